@@ -1,0 +1,19 @@
+//! Indexing against the least that it could cost, as ratios in one run.
+//!
+//! `cargo bench --bench index -- code DIR` compares a cold index of a project with tree-sitter alone parsing its code.
+
+mod code;
+mod measure;
+
+use std::path::Path;
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+fn main() -> Outcome<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["code", project] => code::compare(Path::new(project)),
+        [] => code::compare(Path::new("sample-project")),
+        _ => Err("usage: cargo bench --bench index -- code DIR".into()),
+    }
+}

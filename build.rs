@@ -1,0 +1,38 @@
+//! Fingerprints the code that decides what is stored, so that a changed extractor or tokenizer rebuilds old indexes
+//! without anyone remembering to raise a version number.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::io;
+use std::path::Path;
+
+fn main() -> io::Result<()> {
+    fingerprint("EXTRACT_FINGERPRINT", &["src/extract", "src/record", "src/decode.rs", "extractors"])?;
+    fingerprint("SEARCH_FINGERPRINT", &["src/search/index", "src/words"])?;
+    // These folders are built into the binary, and Cargo would miss a new file in them.
+    println!("cargo::rerun-if-changed=views");
+    println!("cargo::rerun-if-changed=schemas");
+    Ok(())
+}
+
+fn fingerprint(name: &str, paths: &[&str]) -> io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    for path in paths {
+        println!("cargo::rerun-if-changed={path}");
+        hash_tree(Path::new(path), &mut hasher)?;
+    }
+    println!("cargo::rustc-env={name}={:016x}", hasher.finish());
+    Ok(())
+}
+
+fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_dir() {
+        let mut entries = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        entries.sort();
+        return entries.iter().try_for_each(|entry| hash_tree(entry, hasher));
+    }
+    // A checkout on Windows must give the same fingerprint.
+    let mut bytes = std::fs::read(path)?;
+    bytes.retain(|byte| *byte != b'\r');
+    hasher.write(&bytes);
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! Turns the outcome of a statement into part of an answer, fetching what its view needs and no more.
+
+use std::collections::BTreeMap;
+
+use super::hit::label;
+use super::{Hit, Link, Part};
+use crate::link::{Linker, Node};
+use crate::phrase::{counted, one_line, some_of};
+use crate::query::{FieldName, Item, Outcome, Page, Shape, value_of};
+use crate::record::{Fields, Kind, UnreadCause};
+
+/// What a view shows beyond the records themselves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    pub source: bool,
+    pub members: bool,
+    /// The text of the lines that links stand on.
+    pub lines: bool,
+    /// The records are to be the most referenced ones, in that order.
+    pub references: bool,
+}
+
+/// A record with more members than this shows a page of them.
+const MEMBER_PAGE: usize = 200;
+
+pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Linker<'_>) -> Part {
+    // Links point away from the results of `uses`, so their lines are in another file.
+    let needs = Needs { lines: needs.lines && outcome.shape != Shape::Used, ..needs };
+    let hit = |item: &Item| hit(item, &outcome.columns, needs, page, linker);
+    let possible_page = Page { offset: 0, ..page }.range(Shape::List);
+    Part {
+        title: None,
+        shape: outcome.shape,
+        view: view.to_owned(),
+        subject: outcome.subject.as_ref().map(Hit::of),
+        results: outcome.items.iter().map(hit).collect(),
+        total: outcome.total,
+        offset: page.offset,
+        possible: outcome.possible.iter().take(possible_page.end).map(hit).collect(),
+        possible_total: outcome.possible.len(),
+        columns: outcome.columns.iter().map(|column| column.name.clone()).collect(),
+        later_files: outcome.later_files,
+        notes: outcome.notes,
+    }
+}
+
+fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Linker<'_>) -> Hit {
+    let node = &item.node;
+    let mut hit = Hit { depth: item.depth, references: item.references, ..Hit::of(node) };
+    let source = (needs.lines && !item.links.is_empty()).then(|| linker.graph.source(node));
+    let lines: Vec<&str> = source.as_deref().map(|source| source.lines().collect()).unwrap_or_default();
+    hit.links.extend(item.links.iter().map(|link| Link {
+        target: link.target.id.clone(),
+        kind: link.kind,
+        certainty: link.certainty,
+        line: link.line,
+        reason: link.reason.clone(),
+        target_label: label(&link.target),
+        text:
+            link.line.and_then(|line| lines.get(line as usize - 1)).map(|text| one_line(text, 110)).unwrap_or_default(),
+    }));
+    if needs.source {
+        hit.source = source_of(node, linker);
+        hit.twins =
+            linker.twins(node).iter().map(|twin| Hit { source: source_of(twin, linker), ..Hit::of(twin) }).collect();
+    }
+    if needs.members {
+        let members = without_namespaces(linker.members(node), linker);
+        let most = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
+        hit.members = members.iter().take(most).map(Hit::of).collect();
+        hit.shown.more_members = members.len() - hit.members.len();
+    }
+    if !columns.is_empty() {
+        hit.fields = Fields::default();
+        for column in columns {
+            let value = value_of(node, column);
+            hit.shown.cells.push(value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default());
+            value.into_iter().for_each(|value| hit.fields.push(column.name.as_str(), value.into_owned()));
+        }
+    }
+    hit
+}
+
+/// The outline of a file is what its namespaces hold.
+fn without_namespaces(members: Vec<Node>, linker: &Linker<'_>) -> Vec<Node> {
+    let open = |member: Node| {
+        if member.kind == Kind::Namespace {
+            without_namespaces(linker.graph.children(&member), linker)
+        } else {
+            vec![member]
+        }
+    };
+    members.into_iter().flat_map(open).collect()
+}
+
+/// The record's text with its common indentation taken off.
+fn source_of(node: &Node, linker: &Linker<'_>) -> Option<String> {
+    let source = linker.graph.source(node);
+    let span = node.span.as_ref()?;
+    let before = source.get(..span.start as usize)?.trim_end_matches([' ', '\t']);
+    let start = if before.is_empty() || before.ends_with('\n') { before.len() } else { span.start as usize };
+    let text = source.get(start..span.end as usize)?;
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let common = indent(text);
+    Some(
+        text.lines()
+            .map(|line| line[indent(line).min(common)..].trim_end())
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim_end()
+            .to_owned(),
+    )
+}
+
+/// Names the files that a negative answer cannot vouch for.
+pub fn blind_spots(linker: &Linker<'_>, with_partly_read: bool) -> Vec<String> {
+    let mut unread: BTreeMap<UnreadCause, Vec<String>> = BTreeMap::new();
+    let mut partly_read = Vec::new();
+    for file in linker.graph.flawed_files() {
+        match file.unread {
+            Some(reason) => unread.entry(reason.cause).or_default().push(file.path),
+            None if with_partly_read && file.problems.iter().any(|problem| problem.code == "partly-parsed") => {
+                partly_read.push(file.path)
+            }
+            None => {}
+        }
+    }
+    let unread = unread.iter().map(|(cause, paths)| format!("Not read, {}: {}", cause.describe(), some_of(paths, 3)));
+    let partly = (!partly_read.is_empty())
+        .then(|| format!("{} parsed only in part; `percept status` lists them", counted(partly_read.len(), "file")));
+    unread.chain(partly).collect()
+}

@@ -1,0 +1,161 @@
+//! One record in an answer.
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use crate::link::Node;
+use crate::phrase::one_line;
+use crate::record::{Certainty, Fields, Kind, LinkKind, Origin, RecordId, path};
+
+/// A record, with what the request found out about it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The path, then every enclosing name. It is a handle for this record alone.
+    pub id: RecordId,
+    /// What sort of object it is.
+    pub kind: Kind,
+    /// The bare name.
+    pub name: String,
+    /// The file, relative to the project root.
+    pub path: String,
+    /// The line of its name, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// Its last line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
+    /// A place that is no line, such as a heading path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
+    /// The record that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<RecordId>,
+    /// One sentence about it.
+    pub summary: String,
+    /// `extracted` for a summary that is taken from the record's own comment, signature or text.
+    pub summary_source: &'static str,
+    /// `vendored` or `generated`, for a file that the studio did not write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<&'static str>,
+    /// What the format says about it. A repeated name holds an array.
+    #[serde(serialize_with = "as_map")]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub fields: Fields,
+    /// The links by which it was reached.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// In an `impact`: how many links lie between it and the subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+    /// In a `map`: about how many files refer to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub references: Option<u32>,
+    /// Its text, with its comment, where the view shows that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// What is directly in it, where the view shows that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Hit>,
+    /// Its declaration or its other parts, where the view shows its source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub twins: Vec<Hit>,
+    #[serde(skip)]
+    pub(crate) shown: Shown,
+}
+
+/// What only text needs.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Shown {
+    /// The name with its owner, as a handle can have it.
+    pub label: String,
+    pub place: String,
+    pub folder: String,
+    pub form: String,
+    /// How many members there are besides those given.
+    pub more_members: usize,
+    /// The values of the selected columns.
+    pub cells: Vec<String>,
+}
+
+/// One use of a record by another.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Link {
+    /// The record that is used.
+    pub target: RecordId,
+    /// How it is used.
+    pub kind: LinkKind,
+    /// How sure that is.
+    pub certainty: Certainty,
+    /// The line of the use, in the using record's file.
+    pub line: Option<u32>,
+    /// Why a link that is not declared is thought to hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip)]
+    pub(crate) target_label: String,
+    /// The line's text, where the view shows that.
+    #[serde(skip)]
+    pub(crate) text: String,
+}
+
+impl Hit {
+    pub(crate) fn of(node: &Node) -> Hit {
+        let place = match (node.line, &node.at) {
+            (Some(line), _) => format!("{}:{line}", node.path),
+            (None, Some(at)) => format!("{} {at}", node.path),
+            (None, None) => node.path.clone(),
+        };
+        let folder = Some(path::folder(&node.path)).filter(|folder| !folder.is_empty()).unwrap_or(path::ROOT);
+        Hit {
+            id: node.id.clone(),
+            kind: node.kind,
+            name: node.name.clone(),
+            path: node.path.clone(),
+            line: node.line,
+            end_line: node.end_line,
+            at: node.at.clone(),
+            parent: node.parent.clone(),
+            summary: node.summary.clone(),
+            summary_source: "extracted",
+            origin: origin_name(node.file().origin),
+            fields: node.fields.clone(),
+            links: Vec::new(),
+            depth: None,
+            references: None,
+            source: None,
+            members: Vec::new(),
+            twins: Vec::new(),
+            shown: Shown {
+                label: label(node),
+                place,
+                folder: folder.to_owned(),
+                form: node.form().to_owned(),
+                ..Shown::default()
+            },
+        }
+    }
+}
+
+pub(crate) fn origin_name(origin: Origin) -> Option<&'static str> {
+    match origin {
+        Origin::Own => None,
+        Origin::Generated => Some("generated"),
+        Origin::Vendored => Some("vendored"),
+    }
+}
+
+pub(super) fn label(node: &Node) -> String {
+    let label = match (node.kind, node.fields.text("owner")) {
+        (Kind::Folder, _) => format!("{}/", node.name),
+        (Kind::Section, _) => node.at.clone().unwrap_or_else(|| node.name.clone()),
+        (Kind::Type | Kind::Function | Kind::Field | Kind::Event, Some(owner)) => format!("{owner}.{}", node.name),
+        _ => node.name.clone(),
+    };
+    one_line(&label, 200) + if node.kind == Kind::Function { "()" } else { "" }
+}
+
+fn as_map<S: Serializer>(fields: &Fields, serializer: S) -> Result<S::Ok, S::Error> {
+    fields.to_json().serialize(serializer)
+}

@@ -1,0 +1,122 @@
+//! The command line's grammar, which is also its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueHint};
+use percept::Kind;
+
+const EXAMPLES: &str = "\
+Examples:
+  percept search \"lower health when hit\"
+  percept show Card.play
+  percept refs src/cards/card.gd
+  percept query 'by_parent(\"Card\") | where(kind = \"function\") | view(\"commands\")'
+
+A HANDLE is an id, a path, Name, Parent.Name or path#Name.
+Exit status: 0 done, 2 could not be done.";
+
+/// Index a game project, and ask it questions
+#[derive(Parser)]
+#[command(name = "percept", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Global {
+    /// The project's root [default: found from the current folder upward]
+    #[arg(short = 'C', global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub root: Option<PathBuf>,
+    /// Keep the index here, and write nothing in the project [default: .percept/ in the root]
+    #[arg(long, global = true, env = "PERCEPT_INDEX_DIR", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub index_dir: Option<PathBuf>,
+    /// A further folder in the same twin, whose paths begin @NAME/; may be repeated
+    #[arg(long, global = true, value_name = "NAME=DIR", value_parser = mount)]
+    pub mount: Vec<(String, PathBuf)>,
+    /// Print JSON, which has no budget
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The template for results: brief, outline, full, table, map, commands, or one in percept/views/
+    #[arg(long, global = true, value_name = "NAME")]
+    pub view: Option<String>,
+    /// How many results; 0 for all [default: 10 for search, else 50]
+    #[arg(long, global = true, value_name = "N")]
+    pub limit: Option<usize>,
+    /// How many results to pass over
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    pub offset: usize,
+    /// The most text to print, in tokens; 0 for no limit
+    #[arg(long, global = true, value_name = "TOKENS", default_value_t = 2000)]
+    pub budget: usize,
+    /// Answer from the index as it is, without catching up first
+    #[arg(long, global = true)]
+    pub no_sync: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Bring the index up to date
+    Index(IndexArgs),
+    /// Find records by name and by what they do
+    Search {
+        #[arg(required = true)]
+        words: Vec<String>,
+        /// Only records of this kind, such as type, function or section; may be repeated
+        #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = |name: &str| name.parse::<Kind>())]
+        kind: Vec<Kind>,
+        /// Only files in this folder or matching this glob; may be repeated
+        #[arg(long = "in", value_name = "GLOB")]
+        paths: Vec<String>,
+    },
+    /// Print one record in full
+    Show { handle: String },
+    /// List what uses a record directly
+    Refs { handle: String },
+    /// List what would break, directly and through others
+    Impact { handle: String },
+    /// Run statements of the query language
+    Query {
+        /// The statements, or - to read them from standard input
+        #[arg(value_name = "DSL")]
+        text: String,
+    },
+    /// List the project's most referenced things
+    Map,
+    /// Show counts, freshness and blind spots; for a path, how it was read or why not
+    Status {
+        #[arg(value_hint = ValueHint::AnyPath)]
+        path: Option<String>,
+    },
+    /// Write a commented percept.toml, which is optional
+    Init,
+    /// Print a script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct IndexArgs {
+    /// Read every file again, changed or not
+    #[arg(long)]
+    pub full: bool,
+    /// Change nothing, and say what would be read
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Make no vectors (this version makes none)
+    #[arg(long)]
+    pub no_embed: bool,
+    /// Ask no model for summaries (this version asks none)
+    #[arg(long)]
+    pub no_summarize: bool,
+    /// Go ahead without asking (this version never asks)
+    #[arg(long)]
+    pub yes: bool,
+}
+
+fn mount(text: &str) -> Result<(String, PathBuf), String> {
+    let (name, dir) = text.split_once('=').ok_or("write it as NAME=DIR, such as tables=../tables")?;
+    Ok((name.trim_start_matches('@').to_owned(), dir.into()))
+}

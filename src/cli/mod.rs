@@ -1,0 +1,133 @@
+//! The command line: reads arguments, calls the project and prints. Results go to stdout and all else to stderr.
+
+mod args;
+mod output;
+
+use std::io::Read;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{CommandFactory, Parser};
+use percept::{AskOptions, IndexOptions, IndexReport, Options, Project, Request, Severity, TextOptions};
+use serde_json::json;
+
+use args::{Cli, Command, Global, IndexArgs};
+use output::{Failure, Output};
+
+const COULD_NOT_BE_DONE: u8 = 2;
+
+pub fn run() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
+            Output::new(true).fail(&Failure::Usage(error.render().to_string()));
+            return COULD_NOT_BE_DONE.into();
+        }
+        Err(error) => error.exit(),
+    };
+    let output = Output::new(cli.global.json);
+    match execute(cli, &output) {
+        Ok(code) => code,
+        Err(Failure::Io(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            output.fail(&failure);
+            COULD_NOT_BE_DONE.into()
+        }
+    }
+}
+
+fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Failure> {
+    let mut options = Options::default();
+    (options.root, options.index_dir, options.mounts) =
+        (global.root.clone(), global.index_dir.clone(), global.mount.clone());
+    options.listener = output.listener();
+    let request = match command {
+        Command::Search { words, kind, paths } => Request::search_within(words.join(" "), kind, paths),
+        Command::Show { handle } => Request::show(handle),
+        Command::Refs { handle } => Request::refs(handle),
+        Command::Impact { handle } => Request::impact(handle),
+        Command::Query { text } if text == "-" => Request::query(read_stdin()?),
+        Command::Query { text } => Request::query(text),
+        Command::Map => Request::map(),
+        Command::Index(arguments) => return index(&Project::open(options)?, &arguments, output),
+        Command::Status { path } => return status(&Project::open(options)?, path.as_deref(), &global, output),
+        Command::Init => return init(&options, output),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "percept", &mut script);
+            return output.text(&String::from_utf8_lossy(&script));
+        }
+    };
+    let project = Project::open(options)?;
+    let answer = project.ask(&request, &ask_options(&global))?;
+    output.print(&answer, || project.render(&answer, text_options(&global, output)))?;
+    Ok(if answer.errors().next().is_some() { COULD_NOT_BE_DONE.into() } else { ExitCode::SUCCESS })
+}
+
+fn ask_options(global: &Global) -> AskOptions {
+    let mut options = AskOptions::default();
+    (options.limit, options.offset, options.view, options.no_sync) =
+        (global.limit, global.offset, global.view.clone(), global.no_sync);
+    options
+}
+
+fn text_options(global: &Global, output: &Output) -> TextOptions {
+    let mut options = TextOptions::default();
+    (options.budget, options.colour) = (global.budget, output.has_colour());
+    options
+}
+
+fn read_stdin() -> Result<String, Failure> {
+    const LONGEST_BYTES: u64 = 1 << 20;
+    let mut bytes = Vec::new();
+    std::io::stdin().take(LONGEST_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LONGEST_BYTES {
+        return Err(Failure::Usage("standard input holds over 1 MB, which is no query".into()));
+    }
+    // PowerShell may pipe UTF-16, which this tells by its mark.
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn index(project: &Project, arguments: &IndexArgs, output: &Output) -> Result<ExitCode, Failure> {
+    let mut options = IndexOptions::default();
+    (options.full, options.dry_run) = (arguments.full, arguments.dry_run);
+    let started = Instant::now();
+    let report = project.index(options)?;
+    output.print(&report, || Ok(describe(&report, arguments.dry_run, started)))
+}
+
+fn describe(report: &IndexReport, is_dry_run: bool, started: Instant) -> String {
+    let IndexReport { revision, files, read, records, problems, .. } = report;
+    if is_dry_run {
+        return format!("Files that would be read: {read}. Nothing was changed.\n");
+    }
+    let mut text = format!(
+        "Revision {revision}: {files} files ({read} read), {records} records, in {:.2} s.\n",
+        started.elapsed().as_secs_f32()
+    );
+    match problems.iter().filter(|problem| problem.severity != Severity::Note).count() {
+        0 => {}
+        count => text.push_str(&format!("Problems: {count}. `percept status` lists them.\n")),
+    }
+    text
+}
+
+fn status(project: &Project, path: Option<&str>, global: &Global, output: &Output) -> Result<ExitCode, Failure> {
+    let (asked, text) = (ask_options(global), text_options(global, output));
+    match path {
+        Some(path) => {
+            let status = project.file_status(path, &asked)?;
+            output.print(&status, || project.render_file_status(&status, text))
+        }
+        None => {
+            let status = project.status(&asked)?;
+            output.print(&status, || project.render_status(&status, text))
+        }
+    }
+}
+
+fn init(options: &Options, output: &Output) -> Result<ExitCode, Failure> {
+    let (file, is_new) = percept::init(options)?;
+    let text = format!("{} {}\n", if is_new { "Wrote" } else { "Kept the existing" }, file.display());
+    output.print(&json!({ "path": file.to_string_lossy(), "created": is_new }), || Ok(percept::printable(&text)))
+}

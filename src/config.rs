@@ -1,0 +1,107 @@
+//! The two settings files.
+//!
+//! A project's `percept.toml` comes with a clone and is not trusted, so its type has no place for anything that
+//! reaches outside the project. Such settings exist only in the user's own file.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::decode;
+
+pub const PROJECT_FILE: &str = "percept.toml";
+
+/// Settings that are taken from the user alone. In a project's file they are passed over with a warning.
+const USER_ONLY: [&str; 8] = ["mount", "mounts", "project", "store", "llm", "embeddings", "commands", "tools"];
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct ConfigError {
+    pub path: PathBuf,
+    pub cause: String,
+}
+
+/// A project's `percept.toml`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProjectConfig {
+    pub scan: ScanConfig,
+}
+
+/// Which files are indexed, and how they are read. Patterns are written as in `.gitignore`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScanConfig {
+    /// Left out, besides what the ignore files name.
+    #[serde(alias = "ignore")]
+    pub exclude: Vec<String>,
+    /// Indexed even though hidden, ignored or taken for an engine's cache.
+    pub include: Vec<String>,
+    /// Third-party files, which rank lower. `!pattern` marks a file as the studio's own.
+    pub vendored: Vec<String>,
+    /// Files written by a tool, which rank lower. `!pattern` marks a file as written by hand.
+    pub generated: Vec<String>,
+    /// The encoding of text that is not Unicode, such as `gbk`, `big5` or `shift_jis`. Detected when not given.
+    pub encoding: Option<String>,
+}
+
+/// The user's own `config.toml`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserConfig {
+    /// Settings for single projects, by the path of their root.
+    pub project: BTreeMap<PathBuf, UserProjectConfig>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct UserProjectConfig {
+    /// Further folders by name. A relative path starts at the project root.
+    pub mounts: BTreeMap<String, PathBuf>,
+}
+
+impl ProjectConfig {
+    /// Reads the file in `root`, if there is one. Also gives a warning for each setting that it may not make.
+    pub fn load(root: &Path) -> Result<(ProjectConfig, Vec<String>), ConfigError> {
+        let path = root.join(PROJECT_FILE);
+        let text = read(&path)?;
+        let mut table: toml::Table = parse(&path, &text)?;
+        let warnings: Vec<String> = USER_ONLY
+            .into_iter()
+            .filter(|key| table.remove(*key).is_some())
+            .map(|key| {
+                format!("{PROJECT_FILE}: `{key}` is passed over: it is taken only from your own config or flags")
+            })
+            .collect();
+        // The original text gives errors their true line.
+        let config = parse(&path, &if warnings.is_empty() { text } else { table.to_string() })?;
+        Ok((config, warnings))
+    }
+}
+
+impl UserConfig {
+    pub fn load(path: &Path) -> Result<UserConfig, ConfigError> {
+        parse(path, &read(path)?)
+    }
+
+    /// The settings for the project at `root`, a canonical path.
+    pub fn for_root(&self, root: &Path) -> Option<&UserProjectConfig> {
+        self.project.iter().find(|(path, _)| path.canonicalize().is_ok_and(|path| path == root)).map(|(_, found)| found)
+    }
+}
+
+fn read(path: &Path) -> Result<String, ConfigError> {
+    match decode::read_text(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        other => other.map_err(|error| ConfigError { path: path.to_owned(), cause: error.to_string() }),
+    }
+}
+
+fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
+    toml::from_str(text)
+        .map_err(|error| ConfigError { path: path.to_owned(), cause: error.to_string().trim_end().to_owned() })
+}

@@ -1,0 +1,128 @@
+//! Collects what an extractor finds, and gives each record its id and its keys.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::lines::Lines;
+use crate::record::{
+    Extraction, Fields, Key, Kind, LinkKind, Mention, Ordinal, Problem, Record, RecordId, Severity, Target, path,
+};
+
+/// The file's own record.
+pub const FILE: Ordinal = 0;
+
+pub struct Builder {
+    path: String,
+    extraction: Extraction,
+    repeats: FxHashMap<RecordId, u32>,
+    mention_places: FxHashMap<(Ordinal, LinkKind, Target), usize>,
+}
+
+impl Builder {
+    pub fn new(file_path: &str, kind: Kind) -> Builder {
+        let name = path::file_name(file_path);
+        let mut record = blank_record(RecordId::of_path(file_path), kind, name, file_path);
+        record.parent = match path::folder(file_path) {
+            _ if file_path == path::ROOT => None,
+            "" => Some(RecordId::of_path(path::ROOT)),
+            folder => Some(RecordId::of_path(folder)),
+        };
+        let keys = vec![(Key::name(name), FILE), (Key::file(file_path), FILE)];
+        Builder {
+            path: file_path.to_owned(),
+            extraction: Extraction { records: vec![record], keys, ..Extraction::default() },
+            repeats: FxHashMap::default(),
+            mention_places: FxHashMap::default(),
+        }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn file(&mut self) -> &mut Record {
+        self.record(FILE)
+    }
+
+    pub fn record(&mut self, ordinal: Ordinal) -> &mut Record {
+        &mut self.extraction.records[ordinal as usize]
+    }
+
+    pub fn add(&mut self, parent: Ordinal, kind: Kind, name: &str) -> Ordinal {
+        self.add_qualified(parent, &[], kind, name)
+    }
+
+    /// Adds a record whose id has further names between its parent's and its own.
+    pub fn add_qualified(&mut self, parent: Ordinal, qualifiers: &[String], kind: Kind, name: &str) -> Ordinal {
+        let parent_id = &self.extraction.records[parent as usize].id;
+        let qualified = qualifiers.iter().fold(None, |id: Option<RecordId>, qualifier| {
+            Some(id.as_ref().unwrap_or(parent_id).child(&self.path, qualifier, false))
+        });
+        let id = qualified.as_ref().unwrap_or(parent_id).child(&self.path, name, kind == Kind::Function);
+        let repeat = *self.repeats.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let ordinal = self.extraction.records.len() as Ordinal;
+        self.extraction.records.push(blank_record(id.repeated(repeat), kind, name, &self.path));
+        self.set_parent(ordinal, parent);
+        self.answer(Key::name(name), ordinal);
+        ordinal
+    }
+
+    pub fn set_parent(&mut self, ordinal: Ordinal, parent: Ordinal) {
+        let parent_id = self.record(parent).id.clone();
+        let record = self.record(ordinal);
+        (record.parent, record.parent_ordinal) = (Some(parent_id), Some(parent));
+    }
+
+    /// Sets the record's span, and its lines to those of the span.
+    pub fn cover(&mut self, ordinal: Ordinal, span: Range<usize>, lines: &Lines) -> &mut Record {
+        let record = self.record(ordinal);
+        record.line = Some(lines.at(span.start));
+        record.end_line = Some(lines.at(span.end.saturating_sub(1).max(span.start)));
+        record.span = Some(span.start as u32..span.end as u32);
+        record
+    }
+
+    pub fn answer(&mut self, key: Key, ordinal: Ordinal) {
+        self.extraction.keys.push((key, ordinal));
+    }
+
+    pub fn mention(&mut self, from: Ordinal, kind: LinkKind, target: Target, line: Option<u32>) {
+        let mentions = &mut self.extraction.mentions;
+        let place = *self.mention_places.entry((from, kind, target)).or_insert_with_key(|(.., target)| {
+            mentions.push(Mention { from, kind, target: target.clone(), lines: Vec::new() });
+            mentions.len() - 1
+        });
+        let lines = &mut mentions[place].lines;
+        lines.extend(line.filter(|line| lines.last() != Some(line)));
+    }
+
+    pub fn problem(&mut self, severity: Severity, code: &str, line: Option<u32>, message: String) {
+        self.extraction.problems.push(Problem { path: self.path.clone(), line, severity, code: code.into(), message });
+    }
+
+    pub fn finish(mut self, format: &str, source: String) -> Extraction {
+        if !source.is_empty() {
+            self.file().span = Some(0..source.len() as u32);
+        }
+        Extraction { format: format.to_owned(), source, ..self.extraction }
+    }
+}
+
+fn blank_record(id: RecordId, kind: Kind, name: &str, path: &str) -> Record {
+    Record {
+        id,
+        kind,
+        name: name.to_owned(),
+        path: path.to_owned(),
+        line: None,
+        end_line: None,
+        at: None,
+        parent: None,
+        parent_ordinal: None,
+        summary: String::new(),
+        fields: Fields::default(),
+        span: None,
+        symbol: None,
+    }
+}

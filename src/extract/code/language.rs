@@ -1,0 +1,193 @@
+//! A language's `language.toml`: which files are its own, and how its names are looked up.
+//!
+//! The larger `rules.toml` is read only when a file of the language is extracted, which most queries never need.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::grammar::Grammar;
+use super::rules::{Rules, RulesSource};
+use crate::config::ConfigError;
+use crate::resources::Files;
+
+pub struct Languages(Vec<Language>);
+
+pub struct Language {
+    /// The name of its folder, which is also the format of its files.
+    pub name: String,
+    pub manifest: Manifest,
+    sources: Vec<RulesSource>,
+    rules: OnceLock<Result<Rules, ConfigError>>,
+}
+
+/// A language's `language.toml`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    /// The name that people use.
+    pub title: String,
+    pub grammar: Grammar,
+    /// In lower case, with no dot.
+    pub extensions: Vec<String>,
+    /// Where languages share an extension, one whose marker is in the first 8 KB of the file wins.
+    #[serde(default)]
+    pub markers: Vec<String>,
+    /// A file that begins with one of these is not in this language.
+    #[serde(default)]
+    pub not_starting_with: Vec<String>,
+    /// Another language whose rules apply after this one's own.
+    pub inherits: Option<String>,
+    /// Languages of one family can name each other's definitions. By default a language is its own.
+    pub family: Option<String>,
+    #[serde(default)]
+    pub comments: Comments,
+    #[serde(default)]
+    pub names: Names,
+    #[serde(default)]
+    pub modules: Modules,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Comments {
+    /// What begins a comment that runs to the end of the line.
+    pub line: String,
+    /// What begins and what ends a block comment.
+    pub block: Option<(String, String)>,
+}
+
+/// How a name finds its definition.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Names {
+    pub visibility: Visibility,
+    /// A bare name may be a member of the enclosing type.
+    pub implicit_this: bool,
+    /// A value may have members that its declared type lacks.
+    pub dynamic: bool,
+    /// Functions of one name differ by their parameters.
+    pub overloads: bool,
+    /// A function can be called as if it were a member of its first parameter.
+    pub extensions: bool,
+    /// A name may be in scope though its file does not say so. Such a match is a possible link.
+    pub loose: bool,
+    /// The extensions of files whose types other files can see. Empty means all.
+    pub headers: Vec<String>,
+    /// Functions that set a new object up. One that is named after its type always does.
+    pub constructors: Vec<String>,
+    /// Functions of a type that give an instance of it without saying so.
+    pub factories: Vec<String>,
+    /// Members of library containers and pointers that give what they hold.
+    pub unwrappers: Vec<String>,
+    /// Members of library containers that give the same items again.
+    pub adapters: Vec<String>,
+    /// Endings of the names of library types that stand for their first type argument, such as smart pointers.
+    pub transparent: Vec<String>,
+}
+
+/// Which definitions of other files a bare name can mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Visibility {
+    /// Any that is not private to its file.
+    #[default]
+    Global,
+    /// Any type that is not private to its file, and nothing else.
+    Types,
+    /// Those of the enclosing and the opened namespaces.
+    Namespace,
+    /// Those of the same folder.
+    Folder,
+    /// Only what is imported.
+    Module,
+}
+
+/// How an import finds its file.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Modules {
+    /// What stands between folders, if not `/`.
+    pub separator: Option<String>,
+    /// Stems of files that stand for their folder.
+    pub index_files: Vec<String>,
+    /// A module is a folder, named by the end of the import's path.
+    pub folders: bool,
+    /// Leading dots climb from the importing file.
+    pub leading_dots: bool,
+    /// First names that stand for a path from the importing module, such as `super = ".."`. An empty one is a root.
+    pub relative_names: BTreeMap<String, String>,
+    /// Prefixes that stand for the nearest folder with a certain file, such as `"res://" = "project.godot"`.
+    pub roots: BTreeMap<String, String>,
+}
+
+impl Languages {
+    pub fn new(data: &Files) -> Result<Languages, ConfigError> {
+        let names = data.keys().filter_map(|file| file.strip_suffix("/language.toml"));
+        let languages: Vec<Language> = names.map(|name| Language::new(name, data)).collect::<Result<_, _>>()?;
+        // A slip in a project's own rules is reported at once, and not as a fault of each of its source files.
+        let is_own =
+            |name: &str| data.iter().any(|(file, text)| file.starts_with(name) && matches!(text, Cow::Owned(_)));
+        for language in languages.iter().filter(|language| is_own(&language.name)) {
+            language.rules().map_err(|error| ConfigError { path: error.path.clone(), cause: error.cause.clone() })?;
+        }
+        Ok(Languages(languages))
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Language> {
+        self.0.iter().find(|language| language.name == name)
+    }
+
+    pub fn for_file(&self, extension: &str, head: &[u8]) -> Option<&Language> {
+        let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+        let claimants = self.0.iter().filter(|language| {
+            let Manifest { extensions, not_starting_with, .. } = &language.manifest;
+            extensions.iter().any(|own| own == extension)
+                && !not_starting_with.iter().any(|other| start.starts_with(other.as_bytes()))
+        });
+        claimants.min_by_key(|language| {
+            let markers = &language.manifest.markers;
+            let is_marked = markers.iter().any(|marker| memchr::memmem::find(head, marker.as_bytes()).is_some());
+            // With no marker found, the language that lists the extension earliest has the best claim.
+            (!is_marked, language.manifest.extensions.iter().position(|own| own == extension))
+        })
+    }
+
+    #[cfg(test)]
+    pub fn all(&self) -> &[Language] {
+        &self.0
+    }
+}
+
+impl Language {
+    fn new(name: &str, data: &Files) -> Result<Language, ConfigError> {
+        let failed =
+            |cause: String| ConfigError { path: format!("percept/extractors/{name}/language.toml").into(), cause };
+        let manifest: Manifest =
+            toml::from_str(&data[&format!("{name}/language.toml")]).map_err(|error| failed(error.to_string()))?;
+        let source = |owner: &str| {
+            let file = format!("{owner}/rules.toml");
+            data.get(&file).map(|text| RulesSource { file, text: text.clone(), is_inherited: owner != name })
+        };
+        let inherited = manifest
+            .inherits
+            .as_deref()
+            .map(|base| source(base).ok_or_else(|| failed(format!("`{base}` has no rules to inherit"))));
+        let sources: Vec<RulesSource> = source(name).into_iter().chain(inherited.transpose()?).collect();
+        if sources.is_empty() {
+            return Err(failed("there is no rules.toml beside it, and it inherits none".into()));
+        }
+        Ok(Language { name: name.to_owned(), manifest, sources, rules: OnceLock::new() })
+    }
+
+    pub fn family(&self) -> &str {
+        self.manifest.family.as_deref().unwrap_or(&self.name)
+    }
+
+    pub(super) fn rules(&self) -> Result<&Rules, &ConfigError> {
+        self.rules.get_or_init(|| Rules::compile(&self.sources, self.manifest.grammar.load())).as_ref()
+    }
+}

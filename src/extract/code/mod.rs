@@ -1,0 +1,41 @@
+//! Source code, by tree-sitter. What each language looks like is data in `extractors/`; nothing here names one.
+//!
+//! The stages: `prepare` blanks what would derail the parser, `tree` flattens the parse, `walk` applies the
+//! language's rules in one pass, and `records` writes down what they found.
+
+mod comments;
+mod definition;
+mod grammar;
+mod language;
+mod prepare;
+mod records;
+mod rules;
+mod selector;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod walk;
+
+use super::builder::Builder;
+use super::lines::Lines;
+use crate::record::{Severity, Unread, UnreadCause};
+
+pub use language::{Language, Languages, Names, Visibility};
+#[cfg(test)]
+pub use {language::Manifest, rules::RulesFile};
+
+pub(super) fn extract(language: &Language, source: &str, builder: &mut Builder) -> Result<(), Unread> {
+    let unreadable = |detail: String| Unread::new(UnreadCause::Unreadable, detail);
+    let rules = language.rules().map_err(|error| unreadable(error.to_string()))?;
+    let prepared = prepare::prepare(source, language, rules);
+    let tree = tree::Tree::parse(&prepared.text, &rules.grammar)
+        .ok_or_else(|| unreadable(format!("the {} parser makes no headway in it", language.manifest.title)))?;
+    let lines = Lines::of(source);
+    if let Some(byte) = tree.first_error_byte {
+        let message = "a part did not parse, so definitions or uses near it may be missing".to_owned();
+        builder.problem(Severity::Note, "partly-parsed", Some(lines.at(byte)), message);
+    }
+    let findings = walk::walk(&tree, source, &prepared, language, rules, builder.path());
+    records::write(findings, source, &lines, language, builder);
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! Blanks macros that stand where C++ wants a keyword or nothing.
+//!
+//! Left in, `class GAME_API AHero` parses as a function, and a few `UPROPERTY` lines make a whole class vanish.
+//! Besides those that the rules name, a macro is known by its capitals and by what stands around it.
+
+use std::ops::Range;
+
+use super::{Canvas, Prepared, is_word_byte, word};
+use crate::extract::code::rules::Prepare;
+
+/// Words that can only begin a declaration, so that no type can stand before them.
+const DECLARATION_STARTS: [&[u8]; 27] = [
+    b"auto",
+    b"bool",
+    b"char",
+    b"class",
+    b"constexpr",
+    b"double",
+    b"enum",
+    b"explicit",
+    b"extern",
+    b"float",
+    b"friend",
+    b"inline",
+    b"int",
+    b"long",
+    b"namespace",
+    b"private",
+    b"protected",
+    b"public",
+    b"short",
+    b"static",
+    b"struct",
+    b"template",
+    b"typedef",
+    b"unsigned",
+    b"using",
+    b"virtual",
+    b"void",
+];
+
+/// No real macro call is longer, and the search for a missing bracket has to end.
+const LONGEST_CALL_BYTES: usize = 8192;
+
+enum Verdict {
+    Keep,
+    Name,
+    Arguments,
+    Call,
+    Attribute,
+}
+
+pub fn blank(canvas: &mut Canvas, steps: &Prepare, prepared: &mut Prepared<'_>) {
+    // The last word or sign that was kept.
+    let mut previous = 0..0;
+    let mut at = 0;
+    while let Some(&byte) = canvas.code.get(at) {
+        if byte.is_ascii_whitespace() {
+            at += 1;
+            continue;
+        }
+        if byte == b'#' {
+            at = canvas.line_end(at);
+            continue;
+        }
+        let token = at..at + word(&canvas.code[at..]).len().max(1);
+        at = token.end;
+        let may_be_export = matches!(&canvas.code[previous.clone()], b"class" | b"struct");
+        if !byte.is_ascii_uppercase() || !may_be_export && !is_capitals(&canvas.code[token.clone()]) {
+            previous = token;
+            continue;
+        }
+        let call = token.start..call_end(&canvas.code, token.end).unwrap_or(token.end);
+        match judge(&canvas.code, &canvas.code[previous.clone()], &token, &call, steps) {
+            Verdict::Keep => previous = token,
+            Verdict::Name => {
+                prepared.blanked_names.push(token.clone());
+                canvas.blank(token);
+            }
+            Verdict::Arguments => {
+                canvas.blank(token.end..call.end);
+                previous = token;
+            }
+            Verdict::Call => {
+                prepared.blanked_names.extend(names(&canvas.code, call.clone()));
+                canvas.blank(call);
+            }
+            Verdict::Attribute => {
+                prepared.attributes.push(call.clone());
+                canvas.blank(call);
+            }
+        }
+    }
+}
+
+fn judge(code: &[u8], previous: &[u8], token: &Range<usize>, call: &Range<usize>, steps: &Prepare) -> Verdict {
+    let name = std::str::from_utf8(&code[token.clone()]).unwrap_or_default();
+    let has_arguments = call.end > token.end;
+    if has_arguments && steps.attribute_macros.as_ref().is_some_and(|pattern| pattern.0.is_match(name)) {
+        return Verdict::Attribute;
+    }
+    let after = code[call.end..].trim_ascii_start();
+    let next = word(after);
+    let whole = if has_arguments { Verdict::Call } else { Verdict::Name };
+    let starts_statement = matches!(previous, b"" | b";" | b"{" | b"}" | b":");
+    let is_named = steps.ignored_macros.as_ref().is_some_and(|pattern| pattern.0.is_match(name));
+    if is_named && (has_arguments || !next.is_empty() || starts_statement && !after.starts_with(b",")) {
+        return whole;
+    }
+    let stands_before_class_name =
+        matches!(previous, b"class" | b"struct") && !next.is_empty() && next != b"final" && {
+            let rest = after[next.len()..].trim_ascii_start();
+            rest.starts_with(b"{") || rest.starts_with(b":") || rest.starts_with(b"final")
+        };
+    if stands_before_class_name {
+        return whole;
+    }
+    if !name.contains('_') || matches!(previous, b"class" | b"struct") {
+        return Verdict::Keep;
+    }
+    // A macro that makes a template parameter reads as one once it has no arguments.
+    if has_arguments && matches!(previous, b"," | b"<") && after.starts_with(b">") && !after.starts_with(b">=") {
+        return Verdict::Arguments;
+    }
+    let ends_line = code[call.end..].iter().take_while(|byte| **byte != b'\n').all(u8::is_ascii_whitespace);
+    let next_line_is_new = match after.first() {
+        None => true,
+        Some(b'}' | b'#') => has_arguments || previous != b"{",
+        Some(byte) => is_word_byte(*byte) && has_arguments || *byte == b'~',
+    };
+    let follows_parameters =
+        matches!(previous, b")" | b"const") && !has_arguments && matches!(after.first(), Some(b'{'));
+    let may_be_specifier = starts_statement || previous == b">" || DECLARATION_STARTS.contains(&previous);
+    let is_specifier = may_be_specifier && (DECLARATION_STARTS.contains(&next) || begins_typed_declaration(after));
+    if follows_parameters
+        || is_specifier
+        || starts_statement
+            && (ends_line && next_line_is_new || has_arguments && after.starts_with(b"}") && previous == b";")
+    {
+        return whole;
+    }
+    Verdict::Keep
+}
+
+/// Whether a type and then a name follow, in which case what stands before them is no type.
+fn begins_typed_declaration(code: &[u8]) -> bool {
+    let code = code.strip_prefix(b"const ").unwrap_or(code).trim_ascii_start();
+    let mut at = 0;
+    let mut depth = 0;
+    while let Some(&byte) = code.get(at).filter(|_| at < 200) {
+        match byte {
+            b'<' => depth += 1,
+            b'>' if depth > 0 => depth -= 1,
+            b';' | b'{' | b'}' => return false,
+            _ if depth > 0 || byte == b':' || is_word_byte(byte) => {}
+            _ => break,
+        }
+        at += 1;
+    }
+    let mut rest = code[at..].iter().skip_while(|byte| byte.is_ascii_whitespace() || matches!(byte, b'*' | b'&'));
+    !word(code).is_empty() && word(code) != b"operator" && rest.next().is_some_and(|byte| is_word_byte(*byte))
+}
+
+fn is_capitals(name: &[u8]) -> bool {
+    // Some go on in mixed case, as `DECLARE_DELEGATE_OneParam` does.
+    let head = name.split(|byte| *byte == b'_').next().unwrap_or(name);
+    let is_upper = |part: &[u8]| !part.iter().any(u8::is_ascii_lowercase);
+    name.len() >= 3 && (is_upper(name) || head.len() >= 4 && is_upper(head))
+}
+
+/// The end of the bracketed arguments that follow `from`, if any do.
+fn call_end(code: &[u8], from: usize) -> Option<usize> {
+    let open = from
+        + code[from..].iter().position(|byte| !matches!(byte, b' ' | b'\t')).filter(|at| code[from + at] == b'(')?;
+    let mut depth = 0;
+    let length = code[open..].iter().take(LONGEST_CALL_BYTES).position(|byte| {
+        depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
+        depth == 0
+    })?;
+    Some(open + length + 1)
+}
+
+/// The words in `span` that are not members of something else.
+fn names(code: &[u8], span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let starts_name = |at: &usize| {
+        let before = at.checked_sub(1).map_or(b' ', |before| code[before]);
+        (code[*at].is_ascii_alphabetic() || code[*at] == b'_') && !is_word_byte(before) && !b".>:".contains(&before)
+    };
+    span.filter(starts_name).map(|at| at..at + word(&code[at..]).len())
+}

@@ -1,0 +1,278 @@
+//! The shape of a language's `rules.toml`. Lists of node kinds and words are written with spaces between them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use regex::Regex;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer};
+
+use crate::extract::code::selector::Selector;
+use crate::record::Kind;
+
+/// A language's `rules.toml`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RulesFile {
+    pub nodes: NodeClasses,
+    pub words: Words,
+    pub prepare: Option<Prepare>,
+    /// Definitions that the grammar cannot see, found in the text.
+    pub patterns: Vec<TextPattern>,
+    /// For each node, the first rule that fits applies, among those of each group of roles.
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NodeClasses {
+    /// Names that refer to something.
+    pub names: String,
+    /// Qualified and generic names, which are read as the names in them.
+    pub paths: String,
+    /// The type arguments of a path.
+    pub type_arguments: String,
+    /// Nodes at whose end local variables go out of scope.
+    pub blocks: String,
+    /// Functions with no name.
+    pub lambdas: String,
+    /// Nodes around a definition that belong to it, such as `export` or `template`.
+    pub extents: String,
+    /// Nodes in which nothing is defined or used.
+    pub opaque: String,
+    /// What the step `~` passes through, and what each adds to a type.
+    pub wrappers: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Words {
+    /// Names of the current object.
+    pub this: String,
+    /// Names of its base.
+    pub base: String,
+    /// Types that mean "whatever the value is".
+    pub inferred: String,
+}
+
+/// What is overwritten with spaces before parsing, because the grammar would stumble over it.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Prepare {
+    pub comments: bool,
+    /// `#if` lines, and the later branches of one that splits a construct.
+    pub conditionals: bool,
+    /// Macros in upper case that stand where the grammar wants a keyword or nothing.
+    pub macros: bool,
+    /// Macros that describe the next definition, and are kept as its attributes.
+    pub attribute_macros: Option<Pattern>,
+    /// Macros that are always blanked, with their arguments.
+    pub ignored_macros: Option<Pattern>,
+    /// Any other text to blank: the first group, or else the whole match.
+    pub blank: Option<Pattern>,
+    /// If given, only the first group of each match is parsed.
+    pub embedded: Option<Pattern>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TextPattern {
+    /// Has the group `name`, and may have `type` and `doc`.
+    pub regex: Pattern,
+    pub kind: Kind,
+    pub form: String,
+    /// It holds everything else in the file.
+    #[serde(default)]
+    pub whole_file: bool,
+}
+
+/// What one kind of node means.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["on", "is"]))]
+pub struct Rule {
+    /// The kinds of node.
+    pub on: String,
+    pub is: Option<Role>,
+    /// The rule applies once for each of these, which the step `$` then stands for.
+    pub each: Selector,
+    /// It applies only where this finds something.
+    #[serde(rename = "if")]
+    pub only_if: Selector,
+    pub unless: Selector,
+    /// It applies only where the text of `if`, or else of the node, matches.
+    pub matches: Option<Pattern>,
+    /// It applies only in these places.
+    pub within: Vec<Context>,
+
+    /// The language's own word for a definition. By default, the node's kind less its last word.
+    pub form: String,
+    /// Put before `name`, or the whole name where the grammar has no node for it.
+    pub prefix: String,
+    pub name: Selector,
+    /// The type that a definition belongs to, where it is written outside that type's body.
+    pub owner: Selector,
+    /// What a member is taken from, a call calls or an element is in.
+    pub of: Selector,
+    /// A declared or returned type. Several nodes are joined.
+    #[serde(rename = "type")]
+    pub type_: Selector,
+    pub value: Selector,
+    pub params: Selector,
+    /// The list of a call's arguments.
+    pub args: Selector,
+    pub type_params: Selector,
+    pub bases: Selector,
+    pub attributes: Selector,
+    /// Where the signature ends.
+    pub body: Selector,
+    /// The last part of the signature, where a body may be missing.
+    pub until: Selector,
+    /// A documentation string.
+    pub doc: Selector,
+    /// The imported file. Several nodes are joined as folders.
+    pub module: Selector,
+    /// The name under which an import is known.
+    pub alias: Selector,
+    pub flags: Vec<Flag>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Namespace,
+    Type,
+    Function,
+    Field,
+    Event,
+    /// A block whose definitions belong to `owner`.
+    Extension,
+    /// A local variable or parameter.
+    Local,
+    /// Gives `bases` to `owner`, or else to the enclosing type or file.
+    Base,
+    Import,
+    /// Names the definition that stands for the file.
+    Main,
+    /// Assigns to `name`.
+    Write,
+    /// `name` refers to nothing, as a label or a named argument does.
+    Label,
+    /// `name` of `of`; a call too if it has `args`.
+    Member,
+    Call,
+    /// A value of `type`; a construction too if it has `args`.
+    Instance,
+    Element,
+    /// Has the value of `of`.
+    Same,
+    /// An expression that loads `module`.
+    Load,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Context {
+    /// In the file itself or a namespace.
+    Top,
+    Type,
+    Function,
+    /// In the first value of a field.
+    Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Flag {
+    /// The definition holds everything in the file.
+    WholeFile,
+    /// The definition holds what follows it.
+    RestOfFile,
+    /// No other file can name the definition.
+    Private,
+    /// The same, where the definition is wrapped in one of the `extents`, as in Lua's `local`.
+    PrivateIfWrapped,
+    /// The definition begins where its line does, with a keyword that belongs to the node above.
+    WholeLine,
+    /// The definition is the item alone, not the node that lists it.
+    ItemOnly,
+    /// A field with a body, in which variables are local.
+    HasLocals,
+    /// A function with no body, defined elsewhere.
+    Declaration,
+    /// The type's members can be named without it.
+    Unscoped,
+    /// The function is called as a member of its first parameter.
+    Extension,
+    /// The field belongs to the type of the method that it is written in, if `of` is missing or the current object.
+    Assigned,
+    /// A field whose value is a loaded module is an import instead.
+    MayImport,
+    /// The member or instance is called, though its arguments cannot be counted.
+    Called,
+    /// The member is the base type's.
+    OfBase,
+    /// The last local variable is an element of `value`, or the expression one of the member.
+    Element,
+    /// The local variable exists already, and gets a type here.
+    Retype,
+    /// The import makes all members of its target visible.
+    Open,
+    /// The import binds no name.
+    Unnamed,
+    /// The last part of the import's `module` is a name in that module.
+    LastIsName,
+    /// The import binds the first part of its `module`, as Python's `import a.b` does.
+    FirstIsName,
+    /// The import's `module` lies below the importing one.
+    Submodule,
+}
+
+/// A regular expression.
+#[derive(Debug)]
+pub struct Pattern(pub Regex);
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Pattern, D::Error> {
+        Regex::new(&String::deserialize(deserializer)?).map(Pattern).map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for Pattern {
+    fn schema_name() -> Cow<'static, str> {
+        "Pattern".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}
+
+impl Rule {
+    pub fn has(&self, flag: Flag) -> bool {
+        self.flags.contains(&flag)
+    }
+
+    pub(super) fn selectors(&mut self) -> [&mut Selector; 18] {
+        [
+            &mut self.each,
+            &mut self.only_if,
+            &mut self.unless,
+            &mut self.name,
+            &mut self.owner,
+            &mut self.of,
+            &mut self.type_,
+            &mut self.value,
+            &mut self.params,
+            &mut self.args,
+            &mut self.type_params,
+            &mut self.bases,
+            &mut self.attributes,
+            &mut self.body,
+            &mut self.until,
+            &mut self.doc,
+            &mut self.module,
+            &mut self.alias,
+        ]
+    }
+}

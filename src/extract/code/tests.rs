@@ -1,0 +1,170 @@
+use expect_test::{expect, expect_file};
+
+use crate::extract::testing::{BUILT_IN, check, check_in_full, extract, print};
+use crate::record::Kind;
+
+#[test]
+fn every_language_has_an_example_that_gives_the_expected_records() {
+    for language in BUILT_IN.languages.all() {
+        language.rules().unwrap();
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("extractors").join(&language.name);
+        let name = format!("example.{}", language.manifest.extensions[0]);
+        let source = std::fs::read_to_string(folder.join(&name)).unwrap().replace("\r\n", "\n");
+        let extraction = extract(&name, source);
+        assert_eq!(extraction.format, language.name);
+        expect_file![folder.join("expected.txt")].assert_eq(&print(&extraction, true));
+    }
+}
+
+#[test]
+fn windows_line_ends_and_utf16_change_no_record() {
+    for language in BUILT_IN.languages.all() {
+        let name = format!("example.{}", language.manifest.extensions[0]);
+        let path = format!("{}/extractors/{}/{name}", env!("CARGO_MANIFEST_DIR"), language.name);
+        let source = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        let windows: Vec<u8> =
+            format!("\u{feff}{}", source.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(print(&extract(&name, windows), false), print(&extract(&name, source), false));
+    }
+}
+
+#[test]
+fn a_cut_off_or_garbled_example_is_still_read() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for language in BUILT_IN.languages.all() {
+        let name = format!("example.{}", language.manifest.extensions[0]);
+        let source =
+            std::fs::read(format!("{}/extractors/{}/{name}", env!("CARGO_MANIFEST_DIR"), language.name)).unwrap();
+        for _ in 0..40 {
+            let mut bytes = source[..random.usize(1..=source.len())].to_vec();
+            for _ in 0..random.usize(..4) {
+                let at = random.usize(..=bytes.len());
+                bytes.splice(at..at, random.choice(["\"", "{", "}", "(", "/*", "#", "\n", "卡", "<"]).unwrap().bytes());
+            }
+            assert_eq!(extract(&name, &bytes).unread, None, "{}", String::from_utf8_lossy(&bytes));
+        }
+    }
+}
+
+#[test]
+fn a_class_with_two_hundred_reflection_macros_keeps_them_all() {
+    let members: String =
+        (0..200).map(|n| format!("UPROPERTY(EditAnywhere, meta=(A=\"x)\"))\nint32 Value{n};\n")).collect();
+    let extraction =
+        extract("Hero.h", format!("UCLASS()\nclass GAME_API AHero : public AActor {{\nGENERATED_BODY()\n{members}}};"));
+    let fields: Vec<_> = extraction.records.iter().filter(|record| record.kind == Kind::Field).collect();
+    assert_eq!((fields.len(), extraction.problems.len()), (200, 0));
+    assert_eq!(fields[199].id.as_str(), "Hero.h#AHero/Value199");
+    assert_eq!(fields[199].fields.list("attributes"), ["UPROPERTY(EditAnywhere, meta=(A=\"x)\"))".into()]);
+}
+
+#[test]
+fn a_conditional_that_splits_a_method_keeps_the_class() {
+    check(
+        "A.cs",
+        "class A {\n#if X\nvoid F()\n#else\nvoid F(int x)\n#endif\n{}\n#if Y\nvoid G() {}\n#else\nvoid H() {}\n#endif\n}",
+        expect![[r#"
+        A.cs file: C#: A
+        A.cs#A class 1-13: class A
+        A.cs#A/F() method 3-7: void F()
+        A.cs#A/G() method 9-9: void G()
+        A.cs#A/H() method 11-11: void H()
+    "#]],
+    );
+}
+
+#[test]
+fn a_comment_in_column_zero_does_not_end_a_gdscript_body() {
+    check_in_full(
+        "a.gd",
+        "func f():\n\tif true:\n\t#x\n\t\tg()\n# note\n\th()\n",
+        expect![[r#"
+        a.gd file: GDScript: f
+          lines=6
+        a.gd#f() function 1-6: func f()
+          params=[]
+          -> calls g, calls h
+    "#]],
+    );
+}
+
+#[test]
+fn gdscript_that_the_grammar_rejects_still_gives_its_symbols() {
+    check(
+        "a.gd",
+        "@tool extends Node\nvar d = {\"k\" = 1}\nfunc f():\n\tpass\n",
+        expect![[r#"
+        a.gd file: GDScript: f
+        a.gd#d variable 2-2: var d = {"k" = 1}
+        a.gd#f() function 3-4: func f()
+        ! partly-parsed: a part did not parse, so definitions or uses near it may be missing
+    "#]],
+    );
+}
+
+#[test]
+fn gdscript_3_is_read() {
+    let source = "tool\nextends \"res://actor.gd\"\nexport(int) var speed = 3 setget set_speed\nonready var body = $Body\n\
+        func _ready():\n\t._ready()\n\tbody.connect(\"hit\", self, \"_on_hit\")\n\temit_signal(\"spawned\")\n";
+    check_in_full(
+        "a.gd",
+        source,
+        expect![[r#"
+        a.gd file: GDScript: _ready
+          lines=8; bases=["res://actor.gd"]
+          -> extends <res://actor.gd>
+        a.gd#speed variable 3-3: export(int) var speed = 3
+          type=int; value=3
+          -> uses int, uses set_speed
+        a.gd#body variable 4-4: onready var body = $Body
+          value=$Body
+        a.gd#_ready() function 5-8: func _ready()
+          params=[]
+          -> overrides super._ready, calls super._ready, uses body, calls body.connect, uses body.hit, uses this._on_hit, calls spawned, uses emit_signal
+    "#]],
+    );
+}
+
+#[test]
+fn a_syntax_error_leaves_the_rest_of_the_file() {
+    check(
+        "A.cs",
+        "class A {\n  void Good() {}\n  void Bad() { int = ; (( }\n  void Later() {}\n}",
+        expect![[r#"
+        A.cs file: C#: A
+        A.cs#A class 1-5: class A
+        A.cs#A/Good() method 2-2: void Good()
+        A.cs#A/Bad() method 3-3: void Bad()
+        A.cs#A/Later() method 4-4: void Later()
+        ! partly-parsed: a part did not parse, so definitions or uses near it may be missing
+    "#]],
+    );
+}
+
+#[test]
+fn a_shift_jis_comment_does_not_swallow_the_next_line() {
+    check(
+        "a.cpp",
+        encoding_rs::SHIFT_JIS.encode("// 表\nint hp;").0,
+        expect![[r#"
+        a.cpp file: C++: hp
+        a.cpp#hp field 2-2: 表
+    "#]],
+    );
+}
+
+#[test]
+fn content_decides_where_extensions_collide() {
+    let format = |path: &str, bytes: &[u8]| extract(path, bytes).format;
+    assert_eq!(format("a.shader", b"shader_type canvas_item;"), "gdshader");
+    assert_eq!(format("a.shader", b"Shader \"A\" {}"), "shaderlab");
+    assert_ne!(format("a.tsx", b"<?xml version=\"1.0\"?><tileset/>"), "tsx");
+    assert_ne!(format("a.ts", b"<TS version=\"2.1\"></TS>"), "typescript");
+    assert_eq!(format("a.ts", &[[0x47, 0x40, 0, 0x10].as_slice(), &[0xFF; 184]].concat().repeat(3)), "binary");
+}
+
+#[test]
+fn very_deep_nesting_ends() {
+    let source = format!("int f() {{ return {}1{}; }}", "g(".repeat(20_000), ")".repeat(20_000));
+    assert_eq!(extract("a.cpp", source).records[1].name, "f");
+}

@@ -1,0 +1,133 @@
+//! A parse as a flat array in source order. Parents, siblings and whole subtrees are then an index away, and no
+//! depth of nesting can overflow the stack.
+
+use std::cell::RefCell;
+use std::ops::{ControlFlow, Range};
+
+use tree_sitter::{ParseOptions, ParseState, Parser};
+
+pub type NodeId = u32;
+
+pub const ROOT: NodeId = 0;
+
+pub struct Tree<'a> {
+    text: &'a str,
+    nodes: Vec<Node>,
+    pub first_error_byte: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub kind: u16,
+    /// 0 for none.
+    pub field: u16,
+    pub start: u32,
+    pub end: u32,
+    parent: NodeId,
+    previous_sibling: NodeId,
+    /// The first node that is not inside this one.
+    pub after: NodeId,
+}
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+impl<'a> Tree<'a> {
+    /// `None` when the parser does far more work than text of this length needs.
+    pub fn parse(text: &'a str, grammar: &tree_sitter::Language) -> Option<Tree<'a>> {
+        // Work is counted, not timed, so that every machine gives a file the same records.
+        let mut checks_left = 10_000 + text.len();
+        let mut watchdog = |_: &ParseState| {
+            checks_left = checks_left.saturating_sub(1);
+            if checks_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let parsed = PARSER.with_borrow_mut(|parser| {
+            parser.reset();
+            parser.set_language(grammar).ok()?;
+            let mut read = |byte: usize, _| text.as_bytes().get(byte..).unwrap_or_default();
+            parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut watchdog)))
+        })?;
+        Some(Tree::flatten(text, &parsed))
+    }
+
+    /// Keeps the named nodes, and the tokens that fill a field.
+    fn flatten(text: &'a str, parsed: &tree_sitter::Tree) -> Tree<'a> {
+        let has_error = parsed.root_node().has_error();
+        let mut tree = Tree { text, nodes: Vec::with_capacity(text.len() / 8), first_error_byte: None };
+        let mut cursor = parsed.walk();
+        let (mut parent, mut previous_sibling) = (ROOT, ROOT);
+        loop {
+            let node = cursor.node();
+            if has_error && tree.first_error_byte.is_none() && (node.is_error() || node.is_missing()) {
+                tree.first_error_byte = Some(node.start_byte());
+            }
+            let field = cursor.field_id().map_or(0, u16::from);
+            if node.is_named() && (!node.is_extra() || node.is_error()) || field != 0 || tree.nodes.is_empty() {
+                let id = tree.nodes.len() as NodeId;
+                let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
+                tree.nodes.push(Node {
+                    kind: node.kind_id(),
+                    field,
+                    start,
+                    end,
+                    parent,
+                    previous_sibling,
+                    after: id + 1,
+                });
+                if cursor.goto_first_child() {
+                    (parent, previous_sibling) = (id, ROOT);
+                    continue;
+                }
+                previous_sibling = id;
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    return tree;
+                }
+                let after = tree.nodes.len() as NodeId;
+                let closed = &mut tree.nodes[parent as usize];
+                closed.after = after;
+                (previous_sibling, parent) = (parent, closed.parent);
+            }
+        }
+    }
+
+    pub fn len(&self) -> NodeId {
+        self.nodes.len() as NodeId
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    pub fn span(&self, id: NodeId) -> Range<usize> {
+        self.node(id).start as usize..self.node(id).end as usize
+    }
+
+    pub fn text(&self, id: NodeId) -> &'a str {
+        self.text.get(self.span(id)).unwrap_or_default()
+    }
+
+    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
+        (id != ROOT).then(|| self.node(id).parent)
+    }
+
+    pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self.parent(id), |above| self.parent(*above))
+    }
+
+    pub fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
+        Some(self.node(id).previous_sibling).filter(|previous| *previous != ROOT)
+    }
+
+    pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        let end = self.node(id).after;
+        let inside = move |next: NodeId| (next < end).then_some(next);
+        std::iter::successors(inside(id + 1), move |child| inside(self.node(*child).after))
+    }
+
+    pub fn descendants(&self, id: NodeId) -> Range<NodeId> {
+        id + 1..self.node(id).after
+    }
+}

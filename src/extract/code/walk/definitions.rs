@@ -1,0 +1,329 @@
+//! Reads a definition's name, signature and other parts.
+
+use std::ops::Range;
+
+use super::{Mark, Scope, Walker};
+use crate::extract::code::comments;
+use crate::extract::code::definition::{Definition, DefinitionId, FILE};
+use crate::extract::code::rules::{Context, Flag, Group, Role, Rule};
+use crate::extract::code::selector::Site;
+use crate::extract::code::tree::{NodeId, ROOT};
+use crate::phrase::one_line;
+use crate::record::{Alias, Fields, Kind, Step};
+
+const LONGEST_SIGNATURE_CHARS: usize = 300;
+const LONGEST_VALUE_CHARS: usize = 100;
+/// Ids grow with depth, so definitions nested deeper than any real code are left to their parent.
+const DEEPEST_SCOPE: usize = 200;
+
+impl Walker<'_> {
+    /// Defines the class that the file as a whole is, wherever its header stands.
+    pub(super) fn open_whole_file(&mut self) {
+        let tree = self.tree;
+        let mut declarations = tree.children(ROOT).flat_map(|node| self.declarations(node));
+        let header = declarations.find(|(rule, _)| rule.has(Flag::WholeFile));
+        drop(declarations);
+        let Some(definition) =
+            header.and_then(|(rule, site)| self.read(rule, site)).or_else(|| self.whole_file_pattern())
+        else {
+            return;
+        };
+        self.found.definitions[FILE].symbol.main = Some(definition.name.clone());
+        self.found.definitions.push(Definition { span: 0..self.source.trim_end().len(), ..definition });
+        self.scopes.push(Scope { definition: FILE + 1, context: Context::Type, ..self.scope().clone() });
+    }
+
+    /// A comment at the top documents the file, and the class that the file is.
+    pub(super) fn document_file(&mut self) {
+        let syntax = &self.language.manifest.comments;
+        let whole_file =
+            self.scopes.get(1).filter(|scope| scope.until == NodeId::MAX && scope.context == Context::Type);
+        let last_holder = whole_file.map_or(FILE, |scope| scope.definition);
+        let definitions = &mut self.found.definitions;
+        let first = definitions[last_holder + 1..]
+            .iter()
+            .filter(|found| found.kind != Kind::Namespace)
+            .map(|found| &found.span);
+        let first_byte = first.min_by_key(|span| span.start).map_or(self.source.len(), |span| {
+            comments::of_definition(self.source, span, syntax).map_or(span.start, |own| own.span.start.min(span.start))
+        });
+        if definitions[FILE].doc_string.is_empty() {
+            let doc = comments::of_file(self.source, first_byte, syntax).unwrap_or_default();
+            definitions[..=last_holder].iter_mut().for_each(|holder| holder.doc_string.clone_from(&doc));
+        }
+    }
+
+    pub(super) fn define(&mut self, rule: &Rule, site: Site<'_>, is_one_of_several: bool) {
+        if site.node == ROOT {
+            self.found.definitions[FILE].doc_string = self.doc_string(rule, site);
+            return;
+        }
+        if rule.has(Flag::Assigned) {
+            return self.define_assigned(rule, site);
+        }
+        let Some(definition) = self.read(rule, site).filter(|_| self.scopes.len() < DEEPEST_SCOPE) else { return };
+        let initial = &definition.symbol.initial;
+        if rule.has(Flag::MayImport)
+            && matches!(initial.first(), Some(Step::Module(_)))
+            && !initial.contains(&Step::Call)
+        {
+            let alias = Alias { name: definition.name, means: definition.symbol.initial };
+            return self.found.definitions[FILE].symbol.aliases.push(alias);
+        }
+        let context = match definition.kind {
+            Kind::Namespace => Context::Top,
+            Kind::Type => Context::Type,
+            Kind::Function | Kind::Event => Context::Function,
+            _ if rule.has(Flag::HasLocals) => Context::Function,
+            _ => Context::Value,
+        };
+        let id = self.reopened_namespace(&definition).unwrap_or_else(|| {
+            self.found.definitions.push(definition);
+            self.found.definitions.len() - 1
+        });
+        let opening = if is_one_of_several { site.item } else { site.node };
+        let until = if rule.has(Flag::RestOfFile) { self.tree.len() } else { self.tree.node(opening).after };
+        let scope = Scope { until, definition: id, context, extends: None, locals_before: self.locals.len() };
+        if is_one_of_several { self.waiting_scopes.push((opening, scope)) } else { self.scopes.push(scope) }
+    }
+
+    /// A block such as Rust's `impl`.
+    pub(super) fn extend(&mut self, rule: &Rule, site: Site<'_>) {
+        let Some(owner) = rule.owner.first(site).and_then(|owner| self.names_in(owner).pop()) else { return };
+        let bases = self.bases(rule, site);
+        self.give_bases(&owner, bases, site.node);
+        self.scopes.last_mut().into_iter().for_each(|scope| scope.context = Context::Type);
+    }
+
+    /// `self.health = 3` in a method gives the method's type a field.
+    fn define_assigned(&mut self, rule: &Rule, site: Site<'_>) {
+        let Some(name) = rule.name.first(site) else { return };
+        let definitions = &self.found.definitions;
+        let is_method = |found: &&Definition| {
+            found.kind == Kind::Function
+                && (!found.qualifiers.is_empty()
+                    || matches!(definitions[found.enclosing].kind, Kind::Type | Kind::Field))
+        };
+        let Some(method) = self.scopes.iter().rev().map(|scope| &definitions[scope.definition]).find(is_method) else {
+            return;
+        };
+        let owner = &method.qualifiers.last().unwrap_or(&definitions[method.enclosing].name).clone();
+        let (enclosing, qualifiers) = (method.enclosing, method.qualifiers.clone());
+        match rule.of.first(site).map(|holder| self.chain(holder)).as_deref() {
+            None => self.bind(rule, site),
+            Some([Step::This]) => {}
+            Some([Step::Typed(type_)]) if type_ == owner => {}
+            _ => return,
+        }
+        let mark = self.marks[name as usize];
+        if let Some(mut definition) = self.read(rule, site) {
+            definition.symbol.assigned = true;
+            self.found.definitions.push(Definition { enclosing, qualifiers, ..definition });
+        }
+        // It is a use of the field as well.
+        self.marks[name as usize] = mark;
+    }
+
+    fn reopened_namespace(&mut self, new: &Definition) -> Option<DefinitionId> {
+        if new.kind != Kind::Namespace {
+            return None;
+        }
+        let is_same = |old: &Definition| old.kind == new.kind && old.enclosing == new.enclosing && old.name == new.name;
+        let id = self.found.definitions.iter().position(is_same)?;
+        self.found.definitions[id].span.end = new.span.end;
+        Some(id)
+    }
+
+    fn read(&mut self, rule: &Rule, site: Site<'_>) -> Option<Definition> {
+        let kind = match rule.is? {
+            Role::Namespace => Kind::Namespace,
+            Role::Type => Kind::Type,
+            Role::Function => Kind::Function,
+            Role::Event => Kind::Event,
+            _ => Kind::Field,
+        };
+        let name_node = rule.name.first(site);
+        let mut qualifiers = name_node.map(|node| self.names_in(node)).unwrap_or_default();
+        let name =
+            if kind == Kind::Namespace { Some(std::mem::take(&mut qualifiers).join(".")) } else { qualifiers.pop() };
+        let name = Some(rule.prefix.clone() + &name.unwrap_or_default()).filter(|name| !name.is_empty())?;
+        if let Some(node) = name_node {
+            let is_path = self.rules.of_kind(self.tree.node(node).kind).is_path;
+            // A path is handled name by name later, so that its type arguments are still seen.
+            let end = if is_path { node + 1 } else { self.tree.node(node).after };
+            self.marks[node as usize..end as usize].fill(Mark::Handled);
+        }
+        if let Some(owner) = rule.owner.first(site) {
+            self.mark(owner, Mark::Handled);
+            qualifiers = self.names_in(owner);
+        } else if qualifiers.is_empty() && self.scope().context == Context::Type {
+            qualifiers.extend(self.scope().extends.clone());
+        }
+        let attributes = rule.attributes.all(site);
+        let (span, macro_attributes) = self.extent(rule, site, &attributes);
+        let mut definition = Definition::new(kind, &self.form(rule, site), name, self.scope().definition, span);
+        definition.qualifiers = qualifiers;
+        definition.name_byte = name_node.map_or(self.tree.span(site.node).start, |node| self.tree.span(node).end - 1);
+        definition.signature = self.signature(rule, site, &attributes);
+        if !definition.signature.contains(' ') && kind == Kind::Type {
+            // `typedef struct { … } Name` has its name last.
+            definition.signature = format!("{} {}", definition.form, definition.name);
+        }
+        let written = attributes
+            .iter()
+            .map(|node| self.tree.text(*node))
+            .chain(macro_attributes.iter().map(|span| &self.source[span.clone()]));
+        definition.attributes = written.map(|text| one_line(text, LONGEST_SIGNATURE_CHARS)).collect();
+        definition.bases = self.bases(rule, site);
+        definition.doc_string = self.doc_string(rule, site);
+        definition.type_ = self.declared_type(rule, site, name_node.unwrap_or(site.node));
+        if kind == Kind::Function || rule.params.is_given() {
+            definition.params =
+                Some(rule.params.all(site).into_iter().flat_map(|node| self.parameters(node)).collect());
+        }
+        if let Some(value) = rule.value.first(site) {
+            definition.value = one_line(self.tree.text(value), LONGEST_VALUE_CHARS);
+            definition.symbol.initial =
+                self.known_chain(value).filter(|_| definition.type_.is_empty()).unwrap_or_default();
+        }
+        let type_parameters = rule.type_params.all(site);
+        self.mark_all(&type_parameters, Mark::Handled);
+        definition.symbol.type_parameters =
+            type_parameters.iter().map(|node| self.tree.text(*node).to_owned()).collect();
+        definition.symbol.file_private =
+            rule.has(Flag::Private) || rule.has(Flag::PrivateIfWrapped) && self.wrapping(site).is_some();
+        definition.symbol.extension = rule.has(Flag::Extension);
+        definition.symbol.unscoped = self.found.definitions[definition.enclosing].has_unscoped_members;
+        definition.has_unscoped_members = rule.has(Flag::Unscoped);
+        definition.is_declaration = rule.has(Flag::Declaration);
+        Some(definition)
+    }
+
+    fn form(&self, rule: &Rule, site: Site<'_>) -> String {
+        if !rule.form.is_empty() {
+            return rule.form.clone();
+        }
+        let kind = self.rules.grammar.node_kind_for_id(self.tree.node(site.node).kind).unwrap_or_default();
+        kind.rsplit_once('_').map_or(kind, |(head, _)| head).replace('_', " ")
+    }
+
+    /// The outermost node that belongs to the definition at `site`, if that is not its own.
+    fn wrapping(&self, site: Site<'_>) -> Option<NodeId> {
+        self.tree
+            .ancestors(site.node)
+            .take_while(|above| self.rules.of_kind(self.tree.node(*above).kind).is_extent)
+            .last()
+    }
+
+    /// The bytes of the node that defines, without what is wrapped around it.
+    fn own_span(&self, rule: &Rule, site: Site<'_>) -> Range<usize> {
+        let span = self.tree.span(if rule.has(Flag::ItemOnly) { site.item } else { site.node });
+        let line = rule.has(Flag::WholeLine).then(|| self.source.get(..span.start)?.rsplit('\n').next()).flatten();
+        span.start - line.map_or(0, |lead| lead.trim_start().len())..span.end
+    }
+
+    /// The bytes of a definition with all that belongs to it, and the blanked macros that stand before it.
+    fn extent(&self, rule: &Rule, site: Site<'_>, attributes: &[NodeId]) -> (Range<usize>, Vec<Range<usize>>) {
+        let mut span = self.wrapping(site).map_or_else(|| self.own_span(rule, site), |node| self.tree.span(node));
+        span.start = attributes.iter().map(|node| self.tree.span(*node).start).fold(span.start, usize::min);
+        span.end = if rule.has(Flag::RestOfFile) { self.source.len() } else { span.end };
+        span.end = span.start + self.prepared.text.get(span.clone()).unwrap_or_default().trim_end().len();
+        let before =
+            &self.prepared.attributes[..self.prepared.attributes.partition_point(|found| found.end <= span.start)];
+        let mut macros = Vec::new();
+        for found in before.iter().rev() {
+            if !self.prepared.text[found.end..span.start].bytes().rev().all(|byte| byte.is_ascii_whitespace()) {
+                break;
+            }
+            span.start = found.start;
+            macros.insert(0, found.clone());
+        }
+        // A blanked specifier on the same line, such as `FORCEINLINE`, is part of it too.
+        let line = self.prepared.text[..span.start]
+            .bytes()
+            .rev()
+            .take(100)
+            .take_while(|byte| matches!(byte, b' ' | b'\t'))
+            .count();
+        span.start -= self.source.get(span.start - line..span.start).map_or(0, |lead| lead.trim_start().len());
+        (span, macros)
+    }
+
+    fn signature(&self, rule: &Rule, site: Site<'_>, attributes: &[NodeId]) -> String {
+        let span = self.own_span(rule, site);
+        let end = rule.body.first(site).map(|body| self.tree.span(body).start);
+        let end = end
+            .or_else(|| Some(self.tree.span(rule.until.first(site)?).end))
+            .unwrap_or(span.end)
+            .clamp(span.start, span.end);
+        let inside = attributes
+            .iter()
+            .map(|node| self.tree.span(*node))
+            .filter(|found| found.start >= span.start && found.end <= end);
+        let (mut text, mut from) = (String::new(), span.start);
+        let slice = |from: usize, to: usize| {
+            self.prepared.text.get(from..to).map_or("", |text| &text[..text.floor_char_boundary(2000)])
+        };
+        for attribute in inside {
+            text.push_str(slice(from, attribute.start));
+            from = attribute.end;
+        }
+        text.push_str(slice(from, end));
+        let line_mark = &self.language.manifest.comments.line;
+        let code = text.lines().filter(|line| line_mark.is_empty() || !line.trim_start().starts_with(line_mark));
+        let line = one_line(&code.collect::<Vec<_>>().join(" "), LONGEST_SIGNATURE_CHARS);
+        // An attribute may leave its brackets behind.
+        line.trim_start_matches(|mark| !attributes.is_empty() && "[], ".contains(mark))
+            .trim_end_matches([' ', ';', ':', '{', '=', ','])
+            .to_owned()
+    }
+
+    fn doc_string(&self, rule: &Rule, site: Site<'_>) -> String {
+        let clean = |node: NodeId| comments::clean(self.tree.text(node), &self.language.manifest.comments);
+        rule.doc.first(site).map(clean).unwrap_or_default()
+    }
+
+    /// The type as written, with the `*` and `[]` that C hangs on the name. Empty where it is left to inference.
+    pub(super) fn declared_type(&self, rule: &Rule, site: Site<'_>, name: NodeId) -> String {
+        let parts: Vec<&str> = rule.type_.all(site).iter().map(|node| self.tree.text(*node)).collect();
+        if parts.is_empty() || parts.iter().any(|part| self.rules.inferred_words.iter().any(|word| word == part)) {
+            return String::new();
+        }
+        let around = self.tree.ancestors(name).take_while(|above| *above > site.node);
+        let marks: String = around.filter_map(|above| site.wrapper_mark(above)).collect();
+        let joined = parts.join(" ");
+        one_line(joined.split('{').next().unwrap_or_default().trim_start_matches([':', ' ']), 200) + &marks
+    }
+
+    /// One node may declare several, as in Go's `x, y int`.
+    fn parameters(&self, node: NodeId) -> Vec<Fields> {
+        let mut parameters = Vec::new();
+        for rule in self
+            .rules
+            .in_group(self.tree.node(node).kind, Group::Declaring)
+            .filter(|rule| rule.is == Some(Role::Local))
+            .take(1)
+        {
+            let site = self.site(node);
+            let items = if rule.each.is_given() { rule.each.all(site).to_vec() } else { vec![node] };
+            for site in items.into_iter().map(|item| Site { item, ..site }) {
+                let name = rule.name.first(site);
+                let mut fields = Fields::default();
+                fields.push_filled("name", name.map_or("", |name| self.tree.text(name)));
+                fields.push_filled("type", self.declared_type(rule, site, name.unwrap_or(node)));
+                fields.push_filled(
+                    "default",
+                    rule.value.first(site).map(|value| one_line(self.tree.text(value), 60)).unwrap_or_default(),
+                );
+                parameters.push(fields);
+            }
+        }
+        if parameters.is_empty() {
+            let mut fields = Fields::default();
+            fields.push("name", one_line(self.tree.text(node), 60));
+            parameters.push(fields);
+        }
+        parameters.retain(|fields| fields.get("name").is_some() || fields.text("type") != Some("void"));
+        parameters
+    }
+}

@@ -1,0 +1,108 @@
+//! Imports, includes and `using` lines: the files that they name, and the names that they bring in.
+
+use super::{Mark, Walker};
+use crate::extract::code::definition::FILE;
+use crate::extract::code::rules::{Flag, Rule};
+use crate::extract::code::selector::Site;
+use crate::record::{Alias, Chain, LinkKind, Step, Target, path};
+
+impl Walker<'_> {
+    pub(super) fn import(&mut self, rule: &Rule, site: Site<'_>) {
+        let alias = rule.alias.first(site);
+        let named = [rule.module.all(site), rule.name.all(site), rule.alias.all(site)];
+        for node in named.into_iter().flatten() {
+            self.marks[node as usize..self.tree.node(node).after as usize].fill(Mark::Handled);
+        }
+        let Some(mut means) = self.imported(rule, site) else { return };
+        let own_name = match means.last() {
+            Some(Step::Module(module)) => path::file_name(module),
+            Some(Step::Member(name) | Step::Name(name)) => name,
+            _ => "",
+        };
+        let mut name = alias.map_or(own_name, |alias| self.tree.text(alias)).to_owned();
+        self.use_import(&means, site);
+        if let ([Step::Module(module)], true) = (means.as_mut_slice(), rule.has(Flag::FirstIsName)) {
+            module.truncate(module.find('/').unwrap_or(module.len()));
+            name.clone_from(module);
+        }
+        let file = &mut self.found.definitions[FILE].symbol;
+        if rule.has(Flag::Open) {
+            file.opened.push(means);
+        } else if !rule.has(Flag::Unnamed) {
+            file.aliases.push(Alias { name, means });
+        }
+    }
+
+    fn imported(&self, rule: &Rule, site: Site<'_>) -> Option<Chain> {
+        let module = self.module(rule, site);
+        if let Some(module) = module.as_ref().filter(|module| rule.has(Flag::LastIsName) && !module.is_empty()) {
+            let (folder, name) = module.rsplit_once('/').unwrap_or(("", module));
+            let folder = if folder.is_empty() && module.starts_with('/') { "/" } else { folder };
+            return Some(vec![Step::Module(folder.to_owned()), Step::Member(name.to_owned())]);
+        }
+        let start = module.map(|module| vec![Step::Module(module)]);
+        match rule.name.first(site) {
+            Some(name) => self.follow_path(start, name),
+            None => start,
+        }
+    }
+
+    fn use_import(&mut self, means: &Chain, site: Site<'_>) {
+        if let Some(Step::Module(module)) = means.first() {
+            self.add_use(LinkKind::Imports, Target::Module(module.clone()), site.item);
+        }
+        if let Some((Step::Member(name) | Step::Name(name), receiver)) = means.split_last() {
+            let target = Target::Symbol { name: name.clone(), receiver: receiver.to_vec(), arguments: None };
+            self.add_use(LinkKind::Imports, target, site.item);
+        }
+    }
+
+    /// The module that a rule names, written with `/`, and from the project's root where that can be told.
+    pub(super) fn module(&self, rule: &Rule, site: Site<'_>) -> Option<String> {
+        let modules = &self.language.manifest.modules;
+        let separator = modules.separator.as_deref().unwrap_or("/");
+        let texts =
+            rule.module.all(site).into_iter().map(|node| self.tree.text(node).trim_matches(['"', '\'', '<', '>', '`']));
+        let written = texts.collect::<Vec<_>>().join(separator);
+        if written.is_empty() || written.len() > 300 {
+            return None;
+        }
+        let from = |folder: &str, relative: &str| path::join(folder, relative).map(|joined| format!("/{joined}"));
+        let folder = path::folder(self.path);
+        if modules.leading_dots && written.starts_with('.') {
+            let rest = written.trim_start_matches('.');
+            return from(folder, &("../".repeat(written.len() - rest.len() - 1) + &rest.replace(separator, "/")));
+        }
+        if written.starts_with("./") || written.starts_with("../") || written == "." || written == ".." {
+            return from(folder, &written);
+        }
+        if rule.has(Flag::Submodule) {
+            return from(self.own_module(), &written);
+        }
+        let slashed = if written.contains('/') { written } else { written.replace(separator, "/") }.replace('\\', "/");
+        let relative = |name: &str| modules.relative_names.get(name);
+        match slashed.split('/').next().and_then(relative) {
+            Some(root) if root.is_empty() => Some(slashed.split_once('/').map_or("", |(_, rest)| rest).to_owned()),
+            Some(_) => {
+                let steps: Vec<&str> =
+                    slashed.split('/').map(|name| relative(name).map_or(name, String::as_str)).collect();
+                from(self.own_module(), &steps.join("/"))
+            }
+            // A path that begins with a slash is the system's or the engine's, not the project's.
+            None => Some(slashed.trim_start_matches('/').to_owned()),
+        }
+    }
+
+    /// The module that a name such as `super` stands for at the start of a path.
+    pub(super) fn relative_module(&self, name: &str) -> Option<String> {
+        match self.language.manifest.modules.relative_names.get(name)?.as_str() {
+            "" => Some(String::new()),
+            relative => path::join(self.own_module(), relative).map(|joined| format!("/{joined}")),
+        }
+    }
+
+    fn own_module(&self) -> &str {
+        let is_index = self.language.manifest.modules.index_files.iter().any(|stem| stem == path::stem(self.path));
+        if is_index { path::folder(self.path) } else { path::without_extension(self.path) }
+    }
+}

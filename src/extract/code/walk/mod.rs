@@ -1,0 +1,220 @@
+//! One pass over a syntax tree, applying a language's rules to each node.
+
+mod definitions;
+mod expressions;
+mod imports;
+mod locals;
+mod patterns;
+
+use super::definition::{Base, Definition, DefinitionId, FILE, Findings, Use};
+use super::language::Language;
+use super::prepare::Prepared;
+use super::rules::{Context, Flag, Group, Role, Rule, Rules};
+use super::selector::{Nodes, Site};
+use super::tree::{NodeId, ROOT, Tree};
+use crate::phrase::one_line;
+use crate::record::{Kind, LinkKind, Target};
+use locals::Local;
+
+struct Walker<'a> {
+    tree: &'a Tree<'a>,
+    source: &'a str,
+    prepared: &'a Prepared<'a>,
+    language: &'a Language,
+    rules: &'a Rules,
+    path: &'a str,
+    inner_field: u16,
+    /// By node: what a node above has settled about it.
+    marks: Vec<Mark>,
+    scopes: Vec<Scope>,
+    /// Scopes that open at a later node, the nearest last.
+    waiting_scopes: Vec<(NodeId, Scope)>,
+    locals: Vec<Local<'a>>,
+    found: Findings,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Mark {
+    #[default]
+    None,
+    /// A name that is being defined, or that has been dealt with as part of a larger expression.
+    Handled,
+    /// Something is taken from it, so it matters only if it is a definition itself.
+    Receiver,
+    Called(Option<u8>),
+    Written,
+    Base,
+}
+
+#[derive(Clone)]
+struct Scope {
+    until: NodeId,
+    definition: DefinitionId,
+    context: Context,
+    /// The type that definitions here belong to, inside a block that extends one.
+    extends: Option<String>,
+    locals_before: usize,
+}
+
+pub fn walk<'a>(
+    tree: &'a Tree<'a>,
+    source: &'a str,
+    prepared: &'a Prepared<'a>,
+    language: &'a Language,
+    rules: &'a Rules,
+    path: &'a str,
+) -> Findings {
+    let file = Definition::new(Kind::File, "", String::new(), FILE, 0..source.len());
+    let mut walker = Walker {
+        tree,
+        source,
+        prepared,
+        language,
+        rules,
+        path,
+        inner_field: rules.grammar.field_id_for_name("declarator").map_or(u16::MAX, u16::from),
+        marks: vec![Mark::None; tree.len() as usize],
+        scopes: vec![Scope {
+            until: NodeId::MAX,
+            definition: FILE,
+            context: Context::Top,
+            extends: None,
+            locals_before: 0,
+        }],
+        waiting_scopes: Vec::new(),
+        locals: Vec::new(),
+        found: Findings { definitions: vec![file], uses: Vec::new(), late_bases: Vec::new() },
+    };
+    walker.open_whole_file();
+    let mut node = ROOT;
+    while node < tree.len() {
+        node = walker.visit(node);
+    }
+    walker.add_what_was_blanked();
+    walker.document_file();
+    walker.found
+}
+
+impl<'a> Walker<'a> {
+    /// Gives the next node to visit.
+    fn visit(&mut self, node: NodeId) -> NodeId {
+        while let Some(closed) = self.scopes.pop_if(|scope| scope.until <= node) {
+            self.locals.truncate(closed.locals_before);
+        }
+        while let Some((_, scope)) = self.waiting_scopes.pop_if(|(start, _)| *start <= node) {
+            self.scopes.push(Scope { locals_before: self.locals.len(), ..scope });
+        }
+        let (kind, after) = (self.tree.node(node).kind, self.tree.node(node).after);
+        let class = self.rules.of_kind(kind);
+        if class.is_opaque {
+            return after;
+        }
+        if class.is_block || class.is_lambda {
+            let context = if class.is_lambda { Context::Function } else { self.scope().context };
+            self.scopes.push(Scope { until: after, context, locals_before: self.locals.len(), ..self.scope().clone() });
+        }
+        let declarations = self.declarations(node);
+        for (rule, site) in &declarations {
+            match rule.is {
+                Some(Role::Local) => self.bind(rule, *site),
+                Some(Role::Import) => self.import(rule, *site),
+                Some(Role::Extension) => self.extend(rule, *site),
+                _ if rule.has(Flag::WholeFile) => self.mark_all(&rule.name.all(*site), Mark::Handled),
+                _ => self.define(rule, *site, declarations.len() > 1),
+            }
+        }
+        self.waiting_scopes.sort_by_key(|(start, _)| std::cmp::Reverse(*start));
+        for rule in self.rules.in_group(kind, Group::Remark) {
+            if self.fits(rule, self.site(node)) {
+                self.remark(rule, self.site(node));
+            }
+        }
+        self.use_expression(node);
+        node + 1
+    }
+
+    /// For each item of the node, the first declaring rule that fits it.
+    fn declarations(&self, node: NodeId) -> Vec<(&'a Rule, Site<'a>)> {
+        let mut found: Vec<(&Rule, Site<'_>)> = Vec::new();
+        for rule in self.rules.in_group(self.tree.node(node).kind, Group::Declaring) {
+            let taken = found.len();
+            let items = if rule.each.is_given() { rule.each.all(self.site(node)) } else { Nodes::from_slice(&[node]) };
+            let items = items.into_iter().filter(|item| !self.rules.of_kind(self.tree.node(*item).kind).is_opaque);
+            for site in items.map(|item| Site { item, ..self.site(node) }) {
+                if !found[..taken].iter().any(|(_, other)| other.item == site.item) && self.fits(rule, site) {
+                    found.push((rule, site));
+                }
+            }
+        }
+        found.sort_by_key(|(_, site)| site.item);
+        found
+    }
+
+    fn fits(&self, rule: &Rule, site: Site<'_>) -> bool {
+        if !rule.within.is_empty() && !rule.within.contains(&self.scope().context) {
+            return false;
+        }
+        let subjects = if rule.only_if.is_given() { rule.only_if.all(site) } else { Nodes::from_slice(&[site.item]) };
+        let matches =
+            |subject: &NodeId| rule.matches.as_ref().is_none_or(|pattern| pattern.0.is_match(self.tree.text(*subject)));
+        subjects.iter().any(matches) && rule.unless.all(site).is_empty()
+    }
+
+    fn remark(&mut self, rule: &Rule, site: Site<'_>) {
+        match rule.is {
+            Some(Role::Write) => self.mark_all(&rule.name.all(site), Mark::Written),
+            Some(Role::Label) => self.mark_all(&rule.name.all(site), Mark::Handled),
+            Some(Role::Main) => {
+                let name = rule.name.first(site).map(|name| self.tree.text(name).to_owned());
+                self.found.definitions[FILE].symbol.main = name;
+            }
+            _ => {
+                let bases = self.bases(rule, site);
+                let holder = self.scope().definition;
+                match rule.owner.first(site) {
+                    Some(owner) => self.give_bases(self.tree.text(owner), bases, site.node),
+                    None => self.found.definitions[holder].bases.extend(bases),
+                }
+            }
+        }
+    }
+
+    /// Gives a type bases from outside its definition, and has it be the user of those that `node` names.
+    fn give_bases(&mut self, owner: &str, bases: Vec<Base>, node: NodeId) {
+        self.found.late_bases.extend(bases.into_iter().map(|base| (owner.to_owned(), base)));
+        let (until, locals_before) = (self.tree.node(node).after, self.locals.len());
+        self.scopes.push(Scope { until, locals_before, extends: Some(owner.to_owned()), ..self.scope().clone() });
+    }
+
+    fn bases(&mut self, rule: &Rule, site: Site<'_>) -> Vec<Base> {
+        let nodes = rule.bases.all(site);
+        self.mark_all(&nodes, Mark::Base);
+        nodes.iter().map(|node| Base { text: one_line(self.tree.text(*node), 120), chain: self.chain(*node) }).collect()
+    }
+
+    fn add_use(&mut self, kind: LinkKind, target: Target, node: NodeId) {
+        let scope = self.scope();
+        let on_behalf_of = scope.extends.clone().filter(|_| kind == LinkKind::Extends);
+        let byte = self.tree.node(node).start as usize;
+        self.found.uses.push(Use { from: scope.definition, on_behalf_of, kind, target, byte });
+    }
+
+    /// A node keeps the first mark that it is given, which comes from furthest up and so knows most.
+    fn mark(&mut self, node: NodeId, mark: Mark) {
+        if self.marks[node as usize] == Mark::None || mark == Mark::Handled {
+            self.marks[node as usize] = mark;
+        }
+    }
+
+    fn mark_all(&mut self, nodes: &[NodeId], mark: Mark) {
+        nodes.iter().for_each(|node| self.mark(*node, mark));
+    }
+
+    fn scope(&self) -> &Scope {
+        self.scopes.last().expect("the file's scope never closes")
+    }
+
+    fn site(&self, node: NodeId) -> Site<'a> {
+        Site { tree: self.tree, wrappers: &self.rules.wrappers, inner_field: self.inner_field, node, item: node }
+    }
+}

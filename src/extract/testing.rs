@@ -1,0 +1,86 @@
+//! Prints an extraction, so that tests read as input and expected output.
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use expect_test::Expect;
+
+use super::Extractors;
+use crate::config::ProjectConfig;
+use crate::decode::HEAD_BYTES;
+use crate::record::{Extraction, Step, Target};
+use crate::resources;
+
+pub static BUILT_IN: LazyLock<Extractors> =
+    LazyLock::new(|| Extractors::new(&ProjectConfig::default(), resources::extractors(None).unwrap()).unwrap());
+
+pub fn extract(path: &str, bytes: impl AsRef<[u8]>) -> Extraction {
+    let bytes = bytes.as_ref();
+    let format = BUILT_IN.identify(path, &bytes[..bytes.len().min(HEAD_BYTES)], bytes.len() as u64);
+    BUILT_IN.extract(path, &format, bytes.to_vec())
+}
+
+/// Compares ids, kinds, places and summaries.
+#[track_caller]
+pub fn check(path: &str, bytes: impl AsRef<[u8]>, expected: Expect) {
+    expected.assert_eq(&print(&extract(path, bytes), false));
+}
+
+/// Compares fields and mentions as well.
+#[track_caller]
+pub fn check_in_full(path: &str, bytes: impl AsRef<[u8]>, expected: Expect) {
+    expected.assert_eq(&print(&extract(path, bytes), true));
+}
+
+pub fn print(extraction: &Extraction, in_full: bool) -> String {
+    let mut out = String::new();
+    for (ordinal, record) in extraction.records.iter().enumerate() {
+        let lines = record.line.map(|line| format!(" {line}-{}", record.end_line.unwrap_or(line)));
+        let place = lines.or_else(|| record.at.as_ref().map(|at| format!(" {at}"))).unwrap_or_default();
+        writeln!(out, "{}", format!("{} {}{place}: {}", record.id, record.form(), record.summary).trim_end()).unwrap();
+        if !in_full {
+            continue;
+        }
+        let fields = record
+            .fields
+            .iter()
+            .filter(|(name, value)| !["form", "language"].contains(name) && value.as_text() != Some(&record.summary));
+        let fields: Vec<String> = fields.map(|(name, value)| format!("{name}={value}").replace('\n', "⏎")).collect();
+        if !fields.is_empty() {
+            writeln!(out, "  {}", fields.join("; ")).unwrap();
+        }
+        let own = extraction.mentions.iter().filter(|mention| mention.from as usize == ordinal);
+        let mentions: Vec<String> =
+            own.map(|mention| format!("{} {}", mention.kind, target(&mention.target))).collect();
+        if !mentions.is_empty() {
+            writeln!(out, "  -> {}", mentions.join(", ")).unwrap();
+        }
+    }
+    for problem in &extraction.problems {
+        writeln!(out, "! {}: {}", problem.code, problem.message).unwrap();
+    }
+    out
+}
+
+fn target(target: &Target) -> String {
+    match target {
+        Target::Symbol { name, receiver, .. } if receiver.is_empty() => name.clone(),
+        Target::Symbol { name, receiver, .. } => format!("{}.{name}", receiver.iter().map(step).collect::<String>()),
+        Target::Module(module) => format!("<{module}>"),
+    }
+}
+
+fn step(step: &Step) -> String {
+    match step {
+        Step::Unknown => "?".into(),
+        Step::This => "this".into(),
+        Step::Super => "super".into(),
+        Step::Name(text) | Step::Generic(text) => text.clone(),
+        Step::Untyped(name) => format!("?{name}"),
+        Step::Typed(text) => format!("({text})"),
+        Step::Module(module) => format!("<{module}>"),
+        Step::Member(name) => format!(".{name}"),
+        Step::Call => "()".into(),
+        Step::Element => "[]".into(),
+    }
+}

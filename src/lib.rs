@@ -1,0 +1,49 @@
+//! Percept keeps a machine-readable twin of a game project, and answers questions about it in a few hundred tokens.
+//!
+//! ```
+//! use percept::{AskOptions, Options, Project, Request, TextOptions};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! let mut options = Options::default();
+//! options.root = Some("sample-project".into());
+//! # options.index_dir = Some(scratch.path().into());
+//! let project = Project::open(options)?;
+//!
+//! let answer = project.ask(&Request::refs("Unit.take_damage"), &AskOptions::default())?;
+//! assert!(answer.results().any(|user| user.path == "src/skills/strike_skill.gd"));
+//! print!("{}", project.render(&answer, TextOptions::default())?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! What is public here is promised to keep working. `docs/architecture.md` maps the rest.
+
+#![warn(missing_docs)]
+
+mod answer;
+mod config;
+mod decode;
+mod error;
+mod extract;
+mod link;
+mod lock;
+mod phrase;
+mod project;
+mod query;
+mod record;
+mod resources;
+mod scan;
+#[cfg(test)]
+mod schemas;
+mod search;
+mod store;
+mod sync;
+mod view;
+mod words;
+
+pub use answer::{Answer, Hit, Link};
+pub use error::{Error, Result};
+pub use project::{
+    AskOptions, Event, FileStatus, IndexOptions, IndexReport, Listener, Options, Project, Request, Status, init,
+};
+pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
+pub use view::{TextOptions, printable};

@@ -1,0 +1,253 @@
+//! Works out what an expression's chain stands for.
+
+use super::names::{Doubt, Found, Want};
+use super::type_text::{ARRAY, TypeText};
+use super::types::Type;
+use super::{CodeLinker, symbol};
+use crate::link::{Node, Resolution};
+use crate::record::{Certainty, Key, Kind, Step, path};
+
+#[derive(Clone, Default)]
+pub enum Meaning {
+    #[default]
+    Unknown,
+    /// Dotted names that are a namespace, or else nothing of the project's.
+    Outside(String),
+    /// A module that the project does not have, and all that is in it.
+    Foreign,
+    /// A file or folder that was imported.
+    Module(Node),
+    /// A type, or a value of it.
+    Value { type_: Type, doubt: Option<Doubt> },
+    /// The base types of the current object.
+    Bases(Vec<Type>),
+    /// Functions that are about to be called.
+    Functions { nodes: Vec<Node>, owner: Type, type_arguments: Vec<Type>, doubt: Option<Doubt> },
+}
+
+const NAMED_AFTER_TYPE: Doubt =
+    Doubt { certainty: Certainty::Inferred, reason: "the variable is named after the type" };
+
+impl Meaning {
+    pub fn of(type_: Type) -> Meaning {
+        match type_ {
+            Type::Unknown => Meaning::Unknown,
+            type_ => Meaning::Value { type_, doubt: None },
+        }
+    }
+
+    pub fn doubt(&self) -> Option<Doubt> {
+        if let Meaning::Value { doubt, .. } | Meaning::Functions { doubt, .. } = self { *doubt } else { None }
+    }
+
+    /// What follows from a guess is no surer than the guess.
+    fn doubted(mut self, earlier: Option<Doubt>) -> Meaning {
+        if let Meaning::Value { doubt, .. } | Meaning::Functions { doubt, .. } = &mut self {
+            *doubt = Doubt::graver(*doubt, earlier);
+        }
+        self
+    }
+}
+
+impl CodeLinker<'_> {
+    pub(super) fn evaluate(&self, chain: &[Step], context: &Node) -> Meaning {
+        let mut meaning = Meaning::Unknown;
+        for (index, step) in chain.iter().enumerate() {
+            let is_called = matches!(&chain[index + 1..], [Step::Call, ..] | [Step::Generic(_), Step::Call, ..]);
+            let doubt = meaning.doubt();
+            meaning = match step {
+                Step::Unknown => Meaning::Unknown,
+                Step::This => Meaning::of(self.this(context)),
+                Step::Super => Meaning::Bases(self.bases(&self.this(context))),
+                Step::Untyped(name) => self.by_convention(name, context),
+                Step::Typed(text) => Meaning::of(self.written_type(text, context)),
+                Step::Module(module) => match self.module(module, context) {
+                    Resolution::Found { mut targets, certainty, .. } if certainty != Certainty::Possible => {
+                        Meaning::Module(targets.swap_remove(0))
+                    }
+                    Resolution::Nothing => Meaning::Foreign,
+                    _ => Meaning::Unknown,
+                },
+                Step::Name(name) => self.or_convention(
+                    self.meaning_of(self.lookup(name, context, Want::Any(None))),
+                    name,
+                    is_called,
+                    context,
+                ),
+                Step::Member(name) => self.step_into(&meaning, name, is_called, context),
+                Step::Generic(text) => self.with_type_arguments(meaning, text, is_called, context),
+                Step::Call => self.call(meaning),
+                Step::Element => Meaning::of(self.element(&self.as_type(&meaning))),
+            }
+            .doubted(doubt);
+        }
+        meaning
+    }
+
+    /// A base type as written after a type's name. Its arguments may be that type's own parameters.
+    pub(super) fn base(&self, chain: &[Step], derived: &Node) -> Type {
+        let outside = self.graph.parent(derived).filter(|_| derived.ordinal() != 0).unwrap_or_else(|| derived.clone());
+        let mut meaning = Meaning::Unknown;
+        for step in chain {
+            meaning = match step {
+                Step::Name(name) => self.meaning_of(self.lookup(name, &outside, Want::Type)),
+                Step::Member(name) => self.meaning_of(self.member(&meaning, name, &outside, Want::Type)),
+                Step::Generic(text) => self.with_type_arguments(meaning, text, false, derived),
+                Step::Module(_) => self.evaluate(std::slice::from_ref(step), &outside),
+                _ => Meaning::Unknown,
+            };
+        }
+        self.as_type(&meaning)
+    }
+
+    pub(super) fn as_type(&self, meaning: &Meaning) -> Type {
+        match meaning {
+            Meaning::Value { type_, .. } => type_.clone(),
+            Meaning::Outside(name) => Type::Library { name: name.clone(), arguments: Vec::new() },
+            Meaning::Module(file) if self.is_kin(file) => {
+                Type::Own { parts: vec![self.main_of(file).unwrap_or_else(|| file.clone())], arguments: Vec::new() }
+            }
+            _ => Type::Unknown,
+        }
+    }
+
+    pub(super) fn meaning_of(&self, found: Found) -> Meaning {
+        let (nodes, owner, doubt) = match found {
+            Found::Records { nodes, owner, doubt } => (nodes, owner, doubt),
+            Found::Outside(names) => return Meaning::Outside(names),
+            Found::Open | Found::Nothing => return Meaning::Unknown,
+        };
+        let meaning = match nodes[0].kind {
+            Kind::Function => Meaning::Functions { nodes, owner, type_arguments: Vec::new(), doubt: None },
+            Kind::Type => Meaning::of(
+                self.own_type(nodes.into_iter().filter(|node| node.kind == Kind::Type).collect()).seen_from(&owner),
+            ),
+            Kind::File | Kind::Folder => Meaning::Module(nodes[0].clone()),
+            _ => match nodes.iter().map(|node| self.value_of(node)).find(|value| !matches!(value, Meaning::Unknown)) {
+                Some(Meaning::Value { type_, doubt }) => Meaning::of(type_.seen_from(&owner)).doubted(doubt),
+                Some(other) => other,
+                None => self.by_convention(&nodes[0].name, &nodes[0]),
+            },
+        };
+        meaning.doubted(doubt)
+    }
+
+    /// What a field holds or a function returns.
+    fn value_of(&self, node: &Node) -> Meaning {
+        self.caches.values.get_or_guarded(node.key(), Meaning::Unknown, || {
+            self.deeper(Meaning::Unknown, || match node.fields.text("type").or_else(|| node.fields.text("returns")) {
+                Some(written) => Meaning::of(self.written_type(written, node)),
+                None if node.form() == "enum member" => Meaning::of(self.this(node)),
+                None => self.evaluate(&symbol(node).initial, node),
+            })
+        })
+    }
+
+    fn step_into(&self, outer: &Meaning, name: &str, is_called: bool, context: &Node) -> Meaning {
+        let type_ = self.as_type(outer);
+        let is_listed = |list: &[String]| list.iter().any(|listed| listed == name);
+        if matches!(type_, Type::Library { .. }) && !type_.arguments().is_empty() {
+            let held = if is_listed(&self.names().unwrappers) {
+                Some(self.element(&type_))
+            } else {
+                is_listed(&self.names().adapters).then(|| type_.clone())
+            };
+            if let Some(held) = held {
+                return Meaning::of(held);
+            }
+        }
+        let found = self.member(outer, name, context, Want::Any(None));
+        let declares_result =
+            matches!(&found, Found::Records { nodes, .. } if nodes[0].fields.get("returns").is_some());
+        if is_called && !declares_result && is_listed(&self.names().factories) && !type_.parts().is_empty() {
+            return Meaning::of(type_);
+        }
+        self.or_convention(self.meaning_of(found), name, is_called, context)
+    }
+
+    fn with_type_arguments(&self, meaning: Meaning, text: &str, is_called: bool, context: &Node) -> Meaning {
+        let given: Vec<Type> =
+            TypeText::parse_arguments(text).iter().map(|argument| self.read_type(argument, context)).collect();
+        match meaning {
+            Meaning::Functions { nodes, owner, doubt, .. } => {
+                Meaning::Functions { nodes, owner, type_arguments: given, doubt }
+            }
+            Meaning::Value { type_, doubt } => Meaning::Value { type_: type_.with_arguments(given), doubt },
+            // `GetComponent<T>()`, `Cast<T>(x)` and their like give a T; in the plural, several.
+            Meaning::Outside(name) if is_called && is_plural(&name) => {
+                Meaning::of(Type::Library { name: ARRAY.into(), arguments: given })
+            }
+            _ if is_called => Meaning::of(given.into_iter().next().unwrap_or_default()),
+            Meaning::Outside(name) => Meaning::of(Type::Library { name, arguments: given }),
+            _ => Meaning::Unknown,
+        }
+    }
+
+    fn call(&self, callee: Meaning) -> Meaning {
+        match callee {
+            Meaning::Functions { nodes, owner, type_arguments, .. } => {
+                let is_fitting = |node: &&Node| symbol(node).type_parameters.is_empty() == type_arguments.is_empty();
+                let function = nodes.iter().find(is_fitting).unwrap_or(&nodes[0]);
+                match self.value_of(function) {
+                    Meaning::Value { type_, .. } => {
+                        Meaning::of(type_.bind(&symbol(function).type_parameters, &type_arguments).seen_from(&owner))
+                    }
+                    _ => Meaning::Unknown,
+                }
+            }
+            Meaning::Module(_) => Meaning::of(self.as_type(&callee)),
+            // Calling a type makes one, and a library's member has been stepped through already.
+            Meaning::Value { .. } => callee,
+            _ => Meaning::Unknown,
+        }
+    }
+
+    /// An item of a collection: its last type argument, which for a map is the value.
+    fn element(&self, collection: &Type) -> Type {
+        match collection {
+            Type::Library { name, arguments } if name == "Result" || name == "array" => {
+                arguments.first().cloned().unwrap_or_default()
+            }
+            Type::Library { arguments, .. } => arguments.last().cloned().unwrap_or_default(),
+            Type::Own { arguments, .. } if !arguments.is_empty() => arguments[arguments.len() - 1].clone(),
+            // Where arrays are pointers, the element of a `Card*` is a `Card`.
+            Type::Own { .. } if !self.names().headers.is_empty() => collection.clone(),
+            _ => Type::Unknown,
+        }
+    }
+
+    fn or_convention(&self, meaning: Meaning, name: &str, is_called: bool, context: &Node) -> Meaning {
+        match meaning {
+            Meaning::Unknown | Meaning::Outside(_) if !is_called => Some(self.by_convention(name, context))
+                .filter(|guess| !matches!(guess, Meaning::Unknown))
+                .unwrap_or(meaning),
+            _ => meaning,
+        }
+    }
+
+    /// Where nothing has a declared type, `player` is most likely a `Player`.
+    fn by_convention(&self, variable: &str, context: &Node) -> Meaning {
+        let plain = |name: &str| name.replace('_', "").to_lowercase();
+        if !self.names().dynamic || variable.len() < 3 {
+            return Meaning::Unknown;
+        }
+        let mut types = self.graph.answering(&Key::name(&plain(variable)));
+        types.retain(|node| node.kind == Kind::Type && node.fields.get("owner").is_none() && self.is_kin(node));
+        // A private type counts if its file hands it out.
+        types.retain(|node| {
+            !symbol(node).file_private || self.main_of(&self.graph.file_of(node)).as_ref() == Some(node)
+        });
+        let nearest = types.iter().map(|node| path::shared_depth(&node.path, &context.path)).max();
+        types.retain(|node| Some(path::shared_depth(&node.path, &context.path)) == nearest);
+        if types.len() == 1 {
+            Meaning::of(self.own_type(types)).doubted(Some(NAMED_AFTER_TYPE))
+        } else {
+            Meaning::Unknown
+        }
+    }
+}
+
+fn is_plural(function: &str) -> bool {
+    let name = function.rsplit('.').next().unwrap_or(function);
+    ["Components", "Objects", "All"].iter().any(|word| name.contains(word))
+}

@@ -1,0 +1,225 @@
+//! Resolves names in code, as far as declared types carry.
+//!
+//! This is no compiler: it follows fields, return types, base types, generics and imports, and says so when it
+//! cannot. How each language looks names up is data in its manifest.
+
+mod evaluate;
+mod members;
+mod modules;
+mod names;
+mod twins;
+mod type_text;
+mod types;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::Resolution;
+use super::graph::{Cache, Graph, Node, NodeKey};
+use crate::extract::code::{Language, Languages, Names};
+use crate::record::{Certainty, FileVersion, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path};
+use evaluate::Meaning;
+use names::{Found, Want};
+use types::Type;
+
+/// Aliases of aliases and values of values go no deeper in real code, and cyclic ones have to end.
+const DEEPEST: u32 = 24;
+
+#[derive(Clone, Copy)]
+pub struct CodeLinker<'a> {
+    pub graph: &'a Graph<'a>,
+    pub languages: &'a Languages,
+    pub language: &'a Language,
+    pub caches: &'a Caches,
+}
+
+#[derive(Default)]
+pub struct Caches {
+    depth: Cell<u32>,
+    bases: Cache<NodeKey, Rc<[Type]>>,
+    owners: Cache<NodeKey, Option<Type>>,
+    values: Cache<NodeKey, Meaning>,
+    lookups: Cache<(NodeKey, String, Want), Found>,
+    modules: Cache<(FileVersion, String), Resolution>,
+    opened: Cache<FileVersion, Rc<[Meaning]>>,
+}
+
+impl<'a> CodeLinker<'a> {
+    pub(super) fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
+        let (name, receiver, arguments) = match &mention.target {
+            Target::Module(module) => return self.resolve_import(from, module, mention.kind),
+            Target::Symbol { name, receiver, arguments } => (name, receiver, *arguments),
+        };
+        let want = match mention.kind {
+            LinkKind::Extends => Want::Type,
+            LinkKind::Overrides => Want::Overridden(arguments),
+            _ => Want::Any(arguments),
+        };
+        // A type's own members are not in scope in its list of bases.
+        let context = if want == Want::Type { self.graph.parent(from).filter(|_| from.ordinal() != 0) } else { None };
+        let context = context.as_ref().unwrap_or(from);
+        let found = match receiver.as_slice() {
+            [] => self.lookup(name, context, want),
+            chain => self.member(&self.evaluate(chain, context), name, context, want),
+        };
+        match found {
+            Found::Records { mut nodes, doubt, .. } => {
+                nodes.extend(self.also_meant(&nodes, mention.kind, arguments, receiver.is_empty(), context));
+                let (certainty, reason) =
+                    doubt.map_or((Certainty::Declared, None), |doubt| (doubt.certainty, Some(doubt.reason)));
+                Resolution::Found { targets: nodes, certainty, reason }
+            }
+            Found::Open if mention.kind != LinkKind::Overrides => Resolution::Open,
+            _ => Resolution::Nothing,
+        }
+    }
+
+    /// A call of a type also calls its constructor, and `Deck Deck` names a type as well as a field.
+    fn also_meant(
+        &self,
+        nodes: &[Node],
+        kind: LinkKind,
+        arguments: Option<u8>,
+        is_bare: bool,
+        context: &Node,
+    ) -> Vec<Node> {
+        let mut also = Vec::new();
+        for node in nodes {
+            if node.kind == Kind::Type && kind == LinkKind::Calls {
+                also.extend(
+                    self.constructors(node).into_iter().filter(|constructor| self.takes(constructor, arguments)),
+                );
+            } else if is_bare && node.kind == Kind::Field && node.fields.text("type") == Some(&node.name) {
+                also.extend(self.lookup(&node.name, context, Want::Type).into_nodes());
+            }
+        }
+        also
+    }
+
+    fn resolve_import(&self, from: &Node, module: &str, kind: LinkKind) -> Resolution {
+        let mut resolution = self.module(module, from);
+        if let Resolution::Found { targets, .. } = &mut resolution {
+            let mains: Vec<Node> = targets.iter().filter_map(|file| self.main_of(file)).collect();
+            // To import a file is to use the file; to extend or call it is to use what stands for it.
+            let at = if kind == LinkKind::Imports { targets.len() } else { 0 };
+            targets.splice(at..at, mains);
+        }
+        resolution
+    }
+
+    /// Whether a mention on a receiver of unknown type could mean the candidate.
+    pub(super) fn could_mean(&self, mention: &Mention, candidate: &Node) -> bool {
+        let Target::Symbol { name, arguments, .. } = &mention.target else { return false };
+        let is_member =
+            candidate.fields.get("owner").is_some() || self.names().dynamic && !symbol(candidate).file_private;
+        let can_be_called = candidate.kind != Kind::Field || self.names().dynamic || mention.kind != LinkKind::Calls;
+        let is_read_as_function =
+            candidate.kind == Kind::Function && mention.kind != LinkKind::Calls && !self.names().dynamic;
+        candidate.name == *name
+            && is_member
+            && can_be_called
+            && !is_read_as_function
+            && candidate.form() != "constructor"
+            && self.is_kin(candidate)
+            && self.takes(candidate, *arguments)
+    }
+
+    /// The keys besides its name under which a record may be mentioned.
+    pub(super) fn further_keys(&self, node: &Node) -> Vec<Key> {
+        let file = self.graph.file_of(node);
+        let mut keys = Vec::new();
+        if node.form() == "constructor" {
+            keys.extend(node.fields.text("owner").and_then(|owner| owner.rsplit('.').next()).map(Key::symbol));
+        }
+        if node.ordinal() == 0 || self.main_of(&file).as_ref() == Some(node) {
+            keys.push(Key::file(&node.path));
+            if self.language.manifest.modules.folders || self.is_index_file(&file) {
+                keys.push(Key::file(path::folder(&node.path)));
+            }
+        }
+        keys
+    }
+
+    /// The functions of base types that a function replaces, however far up.
+    pub(super) fn overridden(&self, function: &Node) -> Vec<Node> {
+        let mut found: Vec<Node> = vec![function.clone()];
+        let mut next = 0;
+        while let Some(lower) = found.get(next).filter(|lower| lower.kind == Kind::Function).cloned() {
+            let want = Want::Overridden(u8::try_from(lower.fields.list("params").len()).ok());
+            let bases = self.owner(&lower).map(|owner| self.bases(&owner)).unwrap_or_default();
+            let higher: Vec<Node> =
+                bases.iter().flat_map(|base| self.members(base, &lower.name, want).into_nodes()).collect();
+            found.extend(higher.into_iter().filter(|node| !found.contains(node)).collect::<Vec<_>>());
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
+    /// Whether the receiver of a call may be of the type that `function` belongs to.
+    pub(super) fn may_dispatch(&self, from: &Node, mention: &Mention, function: &Node) -> bool {
+        let declared = match &mention.target {
+            Target::Symbol { receiver, .. } if mention.kind != LinkKind::Calls || *receiver == [Step::Super] => {
+                return false;
+            }
+            Target::Symbol { receiver, .. } if !receiver.is_empty() => self.as_type(&self.evaluate(receiver, from)),
+            _ => self.this(from),
+        };
+        // A smart pointer hides which type it is, and then any may be.
+        let is_declared = |type_: &Type| {
+            declared.parts().is_empty() || type_.parts().iter().any(|part| declared.parts().contains(part))
+        };
+        self.owner(function).is_some_and(|owner| self.ancestry(&owner).iter().any(is_declared))
+    }
+
+    /// Whether a function accepts that many arguments. Anything else does, and so does any unknown number.
+    fn takes(&self, function: &Node, arguments: Option<u8>) -> bool {
+        let Some(count) =
+            arguments.map(usize::from).filter(|_| self.names().overloads && function.kind == Kind::Function)
+        else {
+            return true;
+        };
+        let params = function.fields.list("params");
+        let required = params.iter().filter_map(Value::as_map).filter(|param| param.get("default").is_none()).count();
+        let signature = function.fields.text("signature").unwrap_or_default();
+        let is_variadic = signature.contains("...") || signature.contains("params ");
+        let lowest = required.saturating_sub(usize::from(is_variadic) + usize::from(symbol(function).extension));
+        count >= lowest && (is_variadic || count <= params.len())
+    }
+
+    fn names(&self) -> &'a Names {
+        &self.language.manifest.names
+    }
+
+    /// Whether a record is in a language that this one can name things of.
+    fn is_kin(&self, node: &Node) -> bool {
+        let format = &node.file().format;
+        *format == self.language.name
+            || self.languages.named(format).is_some_and(|other| other.family() == self.language.family())
+    }
+
+    /// Runs `work` unless lookups are already nested absurdly deep.
+    fn deeper<T>(&self, too_deep: T, work: impl FnOnce() -> T) -> T {
+        let depth = self.caches.depth.get();
+        if depth >= DEEPEST {
+            return too_deep;
+        }
+        self.caches.depth.set(depth + 1);
+        let outcome = work();
+        self.caches.depth.set(depth);
+        outcome
+    }
+}
+
+fn symbol(node: &Node) -> &Symbol {
+    static NONE: std::sync::LazyLock<Symbol> = std::sync::LazyLock::new(Symbol::default);
+    node.symbol.as_deref().unwrap_or(&NONE)
+}
+
+/// The dotted names of a chain that is nothing but names.
+fn dotted(chain: &[Step]) -> Option<String> {
+    let name = |step: &'_ Step| match step {
+        Step::Name(name) | Step::Member(name) => Some(name.clone()),
+        _ => None,
+    };
+    chain.iter().map(name).collect::<Option<Vec<_>>>().map(|names| names.join("."))
+}

@@ -1,0 +1,80 @@
+//! Records that are one thing: a function's declaration and definition, and the parts of a partial type.
+
+use super::CodeLinker;
+use super::names::Want;
+use super::type_text::TypeText;
+use super::types::scope_path;
+use crate::link::Node;
+use crate::record::{Key, Kind, Value};
+
+impl CodeLinker<'_> {
+    pub(in crate::link) fn twins(&self, node: &Node) -> Vec<Node> {
+        if node.kind == Kind::Type {
+            return self.other_parts(node);
+        }
+        if self.names().headers.is_empty() || !matches!(node.kind, Kind::Function | Kind::Field) {
+            return Vec::new();
+        }
+        let mut namesakes = match self.owner(node) {
+            Some(owner) => self.direct_members(&owner, &node.name),
+            None if node.kind == Kind::Function => self.free_namesakes(node),
+            None => Vec::new(),
+        };
+        namesakes.retain(|other| {
+            other.kind == node.kind && other.fields.list("params").len() == node.fields.list("params").len()
+        });
+        let (same_side, mut others): (Vec<Node>, Vec<Node>) =
+            namesakes.into_iter().partition(|other| is_declaration(other) == is_declaration(node));
+        // A type may be spelt differently in the two, so spelling counts only among overloads.
+        if others.len() > 1 || same_side.len() > 1 {
+            others.retain(|other| parameter_types(other) == parameter_types(node) && is_const(other) == is_const(node));
+        }
+        others
+    }
+
+    /// Whether a member is the definition of something that `holder` declares.
+    pub(in crate::link) fn has_declaration_in(&self, member: &Node, holder: &Node) -> bool {
+        holder.kind == Kind::Type
+            && !is_declaration(member)
+            && !self.twins(member).iter().all(|twin| twin.parent.as_ref() != Some(&holder.id))
+    }
+
+    fn free_namesakes(&self, function: &Node) -> Vec<Node> {
+        let path = scope_path(function);
+        let mut nodes = self.outside_types(&function.name, Want::Any(None));
+        nodes.extend(
+            self.graph
+                .answering(&Key::member(path.rsplit('.').next().unwrap_or_default(), &function.name))
+                .into_iter()
+                .filter(|_| !path.is_empty()),
+        );
+        nodes.retain(|other| other.name == function.name && self.is_kin(other) && scope_path(other) == path);
+        nodes
+    }
+}
+
+/// A static field is declared in its class and defined with a qualified name outside it.
+fn is_declaration(node: &Node) -> bool {
+    match node.kind {
+        Kind::Field => !node.fields.text("signature").is_some_and(|text| text.contains(&format!("::{}", node.name))),
+        _ => node.fields.get("declaration").is_some(),
+    }
+}
+
+fn parameter_types(function: &Node) -> Vec<(Option<&str>, bool)> {
+    let written = function
+        .fields
+        .list("params")
+        .iter()
+        .filter_map(Value::as_map)
+        .map(|param| param.text("type").unwrap_or_default());
+    written.map(|text| (TypeText::parse(text).path.last().copied(), text.contains('*'))).collect()
+}
+
+fn is_const(function: &Node) -> bool {
+    function
+        .fields
+        .text("signature")
+        .and_then(|text| text.rsplit_once(')'))
+        .is_some_and(|(_, after)| after.contains("const"))
+}

@@ -1,0 +1,139 @@
+//! Reads a type as any of the languages writes it, keeping only names and arguments.
+
+/// `const std::vector<Card*>&` is the path `std, vector` with the argument `Card`.
+#[derive(Debug, Default, PartialEq)]
+pub struct TypeText<'a> {
+    pub path: Vec<&'a str>,
+    pub arguments: Vec<TypeText<'a>>,
+}
+
+/// The name given to arrays and slices.
+pub const ARRAY: &str = "[]";
+
+const QUALIFIERS: [&str; 19] = [
+    "const",
+    "volatile",
+    "constexpr",
+    "mutable",
+    "struct",
+    "class",
+    "enum",
+    "typename",
+    "mut",
+    "dyn",
+    "impl",
+    "ref",
+    "out",
+    "in",
+    "readonly",
+    "final",
+    "extends",
+    "global",
+    "chan",
+];
+const DEEPEST: usize = 8;
+
+impl<'a> TypeText<'a> {
+    pub fn parse(text: &'a str) -> TypeText<'a> {
+        Reader { rest: text }.type_(0)
+    }
+
+    /// The types in `<A, B>`.
+    pub fn parse_arguments(text: &'a str) -> Vec<TypeText<'a>> {
+        Reader { rest: text.get(1..).unwrap_or_default() }.list(1)
+    }
+
+    fn array_of(element: TypeText<'a>) -> TypeText<'a> {
+        TypeText { path: vec![ARRAY], arguments: vec![element] }
+    }
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads up to a comma or closing bracket of this level.
+    fn type_(&mut self, depth: usize) -> TypeText<'a> {
+        let mut type_ = TypeText::default();
+        let mut continues_path = true;
+        while let Some(next) = self.rest.chars().next().filter(|next| !",>])".contains(*next) && depth < DEEPEST) {
+            let length = self.rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(self.rest.len());
+            let (word, rest) = self.rest.split_at(length.max(next.len_utf8()));
+            self.rest = rest;
+            match next {
+                '<' | '[' | '(' => {
+                    let inner = self.list(depth + 1);
+                    let is_size = inner
+                        .first()
+                        .is_none_or(|first| first.path.first().is_none_or(|name| name.starts_with(char::is_numeric)));
+                    type_ = match next {
+                        // Go writes the element last: `[]Card`, `map[string]Card`.
+                        '[' if type_.path.is_empty() && is_size || type_.path == ["map"] => {
+                            TypeText::array_of(self.type_(depth + 1))
+                        }
+                        '[' if is_size => TypeText::array_of(type_),
+                        '[' if type_.path.is_empty() => TypeText { path: vec![ARRAY], arguments: inner },
+                        '(' => type_,
+                        _ => TypeText { arguments: inner, ..type_ },
+                    };
+                }
+                '.' | ':' => continues_path = true,
+                // A lifetime.
+                '\'' if !self.rest.contains('\'') || !self.rest.starts_with(char::is_uppercase) => {
+                    self.rest = self.rest.trim_start_matches(char::is_alphanumeric)
+                }
+                _ if length > 0 && continues_path && !QUALIFIERS.contains(&word) => {
+                    type_.path.push(word);
+                    continues_path = false;
+                }
+                _ => {}
+            }
+        }
+        type_
+    }
+
+    /// Reads up to and including the closing bracket.
+    fn list(&mut self, depth: usize) -> Vec<TypeText<'a>> {
+        let mut types = Vec::new();
+        loop {
+            types.push(self.type_(depth));
+            let mut rest = self.rest.chars();
+            let mark = rest.next();
+            self.rest = rest.as_str();
+            if mark != Some(',') {
+                return types;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn print(type_: &TypeText<'_>) -> String {
+        let arguments: Vec<String> = type_.arguments.iter().map(print).collect();
+        type_.path.join(".") + &if arguments.is_empty() { String::new() } else { format!("<{}>", arguments.join(",")) }
+    }
+
+    #[test]
+    fn types_of_every_language_come_down_to_names_and_arguments() {
+        for (written, read) in [
+            ("const std::map<int, game::Card*>&", "std.map<int,game.Card>"),
+            ("std::vector<Card>::iterator", "std.vector.iterator<Card>"),
+            ("Card[]", "[]<Card>"),
+            ("Card?", "Card"),
+            ("[]*cards.Card", "[]<cards.Card>"),
+            ("map[string]Card", "[]<Card>"),
+            ("Array[Card]", "Array<Card>"),
+            ("Optional[\"Card\"]", "Optional<Card>"),
+            ("'Card'", "Card"),
+            ("&'a mut [Card]", "[]<Card>"),
+            ("Card | null", "Card"),
+            ("<<<<<<<<<<<<<<<<", "<<<<<<<<>>>>>>>>"),
+        ] {
+            assert_eq!(print(&TypeText::parse(written)), read, "{written}");
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The records of one revision, fetched a page at a time and kept.
+//!
+//! A failing store does not interrupt the many small lookups of a query. They find nothing, and the first error is
+//! kept for [`Graph::finish`], which has the last word on whether the answer stands.
+
+use std::cell::RefCell;
+use std::hash::Hash;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::record::{FileEntry, FileVersion, Key, Kind, Mention, Ordinal, Record, path};
+use crate::store::{self, Documents, PAGE_RECORDS, Snapshot, StoreError};
+
+pub type NodeKey = (FileVersion, Ordinal);
+
+/// A record, with the file that it is from.
+#[derive(Clone)]
+pub(crate) struct Node(Rc<(Record, Rc<FileEntry>, Ordinal)>);
+
+pub struct Graph<'a> {
+    snapshot: &'a dyn Snapshot,
+    failure: RefCell<Option<StoreError>>,
+    files: Cache<FileVersion, Option<Rc<FileEntry>>>,
+    paths: Cache<String, Option<FileVersion>>,
+    listing: Cache<(), Rc<[(String, FileVersion)]>>,
+    pages: Cache<(FileVersion, u32), Rc<Documents>>,
+    nodes: Cache<NodeKey, Option<Node>>,
+    families: Cache<FileVersion, Rc<FxHashMap<Ordinal, Vec<Node>>>>,
+    answers: Cache<Key, Rc<[NodeKey]>>,
+    mentions: Cache<FileVersion, Rc<[Mention]>>,
+    sources: Cache<FileVersion, Rc<str>>,
+}
+
+/// A memo that may be filled while it is being filled, as recursive lookups do.
+pub struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Cache(RefCell::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    pub fn get_or(&self, key: K, make: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        let value = make();
+        self.0.borrow_mut().insert(key, value.clone());
+        value
+    }
+
+    /// As [`Cache::get_or`], but a lookup that leads back to itself gets `on_cycle`.
+    pub fn get_or_guarded(&self, key: K, on_cycle: V, make: impl FnOnce() -> V) -> V
+    where
+        K: Clone,
+    {
+        self.get_or(key.clone(), || {
+            self.0.borrow_mut().insert(key, on_cycle);
+            make()
+        })
+    }
+}
+
+impl Node {
+    pub fn file(&self) -> &FileEntry {
+        &self.0.1
+    }
+
+    pub fn version(&self) -> FileVersion {
+        self.0.1.version
+    }
+
+    pub fn ordinal(&self) -> Ordinal {
+        self.0.2
+    }
+
+    pub fn key(&self) -> NodeKey {
+        (self.version(), self.ordinal())
+    }
+
+    /// The key under which the record is usually mentioned.
+    pub fn mention_key(&self) -> Key {
+        if self.ordinal() == 0 { Key::file(&self.path) } else { Key::symbol(&self.name) }
+    }
+}
+
+impl Deref for Node {
+    type Target = Record;
+
+    fn deref(&self) -> &Record {
+        &self.0.0
+    }
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Node) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(snapshot: &'a dyn Snapshot) -> Graph<'a> {
+        Graph {
+            snapshot,
+            failure: RefCell::default(),
+            files: Cache::default(),
+            paths: Cache::default(),
+            listing: Cache::default(),
+            pages: Cache::default(),
+            nodes: Cache::default(),
+            families: Cache::default(),
+            answers: Cache::default(),
+            mentions: Cache::default(),
+            sources: Cache::default(),
+        }
+    }
+
+    /// Fails if any lookup did, in which case what was found is incomplete.
+    pub fn finish(&self) -> store::Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn or_empty<T: Default>(&self, outcome: store::Result<T>) -> T {
+        outcome.unwrap_or_else(|error| {
+            self.failure.borrow_mut().get_or_insert(error);
+            T::default()
+        })
+    }
+
+    pub fn file(&self, version: FileVersion) -> Option<Rc<FileEntry>> {
+        self.files.get_or(version, || self.or_empty(self.snapshot.file(version)).map(Rc::new))
+    }
+
+    /// Every path, in order.
+    pub fn listing(&self) -> Rc<[(String, FileVersion)]> {
+        self.listing.get_or((), || self.or_empty(self.snapshot.versions()).into())
+    }
+
+    pub fn flawed_files(&self) -> Vec<FileEntry> {
+        self.or_empty(self.snapshot.flawed_files())
+    }
+
+    /// The record of the file or folder at a path.
+    pub fn at_path(&self, path: &str) -> Option<Node> {
+        let version =
+            self.paths.get_or(path.to_owned(), || self.or_empty(self.snapshot.file_at(path)).map(|file| file.version));
+        self.node((version?, 0))
+    }
+
+    pub fn node(&self, (version, ordinal): NodeKey) -> Option<Node> {
+        self.nodes.get_or((version, ordinal), || {
+            let (file, page) = (self.file(version)?, ordinal / PAGE_RECORDS);
+            let documents = self
+                .pages
+                .get_or((version, page), || Rc::new(self.or_empty(self.snapshot.records(version, page..page + 1))));
+            let record = self.or_empty(documents.decode((ordinal % PAGE_RECORDS) as usize).map(Some))?;
+            Some(Node(Rc::new((record, file, ordinal))))
+        })
+    }
+
+    /// The record of the file that a record is in.
+    pub fn file_of(&self, node: &Node) -> Node {
+        self.node((node.version(), 0)).unwrap_or_else(|| node.clone())
+    }
+
+    /// A file's records in order. They are not kept, so that a pass over everything needs little memory.
+    pub fn scan(&self, version: FileVersion) -> impl Iterator<Item = Node> + use<'_, 'a> {
+        const PAGES_AT_ONCE: u32 = 64;
+        let file = self.file(version);
+        let pages = file.as_ref().map_or(0, |file| file.record_count().div_ceil(PAGE_RECORDS));
+        (0..pages).step_by(PAGES_AT_ONCE as usize).flat_map(move |page| {
+            let records =
+                self.snapshot.records(version, page..page + PAGES_AT_ONCE).and_then(|documents| documents.decode_all());
+            let file = file.clone();
+            let numbered = self.or_empty(records).into_iter().zip(page * PAGE_RECORDS..);
+            numbered.filter_map(move |(record, ordinal)| Some(Node(Rc::new((record, file.clone()?, ordinal)))))
+        })
+    }
+
+    pub fn parent(&self, node: &Node) -> Option<Node> {
+        match node.parent_ordinal {
+            Some(ordinal) => self.node((node.version(), ordinal)),
+            None => self.at_path(node.parent.as_ref()?.as_str()),
+        }
+    }
+
+    /// The record, and those around it up to its file.
+    pub fn lineage(&self, node: &Node) -> impl Iterator<Item = Node> + use<'_, 'a> {
+        let above = |node: &Node| self.node((node.version(), node.parent_ordinal?));
+        std::iter::successors(Some(node.clone()), above).take(node.file().record_count() as usize)
+    }
+
+    /// The records whose `parent` this is.
+    pub fn children(&self, node: &Node) -> Vec<Node> {
+        if node.kind == Kind::Folder {
+            let own = if node.path == path::ROOT { "" } else { &node.path };
+            let listing = self.listing();
+            let inside = listing.iter().filter(|(path, _)| path::folder(path) == own && path != path::ROOT);
+            return inside.filter_map(|(_, version)| self.node((*version, 0))).collect();
+        }
+        let family = self.families.get_or(node.version(), || {
+            let mut by_parent: FxHashMap<Ordinal, Vec<Node>> = FxHashMap::default();
+            for child in self.scan(node.version()) {
+                child
+                    .parent_ordinal
+                    .into_iter()
+                    .for_each(|parent| by_parent.entry(parent).or_default().push(child.clone()));
+            }
+            Rc::new(by_parent)
+        });
+        family.get(&node.ordinal()).cloned().unwrap_or_default()
+    }
+
+    /// Everything in a record, each record before what is in it.
+    pub fn descendants(&self, node: &Node) -> Vec<Node> {
+        let (mut found, mut waiting) = (Vec::new(), vec![node.clone()]);
+        while let Some(next) = waiting.pop() {
+            waiting.extend(self.children(&next).into_iter().rev().filter(|child| child != node));
+            found.push(next);
+        }
+        found.split_off(1)
+    }
+
+    pub fn answering_keys(&self, key: &Key) -> Rc<[NodeKey]> {
+        self.answers.get_or(key.clone(), || self.or_empty(self.snapshot.answering(key)).into())
+    }
+
+    /// The records that answer to a key, in order of path. The caller checks that they are what it wants.
+    pub fn answering(&self, key: &Key) -> Vec<Node> {
+        self.answering_keys(key).iter().filter_map(|found| self.node(*found)).collect()
+    }
+
+    pub fn answering_in(&self, key: &Key, version: FileVersion) -> Vec<Node> {
+        self.answering_keys(key)
+            .iter()
+            .filter(|found| found.0 == version)
+            .filter_map(|found| self.node(*found))
+            .collect()
+    }
+
+    pub fn mentioning(&self, key: &Key) -> Vec<FileVersion> {
+        self.or_empty(self.snapshot.mentioning(key))
+    }
+
+    pub fn mentions(&self, version: FileVersion) -> Rc<[Mention]> {
+        self.mentions.get_or(version, || self.or_empty(self.snapshot.mentions(version)).into())
+    }
+
+    /// The text of the record's whole file.
+    pub fn source(&self, node: &Node) -> Rc<str> {
+        self.sources.get_or(node.version(), || self.or_empty(self.snapshot.source(node.version())).into())
+    }
+
+    /// About how many other files name a record. It goes by the name alone, shared out among those that have it.
+    pub fn popularity(&self, node: &Node) -> f32 {
+        let answered = if node.ordinal() == 0 { Key::file(&node.path) } else { Key::name(&node.name) };
+        let (mentioning, answering) = self.or_empty(self.snapshot.popularity(&node.mention_key(), &answered));
+        mentioning as f32 / answering.max(1) as f32
+    }
+}

@@ -1,0 +1,152 @@
+//! Finds the records that a handle names: an id, a path, `Name`, `Parent.Name` or `path#Name`.
+
+use super::{Linker, Node};
+use crate::record::{FileVersion, Key, Kind, Origin, Segment, path};
+
+impl Linker<'_> {
+    /// The studio's own records first, then by path. Twins count as one.
+    pub fn find(&self, handle: &str) -> Vec<Node> {
+        let handle = handle.trim();
+        let mut found = self.exact_path(handle).into_iter().collect::<Vec<_>>();
+        let in_file = || {
+            let places = handle.rmatch_indices('#').map(|(at, _)| (self.paths(&handle[..at]), &handle[at + 1..]));
+            let mut matches =
+                places.map(|(files, rest)| files.iter().flat_map(|file| self.in_file(file, rest)).collect::<Vec<_>>());
+            matches.find(|nodes| !nodes.is_empty()).unwrap_or_default()
+        };
+        let attempts: [&dyn Fn() -> Vec<Node>; 4] =
+            [&in_file, &|| self.named(handle, None), &|| self.paths(handle), &|| self.inherited(handle)];
+        // A folder called `player` should not hide the class or function of that name.
+        let is_bare_folder =
+            found.first().is_some_and(|only| only.kind == Kind::Folder && !handle.contains(['/', '.', '@']));
+        if is_bare_folder {
+            found.extend(
+                self.named(handle, None).into_iter().filter(|other| other.name == handle && other.kind == Kind::Type),
+            );
+        }
+        if found.is_empty() {
+            found = attempts.iter().map(|attempt| attempt()).find(|nodes| !nodes.is_empty()).unwrap_or_default();
+        }
+        let mut found = self.without_twins(without_echoes(found));
+        found.sort_by_key(|node| node.file().origin != Origin::Own);
+        found
+    }
+
+    fn exact_path(&self, written: &str) -> Option<Node> {
+        let tidy =
+            || Some(path::join("", written)?).map(|tidy| if tidy.is_empty() { path::ROOT.to_owned() } else { tidy });
+        self.graph.at_path(written).or_else(|| self.graph.at_path(&tidy().filter(|_| !written.is_empty())?))
+    }
+
+    /// The file at a path, or else those whose paths end so, with or without their extension.
+    fn paths(&self, written: &str) -> Vec<Node> {
+        if let Some(exact) = self.exact_path(written) {
+            return vec![exact];
+        }
+        let written = written.split_once("://").map_or(written, |(_, rest)| rest);
+        let Some(tail) = path::join("", written).map(|tail| tail.to_lowercase()) else { return Vec::new() };
+        let files = self.graph.answering(&Key::file(&tail));
+        let ending_in = |cut: fn(&str) -> &str| -> Vec<Node> {
+            files
+                .iter()
+                .filter(|file| path::strip_tail(&cut(&file.path).to_lowercase(), &tail).is_some())
+                .cloned()
+                .collect()
+        };
+        Some(ending_in(|path| path))
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(|| ending_in(path::without_extension))
+    }
+
+    fn in_file(&self, file: &Node, rest: &str) -> Vec<Node> {
+        let id = format!("{}#{rest}", file.path);
+        let segments = Segment::parse_all(rest);
+        let last = segments.last().map(|segment| Key::name(&segment.name));
+        let by_id = last.and_then(|key| {
+            self.graph.answering_in(&key, file.version()).into_iter().find(|node| node.id.as_str() == id)
+        });
+        // A bare name that is also an id still means every record of that name, so that repeats are not hidden.
+        let named = self.named(rest, Some(file.version()));
+        match by_id {
+            Some(node) if segments.len() > 1 || segments[0].callable || !named.contains(&node) => vec![node],
+            _ if !named.is_empty() => named,
+            _ => self.graph.scan(file.version()).filter(|node| node.id.as_str() == id).collect(),
+        }
+    }
+
+    /// By the whole text as one name, or else as a chain of names. Letter case counts only where it tells some apart.
+    fn named(&self, text: &str, within: Option<FileVersion>) -> Vec<Node> {
+        let with_name = |name: &str| {
+            let key = Key::name(name);
+            within.map_or_else(|| self.graph.answering(&key), |version| self.graph.answering_in(&key, version))
+        };
+        let mut literal = with_name(text);
+        literal.retain(|node| node.name.to_lowercase() == text.to_lowercase());
+        if !literal.is_empty() {
+            return best(literal, |node| Some(node.name != text));
+        }
+        let (qualifiers, name, is_call) = chain(text);
+        let mut found = with_name(name);
+        found.retain(|node| !is_call || node.kind == Kind::Function);
+        best(found, |node| {
+            let around = self.qualifiers(node);
+            let fits = |same: fn(&str, &str) -> bool| {
+                let mut outwards = around.iter().rev();
+                qualifiers.iter().rev().all(|wanted| outwards.any(|name| same(name, wanted))).then(|| {
+                    qualifiers.last().is_some_and(|wanted| around.last().is_none_or(|direct| !same(direct, wanted)))
+                })
+            };
+            let exactly = fits(|a, b| a == b).filter(|_| node.name == name).map(|is_distant| (is_distant, false));
+            exactly.or_else(|| fits(|a, b| a.to_lowercase() == b.to_lowercase()).map(|is_distant| (is_distant, true)))
+        })
+    }
+
+    /// The names around a record, outermost first, beginning with its file's.
+    fn qualifiers(&self, node: &Node) -> Vec<String> {
+        let mut names = vec![path::stem(&node.path).to_owned()];
+        if node.fields.get("language").is_some() {
+            let written = ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field));
+            names.extend(written.flat_map(|dotted| dotted.split('.')).map(String::from));
+        } else {
+            let above: Vec<Node> = self.graph.lineage(node).skip(1).filter(|above| above.ordinal() != 0).collect();
+            names.extend(above.iter().rev().map(|above| above.name.clone()));
+        }
+        names
+    }
+
+    /// `Derived.member`, where the member is a base type's.
+    fn inherited(&self, text: &str) -> Vec<Node> {
+        let (qualifiers, name, _) = chain(text);
+        let mut types = if qualifiers.is_empty() { Vec::new() } else { self.named(&qualifiers.join("."), None) };
+        types.retain(|node| node.kind == Kind::Type);
+        types.iter().filter_map(|type_| Some(self.code(type_)?.inherited_members(type_, name))).flatten().collect()
+    }
+}
+
+/// The qualifiers and last name of `A::B.name()`, and whether it has the brackets.
+fn chain(text: &str) -> (Vec<&str>, &str, bool) {
+    let called = text.strip_suffix(')').and_then(|text| text.split_once('(')).map(|(name, _)| name);
+    let mut names: Vec<&str> =
+        called.unwrap_or(text).split(['.', ':', '/', '›']).map(str::trim).filter(|name| !name.is_empty()).collect();
+    let name = names.pop().unwrap_or_default();
+    (names, name, called.is_some())
+}
+
+/// The nodes with the lowest rank, of those that have one.
+fn best<R: Ord>(nodes: Vec<Node>, rank: impl Fn(&Node) -> Option<R>) -> Vec<Node> {
+    let ranked: Vec<(R, Node)> = nodes.into_iter().filter_map(|node| Some((rank(&node)?, node))).collect();
+    let lowest = ranked.iter().map(|(rank, _)| rank).min();
+    ranked.iter().filter(|(rank, _)| Some(rank) == lowest).map(|(_, node)| node.clone()).collect()
+}
+
+/// A type wins over what is only named after it: its constructors, fields of its type, its folder and namespace.
+fn without_echoes(mut nodes: Vec<Node>) -> Vec<Node> {
+    if nodes.iter().any(|node| node.kind == Kind::Type) {
+        nodes.retain(|node| {
+            let is_of_the_type =
+                node.kind == Kind::Field && node.fields.text("type").is_some_and(|type_| type_.contains(&node.name));
+            node.form() != "constructor" && !is_of_the_type && !matches!(node.kind, Kind::Namespace | Kind::Folder)
+        });
+    }
+    nodes
+}

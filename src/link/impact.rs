@@ -1,0 +1,74 @@
+//! What would break, directly and then through what breaks.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::usage::THROUGH_BASE;
+use super::{Linker, Node, Usage};
+use crate::record::{Certainty, Kind, LinkKind};
+
+/// Past this the answer is "most of the project", and finding the rest only takes time.
+const MOST_FOLLOWED: usize = 400;
+
+#[derive(Default)]
+pub struct Impact {
+    /// Nearest first, each with the number of links between it and the subject.
+    pub affected: Vec<(Usage, u32)>,
+    /// Possible uses of the subject itself. Guesses are not followed further.
+    pub possible: Vec<Usage>,
+    /// How many affected records were not followed, because of the limit.
+    pub unfollowed: usize,
+}
+
+impl Linker<'_> {
+    pub fn impact(&self, node: &Node) -> Impact {
+        let mut impact = Impact::default();
+        let mut seen: FxHashSet<_> = self.twins(node).iter().chain([node]).map(Node::key).collect();
+        let mut waiting = VecDeque::from([(node.clone(), 1)]);
+        for _ in 0..MOST_FOLLOWED {
+            let Some((next, depth)) = waiting.pop_front() else { break };
+            let usages = self.used_by(&next);
+            // Whoever calls the base function calls the override too, for some object or other.
+            let is_dispatch = |usage: &Usage| {
+                usage
+                    .links
+                    .iter()
+                    .any(|link| link.reason.as_ref().is_some_and(|reason| reason.starts_with(THROUGH_BASE)))
+            };
+            let (mut dispatched, guesses): (Vec<Usage>, Vec<Usage>) =
+                usages.possible.into_iter().partition(is_dispatch);
+            for link in dispatched.iter_mut().flat_map(|usage| &mut usage.links) {
+                (link.certainty, link.reason) =
+                    (Certainty::Inferred, Some("it calls the base function that this one overrides".into()));
+            }
+            if depth == 1 {
+                impact.possible = guesses;
+            }
+            for usage in usages.certain.into_iter().chain(dispatched) {
+                let is_inside = depth > 1 && self.graph.lineage(&usage.node).any(|above| above == *node);
+                if is_inside || !seen.insert(usage.node.key()) {
+                    continue;
+                }
+                if spreads(&usage) {
+                    waiting.push_back((usage.node.clone(), depth + 1));
+                }
+                impact.affected.push((usage, depth));
+            }
+        }
+        impact.unfollowed = waiting.len();
+        impact.affected.sort_by(|(a, near), (b, far)| {
+            (near, &a.node.path, a.node.ordinal()).cmp(&(far, &b.node.path, b.node.ordinal()))
+        });
+        impact
+    }
+}
+
+/// An import alone breaks none of the importer's own users: what uses the imported thing is listed by itself.
+fn spreads(usage: &Usage) -> bool {
+    let is_holder = matches!(usage.node.kind, Kind::File | Kind::Namespace);
+    usage
+        .links
+        .iter()
+        .any(|link| if is_holder { link.kind == LinkKind::Extends } else { link.kind != LinkKind::Imports })
+}

@@ -1,0 +1,88 @@
+//! Turns mentions into links, when they are asked for.
+//!
+//! No link is stored. A save therefore touches only its own file's records, and an updated index cannot differ from
+//! a fresh one. Nothing here knows a back end or an output.
+
+mod code;
+mod graph;
+mod handle;
+mod impact;
+mod landmarks;
+mod usage;
+
+use crate::extract::code::Languages;
+use crate::record::{Certainty, LinkKind, Mention};
+use crate::store::Snapshot;
+use code::CodeLinker;
+
+pub(crate) use graph::{Graph, Node, NodeKey};
+pub use usage::{Usage, Usages};
+
+/// Answers questions about one revision. It caches freely, so it is made for one request and dropped.
+pub struct Linker<'a> {
+    pub graph: Graph<'a>,
+    languages: &'a Languages,
+    caches: code::Caches,
+}
+
+#[derive(Clone)]
+pub struct Link {
+    pub target: Node,
+    pub kind: LinkKind,
+    pub certainty: Certainty,
+    pub line: Option<u32>,
+    /// Why a link that is not declared is thought to hold.
+    pub reason: Option<String>,
+}
+
+/// What a mention turned out to mean.
+#[derive(Clone)]
+enum Resolution {
+    /// Nothing in the project.
+    Nothing,
+    /// Any member of that name could be meant.
+    Open,
+    Found {
+        targets: Vec<Node>,
+        certainty: Certainty,
+        reason: Option<&'static str>,
+    },
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(snapshot: &'a dyn Snapshot, languages: &'a Languages) -> Linker<'a> {
+        Linker { graph: Graph::new(snapshot), languages, caches: code::Caches::default() }
+    }
+
+    /// The linker for the code in a record's file, if that is code.
+    fn code(&self, node: &Node) -> Option<CodeLinker<'_>> {
+        let language = self.languages.named(&node.file().format)?;
+        Some(CodeLinker { graph: &self.graph, languages: self.languages, language, caches: &self.caches })
+    }
+
+    fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
+        self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))
+    }
+
+    /// The other records that are the same thing: a function's declaration or definition, a type's other parts.
+    pub fn twins(&self, node: &Node) -> Vec<Node> {
+        self.code(node).map(|code| code.twins(node)).unwrap_or_default()
+    }
+
+    /// What is directly in a record, wherever it is written. Of a declaration and its definition, only the first.
+    pub fn members(&self, node: &Node) -> Vec<Node> {
+        let mut members = self.graph.children(node);
+        if let Some(code) = self.code(node) {
+            members.extend(code.twins(node).iter().flat_map(|twin| self.graph.children(twin)));
+            members.extend(code.detached_members(node));
+            members
+                .retain(|member| member.fields.get("declaration").is_some() || !code.has_declaration_in(member, node));
+        }
+        members
+    }
+
+    /// What a record is in. For a member that is written apart from its type, that type.
+    pub fn parent(&self, node: &Node) -> Option<Node> {
+        self.code(node).and_then(|code| code.detached_owner(node)).or_else(|| self.graph.parent(node))
+    }
+}

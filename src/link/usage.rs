@@ -1,0 +1,216 @@
+//! What uses a record, and what it uses.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Link, Linker, Node, NodeKey, Resolution};
+use crate::record::{Certainty, Key, Kind, LinkKind, Mention, Target};
+
+/// A name with more definitions than this says too little to be worth listing as a guess.
+const MOST_GUESSES: usize = 3;
+
+/// How the reason of a call that may be dispatched to an override begins.
+pub(super) const THROUGH_BASE: &str = "through ";
+
+/// A record at the other end of some links.
+#[derive(Clone)]
+pub struct Usage {
+    pub node: Node,
+    pub links: Vec<Link>,
+}
+
+/// In order of path and place.
+#[derive(Default)]
+pub struct Usages {
+    pub certain: Vec<Usage>,
+    pub possible: Vec<Usage>,
+}
+
+/// A record and everything that counts as part of it.
+struct Subject {
+    parts: Vec<Node>,
+    keys: FxHashSet<NodeKey>,
+    /// The record itself and its twins, which come first in `parts`.
+    own_count: usize,
+}
+
+#[derive(Default)]
+struct Collector(BTreeMap<(bool, String, u32), Usage>);
+
+impl Linker<'_> {
+    /// The uses, from outside, of a record or anything in it.
+    pub fn used_by(&self, node: &Node) -> Usages {
+        self.users_of(&self.subject(node), None)
+    }
+
+    fn users_of(&self, subject: &Subject, kind: Option<LinkKind>) -> Usages {
+        let node = &subject.parts[0];
+        let mut wanted: FxHashMap<Key, Vec<&Node>> = FxHashMap::default();
+        for part in &subject.parts {
+            self.keys_that_lead_to(part).into_iter().for_each(|key| wanted.entry(key).or_default().push(part));
+        }
+        let own = &subject.parts[..subject.own_count];
+        let replaced: Vec<Node> =
+            own.iter().flat_map(|own| self.code(own).map(|code| code.overridden(own))).flatten().collect();
+        let versions: BTreeSet<_> = wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
+        let mut collector = Collector::default();
+        for version in versions {
+            for mention in
+                self.graph.mentions(version).iter().filter(|mention| !subject.keys.contains(&(version, mention.from)))
+            {
+                let Some(namesakes) =
+                    wanted.get(&mention.target.key()).filter(|_| kind.is_none_or(|kind| kind == mention.kind))
+                else {
+                    continue;
+                };
+                let Some(from) = self.graph.node((version, mention.from)) else { continue };
+                let link = match self.resolve(&from, mention) {
+                    Resolution::Found { targets, certainty, reason } => {
+                        let hit = targets.iter().find(|target| subject.keys.contains(&target.key()));
+                        let direct = hit.map(|target| (target.clone(), certainty, reason.map(String::from)));
+                        direct.or_else(|| {
+                            self.dispatched(&from, mention, &targets, &replaced, node)
+                                .map(|reason| (node.clone(), Certainty::Possible, Some(reason)))
+                        })
+                    }
+                    Resolution::Open => {
+                        let is_telling = |part: &Node| {
+                            own.contains(part)
+                                || self.graph.answering_keys(&Key::name(&part.name)).len() <= MOST_GUESSES
+                        };
+                        let guess =
+                            namesakes.iter().find(|part| self.could_mean(&from, mention, part) && is_telling(part));
+                        guess.map(|part| ((*part).clone(), Certainty::Possible, None))
+                    }
+                    Resolution::Nothing => None,
+                };
+                if let Some((target, certainty, reason)) = link {
+                    collector.add(&from, &target, mention, certainty, reason);
+                }
+            }
+        }
+        collector.finish()
+    }
+
+    /// The types and scripts that derive directly from a record.
+    pub fn extended_by(&self, node: &Node) -> Vec<Usage> {
+        let own = [vec![node.clone()], self.twins(node)].concat();
+        let subject = Subject { keys: own.iter().map(Node::key).collect(), own_count: own.len(), parts: own };
+        self.users_of(&subject, Some(LinkKind::Extends)).certain
+    }
+
+    /// What a record or anything in it uses outside itself.
+    pub fn uses(&self, node: &Node) -> Usages {
+        let subject = self.subject(node);
+        let mut collector = Collector::default();
+        for version in subject.parts.iter().map(Node::version).collect::<BTreeSet<_>>() {
+            for mention in
+                self.graph.mentions(version).iter().filter(|mention| subject.keys.contains(&(version, mention.from)))
+            {
+                let Some(from) = self.graph.node((version, mention.from)) else { continue };
+                let (targets, certainty, reason) = match self.resolve(&from, mention) {
+                    Resolution::Found { targets, certainty, reason } => (targets, certainty, reason),
+                    Resolution::Open => (self.guesses(&from, mention), Certainty::Possible, None),
+                    Resolution::Nothing => continue,
+                };
+                for target in self.without_twins(targets).iter().filter(|target| !subject.keys.contains(&target.key()))
+                {
+                    collector.add(target, target, mention, certainty, reason.map(String::from));
+                }
+            }
+        }
+        collector.finish()
+    }
+
+    /// Keeps one of each set of twins: the one with a body.
+    pub(super) fn without_twins(&self, mut nodes: Vec<Node>) -> Vec<Node> {
+        let mut seen = FxHashSet::default();
+        nodes.sort_by_key(|node| node.fields.get("declaration").is_some());
+        nodes.retain(|node| {
+            let is_new = seen.insert(node.key());
+            seen.extend(self.twins(node).iter().filter(|_| is_new).map(Node::key));
+            is_new
+        });
+        nodes.sort_by(|a, b| (&a.path, a.ordinal()).cmp(&(&b.path, b.ordinal())));
+        nodes
+    }
+
+    fn subject(&self, node: &Node) -> Subject {
+        let mut parts = vec![node.clone()];
+        parts.extend(self.twins(node));
+        let own_count = parts.len();
+        let mut keys: FxHashSet<NodeKey> = parts.iter().map(Node::key).collect();
+        let mut next = 0;
+        while let Some(part) = parts.get(next).cloned() {
+            // A file is only what is written in it, whichever types its members belong to.
+            let code = self.code(&part).filter(|_| node.ordinal() != 0);
+            let detached = code.map(|code| code.detached_members(&part)).unwrap_or_default();
+            parts.extend(
+                self.graph.children(&part).into_iter().chain(detached).filter(|inner| keys.insert(inner.key())),
+            );
+            next += 1;
+        }
+        Subject { parts, keys, own_count }
+    }
+
+    pub(super) fn keys_that_lead_to(&self, node: &Node) -> Vec<Key> {
+        let mut keys = self.code(node).map(|code| code.further_keys(node)).unwrap_or_default();
+        keys.extend((node.kind != Kind::Namespace).then(|| node.mention_key()));
+        keys
+    }
+
+    /// A call to a function that `function` overrides may reach `function` when the game runs.
+    fn dispatched(
+        &self,
+        from: &Node,
+        mention: &Mention,
+        targets: &[Node],
+        replaced: &[Node],
+        function: &Node,
+    ) -> Option<String> {
+        let base = targets.iter().find(|target| replaced.contains(target))?;
+        let owner = base.fields.text("owner").unwrap_or(&base.path);
+        self.code(from)?
+            .may_dispatch(from, mention, function)
+            .then(|| format!("{THROUGH_BASE}{owner}.{}, which it overrides", base.name))
+    }
+
+    fn guesses(&self, from: &Node, mention: &Mention) -> Vec<Node> {
+        let Target::Symbol { name, .. } = &mention.target else { return Vec::new() };
+        let keys = self.graph.answering_keys(&Key::name(name));
+        let few = keys.iter().filter(|_| keys.len() <= MOST_GUESSES).filter_map(|key| self.graph.node(*key));
+        few.filter(|guess| self.could_mean(from, mention, guess)).collect()
+    }
+
+    fn could_mean(&self, from: &Node, mention: &Mention, candidate: &Node) -> bool {
+        self.code(from).is_some_and(|code| code.could_mean(mention, candidate))
+    }
+}
+
+impl Collector {
+    fn add(&mut self, node: &Node, target: &Node, mention: &Mention, certainty: Certainty, reason: Option<String>) {
+        let place = (certainty == Certainty::Possible, node.path.clone(), node.ordinal());
+        let usage = self.0.entry(place).or_insert_with(|| Usage { node: node.clone(), links: Vec::new() });
+        let lines = mention.lines.iter().copied().map(Some).chain(mention.lines.is_empty().then_some(None));
+        usage.links.extend(lines.map(|line| Link {
+            target: target.clone(),
+            kind: mention.kind,
+            certainty,
+            line,
+            reason: reason.clone(),
+        }));
+    }
+
+    fn finish(self) -> Usages {
+        let mut usages = Usages::default();
+        for ((is_possible, ..), mut usage) in self.0 {
+            usage.links.sort_by(|a, b| {
+                (a.line, &a.target.id, a.kind, a.certainty).cmp(&(b.line, &b.target.id, b.kind, b.certainty))
+            });
+            usage.links.dedup_by(|a, b| (a.line, a.kind) == (b.line, b.kind) && a.target == b.target);
+            if is_possible { usages.possible.push(usage) } else { usages.certain.push(usage) }
+        }
+        usages
+    }
+}

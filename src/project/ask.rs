@@ -1,0 +1,234 @@
+//! Answers requests. Every one becomes statements of the query language, so all commands behave alike.
+
+use std::cell::OnceCell;
+
+use super::Project;
+use crate::answer::{self, Answer, Part};
+use crate::error::{Error, Result};
+use crate::link::Linker;
+use crate::phrase::nearest;
+use crate::query::{self, Context, Page, RunError, Shape, Source, Statement, Step};
+use crate::record::Kind;
+use crate::search::SearchIndex;
+use crate::view::{TextOptions, Views};
+
+const MOST_STATEMENTS: usize = 50;
+
+/// Something to ask of a project.
+#[derive(Clone, Debug)]
+pub struct Request(Asked);
+
+#[derive(Clone, Debug)]
+enum Asked {
+    Search { words: String, kinds: Vec<Kind>, paths: Vec<String> },
+    Show(String),
+    Refs(String),
+    Impact(String),
+    Map,
+    Query(String),
+}
+
+/// How to answer.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AskOptions {
+    /// By default 10 for a search and 50 otherwise. `Some(0)` is no limit.
+    pub limit: Option<usize>,
+    /// How many results to pass over.
+    pub offset: usize,
+    /// The name of a template, in place of the one that suits the request.
+    pub view: Option<String>,
+    /// Answer from the index as it is, without catching up first.
+    pub no_sync: bool,
+}
+
+impl Request {
+    /// Ranked records for some words or a name.
+    pub fn search(words: impl Into<String>) -> Request {
+        Request::search_within(words, [], [""; 0])
+    }
+
+    /// The same, among records of some kinds and in files that match some globs. An empty list allows any.
+    pub fn search_within(
+        words: impl Into<String>,
+        kinds: impl IntoIterator<Item = Kind>,
+        paths: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Request {
+        Request(Asked::Search {
+            words: words.into(),
+            kinds: kinds.into_iter().collect(),
+            paths: paths.into_iter().map(Into::into).collect(),
+        })
+    }
+
+    /// One record in full.
+    pub fn show(handle: impl Into<String>) -> Request {
+        Request(Asked::Show(handle.into()))
+    }
+
+    /// What uses a record directly.
+    pub fn refs(handle: impl Into<String>) -> Request {
+        Request(Asked::Refs(handle.into()))
+    }
+
+    /// What would break, directly and through others.
+    pub fn impact(handle: impl Into<String>) -> Request {
+        Request(Asked::Impact(handle.into()))
+    }
+
+    /// The project's most referenced things.
+    pub fn map() -> Request {
+        Request(Asked::Map)
+    }
+
+    /// Statements of the query language, one a line or in angle brackets inside prose.
+    pub fn query(text: impl Into<String>) -> Request {
+        Request(Asked::Query(text.into()))
+    }
+}
+
+impl Project {
+    /// Answers from one revision, after catching up with the disk.
+    pub fn ask(&self, request: &Request, options: &AskOptions) -> Result<Answer> {
+        let statements = self.statements(request, options)?;
+        if let [Err(only)] = statements.as_slice() {
+            return Err(only.clone());
+        }
+        self.with_store(!options.no_sync, |store| {
+            let mut notes = self.catch_up(store, !options.no_sync)?;
+            let snapshot = store.snapshot()?;
+            let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
+            let opened = OnceCell::new();
+            let search_index = || match opened.get() {
+                Some(index) => Ok(index),
+                None => SearchIndex::open(&self.index_dir, snapshot.as_ref()).map(|index| opened.get_or_init(|| index)),
+            };
+            let context = Context { linker: &linker, search_index: &search_index };
+            let mut parts = Vec::new();
+            for statement in &statements {
+                match statement
+                    .as_ref()
+                    .map_err(Clone::clone)
+                    .and_then(|statement| self.answer(statement, &context, options, statements.len() > 1))
+                {
+                    Ok(answered) => parts.extend(answered.into_iter().map(Ok)),
+                    Err(error) => parts.push(Err(error)),
+                }
+            }
+            let is_about_links = |part: &Part| matches!(part.shape, Shape::Users | Shape::Impact);
+            if parts.iter().flatten().any(|part| part.total == 0 || is_about_links(part)) {
+                let is_sweeping = |part: &Part| part.shape == Shape::Impact || is_about_links(part) && part.total == 0;
+                notes.extend(answer::blind_spots(&linker, parts.iter().flatten().any(is_sweeping)));
+            }
+            linker.graph.finish()?;
+            match parts.as_slice() {
+                [Err(only)] => Err(only.clone()),
+                _ => Ok(Answer { revision: snapshot.head().revision, parts, notes }),
+            }
+        })
+    }
+
+    /// An answer as text, the same for every front end.
+    pub fn render(&self, answer: &Answer, options: TextOptions) -> Result<String> {
+        self.views.answer(answer, options)
+    }
+
+    fn statements(&self, request: &Request, options: &AskOptions) -> Result<Vec<Result<Statement>>> {
+        let views = self.views.names();
+        if let Some(view) = options.view.as_deref().filter(|view| !views.contains(view)) {
+            let hint = nearest(view, views.iter().copied())
+                .first()
+                .map_or_else(|| format!("use one of: {}", views.join(", ")), |near| format!("did you mean `{near}`?"));
+            return Err(Error::new("bad-argument", format!("there is no view `{view}`")).hint(hint));
+        }
+        let one = |source: Source, steps: Vec<Step>| vec![Ok(Statement { text: String::new(), source, steps })];
+        let get = |handle: &str| Source::Get(self.handle(handle));
+        let mut statements = match &request.0 {
+            Asked::Search { words, .. } if words.trim().is_empty() => {
+                return Err(
+                    Error::new("bad-argument", "there is nothing to search for").hint("give a name or some words")
+                );
+            }
+            Asked::Search { words, kinds, paths } => {
+                one(Source::Search { words: words.clone(), kinds: kinds.clone(), paths: paths.clone() }, Vec::new())
+            }
+            Asked::Show(handle) => one(get(handle), Vec::new()),
+            Asked::Refs(handle) => one(get(handle), vec![Step::UsedBy(None)]),
+            Asked::Impact(handle) => one(get(handle), vec![Step::Impact]),
+            Asked::Map => one(Source::All, vec![Step::View("map".into())]),
+            Asked::Query(text) => {
+                query::statements(text).iter().map(|statement| Ok(query::parse(statement, &views)?)).collect()
+            }
+        };
+        if statements.is_empty() || statements.len() > MOST_STATEMENTS {
+            let hint = "write one a line, as in `by_name(\"Card\") | used_by`";
+            return Err(Error::new(
+                "bad-query",
+                format!("a query has from 1 to {MOST_STATEMENTS} statements, and this has {}", statements.len()),
+            )
+            .hint(hint));
+        }
+        for statement in statements.iter_mut().flatten() {
+            if view_of(statement, options)
+                .map(|view| self.views.needs(view))
+                .transpose()?
+                .is_some_and(|needs| needs.references)
+            {
+                let before_limit = statement.steps.iter().rposition(|step| matches!(step, Step::Limit(_)));
+                statement.steps.insert(before_limit.unwrap_or(statement.steps.len()), Step::MostReferenced);
+            }
+        }
+        Ok(statements)
+    }
+
+    /// A handle whose path may be absolute or start at the current folder.
+    fn handle(&self, typed: &str) -> String {
+        let (path, rest) = typed.find('#').map_or((typed, ""), |at| typed.split_at(at));
+        let looks_like_path = path.contains(['/', '\\', '.']);
+        self.project_path(path).filter(|_| looks_like_path).map_or_else(|| typed.to_owned(), |path| path + rest)
+    }
+
+    fn answer<'a>(
+        &self,
+        statement: &'a Statement,
+        context: &'a Context<'a>,
+        options: &AskOptions,
+        is_titled: bool,
+    ) -> Result<Vec<Part>> {
+        let page = Page { offset: options.offset, limit: options.limit };
+        let outcomes = query::run(statement, context, page).map_err(|error| match &error {
+            RunError::NoMatch(handle) => self.explain_no_match(&handle.clone(), error.into(), context),
+            _ => error.into(),
+        })?;
+        let part = |outcome: query::Outcome| {
+            let chosen = view_of(statement, options).filter(|_| outcome.shape != Shape::Candidates);
+            let view = chosen.unwrap_or_else(|| Views::default_for(outcome.shape));
+            let title = is_titled.then(|| statement.text.clone());
+            Ok(Part { title, ..answer::part(outcome, view, self.views.needs(view)?, page, context.linker) })
+        };
+        outcomes.into_iter().map(part).collect()
+    }
+
+    fn explain_no_match(&self, handle: &str, mut error: Error, context: &Context<'_>) -> Error {
+        let path = handle.split('#').next().unwrap_or(handle);
+        if let Ok(Some(reason)) = self.scanner.exclusion(path) {
+            return error.hint(format!("{path} is not indexed: {reason}"));
+        }
+        error.candidates = query::nearest_records(handle, context).iter().map(|node| node.id.to_string()).collect();
+        let hint =
+            if error.candidates.is_empty() { "try `search` with the same words" } else { "the nearest names are:" };
+        answer::blind_spots(context.linker, false).iter().for_each(|note| error.message.extend(["\n! ", note]));
+        error.hint(hint)
+    }
+}
+
+/// The statement's own view comes before the one for the whole request.
+fn view_of<'a>(statement: &'a Statement, options: &'a AskOptions) -> Option<&'a str> {
+    let own = statement
+        .steps
+        .iter()
+        .rev()
+        .find_map(|step| if let Step::View(view) = step { Some(view.as_str()) } else { None });
+    let is_map = statement.text.is_empty() && own.is_some();
+    if is_map { options.view.as_deref().or(own) } else { own.or(options.view.as_deref()) }
+}

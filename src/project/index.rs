@@ -1,0 +1,128 @@
+//! Brings the twin up to date, when asked to and before a query.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Event, Project};
+use crate::error::{Error, Result};
+use crate::lock::Lock;
+use crate::record::{FileEntry, Problem};
+use crate::search::SearchIndex;
+use crate::store::Store;
+use crate::sync::{Plan, Reach};
+
+/// How long a query waits for another process's update before it answers from the last revision.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// How to index.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct IndexOptions {
+    /// Read every file again, changed or not.
+    pub full: bool,
+    /// Change nothing, and report what would be read.
+    pub dry_run: bool,
+}
+
+/// The twin after indexing.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct IndexReport {
+    /// The revision that the twin is now at.
+    pub revision: u64,
+    /// How many files it has, read or not.
+    pub files: usize,
+    /// How many files were extracted in this run, or in a dry run would be.
+    pub read: usize,
+    /// How many records it has.
+    pub records: u64,
+    /// The problems of all its files.
+    pub problems: Vec<Problem>,
+}
+
+impl Project {
+    /// Brings the twin up to date. Only files that changed are read.
+    pub fn index(&self, options: IndexOptions) -> Result<IndexReport> {
+        self.with_store(!options.dry_run, |store| {
+            let reach = if options.full { Reach::Full } else { Reach::Update };
+            let read = if options.dry_run {
+                self.syncer(store).difference(&self.syncer(store).plan(reach)?).changed
+            } else {
+                self.update(store, reach)?
+            };
+            let snapshot = store.snapshot()?;
+            if !options.dry_run {
+                SearchIndex::open(&self.index_dir, snapshot.as_ref())?;
+            }
+            let files = snapshot.files()?;
+            Ok(IndexReport {
+                revision: snapshot.head().revision,
+                files: files.iter().filter(|file| !file.is_folder()).count(),
+                read,
+                records: files.iter().map(FileEntry::record_count).map(u64::from).sum(),
+                problems: files.into_iter().flat_map(|file| file.problems).collect(),
+            })
+        })
+    }
+
+    fn update(&self, store: &dyn Store, reach: Reach) -> Result<usize> {
+        let _lock = self.lock(Duration::ZERO)?.map_or_else(|| self.wait_for_lock(), Ok)?;
+        let plan = self.syncer(store).plan(reach)?;
+        for name in &plan.absent_mounts {
+            self.listener.warn(&format!("the mount @{name} was not given, so its records are dropped"));
+        }
+        if reach == Reach::Full {
+            SearchIndex::discard(&self.index_dir)?;
+        }
+        self.apply(store, plan)
+    }
+
+    /// Catches up before a query, and gives what the answer has to say about its freshness.
+    pub(super) fn catch_up(&self, store: &dyn Store, is_wanted: bool) -> Result<Vec<String>> {
+        if !is_wanted {
+            let is_built = store.snapshot()?.head().revision > 0;
+            let missing = || {
+                Error::new("no-index", "this project has no index yet")
+                    .hint("run `percept index`, or leave out --no-sync")
+            };
+            return if is_built { Ok(Vec::new()) } else { Err(missing()) };
+        }
+        let mut plan = self.syncer(store).plan(Reach::CatchUp)?;
+        let absent = plan
+            .absent_mounts
+            .iter()
+            .map(|name| format!("the mount @{name} was not given, so its records are as they were last indexed"));
+        let mut notes: Vec<String> = absent.collect();
+        if plan.is_empty() {
+            return Ok(notes);
+        }
+        let _lock = match self.lock(PATIENCE)? {
+            Some(lock) => lock,
+            None if plan.base.revision == 0 => self.wait_for_lock()?,
+            None => {
+                notes.push("another process is still updating the index, so this answer may be stale".into());
+                return Ok(notes);
+            }
+        };
+        if store.snapshot()?.head() != plan.base {
+            plan = self.syncer(store).plan(Reach::CatchUp)?;
+        }
+        self.apply(store, plan)?;
+        Ok(notes)
+    }
+
+    fn apply(&self, store: &dyn Store, plan: Plan) -> Result<usize> {
+        let report = |done: usize, total: usize| (self.listener.0)(Event::Reading { done, total });
+        Ok(if plan.is_empty() { 0 } else { self.syncer(store).apply(plan, &report)? })
+    }
+
+    fn lock(&self, patience: Duration) -> Result<Option<Lock>> {
+        Lock::try_for(&self.lock_file(), patience).map_err(|cause| Error::io(&self.lock_file(), &cause))
+    }
+
+    fn wait_for_lock(&self) -> Result<Lock> {
+        self.listener.warn("waiting for another process to finish indexing");
+        Lock::wait(&self.lock_file()).map_err(|cause| Error::io(&self.lock_file(), &cause))
+    }
+}

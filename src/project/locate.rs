@@ -1,0 +1,148 @@
+//! Works out where things are: the project's root, its mounts, its index and the user's config.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use etcetera::BaseStrategy;
+
+use super::Listener;
+use crate::config::{PROJECT_FILE, UserConfig};
+use crate::error::{Error, Result};
+use crate::scan::Mount;
+
+const OWN_FOLDER: &str = ".percept";
+const ROOT_MARKERS: [&str; 8] =
+    ["project.godot", "ProjectSettings/ProjectVersion.txt", ".git", ".hg", ".svn", ".jj", ".plastic", ".p4config"];
+const PERFORCE_MARKERS: [&str; 5] = [".p4config", "p4config.txt", ".p4ignore", ".p4ignore.txt", "p4ignore.txt"];
+
+pub fn root(given: Option<&Path>, listener: &Listener) -> Result<PathBuf> {
+    if let Some(given) = given {
+        return folder(given).map_err(|error| error.hint("-C takes the folder of a project"));
+    }
+    let current = folder(Path::new("."))?;
+    let home = etcetera::home_dir().ok().and_then(|home| dunce::canonicalize(home).ok());
+    let is_too_wide = |dir: &Path| dir.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(dir));
+    let nearest = |is_marked: &dyn Fn(&Path) -> bool| {
+        current.ancestors().take_while(|dir| !is_too_wide(dir)).find(|dir| is_marked(dir))
+    };
+    let is_ours = |dir: &Path| dir.join(PROJECT_FILE).is_file() || dir.join(OWN_FOLDER).is_dir();
+    let is_project = |dir: &Path| {
+        let mut entries = dir.read_dir().into_iter().flatten().flatten();
+        ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists())
+            || entries.any(|entry| entry.path().extension().is_some_and(|ending| ending == "uproject"))
+    };
+    match nearest(&is_ours).or_else(|| nearest(&is_project)) {
+        Some(root) => Ok(root.to_owned()),
+        None if is_too_wide(&current) => {
+            Err(Error::new("no-project", format!("{} is too wide to be taken for a project", current.display()))
+                .hint("go to a project's folder or name one with -C DIR; `-C .` indexes this one all the same"))
+        }
+        None => {
+            listener
+                .warn(&format!("no project was found above, so the root is the current folder, {}", current.display()));
+            Ok(current)
+        }
+    }
+}
+
+fn folder(path: &Path) -> Result<PathBuf> {
+    match dunce::canonicalize(path) {
+        Ok(real) if real.is_dir() => Ok(real),
+        Ok(_) => Err(Error::new("no-folder", format!("{} is not a folder", path.display()))),
+        Err(cause) => Err(Error::new("no-folder", format!("{}: {cause}", path.display()))),
+    }
+}
+
+/// A mount that is `given` overrules one of the same name in the user's config.
+pub fn mounts(root: &Path, user: &UserConfig, given: Vec<(String, PathBuf)>) -> Result<Vec<Mount>> {
+    let configured = user.for_root(root).into_iter().flat_map(|settings| &settings.mounts);
+    let by_name: BTreeMap<String, PathBuf> =
+        configured.map(|(name, dir)| (name.clone(), root.join(dir))).chain(given).collect();
+    let mount = |(name, dir): (String, PathBuf)| {
+        if name.is_empty() || !name.chars().all(|character| character.is_alphanumeric() || "_-".contains(character)) {
+            return Err(Error::new("bad-argument", format!("`{name}` cannot be the name of a mount"))
+                .hint("use letters, digits, `_` and `-`"));
+        }
+        let dir = folder(&dir)
+            .map_err(|error| Error { message: format!("the mount `{name}`: {}", error.message), ..error })?;
+        Ok(Mount { name, dir })
+    };
+    by_name.into_iter().map(mount).collect()
+}
+
+pub fn user_config_file() -> Option<PathBuf> {
+    let default = || Some(etcetera::choose_base_strategy().ok()?.config_dir().join("percept").join("config.toml"));
+    env::var_os("PERCEPT_CONFIG").filter(|file| !file.is_empty()).map(PathBuf::from).or_else(default)
+}
+
+fn cache_dir() -> Option<PathBuf> {
+    let default = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("percept"));
+    env::var_os("PERCEPT_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from).or_else(default)
+}
+
+/// The index folder, made if it is missing.
+pub fn index_dir(root: &Path, given: Option<&Path>) -> Result<PathBuf> {
+    let make = |dir: &Path| {
+        let made = fs::create_dir_all(dir).and_then(|()| dunce::canonicalize(dir));
+        made.map_err(|cause| Error::io(dir, &cause).hint("choose a folder that can be written with --index-dir"))
+    };
+    if let Some(given) = given {
+        let dir = make(given)?;
+        return if dir == root {
+            Err(Error::new("bad-argument", "the index folder cannot be the project's root")
+                .hint("give it a folder of its own"))
+        } else {
+            Ok(dir)
+        };
+    }
+    let inside = root.join(OWN_FOLDER);
+    let suits_root = inside.is_dir() || !is_perforce(root) && !is_on_network(root);
+    if suits_root && make_own_folder(&inside).is_ok() {
+        return Ok(inside);
+    }
+    let cache = cache_dir().ok_or_else(|| {
+        Error::new("no-folder", "there is no home folder to keep the index in").hint("choose a folder with --index-dir")
+    })?;
+    let hash = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
+    make(&cache.join("indexes").join(format!(
+        "{}-{}",
+        root.file_name().unwrap_or_default().to_string_lossy(),
+        &hash[..12]
+    )))
+}
+
+fn make_own_folder(dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    // A clone can bring links with it, through which we would write to files outside the project.
+    if dir.is_symlink() || dir.read_dir()?.any(|entry| entry.is_ok_and(|entry| entry.path().is_symlink())) {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    // Opening it for writing also shows whether the folder is ours to write.
+    let mut ignore_file = fs::File::options().create(true).append(true).open(dir.join(".gitignore"))?;
+    if ignore_file.metadata()?.len() == 0 { io::Write::write_all(&mut ignore_file, b"*\n") } else { Ok(()) }
+}
+
+/// Perforce does not read a folder's `.gitignore`, and would offer the index for submission.
+fn is_perforce(root: &Path) -> bool {
+    let named = env::var_os("P4CONFIG").filter(|name| !name.is_empty()).map(PathBuf::from);
+    let is_marked = |dir: &Path| {
+        PERFORCE_MARKERS.iter().map(PathBuf::from).chain(named.clone()).any(|marker| dir.join(marker).is_file())
+    };
+    is_marked(root)
+        || !root.join(".git").exists() && root.ancestors().any(|dir| dir.join(PERFORCE_MARKERS[0]).is_file())
+}
+
+/// SQLite's locks cannot be relied on over a network.
+fn is_on_network(root: &Path) -> bool {
+    const REMOTE: [&str; 8] = ["nfs", "nfs4", "cifs", "smb3", "smbfs", "9p", "drvfs", "fuse.sshfs"];
+    let table = fs::read_to_string("/proc/self/mounts").unwrap_or_default();
+    let mounts = table.lines().filter_map(|line| {
+        let mut columns = line.split(' ').skip(1);
+        Some((columns.next()?.replace("\\040", " "), columns.next()?))
+    });
+    let holder = mounts.filter(|(place, _)| root.starts_with(place)).max_by_key(|(place, _)| place.len());
+    let written = root.to_string_lossy();
+    let is_share = written.starts_with(r"\\?\UNC\") || written.starts_with(r"\\") && !written.starts_with(r"\\?\");
+    is_share || holder.is_some_and(|(_, system)| REMOTE.contains(&system))
+}

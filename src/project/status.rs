@@ -1,0 +1,178 @@
+//! What the twin holds, how fresh it is, and why a file is not in it.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use serde::Serialize;
+use serde_json::{Map, Value as Json};
+
+use super::{AskOptions, Project};
+use crate::answer::origin_name;
+use crate::error::{Error, Result};
+use crate::link::Graph;
+use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
+use crate::sync::Reach;
+use crate::view::TextOptions;
+
+/// The twin as a whole. It serializes to what `status --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Status {
+    root: String,
+    index_dir: String,
+    mounts: BTreeMap<String, String>,
+    /// The revision that the twin is at.
+    pub revision: u64,
+    /// Whether it matches the disk.
+    pub fresh: bool,
+    pending: usize,
+    /// How many files it has, read or not.
+    pub files: usize,
+    /// How many records it has.
+    pub records: u64,
+    formats: Map<String, Json>,
+    kinds: BTreeMap<Kind, u64>,
+    vendored: usize,
+    generated: usize,
+    /// The files whose contents are not known, other than plain binaries.
+    unread: Vec<UnreadFile>,
+    /// The problems of the files that were read.
+    pub problems: Vec<Problem>,
+    notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct UnreadFile {
+    path: String,
+    cause: UnreadCause,
+    reason: String,
+}
+
+/// How one path was read, or why not. It serializes to what `status PATH --json` prints.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct FileStatus {
+    revision: u64,
+    /// The path, from the project's root.
+    pub path: String,
+    /// Whether it has a record.
+    pub indexed: bool,
+    /// Why it has none, or why its contents were not read.
+    pub reason: Option<String>,
+    /// The extractor that read it.
+    pub format: Option<String>,
+    encoding: Option<String>,
+    origin: Option<&'static str>,
+    /// For a folder, how many files are indexed in it.
+    files: usize,
+    kinds: BTreeMap<Kind, u64>,
+    /// Its problems, or those of the files in it.
+    pub problems: Vec<Problem>,
+}
+
+impl Project {
+    /// Counts, freshness and blind spots. Of the options only `no_sync` counts.
+    pub fn status(&self, options: &AskOptions) -> Result<Status> {
+        self.with_store(!options.no_sync, |store| {
+            let notes = if options.no_sync { Vec::new() } else { self.catch_up(store, true)? };
+            let difference = self.syncer(store).difference(&self.syncer(store).plan(Reach::CatchUp)?);
+            let snapshot = store.snapshot()?;
+            let entries = snapshot.files()?;
+            let files: Vec<&FileEntry> = entries.iter().filter(|entry| !entry.is_folder()).collect();
+            let mut formats: BTreeMap<&str, usize> = BTreeMap::new();
+            files.iter().for_each(|file| *formats.entry(&file.format).or_default() += 1);
+            let mut formats = Vec::from_iter(formats);
+            formats.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+            let unread = files.iter().filter_map(|file| {
+                let unread = file.unread.as_ref().filter(|unread| unread.cause != UnreadCause::Binary)?;
+                Some(UnreadFile { path: file.path.clone(), cause: unread.cause, reason: unread.detail.clone() })
+            });
+            let kinds = count_kinds(entries.iter());
+            Ok(Status {
+                root: self.root.display().to_string(),
+                index_dir: self.index_dir.display().to_string(),
+                mounts: self.mounts.iter().map(|mount| (mount.name.clone(), mount.dir.display().to_string())).collect(),
+                revision: snapshot.head().revision,
+                fresh: difference.changed + difference.removed == 0,
+                pending: difference.changed + difference.removed,
+                files: files.len(),
+                records: kinds.values().sum(),
+                formats: formats.into_iter().map(|(format, count)| (format.to_owned(), count.into())).collect(),
+                kinds,
+                vendored: files.iter().filter(|file| file.origin == Origin::Vendored).count(),
+                generated: files.iter().filter(|file| file.origin == Origin::Generated).count(),
+                unread: unread.collect(),
+                problems: files
+                    .iter()
+                    .filter(|file| file.unread.is_none())
+                    .flat_map(|file| file.problems.clone())
+                    .collect(),
+                notes,
+            })
+        })
+    }
+
+    /// How a file was read, or why not. Of the options only `no_sync` counts.
+    pub fn file_status(&self, typed: &str, options: &AskOptions) -> Result<FileStatus> {
+        let outside = || {
+            Error::new("no-such-path", format!("{typed} is not in the project"))
+                .hint("`--mount NAME=DIR` adds a further folder")
+        };
+        let is_absolute = std::path::Path::new(typed).is_absolute();
+        let wanted =
+            self.project_path(typed).or_else(|| path::join("", typed).filter(|_| !is_absolute)).ok_or_else(outside)?;
+        let wanted = if wanted.is_empty() { path::ROOT.to_owned() } else { wanted };
+        self.with_store(!options.no_sync, |store| {
+            self.catch_up(store, !options.no_sync)?;
+            let snapshot = store.snapshot()?;
+            let graph = Graph::new(snapshot.as_ref());
+            let found = graph.at_path(&wanted);
+            graph.finish()?;
+            let status =
+                FileStatus { revision: snapshot.head().revision, path: wanted.clone(), ..FileStatus::default() };
+            let Some(node) = found else { return Ok(FileStatus { reason: Some(self.why_absent(&wanted)?), ..status }) };
+            let mut inside = if node.file().is_folder() { snapshot.files()? } else { vec![node.file().clone()] };
+            inside.retain(|file| !file.is_folder() && (file.path == wanted || path::is_inside(&file.path, &wanted)));
+            Ok(FileStatus {
+                indexed: true,
+                reason: node.file().unread.as_ref().map(|unread| unread.detail.clone()),
+                format: Some(node.file().format.clone()),
+                encoding: node.fields.text("encoding").map(String::from),
+                origin: origin_name(node.file().origin),
+                files: inside.len(),
+                kinds: count_kinds(inside.iter()),
+                problems: inside.into_iter().flat_map(|file| file.problems).collect(),
+                ..status
+            })
+        })
+    }
+
+    /// A status as text.
+    pub fn render_status(&self, status: &Status, options: TextOptions) -> Result<String> {
+        self.views.report("status", status, options)
+    }
+
+    /// A file's status as text.
+    pub fn render_file_status(&self, status: &FileStatus, options: TextOptions) -> Result<String> {
+        self.views.report("file-status", status, options)
+    }
+
+    fn why_absent(&self, wanted: &str) -> Result<String> {
+        match self.scanner.exclusion(wanted) {
+            Ok(Some(reason)) => Ok(reason),
+            Ok(None) if self.root.join(wanted).is_dir() => Ok("a folder with no file to index".into()),
+            Ok(None) => Ok("it is newer than the index, or lies behind a symbolic link".into()),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(Error::new("no-such-path", format!("there is no {wanted} in the project"))
+                    .hint("paths start at the project's root, and letter case counts"))
+            }
+            Err(cause) => Ok(format!("it cannot be reached: {cause}")),
+        }
+    }
+}
+
+fn count_kinds<'a>(files: impl Iterator<Item = &'a FileEntry>) -> BTreeMap<Kind, u64> {
+    let mut kinds = BTreeMap::new();
+    files.flat_map(|file| &file.kinds).for_each(|(kind, count)| *kinds.entry(*kind).or_default() += u64::from(*count));
+    kinds
+}

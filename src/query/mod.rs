@@ -1,0 +1,22 @@
+//! The query language: a source, then steps joined by `|`.
+//!
+//! Each stage is a plain function, and only the last sees stored data: `statements` finds the statements in a text,
+//! `parse` reads and checks one, and `run` carries it out.
+
+mod condition;
+mod error;
+mod lex;
+mod parse;
+mod predicate;
+mod run;
+mod statements;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+pub use error::QueryError;
+pub use parse::parse;
+pub use predicate::value_of;
+pub use run::{Context, Item, Outcome, Page, RunError, Shape, nearest_records, run};
+pub use statements::statements;
+pub use syntax::{FieldName, Source, Statement, Step};

@@ -1,0 +1,353 @@
+//! Reads one statement, recognising likely slips so that it can offer the right spelling.
+
+use super::QueryError;
+use super::lex::{Token, lex};
+use super::syntax::{FieldName, SortKey, Source, Span, Statement, Step};
+use crate::record::LinkKind;
+
+const SOURCES: [&str; 9] = [
+    "by_name",
+    "by_function",
+    "by_parent",
+    "search",
+    "get",
+    "all",
+    "通过接口名称检索",
+    "通过接口功能检索",
+    "通过父级名称检索",
+];
+const STEPS: [&str; 12] = [
+    "children",
+    "descendants",
+    "parent",
+    "uses",
+    "used_by",
+    "impact",
+    "where",
+    "sort",
+    "select",
+    "limit",
+    "count",
+    "view",
+];
+
+/// What other query languages and our own commands call the same thing.
+const OTHER_WORDS: [(&str, &str); 16] = [
+    ("show", "get"),
+    ("find", "search"),
+    ("refs", "used_by"),
+    ("references", "used_by"),
+    ("callers", "used_by"),
+    ("callees", "uses"),
+    ("calls", "uses"),
+    ("members", "children"),
+    ("filter", "where"),
+    ("order_by", "sort"),
+    ("sort_by", "sort"),
+    ("take", "limit"),
+    ("head", "limit"),
+    ("top", "limit"),
+    ("project", "select"),
+    ("format", "view"),
+];
+
+const LONGEST_STATEMENT_BYTES: usize = 16_000;
+const MOST_STEPS: usize = 32;
+
+pub(super) struct Parser<'a> {
+    pub text: &'a str,
+    tokens: Vec<(Token, Span)>,
+    at: usize,
+}
+
+/// `views` are the names that `view(…)` may be given.
+pub fn parse(text: &str, views: &[&str]) -> Result<Statement, QueryError> {
+    if text.len() > LONGEST_STATEMENT_BYTES {
+        let start = &text[..text.floor_char_boundary(60)];
+        return Err(QueryError::new(
+            start,
+            0..start.len(),
+            format!("the statement is over {LONGEST_STATEMENT_BYTES} bytes long"),
+            "ask for less at once",
+        ));
+    }
+    let mut parser = Parser { text, tokens: lex(text)?, at: 0 };
+    let source = parser.source()?;
+    let mut steps = Vec::new();
+    while *parser.peek() != Token::End {
+        match parser.peek() {
+            Token::Sign("|") => parser.advance(),
+            Token::Sign("|>" | "||") => return Err(parser.fix("steps are joined by `|`", "|")),
+            Token::Word(word) => {
+                return Err(parser.fix("steps are joined by `|`", &format!("| {}", word.trim_start_matches('.'))));
+            }
+            _ => return Err(parser.fix("the statement should end here, or go on with `|`", "")),
+        };
+        if matches!(steps.last(), Some(Step::Count)) || steps.len() == MOST_STEPS {
+            return Err(
+                parser.error(format!("nothing can follow `count`, or {MOST_STEPS} steps"), "end the statement here")
+            );
+        }
+        steps.push(parser.step(views)?);
+    }
+    Ok(Statement { text: text.to_owned(), source, steps })
+}
+
+impl Parser<'_> {
+    fn source(&mut self) -> Result<Source, QueryError> {
+        let is_call = matches!(self.tokens.get(1), Some((Token::Sign("("), _)));
+        let whole = 0..self.text.len();
+        match self.peek() {
+            Token::Word(word) if STEPS.contains(&word.as_str()) => {
+                return Err(self.fix("a statement begins with a source, not a step", &format!("all() | {word}")));
+            }
+            Token::Word(word) if SOURCES.contains(&word.as_str()) || is_call => {}
+            _ => {
+                let words = self.text.split('|').next().unwrap_or_default().trim().replace('"', "");
+                let span = 0..self.text.split('|').next().map_or(whole.end, |head| head.trim_end().len());
+                return Err(QueryError::with_fix(
+                    self.text,
+                    span,
+                    "a statement begins with a source",
+                    &format!("search(\"{words}\")"),
+                ));
+            }
+        }
+        Ok(match self.known_word("source", &SOURCES)? {
+            "all" => self.optional_brackets(|_| Ok(Source::All))?.unwrap_or(Source::All),
+            "by_name" | "通过接口名称检索" => Source::ByName(self.text_argument()?),
+            "by_parent" | "通过父级名称检索" => Source::ByParent(self.text_argument()?),
+            "get" => Source::Get(self.text_argument()?),
+            _ => Source::Search { words: self.text_argument()?, kinds: Vec::new(), paths: Vec::new() },
+        })
+    }
+
+    fn step(&mut self, views: &[&str]) -> Result<Step, QueryError> {
+        let name = self.known_word("step", &STEPS)?;
+        let plain = |parser: &mut Self, step: Step| {
+            let refuse = |parser: &mut Self| {
+                Err::<(), _>(parser.error(
+                    format!("`{name}` takes no argument"),
+                    format!("write `{name}` alone, and narrow it with `| where(…)`"),
+                ))
+            };
+            parser.optional_brackets(refuse).map(|_| step)
+        };
+        match name {
+            "children" => plain(self, Step::Children),
+            "descendants" => plain(self, Step::Descendants),
+            "parent" => plain(self, Step::Parent),
+            "impact" => plain(self, Step::Impact),
+            "count" => plain(self, Step::Count),
+            "uses" => self.optional_brackets(Parser::link_kind).map(Step::Uses),
+            "used_by" => self.optional_brackets(Parser::link_kind).map(Step::UsedBy),
+            "where" => self.brackets(Parser::condition).map(Step::Where),
+            "sort" => self.brackets(|parser| parser.list(Parser::sort_key)).map(Step::Sort),
+            "select" => self.brackets(|parser| parser.list(Parser::field)).map(Step::Select),
+            "limit" => self.brackets(Parser::whole_number).map(Step::Limit),
+            _ => self.brackets(|parser| parser.choice("view", views)).map(|view| Step::View(view.to_owned())),
+        }
+    }
+
+    fn known_word(&mut self, what: &str, known: &[&'static str]) -> Result<&'static str, QueryError> {
+        let Token::Word(word) = self.peek().clone() else {
+            return Err(self.error(format!("a {what} should stand here"), format!("use one of: {}", known.join(", "))));
+        };
+        if let Some(found) = known.iter().find(|known| **known == word) {
+            self.advance();
+            return Ok(found);
+        }
+        let cause = format!("there is no {what} `{word}`");
+        let ours = OTHER_WORDS.iter().find(|(other, _)| *other == word).map_or(word.as_str(), |(_, ours)| ours);
+        Err(match self.tokens.get(self.at + 2) {
+            _ if known.contains(&ours) => self.fix(cause, ours),
+            Some((Token::Text(handle), _)) if self.at == 0 && STEPS.contains(&ours) => {
+                let end = self.tokens.get(3).map_or(self.text.len(), |(_, span)| span.end);
+                QueryError::with_fix(self.text, 0..end, cause, &format!("get({handle:?}) | {ours}"))
+            }
+            _ if SOURCES.contains(&ours) => self.error(
+                format!("`{word}` can only begin a statement"),
+                "to narrow results, use `where(name contains \"…\")`",
+            ),
+            _ => QueryError::unknown(self.text, self.span(), cause, &word, known),
+        })
+    }
+
+    fn text_argument(&mut self) -> Result<String, QueryError> {
+        self.brackets(|parser| match parser.peek().clone() {
+            Token::Text(text) | Token::Quoted(text) if text.trim().is_empty() => {
+                Err(parser.error("this text is empty", "give a name or some words"))
+            }
+            Token::Text(text) | Token::Quoted(text) | Token::Number(text) => Ok(parser.advance_with(text)),
+            Token::Word(_) => {
+                let mut later = parser.tokens[parser.at..].iter();
+                let end = later
+                    .find(|(token, _)| matches!(token, Token::Sign(")") | Token::End))
+                    .map_or(parser.text.len(), |(_, span)| span.start);
+                let span = parser.span().start..end;
+                let written = &parser.text[span.clone()];
+                // In `name="Card"` only the value is wanted.
+                let value = written
+                    .split_once(['=', ':'])
+                    .map(|(_, value)| value.trim())
+                    .filter(|value| value.starts_with('"'));
+                Err(QueryError::with_fix(
+                    parser.text,
+                    span,
+                    "the argument is one text in quotes",
+                    value.unwrap_or(&format!("\"{written}\"")),
+                ))
+            }
+            _ => {
+                Err(parser.fix("a text in quotes should stand here", &format!("\"…\"{}", &parser.text[parser.span()])))
+            }
+        })
+    }
+
+    fn link_kind(&mut self) -> Result<LinkKind, QueryError> {
+        let name = self.choice("kind of link", &LinkKind::ALL.map(LinkKind::as_str))?;
+        Ok(LinkKind::ALL.into_iter().find(|kind| kind.as_str() == name).expect("the name was chosen among these"))
+    }
+
+    /// One of some names, with or without quotes.
+    fn choice<'n>(&mut self, what: &str, known: &[&'n str]) -> Result<&'n str, QueryError> {
+        let (Token::Word(name) | Token::Text(name) | Token::Quoted(name)) = self.peek().clone() else {
+            return Err(self.error(format!("a {what} should stand here"), format!("use one of: {}", known.join(", "))));
+        };
+        match known.iter().find(|known| **known == name) {
+            Some(found) => Ok(self.advance_with(*found)),
+            None => {
+                Err(QueryError::unknown(self.text, self.span(), format!("there is no {what} `{name}`"), &name, known))
+            }
+        }
+    }
+
+    fn whole_number(&mut self) -> Result<usize, QueryError> {
+        match self.peek() {
+            Token::Number(digits) if let Ok(number) = digits.parse() => Ok(self.advance_with(number)),
+            _ => Err(self.error("a whole number should stand here", "as in `limit(5)`")),
+        }
+    }
+
+    fn sort_key(&mut self) -> Result<SortKey, QueryError> {
+        let has_minus = self.take(&Token::Sign("-"));
+        let field = self.field()?;
+        if let (Token::Sign(","), Some((Token::Word(next) | Token::Text(next), span))) =
+            (self.peek(), self.tokens.get(self.at + 1))
+            && (next == "desc" || next == "asc")
+        {
+            return Err(QueryError::with_fix(
+                self.text,
+                self.span().start..span.end,
+                "the direction follows its field with no comma",
+                &format!(" {next}"),
+            ));
+        }
+        let is_descending = !self.take_word("asc") && (self.take_word("desc") || has_minus);
+        Ok(SortKey { field, is_descending })
+    }
+
+    pub fn field(&mut self) -> Result<FieldName, QueryError> {
+        let mut span = self.span();
+        let (name, is_forced) = match self.peek().clone() {
+            Token::Word(word)
+                if word == "fields."
+                    && let Some((Token::Quoted(name), quoted)) = self.tokens.get(self.at + 1).cloned() =>
+            {
+                self.advance();
+                span.end = quoted.end;
+                (name, true)
+            }
+            Token::Word(word) => {
+                word.strip_prefix("fields.").map_or((word.clone(), false), |name| (name.to_owned(), true))
+            }
+            Token::Quoted(name) => (name, false),
+            Token::Text(name) => return Err(self.fix("a field's name is bare or in backticks", &format!("`{name}`"))),
+            _ => {
+                return Err(self.error(
+                    "the name of a field should stand here",
+                    "such as name, kind, path or one of the record's own fields",
+                ));
+            }
+        };
+        Ok(self.advance_with(FieldName { name, is_forced, span }))
+    }
+
+    fn list<T>(&mut self, item: fn(&mut Self) -> Result<T, QueryError>) -> Result<Vec<T>, QueryError> {
+        let mut items = vec![item(self)?];
+        while self.take(&Token::Sign(",")) {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    pub fn brackets<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T, QueryError>) -> Result<T, QueryError> {
+        if !self.take(&Token::Sign("(")) {
+            let mut later = self.tokens[self.at..].iter();
+            let end = later
+                .find(|(token, _)| matches!(token, Token::Sign("|") | Token::End))
+                .map_or(self.text.len(), |(_, span)| span.start);
+            let start = self.tokens[self.at - 1].1.end;
+            let argument = Some(self.text[start..end].trim()).filter(|argument| !argument.is_empty());
+            let span = start..start + self.text[start..end].trim_end().len();
+            return Err(QueryError::with_fix(
+                self.text,
+                span,
+                "the argument goes in brackets",
+                &format!("({})", argument.unwrap_or("…")),
+            ));
+        }
+        let value = inside(self)?;
+        match self.peek() {
+            Token::Sign(")") => Ok(self.advance_with(value)),
+            Token::End => Err(self.fix("a `)` is missing", ")")),
+            Token::Sign("|") => Err(self.fix("a `)` is missing", ") |")),
+            _ => Err(self.error("a `)` should stand here", "to narrow results, go on with a step, as in `search(\"burn\") | where(kind = \"function\") | limit(5)`")),
+        }
+    }
+
+    /// `None` for no brackets and for empty ones.
+    fn optional_brackets<T>(
+        &mut self,
+        inside: impl FnOnce(&mut Self) -> Result<T, QueryError>,
+    ) -> Result<Option<T>, QueryError> {
+        if *self.peek() != Token::Sign("(") {
+            return Ok(None);
+        }
+        self.brackets(|parser| if *parser.peek() == Token::Sign(")") { Ok(None) } else { inside(parser).map(Some) })
+    }
+
+    pub fn peek(&self) -> &Token {
+        &self.tokens[self.at].0
+    }
+
+    pub fn span(&self) -> Span {
+        self.tokens[self.at].1.clone()
+    }
+
+    pub fn advance(&mut self) {
+        self.at = (self.at + 1).min(self.tokens.len() - 1);
+    }
+
+    pub fn advance_with<T>(&mut self, value: T) -> T {
+        self.advance();
+        value
+    }
+
+    pub fn take(&mut self, token: &Token) -> bool {
+        self.peek() == token && self.advance_with(true)
+    }
+
+    pub fn take_word(&mut self, wanted: &str) -> bool {
+        matches!(self.peek(), Token::Word(word) if word.eq_ignore_ascii_case(wanted)) && self.advance_with(true)
+    }
+
+    pub fn error(&self, cause: impl Into<String>, hint: impl Into<String>) -> QueryError {
+        QueryError::new(self.text, self.span(), cause, hint)
+    }
+
+    /// An error whose hint has `fix` in place of the token at hand.
+    pub fn fix(&self, cause: impl Into<String>, fix: &str) -> QueryError {
+        QueryError::with_fix(self.text, self.span(), cause, fix)
+    }
+}

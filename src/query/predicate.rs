@@ -1,0 +1,133 @@
+//! Looks values up in a record, and compares them.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use super::syntax::{Condition, FieldName, Test};
+use crate::record::{Fields, Record, Value};
+
+pub const RECORD_KEYS: [&str; 10] =
+    ["id", "kind", "name", "path", "line", "end_line", "at", "parent", "summary", "summary_source"];
+
+/// The value that a name stands for in a record. Several of one name come as a list.
+pub fn value_of<'a>(record: &'a Record, field: &FieldName) -> Option<Cow<'a, Value>> {
+    let key = match field.name.as_str() {
+        _ if field.is_forced => return field_value(&record.fields, &field.name),
+        "id" => Some(record.id.as_str().into()),
+        "kind" => Some(record.kind.as_str().into()),
+        "name" => Some(record.name.as_str().into()),
+        "path" => Some(record.path.as_str().into()),
+        "line" => record.line.map(|line| i64::from(line).into()),
+        "end_line" => record.end_line.map(|line| i64::from(line).into()),
+        "at" => record.at.as_deref().map(Value::from),
+        "parent" => record.parent.as_ref().map(|parent| parent.as_str().into()),
+        "summary" => Some(record.summary.as_str().into()),
+        "summary_source" => Some("extracted".into()),
+        name => return field_value(&record.fields, name),
+    };
+    key.map(Cow::Owned)
+}
+
+/// By the name as it is, then in any letter case, then as a dotted path into nested values.
+fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>> {
+    let matching = |same: fn(&str, &str) -> bool| {
+        gather(fields.iter().filter(|(own, _)| same(own, name)).map(|(_, value)| Cow::Borrowed(value)))
+    };
+    matching(|a, b| a == b).or_else(|| matching(str::eq_ignore_ascii_case)).or_else(|| {
+        let (outer, inner) = name.split_once('.')?;
+        let holders = items(fields.get(outer)?).iter().filter_map(Value::as_map);
+        gather(holders.filter_map(|holder| field_value(holder, inner)))
+    })
+}
+
+fn gather<'a>(mut values: impl Iterator<Item = Cow<'a, Value>>) -> Option<Cow<'a, Value>> {
+    let first = values.next()?;
+    match values.next() {
+        None => Some(first),
+        Some(second) => {
+            Some(Cow::Owned(Value::List([first, second].into_iter().chain(values).map(Cow::into_owned).collect())))
+        }
+    }
+}
+
+fn items(value: &Value) -> &[Value] {
+    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
+}
+
+/// `lookup` gives the value of a field in the record at hand.
+pub fn holds<'a>(condition: &Condition, lookup: &impl Fn(&FieldName) -> Option<Cow<'a, Value>>) -> bool {
+    match condition {
+        Condition::All(parts) => parts.iter().all(|part| holds(part, lookup)),
+        Condition::Any(options) => options.iter().any(|option| holds(option, lookup)),
+        Condition::Not(inner) => !holds(inner, lookup),
+        // A list passes when any of its items does.
+        Condition::Test(field, test) => {
+            items(lookup(field).as_deref().unwrap_or(&Value::Null)).iter().any(|value| passes(value, test))
+        }
+    }
+}
+
+fn passes(value: &Value, test: &Test) -> bool {
+    match test {
+        Test::Holds => !matches!(value, Value::Null | Value::Bool(false)) && value.as_text() != Some(""),
+        Test::Equal(Value::Null) => *value == Value::Null,
+        _ if *value == Value::Null => false,
+        Test::Equal(operand) => compare(value, operand) == Some(Ordering::Equal),
+        Test::Ordered { side, or_equal, operand } => {
+            compare(value, operand).is_some_and(|order| order == *side || *or_equal && order.is_eq())
+        }
+        Test::Glob(glob) => glob.is_match(value.to_string()),
+        Test::Contains(part @ Value::Text(_)) => {
+            value.to_string().to_lowercase().contains(&part.to_string().to_lowercase())
+        }
+        Test::Contains(part) => {
+            compare(value, part) == Some(Ordering::Equal)
+                || value.as_text().is_some_and(|text| {
+                    text.split(|c: char| !c.is_alphanumeric() && c != '.').any(|word| word == part.to_string())
+                })
+        }
+    }
+}
+
+/// Numbers compare as numbers, even where one side is text. `None` where one is a number and the other cannot be.
+fn compare(a: &Value, b: &Value) -> Option<Ordering> {
+    match (a, b) {
+        (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
+        (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
+        (Value::Int(_) | Value::Float(_), _) | (_, Value::Int(_) | Value::Float(_)) => {
+            match (whole_number(a), whole_number(b)) {
+                (Some(a), Some(b)) => Some(a.cmp(&b)),
+                _ => number(a)?.partial_cmp(&number(b)?),
+            }
+        }
+        _ => Some(a.to_string().cmp(&b.to_string())),
+    }
+}
+
+fn whole_number(value: &Value) -> Option<i64> {
+    if let Value::Int(number) = value { Some(*number) } else { value.as_text()?.trim().parse().ok() }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    match value {
+        Value::Int(number) => Some(*number as f64),
+        Value::Float(number) => Some(*number),
+        // Code writes `0.5f`.
+        _ => value.as_text()?.trim().trim_end_matches('f').parse().ok().filter(|number: &f64| number.is_finite()),
+    }
+}
+
+/// A total order for sorting: numbers first, by size, then everything else as text in any letter case.
+pub fn sort_order(a: &Value, b: &Value) -> Ordering {
+    match (number(a), number(b)) {
+        (Some(x), Some(y)) => x.total_cmp(&y).then_with(|| whole_number(a).cmp(&whole_number(b))),
+        (None, None) => a.to_string().to_lowercase().cmp(&b.to_string().to_lowercase()),
+        (x, _) => {
+            if x.is_some() {
+                Ordering::Less
+            } else {
+                Ordering::Greater
+            }
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! Carries a statement out on one revision.
+//!
+//! Records stream through `where` and `limit`, and only the page that was asked for is kept, so a pass over a whole
+//! project needs little memory.
+
+mod related;
+mod sightings;
+mod sources;
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::QueryError;
+use super::predicate::{holds, sort_order, value_of};
+use super::syntax::{FieldName, SortKey, Source, Statement, Step};
+use crate::link::{Link, Linker, Node, Usage};
+use crate::search::{SearchError, SearchIndex};
+use sightings::Sightings;
+use sources::{by_name, members, search};
+
+pub use sources::nearest_records;
+
+/// A handle with more matches than this is listed, not answered.
+const MOST_MATCHES: usize = 5;
+
+pub struct Context<'a> {
+    pub linker: &'a Linker<'a>,
+    /// Opens the search index, which many statements do not need.
+    pub search_index: &'a dyn Fn() -> Result<&'a SearchIndex, SearchError>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Search(#[from] SearchError),
+    #[error("nothing is named `{0}`")]
+    NoMatch(String),
+    #[error("{0}")]
+    BadPattern(String),
+}
+
+#[derive(Clone)]
+pub struct Item {
+    pub node: Node,
+    pub links: Vec<Link>,
+    /// How many links lie between it and the subject of an `impact`.
+    pub depth: Option<u32>,
+    /// About how many files refer to it, where that was the order.
+    pub references: Option<u32>,
+}
+
+/// What the results are, which decides how they are shown unless a view is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    List,
+    Ranked,
+    Whole,
+    Members,
+    Users,
+    Used,
+    Impact,
+    Table,
+    Count,
+    /// The matches of a handle that has too many to answer for.
+    Candidates,
+}
+
+/// Which results to keep.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Page {
+    pub offset: usize,
+    /// `Some(0)` is no limit, and `None` the default one.
+    pub limit: Option<usize>,
+}
+
+impl Page {
+    pub fn range(self, shape: Shape) -> Range<usize> {
+        match self.limit.unwrap_or(if shape == Shape::Ranked { 10 } else { 50 }) {
+            _ if shape == Shape::Count => 0..0,
+            0 => self.offset..usize::MAX,
+            limit => self.offset..self.offset.saturating_add(limit),
+        }
+    }
+}
+
+pub struct Outcome {
+    pub shape: Shape,
+    /// What the links lead to or from, where that is one record.
+    pub subject: Option<Node>,
+    pub items: Vec<Item>,
+    pub total: usize,
+    /// Where links are listed: the files of the results after the page, each with how many it has.
+    pub later_files: Vec<(String, usize)>,
+    pub possible: Vec<Item>,
+    pub columns: Vec<FieldName>,
+    pub notes: Vec<String>,
+}
+
+type Stream<'a> = Box<dyn Iterator<Item = Item> + 'a>;
+
+/// One outcome, or one for each match where a handle has a few and its links are asked for.
+pub fn run<'a>(statement: &'a Statement, context: &'a Context<'a>, page: Page) -> Result<Vec<Outcome>, RunError> {
+    let (start, shape): (Vec<Stream<'a>>, Shape) = match &statement.source {
+        Source::Get(handle) | Source::ByParent(handle) => {
+            let found = context.linker.find(handle);
+            let is_members = matches!(statement.source, Source::ByParent(_));
+            let follows_links = matches!(statement.steps.first(), Some(Step::UsedBy(_) | Step::Uses(_) | Step::Impact));
+            let is_narrowed = matches!(
+                statement.steps.first(),
+                Some(Step::Where(_) | Step::Limit(_) | Step::Count | Step::Select(_))
+            );
+            match found.len() {
+                0 => return Err(RunError::NoMatch(handle.clone())),
+                count if count > MOST_MATCHES && (is_members || !is_narrowed) => {
+                    // For a plain `get` the matches are themselves the results.
+                    let shape = if is_members || !statement.steps.is_empty() { Shape::Candidates } else { Shape::List };
+                    return Ok(vec![Outcome { shape, ..candidates(handle, found, page.range(shape)) }]);
+                }
+                _ if is_members => (vec![members(context.linker, found)], Shape::Members),
+                _ if follows_links => (found.into_iter().map(|node| stream(vec![node])).collect(), Shape::Whole),
+                _ => (vec![stream(found)], Shape::Whole),
+            }
+        }
+        Source::ByName(name) => (vec![stream(by_name(name, context)?)], Shape::Ranked),
+        Source::Search { words, kinds, paths } => (vec![search(words, kinds, paths, context)?], Shape::Ranked),
+        Source::All => {
+            let (graph, listing) = (&context.linker.graph, context.linker.graph.listing());
+            (
+                vec![Box::new((0..listing.len()).flat_map(move |file| graph.scan(listing[file].1)).map(Item::of))],
+                Shape::List,
+            )
+        }
+    };
+    start.into_iter().map(|items| run_steps(statement, items, shape, context.linker, page)).collect()
+}
+
+fn run_steps<'a>(
+    statement: &'a Statement,
+    mut items: Stream<'a>,
+    shape: Shape,
+    linker: &'a Linker<'a>,
+    page: Page,
+) -> Result<Outcome, RunError> {
+    let mut outcome = Outcome::empty(shape);
+    let mut checks: Vec<Rc<RefCell<Sightings>>> = Vec::new();
+    let mut watch = |items: Stream<'a>, fields: Vec<&FieldName>| -> Stream<'a> {
+        let sightings = Rc::new(RefCell::new(Sightings::of(fields)));
+        checks.push(Rc::clone(&sightings));
+        Box::new(items.inspect(move |item| sightings.borrow_mut().see(&item.node)))
+    };
+    let mut limit = None;
+    for step in &statement.steps {
+        items = match step {
+            Step::Children => outcome.expand(items, |node| linker.members(node)),
+            Step::Descendants => outcome.expand(items, |node| {
+                linker
+                    .members(node)
+                    .into_iter()
+                    .flat_map(|member| [vec![member.clone()], linker.graph.descendants(&member)].concat())
+                    .collect()
+            }),
+            Step::Parent => outcome.expand(items, |node| linker.parent(node).into_iter().collect()),
+            Step::Uses(kind) => outcome.follow(items, Shape::Used, *kind, |node| linker.uses(node)),
+            Step::UsedBy(kind) => outcome.follow(items, Shape::Users, *kind, |node| linker.used_by(node)),
+            Step::Impact => outcome.impact(items, linker),
+            Step::Where(condition) => {
+                let passes = move |item: &Item| holds(condition, &|field| value_of(&item.node, field));
+                outcome.possible.retain(passes);
+                Box::new(watch(items, condition.fields()).filter(passes))
+            }
+            Step::Sort(keys) => sorted(watch(items, keys.iter().map(|key| &key.field).collect()), keys),
+            Step::Select(columns) => {
+                (outcome.shape, outcome.columns) = (Shape::Table, columns.clone());
+                watch(items, columns.iter().collect())
+            }
+            Step::Limit(count) => {
+                limit = Some(*count);
+                Box::new(items.take(if *count == 0 { usize::MAX } else { *count }))
+            }
+            Step::Count => {
+                outcome.shape = Shape::Count;
+                items
+            }
+            Step::MostReferenced => Box::new(
+                linker
+                    .landmarks(items.map(|item| item.node))
+                    .into_iter()
+                    .map(|(node, count)| Item { references: Some(count), ..Item::of(node) }),
+            ),
+            Step::View(_) => items,
+        };
+    }
+    // A statement's own limit overrules the default one.
+    let kept = Page { limit: page.limit.or(limit), ..page }.range(outcome.shape);
+    for item in items {
+        if outcome.total >= kept.end && !item.links.is_empty() {
+            match outcome.later_files.last_mut() {
+                Some((path, count)) if *path == item.node.path => *count += 1,
+                _ => outcome.later_files.push((item.node.path.clone(), 1)),
+            }
+        }
+        outcome.items.extend(kept.contains(&outcome.total).then_some(item));
+        outcome.total += 1;
+    }
+    for sightings in checks {
+        outcome.notes.extend(sightings.borrow().verdict(&statement.text)?);
+    }
+    Ok(outcome)
+}
+
+fn stream<'a>(nodes: Vec<Node>) -> Stream<'a> {
+    Box::new(nodes.into_iter().map(Item::of))
+}
+
+fn candidates(handle: &str, found: Vec<Node>, page: Range<usize>) -> Outcome {
+    let total = found.len();
+    let notes = vec![format!("`{handle}` matches {total} records; name one as Parent.Name or path#Name")];
+    let items = found.into_iter().take(page.end).skip(page.start).map(Item::of).collect();
+    Outcome { items, total, notes, ..Outcome::empty(Shape::Candidates) }
+}
+
+/// Records that lack a key come last, whichever the direction.
+fn sorted<'a>(items: Stream<'_>, keys: &[SortKey]) -> Stream<'a> {
+    let values = |item: &Item| {
+        keys.iter().map(|key| value_of(&item.node, &key.field).map(|value| value.into_owned())).collect::<Vec<_>>()
+    };
+    let mut keyed: Vec<_> = items.map(|item| (values(&item), item)).collect();
+    keyed.sort_by(|(a, _), (b, _)| {
+        let by_key = keys.iter().zip(a.iter().zip(b)).map(|(key, pair)| match pair {
+            (Some(a), Some(b)) if key.is_descending => sort_order(b, a),
+            (Some(a), Some(b)) => sort_order(a, b),
+            (a, b) => b.is_some().cmp(&a.is_some()),
+        });
+        by_key.fold(Ordering::Equal, Ordering::then)
+    });
+    Box::new(keyed.into_iter().map(|(_, item)| item))
+}
+
+impl Item {
+    fn of(node: Node) -> Item {
+        Item { node, links: Vec::new(), depth: None, references: None }
+    }
+}
+
+impl From<Usage> for Item {
+    fn from(usage: Usage) -> Item {
+        Item { links: usage.links, ..Item::of(usage.node) }
+    }
+}

@@ -1,0 +1,96 @@
+//! The steps that go from records to others: along parents, and along links.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Item, MOST_MATCHES, Outcome, Shape, Stream};
+use crate::link::{Linker, Node, Usages};
+use crate::record::LinkKind;
+
+/// Links are worked out when asked for, so following them from more records than this takes too long.
+const MOST_FOLLOWED: usize = 2000;
+
+impl Outcome {
+    pub(super) fn empty(shape: Shape) -> Outcome {
+        Outcome {
+            shape,
+            subject: None,
+            items: Vec::new(),
+            total: 0,
+            later_files: Vec::new(),
+            possible: Vec::new(),
+            columns: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub(super) fn expand<'a>(&mut self, items: Stream<'a>, related: impl Fn(&Node) -> Vec<Node> + 'a) -> Stream<'a> {
+        (self.shape, self.subject, self.possible) = (Shape::List, None, Vec::new());
+        let mut seen = FxHashSet::default();
+        Box::new(
+            items.flat_map(move |item| related(&item.node)).filter(move |node| seen.insert(node.key())).map(Item::of),
+        )
+    }
+
+    fn subjects(&mut self, mut items: Stream<'_>, shape: Shape, most: usize) -> Vec<Node> {
+        let nodes: Vec<Node> = items.by_ref().take(most).map(|item| item.node).collect();
+        if items.next().is_some() {
+            self.notes
+                .push(format!("links were followed from the first {most} records only; narrow them with `where`"));
+        }
+        (self.shape, self.subject) = (shape, nodes.first().filter(|_| nodes.len() == 1).cloned());
+        nodes
+    }
+
+    pub(super) fn follow<'a>(
+        &mut self,
+        items: Stream<'_>,
+        shape: Shape,
+        kind: Option<LinkKind>,
+        links: impl Fn(&Node) -> Usages,
+    ) -> Stream<'a> {
+        let (mut certain, mut possible) = (Vec::new(), Vec::new());
+        for usages in self.subjects(items, shape, MOST_FOLLOWED).iter().map(links) {
+            certain.extend(usages.certain.into_iter().map(Item::from));
+            possible.extend(usages.possible.into_iter().map(Item::from));
+        }
+        let tidy = |mut items: Vec<Item>| {
+            items.iter_mut().for_each(|item| item.links.retain(|link| kind.is_none_or(|kind| link.kind == kind)));
+            items.retain(|item| !item.links.is_empty());
+            merged(items)
+        };
+        self.possible = tidy(possible);
+        Box::new(tidy(certain).into_iter())
+    }
+
+    pub(super) fn impact<'a>(&mut self, items: Stream<'_>, linker: &Linker<'_>) -> Stream<'a> {
+        let (mut affected, mut possible, mut unfollowed) = (Vec::new(), Vec::new(), 0);
+        for impact in self.subjects(items, Shape::Impact, MOST_MATCHES * 4).iter().map(|node| linker.impact(node)) {
+            affected
+                .extend(impact.affected.into_iter().map(|(usage, depth)| Item { depth: Some(depth), ..usage.into() }));
+            possible.extend(impact.possible.into_iter().map(Item::from));
+            unfollowed += impact.unfollowed;
+        }
+        if unfollowed > 0 {
+            self.notes
+                .push(format!("it reaches further: the users of {unfollowed} of these records were not followed"));
+        }
+        self.possible = merged(possible);
+        Box::new(merged(affected).into_iter())
+    }
+}
+
+/// One item for each record, nearest first and then by place, with the links of all.
+fn merged(mut items: Vec<Item>) -> Vec<Item> {
+    items.sort_by(|a, b| (a.depth, &a.node.path, a.node.ordinal()).cmp(&(b.depth, &b.node.path, b.node.ordinal())));
+    let (mut merged, mut places): (Vec<Item>, FxHashMap<_, usize>) = Default::default();
+    for item in items {
+        match places.get(&item.node.key()) {
+            Some(place) => merged[*place].links.extend(item.links),
+            None => {
+                places.insert(item.node.key(), merged.len());
+                merged.push(item);
+            }
+        }
+    }
+    merged
+}

@@ -1,0 +1,80 @@
+//! Where a statement's records come from.
+
+use globset::{GlobBuilder, GlobSetBuilder};
+
+use super::{Context, Item, MOST_MATCHES, RunError, Stream};
+use crate::link::{Linker, Node};
+use crate::phrase::nearest;
+use crate::record::{Kind, path};
+use crate::search::Scope;
+
+/// What a handle that matches nothing may have meant.
+pub fn nearest_records(handle: &str, context: &Context<'_>) -> Vec<Node> {
+    let named = |name: &str| {
+        (context.search_index)().and_then(|index| index.by_name(name, &context.linker.graph)).unwrap_or_default()
+    };
+    let bare = handle.trim_end_matches(['(', ')']);
+    let (holder, name) = bare
+        .rsplit_once(['.', ':', '#', '/'])
+        .map_or(("", bare), |(holder, name)| (holder.trim_end_matches(':'), name));
+    let members: Vec<Node> = context
+        .linker
+        .find(holder)
+        .iter()
+        .take(MOST_MATCHES)
+        .flat_map(|holder| context.linker.graph.descendants(holder))
+        .collect();
+    let near = nearest(name, members.iter().map(|member| member.name.as_str()));
+    let mut found: Vec<Node> =
+        near.iter().flat_map(|name| members.iter().filter(move |member| member.name == *name)).cloned().collect();
+    for name in [path::file_name(bare), name] {
+        found.extend(if found.is_empty() { named(name) } else { Vec::new() });
+    }
+    found.truncate(MOST_MATCHES);
+    found
+}
+
+/// The members of each record, and then what extends any of them.
+pub(super) fn members<'a>(linker: &Linker<'_>, parents: Vec<Node>) -> Stream<'a> {
+    let members: Vec<Item> = parents.iter().flat_map(|parent| linker.members(parent)).map(Item::of).collect();
+    let derived: Vec<Item> = parents.iter().flat_map(|parent| linker.extended_by(parent)).map(Item::from).collect();
+    Box::new(members.into_iter().chain(derived))
+}
+
+pub(super) fn by_name(name: &str, context: &Context<'_>) -> Result<Vec<Node>, RunError> {
+    let is_qualified = name.contains(['.', ':', '#', '/', '[']);
+    let mut found = if is_qualified { context.linker.find(name) } else { Vec::new() };
+    if found.is_empty() {
+        found = (context.search_index)()?.by_name(name, &context.linker.graph)?;
+    }
+    Ok(found)
+}
+
+pub(super) fn search<'a>(
+    words: &str,
+    kinds: &[Kind],
+    paths: &[String],
+    context: &'a Context<'a>,
+) -> Result<Stream<'a>, RunError> {
+    let graph = &context.linker.graph;
+    let mut globs = GlobSetBuilder::new();
+    for written in paths {
+        // A folder stands for everything in it, and a pattern with no folder fits at any depth.
+        let pattern = path::join("", written).unwrap_or_default();
+        let anywhere = if pattern.contains('/') { pattern } else { format!("**/{pattern}") };
+        for pattern in [format!("{anywhere}/**"), anywhere] {
+            let glob = GlobBuilder::new(&pattern).case_insensitive(true).build();
+            globs.add(
+                glob.map_err(|error| {
+                    RunError::BadPattern(format!("`{written}` is no valid pattern: {}", error.kind()))
+                })?,
+            );
+        }
+    }
+    let globs = globs.build().map_err(|error| RunError::BadPattern(error.to_string()))?;
+    let admitted =
+        || graph.listing().iter().filter(|(path, _)| globs.is_match(path)).map(|(_, version)| *version).collect();
+    let scope = Scope { kinds: kinds.to_vec(), files: (!paths.is_empty()).then(admitted) };
+    let ranked = (context.search_index)()?.search(words, &scope, graph)?;
+    Ok(Box::new(ranked.into_iter().filter_map(|key| graph.node(key)).map(Item::of)))
+}

@@ -1,0 +1,119 @@
+//! A file as a whole: its entry in a revision, and everything that was extracted from it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Key, Kind, Mention, Ordinal, Problem, Record};
+
+/// A hash of path, content, origin and extractor. The records stored under one never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct FileVersion(pub i64);
+
+/// One file or folder of a revision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileEntry {
+    pub path: String,
+    pub version: FileVersion,
+    /// The extractor's name, such as `csharp` or `markdown`.
+    pub format: String,
+    pub origin: Origin,
+    /// How many records of each kind it has.
+    pub kinds: Vec<(Kind, u32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unread: Option<Unread>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Problem>,
+}
+
+impl FileEntry {
+    pub const FOLDER: &str = "folder";
+
+    pub fn of(extraction: &Extraction, version: FileVersion, origin: Origin) -> FileEntry {
+        let mut counts = Kind::ALL.map(|kind| (kind, 0));
+        extraction.records.iter().for_each(|record| counts[record.kind as usize].1 += 1);
+        FileEntry {
+            path: extraction.records[0].path.clone(),
+            version,
+            format: extraction.format.clone(),
+            origin,
+            kinds: counts.into_iter().filter(|(_, count)| *count > 0).collect(),
+            unread: extraction.unread.clone(),
+            problems: extraction.problems.clone(),
+        }
+    }
+
+    pub fn record_count(&self) -> u32 {
+        self.kinds.iter().map(|(_, count)| count).sum()
+    }
+
+    /// Whether an answer may be incomplete because of this file.
+    pub fn is_flawed(&self) -> bool {
+        !self.problems.is_empty() || self.unread.as_ref().is_some_and(|unread| unread.cause != UnreadCause::Binary)
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.format == Self::FOLDER
+    }
+}
+
+/// Who wrote a file. What the studio did not write ranks lower, and is otherwise treated alike.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Origin {
+    #[default]
+    Own,
+    Generated,
+    Vendored,
+}
+
+/// Why a file has a record but no contents.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Unread {
+    pub cause: UnreadCause,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum UnreadCause {
+    /// An image, a sound or another file with no text to be had.
+    Binary,
+    LfsPointer,
+    Symlink,
+    TooLarge,
+    Unreadable,
+}
+
+impl Unread {
+    pub fn new(cause: UnreadCause, detail: impl Into<String>) -> Unread {
+        Unread { cause, detail: detail.into() }
+    }
+}
+
+impl UnreadCause {
+    pub fn describe(self) -> &'static str {
+        match self {
+            UnreadCause::Binary => "binary",
+            UnreadCause::LfsPointer => "Git LFS pointers (git lfs pull)",
+            UnreadCause::Symlink => "symbolic links",
+            UnreadCause::TooLarge => "over a size limit",
+            UnreadCause::Unreadable => "unreadable",
+        }
+    }
+}
+
+/// What one file holds, together with what could not be understood.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Extraction {
+    pub format: String,
+    /// The file's own record comes first.
+    pub records: Vec<Record>,
+    /// The keys that each record answers to.
+    pub keys: Vec<(Key, Ordinal)>,
+    pub mentions: Vec<Mention>,
+    pub problems: Vec<Problem>,
+    /// The text that spans point into.
+    pub source: String,
+    pub unread: Option<Unread>,
+    /// The file says that a tool wrote it.
+    pub generated: bool,
+}

@@ -1,0 +1,52 @@
+//! Keys join files that never see each other: a record answers to some, and a mention asks for one.
+
+use super::path;
+
+/// A key only narrows the search. Whoever looks one up checks the records that come back.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Key(String);
+
+impl Key {
+    /// Anything of this name, in any letter case.
+    pub fn name(name: &str) -> Key {
+        Key::folded("n:", name)
+    }
+
+    /// A file or folder, by its name up to the first dot, so that any spelling of its extension finds it.
+    pub fn file(path: &str) -> Key {
+        let name = path::file_name(path);
+        Key::folded("f:", name.split('.').find(|part| !part.is_empty()).unwrap_or(name))
+    }
+
+    /// A name as code mentions it, letter for letter. Nothing answers to it: it finds the files that use the name.
+    pub fn symbol(name: &str) -> Key {
+        Key(["s:", name].concat())
+    }
+
+    pub fn type_named(name: &str) -> Key {
+        Key(["t:", name].concat())
+    }
+
+    /// A function, field or event of the type `owner`, which is empty for those outside any type.
+    pub fn member(owner: &str, name: &str) -> Key {
+        Key(["m:", owner, ".", name].concat())
+    }
+
+    /// The members of `owner` that are written outside its body.
+    pub fn detached_members(owner: &str) -> Key {
+        Key(["o:", owner].concat())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    fn folded(prefix: &str, name: &str) -> Key {
+        if !name.is_ascii() {
+            return Key([prefix, &name.to_lowercase()].concat());
+        }
+        let mut key = [prefix, name].concat();
+        key.make_ascii_lowercase();
+        Key(key)
+    }
+}

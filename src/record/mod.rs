@@ -1,0 +1,170 @@
+//! The data model: records, their ids, the mentions between them and the problems found on the way.
+//!
+//! Nothing here knows a file format, a store or an output.
+
+mod file;
+mod id;
+mod key;
+mod mention;
+pub(crate) mod path;
+mod problem;
+mod symbol;
+mod value;
+
+use std::fmt;
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use file::{Extraction, FileEntry, FileVersion, Origin, Unread, UnreadCause};
+pub use id::RecordId;
+pub(crate) use id::Segment;
+pub(crate) use key::Key;
+pub use mention::{Certainty, LinkKind};
+pub(crate) use mention::{Mention, Target};
+pub use problem::{Problem, Severity};
+pub(crate) use symbol::{Alias, Chain, Step, Symbol};
+pub use value::{Fields, Value};
+
+/// A record's place among those of its file. The file's own record is 0.
+pub(crate) type Ordinal = u32;
+
+/// One object of a project, as it is stored: one BSON document.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Record {
+    /// The path, then every enclosing name: `src/cards/card.gd#Card/play()`.
+    pub id: RecordId,
+    pub kind: Kind,
+    /// The bare name.
+    pub name: String,
+    /// The file, relative to the project root and written with `/`. A mounted folder begins `@NAME/`.
+    pub path: String,
+    /// The first line, counted from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
+    /// A place that is no line, such as a heading path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<RecordId>,
+    /// The parent's place in the file, where it is in the same file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent_ordinal: Option<Ordinal>,
+    /// One sentence, taken from the record's own comment, signature or text.
+    pub summary: String,
+    /// What the format says about the object, in its order.
+    #[serde(default, skip_serializing_if = "Fields::is_empty")]
+    pub fields: Fields,
+    /// The bytes of the file's decoded text that the record covers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub span: Option<Range<u32>>,
+    /// What linking needs to know about a piece of code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub symbol: Option<Box<Symbol>>,
+}
+
+impl Record {
+    /// The word that the format has for the record, such as `class` or `signal`, else its kind.
+    pub fn form(&self) -> &str {
+        self.fields.text("form").unwrap_or(self.kind.as_str())
+    }
+}
+
+/// What sort of object a record describes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Kind {
+    Folder,
+    File,
+    Namespace,
+    Type,
+    Function,
+    Field,
+    Event,
+    Table,
+    Column,
+    Row,
+    Section,
+    Entry,
+    Level,
+    Layer,
+    Object,
+    Component,
+    Asset,
+}
+
+impl Kind {
+    /// In the order of the declaration, so that `kind as usize` is an index.
+    pub(crate) const ALL: [Kind; 17] = {
+        use Kind::*;
+        [
+            Folder, File, Namespace, Type, Function, Field, Event, Table, Column, Row, Section, Entry, Level, Layer,
+            Object, Component, Asset,
+        ]
+    };
+
+    /// The kind as JSON and the query language spell it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Kind::Folder => "folder",
+            Kind::File => "file",
+            Kind::Namespace => "namespace",
+            Kind::Type => "type",
+            Kind::Function => "function",
+            Kind::Field => "field",
+            Kind::Event => "event",
+            Kind::Table => "table",
+            Kind::Column => "column",
+            Kind::Row => "row",
+            Kind::Section => "section",
+            Kind::Entry => "entry",
+            Kind::Level => "level",
+            Kind::Layer => "layer",
+            Kind::Object => "object",
+            Kind::Component => "component",
+            Kind::Asset => "asset",
+        }
+    }
+
+    /// The kind that people mean by a word from their language or engine, such as `class` or `prefab`.
+    pub(crate) fn for_other_word(word: &str) -> Option<Kind> {
+        match word.to_lowercase().as_str() {
+            "class" | "struct" | "enum" | "interface" | "trait" => Some(Kind::Type),
+            "method" | "func" | "fn" | "constructor" => Some(Kind::Function),
+            "property" | "variable" | "constant" => Some(Kind::Field),
+            "signal" => Some(Kind::Event),
+            "scene" | "prefab" | "map" => Some(Kind::Level),
+            "node" | "gameobject" | "entity" | "actor" => Some(Kind::Object),
+            "sheet" => Some(Kind::Table),
+            "heading" | "doc" | "document" => Some(Kind::Section),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn from_name(name: &str) -> Option<Kind> {
+        Kind::ALL.into_iter().find(|kind| kind.as_str().eq_ignore_ascii_case(name))
+    }
+}
+
+impl std::str::FromStr for Kind {
+    type Err = String;
+
+    /// Takes a kind's name in any letter case. The error says what may have been meant.
+    fn from_str(name: &str) -> Result<Kind, String> {
+        Kind::from_name(name).ok_or_else(|| match Kind::for_other_word(name) {
+            Some(kind) => format!("did you mean `{kind}`?"),
+            None => format!("the kinds are {}", Kind::ALL.map(Kind::as_str).join(", ")),
+        })
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}

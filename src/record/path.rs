@@ -1,0 +1,84 @@
+//! Project paths as text: relative to the root, written with `/`, free of `.` and `..`.
+
+/// The path of the project's own folder record.
+pub const ROOT: &str = ".";
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The folder that holds `path`; empty at the top.
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The folders above `path`, nearest first, ending with the empty one.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder(path)), |above| (!above.is_empty()).then(|| folder(above)))
+}
+
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, extension)| extension)
+}
+
+pub fn without_extension(path: &str) -> &str {
+    match extension(path) {
+        "" => path,
+        extension => &path[..path.len() - extension.len() - 1],
+    }
+}
+
+pub fn stem(path: &str) -> &str {
+    file_name(without_extension(path))
+}
+
+/// Follows `relative` from `folder`. `None` when it climbs out of the project.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// What comes before `tail` in `path`, where `tail` is a run of whole names at its end.
+pub fn strip_tail<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
+    let head = path.strip_suffix(tail)?;
+    if head.is_empty() { Some(head) } else { head.strip_suffix('/') }
+}
+
+pub fn is_inside(path: &str, folder: &str) -> bool {
+    folder.is_empty() || folder == ROOT || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// How many leading folders two files share.
+pub fn shared_depth(one: &str, other: &str) -> usize {
+    folder(one).split('/').zip(folder(other).split('/')).take_while(|(a, b)| a == b).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn join_stays_inside_the_project() {
+        assert_eq!(join("a/b", "..\\c/./d.png").as_deref(), Some("a/c/d.png"));
+        assert_eq!(join("a", "../../d.png"), None);
+    }
+
+    #[test]
+    fn a_leading_dot_is_no_extension() {
+        assert_eq!((stem("a/.env"), extension("a/.env")), (".env", ""));
+        assert_eq!((stem("a.b/c.tar.gz"), extension("a.b/c")), ("c.tar", ""));
+    }
+
+    #[test]
+    fn a_tail_is_made_of_whole_names() {
+        assert_eq!(strip_tail("src/cheat", "cheat"), Some("src"));
+        assert_eq!(strip_tail("src/nocheat", "cheat"), None);
+    }
+}

@@ -1,0 +1,68 @@
+//! What a code record and its mentions keep so that names can be resolved later, with the other files at hand.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// An expression, reduced to what decides its type: `hand.Top().Play()` is name, member, call, member, call.
+pub(crate) type Chain = Vec<Step>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Step {
+    /// An expression whose type the file does not tell.
+    Unknown,
+    This,
+    Super,
+    /// A name that is no local variable.
+    Name(String),
+    /// A local variable with no declared type. Its name may still hint at one.
+    Untyped(String),
+    /// A value of the type that is written so.
+    Typed(String),
+    Module(String),
+    Member(String),
+    /// The type arguments of the step before, brackets included.
+    Generic(String),
+    Call,
+    /// An item of the collection before.
+    Element,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Symbol {
+    /// The first value of a field with no declared type.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub initial: Chain,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bases: Vec<Chain>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub type_parameters: Vec<String>,
+    /// No other file can name it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub file_private: bool,
+    /// It can also be named without its owner, as the members of a C enum can.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unscoped: bool,
+    /// A field that is only ever assigned, so a base type may have it too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub assigned: bool,
+    /// A function that is called as if it were a member of its first parameter.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub extension: bool,
+    /// Of a file: the names that its imports bind.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Alias>,
+    /// Of a file: the namespaces, types and modules whose members it can name directly.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub opened: Vec<Chain>,
+    /// Of a file: the definition that stands for it when it is imported whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub main: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Alias {
+    pub name: String,
+    pub means: Chain,
+}

@@ -1,0 +1,298 @@
+//! The values of a record's fields.
+//!
+//! Users choose the names, and those may repeat or hold `.` and `$`. So fields are stored as ordered `{k, v}`
+//! pairs, and become a map only in JSON.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, MapAccess, SeqAccess};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value as Json;
+
+/// Named values, in the order of their source.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Fields(Vec<Pair>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+struct Pair {
+    k: String,
+    v: Value,
+}
+
+/// A typed value.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Value>),
+    Map(Fields),
+}
+
+/// JSON readers that hold numbers as doubles round anything larger.
+const LARGEST_EXACT_INTEGER: u64 = 1 << 53;
+
+impl Fields {
+    /// Whether there is no field.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The first value of that name.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find(|pair| pair.k == name).map(|pair| &pair.v)
+    }
+
+    /// Every name and value, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|pair| (pair.k.as_str(), &pair.v))
+    }
+
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.get(name)?.as_text()
+    }
+
+    pub(crate) fn list(&self, name: &str) -> &[Value] {
+        match self.get(name) {
+            Some(Value::List(items)) => items,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn push(&mut self, name: impl Into<String>, value: impl Into<Value>) {
+        self.0.push(Pair { k: name.into(), v: value.into() });
+    }
+
+    /// Adds the value unless it is an empty text or list.
+    pub(crate) fn push_filled(&mut self, name: &str, value: impl Into<Value>) {
+        match value.into() {
+            Value::Text(text) if text.is_empty() => {}
+            Value::List(items) if items.is_empty() => {}
+            value => self.push(name, value),
+        }
+    }
+
+    /// A map, in which a repeated name holds an array.
+    pub(crate) fn to_json(&self) -> serde_json::Map<String, Json> {
+        let mut map = serde_json::Map::new();
+        for (name, value) in self.iter() {
+            if let Json::Array(values) = map.entry(name).or_insert_with(|| Json::Array(Vec::new())) {
+                values.push(value.to_json());
+            }
+        }
+        for slot in map.values_mut() {
+            if let Some([only]) = slot.as_array_mut().map(Vec::as_mut_slice) {
+                *slot = only.take();
+            }
+        }
+        map
+    }
+}
+
+impl Value {
+    pub(crate) fn as_text(&self) -> Option<&str> {
+        match self {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_map(&self) -> Option<&Fields> {
+        match self {
+            Value::Map(fields) => Some(fields),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Json {
+        match self {
+            Value::Null => Json::Null,
+            Value::Bool(flag) => Json::from(*flag),
+            Value::Int(number) if number.unsigned_abs() > LARGEST_EXACT_INTEGER => Json::from(number.to_string()),
+            Value::Int(number) => Json::from(*number),
+            Value::Float(number) if !number.is_finite() => Json::from(number.to_string()),
+            Value::Float(number) => Json::from(*number),
+            Value::Text(text) => Json::from(text.as_str()),
+            Value::List(items) => items.iter().map(Value::to_json).collect(),
+            Value::Map(fields) => Json::Object(fields.to_json()),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let comma = |index: usize| if index == 0 { "" } else { ", " };
+        match self {
+            Value::Null => Ok(()),
+            Value::Bool(flag) => flag.fmt(f),
+            Value::Int(number) => number.fmt(f),
+            Value::Float(number) => number.fmt(f),
+            Value::Text(text) => f.write_str(text),
+            Value::List(items) => {
+                f.write_str("[")?;
+                items.iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", comma(index)))?;
+                f.write_str("]")
+            }
+            Value::Map(fields) => {
+                f.write_str("{")?;
+                fields.iter().enumerate().try_for_each(|(index, (k, v))| write!(f, "{}{k}: {v}", comma(index)))?;
+                f.write_str("}")
+            }
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Value {
+        Value::Text(text.to_owned())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Value {
+        Value::Text(text)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Value {
+        Value::Bool(flag)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Value {
+        Value::Int(number)
+    }
+}
+
+impl From<Fields> for Value {
+    fn from(fields: Fields) -> Value {
+        Value::Map(fields)
+    }
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Value {
+        Value::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Value::Null => serializer.serialize_unit(),
+            Value::Bool(flag) => serializer.serialize_bool(*flag),
+            Value::Int(number) => serializer.serialize_i64(*number),
+            Value::Float(number) => serializer.serialize_f64(*number),
+            Value::Text(text) => serializer.serialize_str(text),
+            Value::List(items) => items.serialize(serializer),
+            Value::Map(fields) => {
+                let mut map = serializer.serialize_map(Some(1))?;
+                map.serialize_entry("pairs", fields)?;
+                map.end()
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> de::Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a field value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
+        Ok(Value::Bool(flag))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Int(number))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        Ok(Value::Float(number))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| sequence.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let entry: Option<(de::IgnoredAny, Fields)> = map.next_entry()?;
+        entry.map(|(_, fields)| Value::Map(fields)).ok_or_else(|| de::Error::missing_field("pairs"))
+    }
+}
+
+impl JsonSchema for Value {
+    fn schema_name() -> Cow<'static, str> {
+        "Value".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [
+            { "type": ["null", "boolean", "number", "string"] },
+            { "type": "array", "items": generator.subschema_for::<Value>() },
+            { "type": "object", "properties": { "pairs": generator.subschema_for::<Fields>() }, "required": ["pairs"] },
+        ]})
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn awkward_fields() -> Fields {
+        let mut inner = Fields::default();
+        inner.push("$gold", Value::Float(0.5));
+        let mut fields = Fields::default();
+        fields.push("drop.rate", vec![1, 2]);
+        fields.push("tag", "a");
+        fields.push("id", 9_007_199_254_740_993);
+        fields.push("tag", Value::Null);
+        fields.push("reward", inner);
+        fields
+    }
+
+    #[test]
+    fn json_has_repeats_as_arrays_and_large_integers_as_text() {
+        assert_eq!(
+            Json::Object(awkward_fields().to_json()).to_string(),
+            r#"{"drop.rate":[1,2],"tag":["a",null],"id":"9007199254740993","reward":{"$gold":0.5}}"#
+        );
+    }
+
+    #[test]
+    fn bson_keeps_order_and_never_uses_a_chosen_name_as_a_key() {
+        let value = Value::Map(awkward_fields());
+        let bytes = bson::serialize_to_vec(&value).unwrap();
+        assert_eq!(bson::deserialize_from_slice::<Value>(&bytes).unwrap(), value);
+        let document = bson::Document::from_reader(bytes.as_slice()).unwrap();
+        assert_eq!(document.get_array("pairs").unwrap()[1], bson::bson!({ "k": "tag", "v": "a" }));
+    }
+}

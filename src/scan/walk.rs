@@ -1,0 +1,170 @@
+//! The parallel walk. Explaining one path takes the same steps along that path alone, so the two cannot disagree.
+
+use std::fs::DirEntry;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::engine::{self, Neighbours};
+use super::rules::{IGNORE_FILES, IgnoreStack, verdict};
+use super::{Found, FoundKind, Marks, Scanner, Stamp};
+use crate::config::PROJECT_FILE;
+use crate::record::path;
+
+const VERSION_CONTROL: [&str; 6] = [".git", ".svn", ".hg", ".jj", ".plastic", ".percept"];
+
+/// A folder to be walked, with what it inherits.
+struct Place {
+    dir: PathBuf,
+    path: String,
+    ignores: IgnoreStack,
+    marks: Marks,
+    admission: Admission,
+}
+
+#[derive(Clone)]
+enum Admission {
+    Ordinary,
+    /// `include` names it or a folder above it.
+    Forced,
+    /// Left out for this reason, but on the way to something that `include` names.
+    PassingThrough(String),
+}
+
+struct Listing {
+    entries: Vec<(String, DirEntry)>,
+    ignores: IgnoreStack,
+    neighbours: Neighbours,
+}
+
+const TAGGED_CACHE: &str = "a build or cache folder";
+
+impl Scanner {
+    /// Every admitted file, in order of path. Fails only when the root or a mount cannot be listed.
+    pub fn walk(&self) -> Result<Vec<Found>, (PathBuf, io::Error)> {
+        let mut found = Vec::new();
+        for (dir, top) in self.tops() {
+            let place = Place::top(dir, top);
+            let listing = place.list().map_err(|error| (dir.to_owned(), error))?;
+            found.extend(self.walk_listing(&place, &listing));
+        }
+        found.sort_by(|a, b| a.path.cmp(&b.path));
+        // Two names that are not Unicode can come out alike.
+        found.dedup_by(|a, b| a.path == b.path);
+        Ok(found)
+    }
+
+    /// Why the file or folder at a project path is left out. `Ok(None)` when it is admitted.
+    pub fn exclusion(&self, wanted: &str) -> io::Result<Option<String>> {
+        let tops = self.tops().filter(|(_, top)| path::is_inside(wanted, top) || wanted == top);
+        let (dir, top) = tops.last().ok_or(io::ErrorKind::NotFound)?;
+        let mut place = Place::top(dir, top);
+        let top_bytes = place.path.len();
+        for name in wanted[top_bytes..].split('/').filter(|name| !name.is_empty()) {
+            let listing = place.list()?;
+            let (_, entry) = listing.entries.iter().find(|(found, _)| found == name).ok_or(io::ErrorKind::NotFound)?;
+            let outcome = match place.path.len() > top_bytes && place.is_tagged_cache(&listing) {
+                true => Err((place.path.clone(), TAGGED_CACHE.to_owned())),
+                false => self.admit(&place, &listing, name, entry).map_err(|reason| (place.child_path(name), reason)),
+            };
+            match outcome {
+                Ok(next) => place = next,
+                Err((at, reason)) => {
+                    dir.join(wanted[top_bytes..].trim_start_matches('/')).symlink_metadata()?;
+                    return Ok(Some(if at == wanted { reason } else { format!("its folder {at} is {reason}") }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn walk_listing(&self, place: &Place, listing: &Listing) -> Vec<Found> {
+        let visit = |(name, entry): &(String, DirEntry)| {
+            let Ok(child) = self.admit(place, listing, name, entry) else { return Vec::new() };
+            let what = match entry.file_type() {
+                Ok(kind) if kind.is_symlink() => Ok(FoundKind::Symlink),
+                Ok(kind) if kind.is_dir() => match child.list() {
+                    Ok(inner) if child.is_tagged_cache(&inner) => return Vec::new(),
+                    Ok(inner) => return self.walk_listing(&child, &inner),
+                    Err(error) => Err(error),
+                },
+                Ok(kind) if kind.is_file() => entry.metadata().map(|metadata| FoundKind::File(Stamp::of(&metadata))),
+                Ok(_) => Ok(FoundKind::Inaccessible("a pipe, socket or device".into())),
+                Err(error) => Err(error),
+            };
+            let what = match what {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
+                other => other.unwrap_or_else(|error| FoundKind::Inaccessible(error.to_string())),
+            };
+            vec![Found { path: child.path, disk_path: child.dir, what, marks: child.marks }]
+        };
+        listing.entries.par_iter().flat_map_iter(visit).collect()
+    }
+
+    /// Judges one entry. An error is the reason to leave it out.
+    fn admit(&self, place: &Place, listing: &Listing, name: &str, entry: &DirEntry) -> Result<Place, String> {
+        let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        let (dir, path) = (entry.path(), place.child_path(name));
+        if VERSION_CONTROL.contains(&name) || is_dir && dir == self.index_dir {
+            return Err("version control's or Percept's own".into());
+        }
+        if place.path.is_empty() && self.mounts.iter().any(|mount| name.strip_prefix('@') == Some(&mount.name)) {
+            return Err("hidden by the mount of the same name".into());
+        }
+        if verdict(&self.rules.exclude, &path, is_dir) == Some(true) {
+            return Err(format!("excluded in {PROJECT_FILE}"));
+        }
+        let reason = match (verdict(&self.rules.include, &path, is_dir), &place.admission) {
+            (Some(true), _) | (None, Admission::Forced) => Err(Admission::Forced),
+            (_, Admission::PassingThrough(reason)) => Ok(reason.clone()),
+            _ => listing.reason(name, &dir, is_dir).ok_or(Admission::Ordinary),
+        };
+        let admission = match reason {
+            Ok(reason) if is_dir && self.rules.includes_something_in(&path) => Admission::PassingThrough(reason),
+            Ok(reason) => return Err(reason),
+            Err(admission) => admission,
+        };
+        let usually_vendored = || place.marks.vendored || is_dir && listing.neighbours.is_vendored(&place.path, name);
+        let marks = Marks {
+            vendored: verdict(&self.rules.vendored, &path, is_dir).unwrap_or_else(usually_vendored),
+            generated: verdict(&self.rules.generated, &path, is_dir)
+                .or(place.marks.generated)
+                .or_else(|| engine::is_generated(name).then_some(true)),
+        };
+        Ok(Place { dir, path, ignores: listing.ignores.clone(), marks, admission })
+    }
+}
+
+impl Place {
+    fn top(dir: &Path, path: String) -> Place {
+        let ignores = IgnoreStack::above(dir);
+        Place { dir: dir.to_owned(), path, ignores, marks: Marks::default(), admission: Admission::Ordinary }
+    }
+
+    fn child_path(&self, name: &str) -> String {
+        if self.path.is_empty() { name.to_owned() } else { [&self.path, "/", name].concat() }
+    }
+
+    fn is_tagged_cache(&self, listing: &Listing) -> bool {
+        listing.neighbours.is_cache && matches!(self.admission, Admission::Ordinary)
+    }
+
+    fn list(&self) -> io::Result<Listing> {
+        let named = |entry: DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry);
+        let entries: Vec<_> = self.dir.read_dir()?.map(|entry| entry.map(named)).collect::<io::Result<_>>()?;
+        let names = entries.iter().map(|(name, _)| name.as_str());
+        let ignore_files = IGNORE_FILES.into_iter().filter(|wanted| names.clone().any(|name| name == *wanted));
+        let ignores = self.ignores.with_files(&self.dir, ignore_files);
+        Ok(Listing { neighbours: Neighbours::of(names), ignores, entries })
+    }
+}
+
+impl Listing {
+    fn reason(&self, name: &str, disk_path: &Path, is_dir: bool) -> Option<String> {
+        let cache = is_dir.then(|| self.neighbours.cache(name)).flatten();
+        let lock = engine::is_lock_file(name).then_some("an editor's lock file");
+        let hidden = name.starts_with('.').then_some("hidden");
+        cache.or(lock).or(hidden).map(str::to_owned).or_else(|| self.ignores.reason(disk_path, is_dir))
+    }
+}

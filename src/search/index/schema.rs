@@ -1,0 +1,85 @@
+//! The fields of the search index.
+
+use tantivy::Index;
+use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+
+pub const VERSION: &str = "version";
+pub const TRAITS: &str = "traits";
+const TOKENIZER: &str = "cut";
+
+#[derive(Clone, Copy)]
+pub struct Fields {
+    pub name: Field,
+    /// The names around a record: its owner and file, or a file's folders.
+    pub context: Field,
+    /// Its summary, comment and signature.
+    pub about: Field,
+    /// Its own text, without that of the records in it.
+    pub body: Field,
+    /// Its whole name, folded.
+    pub whole_name: Field,
+    /// Pairs of a word in its name and a word that its description has for it in another script.
+    pub gloss: Field,
+    pub version: Field,
+    pub traits: Field,
+}
+
+pub fn build() -> (Schema, Fields) {
+    let text = |counting: IndexRecordOption| {
+        let indexing = TextFieldIndexing::default().set_tokenizer(TOKENIZER).set_index_option(counting);
+        TextOptions::default().set_indexing_options(indexing.set_fieldnorms(counting == IndexRecordOption::WithFreqs))
+    };
+    let mut schema = Schema::builder();
+    let fields = Fields {
+        name: schema.add_text_field("name", text(IndexRecordOption::WithFreqs)),
+        context: schema.add_text_field("context", text(IndexRecordOption::WithFreqs)),
+        about: schema.add_text_field("about", text(IndexRecordOption::WithFreqs)),
+        body: schema.add_text_field("body", text(IndexRecordOption::WithFreqs)),
+        whole_name: schema.add_text_field("whole_name", text(IndexRecordOption::Basic)),
+        gloss: schema.add_text_field("gloss", text(IndexRecordOption::Basic)),
+        version: schema.add_i64_field(VERSION, INDEXED | FAST),
+        traits: schema.add_u64_field(TRAITS, FAST),
+    };
+    (schema.build(), fields)
+}
+
+pub fn register_tokenizer(index: &Index) {
+    index.tokenizers().register(TOKENIZER, AlreadyCut::default());
+}
+
+/// Terms arrive with spaces between them, cut on the callers' threads.
+#[derive(Clone, Default)]
+struct AlreadyCut(Token);
+
+struct Terms<'a> {
+    terms: std::str::SplitAsciiWhitespace<'a>,
+    token: &'a mut Token,
+}
+
+impl Tokenizer for AlreadyCut {
+    type TokenStream<'a> = Terms<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> Terms<'a> {
+        self.0.reset();
+        Terms { terms: text.split_ascii_whitespace(), token: &mut self.0 }
+    }
+}
+
+impl TokenStream for Terms<'_> {
+    fn advance(&mut self) -> bool {
+        let Some(term) = self.terms.next() else { return false };
+        self.token.text.clear();
+        self.token.text.push_str(term);
+        self.token.position = self.token.position.wrapping_add(1);
+        true
+    }
+
+    fn token(&self) -> &Token {
+        self.token
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        self.token
+    }
+}

@@ -1,0 +1,91 @@
+//! What ranking needs to know about a record without fetching it, packed into one number.
+
+use crate::record::{FileEntry, Kind, Ordinal, Origin, Record, path};
+use crate::words;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Traits {
+    pub ordinal: Ordinal,
+    pub kind: Kind,
+    pub origin: Origin,
+    /// In a test, example or benchmark.
+    pub is_test: bool,
+    /// A declaration or constructor, which says less than the definition or type beside it.
+    pub is_echo: bool,
+    /// Text of no known format, or none at all.
+    pub is_raw: bool,
+    /// The size of its file's text, in steps of a quarter of a doubling.
+    size_step: u8,
+}
+
+impl Traits {
+    pub fn of_file(file: &FileEntry, text_bytes: usize) -> Traits {
+        Traits {
+            ordinal: 0,
+            kind: Kind::File,
+            origin: file.origin,
+            is_test: is_test(&file.path),
+            is_echo: false,
+            is_raw: file.format == "text" || file.unread.is_some(),
+            size_step: ((text_bytes.max(1) as f32).log2() * 4.0) as u8,
+        }
+    }
+
+    pub fn for_record(self, ordinal: Ordinal, record: &Record) -> Traits {
+        Traits {
+            ordinal,
+            kind: record.kind,
+            is_echo: record.fields.get("declaration").is_some() || record.form() == "constructor",
+            ..self
+        }
+    }
+
+    pub fn file_bytes(self) -> f32 {
+        (f32::from(self.size_step) / 4.0).exp2()
+    }
+
+    pub fn pack(self) -> u64 {
+        let flags = u8::from(self.is_test) | u8::from(self.is_echo) << 1 | u8::from(self.is_raw) << 2;
+        u64::from(self.ordinal) << 24
+            | u64::from(self.size_step) << 16
+            | u64::from(flags) << 8
+            | (self.origin as u64) << 5
+            | self.kind as u64
+    }
+
+    pub fn unpack(bits: u64) -> Traits {
+        Traits {
+            ordinal: (bits >> 24) as Ordinal,
+            kind: Kind::ALL.get(bits as usize & 31).copied().unwrap_or(Kind::File),
+            origin: [Origin::Own, Origin::Generated, Origin::Vendored, Origin::Vendored][bits as usize >> 5 & 3],
+            is_test: bits >> 8 & 1 == 1,
+            is_echo: bits >> 9 & 1 == 1,
+            is_raw: bits >> 10 & 1 == 1,
+            size_step: (bits >> 16) as u8,
+        }
+    }
+}
+
+fn is_test(file_path: &str) -> bool {
+    const FOLDERS: [&str; 11] = [
+        "test",
+        "tests",
+        "testing",
+        "spec",
+        "specs",
+        "example",
+        "examples",
+        "samples",
+        "benchmarks",
+        "benches",
+        "fixtures",
+    ];
+    let words_of = |name: &str| name.split(['.', '-', ' ']).flat_map(words::parts).collect::<Vec<_>>();
+    let in_folder = path::folder(file_path)
+        .split('/')
+        .any(|folder| words_of(folder).last().is_some_and(|word| FOLDERS.contains(&word.as_str())));
+    let name = words_of(path::stem(file_path));
+    let is_marked =
+        |word: Option<&String>| word.is_some_and(|word| FOLDERS[..2].contains(&word.as_str()) || word == "spec");
+    in_folder || name.len() > 1 && (is_marked(name.last()) || file_path.contains("test_"))
+}

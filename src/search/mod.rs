@@ -1,0 +1,28 @@
+//! Finds records by words and by name.
+//!
+//! The index here is derived: it is stamped with the store's revision and caught up from it, so every back end ranks
+//! alike and losing it costs only time. It holds no record, only where each stands in the store.
+
+mod index;
+mod names;
+mod postings;
+mod question;
+mod rank;
+mod score;
+
+use crate::store::StoreError;
+
+pub use index::SearchIndex;
+pub use rank::Scope;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error("the search index cannot be used: {0}")]
+    Index(#[from] tantivy::TantivyError),
+    #[error("the search index cannot be used: {0}")]
+    Io(#[from] std::io::Error),
+}
+
+pub type Result<T> = std::result::Result<T, SearchError>;

@@ -1,0 +1,98 @@
+//! Finds records by their name alone.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::postings::{Doc, Reader};
+use super::{Result, SearchIndex};
+use crate::link::{Graph, Node};
+use crate::record::{Kind, Origin};
+use crate::words;
+
+/// Of a looser kind of match no more than this many are fetched. A name that vague needs a `where`.
+const MOST_LOOSE_MATCHES: usize = 500;
+
+impl SearchIndex {
+    /// The same name first, then those that begin with it, then those that hold its words. Near spellings come only
+    /// when nothing has the name itself.
+    pub fn by_name(&self, name: &str, graph: &Graph<'_>) -> Result<Vec<Node>> {
+        let (reader, folded) = (Reader::new(self)?, words::fold(name));
+        if folded.is_empty() {
+            return Ok(Vec::new());
+        }
+        let exact = self.with_whole_names(&reader, std::slice::from_ref(&folded))?;
+        let longer = self.with_whole_names(&reader, &reader.terms(self.fields.whole_name, &folded, |_| true)?)?;
+        let near = if exact.is_empty() {
+            self.with_whole_names(&reader, &self.near_spellings(&reader, &folded)?)?
+        } else {
+            Vec::new()
+        };
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        for (tier, docs) in [exact, longer, self.with_words(&reader, name)?, near].into_iter().enumerate() {
+            let mut described: Vec<_> = docs.into_iter().map(|doc| reader.describe(doc)).collect();
+            described.retain(|(version, traits)| seen.insert((*version, traits.ordinal)));
+            described
+                .sort_by_key(|(version, traits)| (traits.origin, kind_order(traits.kind), *version, traits.ordinal));
+            described.truncate(if tier == 0 { usize::MAX } else { MOST_LOOSE_MATCHES });
+            let mut nodes: Vec<_> = described
+                .into_iter()
+                .filter_map(|(version, traits)| Some((graph.node((version, traits.ordinal))?, traits)))
+                .collect();
+            nodes.sort_by_cached_key(|(node, traits)| {
+                let distance = strsim::osa_distance(&words::fold(&node.name), &folded);
+                (
+                    node.name != name,
+                    traits.origin != Origin::Own,
+                    traits.is_test,
+                    distance,
+                    kind_order(node.kind),
+                    traits.is_echo,
+                    node.id.clone(),
+                )
+            });
+            found.extend(nodes.into_iter().map(|(node, _)| node));
+        }
+        Ok(found)
+    }
+
+    fn with_whole_names(&self, reader: &Reader<'_>, names: &[String]) -> Result<Vec<Doc>> {
+        let mut docs = Vec::new();
+        names
+            .iter()
+            .try_for_each(|name| reader.each_match(self.fields.whole_name, name, |doc, _, _| docs.push(doc)))?;
+        Ok(docs)
+    }
+
+    fn with_words(&self, reader: &Reader<'_>, name: &str) -> Result<Vec<Doc>> {
+        let mut wanted = Vec::new();
+        for run in words::runs(name) {
+            match run {
+                words::Run::Word(word) => wanted.extend(words::parts(word).iter().map(|part| words::stem(part))),
+                words::Run::Unspaced(run) => {
+                    wanted.extend(words::characters(run).chain(words::pairs(run)).map(String::from))
+                }
+            }
+        }
+        let mut counts: FxHashMap<Doc, usize> = FxHashMap::default();
+        wanted.iter().try_for_each(|term| {
+            reader.each_match(self.fields.name, term, |doc, _, _| *counts.entry(doc).or_default() += 1)
+        })?;
+        Ok(counts.into_iter().filter(|(_, count)| *count == wanted.len()).map(|(doc, _)| doc).collect())
+    }
+
+    fn near_spellings(&self, reader: &Reader<'_>, folded: &str) -> Result<Vec<String>> {
+        let allowed = (folded.chars().count() / 4).min(3);
+        let is_near = |term: &str| {
+            term.len().abs_diff(folded.len()) <= allowed * 3 && strsim::osa_distance(term, folded) <= allowed
+        };
+        if allowed == 0 { Ok(Vec::new()) } else { reader.terms(self.fields.whole_name, "", is_near) }
+    }
+}
+
+fn kind_order(kind: Kind) -> u8 {
+    match kind {
+        Kind::Type | Kind::Table | Kind::Level => 0,
+        Kind::Field | Kind::Column | Kind::Component | Kind::Entry => 2,
+        Kind::File | Kind::Folder | Kind::Namespace => 3,
+        _ => 1,
+    }
+}

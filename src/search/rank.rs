@@ -1,0 +1,135 @@
+//! Orders the matches of a question by general rules: names over text, definitions over uses, the studio's own
+//! files over others, and a spread of files over many hits in one.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::index::Traits;
+use super::postings::Reader;
+use super::question::Question;
+use super::score::{Scores, score};
+use super::{Result, SearchIndex};
+use crate::link::{Graph, NodeKey};
+use crate::record::{FileVersion, Kind, Origin, path};
+use crate::words;
+
+/// So many of the best are fetched, to weigh how much each is referred to and to order ties by id.
+const FETCHED: usize = 60;
+/// A match with less than this share of the best one's score is not an answer.
+const WEAKEST_SHARE: f32 = 0.2;
+
+/// How much a file's match, and that of its name and folders, count beside a record's own.
+const FILE_WEIGHT: f32 = 0.5;
+const PATH_WEIGHT: f32 = 0.8;
+/// What is left of a score for each better hit in the same file.
+const REPEAT_SHARE: f32 = 0.55;
+
+/// Which records may be results.
+#[derive(Default)]
+pub struct Scope {
+    /// Empty for any.
+    pub kinds: Vec<Kind>,
+    pub files: Option<FxHashSet<FileVersion>>,
+}
+
+struct Ranked {
+    key: NodeKey,
+    score: f32,
+    /// Its whole name is the question, so it need not make way for other files.
+    is_named: bool,
+}
+
+impl SearchIndex {
+    /// The records that answer a question, best first.
+    pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Vec<NodeKey>> {
+        let reader = Reader::new(self)?;
+        let mut question = Question::read(text);
+        question.widen_by_glossary(&reader, self.fields)?;
+        let mut scores = score(&reader, self.fields, &question, self.file_count)?;
+        scores.records.retain(|found| {
+            (scope.kinds.is_empty() || scope.kinds.contains(&found.traits.kind))
+                && scope.files.as_ref().is_none_or(|files| files.contains(&found.version))
+        });
+        let mut ranked = combine(&scores, &question);
+        let weakest = ranked.first().map_or(0.0, |best| best.score * WEAKEST_SHARE);
+        ranked.retain(|found| found.score >= weakest);
+        spread(&mut ranked);
+
+        let rest = ranked.split_off(ranked.len().min(FETCHED));
+        let mut best: Vec<_> = ranked.into_iter().filter_map(|found| Some((graph.node(found.key)?, found))).collect();
+        for (node, found) in &mut best {
+            let is_spelt_so = found.is_named && text.trim().ends_with(&node.name);
+            found.score *= 1.0 + 0.02 * graph.popularity(node).ln_1p() + if is_spelt_so { 0.2 } else { 0.0 };
+            // Of several parts or namesakes, the one in the file of that name is the main one.
+            found.score *= if found.is_named && words::fold(path::stem(&node.path)) == words::fold(&node.name) {
+                1.15
+            } else {
+                1.0
+            };
+        }
+        best.sort_by(|(a, x), (b, y)| y.score.total_cmp(&x.score).then_with(|| a.id.cmp(&b.id)));
+        Ok(best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect())
+    }
+}
+
+/// One score for each record, from its own, its file's and its traits.
+fn combine(scores: &Scores, question: &Question) -> Vec<Ranked> {
+    let highest = |values: &mut dyn Iterator<Item = f32>| values.fold(f32::MIN_POSITIVE, f32::max);
+    let best_record = highest(&mut scores.records.iter().map(|found| found.score));
+    let best_file = highest(&mut scores.records.iter().map(|found| scores.files[found.file].score));
+    let mut ranked: Vec<Ranked> = Vec::with_capacity(scores.records.len());
+    for found in &scores.records {
+        let (file, own) = (&scores.files[found.file], found.score / best_record);
+        let of_file = FILE_WEIGHT * file.score / best_file + PATH_WEIGHT * file.path_score / best_record;
+        let naming = found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.traits);
+        // A record shares in its file's score only as far as it matches by itself.
+        let score = (own + of_file * own.powf(0.3) + naming) * prior(found.traits, question.mentions_tests);
+        ranked.push(Ranked {
+            key: (found.version, found.traits.ordinal),
+            score,
+            is_named: question.is_name && found.naming > 0.8,
+        });
+    }
+    sort(&mut ranked);
+    // A long record is indexed in passages, and counts by its best.
+    let (mut seen, mut files) = (FxHashSet::default(), FxHashSet::default());
+    // A file adds nothing once something in it has been listed.
+    ranked.retain(|found| seen.insert(found.key) && (files.insert(found.key.0) || found.key.1 != 0 || found.is_named));
+    ranked
+}
+
+/// Many fields share a name with the one type or function that is meant by it.
+fn naming_share(traits: Traits) -> f32 {
+    match traits.kind {
+        _ if traits.is_echo => 0.6,
+        Kind::Type => 1.0,
+        Kind::Field | Kind::Folder | Kind::Namespace | Kind::File => 0.6,
+        _ => 0.85,
+    }
+}
+
+fn prior(traits: Traits, wants_tests: bool) -> f32 {
+    let of_kind = match traits.kind {
+        Kind::Field => 0.7,
+        Kind::Folder | Kind::Namespace => 0.5,
+        _ => 1.0,
+    };
+    let of_origin = if traits.origin == Origin::Own { 1.0 } else { 0.5 };
+    let lowered = [(traits.is_test && !wants_tests, 0.6), (traits.is_echo, 0.8), (traits.is_raw, 0.7)];
+    lowered.into_iter().filter(|(applies, _)| *applies).fold(of_kind * of_origin, |prior, (_, factor)| prior * factor)
+}
+
+/// Each further hit in a file counts for less.
+fn spread(ranked: &mut [Ranked]) {
+    let mut hits: FxHashMap<FileVersion, i32> = FxHashMap::default();
+    for found in ranked.iter_mut() {
+        let earlier = hits.entry(found.key.0).or_default();
+        found.score *= if found.is_named { 0.9_f32 } else { REPEAT_SHARE }.powi((*earlier).min(12));
+        *earlier += 1;
+    }
+    sort(ranked);
+}
+
+/// Versions are hashes of path and content, so this order is the same on every machine and store.
+fn sort(ranked: &mut [Ranked]) {
+    ranked.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.key.cmp(&b.key)));
+}

@@ -1,0 +1,46 @@
+//! Records as BSON, decoded only when they are wanted.
+
+use std::ops::Range;
+
+use super::{Result, StoreError};
+use crate::record::Record;
+
+/// BSON documents laid end to end.
+#[derive(Default)]
+pub struct Documents {
+    bytes: Vec<u8>,
+    spans: Vec<Range<usize>>,
+}
+
+impl Documents {
+    pub fn encode(records: &[Record]) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        for record in records {
+            bson::ser::serialize_to_buffer(record, &mut bytes)
+                .map_err(|error| StoreError::Unavailable(error.to_string()))?;
+        }
+        Ok(bytes)
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut at = self.bytes.len();
+        self.bytes.extend_from_slice(bytes);
+        while at < self.bytes.len() {
+            let length = self.bytes[at..].first_chunk().map(|length| u32::from_le_bytes(*length) as usize);
+            let length = length.filter(|length| (5..=self.bytes.len() - at).contains(length));
+            let end = at + length.ok_or_else(|| StoreError::Damaged("a record is cut off".into()))?;
+            self.spans.push(at..end);
+            at = end;
+        }
+        Ok(())
+    }
+
+    pub fn decode(&self, index: usize) -> Result<Record> {
+        let span = self.spans.get(index).ok_or_else(|| StoreError::Damaged("a record is missing".into()))?;
+        bson::deserialize_from_slice(&self.bytes[span.clone()]).map_err(|error| StoreError::Damaged(error.to_string()))
+    }
+
+    pub fn decode_all(&self) -> Result<Vec<Record>> {
+        (0..self.spans.len()).map(|index| self.decode(index)).collect()
+    }
+}

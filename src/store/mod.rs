@@ -1,0 +1,96 @@
+//! Revisions of a project's records. The store is the truth; everything else is derived from it.
+//!
+//! A back end needs no transactions for this. What is stored under a [`FileVersion`] never changes, so it can be
+//! written at leisure, and a revision is only a choice among versions, published in one step.
+
+mod documents;
+mod sqlite;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
+
+pub use documents::Documents;
+pub use sqlite::SqliteStore;
+
+/// Readers ask for records in aligned runs of this many, which a back end may keep together.
+pub const PAGE_RECORDS: Ordinal = 32;
+
+pub type Result<T> = std::result::Result<T, StoreError>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("the index is damaged: {0}")]
+    Damaged(String),
+    #[error("the index has format {found}, and this version of Percept knows formats up to {known}")]
+    TooNew { found: i64, known: i64 },
+    #[error("the disk that holds the index is full")]
+    Full,
+    #[error("another process changed the index meanwhile")]
+    Conflict,
+    #[error("the index cannot be used: {0}")]
+    Unavailable(String),
+}
+
+/// Names one state of one store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Head {
+    /// Chosen at random when the store is made, since a new store counts its revisions from the start again.
+    pub store: i64,
+    /// 0 until something is published.
+    pub revision: u64,
+}
+
+pub trait Store: Send + Sync {
+    /// The newest revision, which stays readable, whole and unchanged, for as long as the snapshot lives.
+    fn snapshot(&self) -> Result<Box<dyn Snapshot>>;
+
+    /// Starts the revision after `base`. Dropped unpublished, or after any error, it leaves `base` as it was.
+    fn writer(&self, base: Head) -> Result<Box<dyn Writer>>;
+}
+
+/// Takes files from many threads at once.
+pub trait Writer: Send + Sync {
+    /// Adds a file, in place of any at its path.
+    fn put(&self, entry: &FileEntry, extraction: &Extraction) -> Result<()>;
+
+    fn remove(&self, path: &str) -> Result<()>;
+
+    /// Makes all changes visible at once. Fails with [`StoreError::Conflict`] if the base is no longer the newest.
+    fn publish(self: Box<Self>) -> Result<Head>;
+}
+
+/// Lists of files come in order of path, whatever the back end.
+pub trait Snapshot: Send + Sync {
+    fn head(&self) -> Head;
+
+    fn versions(&self) -> Result<Vec<(String, FileVersion)>>;
+
+    fn files(&self) -> Result<Vec<FileEntry>>;
+
+    /// The files for which [`FileEntry::is_flawed`] holds.
+    fn flawed_files(&self) -> Result<Vec<FileEntry>>;
+
+    fn file_at(&self, path: &str) -> Result<Option<FileEntry>>;
+
+    /// `None` for a version that is not part of this revision.
+    fn file(&self, version: FileVersion) -> Result<Option<FileEntry>>;
+
+    /// The records on some pages of [`PAGE_RECORDS`] each, as far as the file has them.
+    fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents>;
+
+    fn source(&self, version: FileVersion) -> Result<String>;
+
+    fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>>;
+
+    /// The records that answer to a key, and perhaps a few that do not.
+    fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>>;
+
+    /// The files with a mention of a key, and perhaps a few without.
+    fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>>;
+
+    /// How many files mention one key, and how many have a record that answers to another.
+    fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)>;
+}

@@ -1,0 +1,56 @@
+//! How the parts of a file become blobs.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use zstd::bulk::{Compressor, Decompressor};
+
+use crate::record::Key;
+use crate::store::{Result, StoreError};
+
+thread_local! {
+    // Making a context costs more than a small blob does.
+    static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::new(compressor());
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::new(Decompressor::default());
+}
+
+fn compressor() -> Compressor<'static> {
+    let mut compressor = Compressor::new(1).expect("1 is a valid level");
+    // SQLite has no checksums of its own, and a flipped bit should not become a wrong answer.
+    compressor.include_checksum(true).expect("any frame can have a checksum");
+    compressor
+}
+
+pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
+    COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(bytes)).map_err(unwritable)
+}
+
+pub fn decompress(blob: &[u8]) -> Result<Vec<u8>> {
+    let size = zstd::zstd_safe::get_frame_content_size(blob).ok().flatten().and_then(|size| u32::try_from(size).ok());
+    let size = size.ok_or_else(|| damaged("a part has no valid size"))?;
+    DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(blob, size as usize)).map_err(damaged)
+}
+
+pub fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
+    postcard::to_stdvec(value).map_err(unwritable)
+}
+
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(damaged)
+}
+
+/// 48 bits take six bytes in SQLite. The rare collision only costs a look at one more file.
+pub fn hash(key: &Key) -> i64 {
+    let digest = blake3::hash(key.as_str().as_bytes());
+    i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes")) >> 16
+}
+
+pub fn damaged(cause: impl Display) -> StoreError {
+    StoreError::Damaged(cause.to_string())
+}
+
+pub fn unwritable(cause: impl Display) -> StoreError {
+    StoreError::Unavailable(cause.to_string())
+}

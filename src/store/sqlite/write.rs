@@ -1,0 +1,153 @@
+//! A revision is one write transaction. Callers' threads do the encoding, and hold the lock only to insert.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+use rusqlite::{Connection, OptionalExtension};
+
+use super::{Part, codec, read_head};
+use crate::record::{Extraction, FileEntry, Ordinal};
+use crate::store::{Documents, Head, PAGE_RECORDS, Result, StoreError, Writer};
+
+/// Keys go in sorted, in batches of about this many, because scattered inserts touch a page each.
+const KEY_BATCH: usize = 500_000;
+
+/// A file with more pages than this has them encoded on all cores.
+const MANY_PAGES: usize = 256;
+
+pub struct SqliteWriter {
+    state: Mutex<State>,
+    base: Head,
+}
+
+struct State {
+    connection: Connection,
+    answers: Vec<(i64, i64, Vec<u8>)>,
+    asks: Vec<(i64, i64)>,
+}
+
+/// The key hashes of one file: those that it answers to, and those that it asks for.
+type FileKeys = (Vec<i64>, Vec<i64>);
+
+impl SqliteWriter {
+    pub fn begin(connection: Connection, base: Head) -> Result<SqliteWriter> {
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000; BEGIN IMMEDIATE")?;
+        if read_head(&connection)? != base {
+            return Err(StoreError::Conflict);
+        }
+        Ok(SqliteWriter { state: Mutex::new(State { connection, answers: Vec::new(), asks: Vec::new() }), base })
+    }
+
+    fn state(&self) -> Result<MutexGuard<'_, State>> {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        // After some errors SQLite rolls back by itself, and later statements would then stand alone.
+        if state.connection.is_autocommit() {
+            Err(StoreError::Unavailable("an earlier write failed".into()))
+        } else {
+            Ok(state)
+        }
+    }
+}
+
+impl Writer for SqliteWriter {
+    fn put(&self, entry: &FileEntry, extraction: &Extraction) -> Result<()> {
+        let mut answered: Vec<(i64, Ordinal)> =
+            extraction.keys.iter().map(|(key, ordinal)| (codec::hash(key), *ordinal)).collect();
+        answered.sort_unstable();
+        answered.dedup();
+        let mut answers = Vec::new();
+        for group in answered.chunk_by(|a, b| a.0 == b.0) {
+            answers.push((group[0].0, codec::pack(&group.iter().map(|(_, ordinal)| *ordinal).collect::<Vec<_>>())?));
+        }
+        let mut asked: Vec<i64> =
+            extraction.mentions.iter().map(|mention| codec::hash(&mention.target.key())).collect();
+        asked.sort_unstable();
+        asked.dedup();
+        let keys: FileKeys = (answers.iter().map(|(hash, _)| *hash).collect(), asked);
+        let parts = encode_parts(extraction, &keys)?;
+        let entry_bytes = bson::serialize_to_vec(entry).map_err(codec::unwritable)?;
+
+        let mut state = self.state()?;
+        state.remove(&entry.path)?;
+        let insert_file = "INSERT INTO files (path, version, flawed, entry) VALUES (?, ?, ?, ?)";
+        let file = state.connection.prepare_cached(insert_file)?.insert((
+            &entry.path,
+            entry.version.0,
+            entry.is_flawed(),
+            entry_bytes,
+        ))?;
+        for (part, data) in parts {
+            state.connection.prepare_cached("INSERT INTO parts VALUES (?, ?)")?.execute((part.id(file), data))?;
+        }
+        state.answers.extend(answers.into_iter().map(|(hash, ordinals)| (hash, file, ordinals)));
+        state.asks.extend(keys.1.into_iter().map(|hash| (hash, file)));
+        if state.answers.len() + state.asks.len() > KEY_BATCH { state.flush_keys() } else { Ok(()) }
+    }
+
+    fn remove(&self, path: &str) -> Result<()> {
+        self.state()?.remove(path)
+    }
+
+    fn publish(self: Box<Self>) -> Result<Head> {
+        let mut state = self.state()?;
+        state.flush_keys()?;
+        state.connection.execute_batch("UPDATE head SET revision = revision + 1; COMMIT")?;
+        Ok(Head { revision: self.base.revision + 1, ..self.base })
+    }
+}
+
+fn encode_parts(extraction: &Extraction, keys: &FileKeys) -> Result<Vec<(Part, Vec<u8>)>> {
+    let mut parts = Vec::new();
+    if !extraction.source.is_empty() {
+        parts.push((Part::Source, codec::compress(extraction.source.as_bytes())?));
+    }
+    if !extraction.mentions.is_empty() {
+        parts.push((Part::Mentions, codec::compress(&codec::pack(&extraction.mentions)?)?));
+    }
+    parts.push((Part::Keys, codec::pack(keys)?));
+    let pages = extraction.records.par_chunks(PAGE_RECORDS as usize).enumerate().with_min_len(MANY_PAGES);
+    let pages =
+        pages.map(|(page, records)| Ok((Part::Page(page as u32), codec::compress(&Documents::encode(records)?)?)));
+    parts.extend(pages.collect::<Result<Vec<_>>>()?);
+    Ok(parts)
+}
+
+impl State {
+    fn remove(&mut self, path: &str) -> Result<()> {
+        let delete = "DELETE FROM files WHERE path = ? RETURNING id";
+        let Some(file) =
+            self.connection.prepare_cached(delete)?.query_row([path], |row| row.get::<_, i64>(0)).optional()?
+        else {
+            return Ok(());
+        };
+        // Ids rise, so this tells whether the file was put by this same writer and its keys still wait.
+        if self.answers.first().is_some_and(|(_, first, _)| *first <= file) {
+            self.flush_keys()?;
+        }
+        let connection = &self.connection;
+        let blob: Vec<u8> = connection
+            .prepare_cached("SELECT data FROM parts WHERE id = ?")?
+            .query_row([Part::Keys.id(file)], |row| row.get(0))?;
+        let (answered, asked): FileKeys = codec::unpack(&blob)?;
+        for (sql, hashes) in [
+            ("DELETE FROM answers WHERE key = ? AND file = ?", answered),
+            ("DELETE FROM asks WHERE key = ? AND file = ?", asked),
+        ] {
+            let mut statement = connection.prepare_cached(sql)?;
+            hashes.into_iter().try_for_each(|hash| statement.execute((hash, file)).map(drop))?;
+        }
+        let (first, next) = (Part::Source.id(file), Part::Source.id(file + 1));
+        connection.prepare_cached("DELETE FROM parts WHERE id >= ? AND id < ?")?.execute((first, next))?;
+        Ok(())
+    }
+
+    fn flush_keys(&mut self) -> Result<()> {
+        self.answers.sort_unstable_by_key(|(hash, file, _)| (*hash, *file));
+        let mut insert = self.connection.prepare_cached("INSERT INTO answers VALUES (?, ?, ?)")?;
+        self.answers.drain(..).try_for_each(|row| insert.execute(row).map(drop))?;
+        self.asks.sort_unstable();
+        let mut insert = self.connection.prepare_cached("INSERT INTO asks VALUES (?, ?)")?;
+        self.asks.drain(..).try_for_each(|row| insert.execute(row).map(drop))?;
+        Ok(())
+    }
+}

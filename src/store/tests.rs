@@ -1,0 +1,101 @@
+//! What every back end has to do.
+
+use super::*;
+use crate::extract::testing::extract;
+use crate::record::Origin;
+
+fn with_each_store(test: impl Fn(&dyn Store)) {
+    let dir = tempfile::tempdir().unwrap();
+    test(&SqliteStore::open(&dir.path().join("records.sqlite")).unwrap());
+}
+
+fn put(writer: &dyn Writer, version: i64, path: &str, text: &str) -> Extraction {
+    let extraction = extract(path, text);
+    writer.put(&FileEntry::of(&extraction, FileVersion(version), Origin::Own), &extraction).unwrap();
+    extraction
+}
+
+fn begin(store: &dyn Store) -> Box<dyn Writer> {
+    store.writer(store.snapshot().unwrap().head()).unwrap()
+}
+
+fn publish(store: &dyn Store, version: i64, path: &str, text: &str) -> Extraction {
+    let writer = begin(store);
+    let extraction = put(writer.as_ref(), version, path, text);
+    writer.publish().unwrap();
+    extraction
+}
+
+fn ids(snapshot: &dyn Snapshot) -> Vec<String> {
+    let records = |(_, version)| snapshot.records(version, 0..u32::MAX).unwrap().decode_all().unwrap();
+    snapshot.versions().unwrap().into_iter().flat_map(records).map(|record| record.id.to_string()).collect()
+}
+
+#[test]
+fn a_file_comes_back_as_it_was_put() {
+    with_each_store(|store| {
+        let methods: String = (0..100).map(|n| format!("void F{n}() {{ other.Run(); }}\n")).collect();
+        let extraction = publish(store, -7, "卡/A.cs", &format!("class A {{\n{methods}}}"));
+        let (snapshot, version) = (store.snapshot().unwrap(), FileVersion(-7));
+        assert_eq!(snapshot.records(version, 0..9).unwrap().decode_all().unwrap(), extraction.records);
+        assert_eq!(snapshot.records(version, 2..3).unwrap().decode_all().unwrap(), extraction.records[64..96]);
+        assert_eq!(snapshot.source(version).unwrap(), extraction.source);
+        assert_eq!(snapshot.mentions(version).unwrap(), extraction.mentions);
+        assert_eq!(snapshot.answering(&Key::name("f99")).unwrap(), [(version, 101)]);
+        assert_eq!(snapshot.mentioning(&Key::symbol("Run")).unwrap(), [version]);
+        assert_eq!(snapshot.popularity(&Key::symbol("Run"), &Key::name("Run")).unwrap(), (1, 0));
+        assert_eq!(snapshot.file_at("卡/A.cs").unwrap(), snapshot.file(version).unwrap());
+    });
+}
+
+#[test]
+fn a_snapshot_keeps_the_revision_it_began_with() {
+    with_each_store(|store| {
+        publish(store, 1, "a.md", "# Old");
+        let before = store.snapshot().unwrap();
+        publish(store, 2, "a.md", "# New");
+        assert_eq!(ids(before.as_ref()), ["a.md", "a.md#Old"]);
+        assert_eq!(ids(store.snapshot().unwrap().as_ref()), ["a.md", "a.md#New"]);
+    });
+}
+
+#[test]
+fn an_unpublished_revision_leaves_no_trace() {
+    with_each_store(|store| {
+        publish(store, 1, "a.md", "# Old");
+        let writer = begin(store);
+        put(writer.as_ref(), 2, "a.md", "# New");
+        assert_eq!(ids(store.snapshot().unwrap().as_ref()), ["a.md", "a.md#Old"]);
+        drop(writer);
+        let after = store.snapshot().unwrap();
+        assert_eq!((after.head().revision, ids(after.as_ref())), (1, vec!["a.md".into(), "a.md#Old".into()]));
+    });
+}
+
+#[test]
+fn a_writer_with_an_old_base_cannot_publish() {
+    with_each_store(|store| {
+        let base = store.snapshot().unwrap().head();
+        publish(store, 1, "a.md", "# First");
+        assert!(matches!(store.writer(base).and_then(Writer::publish), Err(StoreError::Conflict)));
+    });
+}
+
+#[test]
+fn replaced_and_removed_files_answer_to_nothing() {
+    with_each_store(|store| {
+        publish(store, 1, "a.py", "def old(): first()");
+        let writer = begin(store);
+        put(writer.as_ref(), 2, "a.py", "def brief(): second()");
+        put(writer.as_ref(), 3, "b.py", "def gone(): third()");
+        put(writer.as_ref(), 4, "a.py", "def new(): pass");
+        writer.remove("b.py").unwrap();
+        writer.publish().unwrap();
+        let snapshot = store.snapshot().unwrap();
+        for name in ["old", "first", "brief", "second", "gone", "third"] {
+            assert_eq!(snapshot.popularity(&Key::symbol(name), &Key::name(name)).unwrap(), (0, 0), "{name}");
+        }
+        assert_eq!(snapshot.answering(&Key::name("new")).unwrap(), [(FileVersion(4), 1)]);
+        assert_eq!(snapshot.file(FileVersion(1)).unwrap(), None);
+    });
+}

@@ -1,0 +1,59 @@
+//! Remembers which version each file had at which size and time, so that unchanged files need not be opened.
+//!
+//! This belongs to one machine's disk, so it is kept beside the store and not in it. Losing it costs only time.
+
+use std::io;
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::record::FileVersion;
+use crate::scan::{Found, FoundKind, Marks, Stamp};
+
+const FILE_NAME: &str = "stamps";
+
+#[derive(Serialize, Deserialize)]
+pub struct Stamps {
+    fingerprint: Vec<u8>,
+    files: FxHashMap<String, (Stamp, Marks, FileVersion)>,
+}
+
+impl Stamps {
+    pub fn new(fingerprint: &[u8]) -> Stamps {
+        Stamps { fingerprint: fingerprint.to_vec(), files: FxHashMap::default() }
+    }
+
+    pub fn load(index_dir: &Path, fingerprint: &[u8]) -> Stamps {
+        let stamps =
+            std::fs::read(index_dir.join(FILE_NAME)).ok().and_then(|bytes| postcard::from_bytes::<Stamps>(&bytes).ok());
+        stamps.filter(|stamps| stamps.fingerprint == fingerprint).unwrap_or_else(|| Stamps::new(fingerprint))
+    }
+
+    pub fn save(&self, index_dir: &Path) -> io::Result<()> {
+        let unfinished = index_dir.join(format!("{FILE_NAME}.new"));
+        std::fs::write(&unfinished, postcard::to_stdvec(self).map_err(io::Error::other)?)?;
+        std::fs::rename(unfinished, index_dir.join(FILE_NAME))
+    }
+
+    /// Moves the file's stamp to `next` if it vouches for `version`.
+    pub fn carry_over(&mut self, file: &Found, version: FileVersion, next: &mut Stamps) -> bool {
+        let FoundKind::File(stamp) = file.what else { return false };
+        let known = self.files.remove_entry(&file.path).filter(|(_, known)| *known == (stamp, file.marks, version));
+        known.map(|(path, known)| next.files.insert(path, known)).is_some()
+    }
+
+    /// Two saves can share a timestamp, so a stamp from just before the scan vouches for nothing.
+    pub fn insert(&mut self, file: &Found, version: FileVersion, scan_started: SystemTime) {
+        let FoundKind::File(stamp) = file.what else { return };
+        // FAT and some network drives count in steps of two seconds.
+        let tick =
+            if stamp.modified_ns % 1_000_000_000 == 0 { Duration::from_secs(2) } else { Duration::from_millis(50) };
+        let started_ns = scan_started.duration_since(UNIX_EPOCH).map_or(0, |time| time.as_nanos() as i64);
+        let is_recent = |time_ns: i64| u128::from(time_ns.abs_diff(started_ns)) < tick.as_nanos();
+        if !is_recent(stamp.modified_ns) && !is_recent(stamp.changed_ns) {
+            self.files.insert(file.path.clone(), (stamp, file.marks, version));
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The product as a whole, through its library and its command. One binary, because linking is the slow part.
+
+mod cli;
+mod handles;
+mod links;
+mod queries;
+mod scan;
+mod search;
+mod support;
+mod sync;

@@ -1,0 +1,146 @@
+//! Which files are admitted, and the reasons of those that are not.
+
+use std::fs;
+
+use expect_test::expect;
+
+use crate::support::TestProject;
+
+#[test]
+fn ignore_files_work_with_no_repository() {
+    let project = TestProject::new(&[
+        (".gitignore", "\u{feff}*.log\r\n!keep.log\r\n/build/\r\n"),
+        (".p4ignore", "Art\\Raw\\...\n"),
+        ("src/.ignore", "old.cs"),
+        ("percept.toml", "[scan]\nexclude = ['*.tmp']\ninclude = ['build/tables/']"),
+        ("a.log", ""),
+        ("keep.log", ""),
+        ("a.tmp", ""),
+        ("~$Cards.xlsx", ""),
+        ("Art/Raw/a.txt", ""),
+        ("build/a.cs", ""),
+        ("build/tables/b.cs", ""),
+        ("src/old.cs", ""),
+        ("src/build/c.cs", ""),
+    ]);
+    assert_eq!(project.paths(), ["build/tables/b.cs", "keep.log", "percept.toml", "src/build/c.cs"]);
+    expect![[r#"
+        $ percept status a.log
+        a.log
+          Not indexed: ignored by `*.log` in .gitignore
+        $ percept status a.tmp
+        a.tmp
+          Not indexed: excluded in percept.toml
+        $ percept status Art/Raw/a.txt
+        Art/Raw/a.txt
+          Not indexed: ignored by `Art/Raw/**` in .p4ignore
+        $ percept status build/a.cs
+        build/a.cs
+          Not indexed: ignored by `/build/` in .gitignore
+        $ percept status gone.cs
+        2> error: there is no gone.cs in the project
+        2> hint: paths start at the project's root, and letter case counts
+        [exit 2]
+    "#]]
+    .assert_eq(
+        &["a.log", "a.tmp", "Art/Raw/a.txt", "build/a.cs", "gone.cs"]
+            .map(|path| project.run(&["status", path]))
+            .concat(),
+    );
+}
+
+#[test]
+fn caches_are_skipped_only_beside_their_engine() {
+    let files = [
+        "unity/Assets/Library/Book.cs",
+        "unity/ProjectSettings/ProjectVersion.txt",
+        "unity/Library/a.cs",
+        "unity/Temp/a.cs",
+        "unreal/Game.uproject",
+        "unreal/Saved/a.txt",
+        "unreal/Plugins/P/P.uplugin",
+        "unreal/Plugins/P/Intermediate/a.h",
+        "godot/project.godot",
+        "godot/.godot/a.cfg",
+        "notes/Saved/a.txt",
+        "notes/Library/a.txt",
+    ];
+    expect![[r#"
+        godot/project.godot
+        notes/Library/a.txt
+        notes/Saved/a.txt
+        unity/Assets/Library/Book.cs
+        unity/ProjectSettings/ProjectVersion.txt
+        unreal/Game.uproject
+        unreal/Plugins/P/P.uplugin"#]]
+    .assert_eq(&TestProject::new(&files.map(|path| (path, ""))).paths().join("\n"));
+}
+
+#[test]
+fn unread_files_keep_their_reason_and_a_negative_answer_names_them() {
+    let project = TestProject::new(&[
+        ("a.py", "def lonely(): pass"),
+        ("b.py", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"),
+    ]);
+    project.write("c.bin", b"\0\x01\x02");
+    project.write("d.cs", "class A {}\n".repeat(1_600_000));
+    project.write("e.cs", encoding_rs::GBK.encode("// 伤害\nclass E {}").0);
+    let runs = [["status", "b.py"], ["status", "c.bin"], ["status", "d.cs"], ["status", "e.cs"], ["refs", "lonely"]];
+    expect![[r#"
+        $ percept status b.py
+        b.py
+          Not read: a Git LFS pointer; run `git lfs pull`
+        $ percept status c.bin
+        c.bin
+          Not read: binary
+        $ percept status d.cs
+        d.cs
+          Not read: 17 MB is over the limit of 16 MB
+        $ percept status e.cs
+        e.cs
+          Read as csharp, GBK
+          Records: 1 file, 1 type
+        $ percept refs lonely
+        lonely()  a.py:1
+        No known use.
+        ! Not read, Git LFS pointers (git lfs pull): b.py
+        ! Not read, over a size limit: d.cs
+    "#]]
+    .assert_eq(&runs.map(|arguments| project.run(&arguments)).concat());
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_not_followed_out_of_the_project_or_in_circles() {
+    let project = TestProject::new(&[("a.md", "# A")]);
+    fs::write(project.beside("secret.md"), "# Password").unwrap();
+    std::os::unix::fs::symlink(project.beside("secret.md"), project.root.join("b.md")).unwrap();
+    std::os::unix::fs::symlink(&project.root, project.root.join("loop")).unwrap();
+    assert_eq!(project.ids("all()"), [".", "a.md", "a.md#A", "b.md", "loop"]);
+}
+
+#[test]
+fn a_mount_comes_from_the_user_and_never_from_the_project() {
+    let project = TestProject::new(&[("percept.toml", "[mounts]\nloot = '../docs'")]);
+    fs::create_dir(project.beside("docs")).unwrap();
+    fs::write(project.beside("docs/rules.md"), "# Burn").unwrap();
+    let mount = format!("design={}", project.beside("docs").display());
+    assert_eq!(project.paths(), ["percept.toml"]);
+    assert!(project.run(&["index"]).contains("`mounts` is passed over"));
+    assert!(project.run(&["--mount", &mount, "show", "Burn"]).contains("@design/rules.md:1"));
+    assert!(project.run(&["show", "Burn"]).contains("! the mount @design was not given"));
+    assert!(project.run(&["index"]).contains("its records are dropped"));
+    fs::write(project.beside("config.toml"), format!("[project.'{}'.mounts]\nown = '../docs'", project.root.display()))
+        .unwrap();
+    assert!(project.run(&["show", "Burn"]).contains("@own/rules.md:1"));
+}
+
+#[test]
+fn a_slip_in_the_settings_is_named() {
+    let project = TestProject::new(&[("percept.toml", "[scan]\nexclud = []")]);
+    let printed = project.run(&["index"]);
+    assert!(
+        printed.contains("line 2") && printed.contains("unknown field `exclud`") && printed.ends_with("[exit 2]\n"),
+        "{printed}"
+    );
+}

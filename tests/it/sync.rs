@@ -1,0 +1,131 @@
+//! The index follows the disk, and survives what may happen to it.
+
+use std::fs;
+
+use percept::{IndexOptions, Request};
+use serde_json::Value;
+
+use crate::support::TestProject;
+
+const NAMES: [&str; 4] = ["Card", "Deck", "Unit", "Hero"];
+
+fn random_path(random: &mut fastrand::Rng) -> String {
+    let folder = random.choice(["", "a/", "a/b/", "vendor/", "卡 牌/"]).unwrap();
+    format!(
+        "{folder}{}.{}",
+        random.choice(NAMES).unwrap(),
+        random.choice(["cs", "gd", "h", "cpp", "lua", "md"]).unwrap()
+    )
+}
+
+/// Files that refer to each other by a few names, so that most edits change some link.
+fn random_text(path: &str, random: &mut fastrand::Rng) -> String {
+    let [own, base, held] = [(); 3].map(|()| random.choice(NAMES).unwrap());
+    let [defined, called] = [(); 2].map(|()| random.choice(["draw", "play", "hit"]).unwrap());
+    let text = match path.rsplit('.').next().unwrap() {
+        "cs" => format!(
+            "// Can {called}.\nclass {own} : {base} {{ {held} held; void {defined}() {{ held.{called}(); {called}(); }} }}"
+        ),
+        "gd" => format!("class_name {own}\nextends {base}\nfunc {defined}(other: {held}):\n\tother.{called}()\n"),
+        "h" => format!("class {own} : public {base} {{ void {defined}(); {held}* held; }};"),
+        "cpp" => format!("#include \"{own}.h\"\nvoid {own}::{defined}() {{ held->{called}(); }}"),
+        "lua" => format!(
+            "local {held} = require '{held}'\nlocal M = {{}}\nfunction M.{defined}() {held}.{called}() end\nreturn M"
+        ),
+        _ => format!("# {own}\nHow to {called} `{held}`.\n## {base}\n"),
+    };
+    text[..if random.u8(..8) == 0 { random.usize(..text.len()) } else { text.len() }].to_owned()
+}
+
+/// Every record, link and ranking.
+fn everything(project: &TestProject) -> Value {
+    let mut json = project.json("all() | view('full')\nall() | where(kind != 'folder') | uses\nall() | used_by\nsearch('play card')\nby_name('dek')");
+    json["revision"].take();
+    json
+}
+
+#[test]
+fn after_any_edits_the_updated_index_equals_a_fresh_one() {
+    let mut links_seen = 0;
+    for seed in 0..4 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let project = TestProject::new(&[]);
+        for round in 0..8 {
+            for _ in 0..if round == 0 { 25 } else { random.usize(1..8) } {
+                let (path, existing) = (random_path(&mut random), random.choice(project.paths_on_disk()));
+                match (random.u8(..12), existing) {
+                    (0 | 1, Some(old)) => fs::remove_file(old).unwrap(),
+                    (2 | 3, Some(old)) => {
+                        project.write(&path, "");
+                        fs::rename(old, project.root.join(path)).unwrap();
+                    }
+                    (4, _) => drop(fs::rename(project.root.join("a"), project.root.join(format!("moved{round}")))),
+                    (5, _) => project.write(".gitignore", random.choice(["", "*.h", "a/b/"]).unwrap()),
+                    (6 | 7, Some(old)) => fs::write(&old, random_text(&old.to_string_lossy(), &mut random)).unwrap(),
+                    _ => project.write(&path, random_text(&path, &mut random)),
+                }
+            }
+            let updated = everything(&project);
+            assert_eq!(updated, everything(&TestProject::at(&project.root)), "seed {seed}, round {round}");
+            links_seen += updated.to_string().matches("\"certainty\"").count();
+        }
+    }
+    assert!(links_seen > 100, "{links_seen}");
+}
+
+#[test]
+fn a_second_index_reads_only_what_changed() {
+    let project = TestProject::new(&[("a.py", "x = 1"), ("b.py", "y = 1")]);
+    let run = || {
+        let report = project.index();
+        (report.revision, report.read)
+    };
+    assert_eq!((run(), run()), ((1, 2), (1, 0)));
+    project.write("a.py", "x = 1");
+    assert_eq!(run(), (1, 0));
+
+    // The same size and time of modification, as a tool that restores files leaves them.
+    let file = project.root.join("a.py");
+    let modified = file.metadata().unwrap().modified().unwrap();
+    project.write("a.py", "z = 1");
+    fs::File::options().write(true).open(&file).unwrap().set_modified(modified).unwrap();
+    let mut options = IndexOptions::default();
+    options.dry_run = true;
+    assert_eq!(project.open().index(options).map(|report| (report.revision, report.read)).unwrap(), (1, 1));
+    assert_eq!(run(), (2, 1));
+
+    (options.dry_run, options.full) = (false, true);
+    assert_eq!(project.open().index(options).unwrap().read, 2);
+}
+
+#[test]
+fn a_damaged_store_or_search_index_is_built_again() {
+    let project = TestProject::new(&[("a.py", "def draw(): pass")]);
+    for part in ["records.sqlite", "search-index/meta.json", "stamps"] {
+        project.index();
+        fs::write(project.beside("index").join(part), "rubbish ".repeat(999)).unwrap();
+        assert_eq!(project.ask(Request::search("draw")).results().next().unwrap().name, "draw", "{part}");
+    }
+}
+
+#[test]
+fn an_index_from_a_later_version_is_refused_and_left_alone() {
+    let project = TestProject::new(&[("a.py", "")]);
+    project.index();
+    let store = rusqlite::Connection::open(project.beside("index/records.sqlite")).unwrap();
+    store.pragma_update(None, "user_version", 99).unwrap();
+    assert_eq!(project.open().index(IndexOptions::default()).unwrap_err().code, "newer-index");
+    assert_eq!(store.query_row("SELECT count(*) FROM files", [], |row| row.get::<_, i64>(0)).unwrap(), 2);
+}
+
+#[test]
+fn commands_that_start_together_all_answer() {
+    let project = TestProject::sample();
+    let start =
+        || project.command().args(["search", "reshuffle"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    for child in [(); 5].map(|()| start()) {
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success() && output.stdout.starts_with(b"Deck.reshuffle()"));
+    }
+    assert_eq!(project.index().revision, 1);
+}
