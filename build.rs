@@ -6,7 +6,10 @@ use std::io;
 use std::path::Path;
 
 fn main() -> io::Result<()> {
-    fingerprint("EXTRACT_FINGERPRINT", &["src/extract", "src/record", "src/decode.rs", "extractors"])?;
+    fingerprint(
+        "EXTRACT_FINGERPRINT",
+        &["src/extract", "src/record", "src/decode.rs", "src/naming.rs", "src/phrase.rs", "src/words", "extractors"],
+    )?;
     fingerprint("SEARCH_FINGERPRINT", &["src/search/index", "src/words"])?;
     // These folders are built into the binary, and Cargo would miss a new file in them.
     println!("cargo::rerun-if-changed=views");

@@ -30,6 +30,54 @@ pub struct ConfigError {
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectConfig {
     pub scan: ScanConfig,
+    /// Overrules how some sheets are understood. Where several rules name a sheet, the last one counts.
+    pub tables: Vec<TableRule>,
+}
+
+/// How to read some sheets. Rows are counted from 1, and on a transposed sheet they are its columns.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TableRule {
+    /// A glob for the files. One with no `/` fits at any depth, and none at all fits every file.
+    pub files: Option<String>,
+    /// The sheet's name. By default every sheet of those files.
+    pub sheet: Option<String>,
+    /// The row of field names.
+    pub names: Option<u32>,
+    /// The row of types.
+    pub types: Option<u32>,
+    /// The row of descriptions.
+    pub descriptions: Option<u32>,
+    /// The first row of data. By default the one after those above.
+    pub data: Option<u32>,
+    /// The column that identifies a row.
+    pub key: Option<String>,
+    /// The column with a row's human name.
+    pub title: Option<String>,
+    /// Whether fields run down and records across.
+    pub transposed: Option<bool>,
+    /// Whether the sheet is text, and no table.
+    pub prose: Option<bool>,
+    /// What `03/04/2025` means.
+    pub dates: Option<DateOrder>,
+    /// The sign before a fraction: `.` or `,`.
+    pub decimal: Option<char>,
+    /// The table that each column refers to, as `Item` or `Item.code`. An empty one says that it refers to none.
+    pub links: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+impl TableRule {
+    /// Whether it says where the header is, so that nothing about that is detected.
+    pub fn fixes_rows(&self) -> bool {
+        self.names.or(self.types).or(self.descriptions).or(self.data).is_some()
+    }
 }
 
 /// Which files are indexed, and how they are read. Patterns are written as in `.gitignore`.

@@ -26,6 +26,7 @@ mod error;
 mod extract;
 mod link;
 mod lock;
+mod naming;
 mod phrase;
 mod project;
 mod query;
@@ -43,7 +44,8 @@ mod words;
 pub use answer::{Answer, Hit, Link};
 pub use error::{Error, Result};
 pub use project::{
-    AskOptions, Event, FileStatus, IndexOptions, IndexReport, Listener, Options, Project, Request, Status, init,
+    AskOptions, CheckReport, Event, FileStatus, IndexOptions, IndexReport, Listener, Options, Project, Request, Status,
+    Strictness, init,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use view::{TextOptions, printable};

@@ -36,6 +36,23 @@ pub fn first_sentence(text: &str) -> String {
     }
 }
 
+/// A heading's typed number, such as `2.1`, `3)` or `三、`, and the words after it. The number may be empty.
+pub fn split_number(heading: &str) -> (&str, &str) {
+    let is_numeral = |c: char| c.is_ascii_digit() || "一二三四五六七八九十".contains(c);
+    let digits = heading.trim_start_matches(['(', '（', '第']);
+    let after = digits.trim_start_matches(|c: char| is_numeral(c) || c == '.');
+    let words = after.strip_prefix([')', '）', '、', '章', '节', '．', '-']).unwrap_or(after);
+    let number = &heading[..heading.len() - words.len()];
+    // `3D art` and `一般` only begin with a numeral.
+    let is_set_off = words.len() < after.len()
+        || number.is_ascii() && (number.contains('.') || words.starts_with(char::is_whitespace));
+    if digits.starts_with(is_numeral) && is_set_off && !words.trim().is_empty() && number.len() <= 12 {
+        (number, words.trim_start())
+    } else {
+        ("", heading)
+    }
+}
+
 /// `a, b, c and 4 more`.
 pub fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
     let shown: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();

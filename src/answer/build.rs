@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::hit::label;
-use super::{Hit, Link, Part};
+use super::{Hit, Link, Part, values};
 use crate::link::{Linker, Node};
 use crate::phrase::{counted, one_line, some_of};
 use crate::query::{FieldName, Item, Outcome, Page, Shape, value_of};
@@ -14,6 +13,8 @@ use crate::record::{Fields, Kind, UnreadCause};
 pub struct Needs {
     pub source: bool,
     pub members: bool,
+    /// A row's values with their meanings, and where they lead.
+    pub values: bool,
     /// The text of the lines that links stand on.
     pub lines: bool,
     /// The records are to be the most referenced ones, in that order.
@@ -55,7 +56,8 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Li
         certainty: link.certainty,
         line: link.line,
         reason: link.reason.clone(),
-        target_label: label(&link.target),
+        via: link.via.clone(),
+        target_label: link.target.label(),
         text:
             link.line.and_then(|line| lines.get(line as usize - 1)).map(|text| one_line(text, 110)).unwrap_or_default(),
     }));
@@ -64,8 +66,24 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Li
         hit.twins =
             linker.twins(node).iter().map(|twin| Hit { source: source_of(twin, linker), ..Hit::of(twin) }).collect();
     }
-    if needs.members {
-        let members = without_namespaces(linker.members(node), linker);
+    if needs.values {
+        hit.shown.data = values::of(node, linker);
+    }
+    if needs.members && node.kind == Kind::Table {
+        hit.members = linker.columns(node).iter().map(Hit::of).collect();
+    } else if needs.members && !matches!(node.kind, Kind::Row | Kind::Column) {
+        let mut members = without_namespaces(linker.members(node), linker);
+        // A file with a type or two is outlined by what is in those.
+        if node.kind == Kind::File && members.len() <= 3 {
+            let with_inner = |member: Node| {
+                [
+                    vec![member.clone()],
+                    if member.kind == Kind::Table { Vec::new() } else { linker.graph.children(&member) },
+                ]
+                .concat()
+            };
+            members = members.into_iter().flat_map(with_inner).collect();
+        }
         let most = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
         hit.members = members.iter().take(most).map(Hit::of).collect();
         hit.shown.more_members = members.len() - hit.members.len();
@@ -73,8 +91,12 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Li
     if !columns.is_empty() {
         hit.fields = Fields::default();
         for column in columns {
-            let value = value_of(node, column);
-            hit.shown.cells.push(value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default());
+            let value = value_of(node, column, linker);
+            let cell = value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default();
+            // A row's name is its key, which says little to a reader without its human name.
+            let title =
+                node.title.as_ref().filter(|_| node.kind == Kind::Row && column.name == "name" && !column.is_forced);
+            hit.shown.cells.push(title.map_or(cell.clone(), |title| format!("{cell} {title}")));
             value.into_iter().for_each(|value| hit.fields.push(column.name.as_str(), value.into_owned()));
         }
     }

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+use super::values::Values;
 use crate::link::Node;
-use crate::phrase::one_line;
 use crate::record::{Certainty, Fields, Kind, LinkKind, Origin, RecordId, path};
 
 /// A record, with what the request found out about it.
@@ -17,6 +17,9 @@ pub struct Hit {
     pub kind: Kind,
     /// The bare name.
     pub name: String,
+    /// Another name that people know it by, such as a row's human name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The file, relative to the project root.
     pub path: String,
     /// The line of its name, counted from 1.
@@ -74,6 +77,8 @@ pub(crate) struct Shown {
     pub form: String,
     /// How many members there are besides those given.
     pub more_members: usize,
+    /// Of a row, entry, column or table: its values, with their meanings and links.
+    pub data: Option<Values>,
     /// The values of the selected columns.
     pub cells: Vec<String>,
 }
@@ -93,6 +98,9 @@ pub struct Link {
     /// Why a link that is not declared is thought to hold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The column or property that holds the link.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
     #[serde(skip)]
     pub(crate) target_label: String,
     /// The line's text, where the view shows that.
@@ -102,16 +110,12 @@ pub struct Link {
 
 impl Hit {
     pub(crate) fn of(node: &Node) -> Hit {
-        let place = match (node.line, &node.at) {
-            (Some(line), _) => format!("{}:{line}", node.path),
-            (None, Some(at)) => format!("{} {at}", node.path),
-            (None, None) => node.path.clone(),
-        };
         let folder = Some(path::folder(&node.path)).filter(|folder| !folder.is_empty()).unwrap_or(path::ROOT);
         Hit {
             id: node.id.clone(),
             kind: node.kind,
             name: node.name.clone(),
+            title: node.title.clone(),
             path: node.path.clone(),
             line: node.line,
             end_line: node.end_line,
@@ -128,8 +132,8 @@ impl Hit {
             members: Vec::new(),
             twins: Vec::new(),
             shown: Shown {
-                label: label(node),
-                place,
+                label: node.label(),
+                place: node.place(),
                 folder: folder.to_owned(),
                 form: node.form().to_owned(),
                 ..Shown::default()
@@ -144,16 +148,6 @@ pub(crate) fn origin_name(origin: Origin) -> Option<&'static str> {
         Origin::Generated => Some("generated"),
         Origin::Vendored => Some("vendored"),
     }
-}
-
-pub(super) fn label(node: &Node) -> String {
-    let label = match (node.kind, node.fields.text("owner")) {
-        (Kind::Folder, _) => format!("{}/", node.name),
-        (Kind::Section, _) => node.at.clone().unwrap_or_else(|| node.name.clone()),
-        (Kind::Type | Kind::Function | Kind::Field | Kind::Event, Some(owner)) => format!("{owner}.{}", node.name),
-        _ => node.name.clone(),
-    };
-    one_line(&label, 200) + if node.kind == Kind::Function { "()" } else { "" }
 }
 
 fn as_map<S: Serializer>(fields: &Fields, serializer: S) -> Result<S::Ok, S::Error> {

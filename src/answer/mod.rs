@@ -2,6 +2,7 @@
 
 mod build;
 mod hit;
+mod values;
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};

@@ -12,8 +12,8 @@ Examples:
   percept refs src/cards/card.gd
   percept query 'by_parent(\"Card\") | where(kind = \"function\") | view(\"commands\")'
 
-A HANDLE is an id, a path, Name, Parent.Name or path#Name.
-Exit status: 0 done, 2 could not be done.";
+A HANDLE is an id, a path, Name, Parent.Name, Table[key] or path#Name.
+Exit status: 0 done, 1 check found errors, 2 could not be done.";
 
 /// Index a game project, and ask it questions
 #[derive(Parser)]
@@ -83,6 +83,12 @@ pub enum Command {
         /// The statements, or - to read them from standard input
         #[arg(value_name = "DSL")]
         text: String,
+    },
+    /// Find dangling references, duplicate keys, wrong values and unreadable files
+    Check {
+        /// Count warnings as errors
+        #[arg(long)]
+        strict: bool,
     },
     /// List the project's most referenced things
     Map,

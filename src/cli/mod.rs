@@ -8,12 +8,13 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
-use percept::{AskOptions, IndexOptions, IndexReport, Options, Project, Request, Severity, TextOptions};
+use percept::{AskOptions, IndexOptions, IndexReport, Options, Project, Request, Severity, Strictness, TextOptions};
 use serde_json::json;
 
 use args::{Cli, Command, Global, IndexArgs};
 use output::{Failure, Output};
 
+const FOUND_ERRORS: u8 = 1;
 const COULD_NOT_BE_DONE: u8 = 2;
 
 pub fn run() -> ExitCode {
@@ -51,6 +52,7 @@ fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Fa
         Command::Map => Request::map(),
         Command::Index(arguments) => return index(&Project::open(options)?, &arguments, output),
         Command::Status { path } => return status(&Project::open(options)?, path.as_deref(), &global, output),
+        Command::Check { strict } => return check(&Project::open(options)?, strict, &global, output),
         Command::Init => return init(&options, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -107,9 +109,16 @@ fn describe(report: &IndexReport, is_dry_run: bool, started: Instant) -> String 
     );
     match problems.iter().filter(|problem| problem.severity != Severity::Note).count() {
         0 => {}
-        count => text.push_str(&format!("Problems: {count}. `percept status` lists them.\n")),
+        count => text.push_str(&format!("Problems: {count}. `percept check` lists them.\n")),
     }
     text
+}
+
+fn check(project: &Project, is_strict: bool, global: &Global, output: &Output) -> Result<ExitCode, Failure> {
+    let report =
+        project.check(if is_strict { Strictness::Strict } else { Strictness::Normal }, &ask_options(global))?;
+    output.print(&report, || project.render_check(&report, text_options(global, output)))?;
+    Ok(if report.errors > 0 { FOUND_ERRORS.into() } else { ExitCode::SUCCESS })
 }
 
 fn status(project: &Project, path: Option<&str>, global: &Global, output: &Output) -> Result<ExitCode, Failure> {

@@ -83,6 +83,19 @@ impl Builder {
         record
     }
 
+    /// Gives a record text that the file does not hold as such, as a PDF's page has.
+    pub fn give_text(&mut self, ordinal: Ordinal, text: &str) {
+        let start = self.extraction.source.len() as u32;
+        self.extraction.source.extend([text, "\n\n"]);
+        self.record(ordinal).span = Some(start..start + text.len() as u32);
+    }
+
+    /// For a file whose text was laid out here, so that its line numbers would mean nothing to anyone.
+    pub fn forget_lines(&mut self) {
+        self.extraction.records.iter_mut().for_each(|record| (record.line, record.end_line) = (None, None));
+        self.extraction.mentions.iter_mut().for_each(|mention| mention.lines.clear());
+    }
+
     pub fn answer(&mut self, key: Key, ordinal: Ordinal) {
         self.extraction.keys.push((key, ordinal));
     }
@@ -101,11 +114,13 @@ impl Builder {
         self.extraction.problems.push(Problem { path: self.path.clone(), line, severity, code: code.into(), message });
     }
 
+    /// `source` is the file's whole text, where it has one.
     pub fn finish(mut self, format: &str, source: String) -> Extraction {
         if !source.is_empty() {
             self.file().span = Some(0..source.len() as u32);
+            self.extraction.source = source;
         }
-        Extraction { format: format.to_owned(), source, ..self.extraction }
+        Extraction { format: format.to_owned(), ..self.extraction }
     }
 }
 
@@ -114,6 +129,7 @@ fn blank_record(id: RecordId, kind: Kind, name: &str, path: &str) -> Record {
         id,
         kind,
         name: name.to_owned(),
+        title: None,
         path: path.to_owned(),
         line: None,
         end_line: None,

@@ -4,22 +4,36 @@
 
 mod builder;
 pub mod code;
+mod data;
+mod document;
+mod format;
 mod lines;
+mod naming_cells;
+mod naming_prose;
+mod package;
 mod sniff;
+mod table;
 #[cfg(test)]
 pub mod testing;
 mod text;
+mod xml;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use encoding_rs::{Encoding, UTF_8};
+use globset::{GlobBuilder, GlobMatcher};
 
-use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig};
+use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig, TableRule};
 use crate::decode;
 use crate::record::{Extraction, FileEntry, Kind, Severity, Unread, UnreadCause, path};
 use crate::resources::Files;
 use builder::Builder;
-use code::{Language, Languages};
+use code::Languages;
+use format::TextFormat;
+use package::Contents;
+
+pub use format::Format;
+pub use table::reference_in;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -27,34 +41,51 @@ const MEGABYTE: u64 = 1 << 20;
 pub struct Extractors {
     pub languages: Languages,
     legacy_encoding: Option<&'static Encoding>,
+    table_rules: Vec<(GlobMatcher, TableRule)>,
     fingerprint: blake3::Hash,
-}
-
-/// How a file is to be read, as told by its name and first bytes.
-#[derive(Clone)]
-pub enum Format<'a> {
-    Code(&'a Language),
-    Markdown,
-    PlainText,
-    Unread(Unread),
 }
 
 impl Extractors {
     pub fn new(config: &ProjectConfig, data: Files) -> Result<Extractors, ConfigError> {
+        let invalid = |cause: String| ConfigError { path: PROJECT_FILE.into(), cause };
         let label = config.scan.encoding.as_deref();
-        let unknown_encoding = |label: &str| ConfigError {
-            path: PROJECT_FILE.into(),
-            cause: format!("`{label}` is no encoding; try gbk, big5, shift_jis, euc-kr or windows-1252"),
+        let unknown_encoding = |label: &str| {
+            invalid(format!("`{label}` is no encoding; try gbk, big5, shift_jis, euc-kr or windows-1252"))
         };
         let legacy_encoding = label
             .map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown_encoding(label)))
             .transpose()?;
+        let table_rule = |rule: &TableRule| {
+            if rule.decimal.is_some_and(|mark| mark != '.' && mark != ',')
+                || [rule.names, rule.types, rule.descriptions, rule.data].contains(&Some(0))
+            {
+                return Err(invalid(
+                    "under [[tables]], `decimal` is \".\" or \",\", and rows are counted from 1".into(),
+                ));
+            }
+            let files = rule.files.as_deref().unwrap_or("*").replace('\\', "/");
+            let pattern =
+                if files.contains('/') { files.trim_start_matches("./").to_owned() } else { format!("**/{files}") };
+            let glob = GlobBuilder::new(&pattern)
+                .case_insensitive(true)
+                .build()
+                .map_err(|error| invalid(error.to_string()))?;
+            Ok((glob.compile_matcher(), rule.clone()))
+        };
+        let table_rules = config.tables.iter().map(table_rule).collect::<Result<_, _>>()?;
         let mut hasher = blake3::Hasher::new();
-        hasher.update(env!("EXTRACT_FINGERPRINT").as_bytes()).update(label.unwrap_or_default().as_bytes());
+        hasher
+            .update(env!("EXTRACT_FINGERPRINT").as_bytes())
+            .update(format!("{label:?}{:?}", config.tables).as_bytes());
         for (name, text) in data.iter().filter(|(_, text)| matches!(text, std::borrow::Cow::Owned(_))) {
             hasher.update(name.as_bytes()).update(text.as_bytes());
         }
-        Ok(Extractors { languages: Languages::new(&data)?, legacy_encoding, fingerprint: hasher.finalize() })
+        Ok(Extractors {
+            languages: Languages::new(&data)?,
+            legacy_encoding,
+            table_rules,
+            fingerprint: hasher.finalize(),
+        })
     }
 
     /// Changes whenever the same bytes at the same path might give other records.
@@ -64,23 +95,7 @@ impl Extractors {
 
     /// `head` is the first [`decode::HEAD_BYTES`] of the file. For [`Format::Unread`] no more is needed.
     pub fn identify(&self, path: &str, head: &[u8], size: u64) -> Format<'_> {
-        if sniff::is_lfs_pointer(head) {
-            return Format::Unread(Unread::new(UnreadCause::LfsPointer, "a Git LFS pointer; run `git lfs pull`"));
-        }
-        if !decode::is_text(head) {
-            return Format::Unread(Unread::new(UnreadCause::Binary, "binary"));
-        }
-        let extension = path::extension(path).to_ascii_lowercase();
-        let (format, limit_megabytes) = match self.languages.for_file(&extension, head) {
-            Some(language) => (Format::Code(language), 16),
-            None if matches!(extension.as_str(), "md" | "markdown" | "mdx") => (Format::Markdown, 32),
-            None => (Format::PlainText, 32),
-        };
-        if size > limit_megabytes * MEGABYTE {
-            let detail = format!("{} MB is over the limit of {limit_megabytes} MB", size.div_ceil(MEGABYTE));
-            return Format::Unread(Unread::new(UnreadCause::TooLarge, detail));
-        }
-        format
+        format::identify(path, head, size, &self.languages)
     }
 
     /// Never fails: what goes wrong with one file is that file's problem.
@@ -94,20 +109,23 @@ impl Extractors {
 
     fn read(&self, path: &str, format: &Format<'_>, bytes: Vec<u8>) -> Result<Extraction, Unread> {
         let mut builder = Builder::new(path, Kind::File);
-        let text = self.decode(bytes, &mut builder);
-        let name = match format {
-            Format::Code(language) => code::extract(language, &text, &mut builder).map(|()| language.name.as_str())?,
-            Format::Markdown => {
-                text::markdown(&text, &mut builder);
-                "markdown"
-            }
-            Format::PlainText => {
-                text::plain(&text, &mut builder);
-                "text"
-            }
+        let rules: Vec<&TableRule> =
+            self.table_rules.iter().filter(|(files, _)| files.is_match(path)).map(|(_, rule)| rule).collect();
+        let (name, text) = match format {
             Format::Unread(unread) => return Err(unread.clone()),
+            Format::Office => match package::identify(&bytes)? {
+                Contents::Word => ("word", document::word(&bytes, &mut builder)?),
+                contents => {
+                    table::workbook(&bytes, contents, &rules, &mut builder).map(|()| ("workbook", String::new()))?
+                }
+            },
+            Format::Pdf => document::pdf(&bytes, &mut builder).map(|()| ("pdf", String::new()))?,
+            Format::Text(syntax) => {
+                let text = self.decode(bytes, &mut builder);
+                read_text(syntax, text, &rules, &mut builder)?
+            }
         };
-        let generated = sniff::says_generated(&text, matches!(format, Format::Code(_)));
+        let generated = sniff::says_generated(&text, matches!(format, Format::Text(TextFormat::Code(_))));
         Ok(Extraction { generated, ..builder.finish(name, text) })
     }
 
@@ -124,6 +142,44 @@ impl Extractors {
     }
 }
 
+/// Gives the name of the format, and the text again unless the records hold all of it.
+fn read_text<'a>(
+    format: &TextFormat<'a>,
+    text: String,
+    rules: &[&TableRule],
+    builder: &mut Builder,
+) -> Result<(&'a str, String), Unread> {
+    let name = match format {
+        TextFormat::Code(language) => code::extract(language, &text, builder).map(|()| language.name.as_str())?,
+        TextFormat::Data(syntax) => {
+            data::extract(*syntax, &text, rules.last().copied().unwrap_or(&TableRule::default()), builder)
+        }
+        TextFormat::Delimited => return table::delimited(&text, rules, builder).map(|()| ("csv", String::new())),
+        TextFormat::MaybeTabbed
+            if table::is_tab_separated(&text) || rules.iter().any(|rule| rule.files.is_some() && rule.fixes_rows()) =>
+        {
+            return read_text(&TextFormat::Delimited, text, rules, builder);
+        }
+        TextFormat::Markdown => {
+            text::markdown(&text, builder);
+            "markdown"
+        }
+        TextFormat::Plain | TextFormat::MaybeTabbed => {
+            text::plain(&text, builder);
+            "text"
+        }
+    };
+    Ok((name, text))
+}
+
+fn unreadable(detail: impl Into<String>) -> Unread {
+    Unread::new(UnreadCause::Unreadable, detail)
+}
+
+fn over_limit(detail: String) -> Unread {
+    Unread::new(UnreadCause::TooLarge, detail)
+}
+
 /// The record of a file whose contents are not known, with the reason.
 pub fn unread_file(path: &str, unread: Unread) -> Extraction {
     let mut builder = Builder::new(path, Kind::File);
@@ -132,6 +188,7 @@ pub fn unread_file(path: &str, unread: Unread) -> Extraction {
     let fault = match unread.cause {
         UnreadCause::Binary | UnreadCause::Symlink | UnreadCause::LfsPointer => None,
         UnreadCause::TooLarge => Some((Severity::Warning, "too-large")),
+        UnreadCause::Unsupported => Some((Severity::Warning, "unsupported")),
         UnreadCause::Unreadable => Some((Severity::Error, "unreadable")),
     };
     if let Some((severity, code)) = fault {

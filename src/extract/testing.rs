@@ -49,7 +49,9 @@ pub fn print(extraction: &Extraction, in_full: bool) -> String {
         if !fields.is_empty() {
             writeln!(out, "  {}", fields.join("; ")).unwrap();
         }
-        let own = extraction.mentions.iter().filter(|mention| mention.from as usize == ordinal);
+        let own = extraction.mentions.iter().filter(|mention| {
+            mention.from as usize == ordinal && !matches!(mention.target, Target::Title(_) | Target::Table(_))
+        });
         let mentions: Vec<String> =
             own.map(|mention| format!("{} {}", mention.kind, target(&mention.target))).collect();
         if !mentions.is_empty() {
@@ -67,6 +69,8 @@ fn target(target: &Target) -> String {
         Target::Symbol { name, receiver, .. } if receiver.is_empty() => name.clone(),
         Target::Symbol { name, receiver, .. } => format!("{}.{name}", receiver.iter().map(step).collect::<String>()),
         Target::Module(module) => format!("<{module}>"),
+        Target::Table(subject) => format!("{subject}[]"),
+        Target::Name { text, .. } | Target::Title(text) => format!("{text:?}"),
     }
 }
 

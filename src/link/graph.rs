@@ -5,19 +5,13 @@
 
 use std::cell::RefCell;
 use std::hash::Hash;
-use std::ops::Deref;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::record::{FileEntry, FileVersion, Key, Kind, Mention, Ordinal, Record, path};
+use super::{Node, NodeKey};
+use crate::record::{FileEntry, FileVersion, Key, Kind, Mention, Ordinal, path};
 use crate::store::{self, Documents, PAGE_RECORDS, Snapshot, StoreError};
-
-pub type NodeKey = (FileVersion, Ordinal);
-
-/// A record, with the file that it is from.
-#[derive(Clone)]
-pub(crate) struct Node(Rc<(Record, Rc<FileEntry>, Ordinal)>);
 
 pub struct Graph<'a> {
     snapshot: &'a dyn Snapshot,
@@ -61,43 +55,6 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
             self.0.borrow_mut().insert(key, on_cycle);
             make()
         })
-    }
-}
-
-impl Node {
-    pub fn file(&self) -> &FileEntry {
-        &self.0.1
-    }
-
-    pub fn version(&self) -> FileVersion {
-        self.0.1.version
-    }
-
-    pub fn ordinal(&self) -> Ordinal {
-        self.0.2
-    }
-
-    pub fn key(&self) -> NodeKey {
-        (self.version(), self.ordinal())
-    }
-
-    /// The key under which the record is usually mentioned.
-    pub fn mention_key(&self) -> Key {
-        if self.ordinal() == 0 { Key::file(&self.path) } else { Key::symbol(&self.name) }
-    }
-}
-
-impl Deref for Node {
-    type Target = Record;
-
-    fn deref(&self) -> &Record {
-        &self.0.0
-    }
-}
-
-impl PartialEq for Node {
-    fn eq(&self, other: &Node) -> bool {
-        self.key() == other.key()
     }
 }
 
@@ -157,7 +114,7 @@ impl<'a> Graph<'a> {
                 .pages
                 .get_or((version, page), || Rc::new(self.or_empty(self.snapshot.records(version, page..page + 1))));
             let record = self.or_empty(documents.decode((ordinal % PAGE_RECORDS) as usize).map(Some))?;
-            Some(Node(Rc::new((record, file, ordinal))))
+            Some(Node::new(record, file, ordinal))
         })
     }
 
@@ -168,15 +125,23 @@ impl<'a> Graph<'a> {
 
     /// A file's records in order. They are not kept, so that a pass over everything needs little memory.
     pub fn scan(&self, version: FileVersion) -> impl Iterator<Item = Node> + use<'_, 'a> {
-        const PAGES_AT_ONCE: u32 = 64;
+        self.scan_from(version, 0)
+    }
+
+    pub fn scan_from(&self, version: FileVersion, first: Ordinal) -> impl Iterator<Item = Node> + use<'_, 'a> {
+        const PAGES_AT_ONCE: u32 = 4;
         let file = self.file(version);
         let pages = file.as_ref().map_or(0, |file| file.record_count().div_ceil(PAGE_RECORDS));
-        (0..pages).step_by(PAGES_AT_ONCE as usize).flat_map(move |page| {
+        (first / PAGE_RECORDS..pages).step_by(PAGES_AT_ONCE as usize).flat_map(move |page| {
             let records =
                 self.snapshot.records(version, page..page + PAGES_AT_ONCE).and_then(|documents| documents.decode_all());
             let file = file.clone();
-            let numbered = self.or_empty(records).into_iter().zip(page * PAGE_RECORDS..);
-            numbered.filter_map(move |(record, ordinal)| Some(Node(Rc::new((record, file.clone()?, ordinal)))))
+            let numbered = self
+                .or_empty(records)
+                .into_iter()
+                .zip(page * PAGE_RECORDS..)
+                .filter(move |(_, ordinal)| *ordinal >= first);
+            numbered.filter_map(move |(record, ordinal)| Some(Node::new(record, file.clone()?, ordinal)))
         })
     }
 

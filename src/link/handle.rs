@@ -14,8 +14,10 @@ impl Linker<'_> {
                 places.map(|(files, rest)| files.iter().flat_map(|file| self.in_file(file, rest)).collect::<Vec<_>>());
             matches.find(|nodes| !nodes.is_empty()).unwrap_or_default()
         };
-        let attempts: [&dyn Fn() -> Vec<Node>; 4] =
-            [&in_file, &|| self.named(handle, None), &|| self.paths(handle), &|| self.inherited(handle)];
+        let attempts: [&dyn Fn() -> Vec<Node>; 5] =
+            [&in_file, &|| self.row(handle, None), &|| self.named(handle, None), &|| self.paths(handle), &|| {
+                self.inherited(handle)
+            }];
         // A folder called `player` should not hide the class or function of that name.
         let is_bare_folder =
             found.first().is_some_and(|only| only.kind == Kind::Folder && !handle.contains(['/', '.', '@']));
@@ -30,6 +32,38 @@ impl Linker<'_> {
         let mut found = self.without_twins(without_echoes(found));
         found.sort_by_key(|node| node.file().origin != Origin::Own);
         found
+    }
+
+    /// By a name or a chain of names alone.
+    pub(super) fn find_by_name(&self, text: &str) -> Vec<Node> {
+        self.without_twins(without_echoes(self.named(text, None)))
+    }
+
+    /// `Table[key]`: the row with that key, else with that human name, else on a sheet of settings that column.
+    fn row(&self, handle: &str, within: Option<FileVersion>) -> Vec<Node> {
+        let Some((name, key)) = handle.strip_suffix(']').and_then(|rest| rest.split_once('[')) else {
+            return Vec::new();
+        };
+        let key = key.trim().trim_matches(['"', '\'']);
+        let mut tables = self.tables_named(name.trim());
+        if tables.is_empty() && name.contains(['.', '/']) {
+            tables = self.paths(name).iter().flat_map(|file| self.graph.children(file)).collect();
+        }
+        tables.retain(|table| within.is_none_or(|version| table.version() == version));
+        let in_table = |table: &Node| {
+            self.graph
+                .answering_in(&Key::name(key), table.version())
+                .into_iter()
+                .filter(|node| node.parent_ordinal == Some(table.ordinal()))
+                .collect::<Vec<_>>()
+        };
+        let is_own_sheet = |node: &Node| {
+            self.graph.parent(node).is_some_and(|table| table.table_name().eq_ignore_ascii_case(name.trim()))
+        };
+        best(tables.iter().flat_map(in_table).collect(), |node| {
+            let is_key = node.name.to_lowercase() == key.to_lowercase();
+            (node.kind != Kind::Entry).then(|| (node.kind != Kind::Row, !is_key, node.name != key, !is_own_sheet(node)))
+        })
     }
 
     fn exact_path(&self, written: &str) -> Option<Node> {
@@ -66,7 +100,9 @@ impl Linker<'_> {
             self.graph.answering_in(&key, file.version()).into_iter().find(|node| node.id.as_str() == id)
         });
         // A bare name that is also an id still means every record of that name, so that repeats are not hidden.
-        let named = self.named(rest, Some(file.version()));
+        let named = Some(self.row(rest, Some(file.version())))
+            .filter(|rows| !rows.is_empty())
+            .unwrap_or_else(|| self.named(rest, Some(file.version())));
         match by_id {
             Some(node) if segments.len() > 1 || segments[0].callable || !named.contains(&node) => vec![node],
             _ if !named.is_empty() => named,
@@ -81,9 +117,18 @@ impl Linker<'_> {
             within.map_or_else(|| self.graph.answering(&key), |version| self.graph.answering_in(&key, version))
         };
         let mut literal = with_name(text);
-        literal.retain(|node| node.name.to_lowercase() == text.to_lowercase());
+        let is_called_so = |node: &Node, same: &dyn Fn(&str) -> bool| {
+            let table_name = (node.kind == Kind::Table).then(|| node.table_name());
+            [Some(node.name.as_str()), node.title.as_deref(), node.fields.text("number"), table_name]
+                .into_iter()
+                .flatten()
+                .any(same)
+        };
+        literal.retain(|node| is_called_so(node, &|name| name.to_lowercase() == text.to_lowercase()));
         if !literal.is_empty() {
-            return best(literal, |node| Some(node.name != text));
+            // A name in the data, such as a column's, should not hide the code or table that it is named after.
+            let is_minor = |node: &Node| matches!(node.kind, Kind::Column | Kind::Entry) && within.is_none();
+            return best(literal, |node| Some((!is_called_so(node, &|name| name == text), is_minor(node))));
         }
         let (qualifiers, name, is_call) = chain(text);
         let mut found = with_name(name);
@@ -109,7 +154,13 @@ impl Linker<'_> {
             names.extend(written.flat_map(|dotted| dotted.split('.')).map(String::from));
         } else {
             let above: Vec<Node> = self.graph.lineage(node).skip(1).filter(|above| above.ordinal() != 0).collect();
-            names.extend(above.iter().rev().map(|above| above.name.clone()));
+            names.extend(above.iter().rev().map(|above| {
+                if above.kind == Kind::Table {
+                    above.table_name().to_owned()
+                } else {
+                    above.title.clone().unwrap_or_else(|| above.name.clone())
+                }
+            }));
         }
         names
     }

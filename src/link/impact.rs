@@ -67,8 +67,10 @@ impl Linker<'_> {
 /// An import alone breaks none of the importer's own users: what uses the imported thing is listed by itself.
 fn spreads(usage: &Usage) -> bool {
     let is_holder = matches!(usage.node.kind, Kind::File | Kind::Namespace);
+    // A document that names something goes out of date with it, and breaks nothing further.
     usage
         .links
         .iter()
+        .filter(|link| link.kind != LinkKind::Mentions)
         .any(|link| if is_holder { link.kind == LinkKind::Extends } else { link.kind != LinkKind::Imports })
 }

@@ -3,19 +3,24 @@
 //! No link is stored. A save therefore touches only its own file's records, and an updated index cannot differ from
 //! a fresh one. Nothing here knows a back end or an output.
 
+mod check;
 mod code;
 mod graph;
 mod handle;
 mod impact;
 mod landmarks;
+mod named;
+mod node;
+mod table;
 mod usage;
 
 use crate::extract::code::Languages;
-use crate::record::{Certainty, LinkKind, Mention};
+use crate::record::{Certainty, LinkKind, Mention, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
 
-pub(crate) use graph::{Graph, Node, NodeKey};
+pub(crate) use graph::Graph;
+pub(crate) use node::{Node, NodeKey};
 pub use usage::{Usage, Usages};
 
 /// Answers questions about one revision. It caches freely, so it is made for one request and dropped.
@@ -23,6 +28,7 @@ pub struct Linker<'a> {
     pub graph: Graph<'a>,
     languages: &'a Languages,
     caches: code::Caches,
+    tables: table::Caches,
 }
 
 #[derive(Clone)]
@@ -33,6 +39,8 @@ pub struct Link {
     pub line: Option<u32>,
     /// Why a link that is not declared is thought to hold.
     pub reason: Option<String>,
+    /// The column or property that holds it.
+    pub via: Option<String>,
 }
 
 /// What a mention turned out to mean.
@@ -40,6 +48,8 @@ pub struct Link {
 enum Resolution {
     /// Nothing in the project.
     Nothing,
+    /// A file that should be at this path, and is not indexed.
+    Missing(String),
     /// Any member of that name could be meant.
     Open,
     Found {
@@ -51,7 +61,12 @@ enum Resolution {
 
 impl<'a> Linker<'a> {
     pub fn new(snapshot: &'a dyn Snapshot, languages: &'a Languages) -> Linker<'a> {
-        Linker { graph: Graph::new(snapshot), languages, caches: code::Caches::default() }
+        Linker {
+            graph: Graph::new(snapshot),
+            languages,
+            caches: code::Caches::default(),
+            tables: table::Caches::default(),
+        }
     }
 
     /// The linker for the code in a record's file, if that is code.
@@ -61,7 +76,15 @@ impl<'a> Linker<'a> {
     }
 
     fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
-        self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))
+        match &mention.target {
+            Target::Symbol { .. } | Target::Module(_) => {
+                self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))
+            }
+            Target::Name { text, naming, via } => self.resolve_name(from, text, *naming, via),
+            Target::Title(opening) => self.resolve_title(from, opening),
+            // These only lead to a column, which `table` then judges.
+            Target::Table(_) => Resolution::Nothing,
+        }
     }
 
     /// The other records that are the same thing: a function's declaration or definition, a type's other parts.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Link, Linker, Node, NodeKey, Resolution};
+use crate::naming::title_opening;
 use crate::record::{Certainty, Key, Kind, LinkKind, Mention, Target};
 
 /// A name with more definitions than this says too little to be worth listing as a guess.
@@ -55,6 +56,15 @@ impl Linker<'_> {
             own.iter().flat_map(|own| self.code(own).map(|code| code.overridden(own))).flatten().collect();
         let versions: BTreeSet<_> = wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
         let mut collector = Collector::default();
+        // The table of a row, or each table in the subject.
+        let tables = if node.kind == Kind::Row { self.graph.parent(node).into_iter().collect() } else { Vec::new() };
+        for table in tables.iter().chain(subject.parts.iter().filter(|part| part.kind == Kind::Table)) {
+            self.table_links_to(table, (node.kind == Kind::Row).then_some(&node.name), |row, link| {
+                if subject.keys.contains(&link.target.key()) && !subject.keys.contains(&row.key()) {
+                    collector.push(row, link);
+                }
+            });
+        }
         for version in versions {
             for mention in
                 self.graph.mentions(version).iter().filter(|mention| !subject.keys.contains(&(version, mention.from)))
@@ -83,7 +93,7 @@ impl Linker<'_> {
                             namesakes.iter().find(|part| self.could_mean(&from, mention, part) && is_telling(part));
                         guess.map(|part| ((*part).clone(), Certainty::Possible, None))
                     }
-                    Resolution::Nothing => None,
+                    Resolution::Nothing | Resolution::Missing(_) => None,
                 };
                 if let Some((target, certainty, reason)) = link {
                     collector.add(&from, &target, mention, certainty, reason);
@@ -104,6 +114,13 @@ impl Linker<'_> {
     pub fn uses(&self, node: &Node) -> Usages {
         let subject = self.subject(node);
         let mut collector = Collector::default();
+        // A whole table uses what its columns do, not each row that its cells name.
+        let cells = subject.parts.iter().filter(|part| part.kind == Kind::Column || *part == node);
+        for link in
+            cells.flat_map(|part| self.table_links_from(part)).filter(|link| !subject.keys.contains(&link.target.key()))
+        {
+            collector.push(&link.target.clone(), link);
+        }
         for version in subject.parts.iter().map(Node::version).collect::<BTreeSet<_>>() {
             for mention in
                 self.graph.mentions(version).iter().filter(|mention| subject.keys.contains(&(version, mention.from)))
@@ -112,7 +129,7 @@ impl Linker<'_> {
                 let (targets, certainty, reason) = match self.resolve(&from, mention) {
                     Resolution::Found { targets, certainty, reason } => (targets, certainty, reason),
                     Resolution::Open => (self.guesses(&from, mention), Certainty::Possible, None),
-                    Resolution::Nothing => continue,
+                    Resolution::Nothing | Resolution::Missing(_) => continue,
                 };
                 for target in self.without_twins(targets).iter().filter(|target| !subject.keys.contains(&target.key()))
                 {
@@ -146,9 +163,9 @@ impl Linker<'_> {
             // A file is only what is written in it, whichever types its members belong to.
             let code = self.code(&part).filter(|_| node.ordinal() != 0);
             let detached = code.map(|code| code.detached_members(&part)).unwrap_or_default();
-            parts.extend(
-                self.graph.children(&part).into_iter().chain(detached).filter(|inner| keys.insert(inner.key())),
-            );
+            let children =
+                if matches!(part.kind, Kind::Row | Kind::Column) { Vec::new() } else { self.graph.children(&part) };
+            parts.extend(children.into_iter().chain(detached).filter(|inner| keys.insert(inner.key())));
             next += 1;
         }
         Subject { parts, keys, own_count }
@@ -156,7 +173,17 @@ impl Linker<'_> {
 
     pub(super) fn keys_that_lead_to(&self, node: &Node) -> Vec<Key> {
         let mut keys = self.code(node).map(|code| code.further_keys(node)).unwrap_or_default();
-        keys.extend((node.kind != Kind::Namespace).then(|| node.mention_key()));
+        let is_code = node.fields.get("language").is_some();
+        keys.extend((node.ordinal() == 0 || is_code && node.kind != Kind::Namespace).then(|| node.mention_key()));
+        keys.push(Key::word(&node.name));
+        keys.extend(node.fields.text("owner").filter(|_| is_code).map(Key::word));
+        keys.extend(
+            node.title
+                .as_deref()
+                .filter(|_| node.kind == Kind::Row)
+                .and_then(title_opening)
+                .map(|opening| Key::title(&opening)),
+        );
         keys
     }
 
@@ -190,16 +217,26 @@ impl Linker<'_> {
 
 impl Collector {
     fn add(&mut self, node: &Node, target: &Node, mention: &Mention, certainty: Certainty, reason: Option<String>) {
-        let place = (certainty == Certainty::Possible, node.path.clone(), node.ordinal());
-        let usage = self.0.entry(place).or_insert_with(|| Usage { node: node.clone(), links: Vec::new() });
-        let lines = mention.lines.iter().copied().map(Some).chain(mention.lines.is_empty().then_some(None));
-        usage.links.extend(lines.map(|line| Link {
-            target: target.clone(),
-            kind: mention.kind,
-            certainty,
-            line,
-            reason: reason.clone(),
-        }));
+        let via =
+            if let Target::Name { via, .. } = &mention.target { Some(via).filter(|via| !via.is_empty()) } else { None };
+        for line in mention.lines.iter().copied().map(Some).chain(mention.lines.is_empty().then_some(None)) {
+            self.push(
+                node,
+                Link {
+                    target: target.clone(),
+                    kind: mention.kind,
+                    certainty,
+                    line,
+                    reason: reason.clone(),
+                    via: via.cloned(),
+                },
+            );
+        }
+    }
+
+    fn push(&mut self, node: &Node, link: Link) {
+        let place = (link.certainty == Certainty::Possible, node.path.clone(), node.ordinal());
+        self.0.entry(place).or_insert_with(|| Usage { node: node.clone(), links: Vec::new() }).links.push(link);
     }
 
     fn finish(self) -> Usages {
@@ -208,7 +245,7 @@ impl Collector {
             usage.links.sort_by(|a, b| {
                 (a.line, &a.target.id, a.kind, a.certainty).cmp(&(b.line, &b.target.id, b.kind, b.certainty))
             });
-            usage.links.dedup_by(|a, b| (a.line, a.kind) == (b.line, b.kind) && a.target == b.target);
+            usage.links.dedup_by(|a, b| (a.line, a.kind, &a.via) == (b.line, b.kind, &b.via) && a.target == b.target);
             if is_possible { usages.possible.push(usage) } else { usages.certain.push(usage) }
         }
         usages

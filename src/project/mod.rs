@@ -1,6 +1,7 @@
 //! The one face that front ends and library users call, so that their answers agree.
 
 mod ask;
+mod check;
 mod index;
 mod init;
 mod locate;
@@ -22,6 +23,7 @@ use crate::sync::Syncer;
 use crate::view::Views;
 
 pub use ask::{AskOptions, Request};
+pub use check::{CheckReport, Strictness};
 pub use index::{IndexOptions, IndexReport};
 pub use init::init;
 pub use status::{FileStatus, Status};

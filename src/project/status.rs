@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 use super::{AskOptions, Project};
 use crate::answer::origin_name;
 use crate::error::{Error, Result};
-use crate::link::Graph;
+use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
 use crate::sync::Reach;
 use crate::view::TextOptions;
@@ -66,6 +66,9 @@ pub struct FileStatus {
     /// For a folder, how many files are indexed in it.
     files: usize,
     kinds: BTreeMap<Kind, u64>,
+    /// How each sheet was understood.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tables: Vec<Map<String, Json>>,
     /// Its problems, or those of the files in it.
     pub problems: Vec<Problem>,
 }
@@ -125,9 +128,10 @@ impl Project {
         self.with_store(!options.no_sync, |store| {
             self.catch_up(store, !options.no_sync)?;
             let snapshot = store.snapshot()?;
-            let graph = Graph::new(snapshot.as_ref());
-            let found = graph.at_path(&wanted);
-            graph.finish()?;
+            let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
+            let found = linker.graph.at_path(&wanted);
+            let tables = found.iter().flat_map(|file| tables_of(file, &linker)).collect();
+            linker.graph.finish()?;
             let status =
                 FileStatus { revision: snapshot.head().revision, path: wanted.clone(), ..FileStatus::default() };
             let Some(node) = found else { return Ok(FileStatus { reason: Some(self.why_absent(&wanted)?), ..status }) };
@@ -140,6 +144,7 @@ impl Project {
                 encoding: node.fields.text("encoding").map(String::from),
                 origin: origin_name(node.file().origin),
                 files: inside.len(),
+                tables,
                 kinds: count_kinds(inside.iter()),
                 problems: inside.into_iter().flat_map(|file| file.problems).collect(),
                 ..status
@@ -169,6 +174,22 @@ impl Project {
             Err(cause) => Ok(format!("it cannot be reached: {cause}")),
         }
     }
+}
+
+fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
+    let describe = |table: Node| {
+        let mut described = table.fields.to_json();
+        let columns = linker.columns(&table).iter().map(|column| Json::from(column.name.as_str())).collect();
+        described.extend([
+            ("name".into(), table.name.as_str().into()),
+            ("at".into(), table.at.clone().into()),
+            ("columns".into(), Json::Array(columns)),
+        ]);
+        described
+    };
+    let is_sheet =
+        |node: &Node| node.kind == Kind::Table || node.kind == Kind::Section && node.fields.get("layout").is_some();
+    linker.graph.scan(file.version()).filter(is_sheet).map(describe).collect()
 }
 
 fn count_kinds<'a>(files: impl Iterator<Item = &'a FileEntry>) -> BTreeMap<Kind, u64> {

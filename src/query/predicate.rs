@@ -4,15 +4,22 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::syntax::{Condition, FieldName, Test};
-use crate::record::{Fields, Record, Value};
+use crate::link::{Linker, Node};
+use crate::record::{Fields, Kind, Value};
 
-pub const RECORD_KEYS: [&str; 10] =
-    ["id", "kind", "name", "path", "line", "end_line", "at", "parent", "summary", "summary_source"];
+pub const RECORD_KEYS: [&str; 11] =
+    ["id", "kind", "name", "title", "path", "line", "end_line", "at", "parent", "summary", "summary_source"];
 
 /// The value that a name stands for in a record. Several of one name come as a list.
-pub fn value_of<'a>(record: &'a Record, field: &FieldName) -> Option<Cow<'a, Value>> {
+pub fn value_of<'a>(record: &'a Node, field: &FieldName, linker: &Linker<'_>) -> Option<Cow<'a, Value>> {
+    let own_field = || {
+        field_value(&record.fields, &field.name)
+            .or_else(|| field_value(&record.fields, &column_for(record, &field.name, linker)?.name))
+    };
     let key = match field.name.as_str() {
-        _ if field.is_forced => return field_value(&record.fields, &field.name),
+        _ if field.is_forced => return own_field(),
+        // A column of this name is older than the key, and comes first.
+        "title" => return own_field().or_else(|| record.title.as_deref().map(|title| Cow::Owned(title.into()))),
         "id" => Some(record.id.as_str().into()),
         "kind" => Some(record.kind.as_str().into()),
         "name" => Some(record.name.as_str().into()),
@@ -23,9 +30,22 @@ pub fn value_of<'a>(record: &'a Record, field: &FieldName) -> Option<Cow<'a, Val
         "parent" => record.parent.as_ref().map(|parent| parent.as_str().into()),
         "summary" => Some(record.summary.as_str().into()),
         "summary_source" => Some("extracted".into()),
-        name => return field_value(&record.fields, name),
+        _ => return own_field(),
     };
     key.map(Cow::Owned)
+}
+
+/// The column of a row that a name means: by its own name, its description, or the last level of its header.
+pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
+    let columns = linker.columns(&linker.graph.parent(row).filter(|_| row.kind == Kind::Row)?);
+    let is_described_so = |column: &&Node| {
+        let description = column.fields.text("description").unwrap_or_default();
+        [description, description.split(['(', '（', '\n', ',', '，', ':', '：']).next().unwrap_or_default()]
+            .iter()
+            .any(|text| text.trim().eq_ignore_ascii_case(name))
+    };
+    let ends_so = |column: &&Node| column.name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name));
+    columns.iter().find(is_described_so).or_else(|| columns.iter().find(ends_so)).cloned()
 }
 
 /// By the name as it is, then in any letter case, then as a dotted path into nested values.
@@ -61,9 +81,12 @@ pub fn holds<'a>(condition: &Condition, lookup: &impl Fn(&FieldName) -> Option<C
         Condition::Any(options) => options.iter().any(|option| holds(option, lookup)),
         Condition::Not(inner) => !holds(inner, lookup),
         // A list passes when any of its items does.
-        Condition::Test(field, test) => {
-            items(lookup(field).as_deref().unwrap_or(&Value::Null)).iter().any(|value| passes(value, test))
-        }
+        Condition::Test(field, test) => items(lookup(field).as_deref().unwrap_or(&Value::Null)).iter().any(|value| {
+            passes(value.typed(), test)
+                || value.typed() != value
+                    && matches!(test, Test::Equal(Value::Text(_)) | Test::Glob(_) | Test::Contains(_))
+                    && passes(&value.to_string().into(), test)
+        }),
     }
 }
 
@@ -119,6 +142,7 @@ fn number(value: &Value) -> Option<f64> {
 
 /// A total order for sorting: numbers first, by size, then everything else as text in any letter case.
 pub fn sort_order(a: &Value, b: &Value) -> Ordering {
+    let (a, b) = (a.typed(), b.typed());
     match (number(a), number(b)) {
         (Some(x), Some(y)) => x.total_cmp(&y).then_with(|| whole_number(a).cmp(&whole_number(b))),
         (None, None) => a.to_string().to_lowercase().cmp(&b.to_string().to_lowercase()),

@@ -81,9 +81,15 @@ pub(crate) enum UnreadCause {
     Symlink,
     TooLarge,
     Unreadable,
+    /// A format that people could save as another.
+    Unsupported,
 }
 
 impl Unread {
+    pub fn unsupported(detail: &str) -> Unread {
+        Unread::new(UnreadCause::Unsupported, detail)
+    }
+
     pub fn new(cause: UnreadCause, detail: impl Into<String>) -> Unread {
         Unread { cause, detail: detail.into() }
     }
@@ -97,6 +103,7 @@ impl UnreadCause {
             UnreadCause::Symlink => "symbolic links",
             UnreadCause::TooLarge => "over a size limit",
             UnreadCause::Unreadable => "unreadable",
+            UnreadCause::Unsupported => "in a format that is not read",
         }
     }
 }

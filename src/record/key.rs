@@ -23,6 +23,28 @@ impl Key {
         Key(["s:", name].concat())
     }
 
+    /// What a cell, string or document asks for when it names something: the name's last part, less any extension.
+    pub fn word(text: &str) -> Key {
+        let mut parts = path::file_name(text).rsplit('.');
+        let last = parts.next().unwrap_or_default();
+        Key::folded("w:", if last.starts_with(char::is_uppercase) { last } else { parts.next().unwrap_or(last) })
+    }
+
+    /// The tables about a subject. Columns that may refer to any table ask for the empty one.
+    pub fn table(subject: &str) -> Key {
+        Key(["b:", subject].concat())
+    }
+
+    /// What declares references between tables, apart from the tables themselves.
+    pub fn table_schema() -> Key {
+        Key("schema".into())
+    }
+
+    /// The rows whose human name begins so.
+    pub fn title(opening: &str) -> Key {
+        Key(["h:", opening].concat())
+    }
+
     pub fn type_named(name: &str) -> Key {
         Key(["t:", name].concat())
     }

@@ -22,6 +22,27 @@ pub(crate) enum Target {
     Symbol { name: String, receiver: Chain, arguments: Option<u8> },
     /// An imported module or included file, written with `/`. It begins with `/` when its place is known.
     Module(String),
+    /// A column may refer to the table about this subject, or where it is empty to any.
+    Table(String),
+    /// A word or path that may name something. `via` is the column or property that holds it.
+    Name { text: String, naming: Naming, via: String },
+    /// Prose has these words, with which a row's human name may begin.
+    Title(String),
+}
+
+/// Where a name stands, which says what it can mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Naming {
+    /// A cell or property: a file or a class.
+    Value,
+    /// A path or identifier in a document: a file, a piece of code or a row.
+    Written,
+    /// A string in code: a file or a row.
+    Literal,
+    /// A number or word that can only be a row's id.
+    Id,
+    /// The target of a jump in a dialogue.
+    Jump,
 }
 
 impl Target {
@@ -29,6 +50,9 @@ impl Target {
         match self {
             Target::Symbol { name, .. } => Key::symbol(name),
             Target::Module(module) => Key::file(module),
+            Target::Table(subject) => Key::table(subject),
+            Target::Name { text, .. } => Key::word(text),
+            Target::Title(opening) => Key::title(opening),
         }
     }
 }
@@ -50,12 +74,16 @@ pub enum LinkKind {
     Uses,
     /// Imports or includes it.
     Imports,
+    /// Holds its id, path or name as a value.
+    Refers,
+    /// Names it in a document.
+    Mentions,
 }
 
 impl LinkKind {
-    pub(crate) const ALL: [LinkKind; 6] = {
+    pub(crate) const ALL: [LinkKind; 8] = {
         use LinkKind::*;
-        [Extends, Overrides, Calls, Writes, Uses, Imports]
+        [Extends, Overrides, Calls, Writes, Uses, Imports, Refers, Mentions]
     };
 
     /// The kind as JSON and the query language spell it.
@@ -67,6 +95,8 @@ impl LinkKind {
             LinkKind::Writes => "writes",
             LinkKind::Uses => "uses",
             LinkKind::Imports => "imports",
+            LinkKind::Refers => "refers",
+            LinkKind::Mentions => "mentions",
         }
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod path;
 mod problem;
 mod symbol;
 mod value;
+mod value_bson;
 
 use std::fmt;
 use std::ops::Range;
@@ -22,7 +23,7 @@ pub use id::RecordId;
 pub(crate) use id::Segment;
 pub(crate) use key::Key;
 pub use mention::{Certainty, LinkKind};
-pub(crate) use mention::{Mention, Target};
+pub(crate) use mention::{Mention, Naming, Target};
 pub use problem::{Problem, Severity};
 pub(crate) use symbol::{Alias, Chain, Step, Symbol};
 pub use value::{Fields, Value};
@@ -38,6 +39,9 @@ pub(crate) struct Record {
     pub kind: Kind,
     /// The bare name.
     pub name: String,
+    /// Another name that people know it by: a row's human name, a table's heading, a heading without its number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     /// The file, relative to the project root and written with `/`. A mounted folder begins `@NAME/`.
     pub path: String,
     /// The first line, counted from 1.

@@ -3,13 +3,11 @@
 //! Users choose the names, and those may repeat or hold `.` and `$`. So fields are stored as ordered `{k, v}`
 //! pairs, and become a map only in JSON.
 
-use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::{self, MapAccess, SeqAccess};
-use serde::ser::SerializeMap;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 /// Named values, in the order of their source.
@@ -19,7 +17,7 @@ pub struct Fields(Vec<Pair>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 struct Pair {
-    k: String,
+    k: Arc<str>,
     v: Value,
 }
 
@@ -35,6 +33,8 @@ pub enum Value {
     Text(String),
     List(Vec<Value>),
     Map(Fields),
+    /// A text and the value that it stands for, where that would print otherwise: `0,20` for 0.2.
+    Written(Box<(String, Value)>),
 }
 
 /// JSON readers that hold numbers as doubles round anything larger.
@@ -48,12 +48,12 @@ impl Fields {
 
     /// The first value of that name.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.0.iter().find(|pair| pair.k == name).map(|pair| &pair.v)
+        self.0.iter().find(|pair| *pair.k == *name).map(|pair| &pair.v)
     }
 
     /// Every name and value, in order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.0.iter().map(|pair| (pair.k.as_str(), &pair.v))
+        self.0.iter().map(|pair| (&*pair.k, &pair.v))
     }
 
     pub(crate) fn text(&self, name: &str) -> Option<&str> {
@@ -67,7 +67,11 @@ impl Fields {
         }
     }
 
-    pub(crate) fn push(&mut self, name: impl Into<String>, value: impl Into<Value>) {
+    pub(crate) fn with_capacity(count: usize) -> Fields {
+        Fields(Vec::with_capacity(count))
+    }
+
+    pub(crate) fn push(&mut self, name: impl Into<Arc<str>>, value: impl Into<Value>) {
         self.0.push(Pair { k: name.into(), v: value.into() });
     }
 
@@ -98,6 +102,18 @@ impl Fields {
 }
 
 impl Value {
+    pub(crate) fn written(text: String, typed: Value) -> Value {
+        let is_plain = matches!(typed, Value::Int(_))
+            && text.bytes().all(|byte| byte.is_ascii_digit())
+            && (text.len() == 1 || !text.starts_with('0'));
+        if is_plain || typed.to_string() == text { typed } else { Value::Written(Box::new((text, typed))) }
+    }
+
+    /// The value itself, however it was written.
+    pub fn typed(&self) -> &Value {
+        if let Value::Written(written) = self { &written.1 } else { self }
+    }
+
     pub(crate) fn as_text(&self) -> Option<&str> {
         match self {
             Value::Text(text) => Some(text),
@@ -123,6 +139,7 @@ impl Value {
             Value::Text(text) => Json::from(text.as_str()),
             Value::List(items) => items.iter().map(Value::to_json).collect(),
             Value::Map(fields) => Json::Object(fields.to_json()),
+            Value::Written(written) => written.1.to_json(),
         }
     }
 }
@@ -136,6 +153,7 @@ impl fmt::Display for Value {
             Value::Int(number) => number.fmt(f),
             Value::Float(number) => number.fmt(f),
             Value::Text(text) => f.write_str(text),
+            Value::Written(written) => f.write_str(&written.0),
             Value::List(items) => {
                 f.write_str("[")?;
                 items.iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", comma(index)))?;
@@ -186,83 +204,6 @@ impl<T: Into<Value>> From<Vec<T>> for Value {
     }
 }
 
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Value::Null => serializer.serialize_unit(),
-            Value::Bool(flag) => serializer.serialize_bool(*flag),
-            Value::Int(number) => serializer.serialize_i64(*number),
-            Value::Float(number) => serializer.serialize_f64(*number),
-            Value::Text(text) => serializer.serialize_str(text),
-            Value::List(items) => items.serialize(serializer),
-            Value::Map(fields) => {
-                let mut map = serializer.serialize_map(Some(1))?;
-                map.serialize_entry("pairs", fields)?;
-                map.end()
-            }
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Value {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-        deserializer.deserialize_any(ValueVisitor)
-    }
-}
-
-struct ValueVisitor;
-
-impl<'de> de::Visitor<'de> for ValueVisitor {
-    type Value = Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a field value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Value, E> {
-        Ok(Value::Null)
-    }
-
-    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
-        Ok(Value::Bool(flag))
-    }
-
-    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
-        Ok(Value::Int(number))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
-        Ok(Value::Float(number))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        Ok(text.into())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| sequence.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let entry: Option<(de::IgnoredAny, Fields)> = map.next_entry()?;
-        entry.map(|(_, fields)| Value::Map(fields)).ok_or_else(|| de::Error::missing_field("pairs"))
-    }
-}
-
-impl JsonSchema for Value {
-    fn schema_name() -> Cow<'static, str> {
-        "Value".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "anyOf": [
-            { "type": ["null", "boolean", "number", "string"] },
-            { "type": "array", "items": generator.subschema_for::<Value>() },
-            { "type": "object", "properties": { "pairs": generator.subschema_for::<Fields>() }, "required": ["pairs"] },
-        ]})
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -276,6 +217,7 @@ mod tests {
         fields.push("id", 9_007_199_254_740_993);
         fields.push("tag", Value::Null);
         fields.push("reward", inner);
+        fields.push("rate", Value::written("0,20".into(), Value::Float(0.2)));
         fields
     }
 
@@ -283,7 +225,7 @@ mod tests {
     fn json_has_repeats_as_arrays_and_large_integers_as_text() {
         assert_eq!(
             Json::Object(awkward_fields().to_json()).to_string(),
-            r#"{"drop.rate":[1,2],"tag":["a",null],"id":"9007199254740993","reward":{"$gold":0.5}}"#
+            r#"{"drop.rate":[1,2],"tag":["a",null],"id":"9007199254740993","reward":{"$gold":0.5},"rate":0.2}"#
         );
     }
 

@@ -109,7 +109,7 @@ fn naming_share(traits: Traits) -> f32 {
 
 fn prior(traits: Traits, wants_tests: bool) -> f32 {
     let of_kind = match traits.kind {
-        Kind::Field => 0.7,
+        Kind::Field | Kind::Column | Kind::Entry => 0.7,
         Kind::Folder | Kind::Namespace => 0.5,
         _ => 1.0,
     };

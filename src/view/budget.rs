@@ -14,6 +14,8 @@ use crate::record::path;
 /// Templates are asked for forms from 0, the fullest, up to this.
 const TERSEST: u8 = 2;
 
+const TOO_SMALL: [&str; 3] = ["… over the budget (--budget 0)\n", "… --budget 0\n", "..\n"];
+
 type Render<'a> = dyn Fn(&str, Value) -> Result<String> + 'a;
 
 /// In sevenths of a token, so that sums are exact.
@@ -52,7 +54,13 @@ pub fn fit_answer(answer: &Answer, budget_tokens: usize, render: &Render<'_>) ->
             text.extend([gap, &fitted]);
         }
     }
-    Ok(text + &notes)
+    // A budget too small for anything must not look like an empty answer.
+    let is_mute = !text.contains(char::is_alphanumeric) && budget_tokens > 0;
+    Ok(if is_mute {
+        TOO_SMALL.iter().find(|remark| cost(remark) <= allowance(budget_tokens)).unwrap_or(&"").to_string()
+    } else {
+        text + &notes
+    })
 }
 
 fn notes(notes: &[String]) -> String {

@@ -22,6 +22,7 @@ struct Use<'a> {
     target: &'a str,
     /// The target is the subject itself, not something in it.
     is_direct: bool,
+    via: Option<&'a str>,
     is_inferred: bool,
     reason: Option<&'a str>,
     lines: Vec<u32>,
@@ -83,15 +84,16 @@ fn value(hit: &Hit, subject: Option<&Hit>) -> Value {
     let mut uses: Vec<Use<'_>> = Vec::new();
     for link in &hit.links {
         let is_inferred = link.certainty == Certainty::Inferred;
-        match uses
-            .iter_mut()
-            .find(|known| (known.kind, known.target, known.is_inferred) == (link.kind, &link.target_label, is_inferred))
-        {
+        match uses.iter_mut().find(|known| {
+            (known.kind, known.target, known.is_inferred, known.via)
+                == (link.kind, &link.target_label, is_inferred, link.via.as_deref())
+        }) {
             Some(known) => known.lines.extend(link.line.filter(|line| !known.lines.contains(line))),
             None => uses.push(Use {
                 kind: link.kind,
                 target: &link.target_label,
                 is_direct: subject.is_some_and(|subject| subject.shown.label == link.target_label),
+                via: link.via.as_deref(),
                 is_inferred,
                 reason: link.reason.as_deref(),
                 lines: link.line.into_iter().collect(),

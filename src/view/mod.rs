@@ -81,11 +81,12 @@ impl Views {
             *match word {
                 "source" => &mut needs.source,
                 "members" => &mut needs.members,
+                "values" => &mut needs.values,
                 "lines" => &mut needs.lines,
                 "references" => &mut needs.references,
                 _ => {
                     return Err(Error::new("bad-view", format!("percept/views/{file}: no view can need `{word}`"))
-                        .hint("use source, members, lines or references"));
+                        .hint("use source, members, values, lines or references"));
                 }
             } = true;
         }

@@ -5,8 +5,9 @@ mod plain;
 
 use super::builder::{Builder, FILE};
 use super::lines::Lines;
-use crate::phrase::{first_sentence, one_line};
-use crate::record::{Kind, Ordinal};
+use super::naming_prose;
+use crate::phrase::{first_sentence, one_line, split_number};
+use crate::record::{Key, Kind, Ordinal, path};
 
 pub use markdown::extract as markdown;
 pub use plain::extract as plain;
@@ -37,10 +38,23 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
         let later = &headings[index + 1..];
         let end = text[..start_of(later.iter().find(|next| next.level <= heading.level))].trim_end().len();
         let ordinal = builder.add(parent, Kind::Section, &title);
+        let (number, words) = split_number(&title);
+        let body = text.get(heading.start_byte..start_of(later.first())).unwrap_or_default();
+        if is_prose(builder.path()) {
+            naming_prose::mention(body, ordinal, builder);
+        }
+        for other_name in [words, number.trim_end_matches('.')].into_iter().filter(|_| !number.is_empty()) {
+            builder.answer(Key::name(other_name), ordinal);
+        }
         let record = builder.cover(ordinal, heading.start_byte..end.max(heading.start_byte), &lines);
         record.summary = opening(text.get(heading.body_start_byte..start_of(later.first())).unwrap_or_default());
         record.at = Some(trail.clone());
+        record.title = (!number.is_empty()).then(|| words.to_owned());
+        record.fields.push_filled("number", number.trim_end_matches('.'));
         open.push((heading.level, ordinal, trail));
+    }
+    if is_prose(builder.path()) {
+        naming_prose::mention(&text[..headings.first().map_or(text.len(), |first| first.start_byte)], FILE, builder);
     }
     let before_headings = opening(&text[..headings.first().map_or(text.len(), |first| first.start_byte)]);
     builder.file().summary = if before_headings.is_empty() && !headings.is_empty() {
@@ -49,6 +63,12 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
     } else {
         before_headings
     };
+}
+
+/// In a log or a format that nothing reads, words that look like names are not meant as such.
+fn is_prose(file: &str) -> bool {
+    ["md", "markdown", "mdx", "txt", "rst", "adoc", "docx", "docm", "doc"]
+        .contains(&path::extension(file).to_lowercase().as_str())
 }
 
 /// The first sentence that is prose, not markup, code or front matter.

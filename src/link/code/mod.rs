@@ -14,8 +14,8 @@ mod types;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::Resolution;
-use super::graph::{Cache, Graph, Node, NodeKey};
+use super::graph::{Cache, Graph};
+use super::{Node, NodeKey, Resolution};
 use crate::extract::code::{Language, Languages, Names};
 use crate::record::{Certainty, FileVersion, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path};
 use evaluate::Meaning;
@@ -49,6 +49,7 @@ impl<'a> CodeLinker<'a> {
         let (name, receiver, arguments) = match &mention.target {
             Target::Module(module) => return self.resolve_import(from, module, mention.kind),
             Target::Symbol { name, receiver, arguments } => (name, receiver, *arguments),
+            _ => return Resolution::Nothing,
         };
         let want = match mention.kind {
             LinkKind::Extends => Want::Type,

@@ -150,7 +150,7 @@ fn run_steps<'a>(
     let mut watch = |items: Stream<'a>, fields: Vec<&FieldName>| -> Stream<'a> {
         let sightings = Rc::new(RefCell::new(Sightings::of(fields)));
         checks.push(Rc::clone(&sightings));
-        Box::new(items.inspect(move |item| sightings.borrow_mut().see(&item.node)))
+        Box::new(items.inspect(move |item| sightings.borrow_mut().see(&item.node, linker)))
     };
     let mut limit = None;
     for step in &statement.steps {
@@ -168,11 +168,11 @@ fn run_steps<'a>(
             Step::UsedBy(kind) => outcome.follow(items, Shape::Users, *kind, |node| linker.used_by(node)),
             Step::Impact => outcome.impact(items, linker),
             Step::Where(condition) => {
-                let passes = move |item: &Item| holds(condition, &|field| value_of(&item.node, field));
+                let passes = move |item: &Item| holds(condition, &|field| value_of(&item.node, field, linker));
                 outcome.possible.retain(passes);
                 Box::new(watch(items, condition.fields()).filter(passes))
             }
-            Step::Sort(keys) => sorted(watch(items, keys.iter().map(|key| &key.field).collect()), keys),
+            Step::Sort(keys) => sorted(watch(items, keys.iter().map(|key| &key.field).collect()), keys, linker),
             Step::Select(columns) => {
                 (outcome.shape, outcome.columns) = (Shape::Table, columns.clone());
                 watch(items, columns.iter().collect())
@@ -224,9 +224,11 @@ fn candidates(handle: &str, found: Vec<Node>, page: Range<usize>) -> Outcome {
 }
 
 /// Records that lack a key come last, whichever the direction.
-fn sorted<'a>(items: Stream<'_>, keys: &[SortKey]) -> Stream<'a> {
+fn sorted<'a>(items: Stream<'_>, keys: &[SortKey], linker: &Linker<'_>) -> Stream<'a> {
     let values = |item: &Item| {
-        keys.iter().map(|key| value_of(&item.node, &key.field).map(|value| value.into_owned())).collect::<Vec<_>>()
+        keys.iter()
+            .map(|key| value_of(&item.node, &key.field, linker).map(|value| value.into_owned()))
+            .collect::<Vec<_>>()
     };
     let mut keyed: Vec<_> = items.map(|item| (values(&item), item)).collect();
     keyed.sort_by(|(a, _), (b, _)| {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::link::Node;
+use crate::link::{Linker, Node};
 use crate::phrase::{nearest, some_of};
 use crate::query::QueryError;
-use crate::query::predicate::{RECORD_KEYS, value_of};
+use crate::query::predicate::{RECORD_KEYS, column_for, value_of};
 use crate::query::syntax::FieldName;
 
 /// The names that steps asked for, and what the records that passed by had.
@@ -21,10 +21,12 @@ impl Sightings {
         Sightings { unseen: fields.into_iter().cloned().collect(), ..Sightings::default() }
     }
 
-    pub(super) fn see(&mut self, node: &Node) {
+    pub(super) fn see(&mut self, node: &Node, linker: &Linker<'_>) {
         self.records += 1;
         self.unseen.retain(|field| {
-            (field.is_forced || !RECORD_KEYS.contains(&field.name.as_str())) && value_of(node, field).is_none()
+            (field.is_forced || !RECORD_KEYS.contains(&field.name.as_str()))
+                && value_of(node, field, linker).is_none()
+                && column_for(node, &field.name, linker).is_none()
         });
         for (name, _) in node.fields.iter().filter(|_| !self.unseen.is_empty()) {
             if self.offered.len() < 1000 && !self.offered.contains(name) {

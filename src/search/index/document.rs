@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use rayon::prelude::*;
 use tantivy::schema::Field;
 use tantivy::schema::document::{ReferenceValue, ReferenceValueLeaf, Value as IndexValue};
 
 use super::{Fields, Traits};
 use crate::record::{FileVersion, Kind, Record, Value, path};
 use crate::search::Result;
-use crate::store::Snapshot;
+use crate::store::{PAGE_RECORDS, Snapshot};
 use crate::words::{self, Run, push_terms};
 
 /// Stands between the two words of a gloss.
@@ -19,6 +20,8 @@ pub const GLOSS_MARK: char = '=';
 const PASSAGE_BYTES: usize = 2500;
 /// A longer line is data, not words.
 const LONGEST_LINE_BYTES: usize = 8000;
+
+const PAGES_AT_ONCE: u32 = 64;
 
 pub struct Document {
     texts: [(Field, String); 6],
@@ -36,61 +39,99 @@ pub fn for_each(
     snapshot: &dyn Snapshot,
     version: FileVersion,
     fields: Fields,
-    add: impl Fn(Document) -> Result<()>,
+    add: impl Fn(Document) -> Result<()> + Sync,
 ) -> Result<()> {
     let Some(file) = snapshot.file(version)? else { return Ok(()) };
-    let records = snapshot.records(version, 0..u32::MAX)?.decode_all()?;
     let source = snapshot.source(version)?;
-    let file_traits = Traits::of_file(&file, source.len());
-    let file_terms = words::terms(path::stem(&file.path));
-    for (ordinal, (record, own_text)) in records.iter().zip(own_texts(&records)).enumerate() {
-        let is_findable = record.kind != Kind::Namespace;
-        let name = words::terms(if ordinal == 0 {
-            path::stem(&file.path)
-        } else if is_findable {
-            &record.name
-        } else {
-            ""
-        });
-        let context = match ordinal {
-            0 => words::terms(&format!("{} {}", path::folder(&file.path), path::extension(&file.path))),
-            _ if is_findable => {
-                words::terms(record.fields.text("owner").or(record.at.as_deref()).unwrap_or_default()) + &file_terms
+    let holds_values = file.kinds.iter().any(|(kind, _)| matches!(kind, Kind::Table | Kind::Entry));
+    let maker = Maker {
+        fields,
+        version,
+        traits: Traits::of_file(&file, source.len()),
+        file_terms: words::terms(path::stem(&file.path)),
+        source: &source,
+    };
+    // Nested spans have to be seen together. Rows have none, and a large table is read a piece at a time.
+    let pages = file.record_count().div_ceil(PAGE_RECORDS);
+    let step = if holds_values { PAGES_AT_ONCE } else { pages };
+    (0..pages).into_par_iter().step_by(step as usize).try_for_each(|page| {
+        let mut records = snapshot.records(version, page..page + step)?.decode_all()?;
+        // The text of a data file is in its entries and rows already.
+        records
+            .iter_mut()
+            .filter(|record| holds_values && record.kind == Kind::File)
+            .for_each(|record| record.span = None);
+        let numbered = records.iter().zip(own_texts(&records)).zip(page * PAGE_RECORDS..);
+        numbered
+            .flat_map(|((record, own_text), ordinal)| maker.documents(ordinal, record, &own_text))
+            .try_for_each(&add)
+    })
+}
+
+/// What the documents of one file have in common.
+struct Maker<'a> {
+    fields: Fields,
+    version: FileVersion,
+    traits: Traits,
+    file_terms: String,
+    source: &'a str,
+}
+
+impl Maker<'_> {
+    fn documents(&self, ordinal: u32, record: &Record, own_text: &[Range<usize>]) -> Vec<Document> {
+        let (name, context) = match record.kind {
+            _ if ordinal == 0 => (
+                words::terms(path::stem(&record.path)),
+                words::terms(&[path::folder(&record.path), path::extension(&record.path)].join(" ")),
+            ),
+            Kind::Namespace => Default::default(),
+            _ => {
+                let above = record.parent.as_ref().and_then(|parent| parent.as_str().get(record.path.len()..));
+                let around = if record.fields.get("language").is_some() { record.fields.text("owner") } else { above };
+                let title = record.title.as_deref().filter(|_| record.kind != Kind::Section).unwrap_or_default();
+                (
+                    words::terms(&[&record.name, title].join(" ")),
+                    words::terms(around.unwrap_or_default()) + &self.file_terms,
+                )
             }
-            _ => String::new(),
         };
-        let about = if is_findable { about(record) } else { String::new() };
-        let traits = file_traits.for_record(ordinal as u32, record).pack();
-        for (index, body) in passages(record, &own_text, &source).into_iter().enumerate() {
-            let once = |text: String| if index == 0 { text } else { String::new() };
+        let (fields, traits) = (self.fields, self.traits.for_record(ordinal, record).pack());
+        let document = |(index, body): (usize, String)| {
+            let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };
             let texts = [
                 (fields.name, name.clone()),
                 (fields.context, context.clone()),
-                (fields.about, once(about.clone())),
+                (fields.about, once(&|| about(record))),
                 (fields.body, body),
-                (fields.whole_name, once(whole_names(record, ordinal == 0))),
-                (fields.gloss, once(gloss(record))),
+                (fields.whole_name, once(&|| whole_names(record, ordinal == 0))),
+                (fields.gloss, once(&|| gloss(record))),
             ];
-            add(Document {
+            Document {
                 texts,
-                numbers: [(fields.version, Leaf::Signed(version.0)), (fields.traits, Leaf::Unsigned(traits))],
-            })?;
-        }
+                numbers: [(fields.version, Leaf::Signed(self.version.0)), (fields.traits, Leaf::Unsigned(traits))],
+            }
+        };
+        passages(record, own_text, self.source).into_iter().enumerate().map(document).collect()
     }
-    Ok(())
 }
 
 fn about(record: &Record) -> String {
     let mut terms = String::new();
-    for text in ["doc", "signature"].into_iter().filter_map(|field| record.fields.text(field)) {
-        push_terms(text, &mut terms);
+    match record.kind {
+        Kind::Namespace | Kind::Row | Kind::Section => {}
+        Kind::Table | Kind::Column | Kind::Entry => push_terms(&record.summary, &mut terms),
+        _ => ["doc", "signature"]
+            .into_iter()
+            .filter_map(|field| record.fields.text(field))
+            .for_each(|text| push_terms(text, &mut terms)),
     }
     terms
 }
 
 fn whole_names(record: &Record, is_file: bool) -> String {
     let whole = words::fold(&record.name);
-    if is_file { format!("{whole} {}", words::fold(path::stem(&record.path))) } else { whole }
+    let other = if is_file { Some(path::stem(&record.path)) } else { record.title.as_deref() };
+    other.map_or(whole.clone(), |other| format!("{whole} {}", words::fold(other)))
 }
 
 /// A short Chinese description of an English name is a dictionary entry: `伤害` above `Damage`.
@@ -99,7 +140,7 @@ fn gloss(record: &Record) -> String {
     if record.summary.is_ascii()
         || record.summary.chars().count() > 20
         || !record.name.is_ascii()
-        || record.kind == Kind::Section
+        || matches!(record.kind, Kind::Section | Kind::Row)
     {
         return pairs;
     }
@@ -165,7 +206,15 @@ fn passages(record: &Record, own_text: &[Range<usize>], source: &str) -> Vec<Str
     };
     own_text.iter().for_each(|span| add(source.get(span.clone()).unwrap_or_default()));
     if record.span.is_none() && record.kind != Kind::File {
-        record.fields.iter().for_each(|(_, value)| each_text(value, &mut add));
+        for (name, value) in record
+            .fields
+            .iter()
+            .filter(|(name, _)| record.kind == Kind::Row || !["layout", "rows", "form"].contains(name))
+        {
+            // The names in a row are its columns', which are records of their own.
+            add(if record.kind == Kind::Entry { name } else { "" });
+            each_text(value, &mut add);
+        }
     }
     passages
 }
@@ -173,7 +222,9 @@ fn passages(record: &Record, own_text: &[Range<usize>], source: &str) -> Vec<Str
 fn each_text(value: &Value, add: &mut impl FnMut(&str)) {
     match value {
         Value::Text(text) => add(text),
-        Value::Int(number) => add(&number.to_string()),
+        // Small numbers are amounts, which nobody searches for.
+        Value::Int(number) if number.unsigned_abs() >= 100 => add(&number.to_string()),
+        Value::Written(written) => each_text(&written.1, add),
         Value::List(items) => items.iter().for_each(|item| each_text(item, add)),
         Value::Map(fields) => fields.iter().for_each(|(_, inner)| each_text(inner, add)),
         _ => {}

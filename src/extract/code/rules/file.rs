@@ -40,6 +40,8 @@ pub struct NodeClasses {
     pub extents: String,
     /// Nodes in which nothing is defined or used.
     pub opaque: String,
+    /// Strings and numbers, which may be a file's path or a row's id.
+    pub literals: String,
     /// What the step `~` passes through, and what each adds to a type.
     pub wrappers: BTreeMap<String, String>,
 }

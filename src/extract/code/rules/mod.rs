@@ -39,6 +39,7 @@ pub struct KindRules {
     pub is_lambda: bool,
     pub is_extent: bool,
     pub is_opaque: bool,
+    pub is_literal: bool,
     by_group: [Vec<usize>; 3],
 }
 
@@ -60,6 +61,7 @@ static NO_RULES: KindRules = KindRules {
     is_lambda: false,
     is_extent: false,
     is_opaque: false,
+    is_literal: false,
     by_group: [Vec::new(), Vec::new(), Vec::new()],
 };
 
@@ -107,7 +109,7 @@ impl Rules {
                 .collect()
         };
         type Class = fn(&mut KindRules) -> &mut bool;
-        let classes: [(&str, Class); 7] = [
+        let classes: [(&str, Class); 8] = [
             (&file.nodes.names, |kind| &mut kind.is_name),
             (&file.nodes.paths, |kind| &mut kind.is_path),
             (&file.nodes.type_arguments, |kind| &mut kind.is_type_arguments),
@@ -115,6 +117,7 @@ impl Rules {
             (&file.nodes.lambdas, |kind| &mut kind.is_lambda),
             (&file.nodes.extents, |kind| &mut kind.is_extent),
             (&file.nodes.opaque, |kind| &mut kind.is_opaque),
+            (&file.nodes.literals, |kind| &mut kind.is_literal),
         ];
         for (names, class) in classes {
             kinds(names)?.into_iter().for_each(|kind| *class(&mut self.kinds[kind]) = true);

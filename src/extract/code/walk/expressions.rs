@@ -54,6 +54,13 @@ impl<'a> Walker<'a> {
             }
             (Some(Role::Load), of) => {
                 of.into_iter().for_each(|of| self.mark(of, Mark::Handled));
+                rule.module
+                    .all(site)
+                    .into_iter()
+                    .flat_map(|text| [Some(text), self.tree.parent(text)])
+                    .flatten()
+                    .filter(|text| *text > node)
+                    .for_each(|text| self.marks[text as usize] = Mark::Handled);
                 if let Some(module) = self.module(rule, site) {
                     let kind = if mark == Mark::Base { LinkKind::Extends } else { LinkKind::Imports };
                     self.add_use(kind, Target::Module(module), node);

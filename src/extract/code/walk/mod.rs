@@ -12,8 +12,10 @@ use super::prepare::Prepared;
 use super::rules::{Context, Flag, Group, Role, Rule, Rules};
 use super::selector::{Nodes, Site};
 use super::tree::{NodeId, ROOT, Tree};
+use crate::extract::naming_cells::is_path;
+use crate::naming::is_distinctive;
 use crate::phrase::one_line;
-use crate::record::{Kind, LinkKind, Target};
+use crate::record::{Kind, LinkKind, Naming, Target};
 use locals::Local;
 
 struct Walker<'a> {
@@ -106,6 +108,9 @@ impl<'a> Walker<'a> {
         }
         let (kind, after) = (self.tree.node(node).kind, self.tree.node(node).after);
         let class = self.rules.of_kind(kind);
+        if class.is_literal && self.marks[node as usize] != Mark::Handled {
+            self.use_literal(node);
+        }
         if class.is_opaque {
             return after;
         }
@@ -190,6 +195,17 @@ impl<'a> Walker<'a> {
         let nodes = rule.bases.all(site);
         self.mark_all(&nodes, Mark::Base);
         nodes.iter().map(|node| Base { text: one_line(self.tree.text(*node), 120), chain: self.chain(*node) }).collect()
+    }
+
+    fn use_literal(&mut self, node: NodeId) {
+        let written = self.tree.text(node);
+        let text =
+            written.split(['"', '\'', '`']).nth(1).unwrap_or_else(|| written.trim_end_matches(['u', 'U', 'l', 'L']));
+        let is_file = written.len() > text.len() + 1 && is_path(text);
+        if is_file || text.len() <= 80 && is_distinctive(text) {
+            let naming = if is_file { Naming::Literal } else { Naming::Id };
+            self.add_use(LinkKind::Refers, Target::Name { text: text.to_owned(), naming, via: String::new() }, node);
+        }
     }
 
     fn add_use(&mut self, kind: LinkKind, target: Target, node: NodeId) {

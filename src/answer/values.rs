@@ -1,0 +1,151 @@
+//! What the full view shows of a record that is values, not text: each with its meaning and where it leads.
+
+use serde::Serialize;
+
+use crate::link::{Linker, Node, Usage};
+use crate::phrase::one_line;
+use crate::record::{Certainty, Kind};
+
+const MOST_USERS: usize = 8;
+const MOST_TARGETS: usize = 8;
+const PREVIEW_ROWS: usize = 5;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Values {
+    pub values: Vec<Shown>,
+    pub users: Vec<Neighbour>,
+    pub user_count: usize,
+    /// Of a table: its first rows.
+    pub preview: Vec<Neighbour>,
+    pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Shown {
+    name: String,
+    /// Of a table's column: its type. Of a row's: nothing.
+    detail: String,
+    description: String,
+    value: String,
+    targets: Vec<Neighbour>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Neighbour {
+    label: String,
+    title: String,
+    place: String,
+    is_inferred: bool,
+}
+
+pub fn of(node: &Node, linker: &Linker<'_>) -> Option<Values> {
+    let mut values = Values::default();
+    match node.kind {
+        Kind::Row | Kind::Entry => values.add_own(node, linker),
+        Kind::Table => {
+            linker.columns(node).iter().for_each(|column| values.add_column(column, linker));
+            let row = |row: Node| Neighbour { place: row.summary.clone(), ..neighbour(&row, false) };
+            values.preview = linker.rows(node).take(PREVIEW_ROWS).map(row).collect();
+        }
+        Kind::Column => {
+            values.add_column(node, linker);
+            let table = linker.graph.parent(node)?;
+            let cell = |row: Node| {
+                Some(Neighbour {
+                    place: one_line(&row.fields.get(&node.name)?.to_string(), 200),
+                    ..neighbour(&row, false)
+                })
+            };
+            values.preview = linker.rows(&table).filter_map(cell).take(PREVIEW_ROWS).collect();
+        }
+        _ => return None,
+    }
+    if node.kind == Kind::Row {
+        let users = linker.used_by(node).certain;
+        values.user_count = users.len();
+        users.iter().take(MOST_USERS).for_each(|usage| values.add_user(usage));
+    }
+    Some(values)
+}
+
+impl Values {
+    fn add_own(&mut self, node: &Node, linker: &Linker<'_>) {
+        let table = linker.graph.parent(node).filter(|table| table.kind == Kind::Table);
+        let columns = table.as_ref().map(|table| linker.columns(table)).unwrap_or_default();
+        let is_in_heading = |name: &str, value: &str| {
+            let is = |field: &str| table.as_ref().and_then(|table| table.fields.text(field)) == Some(name);
+            node.kind == Kind::Row
+                && (is("key") && value == node.name || is("title_column") && node.title.as_deref() == Some(value))
+        };
+        let uses = linker.uses(node).certain;
+        for (name, value) in node.fields.iter() {
+            let value = value.to_string();
+            if let Some(earlier) = self.values.iter_mut().find(|earlier| earlier.name == name) {
+                earlier.value.extend([", ", &value]);
+            } else if !is_in_heading(name, &value) && name != "form" {
+                let links = uses
+                    .iter()
+                    .flat_map(|usage| &usage.links)
+                    .filter(|link| link.via.as_deref() == Some(name))
+                    .take(MOST_TARGETS);
+                let targets = links
+                    .map(|link| {
+                        self.note(
+                            neighbour(&link.target, link.certainty == Certainty::Inferred),
+                            link.reason.as_deref(),
+                        )
+                    })
+                    .collect();
+                let column = columns.iter().find(|column| column.name == name);
+                let description = column
+                    .and_then(|column| column.fields.text("description"))
+                    .filter(|description| !description.eq_ignore_ascii_case(name));
+                let description = one_line(description.unwrap_or_default(), 40);
+                self.values.push(Shown { name: name.to_owned(), detail: String::new(), description, value, targets });
+            }
+        }
+    }
+
+    fn add_column(&mut self, column: &Node, linker: &Linker<'_>) {
+        let reference = linker.reference(column);
+        let tables =
+            reference.iter().flat_map(|reference| reference.tables.iter().map(move |table| (table, reference)));
+        let targets = tables
+            .take(MOST_TARGETS)
+            .map(|(table, reference)| {
+                self.note(neighbour(table, reference.certainty == Certainty::Inferred), reference.reason)
+            })
+            .collect();
+        let text = |field: &str| one_line(column.fields.text(field).unwrap_or_default(), 300);
+        let detail = [text("type"), if column.fields.get("key").is_some() { "(key)".into() } else { String::new() }]
+            .join(" ")
+            .trim()
+            .to_owned();
+        self.values.push(Shown {
+            name: column.name.clone(),
+            detail,
+            description: text("description"),
+            value: text("note"),
+            targets,
+        });
+    }
+
+    fn add_user(&mut self, usage: &Usage) {
+        let link = &usage.links[0];
+        let mut user = self.note(neighbour(&usage.node, link.certainty == Certainty::Inferred), link.reason.as_deref());
+        user.label.extend(link.via.iter().filter(|via| !via.is_empty()).flat_map(|via| [".", via]));
+        self.users.push(user);
+    }
+
+    fn note(&mut self, neighbour: Neighbour, reason: Option<&str>) -> Neighbour {
+        let reason = reason.filter(|reason| !self.reasons.iter().any(|known| known == reason));
+        self.reasons.extend(reason.map(String::from));
+        neighbour
+    }
+}
+
+fn neighbour(node: &Node, is_inferred: bool) -> Neighbour {
+    let label = if node.ordinal() == 0 { node.path.clone() } else { node.label() };
+    let title = node.title.clone().filter(|_| node.kind == Kind::Row).unwrap_or_default();
+    Neighbour { label, title, place: node.place(), is_inferred }
+}

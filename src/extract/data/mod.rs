@@ -1,0 +1,106 @@
+//! Data files. Each syntax is read into one sort of tree, in which a list of like objects becomes a table and
+//! anything else entries.
+
+mod dialogue;
+mod gettext;
+mod ini;
+mod markup;
+mod records;
+mod syntaxes;
+mod table_schema;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use super::builder::Builder;
+use super::lines::Lines;
+use super::{text, xml};
+use crate::config::TableRule;
+use crate::record::Severity;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Syntax {
+    Json,
+    Yaml,
+    Toml,
+    Xml,
+    Ini,
+    Gettext,
+    Yarn,
+    Ink,
+}
+
+impl Syntax {
+    pub fn of(extension: &str, head: &[u8]) -> Option<Syntax> {
+        let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+        let is_json = start.starts_with(b"{") && start[1..].trim_ascii_start().starts_with(b"\"");
+        Some(match extension {
+            "svg" | "html" | "htm" | "xhtml" => return None,
+            _ if start.starts_with(b"<?xml") => Syntax::Xml,
+            "json" | "jsonc" | "json5" | "jsonl" | "ndjson" => Syntax::Json,
+            "yaml" | "yml" => Syntax::Yaml,
+            "toml" => Syntax::Toml,
+            _ if is_json => Syntax::Json,
+            "xml" | "uxml" | "resx" | "xaml" => Syntax::Xml,
+            "ini" | "cfg" | "properties" => Syntax::Ini,
+            "po" | "pot" => Syntax::Gettext,
+            "yarn" => Syntax::Yarn,
+            "ink" => Syntax::Ink,
+            _ => return None,
+        })
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Syntax::Json => "json",
+            Syntax::Yaml => "yaml",
+            Syntax::Toml => "toml",
+            Syntax::Xml => "xml",
+            Syntax::Ini => "ini",
+            Syntax::Gettext => "gettext",
+            Syntax::Yarn => "yarn",
+            Syntax::Ink => "ink",
+        }
+    }
+}
+
+/// Gives the name of the format that the file was read as. One that does not parse is still searchable as text.
+pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Builder) -> &'static str {
+    let lines = Lines::of(source);
+    let parsed = match syntax {
+        _ if source.trim().is_empty() => return syntax.name(),
+        Syntax::Json => syntaxes::json(source, &lines),
+        Syntax::Yaml => syntaxes::yaml(source),
+        Syntax::Toml => syntaxes::toml(source, &lines),
+        Syntax::Xml => match xml::parse(source) {
+            Ok(root) if table_schema::extract(&root, &lines, builder) => return "luban-schema",
+            Ok(root) => Ok(markup::tree(&root, &lines)),
+            Err(error) => Err(tree::Invalid { cause: error.cause, line: lines.at(error.byte) }),
+        },
+        Syntax::Ini => ini::parse(source),
+        Syntax::Gettext => Ok(gettext::parse(source)),
+        Syntax::Yarn | Syntax::Ink => {
+            dialogue::extract(syntax, source, builder);
+            return syntax.name();
+        }
+    };
+    match parsed {
+        Ok(tree) => {
+            records::write(tree, source, rule, builder);
+            syntax.name()
+        }
+        Err(invalid) => {
+            // `.cfg` and its kin are used for any syntax at all, so one that is no INI is no fault.
+            if syntax != Syntax::Ini {
+                let message = format!(
+                    "not valid {}, so it is read as plain text: {}",
+                    syntax.name().to_uppercase(),
+                    invalid.cause
+                );
+                builder.problem(Severity::Warning, "bad-syntax", Some(invalid.line), message);
+            }
+            text::plain(source, builder);
+            "text"
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Word and PDF files, as a tree of sections over the text that a reader would see.
+
+mod pdf;
+#[cfg(test)]
+mod tests;
+mod word;
+
+pub use pdf::extract as pdf;
+pub use word::extract as word;

@@ -1,0 +1,55 @@
+//! A PDF's text, a section for each page.
+
+use lopdf::{Document, LoadOptions};
+
+use crate::extract::builder::{Builder, FILE};
+use crate::extract::{naming_prose, over_limit, package, unreadable};
+use crate::phrase::{counted, first_sentence};
+use crate::record::{Kind, Severity, Unread};
+
+/// Of one unpacked stream.
+const LARGEST_STREAM_BYTES: usize = 64 << 20;
+const MOST_PAGES: usize = 5000;
+
+pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
+    let options = LoadOptions { max_decompressed_size: Some(LARGEST_STREAM_BYTES), ..LoadOptions::default() };
+    let document = Document::load_mem_with_options(bytes, options).map_err(|error| match error.to_string() {
+        cause if cause.contains("password") || cause.contains("crypt") => package::encrypted(),
+        cause => unreadable(format!("it is cut off or damaged ({cause})")),
+    })?;
+    let pages = document.get_pages();
+    match pages.len() {
+        _ if document.is_encrypted() => return Err(package::encrypted()),
+        0 => return Err(unreadable("it has no page that can be found, so it is cut off or damaged")),
+        count if count > MOST_PAGES => {
+            return Err(over_limit(format!("{count} pages are over the limit of {MOST_PAGES}")));
+        }
+        _ => {}
+    }
+    let (mut opening, mut textless) = (String::new(), 0);
+    for number in pages.keys() {
+        let text = document.extract_text_with_limit(&[*number], LARGEST_STREAM_BYTES).unwrap_or_default();
+        let text = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+        if text.is_empty() {
+            textless += 1;
+            continue;
+        }
+        let ordinal = builder.add(FILE, Kind::Section, &format!("Page {number}"));
+        builder.give_text(ordinal, &text);
+        naming_prose::mention(&text, ordinal, builder);
+        let record = builder.record(ordinal);
+        (record.summary, record.at) = (first_sentence(&text), Some(format!("Page {number}")));
+        opening = if opening.is_empty() { record.summary.clone() } else { opening };
+    }
+    if textless > 0 {
+        builder.problem(
+            Severity::Note,
+            "no-text",
+            None,
+            format!("{} gave no text: pictures are not read", counted(textless, "page")),
+        );
+    }
+    builder.file().summary = opening;
+    builder.file().fields.push("pages", pages.len() as i64);
+    Ok(())
+}

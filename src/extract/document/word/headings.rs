@@ -1,0 +1,112 @@
+//! Finds the headings of a document that marks them only by size, weight or numbering.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::body::Paragraph;
+use crate::phrase::split_number;
+
+const LONGEST_HEADING_CHARS: usize = 80;
+
+/// How a heading looks. The more it stands out, the lower this sorts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Look {
+    size: Reverse<u32>,
+    is_plain: bool,
+    /// 1 for `3` and `三、`, 2 for `3.1`; after those, no number, and last a line that ends in a colon.
+    depth: usize,
+}
+
+const UNNUMBERED: usize = 20;
+const BY_COLON: usize = 21;
+
+pub fn settle(paragraphs: &mut [Paragraph]) {
+    // A title alone does not show that styles are used for headings.
+    let styled =
+        |wanted: fn(u8) -> bool| paragraphs.iter().filter(|paragraph| paragraph.level.is_some_and(wanted)).count();
+    if styled(|level| level > 0) > 0 && styled(|_| true) > 1 {
+        return;
+    }
+    let mut chars_by_look: BTreeMap<(u32, bool), usize> = BTreeMap::new();
+    for paragraph in paragraphs.iter().filter(|paragraph| paragraph.size > 0) {
+        *chars_by_look.entry((paragraph.size, paragraph.is_bold)).or_default() += paragraph.text.len();
+    }
+    let body = chars_by_look.into_iter().max_by_key(|(_, chars)| *chars).map_or((20, false), |(look, _)| look);
+    let mut looks: Vec<Option<Look>> = paragraphs.iter().map(|paragraph| look(paragraph, body)).collect();
+    drop_lists(paragraphs, &mut looks, body);
+    if looks.iter().flatten().filter(|look| look.depth != BY_COLON).count() > 2 {
+        looks.iter_mut().for_each(|look| *look = look.filter(|look| look.depth != BY_COLON));
+    }
+    let mut ranks: Vec<Look> = looks.iter().flatten().copied().collect();
+    ranks.sort_unstable();
+    ranks.dedup();
+    let below = paragraphs.iter().filter_map(|paragraph| paragraph.level).max().unwrap_or(0);
+    for (paragraph, look) in paragraphs.iter_mut().zip(looks) {
+        paragraph.level =
+            paragraph.level.or(look.map(|look| below + 1 + ranks.partition_point(|rank| *rank < look).min(20) as u8));
+    }
+}
+
+fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option<Look> {
+    let text = &paragraph.text;
+    let is_short = (1..=LONGEST_HEADING_CHARS).contains(&text.chars().count())
+        && !text.contains('\n')
+        && text.contains(char::is_alphabetic);
+    if paragraph.level.is_some()
+        || paragraph.is_never_heading
+        || !is_short
+        || text.ends_with(['。', ',', '，', ';', '；'])
+    {
+        return None;
+    }
+    let is_larger = paragraph.size > body_size + 1;
+    let is_bolder = paragraph.is_bold
+        && !is_body_bold
+        && paragraph.size >= body_size
+        && paragraph.number != "-"
+        && !text.ends_with('.');
+    let number = if paragraph.number.is_empty() { split_number(text).0 } else { paragraph.number.trim_matches('-') };
+    let depth = match number.split('.').filter(|part| !part.is_empty()).count() {
+        0 => UNNUMBERED,
+        _ if number.contains(['(', '（', ')', '）']) => 3,
+        parts if number.is_ascii() => parts + 1,
+        _ => 1,
+    };
+    let is_brief = text.chars().count() <= 40 && !text.ends_with('.') && !text.contains(['，', '：', ':']);
+    let depth = match depth {
+        _ if is_larger || is_bolder => depth,
+        UNNUMBERED if text.ends_with(['：', ':']) && text.chars().count() <= 16 => BY_COLON,
+        _ if depth != UNNUMBERED && is_brief => depth,
+        _ => return None,
+    };
+    Some(Look {
+        size: Reverse(if is_larger { paragraph.size } else { body_size }),
+        is_plain: !paragraph.is_bold,
+        depth,
+    })
+}
+
+/// Lines of one look in a row are a list, or a typed table of contents whose entries come again as the real headings.
+fn drop_lists(paragraphs: &[Paragraph], looks: &mut [Option<Look>], (body_size, _): (u32, bool)) {
+    let words =
+        |at: usize| split_number(&paragraphs[at].text).1.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let last_places: BTreeMap<String, usize> =
+        (0..looks.len()).filter(|at| looks[*at].is_some()).map(|at| (words(at), at)).collect();
+    let comes_again = |at: usize| at < looks.len() && last_places.get(&words(at)).is_some_and(|last| *last > at + 1);
+    let is_listed = |at: usize| {
+        let Some(look) = looks[at] else { return false };
+        let neighbours = [at.wrapping_sub(1), at + 1];
+        let is_only_numbered = look.size.0 == body_size && look.is_plain && look.depth != BY_COLON;
+        let is_like = |other: &usize| {
+            paragraphs.get(*other).is_some_and(|found| {
+                looks[*other] == Some(look)
+                    || !found.number.is_empty()
+                        && !paragraphs[at].number.is_empty()
+                        && found.indent == paragraphs[at].indent
+            })
+        };
+        is_only_numbered && neighbours.iter().any(is_like) || comes_again(at) && neighbours.into_iter().any(comes_again)
+    };
+    let listed: Vec<usize> = (0..looks.len()).filter(|at| is_listed(*at)).collect();
+    listed.into_iter().for_each(|at| looks[at] = None);
+}

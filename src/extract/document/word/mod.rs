@@ -1,0 +1,77 @@
+//! Word documents. The parts are walked directly, since attributes that we do not need are often malformed.
+
+mod body;
+mod headings;
+mod numbering;
+mod styles;
+
+use crate::extract::builder::Builder;
+use crate::extract::package::Package;
+use crate::extract::text::{Heading, add_sections};
+use crate::extract::unreadable;
+use crate::extract::xml::Element;
+use crate::record::Unread;
+use body::{Body, Paragraph};
+
+/// Adds the sections, and gives the text that they are spans of.
+pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<String, Unread> {
+    let mut package = Package::open(bytes)?;
+    let main = package.main_part();
+    let document = package.tree(&main)?.ok_or_else(|| unreadable("it has no document part"))?;
+    let relations = package.relations(&main);
+    let mut parts = |kinds: &[&str]| -> Result<Vec<Element>, Unread> {
+        let wanted = relations.iter().filter(|relation| kinds.contains(&relation.kind.as_str()));
+        wanted.filter_map(|relation| package.tree(&relation.target).transpose()).collect()
+    };
+    let styles = styles::Styles::read(&parts(&["styles"])?.pop().unwrap_or_default());
+    let numbering = numbering::Numbering::read(&parts(&["numbering"])?.pop().unwrap_or_default());
+    let notes = parts(&["footnotes", "endnotes", "comments"])?;
+    let mut body = Body::new(&styles, numbering, &notes, &relations);
+    let mut paragraphs = body.read(&document);
+    headings::settle(&mut paragraphs);
+
+    let mut margins: Vec<Paragraph> = parts(&["header", "footer"])?.iter().flat_map(|part| body.read(part)).collect();
+    margins.extend(body.unplaced_notes());
+    if !margins.is_empty() {
+        let top = paragraphs.iter().filter_map(|paragraph| paragraph.level).min().unwrap_or(1);
+        paragraphs.push(Paragraph {
+            text: "Headers, footers and notes".into(),
+            level: Some(top),
+            ..Paragraph::default()
+        });
+        let mut seen = std::collections::BTreeSet::new();
+        paragraphs.extend(
+            margins
+                .into_iter()
+                .filter(|margin| seen.insert(margin.text.clone()))
+                .map(|margin| Paragraph { level: None, ..margin }),
+        );
+    }
+    let (text, headings) = lay_out(&paragraphs);
+    add_sections(&text, &headings, builder);
+    builder.forget_lines();
+    Ok(text)
+}
+
+/// The document as Markdown would have it.
+fn lay_out(paragraphs: &[Paragraph]) -> (String, Vec<Heading>) {
+    let (mut text, mut headings) = (String::new(), Vec::new());
+    let top = paragraphs.iter().filter_map(|paragraph| paragraph.level).min().unwrap_or(1);
+    for paragraph in paragraphs {
+        let start_byte = text.len();
+        let line =
+            [paragraph.number.as_str(), if paragraph.number.is_empty() { "" } else { " " }, &paragraph.text].concat();
+        match paragraph.level {
+            Some(level) => {
+                text.extend([&"#".repeat(usize::from(level - top + 1).min(6)), " ", &line, "\n"]);
+                headings.push(Heading { level, title: line, start_byte, body_start_byte: text.len() });
+            }
+            None => text.extend([&"  ".repeat(paragraph.indent), &line, "\n"]),
+        }
+        paragraph.asides.iter().for_each(|aside| text.extend([aside.as_str(), "\n"]));
+    }
+    if headings.is_empty() && !text.is_empty() {
+        headings.push(Heading { level: 1, title: "Text".into(), start_byte: 0, body_start_byte: 0 });
+    }
+    (text, headings)
+}

@@ -1,0 +1,83 @@
+//! Tells how to read a file from its name and first bytes. Content overrules the extension.
+
+use super::code::{Language, Languages};
+use super::data::Syntax;
+use super::package::{COMPOUND_MAGIC, ZIP_MAGIC};
+use super::{MEGABYTE, over_limit, sniff, unreadable};
+use crate::decode;
+use crate::record::{Unread, UnreadCause, path};
+
+const WORKBOOKS: [&str; 8] = ["xlsx", "xlsm", "xlsb", "xls", "xltx", "xltm", "ods", "et"];
+const DOCUMENTS: [&str; 6] = ["docx", "docm", "dotx", "doc", "odt", "wps"];
+
+#[derive(Clone)]
+pub enum Format<'a> {
+    Text(TextFormat<'a>),
+    /// A workbook or a Word document; only the whole file tells which.
+    Office,
+    Pdf,
+    Unread(Unread),
+}
+
+#[derive(Clone)]
+pub enum TextFormat<'a> {
+    Code(&'a Language),
+    Data(Syntax),
+    Delimited,
+    /// Plain text, unless it turns out to be a table with tabs.
+    MaybeTabbed,
+    Markdown,
+    Plain,
+}
+
+pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages) -> Format<'a> {
+    let extension = path::extension(file).to_ascii_lowercase();
+    let extension = extension.as_str();
+    let is_office = WORKBOOKS.contains(&extension) || DOCUMENTS.contains(&extension);
+    let may_be_misnamed = is_office || ["csv", "tsv", "txt", "pdf", "xml", "md", ""].contains(&extension);
+    let has = |marker: &str| memchr::memmem::find(head, marker.as_bytes()).is_some();
+    let is_package = head.starts_with(ZIP_MAGIC)
+        && (may_be_misnamed || extension != "pptx" && (has("xl/work") || has("word/document")));
+    let (format, limit_megabytes) = match () {
+        () if sniff::is_lfs_pointer(head) => {
+            return Format::Unread(Unread::new(UnreadCause::LfsPointer, "a Git LFS pointer; run `git lfs pull`"));
+        }
+        () if is_package || head.starts_with(COMPOUND_MAGIC) && may_be_misnamed => (Format::Office, 512),
+        () if head.starts_with(b"%PDF-") && extension != "ai" => (Format::Pdf, 256),
+        () if is_office && size == 0 => return Format::Unread(unreadable("it is empty, so its saving was cut off")),
+        () if head.starts_with(b"{\\rtf") && is_office => {
+            return Format::Unread(Unread::unsupported(
+                "an RTF file; open it in Word or LibreOffice and save it as .docx",
+            ));
+        }
+        () if decode::is_text(head) => text_format(extension, head, languages),
+        () if is_office || ["pdf", "csv", "tsv"].contains(&extension) => {
+            return Format::Unread(unreadable(format!(
+                "its contents are no {extension}: it is damaged, or encrypted by another program"
+            )));
+        }
+        () => return Format::Unread(Unread::new(UnreadCause::Binary, "binary")),
+    };
+    if size > limit_megabytes * MEGABYTE {
+        return Format::Unread(over_limit(format!(
+            "{} MB is over the limit of {limit_megabytes} MB",
+            size.div_ceil(MEGABYTE)
+        )));
+    }
+    format
+}
+
+/// With its limit in megabytes.
+fn text_format<'a>(extension: &str, head: &[u8], languages: &'a Languages) -> (Format<'a>, u64) {
+    let is_markup = head.trim_ascii_start().starts_with(b"<");
+    let (format, limit_megabytes) = match extension {
+        _ if let Some(language) = languages.for_file(extension, head) => (TextFormat::Code(language), 16),
+        "md" | "markdown" | "mdx" => (TextFormat::Markdown, 32),
+        _ if let Some(syntax) = Syntax::of(extension, head) => (TextFormat::Data(syntax), 64),
+        "csv" | "tsv" | "tab" | "psv" => (TextFormat::Delimited, 256),
+        _ if WORKBOOKS.contains(&extension) && !is_markup => (TextFormat::Delimited, 256),
+        "txt" | "dat" | "bytes" | "tbl" => (TextFormat::MaybeTabbed, 128),
+        _ => (TextFormat::Plain, 32),
+    };
+    (Format::Text(format), limit_megabytes)
+}

@@ -1,0 +1,103 @@
+//! Dates as people write them, to ISO 8601.
+
+use crate::config::DateOrder;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// A date's ISO form under each order. They differ only for one such as `03/04/2025`.
+pub struct Readings {
+    pub day_first: Option<String>,
+    pub month_first: Option<String>,
+}
+
+impl Readings {
+    pub fn under(self, order: Option<DateOrder>) -> Option<String> {
+        match order {
+            Some(DateOrder::DayFirst) => self.day_first,
+            Some(DateOrder::MonthFirst) => self.month_first,
+            None => self.day_first.filter(|date| Some(date) == self.month_first.as_ref()),
+        }
+    }
+}
+
+pub fn read(text: &str) -> Option<Readings> {
+    if !(6..=40).contains(&text.len()) || !text.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let (date, time) = split_time(text)?;
+    let both = |year: &str, month: u32, day: u32| {
+        iso(year, month, day, &time).map(|date| Readings { day_first: Some(date.clone()), month_first: Some(date) })
+    };
+    let parts: Vec<&str> =
+        date.split(['-', '/', '.', ' ', ',', '年', '月', '日']).filter(|part| !part.is_empty()).collect();
+    let [a, b, c] = parts[..] else { return None };
+    let number = |part: &str| {
+        part.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse::<u32>().ok().filter(|_| part.len() <= 4)
+    };
+    let month = |part: &str| {
+        MONTHS
+            .iter()
+            .position(|name| part.len() >= 3 && name.starts_with(&part.to_lowercase()))
+            .map(|index| index as u32 + 1)
+    };
+    match (number(a), number(b), number(c)) {
+        (Some(day), None, Some(_)) => both(c, month(b)?, day),
+        (None, Some(day), Some(_)) => both(c, month(a)?, day),
+        // With commas or spaces alone it is a list, and `1.2.10` is a version.
+        _ if date.contains(',') || !date.contains(['-', '/', '.', '年']) => None,
+        (Some(_), Some(month), Some(day)) if a.len() == 4 => both(a, month, day),
+        (Some(day), Some(month), Some(_)) if date.contains('.') => both(c, month, day).filter(|_| c.len() == 4),
+        (Some(first), Some(second), Some(_)) if c.len() == 4 || date.contains('/') && c.len() == 2 => {
+            let readings =
+                Readings { day_first: iso(c, second, first, &time), month_first: iso(c, first, second, &time) };
+            (readings.day_first.is_some() || readings.month_first.is_some()).then_some(readings)
+        }
+        _ => None,
+    }
+}
+
+/// The date, and the time as it follows an ISO date. Midnight is left out, as a workbook cannot tell it from no time.
+fn split_time(text: &str) -> Option<(&str, String)> {
+    let Some(colon) = text.find(':') else { return Some((text, String::new())) };
+    let (date, _) = text[..colon].rsplit_once([' ', 'T'])?;
+    let clock = text[date.len() + 1..].to_lowercase();
+    let (digits, half) = clock
+        .strip_suffix("am")
+        .map(|rest| (rest, Some(0)))
+        .or(clock.strip_suffix("pm").map(|rest| (rest, Some(12))))
+        .unwrap_or((&clock, None));
+    let numbers: Vec<u32> =
+        digits.trim().split(':').map(|part| part.parse().ok().filter(|number| *number < 60)).collect::<Option<_>>()?;
+    let (hour, minute, second) = (
+        half.map_or(numbers[0], |half| numbers[0] % 12 + half),
+        *numbers.get(1)?,
+        numbers.get(2).copied().unwrap_or(0),
+    );
+    let time = if hour + minute + second == 0 { String::new() } else { format!("T{hour:02}:{minute:02}:{second:02}") };
+    (hour < 24 && numbers.len() <= 3).then_some((date, time))
+}
+
+fn iso(year: &str, month: u32, day: u32, time: &str) -> Option<String> {
+    let year = match (year.len(), year.parse::<u32>().ok()?) {
+        // Excel's own rule for two digits.
+        (2, short) => short + if short < 30 { 2000 } else { 1900 },
+        (4, year @ 1900..=2200) => year,
+        _ => return None,
+    };
+    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    let days = [31, 28 + u32::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    (1..=*days.get(month.checked_sub(1)? as usize)?).contains(&day).then(|| format!("{year}-{month:02}-{day:02}{time}"))
+}

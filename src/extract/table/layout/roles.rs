@@ -1,0 +1,132 @@
+//! Tells the rows of a header apart, in whatever order they stand.
+
+use super::shape::{are_flags, are_types, is_datum, is_identifier, share};
+use crate::extract::table::grid::{Row, Sheet};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Title,
+    /// Several such rows are the levels of a nested header.
+    Names,
+    Types,
+    Descriptions,
+    Flags,
+}
+
+impl Role {
+    pub fn word(self) -> &'static str {
+        match self {
+            Role::Title => "title",
+            Role::Names => "names",
+            Role::Types => "types",
+            Role::Descriptions => "descriptions",
+            Role::Flags => "flags",
+        }
+    }
+}
+
+/// What a marker column's cell says that its row is.
+pub fn of_label(label: &str) -> Option<Role> {
+    let mut words = label.split(['#', '=']).map(|word| word.trim().to_lowercase());
+    words.find_map(|word| match word.as_str() {
+        "var" | "+" | "field" | "fields" | "字段" | "字段名" | "变量名" => Some(Role::Names),
+        "type" | "types" | "类型" | "字段类型" | "数据类型" => Some(Role::Types),
+        "comment" | "desc" | "description" | "描述" | "注释" | "说明" => Some(Role::Descriptions),
+        "group" | "flag" | "flags" | "export" | "rule" | "ref" | "check" | "default" | "导出" => Some(Role::Flags),
+        _ => None,
+    })
+}
+
+pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Role> {
+    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    let mut roles: Vec<Option<Role>> =
+        labels[..rows.len()].iter().map(|label| label.as_deref().and_then(of_label)).collect();
+    // After `##`, the first row names the columns unless it says otherwise.
+    if let (Some(first @ None), Some(Some(label))) = (roles.first_mut(), labels.first())
+        && label.starts_with("##")
+    {
+        *first = Some(Role::Names);
+    }
+    let open = |roles: &[Option<Role>]| (0..rows.len()).filter(|at| roles[*at].is_none()).collect::<Vec<_>>();
+    let may_be_spared = |roles: &[Option<Role>]| roles.contains(&Some(Role::Names)) || open(roles).len() > 1;
+    if !roles.contains(&Some(Role::Types)) && may_be_spared(&roles) {
+        open(&roles)
+            .into_iter()
+            .find(|at| are_types(rows[*at].texts()))
+            .into_iter()
+            .for_each(|at| roles[at] = Some(Role::Types));
+    }
+    if !roles.contains(&Some(Role::Names)) {
+        let is_wide = |at: &usize| rows[*at].cells.len() * 2 >= width && (rows[*at].cells.len() > 1 || width <= 2);
+        let naming = |at: &usize| {
+            let row = &rows[*at];
+            let is_flags = are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value));
+            (
+                !is_flags,
+                (share(row.texts(), is_identifier) * 3.0).round() as u32,
+                row.cells.len() * 4 / width.max(1) >= 3 || row.cells.len() + 1 >= width,
+                std::cmp::Reverse(*at),
+            )
+        };
+        let under_title = |at: &usize| {
+            rows[*at].cells.len() > 1
+                || !rows[at + 1..].iter().any(|row| {
+                    row.cells.len() > 1 && !are_types(row.texts()) && row.texts().all(|text| is_identifier(&text))
+                })
+        };
+        let candidates = open(&roles).into_iter().filter(is_wide).filter(under_title);
+        if let Some(names) = candidates.max_by_key(naming) {
+            roles[names] = Some(Role::Names);
+            nest(rows, names, &mut roles, sheet);
+        }
+    }
+    let first_names = roles.iter().position(|role| *role == Some(Role::Names)).unwrap_or(rows.len());
+    let rest = |(at, row): (usize, &Row)| match roles[at] {
+        Some(role) => role,
+        None if at < first_names
+            && (row.cells.len() <= 1
+                || row.cells.len() * 3 <= width
+                || row.cells.len() == 2 && row.texts().skip(1).all(|text| are_flags([text].iter()))) =>
+        {
+            Role::Title
+        }
+        None if are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value)) => Role::Flags,
+        None => Role::Descriptions,
+    };
+    rows.iter().enumerate().map(rest).collect()
+}
+
+/// Takes the rows next to the names for further levels of them, where a cell of one spans several of the other.
+fn nest(rows: &[Row], names: usize, roles: &mut [Option<Role>], sheet: &Sheet) {
+    let spans = |upper: &Row, lower: &Row| {
+        let merged = sheet
+            .merges
+            .iter()
+            .filter(|merge| *merge.rows.end() + 1 == lower.index && merge.rows.contains(&upper.index));
+        let mut groups =
+            merged.filter(|merge| lower.cells.iter().filter(|(column, _)| merge.columns.contains(column)).count() > 1);
+        // In a text file a group shows only as names that the other row lacks, on both sides.
+        let lacks = |one: &Row, other: &Row| one.cells.iter().any(|(column, _)| other.get(*column).is_none());
+        let is_same_script = upper.texts().all(|text| text.is_ascii()) == lower.texts().all(|text| text.is_ascii());
+        upper.cells.len() > 1
+            && (groups.next().is_some()
+                || sheet.merges.is_empty()
+                    && is_same_script
+                    && lacks(upper, lower)
+                    && lacks(lower, upper)
+                    && !are_flags(lower.texts())
+                    && !are_flags(upper.texts()))
+    };
+    for upper in (0..names).rev() {
+        if roles[upper].is_some() || !spans(&rows[upper], &rows[upper + 1]) {
+            break;
+        }
+        roles[upper] = Some(Role::Names);
+    }
+    for lower in names + 1..rows.len() {
+        if roles[lower].is_some() || !spans(&rows[lower - 1], &rows[lower]) {
+            break;
+        }
+        roles[lower] = Some(Role::Names);
+    }
+}

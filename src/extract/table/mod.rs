@@ -1,0 +1,75 @@
+//! Workbooks and delimited text, as tables, columns and rows.
+//!
+//! `read` gives sheets of cells, `layout` finds the tables on a sheet by their shape, `typing` gives text its value,
+//! and `records` writes the result down. Data files enter at the last step.
+
+mod dates;
+mod declared;
+mod grid;
+mod key;
+mod layout;
+mod model;
+mod numbers;
+mod read;
+mod records;
+#[cfg(test)]
+mod tests;
+mod typing;
+
+use super::builder::{Builder, FILE};
+use super::package::Contents;
+use crate::config::TableRule;
+use crate::naming::is_default_sheet_name;
+use crate::phrase::some_of;
+use crate::record::{Unread, path};
+use grid::Sheet;
+use layout::Found;
+
+pub use declared::reference_in;
+pub use model::{Column, Table, TableRow};
+pub use read::is_tab_separated;
+pub use records::add_table;
+
+/// `rules` are those of `percept.toml` that name this file.
+pub fn workbook(bytes: &[u8], contents: Contents, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
+    add_sheets(read::workbook(bytes, contents)?, rules, builder);
+    Ok(())
+}
+
+pub fn delimited(text: &str, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
+    let sheet = read::delimited(text, builder)?;
+    add_sheets(vec![sheet], rules, builder);
+    Ok(())
+}
+
+fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builder) {
+    sheets.retain(|sheet| !sheet.rows.is_empty() || !sheet.notes.is_empty());
+    let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
+    let mut descriptions = Vec::new();
+    for sheet in sheets {
+        let default_rule = TableRule::default();
+        let rule = rules
+            .iter()
+            .rfind(|rule| rule.sheet.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&sheet.name)))
+            .copied()
+            .unwrap_or(&default_rule);
+        let (name, dialect) = (sheet.name.clone(), sheet.dialect);
+        for found in layout::find(sheet, rule) {
+            let ordinal = match found {
+                Found::Table(mut table) => {
+                    typing::settle(&mut table, dialect, rule, builder);
+                    add_table(*table, FILE, rule, builder)
+                }
+                Found::Prose { at, text } => records::add_prose(&name, at, &text, builder),
+            };
+            descriptions.push(builder.record(ordinal).summary.clone());
+        }
+    }
+    let is_unnamed = names.iter().all(|name| is_default_sheet_name(name) || name == path::stem(builder.path()));
+    builder.file().summary = match descriptions.as_slice() {
+        [] => "No cell has a value".into(),
+        [only] => only.clone(),
+        [first, ..] if is_unnamed => first.clone(),
+        _ => format!("Sheets: {}", some_of(&names, 12)),
+    };
+}

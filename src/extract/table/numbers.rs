@@ -1,0 +1,89 @@
+//! Numbers as people write them.
+
+use crate::record::Value;
+
+/// Follows a formula that has no cached value.
+pub const UNCALCULATED: &str = " (uncalculated)";
+
+/// Which sign stands before the fraction. The other one, spaces and apostrophes may group thousands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+/// What one cell tells about its file's way with numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evidence {
+    /// The same either way.
+    Plain,
+    Only(DecimalMark),
+    /// `1,234` or `1.234`: a number either way, but not the same one.
+    Ambiguous(DecimalMark),
+}
+
+pub fn evidence(text: &str) -> Option<Evidence> {
+    if !text.ends_with(|c: char| c.is_ascii_digit() || c == '%') {
+        return None;
+    }
+    match (parse(text, DecimalMark::Point), parse(text, DecimalMark::Comma)) {
+        (Some(a), Some(b)) if a == b => Some(Evidence::Plain),
+        (Some(_), Some(_)) => {
+            Some(Evidence::Ambiguous(if text.contains('.') { DecimalMark::Point } else { DecimalMark::Comma }))
+        }
+        (Some(_), None) => Some(Evidence::Only(DecimalMark::Point)),
+        (None, Some(_)) => Some(Evidence::Only(DecimalMark::Comma)),
+        (None, None) => None,
+    }
+}
+
+pub fn is_numeric(value: &Value) -> bool {
+    matches!(value, Value::Int(_) | Value::Float(_))
+        || value
+            .as_text()
+            .is_some_and(|text| text.bytes().all(|byte| byte.is_ascii_digit()) || evidence(text).is_some())
+}
+
+/// `None` for what is no number, and for one whose digits would not survive: `007`, or twenty digits.
+pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
+    if let Some(percent) = text.strip_suffix('%') {
+        let number = match parse(percent.trim_end(), mark)? {
+            Value::Int(number) => number.to_string(),
+            other => other.to_string(),
+        };
+        return format!("{number}e-2").parse().ok().map(whole_if_possible);
+    }
+    let (decimal, grouping) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
+    let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
+    let (mantissa, exponent) = unsigned
+        .split_once(['e', 'E'])
+        .filter(|(_, exponent)| exponent.starts_with(['+', '-']))
+        .unwrap_or((unsigned, "0"));
+    let (whole, fraction) =
+        mantissa.split_once(decimal).map_or((mantissa, None), |(whole, fraction)| (whole, Some(fraction)));
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let groups: Vec<&str> = whole.split([grouping, ' ', '\u{A0}', '\u{202F}', '\'', '’']).collect();
+    let is_grouped = (1..=3).contains(&groups[0].len())
+        && !whole.starts_with('0')
+        && groups[1..].iter().all(|group| group.len() == 3);
+    let is_valid = groups.iter().all(|group| is_digits(group))
+        && (groups.len() == 1 || is_grouped)
+        && fraction.map_or(!whole.is_empty(), |part| !part.is_empty() && is_digits(part));
+    if !is_valid || whole.len() > 1 && whole.starts_with('0') {
+        return None;
+    }
+    let digits = format!("{}{}", if text.starts_with(['-', '−']) { "-" } else { "" }, groups.concat());
+    match (fraction, exponent) {
+        (None, "0") => digits.parse().ok().map(Value::Int),
+        _ => format!("{digits}.{}e{exponent}", fraction.unwrap_or("0"))
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+            .map(whole_if_possible),
+    }
+}
+
+/// `3.0` is the same cell as `3`, and a workbook could not tell them apart.
+fn whole_if_possible(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 1e15 { Value::Int(number as i64) } else { Value::Float(number) }
+}

@@ -1,0 +1,18 @@
+//! Files to sheets of cells.
+
+mod delimited;
+mod notes;
+mod workbook;
+
+pub use delimited::{delimited, is_tab_separated};
+pub use workbook::workbook;
+
+use crate::extract::over_limit;
+use crate::record::Unread;
+
+/// Of non-empty cells in one file.
+const MOST_CELLS: usize = 8_000_000;
+
+fn too_many_cells() -> Unread {
+    over_limit(format!("it has over the limit of {} million cells", MOST_CELLS / 1_000_000))
+}

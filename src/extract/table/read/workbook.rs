@@ -1,0 +1,158 @@
+//! Workbooks, through calamine. Cells are streamed where the format allows: a sheet's bounding box may be huge.
+
+use std::fmt::Display;
+use std::io::Cursor;
+
+use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Ods, Reader, SheetType, Xls, XlsOptions, Xlsb, Xlsx};
+
+use super::{MOST_CELLS, notes, too_many_cells};
+use crate::extract::package::{self, Contents};
+use crate::extract::table::grid::{Merge, Sheet};
+use crate::extract::table::numbers::UNCALCULATED;
+use crate::extract::unreadable;
+use crate::record::{Unread, Value};
+
+type Bytes<'a> = Cursor<&'a [u8]>;
+
+#[derive(Default)]
+struct Collector {
+    sheets: Vec<Sheet>,
+    cells: usize,
+}
+
+pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> {
+    let (source, mut collector) = (Cursor::new(bytes), Collector::default());
+    match contents {
+        Contents::Xlsb => collector.xlsb(Xlsb::new(source).map_err(failed)?)?,
+        Contents::Ods => collector.whole(&mut Ods::new(source).map_err(failed)?, |_, _| Vec::new())?,
+        Contents::Xls => {
+            let mut options = XlsOptions::default();
+            options.max_cells = MOST_CELLS;
+            let mut book = Xls::new_with_options(source, options).map_err(failed)?;
+            collector.whole(&mut book, |book, name| book.merge_cells_by_sheet_name(name).unwrap_or_default())?;
+        }
+        _ => {
+            collector.xlsx(Xlsx::new(source).map_err(failed)?)?;
+            notes::add(bytes, &mut collector.sheets)?;
+        }
+    }
+    collector.sheets.iter_mut().for_each(Sheet::sort);
+    Ok(collector.sheets)
+}
+
+fn failed(error: impl Display) -> Unread {
+    let cause = error.to_string();
+    if cause.contains("password") {
+        package::encrypted()
+    } else {
+        unreadable(format!("it is cut off or damaged ({cause})"))
+    }
+}
+
+fn worksheet_names<'a>(book: &impl Reader<Bytes<'a>>) -> Vec<String> {
+    book.sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+        .map(|sheet| sheet.name.clone())
+        .collect()
+}
+
+impl Collector {
+    fn xlsx(&mut self, mut book: Xlsx<Bytes<'_>>) -> Result<(), Unread> {
+        for name in worksheet_names(&book) {
+            self.begin(&name, book.merge_cells_by_sheet_name(&name).map_err(failed)?);
+            let mut cells = book.worksheet_cells_reader(&name).map_err(failed)?;
+            while let Some(cell) = cells.next_cell_with_formula().map_err(failed)? {
+                let value = match (cell.value, cell.formula) {
+                    (DataRef::Empty, Some(formula)) => Some(format!("={formula}{UNCALCULATED}").into()),
+                    (value, _) => value_of(value.into()),
+                };
+                self.push(cell.pos, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn xlsb(&mut self, mut book: Xlsb<Bytes<'_>>) -> Result<(), Unread> {
+        for name in worksheet_names(&book) {
+            self.begin(&name, Vec::new());
+            let mut cells = book.worksheet_cells_reader(&name).map_err(failed)?;
+            while let Some(cell) = cells.next_cell().map_err(failed)? {
+                self.push(cell.get_position(), value_of(cell.get_value().clone().into()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For the formats that calamine loads at once.
+    fn whole<'a, R: Reader<Bytes<'a>, Error: Display>>(
+        &mut self,
+        book: &mut R,
+        merges: fn(&R, &str) -> Vec<Dimensions>,
+    ) -> Result<(), Unread> {
+        for name in worksheet_names(book) {
+            self.begin(&name, merges(book, &name));
+            let range = book.worksheet_range(&name).map_err(failed)?;
+            let (top, left) = range.start().unwrap_or_default();
+            range.used_cells().try_for_each(|(row, column, data)| {
+                self.push((top + row as u32, left + column as u32), value_of(data.clone()))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, name: &str, merges: Vec<Dimensions>) {
+        let merges = merges
+            .iter()
+            .map(|merge| Merge { rows: merge.start.0..=merge.end.0, columns: merge.start.1..=merge.end.1 });
+        self.sheets.push(Sheet { name: name.to_owned(), merges: merges.collect(), ..Sheet::default() });
+    }
+
+    fn push(&mut self, (row, column): (u32, u32), value: Option<Value>) -> Result<(), Unread> {
+        if let Some((sheet, value)) = self.sheets.last_mut().zip(value) {
+            sheet.push(row, column, value);
+            self.cells += 1;
+        }
+        if self.cells > MOST_CELLS { Err(too_many_cells()) } else { Ok(()) }
+    }
+}
+
+fn value_of(data: Data) -> Option<Value> {
+    Some(match data {
+        Data::Empty => return None,
+        Data::Int(number) => Value::Int(number),
+        // Every number is stored as a float, and an id must not become one.
+        Data::Float(number) if number.fract() == 0.0 && number.abs() < 9e18 => Value::Int(number as i64),
+        // Excel shows 15 digits, and what lies beyond is the noise of its arithmetic.
+        Data::Float(number) if (number * 1e4).round() / 1e4 == number => Value::Float(number),
+        Data::Float(number) => Value::Float(format!("{number:.14e}").parse().unwrap_or(number)),
+        Data::Bool(flag) => Value::Bool(flag),
+        Data::DateTime(time) => iso(time).into(),
+        Data::DateTimeIso(text) => text.trim_end_matches("T00:00:00").into(),
+        Data::DurationIso(text) => text.into(),
+        Data::Error(error) => error.to_string().into(),
+        // WPS keeps a picture in a cell as a call of this function.
+        Data::String(text) if text.starts_with('=') && text.contains("DISPIMG(") => "[image]".into(),
+        Data::String(text) if text.trim().len() == text.len() => Some(text).filter(|text| !text.is_empty())?.into(),
+        Data::String(text) => Some(text.trim()).filter(|text| !text.is_empty())?.into(),
+    })
+}
+
+fn iso(time: ExcelDateTime) -> String {
+    if time.is_duration() || (0.0..1.0).contains(&time.as_f64()) {
+        let seconds = (time.as_f64() * 86_400.0).round() as i64;
+        return format!(
+            "{}{:02}:{:02}:{:02}",
+            if seconds < 0 { "-" } else { "" },
+            seconds.abs() / 3600,
+            seconds.abs() / 60 % 60,
+            seconds.abs() % 60
+        );
+    }
+    match time.to_ymd_hms_milli() {
+        (year, month, day, 0, 0, 0, _) => format!("{year:04}-{month:02}-{day:02}"),
+        (year, month, day, hour, minute, second, _) => {
+            format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
+        }
+    }
+}

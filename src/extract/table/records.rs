@@ -1,0 +1,286 @@
+//! Writes a table down as records: itself, then its columns, then its rows.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::declared::reference_in;
+use super::key::{KeyColumn, key_column, title_column};
+use super::model::{Column, Table, TableRow, cell_name};
+use crate::config::TableRule;
+use crate::extract::builder::{Builder, FILE};
+use crate::extract::naming_cells;
+use crate::naming::{self, is_default_sheet_name};
+use crate::phrase::{counted, first_sentence, one_line, some_of};
+use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Severity, Target, Value, path};
+
+const MOST_DUPLICATES: usize = 50;
+
+struct Writer<'a> {
+    ordinal: Ordinal,
+    /// What a handle calls the table.
+    handle: String,
+    columns: &'a [Column],
+    names: Vec<Arc<str>>,
+    /// By column: whether its name says that its cells name files or classes.
+    names_files: Vec<bool>,
+    key: Option<KeyColumn>,
+    title: Option<usize>,
+    checks_keys: bool,
+    /// By key and tag: where it was first seen.
+    seen: FxHashMap<(String, Option<String>), String>,
+    duplicates: usize,
+}
+
+pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &mut Builder) -> Ordinal {
+    let stem = path::stem(builder.path()).to_owned();
+    let handle = if is_default_sheet_name(&table.name) { stem.clone() } else { table.name.clone() };
+    let mut aliases = vec![handle.as_str(), &table.name, &stem];
+    aliases.extend(table.title.as_deref().filter(|title| title.len() <= 40));
+    let subjects: Vec<String> = aliases
+        .iter()
+        .filter(|alias| !is_default_sheet_name(alias))
+        .map(|alias| naming::table_subject(alias))
+        .collect();
+    let ordinal = builder.add(parent, Kind::Table, &table.name);
+    builder.answer(Key::name(&handle), ordinal);
+    aliases.iter().for_each(|alias| builder.answer(Key::table(&naming::table_subject(alias)), ordinal));
+    // Luban keeps its schema in tables too.
+    if ["input", "parent"].iter().any(|name| table.columns.iter().any(|column| column.name == *name))
+        && table.columns.iter().any(|column| column.name == "full_name")
+    {
+        builder.answer(Key::table_schema(), ordinal);
+    }
+
+    let key = key_column(&table, &subjects, rule);
+    let title = title_column(&table, key.map(|key| key.index), &subjects, rule);
+    let rows =
+        join_continuations(std::mem::take(&mut table.rows), &table.columns, key.filter(|_| !table.is_from_data), title);
+    describe(&table, ordinal, &rows, key, title, builder);
+    add_columns(&table.columns, ordinal, key, rule, builder);
+    let mut writer = Writer {
+        ordinal,
+        handle,
+        columns: &table.columns,
+        names: table.columns.iter().map(|column| column.name.as_str().into()).collect(),
+        names_files: table
+            .columns
+            .iter()
+            .map(|column| naming_cells::names_files(&column.name) || naming_cells::names_files(&column.description))
+            .collect(),
+        key,
+        title,
+        checks_keys: key.is_some_and(|key| {
+            let column = &table.columns[key.index];
+            // Ids that mostly repeat are half of a key. In a data file, only an id that hardly does is one.
+            key.is_declared
+                || naming::is_bare_id(&column.name) == table.is_from_data && is_nearly_unique(&rows, key.index)
+        }),
+        seen: FxHashMap::default(),
+        duplicates: 0,
+    };
+    rows.into_iter().for_each(|row| writer.add_row(row, builder));
+    ordinal
+}
+
+/// A sheet, or a part of one, that is no table.
+pub fn add_prose(name: &str, at: String, text: &str, builder: &mut Builder) -> Ordinal {
+    let ordinal = builder.add(FILE, Kind::Section, name);
+    builder.give_text(ordinal, text);
+    crate::extract::naming_prose::mention(text, ordinal, builder);
+    let record = builder.record(ordinal);
+    record.summary =
+        first_sentence(text.lines().next().and_then(|line| line.split_once(": ")).map_or(text, |(_, cells)| cells));
+    record.fields.push("layout", "prose");
+    record.at = Some(at);
+    ordinal
+}
+
+/// A row with no key and no name goes on with the one above, as a list's further items do.
+fn join_continuations(
+    rows: Vec<TableRow>,
+    columns: &[Column],
+    key: Option<KeyColumn>,
+    title: Option<usize>,
+) -> Vec<TableRow> {
+    let Some(KeyColumn { index: key, .. }) = key else { return rows };
+    let mut joined: Vec<TableRow> = Vec::with_capacity(rows.len());
+    let mut last_live: Option<usize> = None;
+    for row in rows {
+        let is_nameless =
+            row.get(key).is_none() && title.is_none_or(|title| row.get(title).is_none()) && !row.is_commented_out;
+        let is_before_key = row
+            .cells
+            .first()
+            .is_some_and(|(column, _)| (*column as usize) < key && !columns[*column as usize].is_unnamed);
+        match last_live.filter(|_| is_nameless && !is_before_key) {
+            Some(above) => {
+                joined[above].cells.extend(row.cells);
+                joined[above].notes.extend(row.notes);
+                joined[above].tag =
+                    joined[above].tag.take().into_iter().chain(row.tag).reduce(|all, more| format!("{all} {more}"));
+            }
+            None => {
+                last_live = if row.is_commented_out {
+                    last_live.filter(|_| row.get(key).is_none())
+                } else {
+                    Some(joined.len())
+                };
+                joined.push(row);
+            }
+        }
+    }
+    joined
+}
+
+fn is_nearly_unique(rows: &[TableRow], column: usize) -> bool {
+    let keys: FxHashSet<String> = rows.iter().filter_map(|row| row.get(column)).map(Value::to_string).collect();
+    (keys.len() + 1).max(keys.len() * 10 / 9) >= rows.len()
+}
+
+fn describe(
+    table: &Table,
+    ordinal: Ordinal,
+    rows: &[TableRow],
+    key: Option<KeyColumn>,
+    title: Option<usize>,
+    builder: &mut Builder,
+) {
+    let mut seen = FxHashSet::default();
+    let names: Vec<&str> =
+        table.columns.iter().map(|column| column.name.as_str()).filter(|name| seen.insert(*name)).collect();
+    let count = rows.iter().filter(|row| !row.is_commented_out).count();
+    let record = builder.record(ordinal);
+    record.summary = one_line(&format!("{} of {}", counted(count, "row"), some_of(&names, 10)), 200);
+    (record.at, record.line) = (table.at.clone(), table.line);
+    record.title = table.title.as_deref().map(|title| one_line(title, 100));
+    record.fields.push("rows", count as i64);
+    record.fields.push_filled("key", key.map_or("", |key| &table.columns[key.index].name));
+    record.fields.push_filled("title_column", title.map_or("", |title| &table.columns[title].name));
+    record.fields.push_filled("layout", table.layout.as_str());
+    record.fields.push_filled("remarks", table.remarks.clone());
+}
+
+fn add_columns(columns: &[Column], table: Ordinal, key: Option<KeyColumn>, rule: &TableRule, builder: &mut Builder) {
+    let mut ordinals: FxHashMap<&str, Ordinal> = FxHashMap::default();
+    for (index, column) in columns.iter().enumerate() {
+        let details = [("type", &column.type_), ("description", &column.description), ("note", &column.note)];
+        // Columns of one name are one list.
+        if let Some(first) = ordinals.get(column.name.as_str()) {
+            let fields = &mut builder.record(*first).fields;
+            let flags = column.flags.iter().map(|flag| ("header", flag));
+            for (name, text) in details.into_iter().chain(flags).filter(|(_, text)| !text.is_empty()) {
+                if !fields.iter().any(|(_, known)| known.to_string().contains(text.as_str())) {
+                    fields.push(name, text.as_str());
+                }
+            }
+            continue;
+        }
+        let ordinal = builder.add_qualified(table, &["columns".into()], Kind::Column, &column.name);
+        ordinals.insert(&column.name, ordinal);
+        let written = [&column.type_].into_iter().chain(&column.flags).find_map(|cell| reference_in(cell));
+        let reference = rule.links.get(&column.name).map(String::as_str).or(written);
+        let record = builder.record(ordinal);
+        details.into_iter().for_each(|(name, text)| record.fields.push_filled(name, text.as_str()));
+        record.fields.push_filled("header", column.flags.clone());
+        reference.into_iter().for_each(|reference| record.fields.push("references", reference));
+        let is_key = key.is_some_and(|key| key.index == index);
+        is_key.then(|| record.fields.push("key", true));
+        record.summary = one_line(
+            [&column.description, &column.note, &column.type_]
+                .into_iter()
+                .find(|text| !text.is_empty())
+                .map_or("", |text| text),
+            200,
+        );
+        record.at.clone_from(&column.at);
+
+        let mut subjects =
+            [naming::column_subjects(&column.name), naming::column_subjects(&column.description)].concat();
+        // These may lead to a table of any name.
+        if reference.is_some()
+            || !is_key && (naming::is_id_like(&column.name) || naming::is_id_like(&column.description))
+        {
+            subjects.push(String::new());
+        }
+        subjects
+            .into_iter()
+            .for_each(|subject| builder.mention(ordinal, LinkKind::Refers, Target::Table(subject), None));
+    }
+}
+
+impl Writer<'_> {
+    fn add_row(&mut self, row: TableRow, builder: &mut Builder) {
+        let key = self
+            .key
+            .and_then(|key| row.get(key.index))
+            .filter(|_| !row.is_commented_out)
+            .map(|key| one_line(&key.typed().to_string(), 200));
+        let name = key.clone().unwrap_or_else(|| format!("row {}", row.number));
+        let ordinal = builder.add(self.ordinal, if row.is_commented_out { Kind::Entry } else { Kind::Row }, &name);
+        let title = self
+            .title
+            .and_then(|title| row.get(title))
+            .filter(|_| !row.is_commented_out)
+            .map(|title| one_line(&title.to_string(), 80));
+        if let Some(key) = key {
+            self.check_unique(key, &row, builder);
+        }
+        if let Some(title) = title.as_ref().filter(|title| title.len() <= 60) {
+            builder.answer(Key::name(title), ordinal);
+            naming::title_opening(title).into_iter().for_each(|opening| builder.answer(Key::title(&opening), ordinal));
+        }
+        let mut fields = Fields::with_capacity(row.cells.len());
+        let mut values = String::new();
+        for (column, value) in row.cells {
+            let index = column as usize;
+            if !row.is_commented_out {
+                naming_cells::mention(&value, &self.names[index], self.names_files[index], ordinal, row.line, builder);
+            }
+            if values.len() < 80
+                && (Some(index) != self.key.map(|key| key.index) || row.is_commented_out)
+                && Some(index) != self.title
+            {
+                values.extend([
+                    if values.is_empty() { "" } else { ", " },
+                    &self.names[index],
+                    "=",
+                    &one_line(&value.to_string(), 80),
+                ]);
+            }
+            fields.push(Arc::clone(&self.names[index]), value);
+        }
+        row.notes
+            .into_iter()
+            .for_each(|(column, note)| fields.push(format!("{} (note)", self.names[column as usize]), note));
+        row.tag.into_iter().for_each(|tag| fields.push("(tag)", Value::from(tag)));
+        let record = builder.record(ordinal);
+        record.summary = if row.is_commented_out { format!("Commented out: {values}") } else { values };
+        (record.title, record.fields, record.at, record.line) = (title, fields, row.at, row.line);
+    }
+
+    /// Rows with different tags are alternatives, and may share a key.
+    fn check_unique(&mut self, key: String, row: &TableRow, builder: &mut Builder) {
+        let Some(column) = self.key.filter(|_| self.checks_keys) else { return };
+        let cell = cell_name(&self.columns[column.index], row);
+        let first = match self.seen.entry((key, row.tag.clone())) {
+            Entry::Occupied(first) => first,
+            Entry::Vacant(place) => {
+                place.insert(cell);
+                return;
+            }
+        };
+        self.duplicates += 1;
+        if self.duplicates <= MOST_DUPLICATES {
+            let message =
+                format!("{}[{}] is there twice: at {} and at {cell}", self.handle, first.key().0, first.get());
+            builder.problem(
+                if column.is_declared { Severity::Error } else { Severity::Warning },
+                "duplicate-key",
+                row.line,
+                message,
+            );
+        }
+    }
+}

@@ -1,0 +1,305 @@
+//! Gives text cells their values, and checks values against declared types.
+//!
+//! A column is judged as a whole: one `25/04/2025` settles what `03/04/2025` means, and one `1,2,3` shows that `1,2`
+//! is a list. Where nothing settles it, the cell stays text and a problem says so.
+
+use super::dates;
+use super::declared::{Declared, type_of};
+use super::grid::Dialect;
+use super::model::{Column, Table, TableRow, cell_name};
+use super::numbers::{self, DecimalMark, Evidence, UNCALCULATED};
+use crate::config::{DateOrder, TableRule};
+use crate::extract::builder::Builder;
+use crate::naming::{is_id_like, is_no_reference};
+use crate::record::{Severity, Value};
+
+/// Further faults of one column say nothing new.
+const MOST_FAULTS: usize = 20;
+/// So many cells of a column are enough to judge it by.
+const SAMPLE: usize = 2000;
+
+/// What a column's texts look like.
+#[derive(Clone, Default)]
+struct Survey {
+    seen: usize,
+    words: usize,
+    points: usize,
+    commas: usize,
+    /// Of cells such as `1.234` and `1,234`.
+    unsure_points: usize,
+    unsure_commas: usize,
+    dates: usize,
+    day_first: bool,
+    month_first: bool,
+}
+
+struct Reading {
+    declared: Option<Declared>,
+    /// `None` where the file does not tell.
+    mark: Option<DecimalMark>,
+    reads_numbers: bool,
+    /// False where a comma separates the items of a list.
+    reads_commas: bool,
+    is_text_file: bool,
+    has_dates: bool,
+    order: Option<DateOrder>,
+    faults: usize,
+}
+
+pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, builder: &mut Builder) {
+    let mut surveys = vec![Survey::default(); table.columns.len()];
+    for (column, value) in table.live_rows().flat_map(|row| &row.cells) {
+        value.as_text().into_iter().for_each(|text| surveys[*column as usize].see(text));
+    }
+    let counts = |count: fn(&Survey) -> usize| {
+        surveys
+            .iter()
+            .zip(&table.columns)
+            .filter(|(survey, column)| may_hold_numbers(survey, column))
+            .map(|(survey, _)| count(survey))
+            .sum::<usize>()
+    };
+    let file_mark = match (
+        counts(|survey| survey.points),
+        counts(|survey| survey.commas),
+        dialect.map(|dialect| dialect.separator),
+    ) {
+        _ if let Some(mark) = rule.decimal => Some(if mark == ',' { DecimalMark::Comma } else { DecimalMark::Point }),
+        (1.., _, _) => Some(DecimalMark::Point),
+        (0, 1.., Some(b';' | b'\t')) => Some(DecimalMark::Comma),
+        (_, _, Some(b';')) => None,
+        _ => Some(DecimalMark::Point),
+    };
+    let (day_first, month_first) =
+        (surveys.iter().any(|survey| survey.day_first), surveys.iter().any(|survey| survey.month_first));
+    let file_order = rule.dates.or(order_of(day_first, month_first));
+    let read =
+        |(survey, column): (&Survey, &Column)| Reading::of(survey, column, dialect.is_some(), file_mark, file_order);
+    let mut readings: Vec<Reading> = surveys.iter().zip(&table.columns).map(read).collect();
+    for row in table.rows.iter_mut().filter(|row| !row.is_commented_out) {
+        for place in 0..row.cells.len() {
+            let index = row.cells[place].0 as usize;
+            let fault = readings[index].convert(&mut row.cells[place].1);
+            if let Some(fault) = fault {
+                report(
+                    fault,
+                    &row.cells[place].1,
+                    &table.columns[index],
+                    row,
+                    &mut readings[index],
+                    &table.name,
+                    builder,
+                );
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fault {
+    WrongType,
+    AmbiguousDate,
+    AmbiguousNumber,
+    Uncalculated,
+    ErrorValue,
+    Rounded,
+}
+
+fn report(
+    fault: Fault,
+    value: &Value,
+    column: &Column,
+    row: &TableRow,
+    reading: &mut Reading,
+    table: &str,
+    builder: &mut Builder,
+) {
+    reading.faults += 1;
+    if reading.faults > if fault == Fault::WrongType { MOST_FAULTS } else { 1 } {
+        return;
+    }
+    let (severity, code, what) = match fault {
+        Fault::WrongType => (Severity::Error, "bad-value", format!("is no {}", column.type_)),
+        Fault::AmbiguousDate => (
+            Severity::Warning,
+            "ambiguous-date",
+            "may be day first or month first, so such cells stay text; set `dates` under [[tables]] in percept.toml"
+                .into(),
+        ),
+        Fault::AmbiguousNumber => (
+            Severity::Warning,
+            "ambiguous-number",
+            "may have a fraction or thousands, so such cells stay text; set `decimal` under [[tables]] in percept.toml"
+                .into(),
+        ),
+        Fault::Uncalculated => {
+            (Severity::Warning, "uncalculated", "has no cached value; open the workbook and save it".into())
+        }
+        Fault::ErrorValue => (Severity::Warning, "error-value", "is a formula's error".into()),
+        Fault::Rounded => (
+            Severity::Warning,
+            "maybe-rounded",
+            "has 16 digits or more, which a number cell cannot keep; make the column text".into(),
+        ),
+    };
+    let shown = crate::phrase::one_line(&value.to_string(), 60);
+    builder.problem(
+        severity,
+        code,
+        row.line,
+        format!("{table}!{} ({}): `{shown}` {what}", cell_name(column, row), column.name),
+    );
+}
+
+fn order_of(day_first: bool, month_first: bool) -> Option<DateOrder> {
+    (day_first != month_first).then_some(if day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst })
+}
+
+/// Ids with a comma between them are a list, however much they look like a fraction.
+fn may_hold_numbers(survey: &Survey, column: &Column) -> bool {
+    match type_of(&column.type_) {
+        Some(declared) => matches!(declared, Declared::Integer { .. } | Declared::Decimal),
+        None => survey.words == 0 && !is_id_like(&column.name) && !is_id_like(&column.description),
+    }
+}
+
+impl Survey {
+    fn see(&mut self, text: &str) {
+        let evidence = if self.seen < SAMPLE { numbers::evidence(text) } else { None };
+        match evidence {
+            Some(Evidence::Plain) => {}
+            Some(Evidence::Only(DecimalMark::Point)) => self.points += 1,
+            Some(Evidence::Only(DecimalMark::Comma)) => self.commas += 1,
+            Some(Evidence::Ambiguous(DecimalMark::Point)) => self.unsure_points += 1,
+            Some(Evidence::Ambiguous(DecimalMark::Comma)) => self.unsure_commas += 1,
+            None if (self.seen < SAMPLE || self.dates > 0)
+                && let Some(readings) = dates::read(text) =>
+            {
+                self.dates += 1;
+                self.day_first |= readings.month_first.is_none();
+                self.month_first |= readings.day_first.is_none();
+            }
+            None => self.words += usize::from(self.seen < SAMPLE && !is_no_reference(text)),
+        }
+        self.seen += 1;
+    }
+}
+
+impl Reading {
+    fn of(
+        survey: &Survey,
+        column: &Column,
+        is_text_file: bool,
+        file_mark: Option<DecimalMark>,
+        file_order: Option<DateOrder>,
+    ) -> Reading {
+        let declared = type_of(&column.type_).filter(|_| !column.is_part);
+        let is_number = matches!(declared, Some(Declared::Integer { .. } | Declared::Decimal));
+        let mark = match file_mark {
+            // A column that is declared to hold fractions has them, whatever the other columns do.
+            _ if declared == Some(Declared::Decimal) && survey.commas > 0 && survey.points == 0 => {
+                Some(DecimalMark::Comma)
+            }
+            _ if matches!(declared, Some(Declared::Integer { .. })) && survey.unsure_points > 0 => {
+                Some(DecimalMark::Comma)
+            }
+            _ if matches!(declared, Some(Declared::Integer { .. })) && survey.unsure_commas > 0 => {
+                Some(DecimalMark::Point)
+            }
+            mark => mark,
+        };
+        let is_listing =
+            !is_number && (!may_hold_numbers(survey, column) || mark == Some(DecimalMark::Point) && survey.commas > 0);
+        Reading {
+            declared,
+            mark,
+            reads_numbers: is_number || is_text_file && declared != Some(Declared::Text),
+            reads_commas: !is_listing,
+            has_dates: declared != Some(Declared::Text) && survey.dates > survey.words,
+            order: order_of(survey.day_first, survey.month_first).or(file_order),
+            is_text_file,
+            faults: 0,
+        }
+    }
+
+    fn convert(&self, value: &mut Value) -> Option<Fault> {
+        if let Value::Text(text) = value {
+            match self.value_of(text) {
+                Ok(Some(typed)) => *value = Value::written(std::mem::take(text), typed),
+                Ok(None) => {}
+                Err(fault) => return Some(fault),
+            }
+        }
+        let fits = match (self.declared, value.typed()) {
+            (_, Value::Int(number))
+                if !self.is_text_file && number.unsigned_abs() >= 10_u64.pow(15) && value.typed() == value =>
+            {
+                return Some(Fault::Rounded);
+            }
+            (Some(Declared::Integer { is_signed }), Value::Int(number)) => is_signed || *number >= 0,
+            (Some(Declared::Decimal), Value::Int(_) | Value::Float(_))
+            | (Some(Declared::Bool), Value::Bool(_) | Value::Int(0 | 1)) => true,
+            (Some(Declared::Integer { .. } | Declared::Decimal), Value::Text(text)) => {
+                is_no_reference(text) || is_code_number(text)
+            }
+            (Some(Declared::Bool), Value::Text(text)) => is_no_reference(text),
+            (declared, _) => matches!(declared, None | Some(Declared::Text | Declared::Other)),
+        };
+        (!fits).then_some(Fault::WrongType)
+    }
+
+    fn value_of(&self, text: &str) -> Result<Option<Value>, Fault> {
+        if text.starts_with('=') && text.ends_with(UNCALCULATED) {
+            return Err(Fault::Uncalculated);
+        }
+        if ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"].contains(&text) {
+            return Err(Fault::ErrorValue);
+        }
+        if self.has_dates
+            && let Some(readings) = dates::read(text)
+        {
+            return readings.under(self.order).map(|date| Some(date.into())).ok_or(Fault::AmbiguousDate);
+        }
+        if let Some(flag) = self.flag(text) {
+            return Ok(Some(Value::Bool(flag)));
+        }
+        if !self.reads_numbers || !self.reads_commas && text.contains([',', ' ']) {
+            return Ok(None);
+        }
+        match (self.mark, self.mark.is_none().then(|| numbers::evidence(text)).flatten()) {
+            (_, Some(Evidence::Ambiguous(_))) => Err(Fault::AmbiguousNumber),
+            (_, Some(Evidence::Only(mark))) | (Some(mark), _) => Ok(numbers::parse(text, mark)),
+            _ => Ok(numbers::parse(text, DecimalMark::Point)),
+        }
+    }
+
+    fn flag(&self, text: &str) -> Option<bool> {
+        const WORDS: [(&str, &str); 9] = [
+            ("true", "false"),
+            ("wahr", "falsch"),
+            ("vrai", "faux"),
+            ("verdadero", "falso"),
+            ("yes", "no"),
+            ("y", "n"),
+            ("是", "否"),
+            ("1", "0"),
+            ("t", "f"),
+        ];
+        // Only a declared type makes a flag of words that are also something else.
+        let known = match self.declared {
+            Some(Declared::Bool) => &WORDS[..],
+            None if self.is_text_file => &WORDS[..4],
+            _ => &[],
+        };
+        known.iter().find_map(|(yes, no)| {
+            if text.eq_ignore_ascii_case(yes) { Some(true) } else { text.eq_ignore_ascii_case(no).then_some(false) }
+        })
+    }
+}
+
+/// `007`, `0x1F` and `1.5f` are numbers to the game, though they stay text here.
+fn is_code_number(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+        || text.starts_with("0x")
+        || text.strip_suffix('f').is_some_and(|number| number.parse::<f64>().is_ok())
+}

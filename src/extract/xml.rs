@@ -1,0 +1,105 @@
+//! A small XML tree, for the parts of Office files and for data files. Entities of a document's own are never expanded.
+
+use std::ops::Range;
+
+use quick_xml::Reader;
+use quick_xml::escape::{resolve_predefined_entity, unescape};
+use quick_xml::events::{BytesStart, Event};
+
+/// Real documents stay far below this, and code that walks the tree may then recurse.
+pub const DEEPEST: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Element {
+    /// Without its prefix, as the names of attributes are.
+    pub name: String,
+    pub attributes: Vec<(String, String)>,
+    pub children: Vec<Element>,
+    /// The text directly in it.
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+/// What is wrong with a text, and at which byte.
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub cause: String,
+    pub byte: usize,
+}
+
+pub fn parse(text: &str) -> Result<Element, SyntaxError> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().allow_dangling_amp = true;
+    let mut open = vec![Element::default()];
+    loop {
+        let start = reader.buffer_position() as usize;
+        let failed = |cause: String| SyntaxError { cause, byte: start };
+        let event = reader.read_event().map_err(|error| failed(error.to_string()))?;
+        let depth = open.len();
+        let current = open.last_mut().expect("the document itself is never closed");
+        let span = start..reader.buffer_position() as usize;
+        match event {
+            Event::Start(_) if depth > DEEPEST => {
+                return Err(failed(format!("elements nest more than {DEEPEST} deep")));
+            }
+            Event::Start(tag) => open.push(Element::of(&tag, span)),
+            Event::Empty(tag) => current.children.push(Element::of(&tag, span)),
+            Event::End(_) if depth > 1 => {
+                current.span.end = span.end;
+                let closed = std::mem::take(current);
+                open.pop();
+                open[depth - 2].children.push(closed);
+            }
+            Event::Text(text) => current.text.push_str(&text.xml10_content()),
+            Event::CData(text) => current.text.push_str(&text.xml10_content()),
+            Event::GeneralRef(reference) => match reference.resolve_char_ref() {
+                Ok(Some(character)) => current.text.push(character),
+                _ => current
+                    .text
+                    .push_str(resolve_predefined_entity(&reference).unwrap_or(&format!("&{};", &*reference))),
+            },
+            Event::Eof if depth > 1 => {
+                return Err(failed(format!("it ends inside <{}>, so it is cut off", current.name)));
+            }
+            Event::Eof => return current.children.pop().ok_or_else(|| failed("it has no element".into())),
+            _ => {}
+        }
+    }
+}
+
+impl Element {
+    fn of(tag: &BytesStart<'_>, span: Range<usize>) -> Element {
+        let mut attributes = tag.attributes();
+        let attributes = attributes
+            .with_checks(false)
+            .map_while(Result::ok)
+            .filter(|attribute| !attribute.key.as_ref().starts_with("xmlns"));
+        let pair = |attribute: quick_xml::events::attributes::Attribute<'_>| {
+            let value = unescape(&attribute.value).map_or_else(|_| attribute.value.to_string(), Into::into);
+            (attribute.key.local_name().as_ref().to_owned(), value)
+        };
+        Element {
+            name: tag.local_name().as_ref().to_owned(),
+            attributes: attributes.map(pair).collect(),
+            span,
+            ..Element::default()
+        }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn child(&self, name: &str) -> Option<&Element> {
+        self.children.iter().find(|child| child.name == name)
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Element> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+
+    /// The outermost elements of that name inside it, at any depth.
+    pub fn find<'a>(&'a self, name: &str) -> Vec<&'a Element> {
+        self.children.iter().flat_map(|child| if child.name == name { vec![child] } else { child.find(name) }).collect()
+    }
+}

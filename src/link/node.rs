@@ -1,0 +1,94 @@
+//! A record of one revision, and what it is called in answers.
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+use crate::naming::is_default_sheet_name;
+use crate::phrase::one_line;
+use crate::record::{FileEntry, FileVersion, Key, Kind, Ordinal, Record, path};
+
+pub type NodeKey = (FileVersion, Ordinal);
+
+/// A record, with the file that it is from.
+#[derive(Clone)]
+pub(crate) struct Node(Rc<(Record, Rc<FileEntry>, Ordinal)>);
+
+impl Node {
+    pub(super) fn new(record: Record, file: Rc<FileEntry>, ordinal: Ordinal) -> Node {
+        Node(Rc::new((record, file, ordinal)))
+    }
+
+    pub fn file(&self) -> &FileEntry {
+        &self.0.1
+    }
+
+    pub fn version(&self) -> FileVersion {
+        self.0.1.version
+    }
+
+    pub fn ordinal(&self) -> Ordinal {
+        self.0.2
+    }
+
+    pub fn key(&self) -> NodeKey {
+        (self.version(), self.ordinal())
+    }
+
+    /// What a handle calls this table, or the one that this is in: its sheet's name, unless that says nothing.
+    pub fn table_name(&self) -> &str {
+        let above =
+            self.parent.as_ref().and_then(|parent| parent.as_str().get(self.path.len() + 1..)?.rsplit('/').next());
+        let own = if self.kind == Kind::Table { Some(self.name.as_str()) } else { above };
+        own.filter(|name| !is_default_sheet_name(name) && !name.contains(['%', '~']))
+            .unwrap_or_else(|| path::stem(&self.path))
+    }
+
+    /// The name with its owner, as a handle can have it.
+    pub fn label(&self) -> String {
+        let label = match (self.kind, self.fields.text("owner")) {
+            (Kind::Folder, _) => format!("{}/", self.name),
+            (Kind::Section, _) if self.fields.get("layout").is_none() => {
+                self.at.clone().unwrap_or_else(|| self.name.clone())
+            }
+            (Kind::Table, _) => self.table_name().to_owned(),
+            (Kind::Column, _) => format!("{}.{}", self.table_name(), self.name),
+            (Kind::Row, _) => format!("{}[{}]", self.table_name(), self.name),
+            (Kind::Entry, _) => {
+                self.id.as_str().get(self.path.len() + 1..).unwrap_or(&self.name).replace('/', ".").replace("%2F", "/")
+            }
+            (Kind::Type | Kind::Function | Kind::Field | Kind::Event, Some(owner)) => format!("{owner}.{}", self.name),
+            _ => self.name.clone(),
+        };
+        one_line(&label, 200) + if self.kind == Kind::Function { "()" } else { "" }
+    }
+
+    /// The path, with a line or a cell.
+    pub fn place(&self) -> String {
+        match (self.line, &self.at) {
+            (Some(line), _) => format!("{}:{line}", self.path),
+            (None, Some(at)) if self.kind != Kind::Section || self.fields.get("layout").is_some() => {
+                format!("{} {at}", self.path)
+            }
+            _ => self.path.clone(),
+        }
+    }
+
+    /// The key under which the record is usually mentioned.
+    pub fn mention_key(&self) -> Key {
+        if self.ordinal() == 0 { Key::file(&self.path) } else { Key::symbol(&self.name) }
+    }
+}
+
+impl Deref for Node {
+    type Target = Record;
+
+    fn deref(&self) -> &Record {
+        &self.0.0
+    }
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Node) -> bool {
+        self.key() == other.key()
+    }
+}

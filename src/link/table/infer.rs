@@ -1,0 +1,122 @@
+//! Guesses where a column's ids lead when nothing declares it. Matching values alone never do: many tables have a
+//! row 10000.
+
+use std::collections::BTreeMap;
+
+use super::{Reference, closest, ids_of};
+use crate::link::{Linker, Node, NodeKey};
+use crate::naming::{column_subjects, column_words, is_distinctive, is_id_like, table_subject};
+use crate::record::{Certainty, Key, Kind};
+use crate::words::{self, Run};
+
+const SAMPLE_ROWS: usize = 300;
+const SAMPLE_IDS: usize = 12;
+/// An id that more records have than this, as `1` does, cannot point a way.
+const MOST_NAMESAKES: usize = 300;
+
+/// Subjects that mean another row of the same table.
+const OWN_TABLE: [&str; 9] = ["parent", "next", "prev", "previous", "pre", "父", "父级", "前置", "下一个"];
+
+impl Linker<'_> {
+    pub(super) fn inferred_reference(&self, column: &Node) -> Option<Reference> {
+        let table = self.graph.parent(column)?;
+        let description = column.fields.text("description").unwrap_or_default();
+        let is_key = column.fields.get("key").is_some();
+        let holds_ids = is_id_like(&column.name) || is_id_like(description);
+        let inferred = |tables: Vec<Node>, reason: &'static str| {
+            (!tables.is_empty()).then(|| Reference {
+                tables: closest(tables, column),
+                certainty: Certainty::Inferred,
+                reason: Some(reason),
+                column: None,
+            })
+        };
+        for label in [&column.name, description] {
+            for (place, subject) in column_subjects(label).iter().enumerate() {
+                let mut tables = if holds_ids && OWN_TABLE.contains(&subject.as_str()) {
+                    vec![table.clone()]
+                } else {
+                    self.graph.answering(&Key::table(subject))
+                };
+                // A table's own key is no reference to itself, or to its copy in another file.
+                let is_itself = |other: &Node| {
+                    *other == table && (is_key || !holds_ids)
+                        || is_key && table_subject(other.table_name()) == table_subject(table.table_name())
+                };
+                tables.retain(|other| {
+                    other.kind == Kind::Table && other.fields.get("key").is_some() && !is_itself(other)
+                });
+                // `MaxLevel` ends in a table's name too, so with no word for "id" the values have to be telling.
+                let is_telling = |id: &String| holds_ids || place == 0 || is_distinctive(id);
+                tables.retain(|other| {
+                    self.rows(&table)
+                        .flat_map(|row| ids_of(&row, column))
+                        .filter(is_telling)
+                        .any(|id| !self.rows_with_key(other, &id).is_empty())
+                });
+                if let Some(reference) = inferred(tables, "the column is named after the table, and values match") {
+                    return Some(reference);
+                }
+            }
+        }
+        let tables = if holds_ids && !is_key { self.agreeing_tables(column, description, &table) } else { Vec::new() };
+        inferred(tables, "the column's name agrees with the rows that its values match")
+    }
+
+    /// The tables that hold most of the column's ids, and whose name or matching rows have a word of its name.
+    fn agreeing_tables(&self, column: &Node, description: &str, own: &Node) -> Vec<Node> {
+        let wanted =
+            [terms(&column_words(&column.name).join(" ")), terms(&column_words(description).join(" "))].concat();
+        let mut ids: Vec<String> = Vec::new();
+        for id in self.rows(own).take(SAMPLE_ROWS).flat_map(|row| ids_of(&row, column)) {
+            ids.extend((ids.len() < SAMPLE_IDS && !wanted.is_empty() && !ids.contains(&id)).then_some(id));
+        }
+        let agreement = |text: &str| terms(text).iter().filter(|term| wanted.contains(term)).count();
+        // By table: how many ids it has, in how many of those rows a word agrees, and how many words do.
+        let mut tallies: BTreeMap<NodeKey, (usize, usize, usize)> = BTreeMap::new();
+        for id in &ids {
+            let keys = self.graph.answering_keys(&Key::name(id));
+            let rows = keys.iter().filter(|_| keys.len() <= MOST_NAMESAKES).filter_map(|key| self.graph.node(*key));
+            for row in rows.filter(|row| row.kind == Kind::Row && row.name == *id) {
+                let texts: Vec<&str> = row
+                    .fields
+                    .iter()
+                    .filter_map(|(_, value)| value.as_text())
+                    .filter(|text| text.len() < 60)
+                    .take(4)
+                    .collect();
+                let words = agreement(&texts.join(" "));
+                let tally = tallies.entry((row.version(), row.parent_ordinal.unwrap_or_default())).or_default();
+                *tally = (tally.0 + 1, tally.1 + usize::from(words > 0), tally.2 + words);
+            }
+        }
+        let mut scored: Vec<(usize, Node)> = Vec::new();
+        for (key, (matching, agreeing, words)) in
+            tallies.into_iter().filter(|(key, tally)| *key != own.key() && tally.0 * 2 >= ids.len())
+        {
+            let Some(table) = self.graph.node(key) else { continue };
+            let by_name = agreement(&[table.table_name(), table.title.as_deref().unwrap_or_default()].join(" "));
+            scored.extend((by_name > 0 || agreeing * 2 > matching).then_some((by_name * matching + words, table)));
+        }
+        let best = scored.iter().map(|(score, _)| *score).max();
+        let tables: Vec<Node> =
+            scored.into_iter().filter(|(score, _)| Some(*score) == best).map(|(_, table)| table).collect();
+        // A tie between different tables is no answer.
+        let is_one =
+            tables.iter().all(|table| table_subject(table.table_name()) == table_subject(tables[0].table_name()));
+        if is_one { tables } else { Vec::new() }
+    }
+}
+
+/// Stems, and pairs of Chinese characters. One character alone is too common to agree.
+fn terms(text: &str) -> Vec<String> {
+    let of_run = |run: Run<'_>| match run {
+        Run::Word(word) => words::parts(word)
+            .iter()
+            .filter(|part| part.len() > 2 && !part.starts_with(char::is_numeric))
+            .map(|part| words::stem(part))
+            .collect(),
+        Run::Unspaced(run) => words::pairs(run).map(String::from).collect::<Vec<_>>(),
+    };
+    words::runs(text).flat_map(of_run).collect()
+}

@@ -1,0 +1,230 @@
+//! Foreign keys.
+//!
+//! A cell is not stored as a mention: any number might be a key, and a workbook has millions. A column is judged
+//! once, and its cells are then read from its rows.
+
+mod infer;
+mod schema;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::graph::Cache;
+use super::{Link, Linker, Node, NodeKey};
+use crate::naming::{self, ids_in, is_no_reference};
+use crate::record::{Certainty, Key, Kind, LinkKind, Target, path};
+
+/// Where a column's ids lead.
+pub struct Reference {
+    /// Several where one table is spread over files.
+    pub tables: Vec<Node>,
+    pub certainty: Certainty,
+    pub reason: Option<&'static str>,
+    /// The column of the other table that is meant, where that is not its key.
+    pub column: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Caches {
+    columns: Cache<NodeKey, Rc<[Node]>>,
+    references: Cache<NodeKey, Option<Rc<Reference>>>,
+    schema: Cache<(), Rc<schema::Schema>>,
+    by_value: Cache<(NodeKey, String), Rc<rustc_hash::FxHashMap<String, Vec<NodeKey>>>>,
+}
+
+impl Linker<'_> {
+    /// They follow their table's own record.
+    pub fn columns(&self, table: &Node) -> Rc<[Node]> {
+        self.tables.columns.get_or(table.key(), || {
+            let next = (table.ordinal() + 1..table.file().record_count())
+                .map_while(|ordinal| self.graph.node((table.version(), ordinal)));
+            next.take_while(|node| node.kind == Kind::Column && table.kind == Kind::Table).collect()
+        })
+    }
+
+    /// They follow its columns.
+    pub fn rows<'s>(&'s self, table: &Node) -> impl Iterator<Item = Node> + use<'s> {
+        let (own, first) = (table.ordinal(), table.ordinal() + 1 + self.columns(table).len() as u32);
+        self.graph
+            .scan_from(table.version(), first)
+            .take_while(move |node| node.parent_ordinal == Some(own))
+            .filter(|node| node.kind == Kind::Row)
+    }
+
+    /// The tables that a handle or a declaration names: by sheet name, else by file stem, else by subject.
+    pub(super) fn tables_named(&self, name: &str) -> Vec<Node> {
+        let mut tables = self.graph.answering(&Key::table(&naming::table_subject(name)));
+        tables.retain(|table| table.kind == Kind::Table);
+        let is_named = |text: &str| text.to_lowercase() == name.to_lowercase();
+        if tables.iter().any(|table| is_named(&table.name) || is_named(path::stem(&table.path))) {
+            tables.retain(|table| is_named(&table.name) || is_named(path::stem(&table.path)));
+        }
+        tables
+    }
+
+    pub(super) fn rows_with_key(&self, table: &Node, key: &str) -> Vec<Node> {
+        let mut rows = self.graph.answering_in(&Key::name(key), table.version());
+        rows.retain(|row| row.kind == Kind::Row && row.name == key && row.parent_ordinal == Some(table.ordinal()));
+        rows
+    }
+
+    /// The rows that an id of a referring column means.
+    pub(super) fn referred_rows(&self, reference: &Reference, id: &str) -> Vec<Node> {
+        let in_table = |table: &Node| match reference
+            .column
+            .as_ref()
+            .filter(|name| table.fields.text("key").is_none_or(|key| !key.eq_ignore_ascii_case(name)))
+        {
+            Some(name) => {
+                let places = self.tables.by_value.get_or((table.key(), name.clone()), || {
+                    let mut places: rustc_hash::FxHashMap<String, Vec<NodeKey>> = Default::default();
+                    self.rows(table).for_each(|row| {
+                        row.fields
+                            .get(name)
+                            .into_iter()
+                            .for_each(|value| places.entry(value.typed().to_string()).or_default().push(row.key()))
+                    });
+                    Rc::new(places)
+                });
+                places.get(id).into_iter().flatten().filter_map(|key| self.graph.node(*key)).collect()
+            }
+            None => self.rows_with_key(table, id),
+        };
+        reference.tables.iter().map(in_table).find(|rows: &Vec<Node>| !rows.is_empty()).unwrap_or_default()
+    }
+
+    pub fn reference(&self, column: &Node) -> Option<Rc<Reference>> {
+        self.tables.references.get_or(column.key(), || {
+            let reference = match column.fields.text("references") {
+                // The settings can say that a column refers to nothing.
+                Some("") => None,
+                Some(written) => Some(self.declared_reference(written, "", column)),
+                None => self.schema_reference(column).or_else(|| self.inferred_reference(column)),
+            };
+            reference.map(Rc::new)
+        })
+    }
+
+    /// `Item`, `Item.id`, `item.TbItem`, `name@item.TbItem`, or several with commas. It may lead to no table.
+    fn declared_reference(&self, written: &str, module: &str, column: &Node) -> Reference {
+        let mut reference =
+            Reference { tables: Vec::new(), certainty: Certainty::Declared, reason: None, column: None };
+        for part in written.split(',') {
+            let (field, name) = part.split_once('@').map_or((None, part), |(field, name)| (Some(field), name));
+            let (before, last) = name.rsplit_once('.').unwrap_or(("", name));
+            let mut tables = self.schema().tables_of(name, module);
+            let mut field = field.map(String::from);
+            if tables.is_empty() {
+                let holders = if before.is_empty() {
+                    Vec::new()
+                } else {
+                    self.tables_named(before.rsplit('.').next().unwrap_or(before))
+                };
+                let named = holders
+                    .iter()
+                    .flat_map(|table| self.columns(table).to_vec())
+                    .find(|own| own.name.eq_ignore_ascii_case(last));
+                tables = closest(if named.is_some() { holders } else { self.tables_named(last) }, column);
+                field = field.or(named.map(|own| own.name.clone()));
+            }
+            reference.column = field.or_else(|| self.schema().index_of(name, module));
+            reference.tables.extend(tables);
+        }
+        reference
+    }
+
+    /// The links from a row's cells, or from a column to its table.
+    pub(super) fn table_links_from(&self, node: &Node) -> Vec<Link> {
+        let link = |target: Node, reference: &Reference, column: &Node| Link {
+            target,
+            kind: LinkKind::Refers,
+            certainty: reference.certainty,
+            line: node.line,
+            reason: reference.reason.map(String::from),
+            via: Some(column.name.clone()),
+        };
+        match (node.kind, self.graph.parent(node)) {
+            (Kind::Column, _) => self
+                .reference(node)
+                .iter()
+                .flat_map(|reference| reference.tables.iter().map(|table| link(table.clone(), reference, node)))
+                .collect(),
+            (Kind::Row, Some(table)) => {
+                let mut links = Vec::new();
+                for column in self.columns(&table).iter() {
+                    let Some(reference) = self.reference(column) else { continue };
+                    links.extend(
+                        ids_of(node, column)
+                            .iter()
+                            .flat_map(|id| self.referred_rows(&reference, id))
+                            .map(|row| link(row, &reference, column)),
+                    );
+                }
+                links
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The rows whose cells refer to a row of `table` that `is_wanted`, each with its link.
+    pub(super) fn table_links_to(&self, table: &Node, only_key: Option<&str>, mut found: impl FnMut(&Node, Link)) {
+        let titles = [Some(table.name.as_str()), Some(path::stem(&table.path)), table.title.as_deref()];
+        let subjects: BTreeSet<String> =
+            titles.into_iter().flatten().map(naming::table_subject).chain([String::new()]).collect();
+        let mut columns: BTreeSet<NodeKey> = self.schema().referring_columns().collect();
+        for version in subjects.iter().flat_map(|subject| self.graph.mentioning(&Key::table(subject))) {
+            let mentions = self.graph.mentions(version);
+            let naming_it = mentions
+                .iter()
+                .filter(|mention| matches!(&mention.target, Target::Table(subject) if subjects.contains(subject)));
+            columns.extend(naming_it.map(|mention| (version, mention.from)));
+        }
+        for column in columns.into_iter().filter_map(|key| self.graph.node(key)) {
+            let Some((reference, holder)) = self
+                .reference(&column)
+                .filter(|reference| reference.tables.contains(table))
+                .zip(self.graph.parent(&column))
+            else {
+                continue;
+            };
+            for row in self.rows(&holder) {
+                let ids = ids_of(&row, &column)
+                    .into_iter()
+                    .filter(|id| reference.column.is_some() || only_key.is_none_or(|key| key == id));
+                for target in ids.flat_map(|id| self.referred_rows(&reference, &id)) {
+                    let (reason, via) = (reference.reason.map(String::from), Some(column.name.clone()));
+                    found(
+                        &row,
+                        Link {
+                            target,
+                            kind: LinkKind::Refers,
+                            certainty: reference.certainty,
+                            line: row.line,
+                            reason,
+                            via,
+                        },
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// The ids in a row's cells of one column, without those that mean "none".
+pub(super) fn ids_of(row: &Node, column: &Node) -> Vec<String> {
+    let cells = row.fields.iter().filter(|(name, _)| *name == column.name);
+    cells.flat_map(|(_, value)| ids_in(value)).filter(|id| !is_no_reference(id)).collect()
+}
+
+/// Of copies in several places, such as a workbook and its export, those nearest to `from`.
+fn closest(mut tables: Vec<Node>, from: &Node) -> Vec<Node> {
+    let closeness = |table: &Node| {
+        (
+            table.file().format == from.file().format,
+            path::shared_depth(&table.path, &from.path).min(path::folder(&from.path).split('/').count()),
+        )
+    };
+    let best = tables.iter().map(closeness).max();
+    tables.retain(|table| Some(closeness(table)) == best);
+    tables
+}

@@ -1,0 +1,200 @@
+//! What the names of tables and columns say. Extractors and the linker must agree on this, so it is in one place.
+
+use crate::record::Value;
+use crate::words::{self, Run};
+
+const ID_WORDS: [&str; 8] = ["id", "ids", "key", "keys", "ref", "refs", "uid", "idx"];
+const UNSPACED_ID_WORDS: [&str; 6] = ["编号", "編號", "序号", "索引", "番号", "번호"];
+const TABLE_WORDS: [&str; 14] =
+    ["tb", "tbl", "dt", "dr", "table", "tables", "config", "configs", "cfg", "conf", "data", "info", "list", "def"];
+const UNSPACED_TABLE_WORDS: [&str; 7] = ["表", "配置", "数据", "信息", "列", "テーブル", "マスタ"];
+
+/// The words of a name in lower case, with each run of Chinese as one.
+pub fn words_of(name: &str) -> Vec<String> {
+    let split = |run: Run<'_>| match run {
+        Run::Word(word) => words::parts(word),
+        Run::Unspaced(run) => vec![run.to_owned()],
+    };
+    words::runs(name).flat_map(split).collect()
+}
+
+/// Whether a sheet still has the name that its program gave it.
+pub fn is_default_sheet_name(name: &str) -> bool {
+    const STEMS: [&str; 12] = [
+        "sheet",
+        "工作表",
+        "hoja",
+        "feuil",
+        "tabelle",
+        "foglio",
+        "planilha",
+        "blad",
+        "лист",
+        "シート",
+        "시트",
+        "arkusz",
+    ];
+    STEMS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ').to_lowercase().as_str())
+}
+
+/// What a table is about: `TbItemConfig`, `items` and `Item` give `item`, and `道具配置表` gives `道具`.
+pub fn table_subject(name: &str) -> String {
+    let mut words = words_of(name);
+    while words.len() > 1 && words.last().is_some_and(|word| TABLE_WORDS.contains(&word.as_str())) {
+        words.pop();
+    }
+    let start = usize::from(words.len() > 1 && TABLE_WORDS.contains(&words[0].as_str()));
+    singular(without_endings(&words[start..].concat(), &UNSPACED_TABLE_WORDS))
+}
+
+/// Whether a column's name or description says that it holds ids.
+pub fn is_id_like(name: &str) -> bool {
+    let words = significant_words(name);
+    words.last().is_some_and(|last| {
+        ID_WORDS.contains(&last.as_str()) || UNSPACED_ID_WORDS.iter().any(|word| last.ends_with(word))
+    })
+}
+
+/// Whether a name says no more than "the id".
+pub fn is_bare_id(name: &str) -> bool {
+    let rest = column_words(name).concat();
+    is_id_like(name) && !name.ends_with(char::is_numeric) && ["", "唯一", "unique", "主"].contains(&rest.as_str())
+}
+
+/// The words of a column's name that say what it refers to: `BulletSoundId0` gives `bullet`, `sound`.
+pub fn column_words(name: &str) -> Vec<String> {
+    let mut words = significant_words(name);
+    while words.last().is_some_and(|last| ID_WORDS.contains(&last.as_str())) {
+        words.pop();
+    }
+    if let Some(last) = words.last_mut() {
+        *last = UNSPACED_ID_WORDS.iter().find_map(|word| last.strip_suffix(word)).unwrap_or(last).to_owned();
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+/// The subjects that a column may be named after, the whole name first and then ever shorter endings of it.
+pub fn column_subjects(name: &str) -> Vec<String> {
+    let words = column_words(name);
+    let mut subjects = Vec::new();
+    for (index, word) in words.iter().enumerate().skip(words.len().saturating_sub(4)) {
+        // Chinese has no spaces, so any ending of two characters or more may be the word.
+        let cuts = if word.is_ascii() { 1 } else { word.chars().count().saturating_sub(1).max(1) };
+        let endings = word.char_indices().take(cuts).filter(|(at, _)| word.len() - at <= 24 || *at == 0);
+        subjects.extend(endings.map(|(at, _)| singular(&[&word[at..], &words[index + 1..].concat()].concat())));
+    }
+    subjects
+}
+
+/// Without the remarks in brackets, and the numbers and list words at the end.
+fn significant_words(name: &str) -> Vec<String> {
+    let mut words = words_of(name.split(['(', '（', '\n', '，']).next().unwrap_or(name));
+    let is_idle =
+        |word: &String| word.starts_with(char::is_numeric) || ["list", "array", "arr", "列表"].contains(&word.as_str());
+    while words.len() > 1 && words.last().is_some_and(is_idle) {
+        words.pop();
+    }
+    words.last_mut().into_iter().for_each(|last| *last = without_endings(last, &["列表"]).to_owned());
+    words
+}
+
+fn without_endings<'a>(mut text: &'a str, endings: &[&str]) -> &'a str {
+    while let Some(rest) = endings.iter().find_map(|ending| text.strip_suffix(ending)).filter(|rest| !rest.is_empty()) {
+        text = rest;
+    }
+    text
+}
+
+fn singular(word: &str) -> String {
+    match word {
+        _ if word.len() <= 3 || ["ss", "us"].iter().any(|ending| word.ends_with(ending)) => word.to_owned(),
+        _ if let Some(stem) = word.strip_suffix("ies") => format!("{stem}y"),
+        _ if ["sses", "tuses", "nuses", "xes", "ches", "shes", "oes"].iter().any(|ending| word.ends_with(ending)) => {
+            word[..word.len() - 2].to_owned()
+        }
+        _ => word.strip_suffix('s').unwrap_or(word).to_owned(),
+    }
+}
+
+/// The ids that a cell may hold: itself, or the items of a list. In `1001:3|1002:5` only the first of each pair is one.
+pub fn ids_in(value: &Value) -> Vec<String> {
+    let text = match value.typed() {
+        Value::Int(number) => return vec![number.to_string()],
+        Value::List(items) => return items.iter().flat_map(ids_in).collect(),
+        Value::Null | Value::Bool(_) | Value::Map(_) => return Vec::new(),
+        _ => value.to_string(),
+    };
+    let levels: [&[char]; 3] = [&['|', '\n'], &[';', '；'], &[',', '，', '、']];
+    let text = text.replace("],[", "|").replace("},{", "|").replace("),(", "|");
+    let outer = levels.into_iter().find(|marks| text.contains(*marks)).unwrap_or_default();
+    let first = |item: &str| {
+        item.split([';', ',', '，', ':', '：', '*', '×', '='])
+            .next()
+            .unwrap_or(item)
+            .trim_matches(|c: char| c.is_whitespace() || "[]{}()\"'".contains(c))
+            .to_owned()
+    };
+    text.split(outer).map(first).filter(|id| !id.is_empty()).collect()
+}
+
+/// Whether an id is a way of writing "none".
+pub fn is_no_reference(id: &str) -> bool {
+    ["0", "-1", "null", "nil", "none", "n/a", "无", "空"].contains(&id.to_lowercase().as_str())
+        || !id.contains(char::is_alphanumeric)
+}
+
+/// Whether an id is unlikely to be written somewhere by chance.
+pub fn is_distinctive(id: &str) -> bool {
+    if id.bytes().all(|byte| byte.is_ascii_digit()) {
+        return id.len() >= 4;
+    }
+    let is_token = id.starts_with(char::is_alphabetic) && id.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c));
+    is_token && id.len() >= 5 && words_of(id).len() > 1
+}
+
+/// How a title is looked for in prose: by its first two words, or in Chinese its first two characters.
+pub fn title_opening(title: &str) -> Option<String> {
+    let mut runs = words::runs(title);
+    match (runs.next()?, runs.next()) {
+        (Run::Unspaced(run), _) => words::pairs(run).next().map(String::from),
+        (Run::Word(first), Some(Run::Word(second))) => Some(format!("{first} {second}").to_lowercase()),
+        (Run::Word(only), _) => (only.len() >= 3).then(|| only.to_lowercase()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_and_the_table_it_is_named_after_share_a_subject() {
+        for (column, table) in [
+            ("BulletSoundId0", "Sound"),
+            ("reward_item_ids", "TbItemConfig"),
+            ("status", "Statuses"),
+            ("enemy_id_list", "DT_Enemies"),
+            ("UIGroupId", "UIGroupTable"),
+            ("掉落道具编号(可多个)", "道具配置表"),
+            ("技能ID列表", "技能表"),
+        ] {
+            assert!(column_subjects(column).contains(&table_subject(table)), "{column}: {:?}", column_subjects(column));
+        }
+        assert!(!column_subjects("ItemCount").contains(&table_subject("Item")));
+    }
+
+    #[test]
+    fn a_cell_may_list_ids_with_or_without_amounts() {
+        for cell in [
+            "1001|1002",
+            "1001, 1002",
+            "[1001;1002]",
+            "1001:3|1002:5",
+            "1001,3;1002,5",
+            "[1001,3],[1002,5]",
+            "1001*3，1002*5",
+        ] {
+            assert_eq!(ids_in(&cell.into()), ["1001", "1002"], "{cell}");
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Looks for what is broken in the project.
+
+use serde::Serialize;
+
+use super::{AskOptions, Project};
+use crate::answer::blind_spots;
+use crate::error::Result;
+use crate::link::Linker;
+use crate::query::{Page, Shape};
+use crate::record::{Problem, Severity};
+use crate::view::TextOptions;
+
+/// What `check` found. It serializes to what `check --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CheckReport {
+    /// The revision that was checked.
+    pub revision: u64,
+    /// How many problems there are, on all pages.
+    pub total: usize,
+    /// How many of them are errors.
+    pub errors: usize,
+    offset: usize,
+    /// Which files could not be checked.
+    pub notes: Vec<String>,
+    /// The problems on this page: errors first, then by place.
+    pub results: Vec<Problem>,
+}
+
+/// How much a warning counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strictness {
+    /// A fault in an inferred link, or in letter case alone, is a warning.
+    #[default]
+    Normal,
+    /// Every warning is an error.
+    Strict,
+}
+
+impl Project {
+    /// Finds dangling references, duplicate keys, wrong values and unreadable files.
+    pub fn check(&self, strictness: Strictness, options: &AskOptions) -> Result<CheckReport> {
+        self.with_store(!options.no_sync, |store| {
+            let mut notes = self.catch_up(store, !options.no_sync)?;
+            let snapshot = store.snapshot()?;
+            let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
+            let mut problems = linker.check(&|path| self.scanner.exclusion(path).is_ok());
+            problems
+                .iter_mut()
+                .filter(|_| strictness == Strictness::Strict)
+                .for_each(|problem| problem.severity = Severity::Error);
+            problems.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
+            notes.extend(blind_spots(&linker, false));
+            linker.graph.finish()?;
+            let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
+            Ok(CheckReport {
+                revision: snapshot.head().revision,
+                total: problems.len(),
+                errors: problems.iter().filter(|problem| problem.severity == Severity::Error).count(),
+                offset: options.offset,
+                notes,
+                results: problems.into_iter().take(page.end).skip(page.start).collect(),
+            })
+        })
+    }
+
+    /// A check's report as text.
+    pub fn render_check(&self, report: &CheckReport, options: TextOptions) -> Result<String> {
+        self.views.report("check", report, options)
+    }
+}
