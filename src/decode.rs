@@ -33,7 +33,11 @@ pub fn is_text(bytes: &[u8]) -> bool {
         return true;
     }
     let is_control = |byte: &&u8| matches!(**byte, 1..=8 | 14..=25 | 28..=31);
-    !head.contains(&0) && head.iter().filter(is_control).count() <= 2 + head.len() / 20
+    // An export may leave a stray NUL behind a value.
+    let is_stray =
+        |nuls: usize| nuls <= 4 && nuls * 50 <= head.len() && head.contains(&b'\n') && head.utf8_chunks().count() == 1;
+    (!head.contains(&0) || is_stray(memchr::memchr_iter(0, head).count()))
+        && head.iter().filter(is_control).count() <= 2 + head.len() / 20
 }
 
 /// Tries a byte order mark, then UTF-8, then `legacy` or else a detected encoding.

@@ -11,11 +11,9 @@ use crate::{Outcome, measure};
 pub fn compare(project: &Path) -> Outcome<()> {
     let index_dir = tempfile::tempdir()?;
     let query = "all() | where(kind = 'file' and language) | select(language)";
-    let listing: Value = serde_json::from_slice(&measure::percept(
-        project,
-        index_dir.path(),
-        &["--json", "--limit", "0", "query", query],
-    )?)?;
+    let output =
+        measure::percept(project, index_dir.path()).args(["--json", "--limit", "0", "query", query]).output()?;
+    let listing: Value = serde_json::from_slice(&output.stdout)?;
     let source =
         |hit: &Value| Some((project.join(hit["path"].as_str()?), grammar(hit["fields"]["language"].as_str()?)?));
     let sources: Vec<(PathBuf, Language)> =

@@ -1,9 +1,11 @@
 //! Indexing against the least that it could cost, as ratios in one run.
 //!
-//! `cargo bench --bench index -- code DIR` compares a cold index of a project with tree-sitter alone parsing its code.
+//! `cargo bench --bench index -- code DIR` compares a cold index of a project with tree-sitter alone parsing its code,
+//! and `-- table` that of a large workbook with calamine alone reading it.
 
 mod code;
 mod measure;
+mod table;
 
 use std::path::Path;
 
@@ -13,7 +15,9 @@ fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["code", project] => code::compare(Path::new(project)),
+        ["table"] => table::compare(),
+        ["write-table", file] => table::write(Path::new(file)),
         [] => code::compare(Path::new("sample-project")),
-        _ => Err("usage: cargo bench --bench index -- code DIR".into()),
+        _ => Err("usage: cargo bench --bench index -- (code DIR | table)".into()),
     }
 }

@@ -1,42 +1,46 @@
 //! Times whole runs of the command.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use crate::Outcome;
 
 const ROUNDS: usize = 3;
 
-pub fn percept(project: &Path, index_dir: &Path, arguments: &[&str]) -> Outcome<Vec<u8>> {
+pub fn percept(project: &Path, index_dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_percept"));
-    let output = command
-        .env("PERCEPT_EMBED", "off")
-        .arg("-C")
-        .arg(project)
-        .arg("--index-dir")
-        .arg(index_dir)
-        .args(arguments)
-        .output()?;
-    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+    command.env("PERCEPT_EMBED", "off").arg("-C").arg(project).arg("--index-dir").arg(index_dir);
+    command
+}
+
+/// Runs this benchmark again, with other arguments.
+pub fn in_child(arguments: &[&str]) -> Outcome<()> {
+    wait(Command::new(std::env::current_exe()?).args(arguments).spawn()?).map(drop)
 }
 
 /// Alternates `baseline` with a cold index of the project, so that both meet the same load, and prints the medians.
 pub fn against(name: &str, project: &Path, baseline: impl Fn() -> Outcome<()>) -> Outcome<()> {
-    let seconds = |work: &dyn Fn() -> Outcome<()>| -> Outcome<f64> {
-        let started = Instant::now();
-        work().map(|()| started.elapsed().as_secs_f64())
-    };
-    let (mut bare, mut whole) = (Vec::new(), Vec::new());
+    let (mut bare, mut whole, mut peak) = (Vec::new(), Vec::new(), None);
     for _ in 0..ROUNDS {
-        let index_dir = tempfile::tempdir()?;
-        whole.push(seconds(&|| percept(project, index_dir.path(), &["index", "--no-summarize"]).map(drop))?);
-        bare.push(seconds(&baseline)?);
+        let (seconds, megabytes) = cold_index(project)?;
+        whole.push(seconds);
+        peak = peak.max(megabytes);
+        let started = Instant::now();
+        baseline()?;
+        bare.push(started.elapsed().as_secs_f64());
     }
     let (bare, whole) = (median(bare), median(whole));
     println!("{name}: {bare:.2} s\npercept index: {whole:.2} s\nratio: {:.2}", whole / bare);
-    peak_megabytes().into_iter().for_each(|peak| println!("peak memory: {peak} MB"));
+    peak.into_iter().for_each(|peak| println!("peak memory: {peak} MB"));
     Ok(())
+}
+
+/// Its seconds, and its peak memory in megabytes where the system tells.
+pub fn cold_index(project: &Path) -> Outcome<(f64, Option<i64>)> {
+    let (index_dir, started) = (tempfile::tempdir()?, Instant::now());
+    let child = percept(project, index_dir.path()).args(["index", "--no-summarize"]).stdout(Stdio::null()).spawn()?;
+    wait(child).map(|megabytes| (started.elapsed().as_secs_f64(), megabytes))
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -44,17 +48,16 @@ fn median(mut values: Vec<f64>) -> f64 {
     values[values.len() / 2]
 }
 
-/// Of the hungriest command so far.
 #[cfg(target_os = "linux")]
-fn peak_megabytes() -> Option<i64> {
-    let mut usage = std::mem::MaybeUninit::<libc::rusage>::zeroed();
-    // SAFETY: the pointer is to a whole `rusage`, for which zeroes are a valid value.
-    unsafe {
-        (libc::getrusage(libc::RUSAGE_CHILDREN, usage.as_mut_ptr()) == 0).then(|| usage.assume_init().ru_maxrss / 1024)
-    }
+fn wait(child: Child) -> Outcome<Option<i64>> {
+    let (mut status, mut usage) = (0, std::mem::MaybeUninit::<libc::rusage>::zeroed());
+    // SAFETY: the pointers are to a whole `c_int` and `rusage`, for which zeroes are valid values.
+    let (waited, usage) =
+        unsafe { (libc::wait4(child.id() as i32, &mut status, 0, usage.as_mut_ptr()), usage.assume_init()) };
+    if waited > 0 && status == 0 { Ok(Some(usage.ru_maxrss / 1024)) } else { Err("the command failed".into()) }
 }
 
 #[cfg(not(target_os = "linux"))]
-fn peak_megabytes() -> Option<i64> {
-    None
+fn wait(mut child: Child) -> Outcome<Option<i64>> {
+    if child.wait()?.success() { Ok(None) } else { Err("the command failed".into()) }
 }

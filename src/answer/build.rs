@@ -6,7 +6,7 @@ use super::{Hit, Link, Part, values};
 use crate::link::{Linker, Node};
 use crate::phrase::{counted, one_line, some_of};
 use crate::query::{FieldName, Item, Outcome, Page, Shape, value_of};
-use crate::record::{Fields, Kind, UnreadCause};
+use crate::record::{Kind, UnreadCause};
 
 /// What a view shows beyond the records themselves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,7 +89,7 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Li
         hit.shown.more_members = members.len() - hit.members.len();
     }
     if !columns.is_empty() {
-        hit.fields = Fields::default();
+        (hit.fields, hit.written) = Default::default();
         for column in columns {
             let value = value_of(node, column, linker);
             let cell = value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default();

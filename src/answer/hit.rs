@@ -45,6 +45,10 @@ pub struct Hit {
     #[serde(serialize_with = "as_map")]
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub fields: Fields,
+    /// How values are written in the file, where that differs from what they stand for: `0,20` for 0.2.
+    #[serde(serialize_with = "as_map", skip_serializing_if = "Fields::is_empty")]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub written: Fields,
     /// The links by which it was reached.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
@@ -125,6 +129,7 @@ impl Hit {
             summary_source: "extracted",
             origin: origin_name(node.file().origin),
             fields: node.fields.clone(),
+            written: node.fields.spellings(),
             links: Vec::new(),
             depth: None,
             references: None,

@@ -36,6 +36,8 @@ pub struct Neighbour {
     title: String,
     place: String,
     is_inferred: bool,
+    /// Of a row that a value leads to: the file that it stands for.
+    file: Option<Box<Neighbour>>,
 }
 
 pub fn of(node: &Node, linker: &Linker<'_>) -> Option<Values> {
@@ -90,10 +92,8 @@ impl Values {
                     .take(MOST_TARGETS);
                 let targets = links
                     .map(|link| {
-                        self.note(
-                            neighbour(&link.target, link.certainty == Certainty::Inferred),
-                            link.reason.as_deref(),
-                        )
+                        let target = neighbour(&link.target, link.certainty == Certainty::Inferred);
+                        self.note(Neighbour { file: only_file(&link.target, linker), ..target }, link.reason.as_deref())
                     })
                     .collect();
                 let column = columns.iter().find(|column| column.name == name);
@@ -124,7 +124,9 @@ impl Values {
         self.values.push(Shown {
             name: column.name.clone(),
             detail,
-            description: text("description"),
+            description: Some(text("description"))
+                .filter(|text| !text.eq_ignore_ascii_case(&column.name))
+                .unwrap_or_default(),
             value: text("note"),
             targets,
         });
@@ -144,8 +146,15 @@ impl Values {
     }
 }
 
+fn only_file(row: &Node, linker: &Linker<'_>) -> Option<Box<Neighbour>> {
+    let mut files = if row.kind == Kind::Row { linker.uses(row).certain } else { Vec::new() };
+    files.retain(|usage| usage.node.ordinal() == 0);
+    let [only] = files.as_slice() else { return None };
+    Some(Box::new(neighbour(&only.node, only.links[0].certainty == Certainty::Inferred)))
+}
+
 fn neighbour(node: &Node, is_inferred: bool) -> Neighbour {
     let label = if node.ordinal() == 0 { node.path.clone() } else { node.label() };
     let title = node.title.clone().filter(|_| node.kind == Kind::Row).unwrap_or_default();
-    Neighbour { label, title, place: node.place(), is_inferred }
+    Neighbour { label, title, place: node.place(), is_inferred, file: None }
 }

@@ -88,3 +88,46 @@ fn step(step: &Step) -> String {
         Step::Element => "[]".into(),
     }
 }
+
+/// An archive of named texts, as Office files are.
+pub fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in parts {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// A part that lists what another points at, by type and target. Their ids are `r0`, `r1` and so on.
+pub fn relations(targets: &[(&str, &str)]) -> String {
+    let base = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let relation = |(index, (kind, target)): (usize, &(&str, &str))| {
+        let mode = if target.contains("://") { r#" TargetMode="External""# } else { "" };
+        format!(r#"<Relationship Id="r{index}" Type="{base}/{kind}" Target="{target}"{mode}/>"#)
+    };
+    format!("<Relationships>{}</Relationships>", targets.iter().enumerate().map(relation).collect::<String>())
+}
+
+/// Reads every beginning of a file, and many seeded corruptions of it. None may panic.
+#[track_caller]
+pub fn survives_damage(path: &str, bytes: impl AsRef<[u8]>) {
+    let (bytes, mut random) = (bytes.as_ref(), fastrand::Rng::with_seed(7));
+    let cuts = (0..bytes.len()).step_by(bytes.len() / 200 + 1).map(|length| bytes[..length].to_vec());
+    let corruptions = std::iter::repeat_with(|| {
+        let mut damaged = bytes.to_vec();
+        for _ in 0..random.usize(1..4) {
+            let at = random.usize(..damaged.len());
+            match random.u8(..3) {
+                0 => damaged[at] = bytes[random.usize(..bytes.len())],
+                1 => drop(damaged.remove(at)),
+                _ => damaged.insert(at, bytes[random.usize(..bytes.len())]),
+            }
+        }
+        damaged
+    });
+    for damaged in cuts.chain(corruptions.take(300)) {
+        let unread = extract(path, &damaged).unread;
+        assert!(unread.is_none_or(|unread| !unread.detail.contains("bug")), "{}", String::from_utf8_lossy(&damaged));
+    }
+}

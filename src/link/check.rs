@@ -1,5 +1,7 @@
 //! Finds the references that lead nowhere. This is the one place that resolves a whole project.
 
+use rustc_hash::FxHashSet;
+
 use super::named::OTHER_CASE;
 use super::table::ids_of;
 use super::{Linker, Node, Resolution};
@@ -81,8 +83,9 @@ impl Linker<'_> {
     }
 
     fn check_paths(&self, file: &FileEntry, is_on_disk: &dyn Fn(&str) -> bool) -> Vec<Problem> {
-        let mut problems = Vec::new();
-        for mention in self.graph.mentions(file.version).iter() {
+        let (mut problems, mut found) = (Vec::new(), FxHashSet::default());
+        let mentions = self.graph.mentions(file.version);
+        for mention in mentions.iter() {
             let Target::Name { text, naming: Naming::Value, via } = &mention.target else { continue };
             let Some(from) = text.contains('/').then(|| self.graph.node((file.version, mention.from))).flatten() else {
                 continue;
@@ -92,12 +95,19 @@ impl Linker<'_> {
                 Resolution::Found { targets, reason: Some(OTHER_CASE), .. } => {
                     ("letter-case", format!("which is spelt {} and is not found where case counts", targets[0].path))
                 }
+                Resolution::Found { .. } => {
+                    found.insert(via);
+                    continue;
+                }
                 _ => continue,
             };
             let message = format!("{}.{via} names {text}, {fault}", from.label());
-            problems.push(problem(&from, mention.lines.first().copied(), Severity::Warning, code, message));
+            problems.push((via, problem(&from, mention.lines.first().copied(), Severity::Warning, code, message)));
         }
-        problems
+        // A data file may list outputs, or paths from another root. Only a neighbour that is found shows otherwise.
+        let is_sheet = matches!(file.format.as_str(), "workbook" | "csv");
+        problems.retain(|(via, problem)| is_sheet || found.contains(via) || problem.code == "letter-case");
+        problems.into_iter().map(|(_, problem)| problem).collect()
     }
 }
 

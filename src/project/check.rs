@@ -66,6 +66,11 @@ impl Project {
 
     /// A check's report as text.
     pub fn render_check(&self, report: &CheckReport, options: TextOptions) -> Result<String> {
-        self.views.report("check", report, options)
+        let first = |count: usize| CheckReport {
+            results: report.results[..count].to_vec(),
+            notes: report.notes.clone(),
+            ..*report
+        };
+        self.views.paged_report("check", report.results.len(), first, options)
     }
 }

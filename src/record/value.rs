@@ -84,6 +84,12 @@ impl Fields {
         }
     }
 
+    /// The texts of the values that are written otherwise than they print.
+    pub(crate) fn spellings(&self) -> Fields {
+        let written = self.0.iter().filter(|pair| matches!(pair.v, Value::Written(_)));
+        Fields(written.map(|pair| Pair { k: Arc::clone(&pair.k), v: pair.v.to_string().into() }).collect())
+    }
+
     /// A map, in which a repeated name holds an array.
     pub(crate) fn to_json(&self) -> serde_json::Map<String, Json> {
         let mut map = serde_json::Map::new();

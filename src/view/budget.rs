@@ -83,17 +83,30 @@ fn fit_part(part: &Part, allowed: usize, render: &Render<'_>) -> Result<String> 
             return text;
         }
     }
-    let (mut fitting, mut too_many) = (0, prepared.len());
-    while too_many - fitting > 1 {
-        let middle = fitting.midpoint(too_many);
-        if cost(&whole(middle, TERSEST)?) <= allowed { fitting = middle } else { too_many = middle }
-    }
+    let fitting = most_below(prepared.len(), allowed, |count| whole(count, TERSEST))?;
     if fitting > 0 {
         return whole(fitting, TERSEST);
     }
     let count = prepared.len().min(1);
     let after = within(&(footer(part, count) + &notes(&part.notes)), allowed / 2);
     Ok(within(&(title.clone() + &body(count, TERSEST)?), allowed - cost(&after)) + &after)
+}
+
+/// How many of `count` items fit a budget, or one where none does.
+pub fn most_that_fit(count: usize, budget_tokens: usize, text: impl Fn(usize) -> Result<String>) -> Result<usize> {
+    if budget_tokens == 0 {
+        return Ok(count);
+    }
+    Ok(most_below(count + 1, allowance(budget_tokens), text)?.max(count.min(1)))
+}
+
+fn most_below(mut too_many: usize, allowed: usize, text: impl Fn(usize) -> Result<String>) -> Result<usize> {
+    let mut fitting = 0;
+    while too_many - fitting > 1 {
+        let middle = fitting.midpoint(too_many);
+        if cost(&text(middle)?) <= allowed { fitting = middle } else { too_many = middle }
+    }
+    Ok(fitting)
 }
 
 /// Says what comes after the first `count` records.

@@ -104,6 +104,18 @@ impl Views {
         Ok(style::finish(&budget::cut(&text, options.budget), options.colour))
     }
 
+    /// Renders a report with as many of its `count` items as fit. `first` makes it with the first few.
+    pub fn paged_report<T: Serialize>(
+        &self,
+        name: &str,
+        count: usize,
+        first: impl Fn(usize) -> T,
+        options: TextOptions,
+    ) -> Result<String> {
+        let text = |count: usize| self.render(&format!("_{name}.jinja"), Value::from(Serde(&first(count))));
+        self.report(name, &first(budget::most_that_fit(count, options.budget, text)?), options)
+    }
+
     fn render(&self, file: &str, context: Value) -> Result<String> {
         let text = self.environment.get_template(file).and_then(|template| template.render(context));
         text.map(|text| printable(&text))

@@ -115,7 +115,7 @@ fn init_writes_valid_settings_and_keeps_those_that_are_there() {
     let switched_on: String = fs::read_to_string(&file)
         .unwrap()
         .lines()
-        .map(|line| format!("{}\n", if line.contains(" = ") { &line[2..] } else { line }))
+        .map(|line| format!("{}\n", if line.contains(" = ") || line.ends_with("]]") { &line[2..] } else { line }))
         .collect();
     project.write("percept.toml", &switched_on);
     assert!(project.run(&["init"]).contains("Kept"));

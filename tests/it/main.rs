@@ -8,3 +8,4 @@ mod scan;
 mod search;
 mod support;
 mod sync;
+mod tables;

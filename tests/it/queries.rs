@@ -59,7 +59,7 @@ fn several_statements_are_each_answered_or_corrected() {
 
         <get("Unit") | where(mana > 1)>
         No results.
-        ! these records have no field `mana`; they have id, kind, name, path, line, end_line, at, parent, summary, summary_source, form, language, signature
+        ! these records have no field `mana`; they have id, kind, name, title, path, line, end_line, at, parent, summary, summary_source, form, language, signature
         [exit 2]
     "#]].assert_eq(&project().run(&["query", prose]));
 }

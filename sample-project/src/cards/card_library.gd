@@ -1,22 +1,26 @@
 class_name CardLibrary
 extends RefCounted
-## Builds the cards that a new hero starts with.
+## Builds cards from the card table.
+
+const STARTER_IDS: Array[int] = [1001, 1001, 1001, 1001, 1002, 1002, 1002, 1002, 1003, 1004]
+
+static var rows := Workbook.rows_by_id("res://data/Cards.xlsx")
 
 
+## The cards that a new hero starts with.
 static func starter_deck() -> Array[Card]:
 	var cards: Array[Card] = []
-	for i in 4:
-		cards.append(make("Strike", 1, StrikeSkill.new(), 6))
-		cards.append(make("Guard", 1, GuardSkill.new(), 5))
-	cards.append(make("Mend", 1, HealSkill.new(), 4))
-	cards.append(make("Fireball", 2, IgniteSkill.new(), 8))
+	for id in STARTER_IDS:
+		cards.append(make(id))
 	return cards
 
 
-static func make(title: String, cost: int, skill: Skill, power: int) -> Card:
+static func make(id: int) -> Card:
+	var row: Dictionary = rows[id]
+	var skill: Skill = load("res://src/skills/%s.gd" % row["skill_class"].to_snake_case()).new()
+	skill.power = int(row["damage"])
 	var card := Card.new()
-	card.title = title
-	card.cost = cost
-	skill.power = power
+	card.title = row["name"]
+	card.cost = int(row["cost"])
 	card.skills.append(skill)
 	return card

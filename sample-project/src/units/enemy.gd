@@ -4,9 +4,17 @@ extends Unit
 
 enum Intent { ATTACK, DEFEND }
 
-@export var attack: int = 5
+## Its row in the enemy table.
+@export var enemy_id: int = 2001
 
+var attack: int
 var intent := Intent.ATTACK
+
+
+func _enter_tree() -> void:
+	var row: Dictionary = Workbook.rows_by_id("res://data/Enemies.xlsx")[enemy_id]
+	max_health = int(row["max_health"])
+	attack = int(row["attack"])
 
 
 ## Decides the next move. A badly hurt enemy sometimes defends.

@@ -110,18 +110,18 @@ fn gdscript_3_is_read() {
         "a.gd",
         source,
         expect![[r#"
-        a.gd file: GDScript: _ready
-          lines=8; bases=["res://actor.gd"]
-          -> extends <res://actor.gd>
-        a.gd#speed variable 3-3: export(int) var speed = 3
-          type=int; value=3
-          -> uses int, uses set_speed
-        a.gd#body variable 4-4: onready var body = $Body
-          value=$Body
-        a.gd#_ready() function 5-8: func _ready()
-          params=[]
-          -> overrides super._ready, calls super._ready, uses body, calls body.connect, uses body.hit, uses this._on_hit, calls spawned, uses emit_signal
-    "#]],
+            a.gd file: GDScript: _ready
+              lines=8; bases=["res://actor.gd"]
+              -> refers "res://actor.gd", extends <res://actor.gd>
+            a.gd#speed variable 3-3: export(int) var speed = 3
+              type=int; value=3
+              -> uses int, uses set_speed
+            a.gd#body variable 4-4: onready var body = $Body
+              value=$Body
+            a.gd#_ready() function 5-8: func _ready()
+              params=[]
+              -> overrides super._ready, calls super._ready, uses body, calls body.connect, uses body.hit, uses this._on_hit, calls spawned, uses emit_signal
+        "#]],
     );
 }
 

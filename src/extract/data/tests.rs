@@ -1,1 +1,121 @@
+use expect_test::expect;
 
+use crate::extract::testing::{check, check_in_full, extract, survives_damage};
+use crate::record::Kind;
+
+const LISTS: [(&str, &str); 5] = [
+    ("a.json", r#"{"cards": [{"id": 1, "name": "Axe"}, /* new */ {"id": 2, "name": "Bow"},]}"#),
+    ("a.yaml", "cards:\n  - {id: 1, name: Axe}\n  - id: 2\n    name: Bow\n"),
+    ("a.toml", "[[cards]]\nid = 1\nname = 'Axe'\n[[cards]]\nid = 2\nname = 'Bow'\n"),
+    ("a.xml", r#"<all><cards id="1" name="Axe"/><cards id="2"><name>Bow</name></cards></all>"#),
+    ("cards.jsonl", "{\"id\": 1, \"name\": \"Axe\"}\n{\"id\": 2, \"name\": \"Bow\"}\n"),
+];
+
+#[test]
+fn a_list_of_like_objects_is_a_table_in_every_syntax() {
+    for (path, text) in LISTS {
+        let rows = extract(path, text).records.into_iter().filter(|record| record.kind == Kind::Row);
+        let rows: Vec<String> = rows.map(|row| format!("{} {}", row.id, row.title.unwrap())).collect();
+        assert_eq!(rows, [format!("{path}#cards/1 Axe"), format!("{path}#cards/2 Bow")]);
+        survives_damage(path, text);
+    }
+}
+
+#[test]
+fn anything_else_is_entries_with_bulk_data_summed_up() {
+    let heights = vec!["1"; 100].join(",");
+    let text = format!(r#"{{"audio": {{"volume": 0.8, "theme": "music/theme.ogg"}}, "heights": [{heights}]}}"#);
+    check_in_full(
+        "settings.json",
+        text,
+        expect![[r#"
+        settings.json file: audio, heights
+        settings.json#audio entry 1-1: volume=0.8, theme=music/theme.ogg
+          volume=0.8; theme=music/theme.ogg
+          -> refers "music/theme.ogg"
+        settings.json#heights entry 1-1: (100 numbers)
+    "#]],
+    );
+}
+
+#[test]
+fn ini_keeps_repeated_keys_and_comments() {
+    check_in_full(
+        "Game.ini",
+        "; What the player starts with\n[Start]\nGold=007\n+Items=Axe\n+Items=Bow\n",
+        expect![[r#"
+        Game.ini file: Start
+        Game.ini#Start entry 2-2: What the player starts with
+          Gold=007; Items=Axe; Items=Bow
+    "#]],
+    );
+}
+
+#[test]
+fn a_catalogue_is_a_table_of_messages() {
+    let text = "msgid \"\"\nmsgstr \"Language: zh\"\n\n#: hud.gd:3\nmsgid \"End turn\"\nmsgstr \"结束\"\n\"回合\"\n";
+    check_in_full(
+        "zh.po",
+        text,
+        expect![[r#"
+        zh.po file: 1 row of id, source, msgstr
+        zh.po#zh table 1-1: 1 row of id, source, msgstr
+          rows=1; key=id
+        zh.po#zh/columns/id column:
+          key=true
+        zh.po#zh/columns/source column:
+        zh.po#zh/columns/msgstr column:
+        zh.po#zh/End turn row 5-5: source=hud.gd:3, msgstr=结束回合
+          id=End turn; source=hud.gd:3; msgstr=结束回合
+    "#]],
+    );
+    survives_damage("zh.po", text);
+}
+
+#[test]
+fn dialogue_has_a_section_for_each_node_and_its_jumps() {
+    check_in_full(
+        "a.yarn",
+        "title: Start\n---\nSmith: Hello.\n<<jump Shop>>\n===\ntitle: Shop\n---\nBuy.\n===\n",
+        expect![[r#"
+            a.yarn file: Smith: Hello.
+            a.yarn#Start section 1-5: Smith: Hello.
+              -> calls "Shop"
+            a.yarn#Shop section 6-9: Buy. ===
+        "#]],
+    );
+    check_in_full(
+        "a.ink",
+        "=== gate ===\nHalt.\n-> gate.toll\n= toll\nPay up.\n-> END\n",
+        expect![[r#"
+        a.ink file: Halt. -> gate.toll
+        a.ink#gate section 1-6: Halt. -> gate.toll
+          -> calls "gate.toll"
+        a.ink#gate/toll section 4-6: Pay up. -> END
+    "#]],
+    );
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_a_problem_and_still_text() {
+    check(
+        "a.json",
+        "{\"hp\": 3,\n\"name\": \"Sli",
+        expect![[r#"
+        a.json file: {"hp": 3, "name": "Sli
+        a.json#Part 1 section 1-2: {"hp": 3, "name": "Sli
+        ! bad-syntax: not valid JSON, so it is read as plain text: Unterminated string literal
+    "#]],
+    );
+}
+
+#[test]
+fn absurd_nesting_and_aliases_end_quickly() {
+    for (path, text) in
+        [("a.json", "[".repeat(100_000)), ("a.yaml", "[".repeat(100_000)), ("a.xml", "<a>".repeat(100_000))]
+    {
+        assert_eq!(extract(path, text).problems[0].code, "bad-syntax", "{path}");
+    }
+    let laughs: String = (1..40).map(|level| format!("l{level}: &l{level} [*l{0}, *l{0}]\n", level - 1)).collect();
+    assert_eq!(extract("a.yaml", format!("l0: &l0 [ha]\n{laughs}")).records.len(), 41);
+}

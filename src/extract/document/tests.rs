@@ -1,1 +1,208 @@
+use expect_test::{Expect, expect};
+use lopdf::{Document, Object, Stream, dictionary};
 
+use crate::extract::testing::{check, extract, relations, survives_damage, zip};
+
+const STYLES: &str = r#"<w:styles>
+    <w:style w:styleId="2"><w:name w:val="heading 1"/></w:style>
+    <w:style w:styleId="Nadpis2"><w:name w:val="Nadpis"/><w:pPr><w:outlineLvl w:val="1"/></w:pPr></w:style>
+    <w:style w:styleId="Own"><w:name w:val="Own"/><w:basedOn w:val="Nadpis2"/></w:style></w:styles>"#;
+const NUMBERING: &str = r#"<w:numbering><w:abstractNum w:abstractNumId="0">
+    <w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>
+    <w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1.%2"/></w:lvl>
+    <w:lvl w:ilvl="2"><w:numFmt w:val="none"/><w:lvlText w:val=""/></w:lvl></w:abstractNum>
+    <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>"#;
+
+fn word(body: &str) -> Vec<u8> {
+    let parts = [("styles", "styles.xml"), ("numbering", "numbering.xml"), ("footnotes", "notes.xml")];
+    let link = [("comments", "comments.xml"), ("hyperlink", "https://example.com/rules")];
+    let note = |sort: &str, text: &str| {
+        format!(r#"<w:{sort}s><w:{sort} w:id="1">{}</w:{sort}></w:{sort}s>"#, paragraph("", "", text))
+    };
+    zip(&[
+        ("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>")),
+        ("word/_rels/document.xml.rels", &relations(&[&parts[..], &link].concat())),
+        ("word/styles.xml", STYLES),
+        ("word/numbering.xml", NUMBERING),
+        ("word/notes.xml", &if body.contains("footnote") { note("footnote", "Rounded down.") } else { "<a/>".into() }),
+        ("word/comments.xml", &if body.contains("comment") { note("comment", "Too high?") } else { "<a/>".into() }),
+    ])
+}
+
+fn paragraph(properties: &str, look: &str, text: &str) -> String {
+    format!("<w:p><w:pPr>{properties}</w:pPr><w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r></w:p>")
+}
+
+fn plain(text: &str) -> String {
+    paragraph("", "", text)
+}
+
+#[track_caller]
+fn check_text(body: &str, expected: Expect) {
+    expected.assert_eq(&extract("a.docx", word(body)).source);
+}
+
+#[test]
+fn headings_are_told_by_style_name_and_outline_level_in_any_language() {
+    let styled = |id: &str, text: &str| paragraph(&format!(r#"<w:pStyle w:val="{id}"/>"#), "", text);
+    let body = [
+        styled("2", "战斗"),
+        plain("轮流出牌。"),
+        styled("Nadpis2", "Burn"),
+        styled("Own", "Weak"),
+        styled("2", "商店"),
+    ];
+    check(
+        "a.docx",
+        word(&body.concat()),
+        expect![[r#"
+        a.docx file: 轮流出牌。
+        a.docx#战斗 section 战斗: 轮流出牌。
+        a.docx#战斗/Burn section 战斗 › Burn:
+        a.docx#战斗/Weak section 战斗 › Weak:
+        a.docx#商店 section 商店:
+    "#]],
+    );
+}
+
+#[test]
+fn with_no_styles_size_weight_and_colons_mark_headings() {
+    let look = |size: u32| format!(r#"<w:b/><w:sz w:val="{size}"/><w:strike w:val="false"/>"#);
+    let text = plain("Turns alternate between the hero and each of the enemies.");
+    let by_size = [paragraph("", &look(40), "Combat"), text.clone(), paragraph("", &look(28), "Burn"), text.clone()];
+    check(
+        "a.docx",
+        word(&by_size.concat()),
+        expect![[r#"
+        a.docx file: Turns alternate between the hero and each of the enemies.
+        a.docx#Combat section Combat: Turns alternate between the hero and each of the enemies.
+        a.docx#Combat/Burn section Combat › Burn: Turns alternate between the hero and each of the enemies.
+    "#]],
+    );
+    check(
+        "b.docx",
+        word(&[plain("背景："), text.clone(), plain("玩法："), text].concat()),
+        expect![[r#"
+        b.docx file: Turns alternate between the hero and each of the enemies.
+        b.docx#背景： section 背景：: Turns alternate between the hero and each of the enemies.
+        b.docx#玩法： section 玩法：: Turns alternate between the hero and each of the enemies.
+    "#]],
+    );
+}
+
+#[test]
+fn automatic_numbers_are_computed() {
+    let item = |list: u32, level: u32, text: &str| {
+        paragraph(&format!(r#"<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list}"/></w:numPr>"#), "", text)
+    };
+    let items = [item(1, 0, "Draw."), item(1, 0, "Play."), item(1, 1, "Pay."), item(1, 2, "None."), item(0, 0, "Off.")];
+    check_text(
+        &items.concat(),
+        expect![[r#"
+        1. Draw.
+        2. Play.
+          2.1 Pay.
+        None.
+        Off.
+    "#]],
+    );
+}
+
+#[test]
+fn tracked_changes_are_accepted_and_struck_text_is_marked() {
+    let body = r#"<w:p><w:r><w:t>Deals </w:t></w:r><w:del><w:r><w:delText>10</w:delText></w:r></w:del>
+        <w:ins><w:r><w:t>20</w:t></w:r></w:ins><w:moveFrom><w:r><w:t> fire</w:t></w:r></w:moveFrom>
+        <w:sdt><w:sdtContent><w:r><w:t> points of</w:t></w:r></w:sdtContent></w:sdt>
+        <w:moveTo><w:r><w:t> fire </w:t></w:r></w:moveTo><w:r><w:rPr><w:strike/></w:rPr><w:t>twice</w:t></w:r>
+        <w:r><w:instrText>PAGEREF _Toc1</w:instrText></w:r></w:p>"#;
+    check_text(
+        body,
+        expect![[r#"
+        Deals 20 points of fire ~~twice~~
+    "#]],
+    );
+}
+
+#[test]
+fn boxes_notes_links_and_pictures_are_kept_once() {
+    let text_box = format!("<w:txbxContent>{}</w:txbxContent>", plain("In a box"));
+    let body = format!(
+        r#"<w:p><w:hyperlink r:id="r4"><w:r><w:t>Rules</w:t></w:r></w:hyperlink>
+        <w:r><w:footnoteReference w:id="1"/><w:commentReference w:id="1"/>
+        <w:drawing><wp:docPr descr="The map"/></w:drawing><mc:AlternateContent><mc:Choice>{text_box}</mc:Choice>
+        <mc:Fallback><v:textbox>{text_box}</v:textbox></mc:Fallback></mc:AlternateContent></w:r></w:p>"#
+    );
+    check_text(
+        &body,
+        expect![[r#"
+        Rules
+        [link: https://example.com/rules]
+        [footnote: Rounded down.]
+        [comment: Too high?]
+        [image: The map]
+        [text box] In a box
+    "#]],
+    );
+}
+
+#[test]
+fn tables_are_read_whatever_their_layout_values() {
+    let row = |a: &str, b: &str| format!("<w:tr><w:tc>{}</w:tc><w:tc>{}</w:tc></w:tr>", plain(a), plain(b));
+    let properties = r#"<w:tblPr><w:tblW w:w="100pt"/><w:tblInd w:w="9029.0"/></w:tblPr>"#;
+    check_text(
+        &format!("<w:tbl>{properties}{}{}</w:tbl>", row("Boss", "HP"), row("Golem", "600")),
+        expect![[r#"
+        | Boss | HP |
+        | Golem | 600 |
+    "#]],
+    );
+}
+
+#[test]
+fn a_cut_off_part_is_a_problem_and_no_hang() {
+    check(
+        "a.docx",
+        zip(&[("word/document.xml", "<w:document><w:p><w:r>")]),
+        expect![[r#"
+        a.docx file: Not read: its part word/document.xml is not valid XML: it ends inside <r>, so it is cut off
+        ! unreadable: not read: its part word/document.xml is not valid XML: it ends inside <r>, so it is cut off
+    "#]],
+    );
+    survives_damage("a.docx", word(&plain("Text")));
+}
+
+fn pdf(pages: &[&str]) -> Vec<u8> {
+    let mut document = Document::with_version("1.5");
+    let root = document.new_object_id();
+    let font = document.add_object(dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Courier" });
+    let page = |text: &&str| {
+        let contents = document.add_object(Stream::new(dictionary! {}, format!("BT /F1 12 Tf ({text}) Tj ET").into()));
+        Object::from(document.add_object(dictionary! { "Type" => "Page", "Parent" => root, "Contents" => contents }))
+    };
+    let kids: Vec<Object> = pages.iter().map(page).collect();
+    let resources = dictionary! { "Font" => dictionary! { "F1" => font } };
+    let tree =
+        dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources };
+    document.objects.insert(root, tree.into());
+    let catalogue = document.add_object(dictionary! { "Type" => "Catalog", "Pages" => root });
+    document.trailer.set("Root", catalogue);
+    let mut bytes = Vec::new();
+    document.save_to(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn a_pdf_gives_its_text_by_page() {
+    let bytes = pdf(&["Draw five cards.", "", "Burn hurts."]);
+    check(
+        "a.pdf",
+        &bytes,
+        expect![[r#"
+        a.pdf file: Draw five cards.
+        a.pdf#Page 1 section Page 1: Draw five cards.
+        a.pdf#Page 3 section Page 3: Burn hurts.
+        ! no-text: 1 page gave no text: pictures are not read
+    "#]],
+    );
+    survives_damage("a.pdf", &bytes);
+}

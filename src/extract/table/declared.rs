@@ -102,6 +102,8 @@ pub fn type_of(cell: &str) -> Option<Declared> {
         _ => return bare.ends_with("[]").then_some(Declared::Other),
     };
     match after.chars().next() {
+        // The exporter turns names into numbers.
+        _ if cell.contains("convert=") => Some(Declared::Other),
         None if core.len() == bare.len() => Some(scalar),
         Some(' ') if word != "repeated" && reference_in(cell).is_none() => None,
         Some('_') if !after.ends_with("list") && !after.ends_with("array") => None,

@@ -31,15 +31,21 @@ pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Optio
         is_id_like(&column.name)
             && column_subjects(&column.name).first().is_some_and(|subject| subjects.contains(subject))
     };
+    let rows = table.live_rows().count();
+    // Far to the right and mostly empty or alike, a column called "index" is an option of some rows.
+    let tells_rows_apart = |index: &usize| *index < 2 || distinct_values(table, *index).0 * 2 > rows;
     let named = find(&|column| column.flags.iter().any(|flag| marks_key(flag)))
-        .or_else(|| find(&|column| is_bare_id(&column.name)))
+        .or_else(|| find(&|column| is_bare_id(&column.name)).filter(tells_rows_apart))
         .or_else(|| find(&is_own_id));
     if let Some(index) = named {
         // Where most ids repeat, the key is this column together with another.
         let (distinct, filled) = distinct_values(table, index);
         return Some(KeyColumn { index, is_declared: !table.is_from_data && (filled <= 3 || distinct * 2 > filled) });
     }
-    let rows = table.live_rows().count();
+    // A sheet of settings is one record, and its first value names nothing.
+    if rows == 1 && table.live_rows().all(|row| row.number.starts_with(char::is_alphabetic)) {
+        return None;
+    }
     let looks_like_key = |index: &usize| {
         let (distinct, filled) = distinct_values(table, *index);
         let is_short = |value: &Value| {

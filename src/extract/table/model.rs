@@ -48,6 +48,7 @@ pub struct TableRow {
     pub line: Option<u32>,
     /// What stands in the marker column.
     pub tag: Option<String>,
+    /// Also true of a heading between rows, and of a line of totals.
     pub is_commented_out: bool,
     /// Cell notes, by index into the columns.
     pub notes: Vec<(u32, String)>,

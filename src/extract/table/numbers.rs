@@ -23,7 +23,7 @@ pub enum Evidence {
 }
 
 pub fn evidence(text: &str) -> Option<Evidence> {
-    if !text.ends_with(|c: char| c.is_ascii_digit() || c == '%') {
+    if !text.ends_with(|c: char| c.is_numeric() || c == '%') {
         return None;
     }
     match (parse(text, DecimalMark::Point), parse(text, DecimalMark::Comma)) {
@@ -46,6 +46,11 @@ pub fn is_numeric(value: &Value) -> bool {
 
 /// `None` for what is no number, and for one whose digits would not survive: `007`, or twenty digits.
 pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
+    // A Chinese or Japanese keyboard types digits in full width.
+    if text.ends_with(|c: char| ('０'..='９').contains(&c)) {
+        let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xFEE0) as u8) } else { c };
+        return parse(&text.chars().map(narrow).collect::<String>(), mark);
+    }
     if let Some(percent) = text.strip_suffix('%') {
         let number = match parse(percent.trim_end(), mark)? {
             Value::Int(number) => number.to_string(),

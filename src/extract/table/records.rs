@@ -256,7 +256,7 @@ impl Writer<'_> {
             .for_each(|(column, note)| fields.push(format!("{} (note)", self.names[column as usize]), note));
         row.tag.into_iter().for_each(|tag| fields.push("(tag)", Value::from(tag)));
         let record = builder.record(ordinal);
-        record.summary = if row.is_commented_out { format!("Commented out: {values}") } else { values };
+        record.summary = if row.is_commented_out { format!("Not a row: {values}") } else { values };
         (record.title, record.fields, record.at, record.line) = (title, fields, row.at, row.line);
     }
 

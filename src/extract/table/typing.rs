@@ -38,6 +38,8 @@ struct Reading {
     /// `None` where the file does not tell.
     mark: Option<DecimalMark>,
     reads_numbers: bool,
+    /// A workbook's column of numbers that are stored as text.
+    has_text_numbers: bool,
     /// False where a comma separates the items of a list.
     reads_commas: bool,
     is_text_file: bool,
@@ -214,6 +216,7 @@ impl Reading {
             declared,
             mark,
             reads_numbers: is_number || is_text_file && declared != Some(Declared::Text),
+            has_text_numbers: declared.is_none() && survey.words == 0,
             reads_commas: !is_listing,
             has_dates: declared != Some(Declared::Text) && survey.dates > survey.words,
             order: order_of(survey.day_first, survey.month_first).or(file_order),
@@ -263,7 +266,16 @@ impl Reading {
         if let Some(flag) = self.flag(text) {
             return Ok(Some(Value::Bool(flag)));
         }
-        if !self.reads_numbers || !self.reads_commas && text.contains([',', ' ']) {
+        if !self.reads_numbers {
+            // `1.10` and a long id were made text so as to stay what they are.
+            let is_unchanged = |number: &Value| text.len() < 16 && number.to_string() == text || !text.is_ascii();
+            return Ok(self
+                .has_text_numbers
+                .then(|| numbers::parse(text, DecimalMark::Point))
+                .flatten()
+                .filter(is_unchanged));
+        }
+        if !self.reads_commas && text.contains([',', ' ']) {
             return Ok(None);
         }
         match (self.mark, self.mark.is_none().then(|| numbers::evidence(text)).flatten()) {

@@ -153,9 +153,9 @@ mod tests {
             "short.cfg",
             "volume=3\n",
             expect![[r#"
-            short.cfg file: volume=3
-            short.cfg#Part 1 section 1-1: volume=3
-        "#]],
+                short.cfg file: volume
+                short.cfg#volume entry 1-1: 3
+            "#]],
         );
         check(
             "long.log",

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::{Reference, closest, ids_of};
 use crate::link::{Linker, Node, NodeKey};
 use crate::naming::{column_subjects, column_words, is_distinctive, is_id_like, table_subject};
-use crate::record::{Certainty, Key, Kind};
+use crate::record::{Certainty, Key, Kind, path};
 use crate::words::{self, Run};
 
 const SAMPLE_ROWS: usize = 300;
@@ -31,8 +31,10 @@ impl Linker<'_> {
                 column: None,
             })
         };
-        for label in [&column.name, description] {
-            for (place, subject) in column_subjects(label).iter().enumerate() {
+        // A key's description says what its own rows are.
+        for label in [column.name.as_str(), if is_key { "" } else { description }] {
+            // One letter, as in `x1`, is no name.
+            for (place, subject) in column_subjects(label).iter().enumerate().filter(|(_, subject)| subject.len() > 1) {
                 let mut tables = if holds_ids && OWN_TABLE.contains(&subject.as_str()) {
                     vec![table.clone()]
                 } else {
@@ -47,8 +49,10 @@ impl Linker<'_> {
                     other.kind == Kind::Table && other.fields.get("key").is_some() && !is_itself(other)
                 });
                 // `MaxLevel` ends in a table's name too, so with no word for "id" the values have to be telling.
-                let is_telling = |id: &String| holds_ids || place == 0 || is_distinctive(id);
                 tables.retain(|other| {
+                    // Any list in a data file is a table, and is named after whatever holds it.
+                    let is_sheet = other.fields.get("layout").is_some() || other.name == path::stem(&other.path);
+                    let is_telling = |id: &String| holds_ids || place == 0 && is_sheet || is_distinctive(id);
                     self.rows(&table)
                         .flat_map(|row| ids_of(&row, column))
                         .filter(is_telling)

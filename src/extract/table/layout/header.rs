@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::roles::{self, Role};
 use super::shape::{
-    MOST_HEADER_ROWS, are_flags, are_types, has_datum, is_comment_mark, is_datum, is_header_word, share,
+    MOST_HEADER_ROWS, are_flags, are_options, are_types, has_datum, is_comment_mark, is_datum, is_header_word, share,
 };
 use crate::config::TableRule;
+use crate::extract::table::declared::{Declared, type_of};
 use crate::extract::table::grid::{Row, Sheet, text_of};
 use crate::extract::table::numbers::is_numeric;
 use crate::naming::{is_bare_id, is_no_reference};
@@ -103,15 +104,19 @@ fn marked_length(rows: &[Row], labels: &[Option<String>]) -> usize {
         *at > 0 && starts_with_number && labels[*at].as_deref().and_then(roles::of_label).is_none()
     };
     let length = (0..marked).find(is_commented_data).unwrap_or(marked);
-    // Marks may stand on a title alone, with a plain header below.
-    if rows[..length].iter().all(|row| row.cells.len() <= 1)
-        && rows[length..].iter().any(|row| row.cells.len() > 1)
-        && labels[..length].iter().flatten().all(|label| !label.starts_with("##"))
-        && length > 0
-    {
-        return length + length_by_shape(&rows[length..]);
+    let is_title =
+        |at: usize| rows[at].cells.len() <= 1 && labels[at].as_ref().is_none_or(|label| !label.starts_with("##"));
+    match rows.get(length) {
+        _ if length == 0 => 0,
+        // Marks may stand on a title or on options alone, with a plain header below.
+        Some(_) if (0..length).all(|at| is_title(at) || are_options(&rows[at])) => {
+            length + length_by_shape(&rows[length..])
+        }
+        Some(next) if !has_datum(next) && share(next.texts(), |text| type_of(text).is_some()) == 1.0 => {
+            length.max(length_by_shape(rows))
+        }
+        _ => length,
     }
-    length
 }
 
 fn length_by_shape(rows: &[Row]) -> usize {
@@ -147,6 +152,7 @@ fn length_by_shape(rows: &[Row]) -> usize {
     let types = (0..top.len()).find(|at| {
         are_types(top[*at].texts())
             && top[*at].cells.len() * 2 > width
+            && !types_run_down(&top[*at], rows)
             && top[first.min(*at)..*at].iter().filter(|row| has_datum(row)).count() <= 1
     });
     let mut length = match types {
@@ -156,12 +162,19 @@ fn length_by_shape(rows: &[Row]) -> usize {
     };
     while let Some(row) = top.get(length) {
         let is_section = row.cells.len() == 1 && width > 2 && !are_flags(row.texts());
-        let is_option =
-            types.is_some() && !has_datum(row) && (are_flags(row.texts()) || is_translation(row, &rows[length + 1..]));
+        let is_option = types.is_some_and(|types| {
+            !has_datum(row)
+                && (are_flags(row.texts())
+                    || is_translation(row, &rows[length + 1..])
+                    || describes_ids(row, &top[types]))
+        });
+        // Units stand under the numbers alone, and leave the key's cell empty.
+        let is_units = !has_datum(row)
+            && row.cells.iter().all(|(column, _)| numeric.contains(column) && *column > top[first].cells[0].0);
         let completes_merges =
             top[..length].last().is_some_and(|above| above.cells.len() < row.cells.len() || above.cells.len() < width)
                 && is_wordy(row);
-        if !(is_option || completes_merges || is_wordy(row) && !is_section)
+        if !(is_option || is_units || completes_merges || is_wordy(row) && !is_section)
             || row.texts().next().is_some_and(|text| is_comment_mark(&text)) && is_section
         {
             break;
@@ -169,6 +182,13 @@ fn length_by_shape(rows: &[Row]) -> usize {
         length += 1;
     }
     length
+}
+
+/// Whether the types in a row are values of a column that lists types.
+fn types_run_down(row: &Row, rows: &[Row]) -> bool {
+    let is_type = |text: &str| type_of(text).is_some();
+    let mut typed = row.cells.iter().filter(|(_, value)| is_type(&text_of(value)));
+    rows.len() > 3 && typed.all(|(column, _)| share(rows.iter().filter_map(|row| row.text(*column)), is_type) > 0.7)
 }
 
 /// Whether a first row with nothing to set it apart from numbers below is a header all the same.
@@ -204,6 +224,14 @@ fn is_translation(row: &Row, below: &[Row]) -> bool {
     let first = text_of(first);
     is_header_word(&first) && !first.contains('_')
         || (are_ascii || below.is_empty()) && (!first.is_ascii() || first.contains(' '))
+}
+
+/// Whether a row begins with words in another script where its type asks for a number.
+fn describes_ids(row: &Row, types: &Row) -> bool {
+    row.cells.first().is_some_and(|(column, first)| {
+        let declared = types.text(*column).and_then(|text| type_of(&text));
+        matches!(declared, Some(Declared::Integer { .. })) && !text_of(first).is_ascii()
+    })
 }
 
 /// Whether the cells line up as a table's do.

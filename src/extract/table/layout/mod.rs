@@ -65,6 +65,7 @@ fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashM
         body.iter().filter_map(|row| row.get(**first)).take(20).filter(|value| is_numeric(value)).count() * 2
             > body.len().min(20)
     });
+    let total = body.last().filter(|row| body.len() > 1 && shape::is_total(row)).map(|row| row.index);
     for mut row in body.into_iter().filter(|row| !is_repeated_header(row)) {
         let (first_column, first) = &row.cells[0];
         let is_heading =
@@ -81,7 +82,7 @@ fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashM
             );
             *column = place;
         }
-        let is_commented_out = is_marked || is_heading || row.cells.is_empty();
+        let is_commented_out = is_marked || is_heading || row.cells.is_empty() || Some(row.index) == total;
         table.rows.push(TableRow {
             cells: row.cells,
             number: sheet.row_name(row.index),

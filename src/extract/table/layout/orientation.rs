@@ -10,7 +10,8 @@ const SAMPLE: usize = 40;
 pub fn is_transposed(sheet: &Sheet) -> bool {
     let Some(first) = sheet.rows.first() else { return false };
     if let Some(marker) = first.texts().next().filter(|text| text.starts_with('#')) {
-        return marker.split('#').any(|word| ["column", "vertical"].contains(&word.trim()));
+        return marker.split('#').any(|word| ["column", "vertical"].contains(&word.trim()))
+            || first.texts().any(|option| option.starts_with("orientation=c"));
     }
     let rows: Vec<&Row> = sheet.rows.iter().filter(|row| row.cells.len() > 1).take(SAMPLE).collect();
     let Some(top) = rows.first().filter(|_| {

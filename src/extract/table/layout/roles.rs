@@ -1,6 +1,7 @@
 //! Tells the rows of a header apart, in whatever order they stand.
 
-use super::shape::{are_flags, are_types, is_datum, is_identifier, share};
+use super::shape::{are_flags, are_options, are_types, is_datum, is_identifier, share};
+use crate::extract::table::declared::type_of;
 use crate::extract::table::grid::{Row, Sheet};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,16 +46,18 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
     if let (Some(first @ None), Some(Some(label))) = (roles.first_mut(), labels.first())
         && label.starts_with("##")
     {
-        *first = Some(Role::Names);
+        let plain = if rows[0].cells.is_empty() { Role::Title } else { Role::Flags };
+        *first = Some(if are_options(&rows[0]) { plain } else { Role::Names });
     }
     let open = |roles: &[Option<Role>]| (0..rows.len()).filter(|at| roles[*at].is_none()).collect::<Vec<_>>();
     let may_be_spared = |roles: &[Option<Role>]| roles.contains(&Some(Role::Names)) || open(roles).len() > 1;
     if !roles.contains(&Some(Role::Types)) && may_be_spared(&roles) {
-        open(&roles)
-            .into_iter()
-            .find(|at| are_types(rows[*at].texts()))
-            .into_iter()
-            .for_each(|at| roles[at] = Some(Role::Types));
+        // Names such as `Vec3` and `BoolArr` pass for types too, though fewer of them do.
+        let likeness = |at: &usize| (share(rows[*at].texts(), |text| type_of(text).is_some()) * 100.0) as u32;
+        let candidates = open(&roles).into_iter().rev().filter(|at| are_types(rows[*at].texts()));
+        if let Some(types) = candidates.max_by_key(likeness) {
+            roles[types] = Some(Role::Types);
+        }
     }
     if !roles.contains(&Some(Role::Names)) {
         let is_wide = |at: &usize| rows[*at].cells.len() * 2 >= width && (rows[*at].cells.len() > 1 || width <= 2);
@@ -86,6 +89,7 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
         None if at < first_names
             && (row.cells.len() <= 1
                 || row.cells.len() * 3 <= width
+                || at == 0 && row.cells.len() == 2 && row.texts().next().is_some_and(|text| names_a_table(&text))
                 || row.cells.len() == 2 && row.texts().skip(1).all(|text| are_flags([text].iter()))) =>
         {
             Role::Title
@@ -94,6 +98,10 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
         None => Role::Descriptions,
     };
     rows.iter().enumerate().map(rest).collect()
+}
+
+fn names_a_table(text: &str) -> bool {
+    ["表", "Table", " table"].iter().any(|ending| text.ends_with(ending))
 }
 
 /// Takes the rows next to the names for further levels of them, where a cell of one spans several of the other.

@@ -2,7 +2,7 @@
 
 use crate::extract::table::dates;
 use crate::extract::table::declared::{is_flag, type_of};
-use crate::extract::table::grid::Row;
+use crate::extract::table::grid::{Row, text_of};
 use crate::extract::table::numbers::is_numeric;
 use crate::naming::{is_id_like, words_of};
 use crate::record::Value;
@@ -93,4 +93,17 @@ pub fn are_types<T: AsRef<str>>(texts: impl Iterator<Item = T> + Clone) -> bool 
 
 pub fn are_flags<T: AsRef<str>>(texts: impl Iterator<Item = T>) -> bool {
     share(texts, is_flag) >= 0.75
+}
+
+/// Whether a row holds nothing but settings for its sheet, such as `title_rows=4`.
+pub fn are_options(row: &Row) -> bool {
+    let is_word = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    row.texts().all(|text| text.split_once('=').is_some_and(|(name, _)| is_word(name)))
+}
+
+/// Whether a row holds nothing but sums, under a word that says so.
+pub fn is_total(row: &Row) -> bool {
+    const WORDS: [&str; 9] = ["total", "totals", "grand total", "sum", "summe", "合计", "总计", "合計", "합계"];
+    let is_labelled = WORDS.contains(&text_of(&row.cells[0].1).trim_end_matches([':', '：']).to_lowercase().as_str());
+    is_labelled && row.cells.len() > 2 && row.cells[1..].iter().all(|(_, value)| is_datum(value))
 }

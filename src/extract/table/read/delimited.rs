@@ -65,7 +65,7 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
 
 /// Without the spaces around it, and the `="…"` or quotes that keep Excel from reading it as a number.
 fn tidy(field: &str) -> &str {
-    let trimmed = field.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200B}');
+    let trimmed = field.trim_matches(|c: char| c.is_whitespace() || ['\u{feff}', '\u{200B}', '\0'].contains(&c));
     let unwrap = |opening: &str| trimmed.strip_prefix(opening)?.strip_suffix('"').filter(|inner| !inner.contains('"'));
     unwrap("=\"").or_else(|| unwrap("\"").filter(|_| field.starts_with(' '))).unwrap_or(trimmed)
 }
