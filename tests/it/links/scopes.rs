@@ -1,27 +1,9 @@
-//! Which uses `refs` finds, and which it leaves out.
+//! How each language finds a name: namespaces, imports, headers and base types.
 
-use percept::{Certainty, Hit, Request};
+use percept::Request;
 
+use super::check;
 use crate::support::TestProject;
-
-/// The users by name: `~` before an inferred one, `?` before a possible one.
-#[track_caller]
-fn check(files: &[(&str, &str)], cases: &[(&str, &str)]) {
-    let project = TestProject::new(files);
-    for (handle, expected) in cases {
-        let answer = project.ask(Request::refs(*handle));
-        let name = |hit: &Hit| match hit.links[0].certainty {
-            Certainty::Declared => hit.name.clone(),
-            Certainty::Inferred => format!("~{}", hit.name),
-            Certainty::Possible => format!("?{}", hit.name),
-        };
-        assert_eq!(
-            answer.results().chain(answer.possible()).map(name).collect::<Vec<_>>().join(" "),
-            *expected,
-            "{handle}"
-        );
-    }
-}
 
 #[test]
 fn csharp_receivers_are_told_by_their_declared_types() {
