@@ -37,6 +37,8 @@ pub struct Definition {
     pub doc_string: String,
     pub is_declaration: bool,
     pub has_unscoped_members: bool,
+    /// A field with a body. What is defined in it is no member of it.
+    pub has_locals: bool,
     pub symbol: Symbol,
 }
 
@@ -73,6 +75,7 @@ impl Definition {
             doc_string: String::new(),
             is_declaration: false,
             has_unscoped_members: false,
+            has_locals: false,
             symbol: Symbol::default(),
         }
     }

@@ -71,6 +71,8 @@ pub struct Names {
     pub dynamic: bool,
     /// Functions of one name differ by their parameters.
     pub overloads: bool,
+    /// A field and a method may share a name, and a call means the method.
+    pub methods_apart: bool,
     /// A function can be called as if it were a member of its first parameter.
     pub extensions: bool,
     /// A name may be in scope though its file does not say so. Such a match is a possible link.
@@ -87,6 +89,47 @@ pub struct Names {
     pub adapters: Vec<String>,
     /// Endings of the names of library types that stand for their first type argument, such as smart pointers.
     pub transparent: Vec<String>,
+    /// The ending that an attribute may leave off the name of its type.
+    pub attribute_suffix: String,
+    /// Endings of the functions that hold the body of one that is declared with an attribute.
+    pub body_suffixes: Vec<String>,
+    pub maps: Maps,
+    pub tuples: Tuples,
+}
+
+/// The library's maps, whose two type arguments are the key and the value.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Maps {
+    /// Endings of their names.
+    pub types: Vec<String>,
+    /// What a loop over one yields.
+    pub items: MapItems,
+    /// Members that give all keys.
+    pub keys: Vec<String>,
+    /// Members that give all values.
+    pub values: Vec<String>,
+    /// Members that give all pairs.
+    pub pairs: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MapItems {
+    Keys,
+    #[default]
+    Pairs,
+}
+
+/// The library's pairs and tuples, whose type arguments are their parts.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tuples {
+    pub types: Vec<String>,
+    /// Members that give the first part.
+    pub first: Vec<String>,
+    /// Members that give the second.
+    pub second: Vec<String>,
 }
 
 /// Which definitions of other files a bare name can mean.

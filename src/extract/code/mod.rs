@@ -6,6 +6,7 @@
 mod comments;
 mod definition;
 mod grammar;
+mod hint;
 mod language;
 mod prepare;
 mod records;
@@ -20,7 +21,8 @@ use super::builder::Builder;
 use super::lines::Lines;
 use crate::record::{Severity, Unread, UnreadCause};
 
-pub use language::{Language, Languages, Names, Visibility};
+pub use hint::{ANY_CONSTRUCTOR, Hint, RENAMED};
+pub use language::{Language, Languages, MapItems, Names, Visibility};
 #[cfg(test)]
 pub use {language::Manifest, rules::RulesFile};
 

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comments;
 use super::definition::{Definition, DefinitionId, FILE, Findings};
+use super::hint::RENAMED;
 use super::language::Language;
 use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;
@@ -23,6 +24,7 @@ struct Position {
 pub fn write(findings: Findings, source: &str, lines: &Lines, language: &Language, builder: &mut Builder) {
     let Findings { mut definitions, uses, late_bases } = findings;
     let parents = adopt(&mut definitions);
+    forget_disputed_values(&mut definitions, &parents);
     let mut types: FxHashMap<String, DefinitionId> = FxHashMap::default();
     for (id, definition) in definitions.iter().enumerate().filter(|(_, found)| found.kind == Kind::Type) {
         types.entry(definition.name.clone()).or_insert(id);
@@ -65,7 +67,7 @@ fn adopt(definitions: &mut [Definition]) -> Vec<DefinitionId> {
     let parents: Vec<DefinitionId> = definitions.iter().enumerate().map(parent_of).collect();
     for (id, parent) in parents.iter().enumerate() {
         let form = match definitions[*parent].kind {
-            _ if definitions[id].kind != Kind::Function => continue,
+            _ if definitions[id].kind != Kind::Function || definitions[*parent].has_locals => continue,
             Kind::Field => "object",
             Kind::Function if !definitions[id].qualifiers.is_empty() && definitions[id].enclosing != *parent => "class",
             _ => continue,
@@ -73,6 +75,20 @@ fn adopt(definitions: &mut [Definition]) -> Vec<DefinitionId> {
         (definitions[*parent].kind, definitions[*parent].form) = (Kind::Type, form.into());
     }
     parents
+}
+
+/// A field that is given new objects of several types has none of them for certain.
+fn forget_disputed_values(definitions: &mut [Definition], parents: &[DefinitionId]) {
+    let mut firsts: FxHashMap<(DefinitionId, &str), DefinitionId> = FxHashMap::default();
+    let mut disputed = Vec::new();
+    for (id, definition) in definitions.iter().enumerate() {
+        if matches!(definition.symbol.initial[..], [Step::Name(_) | Step::Module(_), .., Step::Call]) {
+            let first = *firsts.entry((parents[id], &definition.name)).or_insert(id);
+            let differs = definitions[first].symbol.initial != definition.symbol.initial;
+            disputed.extend((definition.symbol.assigned && differs).then_some(first));
+        }
+    }
+    disputed.into_iter().for_each(|id| definitions[id].symbol.initial.clear());
 }
 
 /// `None` for an assigned field that is already there.
@@ -96,7 +112,7 @@ fn add_records(definitions: &[Definition], parents: &[DefinitionId], builder: &m
         let extend = |path: &mut String, name: &str| path.extend([if path.is_empty() { "" } else { "." }, name]);
         match enclosing.kind {
             Kind::Namespace => extend(&mut namespace, &enclosing.name),
-            Kind::Type | Kind::Field => extend(&mut owner, &enclosing.name),
+            Kind::Type | Kind::Field if !enclosing.has_locals => extend(&mut owner, &enclosing.name),
             _ => owner.clear(),
         }
         definition.qualifiers.iter().for_each(|name| extend(&mut owner, name));
@@ -115,7 +131,7 @@ fn answer_keys(
 ) {
     let (name, ordinal) = (definition.name.as_str(), position.ordinal);
     fn type_name(holder: &Definition) -> &str {
-        if matches!(holder.kind, Kind::Type | Kind::Field) { &holder.name } else { "" }
+        if matches!(holder.kind, Kind::Type | Kind::Field) && !holder.has_locals { &holder.name } else { "" }
     }
     let detached_owner = definition.qualifiers.last().filter(|_| position.parent == definition.enclosing);
     match definition.kind {
@@ -222,6 +238,13 @@ fn describe_file(definitions: &[Definition], source: &str, language: &Language, 
     };
     if language.manifest.modules.index_files.iter().any(|stem| stem == path::stem(builder.path())) {
         builder.answer(Key::file(path::folder(builder.path())), 0);
+    }
+    for alias in &file.symbol.aliases {
+        if let Some(Step::Member(real) | Step::Name(real)) = alias.means.last()
+            && *real != alias.name
+        {
+            builder.answer(Key::member(RENAMED, real), 0);
+        }
     }
     let record = builder.file();
     record.summary = summary;

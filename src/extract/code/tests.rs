@@ -110,18 +110,18 @@ fn gdscript_3_is_read() {
         "a.gd",
         source,
         expect![[r#"
-        a.gd file: GDScript: _ready
-          lines=8; bases=["res://actor.gd"]
-          -> extends <res://actor.gd>
-        a.gd#speed variable 3-3: export(int) var speed = 3
-          type=int; value=3
-          -> uses int, uses set_speed
-        a.gd#body variable 4-4: onready var body = $Body
-          value=$Body
-        a.gd#_ready() function 5-8: func _ready()
-          params=[]
-          -> overrides super._ready, calls super._ready, uses body, calls body.connect, uses body.hit, uses this._on_hit, calls spawned, uses emit_signal
-    "#]],
+            a.gd file: GDScript: _ready
+              lines=8; bases=["res://actor.gd"]
+              -> refers "res://actor.gd", extends <res://actor.gd>
+            a.gd#speed variable 3-3: export(int) var speed = 3
+              type=int; value=3
+              -> uses int, uses set_speed
+            a.gd#body variable 4-4: onready var body = $Body
+              value=$Body
+            a.gd#_ready() function 5-8: func _ready()
+              params=[]
+              -> overrides super._ready, calls super._ready, uses body, uses body{by name}.hit, uses this{by name}._on_hit, calls body.connect, calls this{by name}.spawned, calls emit_signal
+        "#]],
     );
 }
 
@@ -167,4 +167,79 @@ fn content_decides_where_extensions_collide() {
 fn very_deep_nesting_ends() {
     let source = format!("int f() {{ return {}1{}; }}", "g(".repeat(20_000), ")".repeat(20_000));
     assert_eq!(extract("a.cpp", source).records[1].name, "f");
+}
+
+#[test]
+fn each_name_of_a_multiple_definition_has_a_record() {
+    check(
+        "a.py",
+        "a, (b, c), *d = f()",
+        expect![[r#"
+        a.py file: Python: a, b, c, d
+        a.py#a variable 1-1: a, (b, c), *d = f()
+        a.py#b variable 1-1: a, (b, c), *d = f()
+        a.py#c variable 1-1: a, (b, c), *d = f()
+        a.py#d variable 1-1: a, (b, c), *d = f()
+    "#]],
+    );
+    check(
+        "a.ts",
+        "export const { a, b: c, d = 1, ...e } = f();",
+        expect![[r#"
+        a.ts file: TypeScript: a, c, d, e
+        a.ts#a variable 1-1: { a, b: c, d = 1, ...e } = f()
+        a.ts#c variable 1-1: { a, b: c, d = 1, ...e } = f()
+        a.ts#d variable 1-1: { a, b: c, d = 1, ...e } = f()
+        a.ts#e variable 1-1: { a, b: c, d = 1, ...e } = f()
+    "#]],
+    );
+    check(
+        "a.c",
+        "typedef struct { int x; } Pt, *PPt;",
+        expect![[r#"
+        a.c file: C++: Pt, PPt
+        a.c#Pt struct 1-1: struct Pt
+        a.c#Pt/x field 1-1: int x
+        a.c#PPt alias 1-1: alias PPt
+    "#]],
+    );
+}
+
+#[test]
+fn signatures_keep_variadics_results_and_function_pointers() {
+    check_in_full(
+        "a.go",
+        "package a\nfunc f(rest ...int) (a, b int, e error)",
+        expect![[r#"
+        a.go file: Go: f
+          lines=2
+        a.go#a package 1-2: package a
+        a.go#a/f() function 2-2: func f(rest ...int) (a, b int, e error)
+          namespace=a; params=[{name: rest, type: ...int}]; returns=(int, int, error)
+          -> uses int, uses error
+    "#]],
+    );
+    check_in_full(
+        "a.py",
+        "class A:\n  def f(self, a, *args, **kw): pass",
+        expect![[r#"
+        a.py file: Python: A
+          lines=2
+        a.py#A class 1-2: class A
+        a.py#A/f() function 2-2: def f(self, a, *args, **kw)
+          owner=A; params=[{name: a}, {name: *args}, {name: **kw}]
+    "#]],
+    );
+    check_in_full(
+        "a.c",
+        "typedef char *(*Fn)(int a);\nvoid f(void (*done)(int));",
+        expect![[r#"
+        a.c file: C++: Fn
+          lines=2
+        a.c#Fn alias 1-1: typedef char *(*Fn)(int a)
+          type=char* (*)(int a)
+        a.c#f() function 2-2: void f(void (*done)(int))
+          params=[{name: done, type: void (*)(int)}]; returns=void; declaration=true
+    "#]],
+    );
 }

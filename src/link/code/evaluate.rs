@@ -4,6 +4,7 @@ use super::names::{Doubt, Found, Want};
 use super::type_text::{ARRAY, TypeText};
 use super::types::Type;
 use super::{CodeLinker, symbol};
+use crate::extract::code::Hint;
 use crate::link::{Node, Resolution};
 use crate::record::{Certainty, Key, Kind, Step, path};
 
@@ -53,7 +54,10 @@ impl CodeLinker<'_> {
     pub(super) fn evaluate(&self, chain: &[Step], context: &Node) -> Meaning {
         let mut meaning = Meaning::Unknown;
         for (index, step) in chain.iter().enumerate() {
-            let is_called = matches!(&chain[index + 1..], [Step::Call, ..] | [Step::Generic(_), Step::Call, ..]);
+            let is_called = match &chain[index + 1..] {
+                [arguments @ Step::Generic(_), Step::Call, ..] => Hint::of(arguments).is_none(),
+                rest => rest.first() == Some(&Step::Call),
+            };
             let doubt = meaning.doubt();
             meaning = match step {
                 Step::Unknown => Meaning::Unknown,
@@ -69,13 +73,19 @@ impl CodeLinker<'_> {
                     _ => Meaning::Unknown,
                 },
                 Step::Name(name) => self.or_convention(
-                    self.meaning_of(self.lookup(name, context, Want::Any(None))),
+                    self.meaning_of(self.lookup(name, context, self.want_step(is_called))),
                     name,
                     is_called,
                     context,
                 ),
                 Step::Member(name) => self.step_into(&meaning, name, is_called, context),
-                Step::Generic(text) => self.with_type_arguments(meaning, text, is_called, context),
+                Step::Generic(text) => match Hint::of(step) {
+                    Some(Hint::Item) => Meaning::of(self.item(&self.as_type(&meaning))),
+                    Some(Hint::Key) => Meaning::of(self.key(&self.as_type(&meaning))),
+                    Some(Hint::Part(index)) => Meaning::of(self.part(&self.as_type(&meaning), index)),
+                    Some(_) => meaning,
+                    None => self.with_type_arguments(meaning, text, is_called, context),
+                },
                 Step::Call => self.call(meaning),
                 Step::Element => Meaning::of(self.element(&self.as_type(&meaning))),
             }
@@ -143,20 +153,17 @@ impl CodeLinker<'_> {
         })
     }
 
+    fn want_step(&self, is_called: bool) -> Want {
+        if is_called { self.want_called(None) } else { self.want_read() }
+    }
+
     fn step_into(&self, outer: &Meaning, name: &str, is_called: bool, context: &Node) -> Meaning {
         let type_ = self.as_type(outer);
         let is_listed = |list: &[String]| list.iter().any(|listed| listed == name);
-        if matches!(type_, Type::Library { .. }) && !type_.arguments().is_empty() {
-            let held = if is_listed(&self.names().unwrappers) {
-                Some(self.element(&type_))
-            } else {
-                is_listed(&self.names().adapters).then(|| type_.clone())
-            };
-            if let Some(held) = held {
-                return Meaning::of(held);
-            }
+        if let Some(held) = self.held(&type_, name) {
+            return Meaning::of(held);
         }
-        let found = self.member(outer, name, context, Want::Any(None));
+        let found = self.member(outer, name, context, self.want_step(is_called));
         let declares_result =
             matches!(&found, Found::Records { nodes, .. } if nodes[0].fields.get("returns").is_some());
         if is_called && !declares_result && is_listed(&self.names().factories) && !type_.parts().is_empty() {
@@ -188,7 +195,16 @@ impl CodeLinker<'_> {
             Meaning::Functions { nodes, owner, type_arguments, .. } => {
                 let is_fitting = |node: &&Node| symbol(node).type_parameters.is_empty() == type_arguments.is_empty();
                 let function = nodes.iter().find(is_fitting).unwrap_or(&nodes[0]);
+                let result = |node: &Node| {
+                    let written = TypeText::parse(node.fields.text("returns").unwrap_or_default());
+                    written.path.last().map(|name| (*name).to_owned())
+                };
+                let overloads: Vec<Node> = nodes.iter().filter(is_fitting).cloned().collect();
+                let is_disputed = self.overload_doubt(&overloads).is_some()
+                    && overloads.iter().any(|other| result(other) != result(function));
                 match self.value_of(function) {
+                    // A chain does not keep the arguments that would tell which overload is called.
+                    _ if is_disputed => Meaning::Unknown,
                     Meaning::Value { type_, .. } => {
                         Meaning::of(type_.bind(&symbol(function).type_parameters, &type_arguments).seen_from(&owner))
                     }
@@ -199,20 +215,6 @@ impl CodeLinker<'_> {
             // Calling a type makes one, and a library's member has been stepped through already.
             Meaning::Value { .. } => callee,
             _ => Meaning::Unknown,
-        }
-    }
-
-    /// An item of a collection: its last type argument, which for a map is the value.
-    fn element(&self, collection: &Type) -> Type {
-        match collection {
-            Type::Library { name, arguments } if name == "Result" || name == "array" => {
-                arguments.first().cloned().unwrap_or_default()
-            }
-            Type::Library { arguments, .. } => arguments.last().cloned().unwrap_or_default(),
-            Type::Own { arguments, .. } if !arguments.is_empty() => arguments[arguments.len() - 1].clone(),
-            // Where arrays are pointers, the element of a `Card*` is a `Card`.
-            Type::Own { .. } if !self.names().headers.is_empty() => collection.clone(),
-            _ => Type::Unknown,
         }
     }
 

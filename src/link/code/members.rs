@@ -93,6 +93,8 @@ impl CodeLinker<'_> {
     pub(super) fn fits(&self, node: &Node, want: Want) -> bool {
         match want {
             Want::Any(arguments) => self.takes(node, arguments),
+            Want::Method(arguments) => node.kind != Kind::Field && self.takes(node, arguments),
+            Want::Value => node.kind != Kind::Function,
             Want::Overridden(Some(count)) if self.names().overloads => {
                 node.fields.list("params").len() == usize::from(count)
             }

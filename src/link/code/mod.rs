@@ -3,10 +3,13 @@
 //! This is no compiler: it follows fields, return types, base types, generics and imports, and says so when it
 //! cannot. How each language looks names up is data in its manifest.
 
+mod collections;
 mod evaluate;
+mod indirect;
 mod members;
 mod modules;
 mod names;
+mod overloads;
 mod twins;
 mod type_text;
 mod types;
@@ -16,10 +19,10 @@ use std::rc::Rc;
 
 use super::graph::{Cache, Graph};
 use super::{Node, NodeKey, Resolution};
-use crate::extract::code::{Language, Languages, Names};
+use crate::extract::code::{Hint, Language, Languages, Names};
 use crate::record::{Certainty, FileVersion, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path};
 use evaluate::Meaning;
-use names::{Found, Want};
+use names::{Doubt, Found, Want};
 use types::Type;
 
 /// Aliases of aliases and values of values go no deeper in real code, and cyclic ones have to end.
@@ -51,21 +54,46 @@ impl<'a> CodeLinker<'a> {
             Target::Symbol { name, receiver, arguments } => (name, receiver, *arguments),
             _ => return Resolution::Nothing,
         };
+        let (receiver, types) = match last_hint(receiver) {
+            (rest, Some(Hint::Arguments(types))) => (rest, types),
+            _ => (receiver.as_slice(), ""),
+        };
         let want = match mention.kind {
             LinkKind::Extends => Want::Type,
             LinkKind::Overrides => Want::Overridden(arguments),
-            _ => Want::Any(arguments),
+            LinkKind::Calls => self.want_called(arguments),
+            LinkKind::Imports => Want::Any(None),
+            _ => self.want_read(),
         };
         // A type's own members are not in scope in its list of bases.
         let context = if want == Want::Type { self.graph.parent(from).filter(|_| from.ordinal() != 0) } else { None };
         let context = context.as_ref().unwrap_or(from);
-        let found = match receiver.as_slice() {
-            [] => self.lookup(name, context, want),
-            chain => self.member(&self.evaluate(chain, context), name, context, want),
+        let (rest, hint) = last_hint(receiver);
+        let found = match hint {
+            Some(Hint::ByName) => self.bound_by_name(rest, name, mention, context),
+            Some(Hint::Message) => self.receivers_of_message(name, mention),
+            Some(Hint::Constructor) => self.constructed(rest, arguments, context),
+            Some(Hint::Attribute) => self.attribute(rest, name, context),
+            _ => self.find(receiver, name, context, want).or(|| self.declared_for_body(receiver, name, context, want)),
         };
         match found {
-            Found::Records { mut nodes, doubt, .. } => {
-                nodes.extend(self.also_meant(&nodes, mention.kind, arguments, receiver.is_empty(), context));
+            Found::Records { mut nodes, mut doubt, .. } => {
+                if mention.kind == LinkKind::Calls {
+                    nodes = self.narrowed(nodes, types, arguments, context);
+                    doubt = Doubt::graver(self.overload_doubt(&nodes), doubt);
+                    let constructors =
+                        self.narrowed(self.constructors_taking(&nodes, arguments), types, arguments, context);
+                    // `new T(…)` has a second mention, which counts the arguments and chooses among the overloads.
+                    let is_chosen_apart = self.names().overloads && arguments.is_none() && hint.is_none();
+                    nodes.extend(constructors.into_iter().filter(|_| !is_chosen_apart));
+                } else if mention.kind == LinkKind::Overrides {
+                    nodes = self.with_same_parameters(nodes, from);
+                }
+                // `Deck Deck` names a type as well as a field.
+                let is_named_as_type = |node: &Node| node.kind == Kind::Field && node.fields.text("type") == Some(name);
+                if receiver.is_empty() && nodes.iter().any(is_named_as_type) {
+                    nodes.extend(self.lookup(name, context, Want::Type).into_nodes());
+                }
                 let (certainty, reason) =
                     doubt.map_or((Certainty::Declared, None), |doubt| (doubt.certainty, Some(doubt.reason)));
                 Resolution::Found { targets: nodes, certainty, reason }
@@ -75,26 +103,26 @@ impl<'a> CodeLinker<'a> {
         }
     }
 
-    /// A call of a type also calls its constructor, and `Deck Deck` names a type as well as a field.
-    fn also_meant(
-        &self,
-        nodes: &[Node],
-        kind: LinkKind,
-        arguments: Option<u8>,
-        is_bare: bool,
-        context: &Node,
-    ) -> Vec<Node> {
-        let mut also = Vec::new();
-        for node in nodes {
-            if node.kind == Kind::Type && kind == LinkKind::Calls {
-                also.extend(
-                    self.constructors(node).into_iter().filter(|constructor| self.takes(constructor, arguments)),
-                );
-            } else if is_bare && node.kind == Kind::Field && node.fields.text("type") == Some(&node.name) {
-                also.extend(self.lookup(&node.name, context, Want::Type).into_nodes());
-            }
+    fn find(&self, receiver: &[Step], name: &str, context: &Node, want: Want) -> Found {
+        match receiver {
+            [] => self.lookup(name, context, want),
+            chain => self.member(&self.evaluate(chain, context), name, context, want),
         }
-        also
+    }
+
+    fn want_called(&self, arguments: Option<u8>) -> Want {
+        if self.names().methods_apart { Want::Method(arguments) } else { Want::Any(arguments) }
+    }
+
+    fn want_read(&self) -> Want {
+        if self.names().methods_apart { Want::Value } else { Want::Any(None) }
+    }
+
+    /// A call of a type also calls its constructor.
+    fn constructors_taking(&self, called: &[Node], arguments: Option<u8>) -> Vec<Node> {
+        let constructors =
+            called.iter().filter(|node| node.kind == Kind::Type).flat_map(|node| self.constructors(node));
+        constructors.filter(|constructor| self.takes(constructor, arguments)).collect()
     }
 
     fn resolve_import(&self, from: &Node, module: &str, kind: LinkKind) -> Resolution {
@@ -128,10 +156,7 @@ impl<'a> CodeLinker<'a> {
     /// The keys besides its name under which a record may be mentioned.
     pub(super) fn further_keys(&self, node: &Node) -> Vec<Key> {
         let file = self.graph.file_of(node);
-        let mut keys = Vec::new();
-        if node.form() == "constructor" {
-            keys.extend(node.fields.text("owner").and_then(|owner| owner.rsplit('.').next()).map(Key::symbol));
-        }
+        let mut keys: Vec<Key> = self.other_names(node).iter().map(|name| Key::symbol(name)).collect();
         if node.ordinal() == 0 || self.main_of(&file).as_ref() == Some(node) {
             keys.push(Key::file(&node.path));
             if self.language.manifest.modules.folders || self.is_index_file(&file) {
@@ -159,10 +184,12 @@ impl<'a> CodeLinker<'a> {
     /// Whether the receiver of a call may be of the type that `function` belongs to.
     pub(super) fn may_dispatch(&self, from: &Node, mention: &Mention, function: &Node) -> bool {
         let declared = match &mention.target {
-            Target::Symbol { receiver, .. } if mention.kind != LinkKind::Calls || *receiver == [Step::Super] => {
-                return false;
-            }
-            Target::Symbol { receiver, .. } if !receiver.is_empty() => self.as_type(&self.evaluate(receiver, from)),
+            Target::Symbol { receiver, .. } if mention.kind == LinkKind::Calls => match without_remarks(receiver) {
+                [Step::Super] => return false,
+                [] => self.this(from),
+                chain => self.as_type(&self.evaluate(chain, from)),
+            },
+            Target::Symbol { .. } => return false,
             _ => self.this(from),
         };
         // A smart pointer hides which type it is, and then any may be.
@@ -214,6 +241,18 @@ impl<'a> CodeLinker<'a> {
 fn symbol(node: &Node) -> &Symbol {
     static NONE: std::sync::LazyLock<Symbol> = std::sync::LazyLock::new(Symbol::default);
     node.symbol.as_deref().unwrap_or(&NONE)
+}
+
+fn last_hint(chain: &[Step]) -> (&[Step], Option<Hint<'_>>) {
+    chain.split_last().map_or((chain, None), |(last, rest)| (rest, Hint::of(last)))
+}
+
+/// A receiver less the hints that are about the call and not about its type.
+fn without_remarks(receiver: &[Step]) -> &[Step] {
+    match last_hint(receiver) {
+        (rest, Some(Hint::Arguments(_) | Hint::ByName)) => rest,
+        _ => receiver,
+    }
 }
 
 /// The dotted names of a chain that is nothing but names.

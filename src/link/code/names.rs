@@ -14,6 +14,10 @@ use crate::record::{Certainty, Key, Kind, LinkKind, Step, Target, path};
 pub enum Want {
     /// With the number of arguments, where it is called.
     Any(Option<u8>),
+    /// The same where fields and methods may share names: a method rather than a field.
+    Method(Option<u8>),
+    /// There, a field rather than a method.
+    Value,
     Type,
     /// A function with that many parameters.
     Overridden(Option<u8>),
@@ -53,7 +57,7 @@ impl Doubt {
 impl Want {
     pub fn allows(self, node: &Node) -> bool {
         match self {
-            Want::Any(_) => true,
+            Want::Any(_) | Want::Method(_) | Want::Value => true,
             // A constant that holds a loaded script is used as a type.
             Want::Type => node.kind == Kind::Type || matches!(symbol(node).initial[..], [Step::Module(_)]),
             Want::Overridden(_) => node.kind == Kind::Function,
@@ -95,11 +99,13 @@ impl CodeLinker<'_> {
         })
     }
 
-    /// Functions and types that are defined inside the function at hand.
+    /// Functions and types that are defined inside the function or property at hand.
     fn nested(&self, name: &str, context: &Node, want: Want) -> Found {
         let mut nodes = self.defined_in(context, name);
         nodes.retain(|node| {
-            let holds_it = |scope: Node| scope.kind == Kind::Function && node.parent_ordinal == Some(scope.ordinal());
+            let holds_it = |scope: Node| {
+                matches!(scope.kind, Kind::Function | Kind::Field) && node.parent_ordinal == Some(scope.ordinal())
+            };
             want.allows(node) && self.graph.lineage(context).any(holds_it)
         });
         Found::records(nodes, Type::Unknown)

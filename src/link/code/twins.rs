@@ -1,11 +1,11 @@
 //! Records that are one thing: a function's declaration and definition, and the parts of a partial type.
 
 use super::CodeLinker;
-use super::names::Want;
+use super::names::{Found, Want};
 use super::type_text::TypeText;
-use super::types::scope_path;
+use super::types::{Type, scope_path};
 use crate::link::Node;
-use crate::record::{Key, Kind, Value};
+use crate::record::{Key, Kind, Step, Value};
 
 impl CodeLinker<'_> {
     pub(in crate::link) fn twins(&self, node: &Node) -> Vec<Node> {
@@ -15,6 +15,49 @@ impl CodeLinker<'_> {
         if self.names().headers.is_empty() || !matches!(node.kind, Kind::Function | Kind::Field) {
             return Vec::new();
         }
+        let mut twins = self.other_side(node);
+        twins.extend(
+            self.declaration_and_bodies(node)
+                .into_iter()
+                .filter(|other| other != node && !twins.contains(other))
+                .collect::<Vec<_>>(),
+        );
+        twins
+    }
+
+    /// Unreal generates a declared `Fire` itself, and has it call `Fire_Validate` and `Fire_Implementation`.
+    fn declaration_and_bodies(&self, node: &Node) -> Vec<Node> {
+        let stem = self.without_body_suffix(&node.name).or(self.may_have_bodies(node).then_some(&node.name));
+        let Some((stem, owner)) = stem.and_then(|stem| Some((stem, self.owner(node)?))) else { return Vec::new() };
+        let mut nodes = self.direct_members(&owner, stem);
+        nodes.retain(|declared| self.may_have_bodies(declared));
+        if !nodes.is_empty() {
+            let names = self.names().body_suffixes.iter().map(|suffix| [stem, suffix].concat());
+            nodes.extend(names.flat_map(|name| self.direct_members(&owner, &name)));
+        }
+        nodes
+    }
+
+    /// The declaration that a body such as `Fire_Implementation` belongs to, where the project lacks that body.
+    pub(super) fn declared_for_body(&self, receiver: &[Step], name: &str, context: &Node, want: Want) -> Found {
+        let Some(stem) = self.without_body_suffix(name) else { return Found::Nothing };
+        let mut nodes = self.find(receiver, stem, context, want).into_nodes();
+        nodes.retain(|declared| self.may_have_bodies(declared));
+        Found::records(nodes, Type::Unknown)
+    }
+
+    pub(super) fn may_have_bodies(&self, node: &Node) -> bool {
+        !self.names().body_suffixes.is_empty()
+            && node.fields.get("declaration").is_some()
+            && node.fields.get("attributes").is_some()
+    }
+
+    fn without_body_suffix<'n>(&self, name: &'n str) -> Option<&'n str> {
+        self.names().body_suffixes.iter().find_map(|suffix| name.strip_suffix(suffix))
+    }
+
+    /// The definitions of a declaration, or the other way round.
+    fn other_side(&self, node: &Node) -> Vec<Node> {
         let mut namesakes = match self.owner(node) {
             Some(owner) => self.direct_members(&owner, &node.name),
             None if node.kind == Kind::Function => self.free_namesakes(node),
@@ -61,7 +104,7 @@ fn is_declaration(node: &Node) -> bool {
     }
 }
 
-fn parameter_types(function: &Node) -> Vec<(Option<&str>, bool)> {
+pub(super) fn parameter_types(function: &Node) -> Vec<(Option<&str>, bool)> {
     let written = function
         .fields
         .list("params")

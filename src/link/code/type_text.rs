@@ -9,6 +9,13 @@ pub struct TypeText<'a> {
 
 /// The name given to arrays and slices.
 pub const ARRAY: &str = "[]";
+/// The name given to tuples that are written with brackets alone.
+pub const TUPLE: &str = "()";
+/// The name given to Go's maps.
+pub const MAP: &str = "[:]";
+
+/// What a union can hold besides one type and still be read as that type.
+const NOTHINGS: [&str; 3] = ["null", "undefined", "None"];
 
 const QUALIFIERS: [&str; 19] = [
     "const",
@@ -35,7 +42,10 @@ const DEEPEST: usize = 8;
 
 impl<'a> TypeText<'a> {
     pub fn parse(text: &'a str) -> TypeText<'a> {
-        Reader { rest: text }.type_(0)
+        match text.strip_prefix("...") {
+            Some(each) => TypeText::array_of(Reader { rest: each }.type_(0)),
+            None => Reader { rest: text }.type_(0),
+        }
     }
 
     /// The types in `<A, B>`.
@@ -69,13 +79,30 @@ impl<'a> Reader<'a> {
                         .is_none_or(|first| first.path.first().is_none_or(|name| name.starts_with(char::is_numeric)));
                     type_ = match next {
                         // Go writes the element last: `[]Card`, `map[string]Card`.
-                        '[' if type_.path.is_empty() && is_size || type_.path == ["map"] => {
-                            TypeText::array_of(self.type_(depth + 1))
-                        }
+                        '[' if type_.path.is_empty() && is_size => TypeText::array_of(self.type_(depth + 1)),
+                        '[' if type_.path == ["map"] => TypeText {
+                            path: vec![MAP],
+                            arguments: inner.into_iter().chain([self.type_(depth + 1)]).collect(),
+                        },
                         '[' if is_size => TypeText::array_of(type_),
+                        '[' | '('
+                            if type_.path.is_empty() && inner.len() > 1 && !self.rest.trim_start().starts_with('=') =>
+                        {
+                            TypeText { path: vec![TUPLE], arguments: inner }
+                        }
                         '[' if type_.path.is_empty() => TypeText { path: vec![ARRAY], arguments: inner },
                         '(' => type_,
                         _ => TypeText { arguments: inner, ..type_ },
+                    };
+                }
+                '|' => {
+                    let other = self.type_(depth + 1);
+                    let is_nothing =
+                        |type_: &TypeText<'_>| matches!(type_.path[..], [name] if NOTHINGS.contains(&name));
+                    return match (is_nothing(&type_), is_nothing(&other)) {
+                        (true, _) => other,
+                        (_, true) => type_,
+                        _ => TypeText::default(),
                     };
                 }
                 '.' | ':' => continues_path = true,
@@ -125,7 +152,12 @@ mod tests {
             ("Card[]", "[]<Card>"),
             ("Card?", "Card"),
             ("[]*cards.Card", "[]<cards.Card>"),
-            ("map[string]Card", "[]<Card>"),
+            ("map[string]Card", "[:]<string,Card>"),
+            ("(Card top, int count)", "()<Card,int>"),
+            ("[Card, Deck]", "()<Card,Deck>"),
+            ("...Card", "[]<Card>"),
+            ("None | Card", "Card"),
+            ("Card | Deck | null", ""),
             ("Array[Card]", "Array<Card>"),
             ("Optional[\"Card\"]", "Optional<Card>"),
             ("'Card'", "Card"),

@@ -1,6 +1,10 @@
 //! Which uses `refs` finds, and which it leaves out.
 
+mod by_name;
+mod initialisers;
+mod overloads;
 mod scopes;
+mod variables;
 
 use percept::{Certainty, Hit, Request};
 

@@ -86,6 +86,7 @@ pub fn blank(canvas: &mut Canvas, steps: &Prepare, prepared: &mut Prepared<'_>) 
                 canvas.blank(call);
             }
             Verdict::Attribute => {
+                prepared.blanked_names.extend(attribute_names(&canvas.text, call.clone(), steps));
                 prepared.attributes.push(call.clone());
                 canvas.blank(call);
             }
@@ -178,6 +179,13 @@ fn call_end(code: &[u8], from: usize) -> Option<usize> {
         depth == 0
     })?;
     Some(open + length + 1)
+}
+
+/// The names that an attribute uses, such as the function in `ReplicatedUsing = OnRep_Health`.
+fn attribute_names(text: &[u8], call: Range<usize>, steps: &Prepare) -> Vec<Range<usize>> {
+    let written = std::str::from_utf8(&text[call.clone()]).unwrap_or_default();
+    let matches = steps.attribute_names.iter().flat_map(|pattern| pattern.0.captures_iter(written));
+    matches.filter_map(|groups| groups.get(1)).map(|name| call.start + name.start()..call.start + name.end()).collect()
 }
 
 /// The words in `span` that are not members of something else.

@@ -68,6 +68,8 @@ pub struct Prepare {
     pub macros: bool,
     /// Macros that describe the next definition, and are kept as its attributes.
     pub attribute_macros: Option<Pattern>,
+    /// Finds, as its first group, the names that those macros use.
+    pub attribute_names: Option<Pattern>,
     /// Macros that are always blanked, with their arguments.
     pub ignored_macros: Option<Pattern>,
     /// Any other text to blank: the first group, or else the whole match.
@@ -104,6 +106,10 @@ pub struct Rule {
     pub unless: Selector,
     /// It applies only where the text of `if`, or else of the node, matches.
     pub matches: Option<Pattern>,
+    /// It applies only where the few characters before the node match, for tokens that the tree leaves out.
+    pub follows: Option<Pattern>,
+    /// The same for the characters after it.
+    pub precedes: Option<Pattern>,
     /// It applies only in these places.
     pub within: Vec<Context>,
 
@@ -114,7 +120,7 @@ pub struct Rule {
     pub name: Selector,
     /// The type that a definition belongs to, where it is written outside that type's body.
     pub owner: Selector,
-    /// What a member is taken from, a call calls or an element is in.
+    /// What a member is taken from, a call calls or an element is in; the pattern that unpacks a local's `value`.
     pub of: Selector,
     /// A declared or returned type. Several nodes are joined.
     #[serde(rename = "type")]
@@ -126,7 +132,7 @@ pub struct Rule {
     pub type_params: Selector,
     pub bases: Selector,
     pub attributes: Selector,
-    /// Where the signature ends.
+    /// Where the signature ends; for a reassigned local, the code in which the new value is certain.
     pub body: Selector,
     /// The last part of the signature, where a body may be missing.
     pub until: Selector,
@@ -160,6 +166,10 @@ pub enum Role {
     Write,
     /// `name` refers to nothing, as a label or a named argument does.
     Label,
+    /// Uses the member `name` of `of`, or else of the current object, whatever else the node does.
+    Use,
+    /// Calls a constructor of the type of `of`, or else of the current object, with `args`.
+    Construct,
     /// `name` of `of`; a call too if it has `args`.
     Member,
     Call,
@@ -212,10 +222,30 @@ pub enum Flag {
     MayImport,
     /// The member or instance is called, though its arguments cannot be counted.
     Called,
-    /// The member is the base type's.
+    /// The member is assigned to.
+    Written,
+    /// The member's name stands in a string.
+    ByName,
+    /// The member's name stands in a string, and may be a method of any type.
+    Message,
+    /// What is called is the type of an attribute.
+    Attribute,
+    /// The member or constructor is the base type's.
     OfBase,
-    /// The last local variable is an element of `value`, or the expression one of the member.
+    /// The local variable is an element of `value`, or the expression one of the member.
     Element,
+    /// The local variable is what a loop over `value` yields.
+    Item,
+    /// The local variable is a key of `value`.
+    Key,
+    /// The parameter takes any number of values of its `type`.
+    Variadic,
+    /// Several nodes of `type` are a tuple.
+    Tuple,
+    /// The local variable exists already, and gets another value here.
+    Reassigns,
+    /// With `reassigns`: the variable is new if it does not exist.
+    MayDeclare,
     /// The local variable exists already, and gets a type here.
     Retype,
     /// The import makes all members of its target visible.

@@ -151,7 +151,7 @@ impl Group {
         use Role::*;
         match role {
             Namespace | Type | Function | Field | Event | Extension | Local | Import => Group::Declaring,
-            Base | Main | Write | Label => Group::Remark,
+            Base | Main | Write | Label | Use | Construct => Group::Remark,
             Member | Call | Instance | Element | Same | Load => Group::Expression,
         }
     }

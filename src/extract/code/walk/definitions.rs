@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
+use super::signatures::LONGEST_SIGNATURE_CHARS;
 use super::{Mark, Scope, Walker};
 use crate::extract::code::comments;
 use crate::extract::code::definition::{Definition, DefinitionId, FILE};
-use crate::extract::code::rules::{Context, Flag, Group, Role, Rule};
+use crate::extract::code::rules::{Context, Flag, Role, Rule};
 use crate::extract::code::selector::Site;
 use crate::extract::code::tree::{NodeId, ROOT};
 use crate::phrase::one_line;
-use crate::record::{Alias, Fields, Kind, Step};
+use crate::record::{Alias, Kind, Step};
 
-const LONGEST_SIGNATURE_CHARS: usize = 300;
 const LONGEST_VALUE_CHARS: usize = 100;
 /// Ids grow with depth, so definitions nested deeper than any real code are left to their parent.
 const DEEPEST_SCOPE: usize = 200;
@@ -178,8 +178,8 @@ impl Walker<'_> {
         definition.doc_string = self.doc_string(rule, site);
         definition.type_ = self.declared_type(rule, site, name_node.unwrap_or(site.node));
         if kind == Kind::Function || rule.params.is_given() {
-            definition.params =
-                Some(rule.params.all(site).into_iter().flat_map(|node| self.parameters(node)).collect());
+            let is_member = self.scope().context == Context::Type || !definition.qualifiers.is_empty();
+            definition.params = Some(self.parameter_list(rule, site, is_member));
         }
         if let Some(value) = rule.value.first(site) {
             definition.value = one_line(self.tree.text(value), LONGEST_VALUE_CHARS);
@@ -195,6 +195,7 @@ impl Walker<'_> {
         definition.symbol.extension = rule.has(Flag::Extension);
         definition.symbol.unscoped = self.found.definitions[definition.enclosing].has_unscoped_members;
         definition.has_unscoped_members = rule.has(Flag::Unscoped);
+        definition.has_locals = rule.has(Flag::HasLocals);
         definition.is_declaration = rule.has(Flag::Declaration);
         Some(definition)
     }
@@ -216,7 +217,7 @@ impl Walker<'_> {
     }
 
     /// The bytes of the node that defines, without what is wrapped around it.
-    fn own_span(&self, rule: &Rule, site: Site<'_>) -> Range<usize> {
+    pub(super) fn own_span(&self, rule: &Rule, site: Site<'_>) -> Range<usize> {
         let span = self.tree.span(if rule.has(Flag::ItemOnly) { site.item } else { site.node });
         let line = rule.has(Flag::WholeLine).then(|| self.source.get(..span.start)?.rsplit('\n').next()).flatten();
         span.start - line.map_or(0, |lead| lead.trim_start().len())..span.end
@@ -249,81 +250,8 @@ impl Walker<'_> {
         (span, macros)
     }
 
-    fn signature(&self, rule: &Rule, site: Site<'_>, attributes: &[NodeId]) -> String {
-        let span = self.own_span(rule, site);
-        let end = rule.body.first(site).map(|body| self.tree.span(body).start);
-        let end = end
-            .or_else(|| Some(self.tree.span(rule.until.first(site)?).end))
-            .unwrap_or(span.end)
-            .clamp(span.start, span.end);
-        let inside = attributes
-            .iter()
-            .map(|node| self.tree.span(*node))
-            .filter(|found| found.start >= span.start && found.end <= end);
-        let (mut text, mut from) = (String::new(), span.start);
-        let slice = |from: usize, to: usize| {
-            self.prepared.text.get(from..to).map_or("", |text| &text[..text.floor_char_boundary(2000)])
-        };
-        for attribute in inside {
-            text.push_str(slice(from, attribute.start));
-            from = attribute.end;
-        }
-        text.push_str(slice(from, end));
-        let line_mark = &self.language.manifest.comments.line;
-        let code = text.lines().filter(|line| line_mark.is_empty() || !line.trim_start().starts_with(line_mark));
-        let line = one_line(&code.collect::<Vec<_>>().join(" "), LONGEST_SIGNATURE_CHARS);
-        // An attribute may leave its brackets behind.
-        line.trim_start_matches(|mark| !attributes.is_empty() && "[], ".contains(mark))
-            .trim_end_matches([' ', ';', ':', '{', '=', ','])
-            .to_owned()
-    }
-
     fn doc_string(&self, rule: &Rule, site: Site<'_>) -> String {
         let clean = |node: NodeId| comments::clean(self.tree.text(node), &self.language.manifest.comments);
         rule.doc.first(site).map(clean).unwrap_or_default()
-    }
-
-    /// The type as written, with the `*` and `[]` that C hangs on the name. Empty where it is left to inference.
-    pub(super) fn declared_type(&self, rule: &Rule, site: Site<'_>, name: NodeId) -> String {
-        let parts: Vec<&str> = rule.type_.all(site).iter().map(|node| self.tree.text(*node)).collect();
-        if parts.is_empty() || parts.iter().any(|part| self.rules.inferred_words.iter().any(|word| word == part)) {
-            return String::new();
-        }
-        let around = self.tree.ancestors(name).take_while(|above| *above > site.node);
-        let marks: String = around.filter_map(|above| site.wrapper_mark(above)).collect();
-        let joined = parts.join(" ");
-        one_line(joined.split('{').next().unwrap_or_default().trim_start_matches([':', ' ']), 200) + &marks
-    }
-
-    /// One node may declare several, as in Go's `x, y int`.
-    fn parameters(&self, node: NodeId) -> Vec<Fields> {
-        let mut parameters = Vec::new();
-        for rule in self
-            .rules
-            .in_group(self.tree.node(node).kind, Group::Declaring)
-            .filter(|rule| rule.is == Some(Role::Local))
-            .take(1)
-        {
-            let site = self.site(node);
-            let items = if rule.each.is_given() { rule.each.all(site).to_vec() } else { vec![node] };
-            for site in items.into_iter().map(|item| Site { item, ..site }) {
-                let name = rule.name.first(site);
-                let mut fields = Fields::default();
-                fields.push_filled("name", name.map_or("", |name| self.tree.text(name)));
-                fields.push_filled("type", self.declared_type(rule, site, name.unwrap_or(node)));
-                fields.push_filled(
-                    "default",
-                    rule.value.first(site).map(|value| one_line(self.tree.text(value), 60)).unwrap_or_default(),
-                );
-                parameters.push(fields);
-            }
-        }
-        if parameters.is_empty() {
-            let mut fields = Fields::default();
-            fields.push("name", one_line(self.tree.text(node), 60));
-            parameters.push(fields);
-        }
-        parameters.retain(|fields| fields.get("name").is_some() || fields.text("type") != Some("void"));
-        parameters
     }
 }

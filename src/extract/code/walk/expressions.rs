@@ -4,13 +4,14 @@ use smallvec::SmallVec;
 
 use super::{Mark, Walker};
 use crate::extract::code::definition::FILE;
+use crate::extract::code::hint::Hint;
 use crate::extract::code::rules::{Flag, Group, Role, Rule};
 use crate::extract::code::tree::NodeId;
 use crate::phrase::one_line;
 use crate::record::{Chain, LinkKind, Step, Target};
 
 /// A longer chain hardly ever resolves, and keeping it would make long fluent calls quadratic.
-const LONGEST_CHAIN: usize = 12;
+pub const LONGEST_CHAIN: usize = 12;
 
 /// One name of a path, with its type arguments.
 struct Part {
@@ -32,8 +33,8 @@ impl<'a> Walker<'a> {
         };
         let site = self.site(node);
         let called = (rule.args.is_given() || rule.has(Flag::Called)).then(|| {
-            let count = |list: NodeId| u8::try_from(self.tree.children(list).count()).ok();
-            Mark::Called(rule.args.first(site).and_then(count))
+            let list = rule.args.first(site);
+            if rule.has(Flag::Attribute) { Mark::Attribute(list) } else { Mark::Called(list) }
         });
         match (rule.is, rule.of.first(site)) {
             (Some(Role::Member), of) => {
@@ -41,6 +42,7 @@ impl<'a> Walker<'a> {
                 if let Some(name) = rule.name.first(site) {
                     let receiver =
                         of.map(|of| self.chain(of)).or_else(|| rule.has(Flag::OfBase).then(|| vec![Step::Super]));
+                    let mark = if self.marks[name as usize] == Mark::Written { Mark::Written } else { mark };
                     self.use_path(name, receiver, called.unwrap_or(mark));
                 }
             }
@@ -90,15 +92,19 @@ impl<'a> Walker<'a> {
     }
 
     fn use_name(&mut self, node: NodeId, receiver: Option<Chain>, mark: Mark) {
-        // Some names stand in strings, as in `emit_signal("died")`.
-        let name = self.tree.text(node).trim_start_matches('&').trim_matches(['"', '\'']);
-        let (kind, arguments) = match mark {
-            Mark::Called(arguments) => (LinkKind::Calls, arguments),
+        let name = self.tree.text(node);
+        let (kind, list) = match mark {
+            Mark::Called(list) | Mark::Attribute(list) => (LinkKind::Calls, list),
             Mark::Written => (LinkKind::Writes, None),
             Mark::Base => (LinkKind::Extends, None),
             _ => (LinkKind::Uses, None),
         };
-        let symbol = |name: &str, receiver: Chain| Target::Symbol { name: name.to_owned(), receiver, arguments };
+        let symbol = |name: &str, mut receiver: Chain| {
+            receiver.extend(matches!(mark, Mark::Attribute(_)).then(|| Hint::Attribute.step()));
+            receiver.extend(list.and_then(|list| self.argument_types(list)));
+            let arguments = list.and_then(|list| self.argument_count(list));
+            Target::Symbol { name: name.to_owned(), receiver, arguments }
+        };
         let target = match receiver {
             _ if name.is_empty() => return,
             Some(receiver) => symbol(name, receiver),
@@ -130,11 +136,12 @@ impl<'a> Walker<'a> {
     /// The chain, unless it could never tell a type.
     pub(super) fn known_chain(&self, node: NodeId) -> Option<Chain> {
         Some(self.chain(node)).filter(|chain| {
-            chain.first() != Some(&Step::Unknown) || chain.iter().any(|step| matches!(step, Step::Generic(_)))
+            chain.first() != Some(&Step::Unknown)
+                || chain.iter().any(|step| matches!(step, Step::Generic(_)) && Hint::of(step).is_none())
         })
     }
 
-    fn chain_within(&self, node: NodeId, depth_left: usize) -> Option<Chain> {
+    pub(super) fn chain_within(&self, node: NodeId, depth_left: usize) -> Option<Chain> {
         let inner = |node: NodeId| self.chain_within(node, depth_left.checked_sub(1)?);
         let with = |mut chain: Chain, step: Step| {
             chain.push(step);
@@ -157,7 +164,11 @@ impl<'a> Walker<'a> {
             }
             Role::Call => inner(of?).map(|chain| if chain == [Step::Super] { chain } else { with(chain, Step::Call) }),
             Role::Element => Some(with(inner(of?)?, Step::Element)),
-            Role::Instance => Some(vec![Step::Typed(one_line(self.tree.text(rule.type_.first(site)?), 200))]),
+            Role::Instance => {
+                let written = self.tree.text(rule.type_.first(site)?);
+                let is_inferred = self.rules.inferred_words.iter().any(|word| word == written);
+                (!is_inferred).then(|| vec![Step::Typed(one_line(written, 200))])
+            }
             Role::Load => Some(vec![Step::Module(self.module(rule, site)?)]),
             _ => inner(of?),
         }

@@ -1,6 +1,10 @@
 //! Local variables. They are no records, but they hide other names and give receivers their types.
 
+use std::ops::Range;
+
+use super::expressions::LONGEST_CHAIN;
 use super::{Mark, Walker};
+use crate::extract::code::hint::Hint;
 use crate::extract::code::rules::{Flag, Rule};
 use crate::extract::code::selector::Site;
 use crate::extract::code::tree::NodeId;
@@ -8,57 +12,135 @@ use crate::record::{Chain, Step};
 
 /// Lookups go through the locals one by one, so only the newest of an absurd number are seen.
 const MOST_VISIBLE: usize = 2000;
+/// No real tuple is longer.
+const MOST_PARTS: usize = 16;
 
 pub struct Local<'a> {
     name: &'a str,
     /// In `x = x.next` the value still means the earlier `x`.
-    hidden_in: std::ops::Range<NodeId>,
+    hidden_in: Range<NodeId>,
+    /// The first node that does not see it, where that comes before the end of its scope.
+    until: NodeId,
     means: Option<Chain>,
+    /// From this node on it may have been given a value of another type.
+    unsure_from: NodeId,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// Its type is written, or fixed by its first value.
+    Typed,
+    Untyped,
+    /// It stands in for an earlier variable.
+    Reassigned,
 }
 
 impl<'a> Walker<'a> {
     pub(super) fn bind(&mut self, rule: &Rule, site: Site<'_>) {
         let names = rule.name.all(site);
         let value = rule.value.first(site);
+        let origin = if rule.type_.first(site).is_some() { Origin::Typed } else { Origin::Untyped };
         for &node in &names {
-            let name = self.tree.text(node);
+            let earlier = (rule.has(Flag::Retype) || rule.has(Flag::Reassigns)).then(|| self.place_of_local(node));
+            if earlier == Some(None) && !rule.has(Flag::MayDeclare)
+                || earlier.is_none() && self.marks[node as usize] == Mark::Handled
+            {
+                continue;
+            }
             let declared = self.declared_type(rule, site, node);
             let means = match value {
                 _ if !declared.is_empty() => Some(vec![Step::Typed(declared)]),
-                Some(value) if rule.has(Flag::Element) && names.last() == Some(&node) => {
-                    self.known_chain(value).map(|chain| [chain, vec![Step::Element]].concat())
-                }
-                Some(value) if names.len() == 1 => self.known_chain(value),
-                _ => None,
+                Some(value) => self.taken_from(value, rule, site, node, names.len()),
+                None => None,
             };
-            if self.marks[node as usize] == Mark::Handled {
-                continue;
-            }
-            let earlier = self.locals.iter_mut().rev().take(MOST_VISIBLE).find(|local| local.name == name);
-            match earlier {
-                Some(local) if rule.has(Flag::Retype) => local.means = means.or(local.means.take()),
-                _ if rule.has(Flag::Retype) => {}
-                _ => {
-                    let hidden_in = value.map_or(0..0, |value| value..self.tree.node(value).after);
-                    self.locals.push(Local { name, hidden_in, means });
+            let hidden_in = value.map_or(0..0, |value| value..self.tree.node(value).after);
+            let (name, until, unsure_from) = (self.tree.text(node), NodeId::MAX, NodeId::MAX);
+            let local = Local { name, hidden_in, until, means, unsure_from, origin };
+            match earlier.flatten() {
+                Some(place) if rule.has(Flag::Retype) => {
+                    let earlier = &mut self.locals[place];
+                    if local.means.is_some() {
+                        (earlier.means, earlier.unsure_from) = (local.means, NodeId::MAX);
+                    }
+                }
+                Some(place) => self.reassign(place, local, rule, site),
+                None => {
+                    self.locals.push(local);
                     self.mark(node, Mark::Handled);
                 }
             }
         }
     }
 
+    /// What one of `count` names gets of a value.
+    fn taken_from(&self, value: NodeId, rule: &Rule, site: Site<'_>, name: NodeId, count: usize) -> Option<Chain> {
+        let part = match rule.of.first(site) {
+            Some(pattern) => Some(Hint::Part(self.place_in(pattern, name)?).step()),
+            None if count == 1 => None,
+            None => return None,
+        };
+        let mut chain = self.known_chain(value)?;
+        chain.extend(rule.has(Flag::Element).then_some(Step::Element));
+        chain.extend(rule.has(Flag::Item).then(|| Hint::Item.step()));
+        chain.extend(rule.has(Flag::Key).then(|| Hint::Key.step()));
+        chain.extend(part);
+        // Each reassignment may build on the last.
+        Some(chain).filter(|chain| chain.len() <= LONGEST_CHAIN * 2)
+    }
+
+    /// Which part of a tuple a name takes. Commas are counted, since a part that is left out may have no node.
+    fn place_in(&self, pattern: NodeId, name: NodeId) -> Option<usize> {
+        let (mut place, mut from) = (0, self.tree.span(pattern).start);
+        for part in self.tree.children(pattern).take(MOST_PARTS) {
+            let gap = self.prepared.text.get(from..self.tree.span(part).start)?;
+            if gap.contains("..") || self.tree.text(part).starts_with(['*', '.']) {
+                return None;
+            }
+            place += gap.matches(',').count();
+            if part == name {
+                return Some(place);
+            }
+            from = self.tree.span(part).end;
+        }
+        None
+    }
+
+    /// The new value is certain to the end of the rule's `body`. After that the variable may hold either.
+    fn reassign(&mut self, place: usize, new: Local<'a>, rule: &Rule, site: Site<'_>) {
+        // Where assigning is declaring, a written type does not bind later values.
+        let may_change = new.origin == Origin::Typed || rule.has(Flag::MayDeclare) && new.means.is_some();
+        if self.locals[place].origin == Origin::Typed && !may_change {
+            return;
+        }
+        let after = self.tree.node(site.node).after;
+        for earlier in self.locals[..=place].iter_mut().rev().take(MOST_VISIBLE).filter(|old| old.name == new.name) {
+            if earlier.origin != Origin::Typed && earlier.means != new.means {
+                earlier.unsure_from = earlier.unsure_from.min(after);
+            }
+            if earlier.origin != Origin::Reassigned {
+                break;
+            }
+        }
+        let until = rule.body.first(site).map_or(after, |body| self.tree.node(body).after);
+        self.locals.push(Local { until, origin: Origin::Reassigned, ..new });
+    }
+
     /// What the name at `node` means, if it is a local variable.
     pub(super) fn local(&self, node: NodeId) -> Option<Chain> {
-        let local = self.find_local(node)?;
-        Some(local.means.clone().unwrap_or_else(|| vec![Step::Untyped(local.name.to_owned())]))
+        let local = &self.locals[self.place_of_local(node)?];
+        let means = local.means.clone().filter(|_| node < local.unsure_from);
+        Some(means.unwrap_or_else(|| vec![Step::Untyped(local.name.to_owned())]))
     }
 
     pub(super) fn is_local(&self, node: NodeId) -> bool {
-        self.find_local(node).is_some()
+        self.place_of_local(node).is_some()
     }
 
-    fn find_local(&self, node: NodeId) -> Option<&Local<'a>> {
+    fn place_of_local(&self, node: NodeId) -> Option<usize> {
         let name = self.tree.text(node);
-        self.locals.iter().rev().take(MOST_VISIBLE).find(|local| local.name == name && !local.hidden_in.contains(&node))
+        let is_seen = |local: &Local<'_>| local.name == name && node < local.until && !local.hidden_in.contains(&node);
+        let age = self.locals.iter().rev().take(MOST_VISIBLE).position(is_seen)?;
+        Some(self.locals.len() - 1 - age)
     }
 }

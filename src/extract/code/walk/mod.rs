@@ -1,10 +1,13 @@
 //! One pass over a syntax tree, applying a language's rules to each node.
 
+mod arguments;
 mod definitions;
 mod expressions;
 mod imports;
 mod locals;
 mod patterns;
+mod remarks;
+mod signatures;
 
 use super::definition::{Base, Definition, DefinitionId, FILE, Findings, Use};
 use super::language::Language;
@@ -17,6 +20,9 @@ use crate::naming::is_distinctive;
 use crate::phrase::one_line;
 use crate::record::{Kind, LinkKind, Naming, Target};
 use locals::Local;
+
+/// How far `follows` and `precedes` look.
+const NEIGHBOURING_BYTES: usize = 32;
 
 struct Walker<'a> {
     tree: &'a Tree<'a>,
@@ -43,7 +49,10 @@ enum Mark {
     Handled,
     /// Something is taken from it, so it matters only if it is a definition itself.
     Receiver,
-    Called(Option<u8>),
+    /// With the list of its arguments, where that can be counted.
+    Called(Option<NodeId>),
+    /// The same for the name of an attribute.
+    Attribute(Option<NodeId>),
     Written,
     Base,
 }
@@ -162,26 +171,15 @@ impl<'a> Walker<'a> {
         let subjects = if rule.only_if.is_given() { rule.only_if.all(site) } else { Nodes::from_slice(&[site.item]) };
         let matches =
             |subject: &NodeId| rule.matches.as_ref().is_none_or(|pattern| pattern.0.is_match(self.tree.text(*subject)));
-        subjects.iter().any(matches) && rule.unless.all(site).is_empty()
+        subjects.iter().any(matches) && rule.unless.all(site).is_empty() && self.neighbours_fit(rule, site.item)
     }
 
-    fn remark(&mut self, rule: &Rule, site: Site<'_>) {
-        match rule.is {
-            Some(Role::Write) => self.mark_all(&rule.name.all(site), Mark::Written),
-            Some(Role::Label) => self.mark_all(&rule.name.all(site), Mark::Handled),
-            Some(Role::Main) => {
-                let name = rule.name.first(site).map(|name| self.tree.text(name).to_owned());
-                self.found.definitions[FILE].symbol.main = name;
-            }
-            _ => {
-                let bases = self.bases(rule, site);
-                let holder = self.scope().definition;
-                match rule.owner.first(site) {
-                    Some(owner) => self.give_bases(self.tree.text(owner), bases, site.node),
-                    None => self.found.definitions[holder].bases.extend(bases),
-                }
-            }
-        }
+    fn neighbours_fit(&self, rule: &Rule, node: NodeId) -> bool {
+        let (text, span) = (&*self.prepared.text, self.tree.span(node));
+        let before = || text.get(text.floor_char_boundary(span.start.saturating_sub(NEIGHBOURING_BYTES))..span.start);
+        let after = || text.get(span.end..text.floor_char_boundary(span.end + NEIGHBOURING_BYTES));
+        rule.follows.as_ref().is_none_or(|pattern| pattern.0.is_match(before().unwrap_or_default()))
+            && rule.precedes.as_ref().is_none_or(|pattern| pattern.0.is_match(after().unwrap_or_default()))
     }
 
     /// Gives a type bases from outside its definition, and has it be the user of those that `node` names.

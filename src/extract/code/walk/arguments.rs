@@ -1,0 +1,46 @@
+//! What a call's arguments tell about the overload that it means.
+
+use super::Walker;
+use crate::extract::code::hint::Hint;
+use crate::extract::code::tree::NodeId;
+use crate::record::Step;
+
+impl Walker<'_> {
+    pub(super) fn argument_count(&self, list: NodeId) -> Option<u8> {
+        u8::try_from(self.tree.children(list).count()).ok()
+    }
+
+    /// The types that the file itself tells: those of literals, declared locals and new objects.
+    pub(super) fn argument_types(&self, list: NodeId) -> Option<Step> {
+        if !self.language.manifest.names.overloads {
+            return None;
+        }
+        let mut types = String::new();
+        for argument in self.tree.children(list) {
+            let text = self.tree.text(argument);
+            if let Some(type_) = literal_type(text).filter(|_| self.tree.descendants(argument).len() <= 2) {
+                types.push_str(type_);
+            // A chain passes through `&` and `*`, which change the type.
+            } else if text.starts_with(char::is_alphabetic)
+                && let Some([Step::Typed(type_)]) = self.chain_within(argument, 1).as_deref()
+            {
+                types.push_str(type_);
+            }
+            types.push(';');
+        }
+        let known = types.trim_end_matches(';');
+        (!known.is_empty()).then(|| Hint::Arguments(known).step())
+    }
+}
+
+fn literal_type(text: &str) -> Option<&'static str> {
+    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    match unsigned.as_bytes() {
+        [b'"', .., b'"'] => Some("string"),
+        b"true" | b"false" => Some("bool"),
+        [b'0'..=b'9', .., b'f' | b'F'] if is_number(&unsigned[..unsigned.len() - 1]) => Some("float"),
+        [b'0'..=b'9', ..] if is_number(unsigned) => Some(if unsigned.contains('.') { "double" } else { "int" }),
+        _ => None,
+    }
+}

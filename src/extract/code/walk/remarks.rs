@@ -1,0 +1,85 @@
+//! Rules that say something about other nodes, and the uses that no expression of their own spells out.
+
+use super::{Mark, Walker};
+use crate::extract::code::definition::{Definition, FILE};
+use crate::extract::code::hint::{ANY_CONSTRUCTOR, Hint};
+use crate::extract::code::rules::{Flag, Role, Rule};
+use crate::extract::code::selector::Site;
+use crate::record::{Chain, Kind, LinkKind, Step, Target};
+
+impl Walker<'_> {
+    pub(super) fn remark(&mut self, rule: &Rule, site: Site<'_>) {
+        match rule.is {
+            Some(Role::Write) => self.mark_all(&rule.name.all(site), Mark::Written),
+            Some(Role::Label) => self.mark_all(&rule.name.all(site), Mark::Handled),
+            Some(Role::Use) => self.use_member(rule, site),
+            Some(Role::Construct) => self.use_constructor(rule, site),
+            Some(Role::Main) => {
+                let name = rule.name.first(site).map(|name| self.tree.text(name).to_owned());
+                self.found.definitions[FILE].symbol.main = name;
+            }
+            _ => {
+                let bases = self.bases(rule, site);
+                let holder = self.scope().definition;
+                match rule.owner.first(site) {
+                    Some(owner) => self.give_bases(self.tree.text(owner), bases, site.node),
+                    None => self.found.definitions[holder].bases.extend(bases),
+                }
+            }
+        }
+    }
+
+    /// A member that a pattern, a shorthand or a string names.
+    fn use_member(&mut self, rule: &Rule, site: Site<'_>) {
+        let kind = match (rule.has(Flag::Called), rule.has(Flag::Written)) {
+            (true, _) => LinkKind::Calls,
+            (_, true) => LinkKind::Writes,
+            _ => LinkKind::Uses,
+        };
+        for node in rule.name.all(site) {
+            // Of a property path such as `"position:x"`, only the first name is the receiver's.
+            let text = self.tree.text(node).trim_start_matches(['&', '^']).trim_matches(['"', '\'']);
+            let name = text.split(':').next().unwrap_or(text);
+            if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter)) {
+                continue;
+            }
+            let mut receiver =
+                if rule.has(Flag::Message) { vec![Hint::Message.step()] } else { self.holder(rule, site) };
+            receiver.extend(rule.has(Flag::ByName).then(|| Hint::ByName.step()));
+            self.add_use(kind, Target::Symbol { name: name.to_owned(), receiver, arguments: None }, node);
+        }
+    }
+
+    /// A call of a constructor, whose type may be written elsewhere, as for `base(…)` and `new()`.
+    fn use_constructor(&mut self, rule: &Rule, site: Site<'_>) {
+        let mut receiver = self.holder(rule, site);
+        let written = match receiver.as_slice() {
+            [Step::Unknown, ..] => return,
+            [Step::Typed(text)] => Some(text),
+            [Step::This] => self.enclosing_type().map(|type_| &type_.name),
+            [Step::Super] => self.enclosing_type().and_then(|type_| type_.bases.first()).map(|base| &base.text),
+            _ => None,
+        };
+        // The name only leads from the constructor to this file. The receiver decides what is meant.
+        let name = written.and_then(|text| text.split(['<', '(', '?']).next()?.rsplit(['.', ':']).next());
+        let name = name.unwrap_or(ANY_CONSTRUCTOR).trim().to_owned();
+        let list = rule.args.first(site);
+        receiver.push(Hint::Constructor.step());
+        receiver.extend(list.and_then(|list| self.argument_types(list)));
+        let arguments = list.map_or(Some(0), |list| self.argument_count(list));
+        self.add_use(LinkKind::Calls, Target::Symbol { name, receiver, arguments }, site.node);
+    }
+
+    fn holder(&self, rule: &Rule, site: Site<'_>) -> Chain {
+        match rule.of.first(site) {
+            Some(of) => self.chain(of),
+            None if rule.has(Flag::OfBase) => vec![Step::Super],
+            None => vec![Step::This],
+        }
+    }
+
+    fn enclosing_type(&self) -> Option<&Definition> {
+        let mut around = self.scopes.iter().rev().map(|scope| &self.found.definitions[scope.definition]);
+        around.find(|found| found.kind == Kind::Type)
+    }
+}

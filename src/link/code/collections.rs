@@ -1,0 +1,84 @@
+//! What the library's lists, maps and tuples hold.
+
+use super::CodeLinker;
+use super::type_text::{ARRAY, MAP, TUPLE};
+use super::types::Type;
+use crate::extract::code::MapItems;
+
+impl CodeLinker<'_> {
+    /// What indexing a collection gives: its last type argument, which for a map is the value.
+    pub(super) fn element(&self, collection: &Type) -> Type {
+        match collection {
+            _ if self.tuple_parts(collection).is_some() => Type::Unknown,
+            Type::Library { name, arguments } if name == "Result" || name == "array" => {
+                arguments.first().cloned().unwrap_or_default()
+            }
+            Type::Library { arguments, .. } => arguments.last().cloned().unwrap_or_default(),
+            Type::Own { arguments, .. } if !arguments.is_empty() => arguments[arguments.len() - 1].clone(),
+            // Where arrays are pointers, the element of a `Card*` is a `Card`.
+            Type::Own { .. } if !self.names().headers.is_empty() => collection.clone(),
+            _ => Type::Unknown,
+        }
+    }
+
+    /// What a loop over a collection yields.
+    pub(super) fn item(&self, collection: &Type) -> Type {
+        match (self.key_and_value(collection), self.names().maps.items) {
+            (Some([key, _]), MapItems::Keys) => key.clone(),
+            (Some(pair), MapItems::Pairs) => library(TUPLE, pair),
+            // Some other kind of map, most likely.
+            (None, _) if collection.arguments().len() > 1 && !is_named(collection, "array") => Type::Unknown,
+            (None, _) => self.element(collection),
+        }
+    }
+
+    pub(super) fn key(&self, map: &Type) -> Type {
+        self.key_and_value(map).map(|[key, _]| key.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn part(&self, tuple: &Type, index: usize) -> Type {
+        self.tuple_parts(tuple).and_then(|parts| parts.get(index)).cloned().unwrap_or_default()
+    }
+
+    /// What a member of a library's collection gives, where the manifest lists it.
+    pub(super) fn held(&self, collection: &Type, member: &str) -> Option<Type> {
+        if !matches!(collection, Type::Library { .. }) || collection.arguments().is_empty() {
+            return None;
+        }
+        let (names, is_listed) = (self.names(), |list: &[String]| list.iter().any(|listed| listed == member));
+        let map = self.key_and_value(collection);
+        // An iterator has the type of its map.
+        let parts = self.tuple_parts(collection).or(map.map(|pair| &pair[..]));
+        match (map, parts) {
+            (Some(pair), _) if is_listed(&names.maps.keys) => Some(library(ARRAY, &pair[..1])),
+            (Some(pair), _) if is_listed(&names.maps.values) => Some(library(ARRAY, &pair[1..])),
+            (Some(pair), _) if is_listed(&names.maps.pairs) => Some(library(ARRAY, &[library(TUPLE, pair)])),
+            (_, Some(parts)) if is_listed(&names.tuples.first) => parts.first().cloned(),
+            (_, Some(parts)) if is_listed(&names.tuples.second) => parts.get(1).cloned(),
+            _ if is_listed(&names.unwrappers) => Some(self.element(collection)),
+            _ => is_listed(&names.adapters).then(|| collection.clone()),
+        }
+    }
+
+    pub(super) fn is_map(&self, type_: &Type) -> bool {
+        let Type::Library { name, .. } = type_ else { return false };
+        name == MAP || self.names().maps.types.iter().any(|ending| name.ends_with(ending))
+    }
+
+    fn key_and_value<'t>(&self, type_: &'t Type) -> Option<&'t [Type; 2]> {
+        type_.arguments().first_chunk().filter(|_| self.is_map(type_))
+    }
+
+    fn tuple_parts<'t>(&self, type_: &'t Type) -> Option<&'t [Type]> {
+        let Type::Library { name, arguments } = type_ else { return None };
+        (name == TUPLE || self.names().tuples.types.contains(name)).then_some(arguments)
+    }
+}
+
+fn library(name: &str, arguments: &[Type]) -> Type {
+    Type::Library { name: name.to_owned(), arguments: arguments.to_vec() }
+}
+
+fn is_named(type_: &Type, wanted: &str) -> bool {
+    matches!(type_, Type::Library { name, .. } if name == wanted)
+}
