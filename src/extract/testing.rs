@@ -84,6 +84,7 @@ fn step(step: &Step) -> String {
         Step::Typed(text) => format!("({text})"),
         Step::Module(module) => format!("<{module}>"),
         Step::Member(name) => format!(".{name}"),
+        Step::Hint(hint) => format!("{{{hint:?}}}"),
         Step::Call => "()".into(),
         Step::Element => "[]".into(),
     }

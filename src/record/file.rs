@@ -26,6 +26,8 @@ pub(crate) struct FileEntry {
 
 impl FileEntry {
     pub const FOLDER: &str = "folder";
+    /// The format of a file that only gives its neighbour an id, as Unity's `.meta` does.
+    pub const SIDECAR: &str = "sidecar";
 
     pub fn of(extraction: &Extraction, version: FileVersion, origin: Origin) -> FileEntry {
         let mut counts = Kind::ALL.map(|kind| (kind, 0));

@@ -25,7 +25,7 @@ pub(crate) use key::Key;
 pub use mention::{Certainty, LinkKind};
 pub(crate) use mention::{Mention, Naming, Target};
 pub use problem::{Problem, Severity};
-pub(crate) use symbol::{Alias, Chain, Step, Symbol};
+pub(crate) use symbol::{Alias, Chain, Hint, Step, Symbol};
 pub use value::{Fields, Value};
 
 /// A record's place among those of its file. The file's own record is 0.
@@ -133,6 +133,11 @@ impl Kind {
             Kind::Component => "component",
             Kind::Asset => "asset",
         }
+    }
+
+    /// Whether it has the fields that all engines share: a type, a position, tags and properties.
+    pub(crate) fn is_placed(self) -> bool {
+        matches!(self, Kind::Level | Kind::Layer | Kind::Object | Kind::Component | Kind::Asset)
     }
 
     /// The kind that people mean by a word from their language or engine, such as `class` or `prefab`.

@@ -26,6 +26,29 @@ pub(crate) enum Step {
     Call,
     /// An item of the collection before.
     Element,
+    Hint(Hint),
+}
+
+/// What a chain can say besides names, calls and elements.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Hint {
+    /// What a loop over the collection before yields.
+    Item,
+    /// A key of the map before.
+    Key,
+    /// That part of the tuple before.
+    Part(u32),
+    /// Ends a receiver: the name stands in a string.
+    ByName,
+    /// Ends a receiver: the name stands in a string, and a method of any type may answer to it.
+    Message,
+    /// Ends a receiver: a constructor of its type is called.
+    Constructor,
+    /// Ends a receiver: the name is an attribute's, and may lack its suffix.
+    Attribute,
+    /// Follows a whole receiver: the types of the call's arguments, with `;` between them and empty where unknown.
+    Arguments(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

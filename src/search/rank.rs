@@ -103,14 +103,15 @@ fn naming_share(traits: Traits) -> f32 {
         _ if traits.is_echo => 0.6,
         Kind::Type => 1.0,
         Kind::Field | Kind::Folder | Kind::Namespace | Kind::File => 0.6,
+        kind if kind.is_placed() => 0.6,
         _ => 0.85,
     }
 }
 
 fn prior(traits: Traits, wants_tests: bool) -> f32 {
     let of_kind = match traits.kind {
-        Kind::Field | Kind::Column | Kind::Entry => 0.7,
-        Kind::Folder | Kind::Namespace => 0.5,
+        Kind::Field | Kind::Column | Kind::Entry | Kind::Object | Kind::Asset => 0.7,
+        Kind::Folder | Kind::Namespace | Kind::Layer | Kind::Component => 0.5,
         _ => 1.0,
     };
     let of_origin = if traits.origin == Origin::Own { 1.0 } else { 0.5 };

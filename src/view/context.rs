@@ -49,7 +49,11 @@ impl<'a> Prepared<'a> {
         let results = &self.results[..count.min(self.results.len())];
         let possible = &self.possible[..count - results.len()];
         let mut reasons: Vec<&str> = Vec::new();
-        for link in part.results[..results.len()].iter().flat_map(|hit| &hit.links) {
+        for link in part.results[..results.len()]
+            .iter()
+            .flat_map(|hit| &hit.links)
+            .filter(|link| link.certainty == Certainty::Inferred)
+        {
             reasons.extend(link.reason.as_deref().filter(|reason| !reasons.contains(reason)));
         }
         context! {

@@ -6,7 +6,6 @@
 mod comments;
 mod definition;
 mod grammar;
-mod hint;
 mod language;
 mod prepare;
 mod records;
@@ -21,10 +20,15 @@ use super::builder::Builder;
 use super::lines::Lines;
 use crate::record::{Severity, Unread, UnreadCause};
 
-pub use hint::{ANY_CONSTRUCTOR, Hint, RENAMED};
 pub use language::{Language, Languages, MapItems, Names, Visibility};
 #[cfg(test)]
 pub use {language::Manifest, rules::RulesFile};
+
+/// The name under which a constructor is mentioned where the file does not name its type.
+pub const ANY_CONSTRUCTOR: &str = "{new}";
+
+/// Stands for the owner in the key of a file that imports a name under another.
+pub const RENAMED: &str = "{renamed}";
 
 pub(super) fn extract(language: &Language, source: &str, builder: &mut Builder) -> Result<(), Unread> {
     let unreadable = |detail: String| Unread::new(UnreadCause::Unreadable, detail);

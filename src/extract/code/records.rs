@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::RENAMED;
 use super::comments;
 use super::definition::{Definition, DefinitionId, FILE, Findings};
-use super::hint::RENAMED;
 use super::language::Language;
 use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;

@@ -120,7 +120,7 @@ fn gdscript_3_is_read() {
               value=$Body
             a.gd#_ready() function 5-8: func _ready()
               params=[]
-              -> overrides super._ready, calls super._ready, uses body, uses body{by name}.hit, uses this{by name}._on_hit, calls body.connect, calls this{by name}.spawned, calls emit_signal
+              -> overrides super._ready, calls super._ready, uses body, uses body{ByName}.hit, uses this{ByName}._on_hit, calls body.connect, calls this{ByName}.spawned, calls emit_signal
         "#]],
     );
 }

@@ -81,7 +81,8 @@ pub fn title_column(table: &Table, key: Option<usize>, subjects: &[String], rule
     };
     let is_remark =
         |column: &Column| column.is_unnamed || REMARKS.iter().any(|word| column.name.to_lowercase().contains(word));
-    let tests: [&dyn Fn(usize, &Column) -> bool; 5] = [
+    type Test<'a> = &'a dyn Fn(usize, &Column) -> bool;
+    let tests: [Test<'_>; 5] = [
         &|_, column| rule.title.as_ref().is_some_and(|title| column.name.eq_ignore_ascii_case(title)),
         &|_, column| is_name(&column.name),
         &|index, column| is_remark(column) && Some(index) == key.map(|key| key + 1),

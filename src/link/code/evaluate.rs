@@ -4,9 +4,8 @@ use super::names::{Doubt, Found, Want};
 use super::type_text::{ARRAY, TypeText};
 use super::types::Type;
 use super::{CodeLinker, symbol};
-use crate::extract::code::Hint;
 use crate::link::{Node, Resolution};
-use crate::record::{Certainty, Key, Kind, Step, path};
+use crate::record::{Certainty, Hint, Key, Kind, Step, path};
 
 #[derive(Clone, Default)]
 pub enum Meaning {
@@ -54,10 +53,7 @@ impl CodeLinker<'_> {
     pub(super) fn evaluate(&self, chain: &[Step], context: &Node) -> Meaning {
         let mut meaning = Meaning::Unknown;
         for (index, step) in chain.iter().enumerate() {
-            let is_called = match &chain[index + 1..] {
-                [arguments @ Step::Generic(_), Step::Call, ..] => Hint::of(arguments).is_none(),
-                rest => rest.first() == Some(&Step::Call),
-            };
+            let is_called = matches!(&chain[index + 1..], [Step::Call, ..] | [Step::Generic(_), Step::Call, ..]);
             let doubt = meaning.doubt();
             meaning = match step {
                 Step::Unknown => Meaning::Unknown,
@@ -79,13 +75,11 @@ impl CodeLinker<'_> {
                     context,
                 ),
                 Step::Member(name) => self.step_into(&meaning, name, is_called, context),
-                Step::Generic(text) => match Hint::of(step) {
-                    Some(Hint::Item) => Meaning::of(self.item(&self.as_type(&meaning))),
-                    Some(Hint::Key) => Meaning::of(self.key(&self.as_type(&meaning))),
-                    Some(Hint::Part(index)) => Meaning::of(self.part(&self.as_type(&meaning), index)),
-                    Some(_) => meaning,
-                    None => self.with_type_arguments(meaning, text, is_called, context),
-                },
+                Step::Generic(text) => self.with_type_arguments(meaning, text, is_called, context),
+                Step::Hint(Hint::Item) => Meaning::of(self.item(&self.as_type(&meaning))),
+                Step::Hint(Hint::Key) => Meaning::of(self.key(&self.as_type(&meaning))),
+                Step::Hint(Hint::Part(index)) => Meaning::of(self.part(&self.as_type(&meaning), *index as usize)),
+                Step::Hint(_) => meaning,
                 Step::Call => self.call(meaning),
                 Step::Element => Meaning::of(self.element(&self.as_type(&meaning))),
             }

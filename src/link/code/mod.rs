@@ -19,8 +19,8 @@ use std::rc::Rc;
 
 use super::graph::{Cache, Graph};
 use super::{Node, NodeKey, Resolution};
-use crate::extract::code::{Hint, Language, Languages, Names};
-use crate::record::{Certainty, FileVersion, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path};
+use crate::extract::code::{Language, Languages, Names};
+use crate::record::{Certainty, FileVersion, Hint, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path};
 use evaluate::Meaning;
 use names::{Doubt, Found, Want};
 use types::Type;
@@ -55,7 +55,7 @@ impl<'a> CodeLinker<'a> {
             _ => return Resolution::Nothing,
         };
         let (receiver, types) = match last_hint(receiver) {
-            (rest, Some(Hint::Arguments(types))) => (rest, types),
+            (rest, Some(Hint::Arguments(types))) => (rest, types.as_str()),
             _ => (receiver.as_slice(), ""),
         };
         let want = match mention.kind {
@@ -243,8 +243,11 @@ fn symbol(node: &Node) -> &Symbol {
     node.symbol.as_deref().unwrap_or(&NONE)
 }
 
-fn last_hint(chain: &[Step]) -> (&[Step], Option<Hint<'_>>) {
-    chain.split_last().map_or((chain, None), |(last, rest)| (rest, Hint::of(last)))
+fn last_hint(chain: &[Step]) -> (&[Step], Option<&Hint>) {
+    match chain {
+        [rest @ .., Step::Hint(hint)] => (rest, Some(hint)),
+        _ => (chain, None),
+    }
 }
 
 /// A receiver less the hints that are about the call and not about its type.

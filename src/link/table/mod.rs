@@ -24,12 +24,14 @@ pub struct Reference {
     pub column: Option<String>,
 }
 
+type RowsByValue = rustc_hash::FxHashMap<String, Vec<NodeKey>>;
+
 #[derive(Default)]
 pub struct Caches {
     columns: Cache<NodeKey, Rc<[Node]>>,
     references: Cache<NodeKey, Option<Rc<Reference>>>,
     schema: Cache<(), Rc<schema::Schema>>,
-    by_value: Cache<(NodeKey, String), Rc<rustc_hash::FxHashMap<String, Vec<NodeKey>>>>,
+    by_value: Cache<(NodeKey, String), Rc<RowsByValue>>,
 }
 
 impl Linker<'_> {
@@ -77,7 +79,7 @@ impl Linker<'_> {
         {
             Some(name) => {
                 let places = self.tables.by_value.get_or((table.key(), name.clone()), || {
-                    let mut places: rustc_hash::FxHashMap<String, Vec<NodeKey>> = Default::default();
+                    let mut places = RowsByValue::default();
                     self.rows(table).for_each(|row| {
                         row.fields
                             .get(name)

@@ -8,7 +8,7 @@ use tantivy::schema::Field;
 use tantivy::schema::document::{ReferenceValue, ReferenceValueLeaf, Value as IndexValue};
 
 use super::{Fields, Traits};
-use crate::record::{FileVersion, Kind, Record, Value, path};
+use crate::record::{FileEntry, FileVersion, Kind, Record, Value, path};
 use crate::search::Result;
 use crate::store::{PAGE_RECORDS, Snapshot};
 use crate::words::{self, Run, push_terms};
@@ -41,9 +41,9 @@ pub fn for_each(
     fields: Fields,
     add: impl Fn(Document) -> Result<()> + Sync,
 ) -> Result<()> {
-    let Some(file) = snapshot.file(version)? else { return Ok(()) };
+    let Some(file) = snapshot.file(version)?.filter(|file| file.format != FileEntry::SIDECAR) else { return Ok(()) };
     let source = snapshot.source(version)?;
-    let holds_values = file.kinds.iter().any(|(kind, _)| matches!(kind, Kind::Table | Kind::Entry));
+    let holds_values = file.kinds.iter().any(|(kind, _)| matches!(kind, Kind::Table | Kind::Entry) || kind.is_placed());
     let maker = Maker {
         fields,
         version,
@@ -59,7 +59,7 @@ pub fn for_each(
         // The text of a data file is in its entries and rows already.
         records
             .iter_mut()
-            .filter(|record| holds_values && record.kind == Kind::File)
+            .filter(|record| holds_values && record.parent_ordinal.is_none())
             .for_each(|record| record.span = None);
         let numbered = records.iter().zip(own_texts(&records)).zip(page * PAGE_RECORDS..);
         numbered
@@ -206,11 +206,11 @@ fn passages(record: &Record, own_text: &[Range<usize>], source: &str) -> Vec<Str
     };
     own_text.iter().for_each(|span| add(source.get(span.clone()).unwrap_or_default()));
     if record.span.is_none() && record.kind != Kind::File {
-        for (name, value) in record
-            .fields
-            .iter()
-            .filter(|(name, _)| record.kind == Kind::Row || !["layout", "rows", "form"].contains(name))
-        {
+        for (name, value) in record.fields.iter().filter(|(name, _)| match record.kind {
+            Kind::Row => true,
+            kind if kind.is_placed() => ["type", "tags", "properties"].contains(name),
+            _ => !["layout", "rows", "form"].contains(name),
+        }) {
             // The names in a row are its columns', which are records of their own.
             add(if record.kind == Kind::Entry { name } else { "" });
             each_text(value, &mut add);

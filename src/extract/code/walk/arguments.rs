@@ -1,9 +1,8 @@
 //! What a call's arguments tell about the overload that it means.
 
 use super::Walker;
-use crate::extract::code::hint::Hint;
 use crate::extract::code::tree::NodeId;
-use crate::record::Step;
+use crate::record::{Hint, Step};
 
 impl Walker<'_> {
     pub(super) fn argument_count(&self, list: NodeId) -> Option<u8> {
@@ -29,7 +28,7 @@ impl Walker<'_> {
             types.push(';');
         }
         let known = types.trim_end_matches(';');
-        (!known.is_empty()).then(|| Hint::Arguments(known).step())
+        (!known.is_empty()).then(|| Step::Hint(Hint::Arguments(known.to_owned())))
     }
 }
 

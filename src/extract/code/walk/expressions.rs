@@ -4,11 +4,10 @@ use smallvec::SmallVec;
 
 use super::{Mark, Walker};
 use crate::extract::code::definition::FILE;
-use crate::extract::code::hint::Hint;
 use crate::extract::code::rules::{Flag, Group, Role, Rule};
 use crate::extract::code::tree::NodeId;
 use crate::phrase::one_line;
-use crate::record::{Chain, LinkKind, Step, Target};
+use crate::record::{Chain, Hint, LinkKind, Step, Target};
 
 /// A longer chain hardly ever resolves, and keeping it would make long fluent calls quadratic.
 pub const LONGEST_CHAIN: usize = 12;
@@ -100,7 +99,7 @@ impl<'a> Walker<'a> {
             _ => (LinkKind::Uses, None),
         };
         let symbol = |name: &str, mut receiver: Chain| {
-            receiver.extend(matches!(mark, Mark::Attribute(_)).then(|| Hint::Attribute.step()));
+            receiver.extend(matches!(mark, Mark::Attribute(_)).then(|| Step::Hint(Hint::Attribute)));
             receiver.extend(list.and_then(|list| self.argument_types(list)));
             let arguments = list.and_then(|list| self.argument_count(list));
             Target::Symbol { name: name.to_owned(), receiver, arguments }
@@ -136,8 +135,7 @@ impl<'a> Walker<'a> {
     /// The chain, unless it could never tell a type.
     pub(super) fn known_chain(&self, node: NodeId) -> Option<Chain> {
         Some(self.chain(node)).filter(|chain| {
-            chain.first() != Some(&Step::Unknown)
-                || chain.iter().any(|step| matches!(step, Step::Generic(_)) && Hint::of(step).is_none())
+            chain.first() != Some(&Step::Unknown) || chain.iter().any(|step| matches!(step, Step::Generic(_)))
         })
     }
 

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::expressions::LONGEST_CHAIN;
 use super::{Mark, Walker};
-use crate::extract::code::hint::Hint;
 use crate::extract::code::rules::{Flag, Rule};
 use crate::extract::code::selector::Site;
 use crate::extract::code::tree::NodeId;
-use crate::record::{Chain, Step};
+use crate::record::{Chain, Hint, Step};
 
 /// Lookups go through the locals one by one, so only the newest of an absurd number are seen.
 const MOST_VISIBLE: usize = 2000;
@@ -76,14 +75,14 @@ impl<'a> Walker<'a> {
     /// What one of `count` names gets of a value.
     fn taken_from(&self, value: NodeId, rule: &Rule, site: Site<'_>, name: NodeId, count: usize) -> Option<Chain> {
         let part = match rule.of.first(site) {
-            Some(pattern) => Some(Hint::Part(self.place_in(pattern, name)?).step()),
+            Some(pattern) => Some(Step::Hint(Hint::Part(self.place_in(pattern, name)? as u32))),
             None if count == 1 => None,
             None => return None,
         };
         let mut chain = self.known_chain(value)?;
         chain.extend(rule.has(Flag::Element).then_some(Step::Element));
-        chain.extend(rule.has(Flag::Item).then(|| Hint::Item.step()));
-        chain.extend(rule.has(Flag::Key).then(|| Hint::Key.step()));
+        chain.extend(rule.has(Flag::Item).then(|| Step::Hint(Hint::Item)));
+        chain.extend(rule.has(Flag::Key).then(|| Step::Hint(Hint::Key)));
         chain.extend(part);
         // Each reassignment may build on the last.
         Some(chain).filter(|chain| chain.len() <= LONGEST_CHAIN * 2)

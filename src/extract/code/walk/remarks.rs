@@ -1,11 +1,11 @@
 //! Rules that say something about other nodes, and the uses that no expression of their own spells out.
 
 use super::{Mark, Walker};
+use crate::extract::code::ANY_CONSTRUCTOR;
 use crate::extract::code::definition::{Definition, FILE};
-use crate::extract::code::hint::{ANY_CONSTRUCTOR, Hint};
 use crate::extract::code::rules::{Flag, Role, Rule};
 use crate::extract::code::selector::Site;
-use crate::record::{Chain, Kind, LinkKind, Step, Target};
+use crate::record::{Chain, Hint, Kind, LinkKind, Step, Target};
 
 impl Walker<'_> {
     pub(super) fn remark(&mut self, rule: &Rule, site: Site<'_>) {
@@ -44,8 +44,8 @@ impl Walker<'_> {
                 continue;
             }
             let mut receiver =
-                if rule.has(Flag::Message) { vec![Hint::Message.step()] } else { self.holder(rule, site) };
-            receiver.extend(rule.has(Flag::ByName).then(|| Hint::ByName.step()));
+                if rule.has(Flag::Message) { vec![Step::Hint(Hint::Message)] } else { self.holder(rule, site) };
+            receiver.extend(rule.has(Flag::ByName).then(|| Step::Hint(Hint::ByName)));
             self.add_use(kind, Target::Symbol { name: name.to_owned(), receiver, arguments: None }, node);
         }
     }
@@ -64,7 +64,7 @@ impl Walker<'_> {
         let name = written.and_then(|text| text.split(['<', '(', '?']).next()?.rsplit(['.', ':']).next());
         let name = name.unwrap_or(ANY_CONSTRUCTOR).trim().to_owned();
         let list = rule.args.first(site);
-        receiver.push(Hint::Constructor.step());
+        receiver.push(Step::Hint(Hint::Constructor));
         receiver.extend(list.and_then(|list| self.argument_types(list)));
         let arguments = list.map_or(Some(0), |list| self.argument_count(list));
         self.add_use(LinkKind::Calls, Target::Symbol { name, receiver, arguments }, site.node);

@@ -151,7 +151,7 @@ fn length_by_shape(rows: &[Row]) -> usize {
     };
     let types = (0..top.len()).find(|at| {
         are_types(top[*at].texts())
-            && top[*at].cells.len() * 2 > width
+            && top[*at].cells.len() * 2 > width.min(top[first].cells.len().max(4))
             && !types_run_down(&top[*at], rows)
             && top[first.min(*at)..*at].iter().filter(|row| has_datum(row)).count() <= 1
     });
