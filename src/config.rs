@@ -16,7 +16,8 @@ use crate::decode;
 pub const PROJECT_FILE: &str = "percept.toml";
 
 /// Settings that are taken from the user alone. In a project's file they are passed over with a warning.
-const USER_ONLY: [&str; 8] = ["mount", "mounts", "project", "store", "llm", "embeddings", "commands", "tools"];
+const USER_ONLY: [&str; 9] =
+    ["readers", "mount", "mounts", "project", "store", "llm", "embeddings", "commands", "tools"];
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -110,6 +111,26 @@ pub struct UserConfig {
 pub struct UserProjectConfig {
     /// Further folders by name. A relative path starts at the project root.
     pub mounts: BTreeMap<String, PathBuf>,
+    /// Commands that read in-house formats. The first whose glob fits a file reads it.
+    pub readers: Vec<ReaderConfig>,
+}
+
+/// A command that prints a file's records as JSON.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReaderConfig {
+    /// A glob for the files. One with no `/` fits at any depth.
+    pub files: String,
+    /// The program and its arguments, in which `{}` stands for the file. It runs in the project's root.
+    pub command: Vec<String>,
+    #[serde(default = "ReaderConfig::usual_timeout")]
+    pub timeout_seconds: u64,
+}
+
+impl ReaderConfig {
+    fn usual_timeout() -> u64 {
+        30
+    }
 }
 
 impl ProjectConfig {

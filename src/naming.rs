@@ -55,6 +55,15 @@ pub fn is_id_like(name: &str) -> bool {
     })
 }
 
+/// Whether a property's name says that it leads to another level.
+pub fn names_levels(name: &str) -> bool {
+    const WORDS: &str = "level scene map room stage zone area world dungeon target dest destination next exit goto warp \
+        portal teleport respawn leads link 关卡 场景 地图";
+    words_of(name)
+        .iter()
+        .any(|word| WORDS.split(' ').any(|listed| listed == word || !listed.is_ascii() && word.contains(listed)))
+}
+
 /// Whether a name says no more than "the id".
 pub fn is_bare_id(name: &str) -> bool {
     let rest = column_words(name).concat();

@@ -62,6 +62,13 @@ pub fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
     }
 }
 
+/// A name or path without the numbers that tell copies apart: `Enemy_01` and `Enemy (2)` give `Enemy`.
+pub fn without_numbers(name: &str) -> String {
+    let steps =
+        name.split(['/', '›']).map(|step| step.trim_end_matches(|c: char| c.is_ascii_digit() || " _-.()".contains(c)));
+    steps.collect::<Vec<_>>().join("/")
+}
+
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -17,6 +17,7 @@ fn committed_schemas_match_the_types() {
     check::<crate::answer::AnswerJson<'_>>("answer", written());
     check::<crate::config::ProjectConfig>("project-config", read());
     check::<crate::config::UserConfig>("user-config", read());
+    check::<crate::extract::ReaderOutput>("reader-output", read());
     check::<crate::extract::code::Manifest>("language", read());
     check::<crate::extract::code::RulesFile>("language-rules", read());
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Hit, Link, Part, values};
+use super::{Hit, Link, Part, level, like, values};
+use crate::extract::media_sort;
 use crate::link::{Linker, Node};
 use crate::phrase::{counted, one_line, some_of};
-use crate::query::{FieldName, Item, Outcome, Page, Shape, value_of};
-use crate::record::{Kind, UnreadCause};
+use crate::query::{Alike, FieldName, Item, Outcome, Page, Shape, value_of};
+use crate::record::{Kind, LinkKind, UnreadCause};
 
 /// What a view shows beyond the records themselves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,23 +20,33 @@ pub struct Needs {
     pub lines: bool,
     /// The records are to be the most referenced ones, in that order.
     pub references: bool,
+    /// What is in a level, as sentences.
+    pub tree: bool,
+    /// A screen's controls, and what each does.
+    pub controls: bool,
+    /// The base type, and the places where a record is registered.
+    pub like: bool,
 }
 
 /// A record with more members than this shows a page of them.
 const MEMBER_PAGE: usize = 200;
+const MOST_WITH_USERS: usize = 10;
 
 pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Linker<'_>) -> Part {
     // Links point away from the results of `uses`, so their lines are in another file.
     let needs = Needs { lines: needs.lines && outcome.shape != Shape::Used, ..needs };
-    let hit = |item: &Item| hit(item, &outcome.columns, needs, page, linker);
+    // Finding what uses a row costs a pass over every table that may, which a long list cannot afford.
+    let with_users = outcome.items.len() <= MOST_WITH_USERS;
+    let hit = |item: &Item| hit(item, &outcome.columns, needs, with_users, page, linker);
     let possible_page = Page { offset: 0, ..page }.range(Shape::List);
     Part {
         title: None,
         shape: outcome.shape,
         view: view.to_owned(),
-        subject: outcome.subject.as_ref().map(Hit::of),
+        subject: outcome.subject.as_ref().map(|node| Hit::of(node, linker)),
         results: outcome.items.iter().map(hit).collect(),
         total: outcome.total,
+        repeats: outcome.repeats,
         offset: page.offset,
         possible: outcome.possible.iter().take(possible_page.end).map(hit).collect(),
         possible_total: outcome.possible.len(),
@@ -45,9 +56,16 @@ pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Lin
     }
 }
 
-fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Linker<'_>) -> Hit {
+fn hit(item: &Item, columns: &[FieldName], needs: Needs, with_users: bool, page: Page, linker: &Linker<'_>) -> Hit {
     let node = &item.node;
-    let mut hit = Hit { depth: item.depth, references: item.references, ..Hit::of(node) };
+    let mut hit =
+        Hit { depth: item.depth, references: item.references, distance: item.distance, ..Hit::of(node, linker) };
+    if let Alike::First(count) = item.alike {
+        hit.shown.copies = count;
+    }
+    if needs.lines && node.kind.is_placed() && item.links.iter().any(|link| link.kind == LinkKind::Calls) {
+        hit.shown.remark = level::remark(node, linker);
+    }
     let source = (needs.lines && !item.links.is_empty()).then(|| linker.graph.source(node));
     let lines: Vec<&str> = source.as_deref().map(|source| source.lines().collect()).unwrap_or_default();
     hit.links.extend(item.links.iter().map(|link| Link {
@@ -57,20 +75,32 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Li
         line: link.line,
         reason: link.reason.clone(),
         via: link.via.clone(),
-        target_label: link.target.label(),
+        target_label: linker.label(&link.target),
         text:
             link.line.and_then(|line| lines.get(line as usize - 1)).map(|text| one_line(text, 110)).unwrap_or_default(),
     }));
-    if needs.source {
+    if needs.source && !node.kind.is_placed() {
         hit.source = source_of(node, linker);
-        hit.twins =
-            linker.twins(node).iter().map(|twin| Hit { source: source_of(twin, linker), ..Hit::of(twin) }).collect();
+        hit.twins = linker
+            .twins(node)
+            .iter()
+            .map(|twin| Hit { source: source_of(twin, linker), ..Hit::of(twin, linker) })
+            .collect();
     }
     if needs.values {
-        hit.shown.data = values::of(node, linker);
+        hit.shown.data = values::of(node, with_users, linker);
     }
-    if needs.members && node.kind == Kind::Table {
-        hit.members = linker.columns(node).iter().map(Hit::of).collect();
+    hit.shown.like = needs.like.then(|| like::of(node, linker));
+    if (needs.values || needs.tree || needs.controls) && level::holds_objects(node) {
+        level::describe(&mut hit, node, needs, linker);
+    }
+    if needs.members && !hit.members.is_empty() {
+        hit.shown.more_members = hit
+            .members
+            .split_off(hit.members.len().min(if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE }))
+            .len();
+    } else if needs.members && node.kind == Kind::Table {
+        hit.members = linker.columns(node).iter().map(|node| Hit::of(node, linker)).collect();
     } else if needs.members && !matches!(node.kind, Kind::Row | Kind::Column) {
         let mut members = without_namespaces(linker.members(node), linker);
         // A file with a type or two is outlined by what is in those.
@@ -85,7 +115,7 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, page: Page, linker: &Li
             members = members.into_iter().flat_map(with_inner).collect();
         }
         let most = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
-        hit.members = members.iter().take(most).map(Hit::of).collect();
+        hit.members = members.iter().take(most).map(|node| Hit::of(node, linker)).collect();
         hit.shown.more_members = members.len() - hit.members.len();
     }
     if !columns.is_empty() {
@@ -140,6 +170,8 @@ pub fn blind_spots(linker: &Linker<'_>, with_partly_read: bool) -> Vec<String> {
     let mut partly_read = Vec::new();
     for file in linker.graph.flawed_files() {
         match file.unread {
+            // An image or a sound names nothing, so no use can hide in one.
+            Some(_) if media_sort(&file.path).is_some() => {}
             Some(reason) => unread.entry(reason.cause).or_default().push(file.path),
             None if with_partly_read && file.problems.iter().any(|problem| problem.code == "partly-parsed") => {
                 partly_read.push(file.path)

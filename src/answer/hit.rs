@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+use super::level::{Line, Object};
+use super::like::Like;
 use super::values::Values;
-use crate::link::Node;
+use crate::link::{Effective, Linker, Node};
 use crate::record::{Certainty, Fields, Kind, LinkKind, Origin, RecordId, path};
 
 /// A record, with what the request found out about it.
@@ -49,6 +51,12 @@ pub struct Hit {
     #[serde(serialize_with = "as_map", skip_serializing_if = "Fields::is_empty")]
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub written: Fields,
+    /// The fields and properties of an instance that it sets over those of its prefab, scene or template.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overridden: Vec<String>,
+    /// After `near`: how far it stands from the subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<f64>,
     /// The links by which it was reached.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
@@ -85,6 +93,17 @@ pub(crate) struct Shown {
     pub data: Option<Values>,
     /// The values of the selected columns.
     pub cells: Vec<String>,
+    /// How many records it stands for, itself included, where others are just like it.
+    pub copies: usize,
+    /// Of a control that calls the subject: its text, and whether it starts inactive.
+    pub remark: String,
+    /// Of part of a level: what it is, and its values.
+    pub object: Option<Object>,
+    /// What is in a level, or the controls on it.
+    pub tree: Vec<Line>,
+    pub controls: Vec<Line>,
+    /// What it takes to make another like it.
+    pub like: Option<Like>,
 }
 
 /// One use of a record by another.
@@ -113,7 +132,27 @@ pub struct Link {
 }
 
 impl Hit {
-    pub(crate) fn of(node: &Node) -> Hit {
+    /// Part of a level has the name and values that it has in the game.
+    pub(crate) fn of(node: &Node, linker: &Linker<'_>) -> Hit {
+        let mut hit = Hit::as_stored(node);
+        linker.effective(node).into_iter().for_each(|effective| hit.take_values(&effective));
+        hit.shown.label = linker.label(node);
+        hit
+    }
+
+    pub(super) fn take_values(&mut self, effective: &Effective) {
+        (self.fields, self.written) = (effective.fields.clone(), effective.fields.spellings());
+        self.overridden.clone_from(&effective.overridden);
+        self.name.clone_from(&effective.name);
+        // What one file alone could call it says less than its type.
+        let stand_in =
+            ["MonoBehaviour", "instance", "override"].into_iter().find(|word| self.summary.starts_with(word));
+        if let Some((stand_in, type_)) = stand_in.zip(effective.fields.text("type")) {
+            self.summary.replace_range(..stand_in.len(), type_);
+        }
+    }
+
+    fn as_stored(node: &Node) -> Hit {
         let folder = Some(path::folder(&node.path)).filter(|folder| !folder.is_empty()).unwrap_or(path::ROOT);
         Hit {
             id: node.id.clone(),
@@ -130,6 +169,8 @@ impl Hit {
             origin: origin_name(node.file().origin),
             fields: node.fields.clone(),
             written: node.fields.spellings(),
+            overridden: Vec::new(),
+            distance: None,
             links: Vec::new(),
             depth: None,
             references: None,

@@ -2,6 +2,8 @@
 
 mod build;
 mod hit;
+mod level;
+mod like;
 mod values;
 
 use schemars::JsonSchema;
@@ -33,6 +35,8 @@ pub(crate) struct Part {
     pub subject: Option<Hit>,
     pub results: Vec<Hit>,
     pub total: usize,
+    /// How many of them, at the end, only repeat another. Text leaves those out.
+    pub repeats: usize,
     pub offset: usize,
     /// The files of the results after this page, each with how many it has.
     pub later_files: Vec<(String, usize)>,

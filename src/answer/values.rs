@@ -40,7 +40,7 @@ pub struct Neighbour {
     file: Option<Box<Neighbour>>,
 }
 
-pub fn of(node: &Node, linker: &Linker<'_>) -> Option<Values> {
+pub fn of(node: &Node, with_users: bool, linker: &Linker<'_>) -> Option<Values> {
     let mut values = Values::default();
     match node.kind {
         Kind::Row | Kind::Entry => values.add_own(node, linker),
@@ -62,10 +62,10 @@ pub fn of(node: &Node, linker: &Linker<'_>) -> Option<Values> {
         }
         _ => return None,
     }
-    if node.kind == Kind::Row {
+    if node.kind == Kind::Row && with_users {
         let users = linker.used_by(node).certain;
         values.user_count = users.len();
-        users.iter().take(MOST_USERS).for_each(|usage| values.add_user(usage));
+        users.iter().take(MOST_USERS).for_each(|usage| values.add_user(usage, linker));
     }
     Some(values)
 }
@@ -132,9 +132,12 @@ impl Values {
         });
     }
 
-    fn add_user(&mut self, usage: &Usage) {
+    fn add_user(&mut self, usage: &Usage, linker: &Linker<'_>) {
         let link = &usage.links[0];
         let mut user = self.note(neighbour(&usage.node, link.certainty == Certainty::Inferred), link.reason.as_deref());
+        if usage.node.ordinal() != 0 {
+            user.label = linker.label(&usage.node);
+        }
         user.label.extend(link.via.iter().filter(|via| !via.is_empty()).flat_map(|via| [".", via]));
         self.users.push(user);
     }

@@ -40,7 +40,7 @@ pub struct Global {
     /// Print JSON, which has no budget
     #[arg(long, global = true)]
     pub json: bool,
-    /// The template for results: brief, outline, full, table, map, commands, or one in percept/views/
+    /// The template for results: brief, outline, full, table, map, commands, tree, ui, like, or one in percept/views/
     #[arg(long, global = true, value_name = "NAME")]
     pub view: Option<String>,
     /// How many results; 0 for all [default: 10 for search, else 50]
@@ -89,6 +89,9 @@ pub enum Command {
         /// Count warnings as errors
         #[arg(long)]
         strict: bool,
+        /// List the assets that nothing is known to use, instead
+        #[arg(long)]
+        unused: bool,
     },
     /// List the project's most referenced things
     Map,

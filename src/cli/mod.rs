@@ -52,7 +52,7 @@ fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Fa
         Command::Map => Request::map(),
         Command::Index(arguments) => return index(&Project::open(options)?, &arguments, output),
         Command::Status { path } => return status(&Project::open(options)?, path.as_deref(), &global, output),
-        Command::Check { strict } => return check(&Project::open(options)?, strict, &global, output),
+        Command::Check { strict, unused } => return check(&Project::open(options)?, strict, unused, &global, output),
         Command::Init => return init(&options, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -114,9 +114,15 @@ fn describe(report: &IndexReport, is_dry_run: bool, started: Instant) -> String 
     text
 }
 
-fn check(project: &Project, is_strict: bool, global: &Global, output: &Output) -> Result<ExitCode, Failure> {
-    let report =
-        project.check(if is_strict { Strictness::Strict } else { Strictness::Normal }, &ask_options(global))?;
+fn check(
+    project: &Project,
+    is_strict: bool,
+    is_for_unused: bool,
+    global: &Global,
+    output: &Output,
+) -> Result<ExitCode, Failure> {
+    let check = if is_for_unused { Project::check_unused } else { Project::check };
+    let report = check(project, if is_strict { Strictness::Strict } else { Strictness::Normal }, &ask_options(global))?;
     output.print(&report, || project.render_check(&report, text_options(global, output)))?;
     Ok(if report.errors > 0 { FOUND_ERRORS.into() } else { ExitCode::SUCCESS })
 }

@@ -1,8 +1,9 @@
 //! Collects what an extractor finds, and gives each record its id and its keys.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::Lines;
 use crate::record::{
@@ -17,6 +18,7 @@ pub struct Builder {
     extraction: Extraction,
     repeats: FxHashMap<RecordId, u32>,
     mention_places: FxHashMap<(Ordinal, LinkKind, Target), usize>,
+    field_names: FxHashSet<Arc<str>>,
 }
 
 impl Builder {
@@ -34,6 +36,7 @@ impl Builder {
             extraction: Extraction { records: vec![record], keys, ..Extraction::default() },
             repeats: FxHashMap::default(),
             mention_places: FxHashMap::default(),
+            field_names: FxHashSet::default(),
         }
     }
 
@@ -47,6 +50,18 @@ impl Builder {
 
     pub fn record(&mut self, ordinal: Ordinal) -> &mut Record {
         &mut self.extraction.records[ordinal as usize]
+    }
+
+    pub fn next_ordinal(&self) -> Ordinal {
+        self.extraction.records.len() as Ordinal
+    }
+
+    pub fn find(&self, kind: Kind, name: &str) -> Option<Ordinal> {
+        self.extraction
+            .records
+            .iter()
+            .position(|record| record.kind == kind && record.name == name)
+            .map(|at| at as Ordinal)
     }
 
     pub fn add(&mut self, parent: Ordinal, kind: Kind, name: &str) -> Ordinal {
@@ -96,6 +111,22 @@ impl Builder {
         self.extraction.mentions.iter_mut().for_each(|mention| mention.lines.clear());
     }
 
+    /// Gives a record its fields. A level repeats a few names a million times, so they are held once.
+    pub fn set_fields(&mut self, ordinal: Ordinal, mut fields: Fields) {
+        fields.share_names(&mut self.field_names);
+        self.record(ordinal).fields = fields;
+    }
+
+    /// For a file that nobody looks for by its name.
+    pub fn forget_keys(&mut self) {
+        self.extraction.keys.clear();
+    }
+
+    /// As [`Builder::mention`], where the caller knows that the record has not said so before.
+    pub fn mention_once(&mut self, from: Ordinal, kind: LinkKind, target: Target, line: Option<u32>) {
+        self.extraction.mentions.push(Mention { from, kind, target, lines: line.into_iter().collect() });
+    }
+
     pub fn answer(&mut self, key: Key, ordinal: Ordinal) {
         self.extraction.keys.push((key, ordinal));
     }
@@ -108,6 +139,12 @@ impl Builder {
         });
         let lines = &mut mentions[place].lines;
         lines.extend(line.filter(|line| lines.last() != Some(line)));
+    }
+
+    /// Whether the record under way has just pointed somewhere by this property.
+    pub fn has_pointed(&self, from: Ordinal, via: &str) -> bool {
+        let own = self.extraction.mentions.iter().rev().take(100).filter(|mention| mention.from == from);
+        own.filter(|mention| mention.target.address().is_some()).any(|mention| mention.target.via() == Some(via))
     }
 
     pub fn problem(&mut self, severity: Severity, code: &str, line: Option<u32>, message: String) {

@@ -2,13 +2,20 @@
 
 use super::code::{Language, Languages};
 use super::data::Syntax;
+use super::level::{media, sidecar};
 use super::package::{COMPOUND_MAGIC, ZIP_MAGIC};
-use super::{MEGABYTE, over_limit, sniff, unreadable};
+use super::{MEGABYTE, godot, over_limit, sniff, unity, unreadable, unreal};
+use crate::config::ReaderConfig;
 use crate::decode;
 use crate::record::{Unread, UnreadCause, path};
 
 const WORKBOOKS: [&str; 8] = ["xlsx", "xlsm", "xlsb", "xls", "xltx", "xltm", "ods", "et"];
 const DOCUMENTS: [&str; 6] = ["docx", "docm", "dotx", "doc", "odt", "wps"];
+
+const BINARY_LEVELS: [(&[&str], &str); 2] = [
+    (&["unity", "prefab", "asset", "mat", "controller", "anim"], "set Unity's Asset Serialization to Force Text"),
+    (&["scn", "res"], "save it from Godot as .tscn or .tres"),
+];
 
 #[derive(Clone)]
 pub enum Format<'a> {
@@ -16,6 +23,9 @@ pub enum Format<'a> {
     /// A workbook or a Word document; only the whole file tells which.
     Office,
     Pdf,
+    Unreal,
+    /// What is extracted is what this command prints.
+    Foreign(&'a ReaderConfig),
     Unread(Unread),
 }
 
@@ -28,6 +38,9 @@ pub enum TextFormat<'a> {
     MaybeTabbed,
     Markdown,
     Plain,
+    Godot,
+    Sidecar,
+    Unity,
 }
 
 pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages) -> Format<'a> {
@@ -50,7 +63,16 @@ pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages
                 "an RTF file; open it in Word or LibreOffice and save it as .docx",
             ));
         }
-        () if decode::is_text(head) => text_format(extension, head, languages),
+        () if head.starts_with(&unreal::package::MAGIC) && extension != "uexp"
+            || ["uasset", "umap"].contains(&extension) =>
+        {
+            (Format::Unreal, 1024)
+        }
+        () if media::sort_of(file).is_some() => return Format::Unread(Unread::new(UnreadCause::Binary, "binary")),
+        () if decode::is_text(head) => text_format(file, extension, head, languages),
+        () if let Some((_, remedy)) = BINARY_LEVELS.iter().find(|(extensions, _)| extensions.contains(&extension)) => {
+            return Format::Unread(Unread::new(UnreadCause::BinaryLevel, format!("saved in binary form; {remedy}")));
+        }
         () if is_office || ["pdf", "csv", "tsv"].contains(&extension) => {
             return Format::Unread(unreadable(format!(
                 "its contents are no {extension}: it is damaged, or encrypted by another program"
@@ -68,9 +90,16 @@ pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages
 }
 
 /// With its limit in megabytes.
-fn text_format<'a>(extension: &str, head: &[u8], languages: &'a Languages) -> (Format<'a>, u64) {
-    let is_markup = head.trim_ascii_start().starts_with(b"<");
+fn text_format<'a>(file: &str, extension: &str, head: &[u8], languages: &'a Languages) -> (Format<'a>, u64) {
+    let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+    let is_markup = start.starts_with(b"<");
     let (format, limit_megabytes) = match extension {
+        _ if unity::is_unity(start) || ["unity", "prefab"].contains(&extension) && !start.starts_with(b"[") => {
+            (TextFormat::Unity, 1024)
+        }
+        _ if godot::is_godot(file, start) => (TextFormat::Godot, 256),
+        _ if sidecar::is_sidecar(extension, start) => (TextFormat::Sidecar, 64),
+        "tsx" if start.starts_with(b"<tileset") => (TextFormat::Data(Syntax::Xml), 64),
         _ if let Some(language) = languages.for_file(extension, head) => (TextFormat::Code(language), 16),
         "md" | "markdown" | "mdx" => (TextFormat::Markdown, 32),
         _ if let Some(syntax) = Syntax::of(extension, head) => (TextFormat::Data(syntax), 64),

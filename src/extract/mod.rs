@@ -6,7 +6,11 @@ mod builder;
 pub mod code;
 mod data;
 mod document;
+mod foreign;
 mod format;
+mod godot;
+mod ldtk;
+mod level;
 mod lines;
 mod naming_cells;
 mod naming_prose;
@@ -16,6 +20,10 @@ mod table;
 #[cfg(test)]
 pub mod testing;
 mod text;
+mod tiled;
+mod unity;
+mod unread;
+mod unreal;
 mod xml;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -23,7 +31,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use encoding_rs::{Encoding, UTF_8};
 use globset::{GlobBuilder, GlobMatcher};
 
-use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig, TableRule};
+use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig, ReaderConfig, TableRule};
 use crate::decode;
 use crate::record::{Extraction, FileEntry, Kind, Severity, Unread, UnreadCause, path};
 use crate::resources::Files;
@@ -31,9 +39,15 @@ use builder::Builder;
 use code::Languages;
 use format::TextFormat;
 use package::Contents;
+use unread::{CONFLICT, conflicted_file, over_limit, unreadable};
 
+#[cfg(test)]
+pub use foreign::ReaderOutput;
 pub use format::Format;
+pub use level::media::sort_of as media_sort;
+pub use naming_cells::names_files;
 pub use table::reference_in;
+pub use unread::unread_file;
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -42,6 +56,7 @@ pub struct Extractors {
     pub languages: Languages,
     legacy_encoding: Option<&'static Encoding>,
     table_rules: Vec<(GlobMatcher, TableRule)>,
+    readers: Vec<(GlobMatcher, ReaderConfig)>,
     fingerprint: blake3::Hash,
 }
 
@@ -63,14 +78,7 @@ impl Extractors {
                     "under [[tables]], `decimal` is \".\" or \",\", and rows are counted from 1".into(),
                 ));
             }
-            let files = rule.files.as_deref().unwrap_or("*").replace('\\', "/");
-            let pattern =
-                if files.contains('/') { files.trim_start_matches("./").to_owned() } else { format!("**/{files}") };
-            let glob = GlobBuilder::new(&pattern)
-                .case_insensitive(true)
-                .build()
-                .map_err(|error| invalid(error.to_string()))?;
-            Ok((glob.compile_matcher(), rule.clone()))
+            Ok((matcher(rule.files.as_deref().unwrap_or("*")).map_err(invalid)?, rule.clone()))
         };
         let table_rules = config.tables.iter().map(table_rule).collect::<Result<_, _>>()?;
         let mut hasher = blake3::Hasher::new();
@@ -84,8 +92,19 @@ impl Extractors {
             languages: Languages::new(&data)?,
             legacy_encoding,
             table_rules,
+            readers: Vec::new(),
             fingerprint: hasher.finalize(),
         })
+    }
+
+    /// `scripts` is what else decides its output.
+    pub fn add_reader(&mut self, reader: &ReaderConfig, scripts: &[u8]) -> Result<(), String> {
+        if reader.command.is_empty() {
+            return Err("its command is empty".into());
+        }
+        self.readers.push((matcher(&reader.files)?, reader.clone()));
+        self.fingerprint = blake3::hash(&[self.fingerprint(), format!("{reader:?}").as_bytes(), scripts].concat());
+        Ok(())
     }
 
     /// Changes whenever the same bytes at the same path might give other records.
@@ -95,7 +114,9 @@ impl Extractors {
 
     /// `head` is the first [`decode::HEAD_BYTES`] of the file. For [`Format::Unread`] no more is needed.
     pub fn identify(&self, path: &str, head: &[u8], size: u64) -> Format<'_> {
-        format::identify(path, head, size, &self.languages)
+        let reader = self.readers.iter().find(|(files, _)| files.is_match(path) && !sniff::is_lfs_pointer(head));
+        reader
+            .map_or_else(|| format::identify(path, head, size, &self.languages), |(_, reader)| Format::Foreign(reader))
     }
 
     /// Never fails: what goes wrong with one file is that file's problem.
@@ -120,9 +141,19 @@ impl Extractors {
                 }
             },
             Format::Pdf => document::pdf(&bytes, &mut builder).map(|()| ("pdf", String::new()))?,
+            Format::Unreal => unreal::extract(&bytes, &mut builder).map(|()| ("unreal", String::new()))?,
+            Format::Foreign(_) => foreign::extract(&bytes, &mut builder).map(|()| ("in-house", String::new()))?,
             Format::Text(syntax) => {
                 let text = self.decode(bytes, &mut builder);
-                read_text(syntax, text, &rules, &mut builder)?
+                let is_prose = matches!(syntax, TextFormat::Markdown | TextFormat::Plain | TextFormat::MaybeTabbed);
+                if let Some(line) = sniff::conflict_line(&text).filter(|_| !is_prose) {
+                    // Code still reads well around it. Values would be a mix of both sides.
+                    if !matches!(syntax, TextFormat::Code(_)) {
+                        return Ok(conflicted_file(path, line));
+                    }
+                    builder.problem(Severity::Error, "merge-conflict", Some(line), CONFLICT.into());
+                }
+                read_text(syntax, text, &rules, &self.languages, &mut builder)?
             }
         };
         let generated = sniff::says_generated(&text, matches!(format, Format::Text(TextFormat::Code(_))));
@@ -147,6 +178,7 @@ fn read_text<'a>(
     format: &TextFormat<'a>,
     text: String,
     rules: &[&TableRule],
+    languages: &Languages,
     builder: &mut Builder,
 ) -> Result<(&'a str, String), Unread> {
     let name = match format {
@@ -158,7 +190,16 @@ fn read_text<'a>(
         TextFormat::MaybeTabbed
             if table::is_tab_separated(&text) || rules.iter().any(|rule| rule.files.is_some() && rule.fixes_rows()) =>
         {
-            return read_text(&TextFormat::Delimited, text, rules, builder);
+            return read_text(&TextFormat::Delimited, text, rules, languages, builder);
+        }
+        TextFormat::Godot => return godot::extract(&text, languages, builder),
+        TextFormat::Unity => {
+            unity::extract(&text, builder);
+            "unity"
+        }
+        TextFormat::Sidecar => {
+            level::sidecar::extract(&text, builder);
+            FileEntry::SIDECAR
         }
         TextFormat::Markdown => {
             text::markdown(&text, builder);
@@ -169,33 +210,15 @@ fn read_text<'a>(
             "text"
         }
     };
-    Ok((name, text))
+    // A level's text is ids and bulk data, which nobody is to be shown.
+    Ok((name, if ["unity", "tiled", "ldtk", FileEntry::SIDECAR].contains(&name) { String::new() } else { text }))
 }
 
-fn unreadable(detail: impl Into<String>) -> Unread {
-    Unread::new(UnreadCause::Unreadable, detail)
-}
-
-fn over_limit(detail: String) -> Unread {
-    Unread::new(UnreadCause::TooLarge, detail)
-}
-
-/// The record of a file whose contents are not known, with the reason.
-pub fn unread_file(path: &str, unread: Unread) -> Extraction {
-    let mut builder = Builder::new(path, Kind::File);
-    builder.file().summary = format!("Not read: {}", unread.detail);
-    builder.file().fields.push("unread", unread.detail.as_str());
-    let fault = match unread.cause {
-        UnreadCause::Binary | UnreadCause::Symlink | UnreadCause::LfsPointer => None,
-        UnreadCause::TooLarge => Some((Severity::Warning, "too-large")),
-        UnreadCause::Unsupported => Some((Severity::Warning, "unsupported")),
-        UnreadCause::Unreadable => Some((Severity::Error, "unreadable")),
-    };
-    if let Some((severity, code)) = fault {
-        builder.problem(severity, code, None, format!("not read: {}", unread.detail));
-    }
-    let format = if unread.cause == UnreadCause::Binary { "binary" } else { "unread" };
-    Extraction { unread: Some(unread), ..builder.finish(format, String::new()) }
+/// A glob with no `/` fits at any depth.
+fn matcher(files: &str) -> Result<GlobMatcher, String> {
+    let files = files.replace('\\', "/");
+    let pattern = if files.contains('/') { files.trim_start_matches("./").to_owned() } else { format!("**/{files}") };
+    Ok(GlobBuilder::new(&pattern).case_insensitive(true).build().map_err(|error| error.to_string())?.compile_matcher())
 }
 
 pub fn folder(path: &str) -> Extraction {

@@ -1,15 +1,15 @@
 //! Values that name a file or a class: cells of tables, and properties of entries and objects.
 
 use super::builder::Builder;
-use crate::naming::words_of;
-use crate::record::{LinkKind, Naming, Ordinal, Target, Value, path};
+use crate::naming::{is_bare_id, is_distinctive, is_id_like, names_levels, words_of};
+use crate::record::{Address, Fields, LinkKind, Naming, Ordinal, Target, Value, path};
 
 const MOST_ITEMS: usize = 64;
 
 /// Whether the name of a column or property says that it holds the names of files or classes. A bare word is never
 /// taken for one by its value alone.
 pub fn names_files(name: &str) -> bool {
-    const WORDS: [&str; 39] = [
+    const WORDS: [&str; 40] = [
         "asset",
         "prefab",
         "pfb",
@@ -36,6 +36,7 @@ pub fn names_files(name: &str) -> bool {
         "vfx",
         "sfx",
         "sound",
+        "soundtrack",
         "audio",
         "music",
         "bgm",
@@ -81,6 +82,9 @@ pub fn is_path(text: &str) -> bool {
 /// Notes what `value`, held under the name `via`, may name.
 pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line: Option<u32>, builder: &mut Builder) {
     match value {
+        Value::Text(text) if let Some(address) = Address::in_text(text) => {
+            builder.mention(from, LinkKind::Refers, Target::place(address, via), line);
+        }
         Value::Text(text) if names_files || text.contains(['/', '\\', '.']) => {
             for item in text
                 .split(['|', ';', ',', '\n'])
@@ -103,5 +107,52 @@ pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line:
             mention(inner, name, names_files || self::names_files(name), from, line, builder)
         }),
         _ => {}
+    }
+}
+
+/// Notes what an object's properties may name. Of a script's, only those count whose name says that they name something.
+pub fn mention_properties(
+    properties: &Fields,
+    is_custom: bool,
+    from: Ordinal,
+    line: Option<u32>,
+    builder: &mut Builder,
+) {
+    for (via, values) in properties.iter() {
+        if builder.has_pointed(from, via) {
+            continue;
+        }
+        for value in values.items().iter().take(MOST_ITEMS) {
+            let holds_ids = || is_id_like(via) && !is_bare_id(via);
+            let text = match value.typed() {
+                Value::Map(inner) => {
+                    mention_properties(inner, is_custom, from, line, builder);
+                    continue;
+                }
+                Value::Int(id @ 1..) if is_custom && is_distinctive(&id.to_string()) || holds_ids() => id.to_string(),
+                // A reference has been noted as one already.
+                Value::Text(text)
+                    if ["guid:", "iid:", "(", "res://", "uid://"].iter().any(|start| text.starts_with(start))
+                        || text.len() < 2 =>
+                {
+                    continue;
+                }
+                Value::Text(text) if is_path(text) || Address::in_text(text).is_some() => {
+                    mention(value, via, false, from, line, builder);
+                    continue;
+                }
+                Value::Text(text) if text.len() > 100 || text.contains('\n') || text.matches(' ').count() > 3 => {
+                    continue;
+                }
+                Value::Text(text) if is_custom || holds_ids() || names_files(via) || names_levels(via) => text.clone(),
+                _ => continue,
+            };
+            builder.mention(
+                from,
+                LinkKind::Refers,
+                Target::Name { text, naming: Naming::Property, via: via.into() },
+                line,
+            );
+        }
     }
 }

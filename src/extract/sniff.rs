@@ -4,6 +4,21 @@ pub fn is_lfs_pointer(head: &[u8]) -> bool {
     head.len() < 1024 && head.starts_with(b"version https://git-lfs.github.com/spec/")
 }
 
+/// Where a merge conflict begins, as Git or Perforce marks one.
+pub fn conflict_line(text: &str) -> Option<u32> {
+    let line_with = |mark: &str, from: usize| {
+        let mut found = memchr::memmem::find_iter(&text.as_bytes()[from..], mark).map(|at| from + at);
+        found.find(|at| *at == 0 || text.as_bytes()[at - 1] == b'\n')
+    };
+    let start = [["<<<<<<<", "=======", ">>>>>>>"], [">>>> ORIGINAL", "==== ", "<<<<"]].into_iter().find_map(
+        |[opening, middle, closing]| {
+            line_with(opening, 0)
+                .filter(|start| line_with(middle, *start).and_then(|middle| line_with(closing, middle)).is_some())
+        },
+    )?;
+    Some(text[..start].matches('\n').count() as u32 + 1)
+}
+
 /// Whether a comment at the top says that a tool wrote the file, or its code is minified.
 pub fn says_generated(text: &str, is_code: bool) -> bool {
     const MARKS: [&str; 14] = [

@@ -8,7 +8,7 @@ use expect_test::Expect;
 use super::Extractors;
 use crate::config::ProjectConfig;
 use crate::decode::HEAD_BYTES;
-use crate::record::{Extraction, Step, Target};
+use crate::record::{Address, Extraction, Start, Step, Target};
 use crate::resources;
 
 pub static BUILT_IN: LazyLock<Extractors> =
@@ -50,7 +50,8 @@ pub fn print(extraction: &Extraction, in_full: bool) -> String {
             writeln!(out, "  {}", fields.join("; ")).unwrap();
         }
         let own = extraction.mentions.iter().filter(|mention| {
-            mention.from as usize == ordinal && !matches!(mention.target, Target::Title(_) | Target::Table(_))
+            mention.from as usize == ordinal
+                && !matches!(mention.target, Target::Title(_) | Target::Table(_) | Target::Property(_))
         });
         let mentions: Vec<String> =
             own.map(|mention| format!("{} {}", mention.kind, target(&mention.target))).collect();
@@ -69,9 +70,24 @@ fn target(target: &Target) -> String {
         Target::Symbol { name, receiver, .. } if receiver.is_empty() => name.clone(),
         Target::Symbol { name, receiver, .. } => format!("{}.{name}", receiver.iter().map(step).collect::<String>()),
         Target::Module(module) => format!("<{module}>"),
+        Target::Place { address: to, via } => format!("{} {via}", address(to)).trim_end().to_owned(),
+        Target::Member { holder, name, via } => {
+            format!("{}.{name} {via}", holder.as_deref().map_or("?".into(), address))
+        }
+        Target::Property(name) => format!(".{name}"),
         Target::Table(subject) => format!("{subject}[]"),
         Target::Name { text, .. } | Target::Title(text) => format!("{text:?}"),
     }
+}
+
+fn address(address: &Address) -> String {
+    let start = match &address.start {
+        Start::Own(ordinal) => format!("#{ordinal}"),
+        Start::Resource { path, uid } => format!("{path} {uid}").trim().to_owned(),
+        Start::Native { module, class } => format!("{module}.{class}"),
+        Start::Path(text) | Start::Guid(text) | Start::Package(text) | Start::Id(text) => text.clone(),
+    };
+    format!("<{start}{}{}>", if address.inner.is_empty() { "" } else { ":" }, address.inner)
 }
 
 fn step(step: &Step) -> String {
@@ -85,6 +101,7 @@ fn step(step: &Step) -> String {
         Step::Module(module) => format!("<{module}>"),
         Step::Member(name) => format!(".{name}"),
         Step::Hint(hint) => format!("{{{hint:?}}}"),
+        Step::Node(path) => format!("${path}"),
         Step::Call => "()".into(),
         Step::Element => "[]".into(),
     }

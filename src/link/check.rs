@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::named::OTHER_CASE;
 use super::table::ids_of;
-use super::{Linker, Node, Resolution};
+use super::{Disk, Linker, Node, Resolution};
 use crate::naming::is_id_like;
 use crate::record::{Certainty, FileEntry, Kind, Naming, Problem, Severity, Target};
 
@@ -12,8 +12,7 @@ use crate::record::{Certainty, FileEntry, Kind, Naming, Problem, Severity, Targe
 const MOST_PER_COLUMN: usize = 20;
 
 impl Linker<'_> {
-    /// `is_on_disk` tells whether a path exists, since a target that is merely ignored is not missing.
-    pub fn check(&self, is_on_disk: &dyn Fn(&str) -> bool) -> Vec<Problem> {
+    pub fn check(&self, disk: &dyn Disk) -> Vec<Problem> {
         let mut problems = Vec::new();
         for file in self.graph.listing().iter().filter_map(|(_, version)| self.graph.file(*version)) {
             problems.extend(file.problems.iter().filter(|problem| problem.severity != Severity::Note).cloned());
@@ -24,9 +23,10 @@ impl Linker<'_> {
                     .filter(|node| node.kind == Kind::Column)
                     .for_each(|column| problems.extend(self.check_column(&column)));
             }
-            if has(Kind::Row) || has(Kind::Entry) {
-                problems.extend(self.check_paths(&file, is_on_disk));
+            if has(Kind::Row) || has(Kind::Entry) || has(Kind::Object) {
+                problems.extend(self.check_paths(&file, disk));
             }
+            problems.extend(self.check_addresses(&file, disk));
         }
         problems
     }
@@ -82,7 +82,7 @@ impl Linker<'_> {
         if is_coincidence { Vec::new() } else { problems }
     }
 
-    fn check_paths(&self, file: &FileEntry, is_on_disk: &dyn Fn(&str) -> bool) -> Vec<Problem> {
+    fn check_paths(&self, file: &FileEntry, disk: &dyn Disk) -> Vec<Problem> {
         let (mut problems, mut found) = (Vec::new(), FxHashSet::default());
         let mentions = self.graph.mentions(file.version);
         for mention in mentions.iter() {
@@ -91,7 +91,7 @@ impl Linker<'_> {
                 continue;
             };
             let (code, fault) = match self.resolve(&from, mention) {
-                Resolution::Missing(path) if !is_on_disk(&path) => ("missing-file", "which is not there".to_owned()),
+                Resolution::Missing(path) if !disk.has(&path) => ("missing-file", "which is not there".to_owned()),
                 Resolution::Found { targets, reason: Some(OTHER_CASE), .. } => {
                     ("letter-case", format!("which is spelt {} and is not found where case counts", targets[0].path))
                 }

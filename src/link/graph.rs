@@ -46,6 +46,14 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         value
     }
 
+    /// As [`Cache::get_or`], for values too large to keep one for every record of a project.
+    pub fn get_or_among(&self, most: usize, key: K, make: impl FnOnce() -> V) -> V {
+        if self.0.borrow().len() > most {
+            self.0.borrow_mut().clear();
+        }
+        self.get_or(key, make)
+    }
+
     /// As [`Cache::get_or`], but a lookup that leads back to itself gets `on_cycle`.
     pub fn get_or_guarded(&self, key: K, on_cycle: V, make: impl FnOnce() -> V) -> V
     where
@@ -212,6 +220,11 @@ impl<'a> Graph<'a> {
 
     pub fn mentions(&self, version: FileVersion) -> Rc<[Mention]> {
         self.mentions.get_or(version, || self.or_empty(self.snapshot.mentions(version)).into())
+    }
+
+    /// As [`Graph::mentions`], for a pass over everything: they are not kept.
+    pub fn mentions_once(&self, version: FileVersion) -> Vec<Mention> {
+        self.or_empty(self.snapshot.mentions(version))
     }
 
     /// The text of the record's whole file.

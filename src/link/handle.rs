@@ -106,7 +106,15 @@ impl Linker<'_> {
         match by_id {
             Some(node) if segments.len() > 1 || segments[0].callable || !named.contains(&node) => vec![node],
             _ if !named.is_empty() => named,
-            _ => self.graph.scan(file.version()).filter(|node| node.id.as_str() == id).collect(),
+            _ => {
+                // A script component's name is not in its own file.
+                let ends_so = |node: &Node| {
+                    path::strip_tail(&self.label(node).replace(" › ", "/"), &rest.replace(" › ", "/")).is_some()
+                };
+                let is_meant =
+                    |node: &Node| node.id.as_str() == id || node.fields.get("unnamed").is_some() && ends_so(node);
+                self.graph.scan(file.version()).filter(is_meant).collect()
+            }
         }
     }
 
@@ -127,7 +135,11 @@ impl Linker<'_> {
         literal.retain(|node| is_called_so(node, &|name| name.to_lowercase() == text.to_lowercase()));
         if !literal.is_empty() {
             // A name in the data, such as a column's, should not hide the code or table that it is named after.
-            let is_minor = |node: &Node| matches!(node.kind, Kind::Column | Kind::Entry) && within.is_none();
+            let is_minor = |node: &Node| {
+                let is_part =
+                    matches!(node.kind, Kind::Column | Kind::Entry | Kind::Layer | Kind::Object | Kind::Component);
+                if within.is_none() { is_part } else { node.kind == Kind::Component }
+            };
             return best(literal, |node| Some((!is_called_so(node, &|name| name == text), is_minor(node))));
         }
         let (qualifiers, name, is_call) = chain(text);
@@ -190,13 +202,16 @@ fn best<R: Ord>(nodes: Vec<Node>, rank: impl Fn(&Node) -> Option<R>) -> Vec<Node
     ranked.iter().filter(|(rank, _)| Some(rank) == lowest).map(|(_, node)| node.clone()).collect()
 }
 
-/// A type wins over what is only named after it: its constructors, fields of its type, its folder and namespace.
+/// A type wins over what is only named after it: its constructors, fields of its type, its folder, namespace and prefab.
 fn without_echoes(mut nodes: Vec<Node>) -> Vec<Node> {
     if nodes.iter().any(|node| node.kind == Kind::Type) {
         nodes.retain(|node| {
             let is_of_the_type =
                 node.kind == Kind::Field && node.fields.text("type").is_some_and(|type_| type_.contains(&node.name));
-            node.form() != "constructor" && !is_of_the_type && !matches!(node.kind, Kind::Namespace | Kind::Folder)
+            node.form() != "constructor"
+                && !is_of_the_type
+                && !matches!(node.kind, Kind::Namespace | Kind::Folder)
+                && !node.kind.is_placed()
         });
     }
     nodes

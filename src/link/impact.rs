@@ -25,6 +25,7 @@ impl Linker<'_> {
     pub fn impact(&self, node: &Node) -> Impact {
         let mut impact = Impact::default();
         let mut seen: FxHashSet<_> = self.twins(node).iter().chain([node]).map(Node::key).collect();
+        let mut followed = seen.clone();
         let mut waiting = VecDeque::from([(node.clone(), 1)]);
         for _ in 0..MOST_FOLLOWED {
             let Some((next, depth)) = waiting.pop_front() else { break };
@@ -50,8 +51,12 @@ impl Linker<'_> {
                 if is_inside || !seen.insert(usage.node.key()) {
                     continue;
                 }
-                if spreads(&usage) {
-                    waiting.push_back((usage.node.clone(), depth + 1));
+                // What breaks in a prefab, scene or asset breaks wherever that is placed or loaded.
+                let file = (usage.node.kind.is_placed() || usage.node.file().format == "unreal")
+                    .then(|| self.graph.file_of(&usage.node));
+                let next = file.unwrap_or_else(|| usage.node.clone());
+                if spreads(&usage, depth) && followed.insert(next.key()) {
+                    waiting.push_back((next, depth + 1));
                 }
                 impact.affected.push((usage, depth));
             }
@@ -65,7 +70,12 @@ impl Linker<'_> {
 }
 
 /// An import alone breaks none of the importer's own users: what uses the imported thing is listed by itself.
-fn spreads(usage: &Usage) -> bool {
+fn spreads(usage: &Usage, depth: u32) -> bool {
+    // Past the first step, a level that merely leads to a broken one still works.
+    if usage.node.kind.is_placed() {
+        return depth == 1
+            || usage.links.iter().any(|link| link.kind != LinkKind::Refers || link.target.kind != Kind::Level);
+    }
     let is_holder = matches!(usage.node.kind, Kind::File | Kind::Namespace);
     // A document that names something goes out of date with it, and breaks nothing further.
     usage

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::{Linker, Node, Resolution};
-use crate::record::{Certainty, FileVersion, Kind};
+use crate::record::{Certainty, FileEntry, FileVersion, Kind};
 
 /// So many of the most named are checked, and a map has no room for more.
 const MOST_LANDMARKS: usize = 400;
@@ -22,7 +22,9 @@ impl Linker<'_> {
             .map(|(node, _)| (node.clone(), self.reference_estimate(&node)))
             .collect();
         counted.retain(|(node, count)| {
-            *count > 0 || !matches!(node.kind, Kind::Function | Kind::File) || node.file().format == "markdown"
+            *count > 0
+                || !matches!(node.kind, Kind::Function | Kind::File | Kind::Asset)
+                || node.file().format == "markdown"
         });
         counted.sort_by_key(|(node, count)| (node.file().origin, Reverse(*count)));
         counted
@@ -54,8 +56,13 @@ fn stands_alone(node: &Node) -> bool {
     match node.kind {
         Kind::Type | Kind::Function => !has("owner") && !has("type") && !has("declaration") && node.form() != "macro",
         Kind::Table | Kind::Level => true,
+        Kind::Asset => node.file().unread.is_none(),
         // A module, script or document that has no type to stand for it.
-        Kind::File => node.file().kinds.iter().all(|(kind, _)| *kind != Kind::Type) && node.file().unread.is_none(),
+        Kind::File => {
+            node.file().kinds.iter().all(|(kind, _)| *kind != Kind::Type)
+                && node.file().unread.is_none()
+                && node.file().format != FileEntry::SIDECAR
+        }
         _ => false,
     }
 }

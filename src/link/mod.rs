@@ -9,6 +9,7 @@ mod graph;
 mod handle;
 mod impact;
 mod landmarks;
+mod level;
 mod named;
 mod node;
 mod table;
@@ -20,6 +21,7 @@ use crate::store::Snapshot;
 use code::CodeLinker;
 
 pub(crate) use graph::Graph;
+pub(crate) use level::{Disk, Effective, Part};
 pub(crate) use node::{Node, NodeKey};
 pub use usage::{Usage, Usages};
 
@@ -29,7 +31,11 @@ pub struct Linker<'a> {
     languages: &'a Languages,
     caches: code::Caches,
     tables: table::Caches,
+    levels: level::Caches,
 }
+
+/// How the reason of a link begins that a rename would break, though the code still compiled.
+pub const BOUND_BY_NAME: &str = "bound by name";
 
 #[derive(Clone)]
 pub struct Link {
@@ -59,6 +65,31 @@ enum Resolution {
     },
 }
 
+impl Resolution {
+    fn declared(targets: impl IntoIterator<Item = Node>) -> Resolution {
+        let targets: Vec<Node> = targets.into_iter().collect();
+        if targets.is_empty() {
+            Resolution::Nothing
+        } else {
+            Resolution::Found { targets, certainty: Certainty::Declared, reason: None }
+        }
+    }
+
+    fn or(self, next: impl FnOnce() -> Resolution) -> Resolution {
+        if matches!(self, Resolution::Nothing) { next() } else { self }
+    }
+
+    /// The first target, unless it is a mere guess.
+    fn into_target(self) -> Option<Node> {
+        match self {
+            Resolution::Found { targets, certainty, .. } if certainty != Certainty::Possible => {
+                targets.into_iter().next()
+            }
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Linker<'a> {
     pub fn new(snapshot: &'a dyn Snapshot, languages: &'a Languages) -> Linker<'a> {
         Linker {
@@ -66,13 +97,14 @@ impl<'a> Linker<'a> {
             languages,
             caches: code::Caches::default(),
             tables: table::Caches::default(),
+            levels: level::Caches::default(),
         }
     }
 
     /// The linker for the code in a record's file, if that is code.
     fn code(&self, node: &Node) -> Option<CodeLinker<'_>> {
         let language = self.languages.named(&node.file().format)?;
-        Some(CodeLinker { graph: &self.graph, languages: self.languages, language, caches: &self.caches })
+        Some(CodeLinker { graph: &self.graph, languages: self.languages, language, caches: &self.caches, scenes: self })
     }
 
     fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
@@ -82,9 +114,16 @@ impl<'a> Linker<'a> {
             }
             Target::Name { text, naming, via } => self.resolve_name(from, text, *naming, via),
             Target::Title(opening) => self.resolve_title(from, opening),
-            // These only lead to a column, which `table` then judges.
-            Target::Table(_) => Resolution::Nothing,
+            Target::Place { address, .. } => self.resolve_address(from, address, mention.kind),
+            Target::Member { .. } => self.resolve_member(from, mention),
+            // These only lead to a column or a file, whose values are then looked at.
+            Target::Table(_) | Target::Property(_) => Resolution::Nothing,
         }
+    }
+
+    /// What one of a record's mentions surely leads to.
+    pub fn target_of(&self, from: &Node, mention: &Mention) -> Option<Node> {
+        self.resolve(from, mention).into_target()
     }
 
     /// The other records that are the same thing: a function's declaration or definition, a type's other parts.

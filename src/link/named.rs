@@ -16,7 +16,7 @@ const SORTS: [(&str, &str); 6] = [
         "icon image img sprite texture tex pic portrait avatar 图标 图片 贴图",
         "png jpg jpeg tga psd svg webp dds bmp uasset",
     ),
-    ("sound audio music bgm sfx 音效 音乐", "wav ogg mp3 flac aif uasset"),
+    ("sound soundtrack audio music bgm sfx 音效 音乐", "wav ogg mp3 flac aif uasset"),
     ("scene level map 场景", "unity tscn scn tmx tmj ldtk ldtkl umap prefab"),
     ("model mesh 模型", "fbx obj glb gltf blend prefab tscn uasset"),
     ("script class behaviour behavior handler 脚本 类名", "cs gd lua py ts js h hpp"),
@@ -24,21 +24,26 @@ const SORTS: [(&str, &str); 6] = [
 
 impl Linker<'_> {
     pub(super) fn resolve_name(&self, from: &Node, text: &str, naming: Naming, via: &str) -> Resolution {
-        let or_else = |first: Resolution, next: &dyn Fn() -> Resolution| {
-            if matches!(first, Resolution::Nothing) { next() } else { first }
-        };
         match naming {
             Naming::Id => self.row_by_id(text),
             Naming::Jump => self.jump(from, text),
-            Naming::Literal => or_else(self.file_by_path(from, text, via), &|| self.row_by_id(text)),
-            Naming::Written => or_else(self.file_by_path(from, text, via), &|| {
-                or_else(self.code_by_name(text, false), &|| self.row_by_id(text))
-            }),
-            Naming::Value => or_else(self.file_by_path(from, text, via), &|| self.by_bare_name(from, text, via)),
+            Naming::Literal => self.file_by_path(from, text, via).or(|| self.row_by_id(text)),
+            Naming::Written => self
+                .file_by_path(from, text, via)
+                .or(|| self.code_by_name(text, false))
+                .or(|| self.row_by_id(text))
+                .or(|| found(self.levels_named(from, text), Certainty::Inferred, "the text has its name")),
+            Naming::Value => self.file_by_path(from, text, via).or(|| self.by_bare_name(from, text, via)),
+            Naming::Property => self.named_by_property(from, text, via),
+            Naming::Scene => Resolution::declared(self.levels_named(from, text)),
+            Naming::Resource => Resolution::declared(self.resources(text)),
+            Naming::Node => Resolution::declared(self.nodes_at(from, text).into_iter().map(|layers| layers[0].clone())),
+            Naming::Tag => self.tagged(from, text),
+            Naming::Action => Resolution::declared(self.setting(from, "action", text)),
         }
     }
 
-    /// The rows whose human name begins so and stands whole in a section's text.
+    /// The rows and levels whose human name begins so and stands whole in a section's text.
     pub(super) fn resolve_title(&self, from: &Node, opening: &str) -> Resolution {
         let keys = self.graph.answering_keys(&Key::title(opening));
         let source = if keys.is_empty() { return Resolution::Nothing } else { self.graph.source(from) };
@@ -53,12 +58,12 @@ impl Linker<'_> {
             text.match_indices(title)
                 .any(|(at, _)| !text[..at].ends_with(is_letter) && !text[at + title.len()..].starts_with(is_letter))
         };
-        let mut rows: Vec<Node> = keys
-            .iter()
-            .take(2000)
-            .filter_map(|key| self.graph.node(*key))
-            .filter(|row| row.title.as_deref().is_some_and(stands_whole))
-            .collect();
+        let (mut levels, mut rows): (Vec<Node>, Vec<Node>) =
+            keys.iter().take(2000).filter_map(|key| self.graph.node(*key)).partition(|node| node.kind == Kind::Level);
+        rows.retain(|row| row.title.as_deref().is_some_and(stands_whole));
+        let words = if levels.is_empty() { String::new() } else { words_of(text).join(" ") };
+        levels.retain(|level| words.contains(&words_of(level.title.as_ref().unwrap_or(&level.name)).join(" ")));
+        levels.truncate(if levels.len() == 1 { 1 } else { 0 });
         // Of `火球` and `火球术`, the longer is meant.
         let titles: Vec<String> = rows.iter().filter_map(|row| row.title.clone()).collect();
         rows.retain(|row| {
@@ -73,10 +78,10 @@ impl Linker<'_> {
         let is_shared =
             |row: &Node| titles.iter().filter(|title| Some(*title) == row.title.as_ref()).count() > MOST_BEARERS;
         rows.retain(|row| !is_shared(row));
-        found(rows, Certainty::Inferred, "the text has its name")
+        found([rows, levels].concat(), Certainty::Inferred, "the text has its name")
     }
 
-    fn row_by_id(&self, id: &str) -> Resolution {
+    pub(super) fn row_by_id(&self, id: &str) -> Resolution {
         let keys = self.graph.answering_keys(&Key::name(id));
         let rows: Vec<Node> = keys
             .iter()
@@ -178,7 +183,7 @@ impl Linker<'_> {
     }
 
     /// A file's stem or a class's name, under a name that says it is one.
-    fn by_bare_name(&self, from: &Node, text: &str, via: &str) -> Resolution {
+    pub(super) fn by_bare_name(&self, from: &Node, text: &str, via: &str) -> Resolution {
         let mut files = self.graph.answering(&Key::file(text));
         files.retain(|file| {
             file.ordinal() == 0
@@ -232,7 +237,7 @@ fn extensions_for(via: &str) -> Option<&'static str> {
         .map(|(_, extensions)| *extensions)
 }
 
-fn found(targets: Vec<Node>, certainty: Certainty, reason: &'static str) -> Resolution {
+pub(super) fn found(targets: Vec<Node>, certainty: Certainty, reason: &'static str) -> Resolution {
     if targets.is_empty() {
         Resolution::Nothing
     } else {

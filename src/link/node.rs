@@ -50,6 +50,7 @@ impl Node {
             (Kind::Section, _) if self.fields.get("layout").is_none() => {
                 self.at.clone().unwrap_or_else(|| self.name.clone())
             }
+            (Kind::Layer | Kind::Object | Kind::Component, _) => return self.label_as(&self.name),
             (Kind::Table, _) => self.table_name().to_owned(),
             (Kind::Column, _) => format!("{}.{}", self.table_name(), self.name),
             (Kind::Row, _) => format!("{}[{}]", self.table_name(), self.name),
@@ -62,11 +63,22 @@ impl Node {
         one_line(&label, 200) + if self.kind == Kind::Function { "()" } else { "" }
     }
 
+    /// Of part of a level: its path there, ending in this name.
+    pub fn label_as(&self, name: &str) -> String {
+        match (self.kind, self.at.as_deref()) {
+            (Kind::Component, Some(holder)) => format!("{holder} › {name}"),
+            (_, Some(path)) => [path.strip_suffix(&self.name).unwrap_or_default(), name].concat(),
+            (_, None) => name.to_owned(),
+        }
+    }
+
     /// The path, with a line or a cell.
     pub fn place(&self) -> String {
         match (self.line, &self.at) {
             (Some(line), _) => format!("{}:{line}", self.path),
-            (None, Some(at)) if self.kind != Kind::Section || self.fields.get("layout").is_some() => {
+            (None, Some(at))
+                if self.kind != Kind::Section && !self.kind.is_placed() || self.fields.get("layout").is_some() =>
+            {
                 format!("{} {at}", self.path)
             }
             _ => self.path.clone(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Link, Linker, Node, NodeKey, Resolution};
-use crate::naming::title_opening;
+use crate::naming::{title_opening, words_of};
 use crate::record::{Certainty, Key, Kind, LinkKind, Mention, Target};
 
 /// A name with more definitions than this says too little to be worth listing as a guess.
@@ -54,7 +54,11 @@ impl Linker<'_> {
         let own = &subject.parts[..subject.own_count];
         let replaced: Vec<Node> =
             own.iter().flat_map(|own| self.code(own).map(|code| code.overridden(own))).flatten().collect();
-        let versions: BTreeSet<_> = wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
+        let mut versions: BTreeSet<_> = wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
+        if node.ordinal() != 0 {
+            versions.insert(node.version());
+            wanted.insert(Key::own_file(), Vec::new());
+        }
         let mut collector = Collector::default();
         // The table of a row, or each table in the subject.
         let tables = if node.kind == Kind::Row { self.graph.parent(node).into_iter().collect() } else { Vec::new() };
@@ -69,8 +73,11 @@ impl Linker<'_> {
             for mention in
                 self.graph.mentions(version).iter().filter(|mention| !subject.keys.contains(&(version, mention.from)))
             {
-                let Some(namesakes) =
-                    wanted.get(&mention.target.key()).filter(|_| kind.is_none_or(|kind| kind == mention.kind))
+                let Some(namesakes) = mention
+                    .target
+                    .keys()
+                    .find_map(|key| wanted.get(&key))
+                    .filter(|_| kind.is_none_or(|kind| kind == mention.kind))
                 else {
                     continue;
                 };
@@ -100,6 +107,13 @@ impl Linker<'_> {
                 }
             }
         }
+        let saved = if kind.is_none() { self.saved_values_near(&subject.parts) } else { Vec::new() };
+        for (holder, link) in saved.iter().flat_map(|links| links.iter()) {
+            // That an object runs a script says already that it holds the script's values.
+            if subject.keys.contains(&link.target.key()) && !collector.attaches(holder) {
+                collector.push(holder, link.clone());
+            }
+        }
         collector.finish()
     }
 
@@ -116,9 +130,8 @@ impl Linker<'_> {
         let mut collector = Collector::default();
         // A whole table uses what its columns do, not each row that its cells name.
         let cells = subject.parts.iter().filter(|part| part.kind == Kind::Column || *part == node);
-        for link in
-            cells.flat_map(|part| self.table_links_from(part)).filter(|link| !subject.keys.contains(&link.target.key()))
-        {
+        let links = cells.flat_map(|part| self.table_links_from(part)).chain(self.saved_values(node));
+        for link in links.filter(|link| !subject.keys.contains(&link.target.key())) {
             collector.push(&link.target.clone(), link);
         }
         for version in subject.parts.iter().map(Node::version).collect::<BTreeSet<_>>() {
@@ -138,6 +151,30 @@ impl Linker<'_> {
             }
         }
         collector.finish()
+    }
+
+    /// The sure links of a record itself, without those of what is in it.
+    pub fn own_links(&self, node: &Node) -> Vec<Link> {
+        let mut links = Vec::new();
+        for mention in self.mentions_of(node) {
+            if let Resolution::Found {
+                targets,
+                certainty: certainty @ (Certainty::Declared | Certainty::Inferred),
+                reason,
+            } = self.resolve(node, &mention)
+            {
+                let (kind, line, via) = (mention.kind, mention.lines.first().copied(), mention.target.via());
+                links.extend(targets.into_iter().map(|target| Link {
+                    target,
+                    kind,
+                    certainty,
+                    line,
+                    reason: reason.map(String::from),
+                    via: via.map(String::from),
+                }));
+            }
+        }
+        links
     }
 
     /// Keeps one of each set of twins: the one with a body.
@@ -176,14 +213,14 @@ impl Linker<'_> {
         let is_code = node.fields.get("language").is_some();
         keys.extend((node.ordinal() == 0 || is_code && node.kind != Kind::Namespace).then(|| node.mention_key()));
         keys.push(Key::word(&node.name));
+        keys.extend(self.level_keys(node));
         keys.extend(node.fields.text("owner").filter(|_| is_code).map(Key::word));
-        keys.extend(
-            node.title
-                .as_deref()
-                .filter(|_| node.kind == Kind::Row)
-                .and_then(title_opening)
-                .map(|opening| Key::title(&opening)),
-        );
+        let title = match node.kind {
+            Kind::Row => node.title.clone(),
+            Kind::Level => Some(words_of(node.title.as_ref().unwrap_or(&node.name)).join(" ")),
+            _ => None,
+        };
+        keys.extend(title.as_deref().and_then(title_opening).map(|opening| Key::title(&opening)));
         keys
     }
 
@@ -217,8 +254,6 @@ impl Linker<'_> {
 
 impl Collector {
     fn add(&mut self, node: &Node, target: &Node, mention: &Mention, certainty: Certainty, reason: Option<String>) {
-        let via =
-            if let Target::Name { via, .. } = &mention.target { Some(via).filter(|via| !via.is_empty()) } else { None };
         for line in mention.lines.iter().copied().map(Some).chain(mention.lines.is_empty().then_some(None)) {
             self.push(
                 node,
@@ -228,10 +263,15 @@ impl Collector {
                     certainty,
                     line,
                     reason: reason.clone(),
-                    via: via.cloned(),
+                    via: mention.target.via().map(String::from),
                 },
             );
         }
+    }
+
+    fn attaches(&self, node: &Node) -> bool {
+        let usage = self.0.get(&(false, node.path.clone(), node.ordinal()));
+        usage.is_some_and(|usage| usage.links.iter().any(|link| link.kind == LinkKind::Attaches))
     }
 
     fn push(&mut self, node: &Node, link: Link) {

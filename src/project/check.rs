@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::disk::ProjectDisk;
 use super::{AskOptions, Project};
 use crate::answer::blind_spots;
 use crate::error::Result;
@@ -40,17 +41,32 @@ pub enum Strictness {
 impl Project {
     /// Finds dangling references, duplicate keys, wrong values and unreadable files.
     pub fn check(&self, strictness: Strictness, options: &AskOptions) -> Result<CheckReport> {
+        self.report(strictness, options, |linker| (linker.check(&ProjectDisk::new(&self.scanner)), Vec::new()))
+    }
+
+    /// Finds the assets and levels that nothing is known to use. Each is a warning.
+    pub fn check_unused(&self, strictness: Strictness, options: &AskOptions) -> Result<CheckReport> {
+        self.report(strictness, options, |linker| linker.unused())
+    }
+
+    /// `find` gives problems, and notes on what it could not see.
+    fn report(
+        &self,
+        strictness: Strictness,
+        options: &AskOptions,
+        find: impl Fn(&Linker<'_>) -> (Vec<Problem>, Vec<String>),
+    ) -> Result<CheckReport> {
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
             let snapshot = store.snapshot()?;
             let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
-            let mut problems = linker.check(&|path| self.scanner.exclusion(path).is_ok());
+            let (mut problems, remarks) = find(&linker);
             problems
                 .iter_mut()
                 .filter(|_| strictness == Strictness::Strict)
                 .for_each(|problem| problem.severity = Severity::Error);
             problems.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
-            notes.extend(blind_spots(&linker, false));
+            notes.extend(remarks.into_iter().chain(blind_spots(&linker, false)));
             linker.graph.finish()?;
             let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
             Ok(CheckReport {

@@ -9,6 +9,7 @@ use etcetera::BaseStrategy;
 use super::Listener;
 use crate::config::{PROJECT_FILE, UserConfig};
 use crate::error::{Error, Result};
+use crate::extract::Extractors;
 use crate::scan::Mount;
 
 const OWN_FOLDER: &str = ".percept";
@@ -69,6 +70,19 @@ pub fn mounts(root: &Path, user: &UserConfig, given: Vec<(String, PathBuf)>) -> 
         Ok(Mount { name, dir })
     };
     by_name.into_iter().map(mount).collect()
+}
+
+/// Adds the user's readers for this project. A script that one names is part of it, so editing that reindexes.
+pub fn with_readers(mut extractors: Extractors, root: &Path, user: &UserConfig) -> Result<Extractors> {
+    for reader in user.for_root(root).into_iter().flat_map(|settings| &settings.readers) {
+        let is_small = |file: &PathBuf| file.metadata().is_ok_and(|found| found.is_file() && found.len() < 1 << 20);
+        let scripts: Vec<u8> =
+            reader.command.iter().map(|word| root.join(word)).filter(is_small).flat_map(fs::read).flatten().collect();
+        extractors.add_reader(reader, &scripts).map_err(|cause| {
+            Error::new("bad-config", format!("the reader for `{}` in your config: {cause}", reader.files))
+        })?;
+    }
+    Ok(extractors)
 }
 
 pub fn user_config_file() -> Option<PathBuf> {

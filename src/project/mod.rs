@@ -2,6 +2,7 @@
 
 mod ask;
 mod check;
+mod disk;
 mod index;
 mod init;
 mod locate;
@@ -83,6 +84,7 @@ impl Project {
             locate::user_config_file().map(|file| UserConfig::load(&file)).transpose()?.unwrap_or_default();
         let mounts = locate::mounts(&root, &user_config, options.mounts)?;
         let extractors = Extractors::new(&config, resources::extractors(Some(&root))?)?;
+        let extractors = locate::with_readers(extractors, &root, &user_config)?;
         let views = Views::load(&root)?;
         let index_dir = locate::index_dir(&root, options.index_dir.as_deref())?;
         let scanner = Scanner::new(&root, mounts.clone(), &config.scan, &index_dir)

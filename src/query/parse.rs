@@ -16,13 +16,14 @@ const SOURCES: [&str; 9] = [
     "通过接口功能检索",
     "通过父级名称检索",
 ];
-const STEPS: [&str; 12] = [
+const STEPS: [&str; 13] = [
     "children",
     "descendants",
     "parent",
     "uses",
     "used_by",
     "impact",
+    "near",
     "where",
     "sort",
     "select",
@@ -141,6 +142,7 @@ impl Parser<'_> {
             "count" => plain(self, Step::Count),
             "uses" => self.optional_brackets(Parser::link_kind).map(Step::Uses),
             "used_by" => self.optional_brackets(Parser::link_kind).map(Step::UsedBy),
+            "near" => self.brackets(Parser::radius).map(Step::Near),
             "where" => self.brackets(Parser::condition).map(Step::Where),
             "sort" => self.brackets(|parser| parser.list(Parser::sort_key)).map(Step::Sort),
             "select" => self.brackets(|parser| parser.list(Parser::field)).map(Step::Select),
@@ -226,6 +228,13 @@ impl Parser<'_> {
         match self.peek() {
             Token::Number(digits) if let Ok(number) = digits.parse() => Ok(self.advance_with(number)),
             _ => Err(self.error("a whole number should stand here", "as in `limit(5)`")),
+        }
+    }
+
+    fn radius(&mut self) -> Result<f64, QueryError> {
+        match self.peek() {
+            Token::Number(digits) if let Ok(radius @ 0.0..) = digits.parse() => Ok(self.advance_with(radius)),
+            _ => Err(self.error("a distance should stand here", "as in `near(96)`, in the level's own units")),
         }
     }
 

@@ -13,7 +13,14 @@ pub const RECORD_KEYS: [&str; 11] =
 /// The value that a name stands for in a record. Several of one name come as a list.
 pub fn value_of<'a>(record: &'a Node, field: &FieldName, linker: &Linker<'_>) -> Option<Cow<'a, Value>> {
     let own_field = || {
-        field_value(&record.fields, &field.name)
+        let effective = linker.effective(record);
+        let in_level = |fields: &Fields| {
+            let found =
+                field_value(fields, &field.name).or_else(|| field_value(fields.map("properties")?, &field.name));
+            found.map(|value| Cow::Owned(value.into_owned()))
+        };
+        effective
+            .map_or_else(|| field_value(&record.fields, &field.name), |effective| in_level(&effective.fields))
             .or_else(|| field_value(&record.fields, &column_for(record, &field.name, linker)?.name))
     };
     let key = match field.name.as_str() {
@@ -22,6 +29,9 @@ pub fn value_of<'a>(record: &'a Node, field: &FieldName, linker: &Linker<'_>) ->
         "title" => return own_field().or_else(|| record.title.as_deref().map(|title| Cow::Owned(title.into()))),
         "id" => Some(record.id.as_str().into()),
         "kind" => Some(record.kind.as_str().into()),
+        "name" if record.fields.get("unnamed").is_some() && record.kind.is_placed() => {
+            Some(linker.name_of(&linker.layers(record)).into())
+        }
         "name" => Some(record.name.as_str().into()),
         "path" => Some(record.path.as_str().into()),
         "line" => record.line.map(|line| i64::from(line).into()),
@@ -55,7 +65,7 @@ fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>> {
     };
     matching(|a, b| a == b).or_else(|| matching(str::eq_ignore_ascii_case)).or_else(|| {
         let (outer, inner) = name.split_once('.')?;
-        let holders = items(fields.get(outer)?).iter().filter_map(Value::as_map);
+        let holders = fields.get(outer)?.items().iter().filter_map(Value::as_map);
         gather(holders.filter_map(|holder| field_value(holder, inner)))
     })
 }
@@ -70,10 +80,6 @@ fn gather<'a>(mut values: impl Iterator<Item = Cow<'a, Value>>) -> Option<Cow<'a
     }
 }
 
-fn items(value: &Value) -> &[Value] {
-    if let Value::List(items) = value { items } else { std::slice::from_ref(value) }
-}
-
 /// `lookup` gives the value of a field in the record at hand.
 pub fn holds<'a>(condition: &Condition, lookup: &impl Fn(&FieldName) -> Option<Cow<'a, Value>>) -> bool {
     match condition {
@@ -81,7 +87,7 @@ pub fn holds<'a>(condition: &Condition, lookup: &impl Fn(&FieldName) -> Option<C
         Condition::Any(options) => options.iter().any(|option| holds(option, lookup)),
         Condition::Not(inner) => !holds(inner, lookup),
         // A list passes when any of its items does.
-        Condition::Test(field, test) => items(lookup(field).as_deref().unwrap_or(&Value::Null)).iter().any(|value| {
+        Condition::Test(field, test) => lookup(field).as_deref().unwrap_or(&Value::Null).items().iter().any(|value| {
             passes(value.typed(), test)
                 || value.typed() != value
                     && matches!(test, Test::Equal(Value::Text(_)) | Test::Glob(_) | Test::Contains(_))

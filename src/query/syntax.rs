@@ -37,6 +37,8 @@ pub enum Step {
     Uses(Option<LinkKind>),
     UsedBy(Option<LinkKind>),
     Impact,
+    /// With its radius.
+    Near(f64),
     Where(Condition),
     Sort(Vec<SortKey>),
     Select(Vec<FieldName>),

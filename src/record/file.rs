@@ -79,6 +79,8 @@ pub(crate) struct Unread {
 pub(crate) enum UnreadCause {
     /// An image, a sound or another file with no text to be had.
     Binary,
+    /// A scene or asset that its engine can also save as text.
+    BinaryLevel,
     LfsPointer,
     Symlink,
     TooLarge,
@@ -101,6 +103,7 @@ impl UnreadCause {
     pub fn describe(self) -> &'static str {
         match self {
             UnreadCause::Binary => "binary",
+            UnreadCause::BinaryLevel => "saved in binary form",
             UnreadCause::LfsPointer => "Git LFS pointers (git lfs pull)",
             UnreadCause::Symlink => "symbolic links",
             UnreadCause::TooLarge => "over a size limit",

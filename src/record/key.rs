@@ -25,7 +25,7 @@ impl Key {
 
     /// What a cell, string or document asks for when it names something: the name's last part, less any extension.
     pub fn word(text: &str) -> Key {
-        let mut parts = path::file_name(text).rsplit('.');
+        let mut parts = path::file_name(text).trim_start_matches('%').rsplit('.');
         let last = parts.next().unwrap_or_default();
         Key::folded("w:", if last.starts_with(char::is_uppercase) { last } else { parts.next().unwrap_or(last) })
     }
@@ -43,6 +43,26 @@ impl Key {
     /// The rows whose human name begins so.
     pub fn title(opening: &str) -> Key {
         Key(["h:", opening].concat())
+    }
+
+    /// What has this id of an engine's: a GUID, a `uid://` or an iid.
+    pub fn id(id: &str) -> Key {
+        Key(["i:", id].concat())
+    }
+
+    /// What a mention of a record in its own file asks for. Nothing answers to it.
+    pub fn own_file() -> Key {
+        Key("own".into())
+    }
+
+    /// The levels and assets that hold a value under this name. Nothing answers to it.
+    pub fn property(name: &str) -> Key {
+        Key(["p:", name].concat())
+    }
+
+    /// The objects with this tag, or in this group.
+    pub fn tag(name: &str) -> Key {
+        Key(["g:", name].concat())
     }
 
     pub fn type_named(name: &str) -> Key {

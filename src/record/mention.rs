@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Chain, Key, Ordinal};
+use super::{Address, Chain, Key, Ordinal, Start};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Mention {
@@ -28,10 +28,18 @@ pub(crate) enum Target {
     Name { text: String, naming: Naming, via: String },
     /// Prose has these words, with which a row's human name may begin.
     Title(String),
+    /// A file or object that a level or asset points at. `via` is the property that holds it.
+    Place { address: Box<Address>, via: String },
+    /// A method or signal of the script on an object. Where the file does not tell which object, or which name, that
+    /// of what it overrides counts.
+    Member { holder: Option<Box<Address>>, name: String, via: String },
+    /// Some record of the file has a property of this name, which may be a field of its script.
+    Property(String),
 }
 
 /// Where a name stands, which says what it can mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Naming {
     /// A cell or property: a file or a class.
     Value,
@@ -43,16 +51,59 @@ pub(crate) enum Naming {
     Id,
     /// The target of a jump in a dialogue.
     Jump,
+    /// A custom property of an object: a file, a class, a level or a row.
+    Property,
+    /// A scene that code loads by its name.
+    Scene,
+    /// A path below any of Unity's `Resources` folders.
+    Resource,
+    /// The path of a node, from the one that the script is on.
+    Node,
+    /// A tag or group of objects.
+    Tag,
+    /// An input action.
+    Action,
 }
 
 impl Target {
     pub fn key(&self) -> Key {
         match self {
-            Target::Symbol { name, .. } => Key::symbol(name),
+            Target::Symbol { name, .. } | Target::Member { name, .. } => Key::symbol(name),
+            Target::Module(uid) if uid.starts_with("uid://") => Key::id(uid),
             Target::Module(module) => Key::file(module),
             Target::Table(subject) => Key::table(subject),
+            Target::Name { text, naming: Naming::Tag, .. } => Key::tag(text),
             Target::Name { text, .. } => Key::word(text),
             Target::Title(opening) => Key::title(opening),
+            Target::Place { address, .. } => address.key(),
+            Target::Property(name) => Key::property(name),
+        }
+    }
+
+    /// Every key that it asks for. A Godot file that has moved is still found by its uid.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        let uid = match self.address().map(|address| &address.start) {
+            Some(Start::Resource { uid, .. }) if !uid.is_empty() => Some(Key::id(uid)),
+            _ => None,
+        };
+        std::iter::once(self.key()).chain(uid)
+    }
+
+    pub fn place(address: impl Into<Address>, via: &str) -> Target {
+        Target::Place { address: Box::new(address.into()), via: via.to_owned() }
+    }
+
+    pub fn address(&self) -> Option<&Address> {
+        if let Target::Place { address, .. } = self { Some(address) } else { None }
+    }
+
+    /// The column or property that holds it.
+    pub fn via(&self) -> Option<&str> {
+        match self {
+            Target::Name { via, .. } | Target::Place { via, .. } | Target::Member { via, .. } => {
+                Some(via.as_str()).filter(|via| !via.is_empty())
+            }
+            _ => None,
         }
     }
 }
@@ -68,7 +119,7 @@ pub enum LinkKind {
     Overrides,
     /// Calls the function or constructs the type.
     Calls,
-    /// Assigns to the field.
+    /// Assigns to the field, or holds a saved value for it.
     Writes,
     /// Reads the field, names the type or passes the function on.
     Uses,
@@ -78,12 +129,16 @@ pub enum LinkKind {
     Refers,
     /// Names it in a document.
     Mentions,
+    /// Is a placed copy of the prefab, scene or template.
+    Instances,
+    /// Runs the script.
+    Attaches,
 }
 
 impl LinkKind {
-    pub(crate) const ALL: [LinkKind; 8] = {
+    pub(crate) const ALL: [LinkKind; 10] = {
         use LinkKind::*;
-        [Extends, Overrides, Calls, Writes, Uses, Imports, Refers, Mentions]
+        [Extends, Overrides, Calls, Writes, Uses, Imports, Refers, Mentions, Instances, Attaches]
     };
 
     /// The kind as JSON and the query language spell it.
@@ -97,6 +152,8 @@ impl LinkKind {
             LinkKind::Imports => "imports",
             LinkKind::Refers => "refers",
             LinkKind::Mentions => "mentions",
+            LinkKind::Instances => "instances",
+            LinkKind::Attaches => "attaches",
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows a file format, a store or an output.
 
+mod address;
 mod file;
 mod id;
 mod key;
@@ -18,6 +19,7 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use address::{Address, Start};
 pub(crate) use file::{Extraction, FileEntry, FileVersion, Origin, Unread, UnreadCause};
 pub use id::RecordId;
 pub(crate) use id::Segment;

@@ -45,6 +45,17 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
+/// As [`join`] for a path that does climb out, which then begins with `../`.
+pub fn climb(folder: &str, relative: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')).filter(|part| !["", "."].contains(part)) {
+        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
 /// What comes before `tail` in `path`, where `tail` is a run of whole names at its end.
 pub fn strip_tail<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
     let head = path.strip_suffix(tail)?;

@@ -26,6 +26,8 @@ pub(crate) enum Step {
     Call,
     /// An item of the collection before.
     Element,
+    /// The node at this path from the one that the script is on.
+    Node(String),
     Hint(Hint),
 }
 

@@ -6,6 +6,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -67,6 +68,51 @@ impl Fields {
         }
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn map(&self, name: &str) -> Option<&Fields> {
+        self.get(name)?.as_map()
+    }
+
+    pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut Value> {
+        self.0.iter_mut().find(|pair| *pair.k == *name).map(|pair| &mut pair.v)
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut Value)> {
+        self.0.iter_mut().map(|pair| (&*pair.k, &mut pair.v))
+    }
+
+    /// The first value of that name, which is added as null where there is none.
+    pub(crate) fn slot(&mut self, name: &str) -> &mut Value {
+        let place = self.0.iter().position(|pair| *pair.k == *name).unwrap_or_else(|| {
+            self.push(name, Value::Null);
+            self.0.len() - 1
+        });
+        &mut self.0[place].v
+    }
+
+    pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
+        self.0.iter().position(|pair| *pair.k == *name).map(|place| self.0.remove(place).v)
+    }
+
+    /// Has every name, however deep, share its memory with the others of that spelling.
+    pub(crate) fn share_names(&mut self, known: &mut FxHashSet<Arc<str>>) {
+        self.0.shrink_to_fit();
+        for pair in &mut self.0 {
+            match known.get(&pair.k) {
+                Some(shared) => pair.k = Arc::clone(shared),
+                None => drop(known.insert(Arc::clone(&pair.k))),
+            }
+            for item in pair.v.items_mut() {
+                if let Value::Map(inner) = item {
+                    inner.share_names(known);
+                }
+            }
+        }
+    }
+
     pub(crate) fn with_capacity(count: usize) -> Fields {
         Fields(Vec::with_capacity(count))
     }
@@ -86,8 +132,7 @@ impl Fields {
 
     /// The texts of the values that are written otherwise than they print.
     pub(crate) fn spellings(&self) -> Fields {
-        let written = self.0.iter().filter(|pair| matches!(pair.v, Value::Written(_)));
-        Fields(written.map(|pair| Pair { k: Arc::clone(&pair.k), v: pair.v.to_string().into() }).collect())
+        Fields(self.0.iter().filter_map(|pair| Some(Pair { k: Arc::clone(&pair.k), v: pair.v.spelling()? })).collect())
     }
 
     /// A map, in which a repeated name holds an array.
@@ -118,6 +163,34 @@ impl Value {
     /// The value itself, however it was written.
     pub fn typed(&self) -> &Value {
         if let Value::Written(written) = self { &written.1 } else { self }
+    }
+
+    fn spelling(&self) -> Option<Value> {
+        match self {
+            Value::Written(written) => Some(written.0.as_str().into()),
+            Value::Map(fields) => Some(fields.spellings()).filter(|inner| !inner.is_empty()).map(Value::Map),
+            Value::List(items) if items.iter().any(|item| item.spelling().is_some()) => {
+                Some(Value::List(items.iter().map(|item| item.spelling().unwrap_or(Value::Null)).collect()))
+            }
+            _ => None,
+        }
+    }
+
+    /// A list's items, or else the value alone.
+    pub(crate) fn items(&self) -> &[Value] {
+        if let Value::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
+    pub(crate) fn items_mut(&mut self) -> &mut [Value] {
+        if let Value::List(items) = self { items } else { std::slice::from_mut(self) }
+    }
+
+    pub(crate) fn as_number(&self) -> Option<f64> {
+        match self.typed() {
+            Value::Int(number) => Some(*number as f64),
+            Value::Float(number) => Some(*number),
+            _ => None,
+        }
     }
 
     pub(crate) fn as_text(&self) -> Option<&str> {
@@ -195,6 +268,19 @@ impl From<bool> for Value {
 impl From<i64> for Value {
     fn from(number: i64) -> Value {
         Value::Int(number)
+    }
+}
+
+/// A whole number is an integer, as it prints.
+impl From<f64> for Value {
+    fn from(number: f64) -> Value {
+        if number.fract() == 0.0 && number.abs() < 1e15 { Value::Int(number as i64) } else { Value::Float(number) }
+    }
+}
+
+impl<N: Into<Arc<str>>> FromIterator<(N, Value)> for Fields {
+    fn from_iter<I: IntoIterator<Item = (N, Value)>>(pairs: I) -> Fields {
+        Fields(pairs.into_iter().map(|(name, v)| Pair { k: name.into(), v }).collect())
     }
 }
 

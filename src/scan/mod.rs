@@ -77,6 +77,10 @@ impl Scanner {
         })
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// The name of the mount that a stored path lies in, if this run was not given that mount.
     pub fn absent_mount<'a>(&self, path: &'a str) -> Option<&'a str> {
         let top = path.split('/').next()?;
@@ -88,6 +92,12 @@ impl Scanner {
     fn tops(&self) -> impl Iterator<Item = (&Path, String)> {
         let mounts = self.mounts.iter().map(|mount| (mount.dir.as_path(), format!("@{}", mount.name)));
         std::iter::once((self.root.as_path(), String::new())).chain(mounts)
+    }
+
+    /// Where a project path lies on disk.
+    pub fn disk_path(&self, path: &str) -> PathBuf {
+        let inside = |(dir, top): (&Path, String)| Some(dir.join(Path::new(path).strip_prefix(top).ok()?));
+        self.tops().filter_map(inside).last().unwrap_or_else(|| path.into())
     }
 
     /// The project path of a place on disk, if it lies in the twin.

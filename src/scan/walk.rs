@@ -165,6 +165,10 @@ impl Listing {
         let cache = is_dir.then(|| self.neighbours.cache(name)).flatten();
         let lock = engine::is_lock_file(name).then_some("an editor's lock file");
         let hidden = name.starts_with('.').then_some("hidden");
-        cache.or(lock).or(hidden).map(str::to_owned).or_else(|| self.ignores.reason(disk_path, is_dir))
+        // LDtk keeps copies of a project's levels in the folder that is named after it.
+        let is_beside_project = || disk_path.parent().is_some_and(|dir| dir.with_added_extension("ldtk").is_file());
+        let copies = (is_dir && ["backups", "tiled"].contains(&name) && is_beside_project())
+            .then_some("LDtk's copies of its levels");
+        cache.or(copies).or(lock).or(hidden).map(str::to_owned).or_else(|| self.ignores.reason(disk_path, is_dir))
     }
 }

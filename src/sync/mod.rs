@@ -3,6 +3,7 @@
 //! What is on disk decides. A file whose stamp is unchanged is not opened; any other is hashed, and extracted only if
 //! its bytes differ from those in the store.
 
+mod command;
 mod read;
 mod stamps;
 
@@ -15,7 +16,7 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::extract::{self, Extractors};
+use crate::extract::{self, Extractors, Format};
 use crate::record::{FileEntry, FileVersion, Origin, path};
 use crate::scan::{Found, FoundKind, Scanner};
 use crate::store::{Head, Store, StoreError};
@@ -149,7 +150,14 @@ impl Syncer<'_> {
             let opened = read::open(self.extractors, file);
             let (version, is_repeatable) = (opened.version, opened.is_repeatable);
             if *stored != Some(version) {
-                let extraction = self.extractors.extract(&file.path, &opened.format, opened.bytes);
+                let bytes = match &opened.format {
+                    Format::Foreign(reader) => command::run(reader, self.scanner.root(), &file.disk_path),
+                    _ => Ok(opened.bytes),
+                };
+                let extraction = bytes.map_or_else(
+                    |unread| extract::unread_file(&file.path, unread),
+                    |bytes| self.extractors.extract(&file.path, &opened.format, bytes),
+                );
                 writer
                     .put(&FileEntry::of(&extraction, version, file.marks.origin(extraction.generated)), &extraction)?;
                 extracted.fetch_add(1, Ordering::Relaxed);

@@ -111,16 +111,18 @@ fn most_below(mut too_many: usize, allowed: usize, text: impl Fn(usize) -> Resul
 
 /// Says what comes after the first `count` records.
 fn footer(part: &Part, count: usize) -> String {
-    let shown = count.min(part.results.len());
+    let total = part.total - part.repeats;
+    let results = &part.results[..part.results.len().min(total.saturating_sub(part.offset))];
+    let shown = count.min(results.len());
     let next = part.offset + shown;
     let mut footer = String::new();
-    if next < part.total {
-        let unshown = part.results[shown..].iter().filter(|hit| !hit.links.is_empty()).map(|hit| hit.path.as_str());
+    if next < total {
+        let unshown = results[shown..].iter().filter(|hit| !hit.links.is_empty()).map(|hit| hit.path.as_str());
         let mut files: Vec<&str> =
             unshown.chain(part.later_files.iter().map(|(path, _)| path.as_str())).map(path::file_name).collect();
         files.dedup();
         let place = if files.is_empty() { String::new() } else { format!(", in {}", some_of(&files, 30)) };
-        footer = format!("… {} more{place} (--offset {next})\n", part.total - next);
+        footer = format!("… {} more{place} (--offset {next})\n", total - next);
     } else if shown == 0 && part.total > 0 {
         footer = format!("… all {} come before --offset {next}\n", part.total);
     }

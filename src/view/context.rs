@@ -35,7 +35,7 @@ impl<'a> Prepared<'a> {
         let values = |hits: &[Hit], most: usize| {
             hits.iter().take(most).map(|hit| value(hit, part.subject.as_ref())).collect::<Vec<_>>()
         };
-        let results = values(&part.results, most);
+        let results = values(&part.results, most.min((part.total - part.repeats).saturating_sub(part.offset)));
         Prepared { part, possible: values(&part.possible, most - results.len()), results }
     }
 

@@ -83,10 +83,13 @@ impl Views {
                 "members" => &mut needs.members,
                 "values" => &mut needs.values,
                 "lines" => &mut needs.lines,
+                "tree" => &mut needs.tree,
+                "controls" => &mut needs.controls,
+                "like" => &mut needs.like,
                 "references" => &mut needs.references,
                 _ => {
                     return Err(Error::new("bad-view", format!("percept/views/{file}: no view can need `{word}`"))
-                        .hint("use source, members, values, lines or references"));
+                        .hint("use source, members, values, lines, references, tree, controls or like"));
                 }
             } = true;
         }

@@ -181,7 +181,8 @@ impl Languages {
     }
 
     pub fn named(&self, name: &str) -> Option<&Language> {
-        self.0.iter().find(|language| language.name == name)
+        // A format with code inside is called `host+language`.
+        self.0.iter().find(|language| Some(language.name.as_str()) == name.rsplit('+').next())
     }
 
     pub fn for_file(&self, extension: &str, head: &[u8]) -> Option<&Language> {

@@ -14,9 +14,11 @@ mod tree;
 
 use super::builder::Builder;
 use super::lines::Lines;
-use super::{text, xml};
+use super::{ldtk, text, tiled, xml};
 use crate::config::TableRule;
 use crate::record::Severity;
+
+pub use tree::{Data, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
@@ -37,11 +39,11 @@ impl Syntax {
         Some(match extension {
             "svg" | "html" | "htm" | "xhtml" => return None,
             _ if start.starts_with(b"<?xml") => Syntax::Xml,
-            "json" | "jsonc" | "json5" | "jsonl" | "ndjson" => Syntax::Json,
+            "json" | "ldtk" | "ldtkl" | "tmj" | "tsj" | "tj" | "jsonc" | "json5" | "jsonl" | "ndjson" => Syntax::Json,
             "yaml" | "yml" => Syntax::Yaml,
             "toml" => Syntax::Toml,
             _ if is_json => Syntax::Json,
-            "xml" | "uxml" | "resx" | "xaml" => Syntax::Xml,
+            "xml" | "tmx" | "tx" | "uxml" | "resx" | "xaml" => Syntax::Xml,
             "ini" | "cfg" | "properties" => Syntax::Ini,
             "po" | "pot" => Syntax::Gettext,
             "yarn" => Syntax::Yarn,
@@ -74,6 +76,10 @@ pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Bui
         Syntax::Toml => syntaxes::toml(source, &lines),
         Syntax::Xml => match xml::parse(source) {
             Ok(root) if table_schema::extract(&root, &lines, builder) => return "luban-schema",
+            Ok(root) if tiled::is_tiled_xml(&root) => {
+                tiled::xml(root, &lines, builder);
+                return "tiled";
+            }
             Ok(root) => Ok(markup::tree(&root, &lines)),
             Err(error) => Err(tree::Invalid { cause: error.cause, line: lines.at(error.byte) }),
         },
@@ -85,6 +91,14 @@ pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Bui
         }
     };
     match parsed {
+        Ok(tree) if ldtk::is_ldtk(&tree) => {
+            ldtk::extract(&tree, builder);
+            "ldtk"
+        }
+        Ok(tree) if let Some(sort) = tiled::sort_of_json(builder.path(), &tree) => {
+            tiled::json(sort, &tree, builder);
+            "tiled"
+        }
         Ok(tree) => {
             records::write(tree, source, rule, builder);
             syntax.name()

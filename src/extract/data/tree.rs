@@ -52,6 +52,19 @@ impl Data {
         if let Shape::Map(pairs) = &self.shape { Some(pairs) } else { None }
     }
 
+    pub fn get(&self, key: &str) -> Option<&Data> {
+        self.pairs()?.iter().find(|(own, _)| own == key).map(|(_, value)| value)
+    }
+
+    pub fn items(&self) -> &[Data] {
+        if let Shape::List(items) = &self.shape { items } else { &[] }
+    }
+
+    /// Of a scalar. Anything else, and null, is empty.
+    pub fn text(&self) -> String {
+        if let Shape::Scalar(value) = &self.shape { value.to_string() } else { String::new() }
+    }
+
     /// How many values are in it, counting no further than `most`.
     pub fn size(&self, most: usize) -> usize {
         let sum = |children: &mut dyn Iterator<Item = &Data>| {

@@ -56,7 +56,7 @@ pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
             Value::Int(number) => number.to_string(),
             other => other.to_string(),
         };
-        return format!("{number}e-2").parse().ok().map(whole_if_possible);
+        return format!("{number}e-2").parse::<f64>().ok().map(Value::from);
     }
     let (decimal, grouping) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
     let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);
@@ -84,11 +84,6 @@ pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
             .parse()
             .ok()
             .filter(|number: &f64| number.is_finite())
-            .map(whole_if_possible),
+            .map(Value::from),
     }
-}
-
-/// `3.0` is the same cell as `3`, and a workbook could not tell them apart.
-fn whole_if_possible(number: f64) -> Value {
-    if number.fract() == 0.0 && number.abs() < 1e15 { Value::Int(number as i64) } else { Value::Float(number) }
 }

@@ -76,6 +76,7 @@ impl CodeLinker<'_> {
                 ),
                 Step::Member(name) => self.step_into(&meaning, name, is_called, context),
                 Step::Generic(text) => self.with_type_arguments(meaning, text, is_called, context),
+                Step::Node(path) => self.node_at(path, context),
                 Step::Hint(Hint::Item) => Meaning::of(self.item(&self.as_type(&meaning))),
                 Step::Hint(Hint::Key) => Meaning::of(self.key(&self.as_type(&meaning))),
                 Step::Hint(Hint::Part(index)) => Meaning::of(self.part(&self.as_type(&meaning), *index as usize)),

@@ -5,11 +5,9 @@ use super::names::{Doubt, Found, Want};
 use super::types::Type;
 use super::{CodeLinker, symbol};
 use crate::extract::code::{ANY_CONSTRUCTOR, RENAMED, Visibility};
-use crate::link::Node;
+use crate::link::{BOUND_BY_NAME, Node};
 use crate::record::{Certainty, Key, Kind, Mention, Step};
 
-// Each reason begins alike, so that whoever renames a member can find the strings that have to change with it.
-const ON_KNOWN_TYPE: &str = "bound by name";
 const ON_GUESSED_TYPE: &str = "bound by name, on a receiver whose type is a guess";
 const ON_ANY_TYPE: Doubt =
     Doubt { certainty: Certainty::Possible, reason: "bound by name, on a receiver of unknown type" };
@@ -31,7 +29,7 @@ impl CodeLinker<'_> {
         }
         match self.member(&outer, name, context, Want::Any(None)) {
             Found::Records { nodes, owner, doubt } => {
-                let doubt = doubt.map_or(Doubt { certainty: Certainty::Declared, reason: ON_KNOWN_TYPE }, |doubt| {
+                let doubt = doubt.map_or(Doubt { certainty: Certainty::Declared, reason: BOUND_BY_NAME }, |doubt| {
                     Doubt { reason: ON_GUESSED_TYPE, ..doubt }
                 });
                 Found::records(nodes, owner).doubted(doubt)

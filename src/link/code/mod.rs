@@ -10,6 +10,7 @@ mod members;
 mod modules;
 mod names;
 mod overloads;
+mod scripts;
 mod twins;
 mod type_text;
 mod types;
@@ -25,15 +26,18 @@ use evaluate::Meaning;
 use names::{Doubt, Found, Want};
 use types::Type;
 
+pub(super) use scripts::Scenes;
+
 /// Aliases of aliases and values of values go no deeper in real code, and cyclic ones have to end.
 const DEEPEST: u32 = 24;
 
 #[derive(Clone, Copy)]
-pub struct CodeLinker<'a> {
+pub(super) struct CodeLinker<'a> {
     pub graph: &'a Graph<'a>,
     pub languages: &'a Languages,
     pub language: &'a Language,
     pub caches: &'a Caches,
+    pub scenes: &'a dyn Scenes,
 }
 
 #[derive(Default)]
@@ -157,7 +161,11 @@ impl<'a> CodeLinker<'a> {
     pub(super) fn further_keys(&self, node: &Node) -> Vec<Key> {
         let file = self.graph.file_of(node);
         let mut keys: Vec<Key> = self.other_names(node).iter().map(|name| Key::symbol(name)).collect();
-        if node.ordinal() == 0 || self.main_of(&file).as_ref() == Some(node) {
+        // A Godot scene names a C# class by its file.
+        let is_named_as_file = node.kind == Kind::Type
+            && node.name == path::stem(&node.path)
+            && node.fields.text("language") == Some("csharp");
+        if node.ordinal() == 0 || is_named_as_file || self.main_of(&file).as_ref() == Some(node) {
             keys.push(Key::file(&node.path));
             if self.language.manifest.modules.folders || self.is_index_file(&file) {
                 keys.push(Key::file(path::folder(&node.path)));

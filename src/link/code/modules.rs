@@ -14,6 +14,8 @@ impl CodeLinker<'_> {
                 false => Resolution::Found { targets, certainty: Certainty::Declared, reason: None },
             };
             match self.full_path(module, &from.path) {
+                _ if module.starts_with("uid://") => self.scenes.with_uid(from, module),
+                Some(full) if module.contains("://") && self.at(&full).is_empty() => Resolution::Missing(full),
                 Some(full) => declared(self.at(&full)),
                 None if self.language.manifest.modules.folders => declared(self.package(module)),
                 None => self.below_some_root(module, from),

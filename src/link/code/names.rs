@@ -95,6 +95,7 @@ impl CodeLinker<'_> {
                 .or(|| self.in_own_file(name, &file, want))
                 .or(|| self.deeper(Found::Nothing, || self.imported(&file, name, want)))
                 .or(|| self.in_other_files(name, context, want))
+                .or(|| self.autoload(name, context))
                 .or(|| Found::Outside(name.to_owned()))
         })
     }

@@ -152,7 +152,7 @@ impl CodeLinker<'_> {
         types
     }
 
-    fn is_script_class(&self, node: &Node) -> bool {
+    pub(super) fn is_script_class(&self, node: &Node) -> bool {
         node.ordinal() == 0 && self.names().visibility == Visibility::Types && symbol(node).main.is_none()
     }
 

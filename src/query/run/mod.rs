@@ -4,6 +4,7 @@
 //! project needs little memory.
 
 mod related;
+mod repeats;
 mod sightings;
 mod sources;
 
@@ -20,6 +21,7 @@ use crate::search::{SearchError, SearchIndex};
 use sightings::Sightings;
 use sources::{by_name, members, search};
 
+pub use repeats::Alike;
 pub use sources::nearest_records;
 
 /// A handle with more matches than this is listed, not answered.
@@ -51,6 +53,9 @@ pub struct Item {
     pub depth: Option<u32>,
     /// About how many files refer to it, where that was the order.
     pub references: Option<u32>,
+    /// How far it stands from the subject of a `near`.
+    pub distance: Option<f64>,
+    pub alike: Alike,
 }
 
 /// What the results are, which decides how they are shown unless a view is named.
@@ -93,6 +98,8 @@ pub struct Outcome {
     pub subject: Option<Node>,
     pub items: Vec<Item>,
     pub total: usize,
+    /// How many of them only repeat an earlier one. They come last.
+    pub repeats: usize,
     /// Where links are listed: the files of the results after the page, each with how many it has.
     pub later_files: Vec<(String, usize)>,
     pub possible: Vec<Item>,
@@ -167,6 +174,7 @@ fn run_steps<'a>(
             Step::Uses(kind) => outcome.follow(items, Shape::Used, *kind, |node| linker.uses(node)),
             Step::UsedBy(kind) => outcome.follow(items, Shape::Users, *kind, |node| linker.used_by(node)),
             Step::Impact => outcome.impact(items, linker),
+            Step::Near(radius) => outcome.near(items, *radius, linker),
             Step::Where(condition) => {
                 let passes = move |item: &Item| holds(condition, &|field| value_of(&item.node, field, linker));
                 outcome.possible.retain(passes);
@@ -194,10 +202,15 @@ fn run_steps<'a>(
             Step::View(_) => items,
         };
     }
+    if matches!(outcome.shape, Shape::Users | Shape::Impact)
+        && !statement.steps.iter().any(|step| matches!(step, Step::Sort(_)))
+    {
+        items = outcome.fold_repeats(items.collect(), linker);
+    }
     // A statement's own limit overrules the default one.
     let kept = Page { limit: page.limit.or(limit), ..page }.range(outcome.shape);
     for item in items {
-        if outcome.total >= kept.end && !item.links.is_empty() {
+        if outcome.total >= kept.end && !item.links.is_empty() && item.alike != Alike::Repeat {
             match outcome.later_files.last_mut() {
                 Some((path, count)) if *path == item.node.path => *count += 1,
                 _ => outcome.later_files.push((item.node.path.clone(), 1)),
@@ -244,7 +257,7 @@ fn sorted<'a>(items: Stream<'_>, keys: &[SortKey], linker: &Linker<'_>) -> Strea
 
 impl Item {
     fn of(node: Node) -> Item {
-        Item { node, links: Vec::new(), depth: None, references: None }
+        Item { node, links: Vec::new(), depth: None, references: None, distance: None, alike: Alike::Alone }
     }
 }
 

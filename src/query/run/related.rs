@@ -16,6 +16,7 @@ impl Outcome {
             subject: None,
             items: Vec::new(),
             total: 0,
+            repeats: 0,
             later_files: Vec::new(),
             possible: Vec::new(),
             columns: Vec::new(),
@@ -60,6 +61,28 @@ impl Outcome {
         };
         self.possible = tidy(possible);
         Box::new(tidy(certain).into_iter())
+    }
+
+    pub(super) fn near<'a>(&mut self, items: Stream<'_>, radius: f64, linker: &Linker<'_>) -> Stream<'a> {
+        let mut found: Vec<(Node, f64)> = Vec::new();
+        for subject in self.subjects(items, Shape::List, MOST_MATCHES * 20) {
+            match linker.near(&subject, radius) {
+                Some(near) => found.extend(near),
+                None if self.notes.is_empty() => {
+                    self.notes.push(format!("{} is no object of a level, so nothing is near it", subject.label()))
+                }
+                None => {}
+            }
+        }
+        found.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let mut seen = FxHashSet::default();
+        found.retain(|(node, _)| seen.insert(node.key()));
+        self.possible.clear();
+        Box::new(
+            found
+                .into_iter()
+                .map(|(node, distance)| Item { distance: Some((distance * 100.0).round() / 100.0), ..Item::of(node) }),
+        )
     }
 
     pub(super) fn impact<'a>(&mut self, items: Stream<'_>, linker: &Linker<'_>) -> Stream<'a> {

@@ -60,7 +60,7 @@ impl Writer for SqliteWriter {
             answers.push((group[0].0, codec::pack(&group.iter().map(|(_, ordinal)| *ordinal).collect::<Vec<_>>())?));
         }
         let mut asked: Vec<i64> =
-            extraction.mentions.iter().map(|mention| codec::hash(&mention.target.key())).collect();
+            extraction.mentions.iter().flat_map(|mention| mention.target.keys()).map(|key| codec::hash(&key)).collect();
         asked.sort_unstable();
         asked.dedup();
         let keys: FileKeys = (answers.iter().map(|(hash, _)| *hash).collect(), asked);

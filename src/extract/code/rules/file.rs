@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
 use crate::extract::code::selector::Selector;
-use crate::record::Kind;
+use crate::record::{Kind, Naming};
 
 /// A language's `rules.toml`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -142,6 +142,8 @@ pub struct Rule {
     pub module: Selector,
     /// The name under which an import is known.
     pub alias: Selector,
+    /// What the text in `name` names, for the role `names`.
+    pub means: Option<Naming>,
     pub flags: Vec<Flag>,
 }
 
@@ -170,6 +172,10 @@ pub enum Role {
     Use,
     /// Calls a constructor of the type of `of`, or else of the current object, with `args`.
     Construct,
+    /// The text in `name` names a scene, a resource, a tag or an action, as `means` says.
+    Names,
+    /// The node of a scene at the path in `name`.
+    Node,
     /// `name` of `of`; a call too if it has `args`.
     Member,
     Call,

@@ -151,8 +151,8 @@ impl Group {
         use Role::*;
         match role {
             Namespace | Type | Function | Field | Event | Extension | Local | Import => Group::Declaring,
-            Base | Main | Write | Label | Use | Construct => Group::Remark,
-            Member | Call | Instance | Element | Same | Load => Group::Expression,
+            Base | Main | Write | Label | Use | Construct | Names => Group::Remark,
+            Member | Call | Instance | Element | Same | Load | Node => Group::Expression,
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::extract::code::definition::FILE;
 use crate::extract::code::rules::{Flag, Group, Role, Rule};
 use crate::extract::code::tree::NodeId;
 use crate::phrase::one_line;
-use crate::record::{Chain, Hint, LinkKind, Step, Target};
+use crate::record::{Chain, Hint, LinkKind, Naming, Step, Target};
 
 /// A longer chain hardly ever resolves, and keeping it would make long fluent calls quadratic.
 pub const LONGEST_CHAIN: usize = 12;
@@ -53,6 +53,7 @@ impl<'a> Walker<'a> {
             (Some(Role::Instance), _) => {
                 rule.type_.first(site).zip(called).into_iter().for_each(|(type_, called)| self.mark(type_, called))
             }
+            (Some(Role::Node), _) => self.use_text(Naming::Node, rule, site),
             (Some(Role::Load), of) => {
                 of.into_iter().for_each(|of| self.mark(of, Mark::Handled));
                 rule.module
@@ -167,6 +168,7 @@ impl<'a> Walker<'a> {
                 let is_inferred = self.rules.inferred_words.iter().any(|word| word == written);
                 (!is_inferred).then(|| vec![Step::Typed(one_line(written, 200))])
             }
+            Role::Node => Some(vec![Step::Node(self.quoted(rule.name.first(site)?))]),
             Role::Load => Some(vec![Step::Module(self.module(rule, site)?)]),
             _ => inner(of?),
         }

@@ -18,7 +18,7 @@ use super::tree::{NodeId, ROOT, Tree};
 use crate::extract::naming_cells::is_path;
 use crate::naming::is_distinctive;
 use crate::phrase::one_line;
-use crate::record::{Kind, LinkKind, Naming, Target};
+use crate::record::{Address, Kind, LinkKind, Naming, Target};
 use locals::Local;
 
 /// How far `follows` and `precedes` look.
@@ -199,6 +199,9 @@ impl<'a> Walker<'a> {
         let written = self.tree.text(node);
         let text =
             written.split(['"', '\'', '`']).nth(1).unwrap_or_else(|| written.trim_end_matches(['u', 'U', 'l', 'L']));
+        if let Some(address) = written.split('"').nth(1).and_then(Address::in_text) {
+            return self.add_use(LinkKind::Refers, Target::place(address, ""), node);
+        }
         let is_file = written.len() > text.len() + 1 && is_path(text);
         if is_file || text.len() <= 80 && is_distinctive(text) {
             let naming = if is_file { Naming::Literal } else { Naming::Id };

@@ -5,7 +5,8 @@ use crate::extract::code::ANY_CONSTRUCTOR;
 use crate::extract::code::definition::{Definition, FILE};
 use crate::extract::code::rules::{Flag, Role, Rule};
 use crate::extract::code::selector::Site;
-use crate::record::{Chain, Hint, Kind, LinkKind, Step, Target};
+use crate::extract::code::tree::NodeId;
+use crate::record::{Chain, Hint, Kind, LinkKind, Naming, Step, Target};
 
 impl Walker<'_> {
     pub(super) fn remark(&mut self, rule: &Rule, site: Site<'_>) {
@@ -14,6 +15,7 @@ impl Walker<'_> {
             Some(Role::Label) => self.mark_all(&rule.name.all(site), Mark::Handled),
             Some(Role::Use) => self.use_member(rule, site),
             Some(Role::Construct) => self.use_constructor(rule, site),
+            Some(Role::Names) => self.use_text(rule.means.unwrap_or(Naming::Literal), rule, site),
             Some(Role::Main) => {
                 let name = rule.name.first(site).map(|name| self.tree.text(name).to_owned());
                 self.found.definitions[FILE].symbol.main = name;
@@ -27,6 +29,18 @@ impl Walker<'_> {
                 }
             }
         }
+    }
+
+    pub(super) fn use_text(&mut self, naming: Naming, rule: &Rule, site: Site<'_>) {
+        for node in rule.name.all(site) {
+            self.marks[node as usize] = Mark::Handled;
+            self.add_use(LinkKind::Refers, Target::Name { text: self.quoted(node), naming, via: String::new() }, node);
+        }
+    }
+
+    /// A string without its quotes, or a node's path without its `$`.
+    pub(super) fn quoted(&self, node: NodeId) -> String {
+        self.tree.text(node).trim_start_matches(['&', '^', '@', '$']).replace(['"', '\''], "")
     }
 
     /// A member that a pattern, a shorthand or a string names.

@@ -1,0 +1,70 @@
+//! A level as nested sentences, with copies folded.
+
+use indexmap::IndexMap;
+
+use super::{Line, sentence};
+use crate::link::{Linker, Node, Part};
+use crate::phrase::without_numbers;
+use crate::record::Kind;
+
+/// Fewer copies than this are told one by one.
+const FEWEST_FOLDED: usize = 3;
+/// Nobody reads more, whatever the budget.
+const MOST_LINES: usize = 20_000;
+
+/// What is in `whole`, the part of `subject`. Other instances are not opened, beyond what its file adds to them.
+pub fn of(whole: &Part, subject: &Node, linker: &Linker<'_>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let is_root = |part: &Part| {
+        subject.ordinal() == 0
+            && subject.form() != "map"
+            && whole.children.iter().filter(|child| is_object(child)).count() == 1
+            && is_object(part)
+    };
+    let opened = whole.children.iter().find(|child| is_root(child)).unwrap_or(whole);
+    let files: Vec<_> = opened.layers.iter().map(Node::version).collect();
+    let is_shown =
+        |part: &Part| part.layers.iter().any(|layer| files.contains(&layer.version()) && layer.kind != Kind::Component);
+    add(whole, 0, &is_shown, linker, &mut lines);
+    lines
+}
+
+fn is_object(part: &Part) -> bool {
+    part.record().kind != Kind::Component
+}
+
+fn holds(part: &Part, test: &dyn Fn(&Part) -> bool) -> bool {
+    test(part) || part.children.iter().any(|child| holds(child, test))
+}
+
+fn add(holder: &Part, depth: usize, is_shown: &dyn Fn(&Part) -> bool, linker: &Linker<'_>, lines: &mut Vec<Line>) {
+    let mut groups: IndexMap<(String, String), Vec<(&Part, String)>> = IndexMap::new();
+    for part in holder.children.iter().filter(|child| is_object(child) && holds(child, is_shown)) {
+        let effective = linker.effective_of(&part.layers);
+        let sort = sentence::clauses(part, &effective, true, false, linker);
+        groups.entry((without_numbers(&effective.name), sort)).or_default().push((part, effective.name));
+    }
+    for ((_, sort), copies) in groups {
+        let is_folded = copies.len() >= FEWEST_FOLDED && copies[0].0.record().kind == Kind::Object;
+        for (part, name) in &copies[..if is_folded { 1 } else { copies.len() }] {
+            if lines.len() >= MOST_LINES {
+                return;
+            }
+            let text = match is_folded {
+                true => format!("{} are {}, each {sort}.", span(name, &copies[copies.len() - 1].1), copies.len()),
+                false => sentence::of(part, &linker.effective_of(&part.layers), true, linker),
+            };
+            lines.push(Line { depth, text });
+            add(part, depth + 1, is_shown, linker, lines);
+        }
+    }
+}
+
+/// `Enemy_01…40`.
+fn span(first: &str, last: &str) -> String {
+    let stem = without_numbers(last);
+    match last.strip_prefix(&stem).unwrap_or(last).trim_start_matches([' ', '_', '-', '.']) {
+        _ if first == last => first.to_owned(),
+        ending => format!("{first}…{ending}"),
+    }
+}

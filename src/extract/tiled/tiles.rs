@@ -1,0 +1,51 @@
+//! A tile layer's data, which is counted and never kept.
+
+use std::io::Read;
+
+use base64::Engine;
+use flate2::read::{GzDecoder, ZlibDecoder};
+
+use super::tag::Tag;
+use crate::extract::level::{self, Placed};
+use crate::record::Value;
+
+/// The top four bits of a tile's number say how it is flipped.
+pub const NUMBER_MASK: u32 = 0x0FFF_FFFF;
+const MOST_UNPACKED_BYTES: u64 = 256 << 20;
+
+/// Gives the layer its count of tiles, and in an infinite map its bounds in tiles.
+pub fn describe(layer: &Tag, placed: &mut Placed) {
+    let data = layer.child("data").unwrap_or(layer);
+    let chunks: Vec<&Tag> = data.all("chunk").collect();
+    let parts = if chunks.is_empty() { vec![data] } else { chunks.clone() };
+    let count: Option<usize> = parts.into_iter().map(|part| count(part, data)).sum();
+    placed.more.push("tiles", count.map_or("(not decoded)".into(), |count| Value::Int(count as i64)));
+    let span = |start: &str, length: &str| {
+        let edges = chunks
+            .iter()
+            .filter_map(|chunk| Some((chunk.number(start)?, chunk.number(start)? + chunk.number(length)?)));
+        edges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    };
+    if let Some((across, down)) = span("x", "width").zip(span("y", "height")) {
+        placed.more.push("first_tile", level::vector(&[across.0, down.0]));
+        placed.size = Some(level::size(across.1 - across.0, down.1 - down.0));
+    }
+}
+
+fn count(part: &Tag, data: &Tag) -> Option<usize> {
+    if data.get("encoding") != "base64" {
+        let numbers = part.text.split(',').chain(part.all("tile").map(|tile| tile.get("gid")));
+        return Some(numbers.filter(|number| !["", "0"].contains(&number.trim())).count());
+    }
+    let packed =
+        base64::engine::general_purpose::STANDARD.decode(part.text.split_whitespace().collect::<String>()).ok()?;
+    let reader: Box<dyn Read> = match data.get("compression") {
+        "zlib" => Box::new(ZlibDecoder::new(&packed[..])),
+        "gzip" => Box::new(GzDecoder::new(&packed[..])),
+        "zstd" => Box::new(zstd::Decoder::new(&packed[..]).ok()?),
+        _ => Box::new(&packed[..]),
+    };
+    let mut bytes = Vec::new();
+    reader.take(MOST_UNPACKED_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(bytes.chunks_exact(4).filter(|number| *number != [0; 4]).count())
+}

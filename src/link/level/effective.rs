@@ -1,0 +1,179 @@
+//! An object's values as the game would have them: those of its sources, with its own over them.
+
+use std::rc::Rc;
+
+use super::Part;
+use crate::link::{Linker, Node, Resolution};
+use crate::record::{Fields, Kind, Start, Value, path};
+
+/// What an instance takes from its source.
+const INHERITED: [&str; 8] = ["type", "position", "size", "rotation", "scale", "active", "tags", "properties"];
+/// What only says where a record fits.
+const HIDDEN: [&str; 5] = ["unnamed", "under", "transform", "removed", "class"];
+/// An override names an item by a number that nothing vouches for.
+const LONGEST_LIST: usize = 2000;
+
+pub struct Effective {
+    pub name: String,
+    pub fields: Fields,
+    /// The fields and properties that the outermost file sets over those of a source.
+    pub overridden: Vec<String>,
+}
+
+impl Linker<'_> {
+    /// `None` for a record that is no part of a level or asset.
+    pub fn effective(&self, node: &Node) -> Option<Rc<Effective>> {
+        let make = || Rc::new(self.effective_of(&self.layers(node)));
+        node.kind.is_placed().then(|| self.levels.effective.get_or_among(100, node.key(), make))
+    }
+
+    pub fn effective_of(&self, layers: &[Node]) -> Effective {
+        let (mut effective, top) = (merge(layers, true), &layers[0]);
+        let script = self.script_of(layers);
+        if let Some(script) = &script {
+            if effective.fields.text("type") == Some("MonoBehaviour") {
+                *effective.fields.slot("type") = script.name.as_str().into();
+            }
+            *effective.fields.slot("script") = script.path.as_str().into();
+        }
+        if let Some(source) = layers.iter().find_map(|layer| self.source_records(layer).into_iter().next()) {
+            effective.fields.push("source", source.path.as_str());
+        }
+        effective.name = self.name_of(layers);
+        if let Some(Value::Map(properties)) = effective.fields.get_mut("properties") {
+            script.iter().for_each(|script| self.visit_fields(script, properties, &mut |_| {}));
+            properties.iter_mut().for_each(|(_, value)| self.name_targets(value, top));
+        }
+        effective
+    }
+
+    /// Puts what an id leads to in its place.
+    fn name_targets(&self, value: &mut Value, from: &Node) {
+        let start = match value {
+            Value::List(items) => return items.iter_mut().for_each(|item| self.name_targets(item, from)),
+            Value::Map(fields) => return fields.iter_mut().for_each(|(_, inner)| self.name_targets(inner, from)),
+            Value::Text(text) if let Some(guid) = text.strip_prefix("guid:") => Start::Guid(guid.into()),
+            Value::Text(text) if let Some(iid) = text.strip_prefix("iid:") => Start::Id(iid.into()),
+            Value::Text(uid) if uid.starts_with("uid://") => Start::Resource { path: String::new(), uid: uid.clone() },
+            _ => return,
+        };
+        match self.start(from, &start) {
+            Resolution::Found { targets, .. } if targets[0].ordinal() == 0 => *value = targets[0].path.as_str().into(),
+            Resolution::Found { targets, .. } => *value = targets[0].label().into(),
+            Resolution::Missing(path) => *value = format!("{path} (not there)").into(),
+            _ => {}
+        }
+    }
+
+    /// The first name that a file gives, else its script's, its type's or its source's.
+    pub fn name_of(&self, layers: &[Node]) -> String {
+        let named = layers.iter().find(|layer| layer.fields.get("unnamed").is_none()).map(|layer| layer.name.clone());
+        let base = &layers[layers.len() - 1];
+        let of_script =
+            || self.script_of(layers).filter(|_| base.kind == Kind::Component).map(|script| script.name.clone());
+        let of_source = || {
+            self.source_records(base)
+                .first()
+                .filter(|_| base.file().format == "unity")
+                .map(|source| path::stem(&source.path).to_owned())
+        };
+        let stand_in = || layers.iter().find(|layer| layer.form() != "override").unwrap_or(base).name.clone();
+        named.or_else(of_script).or_else(of_source).unwrap_or_else(stand_in)
+    }
+
+    /// What a record is called in answers. Part of a level goes by its path there, through any prefab.
+    pub fn label(&self, node: &Node) -> String {
+        if !matches!(node.kind, Kind::Object | Kind::Component) {
+            return node.label();
+        }
+        let is_plain = node.fields.get("unnamed").is_none() && node.form() != "override"
+            || node.kind == Kind::Object && node.form() == "override";
+        let holder = self.instance_around(node);
+        let whole = (!is_plain && holder != *node).then(|| self.composition(&holder));
+        let (mut label, trail): (String, Vec<&Part>) = match whole.as_ref().and_then(|whole| whole.trail(node)) {
+            Some(trail) => (self.label(&holder), trail[1..].to_vec()),
+            None if is_plain => return node.label(),
+            None => return node.label_as(&self.name_of(&self.layers(node))),
+        };
+        for part in trail {
+            label.extend([if part.record().kind == Kind::Object { "/" } else { " › " }, &self.name_of(&part.layers)]);
+        }
+        label
+    }
+}
+
+/// Without a name, and with ids and enums as they are saved.
+pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
+    let (mut fields, mut overridden) = (Fields::default(), Vec::new());
+    let top = &layers[0];
+    let has_source = top.form() == "instance" || layers.iter().any(|layer| layer.version() != top.version());
+    for layer in layers.iter().rev() {
+        let is_own = layer.version() == top.version();
+        let is_wanted = |name: &str| {
+            (INHERITED.contains(&name) || layer == top && !HIDDEN.contains(&name))
+                && (with_properties || name != "properties")
+        };
+        for (name, value) in layer.fields.iter().filter(|(name, _)| is_wanted(name)) {
+            let (slot, mut changed) = (fields.slot(name), Vec::new());
+            let before = (is_own && has_source).then(|| slot.clone());
+            match (&mut *slot, value) {
+                (_, Value::Map(own)) if name == "properties" => {
+                    for (path, value) in own.iter() {
+                        let steps = if layer.file().format == "unity" { steps(path) } else { vec![path] };
+                        changed.push(steps[0]);
+                        set(slot, &steps, value);
+                    }
+                }
+                (Value::Map(axes), Value::Map(own)) => {
+                    own.iter().for_each(|(axis, number)| *axes.slot(axis) = number.clone())
+                }
+                (Value::List(tags), Value::List(own)) if layer.file().format != "unity" => {
+                    tags.extend(own.iter().filter(|tag| !tags.contains(tag)).cloned().collect::<Vec<_>>());
+                }
+                _ => *slot = value.clone(),
+            }
+            if let Some(before) = before {
+                changed.extend(
+                    (INHERITED[1..7].contains(&name) && before != *slot && before != Value::Null).then_some(name),
+                );
+                overridden.extend(changed.into_iter().map(String::from));
+            }
+        }
+    }
+    // Unity writes an instance's rotation even where it is not turned.
+    if fields
+        .map("rotation")
+        .is_some_and(|parts| parts.iter().all(|(axis, part)| axis == "w" || part.as_number() == Some(0.0)))
+    {
+        fields.take("rotation");
+        overridden.retain(|name| name != "rotation");
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    overridden.retain(|name| seen.insert(name.clone()));
+    Effective { name: String::new(), fields, overridden }
+}
+
+/// `drops[2].count` as `drops`, `2]`, `count`.
+pub(super) fn steps(path: &str) -> Vec<&str> {
+    path.split(['.', '[']).take(32).collect()
+}
+
+fn set(slot: &mut Value, steps: &[&str], value: &Value) {
+    let Some((step, rest)) = steps.split_first() else { return *slot = value.clone() };
+    let is_size = steps == ["Array", "size"];
+    let number = if is_size { value.to_string() } else { step.strip_suffix(']').unwrap_or_default().to_owned() };
+    match (number.parse::<usize>().ok(), slot) {
+        (Some(LONGEST_LIST..), _) => {}
+        // New items are copies of the last, as in Unity.
+        (Some(size), Value::List(items)) if is_size => items.resize(size, items.last().cloned().unwrap_or(Value::Null)),
+        (Some(index), Value::List(items)) => {
+            items.resize(items.len().max(index + 1), Value::Null);
+            set(&mut items[index], rest, value);
+        }
+        (None, Value::Map(fields)) => set(fields.slot(step), rest, value),
+        (index, slot) => {
+            *slot = if index.is_some() { Value::List(Vec::new()) } else { Fields::default().into() };
+            set(slot, steps, value);
+        }
+    }
+}

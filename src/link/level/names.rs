@@ -1,0 +1,170 @@
+//! Strings that mean a level or something in one: in calls of the engine's functions, and in custom properties.
+
+use super::Part;
+use crate::extract::names_files;
+use crate::link::code::Scenes;
+use crate::link::named::found;
+use crate::link::{Linker, Node, Resolution};
+use crate::naming::{column_subjects, is_distinctive, is_id_like, names_levels};
+use crate::record::{Certainty, Key, Kind, LinkKind, Start, Value, path};
+
+/// A script is on so many nodes at most before the rest say nothing new about its paths.
+const MOST_PLACEMENTS: usize = 20;
+
+impl Linker<'_> {
+    /// The scenes and maps of that name, or whose path ends so, nearest first.
+    pub fn levels_named(&self, from: &Node, text: &str) -> Vec<Node> {
+        let mut levels = self.graph.answering(&Key::name(path::stem(text)));
+        levels.retain(|level| {
+            let is_named = match level.ordinal() {
+                0 => [&level.path, path::without_extension(&level.path)]
+                    .iter()
+                    .any(|own| path::strip_tail(own, text).is_some()),
+                _ => level.name == text,
+            };
+            level.kind == Kind::Level && is_named && path::extension(&level.path) != "prefab"
+        });
+        let closeness = |level: &Node| {
+            (
+                level.version() == from.version(),
+                level.file().format == from.file().format,
+                path::shared_depth(&level.path, &from.path),
+            )
+        };
+        let nearest = levels.iter().map(closeness).max();
+        levels.retain(|level| Some(closeness(level)) == nearest);
+        levels
+    }
+
+    /// What `Resources.Load` finds: a file or a folder below any folder called `Resources`.
+    pub(in crate::link) fn resources(&self, text: &str) -> Vec<Node> {
+        let tail = format!("resources/{}", text.trim_matches('/').to_lowercase());
+        let mut files = self.graph.answering(&Key::file(&tail));
+        files.retain(|file| {
+            file.ordinal() == 0
+                && path::strip_tail(&path::without_extension(&file.path).to_lowercase(), &tail).is_some()
+        });
+        files
+    }
+
+    pub(in crate::link) fn tagged(&self, from: &Node, tag: &str) -> Resolution {
+        let root = self.godot_root(&from.path);
+        let mut objects = self.graph.answering(&Key::tag(tag));
+        objects.retain(|object| {
+            object.fields.list("tags").contains(&Value::from(tag)) && self.godot_root(&object.path) == root
+        });
+        found(objects, Certainty::Inferred, "the object has that tag or group")
+    }
+
+    /// An autoload or an input action of the Godot project that a file is in.
+    pub(in crate::link) fn setting(&self, from: &Node, form: &str, name: &str) -> Option<Node> {
+        let settings = self.graph.at_path(&path::join(self.godot_root(&from.path)?, "project.godot")?)?;
+        self.graph
+            .answering_in(&Key::name(name), settings.version())
+            .into_iter()
+            .find(|entry| entry.form() == form && entry.name == name)
+    }
+
+    /// A custom property's value: a row of the table that it is named after, a level, a file, a class or an id.
+    pub(in crate::link) fn named_by_property(&self, from: &Node, text: &str, via: &str) -> Resolution {
+        let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
+        let tables = column_subjects(via).into_iter().flat_map(|subject| self.graph.answering(&Key::table(&subject)));
+        let is_telling = !is_number || is_id_like(via) || is_distinctive(text);
+        let rows: Vec<Node> = tables
+            .filter(|table| is_telling && table.kind == Kind::Table)
+            .flat_map(|table| self.rows_with_key(&table, text))
+            .collect();
+        let as_level = || {
+            let mut levels = self.levels_named(from, text);
+            levels.retain(|level| !self.graph.lineage(from).any(|above| above == *level));
+            let is_meant = levels.len() == 1 && (names_levels(via) || is_distinctive(text));
+            found(levels, if is_meant { Certainty::Inferred } else { Certainty::Possible }, "a level of that name")
+        };
+        let is_file = names_files(via);
+        found(rows, Certainty::Inferred, "the property is named after the table")
+            .or(|| if is_file && !names_levels(via) || is_number { Resolution::Nothing } else { as_level() })
+            .or(|| if is_file && !is_number { self.by_bare_name(from, text, via) } else { Resolution::Nothing })
+            .or(|| if is_distinctive(text) { self.row_by_id(text) } else { Resolution::Nothing })
+    }
+
+    /// The records of the nodes that a path means, in each scene that has the script of `from` on a node.
+    pub(in crate::link) fn nodes_at(&self, from: &Node, written: &str) -> Vec<Vec<Node>> {
+        let follow = |node: &Node| {
+            let scene = self.composition(&self.graph.file_of(node));
+            let mut trail = scene.trail(node)?;
+            for step in written.split(':').next()?.split('/').filter(|step| *step != ".") {
+                let last = *trail.last()?;
+                match step.strip_prefix('%') {
+                    _ if step == ".." => drop(trail.pop()),
+                    Some(name) => trail = scene.trail(unique(last, name).or_else(|| unique(&scene, name))?.record())?,
+                    None => trail.push(
+                        last.children
+                            .iter()
+                            .find(|child| child.layers[0].name == step && child.layers[0].kind == Kind::Object)?,
+                    ),
+                }
+            }
+            Some(trail.get(1..)?.last()?.layers.clone())
+        };
+        self.placements(from).iter().filter_map(follow).collect()
+    }
+
+    /// The nodes that have the script that a record is in.
+    fn placements(&self, code: &Node) -> std::rc::Rc<[Node]> {
+        self.levels.placed_scripts.get_or(code.version(), || {
+            let file = self.graph.file_of(code);
+            let keys = [self.level_keys(&file), vec![Key::file(&file.path)]].concat();
+            let mut versions: Vec<_> =
+                keys.iter().flat_map(|key| self.graph.mentioning(key)).chain([file.version()]).collect();
+            versions.sort_unstable();
+            versions.dedup();
+            let in_file = |version| {
+                let mentions = self.graph.mentions(version);
+                let attaching = mentions.iter().filter(|mention| mention.kind == LinkKind::Attaches);
+                let nodes = attaching.filter_map(|mention| Some((self.graph.node((version, mention.from))?, mention)));
+                let is_this = |script: Node| script.version() == file.version();
+                nodes
+                    .filter(|(node, mention)| {
+                        node.kind == Kind::Object && self.resolve(node, mention).into_target().is_some_and(is_this)
+                    })
+                    .map(|(node, _)| node)
+                    .collect::<Vec<_>>()
+            };
+            versions.into_iter().flat_map(in_file).take(MOST_PLACEMENTS).collect()
+        })
+    }
+}
+
+/// The first node in a part that has that name and is marked as unique.
+fn unique<'p>(part: &'p Part, name: &str) -> Option<&'p Part> {
+    let is_marked = |layer: &Node| {
+        layer.fields.map("properties").is_some_and(|properties| properties.get("unique_name_in_owner").is_some())
+    };
+    let is_wanted = part.layers[0].name == name && part.layers.iter().any(is_marked);
+    is_wanted.then_some(part).or_else(|| part.children.iter().find_map(|child| unique(child, name)))
+}
+
+impl Scenes for Linker<'_> {
+    fn autoload(&self, from: &Node, name: &str) -> Vec<Node> {
+        let Some(entry) = self.setting(from, "autoload", name) else { return Vec::new() };
+        let loaded = self.mentions_of(&entry).first().and_then(|mention| self.resolve(&entry, mention).into_target());
+        let root = |scene: &Node| self.graph.scan(scene.version()).find(|node| node.kind == Kind::Object);
+        let script =
+            loaded.and_then(|loaded| self.class_of(&loaded).or_else(|| self.script_of(&self.layers(&root(&loaded)?))));
+        script.into_iter().chain([entry]).collect()
+    }
+
+    fn script_at(&self, from: &Node, node_path: &str) -> Option<Node> {
+        if let Some(name) = node_path.strip_prefix("/root/") {
+            return self.autoload(from, name).into_iter().find(|found| found.kind != Kind::Entry);
+        }
+        let mut scripts: Vec<Option<Node>> =
+            self.nodes_at(from, node_path).iter().map(|layers| self.script_of(layers)).collect();
+        scripts.dedup();
+        scripts.pop().filter(|_| scripts.is_empty()).flatten()
+    }
+
+    fn with_uid(&self, from: &Node, uid: &str) -> Resolution {
+        self.start(from, &Start::Resource { path: String::new(), uid: uid.to_owned() })
+    }
+}
