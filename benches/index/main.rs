@@ -1,10 +1,11 @@
 //! Indexing against the least that it could cost, as ratios in one run.
 //!
 //! `cargo bench --bench index -- code DIR` compares a cold index of a project with tree-sitter alone parsing its code,
-//! and `-- table` that of a large workbook with calamine alone reading it.
+//! and `-- table` that of a large workbook with calamine alone reading it. `-- scene` indexes Unity scenes of two sizes.
 
 mod code;
 mod measure;
+mod scene;
 mod table;
 
 use std::path::Path;
@@ -16,8 +17,9 @@ fn main() -> Outcome<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["code", project] => code::compare(Path::new(project)),
         ["table"] => table::compare(),
+        ["scene"] => scene::compare(),
         ["write-table", file] => table::write(Path::new(file)),
         [] => code::compare(Path::new("sample-project")),
-        _ => Err("usage: cargo bench --bench index -- (code DIR | table)".into()),
+        _ => Err("usage: cargo bench --bench index -- (code DIR | table | scene)".into()),
     }
 }

@@ -104,7 +104,7 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, with_users: bool, page:
     } else if needs.members && !matches!(node.kind, Kind::Row | Kind::Column) {
         let mut members = without_namespaces(linker.members(node), linker);
         // A file with a type or two is outlined by what is in those.
-        if node.kind == Kind::File && members.len() <= 3 {
+        if node.kind == Kind::File && members.len() <= 3 && !level::holds_objects(node) {
             let with_inner = |member: Node| {
                 [
                     vec![member.clone()],
@@ -168,7 +168,10 @@ fn source_of(node: &Node, linker: &Linker<'_>) -> Option<String> {
 pub fn blind_spots(linker: &Linker<'_>, with_partly_read: bool) -> Vec<String> {
     let mut unread: BTreeMap<UnreadCause, Vec<String>> = BTreeMap::new();
     let mut partly_read = Vec::new();
-    for file in linker.graph.flawed_files() {
+    let mut files = linker.graph.flawed_files();
+    // Levels hide the most uses, so they are the ones to name.
+    files.sort_by_key(|file| file.kinds.iter().all(|(kind, _)| *kind != Kind::Level));
+    for file in files {
         match file.unread {
             // An image or a sound names nothing, so no use can hide in one.
             Some(_) if media_sort(&file.path).is_some() => {}

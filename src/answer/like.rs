@@ -59,6 +59,13 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
     let mut places: Vec<Place> = linker.used_by(example).certain.iter().map(|usage| registered(usage, "")).collect();
     // An enum member that the class is named after is how data and factories choose it.
     let words = words_of(class.as_ref().map_or("", |class| &class.name)).concat();
+    let bases = class.as_ref().map(|class| bases(class, linker)).unwrap_or_default();
+    let sort: Vec<String> = class
+        .iter()
+        .map(|class| &class.name)
+        .chain(bases.iter().map(|base| &base.label))
+        .flat_map(|name| words_of(name))
+        .collect();
     let neighbours = linker
         .used_by(example)
         .certain
@@ -73,7 +80,11 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
         .filter(|_| is_own)
         .flat_map(|user| linker.uses(&user).certain)
     {
-        let is_its_own = usage.node.form() == "enum member" && words.starts_with(&words_of(&usage.node.name).concat());
+        let is_of_its_sort =
+            words_of(usage.node.fields.text("owner").unwrap_or_default()).iter().any(|word| sort.contains(word));
+        let is_its_own = usage.node.form() == "enum member"
+            && is_of_its_sort
+            && words.starts_with(&words_of(&usage.node.name).concat());
         members.extend((is_its_own && !members.contains(&usage.node)).then_some(usage.node));
     }
     for member in members {
@@ -86,7 +97,6 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
                 .map(|usage| registered(usage, &format!(" {}", member.label()))),
         );
     }
-    let bases = class.as_ref().map(|class| bases(class, linker)).unwrap_or_default();
     Like { bases, script: class.filter(|_| !is_own).map(|class| place(&class, String::new())), places }
 }
 

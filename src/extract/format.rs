@@ -12,11 +12,6 @@ use crate::record::{Unread, UnreadCause, path};
 const WORKBOOKS: [&str; 8] = ["xlsx", "xlsm", "xlsb", "xls", "xltx", "xltm", "ods", "et"];
 const DOCUMENTS: [&str; 6] = ["docx", "docm", "dotx", "doc", "odt", "wps"];
 
-const BINARY_LEVELS: [(&[&str], &str); 2] = [
-    (&["unity", "prefab", "asset", "mat", "controller", "anim"], "set Unity's Asset Serialization to Force Text"),
-    (&["scn", "res"], "save it from Godot as .tscn or .tres"),
-];
-
 #[derive(Clone)]
 pub enum Format<'a> {
     Text(TextFormat<'a>),
@@ -70,7 +65,7 @@ pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages
         }
         () if media::sort_of(file).is_some() => return Format::Unread(Unread::new(UnreadCause::Binary, "binary")),
         () if decode::is_text(head) => text_format(file, extension, head, languages),
-        () if let Some((_, remedy)) = BINARY_LEVELS.iter().find(|(extensions, _)| extensions.contains(&extension)) => {
+        () if let Some(remedy) = way_to_text(extension, head) => {
             return Format::Unread(Unread::new(UnreadCause::BinaryLevel, format!("saved in binary form; {remedy}")));
         }
         () if is_office || ["pdf", "csv", "tsv"].contains(&extension) => {
@@ -87,6 +82,17 @@ pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages
         )));
     }
     format
+}
+
+/// For a binary scene or asset that its engine can also save as text.
+fn way_to_text(extension: &str, head: &[u8]) -> Option<&'static str> {
+    match extension {
+        _ if head.starts_with(b"RSRC") || head.starts_with(b"RSCC") => Some("save it from Godot as .tscn or .tres"),
+        "unity" | "prefab" | "asset" | "mat" | "controller" | "anim" => {
+            Some("set Unity's Asset Serialization to Force Text")
+        }
+        _ => None,
+    }
 }
 
 /// With its limit in megabytes.

@@ -147,11 +147,14 @@ impl Extractors {
                 let text = self.decode(bytes, &mut builder);
                 let is_prose = matches!(syntax, TextFormat::Markdown | TextFormat::Plain | TextFormat::MaybeTabbed);
                 if let Some(line) = sniff::conflict_line(&text).filter(|_| !is_prose) {
-                    // Code still reads well around it. Values would be a mix of both sides.
-                    if !matches!(syntax, TextFormat::Code(_)) {
+                    // Code still reads well around it, and either id may be in use. Values would be a mix of both sides.
+                    if !matches!(syntax, TextFormat::Code(_) | TextFormat::Sidecar) {
                         return Ok(conflicted_file(path, line));
                     }
-                    builder.problem(Severity::Error, "merge-conflict", Some(line), CONFLICT.into());
+                    // Unity still finds a GUID in such a file, and warns.
+                    let severity =
+                        if matches!(syntax, TextFormat::Sidecar) { Severity::Warning } else { Severity::Error };
+                    builder.problem(severity, "merge-conflict", Some(line), CONFLICT.into());
                 }
                 read_text(syntax, text, &rules, &self.languages, &mut builder)?
             }

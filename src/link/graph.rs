@@ -115,6 +115,12 @@ impl<'a> Graph<'a> {
         self.node((version?, 0))
     }
 
+    /// The folder of the nearest `project.godot`.
+    pub fn godot_root<'p>(&self, file: &'p str) -> Option<&'p str> {
+        path::ancestors(file)
+            .find(|folder| path::join(folder, "project.godot").is_some_and(|marker| self.at_path(&marker).is_some()))
+    }
+
     pub fn node(&self, (version, ordinal): NodeKey) -> Option<Node> {
         self.nodes.get_or((version, ordinal), || {
             let (file, page) = (self.file(version)?, ordinal / PAGE_RECORDS);

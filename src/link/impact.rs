@@ -26,10 +26,14 @@ impl Linker<'_> {
         let mut impact = Impact::default();
         let mut seen: FxHashSet<_> = self.twins(node).iter().chain([node]).map(Node::key).collect();
         let mut followed = seen.clone();
-        let mut waiting = VecDeque::from([(node.clone(), 1)]);
+        let mut waiting = VecDeque::from([(node.clone(), 1, false)]);
         for _ in 0..MOST_FOLLOWED {
-            let Some((next, depth)) = waiting.pop_front() else { break };
-            let usages = self.used_by(&next);
+            let Some((next, depth, is_for_part)) = waiting.pop_front() else { break };
+            let mut usages = self.used_by(&next);
+            if is_for_part {
+                // Whoever names another part of that file is not touched.
+                usages.certain.retain(|usage| usage.links.iter().any(|link| link.target == next));
+            }
             // Whoever calls the base function calls the override too, for some object or other.
             let is_dispatch = |usage: &Usage| {
                 usage
@@ -54,9 +58,10 @@ impl Linker<'_> {
                 // What breaks in a prefab, scene or asset breaks wherever that is placed or loaded.
                 let file = (usage.node.kind.is_placed() || usage.node.file().format == "unreal")
                     .then(|| self.graph.file_of(&usage.node));
+                let is_for_part = file.is_some() && usage.node.file().format != "unreal";
                 let next = file.unwrap_or_else(|| usage.node.clone());
                 if spreads(&usage, depth) && followed.insert(next.key()) {
-                    waiting.push_back((next, depth + 1));
+                    waiting.push_back((next, depth + 1, is_for_part));
                 }
                 impact.affected.push((usage, depth));
             }
@@ -71,10 +76,12 @@ impl Linker<'_> {
 
 /// An import alone breaks none of the importer's own users: what uses the imported thing is listed by itself.
 fn spreads(usage: &Usage, depth: u32) -> bool {
-    // Past the first step, a level that merely leads to a broken one still works.
+    // Past the first step, what merely leads to a broken level still works.
+    if depth > 1 && usage.links.iter().all(|link| link.kind == LinkKind::Refers && link.target.kind == Kind::Level) {
+        return false;
+    }
     if usage.node.kind.is_placed() {
-        return depth == 1
-            || usage.links.iter().any(|link| link.kind != LinkKind::Refers || link.target.kind != Kind::Level);
+        return true;
     }
     let is_holder = matches!(usage.node.kind, Kind::File | Kind::Namespace);
     // A document that names something goes out of date with it, and breaks nothing further.

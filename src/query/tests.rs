@@ -135,27 +135,27 @@ fn other_errors_say_what_is_valid() {
             r#"search("a", 5)"#,
         ],
         expect![[r#"
-        there is no step `frobnicate`
-          | all() | frobnicate
-          |         ^^^^^^^^^^
-        hint: use one of: children, descendants, parent, uses, used_by, impact, where, sort, select, limit, count, view
-        a whole number should stand here
-          | all() | limit(-1)
-          |               ^^
-        hint: as in `limit(5)`
-        nothing can follow `count`, or 32 steps
-          | all() | count | limit(1)
-          |                 ^^^^^
-        hint: end the statement here
-        unclosed character class; missing ']'
-          | all() | where(path ~ "[")
-          |                      ^^^
-        hint: `*` is any text, `?` one character, `{a,b}` either; put `\` before a bracket that is meant as such
-        a `)` should stand here
-          | search("a", 5)
-          |           ^
-        hint: to narrow results, go on with a step, as in `search("burn") | where(kind = "function") | limit(5)`
-    "#]],
+            there is no step `frobnicate`
+              | all() | frobnicate
+              |         ^^^^^^^^^^
+            hint: use one of: children, descendants, parent, uses, used_by, impact, near, where, sort, select, limit, count, view
+            a whole number should stand here
+              | all() | limit(-1)
+              |               ^^
+            hint: as in `limit(5)`
+            nothing can follow `count`, or 32 steps
+              | all() | count | limit(1)
+              |                 ^^^^^
+            hint: end the statement here
+            unclosed character class; missing ']'
+              | all() | where(path ~ "[")
+              |                      ^^^
+            hint: `*` is any text, `?` one character, `{a,b}` either; put `\` before a bracket that is meant as such
+            a `)` should stand here
+              | search("a", 5)
+              |           ^
+            hint: to narrow results, go on with a step, as in `search("burn") | where(kind = "function") | limit(5)`
+        "#]],
     );
 }
 

@@ -2,6 +2,7 @@
 
 mod cli;
 mod handles;
+mod levels;
 mod links;
 mod queries;
 mod scan;

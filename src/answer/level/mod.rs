@@ -72,7 +72,13 @@ pub fn describe(hit: &mut Hit, node: &Node, needs: Needs, linker: &Linker<'_>) {
             .first()
             .filter(|root| objects.len() == 1 && node.ordinal() == 0 && root.record().kind == Kind::Object);
         let parts = [Some(&*whole), root.copied()];
-        let groups: Vec<Group> = parts.iter().flatten().flat_map(|part| groups(part, linker)).collect();
+        let mut groups: Vec<Group> = parts.iter().flatten().flat_map(|part| groups(part, linker)).collect();
+        if root.is_some() {
+            groups.drain(..usize::from(groups[0].values.is_empty()));
+            hit.shown
+                .tree
+                .retain_mut(|line| line.depth.checked_sub(1).map(|depth| line.depth = depth).is_some() || needs.tree);
+        }
         let source =
             linker.effective_of(&root.copied().unwrap_or(&whole).layers).fields.text("source").map(String::from);
         let has_marks = groups.iter().flat_map(|group| &group.values).any(|value| value.is_overridden);
@@ -94,7 +100,7 @@ fn groups(part: &Part, linker: &Linker<'_>) -> Vec<Group> {
     let mut counts: indexmap::IndexMap<String, usize> = indexmap::IndexMap::new();
     for component in part.children.iter().filter(|child| child.record().kind == Kind::Component) {
         let effective = linker.effective_of(&component.layers);
-        let type_ = effective.fields.text("type").unwrap_or("tile").to_owned();
+        let type_ = effective.fields.text("type").unwrap_or(component.record().form()).to_owned();
         let count = *counts.entry(type_.clone()).and_modify(|count| *count += 1).or_insert(1);
         if count <= MOST_OF_A_TYPE || effective.fields.get("script").is_some() {
             let is_off = effective.fields.get("active") == Some(&Value::Bool(false));

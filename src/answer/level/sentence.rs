@@ -25,6 +25,10 @@ pub fn clauses(
     let article = if type_.starts_with(|c: char| "aeioAEIO".contains(c)) { "an" } else { "a" };
     let short = |file: &str| if stands_alone { path::file_name(file) } else { file }.to_owned();
     let mut opening = format!("{article} {type_}");
+    opening.extend(
+        (part.record().kind == Kind::Layer && part.record().form() != type_ && !type_.ends_with("Layer"))
+            .then_some(" layer"),
+    );
     opening.extend(fields.text("source").map(|source| format!(" from {}", short(source))));
     opening.extend(fields.text("base").map(|base| format!(" of {base}")));
     opening.extend(
@@ -33,8 +37,11 @@ pub fn clauses(
             .filter(|script| path::stem(script) != type_ || !stands_alone)
             .map(|script| format!(" that runs {}", short(script))),
     );
-    let components: Vec<&Part> =
-        part.children.iter().filter(|child| child.record().kind == Kind::Component && stands_alone).collect();
+    let components: Vec<&Part> = part
+        .children
+        .iter()
+        .filter(|child| child.record().kind == Kind::Component && child.record().form() != "override" && stands_alone)
+        .collect();
     let mut names: Vec<String> = components
         .iter()
         .map(|component| linker.name_of(&component.layers))
@@ -73,8 +80,10 @@ pub fn clauses(
                 .map(|size| format!("{}size {}", mark("size"), numbers(size, "×"))),
         );
     }
-    for (name, word) in [("rotation", "turned"), ("scale", "scaled")].into_iter().filter(|_| !stands_alone) {
-        clauses.extend(fields.get(name).map(|value| format!("{}{word} ({})", mark(name), numbers(value, ", "))));
+    if !stands_alone {
+        clauses
+            .extend(fields.get("rotation").map(|rotation| format!("{}turned {}", mark("rotation"), angle(rotation))));
+        clauses.extend(fields.get("scale").map(|scale| format!("{}scaled ({})", mark("scale"), numbers(scale, ", "))));
     }
     clauses.extend(
         fields
@@ -88,7 +97,20 @@ pub fn clauses(
     clauses.extend((!tags.is_empty()).then(|| format!("tagged {}", tags.join(" and "))));
     if stands_alone {
         clauses.extend(text_of(part).map(|text| format!("saying \"{}\"", one_line(&text, 60))));
-        let named = [part].into_iter().chain(components).flat_map(|own| named_targets(own, linker)).take(3);
+        let named: Vec<_> =
+            [part].into_iter().chain(components).flat_map(|own| named_targets(own, linker)).take(3).collect();
+        // Where designers chose every property, those say what sort of thing it is.
+        let is_custom = part.record().kind == Kind::Object
+            && !["unity", "unreal", "godot"].iter().any(|engine| part.record().file().format.starts_with(engine));
+        let values =
+            fields.map("properties").filter(|_| is_custom).into_iter().flat_map(|properties| properties.iter());
+        let values = values.filter(|(name, value)| {
+            (1..=24).contains(&value.to_string().len())
+                && !value.items().is_empty()
+                && !named.iter().any(|(via, ..)| via == name)
+        });
+        clauses.extend(values.take(2).map(|(name, value)| format!("{name}={value}")));
+        let named = named.into_iter();
         clauses.extend(named.map(|(via, target, is_level)| {
             if is_level { format!("leading to {}", path::file_name(&target[3..])) } else { format!("{via} {target}") }
         }));
@@ -97,4 +119,20 @@ pub fn clauses(
         (fields.get("active") == Some(&Value::Bool(false))).then(|| format!("{}inactive at first", mark("active"))),
     );
     clauses.join(", ")
+}
+
+/// `90°`, or of a quaternion `90° about y`.
+fn angle(rotation: &Value) -> String {
+    let parts: Vec<f64> =
+        rotation.as_map().iter().flat_map(|axes| axes.iter()).filter_map(|(_, part)| part.as_number()).collect();
+    let [x, y, z, w] = parts[..] else { return format!("{rotation}°") };
+    let (sine, rounded) =
+        (x.hypot(y).hypot(z).max(f64::MIN_POSITIVE), |number: f64| Value::from((number * 100.0).round() / 100.0));
+    let (degrees, axis) = ((2.0 * (sine / w).atan()).to_degrees(), [x, y, z].map(|part| part / sine));
+    match axis.iter().position(|part| part.abs() > 0.9999) {
+        Some(own) => format!("{}° about {}", rounded(degrees * axis[own].signum()), ["x", "y", "z"][own]),
+        None => {
+            format!("{}° about ({}, {}, {})", rounded(degrees), rounded(axis[0]), rounded(axis[1]), rounded(axis[2]))
+        }
+    }
 }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{Line, sentence};
 use crate::link::{Linker, Node, Part};
 use crate::phrase::without_numbers;
-use crate::record::Kind;
+use crate::record::{Kind, Value};
 
 /// Fewer copies than this are told one by one.
 const FEWEST_FOLDED: usize = 3;
@@ -38,20 +38,29 @@ fn holds(part: &Part, test: &dyn Fn(&Part) -> bool) -> bool {
 }
 
 fn add(holder: &Part, depth: usize, is_shown: &dyn Fn(&Part) -> bool, linker: &Linker<'_>, lines: &mut Vec<Line>) {
-    let mut groups: IndexMap<(String, String), Vec<(&Part, String)>> = IndexMap::new();
+    let mut groups: IndexMap<(String, String), Vec<(&Part, String, Option<Value>)>> = IndexMap::new();
     for part in holder.children.iter().filter(|child| is_object(child) && holds(child, is_shown)) {
         let effective = linker.effective_of(&part.layers);
         let sort = sentence::clauses(part, &effective, true, false, linker);
-        groups.entry((without_numbers(&effective.name), sort)).or_default().push((part, effective.name));
+        groups.entry((without_numbers(&effective.name), sort)).or_default().push((
+            part,
+            effective.name,
+            effective.fields.get("position").cloned(),
+        ));
     }
     for ((_, sort), copies) in groups {
         let is_folded = copies.len() >= FEWEST_FOLDED && copies[0].0.record().kind == Kind::Object;
-        for (part, name) in &copies[..if is_folded { 1 } else { copies.len() }] {
+        for (part, name, _) in &copies[..if is_folded { 1 } else { copies.len() }] {
             if lines.len() >= MOST_LINES {
                 return;
             }
             let text = match is_folded {
-                true => format!("{} are {}, each {sort}.", span(name, &copies[copies.len() - 1].1), copies.len()),
+                true => format!(
+                    "{} ×{} are each {sort}{}.",
+                    span(name, &copies[copies.len() - 1].1),
+                    copies.len(),
+                    bounds(copies.iter().map(|(.., at)| at))
+                ),
                 false => sentence::of(part, &linker.effective_of(&part.layers), true, linker),
             };
             lines.push(Line { depth, text });
@@ -67,4 +76,19 @@ fn span(first: &str, last: &str) -> String {
         _ if first == last => first.to_owned(),
         ending => format!("{first}…{ending}"),
     }
+}
+
+/// `, between (0, 16) and (96, 48)`.
+fn bounds<'a>(positions: impl Iterator<Item = &'a Option<Value>>) -> String {
+    let points: Vec<Vec<f64>> = positions
+        .flatten()
+        .filter_map(Value::as_map)
+        .map(|axes| axes.iter().filter_map(|(_, axis)| axis.as_number()).collect())
+        .collect();
+    let corner = |pick: fn(f64, f64) -> f64| {
+        let axes = (0..3).filter_map(|axis| points.iter().filter_map(|point| point.get(axis).copied()).reduce(pick));
+        axes.map(|number| Value::from((number * 10.0).round() / 10.0).to_string()).collect::<Vec<_>>().join(", ")
+    };
+    let (least, most) = (corner(f64::min), corner(f64::max));
+    if least == most { String::new() } else { format!(", between ({least}) and ({most})") }
 }

@@ -118,6 +118,7 @@ fn gdscript_3_is_read() {
               -> uses int, uses set_speed
             a.gd#body variable 4-4: onready var body = $Body
               value=$Body
+              -> refers "Body"
             a.gd#_ready() function 5-8: func _ready()
               params=[]
               -> overrides super._ready, calls super._ready, uses body, uses body{ByName}.hit, uses this{ByName}._on_hit, calls body.connect, calls this{ByName}.spawned, calls emit_signal

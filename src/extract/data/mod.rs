@@ -16,7 +16,7 @@ use super::builder::Builder;
 use super::lines::Lines;
 use super::{ldtk, text, tiled, xml};
 use crate::config::TableRule;
-use crate::record::Severity;
+use crate::record::{Severity, path};
 
 pub use tree::{Data, Shape};
 
@@ -104,8 +104,9 @@ pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Bui
             syntax.name()
         }
         Err(invalid) => {
-            // `.cfg` and its kin are used for any syntax at all, so one that is no INI is no fault.
-            if syntax != Syntax::Ini {
+            // `.cfg` is used for any syntax at all, and a file of an unknown extension may only begin like JSON.
+            let is_claimed = Syntax::of(&path::extension(builder.path()).to_ascii_lowercase(), b"").is_some();
+            if syntax != Syntax::Ini && (is_claimed || syntax == Syntax::Xml) {
                 let message = format!(
                     "not valid {}, so it is read as plain text: {}",
                     syntax.name().to_uppercase(),

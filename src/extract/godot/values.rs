@@ -146,9 +146,10 @@ impl<'a> Reader<'a> {
         }
         match value {
             Variant::Scalar(Value::Text(text)) => {
-                if text.starts_with("res://") && !path::extension(text).is_empty() && !text.contains(['\n', '%'])
-                    || text.starts_with("uid://")
-                {
+                let is_path =
+                    text.starts_with("res://") && !path::extension(text).is_empty() && !text.contains(['\n', '%']);
+                // A label may show a path as an example.
+                if (is_path || text.starts_with("uid://")) && !via.ends_with("text") {
                     self.pointers.push((Pointer::File(address(&self.file, text, "")), via.to_owned(), byte));
                 }
                 level::text(text)

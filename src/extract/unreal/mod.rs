@@ -135,7 +135,9 @@ impl<'a> Writer<'a> {
             placed.tags =
                 items(actor.property("Tags")).iter().filter_map(|tag| text(Some(tag))).map(String::from).collect();
             placed.write(ordinal, self.reader.builder);
-            self.inside(index).into_iter().for_each(|part| self.component(part, ordinal));
+            let mut parts = self.inside(index);
+            parts.retain(|part| ["Component", "_C"].iter().any(|ending| self.class_of(*part).ends_with(ending)));
+            parts.into_iter().for_each(|part| self.component(part, ordinal));
             ordinals.insert(index, ordinal);
             names.push(name.to_owned());
         }

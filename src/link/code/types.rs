@@ -127,6 +127,8 @@ impl CodeLinker<'_> {
         parts.retain(|other| {
             other != type_ && other.name == type_.name && is_partial(other) && scope_path(other) == scope_path(type_)
         });
+        // Godot makes every script partial, so namesakes in its other projects are no halves.
+        parts.retain(|other| self.graph.godot_root(&other.path) == self.graph.godot_root(&type_.path));
         parts
     }
 

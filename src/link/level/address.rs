@@ -65,7 +65,11 @@ impl Linker<'_> {
     }
 
     fn with_id(&self, id: &str) -> Vec<Node> {
-        self.graph.answering(&Key::id(id)).into_iter().filter(|node| node.fields.text("id") == Some(id)).collect()
+        self.graph
+            .answering(&Key::id(id))
+            .into_iter()
+            .filter(|node| node.fields.iter().any(|(name, own)| name == "id" && own.as_text() == Some(id)))
+            .collect()
     }
 
     /// The file that a sidecar gives its id to, or else the record itself.
@@ -89,18 +93,11 @@ impl Linker<'_> {
         }
     }
 
-    /// The folder of the nearest `project.godot`.
-    pub(super) fn godot_root<'p>(&self, file: &'p str) -> Option<&'p str> {
-        path::ancestors(file).find(|folder| {
-            path::join(folder, "project.godot").is_some_and(|marker| self.graph.at_path(&marker).is_some())
-        })
-    }
-
     /// As Godot does, by the uid where that is one file's, and else by the path.
     fn resource(&self, from: &Node, written: &str, uid: &str) -> Resolution {
-        let root = self.godot_root(&from.path);
+        let root = self.graph.godot_root(&from.path);
         let mut holders = if uid.is_empty() { Vec::new() } else { self.with_id(uid) };
-        holders.retain(|holder| self.godot_root(&holder.path) == root);
+        holders.retain(|holder| self.graph.godot_root(&holder.path) == root);
         let mut files: Vec<Node> = holders.iter().filter_map(|holder| self.named_by(holder).into_target()).collect();
         files.dedup();
         let inside = written.trim_start_matches("res://");

@@ -67,7 +67,7 @@ impl Linker<'_> {
             let Some(from) = self.graph.node((file.version, mention.from)) else { continue };
             let Some(Fault { severity, code, words }) = self.fault(&from, mention, disk) else { continue };
             let problem = || {
-                let holder = if from.ordinal() == 0 { "it".to_owned() } else { self.label(&from) };
+                let holder = self.label(&from);
                 let via = mention.target.via().map(|via| format!(", by {via},")).unwrap_or_default();
                 let message = format!("{holder}{via} {words}");
                 Problem {
@@ -140,19 +140,18 @@ impl Linker<'_> {
         let is_package = matches!(start, Some(Start::Package(_)));
         // A separate LDtk level names its project only by where it lies.
         let is_guessed = mention.kind == LinkKind::Uses;
-        if disk.has(missing)
-            || is_package && disk.has(&missing.replace(".uasset", ".umap"))
-            || is_guessed
-            || missing.contains("/.godot/")
-            || missing.starts_with(".godot/")
-        {
+        // What the editor makes again by itself is seldom submitted.
+        let is_built = missing.ends_with("_BuiltData.uasset")
+            || missing.split('/').any(|name| [".godot", ".import"].contains(&name));
+        if disk.has(missing) || is_package && disk.has(&missing.replace(".uasset", ".umap")) || is_guessed || is_built {
             return None;
         }
         let has_sidecar =
             ["meta", "import"].iter().any(|ending| self.graph.at_path(&format!("{missing}.{ending}")).is_some());
         let is_outside = missing.starts_with("../") || missing.starts_with('/') || missing.get(1..2) == Some(":");
         let is_needed = from.kind.is_placed() || from.file().format == "ldtk" || mention.kind != LinkKind::Refers;
-        let is_soft = is_package && mention.target.via() == Some("soft reference");
+        // Unreal loads an asset without what it refers to, and says so.
+        let is_soft = is_package && matches!(mention.kind, LinkKind::Refers | LinkKind::Imports);
         let (is_sure, why) = match () {
             () if has_sidecar => (false, "which is not there, though its import settings are"),
             () if missing.starts_with("uid://") => (false, "which no indexed file has"),

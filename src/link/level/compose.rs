@@ -131,8 +131,8 @@ impl Linker<'_> {
     pub fn layers(&self, node: &Node) -> Vec<Node> {
         // Where the extractor could not tell an instance's root, its changes follow as overrides.
         let has_overrides = || {
-            self.graph
-                .node((node.version(), node.ordinal() + 1))
+            let next = Some(node.ordinal() + 1).filter(|next| *next < node.file().record_count());
+            next.and_then(|next| self.graph.node((node.version(), next)))
                 .is_some_and(|next| is_override(&next) && next.kind == Kind::Component)
         };
         let holder = self.instance_around(node);

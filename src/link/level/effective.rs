@@ -93,6 +93,7 @@ impl Linker<'_> {
         let (mut label, trail): (String, Vec<&Part>) = match whole.as_ref().and_then(|whole| whole.trail(node)) {
             Some(trail) => (self.label(&holder), trail[1..].to_vec()),
             None if is_plain => return node.label(),
+            None if whole.is_some() => return node.label_as("(removed)"),
             None => return node.label_as(&self.name_of(&self.layers(node))),
         };
         for part in trail {
@@ -134,22 +135,35 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
             }
             if let Some(before) = before {
                 changed.extend(
-                    (INHERITED[1..7].contains(&name) && before != *slot && before != Value::Null).then_some(name),
+                    (INHERITED[1..7].contains(&name) && before != *slot && (before != Value::Null || name != "active"))
+                        .then_some(name),
                 );
                 overridden.extend(changed.into_iter().map(String::from));
             }
         }
     }
-    // Unity writes an instance's rotation even where it is not turned.
-    if fields
-        .map("rotation")
-        .is_some_and(|parts| parts.iter().all(|(axis, part)| axis == "w" || part.as_number() == Some(0.0)))
-    {
-        fields.take("rotation");
-        overridden.retain(|name| name != "rotation");
+    for (name, usual) in [("position", [0, 0, 0, 0]), ("rotation", [0, 0, 0, 1]), ("scale", [1; 4])] {
+        let Some(given) = fields.map(name).filter(|_| has_source) else { continue };
+        // An override may set some axes alone, in any order, or set them to what they are anyway.
+        let count =
+            ["x", "y", "z", "w"].iter().rposition(|axis| given.get(axis).is_some()).map_or(0, |last| (last + 1).max(2));
+        let axes = ["x", "y", "z", "w"].into_iter().zip(usual.map(Value::Int)).take(if name == "rotation" {
+            4
+        } else {
+            count
+        });
+        let whole: Fields =
+            axes.clone().map(|(axis, usual)| (axis, given.get(axis).cloned().unwrap_or(usual))).collect();
+        if name != "position" && whole == axes.collect() {
+            fields.take(name);
+        } else {
+            *fields.slot(name) = whole.into();
+        }
     }
     let mut seen = rustc_hash::FxHashSet::default();
-    overridden.retain(|name| seen.insert(name.clone()));
+    overridden.retain(|name| {
+        seen.insert(name.clone()) && (fields.get(name).is_some() || !["rotation", "scale"].contains(&name.as_str()))
+    });
     Effective { name: String::new(), fields, overridden }
 }
 

@@ -48,17 +48,17 @@ impl Linker<'_> {
     }
 
     pub(in crate::link) fn tagged(&self, from: &Node, tag: &str) -> Resolution {
-        let root = self.godot_root(&from.path);
+        let root = self.graph.godot_root(&from.path);
         let mut objects = self.graph.answering(&Key::tag(tag));
         objects.retain(|object| {
-            object.fields.list("tags").contains(&Value::from(tag)) && self.godot_root(&object.path) == root
+            object.fields.list("tags").contains(&Value::from(tag)) && self.graph.godot_root(&object.path) == root
         });
         found(objects, Certainty::Inferred, "the object has that tag or group")
     }
 
     /// An autoload or an input action of the Godot project that a file is in.
     pub(in crate::link) fn setting(&self, from: &Node, form: &str, name: &str) -> Option<Node> {
-        let settings = self.graph.at_path(&path::join(self.godot_root(&from.path)?, "project.godot")?)?;
+        let settings = self.graph.at_path(&path::join(self.graph.godot_root(&from.path)?, "project.godot")?)?;
         self.graph
             .answering_in(&Key::name(name), settings.version())
             .into_iter()

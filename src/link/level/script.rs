@@ -151,7 +151,7 @@ impl Linker<'_> {
                     naming
                         .filter_map(|mention| self.graph.node((version, mention.from)))
                         .filter(|user| user.kind == Kind::Field)
-                        .map(|field| field.name.clone()),
+                        .flat_map(|field| former_names(&field).chain([field.name.clone()]).collect::<Vec<_>>()),
                 );
             }
         }

@@ -1,0 +1,6 @@
+//! Levels and assets in one graph with code and tables.
+
+mod godot;
+mod maps;
+mod readers;
+mod unity;
