@@ -24,7 +24,10 @@ mod config;
 mod decode;
 mod error;
 mod extract;
+mod http;
+mod kept;
 mod link;
+mod llm;
 mod lock;
 mod naming;
 mod phrase;
@@ -36,8 +39,11 @@ mod scan;
 #[cfg(test)]
 mod schemas;
 mod search;
+mod secrets;
 mod store;
+mod summary;
 mod sync;
+mod vectors;
 mod view;
 mod words;
 
@@ -45,7 +51,7 @@ pub use answer::{Answer, Hit, Link};
 pub use error::{Error, Result};
 pub use project::{
     AskOptions, CheckReport, Event, FileStatus, IndexOptions, IndexReport, Listener, Options, Project, Request, Status,
-    Strictness, init,
+    Strictness, SummaryReport, VectorReport, init,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use view::{TextOptions, printable};

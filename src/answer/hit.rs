@@ -36,8 +36,15 @@ pub struct Hit {
     pub parent: Option<RecordId>,
     /// One sentence about it.
     pub summary: String,
-    /// `extracted` for a summary that is taken from the record's own comment, signature or text.
+    /// `extracted` for a summary that is taken from the record's own comment, signature or text, else `llm`.
     pub summary_source: &'static str,
+    /// The record has changed since a model wrote its summary.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub summary_outdated: bool,
+    /// What else a model wrote about it, by the fields of its schema.
+    #[serde(serialize_with = "as_map", skip_serializing_if = "Fields::is_empty")]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub summary_fields: Fields,
     /// `vendored` or `generated`, for a file that the studio did not write.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<&'static str>,
@@ -125,8 +132,10 @@ impl Hit {
             end_line: node.end_line,
             at: node.at.clone(),
             parent: node.parent.clone(),
-            summary: node.summary.clone(),
-            summary_source: "extracted",
+            summary: node.best_summary().0.to_owned(),
+            summary_source: node.best_summary().1,
+            summary_outdated: node.model_summary.as_ref().is_some_and(|summary| summary.is_outdated),
+            summary_fields: node.model_summary.as_ref().map(|summary| summary.fields.clone()).unwrap_or_default(),
             origin: origin_name(node.file().origin),
             fields: node.fields.clone(),
             written: node.fields.spellings(),

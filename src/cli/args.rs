@@ -108,16 +108,22 @@ pub struct IndexArgs {
     /// Read every file again, changed or not
     #[arg(long)]
     pub full: bool,
-    /// Change nothing, and say what would be read
+    /// Change nothing, and say what would be read and what summaries would cost
     #[arg(long)]
     pub dry_run: bool,
-    /// Make no vectors (this version makes none)
+    /// Make no vectors, and download nothing
     #[arg(long)]
     pub no_embed: bool,
-    /// Ask no model for summaries (this version asks none)
+    /// Ask no model for summaries
     #[arg(long)]
     pub no_summarize: bool,
-    /// Go ahead without asking (this version never asks)
+    /// Also summarise fields, components and plain rows, which their parent's summary covers otherwise
+    #[arg(long, conflicts_with = "no_summarize")]
+    pub summarize_all: bool,
+    /// Stop asking for summaries after this many tokens
+    #[arg(long, value_name = "N")]
+    pub max_tokens: Option<u64>,
+    /// Lift the default cap on the tokens that summaries may cost
     #[arg(long)]
     pub yes: bool,
 }

@@ -8,7 +8,10 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
-use percept::{AskOptions, IndexOptions, IndexReport, Options, Project, Request, Severity, Strictness, TextOptions};
+use percept::{
+    AskOptions, IndexOptions, IndexReport, Options, Project, Request, Severity, Strictness, SummaryReport, TextOptions,
+    VectorReport,
+};
 use serde_json::json;
 
 use args::{Cli, Command, Global, IndexArgs};
@@ -93,9 +96,15 @@ fn read_stdin() -> Result<String, Failure> {
 fn index(project: &Project, arguments: &IndexArgs, output: &Output) -> Result<ExitCode, Failure> {
     let mut options = IndexOptions::default();
     (options.full, options.dry_run) = (arguments.full, arguments.dry_run);
+    (options.no_embed, options.no_summarize) = (arguments.no_embed, arguments.no_summarize);
+    (options.summarize_all, options.max_tokens, options.yes) =
+        (arguments.summarize_all, arguments.max_tokens, arguments.yes);
     let started = Instant::now();
     let report = project.index(options)?;
-    output.print(&report, || Ok(describe(&report, arguments.dry_run, started)))
+    let stages =
+        [report.vectors.as_ref().map(VectorReport::describe), report.summaries.as_ref().map(SummaryReport::describe)];
+    let stages: String = stages.into_iter().flatten().map(|line| percept::printable(&line) + "\n").collect();
+    output.print(&report, || Ok(describe(&report, arguments.dry_run, started) + &stages))
 }
 
 fn describe(report: &IndexReport, is_dry_run: bool, started: Instant) -> String {

@@ -53,6 +53,16 @@ impl Output {
             }
             Event::Reading { done, total } if done == total => bar.set_message("Finishing"),
             Event::Reading { done, .. } => bar.set_position(done as u64),
+            Event::Notice(message) => bar.suspend(|| remark("note", AnsiColor::Cyan, message)),
+            Event::Progress { stage, done, total } => {
+                if bar.message() != stage {
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                    bar.set_message(stage.to_owned());
+                    bar.enable_steady_tick(Duration::from_millis(100));
+                }
+                bar.set_length(total);
+                bar.set_position(done);
+            }
             _ => {}
         })
     }

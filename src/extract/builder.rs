@@ -137,6 +137,7 @@ fn blank_record(id: RecordId, kind: Kind, name: &str, path: &str) -> Record {
         parent: None,
         parent_ordinal: None,
         summary: String::new(),
+        model_summary: None,
         fields: Fields::default(),
         span: None,
         symbol: None,

@@ -9,7 +9,6 @@ use crate::link::Linker;
 use crate::phrase::nearest;
 use crate::query::{self, Context, Page, RunError, Shape, Source, Statement, Step};
 use crate::record::Kind;
-use crate::search::SearchIndex;
 use crate::view::{TextOptions, Views};
 
 const MOST_STATEMENTS: usize = 50;
@@ -96,12 +95,12 @@ impl Project {
         }
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
-            let snapshot = store.snapshot()?;
+            let snapshot = self.snapshot(store)?;
             let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
             let opened = OnceCell::new();
             let search_index = || match opened.get() {
                 Some(index) => Ok(index),
-                None => SearchIndex::open(&self.index_dir, snapshot.as_ref()).map(|index| opened.get_or_init(|| index)),
+                None => self.search_index(snapshot.as_ref()).map(|index| opened.get_or_init(|| index)),
             };
             let context = Context { linker: &linker, search_index: &search_index };
             let mut parts = Vec::new();
@@ -115,6 +114,9 @@ impl Project {
                     Err(error) => parts.push(Err(error)),
                 }
             }
+            let has_searched =
+                statements.iter().flatten().any(|statement| matches!(statement.source, Source::Search { .. }));
+            notes.extend(opened.get().filter(|_| has_searched).into_iter().flat_map(|index| self.search_notes(index)));
             let is_about_links = |part: &Part| matches!(part.shape, Shape::Users | Shape::Impact);
             if parts.iter().flatten().any(|part| part.total == 0 || is_about_links(part)) {
                 let is_sweeping = |part: &Part| part.shape == Shape::Impact || is_about_links(part) && part.total == 0;

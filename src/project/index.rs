@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Event, Project};
+use super::{Event, Project, SummaryReport, VectorReport};
 use crate::error::{Error, Result};
 use crate::lock::Lock;
 use crate::record::{FileEntry, Problem};
@@ -23,6 +23,16 @@ pub struct IndexOptions {
     pub full: bool,
     /// Change nothing, and report what would be read.
     pub dry_run: bool,
+    /// Make no vectors, and download nothing.
+    pub no_embed: bool,
+    /// Ask no model for summaries.
+    pub no_summarize: bool,
+    /// Also summarise the kinds that their parent's summary covers.
+    pub summarize_all: bool,
+    /// Stop asking for summaries after this many tokens, in place of the default cap.
+    pub max_tokens: Option<u64>,
+    /// Lift the default cap on tokens.
+    pub yes: bool,
 }
 
 /// The twin after indexing.
@@ -39,6 +49,12 @@ pub struct IndexReport {
     pub records: u64,
     /// The problems of all its files.
     pub problems: Vec<Problem>,
+    /// Where a model is set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summaries: Option<SummaryReport>,
+    /// Unless vectors are off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vectors: Option<VectorReport>,
 }
 
 impl Project {
@@ -51,9 +67,19 @@ impl Project {
             } else {
                 self.update(store, reach)?
             };
-            let snapshot = store.snapshot()?;
-            if !options.dry_run {
-                SearchIndex::open(&self.index_dir, snapshot.as_ref())?;
+            let make_searchable = || {
+                let snapshot = self.snapshot(store)?;
+                if !options.dry_run {
+                    self.search_index(snapshot.as_ref())?;
+                }
+                self.embed(snapshot.as_ref(), options)
+            };
+            let mut vectors = make_searchable()?;
+            let before = self.snapshot(store)?.summary_revision()?;
+            let summaries = self.summarize(store, options)?;
+            let snapshot = self.snapshot(store)?;
+            if snapshot.summary_revision()? != before {
+                vectors = make_searchable()?;
             }
             let files = snapshot.files()?;
             Ok(IndexReport {
@@ -62,6 +88,8 @@ impl Project {
                 read,
                 records: files.iter().map(FileEntry::record_count).map(u64::from).sum(),
                 problems: files.into_iter().flat_map(|file| file.problems).collect(),
+                summaries,
+                vectors,
             })
         })
     }

@@ -76,7 +76,13 @@ pub fn user_config_file() -> Option<PathBuf> {
     env::var_os("PERCEPT_CONFIG").filter(|file| !file.is_empty()).map(PathBuf::from).or_else(default)
 }
 
-fn cache_dir() -> Option<PathBuf> {
+/// Where kept data lies by default, out of reach of `git clean`.
+pub fn data_dir() -> Option<PathBuf> {
+    let default = || Some(etcetera::choose_base_strategy().ok()?.data_dir().join("percept"));
+    env::var_os("PERCEPT_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from).or_else(default)
+}
+
+pub fn cache_dir() -> Option<PathBuf> {
     let default = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("percept"));
     env::var_os("PERCEPT_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from).or_else(default)
 }

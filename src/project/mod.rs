@@ -2,10 +2,12 @@
 
 mod ask;
 mod check;
+mod embed;
 mod index;
 mod init;
 mod locate;
 mod status;
+mod summarize;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -24,9 +26,11 @@ use crate::view::Views;
 
 pub use ask::{AskOptions, Request};
 pub use check::{CheckReport, Strictness};
+pub use embed::VectorReport;
 pub use index::{IndexOptions, IndexReport};
 pub use init::init;
 pub use status::{FileStatus, Status};
+pub use summarize::SummaryReport;
 
 /// A game project, or any folder, and its twin.
 pub struct Project {
@@ -34,6 +38,9 @@ pub struct Project {
     /// Where paths that the user types begin, if that is not the root.
     working_dir: Option<PathBuf>,
     index_dir: PathBuf,
+    /// Whether the user chose the index folder, which then holds kept data too.
+    is_index_dir_given: bool,
+    user_config: UserConfig,
     mounts: Vec<Mount>,
     scanner: Scanner,
     extractors: Extractors,
@@ -64,6 +71,11 @@ pub enum Event<'a> {
     /// `done` of `total` files that may have changed have been looked at.
     #[allow(missing_docs)]
     Reading { done: usize, total: usize },
+    /// A later stage, such as `Summarising`, has done `done` of `total`.
+    #[allow(missing_docs)]
+    Progress { stage: &'a str, done: u64, total: u64 },
+    /// Something that is about to happen, such as a download.
+    Notice(&'a str),
 }
 
 /// Receives [`Event`]s, from any thread. The default one drops them.
@@ -87,7 +99,19 @@ impl Project {
         let index_dir = locate::index_dir(&root, options.index_dir.as_deref())?;
         let scanner = Scanner::new(&root, mounts.clone(), &config.scan, &index_dir)
             .map_err(|cause| Error::new("bad-config", format!("percept.toml: {cause}")))?;
-        Ok(Project { root, working_dir, index_dir, mounts, scanner, extractors, views, listener })
+        let is_index_dir_given = options.index_dir.is_some();
+        Ok(Project {
+            root,
+            working_dir,
+            index_dir,
+            is_index_dir_given,
+            user_config,
+            mounts,
+            scanner,
+            extractors,
+            views,
+            listener,
+        })
     }
 
     /// The project's folder, as an absolute path.

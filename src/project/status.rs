@@ -6,7 +6,7 @@ use std::io;
 use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
-use super::{AskOptions, Project};
+use super::{AskOptions, Project, SummaryReport, VectorReport};
 use crate::answer::origin_name;
 use crate::error::{Error, Result};
 use crate::link::{Linker, Node};
@@ -38,6 +38,10 @@ pub struct Status {
     unread: Vec<UnreadFile>,
     /// The problems of the files that were read.
     pub problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summaries: Option<SummaryReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vectors: Option<VectorReport>,
     notes: Vec<String>,
 }
 
@@ -79,7 +83,7 @@ impl Project {
         self.with_store(!options.no_sync, |store| {
             let notes = if options.no_sync { Vec::new() } else { self.catch_up(store, true)? };
             let difference = self.syncer(store).difference(&self.syncer(store).plan(Reach::CatchUp)?);
-            let snapshot = store.snapshot()?;
+            let snapshot = self.snapshot(store)?;
             let entries = snapshot.files()?;
             let files: Vec<&FileEntry> = entries.iter().filter(|entry| !entry.is_folder()).collect();
             let mut formats: BTreeMap<&str, usize> = BTreeMap::new();
@@ -110,6 +114,8 @@ impl Project {
                     .filter(|file| file.unread.is_none())
                     .flat_map(|file| file.problems.clone())
                     .collect(),
+                summaries: self.summary_status(snapshot.as_ref())?,
+                vectors: self.vector_status(snapshot.as_ref())?,
                 notes,
             })
         })
@@ -154,7 +160,10 @@ impl Project {
 
     /// A status as text.
     pub fn render_status(&self, status: &Status, options: TextOptions) -> Result<String> {
-        self.views.report("status", status, options)
+        let mut context = serde_json::to_value(status).expect("a status is plain data");
+        context["summaries"] = status.summaries.as_ref().map(SummaryReport::describe).into();
+        context["vectors"] = status.vectors.as_ref().map(VectorReport::describe).into();
+        self.views.report("status", &context, options)
     }
 
     /// A file's status as text.

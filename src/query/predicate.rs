@@ -15,6 +15,7 @@ pub fn value_of<'a>(record: &'a Node, field: &FieldName, linker: &Linker<'_>) ->
     let own_field = || {
         field_value(&record.fields, &field.name)
             .or_else(|| field_value(&record.fields, &column_for(record, &field.name, linker)?.name))
+            .or_else(|| field_value(&record.model_summary.as_ref()?.fields, &field.name))
     };
     let key = match field.name.as_str() {
         _ if field.is_forced => return own_field(),
@@ -28,8 +29,8 @@ pub fn value_of<'a>(record: &'a Node, field: &FieldName, linker: &Linker<'_>) ->
         "end_line" => record.end_line.map(|line| i64::from(line).into()),
         "at" => record.at.as_deref().map(Value::from),
         "parent" => record.parent.as_ref().map(|parent| parent.as_str().into()),
-        "summary" => Some(record.summary.as_str().into()),
-        "summary_source" => Some("extracted".into()),
+        "summary" => Some(record.best_summary().0.into()),
+        "summary_source" => Some(record.best_summary().1.into()),
         _ => return own_field(),
     };
     key.map(Cow::Owned)

@@ -59,6 +59,9 @@ pub(crate) struct Record {
     pub parent_ordinal: Option<Ordinal>,
     /// One sentence, taken from the record's own comment, signature or text.
     pub summary: String,
+    /// What a model wrote about it. It is kept apart from the record, and laid over it when that is read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_summary: Option<Box<ModelSummary>>,
     /// What the format says about the object, in its order.
     #[serde(default, skip_serializing_if = "Fields::is_empty")]
     pub fields: Fields,
@@ -70,7 +73,22 @@ pub(crate) struct Record {
     pub symbol: Option<Box<Symbol>>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct ModelSummary {
+    /// One sentence.
+    pub text: String,
+    /// The other fields of its schema, such as `keywords` and `importance`.
+    pub fields: Fields,
+    /// The record has changed since.
+    pub is_outdated: bool,
+}
+
 impl Record {
+    /// A model's summary, else the extracted one, and which of the two it is.
+    pub fn best_summary(&self) -> (&str, &'static str) {
+        self.model_summary.as_ref().map_or((&self.summary, "extracted"), |summary| (&summary.text, "llm"))
+    }
+
     /// The word that the format has for the record, such as `class` or `signal`, else its kind.
     pub fn form(&self) -> &str {
         self.fields.text("form").unwrap_or(self.kind.as_str())

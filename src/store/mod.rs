@@ -91,6 +91,16 @@ pub trait Snapshot: Send + Sync {
     /// The files with a mention of a key, and perhaps a few without.
     fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>>;
 
+    /// Changes whenever the [`Record::model_summary`](crate::record::Record) of any record may have.
+    fn summary_revision(&self) -> Result<i64> {
+        Ok(0)
+    }
+
+    /// For each file with a model's summaries, a number that changes when they do.
+    fn summary_stamps(&self) -> Result<Vec<(FileVersion, i64)>> {
+        Ok(Vec::new())
+    }
+
     /// How many files mention one key, and how many have a record that answers to another.
     fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)>;
 }

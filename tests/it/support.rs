@@ -50,7 +50,9 @@ impl TestProject {
     }
 
     pub fn index(&self) -> IndexReport {
-        self.open().index(IndexOptions::default()).unwrap()
+        let mut options = IndexOptions::default();
+        (options.no_embed, options.no_summarize) = (true, true);
+        self.open().index(options).unwrap()
     }
 
     /// With no limit on the number of results.
@@ -94,6 +96,7 @@ impl TestProject {
             command.env_remove(name);
         }
         command.env("PERCEPT_CONFIG", self.beside("config.toml")).env("PERCEPT_CACHE_DIR", self.beside("cache"));
+        command.env("PERCEPT_DATA_DIR", self.beside("data")).env("PERCEPT_EMBED", "off");
         command
     }
 

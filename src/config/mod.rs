@@ -3,6 +3,9 @@
 //! A project's `percept.toml` comes with a clone and is not trusted, so its type has no place for anything that
 //! reaches outside the project. Such settings exist only in the user's own file.
 
+mod embeddings;
+mod llm;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,6 +15,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::decode;
+
+pub use embeddings::*;
+pub use llm::*;
 
 pub const PROJECT_FILE: &str = "percept.toml";
 
@@ -103,6 +109,8 @@ pub struct ScanConfig {
 pub struct UserConfig {
     /// Settings for single projects, by the path of their root.
     pub project: BTreeMap<PathBuf, UserProjectConfig>,
+    pub llm: LlmConfig,
+    pub embeddings: EmbeddingsConfig,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -1,0 +1,1 @@
+//! Summaries, against a scripted model.
