@@ -1,0 +1,83 @@
+//! Gets an object that fits a schema out of a model, whatever its server guarantees.
+
+use serde_json::{Map, Value as Json};
+
+use super::conform::conform;
+use super::{Chat, Client, LlmError, Message};
+use crate::phrase::{one_line, some_of};
+
+/// The properties that came out right. They were paid for, so a failure of the others does not take them along.
+pub struct Filled {
+    pub properties: Map<String, Json>,
+    /// Why some are missing.
+    pub failure: Option<LlmError>,
+}
+
+impl Client {
+    /// Has every property of the chat's schema filled in. Wrong ones are asked for once more, with what was wrong.
+    pub fn json(&self, mut chat: Chat) -> Filled {
+        let mut properties = Map::new();
+        let failure = self.fill(&mut chat, &mut properties).err();
+        Filled { properties, failure }
+    }
+
+    fn fill(&self, chat: &mut Chat, filled: &mut Map<String, Json>) -> Result<(), LlmError> {
+        let reply = self.chat(chat)?;
+        let Err(problem) = take_valid(&reply.text, chat, filled) else { return Ok(()) };
+        let wanted = chat.schema.as_ref().map(|schema| schema["required"].to_string()).unwrap_or_default();
+        let correction = format!("That is not valid: {problem}. Reply with one JSON object with only {wanted}.");
+        chat.messages.extend([Message::Assistant(one_line(&reply.text, 2000)), Message::User(correction)]);
+        if reply.is_cut_off {
+            chat.reply_tokens *= 2;
+        }
+        take_valid(&self.chat(chat)?.text, chat, filled).map_err(LlmError::BadReply)
+    }
+}
+
+/// Moves what is right to `filled`, and narrows the chat's schema to the rest.
+fn take_valid(text: &str, chat: &mut Chat, filled: &mut Map<String, Json>) -> Result<(), String> {
+    let mut object = find_object(text).ok_or("it holds no complete JSON object")?;
+    let Some((schema, wanted)) = chat.schema.as_mut().and_then(|schema| {
+        let wanted = schema.get_mut("properties")?.as_object_mut().map(std::mem::take)?;
+        Some((schema, wanted))
+    }) else {
+        *filled = object;
+        return Ok(());
+    };
+    let (mut problems, mut left) = (Vec::new(), Map::new());
+    for (name, property) in wanted {
+        match conform(object.remove(&name), &property, &name) {
+            Ok(value) => drop(filled.insert(name, value)),
+            Err(problem) => {
+                problems.push(problem);
+                left.insert(name, property);
+            }
+        }
+    }
+    schema["required"] = left.keys().cloned().collect();
+    schema["properties"] = left.into();
+    if problems.is_empty() { Ok(()) } else { Err(some_of(&problems, 10)) }
+}
+
+/// Reasoning may come first, with drafts in it and no opening tag. But the closing tag may as well be in a string.
+fn find_object(text: &str) -> Option<Map<String, Json>> {
+    // This passes over a code fence, or a sentence on either side.
+    let first_in = |text: &str| serde_json::Deserializer::from_str(&text[text.find('{')?..]).into_iter().next()?.ok();
+    let after_reasoning = || text.match_indices("</think>").find_map(|(at, _)| first_in(&text[at..]));
+    serde_json::from_str(text).ok().or_else(after_reasoning).or_else(|| first_in(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_answer_is_found_behind_reasoning_and_inside_fences() {
+        let find = |text: &str| find_object(text).map(|object| object["a"].to_string());
+        assert_eq!(find(r#"try {"a":1}</think>{"a":2}"#).unwrap(), "2");
+        assert_eq!(find(r#"{"a":"</think>{}"}"#).unwrap(), r#""</think>{}""#);
+        assert_eq!(find(r#"hm</think>{"a":"</think>"}"#).unwrap(), r#""</think>""#);
+        assert_eq!(find("Sure:\n```json\n{\"a\": 3}\n```\nMore?").unwrap(), "3");
+        assert_eq!(find(r#"{"a": {"a": 1}, "b"#), None);
+    }
+}
