@@ -1,1 +1,61 @@
-//! To be written.
+//! Data that cannot be built again, as BSON documents in named collections.
+//!
+//! It lies apart from the index, and nothing here ever discards it. A back end needs no transactions: only a single
+//! document has to change in one step. What the documents mean is their owners' business.
+
+mod sqlite;
+
+use bson::RawDocumentBuf;
+
+pub use sqlite::SqliteKept;
+
+/// Of the collections and their documents. Every later version of Percept reads this one.
+pub const FORMAT: i64 = 1;
+
+pub type Result<T> = std::result::Result<T, KeptError>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum KeptError {
+    #[error("the kept data has format {found}, and this version of Percept knows formats up to {FORMAT}")]
+    TooNew { found: i64 },
+    #[error("the kept data is damaged: {0}")]
+    Damaged(String),
+    #[error("the kept data cannot be used: {0}")]
+    Unavailable(String),
+}
+
+/// A document has its id as the text `_id`. A collection that nothing was written to is empty.
+pub trait Kept: Send + Sync {
+    /// One answer for each id, in their order.
+    fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>>;
+
+    /// The documents whose id begins so, in order of id.
+    fn list(&self, collection: &str, id_prefix: &str) -> Result<Vec<RawDocumentBuf>>;
+
+    /// Makes the changes in their order. After an error, the first few may have been made.
+    fn write(&self, changes: &[Change]) -> Result<()>;
+}
+
+pub enum Change {
+    /// Adds a document, in place of any with its id.
+    Put {
+        collection: &'static str,
+        document: RawDocumentBuf,
+    },
+    Remove {
+        collection: &'static str,
+        id: String,
+    },
+    /// Adds to numbers in a document, which start at 0. No sum is lost when several processes add at once.
+    Add {
+        collection: &'static str,
+        id: String,
+        amounts: Vec<(&'static str, i64)>,
+    },
+}
+
+impl From<bson::error::Error> for KeptError {
+    fn from(error: bson::error::Error) -> KeptError {
+        KeptError::Damaged(error.to_string())
+    }
+}
