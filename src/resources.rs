@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
 
@@ -10,6 +10,7 @@ use crate::config::ConfigError;
 use crate::decode;
 
 static EXTRACTORS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/extractors");
+static SUMMARY_SCHEMAS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/schemas/summaries");
 static VIEWS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/views");
 
 /// The files of one data folder, by their path in it.
@@ -23,6 +24,10 @@ pub fn views(root: Option<&Path>) -> Result<Files, ConfigError> {
     load(&VIEWS, root, "views", ".jinja")
 }
 
+pub fn summary_schemas(root: Option<&Path>) -> Result<Files, ConfigError> {
+    load(&SUMMARY_SCHEMAS, root, "schemas/summaries", ".toml")
+}
+
 fn load(
     built_in: &'static Dir<'static>,
     root: Option<&Path>,
@@ -34,7 +39,7 @@ fn load(
     let Some(own) = root.map(|root| root.join("percept")) else { return Ok(files) };
     // A link could lead out of the project, and a template would then print what it points at.
     let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
-    if is_folder(&own) && is_folder(&own.join(folder)) {
+    if Path::new(folder).ancestors().all(|below| is_folder(&own.join(below).components().collect::<PathBuf>())) {
         add_own(&own.join(folder), "", ending, &mut files)?;
     }
     Ok(files)

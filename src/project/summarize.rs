@@ -1,34 +1,211 @@
 //! Has a model summarise the twin, and lays what it wrote over the records.
 
-use serde::Serialize;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
-use super::{IndexOptions, Project};
-use crate::error::Result;
-use crate::store::{Snapshot, Store};
+use super::{Event, IndexOptions, Project, locate};
+use crate::error::{Error, Result};
+use crate::kept::{KeptError, SqliteKept};
+use crate::llm::{Client, Endpoint, Remark};
+use crate::lock::Lock;
+use crate::resources;
+use crate::store::{Snapshot, SqliteStore, Store};
+use crate::summary::{Estimator, Mode, ModelAuthor, Overlay, Recipe, Run, Settings, Shelf, SummaryError};
+use crate::sync::{Reach, Syncer};
 
-/// How far summaries have come.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct SummaryReport {}
-
-impl SummaryReport {
-    /// In a sentence or two.
-    pub fn describe(&self) -> String {
-        String::new()
-    }
-}
+pub use crate::summary::SummaryReport;
 
 impl Project {
     /// The newest revision, with its summaries.
     pub(super) fn snapshot(&self, store: &dyn Store) -> Result<Box<dyn Snapshot>> {
+        let snapshot = store.snapshot()?;
+        Ok(match self.open_shelf()? {
+            Some((shelf, revision)) => Box::new(Overlay::new(snapshot, shelf, revision)),
+            None => snapshot,
+        })
+    }
+
+    pub(super) fn summarize(&self, store: &dyn Store, options: IndexOptions) -> Result<Option<SummaryReport>> {
+        let endpoint = if options.no_summarize { None } else { self.endpoint()? };
+        match endpoint {
+            Some(endpoint) if options.dry_run => self.estimate(store, &endpoint, options).map(Some),
+            Some(endpoint) => self.ask_model(store, endpoint, options).map(Some),
+            None if options.dry_run => Ok(None),
+            None => self.attach_again(store).map(|()| None),
+        }
+    }
+
+    pub(super) fn summary_status(&self, snapshot: &dyn Snapshot) -> Result<Option<SummaryReport>> {
+        // A mistake in the settings is for `index` to report.
+        let chosen = self.endpoint().ok().flatten().map(|endpoint| self.settings(&endpoint));
+        let shelf = match self.open_shelf()? {
+            None if chosen.is_none() => return Ok(None),
+            None => Shelf::new(SqliteKept::in_memory()?),
+            Some((shelf, _)) => shelf,
+        };
+        let Some(settings) = chosen.or(shelf.settings()?) else { return Ok(None) };
+        let (recipe, files) = (self.recipe(settings)?, snapshot.files()?);
+        let run = Run::survey(snapshot, &files, &shelf, &recipe, Mode { wants_covered: false, attaches: false })?;
+        Ok(Some(SummaryReport::new(&recipe, run.coverage(), shelf.usage()?)))
+    }
+
+    fn ask_model(&self, store: &dyn Store, endpoint: Endpoint, options: IndexOptions) -> Result<SummaryReport> {
+        let (config, recipe) = (&self.user_config.llm, self.recipe(self.settings(&endpoint))?);
+        // The second of two processes would pay for the same summaries, so it waits and then finds them.
+        let _lock = match self.lock_shelf(false)? {
+            None => {
+                self.listener.warn("waiting for another process to finish summarising");
+                self.lock_shelf(true)?
+            }
+            lock => lock,
+        };
+        let file = self.kept_file()?;
+        let shelf = Shelf::new(SqliteKept::create(&file).map_err(|error| in_file(&file, error))?);
+        let snapshot = store.snapshot()?;
+        let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: true });
+        let mut run = Run::survey(snapshot.as_ref(), &files, &shelf, &recipe, mode)?;
+        let listener = self.listener.clone();
+        let client = Client::new(endpoint, config, move |remark| match remark {
+            Remark::Warning(message) => listener.warn(message),
+            Remark::Notice(message) => (listener.0)(Event::Notice(message)),
+        });
+        let client = client.map_err(|error| Error::new("llm", error.to_string()))?;
+        let author = ModelAuthor::new(&client, &recipe, &shelf, config.concurrency.get(), self.token_cap(options));
+        run.fill(&author, &|done, total| (self.listener.0)(Event::Progress { stage: "Summarising", done, total }))?;
+        let report = SummaryReport::new(&recipe, run.coverage(), shelf.usage()?).after(author.finish());
+        report.trouble().into_iter().for_each(|trouble| self.listener.warn(&trouble));
+        Ok(report)
+    }
+
+    /// With no model to ask, a renamed file or an older branch still gets the summaries that were paid for.
+    fn attach_again(&self, store: &dyn Store) -> Result<()> {
+        let Some((shelf, _)) = self.open_shelf()? else { return Ok(()) };
+        let (Some(settings), Some(_lock)) = (shelf.settings()?, self.lock_shelf(false)?) else { return Ok(()) };
+        let (recipe, snapshot) = (self.recipe(settings)?, store.snapshot()?);
+        let mode = Mode { wants_covered: false, attaches: true };
+        Run::survey(snapshot.as_ref(), &snapshot.files()?, &shelf, &recipe, mode)?;
+        Ok(())
+    }
+
+    fn estimate(&self, store: &dyn Store, endpoint: &Endpoint, options: IndexOptions) -> Result<SummaryReport> {
+        let recipe = self.recipe(self.settings(endpoint))?;
+        let shelf =
+            self.open_shelf()?.map_or_else(|| SqliteKept::in_memory().map(Shelf::new), |(shelf, _)| Ok(shelf))?;
+        let scratch = Scratch(self.index_dir.join(format!("dry-run-{}", std::process::id())));
+        let snapshot = self.snapshot_of_disk(store, &scratch)?;
+        let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: false });
+        let mut run = Run::survey(snapshot.as_ref(), &files, &shelf, &recipe, mode)?;
+        let (report, estimator) =
+            (SummaryReport::new(&recipe, run.coverage(), shelf.usage()?), Estimator::new(&recipe));
+        run.fill(&estimator, &|_, _| {})?;
+        Ok(report.estimating(estimator.usage(), self.token_cap(options)))
+    }
+
+    /// A dry run may not update the index, so where that is behind, it builds one to throw away.
+    fn snapshot_of_disk(&self, store: &dyn Store, Scratch(folder): &Scratch) -> Result<Box<dyn Snapshot>> {
+        let difference = self.syncer(store).difference(&self.syncer(store).plan(Reach::Update)?);
+        if difference.changed + difference.removed == 0 {
+            return Ok(store.snapshot()?);
+        }
+        fs::create_dir_all(folder).map_err(|cause| Error::io(folder, &cause))?;
+        let store = SqliteStore::open(&folder.join("records.sqlite"))?;
+        let syncer = Syncer { index_dir: folder, ..self.syncer(&store) };
+        syncer.apply(syncer.plan(Reach::Full)?, &|done, total| (self.listener.0)(Event::Reading { done, total }))?;
         Ok(store.snapshot()?)
     }
 
-    pub(super) fn summarize(&self, _store: &dyn Store, _options: IndexOptions) -> Result<Option<SummaryReport>> {
-        Ok(None)
+    fn endpoint(&self) -> Result<Option<Endpoint>> {
+        Endpoint::choose(&self.user_config.llm).map_err(|cause| {
+            Error::new("bad-config", cause).hint("see PERCEPT_LLM_URL, _MODEL, _KEY and _API, or [llm] in your config")
+        })
     }
 
-    pub(super) fn summary_status(&self, _snapshot: &dyn Snapshot) -> Result<Option<SummaryReport>> {
-        Ok(None)
+    fn settings(&self, endpoint: &Endpoint) -> Settings {
+        let input_tokens = self.user_config.llm.input_tokens.get().try_into().unwrap_or(u32::MAX);
+        Settings { model: endpoint.model.clone(), input_tokens }
+    }
+
+    fn token_cap(&self, options: IndexOptions) -> Option<u64> {
+        options.max_tokens.or((!options.yes).then_some(self.user_config.llm.max_tokens))
+    }
+
+    fn recipe(&self, settings: Settings) -> Result<Recipe> {
+        let root = Some(self.root.as_path());
+        Ok(Recipe::new(settings, &resources::summary_schemas(root)?, &resources::views(root)?)?)
+    }
+
+    fn kept_file(&self) -> Result<PathBuf> {
+        let by_project = || {
+            let name = self.root.file_name().unwrap_or_default().to_string_lossy();
+            let hash = blake3::hash(self.root.as_os_str().as_encoded_bytes()).to_hex();
+            Some(locate::data_dir()?.join("projects").join(format!("{name}-{}", &hash[..12])))
+        };
+        let folder = if self.is_index_dir_given { Some(self.index_dir.clone()) } else { by_project() };
+        let homeless = || Error::new("no-folder", "there is no home folder to keep summaries in");
+        Ok(folder.ok_or_else(|| homeless().hint("set PERCEPT_DATA_DIR, or give --index-dir"))?.join("kept.sqlite"))
+    }
+
+    /// For reading, with its revision. The structure can be queried without it, so damage costs only a warning.
+    fn open_shelf(&self) -> Result<Option<(Shelf, i64)>> {
+        static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+        let Ok(file) = self.kept_file() else { return Ok(None) };
+        let with_revision = |shelf: Shelf| shelf.revision().map(|revision| (shelf, revision));
+        match SqliteKept::open(&file).and_then(|kept| kept.map(Shelf::new).map(with_revision).transpose()) {
+            Ok(found) => Ok(found),
+            Err(error @ KeptError::TooNew { .. }) => Err(in_file(&file, error)),
+            Err(error) => {
+                if WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(file.clone()) {
+                    self.listener.warn(&format!("{}: {error}; going on without summaries", file.display()));
+                }
+                Ok(None)
+            }
+        }
+    }
+
+    fn lock_shelf(&self, waits: bool) -> Result<Option<Lock>> {
+        let file = self.kept_file()?.with_file_name("summaries.lock");
+        let take = |()| if waits { Lock::wait(&file).map(Some) } else { Lock::try_for(&file, Duration::ZERO) };
+        file.parent().map_or(Ok(()), fs::create_dir_all).and_then(take).map_err(|cause| Error::io(&file, &cause))
+    }
+}
+
+fn in_file(file: &Path, error: KeptError) -> Error {
+    let error = Error::from(error);
+    Error { message: format!("{}: {}", file.display(), error.message), ..error }
+}
+
+impl From<SummaryError> for Error {
+    fn from(error: SummaryError) -> Error {
+        match error {
+            SummaryError::Store(error) => error.into(),
+            SummaryError::Kept(error) => error.into(),
+            SummaryError::Recipe { .. } => Error::new("bad-config", error.to_string()),
+        }
+    }
+}
+
+impl From<KeptError> for Error {
+    fn from(error: KeptError) -> Error {
+        let (code, hint) = match error {
+            KeptError::TooNew { .. } => {
+                ("newer-kept-data", "upgrade Percept, or give this version its own --index-dir")
+            }
+            KeptError::Damaged(_) => ("damaged-kept-data", "restore it from a backup, or move it away to start anew"),
+            KeptError::Unavailable(_) => ("kept-data", "check that its folder can be written, and has space"),
+        };
+        Error::new(code, error.to_string()).hint(hint)
+    }
+}
+
+/// A folder that is removed when this is dropped.
+struct Scratch(PathBuf);
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // It may never have been made.
+        let _ = fs::remove_dir_all(&self.0);
     }
 }
