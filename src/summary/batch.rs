@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Result;
 use super::input::Input;
+use super::node::State;
 use super::recipe::Recipe;
 use super::schema::Shape;
-use super::tree::{State, Tree};
+use super::tree::Tree;
 use crate::llm::estimate_tokens;
 use crate::store::Snapshot;
 

@@ -121,7 +121,10 @@ fn to_value(json: Json) -> Value {
         Json::Bool(flag) => flag.into(),
         Json::Number(number) => number.as_i64().map_or(Value::Float(number.as_f64().unwrap_or_default()), Value::Int),
         Json::String(text) => text.into(),
-        Json::Array(items) => Value::List(items.into_iter().filter(|item| item != "").map(to_value).collect()),
+        Json::Array(items) => {
+            let empty = [Value::from(""), Fields::default().into()];
+            Value::List(items.into_iter().map(to_value).filter(|item| !empty.contains(item)).collect())
+        }
         Json::Object(object) => to_fields(object).into(),
     }
 }

@@ -1,5 +1,6 @@
 //! What the model is shown of one object, cut to a budget.
 
+use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::short_digest;
@@ -51,6 +52,7 @@ impl Input {
 
     /// Leaves the parts up to half of the budget, and whatever the object's own text does not need.
     pub fn fit(mut self, budget_tokens: usize) -> Input {
+        self.merge_copies();
         let wanted: usize = self.parts.iter().take(budget_tokens).map(Part::tokens).sum();
         let own_budget = budget_tokens - wanted.min(budget_tokens / 2);
         self.values = shorten(self.values, own_budget);
@@ -72,6 +74,17 @@ impl Input {
         let mut is_shown = is_shown.into_iter();
         self.parts.retain(|_| is_shown.next() == Some(true));
         self
+    }
+
+    /// A level's five hundred rocks take one line.
+    fn merge_copies(&mut self) {
+        let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+        self.parts.iter().for_each(|part| *counts.entry(part.identity()).or_default() += 1);
+        self.parts.retain_mut(|part| {
+            let count = counts.remove(&part.identity());
+            part.about.extend(count.filter(|count| *count > 1).map(|count| format!(" (×{count})")));
+            count.is_some()
+        });
     }
 
     /// As one line of JSON, which no text inside can break out of.

@@ -7,14 +7,18 @@ mod author;
 mod batch;
 mod field;
 mod input;
+mod node;
 mod outline;
 mod overlay;
 mod recipe;
 mod report;
 mod run;
 mod schema;
+mod select;
 mod settle;
 mod shelf;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use crate::kept::KeptError;

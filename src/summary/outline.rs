@@ -37,7 +37,7 @@ impl Outline {
         let mut places = Vec::with_capacity(count as usize);
         for page in (0..count.div_ceil(PAGE_RECORDS)).step_by(PAGES_AT_ONCE as usize) {
             for record in snapshot.records(file.version, page..page + PAGES_AT_ONCE)?.decode_all()? {
-                let has_text = !record.kind.is_placed() && !(is_data && places.is_empty());
+                let has_text = !(record.kind.is_placed() || is_data && places.is_empty());
                 let span = record.span.as_ref().map(|span| span.start as usize..span.end as usize);
                 let span = span.filter(|span| has_text && source.get(span.clone()).is_some());
                 let content = match &span {

@@ -10,12 +10,14 @@ use rustc_hash::FxHashMap;
 
 use super::author::Author;
 use super::input::Name;
+use super::node::State;
 use super::recipe::Recipe;
 use super::settle::{Mode, Settler};
 use super::shelf::{FileState, Shelf, Update};
-use super::tree::{State, Tree};
+use super::tree::Tree;
 use super::{Result, batch};
 use crate::record::{FileEntry, path};
+use crate::secrets::is_secret_path;
 use crate::store::Snapshot;
 
 /// Files are finished in groups of about so many records: enough to fill the requests, and few enough that a run which
@@ -110,17 +112,16 @@ impl<'a> Run<'a> {
             on_done(0);
         }
         // Even after a stop, since a folder's summary may be there already.
-        self.folders.clone().into_values().try_for_each(|folders| self.finish(&folders, author, &on_done))
+        self.folders.clone().into_values().try_for_each(|folders| self.finish(&folders, author, &on_done))?;
+        if !author.has_stopped() {
+            on_progress(total, total);
+        }
+        Ok(())
     }
 
     /// The studio's own files come first, and among them those with the most referenced objects.
     fn unfinished_groups(&self) -> Result<Vec<Vec<&'a FileEntry>>> {
-        let weigh = |file: &&'a FileEntry| {
-            let tree = self.read(file)?;
-            let wanted = (0..tree.nodes.len()).filter(|index| !tree.nodes[*index].shape.is_covered).take(200);
-            let references = wanted.map(|index| tree.references(index, self.snapshot)).collect::<Result<Vec<_>>>()?;
-            Ok((references.into_iter().fold(0.0, f32::max), *file))
-        };
+        let weigh = |file: &&'a FileEntry| Ok((self.read(file)?.weight(self.snapshot)?, *file));
         let is_unfinished = |file: &&&FileEntry| self.states[&file.path].summarised < self.states[&file.path].objects;
         let mut files = self.files.par_iter().filter(is_unfinished).map(weigh).collect::<Result<Vec<_>>>()?;
         files.sort_by(|one, other| one.1.origin.cmp(&other.1.origin).then(other.0.total_cmp(&one.0)));
@@ -142,10 +143,14 @@ impl<'a> Run<'a> {
     fn finish(&mut self, files: &[&'a FileEntry], author: &dyn Author, on_done: &(dyn Fn(usize) + Sync)) -> Result<()> {
         let mut trees = files.iter().map(|file| self.read(file)).collect::<Result<Vec<_>>>()?;
         loop {
-            trees.iter_mut().try_for_each(|tree| self.settler.advance(tree))?;
+            for tree in &mut trees {
+                self.settler.advance(tree)?;
+                let state = self.settler.settle(tree, self.states.get(&tree.file.path))?;
+                self.states.insert(state.path.clone(), state);
+            }
             let batches = batch::plan(&trees, |shape| self.settler.wants(shape), self.settler.recipe, self.snapshot)?;
             if batches.is_empty() || author.has_stopped() {
-                break;
+                return Ok(());
             }
             let answers = author.write(&batches, on_done)?;
             for node in trees.iter_mut().flat_map(|tree| &mut tree.nodes) {
@@ -156,11 +161,6 @@ impl<'a> Run<'a> {
                 }
             }
         }
-        for tree in &trees {
-            let state = self.settler.settle(tree, self.states.get(&tree.file.path))?;
-            self.states.insert(state.path.clone(), state);
-        }
-        Ok(())
     }
 
     fn look_at(&mut self, files: &[&'a FileEntry]) -> Result<()> {
@@ -185,7 +185,9 @@ impl<'a> Run<'a> {
                     Some(gist) => contents
                         .push((Name { text: path::file_name(&inner.path).into(), is_by_place: true }, Some(gist))),
                     // By their sort alone, so that one more picture costs no request.
-                    None if inner.unread.is_some() => drop(others.insert(path::extension(&inner.path).to_lowercase())),
+                    None if inner.unread.is_some() && !is_secret_path(&inner.path) => {
+                        others.insert(path::extension(&inner.path).to_lowercase());
+                    }
                     None => {}
                 }
             }

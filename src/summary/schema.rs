@@ -4,14 +4,15 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::field::{self, Field, Type};
+use super::select::Select;
 use super::{Result, SummaryError, short_digest};
-use crate::record::{Kind, Record, Value};
+use crate::record::{FileEntry, Record};
 use crate::resources::Files;
 
 /// The field that becomes a record's `summary`.
@@ -30,6 +31,8 @@ pub struct Shape {
     pub record_types: Vec<String>,
     /// Its parent's summary stands for it.
     pub is_covered: bool,
+    /// Of a file: nothing in it is sent.
+    pub is_skipped: bool,
     /// Its fields that the model is not shown.
     pub omit: Vec<String>,
     pub schema: Json,
@@ -43,22 +46,11 @@ struct SchemaFile {
     record_type: Option<String>,
     language: Option<String>,
     covered: Option<bool>,
+    skip: Option<bool>,
     omit: Vec<String>,
     select: Select,
     #[serde(deserialize_with = "field::in_order")]
     fields: Vec<(String, Field)>,
-}
-
-/// A record must meet every condition that is given, and any one item of a list.
-#[derive(Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Select {
-    kinds: Vec<Kind>,
-    paths: Vec<String>,
-    forms: Vec<String>,
-    bases: Vec<String>,
-    has_field: Option<String>,
-    has_words: Option<bool>,
 }
 
 impl Schemas {
@@ -82,8 +74,8 @@ impl Schemas {
         self.files.iter().rev().find_map(|(file, _)| file.language.as_deref())
     }
 
-    pub fn shape_of(&self, record: &Record) -> Arc<Shape> {
-        let selects = |(file, paths): &(SchemaFile, GlobSet)| file.select.takes(record, paths);
+    pub fn shape_of(&self, record: &Record, entry: &FileEntry) -> Arc<Shape> {
+        let selects = |(file, paths): &(SchemaFile, GlobSet)| file.select.takes(record, entry, paths);
         let chosen = (0..self.files.len()).filter(|index| selects(&self.files[*index])).collect();
         let mut shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(shapes.entry(chosen).or_insert_with_key(|chosen| Arc::new(self.merge(chosen))))
@@ -101,6 +93,7 @@ impl Schemas {
             shape.record_types.extend(file.record_type.clone());
             shape.omit.extend_from_slice(&file.omit);
             shape.is_covered = file.covered.unwrap_or(shape.is_covered);
+            shape.is_skipped = file.skip.unwrap_or(shape.is_skipped);
         }
         shape.schema = field::object_schema(&shape.fields);
         let words: Vec<_> = shape.fields.iter().map(|(_, field)| (field.form(), &field.description)).collect();
@@ -121,38 +114,11 @@ fn parse(text: &str) -> std::result::Result<(SchemaFile, GlobSet), String> {
     if file.language.is_some() && file.select != Select::default() {
         return Err("`language` holds for the whole project, so its file can have no [select]".into());
     }
-    let mut paths = GlobSet::builder();
-    for pattern in &file.select.paths {
-        let pattern = if pattern.contains('/') { pattern.clone() } else { format!("**/{pattern}") };
-        let glob = GlobBuilder::new(&pattern).literal_separator(true).case_insensitive(true).build();
-        paths.add(glob.map_err(|error| error.to_string())?);
+    if file.skip.is_some() && !file.select.is_of_files() {
+        return Err("`skip` is for whole files, so it can select only by `paths`, `formats` and `origins`".into());
     }
-    Ok((file, paths.build().map_err(|error| error.to_string())?))
-}
-
-impl Select {
-    fn takes(&self, record: &Record, paths: &GlobSet) -> bool {
-        let is_wanted_base = |base: &str| {
-            let whole = base.split('<').next().unwrap_or(base);
-            self.bases.iter().any(|wanted| wanted == whole || Some(wanted.as_str()) == whole.rsplit(['.', ':']).next())
-        };
-        (self.kinds.is_empty() || self.kinds.contains(&record.kind))
-            && (self.paths.is_empty() || paths.is_match(&record.path))
-            && (self.forms.is_empty() || self.forms.iter().any(|form| form == record.form()))
-            && (self.bases.is_empty()
-                || record.fields.list("bases").iter().filter_map(Value::as_text).any(is_wanted_base))
-            && self.has_field.as_ref().is_none_or(|name| record.fields.get(name).is_some())
-            && self.has_words.is_none_or(|wanted| wanted == record.fields.iter().any(|(_, value)| has_words(value)))
-    }
-}
-
-fn has_words(value: &Value) -> bool {
-    match value.typed() {
-        Value::Text(text) => text.contains(char::is_alphabetic),
-        Value::List(items) => items.iter().any(has_words),
-        Value::Map(fields) => fields.iter().any(|(_, value)| has_words(value)),
-        _ => false,
-    }
+    let paths = file.select.globs().map_err(|error| error.to_string())?;
+    Ok((file, paths))
 }
 
 #[cfg(test)]
@@ -168,6 +134,7 @@ mod tests {
             ("[fields.n]\ntype = 'integer'\nmaximun = 1", "`n`: unknown field `maximun`"),
             ("[fields.summary]\ntype = 'integer'", "`summary` must be a string"),
             ("[select]\nkinds = ['class']", "unknown variant `class`"),
+            ("skip = true\nselect.kinds = ['row']", "`skip` is for whole files"),
             ("", "every record needs the field `summary`"),
         ] {
             let error = Schemas::new(&Files::from([("common.toml".into(), text.into())])).err().unwrap().to_string();

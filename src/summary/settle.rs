@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::node::State;
 use super::recipe::Recipe;
 use super::schema::Shape;
 use super::shelf::{Attachment, FileState, Shelf, Update};
-use super::tree::{State, Tree};
+use super::tree::Tree;
 use super::{Result, short_digest};
 use crate::record::FileEntry;
 

@@ -2,25 +2,19 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 
 use super::input::{Input, Name, Part, Rank};
-use super::outline::{Outline, Place, is_named_by_place};
-use super::recipe::{Recipe, SummaryKey};
-use super::schema::Shape;
+use super::node::{Node, NodeMaker, State};
+use super::outline::{Outline, Place};
+use super::recipe::Recipe;
 use super::shelf::Gist;
 use super::{Result, short_digest};
 use crate::phrase::one_line;
-use crate::record::{FileEntry, Key, Kind, Record};
+use crate::record::{FileEntry, Key, Kind};
 use crate::secrets;
 use crate::store::Snapshot;
 
-const LONGEST_VALUE_CHARS: usize = 1000;
-const LONGEST_PART_CHARS: usize = 300;
-/// All that a record with text needs besides.
-const FIELDS_BESIDE_TEXT: [&str; 2] = ["language", "owner"];
+const LONGEST_PART_CHARS: usize = 400;
 
 pub struct Tree<'a> {
     pub file: &'a FileEntry,
@@ -32,57 +26,18 @@ pub struct Tree<'a> {
     has_pending_contents: bool,
 }
 
-pub struct Node {
-    pub id: String,
-    kind: Kind,
-    form: String,
-    name: Name,
-    values: String,
-    pub shape: Arc<Shape>,
-    children: Vec<usize>,
-    pub state: State,
-}
-
-pub enum State {
-    /// Something in it has no summary yet.
-    Waiting,
-    Missing(SummaryKey),
-    Done(SummaryKey, Gist),
-    /// The model gave none in this run, and its parent goes on without.
-    Failed,
-    /// There is nothing that could, or may, be sent.
-    Skipped,
-}
-
 impl<'a> Tree<'a> {
     pub fn read(snapshot: &dyn Snapshot, file: &'a FileEntry, recipe: &Recipe) -> Result<Tree<'a>> {
-        let (mut nodes, mut is_withheld) = (Vec::new(), secrets::is_secret_path(&file.path) && !file.is_folder());
-        let mut columns: FxHashMap<(Option<u32>, String), String> = FxHashMap::default();
-        let outline = Outline::read(snapshot, file, |record, has_text| {
-            if let Some(description) = record.fields.text("description").filter(|_| record.kind == Kind::Column) {
-                columns.insert((record.parent_ordinal, record.name.clone()), one_line(description, 40));
-            }
-            let shape = recipe.schemas.shape_of(&record);
-            let mut values = String::new();
-            for (name, value) in shown_fields(&record, has_text, &shape) {
-                let meaning = (record.kind == Kind::Row).then(|| columns.get(&(record.parent_ordinal, name.into())));
-                let meaning =
-                    meaning.flatten().filter(|meaning| *meaning != name).map(|meaning| format!(" ({meaning})"));
-                // A workbook has no source to look through, and the key may be in the name of an entry.
-                is_withheld |=
-                    secrets::holds_secret(&format!("{}: {value}", if name == "value" { &record.name } else { name }));
-                values +=
-                    &format!("{name}{}: {}\n", meaning.unwrap_or_default(), one_line(&value, LONGEST_VALUE_CHARS));
-            }
-            values.pop();
-            is_withheld |= secrets::holds_secret(&record.name);
-            nodes.push(Node::new(record, values, shape));
-        })?;
-        is_withheld |= secrets::holds_secret(&outline.source);
+        let (mut nodes, mut maker) = (Vec::new(), NodeMaker::new(file, &recipe.schemas));
+        let outline = Outline::read(snapshot, file, |record, has_text| nodes.push(maker.make(&record, has_text)))?;
+        let is_secret =
+            maker.has_seen_secret || secrets::is_secret_path(&file.path) || secrets::holds_secret(&outline.source);
+        // A folder is judged by what is in it.
+        let [is_withheld, is_skipped] = [is_secret, nodes[0].shape.is_skipped].map(|is_so| is_so && !file.is_folder());
         for (index, place) in outline.places.iter().enumerate() {
             place.parent.into_iter().for_each(|parent| nodes[parent].children.push(index));
         }
-        if is_withheld {
+        if is_withheld || is_skipped {
             nodes.iter_mut().for_each(|node| node.state = State::Skipped);
         }
         Ok(Tree { file, outline, nodes, is_withheld, contents: Vec::new(), has_pending_contents: false })
@@ -160,6 +115,13 @@ impl<'a> Tree<'a> {
         input.fit(recipe.settings.input_tokens as usize)
     }
 
+    /// About how many files name the file, or the best known thing in it. Members are left out, since a name such as
+    /// `Add` mostly means some other type's.
+    pub fn weight(&self, snapshot: &dyn Snapshot) -> Result<f32> {
+        let outermost = self.members(0).into_iter().filter(|index| !self.nodes[*index].shape.is_covered).take(200);
+        outermost.chain([0]).try_fold(0.0, |most, index| Ok(self.references(index, snapshot)?.max(most)))
+    }
+
     /// About how many files name a record.
     pub fn references(&self, index: usize, snapshot: &dyn Snapshot) -> Result<f32> {
         let (name, path) = (&self.nodes[index].name.text, &self.file.path);
@@ -173,44 +135,18 @@ impl<'a> Tree<'a> {
     }
 }
 
-impl Node {
-    fn new(record: Record, values: String, shape: Arc<Shape>) -> Node {
-        let is_unnamed = record.kind == Kind::Table && crate::naming::is_default_sheet_name(&record.name);
-        let text = one_line(if is_unnamed { crate::record::path::stem(&record.path) } else { &record.name }, 200);
-        let name = Name { text, is_by_place: is_named_by_place(&record) };
-        let (id, form) = (record.id.to_string(), if record.kind == Kind::Row { "row" } else { record.form() }.into());
-        Node { id, kind: record.kind, form, name, values, shape, children: Vec::new(), state: State::Waiting }
-    }
-
-    /// Whether its parent has to wait for it.
-    pub fn is_pending(&self) -> bool {
-        !self.shape.is_covered && matches!(self.state, State::Waiting | State::Missing(_))
-    }
-
-    pub fn gist(&self) -> Option<&Gist> {
-        if let State::Done(_, gist) = &self.state { Some(gist) } else { None }
-    }
-}
-
-fn shown_fields<'a>(record: &'a Record, has_text: bool, shape: &'a Shape) -> impl Iterator<Item = (&'a str, String)> {
-    let is_shown = move |name: &str| match has_text {
-        true => FIELDS_BESIDE_TEXT.contains(&name),
-        // A file's own fields are about how it was read.
-        false => record.kind != Kind::File,
-    };
-    let fields =
-        record.fields.iter().filter(move |(name, _)| is_shown(name) && !shape.omit.iter().any(|own| own == name));
-    fields.map(|(name, value)| (name, value.to_string()))
-}
-
 /// The text of `span`, with `…` where the summarised parts stood.
 fn text_without(source: &str, span: Range<usize>, mut elided: Vec<Range<usize>>) -> String {
     elided.sort_by_key(|part| part.start);
     let (mut pieces, mut at) = (Vec::new(), span.start);
-    for part in elided.into_iter().chain([span.end..span.end]) {
+    for part in elided.into_iter().chain(Some(span.end..span.end)) {
         pieces.push(source[at..part.start.max(at)].trim());
         at = at.max(part.end);
     }
     pieces.retain(|piece| !piece.is_empty());
-    pieces.join("\n…\n").replace('\r', "")
+    // Indentation that all lines share costs tokens and says nothing.
+    let line_start = source[..span.start].rfind('\n').map_or(0, |end| end + 1);
+    let indent = &source[line_start..span.start];
+    let indent = if indent.trim().is_empty() { indent } else { "" };
+    pieces.join("\n…\n").replace('\r', "").replace(&format!("\n{indent}"), "\n")
 }
