@@ -1,0 +1,82 @@
+//! A model that fills in whatever schema it is given, in either protocol.
+
+use serde_json::{Value, json};
+
+use crate::server::{Received, Reply};
+
+pub fn answer(request: &Received) -> Reply {
+    say(request, &filled(request).to_string())
+}
+
+/// Each summary names its object, and ends with a number that follows the object's text and parts.
+pub fn filled(request: &Received) -> Value {
+    let mut reply = example(&schema(request));
+    for (label, object) in labelled(request) {
+        let content = format!("{}{}{}", object["text"], object["values"], object["contains"]);
+        let number = content.bytes().map(u64::from).sum::<u64>();
+        if let Some(summary) = reply.get_mut(&label) {
+            summary["summary"] = format!("About {} {number}.", object["name"].as_str().unwrap()).into();
+        }
+    }
+    reply
+}
+
+pub fn say(request: &Received, text: &str) -> Reply {
+    let input = request.body.len() / 4;
+    let body = if request.path.ends_with("/messages") {
+        let (first, rest) = text.split_at(1);
+        let thinking = json!({ "type": "thinking", "thinking": "{}" });
+        let content = json!([thinking, { "type": "text", "text": first }, { "type": "text", "text": rest }]);
+        json!({ "content": content, "stop_reason": "end_turn", "usage": { "input_tokens": input, "output_tokens": 50 } })
+    } else {
+        let choice = json!({ "message": { "content": text }, "finish_reason": "stop" });
+        json!({ "choices": [choice], "usage": { "prompt_tokens": input, "completion_tokens": 50 } })
+    };
+    Reply::new(200, body)
+}
+
+pub fn refuse(status: u16, message: &str) -> Reply {
+    Reply::new(status, json!({ "error": { "message": message } }))
+}
+
+pub fn body(request: &Received) -> Value {
+    serde_json::from_str(&request.body).unwrap()
+}
+
+/// From the response format, else from the end of the system prompt.
+pub fn schema(request: &Received) -> Value {
+    let body = body(request);
+    body.pointer("/response_format/json_schema/schema").cloned().unwrap_or_else(|| {
+        let system = body.get("system").unwrap_or(&body["messages"][0]["content"]).as_str().unwrap();
+        serde_json::from_str(system.lines().last().unwrap()).unwrap()
+    })
+}
+
+pub fn objects(request: &Received) -> Vec<Value> {
+    labelled(request).into_iter().map(|(_, object)| object).collect()
+}
+
+pub fn names(request: &Received) -> Vec<String> {
+    objects(request).iter().map(|object| object["name"].as_str().unwrap().to_owned()).collect()
+}
+
+fn labelled(request: &Received) -> Vec<(String, Value)> {
+    let body = body(request);
+    let question = body["messages"].as_array().unwrap().iter().find(|message| message["role"] == "user").unwrap();
+    let pairs = question["content"].as_str().unwrap().lines().filter_map(|line| line.split_once(" = "));
+    pairs.map(|(label, object)| (label.to_owned(), serde_json::from_str(object).unwrap())).collect()
+}
+
+fn example(schema: &Value) -> Value {
+    match schema["type"].as_str().unwrap() {
+        _ if schema["enum"].is_array() => schema["enum"][0].clone(),
+        "object" => {
+            let properties = schema["properties"].as_object().unwrap().iter();
+            Value::Object(properties.map(|(name, inner)| (name.clone(), example(inner))).collect())
+        }
+        "array" => json!([example(&schema["items"])]),
+        "string" => "word".into(),
+        "boolean" => true.into(),
+        _ => 3.into(),
+    }
+}
