@@ -40,8 +40,9 @@ pub fn classify(status: u16, body: &str, dialect: Dialect) -> Refusal {
         _ if says(&["context length", "context_length", "context size", "context window", "too long", "too large"]) => {
             Refusal::TooLong
         }
-        _ if says(&[dialect.token_parameter()]) => Refusal::TokenParameter,
+        // First, since a server that echoes the whole request names both, and doing without a format always works.
         _ if is_about_format => Refusal::Format,
+        _ if says(&[dialect.token_parameter()]) => Refusal::TokenParameter,
         _ if says(&["api key", "api_key"]) => Refusal::BadKey,
         _ if says(&["model"]) && says(&["not found", "not exist", "invalid model", "unknown model"]) => {
             Refusal::NotFound
@@ -80,6 +81,7 @@ mod tests {
             (400, "Unsupported parameter: 'max_tokens'", Refusal::TokenParameter),
             (400, "max_tokens exceeds the model's context length", Refusal::TooLong),
             (422, "response_format: unknown variant `json_schema`", Refusal::Format),
+            (422, r#"invalid body: {"max_tokens": 9, "response_format": {}}"#, Refusal::Format),
             (400, "Model Not Exist", Refusal::NotFound),
             (400, "filtered by the content policy", Refusal::Other),
         ] {

@@ -1,7 +1,7 @@
 //! One field of a summary, in the part of JSON Schema that model servers take.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Number, Value as Json};
+use serde_json::{Map, Number, Value as Json, json};
 
 use crate::record::{Fields, Value};
 
@@ -68,7 +68,7 @@ impl Field {
         if self.type_ == Type::Object {
             return object_schema(&self.properties);
         }
-        let Json::Object(mut keywords) = serde_json::json!(self) else { unreachable!("a struct is an object") };
+        let Json::Object(mut keywords) = json!(self) else { unreachable!("a struct is an object") };
         keywords.retain(|name, value| !value.is_null() && name != "description" && name != "properties");
         keywords.extend(self.items.as_ref().map(|items| ("items".to_owned(), items.schema())));
         keywords.into()
@@ -96,7 +96,7 @@ pub fn object_schema(fields: &[(String, Field)]) -> Json {
 /// Servers hold a model to a schema only if it requires every property and allows no other.
 pub fn strict_object(properties: Map<String, Json>) -> Json {
     let required: Vec<&String> = properties.keys().collect();
-    serde_json::json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 /// A model writes fields in their order, and each is informed by those before.

@@ -72,10 +72,14 @@ impl Recipe {
                 None => fields.push((field, vec![label(index)])),
             }
         }
-        let describe = |((name, field), labels): (&(String, Field), _)| json!({ "name": name, "form": field.form(), "description": field.description, "labels": labels });
+        let describe = |((name, field), labels): (&(String, Field), _)| {
+            let (form, description) = (field.form(), &field.description);
+            json!({ "name": name, "form": form, "description": description, "labels": labels })
+        };
         let numbered = || objects.iter().enumerate().map(|(index, (input, shape))| (label(index), input, shape));
+        let quoted = numbered().map(|(label, input, _)| json!({ "label": label, "json": input.quote() }));
         let context = json!({
-            "objects": numbered().map(|(label, input, _)| json!({ "label": label, "json": input.quote() })).collect::<Vec<_>>(),
+            "objects": quoted.collect::<Vec<_>>(),
             "fields": fields.into_iter().map(describe).collect::<Vec<_>>(),
         });
         Ok(Chat {

@@ -94,7 +94,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Has the missing summaries written, until the author stops. `on_progress` gets how many are done, and of how many.
+    /// Has the missing summaries written, until the author stops. `on_progress` gets the done and the total.
     pub fn fill(&mut self, author: &dyn Author, on_progress: &(dyn Fn(u64, u64) + Sync)) -> Result<()> {
         let start = self.coverage();
         let total = start.objects - start.summarised;
