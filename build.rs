@@ -11,6 +11,10 @@ fn main() -> io::Result<()> {
         &["src/extract", "src/record", "src/decode.rs", "src/naming.rs", "src/phrase.rs", "src/words", "extractors"],
     )?;
     fingerprint("SEARCH_FINGERPRINT", &["src/search/index", "src/words"])?;
+    fingerprint(
+        "EMBED_FINGERPRINT",
+        &["src/search/index/text.rs", "src/search/meaning/records.rs", "src/vectors/local", "src/words"],
+    )?;
     // These folders are built into the binary, and Cargo would miss a new file in them.
     println!("cargo::rerun-if-changed=views");
     println!("cargo::rerun-if-changed=schemas");

@@ -1,39 +1,117 @@
 //! Gives the twin its vectors, and opens the search index with them.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use serde::Serialize;
 
-use super::{IndexOptions, Project};
+use super::{Event, IndexOptions, Listener, Project, locate};
+use crate::config::UserConfig;
 use crate::error::Result;
-use crate::search::{SearchError, SearchIndex};
-use crate::store::Snapshot;
+use crate::search::{Coverage, Meaning, SearchError, SearchIndex};
+use crate::store::{Snapshot, SqliteVectors};
+use crate::vectors::{Hub, Observer, Provider, VectorError};
 
 /// How far vectors have come.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
-pub struct VectorReport {}
+pub struct VectorReport {
+    /// The model's name.
+    pub model: String,
+    /// How many records have been embedded as they now are.
+    pub embedded: u64,
+    /// How many there are to embed.
+    pub records: u64,
+    /// Why this run could not embed them all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+/// What a project keeps between calls, so that a server opens its model once.
+pub(super) struct Vectors {
+    /// `None` when vectors are off.
+    provider: Option<Arc<Provider>>,
+    /// A failure that lasts is told once.
+    last_problem: Mutex<Option<String>>,
+}
 
 impl VectorReport {
     /// In a sentence or two.
     pub fn describe(&self) -> String {
-        String::new()
+        let VectorReport { model, embedded, records, .. } = self;
+        match embedded {
+            _ if embedded == records => format!("All records are embedded with {model}."),
+            0 => "No records are embedded, so search goes by words alone until `percept index` embeds them.".into(),
+            _ => format!("{embedded} of {records} records are embedded with {model}; `percept index` embeds the rest."),
+        }
+    }
+}
+
+impl Vectors {
+    pub fn new(user_config: &UserConfig) -> Vectors {
+        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let config = user_config.embeddings.clone().with_environment(variable);
+        let provider = Provider::new(config, Hub::from_environment(variable), locate::cache_dir());
+        Vectors { provider: provider.map(Arc::new), last_problem: Mutex::default() }
     }
 }
 
 impl Project {
     pub(super) fn search_index(&self, snapshot: &dyn Snapshot) -> std::result::Result<SearchIndex, SearchError> {
-        SearchIndex::open(&self.index_dir, snapshot)
+        let meaning = self.vectors.provider.as_ref().map(|provider| self.meaning(provider));
+        Ok(SearchIndex::open(&self.index_dir, snapshot)?.with_meaning(meaning))
     }
 
     /// What an answer that searched has to say, such as how to get vectors.
-    pub(super) fn search_notes(&self, _index: &SearchIndex) -> Vec<String> {
-        Vec::new()
+    pub(super) fn search_notes(&self, index: &SearchIndex) -> Vec<String> {
+        index.notes()
     }
 
-    pub(super) fn embed(&self, _snapshot: &dyn Snapshot, _options: IndexOptions) -> Result<Option<VectorReport>> {
-        Ok(None)
+    /// A model that cannot be had is a warning: the twin is of use without it.
+    pub(super) fn embed(&self, snapshot: &dyn Snapshot, options: IndexOptions) -> Result<Option<VectorReport>> {
+        let Some(provider) = self.vectors.provider.as_ref().filter(|_| !options.no_embed) else { return Ok(None) };
+        let outcome = if options.dry_run { Ok(()) } else { self.meaning(provider).update(snapshot, &self.listener) };
+        let problem = match outcome {
+            Ok(()) => None,
+            Err(SearchError::Vectors(error)) => Some(format!("{error}. {}", advice(&error))),
+            Err(error) => return Err(error.into()),
+        };
+        let mut last = self.vectors.last_problem.lock().unwrap_or_else(PoisonError::into_inner);
+        problem.iter().filter(|_| problem != *last).for_each(|problem| self.listener.warn(problem));
+        last.clone_from(&problem);
+        Ok(self.vector_status(snapshot)?.map(|report| VectorReport { problem, ..report }))
     }
 
-    pub(super) fn vector_status(&self, _snapshot: &dyn Snapshot) -> Result<Option<VectorReport>> {
-        Ok(None)
+    pub(super) fn vector_status(&self, snapshot: &dyn Snapshot) -> Result<Option<VectorReport>> {
+        let Some(provider) = &self.vectors.provider else { return Ok(None) };
+        let Coverage { embedded, records } = self.meaning(provider).coverage(snapshot)?;
+        Ok(Some(VectorReport { model: provider.name(), embedded, records, problem: None }))
+    }
+
+    fn meaning(&self, provider: &Arc<Provider>) -> Meaning {
+        let store = SqliteVectors::at(&self.index_dir.join("vectors.sqlite"));
+        Meaning::new(Arc::clone(provider), Box::new(store), &self.index_dir)
+    }
+}
+
+fn advice(error: &VectorError) -> &'static str {
+    match error {
+        VectorError::Download { .. } | VectorError::NotDownloaded => {
+            "Run `percept index` to try again, with HF_ENDPOINT set to a mirror or PERCEPT_EMBED_DIR to a folder with \
+             the model; or set PERCEPT_EMBED=off"
+        }
+        VectorError::Cache { .. } => "Set PERCEPT_CACHE_DIR to a folder that can be written, or PERCEPT_EMBED=off",
+        VectorError::Settings(_) | VectorError::Model { .. } | VectorError::Endpoint { .. } => {
+            "Check the PERCEPT_EMBED_* variables and `[embeddings]` in your config, and run `percept index` again"
+        }
+    }
+}
+
+impl Observer for Listener {
+    fn notice(&self, message: &str) {
+        (self.0)(Event::Notice(message));
+    }
+
+    fn progress(&self, stage: &str, done: u64, total: u64) {
+        (self.0)(Event::Progress { stage, done, total });
     }
 }

@@ -42,6 +42,7 @@ pub struct Project {
     /// Whether the user chose the index folder, which then holds kept data too.
     is_index_dir_given: bool,
     user_config: UserConfig,
+    vectors: embed::Vectors,
     mounts: Vec<Mount>,
     scanner: Scanner,
     extractors: Extractors,
@@ -107,6 +108,7 @@ impl Project {
             working_dir,
             index_dir,
             is_index_dir_given,
+            vectors: embed::Vectors::new(&user_config),
             user_config,
             mounts,
             scanner,

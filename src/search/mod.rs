@@ -1,24 +1,34 @@
-//! Finds records by words and by name.
+//! Finds records by words, by meaning and by name.
 //!
 //! The index here is derived: it is stamped with the store's revision and caught up from it, so every back end ranks
 //! alike and losing it costs only time. It holds no record, only where each stands in the store.
 
 mod index;
+mod intent;
+mod lexicon;
+mod meaning;
 mod names;
 mod postings;
 mod question;
 mod rank;
 mod score;
+#[cfg(test)]
+mod tests;
+mod widen;
 
 use crate::store::StoreError;
+use crate::vectors::VectorError;
 
 pub use index::SearchIndex;
+pub use meaning::{Coverage, Meaning};
 pub use rank::Scope;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Vectors(#[from] VectorError),
     #[error("the search index cannot be used: {0}")]
     Index(#[from] tantivy::TantivyError),
     #[error("the search index cannot be used: {0}")]

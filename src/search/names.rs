@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::index::Fields;
 use super::postings::{Doc, Reader};
 use super::{Result, SearchIndex};
 use crate::link::{Graph, Node};
@@ -22,7 +23,7 @@ impl SearchIndex {
         let exact = self.with_whole_names(&reader, std::slice::from_ref(&folded))?;
         let longer = self.with_whole_names(&reader, &reader.terms(self.fields.whole_name, &folded, |_| true)?)?;
         let near = if exact.is_empty() {
-            self.with_whole_names(&reader, &self.near_spellings(&reader, &folded)?)?
+            self.with_whole_names(&reader, &near_spellings(&reader, self.fields, &folded)?)?
         } else {
             Vec::new()
         };
@@ -78,14 +79,14 @@ impl SearchIndex {
         })?;
         Ok(counts.into_iter().filter(|(_, count)| *count == wanted.len()).map(|(doc, _)| doc).collect())
     }
+}
 
-    fn near_spellings(&self, reader: &Reader<'_>, folded: &str) -> Result<Vec<String>> {
-        let allowed = (folded.chars().count() / 4).min(3);
-        let is_near = |term: &str| {
-            term.len().abs_diff(folded.len()) <= allowed * 3 && strsim::osa_distance(term, folded) <= allowed
-        };
-        if allowed == 0 { Ok(Vec::new()) } else { reader.terms(self.fields.whole_name, "", is_near) }
-    }
+/// The whole names that are a few slips away from a folded one.
+pub fn near_spellings(reader: &Reader<'_>, fields: Fields, folded: &str) -> Result<Vec<String>> {
+    let allowed = (folded.chars().count() / 4).min(3);
+    let is_near =
+        |term: &str| term.len().abs_diff(folded.len()) <= allowed * 3 && strsim::osa_distance(term, folded) <= allowed;
+    if allowed == 0 { Ok(Vec::new()) } else { reader.terms(fields.whole_name, "", is_near) }
 }
 
 fn kind_order(kind: Kind) -> u8 {

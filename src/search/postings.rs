@@ -41,11 +41,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Calls `visit` with each live document that has the term, how often it does, and the field's length there.
-    pub fn each_match(&self, field: Field, term: &str, mut visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
+    pub fn each_match(&self, field: Field, term: &str, visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
+        self.each_posting(&Term::from_field_text(field, term), visit)
+    }
+
+    pub fn each_posting(&self, term: &Term, mut visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
+        let field = term.field();
         for Segment { reader, first_doc, .. } in &self.segments {
-            let postings = reader
-                .inverted_index(field)?
-                .read_postings(&Term::from_field_text(field, term), IndexRecordOption::WithFreqs)?;
+            let postings = reader.inverted_index(field)?.read_postings(term, IndexRecordOption::WithFreqs)?;
             let Some(mut postings) = postings else { continue };
             let lengths = reader.fieldnorms_readers().get_field(field)?;
             while postings.doc() != TERMINATED {
@@ -67,6 +70,12 @@ impl<'a> Reader<'a> {
         let mut count = 0;
         self.each_match(field, term, |_, _, _| count += 1)?;
         Ok(count)
+    }
+
+    /// The first few of some terms that are in a live document, which a fresh index would have too.
+    pub fn live(&self, field: Field, terms: Vec<String>, most: usize) -> Result<Vec<String>> {
+        let keep = |term: String| self.count(field, &term).map(|count| (count > 0).then_some(term)).transpose();
+        terms.into_iter().filter_map(keep).take(most).collect()
     }
 
     /// The field's terms that begin with `prefix` and pass `keep`, in order. Some may be in deleted documents only.

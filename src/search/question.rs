@@ -1,44 +1,47 @@
-//! Reads a question as weighted terms.
+//! Reads a question as weighted concepts, each of which any of several terms may stand for.
 
-use super::Result;
-use super::index::{Fields, GLOSS_MARK};
-use super::postings::Reader;
+use super::intent::Intent;
 use crate::words::{self, Run};
 
-/// A pasted page is no question, and each term costs a pass over its postings.
-const MOST_WORDS: usize = 48;
-
-/// How much terms count beside a plain word: two words joined, part of an identifier, one character of a run.
+/// How much terms count beside a plain word: two words joined, and part of an identifier.
 const JOINED_WEIGHT: f32 = 0.5;
 const PART_WEIGHT: f32 = 0.6;
-const CHARACTER_WEIGHT: f32 = 0.3;
-
-const FILLER: &str = "a about after all an and any are as at be before by can do does for from has have how i if in into \
-    is it its me my of on or should so some that the their them then there these they this to up was we what when \
-    where which while who why will with";
-const UNSPACED_FILLER: &str = "的了是在和与或吗呢么怎什哪里个这那有要用把被时候如何";
+/// The same for a run with no spaces, where most characters and many pairs are no words.
+const CHARACTER_WEIGHT: f32 = 0.2;
+const PAIR_WEIGHT: f32 = 0.5;
 
 pub struct Question {
-    pub terms: Vec<QueryTerm>,
+    pub text: String,
+    pub concepts: Vec<Concept>,
     /// Whole names that a record may have, folded, each with how much such a match says.
     pub names: Vec<(String, f32)>,
     /// The question is nothing but a name.
     pub is_name: bool,
-    pub mentions_tests: bool,
+    pub intents: Vec<Intent>,
 }
 
-pub struct QueryTerm {
-    pub text: String,
-    pub weight: f32,
+pub struct Concept {
+    /// The question's own term, then its translations and near words, each with its weight.
+    pub terms: Vec<(String, f32)>,
 }
 
 impl Question {
+    /// A pasted page is no question, and each term costs a pass over its postings.
+    pub const MOST_WORDS: usize = 48;
+
     pub fn read(text: &str) -> Question {
-        let runs: Vec<Run<'_>> = words::runs(text).take(MOST_WORDS).collect();
-        let is_filler = |run: &Run<'_>| matches!(run, Run::Word(word) if FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(word)));
+        let text = text.trim();
+        let runs: Vec<Run<'_>> = words::runs(text).take(Question::MOST_WORDS).collect();
+        let is_filler = |run: &Run<'_>| matches!(run, Run::Word(word) if words::is_filler(word));
         let keeps_filler = runs.iter().all(is_filler);
-        let is_name = !text.trim().contains(' ') && runs.len() <= 3;
-        let mut question = Question { terms: Vec::new(), names: Vec::new(), is_name, mentions_tests: false };
+        let is_name = !text.contains(' ') && runs.len() <= 3;
+        let mut question = Question {
+            text: text.to_owned(),
+            concepts: Vec::new(),
+            names: Vec::new(),
+            is_name,
+            intents: Intent::all_in(text),
+        };
         let mut previous: Option<String> = None;
         for (index, run) in runs.iter().enumerate() {
             match run {
@@ -55,12 +58,10 @@ impl Question {
                 Run::Unspaced(run) => question.add_unspaced(run),
             }
         }
-        question.names.push((words::fold(text.trim()), 1.0));
+        question.names.push((words::fold(text), 1.0));
         if let (true, Some(Run::Word(last))) = (is_name, runs.last()) {
             question.names.push((words::fold(last), 0.9));
         }
-        question.mentions_tests =
-            question.terms.iter().any(|term| ["test", "exampl", "sampl", "benchmark"].contains(&term.text.as_str()));
         question
     }
 
@@ -80,40 +81,63 @@ impl Question {
     }
 
     fn add_unspaced(&mut self, run: &str) {
-        let is_filler = |term: &str| term.chars().all(|character| UNSPACED_FILLER.contains(character));
         let is_alone = run.chars().nth(1).is_none();
-        for character in words::characters(run).filter(|character| is_alone || !is_filler(character)).take(MOST_WORDS) {
+        for character in words::characters(run)
+            .filter(|character| is_alone || !words::is_filler(character))
+            .take(Question::MOST_WORDS)
+        {
             self.add(character.to_owned(), if is_alone { 1.0 } else { CHARACTER_WEIGHT });
         }
-        for pair in words::pairs(run).filter(|pair| !is_filler(pair)).take(MOST_WORDS) {
-            self.add(pair.to_owned(), 1.0);
+        for pair in words::pairs(run).filter(|pair| !words::is_filler(pair)).take(Question::MOST_WORDS) {
+            self.add(pair.to_owned(), PAIR_WEIGHT);
         }
     }
 
-    fn add(&mut self, text: String, weight: f32) {
-        match self.terms.iter_mut().find(|term| term.text == text) {
-            Some(term) => term.weight = term.weight.max(weight),
-            None => self.terms.push(QueryTerm { text, weight }),
+    fn add(&mut self, term: String, weight: f32) {
+        self.widen(&term.clone(), [(term, weight)]);
+    }
+
+    /// Lets further terms stand for one of the question's own.
+    pub fn widen(&mut self, own: &str, terms: impl IntoIterator<Item = (String, f32)>) {
+        let place = self.concepts.iter().position(|concept| concept.own() == own).unwrap_or_else(|| {
+            self.concepts.push(Concept { terms: vec![(own.to_owned(), 0.0)] });
+            self.concepts.len() - 1
+        });
+        for (term, weight) in terms {
+            // A word that the question has itself must not count twice.
+            if term != own && self.concepts.iter().any(|concept| concept.own() == term && concept.terms[0].1 >= weight)
+            {
+                continue;
+            }
+            let known = &mut self.concepts[place].terms;
+            match known.iter_mut().find(|(known, _)| *known == term) {
+                Some((_, known)) => *known = known.max(weight),
+                None => known.push((term, weight)),
+            }
         }
     }
 
-    /// Adds what the project's own bilingual comments and headers give as a term's translation.
-    pub fn widen_by_glossary(&mut self, reader: &Reader<'_>, fields: Fields) -> Result<()> {
-        let own: Vec<(String, f32)> = self.terms.iter().map(|term| (term.text.clone(), term.weight)).collect();
-        for (term, weight) in own {
-            let prefix = format!("{term}{GLOSS_MARK}");
-            let mut translations = Vec::new();
-            for pair in reader.terms(fields.gloss, &prefix, |_| true)? {
-                translations.push((reader.count(fields.gloss, &pair)?, pair[prefix.len()..].to_owned()));
-            }
-            translations.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
-            let total: u32 = translations.iter().map(|(count, _)| count).sum();
-            for (count, translation) in translations.into_iter().take(2).filter(|(count, _)| *count > 0) {
-                // A word's share of the pairs says how sure its translation is, and one pair alone says little.
-                let share = count as f32 / (total + 1) as f32;
-                self.add(translation, weight * (share * 1.5).min(0.8));
-            }
-        }
-        Ok(())
+    /// Whether it is one name of several words, as `takeDamage` is.
+    pub fn is_identifier(&self) -> bool {
+        self.is_name && self.text.is_ascii() && words::parts(&self.text).len() > 1
+    }
+
+    pub fn own_terms(&self) -> Vec<(String, f32)> {
+        self.concepts.iter().map(|concept| concept.terms[0].clone()).collect()
+    }
+}
+
+/// The terms under which the index has a word, which share its weight.
+pub fn terms_of(word: &str, weight: f32) -> Vec<(String, f32)> {
+    if word.starts_with(words::is_unspaced) && word.chars().count() > 2 {
+        words::pairs(word).map(|pair| (pair.to_owned(), weight / 2.0)).collect()
+    } else {
+        vec![(words::stem(word), weight)]
+    }
+}
+
+impl Concept {
+    fn own(&self) -> &str {
+        &self.terms[0].0
     }
 }

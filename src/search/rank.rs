@@ -4,9 +4,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::index::Traits;
+use super::intent::Intent;
+use super::meaning::Sense;
 use super::postings::Reader;
 use super::question::Question;
-use super::score::{Scores, score};
+use super::score::{Scores, Tally};
 use super::{Result, SearchIndex};
 use crate::link::{Graph, NodeKey};
 use crate::record::{FileVersion, Kind, Origin, path};
@@ -17,9 +19,15 @@ const FETCHED: usize = 60;
 /// A match with less than this share of the best one's score is not an answer.
 const WEAKEST_SHARE: f32 = 0.2;
 
+/// So many of the best matches are weighed by their vectors.
+const RESCORED: usize = 200;
+
 /// How much a file's match, and that of its name and folders, count beside a record's own.
-const FILE_WEIGHT: f32 = 0.5;
+const FILE_WEIGHT: f32 = 0.4;
 const PATH_WEIGHT: f32 = 0.8;
+/// How much the closeness in meaning of a record, and that of its file, count.
+const CLOSENESS_WEIGHT: f32 = 0.35;
+const FILE_CLOSENESS_WEIGHT: f32 = 0.3;
 /// What is left of a score for each better hit in the same file.
 const REPEAT_SHARE: f32 = 0.55;
 
@@ -34,6 +42,8 @@ pub struct Scope {
 struct Ranked {
     key: NodeKey,
     score: f32,
+    /// What its traits multiplied its score by.
+    prior: f32,
     /// Its whole name is the question, so it need not make way for other files.
     is_named: bool,
 }
@@ -43,13 +53,25 @@ impl SearchIndex {
     pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Vec<NodeKey>> {
         let reader = Reader::new(self)?;
         let mut question = Question::read(text);
-        question.widen_by_glossary(&reader, self.fields)?;
-        let mut scores = score(&reader, self.fields, &question, self.file_count)?;
+        let mut sense = None;
+        // Whoever types an identifier that exists wants that, and need not wait for a model.
+        if !question.is_identifier() || reader.count(self.fields.whole_name, &words::fold(&question.text))? == 0 {
+            question.widen_by_words(&reader, self.fields)?;
+            sense = self.meaning.as_ref().and_then(|meaning| meaning.read(&mut question, self, &reader));
+        }
+        let mut tally = Tally::new(&reader, self.fields, self.file_count);
+        tally.score(&question)?;
+        tally.admit(sense.as_ref().map_or(&[], |sense| &sense.closest))?;
+        let mut scores = tally.scores;
         scores.records.retain(|found| {
             (scope.kinds.is_empty() || scope.kinds.contains(&found.traits.kind))
                 && scope.files.as_ref().is_none_or(|files| files.contains(&found.version))
         });
         let mut ranked = combine(&scores, &question);
+        sense.iter().for_each(|sense| add_closeness(&mut ranked, sense));
+        let mut files = FxHashSet::default();
+        // A file adds nothing once something in it has been listed.
+        ranked.retain(|found| files.insert(found.key.0) || found.key.1 != 0 || found.is_named);
         let weakest = ranked.first().map_or(0.0, |best| best.score * WEAKEST_SHARE);
         ranked.retain(|found| found.score >= weakest);
         spread(&mut ranked);
@@ -74,27 +96,44 @@ impl SearchIndex {
 /// One score for each record, from its own, its file's and its traits.
 fn combine(scores: &Scores, question: &Question) -> Vec<Ranked> {
     let highest = |values: &mut dyn Iterator<Item = f32>| values.fold(f32::MIN_POSITIVE, f32::max);
-    let best_record = highest(&mut scores.records.iter().map(|found| found.score));
-    let best_file = highest(&mut scores.records.iter().map(|found| scores.files[found.file].score));
+    let best_record = highest(&mut scores.records.iter().map(|found| found.score.total));
+    let best_file = highest(&mut scores.records.iter().map(|found| scores.files[found.file].score.total));
     let mut ranked: Vec<Ranked> = Vec::with_capacity(scores.records.len());
     for found in &scores.records {
-        let (file, own) = (&scores.files[found.file], found.score / best_record);
-        let of_file = FILE_WEIGHT * file.score / best_file + PATH_WEIGHT * file.path_score / best_record;
+        let (file, own) = (&scores.files[found.file], found.score.total / best_record);
+        let of_file = FILE_WEIGHT * file.score.total / best_file + PATH_WEIGHT * file.path_score.total / best_record;
         let naming = found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.traits);
-        // A record shares in its file's score only as far as it matches by itself.
-        let score = (own + of_file * own.powf(0.3) + naming) * prior(found.traits, question.mentions_tests);
+        let prior = prior(found.traits, &question.intents);
         ranked.push(Ranked {
             key: (found.version, found.traits.ordinal),
-            score,
+            // A record shares in its file's score only as far as it matches by itself.
+            score: (own + of_file * own.powf(0.3) + naming) * prior,
+            prior,
             is_named: question.is_name && found.naming > 0.8,
         });
     }
     sort(&mut ranked);
     // A long record is indexed in passages, and counts by its best.
-    let (mut seen, mut files) = (FxHashSet::default(), FxHashSet::default());
-    // A file adds nothing once something in it has been listed.
-    ranked.retain(|found| seen.insert(found.key) && (files.insert(found.key.0) || found.key.1 != 0 || found.is_named));
+    let mut seen = FxHashSet::default();
+    ranked.retain(|found| seen.insert(found.key));
     ranked
+}
+
+/// Raises the best matches, and the records that only their vectors found, by how close they are in meaning.
+fn add_closeness(ranked: &mut [Ranked], sense: &Sense<'_>) {
+    let best = ranked.first().map_or(0.0, |best| best.score).max(f32::MIN_POSITIVE);
+    let closest: FxHashSet<&NodeKey> = sense.closest.iter().collect();
+    let chosen =
+        ranked.iter_mut().enumerate().filter(|(place, found)| *place < RESCORED || closest.contains(&found.key));
+    let chosen: Vec<&mut Ranked> = chosen.map(|(_, found)| found).collect();
+    let of_records = sense.closeness(&chosen.iter().map(|found| found.key).collect::<Vec<_>>());
+    let of_files = sense.closeness(&chosen.iter().map(|found| (found.key.0, 0)).collect::<Vec<_>>());
+    for ((found, own), of_file) in chosen.into_iter().zip(of_records).zip(of_files) {
+        // A file that changed since it was embedded is taken to be as close in meaning as it is in words.
+        let gain = |closeness: Option<f32>| closeness.unwrap_or(found.score / best).powi(2);
+        found.score += found.prior * (CLOSENESS_WEIGHT * gain(own) + FILE_CLOSENESS_WEIGHT * gain(of_file));
+    }
+    sort(ranked);
 }
 
 /// Many fields share a name with the one type or function that is meant by it.
@@ -108,15 +147,24 @@ fn naming_share(traits: Traits) -> f32 {
     }
 }
 
-fn prior(traits: Traits, wants_tests: bool) -> f32 {
+fn prior(traits: Traits, intents: &[Intent]) -> f32 {
     let of_kind = match traits.kind {
-        Kind::Field | Kind::Column | Kind::Entry | Kind::Object | Kind::Asset => 0.7,
+        _ if traits.is_media => 0.6,
+        Kind::File => 0.95,
+        Kind::Row | Kind::Object | Kind::Asset => 0.9,
+        Kind::Column | Kind::Entry => 0.7,
+        Kind::Field => 0.6,
         Kind::Folder | Kind::Namespace | Kind::Layer | Kind::Component => 0.5,
         _ => 1.0,
     };
-    let of_origin = if traits.origin == Origin::Own { 1.0 } else { 0.5 };
-    let lowered = [(traits.is_test && !wants_tests, 0.6), (traits.is_echo, 0.8), (traits.is_raw, 0.7)];
-    lowered.into_iter().filter(|(applies, _)| *applies).fold(of_kind * of_origin, |prior, (_, factor)| prior * factor)
+    let factors = [
+        (!traits.is_media && intents.iter().any(|intent| intent.is_met_by(traits.kind)), 1.4),
+        (traits.origin != Origin::Own, 0.5),
+        (traits.is_test && !intents.contains(&Intent::Tests), 0.6),
+        (traits.is_echo, 0.8),
+        (traits.is_raw, 0.7),
+    ];
+    factors.into_iter().filter(|(applies, _)| *applies).fold(of_kind, |prior, (_, factor)| prior * factor)
 }
 
 /// Each further hit in a file counts for less.

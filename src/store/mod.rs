@@ -7,13 +7,15 @@ mod documents;
 mod sqlite;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use std::ops::Range;
 
 use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
 
 pub use documents::Documents;
-pub use sqlite::SqliteStore;
+pub use sqlite::{SideFile, SqliteStore, SqliteVectors};
+pub use vectors::{Embedded, Slice, VectorStore};
 
 /// Readers ask for records in aligned runs of this many, which a back end may keep together.
 pub const PAGE_RECORDS: Ordinal = 32;

@@ -99,3 +99,54 @@ fn replaced_and_removed_files_answer_to_nothing() {
         assert_eq!(snapshot.file(FileVersion(1)).unwrap(), None);
     });
 }
+
+fn with_each_vector_store(test: impl Fn(&dyn VectorStore)) {
+    let dir = tempfile::tempdir().unwrap();
+    test(&SqliteVectors::at(&dir.path().join("vectors.sqlite")));
+}
+
+fn embedded(version: i64, first: u32, summary_stamp: i64, vectors: &[&[i8]]) -> Embedded {
+    Embedded {
+        slice: Slice { version: FileVersion(version), first, records: vectors.len() as u32, summary_stamp },
+        words: format!("w{version}"),
+        vectors: vectors.iter().map(|vector| vector.to_vec()).collect(),
+    }
+}
+
+#[test]
+fn vectors_come_back_by_record_and_a_slice_replaces_its_forerunner() {
+    with_each_vector_store(|store| {
+        assert!(!store.is_used().unwrap());
+        store.put("a", &[embedded(-1, 0, 0, &[&[1], &[2]]), embedded(-1, 2, 0, &[&[3, -3]])]).unwrap();
+        store.put("a", &[embedded(-1, 0, 7, &[&[4], &[]])]).unwrap();
+        let found = store.get("a", &[0, 1, 2, 3].map(|ordinal| (FileVersion(-1), ordinal))).unwrap();
+        assert_eq!(found, [Some(vec![4]), Some(vec![]), Some(vec![3, -3]), None]);
+        let stamps: Vec<_> =
+            store.slices("a").unwrap().iter().map(|slice| (slice.first, slice.summary_stamp)).collect();
+        assert_eq!(stamps, [(0, 7), (2, 0)]);
+    });
+}
+
+#[test]
+fn spaces_never_mix() {
+    with_each_vector_store(|store| {
+        let contents = |space: &str| {
+            let mut seen = Vec::new();
+            store
+                .each_vector(space, &mut |version, ordinal, vector| {
+                    seen.push(format!("{}/{ordinal} {vector:?}", version.0))
+                })
+                .unwrap();
+            store.each_word_list(space, &mut |words| seen.push(words.to_owned())).unwrap();
+            seen
+        };
+        let gone = embedded(2, 0, 0, &[&[2]]);
+        store.put("a", &[embedded(1, 0, 0, &[&[1]]), embedded(2, 0, 0, &[&[2]])]).unwrap();
+        store.put("b", &[embedded(2, 0, 0, &[&[], &[9]])]).unwrap();
+        store.remove("a", &[gone.slice]).unwrap();
+        assert_eq!([contents("a"), contents("b")], [["1/0 [1]", "w1"], ["2/1 [9]", "w2"]]);
+        assert_eq!(store.get("b", &[(FileVersion(1), 0)]).unwrap(), [None]);
+        store.settle_on("b").unwrap();
+        assert_eq!(contents("b").len(), 2);
+    });
+}

@@ -3,10 +3,14 @@
 //! `takeDamage` gives `take`, `damag` and `takedamage`. Numbers stay terms. Chinese, Japanese and Korean have no
 //! spaces to cut at, so they give each character and each pair.
 
+mod filler;
+
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, TextAnalyzer};
+
+pub use filler::is_filler;
 
 /// Anything longer is a hash or encoded data.
 const LONGEST_WORD_BYTES: usize = 64;
@@ -42,12 +46,6 @@ pub fn push_terms(text: &str, terms: &mut String) {
             }
         }
     });
-}
-
-pub fn terms(text: &str) -> String {
-    let mut terms = String::new();
-    push_terms(text, &mut terms);
-    terms
 }
 
 pub fn stem(lowercase: &str) -> String {
@@ -139,6 +137,12 @@ impl Cutter {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn terms(text: &str) -> String {
+        let mut terms = String::new();
+        push_terms(text, &mut terms);
+        terms
+    }
 
     #[test]
     fn identifiers_give_their_words_and_themselves() {

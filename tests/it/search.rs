@@ -70,3 +70,49 @@ fn kind_and_place_narrow_a_search() {
     assert!(answer.total() > 1);
     assert!(answer.results().all(|hit| hit.kind == Kind::Function && hit.path.starts_with("src/statuses/")));
 }
+
+#[test]
+fn the_words_of_the_trade_stand_for_each_other_and_the_questions_own_come_first() {
+    let project = TestProject::new(&[
+        ("a.py", "def spawn_enemy(): pass"),
+        ("b.py", "def spawn_foe(): pass"),
+        ("c.py", "def start_cooldown(): pass"),
+    ]);
+    assert_eq!(project.ids("search('foe')"), ["b.py#spawn_foe()", "a.py#spawn_enemy()"]);
+    assert_eq!(first(&project, "技能冷却"), "c.py#start_cooldown()");
+}
+
+#[test]
+fn many_words_for_one_thing_count_less_than_two_things() {
+    let project = TestProject::new(&[
+        ("a.md", "# A\nenemy foe monster mob"),
+        ("b.md", "# B\nenemy patrol here now"),
+        ("c.md", "# C\npatrol"),
+    ]);
+    assert_eq!(first(&project, "enemy patrol"), "b.md#B");
+}
+
+#[test]
+fn a_slip_or_the_start_of_a_name_finds_the_name() {
+    let project = TestProject::new(&[(
+        "a.py",
+        "def pick(): pick(pick)\ndef pickTargets(): pass\ndef floorNodeDraw(): pass\ndef node_floor(): pass",
+    )]);
+    assert_eq!(first(&project, "pickTargts"), "a.py#pickTargets()");
+    assert_eq!(first(&project, "floorNode"), "a.py#floorNodeDraw()");
+}
+
+#[test]
+fn a_question_that_says_what_sort_of_thing_it_wants_gets_it() {
+    let project = TestProject::new(&[("a.py", "def tides(): pass"), ("b.md", "# Tides\nThey turn.")]);
+    assert_eq!(first(&project, "tides code"), "a.py#tides()");
+    assert_eq!(first(&project, "tides documentation"), "b.md#Tides");
+}
+
+#[test]
+fn a_data_asset_is_found_by_the_names_of_its_properties_and_before_a_picture() {
+    let asset = "[gd_resource type=\"Resource\" format=3]\n\n[resource]\nhull_depth = 3\n";
+    let project = TestProject::new(&[("barge.tres", asset), ("barge.png", "\0")]);
+    assert_eq!(first(&project, "hull depth"), "barge.tres");
+    assert_eq!(project.ids("search('the barge')"), ["barge.tres", "barge.png"]);
+}

@@ -1,16 +1,16 @@
 //! Turns the records of one file into documents for the search index.
 
 use std::fmt::Write;
-use std::ops::Range;
 
 use rayon::prelude::*;
 use tantivy::schema::Field;
 use tantivy::schema::document::{ReferenceValue, ReferenceValueLeaf, Value as IndexValue};
 
+use super::text::{self, RecordText};
 use super::{Fields, Traits};
-use crate::record::{FileEntry, FileVersion, Kind, Record, Value, path};
+use crate::record::{FileVersion, Kind, Record, path};
 use crate::search::Result;
-use crate::store::{PAGE_RECORDS, Snapshot};
+use crate::store::Snapshot;
 use crate::words::{self, Run, push_terms};
 
 /// Stands between the two words of a gloss.
@@ -18,14 +18,10 @@ pub const GLOSS_MARK: char = '=';
 
 /// A longer text is indexed in passages of about this size, so that one relevant paragraph is not drowned.
 const PASSAGE_BYTES: usize = 2500;
-/// A longer line is data, not words.
-const LONGEST_LINE_BYTES: usize = 8000;
-
-const PAGES_AT_ONCE: u32 = 64;
 
 pub struct Document {
-    texts: [(Field, String); 6],
-    numbers: [(Field, Leaf<'static>); 2],
+    texts: [(Field, String); 7],
+    numbers: [(Field, Leaf<'static>); 3],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,95 +33,57 @@ pub enum Leaf<'a> {
 
 pub fn for_each(
     snapshot: &dyn Snapshot,
-    version: FileVersion,
+    (version, summary_stamp): (FileVersion, i64),
     fields: Fields,
     add: impl Fn(Document) -> Result<()> + Sync,
 ) -> Result<()> {
-    let Some(file) = snapshot.file(version)?.filter(|file| file.format != FileEntry::SIDECAR) else { return Ok(()) };
+    let Some(file) = snapshot.file(version)? else { return Ok(()) };
     let source = snapshot.source(version)?;
-    let holds_values = file.kinds.iter().any(|(kind, _)| matches!(kind, Kind::Table | Kind::Entry) || kind.is_placed());
-    let maker = Maker {
-        fields,
-        version,
-        traits: Traits::of_file(&file, source.len()),
-        file_terms: words::terms(path::stem(&file.path)),
-        source: &source,
-    };
-    // Nested spans have to be seen together. Rows have none, and a large table is read a piece at a time.
-    let pages = file.record_count().div_ceil(PAGE_RECORDS);
-    let step = if holds_values { PAGES_AT_ONCE } else { pages };
-    (0..pages).into_par_iter().step_by(step as usize).try_for_each(|page| {
-        let mut records = snapshot.records(version, page..page + step)?.decode_all()?;
-        // The text of a data file is in its entries and rows already.
-        records
-            .iter_mut()
-            .filter(|record| holds_values && record.parent_ordinal.is_none())
-            .for_each(|record| record.span = None);
-        let numbered = records.iter().zip(own_texts(&records)).zip(page * PAGE_RECORDS..);
-        numbered
-            .flat_map(|((record, own_text), ordinal)| maker.documents(ordinal, record, &own_text))
-            .try_for_each(&add)
-    })
-}
-
-/// What the documents of one file have in common.
-struct Maker<'a> {
-    fields: Fields,
-    version: FileVersion,
-    traits: Traits,
-    file_terms: String,
-    source: &'a str,
-}
-
-impl Maker<'_> {
-    fn documents(&self, ordinal: u32, record: &Record, own_text: &[Range<usize>]) -> Vec<Document> {
-        let (name, context) = match record.kind {
-            _ if ordinal == 0 => (
-                words::terms(path::stem(&record.path)),
-                words::terms(&[path::folder(&record.path), path::extension(&record.path)].join(" ")),
-            ),
-            Kind::Namespace => Default::default(),
-            _ => {
-                let above = record.parent.as_ref().and_then(|parent| parent.as_str().get(record.path.len()..));
-                let around = if record.fields.get("language").is_some() { record.fields.text("owner") } else { above };
-                let title = record.title.as_deref().filter(|_| record.kind != Kind::Section).unwrap_or_default();
-                (
-                    words::terms(&[&record.name, title].join(" ")),
-                    words::terms(around.unwrap_or_default()) + &self.file_terms,
-                )
-            }
-        };
-        let (fields, traits) = (self.fields, self.traits.for_record(ordinal, record).pack());
-        let document = |(index, body): (usize, String)| {
+    let of_file = Traits::of_file(&file, source.len());
+    let add_record = |text: RecordText<'_>| {
+        let numbers = [
+            (fields.version, Leaf::Signed(version.0)),
+            (fields.summary_stamp, Leaf::Signed(summary_stamp)),
+            (fields.traits, Leaf::Unsigned(of_file.for_record(text.ordinal, text.record).pack())),
+        ];
+        passages(&text).into_iter().enumerate().try_for_each(|(index, body)| {
             let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };
             let texts = [
-                (fields.name, name.clone()),
-                (fields.context, context.clone()),
-                (fields.about, once(&|| about(record))),
+                (fields.name, terms(&text.name)),
+                (fields.context, terms(&text.context)),
+                (fields.about, once(&|| terms(&text.about))),
+                (fields.summary, once(&|| terms(&text.summary))),
                 (fields.body, body),
-                (fields.whole_name, once(&|| whole_names(record, ordinal == 0))),
-                (fields.gloss, once(&|| gloss(record))),
+                (fields.whole_name, once(&|| whole_names(text.record, text.ordinal == 0))),
+                (fields.gloss, once(&|| gloss(text.record))),
             ];
-            Document {
-                texts,
-                numbers: [(fields.version, Leaf::Signed(self.version.0)), (fields.traits, Leaf::Unsigned(traits))],
-            }
-        };
-        passages(record, own_text, self.source).into_iter().enumerate().map(document).collect()
-    }
+            add(Document { texts, numbers })
+        })
+    };
+    text::slices(&file)
+        .into_par_iter()
+        .try_for_each(|slice| text::each_text(snapshot, &file, &source, slice, add_record))
 }
 
-fn about(record: &Record) -> String {
+fn terms(texts: &[impl AsRef<str>]) -> String {
     let mut terms = String::new();
-    match record.kind {
-        Kind::Namespace | Kind::Row | Kind::Section => {}
-        Kind::Table | Kind::Column | Kind::Entry => push_terms(&record.summary, &mut terms),
-        _ => ["doc", "signature"]
-            .into_iter()
-            .filter_map(|field| record.fields.text(field))
-            .for_each(|text| push_terms(text, &mut terms)),
-    }
+    texts.iter().for_each(|text| push_terms(text.as_ref(), &mut terms));
     terms
+}
+
+/// The terms of a record's body. There is always at least one passage.
+fn passages(text: &RecordText<'_>) -> Vec<String> {
+    let (mut passages, mut passage, mut bytes) = (Vec::new(), String::new(), 0);
+    for line in text.body_lines() {
+        if bytes > PASSAGE_BYTES {
+            passages.push(std::mem::take(&mut passage));
+            bytes = 0;
+        }
+        bytes += line.trim_ascii().len();
+        push_terms(line, &mut passage);
+    }
+    passages.push(passage);
+    passages
 }
 
 fn whole_names(record: &Record, is_file: bool) -> String {
@@ -155,80 +113,6 @@ fn gloss(record: &Record) -> String {
         }
     }
     pairs
-}
-
-/// For each record, the stretches of text that lie in it and in no record inside it.
-fn own_texts(records: &[Record]) -> Vec<Vec<Range<usize>>> {
-    let covering = records.iter().enumerate().filter(|(_, record)| record.kind != Kind::Namespace);
-    let mut spans: Vec<(Range<usize>, usize)> = covering
-        .filter_map(|(index, record)| record.span.as_ref().map(|span| (span.start as usize..span.end as usize, index)))
-        .collect();
-    spans.sort_by_key(|(span, index)| (span.start, std::cmp::Reverse(span.end), *index));
-    let mut own = vec![Vec::new(); records.len()];
-    let (mut open, mut at): (Vec<(usize, usize)>, usize) = (Vec::new(), 0);
-    for (span, index) in spans.into_iter().chain([(usize::MAX..usize::MAX, 0)]) {
-        while let Some(&(end, holder)) = open.last() {
-            let until = end.min(span.start);
-            if at < until {
-                own[holder].push(at..until);
-                at = until;
-            }
-            if end > span.start {
-                break;
-            }
-            open.pop();
-        }
-        at = at.max(span.start);
-        open.push((span.end, index));
-    }
-    own
-}
-
-/// The terms of a record's own text, or else of its values. There is always at least one passage.
-fn passages(record: &Record, own_text: &[Range<usize>], source: &str) -> Vec<String> {
-    let mut passages = vec![String::new()];
-    let mut bytes = 0;
-    let mut add = |text: &str| {
-        for line in text.lines() {
-            if bytes > PASSAGE_BYTES {
-                passages.push(String::new());
-                bytes = 0;
-            }
-            let is_prose = || line.bytes().filter(|byte| *byte == b' ' || !byte.is_ascii()).count() * 20 > line.len();
-            let line = if line.len() <= LONGEST_LINE_BYTES || is_prose() {
-                line
-            } else {
-                &line[..line.floor_char_boundary(200)]
-            };
-            bytes += line.trim_ascii().len();
-            passages.last_mut().into_iter().for_each(|passage| push_terms(line, passage));
-        }
-    };
-    own_text.iter().for_each(|span| add(source.get(span.clone()).unwrap_or_default()));
-    if record.span.is_none() && record.kind != Kind::File {
-        for (name, value) in record.fields.iter().filter(|(name, _)| match record.kind {
-            Kind::Row => true,
-            kind if kind.is_placed() => ["type", "tags", "properties"].contains(name),
-            _ => !["layout", "rows", "form"].contains(name),
-        }) {
-            // The names in a row are its columns', which are records of their own.
-            add(if record.kind == Kind::Entry { name } else { "" });
-            each_text(value, &mut add);
-        }
-    }
-    passages
-}
-
-fn each_text(value: &Value, add: &mut impl FnMut(&str)) {
-    match value {
-        Value::Text(text) => add(text),
-        // Small numbers are amounts, which nobody searches for.
-        Value::Int(number) if number.unsigned_abs() >= 100 => add(&number.to_string()),
-        Value::Written(written) => each_text(&written.1, add),
-        Value::List(items) => items.iter().for_each(|item| each_text(item, add)),
-        Value::Map(fields) => fields.iter().for_each(|(_, inner)| each_text(inner, add)),
-        _ => {}
-    }
 }
 
 impl tantivy::Document for Document {

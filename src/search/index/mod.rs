@@ -2,20 +2,22 @@
 
 mod document;
 mod schema;
+pub mod text;
 mod traits;
 
 use std::path::Path;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tantivy::{Index, IndexWriter, ReloadPolicy, Searcher, Term};
 
-use super::{Result, SearchError};
+use super::{Meaning, Result, SearchError};
 use crate::lock::Lock;
 use crate::record::FileVersion;
 use crate::store::{Head, Snapshot};
 use document::Document;
+use schema::SUMMARY_STAMP;
 
 pub use document::GLOSS_MARK;
 pub use schema::{Fields, TRAITS, VERSION};
@@ -27,6 +29,7 @@ pub struct SearchIndex {
     pub(super) searcher: Searcher,
     pub(super) fields: Fields,
     pub(super) file_count: usize,
+    pub(super) meaning: Option<Meaning>,
 }
 
 /// What an index was last caught up with.
@@ -36,6 +39,7 @@ struct Stamp {
     fingerprint: String,
     store: i64,
     revision: u64,
+    summary_revision: i64,
     file_count: usize,
 }
 
@@ -43,11 +47,13 @@ impl SearchIndex {
     /// Opens the index in `index_dir`, first catching it up with the snapshot. A damaged one is built anew.
     pub fn open(index_dir: &Path, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
         let dir = index_dir.join("search-index");
+        let (head, summary_revision) = (snapshot.head(), snapshot.summary_revision()?);
         let current = || {
             let index = Index::open_in_dir(&dir).ok()?;
+            let stamp = Stamp::of(&index).filter(|stamp| stamp.store == head.store)?;
             // A later revision will do: hits that the snapshot lacks are dropped.
-            Stamp::of(&index)
-                .filter(|head| head.store == snapshot.head().store && head.revision >= snapshot.head().revision)?;
+            let is_level = stamp.revision == head.revision && stamp.summary_revision == summary_revision;
+            (is_level || stamp.revision > head.revision).then_some(())?;
             SearchIndex::reading(&index).ok()
         };
         if let Some(index) = current() {
@@ -68,6 +74,16 @@ impl SearchIndex {
         }
     }
 
+    /// Has searches go by meaning too, as far as there are vectors.
+    pub fn with_meaning(self, meaning: Option<Meaning>) -> SearchIndex {
+        SearchIndex { meaning, ..self }
+    }
+
+    /// What the searches so far have to say about their vectors.
+    pub fn notes(&self) -> Vec<String> {
+        self.meaning.iter().flat_map(Meaning::notes).collect()
+    }
+
     pub fn discard(index_dir: &Path) -> Result<()> {
         match std::fs::remove_dir_all(index_dir.join("search-index")) {
             Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
@@ -81,16 +97,20 @@ impl SearchIndex {
             searcher: reader.searcher(),
             fields: schema::build().1,
             file_count: Stamp::of(index).unwrap_or_default().file_count,
+            meaning: None,
         })
     }
 
-    fn versions(&self) -> Result<FxHashSet<FileVersion>> {
-        let mut versions = FxHashSet::default();
+    /// Each file, with the stamp of its summaries.
+    fn files(&self) -> Result<FxHashSet<(FileVersion, i64)>> {
+        let mut files = FxHashSet::default();
         for segment in self.searcher.segment_readers() {
-            let column = segment.fast_fields().i64(VERSION)?;
-            versions.extend(segment.doc_ids_alive().filter_map(|doc| column.first(doc)).map(FileVersion));
+            let (versions, stamps) = (segment.fast_fields().i64(VERSION)?, segment.fast_fields().i64(SUMMARY_STAMP)?);
+            files.extend(
+                segment.doc_ids_alive().filter_map(|doc| versions.first(doc).map(FileVersion).zip(stamps.first(doc))),
+            );
         }
-        Ok(versions)
+        Ok(files)
     }
 }
 
@@ -104,23 +124,25 @@ impl Stamp {
 
 fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
     let before = SearchIndex::reading(index)?;
-    let mut outdated = before.versions()?;
-    let mut missing: Vec<FileVersion> = snapshot.versions()?.into_iter().map(|(_, version)| version).collect();
-    let file_count = missing.len();
-    missing.retain(|version| !outdated.remove(version));
+    let mut outdated = before.files()?;
+    let stamps: FxHashMap<FileVersion, i64> = snapshot.summary_stamps()?.into_iter().collect();
+    let stamped = |(_, version)| (version, stamps.get(&version).copied().unwrap_or_default());
+    let mut missing: Vec<(FileVersion, i64)> = snapshot.versions()?.into_iter().map(stamped).collect();
+    let (file_count, summary_revision) = (missing.len(), snapshot.summary_revision()?);
+    missing.retain(|file| !outdated.remove(file));
 
     schema::register_tokenizer(index);
     let threads = if missing.len() > 100 { rayon::current_num_threads().min(4) } else { 1 };
     let mut writer: IndexWriter<Document> = index.writer_with_num_threads(threads, threads * WRITER_MEMORY_BYTES)?;
-    for version in outdated {
+    for (version, _) in outdated {
         writer.delete_term(Term::from_field_i64(before.fields.version, version.0));
     }
-    missing.into_par_iter().try_for_each(|version| {
-        document::for_each(snapshot, version, before.fields, |document| Ok(writer.add_document(document).map(drop)?))
+    missing.into_par_iter().try_for_each(|file| {
+        document::for_each(snapshot, file, before.fields, |document| Ok(writer.add_document(document).map(drop)?))
     })?;
     let Head { store, revision } = snapshot.head();
     let mut commit = writer.prepare_commit()?;
-    let stamp = Stamp { fingerprint: env!("SEARCH_FINGERPRINT").into(), store, revision, file_count };
+    let stamp = Stamp { fingerprint: env!("SEARCH_FINGERPRINT").into(), store, revision, summary_revision, file_count };
     commit.set_payload(&serde_json::to_string(&stamp).map_err(std::io::Error::other)?);
     commit.commit()?;
     writer.wait_merging_threads()?;

@@ -5,6 +5,7 @@ use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextField
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 pub const VERSION: &str = "version";
+pub const SUMMARY_STAMP: &str = "summary_stamp";
 pub const TRAITS: &str = "traits";
 const TOKENIZER: &str = "cut";
 
@@ -13,8 +14,10 @@ pub struct Fields {
     pub name: Field,
     /// The names around a record: its owner and file, or a file's folders.
     pub context: Field,
-    /// Its summary, comment and signature.
+    /// Its comment and signature.
     pub about: Field,
+    /// The summary and keywords that a model wrote.
+    pub summary: Field,
     /// Its own text, without that of the records in it.
     pub body: Field,
     /// Its whole name, folded.
@@ -22,6 +25,8 @@ pub struct Fields {
     /// Pairs of a word in its name and a word that its description has for it in another script.
     pub gloss: Field,
     pub version: Field,
+    /// Of the summaries that its file had when it was indexed.
+    pub summary_stamp: Field,
     pub traits: Field,
 }
 
@@ -35,10 +40,12 @@ pub fn build() -> (Schema, Fields) {
         name: schema.add_text_field("name", text(IndexRecordOption::WithFreqs)),
         context: schema.add_text_field("context", text(IndexRecordOption::WithFreqs)),
         about: schema.add_text_field("about", text(IndexRecordOption::WithFreqs)),
+        summary: schema.add_text_field("summary", text(IndexRecordOption::WithFreqs)),
         body: schema.add_text_field("body", text(IndexRecordOption::WithFreqs)),
         whole_name: schema.add_text_field("whole_name", text(IndexRecordOption::Basic)),
         gloss: schema.add_text_field("gloss", text(IndexRecordOption::Basic)),
         version: schema.add_i64_field(VERSION, INDEXED | FAST),
+        summary_stamp: schema.add_i64_field(SUMMARY_STAMP, FAST),
         traits: schema.add_u64_field(TRAITS, FAST),
     };
     (schema.build(), fields)

@@ -14,6 +14,8 @@ pub struct Traits {
     pub is_echo: bool,
     /// Text of no known format, or none at all.
     pub is_raw: bool,
+    /// A picture, sound or mesh.
+    pub is_media: bool,
     /// The size of its file's text, in steps of a quarter of a doubling.
     size_step: u8,
 }
@@ -27,6 +29,7 @@ impl Traits {
             is_test: is_test(&file.path),
             is_echo: false,
             is_raw: file.format == "text" || file.unread.is_some(),
+            is_media: false,
             size_step: ((text_bytes.max(1) as f32).log2() * 4.0) as u8,
         }
     }
@@ -36,6 +39,7 @@ impl Traits {
             ordinal,
             kind: record.kind,
             is_echo: record.fields.get("declaration").is_some() || record.form() == "constructor",
+            is_media: super::text::is_media(record),
             ..self
         }
     }
@@ -45,7 +49,10 @@ impl Traits {
     }
 
     pub fn pack(self) -> u64 {
-        let flags = u8::from(self.is_test) | u8::from(self.is_echo) << 1 | u8::from(self.is_raw) << 2;
+        let flags = u8::from(self.is_test)
+            | u8::from(self.is_echo) << 1
+            | u8::from(self.is_raw) << 2
+            | u8::from(self.is_media) << 3;
         u64::from(self.ordinal) << 24
             | u64::from(self.size_step) << 16
             | u64::from(flags) << 8
@@ -61,6 +68,7 @@ impl Traits {
             is_test: bits >> 8 & 1 == 1,
             is_echo: bits >> 9 & 1 == 1,
             is_raw: bits >> 10 & 1 == 1,
+            is_media: bits >> 11 & 1 == 1,
             size_step: (bits >> 16) as u8,
         }
     }

@@ -4,6 +4,8 @@
 
 mod codec;
 mod read;
+mod side;
+mod vectors;
 mod write;
 
 use std::hash::{BuildHasher, RandomState};
@@ -13,6 +15,9 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use super::{Head, Result, Snapshot, Store, StoreError, Writer};
+
+pub use side::SideFile;
+pub use vectors::SqliteVectors;
 
 /// Of the tables below. They hold only what can be rebuilt.
 const FORMAT: i64 = 1;
@@ -50,7 +55,7 @@ impl SqliteStore {
     /// Opens the file, making it if there is none.
     pub fn open(path: &Path) -> Result<SqliteStore> {
         let store = SqliteStore { path: path.to_owned() };
-        let mut connection = store.connect()?;
+        let mut connection = connect(path)?;
         let format =
             |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0));
         if format(&connection)? == 0 {
@@ -81,33 +86,33 @@ impl SqliteStore {
         }
         Ok(())
     }
-
-    fn connect(&self) -> Result<Connection> {
-        let connection = Connection::open(&self.path)?;
-        connection.busy_timeout(Duration::from_secs(30))?;
-        Ok(connection)
-    }
 }
 
 impl Store for SqliteStore {
     fn snapshot(&self) -> Result<Box<dyn Snapshot>> {
-        Ok(Box::new(read::SqliteSnapshot::begin(self.connect()?)?))
+        Ok(Box::new(read::SqliteSnapshot::begin(connect(&self.path)?)?))
     }
 
     fn writer(&self, base: Head) -> Result<Box<dyn Writer>> {
-        Ok(Box::new(write::SqliteWriter::begin(self.connect()?, base)?))
+        Ok(Box::new(write::SqliteWriter::begin(connect(&self.path)?, base)?))
     }
 }
 
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(30))?;
+    Ok(connection)
+}
+
 /// SQLite does not wait for a lock here, so two processes that start together have to.
-fn enter_wal_mode(connection: &Connection) -> Result<()> {
+fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
     let mut tries_left = 200;
     loop {
         match connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && tries_left > 0 => {
                 tries_left -= 1
             }
-            outcome => return Ok(outcome?),
+            outcome => return outcome,
         }
         std::thread::sleep(Duration::from_millis(10));
     }

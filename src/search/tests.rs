@@ -1,0 +1,123 @@
+//! What a model wrote about a record reaches both words and vectors, with no new revision.
+
+#[path = "../../tests/it/vectors/tiny.rs"]
+mod tiny;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Meaning, Scope, SearchIndex};
+use crate::config::EmbeddingsConfig;
+use crate::extract::testing::extract;
+use crate::link::Graph;
+use crate::record::{Fields, FileEntry, FileVersion, Key, Mention, ModelSummary, Ordinal, Origin, Value};
+use crate::store::{Documents, Head, Result, Snapshot, SqliteStore, SqliteVectors, Store};
+use crate::vectors::{Hub, Observer, Provider};
+
+const VERSION: FileVersion = FileVersion(1);
+
+/// Gives the last record of a file a summary and a keyword.
+struct Summarised {
+    inner: Box<dyn Snapshot>,
+    stamp: i64,
+    text: &'static str,
+    keyword: &'static str,
+}
+
+struct Deaf;
+
+#[test]
+fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
+    let dir = tempfile::tempdir().unwrap();
+    let store = SqliteStore::open(&dir.path().join("records.sqlite")).unwrap();
+    let (writer, extraction) =
+        (store.writer(store.snapshot().unwrap().head()).unwrap(), extract("a.py", "def f(): pass"));
+    writer.put(&FileEntry::of(&extraction, VERSION, Origin::Own), &extraction).unwrap();
+    writer.publish().unwrap();
+    tiny::write(&dir.path().join("model"), tiny::TOPICS);
+    let config = EmbeddingsConfig { dir: Some(dir.path().join("model")), ..EmbeddingsConfig::default() };
+    let provider = Arc::new(Provider::new(config, Hub::from_environment(|_| None), Some(dir.path().into())).unwrap());
+
+    let found = |snapshot: &dyn Snapshot| {
+        let vectors = Box::new(SqliteVectors::at(&dir.path().join("vectors.sqlite")));
+        let meaning = Meaning::new(Arc::clone(&provider), vectors, dir.path());
+        meaning.update(snapshot, &Deaf).unwrap();
+        let index = SearchIndex::open(dir.path(), snapshot).unwrap().with_meaning(Some(meaning));
+        let is_found =
+            |words: &&str| index.search(words, &Scope::default(), &Graph::new(snapshot)).unwrap() == [(VERSION, 1)];
+        ["lights", "torch", "河流", "creek", "loaf"].into_iter().filter(is_found).collect::<Vec<_>>()
+    };
+    let summarised = |stamp, text, keyword| Summarised { inner: store.snapshot().unwrap(), stamp, text, keyword };
+    assert_eq!(found(store.snapshot().unwrap().as_ref()), [""; 0]);
+    assert_eq!(found(&summarised(1, "Lights a lantern.", "河流")), ["lights", "torch", "河流", "creek"]);
+    assert_eq!(found(&summarised(2, "Bakes.", "bread")), ["loaf"]);
+}
+
+impl Observer for Deaf {
+    fn notice(&self, _: &str) {}
+
+    fn progress(&self, _: &str, _: u64, _: u64) {}
+}
+
+impl Snapshot for Summarised {
+    fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
+        let (mut records, mut documents) = (self.inner.records(version, pages)?.decode_all()?, Documents::default());
+        let mut fields = Fields::default();
+        fields.push("keywords", Value::List(vec![self.keyword.into()]));
+        let summary = ModelSummary { text: self.text.into(), fields, is_outdated: false };
+        records.last_mut().unwrap().model_summary = Some(Box::new(summary));
+        documents.append(&Documents::encode(&records)?).map(|()| documents)
+    }
+
+    fn summary_revision(&self) -> Result<i64> {
+        Ok(self.stamp)
+    }
+
+    fn summary_stamps(&self) -> Result<Vec<(FileVersion, i64)>> {
+        Ok(vec![(VERSION, self.stamp)])
+    }
+
+    fn head(&self) -> Head {
+        self.inner.head()
+    }
+
+    fn versions(&self) -> Result<Vec<(String, FileVersion)>> {
+        self.inner.versions()
+    }
+
+    fn files(&self) -> Result<Vec<FileEntry>> {
+        self.inner.files()
+    }
+
+    fn flawed_files(&self) -> Result<Vec<FileEntry>> {
+        self.inner.flawed_files()
+    }
+
+    fn file_at(&self, path: &str) -> Result<Option<FileEntry>> {
+        self.inner.file_at(path)
+    }
+
+    fn file(&self, version: FileVersion) -> Result<Option<FileEntry>> {
+        self.inner.file(version)
+    }
+
+    fn source(&self, version: FileVersion) -> Result<String> {
+        self.inner.source(version)
+    }
+
+    fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
+        self.inner.mentions(version)
+    }
+
+    fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
+        self.inner.answering(key)
+    }
+
+    fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
+        self.inner.mentioning(key)
+    }
+
+    fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
+        self.inner.popularity(mentioned, answered)
+    }
+}

@@ -1,0 +1,104 @@
+//! Lets other words stand for a question's own, with no model: those of the trade, the project's own translations,
+//! and other spellings.
+
+use super::index::{Fields, GLOSS_MARK};
+use super::names::near_spellings;
+use super::postings::Reader;
+use super::question::{Question, terms_of};
+use super::{Result, lexicon};
+use crate::words;
+
+/// How much a synonym and a translation count beside the question's own word.
+const SYNONYM_WEIGHT: f32 = 0.8;
+const TRANSLATION_WEIGHT: f32 = 1.0;
+const GLOSS_WEIGHT: f32 = 0.8;
+/// How much a longer word counts that begins with the question's, as `configuration` does with `config`.
+const LONGER_WEIGHT: f32 = 0.3;
+/// How much a name counts that is one slip away from the question, or begins with it.
+const NEAR_NAME_WEIGHT: f32 = 0.7;
+const MOST_ALTERNATIVES: usize = 20;
+
+impl Question {
+    pub fn widen_by_words(&mut self, reader: &Reader<'_>, fields: Fields) -> Result<()> {
+        let own = self.own_terms();
+        self.widen_by_lexicon(&own);
+        for (term, weight) in &own {
+            self.widen_by_glossary(term, *weight, reader, fields)?;
+            if term.len() >= 4 && term.starts_with(|letter: char| letter.is_ascii_alphabetic()) && *weight >= 1.0 {
+                let longer = reader.terms(fields.name, term, |longer| longer.len() <= term.len() + 6)?;
+                let longer = reader.live(fields.name, longer, MOST_ALTERNATIVES)?;
+                self.widen(term, longer.into_iter().map(|longer| (longer, LONGER_WEIGHT)));
+            }
+        }
+        self.widen_by_spelling(reader, fields)
+    }
+
+    /// Whether any record has any of its terms.
+    pub fn has_match(&self, reader: &Reader<'_>, fields: Fields) -> Result<bool> {
+        let terms = self.concepts.iter().flat_map(|concept| &concept.terms);
+        let texts = [fields.name, fields.about, fields.summary, fields.body];
+        let in_texts = terms.flat_map(|(term, _)| texts.map(|field| (field, term)));
+        for (field, term) in in_texts.chain(self.names.iter().map(|(name, _)| (fields.whole_name, name))) {
+            if reader.count(field, term)? > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn widen_by_lexicon(&mut self, own: &[(String, f32)]) {
+        let long: Vec<&str> = lexicon::long_words_in(&self.text).collect();
+        // One who asks for an identifier wants its words, more than their meaning.
+        let weight = if self.is_identifier() { 0.4 } else { 1.0 };
+        for term in own.iter().map(|(term, _)| term.as_str()).chain(long) {
+            for word in lexicon::groups_with(term).flat_map(|group| group.split(' ')) {
+                let share = match word {
+                    // A pair of characters, or of words, that is listed is no accident.
+                    _ if words::stem(word) == term => 1.0,
+                    _ if word.is_ascii() == term.is_ascii() => SYNONYM_WEIGHT,
+                    _ => TRANSLATION_WEIGHT,
+                };
+                self.widen(term, terms_of(word, weight * share));
+            }
+        }
+    }
+
+    /// Adds what the project's own bilingual comments and headers give as a term's translation.
+    fn widen_by_glossary(&mut self, term: &str, weight: f32, reader: &Reader<'_>, fields: Fields) -> Result<()> {
+        let prefix = format!("{term}{GLOSS_MARK}");
+        let mut translations = Vec::new();
+        for pair in reader.terms(fields.gloss, &prefix, |_| true)? {
+            translations.push((reader.count(fields.gloss, &pair)?, pair[prefix.len()..].to_owned()));
+        }
+        translations.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+        let total: u32 = translations.iter().map(|(count, _)| count).sum();
+        // A word's share of the pairs says how sure its translation is, and one pair alone says little.
+        let weigh = |count: u32| weight * (count as f32 / (total + 1) as f32 * 1.5).min(GLOSS_WEIGHT);
+        let best = translations.into_iter().take(2).filter(|(count, _)| *count > 0);
+        self.widen(term, best.map(|(count, translation)| (translation, weigh(count))));
+        Ok(())
+    }
+
+    /// Takes an identifier that no record is named for a slip, or for the start of a name.
+    fn widen_by_spelling(&mut self, reader: &Reader<'_>, fields: Fields) -> Result<()> {
+        let whole = words::fold(&self.text);
+        if !self.is_name || !whole.is_ascii() || reader.count(fields.whole_name, &whole)? > 0 {
+            return Ok(());
+        }
+        let is_written = reader.count(fields.body, &words::stem(&whole))? > 0;
+        let slips = if is_written { Vec::new() } else { near_spellings(reader, fields, &whole)? };
+        for name in slips {
+            let weight = NEAR_NAME_WEIGHT / strsim::osa_distance(&name, &whole).max(1) as f32;
+            self.names.push((name, weight));
+        }
+        if self.is_identifier() {
+            let longer = reader.live(
+                fields.whole_name,
+                reader.terms(fields.whole_name, &whole, |_| true)?,
+                MOST_ALTERNATIVES,
+            )?;
+            self.names.extend(longer.into_iter().map(|name| (name, NEAR_NAME_WEIGHT / 2.0)));
+        }
+        Ok(())
+    }
+}
