@@ -3,18 +3,20 @@
 import json
 import struct
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
 
-def main(repository, out):
-    def fetch(name):
+def main(repository: str, out: str) -> None:
+    def fetch(name: str) -> Path:
         return Path(hf_hub_download(repository, name))
 
-    def fetch_json(name):
+    def fetch_json(name: str) -> Any:
         return json.loads(fetch(name).read_text(encoding="utf-8"))
 
     config = fetch_json("config.json")
@@ -39,7 +41,7 @@ def main(repository, out):
     writer.close()
 
 
-def describe_network(writer, config):
+def describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     for key, add in {
         "hidden_size": writer.add_embedding_length,
         "intermediate_size": writer.add_feed_forward_length,
@@ -53,7 +55,7 @@ def describe_network(writer, config):
         add(config[key])
 
 
-def describe_tokenizer(writer, config, tokenizer):
+def describe_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]) -> None:
     by_id = {number: token for token, number in tokenizer["model"]["vocab"].items()}
     types = [gguf.TokenType.NORMAL] * len(by_id)
     for token in tokenizer["added_tokens"]:
@@ -69,7 +71,7 @@ def describe_tokenizer(writer, config, tokenizer):
     writer.add_eos_token_id(config["eos_token_id"])
 
 
-def read_tensors(path):
+def read_tensors(path: Path) -> Iterator[tuple[str, Any]]:
     """Each tensor of a safetensors file, widened from bfloat16, which NumPy lacks."""
     with path.open("rb") as file:
         (header_size,) = struct.unpack("<Q", file.read(8))
@@ -83,7 +85,7 @@ def read_tensors(path):
             yield name, bits.view(np.float32).reshape(tensor["shape"])
 
 
-def rotary_order(rows, head_size):
+def rotary_order(rows: int, head_size: int) -> list[int]:
     """Transformers pairs row i of a head with row i + half; llama.cpp pairs neighbours."""
     half = head_size // 2
     return [head + row + side for head in range(0, rows, head_size) for row in range(half) for side in (0, half)]

@@ -30,6 +30,7 @@ pub struct Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 pub(crate) const DAMAGED: &str = "damaged-index";
+pub(crate) const INDEXING: &str = "indexing";
 
 impl Error {
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Error {
@@ -69,6 +70,7 @@ impl From<StoreError> for Error {
             StoreError::Full => {
                 ("disk-full", "free some space, or move the index with --index-dir; the last revision is intact")
             }
+            StoreError::TooSlow => ("too-much-work", "narrow it, or run it on the command line, which has no limit"),
             StoreError::Conflict => ("store", "try again"),
             StoreError::Unavailable(_) => {
                 ("store", "check that the index folder can be written, or choose another with --index-dir")
@@ -108,6 +110,7 @@ impl From<RunError> for Error {
             RunError::Query(error) => error.into(),
             RunError::Search(error) => error.into(),
             RunError::NoMatch(_) => Error::new("no-match", error.to_string()),
+            RunError::History(error) => error.into(),
             RunError::BadPattern(message) => Error::new("bad-argument", message),
         }
     }

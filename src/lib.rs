@@ -24,6 +24,7 @@ mod config;
 mod decode;
 mod error;
 mod extract;
+mod history;
 mod http;
 mod kept;
 mod link;
@@ -45,13 +46,16 @@ mod summary;
 mod sync;
 mod vectors;
 mod view;
+mod watch;
 mod words;
 
-pub use answer::{Answer, Hit, Link};
+pub use answer::{Answer, Change, FieldChange, Hit, Link};
 pub use error::{Error, Result};
+pub use history::{ChangeKind, Since};
 pub use project::{
-    AskOptions, CheckReport, Event, FileStatus, IndexOptions, IndexReport, Listener, Options, Project, Request, Status,
-    Strictness, SummaryReport, VectorReport, init,
+    Activity, Agent, AskOptions, ChangeReport, CheckReport, Event, FileStatus, IndexOptions, IndexReport, Listener,
+    LiveProject, Options, Project, Request, Status, Strictness, SummaryReport, VectorReport, WatchOptions, init,
+    register,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use view::{TextOptions, printable};

@@ -1,6 +1,9 @@
 //! The `percept` command.
 
 mod cli;
+mod mcp;
+mod served;
+mod web;
 
 use mimalloc::{MiMalloc, sys};
 

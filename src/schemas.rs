@@ -15,6 +15,7 @@ fn committed_schemas_match_the_types() {
     let (written, read) = (|| SchemaSettings::default().for_serialize(), SchemaSettings::default);
     check::<crate::record::Record>("record", written());
     check::<crate::answer::AnswerJson<'_>>("answer", written());
+    check::<crate::ChangeReport>("changes", written());
     check::<crate::config::ProjectConfig>("project-config", read());
     check::<crate::config::UserConfig>("user-config", read());
     check::<crate::extract::ReaderOutput>("reader-output", read());

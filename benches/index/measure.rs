@@ -14,6 +14,19 @@ pub fn percept(project: &Path, index_dir: &Path) -> Command {
     command
 }
 
+pub fn copy(from: &Path, to: &Path) -> Outcome<()> {
+    for entry in ignore::WalkBuilder::new(from).standard_filters(false).build() {
+        let entry = entry?;
+        let target = to.join(entry.path().strip_prefix(from)?);
+        match entry.file_type() {
+            Some(kind) if kind.is_dir() => std::fs::create_dir_all(target)?,
+            Some(kind) if kind.is_file() => std::fs::copy(entry.path(), target).map(drop)?,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 /// Runs this benchmark again, with other arguments.
 pub fn in_child(arguments: &[&str]) -> Outcome<()> {
     wait(Command::new(std::env::current_exe()?).args(arguments).spawn()?).map(drop)

@@ -7,7 +7,7 @@ use crate::extract::media_sort;
 use crate::link::{Linker, Node};
 use crate::phrase::{counted, one_line, some_of};
 use crate::query::{Alike, FieldName, Item, Outcome, Page, Shape, value_of};
-use crate::record::{Kind, LinkKind, UnreadCause};
+use crate::record::{Kind, LinkKind, Stale, UnreadCause};
 
 /// What a view shows beyond the records themselves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -186,4 +186,14 @@ pub fn blind_spots(linker: &Linker<'_>, with_partly_read: bool) -> Vec<String> {
     let partly = (!partly_read.is_empty())
         .then(|| format!("{} parsed only in part; `percept status` lists them", counted(partly_read.len(), "file")));
     unread.chain(partly).collect()
+}
+
+/// Any answer may be wrong because of these, so each names them.
+pub fn stale_files(linker: &Linker<'_>) -> Vec<String> {
+    let files = linker.graph.stale_files();
+    let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+    let note = |stale: &Stale| {
+        format!("Stale: {} cannot be read now ({}), so the last good records stand", some_of(&paths, 3), stale.reason)
+    };
+    files.first().and_then(|file| file.stale.as_ref()).map(note).into_iter().collect()
 }

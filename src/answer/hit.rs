@@ -47,6 +47,12 @@ pub struct Hit {
     #[serde(serialize_with = "as_map", skip_serializing_if = "Fields::is_empty")]
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub summary_fields: Fields,
+    /// Its file cannot be read at present, and this is from the last version that could.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
+    /// After `changed`: what happened to it, newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
     /// `vendored` or `generated`, for a file that the studio did not write.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<&'static str>,
@@ -175,6 +181,8 @@ impl Hit {
             summary_source: node.best_summary().1,
             summary_outdated: node.model_summary.as_ref().is_some_and(|summary| summary.is_outdated),
             summary_fields: node.model_summary.as_ref().map(|summary| summary.fields.clone()).unwrap_or_default(),
+            stale: node.file().stale.is_some(),
+            changes: Vec::new(),
             origin: origin_name(node.file().origin),
             fields: node.fields.clone(),
             written: node.fields.spellings(),

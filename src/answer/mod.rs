@@ -1,6 +1,7 @@
 //! What a request gives back, as data. It serializes to the documented JSON, and `view` turns it into text.
 
 mod build;
+mod change;
 mod hit;
 mod level;
 mod like;
@@ -12,7 +13,8 @@ use serde::{Serialize, Serializer};
 use crate::error::Error;
 use crate::query::Shape;
 
-pub(crate) use build::{Needs, blind_spots, part};
+pub(crate) use build::{Needs, blind_spots, part, stale_files};
+pub use change::{Change, FieldChange};
 pub(crate) use hit::origin_name;
 pub use hit::{Hit, Link};
 

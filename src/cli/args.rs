@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
-use percept::Kind;
+use percept::{Agent, IndexOptions, Kind, Since};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -100,8 +100,33 @@ pub enum Command {
         #[arg(value_hint = ValueHint::AnyPath)]
         path: Option<String>,
     },
+    /// List what changed, by object and field
+    Changes {
+        /// A revision, or a time such as 30m, 2h or 7d [default: all of the history]
+        #[arg(long, value_name = "WHEN", value_parser = |text: &str| text.parse::<Since>())]
+        since: Option<Since>,
+    },
+    /// Stay in sync, and print what changes
+    Watch(WatchArgs),
+    /// Stay in sync, and serve MCP on standard input and output
+    Mcp(WatchArgs),
+    /// Stay in sync, and serve the HTTP API and MCP
+    Serve {
+        /// An address, or a port on loopback
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7717")]
+        listen: String,
+        /// What clients must send as a bearer token; needed on any address but loopback
+        #[arg(long, env = "PERCEPT_TOKEN", hide_env_values = true)]
+        token: Option<String>,
+        #[command(flatten)]
+        watch: WatchArgs,
+    },
     /// Write a commented percept.toml, which is optional
-    Init,
+    Init {
+        /// Also register the MCP server with claude, cursor, codex or vscode; may be repeated
+        #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = |name: &str| name.parse::<Agent>())]
+        agent: Vec<Agent>,
+    },
     /// Print a script that completes commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -114,6 +139,21 @@ pub struct IndexArgs {
     /// Change nothing, and say what would be read and what summaries would cost
     #[arg(long)]
     pub dry_run: bool,
+    #[command(flatten)]
+    pub models: ModelArgs,
+}
+
+#[derive(Args)]
+pub struct WatchArgs {
+    /// Scan every few seconds instead of relying on events, as some network drives need
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "2", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    pub poll: Option<u64>,
+    #[command(flatten)]
+    pub models: ModelArgs,
+}
+
+#[derive(Args)]
+pub struct ModelArgs {
     /// Make no vectors, and download nothing
     #[arg(long)]
     pub no_embed: bool,
@@ -129,6 +169,15 @@ pub struct IndexArgs {
     /// Lift the default cap on the tokens that summaries may cost
     #[arg(long)]
     pub yes: bool,
+}
+
+impl ModelArgs {
+    pub fn options(&self) -> IndexOptions {
+        let mut options = IndexOptions::default();
+        (options.no_embed, options.no_summarize) = (self.no_embed, self.no_summarize);
+        (options.summarize_all, options.max_tokens, options.yes) = (self.summarize_all, self.max_tokens, self.yes);
+        options
+    }
 }
 
 fn mount(text: &str) -> Result<(String, PathBuf), String> {

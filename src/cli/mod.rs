@@ -1,6 +1,7 @@
 //! The command line: reads arguments, calls the project and prints. Results go to stdout and all else to stderr.
 
 mod args;
+mod live;
 mod output;
 
 use std::io::Read;
@@ -9,7 +10,7 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use percept::{
-    AskOptions, IndexOptions, IndexReport, Options, Project, Request, Severity, Strictness, SummaryReport, TextOptions,
+    Agent, AskOptions, IndexReport, Options, Project, Request, Severity, Strictness, SummaryReport, TextOptions,
     VectorReport,
 };
 use serde_json::json;
@@ -56,7 +57,17 @@ fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Fa
         Command::Index(arguments) => return index(&Project::open(options)?, &arguments, output),
         Command::Status { path } => return status(&Project::open(options)?, path.as_deref(), &global, output),
         Command::Check { strict, unused } => return check(&Project::open(options)?, strict, unused, &global, output),
-        Command::Init => return init(&options, output),
+        Command::Changes { since } => {
+            let project = Project::open(options)?;
+            let report = project.changes(since.unwrap_or_default(), &ask_options(&global))?;
+            return output.print(&report, || project.render_changes(&report, text_options(&global, output)));
+        }
+        Command::Watch(arguments) => return live::watch(options, &arguments, text_options(&global, output), output),
+        Command::Mcp(arguments) => return live::mcp(options, &arguments),
+        Command::Serve { listen, token, watch } => {
+            return live::serve(options, &watch, &listen, token.as_deref(), output);
+        }
+        Command::Init { agent } => return init(&options, &agent, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "percept", &mut script);
@@ -94,11 +105,8 @@ fn read_stdin() -> Result<String, Failure> {
 }
 
 fn index(project: &Project, arguments: &IndexArgs, output: &Output) -> Result<ExitCode, Failure> {
-    let mut options = IndexOptions::default();
+    let mut options = arguments.models.options();
     (options.full, options.dry_run) = (arguments.full, arguments.dry_run);
-    (options.no_embed, options.no_summarize) = (arguments.no_embed, arguments.no_summarize);
-    (options.summarize_all, options.max_tokens, options.yes) =
-        (arguments.summarize_all, arguments.max_tokens, arguments.yes);
     let started = Instant::now();
     let report = project.index(options)?;
     let stages =
@@ -150,8 +158,16 @@ fn status(project: &Project, path: Option<&str>, global: &Global, output: &Outpu
     }
 }
 
-fn init(options: &Options, output: &Output) -> Result<ExitCode, Failure> {
+fn init(options: &Options, agents: &[Agent], output: &Output) -> Result<ExitCode, Failure> {
     let (file, is_new) = percept::init(options)?;
-    let text = format!("{} {}\n", if is_new { "Wrote" } else { "Kept the existing" }, file.display());
-    output.print(&json!({ "path": file.to_string_lossy(), "created": is_new }), || Ok(percept::printable(&text)))
+    let mut text = format!("{} {}\n", if is_new { "Wrote" } else { "Kept the existing" }, file.display());
+    let mut report = json!({ "path": file.to_string_lossy(), "created": is_new });
+    let mut registered = Vec::new();
+    for agent in agents {
+        let (file, is_changed) = percept::register(options, *agent)?;
+        text += &format!("{} {}\n", if is_changed { "Registered in" } else { "Already registered in" }, file.display());
+        registered.push(json!({ "path": file.to_string_lossy(), "changed": is_changed }));
+        report["agents"] = json!(registered);
+    }
+    output.print(&report, || Ok(percept::printable(&text)))
 }

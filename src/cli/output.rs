@@ -90,6 +90,14 @@ impl Output {
         Ok(ExitCode::SUCCESS)
     }
 
+    pub fn note(&self, message: &str) {
+        self.bar.suspend(|| remark("note", AnsiColor::Cyan, message));
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.bar.suspend(|| remark("warning", AnsiColor::Yellow, message));
+    }
+
     pub fn fail(&self, failure: &Failure) {
         self.bar.finish_and_clear();
         if !self.is_json {

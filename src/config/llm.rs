@@ -28,6 +28,8 @@ pub struct LlmConfig {
     pub input_tokens: NonZeroUsize,
     /// How many tokens one `index` may spend on summaries, unless `--yes` or `--max-tokens` is given.
     pub max_tokens: u64,
+    /// How long a watched file must go unsaved before it is summarised again.
+    pub quiet_seconds: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -57,6 +59,7 @@ impl Default for LlmConfig {
             // With the prompt and the reply, this fits the 4,096 tokens at which Ollama cuts by default.
             input_tokens: const { NonZeroUsize::new(2200).unwrap() },
             max_tokens: 500_000,
+            quiet_seconds: 60,
         }
     }
 }

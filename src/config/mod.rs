@@ -22,8 +22,8 @@ pub use llm::*;
 pub const PROJECT_FILE: &str = "percept.toml";
 
 /// Settings that are taken from the user alone. In a project's file they are passed over with a warning.
-const USER_ONLY: [&str; 9] =
-    ["readers", "mount", "mounts", "project", "store", "llm", "embeddings", "commands", "tools"];
+const USER_ONLY: [&str; 10] =
+    ["readers", "mount", "mounts", "project", "store", "llm", "embeddings", "commands", "tools", "history"];
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -112,6 +112,21 @@ pub struct UserConfig {
     pub project: BTreeMap<PathBuf, UserProjectConfig>,
     pub llm: LlmConfig,
     pub embeddings: EmbeddingsConfig,
+    pub history: HistoryConfig,
+}
+
+/// The change feed.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct HistoryConfig {
+    /// How many saves are remembered, each of one file. The oldest go first.
+    pub saves: u32,
+}
+
+impl Default for HistoryConfig {
+    fn default() -> HistoryConfig {
+        HistoryConfig { saves: 10_000 }
+    }
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -162,7 +177,13 @@ impl ProjectConfig {
 
 impl UserConfig {
     pub fn load(path: &Path) -> Result<UserConfig, ConfigError> {
-        parse(path, &read(path)?)
+        let text = read(path)?;
+        // The usual message quotes the line or its value, and that may be a key.
+        toml::from_str(&text).map_err(|error| {
+            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+            let words: Vec<&str> = error.message().split('"').step_by(2).collect();
+            ConfigError { path: path.to_owned(), cause: format!("line {line}: {}", words.join("…")) }
+        })
     }
 
     /// The settings for the project at `root`, a canonical path.

@@ -41,7 +41,7 @@ pub enum TextFormat<'a> {
 pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages) -> Format<'a> {
     let extension = path::extension(file).to_ascii_lowercase();
     let extension = extension.as_str();
-    let is_office = WORKBOOKS.contains(&extension) || DOCUMENTS.contains(&extension);
+    let is_office = is_office_file(file);
     let may_be_misnamed = is_office || ["csv", "tsv", "txt", "pdf", "xml", "md", ""].contains(&extension);
     let has = |marker: &str| memchr::memmem::find(head, marker.as_bytes()).is_some();
     let is_package = head.starts_with(ZIP_MAGIC)
@@ -115,4 +115,9 @@ fn text_format<'a>(file: &str, extension: &str, head: &[u8], languages: &'a Lang
         _ => (TextFormat::Plain, 32),
     };
     (Format::Text(format), limit_megabytes)
+}
+
+pub fn is_office_file(file: &str) -> bool {
+    let extension = path::extension(file).to_ascii_lowercase();
+    WORKBOOKS.contains(&extension.as_str()) || DOCUMENTS.contains(&extension.as_str())
 }

@@ -43,7 +43,7 @@ use unread::{CONFLICT, conflicted_file, over_limit, unreadable};
 
 #[cfg(test)]
 pub use foreign::ReaderOutput;
-pub use format::Format;
+pub use format::{Format, is_office_file};
 pub use level::media::sort_of as media_sort;
 pub use naming_cells::names_files;
 pub use table::reference_in;

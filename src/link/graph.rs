@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,8 @@ use crate::store::{self, Documents, PAGE_RECORDS, Snapshot, StoreError};
 pub struct Graph<'a> {
     snapshot: &'a dyn Snapshot,
     failure: RefCell<Option<StoreError>>,
+    /// After this every lookup fails, so that the work runs out.
+    pub deadline: Option<Instant>,
     files: Cache<FileVersion, Option<Rc<FileEntry>>>,
     paths: Cache<String, Option<FileVersion>>,
     listing: Cache<(), Rc<[(String, FileVersion)]>>,
@@ -71,6 +74,7 @@ impl<'a> Graph<'a> {
         Graph {
             snapshot,
             failure: RefCell::default(),
+            deadline: None,
             files: Cache::default(),
             paths: Cache::default(),
             listing: Cache::default(),
@@ -88,6 +92,11 @@ impl<'a> Graph<'a> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
+    fn read<T: Default>(&self, read: impl FnOnce(&dyn Snapshot) -> store::Result<T>) -> T {
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        self.or_empty(if is_late { Err(StoreError::TooSlow) } else { read(self.snapshot) })
+    }
+
     fn or_empty<T: Default>(&self, outcome: store::Result<T>) -> T {
         outcome.unwrap_or_else(|error| {
             self.failure.borrow_mut().get_or_insert(error);
@@ -96,22 +105,27 @@ impl<'a> Graph<'a> {
     }
 
     pub fn file(&self, version: FileVersion) -> Option<Rc<FileEntry>> {
-        self.files.get_or(version, || self.or_empty(self.snapshot.file(version)).map(Rc::new))
+        self.files.get_or(version, || self.read(|snapshot| snapshot.file(version)).map(Rc::new))
     }
 
     /// Every path, in order.
     pub fn listing(&self) -> Rc<[(String, FileVersion)]> {
-        self.listing.get_or((), || self.or_empty(self.snapshot.versions()).into())
+        self.listing.get_or((), || self.read(|snapshot| snapshot.versions()).into())
     }
 
     pub fn flawed_files(&self) -> Vec<FileEntry> {
-        self.or_empty(self.snapshot.flawed_files())
+        self.read(|snapshot| snapshot.flawed_files())
+    }
+
+    pub fn stale_files(&self) -> Vec<FileEntry> {
+        self.read(|snapshot| snapshot.stale_files())
     }
 
     /// The record of the file or folder at a path.
     pub fn at_path(&self, path: &str) -> Option<Node> {
-        let version =
-            self.paths.get_or(path.to_owned(), || self.or_empty(self.snapshot.file_at(path)).map(|file| file.version));
+        let version = self
+            .paths
+            .get_or(path.to_owned(), || self.read(|snapshot| snapshot.file_at(path)).map(|file| file.version));
         self.node((version?, 0))
     }
 
@@ -126,7 +140,7 @@ impl<'a> Graph<'a> {
             let (file, page) = (self.file(version)?, ordinal / PAGE_RECORDS);
             let documents = self
                 .pages
-                .get_or((version, page), || Rc::new(self.or_empty(self.snapshot.records(version, page..page + 1))));
+                .get_or((version, page), || Rc::new(self.read(|snapshot| snapshot.records(version, page..page + 1))));
             let record = self.or_empty(documents.decode((ordinal % PAGE_RECORDS) as usize).map(Some))?;
             Some(Node::new(record, file, ordinal))
         })
@@ -147,8 +161,7 @@ impl<'a> Graph<'a> {
         let file = self.file(version);
         let pages = file.as_ref().map_or(0, |file| file.record_count().div_ceil(PAGE_RECORDS));
         (first / PAGE_RECORDS..pages).step_by(PAGES_AT_ONCE as usize).flat_map(move |page| {
-            let records =
-                self.snapshot.records(version, page..page + PAGES_AT_ONCE).and_then(|documents| documents.decode_all());
+            let records = self.read(|snapshot| snapshot.records(version, page..page + PAGES_AT_ONCE)).decode_all();
             let file = file.clone();
             let numbered = self
                 .or_empty(records)
@@ -204,7 +217,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn answering_keys(&self, key: &Key) -> Rc<[NodeKey]> {
-        self.answers.get_or(key.clone(), || self.or_empty(self.snapshot.answering(key)).into())
+        self.answers.get_or(key.clone(), || self.read(|snapshot| snapshot.answering(key)).into())
     }
 
     /// The records that answer to a key, in order of path. The caller checks that they are what it wants.
@@ -221,27 +234,27 @@ impl<'a> Graph<'a> {
     }
 
     pub fn mentioning(&self, key: &Key) -> Vec<FileVersion> {
-        self.or_empty(self.snapshot.mentioning(key))
+        self.read(|snapshot| snapshot.mentioning(key))
     }
 
     pub fn mentions(&self, version: FileVersion) -> Rc<[Mention]> {
-        self.mentions.get_or(version, || self.or_empty(self.snapshot.mentions(version)).into())
+        self.mentions.get_or(version, || self.read(|snapshot| snapshot.mentions(version)).into())
     }
 
     /// As [`Graph::mentions`], for a pass over everything: they are not kept.
     pub fn mentions_once(&self, version: FileVersion) -> Vec<Mention> {
-        self.or_empty(self.snapshot.mentions(version))
+        self.read(|snapshot| snapshot.mentions(version))
     }
 
     /// The text of the record's whole file.
     pub fn source(&self, node: &Node) -> Rc<str> {
-        self.sources.get_or(node.version(), || self.or_empty(self.snapshot.source(node.version())).into())
+        self.sources.get_or(node.version(), || self.read(|snapshot| snapshot.source(node.version())).into())
     }
 
     /// About how many other files name a record. It goes by the name alone, shared out among those that have it.
     pub fn popularity(&self, node: &Node) -> f32 {
         let answered = if node.ordinal() == 0 { Key::file(&node.path) } else { Key::name(&node.name) };
-        let (mentioning, answering) = self.or_empty(self.snapshot.popularity(&node.mention_key(), &answered));
+        let (mentioning, answering) = self.read(|snapshot| snapshot.popularity(&node.mention_key(), &answered));
         mentioning as f32 / answering.max(1) as f32
     }
 }

@@ -16,7 +16,7 @@ mod table;
 mod usage;
 
 use crate::extract::code::Languages;
-use crate::record::{Certainty, LinkKind, Mention, Target};
+use crate::record::{Certainty, LinkKind, Mention, RecordId, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
 
@@ -119,6 +119,11 @@ impl<'a> Linker<'a> {
             // These only lead to a column or a file, whose values are then looked at.
             Target::Table(_) | Target::Property(_) => Resolution::Nothing,
         }
+    }
+
+    /// The record with just that id.
+    pub fn with_record_id(&self, id: &RecordId) -> Option<Node> {
+        self.find(id.as_str()).into_iter().find(|node| node.id == *id)
     }
 
     /// What one of a record's mentions surely leads to.

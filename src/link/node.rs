@@ -34,6 +34,13 @@ impl Node {
         (self.version(), self.ordinal())
     }
 
+    /// The key under which the record is usually mentioned.
+    pub fn mention_key(&self) -> Key {
+        if self.ordinal() == 0 { Key::file(&self.path) } else { Key::symbol(&self.name) }
+    }
+}
+
+impl Record {
     /// What a handle calls this table, or the one that this is in: its sheet's name, unless that says nothing.
     pub fn table_name(&self) -> &str {
         let above =
@@ -83,11 +90,6 @@ impl Node {
             }
             _ => self.path.clone(),
         }
-    }
-
-    /// The key under which the record is usually mentioned.
-    pub fn mention_key(&self) -> Key {
-        if self.ordinal() == 0 { Key::file(&self.path) } else { Key::symbol(&self.name) }
     }
 }
 

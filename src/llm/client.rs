@@ -16,7 +16,6 @@ use crate::config::{LlmApi, LlmConfig};
 use crate::http;
 use crate::phrase::one_line;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
 /// A server that asks for a longer pause is left until the next run.
@@ -50,16 +49,11 @@ impl Client {
         config: &LlmConfig,
         on_remark: impl Fn(Remark<'_>) + Send + Sync + 'static,
     ) -> Result<Client, LlmError> {
-        // A redirect would take the project's text, and Anthropic's key header, to a host that the user never named.
-        let builder = reqwest::blocking::Client::builder()
-            .user_agent(concat!("percept/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT);
-        let builder = if http::is_loopback(&endpoint.url) { builder.no_proxy() } else { builder };
+        let timeout = Duration::from_secs(config.timeout_seconds.get().min(86_400));
         Ok(Client {
-            http: builder.build().map_err(|error| LlmError::Unavailable(root_cause(error)))?,
+            http: http::for_model(&endpoint.url, timeout).map_err(|error| LlmError::Unavailable(root_cause(error)))?,
             endpoint,
-            timeout: Duration::from_secs(config.timeout_seconds.get().min(86_400)),
+            timeout,
             retries: config.retries,
             gate: Gate::new(config.concurrency.get()),
             dialect: Mutex::default(),

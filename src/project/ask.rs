@@ -1,11 +1,14 @@
 //! Answers requests. Every one becomes statements of the query language, so all commands behave alike.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
+use std::time::Duration;
 
 use super::Project;
+use super::changes::describe_changes;
 use crate::answer::{self, Answer, Part};
 use crate::error::{Error, Result};
-use crate::link::Linker;
+use crate::history::Since;
 use crate::phrase::nearest;
 use crate::query::{self, Context, Page, RunError, Shape, Source, Statement, Step};
 use crate::record::Kind;
@@ -39,6 +42,8 @@ pub struct AskOptions {
     pub view: Option<String>,
     /// Answer from the index as it is, without catching up first.
     pub no_sync: bool,
+    /// Fail with `too-much-work` when answering takes longer. Catching up does not count.
+    pub time_limit: Option<Duration>,
 }
 
 impl Request {
@@ -96,13 +101,15 @@ impl Project {
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
             let snapshot = self.snapshot(store)?;
-            let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
+            let linker = self.linker(snapshot.as_ref(), options);
             let opened = OnceCell::new();
             let search_index = || match opened.get() {
                 Some(index) => Ok(index),
                 None => self.search_index(snapshot.as_ref()).map(|index| opened.get_or_init(|| index)),
             };
-            let context = Context { linker: &linker, search_index: &search_index };
+            let changes =
+                |since: Since| self.read_changes(snapshot.head(), since).map(|(changes, _)| Rc::from(changes));
+            let context = Context { linker: &linker, search_index: &search_index, changes: &changes };
             let mut parts = Vec::new();
             for statement in &statements {
                 match statement
@@ -122,6 +129,7 @@ impl Project {
                 let is_sweeping = |part: &Part| part.shape == Shape::Impact || is_about_links(part) && part.total == 0;
                 notes.extend(answer::blind_spots(&linker, parts.iter().flatten().any(is_sweeping)));
             }
+            notes.extend(answer::stale_files(&linker));
             linker.graph.finish()?;
             match parts.as_slice() {
                 [Err(only)] => Err(only.clone()),
@@ -206,7 +214,11 @@ impl Project {
             let chosen = view_of(statement, options).filter(|_| outcome.shape != Shape::Candidates);
             let view = chosen.unwrap_or_else(|| Views::default_for(outcome.shape));
             let title = is_titled.then(|| statement.text.clone());
-            Ok(Part { title, ..answer::part(outcome, view, self.views.needs(view)?, page, context.linker) })
+            let mut part = Part { title, ..answer::part(outcome, view, self.views.needs(view)?, page, context.linker) };
+            if let Source::Changed(since) = statement.source {
+                describe_changes(&mut part, &(context.changes)(since)?, context.linker);
+            }
+            Ok(part)
         };
         outcomes.into_iter().map(part).collect()
     }

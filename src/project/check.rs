@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::disk::ProjectDisk;
 use super::{AskOptions, Project};
-use crate::answer::blind_spots;
+use crate::answer::{blind_spots, stale_files};
 use crate::error::Result;
 use crate::link::Linker;
 use crate::query::{Page, Shape};
@@ -59,14 +59,14 @@ impl Project {
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
             let snapshot = store.snapshot()?;
-            let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
+            let linker = self.linker(snapshot.as_ref(), options);
             let (mut problems, remarks) = find(&linker);
             problems
                 .iter_mut()
                 .filter(|_| strictness == Strictness::Strict)
                 .for_each(|problem| problem.severity = Severity::Error);
             problems.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
-            notes.extend(remarks.into_iter().chain(blind_spots(&linker, false)));
+            notes.extend(remarks.into_iter().chain(blind_spots(&linker, false)).chain(stale_files(&linker)));
             linker.graph.finish()?;
             let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
             Ok(CheckReport {

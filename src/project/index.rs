@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::{Event, Project, SummaryReport, VectorReport};
 use crate::error::{Error, Result};
+use crate::history::{Recorder, Save};
 use crate::lock::Lock;
 use crate::record::{FileEntry, Problem};
 use crate::search::SearchIndex;
-use crate::store::Store;
-use crate::sync::{Plan, Reach};
+use crate::store::{Head, Store};
+use crate::sync::{Applied, Plan, Reach};
 
 /// How long a query waits for another process's update before it answers from the last revision.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -67,20 +68,8 @@ impl Project {
             } else {
                 self.update(store, reach)?
             };
-            let make_searchable = || {
-                let snapshot = self.snapshot(store)?;
-                if !options.dry_run {
-                    self.search_index(snapshot.as_ref())?;
-                }
-                self.embed(snapshot.as_ref(), options)
-            };
-            let mut vectors = make_searchable()?;
-            let before = self.snapshot(store)?.summary_revision()?;
-            let summaries = self.summarize(store, options)?;
-            let snapshot = self.snapshot(store)?;
-            if snapshot.summary_revision()? != before {
-                vectors = make_searchable()?;
-            }
+            let (summaries, vectors) = self.follow_structure(store, options, &|_| false)?;
+            let snapshot = store.snapshot()?;
             let files = snapshot.files()?;
             Ok(IndexReport {
                 revision: snapshot.head().revision,
@@ -94,6 +83,27 @@ impl Project {
         })
     }
 
+    /// Brings the search index, vectors and summaries level with the records. No model hears of files that `waits` names.
+    pub(super) fn follow_structure(
+        &self,
+        store: &dyn Store,
+        options: IndexOptions,
+        waits: &dyn Fn(&str) -> bool,
+    ) -> Result<(Option<SummaryReport>, Option<VectorReport>)> {
+        let make_searchable = || {
+            let snapshot = self.snapshot(store)?;
+            if !options.dry_run {
+                self.search_index(snapshot.as_ref())?;
+            }
+            self.embed(snapshot.as_ref(), options)
+        };
+        let vectors = make_searchable()?;
+        let before = self.snapshot(store)?.summary_revision()?;
+        let summaries = self.summarize(store, options, waits)?;
+        let has_new_summaries = self.snapshot(store)?.summary_revision()? != before;
+        Ok((summaries, if has_new_summaries { make_searchable()? } else { vectors }))
+    }
+
     fn update(&self, store: &dyn Store, reach: Reach) -> Result<usize> {
         let _lock = self.lock(Duration::ZERO)?.map_or_else(|| self.wait_for_lock(), Ok)?;
         let plan = self.syncer(store).plan(reach)?;
@@ -103,7 +113,7 @@ impl Project {
         if reach == Reach::Full {
             SearchIndex::discard(&self.index_dir)?;
         }
-        self.apply(store, plan)
+        Ok(self.apply(store, plan)?.extracted)
     }
 
     /// Catches up before a query, and gives what the answer has to say about its freshness.
@@ -115,6 +125,9 @@ impl Project {
                     .hint("run `percept index`, or leave out --no-sync")
             };
             return if is_built { Ok(Vec::new()) } else { Err(missing()) };
+        }
+        if let Some(notes) = self.ask_watcher(store)? {
+            return Ok(notes);
         }
         let mut plan = self.syncer(store).plan(Reach::CatchUp)?;
         let absent = plan
@@ -140,9 +153,16 @@ impl Project {
         Ok(notes)
     }
 
-    fn apply(&self, store: &dyn Store, plan: Plan) -> Result<usize> {
+    /// The caller holds the lock.
+    pub(super) fn apply(&self, store: &dyn Store, plan: Plan) -> Result<Applied> {
         let report = |done: usize, total: usize| (self.listener.0)(Event::Reading { done, total });
-        Ok(if plan.is_empty() { 0 } else { self.syncer(store).apply(plan, &report)? })
+        let keep = |base: Head, saves: &[Save]| self.keep_changes(base, saves);
+        let recorder = Recorder::new(&self.extractors.languages, &keep);
+        Ok(if plan.is_empty() {
+            Applied::default()
+        } else {
+            self.syncer(store).apply(plan, Some(&recorder), &report)?
+        })
     }
 
     fn lock(&self, patience: Duration) -> Result<Option<Lock>> {

@@ -154,7 +154,7 @@ fn is_perforce(root: &Path) -> bool {
 }
 
 /// SQLite's locks cannot be relied on over a network.
-fn is_on_network(root: &Path) -> bool {
+pub fn is_on_network(root: &Path) -> bool {
     const REMOTE: [&str; 8] = ["nfs", "nfs4", "cifs", "smb3", "smbfs", "9p", "drvfs", "fuse.sshfs"];
     let table = fs::read_to_string("/proc/self/mounts").unwrap_or_default();
     let mounts = table.lines().filter_map(|line| {

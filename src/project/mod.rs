@@ -1,11 +1,15 @@
 //! The one face that front ends and library users call, so that their answers agree.
 
+mod agents;
 mod ask;
+mod changes;
 mod check;
 mod disk;
 mod embed;
 mod index;
 mod init;
+mod kept;
+mod live;
 mod locate;
 mod status;
 mod summarize;
@@ -13,23 +17,29 @@ mod summarize;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::config::{ProjectConfig, UserConfig};
 use crate::error::{DAMAGED, Error, Result};
 use crate::extract::Extractors;
+use crate::link::Linker;
 use crate::lock::Lock;
 use crate::resources;
 use crate::scan::{Mount, Scanner};
 use crate::search::SearchIndex;
-use crate::store::{SqliteStore, Store};
+use crate::store::{Snapshot, SqliteStore, Store};
 use crate::sync::Syncer;
 use crate::view::Views;
+use crate::watch::Desk;
 
+pub use agents::{Agent, register};
 pub use ask::{AskOptions, Request};
+pub use changes::ChangeReport;
 pub use check::{CheckReport, Strictness};
 pub use embed::VectorReport;
 pub use index::{IndexOptions, IndexReport};
 pub use init::init;
+pub use live::{Activity, LiveProject, WatchOptions};
 pub use status::{FileStatus, Status};
 pub use summarize::SummaryReport;
 
@@ -48,6 +58,8 @@ pub struct Project {
     extractors: Extractors,
     views: Views,
     listener: Listener,
+    /// Where some process watches the project, queries ask that one instead of looking at the disk.
+    desk: Option<Desk>,
 }
 
 /// Which project to open, and where its twin is kept.
@@ -115,6 +127,7 @@ impl Project {
             extractors,
             views,
             listener,
+            desk: None,
         })
     }
 
@@ -133,6 +146,12 @@ impl Project {
 
     fn syncer<'a>(&'a self, store: &'a dyn Store) -> Syncer<'a> {
         Syncer { scanner: &self.scanner, extractors: &self.extractors, store, index_dir: &self.index_dir }
+    }
+
+    fn linker<'a>(&'a self, snapshot: &'a dyn Snapshot, options: &AskOptions) -> Linker<'a> {
+        let mut linker = Linker::new(snapshot, &self.extractors.languages);
+        linker.graph.deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        linker
     }
 
     /// Runs `work` on the store. Where it `may_rebuild`, a damaged store is dropped and the work done once more.

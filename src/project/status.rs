@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
 use super::{AskOptions, Project, SummaryReport, VectorReport};
-use crate::answer::origin_name;
-use crate::error::{Error, Result};
+use crate::answer::{origin_name, stale_files};
+use crate::error::{Error, INDEXING, Result};
 use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
 use crate::sync::Reach;
@@ -63,6 +63,9 @@ pub struct FileStatus {
     pub indexed: bool,
     /// Why it has none, or why its contents were not read.
     pub reason: Option<String>,
+    /// It cannot be read at present, and its records are those of the last version that could.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
     /// The extractor that read it.
     pub format: Option<String>,
     encoding: Option<String>,
@@ -81,9 +84,13 @@ impl Project {
     /// Counts, freshness and blind spots. Of the options only `no_sync` counts.
     pub fn status(&self, options: &AskOptions) -> Result<Status> {
         self.with_store(!options.no_sync, |store| {
-            let notes = if options.no_sync { Vec::new() } else { self.catch_up(store, true)? };
-            let difference = self.syncer(store).difference(&self.syncer(store).plan(Reach::CatchUp)?);
-            let snapshot = self.snapshot(store)?;
+            let mut notes = match (!options.no_sync).then(|| self.catch_up(store, true)) {
+                Some(Err(error)) if error.code == INDEXING => vec![error.message],
+                outcome => outcome.transpose()?.unwrap_or_default(),
+            };
+            let (plan, snapshot) = (self.syncer(store).plan(Reach::CatchUp)?, self.snapshot(store)?);
+            let difference = self.syncer(store).difference(&plan);
+            notes.extend(stale_files(&self.linker(snapshot.as_ref(), options)));
             let entries = snapshot.files()?;
             let files: Vec<&FileEntry> = entries.iter().filter(|entry| !entry.is_folder()).collect();
             let mut formats: BTreeMap<&str, usize> = BTreeMap::new();
@@ -146,6 +153,7 @@ impl Project {
             Ok(FileStatus {
                 indexed: true,
                 reason: node.file().unread.as_ref().map(|unread| unread.detail.clone()),
+                stale: node.file().stale.is_some(),
                 format: Some(node.file().format.clone()),
                 encoding: node.fields.text("encoding").map(String::from),
                 origin: origin_name(node.file().origin),

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{Event, IndexOptions, Project, locate};
+use super::{Event, IndexOptions, Project};
 use crate::error::{Error, Result};
 use crate::kept::{KeptError, SqliteKept};
 use crate::llm::{Client, Endpoint, Remark};
@@ -28,11 +28,17 @@ impl Project {
         })
     }
 
-    pub(super) fn summarize(&self, store: &dyn Store, options: IndexOptions) -> Result<Option<SummaryReport>> {
+    /// Files for which `waits` holds are not asked about, and neither are the folders above them.
+    pub(super) fn summarize(
+        &self,
+        store: &dyn Store,
+        options: IndexOptions,
+        waits: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<SummaryReport>> {
         let endpoint = if options.no_summarize { None } else { self.endpoint()? };
         match endpoint {
             Some(endpoint) if options.dry_run => self.estimate(store, &endpoint, options).map(Some),
-            Some(endpoint) => self.ask_model(store, endpoint, options).map(Some),
+            Some(endpoint) => self.ask_model(store, endpoint, options, waits).map(Some),
             None if options.dry_run => Ok(None),
             None => self.attach_again(store).map(|()| None),
         }
@@ -43,7 +49,7 @@ impl Project {
         let chosen = self.endpoint().ok().flatten().map(|endpoint| self.settings(&endpoint));
         let shelf = match self.open_shelf()? {
             None if chosen.is_none() => return Ok(None),
-            None => Shelf::new(SqliteKept::in_memory()?),
+            None => Shelf::new(Arc::new(SqliteKept::in_memory()?)),
             Some((shelf, _)) => shelf,
         };
         let Some(settings) = chosen.or(shelf.settings()?) else { return Ok(None) };
@@ -52,7 +58,13 @@ impl Project {
         Ok(Some(SummaryReport::new(&recipe, run.coverage(), shelf.usage()?)))
     }
 
-    fn ask_model(&self, store: &dyn Store, endpoint: Endpoint, options: IndexOptions) -> Result<SummaryReport> {
+    fn ask_model(
+        &self,
+        store: &dyn Store,
+        endpoint: Endpoint,
+        options: IndexOptions,
+        waits: &dyn Fn(&str) -> bool,
+    ) -> Result<SummaryReport> {
         let (config, recipe) = (&self.user_config.llm, self.recipe(self.settings(&endpoint))?);
         // The second of two processes would pay for the same summaries, so it waits and then finds them.
         let _lock = match self.lock_shelf(false)? {
@@ -62,11 +74,11 @@ impl Project {
             }
             lock => lock,
         };
-        let file = self.kept_file()?;
-        let shelf = Shelf::new(SqliteKept::create(&file).map_err(|error| in_file(&file, error))?);
+        let shelf = Shelf::new(self.kept_to_write()?);
         let snapshot = store.snapshot()?;
         let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: true });
         let mut run = Run::survey(snapshot.as_ref(), &files, &shelf, &recipe, mode)?;
+        run.pass_over(waits);
         let listener = self.listener.clone();
         let client = Client::new(endpoint, config, move |remark| match remark {
             Remark::Warning(message) => listener.warn(message),
@@ -92,8 +104,10 @@ impl Project {
 
     fn estimate(&self, store: &dyn Store, endpoint: &Endpoint, options: IndexOptions) -> Result<SummaryReport> {
         let recipe = self.recipe(self.settings(endpoint))?;
-        let shelf =
-            self.open_shelf()?.map_or_else(|| SqliteKept::in_memory().map(Shelf::new), |(shelf, _)| Ok(shelf))?;
+        let shelf = match self.open_shelf()? {
+            Some((shelf, _)) => shelf,
+            None => Shelf::new(Arc::new(SqliteKept::in_memory()?)),
+        };
         let scratch = Scratch(self.index_dir.join(format!("dry-run-{}", std::process::id())));
         let snapshot = self.snapshot_of_disk(store, &scratch)?;
         let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: false });
@@ -113,7 +127,8 @@ impl Project {
         fs::create_dir_all(folder).map_err(|cause| Error::io(folder, &cause))?;
         let store = SqliteStore::open(&folder.join("records.sqlite"))?;
         let syncer = Syncer { index_dir: folder, ..self.syncer(&store) };
-        syncer.apply(syncer.plan(Reach::Full)?, &|done, total| (self.listener.0)(Event::Reading { done, total }))?;
+        syncer
+            .apply(syncer.plan(Reach::Full)?, None, &|done, total| (self.listener.0)(Event::Reading { done, total }))?;
         Ok(store.snapshot()?)
     }
 
@@ -128,7 +143,7 @@ impl Project {
         Settings { model: endpoint.model.clone(), input_tokens }
     }
 
-    fn token_cap(&self, options: IndexOptions) -> Option<u64> {
+    pub(super) fn token_cap(&self, options: IndexOptions) -> Option<u64> {
         options.max_tokens.or((!options.yes).then_some(self.user_config.llm.max_tokens))
     }
 
@@ -137,28 +152,17 @@ impl Project {
         Ok(Recipe::new(settings, &resources::summary_schemas(root)?, &resources::views(root)?)?)
     }
 
-    fn kept_file(&self) -> Result<PathBuf> {
-        let by_project = || {
-            let name = self.root.file_name().unwrap_or_default().to_string_lossy();
-            let hash = blake3::hash(self.root.as_os_str().as_encoded_bytes()).to_hex();
-            Some(locate::data_dir()?.join("projects").join(format!("{name}-{}", &hash[..12])))
-        };
-        let folder = if self.is_index_dir_given { Some(self.index_dir.clone()) } else { by_project() };
-        let homeless = || Error::new("no-folder", "there is no home folder to keep summaries in");
-        Ok(folder.ok_or_else(|| homeless().hint("set PERCEPT_DATA_DIR, or give --index-dir"))?.join("kept.sqlite"))
-    }
-
     /// For reading, with its revision. The structure can be queried without it, so damage costs only a warning.
     fn open_shelf(&self) -> Result<Option<(Shelf, i64)>> {
         static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
         let Ok(file) = self.kept_file() else { return Ok(None) };
         let with_revision = |shelf: Shelf| shelf.revision().map(|revision| (shelf, revision));
-        match SqliteKept::open(&file).and_then(|kept| kept.map(Shelf::new).map(with_revision).transpose()) {
+        match self.kept().and_then(|kept| kept.map(Shelf::new).map(with_revision).transpose()) {
             Ok(found) => Ok(found),
-            Err(error @ KeptError::TooNew { .. }) => Err(in_file(&file, error)),
+            Err(error @ KeptError::TooNew { .. }) => Err(error.into()),
             Err(error) => {
-                if WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(file.clone()) {
-                    self.listener.warn(&format!("{}: {error}; going on without summaries", file.display()));
+                if WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(file) {
+                    self.listener.warn(&format!("{error}; going on without summaries"));
                 }
                 Ok(None)
             }
@@ -172,11 +176,6 @@ impl Project {
     }
 }
 
-fn in_file(file: &Path, error: KeptError) -> Error {
-    let error = Error::from(error);
-    Error { message: format!("{}: {}", file.display(), error.message), ..error }
-}
-
 impl From<SummaryError> for Error {
     fn from(error: SummaryError) -> Error {
         match error {
@@ -184,19 +183,6 @@ impl From<SummaryError> for Error {
             SummaryError::Kept(error) => error.into(),
             SummaryError::Recipe { .. } => Error::new("bad-config", error.to_string()),
         }
-    }
-}
-
-impl From<KeptError> for Error {
-    fn from(error: KeptError) -> Error {
-        let (code, hint) = match error {
-            KeptError::TooNew { .. } => {
-                ("newer-kept-data", "upgrade Percept, or give this version its own --index-dir")
-            }
-            KeptError::Damaged(_) => ("damaged-kept-data", "restore it from a backup, or move it away to start anew"),
-            KeptError::Unavailable(_) => ("kept-data", "check that its folder can be written, and has space"),
-        };
-        Error::new(code, error.to_string()).hint(hint)
     }
 }
 

@@ -3,15 +3,17 @@
 use super::QueryError;
 use super::lex::{Token, lex};
 use super::syntax::{FieldName, SortKey, Source, Span, Statement, Step};
+use crate::history::Since;
 use crate::record::LinkKind;
 
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "by_name",
     "by_function",
     "by_parent",
     "search",
     "get",
     "all",
+    "changed",
     "通过接口名称检索",
     "通过接口功能检索",
     "通过父级名称检索",
@@ -33,8 +35,9 @@ const STEPS: [&str; 13] = [
 ];
 
 /// What other query languages and our own commands call the same thing.
-const OTHER_WORDS: [(&str, &str); 16] = [
+const OTHER_WORDS: [(&str, &str); 17] = [
     ("show", "get"),
+    ("changes", "changed"),
     ("find", "search"),
     ("refs", "used_by"),
     ("references", "used_by"),
@@ -118,6 +121,7 @@ impl Parser<'_> {
             "all" => self.optional_brackets(|_| Ok(Source::All))?.unwrap_or(Source::All),
             "by_name" | "通过接口名称检索" => Source::ByName(self.text_argument()?),
             "by_parent" | "通过父级名称检索" => Source::ByParent(self.text_argument()?),
+            "changed" => Source::Changed(self.optional_brackets(Parser::since)?.unwrap_or_default()),
             "get" => Source::Get(self.text_argument()?),
             _ => Source::Search { words: self.text_argument()?, kinds: Vec::new(), paths: Vec::new() },
         })
@@ -228,6 +232,22 @@ impl Parser<'_> {
         match self.peek() {
             Token::Number(digits) if let Ok(number) = digits.parse() => Ok(self.advance_with(number)),
             _ => Err(self.error("a whole number should stand here", "as in `limit(5)`")),
+        }
+    }
+
+    fn since(&mut self) -> Result<Since, QueryError> {
+        let hint = "as in `changed(\"2h\")`, or `changed(12)` for what came after revision 12";
+        let next = self.tokens.get(self.at + 1);
+        match (self.peek().clone(), next) {
+            (Token::Number(number), Some((Token::Word(unit), span))) => {
+                let (span, fix) = (self.span().start..span.end, format!("\"{number}{unit}\""));
+                Err(QueryError::with_fix(self.text, span, "a time is written in quotes", &fix))
+            }
+            (Token::Text(text) | Token::Number(text) | Token::Word(text), _) => match text.parse() {
+                Ok(since) => Ok(self.advance_with(since)),
+                Err(cause) => Err(self.error(cause, hint)),
+            },
+            _ => Err(self.error("a time or a revision should stand here", hint)),
         }
     }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use globset::GlobMatcher;
 
+use crate::history::Since;
 use crate::record::{Kind, LinkKind, Value};
 
 pub type Span = Range<usize>;
@@ -26,6 +27,7 @@ pub enum Source {
     },
     ByParent(String),
     Get(String),
+    Changed(Since),
     All,
 }
 

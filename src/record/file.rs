@@ -13,6 +13,8 @@ pub(crate) struct FileVersion(pub i64);
 pub(crate) struct FileEntry {
     pub path: String,
     pub version: FileVersion,
+    /// A hash of its bytes alone, which tells an edit from a rename or a newer extractor.
+    pub content: i64,
     /// The extractor's name, such as `csharp` or `markdown`.
     pub format: String,
     pub origin: Origin,
@@ -22,6 +24,16 @@ pub(crate) struct FileEntry {
     pub unread: Option<Unread>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Problem>,
+    /// The file on disk cannot be read, and the records are those of the last version that could.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stale: Option<Stale>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stale {
+    /// The version on disk.
+    pub version: FileVersion,
+    pub reason: String,
 }
 
 impl FileEntry {
@@ -35,6 +47,8 @@ impl FileEntry {
         FileEntry {
             path: extraction.records[0].path.clone(),
             version,
+            content: 0,
+            stale: None,
             format: extraction.format.clone(),
             origin,
             kinds: counts.into_iter().filter(|(_, count)| *count > 0).collect(),
@@ -49,7 +63,9 @@ impl FileEntry {
 
     /// Whether an answer may be incomplete because of this file.
     pub fn is_flawed(&self) -> bool {
-        !self.problems.is_empty() || self.unread.as_ref().is_some_and(|unread| unread.cause != UnreadCause::Binary)
+        !self.problems.is_empty()
+            || self.stale.is_some()
+            || self.unread.as_ref().is_some_and(|unread| unread.cause != UnreadCause::Binary)
     }
 
     pub fn is_folder(&self) -> bool {

@@ -20,7 +20,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use address::{Address, Start};
-pub(crate) use file::{Extraction, FileEntry, FileVersion, Origin, Unread, UnreadCause};
+pub(crate) use file::{Extraction, FileEntry, FileVersion, Origin, Stale, Unread, UnreadCause};
 pub use id::RecordId;
 pub(crate) use id::Segment;
 pub(crate) use key::Key;

@@ -5,7 +5,7 @@
 use crate::record::path;
 
 /// What a folder's entries say about it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Neighbours {
     unity_project: bool,
     /// The folder is inside a Unity project or package.
@@ -87,7 +87,21 @@ pub fn is_generated(name: &str) -> bool {
     matches!(name.as_str(), "generated" | "autogen" | "go.sum") || ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
+/// Whether an entry of this name decides what its folder is. A `.meta` does too, but for too little to look again.
+pub fn is_marker(name: &str) -> bool {
+    let said = Neighbours { unity_assets: false, ..Neighbours::of([name].into_iter()) };
+    let is_part_of_a_sign =
+        ["Assets", "Packages", "assets", "settings", "project.json", "package.json"].contains(&name);
+    said != Neighbours::default() || is_part_of_a_sign || name.ends_with(".sln")
+}
+
 /// Files that an editor keeps beside a document while it is open.
 pub fn is_lock_file(name: &str) -> bool {
-    name.starts_with("~$") || name.starts_with(".~lock.") || name.starts_with('~') && name.ends_with(".tmp")
+    name.starts_with("~$") || name.starts_with(".~lock.")
+}
+
+/// Files that an editor writes on its way to saving another. Excel's have eight hex digits for a name.
+pub fn is_temporary_file(name: &str) -> bool {
+    let is_of_excel = name.len() == 8 && name.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'A'..=b'F'));
+    is_of_excel || [".tmp", ".TMP", "~", "___jb_tmp___", "___jb_old___"].iter().any(|ending| name.ends_with(ending))
 }

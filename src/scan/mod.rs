@@ -4,6 +4,7 @@
 
 mod engine;
 mod rules;
+mod scope;
 mod walk;
 
 use std::fs::Metadata;
@@ -15,6 +16,9 @@ use serde::{Deserialize, Serialize};
 use crate::config::ScanConfig;
 use crate::record::Origin;
 use rules::ProjectRules;
+
+pub use scope::Scope;
+pub use walk::OnFolder;
 
 /// The folders of one twin, with the rules that admit their files.
 pub struct Scanner {
@@ -89,7 +93,7 @@ impl Scanner {
     }
 
     /// Each folder to walk, with the project path of its top.
-    fn tops(&self) -> impl Iterator<Item = (&Path, String)> {
+    pub fn tops(&self) -> impl Iterator<Item = (&Path, String)> {
         let mounts = self.mounts.iter().map(|mount| (mount.dir.as_path(), format!("@{}", mount.name)));
         std::iter::once((self.root.as_path(), String::new())).chain(mounts)
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::engine::{self, Neighbours};
 use super::rules::{IGNORE_FILES, IgnoreStack, verdict};
-use super::{Found, FoundKind, Marks, Scanner, Stamp};
+use super::{Found, FoundKind, Marks, Scanner, Scope, Stamp};
 use crate::config::PROJECT_FILE;
 use crate::record::path;
 
@@ -38,16 +38,20 @@ struct Listing {
     neighbours: Neighbours,
 }
 
+/// Is told of each admitted folder before it is listed, so that a watch on it misses nothing.
+pub type OnFolder<'a> = dyn Fn(&Path) + Sync + 'a;
+
 const TAGGED_CACHE: &str = "a build or cache folder";
 
 impl Scanner {
-    /// Every admitted file, in order of path. Fails only when the root or a mount cannot be listed.
-    pub fn walk(&self) -> Result<Vec<Found>, (PathBuf, io::Error)> {
+    /// Every admitted file in a scope, in order of path. Fails only when the root or a mount cannot be listed.
+    pub fn walk(&self, scope: &Scope, on_folder: &OnFolder<'_>) -> Result<Vec<Found>, (PathBuf, io::Error)> {
         let mut found = Vec::new();
-        for (dir, top) in self.tops() {
+        for (dir, top) in self.tops().filter(|(_, top)| scope.touches(top)) {
             let place = Place::top(dir, top);
+            on_folder(dir);
             let listing = place.list().map_err(|error| (dir.to_owned(), error))?;
-            found.extend(self.walk_listing(&place, &listing));
+            found.extend(self.walk_listing(&place, &listing, scope, on_folder));
         }
         found.sort_by(|a, b| a.path.cmp(&b.path));
         // Two names that are not Unicode can come out alike.
@@ -79,14 +83,18 @@ impl Scanner {
         Ok(None)
     }
 
-    fn walk_listing(&self, place: &Place, listing: &Listing) -> Vec<Found> {
+    fn walk_listing(&self, place: &Place, listing: &Listing, scope: &Scope, on_folder: &OnFolder<'_>) -> Vec<Found> {
+        let list = |folder: &Place| {
+            on_folder(&folder.dir);
+            folder.list()
+        };
         let visit = |(name, entry): &(String, DirEntry)| {
             let Ok(child) = self.admit(place, listing, name, entry) else { return Vec::new() };
             let what = match entry.file_type() {
                 Ok(kind) if kind.is_symlink() => Ok(FoundKind::Symlink),
-                Ok(kind) if kind.is_dir() => match child.list() {
+                Ok(kind) if kind.is_dir() => match list(&child) {
                     Ok(inner) if child.is_tagged_cache(&inner) => return Vec::new(),
-                    Ok(inner) => return self.walk_listing(&child, &inner),
+                    Ok(inner) => return self.walk_listing(&child, &inner, scope, on_folder),
                     Err(error) => Err(error),
                 },
                 Ok(kind) if kind.is_file() => entry.metadata().map(|metadata| FoundKind::File(Stamp::of(&metadata))),
@@ -99,7 +107,9 @@ impl Scanner {
             };
             vec![Found { path: child.path, disk_path: child.dir, what, marks: child.marks }]
         };
-        listing.entries.par_iter().flat_map_iter(visit).collect()
+        let is_all = scope.covers(&place.path);
+        let is_wanted = |(name, _): &&(String, DirEntry)| is_all || scope.touches(&place.child_path(name));
+        listing.entries.par_iter().filter(is_wanted).flat_map_iter(visit).collect()
     }
 
     /// Judges one entry. An error is the reason to leave it out.
@@ -164,6 +174,7 @@ impl Listing {
     fn reason(&self, name: &str, disk_path: &Path, is_dir: bool) -> Option<String> {
         let cache = is_dir.then(|| self.neighbours.cache(name)).flatten();
         let lock = engine::is_lock_file(name).then_some("an editor's lock file");
+        let lock = lock.or((!is_dir && engine::is_temporary_file(name)).then_some("an editor's temporary file"));
         let hidden = name.starts_with('.').then_some("hidden");
         // LDtk keeps copies of a project's levels in the folder that is named after it.
         let is_beside_project = || disk_path.parent().is_some_and(|dir| dir.with_added_extension("ldtk").is_file());

@@ -60,6 +60,10 @@ impl Observer for Deaf {
 }
 
 impl Snapshot for Summarised {
+    fn stale_files(&self) -> Result<Vec<FileEntry>> {
+        Ok(Vec::new())
+    }
+
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
         let (mut records, mut documents) = (self.inner.records(version, pages)?.decode_all()?, Documents::default());
         let mut fields = Fields::default();

@@ -34,6 +34,8 @@ pub enum StoreError {
     Conflict,
     #[error("the index cannot be used: {0}")]
     Unavailable(String),
+    #[error("the request needs more work than one may take")]
+    TooSlow,
 }
 
 /// Names one state of one store.
@@ -58,6 +60,9 @@ pub trait Writer: Send + Sync {
     /// Adds a file, in place of any at its path.
     fn put(&self, entry: &FileEntry, extraction: &Extraction) -> Result<()>;
 
+    /// Replaces the entry of a file of the base revision, whose version and records stay.
+    fn amend(&self, entry: &FileEntry) -> Result<()>;
+
     fn remove(&self, path: &str) -> Result<()>;
 
     /// Makes all changes visible at once. Fails with [`StoreError::Conflict`] if the base is no longer the newest.
@@ -74,6 +79,9 @@ pub trait Snapshot: Send + Sync {
 
     /// The files for which [`FileEntry::is_flawed`] holds.
     fn flawed_files(&self) -> Result<Vec<FileEntry>>;
+
+    /// The files whose [`FileEntry::stale`] is set. Every answer asks for them.
+    fn stale_files(&self) -> Result<Vec<FileEntry>>;
 
     fn file_at(&self, path: &str) -> Result<Option<FileEntry>>;
 

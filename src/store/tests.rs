@@ -100,6 +100,21 @@ fn replaced_and_removed_files_answer_to_nothing() {
     });
 }
 
+#[test]
+fn an_amended_entry_keeps_its_records() {
+    with_each_store(|store| {
+        publish(store, 1, "a.md", "# Old");
+        let (writer, before) = (begin(store), store.snapshot().unwrap());
+        let stale = Some(crate::record::Stale { version: FileVersion(2), reason: "cut off".into() });
+        let entry = FileEntry { stale, ..before.file_at("a.md").unwrap().unwrap() };
+        writer.amend(&entry).unwrap();
+        writer.publish().unwrap();
+        let after = store.snapshot().unwrap();
+        assert_eq!((before.stale_files().unwrap(), after.stale_files().unwrap()), (vec![], vec![entry]));
+        assert_eq!(ids(after.as_ref()), ["a.md", "a.md#Old"]);
+    });
+}
+
 fn with_each_vector_store(test: impl Fn(&dyn VectorStore)) {
     let dir = tempfile::tempdir().unwrap();
     test(&SqliteVectors::at(&dir.path().join("vectors.sqlite")));

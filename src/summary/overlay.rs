@@ -108,6 +108,10 @@ impl Snapshot for Overlay {
         self.inner.flawed_files()
     }
 
+    fn stale_files(&self) -> Result<Vec<FileEntry>> {
+        self.inner.stale_files()
+    }
+
     fn file_at(&self, path: &str) -> Result<Option<FileEntry>> {
         self.inner.file_at(path)
     }

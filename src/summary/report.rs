@@ -54,6 +54,10 @@ impl SummaryReport {
         SummaryReport { estimate: Some(estimate), token_cap, ..self }
     }
 
+    pub(crate) fn tokens_spent(&self) -> u64 {
+        self.spent.map_or(0, |spent| spent.tokens())
+    }
+
     /// The one thing to warn of after a run.
     pub(crate) fn trouble(&self) -> Option<String> {
         let failures = |first: &String| {

@@ -94,6 +94,11 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// Leaves some files for a later run.
+    pub fn pass_over(&mut self, waits: &dyn Fn(&str) -> bool) {
+        self.files.retain(|file| !waits(&file.path));
+    }
+
     /// Has the missing summaries written, until the author stops. `on_progress` gets the done and the total.
     pub fn fill(&mut self, author: &dyn Author, on_progress: &(dyn Fn(u64, u64) + Sync)) -> Result<()> {
         let start = self.coverage();

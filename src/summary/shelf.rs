@@ -1,6 +1,7 @@
 //! The documents that summaries are kept in. Their form is part of [`kept::FORMAT`].
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use bson::{DateTime, RawDocumentBuf};
 use serde::de::DeserializeOwned;
@@ -17,7 +18,7 @@ const FILES: &str = "summary_files";
 const STATE: &str = "summary_state";
 const USAGE: &str = "summary_usage";
 
-pub struct Shelf(Box<dyn Kept>);
+pub struct Shelf(Arc<dyn Kept>);
 
 /// What was paid for. It never changes, is never removed, and is good for any project.
 #[derive(Clone, Serialize, Deserialize)]
@@ -99,8 +100,8 @@ pub struct Update {
 }
 
 impl Shelf {
-    pub fn new(kept: impl Kept + 'static) -> Shelf {
-        Shelf(Box::new(kept))
+    pub fn new(kept: Arc<dyn Kept>) -> Shelf {
+        Shelf(kept)
     }
 
     pub fn settings(&self) -> Result<Option<Settings>> {

@@ -55,7 +55,8 @@ fn requests(files: &[Extraction]) -> String {
     let settings = Settings { model: "m".into(), input_tokens: 1000 };
     let recipe = Recipe::new(settings, &resources::summary_schemas(None).unwrap(), &resources::views(None).unwrap());
     let (recipe, snapshot) = (recipe.unwrap(), store.snapshot().unwrap());
-    let (entries, shelf) = (snapshot.files().unwrap(), Shelf::new(SqliteKept::in_memory().unwrap()));
+    let (entries, shelf) =
+        (snapshot.files().unwrap(), Shelf::new(std::sync::Arc::new(SqliteKept::in_memory().unwrap())));
     let mode = Mode { wants_covered: false, attaches: true };
     let witness = Witness(&recipe, Mutex::default());
     let mut run = Run::survey(snapshot.as_ref(), &entries, &shelf, &recipe, mode).unwrap();

@@ -12,6 +12,7 @@ pub struct Opened<'a> {
     pub format: Format<'a>,
     pub bytes: Vec<u8>,
     pub version: FileVersion,
+    pub content: i64,
     /// False after a failure, which may be gone the next time though the file is the same.
     pub is_repeatable: bool,
 }
@@ -30,8 +31,9 @@ pub fn open<'a>(extractors: &'a Extractors, file: &Found) -> Opened<'a> {
     let (format, bytes, size) = outcome.unwrap_or_else(|error| unread(UnreadCause::Unreadable, &error.to_string()));
     let detail = if let Format::Unread(unread) = &format { unread.detail.as_bytes() } else { &[] };
     let marks = [u8::from(file.marks.vendored), file.marks.generated.map_or(2, u8::from)];
-    let version = version(extractors, &file.path, &[&marks, &size.to_le_bytes(), detail, &bytes]);
-    Opened { format, bytes, version, is_repeatable }
+    let content = hash(&[&size.to_le_bytes(), &bytes]);
+    let version = version(extractors, &file.path, &[&marks, detail, &content.to_le_bytes()]);
+    Opened { format, bytes, version, content, is_repeatable }
 }
 
 fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(Format<'a>, Vec<u8>, u64)> {
@@ -50,10 +52,13 @@ fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(Format<'a>
 }
 
 pub fn version(extractors: &Extractors, path: &str, parts: &[&[u8]]) -> FileVersion {
+    FileVersion(hash(&[&[extractors.fingerprint(), path.as_bytes(), &[0]], parts].concat()))
+}
+
+fn hash(parts: &[&[u8]]) -> i64 {
     let mut hasher = blake3::Hasher::new();
-    hasher.update(extractors.fingerprint()).update(path.as_bytes()).update(&[0]);
     for part in parts {
         hasher.update(part);
     }
-    FileVersion(i64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a digest has 32 bytes")))
+    i64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a digest has 32 bytes"))
 }

@@ -67,7 +67,7 @@ impl Endpoint {
         let model = config.model.clone();
         let model = model.ok_or_else(|| bad("the embeddings `url` needs a `model` (PERCEPT_EMBED_MODEL)"))?;
         let id = format!("texts-{}", &blake3::hash(format!("{}\n{model}", printable(&url)).as_bytes()).to_hex()[..16]);
-        let client = http::client(&url, LONGEST_PAUSE).map_err(|cause| bad(&root_cause(&cause)))?;
+        let client = http::for_model(&url, LONGEST_PAUSE).map_err(|cause| bad(&root_cause(&cause)))?;
         let key = config.key.as_deref().map(str::trim).filter(|key| !key.is_empty()).map(String::from);
         Ok(Endpoint {
             cache: Cache::open(vectors_dir, &id)?,

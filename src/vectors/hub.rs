@@ -107,7 +107,7 @@ impl Hub {
 
     fn receive(&self, wanted: &Wanted<'_>, held: u64, observer: &dyn Observer) -> io::Result<()> {
         let failed = |cause: reqwest::Error| io::Error::other(root_cause(&cause.without_url()));
-        let request = http::client(&wanted.url, self.timeout).map_err(failed)?.get(wanted.url.clone());
+        let request = http::for_download(&wanted.url, self.timeout).map_err(failed)?.get(wanted.url.clone());
         let request = if held > 0 { request.header(header::RANGE, format!("bytes={held}-")) } else { request };
         let response = request.send().map_err(failed)?;
         let (mut file, mut done) = match response.status() {

@@ -1,10 +1,14 @@
 //! The product as a whole, through its library and its command. One binary, because linking is the slow part.
 
+mod agents;
+mod changes;
 mod cli;
 mod handles;
 mod levels;
 mod links;
+mod live;
 mod queries;
+mod random;
 mod scan;
 mod search;
 mod server;

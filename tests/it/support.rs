@@ -2,7 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
 
 use percept::{Answer, AskOptions, IndexOptions, IndexReport, Options, Project, Request, TextOptions};
 use serde_json::Value;
@@ -27,6 +28,15 @@ impl TestProject {
         TestProject::at(&Path::new(env!("CARGO_MANIFEST_DIR")).join("sample-project"))
     }
 
+    /// The sample project, to be edited.
+    pub fn copy_of_sample() -> TestProject {
+        let (sample, copy) = (TestProject::sample(), TestProject::new(&[]));
+        for file in sample.paths_on_disk() {
+            copy.write(&file.strip_prefix(&sample.root).unwrap().to_string_lossy(), fs::read(&file).unwrap());
+        }
+        copy
+    }
+
     /// A new index of a folder that exists already.
     pub fn at(root: &Path) -> TestProject {
         TestProject { scratch: tempfile::tempdir().unwrap(), root: root.to_owned() }
@@ -43,10 +53,23 @@ impl TestProject {
         fs::write(file, bytes).unwrap();
     }
 
-    pub fn open(&self) -> Project {
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        assert!(self.read(path).contains(old), "{path} lacks {old}");
+        self.write(path, self.read(path).replace(old, new));
+    }
+
+    pub fn options(&self) -> Options {
         let mut options = Options::default();
         (options.root, options.index_dir) = (Some(self.root.clone()), Some(self.beside("index")));
-        Project::open(options).unwrap()
+        options
+    }
+
+    pub fn open(&self) -> Project {
+        Project::open(self.options()).unwrap()
     }
 
     pub fn index(&self) -> IndexReport {
@@ -115,4 +138,38 @@ impl TestProject {
             String::from_utf8(output.stderr).unwrap().lines().map(|line| format!("2> {line}\n")).collect();
         format!("$ percept {}\n{}{errors}{status}", arguments.join(" "), String::from_utf8(output.stdout).unwrap())
     }
+}
+
+/// A process that is killed when this is dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        drop(self.0.kill());
+        drop(self.0.wait());
+    }
+}
+
+/// Waits for something that another thread or process does. The deadline only keeps a failure from hanging.
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(90), "it never came about that {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// One sheet, with numbers as numbers.
+pub fn workbook(name: &str, rows: &[&[&str]]) -> Vec<u8> {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet().set_name(name).unwrap();
+    for (row, cells) in (0..).zip(rows) {
+        for (column, cell) in (0..).zip(*cells) {
+            match cell.parse::<f64>() {
+                Ok(number) => sheet.write(row, column, number).unwrap(),
+                Err(_) => sheet.write(row, column, *cell).unwrap(),
+            };
+        }
+    }
+    book.save_to_buffer().unwrap()
 }

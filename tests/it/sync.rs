@@ -3,46 +3,9 @@
 use std::fs;
 
 use percept::{IndexOptions, Request};
-use serde_json::Value;
 
+use crate::random::{edit, everything};
 use crate::support::TestProject;
-
-const NAMES: [&str; 4] = ["Card", "Deck", "Unit", "Hero"];
-
-fn random_path(random: &mut fastrand::Rng) -> String {
-    let folder = random.choice(["", "a/", "a/b/", "vendor/", "卡 牌/"]).unwrap();
-    format!(
-        "{folder}{}.{}",
-        random.choice(NAMES).unwrap(),
-        random.choice(["cs", "gd", "h", "cpp", "lua", "md"]).unwrap()
-    )
-}
-
-/// Files that refer to each other by a few names, so that most edits change some link.
-fn random_text(path: &str, random: &mut fastrand::Rng) -> String {
-    let [own, base, held] = [(); 3].map(|()| random.choice(NAMES).unwrap());
-    let [defined, called] = [(); 2].map(|()| random.choice(["draw", "play", "hit"]).unwrap());
-    let text = match path.rsplit('.').next().unwrap() {
-        "cs" => format!(
-            "// Can {called}.\nclass {own} : {base} {{ {held} held; void {defined}() {{ held.{called}(); {called}(); }} }}"
-        ),
-        "gd" => format!("class_name {own}\nextends {base}\nfunc {defined}(other: {held}):\n\tother.{called}()\n"),
-        "h" => format!("class {own} : public {base} {{ void {defined}(); {held}* held; }};"),
-        "cpp" => format!("#include \"{own}.h\"\nvoid {own}::{defined}() {{ held->{called}(); }}"),
-        "lua" => format!(
-            "local {held} = require '{held}'\nlocal M = {{}}\nfunction M.{defined}() {held}.{called}() end\nreturn M"
-        ),
-        _ => format!("# {own}\nHow to {called} `{held}`.\n## {base}\n"),
-    };
-    text[..if random.u8(..8) == 0 { random.usize(..text.len()) } else { text.len() }].to_owned()
-}
-
-/// Every record, link and ranking.
-fn everything(project: &TestProject) -> Value {
-    let mut json = project.json("all() | view('full')\nall() | where(kind != 'folder') | uses\nall() | used_by\nsearch('play card')\nby_name('dek')");
-    json["revision"].take();
-    json
-}
 
 #[test]
 fn after_any_edits_the_updated_index_equals_a_fresh_one() {
@@ -51,20 +14,7 @@ fn after_any_edits_the_updated_index_equals_a_fresh_one() {
         let mut random = fastrand::Rng::with_seed(seed);
         let project = TestProject::new(&[]);
         for round in 0..8 {
-            for _ in 0..if round == 0 { 25 } else { random.usize(1..8) } {
-                let (path, existing) = (random_path(&mut random), random.choice(project.paths_on_disk()));
-                match (random.u8(..12), existing) {
-                    (0 | 1, Some(old)) => fs::remove_file(old).unwrap(),
-                    (2 | 3, Some(old)) => {
-                        project.write(&path, "");
-                        fs::rename(old, project.root.join(path)).unwrap();
-                    }
-                    (4, _) => drop(fs::rename(project.root.join("a"), project.root.join(format!("moved{round}")))),
-                    (5, _) => project.write(".gitignore", random.choice(["", "*.h", "a/b/"]).unwrap()),
-                    (6 | 7, Some(old)) => fs::write(&old, random_text(&old.to_string_lossy(), &mut random)).unwrap(),
-                    _ => project.write(&path, random_text(&path, &mut random)),
-                }
-            }
+            (0..if round == 0 { 25 } else { random.usize(1..8) }).for_each(|_| edit(&project, &mut random));
             let updated = everything(&project);
             assert_eq!(updated, everything(&TestProject::at(&project.root)), "seed {seed}, round {round}");
             links_seen += updated.to_string().matches("\"certainty\"").count();

@@ -16,10 +16,12 @@ use std::rc::Rc;
 use super::QueryError;
 use super::predicate::{holds, sort_order, value_of};
 use super::syntax::{FieldName, SortKey, Source, Statement, Step};
+use crate::history::{Folded, Since};
+use crate::kept::KeptError;
 use crate::link::{Link, Linker, Node, Usage};
 use crate::search::{SearchError, SearchIndex};
 use sightings::Sightings;
-use sources::{by_name, members, search};
+use sources::{by_name, changed, members, search};
 
 pub use repeats::Alike;
 pub use sources::nearest_records;
@@ -31,6 +33,7 @@ pub struct Context<'a> {
     pub linker: &'a Linker<'a>,
     /// Opens the search index, which many statements do not need.
     pub search_index: &'a dyn Fn() -> Result<&'a SearchIndex, SearchError>,
+    pub changes: &'a dyn Fn(Since) -> Result<Rc<[Folded]>, KeptError>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -39,6 +42,8 @@ pub enum RunError {
     Query(#[from] QueryError),
     #[error(transparent)]
     Search(#[from] SearchError),
+    #[error(transparent)]
+    History(#[from] KeptError),
     #[error("nothing is named `{0}`")]
     NoMatch(String),
     #[error("{0}")]
@@ -134,6 +139,7 @@ pub fn run<'a>(statement: &'a Statement, context: &'a Context<'a>, page: Page) -
         }
         Source::ByName(name) => (vec![stream(by_name(name, context)?)], Shape::Ranked),
         Source::Search { words, kinds, paths } => (vec![search(words, kinds, paths, context)?], Shape::Ranked),
+        Source::Changed(since) => (vec![changed(*since, context)?], Shape::List),
         Source::All => {
             let (graph, listing) = (&context.linker.graph, context.linker.graph.listing());
             (

@@ -1,11 +1,13 @@
 //! Where a statement's records come from.
 
 use globset::{GlobBuilder, GlobSetBuilder};
+use indexmap::IndexSet;
 
 use super::{Context, Item, MOST_MATCHES, RunError, Stream};
+use crate::history::Since;
 use crate::link::{Linker, Node};
 use crate::phrase::nearest;
-use crate::record::{Kind, path};
+use crate::record::{Kind, RecordId, path};
 use crate::search::Scope;
 
 /// What a handle that matches nothing may have meant.
@@ -48,6 +50,12 @@ pub(super) fn by_name(name: &str, context: &Context<'_>) -> Result<Vec<Node>, Ru
         found = (context.search_index)()?.by_name(name, &context.linker.graph)?;
     }
     Ok(found)
+}
+
+/// The records that have changed and are still there, newest first.
+pub(super) fn changed<'a>(since: Since, context: &'a Context<'a>) -> Result<Stream<'a>, RunError> {
+    let ids: IndexSet<RecordId> = (context.changes)(since)?.iter().map(|folded| folded.edit.id.clone()).collect();
+    Ok(Box::new(ids.into_iter().filter_map(|id| context.linker.with_record_id(&id)).map(Item::of)))
 }
 
 pub(super) fn search<'a>(

@@ -26,10 +26,11 @@ const SCHEMA: &str = "
     CREATE TABLE head (store INTEGER NOT NULL, revision INTEGER NOT NULL);
     CREATE TABLE files (
         id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, version INTEGER NOT NULL UNIQUE,
-        flawed INTEGER NOT NULL, entry BLOB NOT NULL
+        flawed INTEGER NOT NULL, stale INTEGER NOT NULL DEFAULT 0, entry BLOB NOT NULL
     );
     CREATE UNIQUE INDEX files_by_path ON files (path, version);
     CREATE INDEX flawed_files ON files (path) WHERE flawed;
+    CREATE INDEX stale_files ON files (path) WHERE stale;
     -- Its id is the file's id, shifted, plus the number of a page of records or of one of the file's other parts.
     CREATE TABLE parts (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
     CREATE TABLE answers (key INTEGER, file INTEGER, ordinals BLOB NOT NULL, PRIMARY KEY (key, file)) WITHOUT ROWID;

@@ -70,6 +70,10 @@ impl Snapshot for SqliteSnapshot {
         self.entries("SELECT entry FROM files WHERE flawed ORDER BY path", [])
     }
 
+    fn stale_files(&self) -> Result<Vec<FileEntry>> {
+        self.entries("SELECT entry FROM files WHERE stale ORDER BY path", [])
+    }
+
     fn file_at(&self, path: &str) -> Result<Option<FileEntry>> {
         Ok(self.entries("SELECT entry FROM files WHERE path = ?", [path])?.pop())
     }

@@ -84,6 +84,16 @@ impl Writer for SqliteWriter {
         if state.answers.len() + state.asks.len() > KEY_BATCH { state.flush_keys() } else { Ok(()) }
     }
 
+    fn amend(&self, entry: &FileEntry) -> Result<()> {
+        let bytes = bson::serialize_to_vec(entry).map_err(codec::unwritable)?;
+        let update = "UPDATE files SET flawed = ?, stale = ?, entry = ? WHERE version = ?";
+        Ok(self
+            .state()?
+            .connection
+            .execute(update, (entry.is_flawed(), entry.stale.is_some(), bytes, entry.version.0))
+            .map(drop)?)
+    }
+
     fn remove(&self, path: &str) -> Result<()> {
         self.state()?.remove(path)
     }

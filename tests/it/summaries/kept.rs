@@ -48,7 +48,7 @@ fn damaged_kept_data_is_left_alone_and_stops_no_query() {
     let (file, junk) = (studio.project.beside("index/kept.sqlite"), "no database ".repeat(100));
     fs::write(&file, &junk).unwrap();
     let (answer, warnings) = run(studio.command().args(["show", "Unit.Heal"]));
-    assert!(answer["total"] == 1 && warnings.contains("kept.sqlite: the kept data is damaged"), "{warnings}");
+    assert!(answer["total"] == 1 && warnings.contains("is damaged") && warnings.contains("kept.sqlite"), "{warnings}");
     assert_eq!(error_of(studio.command().args(["index", "--full"]))["code"], "damaged-kept-data");
     assert_eq!(fs::read_to_string(file).unwrap(), junk);
 }

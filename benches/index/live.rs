@@ -1,0 +1,154 @@
+//! A running MCP server: how soon it sees a save, how fast it answers, and whether it grows. It works on a copy.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::{Outcome, measure};
+
+const SAVES: usize = 100;
+const QUERIES: usize = 300;
+const SAVES_FOR_MEMORY: usize = 10_000;
+
+struct Server {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+struct Bench {
+    server: Server,
+    /// Each with its text.
+    sources: Vec<(PathBuf, Vec<u8>)>,
+    scratch: tempfile::TempDir,
+}
+
+pub fn latency(project: &Path) -> Outcome<()> {
+    let mut bench = Bench::start(project)?;
+    let types = bench.list("all() | where(kind = 'type') | select(name)", "name")?;
+    let names: Vec<&String> = types.iter().step_by((types.len() / QUERIES).max(1)).collect();
+    let one_shot = |name: &String| {
+        let mut command = measure::percept(&bench.scratch.path().join("game"), &bench.scratch.path().join("index"));
+        timed(|| Ok(command.args(["show", name]).output().map(drop)?))
+    };
+    let baseline = report(
+        "a whole `percept show` process",
+        names.iter().take(30).copied().map(one_shot).collect::<Outcome<_>>()?,
+        None,
+    );
+    for (tool, parameter) in [("show", "handle"), ("search", "query")] {
+        let times = names.iter().map(|name| timed(|| bench.server.call(tool, json!({ parameter: name })).map(drop)));
+        report(&format!("warm {tool} of a type's name"), times.collect::<Outcome<_>>()?, Some(baseline));
+    }
+    for (tool, parameter) in [("show", "handle"), ("search", "query")] {
+        let times = (0..SAVES).map(|number| {
+            std::thread::sleep(Duration::from_millis(100));
+            timed(|| bench.save_and_see(number, &format!("{tool}Probe{number}"), tool, parameter))
+        });
+        report(&format!("from a save until {tool} has it"), times.collect::<Outcome<_>>()?, Some(baseline));
+    }
+    Ok(())
+}
+
+pub fn memory(project: &Path) -> Outcome<()> {
+    let (mut bench, mut first) = (Bench::start(project)?, None);
+    for number in 1..=SAVES_FOR_MEMORY {
+        let (tool, parameter) = if number % 20 == 0 { ("search", "query") } else { ("show", "handle") };
+        bench.save_and_see(number % SAVES, &format!("probe{number}"), tool, parameter)?;
+        if number % 1000 == 0 {
+            let status = fs::read_to_string(format!("/proc/{}/status", bench.server.child.id()))?;
+            let resident = status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB"));
+            let megabytes = resident.ok_or("this needs Linux")?.parse::<f64>()? / 1024.0;
+            println!(
+                "{number} saves: {megabytes:.0} MB, {:.2} of the first",
+                megabytes / *first.get_or_insert(megabytes)
+            );
+        }
+    }
+    Ok(())
+}
+
+impl Bench {
+    fn start(project: &Path) -> Outcome<Bench> {
+        let scratch = tempfile::tempdir()?;
+        let (root, index_dir) = (scratch.path().join("game"), scratch.path().join("index"));
+        measure::copy(project, &root)?;
+        measure::percept(&root, &index_dir).args(["index", "--no-summarize"]).status()?;
+        let mut command = measure::percept(&root, &index_dir);
+        let mut child = command.args(["mcp", "--no-summarize"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut server = Server { replies: BufReader::new(child.stdout.take().ok_or("no output")?), child };
+        let client = json!({"name": "bench", "version": "1"});
+        server.request(
+            "initialize",
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
+        )?;
+        server.call("search", json!({"query": "warm"}))?;
+        let mut bench = Bench { server, sources: Vec::new(), scratch };
+        let paths = bench.list("all() | where(kind = 'file' and (language = 'cpp' or language = 'csharp'))", "path")?;
+        for path in paths.iter().step_by((paths.len() / SAVES).max(1)) {
+            bench.sources.push((root.join(path), fs::read(root.join(path))?));
+        }
+        if paths.is_empty() { Err("this needs a project with C++ or C# in it".into()) } else { Ok(bench) }
+    }
+
+    fn list(&self, query: &str, key: &str) -> Outcome<Vec<String>> {
+        let mut command = measure::percept(&self.scratch.path().join("game"), &self.scratch.path().join("index"));
+        let answer: Value =
+            serde_json::from_slice(&command.args(["--json", "--limit=0", "query", query]).output()?.stdout)?;
+        Ok(answer["results"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|hit| hit[key].as_str().map(String::from))
+            .collect())
+    }
+
+    fn save_and_see(&mut self, file: usize, name: &str, tool: &str, parameter: &str) -> Outcome<()> {
+        let (path, text) = &self.sources[file % self.sources.len()];
+        fs::write(path, [text, format!("\nclass {name} {{ }};\n").as_bytes()].concat())?;
+        let answer = self.server.call(tool, json!({ parameter: name }))?;
+        let is_found = answer.lines().next().is_some_and(|line| line.contains(name) && !line.starts_with("error"));
+        if is_found { Ok(()) } else { Err(format!("{name} was not found at once: {answer}").into()) }
+    }
+}
+
+impl Server {
+    fn request(&mut self, method: &str, params: Value) -> Outcome<Value> {
+        let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+        self.child.stdin.as_mut().ok_or("no input")?.write_all(format!("{message}\n").as_bytes())?;
+        let mut line = String::new();
+        self.replies.read_line(&mut line)?;
+        Ok(serde_json::from_str(&line)?)
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> Outcome<String> {
+        let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
+        Ok(reply["result"]["content"][0]["text"].as_str().ok_or_else(|| reply.to_string())?.to_owned())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Waiting closes its input, with which it ends.
+        drop(self.child.wait());
+    }
+}
+
+/// In milliseconds.
+fn timed(work: impl FnOnce() -> Outcome<()>) -> Outcome<f64> {
+    let started = Instant::now();
+    work().map(|()| started.elapsed().as_secs_f64() * 1000.0)
+}
+
+/// Gives the median.
+fn report(name: &str, mut times: Vec<f64>, baseline: Option<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    let (median, slow) = (times[times.len() / 2], times[times.len() * 95 / 100]);
+    let ratio =
+        baseline.map(|baseline| format!(", median {:.2} of the process's", median / baseline)).unwrap_or_default();
+    println!("{name}: median {median:.1} ms, 95th percentile {slow:.1} ms{ratio}");
+    median
+}

@@ -1,0 +1,166 @@
+//! One entry of the change feed.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::history::{ChangeKind, Folded};
+use crate::link::Linker;
+use crate::phrase::{one_line, some_of};
+use crate::record::{Kind, RecordId, Value, path};
+
+const USERS_SHOWN: usize = 5;
+
+/// What happened to one record, in one save or several.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Change {
+    /// The record's id after the change, or before it if it was removed.
+    pub id: RecordId,
+    /// What sort of object it is.
+    pub kind: Kind,
+    /// The bare name.
+    pub name: String,
+    /// Its file.
+    pub path: String,
+    /// What happened.
+    pub change: ChangeKind,
+    /// The same in a line, such as `Cards[1004].damage 8 → 11`.
+    pub text: String,
+    /// The values that differ.
+    pub fields: Vec<FieldChange>,
+    /// The revision of the latest save.
+    pub revision: u64,
+    /// When that was indexed, in RFC 3339.
+    pub time: String,
+    /// How many saves are joined here.
+    pub saves: usize,
+    /// The first few records that use it, or that did before it was removed.
+    pub used_by: Vec<RecordId>,
+    /// How many there are. It is looked up for the first 20 changes of a page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_count: Option<usize>,
+    #[serde(skip)]
+    pub(crate) user_labels: String,
+    #[serde(skip)]
+    pub(crate) age: String,
+}
+
+/// One value before and after. A long text is cut to the part that differs.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FieldChange {
+    /// A column, property or field, or `text` for a record's own text.
+    pub name: String,
+    /// Null where there was none.
+    pub from: Json,
+    /// Null where there is none.
+    pub to: Json,
+    /// What it was in between, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub between: Vec<Json>,
+}
+
+impl Change {
+    pub(crate) fn of(folded: &Folded, wants_users: bool, linker: &Linker<'_>) -> Change {
+        let edit = &folded.edit;
+        let node = linker.with_record_id(&edit.id).filter(|_| edit.change != ChangeKind::Removed);
+        let (users, user_count) = match &node {
+            Some(node) if wants_users => {
+                let users = linker.used_by(node).certain;
+                let first = users.iter().take(USERS_SHOWN).map(|user| (user.node.id.clone(), linker.label(&user.node)));
+                (first.collect(), Some(users.len()))
+            }
+            _ => (edit.users.clone(), (edit.user_count > 0).then_some(edit.user_count as usize)),
+        };
+        let mut labels: Vec<&str> = users.iter().map(|(_, label)| label.as_str()).collect();
+        labels.resize(user_count.unwrap_or(0), "");
+        let mut label = node.as_ref().map_or_else(|| edit.label.clone(), |node| linker.label(node));
+        // The layer that an object is on tells less than its level does.
+        let holder = node.as_ref().and_then(|node| linker.graph.parent(node));
+        if edit.kind == Kind::Object
+            && holder.is_some_and(|holder| holder.kind == Kind::Layer)
+            && !folded.path.ends_with(".ldtk")
+        {
+            label = edit.name.clone();
+        }
+        let field = |(name, values): (&String, &Vec<Value>)| {
+            let mut values: Vec<Json> = values.iter().rev().map(Value::to_json).collect();
+            let to = values.pop().unwrap_or_default();
+            FieldChange { name: name.clone(), from: values.remove(0), to, between: values }
+        };
+        Change {
+            id: edit.id.clone(),
+            kind: edit.kind,
+            name: edit.name.clone(),
+            path: folded.path.clone(),
+            change: edit.change,
+            text: sentence(folded, &label),
+            fields: folded.values.iter().map(field).collect(),
+            revision: folded.revision,
+            time: folded.time.try_to_rfc3339_string().unwrap_or_default(),
+            saves: folded.saves,
+            user_labels: some_of(&labels, USERS_SHOWN - 1),
+            used_by: users.into_iter().map(|(id, _)| id).collect(),
+            user_count,
+            age: age(folded.time),
+        }
+    }
+}
+
+fn sentence(folded: &Folded, label: &str) -> String {
+    let Folded { edit, values, .. } = folded;
+    let subject = match edit.kind {
+        _ if edit.id.as_str() == folded.path => path::file_name(&folded.path).to_owned(),
+        Kind::Layer | Kind::Object | Kind::Component => format!("{}/{label}", path::stem(&folded.path)),
+        Kind::Section | Kind::Table | Kind::Column => format!("{} {label}", edit.kind),
+        _ => label.to_owned(),
+    };
+    let is_written = edit.kind == Kind::Section
+        || values.contains_key("signature")
+        || values.contains_key("text") && edit.kind != Kind::Row && !edit.kind.is_placed();
+    let (verb, implied) = match edit.change {
+        ChangeKind::Added => (" added", ""),
+        ChangeKind::Removed => (" removed", ""),
+        ChangeKind::Moved => (" moved ", "position"),
+        ChangeKind::Renamed => (" renamed ", if values.contains_key("path") { "path" } else { "name" }),
+        ChangeKind::Edited if values.is_empty() => (" edited", ""),
+        ChangeKind::Edited if is_written => {
+            (" edited: ", if values.contains_key("text") { "text" } else { "signature" })
+        }
+        ChangeKind::Edited => (".", ""),
+    };
+    let chain = |(name, values): (&String, &Vec<Value>)| {
+        let mut steps: Vec<String> = values.iter().rev().map(shown).collect();
+        if edit.change == ChangeKind::Renamed && name == implied {
+            return format!("from {}", steps[0]);
+        }
+        let most = if is_written { 2 } else { 4 };
+        if steps.len() > most {
+            steps.splice(1..steps.len() - 1, (!is_written).then(|| "…".to_owned()));
+        }
+        let name = if name == implied { String::new() } else { format!("{name} ") };
+        name + &steps.join(" → ")
+    };
+    [subject, verb.into(), some_of(&values.iter().map(chain).collect::<Vec<_>>(), 8)].concat()
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Null => "(none)".into(),
+        Value::Map(axes) if axes.iter().map(|(name, _)| name).take(2).eq(["x", "y"]) => {
+            format!("({})", axes.iter().map(|(_, number)| number.to_string()).collect::<Vec<_>>().join(", "))
+        }
+        Value::Text(text) if text.is_empty() || text.contains([' ', ',']) => format!("\"{}\"", one_line(text, 130)),
+        other => one_line(&other.to_string(), 130),
+    }
+}
+
+fn age(time: bson::DateTime) -> String {
+    match (bson::DateTime::now().timestamp_millis() - time.timestamp_millis()) / 60_000 {
+        ..1 => "just now".into(),
+        minutes @ ..120 => format!("{minutes} min ago"),
+        minutes @ ..2880 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    }
+}

@@ -1,0 +1,196 @@
+//! Pairs the records of two versions of a file, and says how they differ.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{ChangeKind, Edit, FieldEdit, fields};
+use crate::record::{Extraction, Fields, FileEntry, Kind, Ordinal, Record};
+use crate::store::{PAGE_RECORDS, Result, Snapshot};
+
+const PAGES_AT_ONCE: u32 = 32;
+
+/// The shape of one version.
+#[derive(Default)]
+struct Outline {
+    /// What stays the same when a record is edited: the id that its engine gave it, or else its name in its parent.
+    identities: Vec<u64>,
+    by_identity: FxHashMap<u64, usize>,
+    inner_spans: FxHashMap<Ordinal, Vec<Range<u32>>>,
+}
+
+struct Version<'a> {
+    records: &'a [Record],
+    source: &'a str,
+    outline: Outline,
+}
+
+/// In the order of the new file, with what was removed last. What lies in an added or removed record is not listed.
+pub fn between(base: &dyn Snapshot, old: &FileEntry, new: &Extraction) -> Result<Vec<(Ordinal, Edit)>> {
+    let mut outline = Outline::default();
+    new.records.iter().for_each(|record| outline.add(record));
+    let new = Version { records: &new.records, source: &new.source, outline };
+    let (mut records, mut outline, mut same_fields) = (Vec::new(), Outline::default(), Vec::new());
+    for page in (0..old.record_count().div_ceil(PAGE_RECORDS)).step_by(PAGES_AT_ONCE as usize) {
+        for mut record in base.records(old.version, page..page + PAGES_AT_ONCE)?.decode_all()? {
+            outline.add(&record);
+            let is_same = new.twin(&outline, records.len()).is_some_and(|at| new.records[at].fields == record.fields);
+            // A large table is mostly values that did not change, and need not be held twice.
+            if is_same {
+                record.fields = Fields::default();
+            }
+            same_fields.push(is_same);
+            records.push(record);
+        }
+    }
+    let source = base.source(old.version)?;
+    let old = Version { records: &records, source: &source, outline };
+
+    let mut removed: Vec<usize> = (0..old.records.len()).filter(|at| old.is_alone(*at, &new)).collect();
+    let mut by_likeness: FxHashMap<u64, usize> =
+        removed.iter().filter_map(|at| Some((old.likeness(*at)?, *at))).collect();
+    let (mut edits, mut renamed) = (Vec::new(), FxHashSet::default());
+    for (at, record) in new.records.iter().enumerate() {
+        let edit = match old.twin(&new.outline, at) {
+            Some(twin) => edited((&old, twin), (&new, at), same_fields[twin]),
+            None if new.is_alone(at, &old) => Some(match new.likeness(at).and_then(|like| by_likeness.remove(&like)) {
+                Some(former) => {
+                    renamed.insert(former);
+                    Edit::new(
+                        record,
+                        ChangeKind::Renamed,
+                        vec![rename("name", &old.records[former].name, &record.name)],
+                    )
+                }
+                None => Edit::new(record, ChangeKind::Added, Vec::new()),
+            }),
+            None => None,
+        };
+        edits.extend(edit.map(|edit| (at as Ordinal, edit)));
+    }
+    removed.retain(|at| !renamed.contains(at));
+    edits.extend(
+        removed.into_iter().map(|at| (at as Ordinal, Edit::new(&old.records[at], ChangeKind::Removed, Vec::new()))),
+    );
+    Ok(edits)
+}
+
+pub fn rename(what: &str, from: &str, to: &str) -> FieldEdit {
+    FieldEdit { name: what.into(), from: from.into(), to: to.into() }
+}
+
+fn edited((old, was): (&Version<'_>, usize), (new, is): (&Version<'_>, usize), has_same_fields: bool) -> Option<Edit> {
+    let (before, after) = (&old.records[was], &new.records[is]);
+    let mut changed = if has_same_fields { Vec::new() } else { fields::changed(before, after) };
+    if changed.is_empty()
+        && let Some((from, to)) = old.own_text(was).zip(new.own_text(is))
+    {
+        // Adding a member adds blank lines and commas to its parent.
+        let holds_others = old.outline.holds_others(was) || new.outline.holds_others(is);
+        let counts = |character: &char| {
+            *character != '\r' && !(holds_others && (character.is_whitespace() || ",;".contains(*character)))
+        };
+        if from.trim().chars().filter(counts).ne(to.trim().chars().filter(counts)) {
+            changed.push(fields::excerpt("text".into(), from.trim(), to.trim()));
+        }
+    }
+    let is_placed = after.kind.is_placed();
+    if is_placed && old.parent(was) != new.parent(is) {
+        let holder = |version: &Version<'_>, record: &Record| {
+            record.parent_ordinal.map(|parent| version.records[parent as usize].label()).unwrap_or_default()
+        };
+        changed.insert(0, rename("parent", &holder(old, before), &holder(new, after)));
+    }
+    let change = if before.name != after.name {
+        changed.insert(0, rename("name", &before.name, &after.name));
+        ChangeKind::Renamed
+    } else if is_placed && changed.iter().any(|edit| edit.name == "parent" || edit.name.starts_with("position")) {
+        ChangeKind::Moved
+    } else {
+        ChangeKind::Edited
+    };
+    (!changed.is_empty()).then(|| Edit::new(after, change, changed))
+}
+
+impl Outline {
+    fn add(&mut self, record: &Record) {
+        let parent = record.parent_ordinal.and_then(|parent| self.identities.get(parent as usize));
+        let above = record.parent.as_ref().filter(|_| parent.is_some()).map_or("", |id| id.as_str());
+        let by_name =
+            FxBuildHasher.hash_one((parent, record.id.as_str().strip_prefix(above).unwrap_or(record.id.as_str())));
+        let given = record.fields.get("id").filter(|_| record.kind.is_placed() && parent.is_some());
+        let by_id = given.map(|id| FxBuildHasher.hash_one((record.kind, id.to_string())));
+        let identity = by_id.filter(|identity| !self.by_identity.contains_key(identity)).unwrap_or(by_name);
+        self.by_identity.insert(identity, self.identities.len());
+        self.identities.push(identity);
+        if let Some((parent, span)) = record.parent_ordinal.zip(record.span.clone()) {
+            self.inner_spans.entry(parent).or_default().push(span);
+        }
+    }
+
+    fn holds_others(&self, at: usize) -> bool {
+        self.inner_spans.contains_key(&(at as Ordinal))
+    }
+}
+
+impl Version<'_> {
+    /// Its own record for one of another version.
+    fn twin(&self, other: &Outline, at: usize) -> Option<usize> {
+        self.outline.by_identity.get(&other.identities[at]).copied()
+    }
+
+    fn parent(&self, at: usize) -> Option<u64> {
+        self.outline.identities.get(self.records[at].parent_ordinal? as usize).copied()
+    }
+
+    /// Whether the other version lacks the record, though it has its parent.
+    fn is_alone(&self, at: usize, other: &Version<'_>) -> bool {
+        other.twin(&self.outline, at).is_none()
+            && self.parent(at).is_some_and(|parent| other.outline.by_identity.contains_key(&parent))
+    }
+
+    fn text(&self, span: Range<u32>) -> &str {
+        self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    /// Without that of the records in it. `None` for a record whose fields say it all.
+    fn own_text(&self, at: usize) -> Option<String> {
+        let record = &self.records[at];
+        let is_text =
+            matches!(record.kind, Kind::Section) || record.symbol.is_some() || record.fields.get("language").is_some();
+        let span = record.span.clone().filter(|_| is_text)?;
+        let mut inner = self.outline.inner_spans.get(&(at as Ordinal)).cloned().unwrap_or_default();
+        inner.sort_by_key(|span| span.start);
+        let (mut text, mut from) = (String::new(), span.start);
+        for inner in inner {
+            text.push_str(self.text(from..inner.start.min(span.end)));
+            from = from.max(inner.end);
+        }
+        Some(text + self.text(from..span.end))
+    }
+
+    /// A hash of all but its name, by which a rename is told. `None` where there is nothing else to tell by.
+    fn likeness(&self, at: usize) -> Option<u64> {
+        let record = &self.records[at];
+        let values = fields::values(record).into_iter().map(|(name, value)| format!("{name}={value}\n"));
+        let text = record.span.clone().filter(|_| !record.kind.is_placed()).map_or("", |span| self.text(span).trim());
+        let all = without_name(&(values.collect::<String>() + text), &record.name);
+        let has_own_id = record.kind.is_placed() && record.fields.get("id").is_some();
+        let is_telling = !has_own_id && all.chars().filter(|character| character.is_alphanumeric()).count() > 20;
+        is_telling.then(|| FxBuildHasher.hash_one((self.parent(at), record.kind, all)))
+    }
+}
+
+/// `health` stays where the name is `heal`.
+fn without_name(text: &str, name: &str) -> String {
+    let is_of_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let (mut rest, mut from) = (String::new(), 0);
+    for (at, _) in text.match_indices(name) {
+        if !text[..at].ends_with(is_of_word) && !text[at + name.len()..].starts_with(is_of_word) {
+            rest.push_str(&text[from..at]);
+            from = at + name.len();
+        }
+    }
+    rest + &text[from..]
+}

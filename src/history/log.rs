@@ -1,0 +1,137 @@
+//! The saves in the kept data, numbered in their order.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Save, Since};
+use crate::kept::{Change, Kept, Result};
+use crate::store::Head;
+
+const COLLECTION: &str = "changes";
+const BOUNDS: &str = "bounds";
+const READ_AT_ONCE: i64 = 64;
+
+pub struct Log<'a>(pub &'a dyn Kept);
+
+/// The numbers that are in use.
+#[derive(Default, Serialize, Deserialize)]
+struct Bounds {
+    first: i64,
+    next: i64,
+}
+
+#[derive(Serialize)]
+struct Numbered<'a, T> {
+    _id: String,
+    #[serde(flatten)]
+    document: &'a T,
+}
+
+impl Log<'_> {
+    /// Adds the saves of the revision after `base`, and drops all but the newest `most`. There is one writer at a time.
+    ///
+    /// This comes before that revision is published, so that none is without its history. What a writer left that
+    /// died between the two is overwritten here, and passed over by readers until then.
+    pub fn append(&self, base: Head, saves: &[Save], most: u32) -> Result<()> {
+        let old = self.bounds()?;
+        let mut start = old.next;
+        self.backwards(&old, 1, |save| {
+            let is_left_over = is_unpublished(&save, base);
+            start -= i64::from(is_left_over);
+            is_left_over
+        })?;
+        let saves = &saves[saves.len().saturating_sub(most as usize)..];
+        let next = start + saves.len() as i64;
+        let bounds = Bounds { first: old.first.max(next - i64::from(most)), next };
+        let mut changes =
+            (start..).zip(saves).map(|(number, save)| put(id(number), save)).collect::<Result<Vec<_>>>()?;
+        changes.push(put(BOUNDS.into(), &bounds)?);
+        let dropped = (old.first..bounds.first).chain(next..old.next);
+        changes.extend(dropped.map(|number| Change::Remove { collection: COLLECTION, id: id(number) }));
+        self.0.write(&changes)
+    }
+
+    /// Newest first, and whether older ones that would belong have been dropped.
+    pub fn read(&self, head: Head, since: Since, now: SystemTime) -> Result<(Vec<Save>, bool)> {
+        let (bounds, mut saves) = (self.bounds()?, Vec::new());
+        let mut is_cut_short = bounds.first > 0;
+        self.backwards(&bounds, READ_AT_ONCE, |save| {
+            let goes_on = is_unpublished(&save, head) || since.includes(&save, head, now);
+            is_cut_short &= goes_on;
+            saves.extend((goes_on && !is_unpublished(&save, head)).then_some(save));
+            goes_on
+        })?;
+        Ok((saves, is_cut_short))
+    }
+
+    fn bounds(&self) -> Result<Bounds> {
+        let found = self.0.get(COLLECTION, &[BOUNDS])?.pop().flatten();
+        Ok(found.map(|found| bson::deserialize_from_slice(found.as_bytes())).transpose()?.unwrap_or_default())
+    }
+
+    /// Visits saves for as long as `visit` says so, reading `at_once` of them first and more after that.
+    fn backwards(&self, bounds: &Bounds, mut at_once: i64, mut visit: impl FnMut(Save) -> bool) -> Result<()> {
+        let mut end = bounds.next;
+        while end > bounds.first {
+            let ids: Vec<String> = (bounds.first.max(end - at_once)..end).rev().map(id).collect();
+            for found in self.0.get(COLLECTION, &ids.iter().map(String::as_str).collect::<Vec<_>>())?.iter().flatten() {
+                if !visit(bson::deserialize_from_slice(found.as_bytes())?) {
+                    return Ok(());
+                }
+            }
+            (end, at_once) = (end - at_once, READ_AT_ONCE);
+        }
+        Ok(())
+    }
+}
+
+fn is_unpublished(save: &Save, head: Head) -> bool {
+    save.store == head.store && save.revision as u64 > head.revision
+}
+
+fn id(number: i64) -> String {
+    format!("{number:012}")
+}
+
+fn put(id: String, document: &impl Serialize) -> Result<Change> {
+    Ok(Change::Put {
+        collection: COLLECTION,
+        document: bson::serialize_to_raw_document_buf(&Numbered { _id: id, document })?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kept::SqliteKept;
+
+    #[test]
+    fn the_saves_of_a_revision_that_was_never_published_are_not_read_and_then_replaced() {
+        let kept = SqliteKept::in_memory().unwrap();
+        let head = |revision| Head { store: 7, revision };
+        let append = |base: u64, paths: &[&str]| {
+            let save = |path: &&str| Save {
+                store: 7,
+                revision: base as i64 + 1,
+                time: bson::DateTime::now(),
+                path: path.to_string(),
+                edits: Vec::new(),
+                left_out: 0,
+            };
+            Log(&kept).append(head(base), &paths.iter().map(save).collect::<Vec<_>>(), 3).unwrap();
+        };
+        let read = |revision| {
+            let (saves, is_cut_short) = Log(&kept).read(head(revision), Since::Ever, SystemTime::now()).unwrap();
+            (saves.into_iter().map(|save| save.path).collect::<String>(), is_cut_short)
+        };
+        append(1, &["a"]);
+        append(2, &["x", "y"]);
+        assert_eq!(read(2), ("a".into(), false));
+        append(2, &["b"]);
+        assert_eq!(read(3), ("ba".into(), false));
+        append(3, &["c", "d"]);
+        assert_eq!(read(4), ("dcb".into(), true));
+        assert_eq!(kept.list(COLLECTION, "0").unwrap().len(), 3);
+    }
+}

@@ -1,0 +1,82 @@
+//! The MCP server. It keeps nothing for a session, so one serves clients of every version of the protocol.
+
+mod tools;
+
+use std::io;
+use std::sync::Arc;
+
+use percept::LiveProject;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::served;
+
+#[derive(Clone)]
+pub struct Server {
+    pub live: Arc<LiveProject>,
+}
+
+impl Server {
+    /// Until the client closes standard input.
+    pub async fn on_stdio(self) -> io::Result<()> {
+        match self.serve(rmcp::transport::stdio()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    }
+
+    /// The caller checks Host and Origin, as it does for every route.
+    pub fn over_http(self) -> StreamableHttpService<Server, NeverSessionManager> {
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_max_request_body_bytes(served::MOST_REQUEST_BYTES);
+        StreamableHttpService::new(move || Ok(self.clone()), Arc::default(), config)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("percept", env!("CARGO_PKG_VERSION")))
+            .with_instructions(include_str!("instructions.txt").trim_end())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(tools::Tool::describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        call: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == call.name) else {
+            let names: Vec<&str> = tools::ALL.iter().map(|tool| tool.name).collect();
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{}`; use {}", call.name, names.join(", ")),
+                None,
+            ));
+        };
+        let outcome =
+            served::with_project(&self.live, |project| tool.call(project, call.arguments.unwrap_or_default()));
+        // Text alone: given structured content too, some clients show a model nothing else.
+        Ok(match outcome.await.unwrap_or_else(|| Err("Percept failed on this request; this is a bug".into())) {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(text) => CallToolResult::error(vec![ContentBlock::text(format!("error: {text}"))]),
+        }
+        .into())
+    }
+}

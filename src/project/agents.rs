@@ -1,0 +1,118 @@
+//! Registers the MCP server in a coding agent's settings for one project.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstRootNode};
+use toml_edit::{Array, DocumentMut, Item, Table};
+
+use super::{Options, locate};
+use crate::error::{Error, Result};
+
+const SERVER: &str = "percept";
+
+/// A coding agent that can be told of the MCP server. It is parsed from `claude`, `cursor`, `codex` or `vscode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Agent {
+    ClaudeCode,
+    Cursor,
+    Codex,
+    VsCode,
+}
+
+impl FromStr for Agent {
+    type Err = String;
+
+    fn from_str(name: &str) -> std::result::Result<Agent, String> {
+        match name.to_lowercase().replace(['-', '_', ' '], "").as_str() {
+            "claude" | "claudecode" => Ok(Agent::ClaudeCode),
+            "cursor" => Ok(Agent::Cursor),
+            "codex" => Ok(Agent::Codex),
+            "vscode" | "code" | "copilot" => Ok(Agent::VsCode),
+            _ => Err("the agents are claude, cursor, codex and vscode".into()),
+        }
+    }
+}
+
+/// Adds the server to the agent's file in the project's root. Gives that file, and whether it was changed: the rest of
+/// it stays as it is, comments included, and so does a server of our name that is already there.
+pub fn register(options: &Options, agent: Agent) -> Result<(PathBuf, bool)> {
+    let root = locate::root(options.root.as_deref(), &options.listener)?;
+    // These files are shared through version control, so they hold no path of one machine.
+    let (name, list, arguments): (_, _, &[&str]) = match agent {
+        Agent::ClaudeCode => (".mcp.json", "mcpServers", &["mcp"]),
+        Agent::Cursor => (".cursor/mcp.json", "mcpServers", &["-C", "${workspaceFolder}", "mcp"]),
+        Agent::VsCode => (".vscode/mcp.json", "servers", &["-C", "${workspaceFolder}", "mcp"]),
+        Agent::Codex => (".codex/config.toml", "mcp_servers", &["mcp"]),
+    };
+    let file = root.join(name);
+    let refuse = |cause: String| {
+        Error::new("bad-config", format!("{} was left as it is: {cause}", file.display()))
+            .hint("mend it, or add a server by hand that runs `percept mcp`")
+    };
+    if file.ancestors().take_while(|path| *path != root).any(Path::is_symlink) {
+        return Err(refuse("it is behind a symbolic link".into()));
+    }
+    let old = match fs::read_to_string(&file) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
+        outcome => outcome.map_err(|cause| refuse(cause.to_string()))?,
+    };
+    let (mark, text) = old.split_at(old.len() - old.trim_start_matches('\u{feff}').len());
+    let merge = if agent == Agent::Codex { merge_toml } else { merge_json };
+    let Some(new) = merge(text, list, arguments).map_err(refuse)? else { return Ok((file, false)) };
+    replace(&file, &[mark, &new].concat()).map_err(|cause| Error::io(&file, &cause))?;
+    Ok((file, true))
+}
+
+/// `None` where the server is there already.
+type Merged = std::result::Result<Option<String>, String>;
+
+fn merge_json(text: &str, list: &str, arguments: &[&str]) -> Merged {
+    let root = CstRootNode::parse(text, &ParseOptions::default()).map_err(|error| error.to_string())?;
+    let servers = root.object_value_or_create().and_then(|top| top.object_value_or_create(list));
+    let servers = servers.ok_or_else(|| format!("it should be an object, with another as `{list}`"))?;
+    if servers.get(SERVER).is_some() {
+        return Ok(None);
+    }
+    let arguments = CstInputValue::Array(arguments.iter().map(|word| (*word).into()).collect());
+    let server = [("type", "stdio".into()), ("command", SERVER.into()), ("args", arguments)];
+    servers.append(SERVER, CstInputValue::Object(server.map(|(key, value)| (key.to_owned(), value)).into()));
+    Ok(Some(root.to_string()))
+}
+
+fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
+    let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
+    let mut headless = Table::new();
+    headless.set_implicit(true);
+    let servers = document.entry(list).or_insert(Item::Table(headless)).as_table_like_mut();
+    let servers = servers.ok_or_else(|| format!("`{list}` should be a table"))?;
+    if servers.contains_key(SERVER) {
+        return Ok(None);
+    }
+    let server = [
+        ("command", toml_edit::value(SERVER)),
+        ("args", toml_edit::value(Array::from_iter(arguments.iter().copied()))),
+    ];
+    servers.insert(SERVER, Item::Table(Table::from_iter(server)));
+    let merged = document.to_string();
+    Ok(Some(if text.contains("\r\n") { merged.replace("\r\n", "\n").replace('\n', "\r\n") } else { merged }))
+}
+
+/// In one step, and with the permissions that it had, since it may hold other servers' keys.
+fn replace(file: &Path, text: &str) -> io::Result<()> {
+    let folder = file.parent().unwrap_or(file);
+    fs::create_dir_all(folder)?;
+    let Ok(old) = file.metadata() else { return fs::write(file, text) };
+    if old.permissions().readonly() {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().set_permissions(old.permissions())?;
+    draft.persist(file).map(drop).map_err(|error| error.error)
+}

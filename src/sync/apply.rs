@@ -1,0 +1,139 @@
+//! Reads the files of a plan and publishes them as one revision.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::read::{self, Opened};
+use super::{Plan, Reach, SyncError, Syncer, command};
+use crate::extract::{self, Format};
+use crate::record::{Extraction, FileEntry, FileVersion, Origin, Stale, UnreadCause};
+use crate::scan::{Found, FoundKind};
+use crate::store::{self, Snapshot, Writer};
+
+/// Sees what a revision changes, before it is published. The first revision changes nothing.
+pub trait Witness: Sync {
+    /// `old` is in `base`.
+    fn file(
+        &self,
+        base: &dyn Snapshot,
+        old: Option<&FileEntry>,
+        new: Option<(&FileEntry, &Extraction)>,
+    ) -> store::Result<()>;
+
+    /// There are no more files. The revision after `base` may still fail to be published.
+    fn finish(&self, base: &dyn Snapshot);
+}
+
+#[derive(Default)]
+pub struct Applied {
+    pub extracted: usize,
+    /// Files that could not be opened, as when another program holds them. They are worth another try.
+    pub unopened: Vec<String>,
+}
+
+struct Revision<'a> {
+    writer: &'a dyn Writer,
+    /// `None` for the first.
+    base: Option<&'a dyn Snapshot>,
+    witness: Option<&'a dyn Witness>,
+    keeps_last_good: bool,
+}
+
+impl Syncer<'_> {
+    /// Publishes a revision if anything differs. The caller holds the index folder's lock. `on_file` is told how many
+    /// files are done, of how many.
+    pub fn apply(
+        &self,
+        mut plan: Plan,
+        witness: Option<&dyn Witness>,
+        on_file: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<Applied, SyncError> {
+        let writer = self.store.writer(plan.base)?;
+        let base = (plan.base.revision > 0).then(|| self.store.snapshot()).transpose()?;
+        let revision = Revision {
+            writer: writer.as_ref(),
+            base: base.as_deref(),
+            witness,
+            keeps_last_good: plan.reach != Reach::Full,
+        };
+        plan.removed.iter().try_for_each(|path| revision.remove(path))?;
+        for (folder, version) in &plan.new_folders {
+            let extraction = extract::folder(folder);
+            revision.put(FileEntry::of(&extraction, *version, Origin::Own), &extraction)?;
+        }
+        // The largest go first, so that no core is left alone with one at the end.
+        plan.suspects.sort_by_key(|(file, _)| {
+            std::cmp::Reverse(if let FoundKind::File(stamp) = file.what { stamp.size } else { 0 })
+        });
+        let (done, extracted) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let settle = |(file, stored): &'_ (Found, Option<FileVersion>)| -> store::Result<_> {
+            let opened = read::open(self.extractors, file);
+            let (version, is_repeatable) = (opened.version, opened.is_repeatable);
+            if *stored != Some(version) {
+                let (entry, extraction) = self.extract(file, opened);
+                revision.put(entry, &extraction)?;
+                extracted.fetch_add(1, Ordering::Relaxed);
+            }
+            on_file(done.fetch_add(1, Ordering::Relaxed) + 1, plan.suspects.len());
+            Ok(is_repeatable.then_some(version))
+        };
+        let settled = plan.suspects.iter().par_bridge().map(|suspect| Ok((&suspect.0, settle(suspect)?)));
+        let settled: Vec<_> = settled.collect::<store::Result<_>>()?;
+        let mut applied = Applied { extracted: extracted.into_inner(), unopened: Vec::new() };
+        if applied.extracted + plan.removed.len() + plan.new_folders.len() > 0 || plan.reach == Reach::Full {
+            witness.zip(base).into_iter().for_each(|(witness, base)| witness.finish(base.as_ref()));
+            writer.publish()?;
+        }
+        for (file, version) in settled {
+            match version {
+                Some(version) => plan.stamps.iter_mut().for_each(|stamps| stamps.insert(file, version, plan.started)),
+                None => applied.unopened.push(file.path.clone()),
+            }
+        }
+        let saved = plan.stamps.map_or(Ok(()), |stamps| stamps.save(self.index_dir));
+        saved.map_err(|cause| SyncError::Io { path: self.index_dir.to_owned(), cause })?;
+        Ok(applied)
+    }
+
+    fn extract(&self, file: &Found, opened: Opened<'_>) -> (FileEntry, Extraction) {
+        let bytes = match &opened.format {
+            Format::Foreign(reader) => command::run(reader, self.scanner.root(), &file.disk_path),
+            _ => Ok(opened.bytes),
+        };
+        let extraction = bytes.map_or_else(
+            |unread| extract::unread_file(&file.path, unread),
+            |bytes| self.extractors.extract(&file.path, &opened.format, bytes),
+        );
+        let entry = FileEntry::of(&extraction, opened.version, file.marks.origin(extraction.generated));
+        (FileEntry { content: opened.content, ..entry }, extraction)
+    }
+}
+
+impl Revision<'_> {
+    fn put(&self, entry: FileEntry, extraction: &Extraction) -> store::Result<()> {
+        let old = self.old(&entry.path)?;
+        let failure = entry.unread.as_ref().filter(|unread| unread.cause == UnreadCause::Unreadable);
+        let last_good = old.as_ref().filter(|old| self.keeps_last_good && old.unread.is_none() && !old.is_folder());
+        // A file that is half saved will be whole in a moment, and what uses it should not dangle meanwhile.
+        if let Some((failure, last_good)) = failure.zip(last_good) {
+            let stale = Some(Stale { version: entry.version, reason: failure.detail.clone() });
+            return self.writer.amend(&FileEntry { stale, problems: entry.problems, ..last_good.clone() });
+        }
+        self.tell(old.as_ref(), Some((&entry, extraction)))?;
+        self.writer.put(&entry, extraction)
+    }
+
+    fn remove(&self, path: &str) -> store::Result<()> {
+        self.tell(self.old(path)?.as_ref(), None)?;
+        self.writer.remove(path)
+    }
+
+    fn old(&self, path: &str) -> store::Result<Option<FileEntry>> {
+        self.base.map_or(Ok(None), |base| base.file_at(path))
+    }
+
+    fn tell(&self, old: Option<&FileEntry>, new: Option<(&FileEntry, &Extraction)>) -> store::Result<()> {
+        self.witness.zip(self.base).map_or(Ok(()), |(witness, base)| witness.file(base, old, new))
+    }
+}
