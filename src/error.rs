@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::config::ConfigError;
+use crate::mongo::MongoError;
 use crate::query::{QueryError, RunError};
 use crate::search::SearchError;
 use crate::store::StoreError;
@@ -30,6 +31,7 @@ pub struct Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 pub(crate) const DAMAGED: &str = "damaged-index";
+pub(crate) const CONFLICT: &str = "conflict";
 pub(crate) const INDEXING: &str = "indexing";
 
 impl Error {
@@ -71,12 +73,19 @@ impl From<StoreError> for Error {
                 ("disk-full", "free some space, or move the index with --index-dir; the last revision is intact")
             }
             StoreError::TooSlow => ("too-much-work", "narrow it, or run it on the command line, which has no limit"),
-            StoreError::Conflict => ("store", "try again"),
+            StoreError::Conflict => (CONFLICT, "try again"),
+            StoreError::Server(error) => return error.into(),
             StoreError::Unavailable(_) => {
                 ("store", "check that the index folder can be written, or choose another with --index-dir")
             }
         };
         Error::new(code, error.to_string()).hint(hint)
+    }
+}
+
+impl From<MongoError> for Error {
+    fn from(error: MongoError) -> Error {
+        Error::new(error.code, error.message).hint(error.hint)
     }
 }
 

@@ -30,6 +30,7 @@ mod kept;
 mod link;
 mod llm;
 mod lock;
+mod mongo;
 mod naming;
 mod phrase;
 mod project;
@@ -52,10 +53,12 @@ mod words;
 pub use answer::{Answer, Change, FieldChange, Hit, Link};
 pub use error::{Error, Result};
 pub use history::{ChangeKind, Since};
+pub use mongo::StoreUrl;
 pub use project::{
-    Activity, Agent, AskOptions, ChangeReport, CheckReport, Event, FileStatus, IndexOptions, IndexReport, Listener,
-    LiveProject, Options, Project, Request, Status, Strictness, SummaryReport, VectorReport, WatchOptions, init,
-    register,
+    Activity, Agent, AskOptions, ChangeReport, CheckReport, CopyOptions, CopyReport, Event, FileStatus, IndexOptions,
+    IndexReport, Listener, LiveProject, Options, Project, Request, Shift, Status, Strictness, SummaryReport,
+    VectorReport, WatchOptions, init, register,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
+pub use store::Workspace;
 pub use view::{TextOptions, printable};

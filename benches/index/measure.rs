@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::Outcome;
 
-const ROUNDS: usize = 3;
+pub const ROUNDS: usize = 3;
 
 pub fn percept(project: &Path, index_dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_percept"));
@@ -56,7 +56,7 @@ pub fn cold_index(project: &Path) -> Outcome<(f64, Option<i64>)> {
     wait(child).map(|megabytes| (started.elapsed().as_secs_f64(), megabytes))
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }

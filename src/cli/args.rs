@@ -34,6 +34,15 @@ pub struct Global {
     /// Keep the index here, and write nothing in the project [default: .percept/ in the root]
     #[arg(long, global = true, env = "PERCEPT_INDEX_DIR", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub index_dir: Option<PathBuf>,
+    /// Keep the twin in MongoDB: mongodb://HOST/DATABASE [default: embedded]
+    #[arg(long, global = true, env = "PERCEPT_STORE", hide_env_values = true, value_name = "URL")]
+    pub store: Option<String>,
+    /// Which project and branch in that store [default: NAME@BRANCH, from the root]
+    #[arg(long, global = true, env = "PERCEPT_WORKSPACE", value_name = "NAME")]
+    pub workspace: Option<String>,
+    /// Share summaries through MongoDB, while the twin stays embedded
+    #[arg(long, global = true, env = "PERCEPT_SUMMARY_CACHE", hide_env_values = true, value_name = "URL")]
+    pub summary_cache: Option<String>,
     /// A further folder in the same twin, whose paths begin @NAME/; may be repeated
     #[arg(long, global = true, value_name = "NAME=DIR", value_parser = mount)]
     pub mount: Vec<(String, PathBuf)>,
@@ -121,6 +130,17 @@ pub enum Command {
         #[command(flatten)]
         watch: WatchArgs,
     },
+    /// Write the summaries that a MongoDB store lacks, beside any number of other workers
+    Worker {
+        /// End when nothing is left, instead of waiting for more
+        #[arg(long)]
+        until_done: bool,
+        #[command(flatten)]
+        cost: CostArgs,
+    },
+    /// Copy a twin, or list and drop the workspaces of a MongoDB store
+    #[command(subcommand)]
+    Store(StoreCommand),
     /// Write a commented percept.toml, which is optional
     Init {
         /// Also register the MCP server with claude, cursor, codex or vscode; may be repeated
@@ -129,6 +149,30 @@ pub enum Command {
     },
     /// Print a script that completes commands in a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum StoreCommand {
+    /// Copy a twin with its summaries and history; each end is a MongoDB URL, a folder, or `embedded`
+    Copy {
+        from: String,
+        to: String,
+        /// Replace what is there
+        #[arg(long, visible_alias = "force")]
+        overwrite: bool,
+        /// The workspace to write [default: the one that is read]
+        #[arg(long, value_name = "NAME")]
+        to_workspace: Option<String>,
+    },
+    /// List the workspaces
+    List,
+    /// Delete a workspace with its history; summaries stay
+    Drop {
+        name: String,
+        /// Do it; it cannot be undone
+        #[arg(long, required = true)]
+        yes: bool,
+    },
 }
 
 #[derive(Args)]
@@ -158,10 +202,16 @@ pub struct ModelArgs {
     #[arg(long)]
     pub no_embed: bool,
     /// Ask no model for summaries
-    #[arg(long)]
+    #[arg(long, conflicts_with = "summarize_all")]
     pub no_summarize: bool,
+    #[command(flatten)]
+    pub cost: CostArgs,
+}
+
+#[derive(Args)]
+pub struct CostArgs {
     /// Also summarise fields, components and plain rows, which their parent's summary covers otherwise
-    #[arg(long, conflicts_with = "no_summarize")]
+    #[arg(long)]
     pub summarize_all: bool,
     /// Stop asking for summaries after this many tokens
     #[arg(long, value_name = "N")]
@@ -173,8 +223,15 @@ pub struct ModelArgs {
 
 impl ModelArgs {
     pub fn options(&self) -> IndexOptions {
-        let mut options = IndexOptions::default();
+        let mut options = self.cost.options();
         (options.no_embed, options.no_summarize) = (self.no_embed, self.no_summarize);
+        options
+    }
+}
+
+impl CostArgs {
+    pub fn options(&self) -> IndexOptions {
+        let mut options = IndexOptions::default();
         (options.summarize_all, options.max_tokens, options.yes) = (self.summarize_all, self.max_tokens, self.yes);
         options
     }

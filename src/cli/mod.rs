@@ -3,6 +3,7 @@
 mod args;
 mod live;
 mod output;
+mod store;
 
 use std::io::Read;
 use std::process::ExitCode;
@@ -24,8 +25,15 @@ const COULD_NOT_BE_DONE: u8 = 2;
 pub fn run() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            Output::new(true).fail(&Failure::Usage(error.render().to_string()));
+        Err(error) if error.use_stderr() => {
+            let is_json = std::env::args_os().any(|argument| argument == "--json");
+            let plain = error.render().to_string();
+            let hidden = store::without_urls(&plain);
+            if !is_json && hidden == plain {
+                error.exit();
+            }
+            let message = if is_json { &hidden } else { hidden.trim_start_matches("error: ") };
+            Output::new(is_json).fail(&Failure::Usage(message.to_owned()));
             return COULD_NOT_BE_DONE.into();
         }
         Err(error) => error.exit(),
@@ -45,7 +53,9 @@ fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Fa
     let mut options = Options::default();
     (options.root, options.index_dir, options.mounts) =
         (global.root.clone(), global.index_dir.clone(), global.mount.clone());
-    options.listener = output.listener();
+    [options.store, options.summary_cache] =
+        [&global.store, &global.summary_cache].map(|url| url.as_deref().map(Into::into));
+    (options.workspace, options.listener) = (global.workspace.clone(), output.listener());
     let request = match command {
         Command::Search { words, kind, paths } => Request::search_within(words.join(" "), kind, paths),
         Command::Show { handle } => Request::show(handle),
@@ -67,6 +77,8 @@ fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Fa
         Command::Serve { listen, token, watch } => {
             return live::serve(options, &watch, &listen, token.as_deref(), output);
         }
+        Command::Worker { until_done, cost } => return store::work(options, until_done, &cost, output),
+        Command::Store(command) => return store::run(options, command, output),
         Command::Init { agent } => return init(&options, &agent, output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

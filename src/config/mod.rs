@@ -5,6 +5,7 @@
 
 mod embeddings;
 mod llm;
+mod store;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -18,6 +19,7 @@ use crate::decode;
 
 pub use embeddings::*;
 pub use llm::*;
+pub use store::*;
 
 pub const PROJECT_FILE: &str = "percept.toml";
 
@@ -113,6 +115,7 @@ pub struct UserConfig {
     pub llm: LlmConfig,
     pub embeddings: EmbeddingsConfig,
     pub history: HistoryConfig,
+    pub store: StoreConfig,
 }
 
 /// The change feed.

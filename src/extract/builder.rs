@@ -52,6 +52,14 @@ impl Builder {
         &mut self.extraction.records[ordinal as usize]
     }
 
+    /// A list that grows is copied, and for a moment held twice.
+    pub fn expect(&mut self, records: usize) {
+        self.extraction.records.reserve(records);
+        self.extraction.keys.reserve(records);
+        self.extraction.mentions.reserve(records);
+        self.repeats.reserve(records);
+    }
+
     pub fn next_ordinal(&self) -> Ordinal {
         self.extraction.records.len() as Ordinal
     }

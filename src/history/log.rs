@@ -5,10 +5,9 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Save, Since};
-use crate::kept::{Change, Kept, Result};
+use crate::kept::{CHANGES, Change, Kept, Result};
 use crate::store::Head;
 
-const COLLECTION: &str = "changes";
 const BOUNDS: &str = "bounds";
 const READ_AT_ONCE: i64 = 64;
 
@@ -48,7 +47,7 @@ impl Log<'_> {
             (start..).zip(saves).map(|(number, save)| put(id(number), save)).collect::<Result<Vec<_>>>()?;
         changes.push(put(BOUNDS.into(), &bounds)?);
         let dropped = (old.first..bounds.first).chain(next..old.next);
-        changes.extend(dropped.map(|number| Change::Remove { collection: COLLECTION, id: id(number) }));
+        changes.extend(dropped.map(|number| Change::Remove { collection: CHANGES, id: id(number) }));
         self.0.write(&changes)
     }
 
@@ -66,7 +65,7 @@ impl Log<'_> {
     }
 
     fn bounds(&self) -> Result<Bounds> {
-        let found = self.0.get(COLLECTION, &[BOUNDS])?.pop().flatten();
+        let found = self.0.get(CHANGES, &[BOUNDS])?.pop().flatten();
         Ok(found.map(|found| bson::deserialize_from_slice(found.as_bytes())).transpose()?.unwrap_or_default())
     }
 
@@ -75,7 +74,7 @@ impl Log<'_> {
         let mut end = bounds.next;
         while end > bounds.first {
             let ids: Vec<String> = (bounds.first.max(end - at_once)..end).rev().map(id).collect();
-            for found in self.0.get(COLLECTION, &ids.iter().map(String::as_str).collect::<Vec<_>>())?.iter().flatten() {
+            for found in self.0.get(CHANGES, &ids.iter().map(String::as_str).collect::<Vec<_>>())?.iter().flatten() {
                 if !visit(bson::deserialize_from_slice(found.as_bytes())?) {
                     return Ok(());
                 }
@@ -96,7 +95,7 @@ fn id(number: i64) -> String {
 
 fn put(id: String, document: &impl Serialize) -> Result<Change> {
     Ok(Change::Put {
-        collection: COLLECTION,
+        collection: CHANGES,
         document: bson::serialize_to_raw_document_buf(&Numbered { _id: id, document })?,
     })
 }
@@ -132,6 +131,6 @@ mod tests {
         assert_eq!(read(3), ("ba".into(), false));
         append(3, &["c", "d"]);
         assert_eq!(read(4), ("dcb".into(), true));
-        assert_eq!(kept.list(COLLECTION, "0").unwrap().len(), 3);
+        assert_eq!(kept.list(CHANGES, "0").unwrap().len(), 3);
     }
 }

@@ -3,10 +3,16 @@
 //! It lies apart from the index, and nothing here ever discards it. A back end needs no transactions: only a single
 //! document has to change in one step. What the documents mean is their owners' business.
 
+mod collections;
+mod mongo;
 mod sqlite;
 
 use bson::RawDocumentBuf;
 
+use crate::mongo::MongoError;
+
+pub use collections::*;
+pub use mongo::MongoKept;
 pub use sqlite::SqliteKept;
 
 /// Of the collections and their documents. Every later version of Percept reads this one.
@@ -22,6 +28,8 @@ pub enum KeptError {
     Damaged(String),
     #[error("the kept data cannot be used: {0}")]
     Unavailable(String),
+    #[error(transparent)]
+    Server(#[from] MongoError),
 }
 
 /// A document has its id as the text `_id`. A collection that nothing was written to is empty.
@@ -34,8 +42,19 @@ pub trait Kept: Send + Sync {
 
     /// Makes the changes in their order. After an error, the first few may have been made.
     fn write(&self, changes: &[Change]) -> Result<()>;
+
+    /// Takes on those jobs that nobody else holds, each given as its id and what it is about, and says which those are.
+    /// They are held until they are released or this process dies. On one machine a file's lock does that instead.
+    fn lease(&self, jobs: &[(&str, &str)]) -> Result<Vec<bool>> {
+        Ok(vec![true; jobs.len()])
+    }
+
+    fn release(&self, _jobs: &[&str]) -> Result<()> {
+        Ok(())
+    }
 }
 
+#[derive(Clone)]
 pub enum Change {
     /// Adds a document, in place of any with its id.
     Put {
@@ -52,6 +71,14 @@ pub enum Change {
         id: String,
         amounts: Vec<(&'static str, i64)>,
     },
+}
+
+impl Change {
+    pub fn collection(&self) -> &'static str {
+        let (Change::Put { collection, .. } | Change::Remove { collection, .. } | Change::Add { collection, .. }) =
+            self;
+        collection
+    }
 }
 
 impl From<bson::error::Error> for KeptError {

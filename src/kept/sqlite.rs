@@ -157,17 +157,6 @@ mod tests {
     use super::*;
 
     #[test]
-    fn documents_are_found_by_id_and_prefix_within_their_collection() {
-        let kept = SqliteKept::in_memory().unwrap();
-        let put = |collection, id: &str| Change::Put { collection, document: rawdoc! { "_id": id } };
-        let remove = Change::Remove { collection: "c", id: "a#gone".into() };
-        kept.write(&["a#卡", "a#1", "a", "b", "a#gone"].map(|id| put("c", id))).unwrap();
-        kept.write(&[put("other", "a#2"), remove]).unwrap();
-        assert_eq!(kept.list("c", "a#").unwrap(), [rawdoc! { "_id": "a#1" }, rawdoc! { "_id": "a#卡" }]);
-        assert_eq!(kept.get("c", &["a#2", "b"]).unwrap(), [None, Some(rawdoc! { "_id": "b" })]);
-    }
-
-    #[test]
     fn writers_that_start_together_lose_no_sum() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("kept.sqlite");

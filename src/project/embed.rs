@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 
-use super::{Event, IndexOptions, Listener, Project, locate};
+use super::{Event, IndexOptions, Listener, Project, VECTORS_FILE, locate};
 use crate::config::UserConfig;
 use crate::error::Result;
 use crate::search::{Coverage, Meaning, SearchError, SearchIndex};
-use crate::store::{Snapshot, SqliteVectors};
+use crate::store::{Snapshot, SqliteVectors, VectorStore};
 use crate::vectors::{Hub, Observer, Provider, VectorError};
+use crate::watch::locked;
 
 /// How far vectors have come.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -32,6 +33,12 @@ pub(super) struct Vectors {
     provider: Option<Arc<Provider>>,
     /// A failure that lasts is told once.
     last_problem: Mutex<Option<String>>,
+}
+
+/// Whether this process makes the vectors, or uses those of another machine.
+pub(super) enum Part {
+    Writer,
+    Reader,
 }
 
 impl VectorReport {
@@ -58,7 +65,15 @@ impl Vectors {
 impl Project {
     pub(super) fn search_index(&self, snapshot: &dyn Snapshot) -> std::result::Result<SearchIndex, SearchError> {
         let meaning = self.vectors.provider.as_ref().map(|provider| self.meaning(provider));
-        Ok(SearchIndex::open(&self.index_dir, snapshot)?.with_meaning(meaning))
+        let last = locked(&self.last_search_index).as_ref().map(|last| last.with_meaning(None));
+        let index = match last {
+            Some(last) if last.is_level_with(snapshot)? => return Ok(last.with_meaning(meaning)),
+            _ => SearchIndex::open(&self.index_dir, snapshot)?,
+        };
+        let answering = index.with_meaning(meaning);
+        // Elsewhere a file that is mapped cannot be deleted.
+        *locked(&self.last_search_index) = Some(index).filter(|_| cfg!(unix));
+        Ok(answering)
     }
 
     /// What an answer that searched has to say, such as how to get vectors.
@@ -67,9 +82,18 @@ impl Project {
     }
 
     /// A model that cannot be had is a warning: the twin is of use without it.
-    pub(super) fn embed(&self, snapshot: &dyn Snapshot, options: IndexOptions) -> Result<Option<VectorReport>> {
+    pub(super) fn embed(
+        &self,
+        snapshot: &dyn Snapshot,
+        options: IndexOptions,
+        part: Part,
+    ) -> Result<Option<VectorReport>> {
         let Some(provider) = self.vectors.provider.as_ref().filter(|_| !options.no_embed) else { return Ok(None) };
-        let outcome = if options.dry_run { Ok(()) } else { self.meaning(provider).update(snapshot, &self.listener) };
+        let outcome = match part {
+            _ if options.dry_run => Ok(()),
+            Part::Writer => self.meaning(provider).update(snapshot, &self.listener),
+            Part::Reader => self.meaning(provider).follow(&self.listener),
+        };
         let problem = match outcome {
             Ok(()) => None,
             Err(SearchError::Vectors(error)) => Some(format!("{error}. {}", advice(&error))),
@@ -88,8 +112,11 @@ impl Project {
     }
 
     fn meaning(&self, provider: &Arc<Provider>) -> Meaning {
-        let store = SqliteVectors::at(&self.index_dir.join("vectors.sqlite"));
-        Meaning::new(Arc::clone(provider), Box::new(store), &self.index_dir)
+        let store: Box<dyn VectorStore> = match &self.studio {
+            Some(studio) => Box::new(studio.vectors()),
+            None => Box::new(SqliteVectors::at(&self.index_dir.join(VECTORS_FILE))),
+        };
+        Meaning::new(Arc::clone(provider), store, &self.index_dir)
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::embed::Part;
 use super::{Event, Project, SummaryReport, VectorReport};
 use crate::error::{Error, Result};
 use crate::history::{Recorder, Save};
@@ -63,7 +64,9 @@ impl Project {
     pub fn index(&self, options: IndexOptions) -> Result<IndexReport> {
         self.with_store(!options.dry_run, |store| {
             let reach = if options.full { Reach::Full } else { Reach::Update };
-            let read = if options.dry_run {
+            let read = if !self.may_index()? {
+                0
+            } else if options.dry_run {
                 self.syncer(store).difference(&self.syncer(store).plan(reach)?).changed
             } else {
                 self.update(store, reach)?
@@ -90,12 +93,17 @@ impl Project {
         options: IndexOptions,
         waits: &dyn Fn(&str) -> bool,
     ) -> Result<(Option<SummaryReport>, Option<VectorReport>)> {
+        if !options.dry_run && self.only_reads()?.is_some() {
+            let snapshot = self.snapshot(store)?;
+            self.search_index(snapshot.as_ref())?;
+            return Ok((None, self.embed(snapshot.as_ref(), options, Part::Reader)?));
+        }
         let make_searchable = || {
             let snapshot = self.snapshot(store)?;
             if !options.dry_run {
                 self.search_index(snapshot.as_ref())?;
             }
-            self.embed(snapshot.as_ref(), options)
+            self.embed(snapshot.as_ref(), options, Part::Writer)
         };
         let vectors = make_searchable()?;
         let before = self.snapshot(store)?.summary_revision()?;
@@ -107,6 +115,7 @@ impl Project {
     fn update(&self, store: &dyn Store, reach: Reach) -> Result<usize> {
         let _lock = self.lock(Duration::ZERO)?.map_or_else(|| self.wait_for_lock(), Ok)?;
         let plan = self.syncer(store).plan(reach)?;
+        self.take_over(&plan)?;
         for name in &plan.absent_mounts {
             self.listener.warn(&format!("the mount @{name} was not given, so its records are dropped"));
         }
@@ -121,12 +130,15 @@ impl Project {
         if !is_wanted {
             let is_built = store.snapshot()?.head().revision > 0;
             let missing = || {
+                if let Some(studio) = &self.studio {
+                    return studio.missing();
+                }
                 Error::new("no-index", "this project has no index yet")
                     .hint("run `percept index`, or leave out --no-sync")
             };
             return if is_built { Ok(Vec::new()) } else { Err(missing()) };
         }
-        if let Some(notes) = self.ask_watcher(store)? {
+        if let Some(notes) = self.only_reads()?.map_or_else(|| self.ask_watcher(store), |notes| Ok(Some(notes)))? {
             return Ok(notes);
         }
         let mut plan = self.syncer(store).plan(Reach::CatchUp)?;
@@ -155,6 +167,8 @@ impl Project {
 
     /// The caller holds the lock.
     pub(super) fn apply(&self, store: &dyn Store, plan: Plan) -> Result<Applied> {
+        // Before the records, since they may say which of those no model is to see.
+        self.share_ingredients()?;
         let report = |done: usize, total: usize| (self.listener.0)(Event::Reading { done, total });
         let keep = |base: Head, saves: &[Save]| self.keep_changes(base, saves);
         let recorder = Recorder::new(&self.extractors.languages, &keep);

@@ -17,9 +17,21 @@ const ROOT_MARKERS: [&str; 8] =
     ["project.godot", "ProjectSettings/ProjectVersion.txt", ".git", ".hg", ".svn", ".jj", ".plastic", ".p4config"];
 const PERFORCE_MARKERS: [&str; 5] = [".p4config", "p4config.txt", ".p4ignore", ".p4ignore.txt", "p4ignore.txt"];
 
+#[derive(Clone)]
+pub struct Root {
+    pub dir: PathBuf,
+    /// False for a folder that nothing marks as a project, from which a studio's store is read.
+    pub is_checkout: bool,
+}
+
 pub fn root(given: Option<&Path>, listener: &Listener) -> Result<PathBuf> {
+    Ok(find_root(given, false, listener)?.dir)
+}
+
+pub fn find_root(given: Option<&Path>, has_studio: bool, listener: &Listener) -> Result<Root> {
     if let Some(given) = given {
-        return folder(given).map_err(|error| error.hint("-C takes the folder of a project"));
+        let dir = folder(given).map_err(|error| error.hint("-C takes the folder of a project"))?;
+        return Ok(Root { dir, is_checkout: true });
     }
     let current = folder(Path::new("."))?;
     let home = etcetera::home_dir().ok().and_then(|home| dunce::canonicalize(home).ok());
@@ -34,7 +46,11 @@ pub fn root(given: Option<&Path>, listener: &Listener) -> Result<PathBuf> {
             || entries.any(|entry| entry.path().extension().is_some_and(|ending| ending == "uproject"))
     };
     match nearest(&is_ours).or_else(|| nearest(&is_project)) {
-        Some(root) => Ok(root.to_owned()),
+        Some(root) => Ok(Root { dir: root.to_owned(), is_checkout: true }),
+        None if has_studio => {
+            let dir = if is_too_wide(&current) { made(&needed_cache_dir()?.join("no-checkout"))? } else { current };
+            Ok(Root { dir, is_checkout: false })
+        }
         None if is_too_wide(&current) => {
             Err(Error::new("no-project", format!("{} is too wide to be taken for a project", current.display()))
                 .hint("go to a project's folder or name one with -C DIR; `-C .` indexes this one all the same"))
@@ -42,7 +58,7 @@ pub fn root(given: Option<&Path>, listener: &Listener) -> Result<PathBuf> {
         None => {
             listener
                 .warn(&format!("no project was found above, so the root is the current folder, {}", current.display()));
-            Ok(current)
+            Ok(Root { dir: current, is_checkout: true })
         }
     }
 }
@@ -101,15 +117,21 @@ pub fn cache_dir() -> Option<PathBuf> {
     env::var_os("PERCEPT_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from).or_else(default)
 }
 
-/// The index folder, made if it is missing.
-pub fn index_dir(root: &Path, given: Option<&Path>) -> Result<PathBuf> {
-    let make = |dir: &Path| {
-        let made = fs::create_dir_all(dir).and_then(|()| dunce::canonicalize(dir));
-        made.map_err(|cause| Error::io(dir, &cause).hint("choose a folder that can be written with --index-dir"))
-    };
+fn needed_cache_dir() -> Result<PathBuf> {
+    let homeless = || Error::new("no-folder", "there is no home folder to keep the index in");
+    cache_dir().ok_or_else(|| homeless().hint("choose a folder with PERCEPT_CACHE_DIR or --index-dir"))
+}
+
+fn made(dir: &Path) -> Result<PathBuf> {
+    let made = fs::create_dir_all(dir).and_then(|()| dunce::canonicalize(dir));
+    made.map_err(|cause| Error::io(dir, &cause).hint("choose a folder that can be written with --index-dir"))
+}
+
+/// The index folder, made if it is missing. With no checkout, each workspace has its own.
+pub fn index_dir(Root { dir: root, is_checkout }: &Root, given: Option<&Path>, workspace: &str) -> Result<PathBuf> {
     if let Some(given) = given {
-        let dir = make(given)?;
-        return if dir == root {
+        let dir = made(given)?;
+        return if dir == *root {
             Err(Error::new("bad-argument", "the index folder cannot be the project's root")
                 .hint("give it a folder of its own"))
         } else {
@@ -117,15 +139,13 @@ pub fn index_dir(root: &Path, given: Option<&Path>) -> Result<PathBuf> {
         };
     }
     let inside = root.join(OWN_FOLDER);
-    let suits_root = inside.is_dir() || !is_perforce(root) && !is_on_network(root);
+    let suits_root = inside.is_dir() || *is_checkout && !is_perforce(root) && !is_on_network(root);
     if suits_root && make_own_folder(&inside).is_ok() {
         return Ok(inside);
     }
-    let cache = cache_dir().ok_or_else(|| {
-        Error::new("no-folder", "there is no home folder to keep the index in").hint("choose a folder with --index-dir")
-    })?;
-    let hash = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
-    make(&cache.join("indexes").join(format!(
+    let whose = if *is_checkout { "" } else { workspace };
+    let hash = blake3::hash(&[root.as_os_str().as_encoded_bytes(), whose.as_bytes()].concat()).to_hex();
+    made(&needed_cache_dir()?.join("indexes").join(format!(
         "{}-{}",
         root.file_name().unwrap_or_default().to_string_lossy(),
         &hash[..12]

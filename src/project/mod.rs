@@ -4,6 +4,7 @@ mod agents;
 mod ask;
 mod changes;
 mod check;
+mod copy;
 mod disk;
 mod embed;
 mod index;
@@ -12,36 +13,50 @@ mod kept;
 mod live;
 mod locate;
 mod status;
+mod studio;
 mod summarize;
+mod worker;
+mod workspace;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use crate::config::{ProjectConfig, UserConfig};
-use crate::error::{DAMAGED, Error, Result};
+use crate::error::{CONFLICT, DAMAGED, Error, Result};
 use crate::extract::Extractors;
 use crate::link::Linker;
 use crate::lock::Lock;
+use crate::mongo::StoreUrl;
 use crate::resources;
 use crate::scan::{Mount, Scanner};
 use crate::search::SearchIndex;
 use crate::store::{Snapshot, SqliteStore, Store};
 use crate::sync::Syncer;
 use crate::view::Views;
-use crate::watch::Desk;
+use crate::watch::{Desk, locked};
+use locate::Root;
+use studio::Studio;
 
 pub use agents::{Agent, register};
 pub use ask::{AskOptions, Request};
 pub use changes::ChangeReport;
 pub use check::{CheckReport, Strictness};
+pub use copy::{CopyOptions, CopyReport};
 pub use embed::VectorReport;
 pub use index::{IndexOptions, IndexReport};
 pub use init::init;
 pub use live::{Activity, LiveProject, WatchOptions};
 pub use status::{FileStatus, Status};
 pub use summarize::SummaryReport;
+pub use worker::Shift;
+
+const RECORDS_FILE: &str = "records.sqlite";
+const VECTORS_FILE: &str = "vectors.sqlite";
+const KEPT_FILE: &str = "kept.sqlite";
+const LOCK_FILE: &str = "sync.lock";
 
 /// A game project, or any folder, and its twin.
 pub struct Project {
@@ -51,6 +66,17 @@ pub struct Project {
     index_dir: PathBuf,
     /// Whether the user chose the index folder, which then holds kept data too.
     is_index_dir_given: bool,
+    is_checkout: bool,
+    /// Both are kept open between calls.
+    embedded: Mutex<Option<SqliteStore>>,
+    last_search_index: Mutex<Option<SearchIndex>>,
+    /// `None` for the embedded store.
+    studio: Option<Studio>,
+    /// Where an embedded twin shares its summaries.
+    summary_cache: Option<Studio>,
+    has_looked_for_shared_summaries: AtomicBool,
+    /// The one that `--workspace` names.
+    named_workspace: Option<String>,
     user_config: UserConfig,
     vectors: embed::Vectors,
     mounts: Vec<Mount>,
@@ -72,6 +98,12 @@ pub struct Options {
     pub index_dir: Option<PathBuf>,
     /// Further folders by name, besides those of the user's config.
     pub mounts: Vec<(String, PathBuf)>,
+    /// Keeps the twin in MongoDB. By default the user's config decides, which `embedded` overrules.
+    pub store: Option<StoreUrl>,
+    /// Which project and branch in that store. By default it is worked out from the root.
+    pub workspace: Option<String>,
+    /// Shares summaries through MongoDB, while the twin stays embedded.
+    pub summary_cache: Option<StoreUrl>,
     /// Is told what happens meanwhile.
     pub listener: Listener,
 }
@@ -99,19 +131,33 @@ pub struct Listener(Arc<dyn Fn(Event<'_>) + Send + Sync>);
 impl Project {
     /// Reads the settings. The index is not touched until something is asked.
     pub fn open(options: Options) -> Result<Project> {
+        Project::open_at(options, None)
+    }
+
+    /// `found` is the root from an earlier time.
+    fn open_at(options: Options, found: Option<Root>) -> Result<Project> {
         let listener = options.listener;
-        let working_dir =
-            options.root.is_none().then(|| std::env::current_dir().and_then(dunce::canonicalize).ok()).flatten();
-        let root = locate::root(options.root.as_deref(), &listener)?;
-        let (config, warnings) = ProjectConfig::load(&root)?;
-        warnings.iter().for_each(|warning| listener.warn(warning));
+        let is_from_here = options.root.is_none() && found.is_none();
+        let working_dir = is_from_here.then(|| std::env::current_dir().and_then(dunce::canonicalize).ok()).flatten();
         let user_config =
             locate::user_config_file().map(|file| UserConfig::load(&file)).transpose()?.unwrap_or_default();
+        let settings = &user_config.store;
+        let store = studio::chosen(options.store, &settings.url);
+        let found = found.map_or_else(|| locate::find_root(options.root.as_deref(), store.is_some(), &listener), Ok)?;
+        let workspace =
+            store.as_ref().map(|_| studio::workspace_name(options.workspace.as_deref(), &found)).transpose()?;
+        let (root, workspace) = (found.dir.clone(), workspace.unwrap_or_default());
+        let (config, warnings) = ProjectConfig::load(&root)?;
+        warnings.iter().for_each(|warning| listener.warn(warning));
         let mounts = locate::mounts(&root, &user_config, options.mounts)?;
         let extractors = Extractors::new(&config, resources::extractors(Some(&root))?)?;
         let extractors = locate::with_readers(extractors, &root, &user_config)?;
         let views = Views::load(&root)?;
-        let index_dir = locate::index_dir(&root, options.index_dir.as_deref())?;
+        let index_dir = locate::index_dir(&found, options.index_dir.as_deref(), &workspace)?;
+        let connect =
+            |url| studio::server(url, settings).map(|mongo| Studio::new(&mongo, &workspace, &root, &index_dir));
+        let summary_cache = studio::chosen(options.summary_cache, &settings.summary_cache).filter(|_| store.is_none());
+        let (studio, summary_cache) = (store.map(connect).transpose()?, summary_cache.map(connect).transpose()?);
         let scanner = Scanner::new(&root, mounts.clone(), &config.scan, &index_dir)
             .map_err(|cause| Error::new("bad-config", format!("percept.toml: {cause}")))?;
         let is_index_dir_given = options.index_dir.is_some();
@@ -120,6 +166,13 @@ impl Project {
             working_dir,
             index_dir,
             is_index_dir_given,
+            is_checkout: found.is_checkout,
+            embedded: Mutex::default(),
+            last_search_index: Mutex::default(),
+            studio,
+            summary_cache,
+            has_looked_for_shared_summaries: AtomicBool::new(false),
+            named_workspace: options.workspace.filter(|name| !name.trim().is_empty()),
             vectors: embed::Vectors::new(&user_config),
             user_config,
             mounts,
@@ -137,11 +190,11 @@ impl Project {
     }
 
     fn store_file(&self) -> PathBuf {
-        self.index_dir.join("records.sqlite")
+        self.index_dir.join(RECORDS_FILE)
     }
 
     fn lock_file(&self) -> PathBuf {
-        self.index_dir.join("sync.lock")
+        self.index_dir.join(LOCK_FILE)
     }
 
     fn syncer<'a>(&'a self, store: &'a dyn Store) -> Syncer<'a> {
@@ -154,14 +207,28 @@ impl Project {
         linker
     }
 
+    fn embedded(&self) -> Result<SqliteStore> {
+        let known = locked(&self.embedded).clone().filter(SqliteStore::is_current);
+        let store = known.map_or_else(|| SqliteStore::open(&self.store_file()), Ok)?;
+        Ok(locked(&self.embedded).insert(store).clone())
+    }
+
     /// Runs `work` on the store. Where it `may_rebuild`, a damaged store is dropped and the work done once more.
     fn with_store<T>(&self, may_rebuild: bool, work: impl Fn(&dyn Store) -> Result<T>) -> Result<T> {
-        let attempt = || work(&SqliteStore::open(&self.store_file())?);
+        let attempt = || match &self.studio {
+            Some(studio) => work(&studio.store),
+            None => work(&self.embedded()?),
+        };
         match attempt() {
-            Err(error) if error.code == DAMAGED && may_rebuild => {
+            Err(error) if error.code == CONFLICT => attempt(),
+            Err(error) if error.code == DAMAGED && may_rebuild && self.only_reads()?.is_none() => {
                 self.listener.warn(&format!("{}; building it again", error.message));
                 let lock = Lock::wait(&self.lock_file()).map_err(|cause| Error::io(&self.lock_file(), &cause))?;
-                SqliteStore::discard(&self.store_file()).map_err(|cause| Error::io(&self.store_file(), &cause))?;
+                match &self.studio {
+                    Some(studio) => studio.store.discard()?,
+                    None => SqliteStore::discard(&self.store_file())
+                        .map_err(|cause| Error::io(&self.store_file(), &cause))?,
+                }
                 SearchIndex::discard(&self.index_dir)?;
                 drop(lock);
                 attempt()

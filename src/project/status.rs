@@ -11,6 +11,7 @@ use crate::answer::{origin_name, stale_files};
 use crate::error::{Error, INDEXING, Result};
 use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
+use crate::store::Workspace;
 use crate::sync::Reach;
 use crate::view::TextOptions;
 
@@ -20,10 +21,15 @@ use crate::view::TextOptions;
 pub struct Status {
     root: String,
     index_dir: String,
+    /// Of MongoDB: the hosts and the database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    store: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workspace: Option<Workspace>,
     mounts: BTreeMap<String, String>,
     /// The revision that the twin is at.
     pub revision: u64,
-    /// Whether it matches the disk.
+    /// Whether it matches the disk. That is not known, and false, where the workspace follows another checkout.
     pub fresh: bool,
     pending: usize,
     /// How many files it has, read or not.
@@ -88,8 +94,10 @@ impl Project {
                 Some(Err(error)) if error.code == INDEXING => vec![error.message],
                 outcome => outcome.transpose()?.unwrap_or_default(),
             };
-            let (plan, snapshot) = (self.syncer(store).plan(Reach::CatchUp)?, self.snapshot(store)?);
-            let difference = self.syncer(store).difference(&plan);
+            let is_reader = self.only_reads()?.is_some();
+            let plan = (!is_reader).then(|| self.syncer(store).plan(Reach::CatchUp)).transpose()?;
+            let difference = plan.map(|plan| self.syncer(store).difference(&plan)).unwrap_or_default();
+            let snapshot = self.snapshot(store)?;
             notes.extend(stale_files(&self.linker(snapshot.as_ref(), options)));
             let entries = snapshot.files()?;
             let files: Vec<&FileEntry> = entries.iter().filter(|entry| !entry.is_folder()).collect();
@@ -105,9 +113,11 @@ impl Project {
             Ok(Status {
                 root: self.root.display().to_string(),
                 index_dir: self.index_dir.display().to_string(),
+                store: self.studio.as_ref().map(|studio| studio.mongo.place.clone()),
+                workspace: self.studio.as_ref().map(|studio| studio.store.describe()).transpose()?.flatten(),
                 mounts: self.mounts.iter().map(|mount| (mount.name.clone(), mount.dir.display().to_string())).collect(),
                 revision: snapshot.head().revision,
-                fresh: difference.changed + difference.removed == 0,
+                fresh: !is_reader && difference.changed + difference.removed == 0,
                 pending: difference.changed + difference.removed,
                 files: files.len(),
                 records: kinds.values().sum(),

@@ -3,20 +3,26 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::{Event, IndexOptions, Project};
 use crate::error::{Error, Result};
-use crate::kept::{KeptError, SqliteKept};
+use crate::kept::{Kept, KeptError, SqliteKept};
 use crate::llm::{Client, Endpoint, Remark};
 use crate::lock::Lock;
 use crate::resources;
 use crate::store::{Snapshot, SqliteStore, Store};
-use crate::summary::{Estimator, Mode, ModelAuthor, Overlay, Recipe, Run, Settings, Shelf, SummaryError};
+use crate::summary::{
+    Author, Cached, Estimator, Ingredients, Mode, ModelAuthor, Overlay, Recipe, Run, Settings, Shelf, SummaryError,
+};
 use crate::sync::{Reach, Syncer};
 
 pub use crate::summary::SummaryReport;
+
+/// Between looks at the summaries that others are writing.
+const PAUSE: Duration = Duration::from_millis(500);
 
 impl Project {
     /// The newest revision, with its summaries.
@@ -35,13 +41,46 @@ impl Project {
         options: IndexOptions,
         waits: &dyn Fn(&str) -> bool,
     ) -> Result<Option<SummaryReport>> {
-        let endpoint = if options.no_summarize { None } else { self.endpoint()? };
-        match endpoint {
-            Some(endpoint) if options.dry_run => self.estimate(store, &endpoint, options).map(Some),
-            Some(endpoint) => self.ask_model(store, endpoint, options, waits).map(Some),
-            None if options.dry_run => Ok(None),
-            None => self.attach_again(store).map(|()| None),
+        let mut endpoint = if options.no_summarize { None } else { self.endpoint()? };
+        let mut cache = self.summary_cache.as_ref();
+        if let Some(Err(error)) = cache.map(|cache| cache.mongo.reach()) {
+            self.listener
+                .warn(&format!("{error}; no summaries are asked for, since the studio may have them. {}", error.hint));
+            (endpoint, cache) = (None, None);
         }
+        if options.dry_run {
+            return endpoint.map(|endpoint| self.estimate(store, &endpoint, options)).transpose();
+        }
+        self.share_ingredients()?;
+        let kept = match (cache, &endpoint) {
+            (Some(cache), _) => {
+                let cached =
+                    Cached { own: self.kept_to_write()?, studio: Arc::clone(&cache.kept) as _, keeps_copies: true };
+                cached.share_backlog(&cache.mongo.place)?;
+                Arc::new(cached)
+            }
+            (None, Some(_)) => self.kept_to_write()?,
+            (None, None) if self.open_shelf()?.is_some() => self.kept_to_write()?,
+            (None, None) => return Ok(None),
+        };
+        let shelf = Shelf::new(kept);
+        let Some(endpoint) = endpoint else { return self.attach_again(store, &shelf).map(|()| None) };
+        // The second of two processes would pay for the same summaries, so it waits and then finds them.
+        let _lock = match self.lock_shelf(false)? {
+            None => {
+                self.listener.warn("waiting for another process to finish summarising");
+                self.lock_shelf(true)?
+            }
+            lock => lock,
+        };
+        let recipe = self.recipe(self.settings(&endpoint))?;
+        self.ask_model(store, (&shelf, &recipe), endpoint, options, waits).map(Some)
+    }
+
+    /// Lets workers and readers with no checkout know the project's schemas and prompts.
+    pub(super) fn share_ingredients(&self) -> Result<()> {
+        let Some(studio) = &self.studio else { return Ok(()) };
+        Ok(Shelf::new(Arc::clone(&studio.kept) as _).share_ingredients(&self.ingredients()?)?)
     }
 
     pub(super) fn summary_status(&self, snapshot: &dyn Snapshot) -> Result<Option<SummaryReport>> {
@@ -53,61 +92,71 @@ impl Project {
             Some((shelf, _)) => shelf,
         };
         let Some(settings) = chosen.or(shelf.settings()?) else { return Ok(None) };
-        let (recipe, files) = (self.recipe(settings)?, snapshot.files()?);
+        let shared = if self.only_reads()?.is_some() { shelf.ingredients()? } else { None };
+        let (recipe, files) =
+            (Recipe::new(settings, shared.map_or_else(|| self.ingredients(), Ok)?)?, snapshot.files()?);
         let run = Run::survey(snapshot, &files, &shelf, &recipe, Mode { wants_covered: false, attaches: false })?;
         Ok(Some(SummaryReport::new(&recipe, run.coverage(), shelf.usage()?)))
     }
 
-    fn ask_model(
+    /// Ends when all is summarised, here or by others, or the author stops.
+    pub(super) fn ask_model(
         &self,
         store: &dyn Store,
+        (shelf, recipe): (&Shelf, &Recipe),
         endpoint: Endpoint,
         options: IndexOptions,
         waits: &dyn Fn(&str) -> bool,
     ) -> Result<SummaryReport> {
-        let (config, recipe) = (&self.user_config.llm, self.recipe(self.settings(&endpoint))?);
-        // The second of two processes would pay for the same summaries, so it waits and then finds them.
-        let _lock = match self.lock_shelf(false)? {
-            None => {
-                self.listener.warn("waiting for another process to finish summarising");
-                self.lock_shelf(true)?
-            }
-            lock => lock,
-        };
-        let shelf = Shelf::new(self.kept_to_write()?);
-        let snapshot = store.snapshot()?;
-        let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: true });
-        let mut run = Run::survey(snapshot.as_ref(), &files, &shelf, &recipe, mode)?;
-        run.pass_over(waits);
+        let config = &self.user_config.llm;
         let listener = self.listener.clone();
         let client = Client::new(endpoint, config, move |remark| match remark {
             Remark::Warning(message) => listener.warn(message),
             Remark::Notice(message) => (listener.0)(Event::Notice(message)),
         });
         let client = client.map_err(|error| Error::new("llm", error.to_string()))?;
-        let author = ModelAuthor::new(&client, &recipe, &shelf, config.concurrency.get(), self.token_cap(options));
-        run.fill(&author, &|done, total| (self.listener.0)(Event::Progress { stage: "Summarising", done, total }))?;
-        let report = SummaryReport::new(&recipe, run.coverage(), shelf.usage()?).after(author.finish());
+        let author = ModelAuthor::new(&client, recipe, shelf, config.concurrency.get(), self.token_cap(options));
+        let coverage = loop {
+            let snapshot = store.snapshot()?;
+            let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: true });
+            let mut run = Run::survey(snapshot.as_ref(), &files, shelf, recipe, mode)?;
+            run.pass_over(waits);
+            run.fill(&author, &|done, total| (self.listener.0)(Event::Progress { stage: "Summarising", done, total }))?;
+            if !author.take_passed_over() || author.has_stopped() {
+                break run.coverage();
+            }
+            std::thread::sleep(PAUSE);
+        };
+        let report = SummaryReport::new(recipe, coverage, shelf.usage()?).after(author.finish());
         report.trouble().into_iter().for_each(|trouble| self.listener.warn(&trouble));
         Ok(report)
     }
 
     /// With no model to ask, a renamed file or an older branch still gets the summaries that were paid for.
-    fn attach_again(&self, store: &dyn Store) -> Result<()> {
-        let Some((shelf, _)) = self.open_shelf()? else { return Ok(()) };
+    fn attach_again(&self, store: &dyn Store, shelf: &Shelf) -> Result<()> {
         let (Some(settings), Some(_lock)) = (shelf.settings()?, self.lock_shelf(false)?) else { return Ok(()) };
         let (recipe, snapshot) = (self.recipe(settings)?, store.snapshot()?);
         let mode = Mode { wants_covered: false, attaches: true };
-        Run::survey(snapshot.as_ref(), &snapshot.files()?, &shelf, &recipe, mode)?;
+        let files = snapshot.files()?;
+        let mut run = Run::survey(snapshot.as_ref(), &files, shelf, &recipe, mode)?;
+        // It reads every unfinished file, which is too much for each save.
+        let is_shared = self.studio.is_some() || self.summary_cache.is_some();
+        if is_shared && !self.has_looked_for_shared_summaries.swap(true, Ordering::Relaxed) {
+            run.look_again()?;
+        }
         Ok(())
     }
 
     fn estimate(&self, store: &dyn Store, endpoint: &Endpoint, options: IndexOptions) -> Result<SummaryReport> {
         let recipe = self.recipe(self.settings(endpoint))?;
-        let shelf = match self.open_shelf()? {
-            Some((shelf, _)) => shelf,
-            None => Shelf::new(Arc::new(SqliteKept::in_memory()?)),
+        let own: Arc<dyn Kept> = match self.open_shelf()? {
+            Some(_) => self.kept_to_write()?,
+            None => Arc::new(SqliteKept::in_memory()?),
         };
+        let shelf = Shelf::new(match &self.summary_cache {
+            Some(cache) => Arc::new(Cached { own, studio: Arc::clone(&cache.kept) as _, keeps_copies: false }),
+            None => own,
+        });
         let scratch = Scratch(self.index_dir.join(format!("dry-run-{}", std::process::id())));
         let snapshot = self.snapshot_of_disk(store, &scratch)?;
         let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: false });
@@ -121,7 +170,7 @@ impl Project {
     /// A dry run may not update the index, so where that is behind, it builds one to throw away.
     fn snapshot_of_disk(&self, store: &dyn Store, Scratch(folder): &Scratch) -> Result<Box<dyn Snapshot>> {
         let difference = self.syncer(store).difference(&self.syncer(store).plan(Reach::Update)?);
-        if difference.changed + difference.removed == 0 {
+        if difference.changed + difference.removed == 0 || !self.may_index()? {
             return Ok(store.snapshot()?);
         }
         fs::create_dir_all(folder).map_err(|cause| Error::io(folder, &cause))?;
@@ -132,13 +181,13 @@ impl Project {
         Ok(store.snapshot()?)
     }
 
-    fn endpoint(&self) -> Result<Option<Endpoint>> {
+    pub(super) fn endpoint(&self) -> Result<Option<Endpoint>> {
         Endpoint::choose(&self.user_config.llm).map_err(|cause| {
             Error::new("bad-config", cause).hint("see PERCEPT_LLM_URL, _MODEL, _KEY and _API, or [llm] in your config")
         })
     }
 
-    fn settings(&self, endpoint: &Endpoint) -> Settings {
+    pub(super) fn settings(&self, endpoint: &Endpoint) -> Settings {
         let input_tokens = self.user_config.llm.input_tokens.get().try_into().unwrap_or(u32::MAX);
         Settings { model: endpoint.model.clone(), input_tokens }
     }
@@ -148,18 +197,22 @@ impl Project {
     }
 
     fn recipe(&self, settings: Settings) -> Result<Recipe> {
+        Ok(Recipe::new(settings, self.ingredients()?)?)
+    }
+
+    fn ingredients(&self) -> Result<Ingredients> {
         let root = Some(self.root.as_path());
-        Ok(Recipe::new(settings, &resources::summary_schemas(root)?, &resources::views(root)?)?)
+        Ok(Ingredients::of(&resources::summary_schemas(root)?, &resources::views(root)?))
     }
 
     /// For reading, with its revision. The structure can be queried without it, so damage costs only a warning.
     fn open_shelf(&self) -> Result<Option<(Shelf, i64)>> {
         static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-        let Ok(file) = self.kept_file() else { return Ok(None) };
+        let file = self.kept_file().unwrap_or_default();
         let with_revision = |shelf: Shelf| shelf.revision().map(|revision| (shelf, revision));
         match self.kept().and_then(|kept| kept.map(Shelf::new).map(with_revision).transpose()) {
             Ok(found) => Ok(found),
-            Err(error @ KeptError::TooNew { .. }) => Err(error.into()),
+            Err(error @ (KeptError::TooNew { .. } | KeptError::Server(_))) => Err(error.into()),
             Err(error) => {
                 if WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(file) {
                     self.listener.warn(&format!("{error}; going on without summaries"));
@@ -170,7 +223,8 @@ impl Project {
     }
 
     fn lock_shelf(&self, waits: bool) -> Result<Option<Lock>> {
-        let file = self.kept_file()?.with_file_name("summaries.lock");
+        let beside = if self.studio.is_some() { self.lock_file() } else { self.kept_file()? };
+        let file = beside.with_file_name("summaries.lock");
         let take = |()| if waits { Lock::wait(&file).map(Some) } else { Lock::try_for(&file, Duration::ZERO) };
         file.parent().map_or(Ok(()), fs::create_dir_all).and_then(take).map_err(|cause| Error::io(&file, &cause))
     }

@@ -11,7 +11,7 @@ use crate::config::EmbeddingsConfig;
 use crate::extract::testing::extract;
 use crate::link::Graph;
 use crate::record::{Fields, FileEntry, FileVersion, Key, Mention, ModelSummary, Ordinal, Origin, Value};
-use crate::store::{Documents, Head, Result, Snapshot, SqliteStore, SqliteVectors, Store};
+use crate::store::{Answers, Documents, Head, Result, Snapshot, SqliteStore, SqliteVectors, Store};
 use crate::vectors::{Hub, Observer, Provider};
 
 const VERSION: FileVersion = FileVersion(1);
@@ -111,6 +111,10 @@ impl Snapshot for Summarised {
 
     fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
         self.inner.mentions(version)
+    }
+
+    fn answers(&self, version: FileVersion) -> Result<Answers> {
+        self.inner.answers(version)
     }
 
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {

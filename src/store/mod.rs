@@ -3,7 +3,10 @@
 //! A back end needs no transactions for this. What is stored under a [`FileVersion`] never changes, so it can be
 //! written at leisure, and a revision is only a choice among versions, published in one step.
 
+mod contents;
+mod copy;
 mod documents;
+mod mongo;
 mod sqlite;
 #[cfg(test)]
 mod tests;
@@ -11,9 +14,13 @@ mod vectors;
 
 use std::ops::Range;
 
+use crate::mongo::MongoError;
 use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
 
+pub use contents::{Answers, Contents};
+pub use copy::{copy_records, copy_vectors};
 pub use documents::Documents;
+pub use mongo::{MongoStore, MongoVectors, Workspace};
 pub use sqlite::{SideFile, SqliteStore, SqliteVectors};
 pub use vectors::{Embedded, Slice, VectorStore};
 
@@ -36,10 +43,12 @@ pub enum StoreError {
     Unavailable(String),
     #[error("the request needs more work than one may take")]
     TooSlow,
+    #[error(transparent)]
+    Server(#[from] MongoError),
 }
 
 /// Names one state of one store.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Head {
     /// Chosen at random when the store is made, since a new store counts its revisions from the start again.
     pub store: i64,
@@ -48,7 +57,8 @@ pub struct Head {
 }
 
 pub trait Store: Send + Sync {
-    /// The newest revision, which stays readable, whole and unchanged, for as long as the snapshot lives.
+    /// The newest revision, which stays readable, whole and unchanged, for as long as the snapshot lives. A server
+    /// may drop it an hour after the next one, and reads then fail.
     fn snapshot(&self) -> Result<Box<dyn Snapshot>>;
 
     /// Starts the revision after `base`. Dropped unpublished, or after any error, it leaves `base` as it was.
@@ -58,7 +68,11 @@ pub trait Store: Send + Sync {
 /// Takes files from many threads at once.
 pub trait Writer: Send + Sync {
     /// Adds a file, in place of any at its path.
-    fn put(&self, entry: &FileEntry, extraction: &Extraction) -> Result<()>;
+    fn put_contents(&self, entry: &FileEntry, contents: &Contents<'_>) -> Result<()>;
+
+    fn put(&self, entry: &FileEntry, extraction: &Extraction) -> Result<()> {
+        self.put_contents(entry, &Contents::of(extraction))
+    }
 
     /// Replaces the entry of a file of the base revision, whose version and records stay.
     fn amend(&self, entry: &FileEntry) -> Result<()>;
@@ -94,6 +108,8 @@ pub trait Snapshot: Send + Sync {
     fn source(&self, version: FileVersion) -> Result<String>;
 
     fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>>;
+
+    fn answers(&self, version: FileVersion) -> Result<Answers>;
 
     /// The records that answer to a key, and perhaps a few that do not.
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>>;

@@ -1,5 +1,7 @@
 //! The embeddings of records. They follow a revision and are no part of it, so nothing waits for them.
 
+use bson::RawDocument;
+
 use super::Result;
 use crate::record::{FileVersion, Ordinal};
 
@@ -29,6 +31,8 @@ pub trait VectorStore: Send + Sync {
     /// Whether any space has anything.
     fn is_used(&self) -> Result<bool>;
 
+    fn spaces(&self) -> Result<Vec<String>>;
+
     /// The slices that are stored whole, in order.
     fn slices(&self, space: &str) -> Result<Vec<Slice>>;
 
@@ -37,15 +41,24 @@ pub trait VectorStore: Send + Sync {
 
     fn remove(&self, space: &str, slices: &[Slice]) -> Result<()>;
 
-    /// Says that this is the space in use. A back end with one user then drops the others.
+    /// Says that this is the space in use, and drops the others.
     fn settle_on(&self, space: &str) -> Result<()>;
 
     /// `None` for a record that has not been embedded, and an empty vector for one that had nothing to embed.
     fn get(&self, space: &str, records: &[(FileVersion, Ordinal)]) -> Result<Vec<Option<Vec<i8>>>>;
+
+    /// The [`Embedded::words`] of one slice.
+    fn words(&self, space: &str, slice: &Slice) -> Result<String>;
 
     /// Visits every vector, in no set order.
     fn each_vector(&self, space: &str, visit: &mut dyn FnMut(FileVersion, Ordinal, &[i8])) -> Result<()>;
 
     /// Visits the [`Embedded::words`] of every slice, in no set order.
     fn each_word_list(&self, space: &str, visit: &mut dyn FnMut(&str)) -> Result<()>;
+}
+
+/// The library's own decoder goes byte by byte, which is too slow for a pass over all records.
+pub(super) fn embedding_in(document: &RawDocument) -> Option<Vec<i8>> {
+    let [0x03, 0, parts @ ..] = document.get_binary("embedding").ok()?.bytes else { return None };
+    Some(parts.iter().map(|part| part.cast_signed()).collect())
 }

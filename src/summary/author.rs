@@ -44,6 +44,12 @@ pub struct Ledger {
     pub failed: u64,
     /// The first object that failed, and why.
     pub first_failure: Option<String>,
+    /// It was the cap on tokens that ended it.
+    pub is_capped: bool,
+    /// Some summaries were passed over, since others are writing them.
+    has_passed_over: bool,
+    /// These are not asked for again.
+    refused: FxHashSet<SummaryKey>,
     /// What the requests under way are likely to cost.
     reserved_tokens: u64,
     failures_in_a_row: u32,
@@ -62,6 +68,31 @@ impl<'a> ModelAuthor<'a> {
 
     pub fn finish(self) -> Ledger {
         self.ledger.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether, since this was last asked, there was work that others held.
+    pub fn take_passed_over(&self) -> bool {
+        std::mem::take(&mut lock(&self.ledger).has_passed_over)
+    }
+
+    /// Asks for those of a batch that nobody else is writing, or has written since it was planned.
+    fn take_on(&self, batch: &[Need<'_>], answers: &mut Answers) -> Result<()> {
+        let (refused, open): (Vec<Need<'_>>, Vec<Need<'_>>) =
+            batch.iter().partition(|need| lock(&self.ledger).refused.contains(need.key));
+        answers.extend(refused.iter().map(|need| (need.key.to_owned(), None)));
+        let won = self.shelf.lease(&open.iter().map(|need| (need.key, need.id())).collect::<Vec<_>>())?;
+        lock(&self.ledger).has_passed_over |= won.contains(&false);
+        let held: Vec<Need<'_>> =
+            open.into_iter().zip(won).filter_map(|(need, is_won)| is_won.then_some(need)).collect();
+        let keys: Vec<&str> = held.iter().map(|need| need.key).collect();
+        let mut work = || {
+            let written = self.shelf.summaries(&keys)?;
+            answers.extend(written.iter().flatten().map(|summary| (summary.key.clone(), Some(summary.gist()))));
+            let missing: Vec<Need<'_>> =
+                held.iter().zip(written).filter_map(|(need, found)| found.is_none().then_some(*need)).collect();
+            if missing.is_empty() { Ok(()) } else { self.ask(&missing, answers) }
+        };
+        work().and(self.shelf.release(&keys).map_err(Into::into))
     }
 
     fn ask(&self, batch: &[Need<'_>], answers: &mut Answers) -> Result<()> {
@@ -107,6 +138,7 @@ impl<'a> ModelAuthor<'a> {
     fn reserve(&self, tokens: u64) -> bool {
         let mut ledger = lock(&self.ledger);
         if let Some(cap) = self.token_cap.filter(|cap| ledger.usage.tokens() + ledger.reserved_tokens + tokens > *cap) {
+            ledger.is_capped = true;
             let advice = "run `percept index` again to go on, or lift the cap with --yes or --max-tokens";
             ledger.stop.get_or_insert(format!("the next request would pass the cap of {cap} tokens; {advice}"));
         }
@@ -138,7 +170,8 @@ impl Author for ModelAuthor<'_> {
         let work = |most: usize| {
             let mut answers = Answers::default();
             for batch in std::iter::from_fn(next).take(most) {
-                self.ask(batch, &mut answers).inspect_err(|error| lock(&self.ledger).stop = Some(error.to_string()))?;
+                self.take_on(batch, &mut answers)
+                    .inspect_err(|error| lock(&self.ledger).stop = Some(error.to_string()))?;
                 on_done(batch.len());
             }
             Ok(answers)
@@ -163,6 +196,7 @@ impl Author for ModelAuthor<'_> {
 
 impl Ledger {
     fn fail(&mut self, objects: &[Need<'_>], is_whole_request: bool, error: &LlmError) {
+        self.refused.extend(objects.iter().map(|need| need.key.to_owned()));
         self.failed += objects.len() as u64;
         self.first_failure = self.first_failure.take().or_else(|| Some(format!("{}: {error}", objects.first()?.id())));
         self.failures_in_a_row += u32::from(is_whole_request);

@@ -5,6 +5,7 @@
 
 mod author;
 mod batch;
+mod cache;
 mod field;
 mod input;
 mod node;
@@ -24,9 +25,10 @@ mod tree;
 use crate::kept::KeptError;
 use crate::store::StoreError;
 
-pub use author::{Estimator, ModelAuthor};
+pub use author::{Author, Estimator, ModelAuthor};
+pub use cache::Cached;
 pub use overlay::Overlay;
-pub use recipe::Recipe;
+pub use recipe::{Ingredients, Recipe};
 pub use report::SummaryReport;
 pub use run::Run;
 pub use settle::Mode;

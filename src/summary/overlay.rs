@@ -9,7 +9,7 @@ use super::outline::Outline;
 use super::shelf::Shelf;
 use crate::kept::KeptError;
 use crate::record::{FileEntry, FileVersion, Key, Mention, ModelSummary, Ordinal};
-use crate::store::{Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError};
+use crate::store::{Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError};
 
 pub struct Overlay {
     inner: Box<dyn Snapshot>,
@@ -128,6 +128,10 @@ impl Snapshot for Overlay {
         self.inner.mentions(version)
     }
 
+    fn answers(&self, version: FileVersion) -> Result<Answers> {
+        self.inner.answers(version)
+    }
+
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
         self.inner.answering(key)
     }
@@ -144,6 +148,9 @@ impl Snapshot for Overlay {
 /// Never [`StoreError::Damaged`], which would have a sound index built again.
 impl From<KeptError> for StoreError {
     fn from(error: KeptError) -> StoreError {
-        StoreError::Unavailable(error.to_string())
+        match error {
+            KeptError::Server(error) => error.into(),
+            error => StoreError::Unavailable(error.to_string()),
+        }
     }
 }

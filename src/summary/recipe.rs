@@ -1,9 +1,11 @@
 //! All that goes into a summary besides its input: the model, the prompts and the schemas.
 
+use std::borrow::Cow;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::field::{Field, strict_object};
@@ -35,15 +37,37 @@ pub struct Recipe {
 /// The name of a summary: a hash of input, prompt, schema and model.
 pub type SummaryKey = String;
 
+/// A project's schemas and prompts.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Ingredients {
+    /// Each file's name and text.
+    schemas: Vec<(String, String)>,
+    system: String,
+    request: String,
+}
+
+impl Ingredients {
+    pub fn of(schemas: &Files, views: &Files) -> Ingredients {
+        // A checkout on Windows must give the same hashes.
+        let [system, request] = [SYSTEM, REQUEST].map(|name| views[name].replace('\r', ""));
+        let mut schemas = Vec::from_iter(schemas);
+        // A later file has the last word, so the project's own come last.
+        schemas.sort_by_key(|(name, text)| (*name != "common.toml", matches!(text, Cow::Owned(_))));
+        let schemas = schemas.into_iter().map(|(name, text)| (name.clone(), text.replace('\r', ""))).collect();
+        Ingredients { schemas, system, request }
+    }
+}
+
 impl Recipe {
-    pub fn new(settings: Settings, schema_files: &Files, views: &Files) -> Result<Recipe> {
-        let schemas = Schemas::new(schema_files)?;
+    pub fn new(
+        settings: Settings,
+        Ingredients { schemas: schema_files, system, request }: Ingredients,
+    ) -> Result<Recipe> {
+        let schemas = Schemas::new(&schema_files)?;
         let mut environment = Environment::new();
         let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
         environment.set_syntax(syntax.expect("the default delimiters are valid"));
         environment.set_fuel(Some(TEMPLATE_STEPS));
-        // A checkout on Windows must give the same hashes.
-        let [system, request] = [SYSTEM, REQUEST].map(|name| views[name].replace('\r', ""));
         for (name, text) in [(SYSTEM, system), (REQUEST, request.clone())] {
             environment.add_template_owned(name, text).map_err(|error| failed(name, &error))?;
         }

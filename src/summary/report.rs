@@ -28,6 +28,8 @@ pub struct SummaryReport {
     /// How many objects got no usable reply in this run.
     pub failed: u64,
     #[serde(skip)]
+    pub(crate) is_capped: bool,
+    #[serde(skip)]
     first_failure: Option<String>,
     /// By this run.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,8 +48,8 @@ impl SummaryReport {
         SummaryReport { model, objects, summarised, outdated, withheld_files, spent_in_all, ..SummaryReport::default() }
     }
 
-    pub(crate) fn after(self, Ledger { usage, stop, failed, first_failure, .. }: Ledger) -> SummaryReport {
-        SummaryReport { spent: Some(usage), stopped: stop, failed, first_failure, ..self }
+    pub(crate) fn after(self, Ledger { usage, stop, failed, first_failure, is_capped, .. }: Ledger) -> SummaryReport {
+        SummaryReport { spent: Some(usage), stopped: stop, failed, first_failure, is_capped, ..self }
     }
 
     pub(crate) fn estimating(self, estimate: Usage, token_cap: Option<u64>) -> SummaryReport {

@@ -94,6 +94,13 @@ impl<'a> Run<'a> {
         })
     }
 
+    /// Looks once more at the files that lack summaries, which others may have written since.
+    pub fn look_again(&mut self) -> Result<()> {
+        let is_unfinished = |file: &&FileEntry| self.states[&file.path].summarised < self.states[&file.path].objects;
+        self.look_at(&self.files.iter().copied().filter(is_unfinished).collect::<Vec<_>>())?;
+        self.folders.clone().into_values().try_for_each(|folders| self.look_at(&folders))
+    }
+
     /// Leaves some files for a later run.
     pub fn pass_over(&mut self, waits: &dyn Fn(&str) -> bool) {
         self.files.retain(|file| !waits(&file.path));
@@ -158,6 +165,10 @@ impl<'a> Run<'a> {
                 return Ok(());
             }
             let answers = author.write(&batches, on_done)?;
+            // Others hold all that is left.
+            if answers.is_empty() {
+                return Ok(());
+            }
             for node in trees.iter_mut().flat_map(|tree| &mut tree.nodes) {
                 if let State::Missing(key) = &node.state
                     && let Some(answer) = answers.get(key)

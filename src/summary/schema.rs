@@ -1,7 +1,6 @@
 //! The files of `schemas/summaries/`. Each selects some records and says something about their summaries, and a record
 //! gets what all files that select it say.
 
-use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use globset::GlobSet;
@@ -13,7 +12,6 @@ use super::field::{self, Field, Type};
 use super::select::Select;
 use super::{Result, SummaryError, short_digest};
 use crate::record::{FileEntry, Record};
-use crate::resources::Files;
 
 /// The field that becomes a record's `summary`.
 pub const SENTENCE: &str = "summary";
@@ -54,13 +52,11 @@ struct SchemaFile {
 }
 
 impl Schemas {
-    pub fn new(sources: &Files) -> Result<Schemas> {
+    /// Each file's name and text. A later one has the last word.
+    pub fn new(sources: &[(String, String)]) -> Result<Schemas> {
         let wrong =
             |name: &str, cause: String| SummaryError::Recipe { file: format!("schemas/summaries/{name}"), cause };
-        let mut sources = Vec::from_iter(sources);
-        // A later file has the last word, so the project's own come last.
-        sources.sort_by_key(|(name, text)| (*name != "common.toml", matches!(text, Cow::Owned(_))));
-        let files = sources.into_iter().map(|(name, text)| parse(text).map_err(|cause| wrong(name, cause)));
+        let files = sources.iter().map(|(name, text)| parse(text).map_err(|cause| wrong(name, cause)));
         let files = files.collect::<Result<Vec<_>>>()?;
         let gives_sentence = |file: &SchemaFile| file.fields.iter().any(|(name, _)| name == SENTENCE);
         if !files.iter().any(|(file, _)| file.select == Select::default() && gives_sentence(file)) {
@@ -137,7 +133,7 @@ mod tests {
             ("skip = true\nselect.kinds = ['row']", "`skip` is for whole files"),
             ("", "every record needs the field `summary`"),
         ] {
-            let error = Schemas::new(&Files::from([("common.toml".into(), text.into())])).err().unwrap().to_string();
+            let error = Schemas::new(&[("common.toml".into(), text.into())]).err().unwrap().to_string();
             assert!(error.starts_with("percept/schemas/summaries/common.toml: ") && error.contains(cause), "{error}");
         }
     }

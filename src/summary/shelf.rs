@@ -7,16 +7,13 @@ use bson::{DateTime, RawDocumentBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::recipe::SummaryKey;
-use crate::kept::{self, Change, Kept, Result};
+use super::recipe::{Ingredients, SummaryKey};
+use crate::kept::{
+    self, Change, Kept, Result, SUMMARIES, SUMMARY_ATTACHMENTS as ATTACHMENTS, SUMMARY_FILES as FILES,
+    SUMMARY_STATE as STATE, SUMMARY_STUDIO as STUDIO, SUMMARY_USAGE as USAGE,
+};
 use crate::llm::Usage;
 use crate::record::{Fields, FileVersion, Value};
-
-const SUMMARIES: &str = "summaries";
-const ATTACHMENTS: &str = "summary_attachments";
-const FILES: &str = "summary_files";
-const STATE: &str = "summary_state";
-const USAGE: &str = "summary_usage";
 
 pub struct Shelf(Arc<dyn Kept>);
 
@@ -104,8 +101,32 @@ impl Shelf {
         Shelf(kept)
     }
 
+    /// Those that last wrote here, or else anywhere in the studio.
     pub fn settings(&self) -> Result<Option<Settings>> {
+        self.own_settings()?.map_or_else(|| self.one(STUDIO, "settings"), |own| Ok(Some(own)))
+    }
+
+    pub fn own_settings(&self) -> Result<Option<Settings>> {
         self.one(STATE, "settings")
+    }
+
+    /// What the project says of its summaries, for those who have no checkout of it.
+    pub fn ingredients(&self) -> Result<Option<Ingredients>> {
+        self.one(STATE, "ingredients")
+    }
+
+    pub fn share_ingredients(&self, content: &Ingredients) -> Result<()> {
+        let is_there = self.ingredients()?.as_ref() == Some(content);
+        if is_there { Ok(()) } else { self.0.write(&[put(STATE, &Named { _id: "ingredients", content })?]) }
+    }
+
+    /// Each job is a summary's key and a record that needs it.
+    pub(super) fn lease(&self, jobs: &[(&str, &str)]) -> Result<Vec<bool>> {
+        self.0.lease(jobs)
+    }
+
+    pub(super) fn release(&self, keys: &[&str]) -> Result<()> {
+        self.0.release(keys)
     }
 
     /// What all runs have spent, on any model.
@@ -127,7 +148,9 @@ impl Shelf {
     pub(super) fn keep(&self, summaries: &[Summary], settings: &Settings, usage: Usage) -> Result<()> {
         let mut changes = summaries.iter().map(|summary| put(SUMMARIES, summary)).collect::<Result<Vec<_>>>()?;
         if !summaries.is_empty() {
-            changes.push(put(STATE, &Named { _id: "settings", content: settings })?);
+            for collection in [STATE, STUDIO] {
+                changes.push(put(collection, &Named { _id: "settings", content: settings })?);
+            }
         }
         let Usage { requests, input_tokens, output_tokens } = usage;
         let amounts = [("requests", requests), ("input_tokens", input_tokens), ("output_tokens", output_tokens)];

@@ -53,7 +53,10 @@ fn requests(files: &[Extraction]) -> String {
     }
     writer.publish().unwrap();
     let settings = Settings { model: "m".into(), input_tokens: 1000 };
-    let recipe = Recipe::new(settings, &resources::summary_schemas(None).unwrap(), &resources::views(None).unwrap());
+    let recipe = Recipe::new(
+        settings,
+        super::Ingredients::of(&resources::summary_schemas(None).unwrap(), &resources::views(None).unwrap()),
+    );
     let (recipe, snapshot) = (recipe.unwrap(), store.snapshot().unwrap());
     let (entries, shelf) =
         (snapshot.files().unwrap(), Shelf::new(std::sync::Arc::new(SqliteKept::in_memory().unwrap())));

@@ -119,6 +119,10 @@ impl Plan {
         self.suspects.is_empty() && self.new_folders.is_empty() && self.removed.is_empty()
     }
 
+    pub fn is_full(&self) -> bool {
+        self.reach == Reach::Full
+    }
+
     pub fn suspects(&self) -> impl Iterator<Item = &str> {
         self.suspects.iter().map(|(file, _)| file.path.as_str())
     }

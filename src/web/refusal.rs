@@ -27,7 +27,7 @@ impl From<percept::Error> for Refusal {
             "bad-argument" | "bad-query" => StatusCode::BAD_REQUEST,
             "no-match" | "no-such-path" => StatusCode::NOT_FOUND,
             "too-much-work" => StatusCode::UNPROCESSABLE_ENTITY,
-            "indexing" | "no-index" | "store" => StatusCode::SERVICE_UNAVAILABLE,
+            "indexing" | "no-index" | "store" | "conflict" => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Refusal(status, json!(error))

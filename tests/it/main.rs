@@ -7,6 +7,7 @@ mod handles;
 mod levels;
 mod links;
 mod live;
+mod mongo;
 mod queries;
 mod random;
 mod scan;

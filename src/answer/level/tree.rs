@@ -37,8 +37,10 @@ fn holds(part: &Part, test: &dyn Fn(&Part) -> bool) -> bool {
     test(part) || part.children.iter().any(|child| holds(child, test))
 }
 
+type Member<'a> = (&'a Part, String, Option<Value>);
+
 fn add(holder: &Part, depth: usize, is_shown: &dyn Fn(&Part) -> bool, linker: &Linker<'_>, lines: &mut Vec<Line>) {
-    let mut groups: IndexMap<(String, String), Vec<(&Part, String, Option<Value>)>> = IndexMap::new();
+    let mut groups: IndexMap<(String, String), Vec<Member<'_>>> = IndexMap::new();
     for part in holder.children.iter().filter(|child| is_object(child) && holds(child, is_shown)) {
         let effective = linker.effective_of(&part.layers);
         let sort = sentence::clauses(part, &effective, true, false, linker);

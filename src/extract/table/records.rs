@@ -59,6 +59,7 @@ pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &
         join_continuations(std::mem::take(&mut table.rows), &table.columns, key.filter(|_| !table.is_from_data), title);
     describe(&table, ordinal, &rows, key, title, builder);
     add_columns(&table.columns, ordinal, key, rule, builder);
+    builder.expect(rows.len());
     let mut writer = Writer {
         ordinal,
         handle,

@@ -48,6 +48,7 @@ pub fn extract(text: &str, builder: &mut Builder) {
         let line = documents.last().map(|last| last.line);
         builder.problem(Severity::Warning, "bad-syntax", line, "it ends inside an object, so it is cut off".into());
     }
+    builder.expect(order.len());
     let mut writer = Writer {
         documents: &documents,
         hierarchy: &hierarchy,

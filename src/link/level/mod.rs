@@ -22,6 +22,9 @@ pub use check::Disk;
 pub use compose::Part;
 pub use effective::Effective;
 
+/// A field, and the project's type of it or of its items.
+type TypedField = (Node, Option<Node>);
+
 #[derive(Default)]
 pub struct Caches {
     /// By record: its places among its file's mentions.
@@ -35,8 +38,8 @@ pub struct Caches {
     copied: Cell<usize>,
     nesting: Cell<usize>,
     effective: Cache<NodeKey, Rc<Effective>>,
-    /// By class and name: the field, and the project's type of it or of its items.
-    fields: Cache<(NodeKey, String), Option<(Node, Option<Node>)>>,
+    /// By class and name.
+    fields: Cache<(NodeKey, String), Option<TypedField>>,
     enums: Cache<NodeKey, Rc<[(i64, Node)]>>,
     saved_values: Cache<FileVersion, Rc<[(Node, Link)]>>,
     placed_scripts: Cache<FileVersion, Rc<[Node]>>,

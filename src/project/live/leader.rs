@@ -33,6 +33,8 @@ struct Leader<'a> {
     watches: Option<Watches>,
     is_polling: bool,
     is_started: bool,
+    /// The workspace follows another checkout, so there is only its head to look at.
+    only_reads: bool,
     /// What is still to be looked at, and who waits for that.
     scope: Scope,
     requests: Vec<PathBuf>,
@@ -67,6 +69,7 @@ impl<'a> Leader<'a> {
             watches: None,
             is_polling: shared.options.poll.is_some(),
             is_started: false,
+            only_reads: false,
             scope: Scope::default(),
             requests: Vec::new(),
             due: None,
@@ -139,7 +142,11 @@ impl<'a> Leader<'a> {
     /// Syncs the scope, and leaves in it what has to be looked at again.
     fn look(&mut self, is_reopened: bool) {
         let scope = std::mem::take(&mut self.scope);
-        let outcome = self.project.with_store(true, |store| self.sync(store, &scope));
+        let scope = if self.only_reads { Scope::whole() } else { scope };
+        let outcome = self.project.only_reads().and_then(|notes| {
+            self.only_reads = notes.is_some();
+            self.project.with_store(true, |store| self.sync(store, &scope))
+        });
         let (missing_since, now) = (self.missing_since.take(), Instant::now());
         self.shared.notice.end_stage();
         self.trouble = outcome.as_ref().err().map(|error| format!("the index may be stale: {}", error.message));
@@ -162,7 +169,11 @@ impl<'a> Leader<'a> {
             }
         }
         if was_whole {
-            let pause = if self.is_polling { self.shared.options.poll.unwrap_or(POLL_EVERY) } else { SCAN_EVERY };
+            let pause = if self.is_polling || self.only_reads {
+                self.shared.options.poll.unwrap_or(POLL_EVERY)
+            } else {
+                SCAN_EVERY
+            };
             self.next_scan = now + pause;
         }
         if let Some(cause) = self.watches.as_ref().and_then(Watches::failure) {
@@ -177,6 +188,13 @@ impl<'a> Leader<'a> {
 
     fn sync(&self, store: &dyn Store, scope: &Scope) -> Result<Look> {
         let project = &self.project;
+        if self.only_reads {
+            return Ok(Look::Synced {
+                revision: store.snapshot()?.head().revision,
+                saved: Vec::new(),
+                unopened: Vec::new(),
+            });
+        }
         let on_folder = |folder: &Path| self.watches.iter().for_each(|watches| watches.add(folder));
         let plan = |scope: &Scope| project.syncer(store).plan_within(Reach::CatchUp, scope, &on_folder);
         let mut planned = plan(scope)?;

@@ -1,18 +1,22 @@
 //! Opens the project anew when its settings, views, schemas or languages have changed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use crate::config::PROJECT_FILE;
 use crate::error::{Error, Result};
-use crate::project::{Options, Project, locate};
+use crate::project::locate::{self, Root};
+use crate::project::{Options, Project, workspace};
 use crate::watch::{Desk, locked};
 
 type Stamps = Vec<(PathBuf, u64, Option<SystemTime>)>;
 
 pub struct Settings {
     options: Options,
+    root: Root,
+    /// Another branch is another workspace.
+    head_file: Option<PathBuf>,
     current: Mutex<Current>,
 }
 
@@ -25,25 +29,36 @@ struct Current {
 
 impl Settings {
     pub fn open(options: Options) -> Result<(Settings, Desk)> {
-        let root = locate::root(options.root.as_deref(), &options.listener)?;
-        let options = Options { root: Some(root), ..options };
-        let (stamps, mut project) = (stamps(&options), Project::open(options.clone())?);
-        let setup = format!("{} {:?}", env!("EXTRACT_FINGERPRINT"), options.mounts);
+        let first = Project::open(options.clone())?;
+        let root = Root { dir: first.root.clone(), is_checkout: first.is_checkout };
+        let head_file = first.studio.as_ref().and_then(|_| workspace::head_file(&root.dir));
+        // A server that cannot be reached at the start is more likely misspelt than restarting.
+        first.studio.iter().try_for_each(|studio| studio.mongo.reach())?;
+        // Opened once more, so that the stamps are from before what was read.
+        let (stamps, mut project) =
+            (stamps(&root.dir, &head_file), Project::open_at(options.clone(), Some(root.clone()))?);
+        let store = project.studio.as_ref().map(|studio| (&studio.mongo.place, &project.named_workspace));
+        let setup = format!("{} {:?} {store:?}", env!("EXTRACT_FINGERPRINT"), options.mounts);
         let desk = Desk::open(&project.index_dir, &blake3::hash(setup.as_bytes()).to_hex()[..8]);
         let desk = desk.map_err(|cause| Error::io(&project.index_dir, &cause))?;
         project.desk = Some(desk.clone());
         Ok((
-            Settings { options, current: Mutex::new(Current { project: Arc::new(project), stamps, fault: None }) },
+            Settings {
+                options,
+                root,
+                head_file,
+                current: Mutex::new(Current { project: Arc::new(project), stamps, fault: None }),
+            },
             desk,
         ))
     }
 
     /// While the settings are wrong, the project as it last was, with the fault.
     pub fn current(&self) -> (Arc<Project>, Option<String>) {
-        let (now, mut current) = (stamps(&self.options), locked(&self.current));
+        let (now, mut current) = (stamps(&self.root.dir, &self.head_file), locked(&self.current));
         if now != current.stamps {
             current.stamps = now;
-            current.fault = match Project::open(self.options.clone()) {
+            current.fault = match Project::open_at(self.options.clone(), Some(self.root.clone())) {
                 Ok(project) => {
                     current.project = Arc::new(Project { desk: current.project.desk.clone(), ..project });
                     None
@@ -57,11 +72,14 @@ impl Settings {
     }
 }
 
-fn stamps(options: &Options) -> Stamps {
-    let root = options.root.clone().unwrap_or_default();
+fn stamps(root: &Path, head_file: &Option<PathBuf>) -> Stamps {
     let own = ["views", "schemas", "extractors"].map(|name| root.join("percept").join(name));
-    let mut waiting: Vec<PathBuf> =
-        own.into_iter().chain([root.join(PROJECT_FILE)]).chain(locate::user_config_file()).collect();
+    let mut waiting: Vec<PathBuf> = own
+        .into_iter()
+        .chain([root.join(PROJECT_FILE)])
+        .chain(locate::user_config_file())
+        .chain(head_file.clone())
+        .collect();
     let mut stamps = Stamps::new();
     while let Some(path) = waiting.pop() {
         let Ok(found) = path.metadata() else { continue };

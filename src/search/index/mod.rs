@@ -30,6 +30,8 @@ pub struct SearchIndex {
     pub(super) fields: Fields,
     pub(super) file_count: usize,
     pub(super) meaning: Option<Meaning>,
+    /// The revisions of records and of summaries that it holds.
+    level: (Head, i64),
 }
 
 /// What an index was last caught up with.
@@ -75,8 +77,12 @@ impl SearchIndex {
     }
 
     /// Has searches go by meaning too, as far as there are vectors.
-    pub fn with_meaning(self, meaning: Option<Meaning>) -> SearchIndex {
-        SearchIndex { meaning, ..self }
+    pub fn with_meaning(&self, meaning: Option<Meaning>) -> SearchIndex {
+        SearchIndex { meaning, searcher: self.searcher.clone(), ..*self }
+    }
+
+    pub fn is_level_with(&self, snapshot: &dyn Snapshot) -> Result<bool> {
+        Ok(self.level == (snapshot.head(), snapshot.summary_revision()?))
     }
 
     /// What the searches so far have to say about their vectors.
@@ -92,11 +98,14 @@ impl SearchIndex {
     }
 
     fn reading(index: &Index) -> Result<SearchIndex> {
+        // Read first, so that it is never newer than the segments.
+        let Stamp { store, revision, summary_revision, file_count, .. } = Stamp::of(index).unwrap_or_default();
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         Ok(SearchIndex {
             searcher: reader.searcher(),
             fields: schema::build().1,
-            file_count: Stamp::of(index).unwrap_or_default().file_count,
+            file_count,
+            level: (Head { store, revision }, summary_revision),
             meaning: None,
         })
     }

@@ -68,6 +68,20 @@ impl Meaning {
         Ok(self.store.settle_on(&space)?)
     }
 
+    /// Gets ready to search by the vectors that another machine makes.
+    pub fn follow(&self, observer: &dyn Observer) -> Result<()> {
+        if self.store.is_used()?
+            && let model = self.provider.fetch(observer)?
+            && let Model::Words(words) = model.as_ref()
+        {
+            let (space, _lock) = (space_of(&model), Lock::wait(&self.index_dir.join("vectors.lock"))?);
+            words.warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
+            let stamp = BuildHasherDefault::<DefaultHasher>::new().hash_one(self.store.slices(&space)?);
+            Vocabulary::update(&self.vocabulary_file(), &space, stamp, self.store.as_ref(), words)?;
+        }
+        Ok(())
+    }
+
     /// Nothing counts as embedded while the model cannot be had.
     pub fn coverage(&self, snapshot: &dyn Snapshot) -> Result<Coverage> {
         let model = self.store.is_used()?.then(|| self.provider.open().ok()).flatten();

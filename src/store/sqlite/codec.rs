@@ -7,7 +7,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
 
-use crate::record::Key;
 use crate::store::{Result, StoreError};
 
 thread_local! {
@@ -39,12 +38,6 @@ pub fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(damaged)
-}
-
-/// 48 bits take six bytes in SQLite. The rare collision only costs a look at one more file.
-pub fn hash(key: &Key) -> i64 {
-    let digest = blake3::hash(key.as_str().as_bytes());
-    i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes")) >> 16
 }
 
 pub fn damaged(cause: impl Display) -> StoreError {

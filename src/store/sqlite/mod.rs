@@ -3,18 +3,21 @@
 //! Records are compressed a page at a time: ids and field names repeat a lot, and one record is still one read away.
 
 mod codec;
+mod pool;
 mod read;
 mod side;
 mod vectors;
 mod write;
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use super::{Head, Result, Snapshot, Store, StoreError, Writer};
+use pool::Pool;
 
 pub use side::SideFile;
 pub use vectors::SqliteVectors;
@@ -39,6 +42,9 @@ const SCHEMA: &str = "
 
 const PART_BITS: u32 = 24;
 
+/// The key hashes of one file: those that it answers to, and those that it asks for.
+type FileKeys = (Vec<i64>, Vec<i64>);
+
 #[derive(Clone, Copy)]
 enum Part {
     Source,
@@ -48,14 +54,12 @@ enum Part {
     Page(u32),
 }
 
-pub struct SqliteStore {
-    path: PathBuf,
-}
+#[derive(Clone)]
+pub struct SqliteStore(Arc<Pool>);
 
 impl SqliteStore {
     /// Opens the file, making it if there is none.
     pub fn open(path: &Path) -> Result<SqliteStore> {
-        let store = SqliteStore { path: path.to_owned() };
         let mut connection = connect(path)?;
         let format =
             |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0));
@@ -71,8 +75,13 @@ impl SqliteStore {
         }
         match format(&connection)? {
             found if found > FORMAT => Err(StoreError::TooNew { found, known: FORMAT }),
-            _ => Ok(store),
+            _ => Ok(SqliteStore(Pool::new(path, connection))),
         }
+    }
+
+    /// Whether it is still the store at its path, and so may be used again.
+    pub fn is_current(&self) -> bool {
+        self.0.is_current()
     }
 
     /// Deletes the store at `path`, so that it can be built again.
@@ -91,11 +100,11 @@ impl SqliteStore {
 
 impl Store for SqliteStore {
     fn snapshot(&self) -> Result<Box<dyn Snapshot>> {
-        Ok(Box::new(read::SqliteSnapshot::begin(connect(&self.path)?)?))
+        Ok(Box::new(read::SqliteSnapshot::begin(self.0.lend()?)?))
     }
 
     fn writer(&self, base: Head) -> Result<Box<dyn Writer>> {
-        Ok(Box::new(write::SqliteWriter::begin(connect(&self.path)?, base)?))
+        Ok(Box::new(write::SqliteWriter::begin(connect(&self.0.path)?, base)?))
     }
 }
 

@@ -4,19 +4,21 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, Params, Row};
+use rusqlite::{Params, Row};
 
-use super::{PART_BITS, Part, codec, read_head};
+use super::pool::Lent;
+use super::{FileKeys, PART_BITS, Part, codec, read_head};
 use crate::record::{FileEntry, FileVersion, Key, Mention, Ordinal};
-use crate::store::{Documents, Head, Result, Snapshot};
+use crate::store::contents::hash;
+use crate::store::{Answers, Documents, Head, Result, Snapshot};
 
 pub struct SqliteSnapshot {
-    connection: Mutex<Connection>,
+    connection: Mutex<Lent>,
     head: Head,
 }
 
 impl SqliteSnapshot {
-    pub fn begin(connection: Connection) -> Result<SqliteSnapshot> {
+    pub fn begin(connection: Lent) -> Result<SqliteSnapshot> {
         connection.execute_batch("BEGIN")?;
         Ok(SqliteSnapshot { head: read_head(&connection)?, connection: Mutex::new(connection) })
     }
@@ -100,12 +102,28 @@ impl Snapshot for SqliteSnapshot {
         self.parts(version, Part::Mentions, Part::Mentions)?.pop().map_or(Ok(Vec::new()), |bytes| codec::unpack(&bytes))
     }
 
+    fn answers(&self, version: FileVersion) -> Result<Answers> {
+        let sql = "SELECT files.id, data FROM files JOIN parts ON parts.id = (files.id << ?) + ? WHERE version = ?";
+        let keys = self.rows(sql, (PART_BITS, Part::Keys.number(), version.0), |row| {
+            Ok((row.get::<_, i64>(0)?, row.get::<_, Vec<u8>>(1)?))
+        })?;
+        let mut answers = Answers::new();
+        for (file, blob) in keys {
+            for key in codec::unpack::<FileKeys>(&blob)?.0 {
+                for ordinals in
+                    self.column::<Vec<u8>>("SELECT ordinals FROM answers WHERE key = ? AND file = ?", (key, file))?
+                {
+                    answers.push((key, codec::unpack(&ordinals)?));
+                }
+            }
+        }
+        Ok(answers)
+    }
+
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
         let sql = "SELECT version, ordinals FROM answers JOIN files ON id = file WHERE key = ? ORDER BY path";
         let mut found = Vec::new();
-        for (version, ordinals) in
-            self.rows(sql, [codec::hash(key)], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))?
-        {
+        for (version, ordinals) in self.rows(sql, [hash(key)], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))? {
             found.extend(
                 codec::unpack::<Vec<Ordinal>>(&ordinals)?.into_iter().map(|ordinal| (FileVersion(version), ordinal)),
             );
@@ -115,13 +133,13 @@ impl Snapshot for SqliteSnapshot {
 
     fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
         let sql = "SELECT version FROM asks JOIN files ON id = file WHERE key = ? ORDER BY path";
-        self.rows(sql, [codec::hash(key)], |row| row.get(0).map(FileVersion))
+        self.rows(sql, [hash(key)], |row| row.get(0).map(FileVersion))
     }
 
     fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
         let sql = "SELECT (SELECT count(*) FROM asks WHERE key = ?1), (SELECT count(*) FROM answers WHERE key = ?2)";
         Ok(self
-            .rows(sql, [codec::hash(mentioned), codec::hash(answered)], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .rows(sql, [hash(mentioned), hash(answered)], |row| Ok((row.get(0)?, row.get(1)?)))?
             .pop()
             .unwrap_or_default())
     }

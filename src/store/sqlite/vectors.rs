@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use bson::binary::Vector;
-use bson::{RawBinaryRef, RawDocument, rawdoc};
+use bson::{RawDocument, rawdoc};
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior};
 
 use super::SideFile;
 use crate::record::{FileVersion, Ordinal};
+use crate::store::vectors::embedding_in;
 use crate::store::{Embedded, Result, Slice, VectorStore};
 
 const SCHEMA: &str = "
@@ -20,8 +21,6 @@ const SCHEMA: &str = "
     -- Its id is the slice's id, shifted by 32 bits, plus the record's ordinal.
     CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, document BLOB NOT NULL);
 ";
-
-const FIELD: &str = "embedding";
 
 pub struct SqliteVectors(Mutex<SideFile>);
 
@@ -50,6 +49,21 @@ impl VectorStore for SqliteVectors {
     fn is_used(&self) -> Result<bool> {
         let found = self.read(|connection| connection.prepare("SELECT 1 FROM slices")?.exists([]))?;
         Ok(found.unwrap_or_default())
+    }
+
+    fn spaces(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT space FROM slices";
+        Ok(self
+            .read(|connection| connection.prepare(sql)?.query_map([], |row| row.get(0))?.collect())?
+            .unwrap_or_default())
+    }
+
+    fn words(&self, space: &str, slice: &Slice) -> Result<String> {
+        let sql = "SELECT words FROM slices JOIN words ON slice = id WHERE space = ? AND version = ? AND first = ?";
+        let found = self.read(|connection| {
+            connection.query_row(sql, (space, slice.version.0, slice.first), |row| row.get(0)).optional()
+        })?;
+        Ok(found.flatten().unwrap_or_default())
     }
 
     fn slices(&self, space: &str) -> Result<Vec<Slice>> {
@@ -154,10 +168,7 @@ fn encode(vector: &[i8]) -> Vec<u8> {
 
 /// A record whose vector is damaged ranks as one with none.
 fn decode(document: &[u8]) -> Option<Vec<i8>> {
-    let RawBinaryRef { bytes, .. } = RawDocument::from_bytes(document).ok()?.get_binary(FIELD).ok()?;
-    // The library's own decoder goes byte by byte, which is too slow for a pass over all records.
-    let [0x03, 0, parts @ ..] = bytes else { return None };
-    Some(parts.iter().map(|part| part.cast_signed()).collect())
+    embedding_in(RawDocument::from_bytes(document).ok()?)
 }
 
 #[cfg(test)]
@@ -167,7 +178,7 @@ mod tests {
     #[test]
     fn a_vector_is_a_bson_int8_vector() {
         let bytes = encode(&[1, -2, 127]);
-        let binary = RawDocument::from_bytes(&bytes).unwrap().get_binary(FIELD).unwrap();
+        let binary = RawDocument::from_bytes(&bytes).unwrap().get_binary("embedding").unwrap();
         assert_eq!((u8::from(binary.subtype), binary.bytes), (9, &[0x03, 0, 1, 0xFE, 127][..]));
         assert_eq!(decode(&bytes), Some(vec![1, -2, 127]));
     }

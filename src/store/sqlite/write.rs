@@ -5,9 +5,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Part, codec, read_head};
-use crate::record::{Extraction, FileEntry, Ordinal};
-use crate::store::{Documents, Head, PAGE_RECORDS, Result, StoreError, Writer};
+use super::{FileKeys, Part, codec, read_head};
+use crate::record::FileEntry;
+use crate::store::{Contents, Documents, Head, PAGE_RECORDS, Result, StoreError, Writer};
 
 /// Keys go in sorted, in batches of about this many, because scattered inserts touch a page each.
 const KEY_BATCH: usize = 500_000;
@@ -25,9 +25,6 @@ struct State {
     answers: Vec<(i64, i64, Vec<u8>)>,
     asks: Vec<(i64, i64)>,
 }
-
-/// The key hashes of one file: those that it answers to, and those that it asks for.
-type FileKeys = (Vec<i64>, Vec<i64>);
 
 impl SqliteWriter {
     pub fn begin(connection: Connection, base: Head) -> Result<SqliteWriter> {
@@ -50,30 +47,21 @@ impl SqliteWriter {
 }
 
 impl Writer for SqliteWriter {
-    fn put(&self, entry: &FileEntry, extraction: &Extraction) -> Result<()> {
-        let mut answered: Vec<(i64, Ordinal)> =
-            extraction.keys.iter().map(|(key, ordinal)| (codec::hash(key), *ordinal)).collect();
-        answered.sort_unstable();
-        answered.dedup();
-        let mut answers = Vec::new();
-        for group in answered.chunk_by(|a, b| a.0 == b.0) {
-            answers.push((group[0].0, codec::pack(&group.iter().map(|(_, ordinal)| *ordinal).collect::<Vec<_>>())?));
-        }
-        let mut asked: Vec<i64> =
-            extraction.mentions.iter().flat_map(|mention| mention.target.keys()).map(|key| codec::hash(&key)).collect();
-        asked.sort_unstable();
-        asked.dedup();
-        let keys: FileKeys = (answers.iter().map(|(hash, _)| *hash).collect(), asked);
-        let parts = encode_parts(extraction, &keys)?;
+    fn put_contents(&self, entry: &FileEntry, contents: &Contents<'_>) -> Result<()> {
+        let answers = contents.answers.iter().map(|(hash, ordinals)| Ok((*hash, codec::pack(ordinals)?)));
+        let answers = answers.collect::<Result<Vec<_>>>()?;
+        let keys: FileKeys = (answers.iter().map(|(hash, _)| *hash).collect(), contents.asks());
+        let parts = encode_parts(contents, &keys)?;
         let entry_bytes = bson::serialize_to_vec(entry).map_err(codec::unwritable)?;
 
         let mut state = self.state()?;
         state.remove(&entry.path)?;
-        let insert_file = "INSERT INTO files (path, version, flawed, entry) VALUES (?, ?, ?, ?)";
+        let insert_file = "INSERT INTO files (path, version, flawed, stale, entry) VALUES (?, ?, ?, ?, ?)";
         let file = state.connection.prepare_cached(insert_file)?.insert((
             &entry.path,
             entry.version.0,
             entry.is_flawed(),
+            entry.stale.is_some(),
             entry_bytes,
         ))?;
         for (part, data) in parts {
@@ -106,16 +94,16 @@ impl Writer for SqliteWriter {
     }
 }
 
-fn encode_parts(extraction: &Extraction, keys: &FileKeys) -> Result<Vec<(Part, Vec<u8>)>> {
+fn encode_parts(contents: &Contents<'_>, keys: &FileKeys) -> Result<Vec<(Part, Vec<u8>)>> {
     let mut parts = Vec::new();
-    if !extraction.source.is_empty() {
-        parts.push((Part::Source, codec::compress(extraction.source.as_bytes())?));
+    if !contents.source.is_empty() {
+        parts.push((Part::Source, codec::compress(contents.source.as_bytes())?));
     }
-    if !extraction.mentions.is_empty() {
-        parts.push((Part::Mentions, codec::compress(&codec::pack(&extraction.mentions)?)?));
+    if !contents.mentions.is_empty() {
+        parts.push((Part::Mentions, codec::compress(&codec::pack(contents.mentions)?)?));
     }
     parts.push((Part::Keys, codec::pack(keys)?));
-    let pages = extraction.records.par_chunks(PAGE_RECORDS as usize).enumerate().with_min_len(MANY_PAGES);
+    let pages = contents.records.par_chunks(PAGE_RECORDS as usize).enumerate().with_min_len(MANY_PAGES);
     let pages =
         pages.map(|(page, records)| Ok((Part::Page(page as u32), codec::compress(&Documents::encode(records)?)?)));
     parts.extend(pages.collect::<Result<Vec<_>>>()?);

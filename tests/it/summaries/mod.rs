@@ -1,7 +1,7 @@
 //! Summaries, through the command and against a scripted model. Only `real` needs more.
 
 mod kept;
-mod model;
+pub mod model;
 mod planning;
 mod protocol;
 mod real;

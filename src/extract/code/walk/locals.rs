@@ -81,8 +81,8 @@ impl<'a> Walker<'a> {
         };
         let mut chain = self.known_chain(value)?;
         chain.extend(rule.has(Flag::Element).then_some(Step::Element));
-        chain.extend(rule.has(Flag::Item).then(|| Step::Hint(Hint::Item)));
-        chain.extend(rule.has(Flag::Key).then(|| Step::Hint(Hint::Key)));
+        chain.extend(rule.has(Flag::Item).then_some(Step::Hint(Hint::Item)));
+        chain.extend(rule.has(Flag::Key).then_some(Step::Hint(Hint::Key)));
         chain.extend(part);
         // Each reassignment may build on the last.
         Some(chain).filter(|chain| chain.len() <= LONGEST_CHAIN * 2)

@@ -59,7 +59,7 @@ impl Walker<'_> {
             }
             let mut receiver =
                 if rule.has(Flag::Message) { vec![Step::Hint(Hint::Message)] } else { self.holder(rule, site) };
-            receiver.extend(rule.has(Flag::ByName).then(|| Step::Hint(Hint::ByName)));
+            receiver.extend(rule.has(Flag::ByName).then_some(Step::Hint(Hint::ByName)));
             self.add_use(kind, Target::Symbol { name: name.to_owned(), receiver, arguments: None }, node);
         }
     }

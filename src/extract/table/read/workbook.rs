@@ -32,7 +32,10 @@ pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> 
             collector.whole(&mut book, |book, name| book.merge_cells_by_sheet_name(name).unwrap_or_default())?;
         }
         _ => {
-            collector.xlsx(Xlsx::new(source).map_err(failed)?)?;
+            // Merges stand at a sheet's end, so finding them takes a pass of its own.
+            let (read, merges) = rayon::join(|| collector.xlsx(bytes), || xlsx_merges(bytes));
+            read?;
+            collector.sheets.iter_mut().zip(merges?).for_each(|(sheet, merges)| sheet.merges = merged(&merges));
             notes::add(bytes, &mut collector.sheets)?;
         }
     }
@@ -57,10 +60,21 @@ fn worksheet_names<'a>(book: &impl Reader<Bytes<'a>>) -> Vec<String> {
         .collect()
 }
 
+/// For each worksheet.
+fn xlsx_merges(bytes: &[u8]) -> Result<Vec<Vec<Dimensions>>, Unread> {
+    let mut book = Xlsx::new(Cursor::new(bytes)).map_err(failed)?;
+    worksheet_names(&book).iter().map(|name| book.merge_cells_by_sheet_name(name).map_err(failed)).collect()
+}
+
+fn merged(areas: &[Dimensions]) -> Vec<Merge> {
+    areas.iter().map(|area| Merge { rows: area.start.0..=area.end.0, columns: area.start.1..=area.end.1 }).collect()
+}
+
 impl Collector {
-    fn xlsx(&mut self, mut book: Xlsx<Bytes<'_>>) -> Result<(), Unread> {
+    fn xlsx(&mut self, bytes: &[u8]) -> Result<(), Unread> {
+        let mut book = Xlsx::new(Cursor::new(bytes)).map_err(failed)?;
         for name in worksheet_names(&book) {
-            self.begin(&name, book.merge_cells_by_sheet_name(&name).map_err(failed)?);
+            self.begin(&name, Vec::new());
             let mut cells = book.worksheet_cells_reader(&name).map_err(failed)?;
             while let Some(cell) = cells.next_cell_with_formula().map_err(failed)? {
                 let value = match (cell.value, cell.formula) {
@@ -102,10 +116,7 @@ impl Collector {
     }
 
     fn begin(&mut self, name: &str, merges: Vec<Dimensions>) {
-        let merges = merges
-            .iter()
-            .map(|merge| Merge { rows: merge.start.0..=merge.end.0, columns: merge.start.1..=merge.end.1 });
-        self.sheets.push(Sheet { name: name.to_owned(), merges: merges.collect(), ..Sheet::default() });
+        self.sheets.push(Sheet { name: name.to_owned(), merges: merged(&merges), ..Sheet::default() });
     }
 
     fn push(&mut self, (row, column): (u32, u32), value: Option<Value>) -> Result<(), Unread> {

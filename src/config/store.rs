@@ -1,0 +1,26 @@
+//! The user's settings for MongoDB.
+
+use std::num::NonZeroU32;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::mongo::StoreUrl;
+
+/// A studio's MongoDB. `--store` and `--summary-cache` overrule the first two settings.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StoreConfig {
+    /// Keeps the twin there, in place of the embedded store.
+    pub url: Option<StoreUrl>,
+    /// Shares summaries there, while the twin stays embedded.
+    pub summary_cache: Option<StoreUrl>,
+    /// How long others wait for the work of a process that has died.
+    pub lease_seconds: NonZeroU32,
+}
+
+impl Default for StoreConfig {
+    fn default() -> StoreConfig {
+        StoreConfig { url: None, summary_cache: None, lease_seconds: const { NonZeroU32::new(20).unwrap() } }
+    }
+}

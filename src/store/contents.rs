@@ -1,0 +1,40 @@
+//! What a back end holds of one file.
+
+use crate::record::{Extraction, Key, Mention, Ordinal, Record};
+
+/// The hash of each key that a file answers to, in order, with the records that do.
+pub type Answers = Vec<(i64, Vec<Ordinal>)>;
+
+pub struct Contents<'a> {
+    pub records: &'a [Record],
+    pub source: &'a str,
+    pub mentions: &'a [Mention],
+    pub answers: Answers,
+}
+
+impl Contents<'_> {
+    pub fn of(extraction: &Extraction) -> Contents<'_> {
+        let mut answered: Vec<(i64, Ordinal)> =
+            extraction.keys.iter().map(|(key, ordinal)| (hash(key), *ordinal)).collect();
+        answered.sort_unstable();
+        answered.dedup();
+        let groups = answered.chunk_by(|a, b| a.0 == b.0);
+        let answers = groups.map(|group| (group[0].0, group.iter().map(|(_, ordinal)| *ordinal).collect())).collect();
+        Contents { records: &extraction.records, source: &extraction.source, mentions: &extraction.mentions, answers }
+    }
+
+    /// The hashes of the keys that it mentions, in order.
+    pub fn asks(&self) -> Vec<i64> {
+        let mut asked: Vec<i64> =
+            self.mentions.iter().flat_map(|mention| mention.target.keys()).map(|key| hash(&key)).collect();
+        asked.sort_unstable();
+        asked.dedup();
+        asked
+    }
+}
+
+/// 48 bits take six bytes in SQLite. The rare collision only costs a look at one more file.
+pub fn hash(key: &Key) -> i64 {
+    let digest = blake3::hash(key.as_str().as_bytes());
+    i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes")) >> 16
+}

@@ -1,0 +1,160 @@
+//! A workspace's one document that changes: its revision, and the lease on the next.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use bson::{DateTime, Document, doc};
+use serde::{Deserialize, Serialize};
+
+use super::layout::{FILES, WORKSPACES};
+use super::manifest::Link;
+use super::{MongoStore, parts, sweep};
+use crate::mongo::{Find, MongoError};
+use crate::store::{Head, Result, StoreError};
+
+/// One project's branch in a MongoDB database.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Workspace {
+    /// What `--workspace` takes.
+    pub name: String,
+    /// The revision that it is at.
+    pub revision: u64,
+    /// When that was published, in RFC 3339.
+    pub published: String,
+    /// The machine and folder that it follows. It is empty after a copy from elsewhere.
+    pub checkout: String,
+}
+
+#[derive(Deserialize)]
+pub struct HeadDocument {
+    #[serde(rename = "_id")]
+    name: String,
+    pub store: i64,
+    pub revision: i64,
+    /// A manifest of all files, and then those of each revision's changes.
+    pub chain: Vec<Link>,
+    checkout: String,
+    published: Option<DateTime>,
+    lease: Option<Lease>,
+    /// The writes that have begun and were not published.
+    pub unfinished: Vec<i64>,
+    /// Published, with their files not yet marked as current or retired.
+    pub unsettled: Vec<Link>,
+}
+
+#[derive(Deserialize)]
+struct Lease {
+    holder: String,
+}
+
+impl HeadDocument {
+    pub fn head(&self) -> Head {
+        Head { store: if self.revision == 0 { 0 } else { self.store }, revision: self.revision as u64 }
+    }
+
+    pub fn describe(&self) -> Workspace {
+        Workspace {
+            name: self.name.clone(),
+            revision: self.revision as u64,
+            published: self.published.and_then(|time| time.try_to_rfc3339_string().ok()).unwrap_or_default(),
+            checkout: self.checkout.clone(),
+        }
+    }
+}
+
+impl MongoStore {
+    /// Has the workspace follow a checkout, or with an empty one none.
+    pub fn follow(&self, checkout: &str) -> Result<()> {
+        self.change_head(doc! {}, doc! { "$set": { "checkout": checkout } }).map(drop)
+    }
+
+    pub(super) fn read_head(&self) -> Result<Option<HeadDocument>> {
+        self.mongo
+            .find(WORKSPACES, Find::all(doc! { "_id": &self.workspace }))?
+            .first()
+            .map(|found| parts::decode(found))
+            .transpose()
+    }
+
+    /// Waits as long as a lease lasts, in case its holder has died.
+    pub(super) fn take_lease(&self, base: Head, write: i64) -> Result<HeadDocument> {
+        let mut expected = doc! { "revision": base.revision as i64 };
+        if base.revision == 0 {
+            self.add_head()?;
+        } else {
+            expected.insert("store", base.store);
+        }
+        let has_run_out = doc! { "$expr": { "$lt": ["$lease.until", "$$NOW"] } };
+        expected.insert("$or", vec![doc! { "lease": null }, doc! { "lease.holder": &self.holder }, has_run_out]);
+        let lease = doc! { "write": write, "holder": { "$literal": &self.holder }, "until": self.mongo.lease_end() };
+        let take = vec![doc! { "$set": { "lease": lease, "unfinished": { "$setUnion": ["$unfinished", [write]] } } }];
+        let started = Instant::now();
+        loop {
+            if let Some(head) = self.change_head(expected.clone(), take.clone())? {
+                return Ok(head);
+            }
+            let head = self.read_head()?.filter(|head| head.head() == base).ok_or(StoreError::Conflict)?;
+            if let Some(Lease { holder }) = head.lease.filter(|_| started.elapsed() > self.mongo.lease * 2) {
+                let message = format!("the workspace {} is being updated from {holder}", self.workspace);
+                return Err(MongoError::new("store", message, "try again when that is done").into());
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    /// False where the lease has been lost.
+    pub(super) fn renew_lease(&self, write: i64) -> Result<bool> {
+        let renew = vec![doc! { "$set": { "lease.until": self.mongo.lease_end() } }];
+        Ok(self.change_head(doc! { "lease.write": write }, renew)?.is_some())
+    }
+
+    pub(super) fn give_up_lease(&self, write: i64) -> Result<()> {
+        self.change_head(doc! { "lease.write": write }, doc! { "$set": { "lease": null } }).map(drop)
+    }
+
+    /// The one step that publishes. The last link of `chain` is the new one.
+    pub(super) fn advance(&self, write: i64, chain: &[Link]) -> Result<()> {
+        let (links, own) = (bson::serialize_to_bson(chain).map_err(parts::unwritable)?, &chain[chain.len() - 1]);
+        let mut set = doc! { "chain": links, "lease": null };
+        if own.revision == 1 {
+            set.insert("checkout", &self.checkout);
+        }
+        let advance = doc! {
+            "$set": set,
+            "$inc": { "revision": 1_i64 },
+            "$currentDate": { "published": true },
+            "$pull": { "unfinished": write },
+            "$push": { "unsettled": bson::serialize_to_bson(own).map_err(parts::unwritable)? },
+        };
+        // Where only the reply was lost, the second try finds no lease. The link is then in place, or has been settled.
+        let settled = || {
+            let mut filter = parts::among(sweep::ids_of(write));
+            filter.insert("current", doc! { "$exists": true });
+            self.mongo.find(FILES, Find::all(filter).at_most(1))
+        };
+        let is_done = self.change_head(doc! { "lease.write": write }, advance)?.is_some()
+            || self.read_head()?.is_some_and(|head| head.chain.contains(own))
+            || !settled()?.is_empty();
+        if is_done { Ok(()) } else { Err(StoreError::Conflict) }
+    }
+
+    pub(super) fn change_head(
+        &self,
+        mut filter: Document,
+        update: impl Into<mongodb::options::UpdateModifications>,
+    ) -> Result<Option<HeadDocument>> {
+        filter.insert("_id", &self.workspace);
+        let changed = self.mongo.change(WORKSPACES, filter, update.into(), false)?;
+        changed.map(|head| bson::deserialize_from_document(head).map_err(parts::damaged)).transpose()
+    }
+
+    fn add_head(&self) -> Result<()> {
+        let store = RandomState::new().hash_one(&self.workspace) as i64;
+        let head = bson::rawdoc! {
+            "_id": self.workspace.as_str(), "store": store, "revision": 0_i64, "checkout": "",
+            "chain": [], "unfinished": [], "unsettled": [],
+        };
+        Ok(self.mongo.insert(WORKSPACES, &[head])?)
+    }
+}

@@ -1,0 +1,84 @@
+//! A studio's store: one workspace of a MongoDB database. `docs/mongodb.md` describes the documents.
+//!
+//! Each write has a number, and all the ids that begin with it. So what one writer leaves never mixes with another's,
+//! and counts only once a manifest lists it and the workspace's head names that manifest. The head changes in one step,
+//! and only for the holder of its lease.
+
+mod head;
+mod layout;
+mod manifest;
+mod parts;
+mod read;
+mod sweep;
+mod vectors;
+mod write;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bson::doc;
+
+use super::{Head, Result, Snapshot, Store, StoreError, Writer};
+use crate::mongo::{Find, Mongo};
+use head::HeadDocument;
+use manifest::Manifest;
+
+pub use head::Workspace;
+pub use vectors::MongoVectors;
+
+#[derive(Clone)]
+pub struct MongoStore {
+    mongo: Arc<Mongo>,
+    workspace: String,
+    /// The machine and folder that this writes from.
+    checkout: String,
+    /// Names the lock under which this writes. A lease in the same name is that of a process that has died.
+    holder: String,
+    newest: Arc<Mutex<Arc<Manifest>>>,
+}
+
+impl MongoStore {
+    pub fn new(mongo: &Arc<Mongo>, workspace: &str, checkout: &str, holder: &str) -> MongoStore {
+        let (workspace, checkout, holder) = (workspace.to_owned(), checkout.to_owned(), holder.to_owned());
+        MongoStore { mongo: Arc::clone(mongo), workspace, checkout, holder, newest: Arc::default() }
+    }
+
+    /// Those that have a revision, by name.
+    pub fn workspaces(mongo: &Mongo) -> Result<Vec<Workspace>> {
+        let found = mongo.find(layout::WORKSPACES, Find::in_order(doc! { "revision": { "$gt": 0 } }))?;
+        found.iter().map(|found| Ok(parts::decode::<HeadDocument>(found)?.describe())).collect()
+    }
+
+    /// `None` until it has a revision.
+    pub fn describe(&self) -> Result<Option<Workspace>> {
+        Ok(self.read_head()?.filter(|head| head.revision > 0).map(|head| head.describe()))
+    }
+
+    fn manifest(&self) -> Result<Arc<Manifest>> {
+        let mut tried = None;
+        loop {
+            let Some(head) = self.read_head()?.filter(|head| head.revision > 0) else { return Ok(Arc::default()) };
+            let known = Arc::clone(&self.newest.lock().unwrap_or_else(PoisonError::into_inner));
+            match Manifest::at(&head, known, &self.mongo)? {
+                Some(manifest) => return Ok(self.remember(manifest)),
+                // Its links are deleted as soon as a later one stands for them all.
+                None if tried.replace(head.revision) != Some(head.revision) => {}
+                None => return Err(StoreError::Damaged(format!("revision {} has lost its manifest", head.revision))),
+            }
+        }
+    }
+
+    fn remember(&self, manifest: Arc<Manifest>) -> Arc<Manifest> {
+        *self.newest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&manifest);
+        manifest
+    }
+}
+
+impl Store for MongoStore {
+    fn snapshot(&self) -> Result<Box<dyn Snapshot>> {
+        Ok(Box::new(read::MongoSnapshot { mongo: Arc::clone(&self.mongo), manifest: self.manifest()? }))
+    }
+
+    fn writer(&self, base: Head) -> Result<Box<dyn Writer>> {
+        Ok(Box::new(write::MongoWriter::begin(self, base)?))
+    }
+}

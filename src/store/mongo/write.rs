@@ -1,0 +1,273 @@
+//! Writes a revision under a lease. Callers' threads encode, and whichever fills a batch sends it.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bson::{RawDocumentBuf, rawdoc};
+use serde::Serialize;
+
+use super::layout::{self, FILES, KEYS, MANIFESTS, MENTIONS, RECORDS, SOURCES};
+use super::manifest::{Link, Listed, Manifest, Page};
+use super::parts::{self, Outgoing};
+use super::{MongoStore, sweep};
+use crate::mongo::Heartbeat;
+use crate::record::{FileEntry, Mention};
+use crate::store::{Contents, Head, Result, StoreError, Writer};
+
+const BATCH_BYTES: usize = 4 << 20;
+const SOURCE_BYTES: usize = 1 << 20;
+/// Of mentions, keys or files in one document.
+const ITEMS: usize = 2000;
+/// A reader that starts has to read them all, so then one manifest lists every file again.
+const MOST_LINKS: usize = 64;
+
+pub struct MongoWriter {
+    store: MongoStore,
+    base: Arc<Manifest>,
+    /// The workspace's [`Head::store`], which a base of revision 0 does not tell.
+    salt: i64,
+    write: i64,
+    next_id: AtomicI64,
+    state: Mutex<State>,
+    /// A batch was lost, or the lease.
+    has_failed: Arc<AtomicBool>,
+    may_be_published: bool,
+    _heartbeat: Heartbeat,
+}
+
+#[derive(Default)]
+struct State {
+    outgoing: Outgoing,
+    bytes: usize,
+    /// `None` for a file that is removed.
+    changed: BTreeMap<String, Option<Listed>>,
+    retired: Vec<i64>,
+}
+
+#[derive(Serialize)]
+struct Text<'a> {
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct Mentions<'a> {
+    mentions: &'a [Mention],
+}
+
+#[derive(Default, Serialize)]
+struct Keys {
+    answers: Vec<i64>,
+    /// For each of `answers`.
+    ordinals: Vec<Vec<i32>>,
+    asks: Vec<i64>,
+}
+
+impl MongoWriter {
+    pub fn begin(store: &MongoStore, base: Head) -> Result<MongoWriter> {
+        layout::make(&store.mongo)?;
+        let manifest = Some(store.manifest()?).filter(|manifest| manifest.head == base).ok_or(StoreError::Conflict)?;
+        let write = store.mongo.next_number("writes")?;
+        let (head, has_failed) = (store.take_lease(base, write)?, Arc::<AtomicBool>::default());
+        let (renewer, flag) = (store.clone(), Arc::clone(&has_failed));
+        let renew = move || {
+            flag.fetch_or(matches!(renewer.renew_lease(write), Ok(false)), Ordering::Relaxed);
+        };
+        let writer = MongoWriter {
+            store: store.clone(),
+            base: manifest,
+            salt: head.store,
+            write,
+            next_id: sweep::ids_of(write).start.into(),
+            state: Mutex::default(),
+            has_failed,
+            may_be_published: false,
+            _heartbeat: Heartbeat::start(store.mongo.lease, renew),
+        };
+        head.unfinished.iter().filter(|other| **other != write).try_for_each(|other| store.undo(*other))?;
+        head.unsettled.iter().try_for_each(|link| store.settle(link))?;
+        Ok(writer)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn reserve(&self, count: usize) -> i64 {
+        self.next_id.fetch_add(count as i64, Ordering::Relaxed)
+    }
+
+    fn add(&self, collection: &'static str, header: RawDocumentBuf, body: &impl Serialize) -> Result<()> {
+        let mut documents = Outgoing::new();
+        parts::add(&mut documents, collection, header, body)?;
+        let mut state = self.state();
+        state.bytes += documents.iter().map(|(_, document)| document.as_bytes().len()).sum::<usize>();
+        state.outgoing.extend(documents);
+        if state.bytes > BATCH_BYTES { self.send(state) } else { Ok(()) }
+    }
+
+    fn add_all<T: Serialize>(
+        &self,
+        collection: &'static str,
+        file: i64,
+        bodies: impl IntoIterator<Item = T>,
+    ) -> Result<()> {
+        let header = |id: i64| rawdoc! { "_id": id, "workspace": self.store.workspace.as_str(), "file": file };
+        bodies.into_iter().zip(file..).try_for_each(|(body, id)| self.add(collection, header(id), &body))
+    }
+
+    fn send(&self, mut state: MutexGuard<'_, State>) -> Result<()> {
+        let outgoing = std::mem::take(&mut state.outgoing);
+        state.bytes = 0;
+        drop(state);
+        if self.has_failed.load(Ordering::Relaxed) {
+            return Err(StoreError::Conflict);
+        }
+        let mut batches: BTreeMap<&str, Vec<RawDocumentBuf>> = BTreeMap::new();
+        outgoing.into_iter().for_each(|(collection, document)| batches.entry(collection).or_default().push(document));
+        let outcome =
+            batches.iter().try_for_each(|(collection, documents)| self.store.mongo.insert(collection, documents));
+        self.has_failed.fetch_or(outcome.is_err(), Ordering::Relaxed);
+        Ok(outcome?)
+    }
+
+    fn list(&self, path: &str, new: Option<Listed>) {
+        let (mut state, kept) = (self.state(), new.as_ref().map(|file| file.file));
+        let old = match state.changed.insert(path.to_owned(), new) {
+            Some(earlier) => earlier.map(|file| file.file),
+            None => self.base.at_path(path).map(|file| file.file),
+        };
+        state.retired.extend(old.filter(|old| Some(*old) != kept));
+    }
+
+    fn keys(&self, contents: &Contents<'_>) -> Vec<Keys> {
+        let (mut all, mut room) = (Vec::<Keys>::new(), 0);
+        for (key, ordinals) in &contents.answers {
+            for some in ordinals.chunks(ITEMS) {
+                if room < some.len() {
+                    all.push(Keys::default());
+                    room = ITEMS;
+                }
+                room -= some.len();
+                let last = all.last_mut().expect("there was no room at first");
+                last.answers.push(key ^ self.salt);
+                last.ordinals.push(some.iter().map(|ordinal| *ordinal as i32).collect());
+            }
+        }
+        for (at, some) in contents.asks().chunks(ITEMS).enumerate() {
+            all.resize_with(all.len().max(at + 1), Keys::default);
+            all[at].asks = some.iter().map(|key| key ^ self.salt).collect();
+        }
+        all
+    }
+
+    /// Writes it, and gives the manifest of the whole revision.
+    fn write_manifest(&self) -> Result<Manifest> {
+        let (mut changes, mut state) = (Page::default(), self.state());
+        for (path, file) in std::mem::take(&mut state.changed) {
+            match file {
+                Some(file) => changes.listed.push(Arc::new(file)),
+                None => changes.removed.push(path),
+            }
+        }
+        changes.retired = std::mem::take(&mut state.retired);
+        drop(state);
+        let files = self.base.files_after(std::slice::from_ref(&changes));
+        let starts_anew =
+            self.base.chain.len() >= MOST_LINKS || changes.listed.len() + changes.removed.len() > files.len() / 2;
+        let (listed, removed) = if starts_anew { (&files, &[][..]) } else { (&changes.listed, &changes.removed[..]) };
+        let count =
+            [listed.len(), removed.len(), changes.retired.len(), 1].into_iter().max().unwrap_or(1).div_ceil(ITEMS);
+        let (first, revision) = (self.reserve(count), self.base.head.revision + 1);
+        for at in 0..count {
+            let page =
+                Page { listed: chunk(listed, at), removed: chunk(removed, at), retired: chunk(&changes.retired, at) };
+            let header = rawdoc! { "_id": first + at as i64, "workspace": self.store.workspace.as_str(), "revision": revision as i64 };
+            self.add(MANIFESTS, header, &page)?;
+        }
+        self.send(self.state())?;
+        let mut chain = if starts_anew { Vec::new() } else { self.base.chain.clone() };
+        chain.push(Link { revision: revision as i64, first, end: first + count as i64 });
+        Ok(Manifest::new(Head { store: self.salt, revision }, chain, files))
+    }
+}
+
+impl Writer for MongoWriter {
+    fn put_contents(&self, entry: &FileEntry, contents: &Contents<'_>) -> Result<()> {
+        let (texts, mentions, keys) = (pieces(contents.source), contents.mentions.chunks(ITEMS), self.keys(contents));
+        let counts = [contents.records.len(), texts.len(), mentions.len(), keys.len()];
+        let span = counts.into_iter().fold(1, usize::max);
+        let file = self.reserve(span);
+        self.add_all(RECORDS, file, contents.records)?;
+        self.add_all(SOURCES, file, texts)?;
+        self.add_all(MENTIONS, file, mentions.map(|mentions| Mentions { mentions }))?;
+        self.add_all(KEYS, file, keys)?;
+        self.add(
+            FILES,
+            rawdoc! { "_id": file, "workspace": self.store.workspace.as_str(), "end": file + span as i64 },
+            entry,
+        )?;
+        let [records, sources, mentions, keys] = counts.map(|count| count as u32);
+        let listed = Listed {
+            path: entry.path.clone(),
+            version: entry.version,
+            file,
+            records,
+            sources,
+            mentions,
+            keys,
+            flawed: entry.is_flawed(),
+            stale: entry.stale.is_some(),
+            amended: None,
+            entry: entry.clone().into(),
+        };
+        self.list(&entry.path, Some(listed));
+        Ok(())
+    }
+
+    fn amend(&self, entry: &FileEntry) -> Result<()> {
+        if let Some(old) = self.base.of_version(entry.version) {
+            let (flawed, stale, amended) = (entry.is_flawed(), entry.stale.is_some(), Some(Box::new(entry.clone())));
+            self.list(&entry.path, Some(Listed { flawed, stale, amended, ..old.clone() }));
+        }
+        Ok(())
+    }
+
+    fn remove(&self, path: &str) -> Result<()> {
+        self.list(path, None);
+        Ok(())
+    }
+
+    fn publish(mut self: Box<Self>) -> Result<Head> {
+        let manifest = Arc::new(self.write_manifest()?);
+        let outcome = self.store.advance(self.write, &manifest.chain);
+        self.may_be_published = !matches!(outcome, Err(StoreError::Conflict));
+        outcome?;
+        // The revision stands without this, and the next writer makes up for it.
+        drop(self.store.tidy(&manifest.chain));
+        Ok(self.store.remember(manifest).head)
+    }
+}
+
+impl Drop for MongoWriter {
+    fn drop(&mut self) {
+        // Where the server is away, the lease runs out and the next writer does this.
+        if !self.may_be_published {
+            drop(self.store.give_up_lease(self.write).and_then(|()| self.store.undo(self.write)));
+        }
+    }
+}
+
+fn pieces(mut text: &str) -> Vec<Text<'_>> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let piece;
+        (piece, text) = text.split_at(text.floor_char_boundary(SOURCE_BYTES));
+        pieces.push(Text { text: piece });
+    }
+    pieces
+}
+
+fn chunk<T: Clone>(items: &[T], at: usize) -> Vec<T> {
+    items.chunks(ITEMS).nth(at).unwrap_or_default().to_vec()
+}

@@ -1,0 +1,71 @@
+//! Keeps a few connections open between snapshots, since a new one starts with no schema and no pages.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rusqlite::Connection;
+
+use super::connect;
+
+const MOST_IDLE: usize = 4;
+
+pub struct Pool {
+    pub path: PathBuf,
+    file: Option<(u64, u64)>,
+    idle: Mutex<Vec<Connection>>,
+}
+
+/// It goes back when it is dropped.
+pub struct Lent {
+    connection: Option<Connection>,
+    pool: Arc<Pool>,
+}
+
+impl Pool {
+    pub fn new(path: &Path, first: Connection) -> Arc<Pool> {
+        let pool = Arc::new(Pool { path: path.to_owned(), file: identity(path), idle: Mutex::default() });
+        drop(Lent { connection: Some(first), pool: Arc::clone(&pool) });
+        pool
+    }
+
+    /// False once the file has been deleted or replaced.
+    pub fn is_current(&self) -> bool {
+        self.file.is_some() && self.file == identity(&self.path)
+    }
+
+    pub fn lend(self: &Arc<Pool>) -> rusqlite::Result<Lent> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop().filter(|_| self.is_current());
+        Ok(Lent { connection: Some(idle.map_or_else(|| connect(&self.path), Ok)?), pool: Arc::clone(self) })
+    }
+}
+
+impl Deref for Lent {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        self.connection.as_ref().expect("it is taken only on drop")
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        let is_clean = self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok();
+        let mut idle = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        if is_clean && self.pool.file.is_some() && idle.len() < MOST_IDLE {
+            idle.extend(self.connection.take());
+        }
+    }
+}
+
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().ok().map(|found| (found.dev(), found.ino()))
+}
+
+/// Nothing is kept open here, since nobody could then delete the index.
+#[cfg(not(unix))]
+fn identity(_path: &Path) -> Option<(u64, u64)> {
+    None
+}
