@@ -18,6 +18,7 @@ fn main() -> io::Result<()> {
     // These folders are built into the binary, and Cargo would miss a new file in them.
     println!("cargo::rerun-if-changed=views");
     println!("cargo::rerun-if-changed=schemas");
+    println!("cargo::rerun-if-changed=src/web/page");
     Ok(())
 }
 

@@ -25,6 +25,19 @@ pub struct Error {
     pub hint: Option<String>,
     /// The ids of records that may have been meant.
     pub candidates: Vec<String>,
+    /// Of a wrong statement: where it is wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Box<ErrorSpan>>,
+}
+
+/// A statement, cut in three.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[allow(missing_docs)]
+pub struct ErrorSpan {
+    pub before: String,
+    /// Empty where something is missing.
+    pub wrong: String,
+    pub after: String,
 }
 
 /// A result whose error is Percept's.
@@ -36,7 +49,7 @@ pub(crate) const INDEXING: &str = "indexing";
 
 impl Error {
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Error {
-        Error { code, message: message.into(), hint: None, candidates: Vec::new() }
+        Error { code, message: message.into(), hint: None, candidates: Vec::new(), span: None }
     }
 
     pub(crate) fn hint(self, hint: impl Into<String>) -> Error {
@@ -109,7 +122,10 @@ impl From<SearchError> for Error {
 
 impl From<QueryError> for Error {
     fn from(error: QueryError) -> Error {
-        Error::new("bad-query", error.to_string()).hint(error.hint)
+        let [before, wrong, after] = [0..error.span.start, error.span.clone(), error.span.end..error.statement.len()]
+            .map(|part| error.statement[part].to_owned());
+        let span = Some(Box::new(ErrorSpan { before, wrong, after }));
+        Error { span, ..Error::new("bad-query", error.to_string()).hint(error.hint) }
     }
 }
 

@@ -50,8 +50,8 @@ mod view;
 mod watch;
 mod words;
 
-pub use answer::{Answer, Change, FieldChange, Hit, Link};
-pub use error::{Error, Result};
+pub use answer::{Answer, Change, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order};
+pub use error::{Error, ErrorSpan, Result};
 pub use history::{ChangeKind, Since};
 pub use mongo::StoreUrl;
 pub use project::{

@@ -16,6 +16,9 @@ fn committed_schemas_match_the_types() {
     check::<crate::record::Record>("record", written());
     check::<crate::answer::AnswerJson<'_>>("answer", written());
     check::<crate::ChangeReport>("changes", written());
+    check::<crate::Grid>("grid", written());
+    check::<crate::LevelPlan>("level", written());
+    check::<crate::LevelMap>("levels", written());
     check::<crate::config::ProjectConfig>("project-config", read());
     check::<crate::config::UserConfig>("user-config", read());
     check::<crate::extract::ReaderOutput>("reader-output", read());

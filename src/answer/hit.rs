@@ -88,7 +88,9 @@ pub struct Hit {
     /// Its declaration or its other parts, where the view shows its source.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub twins: Vec<Hit>,
-    #[serde(skip)]
+    /// The name with its owner, as text has it: `Card.play()`, `Cards[1004]`.
+    #[serde(rename = "label", serialize_with = "as_label")]
+    #[schemars(with = "String")]
     pub(crate) shown: Shown,
 }
 
@@ -211,6 +213,26 @@ pub(crate) fn origin_name(origin: Origin) -> Option<&'static str> {
         Origin::Generated => Some("generated"),
         Origin::Vendored => Some("vendored"),
     }
+}
+
+/// Enough of a record to name it and link to it.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub(crate) struct Named {
+    id: RecordId,
+    kind: Kind,
+    label: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+}
+
+impl Named {
+    pub fn of(node: &Node, linker: &Linker<'_>) -> Named {
+        Named { id: node.id.clone(), kind: node.kind, label: linker.label(node), title: node.title.clone() }
+    }
+}
+
+fn as_label<S: Serializer>(shown: &Shown, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&shown.label)
 }
 
 fn as_map<S: Serializer>(fields: &Fields, serializer: S) -> Result<S::Ok, S::Error> {

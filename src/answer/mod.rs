@@ -2,6 +2,7 @@
 
 mod build;
 mod change;
+mod grid;
 mod hit;
 mod level;
 mod like;
@@ -15,8 +16,10 @@ use crate::query::Shape;
 
 pub(crate) use build::{Needs, blind_spots, part, stale_files};
 pub use change::{Change, FieldChange};
+pub use grid::{Grid, Order};
 pub(crate) use hit::origin_name;
 pub use hit::{Hit, Link};
+pub use level::{LevelMap, LevelPlan};
 
 /// The answer to one request, from one revision.
 #[derive(Clone, Debug)]

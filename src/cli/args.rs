@@ -119,7 +119,7 @@ pub enum Command {
     Watch(WatchArgs),
     /// Stay in sync, and serve MCP on standard input and output
     Mcp(WatchArgs),
-    /// Stay in sync, and serve the HTTP API and MCP
+    /// Stay in sync, and serve the web page, the HTTP API and MCP
     Serve {
         /// An address, or a port on loopback
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7717")]

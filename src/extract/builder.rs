@@ -1,5 +1,6 @@
 //! Collects what an extractor finds, and gives each record its id and its keys.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,7 +17,8 @@ pub const FILE: Ordinal = 0;
 pub struct Builder {
     path: String,
     extraction: Extraction,
-    repeats: FxHashMap<RecordId, u32>,
+    /// By the hash of an id, which in a large level takes far less room than the id.
+    repeats: FxHashMap<u64, u32>,
     mention_places: FxHashMap<(Ordinal, LinkKind, Target), usize>,
     field_names: FxHashSet<Arc<str>>,
 }
@@ -83,7 +85,8 @@ impl Builder {
             Some(id.as_ref().unwrap_or(parent_id).child(&self.path, qualifier, false))
         });
         let id = qualified.as_ref().unwrap_or(parent_id).child(&self.path, name, kind == Kind::Function);
-        let repeat = *self.repeats.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(id.as_str());
+        let repeat = *self.repeats.entry(hash).and_modify(|count| *count += 1).or_insert(1);
         let ordinal = self.extraction.records.len() as Ordinal;
         self.extraction.records.push(blank_record(id.repeated(repeat), kind, name, &self.path));
         self.set_parent(ordinal, parent);

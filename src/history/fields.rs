@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::FieldEdit;
 use crate::phrase::one_line;
-use crate::record::{Kind, Record, Value};
+use crate::record::{DRAWING, Kind, Record, Value};
 
 /// A longer value is kept as the part of it that differs.
 const LONGEST_VALUE_CHARS: usize = 120;
@@ -17,7 +17,7 @@ pub fn values(record: &Record) -> Vec<(&str, &Value)> {
         Kind::File | Kind::Namespace | Kind::Type | Kind::Function | Kind::Field | Kind::Event => {
             ["signature", "value", "unread"].contains(&name)
         }
-        kind if kind.is_placed() => !["unnamed", "transform", "form", "properties"].contains(&name),
+        kind if kind.is_placed() => !["unnamed", "transform", "form", "properties", DRAWING].contains(&name),
         _ => true,
     };
     let properties = record.fields.map("properties").filter(|_| record.kind.is_placed());

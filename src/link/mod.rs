@@ -21,7 +21,7 @@ use crate::store::Snapshot;
 use code::CodeLinker;
 
 pub(crate) use graph::Graph;
-pub(crate) use level::{Disk, Effective, Part};
+pub(crate) use level::{Disk, Effective, Frame, Part};
 pub(crate) use node::{Node, NodeKey};
 pub use usage::{Usage, Usages};
 

@@ -153,6 +153,14 @@ impl Linker<'_> {
         collector.finish()
     }
 
+    /// Where a row's cells surely lead.
+    pub fn cell_links(&self, row: &Node) -> Vec<Link> {
+        let (mut links, mut seen) = ([self.table_links_from(row), self.own_links(row)].concat(), FxHashSet::default());
+        links
+            .retain(|link| link.certainty != Certainty::Possible && seen.insert((link.via.clone(), link.target.key())));
+        links
+    }
+
     /// The sure links of a record itself, without those of what is in it.
     pub fn own_links(&self, node: &Node) -> Vec<Link> {
         let mut links = Vec::new();

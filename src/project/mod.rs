@@ -12,6 +12,7 @@ mod init;
 mod kept;
 mod live;
 mod locate;
+mod sights;
 mod status;
 mod studio;
 mod summarize;

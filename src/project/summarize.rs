@@ -29,8 +29,8 @@ impl Project {
     pub(super) fn snapshot(&self, store: &dyn Store) -> Result<Box<dyn Snapshot>> {
         let snapshot = store.snapshot()?;
         Ok(match self.open_shelf()? {
-            Some((shelf, revision)) => Box::new(Overlay::new(snapshot, shelf, revision)),
-            None => snapshot,
+            Some((shelf, revision)) if revision != 0 => Box::new(Overlay::new(snapshot, shelf, revision)),
+            _ => snapshot,
         })
     }
 

@@ -16,7 +16,7 @@ mod tests;
 
 pub use error::QueryError;
 pub use parse::parse;
-pub use predicate::value_of;
+pub use predicate::{sort_order, value_of};
 pub use run::{Alike, Context, Item, Outcome, Page, RunError, Shape, nearest_records, run};
 pub use statements::statements;
 pub use syntax::{FieldName, Source, Statement, Step};

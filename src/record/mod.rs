@@ -33,6 +33,9 @@ pub use value::{Fields, Value};
 /// A record's place among those of its file. The file's own record is 0.
 pub(crate) type Ordinal = u32;
 
+/// The field with what only a picture of a level needs: an `outline` of tiles, a `pivot` and `anchors`. No answer shows it.
+pub(crate) const DRAWING: &str = "drawing";
+
 /// One object of a project, as it is stored: one BSON document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Record {

@@ -105,6 +105,11 @@ pub trait Snapshot: Send + Sync {
     /// The records on some pages of [`PAGE_RECORDS`] each, as far as the file has them.
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents>;
 
+    /// Says that the records and sources of these files are about to be read whole, which a server can do at one go.
+    fn expect(&self, _versions: &[FileVersion]) -> Result<()> {
+        Ok(())
+    }
+
     fn source(&self, version: FileVersion) -> Result<String>;
 
     fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>>;

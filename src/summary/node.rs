@@ -11,7 +11,7 @@ use super::schema::{Schemas, Shape};
 use super::shelf::Gist;
 use crate::naming::is_default_sheet_name;
 use crate::phrase::one_line;
-use crate::record::{FileEntry, Kind, Ordinal, Record, Value, path};
+use crate::record::{DRAWING, FileEntry, Kind, Ordinal, Record, Value, path};
 use crate::secrets::holds_secret;
 
 const LONGEST_VALUE_CHARS: usize = 1000;
@@ -99,7 +99,7 @@ impl<'a> NodeMaker<'a> {
             _ if has_text => FIELDS_BESIDE_TEXT.contains(&name),
             // A file's own fields are about how it was read.
             Kind::File => false,
-            kind => !kind.is_placed() || name != "form",
+            kind => !kind.is_placed() || !["form", DRAWING].contains(&name),
         };
         let columns = self.columns.get(&record.parent_ordinal).filter(|_| record.kind == Kind::Row);
         let line = |(name, value): (&str, &Value)| {

@@ -120,6 +120,10 @@ impl Snapshot for Overlay {
         self.inner.file(version)
     }
 
+    fn expect(&self, versions: &[FileVersion]) -> Result<()> {
+        self.inner.expect(versions)
+    }
+
     fn source(&self, version: FileVersion) -> Result<String> {
         self.inner.source(version)
     }

@@ -136,7 +136,7 @@ impl Shelf {
         Ok(sum)
     }
 
-    /// Changes whenever an attachment does.
+    /// Changes whenever an attachment does, and is 0 until there is one.
     pub fn revision(&self) -> Result<i64> {
         Ok(self.one::<Revision>(STATE, "revision")?.map_or(0, |revision| revision.number))
     }

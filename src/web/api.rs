@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use percept::{AskOptions, Kind, LiveProject, Project, Request, Since, Strictness, TextOptions};
+use percept::{AskOptions, Kind, LiveProject, Order, Project, Request, Since, Strictness, TextOptions};
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
@@ -30,7 +30,7 @@ pub struct Route {
     run: fn(&Project, &Parameters) -> Outcome,
 }
 
-pub static ROUTES: [Route; 8] = [
+pub static ROUTES: [Route; 11] = [
     Route {
         name: "search",
         summary: "Ranked records, by name and by meaning",
@@ -74,6 +74,34 @@ pub static ROUTES: [Route; 8] = [
         parameters: &["dsl!", "view"],
         answer: Some("Answer"),
         run: |project, given| given.answer(project, &Request::query(needed("dsl", &given.dsl)?)),
+    },
+    Route {
+        name: "rows",
+        summary: "A page of a table, each cell with where it leads",
+        parameters: &["handle!", "sort", "descending"],
+        answer: Some("Grid"),
+        run: |project, given| {
+            let order = given.sort.as_deref().map(if given.descending { Order::Falling } else { Order::Rising });
+            given.data(project.grid(needed("handle", &given.handle)?, order, &given.options()?)?)
+        },
+    },
+    Route {
+        name: "level",
+        summary: "The layers and objects of a level, with their places",
+        parameters: &["handle!"],
+        answer: Some("LevelPlan"),
+        run: |project, given| {
+            let mut options = given.options()?;
+            options.limit.get_or_insert(MOST_RESULTS);
+            given.data(project.level_plan(needed("handle", &given.handle)?, &options)?)
+        },
+    },
+    Route {
+        name: "levels",
+        summary: "Which level leads to which",
+        parameters: &[],
+        answer: Some("LevelMap"),
+        run: |project, given| given.data(project.level_map(&given.options()?)?),
     },
     Route {
         name: "changes",
@@ -122,6 +150,8 @@ struct Parameters {
     dsl: Option<String>,
     since: Option<String>,
     strict: bool,
+    sort: Option<String>,
+    descending: bool,
     view: Option<String>,
     limit: Option<usize>,
     offset: Option<usize>,
@@ -192,6 +222,13 @@ impl Parameters {
     fn answer(&self, project: &Project, request: &Request) -> Outcome {
         let answer = project.ask(request, &self.options()?)?;
         self.reply(&answer, |text| project.render(&answer, text))
+    }
+
+    fn data(&self, data: impl Serialize) -> Outcome {
+        match self.format {
+            Format::Json => Ok(Json(data).into_response()),
+            Format::Text => Err(Refusal::bad_argument("this route gives JSON only")),
+        }
     }
 
     fn reply(&self, data: &impl Serialize, text: impl FnOnce(TextOptions) -> percept::Result<String>) -> Outcome {

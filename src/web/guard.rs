@@ -5,11 +5,11 @@ use std::net::{IpAddr, SocketAddr};
 
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::Refusal;
+use super::{Refusal, page};
 
 #[derive(Clone)]
 pub struct Guard {
@@ -28,7 +28,7 @@ impl Guard {
         }
     }
 
-    fn admit(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+    fn admit(&self, headers: &HeaderMap, needs_token: bool) -> Result<(), Refusal> {
         let text = |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
         let forbid = |code, message: &str, hint| Err(Refusal::new(StatusCode::FORBIDDEN, code, message, hint));
         let host = text(header::HOST).unwrap_or_default();
@@ -50,7 +50,10 @@ impl Guard {
         }
         let given = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
         let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        if self.token.is_some() && self.token != given.map(|(_, token)| blake3::hash(token.trim().as_bytes())) {
+        if needs_token
+            && self.token.is_some()
+            && self.token != given.map(|(_, token)| blake3::hash(token.trim().as_bytes()))
+        {
             let hint = "send `Authorization: Bearer TOKEN`";
             return Err(Refusal::new(StatusCode::UNAUTHORIZED, "bad-token", "the token is missing or wrong", hint));
         }
@@ -59,11 +62,24 @@ impl Guard {
 }
 
 pub async fn check(State(guard): State<Guard>, request: Request, next: Next) -> Response {
-    let mut response = match guard.admit(request.headers()) {
-        Ok(()) => next.run(request).await,
-        Err(refusal) => refusal.into_response(),
+    // The page is where a person gives the token.
+    let page = page::file(request.uri().path()).filter(|_| [Method::GET, Method::HEAD].contains(request.method()));
+    // A browser logs every other status as a fault of the page, also that of a query that is half typed.
+    let wants_200 = request.headers().get("prefer").is_some_and(|wish| wish == "status=200");
+    let mut response = match (guard.admit(request.headers(), page.is_none()), page) {
+        (Ok(()), Some(page)) => page,
+        (Ok(()), None) => next.run(request).await,
+        (Err(refusal), _) => refusal.into_response(),
     };
-    for (name, value) in [(header::X_CONTENT_TYPE_OPTIONS, "nosniff"), (header::CACHE_CONTROL, "no-store")] {
+    if wants_200 {
+        *response.status_mut() = StatusCode::OK;
+    }
+    let rules = [
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::CONTENT_SECURITY_POLICY, page::POLICY),
+    ];
+    for (name, value) in rules {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     response

@@ -1,9 +1,10 @@
-//! The HTTP server: the API, its events and MCP. It serves what is in the index, and never a file by its path.
+//! The HTTP server: the API, its events, MCP and the page. It serves what is in the index, and never a file by its path.
 
 mod api;
 mod events;
 mod guard;
 mod openapi;
+mod page;
 mod refusal;
 
 use std::io;

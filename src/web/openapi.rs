@@ -4,8 +4,11 @@ use serde_json::{Map, Value, json};
 
 use super::api::{MOST_RESULTS, QUERY, ROUTES, Route};
 
-const SCHEMAS: [(&str, &str); 2] = [
+const SCHEMAS: [(&str, &str); 5] = [
     ("Answer", include_str!("../../schemas/answer.json")),
+    ("Grid", include_str!("../../schemas/grid.json")),
+    ("LevelPlan", include_str!("../../schemas/level.json")),
+    ("LevelMap", include_str!("../../schemas/levels.json")),
     ("ChangeReport", include_str!("../../schemas/changes.json")),
 ];
 
@@ -81,6 +84,8 @@ fn parameter(name: &str) -> Value {
         "dsl" => text("Statements, one a line"),
         "since" => text("A revision, or a time such as 2h"),
         "view" => text("The template, which also decides how much of each record is given"),
+        "sort" => text("The name of a column"),
+        "descending" => json!({"type": "boolean"}),
         "strict" => json!({"type": "boolean", "description": "Count warnings as errors"}),
         "limit" => json!({"type": "integer", "minimum": 0, "maximum": MOST_RESULTS, "description": "0 is the most"}),
         "offset" => number("How many results to pass over"),

@@ -1,6 +1,9 @@
 //! What views show of a level or a part of one: its values, its hierarchy in sentences, and its controls.
 
 mod controls;
+mod map;
+mod plan;
+mod screen;
 mod sentence;
 mod tree;
 
@@ -12,6 +15,8 @@ use crate::phrase::one_line;
 use crate::record::{Certainty, Kind, LinkKind, Value};
 
 pub use controls::remark;
+pub use map::LevelMap;
+pub use plan::LevelPlan;
 
 /// One line of a nested list.
 #[derive(Clone, Debug, Serialize)]

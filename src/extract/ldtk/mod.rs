@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, FILE};
 use super::data::{Data, Shape};
-use super::level::{self, Placed};
+use super::level::{self, Placed, outline};
 use crate::phrase::{counted, one_line, some_of};
 use crate::record::{Address, Fields, Key, Kind, LinkKind, Ordinal, Start, Target, Value, path};
 
@@ -62,6 +62,21 @@ fn text(data: &Data, key: &str) -> String {
 
 fn number(data: &Data, key: &str) -> f64 {
     text(data, key).parse().unwrap_or(0.0)
+}
+
+/// Of its grid of values, or where it has none of its tiles.
+fn outline_of(layer: &Data) -> Option<Value> {
+    let (size, values) = (number(layer, "__gridSize").max(1.0), list(layer, "intGridCsv"));
+    let mut cells: Vec<_> =
+        outline::filled(values.iter().map(|cell| cell.text() != "0"), (0, 0), number(layer, "__cWid")).collect();
+    let cell = |tile: &Data| {
+        let axis = |at: usize| Some((list(tile, "px").get(at)?.text().parse::<f64>().ok()? / size) as i32);
+        axis(1).zip(axis(0))
+    };
+    if cells.is_empty() {
+        cells.extend(list(layer, "gridTiles").iter().chain(list(layer, "autoLayerTiles")).filter_map(cell));
+    }
+    outline::of_cells(cells, (size, size))
 }
 
 impl Writer<'_> {
@@ -139,6 +154,7 @@ impl Writer<'_> {
         if tiles > 0 {
             placed.size = Some(level::size(number(layer, "__cWid"), number(layer, "__cHei")));
             placed.more.push("tiles", tiles as i64);
+            outline_of(layer).into_iter().for_each(|outline| placed.drawing.push("outline", outline));
         }
         placed.write(ordinal, self.builder);
         // A project names its tilesets itself, once.
@@ -155,6 +171,10 @@ impl Writer<'_> {
         let place: Vec<f64> = list(entity, "px").iter().filter_map(|axis| axis.text().parse().ok()).collect();
         placed.position = Some(level::vector(&place));
         placed.size = entity.get("width").map(|_| level::size(number(entity, "width"), number(entity, "height")));
+        let pivot: Vec<f64> = list(entity, "__pivot").iter().filter_map(|axis| axis.text().parse().ok()).collect();
+        if pivot.iter().any(|part| *part != 0.0) {
+            placed.drawing.push("pivot", level::vector(&pivot));
+        }
         placed.tags = list(entity, "__tags").iter().map(Data::text).collect();
         placed.write_custom(ordinal, self.builder);
         let in_project = || Address::from(Start::Path(self.project.clone())).inside(type_);

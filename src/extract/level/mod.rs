@@ -1,6 +1,7 @@
 //! What the readers of all engines share: one set of fields for levels, layers, objects, components and assets.
 
 pub mod media;
+pub mod outline;
 pub mod sidecar;
 mod space;
 
@@ -8,7 +9,7 @@ use super::builder::{Builder, FILE};
 use super::naming_cells;
 use crate::naming::{title_opening, words_of};
 use crate::phrase::{counted, one_line};
-use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
+use crate::record::{DRAWING, Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
 
 pub use space::{basis_parts, rotation_of_angles, size, vector};
 
@@ -40,6 +41,8 @@ pub struct Placed {
     pub is_unnamed: bool,
     /// What else the format says, such as its `id`.
     pub more: Fields,
+    /// See [`DRAWING`].
+    pub drawing: Fields,
 }
 
 /// Makes the file's own record a level, which documents may then name.
@@ -114,6 +117,9 @@ impl Placed {
         }
         if !self.properties.is_empty() {
             fields.push("properties", self.properties);
+        }
+        if !self.drawing.is_empty() {
+            fields.push(DRAWING, self.drawing);
         }
         builder.set_fields(ordinal, fields);
         builder.record(ordinal).summary = summary;

@@ -23,6 +23,8 @@ struct Writer<'a> {
     /// Properties that name an object by its id, which may come later.
     waiting: Vec<(Ordinal, String, String, u32)>,
     count: usize,
+    /// In the units that objects are placed in.
+    tile_size: (f64, f64),
 }
 
 pub fn is_tiled_xml(root: &Element) -> bool {
@@ -51,8 +53,14 @@ pub fn json(sort: &str, data: &Data, builder: &mut Builder) {
 }
 
 fn write(root: &Tag, builder: &mut Builder) {
-    let mut writer =
-        Writer { builder, tilesets: Vec::new(), objects: FxHashMap::default(), waiting: Vec::new(), count: 0 };
+    let mut writer = Writer {
+        builder,
+        tilesets: Vec::new(),
+        objects: FxHashMap::default(),
+        waiting: Vec::new(),
+        count: 0,
+        tile_size: (1.0, 1.0),
+    };
     writer.builder.file().kind = Kind::Asset;
     match root.name.as_str() {
         "map" => writer.map(root),
@@ -76,6 +84,8 @@ impl Writer<'_> {
         let number = |name: &str| map.number(name).unwrap_or(0.0);
         placed.size = Some(level::size(number("width") * number("tilewidth"), number("height") * number("tileheight")));
         placed.more.push("tile_size", level::size(number("tilewidth"), number("tileheight")));
+        let across = if map.get("orientation") == "isometric" { "tileheight" } else { "tilewidth" };
+        self.tile_size = (number(across), number("tileheight"));
         placed.more.push_filled("orientation", map.get("orientation"));
         placed.write_custom(FILE, self.builder);
         self.add_children(map, FILE);
@@ -116,7 +126,7 @@ impl Writer<'_> {
         let offset = ["offsetx", "offsety"].map(|name| layer.number(name).unwrap_or(0.0));
         placed.position = (offset != [0.0; 2]).then(|| level::vector(&offset));
         if sort == "tile layer" {
-            tiles::describe(layer, &mut placed);
+            tiles::describe(layer, self.tile_size, &mut placed);
         } else {
             placed.size = None;
         }
@@ -162,6 +172,7 @@ impl Writer<'_> {
             self.tilesets.iter().filter(|(first, _)| number > 0 && *first <= number).max_by_key(|(first, _)| *first)
         {
             placed.more.push("tile", i64::from(number - first));
+            placed.drawing.push("pivot", level::vector(&[0.0, 1.0]));
             let target = Target::place(tileset.clone().inside((number - first).to_string()), "tile");
             self.builder.mention(ordinal, LinkKind::Instances, target, Some(object.line));
         }

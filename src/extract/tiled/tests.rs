@@ -27,23 +27,23 @@ fn xml_and_json_give_the_same_records() {
         "maps/a.tmx",
         XML,
         expect![[r#"
-        maps/a.tmx map: Tiled map of 3 objects: All
-          type=map; size={width: 32, height: 16}; tile_size={width: 16, height: 16}; orientation=orthogonal
-          -> refers <sets/cave.tsx> tileset
-        maps/a.tmx#All group 2-2: group
-          position={x: 8, y: 0}; active=true
-        maps/a.tmx#All/Things object layer 2-2: object layer
-          active=true
-        maps/a.tmx#All/Things/Gate object 3-3: Door: to=2, note=a b
-          type=Door; position={x: 16, y: 0}; active=true; id=1; properties={to: 2, note: a⏎b, lock: {keys: 2}}
-          -> refers <#4> to
-        maps/a.tmx#All/Things/Door 2 object 6-6: Door
-          position={x: 0, y: 0}; active=false; id=2; tile=1; unnamed=true
-          -> instances <sets/cave.tsx:1> tile
-        maps/a.tmx#All/Things/object 3 instance 7-7: instance
-          position={x: 4, y: 4}; id=3; unnamed=true
-          -> instances <maps/orc.tx>
-    "#]],
+            maps/a.tmx map: Tiled map of 3 objects: All
+              type=map; size={width: 32, height: 16}; tile_size={width: 16, height: 16}; orientation=orthogonal
+              -> refers <sets/cave.tsx> tileset
+            maps/a.tmx#All group 2-2: group
+              position={x: 8, y: 0}; active=true
+            maps/a.tmx#All/Things object layer 2-2: object layer
+              active=true
+            maps/a.tmx#All/Things/Gate object 3-3: Door: to=2, note=a b
+              type=Door; position={x: 16, y: 0}; active=true; id=1; properties={to: 2, note: a⏎b, lock: {keys: 2}}
+              -> refers <#4> to
+            maps/a.tmx#All/Things/Door 2 object 6-6: Door
+              position={x: 0, y: 0}; active=false; id=2; tile=1; unnamed=true; drawing={pivot: {x: 0, y: 1}}
+              -> instances <sets/cave.tsx:1> tile
+            maps/a.tmx#All/Things/object 3 instance 7-7: instance
+              position={x: 4, y: 4}; id=3; unnamed=true
+              -> instances <maps/orc.tx>
+        "#]],
     );
     assert_eq!(
         print(&extract("maps/a.json", JSON), true).replace(".json", ".tmx"),
@@ -76,19 +76,19 @@ fn tiles_are_counted_in_every_encoding_and_chunks_give_the_bounds() {
         "a.tmx",
         format!(r#"<map tilewidth="8">{}{chunks}</map>"#, packed.map(layer).concat()),
         expect![[r#"
-        a.tmx map: Tiled map of 0 objects: zlib, zstd, gzip, csv
-          type=map; size={width: 0, height: 0}; tile_size={width: 8, height: 0}
-        a.tmx#tile layer tile layer 1-1: tile layer
-          active=true; tiles=2
-        a.tmx#zlib tile layer 1-1: tile layer
-          active=true; tiles=2
-        a.tmx#zstd tile layer 1-1: tile layer
-          active=true; tiles=2
-        a.tmx#gzip tile layer 1-1: tile layer
-          active=true; tiles=(not decoded)
-        a.tmx#csv tile layer 1-1: tile layer
-          size={width: 32, height: 16}; active=true; tiles=3; first_tile={x: -16, y: 0}
-    "#]],
+            a.tmx map: Tiled map of 0 objects: zlib, zstd, gzip, csv
+              type=map; size={width: 0, height: 0}; tile_size={width: 8, height: 0}
+            a.tmx#tile layer tile layer 1-1: tile layer
+              active=true; tiles=2; drawing={outline: {width: 8, height: 0, runs: 0 0 1,2 0 1}}
+            a.tmx#zlib tile layer 1-1: tile layer
+              active=true; tiles=2; drawing={outline: {width: 8, height: 0, runs: 0 0 1,2 0 1}}
+            a.tmx#zstd tile layer 1-1: tile layer
+              active=true; tiles=2; drawing={outline: {width: 8, height: 0, runs: 0 0 1,2 0 1}}
+            a.tmx#gzip tile layer 1-1: tile layer
+              active=true; tiles=(not decoded)
+            a.tmx#csv tile layer 1-1: tile layer
+              size={width: 32, height: 16}; active=true; tiles=3; first_tile={x: -16, y: 0}; drawing={outline: {width: 8, height: 0, runs: 0 -16 1,0 0 2}}
+        "#]],
     );
 }
 

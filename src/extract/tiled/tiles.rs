@@ -1,4 +1,4 @@
-//! A tile layer's data, which is counted and never kept.
+//! A tile layer's data, which is counted and outlined.
 
 use std::io::Read;
 
@@ -6,20 +6,29 @@ use base64::Engine;
 use flate2::read::{GzDecoder, ZlibDecoder};
 
 use super::tag::Tag;
-use crate::extract::level::{self, Placed};
+use crate::extract::level::{self, Placed, outline};
 use crate::record::Value;
 
 /// The top four bits of a tile's number say how it is flipped.
 pub const NUMBER_MASK: u32 = 0x0FFF_FFFF;
-const MOST_UNPACKED_BYTES: u64 = 256 << 20;
+const MOST_UNPACKED_BYTES: u64 = 64 << 20;
 
 /// Gives the layer its count of tiles, and in an infinite map its bounds in tiles.
-pub fn describe(layer: &Tag, placed: &mut Placed) {
+pub fn describe(layer: &Tag, tile_size: (f64, f64), placed: &mut Placed) {
     let data = layer.child("data").unwrap_or(layer);
     let chunks: Vec<&Tag> = data.all("chunk").collect();
     let parts = if chunks.is_empty() { vec![data] } else { chunks.clone() };
-    let count: Option<usize> = parts.into_iter().map(|part| count(part, data)).sum();
-    placed.more.push("tiles", count.map_or("(not decoded)".into(), |count| Value::Int(count as i64)));
+    let mut cells = Vec::new();
+    let decoded = parts.into_iter().try_for_each(|part| {
+        let sized = if chunks.is_empty() { layer } else { part };
+        let corner = |axis: &str| sized.number(axis).unwrap_or(0.0) as i32;
+        let room = MOST_UNPACKED_BYTES as usize / 4 - cells.len();
+        let filled = filled(part, data)?.into_iter().take(room);
+        cells.extend(outline::filled(filled, (corner("y"), corner("x")), sized.number("width").unwrap_or(1.0)));
+        Some(())
+    });
+    placed.more.push("tiles", decoded.map_or("(not decoded)".into(), |()| Value::Int(cells.len() as i64)));
+    outline::of_cells(cells, tile_size).into_iter().for_each(|outline| placed.drawing.push("outline", outline));
     let span = |start: &str, length: &str| {
         let edges = chunks
             .iter()
@@ -32,10 +41,11 @@ pub fn describe(layer: &Tag, placed: &mut Placed) {
     }
 }
 
-fn count(part: &Tag, data: &Tag) -> Option<usize> {
+fn filled(part: &Tag, data: &Tag) -> Option<Vec<bool>> {
     if data.get("encoding") != "base64" {
-        let numbers = part.text.split(',').chain(part.all("tile").map(|tile| tile.get("gid")));
-        return Some(numbers.filter(|number| !["", "0"].contains(&number.trim())).count());
+        let listed = part.text.split(',').map(str::trim).filter(|number| !number.is_empty());
+        let numbers = listed.chain(part.all("tile").map(|tile| tile.get("gid")));
+        return Some(numbers.map(|number| !["", "0"].contains(&number)).collect());
     }
     let packed =
         base64::engine::general_purpose::STANDARD.decode(part.text.split_whitespace().collect::<String>()).ok()?;
@@ -47,5 +57,5 @@ fn count(part: &Tag, data: &Tag) -> Option<usize> {
     };
     let mut bytes = Vec::new();
     reader.take(MOST_UNPACKED_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(bytes.chunks_exact(4).filter(|number| *number != [0; 4]).count())
+    Some(bytes.chunks_exact(4).map(|number| number != [0; 4]).collect())
 }

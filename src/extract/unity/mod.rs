@@ -124,6 +124,9 @@ impl Writer<'_> {
         if let ([x, y], [width, height]) = (&numbers("m_AnchoredPosition")[..], &numbers("m_SizeDelta")[..]) {
             position.splice(..position.len().min(2), [*x, *y]);
             placed.size = Some(level::size(*width, *height));
+            for (name, key) in [("anchor_min", "m_AnchorMin"), ("anchor_max", "m_AnchorMax"), ("pivot", "m_Pivot")] {
+                placed.drawing.push(name, level::vector(&numbers(key)));
+            }
         }
         placed.position = (!position.is_empty()).then(|| level::vector(&position));
         placed.rotation = rotation.iter().take(3).any(|part| *part != 0.0).then(|| level::vector(&rotation));

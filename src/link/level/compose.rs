@@ -43,7 +43,7 @@ impl Part {
         self.layers.iter().find(|layer| !is_override(layer)).unwrap_or(&self.layers[0])
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         1 + self.children.iter().map(Part::size).sum::<usize>()
     }
 

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::Part;
 use crate::link::{Linker, Node, Resolution};
-use crate::record::{Fields, Kind, Start, Value, path};
+use crate::record::{DRAWING, Fields, Kind, Start, Value, path};
 
 /// What an instance takes from its source.
 const INHERITED: [&str; 8] = ["type", "position", "size", "rotation", "scale", "active", "tags", "properties"];
 /// What only says where a record fits.
-const HIDDEN: [&str; 5] = ["unnamed", "under", "transform", "removed", "class"];
+const HIDDEN: [&str; 6] = ["unnamed", "under", "transform", "removed", "class", DRAWING];
 /// An override names an item by a number that nothing vouches for.
 const LONGEST_LIST: usize = 2000;
 

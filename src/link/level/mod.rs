@@ -5,6 +5,7 @@ mod check;
 mod compose;
 mod effective;
 mod names;
+mod routes;
 mod script;
 mod space;
 mod unused;
@@ -21,6 +22,7 @@ use crate::record::{FileVersion, Key, Kind, Mention, Ordinal, Start, Value};
 pub use check::Disk;
 pub use compose::Part;
 pub use effective::Effective;
+pub use space::Frame;
 
 /// A field, and the project's type of it or of its items.
 type TypedField = (Node, Option<Node>);

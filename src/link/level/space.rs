@@ -9,12 +9,17 @@ type Point = [f64; 3];
 
 /// Where a parent's axes and origin lie in the level.
 #[derive(Clone, Copy)]
-struct Frame {
+pub struct Frame {
     axes: [Point; 3],
-    origin: Point,
+    pub origin: Point,
 }
 
 impl Linker<'_> {
+    /// The level that a record is or is in, or else its file.
+    pub fn level_around(&self, node: &Node) -> Node {
+        self.graph.lineage(node).find(|above| above.kind == Kind::Level).unwrap_or_else(|| self.graph.file_of(node))
+    }
+
     /// The other objects of its level within a distance of one, nearest first. `None` for what stands nowhere.
     pub fn near(&self, node: &Node, radius: f64) -> Option<Vec<(Node, f64)>> {
         let node = self
@@ -22,10 +27,9 @@ impl Linker<'_> {
             .lineage(node)
             .find(|above| above.kind != Kind::Component)
             .filter(|found| found.kind == Kind::Object)?;
-        let level = self.graph.lineage(&node).find(|above| above.kind == Kind::Level || above.ordinal() == 0)?;
+        let level = self.level_around(&node);
         let (mut places, whole) = (Vec::new(), self.composition(&level));
-        let identity = Frame { axes: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], origin: [0.0; 3] };
-        whole.children.iter().for_each(|child| collect(child, identity, &level, &mut places));
+        whole.children.iter().for_each(|child| collect(child, Frame::LEVEL, &level, &mut places));
         let (_, centre, _) = places.iter().find(|(own, ..)| *own == node)?;
         let distance = |point: &Point| (0..3).map(|axis| (point[axis] - centre[axis]).powi(2)).sum::<f64>().sqrt();
         let others = places.iter().filter(|(other, _, is_placed)| *is_placed && *other != node);
@@ -50,8 +54,10 @@ fn collect(part: &Part, outer: Frame, level: &Node, places: &mut Vec<(Node, Poin
 }
 
 impl Frame {
+    pub const LEVEL: Frame = Frame { axes: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], origin: [0.0; 3] };
+
     /// The frame of a child with these fields.
-    fn then(self, fields: &Fields) -> Frame {
+    pub fn then(self, fields: &Fields) -> Frame {
         let part = |name: &str, axis: &str, usual: f64| {
             fields.map(name).and_then(|axes| axes.get(axis)?.as_number()).unwrap_or(usual)
         };

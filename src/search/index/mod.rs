@@ -23,6 +23,7 @@ pub use document::GLOSS_MARK;
 pub use schema::{Fields, TRAITS, VERSION};
 pub use traits::Traits;
 
+const FILES_AT_ONCE: usize = 48;
 const WRITER_MEMORY_BYTES: usize = 48 << 20;
 
 pub struct SearchIndex {
@@ -146,8 +147,10 @@ fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
     for (version, _) in outdated {
         writer.delete_term(Term::from_field_i64(before.fields.version, version.0));
     }
-    missing.into_par_iter().try_for_each(|file| {
-        document::for_each(snapshot, file, before.fields, |document| Ok(writer.add_document(document).map(drop)?))
+    let add = |document| Ok(writer.add_document(document).map(drop)?);
+    missing.par_chunks(FILES_AT_ONCE).try_for_each(|files| {
+        snapshot.expect(&files.iter().map(|(version, _)| *version).collect::<Vec<_>>())?;
+        files.par_iter().try_for_each(|file| document::for_each(snapshot, *file, before.fields, add))
     })?;
     let Head { store, revision } = snapshot.head();
     let mut commit = writer.prepare_commit()?;

@@ -75,7 +75,11 @@ impl MongoStore {
 
 impl Store for MongoStore {
     fn snapshot(&self) -> Result<Box<dyn Snapshot>> {
-        Ok(Box::new(read::MongoSnapshot { mongo: Arc::clone(&self.mongo), manifest: self.manifest()? }))
+        Ok(Box::new(read::MongoSnapshot {
+            mongo: Arc::clone(&self.mongo),
+            manifest: self.manifest()?,
+            fetched: Mutex::default(),
+        }))
     }
 
     fn writer(&self, base: Head) -> Result<Box<dyn Writer>> {

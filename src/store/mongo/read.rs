@@ -1,9 +1,10 @@
 //! A snapshot is a manifest. What it lists never changes, and what it does not list is passed over.
 
 use std::ops::Range;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bson::{RawDocumentBuf, doc};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::layout::{FILES, KEYS, MENTIONS, RECORDS, SOURCES};
@@ -15,12 +16,18 @@ use crate::store::contents::hash;
 use crate::store::{Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError};
 
 const ENTRIES_AT_ONCE: usize = 5000;
+/// A file with more records is read in pieces.
+const MOST_RECORDS_EARLY: u32 = 1000;
 const MOST_COUNTS_KEPT: usize = 100_000;
 
 pub struct MongoSnapshot {
     pub mongo: Arc<Mongo>,
     pub manifest: Arc<Manifest>,
+    pub fetched: Mutex<Fetched>,
 }
+
+/// By collection and file: all its documents, until they are read.
+type Fetched = FxHashMap<(&'static str, i64), Vec<RawDocumentBuf>>;
 
 #[derive(Deserialize)]
 struct Mentions {
@@ -54,7 +61,7 @@ impl MongoSnapshot {
     /// `pick` says which of the file's documents are wanted.
     fn documents(
         &self,
-        collection: &str,
+        collection: &'static str,
         version: FileVersion,
         pick: impl Fn(&Listed) -> Range<u32>,
     ) -> Result<Vec<RawDocumentBuf>> {
@@ -63,7 +70,9 @@ impl MongoSnapshot {
         };
         let wanted = pick(file);
         let ids = file.file + i64::from(wanted.start)..file.file + i64::from(wanted.end);
-        let found = parts::read(&self.mongo, collection, parts::among(ids))?;
+        let early = self.fetched.lock().unwrap_or_else(PoisonError::into_inner).remove(&(collection, file.file));
+        let early = early.filter(|all| all.len() == wanted.len());
+        let found = early.map_or_else(|| parts::read(&self.mongo, collection, parts::among(ids)), Ok)?;
         if found.len() == wanted.len() { Ok(found) } else { Err(self.gone(file)) }
     }
 
@@ -144,6 +153,26 @@ impl Snapshot for MongoSnapshot {
             documents.append(record.as_bytes())?;
         }
         Ok(documents)
+    }
+
+    fn expect(&self, versions: &[FileVersion]) -> Result<()> {
+        let mut files: Vec<&Listed> =
+            versions.iter().filter_map(|version| self.manifest.of_version(*version)).collect();
+        self.entries(files.iter().copied())?;
+        files.retain(|file| file.records <= MOST_RECORDS_EARLY && file.sources <= 1);
+        let ranges: Vec<_> =
+            files.iter().map(|file| parts::among(file.file..file.file + i64::from(file.records))).collect();
+        for collection in [RECORDS, SOURCES].into_iter().filter(|_| !ranges.is_empty()) {
+            let found = parts::read(&self.mongo, collection, doc! { "$or": &ranges })?;
+            let mut fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner);
+            for document in found {
+                fetched
+                    .entry((collection, document.get_i64("file").map_err(parts::damaged)?))
+                    .or_default()
+                    .push(document);
+            }
+        }
+        Ok(())
     }
 
     fn source(&self, version: FileVersion) -> Result<String> {

@@ -3,4 +3,5 @@
 mod godot;
 mod maps;
 mod readers;
+mod sights;
 mod unity;

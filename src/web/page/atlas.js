@@ -1,0 +1,116 @@
+// The map of which level leads to which.
+
+import { get } from "./api.js";
+import { h, svg } from "./dom.js";
+import { arrowHead, graphNode } from "./links.js";
+import { link, panel } from "./parts.js";
+import { t } from "./words.js";
+
+const [WIDTH, COLUMN, ROW] = [156, 216, 38];
+
+export async function atlasView() {
+  /** @type {LevelMap} */
+  const { levels, routes } = await get("levels");
+  const places = layOut(routes);
+  const alone = levels.filter((level) => !places.has(level.id));
+  return [
+    h("h1", {}, t("Which level leads to which")),
+    levels.length === 0 && h("p", "faint", t("There are no levels.")),
+    routes.length > 0 && [
+      h("p", "faint", t("A dashed arrow is inferred from a name. Point at an arrow to see what makes it.")),
+      h("div", { class: "atlas", "data-keeps": "atlas" }, draw(places, routes)),
+    ],
+    alone.length > 0 &&
+      panel(
+        t("No way in or out is known"),
+        h(
+          "p",
+          "chips",
+          alone.map((level) => h("span", "chip", link(level))),
+        ),
+      ),
+  ];
+}
+
+/** @typedef {Map<string, {record: Named, x: number, y: number}>} Places */
+
+/**
+ * Each group of joined levels is a tree by its shortest ways, from one that nothing leads to or else the busiest.
+ * @param {Route[]} routes
+ * @returns {Places}
+ */
+function layOut(routes) {
+  /** @type {Map<string, {record: Named, near: Set<string>, isEntered: boolean}>} */
+  const nodes = new Map();
+  for (const { from, to } of routes) {
+    for (const [record, other] of [
+      [from, to],
+      [to, from],
+    ]) {
+      const node = nodes.get(record.id) ?? { record, near: new Set(), isEntered: false };
+      nodes.set(record.id, { ...node, near: node.near.add(other.id), isEntered: node.isEntered || record === to });
+    }
+  }
+  /** @type {Places} */
+  const places = new Map();
+  let rows = 0;
+  const worth = (/** @type {{near: Set<string>, isEntered: boolean}} */ node) =>
+    node.near.size + (node.isEntered ? 0 : 2);
+  for (const { record: root } of [...nodes.values()].sort((a, b) => worth(b) - worth(a))) {
+    if (places.has(root.id)) continue;
+    const branches = new Map([[root.id, /** @type {string[]} */ ([])]]);
+    for (const [id, own] of branches) {
+      own.push(...[...(nodes.get(id)?.near ?? [])].filter((other) => !branches.has(other)));
+      for (const other of own) branches.set(other, []);
+    }
+    /** @type {(id: string, depth: number) => number} */
+    const place = (id, depth) => {
+      const below = (branches.get(id) ?? []).map((other) => place(other, depth + 1));
+      const y = below[0] ?? ++rows * ROW - ROW / 3;
+      places.set(id, { record: nodes.get(id)?.record ?? root, x: 10 + depth * COLUMN, y });
+      return y;
+    };
+    place(root.id, 0);
+    rows += 0.5;
+  }
+  return places;
+}
+
+/**
+ * @param {Places} places
+ * @param {Route[]} routes
+ */
+function draw(places, routes) {
+  const all = [...places.values()];
+  const edges = routes.map(({ from, to, through, certainty }) => {
+    const [start, end] = [from, to].map(({ id }) => places.get(id) ?? all[0]);
+    const [leaves, enters] = [start.x <= end.x ? 1 : -1, start.x < end.x ? -1 : 1];
+    const [x, toX] = [start.x + (leaves > 0 ? WIDTH : 0), end.x + (enters > 0 ? WIDTH : 0)];
+    const d = `M${x} ${start.y}C${x + leaves * 38} ${start.y} ${toX + enters * 38} ${end.y} ${toX} ${end.y}`;
+    const edge = svg(
+      "path",
+      { d, class: `edge ${certainty}`, "marker-end": "url(#arrow)" },
+      svg("title", {}, `${from.label} → ${to.label}: ${through.label}`),
+    );
+    return { edge, ends: [from.id, to.id] };
+  });
+  const boxes = all.map(({ record, x, y }) => {
+    const box = graphNode(record, { x, y, width: WIDTH, text: record.title ?? record.label });
+    for (const name of ["pointerenter", "pointerleave", "focus", "blur"]) {
+      box.addEventListener(name, () =>
+        edges.forEach(({ edge, ends }) =>
+          edge.classList.toggle("lit", ["pointerenter", "focus"].includes(name) && ends.includes(record.id)),
+        ),
+      );
+    }
+    return box;
+  });
+  const [width, height] = [Math.max(...all.map(({ x }) => x)) + WIDTH + 50, Math.max(...all.map(({ y }) => y)) + ROW];
+  return svg(
+    "svg",
+    { class: "graph", width, height },
+    arrowHead(),
+    edges.map(({ edge }) => edge),
+    boxes,
+  );
+}
