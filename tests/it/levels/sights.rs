@@ -39,7 +39,7 @@ fn a_level_leads_to_another_by_a_door_or_by_a_script_that_runs_in_it() {
         Camp Graveyard Camp/Entities/Gate
         menu.tscn battle.tscn Menu._on_play_pressed()
     "#]]
-        .assert_eq(&map["routes"].as_array().unwrap().iter().map(|route| told(route) + "\n").collect::<String>());
+    .assert_eq(&map["routes"].as_array().unwrap().iter().map(|route| told(route) + "\n").collect::<String>());
     assert!(!map["levels"].to_string().contains("hud.tscn"));
 }
 
