@@ -34,15 +34,15 @@ fn header_rows_may_stand_in_any_order() {
     let (names, types, descriptions, flags) = ("id|name|price", "int|string|float", "编号|名字|价格", "cs|c|s");
     let columns = |rows: [&str; 4]| {
         let printed = super::print(&super::extract("book.xlsx", workbook(&(rows.join("\n") + "\n1|Axe|2.5\n2|Bow|3"))));
-        printed.split_once('\n').unwrap().1.to_owned()
+        printed.replace("\n  ", "\n").split_once('\n').unwrap().1.to_owned()
     };
     let usual = columns([names, types, descriptions, flags]);
     expect![[r#"
-          column id {type: int, description: 编号, header: [cs], key: true}
-          column name {type: string, description: 名字, header: [c]}
-          column price {type: float, description: 价格, header: [s]}
-          row 1 “Axe” at Item!A5 {"id":1,"name":"Axe","price":2.5}
-          row 2 “Bow” at Item!A6 {"id":2,"name":"Bow","price":3}
+        column id {type: int, description: 编号, header: [cs], key: true}
+        column name {type: string, description: 名字, header: [c]}
+        column price {type: float, description: 价格, header: [s]}
+        row 1 “Axe” at Item!A5 {"id":1,"name":"Axe","price":2.5}
+        row 2 “Bow” at Item!A6 {"id":2,"name":"Bow","price":3}
     "#]]
     .assert_eq(&usual);
     assert_eq!(columns([descriptions, names, types, flags]), usual);
