@@ -70,7 +70,7 @@ impl SearchIndex {
         match usable.map(|index| catch_up(&index, snapshot)) {
             Some(outcome @ (Ok(_) | Err(SearchError::Store(_)))) => outcome,
             _ => {
-                SearchIndex::discard(index_dir)?;
+                remove(&dir)?;
                 std::fs::create_dir_all(&dir)?;
                 catch_up(&Index::create_in_dir(&dir, schema::build().0)?, snapshot)
             }
@@ -92,10 +92,8 @@ impl SearchIndex {
     }
 
     pub fn discard(index_dir: &Path) -> Result<()> {
-        match std::fs::remove_dir_all(index_dir.join("search-index")) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
-            _ => Ok(()),
-        }
+        let _lock = Lock::wait(&index_dir.join("search.lock"))?;
+        remove(&index_dir.join("search-index"))
     }
 
     fn reading(index: &Index) -> Result<SearchIndex> {
@@ -130,6 +128,18 @@ impl Stamp {
         let stamp: Stamp = serde_json::from_str(&index.load_metas().ok()?.payload?).ok()?;
         (stamp.fingerprint == env!("SEARCH_FINGERPRINT")).then_some(stamp)
     }
+}
+
+/// The caller holds the lock. A reader does not, and opening the index makes a file in it, so it is moved away first.
+fn remove(dir: &Path) -> Result<()> {
+    let gone = dir.with_extension("gone");
+    drop(std::fs::remove_dir_all(&gone));
+    match std::fs::rename(dir, &gone) {
+        Ok(()) => drop(std::fs::remove_dir_all(gone)),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+        Err(_) => std::fs::remove_dir_all(dir)?,
+    }
+    Ok(())
 }
 
 fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
