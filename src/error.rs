@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::config::ConfigError;
+use crate::llm::LlmError;
 use crate::mongo::MongoError;
 use crate::query::{QueryError, RunError};
 use crate::search::SearchError;
@@ -93,6 +94,12 @@ impl From<StoreError> for Error {
             }
         };
         Error::new(code, error.to_string()).hint(hint)
+    }
+}
+
+impl From<LlmError> for Error {
+    fn from(error: LlmError) -> Error {
+        Error::new("llm", error.to_string())
     }
 }
 

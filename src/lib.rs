@@ -19,9 +19,11 @@
 
 #![warn(missing_docs)]
 
+mod agent;
 mod answer;
 mod config;
 mod decode;
+mod edit;
 mod error;
 mod extract;
 mod history;
@@ -30,10 +32,13 @@ mod kept;
 mod link;
 mod llm;
 mod lock;
+mod memory;
 mod mongo;
 mod naming;
 mod phrase;
+mod process;
 mod project;
+mod prompts;
 mod query;
 mod record;
 mod resources;
@@ -50,14 +55,21 @@ mod view;
 mod watch;
 mod words;
 
-pub use answer::{Answer, Change, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order};
+pub use agent::{
+    AgentOptions, AskReport, Candidate, Citation, Ending, Goal, Overseer, RunReport, StageOptions, StageReport,
+    StagedLine, Step, Task, ToolDocument,
+};
+pub use answer::{Answer, Change, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered};
+pub use config::StageTables;
+pub use edit::{CellChange, Edit};
 pub use error::{Error, ErrorSpan, Result};
 pub use history::{ChangeKind, Since};
+pub use memory::{Memory, Scores, Weights};
 pub use mongo::StoreUrl;
 pub use project::{
-    Activity, Agent, AskOptions, ChangeReport, CheckReport, CopyOptions, CopyReport, Event, FileStatus, IndexOptions,
-    IndexReport, Listener, LiveProject, Options, Project, Request, Shift, Status, Strictness, SummaryReport,
-    VectorReport, WatchOptions, init, register,
+    Activity, Agent, AskOptions, ChangeReport, CheckReport, CopyOptions, CopyReport, EditOptions, EditReport, Event,
+    FileStatus, IndexOptions, IndexReport, Listener, LiveProject, NewMemory, Options, Project, RecallOptions, Request,
+    Shift, Status, Strictness, SummaryReport, VectorReport, WatchOptions, init, register,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use store::Workspace;

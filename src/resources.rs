@@ -24,6 +24,13 @@ pub fn views(root: Option<&Path>) -> Result<Files, ConfigError> {
     load(&VIEWS, root, "views", ".jinja")
 }
 
+/// With those of a folder of the user's, and none of a project's.
+pub fn user_views(dir: Option<&Path>) -> Result<Files, ConfigError> {
+    let mut files = views(None)?;
+    dir.filter(|dir| dir.is_dir()).map_or(Ok(()), |dir| add_own(dir, "", ".jinja", &mut files))?;
+    Ok(files)
+}
+
 pub fn summary_schemas(root: Option<&Path>) -> Result<Files, ConfigError> {
     load(&SUMMARY_SCHEMAS, root, "schemas/summaries", ".toml")
 }

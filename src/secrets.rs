@@ -58,6 +58,19 @@ pub fn holds_secret(text: &str) -> bool {
     ISSUED_KEY.is_match(text) || GIVEN_VALUE.captures_iter(text).any(is_real)
 }
 
+/// A text for a model, without the lines that seem to hold a key or password.
+pub fn withheld(text: &str) -> String {
+    const NOTICE: &str = "[withheld: it seems to hold a secret]\n";
+    if !holds_secret(text) {
+        return text.to_owned();
+    }
+    // A private key goes on over many lines that say nothing of it.
+    if text.contains("PRIVATE KEY") || text.contains("PuTTY-User") {
+        return NOTICE.into();
+    }
+    text.split_inclusive('\n').map(|line| if holds_secret(line) { NOTICE } else { line }).collect()
+}
+
 fn is_placeholder(value: &str) -> bool {
     let value = value.to_lowercase();
     value.starts_with(['$', '%', '<', '{', '*'])

@@ -23,6 +23,8 @@ CALLS = {
     "show": ({"handle": "Cards[1004]"}, "Cards.xlsx"),
     "refs": ({"handle": "Unit.take_damage"}, "strike_skill.gd"),
     "query": ({"dsl": 'by_parent("Skill")'}, "HealSkill"),
+    "remember": ({"text": "Burn ignores block", "about": "BurnStatus", "importance": 7}, "Remembered"),
+    "recall": ({"query": "burn"}, "ignores block"),
 }
 
 

@@ -53,6 +53,9 @@ pub struct Hit {
     /// After `changed`: what happened to it, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<String>,
+    /// Where it is shown whole: what has been remembered about it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memories: Vec<Remembered>,
     /// `vendored` or `generated`, for a file that the studio did not write.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<&'static str>,
@@ -92,6 +95,18 @@ pub struct Hit {
     #[serde(rename = "label", serialize_with = "as_label")]
     #[schemars(with = "String")]
     pub(crate) shown: Shown,
+}
+
+/// A memory about a record.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Remembered {
+    pub id: String,
+    pub text: String,
+    pub importance: u8,
+    /// The record has changed since.
+    pub stale: bool,
 }
 
 /// What only text needs.
@@ -185,6 +200,7 @@ impl Hit {
             summary_fields: node.model_summary.as_ref().map(|summary| summary.fields.clone()).unwrap_or_default(),
             stale: node.file().stale.is_some(),
             changes: Vec::new(),
+            memories: Vec::new(),
             origin: origin_name(node.file().origin),
             fields: node.fields.clone(),
             written: node.fields.spellings(),

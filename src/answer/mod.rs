@@ -18,7 +18,7 @@ pub(crate) use build::{Needs, blind_spots, part, stale_files};
 pub use change::{Change, FieldChange};
 pub use grid::{Grid, Order};
 pub(crate) use hit::origin_name;
-pub use hit::{Hit, Link};
+pub use hit::{Hit, Link, Remembered};
 pub use level::{LevelMap, LevelPlan};
 
 /// The answer to one request, from one revision.

@@ -5,6 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueHint};
 use percept::{Agent, IndexOptions, Kind, Since};
 
+use super::agent::{Bounds, RunArgs, ToolsCommand};
+use super::edit::{EditArgs, StageArgs};
+use super::memory::MemoryArgs;
+
 const EXAMPLES: &str = "\
 Examples:
   percept search \"lower health when hit\"
@@ -118,7 +122,13 @@ pub enum Command {
     /// Stay in sync, and print what changes
     Watch(WatchArgs),
     /// Stay in sync, and serve MCP on standard input and output
-    Mcp(WatchArgs),
+    Mcp {
+        /// Also offer the tool that writes to tables
+        #[arg(long)]
+        allow_edit: bool,
+        #[command(flatten)]
+        watch: WatchArgs,
+    },
     /// Stay in sync, and serve the web page, the HTTP API and MCP
     Serve {
         /// An address, or a port on loopback
@@ -127,9 +137,30 @@ pub enum Command {
         /// What clients must send as a bearer token; needed on any address but loopback
         #[arg(long, env = "PERCEPT_TOKEN", hide_env_values = true)]
         token: Option<String>,
+        /// Also offer the MCP tool that writes to tables
+        #[arg(long)]
+        allow_edit: bool,
         #[command(flatten)]
         watch: WatchArgs,
     },
+    /// Have a language model answer a question from the index
+    Ask {
+        #[arg(required = true)]
+        question: Vec<String>,
+        #[command(flatten)]
+        bounds: Bounds,
+    },
+    /// Have a language model work towards a goal, and end with a diff
+    Run(RunArgs),
+    /// Remember and recall what was learnt about the project
+    Memory(MemoryArgs),
+    /// Find the tools that a run has
+    #[command(subcommand)]
+    Tools(ToolsCommand),
+    /// Set cells, and add or delete rows, of a workbook or CSV table
+    Edit(EditArgs),
+    /// Give each line of a dialogue an animation
+    Stage(StageArgs),
     /// Write the summaries that a MongoDB store lacks, beside any number of other workers
     Worker {
         /// End when nothing is left, instead of waiting for more
@@ -219,6 +250,14 @@ pub struct CostArgs {
     /// Lift the default cap on the tokens that summaries may cost
     #[arg(long)]
     pub yes: bool,
+}
+
+impl Global {
+    /// What `--offset` and `--limit` leave of a list.
+    pub fn page<'a, T>(&self, all: &'a [T], usual_limit: usize) -> &'a [T] {
+        let rest = all.get(self.offset..).unwrap_or_default();
+        rest.get(..self.limit.unwrap_or(usual_limit)).filter(|page| !page.is_empty()).unwrap_or(rest)
+    }
 }
 
 impl ModelArgs {

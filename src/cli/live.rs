@@ -47,8 +47,8 @@ pub fn watch(options: Options, arguments: &WatchArgs, text: TextOptions, output:
     }
 }
 
-pub fn mcp(options: Options, arguments: &WatchArgs) -> Result<ExitCode, Failure> {
-    let server = mcp::Server { live: start(options, arguments)? };
+pub fn mcp(options: Options, arguments: &WatchArgs, allows_edits: bool) -> Result<ExitCode, Failure> {
+    let server = mcp::Server { live: start(options, arguments)?, allows_edits };
     // Ending must not wait for a sync, which is safe to cut off anywhere.
     std::mem::forget(Arc::clone(&server.live));
     let runtime = served::runtime()?;
@@ -62,6 +62,7 @@ pub fn serve(
     arguments: &WatchArgs,
     listen: &str,
     token: Option<&str>,
+    allows_edits: bool,
     output: &Output,
 ) -> Result<ExitCode, Failure> {
     let address = address(listen)?;
@@ -69,7 +70,7 @@ pub fn serve(
     let listener = TcpListener::bind(address).map_err(|cause| {
         Failure::Usage(format!("cannot listen on {address}: {cause}\nhint: choose another address with --listen"))
     })?;
-    let server = mcp::Server { live: start(options, arguments)? };
+    let server = mcp::Server { live: start(options, arguments)?, allows_edits };
     output.note(&format!("listening on http://{}", listener.local_addr()?));
     served::runtime()?.block_on(web::serve(listener, guard, server))?;
     Ok(ExitCode::SUCCESS)

@@ -1,11 +1,14 @@
 //! The command line: reads arguments, calls the project and prints. Results go to stdout and all else to stderr.
 
+mod agent;
 mod args;
+mod edit;
+mod input;
 mod live;
+mod memory;
 mod output;
 mod store;
 
-use std::io::Read;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -61,7 +64,7 @@ fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Fa
         Command::Show { handle } => Request::show(handle),
         Command::Refs { handle } => Request::refs(handle),
         Command::Impact { handle } => Request::impact(handle),
-        Command::Query { text } if text == "-" => Request::query(read_stdin()?),
+        Command::Query { text } if text == "-" => Request::query(input::read(text.as_ref())?),
         Command::Query { text } => Request::query(text),
         Command::Map => Request::map(),
         Command::Index(arguments) => return index(&Project::open(options)?, &arguments, output),
@@ -73,10 +76,18 @@ fn execute(Cli { command, global }: Cli, output: &Output) -> Result<ExitCode, Fa
             return output.print(&report, || project.render_changes(&report, text_options(&global, output)));
         }
         Command::Watch(arguments) => return live::watch(options, &arguments, text_options(&global, output), output),
-        Command::Mcp(arguments) => return live::mcp(options, &arguments),
-        Command::Serve { listen, token, watch } => {
-            return live::serve(options, &watch, &listen, token.as_deref(), output);
+        Command::Mcp { allow_edit, watch } => return live::mcp(options, &watch, allow_edit),
+        Command::Serve { listen, token, allow_edit, watch } => {
+            return live::serve(options, &watch, &listen, token.as_deref(), allow_edit, output);
         }
+        Command::Ask { question, bounds } => {
+            return agent::ask(&Project::open(options)?, &question.join(" "), &bounds, output);
+        }
+        Command::Run(arguments) => return agent::run(&Project::open(options)?, arguments, output),
+        Command::Memory(arguments) => return memory::run(&Project::open(options)?, arguments, &global, output),
+        Command::Tools(command) => return agent::tools(&Project::open(options)?, &command, &global, output),
+        Command::Edit(arguments) => return edit::edit(&Project::open(options)?, arguments, output),
+        Command::Stage(arguments) => return edit::stage(&Project::open(options)?, arguments, output),
         Command::Worker { until_done, cost } => return store::work(options, until_done, &cost, output),
         Command::Store(command) => return store::run(options, command, output),
         Command::Init { agent } => return init(&options, &agent, output),
@@ -103,17 +114,6 @@ fn text_options(global: &Global, output: &Output) -> TextOptions {
     let mut options = TextOptions::default();
     (options.budget, options.colour) = (global.budget, output.has_colour());
     options
-}
-
-fn read_stdin() -> Result<String, Failure> {
-    const LONGEST_BYTES: u64 = 1 << 20;
-    let mut bytes = Vec::new();
-    std::io::stdin().take(LONGEST_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LONGEST_BYTES {
-        return Err(Failure::Usage("standard input holds over 1 MB, which is no query".into()));
-    }
-    // PowerShell may pipe UTF-16, which this tells by its mark.
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn index(project: &Project, arguments: &IndexArgs, output: &Output) -> Result<ExitCode, Failure> {

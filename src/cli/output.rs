@@ -94,6 +94,10 @@ impl Output {
         self.bar.suspend(|| remark("note", AnsiColor::Cyan, message));
     }
 
+    pub fn trace(&self, text: &str) {
+        self.bar.suspend(|| drop(writeln!(anstream::stderr(), "{}", printable(text))));
+    }
+
     pub fn warn(&self, message: &str) {
         self.bar.suspend(|| remark("warning", AnsiColor::Yellow, message));
     }

@@ -5,7 +5,9 @@
 
 mod embeddings;
 mod llm;
+mod stage;
 mod store;
+mod tools;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -19,7 +21,9 @@ use crate::decode;
 
 pub use embeddings::*;
 pub use llm::*;
+pub use stage::*;
 pub use store::*;
+pub use tools::*;
 
 pub const PROJECT_FILE: &str = "percept.toml";
 
@@ -41,6 +45,7 @@ pub struct ProjectConfig {
     pub scan: ScanConfig,
     /// Overrules how some sheets are understood. Where several rules name a sheet, the last one counts.
     pub tables: Vec<TableRule>,
+    pub stage: StageTables,
 }
 
 /// How to read some sheets. Rows are counted from 1, and on a transposed sheet they are its columns.
@@ -116,6 +121,7 @@ pub struct UserConfig {
     pub embeddings: EmbeddingsConfig,
     pub history: HistoryConfig,
     pub store: StoreConfig,
+    pub tools: ToolsConfig,
 }
 
 /// The change feed.

@@ -15,6 +15,7 @@ mod lines;
 mod naming_cells;
 mod naming_prose;
 mod package;
+pub mod sheets;
 mod sniff;
 mod table;
 #[cfg(test)]
@@ -54,7 +55,7 @@ const MEGABYTE: u64 = 1 << 20;
 /// Every way of reading a file that one project has.
 pub struct Extractors {
     pub languages: Languages,
-    legacy_encoding: Option<&'static Encoding>,
+    pub legacy_encoding: Option<&'static Encoding>,
     table_rules: Vec<(GlobMatcher, TableRule)>,
     readers: Vec<(GlobMatcher, ReaderConfig)>,
     fingerprint: blake3::Hash,
@@ -130,8 +131,7 @@ impl Extractors {
 
     fn read(&self, path: &str, format: &Format<'_>, bytes: Vec<u8>) -> Result<Extraction, Unread> {
         let mut builder = Builder::new(path, Kind::File);
-        let rules: Vec<&TableRule> =
-            self.table_rules.iter().filter(|(files, _)| files.is_match(path)).map(|(_, rule)| rule).collect();
+        let rules = self.table_rules(path);
         let (name, text) = match format {
             Format::Unread(unread) => return Err(unread.clone()),
             Format::Office => match package::identify(&bytes)? {
@@ -161,6 +161,10 @@ impl Extractors {
         };
         let generated = sniff::says_generated(&text, matches!(format, Format::Text(TextFormat::Code(_))));
         Ok(Extraction { generated, ..builder.finish(name, text) })
+    }
+
+    fn table_rules(&self, path: &str) -> Vec<&TableRule> {
+        self.table_rules.iter().filter(|(files, _)| files.is_match(path)).map(|(_, rule)| rule).collect()
     }
 
     fn decode(&self, bytes: Vec<u8>, builder: &mut Builder) -> String {

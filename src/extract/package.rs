@@ -91,7 +91,11 @@ impl<'a> Package<'a> {
         Ok(Package { archive, names })
     }
 
-    fn has(&self, name: &str) -> bool {
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn has(&self, name: &str) -> bool {
         self.names.contains(&name.to_lowercase())
     }
 
@@ -112,18 +116,23 @@ impl<'a> Package<'a> {
     }
 
     fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
+        self.unpack(name, LARGEST_TREE_MEGABYTES)
+    }
+
+    /// Such as a sheet, which is never read into a tree whole.
+    pub fn large_part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
+        self.unpack(name, MOST_UNPACKED_MEGABYTES)
+    }
+
+    fn unpack(&mut self, name: &str, most_megabytes: u64) -> Result<Option<Vec<u8>>, Unread> {
         let Some(index) = self.names.iter().position(|own| *own == name.to_lowercase()) else { return Ok(None) };
         let damaged = |cause: String| unreadable(format!("its part {name} is damaged ({cause})"));
         let part = self.archive.by_index(index).map_err(|error| damaged(error.to_string()))?;
         let mut bytes = Vec::new();
         // The size that an archive states may be a lie.
-        part.take(LARGEST_TREE_MEGABYTES * MEGABYTE + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|error| damaged(error.to_string()))?;
-        if bytes.len() as u64 > LARGEST_TREE_MEGABYTES * MEGABYTE {
-            return Err(over_limit(format!(
-                "its part {name} unpacks to over the limit of {LARGEST_TREE_MEGABYTES} MB"
-            )));
+        part.take(most_megabytes * MEGABYTE + 1).read_to_end(&mut bytes).map_err(|error| damaged(error.to_string()))?;
+        if bytes.len() as u64 > most_megabytes * MEGABYTE {
+            return Err(over_limit(format!("its part {name} unpacks to over the limit of {most_megabytes} MB")));
         }
         Ok(Some(bytes))
     }

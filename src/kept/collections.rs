@@ -9,9 +9,15 @@ pub const SUMMARY_ATTACHMENTS: &str = "summary_attachments";
 pub const SUMMARY_FILES: &str = "summary_files";
 pub const SUMMARY_STATE: &str = "summary_state";
 pub const CHANGES: &str = "changes";
+pub const MEMORIES: &str = "memories";
+pub const MEMORY_SUBJECTS: &str = "memory_subjects";
+pub const RUNS: &str = "runs";
+pub const STAGE_TAGS: &str = "stage_tags";
 
 /// What is good for any project. A database has these once for all its workspaces.
 pub const OF_STUDIO: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
+/// What holds for a project on any branch.
+pub const OF_PROJECT: [&str; 4] = [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS];
 pub const OF_WORKSPACE: [&str; 4] = [SUMMARY_ATTACHMENTS, SUMMARY_FILES, SUMMARY_STATE, CHANGES];
 
 const AT_ONCE: usize = 1000;

@@ -7,7 +7,11 @@ mod collections;
 mod mongo;
 mod sqlite;
 
+use std::hash::{BuildHasher, RandomState};
+
 use bson::RawDocumentBuf;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::mongo::MongoError;
 
@@ -73,7 +77,28 @@ pub enum Change {
     },
 }
 
+pub fn get_as<T: DeserializeOwned>(kept: &dyn Kept, collection: &str, ids: &[&str]) -> Result<Vec<Option<T>>> {
+    kept.get(collection, ids)?.iter().map(|found| found.as_ref().map(decode).transpose()).collect()
+}
+
+pub fn list_as<T: DeserializeOwned>(kept: &dyn Kept, collection: &str, id_prefix: &str) -> Result<Vec<T>> {
+    kept.list(collection, id_prefix)?.iter().map(decode).collect()
+}
+
+fn decode<T: DeserializeOwned>(document: &RawDocumentBuf) -> Result<T> {
+    Ok(bson::deserialize_from_slice(document.as_bytes())?)
+}
+
+/// Short enough to type, and made on any machine without asking the others.
+pub fn new_id(initial: char) -> String {
+    format!("{initial}{:012x}", RandomState::new().hash_one(std::time::SystemTime::now()) >> 16)
+}
+
 impl Change {
+    pub fn put(collection: &'static str, document: &impl Serialize) -> Result<Change> {
+        Ok(Change::Put { collection, document: bson::serialize_to_raw_document_buf(document)? })
+    }
+
     pub fn collection(&self) -> &'static str {
         let (Change::Put { collection, .. } | Change::Remove { collection, .. } | Change::Add { collection, .. }) =
             self;

@@ -1,4 +1,4 @@
-//! A studio's back end. In a workspace's collections, `_id` is `{workspace, id}`.
+//! A studio's back end. In a workspace's collections, `_id` is `{workspace, id}`, and in a project's `{project, id}`.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
@@ -16,7 +16,7 @@ const IDS_AT_ONCE: usize = 2000;
 
 const TEXT_ID: (&str, &str) = ("_id", "string");
 const PAIR_ID: (&str, &str) = ("_id", "object");
-const LAYOUT: [Collection; 8] = [
+const LAYOUT: [Collection; 12] = [
     Collection {
         name: SUMMARIES,
         required: &[TEXT_ID, ("model", "string"), ("text", "string"), ("written", "date")],
@@ -32,6 +32,10 @@ const LAYOUT: [Collection; 8] = [
     Collection { name: SUMMARY_FILES, required: &[PAIR_ID, ("version", "long")], indexes: &[] },
     Collection { name: SUMMARY_STATE, required: &[PAIR_ID], indexes: &[] },
     Collection { name: CHANGES, required: &[PAIR_ID], indexes: &[] },
+    Collection { name: MEMORIES, required: &[PAIR_ID, ("text", "string"), ("created", "date")], indexes: &[] },
+    Collection { name: MEMORY_SUBJECTS, required: &[PAIR_ID, ("memory", "string")], indexes: &[] },
+    Collection { name: RUNS, required: &[PAIR_ID, ("goal", "string")], indexes: &[] },
+    Collection { name: STAGE_TAGS, required: &[PAIR_ID, ("tag", "string")], indexes: &[] },
     Collection { name: JOBS, required: &[TEXT_ID, ("worker", "string"), ("until", "date")], indexes: &[] },
 ];
 
@@ -57,7 +61,12 @@ impl MongoKept {
     }
 
     fn id(&self, collection: &str, id: &str) -> Bson {
-        if OF_STUDIO.contains(&collection) { id.into() } else { doc! { "workspace": &self.workspace, "id": id }.into() }
+        let project = || self.workspace.split('@').next().unwrap_or_default();
+        match collection {
+            _ if OF_STUDIO.contains(&collection) => id.into(),
+            _ if OF_PROJECT.contains(&collection) => doc! { "project": project(), "id": id }.into(),
+            _ => doc! { "workspace": &self.workspace, "id": id }.into(),
+        }
     }
 
     /// Changes of one sort to one collection go as one command.

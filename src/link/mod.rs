@@ -16,13 +16,14 @@ mod table;
 mod usage;
 
 use crate::extract::code::Languages;
-use crate::record::{Certainty, LinkKind, Mention, RecordId, Target};
+use crate::record::{Certainty, Kind, LinkKind, Mention, RecordId, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
 
 pub(crate) use graph::Graph;
 pub(crate) use level::{Disk, Effective, Frame, Part};
 pub(crate) use node::{Node, NodeKey};
+pub use table::Referral;
 pub use usage::{Usage, Usages};
 
 /// Answers questions about one revision. It caches freely, so it is made for one request and dropped.
@@ -124,6 +125,23 @@ impl<'a> Linker<'a> {
     /// The record with just that id.
     pub fn with_record_id(&self, id: &RecordId) -> Option<Node> {
         self.find(id.as_str()).into_iter().find(|node| node.id == *id)
+    }
+
+    /// A hash of what a record says. It holds while only other records change, or its place does.
+    pub fn basis(&self, node: &Node) -> i64 {
+        if node.ordinal() == 0 {
+            return node.file().content;
+        }
+        let (source, mut hasher) = (self.graph.source(node), blake3::Hasher::new());
+        let text = |node: &Node| node.span.as_ref().and_then(|span| source.get(span.start as usize..span.end as usize));
+        let holds_others = node.kind.is_placed() || matches!(node.kind, Kind::Table | Kind::Entry | Kind::Section);
+        for part in
+            [node.clone()].into_iter().chain(if holds_others { self.graph.descendants(node) } else { Vec::new() })
+        {
+            let values = || part.fields.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
+            hasher.update(text(&part).map_or_else(values, |text| text.replace('\r', "")).as_bytes());
+        }
+        i64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a digest has 32 bytes"))
     }
 
     /// What one of a record's mentions surely leads to.

@@ -63,6 +63,10 @@ impl Client {
         })
     }
 
+    pub fn model(&self) -> &str {
+        &self.endpoint.model
+    }
+
     /// What was spent since this was last called.
     pub fn take_usage(&self) -> Usage {
         std::mem::take(&mut lock(&self.usage))

@@ -13,6 +13,10 @@ pub fn conform(value: Option<Json>, schema: &Json, place: &str) -> Result<Json, 
     }
     match (schema["type"].as_str(), value) {
         (None, value) | (Some("boolean"), value @ Json::Bool(_)) => Ok(value),
+        // With no limits it may be a file's text, whose white space counts.
+        (Some("string"), text @ Json::String(_)) if schema.as_object().is_some_and(|keywords| keywords.len() == 1) => {
+            Ok(text)
+        }
         (Some("string"), Json::String(text)) => {
             let (text, least) = (text.trim(), limit("minLength").unwrap_or(0));
             match limit("maxLength").filter(|most| text.chars().count() > *most) {

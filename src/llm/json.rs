@@ -1,6 +1,7 @@
 //! Gets an object that fits a schema out of a model, whatever its server guarantees.
 
-use serde_json::{Map, Value as Json};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value as Json, json};
 
 use super::conform::conform;
 use super::{Chat, Client, LlmError, Message};
@@ -21,6 +22,15 @@ impl Client {
         Filled { properties, failure }
     }
 
+    /// For a reply that is of use only whole.
+    pub fn ask_for<T: DeserializeOwned>(&self, chat: Chat) -> Result<T, LlmError> {
+        let Filled { properties, failure } = self.json(chat);
+        failure.map_or_else(
+            || serde_json::from_value(properties.into()).map_err(|error| LlmError::BadReply(error.to_string())),
+            Err,
+        )
+    }
+
     fn fill(&self, chat: &mut Chat, filled: &mut Map<String, Json>) -> Result<(), LlmError> {
         let reply = self.chat(chat)?;
         let Err(problem) = take_valid(&reply.text, chat, filled) else { return Ok(()) };
@@ -32,6 +42,12 @@ impl Client {
         }
         take_valid(&self.chat(chat)?.text, chat, filled).map_err(LlmError::BadReply)
     }
+}
+
+/// Servers hold a model to a schema only if it requires every property and allows no other.
+pub fn strict_object(properties: Map<String, Json>) -> Json {
+    let required: Vec<&String> = properties.keys().collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 /// Moves what is right to `filled`, and narrows the chat's schema to the rest.

@@ -18,6 +18,7 @@ use serde_json::Value as Json;
 
 pub use client::Client;
 pub use endpoint::Endpoint;
+pub use json::strict_object;
 
 /// A conversation for the model to go on with.
 #[derive(Clone, Debug)]

@@ -20,9 +20,14 @@ use crate::served;
 #[derive(Clone)]
 pub struct Server {
     pub live: Arc<LiveProject>,
+    pub allows_edits: bool,
 }
 
 impl Server {
+    fn tools(&self) -> impl Iterator<Item = &'static tools::Tool> {
+        tools::ALL.iter().filter(|tool| self.allows_edits || tool.effect != tools::Effect::WritesFiles)
+    }
+
     /// Until the client closes standard input.
     pub async fn on_stdio(self) -> io::Result<()> {
         match self.serve(rmcp::transport::stdio()).await {
@@ -55,7 +60,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(tools::Tool::describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.tools().map(tools::Tool::describe).collect()))
     }
 
     async fn call_tool(
@@ -63,8 +68,8 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == call.name) else {
-            let names: Vec<&str> = tools::ALL.iter().map(|tool| tool.name).collect();
+        let Some(tool) = self.tools().find(|tool| tool.name == call.name) else {
+            let names: Vec<&str> = self.tools().map(|tool| tool.name).collect();
             return Err(ErrorData::invalid_params(
                 format!("there is no tool `{}`; use {}", call.name, names.join(", ")),
                 None,

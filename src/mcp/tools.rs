@@ -1,6 +1,6 @@
 //! The tools, few and with flat schemas: clients differ in which parts of JSON Schema they take.
 
-use percept::{Kind, Project, Request};
+use percept::{Edit, EditOptions, Kind, Memory, NewMemory, Project, RecallOptions, Request};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
@@ -9,6 +9,7 @@ use crate::served;
 /// Clients refuse a result of much over this.
 const MOST_TOKENS: usize = 20_000;
 const MOST_RESULTS: usize = 5000;
+const MOST_MEMORIES: usize = 50;
 
 /// An error is text for a model to correct itself from.
 type Outcome<T = String> = Result<T, String>;
@@ -18,18 +19,28 @@ pub struct Tool {
     description: &'static str,
     /// Each with its type. The first is required.
     parameters: &'static [(&'static str, &'static str)],
+    pub effect: Effect,
     run: fn(&Project, &Arguments) -> Outcome,
 }
 
+#[derive(PartialEq)]
+pub enum Effect {
+    Reads,
+    Remembers,
+    WritesFiles,
+}
+
+const AGENT: (&str, &str) = ("agent", "string");
 const OFFSET: (&str, &str) = ("offset", "integer");
 const LIMIT: (&str, &str) = ("limit", "integer");
 const BUDGET: (&str, &str) = ("budget", "integer");
 
-pub static ALL: [Tool; 4] = [
+pub static ALL: [Tool; 7] = [
     Tool {
         name: "search",
         description: "Find code, table rows, document sections and level objects by name or meaning, in any language.",
         parameters: &[("query", "string"), ("kind", "string"), ("path", "string"), OFFSET, LIMIT, BUDGET],
+        effect: Effect::Reads,
         run: |project, given| {
             let kinds = given.text("kind").into_iter().flat_map(|kinds| kinds.split(','));
             let kind =
@@ -42,19 +53,66 @@ pub static ALL: [Tool; 4] = [
         name: "show",
         description: "One record in full: source, a row's values and links, a section, or an object's effective values.",
         parameters: &[("handle", "string"), ("view", "string"), OFFSET, BUDGET],
+        effect: Effect::Reads,
         run: |project, given| answer(project, &Request::show(given.first()), given),
     },
     Tool {
         name: "refs",
         description: "What uses a record, in code, tables, documents and scenes. Ask before renaming or deleting.",
         parameters: &[("handle", "string"), OFFSET, LIMIT, BUDGET],
+        effect: Effect::Reads,
         run: |project, given| answer(project, &Request::refs(given.first()), given),
     },
     Tool {
         name: "query",
         description: "Run the query language, as in get(\"Cards[1004]\") | impact, or changed(\"2h\").",
         parameters: &[("dsl", "string"), OFFSET, LIMIT, BUDGET],
+        effect: Effect::Reads,
         run: |project, given| answer(project, &Request::query(given.first()), given),
+    },
+    Tool {
+        name: "remember",
+        description: "Keep a fact for later sessions. about: a handle. importance: 1-10.",
+        parameters: &[("text", "string"), ("about", "string"), ("importance", "integer"), AGENT],
+        effect: Effect::Remembers,
+        run: |project, given| {
+            let mut new = NewMemory::default();
+            (new.text, new.about, new.agent) = (given.first().into(), given.owned("about"), given.owned("agent"));
+            new.importance = given.number("importance").map(|number| number.try_into().unwrap_or(u8::MAX));
+            told(project.remember(&new).map(|added| format!("Remembered as {}\n", added[0].id)))
+        },
+    },
+    Tool {
+        name: "recall",
+        description: "What was remembered, best first.",
+        parameters: &[("query", "string"), AGENT, LIMIT],
+        effect: Effect::Reads,
+        run: |project, given| {
+            let mut options = RecallOptions::default();
+            (options.agent, options.limit) = (given.owned("agent"), given.at_most("limit", MOST_MEMORIES));
+            let listed = |memories: Vec<Memory>| memories.iter().map(Memory::describe).reduce(|all, more| all + &more);
+            told(
+                project
+                    .recall(given.first(), &options)
+                    .map(|memories| listed(memories).unwrap_or("No memories.\n".into())),
+            )
+        },
+    },
+    Tool {
+        name: "edit",
+        description: r#"Change xlsx or CSV rows; writes only with apply. edits is JSON: [{"row":"Cards[4]","set":{"hp":1}},{"table":"Cards","add":{"id":9}},{"row":"Cards[5]","delete":true}]"#,
+        parameters: &[("edits", "string"), ("apply", "boolean"), ("force", "boolean")],
+        effect: Effect::WritesFiles,
+        run: |project, given| {
+            let mut options = EditOptions::default();
+            [options.apply, options.force] =
+                ["apply", "force"].map(|name| given.values.get(name) == Some(&Value::Bool(true)));
+            told(
+                Edit::batch(given.first())
+                    .and_then(|edits| project.edit(&edits, options))
+                    .map(|report| report.describe()),
+            )
+        },
     },
 ];
 
@@ -71,8 +129,12 @@ impl Tool {
         let schema =
             [("type", json!("object")), ("properties", json!(properties)), ("required", json!([self.parameters[0].0]))];
         let schema: JsonObject = schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        rmcp::model::Tool::new(self.name, self.description, schema)
-            .with_annotations(ToolAnnotations::new().read_only(true))
+        let annotations = match self.effect {
+            Effect::Reads => ToolAnnotations::new().read_only(true),
+            Effect::Remembers => ToolAnnotations::new().destructive(false),
+            Effect::WritesFiles => ToolAnnotations::new().destructive(true),
+        };
+        rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(annotations)
     }
 
     pub fn call(&self, project: &Project, mut values: JsonObject) -> Outcome {
@@ -87,7 +149,11 @@ impl Tool {
                 Some((_, "integer")) => {
                     written.parse::<usize>().map_err(|_| format!("`{name}` is a whole number, not {value}"))?.into()
                 }
-                Some(_) if value.is_array() || value.is_object() => {
+                Some((_, "boolean")) => {
+                    written.parse::<bool>().map_err(|_| format!("`{name}` is true or false, not {value}"))?.into()
+                }
+                // Some clients read a text that holds JSON, and send what it holds.
+                Some(_) if name != "edits" && (value.is_array() || value.is_object()) => {
                     return Err(format!("`{name}` is one text, not {value}"));
                 }
                 Some(_) => Value::String(written),
@@ -109,6 +175,10 @@ impl Arguments {
         self.values.get(name)?.as_str().filter(|text| !text.is_empty())
     }
 
+    fn owned(&self, name: &str) -> Option<String> {
+        self.text(name).map(String::from)
+    }
+
     fn number(&self, name: &str) -> Option<usize> {
         self.values.get(name)?.as_u64()?.try_into().ok()
     }
@@ -120,10 +190,14 @@ impl Arguments {
 }
 
 fn answer(project: &Project, request: &Request, given: &Arguments) -> Outcome {
-    let view = given.text("view").map(String::from);
+    let view = given.owned("view");
     let options = served::ask_options(given.at_most("limit", MOST_RESULTS), given.number("offset"), view);
     let text = served::text_options(given.at_most("budget", MOST_TOKENS));
-    match project.ask(request, &options).and_then(|answer| project.render(&answer, text)) {
+    told(project.ask(request, &options).and_then(|answer| project.render(&answer, text)))
+}
+
+fn told(outcome: percept::Result<String>) -> Outcome {
+    match outcome {
         Err(error) if error.code == "indexing" => Ok(format!("No answer yet: {error}\n")),
         outcome => outcome.map_err(|error| percept::printable(&error.to_string())),
     }

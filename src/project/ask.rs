@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Project;
@@ -9,9 +10,11 @@ use super::changes::describe_changes;
 use crate::answer::{self, Answer, Part};
 use crate::error::{Error, Result};
 use crate::history::Since;
+use crate::link::{Linker, Node};
 use crate::phrase::nearest;
 use crate::query::{self, Context, Page, RunError, Shape, Source, Statement, Step};
 use crate::record::Kind;
+use crate::store::Draft;
 use crate::view::{TextOptions, Views};
 
 const MOST_STATEMENTS: usize = 50;
@@ -44,6 +47,8 @@ pub struct AskOptions {
     pub no_sync: bool,
     /// Fail with `too-much-work` when answering takes longer. Catching up does not count.
     pub time_limit: Option<Duration>,
+    /// Files that are to be seen in place of those on disk.
+    pub(crate) drafts: Vec<Arc<Draft>>,
 }
 
 impl Request {
@@ -100,12 +105,18 @@ impl Project {
         }
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
-            let snapshot = self.snapshot(store)?;
+            let snapshot = self.snapshot_for(store, options)?;
             let linker = self.linker(snapshot.as_ref(), options);
+            let scratch = (!options.drafts.is_empty()).then(|| tempfile::tempdir_in(&self.index_dir)).transpose();
+            let scratch = scratch.map_err(|cause| Error::io(&self.index_dir, &cause))?;
             let opened = OnceCell::new();
+            let open = || match &scratch {
+                None => self.search_index(snapshot.as_ref()),
+                Some(scratch) => self.draft_search_index(store, snapshot.as_ref(), scratch.path()),
+            };
             let search_index = || match opened.get() {
                 Some(index) => Ok(index),
-                None => self.search_index(snapshot.as_ref()).map(|index| opened.get_or_init(|| index)),
+                None => open().map(|index| opened.get_or_init(|| index)),
             };
             let changes =
                 |since: Since| self.read_changes(snapshot.head(), since).map(|(changes, _)| Rc::from(changes));
@@ -121,6 +132,8 @@ impl Project {
                     Err(error) => parts.push(Err(error)),
                 }
             }
+            let whole = parts.iter_mut().flatten().filter(|part| part.shape == Shape::Whole);
+            self.add_memories(whole.flat_map(|part| &mut part.results), &linker);
             let has_searched =
                 statements.iter().flatten().any(|statement| matches!(statement.source, Source::Search { .. }));
             notes.extend(opened.get().filter(|_| has_searched).into_iter().flat_map(|index| self.search_notes(index)));
@@ -189,6 +202,33 @@ impl Project {
             }
         }
         Ok(statements)
+    }
+
+    /// The one record that a handle names. A table is also named by its file, where it is alone there.
+    pub(crate) fn only_match(&self, handle: &str, kind: Option<Kind>, linker: &Linker<'_>) -> Result<Node> {
+        let mut found = linker.find(&self.handle(handle));
+        if kind == Some(Kind::Table) && found.iter().all(|node| node.kind != Kind::Table) {
+            let inside =
+                found.iter().filter(|node| node.kind == Kind::File).flat_map(|file| linker.graph.children(file));
+            found = inside.chain(linker.tables_named(handle)).collect();
+            found.sort_by_key(Node::key);
+            found.dedup();
+        }
+        found.retain(|node| kind.is_none_or(|kind| node.kind == kind));
+        let noun = kind.map_or("record", Kind::as_str);
+        match found.as_slice() {
+            [only] => Ok(only.clone()),
+            [] if kind == Some(Kind::Row) => {
+                Err(Error::new("no-match", format!("no row is named `{handle}`")).hint("name one as Table[key]"))
+            }
+            [] => Err(Error::new("no-match", format!("no {noun} is named `{handle}`"))
+                .hint("try `search` with the same words")),
+            several => Err(Error {
+                candidates: several.iter().take(20).map(|node| node.id.to_string()).collect(),
+                ..Error::new("bad-argument", format!("`{handle}` names {} {noun}s", several.len()))
+                    .hint("give one of these:")
+            }),
+        }
     }
 
     /// A handle whose path may be absolute or start at the current folder.

@@ -58,7 +58,8 @@ impl Project {
     ) -> Result<CheckReport> {
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
-            let snapshot = store.snapshot()?;
+            let snapshot =
+                if options.drafts.is_empty() { store.snapshot()? } else { self.snapshot_for(store, options)? };
             let linker = self.linker(snapshot.as_ref(), options);
             let (mut problems, remarks) = find(&linker);
             problems

@@ -17,7 +17,7 @@ use crate::store::{self, SqliteStore, SqliteVectors, Store, VectorStore};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CopyOptions {
-    /// Replace what is there. Summaries are only ever added.
+    /// Replace what is there. Summaries, memories and runs are only ever added.
     pub overwrite: bool,
     /// The workspace to write, where that is not the one to read.
     pub to_workspace: Option<String>,
@@ -68,7 +68,7 @@ impl Project {
             );
         }
         let mut kept = 0;
-        for collection in kept::OF_STUDIO.into_iter().chain(kept::OF_WORKSPACE) {
+        for collection in kept::OF_STUDIO.into_iter().chain(kept::OF_PROJECT).chain(kept::OF_WORKSPACE) {
             if kept::OF_WORKSPACE.contains(&collection) {
                 kept::clear(target.kept.as_ref(), collection)?;
             }

@@ -1,5 +1,6 @@
 //! Gives the twin its vectors, and opens the search index with them.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
@@ -7,8 +8,8 @@ use serde::Serialize;
 use super::{Event, IndexOptions, Listener, Project, VECTORS_FILE, locate};
 use crate::config::UserConfig;
 use crate::error::Result;
-use crate::search::{Coverage, Meaning, SearchError, SearchIndex};
-use crate::store::{Snapshot, SqliteVectors, VectorStore};
+use crate::search::{Coverage, Likeness, Meaning, SearchError, SearchIndex};
+use crate::store::{Snapshot, SqliteVectors, Store, VectorStore};
 use crate::vectors::{Hub, Observer, Provider, VectorError};
 use crate::watch::locked;
 
@@ -74,6 +75,31 @@ impl Project {
         // Elsewhere a file that is mapped cannot be deleted.
         *locked(&self.last_search_index) = Some(index).filter(|_| cfg!(unix));
         Ok(answering)
+    }
+
+    /// For a snapshot with drafts. It lasts as long as `scratch` does.
+    pub(super) fn draft_search_index(
+        &self,
+        store: &dyn Store,
+        drafted: &dyn Snapshot,
+        scratch: &Path,
+    ) -> std::result::Result<SearchIndex, SearchError> {
+        let saved = self.snapshot(store).map_err(|error| std::io::Error::other(error.message))?;
+        let meaning = self
+            .search_index(saved.as_ref())
+            .map(|_| self.vectors.provider.as_ref().map(|provider| self.meaning(provider)))?;
+        Ok(SearchIndex::forked(&self.index_dir, scratch, drafted)?.with_meaning(meaning))
+    }
+
+    /// By meaning where the model for vectors is at hand, and else by words. It is never downloaded for this.
+    pub(crate) fn likeness(&self, questions: &[&str], texts: &[&str]) -> Likeness {
+        let model = self.vectors.provider.as_ref().map(|provider| provider.open());
+        match model.map(|model| Likeness::by_meaning(model?.as_ref(), questions, texts)) {
+            Some(Ok(likeness)) => return likeness,
+            None | Some(Err(VectorError::NotDownloaded)) => {}
+            Some(Err(error)) => self.listener.warn(&format!("{error}; going by words alone")),
+        }
+        Likeness::by_words(questions, texts)
     }
 
     /// What an answer that searched has to say, such as how to get vectors.

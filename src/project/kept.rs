@@ -9,7 +9,7 @@ use crate::kept::{Kept, KeptError, Result, SqliteKept};
 
 impl Project {
     /// `None` where nothing has been kept yet.
-    pub(super) fn kept(&self) -> Result<Option<Arc<dyn Kept>>> {
+    pub(crate) fn kept(&self) -> Result<Option<Arc<dyn Kept>>> {
         if self.studio.is_some() {
             return self.kept_to_write().map(Some);
         }
@@ -18,7 +18,7 @@ impl Project {
         Ok(kept.map(|kept| Arc::new(kept) as _))
     }
 
-    pub(super) fn kept_to_write(&self) -> Result<Arc<dyn Kept>> {
+    pub(crate) fn kept_to_write(&self) -> Result<Arc<dyn Kept>> {
         if let Some(studio) = &self.studio {
             return Ok(Arc::clone(&studio.kept) as _);
         }

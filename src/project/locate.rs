@@ -106,6 +106,11 @@ pub fn user_config_file() -> Option<PathBuf> {
     env::var_os("PERCEPT_CONFIG").filter(|file| !file.is_empty()).map(PathBuf::from).or_else(default)
 }
 
+/// Where the user may keep prompts of their own for the agent layer.
+pub fn user_views_dir() -> Option<PathBuf> {
+    Some(user_config_file()?.with_file_name("views"))
+}
+
 /// Where kept data lies by default, out of reach of `git clean`.
 pub fn data_dir() -> Option<PathBuf> {
     let default = || Some(etcetera::choose_base_strategy().ok()?.data_dir().join("percept"));

@@ -6,12 +6,17 @@ mod changes;
 mod check;
 mod copy;
 mod disk;
+mod drafts;
+mod editing;
 mod embed;
 mod index;
 mod init;
 mod kept;
 mod live;
 mod locate;
+mod memories;
+mod model;
+mod reflection;
 mod sights;
 mod status;
 mod studio;
@@ -25,7 +30,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crate::config::{ProjectConfig, UserConfig};
+use crate::config::{ProjectConfig, StageTables, UserConfig};
 use crate::error::{CONFLICT, DAMAGED, Error, Result};
 use crate::extract::Extractors;
 use crate::link::Linker;
@@ -46,10 +51,12 @@ pub use ask::{AskOptions, Request};
 pub use changes::ChangeReport;
 pub use check::{CheckReport, Strictness};
 pub use copy::{CopyOptions, CopyReport};
+pub use editing::{EditOptions, EditReport};
 pub use embed::VectorReport;
 pub use index::{IndexOptions, IndexReport};
 pub use init::init;
 pub use live::{Activity, LiveProject, WatchOptions};
+pub use memories::{NewMemory, RecallOptions};
 pub use status::{FileStatus, Status};
 pub use summarize::SummaryReport;
 pub use worker::Shift;
@@ -78,13 +85,14 @@ pub struct Project {
     has_looked_for_shared_summaries: AtomicBool,
     /// The one that `--workspace` names.
     named_workspace: Option<String>,
-    user_config: UserConfig,
+    pub(crate) user_config: UserConfig,
+    pub(crate) stage_tables: StageTables,
     vectors: embed::Vectors,
     mounts: Vec<Mount>,
     scanner: Scanner,
     extractors: Extractors,
     views: Views,
-    listener: Listener,
+    pub(crate) listener: Listener,
     /// Where some process watches the project, queries ask that one instead of looking at the disk.
     desk: Option<Desk>,
 }
@@ -176,6 +184,7 @@ impl Project {
             named_workspace: options.workspace.filter(|name| !name.trim().is_empty()),
             vectors: embed::Vectors::new(&user_config),
             user_config,
+            stage_tables: config.stage,
             mounts,
             scanner,
             extractors,
@@ -263,7 +272,7 @@ impl Listener {
         Listener(Arc::new(on_event))
     }
 
-    fn warn(&self, message: &str) {
+    pub(crate) fn warn(&self, message: &str) {
         (self.0)(Event::Warning(message));
     }
 }

@@ -3,16 +3,15 @@
 use super::{AskOptions, Project};
 use crate::answer::{Grid, LevelMap, LevelPlan, Order};
 use crate::error::{Error, Result};
-use crate::link::{Linker, Node};
 use crate::phrase::some_of;
-use crate::query::{Page, RunError, Shape};
+use crate::query::{Page, Shape};
 use crate::record::Kind;
 
 impl Project {
     /// A page of the table that a handle names, or the one row that it does.
     pub fn grid(&self, handle: &str, order: Option<Order<'_>>, options: &AskOptions) -> Result<Grid> {
         self.look(options, |linker| {
-            let found = only_match(handle, linker)?;
+            let found = self.only_match(handle, None, linker)?;
             let no_table = || Error::new("bad-argument", format!("`{handle}` is no table, and is in none"));
             let table = linker.graph.lineage(&found).find(|above| above.kind == Kind::Table).ok_or_else(no_table)?;
             let names: Vec<String> = linker.columns(&table).iter().map(|column| column.name.clone()).collect();
@@ -30,7 +29,7 @@ impl Project {
     /// The level that a handle names or is part of. By default it has no limit.
     pub fn level_plan(&self, handle: &str, options: &AskOptions) -> Result<LevelPlan> {
         self.look(options, |linker| {
-            let level = linker.level_around(&only_match(handle, linker)?);
+            let level = linker.level_around(&self.only_match(handle, None, linker)?);
             if !level.kind.is_placed() {
                 return Err(Error::new("bad-argument", format!("`{handle}` is no level, and is in none")));
             }
@@ -41,29 +40,5 @@ impl Project {
     /// Which level leads to which.
     pub fn level_map(&self, options: &AskOptions) -> Result<LevelMap> {
         self.look(options, |linker| Ok(LevelMap::of(linker)))
-    }
-
-    /// Does some work on one revision, after catching up with the disk.
-    pub(super) fn look<T>(&self, options: &AskOptions, work: impl Fn(&Linker<'_>) -> Result<T>) -> Result<T> {
-        self.with_store(!options.no_sync, |store| {
-            self.catch_up(store, !options.no_sync)?;
-            let snapshot = self.snapshot(store)?;
-            let linker = self.linker(snapshot.as_ref(), options);
-            let outcome = work(&linker);
-            linker.graph.finish()?;
-            outcome
-        })
-    }
-}
-
-pub(super) fn only_match(handle: &str, linker: &Linker<'_>) -> Result<Node> {
-    match linker.find(handle).as_slice() {
-        [] => Err(RunError::NoMatch(handle.to_owned()).into()),
-        [only] => Ok(only.clone()),
-        several => {
-            let error = Error::new("bad-argument", format!("`{handle}` matches {} records", several.len()))
-                .hint("name one by its id");
-            Err(Error { candidates: several.iter().take(10).map(|node| node.id.to_string()).collect(), ..error })
-        }
     }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::{Event, IndexOptions, Project};
 use crate::error::{Error, Result};
 use crate::kept::{Kept, KeptError, SqliteKept};
-use crate::llm::{Client, Endpoint, Remark};
+use crate::llm::Endpoint;
 use crate::lock::Lock;
 use crate::resources;
 use crate::store::{Snapshot, SqliteStore, Store};
@@ -109,12 +109,7 @@ impl Project {
         waits: &dyn Fn(&str) -> bool,
     ) -> Result<SummaryReport> {
         let config = &self.user_config.llm;
-        let listener = self.listener.clone();
-        let client = Client::new(endpoint, config, move |remark| match remark {
-            Remark::Warning(message) => listener.warn(message),
-            Remark::Notice(message) => (listener.0)(Event::Notice(message)),
-        });
-        let client = client.map_err(|error| Error::new("llm", error.to_string()))?;
+        let client = self.client_of(endpoint)?;
         let author = ModelAuthor::new(&client, recipe, shelf, config.concurrency.get(), self.token_cap(options));
         let coverage = loop {
             let snapshot = store.snapshot()?;
@@ -179,12 +174,6 @@ impl Project {
         syncer
             .apply(syncer.plan(Reach::Full)?, None, &|done, total| (self.listener.0)(Event::Reading { done, total }))?;
         Ok(store.snapshot()?)
-    }
-
-    pub(super) fn endpoint(&self) -> Result<Option<Endpoint>> {
-        Endpoint::choose(&self.user_config.llm).map_err(|cause| {
-            Error::new("bad-config", cause).hint("see PERCEPT_LLM_URL, _MODEL, _KEY and _API, or [llm] in your config")
-        })
     }
 
     pub(super) fn settings(&self, endpoint: &Endpoint) -> Settings {

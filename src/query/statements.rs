@@ -19,7 +19,7 @@ pub fn statements(text: &str) -> Vec<String> {
     found
 }
 
-fn bracketed(text: &str) -> Vec<String> {
+pub fn bracketed(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     let mut rest = text;
     while let Some((at, open)) = rest.char_indices().find(|(_, character)| narrow(*character) == '<') {

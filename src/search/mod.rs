@@ -6,6 +6,7 @@
 mod index;
 mod intent;
 mod lexicon;
+mod likeness;
 mod meaning;
 mod names;
 mod postings;
@@ -20,6 +21,7 @@ use crate::store::StoreError;
 use crate::vectors::VectorError;
 
 pub use index::SearchIndex;
+pub use likeness::Likeness;
 pub use meaning::{Coverage, Meaning};
 pub use rank::Scope;
 

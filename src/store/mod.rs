@@ -6,6 +6,7 @@
 mod contents;
 mod copy;
 mod documents;
+mod layered;
 mod mongo;
 mod sqlite;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
 pub use contents::{Answers, Contents};
 pub use copy::{copy_records, copy_vectors};
 pub use documents::Documents;
+pub use layered::{Draft, Layered};
 pub use mongo::{MongoStore, MongoVectors, Workspace};
 pub use sqlite::{SideFile, SqliteStore, SqliteVectors};
 pub use vectors::{Embedded, Slice, VectorStore};

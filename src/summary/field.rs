@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value as Json, json};
 
+use crate::llm::strict_object;
 use crate::record::{Fields, Value};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -91,12 +92,6 @@ impl Field {
 
 pub fn object_schema(fields: &[(String, Field)]) -> Json {
     strict_object(fields.iter().map(|(name, field)| (name.clone(), field.schema())).collect())
-}
-
-/// Servers hold a model to a schema only if it requires every property and allows no other.
-pub fn strict_object(properties: Map<String, Json>) -> Json {
-    let required: Vec<&String> = properties.keys().collect();
-    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 /// A model writes fields in their order, and each is informed by those before.

@@ -8,12 +8,12 @@ use minijinja::{Environment, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::field::{Field, strict_object};
+use super::field::Field;
 use super::input::Input;
 use super::schema::{Schemas, Shape};
 use super::shelf::Settings;
 use super::{Result, SummaryError, digest, short_digest};
-use crate::llm::{Chat, Message};
+use crate::llm::{Chat, Message, strict_object};
 use crate::resources::Files;
 
 const SYSTEM: &str = "_summary-system.jinja";

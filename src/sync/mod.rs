@@ -8,6 +8,7 @@ mod command;
 mod plan;
 mod read;
 mod stamps;
+mod unsaved;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ use crate::store::{Store, StoreError};
 
 pub use apply::{Applied, Witness};
 pub use plan::{Plan, Reach};
+pub use read::content_hash;
+pub use unsaved::{draft_file, draft_folder};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SyncError {

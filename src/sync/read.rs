@@ -31,7 +31,7 @@ pub fn open<'a>(extractors: &'a Extractors, file: &Found) -> Opened<'a> {
     let (format, bytes, size) = outcome.unwrap_or_else(|error| unread(UnreadCause::Unreadable, &error.to_string()));
     let detail = if let Format::Unread(unread) = &format { unread.detail.as_bytes() } else { &[] };
     let marks = [u8::from(file.marks.vendored), file.marks.generated.map_or(2, u8::from)];
-    let content = hash(&[&size.to_le_bytes(), &bytes]);
+    let content = content_hash(size, &bytes);
     let version = version(extractors, &file.path, &[&marks, detail, &content.to_le_bytes()]);
     Opened { format, bytes, version, content, is_repeatable }
 }
@@ -49,6 +49,11 @@ fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(Format<'a>
         file.take(rest).read_to_end(&mut bytes)?;
     }
     Ok((format, bytes, size))
+}
+
+/// `bytes` are those that were read of a file of that size.
+pub fn content_hash(size: u64, bytes: &[u8]) -> i64 {
+    hash(&[&size.to_le_bytes(), bytes])
 }
 
 pub fn version(extractors: &Extractors, path: &str, parts: &[&[u8]]) -> FileVersion {

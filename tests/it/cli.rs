@@ -8,11 +8,14 @@ use expect_test::expect_file;
 
 use crate::support::TestProject;
 
-/// The tutorial is its own test: each `$ percept …` in it is run, and the page must show what that prints.
 #[test]
-fn the_tutorial_shows_what_the_commands_print() {
-    let project = TestProject::sample();
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.md");
+fn the_tutorials_show_what_the_commands_print() {
+    check_tutorial(&TestProject::sample(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.md"));
+    check_tutorial(&TestProject::copy_of_sample(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial-editing.md"));
+}
+
+/// A tutorial is its own test: each `$ percept …` in it is run, and the page must show what that prints.
+fn check_tutorial(project: &TestProject, file: &str) {
     let (mut page, mut is_output, mut commands) = (String::new(), false, 0);
     for line in fs::read_to_string(file).unwrap().lines() {
         let command = line.strip_prefix("$ percept ");
@@ -115,7 +118,12 @@ fn init_writes_valid_settings_and_keeps_those_that_are_there() {
     let switched_on: String = fs::read_to_string(&file)
         .unwrap()
         .lines()
-        .map(|line| format!("{}\n", if line.contains(" = ") || line.ends_with("]]") { &line[2..] } else { line }))
+        .map(|line| {
+            format!(
+                "{}\n",
+                if line.contains(" = ") || line.ends_with(']') && line.starts_with('#') { &line[2..] } else { line }
+            )
+        })
         .collect();
     project.write("percept.toml", &switched_on);
     assert!(project.run(&["init"]).contains("Kept"));

@@ -1,8 +1,10 @@
 //! The product as a whole, through its library and its command. One binary, because linking is the slow part.
 
+mod agent_layer;
 mod agents;
 mod changes;
 mod cli;
+mod edits;
 mod handles;
 mod levels;
 mod links;

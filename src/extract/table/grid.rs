@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::record::Value;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sheet {
     pub name: String,
     /// In order, none of them empty.
@@ -22,6 +22,9 @@ pub struct Sheet {
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub separator: u8,
+    pub has_quoting: bool,
+    /// Of a first line that states the separator.
+    pub skipped_bytes: usize,
 }
 
 #[derive(Clone)]
@@ -62,6 +65,11 @@ impl Sheet {
             is_same
         });
         self.rows.iter_mut().for_each(|row| row.cells.sort_by_key(|(column, _)| *column));
+    }
+
+    /// Each with its row and column, in order.
+    pub fn cells(&self) -> impl Iterator<Item = ((u32, u32), &Value)> {
+        self.rows.iter().flat_map(|row| row.cells.iter().map(|(column, value)| ((row.index, *column), value)))
     }
 
     pub fn transposed(self) -> Sheet {
@@ -121,7 +129,7 @@ pub fn text_of(value: &Value) -> Cow<'_, str> {
     value.as_text().map_or_else(|| value.to_string().into(), Cow::Borrowed)
 }
 
-fn letters(column: u32) -> String {
+pub fn letters(column: u32) -> String {
     let digits = std::iter::successors(Some(column), |rest| (rest / 26).checked_sub(1));
     digits.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect::<Vec<_>>().into_iter().rev().collect()
 }
@@ -130,6 +138,14 @@ fn letters(column: u32) -> String {
 pub fn position(address: &str) -> Option<(u32, u32)> {
     let (letters, digits) =
         address.split_at(address.find(|c: char| !c.is_ascii_uppercase()).filter(|length| (1..=3).contains(length))?);
-    let column = letters.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1);
-    Some((digits.parse::<u32>().ok()?.checked_sub(1)?, column - 1))
+    Some((digits.parse::<u32>().ok()?.checked_sub(1)?, index_of(letters)?))
+}
+
+/// Of a row's number or a column's letters, counted from 0.
+pub fn index_of(name: &str) -> Option<u32> {
+    let from_letters = || {
+        let is_letters = name.len() <= 6 && name.bytes().all(|letter| letter.is_ascii_uppercase());
+        is_letters.then(|| name.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1))
+    };
+    name.parse::<u32>().ok().or_else(from_letters)?.checked_sub(1)
 }

@@ -8,9 +8,10 @@ mod declared;
 mod grid;
 mod key;
 mod layout;
+pub mod located;
 mod model;
 mod numbers;
-mod read;
+pub mod read;
 mod records;
 #[cfg(test)]
 mod tests;
@@ -47,12 +48,7 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
     let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
     let mut descriptions = Vec::new();
     for sheet in sheets {
-        let default_rule = TableRule::default();
-        let rule = rules
-            .iter()
-            .rfind(|rule| rule.sheet.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&sheet.name)))
-            .copied()
-            .unwrap_or(&default_rule);
+        let rule = &rule_for(&sheet, rules);
         let (name, dialect) = (sheet.name.clone(), sheet.dialect);
         for found in layout::find(sheet, rule) {
             let ordinal = match found {
@@ -72,4 +68,9 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
         [first, ..] if is_unnamed => first.clone(),
         _ => format!("Sheets: {}", some_of(&names, 12)),
     };
+}
+
+fn rule_for(sheet: &Sheet, rules: &[&TableRule]) -> TableRule {
+    let names_it = |rule: &&&TableRule| rule.sheet.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&sheet.name));
+    rules.iter().rfind(names_it).copied().cloned().unwrap_or_default()
 }

@@ -11,6 +11,8 @@ pub struct Table {
     pub line: Option<u32>,
     /// How its header was read, in words.
     pub layout: String,
+    /// The last of the sheet's rows that its header takes, counted from 0.
+    pub header_end: u32,
     /// Cells around it that belong to no column or row.
     pub remarks: Vec<String>,
     pub columns: Vec<Column>,
@@ -50,6 +52,7 @@ pub struct TableRow {
     pub tag: Option<String>,
     /// Also true of a heading between rows, and of a line of totals.
     pub is_commented_out: bool,
+    pub is_total: bool,
     /// Cell notes, by index into the columns.
     pub notes: Vec<(u32, String)>,
 }

@@ -17,6 +17,17 @@ use crate::record::{Severity, Value};
 const MOST_FAULTS: usize = 20;
 /// So many cells of a column are enough to judge it by.
 const SAMPLE: usize = 2000;
+const FLAG_WORDS: [(&str, &str); 9] = [
+    ("true", "false"),
+    ("wahr", "falsch"),
+    ("vrai", "faux"),
+    ("verdadero", "falso"),
+    ("yes", "no"),
+    ("y", "n"),
+    ("是", "否"),
+    ("1", "0"),
+    ("t", "f"),
+];
 
 /// What a column's texts look like.
 #[derive(Clone, Default)]
@@ -286,31 +297,27 @@ impl Reading {
     }
 
     fn flag(&self, text: &str) -> Option<bool> {
-        const WORDS: [(&str, &str); 9] = [
-            ("true", "false"),
-            ("wahr", "falsch"),
-            ("vrai", "faux"),
-            ("verdadero", "falso"),
-            ("yes", "no"),
-            ("y", "n"),
-            ("是", "否"),
-            ("1", "0"),
-            ("t", "f"),
-        ];
         // Only a declared type makes a flag of words that are also something else.
-        let known = match self.declared {
-            Some(Declared::Bool) => &WORDS[..],
-            None if self.is_text_file => &WORDS[..4],
-            _ => &[],
-        };
-        known.iter().find_map(|(yes, no)| {
-            if text.eq_ignore_ascii_case(yes) { Some(true) } else { text.eq_ignore_ascii_case(no).then_some(false) }
-        })
+        match self.declared {
+            Some(Declared::Bool) => read_flag(text),
+            None if self.is_text_file => flag_among(text, &FLAG_WORDS[..4]),
+            _ => None,
+        }
     }
 }
 
+pub fn read_flag(text: &str) -> Option<bool> {
+    flag_among(text, &FLAG_WORDS)
+}
+
+fn flag_among(text: &str, words: &[(&str, &str)]) -> Option<bool> {
+    words.iter().find_map(|(yes, no)| {
+        if text.eq_ignore_ascii_case(yes) { Some(true) } else { text.eq_ignore_ascii_case(no).then_some(false) }
+    })
+}
+
 /// `007`, `0x1F` and `1.5f` are numbers to the game, though they stay text here.
-fn is_code_number(text: &str) -> bool {
+pub fn is_code_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
         || text.starts_with("0x")
         || text.strip_suffix('f').is_some_and(|number| number.parse::<f64>().is_ok())

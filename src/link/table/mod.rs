@@ -4,6 +4,7 @@
 //! once, and its cells are then read from its rows.
 
 mod infer;
+mod referral;
 mod schema;
 
 use std::collections::BTreeSet;
@@ -13,6 +14,8 @@ use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey};
 use crate::naming::{self, ids_in, is_no_reference};
 use crate::record::{Certainty, Key, Kind, LinkKind, Target, path};
+
+pub use referral::Referral;
 
 /// Where a column's ids lead.
 pub struct Reference {
@@ -31,6 +34,7 @@ pub struct Caches {
     columns: Cache<NodeKey, Rc<[Node]>>,
     references: Cache<NodeKey, Option<Rc<Reference>>>,
     schema: Cache<(), Rc<schema::Schema>>,
+    earlier_tables: Cache<NodeKey, usize>,
     by_value: Cache<(NodeKey, String), Rc<RowsByValue>>,
 }
 
@@ -53,8 +57,14 @@ impl Linker<'_> {
             .filter(|node| node.kind == Kind::Row)
     }
 
+    /// How many come before it in its file.
+    pub fn tables_before(&self, table: &Node) -> usize {
+        let earlier = || self.graph.scan(table.version()).take(table.ordinal() as usize);
+        self.tables.earlier_tables.get_or(table.key(), || earlier().filter(|node| node.kind == Kind::Table).count())
+    }
+
     /// The tables that a handle or a declaration names: by sheet name, else by file stem, else by subject.
-    pub(super) fn tables_named(&self, name: &str) -> Vec<Node> {
+    pub fn tables_named(&self, name: &str) -> Vec<Node> {
         let mut tables = self.graph.answering(&Key::table(&naming::table_subject(name)));
         tables.retain(|table| table.kind == Kind::Table);
         let is_named = |text: &str| text.to_lowercase() == name.to_lowercase();

@@ -77,6 +77,21 @@ impl SearchIndex {
         }
     }
 
+    /// An index for a snapshot with drafts, made in `scratch` from the one in `index_dir`, which stays as it is.
+    pub fn forked(index_dir: &Path, scratch: &Path, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
+        let lock = Lock::wait(&index_dir.join("search.lock"))?;
+        // An index never writes to a file that it has finished, so two can share one.
+        for entry in index_dir.join("search-index").read_dir()? {
+            let (from, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+            if !name.to_string_lossy().ends_with(".lock") {
+                std::fs::hard_link(&from, scratch.join(&name))
+                    .or_else(|_| std::fs::copy(&from, scratch.join(&name)).map(drop))?;
+            }
+        }
+        drop(lock);
+        catch_up(&Index::open_in_dir(scratch)?, snapshot)
+    }
+
     /// Has searches go by meaning too, as far as there are vectors.
     pub fn with_meaning(&self, meaning: Option<Meaning>) -> SearchIndex {
         SearchIndex { meaning, searcher: self.searcher.clone(), ..*self }

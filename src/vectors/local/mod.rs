@@ -5,6 +5,7 @@
 
 mod encoder;
 mod scripts;
+mod sentences;
 mod tokenizer;
 mod weights;
 

@@ -46,6 +46,7 @@ fn a_reader_that_fails_hangs_or_prints_nonsense_is_one_problem() {
             .lines()
             .nth(4)
             .unwrap()
+            .trim_start()
             .to_owned()
             + "\n"
     };
@@ -57,11 +58,11 @@ fn a_reader_that_fails_hangs_or_prints_nonsense_is_one_problem() {
         check(&["cat"], r#"{"record": []}"#),
     ];
     expect![[r#"
-          error: not read: its reader `sh` failed (exit status: 3): no licence [unreadable]
-          error: not read: its reader `sleep` did not finish within 1 s [unreadable]
-          error: not read: its reader `no-such-program` could not be started: No such file or directory (os error 2) [unreadable]
-          error: not read: what its reader printed does not fit schemas/reader-output.json: no earlier record has the id `B` [unreadable]
-          error: not read: what its reader printed does not fit schemas/reader-output.json: unknown field `record`, expected one of `kind`, `summary`, `records`, `mentions`, `problems` at line 1 column 9 [unreadable]
+        error: not read: its reader `sh` failed (exit status: 3): no licence [unreadable]
+        error: not read: its reader `sleep` did not finish within 1 s [unreadable]
+        error: not read: its reader `no-such-program` could not be started: No such file or directory (os error 2) [unreadable]
+        error: not read: what its reader printed does not fit schemas/reader-output.json: no earlier record has the id `B` [unreadable]
+        error: not read: what its reader printed does not fit schemas/reader-output.json: unknown field `record`, expected one of `kind`, `summary`, `records`, `mentions`, `problems` at line 1 column 9 [unreadable]
     "#]].assert_eq(&reports.concat());
 }
 

@@ -25,7 +25,7 @@ pub struct Served {
 }
 
 impl Mcp {
-    fn spawn(command: &mut Command) -> Mcp {
+    pub fn spawn(command: &mut Command) -> Mcp {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Mcp { replies: BufReader::new(child.stdout.take().unwrap()), process: Running(child) }
     }
@@ -40,7 +40,7 @@ impl Mcp {
         mcp
     }
 
-    fn initialize(&mut self, version: &str) -> Value {
+    pub fn initialize(&mut self, version: &str) -> Value {
         let client = json!({"name": "test", "version": "1"});
         let reply =
             self.request("initialize", json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client}));

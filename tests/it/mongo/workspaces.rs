@@ -106,3 +106,23 @@ fn a_server_that_is_not_there_is_named_without_the_password() {
     }
     assert!(project.run(&["--store", &quick, "map"]).contains("/game cannot be reached: "));
 }
+
+#[test]
+#[ignore = "needs a MongoDB server; run .ci/mongo"]
+fn memories_are_shared_by_the_branches_of_a_project_and_copied_with_it() {
+    let (url, project) = (database::fresh(), TestProject::new(&[("a.py", "def draw(): pass")]));
+    let in_workspace = |name: &str| {
+        let mut command = project.command();
+        command.args(["--store", &url, "--workspace", name]);
+        command
+    };
+    json(in_workspace("game@main"), &["memory", "add", "It never blocks", "--about", "draw"]);
+    assert_eq!(json(in_workspace("game@next"), &["show", "draw"])["results"][0]["memories"][0]["stale"], false);
+    assert_eq!(json(in_workspace("other@main"), &["memory", "list"])["total"], 0);
+    json(in_workspace("game@main"), &["store", "copy", &url, "embedded"]);
+    let recalled = json(in_workspace("game@next"), &["memory", "recall", "blocks"]);
+    assert_eq!(
+        json(project.command(), &["memory", "list"])["results"][0]["id"],
+        recalled["results"][0]["id"].as_str().unwrap()
+    );
+}

@@ -150,7 +150,9 @@ fn length_by_shape(rows: &[Row]) -> usize {
         has_word && !row.cells.iter().any(|(column, value)| numeric.contains(column) && is_datum(value))
     };
     let types = (0..top.len()).find(|at| {
+        // `2, Long` is a row of swords.
         are_types(top[*at].texts())
+            && !is_numeric(&top[*at].cells[0].1)
             && top[*at].cells.len() * 2 > width.min(top[first].cells.len().max(4))
             && !types_run_down(&top[*at], rows)
             && top[first.min(*at)..*at].iter().filter(|row| has_datum(row)).count() <= 1

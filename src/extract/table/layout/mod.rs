@@ -58,6 +58,7 @@ fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashM
     let mut body = rows.split_off(header.length);
     fill_merged_cells(&mut body, sheet);
     let (mut table, places) = columns::read(&rows, &body, header, sheet, notes);
+    table.header_end = rows.last().map_or(0, |row| row.index);
     let names = header.first_names().map(|row| &rows[row]);
     let is_repeated_header = |row: &Row| names.is_some_and(|names| names.cells == row.cells);
     // A column of numbers, in which a lone word is a heading between the rows.
@@ -90,6 +91,7 @@ fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashM
             line: row.line,
             tag,
             is_commented_out,
+            is_total: Some(row.index) == total,
             notes: row_notes,
         });
     }

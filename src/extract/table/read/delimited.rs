@@ -27,8 +27,11 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
             "a quote opens here and never closes, so the rest of the file is one cell; it may be cut off".into();
         builder.problem(Severity::Error, "unclosed-quote", Some(lines.at(skipped + at)), message);
     }
-    let mut sheet =
-        Sheet { name: path::stem(builder.path()).to_owned(), dialect: Some(Dialect { separator }), ..Sheet::default() };
+    let mut sheet = Sheet {
+        name: path::stem(builder.path()).to_owned(),
+        dialect: Some(Dialect { separator, has_quoting, skipped_bytes: skipped }),
+        ..Sheet::default()
+    };
     let mut reader = ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)

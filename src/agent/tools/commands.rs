@@ -1,0 +1,67 @@
+//! The user's own commands.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::Call;
+use crate::config::CommandConfig;
+use crate::decode::decode;
+use crate::error::{Error, Result};
+use crate::process::{self, Finished};
+
+const MOST_OUTPUT_BYTES: u64 = 32 << 10;
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([\w-]+)\}").expect("it is valid"));
+
+/// What is wrong with its settings.
+pub fn fault(config: &CommandConfig) -> Option<String> {
+    match config.command.first() {
+        None => Some("has no `command`".into()),
+        Some(program) => PLACEHOLDER.is_match(program).then(|| "has a parameter as its program".into()),
+    }
+}
+
+/// The program and its arguments. A value stays inside its one argument, and cannot turn that into an option.
+pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
+    let is_parameter = |name: &str| config.parameters.keys().any(|own| own.trim_end_matches('?') == name);
+    let mut words = Vec::new();
+    for word in &config.command {
+        if PLACEHOLDER
+            .captures_iter(word)
+            .any(|found| is_parameter(&found[1]) && !call.arguments.contains_key(&found[1]))
+        {
+            continue;
+        }
+        let value = |found: &Captures<'_>| match call.arguments.get(&found[1]) {
+            Some(value) => value.as_str().map_or_else(|| value.to_string(), String::from),
+            None => found[0].to_owned(),
+        };
+        let filled = PLACEHOLDER.replace_all(word, value).into_owned();
+        let is_option = |text: &str| text.starts_with(['-', '@']) && text.parse::<f64>().is_err();
+        if is_option(&filled) && !is_option(word) {
+            return Err(Error::new("bad-argument", format!("`{filled}` would be taken for an option")));
+        }
+        words.push(filled);
+    }
+    Ok(words)
+}
+
+/// An error is a phrase that follows the tool's name.
+pub fn run(words: &[String], timeout_seconds: u64, root: &Path) -> std::result::Result<String, String> {
+    let mut command = without_keys(&words[0], root);
+    let Finished { status, output, errors } =
+        process::run(command.args(&words[1..]).stdin(Stdio::null()), timeout_seconds, MOST_OUTPUT_BYTES)?;
+    Ok(format!("{status}\n{}{}", decode(output.bytes, None).text, decode(errors.bytes, None).text))
+}
+
+/// What it prints goes to a model, and it may print its environment.
+pub fn without_keys(program: &str, root: &Path) -> std::process::Command {
+    let mut command = process::command(program, root);
+    for name in ["LLM_KEY", "LLM_URL", "EMBED_KEY", "STORE", "SUMMARY_CACHE", "TOKEN"] {
+        command.env_remove(format!("PERCEPT_{name}"));
+    }
+    command
+}

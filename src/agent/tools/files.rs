@@ -1,0 +1,82 @@
+//! Reading, creating and patching text files, among a run's staged changes.
+
+use crate::Project;
+use crate::edit::{Changeset, Place, Text, refused};
+use crate::error::{Error, Result};
+use crate::secrets::is_secret_path;
+
+const PAGE_CHARACTERS: usize = 5000;
+const LARGEST_BYTES: u64 = 32 << 20;
+
+pub fn read(project: &Project, changes: &Changeset, path: &str, from_line: usize) -> Result<String> {
+    let (_, _, file) = open(project, changes, path)?;
+    let (mut page, count) = (String::new(), file.text.lines().count());
+    // Whole, since a page may begin in the middle of a key.
+    for (index, line) in crate::secrets::withheld(&file.text).lines().enumerate().skip(from_line - 1) {
+        if !page.is_empty() && page.chars().count() + line.len() > PAGE_CHARACTERS {
+            return Ok(format!("{page}… it has {count} lines; go on with from_line {}", index + 1));
+        }
+        page.extend([line, "\n"]);
+    }
+    Ok(if page.is_empty() { format!("It has {count} lines.") } else { page })
+}
+
+pub fn create(project: &Project, changes: &mut Changeset, path: &str, text: &str) -> Result<String> {
+    let place = place(project, path)?;
+    if place.on_disk.exists() {
+        return Err(refused(format!("{} exists already", place.path)).hint("change it with patch_file"));
+    }
+    let clashes = |other: &String| {
+        *other != place.path && {
+            let (a, b) = (other.to_lowercase() + "/", place.path.to_lowercase() + "/");
+            a.starts_with(&b) || b.starts_with(&a)
+        }
+    };
+    if changes.paths().iter().any(clashes) || place.on_disk.ancestors().any(|above| above.is_file()) {
+        return Err(refused(format!("{} is in the way of another file", place.path)));
+    }
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    changes.put(&place.path, None, format!("{text}{end}").into_bytes(), "");
+    Ok(format!("Staged {}.", place.path))
+}
+
+pub fn patch(project: &Project, changes: &mut Changeset, path: &str, old: &str, new: &str) -> Result<String> {
+    let (place, bytes, file) = open(project, changes, path)?;
+    let old =
+        if file.text.contains(old) && !old.contains('\n') { old.to_owned() } else { file.with_its_line_ends(old) };
+    match file.text.matches(&old).count() {
+        1 if !old.is_empty() => {}
+        0 => {
+            return Err(
+                refused(format!("{} does not have that text", place.path)).hint("read_file shows it exactly, tabs too")
+            );
+        }
+        count => {
+            return Err(
+                refused(format!("{} has that text {count} times", place.path)).hint("give more of what is around it")
+            );
+        }
+    }
+    let patched = file.encode(&file.text.replacen(&old, &file.with_its_line_ends(new), 1));
+    changes.put(&place.path, Some(bytes), patched.map_err(|cause| refused(format!("{}: {cause}", place.path)))?, "");
+    Ok(format!("Staged {}.", place.path))
+}
+
+fn place(project: &Project, path: &str) -> Result<Place> {
+    let place = project.place_of(path)?;
+    if is_secret_path(&place.path) {
+        return Err(Error::new("refused-path", format!("`{path}` is named like a file with keys")));
+    }
+    Ok(place)
+}
+
+fn open(project: &Project, changes: &Changeset, path: &str) -> Result<(Place, Vec<u8>, Text)> {
+    let place = place(project, path)?;
+    if place.on_disk.metadata().is_ok_and(|found| found.len() > LARGEST_BYTES) {
+        return Err(Error::new("too-much-work", format!("{} is over {} MB", place.path, LARGEST_BYTES >> 20)));
+    }
+    let bytes = project.bytes_at(&place, changes).map_err(|error| Error { code: "tool", ..error })?;
+    let bytes = bytes.ok_or_else(|| Error::new("no-match", format!("there is no file {}", place.path)))?;
+    let text = project.text_of(&place, &bytes)?;
+    Ok((place, bytes, text))
+}

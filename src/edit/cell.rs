@@ -1,0 +1,187 @@
+//! Checks a typed text against its column, and decides what sort of cell it becomes.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{needs_force, refused};
+use crate::error::Result;
+use crate::extract::sheets::{DecimalMark, Declared, Located, is_code_number, parse_number, read_flag, type_of};
+use crate::naming::is_no_reference;
+use crate::phrase::one_line;
+use crate::record::Value;
+
+/// Excel's limits: of a cell's text, and of the digits that a number keeps.
+const MOST_CHARACTERS: usize = 32_767;
+const MOST_DIGITS: usize = 15;
+const SAMPLE_ROWS: usize = 2000;
+
+static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)^(?:(\d{4})-(\d\d)-(\d\d))?(?:(?:^|[T ])(\d\d):([0-5]\d)(?::([0-5]\d))?)?$").expect("it is valid")
+});
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    Empty,
+    Text(String),
+    /// With a point before its fraction.
+    Number(String),
+    Flag(bool),
+    /// An ISO date or time, and the days since Excel's usual epoch.
+    Moment(String, f64),
+}
+
+/// What a column says of itself, and what it holds.
+pub struct Habit {
+    label: String,
+    type_: String,
+    declared: Option<Declared>,
+    holds_numbers: bool,
+    holds_flags: bool,
+    holds_moments: bool,
+    /// Even its numbers are text, as all are in a text file.
+    is_stored_as_text: bool,
+    has_decimal_commas: bool,
+}
+
+impl Habit {
+    pub fn of(located: &Located, index: usize, label: String) -> Habit {
+        let column = &located.table.columns[index];
+        let rows = || located.table.live_rows().take(SAMPLE_ROWS);
+        let is_placeholder = |value: &&Value| value.as_text().is_some_and(is_no_reference);
+        let values: Vec<&Value> =
+            rows().filter_map(|row| row.get(index)).filter(|value| !is_placeholder(value)).collect();
+        let all = |test: &dyn Fn(&Value) -> bool| !values.is_empty() && values.iter().all(|value| test(value.typed()));
+        let has_comma = |(_, value): &(u32, Value)| {
+            matches!(value, Value::Written(_))
+                && parse_number(&value.to_string(), DecimalMark::Point).as_ref() != Some(value.typed())
+                && value.as_number().is_some()
+        };
+        Habit {
+            label,
+            type_: column.type_.clone(),
+            declared: type_of(&column.type_).filter(|_| !column.is_part),
+            holds_numbers: all(&|value| value.as_number().is_some()),
+            holds_flags: all(&|value| matches!(value, Value::Bool(_))),
+            holds_moments: all(&|value| value.as_text().is_some_and(|text| days(text).is_some())),
+            is_stored_as_text: located.stored_as_text[index],
+            has_decimal_commas: rows().flat_map(|row| &row.cells).any(has_comma),
+        }
+    }
+
+    pub fn cell(&self, text: &str, force: bool) -> Result<Cell> {
+        let text = &text.replace("\r\n", "\n");
+        if text.trim().is_empty() {
+            return Ok(Cell::Empty);
+        }
+        let is_unstorable =
+            |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{FFFE}' | '\u{FFFF}');
+        if text.contains(is_unstorable) || text.encode_utf16().count() > MOST_CHARACTERS {
+            let limit = format!("a cell holds no control characters, and {MOST_CHARACTERS} others at most");
+            return Err(refused(format!("{}: {limit}", self.label)));
+        }
+        let number = self.number(text);
+        self.check(text, number.as_ref(), force)?;
+        let is_numeric =
+            self.holds_numbers || matches!(self.declared, Some(Declared::Integer { .. } | Declared::Decimal));
+        // `1.10` and `1,000` are numbers only where nothing else is expected.
+        let number = number.map(|number| number.to_string()).filter(|plain| is_numeric || plain == text);
+        let is_exact = |plain: &String| {
+            plain.trim_matches(['-', '0', '.']).replace('.', "").len() <= MOST_DIGITS && plain.len() < 16
+                || plain.contains('.')
+        };
+        let flag = text.to_lowercase().parse::<bool>().ok();
+        Ok(match (number, flag) {
+            _ if self.holds_moments
+                && let Some(days) = days(text) =>
+            {
+                Cell::Moment(text.clone(), days)
+            }
+            (Some(_), _)
+                if self.is_stored_as_text && self.has_decimal_commas && is_numeric && text.parse::<f64>().is_ok() =>
+            {
+                Cell::Text(text.replace('.', ","))
+            }
+            _ if self.is_stored_as_text || self.declared == Some(Declared::Text) => Cell::Text(text.clone()),
+            (Some(plain), _) if is_exact(&plain) => Cell::Number(plain),
+            (_, Some(flag)) if self.holds_flags || self.declared == Some(Declared::Bool) => Cell::Flag(flag),
+            _ => Cell::Text(text.clone()),
+        })
+    }
+
+    fn number(&self, text: &str) -> Option<Value> {
+        let with_comma = || parse_number(text, DecimalMark::Comma).filter(|_| self.has_decimal_commas);
+        if text.contains(',') {
+            with_comma().or_else(|| parse_number(text, DecimalMark::Point))
+        } else {
+            parse_number(text, DecimalMark::Point)
+        }
+    }
+
+    fn check(&self, text: &str, number: Option<&Value>, force: bool) -> Result<()> {
+        let is_none = number.is_none() && is_no_reference(text) && text.chars().count() < 5;
+        let is_number = number.is_some() || is_code_number(text);
+        let fits = match (self.declared, number) {
+            _ if is_none => true,
+            (Some(Declared::Integer { is_signed }), Some(Value::Int(number))) => is_signed || *number >= 0,
+            (Some(Declared::Integer { .. }), _) => number.is_none() && is_number && !text.contains('.'),
+            (Some(Declared::Decimal), _) => is_number,
+            (Some(Declared::Bool), _) => read_flag(text).is_some(),
+            _ => true,
+        };
+        let (label, shown) = (&self.label, one_line(text, 60));
+        if !fits {
+            return Err(refused(format!("{label} is of type {}, and `{shown}` is not", self.type_)));
+        }
+        let held = match () {
+            () if force || is_none || self.declared.is_some() => return Ok(()),
+            () if self.holds_numbers && !is_number => "numbers",
+            () if self.holds_flags && read_flag(text).is_none() => "true and false",
+            () => return Ok(()),
+        };
+        Err(needs_force(format!("{label} holds only {held}, and `{shown}` is not such")))
+    }
+}
+
+impl Cell {
+    pub fn text(&self) -> &str {
+        match self {
+            Cell::Empty => "",
+            Cell::Text(text) | Cell::Number(text) | Cell::Moment(text, _) => text,
+            Cell::Flag(true) => "true",
+            Cell::Flag(false) => "false",
+        }
+    }
+}
+
+/// Since 1899-12-30, which is right from March 1900 on. A time alone is a part of one day.
+fn days(iso: &str) -> Option<f64> {
+    let parts = MOMENT.captures(iso).filter(|_| !iso.is_empty())?;
+    let [year, month, day, hour, minute, second] = [1, 2, 3, 4, 5, 6]
+        .map(|group| parts.get(group).and_then(|digits| digits.as_str().parse::<i32>().ok()).unwrap_or(0));
+    let time = f64::from(hour * 3600 + minute * 60 + second) / 86_400.0;
+    if parts.get(1).is_none() {
+        return Some(time);
+    }
+    let count = |year: i32, month: i32, day: i32| {
+        let (year, month) = if month <= 2 { (year - 1, month + 9) } else { (year, month - 3) };
+        year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day
+    };
+    let is_real = (1..=12).contains(&month) && day >= 1 && count(year, month, day) < count(year, month + 1, 1);
+    let days = count(year, month, day) - count(1899, 12, 30);
+    (is_real && days > 60).then(|| f64::from(days) + time)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dates_become_excels_numbers() {
+        assert_eq!(
+            ["2024-02-29", "2025-12-31T18:00", "06:00:00"].map(days),
+            [Some(45351.0), Some(46022.75), Some(0.25)]
+        );
+        assert_eq!(["2025-02-29", "2025-13-01", "1899-01-01", "soon"].map(days), [None; 4]);
+    }
+}

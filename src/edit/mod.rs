@@ -1,0 +1,33 @@
+//! Safe writes to a project's files.
+//!
+//! New contents are first gathered in a [`Changeset`], which touches no disk. Nothing here knows the index: what
+//! refers to a row is for the caller to find out.
+
+mod cell;
+mod changeset;
+mod delimited;
+mod place;
+mod plan;
+mod request;
+mod table;
+mod text;
+mod workbook;
+mod write;
+
+use crate::error::Error;
+
+pub use changeset::Changeset;
+pub use place::Place;
+pub use request::Edit;
+pub use table::{CellChange, FileEditor, Spot};
+pub use text::Text;
+pub use write::{read, undo, write};
+
+pub fn refused(message: impl Into<String>) -> Error {
+    Error::new("refused-edit", message)
+}
+
+/// For what is likely a mistake, and may yet be meant.
+pub fn needs_force(message: impl Into<String>) -> Error {
+    refused(message).hint("--force does it all the same")
+}

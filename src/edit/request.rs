@@ -1,0 +1,66 @@
+//! What is asked to be changed in a table.
+
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+
+use crate::error::{Error, Result};
+
+const EXAMPLE: &str = r#"write it as [{"row": "Cards[1004]", "set": {"damage": 11}}, {"table": "Cards", "add": {"id": 1020}}, {"row": "Cards[1005]", "delete": true}]"#;
+
+/// One change to a table. Values are pairs of a column's name or description and a cell's text; an empty one clears it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Edit {
+    Set { row: String, values: Vec<(String, String)> },
+    Add { table: String, values: Vec<(String, String)> },
+    Delete { row: String },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    #[serde(alias = "table", alias = "handle")]
+    row: String,
+    set: Option<Map<String, Json>>,
+    add: Option<Map<String, Json>>,
+    #[serde(default)]
+    delete: bool,
+}
+
+impl Edit {
+    /// Reads a JSON list of `{"row", "set"}`, `{"table", "add"}` and `{"row", "delete": true}`, or one of them alone.
+    pub fn batch(json: &str) -> Result<Vec<Edit>> {
+        let wrong =
+            |cause: String| Error::new("bad-argument", format!("the batch is not valid: {cause}")).hint(EXAMPLE);
+        let items = match serde_json::from_str(json).map_err(|error| wrong(error.to_string()))? {
+            Json::Array(items) => items,
+            alone => vec![alone],
+        };
+        let edit = |(index, item): (usize, Json)| {
+            Edit::of(item).map_err(|cause| wrong(format!("edit {}: {cause}", index + 1)))
+        };
+        items.into_iter().enumerate().map(edit).collect()
+    }
+
+    fn of(item: Json) -> std::result::Result<Edit, String> {
+        let Written { row, set, add, delete } = serde_json::from_value(item).map_err(|error| error.to_string())?;
+        let text = |(name, value): (String, Json)| match value {
+            Json::Null => Ok((name, String::new())),
+            Json::String(text) => Ok((name, text)),
+            Json::Array(_) | Json::Object(_) => Err(format!("`{name}` is one cell, so write it as a text")),
+            // Such a number has been rounded already.
+            Json::Number(number) if number.is_f64() && number.as_f64().is_some_and(|number| number.abs() >= 1e15) => {
+                Err(format!("`{name}` has too many digits for a number, so write it as a text"))
+            }
+            plain => Ok((name, plain.to_string())),
+        };
+        let texts = |values: Map<String, Json>| values.into_iter().map(text).collect::<std::result::Result<_, _>>();
+        match (set, add, delete) {
+            (Some(values), None, false) => Ok(Edit::Set { row, values: texts(values)? }),
+            (None, Some(values), false) => Ok(Edit::Add { table: row, values: texts(values)? }),
+            (None, None, true) => Ok(Edit::Delete { row }),
+            _ => Err("it needs just one of `set`, `add` and `delete`".into()),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Finds the cell of a row that a typed name means.
+
+use crate::edit::refused;
+use crate::error::{Error, Result};
+use crate::extract::sheets::{Column, Table};
+use crate::phrase::{nearest, some_of};
+
+/// By a column's name, else its description. Where a row has several cells of one name, `name[2]` is the second.
+///
+/// `rows` are those of one record, and the answer is a row and a column of the table.
+pub fn cell_named(table: &Table, rows: &[usize], typed: &str, table_name: &str) -> Result<(usize, usize)> {
+    let numbered = typed.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+    let numbered = numbered.and_then(|(name, number)| Some((name, Some(number.parse::<usize>().ok()?))));
+    let (name, number) = numbered.filter(|_| columns_named(table, typed).is_empty()).unwrap_or((typed, None));
+    let columns = columns_named(table, name);
+    if columns.is_empty() {
+        return Err(no_such_column(table, name, table_name));
+    }
+    let is_filled = |(row, column): &(usize, usize)| table.rows.get(*row).is_some_and(|row| row.get(*column).is_some());
+    let cells: Vec<(usize, usize)> = rows.iter().flat_map(|row| columns.iter().map(|column| (*row, *column))).collect();
+    let chosen = match number {
+        Some(number) => number.checked_sub(1).and_then(|index| cells.get(index)),
+        None => cells.first().filter(|_| columns.len() == 1 && !cells[1..].iter().any(is_filled)),
+    };
+    chosen.copied().ok_or_else(|| {
+        let hint = format!("name one of them, from `{name}[1]` to `{name}[{}]`", cells.len());
+        refused(format!("{table_name}.{name} takes {} cells in this row", cells.len())).hint(hint)
+    })
+}
+
+fn columns_named(table: &Table, name: &str) -> Vec<usize> {
+    let lower = name.trim().to_lowercase();
+    let tests: [&dyn Fn(&Column) -> bool; 3] =
+        [&|column| column.name == name, &|column| column.name.to_lowercase() == lower, &|column| {
+            column.description.to_lowercase() == lower && !lower.is_empty()
+        }];
+    let passing = |test: &dyn Fn(&Column) -> bool| {
+        (0..table.columns.len()).filter(|index| test(&table.columns[*index])).collect()
+    };
+    tests.into_iter().map(passing).find(|found: &Vec<usize>| !found.is_empty()).unwrap_or_default()
+}
+
+fn no_such_column(table: &Table, name: &str, table_name: &str) -> Error {
+    let mut names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+    names.dedup();
+    let hint = match nearest(name, names.iter().copied()).first() {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("its columns are {}", some_of(&names, 30)),
+    };
+    Error::new("bad-argument", format!("{table_name} has no column `{name}`")).hint(hint)
+}

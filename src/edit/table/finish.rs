@@ -1,0 +1,181 @@
+//! Lays the gathered edits out on their sheets, and makes the new file.
+
+use std::collections::BTreeMap;
+
+use super::{CellChange, FileEditor, TableEdits, verify};
+use crate::edit::cell::Cell;
+use crate::edit::plan::{Growth, Position, SheetPlan, Write};
+use crate::edit::{Text, delimited, refused, workbook};
+use crate::error::{Error, Result};
+use crate::extract::sheets::{Located, Sheet};
+
+pub struct Edited {
+    pub old: Vec<u8>,
+    pub new: Vec<u8>,
+    pub cells: Vec<CellChange>,
+    pub notes: Vec<String>,
+}
+
+/// Puts the edits of one table in its sheet's plan.
+struct Planner<'a> {
+    path: &'a str,
+    sheet: &'a Sheet,
+    located: &'a Located,
+    edits: &'a TableEdits,
+}
+
+impl FileEditor<'_> {
+    pub fn finish(self) -> Result<Edited> {
+        let planners = self.tables.iter().map(|(index, edits)| {
+            let located = &self.book.tables[*index];
+            Planner { path: &self.path, sheet: &self.book.sheets[located.sheet], located, edits }
+        });
+        let (mut plans, mut cells) = (BTreeMap::<usize, SheetPlan>::new(), Vec::new());
+        for planner in planners.clone() {
+            verify::keys(planner.located, planner.edits)?;
+            planner.move_rows(plans.entry(planner.located.sheet).or_default())?;
+        }
+        for planner in planners {
+            cells.extend(planner.write_cells(plans.entry(planner.located.sheet).or_default())?);
+        }
+        let in_file = |error: Error| Error { message: format!("{}: {}", self.path, error.message), ..error };
+        let (new, notes) = match (self.book.dialect(), plans.get(&0)) {
+            _ if cells.is_empty() => (self.bytes.clone(), Vec::new()),
+            (Some(dialect), Some(plan)) => {
+                let text =
+                    Text::decode(&self.bytes, self.extractors.legacy_encoding).map_err(refused).map_err(in_file)?;
+                let new = delimited::edit(&text, dialect, plan).and_then(|new| text.encode(&new).map_err(refused));
+                let is_marked = |cell: &CellChange| {
+                    cell.new.strip_prefix('\'').is_some_and(|rest| delimited::as_text(rest) != rest)
+                };
+                let note = "a text that a spreadsheet would run as a formula is written with ' before it";
+                (new.map_err(in_file)?, Vec::from_iter(cells.iter().any(is_marked).then(|| note.to_owned())))
+            }
+            _ => {
+                let named = plans.iter().map(|(sheet, plan)| (self.book.sheets[*sheet].name.as_str(), plan));
+                workbook::edit(&self.bytes, &named.collect::<Vec<_>>(), self.force).map_err(in_file)?
+            }
+        };
+        let reread = self
+            .extractors
+            .book(&self.path, &new)
+            .map_err(|cause| refused(format!("the edit would spoil it: {cause}")));
+        reread
+            .and_then(|reread| verify::outcome(&self.book, &reread, &plans, &self.tables, self.force))
+            .map_err(in_file)?;
+        Ok(Edited { old: self.bytes, new, cells, notes })
+    }
+}
+
+impl Planner<'_> {
+    /// The sheet's row, or on a transposed one its column, that new rows follow. They go before a total.
+    fn last_line(&self) -> u32 {
+        let last = self.located.table.rows.iter().rposition(|row| !row.is_total);
+        last.map_or(self.located.table.header_end, |row| self.located.line_of(row))
+    }
+
+    /// The first and last of the table's columns, across the sheet.
+    fn breadth(&self) -> (u32, u32) {
+        (self.located.place_of(0), self.located.place_of(self.located.table.columns.len() - 1))
+    }
+
+    fn move_rows(&self, plan: &mut SheetPlan) -> Result<()> {
+        plan.moves.removed.extend(self.edits.removed.keys().map(|row| self.located.line_of(*row)));
+        plan.moves.removed.sort_unstable();
+        let (count, last, (left, right)) = (self.edits.added.len() as u32, self.last_line(), self.breadth());
+        // One empty row has to stay between it and whatever follows.
+        let is_in_the_way = |(row, column): Position| {
+            let (line, place) = if self.located.is_transposed { (column, row) } else { (row, column) };
+            (last + 1..=last + count + 1).contains(&line) && (left.saturating_sub(1)..=right + 1).contains(&place)
+        };
+        if count > 0 && self.sheet.cells().any(|(position, _)| is_in_the_way(position)) {
+            if self.located.is_transposed {
+                return Err(refused(format!("{} is transposed, and has no room for another column", self.edits.name)));
+            }
+            let inserted = plan.moves.inserted.entry(last).or_default();
+            *inserted = count.max(*inserted);
+        }
+        Ok(())
+    }
+
+    fn write_cells(&self, plan: &mut SheetPlan) -> Result<Vec<CellChange>> {
+        let Planner { located, edits, .. } = self;
+        let (rows, mut changes) = (&located.table.rows, Vec::new());
+        let stays = |row: &usize| !edits.removed.contains_key(row) && !rows[*row].is_commented_out;
+        let moved = |plan: &SheetPlan, (row, column): Position| (plan.moves.start(row), column);
+        let old = |row: usize, column: usize| rows[row].get(column).map(ToString::to_string).unwrap_or_default();
+        for (&(row, column), (cell, label)) in
+            edits.set.iter().filter(|((row, column), (cell, _))| old(*row, *column) != cell.text())
+        {
+            if edits.removed.contains_key(&row) {
+                return Err(refused(format!("{label} is both changed and deleted")));
+            }
+            let position = located.position(located.line_of(row), column);
+            self.check_uncovered(position)?;
+            let nearest =
+                (0..=row).rev().chain(row..rows.len()).filter(stays).find(|other| rows[*other].get(column).is_some());
+            let like = nearest.map(|other| moved(plan, located.position(located.line_of(other), column)));
+            changes.push(self.change(moved(plan, position), label, column, "edited", [&old(row, column), cell.text()]));
+            plan.writes.insert(moved(plan, position), Write { value: Some(cell.clone()), like, is_in_new_row: false });
+        }
+        let (last, above) = (self.last_line(), (0..rows.len()).rfind(stays));
+        let first = if located.is_transposed { last + 1 } else { plan.moves.below(last) };
+        for (line, cells) in (first..).zip(&edits.added) {
+            let key = edits.key.map_or_else(|| format!("row {}", line + 1), |key| cells[&key].text().to_owned());
+            for column in 0..located.table.columns.len() {
+                let (position, value) = (located.position(line, column), cells.get(&column).cloned());
+                if let Some(cell) = value.as_ref().filter(|cell| **cell != Cell::Empty) {
+                    changes.push(self.change(
+                        position,
+                        &format!("{}[{key}]", edits.name),
+                        column,
+                        "added",
+                        ["", cell.text()],
+                    ));
+                }
+                let like = above.map(|above| moved(plan, located.position(located.line_of(above), column)));
+                plan.writes.insert(position, Write { value, like, is_in_new_row: true });
+            }
+        }
+        if !edits.added.is_empty() && !located.is_transposed && first > 0 {
+            plan.growths.push(Growth { last_row: first - 1, count: edits.added.len() as u32, columns: self.breadth() });
+        }
+        for (row, label) in &edits.removed {
+            for (column, value) in rows[*row].cells.iter().map(|(column, value)| (*column as usize, value.to_string()))
+            {
+                changes.push(self.change(
+                    located.position(located.line_of(*row), column),
+                    label,
+                    column,
+                    "removed",
+                    [&value, ""],
+                ));
+            }
+        }
+        Ok(changes)
+    }
+
+    fn check_uncovered(&self, (row, column): Position) -> Result<()> {
+        let covering =
+            self.sheet.merges.iter().find(|merge| merge.rows.contains(&row) && merge.columns.contains(&column));
+        match covering.map(|merge| (*merge.rows.start(), *merge.columns.start())) {
+            Some(first) if first != (row, column) => {
+                let [own, first] = [(row, column), first].map(|(row, column)| self.sheet.address(row, column));
+                Err(refused(format!("{own} is merged into {first}, and has no value of its own")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn change(
+        &self,
+        at: Position,
+        row: &str,
+        column: usize,
+        change: &'static str,
+        [old, new]: [&str; 2],
+    ) -> CellChange {
+        let (at, column) = (self.sheet.address(at.0, at.1), self.located.table.columns[column].name.clone());
+        CellChange { path: self.path.into(), at, row: row.into(), column, change, old: old.into(), new: new.into() }
+    }
+}

@@ -1,0 +1,180 @@
+//! Turns changes to the rows of one file into changes to its cells, in the layout that was detected.
+
+mod columns;
+mod finish;
+mod verify;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::cell::{Cell, Habit};
+use super::{delimited, refused};
+use crate::error::Result;
+use crate::extract::Extractors;
+use crate::extract::sheets::{Book, Located};
+use crate::record::path;
+
+/// What happens to one cell.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CellChange {
+    /// The file.
+    pub path: String,
+    /// The cell, as `Cards!B7`. That of a deleted row is where it stood.
+    pub at: String,
+    /// The row, as `Cards[1004]`.
+    pub row: String,
+    /// The column's name.
+    pub column: String,
+    /// `edited`, or with its whole row `added` or `removed`.
+    pub change: &'static str,
+    /// Empty for an empty cell.
+    pub old: String,
+    /// Empty for an empty cell.
+    pub new: String,
+}
+
+/// A table or one of its rows, as the index knows it.
+pub struct Spot {
+    /// How many tables come before it in its file.
+    pub table: usize,
+    pub table_name: String,
+    /// The name of the column that identifies a row.
+    pub key: Option<String>,
+    /// Of a row: its label, its address, and that of the next row that is not commented out.
+    pub label: String,
+    pub at: Option<String>,
+    pub next_at: Option<String>,
+}
+
+/// Gathers edits, all of which speak of the file as it is now.
+pub struct FileEditor<'a> {
+    path: String,
+    bytes: Vec<u8>,
+    book: Book,
+    extractors: &'a Extractors,
+    force: bool,
+    tables: BTreeMap<usize, TableEdits>,
+    habits: FxHashMap<(usize, usize), Habit>,
+}
+
+/// Rows and columns are indexes into those of the table.
+#[derive(Default)]
+struct TableEdits {
+    name: String,
+    key: Option<usize>,
+    set: BTreeMap<(usize, usize), (Cell, String)>,
+    added: Vec<BTreeMap<usize, Cell>>,
+    removed: BTreeMap<usize, String>,
+}
+
+impl<'a> FileEditor<'a> {
+    pub fn open(file: &str, bytes: Vec<u8>, extractors: &'a Extractors, force: bool) -> Result<FileEditor<'a>> {
+        let book =
+            extractors.book(file, &bytes).map_err(|cause| refused(format!("{file} cannot be edited: {cause}")))?;
+        Ok(FileEditor {
+            path: file.into(),
+            bytes,
+            book,
+            extractors,
+            force,
+            tables: BTreeMap::new(),
+            habits: FxHashMap::default(),
+        })
+    }
+
+    /// Gives the name of each value's column.
+    pub fn set(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
+        let (rows, mut names) = (self.rows_of(spot)?, Vec::new());
+        for (name, text) in values {
+            let (row, column) =
+                columns::cell_named(&self.book.tables[spot.table].table, &rows, name, &spot.table_name)?;
+            let cell = self.cell(spot, column, text)?;
+            names.push(self.book.tables[spot.table].table.columns[column].name.clone());
+            if self.edits(spot).set.insert((row, column), (cell, spot.label.clone())).is_some() {
+                return Err(refused(format!("{}.{name} is set twice", spot.label)));
+            }
+        }
+        Ok(names)
+    }
+
+    /// Gives the name of each value's column.
+    pub fn add(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
+        let (mut cells, mut names) = (BTreeMap::new(), Vec::new());
+        for (name, text) in values {
+            let (_, column) = columns::cell_named(&self.located(spot)?.table, &[usize::MAX], name, &spot.table_name)?;
+            names.push(self.located(spot)?.table.columns[column].name.clone());
+            if cells.insert(column, self.cell(spot, column, text)?).is_some() {
+                return Err(refused(format!("{}.{name} is given twice", spot.table_name)));
+            }
+        }
+        let edits = self.edits(spot);
+        let is_filled = |column: &usize| cells.get(column).is_some_and(|cell| *cell != Cell::Empty);
+        if !edits.key.map_or_else(|| cells.keys().any(is_filled), |key| is_filled(&key)) {
+            let needed = spot.key.as_ref().map_or("a value".into(), |key| format!("its key, `{key}`"));
+            return Err(refused(format!("a new row of {} needs {needed}", spot.table_name)));
+        }
+        edits.added.push(cells);
+        Ok(names)
+    }
+
+    pub fn delete(&mut self, spot: &Spot) -> Result<()> {
+        let (rows, located) = (self.rows_of(spot)?, self.located(spot)?);
+        let numbers: BTreeSet<u32> = rows.iter().map(|row| located.line_of(*row)).collect();
+        let is_beside = |(index, other): (usize, &Located)| {
+            index != spot.table
+                && other.sheet == located.sheet
+                && numbers.iter().any(|number| other.lines().contains(number))
+        };
+        let obstacle = match () {
+            () if located.is_transposed => "it is a column of a transposed sheet, and columns are not moved",
+            () if self.book.tables.iter().enumerate().any(is_beside) => {
+                "another table stands beside it, in the same row"
+            }
+            () => {
+                self.edits(spot).removed.extend(rows.into_iter().map(|row| (row, spot.label.clone())));
+                return Ok(());
+            }
+        };
+        Err(refused(format!("{} cannot be deleted: {obstacle}", spot.label)).hint("delete it in a spreadsheet program"))
+    }
+
+    fn located(&self, spot: &Spot) -> Result<&Located> {
+        self.book.tables.get(spot.table).ok_or_else(|| self.unlike_index())
+    }
+
+    fn edits(&mut self, spot: &Spot) -> &mut TableEdits {
+        let columns = &self.book.tables[spot.table].table.columns;
+        let key = columns.iter().position(|column| Some(&column.name) == spot.key.as_ref());
+        self.tables.entry(spot.table).or_insert_with(|| TableEdits {
+            name: spot.table_name.clone(),
+            key,
+            ..TableEdits::default()
+        })
+    }
+
+    /// The row itself, and those that go on with it.
+    fn rows_of(&self, spot: &Spot) -> Result<Vec<usize>> {
+        let rows = &self.located(spot)?.table.rows;
+        let first = rows.iter().position(|row| row.at == spot.at).ok_or_else(|| self.unlike_index())?;
+        let own = (first..rows.len()).take_while(|index| rows[*index].at != spot.next_at);
+        Ok(own.filter(|index| !rows[*index].is_commented_out).collect())
+    }
+
+    fn cell(&mut self, spot: &Spot, column: usize, text: &str) -> Result<Cell> {
+        let located = &self.book.tables[spot.table];
+        let label = || format!("{}.{}", spot.table_name, located.table.columns[column].name);
+        let habit = self.habits.entry((spot.table, column)).or_insert_with(|| Habit::of(located, column, label()));
+        Ok(match habit.cell(text, self.force)? {
+            Cell::Empty => Cell::Empty,
+            cell if self.book.dialect().is_some() => Cell::Text(delimited::as_text(cell.text())),
+            cell => cell,
+        })
+    }
+
+    fn unlike_index(&self) -> crate::Error {
+        refused(format!("{} is not as it was indexed", path::file_name(&self.path))).hint("try again")
+    }
+}

@@ -1,0 +1,133 @@
+//! Cells and ranges as they are written: `B7`, `$A$1:C9`, `A:C` and `3:5`.
+
+use std::fmt;
+
+use crate::edit::plan::{Moves, Position};
+use crate::extract::sheets::{index_of, letters};
+
+pub const LAST_ROW: u32 = (1 << 20) - 1;
+pub const LAST_COLUMN: u32 = (1 << 14) - 1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Area {
+    first: Corner,
+    last: Option<Corner>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Corner {
+    column: Option<Line>,
+    row: Option<Line>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Line {
+    index: u32,
+    /// Written with `$`, so that a copy keeps it.
+    is_fixed: bool,
+}
+
+impl Area {
+    pub fn parse(text: &str) -> Option<Area> {
+        match text.split_once(':') {
+            Some((first, last)) => Some(Area { first: Corner::parse(first)?, last: Some(Corner::parse(last)?) }),
+            None => Some(Area { first: Corner::parse(text)?, last: None }),
+        }
+    }
+
+    pub fn rows(&self) -> (u32, u32) {
+        self.extent(|corner| corner.row, LAST_ROW)
+    }
+
+    pub fn columns(&self) -> (u32, u32) {
+        self.extent(|corner| corner.column, LAST_COLUMN)
+    }
+
+    fn extent(&self, line: fn(Corner) -> Option<Line>, most: u32) -> (u32, u32) {
+        let ends = line(self.first).zip(line(self.last.unwrap_or(self.first)));
+        ends.map_or((0, most), |(a, b)| (a.index.min(b.index), a.index.max(b.index)))
+    }
+
+    pub fn holds(&self, (row, column): Position) -> bool {
+        let ((top, bottom), (left, right)) = (self.rows(), self.columns());
+        (top..=bottom).contains(&row) && (left..=right).contains(&column)
+    }
+
+    pub fn with_rows(self, top: u32, bottom: u32) -> Area {
+        let at = |corner: Corner, index: u32| Corner {
+            row: corner.row.map(|row| Line { index: index.min(LAST_ROW), ..row }),
+            ..corner
+        };
+        let last = self.last.or((bottom > top).then_some(self.first));
+        Area { first: at(self.first, top), last: last.map(|last| at(last, bottom)) }
+    }
+
+    /// The least one that also holds a cell.
+    pub fn including(self, (row, column): Position) -> Area {
+        let ((top, bottom), (left, right)) = (self.rows(), self.columns());
+        let corner = |row: u32, column: u32| {
+            let [row, column] = [row, column].map(|index| Some(Line { index, is_fixed: false }));
+            Corner { column, row }
+        };
+        let grown = Area {
+            first: corner(top.min(row), left.min(column)),
+            last: Some(corner(bottom.max(row), right.max(column))),
+        };
+        if self.holds((row, column)) { self } else { grown }
+    }
+
+    /// `None` where all its rows are removed.
+    pub fn moved(self, moves: &Moves, takes_in_new_rows: bool) -> Option<Area> {
+        let (top, bottom) = self.rows();
+        let (new_top, new_bottom) = moves.range(top, bottom, takes_in_new_rows && self.last.is_some())?;
+        // One that reaches to the sheet's end means "and all below".
+        let new_bottom = if bottom == LAST_ROW { bottom } else { new_bottom };
+        Some(if (new_top, new_bottom) == (top, bottom) { self } else { self.with_rows(new_top, new_bottom) })
+    }
+
+    /// As in a formula that is copied. `None` where that leaves the sheet.
+    pub fn copied(self, from: Position, to: Position) -> Option<Area> {
+        let along = |line: Option<Line>, from: u32, to: u32, most: u32| match line {
+            Some(Line { index, is_fixed: false }) => (index + to)
+                .checked_sub(from)
+                .filter(|index| *index <= most)
+                .map(|index| Some(Line { index, is_fixed: false })),
+            fixed => Some(fixed),
+        };
+        let corner = |Corner { column, row }: Corner| {
+            Some(Corner { column: along(column, from.1, to.1, LAST_COLUMN)?, row: along(row, from.0, to.0, LAST_ROW)? })
+        };
+        Some(Area { first: corner(self.first)?, last: self.last.map_or(Some(None), |last| corner(last).map(Some))? })
+    }
+}
+
+impl Corner {
+    fn parse(text: &str) -> Option<Corner> {
+        let (column, row) = text.split_at(text.rfind(|c: char| c.is_ascii_alphabetic()).map_or(0, |last| last + 1));
+        let line = |text: &str, most: u32| match text {
+            "" => Some(None),
+            _ => {
+                let index = index_of(text.trim_start_matches('$')).filter(|index| *index <= most)?;
+                Some(Some(Line { index, is_fixed: text.starts_with('$') }))
+            }
+        };
+        Some(Corner { column: line(column, LAST_COLUMN)?, row: line(row, LAST_ROW)? }).filter(|_| !text.is_empty())
+    }
+}
+
+impl fmt::Display for Area {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = |line: Line| if line.is_fixed { "$" } else { "" };
+        for (separator, Corner { column, row }) in ["", ":"].into_iter().zip([self.first].into_iter().chain(self.last))
+        {
+            f.write_str(separator)?;
+            column.iter().try_for_each(|column| write!(f, "{}{}", sign(*column), letters(column.index)))?;
+            row.iter().try_for_each(|row| write!(f, "{}{}", sign(*row), row.index + 1))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn cell_name((row, column): Position) -> String {
+    format!("{}{}", letters(column), row + 1)
+}

@@ -1,0 +1,191 @@
+//! Writes cells into a sheet. Text goes into the cell itself, so the table of shared strings stays as it is.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use quick_xml::escape::partial_escape;
+use regex::Regex;
+
+use super::area::{Area, LAST_COLUMN, LAST_ROW, cell_name};
+use super::markup::{Splices, prefix, tree, with_attribute};
+use super::rows::{Grid, Row, Shared, formula_text, formula_xml};
+use super::{formula, shift};
+use crate::edit::cell::Cell;
+use crate::edit::plan::{Position, SheetPlan, Write};
+use crate::edit::{needs_force, refused};
+use crate::error::Result;
+use crate::extract::sheets::Element;
+
+const DAYS_TO_1904: f64 = 1462.0;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub force: bool,
+    pub counts_from_1904: bool,
+}
+
+#[derive(Default)]
+pub struct Written {
+    pub text: String,
+    /// Those that new rows took from the row above, each with its cell.
+    pub formulas: Vec<(String, String)>,
+    pub has_lost_formulas: bool,
+}
+
+struct Writer<'a> {
+    grid: &'a Grid<'a>,
+    frame: Element,
+    prefix: &'a str,
+    shared: Shared,
+    options: Options,
+    written: Written,
+}
+
+pub fn write(text: &str, plan: &SheetPlan, options: Options) -> Result<Written> {
+    let grid = Grid::of(text)?;
+    check_formulas(&grid, plan)?;
+    let shared = grid.shared()?;
+    // The others would lose their formula with it.
+    if shared.values().any(|(first, _)| plan.writes.contains_key(first)) {
+        return write(&shift::unshared(&grid)?, plan, options);
+    }
+    let prefix = grid.rows.values().next().map_or("", |first| prefix(&text[first.start..]));
+    let mut writer = Writer { grid: &grid, frame: grid.frame()?, prefix, shared, options, written: Written::default() };
+    let mut rows: BTreeMap<u32, Row> = BTreeMap::new();
+    for (&(index, column), write) in &plan.writes {
+        let mut row = rows.remove(&index).map_or_else(|| writer.row(index, write), Ok)?;
+        let cell = writer.cell((index, column), &row, write)?;
+        row.cells.extend(cell.map(|cell| (column, cell)));
+        rows.insert(index, row);
+    }
+    let mut splices = Splices::of(text);
+    for (index, row) in rows {
+        let before_next = || grid.rows.range(index..).next().map_or(grid.data.end, |(_, next)| next.start);
+        splices.replace(grid.rows.get(&index).cloned().unwrap_or_else(|| before_next()..before_next()), row.xml(index));
+    }
+    let text = Grid::of(&splices.finish())?.with_frame(|frame, splices| {
+        let Some(dimension) = frame.child("dimension") else { return Ok(()) };
+        let used = dimension
+            .attribute("ref")
+            .and_then(Area::parse)
+            .map(|used| plan.writes.keys().copied().fold(used, Area::including));
+        used.into_iter().for_each(|used| splices.set_attribute(dimension, "ref", &used.to_string()));
+        Ok(())
+    })?;
+    Ok(Written { text, ..writer.written })
+}
+
+/// One formula may fill a range, whose other cells do not show it.
+fn check_formulas(grid: &Grid<'_>, plan: &SheetPlan) -> Result<()> {
+    let mut filled = None;
+    grid.each_formula("ref=", |first, formula| {
+        let range = formula.attribute("ref").and_then(Area::parse).filter(|_| formula.attribute("t") != Some("shared"));
+        let is_hit =
+            |range: &Area| range.to_string().contains(':') && plan.writes.keys().any(|cell| range.holds(*cell));
+        filled = filled.or(range.filter(is_hit).map(|range| (first, range)));
+    })?;
+    match filled {
+        Some((first, range)) => Err(refused(format!("{range} is filled by the array formula in {}", cell_name(first)))),
+        None if plan.writes.keys().any(|(row, column)| *row > LAST_ROW || *column > LAST_COLUMN) => {
+            Err(refused("the sheet is full"))
+        }
+        None => Ok(()),
+    }
+}
+
+impl Writer<'_> {
+    /// A new one has the height and look of the one above, and is never hidden.
+    fn row(&self, index: u32, write: &Write) -> Result<Row> {
+        let mut row = self.grid.row(index)?.unwrap_or_else(|| Row::empty(format!("<{}row>", self.prefix)));
+        if let Some((above, _)) = write.like.filter(|(above, _)| write.is_in_new_row && *above != index) {
+            let tag = self.grid.row(above)?.map_or(row.tag, |above| above.tag);
+            row.tag = ["hidden", "collapsed"].into_iter().fold(tag, |tag, name| with_attribute(&tag, name, None));
+        }
+        row.tag = with_attribute(&row.tag, "spans", None);
+        Ok(row)
+    }
+
+    /// `None` where no cell is needed.
+    fn cell(&mut self, at: Position, row: &Row, write: &Write) -> Result<Option<String>> {
+        let own = row.cells.get(&at.1).map(|cell| tree(cell)).transpose()?;
+        let neighbours = write.like.map(|(row, _)| self.grid.row(row)).transpose()?.flatten();
+        let like = write
+            .like
+            .and_then(|(_, column)| neighbours.as_ref()?.cells.get(&column))
+            .map(|cell| tree(cell))
+            .transpose()?;
+        if let Some(formula) = own.as_ref().and_then(|own| own.child("f")) {
+            match write.value {
+                // A row may have been made ready with its formulas.
+                None => return Ok(None),
+                Some(_) if self.options.force => self.written.has_lost_formulas = true,
+                Some(_) => {
+                    let text = formula_text(formula, at, &self.shared).unwrap_or_default();
+                    return Err(needs_force(format!(
+                        "{} holds the formula ={text}, which would be lost",
+                        cell_name(at)
+                    )));
+                }
+            }
+        }
+        let style_of = |cell: &Element| cell.attribute("s").map(String::from);
+        let is_number = |cell: &&Element| matches!(cell.attribute("t"), None | Some("n")) && cell.child("v").is_some();
+        // Only its style makes a number a date.
+        let date = like.as_ref().filter(is_number).filter(|_| matches!(write.value, Some(Cell::Moment(..))));
+        let style = match (date.or(like.as_ref().filter(|_| write.is_in_new_row)), &own) {
+            (Some(model), _) | (None, Some(model)) => style_of(model),
+            (None, None) => self.inherited_style(row, at.1)?,
+        };
+        let p = self.prefix;
+        let (type_, content) = match &write.value {
+            Some(Cell::Number(number)) => ("", format!("<{p}v>{number}</{p}v>")),
+            Some(Cell::Flag(flag)) => (r#" t="b""#, format!("<{p}v>{}</{p}v>", u8::from(*flag))),
+            Some(Cell::Moment(_, days)) if date.is_some() => {
+                let is_date = self.options.counts_from_1904 && *days >= DAYS_TO_1904;
+                ("", format!("<{p}v>{}</{p}v>", if is_date { days - DAYS_TO_1904 } else { *days }))
+            }
+            Some(Cell::Text(text) | Cell::Moment(text, _)) => {
+                (r#" t="inlineStr""#, format!(r#"<{p}is><{p}t xml:space="preserve">{}</{p}t></{p}is>"#, escaped(text)))
+            }
+            Some(Cell::Empty) => ("", String::new()),
+            None => (
+                "",
+                like.as_ref()
+                    .zip(write.like)
+                    .and_then(|(like, from)| self.copy_formula(like, from, at))
+                    .unwrap_or_default(),
+            ),
+        };
+        let style = style.map(|style| format!(r#" s="{style}""#)).unwrap_or_default();
+        let is_needed = own.is_some() || !style.is_empty() || !content.is_empty();
+        Ok(is_needed.then(|| format!(r#"<{p}c r=""{style}{type_}>{content}</{p}c>"#)))
+    }
+
+    fn copy_formula(&mut self, cell: &Element, from: Position, to: Position) -> Option<String> {
+        let formula =
+            cell.child("f").filter(|formula| matches!(formula.attribute("t"), None | Some("shared" | "normal")))?;
+        let text = formula::copied(&formula_text(formula, from, &self.shared)?, from, to)?;
+        self.written.formulas.push((cell_name(to), text.clone()));
+        Some(formula_xml(self.prefix, &text))
+    }
+
+    /// What a cell that is not stored looks like: its row, else its column.
+    fn inherited_style(&self, row: &Row, column: u32) -> Result<Option<String>> {
+        let tag = tree(&format!("{}/>", row.tag.trim_end_matches('>')))?;
+        let number = |columns: &Element, name: &str| {
+            columns.attribute(name).and_then(|number| number.parse::<u32>().ok()).unwrap_or(0)
+        };
+        let columns = self
+            .frame
+            .find("col")
+            .into_iter()
+            .find(|own| (number(own, "min")..=number(own, "max")).contains(&(column + 1)));
+        Ok(tag.attribute("s").or_else(|| columns?.attribute("style")).map(String::from))
+    }
+}
+
+/// Excel reads `_x000A_` as a character, unless its underscore is written so too.
+fn escaped(text: &str) -> String {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| Regex::new("_(x[0-9A-Fa-f]{4}_)").expect("it is valid"));
+    partial_escape(CODE.replace_all(text, "_x005F_$1")).into_owned()
+}

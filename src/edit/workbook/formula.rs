@@ -1,0 +1,97 @@
+//! Rewrites the references in a formula, and nothing else of it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::area::Area;
+use crate::edit::plan::{Moves, Position};
+
+/// A text, a reference, a table's column in brackets, or any other word. All are matched so that none is looked into.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?x) "(?:[^"]|"")*"
+        | (?: (?<sheet> '(?:[^']|'')+' | (?:\[\d+\])? [\w.]+ (?::[\w.]+)? ) ! )?
+          (?<area> \$?[A-Z]{1,3}\$?[0-9]+ (?::\$?[A-Z]{1,3}\$?[0-9]+)? | \$?[A-Z]{1,3}:\$?[A-Z]{1,3} | \$?[0-9]+:\$?[0-9]+ )
+          (?<tail> [\w.(\[]? )
+        | \[ (?:[^\[\]] | \[[^\]]*\])* \] | '(?:[^']|'')*' | [\w.]+"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// The rows of one sheet moving, as some formula sees it.
+#[derive(Clone, Copy)]
+pub struct Shift<'a> {
+    pub sheet: &'a str,
+    pub moves: &'a Moves,
+    /// The formula is on that sheet, so a bare reference means it.
+    pub is_at_home: bool,
+    /// Its row there, if it is in a cell.
+    pub row: Option<u32>,
+}
+
+impl Shift<'_> {
+    /// An error says what the formula does that cannot be kept right.
+    pub fn formula(&self, formula: &str) -> Result<String, String> {
+        if formula.contains("INDIRECT(") && (self.is_at_home || formula.contains(self.sheet)) {
+            return Err("names cells by text, through INDIRECT".into());
+        }
+        rewrite(formula, |sheet, area| {
+            let is_it = |name: &str| name.to_lowercase() == self.sheet.to_lowercase();
+            match sheet {
+                Some(several) if several.contains(':') && !several.starts_with('[') => {
+                    Err(format!("spans the sheets {several}"))
+                }
+                _ if !sheet.map_or(self.is_at_home, is_it) => Ok(area),
+                // A total takes in the rows put above it. A running sum, which ends in its own row, does not.
+                _ => {
+                    let takes_in_new_rows = self.row.is_none_or(|row| row != area.rows().1);
+                    area.moved(self.moves, takes_in_new_rows)
+                        .ok_or_else(|| format!("refers to {area}, which would be deleted"))
+                }
+            }
+        })
+    }
+}
+
+/// As it is when copied to another cell. `None` where a reference would leave the sheet.
+pub fn copied(formula: &str, from: Position, to: Position) -> Option<String> {
+    rewrite(formula, |_, area| area.copied(from, to).ok_or(())).ok()
+}
+
+fn rewrite<E>(formula: &str, change: impl Fn(Option<&str>, Area) -> Result<Area, E>) -> Result<String, E> {
+    let (mut text, mut done) = (String::new(), 0);
+    for token in TOKEN.captures_iter(formula) {
+        // `LOG10(` and `Q1_sales` only begin like a cell.
+        let Some(written) = token.name("area").filter(|_| token["tail"].is_empty()) else { continue };
+        let Some(area) = Area::parse(written.as_str()) else { continue };
+        let sheet = token.name("sheet").map(|name| name.as_str().trim_matches('\'').replace("''", "'"));
+        text.extend([&formula[done..written.start()], &change(sheet.as_deref(), area)?.to_string()]);
+        done = written.end();
+    }
+    Ok(text + &formula[done..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_moves_what_is_not_fixed() {
+        let formula = r#"LOG10(A2)*$B$1+SUM(C$2:C2,'It''s A1'!D2,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
+        let expected = r#"LOG10(A3)*$B$1+SUM(C$2:C3,'It''s A1'!D3,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
+        assert_eq!(copied(formula, (1, 4), (2, 4)).as_deref(), Some(expected));
+        assert_eq!(copied("A1", (1, 0), (0, 0)), None);
+    }
+
+    #[test]
+    fn a_deleted_row_moves_references_to_its_sheet_alone() {
+        let moves = Moves { removed: vec![2], ..Moves::default() };
+        let shift = Shift { sheet: "卡牌", moves: &moves, is_at_home: false, row: None };
+        assert_eq!(
+            shift.formula("A9+卡牌!$A$9+SUM('卡牌'!B2:B9)+[1]卡牌!A9").unwrap(),
+            "A9+卡牌!$A$8+SUM('卡牌'!B2:B8)+[1]卡牌!A9"
+        );
+        for wrong in ["卡牌!A3", "SUM(A:卡牌!A9)", r#"INDIRECT("卡牌!A9")"#] {
+            assert!(shift.formula(wrong).is_err(), "{wrong}");
+        }
+    }
+}

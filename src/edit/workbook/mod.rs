@@ -1,0 +1,115 @@
+//! Carries plans out on an xlsx or xlsm file, by splicing the XML of the parts that they touch.
+//!
+//! A library that loads a workbook and saves it again drops what it does not know. Here the other parts are copied
+//! without even being unpacked.
+
+mod area;
+mod cells;
+mod formula;
+mod markup;
+mod parts;
+mod ranges;
+mod rows;
+mod shift;
+
+use super::plan::SheetPlan;
+use super::{needs_force, refused};
+use crate::error::Result;
+use markup::{Splices, tree};
+use parts::Parts;
+
+/// What may follow `calcPr` in a workbook, whose elements have a fixed order.
+const AFTER_CALCULATION: [&str; 9] = [
+    "oleSize",
+    "customWorkbookViews",
+    "pivotCaches",
+    "smartTagPr",
+    "smartTagTypes",
+    "webPublishing",
+    "fileRecoveryPr",
+    "webPublishObjects",
+    "extLst",
+];
+
+/// Gives the new file, and what its reader should know.
+pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<(Vec<u8>, Vec<String>)> {
+    let (mut parts, mut notes) = (Parts::open(bytes)?, Vec::new());
+    let mut has_lost_formulas = false;
+    for (name, plan) in plans {
+        let part = parts.sheets.iter().find(|(own, _)| own == name).map(|(_, part)| part.clone());
+        let part = part.ok_or_else(|| refused(format!("the sheet {name} has no part of its own")))?;
+        let is_on = |flag: Option<&str>| matches!(flag, Some("1" | "true"));
+        let frame = rows::Grid::of(&parts.text(&part)?)?.frame()?;
+        if !force && frame.child("sheetProtection").is_some_and(|protection| is_on(protection.attribute("sheet"))) {
+            return Err(needs_force(format!("the sheet {name} is protected")));
+        }
+        if !plan.moves.is_empty() {
+            shift::apply(&mut parts, name, &plan.moves)?;
+        }
+        let workbook = tree(&parts.text(&parts.main.clone())?)?;
+        let counts_from_1904 =
+            workbook.child("workbookPr").is_some_and(|settings| is_on(settings.attribute("date1904")));
+        let written = cells::write(&parts.text(&part)?, plan, cells::Options { force, counts_from_1904 })?;
+        has_lost_formulas |= written.has_lost_formulas || !plan.moves.is_empty();
+        notes.extend(
+            written
+                .formulas
+                .into_iter()
+                .map(|(cell, formula)| format!("{name}!{cell} gets its neighbour's formula: ={formula}")),
+        );
+        parts.put(&part, written.text);
+        ranges::grow(&mut parts, &part, &plan.growths)?;
+    }
+    if has_lost_formulas {
+        drop_calculation_chain(&mut parts)?;
+    }
+    if has_formulas(&mut parts)? {
+        recalculate_on_load(&mut parts)?;
+        notes.push("formulas keep their old results until the workbook is next opened and saved".into());
+    }
+    Ok((parts.finish()?, notes))
+}
+
+fn has_formulas(parts: &mut Parts<'_>) -> Result<bool> {
+    for (_, part) in parts.sheets.clone() {
+        if rows::may_hold_formula(&parts.text(&part)?) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn recalculate_on_load(parts: &mut Parts<'_>) -> Result<()> {
+    parts.change(&parts.main.clone(), |text, root, splices| {
+        match root.child("calcPr") {
+            Some(settings) => splices.set_attribute(settings, "fullCalcOnLoad", "1"),
+            None => {
+                let next = root.children.iter().find(|child| AFTER_CALCULATION.contains(&child.name.as_str()));
+                let at = next.map_or(markup::inside(text, root).end, |next| next.span.start);
+                splices.replace(
+                    at..at,
+                    format!(r#"<{}calcPr fullCalcOnLoad="1"/>"#, markup::prefix(&text[root.span.start..])),
+                );
+            }
+        }
+        Ok(())
+    })
+}
+
+/// It lists the cells with formulas. Excel calls a workbook damaged where it is wrong, and makes it anew where it is missing.
+fn drop_calculation_chain(parts: &mut Parts<'_>) -> Result<()> {
+    let main = parts.main.clone();
+    let Some(chain) = parts.related(&main, "calcChain").pop() else { return Ok(()) };
+    parts.remove(&chain);
+    for (list, attribute) in [(parts::relations_of(&main), "Type"), ("[Content_Types].xml".into(), "ContentType")] {
+        parts.change(&list, |_, root, splices: &mut Splices<'_>| {
+            let entries = root
+                .children
+                .iter()
+                .filter(|entry| entry.attribute(attribute).is_some_and(|type_| type_.contains("calcChain")));
+            entries.for_each(|entry| splices.remove(entry));
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The ranges and formulas outside cells: merges, validation, formats, filters, tables, names, notes and charts.
+
+use super::area::Area;
+use super::formula::Shift;
+use super::markup::Splices;
+use super::parts::Parts;
+use super::rows::Grid;
+use super::shift::unkeepable;
+use crate::edit::plan::Growth;
+use crate::error::Result;
+use crate::extract::sheets::Element;
+
+const FORMULAS: [&str; 7] =
+    ["f", "formula", "formula1", "formula2", "definedName", "calculatedColumnFormula", "totalsRowFormula"];
+/// These go when their cells do, as do the lists of them that are then empty.
+const REMOVABLE: [&str; 9] = [
+    "mergeCell",
+    "hyperlink",
+    "dataValidation",
+    "conditionalFormatting",
+    "comment",
+    "threadedComment",
+    "ignoredError",
+    "protectedRange",
+    "sparkline",
+];
+const LISTS: [&str; 6] =
+    ["mergeCells", "hyperlinks", "dataValidations", "conditionalFormattings", "ignoredErrors", "protectedRanges"];
+/// These cover a new row if they cover the one above.
+const GROWING: [&str; 5] = ["dataValidation", "conditionalFormatting", "autoFilter", "table", "ignoredError"];
+
+pub fn shift(root: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Result<()> {
+    match follow(root, shift, splices)? {
+        Fate::Stays => Ok(()),
+        Fate::Goes => Err(unkeepable("a part of the workbook would be left empty")),
+    }
+}
+
+#[derive(PartialEq)]
+enum Fate {
+    Stays,
+    Goes,
+}
+
+fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Result<Fate> {
+    let name = element.name.as_str();
+    let formula = |text: &str| shift.formula(text).map_err(|what| unkeepable(&format!("`{text}` {what}")));
+    let is_ours = shift.is_at_home || name == "worksheetSource" && element.attribute("sheet") == Some(shift.sheet);
+    // Where the cursor stands refers to nothing.
+    if name == "sheetViews" {
+        return Ok(Fate::Stays);
+    }
+    if let Some(Covered { holder, attribute, areas }) = covered(element).filter(|_| is_ours) {
+        let moved: Vec<Area> = areas.iter().filter_map(|area| area.moved(shift.moves, false)).collect();
+        let is_lone_cell = |area: &Area| area.rows().0 == area.rows().1 && area.columns().0 == area.columns().1;
+        let is_gone = moved.is_empty() || name == "mergeCell" && is_lone_cell(&moved[0]);
+        let is_header_alone = name == "table" && moved.iter().any(|area| area.rows().0 == area.rows().1);
+        match () {
+            () if is_gone && REMOVABLE.contains(&name) => return Ok(Fate::Goes),
+            () if is_gone || is_header_alone => {
+                return Err(unkeepable(&format!("nothing would be left of the {name} at {}", areas[0])));
+            }
+            // Its value is in its first row.
+            () if name == "mergeCell" && shift.moves.row(areas[0].rows().0).is_none() => {
+                return Err(unkeepable(&format!("the merged cell {} would lose its value", areas[0])));
+            }
+            () => write(holder, attribute, &moved, splices),
+        }
+    }
+    if FORMULAS.contains(&name) && element.children.is_empty() {
+        splices.set_text(element, &formula(&element.text)?);
+    }
+    if let Some(target) =
+        element.attribute("location").filter(|_| name == "hyperlink" && element.attribute("id").is_none())
+    {
+        splices.set_attribute(element, "location", &formula(target)?);
+    }
+    let mut staying = 0;
+    for child in &element.children {
+        match follow(child, shift, splices)? {
+            Fate::Stays => staying += 1,
+            Fate::Goes => splices.remove(child),
+        }
+    }
+    if staying < element.children.len() && element.attribute("count").is_some() {
+        splices.set_attribute(element, "count", &staying.to_string());
+    }
+    Ok(if staying == 0 && !element.children.is_empty() && LISTS.contains(&name) { Fate::Goes } else { Fate::Stays })
+}
+
+pub fn grow(parts: &mut Parts<'_>, sheet: &str, growths: &[Growth]) -> Result<()> {
+    if growths.is_empty() {
+        return Ok(());
+    }
+    let extend = |root: &Element, splices: &mut Splices<'_>| {
+        extend(root, growths, splices);
+        Ok(())
+    };
+    let text = Grid::of(&parts.text(sheet)?)?.with_frame(extend)?;
+    parts.put(sheet, text);
+    parts
+        .related(sheet, "table")
+        .iter()
+        .try_for_each(|table| parts.change(table, |_, root, splices| extend(root, splices)))
+}
+
+fn extend(element: &Element, growths: &[Growth], splices: &mut Splices<'_>) {
+    if let Some(Covered { holder, attribute, areas }) =
+        covered(element).filter(|_| GROWING.contains(&element.name.as_str()))
+    {
+        let grown = |area: &Area| {
+            let ((top, bottom), (left, right)) = (area.rows(), area.columns());
+            let below = growths
+                .iter()
+                .find(|growth| growth.last_row == bottom && left <= growth.columns.1 && growth.columns.0 <= right);
+            below.map_or(*area, |growth| area.with_rows(top, bottom + growth.count))
+        };
+        write(holder, attribute, &areas.iter().map(grown).collect::<Vec<_>>(), splices);
+    }
+    element.children.iter().for_each(|child| extend(child, growths, splices));
+}
+
+/// The cells that an element is about, and where that is written: in an attribute, or else as a child's text.
+struct Covered<'a> {
+    holder: &'a Element,
+    attribute: Option<&'static str>,
+    areas: Vec<Area>,
+}
+
+fn covered(element: &Element) -> Option<Covered<'_>> {
+    let in_attribute =
+        ["sqref", "ref"].into_iter().find_map(|name| Some((element, Some(name), element.attribute(name)?)));
+    let (holder, attribute, text) =
+        in_attribute.or_else(|| element.child("sqref").map(|child| (child, None, child.text.as_str())))?;
+    let areas: Vec<Area> = text.split_whitespace().map(Area::parse).collect::<Option<_>>()?;
+    (!areas.is_empty()).then_some(Covered { holder, attribute, areas })
+}
+
+fn write(holder: &Element, attribute: Option<&str>, areas: &[Area], splices: &mut Splices<'_>) {
+    let text = areas.iter().map(Area::to_string).collect::<Vec<_>>().join(" ");
+    match attribute {
+        Some(name) => splices.set_attribute(holder, name, &text),
+        None => splices.set_text(holder, &text),
+    }
+}

@@ -1,0 +1,40 @@
+//! Whether a value that is about to be written would lead to a row.
+
+use super::Reference;
+use crate::link::{Linker, Node};
+use crate::naming::{ids_in, is_no_reference};
+use crate::record::{Certainty, RecordId};
+
+/// Ids and where they are to lead. It holds no record, so it can be tried on a later revision, whose new values might
+/// have spoilt an inferred link.
+pub struct Referral {
+    from: String,
+    ids: Vec<String>,
+    tables: Vec<RecordId>,
+    column: Option<String>,
+    pub is_declared: bool,
+}
+
+impl Linker<'_> {
+    /// `None` where the column refers to no table that is there.
+    pub fn referral(&self, table: &Node, column: &str, text: &str) -> Option<Referral> {
+        let column = self.columns(table).iter().find(|own| own.name == column)?.clone();
+        let reference = self.reference(&column).filter(|reference| !reference.tables.is_empty())?;
+        Some(Referral {
+            from: column.label(),
+            ids: ids_in(&text.into()).into_iter().filter(|id| !is_no_reference(id)).collect(),
+            tables: reference.tables.iter().map(|table| table.id.clone()).collect(),
+            column: reference.column.clone(),
+            is_declared: reference.certainty == Certainty::Declared,
+        })
+    }
+
+    /// The first id that has no row, in a sentence.
+    pub fn dangling(&self, referral: &Referral) -> Option<String> {
+        let tables: Vec<Node> = referral.tables.iter().filter_map(|id| self.with_record_id(id)).collect();
+        let reference =
+            Reference { tables, certainty: Certainty::Declared, reason: None, column: referral.column.clone() };
+        let id = referral.ids.iter().find(|id| self.referred_rows(&reference, id).is_empty())?;
+        Some(format!("{} would name {}[{id}], which has no row", referral.from, reference.tables.first()?.table_name()))
+    }
+}

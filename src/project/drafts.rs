@@ -1,0 +1,101 @@
+//! Changes to files that queries can see before they are written.
+
+use std::sync::Arc;
+
+use super::{AskOptions, Project, Strictness, locate};
+use crate::edit::{self, Changeset, Place, Text};
+use crate::error::{Error, Result};
+use crate::link::Linker;
+use crate::record::{Problem, path};
+use crate::store::{Layered, Snapshot, Store};
+use crate::sync::{draft_file, draft_folder};
+
+const JOURNAL_FILE: &str = "last-edit";
+
+impl Project {
+    /// Restores the files of the last edit or applied run, unless they have changed since. Gives their paths.
+    pub fn undo_edit(&self) -> Result<Vec<String>> {
+        edit::undo(&|path| self.place_of(path), &self.kept_file()?.with_file_name(JOURNAL_FILE))
+    }
+
+    pub(crate) fn write_files(&self, changes: &Changeset) -> Result<()> {
+        edit::write(changes, &|path| self.place_of(path), &self.kept_file()?.with_file_name(JOURNAL_FILE))
+    }
+
+    /// Options with which a request sees the project as if the changes were on disk.
+    pub(crate) fn seeing(&self, changes: &Changeset) -> AskOptions {
+        let mut drafts = Vec::new();
+        let mut folders = std::collections::BTreeSet::new();
+        for file in changes.files() {
+            drafts.push(Arc::new(draft_file(&self.extractors, &file.path, &file.new.0)));
+            folders.extend(path::ancestors(&file.path).filter(|folder| !self.scanner.disk_path(folder).exists()));
+        }
+        drafts.extend(folders.into_iter().map(|folder| Arc::new(draft_folder(&self.extractors, folder))));
+        AskOptions { drafts, ..AskOptions::default() }
+    }
+
+    /// The newest revision with its summaries, and any drafts over it.
+    pub(super) fn snapshot_for(&self, store: &dyn Store, options: &AskOptions) -> Result<Box<dyn Snapshot>> {
+        let base = self.snapshot(store)?;
+        Ok(if options.drafts.is_empty() { base } else { Box::new(Layered::new(base, &options.drafts)?) })
+    }
+
+    /// Catches up, and lets `work` follow the links of one revision.
+    pub(crate) fn look<T>(&self, options: &AskOptions, work: impl Fn(&Linker<'_>) -> Result<T>) -> Result<T> {
+        self.with_store(!options.no_sync, |store| {
+            self.catch_up(store, !options.no_sync)?;
+            let snapshot = self.snapshot_for(store, options)?;
+            let linker = self.linker(snapshot.as_ref(), options);
+            let outcome = work(&linker);
+            linker.graph.finish()?;
+            outcome
+        })
+    }
+
+    pub(crate) fn place_of(&self, typed: &str) -> Result<Place> {
+        if !self.is_checkout {
+            return Err(
+                Error::new("refused-path", "there is no checkout here, only a store").hint("name one with -C DIR")
+            );
+        }
+        let config = locate::user_config_file().and_then(|file| std::path::absolute(file).ok());
+        let own =
+            [Some(self.index_dir.clone()), locate::user_views_dir(), locate::data_dir(), config].into_iter().flatten();
+        let own =
+            own.map(|place| dunce::canonicalize(&place).unwrap_or(place)).filter(|place| !self.root.starts_with(place));
+        Place::of(typed, &self.scanner, &own.collect::<Vec<_>>())
+    }
+
+    /// `None` for a file that is neither among the changes nor on disk.
+    pub(crate) fn bytes_at(&self, place: &Place, changes: &Changeset) -> Result<Option<Vec<u8>>> {
+        changes.get(&place.path).map_or_else(|| edit::read(&place.on_disk), |staged| Ok(Some(staged.to_vec())))
+    }
+
+    pub(crate) fn text_of(&self, place: &Place, bytes: &[u8]) -> Result<Text> {
+        Text::decode(bytes, self.extractors.legacy_encoding)
+            .map_err(|cause| edit::refused(format!("{}: {cause}", place.path)))
+    }
+
+    pub(crate) fn diff(&self, changes: &Changeset) -> String {
+        changes.diff(self.extractors.legacy_encoding)
+    }
+
+    /// What `check` would find after the changes and does not find now, and where their own files do not parse.
+    pub(crate) fn new_problems(&self, changes: &Changeset) -> Result<Vec<Problem>> {
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let problems = |options: AskOptions| {
+            let mut all = self.check(Strictness::Normal, &AskOptions { limit: Some(0), ..options.clone() })?.results;
+            all.extend(self.look(&options, |linker| {
+                let files = changes.files().iter().filter_map(|file| linker.graph.at_path(&file.path));
+                let own = files.flat_map(|file| file.file().problems.clone());
+                Ok(own.filter(|problem| problem.code == "partly-parsed").collect::<Vec<_>>())
+            })?);
+            Ok::<_, Error>(all)
+        };
+        let (before, mut after) = (problems(AskOptions::default())?, problems(self.seeing(changes))?);
+        after.retain(|new| !before.iter().any(|old| (&old.path, &old.message) == (&new.path, &new.message)));
+        Ok(after)
+    }
+}

@@ -1,0 +1,76 @@
+//! How alike short texts are that no index holds: memories, tool documents, the tags of dialogue lines.
+
+use rustc_hash::FxHashMap;
+
+use crate::vectors::{Model, Result, vector};
+use crate::words;
+
+/// A model knows no ids and no studio's own names, so shared words count too.
+const WORDS_SHARE: f32 = 0.25;
+
+pub struct Likeness {
+    /// For each question, from 0 to 1 for each text.
+    pub scores: Vec<Vec<f32>>,
+    pub is_by_meaning: bool,
+}
+
+type Bag = FxHashMap<String, f32>;
+
+impl Likeness {
+    /// The cosine of their terms, each weighted by its rarity among the texts.
+    pub fn by_words(questions: &[&str], texts: &[&str]) -> Likeness {
+        let [mut questions, mut texts]: [Vec<Bag>; 2] =
+            [questions, texts].map(|all| all.iter().map(|text| bag(text)).collect());
+        let mut having: FxHashMap<String, f32> = FxHashMap::default();
+        texts.iter().flat_map(Bag::keys).for_each(|term| *having.entry(term.clone()).or_default() += 1.0);
+        let count = texts.len() as f32;
+        for bag in questions.iter_mut().chain(&mut texts) {
+            for (term, weight) in bag.iter_mut() {
+                *weight = weight.sqrt() * (1.0 + count / having.get(term).copied().unwrap_or(1.0)).ln();
+            }
+            let length = bag.values().map(|weight| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+            bag.values_mut().for_each(|weight| *weight /= length);
+        }
+        let cosine = |a: &Bag, b: &Bag| {
+            a.iter().filter_map(|(term, weight)| Some(weight * b.get(term)?)).fold(0.0, |sum, part| sum + part)
+        };
+        let scores =
+            questions.iter().map(|question| texts.iter().map(|text| cosine(question, text)).collect()).collect();
+        Likeness { scores, is_by_meaning: false }
+    }
+
+    pub fn by_meaning(model: &Model, questions: &[&str], texts: &[&str]) -> Result<Likeness> {
+        let all = [questions, texts].concat();
+        let vectors = match model {
+            Model::Words(model) => model.sentences(&all)?,
+            Model::Texts(endpoint) => endpoint.embed(&all)?,
+        };
+        let (asked, offered) = vectors.split_at(questions.len());
+        let mut scores = Likeness::by_words(questions, texts).scores;
+        for (question, scores) in asked.iter().zip(&mut scores) {
+            for (text, score) in offered.iter().zip(scores) {
+                let cosine = vector::cosine(question, text).filter(|_| !text.is_empty());
+                *score = cosine.map_or(*score, |cosine| cosine.max(0.0) * (1.0 - WORDS_SHARE) + *score * WORDS_SHARE);
+            }
+        }
+        Ok(Likeness { scores, is_by_meaning: true })
+    }
+
+    /// The texts that have anything in common with the first question, the most alike first.
+    pub fn best(&self) -> Vec<usize> {
+        let scores = &self.scores[0];
+        let mut order: Vec<usize> = (0..scores.len()).filter(|index| scores[*index] > 0.0).collect();
+        order.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        order
+    }
+}
+
+fn bag(text: &str) -> Bag {
+    let (mut terms, mut bag) = (String::new(), Bag::default());
+    words::push_terms(text, &mut terms);
+    terms
+        .split_whitespace()
+        .filter(|term| !words::is_filler(term))
+        .for_each(|term| *bag.entry(term.to_owned()).or_default() += 1.0);
+    bag
+}

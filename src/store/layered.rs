@@ -1,0 +1,156 @@
+//! A revision with files laid over it that are not on disk yet. Nothing is written to the store.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::contents::hash;
+use super::{Answers, Contents, Documents, Head, PAGE_RECORDS, Result, Snapshot};
+use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
+
+pub struct Draft {
+    entry: FileEntry,
+    extraction: Extraction,
+    answers: Answers,
+    asks: Vec<i64>,
+}
+
+pub struct Layered {
+    base: Box<dyn Snapshot>,
+    drafts: Vec<Arc<Draft>>,
+    /// Those of the base that drafts stand in for.
+    hidden: Vec<FileVersion>,
+}
+
+impl Draft {
+    pub fn new(entry: FileEntry, extraction: Extraction) -> Draft {
+        let contents = Contents::of(&extraction);
+        let (asks, answers) = (contents.asks(), contents.answers);
+        Draft { entry, extraction, answers, asks }
+    }
+
+    fn answering(&self, key: i64) -> &[Ordinal] {
+        self.answers.binary_search_by_key(&key, |(own, _)| *own).map_or(&[], |at| &self.answers[at].1)
+    }
+}
+
+impl std::fmt::Debug for Draft {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.entry.path)
+    }
+}
+
+impl Layered {
+    pub fn new(base: Box<dyn Snapshot>, drafts: &[Arc<Draft>]) -> Result<Layered> {
+        let replaced = drafts.iter().filter_map(|draft| base.file_at(&draft.entry.path).transpose());
+        let hidden = replaced.map(|file| Ok(file?.version)).collect::<Result<_>>()?;
+        Ok(Layered { base, drafts: drafts.to_vec(), hidden })
+    }
+
+    fn draft(&self, version: FileVersion) -> Option<&Draft> {
+        self.drafts.iter().map(Arc::as_ref).find(|draft| draft.entry.version == version)
+    }
+
+    fn entries(&self, mut files: Vec<FileEntry>, is_wanted: fn(&FileEntry) -> bool) -> Vec<FileEntry> {
+        files.retain(|file| !self.hidden.contains(&file.version));
+        files.extend(self.drafts.iter().map(|draft| draft.entry.clone()).filter(is_wanted));
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files
+    }
+
+    /// What the base found and what the drafts add, in order of path.
+    fn merged<T>(&self, mut found: Vec<T>, more: Vec<T>, version: fn(&T) -> FileVersion) -> Result<Vec<T>> {
+        found.retain(|item| !self.hidden.contains(&version(item)));
+        if more.is_empty() {
+            return Ok(found);
+        }
+        let with_path = |item: T| Ok((self.file(version(&item))?.map(|file| file.path), item));
+        let mut all = found.into_iter().chain(more).map(with_path).collect::<Result<Vec<_>>>()?;
+        all.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(all.into_iter().map(|(_, item)| item).collect())
+    }
+}
+
+impl Snapshot for Layered {
+    fn head(&self) -> Head {
+        self.base.head()
+    }
+
+    fn versions(&self) -> Result<Vec<(String, FileVersion)>> {
+        let mut versions = self.base.versions()?;
+        versions.retain(|(_, version)| !self.hidden.contains(version));
+        versions.extend(self.drafts.iter().map(|draft| (draft.entry.path.clone(), draft.entry.version)));
+        versions.sort();
+        Ok(versions)
+    }
+
+    fn files(&self) -> Result<Vec<FileEntry>> {
+        Ok(self.entries(self.base.files()?, |_| true))
+    }
+
+    fn flawed_files(&self) -> Result<Vec<FileEntry>> {
+        Ok(self.entries(self.base.flawed_files()?, FileEntry::is_flawed))
+    }
+
+    fn stale_files(&self) -> Result<Vec<FileEntry>> {
+        Ok(self.entries(self.base.stale_files()?, |_| false))
+    }
+
+    fn file_at(&self, path: &str) -> Result<Option<FileEntry>> {
+        let draft = self.drafts.iter().find(|draft| draft.entry.path == path);
+        draft.map_or_else(|| self.base.file_at(path), |draft| Ok(Some(draft.entry.clone())))
+    }
+
+    fn file(&self, version: FileVersion) -> Result<Option<FileEntry>> {
+        match self.draft(version) {
+            None if !self.hidden.contains(&version) => self.base.file(version),
+            draft => Ok(draft.map(|draft| draft.entry.clone())),
+        }
+    }
+
+    fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
+        let Some(draft) = self.draft(version) else { return self.base.records(version, pages) };
+        let records = &draft.extraction.records;
+        let [start, end] = [pages.start, pages.end].map(|page| records.len().min((page * PAGE_RECORDS) as usize));
+        let mut documents = Documents::default();
+        documents.append(&Documents::encode(&records[start..end])?)?;
+        Ok(documents)
+    }
+
+    fn source(&self, version: FileVersion) -> Result<String> {
+        self.draft(version).map_or_else(|| self.base.source(version), |draft| Ok(draft.extraction.source.clone()))
+    }
+
+    fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
+        self.draft(version).map_or_else(|| self.base.mentions(version), |draft| Ok(draft.extraction.mentions.clone()))
+    }
+
+    fn answers(&self, version: FileVersion) -> Result<Answers> {
+        self.draft(version).map_or_else(|| self.base.answers(version), |draft| Ok(draft.answers.clone()))
+    }
+
+    fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
+        let own = self
+            .drafts
+            .iter()
+            .flat_map(|draft| draft.answering(hash(key)).iter().map(|ordinal| (draft.entry.version, *ordinal)));
+        self.merged(self.base.answering(key)?, own.collect(), |(version, _)| *version)
+    }
+
+    fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
+        let own = self.drafts.iter().filter(|draft| draft.asks.binary_search(&hash(key)).is_ok());
+        self.merged(self.base.mentioning(key)?, own.map(|draft| draft.entry.version).collect(), |version| *version)
+    }
+
+    fn summary_revision(&self) -> Result<i64> {
+        self.base.summary_revision()
+    }
+
+    fn summary_stamps(&self) -> Result<Vec<(FileVersion, i64)>> {
+        self.base.summary_stamps()
+    }
+
+    /// It only ranks, so the drafts need not count.
+    fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
+        self.base.popularity(mentioned, answered)
+    }
+}
