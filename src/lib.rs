@@ -26,6 +26,9 @@ mod decode;
 mod edit;
 mod error;
 mod extract;
+#[cfg(any(test, feature = "fuzz"))]
+#[doc(hidden)]
+pub mod fuzz;
 mod history;
 mod http;
 mod kept;

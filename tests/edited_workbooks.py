@@ -45,8 +45,10 @@ def candidates(root):
             for name, value in list(row["fields"].items())[::-1]:
                 new = 987654 if isinstance(value, (int, float)) else "edited"
                 new_key = 987655 if row["name"].lstrip("-").isdigit() else "added"
-                added = {key: new_key} if key else {name: new}
-                yield [{"row": row["id"], "set": {name: new}}, {"table": table["id"], "add": added}]
+                # Where several cells have one name, the first of them is meant.
+                for suffix in ["", "[1]"]:
+                    added = {key + suffix: new_key} if key else {name + suffix: new}
+                    yield [{"row": row["id"], "set": {name + suffix: new}}, {"table": table["id"], "add": added}]
 
 
 def try_one(source, root):
@@ -55,14 +57,18 @@ def try_one(source, root):
     file = Path(shutil.copy(source, root / f"{root.name}.xlsx"))
     file.chmod(0o644)
     report = None
-    for batch in candidates(root):
-        report = percept(root, "edit", "--apply", "--batch", json.dumps(batch))
+    # A table of nothing but formulas can only be edited by force.
+    for flags, batch in ((flags, batch) for flags in [[], ["--force"]] for batch in candidates(root)):
+        report = percept(root, "edit", "--apply", "--batch", json.dumps(batch), *flags)
         if "error" not in report:
             break
     if report is None:
         return None
     assert "error" not in report, report["error"]["message"]
     before, after = cells(source), cells(file)
+    if not before:
+        print(f"openpyxl finds no sheet in {source.name}, so LibreOffice alone judges it")
+        return file
     changed = {at for at in before.keys() | after.keys() if before.get(at) != after.get(at)}
     copied = {note.split(" gets its")[0] for note in report["notes"] if " gets its" in note}
     meant = {change["at"]: change["new"] for change in report["results"]}

@@ -1,23 +1,18 @@
 //! A running MCP server: how soon it sees a save, how fast it answers, and whether it grows. It works on a copy.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::measure::{report, timed};
+use crate::server::Server;
 use crate::{Outcome, measure};
 
 const SAVES: usize = 100;
 const QUERIES: usize = 300;
 const SAVES_FOR_MEMORY: usize = 10_000;
-
-struct Server {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-}
 
 struct Bench {
     server: Server,
@@ -77,15 +72,7 @@ impl Bench {
         let (root, index_dir) = (scratch.path().join("game"), scratch.path().join("index"));
         measure::copy(project, &root)?;
         measure::percept(&root, &index_dir).args(["index", "--no-summarize"]).status()?;
-        let mut command = measure::percept(&root, &index_dir);
-        let mut child = command.args(["mcp", "--no-summarize"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let mut server = Server { replies: BufReader::new(child.stdout.take().ok_or("no output")?), child };
-        let client = json!({"name": "bench", "version": "1"});
-        server.request(
-            "initialize",
-            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
-        )?;
-        server.call("search", json!({"query": "warm"}))?;
+        let server = Server::start(&mut measure::percept(&root, &index_dir))?;
         let mut bench = Bench { server, sources: Vec::new(), scratch };
         let paths = bench.list("all() | where(kind = 'file' and (language = 'cpp' or language = 'csharp'))", "path")?;
         for path in paths.iter().step_by((paths.len() / SAVES).max(1)) {
@@ -95,15 +82,11 @@ impl Bench {
     }
 
     fn list(&self, query: &str, key: &str) -> Outcome<Vec<String>> {
-        let mut command = measure::percept(&self.scratch.path().join("game"), &self.scratch.path().join("index"));
-        let answer: Value =
-            serde_json::from_slice(&command.args(["--json", "--limit=0", "query", query]).output()?.stdout)?;
-        Ok(answer["results"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|hit| hit[key].as_str().map(String::from))
-            .collect())
+        measure::list(
+            &mut measure::percept(&self.scratch.path().join("game"), &self.scratch.path().join("index")),
+            query,
+            key,
+        )
     }
 
     fn save_and_see(&mut self, file: usize, name: &str, tool: &str, parameter: &str) -> Outcome<()> {
@@ -113,42 +96,4 @@ impl Bench {
         let is_found = answer.lines().next().is_some_and(|line| line.contains(name) && !line.starts_with("error"));
         if is_found { Ok(()) } else { Err(format!("{name} was not found at once: {answer}").into()) }
     }
-}
-
-impl Server {
-    fn request(&mut self, method: &str, params: Value) -> Outcome<Value> {
-        let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        self.child.stdin.as_mut().ok_or("no input")?.write_all(format!("{message}\n").as_bytes())?;
-        let mut line = String::new();
-        self.replies.read_line(&mut line)?;
-        Ok(serde_json::from_str(&line)?)
-    }
-
-    fn call(&mut self, tool: &str, arguments: Value) -> Outcome<String> {
-        let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
-        Ok(reply["result"]["content"][0]["text"].as_str().ok_or_else(|| reply.to_string())?.to_owned())
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        // Waiting closes its input, with which it ends.
-        drop(self.child.wait());
-    }
-}
-
-/// In milliseconds.
-fn timed(work: impl FnOnce() -> Outcome<()>) -> Outcome<f64> {
-    let started = Instant::now();
-    work().map(|()| started.elapsed().as_secs_f64() * 1000.0)
-}
-
-/// Gives the median.
-fn report(name: &str, mut times: Vec<f64>, baseline: Option<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    let (median, slow) = (times[times.len() / 2], times[times.len() * 95 / 100]);
-    let ratio =
-        baseline.map(|baseline| format!(", median {:.2} of the process's", median / baseline)).unwrap_or_default();
-    println!("{name}: median {median:.1} ms, 95th percentile {slow:.1} ms{ratio}");
-    median
 }

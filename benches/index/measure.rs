@@ -51,14 +51,58 @@ pub fn against(name: &str, project: &Path, baseline: impl Fn() -> Outcome<()>) -
 
 /// Its seconds, and its peak memory in megabytes where the system tells.
 pub fn cold_index(project: &Path) -> Outcome<(f64, Option<i64>)> {
-    let (index_dir, started) = (tempfile::tempdir()?, Instant::now());
-    let child = percept(project, index_dir.path()).args(["index", "--no-summarize"]).stdout(Stdio::null()).spawn()?;
-    wait(child).map(|megabytes| (started.elapsed().as_secs_f64(), megabytes))
+    whole(percept(project, tempfile::tempdir()?.path()).args(["index", "--no-summarize"]))
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
+}
+
+/// One key of each result of a query.
+pub fn list(percept: &mut Command, query: &str, key: &str) -> Outcome<Vec<String>> {
+    let answer: serde_json::Value =
+        serde_json::from_slice(&percept.args(["--json", "--limit=0", "query", query]).output()?.stdout)?;
+    Ok(answer["results"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|hit| hit[key].as_str().map(String::from))
+        .collect())
+}
+
+/// Its seconds, and its peak memory in megabytes where the system tells. What it prints is read, as a pipe would.
+pub fn whole(command: &mut Command) -> Outcome<(f64, Option<i64>)> {
+    let started = Instant::now();
+    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
+    let mut child = spawned.map_err(|cause| format!("{}: {cause}", command.get_program().display()))?;
+    std::io::copy(&mut child.stdout.take().ok_or("no output")?, &mut std::io::sink())?;
+    wait(child).map(|megabytes| (started.elapsed().as_secs_f64(), megabytes))
+}
+
+pub fn megabytes_in(dir: &Path) -> f64 {
+    let files = ignore::WalkBuilder::new(dir)
+        .standard_filters(false)
+        .build()
+        .flatten()
+        .filter_map(|entry| entry.metadata().ok());
+    files.filter(std::fs::Metadata::is_file).map(|file| file.len()).sum::<u64>() as f64 / f64::from(1 << 20)
+}
+
+/// In milliseconds.
+pub fn timed(work: impl FnOnce() -> Outcome<()>) -> Outcome<f64> {
+    let started = Instant::now();
+    work().map(|()| started.elapsed().as_secs_f64() * 1000.0)
+}
+
+/// Gives the median.
+pub fn report(name: &str, mut times: Vec<f64>, baseline: Option<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    let (median, slow) = (times[times.len() / 2], times[times.len() * 95 / 100]);
+    let ratio =
+        baseline.map(|baseline| format!(", median {:.2} of the first line's", median / baseline)).unwrap_or_default();
+    println!("{name}: median {median:.1} ms, 95th percentile {slow:.1} ms{ratio}");
+    median
 }
 
 #[cfg(target_os = "linux")]

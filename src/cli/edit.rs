@@ -64,7 +64,7 @@ pub struct StageArgs {
     /// Its column that lists who can play an action
     #[arg(long, value_name = "COLUMN")]
     performers: Option<String>,
-    /// Leave a line empty whose best action scores less [default: 0.3, or 0.12 with no vectors]
+    /// Leave a line empty whose best action scores less [default: 0.2, or 0.12 with no vectors]
     #[arg(long, value_name = "0..1")]
     min_score: Option<f32>,
     /// Write the choices

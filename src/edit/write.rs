@@ -104,9 +104,9 @@ fn check_writable(Place { path, on_disk }: &Place) -> Result<()> {
     }
     // On Windows this is how a file that a program holds shows.
     let opened = File::options().write(true).open(on_disk);
-    opened
-        .map(drop)
-        .map_err(|cause| refused(format!("{path} cannot be written: {cause}")).hint("close it, if it is open"))
+    opened.map(drop).map_err(|cause| {
+        refused(format!("{path} cannot be written: {cause}")).hint("close it if it is open, and check its permissions")
+    })
 }
 
 fn carry_out(swaps: &[Swap<'_>]) -> Result<()> {

@@ -37,7 +37,7 @@ pub fn between(base: &dyn Snapshot, old: &FileEntry, new: &Extraction) -> Result
             outline.add(&record);
             let is_same = new.twin(&outline, records.len()).is_some_and(|at| new.records[at].fields == record.fields);
             // A large table is mostly values that did not change, and need not be held twice.
-            if is_same {
+            if is_same && record.fields.get("language").is_none() {
                 record.fields = Fields::default();
             }
             same_fields.push(is_same);

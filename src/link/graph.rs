@@ -28,6 +28,7 @@ pub struct Graph<'a> {
     answers: Cache<Key, Rc<[NodeKey]>>,
     mentions: Cache<FileVersion, Rc<[Mention]>>,
     sources: Cache<FileVersion, Rc<str>>,
+    popularities: Cache<(Key, Key), (u32, u32)>,
 }
 
 /// A memo that may be filled while it is being filled, as recursive lookups do.
@@ -84,6 +85,7 @@ impl<'a> Graph<'a> {
             answers: Cache::default(),
             mentions: Cache::default(),
             sources: Cache::default(),
+            popularities: Cache::default(),
         }
     }
 
@@ -254,7 +256,9 @@ impl<'a> Graph<'a> {
     /// About how many other files name a record. It goes by the name alone, shared out among those that have it.
     pub fn popularity(&self, node: &Node) -> f32 {
         let answered = if node.ordinal() == 0 { Key::file(&node.path) } else { Key::name(&node.name) };
-        let (mentioning, answering) = self.read(|snapshot| snapshot.popularity(&node.mention_key(), &answered));
+        let count = || self.read(|snapshot| snapshot.popularity(&node.mention_key(), &answered));
+        let (mentioning, answering) =
+            self.popularities.get_or_among(1000, (node.mention_key(), answered.clone()), count);
         mentioning as f32 / answering.max(1) as f32
     }
 }

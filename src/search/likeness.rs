@@ -6,7 +6,9 @@ use crate::vectors::{Model, Result, vector};
 use crate::words;
 
 /// A model knows no ids and no studio's own names, so shared words count too.
-const WORDS_SHARE: f32 = 0.25;
+const WORDS_SHARE: f32 = 0.1;
+/// The mean of a few texts is mostly those texts, so it is taken as if there were so many more that say nothing.
+const BLANK_TEXTS: usize = 6;
 
 pub struct Likeness {
     /// For each question, from 0 to 1 for each text.
@@ -45,6 +47,15 @@ impl Likeness {
             Model::Words(model) => model.sentences(&all)?,
             Model::Texts(endpoint) => endpoint.embed(&all)?,
         };
+        let mut vectors: Vec<Vec<f32>> =
+            vectors.into_iter().map(|bytes| vector::unit(bytes.into_iter().map(f32::from).collect())).collect();
+        // What all the texts have in common tells none of them apart.
+        let mut mean = Vec::new();
+        for text in vectors[questions.len()..].iter().filter(|text| !text.is_empty()) {
+            vector::add(&mut mean, text, 1.0 / (texts.len() + BLANK_TEXTS) as f32);
+        }
+        vectors.iter_mut().flat_map(|own| own.iter_mut().zip(&mean)).for_each(|(part, mean)| *part -= mean);
+        let vectors: Vec<Vec<i8>> = vectors.iter().map(|own| vector::quantise(own)).collect();
         let (asked, offered) = vectors.split_at(questions.len());
         let mut scores = Likeness::by_words(questions, texts).scores;
         for (question, scores) in asked.iter().zip(&mut scores) {

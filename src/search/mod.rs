@@ -3,6 +3,7 @@
 //! The index here is derived: it is stamped with the store's revision and caught up from it, so every back end ranks
 //! alike and losing it costs only time. It holds no record, only where each stands in the store.
 
+mod directory;
 mod index;
 mod intent;
 mod lexicon;

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::directory::Doc;
 use super::index::Fields;
-use super::postings::{Doc, Reader};
+use super::postings::Reader;
 use super::{Result, SearchIndex};
 use crate::link::{Graph, Node};
 use crate::record::{Kind, Origin};
@@ -29,7 +30,7 @@ impl SearchIndex {
         };
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         for (tier, docs) in [exact, longer, self.with_words(&reader, name)?, near].into_iter().enumerate() {
-            let mut described: Vec<_> = docs.into_iter().map(|doc| reader.describe(doc)).collect();
+            let mut described: Vec<_> = docs.into_iter().map(|doc| reader.directory.describe(doc)).collect();
             described.retain(|(version, traits)| seen.insert((*version, traits.ordinal)));
             described
                 .sort_by_key(|(version, traits)| (traits.origin, kind_order(traits.kind), *version, traits.ordinal));

@@ -3,41 +3,35 @@
 //! Scoring is ours, not tantivy's, whose statistics count deleted documents until a merge: an updated index would
 //! then rank differently from a fresh one.
 
-use tantivy::columnar::Column;
-use tantivy::postings::Postings;
 use tantivy::schema::{Field, IndexRecordOption};
-use tantivy::{DocSet, SegmentReader, TERMINATED, Term};
+use tantivy::{SegmentReader, Term};
 
-use super::index::{TRAITS, Traits, VERSION};
+use super::directory::{Directory, Doc};
 use super::{Result, SearchIndex};
-use crate::record::FileVersion;
-
-/// A document's number across all segments.
-pub type Doc = u32;
 
 pub struct Reader<'a> {
     segments: Vec<Segment<'a>>,
-    /// One more than the highest [`Doc`].
-    pub doc_limit: usize,
+    pub directory: &'a Directory,
     pub live_docs: u64,
 }
 
 struct Segment<'a> {
     reader: &'a SegmentReader,
     first_doc: Doc,
-    versions: Column<i64>,
-    traits: Column<u64>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(index: &'a SearchIndex) -> Result<Reader<'a>> {
         let (mut segments, mut first_doc) = (Vec::new(), 0);
         for reader in index.searcher.segment_readers() {
-            let columns = reader.fast_fields();
-            segments.push(Segment { reader, first_doc, versions: columns.i64(VERSION)?, traits: columns.u64(TRAITS)? });
+            segments.push(Segment { reader, first_doc });
             first_doc += reader.max_doc();
         }
-        Ok(Reader { segments, doc_limit: first_doc as usize, live_docs: index.searcher.num_docs() })
+        let directory = match index.directory.get() {
+            Some(known) => known,
+            None => Directory::read(&index.searcher).map(|read| index.directory.get_or_init(|| read))?,
+        };
+        Ok(Reader { segments, directory, live_docs: index.searcher.num_docs() })
     }
 
     /// Calls `visit` with each live document that has the term, how often it does, and the field's length there.
@@ -47,18 +41,21 @@ impl<'a> Reader<'a> {
 
     pub fn each_posting(&self, term: &Term, mut visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
         let field = term.field();
-        for Segment { reader, first_doc, .. } in &self.segments {
-            let postings = reader.inverted_index(field)?.read_postings(term, IndexRecordOption::WithFreqs)?;
+        for Segment { reader, first_doc } in &self.segments {
+            let postings = reader.inverted_index(field)?.read_block_postings(term, IndexRecordOption::WithFreqs)?;
             let Some(mut postings) = postings else { continue };
-            let lengths = reader.fieldnorms_readers().get_field(field)?;
-            while postings.doc() != TERMINATED {
-                let doc = postings.doc();
-                if !reader.is_deleted(doc) {
-                    visit(
-                        first_doc + doc,
-                        postings.term_freq(),
-                        lengths.as_ref().map_or(1, |lengths| lengths.fieldnorm(doc)),
-                    );
+            let (lengths, alive) = (reader.fieldnorms_readers().get_field(field)?, reader.alive_bitset());
+            // Only a field with lengths has counts.
+            while !postings.docs().is_empty() {
+                for (place, &doc) in postings
+                    .docs()
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, doc)| alive.is_none_or(|alive| alive.is_alive(**doc)))
+                {
+                    let (count, length) =
+                        lengths.as_ref().map_or((1, 1), |lengths| (postings.freq(place), lengths.fieldnorm(doc)));
+                    visit(first_doc + doc, count, length);
                 }
                 postings.advance();
             }
@@ -67,8 +64,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn count(&self, field: Field, term: &str) -> Result<u32> {
-        let mut count = 0;
-        self.each_match(field, term, |_, _, _| count += 1)?;
+        let (term, mut count) = (Term::from_field_text(field, term), 0);
+        for Segment { reader, .. } in &self.segments {
+            let postings = reader.inverted_index(field)?.read_postings(&term, IndexRecordOption::Basic)?;
+            count += postings.map_or(0, |postings| {
+                reader.alive_bitset().map_or(postings.doc_freq(), |alive| postings.doc_freq_given_deletes(alive))
+            });
+        }
         Ok(count)
     }
 
@@ -91,14 +93,5 @@ impl<'a> Reader<'a> {
         terms.sort_unstable();
         terms.dedup();
         Ok(terms)
-    }
-
-    pub fn describe(&self, doc: Doc) -> (FileVersion, Traits) {
-        let segment = &self.segments[self.segments.partition_point(|segment| segment.first_doc <= doc) - 1];
-        let doc = doc - segment.first_doc;
-        (
-            FileVersion(segment.versions.first(doc).unwrap_or_default()),
-            Traits::unpack(segment.traits.first(doc).unwrap_or_default()),
-        )
     }
 }

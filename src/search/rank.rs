@@ -3,12 +3,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::directory::Directory;
 use super::index::Traits;
 use super::intent::Intent;
 use super::meaning::Sense;
 use super::postings::Reader;
 use super::question::Question;
-use super::score::{Scores, Tally};
+use super::score::{Match, Tally};
 use super::{Result, SearchIndex};
 use crate::link::{Graph, NodeKey};
 use crate::record::{FileVersion, Kind, Origin, path};
@@ -18,6 +19,9 @@ use crate::words;
 const FETCHED: usize = 60;
 /// A match with less than this share of the best one's score is not an answer.
 const WEAKEST_SHARE: f32 = 0.2;
+
+/// Where only the first results are wanted, at least so many are put in order, and as many files besides.
+const FEWEST_ORDERED: usize = 1000;
 
 /// So many of the best matches are weighed by their vectors.
 const RESCORED: usize = 200;
@@ -37,10 +41,21 @@ pub struct Scope {
     /// Empty for any.
     pub kinds: Vec<Kind>,
     pub files: Option<FxHashSet<FileVersion>>,
+    /// How many results will be looked at, if not all.
+    pub wanted: Option<usize>,
 }
 
+pub struct Ranking {
+    /// Best first.
+    pub keys: Vec<NodeKey>,
+    /// About how many more there are, where not all were wanted.
+    pub beyond: usize,
+}
+
+#[derive(Clone, Copy)]
 struct Ranked {
     key: NodeKey,
+    file_place: u32,
     score: f32,
     /// What its traits multiplied its score by.
     prior: f32,
@@ -49,25 +64,37 @@ struct Ranked {
 }
 
 impl SearchIndex {
-    /// The records that answer a question, best first.
-    pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Vec<NodeKey>> {
+    /// The records that answer a question.
+    pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Ranking> {
         let reader = Reader::new(self)?;
         let mut question = Question::read(text);
         let mut sense = None;
         // Whoever types an identifier that exists wants that, and need not wait for a model.
-        if !question.is_identifier() || reader.count(self.fields.whole_name, &words::fold(&question.text))? == 0 {
+        let is_known_name =
+            question.is_identifier() && reader.count(self.fields.whole_name, &words::fold(&question.text))? > 0;
+        if !is_known_name {
             question.widen_by_words(&reader, self.fields)?;
             sense = self.meaning.as_ref().and_then(|meaning| meaning.read(&mut question, self, &reader));
         }
         let mut tally = Tally::new(&reader, self.fields, self.file_count);
-        tally.score(&question)?;
+        tally.score(&question, is_known_name)?;
         tally.admit(sense.as_ref().map_or(&[], |sense| &sense.closest))?;
-        let mut scores = tally.scores;
-        scores.records.retain(|found| {
+        let is_in_scope = |found: &Match<'_>| {
             (scope.kinds.is_empty() || scope.kinds.contains(&found.traits.kind))
-                && scope.files.as_ref().is_none_or(|files| files.contains(&found.version))
-        });
-        let mut ranked = combine(&scores, &question);
+                && scope.files.as_ref().is_none_or(|files| files.contains(&reader.directory.files[found.file_place].0))
+        };
+        let mut ranked = combine(tally.matches().filter(is_in_scope), reader.directory, &question);
+        // What only its vector found has no score yet.
+        let may_cut = sense.as_ref().is_none_or(|sense| sense.closest.is_empty());
+        let unordered = scope
+            .wanted
+            .filter(|_| may_cut)
+            .map(|wanted| set_aside(&mut ranked, wanted, reader.directory))
+            .unwrap_or_default();
+        sort(&mut ranked);
+        // A long record is indexed in passages, and counts by its best.
+        let mut seen = FxHashSet::default();
+        ranked.retain(|found| seen.insert(found.key));
         sense.iter().for_each(|sense| add_closeness(&mut ranked, sense));
         let mut files = FxHashSet::default();
         // A file adds nothing once something in it has been listed.
@@ -89,34 +116,70 @@ impl SearchIndex {
             };
         }
         best.sort_by(|(a, x), (b, y)| y.score.total_cmp(&x.score).then_with(|| a.id.cmp(&b.id)));
-        Ok(best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect())
+        let keys = best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect();
+        Ok(Ranking {
+            keys,
+            beyond: unordered.iter().filter(|found| found.score >= weakest && found.key.1 != 0).count(),
+        })
     }
 }
 
 /// One score for each record, from its own, its file's and its traits.
-fn combine(scores: &Scores, question: &Question) -> Vec<Ranked> {
-    let highest = |values: &mut dyn Iterator<Item = f32>| values.fold(f32::MIN_POSITIVE, f32::max);
-    let best_record = highest(&mut scores.records.iter().map(|found| found.score.total));
-    let best_file = highest(&mut scores.records.iter().map(|found| scores.files[found.file].score.total));
-    let mut ranked: Vec<Ranked> = Vec::with_capacity(scores.records.len());
-    for found in &scores.records {
-        let (file, own) = (&scores.files[found.file], found.score.total / best_record);
+fn combine<'a>(
+    matches: impl Iterator<Item = Match<'a>> + Clone,
+    directory: &Directory,
+    question: &Question,
+) -> Vec<Ranked> {
+    let highest = |(record, file, count): (f32, f32, usize), found: Match<'_>| {
+        (record.max(found.score), file.max(found.file.score.total), count + 1)
+    };
+    let (best_record, best_file, count) = matches.clone().fold((f32::MIN_POSITIVE, f32::MIN_POSITIVE, 0), highest);
+    let mut ranked: Vec<Ranked> = Vec::with_capacity(count);
+    ranked.extend(matches.map(|found| {
+        let (file, own) = (found.file, found.score / best_record);
         let of_file = FILE_WEIGHT * file.score.total / best_file + PATH_WEIGHT * file.path_score.total / best_record;
         let naming = found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.traits);
         let prior = prior(found.traits, &question.intents);
-        ranked.push(Ranked {
-            key: (found.version, found.traits.ordinal),
+        Ranked {
+            key: (directory.files[found.file_place].0, found.traits.ordinal),
+            file_place: found.file_place as u32,
             // A record shares in its file's score only as far as it matches by itself.
             score: (own + of_file * own.powf(0.3) + naming) * prior,
             prior,
             is_named: question.is_name && found.naming > 0.8,
-        });
-    }
-    sort(&mut ranked);
-    // A long record is indexed in passages, and counts by its best.
-    let mut seen = FxHashSet::default();
-    ranked.retain(|found| seen.insert(found.key));
+        }
+    }));
     ranked
+}
+
+/// Gives the weaker matches, which are not worth sorting. The best of each file stay, or one large table could fill the list.
+fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> Vec<Ranked> {
+    let kept = wanted.saturating_mul(4).max(FEWEST_ORDERED);
+    if ranked.len() / 2 <= kept {
+        return Vec::new();
+    }
+    ranked.select_nth_unstable_by(kept, order);
+    let best = ranked[..kept].to_vec();
+    let mut rest = std::mem::replace(ranked, best);
+    let mut firsts: Vec<Option<usize>> = vec![None; directory.files.len()];
+    for (place, found) in rest.iter().enumerate().skip(kept) {
+        let first = &mut firsts[found.file_place as usize];
+        if first.is_none_or(|first| order(found, &rest[first]).is_lt()) {
+            *first = Some(place);
+        }
+    }
+    let mut firsts: Vec<usize> = firsts.into_iter().flatten().collect();
+    if firsts.len() > kept {
+        firsts.select_nth_unstable_by(kept, |a, b| order(&rest[*a], &rest[*b]));
+        firsts.truncate(kept);
+    }
+    ranked.extend(firsts.iter().map(|place| rest[*place]));
+    firsts.sort_unstable();
+    // From the end, so that no place moves before its turn.
+    for place in (0..kept).chain(firsts).rev() {
+        rest.swap_remove(place);
+    }
+    rest
 }
 
 /// Raises the best matches, and the records that only their vectors found, by how close they are in meaning.
@@ -179,6 +242,10 @@ fn spread(ranked: &mut [Ranked]) {
 }
 
 /// Versions are hashes of path and content, so this order is the same on every machine and store.
+fn order(a: &Ranked, b: &Ranked) -> std::cmp::Ordering {
+    b.score.total_cmp(&a.score).then_with(|| a.key.cmp(&b.key))
+}
+
 fn sort(ranked: &mut [Ranked]) {
-    ranked.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.key.cmp(&b.key)));
+    ranked.sort_unstable_by(order);
 }

@@ -5,11 +5,11 @@ use tantivy::Term;
 use tantivy::schema::Field;
 
 use super::Result;
+use super::directory::Doc;
 use super::index::{Fields, Traits};
-use super::postings::{Doc, Reader};
+use super::postings::Reader;
 use super::question::{Concept, Question};
 use crate::link::NodeKey;
-use crate::record::FileVersion;
 
 /// BM25's `k1`: how soon more of one term stops counting.
 const SATURATION: f32 = 1.6;
@@ -18,6 +18,12 @@ const FILE_LENGTH_EFFECT: f32 = 0.5;
 const USUAL_FILE_BYTES: f32 = 8000.0;
 /// How much the further terms for one concept count beside the best.
 const FURTHER_SHARE: f32 = 0.4;
+/// A term that only stands in for the question's own is passed over where more records have it. It says little, and
+/// costs the most.
+const MOST_FOR_A_STAND_IN: u32 = 20_000;
+
+/// In place of a concept's number, for a record that was entered by its whole name or its vector.
+const ENTERED: u32 = u32::MAX;
 
 /// How one field counts. The usual length is fixed, so that a record's score does not move when others change.
 struct FieldRule {
@@ -26,71 +32,74 @@ struct FieldRule {
     usual_length: f32,
 }
 
-#[derive(Default)]
-pub struct Scores {
-    pub records: Vec<Match>,
-    pub files: Vec<FileMatch>,
-}
-
-pub struct Match {
-    pub version: FileVersion,
+/// A record that matches.
+pub struct Match<'a> {
     pub traits: Traits,
-    pub score: Sum,
+    pub score: f32,
     /// How much it says that the record's whole name is in the question.
     pub naming: f32,
-    /// Its place in [`Scores::files`].
-    pub file: usize,
+    /// A place in the directory's files.
+    pub file_place: usize,
+    pub file: &'a FileMatch,
+}
+
+/// There is one for each document, so it is kept small.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    score: Sum,
     /// The weighted count of the term at hand.
     count: f32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FileMatch {
     pub score: Sum,
     /// The share of the question that the file's name and folders hold.
     pub path_score: Sum,
-    bytes: f32,
     count: f32,
     in_path: f32,
 }
 
 /// A sum over concepts, in which a concept counts in full only by its best term.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Sum {
     pub total: f32,
-    concept: usize,
+    /// Counted from 1, and 0 while nothing has been added.
+    concept: u32,
     best: f32,
 }
 
-/// Finds a document's or file's entry, making it on first sight.
 pub struct Tally<'a> {
     reader: &'a Reader<'a>,
     fields: Fields,
     file_count: usize,
-    pub scores: Scores,
-    record_places: Vec<u32>,
-    file_places: FxHashMap<FileVersion, usize>,
+    records: Vec<Entry>,
+    /// Those that have a score or were entered, each once.
+    entered: Vec<Doc>,
+    files: Vec<FileMatch>,
+    namings: FxHashMap<Doc, f32>,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(reader: &'a Reader<'a>, fields: Fields, file_count: usize) -> Tally<'a> {
-        let record_places = vec![u32::MAX; reader.doc_limit];
-        Tally {
-            reader,
-            fields,
-            file_count,
-            scores: Scores::default(),
-            record_places,
-            file_places: FxHashMap::default(),
-        }
+        let (records, files) = (
+            vec![Entry::default(); reader.directory.doc_count()],
+            vec![FileMatch::default(); reader.directory.files.len()],
+        );
+        Tally { reader, fields, file_count, records, files, entered: Vec::new(), namings: FxHashMap::default() }
     }
 
-    pub fn score(&mut self, question: &Question) -> Result<()> {
-        question.concepts.iter().enumerate().try_for_each(|(number, concept)| self.score_concept(number, concept))?;
+    /// Where the question `is_known_name`, its words only stand in for that.
+    pub fn score(&mut self, question: &Question, is_known_name: bool) -> Result<()> {
+        question
+            .concepts
+            .iter()
+            .zip(1..)
+            .try_for_each(|(concept, number)| self.score_concept(number, concept, is_known_name))?;
         for (name, weight) in &question.names {
             self.reader.each_match(self.fields.whole_name, name, |doc, _, _| {
-                let place = self.place(doc);
-                let naming = &mut self.scores.records[place].naming;
+                self.enter(doc).concept = ENTERED;
+                let naming = self.namings.entry(doc).or_default();
                 *naming = naming.max(*weight);
             })?;
         }
@@ -104,32 +113,57 @@ impl<'a> Tally<'a> {
         records.chunk_by(|a, b| a.0 == b.0).try_for_each(|of_file| {
             let version = of_file[0].0;
             self.reader.each_posting(&Term::from_field_i64(self.fields.version, version.0), |doc, _, _| {
-                if of_file.contains(&(version, self.reader.describe(doc).1.ordinal)) {
-                    self.place(doc);
+                if of_file.contains(&(version, self.reader.directory.traits(doc).ordinal)) {
+                    self.enter(doc).concept = ENTERED;
                 }
             })
         })
     }
 
-    fn score_concept(&mut self, number: usize, concept: &Concept) -> Result<()> {
+    pub fn matches(&self) -> impl Iterator<Item = Match<'_>> + Clone {
+        self.entered.iter().map(|&doc| {
+            let entry = &self.records[doc as usize];
+            let (traits, file_place) = (self.reader.directory.traits(doc), self.reader.directory.file(doc));
+            let naming =
+                if entry.score.concept == ENTERED { self.namings.get(&doc).copied().unwrap_or(0.0) } else { 0.0 };
+            Match { traits, score: entry.score.total, naming, file_place, file: &self.files[file_place] }
+        })
+    }
+
+    /// The caller gives it a concept.
+    fn enter(&mut self, doc: Doc) -> &mut Sum {
+        let score = &mut self.records[doc as usize].score;
+        if score.concept == 0 {
+            self.entered.push(doc);
+        }
+        score
+    }
+
+    fn score_concept(&mut self, number: u32, concept: &Concept, is_known_name: bool) -> Result<()> {
         let mut terms: Vec<_> = concept.terms.iter().filter(|(_, weight)| *weight > 0.0).collect();
         terms.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (mut most_records, mut most_files) = (0, 0);
+        let (mut records, mut files) = (Vec::new(), Vec::new());
         for (term, weight) in terms {
-            let (records, files) = self.count(term)?;
+            let stands_in = *term != concept.terms[0].0 || is_known_name && *weight < 1.0;
+            if stands_in
+                && self.reader.live_docs > MOST_FOR_A_STAND_IN.into()
+                && self.reader.count(self.fields.body, term)? > MOST_FOR_A_STAND_IN
+            {
+                continue;
+            }
+            self.count(term, &mut records, &mut files)?;
             // A rare word for a common thing says no more than the common word does.
             (most_records, most_files) = (records.len().max(most_records), files.len().max(most_files));
             let record_weight = weight * rarity(most_records, self.reader.live_docs as usize);
             let file_weight = weight * rarity(most_files, self.file_count);
-            for place in records {
-                let record = &mut self.scores.records[place];
-                record.score.add(number, record_weight * record.count / (SATURATION + record.count));
-                record.count = 0.0;
+            for doc in records.drain(..) {
+                let count = std::mem::take(&mut self.records[doc as usize].count);
+                self.enter(doc).add(number, record_weight * count / (SATURATION + count));
             }
-            for place in files {
-                let file = &mut self.scores.files[place];
-                let expected =
-                    SATURATION * (1.0 - FILE_LENGTH_EFFECT + FILE_LENGTH_EFFECT * file.bytes / USUAL_FILE_BYTES);
+            for place in files.drain(..) {
+                let (file, bytes) = (&mut self.files[place], self.reader.directory.files[place].1);
+                let expected = SATURATION * (1.0 - FILE_LENGTH_EFFECT + FILE_LENGTH_EFFECT * bytes / USUAL_FILE_BYTES);
                 file.score.add(number, file_weight * file.count / (expected + file.count));
                 file.path_score.add(number, record_weight * file.in_path);
                 (file.count, file.in_path) = (0.0, 0.0);
@@ -138,44 +172,32 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Sets the counts of the records and files that have a term, and gives their places.
-    fn count(&mut self, term: &str) -> Result<(Vec<usize>, Vec<usize>)> {
-        let (fields, mut records, mut files) = (self.fields, Vec::new(), Vec::new());
+    /// Sets the counts of the records and files that have a term, and lists those.
+    fn count(&mut self, term: &str, records: &mut Vec<Doc>, files: &mut Vec<usize>) -> Result<()> {
+        let (fields, directory) = (self.fields, self.reader.directory);
         for (field, rule) in rules(fields) {
+            let is_of_path = field == fields.name || field == fields.context;
             self.reader.each_match(field, term, |doc, count, length| {
-                let place = self.place(doc);
-                let record = &mut self.scores.records[place];
-                let file = &mut self.scores.files[record.file];
-                records.extend((record.count == 0.0).then_some(place));
-                files.extend((file.count == 0.0).then_some(record.file));
+                let place = directory.file(doc);
+                let (record, file) = (&mut self.records[doc as usize], &mut self.files[place]);
+                if record.count == 0.0 {
+                    records.push(doc);
+                }
+                if file.count == 0.0 {
+                    files.push(place);
+                }
                 let relative_length = length as f32 / rule.usual_length;
                 record.count += rule.weight * count as f32
                     / (1.0 - rule.length_effect + rule.length_effect * relative_length.max(0.3));
                 // Whole numbers add up alike in any order, and documents come in no fixed one.
                 file.count += if field == fields.context { 1.0 / 1024.0 } else { count as f32 * rule.weight };
-                if record.traits.ordinal == 0 && field == fields.name {
-                    file.in_path = 1.0 / (length as f32).sqrt();
-                } else if record.traits.ordinal == 0 && field == fields.context {
-                    file.in_path = file.in_path.max(0.3);
+                if is_of_path && directory.traits(doc).ordinal == 0 {
+                    file.in_path =
+                        if field == fields.name { 1.0 / (length as f32).sqrt() } else { file.in_path.max(0.3) };
                 }
             })?;
         }
-        Ok((records, files))
-    }
-
-    fn place(&mut self, doc: Doc) -> usize {
-        let place = &mut self.record_places[doc as usize];
-        if *place == u32::MAX {
-            let (version, traits) = self.reader.describe(doc);
-            let files = &mut self.scores.files;
-            let file = *self.file_places.entry(version).or_insert_with(|| {
-                files.push(FileMatch { bytes: traits.file_bytes(), ..FileMatch::default() });
-                files.len() - 1
-            });
-            *place = self.scores.records.len() as u32;
-            self.scores.records.push(Match { version, traits, score: Sum::default(), naming: 0.0, file, count: 0.0 });
-        }
-        *place as usize
+        Ok(())
     }
 }
 
@@ -194,7 +216,7 @@ pub fn rarity(matching: usize, all: usize) -> f32 {
 }
 
 impl Sum {
-    fn add(&mut self, concept: usize, score: f32) {
+    fn add(&mut self, concept: u32, score: f32) {
         let best = if self.concept == concept { self.best } else { 0.0 };
         self.total += (score - best).max(0.0) + FURTHER_SHARE * score.min(best);
         (self.concept, self.best) = (concept, score.max(best));

@@ -43,8 +43,9 @@ fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
         let meaning = Meaning::new(Arc::clone(&provider), vectors, dir.path());
         meaning.update(snapshot, &Deaf).unwrap();
         let index = SearchIndex::open(dir.path(), snapshot).unwrap().with_meaning(Some(meaning));
-        let is_found =
-            |words: &&str| index.search(words, &Scope::default(), &Graph::new(snapshot)).unwrap() == [(VERSION, 1)];
+        let is_found = |words: &&str| {
+            index.search(words, &Scope::default(), &Graph::new(snapshot)).unwrap().keys == [(VERSION, 1)]
+        };
         ["lights", "torch", "河流", "creek", "loaf"].into_iter().filter(is_found).collect::<Vec<_>>()
     };
     let summarised = |stamp, text, keyword| Summarised { inner: store.snapshot().unwrap(), stamp, text, keyword };

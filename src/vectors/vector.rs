@@ -21,6 +21,20 @@ pub fn add(sum: &mut Vec<f32>, vector: &[f32], weight: f32) {
 
 /// Whole numbers add up alike in any order, so this gives the same on every processor.
 pub fn dot(a: &[i8], b: &[i8]) -> f32 {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn wide(a: &[i8], b: &[i8]) -> f32 {
+            plain_dot(a, b)
+        }
+        // SAFETY: the processor has just been found to have it.
+        return unsafe { wide(a, b) };
+    }
+    plain_dot(a, b)
+}
+
+#[inline(always)]
+fn plain_dot(a: &[i8], b: &[i8]) -> f32 {
     a.iter().zip(b).fold(0_i32, |sum, (a, b)| sum.wrapping_add(i32::from(*a) * i32::from(*b))) as f32
 }
 

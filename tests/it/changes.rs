@@ -155,3 +155,11 @@ fn a_half_written_workbook_keeps_its_last_good_records_marked_stale() {
     assert_eq!(texts(&changes(&project, &[])), ["Cards[1004].damage 8 → 11"]);
     assert_eq!(project.json("get('Cards[1004]')")["notes"], json!([]));
 }
+
+#[test]
+fn an_edit_to_a_body_is_told_by_its_function() {
+    let project = TestProject::new(&[("unit.gd", "class_name Unit\n\nfunc hurt(amount):\n\thealth -= amount\n")]);
+    project.index();
+    project.replace("unit.gd", "-= amount", "-= 2 * amount");
+    assert_eq!(project.ids("changed('1h')"), ["unit.gd#Unit/hurt()"]);
+}

@@ -15,6 +15,7 @@ mod random;
 mod scan;
 mod search;
 mod server;
+mod sturdiness;
 mod summaries;
 mod support;
 mod sync;

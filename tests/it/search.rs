@@ -116,3 +116,15 @@ fn a_data_asset_is_found_by_the_names_of_its_properties_and_before_a_picture() {
     assert_eq!(first(&project, "hull depth"), "barge.tres");
     assert_eq!(project.ids("search('the barge')"), ["barge.tres", "barge.png"]);
 }
+
+#[test]
+fn thousands_of_matching_rows_hide_no_other_file_and_are_all_counted() {
+    let rows: String = (1..=3000).map(|id| format!("{id},fire sword\n")).collect();
+    let project = TestProject::new(&[
+        ("Item.csv", &format!("id,name\n{rows}")),
+        ("lore.md", "# Forge\nA sword is made in fire."),
+    ]);
+    let first = project.open().ask(&percept::Request::search("fire sword"), &Default::default()).unwrap();
+    assert!(first.results().any(|hit| hit.path == "lore.md"));
+    assert_eq!(first.total(), project.ask(percept::Request::search("fire sword")).total());
+}

@@ -15,7 +15,7 @@ pub use report::{Candidate, StageReport, StagedLine};
 /// A line that a designer staged counts a little less than what an action says of itself.
 const EXAMPLE_WEIGHT: f32 = 0.9;
 /// Below these, by meaning and by words alone, nothing is better than a guess.
-const LEAST_BY_MEANING: f32 = 0.3;
+const LEAST_BY_MEANING: f32 = 0.2;
 const LEAST_BY_WORDS: f32 = 0.12;
 const RUNNERS_UP: usize = 2;
 
@@ -25,7 +25,7 @@ const RUNNERS_UP: usize = 2;
 pub struct StageOptions {
     /// What is named here overrules `[stage]` in `percept.toml`.
     pub tables: StageTables,
-    /// A line whose best action scores less is left empty. By default 0.3, and 0.12 where there are no vectors.
+    /// A line whose best action scores less is left empty. By default 0.2, and 0.12 where there are no vectors.
     pub min_score: Option<f32>,
     /// Write the choices.
     pub apply: bool,

@@ -62,7 +62,8 @@ impl StagedLine {
             .map_or("left empty: no good match".into(), |(action, score)| format!("→ {}", scored(action, score)));
         let others: Vec<String> = self.runners_up.iter().map(|other| scored(&other.action, other.score)).collect();
         let others = if others.is_empty() { String::new() } else { format!("  (else {})", others.join(", ")) };
-        format!("{} {}: {}\n  {tag}{choice}{others}\n", self.label, self.speaker, one_line(&self.text, 100))
+        let speaker = if self.speaker.is_empty() { String::new() } else { format!(" {}", self.speaker) };
+        format!("{}{speaker}: {}\n  {tag}{choice}{others}\n", self.label, one_line(&self.text, 100))
     }
 }
 

@@ -7,7 +7,8 @@ use crate::edit::cell::Cell;
 use crate::edit::plan::{Growth, Position, SheetPlan, Write};
 use crate::edit::{Text, delimited, refused, workbook};
 use crate::error::{Error, Result};
-use crate::extract::sheets::{Located, Sheet};
+use crate::extract::sheets::{Located, Sheet, TableRow};
+use crate::phrase::some_of;
 
 pub struct Edited {
     pub old: Vec<u8>,
@@ -31,6 +32,7 @@ impl FileEditor<'_> {
             Planner { path: &self.path, sheet: &self.book.sheets[located.sheet], located, edits }
         });
         let (mut plans, mut cells) = (BTreeMap::<usize, SheetPlan>::new(), Vec::new());
+        let gaps: Vec<String> = planners.clone().filter_map(|planner| planner.gaps()).collect();
         for planner in planners.clone() {
             verify::keys(planner.located, planner.edits)?;
             planner.move_rows(plans.entry(planner.located.sheet).or_default())?;
@@ -63,7 +65,7 @@ impl FileEditor<'_> {
         reread
             .and_then(|reread| verify::outcome(&self.book, &reread, &plans, &self.tables, self.force))
             .map_err(in_file)?;
-        Ok(Edited { old: self.bytes, new, cells, notes })
+        Ok(Edited { old: self.bytes, new, cells, notes: [gaps, notes].concat() })
     }
 }
 
@@ -77,6 +79,26 @@ impl Planner<'_> {
     /// The first and last of the table's columns, across the sheet.
     fn breadth(&self) -> (u32, u32) {
         (self.located.place_of(0), self.located.place_of(self.located.table.columns.len() - 1))
+    }
+
+    /// A game that reads a number from every row may fail on an empty cell.
+    fn gaps(&self) -> Option<String> {
+        let table = &self.located.table;
+        let is_gap = |column: &usize| {
+            let is_number = |row: &_| TableRow::get(row, *column).is_some_and(|value| value.as_number().is_some());
+            self.edits.added.iter().any(|cells| !cells.contains_key(column))
+                && table.live_rows().next().is_some()
+                && table.live_rows().all(is_number)
+        };
+        let names: Vec<&str> =
+            (0..table.columns.len()).filter(is_gap).map(|column| table.columns[column].name.as_str()).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "no value is given for {}, where every other row of {} has a number",
+                some_of(&names, 10),
+                self.edits.name
+            )
+        })
     }
 
     fn move_rows(&self, plan: &mut SheetPlan) -> Result<()> {

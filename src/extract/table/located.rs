@@ -9,7 +9,7 @@ use crate::extract::builder::Builder;
 
 pub use super::declared::{Declared, type_of};
 pub use super::grid::{Dialect, Sheet, index_of, letters, position};
-pub use super::model::{Column, Table};
+pub use super::model::{Column, Table, TableRow};
 pub use super::numbers::{DecimalMark, UNCALCULATED, parse as parse_number};
 pub use super::typing::{is_code_number, read_flag};
 

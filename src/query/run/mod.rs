@@ -138,7 +138,13 @@ pub fn run<'a>(statement: &'a Statement, context: &'a Context<'a>, page: Page) -
             }
         }
         Source::ByName(name) => (vec![stream(by_name(name, context)?)], Shape::Ranked),
-        Source::Search { words, kinds, paths } => (vec![search(words, kinds, paths, context)?], Shape::Ranked),
+        Source::Search { words, kinds, paths } => {
+            let is_plain = statement.steps.iter().all(|step| matches!(step, Step::View(_)));
+            let (items, unfetched) =
+                search(words, kinds, paths, is_plain.then(|| page.range(Shape::Ranked).end), context)?;
+            let outcome = run_steps(statement, items, Shape::Ranked, context.linker, page)?;
+            return Ok(vec![Outcome { total: outcome.total + unfetched, ..outcome }]);
+        }
         Source::Changed(since) => (vec![changed(*since, context)?], Shape::List),
         Source::All => {
             let (graph, listing) = (&context.linker.graph, context.linker.graph.listing());

@@ -58,12 +58,14 @@ pub(super) fn changed<'a>(since: Since, context: &'a Context<'a>) -> Result<Stre
     Ok(Box::new(ids.into_iter().filter_map(|id| context.linker.with_record_id(&id)).map(Item::of)))
 }
 
+/// With `wanted`, only so many of the first are fetched, and the others are counted.
 pub(super) fn search<'a>(
     words: &str,
     kinds: &[Kind],
     paths: &[String],
+    wanted: Option<usize>,
     context: &'a Context<'a>,
-) -> Result<Stream<'a>, RunError> {
+) -> Result<(Stream<'a>, usize), RunError> {
     let graph = &context.linker.graph;
     let mut globs = GlobSetBuilder::new();
     for written in paths {
@@ -82,7 +84,8 @@ pub(super) fn search<'a>(
     let globs = globs.build().map_err(|error| RunError::BadPattern(error.to_string()))?;
     let admitted =
         || graph.listing().iter().filter(|(path, _)| globs.is_match(path)).map(|(_, version)| *version).collect();
-    let scope = Scope { kinds: kinds.to_vec(), files: (!paths.is_empty()).then(admitted) };
-    let ranked = (context.search_index)()?.search(words, &scope, graph)?;
-    Ok(Box::new(ranked.into_iter().filter_map(|key| graph.node(key)).map(Item::of)))
+    let scope = Scope { kinds: kinds.to_vec(), files: (!paths.is_empty()).then(admitted), wanted };
+    let mut ranking = (context.search_index)()?.search(words, &scope, graph)?;
+    let unfetched = ranking.keys.split_off(ranking.keys.len().min(wanted.unwrap_or(usize::MAX))).len() + ranking.beyond;
+    Ok((Box::new(ranking.keys.into_iter().filter_map(|key| graph.node(key)).map(Item::of)), unfetched))
 }

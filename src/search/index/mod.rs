@@ -6,12 +6,14 @@ pub mod text;
 mod traits;
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tantivy::{Index, IndexWriter, ReloadPolicy, Searcher, Term};
 
+use super::directory::Directory;
 use super::{Meaning, Result, SearchError};
 use crate::lock::Lock;
 use crate::record::FileVersion;
@@ -29,6 +31,8 @@ const WRITER_MEMORY_BYTES: usize = 48 << 20;
 pub struct SearchIndex {
     pub(super) searcher: Searcher,
     pub(super) fields: Fields,
+    /// Read by the first search.
+    pub(super) directory: Arc<OnceLock<Directory>>,
     pub(super) file_count: usize,
     pub(super) meaning: Option<Meaning>,
     /// The revisions of records and of summaries that it holds.
@@ -94,7 +98,7 @@ impl SearchIndex {
 
     /// Has searches go by meaning too, as far as there are vectors.
     pub fn with_meaning(&self, meaning: Option<Meaning>) -> SearchIndex {
-        SearchIndex { meaning, searcher: self.searcher.clone(), ..*self }
+        SearchIndex { meaning, searcher: self.searcher.clone(), directory: Arc::clone(&self.directory), ..*self }
     }
 
     pub fn is_level_with(&self, snapshot: &dyn Snapshot) -> Result<bool> {
@@ -118,6 +122,7 @@ impl SearchIndex {
         Ok(SearchIndex {
             searcher: reader.searcher(),
             fields: schema::build().1,
+            directory: Arc::default(),
             file_count,
             level: (Head { store, revision }, summary_revision),
             meaning: None,

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, ToSql, params_from_iter};
 
 use super::{FileKeys, Part, codec, read_head};
 use crate::record::FileEntry;
@@ -11,6 +11,7 @@ use crate::store::{Contents, Documents, Head, PAGE_RECORDS, Result, StoreError, 
 
 /// Keys go in sorted, in batches of about this many, because scattered inserts touch a page each.
 const KEY_BATCH: usize = 500_000;
+const ROWS_AT_ONCE: usize = 64;
 
 /// A file with more pages than this has them encoded on all cores.
 const MANY_PAGES: usize = 256;
@@ -141,11 +142,28 @@ impl State {
 
     fn flush_keys(&mut self) -> Result<()> {
         self.answers.sort_unstable_by_key(|(hash, file, _)| (*hash, *file));
-        let mut insert = self.connection.prepare_cached("INSERT INTO answers VALUES (?, ?, ?)")?;
-        self.answers.drain(..).try_for_each(|row| insert.execute(row).map(drop))?;
         self.asks.sort_unstable();
-        let mut insert = self.connection.prepare_cached("INSERT INTO asks VALUES (?, ?)")?;
-        self.asks.drain(..).try_for_each(|row| insert.execute(row).map(drop))?;
-        Ok(())
+        insert_all(&self.connection, "answers", &std::mem::take(&mut self.answers), |(key, file, ordinals)| {
+            [key, file, ordinals]
+        })?;
+        insert_all(&self.connection, "asks", &std::mem::take(&mut self.asks), |(key, file)| [key, file])
     }
+}
+
+/// Many rows to a statement, since starting one costs more than a row does.
+fn insert_all<T, const COLUMNS: usize>(
+    connection: &Connection,
+    table: &str,
+    rows: &[T],
+    values: fn(&T) -> [&dyn ToSql; COLUMNS],
+) -> Result<()> {
+    let (whole, rest) = rows.split_at(rows.len() - rows.len() % ROWS_AT_ONCE);
+    for (rows, count) in [(whole, ROWS_AT_ONCE), (rest, 1)].into_iter().filter(|(rows, _)| !rows.is_empty()) {
+        let places = vec![format!("({})", ["?"; COLUMNS].join(",")); count].join(",");
+        // With FAIL it keeps no journal for the one statement. After any error the whole revision is dropped anyway.
+        let mut insert = connection.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {places}"))?;
+        rows.chunks(count)
+            .try_for_each(|rows| insert.execute(params_from_iter(rows.iter().flat_map(values))).map(drop))?;
+    }
+    Ok(())
 }

@@ -118,4 +118,48 @@ fn a_store_of_format_1_opens_whole() {
     expect![[r#"{"requests":5,"input_tokens":2000,"output_tokens":500}"#]].assert_eq(&spent);
     run(project.command().args(["index", "--full"]));
     assert_eq!(summaries(), before);
+
+    let others = [&["memory", "list"][..], &["memory", "tree"], &["run", "--resume"], &["show", "Burn"]];
+    expect![[r#"
+        $ percept memory list
+        m0e35c367fbaf [8] Damage is doubled and burns.
+          because of m4159d5cb69ef, mefc8ef2de614
+        m26008fcce29d @scout [2] Start with the rules.
+        mefc8ef2de614 [7] 灼烧每回合生效。
+          about rules.md#Burn
+        m4159d5cb69ef [6] Hurt takes what it is given.
+          about src/unit.gd#Unit/hurt() (stale: that has changed since)
+        $ percept memory tree
+        m0e35c367fbaf Damage is doubled and burns.
+          m4159d5cb69ef Hurt takes what it is given.
+          mefc8ef2de614 灼烧每回合生效。
+        $ percept run --resume
+        --- a/rules.md
+        +++ b/rules.md
+        @@ -1,3 +1,3 @@
+         # Burn
+ 
+        -Burn deals 3 damage each turn.
+        +Burn deals 4 damage each turn.
+
+        Raised it in rules.md#Burn.
+        Run rce83506ac2b5 finished, after 3 steps. `percept run --resume rce83506ac2b5 --apply` writes 1 file.
+        $ percept show Burn
+        Burn  rules.md:1-3
+        Remembered: 灼烧每回合生效。 (mefc8ef2de614)
+        # Burn
+
+        Burn deals 3 damage each turn.
+    "#]]
+    .assert_eq(&others.map(|arguments| project.run(arguments)).concat());
+    assert_eq!(run(project.command().arg("changes")).0["results"][0]["path"], "src/unit.gd");
+    let backup = project.beside("backup");
+    run(project.command().args(["store", "copy", "embedded"]).arg(&backup));
+    let collections =
+        "SELECT group_concat(name, ' ') FROM (SELECT DISTINCT collection AS name FROM documents ORDER BY 1)";
+    let copied: String = rusqlite::Connection::open(backup.join("kept.sqlite"))
+        .unwrap()
+        .query_row(collections, [], |row| row.get(0))
+        .unwrap();
+    expect!["changes memories memory_subjects runs stage_tags summaries summary_attachments summary_files summary_state summary_studio summary_usage"].assert_eq(&copied);
 }

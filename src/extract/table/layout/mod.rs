@@ -66,7 +66,9 @@ fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashM
         body.iter().filter_map(|row| row.get(**first)).take(20).filter(|value| is_numeric(value)).count() * 2
             > body.len().min(20)
     });
-    let total = body.last().filter(|row| body.len() > 1 && shape::is_total(row)).map(|row| row.index);
+    // In a list of names and values, `total` is one more name.
+    let total =
+        body.last().filter(|row| body.len() > 1 && places.len() > 2 && shape::is_total(row)).map(|row| row.index);
     for mut row in body.into_iter().filter(|row| !is_repeated_header(row)) {
         let (first_column, first) = &row.cells[0];
         let is_heading =

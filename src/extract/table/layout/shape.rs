@@ -105,5 +105,5 @@ pub fn are_options(row: &Row) -> bool {
 pub fn is_total(row: &Row) -> bool {
     const WORDS: [&str; 9] = ["total", "totals", "grand total", "sum", "summe", "合计", "总计", "合計", "합계"];
     let is_labelled = WORDS.contains(&text_of(&row.cells[0].1).trim_end_matches([':', '：']).to_lowercase().as_str());
-    is_labelled && row.cells.len() > 2 && row.cells[1..].iter().all(|(_, value)| is_datum(value))
+    is_labelled && row.cells.len() > 1 && row.cells[1..].iter().all(|(_, value)| is_datum(value))
 }
