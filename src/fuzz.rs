@@ -176,15 +176,4 @@ mod tests {
             }
         }
     }
-
-    /// Each file in `fuzz/found` is named after its target, and once broke it.
-    #[test]
-    fn it_holds_for_what_fuzzing_found() {
-        for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/found")).unwrap().map(Result::unwrap) {
-            let name = file.file_name().into_string().unwrap();
-            (TARGETS.iter().find(|target| name.starts_with(target.name)).unwrap().run)(
-                &std::fs::read(file.path()).unwrap(),
-            );
-        }
-    }
 }

@@ -69,6 +69,7 @@ pub use error::{Error, ErrorSpan, Result};
 pub use history::{ChangeKind, Since};
 pub use memory::{Memory, Scores, Weights};
 pub use mongo::StoreUrl;
+pub use phrase::printable;
 pub use project::{
     Activity, Agent, AskOptions, ChangeReport, CheckReport, CopyOptions, CopyReport, EditOptions, EditReport, Event,
     FileStatus, IndexOptions, IndexReport, Listener, LiveProject, NewMemory, Options, Project, RecallOptions, Request,
@@ -76,4 +77,4 @@ pub use project::{
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use store::Workspace;
-pub use view::{TextOptions, printable};
+pub use view::TextOptions;

@@ -18,6 +18,19 @@ pub fn one_line(text: &str, most_chars: usize) -> String {
     line
 }
 
+/// `text` with its control characters, other than line ends and tabs, replaced by visible ones.
+pub fn printable(text: &str) -> String {
+    let visible = |character: char| match character {
+        '\r' => None,
+        '\n' | '\t' => Some(character),
+        '\0'..='\x1F' => char::from_u32(0x2400 + u32::from(character)),
+        // The overrides of writing direction can make code read as other code.
+        '\x7F'..='\u{9F}' | '\u{202D}' | '\u{202E}' => Some(char::REPLACEMENT_CHARACTER),
+        _ => Some(character),
+    };
+    text.chars().filter_map(visible).collect()
+}
+
 /// The first sentence of the first paragraph.
 pub fn first_sentence(text: &str) -> String {
     let paragraph: Vec<&str> = text.trim_start().lines().take_while(|line| !line.trim().is_empty()).take(8).collect();

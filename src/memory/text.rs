@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Memory, SHARED};
-use crate::printable;
+use crate::phrase::{one_line, printable};
 
 impl Memory {
     /// A line with its id, importance and text, and one with what it is about.
@@ -27,7 +27,7 @@ impl Memory {
         let mut waiting: Vec<(&str, usize)> = tops.map(|memory| (memory.id.as_str(), 0)).collect();
         let (mut text, mut opened) = (String::new(), FxHashSet::default());
         while let Some((id, depth)) = waiting.pop() {
-            let line = by_id.get(id).map_or("(forgotten)".into(), |memory| crate::phrase::one_line(&memory.text, 300));
+            let line = by_id.get(id).map_or("(forgotten)".into(), |memory| one_line(&memory.text, 300));
             text += &format!("{}{id} {line}\n", "  ".repeat(depth));
             let evidence =
                 by_id.get(id).filter(|_| opened.insert(id)).into_iter().flat_map(|memory| memory.evidence.iter().rev());

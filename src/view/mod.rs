@@ -13,10 +13,9 @@ use serde::Serialize;
 
 use crate::answer::{Answer, Needs};
 use crate::error::{Error, Result};
+use crate::phrase::printable;
 use crate::query::Shape;
 use crate::resources::{self, Files};
-
-pub use style::printable;
 
 /// A project's template may loop for ever.
 const TEMPLATE_STEPS: u64 = 200_000_000;

@@ -6,7 +6,7 @@
 use anstyle::{AnsiColor, Style};
 use minijinja::Environment;
 
-use crate::phrase::one_line;
+use crate::phrase::{one_line, printable};
 
 const RESET: char = '\u{FDD0}';
 const STYLES: [(&str, char, Style); 3] = [
@@ -26,19 +26,6 @@ pub fn add_filters(environment: &mut Environment<'_>) {
 
 pub fn is_mark(character: char) -> bool {
     ('\u{FDD0}'..='\u{FDD3}').contains(&character)
-}
-
-/// `text` with its control characters, other than line ends and tabs, replaced by visible ones.
-pub fn printable(text: &str) -> String {
-    let visible = |character: char| match character {
-        '\r' => None,
-        '\n' | '\t' => Some(character),
-        '\0'..='\x1F' => char::from_u32(0x2400 + u32::from(character)),
-        // The overrides of writing direction can make code read as other code.
-        '\x7F'..='\u{9F}' | '\u{202D}' | '\u{202E}' => Some(char::REPLACEMENT_CHARACTER),
-        _ => Some(character),
-    };
-    text.chars().filter_map(visible).collect()
 }
 
 pub fn finish(text: &str, colour: bool) -> String {

@@ -1,6 +1,6 @@
 //! The ranges and formulas outside cells: merges, validation, formats, filters, tables, names, notes and charts.
 
-use super::area::Area;
+use super::area::{Area, LAST_ROW};
 use super::formula::Shift;
 use super::markup::Splices;
 use super::parts::Parts;
@@ -66,6 +66,13 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
             }
             () => write(holder, attribute, &moved, splices),
         }
+    }
+    // A corner of a drawing or a button.
+    if name == "row"
+        && shift.is_at_home
+        && let Ok(row) = element.text.trim().parse::<u32>()
+    {
+        splices.set_text(element, &shift.moves.start(row.min(LAST_ROW)).to_string());
     }
     if FORMULAS.contains(&name) && element.children.is_empty() {
         splices.set_text(element, &formula(&element.text)?);

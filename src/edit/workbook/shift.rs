@@ -13,11 +13,6 @@ use super::rows::{Grid, Row, Shared, formula_text, formula_xml, may_hold_formula
 use crate::edit::plan::{Moves, Position};
 use crate::edit::refused;
 use crate::error::{Error, Result};
-use crate::extract::sheets::Element;
-
-/// What is tied to a sheet's cells in ways that are not followed here.
-const UNMOVABLE: [(&str, &str); 3] =
-    [("pivotTable", "a pivot table"), ("ctrlProp", "form controls"), ("control", "form controls")];
 
 pub fn apply(parts: &mut Parts<'_>, sheet: &str, moves: &Moves) -> Result<()> {
     let away = Shift { sheet, moves, is_at_home: false, row: None };
@@ -113,20 +108,18 @@ fn with_formula_moved(
 
 /// Tables, notes and drawings are parts of their own.
 fn attachments(parts: &mut Parts<'_>, sheet: &str, shift: Shift<'_>) -> Result<()> {
-    if let Some((_, what)) = UNMOVABLE.iter().find(|(kind, _)| !parts.related(sheet, kind).is_empty()) {
-        return Err(unkeepable(&format!("the sheet {} has {what}", shift.sheet)));
+    let mut is_tied = ["pivotTable", "control"].iter().any(|kind| !parts.related(sheet, kind).is_empty());
+    for part in parts.related(sheet, "ctrlProp") {
+        is_tied |= tree(&parts.text(&part)?)?.attributes.iter().any(|(name, _)| name.starts_with("fmla"));
     }
-    for part in ["table", "comments", "threadedComment"].map(|kind| parts.related(sheet, kind)).concat() {
+    if is_tied {
+        return Err(unkeepable(&format!(
+            "the sheet {} has a pivot table, or a control that is tied to cells",
+            shift.sheet
+        )));
+    }
+    for part in ["table", "comments", "threadedComment", "drawing"].map(|kind| parts.related(sheet, kind)).concat() {
         parts.change(&part, |_, root, splices| ranges::shift(root, shift, splices))?;
-    }
-    for part in parts.related(sheet, "drawing") {
-        parts.change(&part, |_, root, splices| {
-            let number = |row: &Element| row.text.trim().parse::<u32>().ok();
-            for (row, index) in root.find("row").into_iter().filter_map(|row| Some((row, number(row)?))) {
-                splices.set_text(row, &shift.moves.start(index).to_string());
-            }
-            Ok(())
-        })?;
     }
     for part in parts.related(sheet, "vmlDrawing") {
         let moved = note_boxes(&parts.text(&part)?, shift.moves);
