@@ -170,18 +170,16 @@ fn what_would_break_a_reference_or_lose_a_formula_is_refused() {
 
 #[test]
 fn shared_formulas_are_written_out_where_they_would_go_wrong() {
-    let project = project(false, "1");
+    let (project, [follower, own]) =
+        (project(false, "1"), [r"<f>C\d\*2</f>", "<f>([^<]*)"].map(|pattern| Regex::new(pattern).unwrap()));
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in parts(&project) {
         let shared = text
             .replace("<f>C2*2</f>", r#"<f t="shared" ref="D2:D4" si="0">C2*2</f>"#)
             .replace(" fullCalcOnLoad=\"1\"", "");
         writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        std::io::Write::write_all(
-            &mut writer,
-            Regex::new(r"<f>C\d\*2</f>").unwrap().replace_all(&shared, r#"<f t="shared" si="0"/>"#).as_bytes(),
-        )
-        .unwrap();
+        std::io::Write::write_all(&mut writer, follower.replace_all(&shared, r#"<f t="shared" si="0"/>"#).as_bytes())
+            .unwrap();
     }
     let book = writer.finish().unwrap().into_inner();
     for (command, formulas) in [
@@ -192,7 +190,6 @@ fn shared_formulas_are_written_out_where_they_would_go_wrong() {
         project.write("book.xlsx", &book);
         apply(&project, command);
         let after = parts(&project);
-        let own = Regex::new("<f>([^<]*)").unwrap();
         assert_eq!(own.captures_iter(&after[SHEET]).map(|found| found[1].to_owned()).collect::<Vec<_>>(), formulas);
         assert!(after["xl/workbook.xml"].contains("fullCalcOnLoad=\"1\""));
     }
