@@ -19,14 +19,19 @@ pub fn compare(project: &Path) -> Outcome<()> {
         whole(Command::new(program).env("DO_NOT_TRACK", "1").current_dir(&root).args(arguments))
     };
 
-    let (mut times, mut memory) = (Pairs::default(), Pairs::default());
+    let [mut times, mut first_answer, mut memory] = [(); 3].map(|()| Pairs::default());
     for _ in 0..measure::ROUNDS {
         [&index_dir, &root.join(".codegraph")].iter().for_each(|dir| drop(std::fs::remove_dir_all(dir)));
+        // It needs the records and links, and no search index.
+        let answered = percept(&["show", "."])?;
+        std::fs::remove_dir_all(&index_dir)?;
         let (ours, theirs) = (percept(&["index", "--no-summarize"])?, peer("codegraph", &["init"])?);
+        first_answer.push(answered.0, theirs.0);
         times.push(ours.0, theirs.0);
         memory.push(ours.1.unwrap_or_default() as f64, theirs.1.unwrap_or_default() as f64);
     }
     times.print("cold index, s", "codegraph");
+    first_answer.print("first show, from no index, s", "codegraph");
     memory.print("peak memory, MB", "codegraph");
     Pairs(vec![measure::megabytes_in(&index_dir)], vec![measure::megabytes_in(&root.join(".codegraph"))])
         .print("on disk, MB", "codegraph");

@@ -10,7 +10,6 @@ use super::{Event, KEPT_FILE, LOCK_FILE, Project, RECORDS_FILE, VECTORS_FILE, wo
 use crate::error::{Error, Result};
 use crate::kept::{self, Kept, SqliteKept};
 use crate::lock::Lock;
-use crate::record::FileEntry;
 use crate::store::{self, SqliteStore, SqliteVectors, Store, VectorStore};
 
 /// How to copy.
@@ -82,9 +81,7 @@ impl Project {
             let is_ours = self.is_checkout && matches!(&from, Place::Files { dir, .. } if *dir == self.index_dir);
             studio.store.follow(if is_ours { &studio.checkout } else { "" })?;
         }
-        let entries = snapshot.files()?;
-        let files = entries.iter().filter(|file| !file.is_folder()).count();
-        let records = entries.iter().map(FileEntry::record_count).map(u64::from).sum();
+        let (files, records) = snapshot.totals()?;
         Ok(CopyReport { from: from.name(), to: to.name(), files, records, embeddings, kept })
     }
 

@@ -9,7 +9,7 @@ use super::{Event, Project, SummaryReport, VectorReport};
 use crate::error::{Error, Result};
 use crate::history::{Recorder, Save};
 use crate::lock::Lock;
-use crate::record::{FileEntry, Problem};
+use crate::record::Problem;
 use crate::search::SearchIndex;
 use crate::store::{Head, Store};
 use crate::sync::{Applied, Plan, Reach};
@@ -73,13 +73,13 @@ impl Project {
             };
             let (summaries, vectors) = self.follow_structure(store, options, &|_| false)?;
             let snapshot = store.snapshot()?;
-            let files = snapshot.files()?;
+            let (files, records) = snapshot.totals()?;
             Ok(IndexReport {
                 revision: snapshot.head().revision,
-                files: files.iter().filter(|file| !file.is_folder()).count(),
+                files,
                 read,
-                records: files.iter().map(FileEntry::record_count).map(u64::from).sum(),
-                problems: files.into_iter().flat_map(|file| file.problems).collect(),
+                records,
+                problems: snapshot.flawed_files()?.into_iter().flat_map(|file| file.problems).collect(),
                 summaries,
                 vectors,
             })

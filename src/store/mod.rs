@@ -93,6 +93,13 @@ pub trait Snapshot: Send + Sync {
 
     fn files(&self) -> Result<Vec<FileEntry>>;
 
+    /// How many files there are, folders aside, and how many records.
+    fn totals(&self) -> Result<(usize, u64)> {
+        let files = self.files()?;
+        let records = files.iter().map(FileEntry::record_count).map(u64::from).sum();
+        Ok((files.iter().filter(|file| !file.is_folder()).count(), records))
+    }
+
     /// The files for which [`FileEntry::is_flawed`] holds.
     fn flawed_files(&self) -> Result<Vec<FileEntry>>;
 

@@ -29,6 +29,7 @@ const SCHEMA: &str = "
     CREATE TABLE head (store INTEGER NOT NULL, revision INTEGER NOT NULL);
     CREATE TABLE files (
         id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL, version INTEGER NOT NULL UNIQUE,
+        is_folder INTEGER NOT NULL, records INTEGER NOT NULL,
         flawed INTEGER NOT NULL, stale INTEGER NOT NULL DEFAULT 0, entry BLOB NOT NULL
     );
     CREATE UNIQUE INDEX files_by_path ON files (path, version);

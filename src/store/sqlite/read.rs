@@ -68,6 +68,12 @@ impl Snapshot for SqliteSnapshot {
         self.entries("SELECT entry FROM files ORDER BY path", [])
     }
 
+    fn totals(&self) -> Result<(usize, u64)> {
+        let sql = "SELECT count(*) FILTER (WHERE NOT is_folder), coalesce(sum(records), 0) FROM files";
+        let totals = |row: &Row<'_>| Ok((row.get::<_, i64>(0)? as usize, row.get::<_, i64>(1)? as u64));
+        Ok(self.rows(sql, [], totals)?.pop().unwrap_or_default())
+    }
+
     fn flawed_files(&self) -> Result<Vec<FileEntry>> {
         self.entries("SELECT entry FROM files WHERE flawed ORDER BY path", [])
     }

@@ -57,10 +57,13 @@ impl Writer for SqliteWriter {
 
         let mut state = self.state()?;
         state.remove(&entry.path)?;
-        let insert_file = "INSERT INTO files (path, version, flawed, stale, entry) VALUES (?, ?, ?, ?, ?)";
+        let insert_file =
+            "INSERT INTO files (path, version, is_folder, records, flawed, stale, entry) VALUES (?, ?, ?, ?, ?, ?, ?)";
         let file = state.connection.prepare_cached(insert_file)?.insert((
             &entry.path,
             entry.version.0,
+            entry.is_folder(),
+            entry.record_count(),
             entry.is_flawed(),
             entry.stale.is_some(),
             entry_bytes,
