@@ -138,7 +138,7 @@ fn a_store_of_format_1_opens_whole() {
         +++ b/rules.md
         @@ -1,3 +1,3 @@
          # Burn
- 
+
         -Burn deals 3 damage each turn.
         +Burn deals 4 damage each turn.
 
@@ -151,7 +151,7 @@ fn a_store_of_format_1_opens_whole() {
 
         Burn deals 3 damage each turn.
     "#]]
-    .assert_eq(&others.map(|arguments| project.run(arguments)).concat());
+    .assert_eq(&others.map(|arguments| project.run(arguments)).concat().replace("\n \n", "\n\n"));
     assert_eq!(run(project.command().arg("changes")).0["results"][0]["path"], "src/unit.gd");
     let backup = project.beside("backup");
     run(project.command().args(["store", "copy", "embedded"]).arg(&backup));
