@@ -76,7 +76,9 @@ def try_one(source, root):
     assert all(str(after[at]) == text for at, text in meant.items()), meant
     old, new = parts(source), parts(file)
     touched = [name for name in old if old[name] != new.get(name)]
-    assert all("/tables/" in name or "sheet" in name or "workbook" in name for name in touched), touched
+    # An overwritten formula takes the chain of calculation along.
+    allowed = ["/tables/", "sheet", "workbook", *(["calcChain", "Content_Types"] if "--force" in flags else [])]
+    assert all(any(word in name for word in allowed) for name in touched), touched
     return file
 
 

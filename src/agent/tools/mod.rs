@@ -51,7 +51,9 @@ impl Project {
     pub fn tools(&self, query: Option<&str>) -> Result<Vec<ToolDocument>> {
         let catalogue = Catalogue::open(self)?;
         let Some(query) = query else { return Ok(catalogue.documents) };
-        Ok(fitting(self, query, catalogue.documents.iter().collect()).into_iter().cloned().collect())
+        // These only steer the run.
+        let among = catalogue.documents.iter().filter(|tool| !["done", "finish"].contains(&tool.name.as_str()));
+        Ok(fitting(self, query, among.collect()).into_iter().cloned().collect())
     }
 }
 

@@ -73,7 +73,15 @@ impl Planner<'_> {
     /// The sheet's row, or on a transposed one its column, that new rows follow. They go before a total.
     fn last_line(&self) -> u32 {
         let last = self.located.table.rows.iter().rposition(|row| !row.is_total);
-        last.map_or(self.located.table.header_end, |row| self.located.line_of(row))
+        let last = last.map_or(self.located.table.header_end, |row| self.located.line_of(row));
+        // Its cells may be merged on into rows that hold nothing.
+        let reaching = self.sheet.merges.iter().filter_map(|merge| {
+            let (lines, places) =
+                if self.located.is_transposed { (&merge.columns, &merge.rows) } else { (&merge.rows, &merge.columns) };
+            let (left, right) = self.breadth();
+            (lines.contains(&last) && (left..=right).contains(places.start())).then_some(*lines.end())
+        });
+        reaching.max().unwrap_or(last)
     }
 
     /// The first and last of the table's columns, across the sheet.
@@ -147,6 +155,9 @@ impl Planner<'_> {
             for column in 0..located.table.columns.len() {
                 let (position, value) = (located.position(line, column), cells.get(&column).cloned());
                 if let Some(cell) = value.as_ref().filter(|cell| **cell != Cell::Empty) {
+                    if plan.moves.is_empty() {
+                        self.check_uncovered(position)?;
+                    }
                     changes.push(self.change(
                         position,
                         &format!("{}[{key}]", edits.name),

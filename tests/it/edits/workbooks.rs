@@ -194,3 +194,22 @@ fn shared_formulas_are_written_out_where_they_would_go_wrong() {
         assert!(after["xl/workbook.xml"].contains("fullCalcOnLoad=\"1\""));
     }
 }
+
+#[test]
+fn a_new_row_goes_below_the_merged_cells_of_the_last() {
+    let (mut book, project) = (Workbook::new(), TestProject::new(&[]));
+    let sheet = book.add_worksheet().set_name("Item").unwrap();
+    sheet
+        .write_row(0, 0, ["id", "name"])
+        .unwrap()
+        .write(1, 0, 1)
+        .unwrap()
+        .write(1, 1, "Axe")
+        .unwrap()
+        .write(2, 0, 2)
+        .unwrap();
+    sheet.merge_range(2, 1, 4, 1, "Bow", &Format::new()).unwrap();
+    project.write("book.xlsx", book.save_to_buffer().unwrap());
+    apply(&project, "Item|--add|id=3|name=Club");
+    assert_eq!(project.json("get('Item[3]')")["results"][0]["at"], "Item!A6");
+}
