@@ -75,8 +75,12 @@ impl Mongo {
         self.retried(|database| {
             match database.create_collection(*name).validator(validator.clone()).run() {
                 Err(error) if failure::code(&error) != Some(NAMESPACE_EXISTS) => return Err(error),
-                _ if indexes.is_empty() => return Ok(()),
-                _ => {}
+                // It may have been made bare, to be sharded. A user who may not change it can still write to it.
+                Err(_) => drop(database.run_command(doc! { "collMod": *name, "validator": &validator }).run()),
+                Ok(()) => {}
+            }
+            if indexes.is_empty() {
+                return Ok(());
             }
             database.collection::<Document>(name).create_indexes(indexes.iter().map(index)).run().map(drop)
         })
