@@ -96,6 +96,25 @@ pub fn column_subjects(name: &str) -> Vec<String> {
     subjects
 }
 
+/// The subjects that a name begins with, as `itemReward` does with `item`. `ItemPrice` is about the item, and names none.
+pub fn leading_subjects(name: &str) -> Vec<String> {
+    const MEASURES: &str = "count num number amount qty quantity price value weight rate chance level lv exp max min limit \
+        time type quality name desc 数量 价格 权重 概率 等级 上限 类型 品质 名称";
+    let words = column_words(name);
+    let is_measure = |word: &String| {
+        MEASURES
+            .split_whitespace()
+            .any(|listed| *listed == singular(word) || !listed.is_ascii() && word.contains(listed))
+    };
+    match words.as_slice() {
+        _ if words.iter().any(is_measure) => Vec::new(),
+        [only] if !only.is_ascii() => {
+            only.char_indices().skip(2).take(3).map(|(at, _)| only[..at].to_owned()).collect()
+        }
+        _ => (1..words.len().min(3)).rev().map(|count| singular(&words[..count].concat())).collect(),
+    }
+}
+
 /// Without the remarks in brackets, and the numbers and list words at the end.
 fn significant_words(name: &str) -> Vec<String> {
     let mut words = words_of(name.split(['(', '（', '\n', '，']).next().unwrap_or(name));
@@ -126,25 +145,44 @@ fn singular(word: &str) -> String {
     }
 }
 
+/// A cell as a key. `1.10` is not `1.1` there.
+pub fn id_text(value: &Value) -> String {
+    let plain = value.typed().to_string();
+    let written = || Some(value.to_string()).filter(|written| written.starts_with(&plain));
+    matches!(value.typed(), Value::Float(_)).then(written).flatten().unwrap_or(plain)
+}
+
 /// The ids that a cell may hold: itself, or the items of a list. In `1001:3|1002:5` only the first of each pair is one.
 pub fn ids_in(value: &Value) -> Vec<String> {
     let text = match value.typed() {
         Value::Int(number) => return vec![number.to_string()],
-        Value::List(items) => return items.iter().flat_map(ids_in).collect(),
+        Value::List(items) => {
+            let of_item =
+                |item: &Value| ids_in(if let Value::List(pair) = item { pair.first().unwrap_or(item) } else { item });
+            return without_amounts(items.iter().flat_map(of_item).collect());
+        }
         Value::Null | Value::Bool(_) | Value::Map(_) => return Vec::new(),
         _ => value.to_string(),
     };
-    let levels: [&[char]; 3] = [&['|', '\n'], &[';', '；'], &[',', '，', '、']];
-    let text = text.replace("],[", "|").replace("},{", "|").replace("),(", "|");
-    let outer = levels.into_iter().find(|marks| text.contains(*marks)).unwrap_or_default();
+    let levels: [&[char]; 4] = [&['|', '\n'], &[';', '；'], &[',', '，', '、'], &['#']];
+    let text = text.replace("],[", "|").replace("},{", "|").replace("),(", "|").replace("]]", "|").replace("}}", "|");
+    let is_numbers = text.chars().all(|c| !c.is_alphabetic());
+    let outer =
+        levels.into_iter().take(if is_numbers { 4 } else { 3 }).find(|marks| text.contains(*marks)).unwrap_or_default();
     let first = |item: &str| {
-        item.split([';', ',', '，', ':', '：', '*', '×', '='])
+        item.split(|c: char| ";,，:：*×=".contains(c) || c == '#' && is_numbers)
             .next()
             .unwrap_or(item)
             .trim_matches(|c: char| c.is_whitespace() || "[]{}()\"'".contains(c))
             .to_owned()
     };
-    text.split(outer).map(first).filter(|id| !id.is_empty()).collect()
+    without_amounts(text.split(outer).map(first).filter(|id| !id.is_empty()).collect())
+}
+
+/// `1001,5` is five of one thing, as every second number is much shorter than the one before it.
+fn without_amounts(items: Vec<String>) -> Vec<String> {
+    let is_pair = |pair: &[String]| matches!(pair, [id, amount] if amount.len() + 2 <= id.len() && amount.bytes().all(|byte| byte.is_ascii_digit()));
+    if items.chunks(2).all(is_pair) { items.into_iter().step_by(2).collect() } else { items }
 }
 
 /// Whether an id is a way of writing "none".
@@ -202,8 +240,14 @@ mod tests {
             "1001,3;1002,5",
             "[1001,3],[1002,5]",
             "1001*3，1002*5",
+            "1001,3,1002,5",
+            "1001#3|1002#5",
+            "1001#1002",
         ] {
             assert_eq!(ids_in(&cell.into()), ["1001", "1002"], "{cell}");
+        }
+        for cell in ["1001,3", "1001#3", "[[1001,3000]]"] {
+            assert_eq!(ids_in(&cell.into()), ["1001"], "{cell}");
         }
     }
 }

@@ -44,10 +44,29 @@ pub fn run(command: &mut Command, timeout_seconds: u64, most_output_bytes: u64) 
             outcome => break outcome.ok().flatten(),
         }
     };
+    if status.is_none() {
+        kill_descendants(child.id());
+    }
     // Both fail only for a process that has ended already.
     let _ = (child.kill(), child.wait());
     let (output, status) = output.zip(status).ok_or_else(|| format!("did not finish within {timeout_seconds} s"))?;
     Ok(Finished { status, output, errors: errors.recv_timeout(left().min(Duration::from_secs(2))).unwrap_or_default() })
+}
+
+/// As far as the system's own programs can. A process group would do it too, but Ctrl-C would then miss the command.
+fn kill_descendants(root: u32) {
+    let run = |program: &str, arguments: &[&str]| Command::new(program).args(arguments).stdin(Stdio::null()).output();
+    let mut family = vec![root.to_string()];
+    if cfg!(windows) {
+        return drop(run("taskkill", &["/T", "/F", "/PID", &family[0]]));
+    }
+    let Ok(listing) = run("ps", &["-A", "-o", "pid=", "-o", "ppid="]) else { return };
+    let listing = String::from_utf8_lossy(&listing.stdout);
+    let mut others: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.trim().split_once(' ')).collect();
+    while let Some(place) = others.iter().position(|(_, parent)| family.iter().any(|id| id == parent.trim())) {
+        family.push(others.swap_remove(place).0.to_owned());
+    }
+    drop(run("kill", &["-KILL"].into_iter().chain(family.iter().map(String::as_str)).collect::<Vec<_>>()));
 }
 
 /// On a thread that nobody waits for, since the command's own children may hold the pipe open.

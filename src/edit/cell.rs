@@ -6,7 +6,10 @@ use regex::Regex;
 
 use super::{needs_force, refused};
 use crate::error::Result;
-use crate::extract::sheets::{DecimalMark, Declared, Located, is_code_number, parse_number, read_flag, type_of};
+use crate::extract::sheets::{
+    DecimalMark, Declared, Located, declares_dates, declares_numbers, is_code_number, is_date, is_uncalculated,
+    parse_number, read_flag, type_of,
+};
 use crate::naming::is_no_reference;
 use crate::phrase::one_line;
 use crate::record::Value;
@@ -39,6 +42,10 @@ pub struct Habit {
     holds_numbers: bool,
     holds_flags: bool,
     holds_moments: bool,
+    /// It has dates in another spelling than ISO's.
+    spells_moments: bool,
+    /// The words and signs that it has for "none", in lower case.
+    placeholders: Vec<String>,
     /// Even its numbers are text, as all are in a text file.
     is_stored_as_text: bool,
     has_decimal_commas: bool,
@@ -49,8 +56,8 @@ impl Habit {
         let column = &located.table.columns[index];
         let rows = || located.table.live_rows().take(SAMPLE_ROWS);
         let is_placeholder = |value: &&Value| value.as_text().is_some_and(is_no_reference);
-        let values: Vec<&Value> =
-            rows().filter_map(|row| row.get(index)).filter(|value| !is_placeholder(value)).collect();
+        let known = rows().filter_map(|row| row.get(index)).filter(|value| !is_uncalculated(value));
+        let (placeholders, values): (Vec<&Value>, Vec<&Value>) = known.partition(is_placeholder);
         let all = |test: &dyn Fn(&Value) -> bool| !values.is_empty() && values.iter().all(|value| test(value.typed()));
         let has_comma = |(_, value): &(u32, Value)| {
             matches!(value, Value::Written(_))
@@ -64,6 +71,8 @@ impl Habit {
             holds_numbers: all(&|value| value.as_number().is_some()),
             holds_flags: all(&|value| matches!(value, Value::Bool(_))),
             holds_moments: all(&|value| value.as_text().is_some_and(|text| days(text).is_some())),
+            spells_moments: values.iter().any(|value| matches!(value, Value::Written(_))),
+            placeholders: placeholders.iter().map(|value| value.to_string().to_lowercase()).collect(),
             is_stored_as_text: located.stored_as_text[index],
             has_decimal_commas: rows().flat_map(|row| &row.cells).any(has_comma),
         }
@@ -119,7 +128,8 @@ impl Habit {
     }
 
     fn check(&self, text: &str, number: Option<&Value>, force: bool) -> Result<()> {
-        let is_none = number.is_none() && is_no_reference(text) && text.chars().count() < 5;
+        let is_none = number.is_none() && self.placeholders.contains(&text.to_lowercase());
+        let is_moment = days(text).is_some() || (self.spells_moments || !self.holds_moments) && is_date(text);
         let is_number = number.is_some() || is_code_number(text);
         let fits = match (self.declared, number) {
             _ if is_none => true,
@@ -127,6 +137,11 @@ impl Habit {
             (Some(Declared::Integer { .. }), _) => number.is_none() && is_number && !text.contains('.'),
             (Some(Declared::Decimal), _) => is_number,
             (Some(Declared::Bool), _) => read_flag(text).is_some(),
+            (Some(Declared::Other), _) if declares_dates(&self.type_) => is_moment || is_number && !self.holds_moments,
+            (Some(Declared::Other), _) if declares_numbers(&self.type_) => {
+                let mut items = text.split(|c: char| !c.is_alphanumeric() && c != '.');
+                items.all(|item| is_code_number(item) || item.parse::<f64>().is_ok_and(f64::is_finite))
+            }
             _ => true,
         };
         let (label, shown) = (&self.label, one_line(text, 60));
@@ -137,6 +152,7 @@ impl Habit {
             () if force || is_none || self.declared.is_some() => return Ok(()),
             () if self.holds_numbers && !is_number => "numbers",
             () if self.holds_flags && read_flag(text).is_none() => "true and false",
+            () if self.holds_moments && !is_moment => "dates and times, such as 2025-03-01",
             () => return Ok(()),
         };
         Err(needs_force(format!("{label} holds only {held}, and `{shown}` is not such")))

@@ -47,14 +47,17 @@ pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     Ok(text + &file.text[whole.len()..])
 }
 
-/// A spreadsheet would take such a text for a formula, quoted or not. Signed numbers and lists of them are none.
 pub fn as_text(text: &str) -> String {
+    if is_formula(text) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// Whether a spreadsheet would take a text for one, quoted or not. Signed numbers and lists of them are none.
+pub fn is_formula(text: &str) -> bool {
     let opens = |signs: &[char]| text.trim_start().starts_with(signs);
     let is_numbers = text
         .split([',', ';', '|'])
         .all(|item| item.trim_end_matches('%').trim().parse::<f64>().is_ok_and(f64::is_finite));
-    let is_formula = opens(&['=', '@', '＝', '＠']) || opens(&['+', '-', '＋', '－']) && !is_numbers && text != "-";
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+    opens(&['=', '@', '＝', '＠']) || opens(&['+', '-', '＋', '－']) && !is_numbers && text != "-"
 }
 
 /// Quoted where it has to be, and where `model` is for no such need.

@@ -17,6 +17,7 @@ mod write;
 use crate::error::Error;
 
 pub use changeset::Changeset;
+pub use delimited::is_formula;
 pub use place::Place;
 pub use request::Edit;
 pub use table::{CellChange, FileEditor, Spot};

@@ -89,6 +89,7 @@ pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line:
             for item in text
                 .split(['|', ';', ',', '\n'])
                 .map(|item| item.trim().trim_matches(['"', '\'', '[', ']']))
+                .map(without_fragment)
                 .take(MOST_ITEMS)
             {
                 let is_name = names_files
@@ -108,6 +109,12 @@ pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line:
         }),
         _ => {}
     }
+}
+
+/// `atlas.png#sword` names a part of a file.
+fn without_fragment(text: &str) -> &str {
+    let split = text.split_once('#').filter(|(file, _)| !path::extension(file).is_empty() && is_path(file));
+    split.map_or(text, |(file, _)| file)
 }
 
 /// Notes what an object's properties may name. Of a script's, only those count whose name says that they name something.

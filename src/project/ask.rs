@@ -215,6 +215,9 @@ impl Project {
             found.dedup();
         }
         found.retain(|node| kind.is_none_or(|kind| node.kind == kind));
+        if found.iter().any(|node| node.id.as_str() == handle) {
+            found.retain(|node| node.id.as_str() == handle);
+        }
         let noun = kind.map_or("record", Kind::as_str);
         match found.as_slice() {
             [only] => Ok(only.clone()),

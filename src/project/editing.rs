@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{AskOptions, Project};
@@ -128,6 +129,17 @@ impl Project {
             gathered.touched.push((node.clone(), Some(column)));
         }
         Ok(())
+    }
+
+    /// For each of these records, its cells row by row, which the index does not keep apart.
+    pub(crate) fn cells_by_row(
+        &self,
+        rows: &[Node],
+        table: &Node,
+        linker: &Linker<'_>,
+    ) -> Result<Vec<Vec<FxHashMap<String, String>>>> {
+        let editor = self.editor(table, &Changeset::default(), false)?;
+        rows.iter().map(|row| editor.cells_by_row(&spot(row, table, linker))).collect()
     }
 
     fn editor(&self, node: &Node, changes: &Changeset, force: bool) -> Result<FileEditor<'_>> {

@@ -6,7 +6,7 @@ use super::syntax::{FieldName, SortKey, Source, Span, Statement, Step};
 use crate::history::Since;
 use crate::record::LinkKind;
 
-const SOURCES: [&str; 10] = [
+pub const SOURCES: [&str; 10] = [
     "by_name",
     "by_function",
     "by_parent",

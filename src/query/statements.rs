@@ -1,6 +1,7 @@
 //! Finds the statements in a text: those in angle brackets, as a model writes them in its prose, or else one a line.
 
 use super::lex::{closing_quotes, narrow, string};
+use super::parse::SOURCES;
 
 pub fn statements(text: &str) -> Vec<String> {
     let bracketed = bracketed(text);
@@ -29,13 +30,25 @@ pub fn bracketed(text: &str) -> Vec<String> {
         let is_in_plain_statement = found.is_empty()
             && (is_call(line_so_far) && line_so_far.starts_with(|c: char| c.is_ascii() || c == '通')
                 || line_so_far.starts_with('|'));
-        if is_call(rest) && !is_in_plain_statement {
+        // In `hp<max(0, armour)` it compares.
+        let follows_operand = line_so_far.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')');
+        if (names_source(rest) || is_call(rest) && !follows_operand) && !is_in_plain_statement {
             let length = statement_length(rest);
             found.push(rest[..length].trim().replace('\n', " "));
             rest = &rest[length..];
         }
     }
     found
+}
+
+/// Whether a text begins with a source, even with a slip that the parser is left to report.
+fn names_source(text: &str) -> bool {
+    let text = text.trim_start_matches(' ');
+    let after_name = text.trim_start_matches(|c: char| c.is_alphanumeric() || "_-".contains(c));
+    let name = text[..text.len() - after_name.len()].replace('-', "_");
+    let opens_argument = |next: char| narrow(next) == '(' || closing_quotes(next).is_some();
+    SOURCES.contains(&name.as_str())
+        && after_name.trim_start_matches([' ', '\u{3000}', ':', '=']).starts_with(opens_argument)
 }
 
 /// Whether a text begins with a name and an opening bracket.

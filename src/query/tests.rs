@@ -182,6 +182,12 @@ fn statements_are_found_in_prose_and_in_chinese() {
 }
 
 #[test]
+fn a_slip_is_still_a_statement_and_a_comparison_is_none() {
+    let prose = r#"If hp<max(0, armour) or 1 < min(2, 3): <by-function("a")> <by_name "b"> < search("c") >"#;
+    assert_eq!(statements(prose), [r#"by-function("a")"#, r#"by_name "b""#, r#"search("c")"#]);
+}
+
+#[test]
 fn plain_statements_stand_one_a_line() {
     assert_eq!(
         statements("# cheap\nall()\n  | where(cost<max(1))\r\n\nsearch(\"a<b(c)>\")\n"),

@@ -35,6 +35,8 @@ pub(crate) type Ordinal = u32;
 
 /// The field with what only a picture of a level needs: an `outline` of tiles, a `pivot` and `anchors`. No answer shows it.
 pub(crate) const DRAWING: &str = "drawing";
+/// The property with the objects of a Unity script's `[SerializeReference]` fields, each with its `class`, by id.
+pub(crate) const MANAGED_REFERENCES: &str = "managedReferences";
 
 /// One object of a project, as it is stored: one BSON document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

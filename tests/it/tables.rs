@@ -144,3 +144,22 @@ fn a_long_report_says_where_the_next_page_begins() {
 fn the_sample_project_has_no_problem() {
     assert_eq!(TestProject::sample().run(&["check", "--strict"]), "$ percept check --strict\nNo problem found.\n");
 }
+
+#[test]
+fn ids_are_found_under_a_leading_name_or_a_type_and_beside_amounts() {
+    let project = TestProject::new(&[
+        ("Item.csv", "id,name\n1001,Sword\n1002,Axe\n"),
+        ("Leading.csv", "id,itemReward\n1,1001\n2,1002\n"),
+        ("Measure.csv", "id,itemPrice\n1,1001\n2,1002\n"),
+        ("Paired.csv", "id,items\n1,1001_5\n2,\"1002,3\"\n"),
+        ("Typed.csv", "id,name,gift\nint,string,Item.id\n1,a,1001\n"),
+        ("Stage.csv", "id,name,next_stage\n1.1,a,1.10\n1.10,b,\n"),
+        ("Actors.json", r#"[null, {"id": 1, "itemId": 1001, "icon": "art/all.png#sword"}]"#),
+        ("art/all.png", ""),
+    ]);
+    let users = ["Actors.json#Actors/1", "Leading.csv#Leading/1", "Paired.csv#Paired/1", "Typed.csv#Typed/1"];
+    assert_eq!(project.ids("get('Item[1001]') | used_by | sort(id)"), users);
+    assert_eq!(project.ids("get('Stage[1.10]') | used_by"), ["Stage.csv#Stage/1.1"]);
+    assert_eq!(project.ids("get('art/all.png') | used_by"), users[..1]);
+    assert_eq!(project.run(&["check"]), "$ percept check\nNo problem found.\n");
+}

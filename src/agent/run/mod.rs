@@ -69,7 +69,8 @@ impl Project {
             run.keep(self)?;
         }
         let mut report = RunReport::of(&run).examined(self, &run)?;
-        if options.apply && run.ending == Some(Ending::Finished) && !run.applied {
+        // Also where it was applied before: that may have been undone since.
+        if options.apply && run.ending == Some(Ending::Finished) {
             self.write_files(&run.changes)?;
             (run.applied, report.applied) = (true, true);
             run.keep(self)?;

@@ -75,14 +75,20 @@ impl Project {
         if options.apply {
             // A model takes its time, and a designer may have filled a cell meanwhile.
             let now = Script::read(self, &options.tables)?;
-            let is_open = |id: &str| now.lines.iter().any(|line| line.id == id && line.action.is_empty());
-            let edit = |line: &StagedLine| {
+            let is_open = |line: &Line| {
+                let is_same = |other: &Line| {
+                    (&other.id, &other.action_cell, &other.text) == (&line.id, &line.action_cell, &line.text)
+                };
+                now.lines.iter().any(|other| is_same(other) && other.action.is_empty())
+            };
+            let edit = |(line, staged): (&Line, &StagedLine)| {
                 Some(Edit::Set {
                     row: line.id.clone(),
-                    values: vec![(script.action_column.clone(), line.action.clone()?)],
+                    values: vec![(line.action_cell.clone(), staged.action.clone()?)],
                 })
             };
-            let edits: Vec<Edit> = report.results.iter().filter(|line| is_open(&line.id)).filter_map(edit).collect();
+            let staged = open.iter().map(|index| &script.lines[*index]).zip(&report.results);
+            let edits: Vec<Edit> = staged.filter(|(line, _)| is_open(line)).filter_map(edit).collect();
             report.notes.extend(self.edit(&edits, EditOptions { apply: true, force: false })?.notes);
             report.applied = true;
         }

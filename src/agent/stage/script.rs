@@ -1,8 +1,10 @@
 //! Reads a dialogue and an action library from their tables.
 
+use rustc_hash::FxHashMap;
+
 use crate::error::{Error, Result};
 use crate::link::{Linker, Node};
-use crate::naming::words_of;
+use crate::naming::{is_no_reference, words_of};
 use crate::phrase::some_of;
 use crate::record::Kind;
 use crate::{AskOptions, Project, StageTables};
@@ -20,12 +22,13 @@ const PERFORMERS: &str = "performers speakers characters actors roles 适用角�
 pub struct Script {
     pub lines: Vec<Line>,
     pub actions: Vec<Action>,
-    pub action_column: String,
 }
 
 pub struct Line {
     pub id: String,
     pub label: String,
+    /// What an edit calls the cell of its action.
+    pub action_cell: String,
     pub scene: String,
     pub speaker: String,
     pub text: String,
@@ -69,14 +72,6 @@ impl Script {
                 .filter(|reference| reference.tables.contains(&actions))
                 .and_then(|reference| reference.column.clone());
 
-            let line = |row: Node| Line {
-                id: row.id.to_string(),
-                label: row.label(),
-                scene: cell(&row, &scene),
-                speaker: cell(&row, &speaker),
-                text: cell(&row, &text),
-                action: cell(&row, &action_column),
-            };
             let action = |row: Node| Action {
                 key: key_column.as_ref().map_or_else(|| row.name.clone(), |column| cell(&row, column)),
                 description: cell(&row, &description),
@@ -90,11 +85,12 @@ impl Script {
                 )
                 .hint(hint));
             }
-            Ok(Script {
-                lines: linker.rows(&lines).map(line).filter(|line| !line.text.is_empty()).collect(),
-                actions: linker.rows(&actions).map(action).filter(|action| !action.description.is_empty()).collect(),
-                action_column,
-            })
+            let mut lines = lines_of(project, &lines, [&scene, &speaker, &text, &action_column], linker)?;
+            let mut actions: Vec<Action> = linker.rows(&actions).map(action).collect();
+            let is_none = |key: &str| is_no_reference(key) && actions.iter().all(|action| action.key != key);
+            lines.iter_mut().filter(|line| is_none(&line.action)).for_each(|line| line.action.clear());
+            actions.retain(|action| !action.description.is_empty());
+            Ok(Script { lines, actions })
         })
     }
 
@@ -118,6 +114,38 @@ impl Action {
             || self.performers.iter().any(is_anyone)
             || self.performers.contains(&speaker.to_lowercase())
     }
+}
+
+/// A conversation may be one record with a line in each of its rows, and a scene is often named in its first line alone.
+fn lines_of(project: &Project, table: &Node, columns: [&str; 4], linker: &Linker<'_>) -> Result<Vec<Line>> {
+    let ([.., text_column, action_column], rows) = (columns, linker.rows(table).collect::<Vec<Node>>());
+    let is_long = |row: &Node| row.fields.iter().filter(|(name, _)| *name == text_column).count() > 1;
+    let cells: Vec<Vec<[String; 4]>> = if rows.iter().any(is_long) {
+        let chosen =
+            |cells: &FxHashMap<String, String>| columns.map(|name| cells.get(name).cloned().unwrap_or_default());
+        project.cells_by_row(&rows, table, linker)?.iter().map(|own| own.iter().map(chosen).collect()).collect()
+    } else {
+        rows.iter().map(|row| vec![columns.map(|name| cell(row, name))]).collect()
+    };
+    let (mut lines, mut current_scene) = (Vec::new(), String::new());
+    for (row, cells) in rows.iter().zip(cells) {
+        let is_alone = cells.len() == 1;
+        for ([scene, speaker, text, action], number) in cells.into_iter().zip(1..) {
+            current_scene = if scene.is_empty() { current_scene } else { scene };
+            let place = if is_alone { String::new() } else { format!("[{number}]") };
+            lines.push(Line {
+                id: row.id.to_string(),
+                label: row.label() + &place,
+                action_cell: format!("{action_column}{place}"),
+                scene: current_scene.clone(),
+                speaker,
+                text,
+                action,
+            });
+        }
+    }
+    lines.retain(|line| !line.text.is_empty());
+    Ok(lines)
 }
 
 fn table(project: &Project, named: Option<&str>, usual: &str, flag: &str, linker: &Linker<'_>) -> Result<Node> {

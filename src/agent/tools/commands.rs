@@ -20,7 +20,15 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([\w-]+)\}
 pub fn fault(config: &CommandConfig) -> Option<String> {
     match config.command.first() {
         None => Some("has no `command`".into()),
-        Some(program) => PLACEHOLDER.is_match(program).then(|| "has a parameter as its program".into()),
+        Some(program) if PLACEHOLDER.is_match(program) => Some("has a parameter as its program".into()),
+        // Without its value, the option would take the next word for one.
+        Some(_) => config.command.windows(3).find_map(|words| {
+            let name = words[1].strip_prefix('{')?.strip_suffix('}')?;
+            let is_optional = config.parameters.contains_key(&format!("{name}?"));
+            (is_optional && words[0].starts_with('-') && !words[0].contains('=')).then(|| {
+                format!("may leave `{0}` without its value; write `{0}={1}`, or put it last", words[0], words[1])
+            })
+        }),
     }
 }
 
@@ -40,7 +48,7 @@ pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
             None => found[0].to_owned(),
         };
         let filled = PLACEHOLDER.replace_all(word, value).into_owned();
-        let is_option = |text: &str| text.starts_with(['-', '@']) && text.parse::<f64>().is_err();
+        let is_option = |text: &str| text.starts_with(['-', '@']) && !text.parse::<f64>().is_ok_and(f64::is_finite);
         if is_option(&filled) && !is_option(word) {
             return Err(Error::new("bad-argument", format!("`{filled}` would be taken for an option")));
         }

@@ -1,8 +1,10 @@
 //! Reading, creating and patching text files, among a run's staged changes.
 
 use crate::Project;
-use crate::edit::{Changeset, Place, Text, refused};
+use crate::edit::{Changeset, Place, Text, is_formula, refused};
 use crate::error::{Error, Result};
+use crate::extract::is_office_file;
+use crate::record::path;
 use crate::secrets::is_secret_path;
 
 const PAGE_CHARACTERS: usize = 5000;
@@ -35,6 +37,10 @@ pub fn create(project: &Project, changes: &mut Changeset, path: &str, text: &str
     if changes.paths().iter().any(clashes) || place.on_disk.ancestors().any(|above| above.is_file()) {
         return Err(refused(format!("{} is in the way of another file", place.path)));
     }
+    if is_office_file(&place.path) {
+        return Err(refused(format!("{} is no text file", place.path)).hint("edit_table changes a workbook's rows"));
+    }
+    check_no_new_formulas(&place, "", text)?;
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     changes.put(&place.path, None, format!("{text}{end}").into_bytes(), "");
     Ok(format!("Staged {}.", place.path))
@@ -57,9 +63,28 @@ pub fn patch(project: &Project, changes: &mut Changeset, path: &str, old: &str, 
             );
         }
     }
-    let patched = file.encode(&file.text.replacen(&old, &file.with_its_line_ends(new), 1));
+    let patched = file.text.replacen(&old, &file.with_its_line_ends(new), 1);
+    check_no_new_formulas(&place, &file.text, &patched)?;
+    let patched = file.encode(&patched);
     changes.put(&place.path, Some(bytes), patched.map_err(|cause| refused(format!("{}: {cause}", place.path)))?, "");
     Ok(format!("Staged {}.", place.path))
+}
+
+fn check_no_new_formulas(place: &Place, old: &str, new: &str) -> Result<()> {
+    let separators: &[char] = match path::extension(&place.path).to_ascii_lowercase().as_str() {
+        "csv" | "tsv" | "tab" => &[',', ';', '\t'],
+        "txt" => &['\t'],
+        _ => return Ok(()),
+    };
+    let count = |text: &str| {
+        let rows = text.lines().filter(|line| separators.len() > 1 || line.contains(separators));
+        rows.flat_map(|row| row.split(separators)).filter(|cell| is_formula(cell.trim_matches('"'))).count()
+    };
+    if count(new) > count(old) {
+        let message = format!("{} would get a cell that a spreadsheet runs as a formula", place.path);
+        return Err(refused(message).hint("edit_table writes such a text safely"));
+    }
+    Ok(())
 }
 
 fn place(project: &Project, path: &str) -> Result<Place> {

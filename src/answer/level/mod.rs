@@ -1,6 +1,7 @@
 //! What views show of a level or a part of one: its values, its hierarchy in sentences, and its controls.
 
 mod controls;
+mod long_value;
 mod map;
 mod plan;
 mod screen;
@@ -11,7 +12,6 @@ use serde::Serialize;
 
 use super::{Hit, Needs};
 use crate::link::{Effective, Linker, Node, Part};
-use crate::phrase::one_line;
 use crate::record::{Certainty, Kind, LinkKind, Value};
 
 pub use controls::remark;
@@ -142,7 +142,7 @@ fn group(heading: String, part: &Part, effective: &Effective, holder: &Part, lin
             named.iter().filter(|(via, ..)| via == name).map(|(_, target, _)| target.as_str()).collect();
         Shown {
             name: name.to_owned(),
-            value: one_line(&if *value == Value::Null { "none".into() } else { value.to_string() }, 2000),
+            value: long_value::line(value),
             is_overridden: is_set_here && effective.overridden.iter().any(|own| own == name),
             is_telling: value.items().iter().any(|item| {
                 item.as_text()

@@ -47,9 +47,7 @@ impl FileEditor<'_> {
                 let text =
                     Text::decode(&self.bytes, self.extractors.legacy_encoding).map_err(refused).map_err(in_file)?;
                 let new = delimited::edit(&text, dialect, plan).and_then(|new| text.encode(&new).map_err(refused));
-                let is_marked = |cell: &CellChange| {
-                    cell.new.strip_prefix('\'').is_some_and(|rest| delimited::as_text(rest) != rest)
-                };
+                let is_marked = |cell: &CellChange| cell.new.strip_prefix('\'').is_some_and(delimited::is_formula);
                 let note = "a text that a spreadsheet would run as a formula is written with ' before it";
                 (new.map_err(in_file)?, Vec::from_iter(cells.iter().any(is_marked).then(|| note.to_owned())))
             }

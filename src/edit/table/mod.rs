@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::cell::{Cell, Habit};
-use super::{delimited, refused};
+use super::{delimited, needs_force, refused};
 use crate::error::Result;
 use crate::extract::Extractors;
 use crate::extract::sheets::{Book, Located};
-use crate::record::path;
+use crate::record::{Value, path};
 
 /// What happens to one cell.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -133,12 +133,48 @@ impl<'a> FileEditor<'a> {
             () if self.book.tables.iter().enumerate().any(is_beside) => {
                 "another table stands beside it, in the same row"
             }
+            () if !self.force
+                && let Some(cell) = self.cell_apart(located, &numbers) =>
+            {
+                return Err(needs_force(format!(
+                    "{cell} stands apart from the table, and would go with {}",
+                    spot.label
+                )));
+            }
             () => {
                 self.edits(spot).removed.extend(rows.into_iter().map(|row| (row, spot.label.clone())));
                 return Ok(());
             }
         };
         Err(refused(format!("{} cannot be deleted: {obstacle}", spot.label)).hint("delete it in a spreadsheet program"))
+    }
+
+    /// For each of a record's rows on its sheet: the filled cells, by their column's name.
+    pub fn cells_by_row(&self, spot: &Spot) -> Result<Vec<FxHashMap<String, String>>> {
+        let table = &self.located(spot)?.table;
+        let named = |(column, value): &(u32, Value)| (table.columns[*column as usize].name.clone(), value.to_string());
+        Ok(self.rows_of(spot)?.into_iter().map(|row| table.rows[row].cells.iter().map(named).collect()).collect())
+    }
+
+    /// The address of a cell in these rows that an empty column parts from the table's.
+    fn cell_apart(&self, located: &Located, rows: &BTreeSet<u32>) -> Option<String> {
+        let columns = located.table.columns.iter().enumerate();
+        let named = columns.filter(|(_, column)| !column.is_unnamed).map(|(index, _)| located.place_of(index));
+        let (sheet, mut left, mut right) = (&self.book.sheets[located.sheet], named.clone().min()?, named.max()?);
+        let filled: BTreeSet<u32> = sheet
+            .cells()
+            .filter(|((row, _), _)| located.lines().contains(row))
+            .map(|((_, column), _)| column)
+            .collect();
+        while filled.contains(&(right + 1)) {
+            right += 1;
+        }
+        while left > 0 && filled.contains(&(left - 1)) {
+            left -= 1;
+        }
+        let mut cells = sheet.cells().map(|(position, _)| position);
+        let (row, column) = cells.find(|(row, column)| rows.contains(row) && !(left..=right).contains(column))?;
+        Some(sheet.address(row, column))
     }
 
     fn located(&self, spot: &Spot) -> Result<&Located> {

@@ -9,14 +9,18 @@ use crate::edit::cell::Cell;
 use crate::edit::plan::{Position, SheetPlan};
 use crate::edit::{needs_force, refused};
 use crate::error::Result;
-use crate::extract::sheets::{Book, DecimalMark, Located, UNCALCULATED, parse_number};
+use crate::extract::sheets::{Book, DecimalMark, Declared, Located, is_uncalculated, parse_number, type_of};
+use crate::naming::id_text;
 use crate::record::Value;
 
 pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
     let Some(key) = edits.key else { return Ok(()) };
+    // To a game that reads it as a number, `04001` is 4001.
+    let is_integer = matches!(type_of(&located.table.columns[key].type_), Some(Declared::Integer { .. }));
+    let plain = |text: String| text.parse::<i64>().ok().filter(|_| is_integer).map_or(text, |id| id.to_string());
     let rows = located.table.rows.iter().enumerate().filter(|(_, row)| !row.is_commented_out);
     let old: Vec<(usize, String)> =
-        rows.filter_map(|(index, row)| Some((index, row.get(key)?.typed().to_string()))).collect();
+        rows.filter_map(|(index, row)| Some((index, plain(id_text(row.get(key)?))))).collect();
     let distinct = old.iter().map(|(_, key)| key).collect::<FxHashSet<_>>().len();
     // Ids that mostly repeat are half of a key.
     if distinct * 2 <= old.len() && old.len() > 3 {
@@ -28,7 +32,10 @@ pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
     let set = edits.set.iter().filter(|((_, column), _)| *column == key).map(|(_, (cell, _))| cell);
     for cell in set.chain(edits.added.iter().filter_map(|cells| cells.get(&key))) {
         let text = cell.text().trim();
-        let text = parse_number(text, DecimalMark::Point).map_or_else(|| text.to_owned(), |number| number.to_string());
+        let text = match parse_number(text, DecimalMark::Point) {
+            Some(Value::Int(number)) => number.to_string(),
+            _ => plain(text.to_owned()),
+        };
         if *cell == Cell::Empty {
             return Err(refused(format!("a row of {} cannot be left without its key", edits.name)));
         }
@@ -79,5 +86,5 @@ pub fn outcome(
 
 /// A formula with no value reads as its own text, which follows the rows that it names.
 fn comparable((position, value): (Position, &Value)) -> (Position, Option<&Value>) {
-    (position, Some(value).filter(|value| !value.as_text().is_some_and(|text| text.ends_with(UNCALCULATED))))
+    (position, Some(value).filter(|value| !is_uncalculated(value)))
 }

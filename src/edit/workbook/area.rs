@@ -43,6 +43,10 @@ impl Area {
         self.extent(|corner| corner.column, LAST_COLUMN)
     }
 
+    pub fn has_fixed_bottom(&self) -> bool {
+        self.last.unwrap_or(self.first).row.is_some_and(|row| row.is_fixed)
+    }
+
     fn extent(&self, line: fn(Corner) -> Option<Line>, most: u32) -> (u32, u32) {
         let ends = line(self.first).zip(line(self.last.unwrap_or(self.first)));
         ends.map_or((0, most), |(a, b)| (a.index.min(b.index), a.index.max(b.index)))

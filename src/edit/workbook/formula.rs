@@ -26,6 +26,8 @@ pub struct Shift<'a> {
     pub is_at_home: bool,
     /// Its row there, if it is in a cell.
     pub row: Option<u32>,
+    /// A rule is written for the first cell that it covers. Where that goes: it, and the one that is first then.
+    pub anchors: Option<(Position, Position)>,
 }
 
 impl Shift<'_> {
@@ -35,15 +37,19 @@ impl Shift<'_> {
             return Err("names cells by text, through INDIRECT".into());
         }
         rewrite(formula, |sheet, area| {
+            let area = self.anchors.map_or(Some(area), |(old, new)| area.copied(old, new));
+            let area = area.ok_or("would reach beyond the sheet")?;
             let is_it = |name: &str| name.to_lowercase() == self.sheet.to_lowercase();
             match sheet {
                 Some(several) if several.contains(':') && !several.starts_with('[') => {
                     Err(format!("spans the sheets {several}"))
                 }
                 _ if !sheet.map_or(self.is_at_home, is_it) => Ok(area),
-                // A total takes in the rows put above it. A running sum, which ends in its own row, does not.
+                // A total takes in the rows put above it. A running sum does not, nor a range across one record.
                 _ => {
-                    let takes_in_new_rows = self.row.is_none_or(|row| row != area.rows().1);
+                    let ((top, bottom), (left, right)) = (area.rows(), area.columns());
+                    let is_running = self.row == Some(bottom) && !area.has_fixed_bottom();
+                    let takes_in_new_rows = !is_running && (top < bottom || left == right);
                     area.moved(self.moves, takes_in_new_rows)
                         .ok_or_else(|| format!("refers to {area}, which would be deleted"))
                 }
@@ -83,9 +89,19 @@ mod tests {
     }
 
     #[test]
+    fn only_a_range_down_a_whole_column_takes_in_a_new_row() {
+        let moves = Moves { inserted: [(4, 1)].into(), ..Moves::default() };
+        let shift = Shift { sheet: "S", moves: &moves, is_at_home: true, row: Some(4), anchors: None };
+        assert_eq!(
+            shift.formula("C5/SUM($C$2:$C$5)+SUM(C$2:C5)+SUM($C$5:$D$5)").unwrap(),
+            "C5/SUM($C$2:$C$6)+SUM(C$2:C5)+SUM($C$5:$D$5)"
+        );
+    }
+
+    #[test]
     fn a_deleted_row_moves_references_to_its_sheet_alone() {
         let moves = Moves { removed: vec![2], ..Moves::default() };
-        let shift = Shift { sheet: "卡牌", moves: &moves, is_at_home: false, row: None };
+        let shift = Shift { sheet: "卡牌", moves: &moves, is_at_home: false, row: None, anchors: None };
         assert_eq!(
             shift.formula("A9+卡牌!$A$9+SUM('卡牌'!B2:B9)+[1]卡牌!A9").unwrap(),
             "A9+卡牌!$A$8+SUM('卡牌'!B2:B8)+[1]卡牌!A9"

@@ -6,7 +6,7 @@ use super::markup::Splices;
 use super::parts::Parts;
 use super::rows::Grid;
 use super::shift::unkeepable;
-use crate::edit::plan::Growth;
+use crate::edit::plan::{Growth, Position};
 use crate::error::Result;
 use crate::extract::sheets::Element;
 
@@ -50,21 +50,25 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     if name == "sheetViews" {
         return Ok(Fate::Stays);
     }
+    let mut inner = shift;
     if let Some(Covered { holder, attribute, areas }) = covered(element).filter(|_| is_ours) {
         let moved: Vec<Area> = areas.iter().filter_map(|area| area.moved(shift.moves, false)).collect();
         let is_lone_cell = |area: &Area| area.rows().0 == area.rows().1 && area.columns().0 == area.columns().1;
         let is_gone = moved.is_empty() || name == "mergeCell" && is_lone_cell(&moved[0]);
         let is_header_alone = name == "table" && moved.iter().any(|area| area.rows().0 == area.rows().1);
         match () {
+            // Its value is in its first row.
+            () if name == "mergeCell" && !moved.is_empty() && shift.moves.row(areas[0].rows().0).is_none() => {
+                return Err(unkeepable(&format!("the merged cell {} would lose its value", areas[0])));
+            }
             () if is_gone && REMOVABLE.contains(&name) => return Ok(Fate::Goes),
             () if is_gone || is_header_alone => {
                 return Err(unkeepable(&format!("nothing would be left of the {name} at {}", areas[0])));
             }
-            // Its value is in its first row.
-            () if name == "mergeCell" && shift.moves.row(areas[0].rows().0).is_none() => {
-                return Err(unkeepable(&format!("the merged cell {} would lose its value", areas[0])));
-            }
             () => write(holder, attribute, &moved, splices),
+        }
+        if ["conditionalFormatting", "dataValidation"].contains(&name) {
+            inner.anchors = first_cell(&areas, |_| true).zip(first_cell(&areas, |row| shift.moves.row(*row).is_some()));
         }
     }
     // A corner of a drawing or a button.
@@ -84,7 +88,7 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     }
     let mut staying = 0;
     for child in &element.children {
-        match follow(child, shift, splices)? {
+        match follow(child, inner, splices)? {
             Fate::Stays => staying += 1,
             Fate::Goes => splices.remove(child),
         }
@@ -93,6 +97,12 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
         splices.set_attribute(element, "count", &staying.to_string());
     }
     Ok(if staying == 0 && !element.children.is_empty() && LISTS.contains(&name) { Fate::Goes } else { Fate::Stays })
+}
+
+/// The top left corner of all the areas, in the rows that count.
+fn first_cell(areas: &[Area], counts: impl Fn(&u32) -> bool) -> Option<Position> {
+    let corner = |area: &Area| Some(((area.rows().0..=area.rows().1).find(&counts)?, area.columns().0));
+    areas.iter().filter_map(corner).reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)))
 }
 
 pub fn grow(parts: &mut Parts<'_>, sheet: &str, growths: &[Growth]) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::edit::refused;
 use crate::error::{Error, Result};
 
 pub fn apply(parts: &mut Parts<'_>, sheet: &str, moves: &Moves) -> Result<()> {
-    let away = Shift { sheet, moves, is_at_home: false, row: None };
+    let away = Shift { sheet, moves, is_at_home: false, row: None, anchors: None };
     for (name, part) in parts.sheets.clone() {
         let shift = Shift { is_at_home: name == sheet, ..away };
         let text = parts.text(&part)?;

@@ -163,6 +163,8 @@ pub struct Modules {
     pub leading_dots: bool,
     /// First names that stand for a path from the importing module, such as `super = ".."`. An empty one is a root.
     pub relative_names: BTreeMap<String, String>,
+    /// Signs with which a build tool's alias for a source folder begins, as in `@/cards/deck` and `@cards/deck`.
+    pub alias_marks: Vec<char>,
     /// Prefixes that stand for the nearest folder with a certain file, such as `"res://" = "project.godot"`.
     pub roots: BTreeMap<String, String>,
 }

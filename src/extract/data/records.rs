@@ -42,7 +42,8 @@ pub fn write(tree: Data, source: &str, rule: &TableRule, builder: &mut Builder) 
 /// A list of like objects, or several like objects under their ids.
 fn is_table(data: &Data) -> bool {
     let items: Vec<&Data> = match &data.shape {
-        Shape::List(items) => items.iter().take(200).collect(),
+        // A list that is indexed by id has gaps.
+        Shape::List(items) => items.iter().filter(|item| !item.is_null()).take(200).collect(),
         Shape::Map(pairs) if pairs.len() >= 3 || pairs.iter().all(|(name, _)| name.parse::<u64>().is_ok()) => {
             pairs.iter().map(|(_, item)| item).take(200).collect()
         }
@@ -128,6 +129,9 @@ fn table(name: String, data: Data) -> Table {
     let mut names: IndexSet<String> = is_keyed.then(|| "(key)".to_owned()).into_iter().collect();
     let mut rows = Vec::with_capacity(items.len());
     for ((key, item), number) in items.into_iter().zip(1_usize..) {
+        if item.is_null() && key.is_none() {
+            continue;
+        }
         let line = item.line;
         let pairs = if let Shape::Map(pairs) = item.shape { pairs } else { vec![("value".to_owned(), item)] };
         let cells = pairs.into_iter().map(|(name, value)| (names.insert_full(name).0 as u32, value.into_value()));

@@ -10,6 +10,10 @@ use super::tree::{DEEPEST, Data, Invalid, Shape};
 use crate::extract::lines::Lines;
 use crate::record::Value;
 
+/// What a YAML value weighs beside the bytes of its text, and the most that one alias copies. That bounds its depth too.
+const VALUE_WEIGHT: usize = 8;
+const HEAVIEST_COPY: usize = 6000;
+
 /// Comments and trailing commas are taken, and so is one value a line.
 pub fn json(source: &str, lines: &Lines) -> Result<Data, Invalid> {
     let parse = |text: &str, offset: usize| {
@@ -62,43 +66,63 @@ fn too_deep(line: u32) -> Invalid {
     Invalid { cause: format!("values nest more than {DEEPEST} deep"), line }
 }
 
-/// An alias to a scalar is followed. One to a collection stays a name, since copies of copies can outgrow memory.
+/// Aliases and merge keys are followed. Copies of copies can outgrow memory, so beyond a bound an alias only says where to look.
 pub fn yaml(source: &str) -> Result<Data, Invalid> {
-    // Each open collection, with the key that waits for its value.
-    let mut open: Vec<(Data, Option<(String, u32)>)> = vec![(Data { line: 1, shape: Shape::List(Vec::new()) }, None)];
-    let mut anchors: rustc_hash::FxHashMap<usize, Value> = Default::default();
+    // Each open collection, with the key that waits for its value, and with its anchor.
+    let mut open = vec![(Data { line: 1, shape: Shape::List(Vec::new()) }, None::<(String, u32)>, 0)];
+    // Each with what a copy costs.
+    let mut anchors: rustc_hash::FxHashMap<usize, (Data, usize)> = Default::default();
+    let (mut weight_so_far, mut starts, mut allowance) = (0, Vec::new(), source.len() * 4 + (1 << 20));
     for event in Parser::new_from_str(source) {
         let (event, span) =
             event.map_err(|error| Invalid { cause: error.info().to_owned(), line: error.marker().line() as u32 })?;
-        let line = span.start.line() as u32;
-        let finished = match event {
+        let (line, mut weight_before) = (span.start.line() as u32, weight_so_far);
+        weight_so_far += VALUE_WEIGHT;
+        let (finished, anchor) = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() > DEEPEST => return Err(too_deep(line)),
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                anchors.insert(anchor, format!("(as at line {line})").into());
                 let shape = if matches!(event, Event::SequenceStart(..)) {
                     Shape::List(Vec::new())
                 } else {
                     Shape::Map(Vec::new())
                 };
-                open.push((Data { line, shape }, None));
+                open.push((Data { line, shape }, None, anchor));
+                starts.push(weight_before);
                 continue;
             }
-            Event::SequenceEnd | Event::MappingEnd if open.len() > 1 => open.remove(open.len() - 1).0,
+            Event::SequenceEnd | Event::MappingEnd if let Some(start) = starts.pop() => {
+                let (data, _, anchor) = open.remove(open.len() - 1);
+                weight_before = start;
+                (merged(data), anchor)
+            }
             Event::Scalar(text, style, anchor, _) => {
+                weight_so_far += text.len();
                 let data = match style {
                     ScalarStyle::Plain if ["", "~", "null"].contains(&&*text) => Data::scalar(line, Value::Null),
                     ScalarStyle::Plain => Data::guessed(line, &text),
                     _ => Data::scalar(line, text.as_ref()),
                 };
-                if let (Shape::Scalar(value), 1.., ..1000) = (&data.shape, anchor, text.len()) {
-                    anchors.insert(anchor, value.clone());
-                }
-                data
+                (data, anchor)
             }
-            Event::Alias(anchor) => Data::scalar(line, anchors.get(&anchor).cloned().unwrap_or(Value::Null)),
+            Event::Alias(anchor) => match anchors.get(&anchor) {
+                Some((data, weight)) if *weight <= allowance => {
+                    (allowance, weight_so_far) = (allowance - weight, weight_so_far + weight);
+                    (data.clone(), 0)
+                }
+                Some((data, _)) => (Data::scalar(line, format!("(as at line {})", data.line)), 0),
+                None => (Data::scalar(line, Value::Null), 0),
+            },
             _ => continue,
         };
-        let (holder, key) = open.last_mut().expect("the list of documents is never closed");
+        match weight_so_far - weight_before {
+            _ if anchor == 0 => {}
+            weight @ ..=HEAVIEST_COPY if weight <= allowance => {
+                allowance -= weight;
+                anchors.insert(anchor, (finished.clone(), weight));
+            }
+            _ => drop(anchors.insert(anchor, (Data::scalar(finished.line, Value::Null), usize::MAX))),
+        }
+        let (holder, key, _) = open.last_mut().expect("the list of documents is never closed");
         match (&mut holder.shape, key.take()) {
             (Shape::Map(pairs), Some((name, line))) => pairs.push((name, Data { line, ..finished })),
             (Shape::List(items), _) => items.push(finished),
@@ -110,6 +134,22 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
         Shape::List(items) if items.len() == 1 => items.remove(0),
         _ => documents,
     })
+}
+
+/// A map takes from those under its key `<<` what it does not have itself.
+fn merged(mut data: Data) -> Data {
+    let Shape::Map(pairs) = &mut data.shape else { return data };
+    let is_followed = |base: &Data| !matches!(base.shape, Shape::Scalar(_));
+    let Some(place) = pairs.iter().position(|(name, base)| name == "<<" && is_followed(base)) else { return data };
+    let base = pairs.remove(place).1;
+    let mut names: rustc_hash::FxHashSet<String> = pairs.iter().map(|(name, _)| name.clone()).collect();
+    for base in if let Shape::List(bases) = base.shape { bases } else { vec![base] } {
+        match base.shape {
+            Shape::Map(inherited) => pairs.extend(inherited.into_iter().filter(|(name, _)| names.insert(name.clone()))),
+            _ => pairs.push(("<<".into(), base)),
+        }
+    }
+    data
 }
 
 pub fn toml(source: &str, lines: &Lines) -> Result<Data, Invalid> {

@@ -119,3 +119,12 @@ fn absurd_nesting_and_aliases_end_quickly() {
     let laughs: String = (1..40).map(|level| format!("l{level}: &l{level} [*l{0}, *l{0}]\n", level - 1)).collect();
     assert_eq!(extract("a.yaml", format!("l0: &l0 [ha]\n{laughs}")).records.len(), 41);
 }
+
+#[test]
+fn yaml_aliases_are_followed_within_a_bound() {
+    let rat = extract("a.yaml", "base: &b {hp: 10, atk: 1}\nrat: {<<: *b, atk: 2}\n").records.pop().unwrap();
+    assert_eq!(rat.summary, "atk=2, hp=10");
+    let doubling: String = (1..200).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
+    let records = extract("a.yaml", format!("a0: &a0 x\n{doubling}")).records;
+    assert!(records.iter().any(|record| record.summary.contains("(as at line")));
+}

@@ -10,11 +10,13 @@ const DEEPEST_VALUE: usize = 8;
 const MOST_NUMBERS: usize = 64;
 const LONGEST_TOKEN_BYTES: usize = 2000;
 
+#[derive(Clone)]
 pub struct Data {
     pub line: u32,
     pub shape: Shape,
 }
 
+#[derive(Clone)]
 pub enum Shape {
     Scalar(Value),
     List(Vec<Data>),
@@ -77,6 +79,10 @@ impl Data {
             Shape::List(items) => sum(&mut items.iter()),
             Shape::Map(pairs) => sum(&mut pairs.iter().map(|(_, child)| child)),
         }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.shape, Shape::Scalar(Value::Null))
     }
 
     pub fn into_value(self) -> Value {

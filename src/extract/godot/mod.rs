@@ -239,6 +239,15 @@ impl Writer<'_> {
         let Some((from, to)) = node("from").zip(node("to")) else { return };
         let Start::Own(sender) = from.start else { return };
         let (signal, line) = (section.text("signal"), Some(self.lines.at(section.byte)));
+        // Below a node that this file defines, it has all nodes itself.
+        if let Start::Own(above) = to.start
+            && !to.inner.is_empty()
+            && self.builder.record(above).fields.get("type").is_some()
+            && self.builder.record(above).form() != "instance"
+        {
+            let message = format!("{signal} is connected to {}, and there is no such node", section.text("to"));
+            self.builder.problem(Severity::Warning, "missing-object", line, message);
+        }
         let via = [from.inner.as_str(), &signal].join(".").trim_start_matches('.').to_owned();
         let member =
             |holder: Address, name: String| Target::Member { holder: Some(Box::new(holder)), name, via: via.clone() };

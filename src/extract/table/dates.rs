@@ -33,6 +33,10 @@ impl Readings {
     }
 }
 
+pub fn is_date(text: &str) -> bool {
+    read(text).is_some_and(|readings| readings.day_first.or(readings.month_first).is_some())
+}
+
 pub fn read(text: &str) -> Option<Readings> {
     if !(6..=40).contains(&text.len()) || !text.contains(|c: char| c.is_ascii_digit()) {
         return None;

@@ -112,6 +112,19 @@ pub fn type_of(cell: &str) -> Option<Declared> {
     }
 }
 
+/// Whether a type is a list of nothing but numbers: `int[]`, `list,float`, `TArray<int32>`.
+pub fn declares_numbers(cell: &str) -> bool {
+    let bare = cell.split(['#', '&']).next().unwrap_or(cell).to_lowercase();
+    let words = || bare.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let is_number = |word: &str| INTEGERS.contains(&word) || DECIMALS.contains(&word);
+    let is_list = |word: &str| ["list", "array", "arr", "set", "repeated", "tarray"].contains(&word);
+    !cell.contains("convert=") && words().any(is_number) && words().all(|word| is_number(word) || is_list(word))
+}
+
+pub fn declares_dates(cell: &str) -> bool {
+    ["date", "datetime"].iter().any(|name| cell.trim_end_matches(['?', '!']).eq_ignore_ascii_case(name))
+}
+
 /// Whether a cell says who a column is exported to, or sets an option of it.
 pub fn is_flag(cell: &str) -> bool {
     let lower = cell.to_lowercase();

@@ -7,10 +7,11 @@ use super::{rule_for, typing};
 use crate::config::TableRule;
 use crate::extract::builder::Builder;
 
-pub use super::declared::{Declared, type_of};
+pub use super::dates::is_date;
+pub use super::declared::{Declared, declares_dates, declares_numbers, type_of};
 pub use super::grid::{Dialect, Sheet, index_of, letters, position};
 pub use super::model::{Column, Table, TableRow};
-pub use super::numbers::{DecimalMark, UNCALCULATED, parse as parse_number};
+pub use super::numbers::{DecimalMark, is_uncalculated, parse as parse_number};
 pub use super::typing::{is_code_number, read_flag};
 
 pub struct Book {
@@ -37,7 +38,9 @@ impl Book {
             for found in layout::find(sheet.clone(), &rule) {
                 let Found::Table(mut table) = found else { continue };
                 let mut balance = vec![0; table.columns.len()];
-                for (column, value) in table.live_rows().flat_map(|row| &row.cells) {
+                for (column, value) in
+                    table.live_rows().flat_map(|row| &row.cells).filter(|(_, value)| !is_uncalculated(value))
+                {
                     balance[*column as usize] += if value.as_text().is_some() { 1 } else { -1 };
                 }
                 let stored_as_text = balance.into_iter().map(|texts| texts > 0 || sheet.dialect.is_some()).collect();

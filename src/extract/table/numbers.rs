@@ -5,6 +5,10 @@ use crate::record::Value;
 /// Follows a formula that has no cached value.
 pub const UNCALCULATED: &str = " (uncalculated)";
 
+pub fn is_uncalculated(value: &Value) -> bool {
+    value.as_text().is_some_and(|text| text.starts_with('=') && text.ends_with(UNCALCULATED))
+}
+
 /// Which sign stands before the fraction. The other one, spaces and apostrophes may group thousands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DecimalMark {

@@ -197,11 +197,16 @@ fn add_columns(columns: &[Column], table: Ordinal, key: Option<KeyColumn>, rule:
         );
         record.at.clone_from(&column.at);
 
-        let mut subjects =
-            [naming::column_subjects(&column.name), naming::column_subjects(&column.description)].concat();
+        let mut subjects = [
+            naming::column_subjects(&column.name),
+            naming::column_subjects(&column.description),
+            naming::leading_subjects(&column.name),
+        ]
+        .concat();
         // These may lead to a table of any name.
         if reference.is_some()
-            || !is_key && (naming::is_id_like(&column.name) || naming::is_id_like(&column.description))
+            || !is_key
+                && [&column.name, &column.description, &column.type_].iter().any(|label| naming::is_id_like(label))
         {
             subjects.push(String::new());
         }
@@ -217,7 +222,7 @@ impl Writer<'_> {
             .key
             .and_then(|key| row.get(key.index))
             .filter(|_| !row.is_commented_out)
-            .map(|key| one_line(&key.typed().to_string(), 200));
+            .map(|key| one_line(&naming::id_text(key), 200));
         let name = key.clone().unwrap_or_else(|| format!("row {}", row.number));
         let ordinal = builder.add(self.ordinal, if row.is_commented_out { Kind::Entry } else { Kind::Row }, &name);
         let title = self

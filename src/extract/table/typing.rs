@@ -51,6 +51,8 @@ struct Reading {
     reads_numbers: bool,
     /// A workbook's column of numbers that are stored as text.
     has_text_numbers: bool,
+    /// False for ids such as `1.10`.
+    reads_fractions: bool,
     /// False where a comma separates the items of a list.
     reads_commas: bool,
     is_text_file: bool,
@@ -228,6 +230,7 @@ impl Reading {
             mark,
             reads_numbers: is_number || is_text_file && declared != Some(Declared::Text),
             has_text_numbers: declared.is_none() && survey.words == 0,
+            reads_fractions: is_number || !is_id_like(&column.name),
             reads_commas: !is_listing,
             has_dates: declared != Some(Declared::Text) && survey.dates > survey.words,
             order: order_of(survey.day_first, survey.month_first).or(file_order),
@@ -286,7 +289,11 @@ impl Reading {
                 .flatten()
                 .filter(is_unchanged));
         }
-        if !self.reads_commas && text.contains([',', ' ']) {
+        let is_dotted_id = || {
+            matches!(numbers::parse(text, DecimalMark::Point), Some(Value::Float(id)) if id.fract() != 0.0)
+                && self.mark != Some(DecimalMark::Comma)
+        };
+        if !self.reads_commas && text.contains([',', ' ']) || !self.reads_fractions && is_dotted_id() {
             return Ok(None);
         }
         match (self.mark, self.mark.is_none().then(|| numbers::evidence(text)).flatten()) {

@@ -12,7 +12,7 @@ use super::data::Data;
 use super::level::{self, Placed};
 use super::lines::Lines;
 use super::xml::Element;
-use crate::record::{Address, Fields, Kind, LinkKind, Ordinal, Target, Value, path};
+use crate::record::{Address, Fields, Kind, LinkKind, Ordinal, Severity, Target, Value, path};
 use tag::Tag;
 
 struct Writer<'a> {
@@ -72,6 +72,13 @@ fn write(root: &Tag, builder: &mut Builder) {
         }
     }
     for (from, id, via, line) in writer.waiting {
+        if root.name == "map" && !id.is_empty() && !writer.objects.contains_key(&id) {
+            let message = format!(
+                "{}, by {via}, names the object {id}, which is not in this map",
+                writer.builder.record(from).name
+            );
+            writer.builder.problem(Severity::Warning, "missing-object", Some(line), message);
+        }
         let target = writer.objects.get(&id).map(|ordinal| Target::place(Address::own(*ordinal), &via));
         target.into_iter().for_each(|target| writer.builder.mention(from, LinkKind::Refers, target, Some(line)));
     }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::values::{Reader, Reference, field_name};
 use super::yaml::Yaml;
 use crate::extract::level::Placed;
-use crate::record::{Fields, Value};
+use crate::record::{Fields, MANAGED_REFERENCES, Value};
 
 /// The changes to one part of the prefab.
 pub struct Group<'y, 'a> {
@@ -109,5 +109,10 @@ impl<'y> Group<'y, '_> {
 
 fn plain_path(written: &str) -> String {
     let path = written.replace(".m_PersistentCalls.m_Calls", "").replace(".Array.data[", "[");
+    // The number there is an id, and no place in a list.
+    let path = match path.strip_prefix(MANAGED_REFERENCES).and_then(|rest| rest.strip_prefix('[')) {
+        Some(rest) => format!("{MANAGED_REFERENCES}.{}", rest.replacen(']', "", 1)),
+        None => path,
+    };
     path.split('.').map(field_name).collect::<Vec<_>>().join(".")
 }

@@ -3,7 +3,7 @@
 use super::hierarchy::Hierarchy;
 use super::yaml::{Entry, Yaml};
 use crate::extract::level;
-use crate::record::{Fields, LinkKind, Value};
+use crate::record::{Fields, LinkKind, MANAGED_REFERENCES, Value};
 
 /// What every object has, and no designer sets.
 const BOOKKEEPING: [&str; 16] = [
@@ -76,6 +76,13 @@ pub fn field_name(key: &str) -> &str {
     key.strip_prefix('<').and_then(|rest| rest.strip_suffix(">k__BackingField")).unwrap_or(key)
 }
 
+/// Addressables name their assets so, and so do editor scripts.
+fn is_bare_guid(name: &str, text: &str) -> bool {
+    text.len() == 32
+        && (name.ends_with("GUID") || name.ends_with("Guid"))
+        && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
 impl<'a> Reader<'a> {
     pub fn new(hierarchy: &'a Hierarchy) -> Reader<'a> {
         Reader { hierarchy, pointers: Vec::new() }
@@ -96,6 +103,8 @@ impl<'a> Reader<'a> {
         for entry in body.entries().iter().filter(|entry| !BOOKKEEPING.contains(&entry.key)) {
             if entry.key == "m_SavedProperties" {
                 self.add_material(&entry.value, &mut properties);
+            } else if entry.key == "references" && entry.value.entry("RefIds").is_some() {
+                self.add_managed(entry.value.get("RefIds"), &mut properties);
             } else {
                 properties.push(field_name(entry.key), self.entry(entry, ""));
             }
@@ -116,13 +125,29 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// What `[SerializeReference]` fields hold, under the ids that those fields and overrides name it by.
+    fn add_managed(&mut self, list: &Yaml<'_>, properties: &mut Fields) {
+        let mut objects = Fields::default();
+        for item in list.items().iter().filter(|item| !item.get("type").get("class").text().is_empty()) {
+            let (id, mut fields) = (item.get("rid").text(), Fields::default());
+            fields.push("class", item.get("type").get("class").text());
+            for entry in item.get("data").entries() {
+                fields.push(field_name(entry.key), self.entry(entry, &format!("{MANAGED_REFERENCES}.{id}")));
+            }
+            objects.push(id, fields);
+        }
+        if !objects.is_empty() {
+            properties.push(MANAGED_REFERENCES, objects);
+        }
+    }
+
     fn entry(&mut self, entry: &Entry<'_>, above: &str) -> Value {
         match &entry.value {
             Yaml::Plain(text) if entry.key == "functionName" && !text.is_empty() => {
                 self.bind(None, text, "animation event", entry.line);
                 level::text(text)
             }
-            Yaml::Plain(text) => level::scalar(text),
+            Yaml::Plain(text) if !is_bare_guid(entry.key, text) => level::scalar(text),
             value => {
                 let via = [above, if above.is_empty() { "" } else { "." }, field_name(entry.key)].concat();
                 let (converted, count) = (self.value(value, &via, entry.line), value.items().len());
@@ -141,6 +166,11 @@ impl<'a> Reader<'a> {
 
     pub fn value(&mut self, value: &Yaml<'_>, via: &str, line: u32) -> Value {
         match value {
+            Yaml::Plain(guid) if is_bare_guid(via, guid) => {
+                let reference = Reference { id: 0, guid: guid[..].into() };
+                self.point(LinkKind::Refers, reference.clone(), via, line);
+                self.describe(&reference)
+            }
             Yaml::Plain(text) => level::scalar(text),
             Yaml::Quoted(text) => level::text(text),
             Yaml::List(items) => {

@@ -78,6 +78,13 @@ impl Reader<'_> {
             Property::Object(import) => self.value(&Property::Soft(self.package.path_of(*import)), via, from),
             Property::Soft(object) => {
                 self.note(from, LinkKind::Refers, address_of(object), via);
+                // A path to a field, as a gameplay effect has to its attribute.
+                if let Some((holder, (_, name))) =
+                    Address::in_text(object).filter(|_| object.starts_with("/Script/")).zip(object.rsplit_once(':'))
+                {
+                    let target = Target::Member { holder: Some(Box::new(holder)), name: name.into(), via: via.into() };
+                    self.builder.mention(from, LinkKind::Uses, target, None);
+                }
                 let shown =
                     if object.starts_with("/Script/") { object.rsplit('.').next() } else { object.split('.').next() };
                 shown.unwrap_or(object).into()
@@ -87,10 +94,22 @@ impl Reader<'_> {
             Property::Struct(fields) => fields
                 .iter()
                 .map(|(name, inner)| (name.as_str(), self.value(inner, via, from)))
+                .filter(|(_, value)| !is_unset(value))
                 .collect::<Fields>()
                 .into(),
             Property::Bulk { bytes } => level::bulk(*bytes, "byte"),
         }
+    }
+}
+
+/// A struct is saved with all its fields, of which most are never filled.
+fn is_unset(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Text(text) => text.is_empty() || text == "None",
+        Value::List(items) => items.is_empty(),
+        Value::Map(fields) => fields.is_empty(),
+        _ => false,
     }
 }
 

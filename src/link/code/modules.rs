@@ -18,7 +18,13 @@ impl CodeLinker<'_> {
                 Some(full) if module.contains("://") && self.at(&full).is_empty() => Resolution::Missing(full),
                 Some(full) => declared(self.at(&full)),
                 None if self.language.manifest.modules.folders => declared(self.package(module)),
-                None => self.below_some_root(module, from),
+                None => self.below_some_root(module, from).or(|| {
+                    let marks = self.language.manifest.modules.alias_marks.as_slice();
+                    let inside = module.strip_prefix(marks).map(|rest| rest.trim_start_matches('/'));
+                    inside
+                        .filter(|_| module.contains('/'))
+                        .map_or(Resolution::Nothing, |inside| self.below_some_root(inside, from))
+                }),
             }
         })
     }

@@ -2,13 +2,18 @@
 
 use indexmap::IndexMap;
 
+use super::engine_methods::{self, FromEngine};
 use crate::link::named::OTHER_CASE;
 use crate::link::{Linker, Node, Resolution};
 use crate::naming::words_of;
-use crate::record::{FileEntry, Kind, LinkKind, Mention, Naming, Problem, Severity, Start, Target, path};
+use crate::record::{
+    FileEntry, Hint, Key, Kind, LinkKind, Mention, Naming, Problem, Severity, Start, Step, Target, path,
+};
 
 /// The `fileID` of a class in a script. One in a library has another.
 const SCRIPT_ID: &str = "11500000";
+/// That of a GUID in a string, which may as well be the id of something that is no file.
+const BARE_GUID_ID: &str = "0";
 /// Unity's packages in which no script or prefab can be taken for one of the project's.
 const PLAIN_PACKAGES: [&str; 12] = [
     "modules.",
@@ -23,18 +28,6 @@ const PLAIN_PACKAGES: [&str; 12] = [
     "sysroot",
     "multiplayer.center",
     "package-manager-ui",
-];
-/// How the methods begin that any script has from its engine.
-const ENGINE_METHODS: [&str; 9] = [
-    "set_",
-    "get_",
-    "SendMessage",
-    "BroadcastMessage",
-    "CancelInvoke",
-    "Invoke",
-    "StartCoroutine",
-    "StopCoroutine",
-    "StopAllCoroutines",
 ];
 
 /// What lies on disk beyond the index, since a target that is merely ignored is not missing.
@@ -60,6 +53,10 @@ impl Linker<'_> {
             Target::Place { address, .. } => !matches!(address.start, Start::Own(_) | Start::Native { .. }),
             Target::Member { .. } => mention.kind == LinkKind::Calls,
             Target::Module(module) => module.contains("://"),
+            Target::Name { text, naming: Naming::Literal, .. } => text.starts_with("res://") && text.ends_with(".tscn"),
+            Target::Symbol { receiver, .. } => {
+                mention.kind == LinkKind::Calls && *receiver == [Step::This, Step::Hint(Hint::ByName)]
+            }
             Target::Name { naming, .. } => matches!(naming, Naming::Scene | Naming::Resource | Naming::Property),
             _ => false,
         };
@@ -90,13 +87,25 @@ impl Linker<'_> {
     fn fault(&self, from: &Node, mention: &Mention, disk: &dyn Disk) -> Option<Fault> {
         let warning = |code: &'static str, words: String| Some(Fault { severity: Severity::Warning, code, words });
         let has_levels = || self.graph.at_path(&format!("{}.meta", from.path)).is_some();
-        match (self.resolve(from, mention), &mention.target) {
+        let resolution = match &mention.target {
+            Target::Name { text, naming: Naming::Literal, .. } => {
+                self.start(from, &Start::Resource { path: text.clone(), uid: String::new() })
+            }
+            _ => self.resolve(from, mention),
+        };
+        match (resolution, &mention.target) {
             (Resolution::Found { targets, reason: Some(OTHER_CASE), .. }, _) => warning(
                 "letter-case",
                 format!("names {} in other letter case, and misses it where case counts", targets[0].path),
             ),
             (Resolution::Missing(missing), _) => self.missing_file(from, mention, &missing, disk),
             (Resolution::Nothing, Target::Member { .. }) => self.missing_method(from, mention),
+            // A class that is derived from this one may have it.
+            (Resolution::Nothing | Resolution::Open, Target::Symbol { name, .. })
+                if has_levels() && self.graph.answering_keys(&Key::name(name)).is_empty() =>
+            {
+                warning("missing-method", format!("calls \"{name}\" by name, and no method has that name"))
+            }
             (Resolution::Nothing, Target::Place { address, .. }) => match &address.start {
                 Start::Guid(guid) => self.missing_guid(from, mention.kind, guid, &address.inner, disk),
                 Start::Id(id) => Some(Fault {
@@ -177,7 +186,11 @@ impl Linker<'_> {
             .unwrap_or_default();
         let is_script = kind == LinkKind::Attaches;
         let is_known = is_script && (id != SCRIPT_ID || from.fields.text("type") != Some("MonoBehaviour"));
-        if is_known || from.file().format == FileEntry::SIDECAR || from.path.contains("ProjectSettings/") {
+        if is_known
+            || id == BARE_GUID_ID
+            || from.file().format == FileEntry::SIDECAR
+            || from.path.contains("ProjectSettings/")
+        {
             return None;
         }
         let (is_on_disk, were_packages_seen) = disk.find_guid(root, guid);
@@ -223,7 +236,7 @@ impl Linker<'_> {
         let name = binding.name.as_str();
         let is_handler = name.starts_with("_on") || name.starts_with("on_");
         let (severity, lacking) = match (&binding.script, from.file().format.as_str()) {
-            _ if name.is_empty() || ENGINE_METHODS.iter().any(|start| name.starts_with(start)) => return None,
+            _ if name.is_empty() || engine_methods::in_any_engine(name) => return None,
             (Some(script), _) if !script.file().problems.is_empty() => return None,
             // Any other base may have it.
             (Some(script), "unity")
@@ -234,9 +247,11 @@ impl Linker<'_> {
                 (Severity::Error, script.name.clone())
             }
             (_, "unity" | "unreal") => return None,
-            // Godot's own methods are not known, but none is named as handlers are.
-            (Some(script), _) if is_handler || name.starts_with("On") => (Severity::Error, script.name.clone()),
-            (Some(script), _) if !is_godots_own(name) => (Severity::Warning, script.name.clone()),
+            (Some(script), _) => match engine_methods::in_godot(name) {
+                FromEngine::Yes => return None,
+                FromEngine::Maybe => (Severity::Warning, script.name.clone()),
+                FromEngine::No => (Severity::Error, script.name.clone()),
+            },
             (None, _) if is_handler && self.is_scriptless(&binding.holder) => {
                 (Severity::Error, format!("{}, with no script,", binding.holder[0].name))
             }
@@ -257,11 +272,4 @@ impl Linker<'_> {
                 .flat_map(|layer| self.mentions_of(layer))
                 .any(|mention| mention.kind == LinkKind::Attaches)
     }
-}
-
-/// Whether a method begins with one of the verbs that those of Godot's nodes do.
-fn is_godots_own(name: &str) -> bool {
-    const VERBS: &str = "add advance append call clear deselect emit force free grab hide make move pause play popup propagate \
-        queue release remove reparent reset restart rpc seek select set show start stop update";
-    VERBS.split_whitespace().any(|verb| name.split('_').next() == Some(verb))
 }

@@ -4,6 +4,7 @@ mod address;
 mod check;
 mod compose;
 mod effective;
+mod engine_methods;
 mod names;
 mod routes;
 mod script;

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use super::effective::steps;
 use crate::link::{BOUND_BY_NAME, Link, Linker, Node, Resolution};
-use crate::record::{Address, Certainty, Fields, Key, Kind, LinkKind, Mention, Start, Target, Value};
+use crate::record::{
+    Address, Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Start, Target, Value,
+};
 
 /// A binding, as far as it can be followed.
 pub struct Binding {
@@ -168,6 +170,9 @@ impl Linker<'_> {
     /// Tells `visit` of each field and enum member that these values are for, and gives enums' numbers their names.
     pub(super) fn visit_fields(&self, class: &Node, values: &mut Fields, visit: &mut dyn FnMut(&Node)) {
         for (path, value) in values.iter_mut() {
+            if let (MANAGED_REFERENCES, Value::Map(objects)) = (path, &mut *value) {
+                objects.iter_mut().for_each(|(_, object)| self.visit_managed(object, visit));
+            }
             let mut type_ = Some(class.clone());
             for name in steps(path).into_iter().filter(|step| !step.ends_with(']')) {
                 let found = type_.and_then(|holder| self.field(&holder, name));
@@ -183,6 +188,15 @@ impl Linker<'_> {
                     self.visit_fields(&type_, inner, visit);
                 }
             }
+        }
+    }
+
+    /// Its class is not that of its field, but is saved with it.
+    fn visit_managed(&self, object: &mut Value, visit: &mut dyn FnMut(&Node)) {
+        let Value::Map(fields) = object else { return };
+        let name = fields.text("class").and_then(|class| class.rsplit('/').next()).unwrap_or_default();
+        if let [class] = self.graph.answering(&Key::type_named(name)).as_slice() {
+            self.visit_fields(class, fields, visit);
         }
     }
 

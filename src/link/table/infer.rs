@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Reference, closest, ids_of};
 use crate::link::{Linker, Node, NodeKey};
-use crate::naming::{column_subjects, column_words, is_distinctive, is_id_like, table_subject};
+use crate::naming::{column_subjects, column_words, is_distinctive, is_id_like, leading_subjects, table_subject};
 use crate::record::{Certainty, Key, Kind, path};
 use crate::words::{self, Run};
 
@@ -22,7 +22,10 @@ impl Linker<'_> {
         let table = self.graph.parent(column)?;
         let description = column.fields.text("description").unwrap_or_default();
         let is_key = column.fields.get("key").is_some();
-        let holds_ids = is_id_like(&column.name) || is_id_like(description);
+        // Some studios write `Item.id` or `ItemId` as a type.
+        let type_ = column.fields.text("type").filter(|type_| is_id_like(type_)).unwrap_or_default();
+        let holds_ids = is_id_like(&column.name) || is_id_like(description) || !type_.is_empty();
+        let is_relative = column_words(&column.name).iter().any(|word| OWN_TABLE.contains(&word.as_str()));
         let inferred = |tables: Vec<Node>, reason: &'static str| {
             (!tables.is_empty()).then(|| Reference {
                 tables: closest(tables, column),
@@ -32,7 +35,7 @@ impl Linker<'_> {
             })
         };
         // A key's description says what its own rows are.
-        for label in [column.name.as_str(), if is_key { "" } else { description }] {
+        for label in [type_, column.name.as_str(), if is_key { "" } else { description }] {
             // One letter, as in `x1`, is no name.
             for (place, subject) in column_subjects(label).iter().enumerate().filter(|(_, subject)| subject.len() > 1) {
                 let mut tables = if holds_ids && OWN_TABLE.contains(&subject.as_str()) {
@@ -42,7 +45,7 @@ impl Linker<'_> {
                 };
                 // A table's own key is no reference to itself, or to its copy in another file.
                 let is_itself = |other: &Node| {
-                    *other == table && (is_key || !holds_ids)
+                    *other == table && (is_key || !holds_ids && !is_relative)
                         || is_key && table_subject(other.table_name()) == table_subject(table.table_name())
                 };
                 tables.retain(|other| {
@@ -52,19 +55,41 @@ impl Linker<'_> {
                 tables.retain(|other| {
                     // Any list in a data file is a table, and is named after whatever holds it.
                     let is_sheet = other.fields.get("layout").is_some() || other.name == path::stem(&other.path);
-                    let is_telling = |id: &String| holds_ids || place == 0 && is_sheet || is_distinctive(id);
+                    let is_telling =
+                        |id: &String| holds_ids || (place == 0 || is_relative) && is_sheet || is_distinctive(id);
                     self.rows(&table)
                         .flat_map(|row| ids_of(&row, column))
                         .filter(is_telling)
-                        .any(|id| !self.rows_with_key(other, &id).is_empty())
+                        .any(|id| !self.rows_with_id(other, &id).is_empty())
                 });
                 if let Some(reference) = inferred(tables, "the column is named after the table, and values match") {
                     return Some(reference);
                 }
             }
         }
+        if let Some(reference) = inferred(
+            if is_key { Vec::new() } else { self.leading_tables(column, &table) },
+            "the column's name begins with the table's, and its values match",
+        ) {
+            return Some(reference);
+        }
         let tables = if holds_ids && !is_key { self.agreeing_tables(column, description, &table) } else { Vec::new() };
         inferred(tables, "the column's name agrees with the rows that its values match")
+    }
+
+    /// A name's beginning says less than its end, so most of the ids have to be distinctive and to match.
+    fn leading_tables(&self, column: &Node, own: &Node) -> Vec<Node> {
+        let named =
+            leading_subjects(&column.name).into_iter().flat_map(|subject| self.graph.answering(&Key::table(&subject)));
+        let is_other = |other: &Node| {
+            other.kind == Kind::Table && table_subject(other.table_name()) != table_subject(own.table_name())
+        };
+        let holds_most = |other: &Node| {
+            let ids: Vec<String> = self.rows(own).take(SAMPLE_ROWS).flat_map(|row| ids_of(&row, column)).collect();
+            ids.iter().filter(|id| is_distinctive(id) && !self.rows_with_id(other, id).is_empty()).count() * 2
+                > ids.len()
+        };
+        named.filter(is_other).filter(holds_most).collect()
     }
 
     /// The tables that hold most of the column's ids, and whose name or matching rows have a word of its name.

@@ -80,6 +80,12 @@ impl Linker<'_> {
         rows
     }
 
+    /// `1001_5` is a key, or else five of 1001.
+    fn rows_with_id(&self, table: &Node, id: &str) -> Vec<Node> {
+        let rows = self.rows_with_key(table, id);
+        before_amount(id).filter(|_| rows.is_empty()).map_or(rows, |id| self.rows_with_key(table, id))
+    }
+
     /// The rows that an id of a referring column means.
     pub(super) fn referred_rows(&self, reference: &Reference, id: &str) -> Vec<Node> {
         let in_table = |table: &Node| match reference
@@ -100,7 +106,7 @@ impl Linker<'_> {
                 });
                 places.get(id).into_iter().flatten().filter_map(|key| self.graph.node(*key)).collect()
             }
-            None => self.rows_with_key(table, id),
+            None => self.rows_with_id(table, id),
         };
         reference.tables.iter().map(in_table).find(|rows: &Vec<Node>| !rows.is_empty()).unwrap_or_default()
     }
@@ -200,9 +206,9 @@ impl Linker<'_> {
                 continue;
             };
             for row in self.rows(&holder) {
-                let ids = ids_of(&row, &column)
-                    .into_iter()
-                    .filter(|id| reference.column.is_some() || only_key.is_none_or(|key| key == id));
+                let ids = ids_of(&row, &column).into_iter().filter(|id| {
+                    reference.column.is_some() || only_key.is_none_or(|key| key == id || before_amount(id) == Some(key))
+                });
                 for target in ids.flat_map(|id| self.referred_rows(&reference, &id)) {
                     let (reason, via) = (reference.reason.map(String::from), Some(column.name.clone()));
                     found(
@@ -226,6 +232,10 @@ impl Linker<'_> {
 pub(super) fn ids_of(row: &Node, column: &Node) -> Vec<String> {
     let cells = row.fields.iter().filter(|(name, _)| *name == column.name);
     cells.flat_map(|(_, value)| ids_in(value)).filter(|id| !is_no_reference(id)).collect()
+}
+
+fn before_amount(id: &str) -> Option<&str> {
+    id.split_once('_').filter(|_| id.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_')).map(|(id, _)| id)
 }
 
 /// Of copies in several places, such as a workbook and its export, those nearest to `from`.

@@ -79,3 +79,18 @@ fn a_table_or_column_that_is_not_there_is_named() {
     assert!(hint(&[]).contains("--lines"));
     assert!(hint(&["--lines", "Talk", "--actions", "Moves", "--text", "sais"]).contains("its columns are id, scene"));
 }
+
+#[test]
+fn lines_are_staged_where_the_id_and_scene_stand_once_and_zero_means_none() {
+    let talk = "id,scene,says,move\n1,camp,sad tears,0\n,,angry fist,0\n,,angry fist,\n2,,spins around,weep\n";
+    let project = TestProject::new(&[("Moves.csv", MOVES), ("Talk.csv", talk), ("percept.toml", SETTINGS)]);
+    outcome(project.command().args(["stage", "--apply"]));
+    expect![[r#"
+        id,scene,says,move
+        1,camp,sad tears,weep
+        ,,angry fist,fist
+        ,,angry fist,stomp
+        2,,spins around,weep
+    "#]]
+    .assert_eq(&project.read("Talk.csv"));
+}

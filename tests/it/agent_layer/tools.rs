@@ -101,3 +101,31 @@ fn the_tools_of_an_mcp_server_are_found_and_called() {
     );
     assert!(ran.stderr.contains("the MCP server `gone` cannot be reached"), "{}", ran.stderr);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_command_that_runs_out_of_time_takes_its_children_with_it() {
+    let config = "[tools.commands.hang]\ncommand = ['sh', '-c', 'sleep 600 & echo $! > child; wait']\ndescription = 'Wait'\ntimeout_seconds = 1";
+    let model = Scripted::new(configured(TestProject::new(&[]), config), [step("hang", &[]), finish()]);
+    model.run(&["run", "go", "--depth", "0", "--allow", "hang"]);
+    let child = model.project.read("child");
+    let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", child.trim()]).output().unwrap().stdout;
+    crate::support::eventually("the child has ended", || matches!(state().trim_ascii(), [] | [b'Z', ..]));
+}
+
+#[test]
+fn the_file_tools_put_no_formula_in_a_table_and_an_undone_run_can_be_applied_again() {
+    let replies = [
+        step("patch_file", &[("path", "Item.csv"), ("old", "Axe"), ("new", "=1+1")]),
+        step("create_file", &[("path", "New.xlsx"), ("text", "id,name")]),
+        step("patch_file", &[("path", "Item.csv"), ("old", "Axe"), ("new", "Bow")]),
+        finish(),
+    ];
+    let model = Scripted::new(TestProject::new(&[("Item.csv", "id,name\n1,Axe\n")]), replies);
+    let results = model.run(&["run", "go", "--depth", "0", "--apply"]).column("steps", "result");
+    assert!(results[0].contains("runs as a formula") && results[1].contains("no text file"), "{results:?}");
+    model.project.run(&["edit", "--undo"]);
+    assert_eq!(model.project.read("Item.csv"), "id,name\n1,Axe\n");
+    model.run(&["run", "--resume", "--apply"]);
+    assert_eq!(model.project.read("Item.csv"), "id,name\n1,Bow\n");
+}

@@ -179,3 +179,33 @@ fn every_layout_is_edited_where_it_was_found() {
     "#]]
     .assert_eq(&[refusals, before_deleting, files.join("--\n")].join("--\n"));
 }
+
+#[test]
+fn dates_lists_placeholders_and_padded_keys_are_held_to_their_types() {
+    let table = "id,cost,start,tags\nint,int,date,int[]\n1,-,2025-01-01,1|2\n2,3,2025-01-02,3\n";
+    let project = TestProject::new(&[("Item.csv", table)]);
+    for wrong in
+        ["Item[2]|cost=none", "Item[2]|id=-", "Item|--add|id=01", "Item[2]|start=2025-02-30", "Item[2]|tags=a,b"]
+    {
+        assert!(session(&project, &[&format!("{wrong}|--force")]).contains("[exit 2]"), "{wrong}");
+    }
+    apply(&project, "Item[2]|cost=-|start=2025-02-28|tags=4;5");
+}
+
+#[test]
+fn the_first_of_two_tables_on_a_sheet_is_named_by_its_id() {
+    let project = TestProject::new(&[]);
+    let rows: [&[&str]; 8] = [
+        &["id", "name"],
+        &["1", "Axe"],
+        &["2", "Bow"],
+        &[],
+        &[],
+        &["level", "xp", "gold"],
+        &["1", "10", "1"],
+        &["2", "20", "2"],
+    ];
+    project.write("Game.xlsx", crate::support::workbook("Items", &rows));
+    apply(&project, "Game.xlsx#Items|--add|id=3|name=Club");
+    assert_eq!(project.ids("get('Club')"), ["Game.xlsx#Items/3"]);
+}

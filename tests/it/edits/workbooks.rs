@@ -213,3 +213,18 @@ fn a_new_row_goes_below_the_merged_cells_of_the_last() {
     apply(&project, "Item|--add|id=3|name=Club");
     assert_eq!(project.json("get('Item[3]')")["results"][0]["at"], "Item!A6");
 }
+
+#[test]
+fn deleting_a_row_loses_nothing_of_another_and_rules_go_on_from_the_next() {
+    let (mut book, project) = (Workbook::new(), TestProject::new(&[]));
+    let sheet = book.add_worksheet().set_name("Item").unwrap();
+    sheet.write_row(0, 0, ["id", "group", "name"]).unwrap().write_column(1, 0, [1, 2, 3, 4]).unwrap();
+    sheet.write_column(1, 2, ["Axe", "Bow", "Club", "Dart"]).unwrap().write(4, 6, "crit bonus").unwrap();
+    sheet.merge_range(2, 1, 3, 1, "wood", &Format::new()).unwrap();
+    sheet.add_data_validation(1, 0, 4, 0, &DataValidation::new().allow_custom("COUNTIF($A:$A,A2)=1".into())).unwrap();
+    project.write("book.xlsx", book.save_to_buffer().unwrap());
+    assert!(session(&project, &["Item[2]|--delete|--force"]).contains("the merged cell B3:B4 would lose its value"));
+    assert!(session(&project, &["Item[4]|--delete"]).contains("Item!G5 stands apart from the table"));
+    apply(&project, "Item[1]|--delete");
+    assert!(parts(&project)[SHEET].contains(r#"sqref="A2:A4"><formula1>COUNTIF($A:$A,A2)=1<"#));
+}

@@ -149,3 +149,30 @@ fn check_finds_missing_files_and_methods() {
     "#]]
     .assert_eq(&project.run(&["check"]));
 }
+
+#[test]
+fn check_tells_the_engines_methods_from_missing_ones() {
+    let connections = [(".", "queue_free"), (".", "show_menu"), (".", "take_hit"), ("Gone", "hide")]
+        .map(|(to, method)| format!("[connection signal=\"timeout\" from=\".\" to=\"{to}\" method=\"{method}\"]\n"));
+    let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://a.gd\" id=\"1\"]\n\
+        [node name=\"A\" type=\"Timer\"]\nscript = ExtResource(\"1\")\n";
+    let script = "extends Timer\nfunc go():\n\tget_tree().change_scene_to_file(\"res://gone.tscn\")\n";
+    let project = TestProject::new(&[
+        ("project.godot", ""),
+        ("a.gd", script),
+        ("a.tscn", &(scene.to_owned() + &connections.concat())),
+    ]);
+    expect![[r#"
+        $ percept check
+        1 error, 3 warnings.
+        a.tscn
+          :7 error: A, by timeout, calls take_hit(), which a.gd does not have [missing-method]
+        a.gd
+          :3 warning: go() names gone.tscn, which is not there [missing-level]
+        a.tscn
+          :6 warning: A, by timeout, calls show_menu(), which a.gd does not have [missing-method]
+          :8 warning: timeout is connected to Gone, and there is no such node [missing-object]
+        [exit 1]
+    "#]]
+    .assert_eq(&project.run(&["check"]));
+}

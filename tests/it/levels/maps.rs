@@ -96,3 +96,11 @@ fn unreal_paths_in_code_and_settings_resolve_through_mount_points() {
     assert_eq!(project.ids("get('Load()') | uses"), ["Content/Hero/BP_Hero.uasset", "Plugins/Arena/Content/Pit.umap"]);
     assert_eq!(project.ids("get('AMode') | used_by"), ["Config/DefaultEngine.ini#Maps"]);
 }
+
+#[test]
+fn check_finds_a_property_that_names_an_object_that_is_gone() {
+    let map = r#"<map orientation="orthogonal"><objectgroup><object id="1" name="Lever"><properties>
+        <property name="opens" type="object" value="9"/></properties></object></objectgroup></map>"#;
+    let told = TestProject::new(&[("a.tmx", map)]).run(&["check"]);
+    assert!(told.contains("Lever, by opens, names the object 9, which is not in this map"), "{told}");
+}

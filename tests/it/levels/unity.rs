@@ -237,3 +237,42 @@ fn prefabs_that_hold_each_other_or_multiply_still_give_an_answer() {
     assert!(project.text(Request::show("P0.prefab")).contains("from P1.prefab"));
     assert_eq!(project.ids("get('P0.prefab') | impact").len(), 29 * 3);
 }
+
+#[test]
+fn an_addressable_asset_is_in_use() {
+    let (project, guid) = (game(), "78b4020dc906d509c89dc55dc4ba6d6a");
+    add(&project, "Loot.prefab", guid, &[object(10, "Loot", 0)]);
+    let values = format!("  m_GUID: {}\n  loot:\n    m_AssetGUID: {guid}\n", "1f".repeat(16));
+    add(&project, "Chest.prefab", "dddd", &[object(10, "Chest", 0), behaviour(12, 10, "c0de", &values)]);
+    assert!(project.text(Request::refs("Assets/Loot.prefab")).contains("Chest › Enemy refers by loot.m_AssetGUID"));
+    assert_eq!(project.run(&["check"]), "$ percept check\nNo problem found.\n");
+}
+
+#[test]
+fn a_serialized_reference_is_overridden_by_its_id() {
+    let project = game();
+    let values = "  references:\n    version: 2\n    RefIds:\n    - rid: 1000\n      type: {class: Drop, ns: , asm: A}\n      data:\n        count: 9\n";
+    add(&project, "Chest.prefab", "dddd", &[object(10, "Chest", 0), behaviour(12, 10, "c0de", values)]);
+    add(
+        &project,
+        "Hall.unity",
+        "eeee",
+        &[instance(256, "dddd", &[(10, "m_Name", "Rich"), (12, "'managedReferences[1000].count'", "20")])],
+    );
+    let shown = project.text(Request::show("Rich"));
+    assert!(shown.contains("*managedReferences={1000: {class: Drop, count: 20}}"), "{shown}");
+    assert!(project.text(Request::refs("Drop.count")).contains("Chest.prefab"));
+}
+
+#[test]
+fn check_finds_a_method_that_is_invoked_by_a_name_that_none_has() {
+    let project = game();
+    project.replace("Assets/Enemy.cs", "SceneManager.LoadScene(\"Cave\");", r#"Invoke("Wake", 1); Invoke("Gone", 1);"#);
+    expect![[r#"
+        $ percept check
+        0 errors, 1 warning.
+        Assets/Enemy.cs
+          :3 warning: Unit.Wake() calls "Gone" by name, and no method has that name [missing-method]
+    "#]]
+    .assert_eq(&project.run(&["check"]));
+}

@@ -219,3 +219,32 @@ fn cycles_of_bases_aliases_and_imports_end() {
     ];
     check(&files, &[("D.G", ""), ("S::g", ""), ("a.py#z", "?y")]);
 }
+
+#[test]
+fn an_alias_for_the_source_folder_is_followed() {
+    let files = [
+        ("src/things/bag.ts", "export default class Bag { add() {} }"),
+        ("src/box.ts", "export class Box { add() {} }"),
+        (
+            "src/ui/a.ts",
+            "import Bag from '@things/bag'; import { Box } from '@/box';
+            function bag(b: Bag) { b.add() } function box(b: Box) { b.add() }",
+        ),
+    ];
+    check(&files, &[("Bag.add", "bag"), ("Box.add", "box")]);
+}
+
+#[test]
+fn a_lua_class_in_a_variable_called_m_has_the_name_in_its_string() {
+    let class = |name: &str| {
+        format!(
+            "local M = class('{name}')\nfunction M:hit() end\nfunction M:turn() self:hit() end\nfunction M.all() M.hit() end\nreturn M"
+        )
+    };
+    let files = [
+        ("a.lua", &*class("Hero")),
+        ("b.lua", &*class("Boss")),
+        ("c.lua", "local H = require('a')\nfunction go() H:hit() end"),
+    ];
+    check(&files, &[("Hero.hit", "turn all go"), ("Boss.hit", "turn all")]);
+}

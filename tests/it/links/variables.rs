@@ -99,3 +99,14 @@ fn a_function_in_a_property_is_local_to_it() {
     )];
     check(&files, &[("inner", "p"), ("A.m", "inner")]);
 }
+
+#[test]
+fn a_copy_and_an_out_variable_have_the_type_of_their_source() {
+    let code =
+        "class A { public void Get() {} } class B { public void Get() {} } class U { B prefab; Dictionary<int, B> d;
+        void copy() { var x = Instantiate(prefab, transform); x.Get(); }
+        void part() { if (other.TryGetComponent<B>(out var x)) x.Get(); }
+        void own() { if (TryGetComponent<B>(out var x)) x.Get(); }
+        void entry() { if (d.TryGetValue(1, out var x)) x.Get(); } }";
+    check(&[("a.cs", code)], &[("B.Get", "copy part own entry"), ("A.Get", "")]);
+}

@@ -125,6 +125,7 @@ pub struct Rule {
     /// A declared or returned type. Several nodes are joined.
     #[serde(rename = "type")]
     pub type_: Selector,
+    /// The first value of a field or local; of a call, the argument whose type it returns.
     pub value: Selector,
     pub params: Selector,
     /// The list of a call's arguments.
@@ -140,7 +141,7 @@ pub struct Rule {
     pub doc: Selector,
     /// The imported file. Several nodes are joined as folders.
     pub module: Selector,
-    /// The name under which an import is known.
+    /// The name under which an import is known; of a private type, a string that names it better than its variable does.
     pub alias: Selector,
     /// What the text in `name` names, for the role `names`.
     pub means: Option<Naming>,

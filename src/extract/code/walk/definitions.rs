@@ -61,7 +61,8 @@ impl Walker<'_> {
         if rule.has(Flag::Assigned) {
             return self.define_assigned(rule, site);
         }
-        let Some(definition) = self.read(rule, site).filter(|_| self.scopes.len() < DEEPEST_SCOPE) else { return };
+        let Some(mut definition) = self.read(rule, site).filter(|_| self.scopes.len() < DEEPEST_SCOPE) else { return };
+        self.take_better_name(&mut definition, rule, site);
         let initial = &definition.symbol.initial;
         if rule.has(Flag::MayImport)
             && matches!(initial.first(), Some(Step::Module(_)))
@@ -85,6 +86,34 @@ impl Walker<'_> {
         let until = if rule.has(Flag::RestOfFile) { self.tree.len() } else { self.tree.node(opening).after };
         let scope = Scope { until, definition: id, context, extends: None, locals_before: self.locals.len() };
         if is_one_of_several { self.waiting_scopes.push((opening, scope)) } else { self.scopes.push(scope) }
+    }
+
+    /// `local M = class("Hero")` is the type `Hero`, which only its own file calls `M`.
+    fn take_better_name(&mut self, definition: &mut Definition, rule: &Rule, site: Site<'_>) {
+        let given = rule.alias.first(site).and_then(|text| self.tree.text(text).rsplit(['.', '/']).next());
+        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_stand_in =
+            definition.name.len() <= 2 || ["cls", "class", "this"].contains(&&*definition.name.to_lowercase());
+        if let Some(better) = given
+            .filter(is_name)
+            .filter(|better| definition.symbol.file_private && is_stand_in && **better != definition.name)
+        {
+            let name = std::mem::replace(&mut definition.name, better.to_owned());
+            self.found.definitions[FILE]
+                .symbol
+                .aliases
+                .push(Alias { name, means: vec![Step::Name(better.to_owned())] });
+        }
+    }
+
+    /// The name of the definition that a variable stands for.
+    pub(super) fn defined_name(&self, variable: &str) -> String {
+        let is_own =
+            |name: &str| self.found.definitions.iter().rev().any(|own| own.kind == Kind::Type && own.name == name);
+        match self.alias(variable).map(Vec::as_slice) {
+            Some([Step::Name(better)]) if is_own(better) => better.clone(),
+            _ => variable.to_owned(),
+        }
     }
 
     /// A block such as Rust's `impl`.
@@ -159,6 +188,7 @@ impl Walker<'_> {
         } else if qualifiers.is_empty() && self.scope().context == Context::Type {
             qualifiers.extend(self.scope().extends.clone());
         }
+        qualifiers.first_mut().into_iter().for_each(|first| *first = self.defined_name(first));
         let attributes = rule.attributes.all(site);
         let (span, macro_attributes) = self.extent(rule, site, &attributes);
         let mut definition = Definition::new(kind, &self.form(rule, site), name, self.scope().definition, span);

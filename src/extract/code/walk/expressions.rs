@@ -161,6 +161,7 @@ impl<'a> Walker<'a> {
                 let chain = if rule.has(Flag::Element) { with(chain, Step::Element) } else { chain };
                 Some(if rule.args.is_given() { with(chain, Step::Call) } else { chain })
             }
+            Role::Call if let Some(result) = rule.value.first(site) => inner(result),
             Role::Call => inner(of?).map(|chain| if chain == [Step::Super] { chain } else { with(chain, Step::Call) }),
             Role::Element => Some(with(inner(of?)?, Step::Element)),
             Role::Instance => {
@@ -202,7 +203,7 @@ impl<'a> Walker<'a> {
         step.or_else(|| is_among(&self.rules.base_words).then_some(Step::Super)).map(|step| vec![step])
     }
 
-    fn alias(&self, name: &str) -> Option<&Chain> {
+    pub(super) fn alias(&self, name: &str) -> Option<&Chain> {
         self.found.definitions[FILE].symbol.aliases.iter().rfind(|alias| alias.name == name).map(|alias| &alias.means)
     }
 

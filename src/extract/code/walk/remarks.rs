@@ -17,14 +17,14 @@ impl Walker<'_> {
             Some(Role::Construct) => self.use_constructor(rule, site),
             Some(Role::Names) => self.use_text(rule.means.unwrap_or(Naming::Literal), rule, site),
             Some(Role::Main) => {
-                let name = rule.name.first(site).map(|name| self.tree.text(name).to_owned());
+                let name = rule.name.first(site).map(|name| self.defined_name(self.tree.text(name)));
                 self.found.definitions[FILE].symbol.main = name;
             }
             _ => {
                 let bases = self.bases(rule, site);
                 let holder = self.scope().definition;
                 match rule.owner.first(site) {
-                    Some(owner) => self.give_bases(self.tree.text(owner), bases, site.node),
+                    Some(owner) => self.give_bases(&self.defined_name(self.tree.text(owner)), bases, site.node),
                     None => self.found.definitions[holder].bases.extend(bases),
                 }
             }
