@@ -10,6 +10,8 @@ use crate::record::{Extraction, Fields, FileEntry, Kind, Ordinal, Record};
 use crate::store::{PAGE_RECORDS, Result, Snapshot};
 
 const PAGES_AT_ONCE: u32 = 32;
+/// Renames within renames are followed so far in one save.
+const DEEPEST_RENAME: usize = 6;
 
 /// The shape of one version.
 #[derive(Default)]
@@ -28,13 +30,12 @@ struct Version<'a> {
 
 /// In the order of the new file, with what was removed last. What lies in an added or removed record is not listed.
 pub fn between(base: &dyn Snapshot, old: &FileEntry, new: &Extraction) -> Result<Vec<(Ordinal, Edit)>> {
-    let mut outline = Outline::default();
-    new.records.iter().for_each(|record| outline.add(record));
-    let new = Version { records: &new.records, source: &new.source, outline };
+    let outline = Outline::of(&new.records, &FxHashMap::default());
+    let mut new = Version { records: &new.records, source: &new.source, outline };
     let (mut records, mut outline, mut same_fields) = (Vec::new(), Outline::default(), Vec::new());
     for page in (0..old.record_count().div_ceil(PAGE_RECORDS)).step_by(PAGES_AT_ONCE as usize) {
         for mut record in base.records(old.version, page..page + PAGES_AT_ONCE)?.decode_all()? {
-            outline.add(&record);
+            outline.add(&record, None);
             let is_same = new.twin(&outline, records.len()).is_some_and(|at| new.records[at].fields == record.fields);
             // A large table is mostly values that did not change, and need not be held twice.
             if is_same && record.fields.get("language").is_none() {
@@ -47,33 +48,55 @@ pub fn between(base: &dyn Snapshot, old: &FileEntry, new: &Extraction) -> Result
     let source = base.source(old.version)?;
     let old = Version { records: &records, source: &source, outline };
 
-    let mut removed: Vec<usize> = (0..old.records.len()).filter(|at| old.is_alone(*at, &new)).collect();
-    let mut by_likeness: FxHashMap<u64, usize> =
-        removed.iter().filter_map(|at| Some((old.likeness(*at)?, *at))).collect();
-    let (mut edits, mut renamed) = (Vec::new(), FxHashSet::default());
+    // A renamed record takes its former identity, by which those in it find theirs.
+    let (mut former, mut only_renamed) = (FxHashMap::default(), FxHashSet::default());
+    for _ in 0..DEEPEST_RENAME {
+        let alike = pair_alike(&old, &new);
+        only_renamed.extend(alike.iter().map(|(_, is)| *is));
+        let pairs = if alike.is_empty() { pair_by_members(&old, &new) } else { alike };
+        if pairs.is_empty() {
+            break;
+        }
+        former.extend(pairs.into_iter().map(|(was, is)| (is, old.outline.identities[was])));
+        new.outline = Outline::of(new.records, &former);
+    }
+    let mut edits = Vec::new();
     for (at, record) in new.records.iter().enumerate() {
         let edit = match old.twin(&new.outline, at) {
+            Some(twin) if only_renamed.contains(&at) => Some(Edit::new(
+                record,
+                ChangeKind::Renamed,
+                vec![rename("name", &old.records[twin].name, &record.name)],
+            )),
             Some(twin) => edited((&old, twin), (&new, at), same_fields[twin]),
-            None if new.is_alone(at, &old) => Some(match new.likeness(at).and_then(|like| by_likeness.remove(&like)) {
-                Some(former) => {
-                    renamed.insert(former);
-                    Edit::new(
-                        record,
-                        ChangeKind::Renamed,
-                        vec![rename("name", &old.records[former].name, &record.name)],
-                    )
-                }
-                None => Edit::new(record, ChangeKind::Added, Vec::new()),
-            }),
-            None => None,
+            None => new.is_alone(at, &old).then(|| Edit::new(record, ChangeKind::Added, Vec::new())),
         };
         edits.extend(edit.map(|edit| (at as Ordinal, edit)));
     }
-    removed.retain(|at| !renamed.contains(at));
     edits.extend(
-        removed.into_iter().map(|at| (at as Ordinal, Edit::new(&old.records[at], ChangeKind::Removed, Vec::new()))),
+        old.alone(&new).map(|at| (at as Ordinal, Edit::new(&old.records[at], ChangeKind::Removed, Vec::new()))),
     );
     Ok(edits)
+}
+
+/// The old and the new place of records that differ in nothing but their name.
+fn pair_alike(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
+    let mut by_likeness: FxHashMap<u64, usize> =
+        old.alone(new).filter_map(|at| Some((old.likeness(at)?, at))).collect();
+    new.alone(old).filter_map(|at| Some((by_likeness.remove(&new.likeness(at)?)?, at))).collect()
+}
+
+/// The same where a parent has lost one record and gained one, and most of what is in the two has the same names.
+fn pair_by_members(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
+    let (lost, gained) = (old.only_ones_alone(new), new.only_ones_alone(old));
+    let pairs: Vec<(usize, usize)> =
+        lost.iter().filter_map(|(family, was)| Some((*was, *gained.get(family)?))).collect();
+    let (before, after) =
+        (old.member_names(pairs.iter().map(|pair| pair.0)), new.member_names(pairs.iter().map(|pair| pair.1)));
+    let is_same = |(was, is): &(usize, usize)| {
+        before[was].intersection(&after[is]).count() * 2 > before[was].len().max(after[is].len())
+    };
+    pairs.into_iter().filter(is_same).collect()
 }
 
 pub fn rename(what: &str, from: &str, to: &str) -> FieldEdit {
@@ -114,14 +137,21 @@ fn edited((old, was): (&Version<'_>, usize), (new, is): (&Version<'_>, usize), h
 }
 
 impl Outline {
-    fn add(&mut self, record: &Record) {
+    /// `given` has identities by place.
+    fn of(records: &[Record], given: &FxHashMap<usize, u64>) -> Outline {
+        let mut outline = Outline::default();
+        records.iter().enumerate().for_each(|(at, record)| outline.add(record, given.get(&at).copied()));
+        outline
+    }
+
+    fn add(&mut self, record: &Record, former: Option<u64>) {
         let parent = record.parent_ordinal.and_then(|parent| self.identities.get(parent as usize));
         let above = record.parent.as_ref().filter(|_| parent.is_some()).map_or("", |id| id.as_str());
         let by_name =
             FxBuildHasher.hash_one((parent, record.id.as_str().strip_prefix(above).unwrap_or(record.id.as_str())));
         let given = record.fields.get("id").filter(|_| record.kind.is_placed() && parent.is_some());
         let by_id = given.map(|id| FxBuildHasher.hash_one((record.kind, id.to_string())));
-        let identity = by_id.filter(|identity| !self.by_identity.contains_key(identity)).unwrap_or(by_name);
+        let identity = former.or(by_id.filter(|identity| !self.by_identity.contains_key(identity))).unwrap_or(by_name);
         self.by_identity.insert(identity, self.identities.len());
         self.identities.push(identity);
         if let Some((parent, span)) = record.parent_ordinal.zip(record.span.clone()) {
@@ -150,6 +180,33 @@ impl Version<'_> {
             && self.parent(at).is_some_and(|parent| other.outline.by_identity.contains_key(&parent))
     }
 
+    fn alone(&self, other: &Version<'_>) -> impl Iterator<Item = usize> {
+        (0..self.records.len()).filter(|at| self.is_alone(*at, other))
+    }
+
+    /// By parent and kind, where just one is. What has an id of its engine's is never paired by guessing.
+    fn only_ones_alone(&self, other: &Version<'_>) -> FxHashMap<(Option<u64>, Kind), usize> {
+        let mut found = FxHashMap::default();
+        for at in self.alone(other).filter(|at| !self.has_own_id(*at)) {
+            found.entry((self.parent(at), self.records[at].kind)).and_modify(|only| *only = None).or_insert(Some(at));
+        }
+        found.into_iter().filter_map(|(family, only)| Some((family, only?))).collect()
+    }
+
+    fn member_names(&self, parents: impl Iterator<Item = usize>) -> FxHashMap<usize, FxHashSet<&str>> {
+        let mut names: FxHashMap<usize, FxHashSet<&str>> = parents.map(|at| (at, FxHashSet::default())).collect();
+        for record in self.records {
+            if let Some(own) = record.parent_ordinal.and_then(|parent| names.get_mut(&(parent as usize))) {
+                own.insert(&record.name);
+            }
+        }
+        names
+    }
+
+    fn has_own_id(&self, at: usize) -> bool {
+        self.records[at].kind.is_placed() && self.records[at].fields.get("id").is_some()
+    }
+
     fn text(&self, span: Range<u32>) -> &str {
         self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
@@ -176,8 +233,8 @@ impl Version<'_> {
         let values = fields::values(record).into_iter().map(|(name, value)| format!("{name}={value}\n"));
         let text = record.span.clone().filter(|_| !record.kind.is_placed()).map_or("", |span| self.text(span).trim());
         let all = without_name(&(values.collect::<String>() + text), &record.name);
-        let has_own_id = record.kind.is_placed() && record.fields.get("id").is_some();
-        let is_telling = !has_own_id && all.chars().filter(|character| character.is_alphanumeric()).count() > 20;
+        let is_telling =
+            !self.has_own_id(at) && all.chars().filter(|character| character.is_alphanumeric()).count() > 20;
         is_telling.then(|| FxBuildHasher.hash_one((self.parent(at), record.kind, all)))
     }
 }

@@ -113,11 +113,16 @@ impl Syncer<'_> {
 impl Revision<'_> {
     fn put(&self, entry: FileEntry, extraction: &Extraction) -> store::Result<()> {
         let old = self.old(&entry.path)?;
-        let failure = entry.unread.as_ref().filter(|unread| unread.cause == UnreadCause::Unreadable);
+        let unreadable = entry.unread.as_ref().filter(|unread| unread.cause == UnreadCause::Unreadable);
+        // A map or data file that is cut off is read as plain text.
+        let has_lost_its_form = entry.format == "text" && old.as_ref().is_some_and(|old| old.format != "text");
+        let bad_syntax = entry.problems.iter().find(|problem| has_lost_its_form && problem.code == "bad-syntax");
+        let failure =
+            unreadable.map(|unread| unread.detail.clone()).or(bad_syntax.map(|problem| problem.message.clone()));
         let last_good = old.as_ref().filter(|old| self.keeps_last_good && old.unread.is_none() && !old.is_folder());
         // A file that is half saved will be whole in a moment, and what uses it should not dangle meanwhile.
-        if let Some((failure, last_good)) = failure.zip(last_good) {
-            let stale = Some(Stale { version: entry.version, reason: failure.detail.clone() });
+        if let Some((reason, last_good)) = failure.zip(last_good) {
+            let stale = Some(Stale { version: entry.version, reason });
             return self.writer.amend(&FileEntry { stale, problems: entry.problems, ..last_good.clone() });
         }
         self.tell(old.as_ref(), Some((&entry, extraction)))?;

@@ -115,6 +115,15 @@ impl Syncer<'_> {
 }
 
 impl Plan {
+    /// The known files that now hold nothing.
+    pub fn emptied(&self) -> impl Iterator<Item = &str> {
+        let is_empty = |file: &Found| matches!(file.what, FoundKind::File(stamp) if stamp.size == 0);
+        self.suspects
+            .iter()
+            .filter(move |(file, stored)| stored.is_some() && is_empty(file))
+            .map(|(file, _)| file.path.as_str())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.suspects.is_empty() && self.new_folders.is_empty() && self.removed.is_empty()
     }

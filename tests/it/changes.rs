@@ -163,3 +163,31 @@ fn an_edit_to_a_body_is_told_by_its_function() {
     project.replace("unit.gd", "-= amount", "-= 2 * amount");
     assert_eq!(project.ids("changed('1h')"), ["unit.gd#Unit/hurt()"]);
 }
+
+#[test]
+fn edits_inside_a_renamed_node_or_sheet_are_told() {
+    let scene = |room: &str, gold: u32| {
+        format!(
+            "[gd_scene format=3]\n[node name=\"R\" type=\"Node\"]\n[node name=\"{room}\" type=\"Node\" parent=\".\"]\n\
+            [node name=\"Chest\" type=\"Node\" parent=\"{room}\"]\ngold = {gold}\n"
+        )
+    };
+    let project = TestProject::new(&[("s.tscn", &scene("B", 5))]);
+    project.write("Book.xlsx", cards(&[&["1", "Jab", "1"], &["2", "Ice", "3"]]));
+    project.index();
+    project.write("s.tscn", scene("Room", 500));
+    project
+        .write("Book.xlsx", workbook("Spells", &[&["id", "name", "damage"], &["1", "Jab", "1"], &["2", "Ice", "4"]]));
+    expect![[""]].assert_debug_eq(&texts(&changes(&project, &[])));
+}
+
+#[test]
+fn a_half_saved_map_keeps_its_objects() {
+    let project = TestProject::copy_of_sample();
+    project.index();
+    let whole = project.read("levels/crypt.tmx");
+    project.write("levels/crypt.tmx", &whole[..whole.len() / 2]);
+    assert_eq!(project.json("get('crypt.tmx#Altar')")["results"][0]["stale"], true);
+    project.write("levels/crypt.tmx", whole);
+    assert_eq!(changes(&project, &[])["total"], 0);
+}

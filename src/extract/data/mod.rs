@@ -107,11 +107,7 @@ pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Bui
             // `.cfg` is used for any syntax at all, and a file of an unknown extension may only begin like JSON.
             let is_claimed = Syntax::of(&path::extension(builder.path()).to_ascii_lowercase(), b"").is_some();
             if syntax != Syntax::Ini && (is_claimed || syntax == Syntax::Xml) {
-                let message = format!(
-                    "not valid {}, so it is read as plain text: {}",
-                    syntax.name().to_uppercase(),
-                    invalid.cause
-                );
+                let message = format!("not valid {}: {}", syntax.name().to_uppercase(), invalid.cause);
                 builder.problem(Severity::Warning, "bad-syntax", Some(invalid.line), message);
             }
             text::plain(source, builder);
