@@ -38,9 +38,13 @@ static GIVEN_VALUE: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?xim) :// [^\s/:@"']* : ([^\s/@"']{3,}) @ [a-z0-9]
           | (?: pass(?:word|wd|phrase) | secret | (?:api|access|secret|private|app|licen[cs]e)[_-]?key
               | (?:api|auth|access|bot|refresh)[_-]?token )
-            (?: ["']? (?:\x20*:\x20*string)? [\x20\t]* (?::=|[:=]) [\x20\t]*
-                (?: ["'] ([^\s"']{8,}) ["'] | ([^\s"'(),;\[\]]{8,}) [\x20\t\r]*$ )
-              | > ([^\s<]{8,}) </ | = ([^\s"'(),;]{8,}) ;[a-z\x20]+= )"#,
+            (?: (?: ["']? (?: \x20*:\x20*&?str(?:ing)? | \[\] | \s*\{\s*get;[^}\n]*\} )? [\x20\t]* (?::=|=>|[:=]) | ["']\x20+value= )
+                [\x20\t]*
+                (?: (?:TEXT\(|[L@b])? ["'] ([^\s"']{8,}) ["'] | ([^\s"'(),;\[\]]{8,}) [\x20\t\r]*$ )
+              | > ([^\s<]{8,}) </ | = ([^\s"'(),;]{8,}) ;[a-z\x20]+= )
+          | \#define [\x20\t]+ \w* (?:password|secret|(?:api|access|secret|private|app)_?key|_token) [\x20\t]+
+            (?:TEXT\(|L)? " ([^\s"_]{8,}) "
+          | _token ["']? [\x20\t]* [:=] [\x20\t]* ["'] ([a-z0-9-]{16,}) ["']"#,
     )
 });
 
@@ -115,6 +119,13 @@ mod tests {
             "[db]\r\npassword = hunter2hunter2\r\n",
             "<Password>hunter2hunter2</Password>",
             "Server=db;Password=hunter2hunter2;User Id=sa",
+            "#define API_KEY \"9f8e7d6c5b4a\"",
+            "FString ApiKey = TEXT(\"9f8e7d6c5b4a\");",
+            "string ApiKey { get; } = \"9f8e7d6c5b4a\";",
+            "string Password => \"hunter2hunter2\";",
+            "API_KEY: str = '9f8e7d6c5b4a'",
+            "<add key=\"ApiKey\" value=\"9f8e7d6c5b4a\"/>",
+            "STEAM_TOKEN = '9f8e7d6c5b4a39281706'",
             "mongodb://admin:swordfish@db.test/game",
         ] {
             assert!(holds_secret(text), "{text}");
@@ -130,6 +141,7 @@ mod tests {
             "api_key = \"YOUR_KEY_12345\"",
             "url = \"mongodb://user:${PASSWORD}@db\"",
             "key = \"sword_01_name\"; token = \"gold_token_01\"",
+            "GOLD_TOKEN = \"item_gold_token_0001\"; if (secret) Load(\"level01cave\");",
             "risk-assessmentofthefinalbossfight",
         ] {
             assert!(!holds_secret(text), "{text}");

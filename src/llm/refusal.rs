@@ -32,6 +32,7 @@ pub fn classify(status: u16, body: &str, dialect: Dialect) -> Refusal {
         _ if says(&["insufficient_quota", "insufficient balance", "insufficient credit", "credit balance"]) => {
             Refusal::NoCredit
         }
+        403 if says(&["moderation", "flagged", "content policy", "content_policy"]) => Refusal::Other,
         401 | 403 => Refusal::BadKey,
         300..=399 | 404 | 405 | 410 => Refusal::NotFound,
         500 | 501 if is_about_format => Refusal::Format,
@@ -82,6 +83,7 @@ mod tests {
             (400, "max_tokens exceeds the model's context length", Refusal::TooLong),
             (422, "response_format: unknown variant `json_schema`", Refusal::Format),
             (422, r#"invalid body: {"max_tokens": 9, "response_format": {}}"#, Refusal::Format),
+            (403, "Your input was flagged by moderation", Refusal::Other),
             (400, "Model Not Exist", Refusal::NotFound),
             (400, "filtered by the content policy", Refusal::Other),
         ] {

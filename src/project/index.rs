@@ -62,6 +62,7 @@ pub struct IndexReport {
 impl Project {
     /// Brings the twin up to date. Only files that changed are read.
     pub fn index(&self, options: IndexOptions) -> Result<IndexReport> {
+        self.refused_summaries.forget();
         self.with_store(!options.dry_run, |store| {
             let reach = if options.full { Reach::Full } else { Reach::Update };
             let read = if !self.may_index()? {

@@ -40,6 +40,7 @@ use crate::resources;
 use crate::scan::{Mount, Scanner};
 use crate::search::SearchIndex;
 use crate::store::{Snapshot, SqliteStore, Store};
+use crate::summary::Refused;
 use crate::sync::Syncer;
 use crate::view::Views;
 use crate::watch::{Desk, locked};
@@ -83,6 +84,7 @@ pub struct Project {
     /// Where an embedded twin shares its summaries.
     summary_cache: Option<Studio>,
     has_looked_for_shared_summaries: AtomicBool,
+    refused_summaries: Refused,
     /// The one that `--workspace` names.
     named_workspace: Option<String>,
     pub(crate) user_config: UserConfig,
@@ -181,6 +183,7 @@ impl Project {
             studio,
             summary_cache,
             has_looked_for_shared_summaries: AtomicBool::new(false),
+            refused_summaries: Refused::default(),
             named_workspace: options.workspace.filter(|name| !name.trim().is_empty()),
             vectors: embed::Vectors::new(&user_config),
             user_config,

@@ -110,7 +110,14 @@ impl Project {
     ) -> Result<SummaryReport> {
         let config = &self.user_config.llm;
         let client = self.client_of(endpoint)?;
-        let author = ModelAuthor::new(&client, recipe, shelf, config.concurrency.get(), self.token_cap(options));
+        let author = ModelAuthor::new(
+            &client,
+            recipe,
+            shelf,
+            config.concurrency.get(),
+            self.token_cap(options),
+            &self.refused_summaries,
+        );
         let coverage = loop {
             let snapshot = store.snapshot()?;
             let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: true });

@@ -17,6 +17,7 @@ use crate::config::ScanConfig;
 use crate::record::Origin;
 use rules::ProjectRules;
 
+pub use rules::outer_ignore_files;
 pub use scope::Scope;
 pub use walk::OnFolder;
 

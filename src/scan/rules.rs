@@ -1,6 +1,6 @@
 //! Ignore files and the patterns of `percept.toml`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::Match;
@@ -11,6 +11,7 @@ use crate::decode;
 
 /// Weakest first: a later file overrules an earlier one of the same folder.
 pub const IGNORE_FILES: [&str; 5] = [".gitignore", ".p4ignore", ".p4ignore.txt", "p4ignore.txt", ".ignore"];
+const GIT_EXCLUDES: &str = ".git/info/exclude";
 
 /// The patterns of `percept.toml`, matched against project paths.
 pub struct ProjectRules {
@@ -60,6 +61,17 @@ pub fn verdict(patterns: &Gitignore, path: &str, is_dir: bool) -> Option<bool> {
     }
 }
 
+/// Every file that [`IgnoreStack::above`] may read.
+pub fn outer_ignore_files(top: &Path) -> Vec<PathBuf> {
+    let Some(repository) = repository_of(top) else { return Vec::new() };
+    let way = top.ancestors().skip(1).take_while(|dir| dir.starts_with(repository));
+    way.flat_map(|dir| IGNORE_FILES.map(|name| dir.join(name))).chain([repository.join(GIT_EXCLUDES)]).collect()
+}
+
+fn repository_of(top: &Path) -> Option<&Path> {
+    top.ancestors().find(|dir| dir.join(".git").exists())
+}
+
 /// The ignore files in force in one folder, nearest first.
 #[derive(Clone, Default)]
 pub struct IgnoreStack(Option<Arc<(Gitignore, IgnoreStack)>>);
@@ -68,10 +80,10 @@ impl IgnoreStack {
     /// The rules that a repository above `top` lays on it. A `top` that they ignore whole was asked for by name, so
     /// it is free of them.
     pub fn above(top: &Path) -> IgnoreStack {
-        let Some(repository) = top.ancestors().find(|dir| dir.join(".git").exists()) else {
+        let Some(repository) = repository_of(top) else {
             return IgnoreStack::default();
         };
-        let mut stack = IgnoreStack::default().with_files(repository, [".git/info/exclude"].into_iter());
+        let mut stack = IgnoreStack::default().with_files(repository, [GIT_EXCLUDES].into_iter());
         let way: Vec<&Path> = top.ancestors().take_while(|dir| dir.starts_with(repository)).collect();
         for pair in way.windows(2).rev() {
             stack = stack.with_files(pair[1], IGNORE_FILES.into_iter());

@@ -12,6 +12,7 @@ use super::field::to_fields;
 use super::recipe::{Recipe, SummaryKey, label, likely_reply_tokens};
 use super::schema::SENTENCE;
 use super::shelf::{Gist, Shelf, Summary};
+use crate::kept::KeptError;
 use crate::llm::{Chat, Client, LlmError, Usage};
 
 /// A model that fails so often in a row is not up to the job, and going on would only cost money.
@@ -33,7 +34,19 @@ pub struct ModelAuthor<'a> {
     shelf: &'a Shelf,
     threads: usize,
     token_cap: Option<u64>,
+    /// These are not asked for again.
+    refused: &'a Refused,
     ledger: Mutex<Ledger>,
+}
+
+/// The summaries that a model failed to write. It may outlast a run, so that a server does not pay for them on each save.
+#[derive(Default)]
+pub struct Refused(Mutex<FxHashSet<SummaryKey>>);
+
+impl Refused {
+    pub fn forget(&self) {
+        lock(&self.0).clear();
+    }
 }
 
 #[derive(Default)]
@@ -48,8 +61,6 @@ pub struct Ledger {
     pub is_capped: bool,
     /// Some summaries were passed over, since others are writing them.
     has_passed_over: bool,
-    /// These are not asked for again.
-    refused: FxHashSet<SummaryKey>,
     /// What the requests under way are likely to cost.
     reserved_tokens: u64,
     failures_in_a_row: u32,
@@ -62,8 +73,9 @@ impl<'a> ModelAuthor<'a> {
         shelf: &'a Shelf,
         threads: usize,
         token_cap: Option<u64>,
+        refused: &'a Refused,
     ) -> Self {
-        ModelAuthor { client, recipe, shelf, threads, token_cap, ledger: Mutex::default() }
+        ModelAuthor { client, recipe, shelf, threads, token_cap, refused, ledger: Mutex::default() }
     }
 
     pub fn finish(self) -> Ledger {
@@ -78,7 +90,7 @@ impl<'a> ModelAuthor<'a> {
     /// Asks for those of a batch that nobody else is writing, or has written since it was planned.
     fn take_on(&self, batch: &[Need<'_>], answers: &mut Answers) -> Result<()> {
         let (refused, open): (Vec<Need<'_>>, Vec<Need<'_>>) =
-            batch.iter().partition(|need| lock(&self.ledger).refused.contains(need.key));
+            batch.iter().partition(|need| lock(&self.refused.0).contains(need.key));
         answers.extend(refused.iter().map(|need| (need.key.to_owned(), None)));
         let won = self.shelf.lease(&open.iter().map(|need| (need.key, need.id())).collect::<Vec<_>>())?;
         lock(&self.ledger).has_passed_over |= won.contains(&false);
@@ -118,20 +130,30 @@ impl<'a> ModelAuthor<'a> {
         if !written.is_empty() {
             ledger.failures_in_a_row = 0;
         }
-        match filled.failure {
-            None => {}
-            Some(LlmError::Unavailable(reason)) => ledger.stop = ledger.stop.take().or(Some(reason)),
-            // It may be too long, or one object in it may be the trouble.
-            Some(LlmError::Rejected(_)) if missing.len() > 1 => {
-                drop(ledger);
-                return missing.chunks(missing.len().div_ceil(2)).try_for_each(|half| self.ask(half, answers));
-            }
-            Some(error) => {
-                answers.extend(missing.iter().map(|need| (need.key.to_owned(), None)));
-                ledger.fail(&missing, written.is_empty(), &error);
-            }
+        drop(ledger);
+        let Some(error) = filled.failure else { return Ok(()) };
+        if let LlmError::Unavailable(reason) = error {
+            lock(&self.ledger).stop.get_or_insert(reason);
+            return Ok(());
         }
-        Ok(())
+        // It may be too long, or one object in it may be the trouble. With a model that has never done the job, that is unlikely.
+        let is_proven =
+            || Ok::<_, KeptError>(self.shelf.settings()?.is_some_and(|last| last.model == self.recipe.settings.model));
+        if missing.len() > 1 && (matches!(error, LlmError::Rejected(_)) || written.is_empty() && is_proven()?) {
+            return missing.chunks(missing.len().div_ceil(2)).try_for_each(|half| self.ask(half, answers));
+        }
+        answers.extend(missing.iter().map(|need| (need.key.to_owned(), None)));
+        self.give_up(&missing, written.is_empty(), &error)
+    }
+
+    /// Objects that have failed before say nothing about the model, and must not keep every run from the others.
+    fn give_up(&self, objects: &[Need<'_>], is_whole_request: bool, error: &LlmError) -> Result<()> {
+        let (mut ledger, earlier) = (lock(&self.ledger), self.shelf.failures()?);
+        let mut keys: Vec<SummaryKey> = objects.iter().map(|need| need.key.to_owned()).collect();
+        lock(&self.refused.0).extend(keys.iter().cloned());
+        keys.retain(|key| !earlier.contains(key));
+        ledger.fail(objects, is_whole_request && !keys.is_empty(), error);
+        Ok(self.shelf.add_failures(keys)?)
     }
 
     /// Whether a request may be sent.
@@ -195,11 +217,10 @@ impl Author for ModelAuthor<'_> {
 }
 
 impl Ledger {
-    fn fail(&mut self, objects: &[Need<'_>], is_whole_request: bool, error: &LlmError) {
-        self.refused.extend(objects.iter().map(|need| need.key.to_owned()));
+    fn fail(&mut self, objects: &[Need<'_>], counts_against_model: bool, error: &LlmError) {
         self.failed += objects.len() as u64;
         self.first_failure = self.first_failure.take().or_else(|| Some(format!("{}: {error}", objects.first()?.id())));
-        self.failures_in_a_row += u32::from(is_whole_request);
+        self.failures_in_a_row += u32::from(counts_against_model);
         if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW {
             self.stop
                 .get_or_insert(format!("{MOST_FAILURES_IN_A_ROW} requests in a row failed, the last because {error}"));

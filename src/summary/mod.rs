@@ -25,7 +25,7 @@ mod tree;
 use crate::kept::KeptError;
 use crate::store::StoreError;
 
-pub use author::{Author, Estimator, ModelAuthor};
+pub use author::{Author, Estimator, ModelAuthor, Refused};
 pub use cache::Cached;
 pub use overlay::Overlay;
 pub use recipe::{Ingredients, Recipe};

@@ -15,6 +15,8 @@ use crate::kept::{
 use crate::llm::Usage;
 use crate::record::{Fields, FileVersion, Value};
 
+const MOST_FAILURES: usize = 10_000;
+
 pub struct Shelf(Arc<dyn Kept>);
 
 /// What was paid for. It never changes, is never removed, and is good for any project.
@@ -80,6 +82,11 @@ struct Revision {
     number: i64,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Failures {
+    keys: Vec<SummaryKey>,
+}
+
 #[derive(Serialize)]
 struct Named<'a, T> {
     _id: &'a str,
@@ -127,6 +134,17 @@ impl Shelf {
 
     pub(super) fn release(&self, keys: &[&str]) -> Result<()> {
         self.0.release(keys)
+    }
+
+    /// The summaries that earlier runs asked for in vain, the latest first.
+    pub(super) fn failures(&self) -> Result<Vec<SummaryKey>> {
+        Ok(self.one::<Failures>(STATE, "failures")?.map(|failures| failures.keys).unwrap_or_default())
+    }
+
+    pub(super) fn add_failures(&self, mut keys: Vec<SummaryKey>) -> Result<()> {
+        keys.extend(self.failures()?);
+        keys.truncate(MOST_FAILURES);
+        self.0.write(&[put(STATE, &Named { _id: "failures", content: Failures { keys } })?])
     }
 
     /// What all runs have spent, on any model.

@@ -29,6 +29,9 @@ pub struct Posted {
     pub stage: Option<(String, u64, u64)>,
     /// Why the index may be behind.
     pub trouble: Option<String>,
+    /// It has a language model.
+    #[serde(default)]
+    pub summarises: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Shared;
 use crate::error::Result;
 use crate::project::{IndexOptions, Project};
+use crate::watch::Mode;
 
 /// While saves come faster than this, a search catches its index up by itself.
 const LULL: Duration = Duration::from_millis(500);
@@ -41,6 +42,41 @@ impl FollowUp {
             drop(self.sender.send(saved.collect()));
         }
     }
+}
+
+/// Summarises in a process that does not lead, where the one that does has no model.
+#[derive(Default)]
+pub struct StandIn {
+    follow_up: Option<FollowUp>,
+    /// The leader's revision, and since when.
+    seen: Option<(u64, Instant)>,
+}
+
+impl StandIn {
+    pub fn look(&mut self, shared: &Arc<Shared>) {
+        let posted = shared.desk.posted();
+        if posted.summarises || posted.mode == Mode::Starting {
+            return;
+        }
+        let since = self
+            .seen
+            .filter(|(revision, _)| *revision == posted.revision)
+            .map_or_else(Instant::now, |(_, since)| since);
+        self.seen = Some((posted.revision, since));
+        // It is not told which files were saved, so it waits until all are quiet.
+        let project = shared.settings.last();
+        if summarises(shared, &project) && since.elapsed().as_secs() >= project.user_config.llm.quiet_seconds.into() {
+            self.follow_up.get_or_insert_with(|| FollowUp::start(shared)).after(
+                posted.revision,
+                std::iter::empty(),
+                false,
+            );
+        }
+    }
+}
+
+pub fn summarises(shared: &Shared, project: &Project) -> bool {
+    !shared.options.index.no_summarize && project.endpoint().is_ok_and(|endpoint| endpoint.is_some())
 }
 
 impl Worker {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Shared;
-use super::follow_up::FollowUp;
+use super::follow_up::{FollowUp, StandIn, summarises};
 use crate::error::{Error, Result};
 use crate::extract::is_office_file;
 use crate::lock::Lock;
@@ -20,7 +20,7 @@ const TRY_TO_LEAD_EVERY: Duration = Duration::from_millis(250);
 /// Some drives accept a watch and then send nothing.
 const SCAN_EVERY: Duration = Duration::from_secs(30);
 const POLL_EVERY: Duration = Duration::from_secs(2);
-/// Editors and version control delete a file before they write it again, so it is only gone if it stays away.
+/// Editors and version control delete or empty a file before they write it again, so it is only gone if it stays away.
 const GRACE: Duration = Duration::from_millis(200);
 const OFFICE_GRACE: Duration = Duration::from_secs(1);
 const MOST_RETRIES: u32 = 5;
@@ -48,14 +48,16 @@ struct Leader<'a> {
 
 /// Leads whenever no other process does, until the inbox is closed.
 pub fn run(shared: &Arc<Shared>) {
-    let mut next_try = Instant::now();
+    let (mut next_try, mut stand_in) = (Instant::now(), StandIn::default());
     while shared.inbox.take(next_try).is_some() {
         if let Ok(Some(_lock)) = shared.desk.try_to_lead() {
+            stand_in = StandIn::default();
             shared.notice.take_over(&shared.desk);
             // After a panic, which has been printed, the next try starts from the disk.
             drop(catch_unwind(AssertUnwindSafe(|| Leader::new(shared).lead())));
             shared.notice.step_down();
         }
+        stand_in.look(shared);
         next_try = Instant::now() + TRY_TO_LEAD_EVERY;
     }
 }
@@ -115,7 +117,10 @@ impl<'a> Leader<'a> {
             let mode = if self.is_polling { Mode::Polling } else { Mode::Listening };
             let trouble = fault.or_else(|| self.trouble.clone());
             trouble.iter().for_each(|trouble| project.listener.warn(trouble));
-            self.shared.notice.update(|posted| (posted.mode, posted.trouble) = (mode, trouble));
+            let has_model = summarises(self.shared, &project);
+            self.shared
+                .notice
+                .update(|posted| (posted.mode, posted.trouble, posted.summarises) = (mode, trouble, has_model));
             self.shared.desk.answer(&std::mem::take(&mut self.requests));
         }
     }
@@ -236,5 +241,10 @@ enum Look {
 }
 
 fn grace(plan: &Plan) -> Option<Duration> {
-    plan.removed.iter().map(|path| if is_office_file(path) { OFFICE_GRACE } else { GRACE }).max()
+    plan.removed
+        .iter()
+        .map(String::as_str)
+        .chain(plan.emptied())
+        .map(|path| if is_office_file(path) { OFFICE_GRACE } else { GRACE })
+        .max()
 }

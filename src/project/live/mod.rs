@@ -82,7 +82,7 @@ impl LiveProject {
 
     /// This costs little enough to be asked many times a second.
     pub fn activity(&self) -> Activity {
-        let Posted { mode, revision, stage, trouble } = self.shared.desk.posted();
+        let Posted { mode, revision, stage, trouble, .. } = self.shared.desk.posted();
         let (stage, done, total) = stage.map_or((None, 0, 0), |(stage, done, total)| (Some(stage), done, total));
         Activity { revision, ready: mode != Mode::Starting, stage, done, total, trouble }
     }

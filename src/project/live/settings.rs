@@ -8,6 +8,7 @@ use crate::config::PROJECT_FILE;
 use crate::error::{Error, Result};
 use crate::project::locate::{self, Root};
 use crate::project::{Options, Project, workspace};
+use crate::scan;
 use crate::watch::{Desk, locked};
 
 type Stamps = Vec<(PathBuf, u64, Option<SystemTime>)>;
@@ -15,8 +16,8 @@ type Stamps = Vec<(PathBuf, u64, Option<SystemTime>)>;
 pub struct Settings {
     options: Options,
     root: Root,
-    /// Another branch is another workspace.
-    head_file: Option<PathBuf>,
+    /// The ignore files that no watch sees and, since another branch is another workspace, the head.
+    other_files: Vec<PathBuf>,
     current: Mutex<Current>,
 }
 
@@ -32,11 +33,12 @@ impl Settings {
         let first = Project::open(options.clone())?;
         let root = Root { dir: first.root.clone(), is_checkout: first.is_checkout };
         let head_file = first.studio.as_ref().and_then(|_| workspace::head_file(&root.dir));
+        let other_files: Vec<PathBuf> = scan::outer_ignore_files(&root.dir).into_iter().chain(head_file).collect();
         // A server that cannot be reached at the start is more likely misspelt than restarting.
         first.studio.iter().try_for_each(|studio| studio.mongo.reach())?;
         // Opened once more, so that the stamps are from before what was read.
         let (stamps, mut project) =
-            (stamps(&root.dir, &head_file), Project::open_at(options.clone(), Some(root.clone()))?);
+            (stamps(&root.dir, &other_files), Project::open_at(options.clone(), Some(root.clone()))?);
         let store = project.studio.as_ref().map(|studio| (&studio.mongo.place, &project.named_workspace));
         let setup = format!("{} {:?} {store:?}", env!("EXTRACT_FINGERPRINT"), options.mounts);
         let desk = Desk::open(&project.index_dir, &blake3::hash(setup.as_bytes()).to_hex()[..8]);
@@ -46,16 +48,21 @@ impl Settings {
             Settings {
                 options,
                 root,
-                head_file,
+                other_files,
                 current: Mutex::new(Current { project: Arc::new(project), stamps, fault: None }),
             },
             desk,
         ))
     }
 
+    /// With no look at the disk.
+    pub fn last(&self) -> Arc<Project> {
+        Arc::clone(&locked(&self.current).project)
+    }
+
     /// While the settings are wrong, the project as it last was, with the fault.
     pub fn current(&self) -> (Arc<Project>, Option<String>) {
-        let (now, mut current) = (stamps(&self.root.dir, &self.head_file), locked(&self.current));
+        let (now, mut current) = (stamps(&self.root.dir, &self.other_files), locked(&self.current));
         if now != current.stamps {
             current.stamps = now;
             current.fault = match Project::open_at(self.options.clone(), Some(self.root.clone())) {
@@ -72,13 +79,13 @@ impl Settings {
     }
 }
 
-fn stamps(root: &Path, head_file: &Option<PathBuf>) -> Stamps {
+fn stamps(root: &Path, other_files: &[PathBuf]) -> Stamps {
     let own = ["views", "schemas", "extractors"].map(|name| root.join("percept").join(name));
     let mut waiting: Vec<PathBuf> = own
         .into_iter()
         .chain([root.join(PROJECT_FILE)])
         .chain(locate::user_config_file())
-        .chain(head_file.clone())
+        .chain(other_files.to_vec())
         .collect();
     let mut stamps = Stamps::new();
     while let Some(path) = waiting.pop() {

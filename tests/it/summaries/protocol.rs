@@ -170,6 +170,19 @@ fn a_rejected_request_is_halved_until_the_object_at_fault_is_alone() {
 }
 
 #[test]
+fn objects_that_are_always_refused_do_not_keep_the_others_from_their_summaries() {
+    let studio = Studio::scripted(&[("a.gd", &(functions("bad", 7) + &functions("good", 2)))], |request| {
+        match model::names(request).iter().any(|name| name.starts_with("bad")) {
+            true => refuse(403, "Your input was flagged by moderation"),
+            false => answer(request),
+        }
+    });
+    assert!(studio.index(&[]).warnings.contains("in a row"));
+    assert_eq!(studio.index(&[]).report["failed"], 7);
+    assert_eq!(studio.get("good1")["summary_source"], "llm");
+}
+
+#[test]
 fn a_prompt_that_the_server_cut_is_warned_of_once() {
     let long = format!("func long():\n{}", "\tprint(\"one more line\")\n".repeat(400));
     let studio = Studio::scripted(&[("a.gd", &long), ("b.gd", &long.replace("one", "two"))], |request| {

@@ -33,3 +33,22 @@ fn a_mistake_in_the_config_does_not_print_the_key() {
         assert!(printed.contains("line 2") && !printed.contains("0123456789"), "{printed}");
     }
 }
+
+#[test]
+fn a_server_summarises_where_the_leader_has_no_model_and_asks_once_for_what_fails() {
+    let studio =
+        Studio::scripted(&[("a.py", "def refused(): pass")], |request| match model::names(request) == ["refused"] {
+            true => model::refuse(400, "content policy"),
+            false => model::answer(request),
+        });
+    studio.configure("quiet_seconds = 0");
+    let mut leader = Mcp::start_by(studio.project.command().arg("mcp"));
+    eventually("it leads", || leader.call("show", json!({ "handle": "refused" })).is_ok());
+    let _follower = Mcp::start_by(studio.command().arg("mcp"));
+    let is_summarised = |handle: &str| studio.get(handle)["summary_source"] == "llm";
+    eventually("the project was summarised", || is_summarised("."));
+    studio.project.write("b.py", "def later(): pass");
+    eventually("the new file was summarised", || is_summarised("b.py"));
+    let asked: Vec<String> = studio.server.take_received().iter().flat_map(model::names).collect();
+    assert_eq!(asked.iter().filter(|name| *name == "refused").count(), 1, "{asked:?}");
+}
