@@ -94,11 +94,11 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, with_users: bool, page:
     if (needs.values || needs.tree || needs.controls) && level::holds_objects(node) {
         level::describe(&mut hit, node, needs, linker);
     }
+    let most = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
+    let beyond = |count: usize| (count > most).then(|| count - most);
     if needs.members && !hit.members.is_empty() {
-        hit.shown.more_members = hit
-            .members
-            .split_off(hit.members.len().min(if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE }))
-            .len();
+        hit.more_members = beyond(hit.members.len());
+        hit.members.truncate(most);
     } else if needs.members && node.kind == Kind::Table {
         hit.members = linker.columns(node).iter().map(|node| Hit::of(node, linker)).collect();
     } else if needs.members && !matches!(node.kind, Kind::Row | Kind::Column) {
@@ -114,9 +114,8 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, with_users: bool, page:
             };
             members = members.into_iter().flat_map(with_inner).collect();
         }
-        let most = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
         hit.members = members.iter().take(most).map(|node| Hit::of(node, linker)).collect();
-        hit.shown.more_members = members.len() - hit.members.len();
+        hit.more_members = beyond(members.len());
     }
     if !columns.is_empty() {
         (hit.fields, hit.written) = Default::default();

@@ -55,7 +55,7 @@ impl Grid {
     ) -> Grid {
         let rows: Vec<Node> = match (only, order) {
             (Some(row), _) => vec![row.clone()],
-            (_, None) => linker.rows(table).take(page.end).skip(page.start).collect(),
+            (_, None) => linker.rows_from(table, page.start).take(page.len()).collect(),
             (_, Some(order)) => {
                 let keys = sorted(table, order, linker).into_iter().take(page.end).skip(page.start);
                 keys.filter_map(|key| linker.graph.node(key)).collect()

@@ -88,6 +88,9 @@ pub struct Hit {
     /// What is directly in it, where the view shows that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Hit>,
+    /// How many members there are besides those. A limit of 0 gives them all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more_members: Option<usize>,
     /// Its declaration or its other parts, where the view shows its source.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub twins: Vec<Hit>,
@@ -117,8 +120,6 @@ pub(crate) struct Shown {
     pub place: String,
     pub folder: String,
     pub form: String,
-    /// How many members there are besides those given.
-    pub more_members: usize,
     /// Of a row, entry, column or table: its values, with their meanings and links.
     pub data: Option<Values>,
     /// The values of the selected columns.
@@ -211,6 +212,7 @@ impl Hit {
             references: None,
             source: None,
             members: Vec::new(),
+            more_members: None,
             twins: Vec::new(),
             shown: Shown {
                 label: node.label(),

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey};
 use crate::naming::{self, ids_in, is_no_reference};
-use crate::record::{Certainty, Key, Kind, LinkKind, Target, path};
+use crate::record::{Certainty, Key, Kind, LinkKind, Target, Value, path};
 
 pub use referral::Referral;
 
@@ -50,11 +50,21 @@ impl Linker<'_> {
 
     /// They follow its columns.
     pub fn rows<'s>(&'s self, table: &Node) -> impl Iterator<Item = Node> + use<'s> {
+        self.rows_from(table, 0)
+    }
+
+    pub fn rows_from<'s>(&'s self, table: &Node, skipped: usize) -> impl Iterator<Item = Node> + use<'s> {
         let (own, first) = (table.ordinal(), table.ordinal() + 1 + self.columns(table).len() as u32);
+        let count = table.fields.get("rows").and_then(Value::as_number).unwrap_or(0.0) as u32;
+        // Where no commented-out row stands between them, a row's place follows from its number.
+        let is_dense =
+            || self.graph.node((table.version(), first + count)).is_none_or(|next| next.parent_ordinal != Some(own));
+        let jumped = if skipped > 0 && is_dense() { skipped.min(count.saturating_sub(1) as usize) } else { 0 };
         self.graph
-            .scan_from(table.version(), first)
+            .scan_from(table.version(), first + jumped as u32)
             .take_while(move |node| node.parent_ordinal == Some(own))
             .filter(|node| node.kind == Kind::Row)
+            .skip(skipped - jumped)
     }
 
     /// How many come before it in its file.

@@ -50,6 +50,27 @@ export async function query(dsl, settings = {}) {
   return read(await send("query", { method: "POST", body: JSON.stringify({ dsl, ...settings }) }));
 }
 
+/** @type {Map<string, Promise<any>>} */
+const remembered = new Map();
+const MOST_REMEMBERED = 50;
+
+/**
+ * Asks once until the server has news, so that turning a table's page does not work out its links again.
+ * @template T
+ * @param {(what: string, settings: Settings) => Promise<T>} ask
+ * @param {string} what
+ * @param {Settings} settings
+ * @returns {Promise<T>}
+ */
+export function once(ask, what, settings) {
+  const key = JSON.stringify([what, settings]);
+  const answer = remembered.get(key) ?? ask(what, settings);
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  remembered.set(key, answer);
+  answer.catch(() => remembered.delete(key));
+  return answer;
+}
+
 /**
  * The statement that gets one record.
  * @param {string} id
@@ -63,9 +84,15 @@ export function source(id) {
  * @param {(activity: Activity | null) => void} onActivity Gets null while the server is away.
  */
 export async function listen(onActivity) {
+  // A browser has six connections to a server for all its tabs, so one that is out of sight gives its own up.
+  let stream = new AbortController();
+  document.addEventListener("visibilitychange", () => document.hidden && stream.abort());
   for (;;) {
+    while (document.hidden)
+      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+    stream = new AbortController();
     try {
-      const reader = /** @type {ReadableStream} */ ((await send("events")).body)
+      const reader = /** @type {ReadableStream} */ ((await send("events", { signal: stream.signal })).body)
         .pipeThrough(new TextDecoderStream())
         .getReader();
       for (let rest = "", chunk; !(chunk = await reader.read()).done;) {
@@ -73,12 +100,16 @@ export async function listen(onActivity) {
         rest = events.pop() ?? "";
         for (const event of events) {
           const status = /^event: status\ndata: (.*)$/s.exec(event);
-          if (status) onActivity(JSON.parse(status[1]));
+          if (!status) continue;
+          remembered.clear();
+          onActivity(JSON.parse(status[1]));
         }
       }
     } catch {
       // It is told below, and tried again.
     }
+    if (stream.signal.aborted) continue;
+    remembered.clear();
     onActivity(null);
     await new Promise((resolve) => setTimeout(resolve, 2000));
   }

@@ -8,11 +8,15 @@ const ROWS_IN_SIGHT = 50;
 /** A longer list starts folded. */
 const MOST_UNFOLDED = 60;
 
+/** The filter and the unfolded objects of the level that was last shown, which outlast a save. */
+let last = { level: "", filter: "", open: /** @type {string[]} */ ([]) };
+
 /**
+ * @param {string} level
  * @param {Thing[]} things Each comes before what is in it.
  * @param {(index: number) => void} onChoose
  */
-export function hierarchy(things, onChoose) {
+export function hierarchy(level, things, onChoose) {
   const holders = new Set(things.map((thing) => thing.parent));
   /** @type {number[]} */
   const depths = [];
@@ -21,6 +25,10 @@ export function hierarchy(things, onChoose) {
   const open = new Set(
     [...things.keys()].filter((index) => things.length <= MOST_UNFOLDED || (roots === 1 && index === 0)),
   );
+  if (last.level === level) {
+    const ids = new Set(last.open);
+    things.forEach((thing, index) => ids.has(thing.id) && open.add(index));
+  }
   let [rows, chosen] = [/** @type {number[]} */ ([]), -1];
   const sheet = h("div", "sheet");
   const port = h("div", {
@@ -32,10 +40,12 @@ export function hierarchy(things, onChoose) {
     scroll: draw,
     keydown,
   });
-  const filter = h("input", { type: "search", placeholder: t("Filter"), "aria-label": t("Filter"), input: list });
+  const filter = h("input", { type: "search", placeholder: t("Filter"), "aria-label": t("Filter"), "data-keeps": "filter", input: list });
+  filter.value = last.level === level ? last.filter : "";
   port.append(sheet);
 
   function list() {
+    last = { level, filter: filter.value, open: [...open].map((index) => things[index].id) };
     const wanted = filter.value.toLowerCase();
     /** @type {Set<number | undefined>} */
     const showing = new Set([undefined]);

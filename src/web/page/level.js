@@ -32,7 +32,7 @@ export async function levelView(hit, settings) {
     return show(index);
   };
   const drawing = picture(plan, choose);
-  const list = hierarchy(plan.results, choose);
+  const list = hierarchy(plan.level.id, plan.results, choose);
   await show(plan.results.findIndex((thing) => thing.id === (settings.object ?? hit.id)));
   return [
     notes(

@@ -46,6 +46,7 @@ async function render(staysPut = false) {
     left: part.scrollLeft,
   }));
   const [height, hadFocus] = [main.scrollHeight, main.contains(document.activeElement)];
+  const focused = staysPut && document.activeElement?.getAttribute("data-keeps");
   const page = h("div", `view ${view}`, made);
   // The links come a moment later, and the page must not jump meanwhile.
   if (staysPut && main.scrollTop > 0) page.style.minHeight = `${height - 60}px`;
@@ -57,7 +58,8 @@ async function render(staysPut = false) {
       staysPut ? top : 0,
     );
   if (!staysPut) main.querySelector(".marked")?.scrollIntoView({ block: "center" });
-  if (hadFocus) main.focus({ preventScroll: true });
+  const again = focused && main.querySelector(`[data-keeps=${focused}]`);
+  if (hadFocus) (again instanceof HTMLElement ? again : main).focus({ preventScroll: true });
   for (const tab of tabs) tab.ariaCurrent = tab.hash === address(view) ? "page" : null;
 }
 

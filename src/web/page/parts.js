@@ -59,7 +59,7 @@ export function entry(hit, ...more) {
       badge(hit.kind),
       h("span", "name", nameOf(hit)),
       h("span", "place", hit.path, hit.line && `:${hit.line}`),
-      says && h("span", "summary", says),
+      says && h("span", "summary", says, hit.summary_outdated && ` (${t("outdated")})`),
       more,
     ),
   );

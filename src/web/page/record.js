@@ -1,7 +1,7 @@
 // A record's page: what it is, its content in the form that suits it, and its links.
 
 import { address, changed, recordAddress } from "./address.js";
-import { get, query, source } from "./api.js";
+import { get, once, query, source } from "./api.js";
 import { listing } from "./code.js";
 import { fill, h } from "./dom.js";
 import { gridView, rowView } from "./grid.js";
@@ -36,7 +36,7 @@ export async function recordView(settings) {
   const links = h("div", "links");
   if (hit.kind !== "folder") {
     const ask = (/** @type {string} */ step) =>
-      query(`${source(hit.id)} | ${step}`, { limit: LINKS_LISTED, view: "brief" });
+      once(query, `${source(hit.id)} | ${step}`, { limit: LINKS_LISTED, view: "brief" });
     Promise.all([ask("used_by"), ask("uses")])
       .then(([users, used]) => linksView(hit, users, used), failure)
       .then((made) => fill(links, made));
@@ -80,7 +80,7 @@ function asPrompt(hit) {
     h("summary", {}, t("What an agent gets")),
     text,
   );
-  const loaded = get("show", { handle: hit.id, format: "text" }).then((/** @type {string} */ prompt) => {
+  const loaded = once(get, "show", { handle: hit.id, format: "text" }).then((/** @type {string} */ prompt) => {
     const tokens = [...prompt].reduce((sum, character) => sum + (character < "\u0080" ? 1 / 3.5 : 1), 0);
     fill(size, t("{0} tokens", Math.ceil(tokens)));
     fill(text, prompt);
@@ -121,7 +121,7 @@ async function content(hit, settings) {
  */
 async function rest(brief, settings) {
   /** @type {Hit} */
-  const outlined = (await get("show", { handle: brief.id, view: "outline" })).results[0];
+  const outlined = (await once(get, "show", { handle: brief.id, view: "outline", limit: settings.all && 0 })).results[0];
   const members = (outlined.members ?? []).filter((member) => !member.path.endsWith(".meta"));
   const tables = members.filter((member) => member.kind === "table");
   if (tables.length > 0 && members.every((member) => ["table", "section"].includes(member.kind))) {
@@ -168,6 +168,8 @@ async function rest(brief, settings) {
           "entries compact",
           members.map((member) => entry(member)),
         ),
+        outlined.more_members &&
+          h("a", { class: "button", href: changed({ all: "1" }) }, t("Show all"), ` (+${outlined.more_members})`),
       ),
   ];
 }

@@ -26,6 +26,7 @@ interface Hit extends Named {
   summary: string;
   summary_source: string;
   summary_outdated?: boolean;
+  more_members?: number;
   origin?: string;
   fields: Record<string, any>;
   written?: Record<string, any>;
