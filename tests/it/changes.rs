@@ -178,7 +178,15 @@ fn edits_inside_a_renamed_node_or_sheet_are_told() {
     project.write("s.tscn", scene("Room", 500));
     project
         .write("Book.xlsx", workbook("Spells", &[&["id", "name", "damage"], &["1", "Jab", "1"], &["2", "Ice", "4"]]));
-    expect![[""]].assert_debug_eq(&texts(&changes(&project, &[])));
+    expect![[r#"
+        [
+            "table Spells renamed from Cards",
+            "Spells[2].damage 3 → 4",
+            "s/R/Room renamed from B",
+            "s/R/Room/Chest.gold 5 → 500",
+        ]
+    "#]]
+    .assert_debug_eq(&texts(&changes(&project, &[])));
 }
 
 #[test]

@@ -47,8 +47,9 @@ fn a_server_summarises_where_the_leader_has_no_model_and_asks_once_for_what_fail
     let _follower = Mcp::start_by(studio.command().arg("mcp"));
     let is_summarised = |handle: &str| studio.get(handle)["summary_source"] == "llm";
     eventually("the project was summarised", || is_summarised("."));
+    let asked = || studio.server.take_received().iter().flat_map(model::names).collect::<Vec<_>>();
+    assert!(asked().contains(&"refused".into()));
     studio.project.write("b.py", "def later(): pass");
     eventually("the new file was summarised", || is_summarised("b.py"));
-    let asked: Vec<String> = studio.server.take_received().iter().flat_map(model::names).collect();
-    assert_eq!(asked.iter().filter(|name| *name == "refused").count(), 1, "{asked:?}");
+    assert!(!asked().contains(&"refused".into()));
 }
