@@ -8,7 +8,16 @@ use std::path::Path;
 fn main() -> io::Result<()> {
     fingerprint(
         "EXTRACT_FINGERPRINT",
-        &["src/extract", "src/record", "src/decode.rs", "src/naming.rs", "src/phrase.rs", "src/words", "extractors"],
+        &[
+            "src/extract",
+            "src/record",
+            "src/decode.rs",
+            "src/naming.rs",
+            "src/phrase.rs",
+            "src/secrets",
+            "src/words",
+            "extractors",
+        ],
     )?;
     fingerprint("SEARCH_FINGERPRINT", &["src/search/index", "src/words"])?;
     fingerprint(

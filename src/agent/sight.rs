@@ -1,23 +1,14 @@
 //! What a model is shown of the project.
 
 use crate::error::Result;
-use crate::secrets::{is_secret_path, withheld};
+use crate::secrets::mask_plain;
 use crate::{AskOptions, Project, Request, TextOptions};
 
 const MAP_TOKENS: usize = 500;
 
-/// As any front end has it, but for what seems secret.
+/// The answer that any front end gives, for a project without its private files.
 pub fn view(project: &Project, request: &Request, options: &AskOptions, budget: usize) -> Result<String> {
-    let mut answer = project.ask(request, options)?;
-    for part in answer.parts.iter_mut().flatten() {
-        let count = part.results.len();
-        part.results.retain(|hit| !is_secret_path(&hit.path));
-        part.possible.retain(|hit| !is_secret_path(&hit.path));
-        part.total -= count - part.results.len();
-        part.repeats = part.repeats.min(part.total);
-        part.notes.extend((part.results.len() < count).then(|| "files named like those with keys are withheld".into()));
-    }
-    Ok(withheld(&project.render(&answer, TextOptions { budget, colour: false })?))
+    project.render(&project.ask(request, &options.clone().for_model())?, TextOptions { budget, colour: false })
 }
 
 pub fn map(project: &Project) -> Result<String> {
@@ -37,7 +28,7 @@ pub fn or_mistake(outcome: Result<String>) -> Result<String> {
         "too-much-work",
     ];
     match outcome {
-        Err(error) if MISTAKES.contains(&error.code) => Ok(withheld(&format!("error: {error}\n"))),
+        Err(error) if MISTAKES.contains(&error.code) => Ok(mask_plain(&format!("error: {error}\n"))),
         other => other,
     }
 }

@@ -111,6 +111,7 @@ impl Change {
 fn sentence(folded: &Folded, label: &str) -> String {
     let Folded { edit, values, .. } = folded;
     let subject = match edit.kind {
+        Kind::Folder => format!("folder {}/", folded.path),
         _ if edit.id.as_str() == folded.path => path::file_name(&folded.path).to_owned(),
         Kind::Layer | Kind::Object | Kind::Component => format!("{}/{label}", path::stem(&folded.path)),
         Kind::Section | Kind::Table | Kind::Column => format!("{} {label}", edit.kind),

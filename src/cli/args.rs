@@ -214,6 +214,9 @@ pub struct IndexArgs {
     /// Change nothing, and say what would be read and what summaries would cost
     #[arg(long)]
     pub dry_run: bool,
+    /// Have a shared MongoDB workspace follow this checkout, with its uncommitted edits
+    #[arg(long)]
+    pub take_over: bool,
     #[command(flatten)]
     pub models: ModelArgs,
 }

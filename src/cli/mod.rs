@@ -118,7 +118,7 @@ fn text_options(global: &Global, output: &Output) -> TextOptions {
 
 fn index(project: &Project, arguments: &IndexArgs, output: &Output) -> Result<ExitCode, Failure> {
     let mut options = arguments.models.options();
-    (options.full, options.dry_run) = (arguments.full, arguments.dry_run);
+    (options.full, options.dry_run, options.take_over) = (arguments.full, arguments.dry_run, arguments.take_over);
     let started = Instant::now();
     let report = project.index(options)?;
     let stages =

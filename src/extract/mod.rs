@@ -12,6 +12,7 @@ mod godot;
 mod ldtk;
 mod level;
 mod lines;
+mod masking;
 mod naming_cells;
 mod naming_prose;
 mod package;
@@ -36,6 +37,7 @@ use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig, ReaderConfig, Tabl
 use crate::decode;
 use crate::record::{Extraction, FileEntry, Kind, Severity, Unread, UnreadCause, path};
 use crate::resources::Files;
+use crate::secrets;
 use builder::Builder;
 use code::Languages;
 use format::TextFormat;
@@ -46,6 +48,7 @@ use unread::{CONFLICT, conflicted_file, over_limit, unreadable};
 pub use foreign::ReaderOutput;
 pub use format::{Format, is_office_file};
 pub use level::media::sort_of as media_sort;
+pub use masking::mask_value;
 pub use naming_cells::names_files;
 pub use table::reference_in;
 pub use unread::unread_file;
@@ -132,6 +135,12 @@ impl Extractors {
     fn read(&self, path: &str, format: &Format<'_>, bytes: Vec<u8>) -> Result<Extraction, Unread> {
         let mut builder = Builder::new(path, Kind::File);
         let rules = self.table_rules(path);
+        let is_code = matches!(format, Format::Text(TextFormat::Code(_)));
+        let context = secrets::Context { is_code, is_key_store: secrets::is_key_store(path) };
+        // The text of a table or a Unity file is not kept, and only its records tell what a value is.
+        let masks_text =
+            matches!(format, Format::Text(syntax) if !matches!(syntax, TextFormat::Delimited | TextFormat::Unity));
+        let mut found = Vec::new();
         let (name, text) = match format {
             Format::Unread(unread) => return Err(unread.clone()),
             Format::Office => match package::identify(&bytes)? {
@@ -144,7 +153,10 @@ impl Extractors {
             Format::Unreal => unreal::extract(&bytes, &mut builder).map(|()| ("unreal", String::new()))?,
             Format::Foreign(_) => foreign::extract(&bytes, &mut builder).map(|()| ("in-house", String::new()))?,
             Format::Text(syntax) => {
-                let text = self.decode(bytes, &mut builder);
+                let mut text = self.decode(bytes, &mut builder);
+                if masks_text {
+                    secrets::Masked { text, secrets: found } = secrets::mask(text, context);
+                }
                 let is_prose = matches!(syntax, TextFormat::Markdown | TextFormat::Plain | TextFormat::MaybeTabbed);
                 if let Some(line) = sniff::conflict_line(&text).filter(|_| !is_prose) {
                     // Code still reads well around it, and either id may be in use. Values would be a mix of both sides.
@@ -159,8 +171,10 @@ impl Extractors {
                 read_text(syntax, text, &rules, &self.languages, &mut builder)?
             }
         };
-        let generated = sniff::says_generated(&text, matches!(format, Format::Text(TextFormat::Code(_))));
-        Ok(Extraction { generated, ..builder.finish(name, text) })
+        let generated = sniff::says_generated(&text, is_code);
+        let mut extraction = Extraction { generated, ..builder.finish(name, text) };
+        masking::mask_extraction(&mut extraction, found, context, masks_text);
+        Ok(extraction)
     }
 
     fn table_rules(&self, path: &str) -> Vec<&TableRule> {

@@ -147,8 +147,11 @@ impl Outline {
     fn add(&mut self, record: &Record, former: Option<u64>) {
         let parent = record.parent_ordinal.and_then(|parent| self.identities.get(parent as usize));
         let above = record.parent.as_ref().filter(|_| parent.is_some()).map_or("", |id| id.as_str());
-        let by_name =
-            FxBuildHasher.hash_one((parent, record.id.as_str().strip_prefix(above).unwrap_or(record.id.as_str())));
+        // Without the path, so that a file can be compared with what it was before a move.
+        let own = [above, &record.path]
+            .into_iter()
+            .find_map(|start| record.id.as_str().strip_prefix(start).filter(|_| !start.is_empty()));
+        let by_name = FxBuildHasher.hash_one((parent, own.unwrap_or(record.id.as_str())));
         let given = record.fields.get("id").filter(|_| record.kind.is_placed() && parent.is_some());
         let by_id = given.map(|id| FxBuildHasher.hash_one((record.kind, id.to_string())));
         let identity = former.or(by_id.filter(|identity| !self.by_identity.contains_key(identity))).unwrap_or(by_name);

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Save, Since};
-use crate::kept::{CHANGES, Change, Kept, Result};
+use crate::kept::{self, CHANGES, Change, Kept, Result};
 use crate::store::Head;
 
 const BOUNDS: &str = "bounds";
@@ -18,6 +18,9 @@ pub struct Log<'a>(pub &'a dyn Kept);
 struct Bounds {
     first: i64,
     next: i64,
+    /// False where the saves are from before secrets were masked.
+    #[serde(default)]
+    is_masked: bool,
 }
 
 #[derive(Serialize)]
@@ -40,11 +43,22 @@ impl Log<'_> {
             start -= i64::from(is_left_over);
             is_left_over
         })?;
-        let saves = &saves[saves.len().saturating_sub(most as usize)..];
         let next = start + saves.len() as i64;
-        let bounds = Bounds { first: old.first.max(next - i64::from(most)), next };
-        let mut changes =
-            (start..).zip(saves).map(|(number, save)| put(id(number), save)).collect::<Result<Vec<_>>>()?;
+        // One revision is kept whole, however large, until the next.
+        let first = old.first.max(next - i64::from(most)).min(if most == 0 { next } else { start });
+        let bounds =
+            Bounds { first: if saves.is_empty() && most > 0 { old.first } else { first }, next, is_masked: true };
+        let mut changes = Vec::new();
+        if !old.is_masked {
+            for number in bounds.first..start {
+                let earlier = kept::get_as::<Save>(self.0, CHANGES, &[&id(number)])?.pop().flatten();
+                changes.extend(earlier.map(|save| put(id(number), &save.masked())).transpose()?);
+            }
+        }
+        for (number, save) in (start..).zip(saves).filter(|(number, _)| *number >= bounds.first) {
+            // The records that a save is compared with may be from before as well.
+            changes.push(put(id(number), &save.clone().masked())?);
+        }
         changes.push(put(BOUNDS.into(), &bounds)?);
         let dropped = (old.first..bounds.first).chain(next..old.next);
         changes.extend(dropped.map(|number| Change::Remove { collection: CHANGES, id: id(number) }));
@@ -62,6 +76,16 @@ impl Log<'_> {
             goes_on
         })?;
         Ok((saves, is_cut_short))
+    }
+
+    /// The newest few saves, of any store.
+    pub fn latest(&self, count: usize) -> Result<Vec<Save>> {
+        let mut saves = Vec::new();
+        self.backwards(&self.bounds()?, READ_AT_ONCE, |save| {
+            saves.push(save);
+            saves.len() < count
+        })?;
+        Ok(saves)
     }
 
     fn bounds(&self) -> Result<Bounds> {
@@ -132,5 +156,7 @@ mod tests {
         append(3, &["c", "d"]);
         assert_eq!(read(4), ("dcb".into(), true));
         assert_eq!(kept.list(CHANGES, "0").unwrap().len(), 3);
+        append(4, &["e", "f", "g", "h"]);
+        assert_eq!(read(5), ("hgfe".into(), true));
     }
 }

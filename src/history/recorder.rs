@@ -4,10 +4,11 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::moves::{self, Former, Touched};
 use super::{ChangeKind, Edit, Save, diff};
 use crate::extract::code::Languages;
 use crate::link::Linker;
-use crate::record::{Extraction, FileEntry, FileVersion, Ordinal};
+use crate::record::{Extraction, FileEntry, Ordinal, Record, path};
 use crate::store::{Head, Result, Snapshot};
 use crate::sync::Witness;
 
@@ -16,57 +17,66 @@ const MOST_IN_A_SAVE: usize = 5000;
 /// Once a record is gone, nothing leads to it. So its users are looked up beforehand, for so many a revision.
 const MOST_WITH_USERS: usize = 10;
 const USERS_KEPT: usize = 5;
+/// A moved file is compared with one of at most so many removed files of its name.
+const MAX_NAMESAKES: usize = 1000;
 
 pub struct Recorder<'a> {
     languages: &'a Languages,
     keep: &'a (dyn Fn(Head, &[Save]) + Sync),
     files: Mutex<Vec<Touched>>,
-}
-
-struct Touched {
-    path: String,
-    content: i64,
-    old: Option<FileVersion>,
-    /// Each with its ordinal, which for a removed record is the old one.
-    edits: Vec<(Ordinal, Edit)>,
-    left_out: usize,
+    /// What is gone, by its bare name. Every removal comes before any addition.
+    removed: Mutex<FxHashMap<String, Vec<FileEntry>>>,
 }
 
 impl<'a> Recorder<'a> {
     /// `keep` is given the base and the saves of the revision after it.
     pub fn new(languages: &'a Languages, keep: &'a (dyn Fn(Head, &[Save]) + Sync)) -> Recorder<'a> {
-        Recorder { languages, keep, files: Mutex::default() }
+        Recorder { languages, keep, files: Mutex::default(), removed: Mutex::default() }
+    }
+
+    /// How a new file differs from the removed one of its name whose path ends most like its own.
+    fn compare_with_namesake(
+        &self,
+        base: &dyn Snapshot,
+        new: &FileEntry,
+        extraction: &Extraction,
+    ) -> Result<Option<Former>> {
+        let removed = self.removed.lock().unwrap_or_else(PoisonError::into_inner);
+        let namesakes = removed.get(path::file_name(&new.path)).map_or(&[][..], Vec::as_slice);
+        let shared_names =
+            |old: &&FileEntry| old.path.rsplit('/').zip(new.path.rsplit('/')).take_while(|(a, b)| a == b).count();
+        let is_comparable = |old: &FileEntry| old.content != new.content && old.format == new.format;
+        let old = namesakes.iter().take(MAX_NAMESAKES).max_by_key(shared_names).cloned().filter(is_comparable);
+        drop(removed);
+        let former = |old: FileEntry| {
+            let (edits, left_out) = within_one_save(edits_between(base, &old, new, extraction)?);
+            Ok(Former { records: old.record_count().max(new.record_count()), path: old.path, edits, left_out })
+        };
+        old.map(former).transpose()
     }
 }
 
 impl Witness for Recorder<'_> {
     fn file(&self, base: &dyn Snapshot, old: Option<&FileEntry>, new: Option<(&FileEntry, &Extraction)>) -> Result<()> {
-        let is_told = |file: &FileEntry| !file.is_folder() && file.format != FileEntry::SIDECAR;
+        let is_told = |file: &FileEntry| file.format != FileEntry::SIDECAR;
         let (old, new) = (old.filter(|old| is_told(old)), new.filter(|(new, _)| is_told(new)));
-        let whole = |record, change| vec![(0, Edit::new(record, change, Vec::new()))];
-        let (file, mut edits) = match (old, new) {
+        let mut former = None;
+        let (file, edits) = match (old, new) {
             (None, None) => return Ok(()),
             (Some(old), Some((new, _))) if old.content == new.content => return Ok(()),
-            (None, Some((new, extraction))) => (new, whole(&extraction.records[0], ChangeKind::Added)),
-            (Some(old), None) => (
-                old,
-                vec![(0, Edit::new(&base.records(old.version, 0..1)?.decode(0)?, ChangeKind::Removed, Vec::new()))],
-            ),
-            (Some(old), Some((new, extraction))) => {
-                let are_read = old.unread.is_none() && new.unread.is_none();
-                let edits = if are_read { diff::between(base, old, extraction)? } else { Vec::new() };
-                (new, if edits.is_empty() { whole(&extraction.records[0], ChangeKind::Edited) } else { edits })
+            (None, Some((new, extraction))) => {
+                former = self.compare_with_namesake(base, new, extraction)?;
+                (new, whole(&extraction.records[0], ChangeKind::Added))
             }
+            (Some(old), None) => {
+                let mut removed = self.removed.lock().unwrap_or_else(PoisonError::into_inner);
+                removed.entry(path::file_name(&old.path).to_owned()).or_default().push(old.clone());
+                (old, whole(&base.records(old.version, 0..1)?.decode(0)?, ChangeKind::Removed))
+            }
+            (Some(old), Some((new, extraction))) => (new, edits_between(base, old, new, extraction)?),
         };
-        let (count, mut room) = (edits.len(), MOST_IN_A_SAVE);
-        edits.retain_mut(|(_, edit)| {
-            let fits = room > 0;
-            edit.fields.truncate(room);
-            room = room.saturating_sub(1 + edit.fields.len());
-            fits
-        });
-        let (path, old) = (file.path.clone(), old.map(|old| old.version));
-        let touched = Touched { path, content: file.content, old, left_out: count - edits.len(), edits };
+        let ((edits, left_out), old) = (within_one_save(edits), old.map(|old| old.version));
+        let touched = Touched { path: file.path.clone(), content: file.content, old, edits, left_out, former };
         self.files.lock().unwrap_or_else(PoisonError::into_inner).push(touched);
         Ok(())
     }
@@ -74,7 +84,7 @@ impl Witness for Recorder<'_> {
     fn finish(&self, base: &dyn Snapshot) {
         let mut files = std::mem::take(&mut *self.files.lock().unwrap_or_else(PoisonError::into_inner));
         files.sort_by(|a, b| b.path.cmp(&a.path));
-        pair_renamed(&mut files);
+        moves::simplify(&mut files);
         let linker = Linker::new(base, self.languages);
         let edits = files.iter_mut().rev().flat_map(|file| file.edits.iter_mut().zip(std::iter::repeat(file.old)));
         let removed = edits.filter(|((_, edit), _)| edit.change == ChangeKind::Removed);
@@ -98,22 +108,30 @@ impl Witness for Recorder<'_> {
     }
 }
 
-/// A file that is gone and one that is new with the same bytes are one that was renamed.
-fn pair_renamed(files: &mut Vec<Touched>) {
-    let is = |file: &Touched, change| matches!(&file.edits[..], [(0, edit)] if edit.change == change);
-    let mut gone: FxHashMap<i64, Vec<usize>> = FxHashMap::default();
-    for (at, file) in files.iter().enumerate().rev().filter(|(_, file)| is(file, ChangeKind::Removed)) {
-        gone.entry(file.content).or_default().push(at);
-    }
-    for at in 0..files.len() {
-        if is(&files[at], ChangeKind::Added)
-            && let Some(former) = gone.get_mut(&files[at].content).and_then(Vec::pop)
-        {
-            let paths = vec![diff::rename("path", &files[former].path, &files[at].path)];
-            files[former].edits.clear();
-            let (_, edit) = &mut files[at].edits[0];
-            (edit.change, edit.fields) = (ChangeKind::Renamed, paths);
-        }
-    }
-    files.retain(|file| !file.edits.is_empty());
+fn whole(record: &Record, change: ChangeKind) -> Vec<(Ordinal, Edit)> {
+    vec![(0, Edit::new(record, change, Vec::new()))]
+}
+
+fn edits_between(
+    base: &dyn Snapshot,
+    old: &FileEntry,
+    new: &FileEntry,
+    extraction: &Extraction,
+) -> Result<Vec<(Ordinal, Edit)>> {
+    let are_read = old.unread.is_none() && new.unread.is_none();
+    let edits = if are_read { diff::between(base, old, extraction)? } else { Vec::new() };
+    Ok(if edits.is_empty() { whole(&extraction.records[0], ChangeKind::Edited) } else { edits })
+}
+
+/// The edits that fit one document, and how many do not.
+fn within_one_save(mut edits: Vec<(Ordinal, Edit)>) -> (Vec<(Ordinal, Edit)>, usize) {
+    let (count, mut room) = (edits.len(), MOST_IN_A_SAVE);
+    edits.retain_mut(|(_, edit)| {
+        let fits = room > 0;
+        edit.fields.truncate(room);
+        room = room.saturating_sub(1 + edit.fields.len());
+        fits
+    });
+    let left_out = count - edits.len();
+    (edits, left_out)
 }

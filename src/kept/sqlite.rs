@@ -34,6 +34,13 @@ impl SqliteKept {
         SqliteKept::with_tables(connection)
     }
 
+    /// Writes a whole and consistent copy of a file that others may be using.
+    pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
+        connect(from, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?
+            .execute("VACUUM INTO ?", [to.to_string_lossy()])?;
+        enter_wal_mode(&connect(to, OpenFlags::default())?)
+    }
+
     /// One that is empty, and gone when it is dropped.
     pub fn in_memory() -> Result<SqliteKept> {
         SqliteKept::with_tables(Connection::open_in_memory()?)
@@ -114,6 +121,8 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     connection.busy_timeout(Duration::from_secs(30))?;
     // In WAL mode this loses nothing when a process dies, and at worst the last writes when the power does.
     connection.pragma_update(None, "synchronous", "NORMAL")?;
+    // What was forgotten or masked must not linger in free pages.
+    connection.pragma_update(None, "secure_delete", true)?;
     Ok(connection)
 }
 

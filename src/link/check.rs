@@ -13,7 +13,7 @@ const MOST_PER_COLUMN: usize = 20;
 
 impl Linker<'_> {
     pub fn check(&self, disk: &dyn Disk) -> Vec<Problem> {
-        let mut problems = Vec::new();
+        let (mut problems, mut missing) = (Vec::new(), Vec::new());
         for file in self.graph.listing().iter().filter_map(|(_, version)| self.graph.file(*version)) {
             problems.extend(file.problems.iter().filter(|problem| problem.severity != Severity::Note).cloned());
             let has = |wanted: Kind| file.kinds.iter().any(|(kind, _)| *kind == wanted);
@@ -26,7 +26,16 @@ impl Linker<'_> {
             if has(Kind::Row) || has(Kind::Entry) || has(Kind::Object) {
                 problems.extend(self.check_paths(&file, disk));
             }
-            problems.extend(self.check_addresses(&file, disk));
+            missing.extend(self.check_addresses(&file, disk));
+        }
+        let sought: Vec<&str> = missing.iter().map(|(_, sought)| sought.as_deref().unwrap_or_default()).collect();
+        let places = self.defined_in_unparsed(&sought);
+        for ((mut problem, _), place) in missing.into_iter().zip(places) {
+            if let Some(place) = place {
+                problem.severity = Severity::Warning;
+                problem.message += &format!("; it is possible that {place} has it, which is not fully understood");
+            }
+            problems.push(problem);
         }
         problems
     }

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::time::Instant;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Node, NodeKey};
 use crate::record::{FileEntry, FileVersion, Key, Kind, Mention, Ordinal, path};
@@ -19,6 +19,8 @@ pub struct Graph<'a> {
     failure: RefCell<Option<StoreError>>,
     /// After this every lookup fails, so that the work runs out.
     pub deadline: Option<Instant>,
+    /// Files that the graph acts as if it did not have.
+    pub hidden: FxHashSet<FileVersion>,
     files: Cache<FileVersion, Option<Rc<FileEntry>>>,
     paths: Cache<String, Option<FileVersion>>,
     listing: Cache<(), Rc<[(String, FileVersion)]>>,
@@ -76,6 +78,7 @@ impl<'a> Graph<'a> {
             snapshot,
             failure: RefCell::default(),
             deadline: None,
+            hidden: FxHashSet::default(),
             files: Cache::default(),
             paths: Cache::default(),
             listing: Cache::default(),
@@ -107,20 +110,32 @@ impl<'a> Graph<'a> {
     }
 
     pub fn file(&self, version: FileVersion) -> Option<Rc<FileEntry>> {
-        self.files.get_or(version, || self.read(|snapshot| snapshot.file(version)).map(Rc::new))
+        let read = || self.read(|snapshot| snapshot.file(version)).filter(|_| !self.hidden.contains(&version));
+        self.files.get_or(version, || read().map(Rc::new))
+    }
+
+    /// Every file and folder, in order of path.
+    pub fn files(&self) -> Vec<FileEntry> {
+        self.visible(self.read(|snapshot| snapshot.files()), |file| file.version)
+    }
+
+    fn visible<T>(&self, mut items: Vec<T>, version: fn(&T) -> FileVersion) -> Vec<T> {
+        items.retain(|item| !self.hidden.contains(&version(item)));
+        items
     }
 
     /// Every path, in order.
     pub fn listing(&self) -> Rc<[(String, FileVersion)]> {
-        self.listing.get_or((), || self.read(|snapshot| snapshot.versions()).into())
+        self.listing
+            .get_or((), || self.visible(self.read(|snapshot| snapshot.versions()), |(_, version)| *version).into())
     }
 
     pub fn flawed_files(&self) -> Vec<FileEntry> {
-        self.read(|snapshot| snapshot.flawed_files())
+        self.visible(self.read(|snapshot| snapshot.flawed_files()), |file| file.version)
     }
 
     pub fn stale_files(&self) -> Vec<FileEntry> {
-        self.read(|snapshot| snapshot.stale_files())
+        self.visible(self.read(|snapshot| snapshot.stale_files()), |file| file.version)
     }
 
     /// The record of the file or folder at a path.
@@ -128,7 +143,11 @@ impl<'a> Graph<'a> {
         let version = self
             .paths
             .get_or(path.to_owned(), || self.read(|snapshot| snapshot.file_at(path)).map(|file| file.version));
-        self.node((version?, 0))
+        let in_other_spelling = || {
+            let namesakes = path::other_spelling(path).map(|_| self.answering(&Key::file(path)))?;
+            namesakes.into_iter().find(|file| file.ordinal() == 0 && path::composed(&file.path) == path::composed(path))
+        };
+        version.map_or_else(in_other_spelling, |version| self.node((version, 0)))
     }
 
     /// The folder of the nearest `project.godot`.
@@ -236,7 +255,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn mentioning(&self, key: &Key) -> Vec<FileVersion> {
-        self.read(|snapshot| snapshot.mentioning(key))
+        self.visible(self.read(|snapshot| snapshot.mentioning(key)), |version| *version)
     }
 
     pub fn mentions(&self, version: FileVersion) -> Rc<[Mention]> {
@@ -251,6 +270,11 @@ impl<'a> Graph<'a> {
     /// The text of the record's whole file.
     pub fn source(&self, node: &Node) -> Rc<str> {
         self.sources.get_or(node.version(), || self.read(|snapshot| snapshot.source(node.version())).into())
+    }
+
+    /// As [`Graph::source`], for a pass over everything: it is not kept.
+    pub fn source_once(&self, version: FileVersion) -> String {
+        self.read(|snapshot| snapshot.source(version))
     }
 
     /// About how many other files name a record. It goes by the name alone, shared out among those that have it.

@@ -6,6 +6,11 @@ use crate::record::{FileVersion, Key, Kind, Origin, Segment, path};
 impl Linker<'_> {
     /// The studio's own records first, then by path. Twins count as one.
     pub fn find(&self, handle: &str) -> Vec<Node> {
+        let found = self.find_as_written(handle);
+        path::other_spelling(handle).filter(|_| found.is_empty()).map_or(found, |other| self.find_as_written(&other))
+    }
+
+    fn find_as_written(&self, handle: &str) -> Vec<Node> {
         let handle = handle.trim();
         let mut found = self.exact_path(handle).into_iter().collect::<Vec<_>>();
         let in_file = || {

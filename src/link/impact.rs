@@ -29,7 +29,8 @@ impl Linker<'_> {
         let mut waiting = VecDeque::from([(node.clone(), 1, false)]);
         for _ in 0..MOST_FOLLOWED {
             let Some((next, depth, is_for_part)) = waiting.pop_front() else { break };
-            let mut usages = self.used_by(&next);
+            let mut usages =
+                if depth == 1 { self.used_by_each(std::slice::from_ref(&next)).remove(0) } else { self.used_by(&next) };
             if is_for_part {
                 // Whoever names another part of that file is not touched.
                 usages.certain.retain(|usage| usage.links.iter().any(|link| link.target == next));

@@ -13,6 +13,7 @@ mod level;
 mod named;
 mod node;
 mod table;
+mod unparsed;
 mod usage;
 
 use crate::extract::code::Languages;
@@ -21,7 +22,7 @@ use crate::store::Snapshot;
 use code::CodeLinker;
 
 pub(crate) use graph::Graph;
-pub(crate) use level::{Disk, Effective, Frame, Part};
+pub(crate) use level::{Disk, Effective, Findings, Frame, Part};
 pub(crate) use node::{Node, NodeKey};
 pub use table::Referral;
 pub use usage::{Usage, Usages};
@@ -29,6 +30,8 @@ pub use usage::{Usage, Usages};
 /// Answers questions about one revision. It caches freely, so it is made for one request and dropped.
 pub struct Linker<'a> {
     pub graph: Graph<'a>,
+    /// Without it, nothing is known of the files that the index leaves out.
+    pub disk: Option<Box<dyn Disk + 'a>>,
     languages: &'a Languages,
     caches: code::Caches,
     tables: table::Caches,
@@ -95,6 +98,7 @@ impl<'a> Linker<'a> {
     pub fn new(snapshot: &'a dyn Snapshot, languages: &'a Languages) -> Linker<'a> {
         Linker {
             graph: Graph::new(snapshot),
+            disk: None,
             languages,
             caches: code::Caches::default(),
             tables: table::Caches::default(),
@@ -109,6 +113,14 @@ impl<'a> Linker<'a> {
     }
 
     fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
+        let resolution = self.resolve_as_written(from, mention);
+        let is_open = matches!(resolution, Resolution::Nothing | Resolution::Missing(_));
+        let other = is_open.then(|| mention.target.in_other_spelling()).flatten();
+        let other = other.map(|target| self.resolve_as_written(from, &Mention { target, ..mention.clone() }));
+        other.filter(|other| matches!(other, Resolution::Found { .. })).unwrap_or(resolution)
+    }
+
+    fn resolve_as_written(&self, from: &Node, mention: &Mention) -> Resolution {
         match &mention.target {
             Target::Symbol { .. } | Target::Module(_) => {
                 self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))

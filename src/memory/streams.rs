@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Memory;
 use crate::kept::{self, Change, Kept, MEMORIES, MEMORY_SUBJECTS, Result};
+use crate::secrets;
 
 pub struct Streams(pub Arc<dyn Kept>);
 
@@ -97,7 +98,8 @@ impl Stored {
         let (importance, created, accessed) = (importance.clamp(1, 10) as u8, created.into(), accessed.into());
         Memory {
             id,
-            text,
+            // Every memory is masked when it is written, and format 1 began without that.
+            text: secrets::mask_plain(&text),
             importance,
             stale: false,
             stream,

@@ -49,6 +49,23 @@ pub struct AskOptions {
     pub time_limit: Option<Duration>,
     /// Files that are to be seen in place of those on disk.
     pub(crate) drafts: Vec<Arc<Draft>>,
+    pub(crate) audience: Audience,
+}
+
+/// Who will read an answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Audience {
+    #[default]
+    User,
+    /// A model that Percept calls. For it, the project has no private files.
+    Model,
+}
+
+impl AskOptions {
+    /// The same options, for an answer that goes to a model.
+    pub(crate) fn for_model(self) -> AskOptions {
+        AskOptions { audience: Audience::Model, ..self }
+    }
 }
 
 impl Request {
@@ -106,7 +123,7 @@ impl Project {
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
             let snapshot = self.snapshot_for(store, options)?;
-            let linker = self.linker(snapshot.as_ref(), options);
+            let linker = self.linker(snapshot.as_ref(), options)?;
             let scratch = (!options.drafts.is_empty()).then(|| tempfile::tempdir_in(&self.index_dir)).transpose();
             let scratch = scratch.map_err(|cause| Error::io(&self.index_dir, &cause))?;
             let opened = OnceCell::new();
@@ -118,8 +135,14 @@ impl Project {
                 Some(index) => Ok(index),
                 None => open().map(|index| opened.get_or_init(|| index)),
             };
-            let changes =
-                |since: Since| self.read_changes(snapshot.head(), since).map(|(changes, _)| Rc::from(changes));
+            let changes = |since: Since| {
+                let (mut changes, _) = self.read_changes(snapshot.head(), since)?;
+                // A file that is gone may have been private.
+                changes.retain(|change| {
+                    options.audience == Audience::User || linker.graph.at_path(&change.path).is_some()
+                });
+                Ok(Rc::from(changes))
+            };
             let context = Context { linker: &linker, search_index: &search_index, changes: &changes };
             let mut parts = Vec::new();
             for statement in &statements {

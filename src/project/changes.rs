@@ -49,7 +49,7 @@ impl Project {
                 ));
             }
             let (changes, remarks) = self.read_changes(head, since)?;
-            let linker = self.linker(snapshot.as_ref(), options);
+            let linker = self.linker(snapshot.as_ref(), options)?;
             let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
             let shown = changes.iter().take(page.end).skip(page.start).enumerate();
             let results = shown.map(|(at, folded)| Change::of(folded, at < MOST_WITH_USERS, &linker)).collect();

@@ -6,7 +6,7 @@ use super::disk::ProjectDisk;
 use super::{AskOptions, Project};
 use crate::answer::{blind_spots, stale_files};
 use crate::error::Result;
-use crate::link::Linker;
+use crate::link::{Findings, Linker};
 use crate::query::{Page, Shape};
 use crate::record::{Problem, Severity};
 use crate::view::TextOptions;
@@ -26,6 +26,9 @@ pub struct CheckReport {
     pub notes: Vec<String>,
     /// The problems on this page: errors first, then by place.
     pub results: Vec<Problem>,
+    /// After `--unused`: the assets that only files which are not fully understood may use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub possible: Vec<Problem>,
 }
 
 /// How much a warning counts.
@@ -41,7 +44,10 @@ pub enum Strictness {
 impl Project {
     /// Finds dangling references, duplicate keys, wrong values and unreadable files.
     pub fn check(&self, strictness: Strictness, options: &AskOptions) -> Result<CheckReport> {
-        self.report(strictness, options, |linker| (linker.check(&ProjectDisk::new(&self.scanner)), Vec::new()))
+        self.report(strictness, options, |linker| Findings {
+            problems: linker.check(&ProjectDisk::new(&self.scanner)),
+            ..Findings::default()
+        })
     }
 
     /// Finds the assets and levels that nothing is known to use. Each is a warning.
@@ -49,19 +55,18 @@ impl Project {
         self.report(strictness, options, |linker| linker.unused())
     }
 
-    /// `find` gives problems, and notes on what it could not see.
     fn report(
         &self,
         strictness: Strictness,
         options: &AskOptions,
-        find: impl Fn(&Linker<'_>) -> (Vec<Problem>, Vec<String>),
+        find: impl Fn(&Linker<'_>) -> Findings,
     ) -> Result<CheckReport> {
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
             let snapshot =
                 if options.drafts.is_empty() { store.snapshot()? } else { self.snapshot_for(store, options)? };
-            let linker = self.linker(snapshot.as_ref(), options);
-            let (mut problems, remarks) = find(&linker);
+            let linker = self.linker(snapshot.as_ref(), options)?;
+            let Findings { mut problems, possible, notes: remarks } = find(&linker);
             problems
                 .iter_mut()
                 .filter(|_| strictness == Strictness::Strict)
@@ -77,6 +82,7 @@ impl Project {
                 offset: options.offset,
                 notes,
                 results: problems.into_iter().take(page.end).skip(page.start).collect(),
+                possible,
             })
         })
     }
@@ -86,6 +92,7 @@ impl Project {
         let first = |count: usize| CheckReport {
             results: report.results[..count].to_vec(),
             notes: report.notes.clone(),
+            possible: Vec::new(),
             ..*report
         };
         self.views.paged_report("check", report.results.len(), first, options)

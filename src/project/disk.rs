@@ -1,23 +1,63 @@
-//! What `check` may ask of the disk, about files that the index leaves out.
+//! What linking may ask of the disk, about files that the index leaves out or could not read.
 
 use std::cell::RefCell;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::extract::media_sort;
 use crate::link::Disk;
+use crate::record::path;
 use crate::scan::Scanner;
+
+/// A larger file is a bundle or a recording, not something that names a project's own assets.
+const MAX_SEARCHED_BYTES: u64 = 256 << 20;
+/// A link may lead to a whole disk.
+const MAX_LINKED_FILES: usize = 20_000;
 
 pub struct ProjectDisk<'a> {
     scanner: &'a Scanner,
     /// By the folder of a Unity project.
-    guids: RefCell<FxHashMap<String, FxHashSet<String>>>,
+    assets: RefCell<FxHashMap<String, Rc<UnityAssets>>>,
+}
+
+/// What the `.meta` files of a Unity project say, whether or not they are indexed.
+#[derive(Default)]
+struct UnityAssets {
+    guids: FxHashSet<String>,
+    /// Of the assets, without their extension.
+    paths: Vec<String>,
 }
 
 impl ProjectDisk<'_> {
     pub fn new(scanner: &Scanner) -> ProjectDisk<'_> {
-        ProjectDisk { scanner, guids: RefCell::default() }
+        ProjectDisk { scanner, assets: RefCell::default() }
+    }
+
+    fn unity_assets(&self, root: &str) -> Rc<UnityAssets> {
+        let read = || {
+            let (dir, mut assets) = (self.scanner.disk_path(root), UnityAssets::default());
+            let mut walk = ignore::WalkBuilder::new(dir.join("Assets"));
+            walk.add(dir.join("Packages")).add(dir.join("Library/PackageCache")).standard_filters(false);
+            // Unity follows links. Below a package's top, it has given every folder that it reads a `.meta`.
+            let is_read = |entry: &ignore::DirEntry| {
+                entry.depth() <= 1
+                    || !entry.file_type().is_some_and(|kind| kind.is_dir())
+                    || entry.path().with_added_extension("meta").exists()
+                    || entry.path().ancestors().take(entry.depth()).all(|above| !above.is_symlink())
+            };
+            for file in walk.follow_links(true).filter_entry(is_read).build().flatten() {
+                if let Some(guid) = file.file_type().filter(|kind| kind.is_file()).and_then(|_| guid_in(file.path())) {
+                    let asset = file.path().with_extension("").to_string_lossy().replace('\\', "/");
+                    assets.paths.push(path::without_extension(&asset).to_owned());
+                    assets.guids.insert(guid);
+                }
+            }
+            Rc::new(assets)
+        };
+        Rc::clone(self.assets.borrow_mut().entry(root.to_owned()).or_insert_with(read))
     }
 }
 
@@ -28,17 +68,35 @@ impl Disk for ProjectDisk<'_> {
     }
 
     fn find_guid(&self, root: &str, guid: &str) -> (bool, bool) {
-        let dir = self.scanner.disk_path(root);
-        let packages = dir.join("Library/PackageCache");
-        let all = || {
-            let mut walk = ignore::WalkBuilder::new(dir.join("Assets"));
-            let files = walk.add(dir.join("Packages")).add(&packages).standard_filters(false).build().flatten();
-            files
-                .filter(|file| file.file_type().is_some_and(|kind| kind.is_file()))
-                .filter_map(|file| guid_in(file.path()))
+        (
+            self.unity_assets(root).guids.contains(guid),
+            self.scanner.disk_path(root).join("Library/PackageCache").is_dir(),
+        )
+    }
+
+    fn has_unity_asset(&self, root: &str, tail: &str) -> bool {
+        self.unity_assets(root).paths.iter().any(|asset| path::strip_tail(asset, tail).is_some())
+    }
+
+    fn read(&self, path: &str, visit: &mut dyn FnMut(&[u8])) {
+        let place = self.scanner.disk_path(path);
+        let is_link = place.is_symlink();
+        // What a link inside the project leads to is indexed under its own path.
+        if is_link && dunce::canonicalize(&place).is_ok_and(|real| self.scanner.project_path(&real).is_some()) {
+            return;
+        }
+        let files: Vec<PathBuf> = if is_link {
+            let entries = ignore::WalkBuilder::new(&place).build().take(MAX_LINKED_FILES).flatten();
+            entries
+                .map(ignore::DirEntry::into_path)
+                .filter(|file| media_sort(&file.to_string_lossy()).is_none())
                 .collect()
+        } else {
+            vec![place]
         };
-        (self.guids.borrow_mut().entry(root.to_owned()).or_insert_with(all).contains(guid), packages.is_dir())
+        let is_small =
+            |file: &&PathBuf| file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_SEARCHED_BYTES);
+        files.iter().filter(is_small).flat_map(std::fs::read).for_each(|bytes| visit(&bytes));
     }
 }
 

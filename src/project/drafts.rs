@@ -45,7 +45,7 @@ impl Project {
         self.with_store(!options.no_sync, |store| {
             self.catch_up(store, !options.no_sync)?;
             let snapshot = self.snapshot_for(store, options)?;
-            let linker = self.linker(snapshot.as_ref(), options);
+            let linker = self.linker(snapshot.as_ref(), options)?;
             let outcome = work(&linker);
             linker.graph.finish()?;
             outcome

@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 
+use super::private::Reach;
 use super::{Event, IndexOptions, Listener, Project, VECTORS_FILE, locate};
 use crate::config::UserConfig;
 use crate::error::Result;
+use crate::record::FileEntry;
 use crate::search::{Coverage, Likeness, Meaning, SearchError, SearchIndex};
 use crate::store::{Snapshot, SqliteVectors, Store, VectorStore};
 use crate::vectors::{Hub, Observer, Provider, VectorError};
@@ -93,7 +95,13 @@ impl Project {
 
     /// By meaning where the model for vectors is at hand, and else by words. It is never downloaded for this.
     pub(crate) fn likeness(&self, questions: &[&str], texts: &[&str]) -> Likeness {
-        let model = self.vectors.provider.as_ref().map(|provider| provider.open());
+        self.likeness_within(Reach::Anywhere, questions, texts)
+    }
+
+    /// The same, for texts that may have to stay on this machine.
+    pub(crate) fn likeness_within(&self, reach: Reach, questions: &[&str], texts: &[&str]) -> Likeness {
+        let provider = self.vectors.provider.as_ref().filter(|_| reach == Reach::Anywhere || !self.embeds_remotely());
+        let model = provider.map(|provider| provider.open());
         match model.map(|model| Likeness::by_meaning(model?.as_ref(), questions, texts)) {
             Some(Ok(likeness)) => return likeness,
             None | Some(Err(VectorError::NotDownloaded)) => {}
@@ -117,7 +125,7 @@ impl Project {
         let Some(provider) = self.vectors.provider.as_ref().filter(|_| !options.no_embed) else { return Ok(None) };
         let outcome = match part {
             _ if options.dry_run => Ok(()),
-            Part::Writer => self.meaning(provider).update(snapshot, &self.listener),
+            Part::Writer => self.meaning(provider).update(snapshot, &self.files_to_embed(snapshot)?, &self.listener),
             Part::Reader => self.meaning(provider).follow(&self.listener),
         };
         let problem = match outcome {
@@ -133,8 +141,23 @@ impl Project {
 
     pub(super) fn vector_status(&self, snapshot: &dyn Snapshot) -> Result<Option<VectorReport>> {
         let Some(provider) = &self.vectors.provider else { return Ok(None) };
-        let Coverage { embedded, records } = self.meaning(provider).coverage(snapshot)?;
+        let Coverage { embedded, records } =
+            self.meaning(provider).coverage(snapshot, &self.files_to_embed(snapshot)?)?;
         Ok(Some(VectorReport { model: provider.name(), embedded, records, problem: None }))
+    }
+
+    /// Whether texts are sent away to be embedded.
+    pub(crate) fn embeds_remotely(&self) -> bool {
+        self.vectors.provider.as_ref().is_some_and(|provider| provider.is_endpoint())
+    }
+
+    fn files_to_embed(&self, snapshot: &dyn Snapshot) -> Result<Vec<FileEntry>> {
+        let mut files = snapshot.files()?;
+        if self.embeds_remotely() {
+            let private = self.privacy()?.private_among(&files);
+            files.retain(|file| !private.contains(&file.version));
+        }
+        Ok(files)
     }
 
     fn meaning(&self, provider: &Arc<Provider>) -> Meaning {

@@ -16,6 +16,8 @@ use crate::sync::{Applied, Plan, Reach};
 
 /// How long a query waits for another process's update before it answers from the last revision.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// After a revision of more files, the project is known by other files than before.
+const MANY_FILES: usize = 20;
 
 /// How to index.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +27,8 @@ pub struct IndexOptions {
     pub full: bool,
     /// Change nothing, and report what would be read.
     pub dry_run: bool,
+    /// Have a shared workspace follow this checkout, in place of the one that it follows now.
+    pub take_over: bool,
     /// Make no vectors, and download nothing.
     pub no_embed: bool,
     /// Ask no model for summaries.
@@ -70,7 +74,7 @@ impl Project {
             } else if options.dry_run {
                 self.syncer(store).difference(&self.syncer(store).plan(reach)?).changed
             } else {
-                self.update(store, reach)?
+                self.update(store, reach, options.take_over)?
             };
             let (summaries, vectors) = self.follow_structure(store, options, &|_| false)?;
             let snapshot = store.snapshot()?;
@@ -113,10 +117,10 @@ impl Project {
         Ok((summaries, if has_new_summaries { make_searchable()? } else { vectors }))
     }
 
-    fn update(&self, store: &dyn Store, reach: Reach) -> Result<usize> {
+    fn update(&self, store: &dyn Store, reach: Reach, takes_over: bool) -> Result<usize> {
         let _lock = self.lock(Duration::ZERO)?.map_or_else(|| self.wait_for_lock(), Ok)?;
         let plan = self.syncer(store).plan(reach)?;
-        self.take_over(&plan)?;
+        self.take_over(&plan, takes_over)?;
         for name in &plan.absent_mounts {
             self.listener.warn(&format!("the mount @{name} was not given, so its records are dropped"));
         }
@@ -173,11 +177,12 @@ impl Project {
         let report = |done: usize, total: usize| (self.listener.0)(Event::Reading { done, total });
         let keep = |base: Head, saves: &[Save]| self.keep_changes(base, saves);
         let recorder = Recorder::new(&self.extractors.languages, &keep);
-        Ok(if plan.is_empty() {
-            Applied::default()
-        } else {
-            self.syncer(store).apply(plan, Some(&recorder), &report)?
-        })
+        if plan.is_empty() {
+            return Ok(Applied::default());
+        }
+        let applied = self.syncer(store).apply(plan, Some(&recorder), &report)?;
+        self.update_kept_owner(applied.extracted > MANY_FILES);
+        Ok(applied)
     }
 
     fn lock(&self, patience: Duration) -> Result<Option<Lock>> {

@@ -7,12 +7,13 @@ use std::{env, fs, io};
 use etcetera::BaseStrategy;
 
 use super::Listener;
-use crate::config::{PROJECT_FILE, UserConfig};
+use crate::config::{PROJECT_FILE, ProjectConfig, UserConfig};
 use crate::error::{Error, Result};
 use crate::extract::Extractors;
-use crate::scan::Mount;
+use crate::record::path;
+use crate::scan::{Mount, Scanner};
 
-const OWN_FOLDER: &str = ".percept";
+pub const OWN_FOLDER: &str = ".percept";
 const ROOT_MARKERS: [&str; 8] =
     ["project.godot", "ProjectSettings/ProjectVersion.txt", ".git", ".hg", ".svn", ".jj", ".plastic", ".p4config"];
 const PERFORCE_MARKERS: [&str; 5] = [".p4config", "p4config.txt", ".p4ignore", ".p4ignore.txt", "p4ignore.txt"];
@@ -36,8 +37,9 @@ pub fn find_root(given: Option<&Path>, has_studio: bool, listener: &Listener) ->
     let current = folder(Path::new("."))?;
     let home = etcetera::home_dir().ok().and_then(|home| dunce::canonicalize(home).ok());
     let is_too_wide = |dir: &Path| dir.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(dir));
-    let nearest = |is_marked: &dyn Fn(&Path) -> bool| {
-        current.ancestors().take_while(|dir| !is_too_wide(dir)).find(|dir| is_marked(dir))
+    let nearest = |is_marked: &dyn Fn(&Path) -> bool, top: Option<&Path>| {
+        let way = current.ancestors().take_while(|dir| !is_too_wide(dir));
+        way.take_while(|dir| top.is_none_or(|top| dir.starts_with(top))).find(|dir| is_marked(dir))
     };
     let is_ours = |dir: &Path| dir.join(PROJECT_FILE).is_file() || dir.join(OWN_FOLDER).is_dir();
     let is_project = |dir: &Path| {
@@ -45,7 +47,10 @@ pub fn find_root(given: Option<&Path>, has_studio: bool, listener: &Listener) ->
         ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists())
             || entries.any(|entry| entry.path().extension().is_some_and(|ending| ending == "uproject"))
     };
-    match nearest(&is_ours).or_else(|| nearest(&is_project)) {
+    // A checkout that the project around it leaves out, such as a git worktree, is a project of its own.
+    let ours = nearest(&is_ours, None)
+        .filter(|outer| nearest(&is_project, Some(outer)).is_none_or(|inner| is_indexed_by(outer, inner)));
+    match ours.or_else(|| nearest(&is_project, None)) {
         Some(root) => Ok(Root { dir: root.to_owned(), is_checkout: true }),
         None if has_studio => {
             let dir = if is_too_wide(&current) { made(&needed_cache_dir()?.join("no-checkout"))? } else { current };
@@ -61,6 +66,21 @@ pub fn find_root(given: Option<&Path>, has_studio: bool, listener: &Listener) ->
             Ok(Root { dir: current, is_checkout: true })
         }
     }
+}
+
+fn is_indexed_by(root: &Path, inner: &Path) -> bool {
+    let Some(path) = inner
+        .strip_prefix(root)
+        .ok()
+        .and_then(|rest| path::join("", &rest.to_string_lossy()))
+        .filter(|path| !path.is_empty())
+    else {
+        return true;
+    };
+    // Wrong settings are reported when the project is opened.
+    let scanner =
+        ProjectConfig::load(root).ok().and_then(|(config, _)| Scanner::new(root, Vec::new(), &config.scan, root).ok());
+    !scanner.is_some_and(|scanner| matches!(scanner.exclusion(&path), Ok(Some(_))))
 }
 
 fn folder(path: &Path) -> Result<PathBuf> {
@@ -180,14 +200,51 @@ fn is_perforce(root: &Path) -> bool {
 
 /// SQLite's locks cannot be relied on over a network.
 pub fn is_on_network(root: &Path) -> bool {
-    const REMOTE: [&str; 8] = ["nfs", "nfs4", "cifs", "smb3", "smbfs", "9p", "drvfs", "fuse.sshfs"];
-    let table = fs::read_to_string("/proc/self/mounts").unwrap_or_default();
+    let written = root.to_string_lossy();
+    let is_share = written.starts_with(r"\\?\UNC\") || written.starts_with(r"\\") && !written.starts_with(r"\\?\");
+    is_share || file_system_of(root).is_some_and(|system| is_remote(&system))
+}
+
+/// Knows the names that Linux and macOS give to network file systems.
+fn is_remote(system: &str) -> bool {
+    ["nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "webdav", "9p", "drvfs", "fuse.sshfs", "macfuse"]
+        .contains(&system)
+}
+
+#[cfg(target_vendor = "apple")]
+fn file_system_of(root: &Path) -> Option<String> {
+    let name = rustix::fs::statfs(root).ok()?.f_fstypename;
+    Some(name.iter().take_while(|letter| **letter != 0).map(|letter| *letter as u8 as char).collect())
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn file_system_of(root: &Path) -> Option<String> {
+    file_system_in(&fs::read_to_string("/proc/self/mounts").ok()?, root).map(String::from)
+}
+
+/// `table` has a line for each mount: its device, its folder and its file system.
+#[cfg(not(target_vendor = "apple"))]
+fn file_system_in<'a>(table: &'a str, root: &Path) -> Option<&'a str> {
     let mounts = table.lines().filter_map(|line| {
         let mut columns = line.split(' ').skip(1);
         Some((columns.next()?.replace("\\040", " "), columns.next()?))
     });
-    let holder = mounts.filter(|(place, _)| root.starts_with(place)).max_by_key(|(place, _)| place.len());
-    let written = root.to_string_lossy();
-    let is_share = written.starts_with(r"\\?\UNC\") || written.starts_with(r"\\") && !written.starts_with(r"\\?\");
-    is_share || holder.is_some_and(|(_, system)| REMOTE.contains(&system))
+    mounts.filter(|(place, _)| root.starts_with(place)).max_by_key(|(place, _)| place.len()).map(|(_, system)| system)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_file_system_of_a_folder_is_known() {
+        let scratch = tempfile::tempdir().unwrap();
+        assert!(cfg!(windows) || file_system_of(scratch.path()).is_some_and(|system| !is_remote(&system)));
+        assert!(is_on_network(Path::new(r"\\server\games")));
+        #[cfg(not(target_vendor = "apple"))]
+        {
+            let table = "/dev/sda / ext4 rw 0 0\n//nas/art /mnt/my\\040art cifs rw 0 0\n";
+            assert!(file_system_in(table, Path::new("/mnt/my art/game")).is_some_and(is_remote));
+        }
+    }
 }

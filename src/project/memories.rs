@@ -2,12 +2,14 @@
 
 use std::time::SystemTime;
 
-use super::{AskOptions, Project};
+use super::private::Reach;
+use super::{AskOptions, Audience, Project};
 use crate::answer::{Hit, Remembered};
 use crate::error::{Error, Result};
 use crate::kept;
 use crate::link::Linker;
 use crate::memory::{self, Memory, SHARED, Streams, Weights};
+use crate::secrets::mask_plain;
 
 const MOST_CHARACTERS: usize = 8000;
 const USUAL_RECALLED: usize = 10;
@@ -38,13 +40,17 @@ pub struct RecallOptions {
     pub weights: Weights,
     /// In place of the clock.
     pub now: Option<SystemTime>,
+    pub(crate) audience: Audience,
 }
 
 impl Project {
     /// Gives the new memory, and after it any insights that it led to.
     pub fn remember(&self, new: &NewMemory) -> Result<Vec<Memory>> {
-        let mut memory =
-            Memory::new(&new.text, new.importance.unwrap_or(memory::USUAL_IMPORTANCE), stream(new.agent.as_deref()));
+        let mut memory = Memory::new(
+            &mask_plain(&new.text),
+            new.importance.unwrap_or(memory::USUAL_IMPORTANCE),
+            stream(new.agent.as_deref()),
+        );
         check(&memory)?;
         if let Some(handle) = &new.about {
             (memory.about, memory.basis) = self.look(&AskOptions::default(), |linker| {
@@ -70,8 +76,20 @@ impl Project {
         let Some(streams) = self.streams()? else { return Ok(Vec::new()) };
         let (mut memories, now) = (streams.all()?, options.now.unwrap_or_else(SystemTime::now));
         memories.retain(|memory| [SHARED, stream(options.agent.as_deref())].contains(&memory.stream.as_str()));
+        let mut public = memories.clone();
+        if options.audience == Audience::Model || self.embeds_remotely() {
+            self.drop_private_memories(&mut public)?;
+        }
+        let reach = if options.audience == Audience::Model || public.len() == memories.len() {
+            Reach::Anywhere
+        } else {
+            Reach::ThisMachine
+        };
+        if options.audience == Audience::Model {
+            memories = public;
+        }
         let texts: Vec<&str> = memories.iter().map(|memory| memory.text.as_str()).collect();
-        let relevance = self.likeness(&[query], &texts).scores.swap_remove(0);
+        let relevance = self.likeness_within(reach, &[query], &texts).scores.swap_remove(0);
         memory::rank(&mut memories, &relevance, options.weights, now);
         memories.truncate(options.limit.map_or(USUAL_RECALLED, |limit| if limit == 0 { usize::MAX } else { limit }));
         // Someone who may only read the store still gets an answer.
@@ -102,6 +120,8 @@ impl Project {
     /// Adds those that are not there yet, by id, or without one by stream and text. Gives those that it added.
     pub fn import_memories(&self, memories: &[Memory]) -> Result<Vec<Memory>> {
         memories.iter().try_for_each(check)?;
+        let masked = |memory: &Memory| Memory { text: mask_plain(&memory.text), ..memory.clone() };
+        let memories = &memories.iter().map(masked).collect::<Vec<_>>();
         let streams = Streams(self.kept_to_write()?);
         let known = streams.all()?;
         let mut ids: rustc_hash::FxHashSet<&str> = known.iter().map(|memory| memory.id.as_str()).collect();

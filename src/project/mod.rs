@@ -16,6 +16,7 @@ mod live;
 mod locate;
 mod memories;
 mod model;
+mod private;
 mod reflection;
 mod sights;
 mod status;
@@ -27,7 +28,7 @@ mod workspace;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use crate::config::{ProjectConfig, StageTables, UserConfig};
@@ -48,6 +49,7 @@ use locate::Root;
 use studio::Studio;
 
 pub use agents::{Agent, register};
+pub(crate) use ask::Audience;
 pub use ask::{AskOptions, Request};
 pub use changes::ChangeReport;
 pub use check::{CheckReport, Strictness};
@@ -58,6 +60,7 @@ pub use index::{IndexOptions, IndexReport};
 pub use init::init;
 pub use live::{Activity, LiveProject, WatchOptions};
 pub use memories::{NewMemory, RecallOptions};
+pub(crate) use private::Reach;
 pub use status::{FileStatus, Status};
 pub use summarize::SummaryReport;
 pub use worker::Shift;
@@ -75,6 +78,7 @@ pub struct Project {
     index_dir: PathBuf,
     /// Whether the user chose the index folder, which then holds kept data too.
     is_index_dir_given: bool,
+    known_kept_dir: OnceLock<PathBuf>,
     is_checkout: bool,
     /// Both are kept open between calls.
     embedded: Mutex<Option<SqliteStore>>,
@@ -165,6 +169,10 @@ impl Project {
         let extractors = locate::with_readers(extractors, &root, &user_config)?;
         let views = Views::load(&root)?;
         let index_dir = locate::index_dir(&found, options.index_dir.as_deref(), &workspace)?;
+        if store.is_some() && found.is_checkout && options.workspace.is_none() {
+            // The index folder is there only now, to remember the name in.
+            workspace::name(&root);
+        }
         let connect =
             |url| studio::server(url, settings).map(|mongo| Studio::new(&mongo, &workspace, &root, &index_dir));
         let summary_cache = studio::chosen(options.summary_cache, &settings.summary_cache).filter(|_| store.is_none());
@@ -177,6 +185,7 @@ impl Project {
             working_dir,
             index_dir,
             is_index_dir_given,
+            known_kept_dir: OnceLock::new(),
             is_checkout: found.is_checkout,
             embedded: Mutex::default(),
             last_search_index: Mutex::default(),
@@ -214,10 +223,14 @@ impl Project {
         Syncer { scanner: &self.scanner, extractors: &self.extractors, store, index_dir: &self.index_dir }
     }
 
-    fn linker<'a>(&'a self, snapshot: &'a dyn Snapshot, options: &AskOptions) -> Linker<'a> {
+    fn linker<'a>(&'a self, snapshot: &'a dyn Snapshot, options: &AskOptions) -> Result<Linker<'a>> {
         let mut linker = Linker::new(snapshot, &self.extractors.languages);
+        linker.disk = Some(Box::new(disk::ProjectDisk::new(&self.scanner)));
+        if options.audience == Audience::Model {
+            linker.graph.hidden = self.privacy()?.private_among(&snapshot.files()?);
+        }
         linker.graph.deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        linker
+        Ok(linker)
     }
 
     fn embedded(&self) -> Result<SqliteStore> {

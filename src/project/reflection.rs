@@ -4,12 +4,11 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::memories::stream;
-use super::{Project, RecallOptions};
+use super::{Audience, Project, RecallOptions};
 use crate::error::{Error, Result};
 use crate::llm::Client;
 use crate::memory::{Memory, Streams};
 use crate::prompts::object;
-use crate::secrets::withheld;
 
 /// The paper's numbers.
 const THRESHOLD: u32 = 150;
@@ -49,9 +48,10 @@ impl Project {
     /// Rates a memory that was just kept, and reflects if that is due.
     pub(super) fn think_over(&self, memory: &mut Memory, needs_rating: bool, streams: &Streams) -> Result<Vec<Memory>> {
         let Some(client) = self.client()? else { return Ok(Vec::new()) };
-        if needs_rating {
-            let (context, reply) =
-                (json!({ "text": withheld(&memory.text) }), json!({ "importance": importance_schema() }));
+        let mut to_rate = Vec::from_iter(needs_rating.then(|| memory.clone()));
+        self.drop_private_memories(&mut to_rate)?;
+        if !to_rate.is_empty() {
+            let (context, reply) = (json!({ "text": memory.text }), json!({ "importance": importance_schema() }));
             let Rating { importance } =
                 client.ask_for(self.prompts()?.chat("memory-importance", &context, reply, 30)?)?;
             memory.importance = importance;
@@ -65,18 +65,22 @@ impl Project {
     fn reflect_on(&self, stream: &str, streams: &Streams, client: &Client) -> Result<Vec<Memory>> {
         let (prompts, mut own) = (self.prompts()?, streams.all()?);
         own.retain(|memory| memory.stream == stream);
+        let unreflected: Vec<Memory> = own.iter().filter(|memory| !memory.reflected).cloned().collect();
+        self.drop_private_memories(&mut own)?;
         if own.is_empty() {
             return Err(Error::new("no-match", format!("the stream `{stream}` has no memories to reflect on")));
         }
-        let texts = |memories: &[Memory]| memories.iter().map(|memory| withheld(&memory.text)).collect::<Vec<_>>();
+        let texts = |memories: &[Memory]| memories.iter().map(|memory| memory.text.clone()).collect::<Vec<_>>();
         let context = json!({ "memories": texts(&own[own.len().saturating_sub(LATEST)..]), "count": QUESTIONS });
         let question = json!({ "type": "string", "minLength": 1, "maxLength": 300 });
         let reply =
             json!({ "questions": { "type": "array", "items": question, "minItems": 1, "maxItems": QUESTIONS } });
         let Questions { questions } = client.ask_for(prompts.chat("memory-questions", &context, reply, 400)?)?;
 
-        let (mut evidence, options) =
-            (Vec::<Memory>::new(), RecallOptions { agent: Some(stream.into()), ..RecallOptions::default() });
+        let (mut evidence, options) = (
+            Vec::<Memory>::new(),
+            RecallOptions { agent: Some(stream.into()), audience: Audience::Model, ..RecallOptions::default() },
+        );
         for question in &questions {
             let mut recalled = self.recall(question, &options)?;
             recalled.retain(|memory| evidence.iter().all(|known| known.id != memory.id));
@@ -106,8 +110,7 @@ impl Project {
         let insights: Vec<Memory> =
             insights.into_iter().map(kept).filter(|insight| !insight.evidence.is_empty()).collect();
         streams.put(&insights)?;
-        own.retain(|memory| !memory.reflected);
-        streams.amend(&own, |memory| memory.reflected = true)?;
+        streams.amend(&unreflected, |memory| memory.reflected = true)?;
         Ok(insights)
     }
 }

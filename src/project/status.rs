@@ -41,6 +41,11 @@ pub struct Status {
     vendored: usize,
     generated: usize,
     /// The files whose contents are not known, other than plain binaries.
+    /// The files in which secrets were masked.
+    masked: Vec<String>,
+    /// The folder of the kept data, where there is one on this machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kept_dir: Option<String>,
     unread: Vec<UnreadFile>,
     /// The problems of the files that were read.
     pub problems: Vec<Problem>,
@@ -72,6 +77,9 @@ pub struct FileStatus {
     /// It cannot be read at present, and its records are those of the last version that could.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
+    /// Some of its values were masked as secrets.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    masked: bool,
     /// The extractor that read it.
     pub format: Option<String>,
     encoding: Option<String>,
@@ -98,7 +106,7 @@ impl Project {
             let plan = (!is_reader).then(|| self.syncer(store).plan(Reach::CatchUp)).transpose()?;
             let difference = plan.map(|plan| self.syncer(store).difference(&plan)).unwrap_or_default();
             let snapshot = self.snapshot(store)?;
-            notes.extend(stale_files(&self.linker(snapshot.as_ref(), options)));
+            notes.extend(stale_files(&self.linker(snapshot.as_ref(), options)?));
             let entries = snapshot.files()?;
             let files: Vec<&FileEntry> = entries.iter().filter(|entry| !entry.is_folder()).collect();
             let mut formats: BTreeMap<&str, usize> = BTreeMap::new();
@@ -125,6 +133,8 @@ impl Project {
                 kinds,
                 vendored: files.iter().filter(|file| file.origin == Origin::Vendored).count(),
                 generated: files.iter().filter(|file| file.origin == Origin::Generated).count(),
+                masked: files.iter().filter(|file| file.has_secrets).map(|file| file.path.clone()).collect(),
+                kept_dir: self.existing_kept_dir().ok().flatten().map(|dir| dir.display().to_string()),
                 unread: unread.collect(),
                 problems: files
                     .iter()
@@ -164,6 +174,7 @@ impl Project {
                 indexed: true,
                 reason: node.file().unread.as_ref().map(|unread| unread.detail.clone()),
                 stale: node.file().stale.is_some(),
+                masked: node.file().has_secrets,
                 format: Some(node.file().format.clone()),
                 encoding: node.fields.text("encoding").map(String::from),
                 origin: origin_name(node.file().origin),

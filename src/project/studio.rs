@@ -1,7 +1,7 @@
 //! A project whose twin is in MongoDB.
 //!
-//! A workspace follows one checkout: the one from which `index` was last run. Everyone else only reads, so that two
-//! people's edits cannot take turns in it, and an empty folder cannot empty it.
+//! A workspace follows one checkout: the one that first indexed it, or last took it over. Everyone else only
+//! reads, so that nobody's uncommitted edits reach it by accident, and an empty folder cannot empty it.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -103,7 +103,7 @@ impl Project {
             Some(Workspace { name, checkout, .. }) => {
                 let source = if checkout.is_empty() { "is a copy".to_owned() } else { format!("follows {checkout}") };
                 Some(vec![format!(
-                    "the workspace {name} {source}, so it lacks edits made here; `percept index` has it follow this folder"
+                    "the workspace {name} {source}, so it lacks edits made here; `--store embedded` has them"
                 )])
             }
         })
@@ -118,8 +118,8 @@ impl Project {
         }
     }
 
-    /// Has the workspace follow this checkout, unless the plan shows that it is another project's.
-    pub(super) fn take_over(&self, plan: &Plan) -> Result<()> {
+    /// Has the workspace follow this checkout if that is wanted, unless the plan shows that it is another project's.
+    pub(super) fn take_over(&self, plan: &Plan, is_wanted: bool) -> Result<()> {
         let Some(studio) = &self.studio else { return Ok(()) };
         let Some(workspace) = studio.store.describe()?.filter(|found| found.checkout != studio.checkout) else {
             return Ok(());
@@ -131,9 +131,17 @@ impl Project {
                 plan.removed.len(),
                 workspace.name
             );
-            return Err(
-                Error::new("other-project", message).hint("name another with --workspace, or replace it with --full")
-            );
+            return Err(Error::new("other-project", message)
+                .hint("name another with --workspace, or replace it with --take-over --full"));
+        }
+        if !is_wanted {
+            let source = if workspace.checkout.is_empty() {
+                "is a copy".into()
+            } else {
+                format!("follows {}", workspace.checkout)
+            };
+            let hint = "index your own edits with --store embedded or another --workspace, or have it follow this folder with --take-over";
+            return Err(Error::new("other-checkout", format!("the workspace {} {source}", workspace.name)).hint(hint));
         }
         if !workspace.checkout.is_empty() {
             self.listener.warn(&format!(

@@ -15,7 +15,8 @@ use crate::lock::Lock;
 use crate::resources;
 use crate::store::{Snapshot, SqliteStore, Store};
 use crate::summary::{
-    Author, Cached, Estimator, Ingredients, Mode, ModelAuthor, Overlay, Recipe, Run, Settings, Shelf, SummaryError,
+    Author, Cached, Estimator, Ingredients, Mode, ModelAuthor, Overlay, Privacy, Recipe, Run, Settings, Shelf,
+    SummaryError,
 };
 use crate::sync::{Reach, Syncer};
 
@@ -192,6 +193,14 @@ impl Project {
         options.max_tokens.or((!options.yes).then_some(self.user_config.llm.max_tokens))
     }
 
+    /// Which files no model may see. A reader of a shared store heeds the workspace's rules as well as its own.
+    pub(super) fn privacy(&self) -> Result<Privacy> {
+        let shelf = self.studio.as_ref().map(|studio| Shelf::new(Arc::clone(&studio.kept) as _));
+        let shared =
+            if self.only_reads()?.is_some() { shelf.map(|shelf| shelf.ingredients()).transpose()? } else { None };
+        Ok(Privacy::new(shared.flatten().into_iter().chain([self.ingredients()?]))?)
+    }
+
     fn recipe(&self, settings: Settings) -> Result<Recipe> {
         Ok(Recipe::new(settings, self.ingredients()?)?)
     }
@@ -204,13 +213,12 @@ impl Project {
     /// For reading, with its revision. The structure can be queried without it, so damage costs only a warning.
     fn open_shelf(&self) -> Result<Option<(Shelf, i64)>> {
         static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-        let file = self.kept_file().unwrap_or_default();
         let with_revision = |shelf: Shelf| shelf.revision().map(|revision| (shelf, revision));
         match self.kept().and_then(|kept| kept.map(Shelf::new).map(with_revision).transpose()) {
             Ok(found) => Ok(found),
             Err(error @ (KeptError::TooNew { .. } | KeptError::Server(_))) => Err(error.into()),
             Err(error) => {
-                if WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(file) {
+                if WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(self.root.clone()) {
                     self.listener.warn(&format!("{error}; going on without summaries"));
                 }
                 Ok(None)

@@ -3,36 +3,43 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::locate::OWN_FOLDER;
+use crate::scan::Repository;
+
+/// Remembers the folder's name, so that the workspace and its memories stay the project's after a rename.
+const NAME_FILE: &str = "project-name";
+
 /// `NAME` is the same on every machine: the repository's name at `origin`, and the project's folder in it.
 pub fn name(root: &Path) -> String {
-    let folder_name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let Some((top, git_dir)) = repository(root) else { return folder_name(root) };
-    let read = |file: PathBuf| fs::read_to_string(file).unwrap_or_default();
-    let config = read(git_dir.join(read(git_dir.join("commondir")).trim()).join("config"));
-    let inside = root.strip_prefix(top).into_iter().flatten().map(|part| format!("/{}", part.to_string_lossy()));
-    let head = read(git_dir.join("HEAD"));
-    let branch = head.trim().strip_prefix("ref: refs/heads/").unwrap_or("detached");
-    format!("{}{}@{branch}", origin(&config).map_or_else(|| folder_name(top), String::from), String::from_iter(inside))
+    let Some(repository) = Repository::around(root) else { return first_name(root, root) };
+    let inside =
+        root.strip_prefix(&repository.top).into_iter().flatten().map(|part| format!("/{}", part.to_string_lossy()));
+    let url = repository.setting("remote \"origin\"", "url");
+    let origin =
+        url.as_ref().and_then(|url| url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':', '\\']).next());
+    let name = origin.map_or_else(|| first_name(&repository.top, root), String::from);
+    format!("{name}{}@{}", String::from_iter(inside), repository.branch().as_deref().unwrap_or("detached"))
 }
 
 /// The file that changes with the branch.
 pub fn head_file(root: &Path) -> Option<PathBuf> {
-    Some(repository(root)?.1.join("HEAD"))
+    Some(Repository::around(root)?.head_file())
 }
 
-/// The top of the work tree, and git's folder for it.
-fn repository(root: &Path) -> Option<(&Path, PathBuf)> {
-    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
-    // In a further work tree or a submodule it is a file that says where.
-    let pointer = fs::read_to_string(top.join(".git")).unwrap_or_default();
-    Some((top, top.join(pointer.strip_prefix("gitdir:").map_or(".git", str::trim))))
-}
-
-fn origin(config: &str) -> Option<&str> {
-    let section =
-        config.split_once("[remote \"origin\"]")?.1.lines().map(str::trim).take_while(|line| !line.starts_with('['));
-    let url = section.filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "url")?.1;
-    url.trim().trim_matches(['"', '/']).trim_end_matches(".git").rsplit(['/', ':', '\\']).next()
+/// The name that a folder had when its project first used a workspace.
+fn first_name(folder: &Path, root: &Path) -> String {
+    let (own, now) = (root.join(OWN_FOLDER), folder.file_name().unwrap_or_default().to_string_lossy());
+    if own.is_symlink() || own.join(NAME_FILE).is_symlink() {
+        return now.into();
+    }
+    let first = fs::read_to_string(own.join(NAME_FILE))
+        .ok()
+        .filter(|name| !name.is_empty() && !name.contains(char::is_control));
+    first.unwrap_or_else(|| {
+        // A project that has no index folder of its own goes by its present name.
+        drop(fs::write(own.join(NAME_FILE), now.as_bytes()));
+        now.into()
+    })
 }
 
 #[cfg(test)]
@@ -55,5 +62,9 @@ mod tests {
         write("clone/.git/worktrees/other/commondir", "../..\n");
         write("clone/.git/worktrees/other/HEAD", "0123abcd\n");
         assert_eq!(name_of("other"), "cards@detached");
+        write("plain/.percept/.gitignore", "*");
+        assert_eq!(name_of("plain"), "plain");
+        fs::rename(scratch.path().join("plain"), scratch.path().join("renamed")).unwrap();
+        assert_eq!(name_of("renamed"), "plain");
     }
 }

@@ -27,6 +27,9 @@ pub(crate) struct FileEntry {
     /// The file on disk cannot be read, and the records are those of the last version that could.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stale: Option<Stale>,
+    /// Some of its values were masked as secrets.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_secrets: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +52,7 @@ impl FileEntry {
             version,
             content: 0,
             stale: None,
+            has_secrets: !extraction.secrets.is_empty(),
             format: extraction.format.clone(),
             origin,
             kinds: counts.into_iter().filter(|(_, count)| *count > 0).collect(),
@@ -144,4 +148,6 @@ pub(crate) struct Extraction {
     pub unread: Option<Unread>,
     /// The file says that a tool wrote it.
     pub generated: bool,
+    /// The values that were masked. They are never stored.
+    pub secrets: Vec<String>,
 }

@@ -85,7 +85,7 @@ impl Key {
 
     fn folded(prefix: &str, name: &str) -> Key {
         if !name.is_ascii() {
-            return Key([prefix, &name.to_lowercase()].concat());
+            return Key([prefix, &path::composed(&name.to_lowercase())].concat());
         }
         let mut key = [prefix, name].concat();
         key.make_ascii_lowercase();

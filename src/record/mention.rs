@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Chain, Key, Ordinal, Start};
+use super::{Address, Chain, Key, Ordinal, Start, path};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Mention {
@@ -87,6 +87,17 @@ impl Target {
             _ => None,
         };
         std::iter::once(self.key()).chain(uid)
+    }
+
+    /// The same target, where a name in it can be written with its accents joined or apart.
+    pub fn in_other_spelling(&self) -> Option<Target> {
+        match self {
+            Target::Module(module) => path::other_spelling(module).map(Target::Module),
+            Target::Name { text, naming, via } => {
+                Some(Target::Name { text: path::other_spelling(text)?, naming: *naming, via: via.clone() })
+            }
+            _ => None,
+        }
     }
 
     pub fn place(address: impl Into<Address>, via: &str) -> Target {

@@ -1,7 +1,20 @@
 //! Project paths as text: relative to the root, written with `/`, free of `.` and `..`.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The path of the project's own folder record.
 pub const ROOT: &str = ".";
+
+/// A name with each accent joined to its letter. macOS writes them apart, and keyboards do not.
+pub fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
+/// The same name with its accents joined if they were apart, or else apart.
+pub fn other_spelling(name: &str) -> Option<String> {
+    let spellings = (!name.is_ascii()).then(|| [composed(name), name.nfd().collect()]);
+    spellings?.into_iter().find(|other| other != name)
+}
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -30,6 +43,14 @@ pub fn without_extension(path: &str) -> &str {
 
 pub fn stem(path: &str) -> &str {
     file_name(without_extension(path))
+}
+
+/// The endings of the files in which an engine keeps the id and import settings of their neighbour.
+pub const SIDE_FILE_ENDINGS: [&str; 3] = ["meta", "uid", "import"];
+
+/// Of a side file such as `hero.png.meta`: the path that it describes.
+pub fn described_by(path: &str) -> Option<&str> {
+    SIDE_FILE_ENDINGS.contains(&extension(path)).then(|| without_extension(path))
 }
 
 /// Follows `relative` from `folder`. `None` when it climbs out of the project.

@@ -66,6 +66,9 @@ pub(crate) struct Symbol {
     /// No other file can name it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub file_private: bool,
+    /// It is a key of a table or object, which a bare name never means.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub member_only: bool,
     /// It can also be named without its owner, as the members of a C enum can.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unscoped: bool,

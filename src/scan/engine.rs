@@ -105,3 +105,15 @@ pub fn is_temporary_file(name: &str) -> bool {
     let is_of_excel = name.len() == 8 && name.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'A'..=b'F'));
     is_of_excel || [".tmp", ".TMP", "~", "___jb_tmp___", "___jb_old___"].iter().any(|ending| name.ends_with(ending))
 }
+
+/// Of a copy that Subversion, git or `patch` keeps during a merge: the name of the file that it is a copy of.
+pub fn merged_file(name: &str) -> Option<String> {
+    let (rest, ending) = name.rsplit_once('.')?;
+    let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+    if ["mine", "working", "prej", "orig", "rej"].contains(&ending) || ending.strip_prefix('r').is_some_and(is_number) {
+        return Some(rest.trim_end_matches(".merge-left").trim_end_matches(".merge-right").to_owned());
+    }
+    let (rest, _process) = rest.rsplit_once('_').filter(|(_, process)| is_number(process))?;
+    let stem = ["_BASE", "_LOCAL", "_REMOTE", "_BACKUP"].iter().find_map(|side| rest.strip_suffix(side))?;
+    Some(format!("{stem}.{ending}"))
+}

@@ -3,6 +3,7 @@
 //! Nothing here looks inside a file, other than the ignore files.
 
 mod engine;
+mod git;
 mod rules;
 mod scope;
 mod walk;
@@ -17,6 +18,7 @@ use crate::config::ScanConfig;
 use crate::record::Origin;
 use rules::ProjectRules;
 
+pub use git::Repository;
 pub use rules::outer_ignore_files;
 pub use scope::Scope;
 pub use walk::OnFolder;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::engine::{self, Neighbours};
 use super::rules::{IGNORE_FILES, IgnoreStack, verdict};
-use super::{Found, FoundKind, Marks, Scanner, Scope, Stamp};
+use super::{Found, FoundKind, Marks, Repository, Scanner, Scope, Stamp};
 use crate::config::PROJECT_FILE;
 use crate::record::path;
 
@@ -21,6 +21,8 @@ struct Place {
     ignores: IgnoreStack,
     marks: Marks,
     admission: Admission,
+    /// How many folders lie between it and the top of the walk, itself included.
+    depth: usize,
 }
 
 #[derive(Clone)]
@@ -36,12 +38,12 @@ struct Listing {
     entries: Vec<(String, DirEntry)>,
     ignores: IgnoreStack,
     neighbours: Neighbours,
+    /// Why the folder is left out whole, which only its entries tell.
+    left_out: Option<&'static str>,
 }
 
 /// Is told of each admitted folder before it is listed, so that a watch on it misses nothing.
 pub type OnFolder<'a> = dyn Fn(&Path) + Sync + 'a;
-
-const TAGGED_CACHE: &str = "a build or cache folder";
 
 impl Scanner {
     /// Every admitted file in a scope, in order of path. Fails only when the root or a mount cannot be listed.
@@ -68,9 +70,9 @@ impl Scanner {
         for name in wanted[top_bytes..].split('/').filter(|name| !name.is_empty()) {
             let listing = place.list()?;
             let (_, entry) = listing.entries.iter().find(|(found, _)| found == name).ok_or(io::ErrorKind::NotFound)?;
-            let outcome = match place.path.len() > top_bytes && place.is_tagged_cache(&listing) {
-                true => Err((place.path.clone(), TAGGED_CACHE.to_owned())),
-                false => self.admit(&place, &listing, name, entry).map_err(|reason| (place.child_path(name), reason)),
+            let outcome = match listing.left_out {
+                Some(reason) => Err((place.path.clone(), reason.to_owned())),
+                None => self.admit(&place, &listing, name, entry).map_err(|reason| (place.child_path(name), reason)),
             };
             match outcome {
                 Ok(next) => place = next,
@@ -80,7 +82,8 @@ impl Scanner {
                 }
             }
         }
-        Ok(None)
+        let is_folder = place.dir.is_dir() && !place.dir.is_symlink();
+        Ok(if is_folder { place.list()?.left_out.map(String::from) } else { None })
     }
 
     fn walk_listing(&self, place: &Place, listing: &Listing, scope: &Scope, on_folder: &OnFolder<'_>) -> Vec<Found> {
@@ -93,7 +96,7 @@ impl Scanner {
             let what = match entry.file_type() {
                 Ok(kind) if kind.is_symlink() => Ok(FoundKind::Symlink),
                 Ok(kind) if kind.is_dir() => match list(&child) {
-                    Ok(inner) if child.is_tagged_cache(&inner) => return Vec::new(),
+                    Ok(inner) if inner.left_out.is_some() => return Vec::new(),
                     Ok(inner) => return self.walk_listing(&child, &inner, scope, on_folder),
                     Err(error) => Err(error),
                 },
@@ -142,22 +145,28 @@ impl Scanner {
                 .or(place.marks.generated)
                 .or_else(|| engine::is_generated(name).then_some(true)),
         };
-        Ok(Place { dir, path, ignores: listing.ignores.clone(), marks, admission })
+        Ok(Place { dir, path, ignores: listing.ignores.clone(), marks, admission, depth: place.depth + 1 })
     }
 }
 
 impl Place {
     fn top(dir: &Path, path: String) -> Place {
         let ignores = IgnoreStack::above(dir);
-        Place { dir: dir.to_owned(), path, ignores, marks: Marks::default(), admission: Admission::Ordinary }
+        Place { dir: dir.to_owned(), path, ignores, marks: Marks::default(), admission: Admission::Ordinary, depth: 0 }
     }
 
     fn child_path(&self, name: &str) -> String {
         if self.path.is_empty() { name.to_owned() } else { [&self.path, "/", name].concat() }
     }
 
-    fn is_tagged_cache(&self, listing: &Listing) -> bool {
-        listing.neighbours.is_cache && matches!(self.admission, Admission::Ordinary)
+    /// Whether a repository here is a second working tree of one that is indexed already.
+    fn repeats_a_checkout(&self, repository: &Repository) -> bool {
+        let (Some(top), Some(above)) = (self.dir.ancestors().nth(self.depth), self.dir.parent()) else { return false };
+        let is_inside = repository.common_dir.starts_with(top);
+        let is_around = || Repository::around(above).is_some_and(|outer| outer.common_dir == repository.common_dir);
+        // A bare repository has no checkout of its own to repeat.
+        let is_bare = || repository.setting("core", "bare").is_some_and(|value| value == "true");
+        repository.is_linked_worktree() && (is_inside || is_around()) && !is_bare()
     }
 
     fn list(&self) -> io::Result<Listing> {
@@ -165,8 +174,17 @@ impl Place {
         let entries: Vec<_> = self.dir.read_dir()?.map(|entry| entry.map(named)).collect::<io::Result<_>>()?;
         let names = entries.iter().map(|(name, _)| name.as_str());
         let ignore_files = IGNORE_FILES.into_iter().filter(|wanted| names.clone().any(|name| name == *wanted));
-        let ignores = self.ignores.with_files(&self.dir, ignore_files);
-        Ok(Listing { neighbours: Neighbours::of(names), ignores, entries })
+        let is_nested = self.depth > 0 && names.clone().any(|name| name == ".git");
+        let repository = is_nested.then(|| Repository::at(&self.dir)).flatten();
+        let outer = repository.as_ref().map_or_else(|| self.ignores.clone(), |inner| self.ignores.entering(inner));
+        let neighbours = Neighbours::of(names.clone());
+        let left_out = match &repository {
+            _ if self.depth == 0 || !matches!(self.admission, Admission::Ordinary) => None,
+            Some(repository) if self.repeats_a_checkout(repository) => Some("another git worktree of this project"),
+            _ => neighbours.is_cache.then_some("a build or cache folder"),
+        };
+        let ignores = outer.with_files(&self.dir, ignore_files);
+        Ok(Listing { ignores, neighbours, left_out, entries })
     }
 }
 
@@ -180,6 +198,13 @@ impl Listing {
         let is_beside_project = || disk_path.parent().is_some_and(|dir| dir.with_added_extension("ldtk").is_file());
         let copies = (is_dir && ["backups", "tiled"].contains(&name) && is_beside_project())
             .then_some("LDtk's copies of its levels");
-        cache.or(copies).or(lock).or(hidden).map(str::to_owned).or_else(|| self.ignores.reason(disk_path, is_dir))
+        let is_leftover = || engine::merged_file(name).is_some_and(|merged| disk_path.with_file_name(merged).is_file());
+        let leftover = (!is_dir && is_leftover()).then_some("a copy that a merge left behind");
+        // Git tracks a submodule whatever the ignore files say.
+        let is_submodule = || is_dir && Repository::at(disk_path).is_some_and(|inner| inner.is_submodule());
+        let ignored = || {
+            self.ignores.reason(disk_path, is_dir).filter(|reason| !reason.ends_with(".gitignore") || !is_submodule())
+        };
+        cache.or(copies).or(lock).or(leftover).or(hidden).map(str::to_owned).or_else(ignored)
     }
 }

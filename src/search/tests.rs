@@ -41,7 +41,7 @@ fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
     let found = |snapshot: &dyn Snapshot| {
         let vectors = Box::new(SqliteVectors::at(&dir.path().join("vectors.sqlite")));
         let meaning = Meaning::new(Arc::clone(&provider), vectors, dir.path());
-        meaning.update(snapshot, &Deaf).unwrap();
+        meaning.update(snapshot, &snapshot.files().unwrap(), &Deaf).unwrap();
         let index = SearchIndex::open(dir.path(), snapshot).unwrap().with_meaning(Some(meaning));
         let is_found = |words: &&str| {
             index.search(words, &Scope::default(), &Graph::new(snapshot)).unwrap().keys == [(VERSION, 1)]

@@ -12,7 +12,6 @@ use super::shelf::Gist;
 use crate::naming::is_default_sheet_name;
 use crate::phrase::one_line;
 use crate::record::{DRAWING, FileEntry, Kind, Ordinal, Record, Value, path};
-use crate::secrets::holds_secret;
 
 const LONGEST_VALUE_CHARS: usize = 1000;
 /// All that a record with text needs besides.
@@ -47,8 +46,6 @@ pub struct NodeMaker<'a> {
     schemas: &'a Schemas,
     /// The description of each column, by its table and name.
     columns: FxHashMap<Option<Ordinal>, FxHashMap<String, String>>,
-    /// In a name or value. A workbook has no source to look through.
-    pub has_seen_secret: bool,
 }
 
 impl Node {
@@ -64,7 +61,7 @@ impl Node {
 
 impl<'a> NodeMaker<'a> {
     pub fn new(file: &'a FileEntry, schemas: &'a Schemas) -> NodeMaker<'a> {
-        NodeMaker { file, schemas, columns: FxHashMap::default(), has_seen_secret: false }
+        NodeMaker { file, schemas, columns: FxHashMap::default() }
     }
 
     pub fn make(&mut self, record: &Record, has_text: bool) -> Node {
@@ -72,11 +69,6 @@ impl<'a> NodeMaker<'a> {
         if let Some(description) = description.filter(|_| record.kind == Kind::Column) {
             let columns = self.columns.entry(record.parent_ordinal).or_default();
             columns.insert(record.name.clone(), format!(" ({})", one_line(description, 40)));
-        }
-        if !has_text && !self.has_seen_secret {
-            let mut settings = format!("{}\n", record.name);
-            record.fields.iter().for_each(|(name, value)| push_settings(&record.name, name, value, &mut settings));
-            self.has_seen_secret = holds_secret(&settings);
         }
         let shape = self.schemas.shape_of(record, self.file);
         Node {
@@ -126,15 +118,5 @@ fn name_of(record: &Record) -> &str {
             if bare.is_empty() { &record.name } else { bare }
         }
         _ => &record.name,
-    }
-}
-
-/// Writes each value, however deep, beside the name that it is given under.
-fn push_settings(holder: &str, name: &str, value: &Value, settings: &mut String) {
-    match value {
-        Value::Text(text) => settings.extend([if name == "value" { holder } else { name }, ": ", text, "\n"]),
-        Value::List(items) => items.iter().for_each(|item| push_settings(holder, name, item, settings)),
-        Value::Map(fields) => fields.iter().for_each(|(inner, value)| push_settings(name, inner, value, settings)),
-        _ => {}
     }
 }

@@ -41,7 +41,7 @@ pub type SummaryKey = String;
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Ingredients {
     /// Each file's name and text.
-    schemas: Vec<(String, String)>,
+    pub(super) schemas: Vec<(String, String)>,
     system: String,
     request: String,
 }

@@ -17,7 +17,6 @@ use super::shelf::{FileState, Shelf, Update};
 use super::tree::Tree;
 use super::{Result, batch};
 use crate::record::{FileEntry, path};
-use crate::secrets::is_secret_path;
 use crate::store::Snapshot;
 
 /// Files are finished in groups of about so many records: enough to fill the requests, and few enough that a run which
@@ -201,7 +200,7 @@ impl<'a> Run<'a> {
                     Some(gist) => contents
                         .push((Name { text: path::file_name(&inner.path).into(), is_by_place: true }, Some(gist))),
                     // By their sort alone, so that one more picture costs no request.
-                    None if inner.unread.is_some() && !is_secret_path(&inner.path) => {
+                    None if inner.unread.is_some() && !self.settler.recipe.schemas.is_private(inner) => {
                         others.insert(path::extension(&inner.path).to_lowercase());
                     }
                     None => {}

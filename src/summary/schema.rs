@@ -12,6 +12,7 @@ use super::field::{self, Field, Type};
 use super::select::Select;
 use super::{Result, SummaryError, short_digest};
 use crate::record::{FileEntry, Record};
+use crate::secrets;
 
 /// The field that becomes a record's `summary`.
 pub const SENTENCE: &str = "summary";
@@ -29,8 +30,6 @@ pub struct Shape {
     pub record_types: Vec<String>,
     /// Its parent's summary stands for it.
     pub is_covered: bool,
-    /// Of a file: nothing in it is sent.
-    pub is_skipped: bool,
     /// Its fields that the model is not shown.
     pub omit: Vec<String>,
     pub schema: Json,
@@ -70,6 +69,13 @@ impl Schemas {
         self.files.iter().rev().find_map(|(file, _)| file.language.as_deref())
     }
 
+    /// Whether nothing of a file may go to a model, because it is skipped or is a store of keys.
+    pub fn is_private(&self, entry: &FileEntry) -> bool {
+        let mut last_first = self.files.iter().rev();
+        let skip = last_first.find_map(|(file, paths)| file.skip.filter(|_| file.select.takes_file(entry, paths)));
+        !entry.is_folder() && (skip == Some(true) || secrets::is_key_store(&entry.path))
+    }
+
     pub fn shape_of(&self, record: &Record, entry: &FileEntry) -> Arc<Shape> {
         let selects = |(file, paths): &(SchemaFile, GlobSet)| file.select.takes(record, entry, paths);
         let chosen = (0..self.files.len()).filter(|index| selects(&self.files[*index])).collect();
@@ -89,7 +95,6 @@ impl Schemas {
             shape.record_types.extend(file.record_type.clone());
             shape.omit.extend_from_slice(&file.omit);
             shape.is_covered = file.covered.unwrap_or(shape.is_covered);
-            shape.is_skipped = file.skip.unwrap_or(shape.is_skipped);
         }
         shape.schema = field::object_schema(&shape.fields);
         let words: Vec<_> = shape.fields.iter().map(|(_, field)| (field.form(), &field.description)).collect();

@@ -53,9 +53,7 @@ impl Select {
             self.bases.iter().any(|wanted| wanted == whole || Some(wanted.as_str()) == whole.rsplit(['.', ':']).next())
         };
         (self.kinds.is_empty() || self.kinds.contains(&record.kind))
-            && (self.formats.is_empty() || self.formats.contains(&file.format))
-            && (self.origins.is_empty() || self.origins.contains(&file.origin))
-            && (self.paths.is_empty() || self.takes_path(&file.path, paths))
+            && self.takes_file(file, paths)
             && (self.forms.is_empty() || self.forms.iter().any(|form| form == record.form()))
             && (self.bases.is_empty()
                 || record.fields.list("bases").iter().filter_map(Value::as_text).any(is_wanted_base))
@@ -64,6 +62,13 @@ impl Select {
                 .as_ref()
                 .is_none_or(|name| record.fields.get(name).is_some_and(|value| *value != Value::List(Vec::new())))
             && self.has_words.is_none_or(|wanted| wanted == record.fields.iter().any(|(_, value)| has_words(value)))
+    }
+
+    /// Whether a file meets the conditions that are about whole files.
+    pub fn takes_file(&self, file: &FileEntry, paths: &GlobSet) -> bool {
+        (self.formats.is_empty() || self.formats.contains(&file.format))
+            && (self.origins.is_empty() || self.origins.contains(&file.origin))
+            && (self.paths.is_empty() || self.takes_path(&file.path, paths))
     }
 
     /// As in `.gitignore`, a folder stands for all that is in it, and the last pattern that fits decides.

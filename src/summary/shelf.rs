@@ -56,7 +56,7 @@ pub struct FileState {
     pub objects: i64,
     pub summarised: i64,
     pub outdated: i64,
-    /// It seems to hold a secret.
+    /// It is named like a store of keys.
     pub is_withheld: bool,
     /// Its own summary is still to come, so its folder has to wait.
     pub is_pending: bool,

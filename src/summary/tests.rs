@@ -95,13 +95,3 @@ fn objects_cover_their_components_and_copies_are_asked_for_once() {
     "#]]
     .assert_eq(&requests(&[level, sidecar]));
 }
-
-#[test]
-fn a_key_deep_in_a_property_withholds_its_file() {
-    let asset = |name: &str| {
-        let fields = json!({ "properties": { "servers": [{ name: "9f8e7d6c5b4a", "port": 1 }] } });
-        [file("resource", &[("asset", "online.asset", None, fields)])]
-    };
-    assert!(requests(&asset("region")).contains("9f8e7d6c5b4a"));
-    assert_eq!(requests(&asset("apiKey")), "");
-}

@@ -30,14 +30,11 @@ impl<'a> Tree<'a> {
     pub fn read(snapshot: &dyn Snapshot, file: &'a FileEntry, recipe: &Recipe) -> Result<Tree<'a>> {
         let (mut nodes, mut maker) = (Vec::new(), NodeMaker::new(file, &recipe.schemas));
         let outline = Outline::read(snapshot, file, |record, has_text| nodes.push(maker.make(&record, has_text)))?;
-        let is_secret =
-            maker.has_seen_secret || secrets::is_secret_path(&file.path) || secrets::holds_secret(&outline.source);
-        // A folder is judged by what is in it.
-        let [is_withheld, is_skipped] = [is_secret, nodes[0].shape.is_skipped].map(|is_so| is_so && !file.is_folder());
+        let is_withheld = !file.is_folder() && secrets::is_key_store(&file.path);
         for (index, place) in outline.places.iter().enumerate() {
             place.parent.into_iter().for_each(|parent| nodes[parent].children.push(index));
         }
-        if is_withheld || is_skipped {
+        if recipe.schemas.is_private(file) {
             nodes.iter_mut().for_each(|node| node.state = State::Skipped);
         }
         Ok(Tree { file, outline, nodes, is_withheld, contents: Vec::new(), has_pending_contents: false })

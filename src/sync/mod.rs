@@ -20,7 +20,7 @@ use crate::store::{Store, StoreError};
 pub use apply::{Applied, Witness};
 pub use plan::{Plan, Reach};
 pub use read::content_hash;
-pub use unsaved::{draft_file, draft_folder};
+pub use unsaved::{draft_file, draft_folder, extract_unsaved};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SyncError {

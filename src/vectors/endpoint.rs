@@ -13,7 +13,7 @@ use serde_json::json;
 use super::cache::{Cache, Cached};
 use super::{Result, VectorError, printable, root_cause, vector};
 use crate::config::EmbeddingsConfig;
-use crate::{http, phrase, secrets};
+use crate::{http, phrase};
 
 /// Together these stay under OpenAI's limits of 8,192 tokens a text and 300,000 a request, even at a token a byte.
 const MOST_TEXTS: usize = 128;
@@ -95,10 +95,7 @@ impl Endpoint {
     }
 
     fn embed_with(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<i8>>> {
-        let texts: Vec<&str> = texts
-            .iter()
-            .map(|text| if secrets::holds_secret(text) { "" } else { cut(text, LONGEST_TEXT_BYTES) })
-            .collect();
+        let texts: Vec<&str> = texts.iter().map(|text| cut(text, LONGEST_TEXT_BYTES)).collect();
         let (keys, mut seen) = (keys_of(&texts), FxHashSet::default());
         let missing = texts.iter().zip(self.cache.get(&keys)?).filter(|(_, cached)| cached.is_none());
         let missing: Vec<&str> =

@@ -65,6 +65,11 @@ impl Provider {
         (!config.off).then(|| Provider { config, hub, cache_dir, opened: Mutex::default() })
     }
 
+    /// Whether texts are sent to a server.
+    pub fn is_endpoint(&self) -> bool {
+        self.config.url.is_some()
+    }
+
     /// The model's name, for people.
     pub fn name(&self) -> String {
         match (&self.config.url, &self.config.dir) {

@@ -60,6 +60,7 @@ impl<'a> Prepared<'a> {
             results => results.to_vec(),
             files => by_file(&part.results, results),
             possible => possible.to_vec(),
+            has_possible => part.possible_total > 0,
             possible_files => by_file(&part.possible, possible),
             subject => part.subject.as_ref().map(|subject| value(subject, None)),
             outgoing => part.shape == Shape::Used,

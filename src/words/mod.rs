@@ -9,6 +9,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, TextAnalyzer};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub use filler::is_filler;
 
@@ -37,8 +38,10 @@ thread_local! {
 
 /// Appends the terms of `text`, each followed by a space.
 pub fn push_terms(text: &str, terms: &mut String) {
+    // macOS writes the accents in file names apart from their letters.
+    let composed = (!text.is_ascii() && !is_nfc(text)).then(|| text.nfc().collect::<String>());
     CUTTER.with_borrow_mut(|cutter| {
-        for run in runs(text) {
+        for run in runs(composed.as_deref().unwrap_or(text)) {
             match run {
                 Run::Word(word) if word.len() > LONGEST_WORD_BYTES => {}
                 Run::Word(word) => cutter.push_word(word, terms),
@@ -54,7 +57,9 @@ pub fn stem(lowercase: &str) -> String {
 
 /// A name as it is compared whole, so that `take_damage` equals `TakeDamage`.
 pub fn fold(name: &str) -> String {
-    name.chars().filter(|character| !matches!(character, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
+    let folded: String =
+        name.chars().filter(|character| !matches!(character, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect();
+    if folded.is_ascii() { folded } else { folded.nfc().collect() }
 }
 
 pub fn is_unspaced(character: char) -> bool {

@@ -199,3 +199,36 @@ fn a_half_saved_map_keeps_its_objects() {
     project.write("levels/crypt.tmx", whole);
     assert_eq!(changes(&project, &[])["total"], 0);
 }
+
+#[test]
+fn a_large_folder_that_moves_is_one_change_and_an_edit_in_it_is_not_lost() {
+    let project = TestProject::new(&[("old/data/Shop.csv", "id,price\n1,5\n2,7\n"), ("Item.csv", "id,price\n1,5\n")]);
+    let script = |number: usize| format!("func run_{number}():\n\tpass\n");
+    (0..60).for_each(|number| project.write(&format!("old/scripts/s{number}.gd"), script(number)));
+    project.index();
+    fs::create_dir(project.root.join("game")).unwrap();
+    fs::rename(project.root.join("old"), project.root.join("game/new")).unwrap();
+    project.replace("game/new/data/Shop.csv", "1,5", "1,6");
+    project.replace("Item.csv", "1,5", "1,9");
+    (100..160).for_each(|number| project.write(&format!("pack/a/s{number}.gd"), script(number)));
+    expect![[r#"
+        [
+            "Item[1].price 5 → 9",
+            "folder game/new/ renamed from old",
+            "Shop[1].price 5 → 6",
+            "folder pack/ added",
+        ]
+    "#]].assert_debug_eq(&texts(&changes(&project, &[])));
+}
+
+#[test]
+fn a_revision_with_more_saves_than_the_history_holds_is_kept_whole_and_its_loss_is_told() {
+    let project = TestProject::new(&[("a.csv", "id,hp\n1,5\n"), ("b.csv", "id,hp\n1,5\n"), ("c.csv", "id,hp\n1,5\n")]);
+    fs::write(project.beside("config.toml"), "[history]\nsaves = 2").unwrap();
+    changes(&project, &[]);
+    ["a.csv", "b.csv", "c.csv"].iter().for_each(|file| project.replace(file, "1,5", "1,6"));
+    let report = changes(&project, &[]);
+    assert_eq!((&report["total"], &report["notes"]), (&json!(3), &json!([])));
+    project.replace("a.csv", "1,6", "1,7");
+    assert!(changes(&project, &[])["notes"][0].as_str().unwrap().contains("holds the last 2 saves only"));
+}

@@ -6,6 +6,7 @@ mod changes;
 mod cli;
 mod edits;
 mod handles;
+mod kept_data;
 mod levels;
 mod links;
 mod live;

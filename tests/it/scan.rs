@@ -144,3 +144,69 @@ fn a_slip_in_the_settings_is_named() {
         "{printed}"
     );
 }
+
+/// As `git worktree add` leaves it.
+fn add_worktree(project: &TestProject, folder: &str) {
+    project.write(".git/worktrees/x/commondir", "../..\n");
+    project.write(&format!("{folder}/.git"), format!("gitdir: {}\n", project.root.join(".git/worktrees/x").display()));
+    project.write(&format!("{folder}/src/unit.gd"), "func in_worktree(): pass\n");
+}
+
+#[test]
+fn a_nested_worktree_is_a_project_of_its_own() {
+    for folder in [".claude/worktrees/x", "worktrees/x"] {
+        let project = TestProject::new(&[("src/unit.gd", "func in_checkout(): pass\n")]);
+        add_worktree(&project, folder);
+        let functions = |dir: &str| {
+            let mut command = project.bare_command();
+            command
+                .current_dir(project.root.join(dir))
+                .args(["query", "all() | where(kind = 'function') | select(id)"]);
+            String::from_utf8(command.output().unwrap().stdout).unwrap()
+        };
+        assert_eq!(functions("."), "id\nsrc/unit.gd#in_checkout()\n");
+        assert_eq!(functions(&format!("{folder}/src")), "id\nsrc/unit.gd#in_worktree()\n");
+    }
+}
+
+#[test]
+fn git_rules_end_at_a_submodule_and_follow_the_repository_in_letter_case() {
+    let project = TestProject::new(&[
+        (".git/config", "[core]\n\tignorecase = true\n"),
+        (".git/modules/lib/config", ""),
+        (".gitignore", "*.csv\nbuild/\nlib\n"),
+        (".ignore", "*.bak\n"),
+        ("Build/out.txt", ""),
+        ("own.CSV", ""),
+        ("lib/.git", "gitdir: ../.git/modules/lib\n"),
+        ("lib/.gitignore", "cache/\n"),
+        ("lib/art/Cache/kept.txt", ""),
+        ("lib/cache/out.txt", ""),
+        ("lib/old.bak", ""),
+        ("lib/tracked.csv", ""),
+    ]);
+    assert_eq!(project.paths(), ["lib/art/Cache/kept.txt", "lib/tracked.csv"]);
+}
+
+#[test]
+fn what_a_merge_leaves_behind_is_left_out() {
+    let files =
+        ["a.cs", "a.cs.mine", "a.cs.r12", "a.cs.merge-left.r9", "a.cs.orig", "a_BASE_417.cs", "gold.mine", "map.r2"];
+    assert_eq!(TestProject::new(&files.map(|path| (path, ""))).paths(), ["a.cs", "gold.mine", "map.r2"]);
+}
+
+#[test]
+fn a_name_is_found_whether_its_accents_are_joined_or_apart() {
+    let (apart, joined) = ("e\u{301}pe\u{301}e", "épée");
+    for (on_disk, typed) in [(apart, joined), (joined, apart)] {
+        let file = format!("art/{on_disk}.png");
+        let scene = format!("[gd_scene format=3]\n[ext_resource path=\"res://art/{typed}.png\" id=\"1\"]\n");
+        let table = format!("id,icon\n1,{typed}\n");
+        let project =
+            TestProject::new(&[("project.godot", ""), (&file, "\0"), ("a.tscn", &scene), ("Item.csv", &table)]);
+        assert_eq!(project.ids(&format!("get('{typed}.png')")), [file.as_str()]);
+        assert_eq!(project.ids(&format!("get('art/{typed}.png') | used_by")), ["Item.csv#Item/1", "a.tscn"]);
+        assert!(project.ids(&format!("by_function('{typed}')")).contains(&file));
+        assert!(project.run(&["check"]).contains("No problem found"));
+    }
+}

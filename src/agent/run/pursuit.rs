@@ -10,8 +10,8 @@ use crate::agent::tools::{Argument, Bench, Call, ToolDocument, describe_problems
 use crate::agent::{AgentOptions, Overseer, sight};
 use crate::error::Result;
 use crate::llm::{Chat, Client, LlmError};
+use crate::project::Audience;
 use crate::prompts::{Prompts, object};
-use crate::secrets::withheld;
 use crate::{Project, RecallOptions};
 
 const USUAL_DEPTH: usize = 2;
@@ -73,10 +73,14 @@ impl<'a> Pursuit<'a> {
 
     fn memories(&mut self, task: &str) -> Result<Json> {
         if self.recalled.as_ref().is_none_or(|(known, _)| known != task) {
-            let options =
-                RecallOptions { agent: self.options.agent.clone(), limit: Some(RECALLED), ..RecallOptions::default() };
+            let options = RecallOptions {
+                agent: self.options.agent.clone(),
+                limit: Some(RECALLED),
+                audience: Audience::Model,
+                ..RecallOptions::default()
+            };
             let memories = self.project.recall(task, &options)?.into_iter();
-            let shown = memories.map(|memory| json!({ "text": withheld(&memory.text), "stale": memory.stale }));
+            let shown = memories.map(|memory| json!({ "text": memory.text, "stale": memory.stale }));
             self.recalled = Some((task.into(), shown.collect()));
         }
         Ok(self.recalled.iter().map(|(_, memories)| memories.clone()).next().unwrap_or_default())

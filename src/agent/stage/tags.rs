@@ -10,7 +10,6 @@ use crate::kept::{self, Change, STAGE_TAGS};
 use crate::llm::LlmError;
 use crate::phrase::{counted, one_line};
 use crate::prompts::object;
-use crate::secrets::withheld;
 
 const LINES_AT_ONCE: usize = 12;
 /// So many earlier lines of the scene are shown with them.
@@ -31,7 +30,8 @@ pub fn of(project: &Project, lines: &[Line], notes: &mut Vec<String>) -> Result<
         return Ok(lines.iter().map(|line| line.text.clone()).collect());
     };
     let (prompts, kept) = (project.prompts()?, project.kept_to_write()?);
-    let shown = |line: &Line, label: Option<String>| json!({ "label": label, "speaker": line.speaker, "text": withheld(&line.text) });
+    let shown =
+        |line: &Line, label: Option<String>| json!({ "label": label, "speaker": line.speaker, "text": line.text });
     let id = |line: &Line| {
         let alone = prompts.render("stage-tags", &json!({ "scene": line.scene, "lines": [shown(line, None)] }))?;
         Ok(blake3::hash(format!("{}\n{alone}", client.model()).as_bytes()).to_hex()[..32].to_owned())

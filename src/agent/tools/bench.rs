@@ -7,7 +7,8 @@ use crate::agent::{AgentOptions, Overseer, sight};
 use crate::edit::{Changeset, Edit};
 use crate::error::{Error, Result};
 use crate::phrase::{nearest, one_line};
-use crate::secrets::withheld;
+use crate::project::Audience;
+use crate::secrets::mask_plain;
 use crate::{AskOptions, Memory, NewMemory, Problem, Project, RecallOptions, Request};
 
 /// Of the tools that are not built in, so many are in a prompt.
@@ -67,7 +68,7 @@ impl<'a> Bench<'a> {
         if call.source != BUILT_IN {
             let caveat =
                 if changes.is_empty() { "" } else { "\n! It saw the files on disk, without your staged changes." };
-            return Ok(shortened(&withheld(&self.call_outside(call)?)) + caveat);
+            return Ok(shortened(&mask_plain(&self.call_outside(call)?)) + caveat);
         }
         let mut after = changes.clone();
         let result = self.call_built_in(call, &mut after)?;
@@ -78,7 +79,7 @@ impl<'a> Bench<'a> {
             ));
         }
         *changes = after;
-        Ok(shortened(&withheld(&result)))
+        Ok(shortened(&result))
     }
 
     fn call_built_in(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
@@ -124,8 +125,9 @@ impl<'a> Bench<'a> {
                 project.remember(&new).map(|_| "Remembered.".into())
             }
             "recall" => {
-                let recalled = project
-                    .recall(call.text("query"), &RecallOptions { agent, limit: Some(5), ..RecallOptions::default() })?;
+                let options =
+                    RecallOptions { agent, limit: Some(5), audience: Audience::Model, ..RecallOptions::default() };
+                let recalled = project.recall(call.text("query"), &options)?;
                 or_none(recalled.iter().map(Memory::describe).collect())
             }
             _ => or_none(self.outside(call.text("query")).into_iter().map(|tool| tool.describe() + "\n").collect()),
@@ -157,11 +159,7 @@ pub fn describe_problems(problems: &[Problem]) -> String {
         let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
         format!("{}{line}: {}\n", problem.path, one_line(&problem.message, 300))
     };
-    if problems.is_empty() {
-        "No new problem.\n".into()
-    } else {
-        withheld(&problems.iter().take(20).map(line).collect::<String>())
-    }
+    if problems.is_empty() { "No new problem.\n".into() } else { problems.iter().take(20).map(line).collect() }
 }
 
 /// Its start and its end, where a failure is usually told.

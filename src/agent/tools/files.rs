@@ -5,16 +5,16 @@ use crate::edit::{Changeset, Place, Text, is_formula, refused};
 use crate::error::{Error, Result};
 use crate::extract::is_office_file;
 use crate::record::path;
-use crate::secrets::is_secret_path;
+use crate::secrets::is_key_store;
 
 const PAGE_CHARACTERS: usize = 5000;
 const LARGEST_BYTES: u64 = 32 << 20;
 
 pub fn read(project: &Project, changes: &Changeset, path: &str, from_line: usize) -> Result<String> {
-    let (_, _, file) = open(project, changes, path)?;
-    let (mut page, count) = (String::new(), file.text.lines().count());
-    // Whole, since a page may begin in the middle of a key.
-    for (index, line) in crate::secrets::withheld(&file.text).lines().enumerate().skip(from_line - 1) {
+    let (place, bytes, file) = open(project, changes, path)?;
+    let text = project.masked(&place.path, &bytes, file.text);
+    let (mut page, count) = (String::new(), text.lines().count());
+    for (index, line) in text.lines().enumerate().skip(from_line - 1) {
         if !page.is_empty() && page.chars().count() + line.len() > PAGE_CHARACTERS {
             return Ok(format!("{page}… it has {count} lines; go on with from_line {}", index + 1));
         }
@@ -48,6 +48,7 @@ pub fn create(project: &Project, changes: &mut Changeset, path: &str, text: &str
 
 pub fn patch(project: &Project, changes: &mut Changeset, path: &str, old: &str, new: &str) -> Result<String> {
     let (place, bytes, file) = open(project, changes, path)?;
+    project.check_no_secrets(&place.path, &bytes)?;
     let old =
         if file.text.contains(old) && !old.contains('\n') { old.to_owned() } else { file.with_its_line_ends(old) };
     match file.text.matches(&old).count() {
@@ -89,7 +90,7 @@ fn check_no_new_formulas(place: &Place, old: &str, new: &str) -> Result<()> {
 
 fn place(project: &Project, path: &str) -> Result<Place> {
     let place = project.place_of(path)?;
-    if is_secret_path(&place.path) {
+    if is_key_store(&place.path) {
         return Err(Error::new("refused-path", format!("`{path}` is named like a file with keys")));
     }
     Ok(place)
@@ -102,6 +103,9 @@ fn open(project: &Project, changes: &Changeset, path: &str) -> Result<(Place, Ve
     }
     let bytes = project.bytes_at(&place, changes).map_err(|error| Error { code: "tool", ..error })?;
     let bytes = bytes.ok_or_else(|| Error::new("no-match", format!("there is no file {}", place.path)))?;
+    if changes.get(&place.path).is_none() {
+        project.check_not_private(&place.path, &bytes)?;
+    }
     let text = project.text_of(&place, &bytes)?;
     Ok((place, bytes, text))
 }

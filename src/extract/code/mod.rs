@@ -16,9 +16,12 @@ mod tests;
 mod tree;
 mod walk;
 
+use std::ops::Range;
+
 use super::builder::Builder;
 use super::lines::Lines;
-use crate::record::{Severity, Unread, UnreadCause};
+use crate::record::{Kind, Severity, Unread, UnreadCause};
+use definition::Definition;
 
 pub use language::{Language, Languages, MapItems, Names, Visibility};
 #[cfg(test)]
@@ -31,6 +34,29 @@ pub const ANY_CONSTRUCTOR: &str = "{new}";
 pub const RENAMED: &str = "{renamed}";
 
 pub(super) fn extract(language: &Language, source: &str, builder: &mut Builder) -> Result<(), Unread> {
+    extract_as(language, source, None, builder)
+}
+
+/// Reads one of several scripts in a text as a class called `name`, which only this file can name.
+pub(super) fn extract_embedded(
+    language: &Language,
+    source: &str,
+    (name, span): (&str, Range<usize>),
+    builder: &mut Builder,
+) -> Result<(), Unread> {
+    let before: String = source[..span.start].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    let mut class = Definition::new(Kind::Type, "class", name.to_owned(), definition::FILE, span.clone());
+    (class.signature, class.symbol.file_private) = (format!("class {name}"), true);
+    extract_as(language, &(before + &source[span]), Some(class), builder)
+}
+
+/// `class` holds everything in the source, in place of any that the source declares.
+fn extract_as(
+    language: &Language,
+    source: &str,
+    class: Option<Definition>,
+    builder: &mut Builder,
+) -> Result<(), Unread> {
     let unreadable = |detail: String| Unread::new(UnreadCause::Unreadable, detail);
     let rules = language.rules().map_err(|error| unreadable(error.to_string()))?;
     let prepared = prepare::prepare(source, language, rules);
@@ -41,7 +67,7 @@ pub(super) fn extract(language: &Language, source: &str, builder: &mut Builder) 
         let message = "a part did not parse, so definitions or uses near it may be missing".to_owned();
         builder.problem(Severity::Note, "partly-parsed", Some(lines.at(byte)), message);
     }
-    let findings = walk::walk(&tree, source, &prepared, language, rules, builder.path());
+    let findings = walk::walk(&tree, source, &prepared, language, rules, builder.path(), class);
     records::write(findings, source, &lines, language, builder);
     Ok(())
 }

@@ -104,7 +104,7 @@ fn a_file_that_does_not_parse_is_a_problem_and_still_text() {
         expect![[r#"
         a.json file: {"hp": 3, "name": "Sli
         a.json#Part 1 section 1-2: {"hp": 3, "name": "Sli
-        ! bad-syntax: not valid JSON, so it is read as plain text: Unterminated string literal
+        ! bad-syntax: not valid JSON: Unterminated string literal
     "#]],
     );
 }

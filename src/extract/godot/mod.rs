@@ -49,9 +49,11 @@ pub fn extract(text: &str, languages: &Languages, builder: &mut Builder) -> Resu
         settings::extract(&sections, &lines, builder);
         return Ok(("godot", String::new()));
     }
-    let code = scripts::as_classes(&sections, &lines);
-    if let Some(language) = languages.named("gdscript").filter(|_| !code.is_empty()) {
-        code::extract(language, &code, builder)?;
+    let (code, scripts) = scripts::gather(&sections, &lines);
+    if let Some(language) = languages.named("gdscript") {
+        scripts
+            .into_iter()
+            .try_for_each(|(name, span)| code::extract_embedded(language, &code, (&name, span), builder))?;
     }
     let reader = Reader::new(builder.path(), &sections);
     let (nodes, resources) = Default::default();

@@ -80,7 +80,7 @@ fn a_built_in_script_is_code_on_the_lines_of_its_scene() {
         text,
         expect![[r#"
         a.tscn scene: Godot scene of 1 object: Root
-        a.tscn#BuiltInScript_a class 3-7: class BuiltInScript_a
+        a.tscn#BuiltInScript_a class 4-7: class BuiltInScript_a
         a.tscn#BuiltInScript_a/greet() function 6-7: func greet()
         a.tscn#Root object 10-10: Node
     "#]],

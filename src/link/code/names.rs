@@ -107,7 +107,7 @@ impl CodeLinker<'_> {
             let holds_it = |scope: Node| {
                 matches!(scope.kind, Kind::Function | Kind::Field) && node.parent_ordinal == Some(scope.ordinal())
             };
-            want.allows(node) && self.graph.lineage(context).any(holds_it)
+            want.allows(node) && !symbol(node).member_only && self.graph.lineage(context).any(holds_it)
         });
         Found::records(nodes, Type::Unknown)
     }
@@ -121,7 +121,7 @@ impl CodeLinker<'_> {
         // With namespaces a file has no say: its own definitions compete with all others.
         let mut nodes =
             if self.names().visibility == Visibility::Namespace { Vec::new() } else { self.top_level(file, name) };
-        nodes.retain(|node| want.allows(node));
+        nodes.retain(|node| want.allows(node) && !symbol(node).member_only);
         Found::records(self.fitting(nodes, want), Type::Unknown)
     }
 
@@ -144,7 +144,9 @@ impl CodeLinker<'_> {
         if want != Want::Type && self.names().visibility != Visibility::Types {
             nodes.extend(self.graph.answering(&Key::member("", name)));
         }
-        nodes.retain(|node| node.name == name && self.is_kin(node) && self.is_top_level(node));
+        nodes.retain(|node| {
+            node.name == name && !symbol(node).member_only && self.is_kin(node) && self.is_top_level(node)
+        });
         nodes
     }
 

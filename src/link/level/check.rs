@@ -36,6 +36,12 @@ pub trait Disk {
 
     /// Whether the Unity project in `root` has a GUID, and whether its packages were there to be looked through.
     fn find_guid(&self, root: &str, guid: &str) -> (bool, bool);
+
+    /// Whether that project has an asset whose path ends so, but for its extension.
+    fn has_unity_asset(&self, root: &str, tail: &str) -> bool;
+
+    /// Shows `visit` the bytes of a file, or of each file behind a symbolic link.
+    fn read(&self, path: &str, visit: &mut dyn FnMut(&[u8]));
 }
 
 struct Fault {
@@ -46,9 +52,10 @@ struct Fault {
 }
 
 impl Linker<'_> {
-    /// One problem for each thing that is wrong, however many of the file's records have it.
-    pub(in crate::link) fn check_addresses(&self, file: &FileEntry, disk: &dyn Disk) -> Vec<Problem> {
-        let mut problems: IndexMap<String, (Problem, usize)> = IndexMap::new();
+    /// One problem for each thing that is wrong, however many of the file's records have it, with the name or id
+    /// that was not found.
+    pub(in crate::link) fn check_addresses(&self, file: &FileEntry, disk: &dyn Disk) -> Vec<(Problem, Option<String>)> {
+        let mut problems: IndexMap<String, (Problem, Option<String>, usize)> = IndexMap::new();
         let is_checked = |mention: &&Mention| match &mention.target {
             Target::Place { address, .. } => !matches!(address.start, Start::Own(_) | Start::Native { .. }),
             Target::Member { .. } => mention.kind == LinkKind::Calls,
@@ -75,18 +82,37 @@ impl Linker<'_> {
                     message,
                 }
             };
-            problems.entry(words.clone()).or_insert_with(|| (problem(), 0)).1 += 1;
+            problems.entry(words.clone()).or_insert_with(|| (problem(), self.sought(&from, mention), 0)).2 += 1;
         }
-        let counted = |(mut problem, count): (Problem, usize)| {
+        let counted = |(mut problem, sought, count): (Problem, Option<String>, usize)| {
             problem.message.extend((count > 1).then(|| format!(" ({count} uses)")));
-            problem
+            (problem, sought)
         };
         problems.into_values().map(counted).collect()
+    }
+
+    /// What a mention asks for, where a file that was not understood could define that. A path is known to be missing.
+    fn sought(&self, from: &Node, mention: &Mention) -> Option<String> {
+        match &mention.target {
+            Target::Member { .. } => Some(self.binding(from, mention)?.name),
+            Target::Symbol { name, .. } => Some(name.clone()),
+            Target::Place { address, .. } if let Start::Id(id) = &address.start => Some(id.clone()),
+            Target::Module(uid) => uid.starts_with("uid://").then(|| uid.clone()),
+            _ => None,
+        }
+    }
+
+    /// The folder of the Unity project that a record is in.
+    fn unity_root<'n>(&self, node: &'n Node) -> &'n str {
+        let has_assets =
+            |folder: &&str| path::join(folder, "Assets").is_some_and(|assets| self.graph.at_path(&assets).is_some());
+        path::ancestors(&node.path).find(has_assets).unwrap_or_default()
     }
 
     fn fault(&self, from: &Node, mention: &Mention, disk: &dyn Disk) -> Option<Fault> {
         let warning = |code: &'static str, words: String| Some(Fault { severity: Severity::Warning, code, words });
         let has_levels = || self.graph.at_path(&format!("{}.meta", from.path)).is_some();
+        let is_on_disk = |tail: &str| disk.has_unity_asset(self.unity_root(from), tail);
         let resolution = match &mention.target {
             Target::Name { text, naming: Naming::Literal, .. } => {
                 self.start(from, &Start::Resource { path: text.clone(), uid: String::new() })
@@ -115,10 +141,14 @@ impl Linker<'_> {
                 }),
                 _ => None,
             },
-            (Resolution::Nothing, Target::Name { text, naming: Naming::Scene, .. }) if has_levels() => {
+            (Resolution::Nothing, Target::Name { text, naming: Naming::Scene, .. })
+                if has_levels() && !is_on_disk(path::without_extension(text)) =>
+            {
                 warning("missing-level", format!("loads the scene \"{text}\", and none has that name"))
             }
-            (Resolution::Nothing, Target::Name { text, naming: Naming::Resource, .. }) if !text.is_empty() => {
+            (Resolution::Nothing, Target::Name { text, naming: Naming::Resource, .. })
+                if !text.is_empty() && !is_on_disk(&format!("Resources/{text}")) =>
+            {
                 warning("missing-file", format!("loads \"{text}\", which is in no Resources folder"))
             }
             (Resolution::Nothing, Target::Name { text, naming: Naming::Property, via })
@@ -181,9 +211,7 @@ impl Linker<'_> {
 
     /// A package's files are seldom at hand, so a GUID that nothing has may well be in one.
     fn missing_guid(&self, from: &Node, kind: LinkKind, guid: &str, id: &str, disk: &dyn Disk) -> Option<Fault> {
-        let root = path::ancestors(&from.path)
-            .find(|folder| path::join(folder, "Assets").is_some_and(|assets| self.graph.at_path(&assets).is_some()))
-            .unwrap_or_default();
+        let root = self.unity_root(from);
         let is_script = kind == LinkKind::Attaches;
         let is_known = is_script && (id != SCRIPT_ID || from.fields.text("type") != Some("MonoBehaviour"));
         if is_known
@@ -247,6 +275,8 @@ impl Linker<'_> {
                 (Severity::Error, script.name.clone())
             }
             (_, "unity" | "unreal") => return None,
+            // So may a base that is not indexed.
+            (Some(script), _) if self.code(script)?.outside_bases(script).contains(&String::new()) => return None,
             (Some(script), _) => match engine_methods::in_godot(name) {
                 FromEngine::Yes => return None,
                 FromEngine::Maybe => (Severity::Warning, script.name.clone()),

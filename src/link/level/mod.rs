@@ -18,12 +18,13 @@ use rustc_hash::FxHashMap;
 
 use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey, Resolution};
-use crate::record::{FileVersion, Key, Kind, Mention, Ordinal, Start, Value};
+use crate::record::{FileVersion, Key, Kind, Mention, Ordinal, Start, Value, path};
 
 pub use check::Disk;
 pub use compose::Part;
 pub use effective::Effective;
 pub use space::Frame;
+pub use unused::Findings;
 
 /// A field, and the project's type of it or of its items.
 type TypedField = (Node, Option<Node>);
@@ -87,7 +88,7 @@ impl Linker<'_> {
     /// The ids that a file's sidecars give it.
     fn file_keys(&self, node: &Node) -> Rc<[Key]> {
         self.levels.file_keys.get_or(node.version(), || {
-            let sidecars = ["meta", "uid", "import"]
+            let sidecars = path::SIDE_FILE_ENDINGS
                 .iter()
                 .filter_map(|ending| self.graph.at_path(&format!("{}.{ending}", node.path)));
             sidecars.filter_map(|sidecar| sidecar.fields.text("id").map(Key::id)).collect()

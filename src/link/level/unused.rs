@@ -2,17 +2,27 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::link::{Linker, Resolution};
-use crate::phrase::counted;
+use crate::link::{Linker, Node, Resolution};
+use crate::phrase::{counted, some_of};
 use crate::record::{FileEntry, Kind, LinkKind, Naming, Problem, Severity, Target, path};
 
 /// Folders whose files the game loads by a name that it may work out as it runs, or that the editor does.
 const LOADED_BY_NAME: [&str; 5] =
     ["Resources", "StreamingAssets", "Gizmos", "Editor Default Resources", "__ExternalActors__"];
 
+/// What a check found.
+#[derive(Default)]
+pub struct Findings {
+    pub problems: Vec<Problem>,
+    /// The assets that would be problems, but that a file which was not understood may use.
+    pub possible: Vec<Problem>,
+    /// What the answer cannot vouch for.
+    pub notes: Vec<String>,
+}
+
 impl Linker<'_> {
-    /// With what the answer cannot vouch for.
-    pub fn unused(&self) -> (Vec<Problem>, Vec<String>) {
+    pub fn unused(&self) -> Findings {
+        let hiding: Vec<String> = self.unsearchable_files().into_iter().map(|file| file.path).collect();
         let files: Vec<_> = self.graph.listing().iter().filter_map(|(_, version)| self.graph.file(*version)).collect();
         let used: FxHashSet<String> = files.iter().flat_map(|file| self.files_used_by(file)).collect();
         let is_asset = |file: &FileEntry| {
@@ -24,15 +34,30 @@ impl Linker<'_> {
         let candidates = files.iter().filter(|file| {
             !is_used(file) && is_asset(file) && !file.path.split('/').any(|name| name == "ProjectSettings")
         });
-        let (by_name, unused): (Vec<_>, Vec<_>) =
-            candidates.partition(|file| file.path.split('/').any(|name| LOADED_BY_NAME.contains(&name)));
-        let problem = |file: &&std::rc::Rc<FileEntry>| Problem {
-            path: file.path.clone(),
-            line: None,
-            severity: Severity::Warning,
-            code: "unused".into(),
-            message: "nothing is known to use it".into(),
-        };
+        let (by_name, unused): (Vec<_>, Vec<_>) = candidates.partition(|file| {
+            file.path.split('/').any(|name| LOADED_BY_NAME.iter().any(|own| own.eq_ignore_ascii_case(name)))
+        });
+        let unused: Vec<Node> = unused.iter().filter_map(|file| self.graph.node((file.version, 0))).collect();
+        let (mut problems, mut possible) = (Vec::new(), Vec::new());
+        for (asset, users) in unused.iter().zip(self.named_in_unparsed(&unused)) {
+            let problem = |severity: Severity, code: &str, message: String| Problem {
+                path: asset.path.clone(),
+                line: None,
+                severity,
+                code: code.into(),
+                message,
+            };
+            let users: Vec<&str> = users.iter().map(|user| user.node.path.as_str()).collect();
+            let doubt = match () {
+                () if !users.is_empty() => format!("it is named in {}", some_of(&users, 3)),
+                () if !hiding.is_empty() => format!("it may be used by {}, which cannot be read", some_of(&hiding, 1)),
+                () => {
+                    problems.push(problem(Severity::Warning, "unused", "nothing is known to use it".into()));
+                    continue;
+                }
+            };
+            possible.push(problem(Severity::Note, "possibly-used", doubt));
+        }
         let mut notes = vec![
             "Not seen: paths that code puts together as it runs, asset bundles, and what models name. Look before you delete.".to_owned(),
         ];
@@ -42,7 +67,13 @@ impl Linker<'_> {
                 counted(by_name.len(), "asset")
             )
         }));
-        (unused.iter().map(problem).collect(), notes)
+        notes.extend((!possible.is_empty()).then(|| {
+            let count = counted(possible.len(), "asset");
+            format!(
+                "Not listed: {count} possibly used by files that are not fully understood; `refs` or --json names those"
+            )
+        }));
+        Findings { problems, possible, notes }
     }
 
     /// The paths of the other files and the folders that one names, even by a guess.

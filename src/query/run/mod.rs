@@ -183,8 +183,10 @@ fn run_steps<'a>(
                     .collect()
             }),
             Step::Parent => outcome.expand(items, |node| linker.parent(node).into_iter().collect()),
-            Step::Uses(kind) => outcome.follow(items, Shape::Used, *kind, |node| linker.uses(node)),
-            Step::UsedBy(kind) => outcome.follow(items, Shape::Users, *kind, |node| linker.used_by(node)),
+            Step::Uses(kind) => {
+                outcome.follow(items, Shape::Used, *kind, |nodes| nodes.iter().map(|node| linker.uses(node)).collect())
+            }
+            Step::UsedBy(kind) => outcome.follow(items, Shape::Users, *kind, |nodes| linker.used_by_each(nodes)),
             Step::Impact => outcome.impact(items, linker),
             Step::Near(radius) => outcome.near(items, *radius, linker),
             Step::Where(condition) => {

@@ -47,10 +47,10 @@ impl Outcome {
         items: Stream<'_>,
         shape: Shape,
         kind: Option<LinkKind>,
-        links: impl Fn(&Node) -> Usages,
+        links: impl Fn(&[Node]) -> Vec<Usages>,
     ) -> Stream<'a> {
         let (mut certain, mut possible) = (Vec::new(), Vec::new());
-        for usages in self.subjects(items, shape, MOST_FOLLOWED).iter().map(links) {
+        for usages in links(&self.subjects(items, shape, MOST_FOLLOWED)) {
             certain.extend(usages.certain.into_iter().map(Item::from));
             possible.extend(usages.possible.into_iter().map(Item::from));
         }

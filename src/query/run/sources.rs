@@ -82,10 +82,12 @@ pub(super) fn search<'a>(
         }
     }
     let globs = globs.build().map_err(|error| RunError::BadPattern(error.to_string()))?;
+    let is_admitted = |path: &str| paths.is_empty() || globs.is_match(path);
     let admitted =
-        || graph.listing().iter().filter(|(path, _)| globs.is_match(path)).map(|(_, version)| *version).collect();
-    let scope = Scope { kinds: kinds.to_vec(), files: (!paths.is_empty()).then(admitted), wanted };
-    let mut ranking = (context.search_index)()?.search(words, &scope, graph)?;
+        || graph.listing().iter().filter(|(path, _)| is_admitted(path)).map(|(_, version)| *version).collect();
+    let is_narrowed = !paths.is_empty() || !graph.hidden.is_empty();
+    let scope = Scope { kinds: kinds.to_vec(), files: is_narrowed.then(admitted), wanted };
+    let mut ranking = (context.search_index)()?.search(&path::composed(words), &scope, graph)?;
     let unfetched = ranking.keys.split_off(ranking.keys.len().min(wanted.unwrap_or(usize::MAX))).len() + ranking.beyond;
     Ok((Box::new(ranking.keys.into_iter().filter_map(|key| graph.node(key)).map(Item::of)), unfetched))
 }

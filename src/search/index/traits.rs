@@ -93,7 +93,25 @@ fn is_test(file_path: &str) -> bool {
         .split('/')
         .any(|folder| words_of(folder).last().is_some_and(|word| FOLDERS.contains(&word.as_str())));
     let name = words_of(path::stem(file_path));
-    let is_marked =
-        |word: Option<&String>| word.is_some_and(|word| FOLDERS[..2].contains(&word.as_str()) || word == "spec");
-    in_folder || name.len() > 1 && (is_marked(name.last()) || file_path.contains("test_"))
+    let is_marked = |word: Option<&String>| word.is_some_and(|word| FOLDERS[..2].contains(&word.as_str()));
+    // `WeaponSpec.cs` holds a weapon's numbers, where `deck.spec.ts` and `deck_spec.lua` are tests.
+    let is_spec = [".spec", "_spec"].iter().any(|ending| path::stem(file_path).ends_with(ending))
+        && ["lua", "ts", "js", "tsx", "jsx", "rb"].contains(&path::extension(file_path));
+    let has_prefix = path::stem(file_path).to_lowercase().starts_with("test_");
+    in_folder || is_spec || name.len() > 1 && (is_marked(name.last()) || has_prefix)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_test;
+
+    #[test]
+    fn only_a_whole_word_marks_a_test() {
+        for file in ["test_deck.gd", "DeckTests.cs", "a/tests/deck.cs", "deck.spec.ts", "deck_spec.lua"] {
+            assert!(is_test(file), "{file}");
+        }
+        for file in ["latest_news.gd", "contest_hall/main_door.gd", "Protest.cs", "WeaponSpec.cs"] {
+            assert!(!is_test(file), "{file}");
+        }
+    }
 }

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::record::{FileEntry, Kind};
 use crate::search::Result;
 use crate::search::index::text::{RecordText, each_text};
-use crate::secrets;
 use crate::store::{Embedded, Slice, Snapshot};
 use crate::vectors::{Endpoint, Word, WordModel, vector};
 use crate::words::{self, Run};
@@ -143,12 +142,10 @@ fn is_encoded(word: &str) -> bool {
 pub fn by_texts(endpoint: &Endpoint, snapshot: &dyn Snapshot, slices: &[(&FileEntry, Slice)]) -> Result<Vec<Embedded>> {
     let texts_of = |(file, slice): &(&FileEntry, Slice)| {
         let (source, mut texts) = (snapshot.source(file.version)?, Vec::new());
-        if !secrets::is_secret_path(&file.path) && !secrets::holds_secret(&source) {
-            each_text(snapshot, file, &source, slice.first..slice.first + slice.records, |text| {
-                texts.push(outgoing(&text));
-                Ok(())
-            })?;
-        }
+        each_text(snapshot, file, &source, slice.first..slice.first + slice.records, |text| {
+            texts.push(outgoing(&text));
+            Ok(())
+        })?;
         Ok(texts)
     };
     let texts: Vec<Vec<String>> = slices.par_iter().map(texts_of).collect::<Result<_>>()?;
@@ -162,8 +159,7 @@ pub fn by_texts(endpoint: &Endpoint, snapshot: &dyn Snapshot, slices: &[(&FileEn
 }
 
 fn outgoing(text: &RecordText<'_>) -> String {
-    // A summary may have cut a secret short, so that it no longer looks like one.
-    if text.record.kind == Kind::Namespace || text.body_lines().chain(text.about).any(secrets::holds_secret) {
+    if text.record.kind == Kind::Namespace {
         return String::new();
     }
     let summary = if text.summary.is_empty() { text.record.summary.clone() } else { text.summary.join(" ") };

@@ -24,8 +24,8 @@ pub struct Coverage {
 }
 
 impl Meaning {
-    /// Downloads the model if need be, and embeds the files that have changed. Queries go on meanwhile.
-    pub fn update(&self, snapshot: &dyn Snapshot, observer: &dyn Observer) -> Result<()> {
+    /// Downloads the model if need be, and embeds those of `files` that have changed. Queries go on meanwhile.
+    pub fn update(&self, snapshot: &dyn Snapshot, files: &[FileEntry], observer: &dyn Observer) -> Result<()> {
         let model = self.provider.fetch(observer)?;
         let (space, lock_file) = (space_of(&model), self.index_dir.join("vectors.lock"));
         let _lock = Lock::try_for(&lock_file, Duration::ZERO)?.map(Ok).unwrap_or_else(|| {
@@ -35,8 +35,7 @@ impl Meaning {
         if let Model::Words(model) = model.as_ref() {
             model.warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
         }
-        let files = snapshot.files()?;
-        let mut wanted = slices(snapshot, &files)?;
+        let mut wanted = slices(snapshot, files)?;
         let stamp = BuildHasherDefault::<DefaultHasher>::new()
             .hash_one(wanted.iter().map(|(_, slice)| slice).collect::<Vec<_>>());
         let mut outdated: FxHashSet<Slice> = self.store.slices(&space)?.into_iter().collect();
@@ -83,11 +82,10 @@ impl Meaning {
     }
 
     /// Nothing counts as embedded while the model cannot be had.
-    pub fn coverage(&self, snapshot: &dyn Snapshot) -> Result<Coverage> {
+    pub fn coverage(&self, snapshot: &dyn Snapshot, files: &[FileEntry]) -> Result<Coverage> {
         let model = self.store.is_used()?.then(|| self.provider.open().ok()).flatten();
         let stored = model.map_or(Ok(Vec::new()), |model| self.store.slices(&space_of(&model)))?;
-        let files = snapshot.files()?;
-        let mut wanted = slices(snapshot, &files)?;
+        let mut wanted = slices(snapshot, files)?;
         let records = record_count(&wanted);
         wanted.retain(|(_, slice)| stored.binary_search(slice).is_ok());
         Ok(Coverage { embedded: record_count(&wanted), records })

@@ -29,6 +29,8 @@ struct State {
 
 impl SqliteWriter {
     pub fn begin(connection: Connection, base: Head) -> Result<SqliteWriter> {
+        // What a file no longer says, or may no longer be stored, must not linger in free pages.
+        connection.pragma_update(None, "secure_delete", true)?;
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000; BEGIN IMMEDIATE")?;
         if read_head(&connection)? != base {
             return Err(StoreError::Conflict);

@@ -176,3 +176,27 @@ fn check_tells_the_engines_methods_from_missing_ones() {
     "#]]
     .assert_eq(&project.run(&["check"]));
 }
+
+#[test]
+fn each_built_in_script_has_its_own_methods_whatever_it_declares() {
+    let script = |id: u8, method: &str| {
+        format!(
+            "[sub_resource type=\"GDScript\" id={id}]\nscript/source = \"tool\nextends Timer\nexport(float) var wait = 1\n\
+            onready var me = self\nfunc {method}():\n    pass\n\"\n"
+        )
+    };
+    let scene = format!(
+        "[gd_scene format=2]\n{}{}[node name=\"A\" type=\"Timer\"]\nscript = SubResource( 2 )\n\
+        [connection signal=\"timeout\" from=\".\" to=\".\" method=\"ring\"]\n\
+        [connection signal=\"ready\" from=\".\" to=\".\" method=\"drip\"]\n",
+        script(1, "drip"),
+        script(2, "ring")
+    );
+    expect![[r#"
+        $ percept check
+        1 error, 0 warnings.
+        a.tscn
+          :21 error: A, by ready, calls drip(), which BuiltInScript_2 does not have [missing-method]
+        [exit 1]
+    "#]].assert_eq(&TestProject::new(&[("a.tscn", &scene)]).run(&["check"]));
+}

@@ -248,3 +248,19 @@ fn a_lua_class_in_a_variable_called_m_has_the_name_in_its_string() {
     ];
     check(&files, &[("Hero.hit", "turn all go"), ("Boss.hit", "turn all")]);
 }
+
+#[test]
+fn a_key_of_a_table_or_object_is_not_a_global_name() {
+    let project = crate::support::TestProject::new(&[
+        ("axe.lua", "return { type = 'weapon', pairs = function() end, use = function(x) return type(x) end }"),
+        (
+            "util.lua",
+            "local axe = require 'axe'\nfunction is_table(x) pairs(x) return type(x) end\nfunction sort() return axe.type end",
+        ),
+        ("a.ts", "export default { parseInt() {}, isNaN: () => 1, read(x) { return isNaN(parseInt(x)); } };"),
+    ]);
+    assert_eq!(project.ids("get('axe.lua#type') | used_by"), ["util.lua#sort()"]);
+    for key in ["axe.lua#pairs", "a.ts#parseInt", "a.ts#isNaN"] {
+        assert_eq!(project.ids(&format!("get('{key}') | used_by")), [""; 0], "{key}");
+    }
+}

@@ -47,19 +47,21 @@ fn a_reader_with_no_checkout_queries_serves_and_changes_nothing() {
 
 #[test]
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
-fn a_workspace_follows_the_checkout_that_last_indexed_it() {
+fn a_workspace_follows_one_checkout_until_another_takes_it_over() {
     let url = database::fresh();
     let [first, second] = ["first", "second"].map(|name| TestProject::new(&[("a.py", &format!("def {name}(): pass"))]));
     let found = |project: &TestProject| json(on(&url, project), &["query", "all() | where(kind = 'function')"]);
     assert_eq!(found(&first)["results"][0]["name"], "first");
     assert_eq!(found(&second)["results"][0]["name"], "first");
     assert!(found(&second)["notes"][0].as_str().unwrap().contains("lacks edits made here"));
-    json(on(&url, &second), &["index"]);
+    assert_eq!(json(on(&url, &second), &["index", "--full"])["error"]["code"], "other-checkout");
+    assert_eq!(found(&first)["results"][0]["name"], "first");
+    json(on(&url, &second), &["index", "--take-over"]);
     assert_eq!(found(&first)["results"][0]["name"], "second");
 
     let stranger = TestProject::new(&[("b.py", "def stranger(): pass")]);
-    assert_eq!(json(on(&url, &stranger), &["index"])["error"]["code"], "other-project");
-    assert_eq!(json(on(&url, &stranger), &["index", "--full"])["files"], 1);
+    assert_eq!(json(on(&url, &stranger), &["index", "--take-over"])["error"]["code"], "other-project");
+    assert_eq!(json(on(&url, &stranger), &["index", "--take-over", "--full"])["files"], 1);
 }
 
 #[test]

@@ -87,10 +87,10 @@ fn secrets_binaries_and_paths_are_never_sent() {
         ("art/tree.png", "\0\0"),
     ]);
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["Heal Hurt", "Unit", "unit.cs", "er", "deep", "."]);
-    assert_eq!(outcome.shown("er")["contains"][1], ".png files");
-    assert_eq!(outcome.report["withheld_files"], 3);
-    for word in ["9f8e7d6c5b4a", "marker", "Login", "credentials", "deep/er"] {
+    assert!(outcome.shown("Login")["text"].as_str().unwrap().contains("ApiKey = \"REDACTED\""));
+    assert_eq!(outcome.shown("er")["contains"][3], ".png files");
+    assert_eq!(outcome.report["withheld_files"], 1);
+    for word in ["9f8e7d6c5b4a", "tr0ub4dor3", "marker-one", "credentials", "deep/er"] {
         assert!(outcome.requests.iter().all(|request| !request.body.contains(word)), "{word}");
     }
 }

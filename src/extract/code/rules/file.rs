@@ -211,6 +211,8 @@ pub enum Flag {
     Private,
     /// The same, where the definition is wrapped in one of the `extents`, as in Lua's `local`.
     PrivateIfWrapped,
+    /// The definition is a key of a table or object, which a bare name never means.
+    MemberOnly,
     /// The definition begins where its line does, with a keyword that belongs to the node above.
     WholeLine,
     /// The definition is the item alone, not the node that lists it.

@@ -29,7 +29,12 @@ impl Walker<'_> {
             return;
         };
         self.found.definitions[FILE].symbol.main = Some(definition.name.clone());
-        self.found.definitions.push(Definition { span: 0..self.source.trim_end().len(), ..definition });
+        self.open_class(Definition { span: 0..self.source.trim_end().len(), ..definition });
+    }
+
+    /// Defines a class that holds all that follows.
+    pub(super) fn open_class(&mut self, class: Definition) {
+        self.found.definitions.push(class);
         self.scopes.push(Scope { definition: FILE + 1, context: Context::Type, ..self.scope().clone() });
     }
 
@@ -222,6 +227,7 @@ impl Walker<'_> {
             type_parameters.iter().map(|node| self.tree.text(*node).to_owned()).collect();
         definition.symbol.file_private =
             rule.has(Flag::Private) || rule.has(Flag::PrivateIfWrapped) && self.wrapping(site).is_some();
+        definition.symbol.member_only = rule.has(Flag::MemberOnly);
         definition.symbol.extension = rule.has(Flag::Extension);
         definition.symbol.unscoped = self.found.definitions[definition.enclosing].has_unscoped_members;
         definition.has_unscoped_members = rule.has(Flag::Unscoped);

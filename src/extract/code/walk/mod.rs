@@ -74,6 +74,7 @@ pub fn walk<'a>(
     language: &'a Language,
     rules: &'a Rules,
     path: &'a str,
+    class: Option<Definition>,
 ) -> Findings {
     let file = Definition::new(Kind::File, "", String::new(), FILE, 0..source.len());
     let mut walker = Walker {
@@ -96,7 +97,10 @@ pub fn walk<'a>(
         locals: Vec::new(),
         found: Findings { definitions: vec![file], uses: Vec::new(), late_bases: Vec::new() },
     };
-    walker.open_whole_file();
+    match class {
+        Some(class) => walker.open_class(class),
+        None => walker.open_whole_file(),
+    }
     let mut node = ROOT;
     while node < tree.len() {
         node = walker.visit(node);

@@ -1,9 +1,14 @@
 //! Finds and opens a project's kept data.
 
+mod by_path;
+mod locate;
+mod owner;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{KEPT_FILE, Project, locate};
+use super::locate::data_dir;
+use super::{KEPT_FILE, Project};
 use crate::error::Error;
 use crate::kept::{Kept, KeptError, Result, SqliteKept};
 
@@ -13,7 +18,7 @@ impl Project {
         if self.studio.is_some() {
             return self.kept_to_write().map(Some);
         }
-        let Ok(file) = self.kept_file() else { return Ok(None) };
+        let Some(file) = self.existing_kept_dir()?.map(|dir| dir.join(KEPT_FILE)) else { return Ok(None) };
         let kept = SqliteKept::open(&file).map_err(|error| in_file(&file, error))?;
         Ok(kept.map(|kept| Arc::new(kept) as _))
     }
@@ -29,16 +34,29 @@ impl Project {
         Ok(Arc::new(kept.map_err(|error| in_file(&file, error))?))
     }
 
+    /// The file of kept data, in a folder that is made if the project has none yet.
     pub(super) fn kept_file(&self) -> Result<PathBuf> {
-        let by_project = || {
-            let name = self.root.file_name().unwrap_or_default().to_string_lossy();
-            let hash = blake3::hash(self.root.as_os_str().as_encoded_bytes()).to_hex();
-            Some(locate::data_dir()?.join("projects").join(format!("{name}-{}", &hash[..12])))
-        };
-        let folder = if self.is_index_dir_given { Some(self.index_dir.clone()) } else { by_project() };
         let homeless =
             || KeptError::Unavailable("there is no home folder; set PERCEPT_DATA_DIR, or give --index-dir".into());
-        Ok(folder.ok_or_else(homeless)?.join(KEPT_FILE))
+        Ok(self.kept_dir(true)?.ok_or_else(homeless)?.join(KEPT_FILE))
+    }
+
+    /// The folder of kept data, if the project has one.
+    pub(super) fn existing_kept_dir(&self) -> Result<Option<PathBuf>> {
+        self.kept_dir(false)
+    }
+
+    fn kept_dir(&self, creates: bool) -> Result<Option<PathBuf>> {
+        if self.is_index_dir_given {
+            return Ok(Some(self.index_dir.clone()));
+        }
+        if let Some(known) = self.known_kept_dir.get() {
+            return Ok(Some(known.clone()));
+        }
+        let Some(projects) = data_dir().map(|dir| dir.join("projects")) else { return Ok(None) };
+        let found = self.find_kept_dir(&projects, creates);
+        let found = found.map_err(|cause| KeptError::Unavailable(format!("{}: {cause}", projects.display())))?;
+        Ok(found.map(|dir| self.known_kept_dir.get_or_init(|| dir).clone()))
     }
 }
 

@@ -1,0 +1,205 @@
+//! Takes the secrets out of what was extracted from a file, before anything stores it.
+//!
+//! A text file is masked before it is parsed. This pass finds what only structure shows, such as
+//! a column called `password`, and it serves every format.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::record::{Extraction, Fields, Key, Kind, Record, RecordId, Target, Value};
+use crate::secrets::{self, Context, MASK, Replacer};
+
+/// Nothing shorter holds both a name and a secret, or a key with a form of its own.
+const MIN_TEXT_BYTES: usize = 10;
+
+/// Masks an extraction. `found` are the secrets that were taken out of its text before parsing.
+pub fn mask_extraction(extraction: &mut Extraction, found: Vec<String>, context: Context, is_text_masked: bool) {
+    let mut more = Vec::new();
+    if !is_text_masked {
+        more.extend(secrets::secrets_in(&extraction.source, context).map(String::from));
+    }
+    if !context.is_code {
+        more.extend(in_headers(&extraction.records, context));
+        extraction.records.iter_mut().for_each(|record| mask_record(record, context, &mut more));
+    }
+    // An ordinary word that was masked in its place may mean something else in the rest of the file.
+    let distinctive = || found.iter().chain(&more).filter(|secret| Replacer::is_distinctive(secret));
+    if let Some(replacer) = Replacer::new(distinctive().chain(&more)) {
+        mask_texts(extraction, &replacer);
+    }
+    if let Some(replacer) = Replacer::new(distinctive()) {
+        mask_names(extraction, &replacer);
+    }
+    let mut seen = FxHashSet::default();
+    extraction.secrets = found.into_iter().chain(more).filter(|secret| seen.insert(secret.clone())).collect();
+}
+
+/// Masks a value and all that is in it. `names` are what it may have been given as.
+pub fn mask_value(
+    names: [&str; 2],
+    value: &mut Value,
+    context: Context,
+    nearby: &dyn Fn() -> String,
+    found: &mut Vec<String>,
+) {
+    let is_secret = |text: &str| {
+        names.iter().any(|name| secrets::may_name_secret(name) && secrets::is_secret(name, text, context, nearby))
+    };
+    match value {
+        Value::Text(text) if text.len() >= 4 && is_secret(text) => found.push(std::mem::replace(text, MASK.into())),
+        Value::Text(text) if text.len() >= MIN_TEXT_BYTES || context.is_key_store => {
+            let masked = secrets::mask(std::mem::take(text), context);
+            *text = masked.text;
+            found.extend(masked.secrets);
+        }
+        Value::Int(1000..) | Value::Written(_)
+            if secrets::may_name_secret(names[0]) && is_secret(&value.to_string()) =>
+        {
+            found.push(std::mem::replace(value, MASK.into()).to_string());
+        }
+        Value::List(items) => items.iter_mut().for_each(|item| mask_value(names, item, context, nearby, found)),
+        Value::Map(fields) => mask_fields(names[0], fields, context, found),
+        _ => {}
+    }
+}
+
+fn mask_record(record: &mut Record, context: Context, found: &mut Vec<String>) {
+    mask_fields(&record.name, &mut record.fields, context, found);
+    found.extend(
+        (record.name.len() >= MIN_TEXT_BYTES)
+            .then(|| secrets::secrets_in(&record.name, context))
+            .into_iter()
+            .flatten()
+            .map(String::from),
+    );
+}
+
+/// A setting's name is its field's, or in a list of settings its holder's or the value before it.
+fn mask_fields(holder: &str, fields: &mut Fields, context: Context, found: &mut Vec<String>) {
+    let is_telling = |(name, value): (&str, &Value)| {
+        secrets::may_name_secret(name) || value.as_text().is_some_and(secrets::may_name_secret)
+    };
+    let is_suspect = secrets::may_name_secret(holder) || fields.iter().any(is_telling);
+    let nearby = if is_suspect { Value::Map(fields.clone()).to_string() } else { String::new() };
+    let mut label = String::new();
+    for (name, value) in fields.iter_mut() {
+        let is_value = is_suspect && ["value", "val", "值"].iter().any(|word| name.to_lowercase().ends_with(word));
+        let other = match () {
+            () if !is_suspect => "",
+            () if is_value && label.is_empty() => holder,
+            // A line of dialogue may speak of a password, and be followed by the id of its sound.
+            () if is_value || value.as_text().is_some_and(secrets::looks_random) => &label,
+            () => "",
+        };
+        mask_value([if is_suspect { name } else { "" }, other], value, context, &|| nearby.clone(), found);
+        if let Some(text) = value.as_text().filter(|text| is_suspect && secrets::may_name_secret(text)) {
+            text.clone_into(&mut label);
+        }
+    }
+}
+
+/// A list of settings with no header has its first pair taken for the names of columns.
+fn in_headers(records: &[Record], context: Context) -> impl Iterator<Item = String> {
+    let pairs = records.windows(2).filter(|pair| pair.iter().all(|record| record.kind == Kind::Column));
+    let is_secret = move |pair: &&[Record]| {
+        secrets::looks_random(&pair[1].name) && secrets::is_secret(&pair[0].name, &pair[1].name, context, &String::new)
+    };
+    pairs.filter(is_secret).map(|pair| pair[1].name.clone())
+}
+
+fn mask_texts(extraction: &mut Extraction, replacer: &Replacer) {
+    let moved = moved_offsets(replacer.find(&extraction.source));
+    replacer.mask(&mut extraction.source);
+    for record in &mut extraction.records {
+        record.span = record.span.take().map(|span| moved(span.start)..moved(span.end));
+        [&mut record.summary].into_iter().chain(&mut record.title).for_each(|text| replacer.mask(text));
+        record.fields = masked_fields(std::mem::take(&mut record.fields), replacer);
+    }
+    extraction.problems.iter_mut().for_each(|problem| replacer.mask(&mut problem.message));
+}
+
+/// Gives the place that each byte has once these spans are masked.
+fn moved_offsets(spans: Vec<Range<usize>>) -> impl Fn(u32) -> u32 {
+    let mut growth = 0;
+    let mut after = |span: &Range<usize>| {
+        growth += MASK.len() as isize - span.len() as isize;
+        (span.clone(), span.end.saturating_add_signed(growth))
+    };
+    let ends: Vec<(Range<usize>, usize)> = spans.iter().map(&mut after).collect();
+    move |offset| {
+        let before = &ends[..ends.partition_point(|(span, _)| span.start < offset as usize)];
+        before.last().map_or(offset, |(span, new_end)| (new_end + (offset as usize).saturating_sub(span.end)) as u32)
+    }
+}
+
+fn masked_fields(mut fields: Fields, replacer: &Replacer) -> Fields {
+    fn visit(value: &mut Value, replacer: &Replacer) {
+        match value {
+            Value::Text(text) => replacer.mask(text),
+            Value::List(items) => items.iter_mut().for_each(|item| visit(item, replacer)),
+            Value::Map(fields) => *fields = masked_fields(std::mem::take(fields), replacer),
+            _ => {}
+        }
+    }
+    fields.iter_mut().for_each(|(_, value)| visit(value, replacer));
+    let is_secret = |name: &str| Replacer::is_distinctive(name) && !replacer.find(name).is_empty();
+    if !fields.iter().any(|(name, _)| is_secret(name)) {
+        return fields;
+    }
+    fields.iter().map(|(name, value)| (if is_secret(name) { MASK } else { name }, value.clone())).collect()
+}
+
+fn mask_names(extraction: &mut Extraction, replacer: &Replacer) {
+    let masked_id = |id: &RecordId, path: &str| match id.as_str().strip_prefix(path) {
+        Some(inside) => {
+            let mut inside = inside.to_owned();
+            replacer.mask_name(&mut inside);
+            RecordId::of_path(&(path.to_owned() + &inside))
+        }
+        None => id.clone(),
+    };
+    for (record, ordinal) in extraction.records.iter_mut().zip(0..).skip(1) {
+        record.id = masked_id(&record.id, &record.path);
+        record.parent = record.parent.as_ref().map(|parent| masked_id(parent, &record.path));
+        record.at.iter_mut().for_each(|at| replacer.mask_name(at));
+        if !replacer.find(&record.name).is_empty() {
+            replacer.mask_name(&mut record.name);
+            extraction.keys.push((Key::name(&record.name), ordinal));
+        }
+    }
+    extraction.mentions.retain(|mention| match &mention.target {
+        Target::Symbol { .. } => true,
+        target => replacer.find(&format!("{target:?}")).is_empty(),
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::extract::testing::extract;
+
+    #[track_caller]
+    fn check(path: &str, text: &str, kept: &str) {
+        let mut extraction = extract(path, text);
+        assert_eq!(std::mem::take(&mut extraction.secrets), ["hunter2hunter2"], "{path}");
+        extraction.keys.clear();
+        let stored = format!("{extraction:?}");
+        assert!(!stored.contains("hunter") && stored.contains("REDACTED") && stored.contains(kept), "{stored}");
+    }
+
+    #[test]
+    fn a_secret_that_only_the_structure_shows_is_masked_everywhere() {
+        let filler = "x".repeat(135);
+        check("accounts.csv", "id,user,password\n1,admin,hunter2hunter2\n2,guest,swordfish\n", "swordfish");
+        check("settings.csv", "key,value\nvolume,0.5\napi_key,hunter2hunter2\n", "volume");
+        check("keys.csv", "api_key,owner\nhunter2hunter2,tools\n", "tools");
+        check("a.json", r#"[{"name": "ApiKey", "type": "text", "value": "hunter2hunter2"}]"#, "ApiKey");
+        check("a.yaml", &format!("login:\n  note: {filler}\n  password:\n    - hunter2hunter2\n"), "login");
+        check("a.py", "PASSWORD = 'hunter2hunter2'\n# hunter2hunter2 is the old one\ndef login(): pass\n", "login()");
+        let map =
+            r#"<map><properties><property name="password" type="string" value="hunter2hunter2"/></properties></map>"#;
+        check("a.tmx", map, "password");
+        let asset = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!114 &11400000\nMonoBehaviour:\n  m_Name: Net\n  servers:\n  - apiKey: hunter2hunter2\n    region: eu\n";
+        check("Net.asset", asset, "region");
+    }
+}

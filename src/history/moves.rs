@@ -1,0 +1,147 @@
+//! Tells the files of one revision as a person would: as renames, and a folder at a time.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{ChangeKind, Edit, diff};
+use crate::record::{FileVersion, Kind, Ordinal, path};
+
+/// A folder that came, went or moved with more files than this is one change.
+const MAX_LISTED_FILES: usize = 50;
+
+/// What one revision did to one file or folder.
+pub struct Touched {
+    pub path: String,
+    pub content: i64,
+    pub old: Option<FileVersion>,
+    /// Each with its ordinal, which for a removed record is the old one.
+    pub edits: Vec<(Ordinal, Edit)>,
+    pub left_out: usize,
+    /// Of a new file: the removed one that it may be, moved and edited.
+    pub former: Option<Former>,
+}
+
+/// How a new file differs from a removed one of the same name.
+pub struct Former {
+    pub path: String,
+    /// How many records the larger of the two has.
+    pub records: u32,
+    pub edits: Vec<(Ordinal, Edit)>,
+    pub left_out: usize,
+}
+
+/// `files` are in reverse order of path, and stay so.
+pub fn simplify(files: &mut Vec<Touched>) {
+    let gone = |files: &[Touched]| -> Vec<usize> {
+        (0..files.len()).rev().filter(|at| files[*at].is_file(ChangeKind::Removed)).collect()
+    };
+    // A name tells which of several files with the same bytes is meant.
+    for by_name in [true, false] {
+        let key = |file: &Touched| {
+            (file.content, if by_name { path::file_name(&file.path).to_owned() } else { String::new() })
+        };
+        let mut by_content: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        gone(files).into_iter().for_each(|at| by_content.entry(key(&files[at])).or_default().push(at));
+        for at in 0..files.len() {
+            if files[at].is_file(ChangeKind::Added)
+                && let Some(former) = by_content.get_mut(&key(&files[at])).and_then(Vec::pop)
+            {
+                rename(files, former, at);
+            }
+        }
+    }
+    let moves: FxHashSet<(String, String)> =
+        files.iter().filter_map(|file| Some(folder_move(file.renamed_from()?, &file.path))).collect();
+    let mut by_path: FxHashMap<String, usize> =
+        gone(files).into_iter().map(|at| (files[at].path.clone(), at)).collect();
+    for at in 0..files.len() {
+        let Some(former) = files[at].former.take().filter(|_| files[at].is_file(ChangeKind::Added)) else { continue };
+        let replaced =
+            former.edits.iter().filter(|(_, edit)| matches!(edit.change, ChangeKind::Added | ChangeKind::Removed));
+        let is_alike = former.records > 1 && replaced.count() * 2 < former.records as usize;
+        if (is_alike || moves.contains(&folder_move(&former.path, &files[at].path)))
+            && let Some(old) = by_path.remove(&former.path)
+        {
+            rename(files, old, at);
+            (files[at].old, files[at].left_out) = (files[old].old, former.left_out);
+            files[at].edits.extend(former.edits);
+        }
+    }
+    join_folders(files);
+    files.retain(|file| !file.edits.is_empty());
+}
+
+fn rename(files: &mut [Touched], former: usize, at: usize) {
+    let paths = vec![diff::rename("path", &files[former].path, &files[at].path)];
+    files[former].edits.clear();
+    let (_, edit) = &mut files[at].edits[0];
+    (edit.change, edit.fields) = (ChangeKind::Renamed, paths);
+}
+
+/// What is left of two paths without the names at their ends that they share.
+fn folder_move(from: &str, to: &str) -> (String, String) {
+    let shared = from.rsplit('/').zip(to.rsplit('/')).take_while(|(a, b)| a == b).count();
+    let start = |whole: &str| whole.rsplitn(shared + 1, '/').nth(shared).unwrap_or_default().to_owned();
+    (start(from), start(to))
+}
+
+/// Lets a folder stand for the many files that share its fate. No other folder is told of.
+fn join_folders(files: &mut [Touched]) {
+    let folders: FxHashMap<(String, ChangeKind), usize> = files
+        .iter()
+        .zip(0..)
+        .filter_map(|(file, at)| {
+            Some(((file.path.clone(), file.whole().filter(|edit| edit.kind == Kind::Folder)?.change), at))
+        })
+        .collect();
+    let place = |folder: &str, change: ChangeKind| folders.get(&(folder.to_owned(), change)).copied();
+    // By the folder, what happened to it, and where it came from.
+    let mut groups: FxHashMap<(usize, ChangeKind, String), Vec<usize>> = FxHashMap::default();
+    for (at, file) in files.iter().enumerate() {
+        let Some(edit) = file.whole().filter(|edit| edit.kind != Kind::Folder) else { continue };
+        let group = match file.renamed_from() {
+            // The outermost pair of folders in which the file has the same place.
+            Some(from) => path::ancestors(from)
+                .zip(path::ancestors(&file.path))
+                .take_while(|(old, new)| from[old.len()..] == file.path[new.len()..])
+                .filter_map(|(old, new)| Some((place(new, ChangeKind::Added)?, old.to_owned())))
+                .last(),
+            None => path::ancestors(&file.path)
+                .map_while(|folder| place(folder, edit.change))
+                .last()
+                .map(|at| (at, String::new())),
+        };
+        if let Some((folder, from)) = group {
+            groups.entry((folder, edit.change, from)).or_default().push(at);
+        }
+    }
+    let mut groups = Vec::from_iter(groups.into_iter().filter(|(_, members)| members.len() > MAX_LISTED_FILES));
+    groups.sort_by_key(|(_, members)| members[0]);
+    let mut told: FxHashMap<usize, Vec<(Ordinal, Edit)>> = FxHashMap::default();
+    for ((folder, change, from), members) in groups {
+        let paths = (change == ChangeKind::Renamed).then(|| diff::rename("path", &from, &files[folder].path));
+        let edit = Edit { change, fields: Vec::from_iter(paths), ..files[folder].edits[0].1.clone() };
+        // One entry has room for one origin, so the files from a second stay listed.
+        let edits = told.entry(folder).or_default();
+        if edits.iter().all(|(_, other)| other.change != change) {
+            edits.push((0, edit));
+            members.into_iter().for_each(|member| drop(files[member].edits.remove(0)));
+        }
+    }
+    folders.values().for_each(|at| files[*at].edits = told.remove(at).unwrap_or_default());
+}
+
+impl Touched {
+    /// What happened to it as a whole, unless it was only edited.
+    fn whole(&self) -> Option<&Edit> {
+        let (_, edit) = self.edits.first().filter(|(ordinal, _)| *ordinal == 0)?;
+        matches!(edit.change, ChangeKind::Added | ChangeKind::Removed | ChangeKind::Renamed).then_some(edit)
+    }
+
+    fn is_file(&self, change: ChangeKind) -> bool {
+        self.whole().is_some_and(|edit| edit.change == change && edit.kind != Kind::Folder)
+    }
+
+    fn renamed_from(&self) -> Option<&str> {
+        self.whole().filter(|edit| edit.change == ChangeKind::Renamed)?.fields.first()?.from.as_text()
+    }
+}

@@ -1,0 +1,114 @@
+//! Recognises the project that a folder of kept data belongs to, wherever that project now lies.
+//!
+//! Nothing is written into the project for this, so `git clean` and read-only checkouts change nothing.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scan::{FoundKind, Scanner, Scope};
+
+const FILE_NAME: &str = "project.json";
+const SAMPLED_FILES: usize = 16;
+const SAMPLED_BYTES: u64 = 16 << 10;
+
+/// What is known of the project that owns some kept data.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    /// Where the project was last seen.
+    pub root: String,
+    pub folder: FolderId,
+    /// Folders that owned the data before a new checkout took their place.
+    pub former: Vec<FolderId>,
+    /// Some of its files with a hash of each, by which a new checkout of it is known.
+    pub sample: Vec<(String, String)>,
+}
+
+/// What a file system keeps of a folder through any rename or move.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FolderId {
+    inode: Option<u64>,
+    created_ns: Option<u64>,
+}
+
+impl Owner {
+    pub fn read(kept_dir: &Path) -> Option<Owner> {
+        serde_json::from_slice(&fs::read(kept_dir.join(FILE_NAME)).ok()?).ok()
+    }
+
+    /// Whether the folder has such a file, readable or not.
+    pub fn is_recorded(kept_dir: &Path) -> bool {
+        kept_dir.join(FILE_NAME).exists()
+    }
+
+    pub fn write(&self, kept_dir: &Path) -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(kept_dir)?;
+        serde_json::to_writer_pretty(&mut file, self)?;
+        Ok(file.persist(kept_dir.join(FILE_NAME)).map(drop)?)
+    }
+
+    /// Whether a folder is this very one. An inode alone is given out again, so it counts only in the same place.
+    pub fn is(&self, folder: FolderId, root: &Path) -> bool {
+        self.folder == folder && (folder.is_unique() || self.lies_at(root))
+    }
+
+    pub fn lies_at(&self, root: &Path) -> bool {
+        self.root == root.to_string_lossy()
+    }
+
+    /// Whether its folder is no longer where it was last seen.
+    pub fn has_left(&self) -> bool {
+        FolderId::of(&PathBuf::from(&self.root)) != self.folder
+    }
+
+    /// The share of its sampled files that a project has too, with the same contents.
+    pub fn likeness(&self, scanner: &Scanner) -> f32 {
+        let same = self.sample.iter().filter(|(path, hash)| hash_of(path, scanner).as_ref() == Some(hash));
+        same.count() as f32 / self.sample.len().max(1) as f32
+    }
+
+    /// Brings the hashes up to date. Files are chosen anew if that is asked for, or some are missing.
+    pub fn update_sample(&mut self, scanner: &Scanner, chooses_anew: bool) {
+        let hashed = |path: String| hash_of(&path, scanner).map(|hash| (path, hash));
+        self.sample = std::mem::take(&mut self.sample).into_iter().filter_map(|(path, _)| hashed(path)).collect();
+        if chooses_anew || self.sample.len() < SAMPLED_FILES {
+            let mut files = scanner.walk(&Scope::whole(), &|_| {}).unwrap_or_default();
+            // Unrelated games share their store assets and their engine's default settings.
+            files.retain(|file| {
+                matches!(file.what, FoundKind::File(stamp) if stamp.size > 0)
+                    && !file.marks.vendored
+                    && !file.path.starts_with('@')
+                    && !file.path.contains("ProjectSettings/")
+            });
+            files.sort_by_cached_key(|file| *blake3::hash(file.path.as_bytes()).as_bytes());
+            self.sample = files.into_iter().filter_map(|file| hashed(file.path)).take(SAMPLED_FILES).collect();
+        }
+    }
+}
+
+impl FolderId {
+    /// Whether no other folder can come to have it.
+    pub fn is_unique(self) -> bool {
+        self.created_ns.is_some()
+    }
+
+    pub fn of(dir: &Path) -> FolderId {
+        let metadata = dir.metadata().ok();
+        #[cfg(unix)]
+        let inode = metadata.as_ref().map(std::os::unix::fs::MetadataExt::ino);
+        #[cfg(not(unix))]
+        let inode = None;
+        let created = metadata.and_then(|metadata| metadata.created().ok()?.duration_since(UNIX_EPOCH).ok());
+        FolderId { inode, created_ns: created.map(|time| time.as_nanos() as u64).filter(|time| *time > 0) }
+    }
+}
+
+fn hash_of(path: &str, scanner: &Scanner) -> Option<String> {
+    let file = Some(scanner.disk_path(path)).filter(|file| file.is_file())?;
+    let mut head = Vec::new();
+    File::open(file).ok()?.take(SAMPLED_BYTES).read_to_end(&mut head).ok()?;
+    Some(blake3::hash(&head).to_hex()[..16].to_owned())
+}
