@@ -5,6 +5,7 @@ Usage: python tests/edited_workbooks.py PATH/TO/percept FOLDER
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import tempfile
 import warnings
 import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import openpyxl
 
@@ -77,9 +79,24 @@ def try_one(source, root):
     old, new = parts(source), parts(file)
     touched = [name for name in old if old[name] != new.get(name)]
     # An overwritten formula takes the chain of calculation along.
-    allowed = ["/tables/", "sheet", "workbook", *(["calcChain", "Content_Types"] if "--force" in flags else [])]
+    allowed = ["/tables/", "sheet", "workbook", "sharedStrings", *(["calcChain", "Content_Types"] if "--force" in flags else [])]
     assert all(any(word in name for word in allowed) for name in touched), touched
+    check_shared_strings(old, new)
     return file
+
+
+def check_shared_strings(old, new):
+    """Text is stored as the workbook stores it, and counts that changed are right."""
+
+    def cells_of_type(book, pattern):
+        return sum(len(re.findall(pattern, part)) for name, part in book.items() if "/worksheets/" in name)
+
+    if cells_of_type(old, rb' t="s"') and not cells_of_type(old, rb' t="inlineStr"'):
+        assert not cells_of_type(new, rb' t="inlineStr"'), "text went into the cell"
+    for name in (name for name in new if "sharedStrings" in name and new[name] != old[name]):
+        table = ElementTree.fromstring(new[name])
+        counts = {"count": cells_of_type(new, rb' t="s"'), "uniqueCount": len(table.findall("{*}si"))}
+        assert all(int(table.get(key, count)) == count for key, count in counts.items()), (table.attrib, counts)
 
 
 def main(folder, scratch):

@@ -30,7 +30,8 @@ pub struct EditArgs {
     /// Write the change; otherwise it is only checked and printed
     #[arg(long)]
     apply: bool,
-    /// Delete a row that is referred to, overwrite a formula, or go against an inferred type or link
+    /// Delete a row that is referred to, overwrite a formula, go against an inferred type or link,
+    /// or write text such as "+5 armor" into a CSV
     #[arg(long)]
     force: bool,
     /// Restore the files of the last edit or applied run

@@ -10,7 +10,7 @@ use crate::extract::sheets::{
     DecimalMark, Declared, Located, declares_dates, declares_numbers, is_code_number, is_date, is_uncalculated,
     parse_number, read_flag, type_of,
 };
-use crate::naming::is_no_reference;
+use crate::naming::{is_id_like, is_no_reference};
 use crate::phrase::one_line;
 use crate::record::Value;
 
@@ -39,6 +39,7 @@ pub struct Habit {
     label: String,
     type_: String,
     declared: Option<Declared>,
+    holds_ids: bool,
     holds_numbers: bool,
     holds_flags: bool,
     holds_moments: bool,
@@ -68,6 +69,7 @@ impl Habit {
             label,
             type_: column.type_.clone(),
             declared: type_of(&column.type_).filter(|_| !column.is_part),
+            holds_ids: is_id_like(&column.name),
             holds_numbers: all(&|value| value.as_number().is_some()),
             holds_flags: all(&|value| matches!(value, Value::Bool(_))),
             holds_moments: all(&|value| value.as_text().is_some_and(|text| days(text).is_some())),
@@ -79,13 +81,12 @@ impl Habit {
     }
 
     pub fn cell(&self, text: &str, force: bool) -> Result<Cell> {
-        let text = &text.replace("\r\n", "\n");
-        if text.trim().is_empty() {
+        if text.is_empty() {
             return Ok(Cell::Empty);
         }
         let is_unstorable =
             |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-        if text.contains(is_unstorable) || text.encode_utf16().count() > MOST_CHARACTERS {
+        if text.replace("\r\n", "\n").contains(is_unstorable) || text.encode_utf16().count() > MOST_CHARACTERS {
             let limit = format!("a cell holds no control characters, and {MOST_CHARACTERS} others at most");
             return Err(refused(format!("{}: {limit}", self.label)));
         }
@@ -93,32 +94,41 @@ impl Habit {
         self.check(text, number.as_ref(), force)?;
         let is_numeric =
             self.holds_numbers || matches!(self.declared, Some(Declared::Integer { .. } | Declared::Decimal));
-        // `1.10` and `1,000` are numbers only where nothing else is expected.
-        let number = number.map(|number| number.to_string()).filter(|plain| is_numeric || plain == text);
+        // `1.10` is 1.1 only where an amount is expected.
+        let is_amount = is_numeric && !(self.holds_ids && text.contains('.'));
+        let number = number.map(|number| number.to_string()).filter(|plain| is_amount || plain == text);
         let is_exact = |plain: &String| {
-            plain.trim_matches(['-', '0', '.']).replace('.', "").len() <= MOST_DIGITS && plain.len() < 16
-                || plain.contains('.')
+            let digits = text.trim_matches(['+', '-', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
+            if plain.contains('.') {
+                digits <= MOST_DIGITS || plain == text
+            } else {
+                digits <= MOST_DIGITS && plain.len() < 16
+            }
         };
         let flag = text.to_lowercase().parse::<bool>().ok();
         Ok(match (number, flag) {
             _ if self.holds_moments
                 && let Some(days) = days(text) =>
             {
-                Cell::Moment(text.clone(), days)
+                Cell::Moment(text.into(), days)
             }
             (Some(_), _)
                 if self.is_stored_as_text && self.has_decimal_commas && is_numeric && text.parse::<f64>().is_ok() =>
             {
                 Cell::Text(text.replace('.', ","))
             }
-            _ if self.is_stored_as_text || self.declared == Some(Declared::Text) => Cell::Text(text.clone()),
+            _ if self.is_stored_as_text || self.declared == Some(Declared::Text) => Cell::Text(text.into()),
             (Some(plain), _) if is_exact(&plain) => Cell::Number(plain),
             (_, Some(flag)) if self.holds_flags || self.declared == Some(Declared::Bool) => Cell::Flag(flag),
-            _ => Cell::Text(text.clone()),
+            _ => Cell::Text(text.into()),
         })
     }
 
     fn number(&self, text: &str) -> Option<Value> {
+        // A number cell keeps no spelling, and `101,102` or `50%` may not mean 101102 or 0.5.
+        if !self.is_stored_as_text && text.parse::<f64>().is_err() {
+            return None;
+        }
         let with_comma = || parse_number(text, DecimalMark::Comma).filter(|_| self.has_decimal_commas);
         if text.contains(',') {
             with_comma().or_else(|| parse_number(text, DecimalMark::Point))
@@ -160,6 +170,18 @@ impl Habit {
 }
 
 impl Cell {
+    /// Whether it reads as an empty cell.
+    pub fn is_blank(&self) -> bool {
+        self.text().trim().is_empty()
+    }
+
+    /// Whether a date comes back as it was typed, which depends on the workbook's epoch and the
+    /// cell's style. Other cells are stored as they are.
+    pub fn is_read_as(&self, value: &Value) -> bool {
+        let Cell::Moment(_, meant) = self else { return true };
+        value.as_text().and_then(days).is_some_and(|read| (read - meant).abs() * 86_400.0 < 0.5)
+    }
+
     pub fn text(&self) -> &str {
         match self {
             Cell::Empty => "",
@@ -185,7 +207,7 @@ fn days(iso: &str) -> Option<f64> {
     };
     let is_real = (1..=12).contains(&month) && day >= 1 && count(year, month, day) < count(year, month + 1, 1);
     let days = count(year, month, day) - count(1899, 12, 30);
-    (is_real && days > 60).then(|| f64::from(days) + time)
+    (is_real && hour < 24 && days > 60).then(|| f64::from(days) + time)
 }
 
 #[cfg(test)]
@@ -198,6 +220,6 @@ mod tests {
             ["2024-02-29", "2025-12-31T18:00", "06:00:00"].map(days),
             [Some(45351.0), Some(46022.75), Some(0.25)]
         );
-        assert_eq!(["2025-02-29", "2025-13-01", "1899-01-01", "soon"].map(days), [None; 4]);
+        assert_eq!(["2025-02-29", "2025-13-01", "1899-01-01", "2025-03-01 25:00", "soon"].map(days), [None; 5]);
     }
 }

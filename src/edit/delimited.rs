@@ -47,10 +47,6 @@ pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     Ok(text + &file.text[whole.len()..])
 }
 
-pub fn as_text(text: &str) -> String {
-    if is_formula(text) { format!("'{text}") } else { text.to_owned() }
-}
-
 /// Whether a spreadsheet would take a text for one, quoted or not. Signed numbers and lists of them are none.
 pub fn is_formula(text: &str) -> bool {
     let opens = |signs: &[char]| text.trim_start().starts_with(signs);

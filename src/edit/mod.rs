@@ -6,6 +6,7 @@
 mod cell;
 mod changeset;
 mod delimited;
+mod journal;
 mod place;
 mod plan;
 mod request;
@@ -18,11 +19,12 @@ use crate::error::Error;
 
 pub use changeset::Changeset;
 pub use delimited::is_formula;
+pub use journal::Journal;
 pub use place::Place;
 pub use request::Edit;
 pub use table::{CellChange, FileEditor, Spot};
 pub use text::Text;
-pub use write::{read, undo, write};
+pub use write::read;
 
 pub fn refused(message: impl Into<String>) -> Error {
     Error::new("refused-edit", message)

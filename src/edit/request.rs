@@ -1,5 +1,9 @@
 //! What is asked to be changed in a table.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
@@ -33,7 +37,9 @@ impl Edit {
     pub fn batch(json: &str) -> Result<Vec<Edit>> {
         let wrong =
             |cause: String| Error::new("bad-argument", format!("the batch is not valid: {cause}")).hint(EXAMPLE);
-        let items = match serde_json::from_str(json).map_err(|error| wrong(error.to_string()))? {
+        let parse = |json: &str| serde_json::from_str::<Json>(json).map_err(|error| wrong(error.to_string()));
+        // The text is first parsed as it is, so that an error names the right column.
+        let items = match parse(json).and_then(|_| parse(&with_numbers_quoted(json)))? {
             Json::Array(items) => items,
             alone => vec![alone],
         };
@@ -63,4 +69,14 @@ impl Edit {
             _ => Err("it needs just one of `set`, `add` and `delete`".into()),
         }
     }
+}
+
+/// Keeps the digits of each number in valid JSON, which parsing would round or shorten.
+fn with_numbers_quoted(json: &str) -> Cow<'_, str> {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("it is valid"));
+    TOKEN.replace_all(json, |token: &Captures<'_>| match &token[0] {
+        token if token.contains(['"', 'e', 'E']) => token.to_owned(),
+        number => format!("\"{number}\""),
+    })
 }

@@ -3,23 +3,45 @@
 use std::sync::Arc;
 
 use super::{AskOptions, Project, Strictness, locate};
-use crate::edit::{self, Changeset, Place, Text};
+use crate::edit::{self, Changeset, Journal, Place, Text};
 use crate::error::{Error, Result};
 use crate::link::Linker;
 use crate::record::{Problem, path};
 use crate::store::{Layered, Snapshot, Store};
 use crate::sync::{draft_file, draft_folder};
 
-const JOURNAL_FILE: &str = "last-edit";
+const JOURNAL_FILE: &str = "edit-journal";
+const UNDO_FILE: &str = "last-edit";
 
 impl Project {
     /// Restores the files of the last edit or applied run, unless they have changed since. Gives their paths.
     pub fn undo_edit(&self) -> Result<Vec<String>> {
-        edit::undo(&|path| self.place_of(path), &self.kept_file()?.with_file_name(JOURNAL_FILE))
+        self.with_journal(|journal| journal.undo())
     }
 
     pub(crate) fn write_files(&self, changes: &Changeset) -> Result<()> {
-        edit::write(changes, &|path| self.place_of(path), &self.kept_file()?.with_file_name(JOURNAL_FILE))
+        self.with_journal(|journal| journal.write(changes))
+    }
+
+    /// Deals with a write that a killed process left unfinished. Gives what the user has to know.
+    pub(super) fn recover_edit(&self) -> Option<String> {
+        if !self.index_dir.join(JOURNAL_FILE).exists() {
+            return None;
+        }
+        self.journal()
+            .and_then(|journal| journal.recover())
+            .unwrap_or_else(|error| Some([error.message].into_iter().chain(error.hint).collect::<Vec<_>>().join("; ")))
+    }
+
+    fn with_journal<T>(&self, work: impl FnOnce(&Journal<'_>) -> Result<T>) -> Result<T> {
+        let journal = self.journal()?;
+        journal.recover()?.inspect(|outcome| self.listener.warn(outcome));
+        work(&journal)
+    }
+
+    fn journal(&self) -> Result<Journal<'_>> {
+        let undo_file = self.kept_file()?.with_file_name(UNDO_FILE);
+        Journal::lock(self.index_dir.join(JOURNAL_FILE), undo_file, Box::new(|path| self.place_of(path)))
     }
 
     /// Options with which a request sees the project as if the changes were on disk.
@@ -72,7 +94,9 @@ impl Project {
     }
 
     pub(crate) fn text_of(&self, place: &Place, bytes: &[u8]) -> Result<Text> {
-        Text::decode(bytes, self.extractors.legacy_encoding)
+        let is_table = ["csv", "tsv", "tab"].contains(&path::extension(&place.path).to_ascii_lowercase().as_str());
+        let decode = if is_table { Text::decode_table } else { Text::decode };
+        decode(bytes, self.extractors.legacy_encoding)
             .map_err(|cause| edit::refused(format!("{}: {cause}", place.path)))
     }
 

@@ -21,7 +21,7 @@ pub struct EditOptions {
     /// Write the files. Otherwise the edits are only checked and listed.
     pub apply: bool,
     /// Do what is likely a mistake: delete a row that is referred to, overwrite a formula, go against an inferred type
-    /// or link.
+    /// or link, or put text that a spreadsheet would run into a text file.
     pub force: bool,
 }
 
@@ -51,8 +51,9 @@ struct Gathered<'a> {
 impl Project {
     /// Checks edits to tables, and writes all of them or none. Each speaks of the tables as they are before any.
     pub fn edit(&self, edits: &[Edit], options: EditOptions) -> Result<EditReport> {
-        let mut changes = Changeset::default();
+        let (mut changes, recovered) = (Changeset::default(), self.recover_edit());
         let mut report = self.stage_edits(edits, options.force, &mut changes)?;
+        report.notes.extend(recovered);
         if options.apply {
             self.write_files(&changes)?;
             report.applied = true;

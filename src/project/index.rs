@@ -132,6 +132,12 @@ impl Project {
 
     /// Catches up before a query, and gives what the answer has to say about its freshness.
     pub(super) fn catch_up(&self, store: &dyn Store, is_wanted: bool) -> Result<Vec<String>> {
+        // A server outlives the commands that edit beside it.
+        let recovered = self.recover_edit();
+        Ok(recovered.into_iter().chain(self.catch_up_records(store, is_wanted)?).collect())
+    }
+
+    fn catch_up_records(&self, store: &dyn Store, is_wanted: bool) -> Result<Vec<String>> {
         if !is_wanted {
             let is_built = store.snapshot()?.head().revision > 0;
             let missing = || {

@@ -144,7 +144,8 @@ pub enum Event<'a> {
 pub struct Listener(Arc<dyn Fn(Event<'_>) + Send + Sync>);
 
 impl Project {
-    /// Reads the settings. The index is not touched until something is asked.
+    /// Reads the settings, and takes back an edit that was cut off. The index is not touched until
+    /// something is asked.
     pub fn open(options: Options) -> Result<Project> {
         Project::open_at(options, None)
     }
@@ -180,7 +181,7 @@ impl Project {
         let scanner = Scanner::new(&root, mounts.clone(), &config.scan, &index_dir)
             .map_err(|cause| Error::new("bad-config", format!("percept.toml: {cause}")))?;
         let is_index_dir_given = options.index_dir.is_some();
-        Ok(Project {
+        let project = Project {
             root,
             working_dir,
             index_dir,
@@ -203,7 +204,9 @@ impl Project {
             views,
             listener,
             desk: None,
-        })
+        };
+        project.recover_edit().inspect(|outcome| project.listener.warn(outcome));
+        Ok(project)
     }
 
     /// The project's folder, as an absolute path.

@@ -83,7 +83,7 @@ fn check_no_new_formulas(place: &Place, old: &str, new: &str) -> Result<()> {
     };
     if count(new) > count(old) {
         let message = format!("{} would get a cell that a spreadsheet runs as a formula", place.path);
-        return Err(refused(message).hint("edit_table writes such a text safely"));
+        return Err(refused(message).hint("reword it so that it does not begin with =, +, - or @"));
     }
     Ok(())
 }

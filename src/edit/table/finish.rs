@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::{CellChange, FileEditor, TableEdits, verify};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Growth, Position, SheetPlan, Write};
-use crate::edit::{Text, delimited, refused, workbook};
+use crate::edit::{Text, delimited, needs_force, refused, workbook};
 use crate::error::{Error, Result};
 use crate::extract::sheets::{Located, Sheet, TableRow};
-use crate::phrase::some_of;
+use crate::phrase::{one_line, some_of};
 
 pub struct Edited {
     pub old: Vec<u8>,
@@ -44,12 +44,11 @@ impl FileEditor<'_> {
         let (new, notes) = match (self.book.dialect(), plans.get(&0)) {
             _ if cells.is_empty() => (self.bytes.clone(), Vec::new()),
             (Some(dialect), Some(plan)) => {
-                let text =
-                    Text::decode(&self.bytes, self.extractors.legacy_encoding).map_err(refused).map_err(in_file)?;
+                cells.iter().filter(|_| !self.force).try_for_each(check_no_formula)?;
+                let text = Text::decode_table(&self.bytes, self.extractors.legacy_encoding);
+                let text = text.map_err(refused).map_err(in_file)?;
                 let new = delimited::edit(&text, dialect, plan).and_then(|new| text.encode(&new).map_err(refused));
-                let is_marked = |cell: &CellChange| cell.new.strip_prefix('\'').is_some_and(delimited::is_formula);
-                let note = "a text that a spreadsheet would run as a formula is written with ' before it";
-                (new.map_err(in_file)?, Vec::from_iter(cells.iter().any(is_marked).then(|| note.to_owned())))
+                (new.map_err(in_file)?, Vec::new())
             }
             _ => {
                 let named = plans.iter().map(|(sheet, plan)| (self.book.sheets[*sheet].name.as_str(), plan));
@@ -65,6 +64,16 @@ impl FileEditor<'_> {
             .map_err(in_file)?;
         Ok(Edited { old: self.bytes, new, cells, notes: [gaps, notes].concat() })
     }
+}
+
+/// A text file cannot mark a cell as text without changing what the game reads.
+fn check_no_formula(CellChange { row, column, new, .. }: &CellChange) -> Result<()> {
+    if !delimited::is_formula(new) {
+        return Ok(());
+    }
+    let (shown, sign) = (one_line(new, 60), new.trim_start().chars().next().unwrap_or_default());
+    let cause = format!("{row}.{column}: `{shown}` begins with {sign}, so a spreadsheet would run it as a formula");
+    Err(needs_force(cause).hint("reword it, or write it exactly as it is with --force"))
 }
 
 impl Planner<'_> {
@@ -116,7 +125,16 @@ impl Planner<'_> {
             let (line, place) = if self.located.is_transposed { (column, row) } else { (row, column) };
             (last + 1..=last + count + 1).contains(&line) && (left.saturating_sub(1)..=right + 1).contains(&place)
         };
-        if count > 0 && self.sheet.cells().any(|(position, _)| is_in_the_way(position)) {
+        // An empty merge counts too, since an Excel table must not grow over one.
+        let has_merge_below = || {
+            self.sheet.merges.iter().any(|merge| {
+                (last + 1..=last + count).contains(merge.rows.start())
+                    && *merge.columns.start() <= right
+                    && left <= *merge.columns.end()
+            })
+        };
+        let has_cell_below = || self.sheet.cells().any(|(position, _)| is_in_the_way(position));
+        if count > 0 && (has_cell_below() || !self.located.is_transposed && has_merge_below()) {
             if self.located.is_transposed {
                 return Err(refused(format!("{} is transposed, and has no room for another column", self.edits.name)));
             }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::cell::{Cell, Habit};
-use super::{delimited, needs_force, refused};
+use super::{needs_force, refused};
 use crate::error::Result;
 use crate::extract::Extractors;
 use crate::extract::sheets::{Book, Located};
@@ -111,7 +111,7 @@ impl<'a> FileEditor<'a> {
             }
         }
         let edits = self.edits(spot);
-        let is_filled = |column: &usize| cells.get(column).is_some_and(|cell| *cell != Cell::Empty);
+        let is_filled = |column: &usize| cells.get(column).is_some_and(|cell| !cell.is_blank());
         if !edits.key.map_or_else(|| cells.keys().any(is_filled), |key| is_filled(&key)) {
             let needed = spot.key.as_ref().map_or("a value".into(), |key| format!("its key, `{key}`"));
             return Err(refused(format!("a new row of {} needs {needed}", spot.table_name)));
@@ -203,11 +203,7 @@ impl<'a> FileEditor<'a> {
         let located = &self.book.tables[spot.table];
         let label = || format!("{}.{}", spot.table_name, located.table.columns[column].name);
         let habit = self.habits.entry((spot.table, column)).or_insert_with(|| Habit::of(located, column, label()));
-        Ok(match habit.cell(text, self.force)? {
-            Cell::Empty => Cell::Empty,
-            cell if self.book.dialect().is_some() => Cell::Text(delimited::as_text(cell.text())),
-            cell => cell,
-        })
+        habit.cell(text, self.force)
     }
 
     fn unlike_index(&self) -> crate::Error {

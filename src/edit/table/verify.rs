@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::TableEdits;
-use crate::edit::cell::Cell;
 use crate::edit::plan::{Position, SheetPlan};
 use crate::edit::{needs_force, refused};
 use crate::error::Result;
@@ -36,7 +35,7 @@ pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
             Some(Value::Int(number)) => number.to_string(),
             _ => plain(text.to_owned()),
         };
-        if *cell == Cell::Empty {
+        if cell.is_blank() {
             return Err(refused(format!("a row of {} cannot be left without its key", edits.name)));
         }
         if !taken.insert(text.clone()) {
@@ -59,9 +58,11 @@ pub fn outcome(
         let is_unwritten = |(position, _): &(Position, &Value)| !plan.writes.contains_key(position);
         let moved = sheet.cells().filter_map(|((row, column), value)| Some(((plan.moves.row(row)?, column), value)));
         let reread = || new.sheets.iter().filter(|other| other.name == sheet.name).flat_map(|other| other.cells());
-        let is_filled =
-            |position: &Position| plan.writes[position].value.as_ref().is_some_and(|cell| *cell != Cell::Empty);
-        let filled = reread().filter(|cell| !is_unwritten(cell) && is_filled(&cell.0)).count();
+        let is_filled = |position: &Position| plan.writes[position].value.as_ref().is_some_and(|cell| !cell.is_blank());
+        let is_as_meant = |(position, value): &(Position, &Value)| {
+            plan.writes[position].value.as_ref().is_some_and(|cell| !cell.is_blank() && cell.is_read_as(value))
+        };
+        let filled = reread().filter(|cell| !is_unwritten(cell) && is_as_meant(cell)).count();
         if !moved.filter(is_unwritten).map(comparable).eq(reread().filter(is_unwritten).map(comparable))
             || filled != plan.writes.keys().filter(|position| is_filled(position)).count()
         {

@@ -43,6 +43,11 @@ impl Area {
         self.extent(|corner| corner.column, LAST_COLUMN)
     }
 
+    /// Whether it is a single cell, however it is written.
+    pub fn is_one_cell(&self) -> bool {
+        self.rows().0 == self.rows().1 && self.columns().0 == self.columns().1
+    }
+
     pub fn has_fixed_bottom(&self) -> bool {
         self.last.unwrap_or(self.first).row.is_some_and(|row| row.is_fixed)
     }

@@ -1,14 +1,11 @@
-//! Writes cells into a sheet. Text goes into the cell itself, so the table of shared strings stays as it is.
+//! Writes cells into a sheet.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use quick_xml::escape::partial_escape;
-use regex::Regex;
 
 use super::area::{Area, LAST_COLUMN, LAST_ROW, cell_name};
 use super::markup::{Splices, prefix, tree, with_attribute};
 use super::rows::{Grid, Row, Shared, formula_text, formula_xml};
+use super::strings::{Storage, text_element};
 use super::{formula, shift};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Position, SheetPlan, Write};
@@ -19,10 +16,16 @@ use crate::extract::sheets::Element;
 const DAYS_TO_1904: f64 = 1462.0;
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct Options<'a> {
     pub force: bool,
     pub counts_from_1904: bool,
+    pub storage: Storage,
+    /// Header cells of Excel tables, which have to be text.
+    pub headers: &'a [Position],
 }
+
+/// Gives a text's place among the shared strings.
+type Share<'a> = &'a mut dyn FnMut(&str) -> Result<usize>;
 
 #[derive(Default)]
 pub struct Written {
@@ -37,24 +40,24 @@ struct Writer<'a> {
     frame: Element,
     prefix: &'a str,
     shared: Shared,
-    options: Options,
+    options: Options<'a>,
     written: Written,
 }
 
-pub fn write(text: &str, plan: &SheetPlan, options: Options) -> Result<Written> {
+pub fn write(text: &str, plan: &SheetPlan, options: Options<'_>, share: Share<'_>) -> Result<Written> {
     let grid = Grid::of(text)?;
     check_formulas(&grid, plan)?;
     let shared = grid.shared()?;
     // The others would lose their formula with it.
     if shared.values().any(|(first, _)| plan.writes.contains_key(first)) {
-        return write(&shift::unshared(&grid)?, plan, options);
+        return write(&shift::unshared(&grid)?, plan, options, share);
     }
     let prefix = grid.rows.values().next().map_or("", |first| prefix(&text[first.start..]));
     let mut writer = Writer { grid: &grid, frame: grid.frame()?, prefix, shared, options, written: Written::default() };
     let mut rows: BTreeMap<u32, Row> = BTreeMap::new();
     for (&(index, column), write) in &plan.writes {
         let mut row = rows.remove(&index).map_or_else(|| writer.row(index, write), Ok)?;
-        let cell = writer.cell((index, column), &row, write)?;
+        let cell = writer.cell((index, column), &row, write, share)?;
         row.cells.extend(cell.map(|cell| (column, cell)));
         rows.insert(index, row);
     }
@@ -80,8 +83,7 @@ fn check_formulas(grid: &Grid<'_>, plan: &SheetPlan) -> Result<()> {
     let mut filled = None;
     grid.each_formula("ref=", |first, formula| {
         let range = formula.attribute("ref").and_then(Area::parse).filter(|_| formula.attribute("t") != Some("shared"));
-        let is_hit =
-            |range: &Area| range.to_string().contains(':') && plan.writes.keys().any(|cell| range.holds(*cell));
+        let is_hit = |range: &Area| !range.is_one_cell() && plan.writes.keys().any(|cell| range.holds(*cell));
         filled = filled.or(range.filter(is_hit).map(|range| (first, range)));
     })?;
     match filled {
@@ -106,7 +108,7 @@ impl Writer<'_> {
     }
 
     /// `None` where no cell is needed.
-    fn cell(&mut self, at: Position, row: &Row, write: &Write) -> Result<Option<String>> {
+    fn cell(&mut self, at: Position, row: &Row, write: &Write, share: Share<'_>) -> Result<Option<String>> {
         let own = row.cells.get(&at.1).map(|cell| tree(cell)).transpose()?;
         let neighbours = write.like.map(|(row, _)| self.grid.row(row)).transpose()?.flatten();
         let like = write
@@ -137,36 +139,55 @@ impl Writer<'_> {
             (None, None) => self.inherited_style(row, at.1)?,
         };
         let p = self.prefix;
-        let (type_, content) = match &write.value {
-            Some(Cell::Number(number)) => ("", format!("<{p}v>{number}</{p}v>")),
-            Some(Cell::Flag(flag)) => (r#" t="b""#, format!("<{p}v>{}</{p}v>", u8::from(*flag))),
+        let (attributes, content) = match &write.value {
+            Some(cell) if self.options.headers.contains(&at) => self.text(cell.text(), share)?,
+            Some(Cell::Number(number)) => (String::new(), format!("<{p}v>{number}</{p}v>")),
+            Some(Cell::Flag(flag)) => (r#" t="b""#.into(), format!("<{p}v>{}</{p}v>", u8::from(*flag))),
             Some(Cell::Moment(_, days)) if date.is_some() => {
                 let is_date = self.options.counts_from_1904 && *days >= DAYS_TO_1904;
-                ("", format!("<{p}v>{}</{p}v>", if is_date { days - DAYS_TO_1904 } else { *days }))
+                (String::new(), format!("<{p}v>{}</{p}v>", if is_date { days - DAYS_TO_1904 } else { *days }))
             }
-            Some(Cell::Text(text) | Cell::Moment(text, _)) => {
-                (r#" t="inlineStr""#, format!(r#"<{p}is><{p}t xml:space="preserve">{}</{p}t></{p}is>"#, escaped(text)))
-            }
-            Some(Cell::Empty) => ("", String::new()),
-            None => (
-                "",
-                like.as_ref()
-                    .zip(write.like)
-                    .and_then(|(like, from)| self.copy_formula(like, from, at))
-                    .unwrap_or_default(),
-            ),
+            Some(Cell::Text(text) | Cell::Moment(text, _)) => self.text(text, share)?,
+            Some(Cell::Empty) => Default::default(),
+            None => like
+                .as_ref()
+                .zip(write.like)
+                .and_then(|(like, from)| self.copy_formula(like, from, at))
+                .unwrap_or_default(),
         };
         let style = style.map(|style| format!(r#" s="{style}""#)).unwrap_or_default();
         let is_needed = own.is_some() || !style.is_empty() || !content.is_empty();
-        Ok(is_needed.then(|| format!(r#"<{p}c r=""{style}{type_}>{content}</{p}c>"#)))
+        Ok(is_needed.then(|| format!(r#"<{p}c r=""{style}{attributes}>{content}</{p}c>"#)))
     }
 
-    fn copy_formula(&mut self, cell: &Element, from: Position, to: Position) -> Option<String> {
-        let formula =
-            cell.child("f").filter(|formula| matches!(formula.attribute("t"), None | Some("shared" | "normal")))?;
+    /// The attributes and content of a cell with this text.
+    fn text(&self, text: &str, share: Share<'_>) -> Result<(String, String)> {
+        let p = self.prefix;
+        let (type_, content) = match self.options.storage {
+            Storage::Shared => ("s", format!("<{p}v>{}</{p}v>", share(text)?)),
+            Storage::Inline => ("inlineStr", format!("<{p}is>{}</{p}is>", text_element(p, "t", text))),
+            Storage::Value => ("str", text_element(p, "v", text)),
+        };
+        Ok((format!(r#" t="{type_}""#), content))
+    }
+
+    /// The attributes and content of a cell that takes the formula of `cell`.
+    fn copy_formula(&mut self, cell: &Element, from: Position, to: Position) -> Option<(String, String)> {
+        let formula = cell.child("f")?;
         let text = formula::copied(&formula_text(formula, from, &self.shared)?, from, to)?;
-        self.written.formulas.push((cell_name(to), text.clone()));
-        Some(formula_xml(self.prefix, &text))
+        let (xml, name) = (formula_xml(self.prefix, &text), cell_name(to));
+        let copy = match formula.attribute("t") {
+            None | Some("shared" | "normal") => (String::new(), xml),
+            Some("array") if formula.attribute("ref").and_then(Area::parse)?.is_one_cell() => {
+                // `cm` marks a dynamic array, which Excel would otherwise show in braces.
+                let metadata = cell.attribute("cm").and_then(|index| index.parse::<u32>().ok());
+                let xml = with_attribute(&with_attribute(&xml, "t", Some("array")), "ref", Some(&name));
+                (metadata.map(|index| format!(r#" cm="{index}""#)).unwrap_or_default(), xml)
+            }
+            _ => return None,
+        };
+        self.written.formulas.push((name, text));
+        Some(copy)
     }
 
     /// What a cell that is not stored looks like: its row, else its column.
@@ -182,10 +203,4 @@ impl Writer<'_> {
             .find(|own| (number(own, "min")..=number(own, "max")).contains(&(column + 1)));
         Ok(tag.attribute("s").or_else(|| columns?.attribute("style")).map(String::from))
     }
-}
-
-/// Excel reads `_x000A_` as a character, unless its underscore is written so too.
-fn escaped(text: &str) -> String {
-    static CODE: LazyLock<Regex> = LazyLock::new(|| Regex::new("_(x[0-9A-Fa-f]{4}_)").expect("it is valid"));
-    partial_escape(CODE.replace_all(text, "_x005F_$1")).into_owned()
 }

@@ -11,12 +11,15 @@ mod parts;
 mod ranges;
 mod rows;
 mod shift;
+mod strings;
+mod tables;
 
 use super::plan::SheetPlan;
 use super::{needs_force, refused};
 use crate::error::Result;
 use markup::{Splices, tree};
 use parts::Parts;
+use strings::Strings;
 
 /// What may follow `calcPr` in a workbook, whose elements have a fixed order.
 const AFTER_CALCULATION: [&str; 9] = [
@@ -34,7 +37,7 @@ const AFTER_CALCULATION: [&str; 9] = [
 /// Gives the new file, and what its reader should know.
 pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<(Vec<u8>, Vec<String>)> {
     let (mut parts, mut notes) = (Parts::open(bytes)?, Vec::new());
-    let mut has_lost_formulas = false;
+    let (mut strings, mut has_lost_formulas) = (Strings::of(&mut parts), false);
     for (name, plan) in plans {
         let part = parts.sheets.iter().find(|(own, _)| own == name).map(|(_, part)| part.clone());
         let part = part.ok_or_else(|| refused(format!("the sheet {name} has no part of its own")))?;
@@ -43,13 +46,18 @@ pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<(
         if !force && frame.child("sheetProtection").is_some_and(|protection| is_on(protection.attribute("sheet"))) {
             return Err(needs_force(format!("the sheet {name} is protected")));
         }
+        let (storage, references_before) =
+            (strings.storage(&parts.text(&part)?), strings::references(&parts.text(&part)?));
         if !plan.moves.is_empty() {
             shift::apply(&mut parts, name, &plan.moves)?;
         }
         let workbook = tree(&parts.text(&parts.main.clone())?)?;
         let counts_from_1904 =
             workbook.child("workbookPr").is_some_and(|settings| is_on(settings.attribute("date1904")));
-        let written = cells::write(&parts.text(&part)?, plan, cells::Options { force, counts_from_1904 })?;
+        let headers = tables::rename_columns(&mut parts, &part, plan)?;
+        let options = cells::Options { force, counts_from_1904, storage, headers: &headers };
+        let written = cells::write(&parts.text(&part)?, plan, options, &mut |text| strings.index_of(text, &mut parts))?;
+        strings.is_count_outdated |= strings::references(&written.text) != references_before;
         has_lost_formulas |= written.has_lost_formulas || !plan.moves.is_empty();
         notes.extend(
             written
@@ -60,6 +68,7 @@ pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<(
         parts.put(&part, written.text);
         ranges::grow(&mut parts, &part, &plan.growths)?;
     }
+    strings.finish(&mut parts)?;
     if has_lost_formulas {
         drop_calculation_chain(&mut parts)?;
     }

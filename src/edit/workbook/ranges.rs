@@ -6,6 +6,7 @@ use super::markup::Splices;
 use super::parts::Parts;
 use super::rows::Grid;
 use super::shift::unkeepable;
+use super::tables;
 use crate::edit::plan::{Growth, Position};
 use crate::error::Result;
 use crate::extract::sheets::Element;
@@ -24,8 +25,18 @@ const REMOVABLE: [&str; 9] = [
     "protectedRange",
     "sparkline",
 ];
-const LISTS: [&str; 6] =
-    ["mergeCells", "hyperlinks", "dataValidations", "conditionalFormattings", "ignoredErrors", "protectedRanges"];
+const LISTS: [&str; 10] = [
+    "mergeCells",
+    "hyperlinks",
+    "dataValidations",
+    "conditionalFormattings",
+    "ignoredErrors",
+    "protectedRanges",
+    "sparklines",
+    "sparklineGroups",
+    "ext",
+    "extLst",
+];
 /// These cover a new row if they cover the one above.
 const GROWING: [&str; 5] = ["dataValidation", "conditionalFormatting", "autoFilter", "table", "ignoredError"];
 
@@ -53,16 +64,17 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     let mut inner = shift;
     if let Some(Covered { holder, attribute, areas }) = covered(element).filter(|_| is_ours) {
         let moved: Vec<Area> = areas.iter().filter_map(|area| area.moved(shift.moves, false)).collect();
-        let is_lone_cell = |area: &Area| area.rows().0 == area.rows().1 && area.columns().0 == area.columns().1;
-        let is_gone = moved.is_empty() || name == "mergeCell" && is_lone_cell(&moved[0]);
-        let is_header_alone = name == "table" && moved.iter().any(|area| area.rows().0 == area.rows().1);
+        let is_gone = moved.is_empty() || name == "mergeCell" && moved[0].is_one_cell();
+        if name == "table" {
+            tables::check_move(element, areas[0], shift.moves)?;
+        }
         match () {
             // Its value is in its first row.
             () if name == "mergeCell" && !moved.is_empty() && shift.moves.row(areas[0].rows().0).is_none() => {
                 return Err(unkeepable(&format!("the merged cell {} would lose its value", areas[0])));
             }
             () if is_gone && REMOVABLE.contains(&name) => return Ok(Fate::Goes),
-            () if is_gone || is_header_alone => {
+            () if is_gone => {
                 return Err(unkeepable(&format!("nothing would be left of the {name} at {}", areas[0])));
             }
             () => write(holder, attribute, &moved, splices),
@@ -90,6 +102,8 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     for child in &element.children {
         match follow(child, inner, splices)? {
             Fate::Stays => staying += 1,
+            // A group is not valid without them.
+            Fate::Goes if child.name == "sparklines" => return Ok(Fate::Goes),
             Fate::Goes => splices.remove(child),
         }
     }
@@ -123,7 +137,8 @@ pub fn grow(parts: &mut Parts<'_>, sheet: &str, growths: &[Growth]) -> Result<()
 
 fn extend(element: &Element, growths: &[Growth], splices: &mut Splices<'_>) {
     if let Some(Covered { holder, attribute, areas }) =
-        covered(element).filter(|_| GROWING.contains(&element.name.as_str()))
+        // A table's row of totals has to stay its last.
+        covered(element).filter(|_| GROWING.contains(&element.name.as_str()) && !tables::has_totals(element))
     {
         let grown = |area: &Area| {
             let ((top, bottom), (left, right)) = (area.rows(), area.columns());

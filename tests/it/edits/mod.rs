@@ -1,6 +1,8 @@
 //! `edit`: what is checked, what is written, and what stays.
 
 mod checks;
+mod excel;
+mod interrupted;
 mod text;
 mod workbooks;
 mod writes;

@@ -41,12 +41,47 @@ fn separators_quotes_and_decimal_commas_stay() {
 }
 
 #[test]
-fn text_never_becomes_a_formula() {
-    let add = |(id, text): (u32, &str)| format!("T|--add|id={id}|text={text}");
-    let commands: Vec<String> =
-        (2..).zip(["=1+1", "+A1", "-2+3", "@SUM(1)", " =1", "-5", "-", "-1,-2"]).map(add).collect();
-    let after = "id,text\n1,a\n2,'=1+1\n3,'+A1\n4,'-2+3\n5,'@SUM(1)\n6,' =1\n7,-5\n8,-\n9,\"-1,-2\"\n";
-    check(utf8, "id,text\n1,a\n", &commands.iter().map(String::as_str).collect::<Vec<_>>(), after);
+fn text_that_a_spreadsheet_would_run_needs_force_and_is_never_altered() {
+    let project = TestProject::new(&[("T.csv", "id,text\n1,a\n")]);
+    expect![[r#"
+        $ percept edit T[1] text=+2 speed
+        2> error: T[1].text: `+2 speed` begins with +, so a spreadsheet would run it as a formula
+        2> hint: reword it, or write it exactly as it is with --force
+        [exit 2]
+    "#]]
+    .assert_eq(&session(&project, &["T[1]|text=+2 speed"]));
+    for text in ["=1+1", "+A1", "-2+3", "@SUM(1)", " =1", "＝1"] {
+        assert!(session(&project, &[&format!("T|--add|id=2|text={text}|--apply")]).contains("[exit 2]"), "{text}");
+        apply(&project, &format!("T[1]|text={text}|--force"));
+        assert_eq!(project.read("T.csv"), format!("id,text\n1,{text}\n"));
+    }
+    for text in ["-5", "+5", "-", "-1;-2", "+7.5%", " ", "'quoted"] {
+        project.write("T.csv", "id,text\n1,a\n");
+        apply(&project, &format!("T[1]|text={text}"));
+        assert_eq!(project.read("T.csv"), format!("id,text\n1,{text}\n"));
+    }
+}
+
+#[test]
+fn a_batch_keeps_the_digits_of_its_numbers() {
+    let batch = r#"--batch|[{"table": "T", "add": {"id": 1.10, "text": "\"5\" 1.0", "code": 123456789012345678901}}]"#;
+    let after = "id,text,code\n1.1,a,1\n1.10,\"\"\"5\"\" 1.0\",123456789012345678901\n";
+    check(utf8, "id,text,code\n1.1,a,1\n", &[batch], after);
+}
+
+#[test]
+fn a_table_that_is_still_ascii_takes_the_stated_encoding() {
+    let project = TestProject::new(&[("percept.toml", "scan.encoding = 'gbk'"), ("T.csv", "id,name\n1,Axe\n")]);
+    project.write("Marked.csv", "\u{feff}id,name\n1,Axe\n");
+    // In GBK these two are also valid UTF-8.
+    assert!(session(&project, &["T[1]|name=状态"]).contains("would be read back as UTF-8"));
+    apply(&project, "T[1]|name=火球");
+    apply(&project, "Marked[1]|name=火球");
+    assert_eq!(bytes(&project, "T.csv"), b"id,name\n1,\xBB\xF0\xC7\xF2\n");
+    assert_eq!(project.read("Marked.csv"), "\u{feff}id,name\n1,火球\n");
+    project.write("percept.toml", "scan.encoding = 'shift_jis'");
+    project.write("T.csv", "id,name\n1,Axe\n");
+    assert!(session(&project, &["T[1]|name=¥100"]).contains("it is in Shift_JIS, which has no `¥`"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use rust_xlsxwriter::{
 use super::{apply, bytes, session};
 use crate::support::TestProject;
 
-const SHEET: &str = "xl/worksheets/sheet1.xml";
+pub const SHEET: &str = "xl/worksheets/sheet1.xml";
 
 /// Three items with a formula each, and everything that can point at their rows.
 fn project(has_total: bool, elsewhere: &str) -> TestProject {
@@ -59,7 +59,7 @@ fn project(has_total: bool, elsewhere: &str) -> TestProject {
     project
 }
 
-fn parts(project: &TestProject) -> BTreeMap<String, String> {
+pub fn parts(project: &TestProject) -> BTreeMap<String, String> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes(project, "book.xlsx"))).unwrap();
     let part = |index| {
         let (mut part, mut text) = (archive.by_index(index).unwrap(), String::new());
@@ -79,7 +79,11 @@ fn references_after(project: &TestProject, command: &str) -> String {
         let found = reference.captures_iter(&text).map(|found| found.extract::<2>().1.join(" "));
         format!("{name}: {}\n", found.collect::<Vec<_>>().join(", "))
     };
-    parts(project).into_iter().filter(|(name, text)| before[name] != *text).map(listed).collect()
+    parts(project)
+        .into_iter()
+        .filter(|(name, text)| before[name] != *text && !name.contains("sharedStrings"))
+        .map(listed)
+        .collect()
 }
 
 #[test]
@@ -87,8 +91,11 @@ fn setting_a_cell_changes_that_cell_alone() {
     let project = project(false, "1+1");
     let mut expected = parts(&project);
     apply(&project, "Item[2]|name==A1 & <b>_x0041_");
-    let cell =
-        r#"<c r="B3" s="1" t="inlineStr"><is><t xml:space="preserve">=A1 &amp; &lt;b&gt;_x005F_x0041_</t></is></c>"#;
+    let cell = r#"<c r="B3" s="1" t="s"><v>8</v></c>"#;
+    let strings = expected["xl/sharedStrings.xml"]
+        .replace(r#"uniqueCount="8""#, r#"uniqueCount="9""#)
+        .replace("</sst>", "<si><t>=A1 &amp; &lt;b&gt;_x005F_x0041_</t></si></sst>");
+    expected.insert("xl/sharedStrings.xml".into(), strings);
     let sheet = Regex::new(r#"<c r="B3".*?</c>"#)
         .unwrap()
         .replace(&expected[SHEET], cell)
@@ -105,7 +112,7 @@ fn a_new_row_looks_like_the_one_above() {
         xl/tables/table1.xml: table A1:E5, autoFilter A1:E5
         xl/worksheets/sheet1.xml: dimension A1:E5, f C2*2, f C3*2, f C4*2, f C5*2, conditionalFormatting B3, dataValidation C2:C5
     "#]].assert_eq(&references_after(&project, "Item|--add|id=4|name=007|price=2.5|since=2025-03-01"));
-    expect![[r#"<row r="5" ht="30" customHeight="1"><c r="A5"><v>4</v></c><c r="B5" s="1" t="inlineStr"><is><t xml:space="preserve">007</t></is></c><c r="C5"><v>2.5</v></c><c r="D5"><f>C5*2</f></c><c r="E5" s="2"><v>45717</v></c></row>"#]]
+    expect![[r#"<row r="5" ht="30" customHeight="1"><c r="A5"><v>4</v></c><c r="B5" s="1" t="s"><v>8</v></c><c r="C5"><v>2.5</v></c><c r="D5"><f>C5*2</f></c><c r="E5" s="2"><v>45717</v></c></row>"#]]
         .assert_eq(Regex::new(r#"<row r="5".*</row>"#).unwrap().find(&parts(&project)[SHEET]).unwrap().as_str());
     assert_eq!(project.json("get('Item[4]')")["results"][0]["fields"]["since"], "2025-03-01");
 }
