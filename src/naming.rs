@@ -64,6 +64,46 @@ pub fn names_levels(name: &str) -> bool {
         .any(|word| WORDS.split(' ').any(|listed| listed == word || !listed.is_ascii() && word.contains(listed)))
 }
 
+/// What a column's name, description or type says about dates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DateName {
+    /// Nothing.
+    Other,
+    /// It may mean a date, or an amount as `cast_time` does.
+    DateOrDuration,
+    /// It can only mean a date.
+    Date,
+}
+
+/// The last word decides: `start_date` holds a date, and `start_items` does not.
+pub fn date_name(name: &str) -> DateName {
+    const DATES: &str = "date datetime timestamp birthday birthdate dob born deadline since until created updated \
+        modified published released expires expiry datum fecha 日期 生日 年月日 日付 날짜";
+    const TIMES: &str = "time day start begin end open close from to at on when release launch expire expiration \
+        时间 時間 日 开始 结束 截止 上线 下线 上架 下架 日時";
+    let words = significant_words(name);
+    let is_among = |word: &String, listed: &str| {
+        listed
+            .split_whitespace()
+            .any(|listed| listed == singular(word) || listed == word || !listed.is_ascii() && word.ends_with(listed))
+    };
+    match words.as_slice() {
+        [.., last] if is_among(last, DATES) => DateName::Date,
+        // `created_at`, `date_start` and `date_of_birth`.
+        [.., before, last] if is_among(before, DATES) && is_among(last, TIMES) => DateName::Date,
+        [first, second, ..] if first == "date" && (second == "of" || second.ends_with("ed")) => DateName::Date,
+        [.., last] if is_among(last, TIMES) => DateName::DateOrDuration,
+        _ => DateName::Other,
+    }
+}
+
+/// Whether a column's name or description says that each cell is a list.
+pub fn names_list(name: &str) -> bool {
+    words_of(name).last().is_some_and(|last| {
+        ["list", "array", "arr"].contains(&last.as_str()) || ["列表", "数组"].iter().any(|word| last.ends_with(word))
+    })
+}
+
 /// Whether a name says no more than "the id".
 pub fn is_bare_id(name: &str) -> bool {
     let rest = column_words(name).concat();
@@ -147,7 +187,7 @@ fn singular(word: &str) -> String {
 
 /// A cell as a key. `1.10` is not `1.1` there.
 pub fn id_text(value: &Value) -> String {
-    let plain = value.typed().to_string();
+    let plain = if matches!(value.typed(), Value::List(_)) { value } else { value.typed() }.to_string();
     let written = || Some(value.to_string()).filter(|written| written.starts_with(&plain));
     matches!(value.typed(), Value::Float(_)).then(written).flatten().unwrap_or(plain)
 }
@@ -156,12 +196,24 @@ pub fn id_text(value: &Value) -> String {
 pub fn ids_in(value: &Value) -> Vec<String> {
     let text = match value.typed() {
         Value::Int(number) => return vec![number.to_string()],
+        // How it is written tells amounts from ids better, unless its separator is an unusual one.
+        Value::List(_)
+            if value.typed() != value && value.to_string().contains(|c| "|\n;；,，、#:：*×=_".contains(c)) =>
+        {
+            value.to_string()
+        }
         Value::List(items) => {
             let of_item =
                 |item: &Value| ids_in(if let Value::List(pair) = item { pair.first().unwrap_or(item) } else { item });
             return without_amounts(items.iter().flat_map(of_item).collect());
         }
-        Value::Null | Value::Bool(_) | Value::Map(_) => return Vec::new(),
+        // `{"id": 1001, "count": 3}`, or `{"1001": 3}`.
+        Value::Map(fields) => {
+            let own = fields.iter().find(|(name, _)| is_bare_id(name)).map(|(_, id)| ids_in(id));
+            let keys = fields.iter().map(|(name, _)| name).filter(|name| name.parse::<u64>().is_ok());
+            return own.unwrap_or_else(|| keys.map(String::from).collect());
+        }
+        Value::Null | Value::Bool(_) => return Vec::new(),
         _ => value.to_string(),
     };
     let levels: [&[char]; 4] = [&['|', '\n'], &[';', '；'], &[',', '，', '、'], &['#']];
@@ -177,6 +229,22 @@ pub fn ids_in(value: &Value) -> Vec<String> {
             .to_owned()
     };
     without_amounts(text.split(outer).map(first).filter(|id| !id.is_empty()).collect())
+}
+
+/// The numbers of a cell that lists nothing else, with those that [`ids_in`] takes for amounts.
+/// Empty where a sign or the shape of its groups shows that they are amounts.
+pub fn listed_numbers(value: &Value) -> Vec<String> {
+    let text = value.to_string();
+    let is_separator = |c: char| c.is_whitespace() || "|;；,，、#[]{}()".contains(c);
+    if !text.chars().all(|c| c.is_ascii_digit() || is_separator(c)) {
+        return Vec::new();
+    }
+    let numbers: Vec<String> = text.split(is_separator).filter(|number| !number.is_empty()).map(String::from).collect();
+    let between = text.trim_matches(is_separator).split(|c: char| c.is_ascii_digit()).map(str::trim);
+    let mut signs = between.filter(|sign| !sign.is_empty());
+    let is_flat = signs.next().is_none_or(|first| signs.all(|sign| sign == first));
+    let are_alike = numbers.iter().all(|number| is_distinctive(number) && number.len() == numbers[0].len());
+    if is_flat || are_alike { numbers } else { Vec::new() }
 }
 
 /// `1001,5` is five of one thing, as every second number is much shorter than the one before it.

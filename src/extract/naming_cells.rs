@@ -1,10 +1,8 @@
 //! Values that name a file or a class: cells of tables, and properties of entries and objects.
 
 use super::builder::Builder;
-use crate::naming::{is_bare_id, is_distinctive, is_id_like, names_levels, words_of};
+use crate::naming::{ids_in, is_bare_id, is_distinctive, is_id_like, is_no_reference, names_levels, words_of};
 use crate::record::{Address, Fields, LinkKind, Naming, Ordinal, Target, Value, path};
-
-const MOST_ITEMS: usize = 64;
 
 /// Whether the name of a column or property says that it holds the names of files or classes. A bare word is never
 /// taken for one by its value alone.
@@ -81,7 +79,7 @@ pub fn is_path(text: &str) -> bool {
 
 /// Notes what `value`, held under the name `via`, may name.
 pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line: Option<u32>, builder: &mut Builder) {
-    match value {
+    match value.typed() {
         Value::Text(text) if let Some(address) = Address::in_text(text) => {
             builder.mention(from, LinkKind::Refers, Target::place(address, via), line);
         }
@@ -90,7 +88,6 @@ pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line:
                 .split(['|', ';', ',', '\n'])
                 .map(|item| item.trim().trim_matches(['"', '\'', '[', ']']))
                 .map(without_fragment)
-                .take(MOST_ITEMS)
             {
                 let is_name = names_files
                     && (2..=100).contains(&item.len())
@@ -107,6 +104,30 @@ pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line:
         Value::Map(fields) => fields.iter().for_each(|(name, inner)| {
             mention(inner, name, names_files || self::names_files(name), from, line, builder)
         }),
+        _ => {}
+    }
+}
+
+/// Notes the ids of a value outside any column, where its name says what they are ids of.
+pub fn mention_ids(value: &Value, via: &str, from: Ordinal, line: Option<u32>, builder: &mut Builder) {
+    if is_id_like(via) && !is_bare_id(via) {
+        for text in ids_in(value).into_iter().filter(|id| !is_no_reference(id) && id.len() <= 100) {
+            builder.mention(
+                from,
+                LinkKind::Refers,
+                Target::Name { text, naming: Naming::Property, via: via.into() },
+                line,
+            );
+        }
+    }
+    mention_inner_ids(value, from, line, builder);
+}
+
+/// Notes the ids in the objects that a value holds, as in `[{"item_id": 1001, "count": 3}]`.
+pub fn mention_inner_ids(value: &Value, from: Ordinal, line: Option<u32>, builder: &mut Builder) {
+    match value {
+        Value::List(items) => items.iter().for_each(|item| mention_inner_ids(item, from, line, builder)),
+        Value::Map(fields) => fields.iter().for_each(|(name, inner)| mention_ids(inner, name, from, line, builder)),
         _ => {}
     }
 }
@@ -129,7 +150,7 @@ pub fn mention_properties(
         if builder.has_pointed(from, via) {
             continue;
         }
-        for value in values.items().iter().take(MOST_ITEMS) {
+        for value in values.items() {
             let holds_ids = || is_id_like(via) && !is_bare_id(via);
             let text = match value.typed() {
                 Value::Map(inner) => {

@@ -7,6 +7,7 @@ use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::naming_cells;
 use crate::extract::table::{Column, Table, TableRow, add_table};
+use crate::naming::is_id_like;
 use crate::phrase::{one_line, some_of};
 use crate::record::{Fields, Kind, Ordinal, Value, path};
 
@@ -95,8 +96,9 @@ impl Writer<'_> {
                 continue;
             }
             let (via, line) = (if key == "value" { &name } else { &key }, child.line);
-            let value = child.into_value();
+            let value = if is_id_like(via) { child.into_cell() } else { child.into_value() };
             naming_cells::mention(&value, via, naming_cells::names_files(via), ordinal, Some(line), self.builder);
+            naming_cells::mention_ids(&value, via, ordinal, Some(line), self.builder);
             fields.push(key, value);
         }
         let shown =
@@ -134,7 +136,7 @@ fn table(name: String, data: Data) -> Table {
         }
         let line = item.line;
         let pairs = if let Shape::Map(pairs) = item.shape { pairs } else { vec![("value".to_owned(), item)] };
-        let cells = pairs.into_iter().map(|(name, value)| (names.insert_full(name).0 as u32, value.into_value()));
+        let cells = pairs.into_iter().map(|(name, value)| (names.insert_full(name).0 as u32, value.into_cell()));
         let cells = key.map(|key| (0, key.into())).into_iter().chain(cells).collect();
         rows.push(TableRow { cells, number: number.to_string(), line: Some(line), ..TableRow::default() });
     }

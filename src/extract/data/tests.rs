@@ -23,7 +23,7 @@ fn a_list_of_like_objects_is_a_table_in_every_syntax() {
 
 #[test]
 fn anything_else_is_entries_with_bulk_data_summed_up() {
-    let heights = vec!["1"; 100].join(",");
+    let heights = vec!["1"; 2000].join(",");
     let text = format!(r#"{{"audio": {{"volume": 0.8, "theme": "music/theme.ogg"}}, "heights": [{heights}]}}"#);
     check_in_full(
         "settings.json",
@@ -33,7 +33,7 @@ fn anything_else_is_entries_with_bulk_data_summed_up() {
         settings.json#audio entry 1-1: volume=0.8, theme=music/theme.ogg
           volume=0.8; theme=music/theme.ogg
           -> refers "music/theme.ogg"
-        settings.json#heights entry 1-1: (100 numbers)
+        settings.json#heights entry 1-1: (2000 numbers)
     "#]],
     );
 }
@@ -127,4 +127,16 @@ fn yaml_aliases_are_followed_within_a_bound() {
     let doubling: String = (1..200).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
     let records = extract("a.yaml", format!("a0: &a0 x\n{doubling}")).records;
     assert!(records.iter().any(|record| record.summary.contains("(as at line")));
+}
+
+#[test]
+fn only_bulk_data_is_counted() {
+    let value =
+        |json: String| extract("a.json", format!(r#"{{"x": {json}}}"#)).records[1].fields.to_json()["value"].clone();
+    let numbers = |count: u32, ending: &str| (0..count).map(|at| format!("{at}{ending}")).collect::<Vec<_>>().join(",");
+    assert_eq!(value(format!("[{}]", numbers(100, ".5")))[99], 99.5);
+    assert_eq!(value(format!("[{}]", numbers(3000, "")))[2999], 2999);
+    assert_eq!(value(format!("[{}]", numbers(3000, ".5"))), "(3000 numbers)");
+    assert_eq!(value(format!(r#""{}""#, "aGk+".repeat(600))), "(2400 bytes of data)");
+    assert_eq!(value(format!(r#""{}""#, numbers(900, ""))), numbers(900, ""));
 }

@@ -1,6 +1,7 @@
 //! Dates as people write them, to ISO 8601.
 
 use crate::config::DateOrder;
+use crate::naming::DateName;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -21,6 +22,48 @@ const MONTHS: [&str; 12] = [
 pub struct Readings {
     pub day_first: Option<String>,
     pub month_first: Option<String>,
+    pub spelling: Spelling,
+}
+
+/// How surely a text is meant as a date. Games also write levels as `10/20/30` and drops as
+/// `2001-1-10`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spelling {
+    /// Three small numbers: `10/20/30`.
+    #[default]
+    Doubtful,
+    /// With a full year or a leading zero: `2025/3/4`, `03/04/25`.
+    Likely,
+    /// Two digits each before a full year: `25/12/2025`.
+    FullWidth,
+    /// With a month's name, a time of day, or both a full year and a leading zero: `25/03/2025`.
+    Certain,
+}
+
+impl Spelling {
+    /// Whether a column holds dates, where this is the surest of its cells and `is_mixed` says that
+    /// some others are no dates.
+    pub fn suffices(self, name: DateName, is_mixed: bool) -> bool {
+        match name {
+            DateName::Date => true,
+            DateName::DateOrDuration => self >= Spelling::Likely,
+            DateName::Other => self == Spelling::Certain || self == Spelling::FullWidth && !is_mixed,
+        }
+    }
+
+    fn of(date: &str, parts: [&str; 3], has_time: bool) -> Spelling {
+        let (has_year, has_zero) = (
+            parts.iter().any(|part| part.len() == 4),
+            parts.iter().any(|part| part.len() == 2 && part.starts_with('0')),
+        );
+        match parts.map(str::len) {
+            _ if has_time || date.contains(char::is_alphabetic) || has_year && has_zero => Spelling::Certain,
+            // A round number is more likely an amount.
+            [2, 2, 4] if !parts[2].ends_with("00") => Spelling::FullWidth,
+            _ if has_year || has_zero => Spelling::Likely,
+            _ => Spelling::Doubtful,
+        }
+    }
 }
 
 impl Readings {
@@ -42,14 +85,17 @@ pub fn read(text: &str) -> Option<Readings> {
         return None;
     }
     let (date, time) = split_time(text)?;
-    let both = |year: &str, month: u32, day: u32| {
-        iso(year, month, day, &time).map(|date| Readings { day_first: Some(date.clone()), month_first: Some(date) })
-    };
     let parts: Vec<&str> =
         date.split(['-', '/', '.', ' ', ',', '年', '月', '日']).filter(|part| !part.is_empty()).collect();
     let [a, b, c] = parts[..] else { return None };
+    let spelling = Spelling::of(date, [a, b, c], date.len() < text.len());
+    let both = |year: &str, month: u32, day: u32| {
+        let date = iso(year, month, day, &time)?;
+        Some(Readings { day_first: Some(date.clone()), month_first: Some(date), spelling })
+    };
     let number = |part: &str| {
-        part.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse::<u32>().ok().filter(|_| part.len() <= 4)
+        let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| part.strip_suffix(ending)).unwrap_or(part);
+        digits.parse::<u32>().ok().filter(|_| part.len() <= 4)
     };
     let month = |part: &str| {
         MONTHS
@@ -65,8 +111,11 @@ pub fn read(text: &str) -> Option<Readings> {
         (Some(_), Some(month), Some(day)) if a.len() == 4 => both(a, month, day),
         (Some(day), Some(month), Some(_)) if date.contains('.') => both(c, month, day).filter(|_| c.len() == 4),
         (Some(first), Some(second), Some(_)) if c.len() == 4 || date.contains('/') && c.len() == 2 => {
-            let readings =
-                Readings { day_first: iso(c, second, first, &time), month_first: iso(c, first, second, &time) };
+            let readings = Readings {
+                day_first: iso(c, second, first, &time),
+                month_first: iso(c, first, second, &time),
+                spelling,
+            };
             (readings.day_first.is_some() || readings.month_first.is_some()).then_some(readings)
         }
         _ => None,

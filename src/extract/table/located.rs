@@ -9,10 +9,11 @@ use crate::extract::builder::Builder;
 
 pub use super::dates::is_date;
 pub use super::declared::{Declared, declares_dates, declares_numbers, type_of};
+pub use super::flags::read_flag;
 pub use super::grid::{Dialect, Sheet, index_of, letters, position};
 pub use super::model::{Column, Table, TableRow};
 pub use super::numbers::{DecimalMark, is_uncalculated, parse as parse_number};
-pub use super::typing::{is_code_number, read_flag};
+pub use super::typing::is_code_number;
 
 pub struct Book {
     /// As they are stored: not transposed, and with no text read as a number.

@@ -5,9 +5,11 @@
 
 mod dates;
 mod declared;
+mod flags;
 mod grid;
 mod key;
 mod layout;
+mod lists;
 pub mod located;
 mod model;
 mod numbers;

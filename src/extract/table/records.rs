@@ -82,6 +82,15 @@ pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &
         duplicates: 0,
     };
     rows.into_iter().for_each(|row| writer.add_row(row, builder));
+    if let (more @ 1.., Some(key)) = (writer.duplicates.saturating_sub(MOST_DUPLICATES), key) {
+        let severity = if key.is_declared { Severity::Error } else { Severity::Warning };
+        builder.problem(
+            severity,
+            "duplicate-key",
+            None,
+            format!("{} has {more} more keys that are there twice", writer.handle),
+        );
+    }
     ordinal
 }
 
@@ -217,7 +226,8 @@ fn add_columns(columns: &[Column], table: Ordinal, key: Option<KeyColumn>, rule:
 }
 
 impl Writer<'_> {
-    fn add_row(&mut self, row: TableRow, builder: &mut Builder) {
+    fn add_row(&mut self, mut row: TableRow, builder: &mut Builder) {
+        self.unwrap_items(&mut row.cells);
         let key = self
             .key
             .and_then(|key| row.get(key.index))
@@ -243,6 +253,7 @@ impl Writer<'_> {
             let index = column as usize;
             if !row.is_commented_out {
                 naming_cells::mention(&value, &self.names[index], self.names_files[index], ordinal, row.line, builder);
+                naming_cells::mention_inner_ids(&value, ordinal, row.line, builder);
             }
             if values.len() < 80
                 && (Some(index) != self.key.map(|key| key.index) || row.is_commented_out)
@@ -264,6 +275,21 @@ impl Writer<'_> {
         let record = builder.record(ordinal);
         record.summary = if row.is_commented_out { format!("Not a row: {values}") } else { values };
         (record.title, record.fields, record.at, record.line) = (title, fields, row.at, row.line);
+    }
+
+    /// Where a list takes several cells of a row, a cell with one item is that item.
+    fn unwrap_items(&self, cells: &mut [(u32, Value)]) {
+        for place in 0..cells.len() {
+            let (column, value) = &cells[place];
+            let Value::Written(written) = value else { continue };
+            let (text, Value::List(items)) = &**written else { continue };
+            let is_namesake = |(other, _): &&(u32, Value)| self.names[*other as usize] == self.names[*column as usize];
+            if let [item] = items.as_slice()
+                && cells.iter().filter(is_namesake).nth(1).is_some()
+            {
+                cells[place].1 = Value::written(text.clone(), item.clone());
+            }
+        }
     }
 
     /// Rows with different tags are alternatives, and may share a key.

@@ -3,31 +3,22 @@
 //! A column is judged as a whole: one `25/04/2025` settles what `03/04/2025` means, and one `1,2,3` shows that `1,2`
 //! is a list. Where nothing settles it, the cell stays text and a problem says so.
 
-use super::dates;
+use super::dates::{self, Spelling};
 use super::declared::{Declared, type_of};
+use super::flags;
 use super::grid::Dialect;
+use super::lists::ListFormat;
 use super::model::{Column, Table, TableRow, cell_name};
 use super::numbers::{self, DecimalMark, Evidence, UNCALCULATED};
 use crate::config::{DateOrder, TableRule};
 use crate::extract::builder::Builder;
-use crate::naming::{is_id_like, is_no_reference};
+use crate::naming::{DateName, date_name, is_id_like, is_no_reference, names_list};
 use crate::record::{Severity, Value};
 
 /// Further faults of one column say nothing new.
 const MOST_FAULTS: usize = 20;
 /// So many cells of a column are enough to judge it by.
 const SAMPLE: usize = 2000;
-const FLAG_WORDS: [(&str, &str); 9] = [
-    ("true", "false"),
-    ("wahr", "falsch"),
-    ("vrai", "faux"),
-    ("verdadero", "falso"),
-    ("yes", "no"),
-    ("y", "n"),
-    ("是", "否"),
-    ("1", "0"),
-    ("t", "f"),
-];
 
 /// What a column's texts look like.
 #[derive(Clone, Default)]
@@ -40,6 +31,8 @@ struct Survey {
     unsure_points: usize,
     unsure_commas: usize,
     dates: usize,
+    /// The surest of them.
+    spelling: Spelling,
     day_first: bool,
     month_first: bool,
 }
@@ -58,7 +51,9 @@ struct Reading {
     is_text_file: bool,
     has_dates: bool,
     order: Option<DateOrder>,
-    faults: usize,
+    list: Option<ListFormat>,
+    /// How many cells have had each sort of fault.
+    faults: [usize; 6],
 }
 
 pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, builder: &mut Builder) {
@@ -66,6 +61,7 @@ pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, bui
     for (column, value) in table.live_rows().flat_map(|row| &row.cells) {
         value.as_text().into_iter().for_each(|text| surveys[*column as usize].see(text));
     }
+    surveys.iter_mut().zip(&table.columns).for_each(|(survey, column)| survey.discard_false_dates(column));
     let counts = |count: fn(&Survey) -> usize| {
         surveys
             .iter()
@@ -91,6 +87,11 @@ pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, bui
     let read =
         |(survey, column): (&Survey, &Column)| Reading::of(survey, column, dialect.is_some(), file_mark, file_order);
     let mut readings: Vec<Reading> = surveys.iter().zip(&table.columns).map(read).collect();
+    for (index, reading) in readings.iter_mut().enumerate() {
+        let cells = table.live_rows().filter_map(|row| row.get(index)?.as_text());
+        let cells = cells.filter(|text| unusable(text).is_none() && !is_no_reference(text));
+        reading.list = ListFormat::of(&table.columns[index], cells, file_mark);
+    }
     for row in table.rows.iter_mut().filter(|row| !row.is_commented_out) {
         for place in 0..row.cells.len() {
             let index = row.cells[place].0 as usize;
@@ -106,6 +107,12 @@ pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, bui
                     builder,
                 );
             }
+        }
+    }
+    for (column, reading) in table.columns.iter().zip(&readings) {
+        if let more @ 1.. = reading.faults[Fault::WrongType as usize].saturating_sub(MOST_FAULTS) {
+            let message = format!("{}.{} has {more} more that are no {}", table.name, column.name, column.type_);
+            builder.problem(Severity::Error, "bad-value", None, message);
         }
     }
 }
@@ -129,8 +136,8 @@ fn report(
     table: &str,
     builder: &mut Builder,
 ) {
-    reading.faults += 1;
-    if reading.faults > if fault == Fault::WrongType { MOST_FAULTS } else { 1 } {
+    reading.faults[fault as usize] += 1;
+    if reading.faults[fault as usize] > if fault == Fault::WrongType { MOST_FAULTS } else { 1 } {
         return;
     }
     let (severity, code, what) = match fault {
@@ -174,29 +181,53 @@ fn order_of(day_first: bool, month_first: bool) -> Option<DateOrder> {
 fn may_hold_numbers(survey: &Survey, column: &Column) -> bool {
     match type_of(&column.type_) {
         Some(declared) => matches!(declared, Declared::Integer { .. } | Declared::Decimal),
-        None => survey.words == 0 && !is_id_like(&column.name) && !is_id_like(&column.description),
+        None => {
+            survey.words == 0
+                && ![&column.name, &column.description].iter().any(|label| is_id_like(label) || names_list(label))
+        }
     }
 }
 
 impl Survey {
     fn see(&mut self, text: &str) {
-        let evidence = if self.seen < SAMPLE { numbers::evidence(text) } else { None };
+        // One late `1,2,3` still shows that `1,200` is a list.
+        let is_judged = self.seen < SAMPLE || text.contains(',');
+        let evidence = if is_judged { numbers::evidence(text) } else { None };
         match evidence {
             Some(Evidence::Plain) => {}
             Some(Evidence::Only(DecimalMark::Point)) => self.points += 1,
             Some(Evidence::Only(DecimalMark::Comma)) => self.commas += 1,
             Some(Evidence::Ambiguous(DecimalMark::Point)) => self.unsure_points += 1,
             Some(Evidence::Ambiguous(DecimalMark::Comma)) => self.unsure_commas += 1,
-            None if (self.seen < SAMPLE || self.dates > 0)
+            None if (is_judged || self.dates > 0)
                 && let Some(readings) = dates::read(text) =>
             {
                 self.dates += 1;
+                self.spelling = self.spelling.max(readings.spelling);
                 self.day_first |= readings.month_first.is_none();
                 self.month_first |= readings.day_first.is_none();
             }
-            None => self.words += usize::from(self.seen < SAMPLE && !is_no_reference(text)),
+            None => self.words += usize::from(is_judged && !is_no_reference(text)),
         }
         self.seen += 1;
+    }
+
+    /// Numbers that only look like dates are words, and say nothing of the file's order of day and
+    /// month.
+    fn discard_false_dates(&mut self, column: &Column) {
+        if self.dates == 0 {
+            return;
+        }
+        let labels = [&column.name, &column.description, &column.type_];
+        let name = labels.into_iter().map(|label| date_name(label)).max().unwrap_or(DateName::Other);
+        let is_text = type_of(&column.type_) == Some(Declared::Text);
+        if is_text
+            || self.dates <= self.words && name != DateName::Date
+            || !self.spelling.suffices(name, self.words > 0)
+        {
+            self.words += std::mem::take(&mut self.dates);
+            (self.day_first, self.month_first) = (false, false);
+        }
     }
 }
 
@@ -232,14 +263,31 @@ impl Reading {
             has_text_numbers: declared.is_none() && survey.words == 0,
             reads_fractions: is_number || !is_id_like(&column.name),
             reads_commas: !is_listing,
-            has_dates: declared != Some(Declared::Text) && survey.dates > survey.words,
+            has_dates: survey.dates > 0,
             order: order_of(survey.day_first, survey.month_first).or(file_order),
             is_text_file,
-            faults: 0,
+            list: None,
+            faults: [0; 6],
         }
     }
 
     fn convert(&self, value: &mut Value) -> Option<Fault> {
+        if let Some(list) = &self.list {
+            let typed = match value.as_text() {
+                Some(text) if let Some(fault) = unusable(text) => return Some(fault),
+                // A word or a dash for "none" is no item.
+                Some(text)
+                    if is_no_reference(text) && !text.contains(|c: char| c.is_ascii_digit() || "[{".contains(c)) =>
+                {
+                    return None;
+                }
+                Some(text) => list.parse(text),
+                None => list.wrap(value.clone()),
+            };
+            let is_rounded = matches!(value, Value::Int(number) if number.unsigned_abs() >= 10_u64.pow(15));
+            *value = Value::written(value.to_string(), typed);
+            return is_rounded.then_some(Fault::Rounded);
+        }
         if let Value::Text(text) = value {
             match self.value_of(text) {
                 Ok(Some(typed)) => *value = Value::written(std::mem::take(text), typed),
@@ -266,11 +314,8 @@ impl Reading {
     }
 
     fn value_of(&self, text: &str) -> Result<Option<Value>, Fault> {
-        if text.starts_with('=') && text.ends_with(UNCALCULATED) {
-            return Err(Fault::Uncalculated);
-        }
-        if ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"].contains(&text) {
-            return Err(Fault::ErrorValue);
+        if let Some(fault) = unusable(text) {
+            return Err(fault);
         }
         if self.has_dates
             && let Some(readings) = dates::read(text)
@@ -306,21 +351,21 @@ impl Reading {
     fn flag(&self, text: &str) -> Option<bool> {
         // Only a declared type makes a flag of words that are also something else.
         match self.declared {
-            Some(Declared::Bool) => read_flag(text),
-            None if self.is_text_file => flag_among(text, &FLAG_WORDS[..4]),
+            Some(Declared::Bool) => flags::read_flag(text),
+            None if self.is_text_file => flags::read_plain(text),
             _ => None,
         }
     }
 }
 
-pub fn read_flag(text: &str) -> Option<bool> {
-    flag_among(text, &FLAG_WORDS)
-}
-
-fn flag_among(text: &str, words: &[(&str, &str)]) -> Option<bool> {
-    words.iter().find_map(|(yes, no)| {
-        if text.eq_ignore_ascii_case(yes) { Some(true) } else { text.eq_ignore_ascii_case(no).then_some(false) }
-    })
+/// The fault of a formula that gave no value.
+fn unusable(text: &str) -> Option<Fault> {
+    if text.starts_with('=') && text.ends_with(UNCALCULATED) {
+        return Some(Fault::Uncalculated);
+    }
+    ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"]
+        .contains(&text)
+        .then_some(Fault::ErrorValue)
 }
 
 /// `007`, `0x1F` and `1.5f` are numbers to the game, though they stay text here.

@@ -9,7 +9,8 @@ use crate::naming::{column_subjects, column_words, is_distinctive, is_id_like, l
 use crate::record::{Certainty, Key, Kind, path};
 use crate::words::{self, Run};
 
-const SAMPLE_ROWS: usize = 300;
+/// Ids are counted and not rows, since a column may be empty for most of its length.
+const MAX_SCANNED_IDS: usize = 300;
 const SAMPLE_IDS: usize = 12;
 /// An id that more records have than this, as `1` does, cannot point a way.
 const MOST_NAMESAKES: usize = 300;
@@ -85,7 +86,7 @@ impl Linker<'_> {
             other.kind == Kind::Table && table_subject(other.table_name()) != table_subject(own.table_name())
         };
         let holds_most = |other: &Node| {
-            let ids: Vec<String> = self.rows(own).take(SAMPLE_ROWS).flat_map(|row| ids_of(&row, column)).collect();
+            let ids: Vec<String> = self.rows(own).flat_map(|row| ids_of(&row, column)).take(MAX_SCANNED_IDS).collect();
             ids.iter().filter(|id| is_distinctive(id) && !self.rows_with_id(other, id).is_empty()).count() * 2
                 > ids.len()
         };
@@ -96,9 +97,12 @@ impl Linker<'_> {
     fn agreeing_tables(&self, column: &Node, description: &str, own: &Node) -> Vec<Node> {
         let wanted =
             [terms(&column_words(&column.name).join(" ")), terms(&column_words(description).join(" "))].concat();
+        if wanted.is_empty() {
+            return Vec::new();
+        }
         let mut ids: Vec<String> = Vec::new();
-        for id in self.rows(own).take(SAMPLE_ROWS).flat_map(|row| ids_of(&row, column)) {
-            ids.extend((ids.len() < SAMPLE_IDS && !wanted.is_empty() && !ids.contains(&id)).then_some(id));
+        for id in self.rows(own).flat_map(|row| ids_of(&row, column)).take(MAX_SCANNED_IDS) {
+            ids.extend((ids.len() < SAMPLE_IDS && !ids.contains(&id)).then_some(id));
         }
         let agreement = |text: &str| terms(text).iter().filter(|term| wanted.contains(term)).count();
         // By table: how many ids it has, in how many of those rows a word agrees, and how many words do.

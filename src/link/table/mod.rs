@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey};
-use crate::naming::{self, ids_in, is_no_reference};
+use crate::naming::{self, ids_in, is_id_like, is_no_reference, listed_numbers};
 use crate::record::{Certainty, Key, Kind, LinkKind, Target, Value, path};
 
 pub use referral::Referral;
@@ -107,10 +107,9 @@ impl Linker<'_> {
                 let places = self.tables.by_value.get_or((table.key(), name.clone()), || {
                     let mut places = RowsByValue::default();
                     self.rows(table).for_each(|row| {
-                        row.fields
-                            .get(name)
-                            .into_iter()
-                            .for_each(|value| places.entry(value.typed().to_string()).or_default().push(row.key()))
+                        for value in row.fields.get(name).map_or(&[][..], |cell| cell.typed().items()) {
+                            places.entry(value.typed().to_string()).or_default().push(row.key());
+                        }
                     });
                     Rc::new(places)
                 });
@@ -119,6 +118,24 @@ impl Linker<'_> {
             None => self.rows_with_id(table, id),
         };
         reference.tables.iter().map(in_table).find(|rows: &Vec<Node>| !rows.is_empty()).unwrap_or_default()
+    }
+
+    /// The ids to follow from a row's cells of one column. Unlike [`ids_of`] they include what
+    /// looks like "none" or an amount but is a key of the other table, so that its row is not
+    /// called unused.
+    fn linked_ids(&self, row: &Node, column: &Node, reference: &Reference) -> Vec<String> {
+        let of_cell = |value: &Value| {
+            let ids = ids_in(value);
+            if matches!(value.typed(), Value::Int(_)) {
+                return ids;
+            }
+            let numbers = listed_numbers(value);
+            let are_all_keys = numbers.len() > ids.len()
+                && (reference.certainty == Certainty::Declared || is_id_like(&column.name))
+                && numbers.iter().all(|number| !self.referred_rows(reference, number).is_empty());
+            if are_all_keys { numbers } else { ids }
+        };
+        row.fields.iter().filter(|(name, _)| *name == column.name).flat_map(|(_, value)| of_cell(value)).collect()
     }
 
     pub fn reference(&self, column: &Node) -> Option<Rc<Reference>> {
@@ -182,7 +199,7 @@ impl Linker<'_> {
                 for column in self.columns(&table).iter() {
                     let Some(reference) = self.reference(column) else { continue };
                     links.extend(
-                        ids_of(node, column)
+                        self.linked_ids(node, column, &reference)
                             .iter()
                             .flat_map(|id| self.referred_rows(&reference, id))
                             .map(|row| link(row, &reference, column)),
@@ -216,7 +233,7 @@ impl Linker<'_> {
                 continue;
             };
             for row in self.rows(&holder) {
-                let ids = ids_of(&row, &column).into_iter().filter(|id| {
+                let ids = self.linked_ids(&row, &column, &reference).into_iter().filter(|id| {
                     reference.column.is_some() || only_key.is_none_or(|key| key == id || before_amount(id) == Some(key))
                 });
                 for target in ids.flat_map(|id| self.referred_rows(&reference, &id)) {

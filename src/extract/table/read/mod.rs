@@ -2,6 +2,7 @@
 
 mod delimited;
 mod notes;
+mod ods;
 mod workbook;
 
 pub use delimited::{delimited, is_tab_separated};

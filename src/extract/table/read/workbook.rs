@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Ods, Reader, SheetType, Xls, XlsOptions, Xlsb, Xlsx};
 
-use super::{MOST_CELLS, notes, too_many_cells};
+use super::{MOST_CELLS, notes, ods, too_many_cells};
 use crate::extract::package::{self, Contents};
 use crate::extract::table::grid::{Merge, Sheet};
 use crate::extract::table::numbers::UNCALCULATED;
@@ -24,7 +24,11 @@ pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> 
     let (source, mut collector) = (Cursor::new(bytes), Collector::default());
     match contents {
         Contents::Xlsb => collector.xlsb(Xlsb::new(source).map_err(failed)?)?,
-        Contents::Ods => collector.whole(&mut Ods::new(source).map_err(failed)?, |_, _| Vec::new())?,
+        Contents::Ods => {
+            let merges = ods::merges(bytes);
+            let of_sheet = |name: &str| merges.iter().find(|(own, _)| own == name).map(|(_, merges)| merges.clone());
+            collector.whole(&mut Ods::new(source).map_err(failed)?, |_, name| of_sheet(name).unwrap_or_default())?;
+        }
         Contents::Xls => {
             let mut options = XlsOptions::default();
             options.max_cells = MOST_CELLS;
@@ -89,7 +93,7 @@ impl Collector {
 
     fn xlsb(&mut self, mut book: Xlsb<Bytes<'_>>) -> Result<(), Unread> {
         for name in worksheet_names(&book) {
-            self.begin(&name, Vec::new());
+            self.begin(&name, book.merge_cells_by_sheet_name(&name).map_err(failed)?);
             let mut cells = book.worksheet_cells_reader(&name).map_err(failed)?;
             while let Some(cell) = cells.next_cell().map_err(failed)? {
                 self.push(cell.get_position(), value_of(cell.get_value().clone().into()))?;
@@ -102,7 +106,7 @@ impl Collector {
     fn whole<'a, R: Reader<Bytes<'a>, Error: Display>>(
         &mut self,
         book: &mut R,
-        merges: fn(&R, &str) -> Vec<Dimensions>,
+        merges: impl Fn(&R, &str) -> Vec<Dimensions>,
     ) -> Result<(), Unread> {
         for name in worksheet_names(book) {
             self.begin(&name, merges(book, &name));

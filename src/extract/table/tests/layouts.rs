@@ -87,7 +87,7 @@ fn a_plain_header_may_follow_a_row_of_options() {
         table Item by "id": flags in row 1, names in row 2, types in row 3, descriptions in row 4, data from row 5, markers (##) in column A
           column id {type: int, description: 标题, header: [title_rows=4], key: true}
           column tags {type: list,int}
-          row 1 at Item!B5 {"id":1,"tags":"1,3,5"}
+          row 1 at Item!B5 {"id":1,"tags":[1,3,5]}
     "#]],
     );
 }
@@ -102,7 +102,7 @@ fn names_that_look_like_types_are_still_names() {
           column Vec3 {type: Vector3}
           column BoolArr {type: bool[]}
           column Color {type: Color}
-          row 1 at Item!B3 {"ID":1,"Vec3":"1,2,3","BoolArr":"true,false","Color":"red"}
+          row 1 at Item!B3 {"ID":1,"Vec3":"1,2,3","BoolArr":[true,false],"Color":"red"}
     "#]],
     );
 }

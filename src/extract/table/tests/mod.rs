@@ -1,5 +1,6 @@
 mod delimited;
 mod layouts;
+mod values;
 mod workbooks;
 
 use std::fmt::Write;

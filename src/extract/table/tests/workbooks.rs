@@ -61,6 +61,7 @@ fn cells_keep_their_meaning_and_their_true_address() {
           row 11 at S!C11 {"id":11,"value":"#SPILL!"}
           row 12 at S!C12 {"id":12,"value":0.3}
         ! uncalculated: S!D5 (value): `=C5*2 (uncalculated)` has no cached value; open the workbook and save it
+        ! error-value: S!D11 (value): `#SPILL!` is a formula's error
     "##]],
     );
 }
@@ -163,4 +164,33 @@ fn an_unreadable_file_is_one_problem_with_its_cause() {
         ! unreadable: not read: it is empty, so its saving was cut off
     "#]],
     );
+}
+
+#[test]
+fn a_merged_cell_of_an_ods_file_holds_for_each_of_its_rows() {
+    use std::io::Write;
+
+    let text = |text: &str, more: &str| {
+        format!(r#"<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>"#)
+    };
+    let rows = [
+        [text("id", ""), text("name", ""), text("group", "")],
+        [text("1", ""), text("Axe", ""), text("wood", r#" table:number-rows-spanned="2""#)],
+        [text("2", ""), text("Bow", ""), "<table:covered-table-cell/>".into()],
+    ];
+    let rows = rows.map(|cells| format!("<table:table-row>{}</table:table-row>", cells.concat())).concat();
+    let content = format!(
+        r#"<office:document-content><office:body><office:spreadsheet><table:table table:name="Item">{rows}</table:table></office:spreadsheet></office:body></office:document-content>"#
+    );
+    let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &content),
+    ] {
+        writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(text.as_bytes()).unwrap();
+    }
+    let bow = crate::extract::testing::extract("a.ods", writer.finish().unwrap().into_inner()).records.pop().unwrap();
+    assert_eq!((bow.name.as_str(), bow.fields.text("group")), ("2", Some("wood")));
 }
