@@ -69,6 +69,7 @@ impl Parser<'_> {
                 return Err(match word.to_lowercase().as_str() {
                     "like" | "matches" => self.fix("a pattern is matched by `~`, and is a glob", "~"),
                     "is" | "eq" | "equals" => self.fix("equality is written `=`", "="),
+                    "in" => self.error("there is no `in`", "join the alternatives with `or`: (id = 1 or id = 2)"),
                     "has" | "includes" | "contain" => self.fix("this is written `contains`", "contains"),
                     _ => self.error(
                         format!("`{word}` is no comparison"),
@@ -123,6 +124,9 @@ fn unknown_kind(statement: &str, span: std::ops::Range<usize>, written: &str) ->
     let cause = format!("there is no kind `{written}`");
     match Kind::for_other_word(written) {
         Some(kind) => QueryError::with_fix(statement, span, cause, &format!("\"{kind}\"")),
-        None => QueryError::unknown(statement, span, cause, written, &Kind::ALL.map(Kind::as_str)),
+        None => {
+            let error = QueryError::unknown(statement, span, cause, written, &Kind::ALL.map(Kind::as_str));
+            QueryError { hint: format!("{} (a table's own column is `fields.kind`)", error.hint), ..error }
+        }
     }
 }

@@ -3,6 +3,7 @@
 //! Each stage is a plain function, and only the last sees stored data: `statements` finds the statements in a text,
 //! `parse` reads and checks one, and `run` carries it out.
 
+mod columns;
 mod condition;
 mod error;
 mod lex;

@@ -60,7 +60,7 @@ pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
 }
 
 /// By the name as it is, then in any letter case, then as a dotted path into nested values.
-fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>> {
+pub fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>> {
     let matching = |same: fn(&str, &str) -> bool| {
         gather(fields.iter().filter(|(own, _)| same(own, name)).map(|(_, value)| Cow::Borrowed(value)))
     };
@@ -81,20 +81,27 @@ fn gather<'a>(mut values: impl Iterator<Item = Cow<'a, Value>>) -> Option<Cow<'a
     }
 }
 
-/// `lookup` gives the value of a field in the record at hand.
-pub fn holds<'a>(condition: &Condition, lookup: &impl Fn(&FieldName) -> Option<Cow<'a, Value>>) -> bool {
+/// `passes` says whether the record at hand passes one test.
+pub fn holds(condition: &Condition, passes: &impl Fn(&FieldName, &Test) -> bool) -> bool {
     match condition {
-        Condition::All(parts) => parts.iter().all(|part| holds(part, lookup)),
-        Condition::Any(options) => options.iter().any(|option| holds(option, lookup)),
-        Condition::Not(inner) => !holds(inner, lookup),
-        // A list passes when any of its items does.
-        Condition::Test(field, test) => lookup(field).as_deref().unwrap_or(&Value::Null).items().iter().any(|value| {
-            passes(value.typed(), test)
-                || value.typed() != value
-                    && matches!(test, Test::Equal(Value::Text(_)) | Test::Glob(_) | Test::Contains(_))
-                    && passes(&value.to_string().into(), test)
-        }),
+        Condition::All(parts) => parts.iter().all(|part| holds(part, passes)),
+        Condition::Any(options) => options.iter().any(|option| holds(option, passes)),
+        Condition::Not(inner) => !holds(inner, passes),
+        Condition::Test(field, test) => passes(field, test),
     }
+}
+
+/// A list passes when any of its items does, however deep. A test of text also sees how a value is
+/// written.
+pub fn passes_any(value: &Value, test: &Test) -> bool {
+    let passes_as_typed = match value.typed() {
+        Value::List(items) => items.iter().any(|item| passes_any(item, test)),
+        typed => passes(typed, test),
+    };
+    passes_as_typed
+        || matches!(value, Value::Written(_))
+            && matches!(test, Test::Equal(Value::Text(_)) | Test::Glob(_) | Test::Contains(_))
+            && passes(&value.to_string().into(), test)
 }
 
 fn passes(value: &Value, test: &Test) -> bool {
@@ -120,7 +127,7 @@ fn passes(value: &Value, test: &Test) -> bool {
 }
 
 /// Numbers compare as numbers, even where one side is text. `None` where one is a number and the other cannot be.
-fn compare(a: &Value, b: &Value) -> Option<Ordering> {
+pub fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
         (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
@@ -147,9 +154,14 @@ fn number(value: &Value) -> Option<f64> {
     }
 }
 
-/// A total order for sorting: numbers first, by size, then everything else as text in any letter case.
+/// A total order for sorting: numbers first, by size, then everything else as text in any letter
+/// case. Lists are ordered item by item.
 pub fn sort_order(a: &Value, b: &Value) -> Ordering {
     let (a, b) = (a.typed(), b.typed());
+    if matches!(a, Value::List(_)) || matches!(b, Value::List(_)) {
+        let differing = a.items().iter().zip(b.items()).map(|(a, b)| sort_order(a, b)).find(|order| order.is_ne());
+        return differing.unwrap_or(a.items().len().cmp(&b.items().len()));
+    }
     match (number(a), number(b)) {
         (Some(x), Some(y)) => x.total_cmp(&y).then_with(|| whole_number(a).cmp(&whole_number(b))),
         (None, None) => a.to_string().to_lowercase().cmp(&b.to_string().to_lowercase()),

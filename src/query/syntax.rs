@@ -90,11 +90,12 @@ pub enum Test {
 }
 
 impl Condition {
-    pub fn fields(&self) -> Vec<&FieldName> {
+    /// Each test in it, with its field.
+    pub fn tests(&self) -> Vec<(&FieldName, &Test)> {
         match self {
-            Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(Condition::fields).collect(),
-            Condition::Not(inner) => inner.fields(),
-            Condition::Test(field, _) => vec![field],
+            Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(Condition::tests).collect(),
+            Condition::Not(inner) => inner.tests(),
+            Condition::Test(field, test) => vec![(field, test)],
         }
     }
 }

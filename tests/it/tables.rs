@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 use percept::Request;
+use serde_json::json;
 
 use crate::support::TestProject;
 
@@ -162,4 +163,104 @@ fn ids_are_found_under_a_leading_name_or_a_type_and_beside_amounts() {
     assert_eq!(project.ids("get('Stage[1.10]') | used_by"), ["Stage.csv#Stage/1.1"]);
     assert_eq!(project.ids("get('art/all.png') | used_by"), users[..1]);
     assert_eq!(project.run(&["check"]), "$ percept check\nNo problem found.\n");
+}
+
+#[test]
+fn a_filter_finds_the_items_of_a_declared_list() {
+    let project = TestProject::new(&[]);
+    let rows: [&[&str]; 5] = [
+        &["id", "effects", "costs"],
+        &["int", "number[]", "number[][]"],
+        &["1", "10", "1,2|3,4"],
+        &["2", "9,10", "5,6"],
+        &["3", "100,110", "4"],
+    ];
+    project.write("Move.xlsx", crate::support::workbook("Move", &rows));
+    for (steps, expected) in [
+        ("where(effects = 10)", "1 2"),
+        ("where(effects != 10)", "3"),
+        ("where(effects > 105)", "3"),
+        ("where(effects = '9,10')", "2"),
+        ("where(costs = 4)", "1 3"),
+        ("sort(effects)", "2 1 3"),
+    ] {
+        assert_eq!(keys(&project, &format!("all() | where(kind = 'row') | {steps}")), expected, "{steps}");
+    }
+    let row = &project.json("get('Move[1]')")["results"][0];
+    assert_eq!((&row["fields"]["effects"], &row["written"]["effects"]), (&json!([10]), &json!("10")));
+}
+
+fn keys(project: &TestProject, query: &str) -> String {
+    project.ask(Request::query(query)).results().map(|hit| hit.name.clone()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn no_length_or_depth_costs_a_link() {
+    let ids = |count: usize| (0..count).map(|at| (5000 + at % 90).to_string()).collect::<Vec<_>>().join(",");
+    let items: String = (5000..5090).map(|id| format!("{id},Thing {id}\n")).collect();
+    let deep = format!(r#"{}{{"item_id": 5089}}{}"#, r#"{"then": "#.repeat(30), "}".repeat(30));
+    let sparse: String = (1..400).map(|id| format!("{id},x{id},\n")).collect();
+    let icons = (0..70).map(|at| format!("art/{at}.png")).collect::<Vec<_>>().join(";");
+    let project = TestProject::new(&[
+        ("Item.csv", &format!("id,name\n{items}")),
+        ("a_list.json", &format!(r#"[{{"id": 1, "items": [{}]}}]"#, ids(2000))),
+        ("b_text.json", &format!(r#"[{{"id": 2, "items": "{}"}}]"#, ids(500))),
+        ("c_entry.json", &format!(r#"{{"item_ids": [{}]}}"#, ids(2000))),
+        ("d_deep.json", &format!(r#"[{{"id": 4, "script": {deep}}}]"#)),
+        ("e_objects.json", r#"[{"id": 5, "items": [{"id": 5089, "count": 2}]}, {"id": 6, "items": {"5089": 2}}]"#),
+        ("f_sparse.csv", &format!("id,name,itemReward\n{sparse}400,y,5089\n")),
+        ("g_groups.csv", "id,item_ids\n7,\"5001,5002;5003,5089\"\n"),
+        ("Set.csv", &format!("id,icons\n8,{icons}\n")),
+        ("art/69.png", ""),
+    ]);
+    assert_eq!(keys(&project, "get('Item[5089]') | used_by | sort(path)"), "1 2 item_ids 4 5 6 400 7");
+    assert_eq!(keys(&project, "get('art/69.png') | used_by"), "8");
+}
+
+#[test]
+fn a_key_that_looks_like_none_or_an_amount_is_still_followed() {
+    let project = TestProject::new(&[
+        ("Item.csv", "id,name\n0,Fist\n5,Axe\n101,Bow\n"),
+        ("Kit.csv", "id,item_ids\n1,0\n2,101|5\n3,101:5\n4,101|7\n"),
+    ]);
+    assert_eq!(keys(&project, "get('Item[0]') | used_by"), "1");
+    assert_eq!(keys(&project, "get('Item[5]') | used_by"), "2");
+    assert_eq!(project.run(&["check"]), "$ percept check\nNo problem found.\n");
+}
+
+#[test]
+fn a_condition_on_id_or_name_also_asks_the_column() {
+    let project = TestProject::new(&[
+        ("Gear.csv", "id,name,kind,path\n9,Net,tool,a\n10,Axe,event,b\n11,,tool,c\n100,Bow,tool,d\n"),
+        ("Npc.csv", "编号,名称\n7,甲\n8,乙\n"),
+    ]);
+    let rows = |steps: &str| format!("by_parent('Gear') | where(kind = 'row') | {steps}");
+    for (steps, expected) in [
+        ("where(id >= 11)", "11 100"),
+        ("where(id != 10)", "9 11 100"),
+        ("where(id = 'Gear.csv#Gear/9' or id = '10')", "9 10"),
+        ("where(name = 'Bow' or name = 9)", "9 100"),
+        ("where(name != 'Bow')", "9 10 11"),
+        ("where(not name ~ 'b*')", "9 10 11"),
+        ("where(name < 'C')", "10 100"),
+        ("where(name > 10)", "11 100"),
+        ("where(not name)", "11"),
+        ("where(name != null)", "9 10 100"),
+        ("sort(id desc)", "100 11 10 9"),
+    ] {
+        assert_eq!(keys(&project, &rows(steps)), expected, "{steps}");
+        assert_eq!(project.json(&rows(steps))["notes"], json!([]), "{steps}");
+    }
+    assert_eq!(keys(&project, "by_parent('Npc') | where(id > 7)"), "8");
+    for (steps, name) in [
+        ("where(kind = 'event')", "kind"),
+        ("where(path != 'b')", "path"),
+        ("sort(name)", "name"),
+        ("select(kind)", "kind"),
+    ] {
+        let note = format!("`{name}` is the record's own key; the rows' column of that name is `fields.{name}`");
+        assert_eq!(project.json(&rows(steps))["notes"], json!([note]), "{steps}");
+    }
+    assert!(project.run(&["query", &rows("where(kind = 'tool')")]).contains("`fields.kind`"));
+    assert!(project.run(&["query", &rows("where(id in (9, 10))")]).contains("there is no `in`"));
 }

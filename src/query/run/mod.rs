@@ -14,13 +14,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::QueryError;
-use super::predicate::{holds, sort_order, value_of};
+use super::columns;
+use super::predicate::{holds, sort_order};
 use super::syntax::{FieldName, SortKey, Source, Statement, Step};
 use crate::history::{Folded, Since};
 use crate::kept::KeptError;
 use crate::link::{Link, Linker, Node, Usage};
 use crate::search::{SearchError, SearchIndex};
-use sightings::Sightings;
+use sightings::{Purpose, Sightings};
 use sources::{by_name, changed, members, search};
 
 pub use repeats::Alike;
@@ -165,8 +166,8 @@ fn run_steps<'a>(
     page: Page,
 ) -> Result<Outcome, RunError> {
     let mut outcome = Outcome::empty(shape);
-    let mut checks: Vec<Rc<RefCell<Sightings>>> = Vec::new();
-    let mut watch = |items: Stream<'a>, fields: Vec<&FieldName>| -> Stream<'a> {
+    let mut checks: Vec<Rc<RefCell<Sightings<'a>>>> = Vec::new();
+    let mut watch = |items: Stream<'a>, fields: Vec<(&'a FieldName, Purpose<'a>)>| -> Stream<'a> {
         let sightings = Rc::new(RefCell::new(Sightings::of(fields)));
         checks.push(Rc::clone(&sightings));
         Box::new(items.inspect(move |item| sightings.borrow_mut().see(&item.node, linker)))
@@ -190,14 +191,19 @@ fn run_steps<'a>(
             Step::Impact => outcome.impact(items, linker),
             Step::Near(radius) => outcome.near(items, *radius, linker),
             Step::Where(condition) => {
-                let passes = move |item: &Item| holds(condition, &|field| value_of(&item.node, field, linker));
+                let passes = move |item: &Item| {
+                    holds(condition, &|field, test| columns::passes(&item.node, field, test, linker))
+                };
                 outcome.possible.retain(passes);
-                Box::new(watch(items, condition.fields()).filter(passes))
+                let tests = condition.tests().into_iter().map(|(field, test)| (field, Purpose::Test(test)));
+                Box::new(watch(items, tests.collect()).filter(passes))
             }
-            Step::Sort(keys) => sorted(watch(items, keys.iter().map(|key| &key.field).collect()), keys, linker),
+            Step::Sort(keys) => {
+                sorted(watch(items, keys.iter().map(|key| (&key.field, Purpose::Sort)).collect()), keys, linker)
+            }
             Step::Select(columns) => {
                 (outcome.shape, outcome.columns) = (Shape::Table, columns.clone());
-                watch(items, columns.iter().collect())
+                watch(items, columns.iter().map(|field| (field, Purpose::Select)).collect())
             }
             Step::Limit(count) => {
                 limit = Some(*count);
@@ -235,6 +241,9 @@ fn run_steps<'a>(
     }
     for sightings in checks {
         outcome.notes.extend(sightings.borrow().verdict(&statement.text)?);
+        for note in sightings.borrow().hidden_columns() {
+            outcome.notes.extend((!outcome.notes.contains(&note)).then_some(note));
+        }
     }
     Ok(outcome)
 }
@@ -252,11 +261,8 @@ fn candidates(handle: &str, found: Vec<Node>, page: Range<usize>) -> Outcome {
 
 /// Records that lack a key come last, whichever the direction.
 fn sorted<'a>(items: Stream<'_>, keys: &[SortKey], linker: &Linker<'_>) -> Stream<'a> {
-    let values = |item: &Item| {
-        keys.iter()
-            .map(|key| value_of(&item.node, &key.field, linker).map(|value| value.into_owned()))
-            .collect::<Vec<_>>()
-    };
+    let values =
+        |item: &Item| keys.iter().map(|key| columns::sort_value(&item.node, &key.field, linker)).collect::<Vec<_>>();
     let mut keyed: Vec<_> = items.map(|item| (values(&item), item)).collect();
     keyed.sort_by(|(a, _), (b, _)| {
         let by_key = keys.iter().zip(a.iter().zip(b)).map(|(key, pair)| match pair {

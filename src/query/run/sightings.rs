@@ -1,28 +1,54 @@
-//! Notices a field that no record has.
+//! Notices a field that no record has, and a column that a record's key hides.
 
 use std::collections::BTreeSet;
 
 use crate::link::{Linker, Node};
 use crate::phrase::{nearest, some_of};
 use crate::query::QueryError;
+use crate::query::columns::{hidden_cell, is_missed};
 use crate::query::predicate::{RECORD_KEYS, column_for, value_of};
-use crate::query::syntax::FieldName;
+use crate::query::syntax::{FieldName, Test};
+
+/// What a step wants a field for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Test(&'a Test),
+    Sort,
+    Select,
+}
 
 /// The names that steps asked for, and what the records that passed by had.
 #[derive(Default)]
-pub(super) struct Sightings {
-    unseen: Vec<FieldName>,
+pub(super) struct Sightings<'a> {
+    asked: Vec<(&'a FieldName, Purpose<'a>)>,
+    unseen: Vec<&'a FieldName>,
+    /// Keys that hid a column which would have given another answer.
+    hiding: BTreeSet<&'a str>,
     offered: BTreeSet<String>,
     records: usize,
 }
 
-impl Sightings {
-    pub(super) fn of(fields: Vec<&FieldName>) -> Sightings {
-        Sightings { unseen: fields.into_iter().cloned().collect(), ..Sightings::default() }
+impl<'a> Sightings<'a> {
+    pub(super) fn of(asked: Vec<(&'a FieldName, Purpose<'a>)>) -> Sightings<'a> {
+        Sightings { unseen: asked.iter().map(|(field, _)| *field).collect(), asked, ..Sightings::default() }
     }
 
     pub(super) fn see(&mut self, node: &Node, linker: &Linker<'_>) {
         self.records += 1;
+        for &(field, purpose) in &self.asked {
+            // A row's id and name are made of its key, and a selected name is shown with its title.
+            let differs = |title: Option<&str>| {
+                hidden_cell(node, field).map(|cell| cell.to_string()).is_some_and(|cell| {
+                    !["id", "name"].contains(&field.name.as_str()) || cell != node.name && Some(cell.as_str()) != title
+                })
+            };
+            let is_hiding = match purpose {
+                Purpose::Test(test) => is_missed(node, field, test, linker),
+                Purpose::Sort => differs(None),
+                Purpose::Select => differs(node.title.as_deref().filter(|_| field.name == "name")),
+            };
+            self.hiding.extend(is_hiding.then_some(field.name.as_str()));
+        }
         self.unseen.retain(|field| {
             (field.is_forced || !RECORD_KEYS.contains(&field.name.as_str()))
                 && value_of(node, field, linker).is_none()
@@ -33,6 +59,12 @@ impl Sightings {
                 self.offered.insert(name.to_owned());
             }
         }
+    }
+
+    /// A note for each key that may have been meant as a column.
+    pub(super) fn hidden_columns(&self) -> Vec<String> {
+        let note = |name| format!("`{name}` is the record's own key; the rows' column of that name is `fields.{name}`");
+        self.hiding.iter().map(note).collect()
     }
 
     /// Studios choose their own field names, so only the data can tell a slip from a field that these records lack.
