@@ -52,6 +52,8 @@ enum Spelling {
     Id,
     FileName,
     FileStem,
+    /// The start of a path that code completes as it runs, such as `bullet_` or `icons/`.
+    PathStart,
     Name,
     RowKey,
     /// The name of what it is in. It is no use by itself, but makes a common name count.
@@ -206,6 +208,12 @@ impl Linker<'_> {
             _ if is_file => {
                 needles.add(path::file_name(&subject.path), at, Spelling::FileName);
                 needles.add(path::stem(&subject.path), at, Spelling::FileStem);
+                let (stem, folder) = (path::stem(&subject.path), path::file_name(path::folder(&subject.path)));
+                // `map07` may be `"map0" + 7` as well as `"map" + "07"`.
+                let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+                let starts = (unnumbered..stem.len()).filter(|end| *end >= 3).map(|end| stem[..end].to_owned());
+                let starts = starts.chain((!folder.is_empty()).then(|| format!("{folder}/")));
+                starts.filter(|_| !is_code).for_each(|start| needles.add(start, at, Spelling::PathStart));
             }
             Kind::Table => needles.add(subject.table_name(), at, Spelling::FileStem),
             _ => needles.add(subject.name.as_str(), at, Spelling::Name),
@@ -275,6 +283,10 @@ impl Matches {
         let is_sure = match spelling {
             Spelling::Id => true,
             Spelling::Owner => return self.is_owner_named = true,
+            Spelling::PathStart => {
+                let starts_name = before.is_some_and(|sign| b"\"'`/".contains(sign));
+                starts_name && is_completed_by_code(&bytes[span.end..], text.ends_with(['/', '_', '-']))
+            }
             _ if !is_whole_word(bytes, &span) => false,
             Spelling::FileName => true,
             Spelling::FileStem if is_number || text.len() < 3 => is_set_off && before == Some(&b'/'),
@@ -306,6 +318,17 @@ fn is_whole_word(bytes: &[u8], span: &Span) -> bool {
     };
     !goes_on(bytes[span.start], Box::new(bytes[..span.start].iter().rev()))
         && !goes_on(bytes[span.end - 1], Box::new(bytes[span.end..].iter()))
+}
+
+/// Whether a placeholder follows, or the string ends and something is joined to it. One that ends in a separator
+/// may be joined anywhere.
+fn is_completed_by_code(rest: &[u8], ends_in_separator: bool) -> bool {
+    match rest {
+        [b'"' | b'\'' | b'`', after @ ..] => {
+            ends_in_separator || [&b"+"[..], b".."].iter().any(|join| after.trim_ascii_start().starts_with(join))
+        }
+        _ => [&b"{"[..], b"${", b"%"].iter().any(|placeholder| rest.starts_with(placeholder)),
+    }
 }
 
 /// As in `give item 3` and `"itemId": 3`: the table is named before the number, with no other number between.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AskOptions, Project, Strictness, locate};
+use super::{AskOptions, Audience, Project, Strictness, locate};
 use crate::edit::{self, Changeset, Journal, Place, Text};
 use crate::error::{Error, Result};
 use crate::link::Linker;
@@ -105,11 +105,12 @@ impl Project {
     }
 
     /// What `check` would find after the changes and does not find now, and where their own files do not parse.
-    pub(crate) fn new_problems(&self, changes: &Changeset) -> Result<Vec<Problem>> {
+    pub(crate) fn new_problems(&self, changes: &Changeset, audience: Audience) -> Result<Vec<Problem>> {
         if changes.is_empty() {
             return Ok(Vec::new());
         }
         let problems = |options: AskOptions| {
+            let options = AskOptions { audience, ..options };
             let mut all = self.check(Strictness::Normal, &AskOptions { limit: Some(0), ..options.clone() })?.results;
             all.extend(self.look(&options, |linker| {
                 let files = changes.files().iter().filter_map(|file| linker.graph.at_path(&file.path));

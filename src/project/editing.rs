@@ -6,10 +6,10 @@ use std::collections::btree_map::Entry;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{AskOptions, Project};
+use super::{AskOptions, Audience, Project};
 use crate::edit::{CellChange, Changeset, Edit, FileEditor, Spot, needs_force, refused};
-use crate::error::{Error, Result};
-use crate::link::{Linker, Node, Referral};
+use crate::error::Result;
+use crate::link::{Linker, Node, Referral, Usage};
 use crate::phrase::{counted, one_line, some_of};
 use crate::record::{Kind, path};
 use crate::sync::content_hash;
@@ -52,7 +52,7 @@ impl Project {
     /// Checks edits to tables, and writes all of them or none. Each speaks of the tables as they are before any.
     pub fn edit(&self, edits: &[Edit], options: EditOptions) -> Result<EditReport> {
         let (mut changes, recovered) = (Changeset::default(), self.recover_edit());
-        let mut report = self.stage_edits(edits, options.force, &mut changes)?;
+        let mut report = self.stage_edits(edits, options.force, Audience::User, &mut changes)?;
         report.notes.extend(recovered);
         if options.apply {
             self.write_files(&changes)?;
@@ -62,22 +62,40 @@ impl Project {
     }
 
     /// After an error `changes` are as they were.
-    pub(crate) fn stage_edits(&self, edits: &[Edit], force: bool, changes: &mut Changeset) -> Result<EditReport> {
-        let (editors, referrals) = self.look(&self.seeing(changes), |linker| {
+    pub(crate) fn stage_edits(
+        &self,
+        edits: &[Edit],
+        force: bool,
+        audience: Audience,
+        changes: &mut Changeset,
+    ) -> Result<EditReport> {
+        let (editors, referrals, lost) = self.look(&AskOptions { audience, ..self.seeing(changes) }, |linker| {
             let mut gathered = Gathered::default();
             edits.iter().try_for_each(|edit| self.gather(edit, linker, changes, force, &mut gathered))?;
-            gathered.lost.iter().filter(|_| !force).try_for_each(|row| check_unused(row, &gathered.touched, linker))?;
-            Ok((gathered.editors, gathered.referrals))
+            gathered.lost.retain(|_| !force);
+            check_unused(&gathered.lost, &gathered.touched, linker)?;
+            Ok((gathered.editors, gathered.referrals, (gathered.lost, gathered.touched)))
         })?;
+        if audience == Audience::Model && !lost.0.is_empty() {
+            let private = |_| needs_force("a private file refers to a row that would lose its key".to_owned());
+            self.look(&self.seeing(changes), |linker| check_unused(&lost.0, &lost.1, linker).map_err(private))?;
+        }
         let (mut report, mut after) = (EditReport::default(), changes.clone());
         for (file, editor) in editors {
-            let edited = editor.finish()?;
+            let mut edited = editor.finish()?;
+            if audience == Audience::Model {
+                self.check_no_secrets(&file, &edited.old)?;
+            }
+            for secrets in [&edited.old, &edited.new].into_iter().filter_map(|bytes| self.secrets_of(&file, bytes)) {
+                let texts = edited.cells.iter_mut().flat_map(|cell| [&mut cell.row, &mut cell.old, &mut cell.new]);
+                texts.chain(&mut edited.notes).for_each(|text| secrets.mask(text));
+            }
             after.put(&file, Some(edited.old), edited.new, &lines(&edited.cells));
             report.notes.extend(edited.notes);
             report.results.extend(edited.cells);
         }
         if !referrals.is_empty() {
-            self.look(&AskOptions { no_sync: true, ..self.seeing(&after) }, |linker| {
+            self.look(&AskOptions { no_sync: true, audience, ..self.seeing(&after) }, |linker| {
                 let binding = referrals.iter().filter(|referral| referral.is_declared || !force);
                 match binding.filter_map(|referral| Some((referral, linker.dangling(referral)?))).next() {
                     Some((referral, fault)) if referral.is_declared => Err(refused(fault)),
@@ -167,24 +185,34 @@ fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> Spot {
     }
 }
 
-/// A use that the same edits take away does not count.
-fn check_unused(row: &Node, touched: &[(Node, Option<String>)], linker: &Linker<'_>) -> std::result::Result<(), Error> {
-    let mut users = linker.used_by(row).certain;
-    users.retain(|user| {
-        let goes = |via: &Option<String>| {
-            touched.iter().any(|(node, column)| *node == user.node && (column.is_none() || column == via))
-        };
-        !user.links.iter().all(|link| goes(&link.via))
-    });
-    let names: Vec<String> = users
-        .iter()
-        .map(|user| format!("{} ({})", linker.label(&user.node), path::file_name(&user.node.path)))
-        .collect();
-    if names.is_empty() {
-        Ok(())
-    } else {
-        Err(needs_force(format!("{} is referred to by {}", row.label(), some_of(&names, 5))))
+/// Refuses to take a key from a row that is, or may be, in use. A use that the same edits take away does not count.
+fn check_unused(rows: &[Node], touched: &[(Node, Option<String>)], linker: &Linker<'_>) -> Result<()> {
+    for row in rows {
+        let mut users = linker.used_by(row).certain;
+        users.retain(|user| {
+            let goes = |via: &Option<String>| {
+                touched.iter().any(|(node, column)| *node == user.node && (column.is_none() || column == via))
+            };
+            !user.links.iter().all(|link| goes(&link.via))
+        });
+        let name = |user: &Usage| format!("{} ({})", linker.label(&user.node), path::file_name(&user.node.path));
+        let names: Vec<String> = users.iter().map(name).collect();
+        if !names.is_empty() {
+            return Err(needs_force(format!("{} is referred to by {}", row.label(), some_of(&names, 5))));
+        }
     }
+    let hiding: Vec<String> = linker.unsearchable_files().into_iter().map(|file| file.path).collect();
+    for (row, users) in rows.iter().zip(linker.named_in_unparsed(rows)) {
+        let files: Vec<&str> = users.iter().map(|user| user.node.path.as_str()).collect();
+        if !files.is_empty() {
+            let message = format!("{} is possibly used: its key stands in {}", row.label(), some_of(&files, 5));
+            return Err(needs_force(message));
+        } else if !hiding.is_empty() {
+            let message = format!("{} is possibly used by {}, which cannot be read", row.label(), some_of(&hiding, 3));
+            return Err(needs_force(message));
+        }
+    }
+    Ok(())
 }
 
 impl EditReport {

@@ -218,7 +218,8 @@ fn a_large_folder_that_moves_is_one_change_and_an_edit_in_it_is_not_lost() {
             "Shop[1].price 5 → 6",
             "folder pack/ added",
         ]
-    "#]].assert_debug_eq(&texts(&changes(&project, &[])));
+    "#]]
+    .assert_debug_eq(&texts(&changes(&project, &[])));
 }
 
 #[test]

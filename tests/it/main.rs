@@ -11,6 +11,8 @@ mod levels;
 mod links;
 mod live;
 mod mongo;
+mod negatives;
+mod privacy;
 mod queries;
 mod random;
 mod scan;

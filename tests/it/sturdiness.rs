@@ -94,13 +94,13 @@ fn each_limit_refuses_within_a_gigabyte_and_the_other_files_are_read() {
         bomb.xlsx
           warning: not read: it unpacks to 2000 MB, over the limit of 1024 MB [too-large]
         deep.json
-          :1 warning: not valid JSON, so it is read as plain text: Maximum nesting depth exceeded [bad-syntax]
+          :1 warning: not valid JSON: Maximum nesting depth exceeded [bad-syntax]
         deep.prefab
           :2 warning: it ends inside an object, so it is cut off [bad-syntax]
         deep.tscn
           :3 warning: the rest of this section could not be read; the file may be cut off [bad-syntax]
         deep.xml
-          :1 warning: not valid XML, so it is read as plain text: elements nest more than 200 deep [bad-syntax]
+          :1 warning: not valid XML: elements nest more than 200 deep [bad-syntax]
         huge.cs
           warning: not read: 3072 MB is over the limit of 16 MB [too-large]
         huge.csv

@@ -146,7 +146,8 @@ impl<'a> Pursuit<'a> {
     }
 
     fn finish(&mut self, report: &str) -> Result<String> {
-        let (problems, state) = (self.project.new_problems(&self.run.changes)?, self.run.changes.fingerprint());
+        let (problems, state) =
+            (self.project.new_problems(&self.run.changes, Audience::Model)?, self.run.changes.fingerprint());
         if !problems.is_empty() && self.warned_of.replace(state.clone()) != Some(state) {
             return Ok(format!(
                 "{}Mend that, or call finish again and say why it stays.",

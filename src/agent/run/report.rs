@@ -7,6 +7,7 @@ use crate::agent::citations::{self, Citation};
 use crate::agent::{Ending, Step, Task};
 use crate::error::Result;
 use crate::phrase::counted;
+use crate::project::Audience;
 use crate::{Problem, Project};
 
 /// A run, finished or not. It serializes to what `run --json` prints.
@@ -60,7 +61,12 @@ impl RunReport {
     pub(super) fn examined(self, project: &Project, run: &Run) -> Result<RunReport> {
         let staged = if run.applied { &Default::default() } else { &run.changes };
         let citations = citations::check(project, run.report.as_deref().unwrap_or_default(), &project.seeing(staged))?;
-        Ok(RunReport { citations, diff: project.diff(&run.changes), problems: project.new_problems(staged)?, ..self })
+        Ok(RunReport {
+            citations,
+            diff: project.diff(&run.changes),
+            problems: project.new_problems(staged, Audience::User)?,
+            ..self
+        })
     }
 
     /// How it ended and after how many steps, in a phrase.

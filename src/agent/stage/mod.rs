@@ -40,7 +40,7 @@ impl Project {
         if open.is_empty() {
             return Ok(report);
         }
-        let tags = tags::of(self, &script.lines, &mut report.notes)?;
+        let tags = tags::of(self, &script, &mut report.notes)?;
         // Each text stands for an action, with a weight.
         let described =
             script.actions.iter().enumerate().map(|(index, action)| (action.description.as_str(), index, 1.0));
@@ -50,7 +50,8 @@ impl Project {
         let known: Vec<(&str, usize, f32)> =
             described.chain(script.lines.iter().zip(tags.iter().map(String::as_str)).filter_map(example)).collect();
         let asked: Vec<&str> = open.iter().map(|index| tags[*index].as_str()).collect();
-        let likeness = self.likeness(&asked, &known.iter().map(|(text, ..)| *text).collect::<Vec<_>>());
+        let likeness =
+            self.likeness_within(script.reach, &asked, &known.iter().map(|(text, ..)| *text).collect::<Vec<_>>());
         let by_words = "matched by words alone: `percept index` gets the model for matching by meaning";
         report.notes.extend((!likeness.is_by_meaning).then(|| by_words.into()));
         let least = options.min_score.unwrap_or(if likeness.is_by_meaning { LEAST_BY_MEANING } else { LEAST_BY_WORDS });

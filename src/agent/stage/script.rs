@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::link::{Linker, Node};
 use crate::naming::{is_no_reference, words_of};
 use crate::phrase::some_of;
+use crate::project::Reach;
 use crate::record::Kind;
 use crate::{AskOptions, Project, StageTables};
 
@@ -22,6 +23,8 @@ const PERFORMERS: &str = "performers speakers characters actors roles 适用角�
 pub struct Script {
     pub lines: Vec<Line>,
     pub actions: Vec<Action>,
+    /// Where their texts may be sent.
+    pub reach: Reach,
 }
 
 pub struct Line {
@@ -52,6 +55,7 @@ impl Script {
         project.look(&AskOptions::default(), |linker| {
             let lines = table(project, setting(|tables| &tables.lines), LINES, "lines", linker)?;
             let actions = table(project, setting(|tables| &tables.actions), ACTIONS, "actions", linker)?;
+            let reach = project.reach_of(&[lines.file(), actions.file()])?;
             let needed = |table: &Node, named: Option<&str>, usual: &str, flag: &str| {
                 column(table, named, usual, linker)?
                     .ok_or_else(|| unnamed(&format!("column of {} with the {flag}", table.table_name()), flag))
@@ -90,7 +94,7 @@ impl Script {
             let is_none = |key: &str| is_no_reference(key) && actions.iter().all(|action| action.key != key);
             lines.iter_mut().filter(|line| is_none(&line.action)).for_each(|line| line.action.clear());
             actions.retain(|action| !action.description.is_empty());
-            Ok(Script { lines, actions })
+            Ok(Script { lines, actions, reach })
         })
     }
 

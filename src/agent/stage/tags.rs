@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
-use super::script::Line;
+use super::script::{Line, Script};
 use crate::Project;
 use crate::error::Result;
 use crate::kept::{self, Change, STAGE_TAGS};
 use crate::llm::LlmError;
 use crate::phrase::{counted, one_line};
+use crate::project::Reach;
 use crate::prompts::object;
 
 const LINES_AT_ONCE: usize = 12;
@@ -24,9 +25,10 @@ struct Tag {
 }
 
 /// One for each line. Where there is none to be had, the line's own words stand in, and a note says so.
-pub fn of(project: &Project, lines: &[Line], notes: &mut Vec<String>) -> Result<Vec<String>> {
-    let Some(client) = project.client()? else {
-        notes.push("no language model is set, so each line's own words stand in for its tag".into());
+pub fn of(project: &Project, Script { lines, reach, .. }: &Script, notes: &mut Vec<String>) -> Result<Vec<String>> {
+    let Some(client) = project.client()?.filter(|_| *reach == Reach::Anywhere) else {
+        let cause = if *reach == Reach::Anywhere { "no language model is set" } else { "the tables are private" };
+        notes.push(format!("{cause}, so each line's own words stand in for its tag"));
         return Ok(lines.iter().map(|line| line.text.clone()).collect());
     };
     let (prompts, kept) = (project.prompts()?, project.kept_to_write()?);

@@ -105,7 +105,7 @@ impl<'a> Bench<'a> {
             "create_file" => files::create(project, changes, call.text("path"), call.text("text")),
             "patch_file" => files::patch(project, changes, call.text("path"), call.text("old"), call.text("new")),
             "edit_table" => {
-                let report = project.stage_edits(&Edit::batch(call.text("edits"))?, false, changes);
+                let report = project.stage_edits(&Edit::batch(call.text("edits"))?, false, Audience::Model, changes);
                 // Only a person can force an edit.
                 let report = report.map_err(|error| Error {
                     hint: error.hint.clone().filter(|hint| !hint.contains("--force")),
@@ -113,7 +113,7 @@ impl<'a> Bench<'a> {
                 })?;
                 Ok(report.describe_cells() + "Staged.")
             }
-            "check" => Ok(describe_problems(&project.new_problems(changes)?)),
+            "check" => Ok(describe_problems(&project.new_problems(changes, Audience::Model)?)),
             "remember" => {
                 let importance = call.number("importance").map_or(5, |number| number as u8);
                 let new = NewMemory {

@@ -198,5 +198,6 @@ fn each_built_in_script_has_its_own_methods_whatever_it_declares() {
         a.tscn
           :21 error: A, by ready, calls drip(), which BuiltInScript_2 does not have [missing-method]
         [exit 1]
-    "#]].assert_eq(&TestProject::new(&[("a.tscn", &scene)]).run(&["check"]));
+    "#]]
+    .assert_eq(&TestProject::new(&[("a.tscn", &scene)]).run(&["check"]));
 }
