@@ -8,6 +8,8 @@ use crate::phrase::one_line;
 /// The server's codes for a primary that has gone, is going, or has not yet been chosen, and for a cursor lost with it.
 const PASSING: [i32; 17] = [6, 7, 43, 89, 91, 133, 134, 175, 189, 237, 262, 9001, 10107, 11600, 11602, 13435, 13436];
 const UNAUTHORIZED: i32 = 13;
+/// A read or a write timed out, or cannot succeed, while waiting for other members of a replica set.
+const NO_MAJORITY: [i32; 3] = [50, 64, 100];
 pub const DUPLICATE_KEY: i32 = 11000;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -70,6 +72,10 @@ impl Mongo {
             _ if code(error) == Some(UNAUTHORIZED) => (
                 "does not allow this".to_owned(),
                 "put a user in the URL, who needs the role `read` to query and `readWrite` to index",
+            ),
+            _ if code(error).is_some_and(|code| NO_MAJORITY.contains(&code)) => (
+                "got no confirmation from enough members of its replica set".to_owned(),
+                "start the members that are down, or add w=1 to the URL to go on with the primary alone",
             ),
             _ if is_unreached(error) => (
                 format!("cannot be reached: {}", innermost(&cause)),

@@ -13,7 +13,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bson::{Document, doc};
-use mongodb::options::{ClientOptions, ReadConcern, ReadPreference, WriteConcern};
+use mongodb::options::{Acknowledgment, ClientOptions, ReadConcern, ReadPreference};
 use mongodb::sync::{Client, Database};
 
 pub use failure::MongoError;
@@ -28,6 +28,8 @@ pub type Result<T> = std::result::Result<T, MongoError>;
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(3);
 /// Once it has been reached, a server gets this long to restart, and a replica set to hold an election.
 const PATIENCE: Duration = Duration::from_secs(40);
+/// How long a replica set gets to bring a majority level, unless the URL says otherwise.
+const MAJORITY_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Mongo {
     url: StoreUrl,
@@ -65,9 +67,7 @@ impl Mongo {
         let mut options = ClientOptions::parse(self.url.reveal()).run().map_err(|error| self.url.refusal(&error))?;
         options.app_name.get_or_insert_with(|| "percept".into());
         options.server_selection_timeout.get_or_insert(SEARCH_TIMEOUT);
-        // With less, a failover could take back a revision that was published.
-        options.write_concern.get_or_insert_with(WriteConcern::majority);
-        options.read_concern.get_or_insert_with(ReadConcern::majority);
+        default_concerns(&mut options);
         // Two secondaries may be at different points of one revision.
         options.selection_criteria = Some(ReadPreference::Primary.into());
         let name = options.default_database.clone().unwrap_or_else(|| url::USUAL_DATABASE.into());
@@ -91,6 +91,39 @@ impl Mongo {
     }
 }
 
+/// Fills in each part of the read and write concerns that the URL leaves open.
+fn default_concerns(options: &mut ClientOptions) {
+    let write = options.write_concern.get_or_insert_default();
+    // With less, a failover could take back a revision that was published.
+    let is_majority = *write.w.get_or_insert(Acknowledgment::Majority) == Acknowledgment::Majority;
+    // Without a limit, a write waits for as long as a majority is down.
+    write.w_timeout.get_or_insert(MAJORITY_TIMEOUT);
+    // A majority read may not see a write that fewer members have acknowledged.
+    options.read_concern.get_or_insert_with(if is_majority { ReadConcern::majority } else { ReadConcern::local });
+}
+
 pub fn machine_name() -> String {
     gethostname::gethostname().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_option_in_the_url_leaves_the_other_defaults_standing() {
+        for (query, w, seconds, read) in [
+            ("", Acknowledgment::Majority, 15, ReadConcern::majority()),
+            ("?wtimeoutMS=2000", Acknowledgment::Majority, 2, ReadConcern::majority()),
+            ("?journal=true", Acknowledgment::Majority, 15, ReadConcern::majority()),
+            ("?w=majority", Acknowledgment::Majority, 15, ReadConcern::majority()),
+            ("?w=1", Acknowledgment::Nodes(1), 15, ReadConcern::local()),
+        ] {
+            let mut options = ClientOptions::parse(format!("mongodb://127.0.0.1/{query}")).run().unwrap();
+            default_concerns(&mut options);
+            let write = options.write_concern.unwrap();
+            assert_eq!((write.w, write.w_timeout), (Some(w), Some(Duration::from_secs(seconds))), "{query}");
+            assert_eq!(options.read_concern, Some(read), "{query}");
+        }
+    }
 }
