@@ -128,3 +128,21 @@ fn thousands_of_matching_rows_hide_no_other_file_and_are_all_counted() {
     assert!(first.results().any(|hit| hit.path == "lore.md"));
     assert_eq!(first.total(), project.ask(percept::Request::search("fire sword")).total());
 }
+
+#[cfg(unix)]
+#[test]
+fn an_index_whose_file_the_system_will_not_open_is_not_deleted() {
+    let project = TestProject::new(&[("a.py", "def draw(): pass")]);
+    assert_eq!(first(&project, "draw"), "a.py#draw()");
+    let [lock, meta] =
+        [".tantivy-writer.lock", "meta.json"].map(|name| project.beside("index/search-index").join(name));
+    let before = std::fs::read(&meta).unwrap();
+    // Unlike permissions, a link to itself stops root too.
+    std::fs::remove_file(&lock).unwrap();
+    std::os::unix::fs::symlink(&lock, &lock).unwrap();
+    project.write("b.py", "def shuffle(): pass");
+    assert!(project.run(&["search", "shuffle"]).contains("the search index cannot be used"));
+    assert_eq!(std::fs::read(&meta).unwrap(), before);
+    std::fs::remove_file(&lock).unwrap();
+    assert_eq!(first(&project, "shuffle"), "b.py#shuffle()");
+}

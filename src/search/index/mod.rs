@@ -1,5 +1,6 @@
 //! Opens the tantivy index and keeps it level with the store.
 
+mod disk;
 mod document;
 mod schema;
 pub mod text;
@@ -11,13 +12,14 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use tantivy::{Index, IndexWriter, ReloadPolicy, Searcher, Term};
+use tantivy::{Index, IndexSettings, IndexWriter, ReloadPolicy, Searcher, Term};
 
 use super::directory::Directory;
 use super::{Meaning, Result, SearchError};
 use crate::lock::Lock;
 use crate::record::FileVersion;
 use crate::store::{Head, Snapshot};
+use disk::{IoCause, RetryingDirectory};
 use document::Document;
 use schema::SUMMARY_STAMP;
 
@@ -56,8 +58,8 @@ impl SearchIndex {
         let dir = index_dir.join("search-index");
         let (head, summary_revision) = (snapshot.head(), snapshot.summary_revision()?);
         let current = || {
-            let index = Index::open_in_dir(&dir).ok()?;
-            let stamp = Stamp::of(&index).filter(|stamp| stamp.store == head.store)?;
+            let index = open_index(&dir).ok()?;
+            let stamp = Stamp::of(&index).ok()?.filter(|stamp| stamp.store == head.store)?;
             // A later revision will do: hits that the snapshot lacks are dropped.
             let is_level = stamp.revision == head.revision && stamp.summary_revision == summary_revision;
             (is_level || stamp.revision > head.revision).then_some(())?;
@@ -70,13 +72,16 @@ impl SearchIndex {
         if let Some(index) = current() {
             return Ok(index);
         }
-        let usable = Index::open_in_dir(&dir).ok().filter(|index| Stamp::of(index).is_some());
-        match usable.map(|index| catch_up(&index, snapshot)) {
-            Some(outcome @ (Ok(_) | Err(SearchError::Store(_)))) => outcome,
+        let usable = open_index(&dir).and_then(|index| Ok(Stamp::of(&index)?.map(|_| index)));
+        match usable.and_then(|index| index.map(|index| catch_up(&index, snapshot)).transpose()) {
+            Ok(Some(index)) => Ok(index),
+            Err(error @ SearchError::Store(_)) => Err(error),
+            Err(SearchError::Index(error)) if error.is_refusal() => Err(error.into()),
             _ => {
                 remove(&dir)?;
                 std::fs::create_dir_all(&dir)?;
-                catch_up(&Index::create_in_dir(&dir, schema::build().0)?, snapshot)
+                let directory = RetryingDirectory::open(&dir)?;
+                catch_up(&Index::create(directory, schema::build().0, IndexSettings::default())?, snapshot)
             }
         }
     }
@@ -93,7 +98,7 @@ impl SearchIndex {
             }
         }
         drop(lock);
-        catch_up(&Index::open_in_dir(scratch)?, snapshot)
+        catch_up(&open_index(scratch)?, snapshot)
     }
 
     /// Has searches go by meaning too, as far as there are vectors.
@@ -117,7 +122,7 @@ impl SearchIndex {
 
     fn reading(index: &Index) -> Result<SearchIndex> {
         // Read first, so that it is never newer than the segments.
-        let Stamp { store, revision, summary_revision, file_count, .. } = Stamp::of(index).unwrap_or_default();
+        let Stamp { store, revision, summary_revision, file_count, .. } = Stamp::of(index)?.unwrap_or_default();
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         Ok(SearchIndex {
             searcher: reader.searcher(),
@@ -144,10 +149,14 @@ impl SearchIndex {
 
 impl Stamp {
     /// `None` for an index that other code than this built.
-    fn of(index: &Index) -> Option<Stamp> {
-        let stamp: Stamp = serde_json::from_str(&index.load_metas().ok()?.payload?).ok()?;
-        (stamp.fingerprint == env!("SEARCH_FINGERPRINT")).then_some(stamp)
+    fn of(index: &Index) -> Result<Option<Stamp>> {
+        let stamp = index.load_metas()?.payload.and_then(|payload| serde_json::from_str::<Stamp>(&payload).ok());
+        Ok(stamp.filter(|stamp| stamp.fingerprint == env!("SEARCH_FINGERPRINT")))
     }
+}
+
+fn open_index(dir: &Path) -> Result<Index> {
+    Ok(Index::open(RetryingDirectory::open(dir)?)?)
 }
 
 /// The caller holds the lock. A reader does not, and opening the index makes a file in it, so it is moved away first.
