@@ -2,7 +2,7 @@
 
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use percept::{AskOptions, Event, Listener, LiveProject, Options, Since, TextOptions, WatchOptions};
@@ -15,7 +15,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 /// Prints each revision's changes.
 pub fn watch(options: Options, arguments: &WatchArgs, text: TextOptions, output: &Output) -> Result<ExitCode, Failure> {
-    let live = start(options, arguments)?;
+    let live = start(options, watch_options(arguments))?;
     let mut asked = AskOptions::default();
     // From now on, so nothing. The answer says where now is.
     let mut revision = loop {
@@ -47,10 +47,20 @@ pub fn watch(options: Options, arguments: &WatchArgs, text: TextOptions, output:
     }
 }
 
+/// It starts even if the project cannot be opened, since a client that gets no handshake does not try again.
 pub fn mcp(options: Options, arguments: &WatchArgs, allows_edits: bool) -> Result<ExitCode, Failure> {
-    let server = mcp::Server { live: start(options, arguments)?, allows_edits };
+    let (watch, started) = (watch_options(arguments), Mutex::new(None));
+    let open = move || {
+        let mut started = started.lock().unwrap_or_else(PoisonError::into_inner);
+        let live = started.take().map_or_else(|| start(options.clone(), watch), Ok)?;
+        Ok(Arc::clone(started.insert(live)))
+    };
+    let server = mcp::Server { open: Arc::new(open), allows_edits };
+    if let Err(error) = (server.open)() {
+        Output::new(false).warn(&error.to_string());
+    }
     // Ending must not wait for a sync, which is safe to cut off anywhere.
-    std::mem::forget(Arc::clone(&server.live));
+    std::mem::forget(Arc::clone(&server.open));
     let runtime = served::runtime()?;
     let outcome = runtime.block_on(server.on_stdio());
     runtime.shutdown_background();
@@ -70,9 +80,11 @@ pub fn serve(
     let listener = TcpListener::bind(address).map_err(|cause| {
         Failure::Usage(format!("cannot listen on {address}: {cause}\nhint: choose another address with --listen"))
     })?;
-    let server = mcp::Server { live: start(options, arguments)?, allows_edits };
+    let live = start(options, watch_options(arguments))?;
+    let shared = Arc::clone(&live);
+    let server = mcp::Server { open: Arc::new(move || Ok(Arc::clone(&shared))), allows_edits };
     output.note(&format!("listening on http://{}", listener.local_addr()?));
-    served::runtime()?.block_on(web::serve(listener, guard, server))?;
+    served::runtime()?.block_on(web::serve(listener, guard, live, server))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -85,9 +97,13 @@ fn address(written: &str) -> Result<SocketAddr, Failure> {
     })
 }
 
-fn start(mut options: Options, arguments: &WatchArgs) -> Result<Arc<LiveProject>, Failure> {
+fn watch_options(arguments: &WatchArgs) -> WatchOptions {
     let mut watch = WatchOptions::default();
     (watch.poll, watch.index) = (arguments.poll.map(Duration::from_secs), arguments.models.options());
+    watch
+}
+
+fn start(mut options: Options, watch: WatchOptions) -> percept::Result<Arc<LiveProject>> {
     // A bar that never ends would be in the way.
     options.listener = Listener::new(|event| match event {
         Event::Warning(message) => Output::new(false).warn(message),

@@ -178,6 +178,9 @@ fn init(options: &Options, agents: &[Agent], output: &Output) -> Result<ExitCode
     for agent in agents {
         let (file, is_changed) = percept::register(options, *agent)?;
         text += &format!("{} {}\n", if is_changed { "Registered in" } else { "Already registered in" }, file.display());
+        if *agent == percept::Agent::Codex {
+            text += "Codex reads that file only in a project that you have marked as trusted.\n";
+        }
         registered.push(json!({ "path": file.to_string_lossy(), "changed": is_changed }));
         report["agents"] = json!(registered);
     }

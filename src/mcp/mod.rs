@@ -1,5 +1,6 @@
 //! The MCP server. It keeps nothing for a session, so one serves clients of every version of the protocol.
 
+mod pages;
 mod tools;
 
 use std::io;
@@ -17,9 +18,12 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::served;
 
+/// Gives the project, or the reason why it cannot be opened now.
+pub type Opener = dyn Fn() -> percept::Result<Arc<LiveProject>> + Send + Sync;
+
 #[derive(Clone)]
 pub struct Server {
-    pub live: Arc<LiveProject>,
+    pub open: Arc<Opener>,
     pub allows_edits: bool,
 }
 
@@ -75,12 +79,15 @@ impl ServerHandler for Server {
                 None,
             ));
         };
-        let outcome =
-            served::with_project(&self.live, |project| tool.call(project, call.arguments.unwrap_or_default()));
+        let open = Arc::clone(&self.open);
+        let outcome = tokio::task::spawn_blocking(move || {
+            let live = open().map_err(|error| percept::printable(&error.to_string()))?;
+            tool.call(&live.project(), call.arguments.unwrap_or_default())
+        });
         // Text alone: given structured content too, some clients show a model nothing else.
-        Ok(match outcome.await.unwrap_or_else(|| Err("Percept failed on this request; this is a bug".into())) {
+        Ok(match outcome.await.unwrap_or_else(|_| Err("Percept failed on this request; this is a bug".into())) {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(text) => CallToolResult::error(vec![ContentBlock::text(format!("error: {text}"))]),
+            Err(text) => CallToolResult::error(vec![ContentBlock::text(pages::cut(&format!("error: {text}")))]),
         }
         .into())
     }

@@ -4,10 +4,9 @@ use percept::{Edit, EditOptions, Kind, Memory, NewMemory, Project, RecallOptions
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
+use super::pages;
 use crate::served;
 
-/// Clients refuse a result of much over this.
-const MOST_TOKENS: usize = 20_000;
 const MOST_RESULTS: usize = 5000;
 const MOST_MEMORIES: usize = 50;
 
@@ -34,12 +33,13 @@ const AGENT: (&str, &str) = ("agent", "string");
 const OFFSET: (&str, &str) = ("offset", "integer");
 const LIMIT: (&str, &str) = ("limit", "integer");
 const BUDGET: (&str, &str) = ("budget", "integer");
+const PAGE: (&str, &str) = ("page", "integer");
 
 pub static ALL: [Tool; 7] = [
     Tool {
         name: "search",
         description: "Find code, table rows, document sections and level objects by name or meaning, in any language.",
-        parameters: &[("query", "string"), ("kind", "string"), ("path", "string"), OFFSET, LIMIT, BUDGET],
+        parameters: &[("query", "string"), ("kind", "string"), ("path", "string"), OFFSET, LIMIT, BUDGET, PAGE],
         effect: Effect::Reads,
         run: |project, given| {
             let kinds = given.text("kind").into_iter().flat_map(|kinds| kinds.split(','));
@@ -52,21 +52,21 @@ pub static ALL: [Tool; 7] = [
     Tool {
         name: "show",
         description: "One record in full: source, a row's values and links, a section, or an object's effective values.",
-        parameters: &[("handle", "string"), ("view", "string"), OFFSET, BUDGET],
+        parameters: &[("handle", "string"), ("view", "string"), OFFSET, LIMIT, BUDGET, PAGE],
         effect: Effect::Reads,
         run: |project, given| answer(project, &Request::show(given.first()), given),
     },
     Tool {
         name: "refs",
         description: "What uses a record, in code, tables, documents and scenes. Ask before renaming or deleting.",
-        parameters: &[("handle", "string"), OFFSET, LIMIT, BUDGET],
+        parameters: &[("handle", "string"), OFFSET, LIMIT, BUDGET, PAGE],
         effect: Effect::Reads,
         run: |project, given| answer(project, &Request::refs(given.first()), given),
     },
     Tool {
         name: "query",
         description: "Run the query language, as in get(\"Cards[1004]\") | impact, or changed(\"2h\").",
-        parameters: &[("dsl", "string"), OFFSET, LIMIT, BUDGET],
+        parameters: &[("dsl", "string"), OFFSET, LIMIT, BUDGET, PAGE],
         effect: Effect::Reads,
         run: |project, given| answer(project, &Request::query(given.first()), given),
     },
@@ -162,7 +162,9 @@ impl Tool {
         if !values.contains_key(first) {
             return Err(format!("`{first}` is missing\nhint: {usage}"));
         }
-        (self.run)(project, &Arguments { first, values })
+        let given = Arguments { first, values };
+        let text = (self.run)(project, &given)?;
+        if self.parameters.contains(&PAGE) { pages::page(&text, given.page()) } else { Ok(pages::cut(&text)) }
     }
 }
 
@@ -183,6 +185,10 @@ impl Arguments {
         self.values.get(name)?.as_u64()?.try_into().ok()
     }
 
+    fn page(&self) -> usize {
+        self.number("page").unwrap_or(1).max(1)
+    }
+
     /// Where 0 asks for no limit.
     fn at_most(&self, name: &str, most: usize) -> Option<usize> {
         self.number(name).map(|given| if given == 0 { most } else { given.min(most) })
@@ -192,7 +198,8 @@ impl Arguments {
 fn answer(project: &Project, request: &Request, given: &Arguments) -> Outcome {
     let view = given.owned("view");
     let options = served::ask_options(given.at_most("limit", MOST_RESULTS), given.number("offset"), view);
-    let text = served::text_options(given.at_most("budget", MOST_TOKENS));
+    // The default budget never fills a page, so a later page implies that there is no limit.
+    let text = served::text_options(given.number("budget").or((given.page() > 1).then_some(0)));
     told(project.ask(request, &options).and_then(|answer| project.render(&answer, text)))
 }
 

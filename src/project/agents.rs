@@ -13,6 +13,16 @@ use super::{Options, locate};
 use crate::error::{Error, Result};
 
 const SERVER: &str = "percept";
+/// The variables that the server heeds. Codex passes on only a few of its own choice, and those named in `env_vars`.
+const VARIABLES: &str = "
+    PERCEPT_CONFIG PERCEPT_INDEX_DIR PERCEPT_DATA_DIR PERCEPT_CACHE_DIR PERCEPT_AGENT
+    PERCEPT_STORE PERCEPT_WORKSPACE PERCEPT_SUMMARY_CACHE
+    PERCEPT_LLM_URL PERCEPT_LLM_MODEL PERCEPT_LLM_KEY PERCEPT_LLM_API
+    PERCEPT_EMBED PERCEPT_EMBED_DIR PERCEPT_EMBED_URL PERCEPT_EMBED_MODEL PERCEPT_EMBED_KEY
+    HF_ENDPOINT HF_TOKEN HF_HUB_OFFLINE HF_HUB_DOWNLOAD_TIMEOUT
+    HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy
+    SSL_CERT_FILE SSL_CERT_DIR P4CONFIG
+    XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME APPDATA LOCALAPPDATA SYSTEMROOT";
 
 /// A coding agent that can be told of the MCP server. It is parsed from `claude`, `cursor`, `codex` or `vscode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +50,8 @@ impl FromStr for Agent {
 }
 
 /// Adds the server to the agent's file in the project's root. Gives that file, and whether it was changed: the rest of
-/// it stays as it is, comments included, and so does a server of our name that is already there.
+/// it stays as it is, comments included, and so does a server of our name that is already there, except that
+/// Codex's gets `env_vars` if it has none.
 pub fn register(options: &Options, agent: Agent) -> Result<(PathBuf, bool)> {
     let root = locate::root(options.root.as_deref(), &options.listener)?;
     // These files are shared through version control, so they hold no path of one machine.
@@ -91,14 +102,22 @@ fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
     headless.set_implicit(true);
     let servers = document.entry(list).or_insert(Item::Table(headless)).as_table_like_mut();
     let servers = servers.ok_or_else(|| format!("`{list}` should be a table"))?;
-    if servers.contains_key(SERVER) {
-        return Ok(None);
-    }
     let server = [
         ("command", toml_edit::value(SERVER)),
         ("args", toml_edit::value(Array::from_iter(arguments.iter().copied()))),
     ];
-    servers.insert(SERVER, Item::Table(Table::from_iter(server)));
+    if !servers.contains_key(SERVER) {
+        servers.insert(SERVER, Item::Table(Table::from_iter(server)));
+    }
+    let server = servers.get_mut(SERVER).and_then(Item::as_table_like_mut);
+    let Some(server) = server.filter(|server| server.contains_key("command") && !server.contains_key("env_vars"))
+    else {
+        return Ok(None);
+    };
+    let rows = VARIABLES.trim().lines().map(|row| format!("\n  \"{}\",", row.trim().replace(' ', "\", \"")));
+    let names: toml_edit::Value =
+        format!("[{}\n]", rows.collect::<String>()).parse().expect("the names are plain words");
+    server.insert("env_vars", Item::Value(names));
     let merged = document.to_string();
     Ok(Some(if text.contains("\r\n") { merged.replace("\r\n", "\n").replace('\n', "\r\n") } else { merged }))
 }

@@ -23,8 +23,7 @@ use refusal::Refusal;
 
 pub use guard::Guard;
 
-pub async fn serve(listener: TcpListener, guard: Guard, mcp: mcp::Server) -> io::Result<()> {
-    let live: Arc<LiveProject> = Arc::clone(&mcp.live);
+pub async fn serve(listener: TcpListener, guard: Guard, live: Arc<LiveProject>, mcp: mcp::Server) -> io::Result<()> {
     let unknown =
         || async { Refusal::new(StatusCode::NOT_FOUND, "no-route", "there is no such route", "see /api/openapi.json") };
     let wrong_method = || async {

@@ -34,8 +34,6 @@ impl Settings {
         let root = Root { dir: first.root.clone(), is_checkout: first.is_checkout };
         let head_file = first.studio.as_ref().and_then(|_| workspace::head_file(&root.dir));
         let other_files: Vec<PathBuf> = scan::outer_ignore_files(&root.dir).into_iter().chain(head_file).collect();
-        // A server that cannot be reached at the start is more likely misspelt than restarting.
-        first.studio.iter().try_for_each(|studio| studio.mongo.reach())?;
         // Opened once more, so that the stamps are from before what was read.
         let (stamps, mut project) =
             (stamps(&root.dir, &other_files), Project::open_at(options.clone(), Some(root.clone()))?);

@@ -93,9 +93,9 @@ fn mistakes_come_back_as_text_to_correct_oneself_from() {
         hint: the nearest names are:
           src/units/unit.gd#Unit/take_damage()
         error: there is no argument `name`
-        hint: `show` takes handle, view, offset, budget, and needs the first
+        hint: `show` takes handle, view, offset, limit, budget, page, and needs the first
         error: `handle` is missing
-        hint: `refs` takes handle, offset, limit, budget, and needs the first
+        hint: `refs` takes handle, offset, limit, budget, page, and needs the first
         error: there is no kind `class`; did you mean `type`?
         error: `limit` is a whole number, not "many"
     "#]]
@@ -125,4 +125,31 @@ fn it_ends_with_its_input() {
         drop(mcp.process.0.stdin.take());
         assert!(mcp.process.0.wait().unwrap().success());
     }
+}
+
+#[test]
+fn a_long_record_comes_in_pages_that_join_up_to_the_whole() {
+    let lines: String = (0..3500).map(|number| format!("    value_{number} = {number}\n")).collect();
+    let project = TestProject::new(&[("a.py", &format!("def long():\n{lines}"))]);
+    let (mut mcp, mut whole) = (Mcp::start(&project), String::from("$ percept show long --budget 0\n"));
+    for page in 1..=3 {
+        let text = mcp.call("show", json!({"handle": "long", "budget": 0, "page": page})).unwrap();
+        let (shown, footer) = text.rsplit_once("… page ").unwrap();
+        let next = if page < 3 { format!(": repeat this call with page={}", page + 1) } else { String::new() };
+        assert!(text.len() <= 32_000);
+        assert_eq!(footer, format!("{page} of 3{next}\n"));
+        whole += shown;
+    }
+    assert!(whole == project.run(&["show", "long", "--budget", "0"]));
+    let beyond = mcp.call("show", json!({"handle": "long", "page": 4}));
+    assert_eq!(beyond.unwrap_err(), "error: there is no page 4; the last is 3");
+}
+
+#[test]
+fn with_wrong_settings_it_starts_and_names_the_cause_until_they_are_mended() {
+    let project = TestProject::new(&[("a.py", "def draw(): pass"), ("percept.toml", "[scan")]);
+    let mut mcp = Mcp::start(&project);
+    assert!(mcp.call("show", json!({"handle": "draw"})).unwrap_err().contains("percept.toml"));
+    project.write("percept.toml", "");
+    mcp.call("show", json!({"handle": "draw"})).unwrap();
 }

@@ -85,6 +85,53 @@ fn a_running_server_rides_out_a_restart() {
 
 #[test]
 #[ignore = "needs mongod; run .ci/mongo"]
+fn mcp_starts_while_the_server_is_down_and_recovers() {
+    let (project, port) = (TestProject::new(&[("a.py", "def draw(): pass")]), free_port());
+    let url = format!("mongodb://127.0.0.1:{port}/game?serverSelectionTimeoutMS=300");
+    let mut mcp = Mcp::start_by(on(&url, &project).arg("mcp"));
+    let error = mcp.call("show", json!({"handle": "draw"})).unwrap_err();
+    assert!(error.contains("/game cannot be reached"), "{error}");
+    let _server = mongod(&project.beside("servers"), port, &[]);
+    eventually("it recovered", || mcp.call("show", json!({"handle": "draw"})).is_ok_and(|text| !text.contains('!')));
+}
+
+#[test]
+#[ignore = "needs mongod; run .ci/mongo"]
+fn a_primary_with_an_arbiter_and_a_dead_secondary_gives_an_error_and_recovers() {
+    let (project, ports) = (TestProject::new(&[("a.py", "def before(): pass")]), [(); 3].map(|()| free_port()));
+    let start = |port: u16| mongod(&project.beside("servers"), port, &["--replSet=studio"]);
+    let [_primary, secondary, _arbiter] = ports.map(start);
+    let hosts = ports.map(|port| format!("127.0.0.1:{port}"));
+    let members = [
+        doc! { "_id": 0, "host": &hosts[0] },
+        doc! { "_id": 1, "host": &hosts[1], "priority": 0 },
+        doc! { "_id": 2, "host": &hosts[2], "arbiterOnly": true },
+    ];
+    let admin = direct(ports[0]).database("admin");
+    admin.run_command(doc! { "replSetInitiate": { "_id": "studio", "members": members.to_vec() } }).run().unwrap();
+    let show = |options: &str, name: &str| {
+        json(on(&format!("mongodb://{}/game?replicaSet=studio{options}", hosts.join(",")), &project), &["show", name])
+    };
+    eventually("the set took writes", || show("", "before")["total"] == 1);
+
+    drop(secondary);
+    assert_eq!(show("", "before")["total"], 1);
+    project.write("b.py", "def meanwhile(): pass");
+    for options in ["", "&wtimeoutMS=300", "&wtimeoutMS=300&journal=true"] {
+        let answer = show(options, "meanwhile");
+        let message = answer["error"]["message"].as_str().unwrap_or_default();
+        assert!(message.ends_with("got no confirmation from enough members of its replica set"), "{answer}");
+    }
+    assert_eq!(show("&w=1", "meanwhile")["total"], 1);
+
+    let _secondary = start(ports[1]);
+    project.write("c.py", "def after(): pass");
+    eventually("the set recovered", || show("", "after")["total"] == 1);
+    assert_eq!(show("", "meanwhile")["total"], 1);
+}
+
+#[test]
+#[ignore = "needs mongod; run .ci/mongo"]
 fn with_tls_and_users_a_reader_needs_only_to_read() {
     let (project, port) = (TestProject::new(&[("a.py", "def draw(): pass")]), free_port());
     let folder = project.beside("servers");

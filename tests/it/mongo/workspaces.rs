@@ -100,7 +100,7 @@ fn a_server_that_is_not_there_is_named_without_the_password() {
     let quick = format!("{url}?serverSelectionTimeoutMS=200");
     let misspelt = format!("{url}?tls=hush-hush");
     for arguments in
-        [&["--store", &quick, "map"][..], &["--store", &quick, "mcp"], &["--store", &misspelt, "map"], &["map", &url]]
+        [&["--store", &quick, "map"][..], &["--store", &quick, "watch"], &["--store", &misspelt, "map"], &["map", &url]]
     {
         let printed = project.run(arguments);
         let (_, told) = printed.split_once('\n').unwrap();
