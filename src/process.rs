@@ -6,6 +6,8 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use process_wrap::std::CommandWrap;
+
 /// Of either stream, so much of its end is kept, since that is where a failure is told.
 const TAIL_BYTES: usize = 32 << 10;
 
@@ -24,49 +26,64 @@ pub struct Captured {
 
 /// It runs in `root`, where a program given by a path is looked for too.
 pub fn command(program: &str, root: &Path) -> Command {
-    let mut command = Command::new(if program.contains(['/', '\\']) { root.join(program) } else { program.into() });
+    let path = if program.contains(['/', '\\']) { root.join(program) } else { program.into() };
+    // On Windows `Command` tries only `.exe`, and programs such as `npx` are `.cmd` files.
+    let mut command = Command::new(which::which_in(&path, std::env::var_os("PATH"), root).unwrap_or(path));
     command.current_dir(root);
     command
 }
 
 /// An error is a phrase that follows the command's name.
-pub fn run(command: &mut Command, timeout_seconds: u64, most_output_bytes: u64) -> Result<Finished, String> {
-    let started = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = started.map_err(|error| format!("could not be started: {error}"))?;
+pub fn run(mut command: Command, timeout_seconds: u64, most_output_bytes: u64) -> Result<Finished, String> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(process_wrap::std::JobObject);
+    let mut child = command.spawn().map_err(|error| format!("could not be started: {error}"))?;
+    #[cfg(unix)]
+    let _watchdog = Watchdog::start(child.id());
     let deadline = Instant::now() + Duration::from_secs(timeout_seconds.min(86_400));
     let left = || deadline.saturating_duration_since(Instant::now());
     let (output, errors) =
-        (collect(child.stdout.take(), most_output_bytes), collect(child.stderr.take(), TAIL_BYTES as u64));
+        (collect(child.stdout().take(), most_output_bytes), collect(child.stderr().take(), TAIL_BYTES as u64));
     let output = output.recv_timeout(left()).ok();
     let status = loop {
-        match child.try_wait() {
+        // Only the command itself is waited for, since a build tool may leave a server running.
+        match child.inner_mut().try_wait() {
             Ok(None) if !left().is_zero() => std::thread::sleep(Duration::from_millis(2)),
             outcome => break outcome.ok().flatten(),
         }
     };
-    if status.is_none() {
-        kill_descendants(child.id());
-    }
-    // Both fail only for a process that has ended already.
-    let _ = (child.kill(), child.wait());
-    let (output, status) = output.zip(status).ok_or_else(|| format!("did not finish within {timeout_seconds} s"))?;
+    let Some((output, status)) = output.zip(status) else {
+        // This kills the whole group or job, and fails only where all of it has ended already.
+        drop(child.kill());
+        return Err(format!("did not finish within {timeout_seconds} s"));
+    };
     Ok(Finished { status, output, errors: errors.recv_timeout(left().min(Duration::from_secs(2))).unwrap_or_default() })
 }
 
-/// As far as the system's own programs can. A process group would do it too, but Ctrl-C would then miss the command.
-fn kill_descendants(root: u32) {
-    let run = |program: &str, arguments: &[&str]| Command::new(program).args(arguments).stdin(Stdio::null()).output();
-    let mut family = vec![root.to_string()];
-    if cfg!(windows) {
-        return drop(run("taskkill", &["/T", "/F", "/PID", &family[0]]));
+/// Kills a process group if this process dies before dropping it. Ctrl-C does not reach a command in its own group.
+#[cfg(unix)]
+struct Watchdog(std::process::Child);
+
+#[cfg(unix)]
+impl Watchdog {
+    fn start(group: u32) -> Option<Watchdog> {
+        use std::os::unix::process::CommandExt;
+        // Nothing is written to its input, so `read` returns when the system closes our end of the pipe.
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &format!("read _; kill -s KILL -- -{group}")]).process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Watchdog)
     }
-    let Ok(listing) = run("ps", &["-A", "-o", "pid=", "-o", "ppid="]) else { return };
-    let listing = String::from_utf8_lossy(&listing.stdout);
-    let mut others: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.trim().split_once(' ')).collect();
-    while let Some(place) = others.iter().position(|(_, parent)| family.iter().any(|id| id == parent.trim())) {
-        family.push(others.swap_remove(place).0.to_owned());
+}
+
+#[cfg(unix)]
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        drop((self.0.kill(), self.0.wait()));
     }
-    drop(run("kill", &["-KILL"].into_iter().chain(family.iter().map(String::as_str)).collect::<Vec<_>>()));
 }
 
 /// On a thread that nobody waits for, since the command's own children may hold the pipe open.

@@ -17,7 +17,7 @@ pub fn run(reader: &ReaderConfig, root: &Path, file: &Path) -> Result<Vec<u8>, U
     let mut command = process::command(program, root);
     command.args(arguments.iter().map(|argument| argument.replace("{}", &file.to_string_lossy())));
     command.stdin(File::open(file).map_err(|error| failed(format!("could not be started: {error}")))?);
-    match process::run(&mut command, reader.timeout_seconds, MOST_OUTPUT_BYTES).map_err(failed)? {
+    match process::run(command, reader.timeout_seconds, MOST_OUTPUT_BYTES).map_err(failed)? {
         Finished { output, .. } if output.is_cut => Err(failed(format!("printed over {} MB", MOST_OUTPUT_BYTES >> 20))),
         Finished { status, output, .. } if status.success() => Ok(output.bytes),
         Finished { status, errors, .. } => {

@@ -60,8 +60,8 @@ pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
 /// An error is a phrase that follows the tool's name.
 pub fn run(words: &[String], timeout_seconds: u64, root: &Path) -> std::result::Result<String, String> {
     let mut command = without_keys(&words[0], root);
-    let Finished { status, output, errors } =
-        process::run(command.args(&words[1..]).stdin(Stdio::null()), timeout_seconds, MOST_OUTPUT_BYTES)?;
+    command.args(&words[1..]).stdin(Stdio::null());
+    let Finished { status, output, errors } = process::run(command, timeout_seconds, MOST_OUTPUT_BYTES)?;
     Ok(format!("{status}\n{}{}", decode(output.bytes, None).text, decode(errors.bytes, None).text))
 }
 

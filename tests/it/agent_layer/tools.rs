@@ -102,15 +102,42 @@ fn the_tools_of_an_mcp_server_are_found_and_called() {
     assert!(ran.stderr.contains("the MCP server `gone` cannot be reached"), "{}", ran.stderr);
 }
 
+/// A model that calls a shell script, which writes the id of a process of its own to `child`.
 #[cfg(unix)]
-#[test]
-fn a_command_that_runs_out_of_time_takes_its_children_with_it() {
-    let config = "[tools.commands.hang]\ncommand = ['sh', '-c', 'sleep 600 & echo $! > child; wait']\ndescription = 'Wait'\ntimeout_seconds = 1";
-    let model = Scripted::new(configured(TestProject::new(&[]), config), [step("hang", &[]), finish()]);
-    model.run(&["run", "go", "--depth", "0", "--allow", "hang"]);
+fn calling(script: &str, timeout_seconds: u32) -> Scripted {
+    let config = format!(
+        "[tools.commands.hang]\ncommand = ['sh', '-c', '{script}']\ndescription = 'Wait'\ntimeout_seconds = {timeout_seconds}"
+    );
+    Scripted::new(configured(TestProject::new(&[]), &config), [step("hang", &[]), finish()])
+}
+
+#[cfg(unix)]
+fn assert_child_ends(model: &Scripted) {
     let child = model.project.read("child");
     let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", child.trim()]).output().unwrap().stdout;
     crate::support::eventually("the child has ended", || matches!(state().trim_ascii(), [] | [b'Z', ..]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_that_runs_out_of_time_takes_its_children_with_it() {
+    // The second has ended, and its orphan holds the output open.
+    for script in ["sleep 600 & echo $! > child; wait", "sleep 600 & echo $! > child"] {
+        let model = calling(script, 1);
+        model.run(&["run", "go", "--depth", "0", "--allow", "hang"]);
+        assert_child_ends(&model);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_does_not_outlive_a_run_that_is_killed() {
+    let model = calling("sleep 600 & echo $! > id; sleep 0.2; mv id child; wait", 600);
+    let run = model.command().args(["run", "go", "--depth", "0", "--allow", "hang"]).spawn().unwrap();
+    let run = crate::support::Running(run);
+    crate::support::eventually("the command has started", || model.project.root.join("child").exists());
+    drop(run);
+    assert_child_ends(&model);
 }
 
 #[test]
