@@ -74,7 +74,7 @@ impl Agenda for Inquiry<'_> {
         for step in steps.iter().rev().filter(|step| !step.action.is_empty()) {
             let is_latest = messages.is_empty();
             shown += estimate_tokens(&step.result);
-            let context = json!({ "step": step, "is_condensed": shown > HISTORY_TOKENS, "is_latest": is_latest, "is_last": is_last && is_latest });
+            let context = json!({ "question": self.question, "step": step, "is_condensed": shown > HISTORY_TOKENS, "is_latest": is_latest, "is_last": is_last && is_latest });
             messages.extend([
                 Message::User(self.prompts.render("ask-results", &context)?),
                 Message::Assistant(step.thoughts.clone()),

@@ -1,10 +1,13 @@
 //! The user's settings for search by meaning.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use super::LlmSecret;
 
 /// Where vectors come from. By default it is a local model, which `index` downloads.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -22,15 +25,21 @@ pub struct EmbeddingsConfig {
     pub model: Option<String>,
     /// The server's key. Also `PERCEPT_EMBED_KEY`.
     pub key: Option<String>,
+    /// Further fields for the JSON of each request, such as `dimensions = 512`.
+    pub extra_body: serde_json::Map<String, serde_json::Value>,
+    /// Further HTTP headers for each request.
+    pub extra_headers: BTreeMap<String, LlmSecret>,
 }
 
 impl EmbeddingsConfig {
     /// These settings, overruled by the variables that `variable` gives.
     pub fn with_environment(mut self, variable: impl Fn(&str) -> Option<String>) -> EmbeddingsConfig {
         let (dir, url) = (variable("PERCEPT_EMBED_DIR"), variable("PERCEPT_EMBED_URL"));
-        // The file's key is for the file's server alone.
+        // The file's key, fields and headers are for the file's server alone.
         if url.as_ref().is_some_and(|url| self.url.as_ref().is_some_and(|own| own != url)) {
             self.key = None;
+            self.extra_body.clear();
+            self.extra_headers.clear();
         }
         let is_off = |value: String| ["off", "0", "false", "no"].contains(&value.to_lowercase().as_str());
         EmbeddingsConfig {
@@ -39,6 +48,7 @@ impl EmbeddingsConfig {
             dir: dir.map(PathBuf::from).or(self.dir),
             model: variable("PERCEPT_EMBED_MODEL").or(self.model),
             key: variable("PERCEPT_EMBED_KEY").or(self.key),
+            ..self
         }
     }
 }

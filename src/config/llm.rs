@@ -1,5 +1,6 @@
 //! The user's settings for the language model that writes summaries.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::num::{NonZeroU64, NonZeroUsize};
 
@@ -18,6 +19,10 @@ pub struct LlmConfig {
     pub key: Option<LlmSecret>,
     /// The protocol that the server speaks, by default `openai`.
     pub api: Option<LlmApi>,
+    /// Further fields for the JSON of each request, such as `enable_thinking = false`.
+    pub extra_body: serde_json::Map<String, serde_json::Value>,
+    /// Further HTTP headers for each request.
+    pub extra_headers: BTreeMap<String, LlmSecret>,
     /// How many requests may be under way at once.
     pub concurrency: NonZeroUsize,
     /// How long to wait for one reply.
@@ -53,9 +58,11 @@ impl Default for LlmConfig {
             model: None,
             key: None,
             api: None,
+            extra_body: serde_json::Map::new(),
+            extra_headers: BTreeMap::new(),
             concurrency: const { NonZeroUsize::new(4).unwrap() },
             timeout_seconds: const { NonZeroU64::new(300).unwrap() },
-            retries: 4,
+            retries: crate::http::DEFAULT_RETRIES,
             // With the prompt and the reply, this fits the 4,096 tokens at which Ollama cuts by default.
             input_tokens: const { NonZeroUsize::new(2200).unwrap() },
             max_tokens: 500_000,

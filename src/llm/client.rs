@@ -1,27 +1,20 @@
 //! Sends one chat, and keeps at it for as long as that can help.
 
-use std::error::Error as _;
-use std::io::Read;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
-
-use reqwest::header::HeaderValue;
-use serde_json::Value as Json;
+use std::time::{Duration, Instant};
 
 use super::gate::{Gate, Pass};
-use super::refusal::{self, Refusal};
-use super::wire::{self, Completion, Dialect};
-use super::{Chat, Endpoint, LlmError, Remark, Reply, Usage, estimate_tokens};
+use super::wire::{self, Completion, Dialect, Ending};
+use super::{Chat, Endpoint, LlmError, Message, Miss, Refusal, Remark, Reply, Usage, estimate_tokens};
 use crate::config::{LlmApi, LlmConfig};
-use crate::http;
+use crate::http::{self, Backoff, GiveUp};
 use crate::phrase::one_line;
 
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
-/// A server that asks for a longer pause is left until the next run.
-const LONGEST_PAUSE: Duration = Duration::from_secs(300);
-const LONGEST_BODY_BYTES: u64 = 16 << 20;
 const REASONING_TOKENS: u64 = 6000;
+/// After this many 500s for one request, a probe tells whether the request or the server is at fault.
+const FAILURES_BEFORE_PROBE: u32 = 3;
+pub(super) const CONTEXT_ADVICE: &str =
+    "raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama) or lower `input_tokens`";
 
 /// One server and model, for any number of threads. After [`LlmError::Unavailable`], make a new one to try again.
 pub struct Client {
@@ -36,13 +29,6 @@ pub struct Client {
     cut_prompt_warning: Once,
 }
 
-/// Why one exchange gave no completion.
-enum Miss {
-    Refused { refusal: Refusal, words: String, pause: Option<Duration> },
-    TimedOut,
-    Disconnected(String),
-}
-
 impl Client {
     pub fn new(
         endpoint: Endpoint,
@@ -51,7 +37,8 @@ impl Client {
     ) -> Result<Client, LlmError> {
         let timeout = Duration::from_secs(config.timeout_seconds.get().min(86_400));
         Ok(Client {
-            http: http::for_model(&endpoint.url, timeout).map_err(|error| LlmError::Unavailable(root_cause(error)))?,
+            http: http::client(endpoint.server.url(), timeout)
+                .map_err(|error| LlmError::Unavailable(http::root_cause(&error)))?,
             endpoint,
             timeout,
             retries: config.retries,
@@ -77,31 +64,43 @@ impl Client {
         let pass = self.gate.enter();
         let mut dialect = *lock(&self.dialect);
         let mut reply = self.negotiate(chat, &mut dialect, &pass)?;
-        // Hidden reasoning has used the whole budget.
+        // Reasoning has used the whole budget.
         if reply.text.is_empty() && reply.is_cut_off {
             dialect.reasoning_tokens = (dialect.reasoning_tokens * 2).clamp(REASONING_TOKENS, 4 * REASONING_TOKENS);
-            reply = self.negotiate(chat, &mut dialect, &pass)?;
+            match self.negotiate(chat, &mut dialect, &pass) {
+                // The server has no room for the larger budget, so the first reply stands.
+                Err(LlmError::Rejected(_)) => {}
+                outcome => reply = outcome?,
+            }
         }
         match (reply.text.is_empty(), reply.is_cut_off) {
             (false, _) => Ok(reply),
-            (true, true) => Err(LlmError::BadReply("it spent all its tokens on reasoning".into())),
+            (true, true) => {
+                Err(LlmError::BadReply("it spent all its tokens on reasoning, or never came to an end".into()))
+            }
             (true, false) => Err(LlmError::BadReply("it was empty".into())),
         }
     }
 
     fn negotiate(&self, chat: &Chat, dialect: &mut Dialect, pass: &Pass<'_>) -> Result<Reply, LlmError> {
-        let (api, mut failures, mut has_timed_out) = (self.endpoint.api, 0, false);
-        let mut may_swap = api == LlmApi::OpenAi;
+        let (api, place) = (self.endpoint.api, self.endpoint.server.place());
+        let (mut backoff, mut has_timed_out, mut may_swap) = (Backoff::new(self.retries), false, api == LlmApi::OpenAi);
+        let (mut failures, mut is_server_sound) = (0, false);
         let (what, advice) = loop {
             pass.wait_for_turn()?;
             let (refusal, words, pause) = match self.exchange(chat, *dialect) {
+                Ok(Completion { ending: Ending::Interrupted(cause), .. }) => {
+                    (Refusal::Busy, format!("its reply ended with `{cause}`"), None)
+                }
                 Ok(completion) => {
                     // Only what has worked is remembered, so one odd request cannot weaken the rest.
                     lock(&self.dialect).learn(*dialect);
                     self.gate.prove();
-                    return Ok(self.account_for(chat, completion));
+                    return self.reply(chat, completion);
                 }
-                Err(Miss::Refused { refusal, words, pause }) => (refusal, words, pause),
+                Err(Miss::Refused { refusal, status, words, pause }) => {
+                    (refusal, format!("HTTP {status} {words}").trim_end().to_owned(), pause)
+                }
                 // The server may bill what it did not deliver in time, so this is tried once more at most.
                 Err(Miss::TimedOut) if has_timed_out || self.retries == 0 => {
                     break (format!("gave no reply in {} s", self.timeout.as_secs()), "raise `timeout_seconds`");
@@ -110,11 +109,23 @@ impl Client {
                     has_timed_out = true;
                     continue;
                 }
-                Err(Miss::Disconnected(cause)) if self.gate.is_proven() => (Refusal::Busy, cause, None),
-                Err(Miss::Disconnected(cause)) => {
-                    break (format!("cannot be reached ({cause})"), "check the URL, and that the server runs");
-                }
+                Err(Miss::Unreachable(cause) | Miss::Disconnected(cause)) => match self.gate.is_proven() {
+                    true => (Refusal::Busy, cause, None),
+                    false => break (format!("cannot be reached ({cause})"), "check the URL, and that the server runs"),
+                },
             };
+            let rejected = || format!("{place} refused a request ({words})");
+            if refusal == Refusal::Failed {
+                if is_server_sound {
+                    return Err(LlmError::Rejected(rejected()));
+                }
+                failures += 1;
+                is_server_sound = failures == FAILURES_BEFORE_PROBE && self.probe(*dialect);
+                if is_server_sound {
+                    // It may have recovered just now, so the request gets one more try.
+                    continue;
+                }
+            }
             let weaker = dialect.json_mode.weaker(api).filter(|_| chat.schema.is_some());
             // Not every server says that the format is what it objects to.
             let may_be_format = refusal == Refusal::Format || refusal == Refusal::Other && !self.gate.is_proven();
@@ -123,29 +134,35 @@ impl Client {
                 (Refusal::TokenParameter, _) if may_swap => {
                     (dialect.wants_completion_tokens, may_swap) = (!dialect.wants_completion_tokens, false);
                 }
-                (Refusal::Busy, _) => match pause.unwrap_or_else(|| backoff(failures)) {
-                    pause if pause > LONGEST_PAUSE => {
+                (Refusal::Busy | Refusal::Failed, _) => match backoff.next_pause(pause) {
+                    Ok(pause) => self.pause(pause, &words),
+                    Err(GiveUp::PauseTooLong(pause)) => {
                         break (format!("asks for a pause of {} s ({words})", pause.as_secs()), "try again then");
                     }
-                    _ if failures == self.retries => {
-                        break (format!("is busy or failing ({words})"), "try again later");
-                    }
-                    pause => {
-                        failures += 1;
-                        self.pause(pause, &words);
-                    }
+                    Err(GiveUp::OutOfRetries) => break (format!("is busy or failing ({words})"), "try again later"),
                 },
+                (Refusal::Content, _) => return Err(LlmError::Declined(rejected())),
+                (Refusal::Forbidden, _) if self.probe(*dialect) => return Err(LlmError::Declined(rejected())),
                 (Refusal::NoCredit, _) => break (format!("has no credit left ({words})"), "top up the account"),
-                (Refusal::BadKey, _) => break (format!("refused the key ({words})"), "check PERCEPT_LLM_KEY"),
+                (Refusal::BadKey | Refusal::Forbidden, _) => {
+                    break (format!("refused the key ({words})"), "check PERCEPT_LLM_KEY");
+                }
                 (Refusal::NotFound, _) => {
                     break (format!("gave no completion ({words})"), "check PERCEPT_LLM_URL, _MODEL and _API");
                 }
-                _ => return Err(LlmError::Rejected(format!("{} refused a request ({words})", self.endpoint.place()))),
+                _ => return Err(LlmError::Rejected(rejected())),
             }
         };
-        let error = LlmError::Unavailable(format!("{} {what}; {advice}", self.endpoint.place()));
+        let error = LlmError::Unavailable(format!("{place} {what}; {advice}"));
         self.gate.close(&error);
         Err(error)
+    }
+
+    /// Whether the server takes a request that holds none of the project's text.
+    fn probe(&self, dialect: Dialect) -> bool {
+        let messages = vec![Message::User("Say OK.".into())];
+        let chat = Chat { system: String::new(), messages, reply_tokens: 16, schema: None };
+        matches!(self.exchange(&chat, dialect), Ok(_) | Err(Miss::Refused { refusal: Refusal::TokenParameter, .. }))
     }
 
     fn pause(&self, pause: Duration, words: &str) {
@@ -156,67 +173,42 @@ impl Client {
     }
 
     fn exchange(&self, chat: &Chat, dialect: Dialect) -> Result<Completion, Miss> {
-        let Endpoint { api, url, model, key, .. } = &self.endpoint;
-        let mut request = self.http.post(url.clone()).timeout(self.timeout);
-        if *api == LlmApi::Anthropic {
-            request = request.header("anthropic-version", "2023-06-01");
-        }
-        request = match (key, api) {
-            (None, _) => request,
-            (Some(key), LlmApi::OpenAi) => request.bearer_auth(key.reveal()),
-            (Some(key), LlmApi::Anthropic) => {
-                let mut value = HeaderValue::from_str(key.reveal()).expect("the endpoint has checked its key");
-                value.set_sensitive(true);
-                request.header("x-api-key", value)
-            }
+        let Endpoint { api, model, server } = &self.endpoint;
+        let request = wire::request(*api, model, chat, dialect);
+        let completion = server.post(&self.http, request, self.timeout, |body| wire::completion(*api, chat, body))?;
+        *lock(&self.usage) += Usage {
+            requests: 1,
+            input_tokens: completion.input_tokens.unwrap_or_else(|| chat.estimate_input_tokens()),
+            output_tokens: completion.output_tokens.unwrap_or_else(|| estimate_tokens(&completion.text) as u64),
         };
-        let response = request.json(&wire::request(*api, model, chat, dialect)).send().map_err(|error| {
-            let is_slow = error.is_timeout() && !error.is_connect();
-            if is_slow { Miss::TimedOut } else { Miss::Disconnected(self.endpoint.scrub(&root_cause(error))) }
-        })?;
-        let (status, pause) = (response.status(), refusal::retry_after(response.headers(), SystemTime::now()));
-        let mut bytes = Vec::new();
-        let read = response.take(LONGEST_BODY_BYTES).read_to_end(&mut bytes);
-        read.map_err(|_| Miss::Disconnected("its reply broke off".into()))?;
-        let body = String::from_utf8_lossy(&bytes);
-        let json: Json = serde_json::from_str(&body).unwrap_or_default();
-        let refusal = match (status.is_success(), wire::completion(*api, &json)) {
-            (true, Some(completion)) => return Ok(completion),
-            // Gateways pass a provider's error on inside a 200.
-            (true, None) if json["error"].is_object() => {
-                let inner = json["error"]["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-                refusal::classify(inner.unwrap_or(500), &body, dialect)
-            }
-            (true, None) => Refusal::NotFound,
-            (false, _) => refusal::classify(status.as_u16(), &body, dialect),
-        };
-        let words = format!("HTTP {} {}", status.as_u16(), self.endpoint.scrub(&refusal::complaint(&body)));
-        Err(Miss::Refused { refusal, words: one_line(&words, 200), pause })
+        Ok(completion)
     }
 
-    fn account_for(&self, chat: &Chat, Completion { reply, input_tokens, output_tokens }: Completion) -> Reply {
-        let sent = chat.estimate_input_tokens();
-        if let Some(read) = input_tokens.filter(|read| sent > 1500 && read * 2 < sent) {
+    fn reply(&self, chat: &Chat, Completion { text, ending, input_tokens, .. }: Completion) -> Result<Reply, LlmError> {
+        let (server, sent) = (&self.endpoint.server, chat.estimate_input_tokens());
+        let cut_to = input_tokens.filter(|read| sent > 1500 && *read < chat.min_input_tokens());
+        if let Some(read) = cut_to {
             let warning = format!(
-                "the model read {read} tokens of a prompt of about {sent}, so the server may be cutting prompts short; \
-                 raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama) or lower `input_tokens`"
+                "the model read {read} tokens of a prompt of about {sent}, so the server is cutting prompts short; \
+                 {CONTEXT_ADVICE}"
             );
             self.cut_prompt_warning.call_once(|| (self.on_remark)(Remark::Warning(&warning)));
         }
-        let output_tokens = output_tokens.unwrap_or_else(|| estimate_tokens(&reply.text) as u64);
-        *lock(&self.usage) += Usage { requests: 1, input_tokens: input_tokens.unwrap_or(sent), output_tokens };
-        Reply { text: self.endpoint.scrub_reply(&reply.text), ..reply }
+        match ending {
+            Ending::Refused(words) => {
+                let words = one_line(&server.scrub_reply(&words), 200);
+                Err(LlmError::Declined(format!("the model refused a request ({words})")))
+            }
+            Ending::ContextFull if text.is_empty() || chat.schema.is_some() => {
+                Err(LlmError::Rejected(format!("the model's context is full; {CONTEXT_ADVICE}")))
+            }
+            ending => Ok(Reply {
+                text: server.scrub_reply(&text),
+                is_cut_off: ending != Ending::Complete,
+                is_prompt_cut: cut_to.is_some(),
+            }),
+        }
     }
-}
-
-fn backoff(failures: u32) -> Duration {
-    FIRST_BACKOFF.saturating_mul(3_u32.saturating_pow(failures)).min(LONGEST_BACKOFF)
-}
-
-/// The outer errors say only that a request failed, and name its URL.
-fn root_cause(error: reqwest::Error) -> String {
-    let innermost = std::iter::successors(error.source(), |cause| (*cause).source()).last().map(ToString::to_string);
-    innermost.unwrap_or_else(|| error.without_url().to_string())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

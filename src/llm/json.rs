@@ -3,8 +3,9 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
 
+use super::client::CONTEXT_ADVICE;
 use super::conform::conform;
-use super::{Chat, Client, LlmError, Message};
+use super::{Chat, Client, LlmError, Message, Reply};
 use crate::phrase::{one_line, some_of};
 
 /// The properties that came out right. They were paid for, so a failure of the others does not take them along.
@@ -16,32 +17,46 @@ pub struct Filled {
 
 impl Client {
     /// Has every property of the chat's schema filled in. Wrong ones are asked for once more, with what was wrong.
-    pub fn json(&self, mut chat: Chat) -> Filled {
+    ///
+    /// What comes of this is stored, so a reply to a prompt that the server cut short is rejected.
+    pub fn json(&self, chat: Chat) -> Filled {
         let mut properties = Map::new();
-        let failure = self.fill(&mut chat, &mut properties).err();
-        Filled { properties, failure }
+        let failure = fill(chat, &mut properties, |chat| match self.chat(chat)? {
+            reply if reply.is_prompt_cut => {
+                Err(LlmError::Rejected(format!("the server cut the prompt short; {CONTEXT_ADVICE}")))
+            }
+            reply => Ok(reply),
+        });
+        Filled { properties, failure: failure.err() }
     }
 
     /// For a reply that is of use only whole.
     pub fn ask_for<T: DeserializeOwned>(&self, chat: Chat) -> Result<T, LlmError> {
-        let Filled { properties, failure } = self.json(chat);
-        failure.map_or_else(
-            || serde_json::from_value(properties.into()).map_err(|error| LlmError::BadReply(error.to_string())),
-            Err,
-        )
+        let mut properties = Map::new();
+        fill(chat, &mut properties, |chat| self.chat(chat))?;
+        serde_json::from_value(properties.into()).map_err(|error| LlmError::BadReply(error.to_string()))
     }
+}
 
-    fn fill(&self, chat: &mut Chat, filled: &mut Map<String, Json>) -> Result<(), LlmError> {
-        let reply = self.chat(chat)?;
-        let Err(problem) = take_valid(&reply.text, chat, filled) else { return Ok(()) };
-        let wanted = chat.schema.as_ref().map(|schema| schema["required"].to_string()).unwrap_or_default();
-        let correction = format!("That is not valid: {problem}. Reply with one JSON object with only {wanted}.");
-        chat.messages.extend([Message::Assistant(one_line(&reply.text, 2000)), Message::User(correction)]);
-        if reply.is_cut_off {
-            chat.reply_tokens *= 2;
-        }
-        take_valid(&self.chat(chat)?.text, chat, filled).map_err(LlmError::BadReply)
+fn fill(
+    mut chat: Chat,
+    filled: &mut Map<String, Json>,
+    send: impl Fn(&Chat) -> Result<Reply, LlmError>,
+) -> Result<(), LlmError> {
+    let reply = send(&chat)?;
+    let Err(problem) = take_valid(&reply.text, &mut chat, filled) else { return Ok(()) };
+    let wanted = chat.schema.as_ref().map(|schema| schema["required"].to_string()).unwrap_or_default();
+    // A server with a short context drops the oldest messages, so the correction joins the request.
+    if let Some(Message::User(request)) = chat.messages.last_mut() {
+        *request += &format!(
+            "\n\nYou replied {}.\nThat is not valid: {problem}. Reply with one JSON object with only {wanted}.",
+            Json::from(one_line(&reply.text, 600))
+        );
     }
+    if reply.is_cut_off {
+        chat.reply_tokens *= 2;
+    }
+    take_valid(&send(&chat)?.text, &mut chat, filled).map_err(LlmError::BadReply)
 }
 
 /// Servers hold a model to a schema only if it requires every property and allows no other.

@@ -9,6 +9,7 @@ mod endpoint;
 mod gate;
 mod json;
 mod refusal;
+mod server;
 mod wire;
 
 use std::ops::AddAssign;
@@ -19,6 +20,8 @@ use serde_json::Value as Json;
 pub use client::Client;
 pub use endpoint::Endpoint;
 pub use json::strict_object;
+pub use refusal::Refusal;
+pub use server::{Miss, Route, Server};
 
 /// A conversation for the model to go on with.
 #[derive(Clone, Debug)]
@@ -43,6 +46,8 @@ pub struct Reply {
     pub text: String,
     /// The model ran out of tokens.
     pub is_cut_off: bool,
+    /// The server read only a part of the prompt.
+    pub is_prompt_cut: bool,
 }
 
 /// What the server billed, or an estimate where it does not say. Replies that were of no use count too.
@@ -66,17 +71,32 @@ pub enum LlmError {
     /// No request can succeed for now. The client sends no more, and gives this error to every caller.
     #[error("{0}")]
     Unavailable(String),
-    /// The server will not take this request, for its length or its content. A smaller one may do.
+    /// The server will not take this request, perhaps for its length. A smaller one may do.
     #[error("{0}")]
     Rejected(String),
+    /// The model or a filter objects to some text in this request, which says nothing about other requests.
+    #[error("{0}")]
+    Declined(String),
     #[error("the model's reply was of no use: {0}")]
     BadReply(String),
 }
 
 impl Chat {
     pub fn estimate_input_tokens(&self) -> u64 {
-        let texts = self.messages.iter().map(|(Message::User(text) | Message::Assistant(text))| text);
-        texts.chain([&self.system]).map(|text| estimate_tokens(text) as u64).sum()
+        self.texts().map(|text| estimate_tokens(text) as u64).sum()
+    }
+
+    /// About half of what tokenizers count, in any script. White space and repeated characters may be nearly free.
+    fn min_input_tokens(&self) -> u64 {
+        let mut characters: Vec<char> = self.texts().flat_map(|text| text.chars()).collect();
+        characters.retain(|character| !character.is_whitespace());
+        characters.dedup();
+        // Chinese, Japanese and Korean begin here, and have fewer characters to a token.
+        characters.iter().map(|character| if *character >= '\u{2e80}' { 2 } else { 1 }).sum::<u64>() / 7
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &String> {
+        self.messages.iter().map(|(Message::User(text) | Message::Assistant(text))| text).chain([&self.system])
     }
 }
 

@@ -1,11 +1,6 @@
 //! Tells from a server's status and words what to do next.
 
-use std::time::{Duration, SystemTime};
-
-use reqwest::header::HeaderMap;
 use serde_json::Value as Json;
-
-use super::wire::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -15,6 +10,12 @@ pub enum Refusal {
     NotFound,
     /// It may answer later.
     Busy,
+    /// A 500, which may pass, or may come for this input every time.
+    Failed,
+    /// A 403 with no known reason. It may be about the key, or a filter may object to this input.
+    Forbidden,
+    /// Moderation objects to this input.
+    Content,
     TooLong,
     TokenParameter,
     Format,
@@ -22,28 +23,37 @@ pub enum Refusal {
     Other,
 }
 
-pub fn classify(status: u16, body: &str, dialect: Dialect) -> Refusal {
+const MODERATION: [&str; 6] =
+    ["moderation", "content policy", "content_policy", "content_filter", "content management", "data_inspection"];
+const NO_CREDIT: [&str; 4] = ["insufficient_quota", "insufficient balance", "insufficient credit", "credit balance"];
+
+pub fn classify(status: u16, body: &str) -> Refusal {
     let body = body.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
     let is_about_format = says(&["response_format", "json_schema", "json_object", "output_config", "grammar"]);
     match status {
         402 => Refusal::NoCredit,
+        // This comes early because the body may quote the flagged text, which can hold any of the phrases below.
+        400 | 403 | 422 | 451 if says(&MODERATION) => Refusal::Content,
+        // DashScope reports its per-minute limit as `insufficient_quota`, with a link that ends in this.
+        _ if says(&["#token-limit"]) => Refusal::Busy,
         // A 429 can mean this too, and then no waiting helps.
-        _ if says(&["insufficient_quota", "insufficient balance", "insufficient credit", "credit balance"]) => {
-            Refusal::NoCredit
-        }
-        403 if says(&["moderation", "flagged", "content policy", "content_policy"]) => Refusal::Other,
-        401 | 403 => Refusal::BadKey,
+        _ if says(&NO_CREDIT) => Refusal::NoCredit,
+        401 => Refusal::BadKey,
+        403 => Refusal::Forbidden,
         300..=399 | 404 | 405 | 410 => Refusal::NotFound,
         500 | 501 if is_about_format => Refusal::Format,
-        408 | 409 | 429 | 500.. => Refusal::Busy,
+        // llama.cpp gives 500 for a text that is too long.
+        500 if says(&["too large"]) => Refusal::TooLong,
+        500 => Refusal::Failed,
+        408 | 409 | 429 | 501.. => Refusal::Busy,
         413 => Refusal::TooLong,
         _ if says(&["context length", "context_length", "context size", "context window", "too long", "too large"]) => {
             Refusal::TooLong
         }
         // First, since a server that echoes the whole request names both, and doing without a format always works.
         _ if is_about_format => Refusal::Format,
-        _ if says(&[dialect.token_parameter()]) => Refusal::TokenParameter,
+        _ if says(&["max_tokens", "max_completion_tokens"]) => Refusal::TokenParameter,
         _ if says(&["api key", "api_key"]) => Refusal::BadKey,
         _ if says(&["model"]) && says(&["not found", "not exist", "invalid model", "unknown model"]) => {
             Refusal::NotFound
@@ -57,15 +67,6 @@ pub fn complaint(body: &str) -> String {
     let Ok(json) = serde_json::from_str::<Json>(body) else { return body.to_owned() };
     let places = ["/error/message", "/error", "/message", "/detail"];
     places.iter().find_map(|place| json.pointer(place)?.as_str()).map_or_else(|| json.to_string(), String::from)
-}
-
-/// How long the server asks to be left alone, given in seconds or as a date.
-pub fn retry_after(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
-    let text = headers.get("retry-after")?.to_str().ok()?.trim();
-    match text.parse::<f64>() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(httpdate::parse_http_date(text).ok()?.duration_since(now).unwrap_or_default()),
-    }
 }
 
 #[cfg(test)]
@@ -83,25 +84,15 @@ mod tests {
             (400, "max_tokens exceeds the model's context length", Refusal::TooLong),
             (422, "response_format: unknown variant `json_schema`", Refusal::Format),
             (422, r#"invalid body: {"max_tokens": 9, "response_format": {}}"#, Refusal::Format),
-            (403, "Your input was flagged by moderation", Refusal::Other),
+            (403, "Your input was flagged by moderation", Refusal::Content),
+            (403, r#"{"message":"requires moderation","flagged_input":"Insufficient credit!"}"#, Refusal::Content),
+            (403, "<html>Sorry, you have been blocked</html>", Refusal::Forbidden),
+            (429, "insufficient_quota, see https://help.example/error-code#token-limit", Refusal::Busy),
+            (500, "json: unsupported value: NaN", Refusal::Failed),
             (400, "Model Not Exist", Refusal::NotFound),
-            (400, "filtered by the content policy", Refusal::Other),
+            (400, "filtered by the content policy", Refusal::Content),
         ] {
-            assert_eq!(classify(status, body, Dialect::default()), refusal, "{body}");
+            assert_eq!(classify(status, body), refusal, "{body}");
         }
-    }
-
-    #[test]
-    fn retry_after_is_seconds_or_a_date() {
-        let now = httpdate::parse_http_date("Wed, 21 Oct 2015 07:28:00 GMT").unwrap();
-        let wait = |text: &str| {
-            let headers = HeaderMap::from_iter([("retry-after".parse().unwrap(), text.parse().unwrap())]);
-            retry_after(&headers, now).map(|wait| wait.as_millis())
-        };
-        assert_eq!(["120", "0.5", "soon", "-1"].map(wait), [Some(120_000), Some(500), None, None]);
-        assert_eq!(
-            ["Wed, 21 Oct 2015 07:28:30 GMT", "Wed, 21 Oct 2015 07:00:00 GMT"].map(wait),
-            [Some(30_000), Some(0)]
-        );
     }
 }

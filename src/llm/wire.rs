@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Chat, Reply};
+use super::Chat;
 use crate::config::LlmApi;
 
 /// What one server has been found to take. No temperature is ever sent, since reasoning models refuse one.
@@ -23,8 +23,22 @@ pub enum JsonMode {
     Prompt,
 }
 
+/// Why a model stopped writing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Complete,
+    OutOfTokens,
+    ContextFull,
+    /// The model or a filter refused, in these words.
+    Refused(String),
+    /// The server broke off, for the reason that it names.
+    Interrupted(String),
+}
+
 pub struct Completion {
-    pub reply: Reply,
+    /// The answer, without any reasoning.
+    pub text: String,
+    pub ending: Ending,
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
 }
@@ -94,40 +108,62 @@ fn unbounded(schema: &Json) -> Json {
 }
 
 /// `None` for a body that is no reply in this protocol.
-pub fn completion(api: LlmApi, body: &Json) -> Option<Completion> {
-    let (content, stop, input, output): (_, _, &[&str], _) = match api {
+pub fn completion(api: LlmApi, chat: &Chat, body: &Json) -> Option<Completion> {
+    let (message, stop, input, output): (_, _, &[&str], _) = match api {
         LlmApi::OpenAi => {
             let choice = &body["choices"][0];
-            (&choice.get("message")?["content"], &choice["finish_reason"], &["prompt_tokens"], "completion_tokens")
+            // A filtered reply may have no message at all.
+            choice.get("message").or(choice.get("finish_reason"))?;
+            (&choice["message"], &choice["finish_reason"], &["prompt_tokens"], "completion_tokens")
         }
         LlmApi::Anthropic => {
+            body.get("content")?;
             let input = &["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
-            (body.get("content")?, &body["stop_reason"], input, "output_tokens")
+            (body, &body["stop_reason"], input, "output_tokens")
         }
     };
-    let text = match content {
-        Json::Array(blocks) => {
-            blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str()).collect()
-        }
-        other => other.as_str().unwrap_or_default().to_owned(),
-    };
+    let blocks = message["content"].as_array().map_or(&[][..], Vec::as_slice);
+    let texts = blocks.iter().filter(|block| block["type"] == "text").map(|block| &block["text"]);
+    let text: String = texts.chain([&message["content"]]).filter_map(Json::as_str).collect();
+    let field = |name: &str| message[name].as_str().filter(|text| !text.is_empty());
+    let ending = field("refusal").map_or_else(|| ending(stop), |words| Ending::Refused(words.into()));
+    let has_reasoning_apart = field("reasoning_content").or(field("reasoning")).is_some()
+        || blocks.iter().any(|block| block["type"] == "thinking");
+    let opens_as_json = chat.schema.is_some() && text.trim_start().starts_with(['{', '`']);
+    let is_answer_alone = !text.trim_start().starts_with("<think>") && (has_reasoning_apart || opens_as_json);
+    let answer = if is_answer_alone { text.trim() } else { without_reasoning(&text, ending != Ending::Complete) };
     // Some servers fill in zeros, and a cap must hold with them too.
     let count = |name: &str| body["usage"][name].as_u64().filter(|count| (1..1 << 32).contains(count));
     Some(Completion {
-        reply: Reply {
-            text: without_reasoning(&text).to_owned(),
-            is_cut_off: stop == "length" || stop == "max_tokens",
-        },
+        text: answer.to_owned(),
+        ending,
         input_tokens: input.iter().filter_map(|name| count(name)).reduce(|sum, count| sum + count),
         output_tokens: count(output),
     })
 }
 
-/// Only a reply that opens with the tag is sure to hold reasoning. One that never closes it holds nothing else.
-fn without_reasoning(text: &str) -> &str {
-    match text.trim_start().strip_prefix("<think>") {
-        Some(rest) => rest.split_once("</think>").map_or("", |(_, answer)| answer.trim()),
-        None => text.trim(),
+/// Servers have many words for a normal end, so an unknown one is taken for that.
+fn ending(stop: &Json) -> Ending {
+    let stop = stop.as_str().unwrap_or_default();
+    // Gemini adds a reason after a colon.
+    match stop.split(':').next().unwrap_or(stop) {
+        "length" | "max_tokens" | "pause_turn" => Ending::OutOfTokens,
+        "model_context_window_exceeded" | "model_length" => Ending::ContextFull,
+        "content_filter" | "refusal" | "sensitive" => Ending::Refused(stop.into()),
+        "error" | "abort" | "network_error" | "insufficient_system_resource" => Ending::Interrupted(stop.into()),
+        _ => Ending::Complete,
+    }
+}
+
+/// Some chat templates put the opening tag in the prompt. Reasoning is then known only by its closing tag, so a reply
+/// that was cut off before any such tag may be nothing but reasoning.
+fn without_reasoning(text: &str, is_cut_off: bool) -> &str {
+    let text = text.trim();
+    match text.split_once("</think>") {
+        // A pair of tags in the middle is part of an answer about them.
+        Some((before, answer)) if before.find("<think>").is_none_or(|at| at == 0) => answer.trim(),
+        _ if is_cut_off || text.starts_with("<think>") => "",
+        _ => text,
     }
 }
 
@@ -159,8 +195,16 @@ mod tests {
     }
 
     #[test]
-    fn reasoning_that_never_ends_is_no_answer() {
-        assert_eq!(without_reasoning("<think>maybe {\"a\": 1}"), "");
-        assert_eq!(without_reasoning("\n<think>hm</think> Yes."), "Yes.");
+    fn reasoning_is_no_answer_however_it_is_marked() {
+        for (text, is_cut_off, answer) in [
+            ("<think>maybe {\"a\": 1}", false, ""),
+            ("\n<think>hm</think> Yes.", false, "Yes."),
+            ("hm</think>\nYes.", false, "Yes."),
+            ("hm</think>Ye", true, "Ye"),
+            ("Let me see, perhaps", true, ""),
+            ("It strips <think>…</think> tags.", false, "It strips <think>…</think> tags."),
+        ] {
+            assert_eq!(without_reasoning(text, is_cut_off), answer);
+        }
     }
 }

@@ -45,7 +45,7 @@ impl Likeness {
         let all = [questions, texts].concat();
         let vectors = match model {
             Model::Words(model) => model.sentences(&all)?,
-            Model::Texts(endpoint) => endpoint.embed(&all)?,
+            Model::Texts(endpoint) => endpoint.embed_soon(&all)?,
         };
         let mut vectors: Vec<Vec<f32>> =
             vectors.into_iter().map(|bytes| vector::unit(bytes.into_iter().map(f32::from).collect())).collect();

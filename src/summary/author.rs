@@ -17,6 +17,8 @@ use crate::llm::{Chat, Client, LlmError, Usage};
 
 /// A model that fails so often in a row is not up to the job, and going on would only cost money.
 const MOST_FAILURES_IN_A_ROW: u32 = 5;
+/// Moderation may object to a whole file of dialogue. If it objects to this much, the prompt is the likelier cause.
+const MAX_DECLINED_IN_A_ROW: u32 = 100;
 
 /// `None` for an object that got no usable reply. One that was never asked for is absent.
 pub type Answers = FxHashMap<SummaryKey, Option<Gist>>;
@@ -64,6 +66,7 @@ pub struct Ledger {
     /// What the requests under way are likely to cost.
     reserved_tokens: u64,
     failures_in_a_row: u32,
+    declined_in_a_row: u32,
 }
 
 impl<'a> ModelAuthor<'a> {
@@ -128,7 +131,7 @@ impl<'a> ModelAuthor<'a> {
         ledger.usage += usage;
         ledger.reserved_tokens -= likely.tokens();
         if !written.is_empty() {
-            ledger.failures_in_a_row = 0;
+            (ledger.failures_in_a_row, ledger.declined_in_a_row) = (0, 0);
         }
         drop(ledger);
         let Some(error) = filled.failure else { return Ok(()) };
@@ -139,7 +142,8 @@ impl<'a> ModelAuthor<'a> {
         // It may be too long, or one object in it may be the trouble. With a model that has never done the job, that is unlikely.
         let is_proven =
             || Ok::<_, KeptError>(self.shelf.settings()?.is_some_and(|last| last.model == self.recipe.settings.model));
-        if missing.len() > 1 && (matches!(error, LlmError::Rejected(_)) || written.is_empty() && is_proven()?) {
+        let is_refused = matches!(error, LlmError::Rejected(_) | LlmError::Declined(_));
+        if missing.len() > 1 && (is_refused || written.is_empty() && is_proven()?) {
             return missing.chunks(missing.len().div_ceil(2)).try_for_each(|half| self.ask(half, answers));
         }
         answers.extend(missing.iter().map(|need| (need.key.to_owned(), None)));
@@ -220,10 +224,13 @@ impl Ledger {
     fn fail(&mut self, objects: &[Need<'_>], counts_against_model: bool, error: &LlmError) {
         self.failed += objects.len() as u64;
         self.first_failure = self.first_failure.take().or_else(|| Some(format!("{}: {error}", objects.first()?.id())));
-        self.failures_in_a_row += u32::from(counts_against_model);
-        if self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW {
-            self.stop
-                .get_or_insert(format!("{MOST_FAILURES_IN_A_ROW} requests in a row failed, the last because {error}"));
+        let (in_a_row, limit) = match error {
+            LlmError::Declined(_) => (&mut self.declined_in_a_row, MAX_DECLINED_IN_A_ROW),
+            _ => (&mut self.failures_in_a_row, MOST_FAILURES_IN_A_ROW),
+        };
+        *in_a_row += u32::from(counts_against_model);
+        if *in_a_row >= limit {
+            self.stop.get_or_insert(format!("{limit} requests in a row failed, the last because {error}"));
         }
     }
 }

@@ -2,18 +2,20 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, SystemTime};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
-use reqwest::blocking::{Client, Response};
-use reqwest::{StatusCode, Url, header};
+use reqwest::StatusCode;
+use reqwest::blocking::Client;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::cache::{Cache, Cached};
-use super::{Result, VectorError, printable, root_cause, vector};
-use crate::config::EmbeddingsConfig;
-use crate::{http, phrase};
+use super::{Result, VectorError, printable, vector};
+use crate::config::{EmbeddingsConfig, LlmSecret};
+use crate::http::{self, Backoff};
+use crate::llm::{Miss, Refusal, Route, Server};
 
 /// Together these stay under OpenAI's limits of 8,192 tokens a text and 300,000 a request, even at a token a byte.
 const MOST_TEXTS: usize = 128;
@@ -21,62 +23,77 @@ const LONGEST_TEXT_BYTES: usize = 2000;
 /// A text this short is not refused for its length.
 const SHORT_TEXT_BYTES: usize = 128;
 const REQUESTS_AT_ONCE: usize = 4;
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
-
-/// How long someone can wait: the time for one request, and how often it is sent again.
-#[derive(Clone, Copy)]
-struct Patience(Duration, u32);
+const TIMEOUT: Duration = Duration::from_secs(120);
+/// Any working server embeds this, so it tells a bad text from a broken server.
+const PROBE: &str = "hello";
 
 pub struct Endpoint {
     id: String,
-    url: Url,
+    server: Server,
     model: String,
-    key: Option<String>,
     client: Client,
     cache: Cache,
     /// Servers take from 10 texts to 2,048, and say so only by refusing.
     batch_size: AtomicUsize,
+    /// What the server said of each text that `embed` has skipped.
+    skipped: Mutex<Vec<String>>,
 }
 
-enum Failure {
-    /// A smaller request may do.
-    Refused(String),
-    /// The same request may do later, perhaps after a time that the server gave.
-    Busy(String, Option<Duration>),
-    Final(String),
+/// The requests of one call, on any number of threads.
+struct Job<'a> {
+    endpoint: &'a Endpoint,
+    timeout: Duration,
+    retries: u32,
+    has_failed: AtomicBool,
+    skipped: Mutex<Vec<String>>,
 }
 
-#[derive(Deserialize)]
-struct Reply {
-    data: Vec<Item>,
+/// Why a request gave no vectors, though waiting was tried where that can help.
+struct Failure {
+    blame: Blame,
+    cause: String,
+}
+
+#[derive(PartialEq)]
+enum Blame {
+    /// One of the texts may be at fault.
+    Text,
+    /// The same, or there are too many of them.
+    TextOrSize,
+    Timeout,
+    Server,
 }
 
 #[derive(Deserialize)]
 struct Item {
     #[serde(default)]
     index: usize,
-    embedding: Vec<f32>,
+    /// Some servers write `null` for a number that came out as NaN.
+    embedding: Option<Vec<Option<f32>>>,
 }
 
 impl Endpoint {
     pub(super) fn open(base: &str, config: &EmbeddingsConfig, vectors_dir: &Path) -> Result<Endpoint> {
         let bad = |message: &str| VectorError::Settings(message.into());
-        let url = Url::parse(base).ok().filter(|url| url.scheme().starts_with("http"));
-        let mut url = url.ok_or_else(|| bad("the embeddings `url` is no http or https URL"))?;
-        url.set_path(&format!("{}/embeddings", url.path().trim_end_matches('/').trim_end_matches("/embeddings")));
+        let base = Server::parse_url(base).ok_or_else(|| bad("the embeddings `url` is no http or https URL"))?;
+        let server = Server::new(base, Route::Embeddings, config.key.clone().map(LlmSecret::new))
+            .and_then(|server| server.with_extras(&config.extra_headers, &config.extra_body))
+            .map_err(VectorError::Settings)?;
         let model = config.model.clone();
         let model = model.ok_or_else(|| bad("the embeddings `url` needs a `model` (PERCEPT_EMBED_MODEL)"))?;
-        let id = format!("texts-{}", &blake3::hash(format!("{}\n{model}", printable(&url)).as_bytes()).to_hex()[..16]);
-        let client = http::for_model(&url, LONGEST_PAUSE).map_err(|cause| bad(&root_cause(&cause)))?;
-        let key = config.key.as_deref().map(str::trim).filter(|key| !key.is_empty()).map(String::from);
+        // A field such as `dimensions` changes the vectors.
+        let fields: String = config.extra_body.iter().map(|(name, value)| format!("\n{name}={value}")).collect();
+        let hash = blake3::hash(format!("{}\n{model}{fields}", printable(server.url())).as_bytes());
+        let id = format!("texts-{}", &hash.to_hex()[..16]);
+        let client = http::client(server.url(), TIMEOUT).map_err(|cause| bad(&http::root_cause(&cause)))?;
         Ok(Endpoint {
             cache: Cache::open(vectors_dir, &id)?,
             id,
-            url,
+            server,
             model,
-            key,
             client,
             batch_size: MOST_TEXTS.into(),
+            skipped: Mutex::default(),
         })
     }
 
@@ -84,17 +101,31 @@ impl Endpoint {
         &self.id
     }
 
-    /// A vector for each text. It is empty for a text that is blank or seems to hold a secret, which is not sent.
+    /// A vector for each text. It is empty for a text that is blank or seems to hold a secret, which is not sent, and
+    /// for one that the server refuses while it takes others.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
-        self.embed_with(texts, Patience(Duration::from_secs(120), 3))
+        let (vectors, skipped) = self.embed_with(texts, TIMEOUT, http::DEFAULT_RETRIES)?;
+        self.skipped.lock().unwrap_or_else(PoisonError::into_inner).extend(skipped);
+        Ok(vectors)
+    }
+
+    /// The same for a command that can do without vectors, and so does not wait long for a busy server.
+    pub fn embed_soon(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
+        Ok(self.embed_with(texts, TIMEOUT, 2)?.0)
     }
 
     /// The same for someone who is waiting for an answer.
     pub fn embed_at_once(&self, text: &str) -> Result<Vec<i8>> {
-        Ok(self.embed_with(&[text], Patience(Duration::from_secs(10), 0))?.pop().unwrap_or_default())
+        let (mut vectors, mut skipped) = self.embed_with(&[text], Duration::from_secs(10), 0)?;
+        skipped.pop().map_or_else(|| Ok(vectors.pop().unwrap_or_default()), |cause| Err(self.error(cause)))
     }
 
-    fn embed_with(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<i8>>> {
+    /// What the server said of each text that [`Endpoint::embed`] has skipped since this was last called.
+    pub fn take_skipped(&self) -> Vec<String> {
+        std::mem::take(&mut self.skipped.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn embed_with(&self, texts: &[&str], timeout: Duration, retries: u32) -> Result<(Vec<Vec<i8>>, Vec<String>)> {
         let texts: Vec<&str> = texts.iter().map(|text| cut(text, LONGEST_TEXT_BYTES)).collect();
         let (keys, mut seen) = (keys_of(&texts), FxHashSet::default());
         let missing = texts.iter().zip(self.cache.get(&keys)?).filter(|(_, cached)| cached.is_none());
@@ -102,10 +133,9 @@ impl Endpoint {
             missing.map(|(text, _)| *text).filter(|text| !text.is_empty() && seen.insert(*text)).collect();
         // The first request goes alone, so that a wrong key or too large a batch is learnt once.
         let (first, rest) = missing.split_at(missing.len().min(MOST_TEXTS));
-        let has_failed = AtomicBool::new(false);
-        let send_all = |texts: &[&str]| {
-            self.send_all(texts, patience, &has_failed).inspect_err(|_| has_failed.store(true, Relaxed))
-        };
+        let job = Job { endpoint: self, timeout, retries, has_failed: false.into(), skipped: Mutex::default() };
+        let send_all =
+            |texts: &[&str]| job.send_all(texts).map(drop).inspect_err(|_| job.has_failed.store(true, Relaxed));
         send_all(first)?;
         std::thread::scope(|scope| {
             let shares = rest.chunks(rest.len().div_ceil(REQUESTS_AT_ONCE).max(MOST_TEXTS));
@@ -114,90 +144,122 @@ impl Endpoint {
                 .into_iter()
                 .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })?;
-        Ok(self.cache.get(&keys)?.into_iter().map(|cached| cached.unwrap_or_default().vector).collect())
+        let vectors = self.cache.get(&keys)?.into_iter().map(|cached| cached.unwrap_or_default().vector).collect();
+        Ok((vectors, job.skipped.into_inner().unwrap_or_else(PoisonError::into_inner)))
     }
 
-    /// Each reply is kept at once, so that a run that fails has not paid for nothing.
-    fn send_all(&self, mut texts: &[&str], patience: Patience, has_failed: &AtomicBool) -> Result<()> {
-        let (mut most_texts, mut most_bytes, mut retries) = (self.batch_size.load(Relaxed), LONGEST_TEXT_BYTES, 0);
-        while !texts.is_empty() && !has_failed.load(Relaxed) {
-            let (batch, rest) = texts.split_at(texts.len().min(most_texts));
-            let input: Vec<&str> = batch.iter().map(|text| cut(text, most_bytes)).collect();
-            match self.request(&input, patience.0) {
-                Ok(vectors) => {
-                    self.cache.put(&keys_of(batch), &vectors)?;
-                    if most_bytes < LONGEST_TEXT_BYTES {
-                        // It was the text that was too long, and not the batch.
-                        most_texts = MOST_TEXTS;
-                    }
-                    self.batch_size.store(most_texts, Relaxed);
-                    (texts, most_bytes, retries) = (rest, LONGEST_TEXT_BYTES, 0);
+    fn error(&self, cause: String) -> VectorError {
+        VectorError::Endpoint { url: self.server.place(), cause }
+    }
+}
+
+impl Job<'_> {
+    /// Gives whether no request was refused.
+    fn send_all(&self, mut texts: &[&str]) -> Result<bool> {
+        let mut is_clean = true;
+        while !texts.is_empty() && !self.has_failed.load(Relaxed) {
+            let batch;
+            (batch, texts) = texts.split_at(texts.len().min(self.endpoint.batch_size.load(Relaxed)));
+            is_clean &= self.send(batch)?;
+        }
+        Ok(is_clean)
+    }
+
+    /// Each reply is kept at once, so that a run that fails has not paid for nothing. A refused batch is halved.
+    fn send(&self, batch: &[&str]) -> Result<bool> {
+        let failure = match self.request(batch, false) {
+            Ok(vectors) => return self.endpoint.cache.put(&keys_of(batch), &vectors).map(|()| true),
+            Err(failure) => failure,
+        };
+        match (&failure.blame, batch) {
+            (Blame::Server, _) | (Blame::Timeout, [_]) => return Err(self.endpoint.error(failure.cause)),
+            (_, [text]) => return self.send_refused(text).map(|()| false),
+            // Halving would wait for a server that hangs many times over.
+            (Blame::Timeout, _) => self.probe()?,
+            _ => {}
+        }
+        let (first, second) = batch.split_at(batch.len().div_ceil(2));
+        if self.send_all(first)? & self.send_all(second)? && failure.blame != Blame::Text {
+            self.endpoint.batch_size.fetch_min(first.len(), Relaxed);
+        }
+        Ok(false)
+    }
+
+    /// Shortens a text that was refused alone. It is skipped only if the server has just embedded another.
+    fn send_refused(&self, text: &str) -> Result<()> {
+        let mut shortened = text;
+        loop {
+            let is_last_try = shortened.len() <= SHORT_TEXT_BYTES;
+            if is_last_try {
+                self.probe()?;
+            } else {
+                shortened = cut(shortened, shortened.len() / 2);
+            }
+            match self.request(&[shortened], false) {
+                Ok(vectors) => return self.endpoint.cache.put(&keys_of(&[text]), &vectors),
+                Err(Failure { blame: Blame::Server | Blame::Timeout, cause }) => {
+                    return Err(self.endpoint.error(cause));
                 }
-                Err(Failure::Refused(_)) if batch.len() > 1 => most_texts = batch.len() / 2,
-                Err(Failure::Refused(_)) if input[0].len() > SHORT_TEXT_BYTES => most_bytes = input[0].len() / 2,
-                Err(Failure::Busy(_, pause))
-                    if retries < patience.1 && pause.is_none_or(|pause| pause <= LONGEST_PAUSE) =>
-                {
-                    std::thread::sleep(pause.unwrap_or(Duration::from_secs(1 << retries)));
-                    retries += 1;
+                Err(Failure { cause, .. }) if is_last_try => {
+                    self.skipped.lock().unwrap_or_else(PoisonError::into_inner).push(cause);
+                    return Ok(());
                 }
-                Err(Failure::Refused(cause) | Failure::Busy(cause, _) | Failure::Final(cause)) => {
-                    return Err(VectorError::Endpoint { url: printable(&self.url), cause });
-                }
+                Err(_) => {}
             }
         }
-        Ok(())
     }
 
-    fn request(&self, input: &[&str], timeout: Duration) -> std::result::Result<Vec<Cached>, Failure> {
-        let body = json!({ "model": self.model, "input": input, "encoding_format": "float" });
-        let request = self.client.post(self.url.clone()).timeout(timeout).json(&body);
-        let request = if let Some(key) = &self.key { request.bearer_auth(key) } else { request };
-        let broken = |error: reqwest::Error| {
-            let is_final = error.is_connect() || error.is_builder() || error.is_timeout();
-            let cause = format!("did not answer: {}", root_cause(&error.without_url()));
-            if is_final { Failure::Final(cause) } else { Failure::Busy(cause, None) }
-        };
-        let response = request.send().map_err(broken)?;
-        if !response.status().is_success() {
-            return Err(self.failure(response));
-        }
-        let reply = serde_json::from_slice(&response.bytes().map_err(broken)?);
-        let mut items = reply.map_or(Vec::new(), |reply: Reply| reply.data);
-        items.sort_by_key(|item| item.index);
-        let is_sound = |item: &Item| !item.embedding.is_empty() && item.embedding.len() == items[0].embedding.len();
-        if items.len() != input.len() || !items.iter().all(is_sound) {
-            return Err(Failure::Final("did not answer with one embedding for each text".into()));
-        }
-        Ok(items.iter().map(|item| Cached { weight: 1.0, vector: vector::quantise(&item.embedding) }).collect())
+    fn probe(&self) -> Result<()> {
+        self.request(&[PROBE], true).map(drop).map_err(|failure| self.endpoint.error(failure.cause))
     }
 
-    fn failure(&self, response: Response) -> Failure {
-        let (status, pause) = (response.status(), retry_after(&response));
-        let body = response.text().unwrap_or_default();
-        let parsed: serde_json::Value = serde_json::from_str(&body).unwrap_or_default();
-        let mut message = parsed["error"]["message"].as_str().or(parsed["error"].as_str()).unwrap_or(&body).to_owned();
-        // Servers quote the key that they refuse.
-        let in_url = self.url.query_pairs().map(|(_, value)| value).chain(self.url.password().map(Into::into));
-        for secret in in_url.chain(self.key.as_deref().map(Into::into)).filter(|secret| !secret.is_empty()) {
-            message = message.replace(secret.as_ref(), "[hidden]");
-        }
-        let cause = format!("answered {status}: {}", phrase::one_line(&message, 200));
-        match status.as_u16() {
-            400 | 413 | 422 => Failure::Refused(cause),
-            // llama.cpp gives 500 for a text that is too long.
-            500 if message.contains("too large") => Failure::Refused(cause),
-            429 if body.contains("insufficient_quota") => Failure::Final(cause),
-            _ if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() => Failure::Busy(cause, pause),
-            _ => Failure::Final(cause),
+    /// Waits for a busy server. A 500 is waited out only for a probe, since some texts get one every time.
+    fn request(&self, input: &[&str], is_probe: bool) -> std::result::Result<Vec<Cached>, Failure> {
+        let (Endpoint { server, client, model, .. }, mut backoff) = (self.endpoint, Backoff::new(self.retries));
+        loop {
+            let body = json!({ "model": model, "input": input, "encoding_format": "float" });
+            let read = |reply: &serde_json::Value| Vec::<Item>::deserialize(&reply["data"]).ok();
+            let (refusal, cause, pause) = match server.post(client, body, self.timeout, read) {
+                Ok(items) => return vectors_of(items, input.len()),
+                Err(Miss::TimedOut) => {
+                    let cause = format!("gave no reply in {} s", self.timeout.as_secs());
+                    return Err(Failure { blame: Blame::Timeout, cause });
+                }
+                Err(Miss::Unreachable(cause)) => (Refusal::NotFound, format!("did not answer: {cause}"), None),
+                Err(Miss::Disconnected(cause)) => (Refusal::Busy, format!("did not answer: {cause}"), None),
+                Err(Miss::Refused { refusal, status, words, pause }) => {
+                    let status = StatusCode::from_u16(status).unwrap_or_default();
+                    (refusal, format!("answered {status}: {words}"), pause)
+                }
+            };
+            let blame = match refusal {
+                Refusal::Failed if !is_probe => Blame::Text,
+                Refusal::Busy | Refusal::Failed => match backoff.next_pause(pause) {
+                    Ok(pause) => {
+                        std::thread::sleep(pause);
+                        continue;
+                    }
+                    Err(_) => Blame::Server,
+                },
+                Refusal::NoCredit | Refusal::BadKey | Refusal::NotFound => Blame::Server,
+                Refusal::Content | Refusal::Forbidden => Blame::Text,
+                Refusal::TooLong | Refusal::TokenParameter | Refusal::Format | Refusal::Other => Blame::TextOrSize,
+            };
+            return Err(Failure { blame, cause });
         }
     }
 }
 
-fn retry_after(response: &Response) -> Option<Duration> {
-    let value = response.headers().get(header::RETRY_AFTER)?.to_str().ok()?;
-    let until = || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(until)
+fn vectors_of(mut items: Vec<Item>, count: usize) -> std::result::Result<Vec<Cached>, Failure> {
+    let failure = |blame| Failure { blame, cause: "did not answer with one embedding for each text".into() };
+    if items.len() != count {
+        return Err(failure(Blame::Server));
+    }
+    items.sort_by_key(|item| item.index);
+    let numbers: Option<Vec<Vec<f32>>> = items.into_iter().map(|item| item.embedding?.into_iter().collect()).collect();
+    let numbers = numbers.filter(|all| all.iter().all(|one| !one.is_empty() && one.len() == all[0].len()));
+    let cached = |numbers: &Vec<f32>| Cached { weight: 1.0, vector: vector::quantise(numbers) };
+    Ok(numbers.ok_or_else(|| failure(Blame::Text))?.iter().map(cached).collect())
 }
 
 fn cut(text: &str, most_bytes: usize) -> &str {

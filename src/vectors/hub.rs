@@ -3,17 +3,20 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use reqwest::blocking::Response;
 use reqwest::{StatusCode, Url, header};
 use sha2::{Digest, Sha256};
 
 use super::local::{CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, WordModel};
-use super::{Observer, Result, VectorError, printable, root_cause};
-use crate::http;
+use super::{Observer, Result, VectorError, printable};
+use crate::http::{self, Backoff, root_cause};
 use crate::lock::Lock;
 
 pub const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+/// The commit that has the files below, whatever becomes of the model's main branch.
+const DEFAULT_COMMIT: &str = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42";
 
 /// The size and SHA-256 of the default model's files. A mirror is not trusted to give the same.
 const DEFAULT_FILES: [(&str, u64, &str); 3] = [
@@ -23,6 +26,7 @@ const DEFAULT_FILES: [(&str, u64, &str); 3] = [
 ];
 
 const STAGE: &str = "Downloading the model (MB)";
+const MAX_REDIRECTS: usize = 10;
 const MEGABYTE: u64 = 1_000_000;
 
 /// The settings that the hub's own clients read from the environment.
@@ -30,6 +34,7 @@ pub struct Hub {
     endpoint: String,
     timeout: Duration,
     is_offline: bool,
+    token: Option<String>,
 }
 
 struct Wanted<'a> {
@@ -37,6 +42,19 @@ struct Wanted<'a> {
     path: &'a Path,
     /// Its size and SHA-256, where they are known beforehand.
     expected: Option<(u64, &'a str)>,
+}
+
+/// Why one request gave no whole file.
+enum Failure {
+    /// Another try may do, perhaps after a time that the server named.
+    Passing(String, Option<Duration>),
+    Final(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Final(error)
+    }
 }
 
 impl Hub {
@@ -47,6 +65,7 @@ impl Hub {
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
             timeout: Duration::from_secs(seconds.filter(|seconds| *seconds > 0).unwrap_or(30).into()),
             is_offline: variable("HF_HUB_OFFLINE").is_some_and(is_on),
+            token: variable("HF_TOKEN").map(|token| token.trim().to_owned()),
         }
     }
 
@@ -73,11 +92,14 @@ impl Hub {
             printable(&base)
         ));
         fs::create_dir_all(&draft).map_err(unwritable)?;
+        let mut commit = is_default.then(|| DEFAULT_COMMIT.to_owned());
         for (name, size, hash) in DEFAULT_FILES {
-            let mut url = base.clone();
-            url.set_path(&format!("{}/{repository}/resolve/main/{name}", base.path().trim_end_matches('/')));
+            let (mut url, revision) = (base.clone(), commit.as_deref().unwrap_or("main"));
+            url.set_path(&format!("{}/{repository}/resolve/{revision}/{name}", base.path().trim_end_matches('/')));
             let wanted = Wanted { url, path: &draft.join(name), expected: is_default.then_some((size, hash)) };
-            self.fetch(&wanted, observer).map_err(|cause| failed(format!("{name}: {}", root_cause(&cause))))?;
+            let served = self.fetch(&wanted, observer);
+            // Another model's files all come from the commit that served the first.
+            commit = commit.or(served.map_err(|cause| failed(format!("{name}: {}", root_cause(&cause))))?);
         }
         if let Err(error) = WordModel::check(&draft) {
             fs::remove_dir_all(&draft).map_err(unwritable)?;
@@ -90,31 +112,82 @@ impl Hub {
         fs::rename(&draft, dir).map_err(unwritable)
     }
 
-    fn fetch(&self, wanted: &Wanted<'_>, observer: &dyn Observer) -> io::Result<()> {
-        // With no hash to check, a part from an earlier try might be of another revision.
-        let held = wanted.expected.and(fs::metadata(wanted.path).ok()).map_or(0, |file| file.len());
-        if wanted.expected.is_none_or(|(size, _)| held < size) {
-            self.receive(wanted, held, observer)?;
-        }
+    /// Gives the commit that the file is from, where the hub names it.
+    fn fetch(&self, wanted: &Wanted<'_>, observer: &dyn Observer) -> io::Result<Option<String>> {
+        let mut backoff = Backoff::new(http::DEFAULT_RETRIES);
+        let commit = loop {
+            // With no hash to check, a part from an earlier try might be of another revision.
+            let held = wanted.expected.and(fs::metadata(wanted.path).ok()).map_or(0, |file| file.len());
+            if wanted.expected.is_some_and(|(size, _)| held >= size) {
+                break None;
+            }
+            match self.receive(wanted, held, observer) {
+                Ok(commit) => break commit,
+                Err(Failure::Final(error)) => return Err(error),
+                Err(Failure::Passing(cause, pause)) => {
+                    let Ok(pause) = backoff.next_pause(pause) else { return Err(io::Error::other(cause)) };
+                    if pause >= Duration::from_secs(10) {
+                        observer.notice(&format!("waiting {} s for the download ({cause})", pause.as_secs()));
+                    }
+                    std::thread::sleep(pause);
+                }
+            }
+        };
         match wanted.expected {
             Some((_, hash)) if sha256(wanted.path)? != hash => {
                 fs::remove_file(wanted.path)?;
                 Err(io::Error::other("it is not the expected file (its SHA-256 differs)"))
             }
-            _ => Ok(()),
+            _ => Ok(commit),
         }
     }
 
-    fn receive(&self, wanted: &Wanted<'_>, held: u64, observer: &dyn Observer) -> io::Result<()> {
+    /// Asks for a file from byte `held` on, and gives the commit that the hub names for it.
+    ///
+    /// Redirects are followed here, since reqwest would send the token again on a second one within another host.
+    fn get(&self, first: &Url, held: u64) -> io::Result<(Response, Option<String>)> {
+        // A hub that does not answer at all is not waited for, since the machine may have no network.
         let failed = |cause: reqwest::Error| io::Error::other(root_cause(&cause.without_url()));
-        let request = http::for_download(&wanted.url, self.timeout).map_err(failed)?.get(wanted.url.clone());
-        let request = if held > 0 { request.header(header::RANGE, format!("bytes={held}-")) } else { request };
-        let response = request.send().map_err(failed)?;
+        let is_commit = |id: &&str| id.len() == 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let (mut url, mut commit) = (first.clone(), None);
+        for _ in 0..=MAX_REDIRECTS {
+            let mut request = http::client(&url, self.timeout).map_err(failed)?.get(url.clone());
+            if held > 0 {
+                request = request.header(header::RANGE, format!("bytes={held}-"));
+            }
+            if let Some(token) = self.token.as_ref().filter(|_| url.origin() == first.origin()) {
+                request = request.bearer_auth(token);
+            }
+            let response = request.send().map_err(failed)?;
+            let header = |name: &str| response.headers().get(name)?.to_str().ok();
+            commit = commit.or_else(|| header("x-repo-commit").filter(is_commit).map(String::from));
+            match header("location").filter(|_| response.status().is_redirection()) {
+                Some(location) => url = url.join(location).map_err(io::Error::other)?,
+                None => return Ok((response, commit)),
+            }
+        }
+        Err(io::Error::other("the server redirects without end"))
+    }
+
+    fn receive(
+        &self,
+        wanted: &Wanted<'_>,
+        held: u64,
+        observer: &dyn Observer,
+    ) -> std::result::Result<Option<String>, Failure> {
+        let (response, commit) = self.get(&wanted.url, held)?;
+        let answered = format!("the server answered {}", response.status());
         let (mut file, mut done) = match response.status() {
             StatusCode::PARTIAL_CONTENT if held > 0 => (File::options().append(true).open(wanted.path)?, held),
             StatusCode::OK => (File::create(wanted.path)?, 0),
             StatusCode::RANGE_NOT_SATISFIABLE if held > 0 => return self.receive(wanted, 0, observer),
-            status => return Err(io::Error::other(format!("the server answered {status}"))),
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
+                return Err(io::Error::other(format!("{answered}; check the model's name and HF_TOKEN")).into());
+            }
+            status if matches!(status.as_u16(), 408 | 429 | 500..) => {
+                return Err(Failure::Passing(answered, http::retry_after(response.headers(), SystemTime::now())));
+            }
+            _ => return Err(io::Error::other(answered).into()),
         };
         let size = wanted.expected.map(|(size, _)| size);
         let total = size.or(response.content_length()).unwrap_or_default();
@@ -122,9 +195,10 @@ impl Hub {
         let mut body = response.take(size.map_or(u64::MAX, |size| size - done + 1));
         let mut buffer = vec![0; 1 << 16];
         loop {
-            let count = body.read(&mut buffer)?;
+            let count = body.read(&mut buffer).map_err(|cause| Failure::Passing(root_cause(&cause), None))?;
             if count == 0 {
-                return file.sync_all();
+                file.sync_all()?;
+                return Ok(commit);
             }
             file.write_all(&buffer[..count])?;
             done += count as u64;

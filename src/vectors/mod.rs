@@ -138,11 +138,6 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-/// The innermost cause is the one that says what happened, and it holds no URL.
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().map(ToString::to_string).unwrap_or_default()
-}
-
 /// A URL without the parts that may hold a password or key.
 fn printable(url: &reqwest::Url) -> String {
     url.origin().ascii_serialization() + url.path().trim_end_matches('/')

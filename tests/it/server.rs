@@ -23,9 +23,20 @@ pub struct Server {
     received: Arc<Mutex<Vec<Received>>>,
 }
 
+impl Received {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+}
+
 impl Reply {
     pub fn new(status: u16, body: impl ToString) -> Reply {
         Reply { status, headers: Vec::new(), body: body.to_string().into_bytes() }
+    }
+
+    /// Asks for the next try at once, so that a test does not wait.
+    pub fn retry_soon(self) -> Reply {
+        Reply { headers: vec![("retry-after-ms", "1".into())], ..self }
     }
 }
 

@@ -107,9 +107,9 @@ async fn open(config: &ServerConfig, root: &Path) -> Result<Connection, String> 
             serve_client_with_lifecycle((), child, lifecycle).await.map_err(unreachable)
         }
         (None, Some(url)) => {
-            let is_loopback = http::is_loopback(&url.reveal().parse().map_err(|_| "has a URL that is not valid")?);
+            let is_direct = http::is_direct(&url.reveal().parse().map_err(|_| "has a URL that is not valid")?);
             let client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-            let client = if is_loopback { client.no_proxy() } else { client }.build().map_err(unreachable)?;
+            let client = if is_direct { client.no_proxy() } else { client }.build().map_err(unreachable)?;
             let mut settings = StreamableHttpClientTransportConfig::with_uri(url.reveal());
             settings.auth_header = config.token.as_ref().map(|token| token.reveal().into());
             serve_client_with_lifecycle((), StreamableHttpClientTransport::with_client(client, settings), lifecycle)

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::vocabulary::Vocabulary;
 use super::{Meaning, records, space_of};
 use crate::lock::Lock;
+use crate::phrase::counted;
 use crate::record::{FileEntry, FileVersion};
 use crate::search::Result;
 use crate::search::index::text;
@@ -60,6 +61,12 @@ impl Meaning {
             self.store.put(&space, &embedded)?;
             progress(1, 1);
             done += size;
+        }
+        if let Model::Texts(endpoint) = model.as_ref()
+            && let skipped @ [cause, ..] = endpoint.take_skipped().as_slice()
+        {
+            let texts = counted(skipped.len(), "text");
+            observer.notice(&format!("{texts} can be found by words alone, since the embeddings endpoint {cause}"));
         }
         if let Model::Words(model) = model.as_ref() {
             Vocabulary::update(&self.vocabulary_file(), &space, stamp, self.store.as_ref(), model)?;

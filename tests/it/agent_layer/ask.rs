@@ -1,6 +1,9 @@
 use expect_test::expect;
+use serde_json::json;
 
 use super::{Scripted, outcome};
+use crate::server::Reply;
+use crate::summaries::model::{body, say};
 use crate::support::TestProject;
 
 #[test]
@@ -84,4 +87,47 @@ fn a_project_can_neither_replace_the_prompts_nor_show_a_model_its_keys() {
 fn with_no_model_it_says_how_to_set_one() {
     let asked = outcome(TestProject::sample().command().args(["ask", "why?"]));
     assert_eq!((asked.status, &asked.json["error"]["code"]), (2, &"no-model".into()));
+}
+
+#[test]
+fn reasoning_with_no_opening_tag_is_neither_run_nor_given_as_the_answer() {
+    let model =
+        Scripted::by(TestProject::sample(), |request| match body(request)["max_tokens"].as_u64() < Some(4000) {
+            true => {
+                let choice =
+                    json!({ "message": { "content": r#"I could try <get("Card")> or"# }, "finish_reason": "length" });
+                Reply::new(200, json!({ "choices": [choice] }))
+            }
+            false => say(request, "I could try <get(\"Card\")>, but I know.\n</think>\n\nIt is a card."),
+        });
+    let asked = model.run(&["ask", "what is a card?"]);
+    assert_eq!(asked.column("steps", "action"), ["answer"]);
+    assert_eq!(asked.json["answer"], "It is a card.");
+}
+
+#[test]
+fn half_a_sentence_is_never_given_as_a_whole_answer() {
+    let ask = |stop_reason: &'static str| {
+        let model = Scripted::by(TestProject::sample(), move |_| {
+            let content = json!([{ "type": "thinking", "thinking": "hm" }, { "type": "text", "text": "It is" }]);
+            Reply::new(200, json!({ "content": content, "stop_reason": stop_reason }))
+        });
+        outcome(model.command().env("PERCEPT_LLM_API", "anthropic").args(["ask", "why?"])).json
+    };
+    assert_eq!(ask("refusal")["error"]["message"], "the model refused a request (refusal)");
+    assert_eq!(ask("model_context_window_exceeded")["answer"], "It is … (cut off)");
+    assert_eq!(ask("max_tokens")["answer"], "It is … (cut off)");
+}
+
+#[test]
+fn the_question_survives_a_server_that_keeps_only_the_last_message() {
+    let model = Scripted::by(TestProject::sample(), |request| {
+        let messages = body(request)["messages"].as_array().unwrap().clone();
+        match messages.last().unwrap()["content"].as_str().unwrap() {
+            _ if messages.len() < 6 => say(request, &format!("<all() | limit({})>", messages.len())),
+            last if last.contains("what lowers health?") => say(request, "Damage."),
+            _ => say(request, "What was the question?"),
+        }
+    });
+    assert_eq!(model.run(&["ask", "what lowers health?"]).json["answer"], "Damage.");
 }

@@ -7,6 +7,7 @@ mod protocol;
 mod real;
 mod reuse;
 mod schemas;
+mod services;
 mod watched;
 
 use std::process::Command;

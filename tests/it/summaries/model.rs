@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::server::{Received, Reply};
 
 pub fn answer(request: &Received) -> Reply {
-    say(request, &filled(request).to_string())
+    // A probe has no objects.
+    say(request, &if objects(request).is_empty() { "OK".into() } else { filled(request).to_string() })
 }
 
 /// Each summary names its object, and ends with a number that follows the object's text and parts.
@@ -37,6 +38,12 @@ pub fn say(request: &Received, text: &str) -> Reply {
 
 pub fn refuse(status: u16, message: &str) -> Reply {
     Reply::new(status, json!({ "error": { "message": message } }))
+}
+
+/// How DashScope reports its limit of tokens per minute.
+pub fn over_token_limit() -> Reply {
+    let message = "You exceeded your current quota. See https://help.example/model-studio/error-code#token-limit";
+    Reply::new(429, json!({ "error": { "message": message, "code": "insufficient_quota" } })).retry_soon()
 }
 
 pub fn body(request: &Received) -> Value {

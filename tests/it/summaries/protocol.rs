@@ -19,10 +19,6 @@ fn sent(outcome: &Outcome, pointer: &str) -> Value {
     outcome.requests.iter().map(|request| body(request).pointer(pointer).cloned().unwrap_or_default()).collect()
 }
 
-fn header<'a>(request: &'a Received, name: &str) -> Option<&'a str> {
-    request.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
-}
-
 fn after(seconds: &str, reply: Reply) -> Reply {
     Reply { headers: vec![("retry-after", seconds.into())], ..reply }
 }
@@ -38,7 +34,7 @@ fn assert_stopped(studio: &Studio, outcome: &Outcome, requests: usize, words: &s
 fn an_openai_request_is_unstreamed_strict_and_without_temperature() {
     let request = Studio::new(&[("unit.cs", UNIT)]).index(&[]).requests.remove(0);
     assert_eq!(
-        (&*request.path, header(&request, "authorization")),
+        (&*request.path, request.header("authorization")),
         ("/v1/chat/completions", Some(&*format!("Bearer {KEY}")))
     );
     let body = body(&request);
@@ -62,7 +58,7 @@ fn anthropic_gets_its_own_headers_and_its_text_blocks_are_joined() {
     let request = &outcome.requests[1];
     assert_eq!(request.path, "/v1/messages");
     assert_eq!(
-        ["x-api-key", "anthropic-version", "authorization"].map(|name| header(request, name)),
+        ["x-api-key", "anthropic-version", "authorization"].map(|name| request.header(name)),
         [Some(KEY), Some("2023-06-01"), None]
     );
     assert_eq!(
@@ -142,7 +138,9 @@ fn only_the_invalid_object_is_asked_for_again_with_its_error_and_only_once() {
     let outcome = studio.index(&[]);
     assert_eq!(outcome.asked(), ["Heal Hurt", "Heal Hurt", "Unit", "unit.cs", "."]);
     assert_eq!(model::schema(&outcome.requests[1])["required"], json!(["o2"]));
-    assert!(sent(&outcome, "/messages/3/content")[1].as_str().unwrap().contains("o2.importance must be at most 5"));
+    // A server with a short context keeps only the system prompt and the last message.
+    assert_eq!(sent(&outcome, "/messages/2")[1], Value::Null);
+    assert!(sent(&outcome, "/messages/1/content")[1].as_str().unwrap().contains("o2.importance must be at most 5"));
     assert!(outcome.report["failed"] == 1 && outcome.warnings.contains("unit.cs#Unit/Hurt()"), "{}", outcome.warnings);
     assert!(outcome.shown("Unit")["text"].as_str().unwrap().contains("health -= amount"));
     assert_eq!(studio.index(&[]).asked()[0], "Hurt");
@@ -173,24 +171,13 @@ fn a_rejected_request_is_halved_until_the_object_at_fault_is_alone() {
 fn objects_that_are_always_refused_do_not_keep_the_others_from_their_summaries() {
     let studio = Studio::scripted(&[("a.gd", &(functions("bad", 7) + &functions("good", 2)))], |request| {
         match model::names(request).iter().any(|name| name.starts_with("bad")) {
-            true => refuse(403, "Your input was flagged by moderation"),
+            true => refuse(413, "Too large"),
             false => answer(request),
         }
     });
     assert!(studio.index(&[]).warnings.contains("in a row"));
     assert_eq!(studio.index(&[]).report["failed"], 7);
     assert_eq!(studio.get("good1")["summary_source"], "llm");
-}
-
-#[test]
-fn a_prompt_that_the_server_cut_is_warned_of_once() {
-    let long = format!("func long():\n{}", "\tprint(\"one more line\")\n".repeat(400));
-    let studio = Studio::scripted(&[("a.gd", &long), ("b.gd", &long.replace("one", "two"))], |request| {
-        let choice = json!({ "message": { "content": model::filled(request).to_string() } });
-        Reply::new(200, json!({ "choices": [choice], "usage": { "prompt_tokens": 512 } }))
-    });
-    let warnings = studio.index(&[]).warnings;
-    assert!(warnings.lines().count() == 1 && warnings.contains("read 512 tokens"), "{warnings}");
 }
 
 #[test]
@@ -209,11 +196,12 @@ fn a_busy_server_is_waited_for() {
 fn a_refusing_server_leaves_the_structure_and_one_message() {
     let moved = || Reply { headers: vec![("location", "/elsewhere".into())], ..Reply::new(307, "") };
     type Case = (fn() -> Reply, usize, &'static str);
-    let cases: [Case; 7] = [
+    let cases: [Case; 8] = [
         (|| refuse(401, "Incorrect key"), 1, "refused the key (HTTP 401 Incorrect key); check PERCEPT_LLM_KEY"),
+        (|| refuse(403, "Not in your region"), 2, "refused the key (HTTP 403 Not in your region)"),
         (|| Reply::new(429, json!({ "error": { "code": "insufficient_quota" } })), 1, "has no credit left"),
         (|| after("3600", refuse(429, "Slow down")), 1, "asks for a pause of 3600 s"),
-        (|| after("0", refuse(500, "Oops")), 5, "is busy or failing (HTTP 500 Oops)"),
+        (|| after("0", refuse(500, "Oops")), 8, "is busy or failing (HTTP 500 Oops)"),
         (|| refuse(404, "model not found"), 1, "check PERCEPT_LLM_URL, _MODEL"),
         (|| Reply::new(200, "<html>Welcome</html>"), 1, "gave no completion"),
         (moved, 1, "HTTP 307"),

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::{FILES, Setup, tiny};
 use crate::server::{Received, Reply, Server};
@@ -48,7 +48,7 @@ fn the_download_is_announced_and_a_file_with_another_hash_is_not_kept() {
 
 #[test]
 fn a_part_from_an_earlier_try_is_carried_on() {
-    let hub = Server::start(|_| Reply::new(503, ""));
+    let hub = Server::start(|_| Reply::new(503, "").retry_soon());
     let setup = with_hub(&hub);
     let draft = setup.project.beside(&format!("{DEFAULT_FOLDER}.partial"));
     fs::create_dir_all(&draft).unwrap();
@@ -86,4 +86,40 @@ fn nothing_is_asked_for_when_offline_or_for_a_name_that_is_a_path() {
     assert!(with_hub(&hub).with("HF_HUB_OFFLINE", "1").index().warning().contains("HF_HUB_OFFLINE is set"));
     assert!(with_hub(&hub).with("PERCEPT_EMBED_MODEL", "../model").index().warning().contains("`owner/name`"));
     assert!(hub.take_received().is_empty());
+}
+
+#[test]
+fn the_default_model_is_fetched_by_its_commit() {
+    let hub = Server::start(tiny_file);
+    with_hub(&hub).index();
+    assert!(hub.take_received()[0].path.ends_with("/resolve/e8f8c211226b894fcb81acc59f3b34ba3efd5f42/config.json"));
+}
+
+#[test]
+fn a_busy_hub_is_waited_for_and_all_files_come_from_one_commit() {
+    let count = AtomicUsize::new(0);
+    let hub = Server::start(move |request| match count.fetch_add(1, Ordering::Relaxed) {
+        0 => Reply::new(429, "").retry_soon(),
+        1 => Reply::new(502, "").retry_soon(),
+        _ => Reply { headers: vec![("x-repo-commit", "a".repeat(40))], ..tiny_file(request) },
+    });
+    assert!(with_hub(&hub).with("PERCEPT_EMBED_MODEL", "studio/tiny").index().is_fully_embedded());
+    let revisions: Vec<String> =
+        hub.take_received().iter().map(|request| request.path.rsplit('/').nth(1).unwrap()[..4].into()).collect();
+    assert_eq!(revisions, ["main", "main", "main", "aaaa", "aaaa"]);
+}
+
+#[test]
+fn the_token_goes_to_the_hub_and_not_where_it_redirects() {
+    let moved = |place: String| Reply { headers: vec![("location", place)], ..Reply::new(302, "") };
+    let cdn = Server::start(move |request| match request.path.starts_with("/edge") {
+        true => tiny_file(request),
+        false => moved(format!("/edge{}", request.path)),
+    });
+    let cdn_url = cdn.url.clone();
+    let hub = Server::start(move |request| moved(format!("{cdn_url}{}", request.path)));
+    let setup = with_hub(&hub).with("PERCEPT_EMBED_MODEL", "studio/tiny").with("HF_TOKEN", "hf_made_up");
+    assert!(setup.index().is_fully_embedded());
+    assert!(hub.take_received().iter().all(|request| request.header("authorization") == Some("Bearer hf_made_up")));
+    assert!(cdn.take_received().iter().all(|request| request.header("authorization").is_none()));
 }

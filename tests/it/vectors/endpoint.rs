@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::process::Stdio;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, mpsc};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
 
 use serde_json::{Value, json};
 
 use super::{FILES, Setup, tiny};
 use crate::server::{Received, Reply, Server};
+use crate::summaries::model::{over_token_limit, refuse};
 use crate::support::TestProject;
 
 const KEY: &str = "k3y-of-the-test";
@@ -83,13 +84,70 @@ fn a_refused_batch_is_halved_and_a_refused_text_is_shortened() {
 
 #[test]
 fn a_busy_server_is_asked_again() {
-    let is_busy = AtomicBool::new(true);
-    let server = Server::start(move |request| match is_busy.swap(false, Ordering::Relaxed) {
-        true => Reply { headers: vec![("retry-after", "0".into())], ..Reply::new(429, "") },
-        false => by_topic(request),
+    let count = AtomicUsize::new(0);
+    let server = Server::start(move |request| match count.fetch_add(1, Ordering::Relaxed) {
+        0 => Reply { headers: vec![("retry-after", "0".into())], ..Reply::new(429, "") },
+        1..=5 => over_token_limit(),
+        _ => by_topic(request),
     });
     assert!(with_endpoint(&FILES, &server).index().is_fully_embedded());
-    assert_eq!(server.take_received().len(), 2);
+    assert_eq!(server.take_received().len(), 7);
+}
+
+#[test]
+fn a_text_that_is_always_refused_is_skipped_and_the_others_are_embedded() {
+    let refusals: [fn(usize) -> Reply; 4] = [
+        |_| refuse(500, "failed to encode response: json: unsupported value: NaN"),
+        |_| refuse(400, "invalid input"),
+        |_| refuse(403, "blocked"),
+        |count| Reply::new(200, json!({ "data": vec![json!({ "embedding": [null] }); count] })),
+    ];
+    for refusal in refusals {
+        let server = Server::start(move |request| match inputs(request) {
+            texts if texts.iter().any(|text| text.starts_with("f7:")) => refusal(texts.len()),
+            _ => by_topic(request),
+        });
+        let functions: String = (0..600).map(|n| format!("def f{n}(): pass\n")).collect();
+        let setup = with_endpoint(&[("0.py", &functions), FILES[0]], &server);
+        let outcome = setup.index();
+        assert!(outcome.stderr.contains("1 text can be found by words alone"), "{}", outcome.stderr);
+        assert!(server.take_received().len() < 30);
+        setup.index();
+        assert_eq!(sent(&server), [""; 0]);
+        assert_eq!(setup.search("灯笼").first(), "a.py#kindle_lantern()");
+        assert_eq!(setup.search("f7").first(), "0.py#f7()");
+    }
+}
+
+#[test]
+fn a_server_that_fails_every_text_has_none_skipped() {
+    for status in [500, 400, 403] {
+        let is_mended = Arc::new(AtomicBool::new(false));
+        let seen = Arc::clone(&is_mended);
+        let server = Server::start(move |request| match seen.load(Ordering::Relaxed) {
+            true => by_topic(request),
+            false => refuse(status, "out of order").retry_soon(),
+        });
+        let setup = with_endpoint(&FILES, &server);
+        assert!(setup.index().warning().contains("out of order"));
+        is_mended.store(true, Ordering::Relaxed);
+        assert!(setup.index().is_fully_embedded());
+        assert_eq!(setup.search("灯笼").first(), "a.py#kindle_lantern()");
+    }
+}
+
+#[test]
+fn a_bare_host_gets_v1_and_extra_fields_get_vectors_of_their_own() {
+    let server = Server::start(by_topic);
+    let setup = with_endpoint(&FILES, &server).with("PERCEPT_EMBED_URL", &server.url);
+    for dimensions in [256, 512] {
+        let settings = format!("[embeddings]\nextra_body.dimensions = {dimensions}\nextra_headers.x-team = 'tools'");
+        fs::write(setup.project.beside("config.toml"), settings).unwrap();
+        setup.index();
+        let request = &server.take_received()[0];
+        assert_eq!((&*request.path, request.header("x-team")), ("/v1/embeddings", Some("tools")));
+        assert!(request.body.contains(&format!("\"dimensions\":{dimensions}")));
+    }
 }
 
 #[test]

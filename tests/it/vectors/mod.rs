@@ -43,7 +43,12 @@ impl Setup {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.project.command();
-        command.env_remove("HF_ENDPOINT").envs(self.variables.iter().cloned()).arg("--json").args(arguments);
+        command
+            .env_remove("HF_ENDPOINT")
+            .env_remove("HF_TOKEN")
+            .envs(self.variables.iter().cloned())
+            .arg("--json")
+            .args(arguments);
         command
     }
 
