@@ -64,7 +64,8 @@ pub fn run(mut command: Command, timeout_seconds: u64, most_output_bytes: u64) -
     Ok(Finished { status, output, errors: errors.recv_timeout(left().min(Duration::from_secs(2))).unwrap_or_default() })
 }
 
-/// Kills a process group if this process dies before dropping it. Ctrl-C does not reach a command in its own group.
+/// Kills a process group if this process dies before dropping it. Ctrl-C does not reach a command
+/// in its own group.
 #[cfg(unix)]
 struct Watchdog(std::process::Child);
 
@@ -72,7 +73,8 @@ struct Watchdog(std::process::Child);
 impl Watchdog {
     fn start(group: u32) -> Option<Watchdog> {
         use std::os::unix::process::CommandExt;
-        // Nothing is written to its input, so `read` returns when the system closes our end of the pipe.
+        // Nothing is written to its input, so `read` returns when the system closes our end of the
+        // pipe.
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &format!("read _; kill -s KILL -- -{group}")]).process_group(0);
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok().map(Watchdog)

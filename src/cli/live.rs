@@ -47,7 +47,8 @@ pub fn watch(options: Options, arguments: &WatchArgs, text: TextOptions, output:
     }
 }
 
-/// It starts even if the project cannot be opened, since a client that gets no handshake does not try again.
+/// It starts even if the project cannot be opened, since a client that gets no handshake does not
+/// try again.
 pub fn mcp(options: Options, arguments: &WatchArgs, allows_edits: bool) -> Result<ExitCode, Failure> {
     let (watch, started) = (watch_options(arguments), Mutex::new(None));
     let open = move || {

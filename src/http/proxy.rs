@@ -9,8 +9,9 @@ const LOCAL_DOMAINS: [&str; 4] = [".local", ".lan", ".internal", ".home.arpa"];
 
 /// Whether `url` is to be reached without a proxy.
 ///
-/// A proxy cannot reach this machine's own servers. For the local network only a proxy from the environment is
-/// used, because reqwest reads the system's proxy without macOS's exceptions or Windows's `<local>`.
+/// A proxy cannot reach this machine's own servers. For the local network only a proxy from the
+/// environment is used, because reqwest reads the system's proxy without macOS's exceptions or
+/// Windows's `<local>`.
 pub fn is_direct(url: &Url) -> bool {
     is_direct_with(url, |name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }

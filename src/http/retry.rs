@@ -31,7 +31,8 @@ impl Backoff {
         Backoff { retries, failures: 0 }
     }
 
-    /// Counts a failure and gives the pause before the next try. `asked` is the pause that the server named.
+    /// Counts a failure and gives the pause before the next try. `asked` is the pause that the
+    /// server named.
     pub fn next_pause(&mut self, asked: Option<Duration>) -> Result<Duration, GiveUp> {
         let backoff = FIRST_BACKOFF.saturating_mul(3_u32.saturating_pow(self.failures)).min(MAX_BACKOFF);
         match asked.unwrap_or(backoff) {
@@ -50,7 +51,8 @@ pub fn retry_after(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
     let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
     let until = |date: &str| Some(httpdate::parse_http_date(date).ok()?.duration_since(now).unwrap_or_default());
-    // Hugging Face writes `"api";r=0;t=55`: no requests remain, and the limit is reset in 55 seconds.
+    // Hugging Face writes `"api";r=0;t=55`: no requests remain, and the limit is reset in 55
+    // seconds.
     let reset = |limit: &str| {
         let value = |name: &str| limit.split(';').find_map(|part| part.trim().strip_prefix(name));
         value("t=").filter(|_| value("r=") == Some("0")).and_then(seconds)

@@ -11,7 +11,8 @@ use crate::http::{self, Backoff, GiveUp};
 use crate::phrase::one_line;
 
 const REASONING_TOKENS: u64 = 6000;
-/// After this many 500s for one request, a probe tells whether the request or the server is at fault.
+/// After this many 500s for one request, a probe tells whether the request or the server is at
+/// fault.
 const FAILURES_BEFORE_PROBE: u32 = 3;
 pub(super) const CONTEXT_ADVICE: &str =
     "raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama) or lower `input_tokens`";

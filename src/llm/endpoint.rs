@@ -21,7 +21,8 @@ impl Endpoint {
         let Some(base) = env("URL").map(LlmSecret::new).or_else(|| config.url.clone()) else { return Ok(None) };
         let parse = |url: &LlmSecret| Server::parse_url(url.reveal());
         let base = parse(&base).ok_or("the model's URL must look like http://127.0.0.1:8080/v1")?;
-        // The config's key, headers and fields are for the config's server, and must not go to another.
+        // The config's key, headers and fields are for the config's server, and must not go to
+        // another.
         let is_same_server =
             config.url.as_ref().is_none_or(|own| parse(own).is_some_and(|own| own.origin() == base.origin()));
         let api = match env("API").map(|api| api.to_lowercase()).as_deref() {

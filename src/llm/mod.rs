@@ -74,7 +74,8 @@ pub enum LlmError {
     /// The server will not take this request, perhaps for its length. A smaller one may do.
     #[error("{0}")]
     Rejected(String),
-    /// The model or a filter objects to some text in this request, which says nothing about other requests.
+    /// The model or a filter objects to some text in this request, which says nothing about other
+    /// requests.
     #[error("{0}")]
     Declined(String),
     #[error("the model's reply was of no use: {0}")]
@@ -86,7 +87,8 @@ impl Chat {
         self.texts().map(|text| estimate_tokens(text) as u64).sum()
     }
 
-    /// About half of what tokenizers count, in any script. White space and repeated characters may be nearly free.
+    /// About half of what tokenizers count, in any script. White space and repeated characters may
+    /// be nearly free.
     fn min_input_tokens(&self) -> u64 {
         let mut characters: Vec<char> = self.texts().flat_map(|text| text.chars()).collect();
         characters.retain(|character| !character.is_whitespace());

@@ -33,9 +33,11 @@ pub fn classify(status: u16, body: &str) -> Refusal {
     let is_about_format = says(&["response_format", "json_schema", "json_object", "output_config", "grammar"]);
     match status {
         402 => Refusal::NoCredit,
-        // This comes early because the body may quote the flagged text, which can hold any of the phrases below.
+        // This comes early because the body may quote the flagged text, which can hold any of the
+        // phrases below.
         400 | 403 | 422 | 451 if says(&MODERATION) => Refusal::Content,
-        // DashScope reports its per-minute limit as `insufficient_quota`, with a link that ends in this.
+        // DashScope reports its per-minute limit as `insufficient_quota`, with a link that ends in
+        // this.
         _ if says(&["#token-limit"]) => Refusal::Busy,
         // A 429 can mean this too, and then no waiting helps.
         _ if says(&NO_CREDIT) => Refusal::NoCredit,

@@ -1,4 +1,5 @@
-//! One route of a model server, for chats and embeddings alike: its URL, its credentials and a single exchange.
+//! One route of a model server, for chats and embeddings alike: its URL, its credentials and a
+//! single exchange.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -16,7 +17,8 @@ use crate::http;
 use crate::phrase::one_line;
 
 const HIDDEN: &str = "[hidden]";
-/// A shorter key is a stand-in such as `ollama`, and hiding that word would spoil what a model wrote.
+/// A shorter key is a stand-in such as `ollama`, and hiding that word would spoil what a model
+/// wrote.
 const SHORTEST_REAL_KEY: usize = 8;
 /// 128 embeddings of 4,096 numbers each take about 12 MB.
 const MAX_BODY_BYTES: u64 = 64 << 20;
@@ -66,7 +68,8 @@ impl Server {
             headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
         }
         if let Some(key) = key.as_ref().map(LlmSecret::reveal) {
-            // Azure's deployment routes take only an Entra token, which is a JWT, as a bearer token.
+            // Azure's deployment routes take only an Entra token, which is a JWT, as a bearer
+            // token.
             let is_azure_key = base.path().contains("/openai/deployments/") && !key.starts_with("eyJ");
             let (name, value) = match route {
                 Route::Chat(LlmApi::Anthropic) => ("x-api-key", key.to_owned()),

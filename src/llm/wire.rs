@@ -155,8 +155,8 @@ fn ending(stop: &Json) -> Ending {
     }
 }
 
-/// Some chat templates put the opening tag in the prompt. Reasoning is then known only by its closing tag, so a reply
-/// that was cut off before any such tag may be nothing but reasoning.
+/// Some chat templates put the opening tag in the prompt. Reasoning is then known only by its
+/// closing tag, so a reply that was cut off before any such tag may be nothing but reasoning.
 fn without_reasoning(text: &str, is_cut_off: bool) -> &str {
     let text = text.trim();
     match text.split_once("</think>") {

@@ -2,12 +2,14 @@
 
 /// Codex cuts at about 10,000 tokens, which it counts as 40,000 bytes.
 const MAX_BYTES: usize = 32_000;
-/// Text in other scripts has more tokens to a byte, so each of its characters counts as this many bytes.
+/// Text in other scripts has more tokens to a byte, so each of its characters counts as this many
+/// bytes.
 const WIDE_CHARACTER_BYTES: usize = 4;
 /// Room for the caveats and the last line of a page.
 const FOOTER_BYTES: usize = 2000;
 
-/// One page of `text`, counted from 1. Each page has the caveats that end the text, and says how to get the next.
+/// One page of `text`, counted from 1. Each page has the caveats that end the text, and says how to
+/// get the next.
 pub fn page(text: &str, number: usize) -> Result<String, String> {
     let caveats: usize = text.split_inclusive('\n').rev().take_while(|line| line.starts_with("! ")).map(str::len).sum();
     let (body, caveats) = match text.split_at(text.len() - caveats) {

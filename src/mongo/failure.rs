@@ -8,7 +8,8 @@ use crate::phrase::one_line;
 /// The server's codes for a primary that has gone, is going, or has not yet been chosen, and for a cursor lost with it.
 const PASSING: [i32; 17] = [6, 7, 43, 89, 91, 133, 134, 175, 189, 237, 262, 9001, 10107, 11600, 11602, 13435, 13436];
 const UNAUTHORIZED: i32 = 13;
-/// A read or a write timed out, or cannot succeed, while waiting for other members of a replica set.
+/// A read or a write timed out, or cannot succeed, while waiting for other members of a replica
+/// set.
 const NO_MAJORITY: [i32; 3] = [50, 64, 100];
 pub const DUPLICATE_KEY: i32 = 11000;
 

@@ -51,7 +51,8 @@ impl Mongo {
     }
 
     pub(super) fn check_format(&self, database: &Database) -> Result<()> {
-        // A primary that has not heard from a majority since it started holds every majority read back.
+        // A primary that has not heard from a majority since it started holds every majority read
+        // back.
         let limit = database.write_concern().and_then(|concern| concern.w_timeout).unwrap_or_default();
         let found = database.collection::<Document>(META).find_one(doc! { "_id": "format" }).max_time(limit).run();
         match found.map_err(|error| self.describe(&error))?.and_then(|found| found.get_i64("version").ok()) {

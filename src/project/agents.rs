@@ -13,7 +13,8 @@ use super::{Options, locate};
 use crate::error::{Error, Result};
 
 const SERVER: &str = "percept";
-/// The variables that the server heeds. Codex passes on only a few of its own choice, and those named in `env_vars`.
+/// The variables that the server heeds. Codex passes on only a few of its own choice, and those
+/// named in `env_vars`.
 const VARIABLES: &str = "
     PERCEPT_CONFIG PERCEPT_INDEX_DIR PERCEPT_DATA_DIR PERCEPT_CACHE_DIR PERCEPT_AGENT
     PERCEPT_STORE PERCEPT_WORKSPACE PERCEPT_SUMMARY_CACHE
@@ -49,9 +50,9 @@ impl FromStr for Agent {
     }
 }
 
-/// Adds the server to the agent's file in the project's root. Gives that file, and whether it was changed: the rest of
-/// it stays as it is, comments included, and so does a server of our name that is already there, except that
-/// Codex's gets `env_vars` if it has none.
+/// Adds the server to the agent's file in the project's root. Gives that file, and whether it was
+/// changed: the rest of it stays as it is, comments included, and so does a server of our name that
+/// is already there, except that Codex's gets `env_vars` if it has none.
 pub fn register(options: &Options, agent: Agent) -> Result<(PathBuf, bool)> {
     let root = locate::root(options.root.as_deref(), &options.listener)?;
     // These files are shared through version control, so they hold no path of one machine.

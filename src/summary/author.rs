@@ -17,7 +17,8 @@ use crate::llm::{Chat, Client, LlmError, Usage};
 
 /// A model that fails so often in a row is not up to the job, and going on would only cost money.
 const MOST_FAILURES_IN_A_ROW: u32 = 5;
-/// Moderation may object to a whole file of dialogue. If it objects to this much, the prompt is the likelier cause.
+/// Moderation may object to a whole file of dialogue. If it objects to this much, the prompt is the
+/// likelier cause.
 const MAX_DECLINED_IN_A_ROW: u32 = 100;
 
 /// `None` for an object that got no usable reply. One that was never asked for is absent.

@@ -101,15 +101,16 @@ impl Endpoint {
         &self.id
     }
 
-    /// A vector for each text. It is empty for a text that is blank or seems to hold a secret, which is not sent, and
-    /// for one that the server refuses while it takes others.
+    /// A vector for each text. It is empty for a text that is blank or seems to hold a secret,
+    /// which is not sent, and for one that the server refuses while it takes others.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
         let (vectors, skipped) = self.embed_with(texts, TIMEOUT, http::DEFAULT_RETRIES)?;
         self.skipped.lock().unwrap_or_else(PoisonError::into_inner).extend(skipped);
         Ok(vectors)
     }
 
-    /// The same for a command that can do without vectors, and so does not wait long for a busy server.
+    /// The same for a command that can do without vectors, and so does not wait long for a busy
+    /// server.
     pub fn embed_soon(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
         Ok(self.embed_with(texts, TIMEOUT, 2)?.0)
     }
@@ -120,7 +121,8 @@ impl Endpoint {
         skipped.pop().map_or_else(|| Ok(vectors.pop().unwrap_or_default()), |cause| Err(self.error(cause)))
     }
 
-    /// What the server said of each text that [`Endpoint::embed`] has skipped since this was last called.
+    /// What the server said of each text that [`Endpoint::embed`] has skipped since this was last
+    /// called.
     pub fn take_skipped(&self) -> Vec<String> {
         std::mem::take(&mut self.skipped.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -165,7 +167,8 @@ impl Job<'_> {
         Ok(is_clean)
     }
 
-    /// Each reply is kept at once, so that a run that fails has not paid for nothing. A refused batch is halved.
+    /// Each reply is kept at once, so that a run that fails has not paid for nothing. A refused
+    /// batch is halved.
     fn send(&self, batch: &[&str]) -> Result<bool> {
         let failure = match self.request(batch, false) {
             Ok(vectors) => return self.endpoint.cache.put(&keys_of(batch), &vectors).map(|()| true),
@@ -185,7 +188,8 @@ impl Job<'_> {
         Ok(false)
     }
 
-    /// Shortens a text that was refused alone. It is skipped only if the server has just embedded another.
+    /// Shortens a text that was refused alone. It is skipped only if the server has just embedded
+    /// another.
     fn send_refused(&self, text: &str) -> Result<()> {
         let mut shortened = text;
         loop {
@@ -213,7 +217,8 @@ impl Job<'_> {
         self.request(&[PROBE], true).map(drop).map_err(|failure| self.endpoint.error(failure.cause))
     }
 
-    /// Waits for a busy server. A 500 is waited out only for a probe, since some texts get one every time.
+    /// Waits for a busy server. A 500 is waited out only for a probe, since some texts get one
+    /// every time.
     fn request(&self, input: &[&str], is_probe: bool) -> std::result::Result<Vec<Cached>, Failure> {
         let (Endpoint { server, client, model, .. }, mut backoff) = (self.endpoint, Backoff::new(self.retries));
         loop {

@@ -144,9 +144,11 @@ impl Hub {
 
     /// Asks for a file from byte `held` on, and gives the commit that the hub names for it.
     ///
-    /// Redirects are followed here, since reqwest would send the token again on a second one within another host.
+    /// Redirects are followed here, since reqwest would send the token again on a second one within
+    /// another host.
     fn get(&self, first: &Url, held: u64) -> io::Result<(Response, Option<String>)> {
-        // A hub that does not answer at all is not waited for, since the machine may have no network.
+        // A hub that does not answer at all is not waited for, since the machine may have no
+        // network.
         let failed = |cause: reqwest::Error| io::Error::other(root_cause(&cause.without_url()));
         let is_commit = |id: &&str| id.len() == 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let (mut url, mut commit) = (first.clone(), None);

@@ -1,6 +1,7 @@
 //! The folder that tantivy works in, and telling a disk that refuses from an index that is damaged.
 //!
-//! On Windows a virus scanner or another reader holds a new file for a moment, and it cannot be replaced meanwhile.
+//! On Windows a virus scanner or another reader holds a new file for a moment, and it cannot be
+//! replaced meanwhile.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -71,7 +72,8 @@ pub trait IoCause {
     /// The system's error, if it did.
     fn io_cause(&self) -> Option<&io::Error>;
 
-    /// Whether the system refused, as it does for a held file or a full disk. A new index would not help then.
+    /// Whether the system refused, as it does for a held file or a full disk. A new index would not
+    /// help then.
     fn is_refusal(&self) -> bool {
         self.io_cause().is_some_and(|cause| match cause.kind() {
             ErrorKind::PermissionDenied | ErrorKind::StorageFull | ErrorKind::QuotaExceeded => true,

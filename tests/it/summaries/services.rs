@@ -136,7 +136,8 @@ fn a_socks_proxy_is_used() {
     for name in ["HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"] {
         command.env_remove(name);
     }
-    // With `socks5h` the proxy resolves the name, and this one takes every connection to the scripted model.
+    // With `socks5h` the proxy resolves the name, and this one takes every connection to the
+    // scripted model.
     command.env("ALL_PROXY", format!("socks5h://{}", proxy.local_addr().unwrap()));
     std::thread::spawn(move || {
         for mut client in proxy.incoming().flatten() {
