@@ -43,6 +43,8 @@ enum Form {
     BrokenCode,
     /// Nothing, and its bytes are on the disk alone.
     Unread,
+    /// The same for a 3D model or a bitmap font, which names nothing but its images.
+    Model,
 }
 
 /// How a thing may be written.
@@ -96,8 +98,13 @@ impl Linker<'_> {
         let mut needles = Needles::default();
         subjects.iter().enumerate().for_each(|(at, subject)| self.add_needles(subject, at, &mut needles));
         let wants_code = subjects.iter().any(|subject| subject.ordinal() == 0);
-        let is_wanted = |_: &FileEntry, form: Form| form != Form::Code || wants_code;
-        self.search_unparsed(&needles, &is_wanted, &mut |file, form, bytes, hits| {
+        let wants_models = subjects.iter().any(|subject| media_sort(&subject.path) == Some("image"));
+        let is_wanted = |_: &FileEntry, form: Form| match form {
+            Form::Code => wants_code,
+            Form::Model => wants_models,
+            Form::Text | Form::Data | Form::BrokenCode | Form::Unread => true,
+        };
+        self.search_unparsed(&needles, &is_wanted, |file, form, bytes, hits| {
             let mut by_subject: FxHashMap<usize, Matches> = FxHashMap::default();
             for (pattern, span) in hits {
                 let (at, spelling) = needles.meanings[pattern];
@@ -129,10 +136,10 @@ impl Linker<'_> {
         let mut found = vec![None; names.len()];
         // Other scenes and data name what is missing for the same reason that this one does.
         let may_define = |file: &FileEntry, form: Form| {
-            !matches!(form, Form::Code | Form::Data)
+            !matches!(form, Form::Code | Form::Data | Form::Model)
                 && !["unity", "prefab", "scn"].contains(&path::extension(&file.path))
         };
-        self.search_unparsed(&needles, &may_define, &mut |file, form, bytes, hits| {
+        self.search_unparsed(&needles, &may_define, |file, form, bytes, hits| {
             for (pattern, span) in hits {
                 let (at, _) = needles.meanings[pattern];
                 if is_whole_word(bytes, &span) && (form != Form::BrokenCode || !self.has_parsed_name(file, names[at])) {
@@ -163,7 +170,7 @@ impl Linker<'_> {
         &self,
         needles: &Needles,
         is_wanted: &dyn Fn(&FileEntry, Form) -> bool,
-        visit: &mut dyn FnMut(&FileEntry, Form, &[u8], &mut Hits<'_>),
+        mut visit: impl FnMut(&FileEntry, Form, &[u8], &mut Hits<'_>),
     ) {
         if needles.patterns.is_empty() {
             return;
@@ -179,7 +186,7 @@ impl Linker<'_> {
                 }
             };
             match form {
-                Form::Unread => self.disk.iter().for_each(|disk| disk.read(&file.path, &mut search)),
+                Form::Unread | Form::Model => self.disk.iter().for_each(|disk| disk.read(&file.path, &mut search)),
                 _ => search(self.graph.source_once(file.version).as_bytes()),
             }
         }
@@ -191,6 +198,9 @@ impl Linker<'_> {
             || OPAQUE_ENDINGS.split(' ').any(|ending| ending.eq_ignore_ascii_case(path::extension(&file.path)));
         match file.unread.as_ref().map(|unread| unread.cause) {
             Some(UnreadCause::LfsPointer) => None,
+            Some(_) if media_sort(&file.path) == Some("model") || path::extension(&file.path) == "fnt" => {
+                Some(Form::Model)
+            }
             Some(_) => (media_sort(&file.path).is_none() && !is_opaque()).then_some(Form::Unread),
             None if file.format == "text" => Some(Form::Text),
             None if DATA_FORMATS.contains(&file.format.as_str()) => Some(Form::Data),
@@ -281,6 +291,7 @@ impl Matches {
         let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
         let is_code = matches!(form, Form::Code | Form::BrokenCode);
         let is_sure = match spelling {
+            _ if form == Form::Model => spelling == Spelling::FileName,
             Spelling::Id => true,
             Spelling::Owner => return self.is_owner_named = true,
             Spelling::PathStart => {
@@ -361,8 +372,10 @@ fn spellings_of_id(id: &str) -> Vec<Vec<u8>> {
 /// The first few lines that these places are on. A file that was not read as text has none.
 fn lines_at(mut places: Vec<usize>, bytes: &[u8], form: Form) -> Vec<Option<u32>> {
     places.sort_unstable();
-    let line =
-        |place: &usize| (form != Form::Unread).then(|| memchr::memchr_iter(b'\n', &bytes[..*place]).count() as u32 + 1);
+    let line = |place: &usize| {
+        (!matches!(form, Form::Unread | Form::Model))
+            .then(|| memchr::memchr_iter(b'\n', &bytes[..*place]).count() as u32 + 1)
+    };
     let mut lines: Vec<Option<u32>> = places.iter().take(MAX_LINES_PER_FILE).map(line).collect();
     lines.dedup();
     lines

@@ -185,29 +185,32 @@ impl Parser<'_> {
                 Err(parser.error("this text is empty", "give a name or some words"))
             }
             Token::Text(text) | Token::Quoted(text) | Token::Number(text) => Ok(parser.advance_with(text)),
-            Token::Word(_) => {
-                let mut later = parser.tokens[parser.at..].iter();
-                let end = later
-                    .find(|(token, _)| matches!(token, Token::Sign(")") | Token::End))
-                    .map_or(parser.text.len(), |(_, span)| span.start);
-                let span = parser.span().start..end;
-                let written = &parser.text[span.clone()];
-                // In `name="Card"` only the value is wanted.
-                let value = written
-                    .split_once(['=', ':'])
-                    .map(|(_, value)| value.trim())
-                    .filter(|value| value.starts_with('"'));
-                Err(QueryError::with_fix(
-                    parser.text,
-                    span,
-                    "the argument is one text in quotes",
-                    value.unwrap_or(&format!("\"{written}\"")),
-                ))
-            }
+            Token::Word(_) => parser.unquoted_text(),
             _ => {
                 Err(parser.fix("a text in quotes should stand here", &format!("\"…\"{}", &parser.text[parser.span()])))
             }
         })
+    }
+
+    /// All up to the closing bracket. PowerShell 5 strips the double quotes inside an argument.
+    fn unquoted_text(&mut self) -> Result<String, QueryError> {
+        let (start, mut depth) = (self.span().start, 0);
+        loop {
+            match self.peek() {
+                Token::Sign(")") if depth == 0 => break,
+                Token::End | Token::Sign("|") => break,
+                Token::Sign("(") => depth += 1,
+                Token::Sign(")") => depth -= 1,
+                // In `name="Card"` only the value is wanted.
+                Token::Text(_) => {
+                    let (span, value) = (start..self.span().end, &self.text[self.span()]);
+                    return Err(QueryError::with_fix(self.text, span, "the argument is one text in quotes", value));
+                }
+                _ => {}
+            }
+            self.advance();
+        }
+        Ok(self.text[start..self.span().start].trim_end().to_owned())
     }
 
     fn link_kind(&mut self) -> Result<LinkKind, QueryError> {
@@ -239,9 +242,10 @@ impl Parser<'_> {
         let hint = "as in `changed(\"2h\")`, or `changed(12)` for what came after revision 12";
         let next = self.tokens.get(self.at + 1);
         match (self.peek().clone(), next) {
-            (Token::Number(number), Some((Token::Word(unit), span))) => {
-                let (span, fix) = (self.span().start..span.end, format!("\"{number}{unit}\""));
-                Err(QueryError::with_fix(self.text, span, "a time is written in quotes", &fix))
+            (Token::Number(number), Some((Token::Word(unit), _))) => {
+                let since = format!("{number}{unit}").parse().map_err(|cause| self.error(cause, hint))?;
+                self.advance();
+                Ok(self.advance_with(since))
             }
             (Token::Text(text) | Token::Number(text) | Token::Word(text), _) => match text.parse() {
                 Ok(since) => Ok(self.advance_with(since)),

@@ -18,7 +18,6 @@ fn a_slip_is_answered_with_the_statement_put_right() {
     let slips = [
         r#"by_nam("Card")"#,
         r#"refs("Card") | limit(3)"#,
-        r#"by_name(take damage)"#,
         r#"by_name(name="Card")"#,
         r#"by_name("Card)"#,
         r#"by_name "Card""#,
@@ -47,10 +46,6 @@ fn a_slip_is_answered_with_the_statement_put_right() {
           | refs("Card") | limit(3)
           | ^^^^^^^^^^^^
         hint: did you mean `get("Card") | used_by | limit(3)`?
-        the argument is one text in quotes
-          | by_name(take damage)
-          |         ^^^^^^^^^^^
-        hint: did you mean `by_name("take damage")`?
         the argument is one text in quotes
           | by_name(name="Card")
           |         ^^^^^^^^^^^
@@ -238,4 +233,13 @@ fn no_text_makes_the_parser_panic() {
         }
     }
     assert!(valid > 0);
+}
+
+#[test]
+fn an_argument_whose_quotes_a_shell_stripped_is_still_read() {
+    let source = |text: &str| format!("{:?}", super::parse(text, &["commands"]).unwrap().source);
+    assert_eq!(source("by_parent(Skill) | view(commands)"), source("by_parent('Skill')"));
+    assert_eq!(source("search(take damage)"), source("search('take damage')"));
+    assert_eq!(source("get(Card.play())"), source("get('Card.play()')"));
+    assert_eq!(source("changed(2h)"), source("changed('2h')"));
 }

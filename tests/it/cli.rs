@@ -17,6 +17,7 @@ fn the_tutorials_show_what_the_commands_print() {
 /// A tutorial is its own test: each `$ percept …` in it is run, and the page must show what that prints.
 fn check_tutorial(project: &TestProject, file: &str) {
     let (mut page, mut is_output, mut commands) = (String::new(), false, 0);
+    let word = regex::Regex::new(r#"'([^']*)'|"([^"]*)"|(\S+)"#).unwrap();
     for line in fs::read_to_string(file).unwrap().lines() {
         let command = line.strip_prefix("$ percept ");
         is_output &= line != "```" && command.is_none();
@@ -24,12 +25,8 @@ fn check_tutorial(project: &TestProject, file: &str) {
             page.extend([line, "\n"]);
         }
         if let Some(command) = command {
-            // Only single quotes are used there.
-            let arguments: Vec<&str> = command
-                .split('\'')
-                .enumerate()
-                .flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() })
-                .collect();
+            let words = word.captures_iter(command).map(|groups| groups.extract::<1>().1[0]);
+            let arguments: Vec<&str> = words.collect();
             page.extend(
                 project.run(&arguments).lines().skip(1).map(|line| format!("{}\n", line.trim_start_matches("2> "))),
             );

@@ -29,6 +29,8 @@ fn an_asset_is_possibly_used_where_its_name_or_id_stands() {
         ("crow.png.meta", r#"{"uuid": "5f3c1a2e-0b1d-4e6f-8a9b-0c1d2e3f4a5b", "displayName": "newt"}"#),
         ("frog.png", "\0"),
         ("mole.png", "\0"),
+        ("moss.png", "\0"),
+        ("Resources/rock.fbx", "\0\0Textures\\moss.png\0newt\0"),
         ("newt.png", "\0"),
         ("intro.cutscene", "show frog\nshow newton\n"),
         ("main.scene.json", r#"[{"sprite": {"__uuid__": "5f3c1a2e-0b1d-4e6f-8a9b-0c1d2e3f4a5b@f9941"}}]"#),
@@ -37,7 +39,7 @@ fn an_asset_is_possibly_used_where_its_name_or_id_stands() {
     // A binary scene has each byte of a GUID with its digits swapped.
     let swapped = b"\x10\x32\x54\x76\x98\xba\xdc\xfe\x10\x32\x54\x76\x98\xba\xdc\x10";
     project.write("Resources/cave.unity", [&[0; 32][..], swapped].concat());
-    assert_eq!(unused(&project), [vec!["newt.png"], vec!["bat.png", "crow.png", "frog.png", "mole.png"]]);
+    assert_eq!(unused(&project), [vec!["newt.png"], vec!["bat.png", "crow.png", "frog.png", "mole.png", "moss.png"]]);
     assert_eq!(possible(&project, "get('bat.png') | impact"), ["Resources/cave.unity"]);
     expect![[r#"
         $ percept refs frog.png
@@ -91,13 +93,16 @@ fn a_row_whose_key_stands_in_such_a_file_is_not_deleted_without_force() {
         ("export/Item.json", r#"[{"id": 4}, {"id": 41078}]"#),
         ("intro.cutscene", "give item 3\nwait 4\nreward 41077\nzoom 1.41078\n"),
     ]);
-    for (row, is_refused) in [("Item[3]", true), ("Item[4]", false), ("Item[41077]", true), ("Item[41078]", false)] {
+    for (row, is_refused) in
+        [("Item.csv[3]", true), ("Item.csv[4]", false), ("Item.csv[41077]", true), ("Item.csv[41078]", false)]
+    {
         let printed = project.run(&["edit", row, "--delete"]);
         assert_eq!(printed.contains("intro.cutscene") && printed.contains("[exit 2]"), is_refused, "{printed}");
-        assert!(!project.run(&["edit", row, "--delete", "--force"]).contains("[exit"));
+        let forced = project.run(&["edit", row, "--delete", "--force"]);
+        assert!(forced.contains("would change"), "{forced}");
     }
     project.write("Quest.xlsx", LFS_POINTER);
-    assert!(project.run(&["edit", "Item[4]", "--delete"]).contains("Quest.xlsx"));
+    assert!(project.run(&["edit", "Item.csv[4]", "--delete"]).contains("Quest.xlsx"));
 }
 
 #[test]

@@ -58,8 +58,7 @@ impl Linker<'_> {
             };
             possible.push(problem(Severity::Note, "possibly-used", doubt));
         }
-        let mut notes =
-            vec!["Not seen: paths that code works out from no part of their name, and what 3D models name.".to_owned()];
+        let mut notes = vec!["Not seen: paths that code works out from no part of their name.".to_owned()];
         notes.extend((!by_name.is_empty()).then(|| {
             format!(
                 "Not listed: {} in folders that are loaded by name, such as Resources",

@@ -211,11 +211,12 @@ fn unused_lists_what_nothing_names() {
     expect![[r#"
         $ percept check --unused
         0 errors, 1 warning.
-        ! Not seen: paths that code puts together as it runs, asset bundles, and what models name. Look before you delete.
+        ! Not seen: paths that code works out from no part of their name.
         ! Not listed: 1 asset in folders that are loaded by name, such as Resources
         Assets/Old.png
           warning: nothing is known to use it [unused]
-    "#]].assert_eq(&project.run(&["check", "--unused"]));
+    "#]]
+    .assert_eq(&project.run(&["check", "--unused"]));
 }
 
 #[test]

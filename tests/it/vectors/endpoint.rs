@@ -195,14 +195,15 @@ fn another_model_of_the_same_server_gets_vectors_of_its_own() {
 #[test]
 fn secrets_are_not_sent() {
     let server = Server::start(by_topic);
-    let pem = "def unlock_vault():\n    return '-----BEGIN PRIVATE KEY-----'";
+    let pem = "def unlock(password='hunter2hunter2'):\n    return 1";
     let files = [("percept.toml", "[scan]\ninclude = ['.env.md']"), (".env.md", "# vault"), ("v.py", pem), FILES[0]];
     let setup = with_endpoint(&files, &server);
     setup.index();
     let texts = sent(&server).join("\n");
     assert!(texts.contains("kindle_lantern") && !texts.contains("vault"), "{texts}");
+    assert!(texts.contains("unlock(password='REDACTED')"), "{texts}");
     let answer = setup.search("vault");
-    assert!(answer.ids().contains(&".env.md#vault") && answer.ids().contains(&"v.py#unlock_vault()"));
+    assert!(answer.ids().contains(&".env.md#vault"));
 }
 
 #[test]
