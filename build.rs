@@ -11,23 +11,28 @@ fn main() -> io::Result<()> {
         &[
             "src/extract",
             "src/record",
-            "src/decode.rs",
-            "src/naming.rs",
-            "src/phrase.rs",
-            "src/secrets",
-            "src/words",
+            "src/util/decode.rs",
+            "src/util/text.rs",
+            "src/util/secrets",
+            "src/util/words",
+            "src/config/language.rs",
             "extractors",
         ],
     )?;
-    fingerprint("SEARCH_FINGERPRINT", &["src/search/index", "src/words"])?;
+    fingerprint("SEARCH_FINGERPRINT", &["src/search/index", "src/util/words"])?;
     fingerprint(
         "EMBED_FINGERPRINT",
-        &["src/search/index/text.rs", "src/search/meaning/records.rs", "src/vectors/local", "src/words"],
+        &[
+            "src/search/index/text.rs",
+            "src/search/meaning/records.rs",
+            "src/model/vectors/local",
+            "src/util/words",
+        ],
     )?;
     // These folders are built into the binary, and Cargo would miss a new file in them.
     println!("cargo::rerun-if-changed=views");
     println!("cargo::rerun-if-changed=schemas");
-    println!("cargo::rerun-if-changed=src/web/page");
+    println!("cargo::rerun-if-changed=src/bin/percept/web/page");
     Ok(())
 }
 
@@ -43,7 +48,8 @@ fn fingerprint(name: &str, paths: &[&str]) -> io::Result<()> {
 
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     if path.is_dir() {
-        let mut entries = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        let mut entries =
+            path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         entries.sort();
         return entries.iter().try_for_each(|entry| hash_tree(entry, hasher));
     }

@@ -7,12 +7,13 @@ use rustc_hash::FxHashSet;
 use zip::write::SimpleFileOptions;
 
 use crate::config::ProjectConfig;
-use crate::decode::HEAD_BYTES;
+use crate::config::resources;
 use crate::edit::{FileEditor, Spot};
 use crate::extract::Extractors;
+use crate::query;
 use crate::record::{Extraction, Kind};
 use crate::store::Documents;
-use crate::{query, resources};
+use crate::util::decode::HEAD_BYTES;
 
 /// A parser, with something valid to start from.
 pub struct Target {
@@ -41,24 +42,32 @@ pub const TARGETS: [Target; 8] = [
     Target {
         name: "header",
         run: |bytes| edit("a.csv", bytes),
-        seeds: &[include_str!("../fuzz/seeds/header.txt"), "id;1;2\nname;Axe;\"B\"\"\now\"\nrate;0,5;1,25\n"],
+        seeds: &[
+            include_str!("../fuzz/seeds/header.txt"),
+            "id;1;2\nname;Axe;\"B\"\"\now\"\nrate;0,5;1,25\n",
+        ],
     },
     Target { name: "sheet", run: sheet, seeds: &[include_str!("../fuzz/seeds/sheet.txt")] },
     Target { name: "maps", run: maps, seeds: &[include_str!("../fuzz/seeds/maps.txt")] },
     Target {
         name: "query",
         run: statements,
-        seeds: &[include_str!("../fuzz/seeds/query.txt"), "Look: <通过接口名称检索（“卡”）> and <get('a') | uses>"],
+        seeds: &[
+            include_str!("../fuzz/seeds/query.txt"),
+            "Look: <通过接口名称检索（“卡”）> and <get('a') | uses>",
+        ],
     },
 ];
 
 static EXTRACTORS: LazyLock<Extractors> = LazyLock::new(|| {
-    let built_in = resources::extractors(None).and_then(|files| Extractors::new(&ProjectConfig::default(), files));
+    let built_in = resources::extractors(None)
+        .and_then(|files| Extractors::new(&ProjectConfig::default(), files));
     built_in.expect("what is built in is valid")
 });
 
 fn extract(path: &str, bytes: &[u8]) -> Extraction {
-    let format = EXTRACTORS.identify(path, &bytes[..bytes.len().min(HEAD_BYTES)], bytes.len() as u64);
+    let format =
+        EXTRACTORS.identify(path, &bytes[..bytes.len().min(HEAD_BYTES)], bytes.len() as u64);
     let extraction = EXTRACTORS.extract(path, &format, bytes.to_vec());
     assert!(
         extraction.unread.as_ref().is_none_or(|unread| !unread.detail.contains("this is a bug")),
@@ -90,11 +99,16 @@ fn edit(path: &str, bytes: &[u8]) {
     let records = extract(path, bytes).records;
     let Some(table) = records.iter().position(|record| record.kind == Kind::Table) else { return };
     let inside = |kind: Kind| {
-        records.iter().filter(move |record| record.kind == kind && record.parent_ordinal == Some(table as u32))
+        records.iter().filter(move |record| {
+            record.kind == kind && record.parent_ordinal == Some(table as u32)
+        })
     };
-    let (mut rows, key) =
-        (inside(Kind::Row).map(|row| row.at.clone()), records[table].fields.text("key").map(String::from));
-    let values = Vec::from_iter(inside(Kind::Column).map(|column| (column.name.clone(), "77".to_owned())));
+    let (mut rows, key) = (
+        inside(Kind::Row).map(|row| row.at.clone()),
+        records[table].fields.text("key").map(String::from),
+    );
+    let values =
+        Vec::from_iter(inside(Kind::Column).map(|column| (column.name.clone(), "77".to_owned())));
     let spot = Spot {
         table: 0,
         table_name: "a".into(),
@@ -104,7 +118,9 @@ fn edit(path: &str, bytes: &[u8]) {
         next_at: rows.next().flatten(),
     };
     for step in 0..3 {
-        let Ok(mut editor) = FileEditor::open(path, bytes.to_vec(), &EXTRACTORS, true) else { return };
+        let Ok(mut editor) = FileEditor::open(path, bytes.to_vec(), &EXTRACTORS, true) else {
+            return;
+        };
         let outcome = match step {
             0 => editor.set(&spot, &values[values.len().saturating_sub(1)..]).map(drop),
             1 => editor.add(&spot, &values).map(drop),
@@ -116,14 +132,18 @@ fn edit(path: &str, bytes: &[u8]) {
 
 /// The input is a part of the archive, since a changed archive would hardly ever unpack.
 fn word(bytes: &[u8]) {
-    let parts = ["word/document.xml", "word/styles.xml", "word/numbering.xml"].map(|name| (name, bytes));
+    let parts =
+        ["word/document.xml", "word/styles.xml", "word/numbering.xml"].map(|name| (name, bytes));
     extract("a.docx", &archive(&parts));
 }
 
 fn sheet(bytes: &[u8]) {
     let relation = |kind: &str, target: &str| {
-        let type_ = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-        format!(r#"<Relationships><Relationship Id="r" Type="{type_}" Target="{target}"/></Relationships>"#)
+        let type_ =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(
+            r#"<Relationships><Relationship Id="r" Type="{type_}" Target="{target}"/></Relationships>"#
+        )
     };
     let book = archive(&[
         ("_rels/.rels", relation("officeDocument", "xl/workbook.xml").as_bytes()),
@@ -141,7 +161,10 @@ fn maps(bytes: &[u8]) {
 fn statements(bytes: &[u8]) {
     for statement in query::statements(&String::from_utf8_lossy(bytes)) {
         // Wording an error cuts the statement at its span.
-        drop(query::parse(&statement, &["full"]).map_err(|error| crate::Error::from(error).to_string()));
+        drop(
+            query::parse(&statement, &["full"])
+                .map_err(|error| crate::Error::from(error).to_string()),
+        );
     }
 }
 
@@ -149,7 +172,10 @@ fn archive(parts: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
     for (name, bytes) in parts {
-        writer.start_file(*name, options).and_then(|()| Ok(writer.write_all(bytes)?)).expect("memory takes any bytes");
+        writer
+            .start_file(*name, options)
+            .and_then(|()| Ok(writer.write_all(bytes)?))
+            .expect("memory takes any bytes");
     }
     writer.finish().expect("memory takes any bytes").into_inner()
 }
@@ -161,15 +187,19 @@ mod tests {
     #[test]
     fn it_holds_for_seeded_mutations_of_every_seed() {
         let mut random = fastrand::Rng::with_seed(11);
-        for (target, seed) in
-            TARGETS.iter().flat_map(|target| target.seeds.iter().map(move |seed| (target, seed.as_bytes())))
+        for (target, seed) in TARGETS
+            .iter()
+            .flat_map(|target| target.seeds.iter().map(move |seed| (target, seed.as_bytes())))
         {
             for round in 0..150 {
                 let mut bytes = seed.to_vec();
                 for _ in 0..round % 6 {
                     let (from, at) = (random.usize(..seed.len()), random.usize(..=bytes.len()));
                     let piece = &seed[from..seed.len().min(from + random.usize(..30))];
-                    bytes.splice(at..bytes.len().min(at + random.usize(..10)), piece.iter().copied());
+                    bytes.splice(
+                        at..bytes.len().min(at + random.usize(..10)),
+                        piece.iter().copied(),
+                    );
                 }
                 let outcome = std::panic::catch_unwind(|| (target.run)(&bytes));
                 assert!(outcome.is_ok(), "{}: {}", target.name, String::from_utf8_lossy(&bytes));

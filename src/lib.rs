@@ -22,59 +22,43 @@
 mod agent;
 mod answer;
 mod config;
-mod decode;
 mod edit;
-mod error;
 mod extract;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
 mod history;
-mod http;
-mod kept;
 mod link;
-mod llm;
-mod lock;
 mod memory;
-mod mongo;
-mod naming;
-mod phrase;
-mod process;
+mod model;
 mod project;
-mod prompts;
 mod query;
 mod record;
-mod resources;
-mod scan;
-#[cfg(test)]
-mod schemas;
 mod search;
-mod secrets;
 mod store;
-mod summary;
 mod sync;
-mod vectors;
-mod view;
-mod watch;
-mod words;
+mod util;
 
 pub use agent::{
-    AgentOptions, AskReport, Candidate, Citation, Ending, Goal, Overseer, RunReport, StageOptions, StageReport,
-    StagedLine, Step, Task, ToolDocument,
+    AgentOptions, AskReport, Candidate, Citation, Ending, Goal, Overseer, RunReport, StageOptions,
+    StageReport, StagedLine, Step, Task, ToolDocument,
 };
-pub use answer::{Answer, Change, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered};
+pub use answer::view::TextOptions;
+pub use answer::{
+    Answer, Change, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered,
+};
 pub use config::StageTables;
+pub use config::StoreUrl;
 pub use edit::{CellChange, Edit};
-pub use error::{Error, ErrorSpan, Result};
 pub use history::{ChangeKind, Since};
 pub use memory::{Memory, Scores, Weights};
-pub use mongo::StoreUrl;
-pub use phrase::printable;
 pub use project::{
-    Activity, Agent, AskOptions, ChangeReport, CheckReport, CopyOptions, CopyReport, EditOptions, EditReport, Event,
-    FileStatus, IndexOptions, IndexReport, Listener, LiveProject, NewMemory, Options, Project, RecallOptions, Request,
-    Shift, Status, Strictness, SummaryReport, VectorReport, WatchOptions, init, register,
+    Activity, Agent, AskOptions, ChangeReport, CheckReport, CopyOptions, CopyReport, EditOptions,
+    EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener, LiveProject, NewMemory,
+    Options, Project, RecallOptions, Request, Shift, Status, Strictness, SummaryReport,
+    VectorReport, WatchOptions, init, register,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use store::Workspace;
-pub use view::TextOptions;
+pub use util::error::{Error, ErrorSpan, Result};
+pub use util::text::printable;

@@ -11,18 +11,23 @@ use crate::{Outcome, measure};
 pub fn compare(project: &Path) -> Outcome<()> {
     let index_dir = tempfile::tempdir()?;
     let query = "all() | where(kind = 'file' and language) | select(language)";
-    let output =
-        measure::percept(project, index_dir.path()).args(["--json", "--limit", "0", "query", query]).output()?;
+    let output = measure::percept(project, index_dir.path())
+        .args(["--json", "--limit", "0", "query", query])
+        .output()?;
     let listing: Value = serde_json::from_slice(&output.stdout)?;
-    let source =
-        |hit: &Value| Some((project.join(hit["path"].as_str()?), grammar(hit["fields"]["language"].as_str()?)?));
+    let source = |hit: &Value| {
+        Some((project.join(hit["path"].as_str()?), grammar(hit["fields"]["language"].as_str()?)?))
+    };
     let sources: Vec<(PathBuf, Language)> =
         listing["results"].as_array().into_iter().flatten().filter_map(source).collect();
     println!("{} source files, {} threads", sources.len(), rayon::current_num_threads());
     measure::against("tree-sitter alone", project, || {
         sources.par_iter().try_for_each_init(Parser::new, |parser, (file, grammar)| {
             parser.set_language(grammar)?;
-            parser.parse(std::fs::read(file)?, None).map(drop).ok_or_else(|| "the parser gave up".into())
+            parser
+                .parse(std::fs::read(file)?, None)
+                .map(drop)
+                .ok_or_else(|| "the parser gave up".into())
         })
     })
 }

@@ -14,7 +14,7 @@ const SAVES: usize = 100;
 const QUERIES: usize = 300;
 const SAVES_FOR_MEMORY: usize = 10_000;
 
-struct Bench {
+struct ToolRunner {
     server: Server,
     /// Each with its text.
     sources: Vec<(PathBuf, Vec<u8>)>,
@@ -22,11 +22,14 @@ struct Bench {
 }
 
 pub fn latency(project: &Path) -> Outcome<()> {
-    let mut bench = Bench::start(project)?;
+    let mut bench = ToolRunner::start(project)?;
     let types = bench.list("all() | where(kind = 'type') | select(name)", "name")?;
     let names: Vec<&String> = types.iter().step_by((types.len() / QUERIES).max(1)).collect();
     let one_shot = |name: &String| {
-        let mut command = measure::percept(&bench.scratch.path().join("game"), &bench.scratch.path().join("index"));
+        let mut command = measure::percept(
+            &bench.scratch.path().join("game"),
+            &bench.scratch.path().join("index"),
+        );
         timed(|| Ok(command.args(["show", name]).output().map(drop)?))
     };
     let baseline = report(
@@ -35,27 +38,40 @@ pub fn latency(project: &Path) -> Outcome<()> {
         None,
     );
     for (tool, parameter) in [("show", "handle"), ("search", "query")] {
-        let times = names.iter().map(|name| timed(|| bench.server.call(tool, json!({ parameter: name })).map(drop)));
-        report(&format!("warm {tool} of a type's name"), times.collect::<Outcome<_>>()?, Some(baseline));
+        let times = names
+            .iter()
+            .map(|name| timed(|| bench.server.call(tool, json!({ parameter: name })).map(drop)));
+        report(
+            &format!("warm {tool} of a type's name"),
+            times.collect::<Outcome<_>>()?,
+            Some(baseline),
+        );
     }
     for (tool, parameter) in [("show", "handle"), ("search", "query")] {
         let times = (0..SAVES).map(|number| {
             std::thread::sleep(Duration::from_millis(100));
             timed(|| bench.save_and_see(number, &format!("{tool}Probe{number}"), tool, parameter))
         });
-        report(&format!("from a save until {tool} has it"), times.collect::<Outcome<_>>()?, Some(baseline));
+        report(
+            &format!("from a save until {tool} has it"),
+            times.collect::<Outcome<_>>()?,
+            Some(baseline),
+        );
     }
     Ok(())
 }
 
 pub fn memory(project: &Path) -> Outcome<()> {
-    let (mut bench, mut first) = (Bench::start(project)?, None);
+    let (mut bench, mut first) = (ToolRunner::start(project)?, None);
     for number in 1..=SAVES_FOR_MEMORY {
-        let (tool, parameter) = if number % 20 == 0 { ("search", "query") } else { ("show", "handle") };
+        let (tool, parameter) =
+            if number % 20 == 0 { ("search", "query") } else { ("show", "handle") };
         bench.save_and_see(number % SAVES, &format!("probe{number}"), tool, parameter)?;
         if number % 1000 == 0 {
             let status = fs::read_to_string(format!("/proc/{}/status", bench.server.child.id()))?;
-            let resident = status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB"));
+            let resident = status
+                .lines()
+                .find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB"));
             let megabytes = resident.ok_or("this needs Linux")?.parse::<f64>()? / 1024.0;
             println!(
                 "{number} saves: {megabytes:.0} MB, {:.2} of the first",
@@ -66,34 +82,57 @@ pub fn memory(project: &Path) -> Outcome<()> {
     Ok(())
 }
 
-impl Bench {
-    fn start(project: &Path) -> Outcome<Bench> {
+impl ToolRunner {
+    fn start(project: &Path) -> Outcome<ToolRunner> {
         let scratch = tempfile::tempdir()?;
         let (root, index_dir) = (scratch.path().join("game"), scratch.path().join("index"));
         measure::copy(project, &root)?;
         measure::percept(&root, &index_dir).args(["index", "--no-summarize"]).status()?;
         let server = Server::start(&mut measure::percept(&root, &index_dir))?;
-        let mut bench = Bench { server, sources: Vec::new(), scratch };
-        let paths = bench.list("all() | where(kind = 'file' and (language = 'cpp' or language = 'csharp'))", "path")?;
+        let mut bench = ToolRunner { server, sources: Vec::new(), scratch };
+        let paths = bench.list(
+            "all() | where(kind = 'file' and (language = 'cpp' or language = 'csharp'))",
+            "path",
+        )?;
         for path in paths.iter().step_by((paths.len() / SAVES).max(1)) {
             bench.sources.push((root.join(path), fs::read(root.join(path))?));
         }
-        if paths.is_empty() { Err("this needs a project with C++ or C# in it".into()) } else { Ok(bench) }
+        if paths.is_empty() {
+            Err("this needs a project with C++ or C# in it".into())
+        } else {
+            Ok(bench)
+        }
     }
 
     fn list(&self, query: &str, key: &str) -> Outcome<Vec<String>> {
         measure::list(
-            &mut measure::percept(&self.scratch.path().join("game"), &self.scratch.path().join("index")),
+            &mut measure::percept(
+                &self.scratch.path().join("game"),
+                &self.scratch.path().join("index"),
+            ),
             query,
             key,
         )
     }
 
-    fn save_and_see(&mut self, file: usize, name: &str, tool: &str, parameter: &str) -> Outcome<()> {
+    fn save_and_see(
+        &mut self,
+        file: usize,
+        name: &str,
+        tool: &str,
+        parameter: &str,
+    ) -> Outcome<()> {
         let (path, text) = &self.sources[file % self.sources.len()];
         fs::write(path, [text, format!("\nclass {name} {{ }};\n").as_bytes()].concat())?;
         let answer = self.server.call(tool, json!({ parameter: name }))?;
-        let is_found = answer.lines().next().is_some_and(|line| line.contains(name) && !line.starts_with("error"));
-        if is_found { Ok(()) } else { Err(format!("{name} was not found at once: {answer}").into()) }
+        let is_found = answer
+            .lines()
+            .next()
+            .is_some_and(|line| line.contains(name) && !line.starts_with("error"));
+        if is_found {
+            Ok(())
+        } else {
+            Err(format!("{name} was not found at once: {answer}").into())
+        }
     }
 }

@@ -61,8 +61,9 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 /// One key of each result of a query.
 pub fn list(percept: &mut Command, query: &str, key: &str) -> Outcome<Vec<String>> {
-    let answer: serde_json::Value =
-        serde_json::from_slice(&percept.args(["--json", "--limit=0", "query", query]).output()?.stdout)?;
+    let answer: serde_json::Value = serde_json::from_slice(
+        &percept.args(["--json", "--limit=0", "query", query]).output()?.stdout,
+    )?;
     Ok(answer["results"]
         .as_array()
         .into_iter()
@@ -75,7 +76,8 @@ pub fn list(percept: &mut Command, query: &str, key: &str) -> Outcome<Vec<String
 pub fn whole(command: &mut Command) -> Outcome<(f64, Option<i64>)> {
     let started = Instant::now();
     let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
-    let mut child = spawned.map_err(|cause| format!("{}: {cause}", command.get_program().display()))?;
+    let mut child =
+        spawned.map_err(|cause| format!("{}: {cause}", command.get_program().display()))?;
     std::io::copy(&mut child.stdout.take().ok_or("no output")?, &mut std::io::sink())?;
     wait(child).map(|megabytes| (started.elapsed().as_secs_f64(), megabytes))
 }
@@ -86,7 +88,8 @@ pub fn megabytes_in(dir: &Path) -> f64 {
         .build()
         .flatten()
         .filter_map(|entry| entry.metadata().ok());
-    files.filter(std::fs::Metadata::is_file).map(|file| file.len()).sum::<u64>() as f64 / f64::from(1 << 20)
+    files.filter(std::fs::Metadata::is_file).map(|file| file.len()).sum::<u64>() as f64
+        / f64::from(1 << 20)
 }
 
 /// In milliseconds.
@@ -99,8 +102,9 @@ pub fn timed(work: impl FnOnce() -> Outcome<()>) -> Outcome<f64> {
 pub fn report(name: &str, mut times: Vec<f64>, baseline: Option<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     let (median, slow) = (times[times.len() / 2], times[times.len() * 95 / 100]);
-    let ratio =
-        baseline.map(|baseline| format!(", median {:.2} of the first line's", median / baseline)).unwrap_or_default();
+    let ratio = baseline
+        .map(|baseline| format!(", median {:.2} of the first line's", median / baseline))
+        .unwrap_or_default();
     println!("{name}: median {median:.1} ms, 95th percentile {slow:.1} ms{ratio}");
     median
 }
@@ -109,9 +113,14 @@ pub fn report(name: &str, mut times: Vec<f64>, baseline: Option<f64>) -> f64 {
 fn wait(child: Child) -> Outcome<Option<i64>> {
     let (mut status, mut usage) = (0, std::mem::MaybeUninit::<libc::rusage>::zeroed());
     // SAFETY: the pointers are to a whole `c_int` and `rusage`, for which zeroes are valid values.
-    let (waited, usage) =
-        unsafe { (libc::wait4(child.id() as i32, &mut status, 0, usage.as_mut_ptr()), usage.assume_init()) };
-    if waited > 0 && status == 0 { Ok(Some(usage.ru_maxrss / 1024)) } else { Err("the command failed".into()) }
+    let (waited, usage) = unsafe {
+        (libc::wait4(child.id() as i32, &mut status, 0, usage.as_mut_ptr()), usage.assume_init())
+    };
+    if waited > 0 && status == 0 {
+        Ok(Some(usage.ru_maxrss / 1024))
+    } else {
+        Err("the command failed".into())
+    }
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -10,7 +10,8 @@ pub fn compare(project: &Path, url: &str) -> Outcome<()> {
     let (mut embedded, mut on_server) = (Vec::new(), Vec::new());
     for round in 0..measure::ROUNDS {
         embedded.push(measure::cold_index(project)?.0);
-        let (index_dir, workspace) = (tempfile::tempdir()?, format!("bench-{}-{round}", std::process::id()));
+        let (index_dir, workspace) =
+            (tempfile::tempdir()?, format!("bench-{}-{round}", std::process::id()));
         let run = |arguments: &[&str]| {
             let mut command = measure::percept(project, index_dir.path());
             let status = command
@@ -26,6 +27,9 @@ pub fn compare(project: &Path, url: &str) -> Outcome<()> {
         run(&["store", "drop", &workspace, "--yes"])?;
     }
     let (embedded, on_server) = (measure::median(embedded), measure::median(on_server));
-    println!("embedded: {embedded:.2} s\nMongoDB: {on_server:.2} s\nratio: {:.2}", on_server / embedded);
+    println!(
+        "embedded: {embedded:.2} s\nMongoDB: {on_server:.2} s\nratio: {:.2}",
+        on_server / embedded
+    );
     Ok(())
 }

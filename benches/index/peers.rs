@@ -21,11 +21,14 @@ pub fn compare(project: &Path) -> Outcome<()> {
 
     let [mut times, mut first_answer, mut memory] = [(); 3].map(|()| Pairs::default());
     for _ in 0..measure::ROUNDS {
-        [&index_dir, &root.join(".codegraph")].iter().for_each(|dir| drop(std::fs::remove_dir_all(dir)));
+        [&index_dir, &root.join(".codegraph")]
+            .iter()
+            .for_each(|dir| drop(std::fs::remove_dir_all(dir)));
         // It needs the records and links, and no search index.
         let answered = percept(&["show", "."])?;
         std::fs::remove_dir_all(&index_dir)?;
-        let (ours, theirs) = (percept(&["index", "--no-summarize"])?, peer("codegraph", &["init"])?);
+        let (ours, theirs) =
+            (percept(&["index", "--no-summarize"])?, peer("codegraph", &["init"])?);
         first_answer.push(answered.0, theirs.0);
         times.push(ours.0, theirs.0);
         memory.push(ours.1.unwrap_or_default() as f64, theirs.1.unwrap_or_default() as f64);
@@ -33,20 +36,33 @@ pub fn compare(project: &Path) -> Outcome<()> {
     times.print("cold index, s", "codegraph");
     first_answer.print("first show, from no index, s", "codegraph");
     memory.print("peak memory, MB", "codegraph");
-    Pairs(vec![measure::megabytes_in(&index_dir)], vec![measure::megabytes_in(&root.join(".codegraph"))])
-        .print("on disk, MB", "codegraph");
+    Pairs(
+        vec![measure::megabytes_in(&index_dir)],
+        vec![measure::megabytes_in(&root.join(".codegraph"))],
+    )
+    .print("on disk, MB", "codegraph");
 
     let mut idle = Pairs::default();
     for _ in 0..IDLE_ROUNDS {
-        idle.push(percept(&["index", "--no-summarize"])?.0 * 1000.0, peer("codegraph", &["sync"])?.0 * 1000.0);
+        idle.push(
+            percept(&["index", "--no-summarize"])?.0 * 1000.0,
+            peer("codegraph", &["sync"])?.0 * 1000.0,
+        );
     }
     idle.print("nothing changed, ms", "codegraph sync");
 
-    let types =
-        measure::list(&mut measure::percept(&root, &index_dir), "all() | where(kind = 'type') | select(name)", "name")?;
-    let (mut shown, is_plain) = (Pairs::default(), |name: &&String| name.chars().all(char::is_alphanumeric));
+    let types = measure::list(
+        &mut measure::percept(&root, &index_dir),
+        "all() | where(kind = 'type') | select(name)",
+        "name",
+    )?;
+    let (mut shown, is_plain) =
+        (Pairs::default(), |name: &&String| name.chars().all(char::is_alphanumeric));
     for name in types.iter().filter(is_plain).step_by((types.len() / NAMES).max(1)) {
-        shown.push(percept(&["show", name])?.0 * 1000.0, peer("rg", &["-nw", name, "."])?.0 * 1000.0);
+        shown.push(
+            percept(&["show", name])?.0 * 1000.0,
+            peer("rg", &["-nw", name, "."])?.0 * 1000.0,
+        );
     }
     shown.print("show NAME, ms", "rg -nw");
     code::compare(&root)

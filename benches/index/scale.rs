@@ -21,7 +21,8 @@ pub fn tenfold(project: &Path) -> Outcome<()> {
     let (mut figures, mut asked) = (Vec::new(), None);
     for count in [1, 10] {
         let copies = Copies::of(project, count)?;
-        let (seconds, megabytes) = measure::whole(copies.percept().args(["index", "--no-summarize"]))?;
+        let (seconds, megabytes) =
+            measure::whole(copies.percept().args(["index", "--no-summarize"]))?;
         let [names, phrases] = &*asked.get_or_insert(copies.questions()?);
         let mut server = Server::start(&mut copies.percept())?;
         println!("{count} of it: {seconds:.2} s, {} MB", megabytes.unwrap_or_default());
@@ -39,7 +40,9 @@ pub fn tenfold(project: &Path) -> Outcome<()> {
         ]);
     }
     for (index, what) in
-        ["index time", "peak memory", "show", "search for a name", "search for words"].into_iter().enumerate()
+        ["index time", "peak memory", "show", "search for a name", "search for words"]
+            .into_iter()
+            .enumerate()
     {
         println!("{what}, ten to one: {:.2}", figures[1][index] / figures[0][index]);
     }
@@ -49,9 +52,11 @@ pub fn tenfold(project: &Path) -> Outcome<()> {
 /// With vectors from the user's model.
 pub fn million(project: &Path) -> Outcome<()> {
     let one = Copies::of(project, 1)?;
-    let indexed: Value =
-        serde_json::from_slice(&one.percept().args(["index", "--json", "--no-summarize"]).output()?.stdout)?;
-    let ([names, phrases], records) = (one.questions()?, indexed["records"].as_u64().ok_or("it has no records")?);
+    let indexed: Value = serde_json::from_slice(
+        &one.percept().args(["index", "--json", "--no-summarize"]).output()?.stdout,
+    )?;
+    let ([names, phrases], records) =
+        (one.questions()?, indexed["records"].as_u64().ok_or("it has no records")?);
     let copies = Copies::of(project, 1_000_000_u64.div_ceil(records))?;
     let with_vectors = || {
         let mut command = copies.percept();
@@ -66,14 +71,18 @@ pub fn million(project: &Path) -> Outcome<()> {
 }
 
 fn times(server: &mut Server, tool: &str, parameter: &str, texts: &[String]) -> Outcome<Vec<f64>> {
-    texts.iter().map(|text| timed(|| server.call(tool, json!({ parameter: text })).map(drop))).collect()
+    texts
+        .iter()
+        .map(|text| timed(|| server.call(tool, json!({ parameter: text })).map(drop)))
+        .collect()
 }
 
 impl Copies {
     fn of(project: &Path, count: u64) -> Outcome<Copies> {
         let scratch = tempfile::tempdir()?;
         let (root, index_dir) = (scratch.path().join("game"), scratch.path().join("index"));
-        (0..count).try_for_each(|copy| measure::copy(project, &root.join(format!("copy{copy}"))))?;
+        (0..count)
+            .try_for_each(|copy| measure::copy(project, &root.join(format!("copy{copy}"))))?;
         Ok(Copies { root, index_dir, _scratch: scratch })
     }
 
@@ -83,11 +92,23 @@ impl Copies {
 
     /// Names of types, and the first six words of functions' comments.
     fn questions(&self) -> Outcome<[Vec<String>; 2]> {
-        let some = |all: Vec<String>| all.iter().step_by((all.len() / QUERIES).max(1)).cloned().collect::<Vec<_>>();
-        let names = measure::list(&mut self.percept(), "all() | where(kind = 'type') | select(name)", "name")?;
-        let comments =
-            measure::list(&mut self.percept(), "all() | where(kind = 'function' and doc) | select(name)", "summary")?;
+        let some = |all: Vec<String>| {
+            all.iter().step_by((all.len() / QUERIES).max(1)).cloned().collect::<Vec<_>>()
+        };
+        let names = measure::list(
+            &mut self.percept(),
+            "all() | where(kind = 'type') | select(name)",
+            "name",
+        )?;
+        let comments = measure::list(
+            &mut self.percept(),
+            "all() | where(kind = 'function' and doc) | select(name)",
+            "summary",
+        )?;
         let words = |text: &String| text.split_whitespace().take(6).collect::<Vec<_>>().join(" ");
-        Ok([some(names), some(comments.iter().map(words).filter(|words| words.contains(' ')).collect())])
+        Ok([
+            some(names),
+            some(comments.iter().map(words).filter(|words| words.contains(' ')).collect()),
+        ])
     }
 }

@@ -19,17 +19,23 @@ pub fn compare() -> Outcome<()> {
         let project = tempfile::tempdir()?;
         let objects = write(&project.path().join("Big.unity"), megabytes << 20)?;
         let (seconds, peak) = measure::cold_index(project.path())?;
-        let memory = peak.map(|peak| format!(", {peak} MB, {:.2} times its size", peak as f64 / megabytes as f64));
+        let memory = peak.map(|peak| {
+            format!(", {peak} MB, {:.2} times its size", peak as f64 / megabytes as f64)
+        });
         println!("{megabytes} MB, {objects} objects: {seconds:.2} s{}", memory.unwrap_or_default());
         seconds_per_megabyte.push(seconds / megabytes as f64);
     }
-    println!("time for a megabyte, large to small: {:.2}", seconds_per_megabyte[1] / seconds_per_megabyte[0]);
+    println!(
+        "time for a megabyte, large to small: {:.2}",
+        seconds_per_megabyte[1] / seconds_per_megabyte[0]
+    );
     Ok(())
 }
 
 /// Groups of ten objects, each with a transform and a script. Gives how many there are.
 fn write(file: &Path, bytes: usize) -> Outcome<usize> {
-    let (mut scene, mut random) = (BufWriter::new(File::create(file)?), fastrand::Rng::with_seed(1));
+    let (mut scene, mut random) =
+        (BufWriter::new(File::create(file)?), fastrand::Rng::with_seed(1));
     scene.write_all(b"%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n")?;
     let (mut written, mut count) = (0, 0);
     while written < bytes {

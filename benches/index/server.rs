@@ -15,8 +15,13 @@ pub struct Server {
 impl Server {
     /// Returns once it has answered a search.
     pub fn start(percept: &mut Command) -> Outcome<Server> {
-        let mut child = percept.args(["mcp", "--no-summarize"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let mut server = Server { replies: BufReader::new(child.stdout.take().ok_or("no output")?), child };
+        let mut child = percept
+            .args(["mcp", "--no-summarize"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let mut server =
+            Server { replies: BufReader::new(child.stdout.take().ok_or("no output")?), child };
         let client = json!({"name": "bench", "version": "1"});
         server.request(
             "initialize",
@@ -28,7 +33,11 @@ impl Server {
 
     fn request(&mut self, method: &str, params: Value) -> Outcome<Value> {
         let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        self.child.stdin.as_mut().ok_or("no input")?.write_all(format!("{message}\n").as_bytes())?;
+        self.child
+            .stdin
+            .as_mut()
+            .ok_or("no input")?
+            .write_all(format!("{message}\n").as_bytes())?;
         let mut line = String::new();
         self.replies.read_line(&mut line)?;
         Ok(serde_json::from_str(&line)?)
@@ -36,7 +45,10 @@ impl Server {
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> Outcome<String> {
         let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
-        Ok(reply["result"]["content"][0]["text"].as_str().ok_or_else(|| reply.to_string())?.to_owned())
+        Ok(reply["result"]["content"][0]["text"]
+            .as_str()
+            .ok_or_else(|| reply.to_string())?
+            .to_owned())
     }
 }
 

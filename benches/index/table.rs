@@ -29,9 +29,17 @@ pub fn write(file: &Path) -> Outcome<()> {
     const WORDS: [&str; 8] = ["fire", "ice", "sword", "shield", "rare", "common", "火焰", "护盾"];
     let (mut book, mut random) = (Workbook::new(), fastrand::Rng::with_seed(1));
     let sheet = book.add_worksheet().set_name("Items")?;
-    sheet.write_row(0, 0, ["id", "name"])?.write_row(0, 2, (2..COLUMNS).map(|column| format!("stat_{column}")))?;
+    sheet.write_row(0, 0, ["id", "name"])?.write_row(
+        0,
+        2,
+        (2..COLUMNS).map(|column| format!("stat_{column}")),
+    )?;
     for row in 1..=ROWS {
-        sheet.write(row, 0, 100_000 + row)?.write(row, 1, format!("{} {row}", WORDS[random.usize(..8)]))?;
+        sheet.write(row, 0, 100_000 + row)?.write(
+            row,
+            1,
+            format!("{} {row}", WORDS[random.usize(..8)]),
+        )?;
         for column in 2..COLUMNS {
             match column % 4 {
                 0 => sheet.write(row, column, random.u32(..100))?,

@@ -39,21 +39,28 @@ pub const LEVELS: &str = "\
 
 pub fn write(text: &str) -> Outcome<Vec<u8>> {
     let heading = |level: usize, size: usize| {
-        let style = Style::new(format!("Heading{level}"), StyleType::Paragraph).name(format!("heading {level}"));
+        let style = Style::new(format!("Heading{level}"), StyleType::Paragraph)
+            .name(format!("heading {level}"));
         style.size(size).bold().outline_lvl(level - 1)
     };
     let paragraph = |text: &str| Paragraph::new().add_run(Run::new().add_text(text));
     let row = |line: &&str| {
-        TableRow::new(line.split('|').skip(1).map(|cell| TableCell::new().add_paragraph(paragraph(cell))).collect())
+        TableRow::new(
+            line.split('|')
+                .skip(1)
+                .map(|cell| TableCell::new().add_paragraph(paragraph(cell)))
+                .collect(),
+        )
     };
     let mut document = Docx::new().add_style(heading(1, 36)).add_style(heading(2, 28));
     let lines: Vec<&str> = text.lines().collect();
     for block in lines.chunk_by(|above, below| above.starts_with('|') && below.starts_with('|')) {
         document = match block[0].split_once("# ") {
-            _ if block[0].starts_with('|') => document.add_table(Table::new(block.iter().map(row).collect())),
-            Some((marks, title)) => {
-                document.add_paragraph(paragraph(title).style(&format!("Heading{}", marks.len() + 1)))
+            _ if block[0].starts_with('|') => {
+                document.add_table(Table::new(block.iter().map(row).collect()))
             }
+            Some((marks, title)) => document
+                .add_paragraph(paragraph(title).style(&format!("Heading{}", marks.len() + 1))),
             None => document.add_paragraph(paragraph(block[0])),
         };
     }

@@ -48,9 +48,12 @@ pub fn statuses() -> Outcome<Vec<u8>> {
 fn workbook(name: &str, grid: &str, header: std::ops::Range<u32>) -> Outcome<Workbook> {
     let mut book = Workbook::new();
     // A fixed date, so that a second run writes the same bytes.
-    book.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2025, 1, 1)?));
+    book.set_properties(
+        &DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2025, 1, 1)?),
+    );
     let sheet = book.add_worksheet().set_name(name)?;
-    let (plain, shaded) = (Format::new(), Format::new().set_bold().set_background_color(Color::RGB(0xDDE6F0)));
+    let (plain, shaded) =
+        (Format::new(), Format::new().set_bold().set_background_color(Color::RGB(0xDDE6F0)));
     for (line, row) in grid.lines().zip(0..) {
         let format = if header.contains(&row) { &shaded } else { &plain };
         for (cell, column) in line.split('|').zip(0..).filter(|(cell, _)| !cell.is_empty()) {

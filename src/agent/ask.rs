@@ -6,13 +6,13 @@ use serde_json::json;
 use super::citations::{self, Citation};
 use super::cycle::{self, Agenda, Ending, Ledger, Limits, Step};
 use super::{AgentOptions, Overseer, sight};
-use crate::error::{Error, Result};
-use crate::llm::{Chat, Client, LlmError, Message, estimate_tokens};
-use crate::prompts::Prompts;
+use crate::model::llm::{Chat, Client, LlmError, Message, estimate_tokens};
+use crate::model::prompts::Prompts;
+use crate::util::error::{Error, Result};
 use crate::{AskOptions, Project, Request, query};
 
-const USUAL: Limits = Limits { steps: 8, tokens: 100_000 };
-const MOST_STATEMENTS: usize = 4;
+const DEFAULT_LIMITS: Limits = Limits { steps: 8, tokens: 100_000 };
+const MAX_STATEMENTS: usize = 4;
 const RESULT_TOKENS: usize = 1600;
 /// Older results than fit in this are cut to a line.
 const HISTORY_TOKENS: usize = 5000;
@@ -54,17 +54,29 @@ impl Project {
             return Err(Error::new("bad-argument", "there is no question"));
         }
         let (client, prompts) = (self.needed_client()?, self.prompts()?);
-        let system =
-            prompts.render("ask-system", &json!({ "map": sight::map(self)?, "most_statements": MOST_STATEMENTS }))?;
+        let system = prompts.render(
+            "ask-system",
+            &json!({ "map": sight::map(self)?, "most_statements": MAX_STATEMENTS }),
+        )?;
         let (mut inquiry, mut ledger) =
             (Inquiry { project: self, prompts, system, question, answer: None }, Ledger::default());
         let limits = Limits {
-            steps: options.max_steps.unwrap_or(USUAL.steps),
-            tokens: options.max_tokens.unwrap_or(USUAL.tokens),
+            steps: options.max_steps.unwrap_or(DEFAULT_LIMITS.steps),
+            tokens: options.max_tokens.unwrap_or(DEFAULT_LIMITS.tokens),
         };
         let ending = cycle::run(&mut inquiry, &mut ledger, &limits, &client, overseer)?;
-        let citations = citations::check(self, inquiry.answer.as_deref().unwrap_or_default(), &AskOptions::default())?;
-        Ok(AskReport { answer: inquiry.answer, ending, citations, steps: ledger.steps, tokens: ledger.usage.tokens() })
+        let citations = citations::check(
+            self,
+            inquiry.answer.as_deref().unwrap_or_default(),
+            &AskOptions::default(),
+        )?;
+        Ok(AskReport {
+            answer: inquiry.answer,
+            ending,
+            citations,
+            steps: ledger.steps,
+            tokens: ledger.usage.tokens(),
+        })
     }
 }
 
@@ -95,7 +107,7 @@ impl Agenda for Inquiry<'_> {
             self.answer = Some(reply.text + if reply.is_cut_off { " … (cut off)" } else { "" });
             return Ok(Ok(Step { action: "answer".into(), ..Step::default() }));
         }
-        let (run, left_out) = statements.split_at(statements.len().min(MOST_STATEMENTS));
+        let (run, left_out) = statements.split_at(statements.len().min(MAX_STATEMENTS));
         let mut result = String::new();
         for statement in run {
             let view = sight::view(
@@ -104,13 +116,16 @@ impl Agenda for Inquiry<'_> {
                 &AskOptions::default(),
                 RESULT_TOKENS / run.len(),
             );
-            let title = if statements.len() > 1 { format!("<{statement}>\n") } else { String::new() };
+            let title =
+                if statements.len() > 1 { format!("<{statement}>\n") } else { String::new() };
             result.extend([title, sight::or_mistake(view)?]);
         }
         result.extend(
-            (!left_out.is_empty()).then(|| format!("! only the first {MOST_STATEMENTS} statements were run\n")),
+            (!left_out.is_empty())
+                .then(|| format!("! only the first {MAX_STATEMENTS} statements were run\n")),
         );
-        let action = run.iter().map(|statement| format!("<{statement}>")).collect::<Vec<_>>().join(" ");
+        let action =
+            run.iter().map(|statement| format!("<{statement}>")).collect::<Vec<_>>().join(" ");
         Ok(Ok(Step { thoughts: reply.text, action, result, ..Step::default() }))
     }
 
@@ -122,7 +137,10 @@ impl Agenda for Inquiry<'_> {
 impl AskReport {
     /// The answer, and a warning for each id in it that the index lacks.
     pub fn describe(&self) -> String {
-        let answer = self.answer.clone().unwrap_or_else(|| format!("No answer. It {}.", self.ending.describe()));
+        let answer = self
+            .answer
+            .clone()
+            .unwrap_or_else(|| format!("No answer. It {}.", self.ending.describe()));
         crate::printable(&format!("{answer}\n{}", citations::warnings(&self.citations)))
     }
 }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use crate::error::Result;
 use crate::link::Linker;
+use crate::util::error::Result;
 use crate::{AskOptions, Project};
 
 const MOST: usize = 200;
@@ -40,8 +40,11 @@ pub fn check(project: &Project, text: &str, options: &AskOptions) -> Result<Vec<
     project.look(options, |linker| {
         let mut citations: Vec<Citation> = Vec::new();
         for found in CITED.captures_iter(text).take(MOST) {
-            let citation = match (found.name("quoted").or(found.name("path")), found.name("table")) {
-                (Some(path), _) => resolve(path.as_str().trim_end_matches(['.', ':', '/', '-']), linker),
+            let citation = match (found.name("quoted").or(found.name("path")), found.name("table"))
+            {
+                (Some(path), _) => {
+                    resolve(path.as_str().trim_end_matches(['.', ':', '/', '-']), linker)
+                }
                 (_, Some(table)) => {
                     let citation = resolve(&found[0], linker);
                     // `hand[0]` is code.
@@ -67,18 +70,23 @@ fn resolve(written: &str, linker: &Linker<'_>) -> Citation {
         .map_or(written, |(rest, _)| rest);
     let is_wide = |character: char| !character.is_ascii();
     let starts = std::iter::successors(Some(without_line), |rest| rest.strip_prefix(is_wide));
-    let mut tries = starts
-        .take(30)
-        .flat_map(|start| std::iter::successors(Some(start), |rest| rest.strip_suffix(is_wide)).take(30));
-    let found = tries
-        .find_map(|handle| Some((handle, linker.find(handle).into_iter().next().filter(|_| !handle.ends_with('#'))?)));
+    let mut tries = starts.take(30).flat_map(|start| {
+        std::iter::successors(Some(start), |rest| rest.strip_suffix(is_wide)).take(30)
+    });
+    let found = tries.find_map(|handle| {
+        Some((handle, linker.find(handle).into_iter().next().filter(|_| !handle.ends_with('#'))?))
+    });
     match found {
-        Some((handle, node)) => Citation { handle: handle.into(), id: Some(node.id.to_string()), invented: false },
+        Some((handle, node)) => {
+            Citation { handle: handle.into(), id: Some(node.id.to_string()), invented: false }
+        }
         None => Citation { handle: without_line.into(), id: None, invented: true },
     }
 }
 
 pub fn warnings(citations: &[Citation]) -> String {
     let invented = citations.iter().filter(|citation| citation.invented);
-    invented.map(|citation| format!("! Not in the index, so perhaps invented: {}\n", citation.handle)).collect()
+    invented
+        .map(|citation| format!("! Not in the index, so perhaps invented: {}\n", citation.handle))
+        .collect()
 }

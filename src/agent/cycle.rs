@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Overseer;
-use crate::error::Result;
-use crate::llm::{Chat, Client, LlmError, Usage};
+use crate::model::llm::{Chat, Client, LlmError, Usage};
+use crate::util::error::Result;
 
 /// So many wasted steps among the last few are a circle.
-const MOST_WASTED: usize = 3;
+const MAX_WASTED: usize = 3;
 const AMONG_LAST: usize = 5;
 
 /// One reply of the model, and what came of it.
@@ -84,19 +84,29 @@ pub fn run(
     let (first, spent_before) = (ledger.steps.len(), ledger.usage.tokens());
     for count in 1..=limits.steps {
         let mut chat = agenda.prompt(&ledger.steps, count == limits.steps)?;
-        let left = limits.tokens.saturating_sub(ledger.usage.tokens() - spent_before + chat.estimate_input_tokens());
+        let left = limits
+            .tokens
+            .saturating_sub(ledger.usage.tokens() - spent_before + chat.estimate_input_tokens());
         if left == 0 {
             return Ok(Ending::OutOfTokens);
         }
         chat.reply_tokens = chat.reply_tokens.min(left);
         let mut step = match agenda.turn(client, chat)? {
-            Err(error @ LlmError::BadReply(_)) => Step { result: format!("error: {error}"), ..Step::default() },
+            Err(error @ LlmError::BadReply(_)) => {
+                Step { result: format!("error: {error}"), ..Step::default() }
+            }
             outcome => outcome?,
         };
         let is_same = |earlier: &Step| {
-            (&earlier.action, &earlier.state, &earlier.result) == (&step.action, &step.state, &step.result)
+            (&earlier.action, &earlier.state, &earlier.result)
+                == (&step.action, &step.state, &step.result)
         };
-        step.repeats = ledger.steps.iter().position(is_same).filter(|_| !step.action.is_empty()).map(|index| index + 1);
+        step.repeats = ledger
+            .steps
+            .iter()
+            .position(is_same)
+            .filter(|_| !step.action.is_empty())
+            .map(|index| index + 1);
         ledger.usage += client.take_usage();
         ledger.steps.push(step);
         agenda.keep(ledger)?;
@@ -105,7 +115,9 @@ pub fn run(
             return Ok(Ending::Finished);
         }
         let latest = ledger.steps[first..].iter().rev().take(AMONG_LAST);
-        if latest.filter(|step| step.repeats.is_some() || step.action.is_empty()).count() >= MOST_WASTED {
+        if latest.filter(|step| step.repeats.is_some() || step.action.is_empty()).count()
+            >= MAX_WASTED
+        {
             return Ok(Ending::InCircles);
         }
     }

@@ -30,7 +30,9 @@ impl Plan {
 
     /// The first open task with no open part. Once all others are done, that is the goal.
     pub fn current(&self) -> usize {
-        let is_ready = |index: &usize| !self.0[*index].is_done && self.parts(*index).iter().all(|part| part.is_done);
+        let is_ready = |index: &usize| {
+            !self.0[*index].is_done && self.parts(*index).iter().all(|part| part.is_done)
+        };
         (0..self.0.len()).find(is_ready).unwrap_or(0)
     }
 
@@ -53,7 +55,9 @@ impl Plan {
     pub fn complete(&mut self, result: &str) {
         let at = self.current();
         (self.0[at].is_done, self.0[at].result) = (at > 0, result.into());
-        while let Some(above) = Some(self.current()).filter(|above| *above > 0 && !self.parts(*above).is_empty()) {
+        while let Some(above) =
+            Some(self.current()).filter(|above| *above > 0 && !self.parts(*above).is_empty())
+        {
             self.0[above].is_done = true;
         }
     }
@@ -80,7 +84,9 @@ mod tests {
 
     #[test]
     fn tasks_are_split_to_the_set_depth_and_done_in_order() {
-        let tasks = |names: [&str; 2]| names.map(|name| Task { task: name.into(), ..Task::default() }).to_vec();
+        let tasks = |names: [&str; 2]| {
+            names.map(|name| Task { task: name.into(), ..Task::default() }).to_vec()
+        };
         let current = |plan: &Plan| plan.0[plan.current()].task.clone();
         let mut plan = Plan::of("goal");
         plan.split(tasks(["a", "b"]));

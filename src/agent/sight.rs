@@ -1,14 +1,22 @@
 //! What a model is shown of the project.
 
-use crate::error::Result;
-use crate::secrets::mask_plain;
+use crate::util::error::Result;
+use crate::util::secrets::mask_plain;
 use crate::{AskOptions, Project, Request, TextOptions};
 
 const MAP_TOKENS: usize = 500;
 
 /// The answer that any front end gives, for a project without its private files.
-pub fn view(project: &Project, request: &Request, options: &AskOptions, budget: usize) -> Result<String> {
-    project.render(&project.ask(request, &options.clone().for_model())?, TextOptions { budget, colour: false })
+pub fn view(
+    project: &Project,
+    request: &Request,
+    options: &AskOptions,
+    budget: usize,
+) -> Result<String> {
+    project.render(
+        &project.ask(request, &options.clone().for_model())?,
+        TextOptions { budget, colour: false },
+    )
 }
 
 pub fn map(project: &Project) -> Result<String> {
@@ -28,7 +36,9 @@ pub fn or_mistake(outcome: Result<String>) -> Result<String> {
         "too-much-work",
     ];
     match outcome {
-        Err(error) if MISTAKES.contains(&error.code) => Ok(mask_plain(&format!("error: {error}\n"))),
+        Err(error) if MISTAKES.contains(&error.code) => {
+            Ok(mask_plain(&format!("error: {error}\n")))
+        }
         other => other,
     }
 }

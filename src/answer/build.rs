@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Hit, Link, Part, level, like, values};
-use crate::extract::media_sort;
 use crate::link::{Linker, Node};
-use crate::phrase::{counted, one_line, some_of};
 use crate::query::{Alike, FieldName, Item, Outcome, Page, Shape, value_of};
+use crate::record::media_sort;
 use crate::record::{Kind, LinkKind, Stale, UnreadCause};
+use crate::util::text::{counted, one_line, some_of};
 
 /// What a view shows beyond the records themselves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,13 +30,13 @@ pub struct Needs {
 
 /// A record with more members than this shows a page of them.
 const MEMBER_PAGE: usize = 200;
-const MOST_WITH_USERS: usize = 10;
+const MAX_WITH_USERS: usize = 10;
 
 pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Linker<'_>) -> Part {
     // Links point away from the results of `uses`, so their lines are in another file.
     let needs = Needs { lines: needs.lines && outcome.shape != Shape::Used, ..needs };
     // Finding what uses a row costs a pass over every table that may, which a long list cannot afford.
-    let with_users = outcome.items.len() <= MOST_WITH_USERS;
+    let with_users = outcome.items.len() <= MAX_WITH_USERS;
     let hit = |item: &Item| hit(item, &outcome.columns, needs, with_users, page, linker);
     let possible_page = Page { offset: 0, ..page }.range(Shape::List);
     Part {
@@ -56,33 +56,53 @@ pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Lin
     }
 }
 
-fn hit(item: &Item, columns: &[FieldName], needs: Needs, with_users: bool, page: Page, linker: &Linker<'_>) -> Hit {
+fn hit(
+    item: &Item,
+    columns: &[FieldName],
+    needs: Needs,
+    with_users: bool,
+    page: Page,
+    linker: &Linker<'_>,
+) -> Hit {
     let node = &item.node;
-    let mut hit =
-        Hit { depth: item.depth, references: item.references, distance: item.distance, ..Hit::of(node, linker) };
+    let mut hit = Hit {
+        depth: item.depth,
+        references: item.references,
+        distance: item.distance,
+        ..Hit::of(node, linker)
+    };
     if let Alike::First(count) = item.alike {
         hit.shown.copies = count;
     }
-    if needs.lines && node.kind.is_placed() && item.links.iter().any(|link| link.kind == LinkKind::Calls) {
+    if needs.lines
+        && node.kind.is_placed()
+        && item.links.iter().any(|link| link.kind == LinkKind::Calls)
+    {
         hit.shown.remark = level::remark(node, linker);
     }
     let source = (needs.lines && !item.links.is_empty()).then(|| linker.graph.source(node));
-    let lines: Vec<&str> = source.as_deref().map(|source| source.lines().collect()).unwrap_or_default();
-    hit.links.extend(item.links.iter().map(|link| Link {
-        target: link.target.id.clone(),
-        kind: link.kind,
-        certainty: link.certainty,
-        line: link.line,
-        reason: link.reason.clone(),
-        via: link.via.clone(),
-        target_label: linker.label(&link.target),
-        text:
-            link.line.and_then(|line| lines.get(line as usize - 1)).map(|text| one_line(text, 110)).unwrap_or_default(),
+    let lines: Vec<&str> =
+        source.as_deref().map(|source| source.lines().collect()).unwrap_or_default();
+    hit.links.extend(item.links.iter().map(|link| {
+        Link {
+            target: link.target.id.clone(),
+            kind: link.kind,
+            certainty: link.certainty,
+            line: link.line,
+            reason: link.reason.clone(),
+            via: link.via.clone(),
+            target_label: linker.label(&link.target),
+            text: link
+                .line
+                .and_then(|line| lines.get(line as usize - 1))
+                .map(|text| one_line(text, 110))
+                .unwrap_or_default(),
+        }
     }));
     if needs.source && !node.kind.is_placed() {
         hit.source = source_of(node, linker);
         hit.twins = linker
-            .twins(node)
+            .counterparts(node)
             .iter()
             .map(|twin| Hit { source: source_of(twin, linker), ..Hit::of(twin, linker) })
             .collect();
@@ -108,7 +128,11 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, with_users: bool, page:
             let with_inner = |member: Node| {
                 [
                     vec![member.clone()],
-                    if member.kind == Kind::Table { Vec::new() } else { linker.graph.children(&member) },
+                    if member.kind == Kind::Table {
+                        Vec::new()
+                    } else {
+                        linker.graph.children(&member)
+                    },
                 ]
                 .concat()
             };
@@ -121,12 +145,17 @@ fn hit(item: &Item, columns: &[FieldName], needs: Needs, with_users: bool, page:
         (hit.fields, hit.written) = Default::default();
         for column in columns {
             let value = value_of(node, column, linker);
-            let cell = value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default();
+            let cell =
+                value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default();
             // A row's name is its key, which says little to a reader without its human name.
-            let title =
-                node.title.as_ref().filter(|_| node.kind == Kind::Row && column.name == "name" && !column.is_forced);
+            let title = node
+                .title
+                .as_ref()
+                .filter(|_| node.kind == Kind::Row && column.name == "name" && !column.is_forced);
             hit.shown.cells.push(title.map_or(cell.clone(), |title| format!("{cell} {title}")));
-            value.into_iter().for_each(|value| hit.fields.push(column.name.as_str(), value.into_owned()));
+            value
+                .into_iter()
+                .for_each(|value| hit.fields.push(column.name.as_str(), value.into_owned()));
         }
     }
     hit
@@ -149,7 +178,11 @@ fn source_of(node: &Node, linker: &Linker<'_>) -> Option<String> {
     let source = linker.graph.source(node);
     let span = node.span.as_ref()?;
     let before = source.get(..span.start as usize)?.trim_end_matches([' ', '\t']);
-    let start = if before.is_empty() || before.ends_with('\n') { before.len() } else { span.start as usize };
+    let start = if before.is_empty() || before.ends_with('\n') {
+        before.len()
+    } else {
+        span.start as usize
+    };
     let text = source.get(start..span.end as usize)?;
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let common = indent(text);
@@ -175,15 +208,23 @@ pub fn blind_spots(linker: &Linker<'_>, with_partly_read: bool) -> Vec<String> {
             // An image or a sound names nothing, so no use can hide in one.
             Some(_) if media_sort(&file.path).is_some() => {}
             Some(reason) => unread.entry(reason.cause).or_default().push(file.path),
-            None if with_partly_read && file.problems.iter().any(|problem| problem.code == "partly-parsed") => {
+            None if with_partly_read
+                && file.problems.iter().any(|problem| problem.code == "partly-parsed") =>
+            {
                 partly_read.push(file.path)
             }
             None => {}
         }
     }
-    let unread = unread.iter().map(|(cause, paths)| format!("Not read, {}: {}", cause.describe(), some_of(paths, 3)));
-    let partly = (!partly_read.is_empty())
-        .then(|| format!("{} parsed only in part; `percept status` lists them", counted(partly_read.len(), "file")));
+    let unread = unread
+        .iter()
+        .map(|(cause, paths)| format!("Not read, {}: {}", cause.describe(), some_of(paths, 3)));
+    let partly = (!partly_read.is_empty()).then(|| {
+        format!(
+            "{} parsed only in part; `percept status` lists them",
+            counted(partly_read.len(), "file")
+        )
+    });
     unread.chain(partly).collect()
 }
 
@@ -192,7 +233,11 @@ pub fn stale_files(linker: &Linker<'_>) -> Vec<String> {
     let files = linker.graph.stale_files();
     let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let note = |stale: &Stale| {
-        format!("Stale: {} cannot be read now ({}), so the last good records stand", some_of(&paths, 3), stale.reason)
+        format!(
+            "Stale: {} cannot be read now ({}), so the last good records stand",
+            some_of(&paths, 3),
+            stale.reason
+        )
     };
     files.first().and_then(|file| file.stale.as_ref()).map(note).into_iter().collect()
 }

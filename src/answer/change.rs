@@ -6,8 +6,8 @@ use serde_json::Value as Json;
 
 use crate::history::{ChangeKind, Folded};
 use crate::link::Linker;
-use crate::phrase::{one_line, some_of};
 use crate::record::{Kind, RecordId, Value, path};
+use crate::util::text::{one_line, some_of};
 
 const USERS_SHOWN: usize = 5;
 
@@ -68,7 +68,10 @@ impl Change {
         let (users, user_count) = match &node {
             Some(node) if wants_users => {
                 let users = linker.used_by(node).certain;
-                let first = users.iter().take(USERS_SHOWN).map(|user| (user.node.id.clone(), linker.label(&user.node)));
+                let first = users
+                    .iter()
+                    .take(USERS_SHOWN)
+                    .map(|user| (user.node.id.clone(), linker.label(&user.node)));
                 (first.collect(), Some(users.len()))
             }
             _ => (edit.users.clone(), (edit.user_count > 0).then_some(edit.user_count as usize)),
@@ -113,7 +116,9 @@ fn sentence(folded: &Folded, label: &str) -> String {
     let subject = match edit.kind {
         Kind::Folder => format!("folder {}/", folded.path),
         _ if edit.id.as_str() == folded.path => path::file_name(&folded.path).to_owned(),
-        Kind::Layer | Kind::Object | Kind::Component => format!("{}/{label}", path::stem(&folded.path)),
+        Kind::Layer | Kind::Object | Kind::Component => {
+            format!("{}/{label}", path::stem(&folded.path))
+        }
         Kind::Section | Kind::Table | Kind::Column => format!("{} {label}", edit.kind),
         _ => label.to_owned(),
     };
@@ -124,7 +129,9 @@ fn sentence(folded: &Folded, label: &str) -> String {
         ChangeKind::Added => (" added", ""),
         ChangeKind::Removed => (" removed", ""),
         ChangeKind::Moved => (" moved ", "position"),
-        ChangeKind::Renamed => (" renamed ", if values.contains_key("path") { "path" } else { "name" }),
+        ChangeKind::Renamed => {
+            (" renamed ", if values.contains_key("path") { "path" } else { "name" })
+        }
         ChangeKind::Edited if values.is_empty() => (" edited", ""),
         ChangeKind::Edited if is_written => {
             (" edited: ", if values.contains_key("text") { "text" } else { "signature" })
@@ -150,9 +157,14 @@ fn shown(value: &Value) -> String {
     match value {
         Value::Null => "(none)".into(),
         Value::Map(axes) if axes.iter().map(|(name, _)| name).take(2).eq(["x", "y"]) => {
-            format!("({})", axes.iter().map(|(_, number)| number.to_string()).collect::<Vec<_>>().join(", "))
+            format!(
+                "({})",
+                axes.iter().map(|(_, number)| number.to_string()).collect::<Vec<_>>().join(", ")
+            )
         }
-        Value::Text(text) if text.is_empty() || text.contains([' ', ',']) => format!("\"{}\"", one_line(text, 130)),
+        Value::Text(text) if text.is_empty() || text.contains([' ', ',']) => {
+            format!("\"{}\"", one_line(text, 130))
+        }
         other => one_line(&other.to_string(), 130),
     }
 }

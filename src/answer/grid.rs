@@ -86,7 +86,8 @@ impl Grid {
 /// Only one value of each row is held.
 fn sorted(table: &Node, order: Order<'_>, linker: &Linker<'_>) -> Vec<NodeKey> {
     let (Order::Rising(column) | Order::Falling(column)) = order;
-    let mut keyed: Vec<_> = linker.rows(table).map(|row| (row.fields.get(column).cloned(), row.key())).collect();
+    let mut keyed: Vec<_> =
+        linker.rows(table).map(|row| (row.fields.get(column).cloned(), row.key())).collect();
     keyed.sort_by(|(a, _), (b, _)| match (a, b, order) {
         (Some(a), Some(b), Order::Rising(_)) => sort_order(a, b),
         (Some(a), Some(b), Order::Falling(_)) => sort_order(b, a),

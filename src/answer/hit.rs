@@ -176,15 +176,18 @@ impl Hit {
         self.overridden.clone_from(&effective.overridden);
         self.name.clone_from(&effective.name);
         // What one file alone could call it says less than its type.
-        let stand_in =
-            ["MonoBehaviour", "instance", "override"].into_iter().find(|word| self.summary.starts_with(word));
+        let stand_in = ["MonoBehaviour", "instance", "override"]
+            .into_iter()
+            .find(|word| self.summary.starts_with(word));
         if let Some((stand_in, type_)) = stand_in.zip(effective.fields.text("type")) {
             self.summary.replace_range(..stand_in.len(), type_);
         }
     }
 
     fn as_stored(node: &Node) -> Hit {
-        let folder = Some(path::folder(&node.path)).filter(|folder| !folder.is_empty()).unwrap_or(path::ROOT);
+        let folder = Some(path::folder(&node.path))
+            .filter(|folder| !folder.is_empty())
+            .unwrap_or(path::ROOT);
         Hit {
             id: node.id.clone(),
             kind: node.kind,
@@ -197,8 +200,15 @@ impl Hit {
             parent: node.parent.clone(),
             summary: node.best_summary().0.to_owned(),
             summary_source: node.best_summary().1,
-            summary_outdated: node.model_summary.as_ref().is_some_and(|summary| summary.is_outdated),
-            summary_fields: node.model_summary.as_ref().map(|summary| summary.fields.clone()).unwrap_or_default(),
+            summary_outdated: node
+                .model_summary
+                .as_ref()
+                .is_some_and(|summary| summary.is_outdated),
+            summary_fields: node
+                .model_summary
+                .as_ref()
+                .map(|summary| summary.fields.clone())
+                .unwrap_or_default(),
             stale: node.file().stale.is_some(),
             changes: Vec::new(),
             memories: Vec::new(),
@@ -245,7 +255,12 @@ pub(crate) struct Named {
 
 impl Named {
     pub fn of(node: &Node, linker: &Linker<'_>) -> Named {
-        Named { id: node.id.clone(), kind: node.kind, label: linker.label(node), title: node.title.clone() }
+        Named {
+            id: node.id.clone(),
+            kind: node.kind,
+            label: linker.label(node),
+            title: node.title.clone(),
+        }
     }
 }
 

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use crate::link::{Linker, Node, Usage};
-use crate::naming::words_of;
+use crate::record::naming::words_of;
 use crate::record::{Kind, LinkKind};
 
-const MOST_BASES: usize = 8;
+const MAX_BASES: usize = 8;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Like {
@@ -39,8 +39,11 @@ struct Place {
 }
 
 pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
-    let is_class = |node: &Node| matches!(node.kind, Kind::Type | Kind::File) && node.fields.get("language").is_some();
-    let named_class = || linker.uses(example).certain.into_iter().map(|usage| usage.node).find(is_class);
+    let is_class = |node: &Node| {
+        matches!(node.kind, Kind::Type | Kind::File) && node.fields.get("language").is_some()
+    };
+    let named_class =
+        || linker.uses(example).certain.into_iter().map(|usage| usage.node).find(is_class);
     let in_file = |file: Node| linker.class_of(&file).unwrap_or(file);
     let class = Some(example.clone())
         .filter(is_class)
@@ -48,15 +51,21 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
         .or_else(named_class)
         .map(in_file);
     let is_own = class.as_ref().is_some_and(|class| class.path == example.path);
-    let place = |node: &Node, how: String| Place { label: linker.label(node), place: node.place(), how };
+    let place =
+        |node: &Node, how: String| Place { label: linker.label(node), place: node.place(), how };
     let registered = |usage: &Usage, remark: &str| {
         let link = &usage.links[0];
         place(
             &usage.node,
-            format!("{}{}{remark}", link.kind, link.via.as_ref().map(|via| format!(" by {via}")).unwrap_or_default()),
+            format!(
+                "{}{}{remark}",
+                link.kind,
+                link.via.as_ref().map(|via| format!(" by {via}")).unwrap_or_default()
+            ),
         )
     };
-    let mut places: Vec<Place> = linker.used_by(example).certain.iter().map(|usage| registered(usage, "")).collect();
+    let mut places: Vec<Place> =
+        linker.used_by(example).certain.iter().map(|usage| registered(usage, "")).collect();
     // An enum member that the class is named after is how data and factories choose it.
     let words = words_of(class.as_ref().map_or("", |class| &class.name)).concat();
     let bases = class.as_ref().map(|class| bases(class, linker)).unwrap_or_default();
@@ -76,12 +85,13 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
     for usage in class
         .iter()
         .cloned()
-        .chain(neighbours.take(MOST_BASES))
+        .chain(neighbours.take(MAX_BASES))
         .filter(|_| is_own)
         .flat_map(|user| linker.uses(&user).certain)
     {
-        let is_of_its_sort =
-            words_of(usage.node.fields.text("owner").unwrap_or_default()).iter().any(|word| sort.contains(word));
+        let is_of_its_sort = words_of(usage.node.fields.text("owner").unwrap_or_default())
+            .iter()
+            .any(|word| sort.contains(word));
         let is_its_own = usage.node.form() == "enum member"
             && is_of_its_sort
             && words.starts_with(&words_of(&usage.node.name).concat());
@@ -97,29 +107,37 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
                 .map(|usage| registered(usage, &format!(" {}", member.label()))),
         );
     }
-    Like { bases, script: class.filter(|_| !is_own).map(|class| place(&class, String::new())), places }
+    Like {
+        bases,
+        script: class.filter(|_| !is_own).map(|class| place(&class, String::new())),
+        places,
+    }
 }
 
 fn bases(class: &Node, linker: &Linker<'_>) -> Vec<Base> {
     let (mut line, own) = (vec![class.clone()], linker.members(class));
-    for next in 0..MOST_BASES {
+    for next in 0..MAX_BASES {
         let links = line.get(next).map(|lower| linker.own_links(lower)).unwrap_or_default();
-        let higher = links.into_iter().filter(|link| link.kind == LinkKind::Extends).map(|link| link.target);
+        let higher =
+            links.into_iter().filter(|link| link.kind == LinkKind::Extends).map(|link| link.target);
         let higher: Vec<Node> = higher
             .filter(|base| {
-                !line.iter().any(|known| known.path == base.path && known.kind != base.kind || known == base)
+                !line.iter().any(|known| {
+                    known.path == base.path && known.kind != base.kind || known == base
+                })
             })
-            .take(MOST_BASES)
+            .take(MAX_BASES)
             .collect();
         line.extend(higher);
     }
     let member = |base: &Node, member: &Node| {
         let signature = member.fields.text("signature")?;
         let has = |word: &str| signature.split(' ').any(|own| own == word);
-        let is_abstract =
-            has("abstract") || signature.ends_with("= 0") || ["interface", "trait"].contains(&base.form());
-        let is_needed =
-            member.form() != "constructor" && (is_abstract || own.iter().any(|own| own.name == member.name));
+        let is_abstract = has("abstract")
+            || signature.ends_with("= 0")
+            || ["interface", "trait"].contains(&base.form());
+        let is_needed = member.form() != "constructor"
+            && (is_abstract || own.iter().any(|own| own.name == member.name));
         let is_open = has("virtual")
             || member.kind == Kind::Function
                 && !linker
@@ -128,8 +146,13 @@ fn bases(class: &Node, linker: &Linker<'_>) -> Vec<Base> {
                     .iter()
                     .flat_map(|usage| &usage.links)
                     .all(|link| link.kind != LinkKind::Overrides);
-        let summary = if member.fields.get("doc").is_some() { member.summary.clone() } else { String::new() };
-        (is_needed || is_open).then(|| Member { signature: signature.to_owned(), summary, is_needed })
+        let summary =
+            if member.fields.get("doc").is_some() { member.summary.clone() } else { String::new() };
+        (is_needed || is_open).then(|| Member {
+            signature: signature.to_owned(),
+            summary,
+            is_needed,
+        })
     };
     let base = |base: &Node| Base {
         label: base.label(),

@@ -7,12 +7,13 @@ mod hit;
 mod level;
 mod like;
 mod values;
+pub(crate) mod view;
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use crate::error::Error;
 use crate::query::Shape;
+use crate::util::error::Error;
 
 pub(crate) use build::{Needs, blind_spots, part, stale_files};
 pub use change::{Change, FieldChange};
@@ -124,7 +125,10 @@ impl Serialize for Answer {
             }),
             Err(error) => Some(StatementJson::Failed { error }),
         });
-        let listed = self.answered().filter(|part| part.shape == Shape::Candidates).flat_map(|part| &part.results);
+        let listed = self
+            .answered()
+            .filter(|part| part.shape == Shape::Candidates)
+            .flat_map(|part| &part.results);
         // Matches that were only listed must not pass for the users that were asked for.
         let is_answer = |part: &&Part| part.shape != Shape::Candidates;
         let json = AnswerJson {

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use crate::link::{Linker, Node, Usage};
-use crate::phrase::one_line;
 use crate::record::{Certainty, Kind};
+use crate::util::text::one_line;
 
-const MOST_USERS: usize = 8;
-const MOST_TARGETS: usize = 8;
+const MAX_USERS: usize = 8;
+const MAX_TARGETS: usize = 8;
 const PREVIEW_ROWS: usize = 5;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -46,7 +46,8 @@ pub fn of(node: &Node, with_users: bool, linker: &Linker<'_>) -> Option<Values> 
         Kind::Row | Kind::Entry => values.add_own(node, linker),
         Kind::Table => {
             linker.columns(node).iter().for_each(|column| values.add_column(column, linker));
-            let row = |row: Node| Neighbour { place: row.summary.clone(), ..neighbour(&row, false) };
+            let row =
+                |row: Node| Neighbour { place: row.summary.clone(), ..neighbour(&row, false) };
             values.preview = linker.rows(node).take(PREVIEW_ROWS).map(row).collect();
         }
         Kind::Column => {
@@ -65,7 +66,7 @@ pub fn of(node: &Node, with_users: bool, linker: &Linker<'_>) -> Option<Values> 
     if node.kind == Kind::Row && with_users {
         let users = linker.used_by(node).certain;
         values.user_count = users.len();
-        users.iter().take(MOST_USERS).for_each(|usage| values.add_user(usage, linker));
+        users.iter().take(MAX_USERS).for_each(|usage| values.add_user(usage, linker));
     }
     Some(values)
 }
@@ -75,9 +76,12 @@ impl Values {
         let table = linker.graph.parent(node).filter(|table| table.kind == Kind::Table);
         let columns = table.as_ref().map(|table| linker.columns(table)).unwrap_or_default();
         let is_in_heading = |name: &str, value: &str| {
-            let is = |field: &str| table.as_ref().and_then(|table| table.fields.text(field)) == Some(name);
+            let is = |field: &str| {
+                table.as_ref().and_then(|table| table.fields.text(field)) == Some(name)
+            };
             node.kind == Kind::Row
-                && (is("key") && value == node.name || is("title_column") && node.title.as_deref() == Some(value))
+                && (is("key") && value == node.name
+                    || is("title_column") && node.title.as_deref() == Some(value))
         };
         let uses = linker.uses(node).certain;
         for (name, value) in node.fields.iter() {
@@ -89,11 +93,14 @@ impl Values {
                     .iter()
                     .flat_map(|usage| &usage.links)
                     .filter(|link| link.via.as_deref() == Some(name))
-                    .take(MOST_TARGETS);
+                    .take(MAX_TARGETS);
                 let targets = links
                     .map(|link| {
                         let target = neighbour(&link.target, link.certainty == Certainty::Inferred);
-                        self.note(Neighbour { file: only_file(&link.target, linker), ..target }, link.reason.as_deref())
+                        self.note(
+                            Neighbour { file: only_file(&link.target, linker), ..target },
+                            link.reason.as_deref(),
+                        )
                     })
                     .collect();
                 let column = columns.iter().find(|column| column.name == name);
@@ -101,26 +108,39 @@ impl Values {
                     .and_then(|column| column.fields.text("description"))
                     .filter(|description| !description.eq_ignore_ascii_case(name));
                 let description = one_line(description.unwrap_or_default(), 40);
-                self.values.push(Shown { name: name.to_owned(), detail: String::new(), description, value, targets });
+                self.values.push(Shown {
+                    name: name.to_owned(),
+                    detail: String::new(),
+                    description,
+                    value,
+                    targets,
+                });
             }
         }
     }
 
     fn add_column(&mut self, column: &Node, linker: &Linker<'_>) {
         let reference = linker.reference(column);
-        let tables =
-            reference.iter().flat_map(|reference| reference.tables.iter().map(move |table| (table, reference)));
+        let tables = reference
+            .iter()
+            .flat_map(|reference| reference.tables.iter().map(move |table| (table, reference)));
         let targets = tables
-            .take(MOST_TARGETS)
+            .take(MAX_TARGETS)
             .map(|(table, reference)| {
-                self.note(neighbour(table, reference.certainty == Certainty::Inferred), reference.reason)
+                self.note(
+                    neighbour(table, reference.certainty == Certainty::Inferred),
+                    reference.reason,
+                )
             })
             .collect();
         let text = |field: &str| one_line(column.fields.text(field).unwrap_or_default(), 300);
-        let detail = [text("type"), if column.fields.get("key").is_some() { "(key)".into() } else { String::new() }]
-            .join(" ")
-            .trim()
-            .to_owned();
+        let detail = [
+            text("type"),
+            if column.fields.get("key").is_some() { "(key)".into() } else { String::new() },
+        ]
+        .join(" ")
+        .trim()
+        .to_owned();
         self.values.push(Shown {
             name: column.name.clone(),
             detail,
@@ -134,7 +154,10 @@ impl Values {
 
     fn add_user(&mut self, usage: &Usage, linker: &Linker<'_>) {
         let link = &usage.links[0];
-        let mut user = self.note(neighbour(&usage.node, link.certainty == Certainty::Inferred), link.reason.as_deref());
+        let mut user = self.note(
+            neighbour(&usage.node, link.certainty == Certainty::Inferred),
+            link.reason.as_deref(),
+        );
         if usage.node.ordinal() != 0 {
             user.label = linker.label(&usage.node);
         }

@@ -33,7 +33,10 @@ pub struct EmbeddingsConfig {
 
 impl EmbeddingsConfig {
     /// These settings, overruled by the variables that `variable` gives.
-    pub fn with_environment(mut self, variable: impl Fn(&str) -> Option<String>) -> EmbeddingsConfig {
+    pub fn with_environment(
+        mut self,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> EmbeddingsConfig {
         let (dir, url) = (variable("PERCEPT_EMBED_DIR"), variable("PERCEPT_EMBED_URL"));
         // The file's key, fields and headers are for the file's server alone.
         if url.as_ref().is_some_and(|url| self.url.as_ref().is_some_and(|own| own != url)) {
@@ -41,7 +44,8 @@ impl EmbeddingsConfig {
             self.extra_body.clear();
             self.extra_headers.clear();
         }
-        let is_off = |value: String| ["off", "0", "false", "no"].contains(&value.to_lowercase().as_str());
+        let is_off =
+            |value: String| ["off", "0", "false", "no"].contains(&value.to_lowercase().as_str());
         EmbeddingsConfig {
             off: variable("PERCEPT_EMBED").map_or(self.off, is_off),
             url: url.or(self.url.filter(|_| dir.is_none())),
@@ -56,7 +60,10 @@ impl EmbeddingsConfig {
 /// Leaves out the key, and the URL, which may hold one.
 impl fmt::Debug for EmbeddingsConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("EmbeddingsConfig").field("off", &self.off).field("model", &self.model).finish_non_exhaustive()
+        f.debug_struct("EmbeddingsConfig")
+            .field("off", &self.off)
+            .field("model", &self.model)
+            .finish_non_exhaustive()
     }
 }
 
@@ -66,8 +73,11 @@ mod tests {
 
     #[test]
     fn a_key_from_the_file_does_not_follow_another_url() {
-        let file: EmbeddingsConfig = toml::from_str("url = 'https://a.example/v1'\nkey = 'k'").unwrap();
-        let with_url = |url: &str| file.clone().with_environment(|name| name.ends_with("_URL").then(|| url.into()));
+        let file: EmbeddingsConfig =
+            toml::from_str("url = 'https://a.example/v1'\nkey = 'k'").unwrap();
+        let with_url = |url: &str| {
+            file.clone().with_environment(|name| name.ends_with("_URL").then(|| url.into()))
+        };
         assert_eq!(with_url("https://a.example/v1").key.as_deref(), Some("k"));
         assert_eq!(with_url("https://b.example/v1").key, None);
     }

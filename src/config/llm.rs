@@ -62,7 +62,7 @@ impl Default for LlmConfig {
             extra_headers: BTreeMap::new(),
             concurrency: const { NonZeroUsize::new(4).unwrap() },
             timeout_seconds: const { NonZeroU64::new(300).unwrap() },
-            retries: crate::http::DEFAULT_RETRIES,
+            retries: crate::util::http::DEFAULT_RETRIES,
             // With the prompt and the reply, this fits the 4,096 tokens at which Ollama cuts by default.
             input_tokens: const { NonZeroUsize::new(2200).unwrap() },
             max_tokens: 500_000,

@@ -4,9 +4,12 @@
 //! reaches outside the project. Such settings exist only in the user's own file.
 
 mod embeddings;
+pub mod language;
 mod llm;
+pub mod resources;
 mod stage;
 mod store;
+mod store_url;
 mod tools;
 
 use std::collections::BTreeMap;
@@ -17,19 +20,31 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::decode;
+use crate::util::decode;
+use crate::util::error::Error;
 
 pub use embeddings::*;
 pub use llm::*;
 pub use stage::*;
 pub use store::*;
+pub use store_url::{DEFAULT_DATABASE, StoreUrl};
 pub use tools::*;
 
 pub const PROJECT_FILE: &str = "percept.toml";
 
 /// Settings that are taken from the user alone. In a project's file they are passed over with a warning.
-const USER_ONLY: [&str; 10] =
-    ["readers", "mount", "mounts", "project", "store", "llm", "embeddings", "commands", "tools", "history"];
+const USER_ONLY: [&str; 10] = [
+    "readers",
+    "mount",
+    "mounts",
+    "project",
+    "store",
+    "llm",
+    "embeddings",
+    "commands",
+    "tools",
+    "history",
+];
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -191,24 +206,40 @@ impl UserConfig {
         toml::from_str(&text).map_err(|error| {
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
             let words: Vec<&str> = error.message().split('"').step_by(2).collect();
-            ConfigError { path: path.to_owned(), cause: format!("line {line}: {}", words.join("…")) }
+            ConfigError {
+                path: path.to_owned(),
+                cause: format!("line {line}: {}", words.join("…")),
+            }
         })
     }
 
     /// The settings for the project at `root`, a canonical path.
     pub fn for_root(&self, root: &Path) -> Option<&UserProjectConfig> {
-        self.project.iter().find(|(path, _)| path.canonicalize().is_ok_and(|path| path == root)).map(|(_, found)| found)
+        self.project
+            .iter()
+            .find(|(path, _)| path.canonicalize().is_ok_and(|path| path == root))
+            .map(|(_, found)| found)
     }
 }
 
 fn read(path: &Path) -> Result<String, ConfigError> {
     match decode::read_text(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        other => other.map_err(|error| ConfigError { path: path.to_owned(), cause: error.to_string() }),
+        other => {
+            other.map_err(|error| ConfigError { path: path.to_owned(), cause: error.to_string() })
+        }
     }
 }
 
 fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
-    toml::from_str(text)
-        .map_err(|error| ConfigError { path: path.to_owned(), cause: error.to_string().trim_end().to_owned() })
+    toml::from_str(text).map_err(|error| ConfigError {
+        path: path.to_owned(),
+        cause: error.to_string().trim_end().to_owned(),
+    })
+}
+
+impl From<ConfigError> for Error {
+    fn from(error: ConfigError) -> Error {
+        Error::new("bad-config", error.to_string())
+    }
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::mongo::StoreUrl;
+use crate::config::StoreUrl;
 
 /// A studio's MongoDB. `--store` and `--summary-cache` overrule the first two settings.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -21,6 +21,10 @@ pub struct StoreConfig {
 
 impl Default for StoreConfig {
     fn default() -> StoreConfig {
-        StoreConfig { url: None, summary_cache: None, lease_seconds: const { NonZeroU32::new(20).unwrap() } }
+        StoreConfig {
+            url: None,
+            summary_cache: None,
+            lease_seconds: const { NonZeroU32::new(20).unwrap() },
+        }
     }
 }

@@ -7,7 +7,7 @@ use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use similar::TextDiff;
 
-use crate::decode;
+use crate::util::decode;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -52,15 +52,25 @@ impl Changeset {
                 self.0[at].told.push_str(told);
             }
             Err(at) => {
-                self.0
-                    .insert(at, Changed { path: path.into(), old: old.map(Bytes), new: Bytes(new), told: told.into() });
+                self.0.insert(
+                    at,
+                    Changed {
+                        path: path.into(),
+                        old: old.map(Bytes),
+                        new: Bytes(new),
+                        told: told.into(),
+                    },
+                );
             }
         }
         self.0.retain(|file| file.old.as_ref() != Some(&file.new));
     }
 
     pub fn size_bytes(&self) -> usize {
-        self.0.iter().map(|file| file.new.0.len() + file.old.as_ref().map_or(0, |old| old.0.len())).sum()
+        self.0
+            .iter()
+            .map(|file| file.new.0.len() + file.old.as_ref().map_or(0, |old| old.0.len()))
+            .sum()
     }
 
     /// The same for the same contents.
@@ -76,7 +86,10 @@ impl Changeset {
     pub fn diff(&self, legacy: Option<&'static Encoding>) -> String {
         let text = |bytes: &Bytes| decode::decode(bytes.0.clone(), legacy).text;
         let diff = |Changed { path, old, new, told }: &Changed| {
-            let names = (if old.is_some() { format!("a/{path}") } else { "/dev/null".into() }, format!("b/{path}"));
+            let names = (
+                if old.is_some() { format!("a/{path}") } else { "/dev/null".into() },
+                format!("b/{path}"),
+            );
             if !decode::is_text(&new.0) {
                 return format!("--- {}\n+++ {}\n{told}", names.0, names.1);
             }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::cell::Cell;
 use super::plan::SheetPlan;
 use super::{Text, refused};
-use crate::error::Result;
 use crate::extract::sheets::Dialect;
+use crate::util::error::Result;
 
 /// One row, as it is written.
 #[derive(Clone, Default)]
@@ -25,15 +25,22 @@ pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     for (&(row, column), write) in &plan.writes {
         let like = write.like.and_then(|(row, _)| lines.get(&row)).cloned().unwrap_or_default();
         let line = lines.entry(row).or_default();
-        let width =
-            if write.is_in_new_row && write.like.is_some_and(|(own, _)| own != row) { like.fields.len() } else { 0 };
+        let width = if write.is_in_new_row && write.like.is_some_and(|(own, _)| own != row) {
+            like.fields.len()
+        } else {
+            0
+        };
         line.fields.resize(line.fields.len().max(width).max(column as usize + 1), String::new());
         let neighbour = write.like.and_then(|(_, column)| like.fields.get(column as usize));
-        let model =
-            Some(&line.fields[column as usize]).filter(|own| !own.is_empty()).or(neighbour).map_or("", String::as_str);
-        line.fields[column as usize] = field(write.value.as_ref().unwrap_or(&Cell::Empty), model, dialect)?;
+        let model = Some(&line.fields[column as usize])
+            .filter(|own| !own.is_empty())
+            .or(neighbour)
+            .map_or("", String::as_str);
+        line.fields[column as usize] =
+            field(write.value.as_ref().unwrap_or(&Cell::Empty), model, dialect)?;
     }
-    let (mut text, count) = (head.to_owned(), lines.last_key_value().map_or(0, |(last, _)| last + 1));
+    let (mut text, count) =
+        (head.to_owned(), lines.last_key_value().map_or(0, |(last, _)| last + 1));
     let usual_end = file.line_end();
     for row in 0..count {
         let Line { fields, end } = lines.remove(&row).unwrap_or_default();
@@ -60,17 +67,24 @@ pub fn is_formula(text: &str) -> bool {
 fn field(cell: &Cell, model: &str, dialect: Dialect) -> Result<String> {
     let (text, separator) = (cell.text(), char::from(dialect.separator));
     let needs_quotes = |text: &str| {
-        text.contains([separator, '\n']) || text.starts_with('"') || separator != '\t' && text.contains('"')
+        text.contains([separator, '\n'])
+            || text.starts_with('"')
+            || separator != '\t' && text.contains('"')
     };
     if !dialect.has_quoting {
-        let refusal = || refused("the file quotes nothing, so a cell cannot hold a tab or a line break");
+        let refusal =
+            || refused("the file quotes nothing, so a cell cannot hold a tab or a line break");
         return if text.contains([separator, '\n']) { Err(refusal()) } else { Ok(text.to_owned()) };
     }
     let is_habit = model
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))
         .is_some_and(|inner| !needs_quotes(inner) && !inner.contains('"'));
-    Ok(if is_habit || needs_quotes(text) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text.to_owned() })
+    Ok(if is_habit || needs_quotes(text) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text.to_owned()
+    })
 }
 
 fn split(text: &str, dialect: Dialect) -> Vec<Line> {

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::write::{check_writable, discard_draft, has_draft, read, replace, replace_after};
 use super::{Changeset, Place, refused};
-use crate::error::{Error, Result};
-use crate::lock::Lock;
+use crate::util::error::{Error, Result};
+use crate::util::lock::Lock;
 
 const FORMAT: u8 = 1;
 
@@ -56,7 +56,9 @@ impl<'a> Journal<'a> {
     pub fn lock(file: PathBuf, undo_file: PathBuf, locate: Locate<'a>) -> Result<Journal<'a>> {
         let lock_file = file.with_extension("lock");
         let made = lock_file.parent().map_or(Ok(()), fs::create_dir_all);
-        let lock = made.and_then(|()| Lock::wait(&lock_file)).map_err(|cause| Error::io(&lock_file, &cause))?;
+        let lock = made
+            .and_then(|()| Lock::wait(&lock_file))
+            .map_err(|cause| Error::io(&lock_file, &cause))?;
         Ok(Journal { file, undo_file, locate, _lock: lock })
     }
 
@@ -67,7 +69,8 @@ impl<'a> Journal<'a> {
 
     /// Restores the files of the last write, and gives their paths.
     pub fn undo(&self) -> Result<Vec<String>> {
-        let (changes, _) = load::<Changeset>(&self.undo_file)?.ok_or_else(|| refused("there is no edit to undo"))?;
+        let (changes, _) = load::<Changeset>(&self.undo_file)?
+            .ok_or_else(|| refused("there is no edit to undo"))?;
         self.carry_out(&changes, Direction::Undo)?;
         Ok(changes.paths())
     }
@@ -76,11 +79,17 @@ impl<'a> Journal<'a> {
     /// saved since is never touched. After an error the journal stays, so the next call tries
     /// again.
     pub fn recover(&self) -> Result<Option<String>> {
-        let Some(((direction, changes), marks)) = load::<(Direction, Changeset)>(&self.file)? else { return Ok(None) };
+        let Some(((direction, changes), marks)) = load::<(Direction, Changeset)>(&self.file)?
+        else {
+            return Ok(None);
+        };
         let what = if direction == Direction::Apply { "an edit" } else { "the undoing of an edit" };
         let what = format!("{what} of {} was cut off", changes.paths().join(", "));
         let outcome = self.settle(&changes, direction, marks).map_err(|error| Error {
-            message: format!("{what} and may be half applied, but cannot be repaired yet: {}", error.message),
+            message: format!(
+                "{what} and may be half applied, but cannot be repaired yet: {}",
+                error.message
+            ),
             ..error
         })?;
         Ok(Some(format!("{what}{outcome}")))
@@ -88,7 +97,8 @@ impl<'a> Journal<'a> {
 
     fn settle(&self, changes: &Changeset, direction: Direction, marks: usize) -> Result<String> {
         let swaps = self.swaps(changes, direction)?;
-        let is_unrenamed = |last: usize| swaps.get(last).is_some_and(|swap| has_draft(&swap.place.on_disk));
+        let is_unrenamed =
+            |last: usize| swaps.get(last).is_some_and(|swap| has_draft(&swap.place.on_disk));
         let reached = marks - usize::from(marks.checked_sub(1).is_some_and(is_unrenamed));
         let (before, after) = swaps.split_at(reached.min(swaps.len()));
         let any = |swaps: &[Swap<'_>], state: State| swaps.iter().any(|swap| swap.state == state);
@@ -97,18 +107,31 @@ impl<'a> Journal<'a> {
             && !any(after, State::Changed)
             && (any(before, State::Changed) || !any(after, State::Unwritten));
         let to_write = if is_to_finish { State::Unwritten } else { State::Written };
-        swaps.iter().filter(|swap| swap.state == to_write).try_for_each(|swap| check_writable(&swap.place))?;
+        swaps
+            .iter()
+            .filter(|swap| swap.state == to_write)
+            .try_for_each(|swap| check_writable(&swap.place))?;
         if is_to_finish {
             self.write_files(&swaps, marks, &mut Vec::new())?;
             self.commit(changes, direction)?;
         } else {
-            self.roll_back(&swaps.iter().filter(|swap| swap.state == State::Written).collect::<Vec<_>>())?;
+            self.roll_back(
+                &swaps.iter().filter(|swap| swap.state == State::Written).collect::<Vec<_>>(),
+            )?;
         }
         swaps.iter().for_each(|swap| discard_draft(&swap.place.on_disk));
-        let mut outcome = format!(", and has been {}", if is_to_finish { "finished" } else { "taken back" });
-        for (index, swap) in swaps.iter().enumerate().filter(|(_, swap)| swap.state == State::Changed) {
-            let remark = if index < reached && !is_to_finish { ", so it may still hold its part" } else { "" };
-            outcome += &format!("; {} was saved since and is left as it is{remark}", swap.place.path);
+        let mut outcome =
+            format!(", and has been {}", if is_to_finish { "finished" } else { "taken back" });
+        for (index, swap) in
+            swaps.iter().enumerate().filter(|(_, swap)| swap.state == State::Changed)
+        {
+            let remark = if index < reached && !is_to_finish {
+                ", so it may still hold its part"
+            } else {
+                ""
+            };
+            outcome +=
+                &format!("; {} was saved since and is left as it is{remark}", swap.place.path);
         }
         Ok(outcome)
     }
@@ -118,7 +141,8 @@ impl<'a> Journal<'a> {
         for Swap { place, state, .. } in swaps.iter().filter(|swap| swap.state != State::Written) {
             if *state == State::Changed {
                 let since = if direction == Direction::Apply { "was read" } else { "was edited" };
-                return Err(refused(format!("{} has changed since it {since}", place.path)).hint("nothing was written"));
+                return Err(refused(format!("{} has changed since it {since}", place.path))
+                    .hint("nothing was written"));
             }
             check_writable(place)?;
         }
@@ -127,21 +151,32 @@ impl<'a> Journal<'a> {
         }
         save(&self.file, &(direction, changes))?;
         let mut written = Vec::new();
-        self.write_files(&swaps, 0, &mut written).and_then(|()| self.commit(changes, direction)).map_err(|error| {
-            error.hint(match self.roll_back(&written) {
-                Ok(()) => "nothing was changed",
-                Err(_) => "some files stay changed, and the next command tries again to restore them",
+        self.write_files(&swaps, 0, &mut written)
+            .and_then(|()| self.commit(changes, direction))
+            .map_err(|error| {
+                error.hint(match self.roll_back(&written) {
+                    Ok(()) => "nothing was changed",
+                    Err(_) => {
+                        "some files stay changed, and the next command tries again to restore them"
+                    }
+                })
             })
-        })
     }
 
     /// Writes the files that are still to be written, and lists those in `written`. The journal has
     /// `marks` appended bytes so far.
-    fn write_files<'s, 'c>(&self, swaps: &'s [Swap<'c>], marks: usize, written: &mut Vec<&'s Swap<'c>>) -> Result<()> {
+    fn write_files<'s, 'c>(
+        &self,
+        swaps: &'s [Swap<'c>],
+        marks: usize,
+        written: &mut Vec<&'s Swap<'c>>,
+    ) -> Result<()> {
         let failed = |cause| Error::io(&self.file, &cause);
         let journal = File::options().write(true).open(&self.file).map_err(failed)?;
         let length = journal.metadata().map_err(failed)?.len() - marks as u64;
-        for (swap, count) in swaps.iter().zip(1..).filter(|(swap, _)| swap.state == State::Unwritten) {
+        for (swap, count) in
+            swaps.iter().zip(1..).filter(|(swap, _)| swap.state == State::Unwritten)
+        {
             replace_after(&swap.place.on_disk, swap.to, || journal.set_len(length + count))?;
             written.push(swap);
         }
@@ -165,7 +200,8 @@ impl<'a> Journal<'a> {
     fn swaps<'c>(&self, changes: &'c Changeset, direction: Direction) -> Result<Vec<Swap<'c>>> {
         let mut swaps = Vec::new();
         for file in changes.files() {
-            let (old, new) = (file.old.as_ref().map(|old| old.0.as_slice()), Some(file.new.0.as_slice()));
+            let (old, new) =
+                (file.old.as_ref().map(|old| old.0.as_slice()), Some(file.new.0.as_slice()));
             let (from, to) = if direction == Direction::Apply { (old, new) } else { (new, old) };
             let place = (self.locate)(&file.path)?;
             let state = match read(&place.on_disk)?.as_deref() {
@@ -180,7 +216,10 @@ impl<'a> Journal<'a> {
 }
 
 fn save(file: &Path, entry: &impl Serialize) -> Result<()> {
-    replace(file, Some(&postcard::to_stdvec(&(FORMAT, entry)).expect("bytes and texts can be written")))
+    replace(
+        file,
+        Some(&postcard::to_stdvec(&(FORMAT, entry)).expect("bytes and texts can be written")),
+    )
 }
 
 /// Gives the entry, and how many bytes follow it.
@@ -188,7 +227,10 @@ fn load<T: DeserializeOwned>(file: &Path) -> Result<Option<(T, usize)>> {
     match read(file)?.as_deref().map(postcard::take_from_bytes::<(u8, T)>) {
         None => Ok(None),
         Some(Ok(((FORMAT, entry), rest))) => Ok(Some((entry, rest.len()))),
-        Some(_) => Err(refused(format!("{} is damaged, or from a later version of Percept", file.display()))
-            .hint("check the files of the last edit, and delete it")),
+        Some(_) => Err(refused(format!(
+            "{} is damaged, or from a later version of Percept",
+            file.display()
+        ))
+        .hint("check the files of the last edit, and delete it")),
     }
 }

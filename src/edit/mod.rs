@@ -15,7 +15,7 @@ mod text;
 mod workbook;
 mod write;
 
-use crate::error::Error;
+use crate::util::error::Error;
 
 pub use changeset::Changeset;
 pub use delimited::is_formula;

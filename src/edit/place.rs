@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::PROJECT_FILE;
-use crate::error::{Error, Result};
-use crate::scan::Scanner;
+use crate::sync::scan::Scanner;
+use crate::util::error::{Error, Result};
 
 /// Version control's folders that are not hidden.
 const UNHIDDEN_CONTROL: [&str; 5] = ["cvs", "_darcs", "_svn", "p4config.txt", "_fossil_"];
@@ -23,10 +23,15 @@ impl Place {
             let hint = "give the path of a project file, from the project's root";
             Err(Error::new("refused-path", format!("`{typed}` {why}")).hint(hint))
         };
-        let names: Vec<&str> = typed.split(['/', '\\']).filter(|name| !["", "."].contains(name)).collect();
+        let names: Vec<&str> =
+            typed.split(['/', '\\']).filter(|name| !["", "."].contains(name)).collect();
         let path = names.join("/");
         let lower = path.to_lowercase();
-        if typed.starts_with(['/', '\\']) || typed.contains(':') || names.contains(&"..") || names.is_empty() {
+        if typed.starts_with(['/', '\\'])
+            || typed.contains(':')
+            || names.contains(&"..")
+            || names.is_empty()
+        {
             return refuse("is not inside the project");
         }
         if names.iter().any(|name| is_alias_on_windows(name) || name.contains(char::is_control)) {
@@ -40,8 +45,8 @@ impl Place {
             return refuse(&format!("is in the mount @{mount}, which was not given"));
         }
         let on_disk = scanner.disk_path(&path);
-        let is_settings =
-            lower.split('/').any(|name| name == PROJECT_FILE) || lower.split('/').next() == Some("percept");
+        let is_settings = lower.split('/').any(|name| name == PROJECT_FILE)
+            || lower.split('/').next() == Some("percept");
         if is_settings || own.iter().any(|own| is_within(&on_disk, own)) {
             return refuse("belongs to Percept's settings or index");
         }
@@ -59,10 +64,11 @@ impl Place {
 /// Windows drops a final dot or space, reads `GIT~1` as `.git`, and has devices in every folder.
 fn is_alias_on_windows(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).to_lowercase();
-    let is_short_name =
-        stem.len() <= 8 && stem.rsplit_once('~').is_some_and(|(_, number)| number.parse::<u8>().is_ok());
-    let is_port =
-        stem.len() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && stem.ends_with(char::is_numeric);
+    let is_short_name = stem.len() <= 8
+        && stem.rsplit_once('~').is_some_and(|(_, number)| number.parse::<u8>().is_ok());
+    let is_port = stem.len() == 4
+        && (stem.starts_with("com") || stem.starts_with("lpt"))
+        && stem.ends_with(char::is_numeric);
     name.ends_with(['.', ' ']) || is_short_name || is_port || DEVICES.contains(&stem.as_str())
 }
 

@@ -74,8 +74,14 @@ mod tests {
     #[test]
     fn rows_and_ranges_follow_removals_and_insertions() {
         let moves = Moves { removed: vec![2, 3], inserted: BTreeMap::from([(5, 3)]) };
-        assert_eq!([1, 2, 4, 5, 6].map(|row| moves.row(row)), [Some(1), None, Some(2), Some(3), Some(7)]);
-        assert_eq!([moves.range(1, 5, false), moves.range(1, 5, true)], [Some((1, 3)), Some((1, 6))]);
+        assert_eq!(
+            [1, 2, 4, 5, 6].map(|row| moves.row(row)),
+            [Some(1), None, Some(2), Some(3), Some(7)]
+        );
+        assert_eq!(
+            [moves.range(1, 5, false), moves.range(1, 5, true)],
+            [Some((1, 3)), Some((1, 6))]
+        );
         assert_eq!([moves.range(2, 3, false), moves.range(3, 4, false)], [None, Some((2, 2))]);
     }
 }

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const EXAMPLE: &str = r#"write it as [{"row": "Cards[1004]", "set": {"damage": 11}}, {"table": "Cards", "add": {"id": 1020}}, {"row": "Cards[1005]", "delete": true}]"#;
 
@@ -35,9 +35,12 @@ struct Written {
 impl Edit {
     /// Reads a JSON list of `{"row", "set"}`, `{"table", "add"}` and `{"row", "delete": true}`, or one of them alone.
     pub fn batch(json: &str) -> Result<Vec<Edit>> {
-        let wrong =
-            |cause: String| Error::new("bad-argument", format!("the batch is not valid: {cause}")).hint(EXAMPLE);
-        let parse = |json: &str| serde_json::from_str::<Json>(json).map_err(|error| wrong(error.to_string()));
+        let wrong = |cause: String| {
+            Error::new("bad-argument", format!("the batch is not valid: {cause}")).hint(EXAMPLE)
+        };
+        let parse = |json: &str| {
+            serde_json::from_str::<Json>(json).map_err(|error| wrong(error.to_string()))
+        };
         // The text is first parsed as it is, so that an error names the right column.
         let items = match parse(json).and_then(|_| parse(&with_numbers_quoted(json)))? {
             Json::Array(items) => items,
@@ -50,18 +53,26 @@ impl Edit {
     }
 
     fn of(item: Json) -> std::result::Result<Edit, String> {
-        let Written { row, set, add, delete } = serde_json::from_value(item).map_err(|error| error.to_string())?;
+        let Written { row, set, add, delete } =
+            serde_json::from_value(item).map_err(|error| error.to_string())?;
         let text = |(name, value): (String, Json)| match value {
             Json::Null => Ok((name, String::new())),
             Json::String(text) => Ok((name, text)),
-            Json::Array(_) | Json::Object(_) => Err(format!("`{name}` is one cell, so write it as a text")),
+            Json::Array(_) | Json::Object(_) => {
+                Err(format!("`{name}` is one cell, so write it as a text"))
+            }
             // Such a number has been rounded already.
-            Json::Number(number) if number.is_f64() && number.as_f64().is_some_and(|number| number.abs() >= 1e15) => {
+            Json::Number(number)
+                if number.is_f64()
+                    && number.as_f64().is_some_and(|number| number.abs() >= 1e15) =>
+            {
                 Err(format!("`{name}` has too many digits for a number, so write it as a text"))
             }
             plain => Ok((name, plain.to_string())),
         };
-        let texts = |values: Map<String, Json>| values.into_iter().map(text).collect::<std::result::Result<_, _>>();
+        let texts = |values: Map<String, Json>| {
+            values.into_iter().map(text).collect::<std::result::Result<_, _>>()
+        };
         match (set, add, delete) {
             (Some(values), None, false) => Ok(Edit::Set { row, values: texts(values)? }),
             (None, Some(values), false) => Ok(Edit::Add { table: row, values: texts(values)? }),
@@ -73,8 +84,9 @@ impl Edit {
 
 /// Keeps the digits of each number in valid JSON, which parsing would round or shorten.
 fn with_numbers_quoted(json: &str) -> Cow<'_, str> {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("it is valid"));
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("it is valid")
+    });
     TOKEN.replace_all(json, |token: &Captures<'_>| match &token[0] {
         token if token.contains(['"', 'e', 'E']) => token.to_owned(),
         number => format!("\"{number}\""),

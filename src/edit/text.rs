@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::decode;
+use crate::util::decode;
 
 pub struct Text {
     pub text: String,
@@ -24,7 +24,10 @@ impl Text {
         let text = Text { text: decoded.text, encoding: decoded.encoding, mark, has_lone_returns };
         match text.encode(&text.text) {
             Ok(again) if again == bytes => Ok(text),
-            _ => Err(format!("some of its bytes are not valid {}, and would be lost", text.encoding.name())),
+            _ => Err(format!(
+                "some of its bytes are not valid {}, and would be lost",
+                text.encoding.name()
+            )),
         }
     }
 
@@ -38,7 +41,11 @@ impl Text {
     }
 
     pub fn line_end(&self) -> &'static str {
-        if self.text.matches("\r\n").count() * 2 > self.text.matches('\n').count() { "\r\n" } else { "\n" }
+        if self.text.matches("\r\n").count() * 2 > self.text.matches('\n').count() {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 
     pub fn with_its_line_ends(&self, other: &str) -> String {
@@ -49,8 +56,12 @@ impl Text {
         let with_returns = self.has_lone_returns.then(|| text.replace('\n', "\r"));
         let (text, mut bytes) = (with_returns.as_deref().unwrap_or(text), self.mark.clone());
         match self.encoding {
-            encoding if encoding == UTF_16LE => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
-            encoding if encoding == UTF_16BE => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+            encoding if encoding == UTF_16LE => {
+                bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes))
+            }
+            encoding if encoding == UTF_16BE => {
+                bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes))
+            }
             encoding if encoding == UTF_8 => bytes.extend_from_slice(text.as_bytes()),
             encoding => bytes = encode_legacy(text, encoding)?,
         }

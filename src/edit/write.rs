@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Place, refused};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 /// `None` where there is no such file.
 pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
@@ -24,19 +24,23 @@ pub fn check_writable(Place { path, on_disk }: &Place) -> Result<()> {
     }
     let name = on_disk.file_name().unwrap_or_default().to_string_lossy();
     // Excel's owner file, and LibreOffice's.
-    if let Some(owner) =
-        [format!("~${name}"), format!(".~lock.{name}#")].iter().find(|owner| on_disk.with_file_name(owner).exists())
+    if let Some(owner) = [format!("~${name}"), format!(".~lock.{name}#")]
+        .iter()
+        .find(|owner| on_disk.with_file_name(owner).exists())
     {
         let hint = format!("close it; if it is not open, delete the file {owner} beside it");
         return Err(refused(format!("{path} is open in Excel or another program")).hint(hint));
     }
     if on_disk.metadata().is_ok_and(|found| found.permissions().readonly()) {
-        return Err(refused(format!("{path} is read-only")).hint("check it out first, as with `p4 edit`"));
+        return Err(
+            refused(format!("{path} is read-only")).hint("check it out first, as with `p4 edit`")
+        );
     }
     // On Windows this is how a file that a program holds shows.
     let opened = File::options().write(true).open(on_disk);
     opened.map(drop).map_err(|cause| {
-        refused(format!("{path} cannot be written: {cause}")).hint("close it if it is open, and check its permissions")
+        refused(format!("{path} cannot be written: {cause}"))
+            .hint("close it if it is open, and check its permissions")
     })
 }
 
@@ -46,7 +50,11 @@ pub fn replace(file: &Path, bytes: Option<&[u8]>) -> Result<()> {
 }
 
 /// As [`replace`], and calls `when_ready` just before the file changes.
-pub fn replace_after(file: &Path, bytes: Option<&[u8]>, when_ready: impl FnOnce() -> io::Result<()>) -> Result<()> {
+pub fn replace_after(
+    file: &Path,
+    bytes: Option<&[u8]>,
+    when_ready: impl FnOnce() -> io::Result<()>,
+) -> Result<()> {
     try_replace(file, bytes, when_ready).map_err(|cause| Error::io(file, &cause))
 }
 
@@ -60,7 +68,11 @@ pub fn discard_draft(file: &Path) {
     drop(fs::remove_file(draft_of(file)));
 }
 
-fn try_replace(file: &Path, bytes: Option<&[u8]>, when_ready: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+fn try_replace(
+    file: &Path,
+    bytes: Option<&[u8]>,
+    when_ready: impl FnOnce() -> io::Result<()>,
+) -> io::Result<()> {
     let Some(bytes) = bytes else { return when_ready().and_then(|()| fs::remove_file(file)) };
     file.parent().map_or(Ok(()), fs::create_dir_all)?;
     let draft = draft_of(file);

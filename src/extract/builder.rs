@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::Lines;
 use crate::record::{
-    Extraction, Fields, Key, Kind, LinkKind, Mention, Ordinal, Problem, Record, RecordId, Severity, Target, path,
+    Extraction, Fields, Format, Key, Kind, LinkKind, Mention, Ordinal, Problem, Record, RecordId,
+    Severity, Target, path,
 };
 
 /// The file's own record.
@@ -79,12 +80,19 @@ impl Builder {
     }
 
     /// Adds a record whose id has further names between its parent's and its own.
-    pub fn add_qualified(&mut self, parent: Ordinal, qualifiers: &[String], kind: Kind, name: &str) -> Ordinal {
+    pub fn add_qualified(
+        &mut self,
+        parent: Ordinal,
+        qualifiers: &[String],
+        kind: Kind,
+        name: &str,
+    ) -> Ordinal {
         let parent_id = &self.extraction.records[parent as usize].id;
         let qualified = qualifiers.iter().fold(None, |id: Option<RecordId>, qualifier| {
             Some(id.as_ref().unwrap_or(parent_id).child(&self.path, qualifier, false))
         });
-        let id = qualified.as_ref().unwrap_or(parent_id).child(&self.path, name, kind == Kind::Function);
+        let id =
+            qualified.as_ref().unwrap_or(parent_id).child(&self.path, name, kind == Kind::Function);
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(id.as_str());
         let repeat = *self.repeats.entry(hash).and_modify(|count| *count += 1).or_insert(1);
         let ordinal = self.extraction.records.len() as Ordinal;
@@ -118,7 +126,10 @@ impl Builder {
 
     /// For a file whose text was laid out here, so that its line numbers would mean nothing to anyone.
     pub fn forget_lines(&mut self) {
-        self.extraction.records.iter_mut().for_each(|record| (record.line, record.end_line) = (None, None));
+        self.extraction
+            .records
+            .iter_mut()
+            .for_each(|record| (record.line, record.end_line) = (None, None));
         self.extraction.mentions.iter_mut().for_each(|mention| mention.lines.clear());
     }
 
@@ -134,8 +145,19 @@ impl Builder {
     }
 
     /// As [`Builder::mention`], where the caller knows that the record has not said so before.
-    pub fn mention_once(&mut self, from: Ordinal, kind: LinkKind, target: Target, line: Option<u32>) {
-        self.extraction.mentions.push(Mention { from, kind, target, lines: line.into_iter().collect() });
+    pub fn mention_once(
+        &mut self,
+        from: Ordinal,
+        kind: LinkKind,
+        target: Target,
+        line: Option<u32>,
+    ) {
+        self.extraction.mentions.push(Mention {
+            from,
+            kind,
+            target,
+            lines: line.into_iter().collect(),
+        });
     }
 
     pub fn answer(&mut self, key: Key, ordinal: Ordinal) {
@@ -144,31 +166,40 @@ impl Builder {
 
     pub fn mention(&mut self, from: Ordinal, kind: LinkKind, target: Target, line: Option<u32>) {
         let mentions = &mut self.extraction.mentions;
-        let place = *self.mention_places.entry((from, kind, target)).or_insert_with_key(|(.., target)| {
-            mentions.push(Mention { from, kind, target: target.clone(), lines: Vec::new() });
-            mentions.len() - 1
-        });
+        let place =
+            *self.mention_places.entry((from, kind, target)).or_insert_with_key(|(.., target)| {
+                mentions.push(Mention { from, kind, target: target.clone(), lines: Vec::new() });
+                mentions.len() - 1
+            });
         let lines = &mut mentions[place].lines;
         lines.extend(line.filter(|line| lines.last() != Some(line)));
     }
 
     /// Whether the record under way has just pointed somewhere by this property.
     pub fn has_pointed(&self, from: Ordinal, via: &str) -> bool {
-        let own = self.extraction.mentions.iter().rev().take(100).filter(|mention| mention.from == from);
-        own.filter(|mention| mention.target.address().is_some()).any(|mention| mention.target.via() == Some(via))
+        let own =
+            self.extraction.mentions.iter().rev().take(100).filter(|mention| mention.from == from);
+        own.filter(|mention| mention.target.address().is_some())
+            .any(|mention| mention.target.via() == Some(via))
     }
 
     pub fn problem(&mut self, severity: Severity, code: &str, line: Option<u32>, message: String) {
-        self.extraction.problems.push(Problem { path: self.path.clone(), line, severity, code: code.into(), message });
+        self.extraction.problems.push(Problem {
+            path: self.path.clone(),
+            line,
+            severity,
+            code: code.into(),
+            message,
+        });
     }
 
     /// `source` is the file's whole text, where it has one.
-    pub fn finish(mut self, format: &str, source: String) -> Extraction {
+    pub fn finish(mut self, format: Format, source: String) -> Extraction {
         if !source.is_empty() {
             self.file().span = Some(0..source.len() as u32);
             self.extraction.source = source;
         }
-        Extraction { format: format.to_owned(), ..self.extraction }
+        Extraction { format, ..self.extraction }
     }
 }
 

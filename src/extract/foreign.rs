@@ -10,8 +10,10 @@ use super::level::{self, Placed};
 use super::table::{Column, Table, TableRow, add_table};
 use super::{naming_cells, naming_prose, unreadable};
 use crate::config::TableRule;
-use crate::phrase::one_line;
-use crate::record::{Address, Fields, Kind, LinkKind, Naming, Ordinal, Severity, Start, Target, Unread, Value};
+use crate::record::{
+    Address, Fields, Kind, LinkKind, Naming, Ordinal, Severity, Start, Target, Unread, Value,
+};
+use crate::util::text::one_line;
 
 /// What a reader prints for one file.
 #[derive(Deserialize, JsonSchema)]
@@ -77,12 +79,16 @@ struct ReadProblem {
 }
 
 fn invalid(cause: impl std::fmt::Display) -> Unread {
-    unreadable(one_line(&format!("what its reader printed does not fit schemas/reader-output.json: {cause}"), 400))
+    unreadable(one_line(
+        &format!("what its reader printed does not fit schemas/reader-output.json: {cause}"),
+        400,
+    ))
 }
 
 pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     let output: ReaderOutput =
-        serde_json::from_str(&crate::decode::decode(printed.to_vec(), None).text).map_err(invalid)?;
+        serde_json::from_str(&crate::util::decode::decode(printed.to_vec(), None).text)
+            .map_err(invalid)?;
     match output.kind.unwrap_or(Kind::File) {
         Kind::Level => level::make_level("level", builder),
         kind @ (Kind::File | Kind::Asset) => builder.file().kind = kind,
@@ -92,7 +98,10 @@ pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     let mut ordinals: FxHashMap<&str, Ordinal> = FxHashMap::default();
     let find = |ordinals: &FxHashMap<&str, Ordinal>, id: &Option<String>| {
         id.as_ref().map_or(Ok(FILE), |id| {
-            ordinals.get(id.as_str()).copied().ok_or_else(|| invalid(format!("no earlier record has the id `{id}`")))
+            ordinals
+                .get(id.as_str())
+                .copied()
+                .ok_or_else(|| invalid(format!("no earlier record has the id `{id}`")))
         })
     };
     for record in &output.records {
@@ -102,15 +111,27 @@ pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
                 return Err(invalid(format!("`{}` cannot be a {}", record.name, record.kind)));
             }
             Kind::Row if builder.record(parent).kind == Kind::Table => {}
-            Kind::Row => return Err(invalid(format!("the row `{}` has no table as its parent", record.name))),
+            Kind::Row => {
+                return Err(invalid(format!(
+                    "the row `{}` has no table as its parent",
+                    record.name
+                )));
+            }
             Kind::Table => {
                 let rows: Vec<&ReadRecord> = output
                     .records
                     .iter()
-                    .filter(|row| row.kind == Kind::Row && row.parent.as_deref() == Some(record.id()))
+                    .filter(|row| {
+                        row.kind == Kind::Row && row.parent.as_deref() == Some(record.id())
+                    })
                     .collect();
-                ordinals.insert(record.id(), add_table(table(record, &rows), parent, &TableRule::default(), builder));
-                ordinals.extend(rows.iter().rev().map(|row| row.id()).zip((0..builder.next_ordinal()).rev()));
+                ordinals.insert(
+                    record.id(),
+                    add_table(table(record, &rows), parent, &TableRule::default(), builder),
+                );
+                ordinals.extend(
+                    rows.iter().rev().map(|row| row.id()).zip((0..builder.next_ordinal()).rev()),
+                );
             }
             _ => drop(ordinals.insert(record.id(), record.add(parent, builder))),
         }
@@ -118,8 +139,12 @@ pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     for mention in output.mentions {
         let target = match (mention.path, mention.name, &mention.record) {
             (Some(path), None, None) => Target::place(Address::relative("", &path), &mention.via),
-            (None, Some(text), None) => Target::Name { text, naming: Naming::Written, via: mention.via },
-            (None, None, Some(_)) => Target::place(Start::Own(find(&ordinals, &mention.record)?), &mention.via),
+            (None, Some(text), None) => {
+                Target::Name { text, naming: Naming::Written, via: mention.via }
+            }
+            (None, None, Some(_)) => {
+                Target::place(Start::Own(find(&ordinals, &mention.record)?), &mention.via)
+            }
             _ => return Err(invalid("a mention has exactly one of `path`, `name` and `record`")),
         };
         builder.mention(
@@ -129,10 +154,9 @@ pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
             mention.line.filter(|line| *line > 0),
         );
     }
-    output
-        .problems
-        .into_iter()
-        .for_each(|problem| builder.problem(problem.severity, "reader", problem.line, problem.message));
+    output.problems.into_iter().for_each(|problem| {
+        builder.problem(problem.severity, "reader", problem.line, problem.message)
+    });
     Ok(())
 }
 
@@ -143,7 +167,8 @@ impl ReadRecord {
 
     fn add(&self, parent: Ordinal, builder: &mut Builder) -> Ordinal {
         let ordinal = level::add(parent, &[], self.kind, &self.name, self.line, builder);
-        let fields: Fields = self.fields.iter().map(|(name, json)| (name.as_str(), value(json))).collect();
+        let fields: Fields =
+            self.fields.iter().map(|(name, json)| (name.as_str(), value(json))).collect();
         if self.kind.is_placed() {
             placed(fields).write_custom(ordinal, builder);
         } else {
@@ -167,11 +192,15 @@ fn placed(mut fields: Fields) -> Placed {
     let numbers = |items: &[Value]| items.iter().filter_map(Value::as_number).collect::<Vec<_>>();
     let mut placed = Placed {
         type_: fields.take("type").map(|type_| type_.to_string()).unwrap_or_default(),
-        position: fields
-            .take("position")
-            .map(|given| if let Value::List(axes) = &given { level::vector(&numbers(axes)) } else { given }),
+        position: fields.take("position").map(|given| {
+            if let Value::List(axes) = &given { level::vector(&numbers(axes)) } else { given }
+        }),
         size: fields.take("size").map(|given| {
-            if let [width, height] = numbers(given.items())[..] { level::size(width, height) } else { given }
+            if let [width, height] = numbers(given.items())[..] {
+                level::size(width, height)
+            } else {
+                given
+            }
         }),
         active: fields.take("active").map(|flag| flag != Value::Bool(false)),
         tags: fields.take("tags").iter().flat_map(Value::items).map(Value::to_string).collect(),
@@ -179,20 +208,34 @@ fn placed(mut fields: Fields) -> Placed {
     };
     let given = fields.take("properties");
     let given = given.iter().filter_map(Value::as_map).flat_map(Fields::iter);
-    placed.properties = given.chain(fields.iter()).map(|(name, value)| (name, value.clone())).collect();
+    placed.properties =
+        given.chain(fields.iter()).map(|(name, value)| (name, value.clone())).collect();
     placed
 }
 
 fn table(record: &ReadRecord, rows: &[&ReadRecord]) -> Table {
     let mut names = indexmap::IndexSet::from(["(key)"]);
-    let mut table =
-        Table { name: record.name.clone(), line: record.line, is_keyed: true, is_from_data: true, ..Table::default() };
+    let mut table = Table {
+        name: record.name.clone(),
+        line: record.line,
+        is_keyed: true,
+        is_from_data: true,
+        ..Table::default()
+    };
     for (row, number) in rows.iter().zip(1_usize..) {
-        let cells = row.fields.iter().map(|(name, json)| (names.insert_full(name).0 as u32, value(json)));
+        let cells =
+            row.fields.iter().map(|(name, json)| (names.insert_full(name).0 as u32, value(json)));
         let cells = [(0, row.name.as_str().into())].into_iter().chain(cells).collect();
-        table.rows.push(TableRow { cells, number: number.to_string(), line: row.line, ..TableRow::default() });
+        table.rows.push(TableRow {
+            cells,
+            number: number.to_string(),
+            line: row.line,
+            ..TableRow::default()
+        });
     }
-    table.columns.extend(names.into_iter().map(|name| Column { name: name.to_owned(), ..Column::default() }));
+    table.columns.extend(
+        names.into_iter().map(|name| Column { name: name.to_owned(), ..Column::default() }),
+    );
     table
 }
 
@@ -200,13 +243,17 @@ fn value(json: &Json) -> Value {
     match json {
         Json::Null => Value::Null,
         Json::Bool(flag) => (*flag).into(),
-        Json::Number(number) => {
-            number.as_i64().map(Value::Int).or(number.as_f64().map(Value::from)).unwrap_or(Value::Null)
-        }
+        Json::Number(number) => number
+            .as_i64()
+            .map(Value::Int)
+            .or(number.as_f64().map(Value::from))
+            .unwrap_or(Value::Null),
         Json::String(text) => level::text(text),
         Json::Array(items) => level::list(items.iter().map(value).collect()),
-        Json::Object(pairs) => {
-            pairs.iter().map(|(name, inner)| (name.as_str(), value(inner))).collect::<Fields>().into()
-        }
+        Json::Object(pairs) => pairs
+            .iter()
+            .map(|(name, inner)| (name.as_str(), value(inner)))
+            .collect::<Fields>()
+            .into(),
     }
 }

@@ -8,13 +8,18 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::record::{Extraction, Fields, Key, Kind, Record, RecordId, Target, Value};
-use crate::secrets::{self, Context, MASK, Replacer};
+use crate::util::secrets::{self, Context, MASK, Replacer};
 
 /// Nothing shorter holds both a name and a secret, or a key with a form of its own.
 const MIN_TEXT_BYTES: usize = 10;
 
 /// Masks an extraction. `found` are the secrets that were taken out of its text before parsing.
-pub fn mask_extraction(extraction: &mut Extraction, found: Vec<String>, context: Context, is_text_masked: bool) {
+pub fn mask_extraction(
+    extraction: &mut Extraction,
+    found: Vec<String>,
+    context: Context,
+    is_text_masked: bool,
+) {
     let mut more = Vec::new();
     if !is_text_masked {
         more.extend(secrets::secrets_in(&extraction.source, context).map(String::from));
@@ -24,7 +29,8 @@ pub fn mask_extraction(extraction: &mut Extraction, found: Vec<String>, context:
         extraction.records.iter_mut().for_each(|record| mask_record(record, context, &mut more));
     }
     // An ordinary word that was masked in its place may mean something else in the rest of the file.
-    let distinctive = || found.iter().chain(&more).filter(|secret| Replacer::is_distinctive(secret));
+    let distinctive =
+        || found.iter().chain(&more).filter(|secret| Replacer::is_distinctive(secret));
     if let Some(replacer) = Replacer::new(distinctive().chain(&more)) {
         mask_texts(extraction, &replacer);
     }
@@ -32,7 +38,8 @@ pub fn mask_extraction(extraction: &mut Extraction, found: Vec<String>, context:
         mask_names(extraction, &replacer);
     }
     let mut seen = FxHashSet::default();
-    extraction.secrets = found.into_iter().chain(more).filter(|secret| seen.insert(secret.clone())).collect();
+    extraction.secrets =
+        found.into_iter().chain(more).filter(|secret| seen.insert(secret.clone())).collect();
 }
 
 /// Masks a value and all that is in it. `names` are what it may have been given as.
@@ -44,10 +51,14 @@ pub fn mask_value(
     found: &mut Vec<String>,
 ) {
     let is_secret = |text: &str| {
-        names.iter().any(|name| secrets::may_name_secret(name) && secrets::is_secret(name, text, context, nearby))
+        names.iter().any(|name| {
+            secrets::may_name_secret(name) && secrets::is_secret(name, text, context, nearby)
+        })
     };
     match value {
-        Value::Text(text) if text.len() >= 4 && is_secret(text) => found.push(std::mem::replace(text, MASK.into())),
+        Value::Text(text) if text.len() >= 4 && is_secret(text) => {
+            found.push(std::mem::replace(text, MASK.into()))
+        }
         Value::Text(text) if text.len() >= MIN_TEXT_BYTES || context.is_key_store => {
             let masked = secrets::mask(std::mem::take(text), context);
             *text = masked.text;
@@ -58,7 +69,9 @@ pub fn mask_value(
         {
             found.push(std::mem::replace(value, MASK.into()).to_string());
         }
-        Value::List(items) => items.iter_mut().for_each(|item| mask_value(names, item, context, nearby, found)),
+        Value::List(items) => {
+            items.iter_mut().for_each(|item| mask_value(names, item, context, nearby, found))
+        }
         Value::Map(fields) => mask_fields(names[0], fields, context, found),
         _ => {}
     }
@@ -84,7 +97,8 @@ fn mask_fields(holder: &str, fields: &mut Fields, context: Context, found: &mut 
     let nearby = if is_suspect { Value::Map(fields.clone()).to_string() } else { String::new() };
     let mut label = String::new();
     for (name, value) in fields.iter_mut() {
-        let is_value = is_suspect && ["value", "val", "值"].iter().any(|word| name.to_lowercase().ends_with(word));
+        let is_value = is_suspect
+            && ["value", "val", "值"].iter().any(|word| name.to_lowercase().ends_with(word));
         let other = match () {
             () if !is_suspect => "",
             () if is_value && label.is_empty() => holder,
@@ -92,8 +106,16 @@ fn mask_fields(holder: &str, fields: &mut Fields, context: Context, found: &mut 
             () if is_value || value.as_text().is_some_and(secrets::looks_random) => &label,
             () => "",
         };
-        mask_value([if is_suspect { name } else { "" }, other], value, context, &|| nearby.clone(), found);
-        if let Some(text) = value.as_text().filter(|text| is_suspect && secrets::may_name_secret(text)) {
+        mask_value(
+            [if is_suspect { name } else { "" }, other],
+            value,
+            context,
+            &|| nearby.clone(),
+            found,
+        );
+        if let Some(text) =
+            value.as_text().filter(|text| is_suspect && secrets::may_name_secret(text))
+        {
             text.clone_into(&mut label);
         }
     }
@@ -101,9 +123,11 @@ fn mask_fields(holder: &str, fields: &mut Fields, context: Context, found: &mut 
 
 /// A list of settings with no header has its first pair taken for the names of columns.
 fn in_headers(records: &[Record], context: Context) -> impl Iterator<Item = String> {
-    let pairs = records.windows(2).filter(|pair| pair.iter().all(|record| record.kind == Kind::Column));
+    let pairs =
+        records.windows(2).filter(|pair| pair.iter().all(|record| record.kind == Kind::Column));
     let is_secret = move |pair: &&[Record]| {
-        secrets::looks_random(&pair[1].name) && secrets::is_secret(&pair[0].name, &pair[1].name, context, &String::new)
+        secrets::looks_random(&pair[1].name)
+            && secrets::is_secret(&pair[0].name, &pair[1].name, context, &String::new)
     };
     pairs.filter(is_secret).map(|pair| pair[1].name.clone())
 }
@@ -113,7 +137,10 @@ fn mask_texts(extraction: &mut Extraction, replacer: &Replacer) {
     replacer.mask(&mut extraction.source);
     for record in &mut extraction.records {
         record.span = record.span.take().map(|span| moved(span.start)..moved(span.end));
-        [&mut record.summary].into_iter().chain(&mut record.title).for_each(|text| replacer.mask(text));
+        [&mut record.summary]
+            .into_iter()
+            .chain(&mut record.title)
+            .for_each(|text| replacer.mask(text));
         record.fields = masked_fields(std::mem::take(&mut record.fields), replacer);
     }
     extraction.problems.iter_mut().for_each(|problem| replacer.mask(&mut problem.message));
@@ -129,7 +156,9 @@ fn moved_offsets(spans: Vec<Range<usize>>) -> impl Fn(u32) -> u32 {
     let ends: Vec<(Range<usize>, usize)> = spans.iter().map(&mut after).collect();
     move |offset| {
         let before = &ends[..ends.partition_point(|(span, _)| span.start < offset as usize)];
-        before.last().map_or(offset, |(span, new_end)| (new_end + (offset as usize).saturating_sub(span.end)) as u32)
+        before.last().map_or(offset, |(span, new_end)| {
+            (new_end + (offset as usize).saturating_sub(span.end)) as u32
+        })
     }
 }
 
@@ -147,7 +176,10 @@ fn masked_fields(mut fields: Fields, replacer: &Replacer) -> Fields {
     if !fields.iter().any(|(name, _)| is_secret(name)) {
         return fields;
     }
-    fields.iter().map(|(name, value)| (if is_secret(name) { MASK } else { name }, value.clone())).collect()
+    fields
+        .iter()
+        .map(|(name, value)| (if is_secret(name) { MASK } else { name }, value.clone()))
+        .collect()
 }
 
 fn mask_names(extraction: &mut Extraction, replacer: &Replacer) {
@@ -184,20 +216,38 @@ mod tests {
         assert_eq!(std::mem::take(&mut extraction.secrets), ["hunter2hunter2"], "{path}");
         extraction.keys.clear();
         let stored = format!("{extraction:?}");
-        assert!(!stored.contains("hunter") && stored.contains("REDACTED") && stored.contains(kept), "{stored}");
+        assert!(
+            !stored.contains("hunter") && stored.contains("REDACTED") && stored.contains(kept),
+            "{stored}"
+        );
     }
 
     #[test]
     fn a_secret_that_only_the_structure_shows_is_masked_everywhere() {
         let filler = "x".repeat(135);
-        check("accounts.csv", "id,user,password\n1,admin,hunter2hunter2\n2,guest,swordfish\n", "swordfish");
+        check(
+            "accounts.csv",
+            "id,user,password\n1,admin,hunter2hunter2\n2,guest,swordfish\n",
+            "swordfish",
+        );
         check("settings.csv", "key,value\nvolume,0.5\napi_key,hunter2hunter2\n", "volume");
         check("keys.csv", "api_key,owner\nhunter2hunter2,tools\n", "tools");
-        check("a.json", r#"[{"name": "ApiKey", "type": "text", "value": "hunter2hunter2"}]"#, "ApiKey");
-        check("a.yaml", &format!("login:\n  note: {filler}\n  password:\n    - hunter2hunter2\n"), "login");
-        check("a.py", "PASSWORD = 'hunter2hunter2'\n# hunter2hunter2 is the old one\ndef login(): pass\n", "login()");
-        let map =
-            r#"<map><properties><property name="password" type="string" value="hunter2hunter2"/></properties></map>"#;
+        check(
+            "a.json",
+            r#"[{"name": "ApiKey", "type": "text", "value": "hunter2hunter2"}]"#,
+            "ApiKey",
+        );
+        check(
+            "a.yaml",
+            &format!("login:\n  note: {filler}\n  password:\n    - hunter2hunter2\n"),
+            "login",
+        );
+        check(
+            "a.py",
+            "PASSWORD = 'hunter2hunter2'\n# hunter2hunter2 is the old one\ndef login(): pass\n",
+            "login()",
+        );
+        let map = r#"<map><properties><property name="password" type="string" value="hunter2hunter2"/></properties></map>"#;
         check("a.tmx", map, "password");
         let asset = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!114 &11400000\nMonoBehaviour:\n  m_Name: Net\n  servers:\n  - apiKey: hunter2hunter2\n    region: eu\n";
         check("Net.asset", asset, "region");

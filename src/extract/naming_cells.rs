@@ -1,64 +1,11 @@
 //! Values that name a file or a class: cells of tables, and properties of entries and objects.
 
 use super::builder::Builder;
-use crate::naming::{ids_in, is_bare_id, is_distinctive, is_id_like, is_no_reference, names_levels, words_of};
+use crate::record::naming::{
+    self, ids_in, is_bare_id, is_distinctive, is_id_like, is_no_reference, names_files,
+    names_levels,
+};
 use crate::record::{Address, Fields, LinkKind, Naming, Ordinal, Target, Value, path};
-
-/// Whether the name of a column or property says that it holds the names of files or classes. A bare word is never
-/// taken for one by its value alone.
-pub fn names_files(name: &str) -> bool {
-    const WORDS: [&str; 40] = [
-        "asset",
-        "prefab",
-        "pfb",
-        "res",
-        "resource",
-        "path",
-        "file",
-        "icon",
-        "image",
-        "img",
-        "sprite",
-        "texture",
-        "tex",
-        "pic",
-        "portrait",
-        "avatar",
-        "model",
-        "mesh",
-        "material",
-        "anim",
-        "animation",
-        "effect",
-        "fx",
-        "vfx",
-        "sfx",
-        "sound",
-        "soundtrack",
-        "audio",
-        "music",
-        "bgm",
-        "scene",
-        "level",
-        "map",
-        "script",
-        "class",
-        "behaviour",
-        "behavior",
-        "handler",
-        "blueprint",
-        "font",
-    ];
-    const UNSPACED: [&str; 15] = [
-        "资源", "预制", "路径", "文件", "图标", "图片", "贴图", "模型", "动画", "特效", "音效", "音乐", "场景", "脚本",
-        "类名",
-    ];
-    words_of(name).iter().any(|word| {
-        WORDS.contains(&word.strip_suffix('s').unwrap_or(word))
-            || WORDS.contains(&word.as_str())
-            || UNSPACED.iter().any(|part| word.contains(part))
-    })
-}
 
 /// Whether a text is a path whatever it stands under.
 pub fn is_path(text: &str) -> bool {
@@ -66,7 +13,8 @@ pub fn is_path(text: &str) -> bool {
     let has_extension = (2..=8).contains(&extension.len())
         && extension.starts_with(|c: char| c.is_ascii_lowercase())
         && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let is_address = text.contains("://") && !text.starts_with("res://") && !text.starts_with("uid://");
+    let is_address =
+        text.contains("://") && !text.starts_with("res://") && !text.starts_with("uid://");
     let has_folder = text.contains(['/', '\\'])
         && !text.contains(' ')
         && path::file_name(text).contains(char::is_alphabetic)
@@ -78,7 +26,14 @@ pub fn is_path(text: &str) -> bool {
 }
 
 /// Notes what `value`, held under the name `via`, may name.
-pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line: Option<u32>, builder: &mut Builder) {
+pub fn mention(
+    value: &Value,
+    via: &str,
+    names_files: bool,
+    from: Ordinal,
+    line: Option<u32>,
+    builder: &mut Builder,
+) {
     match value.typed() {
         Value::Text(text) if let Some(address) = Address::in_text(text) => {
             builder.mention(from, LinkKind::Refers, Target::place(address, via), line);
@@ -94,22 +49,33 @@ pub fn mention(value: &Value, via: &str, names_files: bool, from: Ordinal, line:
                     && item.contains(char::is_alphabetic)
                     && item.matches(' ').count() <= 2;
                 if is_name || is_path(item) {
-                    let target =
-                        Target::Name { text: item.replace('\\', "/"), naming: Naming::Value, via: via.to_owned() };
+                    let target = Target::Name {
+                        text: item.replace('\\', "/"),
+                        naming: Naming::Value,
+                        via: via.to_owned(),
+                    };
                     builder.mention(from, LinkKind::Refers, target, line);
                 }
             }
         }
-        Value::List(items) => items.iter().for_each(|item| mention(item, via, names_files, from, line, builder)),
+        Value::List(items) => {
+            items.iter().for_each(|item| mention(item, via, names_files, from, line, builder))
+        }
         Value::Map(fields) => fields.iter().for_each(|(name, inner)| {
-            mention(inner, name, names_files || self::names_files(name), from, line, builder)
+            mention(inner, name, names_files || naming::names_files(name), from, line, builder)
         }),
         _ => {}
     }
 }
 
 /// Notes the ids of a value outside any column, where its name says what they are ids of.
-pub fn mention_ids(value: &Value, via: &str, from: Ordinal, line: Option<u32>, builder: &mut Builder) {
+pub fn mention_ids(
+    value: &Value,
+    via: &str,
+    from: Ordinal,
+    line: Option<u32>,
+    builder: &mut Builder,
+) {
     if is_id_like(via) && !is_bare_id(via) {
         for text in ids_in(value).into_iter().filter(|id| !is_no_reference(id) && id.len() <= 100) {
             builder.mention(
@@ -126,15 +92,20 @@ pub fn mention_ids(value: &Value, via: &str, from: Ordinal, line: Option<u32>, b
 /// Notes the ids in the objects that a value holds, as in `[{"item_id": 1001, "count": 3}]`.
 pub fn mention_inner_ids(value: &Value, from: Ordinal, line: Option<u32>, builder: &mut Builder) {
     match value {
-        Value::List(items) => items.iter().for_each(|item| mention_inner_ids(item, from, line, builder)),
-        Value::Map(fields) => fields.iter().for_each(|(name, inner)| mention_ids(inner, name, from, line, builder)),
+        Value::List(items) => {
+            items.iter().for_each(|item| mention_inner_ids(item, from, line, builder))
+        }
+        Value::Map(fields) => {
+            fields.iter().for_each(|(name, inner)| mention_ids(inner, name, from, line, builder))
+        }
         _ => {}
     }
 }
 
 /// `atlas.png#sword` names a part of a file.
 fn without_fragment(text: &str) -> &str {
-    let split = text.split_once('#').filter(|(file, _)| !path::extension(file).is_empty() && is_path(file));
+    let split =
+        text.split_once('#').filter(|(file, _)| !path::extension(file).is_empty() && is_path(file));
     split.map_or(text, |(file, _)| file)
 }
 
@@ -157,10 +128,16 @@ pub fn mention_properties(
                     mention_properties(inner, is_custom, from, line, builder);
                     continue;
                 }
-                Value::Int(id @ 1..) if is_custom && is_distinctive(&id.to_string()) || holds_ids() => id.to_string(),
+                Value::Int(id @ 1..)
+                    if is_custom && is_distinctive(&id.to_string()) || holds_ids() =>
+                {
+                    id.to_string()
+                }
                 // A reference has been noted as one already.
                 Value::Text(text)
-                    if ["guid:", "iid:", "(", "res://", "uid://"].iter().any(|start| text.starts_with(start))
+                    if ["guid:", "iid:", "(", "res://", "uid://"]
+                        .iter()
+                        .any(|start| text.starts_with(start))
                         || text.len() < 2 =>
                 {
                     continue;
@@ -169,10 +146,16 @@ pub fn mention_properties(
                     mention(value, via, false, from, line, builder);
                     continue;
                 }
-                Value::Text(text) if text.len() > 100 || text.contains('\n') || text.matches(' ').count() > 3 => {
+                Value::Text(text)
+                    if text.len() > 100 || text.contains('\n') || text.matches(' ').count() > 3 =>
+                {
                     continue;
                 }
-                Value::Text(text) if is_custom || holds_ids() || names_files(via) || names_levels(via) => text.clone(),
+                Value::Text(text)
+                    if is_custom || holds_ids() || names_files(via) || names_levels(via) =>
+                {
+                    text.clone()
+                }
                 _ => continue,
             };
             builder.mention(

@@ -2,17 +2,21 @@
 
 use super::builder::Builder;
 use super::naming_cells::is_path;
-use crate::naming::is_distinctive;
+use crate::record::naming::is_distinctive;
 use crate::record::{LinkKind, Naming, Ordinal, Target};
-use crate::words::{self, Run};
+use crate::util::words::{self, Run};
 
 /// A section longer than this is a dump, not a description.
-const MOST_BYTES: usize = 100_000;
+const MAX_BYTES: usize = 100_000;
 
 pub fn mention(text: &str, from: Ordinal, builder: &mut Builder) {
-    let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+    let text = &text[..text.floor_char_boundary(MAX_BYTES)];
     let mut note = |target: Target| builder.mention(from, LinkKind::Mentions, target, None);
-    let name = |text: &str, naming: Naming| Target::Name { text: text.to_owned(), naming, via: String::new() };
+    let name = |text: &str, naming: Naming| Target::Name {
+        text: text.to_owned(),
+        naming,
+        via: String::new(),
+    };
     let is_token = |c: char| c.is_ascii_alphanumeric() || "_./-:".contains(c);
     for (index, stretch) in text.split('`').enumerate() {
         let is_code = index % 2 == 1 && !stretch.contains('\n');
@@ -35,7 +39,9 @@ pub fn mention(text: &str, from: Ordinal, builder: &mut Builder) {
     let runs: Vec<Run<'_>> = words::runs(text).collect();
     for (index, run) in runs.iter().enumerate() {
         match run {
-            Run::Unspaced(run) => words::pairs(run).for_each(|pair| note(Target::Title(pair.to_owned()))),
+            Run::Unspaced(run) => {
+                words::pairs(run).for_each(|pair| note(Target::Title(pair.to_owned())))
+            }
             Run::Word(word) if word.starts_with(char::is_uppercase) => {
                 note(Target::Title(word.to_lowercase()));
                 if let Some(Run::Word(next)) = runs.get(index + 1) {

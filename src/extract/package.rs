@@ -6,16 +6,16 @@ use zip::ZipArchive;
 
 use super::xml::{self, Element};
 use super::{MEGABYTE, over_limit, unreadable};
-use crate::decode;
 use crate::record::{Unread, path};
+use crate::util::decode;
 
 pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 pub const COMPOUND_MAGIC: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 
 /// Of all parts that hold text. Pictures are never unpacked, and do not count.
-const MOST_UNPACKED_MEGABYTES: u64 = 1024;
+const MAX_UNPACKED_MEGABYTES: u64 = 1024;
 /// Of one part that is read into a tree.
-const LARGEST_TREE_MEGABYTES: u64 = 64;
+const MAX_TREE_MEGABYTES: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
@@ -35,14 +35,17 @@ pub struct Package<'a> {
 pub fn identify(bytes: &[u8]) -> Result<Contents, Unread> {
     if bytes.starts_with(COMPOUND_MAGIC) {
         let has_stream = |name: &str| {
-            memchr::memmem::find(bytes, &name.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect::<Vec<u8>>())
-                .is_some()
+            memchr::memmem::find(
+                bytes,
+                &name.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
+            )
+            .is_some()
         };
         return match () {
             () if has_stream("EncryptedPackage") => Err(encrypted()),
-            () if has_stream("WordDocument") => {
-                Err(Unread::unsupported("Word's old .doc format; open it in Word or LibreOffice and save it as .docx"))
-            }
+            () if has_stream("WordDocument") => Err(Unread::unsupported(
+                "Word's old .doc format; open it in Word or LibreOffice and save it as .docx",
+            )),
             () => Ok(Contents::Xls),
         };
     }
@@ -52,14 +55,20 @@ pub fn identify(bytes: &[u8]) -> Result<Contents, Unread> {
         _ if package.has("content.xml") => {
             match package.bytes("mimetype")?.is_some_and(|kind| kind.ends_with(b"spreadsheet")) {
                 true => Ok(Contents::Ods),
-                false => Err(Unread::unsupported("an OpenDocument file that is no spreadsheet; save it as .docx")),
+                false => Err(Unread::unsupported(
+                    "an OpenDocument file that is no spreadsheet; save it as .docx",
+                )),
             }
         }
-        _ if !package.has(&main) => Err(unreadable("a zip archive with no workbook or Word document in it")),
+        _ if !package.has(&main) => {
+            Err(unreadable("a zip archive with no workbook or Word document in it"))
+        }
         name if name.ends_with(".bin") => Ok(Contents::Xlsb),
         name if name.contains("workbook") => Ok(Contents::Xlsx),
         name if name.contains("document") => Ok(Contents::Word),
-        _ => Err(Unread::unsupported("an Office file that is neither a workbook nor a Word document")),
+        _ => Err(Unread::unsupported(
+            "an Office file that is neither a workbook nor a Word document",
+        )),
     }
 }
 
@@ -69,22 +78,26 @@ pub fn encrypted() -> Unread {
 
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Package<'a>, Unread> {
-        let damaged = |error: zip::result::ZipError| unreadable(format!("it is cut off or damaged ({error})"));
+        let damaged = |error: zip::result::ZipError| {
+            unreadable(format!("it is cut off or damaged ({error})"))
+        };
         let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         let (mut names, mut unpacked) = (Vec::new(), 0_u64);
         for index in 0..archive.len() {
             let part = archive.by_index_raw(index).map_err(damaged)?;
             let name = String::from_utf8_lossy(part.name_raw()).replace('\\', "/").to_lowercase();
-            unpacked = unpacked.saturating_add(if name.contains("/media/") || name.starts_with("pictures/") {
-                0
-            } else {
-                part.size()
-            });
+            unpacked = unpacked.saturating_add(
+                if name.contains("/media/") || name.starts_with("pictures/") {
+                    0
+                } else {
+                    part.size()
+                },
+            );
             names.push(name);
         }
-        if unpacked > MOST_UNPACKED_MEGABYTES * MEGABYTE {
+        if unpacked > MAX_UNPACKED_MEGABYTES * MEGABYTE {
             return Err(over_limit(format!(
-                "it unpacks to {} MB, over the limit of {MOST_UNPACKED_MEGABYTES} MB",
+                "it unpacks to {} MB, over the limit of {MAX_UNPACKED_MEGABYTES} MB",
                 unpacked / MEGABYTE
             )));
         }
@@ -116,23 +129,29 @@ impl<'a> Package<'a> {
     }
 
     fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
-        self.unpack(name, LARGEST_TREE_MEGABYTES)
+        self.unpack(name, MAX_TREE_MEGABYTES)
     }
 
     /// Such as a sheet, which is never read into a tree whole.
     pub fn large_part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
-        self.unpack(name, MOST_UNPACKED_MEGABYTES)
+        self.unpack(name, MAX_UNPACKED_MEGABYTES)
     }
 
     fn unpack(&mut self, name: &str, most_megabytes: u64) -> Result<Option<Vec<u8>>, Unread> {
-        let Some(index) = self.names.iter().position(|own| *own == name.to_lowercase()) else { return Ok(None) };
+        let Some(index) = self.names.iter().position(|own| *own == name.to_lowercase()) else {
+            return Ok(None);
+        };
         let damaged = |cause: String| unreadable(format!("its part {name} is damaged ({cause})"));
         let part = self.archive.by_index(index).map_err(|error| damaged(error.to_string()))?;
         let mut bytes = Vec::new();
         // The size that an archive states may be a lie.
-        part.take(most_megabytes * MEGABYTE + 1).read_to_end(&mut bytes).map_err(|error| damaged(error.to_string()))?;
+        part.take(most_megabytes * MEGABYTE + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| damaged(error.to_string()))?;
         if bytes.len() as u64 > most_megabytes * MEGABYTE {
-            return Err(over_limit(format!("its part {name} unpacks to over the limit of {most_megabytes} MB")));
+            return Err(over_limit(format!(
+                "its part {name} unpacks to over the limit of {most_megabytes} MB"
+            )));
         }
         Ok(Some(bytes))
     }
@@ -140,15 +159,15 @@ impl<'a> Package<'a> {
     /// `None` for a part that is not there.
     pub fn tree(&mut self, name: &str) -> Result<Option<Element>, Unread> {
         let parse = |bytes: Vec<u8>| xml::parse(&decode::decode(bytes, None).text);
-        self.bytes(name)?
-            .map(parse)
-            .transpose()
-            .map_err(|error| unreadable(format!("its part {name} is not valid XML: {}", error.cause)))
+        self.bytes(name)?.map(parse).transpose().map_err(|error| {
+            unreadable(format!("its part {name} is not valid XML: {}", error.cause))
+        })
     }
 
     /// What a part points at. The package's own relations are those of the part with no name.
     pub fn relations(&mut self, part: &str) -> Vec<Relation> {
-        let list = path::join(path::folder(part), &format!("_rels/{}.rels", path::file_name(part))).unwrap_or_default();
+        let list = path::join(path::folder(part), &format!("_rels/{}.rels", path::file_name(part)))
+            .unwrap_or_default();
         let relation = |element: &Element| {
             let written = element.attribute("Target")?;
             let target = match written.strip_prefix('/') {
@@ -162,7 +181,14 @@ impl<'a> Package<'a> {
                 target,
             })
         };
-        self.tree(&list).ok().flatten().unwrap_or_default().children.iter().filter_map(relation).collect()
+        self.tree(&list)
+            .ok()
+            .flatten()
+            .unwrap_or_default()
+            .children
+            .iter()
+            .filter_map(relation)
+            .collect()
     }
 }
 

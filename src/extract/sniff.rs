@@ -23,24 +23,30 @@ pub fn is_lfs_pointer(head: &[u8]) -> bool {
 /// Where a merge conflict begins, as Git or Perforce marks one.
 pub fn conflict_line(text: &str) -> Option<u32> {
     let line_with = |mark: &str, from: usize| {
-        let mut found = memchr::memmem::find_iter(&text.as_bytes()[from..], mark).map(|at| from + at);
+        let mut found =
+            memchr::memmem::find_iter(&text.as_bytes()[from..], mark).map(|at| from + at);
         found.find(|at| *at == 0 || text.as_bytes()[at - 1] == b'\n')
     };
-    let start = [["<<<<<<<", "=======", ">>>>>>>"], [">>>> ORIGINAL", "==== ", "<<<<"]].into_iter().find_map(
-        |[opening, middle, closing]| {
-            line_with(opening, 0)
-                .filter(|start| line_with(middle, *start).and_then(|middle| line_with(closing, middle)).is_some())
-        },
-    )?;
+    let start = [["<<<<<<<", "=======", ">>>>>>>"], [">>>> ORIGINAL", "==== ", "<<<<"]]
+        .into_iter()
+        .find_map(|[opening, middle, closing]| {
+            line_with(opening, 0).filter(|start| {
+                line_with(middle, *start).and_then(|middle| line_with(closing, middle)).is_some()
+            })
+        })?;
     Some(text[..start].matches('\n').count() as u32 + 1)
 }
 
 /// Whether a comment at the top says that a tool wrote the file, or its code is minified.
 pub fn says_generated(text: &str, is_code: bool) -> bool {
     let head = &text[..text.floor_char_boundary(1024)];
-    let is_comment = |line: &&str| line.starts_with(['/', '*', '-', '<', ';']) || is_code && line.starts_with('#');
-    let mut top = head.lines().map(str::trim).filter(|line| !line.is_empty()).take_while(is_comment);
-    let is_minified = is_code && text.len() > 4096 && text.len() / (text.matches('\n').count() + 1) > 500;
+    let is_comment = |line: &&str| {
+        line.starts_with(['/', '*', '-', '<', ';']) || is_code && line.starts_with('#')
+    };
+    let mut top =
+        head.lines().map(str::trim).filter(|line| !line.is_empty()).take_while(is_comment);
+    let is_minified =
+        is_code && text.len() > 4096 && text.len() / (text.matches('\n').count() + 1) > 500;
     is_minified || top.any(|line| GENERATED.is_match(line))
 }
 

@@ -7,12 +7,13 @@ use expect_test::Expect;
 
 use super::Extractors;
 use crate::config::ProjectConfig;
-use crate::decode::HEAD_BYTES;
+use crate::config::resources;
 use crate::record::{Address, Extraction, Start, Step, Target};
-use crate::resources;
+use crate::util::decode::HEAD_BYTES;
 
-pub static BUILT_IN: LazyLock<Extractors> =
-    LazyLock::new(|| Extractors::new(&ProjectConfig::default(), resources::extractors(None).unwrap()).unwrap());
+pub static BUILT_IN: LazyLock<Extractors> = LazyLock::new(|| {
+    Extractors::new(&ProjectConfig::default(), resources::extractors(None).unwrap()).unwrap()
+});
 
 pub fn extract(path: &str, bytes: impl AsRef<[u8]>) -> Extraction {
     let bytes = bytes.as_ref();
@@ -36,22 +37,31 @@ pub fn print(extraction: &Extraction, in_full: bool) -> String {
     let mut out = String::new();
     for (ordinal, record) in extraction.records.iter().enumerate() {
         let lines = record.line.map(|line| format!(" {line}-{}", record.end_line.unwrap_or(line)));
-        let place = lines.or_else(|| record.at.as_ref().map(|at| format!(" {at}"))).unwrap_or_default();
-        writeln!(out, "{}", format!("{} {}{place}: {}", record.id, record.form(), record.summary).trim_end()).unwrap();
+        let place =
+            lines.or_else(|| record.at.as_ref().map(|at| format!(" {at}"))).unwrap_or_default();
+        writeln!(
+            out,
+            "{}",
+            format!("{} {}{place}: {}", record.id, record.form(), record.summary).trim_end()
+        )
+        .unwrap();
         if !in_full {
             continue;
         }
-        let fields = record
-            .fields
-            .iter()
-            .filter(|(name, value)| !["form", "language"].contains(name) && value.as_text() != Some(&record.summary));
-        let fields: Vec<String> = fields.map(|(name, value)| format!("{name}={value}").replace('\n', "⏎")).collect();
+        let fields = record.fields.iter().filter(|(name, value)| {
+            !["form", "language"].contains(name) && value.as_text() != Some(&record.summary)
+        });
+        let fields: Vec<String> =
+            fields.map(|(name, value)| format!("{name}={value}").replace('\n', "⏎")).collect();
         if !fields.is_empty() {
             writeln!(out, "  {}", fields.join("; ")).unwrap();
         }
         let own = extraction.mentions.iter().filter(|mention| {
             mention.from as usize == ordinal
-                && !matches!(mention.target, Target::Title(_) | Target::Table(_) | Target::Property(_))
+                && !matches!(
+                    mention.target,
+                    Target::Title(_) | Target::Table(_) | Target::Property(_)
+                )
         });
         let mentions: Vec<String> =
             own.map(|mention| format!("{} {}", mention.kind, target(&mention.target))).collect();
@@ -68,9 +78,13 @@ pub fn print(extraction: &Extraction, in_full: bool) -> String {
 fn target(target: &Target) -> String {
     match target {
         Target::Symbol { name, receiver, .. } if receiver.is_empty() => name.clone(),
-        Target::Symbol { name, receiver, .. } => format!("{}.{name}", receiver.iter().map(step).collect::<String>()),
+        Target::Symbol { name, receiver, .. } => {
+            format!("{}.{name}", receiver.iter().map(step).collect::<String>())
+        }
         Target::Module(module) => format!("<{module}>"),
-        Target::Place { address: to, via } => format!("{} {via}", address(to)).trim_end().to_owned(),
+        Target::Place { address: to, via } => {
+            format!("{} {via}", address(to)).trim_end().to_owned()
+        }
         Target::Member { holder, name, via } => {
             format!("{}.{name} {via}", holder.as_deref().map_or("?".into(), address))
         }
@@ -85,7 +99,9 @@ fn address(address: &Address) -> String {
         Start::Own(ordinal) => format!("#{ordinal}"),
         Start::Resource { path, uid } => format!("{path} {uid}").trim().to_owned(),
         Start::Native { module, class } => format!("{module}.{class}"),
-        Start::Path(text) | Start::Guid(text) | Start::Package(text) | Start::Id(text) => text.clone(),
+        Start::Path(text) | Start::Guid(text) | Start::Package(text) | Start::Id(text) => {
+            text.clone()
+        }
     };
     format!("<{start}{}{}>", if address.inner.is_empty() { "" } else { ":" }, address.inner)
 }
@@ -124,14 +140,18 @@ pub fn relations(targets: &[(&str, &str)]) -> String {
         let mode = if target.contains("://") { r#" TargetMode="External""# } else { "" };
         format!(r#"<Relationship Id="r{index}" Type="{base}/{kind}" Target="{target}"{mode}/>"#)
     };
-    format!("<Relationships>{}</Relationships>", targets.iter().enumerate().map(relation).collect::<String>())
+    format!(
+        "<Relationships>{}</Relationships>",
+        targets.iter().enumerate().map(relation).collect::<String>()
+    )
 }
 
 /// Reads every beginning of a file, and many seeded corruptions of it. None may panic.
 #[track_caller]
 pub fn survives_damage(path: &str, bytes: impl AsRef<[u8]>) {
     let (bytes, mut random) = (bytes.as_ref(), fastrand::Rng::with_seed(7));
-    let cuts = (0..bytes.len()).step_by(bytes.len() / 200 + 1).map(|length| bytes[..length].to_vec());
+    let cuts =
+        (0..bytes.len()).step_by(bytes.len() / 200 + 1).map(|length| bytes[..length].to_vec());
     let corruptions = std::iter::repeat_with(|| {
         let mut damaged = bytes.to_vec();
         for _ in 0..random.usize(1..4) {
@@ -146,6 +166,10 @@ pub fn survives_damage(path: &str, bytes: impl AsRef<[u8]>) {
     });
     for damaged in cuts.chain(corruptions.take(300)) {
         let unread = extract(path, &damaged).unread;
-        assert!(unread.is_none_or(|unread| !unread.detail.contains("bug")), "{}", String::from_utf8_lossy(&damaged));
+        assert!(
+            unread.is_none_or(|unread| !unread.detail.contains("bug")),
+            "{}",
+            String::from_utf8_lossy(&damaged)
+        );
     }
 }

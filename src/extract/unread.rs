@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::level::{self, media};
-use crate::record::{Extraction, Kind, Severity, Unread, UnreadCause, path};
+use crate::record::{Extraction, Format, Kind, Severity, Unread, UnreadCause, path};
 
 pub const CONFLICT: &str = "it has the markers of a merge conflict that was not resolved";
 
@@ -20,7 +20,7 @@ pub fn over_limit(detail: String) -> Unread {
 pub fn unread_file(file: &str, unread: Unread) -> Extraction {
     let mut builder = Builder::new(file, Kind::File);
     builder.file().summary = format!("Not read: {}", unread.detail);
-    match (path::extension(file).to_ascii_lowercase().as_str(), media::sort_of(file)) {
+    match (path::extension(file).to_ascii_lowercase().as_str(), crate::record::media_sort(file)) {
         (_, Some(sort)) => media::describe(sort, &mut builder),
         (extension, _) if LEVELS.contains(&extension) => level::make_level(extension, &mut builder),
         (extension, _) if ASSETS.contains(&extension) => builder.file().kind = Kind::Asset,
@@ -31,7 +31,10 @@ pub fn unread_file(file: &str, unread: Unread) -> Extraction {
         builder.file().fields.push("unread", unread.detail.as_str());
     }
     let fault = match unread.cause {
-        UnreadCause::Binary | UnreadCause::BinaryLevel | UnreadCause::Symlink | UnreadCause::LfsPointer => None,
+        UnreadCause::Binary
+        | UnreadCause::BinaryLevel
+        | UnreadCause::Symlink
+        | UnreadCause::LfsPointer => None,
         UnreadCause::TooLarge => Some((Severity::Warning, "too-large")),
         UnreadCause::Unsupported => Some((Severity::Warning, "unsupported")),
         UnreadCause::Unreadable => Some((Severity::Error, "unreadable")),
@@ -39,7 +42,7 @@ pub fn unread_file(file: &str, unread: Unread) -> Extraction {
     if let Some((severity, code)) = fault {
         builder.problem(severity, code, None, format!("not read: {}", unread.detail));
     }
-    let format = if unread.cause == UnreadCause::Binary { "binary" } else { "unread" };
+    let format = if unread.cause == UnreadCause::Binary { Format::Binary } else { Format::Unread };
     Extraction { unread: Some(unread), ..builder.finish(format, String::new()) }
 }
 

@@ -7,7 +7,7 @@ use quick_xml::escape::{resolve_predefined_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 
 /// Real documents stay far below this, and code that walks the tree may then recurse.
-pub const DEEPEST: usize = 200;
+pub const MAX_DEPTH: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Element {
@@ -39,8 +39,8 @@ pub fn parse(text: &str) -> Result<Element, SyntaxError> {
         let current = open.last_mut().expect("the document itself is never closed");
         let span = start..reader.buffer_position() as usize;
         match event {
-            Event::Start(_) if depth > DEEPEST => {
-                return Err(failed(format!("elements nest more than {DEEPEST} deep")));
+            Event::Start(_) if depth > MAX_DEPTH => {
+                return Err(failed(format!("elements nest more than {MAX_DEPTH} deep")));
             }
             Event::Start(tag) => open.push(Element::of(&tag, span)),
             Event::Empty(tag) => current.children.push(Element::of(&tag, span)),
@@ -54,14 +54,16 @@ pub fn parse(text: &str) -> Result<Element, SyntaxError> {
             Event::CData(text) => current.text.push_str(&text.xml10_content()),
             Event::GeneralRef(reference) => match reference.resolve_char_ref() {
                 Ok(Some(character)) => current.text.push(character),
-                _ => current
-                    .text
-                    .push_str(resolve_predefined_entity(&reference).unwrap_or(&format!("&{};", &*reference))),
+                _ => current.text.push_str(
+                    resolve_predefined_entity(&reference).unwrap_or(&format!("&{};", &*reference)),
+                ),
             },
             Event::Eof if depth > 1 => {
                 return Err(failed(format!("it ends inside <{}>, so it is cut off", current.name)));
             }
-            Event::Eof => return current.children.pop().ok_or_else(|| failed("it has no element".into())),
+            Event::Eof => {
+                return current.children.pop().ok_or_else(|| failed("it has no element".into()));
+            }
             _ => {}
         }
     }
@@ -75,7 +77,8 @@ impl Element {
             .map_while(Result::ok)
             .filter(|attribute| !attribute.key.as_ref().starts_with("xmlns"));
         let pair = |attribute: quick_xml::events::attributes::Attribute<'_>| {
-            let value = unescape(&attribute.value).map_or_else(|_| attribute.value.to_string(), Into::into);
+            let value =
+                unescape(&attribute.value).map_or_else(|_| attribute.value.to_string(), Into::into);
             (attribute.key.local_name().as_ref().to_owned(), value)
         };
         Element {
@@ -100,6 +103,9 @@ impl Element {
 
     /// The outermost elements of that name inside it, at any depth.
     pub fn find<'a>(&'a self, name: &str) -> Vec<&'a Element> {
-        self.children.iter().flat_map(|child| if child.name == name { vec![child] } else { child.find(name) }).collect()
+        self.children
+            .iter()
+            .flat_map(|child| if child.name == name { vec![child] } else { child.find(name) })
+            .collect()
     }
 }

@@ -11,7 +11,7 @@ use crate::store::{PAGE_RECORDS, Result, Snapshot};
 
 const PAGES_AT_ONCE: u32 = 32;
 /// Renames within renames are followed so far in one save.
-const DEEPEST_RENAME: usize = 6;
+const MAX_RENAME_DEPTH: usize = 6;
 
 /// The shape of one version.
 #[derive(Default)]
@@ -29,14 +29,20 @@ struct Version<'a> {
 }
 
 /// In the order of the new file, with what was removed last. What lies in an added or removed record is not listed.
-pub fn between(base: &dyn Snapshot, old: &FileEntry, new: &Extraction) -> Result<Vec<(Ordinal, Edit)>> {
+pub fn between(
+    base: &dyn Snapshot,
+    old: &FileEntry,
+    new: &Extraction,
+) -> Result<Vec<(Ordinal, Edit)>> {
     let outline = Outline::of(&new.records, &FxHashMap::default());
     let mut new = Version { records: &new.records, source: &new.source, outline };
     let (mut records, mut outline, mut same_fields) = (Vec::new(), Outline::default(), Vec::new());
     for page in (0..old.record_count().div_ceil(PAGE_RECORDS)).step_by(PAGES_AT_ONCE as usize) {
         for mut record in base.records(old.version, page..page + PAGES_AT_ONCE)?.decode_all()? {
             outline.add(&record, None);
-            let is_same = new.twin(&outline, records.len()).is_some_and(|at| new.records[at].fields == record.fields);
+            let is_same = new
+                .twin(&outline, records.len())
+                .is_some_and(|at| new.records[at].fields == record.fields);
             // A large table is mostly values that did not change, and need not be held twice.
             if is_same && record.fields.get("language").is_none() {
                 record.fields = Fields::default();
@@ -50,7 +56,7 @@ pub fn between(base: &dyn Snapshot, old: &FileEntry, new: &Extraction) -> Result
 
     // A renamed record takes its former identity, by which those in it find theirs.
     let (mut former, mut only_renamed) = (FxHashMap::default(), FxHashSet::default());
-    for _ in 0..DEEPEST_RENAME {
+    for _ in 0..MAX_RENAME_DEPTH {
         let alike = pair_alike(&old, &new);
         only_renamed.extend(alike.iter().map(|(_, is)| *is));
         let pairs = if alike.is_empty() { pair_by_members(&old, &new) } else { alike };
@@ -69,12 +75,16 @@ pub fn between(base: &dyn Snapshot, old: &FileEntry, new: &Extraction) -> Result
                 vec![rename("name", &old.records[twin].name, &record.name)],
             )),
             Some(twin) => edited((&old, twin), (&new, at), same_fields[twin]),
-            None => new.is_alone(at, &old).then(|| Edit::new(record, ChangeKind::Added, Vec::new())),
+            None => {
+                new.is_alone(at, &old).then(|| Edit::new(record, ChangeKind::Added, Vec::new()))
+            }
         };
         edits.extend(edit.map(|edit| (at as Ordinal, edit)));
     }
     edits.extend(
-        old.alone(&new).map(|at| (at as Ordinal, Edit::new(&old.records[at], ChangeKind::Removed, Vec::new()))),
+        old.alone(&new).map(|at| {
+            (at as Ordinal, Edit::new(&old.records[at], ChangeKind::Removed, Vec::new()))
+        }),
     );
     Ok(edits)
 }
@@ -91,8 +101,10 @@ fn pair_by_members(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> 
     let (lost, gained) = (old.only_ones_alone(new), new.only_ones_alone(old));
     let pairs: Vec<(usize, usize)> =
         lost.iter().filter_map(|(family, was)| Some((*was, *gained.get(family)?))).collect();
-    let (before, after) =
-        (old.member_names(pairs.iter().map(|pair| pair.0)), new.member_names(pairs.iter().map(|pair| pair.1)));
+    let (before, after) = (
+        old.member_names(pairs.iter().map(|pair| pair.0)),
+        new.member_names(pairs.iter().map(|pair| pair.1)),
+    );
     let is_same = |(was, is): &(usize, usize)| {
         before[was].intersection(&after[is]).count() * 2 > before[was].len().max(after[is].len())
     };
@@ -103,7 +115,11 @@ pub fn rename(what: &str, from: &str, to: &str) -> FieldEdit {
     FieldEdit { name: what.into(), from: from.into(), to: to.into() }
 }
 
-fn edited((old, was): (&Version<'_>, usize), (new, is): (&Version<'_>, usize), has_same_fields: bool) -> Option<Edit> {
+fn edited(
+    (old, was): (&Version<'_>, usize),
+    (new, is): (&Version<'_>, usize),
+    has_same_fields: bool,
+) -> Option<Edit> {
     let (before, after) = (&old.records[was], &new.records[is]);
     let mut changed = if has_same_fields { Vec::new() } else { fields::changed(before, after) };
     if changed.is_empty()
@@ -112,7 +128,8 @@ fn edited((old, was): (&Version<'_>, usize), (new, is): (&Version<'_>, usize), h
         // Adding a member adds blank lines and commas to its parent.
         let holds_others = old.outline.holds_others(was) || new.outline.holds_others(is);
         let counts = |character: &char| {
-            *character != '\r' && !(holds_others && (character.is_whitespace() || ",;".contains(*character)))
+            *character != '\r'
+                && !(holds_others && (character.is_whitespace() || ",;".contains(*character)))
         };
         if from.trim().chars().filter(counts).ne(to.trim().chars().filter(counts)) {
             changed.push(fields::excerpt("text".into(), from.trim(), to.trim()));
@@ -121,14 +138,19 @@ fn edited((old, was): (&Version<'_>, usize), (new, is): (&Version<'_>, usize), h
     let is_placed = after.kind.is_placed();
     if is_placed && old.parent(was) != new.parent(is) {
         let holder = |version: &Version<'_>, record: &Record| {
-            record.parent_ordinal.map(|parent| version.records[parent as usize].label()).unwrap_or_default()
+            record
+                .parent_ordinal
+                .map(|parent| version.records[parent as usize].label())
+                .unwrap_or_default()
         };
         changed.insert(0, rename("parent", &holder(old, before), &holder(new, after)));
     }
     let change = if before.name != after.name {
         changed.insert(0, rename("name", &before.name, &after.name));
         ChangeKind::Renamed
-    } else if is_placed && changed.iter().any(|edit| edit.name == "parent" || edit.name.starts_with("position")) {
+    } else if is_placed
+        && changed.iter().any(|edit| edit.name == "parent" || edit.name.starts_with("position"))
+    {
         ChangeKind::Moved
     } else {
         ChangeKind::Edited
@@ -140,13 +162,17 @@ impl Outline {
     /// `given` has identities by place.
     fn of(records: &[Record], given: &FxHashMap<usize, u64>) -> Outline {
         let mut outline = Outline::default();
-        records.iter().enumerate().for_each(|(at, record)| outline.add(record, given.get(&at).copied()));
+        records
+            .iter()
+            .enumerate()
+            .for_each(|(at, record)| outline.add(record, given.get(&at).copied()));
         outline
     }
 
     fn add(&mut self, record: &Record, former: Option<u64>) {
         let parent = record.parent_ordinal.and_then(|parent| self.identities.get(parent as usize));
-        let above = record.parent.as_ref().filter(|_| parent.is_some()).map_or("", |id| id.as_str());
+        let above =
+            record.parent.as_ref().filter(|_| parent.is_some()).map_or("", |id| id.as_str());
         // Without the path, so that a file can be compared with what it was before a move.
         let own = [above, &record.path]
             .into_iter()
@@ -154,7 +180,9 @@ impl Outline {
         let by_name = FxBuildHasher.hash_one((parent, own.unwrap_or(record.id.as_str())));
         let given = record.fields.get("id").filter(|_| record.kind.is_placed() && parent.is_some());
         let by_id = given.map(|id| FxBuildHasher.hash_one((record.kind, id.to_string())));
-        let identity = former.or(by_id.filter(|identity| !self.by_identity.contains_key(identity))).unwrap_or(by_name);
+        let identity = former
+            .or(by_id.filter(|identity| !self.by_identity.contains_key(identity)))
+            .unwrap_or(by_name);
         self.by_identity.insert(identity, self.identities.len());
         self.identities.push(identity);
         if let Some((parent, span)) = record.parent_ordinal.zip(record.span.clone()) {
@@ -191,15 +219,24 @@ impl Version<'_> {
     fn only_ones_alone(&self, other: &Version<'_>) -> FxHashMap<(Option<u64>, Kind), usize> {
         let mut found = FxHashMap::default();
         for at in self.alone(other).filter(|at| !self.has_own_id(*at)) {
-            found.entry((self.parent(at), self.records[at].kind)).and_modify(|only| *only = None).or_insert(Some(at));
+            found
+                .entry((self.parent(at), self.records[at].kind))
+                .and_modify(|only| *only = None)
+                .or_insert(Some(at));
         }
         found.into_iter().filter_map(|(family, only)| Some((family, only?))).collect()
     }
 
-    fn member_names(&self, parents: impl Iterator<Item = usize>) -> FxHashMap<usize, FxHashSet<&str>> {
-        let mut names: FxHashMap<usize, FxHashSet<&str>> = parents.map(|at| (at, FxHashSet::default())).collect();
+    fn member_names(
+        &self,
+        parents: impl Iterator<Item = usize>,
+    ) -> FxHashMap<usize, FxHashSet<&str>> {
+        let mut names: FxHashMap<usize, FxHashSet<&str>> =
+            parents.map(|at| (at, FxHashSet::default())).collect();
         for record in self.records {
-            if let Some(own) = record.parent_ordinal.and_then(|parent| names.get_mut(&(parent as usize))) {
+            if let Some(own) =
+                record.parent_ordinal.and_then(|parent| names.get_mut(&(parent as usize)))
+            {
                 own.insert(&record.name);
             }
         }
@@ -217,8 +254,9 @@ impl Version<'_> {
     /// Without that of the records in it. `None` for a record whose fields say it all.
     fn own_text(&self, at: usize) -> Option<String> {
         let record = &self.records[at];
-        let is_text =
-            matches!(record.kind, Kind::Section) || record.symbol.is_some() || record.fields.get("language").is_some();
+        let is_text = matches!(record.kind, Kind::Section)
+            || record.symbol.is_some()
+            || record.fields.get("language").is_some();
         let span = record.span.clone().filter(|_| is_text)?;
         let mut inner = self.outline.inner_spans.get(&(at as Ordinal)).cloned().unwrap_or_default();
         inner.sort_by_key(|span| span.start);
@@ -233,11 +271,16 @@ impl Version<'_> {
     /// A hash of all but its name, by which a rename is told. `None` where there is nothing else to tell by.
     fn likeness(&self, at: usize) -> Option<u64> {
         let record = &self.records[at];
-        let values = fields::values(record).into_iter().map(|(name, value)| format!("{name}={value}\n"));
-        let text = record.span.clone().filter(|_| !record.kind.is_placed()).map_or("", |span| self.text(span).trim());
+        let values =
+            fields::values(record).into_iter().map(|(name, value)| format!("{name}={value}\n"));
+        let text = record
+            .span
+            .clone()
+            .filter(|_| !record.kind.is_placed())
+            .map_or("", |span| self.text(span).trim());
         let all = without_name(&(values.collect::<String>() + text), &record.name);
-        let is_telling =
-            !self.has_own_id(at) && all.chars().filter(|character| character.is_alphanumeric()).count() > 20;
+        let is_telling = !self.has_own_id(at)
+            && all.chars().filter(|character| character.is_alphanumeric()).count() > 20;
         is_telling.then(|| FxBuildHasher.hash_one((self.parent(at), record.kind, all)))
     }
 }

@@ -3,11 +3,11 @@
 use indexmap::IndexMap;
 
 use super::FieldEdit;
-use crate::phrase::one_line;
 use crate::record::{DRAWING, Kind, Record, Value};
+use crate::util::text::one_line;
 
 /// A longer value is kept as the part of it that differs.
-const LONGEST_VALUE_CHARS: usize = 120;
+const MAX_VALUE_CHARS: usize = 120;
 const CONTEXT_CHARS: usize = 20;
 
 /// What people set, without what is worked out from that.
@@ -17,7 +17,9 @@ pub fn values(record: &Record) -> Vec<(&str, &Value)> {
         Kind::File | Kind::Namespace | Kind::Type | Kind::Function | Kind::Field | Kind::Event => {
             ["signature", "value", "unread"].contains(&name)
         }
-        kind if kind.is_placed() => !["unnamed", "transform", "form", "properties", DRAWING].contains(&name),
+        kind if kind.is_placed() => {
+            !["unnamed", "transform", "form", "properties", DRAWING].contains(&name)
+        }
         _ => true,
     };
     let properties = record.fields.map("properties").filter(|_| record.kind.is_placed());
@@ -32,7 +34,9 @@ pub fn values(record: &Record) -> Vec<(&str, &Value)> {
 pub fn changed(old: &Record, new: &Record) -> Vec<FieldEdit> {
     let mut sides: IndexMap<&str, [Vec<&Value>; 2]> = IndexMap::new();
     for (side, record) in [new, old].into_iter().enumerate() {
-        values(record).into_iter().for_each(|(name, value)| sides.entry(name).or_default()[side].push(value));
+        values(record)
+            .into_iter()
+            .for_each(|(name, value)| sides.entry(name).or_default()[side].push(value));
     }
     let one = |values: &[&Value]| match values {
         [] => Value::Null,
@@ -40,7 +44,9 @@ pub fn changed(old: &Record, new: &Record) -> Vec<FieldEdit> {
         several => Value::List(several.iter().copied().cloned().collect()),
     };
     let mut edits = Vec::new();
-    sides.into_iter().for_each(|(name, [to, from])| compare(name.to_owned(), &one(&from), &one(&to), &mut edits));
+    sides.into_iter().for_each(|(name, [to, from])| {
+        compare(name.to_owned(), &one(&from), &one(&to), &mut edits)
+    });
     // A constant's signature holds its value.
     if new.kind == Kind::Field && edits.iter().any(|edit| edit.name == "value") {
         edits.retain(|edit| edit.name != "signature");
@@ -50,7 +56,8 @@ pub fn changed(old: &Record, new: &Record) -> Vec<FieldEdit> {
 
 /// Goes into a large value, to name the part of it that differs.
 fn compare(name: String, from: &Value, to: &Value, edits: &mut Vec<FieldEdit>) {
-    let is_same = from.typed() == to.typed() || from.as_number().is_some() && from.as_number() == to.as_number();
+    let is_same = from.typed() == to.typed()
+        || from.as_number().is_some() && from.as_number() == to.as_number();
     if is_same {
         return;
     }
@@ -60,9 +67,9 @@ fn compare(name: String, from: &Value, to: &Value, edits: &mut Vec<FieldEdit>) {
         (Value::Map(old), Value::Map(new))
             if longest > 60 && old.iter().map(|pair| pair.0).eq(new.iter().map(|pair| pair.0)) =>
         {
-            old.iter()
-                .zip(new.iter())
-                .for_each(|((key, from), (_, to))| compare(format!("{name}.{key}"), from, to, edits));
+            old.iter().zip(new.iter()).for_each(|((key, from), (_, to))| {
+                compare(format!("{name}.{key}"), from, to, edits)
+            });
         }
         (Value::List(old), Value::List(new)) if longest > 60 && old.len() == new.len() => {
             old.iter()
@@ -70,7 +77,7 @@ fn compare(name: String, from: &Value, to: &Value, edits: &mut Vec<FieldEdit>) {
                 .enumerate()
                 .for_each(|(at, (from, to))| compare(format!("{name}[{at}]"), from, to, edits));
         }
-        _ if longest > LONGEST_VALUE_CHARS => edits.push(excerpt(name, &was, &is)),
+        _ if longest > MAX_VALUE_CHARS => edits.push(excerpt(name, &was, &is)),
         _ => edits.push(FieldEdit { name, from: from.clone(), to: to.clone() }),
     }
 }
@@ -81,16 +88,21 @@ pub fn excerpt(name: String, old: &str, new: &str) -> FieldEdit {
         let same: Vec<char> = pairs.take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
         let (far, near) = same.split_at(same.len().saturating_sub(CONTEXT_CHARS));
         // The cut falls between two words, where the context has that.
-        let to_gap = near.iter().position(|character| character.is_whitespace()).filter(|_| !far.is_empty());
+        let to_gap =
+            near.iter().position(|character| character.is_whitespace()).filter(|_| !far.is_empty());
         far.iter().chain(&near[..to_gap.unwrap_or(0)]).map(|character| character.len_utf8()).sum()
     };
     let start = alike(&mut old.chars().zip(new.chars()));
     let end = alike(&mut old[start..].chars().rev().zip(new[start..].chars().rev()));
     let cut = |text: &str| {
         let mark = |bytes: usize| if bytes > 0 { "…" } else { "" };
-        let middle = one_line(&text[start..text.len() - end], LONGEST_VALUE_CHARS);
+        let middle = one_line(&text[start..text.len() - end], MAX_VALUE_CHARS);
         let after = if middle.ends_with('…') { "" } else { mark(end) };
-        if text.is_empty() { Value::Null } else { Value::from([mark(start), &middle, after].concat()) }
+        if text.is_empty() {
+            Value::Null
+        } else {
+            Value::from([mark(start), &middle, after].concat())
+        }
     };
     FieldEdit { name, from: cut(old), to: cut(new) }
 }

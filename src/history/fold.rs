@@ -33,7 +33,8 @@ pub fn fold(saves: Vec<Save>) -> Vec<Folded> {
             });
             known.saves += 1;
             for field in fields {
-                let values = known.values.entry(field.name).or_insert_with(|| vec![field.to.clone()]);
+                let values =
+                    known.values.entry(field.name).or_insert_with(|| vec![field.to.clone()]);
                 // Excerpts of different places in a text make no chain, and the latest stands for all.
                 if values.last() == Some(&field.to) {
                     values.push(field.from);

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::{Save, Since};
-use crate::kept::{self, CHANGES, Change, Kept, Result};
 use crate::store::Head;
+use crate::store::kept::{self, CHANGES, Change, Kept, Result};
 
 const BOUNDS: &str = "bounds";
 const READ_AT_ONCE: i64 = 64;
@@ -46,12 +46,16 @@ impl Log<'_> {
         let next = start + saves.len() as i64;
         // One revision is kept whole, however large, until the next.
         let first = old.first.max(next - i64::from(most)).min(if most == 0 { next } else { start });
-        let bounds =
-            Bounds { first: if saves.is_empty() && most > 0 { old.first } else { first }, next, is_masked: true };
+        let bounds = Bounds {
+            first: if saves.is_empty() && most > 0 { old.first } else { first },
+            next,
+            is_masked: true,
+        };
         let mut changes = Vec::new();
         if !old.is_masked {
             for number in bounds.first..start {
-                let earlier = kept::get_as::<Save>(self.0, CHANGES, &[&id(number)])?.pop().flatten();
+                let earlier =
+                    kept::get_as::<Save>(self.0, CHANGES, &[&id(number)])?.pop().flatten();
                 changes.extend(earlier.map(|save| put(id(number), &save.masked())).transpose()?);
             }
         }
@@ -61,7 +65,8 @@ impl Log<'_> {
         }
         changes.push(put(BOUNDS.into(), &bounds)?);
         let dropped = (old.first..bounds.first).chain(next..old.next);
-        changes.extend(dropped.map(|number| Change::Remove { collection: CHANGES, id: id(number) }));
+        changes
+            .extend(dropped.map(|number| Change::Remove { collection: CHANGES, id: id(number) }));
         self.0.write(&changes)
     }
 
@@ -90,15 +95,28 @@ impl Log<'_> {
 
     fn bounds(&self) -> Result<Bounds> {
         let found = self.0.get(CHANGES, &[BOUNDS])?.pop().flatten();
-        Ok(found.map(|found| bson::deserialize_from_slice(found.as_bytes())).transpose()?.unwrap_or_default())
+        Ok(found
+            .map(|found| bson::deserialize_from_slice(found.as_bytes()))
+            .transpose()?
+            .unwrap_or_default())
     }
 
     /// Visits saves for as long as `visit` says so, reading `at_once` of them first and more after that.
-    fn backwards(&self, bounds: &Bounds, mut at_once: i64, mut visit: impl FnMut(Save) -> bool) -> Result<()> {
+    fn backwards(
+        &self,
+        bounds: &Bounds,
+        mut at_once: i64,
+        mut visit: impl FnMut(Save) -> bool,
+    ) -> Result<()> {
         let mut end = bounds.next;
         while end > bounds.first {
             let ids: Vec<String> = (bounds.first.max(end - at_once)..end).rev().map(id).collect();
-            for found in self.0.get(CHANGES, &ids.iter().map(String::as_str).collect::<Vec<_>>())?.iter().flatten() {
+            for found in self
+                .0
+                .get(CHANGES, &ids.iter().map(String::as_str).collect::<Vec<_>>())?
+                .iter()
+                .flatten()
+            {
                 if !visit(bson::deserialize_from_slice(found.as_bytes())?) {
                     return Ok(());
                 }
@@ -127,7 +145,7 @@ fn put(id: String, document: &impl Serialize) -> Result<Change> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kept::SqliteKept;
+    use crate::store::kept::SqliteKept;
 
     #[test]
     fn the_saves_of_a_revision_that_was_never_published_are_not_read_and_then_replaced() {
@@ -145,7 +163,8 @@ mod tests {
             Log(&kept).append(head(base), &paths.iter().map(save).collect::<Vec<_>>(), 3).unwrap();
         };
         let read = |revision| {
-            let (saves, is_cut_short) = Log(&kept).read(head(revision), Since::Ever, SystemTime::now()).unwrap();
+            let (saves, is_cut_short) =
+                Log(&kept).read(head(revision), Since::Ever, SystemTime::now()).unwrap();
             (saves.into_iter().map(|save| save.path).collect::<String>(), is_cut_short)
         };
         append(1, &["a"]);

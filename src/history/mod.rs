@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::extract::mask_value;
 use crate::record::{Kind, Record, RecordId, Value};
-use crate::secrets;
+use crate::util::secrets;
 
 pub use fold::{Folded, fold};
 pub use log::Log;
@@ -76,7 +76,8 @@ pub struct FieldEdit {
 
 impl Save {
     fn masked(mut self) -> Save {
-        let context = secrets::Context { is_key_store: secrets::is_key_store(&self.path), is_code: false };
+        let context =
+            secrets::Context { is_key_store: secrets::is_key_store(&self.path), is_code: false };
         for edit in self.edits.iter_mut().filter(|edit| edit.change == ChangeKind::Edited) {
             let is_code = matches!(edit.kind, Kind::Type | Kind::Function | Kind::Field);
             let context = secrets::Context { is_code, ..context };
@@ -84,7 +85,8 @@ impl Save {
                 let holder = if field.name == "value" { edit.name.as_str() } else { "" };
                 for value in [&mut field.from, &mut field.to] {
                     // In code, only a literal can be a secret.
-                    let is_expression = is_code && value.as_text().is_some_and(|text| !text.ends_with(['"', '\'']));
+                    let is_expression =
+                        is_code && value.as_text().is_some_and(|text| !text.ends_with(['"', '\'']));
                     let names = if is_expression { [""; 2] } else { [&field.name, holder] };
                     mask_value(names, value, context, &String::new, &mut Vec::new());
                 }

@@ -37,10 +37,15 @@ pub fn simplify(files: &mut Vec<Touched>) {
     // A name tells which of several files with the same bytes is meant.
     for by_name in [true, false] {
         let key = |file: &Touched| {
-            (file.content, if by_name { path::file_name(&file.path).to_owned() } else { String::new() })
+            (
+                file.content,
+                if by_name { path::file_name(&file.path).to_owned() } else { String::new() },
+            )
         };
         let mut by_content: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-        gone(files).into_iter().for_each(|at| by_content.entry(key(&files[at])).or_default().push(at));
+        gone(files)
+            .into_iter()
+            .for_each(|at| by_content.entry(key(&files[at])).or_default().push(at));
         for at in 0..files.len() {
             if files[at].is_file(ChangeKind::Added)
                 && let Some(former) = by_content.get_mut(&key(&files[at])).and_then(Vec::pop)
@@ -49,14 +54,21 @@ pub fn simplify(files: &mut Vec<Touched>) {
             }
         }
     }
-    let moves: FxHashSet<(String, String)> =
-        files.iter().filter_map(|file| Some(folder_move(file.renamed_from()?, &file.path))).collect();
+    let moves: FxHashSet<(String, String)> = files
+        .iter()
+        .filter_map(|file| Some(folder_move(file.renamed_from()?, &file.path)))
+        .collect();
     let mut by_path: FxHashMap<String, usize> =
         gone(files).into_iter().map(|at| (files[at].path.clone(), at)).collect();
     for at in 0..files.len() {
-        let Some(former) = files[at].former.take().filter(|_| files[at].is_file(ChangeKind::Added)) else { continue };
-        let replaced =
-            former.edits.iter().filter(|(_, edit)| matches!(edit.change, ChangeKind::Added | ChangeKind::Removed));
+        let Some(former) = files[at].former.take().filter(|_| files[at].is_file(ChangeKind::Added))
+        else {
+            continue;
+        };
+        let replaced = former
+            .edits
+            .iter()
+            .filter(|(_, edit)| matches!(edit.change, ChangeKind::Added | ChangeKind::Removed));
         let is_alike = former.records > 1 && replaced.count() * 2 < former.records as usize;
         if (is_alike || moves.contains(&folder_move(&former.path, &files[at].path)))
             && let Some(old) = by_path.remove(&former.path)
@@ -80,7 +92,8 @@ fn rename(files: &mut [Touched], former: usize, at: usize) {
 /// What is left of two paths without the names at their ends that they share.
 fn folder_move(from: &str, to: &str) -> (String, String) {
     let shared = from.rsplit('/').zip(to.rsplit('/')).take_while(|(a, b)| a == b).count();
-    let start = |whole: &str| whole.rsplitn(shared + 1, '/').nth(shared).unwrap_or_default().to_owned();
+    let start =
+        |whole: &str| whole.rsplitn(shared + 1, '/').nth(shared).unwrap_or_default().to_owned();
     (start(from), start(to))
 }
 
@@ -90,10 +103,14 @@ fn join_folders(files: &mut [Touched]) {
         .iter()
         .zip(0..)
         .filter_map(|(file, at)| {
-            Some(((file.path.clone(), file.whole().filter(|edit| edit.kind == Kind::Folder)?.change), at))
+            Some((
+                (file.path.clone(), file.whole().filter(|edit| edit.kind == Kind::Folder)?.change),
+                at,
+            ))
         })
         .collect();
-    let place = |folder: &str, change: ChangeKind| folders.get(&(folder.to_owned(), change)).copied();
+    let place =
+        |folder: &str, change: ChangeKind| folders.get(&(folder.to_owned(), change)).copied();
     // By the folder, what happened to it, and where it came from.
     let mut groups: FxHashMap<(usize, ChangeKind, String), Vec<usize>> = FxHashMap::default();
     for (at, file) in files.iter().enumerate() {
@@ -114,12 +131,15 @@ fn join_folders(files: &mut [Touched]) {
             groups.entry((folder, edit.change, from)).or_default().push(at);
         }
     }
-    let mut groups = Vec::from_iter(groups.into_iter().filter(|(_, members)| members.len() > MAX_LISTED_FILES));
+    let mut groups =
+        Vec::from_iter(groups.into_iter().filter(|(_, members)| members.len() > MAX_LISTED_FILES));
     groups.sort_by_key(|(_, members)| members[0]);
     let mut told: FxHashMap<usize, Vec<(Ordinal, Edit)>> = FxHashMap::default();
     for ((folder, change, from), members) in groups {
-        let paths = (change == ChangeKind::Renamed).then(|| diff::rename("path", &from, &files[folder].path));
-        let edit = Edit { change, fields: Vec::from_iter(paths), ..files[folder].edits[0].1.clone() };
+        let paths = (change == ChangeKind::Renamed)
+            .then(|| diff::rename("path", &from, &files[folder].path));
+        let edit =
+            Edit { change, fields: Vec::from_iter(paths), ..files[folder].edits[0].1.clone() };
         // One entry has room for one origin, so the files from a second stay listed.
         let edits = told.entry(folder).or_default();
         if edits.iter().all(|(_, other)| other.change != change) {
@@ -134,7 +154,8 @@ impl Touched {
     /// What happened to it as a whole, unless it was only edited.
     fn whole(&self) -> Option<&Edit> {
         let (_, edit) = self.edits.first().filter(|(ordinal, _)| *ordinal == 0)?;
-        matches!(edit.change, ChangeKind::Added | ChangeKind::Removed | ChangeKind::Renamed).then_some(edit)
+        matches!(edit.change, ChangeKind::Added | ChangeKind::Removed | ChangeKind::Renamed)
+            .then_some(edit)
     }
 
     fn is_file(&self, change: ChangeKind) -> bool {
@@ -142,6 +163,11 @@ impl Touched {
     }
 
     fn renamed_from(&self) -> Option<&str> {
-        self.whole().filter(|edit| edit.change == ChangeKind::Renamed)?.fields.first()?.from.as_text()
+        self.whole()
+            .filter(|edit| edit.change == ChangeKind::Renamed)?
+            .fields
+            .first()?
+            .from
+            .as_text()
     }
 }

@@ -24,8 +24,12 @@ impl Since {
     pub(super) fn includes(self, save: &Save, head: Head, now: SystemTime) -> bool {
         match self {
             Since::Ever => true,
-            Since::Revision(revision) => save.store == head.store && save.revision as u64 > revision,
-            Since::Ago(age) => now.duration_since(save.time.to_system_time()).unwrap_or_default() <= age,
+            Since::Revision(revision) => {
+                save.store == head.store && save.revision as u64 > revision
+            }
+            Since::Ago(age) => {
+                now.duration_since(save.time.to_system_time()).unwrap_or_default() <= age
+            }
         }
     }
 }
@@ -34,9 +38,12 @@ impl FromStr for Since {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Since, String> {
-        let wrong = || format!("`{text}` is neither a revision, such as 12, nor a time, such as 30m, 2h or 7d");
+        let wrong = || {
+            format!("`{text}` is neither a revision, such as 12, nor a time, such as 30m, 2h or 7d")
+        };
         let written = text.trim().to_lowercase();
-        let (number, unit) = written.split_at(written.find(char::is_alphabetic).unwrap_or(written.len()));
+        let (number, unit) =
+            written.split_at(written.find(char::is_alphabetic).unwrap_or(written.len()));
         let unit_seconds = match unit {
             "" => return number.parse().map(Since::Revision).map_err(|_| wrong()),
             "s" | "sec" | "second" | "seconds" => 1.0,

@@ -5,17 +5,20 @@ use rustc_hash::FxHashSet;
 use super::named::OTHER_CASE;
 use super::table::ids_of;
 use super::{Disk, Linker, Node, Resolution};
-use crate::naming::is_id_like;
+use crate::record::naming::is_id_like;
 use crate::record::{Certainty, FileEntry, Kind, Naming, Problem, Severity, Target};
 
 /// Further dangling keys of one column are counted, not listed.
-const MOST_PER_COLUMN: usize = 20;
+const MAX_PER_COLUMN: usize = 20;
 
 impl Linker<'_> {
     pub fn check(&self, disk: &dyn Disk) -> Vec<Problem> {
         let (mut problems, mut missing) = (Vec::new(), Vec::new());
-        for file in self.graph.listing().iter().filter_map(|(_, version)| self.graph.file(*version)) {
-            problems.extend(file.problems.iter().filter(|problem| problem.severity != Severity::Note).cloned());
+        for file in self.graph.listing().iter().filter_map(|(_, version)| self.graph.file(*version))
+        {
+            problems.extend(
+                file.problems.iter().filter(|problem| problem.severity != Severity::Note).cloned(),
+            );
             let has = |wanted: Kind| file.kinds.iter().any(|(kind, _)| *kind == wanted);
             if has(Kind::Column) {
                 self.graph
@@ -28,12 +31,14 @@ impl Linker<'_> {
             }
             missing.extend(self.check_addresses(&file, disk));
         }
-        let sought: Vec<&str> = missing.iter().map(|(_, sought)| sought.as_deref().unwrap_or_default()).collect();
+        let sought: Vec<&str> =
+            missing.iter().map(|(_, sought)| sought.as_deref().unwrap_or_default()).collect();
         let places = self.defined_in_unparsed(&sought);
         for ((mut problem, _), place) in missing.into_iter().zip(places) {
             if let Some(place) = place {
                 problem.severity = Severity::Warning;
-                problem.message += &format!("; it is possible that {place} has it, which is not fully understood");
+                problem.message +=
+                    &format!("; it is possible that {place} has it, which is not fully understood");
             }
             problems.push(problem);
         }
@@ -41,7 +46,9 @@ impl Linker<'_> {
     }
 
     fn check_column(&self, column: &Node) -> Vec<Problem> {
-        let Some((reference, table)) = self.reference(column).zip(self.graph.parent(column)) else { return Vec::new() };
+        let Some((reference, table)) = self.reference(column).zip(self.graph.parent(column)) else {
+            return Vec::new();
+        };
         let Some(target) = reference.tables.first() else {
             // The table may be in a file that is ignored or could not be read.
             let message = format!(
@@ -70,24 +77,26 @@ impl Linker<'_> {
                         )
                     };
                     problems.extend(
-                        (dangling <= MOST_PER_COLUMN)
+                        (dangling <= MAX_PER_COLUMN)
                             .then(|| problem(&row, row.line, severity, "dangling-key", message())),
                     );
                 }
             }
         }
-        if dangling > MOST_PER_COLUMN {
+        if dangling > MAX_PER_COLUMN {
             let message = format!(
                 "{}.{} has {} more keys with no row",
                 table.table_name(),
                 column.name,
-                dangling - MOST_PER_COLUMN
+                dangling - MAX_PER_COLUMN
             );
             problems.push(problem(column, None, severity, "dangling-key", message));
         }
         // A column that is merely called like a table, and mostly misses it, holds something else.
-        let is_coincidence =
-            !is_declared && dangling * 2 > all && !is_id_like(&column.name) && !is_id_like(&column.summary);
+        let is_coincidence = !is_declared
+            && dangling * 2 > all
+            && !is_id_like(&column.name)
+            && !is_id_like(&column.summary);
         if is_coincidence { Vec::new() } else { problems }
     }
 
@@ -95,15 +104,25 @@ impl Linker<'_> {
         let (mut problems, mut found) = (Vec::new(), FxHashSet::default());
         let mentions = self.graph.mentions(file.version);
         for mention in mentions.iter() {
-            let Target::Name { text, naming: Naming::Value, via } = &mention.target else { continue };
-            let Some(from) = text.contains('/').then(|| self.graph.node((file.version, mention.from))).flatten() else {
+            let Target::Name { text, naming: Naming::Value, via } = &mention.target else {
+                continue;
+            };
+            let Some(from) =
+                text.contains('/').then(|| self.graph.node((file.version, mention.from))).flatten()
+            else {
                 continue;
             };
             let (code, fault) = match self.resolve(&from, mention) {
-                Resolution::Missing(path) if !disk.has(&path) => ("missing-file", "which is not there".to_owned()),
-                Resolution::Found { targets, reason: Some(OTHER_CASE), .. } => {
-                    ("letter-case", format!("which is spelt {} and is not found where case counts", targets[0].path))
+                Resolution::Missing(path) if !disk.has(&path) => {
+                    ("missing-file", "which is not there".to_owned())
                 }
+                Resolution::Found { targets, reason: Some(OTHER_CASE), .. } => (
+                    "letter-case",
+                    format!(
+                        "which is spelt {} and is not found where case counts",
+                        targets[0].path
+                    ),
+                ),
                 Resolution::Found { .. } => {
                     found.insert(via);
                     continue;
@@ -111,16 +130,38 @@ impl Linker<'_> {
                 _ => continue,
             };
             let message = format!("{}.{via} names {text}, {fault}", from.label());
-            problems.push((via, problem(&from, mention.lines.first().copied(), Severity::Warning, code, message)));
+            problems.push((
+                via,
+                problem(&from, mention.lines.first().copied(), Severity::Warning, code, message),
+            ));
         }
         // A data file may list outputs, or paths from another root. Only a neighbour that is found shows otherwise.
-        let is_sheet = matches!(file.format.as_str(), "workbook" | "csv");
-        problems.retain(|(via, problem)| is_sheet || found.contains(via) || problem.code == "letter-case");
+        let is_sheet = matches!(file.format.to_string().as_str(), "workbook" | "csv");
+        problems.retain(|(via, problem)| {
+            is_sheet || found.contains(via) || problem.code == "letter-case"
+        });
         problems.into_iter().map(|(_, problem)| problem).collect()
     }
 }
 
-fn problem(node: &Node, line: Option<u32>, severity: Severity, code: &str, message: String) -> Problem {
-    let place = node.at.as_ref().filter(|_| line.is_none()).map(|at| format!(", at {at}")).unwrap_or_default();
-    Problem { path: node.path.clone(), line, severity, code: code.to_owned(), message: message + &place }
+fn problem(
+    node: &Node,
+    line: Option<u32>,
+    severity: Severity,
+    code: &str,
+    message: String,
+) -> Problem {
+    let place = node
+        .at
+        .as_ref()
+        .filter(|_| line.is_none())
+        .map(|at| format!(", at {at}"))
+        .unwrap_or_default();
+    Problem {
+        path: node.path.clone(),
+        line,
+        severity,
+        code: code.to_owned(),
+        message: message + &place,
+    }
 }

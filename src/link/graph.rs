@@ -110,7 +110,9 @@ impl<'a> Graph<'a> {
     }
 
     pub fn file(&self, version: FileVersion) -> Option<Rc<FileEntry>> {
-        let read = || self.read(|snapshot| snapshot.file(version)).filter(|_| !self.hidden.contains(&version));
+        let read = || {
+            self.read(|snapshot| snapshot.file(version)).filter(|_| !self.hidden.contains(&version))
+        };
         self.files.get_or(version, || read().map(Rc::new))
     }
 
@@ -126,8 +128,9 @@ impl<'a> Graph<'a> {
 
     /// Every path, in order.
     pub fn listing(&self) -> Rc<[(String, FileVersion)]> {
-        self.listing
-            .get_or((), || self.visible(self.read(|snapshot| snapshot.versions()), |(_, version)| *version).into())
+        self.listing.get_or((), || {
+            self.visible(self.read(|snapshot| snapshot.versions()), |(_, version)| *version).into()
+        })
     }
 
     pub fn flawed_files(&self) -> Vec<FileEntry> {
@@ -140,29 +143,34 @@ impl<'a> Graph<'a> {
 
     /// The record of the file or folder at a path.
     pub fn at_path(&self, path: &str) -> Option<Node> {
-        let version = self
-            .paths
-            .get_or(path.to_owned(), || self.read(|snapshot| snapshot.file_at(path)).map(|file| file.version));
+        let version = self.paths.get_or(path.to_owned(), || {
+            self.read(|snapshot| snapshot.file_at(path)).map(|file| file.version)
+        });
         let in_other_spelling = || {
             let namesakes = path::other_spelling(path).map(|_| self.answering(&Key::file(path)))?;
-            namesakes.into_iter().find(|file| file.ordinal() == 0 && path::composed(&file.path) == path::composed(path))
+            namesakes.into_iter().find(|file| {
+                file.ordinal() == 0 && path::composed(&file.path) == path::composed(path)
+            })
         };
         version.map_or_else(in_other_spelling, |version| self.node((version, 0)))
     }
 
     /// The folder of the nearest `project.godot`.
     pub fn godot_root<'p>(&self, file: &'p str) -> Option<&'p str> {
-        path::ancestors(file)
-            .find(|folder| path::join(folder, "project.godot").is_some_and(|marker| self.at_path(&marker).is_some()))
+        path::ancestors(file).find(|folder| {
+            path::join(folder, "project.godot")
+                .is_some_and(|marker| self.at_path(&marker).is_some())
+        })
     }
 
     pub fn node(&self, (version, ordinal): NodeKey) -> Option<Node> {
         self.nodes.get_or((version, ordinal), || {
             let (file, page) = (self.file(version)?, ordinal / PAGE_RECORDS);
-            let documents = self
-                .pages
-                .get_or((version, page), || Rc::new(self.read(|snapshot| snapshot.records(version, page..page + 1))));
-            let record = self.or_empty(documents.decode((ordinal % PAGE_RECORDS) as usize).map(Some))?;
+            let documents = self.pages.get_or((version, page), || {
+                Rc::new(self.read(|snapshot| snapshot.records(version, page..page + 1)))
+            });
+            let record =
+                self.or_empty(documents.decode((ordinal % PAGE_RECORDS) as usize).map(Some))?;
             Some(Node::new(record, file, ordinal))
         })
     }
@@ -177,19 +185,27 @@ impl<'a> Graph<'a> {
         self.scan_from(version, 0)
     }
 
-    pub fn scan_from(&self, version: FileVersion, first: Ordinal) -> impl Iterator<Item = Node> + use<'_, 'a> {
+    pub fn scan_from(
+        &self,
+        version: FileVersion,
+        first: Ordinal,
+    ) -> impl Iterator<Item = Node> + use<'_, 'a> {
         const PAGES_AT_ONCE: u32 = 4;
         let file = self.file(version);
         let pages = file.as_ref().map_or(0, |file| file.record_count().div_ceil(PAGE_RECORDS));
         (first / PAGE_RECORDS..pages).step_by(PAGES_AT_ONCE as usize).flat_map(move |page| {
-            let records = self.read(|snapshot| snapshot.records(version, page..page + PAGES_AT_ONCE)).decode_all();
+            let records = self
+                .read(|snapshot| snapshot.records(version, page..page + PAGES_AT_ONCE))
+                .decode_all();
             let file = file.clone();
             let numbered = self
                 .or_empty(records)
                 .into_iter()
                 .zip(page * PAGE_RECORDS..)
                 .filter(move |(_, ordinal)| *ordinal >= first);
-            numbered.filter_map(move |(record, ordinal)| Some(Node::new(record, file.clone()?, ordinal)))
+            numbered.filter_map(move |(record, ordinal)| {
+                Some(Node::new(record, file.clone()?, ordinal))
+            })
         })
     }
 
@@ -211,7 +227,8 @@ impl<'a> Graph<'a> {
         if node.kind == Kind::Folder {
             let own = if node.path == path::ROOT { "" } else { &node.path };
             let listing = self.listing();
-            let inside = listing.iter().filter(|(path, _)| path::folder(path) == own && path != path::ROOT);
+            let inside =
+                listing.iter().filter(|(path, _)| path::folder(path) == own && path != path::ROOT);
             return inside.filter_map(|(_, version)| self.node((*version, 0))).collect();
         }
         let family = self.families.get_or(node.version(), || {
@@ -269,7 +286,8 @@ impl<'a> Graph<'a> {
 
     /// The text of the record's whole file.
     pub fn source(&self, node: &Node) -> Rc<str> {
-        self.sources.get_or(node.version(), || self.read(|snapshot| snapshot.source(node.version())).into())
+        self.sources
+            .get_or(node.version(), || self.read(|snapshot| snapshot.source(node.version())).into())
     }
 
     /// As [`Graph::source`], for a pass over everything: it is not kept.
@@ -279,7 +297,8 @@ impl<'a> Graph<'a> {
 
     /// About how many other files name a record. It goes by the name alone, shared out among those that have it.
     pub fn popularity(&self, node: &Node) -> f32 {
-        let answered = if node.ordinal() == 0 { Key::file(&node.path) } else { Key::name(&node.name) };
+        let answered =
+            if node.ordinal() == 0 { Key::file(&node.path) } else { Key::name(&node.name) };
         let count = || self.read(|snapshot| snapshot.popularity(&node.mention_key(), &answered));
         let (mentioning, answering) =
             self.popularities.get_or_among(1000, (node.mention_key(), answered.clone()), count);

@@ -7,46 +7,62 @@ impl Linker<'_> {
     /// The studio's own records first, then by path. Twins count as one.
     pub fn find(&self, handle: &str) -> Vec<Node> {
         let found = self.find_as_written(handle);
-        path::other_spelling(handle).filter(|_| found.is_empty()).map_or(found, |other| self.find_as_written(&other))
+        path::other_spelling(handle)
+            .filter(|_| found.is_empty())
+            .map_or(found, |other| self.find_as_written(&other))
     }
 
     fn find_as_written(&self, handle: &str) -> Vec<Node> {
         let handle = handle.trim();
         let mut found = self.exact_path(handle).into_iter().collect::<Vec<_>>();
         let in_file = || {
-            let places = handle.rmatch_indices('#').map(|(at, _)| (self.paths(&handle[..at]), &handle[at + 1..]));
-            let mut matches =
-                places.map(|(files, rest)| files.iter().flat_map(|file| self.in_file(file, rest)).collect::<Vec<_>>());
+            let places = handle
+                .rmatch_indices('#')
+                .map(|(at, _)| (self.paths(&handle[..at]), &handle[at + 1..]));
+            let mut matches = places.map(|(files, rest)| {
+                files.iter().flat_map(|file| self.in_file(file, rest)).collect::<Vec<_>>()
+            });
             matches.find(|nodes| !nodes.is_empty()).unwrap_or_default()
         };
-        let attempts: [&dyn Fn() -> Vec<Node>; 5] =
-            [&in_file, &|| self.row(handle, None), &|| self.named(handle, None), &|| self.paths(handle), &|| {
-                self.inherited(handle)
-            }];
+        let attempts: [&dyn Fn() -> Vec<Node>; 5] = [
+            &in_file,
+            &|| self.row(handle, None),
+            &|| self.named(handle, None),
+            &|| self.paths(handle),
+            &|| self.inherited(handle),
+        ];
         // A folder called `player` should not hide the class or function of that name.
-        let is_bare_folder =
-            found.first().is_some_and(|only| only.kind == Kind::Folder && !handle.contains(['/', '.', '@']));
+        let is_bare_folder = found
+            .first()
+            .is_some_and(|only| only.kind == Kind::Folder && !handle.contains(['/', '.', '@']));
         if is_bare_folder {
             found.extend(
-                self.named(handle, None).into_iter().filter(|other| other.name == handle && other.kind == Kind::Type),
+                self.named(handle, None)
+                    .into_iter()
+                    .filter(|other| other.name == handle && other.kind == Kind::Type),
             );
         }
         if found.is_empty() {
-            found = attempts.iter().map(|attempt| attempt()).find(|nodes| !nodes.is_empty()).unwrap_or_default();
+            found = attempts
+                .iter()
+                .map(|attempt| attempt())
+                .find(|nodes| !nodes.is_empty())
+                .unwrap_or_default();
         }
-        let mut found = self.without_twins(without_echoes(found));
+        let mut found = self.without_counterparts(without_echoes(found));
         found.sort_by_key(|node| node.file().origin != Origin::Own);
         found
     }
 
     /// By a name or a chain of names alone.
     pub(super) fn find_by_name(&self, text: &str) -> Vec<Node> {
-        self.without_twins(without_echoes(self.named(text, None)))
+        self.without_counterparts(without_echoes(self.named(text, None)))
     }
 
     /// `Table[key]`: the row with that key, else with that human name, else on a sheet of settings that column.
     fn row(&self, handle: &str, within: Option<FileVersion>) -> Vec<Node> {
-        let Some((name, key)) = handle.strip_suffix(']').and_then(|rest| rest.split_once('[')) else {
+        let Some((name, key)) = handle.strip_suffix(']').and_then(|rest| rest.split_once('['))
+        else {
             return Vec::new();
         };
         let key = key.trim().trim_matches(['"', '\'']);
@@ -63,18 +79,25 @@ impl Linker<'_> {
                 .collect::<Vec<_>>()
         };
         let is_own_sheet = |node: &Node| {
-            self.graph.parent(node).is_some_and(|table| table.table_name().eq_ignore_ascii_case(name.trim()))
+            self.graph
+                .parent(node)
+                .is_some_and(|table| table.table_name().eq_ignore_ascii_case(name.trim()))
         };
         best(tables.iter().flat_map(in_table).collect(), |node| {
             let is_key = node.name.to_lowercase() == key.to_lowercase();
-            (node.kind != Kind::Entry).then(|| (node.kind != Kind::Row, !is_key, node.name != key, !is_own_sheet(node)))
+            (node.kind != Kind::Entry)
+                .then(|| (node.kind != Kind::Row, !is_key, node.name != key, !is_own_sheet(node)))
         })
     }
 
     fn exact_path(&self, written: &str) -> Option<Node> {
-        let tidy =
-            || Some(path::join("", written)?).map(|tidy| if tidy.is_empty() { path::ROOT.to_owned() } else { tidy });
-        self.graph.at_path(written).or_else(|| self.graph.at_path(&tidy().filter(|_| !written.is_empty())?))
+        let tidy = || {
+            Some(path::join("", written)?)
+                .map(|tidy| if tidy.is_empty() { path::ROOT.to_owned() } else { tidy })
+        };
+        self.graph
+            .at_path(written)
+            .or_else(|| self.graph.at_path(&tidy().filter(|_| !written.is_empty())?))
     }
 
     /// The file at a path, or else those whose paths end so, with or without their extension.
@@ -83,7 +106,9 @@ impl Linker<'_> {
             return vec![exact];
         }
         let written = written.split_once("://").map_or(written, |(_, rest)| rest);
-        let Some(tail) = path::join("", written).map(|tail| tail.to_lowercase()) else { return Vec::new() };
+        let Some(tail) = path::join("", written).map(|tail| tail.to_lowercase()) else {
+            return Vec::new();
+        };
         let files = self.graph.answering(&Key::file(&tail));
         let ending_in = |cut: fn(&str) -> &str| -> Vec<Node> {
             files
@@ -102,22 +127,32 @@ impl Linker<'_> {
         let segments = Segment::parse_all(rest);
         let last = segments.last().map(|segment| Key::name(&segment.name));
         let by_id = last.and_then(|key| {
-            self.graph.answering_in(&key, file.version()).into_iter().find(|node| node.id.as_str() == id)
+            self.graph
+                .answering_in(&key, file.version())
+                .into_iter()
+                .find(|node| node.id.as_str() == id)
         });
         // A bare name that is also an id still means every record of that name, so that repeats are not hidden.
         let named = Some(self.row(rest, Some(file.version())))
             .filter(|rows| !rows.is_empty())
             .unwrap_or_else(|| self.named(rest, Some(file.version())));
         match by_id {
-            Some(node) if segments.len() > 1 || segments[0].callable || !named.contains(&node) => vec![node],
+            Some(node) if segments.len() > 1 || segments[0].callable || !named.contains(&node) => {
+                vec![node]
+            }
             _ if !named.is_empty() => named,
             _ => {
                 // A script component's name is not in its own file.
                 let ends_so = |node: &Node| {
-                    path::strip_tail(&self.label(node).replace(" › ", "/"), &rest.replace(" › ", "/")).is_some()
+                    path::strip_tail(
+                        &self.label(node).replace(" › ", "/"),
+                        &rest.replace(" › ", "/"),
+                    )
+                    .is_some()
                 };
-                let is_meant =
-                    |node: &Node| node.id.as_str() == id || node.fields.get("unnamed").is_some() && ends_so(node);
+                let is_meant = |node: &Node| {
+                    node.id.as_str() == id || node.fields.get("unnamed").is_some() && ends_so(node)
+                };
                 self.graph.scan(file.version()).filter(is_meant).collect()
             }
         }
@@ -127,25 +162,38 @@ impl Linker<'_> {
     fn named(&self, text: &str, within: Option<FileVersion>) -> Vec<Node> {
         let with_name = |name: &str| {
             let key = Key::name(name);
-            within.map_or_else(|| self.graph.answering(&key), |version| self.graph.answering_in(&key, version))
+            within.map_or_else(
+                || self.graph.answering(&key),
+                |version| self.graph.answering_in(&key, version),
+            )
         };
         let mut literal = with_name(text);
         let is_called_so = |node: &Node, same: &dyn Fn(&str) -> bool| {
             let table_name = (node.kind == Kind::Table).then(|| node.table_name());
-            [Some(node.name.as_str()), node.title.as_deref(), node.fields.text("number"), table_name]
-                .into_iter()
-                .flatten()
-                .any(same)
+            [
+                Some(node.name.as_str()),
+                node.title.as_deref(),
+                node.fields.text("number"),
+                table_name,
+            ]
+            .into_iter()
+            .flatten()
+            .any(same)
         };
-        literal.retain(|node| is_called_so(node, &|name| name.to_lowercase() == text.to_lowercase()));
+        literal
+            .retain(|node| is_called_so(node, &|name| name.to_lowercase() == text.to_lowercase()));
         if !literal.is_empty() {
             // A name in the data, such as a column's, should not hide the code or table that it is named after.
             let is_minor = |node: &Node| {
-                let is_part =
-                    matches!(node.kind, Kind::Column | Kind::Entry | Kind::Layer | Kind::Object | Kind::Component);
+                let is_part = matches!(
+                    node.kind,
+                    Kind::Column | Kind::Entry | Kind::Layer | Kind::Object | Kind::Component
+                );
                 if within.is_none() { is_part } else { node.kind == Kind::Component }
             };
-            return best(literal, |node| Some((!is_called_so(node, &|name| name == text), is_minor(node))));
+            return best(literal, |node| {
+                Some((!is_called_so(node, &|name| name == text), is_minor(node)))
+            });
         }
         let (qualifiers, name, is_call) = chain(text);
         let mut found = with_name(name);
@@ -154,12 +202,21 @@ impl Linker<'_> {
             let around = self.qualifiers(node);
             let fits = |same: fn(&str, &str) -> bool| {
                 let mut outwards = around.iter().rev();
-                qualifiers.iter().rev().all(|wanted| outwards.any(|name| same(name, wanted))).then(|| {
-                    qualifiers.last().is_some_and(|wanted| around.last().is_none_or(|direct| !same(direct, wanted)))
-                })
+                qualifiers.iter().rev().all(|wanted| outwards.any(|name| same(name, wanted))).then(
+                    || {
+                        qualifiers.last().is_some_and(|wanted| {
+                            around.last().is_none_or(|direct| !same(direct, wanted))
+                        })
+                    },
+                )
             };
-            let exactly = fits(|a, b| a == b).filter(|_| node.name == name).map(|is_distant| (is_distant, false));
-            exactly.or_else(|| fits(|a, b| a.to_lowercase() == b.to_lowercase()).map(|is_distant| (is_distant, true)))
+            let exactly = fits(|a, b| a == b)
+                .filter(|_| node.name == name)
+                .map(|is_distant| (is_distant, false));
+            exactly.or_else(|| {
+                fits(|a, b| a.to_lowercase() == b.to_lowercase())
+                    .map(|is_distant| (is_distant, true))
+            })
         })
     }
 
@@ -167,10 +224,12 @@ impl Linker<'_> {
     fn qualifiers(&self, node: &Node) -> Vec<String> {
         let mut names = vec![path::stem(&node.path).to_owned()];
         if node.fields.get("language").is_some() {
-            let written = ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field));
+            let written =
+                ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field));
             names.extend(written.flat_map(|dotted| dotted.split('.')).map(String::from));
         } else {
-            let above: Vec<Node> = self.graph.lineage(node).skip(1).filter(|above| above.ordinal() != 0).collect();
+            let above: Vec<Node> =
+                self.graph.lineage(node).skip(1).filter(|above| above.ordinal() != 0).collect();
             names.extend(above.iter().rev().map(|above| {
                 if above.kind == Kind::Table {
                     above.table_name().to_owned()
@@ -185,24 +244,37 @@ impl Linker<'_> {
     /// `Derived.member`, where the member is a base type's.
     fn inherited(&self, text: &str) -> Vec<Node> {
         let (qualifiers, name, _) = chain(text);
-        let mut types = if qualifiers.is_empty() { Vec::new() } else { self.named(&qualifiers.join("."), None) };
+        let mut types = if qualifiers.is_empty() {
+            Vec::new()
+        } else {
+            self.named(&qualifiers.join("."), None)
+        };
         types.retain(|node| node.kind == Kind::Type);
-        types.iter().filter_map(|type_| Some(self.code(type_)?.inherited_members(type_, name))).flatten().collect()
+        types
+            .iter()
+            .filter_map(|type_| Some(self.code(type_)?.inherited_members(type_, name)))
+            .flatten()
+            .collect()
     }
 }
 
 /// The qualifiers and last name of `A::B.name()`, and whether it has the brackets.
 fn chain(text: &str) -> (Vec<&str>, &str, bool) {
     let called = text.strip_suffix(')').and_then(|text| text.split_once('(')).map(|(name, _)| name);
-    let mut names: Vec<&str> =
-        called.unwrap_or(text).split(['.', ':', '/', '›']).map(str::trim).filter(|name| !name.is_empty()).collect();
+    let mut names: Vec<&str> = called
+        .unwrap_or(text)
+        .split(['.', ':', '/', '›'])
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .collect();
     let name = names.pop().unwrap_or_default();
     (names, name, called.is_some())
 }
 
 /// The nodes with the lowest rank, of those that have one.
 fn best<R: Ord>(nodes: Vec<Node>, rank: impl Fn(&Node) -> Option<R>) -> Vec<Node> {
-    let ranked: Vec<(R, Node)> = nodes.into_iter().filter_map(|node| Some((rank(&node)?, node))).collect();
+    let ranked: Vec<(R, Node)> =
+        nodes.into_iter().filter_map(|node| Some((rank(&node)?, node))).collect();
     let lowest = ranked.iter().map(|(rank, _)| rank).min();
     ranked.iter().filter(|(rank, _)| Some(rank) == lowest).map(|(_, node)| node.clone()).collect()
 }
@@ -211,8 +283,8 @@ fn best<R: Ord>(nodes: Vec<Node>, rank: impl Fn(&Node) -> Option<R>) -> Vec<Node
 fn without_echoes(mut nodes: Vec<Node>) -> Vec<Node> {
     if nodes.iter().any(|node| node.kind == Kind::Type) {
         nodes.retain(|node| {
-            let is_of_the_type =
-                node.kind == Kind::Field && node.fields.text("type").is_some_and(|type_| type_.contains(&node.name));
+            let is_of_the_type = node.kind == Kind::Field
+                && node.fields.text("type").is_some_and(|type_| type_.contains(&node.name));
             node.form() != "constructor"
                 && !is_of_the_type
                 && !matches!(node.kind, Kind::Namespace | Kind::Folder)

@@ -9,7 +9,7 @@ use super::{Linker, Node, Usage};
 use crate::record::{Certainty, Kind, LinkKind};
 
 /// Past this the answer is "most of the project", and finding the rest only takes time.
-const MOST_FOLLOWED: usize = 400;
+const MAX_FOLLOWED: usize = 400;
 
 #[derive(Default)]
 pub struct Impact {
@@ -24,42 +24,50 @@ pub struct Impact {
 impl Linker<'_> {
     pub fn impact(&self, node: &Node) -> Impact {
         let mut impact = Impact::default();
-        let mut seen: FxHashSet<_> = self.twins(node).iter().chain([node]).map(Node::key).collect();
+        let mut seen: FxHashSet<_> =
+            self.counterparts(node).iter().chain([node]).map(Node::key).collect();
         let mut followed = seen.clone();
         let mut waiting = VecDeque::from([(node.clone(), 1, false)]);
-        for _ in 0..MOST_FOLLOWED {
+        for _ in 0..MAX_FOLLOWED {
             let Some((next, depth, is_for_part)) = waiting.pop_front() else { break };
-            let mut usages =
-                if depth == 1 { self.used_by_each(std::slice::from_ref(&next)).remove(0) } else { self.used_by(&next) };
+            let mut usages = if depth == 1 {
+                self.used_by_each(std::slice::from_ref(&next)).remove(0)
+            } else {
+                self.used_by(&next)
+            };
             if is_for_part {
                 // Whoever names another part of that file is not touched.
                 usages.certain.retain(|usage| usage.links.iter().any(|link| link.target == next));
             }
             // Whoever calls the base function calls the override too, for some object or other.
             let is_dispatch = |usage: &Usage| {
-                usage
-                    .links
-                    .iter()
-                    .any(|link| link.reason.as_ref().is_some_and(|reason| reason.starts_with(THROUGH_BASE)))
+                usage.links.iter().any(|link| {
+                    link.reason.as_ref().is_some_and(|reason| reason.starts_with(THROUGH_BASE))
+                })
             };
             let (mut dispatched, guesses): (Vec<Usage>, Vec<Usage>) =
                 usages.possible.into_iter().partition(is_dispatch);
             for link in dispatched.iter_mut().flat_map(|usage| &mut usage.links) {
-                (link.certainty, link.reason) =
-                    (Certainty::Inferred, Some("it calls the base function that this one overrides".into()));
+                (link.certainty, link.reason) = (
+                    Certainty::Inferred,
+                    Some("it calls the base function that this one overrides".into()),
+                );
             }
             if depth == 1 {
                 impact.possible = guesses;
             }
             for usage in usages.certain.into_iter().chain(dispatched) {
-                let is_inside = depth > 1 && self.graph.lineage(&usage.node).any(|above| above == *node);
+                let is_inside =
+                    depth > 1 && self.graph.lineage(&usage.node).any(|above| above == *node);
                 if is_inside || !seen.insert(usage.node.key()) {
                     continue;
                 }
                 // What breaks in a prefab, scene or asset breaks wherever that is placed or loaded.
-                let file = (usage.node.kind.is_placed() || usage.node.file().format == "unreal")
-                    .then(|| self.graph.file_of(&usage.node));
-                let is_for_part = file.is_some() && usage.node.file().format != "unreal";
+                let file = (usage.node.kind.is_placed()
+                    || usage.node.file().format.engine() == Some(crate::record::Engine::Unreal))
+                .then(|| self.graph.file_of(&usage.node));
+                let is_for_part = file.is_some()
+                    && usage.node.file().format.engine() != Some(crate::record::Engine::Unreal);
                 let next = file.unwrap_or_else(|| usage.node.clone());
                 if spreads(&usage, depth) && followed.insert(next.key()) {
                     waiting.push_back((next, depth + 1, is_for_part));
@@ -78,7 +86,12 @@ impl Linker<'_> {
 /// An import alone breaks none of the importer's own users: what uses the imported thing is listed by itself.
 fn spreads(usage: &Usage, depth: u32) -> bool {
     // Past the first step, what merely leads to a broken level still works.
-    if depth > 1 && usage.links.iter().all(|link| link.kind == LinkKind::Refers && link.target.kind == Kind::Level) {
+    if depth > 1
+        && usage
+            .links
+            .iter()
+            .all(|link| link.kind == LinkKind::Refers && link.target.kind == Kind::Level)
+    {
         return false;
     }
     if usage.node.kind.is_placed() {
@@ -86,9 +99,7 @@ fn spreads(usage: &Usage, depth: u32) -> bool {
     }
     let is_holder = matches!(usage.node.kind, Kind::File | Kind::Namespace);
     // A document that names something goes out of date with it, and breaks nothing further.
-    usage
-        .links
-        .iter()
-        .filter(|link| link.kind != LinkKind::Mentions)
-        .any(|link| if is_holder { link.kind == LinkKind::Extends } else { link.kind != LinkKind::Imports })
+    usage.links.iter().filter(|link| link.kind != LinkKind::Mentions).any(|link| {
+        if is_holder { link.kind == LinkKind::Extends } else { link.kind != LinkKind::Imports }
+    })
 }

@@ -4,27 +4,29 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::{Linker, Node, Resolution};
-use crate::record::{Certainty, FileEntry, FileVersion, Kind};
+use crate::record::{Certainty, FileVersion, Kind};
 
 /// So many of the most named are checked, and a map has no room for more.
-const MOST_LANDMARKS: usize = 400;
+const MAX_LANDMARKS: usize = 400;
 
 impl Linker<'_> {
     /// Those of `nodes` that stand by themselves and are used, with about how many files use each. The studio's own
     /// come first.
     pub fn landmarks(&self, nodes: impl Iterator<Item = Node>) -> Vec<(Node, u32)> {
-        let mut named: Vec<(Node, usize)> =
-            nodes.filter(stands_alone).map(|node| (node.clone(), self.files_that_may_use(&node).len())).collect();
+        let mut named: Vec<(Node, usize)> = nodes
+            .filter(stands_alone)
+            .map(|node| (node.clone(), self.files_that_may_use(&node).len()))
+            .collect();
         named.sort_by_key(|(node, count)| (node.file().origin, Reverse(*count)));
         let mut counted: Vec<(Node, u32)> = named
             .into_iter()
-            .take(MOST_LANDMARKS)
+            .take(MAX_LANDMARKS)
             .map(|(node, _)| (node.clone(), self.reference_estimate(&node)))
             .collect();
         counted.retain(|(node, count)| {
             *count > 0
                 || !matches!(node.kind, Kind::Function | Kind::File | Kind::Asset)
-                || node.file().format == "markdown"
+                || node.file().format == crate::record::Format::Markdown
         });
         counted.sort_by_key(|(node, count)| (node.file().origin, Reverse(*count)));
         counted
@@ -34,7 +36,7 @@ impl Linker<'_> {
     fn reference_estimate(&self, node: &Node) -> u32 {
         const SAMPLE: usize = 10;
         let (files, keys) = (self.files_that_may_use(node), self.keys_that_lead_to(node));
-        let own = [vec![node.clone()], self.twins(node)].concat();
+        let own = [vec![node.clone()], self.counterparts(node)].concat();
         let means_it = |version: &&FileVersion| {
             self.graph.mentions(**version).iter().filter(|mention| keys.contains(&mention.target.key())).take(SAMPLE).any(|mention| {
                 let resolution = self.graph.node((**version, mention.from)).map(|from| self.resolve(&from, mention));
@@ -42,26 +44,32 @@ impl Linker<'_> {
             })
         };
         // Versions are hashes, so the first few are as good as any.
-        (files.iter().take(SAMPLE).filter(means_it).count() * files.len() / files.len().clamp(1, SAMPLE)) as u32
+        (files.iter().take(SAMPLE).filter(means_it).count() * files.len()
+            / files.len().clamp(1, SAMPLE)) as u32
     }
 
     fn files_that_may_use(&self, node: &Node) -> BTreeSet<FileVersion> {
         let keys = self.keys_that_lead_to(node);
-        keys.iter().flat_map(|key| self.graph.mentioning(key)).filter(|version| *version != node.version()).collect()
+        keys.iter()
+            .flat_map(|key| self.graph.mentioning(key))
+            .filter(|version| *version != node.version())
+            .collect()
     }
 }
 
 fn stands_alone(node: &Node) -> bool {
     let has = |field: &str| node.fields.get(field).is_some();
     match node.kind {
-        Kind::Type | Kind::Function => !has("owner") && !has("type") && !has("declaration") && node.form() != "macro",
+        Kind::Type | Kind::Function => {
+            !has("owner") && !has("type") && !has("declaration") && node.form() != "macro"
+        }
         Kind::Table | Kind::Level => true,
         Kind::Asset => node.file().unread.is_none(),
         // A module, script or document that has no type to stand for it.
         Kind::File => {
             node.file().kinds.iter().all(|(kind, _)| *kind != Kind::Type)
                 && node.file().unread.is_none()
-                && node.file().format != FileEntry::SIDECAR
+                && node.file().format != crate::record::Format::Sidecar
         }
         _ => false,
     }

@@ -16,7 +16,7 @@ mod table;
 mod unparsed;
 mod usage;
 
-use crate::extract::code::Languages;
+use crate::config::language::Languages;
 use crate::record::{Certainty, Kind, LinkKind, Mention, RecordId, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
@@ -108,15 +108,22 @@ impl<'a> Linker<'a> {
 
     /// The linker for the code in a record's file, if that is code.
     fn code(&self, node: &Node) -> Option<CodeLinker<'_>> {
-        let language = self.languages.named(&node.file().format)?;
-        Some(CodeLinker { graph: &self.graph, languages: self.languages, language, caches: &self.caches, scenes: self })
+        let language = self.languages.of(&node.file().format)?;
+        Some(CodeLinker {
+            graph: &self.graph,
+            languages: self.languages,
+            language,
+            caches: &self.caches,
+            scenes: self,
+        })
     }
 
     fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
         let resolution = self.resolve_as_written(from, mention);
         let is_open = matches!(resolution, Resolution::Nothing | Resolution::Missing(_));
         let other = is_open.then(|| mention.target.in_other_spelling()).flatten();
-        let other = other.map(|target| self.resolve_as_written(from, &Mention { target, ..mention.clone() }));
+        let other = other
+            .map(|target| self.resolve_as_written(from, &Mention { target, ..mention.clone() }));
         other.filter(|other| matches!(other, Resolution::Found { .. })).unwrap_or(resolution)
     }
 
@@ -145,15 +152,24 @@ impl<'a> Linker<'a> {
             return node.file().content;
         }
         let (source, mut hasher) = (self.graph.source(node), blake3::Hasher::new());
-        let text = |node: &Node| node.span.as_ref().and_then(|span| source.get(span.start as usize..span.end as usize));
-        let holds_others = node.kind.is_placed() || matches!(node.kind, Kind::Table | Kind::Entry | Kind::Section);
-        for part in
-            [node.clone()].into_iter().chain(if holds_others { self.graph.descendants(node) } else { Vec::new() })
-        {
-            let values = || part.fields.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
-            hasher.update(text(&part).map_or_else(values, |text| text.replace('\r', "")).as_bytes());
+        let text = |node: &Node| {
+            node.span.as_ref().and_then(|span| source.get(span.start as usize..span.end as usize))
+        };
+        let holds_others =
+            node.kind.is_placed() || matches!(node.kind, Kind::Table | Kind::Entry | Kind::Section);
+        for part in [node.clone()].into_iter().chain(if holds_others {
+            self.graph.descendants(node)
+        } else {
+            Vec::new()
+        }) {
+            let values =
+                || part.fields.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
+            hasher
+                .update(text(&part).map_or_else(values, |text| text.replace('\r', "")).as_bytes());
         }
-        i64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a digest has 32 bytes"))
+        i64::from_le_bytes(
+            *hasher.finalize().as_bytes().first_chunk().expect("a digest has 32 bytes"),
+        )
     }
 
     /// What one of a record's mentions surely leads to.
@@ -162,24 +178,28 @@ impl<'a> Linker<'a> {
     }
 
     /// The other records that are the same thing: a function's declaration or definition, a type's other parts.
-    pub fn twins(&self, node: &Node) -> Vec<Node> {
-        self.code(node).map(|code| code.twins(node)).unwrap_or_default()
+    pub fn counterparts(&self, node: &Node) -> Vec<Node> {
+        self.code(node).map(|code| code.counterparts(node)).unwrap_or_default()
     }
 
     /// What is directly in a record, wherever it is written. Of a declaration and its definition, only the first.
     pub fn members(&self, node: &Node) -> Vec<Node> {
         let mut members = self.graph.children(node);
         if let Some(code) = self.code(node) {
-            members.extend(code.twins(node).iter().flat_map(|twin| self.graph.children(twin)));
-            members.extend(code.detached_members(node));
             members
-                .retain(|member| member.fields.get("declaration").is_some() || !code.has_declaration_in(member, node));
+                .extend(code.counterparts(node).iter().flat_map(|twin| self.graph.children(twin)));
+            members.extend(code.detached_members(node));
+            members.retain(|member| {
+                member.fields.get("declaration").is_some() || !code.has_declaration_in(member, node)
+            });
         }
         members
     }
 
     /// What a record is in. For a member that is written apart from its type, that type.
     pub fn parent(&self, node: &Node) -> Option<Node> {
-        self.code(node).and_then(|code| code.detached_owner(node)).or_else(|| self.graph.parent(node))
+        self.code(node)
+            .and_then(|code| code.detached_owner(node))
+            .or_else(|| self.graph.parent(node))
     }
 }

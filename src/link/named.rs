@@ -1,11 +1,11 @@
 //! Resolves names that stand outside code's own rules: in cells, in documents and in strings.
 
 use super::{Linker, Node, Resolution};
-use crate::naming::{table_subject, words_of};
+use crate::record::naming::{table_subject, words_of};
 use crate::record::{Certainty, Key, Kind, Naming, path};
 
 /// A name with more bearers than this says nothing.
-const MOST_BEARERS: usize = 4;
+const MAX_BEARERS: usize = 4;
 
 pub(super) const OTHER_CASE: &str = "the path, in other letter case";
 
@@ -23,7 +23,13 @@ const SORTS: [(&str, &str); 6] = [
 ];
 
 impl Linker<'_> {
-    pub(super) fn resolve_name(&self, from: &Node, text: &str, naming: Naming, via: &str) -> Resolution {
+    pub(super) fn resolve_name(
+        &self,
+        from: &Node,
+        text: &str,
+        naming: Naming,
+        via: &str,
+    ) -> Resolution {
         match naming {
             Naming::Id => self.row_by_id(text),
             Naming::Jump => self.jump(from, text),
@@ -32,12 +38,22 @@ impl Linker<'_> {
                 .file_by_path(from, text, via)
                 .or(|| self.code_by_name(text, false))
                 .or(|| self.row_by_id(text))
-                .or(|| found(self.levels_named(from, text), Certainty::Inferred, "the text has its name")),
-            Naming::Value => self.file_by_path(from, text, via).or(|| self.by_bare_name(from, text, via)),
+                .or(|| {
+                    found(
+                        self.levels_named(from, text),
+                        Certainty::Inferred,
+                        "the text has its name",
+                    )
+                }),
+            Naming::Value => {
+                self.file_by_path(from, text, via).or(|| self.by_bare_name(from, text, via))
+            }
             Naming::Property => self.named_by_property(from, text, via),
             Naming::Scene => Resolution::declared(self.levels_named(from, text)),
             Naming::Resource => Resolution::declared(self.resources(text)),
-            Naming::Node => Resolution::declared(self.nodes_at(from, text).into_iter().map(|layers| layers[0].clone())),
+            Naming::Node => Resolution::declared(
+                self.nodes_at(from, text).into_iter().map(|layers| layers[0].clone()),
+            ),
             Naming::Tag => self.tagged(from, text),
             Naming::Action => Resolution::declared(self.setting(from, "action", text)),
         }
@@ -46,8 +62,14 @@ impl Linker<'_> {
     /// The rows and levels whose human name begins so and stands whole in a section's text.
     pub(super) fn resolve_title(&self, from: &Node, opening: &str) -> Resolution {
         let keys = self.graph.answering_keys(&Key::title(opening));
-        let source = if keys.is_empty() { return Resolution::Nothing } else { self.graph.source(from) };
-        let inner = self.graph.children(from).iter().filter_map(|child| Some(child.span.as_ref()?.start)).min();
+        let source =
+            if keys.is_empty() { return Resolution::Nothing } else { self.graph.source(from) };
+        let inner = self
+            .graph
+            .children(from)
+            .iter()
+            .filter_map(|child| Some(child.span.as_ref()?.start))
+            .min();
         let text = from
             .span
             .as_ref()
@@ -55,14 +77,20 @@ impl Linker<'_> {
             .unwrap_or_default();
         let stands_whole = |title: &str| {
             let is_letter = |character: char| character.is_ascii_alphanumeric() && title.is_ascii();
-            text.match_indices(title)
-                .any(|(at, _)| !text[..at].ends_with(is_letter) && !text[at + title.len()..].starts_with(is_letter))
+            text.match_indices(title).any(|(at, _)| {
+                !text[..at].ends_with(is_letter) && !text[at + title.len()..].starts_with(is_letter)
+            })
         };
-        let (mut levels, mut rows): (Vec<Node>, Vec<Node>) =
-            keys.iter().take(2000).filter_map(|key| self.graph.node(*key)).partition(|node| node.kind == Kind::Level);
+        let (mut levels, mut rows): (Vec<Node>, Vec<Node>) = keys
+            .iter()
+            .take(2000)
+            .filter_map(|key| self.graph.node(*key))
+            .partition(|node| node.kind == Kind::Level);
         rows.retain(|row| row.title.as_deref().is_some_and(stands_whole));
         let words = if levels.is_empty() { String::new() } else { words_of(text).join(" ") };
-        levels.retain(|level| words.contains(&words_of(level.title.as_ref().unwrap_or(&level.name)).join(" ")));
+        levels.retain(|level| {
+            words.contains(&words_of(level.title.as_ref().unwrap_or(&level.name)).join(" "))
+        });
         levels.truncate(if levels.len() == 1 { 1 } else { 0 });
         // Of `火球` and `火球术`, the longer is meant.
         let titles: Vec<String> = rows.iter().filter_map(|row| row.title.clone()).collect();
@@ -71,12 +99,14 @@ impl Linker<'_> {
                 !titles.iter().any(|other| {
                     other != own
                         && other.starts_with(own)
-                        && text.matches(own.as_str()).count() <= text.matches(other.as_str()).count()
+                        && text.matches(own.as_str()).count()
+                            <= text.matches(other.as_str()).count()
                 })
             })
         });
-        let is_shared =
-            |row: &Node| titles.iter().filter(|title| Some(*title) == row.title.as_ref()).count() > MOST_BEARERS;
+        let is_shared = |row: &Node| {
+            titles.iter().filter(|title| Some(*title) == row.title.as_ref()).count() > MAX_BEARERS
+        };
         rows.retain(|row| !is_shared(row));
         found([rows, levels].concat(), Certainty::Inferred, "the text has its name")
     }
@@ -97,8 +127,9 @@ impl Linker<'_> {
                 || (1990..2040).contains(&number)
                 || id.bytes().all(|digit| digit == b'9')
         });
-        let is_one_table =
-            rows.iter().all(|row| table_subject(row.table_name()) == table_subject(rows[0].table_name()));
+        let is_one_table = rows
+            .iter()
+            .all(|row| table_subject(row.table_name()) == table_subject(rows[0].table_name()));
         found(
             rows,
             if is_one_table && !is_common { Certainty::Inferred } else { Certainty::Possible },
@@ -107,13 +138,18 @@ impl Linker<'_> {
     }
 
     fn jump(&self, from: &Node, target: &str) -> Resolution {
-        let (knot, name) = target.rsplit_once('.').map_or((None, target), |(knot, name)| (Some(knot), name));
+        let (knot, name) =
+            target.rsplit_once('.').map_or((None, target), |(knot, name)| (Some(knot), name));
         let mut sections = self.graph.answering(&Key::name(name));
         sections.retain(|section| {
-            section.kind == Kind::Section && section.name == name && section.file().format == from.file().format
+            section.kind == Kind::Section
+                && section.name == name
+                && section.file().format == from.file().format
         });
         sections.retain(|section| {
-            knot.is_none_or(|knot| self.graph.parent(section).is_some_and(|parent| parent.name == knot))
+            knot.is_none_or(|knot| {
+                self.graph.parent(section).is_some_and(|parent| parent.name == knot)
+            })
         });
         let closeness = |section: &Node| {
             (
@@ -122,10 +158,12 @@ impl Linker<'_> {
                 path::shared_depth(&section.path, &from.path),
             )
         };
-        sections.into_iter().max_by_key(closeness).map_or(Resolution::Nothing, |section| Resolution::Found {
-            targets: vec![section],
-            certainty: Certainty::Declared,
-            reason: None,
+        sections.into_iter().max_by_key(closeness).map_or(Resolution::Nothing, |section| {
+            Resolution::Found {
+                targets: vec![section],
+                certainty: Certainty::Declared,
+                reason: None,
+            }
         })
     }
 
@@ -140,8 +178,14 @@ impl Linker<'_> {
             path::ancestors(&from.path).filter_map(|folder| path::join(folder, written)).collect();
         let mut files = self.graph.answering(&Key::file(tail));
         files.retain(|file| file.ordinal() == 0 && file.version() != from.version());
-        if let Some(exact) = places.iter().find_map(|place| files.iter().find(|file| file.path == *place)) {
-            return Resolution::Found { targets: vec![exact.clone()], certainty: Certainty::Declared, reason: None };
+        if let Some(exact) =
+            places.iter().find_map(|place| files.iter().find(|file| file.path == *place))
+        {
+            return Resolution::Found {
+                targets: vec![exact.clone()],
+                certainty: Certainty::Declared,
+                reason: None,
+            };
         }
         let ending_in = |tail: &str, fold: fn(&str) -> String| -> Vec<Node> {
             let ends_so = |whole: &str| path::strip_tail(&fold(whole), &fold(tail)).is_some();
@@ -149,14 +193,17 @@ impl Linker<'_> {
                 .iter()
                 .filter(|file| {
                     file.kind != Kind::Folder
-                        && (ends_so(&file.path) || tail.contains('/') && ends_so(path::without_extension(&file.path)))
+                        && (ends_so(&file.path)
+                            || tail.contains('/') && ends_so(path::without_extension(&file.path)))
                 })
                 .cloned()
                 .collect()
         };
         match (ending_in(tail, str::to_owned), ending_in(tail, str::to_lowercase)) {
             (same, _) if !same.is_empty() => self.choose(same, from, via, "the path ends so"),
-            (_, other) if !other.is_empty() && tail.contains('/') => self.choose(other, from, via, OTHER_CASE),
+            (_, other) if !other.is_empty() && tail.contains('/') => {
+                self.choose(other, from, via, OTHER_CASE)
+            }
             _ => {
                 // Only a path into a folder of the project can be said to miss its file.
                 let in_known_folder = |place: &String| {
@@ -164,7 +211,10 @@ impl Linker<'_> {
                         && !path::extension(place).is_empty()
                         && self.graph.at_path(path::folder(place)).is_some()
                 };
-                places.into_iter().find(in_known_folder).map_or(Resolution::Nothing, Resolution::Missing)
+                places
+                    .into_iter()
+                    .find(in_known_folder)
+                    .map_or(Resolution::Nothing, Resolution::Missing)
             }
         }
     }
@@ -179,7 +229,11 @@ impl Linker<'_> {
                 && (node.kind == Kind::Type || !only_types && node.kind != Kind::Namespace)
         });
         let certainty = if nodes.len() == 1 { Certainty::Inferred } else { Certainty::Possible };
-        found(if nodes.len() <= MOST_BEARERS { nodes } else { Vec::new() }, certainty, "the text has its name")
+        found(
+            if nodes.len() <= MAX_BEARERS { nodes } else { Vec::new() },
+            certainty,
+            "the text has its name",
+        )
     }
 
     /// A file's stem or a class's name, under a name that says it is one.
@@ -203,37 +257,51 @@ impl Linker<'_> {
         }
         files.retain(|file| {
             extensions_for(via).map_or(!is_code(file), |extensions| {
-                extensions.split(' ').any(|own| own.eq_ignore_ascii_case(path::extension(&file.path)))
+                extensions
+                    .split(' ')
+                    .any(|own| own.eq_ignore_ascii_case(path::extension(&file.path)))
             })
         });
         self.choose(files, from, via, "a file of that name")
     }
 
     /// Among namesakes: the sort of file that `via` asks for, then a folder named after the table, then the nearest.
-    fn choose(&self, mut files: Vec<Node>, from: &Node, via: &str, reason: &'static str) -> Resolution {
+    fn choose(
+        &self,
+        mut files: Vec<Node>,
+        from: &Node,
+        via: &str,
+        reason: &'static str,
+    ) -> Resolution {
         let subject = table_subject(from.table_name());
         let fitness = |file: &Node| {
-            let is_of_sort = extensions_for(via)
-                .is_some_and(|extensions| extensions.split(' ').any(|own| own == path::extension(&file.path)));
-            let is_in_its_folder = path::folder(&file.path).split('/').any(|folder| table_subject(folder) == subject);
+            let is_of_sort = extensions_for(via).is_some_and(|extensions| {
+                extensions.split(' ').any(|own| own == path::extension(&file.path))
+            });
+            let is_in_its_folder =
+                path::folder(&file.path).split('/').any(|folder| table_subject(folder) == subject);
             (is_of_sort, is_in_its_folder, path::shared_depth(&file.path, &from.path))
         };
         let best = files.iter().map(fitness).max();
         files.retain(|file| Some(fitness(file)) == best);
         let certainty = if files.len() == 1 { Certainty::Inferred } else { Certainty::Possible };
-        found(if files.len() <= MOST_BEARERS { files } else { Vec::new() }, certainty, reason)
+        found(if files.len() <= MAX_BEARERS { files } else { Vec::new() }, certainty, reason)
     }
 }
 
 /// By the last telling word of a name, as `map_icon` is an icon.
 fn extensions_for(via: &str) -> Option<&'static str> {
     let means = |word: &str, listed: &str| {
-        listed == word.trim_end_matches('s') || listed == word || !listed.is_ascii() && word.contains(listed)
+        listed == word.trim_end_matches('s')
+            || listed == word
+            || !listed.is_ascii() && word.contains(listed)
     };
     words_of(via)
         .iter()
         .rev()
-        .find_map(|word| SORTS.iter().find(|(words, _)| words.split(' ').any(|listed| means(word, listed))))
+        .find_map(|word| {
+            SORTS.iter().find(|(words, _)| words.split(' ').any(|listed| means(word, listed)))
+        })
         .map(|(_, extensions)| *extensions)
 }
 

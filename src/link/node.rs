@@ -3,9 +3,9 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::naming::is_default_sheet_name;
-use crate::phrase::one_line;
+use crate::record::naming::is_default_sheet_name;
 use crate::record::{FileEntry, FileVersion, Key, Kind, Ordinal, Record, path};
+use crate::util::text::one_line;
 
 pub type NodeKey = (FileVersion, Ordinal);
 
@@ -43,8 +43,10 @@ impl Node {
 impl Record {
     /// What a handle calls this table, or the one that this is in: its sheet's name, unless that says nothing.
     pub fn table_name(&self) -> &str {
-        let above =
-            self.parent.as_ref().and_then(|parent| parent.as_str().get(self.path.len() + 1..)?.rsplit('/').next());
+        let above = self
+            .parent
+            .as_ref()
+            .and_then(|parent| parent.as_str().get(self.path.len() + 1..)?.rsplit('/').next());
         let own = if self.kind == Kind::Table { Some(self.name.as_str()) } else { above };
         own.filter(|name| !is_default_sheet_name(name) && !name.contains(['%', '~']))
             .unwrap_or_else(|| path::stem(&self.path))
@@ -61,10 +63,16 @@ impl Record {
             (Kind::Table, _) => self.table_name().to_owned(),
             (Kind::Column, _) => format!("{}.{}", self.table_name(), self.name),
             (Kind::Row, _) => format!("{}[{}]", self.table_name(), self.name),
-            (Kind::Entry, _) => {
-                self.id.as_str().get(self.path.len() + 1..).unwrap_or(&self.name).replace('/', ".").replace("%2F", "/")
+            (Kind::Entry, _) => self
+                .id
+                .as_str()
+                .get(self.path.len() + 1..)
+                .unwrap_or(&self.name)
+                .replace('/', ".")
+                .replace("%2F", "/"),
+            (Kind::Type | Kind::Function | Kind::Field | Kind::Event, Some(owner)) => {
+                format!("{owner}.{}", self.name)
             }
-            (Kind::Type | Kind::Function | Kind::Field | Kind::Event, Some(owner)) => format!("{owner}.{}", self.name),
             _ => self.name.clone(),
         };
         one_line(&label, 200) + if self.kind == Kind::Function { "()" } else { "" }
@@ -84,7 +92,8 @@ impl Record {
         match (self.line, &self.at) {
             (Some(line), _) => format!("{}:{line}", self.path),
             (None, Some(at))
-                if self.kind != Kind::Section && !self.kind.is_placed() || self.fields.get("layout").is_some() =>
+                if self.kind != Kind::Section && !self.kind.is_placed()
+                    || self.fields.get("layout").is_some() =>
             {
                 format!("{} {at}", self.path)
             }

@@ -12,22 +12,22 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{Link, Linker, Node, Usage, Usages};
-use crate::extract::{is_office_file, media_sort};
-use crate::naming::{is_distinctive, table_subject};
+use crate::record::naming::{is_distinctive, table_subject};
 use crate::record::{Certainty, FileEntry, Key, Kind, LinkKind, UnreadCause, path};
+use crate::record::{is_office_file, media_sort};
 
 const REASON: &str = "in a file that is not fully understood";
 const DATA_FORMATS: [&str; 5] = ["json", "yaml", "toml", "xml", "ini"];
 /// Programs have every common name in them, and archives none that can be seen.
-const OPAQUE_ENDINGS: &str =
-    "dll so dylib exe a lib o pdb mdb jar aar wasm class pyc bin zip 7z rar gz tar apk pak unitypackage";
+const OPAQUE_ENDINGS: &str = "dll so dylib exe a lib o pdb mdb jar aar wasm class pyc bin zip 7z rar gz tar apk pak unitypackage";
 const MAX_LINES_PER_FILE: usize = 6;
 /// How near to a short number its table has to be named.
 const NEAR_BYTES: usize = 40;
 
 /// An id in a side file that is not read as one, such as Cocos Creator's.
 static SIDE_FILE_ID: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\b(?:uuid|guid)"?\s*[:=]\s*"?([0-9a-fA-F-]{32,36})"#).expect("the pattern is valid")
+    Regex::new(r#"\b(?:uuid|guid)"?\s*[:=]\s*"?([0-9a-fA-F-]{32,36})"#)
+        .expect("the pattern is valid")
 });
 
 /// How much of a file was understood.
@@ -81,12 +81,17 @@ impl Linker<'_> {
     /// The uses of each record. Those that have none for certain are also looked for by text.
     pub fn used_by_each(&self, nodes: &[Node]) -> Vec<Usages> {
         let mut all: Vec<Usages> = nodes.iter().map(|node| self.used_by(node)).collect();
-        let is_real = |usage: &Usage| usage.links.iter().any(|link| link.kind != LinkKind::Mentions);
-        let unused: Vec<usize> = (0..nodes.len()).filter(|at| !all[*at].certain.iter().any(is_real)).collect();
-        let found = self.named_in_unparsed(&unused.iter().map(|at| nodes[*at].clone()).collect::<Vec<_>>());
+        let is_real =
+            |usage: &Usage| usage.links.iter().any(|link| link.kind != LinkKind::Mentions);
+        let unused: Vec<usize> =
+            (0..nodes.len()).filter(|at| !all[*at].certain.iter().any(is_real)).collect();
+        let found =
+            self.named_in_unparsed(&unused.iter().map(|at| nodes[*at].clone()).collect::<Vec<_>>());
         for (at, mut more) in unused.into_iter().zip(found) {
             let Usages { certain, possible } = &mut all[at];
-            more.retain(|usage| !certain.iter().chain(&*possible).any(|known| known.node.path == usage.node.path));
+            more.retain(|usage| {
+                !certain.iter().chain(&*possible).any(|known| known.node.path == usage.node.path)
+            });
             possible.extend(more);
         }
         all
@@ -96,9 +101,13 @@ impl Linker<'_> {
     pub fn named_in_unparsed(&self, subjects: &[Node]) -> Vec<Vec<Usage>> {
         let mut found = vec![Vec::new(); subjects.len()];
         let mut needles = Needles::default();
-        subjects.iter().enumerate().for_each(|(at, subject)| self.add_needles(subject, at, &mut needles));
+        subjects
+            .iter()
+            .enumerate()
+            .for_each(|(at, subject)| self.add_needles(subject, at, &mut needles));
         let wants_code = subjects.iter().any(|subject| subject.ordinal() == 0);
-        let wants_models = subjects.iter().any(|subject| media_sort(&subject.path) == Some("image"));
+        let wants_models =
+            subjects.iter().any(|subject| media_sort(&subject.path) == Some("image"));
         let is_wanted = |_: &FileEntry, form: Form| match form {
             Form::Code => wants_code,
             Form::Model => wants_models,
@@ -108,21 +117,35 @@ impl Linker<'_> {
             let mut by_subject: FxHashMap<usize, Matches> = FxHashMap::default();
             for (pattern, span) in hits {
                 let (at, spelling) = needles.meanings[pattern];
-                let is_own = path::described_by(&file.path).unwrap_or(&file.path) == subjects[at].path;
+                let is_own =
+                    path::described_by(&file.path).unwrap_or(&file.path) == subjects[at].path;
                 // A side file repeats the name of its neighbour, and only an id leads from it to another file.
-                if !is_own && (spelling == Spelling::Id || path::described_by(&file.path).is_none()) {
-                    by_subject.entry(at).or_default().judge(&subjects[at], spelling, form, bytes, span);
+                if !is_own && (spelling == Spelling::Id || path::described_by(&file.path).is_none())
+                {
+                    by_subject.entry(at).or_default().judge(
+                        &subjects[at],
+                        spelling,
+                        form,
+                        bytes,
+                        span,
+                    );
                 }
             }
             for (at, mut matches) in by_subject {
-                matches.sure.extend(matches.if_owner_is_named.iter().filter(|_| matches.is_owner_named));
+                matches
+                    .sure
+                    .extend(matches.if_owner_is_named.iter().filter(|_| matches.is_owner_named));
                 let holder = self.graph.node((file.version, 0));
-                let holder = holder.filter(|_| matches.sure.len() > self.explained_matches(&subjects[at], file, form));
+                let holder = holder.filter(|_| {
+                    matches.sure.len() > self.explained_matches(&subjects[at], file, form)
+                });
                 let is_listed = |usage: &Usage| usage.node.version() == file.version;
                 if let Some(node) = holder.filter(|_| !found[at].last().is_some_and(is_listed)) {
                     let lines = lines_at(matches.sure, bytes, form);
-                    found[at]
-                        .push(Usage { node, links: lines.into_iter().map(|line| link(&subjects[at], line)).collect() });
+                    found[at].push(Usage {
+                        node,
+                        links: lines.into_iter().map(|line| link(&subjects[at], line)).collect(),
+                    });
                 }
             }
         });
@@ -142,7 +165,9 @@ impl Linker<'_> {
         self.search_unparsed(&needles, &may_define, |file, form, bytes, hits| {
             for (pattern, span) in hits {
                 let (at, _) = needles.meanings[pattern];
-                if is_whole_word(bytes, &span) && (form != Form::BrokenCode || !self.has_parsed_name(file, names[at])) {
+                if is_whole_word(bytes, &span)
+                    && (form != Form::BrokenCode || !self.has_parsed_name(file, names[at]))
+                {
                     found[at].get_or_insert_with(|| file.path.clone());
                 }
             }
@@ -155,9 +180,12 @@ impl Linker<'_> {
         let mut files = self.graph.flawed_files();
         files.retain(|file| {
             let is_level = file.kinds.iter().any(|(kind, _)| *kind == Kind::Level);
-            let is_table = is_office_file(&file.path) && !path::extension(&file.path).starts_with("do");
+            let is_table =
+                is_office_file(&file.path) && !path::extension(&file.path).starts_with("do");
             match file.unread.as_ref().map(|unread| unread.cause) {
-                Some(UnreadCause::LfsPointer) => is_level || is_table || path::extension(&file.path) == "csv",
+                Some(UnreadCause::LfsPointer) => {
+                    is_level || is_table || path::extension(&file.path) == "csv"
+                }
                 Some(_) => is_table,
                 None => false,
             }
@@ -175,18 +203,24 @@ impl Linker<'_> {
         if needles.patterns.is_empty() {
             return;
         }
-        let matcher = AhoCorasick::new(&needles.patterns).expect("names are too short to overflow the automaton");
+        let matcher = AhoCorasick::new(&needles.patterns)
+            .expect("names are too short to overflow the automaton");
         for file in self.graph.files() {
-            let Some(form) = self.form_of(&file).filter(|form| is_wanted(&file, *form)) else { continue };
+            let Some(form) = self.form_of(&file).filter(|form| is_wanted(&file, *form)) else {
+                continue;
+            };
             let mut search = |bytes: &[u8]| {
                 if matcher.is_match(bytes) {
-                    let mut hits =
-                        matcher.find_overlapping_iter(bytes).map(|hit| (hit.pattern().as_usize(), hit.range()));
+                    let mut hits = matcher
+                        .find_overlapping_iter(bytes)
+                        .map(|hit| (hit.pattern().as_usize(), hit.range()));
                     visit(&file, form, bytes, &mut hits);
                 }
             };
             match form {
-                Form::Unread | Form::Model => self.disk.iter().for_each(|disk| disk.read(&file.path, &mut search)),
+                Form::Unread | Form::Model => {
+                    self.disk.iter().for_each(|disk| disk.read(&file.path, &mut search))
+                }
                 _ => search(self.graph.source_once(file.version).as_bytes()),
             }
         }
@@ -194,19 +228,25 @@ impl Linker<'_> {
 
     fn form_of(&self, file: &FileEntry) -> Option<Form> {
         let has_problem = |code: &str| file.problems.iter().any(|problem| problem.code == code);
-        let is_opaque =
-            || OPAQUE_ENDINGS.split(' ').any(|ending| ending.eq_ignore_ascii_case(path::extension(&file.path)));
+        let is_opaque = || {
+            OPAQUE_ENDINGS
+                .split(' ')
+                .any(|ending| ending.eq_ignore_ascii_case(path::extension(&file.path)))
+        };
         match file.unread.as_ref().map(|unread| unread.cause) {
             Some(UnreadCause::LfsPointer) => None,
-            Some(_) if media_sort(&file.path) == Some("model") || path::extension(&file.path) == "fnt" => {
+            Some(_)
+                if media_sort(&file.path) == Some("model")
+                    || path::extension(&file.path) == "fnt" =>
+            {
                 Some(Form::Model)
             }
             Some(_) => (media_sort(&file.path).is_none() && !is_opaque()).then_some(Form::Unread),
-            None if file.format == "text" => Some(Form::Text),
-            None if DATA_FORMATS.contains(&file.format.as_str()) => Some(Form::Data),
+            None if file.format == crate::record::Format::Text => Some(Form::Text),
+            None if DATA_FORMATS.contains(&file.format.to_string().as_str()) => Some(Form::Data),
             None if has_problem("bad-syntax") => Some(Form::Unread),
             None if has_problem("partly-parsed") => Some(Form::BrokenCode),
-            None => self.languages.named(&file.format).map(|_| Form::Code),
+            None => self.languages.of(&file.format).map(|_| Form::Code),
         }
     }
 
@@ -218,12 +258,17 @@ impl Linker<'_> {
             _ if is_file => {
                 needles.add(path::file_name(&subject.path), at, Spelling::FileName);
                 needles.add(path::stem(&subject.path), at, Spelling::FileStem);
-                let (stem, folder) = (path::stem(&subject.path), path::file_name(path::folder(&subject.path)));
+                let (stem, folder) =
+                    (path::stem(&subject.path), path::file_name(path::folder(&subject.path)));
                 // `map07` may be `"map0" + 7` as well as `"map" + "07"`.
                 let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit()).len();
-                let starts = (unnumbered..stem.len()).filter(|end| *end >= 3).map(|end| stem[..end].to_owned());
+                let starts = (unnumbered..stem.len())
+                    .filter(|end| *end >= 3)
+                    .map(|end| stem[..end].to_owned());
                 let starts = starts.chain((!folder.is_empty()).then(|| format!("{folder}/")));
-                starts.filter(|_| !is_code).for_each(|start| needles.add(start, at, Spelling::PathStart));
+                starts
+                    .filter(|_| !is_code)
+                    .for_each(|start| needles.add(start, at, Spelling::PathStart));
             }
             Kind::Table => needles.add(subject.table_name(), at, Spelling::FileStem),
             _ => needles.add(subject.name.as_str(), at, Spelling::Name),
@@ -231,18 +276,28 @@ impl Linker<'_> {
         // A scene names a script's class by the id of its file.
         let is_class = is_code && subject.kind == Kind::Type;
         let of_file = if is_file || is_class { Spelling::Id } else { Spelling::Owner };
-        self.file_ids(subject).iter().flat_map(|id| spellings_of_id(id)).for_each(|id| needles.add(id, at, of_file));
+        self.file_ids(subject)
+            .iter()
+            .flat_map(|id| spellings_of_id(id))
+            .for_each(|id| needles.add(id, at, of_file));
         if !is_file {
-            needles.add(subject.fields.text("owner").unwrap_or(path::stem(&subject.path)), at, Spelling::Owner);
+            needles.add(
+                subject.fields.text("owner").unwrap_or(path::stem(&subject.path)),
+                at,
+                Spelling::Owner,
+            );
         }
     }
 
     fn file_ids(&self, node: &Node) -> Vec<String> {
-        let side_files = path::SIDE_FILE_ENDINGS.map(|ending| self.graph.at_path(&format!("{}.{ending}", node.path)));
+        let side_files = path::SIDE_FILE_ENDINGS
+            .map(|ending| self.graph.at_path(&format!("{}.{ending}", node.path)));
         let mut ids = Vec::new();
         for file in side_files.into_iter().flatten() {
             ids.extend(
-                SIDE_FILE_ID.captures_iter(&self.graph.source_once(file.version())).map(|found| found[1].to_owned()),
+                SIDE_FILE_ID
+                    .captures_iter(&self.graph.source_once(file.version()))
+                    .map(|found| found[1].to_owned()),
             );
             ids.extend(file.fields.text("id").map(String::from));
         }
@@ -256,16 +311,23 @@ impl Linker<'_> {
         if subject.kind == Kind::Row {
             let mut namesakes = self.graph.answering_in(&Key::name(&subject.name), file.version);
             namesakes.retain(|node| node.kind == Kind::Row && node.name == subject.name);
-            let is_export = table_subject(path::stem(&file.path)).ends_with(&table_subject(subject.table_name()));
+            let is_export = table_subject(path::stem(&file.path))
+                .ends_with(&table_subject(subject.table_name()));
             return if is_export && !namesakes.is_empty() { usize::MAX } else { namesakes.len() };
         }
-        let is_parsed = form == Form::BrokenCode && subject.ordinal() != 0 && self.has_parsed_name(file, &subject.name);
+        let is_parsed = form == Form::BrokenCode
+            && subject.ordinal() != 0
+            && self.has_parsed_name(file, &subject.name);
         if is_parsed { usize::MAX } else { 0 }
     }
 
     fn has_parsed_name(&self, file: &FileEntry, name: &str) -> bool {
         self.graph.mentioning(&Key::symbol(name)).contains(&file.version)
-            || self.graph.answering_keys(&Key::name(name)).iter().any(|(version, _)| *version == file.version)
+            || self
+                .graph
+                .answering_keys(&Key::name(name))
+                .iter()
+                .any(|(version, _)| *version == file.version)
     }
 }
 
@@ -287,7 +349,8 @@ impl Matches {
     fn judge(&mut self, subject: &Node, spelling: Spelling, form: Form, bytes: &[u8], span: Span) {
         let text = String::from_utf8_lossy(&bytes[span.clone()]);
         let (before, after) = (bytes[..span.start].last(), bytes.get(span.end));
-        let is_set_off = [before, after].iter().all(|sign| sign.is_some_and(|sign| b"\"'`/\\".contains(sign)));
+        let is_set_off =
+            [before, after].iter().all(|sign| sign.is_some_and(|sign| b"\"'`/\\".contains(sign)));
         let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
         let is_code = matches!(form, Form::Code | Form::BrokenCode);
         let is_sure = match spelling {
@@ -296,22 +359,32 @@ impl Matches {
             Spelling::Owner => return self.is_owner_named = true,
             Spelling::PathStart => {
                 let starts_name = before.is_some_and(|sign| b"\"'`/".contains(sign));
-                starts_name && is_completed_by_code(&bytes[span.end..], text.ends_with(['/', '_', '-']))
+                starts_name
+                    && is_completed_by_code(&bytes[span.end..], text.ends_with(['/', '_', '-']))
             }
             _ if !is_whole_word(bytes, &span) => false,
             Spelling::FileName => true,
-            Spelling::FileStem if is_number || text.len() < 3 => is_set_off && before == Some(&b'/'),
+            Spelling::FileStem if is_number || text.len() < 3 => {
+                is_set_off && before == Some(&b'/')
+            }
             Spelling::FileStem => {
-                is_set_off || !is_code && (form != Form::Data || is_distinctive(&text)) && after != Some(&b'.')
+                is_set_off
+                    || !is_code
+                        && (form != Form::Data || is_distinctive(&text))
+                        && after != Some(&b'.')
             }
             Spelling::RowKey if is_code => false,
             Spelling::RowKey if is_number => {
-                text.len() >= if form == Form::Text { 3 } else { 4 } || names_table_nearby(subject, bytes, span.start)
+                text.len() >= if form == Form::Text { 3 } else { 4 }
+                    || names_table_nearby(subject, bytes, span.start)
             }
-            Spelling::RowKey => is_set_off || form != Form::Data && text.len() >= 3 || is_distinctive(&text),
+            Spelling::RowKey => {
+                is_set_off || form != Form::Data && text.len() >= 3 || is_distinctive(&text)
+            }
             Spelling::Name if form == Form::Code => false,
             Spelling::Name
-                if is_distinctive(&text) && !is_number || form == Form::Text && subject.kind == Kind::Function =>
+                if is_distinctive(&text) && !is_number
+                    || form == Form::Text && subject.kind == Kind::Function =>
             {
                 true
             }
@@ -325,7 +398,10 @@ impl Matches {
 fn is_whole_word(bytes: &[u8], span: &Span) -> bool {
     let goes_on = |edge: u8, mut beyond: Box<dyn Iterator<Item = &u8> + '_>| match beyond.next() {
         Some(b'.') => edge.is_ascii_digit() && beyond.next().is_some_and(u8::is_ascii_digit),
-        next => edge.is_ascii() && next.is_some_and(|next| next.is_ascii_alphanumeric() || *next == b'_'),
+        next => {
+            edge.is_ascii()
+                && next.is_some_and(|next| next.is_ascii_alphanumeric() || *next == b'_')
+        }
     };
     !goes_on(bytes[span.start], Box::new(bytes[..span.start].iter().rev()))
         && !goes_on(bytes[span.end - 1], Box::new(bytes[span.end..].iter()))
@@ -336,7 +412,8 @@ fn is_whole_word(bytes: &[u8], span: &Span) -> bool {
 fn is_completed_by_code(rest: &[u8], ends_in_separator: bool) -> bool {
     match rest {
         [b'"' | b'\'' | b'`', after @ ..] => {
-            ends_in_separator || [&b"+"[..], b".."].iter().any(|join| after.trim_ascii_start().starts_with(join))
+            ends_in_separator
+                || [&b"+"[..], b".."].iter().any(|join| after.trim_ascii_start().starts_with(join))
         }
         _ => [&b"{"[..], b"${", b"%"].iter().any(|placeholder| rest.starts_with(placeholder)),
     }
@@ -344,8 +421,9 @@ fn is_completed_by_code(rest: &[u8], ends_in_separator: bool) -> bool {
 
 /// As in `give item 3` and `"itemId": 3`: the table is named before the number, with no other number between.
 fn names_table_nearby(row: &Node, bytes: &[u8], start: usize) -> bool {
-    let lead =
-        bytes[start.saturating_sub(NEAR_BYTES)..start].rsplit(|byte| *byte == b'\n' || byte.is_ascii_digit()).next();
+    let lead = bytes[start.saturating_sub(NEAR_BYTES)..start]
+        .rsplit(|byte| *byte == b'\n' || byte.is_ascii_digit())
+        .next();
     String::from_utf8_lossy(lead.unwrap_or_default())
         .to_lowercase()
         .replace('_', "")
@@ -354,14 +432,19 @@ fn names_table_nearby(row: &Node, bytes: &[u8], start: usize) -> bool {
 
 /// An id as text, as Cocos Creator shortens it, and as Unity writes it in a binary file.
 fn spellings_of_id(id: &str) -> Vec<Vec<u8>> {
-    let digits: Vec<u8> = id.chars().filter(|c| *c != '-').map_while(|c| Some(c.to_digit(16)? as u8)).collect();
+    let digits: Vec<u8> =
+        id.chars().filter(|c| *c != '-').map_while(|c| Some(c.to_digit(16)? as u8)).collect();
     let mut spellings = vec![id.trim_start_matches("uid://").into()];
     if digits.len() == 32 && id.contains('-') {
         // The first two or five digits stay, and each three that follow become two signs of base64.
         for kept in [2, 5] {
-            let bytes: Vec<u8> =
-                digits[kept..].chunks(2).map(|pair| pair[0] << 4 | pair.get(1).unwrap_or(&0)).collect();
-            spellings.push([&id[..kept], &STANDARD.encode(bytes)[..(32 - kept) / 3 * 2]].concat().into());
+            let bytes: Vec<u8> = digits[kept..]
+                .chunks(2)
+                .map(|pair| pair[0] << 4 | pair.get(1).unwrap_or(&0))
+                .collect();
+            spellings.push(
+                [&id[..kept], &STANDARD.encode(bytes)[..(32 - kept) / 3 * 2]].concat().into(),
+            );
         }
     } else if digits.len() == 32 {
         spellings.push(digits.chunks(2).map(|pair| pair[1] << 4 | pair[0]).collect());

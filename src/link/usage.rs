@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Link, Linker, Node, NodeKey, Resolution};
-use crate::naming::{title_opening, words_of};
+use crate::record::naming::{title_opening, words_of};
 use crate::record::{Certainty, Key, Kind, LinkKind, Mention, Target};
 
 /// A name with more definitions than this says too little to be worth listing as a guess.
-const MOST_GUESSES: usize = 3;
+const MAX_GUESSES: usize = 3;
 
 /// How the reason of a call that may be dispatched to an override begins.
 pub(super) const THROUGH_BASE: &str = "through ";
@@ -49,29 +49,50 @@ impl Linker<'_> {
         let node = &subject.parts[0];
         let mut wanted: FxHashMap<Key, Vec<&Node>> = FxHashMap::default();
         for part in &subject.parts {
-            self.keys_that_lead_to(part).into_iter().for_each(|key| wanted.entry(key).or_default().push(part));
+            self.keys_that_lead_to(part)
+                .into_iter()
+                .for_each(|key| wanted.entry(key).or_default().push(part));
         }
         let own = &subject.parts[..subject.own_count];
-        let replaced: Vec<Node> =
-            own.iter().flat_map(|own| self.code(own).map(|code| code.overridden(own))).flatten().collect();
-        let mut versions: BTreeSet<_> = wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
+        let replaced: Vec<Node> = own
+            .iter()
+            .flat_map(|own| self.code(own).map(|code| code.overridden(own)))
+            .flatten()
+            .collect();
+        let mut versions: BTreeSet<_> =
+            wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
         if node.ordinal() != 0 {
             versions.insert(node.version());
             wanted.insert(Key::own_file(), Vec::new());
         }
         let mut collector = Collector::default();
         // The table of a row, or each table in the subject.
-        let tables = if node.kind == Kind::Row { self.graph.parent(node).into_iter().collect() } else { Vec::new() };
-        for table in tables.iter().chain(subject.parts.iter().filter(|part| part.kind == Kind::Table)) {
-            self.table_links_to(table, (node.kind == Kind::Row).then_some(&node.name), |row, link| {
-                if subject.keys.contains(&link.target.key()) && !subject.keys.contains(&row.key()) {
-                    collector.push(row, link);
-                }
-            });
+        let tables = if node.kind == Kind::Row {
+            self.graph.parent(node).into_iter().collect()
+        } else {
+            Vec::new()
+        };
+        for table in
+            tables.iter().chain(subject.parts.iter().filter(|part| part.kind == Kind::Table))
+        {
+            self.table_links_to(
+                table,
+                (node.kind == Kind::Row).then_some(&node.name),
+                |row, link| {
+                    if subject.keys.contains(&link.target.key())
+                        && !subject.keys.contains(&row.key())
+                    {
+                        collector.push(row, link);
+                    }
+                },
+            );
         }
         for version in versions {
-            for mention in
-                self.graph.mentions(version).iter().filter(|mention| !subject.keys.contains(&(version, mention.from)))
+            for mention in self
+                .graph
+                .mentions(version)
+                .iter()
+                .filter(|mention| !subject.keys.contains(&(version, mention.from)))
             {
                 let Some(namesakes) = mention
                     .target
@@ -84,8 +105,10 @@ impl Linker<'_> {
                 let Some(from) = self.graph.node((version, mention.from)) else { continue };
                 let link = match self.resolve(&from, mention) {
                     Resolution::Found { targets, certainty, reason } => {
-                        let hit = targets.iter().find(|target| subject.keys.contains(&target.key()));
-                        let direct = hit.map(|target| (target.clone(), certainty, reason.map(String::from)));
+                        let hit =
+                            targets.iter().find(|target| subject.keys.contains(&target.key()));
+                        let direct =
+                            hit.map(|target| (target.clone(), certainty, reason.map(String::from)));
                         direct.or_else(|| {
                             self.dispatched(&from, mention, &targets, &replaced, node)
                                 .map(|reason| (node.clone(), Certainty::Possible, Some(reason)))
@@ -94,10 +117,12 @@ impl Linker<'_> {
                     Resolution::Open => {
                         let is_telling = |part: &Node| {
                             own.contains(part)
-                                || self.graph.answering_keys(&Key::name(&part.name)).len() <= MOST_GUESSES
+                                || self.graph.answering_keys(&Key::name(&part.name)).len()
+                                    <= MAX_GUESSES
                         };
-                        let guess =
-                            namesakes.iter().find(|part| self.could_mean(&from, mention, part) && is_telling(part));
+                        let guess = namesakes
+                            .iter()
+                            .find(|part| self.could_mean(&from, mention, part) && is_telling(part));
                         guess.map(|part| ((*part).clone(), Certainty::Possible, None))
                     }
                     Resolution::Nothing | Resolution::Missing(_) => None,
@@ -107,7 +132,8 @@ impl Linker<'_> {
                 }
             }
         }
-        let saved = if kind.is_none() { self.saved_values_near(&subject.parts) } else { Vec::new() };
+        let saved =
+            if kind.is_none() { self.saved_values_near(&subject.parts) } else { Vec::new() };
         for (holder, link) in saved.iter().flat_map(|links| links.iter()) {
             // That an object runs a script says already that it holds the script's values.
             if subject.keys.contains(&link.target.key()) && !collector.attaches(holder) {
@@ -119,8 +145,9 @@ impl Linker<'_> {
 
     /// The types and scripts that derive directly from a record.
     pub fn extended_by(&self, node: &Node) -> Vec<Usage> {
-        let own = [vec![node.clone()], self.twins(node)].concat();
-        let subject = Subject { keys: own.iter().map(Node::key).collect(), own_count: own.len(), parts: own };
+        let own = [vec![node.clone()], self.counterparts(node)].concat();
+        let subject =
+            Subject { keys: own.iter().map(Node::key).collect(), own_count: own.len(), parts: own };
         self.users_of(&subject, Some(LinkKind::Extends)).certain
     }
 
@@ -130,21 +157,30 @@ impl Linker<'_> {
         let mut collector = Collector::default();
         // A whole table uses what its columns do, not each row that its cells name.
         let cells = subject.parts.iter().filter(|part| part.kind == Kind::Column || *part == node);
-        let links = cells.flat_map(|part| self.table_links_from(part)).chain(self.saved_values(node));
+        let links =
+            cells.flat_map(|part| self.table_links_from(part)).chain(self.saved_values(node));
         for link in links.filter(|link| !subject.keys.contains(&link.target.key())) {
             collector.push(&link.target.clone(), link);
         }
         for version in subject.parts.iter().map(Node::version).collect::<BTreeSet<_>>() {
-            for mention in
-                self.graph.mentions(version).iter().filter(|mention| subject.keys.contains(&(version, mention.from)))
+            for mention in self
+                .graph
+                .mentions(version)
+                .iter()
+                .filter(|mention| subject.keys.contains(&(version, mention.from)))
             {
                 let Some(from) = self.graph.node((version, mention.from)) else { continue };
                 let (targets, certainty, reason) = match self.resolve(&from, mention) {
-                    Resolution::Found { targets, certainty, reason } => (targets, certainty, reason),
+                    Resolution::Found { targets, certainty, reason } => {
+                        (targets, certainty, reason)
+                    }
                     Resolution::Open => (self.guesses(&from, mention), Certainty::Possible, None),
                     Resolution::Nothing | Resolution::Missing(_) => continue,
                 };
-                for target in self.without_twins(targets).iter().filter(|target| !subject.keys.contains(&target.key()))
+                for target in self
+                    .without_counterparts(targets)
+                    .iter()
+                    .filter(|target| !subject.keys.contains(&target.key()))
                 {
                     collector.add(target, target, mention, certainty, reason.map(String::from));
                 }
@@ -155,9 +191,12 @@ impl Linker<'_> {
 
     /// Where a row's cells surely lead.
     pub fn cell_links(&self, row: &Node) -> Vec<Link> {
-        let (mut links, mut seen) = ([self.table_links_from(row), self.own_links(row)].concat(), FxHashSet::default());
-        links
-            .retain(|link| link.certainty != Certainty::Possible && seen.insert((link.via.clone(), link.target.key())));
+        let (mut links, mut seen) =
+            ([self.table_links_from(row), self.own_links(row)].concat(), FxHashSet::default());
+        links.retain(|link| {
+            link.certainty != Certainty::Possible
+                && seen.insert((link.via.clone(), link.target.key()))
+        });
         links
     }
 
@@ -171,7 +210,8 @@ impl Linker<'_> {
                 reason,
             } = self.resolve(node, &mention)
             {
-                let (kind, line, via) = (mention.kind, mention.lines.first().copied(), mention.target.via());
+                let (kind, line, via) =
+                    (mention.kind, mention.lines.first().copied(), mention.target.via());
                 links.extend(targets.into_iter().map(|target| Link {
                     target,
                     kind,
@@ -186,12 +226,12 @@ impl Linker<'_> {
     }
 
     /// Keeps one of each set of twins: the one with a body.
-    pub(super) fn without_twins(&self, mut nodes: Vec<Node>) -> Vec<Node> {
+    pub(super) fn without_counterparts(&self, mut nodes: Vec<Node>) -> Vec<Node> {
         let mut seen = FxHashSet::default();
         nodes.sort_by_key(|node| node.fields.get("declaration").is_some());
         nodes.retain(|node| {
             let is_new = seen.insert(node.key());
-            seen.extend(self.twins(node).iter().filter(|_| is_new).map(Node::key));
+            seen.extend(self.counterparts(node).iter().filter(|_| is_new).map(Node::key));
             is_new
         });
         nodes.sort_by(|a, b| (&a.path, a.ordinal()).cmp(&(&b.path, b.ordinal())));
@@ -200,7 +240,7 @@ impl Linker<'_> {
 
     fn subject(&self, node: &Node) -> Subject {
         let mut parts = vec![node.clone()];
-        parts.extend(self.twins(node));
+        parts.extend(self.counterparts(node));
         let own_count = parts.len();
         let mut keys: FxHashSet<NodeKey> = parts.iter().map(Node::key).collect();
         let mut next = 0;
@@ -208,9 +248,14 @@ impl Linker<'_> {
             // A file is only what is written in it, whichever types its members belong to.
             let code = self.code(&part).filter(|_| node.ordinal() != 0);
             let detached = code.map(|code| code.detached_members(&part)).unwrap_or_default();
-            let children =
-                if matches!(part.kind, Kind::Row | Kind::Column) { Vec::new() } else { self.graph.children(&part) };
-            parts.extend(children.into_iter().chain(detached).filter(|inner| keys.insert(inner.key())));
+            let children = if matches!(part.kind, Kind::Row | Kind::Column) {
+                Vec::new()
+            } else {
+                self.graph.children(&part)
+            };
+            parts.extend(
+                children.into_iter().chain(detached).filter(|inner| keys.insert(inner.key())),
+            );
             next += 1;
         }
         Subject { parts, keys, own_count }
@@ -219,7 +264,10 @@ impl Linker<'_> {
     pub(super) fn keys_that_lead_to(&self, node: &Node) -> Vec<Key> {
         let mut keys = self.code(node).map(|code| code.further_keys(node)).unwrap_or_default();
         let is_code = node.fields.get("language").is_some();
-        keys.extend((node.ordinal() == 0 || is_code && node.kind != Kind::Namespace).then(|| node.mention_key()));
+        keys.extend(
+            (node.ordinal() == 0 || is_code && node.kind != Kind::Namespace)
+                .then(|| node.mention_key()),
+        );
         keys.push(Key::word(&node.name));
         keys.extend(self.level_keys(node));
         keys.extend(node.fields.text("owner").filter(|_| is_code).map(Key::word));
@@ -251,7 +299,10 @@ impl Linker<'_> {
     fn guesses(&self, from: &Node, mention: &Mention) -> Vec<Node> {
         let Target::Symbol { name, .. } = &mention.target else { return Vec::new() };
         let keys = self.graph.answering_keys(&Key::name(name));
-        let few = keys.iter().filter(|_| keys.len() <= MOST_GUESSES).filter_map(|key| self.graph.node(*key));
+        let few = keys
+            .iter()
+            .filter(|_| keys.len() <= MAX_GUESSES)
+            .filter_map(|key| self.graph.node(*key));
         few.filter(|guess| self.could_mean(from, mention, guess)).collect()
     }
 
@@ -261,8 +312,17 @@ impl Linker<'_> {
 }
 
 impl Collector {
-    fn add(&mut self, node: &Node, target: &Node, mention: &Mention, certainty: Certainty, reason: Option<String>) {
-        for line in mention.lines.iter().copied().map(Some).chain(mention.lines.is_empty().then_some(None)) {
+    fn add(
+        &mut self,
+        node: &Node,
+        target: &Node,
+        mention: &Mention,
+        certainty: Certainty,
+        reason: Option<String>,
+    ) {
+        for line in
+            mention.lines.iter().copied().map(Some).chain(mention.lines.is_empty().then_some(None))
+        {
             self.push(
                 node,
                 Link {
@@ -284,16 +344,27 @@ impl Collector {
 
     fn push(&mut self, node: &Node, link: Link) {
         let place = (link.certainty == Certainty::Possible, node.path.clone(), node.ordinal());
-        self.0.entry(place).or_insert_with(|| Usage { node: node.clone(), links: Vec::new() }).links.push(link);
+        self.0
+            .entry(place)
+            .or_insert_with(|| Usage { node: node.clone(), links: Vec::new() })
+            .links
+            .push(link);
     }
 
     fn finish(self) -> Usages {
         let mut usages = Usages::default();
         for ((is_possible, ..), mut usage) in self.0 {
             usage.links.sort_by(|a, b| {
-                (a.line, &a.target.id, a.kind, a.certainty).cmp(&(b.line, &b.target.id, b.kind, b.certainty))
+                (a.line, &a.target.id, a.kind, a.certainty).cmp(&(
+                    b.line,
+                    &b.target.id,
+                    b.kind,
+                    b.certainty,
+                ))
             });
-            usage.links.dedup_by(|a, b| (a.line, a.kind, &a.via) == (b.line, b.kind, &b.via) && a.target == b.target);
+            usage.links.dedup_by(|a, b| {
+                (a.line, a.kind, &a.via) == (b.line, b.kind, &b.via) && a.target == b.target
+            });
             if is_possible { usages.possible.push(usage) } else { usages.certain.push(usage) }
         }
         usages

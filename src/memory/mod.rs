@@ -16,7 +16,7 @@ pub use streams::Streams;
 
 /// The stream that every agent reads.
 pub const SHARED: &str = "shared";
-pub const USUAL_IMPORTANCE: u8 = 5;
+pub const DEFAULT_IMPORTANCE: u8 = 5;
 
 /// Something that an agent or a person learnt. In JSON only `text` is needed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,10 +37,18 @@ pub struct Memory {
     #[serde(default = "shared")]
     pub stream: String,
     /// When it was added.
-    #[serde(default = "SystemTime::now", serialize_with = "write_time", deserialize_with = "read_time")]
+    #[serde(
+        default = "SystemTime::now",
+        serialize_with = "write_time",
+        deserialize_with = "read_time"
+    )]
     pub created: SystemTime,
     /// When it was last recalled.
-    #[serde(default = "SystemTime::now", serialize_with = "write_time", deserialize_with = "read_time")]
+    #[serde(
+        default = "SystemTime::now",
+        serialize_with = "write_time",
+        deserialize_with = "read_time"
+    )]
     pub accessed: SystemTime,
     /// The id of the record that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -63,7 +71,7 @@ impl Memory {
     pub(crate) fn new(text: &str, importance: u8, stream: &str) -> Memory {
         let now = DateTime::now().to_system_time();
         Memory {
-            id: crate::kept::new_id('m'),
+            id: crate::store::kept::new_id('m'),
             text: text.trim().to_owned(),
             importance,
             stale: false,
@@ -80,7 +88,7 @@ impl Memory {
 }
 
 fn usual_importance() -> u8 {
-    USUAL_IMPORTANCE
+    DEFAULT_IMPORTANCE
 }
 
 fn shared() -> String {
@@ -88,7 +96,10 @@ fn shared() -> String {
 }
 
 fn write_time<S: Serializer>(time: &SystemTime, serializer: S) -> Result<S::Ok, S::Error> {
-    DateTime::from_system_time(*time).try_to_rfc3339_string().map_err(serde::ser::Error::custom)?.serialize(serializer)
+    DateTime::from_system_time(*time)
+        .try_to_rfc3339_string()
+        .map_err(serde::ser::Error::custom)?
+        .serialize(serializer)
 }
 
 fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SystemTime, D::Error> {

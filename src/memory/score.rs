@@ -38,25 +38,39 @@ impl Default for Weights {
 
 /// Gives each memory its scores, and puts the best first.
 pub fn rank(memories: &mut [Memory], relevance: &[f32], weights: Weights, now: SystemTime) {
-    let hours = |memory: &Memory| now.duration_since(memory.accessed).unwrap_or_default().as_secs_f64() / 3600.0;
+    let hours = |memory: &Memory| {
+        now.duration_since(memory.accessed).unwrap_or_default().as_secs_f64() / 3600.0
+    };
     // By whole hours, as the paper's clock runs. Else scaling would blow the seconds between two notes up to a full point.
     let recency = scaled(memories.iter().map(|memory| DECAY.powf(hours(memory).floor())).collect());
     let importance = scaled(memories.iter().map(|memory| memory.importance.into()).collect());
     let relevance = scaled(relevance.iter().copied().map(f64::from).collect());
     for (index, memory) in memories.iter_mut().enumerate() {
-        let (recency, importance, relevance) = (recency[index], importance[index], relevance[index]);
-        let total = weights.recency * recency + weights.importance * importance + weights.relevance * relevance;
+        let (recency, importance, relevance) =
+            (recency[index], importance[index], relevance[index]);
+        let total = weights.recency * recency
+            + weights.importance * importance
+            + weights.relevance * relevance;
         memory.scores = Some(Scores { recency, importance, relevance, total });
     }
-    let order = |memory: &Memory| memory.scores.map_or((0.0, 0.0), |scores| (scores.total, scores.relevance));
+    let order = |memory: &Memory| {
+        memory.scores.map_or((0.0, 0.0), |scores| (scores.total, scores.relevance))
+    };
     memories.sort_by(|a, b| {
-        order(b).partial_cmp(&order(a)).unwrap_or(std::cmp::Ordering::Equal).then(b.created.cmp(&a.created))
+        order(b)
+            .partial_cmp(&order(a))
+            .unwrap_or(std::cmp::Ordering::Equal)
+            .then(b.created.cmp(&a.created))
     });
 }
 
 /// Values that are all alike tell nothing, and stand in the middle.
 fn scaled(values: Vec<f64>) -> Vec<f64> {
-    let (least, most) =
-        values.iter().fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(*value), most.max(*value)));
-    values.into_iter().map(|value| if most > least { (value - least) / (most - least) } else { 0.5 }).collect()
+    let (least, most) = values
+        .iter()
+        .fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(*value), most.max(*value)));
+    values
+        .into_iter()
+        .map(|value| if most > least { (value - least) / (most - least) } else { 0.5 })
+        .collect()
 }

@@ -10,7 +10,7 @@ use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table};
 
 use super::{Options, locate};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const SERVER: &str = "percept";
 /// The variables that the server heeds. Codex passes on only a few of its own choice, and those
@@ -85,20 +85,26 @@ pub fn register(options: &Options, agent: Agent) -> Result<(PathBuf, bool)> {
 type Merged = std::result::Result<Option<String>, String>;
 
 fn merge_json(text: &str, list: &str, arguments: &[&str]) -> Merged {
-    let root = CstRootNode::parse(text, &ParseOptions::default()).map_err(|error| error.to_string())?;
+    let root =
+        CstRootNode::parse(text, &ParseOptions::default()).map_err(|error| error.to_string())?;
     let servers = root.object_value_or_create().and_then(|top| top.object_value_or_create(list));
-    let servers = servers.ok_or_else(|| format!("it should be an object, with another as `{list}`"))?;
+    let servers =
+        servers.ok_or_else(|| format!("it should be an object, with another as `{list}`"))?;
     if servers.get(SERVER).is_some() {
         return Ok(None);
     }
     let arguments = CstInputValue::Array(arguments.iter().map(|word| (*word).into()).collect());
     let server = [("type", "stdio".into()), ("command", SERVER.into()), ("args", arguments)];
-    servers.append(SERVER, CstInputValue::Object(server.map(|(key, value)| (key.to_owned(), value)).into()));
+    servers.append(
+        SERVER,
+        CstInputValue::Object(server.map(|(key, value)| (key.to_owned(), value)).into()),
+    );
     Ok(Some(root.to_string()))
 }
 
 fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
-    let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
+    let mut document: DocumentMut =
+        text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
     let mut headless = Table::new();
     headless.set_implicit(true);
     let servers = document.entry(list).or_insert(Item::Table(headless)).as_table_like_mut();
@@ -111,16 +117,24 @@ fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
         servers.insert(SERVER, Item::Table(Table::from_iter(server)));
     }
     let server = servers.get_mut(SERVER).and_then(Item::as_table_like_mut);
-    let Some(server) = server.filter(|server| server.contains_key("command") && !server.contains_key("env_vars"))
+    let Some(server) =
+        server.filter(|server| server.contains_key("command") && !server.contains_key("env_vars"))
     else {
         return Ok(None);
     };
-    let rows = VARIABLES.trim().lines().map(|row| format!("\n  \"{}\",", row.trim().replace(' ', "\", \"")));
+    let rows = VARIABLES
+        .trim()
+        .lines()
+        .map(|row| format!("\n  \"{}\",", row.trim().replace(' ', "\", \"")));
     let names: toml_edit::Value =
         format!("[{}\n]", rows.collect::<String>()).parse().expect("the names are plain words");
     server.insert("env_vars", Item::Value(names));
     let merged = document.to_string();
-    Ok(Some(if text.contains("\r\n") { merged.replace("\r\n", "\n").replace('\n', "\r\n") } else { merged }))
+    Ok(Some(if text.contains("\r\n") {
+        merged.replace("\r\n", "\n").replace('\n', "\r\n")
+    } else {
+        merged
+    }))
 }
 
 /// In one step, and with the permissions that it had, since it may hold other servers' keys.

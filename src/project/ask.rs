@@ -7,17 +7,17 @@ use std::time::Duration;
 
 use super::Project;
 use super::changes::describe_changes;
+use crate::answer::view::{TextOptions, Views};
 use crate::answer::{self, Answer, Part};
-use crate::error::{Error, Result};
 use crate::history::Since;
 use crate::link::{Linker, Node};
-use crate::phrase::nearest;
 use crate::query::{self, Context, Page, RunError, Shape, Source, Statement, Step};
 use crate::record::Kind;
 use crate::store::Draft;
-use crate::view::{TextOptions, Views};
+use crate::util::error::{Error, Result};
+use crate::util::text::nearest;
 
-const MOST_STATEMENTS: usize = 50;
+const MAX_STATEMENTS: usize = 50;
 
 /// Something to ask of a project.
 #[derive(Clone, Debug)]
@@ -124,7 +124,9 @@ impl Project {
             let mut notes = self.catch_up(store, !options.no_sync)?;
             let snapshot = self.snapshot_for(store, options)?;
             let linker = self.linker(snapshot.as_ref(), options)?;
-            let scratch = (!options.drafts.is_empty()).then(|| tempfile::tempdir_in(&self.index_dir)).transpose();
+            let scratch = (!options.drafts.is_empty())
+                .then(|| tempfile::tempdir_in(&self.index_dir))
+                .transpose();
             let scratch = scratch.map_err(|cause| Error::io(&self.index_dir, &cause))?;
             let opened = OnceCell::new();
             let open = || match &scratch {
@@ -139,30 +141,40 @@ impl Project {
                 let (mut changes, _) = self.read_changes(snapshot.head(), since)?;
                 // A file that is gone may have been private.
                 changes.retain(|change| {
-                    options.audience == Audience::User || linker.graph.at_path(&change.path).is_some()
+                    options.audience == Audience::User
+                        || linker.graph.at_path(&change.path).is_some()
                 });
                 Ok(Rc::from(changes))
             };
-            let context = Context { linker: &linker, search_index: &search_index, changes: &changes };
+            let context =
+                Context { linker: &linker, search_index: &search_index, changes: &changes };
             let mut parts = Vec::new();
             for statement in &statements {
-                match statement
-                    .as_ref()
-                    .map_err(Clone::clone)
-                    .and_then(|statement| self.answer(statement, &context, options, statements.len() > 1))
-                {
+                match statement.as_ref().map_err(Clone::clone).and_then(|statement| {
+                    self.answer(statement, &context, options, statements.len() > 1)
+                }) {
                     Ok(answered) => parts.extend(answered.into_iter().map(Ok)),
                     Err(error) => parts.push(Err(error)),
                 }
             }
             let whole = parts.iter_mut().flatten().filter(|part| part.shape == Shape::Whole);
             self.add_memories(whole.flat_map(|part| &mut part.results), &linker);
-            let has_searched =
-                statements.iter().flatten().any(|statement| matches!(statement.source, Source::Search { .. }));
-            notes.extend(opened.get().filter(|_| has_searched).into_iter().flat_map(|index| self.search_notes(index)));
+            let has_searched = statements
+                .iter()
+                .flatten()
+                .any(|statement| matches!(statement.source, Source::Search { .. }));
+            notes.extend(
+                opened
+                    .get()
+                    .filter(|_| has_searched)
+                    .into_iter()
+                    .flat_map(|index| self.search_notes(index)),
+            );
             let is_about_links = |part: &Part| matches!(part.shape, Shape::Users | Shape::Impact);
             if parts.iter().flatten().any(|part| part.total == 0 || is_about_links(part)) {
-                let is_sweeping = |part: &Part| part.shape == Shape::Impact || is_about_links(part) && part.total == 0;
+                let is_sweeping = |part: &Part| {
+                    part.shape == Shape::Impact || is_about_links(part) && part.total == 0
+                };
                 notes.extend(answer::blind_spots(&linker, parts.iter().flatten().any(is_sweeping)));
             }
             notes.extend(answer::stale_files(&linker));
@@ -179,38 +191,49 @@ impl Project {
         self.views.answer(answer, options)
     }
 
-    fn statements(&self, request: &Request, options: &AskOptions) -> Result<Vec<Result<Statement>>> {
+    fn statements(
+        &self,
+        request: &Request,
+        options: &AskOptions,
+    ) -> Result<Vec<Result<Statement>>> {
         let views = self.views.names();
         if let Some(view) = options.view.as_deref().filter(|view| !views.contains(view)) {
-            let hint = nearest(view, views.iter().copied())
-                .first()
-                .map_or_else(|| format!("use one of: {}", views.join(", ")), |near| format!("did you mean `{near}`?"));
+            let hint = nearest(view, views.iter().copied()).first().map_or_else(
+                || format!("use one of: {}", views.join(", ")),
+                |near| format!("did you mean `{near}`?"),
+            );
             return Err(Error::new("bad-argument", format!("there is no view `{view}`")).hint(hint));
         }
-        let one = |source: Source, steps: Vec<Step>| vec![Ok(Statement { text: String::new(), source, steps })];
+        let one = |source: Source, steps: Vec<Step>| {
+            vec![Ok(Statement { text: String::new(), source, steps })]
+        };
         let get = |handle: &str| Source::Get(self.handle(handle));
         let mut statements = match &request.0 {
             Asked::Search { words, .. } if words.trim().is_empty() => {
-                return Err(
-                    Error::new("bad-argument", "there is nothing to search for").hint("give a name or some words")
-                );
+                return Err(Error::new("bad-argument", "there is nothing to search for")
+                    .hint("give a name or some words"));
             }
-            Asked::Search { words, kinds, paths } => {
-                one(Source::Search { words: words.clone(), kinds: kinds.clone(), paths: paths.clone() }, Vec::new())
-            }
+            Asked::Search { words, kinds, paths } => one(
+                Source::Search { words: words.clone(), kinds: kinds.clone(), paths: paths.clone() },
+                Vec::new(),
+            ),
             Asked::Show(handle) => one(get(handle), Vec::new()),
             Asked::Refs(handle) => one(get(handle), vec![Step::UsedBy(None)]),
             Asked::Impact(handle) => one(get(handle), vec![Step::Impact]),
             Asked::Map => one(Source::All, vec![Step::View("map".into())]),
-            Asked::Query(text) => {
-                query::statements(text).iter().map(|statement| Ok(query::parse(statement, &views)?)).collect()
-            }
+            Asked::Query(text) => query::statements(text)
+                .iter()
+                .map(|statement| Ok(query::parse(statement, &views)?))
+                .collect(),
         };
-        if statements.is_empty() || statements.len() > MOST_STATEMENTS {
+        if statements.is_empty() || statements.len() > MAX_STATEMENTS {
             let hint = "write one a line, as in `by_name(\"Card\") | used_by`";
             return Err(Error::new(
                 "bad-query",
-                format!("a query has from 1 to {MOST_STATEMENTS} statements, and this has {}", statements.len()),
+                format!(
+                    "a query has from 1 to {MAX_STATEMENTS} statements, and this has {}",
+                    statements.len()
+                ),
             )
             .hint(hint));
         }
@@ -220,19 +243,29 @@ impl Project {
                 .transpose()?
                 .is_some_and(|needs| needs.references)
             {
-                let before_limit = statement.steps.iter().rposition(|step| matches!(step, Step::Limit(_)));
-                statement.steps.insert(before_limit.unwrap_or(statement.steps.len()), Step::MostReferenced);
+                let before_limit =
+                    statement.steps.iter().rposition(|step| matches!(step, Step::Limit(_)));
+                statement
+                    .steps
+                    .insert(before_limit.unwrap_or(statement.steps.len()), Step::MostReferenced);
             }
         }
         Ok(statements)
     }
 
     /// The one record that a handle names. A table is also named by its file, where it is alone there.
-    pub(crate) fn only_match(&self, handle: &str, kind: Option<Kind>, linker: &Linker<'_>) -> Result<Node> {
+    pub(crate) fn only_match(
+        &self,
+        handle: &str,
+        kind: Option<Kind>,
+        linker: &Linker<'_>,
+    ) -> Result<Node> {
         let mut found = linker.find(&self.handle(handle));
         if kind == Some(Kind::Table) && found.iter().all(|node| node.kind != Kind::Table) {
-            let inside =
-                found.iter().filter(|node| node.kind == Kind::File).flat_map(|file| linker.graph.children(file));
+            let inside = found
+                .iter()
+                .filter(|node| node.kind == Kind::File)
+                .flat_map(|file| linker.graph.children(file));
             found = inside.chain(linker.tables_named(handle)).collect();
             found.sort_by_key(Node::key);
             found.dedup();
@@ -245,7 +278,8 @@ impl Project {
         match found.as_slice() {
             [only] => Ok(only.clone()),
             [] if kind == Some(Kind::Row) => {
-                Err(Error::new("no-match", format!("no row is named `{handle}`")).hint("name one as Table[key]"))
+                Err(Error::new("no-match", format!("no row is named `{handle}`"))
+                    .hint("name one as Table[key]"))
             }
             [] => Err(Error::new("no-match", format!("no {noun} is named `{handle}`"))
                 .hint("try `search` with the same words")),
@@ -261,7 +295,9 @@ impl Project {
     fn handle(&self, typed: &str) -> String {
         let (path, rest) = typed.find('#').map_or((typed, ""), |at| typed.split_at(at));
         let looks_like_path = path.contains(['/', '\\', '.']);
-        self.project_path(path).filter(|_| looks_like_path).map_or_else(|| typed.to_owned(), |path| path + rest)
+        self.project_path(path)
+            .filter(|_| looks_like_path)
+            .map_or_else(|| typed.to_owned(), |path| path + rest)
     }
 
     fn answer<'a>(
@@ -273,14 +309,19 @@ impl Project {
     ) -> Result<Vec<Part>> {
         let page = Page { offset: options.offset, limit: options.limit };
         let outcomes = query::run(statement, context, page).map_err(|error| match &error {
-            RunError::NoMatch(handle) => self.explain_no_match(&handle.clone(), error.into(), context),
+            RunError::NoMatch(handle) => {
+                self.explain_no_match(&handle.clone(), error.into(), context)
+            }
             _ => error.into(),
         })?;
         let part = |outcome: query::Outcome| {
             let chosen = view_of(statement, options).filter(|_| outcome.shape != Shape::Candidates);
             let view = chosen.unwrap_or_else(|| Views::default_for(outcome.shape));
             let title = is_titled.then(|| statement.text.clone());
-            let mut part = Part { title, ..answer::part(outcome, view, self.views.needs(view)?, page, context.linker) };
+            let mut part = Part {
+                title,
+                ..answer::part(outcome, view, self.views.needs(view)?, page, context.linker)
+            };
             if let Source::Changed(since) = statement.source {
                 describe_changes(&mut part, &(context.changes)(since)?, context.linker);
             }
@@ -294,10 +335,18 @@ impl Project {
         if let Ok(Some(reason)) = self.scanner.exclusion(path) {
             return error.hint(format!("{path} is not indexed: {reason}"));
         }
-        error.candidates = query::nearest_records(handle, context).iter().map(|node| node.id.to_string()).collect();
-        let hint =
-            if error.candidates.is_empty() { "try `search` with the same words" } else { "the nearest names are:" };
-        answer::blind_spots(context.linker, false).iter().for_each(|note| error.message.extend(["\n! ", note]));
+        error.candidates = query::nearest_records(handle, context)
+            .iter()
+            .map(|node| node.id.to_string())
+            .collect();
+        let hint = if error.candidates.is_empty() {
+            "try `search` with the same words"
+        } else {
+            "the nearest names are:"
+        };
+        answer::blind_spots(context.linker, false)
+            .iter()
+            .for_each(|note| error.message.extend(["\n! ", note]));
         error.hint(hint)
     }
 }

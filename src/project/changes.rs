@@ -6,17 +6,17 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{AskOptions, Project};
+use crate::answer::view::TextOptions;
 use crate::answer::{Change, Part, stale_files};
-use crate::error::{Error, Result};
 use crate::history::{ChangeKind, Folded, Log, Save, Since, fold};
-use crate::kept;
 use crate::link::Linker;
-use crate::phrase::{counted, some_of};
 use crate::query::{Page, Shape};
 use crate::store::Head;
-use crate::view::TextOptions;
+use crate::store::kept;
+use crate::util::error::{Error, Result};
+use crate::util::text::{counted, some_of};
 
-const MOST_WITH_USERS: usize = 20;
+const MAX_WITH_USERS: usize = 20;
 
 /// What changed. It serializes to what `changes --json` prints.
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
@@ -52,7 +52,7 @@ impl Project {
             let linker = self.linker(snapshot.as_ref(), options)?;
             let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
             let shown = changes.iter().take(page.end).skip(page.start).enumerate();
-            let results = shown.map(|(at, folded)| Change::of(folded, at < MOST_WITH_USERS, &linker)).collect();
+            let results = shown.map(|(at, folded)| Change::of(folded, at < MAX_WITH_USERS, &linker)).collect();
             notes.extend(remarks.into_iter().chain(stale_files(&linker)));
             linker.graph.finish()?;
             Ok(ChangeReport { revision: head.revision, total: changes.len(), offset: options.offset, notes, results })
@@ -73,17 +73,26 @@ impl Project {
     }
 
     /// With notes on what is missing from them.
-    pub(super) fn read_changes(&self, head: Head, since: Since) -> kept::Result<(Vec<Folded>, Vec<String>)> {
+    pub(super) fn read_changes(
+        &self,
+        head: Head,
+        since: Since,
+    ) -> kept::Result<(Vec<Folded>, Vec<String>)> {
         let Some(kept) = self.kept()? else { return Ok(Default::default()) };
         let (saves, is_cut_short) = Log(kept.as_ref()).read(head, since, SystemTime::now())?;
         let cut = saves.iter().filter(|save| save.left_out > 0);
         let mut notes: Vec<String> = cut
-            .map(|save| format!("{} more in revision {} of {} were not kept", save.left_out, save.revision, save.path))
+            .map(|save| {
+                format!(
+                    "{} more in revision {} of {} were not kept",
+                    save.left_out, save.revision, save.path
+                )
+            })
             .collect();
         let most = counted(self.user_config.history.saves as usize, "save");
-        notes.extend(
-            is_cut_short.then(|| format!("The history holds the last {most} only (`[history]` in your config)")),
-        );
+        notes.extend(is_cut_short.then(|| {
+            format!("The history holds the last {most} only (`[history]` in your config)")
+        }));
         Ok((fold(saves), notes))
     }
 
@@ -105,7 +114,8 @@ pub(super) fn describe_changes(part: &mut Part, changes: &[Folded], linker: &Lin
         let own = changes.iter().filter(|folded| folded.edit.id == hit.id);
         hit.changes = own.map(|folded| Change::of(folded, false, linker).text).collect();
     }
-    let removed = changes.iter().map(|folded| &folded.edit).filter(|edit| edit.change == ChangeKind::Removed);
+    let removed =
+        changes.iter().map(|folded| &folded.edit).filter(|edit| edit.change == ChangeKind::Removed);
     let removed: Vec<&str> = removed.map(|edit| edit.label.as_str()).collect();
     part.notes.extend((!removed.is_empty()).then(|| format!("Removed: {}", some_of(&removed, 10))));
 }

@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::disk::ProjectDisk;
 use super::{AskOptions, Project};
+use crate::answer::view::TextOptions;
 use crate::answer::{blind_spots, stale_files};
-use crate::error::Result;
 use crate::link::{Findings, Linker};
 use crate::query::{Page, Shape};
 use crate::record::{Problem, Severity};
-use crate::view::TextOptions;
+use crate::util::error::Result;
 
 /// What `check` found. It serializes to what `check --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -51,7 +51,11 @@ impl Project {
     }
 
     /// Finds the assets and levels that nothing is known to use. Each is a warning.
-    pub fn check_unused(&self, strictness: Strictness, options: &AskOptions) -> Result<CheckReport> {
+    pub fn check_unused(
+        &self,
+        strictness: Strictness,
+        options: &AskOptions,
+    ) -> Result<CheckReport> {
         self.report(strictness, options, |linker| linker.unused())
     }
 
@@ -63,22 +67,31 @@ impl Project {
     ) -> Result<CheckReport> {
         self.with_store(!options.no_sync, |store| {
             let mut notes = self.catch_up(store, !options.no_sync)?;
-            let snapshot =
-                if options.drafts.is_empty() { store.snapshot()? } else { self.snapshot_for(store, options)? };
+            let snapshot = if options.drafts.is_empty() {
+                store.snapshot()?
+            } else {
+                self.snapshot_for(store, options)?
+            };
             let linker = self.linker(snapshot.as_ref(), options)?;
             let Findings { mut problems, possible, notes: remarks } = find(&linker);
             problems
                 .iter_mut()
                 .filter(|_| strictness == Strictness::Strict)
                 .for_each(|problem| problem.severity = Severity::Error);
-            problems.sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
-            notes.extend(remarks.into_iter().chain(blind_spots(&linker, false)).chain(stale_files(&linker)));
+            problems
+                .sort_by(|a, b| (a.severity, &a.path, a.line).cmp(&(b.severity, &b.path, b.line)));
+            notes.extend(
+                remarks.into_iter().chain(blind_spots(&linker, false)).chain(stale_files(&linker)),
+            );
             linker.graph.finish()?;
             let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
             Ok(CheckReport {
                 revision: snapshot.head().revision,
                 total: problems.len(),
-                errors: problems.iter().filter(|problem| problem.severity == Severity::Error).count(),
+                errors: problems
+                    .iter()
+                    .filter(|problem| problem.severity == Severity::Error)
+                    .count(),
                 offset: options.offset,
                 notes,
                 results: problems.into_iter().take(page.end).skip(page.start).collect(),

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::studio::{self, Studio};
+use super::studio::{self, MongoBackend};
 use super::{Event, KEPT_FILE, LOCK_FILE, Project, RECORDS_FILE, VECTORS_FILE, workspace};
-use crate::error::{Error, Result};
-use crate::kept::{self, Kept, SqliteKept};
-use crate::lock::Lock;
+use crate::store::kept::{self, Kept, SqliteKept};
 use crate::store::{self, SqliteStore, SqliteVectors, Store, VectorStore};
+use crate::util::error::{Error, Result};
+use crate::util::lock::Lock;
 
 /// How to copy.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,7 @@ pub struct CopyReport {
 
 enum Place {
     Files { dir: PathBuf, kept_file: PathBuf },
-    Studio(Studio),
+    MongoBackend(MongoBackend),
 }
 
 struct Opened {
@@ -51,23 +51,34 @@ impl Project {
     /// `from` and `to` are each a MongoDB URL, a folder as `--index-dir` takes it, or `embedded` for this project's own.
     pub fn copy_store(&self, from: &str, to: &str, options: &CopyOptions) -> Result<CopyReport> {
         let own = self.named_workspace.clone().unwrap_or_else(|| workspace::name(&self.root));
-        let (from, to) = (self.place(from, &own)?, self.place(to, options.to_workspace.as_ref().unwrap_or(&own))?);
+        let (from, to) = (
+            self.place(from, &own)?,
+            self.place(to, options.to_workspace.as_ref().unwrap_or(&own))?,
+        );
         if from.name() == to.name() {
-            return Err(Error::new("bad-argument", format!("{} cannot be copied to itself", from.name())));
+            return Err(Error::new(
+                "bad-argument",
+                format!("{} cannot be copied to itself", from.name()),
+            ));
         }
         let source = from.open_to_read()?;
         let snapshot = source.store.snapshot()?;
         let (_lock, target) = to.open_to_write(&self.index_dir)?;
-        let has_kept = |found: bool, collection| Ok::<_, Error>(found || !target.kept.list(collection, "")?.is_empty());
+        let has_kept = |found: bool, collection| {
+            Ok::<_, Error>(found || !target.kept.list(collection, "")?.is_empty())
+        };
         if !options.overwrite
-            && kept::OF_WORKSPACE.into_iter().try_fold(target.store.snapshot()?.head().revision > 0, has_kept)?
+            && kept::OF_WORKSPACE
+                .into_iter()
+                .try_fold(target.store.snapshot()?.head().revision > 0, has_kept)?
         {
-            return Err(
-                Error::new("not-empty", format!("{} holds a twin already", to.name())).hint("--overwrite replaces it")
-            );
+            return Err(Error::new("not-empty", format!("{} holds a twin already", to.name()))
+                .hint("--overwrite replaces it"));
         }
         let mut kept = 0;
-        for collection in kept::OF_STUDIO.into_iter().chain(kept::OF_PROJECT).chain(kept::OF_WORKSPACE) {
+        for collection in
+            kept::OF_STUDIO.into_iter().chain(kept::OF_PROJECT).chain(kept::OF_WORKSPACE)
+        {
             if kept::OF_WORKSPACE.contains(&collection) {
                 kept::clear(target.kept.as_ref(), collection)?;
             }
@@ -77,8 +88,9 @@ impl Project {
         store::copy_records(snapshot.as_ref(), target.store.as_ref(), &|done, total| {
             (self.listener.0)(Event::Reading { done, total })
         })?;
-        if let Place::Studio(studio) = &to {
-            let is_ours = self.is_checkout && matches!(&from, Place::Files { dir, .. } if *dir == self.index_dir);
+        if let Place::MongoBackend(studio) = &to {
+            let is_ours = self.is_checkout
+                && matches!(&from, Place::Files { dir, .. } if *dir == self.index_dir);
             studio.store.follow(if is_ours { &studio.checkout } else { "" })?;
         }
         let (files, records) = snapshot.totals()?;
@@ -88,7 +100,12 @@ impl Project {
     fn place(&self, written: &str, workspace: &str) -> Result<Place> {
         if written.contains("://") {
             let mongo = studio::server(written.into(), &self.user_config.store)?;
-            return Ok(Place::Studio(Studio::new(&mongo, workspace, &self.root, &self.index_dir)));
+            return Ok(Place::MongoBackend(MongoBackend::new(
+                &mongo,
+                workspace,
+                &self.root,
+                &self.index_dir,
+            )));
         }
         if written == "embedded" {
             return Ok(Place::Files { dir: self.index_dir.clone(), kept_file: self.kept_file()? });
@@ -104,13 +121,17 @@ impl Place {
     fn name(&self) -> String {
         match self {
             Place::Files { dir, .. } => dir.display().to_string(),
-            Place::Studio(studio) => format!("{}, workspace {}", studio.mongo.place, studio.workspace),
+            Place::MongoBackend(studio) => {
+                format!("{}, workspace {}", studio.mongo.place, studio.workspace)
+            }
         }
     }
 
     fn open_to_read(&self) -> Result<Opened> {
         match self {
-            Place::Studio(studio) if studio.store.describe()?.is_none() => Err(studio.missing()),
+            Place::MongoBackend(studio) if studio.store.describe()?.is_none() => {
+                Err(studio.missing())
+            }
             Place::Files { dir, .. } if !dir.join(RECORDS_FILE).exists() => {
                 Err(Error::new("no-index", format!("there is no index in {}", dir.display()))
                     .hint("run `percept index` first"))
@@ -127,7 +148,10 @@ impl Place {
             }
             lock_file = dir.join(LOCK_FILE);
         }
-        Ok((Lock::wait(&lock_file).map_err(|cause| Error::io(&lock_file, &cause))?, self.open(SqliteKept::create)?))
+        Ok((
+            Lock::wait(&lock_file).map_err(|cause| Error::io(&lock_file, &cause))?,
+            self.open(SqliteKept::create)?,
+        ))
     }
 
     fn open(&self, open_kept: impl Fn(&Path) -> kept::Result<SqliteKept>) -> Result<Opened> {
@@ -137,7 +161,7 @@ impl Place {
                 vectors: Box::new(SqliteVectors::at(&dir.join(VECTORS_FILE))),
                 kept: Arc::new(open_kept(kept_file)?),
             },
-            Place::Studio(studio) => Opened {
+            Place::MongoBackend(studio) => Opened {
                 store: Box::new(studio.store.clone()),
                 vectors: Box::new(studio.vectors()),
                 kept: Arc::clone(&studio.kept) as _,

@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::extract::media_sort;
 use crate::link::Disk;
+use crate::record::media_sort;
 use crate::record::path;
-use crate::scan::Scanner;
+use crate::sync::scan::Scanner;
 
 /// A larger file is a bundle or a recording, not something that names a project's own assets.
 const MAX_SEARCHED_BYTES: u64 = 256 << 20;
@@ -40,7 +40,9 @@ impl ProjectDisk<'_> {
         let read = || {
             let (dir, mut assets) = (self.scanner.disk_path(root), UnityAssets::default());
             let mut walk = ignore::WalkBuilder::new(dir.join("Assets"));
-            walk.add(dir.join("Packages")).add(dir.join("Library/PackageCache")).standard_filters(false);
+            walk.add(dir.join("Packages"))
+                .add(dir.join("Library/PackageCache"))
+                .standard_filters(false);
             // Unity follows links. Below a package's top, it has given every folder that it reads a `.meta`.
             let is_read = |entry: &ignore::DirEntry| {
                 entry.depth() <= 1
@@ -49,7 +51,11 @@ impl ProjectDisk<'_> {
                     || entry.path().ancestors().take(entry.depth()).all(|above| !above.is_symlink())
             };
             for file in walk.follow_links(true).filter_entry(is_read).build().flatten() {
-                if let Some(guid) = file.file_type().filter(|kind| kind.is_file()).and_then(|_| guid_in(file.path())) {
+                if let Some(guid) = file
+                    .file_type()
+                    .filter(|kind| kind.is_file())
+                    .and_then(|_| guid_in(file.path()))
+                {
                     let asset = file.path().with_extension("").to_string_lossy().replace('\\', "/");
                     assets.paths.push(path::without_extension(&asset).to_owned());
                     assets.guids.insert(guid);
@@ -82,7 +88,10 @@ impl Disk for ProjectDisk<'_> {
         let place = self.scanner.disk_path(path);
         let is_link = place.is_symlink();
         // What a link inside the project leads to is indexed under its own path.
-        if is_link && dunce::canonicalize(&place).is_ok_and(|real| self.scanner.project_path(&real).is_some()) {
+        if is_link
+            && dunce::canonicalize(&place)
+                .is_ok_and(|real| self.scanner.project_path(&real).is_some())
+        {
             return;
         }
         let files: Vec<PathBuf> = if is_link {
@@ -94,8 +103,9 @@ impl Disk for ProjectDisk<'_> {
         } else {
             vec![place]
         };
-        let is_small =
-            |file: &&PathBuf| file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_SEARCHED_BYTES);
+        let is_small = |file: &&PathBuf| {
+            file.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_SEARCHED_BYTES)
+        };
         files.iter().filter(is_small).flat_map(std::fs::read).for_each(|bytes| visit(&bytes));
     }
 }

@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::{AskOptions, Audience, Project};
 use crate::edit::{CellChange, Changeset, Edit, FileEditor, Spot, needs_force, refused};
-use crate::error::Result;
 use crate::link::{Linker, Node, Referral, Usage};
-use crate::phrase::{counted, one_line, some_of};
 use crate::record::{Kind, path};
 use crate::sync::content_hash;
+use crate::util::error::Result;
+use crate::util::text::{counted, one_line, some_of};
 
 /// How to edit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,16 +69,23 @@ impl Project {
         audience: Audience,
         changes: &mut Changeset,
     ) -> Result<EditReport> {
-        let (editors, referrals, lost) = self.look(&AskOptions { audience, ..self.seeing(changes) }, |linker| {
-            let mut gathered = Gathered::default();
-            edits.iter().try_for_each(|edit| self.gather(edit, linker, changes, force, &mut gathered))?;
-            gathered.lost.retain(|_| !force);
-            check_unused(&gathered.lost, &gathered.touched, linker)?;
-            Ok((gathered.editors, gathered.referrals, (gathered.lost, gathered.touched)))
-        })?;
+        let (editors, referrals, lost) =
+            self.look(&AskOptions { audience, ..self.seeing(changes) }, |linker| {
+                let mut gathered = Gathered::default();
+                edits.iter().try_for_each(|edit| {
+                    self.gather(edit, linker, changes, force, &mut gathered)
+                })?;
+                gathered.lost.retain(|_| !force);
+                check_unused(&gathered.lost, &gathered.touched, linker)?;
+                Ok((gathered.editors, gathered.referrals, (gathered.lost, gathered.touched)))
+            })?;
         if audience == Audience::Model && !lost.0.is_empty() {
-            let private = |_| needs_force("a private file refers to a row that would lose its key".to_owned());
-            self.look(&self.seeing(changes), |linker| check_unused(&lost.0, &lost.1, linker).map_err(private))?;
+            let private = |_| {
+                needs_force("a private file refers to a row that would lose its key".to_owned())
+            };
+            self.look(&self.seeing(changes), |linker| {
+                check_unused(&lost.0, &lost.1, linker).map_err(private)
+            })?;
         }
         let (mut report, mut after) = (EditReport::default(), changes.clone());
         for (file, editor) in editors {
@@ -86,8 +93,14 @@ impl Project {
             if audience == Audience::Model {
                 self.check_no_secrets(&file, &edited.old)?;
             }
-            for secrets in [&edited.old, &edited.new].into_iter().filter_map(|bytes| self.secrets_of(&file, bytes)) {
-                let texts = edited.cells.iter_mut().flat_map(|cell| [&mut cell.row, &mut cell.old, &mut cell.new]);
+            for secrets in [&edited.old, &edited.new]
+                .into_iter()
+                .filter_map(|bytes| self.secrets_of(&file, bytes))
+            {
+                let texts = edited
+                    .cells
+                    .iter_mut()
+                    .flat_map(|cell| [&mut cell.row, &mut cell.old, &mut cell.new]);
                 texts.chain(&mut edited.notes).for_each(|text| secrets.mask(text));
             }
             after.put(&file, Some(edited.old), edited.new, &lines(&edited.cells));
@@ -97,7 +110,10 @@ impl Project {
         if !referrals.is_empty() {
             self.look(&AskOptions { no_sync: true, audience, ..self.seeing(&after) }, |linker| {
                 let binding = referrals.iter().filter(|referral| referral.is_declared || !force);
-                match binding.filter_map(|referral| Some((referral, linker.dangling(referral)?))).next() {
+                match binding
+                    .filter_map(|referral| Some((referral, linker.dangling(referral)?)))
+                    .next()
+                {
                     Some((referral, fault)) if referral.is_declared => Err(refused(fault)),
                     Some((_, fault)) => Err(needs_force(fault + " (the link is inferred)")),
                     None => Ok(()),
@@ -117,8 +133,12 @@ impl Project {
         gathered: &mut Gathered<'a>,
     ) -> Result<()> {
         let (node, values) = match edit {
-            Edit::Set { row, values } => (self.only_match(row, Some(Kind::Row), linker)?, values.as_slice()),
-            Edit::Add { table, values } => (self.only_match(table, Some(Kind::Table), linker)?, values.as_slice()),
+            Edit::Set { row, values } => {
+                (self.only_match(row, Some(Kind::Row), linker)?, values.as_slice())
+            }
+            Edit::Add { table, values } => {
+                (self.only_match(table, Some(Kind::Table), linker)?, values.as_slice())
+            }
             Edit::Delete { row } => (self.only_match(row, Some(Kind::Row), linker)?, [].as_slice()),
         };
         let table = if node.kind == Kind::Table {
@@ -141,7 +161,10 @@ impl Project {
             }
         };
         for (column, (_, text)) in columns.into_iter().zip(values) {
-            if node.kind == Kind::Row && spot.key.as_ref() == Some(&column) && node.name != text.trim() {
+            if node.kind == Kind::Row
+                && spot.key.as_ref() == Some(&column)
+                && node.name != text.trim()
+            {
                 gathered.lost.push(node.clone());
             }
             gathered.referrals.extend(linker.referral(&table, &column, text));
@@ -162,7 +185,8 @@ impl Project {
     }
 
     fn editor(&self, node: &Node, changes: &Changeset, force: bool) -> Result<FileEditor<'_>> {
-        let changed = || refused(format!("{} has changed since it was indexed", node.path)).hint("try again");
+        let changed =
+            || refused(format!("{} has changed since it was indexed", node.path)).hint("try again");
         let bytes = self.bytes_at(&self.place_of(&node.path)?, changes)?.ok_or_else(changed)?;
         let is_as_indexed = content_hash(bytes.len() as u64, &bytes) == node.file().content;
         let editor = FileEditor::open(&node.path, bytes, &self.extractors, force)?;
@@ -173,8 +197,9 @@ impl Project {
 fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> Spot {
     let following = (node.ordinal() + 1..node.file().record_count())
         .map_while(|ordinal| linker.graph.node((node.version(), ordinal)));
-    let next =
-        following.take_while(|next| next.parent_ordinal == Some(table.ordinal())).find(|next| next.kind == Kind::Row);
+    let next = following
+        .take_while(|next| next.parent_ordinal == Some(table.ordinal()))
+        .find(|next| next.kind == Kind::Row);
     Spot {
         table: linker.tables_before(table),
         table_name: table.table_name().to_owned(),
@@ -186,29 +211,50 @@ fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> Spot {
 }
 
 /// Refuses to take a key from a row that is, or may be, in use. A use that the same edits take away does not count.
-fn check_unused(rows: &[Node], touched: &[(Node, Option<String>)], linker: &Linker<'_>) -> Result<()> {
+fn check_unused(
+    rows: &[Node],
+    touched: &[(Node, Option<String>)],
+    linker: &Linker<'_>,
+) -> Result<()> {
     for row in rows {
         let mut users = linker.used_by(row).certain;
         users.retain(|user| {
             let goes = |via: &Option<String>| {
-                touched.iter().any(|(node, column)| *node == user.node && (column.is_none() || column == via))
+                touched
+                    .iter()
+                    .any(|(node, column)| *node == user.node && (column.is_none() || column == via))
             };
             !user.links.iter().all(|link| goes(&link.via))
         });
-        let name = |user: &Usage| format!("{} ({})", linker.label(&user.node), path::file_name(&user.node.path));
+        let name = |user: &Usage| {
+            format!("{} ({})", linker.label(&user.node), path::file_name(&user.node.path))
+        };
         let names: Vec<String> = users.iter().map(name).collect();
         if !names.is_empty() {
-            return Err(needs_force(format!("{} is referred to by {}", row.label(), some_of(&names, 5))));
+            return Err(needs_force(format!(
+                "{} is referred to by {}",
+                row.label(),
+                some_of(&names, 5)
+            )));
         }
     }
-    let hiding: Vec<String> = linker.unsearchable_files().into_iter().map(|file| file.path).collect();
+    let hiding: Vec<String> =
+        linker.unsearchable_files().into_iter().map(|file| file.path).collect();
     for (row, users) in rows.iter().zip(linker.named_in_unparsed(rows)) {
         let files: Vec<&str> = users.iter().map(|user| user.node.path.as_str()).collect();
         if !files.is_empty() {
-            let message = format!("{} is possibly used: its key stands in {}", row.label(), some_of(&files, 5));
+            let message = format!(
+                "{} is possibly used: its key stands in {}",
+                row.label(),
+                some_of(&files, 5)
+            );
             return Err(needs_force(message));
         } else if !hiding.is_empty() {
-            let message = format!("{} is possibly used by {}, which cannot be read", row.label(), some_of(&hiding, 3));
+            let message = format!(
+                "{} is possibly used by {}, which cannot be read",
+                row.label(),
+                some_of(&hiding, 3)
+            );
             return Err(needs_force(message));
         }
     }
@@ -217,8 +263,10 @@ fn check_unused(rows: &[Node], touched: &[(Node, Option<String>)], linker: &Link
 
 impl EditReport {
     pub(crate) fn describe_cells(&self) -> String {
-        let files =
-            self.results.chunk_by(|a, b| a.path == b.path).map(|cells| format!("{}\n{}", cells[0].path, lines(cells)));
+        let files = self
+            .results
+            .chunk_by(|a, b| a.path == b.path)
+            .map(|cells| format!("{}\n{}", cells[0].path, lines(cells)));
         files.chain(self.notes.iter().map(|note| format!("! {note}\n"))).collect()
     }
 

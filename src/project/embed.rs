@@ -8,12 +8,12 @@ use serde::Serialize;
 use super::private::Reach;
 use super::{Event, IndexOptions, Listener, Project, VECTORS_FILE, locate};
 use crate::config::UserConfig;
-use crate::error::Result;
+use crate::model::vectors::{Hub, Observer, Provider, VectorError};
 use crate::record::FileEntry;
 use crate::search::{Coverage, Likeness, Meaning, SearchError, SearchIndex};
 use crate::store::{Snapshot, SqliteVectors, Store, VectorStore};
-use crate::vectors::{Hub, Observer, Provider, VectorError};
-use crate::watch::locked;
+use crate::sync::watch::locked;
+use crate::util::error::Result;
 
 /// How far vectors have come.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -66,7 +66,10 @@ impl Vectors {
 }
 
 impl Project {
-    pub(super) fn search_index(&self, snapshot: &dyn Snapshot) -> std::result::Result<SearchIndex, SearchError> {
+    pub(super) fn search_index(
+        &self,
+        snapshot: &dyn Snapshot,
+    ) -> std::result::Result<SearchIndex, SearchError> {
         let meaning = self.vectors.provider.as_ref().map(|provider| self.meaning(provider));
         let last = locked(&self.last_search_index).as_ref().map(|last| last.with_meaning(None));
         let index = match last {
@@ -99,8 +102,17 @@ impl Project {
     }
 
     /// The same, for texts that may have to stay on this machine.
-    pub(crate) fn likeness_within(&self, reach: Reach, questions: &[&str], texts: &[&str]) -> Likeness {
-        let provider = self.vectors.provider.as_ref().filter(|_| reach == Reach::Anywhere || !self.embeds_remotely());
+    pub(crate) fn likeness_within(
+        &self,
+        reach: Reach,
+        questions: &[&str],
+        texts: &[&str],
+    ) -> Likeness {
+        let provider = self
+            .vectors
+            .provider
+            .as_ref()
+            .filter(|_| reach == Reach::Anywhere || !self.embeds_remotely());
         let model = provider.map(|provider| provider.open());
         match model.map(|model| Likeness::by_meaning(model?.as_ref(), questions, texts)) {
             Some(Ok(likeness)) => return likeness,
@@ -122,10 +134,16 @@ impl Project {
         options: IndexOptions,
         part: Part,
     ) -> Result<Option<VectorReport>> {
-        let Some(provider) = self.vectors.provider.as_ref().filter(|_| !options.no_embed) else { return Ok(None) };
+        let Some(provider) = self.vectors.provider.as_ref().filter(|_| !options.no_embed) else {
+            return Ok(None);
+        };
         let outcome = match part {
             _ if options.dry_run => Ok(()),
-            Part::Writer => self.meaning(provider).update(snapshot, &self.files_to_embed(snapshot)?, &self.listener),
+            Part::Writer => self.meaning(provider).update(
+                snapshot,
+                &self.files_to_embed(snapshot)?,
+                &self.listener,
+            ),
             Part::Reader => self.meaning(provider).follow(&self.listener),
         };
         let problem = match outcome {
@@ -175,7 +193,9 @@ fn advice(error: &VectorError) -> &'static str {
             "Run `percept index` to try again, with HF_ENDPOINT set to a mirror or PERCEPT_EMBED_DIR to a folder with \
              the model; or set PERCEPT_EMBED=off"
         }
-        VectorError::Cache { .. } => "Set PERCEPT_CACHE_DIR to a folder that can be written, or PERCEPT_EMBED=off",
+        VectorError::Cache { .. } => {
+            "Set PERCEPT_CACHE_DIR to a folder that can be written, or PERCEPT_EMBED=off"
+        }
         VectorError::Settings(_) | VectorError::Model { .. } | VectorError::Endpoint { .. } => {
             "Check the PERCEPT_EMBED_* variables and `[embeddings]` in your config, and run `percept index` again"
         }

@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use super::embed::Part;
 use super::{Event, Project, SummaryReport, VectorReport};
-use crate::error::{Error, Result};
 use crate::history::{Recorder, Save};
-use crate::lock::Lock;
 use crate::record::Problem;
 use crate::search::SearchIndex;
 use crate::store::{Head, Store};
 use crate::sync::{Applied, Plan, Reach};
+use crate::util::error::{Error, Result};
+use crate::util::lock::Lock;
 
 /// How long a query waits for another process's update before it answers from the last revision.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -84,7 +84,11 @@ impl Project {
                 files,
                 read,
                 records,
-                problems: snapshot.flawed_files()?.into_iter().flat_map(|file| file.problems).collect(),
+                problems: snapshot
+                    .flawed_files()?
+                    .into_iter()
+                    .flat_map(|file| file.problems)
+                    .collect(),
                 summaries,
                 vectors,
             })
@@ -122,7 +126,8 @@ impl Project {
         let plan = self.syncer(store).plan(reach)?;
         self.take_over(&plan, takes_over)?;
         for name in &plan.absent_mounts {
-            self.listener.warn(&format!("the mount @{name} was not given, so its records are dropped"));
+            self.listener
+                .warn(&format!("the mount @{name} was not given, so its records are dropped"));
         }
         if reach == Reach::Full {
             SearchIndex::discard(&self.index_dir)?;
@@ -149,14 +154,15 @@ impl Project {
             };
             return if is_built { Ok(Vec::new()) } else { Err(missing()) };
         }
-        if let Some(notes) = self.only_reads()?.map_or_else(|| self.ask_watcher(store), |notes| Ok(Some(notes)))? {
+        if let Some(notes) =
+            self.only_reads()?.map_or_else(|| self.ask_watcher(store), |notes| Ok(Some(notes)))?
+        {
             return Ok(notes);
         }
         let mut plan = self.syncer(store).plan(Reach::CatchUp)?;
-        let absent = plan
-            .absent_mounts
-            .iter()
-            .map(|name| format!("the mount @{name} was not given, so its records are as they were last indexed"));
+        let absent = plan.absent_mounts.iter().map(|name| {
+            format!("the mount @{name} was not given, so its records are as they were last indexed")
+        });
         let mut notes: Vec<String> = absent.collect();
         if plan.is_empty() {
             return Ok(notes);
@@ -165,7 +171,10 @@ impl Project {
             Some(lock) => lock,
             None if plan.base.revision == 0 => self.wait_for_lock()?,
             None => {
-                notes.push("another process is still updating the index, so this answer may be stale".into());
+                notes.push(
+                    "another process is still updating the index, so this answer may be stale"
+                        .into(),
+                );
                 return Ok(notes);
             }
         };
@@ -192,7 +201,8 @@ impl Project {
     }
 
     fn lock(&self, patience: Duration) -> Result<Option<Lock>> {
-        Lock::try_for(&self.lock_file(), patience).map_err(|cause| Error::io(&self.lock_file(), &cause))
+        Lock::try_for(&self.lock_file(), patience)
+            .map_err(|cause| Error::io(&self.lock_file(), &cause))
     }
 
     fn wait_for_lock(&self) -> Result<Lock> {

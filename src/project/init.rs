@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::{Options, locate};
 use crate::config::PROJECT_FILE;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const TEMPLATE: &str = include_str!("percept.toml");
 

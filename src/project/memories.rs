@@ -5,14 +5,14 @@ use std::time::SystemTime;
 use super::private::Reach;
 use super::{AskOptions, Audience, Project};
 use crate::answer::{Hit, Remembered};
-use crate::error::{Error, Result};
-use crate::kept;
 use crate::link::Linker;
 use crate::memory::{self, Memory, SHARED, Streams, Weights};
-use crate::secrets::mask_plain;
+use crate::store::kept;
+use crate::util::error::{Error, Result};
+use crate::util::secrets::mask_plain;
 
-const MOST_CHARACTERS: usize = 8000;
-const USUAL_RECALLED: usize = 10;
+const MAX_CHARACTERS: usize = 8000;
+const DEFAULT_RECALLED: usize = 10;
 
 /// Something to remember.
 #[derive(Clone, Debug, Default)]
@@ -48,7 +48,7 @@ impl Project {
     pub fn remember(&self, new: &NewMemory) -> Result<Vec<Memory>> {
         let mut memory = Memory::new(
             &mask_plain(&new.text),
-            new.importance.unwrap_or(memory::USUAL_IMPORTANCE),
+            new.importance.unwrap_or(memory::DEFAULT_IMPORTANCE),
             stream(new.agent.as_deref()),
         );
         check(&memory)?;
@@ -61,21 +61,27 @@ impl Project {
         let streams = Streams(self.kept_to_write()?);
         // Kept first, so that a model that hangs or fails loses nothing.
         streams.put(std::slice::from_ref(&memory))?;
-        let insights = self.think_over(&mut memory, new.importance.is_none(), &streams).unwrap_or_else(|error| {
-            self.listener.warn(&format!("{}; the memory is kept all the same", error.message));
-            Vec::new()
-        });
+        let insights = self
+            .think_over(&mut memory, new.importance.is_none(), &streams)
+            .unwrap_or_else(|error| {
+                self.listener.warn(&format!("{}; the memory is kept all the same", error.message));
+                Vec::new()
+            });
         Ok([vec![memory], insights].concat())
     }
 
     /// The best by recency, importance and relevance. Being recalled makes them recent.
     pub fn recall(&self, query: &str, options: &RecallOptions) -> Result<Vec<Memory>> {
         if query.trim().is_empty() {
-            return Err(Error::new("bad-argument", "there is nothing to recall by").hint("give some words"));
+            return Err(
+                Error::new("bad-argument", "there is nothing to recall by").hint("give some words")
+            );
         }
         let Some(streams) = self.streams()? else { return Ok(Vec::new()) };
         let (mut memories, now) = (streams.all()?, options.now.unwrap_or_else(SystemTime::now));
-        memories.retain(|memory| [SHARED, stream(options.agent.as_deref())].contains(&memory.stream.as_str()));
+        memories.retain(|memory| {
+            [SHARED, stream(options.agent.as_deref())].contains(&memory.stream.as_str())
+        });
         let mut public = memories.clone();
         if options.audience == Audience::Model || self.embeds_remotely() {
             self.drop_private_memories(&mut public)?;
@@ -91,7 +97,11 @@ impl Project {
         let texts: Vec<&str> = memories.iter().map(|memory| memory.text.as_str()).collect();
         let relevance = self.likeness_within(reach, &[query], &texts).scores.swap_remove(0);
         memory::rank(&mut memories, &relevance, options.weights, now);
-        memories.truncate(options.limit.map_or(USUAL_RECALLED, |limit| if limit == 0 { usize::MAX } else { limit }));
+        memories.truncate(
+            options
+                .limit
+                .map_or(DEFAULT_RECALLED, |limit| if limit == 0 { usize::MAX } else { limit }),
+        );
         // Someone who may only read the store still gets an answer.
         if let Err(error) = streams.amend(&memories, |memory| memory.accessed = now) {
             self.listener.warn(&format!("{error}; these memories are not marked as recalled"));
@@ -124,8 +134,10 @@ impl Project {
         let memories = &memories.iter().map(masked).collect::<Vec<_>>();
         let streams = Streams(self.kept_to_write()?);
         let known = streams.all()?;
-        let mut ids: rustc_hash::FxHashSet<&str> = known.iter().map(|memory| memory.id.as_str()).collect();
-        let mut texts: rustc_hash::FxHashSet<_> = known.iter().map(|memory| (&memory.stream, &memory.text)).collect();
+        let mut ids: rustc_hash::FxHashSet<&str> =
+            known.iter().map(|memory| memory.id.as_str()).collect();
+        let mut texts: rustc_hash::FxHashSet<_> =
+            known.iter().map(|memory| (&memory.stream, &memory.text)).collect();
         let mut new = Vec::new();
         for memory in memories {
             match memory.id.as_str() {
@@ -141,7 +153,11 @@ impl Project {
     }
 
     /// Gives records that are shown whole the memories about them, of every stream. Damaged kept data is warned of elsewhere.
-    pub(super) fn add_memories<'a>(&self, hits: impl Iterator<Item = &'a mut Hit>, linker: &Linker<'_>) {
+    pub(super) fn add_memories<'a>(
+        &self,
+        hits: impl Iterator<Item = &'a mut Hit>,
+        linker: &Linker<'_>,
+    ) {
         let mut hits = hits.peekable();
         let Some(streams) = hits.peek().and_then(|_| self.streams().ok()?) else { return };
         for hit in hits {
@@ -166,7 +182,10 @@ impl Project {
             return Ok(memories);
         }
         self.look(&AskOptions::default(), |linker| {
-            Ok(memories.iter().map(|memory| Memory { stale: is_stale(memory, linker), ..memory.clone() }).collect())
+            Ok(memories
+                .iter()
+                .map(|memory| Memory { stale: is_stale(memory, linker), ..memory.clone() })
+                .collect())
         })
     }
 }
@@ -176,9 +195,14 @@ pub(super) fn stream(agent: Option<&str>) -> &str {
 }
 
 fn is_stale(memory: &Memory, linker: &Linker<'_>) -> bool {
-    memory.about.as_ref().is_some_and(|id| match linker.find(id).into_iter().find(|node| node.id.as_str() == id) {
-        Some(node) => memory.basis.as_ref().is_some_and(|basis| *basis != format!("{:x}", linker.basis(&node))),
-        None => true,
+    memory.about.as_ref().is_some_and(|id| {
+        match linker.find(id).into_iter().find(|node| node.id.as_str() == id) {
+            Some(node) => memory
+                .basis
+                .as_ref()
+                .is_some_and(|basis| *basis != format!("{:x}", linker.basis(&node))),
+            None => true,
+        }
     })
 }
 
@@ -186,8 +210,8 @@ fn check(memory: &Memory) -> Result<()> {
     let wrong = |message: String| Err(Error::new("bad-argument", message));
     match memory.importance {
         _ if memory.text.trim().is_empty() => wrong("there is nothing to remember".into()),
-        _ if memory.text.chars().count() > MOST_CHARACTERS => {
-            wrong(format!("a memory has {MOST_CHARACTERS} characters at most"))
+        _ if memory.text.chars().count() > MAX_CHARACTERS => {
+            wrong(format!("a memory has {MAX_CHARACTERS} characters at most"))
         }
         1..=10 => Ok(()),
         other => wrong(format!("importance runs from 1 to 10, and {other} is outside that")),

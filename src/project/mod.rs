@@ -18,6 +18,8 @@ mod memories;
 mod model;
 mod private;
 mod reflection;
+#[cfg(test)]
+mod schemas;
 mod sights;
 mod status;
 mod studio;
@@ -31,22 +33,22 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
+use crate::answer::view::Views;
+use crate::config::StoreUrl;
+use crate::config::resources;
 use crate::config::{ProjectConfig, StageTables, UserConfig};
-use crate::error::{CONFLICT, DAMAGED, Error, Result};
 use crate::extract::Extractors;
 use crate::link::Linker;
-use crate::lock::Lock;
-use crate::mongo::StoreUrl;
-use crate::resources;
-use crate::scan::{Mount, Scanner};
+use crate::model::summary::Refused;
 use crate::search::SearchIndex;
 use crate::store::{Snapshot, SqliteStore, Store};
-use crate::summary::Refused;
 use crate::sync::Syncer;
-use crate::view::Views;
-use crate::watch::{Desk, locked};
+use crate::sync::scan::{Mount, Scanner};
+use crate::sync::watch::{WatcherChannel, locked};
+use crate::util::error::{CONFLICT, DAMAGED, Error, Result};
+use crate::util::lock::Lock;
 use locate::Root;
-use studio::Studio;
+use studio::MongoBackend;
 
 pub use agents::{Agent, register};
 pub(crate) use ask::Audience;
@@ -84,9 +86,9 @@ pub struct Project {
     embedded: Mutex<Option<SqliteStore>>,
     last_search_index: Mutex<Option<SearchIndex>>,
     /// `None` for the embedded store.
-    studio: Option<Studio>,
+    studio: Option<MongoBackend>,
     /// Where an embedded twin shares its summaries.
-    summary_cache: Option<Studio>,
+    summary_cache: Option<MongoBackend>,
     has_looked_for_shared_summaries: AtomicBool,
     refused_summaries: Refused,
     /// The one that `--workspace` names.
@@ -100,7 +102,7 @@ pub struct Project {
     views: Views,
     pub(crate) listener: Listener,
     /// Where some process watches the project, queries ask that one instead of looking at the disk.
-    desk: Option<Desk>,
+    desk: Option<WatcherChannel>,
 }
 
 /// Which project to open, and where its twin is kept.
@@ -154,14 +156,23 @@ impl Project {
     fn open_at(options: Options, found: Option<Root>) -> Result<Project> {
         let listener = options.listener;
         let is_from_here = options.root.is_none() && found.is_none();
-        let working_dir = is_from_here.then(|| std::env::current_dir().and_then(dunce::canonicalize).ok()).flatten();
-        let user_config =
-            locate::user_config_file().map(|file| UserConfig::load(&file)).transpose()?.unwrap_or_default();
+        let working_dir = is_from_here
+            .then(|| std::env::current_dir().and_then(dunce::canonicalize).ok())
+            .flatten();
+        let user_config = locate::user_config_file()
+            .map(|file| UserConfig::load(&file))
+            .transpose()?
+            .unwrap_or_default();
         let settings = &user_config.store;
         let store = studio::chosen(options.store, &settings.url);
-        let found = found.map_or_else(|| locate::find_root(options.root.as_deref(), store.is_some(), &listener), Ok)?;
-        let workspace =
-            store.as_ref().map(|_| studio::workspace_name(options.workspace.as_deref(), &found)).transpose()?;
+        let found = found.map_or_else(
+            || locate::find_root(options.root.as_deref(), store.is_some(), &listener),
+            Ok,
+        )?;
+        let workspace = store
+            .as_ref()
+            .map(|_| studio::workspace_name(options.workspace.as_deref(), &found))
+            .transpose()?;
         let (root, workspace) = (found.dir.clone(), workspace.unwrap_or_default());
         let (config, warnings) = ProjectConfig::load(&root)?;
         warnings.iter().for_each(|warning| listener.warn(warning));
@@ -174,10 +185,14 @@ impl Project {
             // The index folder is there only now, to remember the name in.
             workspace::name(&root);
         }
-        let connect =
-            |url| studio::server(url, settings).map(|mongo| Studio::new(&mongo, &workspace, &root, &index_dir));
-        let summary_cache = studio::chosen(options.summary_cache, &settings.summary_cache).filter(|_| store.is_none());
-        let (studio, summary_cache) = (store.map(connect).transpose()?, summary_cache.map(connect).transpose()?);
+        let connect = |url| {
+            studio::server(url, settings)
+                .map(|mongo| MongoBackend::new(&mongo, &workspace, &root, &index_dir))
+        };
+        let summary_cache = studio::chosen(options.summary_cache, &settings.summary_cache)
+            .filter(|_| store.is_none());
+        let (studio, summary_cache) =
+            (store.map(connect).transpose()?, summary_cache.map(connect).transpose()?);
         let scanner = Scanner::new(&root, mounts.clone(), &config.scan, &index_dir)
             .map_err(|cause| Error::new("bad-config", format!("percept.toml: {cause}")))?;
         let is_index_dir_given = options.index_dir.is_some();
@@ -223,16 +238,26 @@ impl Project {
     }
 
     fn syncer<'a>(&'a self, store: &'a dyn Store) -> Syncer<'a> {
-        Syncer { scanner: &self.scanner, extractors: &self.extractors, store, index_dir: &self.index_dir }
+        Syncer {
+            scanner: &self.scanner,
+            extractors: &self.extractors,
+            store,
+            index_dir: &self.index_dir,
+        }
     }
 
-    fn linker<'a>(&'a self, snapshot: &'a dyn Snapshot, options: &AskOptions) -> Result<Linker<'a>> {
+    fn linker<'a>(
+        &'a self,
+        snapshot: &'a dyn Snapshot,
+        options: &AskOptions,
+    ) -> Result<Linker<'a>> {
         let mut linker = Linker::new(snapshot, &self.extractors.languages);
         linker.disk = Some(Box::new(disk::ProjectDisk::new(&self.scanner)));
         if options.audience == Audience::Model {
             linker.graph.hidden = self.privacy()?.private_among(&snapshot.files()?);
         }
-        linker.graph.deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        linker.graph.deadline =
+            options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
         Ok(linker)
     }
 
@@ -243,7 +268,11 @@ impl Project {
     }
 
     /// Runs `work` on the store. Where it `may_rebuild`, a damaged store is dropped and the work done once more.
-    fn with_store<T>(&self, may_rebuild: bool, work: impl Fn(&dyn Store) -> Result<T>) -> Result<T> {
+    fn with_store<T>(
+        &self,
+        may_rebuild: bool,
+        work: impl Fn(&dyn Store) -> Result<T>,
+    ) -> Result<T> {
         let attempt = || match &self.studio {
             Some(studio) => work(&studio.store),
             None => work(&self.embedded()?),
@@ -252,7 +281,8 @@ impl Project {
             Err(error) if error.code == CONFLICT => attempt(),
             Err(error) if error.code == DAMAGED && may_rebuild && self.only_reads()?.is_none() => {
                 self.listener.warn(&format!("{}; building it again", error.message));
-                let lock = Lock::wait(&self.lock_file()).map_err(|cause| Error::io(&self.lock_file(), &cause))?;
+                let lock = Lock::wait(&self.lock_file())
+                    .map_err(|cause| Error::io(&self.lock_file(), &cause))?;
                 match &self.studio {
                     Some(studio) => studio.store.discard()?,
                     None => SqliteStore::discard(&self.store_file())
@@ -273,10 +303,13 @@ impl Project {
             .as_ref()
             .filter(|_| !self.root.join(typed).exists() || typed.starts_with('.'))
             .map(|dir| dir.join(typed));
-        let on_disk = if Path::new(typed).is_absolute() { PathBuf::from(typed) } else { from_here? };
+        let on_disk =
+            if Path::new(typed).is_absolute() { PathBuf::from(typed) } else { from_here? };
         // The last name is kept as it is, since it may be a link that has a record of its own.
         let resolved = match (on_disk.parent(), on_disk.file_name()) {
-            (Some(folder), Some(name)) if on_disk.is_symlink() => dunce::canonicalize(folder).ok()?.join(name),
+            (Some(folder), Some(name)) if on_disk.is_symlink() => {
+                dunce::canonicalize(folder).ok()?.join(name)
+            }
             _ => dunce::canonicalize(on_disk).ok()?,
         };
         self.scanner

@@ -1,9 +1,9 @@
 //! The language model that the user chose, and the agent layer's prompts for it.
 
 use super::{Event, Project, locate};
-use crate::error::{Error, Result};
-use crate::llm::{Client, Endpoint, Remark};
-use crate::prompts::Prompts;
+use crate::model::llm::{Client, Endpoint, Remark};
+use crate::model::prompts::Prompts;
+use crate::util::error::{Error, Result};
 
 impl Project {
     /// `None` where no model is set.
@@ -13,7 +13,9 @@ impl Project {
 
     pub(crate) fn needed_client(&self) -> Result<Client> {
         let hint = "set PERCEPT_LLM_URL and PERCEPT_LLM_MODEL, or [llm] in your config";
-        self.client()?.ok_or_else(|| Error::new("no-model", "this needs a language model, and none is set").hint(hint))
+        self.client()?.ok_or_else(|| {
+            Error::new("no-model", "this needs a language model, and none is set").hint(hint)
+        })
     }
 
     pub(super) fn client_of(&self, endpoint: Endpoint) -> Result<Client> {
@@ -26,7 +28,8 @@ impl Project {
 
     pub(super) fn endpoint(&self) -> Result<Option<Endpoint>> {
         Endpoint::choose(&self.user_config.llm).map_err(|cause| {
-            Error::new("bad-config", cause).hint("see PERCEPT_LLM_URL, _MODEL, _KEY and _API, or [llm] in your config")
+            Error::new("bad-config", cause)
+                .hint("see PERCEPT_LLM_URL, _MODEL, _KEY and _API, or [llm] in your config")
         })
     }
 

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::memories::stream;
 use super::{Audience, Project, RecallOptions};
-use crate::error::{Error, Result};
-use crate::llm::Client;
 use crate::memory::{Memory, Streams};
-use crate::prompts::object;
+use crate::model::llm::Client;
+use crate::model::prompts::object;
+use crate::util::error::{Error, Result};
 
 /// The paper's numbers.
 const THRESHOLD: u32 = 150;
@@ -46,18 +46,31 @@ impl Project {
     }
 
     /// Rates a memory that was just kept, and reflects if that is due.
-    pub(super) fn think_over(&self, memory: &mut Memory, needs_rating: bool, streams: &Streams) -> Result<Vec<Memory>> {
+    pub(super) fn think_over(
+        &self,
+        memory: &mut Memory,
+        needs_rating: bool,
+        streams: &Streams,
+    ) -> Result<Vec<Memory>> {
         let Some(client) = self.client()? else { return Ok(Vec::new()) };
         let mut to_rate = Vec::from_iter(needs_rating.then(|| memory.clone()));
         self.drop_private_memories(&mut to_rate)?;
         if !to_rate.is_empty() {
-            let (context, reply) = (json!({ "text": memory.text }), json!({ "importance": importance_schema() }));
-            let Rating { importance } =
-                client.ask_for(self.prompts()?.chat("memory-importance", &context, reply, 30)?)?;
+            let (context, reply) =
+                (json!({ "text": memory.text }), json!({ "importance": importance_schema() }));
+            let Rating { importance } = client.ask_for(self.prompts()?.chat(
+                "memory-importance",
+                &context,
+                reply,
+                30,
+            )?)?;
             memory.importance = importance;
             streams.amend(std::slice::from_ref(memory), |memory| memory.importance = importance)?;
         }
-        let new = streams.all()?.into_iter().filter(|other| other.stream == memory.stream && !other.reflected);
+        let new = streams
+            .all()?
+            .into_iter()
+            .filter(|other| other.stream == memory.stream && !other.reflected);
         let is_due = new.map(|other| u32::from(other.importance)).sum::<u32>() > THRESHOLD;
         if is_due { self.reflect_on(&memory.stream, streams, &client) } else { Ok(Vec::new()) }
     }
@@ -65,28 +78,39 @@ impl Project {
     fn reflect_on(&self, stream: &str, streams: &Streams, client: &Client) -> Result<Vec<Memory>> {
         let (prompts, mut own) = (self.prompts()?, streams.all()?);
         own.retain(|memory| memory.stream == stream);
-        let unreflected: Vec<Memory> = own.iter().filter(|memory| !memory.reflected).cloned().collect();
+        let unreflected: Vec<Memory> =
+            own.iter().filter(|memory| !memory.reflected).cloned().collect();
         self.drop_private_memories(&mut own)?;
         if own.is_empty() {
-            return Err(Error::new("no-match", format!("the stream `{stream}` has no memories to reflect on")));
+            return Err(Error::new(
+                "no-match",
+                format!("the stream `{stream}` has no memories to reflect on"),
+            ));
         }
-        let texts = |memories: &[Memory]| memories.iter().map(|memory| memory.text.clone()).collect::<Vec<_>>();
+        let texts = |memories: &[Memory]| {
+            memories.iter().map(|memory| memory.text.clone()).collect::<Vec<_>>()
+        };
         let context = json!({ "memories": texts(&own[own.len().saturating_sub(LATEST)..]), "count": QUESTIONS });
         let question = json!({ "type": "string", "minLength": 1, "maxLength": 300 });
-        let reply =
-            json!({ "questions": { "type": "array", "items": question, "minItems": 1, "maxItems": QUESTIONS } });
-        let Questions { questions } = client.ask_for(prompts.chat("memory-questions", &context, reply, 400)?)?;
+        let reply = json!({ "questions": { "type": "array", "items": question, "minItems": 1, "maxItems": QUESTIONS } });
+        let Questions { questions } =
+            client.ask_for(prompts.chat("memory-questions", &context, reply, 400)?)?;
 
         let (mut evidence, options) = (
             Vec::<Memory>::new(),
-            RecallOptions { agent: Some(stream.into()), audience: Audience::Model, ..RecallOptions::default() },
+            RecallOptions {
+                agent: Some(stream.into()),
+                audience: Audience::Model,
+                ..RecallOptions::default()
+            },
         );
         for question in &questions {
             let mut recalled = self.recall(question, &options)?;
             recalled.retain(|memory| evidence.iter().all(|known| known.id != memory.id));
             evidence.extend(recalled);
         }
-        let context = json!({ "questions": questions, "memories": texts(&evidence), "count": INSIGHTS });
+        let context =
+            json!({ "questions": questions, "memories": texts(&evidence), "count": INSIGHTS });
         let number = json!({ "type": "integer", "minimum": 1, "maximum": evidence.len().max(1) });
         let insight = object(json!({
             "text": { "type": "string", "minLength": 1, "maxLength": 500 },
@@ -94,12 +118,16 @@ impl Project {
             "importance": importance_schema(),
         }));
         let reply = json!({ "insights": { "type": "array", "items": insight, "minItems": 1, "maxItems": INSIGHTS } });
-        let Insights { insights } = client.ask_for(prompts.chat("memory-insights", &context, reply, 1200)?)?;
+        let Insights { insights } =
+            client.ask_for(prompts.chat("memory-insights", &context, reply, 1200)?)?;
 
         let kept = |mut insight: Insight| {
             insight.evidence.sort_unstable();
             insight.evidence.dedup();
-            let cited = insight.evidence.iter().filter_map(|number| Some(evidence.get(number - 1)?.id.clone()));
+            let cited = insight
+                .evidence
+                .iter()
+                .filter_map(|number| Some(evidence.get(number - 1)?.id.clone()));
             // Only what is observed counts towards the next reflection, or one would set off another.
             Memory {
                 evidence: cited.collect(),

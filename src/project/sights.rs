@@ -2,19 +2,30 @@
 
 use super::{AskOptions, Project};
 use crate::answer::{Grid, LevelMap, LevelPlan, Order};
-use crate::error::{Error, Result};
-use crate::phrase::some_of;
 use crate::query::{Page, Shape};
 use crate::record::Kind;
+use crate::util::error::{Error, Result};
+use crate::util::text::some_of;
 
 impl Project {
     /// A page of the table that a handle names, or the one row that it does.
-    pub fn grid(&self, handle: &str, order: Option<Order<'_>>, options: &AskOptions) -> Result<Grid> {
+    pub fn grid(
+        &self,
+        handle: &str,
+        order: Option<Order<'_>>,
+        options: &AskOptions,
+    ) -> Result<Grid> {
         self.look(options, |linker| {
             let found = self.only_match(handle, None, linker)?;
-            let no_table = || Error::new("bad-argument", format!("`{handle}` is no table, and is in none"));
-            let table = linker.graph.lineage(&found).find(|above| above.kind == Kind::Table).ok_or_else(no_table)?;
-            let names: Vec<String> = linker.columns(&table).iter().map(|column| column.name.clone()).collect();
+            let no_table =
+                || Error::new("bad-argument", format!("`{handle}` is no table, and is in none"));
+            let table = linker
+                .graph
+                .lineage(&found)
+                .find(|above| above.kind == Kind::Table)
+                .ok_or_else(no_table)?;
+            let names: Vec<String> =
+                linker.columns(&table).iter().map(|column| column.name.clone()).collect();
             if let Some(Order::Rising(name) | Order::Falling(name)) = order
                 && !names.iter().any(|known| known == name)
             {
@@ -22,7 +33,13 @@ impl Project {
                     .hint(format!("use one of: {}", some_of(&names, 30))));
             }
             let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
-            Ok(Grid::of(&table, Some(&found).filter(|found| found.kind == Kind::Row), order, page, linker))
+            Ok(Grid::of(
+                &table,
+                Some(&found).filter(|found| found.kind == Kind::Row),
+                order,
+                page,
+                linker,
+            ))
         })
     }
 
@@ -31,9 +48,16 @@ impl Project {
         self.look(options, |linker| {
             let level = linker.level_around(&self.only_match(handle, None, linker)?);
             if !level.kind.is_placed() {
-                return Err(Error::new("bad-argument", format!("`{handle}` is no level, and is in none")));
+                return Err(Error::new(
+                    "bad-argument",
+                    format!("`{handle}` is no level, and is in none"),
+                ));
             }
-            Ok(LevelPlan::of(&level, options.limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX), linker))
+            Ok(LevelPlan::of(
+                &level,
+                options.limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX),
+                linker,
+            ))
         })
     }
 

@@ -7,13 +7,13 @@ use serde::Serialize;
 use serde_json::{Map, Value as Json};
 
 use super::{AskOptions, Project, SummaryReport, VectorReport};
+use crate::answer::view::TextOptions;
 use crate::answer::{origin_name, stale_files};
-use crate::error::{Error, INDEXING, Result};
 use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
 use crate::store::Workspace;
 use crate::sync::Reach;
-use crate::view::TextOptions;
+use crate::util::error::{Error, INDEXING, Result};
 
 /// The twin as a whole. It serializes to what `status --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -104,37 +104,64 @@ impl Project {
             };
             let is_reader = self.only_reads()?.is_some();
             let plan = (!is_reader).then(|| self.syncer(store).plan(Reach::CatchUp)).transpose()?;
-            let difference = plan.map(|plan| self.syncer(store).difference(&plan)).unwrap_or_default();
+            let difference =
+                plan.map(|plan| self.syncer(store).difference(&plan)).unwrap_or_default();
             let snapshot = self.snapshot(store)?;
             notes.extend(stale_files(&self.linker(snapshot.as_ref(), options)?));
             let entries = snapshot.files()?;
-            let files: Vec<&FileEntry> = entries.iter().filter(|entry| !entry.is_folder()).collect();
-            let mut formats: BTreeMap<&str, usize> = BTreeMap::new();
-            files.iter().for_each(|file| *formats.entry(&file.format).or_default() += 1);
+            let files: Vec<&FileEntry> =
+                entries.iter().filter(|entry| !entry.is_folder()).collect();
+            let mut formats: BTreeMap<String, usize> = BTreeMap::new();
+            files.iter().for_each(|file| *formats.entry(file.format.to_string()).or_default() += 1);
             let mut formats = Vec::from_iter(formats);
             formats.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
             let unread = files.iter().filter_map(|file| {
-                let unread = file.unread.as_ref().filter(|unread| unread.cause != UnreadCause::Binary)?;
-                Some(UnreadFile { path: file.path.clone(), cause: unread.cause, reason: unread.detail.clone() })
+                let unread =
+                    file.unread.as_ref().filter(|unread| unread.cause != UnreadCause::Binary)?;
+                Some(UnreadFile {
+                    path: file.path.clone(),
+                    cause: unread.cause,
+                    reason: unread.detail.clone(),
+                })
             });
             let kinds = count_kinds(entries.iter());
             Ok(Status {
                 root: self.root.display().to_string(),
                 index_dir: self.index_dir.display().to_string(),
                 store: self.studio.as_ref().map(|studio| studio.mongo.place.clone()),
-                workspace: self.studio.as_ref().map(|studio| studio.store.describe()).transpose()?.flatten(),
-                mounts: self.mounts.iter().map(|mount| (mount.name.clone(), mount.dir.display().to_string())).collect(),
+                workspace: self
+                    .studio
+                    .as_ref()
+                    .map(|studio| studio.store.describe())
+                    .transpose()?
+                    .flatten(),
+                mounts: self
+                    .mounts
+                    .iter()
+                    .map(|mount| (mount.name.clone(), mount.dir.display().to_string()))
+                    .collect(),
                 revision: snapshot.head().revision,
                 fresh: !is_reader && difference.changed + difference.removed == 0,
                 pending: difference.changed + difference.removed,
                 files: files.len(),
                 records: kinds.values().sum(),
-                formats: formats.into_iter().map(|(format, count)| (format.to_owned(), count.into())).collect(),
+                formats: formats
+                    .into_iter()
+                    .map(|(format, count)| (format, count.into()))
+                    .collect(),
                 kinds,
                 vendored: files.iter().filter(|file| file.origin == Origin::Vendored).count(),
                 generated: files.iter().filter(|file| file.origin == Origin::Generated).count(),
-                masked: files.iter().filter(|file| file.has_secrets).map(|file| file.path.clone()).collect(),
-                kept_dir: self.existing_kept_dir().ok().flatten().map(|dir| dir.display().to_string()),
+                masked: files
+                    .iter()
+                    .filter(|file| file.has_secrets)
+                    .map(|file| file.path.clone())
+                    .collect(),
+                kept_dir: self
+                    .existing_kept_dir()
+                    .ok()
+                    .flatten()
+                    .map(|dir| dir.display().to_string()),
                 unread: unread.collect(),
                 problems: files
                     .iter()
@@ -155,8 +182,10 @@ impl Project {
                 .hint("`--mount NAME=DIR` adds a further folder")
         };
         let is_absolute = std::path::Path::new(typed).is_absolute();
-        let wanted =
-            self.project_path(typed).or_else(|| path::join("", typed).filter(|_| !is_absolute)).ok_or_else(outside)?;
+        let wanted = self
+            .project_path(typed)
+            .or_else(|| path::join("", typed).filter(|_| !is_absolute))
+            .ok_or_else(outside)?;
         let wanted = if wanted.is_empty() { path::ROOT.to_owned() } else { wanted };
         self.with_store(!options.no_sync, |store| {
             self.catch_up(store, !options.no_sync)?;
@@ -165,17 +194,25 @@ impl Project {
             let found = linker.graph.at_path(&wanted);
             let tables = found.iter().flat_map(|file| tables_of(file, &linker)).collect();
             linker.graph.finish()?;
-            let status =
-                FileStatus { revision: snapshot.head().revision, path: wanted.clone(), ..FileStatus::default() };
-            let Some(node) = found else { return Ok(FileStatus { reason: Some(self.why_absent(&wanted)?), ..status }) };
-            let mut inside = if node.file().is_folder() { snapshot.files()? } else { vec![node.file().clone()] };
-            inside.retain(|file| !file.is_folder() && (file.path == wanted || path::is_inside(&file.path, &wanted)));
+            let status = FileStatus {
+                revision: snapshot.head().revision,
+                path: wanted.clone(),
+                ..FileStatus::default()
+            };
+            let Some(node) = found else {
+                return Ok(FileStatus { reason: Some(self.why_absent(&wanted)?), ..status });
+            };
+            let mut inside =
+                if node.file().is_folder() { snapshot.files()? } else { vec![node.file().clone()] };
+            inside.retain(|file| {
+                !file.is_folder() && (file.path == wanted || path::is_inside(&file.path, &wanted))
+            });
             Ok(FileStatus {
                 indexed: true,
                 reason: node.file().unread.as_ref().map(|unread| unread.detail.clone()),
                 stale: node.file().stale.is_some(),
                 masked: node.file().has_secrets,
-                format: Some(node.file().format.clone()),
+                format: Some(node.file().format.to_string()),
                 encoding: node.fields.text("encoding").map(String::from),
                 origin: origin_name(node.file().origin),
                 files: inside.len(),
@@ -203,7 +240,9 @@ impl Project {
     fn why_absent(&self, wanted: &str) -> Result<String> {
         match self.scanner.exclusion(wanted) {
             Ok(Some(reason)) => Ok(reason),
-            Ok(None) if self.root.join(wanted).is_dir() => Ok("a folder with no file to index".into()),
+            Ok(None) if self.root.join(wanted).is_dir() => {
+                Ok("a folder with no file to index".into())
+            }
             Ok(None) => Ok("it is newer than the index, or lies behind a symbolic link".into()),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
                 Err(Error::new("no-such-path", format!("there is no {wanted} in the project"))
@@ -217,7 +256,8 @@ impl Project {
 fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
     let describe = |table: Node| {
         let mut described = table.fields.to_json();
-        let columns = linker.columns(&table).iter().map(|column| Json::from(column.name.as_str())).collect();
+        let columns =
+            linker.columns(&table).iter().map(|column| Json::from(column.name.as_str())).collect();
         described.extend([
             ("name".into(), table.name.as_str().into()),
             ("at".into(), table.at.clone().into()),
@@ -225,13 +265,17 @@ fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
         ]);
         described
     };
-    let is_sheet =
-        |node: &Node| node.kind == Kind::Table || node.kind == Kind::Section && node.fields.get("layout").is_some();
+    let is_sheet = |node: &Node| {
+        node.kind == Kind::Table
+            || node.kind == Kind::Section && node.fields.get("layout").is_some()
+    };
     linker.graph.scan(file.version()).filter(is_sheet).map(describe).collect()
 }
 
 fn count_kinds<'a>(files: impl Iterator<Item = &'a FileEntry>) -> BTreeMap<Kind, u64> {
     let mut kinds = BTreeMap::new();
-    files.flat_map(|file| &file.kinds).for_each(|(kind, count)| *kinds.entry(*kind).or_default() += u64::from(*count));
+    files
+        .flat_map(|file| &file.kinds)
+        .for_each(|(kind, count)| *kinds.entry(*kind).or_default() += u64::from(*count));
     kinds
 }

@@ -10,14 +10,15 @@ use std::time::Duration;
 use super::locate::Root;
 use super::{Project, workspace};
 use crate::config::StoreConfig;
-use crate::error::{Error, Result};
-use crate::kept::{self, MongoKept};
-use crate::mongo::{self, Mongo, StoreUrl};
-use crate::phrase::some_of;
+use crate::config::StoreUrl;
+use crate::store::kept::{self, MongoKept};
+use crate::store::mongo_client::{self, Mongo};
 use crate::store::{MongoStore, MongoVectors, Store, Workspace};
 use crate::sync::Plan;
+use crate::util::error::{Error, Result};
+use crate::util::text::some_of;
 
-pub(super) struct Studio {
+pub(super) struct MongoBackend {
     pub mongo: Arc<Mongo>,
     pub workspace: String,
     pub store: MongoStore,
@@ -26,11 +27,11 @@ pub(super) struct Studio {
     pub checkout: String,
 }
 
-impl Studio {
-    pub fn new(mongo: &Arc<Mongo>, workspace: &str, root: &Path, index_dir: &Path) -> Studio {
-        let [checkout, holder] =
-            [root, index_dir].map(|folder| format!("{}:{}", mongo::machine_name(), folder.display()));
-        Studio {
+impl MongoBackend {
+    pub fn new(mongo: &Arc<Mongo>, workspace: &str, root: &Path, index_dir: &Path) -> MongoBackend {
+        let [checkout, holder] = [root, index_dir]
+            .map(|folder| format!("{}:{}", mongo_client::machine_name(), folder.display()));
+        MongoBackend {
             mongo: Arc::clone(mongo),
             workspace: workspace.to_owned(),
             store: MongoStore::new(mongo, workspace, &checkout, &holder),
@@ -44,19 +45,28 @@ impl Studio {
     }
 
     pub fn missing(&self) -> Error {
-        let names: Vec<String> =
-            MongoStore::workspaces(&self.mongo).into_iter().flatten().map(|found| found.name).collect();
+        let names: Vec<String> = MongoStore::workspaces(&self.mongo)
+            .into_iter()
+            .flatten()
+            .map(|found| found.name)
+            .collect();
         let hint = match names.is_empty() {
             true => "run `percept index` in the project".to_owned(),
-            false => format!("run `percept index` in the project, or give --workspace one of: {}", some_of(&names, 20)),
+            false => format!(
+                "run `percept index` in the project, or give --workspace one of: {}",
+                some_of(&names, 20)
+            ),
         };
-        Error::new("no-index", format!("{} has no workspace {}", self.mongo.place, self.workspace)).hint(hint)
+        Error::new("no-index", format!("{} has no workspace {}", self.mongo.place, self.workspace))
+            .hint(hint)
     }
 }
 
 /// `None` for an empty URL, and for `embedded`, with which a flag overrules the config.
 pub(super) fn chosen(given: Option<StoreUrl>, configured: &Option<StoreUrl>) -> Option<StoreUrl> {
-    given.or_else(|| configured.clone()).filter(|url| !["", "embedded"].map(StoreUrl::from).contains(url))
+    given
+        .or_else(|| configured.clone())
+        .filter(|url| !["", "embedded"].map(StoreUrl::from).contains(url))
 }
 
 pub(super) fn server(url: StoreUrl, config: &StoreConfig) -> Result<Arc<Mongo>> {
@@ -80,15 +90,20 @@ impl Project {
 
     /// Deletes a workspace of the MongoDB store with its history. Summaries belong to the studio, and stay.
     pub fn drop_workspace(&self, name: &str) -> Result<()> {
-        let studio = Studio::new(&self.needed_studio()?.mongo, name, &self.root, &self.index_dir);
+        let studio =
+            MongoBackend::new(&self.needed_studio()?.mongo, name, &self.root, &self.index_dir);
         studio.store.describe()?.ok_or_else(|| studio.missing())?;
-        kept::OF_WORKSPACE.into_iter().try_for_each(|collection| kept::clear(studio.kept.as_ref(), collection))?;
+        kept::OF_WORKSPACE
+            .into_iter()
+            .try_for_each(|collection| kept::clear(studio.kept.as_ref(), collection))?;
         Ok(studio.store.discard()?)
     }
 
-    pub(super) fn needed_studio(&self) -> Result<&Studio> {
-        let missing =
-            || Error::new("bad-argument", "this needs a MongoDB store").hint("give one with --store or PERCEPT_STORE");
+    pub(super) fn needed_studio(&self) -> Result<&MongoBackend> {
+        let missing = || {
+            Error::new("bad-argument", "this needs a MongoDB store")
+                .hint("give one with --store or PERCEPT_STORE")
+        };
         self.studio.as_ref().ok_or_else(missing)
     }
 
@@ -101,7 +116,11 @@ impl Project {
             Some(workspace) if workspace.checkout == studio.checkout => None,
             Some(_) if !self.is_checkout => Some(Vec::new()),
             Some(Workspace { name, checkout, .. }) => {
-                let source = if checkout.is_empty() { "is a copy".to_owned() } else { format!("follows {checkout}") };
+                let source = if checkout.is_empty() {
+                    "is a copy".to_owned()
+                } else {
+                    format!("follows {checkout}")
+                };
                 Some(vec![format!(
                     "the workspace {name} {source}, so it lacks edits made here; `--store embedded` has them"
                 )])
@@ -111,9 +130,13 @@ impl Project {
 
     /// Whether `index` is to read the disk. With no checkout it only catches up with the workspace.
     pub(super) fn may_index(&self) -> Result<bool> {
-        let Some(studio) = self.studio.as_ref().filter(|_| !self.is_checkout) else { return Ok(true) };
+        let Some(studio) = self.studio.as_ref().filter(|_| !self.is_checkout) else {
+            return Ok(true);
+        };
         match studio.store.describe()? {
-            None if self.root.read_dir().is_ok_and(|mut all| all.next().is_none()) => Err(studio.missing()),
+            None if self.root.read_dir().is_ok_and(|mut all| all.next().is_none()) => {
+                Err(studio.missing())
+            }
             found => Ok(found.is_none_or(|workspace| workspace.checkout == studio.checkout)),
         }
     }
@@ -121,7 +144,9 @@ impl Project {
     /// Has the workspace follow this checkout if that is wanted, unless the plan shows that it is another project's.
     pub(super) fn take_over(&self, plan: &Plan, is_wanted: bool) -> Result<()> {
         let Some(studio) = &self.studio else { return Ok(()) };
-        let Some(workspace) = studio.store.describe()?.filter(|found| found.checkout != studio.checkout) else {
+        let Some(workspace) =
+            studio.store.describe()?.filter(|found| found.checkout != studio.checkout)
+        else {
             return Ok(());
         };
         let paths = studio.store.snapshot()?.versions()?.len() - 1;
@@ -141,7 +166,11 @@ impl Project {
                 format!("follows {}", workspace.checkout)
             };
             let hint = "index your own edits with --store embedded or another --workspace, or have it follow this folder with --take-over";
-            return Err(Error::new("other-checkout", format!("the workspace {} {source}", workspace.name)).hint(hint));
+            return Err(Error::new(
+                "other-checkout",
+                format!("the workspace {} {source}", workspace.name),
+            )
+            .hint(hint));
         }
         if !workspace.checkout.is_empty() {
             self.listener.warn(&format!(

@@ -8,19 +8,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::{Event, IndexOptions, Project};
-use crate::error::{Error, Result};
-use crate::kept::{Kept, KeptError, SqliteKept};
-use crate::llm::Endpoint;
-use crate::lock::Lock;
-use crate::resources;
-use crate::store::{Snapshot, SqliteStore, Store};
-use crate::summary::{
-    Author, Cached, Estimator, Ingredients, Mode, ModelAuthor, Overlay, Privacy, Recipe, Run, Settings, Shelf,
-    SummaryError,
+use crate::config::resources;
+use crate::model::llm::Endpoint;
+use crate::model::summary::{
+    Author, Cached, Estimator, Ingredients, Mode, ModelAuthor, Overlay, Privacy, Recipe, Run,
+    Settings, SummaryError, SummaryStore,
 };
+use crate::store::kept::{Kept, KeptError, SqliteKept};
+use crate::store::{Snapshot, SqliteStore, Store};
 use crate::sync::{Reach, Syncer};
+use crate::util::error::{Error, Result};
+use crate::util::lock::Lock;
 
-pub use crate::summary::SummaryReport;
+pub use crate::model::summary::SummaryReport;
 
 /// Between looks at the summaries that others are writing.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -30,7 +30,9 @@ impl Project {
     pub(super) fn snapshot(&self, store: &dyn Store) -> Result<Box<dyn Snapshot>> {
         let snapshot = store.snapshot()?;
         Ok(match self.open_shelf()? {
-            Some((shelf, revision)) if revision != 0 => Box::new(Overlay::new(snapshot, shelf, revision)),
+            Some((shelf, revision)) if revision != 0 => {
+                Box::new(Overlay::new(snapshot, shelf, revision))
+            }
             _ => snapshot,
         })
     }
@@ -45,8 +47,10 @@ impl Project {
         let mut endpoint = if options.no_summarize { None } else { self.endpoint()? };
         let mut cache = self.summary_cache.as_ref();
         if let Some(Err(error)) = cache.map(|cache| cache.mongo.reach()) {
-            self.listener
-                .warn(&format!("{error}; no summaries are asked for, since the studio may have them. {}", error.hint));
+            self.listener.warn(&format!(
+                "{error}; no summaries are asked for, since the studio may have them. {}",
+                error.hint
+            ));
             (endpoint, cache) = (None, None);
         }
         if options.dry_run {
@@ -55,8 +59,11 @@ impl Project {
         self.share_ingredients()?;
         let kept = match (cache, &endpoint) {
             (Some(cache), _) => {
-                let cached =
-                    Cached { own: self.kept_to_write()?, studio: Arc::clone(&cache.kept) as _, keeps_copies: true };
+                let cached = Cached {
+                    own: self.kept_to_write()?,
+                    studio: Arc::clone(&cache.kept) as _,
+                    keeps_copies: true,
+                };
                 cached.share_backlog(&cache.mongo.place)?;
                 Arc::new(cached)
             }
@@ -64,8 +71,10 @@ impl Project {
             (None, None) if self.open_shelf()?.is_some() => self.kept_to_write()?,
             (None, None) => return Ok(None),
         };
-        let shelf = Shelf::new(kept);
-        let Some(endpoint) = endpoint else { return self.attach_again(store, &shelf).map(|()| None) };
+        let shelf = SummaryStore::new(kept);
+        let Some(endpoint) = endpoint else {
+            return self.attach_again(store, &shelf).map(|()| None);
+        };
         // The second of two processes would pay for the same summaries, so it waits and then finds them.
         let _lock = match self.lock_shelf(false)? {
             None => {
@@ -81,7 +90,8 @@ impl Project {
     /// Lets workers and readers with no checkout know the project's schemas and prompts.
     pub(super) fn share_ingredients(&self) -> Result<()> {
         let Some(studio) = &self.studio else { return Ok(()) };
-        Ok(Shelf::new(Arc::clone(&studio.kept) as _).share_ingredients(&self.ingredients()?)?)
+        Ok(SummaryStore::new(Arc::clone(&studio.kept) as _)
+            .share_ingredients(&self.ingredients()?)?)
     }
 
     pub(super) fn summary_status(&self, snapshot: &dyn Snapshot) -> Result<Option<SummaryReport>> {
@@ -89,14 +99,22 @@ impl Project {
         let chosen = self.endpoint().ok().flatten().map(|endpoint| self.settings(&endpoint));
         let shelf = match self.open_shelf()? {
             None if chosen.is_none() => return Ok(None),
-            None => Shelf::new(Arc::new(SqliteKept::in_memory()?)),
+            None => SummaryStore::new(Arc::new(SqliteKept::in_memory()?)),
             Some((shelf, _)) => shelf,
         };
         let Some(settings) = chosen.or(shelf.settings()?) else { return Ok(None) };
         let shared = if self.only_reads()?.is_some() { shelf.ingredients()? } else { None };
-        let (recipe, files) =
-            (Recipe::new(settings, shared.map_or_else(|| self.ingredients(), Ok)?)?, snapshot.files()?);
-        let run = Run::survey(snapshot, &files, &shelf, &recipe, Mode { wants_covered: false, attaches: false })?;
+        let (recipe, files) = (
+            Recipe::new(settings, shared.map_or_else(|| self.ingredients(), Ok)?)?,
+            snapshot.files()?,
+        );
+        let run = Run::survey(
+            snapshot,
+            &files,
+            &shelf,
+            &recipe,
+            Mode { wants_covered: false, attaches: false },
+        )?;
         Ok(Some(SummaryReport::new(&recipe, run.coverage(), shelf.usage()?)))
     }
 
@@ -104,7 +122,7 @@ impl Project {
     pub(super) fn ask_model(
         &self,
         store: &dyn Store,
-        (shelf, recipe): (&Shelf, &Recipe),
+        (shelf, recipe): (&SummaryStore, &Recipe),
         endpoint: Endpoint,
         options: IndexOptions,
         waits: &dyn Fn(&str) -> bool,
@@ -121,10 +139,13 @@ impl Project {
         );
         let coverage = loop {
             let snapshot = store.snapshot()?;
-            let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: true });
+            let (files, mode) =
+                (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: true });
             let mut run = Run::survey(snapshot.as_ref(), &files, shelf, recipe, mode)?;
             run.pass_over(waits);
-            run.fill(&author, &|done, total| (self.listener.0)(Event::Progress { stage: "Summarising", done, total }))?;
+            run.fill(&author, &|done, total| {
+                (self.listener.0)(Event::Progress { stage: "Summarising", done, total })
+            })?;
             if !author.take_passed_over() || author.has_stopped() {
                 break run.coverage();
             }
@@ -136,8 +157,10 @@ impl Project {
     }
 
     /// With no model to ask, a renamed file or an older branch still gets the summaries that were paid for.
-    fn attach_again(&self, store: &dyn Store, shelf: &Shelf) -> Result<()> {
-        let (Some(settings), Some(_lock)) = (shelf.settings()?, self.lock_shelf(false)?) else { return Ok(()) };
+    fn attach_again(&self, store: &dyn Store, shelf: &SummaryStore) -> Result<()> {
+        let (Some(settings), Some(_lock)) = (shelf.settings()?, self.lock_shelf(false)?) else {
+            return Ok(());
+        };
         let (recipe, snapshot) = (self.recipe(settings)?, store.snapshot()?);
         let mode = Mode { wants_covered: false, attaches: true };
         let files = snapshot.files()?;
@@ -150,19 +173,27 @@ impl Project {
         Ok(())
     }
 
-    fn estimate(&self, store: &dyn Store, endpoint: &Endpoint, options: IndexOptions) -> Result<SummaryReport> {
+    fn estimate(
+        &self,
+        store: &dyn Store,
+        endpoint: &Endpoint,
+        options: IndexOptions,
+    ) -> Result<SummaryReport> {
         let recipe = self.recipe(self.settings(endpoint))?;
         let own: Arc<dyn Kept> = match self.open_shelf()? {
             Some(_) => self.kept_to_write()?,
             None => Arc::new(SqliteKept::in_memory()?),
         };
-        let shelf = Shelf::new(match &self.summary_cache {
-            Some(cache) => Arc::new(Cached { own, studio: Arc::clone(&cache.kept) as _, keeps_copies: false }),
+        let shelf = SummaryStore::new(match &self.summary_cache {
+            Some(cache) => {
+                Arc::new(Cached { own, studio: Arc::clone(&cache.kept) as _, keeps_copies: false })
+            }
             None => own,
         });
         let scratch = Scratch(self.index_dir.join(format!("dry-run-{}", std::process::id())));
         let snapshot = self.snapshot_of_disk(store, &scratch)?;
-        let (files, mode) = (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: false });
+        let (files, mode) =
+            (snapshot.files()?, Mode { wants_covered: options.summarize_all, attaches: false });
         let mut run = Run::survey(snapshot.as_ref(), &files, &shelf, &recipe, mode)?;
         let (report, estimator) =
             (SummaryReport::new(&recipe, run.coverage(), shelf.usage()?), Estimator::new(&recipe));
@@ -171,7 +202,11 @@ impl Project {
     }
 
     /// A dry run may not update the index, so where that is behind, it builds one to throw away.
-    fn snapshot_of_disk(&self, store: &dyn Store, Scratch(folder): &Scratch) -> Result<Box<dyn Snapshot>> {
+    fn snapshot_of_disk(
+        &self,
+        store: &dyn Store,
+        Scratch(folder): &Scratch,
+    ) -> Result<Box<dyn Snapshot>> {
         let difference = self.syncer(store).difference(&self.syncer(store).plan(Reach::Update)?);
         if difference.changed + difference.removed == 0 || !self.may_index()? {
             return Ok(store.snapshot()?);
@@ -179,8 +214,9 @@ impl Project {
         fs::create_dir_all(folder).map_err(|cause| Error::io(folder, &cause))?;
         let store = SqliteStore::open(&folder.join("records.sqlite"))?;
         let syncer = Syncer { index_dir: folder, ..self.syncer(&store) };
-        syncer
-            .apply(syncer.plan(Reach::Full)?, None, &|done, total| (self.listener.0)(Event::Reading { done, total }))?;
+        syncer.apply(syncer.plan(Reach::Full)?, None, &|done, total| {
+            (self.listener.0)(Event::Reading { done, total })
+        })?;
         Ok(store.snapshot()?)
     }
 
@@ -195,9 +231,13 @@ impl Project {
 
     /// Which files no model may see. A reader of a shared store heeds the workspace's rules as well as its own.
     pub(super) fn privacy(&self) -> Result<Privacy> {
-        let shelf = self.studio.as_ref().map(|studio| Shelf::new(Arc::clone(&studio.kept) as _));
-        let shared =
-            if self.only_reads()?.is_some() { shelf.map(|shelf| shelf.ingredients()).transpose()? } else { None };
+        let shelf =
+            self.studio.as_ref().map(|studio| SummaryStore::new(Arc::clone(&studio.kept) as _));
+        let shared = if self.only_reads()?.is_some() {
+            shelf.map(|shelf| shelf.ingredients()).transpose()?
+        } else {
+            None
+        };
         Ok(Privacy::new(shared.flatten().into_iter().chain([self.ingredients()?]))?)
     }
 
@@ -211,10 +251,14 @@ impl Project {
     }
 
     /// For reading, with its revision. The structure can be queried without it, so damage costs only a warning.
-    fn open_shelf(&self) -> Result<Option<(Shelf, i64)>> {
+    fn open_shelf(&self) -> Result<Option<(SummaryStore, i64)>> {
         static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-        let with_revision = |shelf: Shelf| shelf.revision().map(|revision| (shelf, revision));
-        match self.kept().and_then(|kept| kept.map(Shelf::new).map(with_revision).transpose()) {
+        let with_revision =
+            |shelf: SummaryStore| shelf.revision().map(|revision| (shelf, revision));
+        match self
+            .kept()
+            .and_then(|kept| kept.map(SummaryStore::new).map(with_revision).transpose())
+        {
             Ok(found) => Ok(found),
             Err(error @ (KeptError::TooNew { .. } | KeptError::Server(_))) => Err(error.into()),
             Err(error) => {
@@ -229,8 +273,13 @@ impl Project {
     fn lock_shelf(&self, waits: bool) -> Result<Option<Lock>> {
         let beside = if self.studio.is_some() { self.lock_file() } else { self.kept_file()? };
         let file = beside.with_file_name("summaries.lock");
-        let take = |()| if waits { Lock::wait(&file).map(Some) } else { Lock::try_for(&file, Duration::ZERO) };
-        file.parent().map_or(Ok(()), fs::create_dir_all).and_then(take).map_err(|cause| Error::io(&file, &cause))
+        let take = |()| {
+            if waits { Lock::wait(&file).map(Some) } else { Lock::try_for(&file, Duration::ZERO) }
+        };
+        file.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(take)
+            .map_err(|cause| Error::io(&file, &cause))
     }
 }
 

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::studio::Studio;
+use super::studio::MongoBackend;
 use super::{IndexOptions, Project, SummaryReport};
-use crate::error::{Error, Result};
-use crate::llm::Endpoint;
+use crate::model::llm::Endpoint;
+use crate::model::summary::{Recipe, SummaryStore};
 use crate::store::{MongoStore, Workspace};
-use crate::summary::{Recipe, Shelf};
+use crate::util::error::{Error, Result};
 
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 const AFTER_FAILURE: Duration = Duration::from_secs(30);
@@ -41,15 +41,22 @@ impl Project {
         loop {
             let mut round = || {
                 let mut workspaces = MongoStore::workspaces(&studio.mongo)?;
-                workspaces.retain(|found| self.named_workspace.is_none() || found.name == studio.workspace);
-                if workspaces.is_empty() && shift == Shift::UntilDone && self.named_workspace.is_some() {
+                workspaces.retain(|found| {
+                    self.named_workspace.is_none() || found.name == studio.workspace
+                });
+                if workspaces.is_empty()
+                    && shift == Shift::UntilDone
+                    && self.named_workspace.is_some()
+                {
                     return Err(studio.missing());
                 }
                 for workspace in workspaces {
                     if done.get(&workspace.name) == Some(&workspace.published) {
                         continue;
                     }
-                    if let Some(report) = self.work_on(&workspace, IndexOptions { max_tokens: left, ..options })? {
+                    if let Some(report) =
+                        self.work_on(&workspace, IndexOptions { max_tokens: left, ..options })?
+                    {
                         on_report(&workspace, &report);
                         left = left.map(|left| left.saturating_sub(report.tokens_spent()));
                         match report.stopped {
@@ -65,7 +72,11 @@ impl Project {
             match round() {
                 Ok(true) => std::thread::sleep(LOOK_EVERY),
                 Err(error) if shift == Shift::Endless => {
-                    self.listener.warn(&format!("{}; trying again in {} s", error.message, AFTER_FAILURE.as_secs()));
+                    self.listener.warn(&format!(
+                        "{}; trying again in {} s",
+                        error.message,
+                        AFTER_FAILURE.as_secs()
+                    ));
                     std::thread::sleep(AFTER_FAILURE);
                 }
                 outcome => return outcome.map(drop),
@@ -74,11 +85,22 @@ impl Project {
     }
 
     /// `None` for a workspace that is not this worker's to summarise.
-    fn work_on(&self, workspace: &Workspace, options: IndexOptions) -> Result<Option<SummaryReport>> {
-        let studio = Studio::new(&self.needed_studio()?.mongo, &workspace.name, &self.root, &self.index_dir);
-        let (shelf, endpoint) = (Shelf::new(Arc::clone(&studio.kept) as _), self.needed_endpoint()?);
+    fn work_on(
+        &self,
+        workspace: &Workspace,
+        options: IndexOptions,
+    ) -> Result<Option<SummaryReport>> {
+        let studio = MongoBackend::new(
+            &self.needed_studio()?.mongo,
+            &workspace.name,
+            &self.root,
+            &self.index_dir,
+        );
+        let (shelf, endpoint) =
+            (SummaryStore::new(Arc::clone(&studio.kept) as _), self.needed_endpoint()?);
         let pass_over = |reason: &str| {
-            self.listener.warn(&format!("the workspace {} is passed over: {reason}", workspace.name));
+            self.listener
+                .warn(&format!("the workspace {} is passed over: {reason}", workspace.name));
             Ok(None)
         };
         let settings = shelf.own_settings()?.unwrap_or_else(|| self.settings(&endpoint));
@@ -89,17 +111,23 @@ impl Project {
             ));
         }
         let Some(ingredients) = shelf.ingredients()? else {
-            return pass_over("its schemas are not known until `percept index` has run in the project");
+            return pass_over(
+                "its schemas are not known until `percept index` has run in the project",
+            );
         };
         match Recipe::new(settings, ingredients) {
-            Ok(recipe) => self.ask_model(&studio.store, (&shelf, &recipe), endpoint, options, &|_| false).map(Some),
+            Ok(recipe) => self
+                .ask_model(&studio.store, (&shelf, &recipe), endpoint, options, &|_| false)
+                .map(Some),
             Err(error) => pass_over(&error.to_string()),
         }
     }
 
     pub(super) fn needed_endpoint(&self) -> Result<Endpoint> {
-        let missing =
-            || Error::new("no-model", "this needs a language model").hint("set PERCEPT_LLM_URL and PERCEPT_LLM_MODEL");
+        let missing = || {
+            Error::new("no-model", "this needs a language model")
+                .hint("set PERCEPT_LLM_URL and PERCEPT_LLM_MODEL")
+        };
         self.endpoint()?.ok_or_else(missing)
     }
 }

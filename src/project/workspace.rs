@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::locate::OWN_FOLDER;
-use crate::scan::Repository;
+use crate::sync::scan::Repository;
 
 /// Remembers the folder's name, so that the workspace and its memories stay the project's after a rename.
 const NAME_FILE: &str = "project-name";
@@ -12,13 +12,21 @@ const NAME_FILE: &str = "project-name";
 /// `NAME` is the same on every machine: the repository's name at `origin`, and the project's folder in it.
 pub fn name(root: &Path) -> String {
     let Some(repository) = Repository::around(root) else { return first_name(root, root) };
-    let inside =
-        root.strip_prefix(&repository.top).into_iter().flatten().map(|part| format!("/{}", part.to_string_lossy()));
+    let inside = root
+        .strip_prefix(&repository.top)
+        .into_iter()
+        .flatten()
+        .map(|part| format!("/{}", part.to_string_lossy()));
     let url = repository.setting("remote \"origin\"", "url");
-    let origin =
-        url.as_ref().and_then(|url| url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':', '\\']).next());
+    let origin = url.as_ref().and_then(|url| {
+        url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':', '\\']).next()
+    });
     let name = origin.map_or_else(|| first_name(&repository.top, root), String::from);
-    format!("{name}{}@{}", String::from_iter(inside), repository.branch().as_deref().unwrap_or("detached"))
+    format!(
+        "{name}{}@{}",
+        String::from_iter(inside),
+        repository.branch().as_deref().unwrap_or("detached")
+    )
 }
 
 /// The file that changes with the branch.
@@ -28,7 +36,8 @@ pub fn head_file(root: &Path) -> Option<PathBuf> {
 
 /// The name that a folder had when its project first used a workspace.
 fn first_name(folder: &Path, root: &Path) -> String {
-    let (own, now) = (root.join(OWN_FOLDER), folder.file_name().unwrap_or_default().to_string_lossy());
+    let (own, now) =
+        (root.join(OWN_FOLDER), folder.file_name().unwrap_or_default().to_string_lossy());
     if own.is_symlink() || own.join(NAME_FILE).is_symlink() {
         return now.into();
     }
@@ -56,7 +65,10 @@ mod tests {
         let name_of = |path: &str| name(&scratch.path().join(path));
         write("clone/.git/HEAD", "ref: refs/heads/feature/burn\n");
         assert_eq!(name_of("clone"), "clone@feature/burn");
-        write("clone/.git/config", "[core]\n[remote \"origin\"]\n\turl = git@host:studio/cards.git\n");
+        write(
+            "clone/.git/config",
+            "[core]\n[remote \"origin\"]\n\turl = git@host:studio/cards.git\n",
+        );
         assert_eq!(name_of("clone/client"), "cards/client@feature/burn");
         write("other/.git", "gitdir: ../clone/.git/worktrees/other\n");
         write("clone/.git/worktrees/other/commondir", "../..\n");

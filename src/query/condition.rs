@@ -10,7 +10,7 @@ use super::parse::Parser;
 use super::syntax::{Condition, FieldName, Test};
 use crate::record::{Kind, Value};
 
-const DEEPEST: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 impl Parser<'_> {
     pub(super) fn condition(&mut self) -> Result<Condition, QueryError> {
@@ -38,8 +38,11 @@ impl Parser<'_> {
     }
 
     fn single(&mut self, depth: usize) -> Result<Condition, QueryError> {
-        if depth > DEEPEST {
-            return Err(self.error(format!("conditions nest more than {DEEPEST} deep"), "write it with fewer brackets"));
+        if depth > MAX_DEPTH {
+            return Err(self.error(
+                format!("conditions nest more than {MAX_DEPTH} deep"),
+                "write it with fewer brackets",
+            ));
         }
         if self.take_word("not") {
             return Ok(Condition::Not(Box::new(self.single(depth + 1)?)));
@@ -64,7 +67,9 @@ impl Parser<'_> {
             Token::Sign(sign @ ("=" | "!=" | "<" | "<=" | ">" | ">=" | "~")) => *sign,
             Token::Sign("==" | ":") => return Err(self.fix("equality is written `=`", "=")),
             Token::Sign("<>") => return Err(self.fix("inequality is written `!=`", "!=")),
-            Token::Sign("=~") => return Err(self.fix("a pattern is matched by `~`, and is a glob", "~")),
+            Token::Sign("=~") => {
+                return Err(self.fix("a pattern is matched by `~`, and is a glob", "~"));
+            }
             Token::Word(word) if !["and", "or"].contains(&word.to_lowercase().as_str()) => {
                 return Err(match word.to_lowercase().as_str() {
                     "like" | "matches" => self.fix("a pattern is matched by `~`, and is a glob", "~"),
@@ -84,16 +89,20 @@ impl Parser<'_> {
         let operand = self.operand()?;
         let text = operand.to_string();
         match sign {
-            "=" | "!=" if field.name == "kind" && !field.is_forced => match Kind::from_name(&text) {
-                Some(kind) => Ok(Test::Equal(kind.as_str().into())),
-                None => Err(unknown_kind(self.text, span, &text)),
-            },
+            "=" | "!=" if field.name == "kind" && !field.is_forced => {
+                match Kind::from_name(&text) {
+                    Some(kind) => Ok(Test::Equal(kind.as_str().into())),
+                    None => Err(unknown_kind(self.text, span, &text)),
+                }
+            }
             "=" | "!=" => Ok(Test::Equal(operand)),
             "~" => {
-                let glob = GlobBuilder::new(&text).case_insensitive(true).backslash_escape(true).build();
+                let glob =
+                    GlobBuilder::new(&text).case_insensitive(true).backslash_escape(true).build();
                 let hint = "`*` is any text, `?` one character, `{a,b}` either; put `\\` before a bracket that is meant as such";
-                glob.map(|glob| Test::Glob(glob.compile_matcher()))
-                    .map_err(|error| QueryError::new(self.text, span, error.kind().to_string(), hint))
+                glob.map(|glob| Test::Glob(glob.compile_matcher())).map_err(|error| {
+                    QueryError::new(self.text, span, error.kind().to_string(), hint)
+                })
             }
             _ => Ok(Test::Ordered {
                 side: if sign.starts_with('<') { Ordering::Less } else { Ordering::Greater },
@@ -106,15 +115,20 @@ impl Parser<'_> {
     fn operand(&mut self) -> Result<Value, QueryError> {
         let value = match self.peek() {
             Token::Text(text) => Value::Text(text.clone()),
-            Token::Number(digits) => {
-                digits.parse().map(Value::Int).unwrap_or_else(|_| Value::Float(digits.parse().unwrap_or(f64::NAN)))
-            }
+            Token::Number(digits) => digits
+                .parse()
+                .map(Value::Int)
+                .unwrap_or_else(|_| Value::Float(digits.parse().unwrap_or(f64::NAN))),
             Token::Word(word) if word == "true" || word == "false" => Value::Bool(word == "true"),
             Token::Word(word) if word == "null" => Value::Null,
             Token::Word(word) | Token::Quoted(word) => {
                 return Err(self.fix("text goes in quotes", &format!("\"{word}\"")));
             }
-            _ => return Err(self.error("a value should stand here", "such as 3, \"text\", true or null")),
+            _ => {
+                return Err(
+                    self.error("a value should stand here", "such as 3, \"text\", true or null")
+                );
+            }
         };
         Ok(self.advance_with(value))
     }
@@ -125,8 +139,12 @@ fn unknown_kind(statement: &str, span: std::ops::Range<usize>, written: &str) ->
     match Kind::for_other_word(written) {
         Some(kind) => QueryError::with_fix(statement, span, cause, &format!("\"{kind}\"")),
         None => {
-            let error = QueryError::unknown(statement, span, cause, written, &Kind::ALL.map(Kind::as_str));
-            QueryError { hint: format!("{} (a table's own column is `fields.kind`)", error.hint), ..error }
+            let error =
+                QueryError::unknown(statement, span, cause, written, &Kind::ALL.map(Kind::as_str));
+            QueryError {
+                hint: format!("{} (a table's own column is `fields.kind`)", error.hint),
+                ..error
+            }
         }
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use unicode_width::UnicodeWidthStr;
 
 use super::syntax::Span;
-use crate::phrase::nearest;
+use crate::util::error::{Error, ErrorSpan};
+use crate::util::text::nearest;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct QueryError {
@@ -17,21 +18,45 @@ pub struct QueryError {
 }
 
 impl QueryError {
-    pub(super) fn new(statement: &str, span: Span, cause: impl Into<String>, hint: impl Into<String>) -> QueryError {
+    pub(super) fn new(
+        statement: &str,
+        span: Span,
+        cause: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> QueryError {
         QueryError { statement: statement.to_owned(), span, cause: cause.into(), hint: hint.into() }
     }
 
     /// An error whose hint is the whole statement with `span` put right.
-    pub(super) fn with_fix(statement: &str, span: Span, cause: impl Into<String>, fix: &str) -> QueryError {
-        let hint = format!("did you mean `{}{fix}{}`?", &statement[..span.start], &statement[span.end..]);
+    pub(super) fn with_fix(
+        statement: &str,
+        span: Span,
+        cause: impl Into<String>,
+        fix: &str,
+    ) -> QueryError {
+        let hint =
+            format!("did you mean `{}{fix}{}`?", &statement[..span.start], &statement[span.end..]);
         QueryError::new(statement, span, cause, hint)
     }
 
     /// For a word that is not among `known`.
-    pub(super) fn unknown(statement: &str, span: Span, cause: String, word: &str, known: &[&str]) -> QueryError {
+    pub(super) fn unknown(
+        statement: &str,
+        span: Span,
+        cause: String,
+        word: &str,
+        known: &[&str],
+    ) -> QueryError {
         match nearest(word, known.iter().copied()).first() {
-            Some(near) => QueryError::with_fix(statement, span.clone(), cause, &statement[span].replace(word, near)),
-            None => QueryError::new(statement, span, cause, format!("use one of: {}", known.join(", "))),
+            Some(near) => QueryError::with_fix(
+                statement,
+                span.clone(),
+                cause,
+                &statement[span].replace(word, near),
+            ),
+            None => {
+                QueryError::new(statement, span, cause, format!("use one of: {}", known.join(", ")))
+            }
         }
     }
 }
@@ -39,8 +64,19 @@ impl QueryError {
 impl fmt::Display for QueryError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = |text: &str| text.replace(char::is_control, " ");
-        let (before, marked) = (shown(&self.statement[..self.span.start]), shown(&self.statement[self.span.clone()]));
+        let (before, marked) =
+            (shown(&self.statement[..self.span.start]), shown(&self.statement[self.span.clone()]));
         let (indent, marks) = (" ".repeat(before.width()), "^".repeat(marked.width().max(1)));
         write!(f, "{}\n  | {}\n  | {indent}{marks}", self.cause, shown(&self.statement))
+    }
+}
+
+impl From<QueryError> for Error {
+    fn from(error: QueryError) -> Error {
+        let [before, wrong, after] =
+            [0..error.span.start, error.span.clone(), error.span.end..error.statement.len()]
+                .map(|part| error.statement[part].to_owned());
+        let span = Some(Box::new(ErrorSpan { before, wrong, after }));
+        Error { span, ..Error::new("bad-query", error.to_string()).hint(error.hint) }
     }
 }

@@ -16,8 +16,10 @@ pub enum Token {
 }
 
 /// Longest first. Some are not in the language, and are read so that the error can name the right spelling.
-const SIGNS: [&str; 20] =
-    ["&&", "||", "==", "!=", "<>", "<=", ">=", "=~", "|>", "(", ")", "|", ",", "=", "<", ">", "~", "!", "-", ":"];
+const SIGNS: [&str; 20] = [
+    "&&", "||", "==", "!=", "<>", "<=", ">=", "=~", "|>", "(", ")", "|", ",", "=", "<", ">", "~",
+    "!", "-", ":",
+];
 
 /// The marks that may close a string that `open` begins.
 pub fn closing_quotes(open: char) -> Option<&'static [char]> {
@@ -35,7 +37,9 @@ pub fn closing_quotes(open: char) -> Option<&'static [char]> {
 
 pub fn narrow(character: char) -> char {
     match character {
-        '！'..='～' if character != '＂' => char::from_u32(u32::from(character) - 0xFEE0).unwrap_or(character),
+        '！'..='～' if character != '＂' => {
+            char::from_u32(u32::from(character) - 0xFEE0).unwrap_or(character)
+        }
         '〈' | '《' => '<',
         '〉' | '》' => '>',
         _ => character,
@@ -53,7 +57,8 @@ pub fn lex(statement: &str) -> Result<Vec<(Token, Span)>, QueryError> {
         let is_word = |c: char| c.is_alphanumeric() || "_.$".contains(c);
         let (token, length) = if let Some(closers) = closing_quotes(first) {
             let (text, length) = string(rest, first, closers).ok_or_else(|| {
-                let end = statement.rfind([')', '）']).filter(|end| *end > at).unwrap_or(statement.len());
+                let end =
+                    statement.rfind([')', '）']).filter(|end| *end > at).unwrap_or(statement.len());
                 QueryError::with_fix(
                     statement,
                     at..end,
@@ -62,17 +67,27 @@ pub fn lex(statement: &str) -> Result<Vec<(Token, Span)>, QueryError> {
                 )
             })?;
             (if first == '`' { Token::Quoted(text) } else { Token::Text(text) }, length)
-        } else if is_word(first) || first == '-' && rest[1..].starts_with(|c: char| c.is_ascii_digit()) {
+        } else if is_word(first)
+            || first == '-' && rest[1..].starts_with(|c: char| c.is_ascii_digit())
+        {
             let length = first.len_utf8()
-                + rest[first.len_utf8()..].find(|c| !is_word(c)).unwrap_or(rest.len() - first.len_utf8());
+                + rest[first.len_utf8()..]
+                    .find(|c| !is_word(c))
+                    .unwrap_or(rest.len() - first.len_utf8());
             let word = rest[..length].to_owned();
             let is_number = !first.is_alphabetic() && word.parse::<f64>().is_ok();
             (if is_number { Token::Number(word) } else { Token::Word(word) }, length)
         } else {
             let start: String = rest.chars().take(2).map(narrow).collect();
             let sign = SIGNS.into_iter().find(|sign| start.starts_with(sign)).ok_or_else(|| {
-                let hint = "put text in quotes, as in get(\"Cards[1004]\"), and odd names in backticks";
-                QueryError::new(statement, at..at + first.len_utf8(), format!("`{first}` has no meaning here"), hint)
+                let hint =
+                    "put text in quotes, as in get(\"Cards[1004]\"), and odd names in backticks";
+                QueryError::new(
+                    statement,
+                    at..at + first.len_utf8(),
+                    format!("`{first}` has no meaning here"),
+                    hint,
+                )
             })?;
             (Token::Sign(sign), rest.chars().take(sign.len()).map(char::len_utf8).sum())
         };
@@ -94,7 +109,8 @@ pub fn string(rest: &str, open: char, closers: &[char]) -> Option<(String, usize
             return Some((text, at + character.len_utf8()));
         }
         // Any other backslash is left alone, so that Windows paths need no doubling.
-        let escaped = characters.next_if(|(_, next)| character == '\\' && (closers.contains(next) || *next == '\\'));
+        let escaped = characters
+            .next_if(|(_, next)| character == '\\' && (closers.contains(next) || *next == '\\'));
         text.push(escaped.map_or(character, |(_, next)| next));
     }
     None

@@ -55,8 +55,8 @@ const OTHER_WORDS: [(&str, &str); 17] = [
     ("format", "view"),
 ];
 
-const LONGEST_STATEMENT_BYTES: usize = 16_000;
-const MOST_STEPS: usize = 32;
+const MAX_STATEMENT_BYTES: usize = 16_000;
+const MAX_STEPS: usize = 32;
 
 pub(super) struct Parser<'a> {
     pub text: &'a str,
@@ -66,12 +66,12 @@ pub(super) struct Parser<'a> {
 
 /// `views` are the names that `view(…)` may be given.
 pub fn parse(text: &str, views: &[&str]) -> Result<Statement, QueryError> {
-    if text.len() > LONGEST_STATEMENT_BYTES {
+    if text.len() > MAX_STATEMENT_BYTES {
         let start = &text[..text.floor_char_boundary(60)];
         return Err(QueryError::new(
             start,
             0..start.len(),
-            format!("the statement is over {LONGEST_STATEMENT_BYTES} bytes long"),
+            format!("the statement is over {MAX_STATEMENT_BYTES} bytes long"),
             "ask for less at once",
         ));
     }
@@ -83,14 +83,18 @@ pub fn parse(text: &str, views: &[&str]) -> Result<Statement, QueryError> {
             Token::Sign("|") => parser.advance(),
             Token::Sign("|>" | "||") => return Err(parser.fix("steps are joined by `|`", "|")),
             Token::Word(word) => {
-                return Err(parser.fix("steps are joined by `|`", &format!("| {}", word.trim_start_matches('.'))));
+                return Err(parser.fix(
+                    "steps are joined by `|`",
+                    &format!("| {}", word.trim_start_matches('.')),
+                ));
             }
             _ => return Err(parser.fix("the statement should end here, or go on with `|`", "")),
         };
-        if matches!(steps.last(), Some(Step::Count)) || steps.len() == MOST_STEPS {
-            return Err(
-                parser.error(format!("nothing can follow `count`, or {MOST_STEPS} steps"), "end the statement here")
-            );
+        if matches!(steps.last(), Some(Step::Count)) || steps.len() == MAX_STEPS {
+            return Err(parser.error(
+                format!("nothing can follow `count`, or {MAX_STEPS} steps"),
+                "end the statement here",
+            ));
         }
         steps.push(parser.step(views)?);
     }
@@ -103,12 +107,16 @@ impl Parser<'_> {
         let whole = 0..self.text.len();
         match self.peek() {
             Token::Word(word) if STEPS.contains(&word.as_str()) => {
-                return Err(self.fix("a statement begins with a source, not a step", &format!("all() | {word}")));
+                return Err(self.fix(
+                    "a statement begins with a source, not a step",
+                    &format!("all() | {word}"),
+                ));
             }
             Token::Word(word) if SOURCES.contains(&word.as_str()) || is_call => {}
             _ => {
                 let words = self.text.split('|').next().unwrap_or_default().trim().replace('"', "");
-                let span = 0..self.text.split('|').next().map_or(whole.end, |head| head.trim_end().len());
+                let span =
+                    0..self.text.split('|').next().map_or(whole.end, |head| head.trim_end().len());
                 return Err(QueryError::with_fix(
                     self.text,
                     span,
@@ -121,9 +129,15 @@ impl Parser<'_> {
             "all" => self.optional_brackets(|_| Ok(Source::All))?.unwrap_or(Source::All),
             "by_name" | "通过接口名称检索" => Source::ByName(self.text_argument()?),
             "by_parent" | "通过父级名称检索" => Source::ByParent(self.text_argument()?),
-            "changed" => Source::Changed(self.optional_brackets(Parser::since)?.unwrap_or_default()),
+            "changed" => {
+                Source::Changed(self.optional_brackets(Parser::since)?.unwrap_or_default())
+            }
             "get" => Source::Get(self.text_argument()?),
-            _ => Source::Search { words: self.text_argument()?, kinds: Vec::new(), paths: Vec::new() },
+            _ => Source::Search {
+                words: self.text_argument()?,
+                kinds: Vec::new(),
+                paths: Vec::new(),
+            },
         })
     }
 
@@ -151,20 +165,32 @@ impl Parser<'_> {
             "sort" => self.brackets(|parser| parser.list(Parser::sort_key)).map(Step::Sort),
             "select" => self.brackets(|parser| parser.list(Parser::field)).map(Step::Select),
             "limit" => self.brackets(Parser::whole_number).map(Step::Limit),
-            _ => self.brackets(|parser| parser.choice("view", views)).map(|view| Step::View(view.to_owned())),
+            _ => self
+                .brackets(|parser| parser.choice("view", views))
+                .map(|view| Step::View(view.to_owned())),
         }
     }
 
-    fn known_word(&mut self, what: &str, known: &[&'static str]) -> Result<&'static str, QueryError> {
+    fn known_word(
+        &mut self,
+        what: &str,
+        known: &[&'static str],
+    ) -> Result<&'static str, QueryError> {
         let Token::Word(word) = self.peek().clone() else {
-            return Err(self.error(format!("a {what} should stand here"), format!("use one of: {}", known.join(", "))));
+            return Err(self.error(
+                format!("a {what} should stand here"),
+                format!("use one of: {}", known.join(", ")),
+            ));
         };
         if let Some(found) = known.iter().find(|known| **known == word) {
             self.advance();
             return Ok(found);
         }
         let cause = format!("there is no {what} `{word}`");
-        let ours = OTHER_WORDS.iter().find(|(other, _)| *other == word).map_or(word.as_str(), |(_, ours)| ours);
+        let ours = OTHER_WORDS
+            .iter()
+            .find(|(other, _)| *other == word)
+            .map_or(word.as_str(), |(_, ours)| ours);
         Err(match self.tokens.get(self.at + 2) {
             _ if known.contains(&ours) => self.fix(cause, ours),
             Some((Token::Text(handle), _)) if self.at == 0 && STEPS.contains(&ours) => {
@@ -184,11 +210,14 @@ impl Parser<'_> {
             Token::Text(text) | Token::Quoted(text) if text.trim().is_empty() => {
                 Err(parser.error("this text is empty", "give a name or some words"))
             }
-            Token::Text(text) | Token::Quoted(text) | Token::Number(text) => Ok(parser.advance_with(text)),
-            Token::Word(_) => parser.unquoted_text(),
-            _ => {
-                Err(parser.fix("a text in quotes should stand here", &format!("\"…\"{}", &parser.text[parser.span()])))
+            Token::Text(text) | Token::Quoted(text) | Token::Number(text) => {
+                Ok(parser.advance_with(text))
             }
+            Token::Word(_) => parser.unquoted_text(),
+            _ => Err(parser.fix(
+                "a text in quotes should stand here",
+                &format!("\"…\"{}", &parser.text[parser.span()]),
+            )),
         })
     }
 
@@ -204,7 +233,12 @@ impl Parser<'_> {
                 // In `name="Card"` only the value is wanted.
                 Token::Text(_) => {
                     let (span, value) = (start..self.span().end, &self.text[self.span()]);
-                    return Err(QueryError::with_fix(self.text, span, "the argument is one text in quotes", value));
+                    return Err(QueryError::with_fix(
+                        self.text,
+                        span,
+                        "the argument is one text in quotes",
+                        value,
+                    ));
                 }
                 _ => {}
             }
@@ -215,25 +249,38 @@ impl Parser<'_> {
 
     fn link_kind(&mut self) -> Result<LinkKind, QueryError> {
         let name = self.choice("kind of link", &LinkKind::ALL.map(LinkKind::as_str))?;
-        Ok(LinkKind::ALL.into_iter().find(|kind| kind.as_str() == name).expect("the name was chosen among these"))
+        Ok(LinkKind::ALL
+            .into_iter()
+            .find(|kind| kind.as_str() == name)
+            .expect("the name was chosen among these"))
     }
 
     /// One of some names, with or without quotes.
     fn choice<'n>(&mut self, what: &str, known: &[&'n str]) -> Result<&'n str, QueryError> {
-        let (Token::Word(name) | Token::Text(name) | Token::Quoted(name)) = self.peek().clone() else {
-            return Err(self.error(format!("a {what} should stand here"), format!("use one of: {}", known.join(", "))));
+        let (Token::Word(name) | Token::Text(name) | Token::Quoted(name)) = self.peek().clone()
+        else {
+            return Err(self.error(
+                format!("a {what} should stand here"),
+                format!("use one of: {}", known.join(", ")),
+            ));
         };
         match known.iter().find(|known| **known == name) {
             Some(found) => Ok(self.advance_with(*found)),
-            None => {
-                Err(QueryError::unknown(self.text, self.span(), format!("there is no {what} `{name}`"), &name, known))
-            }
+            None => Err(QueryError::unknown(
+                self.text,
+                self.span(),
+                format!("there is no {what} `{name}`"),
+                &name,
+                known,
+            )),
         }
     }
 
     fn whole_number(&mut self) -> Result<usize, QueryError> {
         match self.peek() {
-            Token::Number(digits) if let Ok(number) = digits.parse() => Ok(self.advance_with(number)),
+            Token::Number(digits) if let Ok(number) = digits.parse() => {
+                Ok(self.advance_with(number))
+            }
             _ => Err(self.error("a whole number should stand here", "as in `limit(5)`")),
         }
     }
@@ -243,22 +290,30 @@ impl Parser<'_> {
         let next = self.tokens.get(self.at + 1);
         match (self.peek().clone(), next) {
             (Token::Number(number), Some((Token::Word(unit), _))) => {
-                let since = format!("{number}{unit}").parse().map_err(|cause| self.error(cause, hint))?;
+                let since =
+                    format!("{number}{unit}").parse().map_err(|cause| self.error(cause, hint))?;
                 self.advance();
                 Ok(self.advance_with(since))
             }
-            (Token::Text(text) | Token::Number(text) | Token::Word(text), _) => match text.parse() {
-                Ok(since) => Ok(self.advance_with(since)),
-                Err(cause) => Err(self.error(cause, hint)),
-            },
+            (Token::Text(text) | Token::Number(text) | Token::Word(text), _) => {
+                match text.parse() {
+                    Ok(since) => Ok(self.advance_with(since)),
+                    Err(cause) => Err(self.error(cause, hint)),
+                }
+            }
             _ => Err(self.error("a time or a revision should stand here", hint)),
         }
     }
 
     fn radius(&mut self) -> Result<f64, QueryError> {
         match self.peek() {
-            Token::Number(digits) if let Ok(radius @ 0.0..) = digits.parse() => Ok(self.advance_with(radius)),
-            _ => Err(self.error("a distance should stand here", "as in `near(96)`, in the level's own units")),
+            Token::Number(digits) if let Ok(radius @ 0.0..) = digits.parse() => {
+                Ok(self.advance_with(radius))
+            }
+            _ => Err(self.error(
+                "a distance should stand here",
+                "as in `near(96)`, in the level's own units",
+            )),
         }
     }
 
@@ -285,17 +340,22 @@ impl Parser<'_> {
         let (name, is_forced) = match self.peek().clone() {
             Token::Word(word)
                 if word == "fields."
-                    && let Some((Token::Quoted(name), quoted)) = self.tokens.get(self.at + 1).cloned() =>
+                    && let Some((Token::Quoted(name), quoted)) =
+                        self.tokens.get(self.at + 1).cloned() =>
             {
                 self.advance();
                 span.end = quoted.end;
                 (name, true)
             }
-            Token::Word(word) => {
-                word.strip_prefix("fields.").map_or((word.clone(), false), |name| (name.to_owned(), true))
-            }
+            Token::Word(word) => word
+                .strip_prefix("fields.")
+                .map_or((word.clone(), false), |name| (name.to_owned(), true)),
             Token::Quoted(name) => (name, false),
-            Token::Text(name) => return Err(self.fix("a field's name is bare or in backticks", &format!("`{name}`"))),
+            Token::Text(name) => {
+                return Err(
+                    self.fix("a field's name is bare or in backticks", &format!("`{name}`"))
+                );
+            }
             _ => {
                 return Err(self.error(
                     "the name of a field should stand here",
@@ -306,7 +366,10 @@ impl Parser<'_> {
         Ok(self.advance_with(FieldName { name, is_forced, span }))
     }
 
-    fn list<T>(&mut self, item: fn(&mut Self) -> Result<T, QueryError>) -> Result<Vec<T>, QueryError> {
+    fn list<T>(
+        &mut self,
+        item: fn(&mut Self) -> Result<T, QueryError>,
+    ) -> Result<Vec<T>, QueryError> {
         let mut items = vec![item(self)?];
         while self.take(&Token::Sign(",")) {
             items.push(item(self)?);
@@ -314,14 +377,18 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    pub fn brackets<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T, QueryError>) -> Result<T, QueryError> {
+    pub fn brackets<T>(
+        &mut self,
+        inside: impl FnOnce(&mut Self) -> Result<T, QueryError>,
+    ) -> Result<T, QueryError> {
         if !self.take(&Token::Sign("(")) {
             let mut later = self.tokens[self.at..].iter();
             let end = later
                 .find(|(token, _)| matches!(token, Token::Sign("|") | Token::End))
                 .map_or(self.text.len(), |(_, span)| span.start);
             let start = self.tokens[self.at - 1].1.end;
-            let argument = Some(self.text[start..end].trim()).filter(|argument| !argument.is_empty());
+            let argument =
+                Some(self.text[start..end].trim()).filter(|argument| !argument.is_empty());
             let span = start..start + self.text[start..end].trim_end().len();
             return Err(QueryError::with_fix(
                 self.text,
@@ -347,7 +414,9 @@ impl Parser<'_> {
         if *self.peek() != Token::Sign("(") {
             return Ok(None);
         }
-        self.brackets(|parser| if *parser.peek() == Token::Sign(")") { Ok(None) } else { inside(parser).map(Some) })
+        self.brackets(|parser| {
+            if *parser.peek() == Token::Sign(")") { Ok(None) } else { inside(parser).map(Some) }
+        })
     }
 
     pub fn peek(&self) -> &Token {
@@ -372,7 +441,8 @@ impl Parser<'_> {
     }
 
     pub fn take_word(&mut self, wanted: &str) -> bool {
-        matches!(self.peek(), Token::Word(word) if word.eq_ignore_ascii_case(wanted)) && self.advance_with(true)
+        matches!(self.peek(), Token::Word(word) if word.eq_ignore_ascii_case(wanted))
+            && self.advance_with(true)
     }
 
     pub fn error(&self, cause: impl Into<String>, hint: impl Into<String>) -> QueryError {

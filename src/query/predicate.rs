@@ -7,27 +7,48 @@ use super::syntax::{Condition, FieldName, Test};
 use crate::link::{Linker, Node};
 use crate::record::{Fields, Kind, Value};
 
-pub const RECORD_KEYS: [&str; 11] =
-    ["id", "kind", "name", "title", "path", "line", "end_line", "at", "parent", "summary", "summary_source"];
+pub const RECORD_KEYS: [&str; 11] = [
+    "id",
+    "kind",
+    "name",
+    "title",
+    "path",
+    "line",
+    "end_line",
+    "at",
+    "parent",
+    "summary",
+    "summary_source",
+];
 
 /// The value that a name stands for in a record. Several of one name come as a list.
-pub fn value_of<'a>(record: &'a Node, field: &FieldName, linker: &Linker<'_>) -> Option<Cow<'a, Value>> {
+pub fn value_of<'a>(
+    record: &'a Node,
+    field: &FieldName,
+    linker: &Linker<'_>,
+) -> Option<Cow<'a, Value>> {
     let own_field = || {
         let effective = linker.effective(record);
         let in_level = |fields: &Fields| {
-            let found =
-                field_value(fields, &field.name).or_else(|| field_value(fields.map("properties")?, &field.name));
+            let found = field_value(fields, &field.name)
+                .or_else(|| field_value(fields.map("properties")?, &field.name));
             found.map(|value| Cow::Owned(value.into_owned()))
         };
         effective
-            .map_or_else(|| field_value(&record.fields, &field.name), |effective| in_level(&effective.fields))
+            .map_or_else(
+                || field_value(&record.fields, &field.name),
+                |effective| in_level(&effective.fields),
+            )
             .or_else(|| field_value(&record.fields, &column_for(record, &field.name, linker)?.name))
             .or_else(|| field_value(&record.model_summary.as_ref()?.fields, &field.name))
     };
     let key = match field.name.as_str() {
         _ if field.is_forced => return own_field(),
         // A column of this name is older than the key, and comes first.
-        "title" => return own_field().or_else(|| record.title.as_deref().map(|title| Cow::Owned(title.into()))),
+        "title" => {
+            return own_field()
+                .or_else(|| record.title.as_deref().map(|title| Cow::Owned(title.into())));
+        }
         "id" => Some(record.id.as_str().into()),
         "kind" => Some(record.kind.as_str().into()),
         "name" if record.fields.get("unnamed").is_some() && record.kind.is_placed() => {
@@ -51,18 +72,25 @@ pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
     let columns = linker.columns(&linker.graph.parent(row).filter(|_| row.kind == Kind::Row)?);
     let is_described_so = |column: &&Node| {
         let description = column.fields.text("description").unwrap_or_default();
-        [description, description.split(['(', '（', '\n', ',', '，', ':', '：']).next().unwrap_or_default()]
-            .iter()
-            .any(|text| text.trim().eq_ignore_ascii_case(name))
+        [
+            description,
+            description.split(['(', '（', '\n', ',', '，', ':', '：']).next().unwrap_or_default(),
+        ]
+        .iter()
+        .any(|text| text.trim().eq_ignore_ascii_case(name))
     };
-    let ends_so = |column: &&Node| column.name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name));
+    let ends_so = |column: &&Node| {
+        column.name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
+    };
     columns.iter().find(is_described_so).or_else(|| columns.iter().find(ends_so)).cloned()
 }
 
 /// By the name as it is, then in any letter case, then as a dotted path into nested values.
 pub fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>> {
     let matching = |same: fn(&str, &str) -> bool| {
-        gather(fields.iter().filter(|(own, _)| same(own, name)).map(|(_, value)| Cow::Borrowed(value)))
+        gather(
+            fields.iter().filter(|(own, _)| same(own, name)).map(|(_, value)| Cow::Borrowed(value)),
+        )
     };
     matching(|a, b| a == b).or_else(|| matching(str::eq_ignore_ascii_case)).or_else(|| {
         let (outer, inner) = name.split_once('.')?;
@@ -75,9 +103,9 @@ fn gather<'a>(mut values: impl Iterator<Item = Cow<'a, Value>>) -> Option<Cow<'a
     let first = values.next()?;
     match values.next() {
         None => Some(first),
-        Some(second) => {
-            Some(Cow::Owned(Value::List([first, second].into_iter().chain(values).map(Cow::into_owned).collect())))
-        }
+        Some(second) => Some(Cow::Owned(Value::List(
+            [first, second].into_iter().chain(values).map(Cow::into_owned).collect(),
+        ))),
     }
 }
 
@@ -106,13 +134,14 @@ pub fn passes_any(value: &Value, test: &Test) -> bool {
 
 fn passes(value: &Value, test: &Test) -> bool {
     match test {
-        Test::Holds => !matches!(value, Value::Null | Value::Bool(false)) && value.as_text() != Some(""),
+        Test::Holds => {
+            !matches!(value, Value::Null | Value::Bool(false)) && value.as_text() != Some("")
+        }
         Test::Equal(Value::Null) => *value == Value::Null,
         _ if *value == Value::Null => false,
         Test::Equal(operand) => compare(value, operand) == Some(Ordering::Equal),
-        Test::Ordered { side, or_equal, operand } => {
-            compare(value, operand).is_some_and(|order| order == *side || *or_equal && order.is_eq())
-        }
+        Test::Ordered { side, or_equal, operand } => compare(value, operand)
+            .is_some_and(|order| order == *side || *or_equal && order.is_eq()),
         Test::Glob(glob) => glob.is_match(value.to_string()),
         Test::Contains(part @ Value::Text(_)) => {
             value.to_string().to_lowercase().contains(&part.to_string().to_lowercase())
@@ -120,7 +149,8 @@ fn passes(value: &Value, test: &Test) -> bool {
         Test::Contains(part) => {
             compare(value, part) == Some(Ordering::Equal)
                 || value.as_text().is_some_and(|text| {
-                    text.split(|c: char| !c.is_alphanumeric() && c != '.').any(|word| word == part.to_string())
+                    text.split(|c: char| !c.is_alphanumeric() && c != '.')
+                        .any(|word| word == part.to_string())
                 })
         }
     }
@@ -142,7 +172,11 @@ pub fn compare(a: &Value, b: &Value) -> Option<Ordering> {
 }
 
 fn whole_number(value: &Value) -> Option<i64> {
-    if let Value::Int(number) = value { Some(*number) } else { value.as_text()?.trim().parse().ok() }
+    if let Value::Int(number) = value {
+        Some(*number)
+    } else {
+        value.as_text()?.trim().parse().ok()
+    }
 }
 
 fn number(value: &Value) -> Option<f64> {
@@ -150,7 +184,13 @@ fn number(value: &Value) -> Option<f64> {
         Value::Int(number) => Some(*number as f64),
         Value::Float(number) => Some(*number),
         // Code writes `0.5f`.
-        _ => value.as_text()?.trim().trim_end_matches('f').parse().ok().filter(|number: &f64| number.is_finite()),
+        _ => value
+            .as_text()?
+            .trim()
+            .trim_end_matches('f')
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite()),
     }
 }
 
@@ -159,7 +199,12 @@ fn number(value: &Value) -> Option<f64> {
 pub fn sort_order(a: &Value, b: &Value) -> Ordering {
     let (a, b) = (a.typed(), b.typed());
     if matches!(a, Value::List(_)) || matches!(b, Value::List(_)) {
-        let differing = a.items().iter().zip(b.items()).map(|(a, b)| sort_order(a, b)).find(|order| order.is_ne());
+        let differing = a
+            .items()
+            .iter()
+            .zip(b.items())
+            .map(|(a, b)| sort_order(a, b))
+            .find(|order| order.is_ne());
         return differing.unwrap_or(a.items().len().cmp(&b.items().len()));
     }
     match (number(a), number(b)) {

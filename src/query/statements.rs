@@ -9,8 +9,11 @@ pub fn statements(text: &str) -> Vec<String> {
         return bracketed;
     }
     let mut found: Vec<String> = Vec::new();
-    for line in text.lines().map(|line| line.trim_start_matches('\u{feff}').trim().trim_end_matches(';')) {
-        let is_comment = line.is_empty() || ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
+    for line in
+        text.lines().map(|line| line.trim_start_matches('\u{feff}').trim().trim_end_matches(';'))
+    {
+        let is_comment =
+            line.is_empty() || ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
         match found.last_mut() {
             _ if is_comment => {}
             Some(last) if line.starts_with('|') || last.ends_with('|') => last.extend([" ", line]),
@@ -23,15 +26,23 @@ pub fn statements(text: &str) -> Vec<String> {
 pub fn bracketed(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     let mut rest = text;
-    while let Some((at, open)) = rest.char_indices().find(|(_, character)| narrow(*character) == '<') {
-        let line_so_far = text[..text.len() - rest.len() + at].rsplit('\n').next().unwrap_or_default().trim_start();
+    while let Some((at, open)) =
+        rest.char_indices().find(|(_, character)| narrow(*character) == '<')
+    {
+        let line_so_far = text[..text.len() - rest.len() + at]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .trim_start();
         rest = &rest[at + open.len_utf8()..];
         // In `search("<b>(x)")` the bracket is part of a plain statement.
         let is_in_plain_statement = found.is_empty()
-            && (is_call(line_so_far) && line_so_far.starts_with(|c: char| c.is_ascii() || c == '通')
+            && (is_call(line_so_far)
+                && line_so_far.starts_with(|c: char| c.is_ascii() || c == '通')
                 || line_so_far.starts_with('|'));
         // In `hp<max(0, armour)` it compares.
-        let follows_operand = line_so_far.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')');
+        let follows_operand =
+            line_so_far.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ')');
         if (names_source(rest) || is_call(rest) && !follows_operand) && !is_in_plain_statement {
             let length = statement_length(rest);
             found.push(rest[..length].trim().replace('\n', " "));
@@ -54,7 +65,8 @@ fn names_source(text: &str) -> bool {
 /// Whether a text begins with a name and an opening bracket.
 fn is_call(text: &str) -> bool {
     let after_name = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-    after_name.len() < text.len() && after_name.trim_start_matches([' ', '\u{3000}']).starts_with(['(', '（'])
+    after_name.len() < text.len()
+        && after_name.trim_start_matches([' ', '\u{3000}']).starts_with(['(', '（'])
 }
 
 /// Up to the closing angle bracket. A broken statement ends with its line, so that it is reported, not passed over.
@@ -64,7 +76,8 @@ fn statement_length(text: &str) -> usize {
     while let Some(character) = text[at..].chars().next() {
         let length = match closing_quotes(character) {
             Some(closers) => {
-                string(text[at..].lines().next().unwrap_or_default(), character, closers).map(|(_, length)| length)
+                string(text[at..].lines().next().unwrap_or_default(), character, closers)
+                    .map(|(_, length)| length)
             }
             None => Some(character.len_utf8()),
         };

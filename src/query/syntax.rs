@@ -93,7 +93,9 @@ impl Condition {
     /// Each test in it, with its field.
     pub fn tests(&self) -> Vec<(&FieldName, &Test)> {
         match self {
-            Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(Condition::tests).collect(),
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().flat_map(Condition::tests).collect()
+            }
             Condition::Not(inner) => inner.tests(),
             Condition::Test(field, test) => vec![(field, test)],
         }

@@ -114,7 +114,8 @@ fn a_slip_is_answered_with_the_statement_put_right() {
     );
     for slip in slips {
         let hint = parse(slip, &["outline"]).unwrap_err().hint;
-        let offered = hint.strip_prefix("did you mean `").and_then(|rest| rest.strip_suffix("`?")).unwrap();
+        let offered =
+            hint.strip_prefix("did you mean `").and_then(|rest| rest.strip_suffix("`?")).unwrap();
         assert!(parse(offered, &["outline"]).is_ok(), "{offered}");
     }
 }
@@ -224,7 +225,8 @@ fn no_text_makes_the_parser_panic() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut valid = 0;
     for _ in 0..30_000 {
-        let text: String = (0..random.usize(1..10)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let text: String =
+            (0..random.usize(1..10)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         for statement in statements(&text) {
             match parse(&statement, &[]) {
                 Ok(_) => valid += 1,

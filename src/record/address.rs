@@ -39,7 +39,9 @@ impl Address {
         let written = written.replace('\\', "/");
         let is_absolute = written.starts_with('/') || written.get(1..3) == Some(":/");
         let inside = path::join(path::folder(from), &written).filter(|_| !is_absolute);
-        let outside = || if is_absolute { written.clone() } else { path::climb(path::folder(from), &written) };
+        let outside = || {
+            if is_absolute { written.clone() } else { path::climb(path::folder(from), &written) }
+        };
         Start::Path(inside.unwrap_or_else(outside)).into()
     }
 
@@ -57,7 +59,9 @@ impl Address {
             || object.strip_suffix("_C").unwrap_or(object) == path::file_name(rest);
         match mount {
             _ if rest.is_empty() || quoted.contains([' ', '%', '{', '*']) => None,
-            "Script" if !object.is_empty() => Some(Start::Native { module: rest.into(), class: object.into() }.into()),
+            "Script" if !object.is_empty() => {
+                Some(Start::Native { module: rest.into(), class: object.into() }.into())
+            }
             _ => is_package.then(|| Start::Package(package.to_owned()).into()),
         }
     }
@@ -70,7 +74,9 @@ impl Address {
         match &self.start {
             Start::Own(_) => Key::own_file(),
             Start::Resource { path, uid } if path.is_empty() => Key::id(uid),
-            Start::Path(path) | Start::Resource { path, .. } | Start::Package(path) => Key::file(path),
+            Start::Path(path) | Start::Resource { path, .. } | Start::Package(path) => {
+                Key::file(path)
+            }
             Start::Guid(id) | Start::Id(id) => Key::id(id),
             Start::Native { class, .. } => Key::id(class),
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Kind, Mention, Ordinal, Problem, Record};
+use super::{Format, Key, Kind, Mention, Ordinal, Problem, Record};
 
 /// A hash of path, content, origin and extractor. The records stored under one never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,8 +15,7 @@ pub(crate) struct FileEntry {
     pub version: FileVersion,
     /// A hash of its bytes alone, which tells an edit from a rename or a newer extractor.
     pub content: i64,
-    /// The extractor's name, such as `csharp` or `markdown`.
-    pub format: String,
+    pub format: Format,
     pub origin: Origin,
     /// How many records of each kind it has.
     pub kinds: Vec<(Kind, u32)>,
@@ -40,10 +39,6 @@ pub(crate) struct Stale {
 }
 
 impl FileEntry {
-    pub const FOLDER: &str = "folder";
-    /// The format of a file that only gives its neighbour an id, as Unity's `.meta` does.
-    pub const SIDECAR: &str = "sidecar";
-
     pub fn of(extraction: &Extraction, version: FileVersion, origin: Origin) -> FileEntry {
         let mut counts = Kind::ALL.map(|kind| (kind, 0));
         extraction.records.iter().for_each(|record| counts[record.kind as usize].1 += 1);
@@ -73,7 +68,7 @@ impl FileEntry {
     }
 
     pub fn is_folder(&self) -> bool {
-        self.format == Self::FOLDER
+        self.format == Format::Folder
     }
 }
 
@@ -136,7 +131,7 @@ impl UnreadCause {
 /// What one file holds, together with what could not be understood.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Extraction {
-    pub format: String,
+    pub format: Format,
     /// The file's own record comes first.
     pub records: Vec<Record>,
     /// The keys that each record answers to.

@@ -6,7 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A path, then after `#` every enclosing name, joined by `/`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(transparent)]
 pub struct RecordId(String);
 
@@ -64,13 +66,15 @@ impl Segment {
     }
 
     fn parse(text: &str) -> Segment {
-        let counted = text.rsplit_once('~').and_then(|(name, count)| Some((name, count.parse().ok()?)));
+        let counted =
+            text.rsplit_once('~').and_then(|(name, count)| Some((name, count.parse().ok()?)));
         let (text, repeat) = counted.unwrap_or((text, 1));
         let bare = text.strip_suffix("()");
         // `%25` comes last in the table, so an escaped escape is undone once only.
-        let name = ESCAPES.iter().fold(bare.unwrap_or(text).to_owned(), |name, (special, escaped)| {
-            name.replace(escaped, &special.to_string())
-        });
+        let name =
+            ESCAPES.iter().fold(bare.unwrap_or(text).to_owned(), |name, (special, escaped)| {
+                name.replace(escaped, &special.to_string())
+            });
         Segment { name, callable: bare.is_some(), repeat }
     }
 }
@@ -87,7 +91,10 @@ mod tests {
 
     #[test]
     fn id_reads_as_path_then_names() {
-        let id = RecordId::of_path("C#/a.cs").child("C#/a.cs", "A", false).child("C#/a.cs", "~A", true).repeated(2);
+        let id = RecordId::of_path("C#/a.cs")
+            .child("C#/a.cs", "A", false)
+            .child("C#/a.cs", "~A", true)
+            .repeated(2);
         assert_eq!(id.as_str(), "C#/a.cs#A/%7EA()~2");
     }
 
@@ -98,7 +105,9 @@ mod tests {
         for _ in 0..2000 {
             let segments: Vec<Segment> = (0..random.usize(1..4))
                 .map(|_| Segment {
-                    name: (0..random.usize(0..5)).map(|_| pieces[random.usize(..pieces.len())]).collect(),
+                    name: (0..random.usize(0..5))
+                        .map(|_| pieces[random.usize(..pieces.len())])
+                        .collect(),
                     callable: random.bool(),
                     repeat: random.u32(1..4),
                 })

@@ -27,7 +27,10 @@ impl Key {
     pub fn word(text: &str) -> Key {
         let mut parts = path::file_name(text).trim_start_matches('%').rsplit('.');
         let last = parts.next().unwrap_or_default();
-        Key::folded("w:", if last.starts_with(char::is_uppercase) { last } else { parts.next().unwrap_or(last) })
+        Key::folded(
+            "w:",
+            if last.starts_with(char::is_uppercase) { last } else { parts.next().unwrap_or(last) },
+        )
     }
 
     /// The tables about a subject. Columns that may refer to any table ask for the empty one.

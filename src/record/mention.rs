@@ -38,7 +38,9 @@ pub(crate) enum Target {
 }
 
 /// Where a name stands, which says what it can mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Naming {
     /// A cell or property: a file or a class.
@@ -93,9 +95,11 @@ impl Target {
     pub fn in_other_spelling(&self) -> Option<Target> {
         match self {
             Target::Module(module) => path::other_spelling(module).map(Target::Module),
-            Target::Name { text, naming, via } => {
-                Some(Target::Name { text: path::other_spelling(text)?, naming: *naming, via: via.clone() })
-            }
+            Target::Name { text, naming, via } => Some(Target::Name {
+                text: path::other_spelling(text)?,
+                naming: *naming,
+                via: via.clone(),
+            }),
             _ => None,
         }
     }
@@ -120,7 +124,9 @@ impl Target {
 }
 
 /// How one record uses another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum LinkKind {

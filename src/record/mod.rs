@@ -3,10 +3,13 @@
 //! Nothing here knows a file format, a store or an output.
 
 mod address;
+pub(crate) mod declared;
 mod file;
+mod format;
 mod id;
 mod key;
 mod mention;
+pub(crate) mod naming;
 pub(crate) mod path;
 mod problem;
 mod symbol;
@@ -21,13 +24,14 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use address::{Address, Start};
 pub(crate) use file::{Extraction, FileEntry, FileVersion, Origin, Stale, Unread, UnreadCause};
+pub(crate) use format::{Engine, Format, is_office_file, is_workbook_extension, media_sort};
 pub use id::RecordId;
 pub(crate) use id::Segment;
 pub(crate) use key::Key;
 pub use mention::{Certainty, LinkKind};
 pub(crate) use mention::{Mention, Naming, Target};
 pub use problem::{Problem, Severity};
-pub(crate) use symbol::{Alias, Chain, Hint, Step, Symbol};
+pub(crate) use symbol::{ANY_CONSTRUCTOR, Alias, Chain, Hint, RENAMED, Step, Symbol};
 pub use value::{Fields, Value};
 
 /// A record's place among those of its file. The file's own record is 0.
@@ -93,7 +97,9 @@ pub(crate) struct ModelSummary {
 impl Record {
     /// A model's summary, else the extracted one, and which of the two it is.
     pub fn best_summary(&self) -> (&str, &'static str) {
-        self.model_summary.as_ref().map_or((&self.summary, "extracted"), |summary| (&summary.text, "llm"))
+        self.model_summary
+            .as_ref()
+            .map_or((&self.summary, "extracted"), |summary| (&summary.text, "llm"))
     }
 
     /// The word that the format has for the record, such as `class` or `signal`, else its kind.
@@ -103,7 +109,9 @@ impl Record {
 }
 
 /// What sort of object a record describes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -132,8 +140,8 @@ impl Kind {
     pub(crate) const ALL: [Kind; 17] = {
         use Kind::*;
         [
-            Folder, File, Namespace, Type, Function, Field, Event, Table, Column, Row, Section, Entry, Level, Layer,
-            Object, Component, Asset,
+            Folder, File, Namespace, Type, Function, Field, Event, Table, Column, Row, Section,
+            Entry, Level, Layer, Object, Component, Asset,
         ]
     };
 

@@ -31,7 +31,10 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, extension)| extension)
+    file_name(path)
+        .rsplit_once('.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map_or("", |(_, extension)| extension)
 }
 
 pub fn without_extension(path: &str) -> &str {
@@ -69,7 +72,9 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
 /// As [`join`] for a path that does climb out, which then begins with `../`.
 pub fn climb(folder: &str, relative: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')).filter(|part| !["", "."].contains(part)) {
+    for part in
+        folder.split('/').chain(relative.split('/')).filter(|part| !["", "."].contains(part))
+    {
         if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
             parts.push(part);
         }
@@ -84,7 +89,9 @@ pub fn strip_tail<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
 }
 
 pub fn is_inside(path: &str, folder: &str) -> bool {
-    folder.is_empty() || folder == ROOT || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    folder.is_empty()
+        || folder == ROOT
+        || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// How many leading folders two files share.

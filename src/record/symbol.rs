@@ -3,10 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The name under which a constructor is mentioned where the file does not name its type.
+pub(crate) const ANY_CONSTRUCTOR: &str = "{new}";
+
+/// Stands for the owner in the key of a file that imports a name under another.
+pub(crate) const RENAMED: &str = "{renamed}";
+
 /// An expression, reduced to what decides its type: `hand.Top().Play()` is name, member, call, member, call.
 pub(crate) type Chain = Vec<Step>;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Step {
     /// An expression whose type the file does not tell.
@@ -32,7 +40,9 @@ pub(crate) enum Step {
 }
 
 /// What a chain can say besides names, calls and elements.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Hint {
     /// What a loop over the collection before yields.

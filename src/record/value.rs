@@ -39,7 +39,7 @@ pub enum Value {
 }
 
 /// JSON readers that hold numbers as doubles round anything larger.
-const LARGEST_EXACT_INTEGER: u64 = 1 << 53;
+const MAX_EXACT_INTEGER: u64 = 1 << 53;
 
 impl Fields {
     /// Whether there is no field.
@@ -132,14 +132,20 @@ impl Fields {
 
     /// The texts of the values that are written otherwise than they print.
     pub(crate) fn spellings(&self) -> Fields {
-        Fields(self.0.iter().filter_map(|pair| Some(Pair { k: Arc::clone(&pair.k), v: pair.v.spelling()? })).collect())
+        Fields(
+            self.0
+                .iter()
+                .filter_map(|pair| Some(Pair { k: Arc::clone(&pair.k), v: pair.v.spelling()? }))
+                .collect(),
+        )
     }
 
     /// A map, in which a repeated name holds an array.
     pub(crate) fn to_json(&self) -> serde_json::Map<String, Json> {
         let mut map = serde_json::Map::new();
         for (name, value) in self.iter() {
-            if let Json::Array(values) = map.entry(name).or_insert_with(|| Json::Array(Vec::new())) {
+            if let Json::Array(values) = map.entry(name).or_insert_with(|| Json::Array(Vec::new()))
+            {
                 values.push(value.to_json());
             }
         }
@@ -157,7 +163,11 @@ impl Value {
         let is_plain = matches!(typed, Value::Int(_))
             && text.bytes().all(|byte| byte.is_ascii_digit())
             && (text.len() == 1 || !text.starts_with('0'));
-        if is_plain || typed.to_string() == text { typed } else { Value::Written(Box::new((text, typed))) }
+        if is_plain || typed.to_string() == text {
+            typed
+        } else {
+            Value::Written(Box::new((text, typed)))
+        }
     }
 
     /// The value itself, however it was written.
@@ -168,9 +178,13 @@ impl Value {
     fn spelling(&self) -> Option<Value> {
         match self {
             Value::Written(written) => Some(written.0.as_str().into()),
-            Value::Map(fields) => Some(fields.spellings()).filter(|inner| !inner.is_empty()).map(Value::Map),
+            Value::Map(fields) => {
+                Some(fields.spellings()).filter(|inner| !inner.is_empty()).map(Value::Map)
+            }
             Value::List(items) if items.iter().any(|item| item.spelling().is_some()) => {
-                Some(Value::List(items.iter().map(|item| item.spelling().unwrap_or(Value::Null)).collect()))
+                Some(Value::List(
+                    items.iter().map(|item| item.spelling().unwrap_or(Value::Null)).collect(),
+                ))
             }
             _ => None,
         }
@@ -211,7 +225,9 @@ impl Value {
         match self {
             Value::Null => Json::Null,
             Value::Bool(flag) => Json::from(*flag),
-            Value::Int(number) if number.unsigned_abs() > LARGEST_EXACT_INTEGER => Json::from(number.to_string()),
+            Value::Int(number) if number.unsigned_abs() > MAX_EXACT_INTEGER => {
+                Json::from(number.to_string())
+            }
             Value::Int(number) => Json::from(*number),
             Value::Float(number) if !number.is_finite() => Json::from(number.to_string()),
             Value::Float(number) => Json::from(*number),
@@ -235,12 +251,18 @@ impl fmt::Display for Value {
             Value::Written(written) => f.write_str(&written.0),
             Value::List(items) => {
                 f.write_str("[")?;
-                items.iter().enumerate().try_for_each(|(index, item)| write!(f, "{}{item}", comma(index)))?;
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, item)| write!(f, "{}{item}", comma(index)))?;
                 f.write_str("]")
             }
             Value::Map(fields) => {
                 f.write_str("{")?;
-                fields.iter().enumerate().try_for_each(|(index, (k, v))| write!(f, "{}{k}: {v}", comma(index)))?;
+                fields
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, (k, v))| write!(f, "{}{k}: {v}", comma(index)))?;
                 f.write_str("}")
             }
         }
@@ -274,7 +296,11 @@ impl From<i64> for Value {
 /// A whole number is an integer, as it prints.
 impl From<f64> for Value {
     fn from(number: f64) -> Value {
-        if number.fract() == 0.0 && number.abs() < 1e15 { Value::Int(number as i64) } else { Value::Float(number) }
+        if number.fract() == 0.0 && number.abs() < 1e15 {
+            Value::Int(number as i64)
+        } else {
+            Value::Float(number)
+        }
     }
 }
 

@@ -70,7 +70,9 @@ impl<'de> de::Visitor<'de> for ValueVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| sequence.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+        std::iter::from_fn(|| sequence.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Value::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
@@ -78,7 +80,8 @@ impl<'de> de::Visitor<'de> for ValueVisitor {
             return map.next_value().map(Value::Map);
         }
         let text = map.next_value()?;
-        let (de::IgnoredAny, typed) = map.next_entry()?.ok_or_else(|| de::Error::missing_field("value"))?;
+        let (de::IgnoredAny, typed) =
+            map.next_entry()?.ok_or_else(|| de::Error::missing_field("value"))?;
         Ok(Value::Written(Box::new((text, typed))))
     }
 }

@@ -31,7 +31,9 @@ impl Directory {
             segment.fast_fields().u64(TRAITS)?.values.get_range(0, &mut directory.traits[first..]);
             for (version, traits) in versions.into_iter().zip(&directory.traits[first..]) {
                 directory.file_of.push(*places.entry(version).or_insert_with(|| {
-                    directory.files.push((FileVersion(version), Traits::unpack(*traits).file_bytes()));
+                    directory
+                        .files
+                        .push((FileVersion(version), Traits::unpack(*traits).file_bytes()));
                     directory.files.len() as u32 - 1
                 }));
             }

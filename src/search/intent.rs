@@ -1,7 +1,7 @@
 //! What sort of thing a question asks for, where it says so.
 
 use crate::record::Kind;
-use crate::words;
+use crate::util::words;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Intent {
@@ -13,10 +13,19 @@ pub enum Intent {
 }
 
 const CUES: [(Intent, &str); 5] = [
-    (Intent::Code, "code function method class script logic implement 代码 函数 方法 脚本 逻辑 实现"),
-    (Intent::Data, "table row column sheet config configure tune tweak stats 表格 配表 配置 数值 多少"),
+    (
+        Intent::Code,
+        "code function method class script logic implement 代码 函数 方法 脚本 逻辑 实现",
+    ),
+    (
+        Intent::Data,
+        "table row column sheet config configure tune tweak stats 表格 配表 配置 数值 多少",
+    ),
     (Intent::Levels, "level scene map prefab placed 关卡 场景 地图 预制"),
-    (Intent::Documents, "doc document documentation design readme guide why 文档 策划 设计 说明 为什么"),
+    (
+        Intent::Documents,
+        "doc document documentation design readme guide why 文档 策划 设计 说明 为什么",
+    ),
     (Intent::Tests, "test example sample benchmark 测试 示例"),
 ];
 
@@ -27,16 +36,22 @@ impl Intent {
             .flat_map(words::parts)
             .map(|word| words::stem(&word))
             .collect();
-        let is_cued =
-            |cue: &str| if cue.is_ascii() { stems.contains(&words::stem(cue)) } else { question.contains(cue) };
-        CUES.into_iter().filter(|(_, cues)| cues.split(' ').any(is_cued)).map(|(intent, _)| intent).collect()
+        let is_cued = |cue: &str| {
+            if cue.is_ascii() { stems.contains(&words::stem(cue)) } else { question.contains(cue) }
+        };
+        CUES.into_iter()
+            .filter(|(_, cues)| cues.split(' ').any(is_cued))
+            .map(|(intent, _)| intent)
+            .collect()
     }
 
     /// Tests are of no kind. A question about them only keeps them from being lowered.
     pub fn is_met_by(self, kind: Kind) -> bool {
         match self {
             Intent::Code => matches!(kind, Kind::Type | Kind::Function),
-            Intent::Data => matches!(kind, Kind::Table | Kind::Row | Kind::Column | Kind::Entry | Kind::Asset),
+            Intent::Data => {
+                matches!(kind, Kind::Table | Kind::Row | Kind::Column | Kind::Entry | Kind::Asset)
+            }
             Intent::Levels => matches!(kind, Kind::Level | Kind::Object),
             Intent::Documents => kind == Kind::Section,
             Intent::Tests => false,

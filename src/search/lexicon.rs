@@ -1,19 +1,23 @@
 //! The words of the trade: synonyms, abbreviations and translations that hold for any game.
 
-use crate::words;
+use crate::util::words;
 
 const GROUPS: &str = include_str!("lexicon.txt");
 
 /// The groups that have a word with this stem.
 pub fn groups_with(stem: &str) -> impl Iterator<Item = &'static str> {
     let start = &stem[..stem.ceil_char_boundary(1)];
-    groups().filter(move |group| group.split(' ').any(|word| word.starts_with(start) && words::stem(word) == stem))
+    groups().filter(move |group| {
+        group.split(' ').any(|word| word.starts_with(start) && words::stem(word) == stem)
+    })
 }
 
 /// The listed words of more than two characters in a text with no spaces. Its pairs are terms already.
 pub fn long_words_in(text: &str) -> impl Iterator<Item = &'static str> {
     let is_long = |word: &str| !word.is_ascii() && word.chars().count() > 2;
-    groups().flat_map(|group| group.split(' ')).filter(move |word| is_long(word) && text.contains(word))
+    groups()
+        .flat_map(|group| group.split(' '))
+        .filter(move |word| is_long(word) && text.contains(word))
 }
 
 fn groups() -> impl Iterator<Item = &'static str> {
@@ -26,7 +30,10 @@ mod tests {
 
     #[test]
     fn a_word_finds_its_groups_in_any_form() {
-        assert_eq!(groups_with(&words::stem("crits")).collect::<Vec<_>>(), ["critical crit 暴击 会心"]);
+        assert_eq!(
+            groups_with(&words::stem("crits")).collect::<Vec<_>>(),
+            ["critical crit 暴击 会心"]
+        );
         assert_eq!(groups_with("暴击").count(), 1);
         assert_eq!(long_words_in("打开小地图").collect::<Vec<_>>(), ["小地图"]);
     }

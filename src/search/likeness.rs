@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::vectors::{Model, Result, vector};
-use crate::words;
+use crate::model::vectors::{Model, Result, vector};
+use crate::util::words;
 
 /// A model knows no ids and no studio's own names, so shared words count too.
 const WORDS_SHARE: f32 = 0.1;
@@ -24,20 +24,33 @@ impl Likeness {
         let [mut questions, mut texts]: [Vec<Bag>; 2] =
             [questions, texts].map(|all| all.iter().map(|text| bag(text)).collect());
         let mut having: FxHashMap<String, f32> = FxHashMap::default();
-        texts.iter().flat_map(Bag::keys).for_each(|term| *having.entry(term.clone()).or_default() += 1.0);
+        texts
+            .iter()
+            .flat_map(Bag::keys)
+            .for_each(|term| *having.entry(term.clone()).or_default() += 1.0);
         let count = texts.len() as f32;
         for bag in questions.iter_mut().chain(&mut texts) {
             for (term, weight) in bag.iter_mut() {
-                *weight = weight.sqrt() * (1.0 + count / having.get(term).copied().unwrap_or(1.0)).ln();
+                *weight =
+                    weight.sqrt() * (1.0 + count / having.get(term).copied().unwrap_or(1.0)).ln();
             }
-            let length = bag.values().map(|weight| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+            let length = bag
+                .values()
+                .map(|weight| weight * weight)
+                .sum::<f32>()
+                .sqrt()
+                .max(f32::MIN_POSITIVE);
             bag.values_mut().for_each(|weight| *weight /= length);
         }
         let cosine = |a: &Bag, b: &Bag| {
-            a.iter().filter_map(|(term, weight)| Some(weight * b.get(term)?)).fold(0.0, |sum, part| sum + part)
+            a.iter()
+                .filter_map(|(term, weight)| Some(weight * b.get(term)?))
+                .fold(0.0, |sum, part| sum + part)
         };
-        let scores =
-            questions.iter().map(|question| texts.iter().map(|text| cosine(question, text)).collect()).collect();
+        let scores = questions
+            .iter()
+            .map(|question| texts.iter().map(|text| cosine(question, text)).collect())
+            .collect();
         Likeness { scores, is_by_meaning: false }
     }
 
@@ -47,21 +60,28 @@ impl Likeness {
             Model::Words(model) => model.sentences(&all)?,
             Model::Texts(endpoint) => endpoint.embed_soon(&all)?,
         };
-        let mut vectors: Vec<Vec<f32>> =
-            vectors.into_iter().map(|bytes| vector::unit(bytes.into_iter().map(f32::from).collect())).collect();
+        let mut vectors: Vec<Vec<f32>> = vectors
+            .into_iter()
+            .map(|bytes| vector::unit(bytes.into_iter().map(f32::from).collect()))
+            .collect();
         // What all the texts have in common tells none of them apart.
         let mut mean = Vec::new();
         for text in vectors[questions.len()..].iter().filter(|text| !text.is_empty()) {
             vector::add(&mut mean, text, 1.0 / (texts.len() + BLANK_TEXTS) as f32);
         }
-        vectors.iter_mut().flat_map(|own| own.iter_mut().zip(&mean)).for_each(|(part, mean)| *part -= mean);
+        vectors
+            .iter_mut()
+            .flat_map(|own| own.iter_mut().zip(&mean))
+            .for_each(|(part, mean)| *part -= mean);
         let vectors: Vec<Vec<i8>> = vectors.iter().map(|own| vector::quantise(own)).collect();
         let (asked, offered) = vectors.split_at(questions.len());
         let mut scores = Likeness::by_words(questions, texts).scores;
         for (question, scores) in asked.iter().zip(&mut scores) {
             for (text, score) in offered.iter().zip(scores) {
                 let cosine = vector::cosine(question, text).filter(|_| !text.is_empty());
-                *score = cosine.map_or(*score, |cosine| cosine.max(0.0) * (1.0 - WORDS_SHARE) + *score * WORDS_SHARE);
+                *score = cosine.map_or(*score, |cosine| {
+                    cosine.max(0.0) * (1.0 - WORDS_SHARE) + *score * WORDS_SHARE
+                });
             }
         }
         Ok(Likeness { scores, is_by_meaning: true })
@@ -70,7 +90,8 @@ impl Likeness {
     /// The texts that have anything in common with the first question, the most alike first.
     pub fn best(&self) -> Vec<usize> {
         let scores = &self.scores[0];
-        let mut order: Vec<usize> = (0..scores.len()).filter(|index| scores[*index] > 0.0).collect();
+        let mut order: Vec<usize> =
+            (0..scores.len()).filter(|index| scores[*index] > 0.0).collect();
         order.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
         order
     }

@@ -18,8 +18,9 @@ mod score;
 mod tests;
 mod widen;
 
+use crate::model::vectors::VectorError;
 use crate::store::StoreError;
-use crate::vectors::VectorError;
+use crate::util::error::Error;
 
 pub use index::SearchIndex;
 pub use likeness::Likeness;
@@ -39,3 +40,13 @@ pub enum SearchError {
 }
 
 pub type Result<T> = std::result::Result<T, SearchError>;
+
+impl From<SearchError> for Error {
+    fn from(error: SearchError) -> Error {
+        match error {
+            SearchError::Store(error) => error.into(),
+            other => Error::new("search-index", other.to_string())
+                .hint("run `percept index --full` to build it again"),
+        }
+    }
+}

@@ -8,10 +8,10 @@ use super::postings::Reader;
 use super::{Result, SearchIndex};
 use crate::link::{Graph, Node};
 use crate::record::{Kind, Origin};
-use crate::words;
+use crate::util::words;
 
 /// Of a looser kind of match no more than this many are fetched. A name that vague needs a `where`.
-const MOST_LOOSE_MATCHES: usize = 500;
+const MAX_LOOSE_MATCHES: usize = 500;
 
 impl SearchIndex {
     /// The same name first, then those that begin with it, then those that hold its words. Near spellings come only
@@ -22,22 +22,29 @@ impl SearchIndex {
             return Ok(Vec::new());
         }
         let exact = self.with_whole_names(&reader, std::slice::from_ref(&folded))?;
-        let longer = self.with_whole_names(&reader, &reader.terms(self.fields.whole_name, &folded, |_| true)?)?;
+        let longer = self
+            .with_whole_names(&reader, &reader.terms(self.fields.whole_name, &folded, |_| true)?)?;
         let near = if exact.is_empty() {
             self.with_whole_names(&reader, &near_spellings(&reader, self.fields, &folded)?)?
         } else {
             Vec::new()
         };
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-        for (tier, docs) in [exact, longer, self.with_words(&reader, name)?, near].into_iter().enumerate() {
-            let mut described: Vec<_> = docs.into_iter().map(|doc| reader.directory.describe(doc)).collect();
+        for (tier, docs) in
+            [exact, longer, self.with_words(&reader, name)?, near].into_iter().enumerate()
+        {
+            let mut described: Vec<_> =
+                docs.into_iter().map(|doc| reader.directory.describe(doc)).collect();
             described.retain(|(version, traits)| seen.insert((*version, traits.ordinal)));
-            described
-                .sort_by_key(|(version, traits)| (traits.origin, kind_order(traits.kind), *version, traits.ordinal));
-            described.truncate(if tier == 0 { usize::MAX } else { MOST_LOOSE_MATCHES });
+            described.sort_by_key(|(version, traits)| {
+                (traits.origin, kind_order(traits.kind), *version, traits.ordinal)
+            });
+            described.truncate(if tier == 0 { usize::MAX } else { MAX_LOOSE_MATCHES });
             let mut nodes: Vec<_> = described
                 .into_iter()
-                .filter_map(|(version, traits)| Some((graph.node((version, traits.ordinal))?, traits)))
+                .filter_map(|(version, traits)| {
+                    Some((graph.node((version, traits.ordinal))?, traits))
+                })
                 .collect();
             nodes.sort_by_cached_key(|(node, traits)| {
                 let distance = strsim::osa_distance(&words::fold(&node.name), &folded);
@@ -58,9 +65,9 @@ impl SearchIndex {
 
     fn with_whole_names(&self, reader: &Reader<'_>, names: &[String]) -> Result<Vec<Doc>> {
         let mut docs = Vec::new();
-        names
-            .iter()
-            .try_for_each(|name| reader.each_match(self.fields.whole_name, name, |doc, _, _| docs.push(doc)))?;
+        names.iter().try_for_each(|name| {
+            reader.each_match(self.fields.whole_name, name, |doc, _, _| docs.push(doc))
+        })?;
         Ok(docs)
     }
 
@@ -68,7 +75,9 @@ impl SearchIndex {
         let mut wanted = Vec::new();
         for run in words::runs(name) {
             match run {
-                words::Run::Word(word) => wanted.extend(words::parts(word).iter().map(|part| words::stem(part))),
+                words::Run::Word(word) => {
+                    wanted.extend(words::parts(word).iter().map(|part| words::stem(part)))
+                }
                 words::Run::Unspaced(run) => {
                     wanted.extend(words::characters(run).chain(words::pairs(run)).map(String::from))
                 }
@@ -76,17 +85,25 @@ impl SearchIndex {
         }
         let mut counts: FxHashMap<Doc, usize> = FxHashMap::default();
         wanted.iter().try_for_each(|term| {
-            reader.each_match(self.fields.name, term, |doc, _, _| *counts.entry(doc).or_default() += 1)
+            reader.each_match(self.fields.name, term, |doc, _, _| {
+                *counts.entry(doc).or_default() += 1
+            })
         })?;
-        Ok(counts.into_iter().filter(|(_, count)| *count == wanted.len()).map(|(doc, _)| doc).collect())
+        Ok(counts
+            .into_iter()
+            .filter(|(_, count)| *count == wanted.len())
+            .map(|(doc, _)| doc)
+            .collect())
     }
 }
 
 /// The whole names that are a few slips away from a folded one.
 pub fn near_spellings(reader: &Reader<'_>, fields: Fields, folded: &str) -> Result<Vec<String>> {
     let allowed = (folded.chars().count() / 4).min(3);
-    let is_near =
-        |term: &str| term.len().abs_diff(folded.len()) <= allowed * 3 && strsim::osa_distance(term, folded) <= allowed;
+    let is_near = |term: &str| {
+        term.len().abs_diff(folded.len()) <= allowed * 3
+            && strsim::osa_distance(term, folded) <= allowed
+    };
     if allowed == 0 { Ok(Vec::new()) } else { reader.terms(fields.whole_name, "", is_near) }
 }
 

@@ -29,22 +29,32 @@ impl<'a> Reader<'a> {
         }
         let directory = match index.directory.get() {
             Some(known) => known,
-            None => Directory::read(&index.searcher).map(|read| index.directory.get_or_init(|| read))?,
+            None => {
+                Directory::read(&index.searcher).map(|read| index.directory.get_or_init(|| read))?
+            }
         };
         Ok(Reader { segments, directory, live_docs: index.searcher.num_docs() })
     }
 
     /// Calls `visit` with each live document that has the term, how often it does, and the field's length there.
-    pub fn each_match(&self, field: Field, term: &str, visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
+    pub fn each_match(
+        &self,
+        field: Field,
+        term: &str,
+        visit: impl FnMut(Doc, u32, u32),
+    ) -> Result<()> {
         self.each_posting(&Term::from_field_text(field, term), visit)
     }
 
     pub fn each_posting(&self, term: &Term, mut visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
         let field = term.field();
         for Segment { reader, first_doc } in &self.segments {
-            let postings = reader.inverted_index(field)?.read_block_postings(term, IndexRecordOption::WithFreqs)?;
+            let postings = reader
+                .inverted_index(field)?
+                .read_block_postings(term, IndexRecordOption::WithFreqs)?;
             let Some(mut postings) = postings else { continue };
-            let (lengths, alive) = (reader.fieldnorms_readers().get_field(field)?, reader.alive_bitset());
+            let (lengths, alive) =
+                (reader.fieldnorms_readers().get_field(field)?, reader.alive_bitset());
             // Only a field with lengths has counts.
             while !postings.docs().is_empty() {
                 for (place, &doc) in postings
@@ -53,8 +63,9 @@ impl<'a> Reader<'a> {
                     .enumerate()
                     .filter(|(_, doc)| alive.is_none_or(|alive| alive.is_alive(**doc)))
                 {
-                    let (count, length) =
-                        lengths.as_ref().map_or((1, 1), |lengths| (postings.freq(place), lengths.fieldnorm(doc)));
+                    let (count, length) = lengths
+                        .as_ref()
+                        .map_or((1, 1), |lengths| (postings.freq(place), lengths.fieldnorm(doc)));
                     visit(first_doc + doc, count, length);
                 }
                 postings.advance();
@@ -66,9 +77,12 @@ impl<'a> Reader<'a> {
     pub fn count(&self, field: Field, term: &str) -> Result<u32> {
         let (term, mut count) = (Term::from_field_text(field, term), 0);
         for Segment { reader, .. } in &self.segments {
-            let postings = reader.inverted_index(field)?.read_postings(&term, IndexRecordOption::Basic)?;
+            let postings =
+                reader.inverted_index(field)?.read_postings(&term, IndexRecordOption::Basic)?;
             count += postings.map_or(0, |postings| {
-                reader.alive_bitset().map_or(postings.doc_freq(), |alive| postings.doc_freq_given_deletes(alive))
+                reader
+                    .alive_bitset()
+                    .map_or(postings.doc_freq(), |alive| postings.doc_freq_given_deletes(alive))
             });
         }
         Ok(count)
@@ -76,18 +90,30 @@ impl<'a> Reader<'a> {
 
     /// The first few of some terms that are in a live document, which a fresh index would have too.
     pub fn live(&self, field: Field, terms: Vec<String>, most: usize) -> Result<Vec<String>> {
-        let keep = |term: String| self.count(field, &term).map(|count| (count > 0).then_some(term)).transpose();
+        let keep = |term: String| {
+            self.count(field, &term).map(|count| (count > 0).then_some(term)).transpose()
+        };
         terms.into_iter().filter_map(keep).take(most).collect()
     }
 
     /// The field's terms that begin with `prefix` and pass `keep`, in order. Some may be in deleted documents only.
-    pub fn terms(&self, field: Field, prefix: &str, keep: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    pub fn terms(
+        &self,
+        field: Field,
+        prefix: &str,
+        keep: impl Fn(&str) -> bool,
+    ) -> Result<Vec<String>> {
         let mut terms = Vec::new();
         for segment in &self.segments {
             let inverted = segment.reader.inverted_index(field)?;
             let mut stream = inverted.terms().range().ge(prefix).into_stream()?;
             while stream.advance() && stream.key().starts_with(prefix.as_bytes()) {
-                terms.extend(std::str::from_utf8(stream.key()).ok().filter(|term| keep(term)).map(String::from));
+                terms.extend(
+                    std::str::from_utf8(stream.key())
+                        .ok()
+                        .filter(|term| keep(term))
+                        .map(String::from),
+                );
             }
         }
         terms.sort_unstable();

@@ -1,7 +1,7 @@
 //! Reads a question as weighted concepts, each of which any of several terms may stand for.
 
 use super::intent::Intent;
-use crate::words::{self, Run};
+use crate::util::words::{self, Run};
 
 /// How much terms count beside a plain word: two words joined, and part of an identifier.
 const JOINED_WEIGHT: f32 = 0.5;
@@ -27,11 +27,11 @@ pub struct Concept {
 
 impl Question {
     /// A pasted page is no question, and each term costs a pass over its postings.
-    pub const MOST_WORDS: usize = 48;
+    pub const MAX_WORDS: usize = 48;
 
     pub fn read(text: &str) -> Question {
         let text = text.trim();
-        let runs: Vec<Run<'_>> = words::runs(text).take(Question::MOST_WORDS).collect();
+        let runs: Vec<Run<'_>> = words::runs(text).take(Question::MAX_WORDS).collect();
         let is_filler = |run: &Run<'_>| matches!(run, Run::Word(word) if words::is_filler(word));
         let keeps_filler = runs.iter().all(is_filler);
         let is_name = !text.contains(' ') && runs.len() <= 3;
@@ -48,7 +48,9 @@ impl Question {
                 Run::Word(word) => {
                     let whole = words::fold(word);
                     // `hit box` may be written `hitbox` or `HitBox`.
-                    if let Some(joined) = previous.replace(whole.clone()).map(|previous| previous + &whole) {
+                    if let Some(joined) =
+                        previous.replace(whole.clone()).map(|previous| previous + &whole)
+                    {
                         question.add(words::stem(&joined), JOINED_WEIGHT);
                     }
                     if keeps_filler || !is_filler(run) {
@@ -84,11 +86,13 @@ impl Question {
         let is_alone = run.chars().nth(1).is_none();
         for character in words::characters(run)
             .filter(|character| is_alone || !words::is_filler(character))
-            .take(Question::MOST_WORDS)
+            .take(Question::MAX_WORDS)
         {
             self.add(character.to_owned(), if is_alone { 1.0 } else { CHARACTER_WEIGHT });
         }
-        for pair in words::pairs(run).filter(|pair| !words::is_filler(pair)).take(Question::MOST_WORDS) {
+        for pair in
+            words::pairs(run).filter(|pair| !words::is_filler(pair)).take(Question::MAX_WORDS)
+        {
             self.add(pair.to_owned(), PAIR_WEIGHT);
         }
     }
@@ -99,13 +103,18 @@ impl Question {
 
     /// Lets further terms stand for one of the question's own.
     pub fn widen(&mut self, own: &str, terms: impl IntoIterator<Item = (String, f32)>) {
-        let place = self.concepts.iter().position(|concept| concept.own() == own).unwrap_or_else(|| {
-            self.concepts.push(Concept { terms: vec![(own.to_owned(), 0.0)] });
-            self.concepts.len() - 1
-        });
+        let place =
+            self.concepts.iter().position(|concept| concept.own() == own).unwrap_or_else(|| {
+                self.concepts.push(Concept { terms: vec![(own.to_owned(), 0.0)] });
+                self.concepts.len() - 1
+            });
         for (term, weight) in terms {
             // A word that the question has itself must not count twice.
-            if term != own && self.concepts.iter().any(|concept| concept.own() == term && concept.terms[0].1 >= weight)
+            if term != own
+                && self
+                    .concepts
+                    .iter()
+                    .any(|concept| concept.own() == term && concept.terms[0].1 >= weight)
             {
                 continue;
             }

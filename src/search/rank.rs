@@ -13,7 +13,7 @@ use super::score::{Match, Tally};
 use super::{Result, SearchIndex};
 use crate::link::{Graph, NodeKey};
 use crate::record::{FileVersion, Kind, Origin, path};
-use crate::words;
+use crate::util::words;
 
 /// So many of the best are fetched, to weigh how much each is referred to and to order ties by id.
 const FETCHED: usize = 60;
@@ -21,7 +21,7 @@ const FETCHED: usize = 60;
 const WEAKEST_SHARE: f32 = 0.2;
 
 /// Where only the first results are wanted, at least so many are put in order, and as many files besides.
-const FEWEST_ORDERED: usize = 1000;
+const MIN_ORDERED: usize = 1000;
 
 /// So many of the best matches are weighed by their vectors.
 const RESCORED: usize = 200;
@@ -70,18 +70,24 @@ impl SearchIndex {
         let mut question = Question::read(text);
         let mut sense = None;
         // Whoever types an identifier that exists wants that, and need not wait for a model.
-        let is_known_name =
-            question.is_identifier() && reader.count(self.fields.whole_name, &words::fold(&question.text))? > 0;
+        let is_known_name = question.is_identifier()
+            && reader.count(self.fields.whole_name, &words::fold(&question.text))? > 0;
         if !is_known_name {
             question.widen_by_words(&reader, self.fields)?;
-            sense = self.meaning.as_ref().and_then(|meaning| meaning.read(&mut question, self, &reader));
+            sense = self
+                .meaning
+                .as_ref()
+                .and_then(|meaning| meaning.read(&mut question, self, &reader));
         }
         let mut tally = Tally::new(&reader, self.fields, self.file_count);
         tally.score(&question, is_known_name)?;
         tally.admit(sense.as_ref().map_or(&[], |sense| &sense.closest))?;
         let is_in_scope = |found: &Match<'_>| {
             (scope.kinds.is_empty() || scope.kinds.contains(&found.traits.kind))
-                && scope.files.as_ref().is_none_or(|files| files.contains(&reader.directory.files[found.file_place].0))
+                && scope
+                    .files
+                    .as_ref()
+                    .is_none_or(|files| files.contains(&reader.directory.files[found.file_place].0))
         };
         let mut ranked = combine(tally.matches().filter(is_in_scope), reader.directory, &question);
         // What only its vector found has no score yet.
@@ -104,22 +110,30 @@ impl SearchIndex {
         spread(&mut ranked);
 
         let rest = ranked.split_off(ranked.len().min(FETCHED));
-        let mut best: Vec<_> = ranked.into_iter().filter_map(|found| Some((graph.node(found.key)?, found))).collect();
+        let mut best: Vec<_> =
+            ranked.into_iter().filter_map(|found| Some((graph.node(found.key)?, found))).collect();
         for (node, found) in &mut best {
             let is_spelt_so = found.is_named && text.trim().ends_with(&node.name);
-            found.score *= 1.0 + 0.02 * graph.popularity(node).ln_1p() + if is_spelt_so { 0.2 } else { 0.0 };
+            found.score *=
+                1.0 + 0.02 * graph.popularity(node).ln_1p() + if is_spelt_so { 0.2 } else { 0.0 };
             // Of several parts or namesakes, the one in the file of that name is the main one.
-            found.score *= if found.is_named && words::fold(path::stem(&node.path)) == words::fold(&node.name) {
+            found.score *= if found.is_named
+                && words::fold(path::stem(&node.path)) == words::fold(&node.name)
+            {
                 1.15
             } else {
                 1.0
             };
         }
         best.sort_by(|(a, x), (b, y)| y.score.total_cmp(&x.score).then_with(|| a.id.cmp(&b.id)));
-        let keys = best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect();
+        let keys =
+            best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect();
         Ok(Ranking {
             keys,
-            beyond: unordered.iter().filter(|found| found.score >= weakest && found.key.1 != 0).count(),
+            beyond: unordered
+                .iter()
+                .filter(|found| found.score >= weakest && found.key.1 != 0)
+                .count(),
         })
     }
 }
@@ -133,12 +147,15 @@ fn combine<'a>(
     let highest = |(record, file, count): (f32, f32, usize), found: Match<'_>| {
         (record.max(found.score), file.max(found.file.score.total), count + 1)
     };
-    let (best_record, best_file, count) = matches.clone().fold((f32::MIN_POSITIVE, f32::MIN_POSITIVE, 0), highest);
+    let (best_record, best_file, count) =
+        matches.clone().fold((f32::MIN_POSITIVE, f32::MIN_POSITIVE, 0), highest);
     let mut ranked: Vec<Ranked> = Vec::with_capacity(count);
     ranked.extend(matches.map(|found| {
         let (file, own) = (found.file, found.score / best_record);
-        let of_file = FILE_WEIGHT * file.score.total / best_file + PATH_WEIGHT * file.path_score.total / best_record;
-        let naming = found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.traits);
+        let of_file = FILE_WEIGHT * file.score.total / best_file
+            + PATH_WEIGHT * file.path_score.total / best_record;
+        let naming =
+            found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.traits);
         let prior = prior(found.traits, &question.intents);
         Ranked {
             key: (directory.files[found.file_place].0, found.traits.ordinal),
@@ -154,7 +171,7 @@ fn combine<'a>(
 
 /// Gives the weaker matches, which are not worth sorting. The best of each file stay, or one large table could fill the list.
 fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> Vec<Ranked> {
-    let kept = wanted.saturating_mul(4).max(FEWEST_ORDERED);
+    let kept = wanted.saturating_mul(4).max(MIN_ORDERED);
     if ranked.len() / 2 <= kept {
         return Vec::new();
     }
@@ -186,15 +203,19 @@ fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> 
 fn add_closeness(ranked: &mut [Ranked], sense: &Sense<'_>) {
     let best = ranked.first().map_or(0.0, |best| best.score).max(f32::MIN_POSITIVE);
     let closest: FxHashSet<&NodeKey> = sense.closest.iter().collect();
-    let chosen =
-        ranked.iter_mut().enumerate().filter(|(place, found)| *place < RESCORED || closest.contains(&found.key));
+    let chosen = ranked
+        .iter_mut()
+        .enumerate()
+        .filter(|(place, found)| *place < RESCORED || closest.contains(&found.key));
     let chosen: Vec<&mut Ranked> = chosen.map(|(_, found)| found).collect();
     let of_records = sense.closeness(&chosen.iter().map(|found| found.key).collect::<Vec<_>>());
-    let of_files = sense.closeness(&chosen.iter().map(|found| (found.key.0, 0)).collect::<Vec<_>>());
+    let of_files =
+        sense.closeness(&chosen.iter().map(|found| (found.key.0, 0)).collect::<Vec<_>>());
     for ((found, own), of_file) in chosen.into_iter().zip(of_records).zip(of_files) {
         // A file that changed since it was embedded is taken to be as close in meaning as it is in words.
         let gain = |closeness: Option<f32>| closeness.unwrap_or(found.score / best).powi(2);
-        found.score += found.prior * (CLOSENESS_WEIGHT * gain(own) + FILE_CLOSENESS_WEIGHT * gain(of_file));
+        found.score +=
+            found.prior * (CLOSENESS_WEIGHT * gain(own) + FILE_CLOSENESS_WEIGHT * gain(of_file));
     }
     sort(ranked);
 }
@@ -227,7 +248,10 @@ fn prior(traits: Traits, intents: &[Intent]) -> f32 {
         (traits.is_echo, 0.8),
         (traits.is_raw, 0.7),
     ];
-    factors.into_iter().filter(|(applies, _)| *applies).fold(of_kind, |prior, (_, factor)| prior * factor)
+    factors
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .fold(of_kind, |prior, (_, factor)| prior * factor)
 }
 
 /// Each further hit in a file counts for less.

@@ -15,12 +15,12 @@ use crate::link::NodeKey;
 const SATURATION: f32 = 1.6;
 /// BM25's `b` for files, and the size at which it makes no difference.
 const FILE_LENGTH_EFFECT: f32 = 0.5;
-const USUAL_FILE_BYTES: f32 = 8000.0;
+const DEFAULT_FILE_BYTES: f32 = 8000.0;
 /// How much the further terms for one concept count beside the best.
 const FURTHER_SHARE: f32 = 0.4;
 /// A term that only stands in for the question's own is passed over where more records have it. It says little, and
 /// costs the most.
-const MOST_FOR_A_STAND_IN: u32 = 20_000;
+const MAX_FOR_A_STAND_IN: u32 = 20_000;
 
 /// In place of a concept's number, for a record that was entered by its whole name or its vector.
 const ENTERED: u32 = u32::MAX;
@@ -86,7 +86,15 @@ impl<'a> Tally<'a> {
             vec![Entry::default(); reader.directory.doc_count()],
             vec![FileMatch::default(); reader.directory.files.len()],
         );
-        Tally { reader, fields, file_count, records, files, entered: Vec::new(), namings: FxHashMap::default() }
+        Tally {
+            reader,
+            fields,
+            file_count,
+            records,
+            files,
+            entered: Vec::new(),
+            namings: FxHashMap::default(),
+        }
     }
 
     /// Where the question `is_known_name`, its words only stand in for that.
@@ -112,21 +120,34 @@ impl<'a> Tally<'a> {
         records.sort_unstable();
         records.chunk_by(|a, b| a.0 == b.0).try_for_each(|of_file| {
             let version = of_file[0].0;
-            self.reader.each_posting(&Term::from_field_i64(self.fields.version, version.0), |doc, _, _| {
-                if of_file.contains(&(version, self.reader.directory.traits(doc).ordinal)) {
-                    self.enter(doc).concept = ENTERED;
-                }
-            })
+            self.reader.each_posting(
+                &Term::from_field_i64(self.fields.version, version.0),
+                |doc, _, _| {
+                    if of_file.contains(&(version, self.reader.directory.traits(doc).ordinal)) {
+                        self.enter(doc).concept = ENTERED;
+                    }
+                },
+            )
         })
     }
 
     pub fn matches(&self) -> impl Iterator<Item = Match<'_>> + Clone {
         self.entered.iter().map(|&doc| {
             let entry = &self.records[doc as usize];
-            let (traits, file_place) = (self.reader.directory.traits(doc), self.reader.directory.file(doc));
-            let naming =
-                if entry.score.concept == ENTERED { self.namings.get(&doc).copied().unwrap_or(0.0) } else { 0.0 };
-            Match { traits, score: entry.score.total, naming, file_place, file: &self.files[file_place] }
+            let (traits, file_place) =
+                (self.reader.directory.traits(doc), self.reader.directory.file(doc));
+            let naming = if entry.score.concept == ENTERED {
+                self.namings.get(&doc).copied().unwrap_or(0.0)
+            } else {
+                0.0
+            };
+            Match {
+                traits,
+                score: entry.score.total,
+                naming,
+                file_place,
+                file: &self.files[file_place],
+            }
         })
     }
 
@@ -147,14 +168,15 @@ impl<'a> Tally<'a> {
         for (term, weight) in terms {
             let stands_in = *term != concept.terms[0].0 || is_known_name && *weight < 1.0;
             if stands_in
-                && self.reader.live_docs > MOST_FOR_A_STAND_IN.into()
-                && self.reader.count(self.fields.body, term)? > MOST_FOR_A_STAND_IN
+                && self.reader.live_docs > MAX_FOR_A_STAND_IN.into()
+                && self.reader.count(self.fields.body, term)? > MAX_FOR_A_STAND_IN
             {
                 continue;
             }
             self.count(term, &mut records, &mut files)?;
             // A rare word for a common thing says no more than the common word does.
-            (most_records, most_files) = (records.len().max(most_records), files.len().max(most_files));
+            (most_records, most_files) =
+                (records.len().max(most_records), files.len().max(most_files));
             let record_weight = weight * rarity(most_records, self.reader.live_docs as usize);
             let file_weight = weight * rarity(most_files, self.file_count);
             for doc in records.drain(..) {
@@ -163,7 +185,8 @@ impl<'a> Tally<'a> {
             }
             for place in files.drain(..) {
                 let (file, bytes) = (&mut self.files[place], self.reader.directory.files[place].1);
-                let expected = SATURATION * (1.0 - FILE_LENGTH_EFFECT + FILE_LENGTH_EFFECT * bytes / USUAL_FILE_BYTES);
+                let expected = SATURATION
+                    * (1.0 - FILE_LENGTH_EFFECT + FILE_LENGTH_EFFECT * bytes / DEFAULT_FILE_BYTES);
                 file.score.add(number, file_weight * file.count / (expected + file.count));
                 file.path_score.add(number, record_weight * file.in_path);
                 (file.count, file.in_path) = (0.0, 0.0);
@@ -190,10 +213,14 @@ impl<'a> Tally<'a> {
                 record.count += rule.weight * count as f32
                     / (1.0 - rule.length_effect + rule.length_effect * relative_length.max(0.3));
                 // Whole numbers add up alike in any order, and documents come in no fixed one.
-                file.count += if field == fields.context { 1.0 / 1024.0 } else { count as f32 * rule.weight };
+                file.count +=
+                    if field == fields.context { 1.0 / 1024.0 } else { count as f32 * rule.weight };
                 if is_of_path && directory.traits(doc).ordinal == 0 {
-                    file.in_path =
-                        if field == fields.name { 1.0 / (length as f32).sqrt() } else { file.in_path.max(0.3) };
+                    file.in_path = if field == fields.name {
+                        1.0 / (length as f32).sqrt()
+                    } else {
+                        file.in_path.max(0.3)
+                    };
                 }
             })?;
         }

@@ -10,9 +10,11 @@ use super::{Meaning, Scope, SearchIndex};
 use crate::config::EmbeddingsConfig;
 use crate::extract::testing::extract;
 use crate::link::Graph;
-use crate::record::{Fields, FileEntry, FileVersion, Key, Mention, ModelSummary, Ordinal, Origin, Value};
+use crate::model::vectors::{Hub, Observer, Provider};
+use crate::record::{
+    Fields, FileEntry, FileVersion, Key, Mention, ModelSummary, Ordinal, Origin, Value,
+};
 use crate::store::{Answers, Documents, Head, Result, Snapshot, SqliteStore, SqliteVectors, Store};
-use crate::vectors::{Hub, Observer, Provider};
 
 const VERSION: FileVersion = FileVersion(1);
 
@@ -35,8 +37,11 @@ fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
     writer.put(&FileEntry::of(&extraction, VERSION, Origin::Own), &extraction).unwrap();
     writer.publish().unwrap();
     tiny::write(&dir.path().join("model"), tiny::TOPICS);
-    let config = EmbeddingsConfig { dir: Some(dir.path().join("model")), ..EmbeddingsConfig::default() };
-    let provider = Arc::new(Provider::new(config, Hub::from_environment(|_| None), Some(dir.path().into())).unwrap());
+    let config =
+        EmbeddingsConfig { dir: Some(dir.path().join("model")), ..EmbeddingsConfig::default() };
+    let provider = Arc::new(
+        Provider::new(config, Hub::from_environment(|_| None), Some(dir.path().into())).unwrap(),
+    );
 
     let found = |snapshot: &dyn Snapshot| {
         let vectors = Box::new(SqliteVectors::at(&dir.path().join("vectors.sqlite")));
@@ -44,13 +49,25 @@ fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
         meaning.update(snapshot, &snapshot.files().unwrap(), &Deaf).unwrap();
         let index = SearchIndex::open(dir.path(), snapshot).unwrap().with_meaning(Some(meaning));
         let is_found = |words: &&str| {
-            index.search(words, &Scope::default(), &Graph::new(snapshot)).unwrap().keys == [(VERSION, 1)]
+            index.search(words, &Scope::default(), &Graph::new(snapshot)).unwrap().keys
+                == [(VERSION, 1)]
         };
-        ["lights", "torch", "河流", "creek", "loaf"].into_iter().filter(is_found).collect::<Vec<_>>()
+        ["lights", "torch", "河流", "creek", "loaf"]
+            .into_iter()
+            .filter(is_found)
+            .collect::<Vec<_>>()
     };
-    let summarised = |stamp, text, keyword| Summarised { inner: store.snapshot().unwrap(), stamp, text, keyword };
+    let summarised = |stamp, text, keyword| Summarised {
+        inner: store.snapshot().unwrap(),
+        stamp,
+        text,
+        keyword,
+    };
     assert_eq!(found(store.snapshot().unwrap().as_ref()), [""; 0]);
-    assert_eq!(found(&summarised(1, "Lights a lantern.", "河流")), ["lights", "torch", "河流", "creek"]);
+    assert_eq!(
+        found(&summarised(1, "Lights a lantern.", "河流")),
+        ["lights", "torch", "河流", "creek"]
+    );
     assert_eq!(found(&summarised(2, "Bakes.", "bread")), ["loaf"]);
 }
 
@@ -66,7 +83,8 @@ impl Snapshot for Summarised {
     }
 
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
-        let (mut records, mut documents) = (self.inner.records(version, pages)?.decode_all()?, Documents::default());
+        let (mut records, mut documents) =
+            (self.inner.records(version, pages)?.decode_all()?, Documents::default());
         let mut fields = Fields::default();
         fields.push("keywords", Value::List(vec![self.keyword.into()]));
         let summary = ModelSummary { text: self.text.into(), fields, is_outdated: false };

@@ -6,7 +6,7 @@ use super::names::near_spellings;
 use super::postings::Reader;
 use super::question::{Question, terms_of};
 use super::{Result, lexicon};
-use crate::words;
+use crate::util::words;
 
 /// How much a synonym and a translation count beside the question's own word.
 const SYNONYM_WEIGHT: f32 = 0.8;
@@ -16,7 +16,7 @@ const GLOSS_WEIGHT: f32 = 0.8;
 const LONGER_WEIGHT: f32 = 0.3;
 /// How much a name counts that is one slip away from the question, or begins with it.
 const NEAR_NAME_WEIGHT: f32 = 0.7;
-const MOST_ALTERNATIVES: usize = 20;
+const MAX_ALTERNATIVES: usize = 20;
 
 impl Question {
     pub fn widen_by_words(&mut self, reader: &Reader<'_>, fields: Fields) -> Result<()> {
@@ -24,9 +24,13 @@ impl Question {
         self.widen_by_lexicon(&own);
         for (term, weight) in &own {
             self.widen_by_glossary(term, *weight, reader, fields)?;
-            if term.len() >= 4 && term.starts_with(|letter: char| letter.is_ascii_alphabetic()) && *weight >= 1.0 {
-                let longer = reader.terms(fields.name, term, |longer| longer.len() <= term.len() + 6)?;
-                let longer = reader.live(fields.name, longer, MOST_ALTERNATIVES)?;
+            if term.len() >= 4
+                && term.starts_with(|letter: char| letter.is_ascii_alphabetic())
+                && *weight >= 1.0
+            {
+                let longer =
+                    reader.terms(fields.name, term, |longer| longer.len() <= term.len() + 6)?;
+                let longer = reader.live(fields.name, longer, MAX_ALTERNATIVES)?;
                 self.widen(term, longer.into_iter().map(|longer| (longer, LONGER_WEIGHT)));
             }
         }
@@ -38,7 +42,9 @@ impl Question {
         let terms = self.concepts.iter().flat_map(|concept| &concept.terms);
         let texts = [fields.name, fields.about, fields.summary, fields.body];
         let in_texts = terms.flat_map(|(term, _)| texts.map(|field| (field, term)));
-        for (field, term) in in_texts.chain(self.names.iter().map(|(name, _)| (fields.whole_name, name))) {
+        for (field, term) in
+            in_texts.chain(self.names.iter().map(|(name, _)| (fields.whole_name, name)))
+        {
             if reader.count(field, term)? > 0 {
                 return Ok(true);
             }
@@ -64,16 +70,24 @@ impl Question {
     }
 
     /// Adds what the project's own bilingual comments and headers give as a term's translation.
-    fn widen_by_glossary(&mut self, term: &str, weight: f32, reader: &Reader<'_>, fields: Fields) -> Result<()> {
+    fn widen_by_glossary(
+        &mut self,
+        term: &str,
+        weight: f32,
+        reader: &Reader<'_>,
+        fields: Fields,
+    ) -> Result<()> {
         let prefix = format!("{term}{GLOSS_MARK}");
         let mut translations = Vec::new();
         for pair in reader.terms(fields.gloss, &prefix, |_| true)? {
-            translations.push((reader.count(fields.gloss, &pair)?, pair[prefix.len()..].to_owned()));
+            translations
+                .push((reader.count(fields.gloss, &pair)?, pair[prefix.len()..].to_owned()));
         }
         translations.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
         let total: u32 = translations.iter().map(|(count, _)| count).sum();
         // A word's share of the pairs says how sure its translation is, and one pair alone says little.
-        let weigh = |count: u32| weight * (count as f32 / (total + 1) as f32 * 1.5).min(GLOSS_WEIGHT);
+        let weigh =
+            |count: u32| weight * (count as f32 / (total + 1) as f32 * 1.5).min(GLOSS_WEIGHT);
         let best = translations.into_iter().take(2).filter(|(count, _)| *count > 0);
         self.widen(term, best.map(|(count, translation)| (translation, weigh(count))));
         Ok(())
@@ -95,7 +109,7 @@ impl Question {
             let longer = reader.live(
                 fields.whole_name,
                 reader.terms(fields.whole_name, &whole, |_| true)?,
-                MOST_ALTERNATIVES,
+                MAX_ALTERNATIVES,
             )?;
             self.names.extend(longer.into_iter().map(|name| (name, NEAR_NAME_WEIGHT / 2.0)));
         }

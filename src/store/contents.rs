@@ -19,14 +19,25 @@ impl Contents<'_> {
         answered.sort_unstable();
         answered.dedup();
         let groups = answered.chunk_by(|a, b| a.0 == b.0);
-        let answers = groups.map(|group| (group[0].0, group.iter().map(|(_, ordinal)| *ordinal).collect())).collect();
-        Contents { records: &extraction.records, source: &extraction.source, mentions: &extraction.mentions, answers }
+        let answers = groups
+            .map(|group| (group[0].0, group.iter().map(|(_, ordinal)| *ordinal).collect()))
+            .collect();
+        Contents {
+            records: &extraction.records,
+            source: &extraction.source,
+            mentions: &extraction.mentions,
+            answers,
+        }
     }
 
     /// The hashes of the keys that it mentions, in order.
     pub fn asks(&self) -> Vec<i64> {
-        let mut asked: Vec<i64> =
-            self.mentions.iter().flat_map(|mention| mention.target.keys()).map(|key| hash(&key)).collect();
+        let mut asked: Vec<i64> = self
+            .mentions
+            .iter()
+            .flat_map(|mention| mention.target.keys())
+            .map(|key| hash(&key))
+            .collect();
         asked.sort_unstable();
         asked.dedup();
         asked

@@ -8,15 +8,24 @@ use super::{Contents, Embedded, PAGE_RECORDS, Result, Snapshot, Store, VectorSto
 use crate::record::FileEntry;
 
 /// Publishes one revision that holds what `from` does and nothing else. `on_file` is told how many files are done.
-pub fn copy_records(from: &dyn Snapshot, to: &dyn Store, on_file: &(dyn Fn(usize, usize) + Sync)) -> Result<()> {
+pub fn copy_records(
+    from: &dyn Snapshot,
+    to: &dyn Store,
+    on_file: &(dyn Fn(usize, usize) + Sync),
+) -> Result<()> {
     let (files, old, done) = (from.files()?, to.snapshot()?, AtomicUsize::new(0));
     let writer = to.writer(old.head())?;
     old.versions()?.iter().try_for_each(|(path, _)| writer.remove(path))?;
     files.par_iter().try_for_each(|file: &FileEntry| {
-        let records = from.records(file.version, 0..file.record_count().div_ceil(PAGE_RECORDS))?.decode_all()?;
+        let records = from
+            .records(file.version, 0..file.record_count().div_ceil(PAGE_RECORDS))?
+            .decode_all()?;
         let (source, mentions) = (from.source(file.version)?, from.mentions(file.version)?);
         let answers = from.answers(file.version)?;
-        writer.put_contents(file, &Contents { records: &records, source: &source, mentions: &mentions, answers })?;
+        writer.put_contents(
+            file,
+            &Contents { records: &records, source: &source, mentions: &mentions, answers },
+        )?;
         on_file(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
         Result::Ok(())
     })?;
@@ -33,11 +42,16 @@ pub fn copy_vectors(from: &dyn VectorStore, to: &dyn VectorStore) -> Result<u64>
         for slices in from.slices(&space)?.chunks(32) {
             let mut batch = Vec::new();
             for slice in slices {
-                let records: Vec<_> =
-                    (slice.first..slice.first + slice.records).map(|ordinal| (slice.version, ordinal)).collect();
+                let records: Vec<_> = (slice.first..slice.first + slice.records)
+                    .map(|ordinal| (slice.version, ordinal))
+                    .collect();
                 // One that has been replaced meanwhile is left for the next `index`.
                 if let Some(vectors) = from.get(&space, &records)?.into_iter().collect() {
-                    batch.push(Embedded { slice: *slice, words: from.words(&space, slice)?, vectors });
+                    batch.push(Embedded {
+                        slice: *slice,
+                        words: from.words(&space, slice)?,
+                        vectors,
+                    });
                     count += u64::from(slice.records);
                 }
             }

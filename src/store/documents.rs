@@ -26,9 +26,11 @@ impl Documents {
         let mut at = self.bytes.len();
         self.bytes.extend_from_slice(bytes);
         while at < self.bytes.len() {
-            let length = self.bytes[at..].first_chunk().map(|length| u32::from_le_bytes(*length) as usize);
+            let length =
+                self.bytes[at..].first_chunk().map(|length| u32::from_le_bytes(*length) as usize);
             let length = length.filter(|length| (5..=self.bytes.len() - at).contains(length));
-            let end = at + length.ok_or_else(|| StoreError::Damaged("a record is cut off".into()))?;
+            let end =
+                at + length.ok_or_else(|| StoreError::Damaged("a record is cut off".into()))?;
             self.spans.push(at..end);
             at = end;
         }
@@ -36,8 +38,12 @@ impl Documents {
     }
 
     pub fn decode(&self, index: usize) -> Result<Record> {
-        let span = self.spans.get(index).ok_or_else(|| StoreError::Damaged("a record is missing".into()))?;
-        bson::deserialize_from_slice(&self.bytes[span.clone()]).map_err(|error| StoreError::Damaged(error.to_string()))
+        let span = self
+            .spans
+            .get(index)
+            .ok_or_else(|| StoreError::Damaged("a record is missing".into()))?;
+        bson::deserialize_from_slice(&self.bytes[span.clone()])
+            .map_err(|error| StoreError::Damaged(error.to_string()))
     }
 
     pub fn decode_all(&self) -> Result<Vec<Record>> {

@@ -29,7 +29,9 @@ impl Draft {
     }
 
     fn answering(&self, key: i64) -> &[Ordinal] {
-        self.answers.binary_search_by_key(&key, |(own, _)| *own).map_or(&[], |at| &self.answers[at].1)
+        self.answers
+            .binary_search_by_key(&key, |(own, _)| *own)
+            .map_or(&[], |at| &self.answers[at].1)
     }
 }
 
@@ -41,7 +43,8 @@ impl std::fmt::Debug for Draft {
 
 impl Layered {
     pub fn new(base: Box<dyn Snapshot>, drafts: &[Arc<Draft>]) -> Result<Layered> {
-        let replaced = drafts.iter().filter_map(|draft| base.file_at(&draft.entry.path).transpose());
+        let replaced =
+            drafts.iter().filter_map(|draft| base.file_at(&draft.entry.path).transpose());
         let hidden = replaced.map(|file| Ok(file?.version)).collect::<Result<_>>()?;
         Ok(Layered { base, drafts: drafts.to_vec(), hidden })
     }
@@ -50,7 +53,11 @@ impl Layered {
         self.drafts.iter().map(Arc::as_ref).find(|draft| draft.entry.version == version)
     }
 
-    fn entries(&self, mut files: Vec<FileEntry>, is_wanted: fn(&FileEntry) -> bool) -> Vec<FileEntry> {
+    fn entries(
+        &self,
+        mut files: Vec<FileEntry>,
+        is_wanted: fn(&FileEntry) -> bool,
+    ) -> Vec<FileEntry> {
         files.retain(|file| !self.hidden.contains(&file.version));
         files.extend(self.drafts.iter().map(|draft| draft.entry.clone()).filter(is_wanted));
         files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -58,7 +65,12 @@ impl Layered {
     }
 
     /// What the base found and what the drafts add, in order of path.
-    fn merged<T>(&self, mut found: Vec<T>, more: Vec<T>, version: fn(&T) -> FileVersion) -> Result<Vec<T>> {
+    fn merged<T>(
+        &self,
+        mut found: Vec<T>,
+        more: Vec<T>,
+        version: fn(&T) -> FileVersion,
+    ) -> Result<Vec<T>> {
         found.retain(|item| !self.hidden.contains(&version(item)));
         if more.is_empty() {
             return Ok(found);
@@ -78,7 +90,9 @@ impl Snapshot for Layered {
     fn versions(&self) -> Result<Vec<(String, FileVersion)>> {
         let mut versions = self.base.versions()?;
         versions.retain(|(_, version)| !self.hidden.contains(version));
-        versions.extend(self.drafts.iter().map(|draft| (draft.entry.path.clone(), draft.entry.version)));
+        versions.extend(
+            self.drafts.iter().map(|draft| (draft.entry.path.clone(), draft.entry.version)),
+        );
         versions.sort();
         Ok(versions)
     }
@@ -110,35 +124,44 @@ impl Snapshot for Layered {
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
         let Some(draft) = self.draft(version) else { return self.base.records(version, pages) };
         let records = &draft.extraction.records;
-        let [start, end] = [pages.start, pages.end].map(|page| records.len().min((page * PAGE_RECORDS) as usize));
+        let [start, end] =
+            [pages.start, pages.end].map(|page| records.len().min((page * PAGE_RECORDS) as usize));
         let mut documents = Documents::default();
         documents.append(&Documents::encode(&records[start..end])?)?;
         Ok(documents)
     }
 
     fn source(&self, version: FileVersion) -> Result<String> {
-        self.draft(version).map_or_else(|| self.base.source(version), |draft| Ok(draft.extraction.source.clone()))
+        self.draft(version)
+            .map_or_else(|| self.base.source(version), |draft| Ok(draft.extraction.source.clone()))
     }
 
     fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
-        self.draft(version).map_or_else(|| self.base.mentions(version), |draft| Ok(draft.extraction.mentions.clone()))
+        self.draft(version).map_or_else(
+            || self.base.mentions(version),
+            |draft| Ok(draft.extraction.mentions.clone()),
+        )
     }
 
     fn answers(&self, version: FileVersion) -> Result<Answers> {
-        self.draft(version).map_or_else(|| self.base.answers(version), |draft| Ok(draft.answers.clone()))
+        self.draft(version)
+            .map_or_else(|| self.base.answers(version), |draft| Ok(draft.answers.clone()))
     }
 
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
-        let own = self
-            .drafts
-            .iter()
-            .flat_map(|draft| draft.answering(hash(key)).iter().map(|ordinal| (draft.entry.version, *ordinal)));
+        let own = self.drafts.iter().flat_map(|draft| {
+            draft.answering(hash(key)).iter().map(|ordinal| (draft.entry.version, *ordinal))
+        });
         self.merged(self.base.answering(key)?, own.collect(), |(version, _)| *version)
     }
 
     fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
         let own = self.drafts.iter().filter(|draft| draft.asks.binary_search(&hash(key)).is_ok());
-        self.merged(self.base.mentioning(key)?, own.map(|draft| draft.entry.version).collect(), |version| *version)
+        self.merged(
+            self.base.mentioning(key)?,
+            own.map(|draft| draft.entry.version).collect(),
+            |version| *version,
+        )
     }
 
     fn summary_revision(&self) -> Result<i64> {

@@ -6,8 +6,10 @@
 mod contents;
 mod copy;
 mod documents;
+pub mod kept;
 mod layered;
 mod mongo;
+pub mod mongo_client;
 mod sqlite;
 #[cfg(test)]
 mod tests;
@@ -15,8 +17,9 @@ mod vectors;
 
 use std::ops::Range;
 
-use crate::mongo::MongoError;
 use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
+use crate::store::mongo_client::MongoError;
+use crate::util::error::{CONFLICT, DAMAGED, Error};
 
 pub use contents::{Answers, Contents};
 pub use copy::{copy_records, copy_vectors};
@@ -35,7 +38,9 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 pub enum StoreError {
     #[error("the index is damaged: {0}")]
     Damaged(String),
-    #[error("the index has format {found}, and this version of Percept knows formats up to {known}")]
+    #[error(
+        "the index has format {found}, and this version of Percept knows formats up to {known}"
+    )]
     TooNew { found: i64, known: i64 },
     #[error("the disk that holds the index is full")]
     Full,
@@ -143,4 +148,29 @@ pub trait Snapshot: Send + Sync {
 
     /// How many files mention one key, and how many have a record that answers to another.
     fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)>;
+}
+
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Error {
+        let (code, hint) = match error {
+            StoreError::Damaged(_) => (DAMAGED, "run `percept index` to build it again"),
+            StoreError::TooNew { .. } => {
+                ("newer-index", "upgrade Percept, or give this version its own --index-dir")
+            }
+            StoreError::Full => (
+                "disk-full",
+                "free some space, or move the index with --index-dir; the last revision is intact",
+            ),
+            StoreError::TooSlow => {
+                ("too-much-work", "narrow it, or run it on the command line, which has no limit")
+            }
+            StoreError::Conflict => (CONFLICT, "try again"),
+            StoreError::Server(error) => return error.into(),
+            StoreError::Unavailable(_) => (
+                "store",
+                "check that the index folder can be written, or choose another with --index-dir",
+            ),
+        };
+        Error::new(code, error.to_string()).hint(hint)
+    }
 }

@@ -51,7 +51,11 @@ pub trait VectorStore: Send + Sync {
     fn words(&self, space: &str, slice: &Slice) -> Result<String>;
 
     /// Visits every vector, in no set order.
-    fn each_vector(&self, space: &str, visit: &mut dyn FnMut(FileVersion, Ordinal, &[i8])) -> Result<()>;
+    fn each_vector(
+        &self,
+        space: &str,
+        visit: &mut dyn FnMut(FileVersion, Ordinal, &[i8]),
+    ) -> Result<()>;
 
     /// Visits the [`Embedded::words`] of every slice, in no set order.
     fn each_word_list(&self, space: &str, visit: &mut dyn FnMut(&str)) -> Result<()>;

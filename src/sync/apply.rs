@@ -6,13 +6,13 @@ use rayon::prelude::*;
 
 use super::read::{self, Opened};
 use super::{Plan, Reach, SyncError, Syncer, command};
-use crate::extract::{self, Format};
+use crate::extract::{self, ReadAs};
 use crate::record::{Extraction, FileEntry, FileVersion, Origin, Stale, UnreadCause};
-use crate::scan::{Found, FoundKind};
 use crate::store::{self, Snapshot, Writer};
+use crate::sync::scan::{Found, FoundKind};
 
 /// Sees what a revision changes, before it is published. The first revision changes nothing.
-pub trait Witness: Sync {
+pub trait ChangeObserver: Sync {
     /// `old` is in `base`.
     fn file(
         &self,
@@ -36,7 +36,7 @@ struct Revision<'a> {
     writer: &'a dyn Writer,
     /// `None` for the first.
     base: Option<&'a dyn Snapshot>,
-    witness: Option<&'a dyn Witness>,
+    observer: Option<&'a dyn ChangeObserver>,
     keeps_last_good: bool,
 }
 
@@ -46,7 +46,7 @@ impl Syncer<'_> {
     pub fn apply(
         &self,
         mut plan: Plan,
-        witness: Option<&dyn Witness>,
+        observer: Option<&dyn ChangeObserver>,
         on_file: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Applied, SyncError> {
         let writer = self.store.writer(plan.base)?;
@@ -54,7 +54,7 @@ impl Syncer<'_> {
         let revision = Revision {
             writer: writer.as_ref(),
             base: base.as_deref(),
-            witness,
+            observer,
             keeps_last_good: plan.reach != Reach::Full,
         };
         plan.removed.iter().try_for_each(|path| revision.remove(path))?;
@@ -78,16 +78,25 @@ impl Syncer<'_> {
             on_file(done.fetch_add(1, Ordering::Relaxed) + 1, plan.suspects.len());
             Ok(is_repeatable.then_some(version))
         };
-        let settled = plan.suspects.iter().par_bridge().map(|suspect| Ok((&suspect.0, settle(suspect)?)));
+        let settled =
+            plan.suspects.iter().par_bridge().map(|suspect| Ok((&suspect.0, settle(suspect)?)));
         let settled: Vec<_> = settled.collect::<store::Result<_>>()?;
         let mut applied = Applied { extracted: extracted.into_inner(), unopened: Vec::new() };
-        if applied.extracted + plan.removed.len() + plan.new_folders.len() > 0 || plan.reach == Reach::Full {
-            witness.zip(base).into_iter().for_each(|(witness, base)| witness.finish(base.as_ref()));
+        if applied.extracted + plan.removed.len() + plan.new_folders.len() > 0
+            || plan.reach == Reach::Full
+        {
+            observer
+                .zip(base)
+                .into_iter()
+                .for_each(|(observer, base)| observer.finish(base.as_ref()));
             writer.publish()?;
         }
         for (file, version) in settled {
             match version {
-                Some(version) => plan.stamps.iter_mut().for_each(|stamps| stamps.insert(file, version, plan.started)),
+                Some(version) => plan
+                    .stamps
+                    .iter_mut()
+                    .for_each(|stamps| stamps.insert(file, version, plan.started)),
                 None => applied.unopened.push(file.path.clone()),
             }
         }
@@ -98,14 +107,15 @@ impl Syncer<'_> {
 
     fn extract(&self, file: &Found, opened: Opened<'_>) -> (FileEntry, Extraction) {
         let bytes = match &opened.format {
-            Format::Foreign(reader) => command::run(reader, self.scanner.root(), &file.disk_path),
+            ReadAs::Foreign(reader) => command::run(reader, self.scanner.root(), &file.disk_path),
             _ => Ok(opened.bytes),
         };
         let extraction = bytes.map_or_else(
             |unread| extract::unread_file(&file.path, unread),
             |bytes| self.extractors.extract(&file.path, &opened.format, bytes),
         );
-        let entry = FileEntry::of(&extraction, opened.version, file.marks.origin(extraction.generated));
+        let entry =
+            FileEntry::of(&extraction, opened.version, file.marks.origin(extraction.generated));
         (FileEntry { content: opened.content, ..entry }, extraction)
     }
 }
@@ -113,17 +123,27 @@ impl Syncer<'_> {
 impl Revision<'_> {
     fn put(&self, entry: FileEntry, extraction: &Extraction) -> store::Result<()> {
         let old = self.old(&entry.path)?;
-        let unreadable = entry.unread.as_ref().filter(|unread| unread.cause == UnreadCause::Unreadable);
+        let unreadable =
+            entry.unread.as_ref().filter(|unread| unread.cause == UnreadCause::Unreadable);
         // A map or data file that is cut off is read as plain text.
-        let has_lost_its_form = entry.format == "text" && old.as_ref().is_some_and(|old| old.format != "text");
-        let bad_syntax = entry.problems.iter().find(|problem| has_lost_its_form && problem.code == "bad-syntax");
-        let failure =
-            unreadable.map(|unread| unread.detail.clone()).or(bad_syntax.map(|problem| problem.message.clone()));
-        let last_good = old.as_ref().filter(|old| self.keeps_last_good && old.unread.is_none() && !old.is_folder());
+        let has_lost_its_form = entry.format == crate::record::Format::Text
+            && old.as_ref().is_some_and(|old| old.format != crate::record::Format::Text);
+        let bad_syntax =
+            entry.problems.iter().find(|problem| has_lost_its_form && problem.code == "bad-syntax");
+        let failure = unreadable
+            .map(|unread| unread.detail.clone())
+            .or(bad_syntax.map(|problem| problem.message.clone()));
+        let last_good = old
+            .as_ref()
+            .filter(|old| self.keeps_last_good && old.unread.is_none() && !old.is_folder());
         // A file that is half saved will be whole in a moment, and what uses it should not dangle meanwhile.
         if let Some((reason, last_good)) = failure.zip(last_good) {
             let stale = Some(Stale { version: entry.version, reason });
-            return self.writer.amend(&FileEntry { stale, problems: entry.problems, ..last_good.clone() });
+            return self.writer.amend(&FileEntry {
+                stale,
+                problems: entry.problems,
+                ..last_good.clone()
+            });
         }
         self.tell(old.as_ref(), Some((&entry, extraction)))?;
         self.writer.put(&entry, extraction)
@@ -138,7 +158,13 @@ impl Revision<'_> {
         self.base.map_or(Ok(None), |base| base.file_at(path))
     }
 
-    fn tell(&self, old: Option<&FileEntry>, new: Option<(&FileEntry, &Extraction)>) -> store::Result<()> {
-        self.witness.zip(self.base).map_or(Ok(()), |(witness, base)| witness.file(base, old, new))
+    fn tell(
+        &self,
+        old: Option<&FileEntry>,
+        new: Option<(&FileEntry, &Extraction)>,
+    ) -> store::Result<()> {
+        self.observer
+            .zip(self.base)
+            .map_or(Ok(()), |(observer, base)| observer.file(base, old, new))
     }
 }

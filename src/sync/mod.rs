@@ -7,17 +7,20 @@ mod apply;
 mod command;
 mod plan;
 mod read;
+pub mod scan;
 mod stamps;
 mod unsaved;
+pub mod watch;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::extract::Extractors;
-use crate::scan::Scanner;
 use crate::store::{Store, StoreError};
+use crate::sync::scan::Scanner;
+use crate::util::error::Error;
 
-pub use apply::{Applied, Witness};
+pub use apply::{Applied, ChangeObserver};
 pub use plan::{Plan, Reach};
 pub use read::content_hash;
 pub use unsaved::{draft_file, draft_folder, extract_unsaved};
@@ -35,4 +38,13 @@ pub struct Syncer<'a> {
     pub extractors: &'a Extractors,
     pub store: &'a dyn Store,
     pub index_dir: &'a Path,
+}
+
+impl From<SyncError> for Error {
+    fn from(error: SyncError) -> Error {
+        match error {
+            SyncError::Store(error) => error.into(),
+            SyncError::Io { path, cause } => Error::io(&path, &cause),
+        }
+    }
 }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::stamps::Stamps;
 use super::{SyncError, Syncer, read};
 use crate::record::{FileVersion, path};
-use crate::scan::{Found, FoundKind, OnFolder, Scope};
 use crate::store::{Head, StoreError};
+use crate::sync::scan::{Found, FoundKind, OnFolder, Scope};
 
 /// Hashing this many files costs less than loading the stamps of all.
 const FEW_FILES: usize = 32;
@@ -54,7 +54,12 @@ impl Syncer<'_> {
     }
 
     /// What lies outside the scope is taken to be unchanged.
-    pub fn plan_within(&self, reach: Reach, scope: &Scope, on_folder: &OnFolder<'_>) -> Result<Plan, SyncError> {
+    pub fn plan_within(
+        &self,
+        reach: Reach,
+        scope: &Scope,
+        on_folder: &OnFolder<'_>,
+    ) -> Result<Plan, SyncError> {
         let started = SystemTime::now();
         let load_stamps = || Stamps::load(self.index_dir, self.extractors.fingerprint());
         let known = || Ok::<_, StoreError>((self.last_read()?, scope.is_whole().then(load_stamps)));
@@ -64,11 +69,15 @@ impl Syncer<'_> {
         let mut old_stamps = old_stamps.or_else(|| (found.len() > FEW_FILES).then(load_stamps));
 
         let untouched: Vec<_> = stored.extract_if(|path, _| !scope.touches(path)).collect();
-        let paths = found.iter().map(|file| &file.path).chain(untouched.iter().map(|(path, _)| path));
-        let new_folders =
-            folders_above(paths).into_iter().filter(|folder| scope.touches(folder)).filter_map(|folder| {
+        let paths =
+            found.iter().map(|file| &file.path).chain(untouched.iter().map(|(path, _)| path));
+        let new_folders = folders_above(paths)
+            .into_iter()
+            .filter(|folder| scope.touches(folder))
+            .filter_map(|folder| {
                 let version = read::version(self.extractors, folder, &[b"folder"]);
-                (stored.remove(folder) != Some(version) || reach == Reach::Full).then(|| (folder.to_owned(), version))
+                (stored.remove(folder) != Some(version) || reach == Reach::Full)
+                    .then(|| (folder.to_owned(), version))
             });
         let new_folders = new_folders.collect();
 
@@ -77,9 +86,9 @@ impl Syncer<'_> {
         for file in found {
             let version = stored.remove(&file.path).filter(|_| reach != Reach::Full);
             let is_current = version.is_some_and(|version| match file.what {
-                FoundKind::File(_) => {
-                    old_stamps.as_mut().is_some_and(|old| old.carry_over(&file, version, &mut stamps))
-                }
+                FoundKind::File(_) => old_stamps
+                    .as_mut()
+                    .is_some_and(|old| old.carry_over(&file, version, &mut stamps)),
                 _ => read::open(self.extractors, &file).version == version,
             });
             if !is_current {
@@ -101,7 +110,10 @@ impl Syncer<'_> {
     /// Each file's version as it was last seen on disk, which for a stale file is not that of its records.
     fn last_read(&self) -> Result<(Head, FxHashMap<String, FileVersion>), StoreError> {
         let snapshot = self.store.snapshot()?;
-        let stale = snapshot.stale_files()?.into_iter().filter_map(|file| Some((file.path, file.stale?.version)));
+        let stale = snapshot
+            .stale_files()?
+            .into_iter()
+            .filter_map(|file| Some((file.path, file.stale?.version)));
         Ok((snapshot.head(), snapshot.versions()?.into_iter().chain(stale).collect()))
     }
 
@@ -110,14 +122,18 @@ impl Syncer<'_> {
         let differs = |(file, stored): &&(Found, Option<FileVersion>)| {
             stored.is_none_or(|stored| stored != read::open(self.extractors, file).version)
         };
-        Difference { changed: plan.suspects.par_iter().filter(differs).count(), removed: plan.removed.len() }
+        Difference {
+            changed: plan.suspects.par_iter().filter(differs).count(),
+            removed: plan.removed.len(),
+        }
     }
 }
 
 impl Plan {
     /// The known files that now hold nothing.
     pub fn emptied(&self) -> impl Iterator<Item = &str> {
-        let is_empty = |file: &Found| matches!(file.what, FoundKind::File(stamp) if stamp.size == 0);
+        let is_empty =
+            |file: &Found| matches!(file.what, FoundKind::File(stamp) if stamp.size == 0);
         self.suspects
             .iter()
             .filter(move |(file, stored)| stored.is_some() && is_empty(file))

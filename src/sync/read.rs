@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{self, Read};
 
-use crate::decode::HEAD_BYTES;
-use crate::extract::{Extractors, Format};
+use crate::extract::{Extractors, ReadAs};
 use crate::record::{FileVersion, Unread, UnreadCause};
-use crate::scan::{Found, FoundKind};
+use crate::sync::scan::{Found, FoundKind};
+use crate::util::decode::HEAD_BYTES;
 
 pub struct Opened<'a> {
-    pub format: Format<'a>,
+    pub format: ReadAs<'a>,
     pub bytes: Vec<u8>,
     pub version: FileVersion,
     pub content: i64,
@@ -19,30 +19,34 @@ pub struct Opened<'a> {
 
 /// The file is closed again at once: a handle that is held can make a designer's save fail.
 pub fn open<'a>(extractors: &'a Extractors, file: &Found) -> Opened<'a> {
-    let unread = |cause: UnreadCause, detail: &str| (Format::Unread(Unread::new(cause, detail)), Vec::new(), 0);
+    let unread = |cause: UnreadCause, detail: &str| {
+        (ReadAs::Unread(Unread::new(cause, detail)), Vec::new(), 0)
+    };
     let outcome = match &file.what {
         FoundKind::File(_) => read(extractors, file),
-        FoundKind::Symlink => {
-            Ok(unread(UnreadCause::Symlink, "a symbolic link, which is not followed; use --mount for what it leads to"))
-        }
+        FoundKind::Symlink => Ok(unread(
+            UnreadCause::Symlink,
+            "a symbolic link, which is not followed; use --mount for what it leads to",
+        )),
         FoundKind::Inaccessible(reason) => Ok(unread(UnreadCause::Unreadable, reason)),
     };
     let is_repeatable = outcome.is_ok();
-    let (format, bytes, size) = outcome.unwrap_or_else(|error| unread(UnreadCause::Unreadable, &error.to_string()));
-    let detail = if let Format::Unread(unread) = &format { unread.detail.as_bytes() } else { &[] };
+    let (format, bytes, size) =
+        outcome.unwrap_or_else(|error| unread(UnreadCause::Unreadable, &error.to_string()));
+    let detail = if let ReadAs::Unread(unread) = &format { unread.detail.as_bytes() } else { &[] };
     let marks = [u8::from(file.marks.vendored), file.marks.generated.map_or(2, u8::from)];
     let content = content_hash(size, &bytes);
     let version = version(extractors, &file.path, &[&marks, detail, &content.to_le_bytes()]);
     Opened { format, bytes, version, content, is_repeatable }
 }
 
-fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(Format<'a>, Vec<u8>, u64)> {
+fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(ReadAs<'a>, Vec<u8>, u64)> {
     let mut file = File::open(&found.disk_path)?;
     let size = file.metadata()?.len();
     let mut bytes = Vec::with_capacity(HEAD_BYTES);
     (&mut file).take(HEAD_BYTES as u64).read_to_end(&mut bytes)?;
     let format = extractors.identify(&found.path, &bytes, size);
-    if !matches!(format, Format::Unread(_)) {
+    if !matches!(format, ReadAs::Unread(_)) {
         // A log that is being written must not outgrow the size that was judged.
         let rest = size.saturating_sub(bytes.len() as u64);
         bytes.reserve_exact(rest as usize);

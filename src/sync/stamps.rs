@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::record::FileVersion;
-use crate::scan::{Found, FoundKind, Marks, Stamp};
+use crate::sync::scan::{Found, FoundKind, Marks, Stamp};
 
 const FILE_NAME: &str = "stamps";
 
@@ -26,9 +26,12 @@ impl Stamps {
     }
 
     pub fn load(index_dir: &Path, fingerprint: &[u8]) -> Stamps {
-        let stamps =
-            std::fs::read(index_dir.join(FILE_NAME)).ok().and_then(|bytes| postcard::from_bytes::<Stamps>(&bytes).ok());
-        stamps.filter(|stamps| stamps.fingerprint == fingerprint).unwrap_or_else(|| Stamps::new(fingerprint))
+        let stamps = std::fs::read(index_dir.join(FILE_NAME))
+            .ok()
+            .and_then(|bytes| postcard::from_bytes::<Stamps>(&bytes).ok());
+        stamps
+            .filter(|stamps| stamps.fingerprint == fingerprint)
+            .unwrap_or_else(|| Stamps::new(fingerprint))
     }
 
     pub fn save(&self, index_dir: &Path) -> io::Result<()> {
@@ -40,7 +43,10 @@ impl Stamps {
     /// Moves the file's stamp to `next` if it vouches for `version`.
     pub fn carry_over(&mut self, file: &Found, version: FileVersion, next: &mut Stamps) -> bool {
         let FoundKind::File(stamp) = file.what else { return false };
-        let known = self.files.remove_entry(&file.path).filter(|(_, known)| *known == (stamp, file.marks, version));
+        let known = self
+            .files
+            .remove_entry(&file.path)
+            .filter(|(_, known)| *known == (stamp, file.marks, version));
         known.map(|(path, known)| next.files.insert(path, known)).is_some()
     }
 
@@ -48,9 +54,13 @@ impl Stamps {
     pub fn insert(&mut self, file: &Found, version: FileVersion, scan_started: SystemTime) {
         let FoundKind::File(stamp) = file.what else { return };
         // FAT and some network drives count in steps of two seconds.
-        let tick =
-            if stamp.modified_ns % 1_000_000_000 == 0 { Duration::from_secs(2) } else { Duration::from_millis(50) };
-        let started_ns = scan_started.duration_since(UNIX_EPOCH).map_or(0, |time| time.as_nanos() as i64);
+        let tick = if stamp.modified_ns % 1_000_000_000 == 0 {
+            Duration::from_secs(2)
+        } else {
+            Duration::from_millis(50)
+        };
+        let started_ns =
+            scan_started.duration_since(UNIX_EPOCH).map_or(0, |time| time.as_nanos() as i64);
         let is_recent = |time_ns: i64| u128::from(time_ns.abs_diff(started_ns)) < tick.as_nanos();
         if !is_recent(stamp.modified_ns) && !is_recent(stamp.changed_ns) {
             self.files.insert(file.path.clone(), (stamp, file.marks, version));

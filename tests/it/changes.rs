@@ -17,15 +17,27 @@ fn changes(project: &TestProject, arguments: &[&str]) -> Value {
 }
 
 fn texts(report: &Value) -> Vec<&str> {
-    report["results"].as_array().unwrap().iter().map(|change| change["text"].as_str().unwrap()).collect()
+    report["results"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|change| change["text"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
 fn a_workbook_is_compared_by_row_and_cell_with_what_uses_each() {
-    let project = TestProject::new(&[("Decks.csv", "id,name,CardId\n1,Starter,1004\n2,Old,1005\n")]);
-    project.write("Cards.xlsx", cards(&[&["1004", "Fireball", "8"], &["1005", "Spark", "2"], &["1006", "Ice", "3"]]));
+    let project =
+        TestProject::new(&[("Decks.csv", "id,name,CardId\n1,Starter,1004\n2,Old,1005\n")]);
+    project.write(
+        "Cards.xlsx",
+        cards(&[&["1004", "Fireball", "8"], &["1005", "Spark", "2"], &["1006", "Ice", "3"]]),
+    );
     project.index();
-    project.write("Cards.xlsx", cards(&[&["1001", "Jab", "1"], &["1006", "Ice", "3"], &["1004", "Fireball", "11"]]));
+    project.write(
+        "Cards.xlsx",
+        cards(&[&["1001", "Jab", "1"], &["1006", "Ice", "3"], &["1004", "Fireball", "11"]]),
+    );
     expect![[r#"
         $ percept changes
         3 changes, newest first. Now at revision 2.
@@ -51,15 +63,21 @@ fn a_workbook_is_compared_by_row_and_cell_with_what_uses_each() {
 #[test]
 fn objects_sections_code_and_files_each_say_what_happened() {
     let project = TestProject::copy_of_sample();
-    project
-        .write("notes.md", "# Combat\nTurns alternate.\n## Burn\nIt deals 2 damage a turn.\n## Weak\nLess damage.\n");
+    project.write(
+        "notes.md",
+        "# Combat\nTurns alternate.\n## Burn\nIt deals 2 damage a turn.\n## Weak\nLess damage.\n",
+    );
     project.index();
     project.replace("levels/crypt.tmx", r#"type="Shrine" x="320""#, r#"type="Shrine" x="288""#);
     project.replace("levels/crypt.tmx", r#"name="Golem""#, r#"name="Guardian""#);
     project.replace("levels/crypt.tmx", r#"value="1004""#, r#"value="1005""#);
     project.replace("notes.md", "2 damage", "3 damage");
     project.replace("src/units/unit.gd", "func heal(", "func mend(");
-    fs::rename(project.root.join("shaders/burn.gdshader"), project.root.join("shaders/fire.gdshader")).unwrap();
+    fs::rename(
+        project.root.join("shaders/burn.gdshader"),
+        project.root.join("shaders/fire.gdshader"),
+    )
+    .unwrap();
     fs::remove_file(project.root.join("scenes/enemy.tscn")).unwrap();
     expect![[r###"
         $ percept changes --since 1h
@@ -113,7 +131,11 @@ fn the_history_outlives_a_new_index_which_adds_nothing_to_it() {
 #[test]
 fn a_wrong_starting_point_is_explained() {
     let project = TestProject::new(&[("a.py", "")]);
-    assert!(project.run(&["changes", "--since", "soon"]).contains("neither a revision, such as 12, nor a time"));
+    assert!(
+        project
+            .run(&["changes", "--since", "soon"])
+            .contains("neither a revision, such as 12, nor a time")
+    );
     expect![[r#"
         $ percept changes --since 9
         2> error: there is no revision 9; the index is at 1
@@ -158,7 +180,10 @@ fn a_half_written_workbook_keeps_its_last_good_records_marked_stale() {
 
 #[test]
 fn an_edit_to_a_body_is_told_by_its_function() {
-    let project = TestProject::new(&[("unit.gd", "class_name Unit\n\nfunc hurt(amount):\n\thealth -= amount\n")]);
+    let project = TestProject::new(&[(
+        "unit.gd",
+        "class_name Unit\n\nfunc hurt(amount):\n\thealth -= amount\n",
+    )]);
     project.index();
     project.replace("unit.gd", "-= amount", "-= 2 * amount");
     assert_eq!(project.ids("changed('1h')"), ["unit.gd#Unit/hurt()"]);
@@ -176,8 +201,10 @@ fn edits_inside_a_renamed_node_or_sheet_are_told() {
     project.write("Book.xlsx", cards(&[&["1", "Jab", "1"], &["2", "Ice", "3"]]));
     project.index();
     project.write("s.tscn", scene("Room", 500));
-    project
-        .write("Book.xlsx", workbook("Spells", &[&["id", "name", "damage"], &["1", "Jab", "1"], &["2", "Ice", "4"]]));
+    project.write(
+        "Book.xlsx",
+        workbook("Spells", &[&["id", "name", "damage"], &["1", "Jab", "1"], &["2", "Ice", "4"]]),
+    );
     expect![[r#"
         [
             "table Spells renamed from Cards",
@@ -202,7 +229,10 @@ fn a_half_saved_map_keeps_its_objects() {
 
 #[test]
 fn a_large_folder_that_moves_is_one_change_and_an_edit_in_it_is_not_lost() {
-    let project = TestProject::new(&[("old/data/Shop.csv", "id,price\n1,5\n2,7\n"), ("Item.csv", "id,price\n1,5\n")]);
+    let project = TestProject::new(&[
+        ("old/data/Shop.csv", "id,price\n1,5\n2,7\n"),
+        ("Item.csv", "id,price\n1,5\n"),
+    ]);
     let script = |number: usize| format!("func run_{number}():\n\tpass\n");
     (0..60).for_each(|number| project.write(&format!("old/scripts/s{number}.gd"), script(number)));
     project.index();
@@ -224,12 +254,21 @@ fn a_large_folder_that_moves_is_one_change_and_an_edit_in_it_is_not_lost() {
 
 #[test]
 fn a_revision_with_more_saves_than_the_history_holds_is_kept_whole_and_its_loss_is_told() {
-    let project = TestProject::new(&[("a.csv", "id,hp\n1,5\n"), ("b.csv", "id,hp\n1,5\n"), ("c.csv", "id,hp\n1,5\n")]);
+    let project = TestProject::new(&[
+        ("a.csv", "id,hp\n1,5\n"),
+        ("b.csv", "id,hp\n1,5\n"),
+        ("c.csv", "id,hp\n1,5\n"),
+    ]);
     fs::write(project.beside("config.toml"), "[history]\nsaves = 2").unwrap();
     changes(&project, &[]);
     ["a.csv", "b.csv", "c.csv"].iter().for_each(|file| project.replace(file, "1,5", "1,6"));
     let report = changes(&project, &[]);
     assert_eq!((&report["total"], &report["notes"]), (&json!(3), &json!([])));
     project.replace("a.csv", "1,6", "1,7");
-    assert!(changes(&project, &[])["notes"][0].as_str().unwrap().contains("holds the last 2 saves only"));
+    assert!(
+        changes(&project, &[])["notes"][0]
+            .as_str()
+            .unwrap()
+            .contains("holds the last 2 saves only")
+    );
 }

@@ -10,8 +10,14 @@ use crate::support::TestProject;
 
 #[test]
 fn the_tutorials_show_what_the_commands_print() {
-    check_tutorial(&TestProject::sample(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.md"));
-    check_tutorial(&TestProject::copy_of_sample(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial-editing.md"));
+    check_tutorial(
+        &TestProject::sample(),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.md"),
+    );
+    check_tutorial(
+        &TestProject::copy_of_sample(),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial-editing.md"),
+    );
 }
 
 /// A tutorial is its own test: each `$ percept …` in it is run, and the page must show what that prints.
@@ -28,7 +34,11 @@ fn check_tutorial(project: &TestProject, file: &str) {
             let words = word.captures_iter(command).map(|groups| groups.extract::<1>().1[0]);
             let arguments: Vec<&str> = words.collect();
             page.extend(
-                project.run(&arguments).lines().skip(1).map(|line| format!("{}\n", line.trim_start_matches("2> "))),
+                project
+                    .run(&arguments)
+                    .lines()
+                    .skip(1)
+                    .map(|line| format!("{}\n", line.trim_start_matches("2> "))),
             );
             (is_output, commands) = (true, commands + 1);
         }
@@ -54,23 +64,38 @@ fn json_has_the_documented_shapes() {
         &["--json", "search", "nothing"],
         &["search", "play", "--kind", "method"],
     ];
-    expect_file!["snapshots/json.txt"].assert_eq(&runs.map(|arguments| project.run(arguments)).concat());
+    expect_file!["snapshots/json.txt"]
+        .assert_eq(&runs.map(|arguments| project.run(arguments)).concat());
 }
 
 #[test]
 fn a_query_can_come_from_standard_input() {
     let project = TestProject::sample();
-    let mut child =
-        project.command().args(["query", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all("\u{feff}by_parent(\"Status\") | count\r\n".as_bytes()).unwrap();
+    let mut child = project
+        .command()
+        .args(["query", "-"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all("\u{feff}by_parent(\"Status\") | count\r\n".as_bytes())
+        .unwrap();
     assert_eq!(child.wait_with_output().unwrap().stdout, b"6\n");
 }
 
 #[test]
 fn the_root_is_found_from_a_folder_inside_and_the_index_ignores_itself() {
     let project = TestProject::new(&[("project.godot", ""), ("src/a.gd", "func f():\n\tpass\n")]);
-    let output =
-        project.bare_command().current_dir(project.root.join("src")).args(["show", "./a.gd#f"]).output().unwrap();
+    let output = project
+        .bare_command()
+        .current_dir(project.root.join("src"))
+        .args(["show", "./a.gd#f"])
+        .output()
+        .unwrap();
     assert_eq!(
         (output.stdout.as_slice(), output.stderr.as_slice()),
         (&b"f()  src/a.gd:1-2\nfunc f():\n\tpass\n"[..], &b""[..])
@@ -81,10 +106,23 @@ fn the_root_is_found_from_a_folder_inside_and_the_index_ignores_itself() {
 #[test]
 fn nothing_is_written_in_a_perforce_workspace_or_with_an_index_folder() {
     let project = TestProject::new(&[(".p4ignore", ""), ("a.md", "# A")]);
-    assert!(project.bare_command().arg("-C").arg(&project.root).arg("index").output().unwrap().status.success());
+    assert!(
+        project
+            .bare_command()
+            .arg("-C")
+            .arg(&project.root)
+            .arg("index")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     assert!(project.run(&["search", "a"]).contains("a.md"));
     assert_eq!(
-        (project.root.read_dir().unwrap().count(), project.beside("cache/indexes").read_dir().unwrap().count()),
+        (
+            project.root.read_dir().unwrap().count(),
+            project.beside("cache/indexes").read_dir().unwrap().count()
+        ),
         (2, 1)
     );
 }
@@ -103,8 +141,12 @@ fn the_home_folder_is_never_indexed_unasked() {
             .unwrap()
     };
     assert_eq!(run(".").status.code(), Some(2));
-    assert!(String::from_utf8(run("notes").stderr).unwrap().contains("the root is the current folder"));
-    assert!(project.root.join("notes/.percept").exists() && !project.root.join(".percept").exists());
+    assert!(
+        String::from_utf8(run("notes").stderr).unwrap().contains("the root is the current folder")
+    );
+    assert!(
+        project.root.join("notes/.percept").exists() && !project.root.join(".percept").exists()
+    );
 }
 
 #[test]
@@ -118,7 +160,11 @@ fn init_writes_valid_settings_and_keeps_those_that_are_there() {
         .map(|line| {
             format!(
                 "{}\n",
-                if line.contains(" = ") || line.ends_with(']') && line.starts_with('#') { &line[2..] } else { line }
+                if line.contains(" = ") || line.ends_with(']') && line.starts_with('#') {
+                    &line[2..]
+                } else {
+                    line
+                }
             )
         })
         .collect();
@@ -130,7 +176,13 @@ fn init_writes_valid_settings_and_keeps_those_that_are_there() {
 #[test]
 fn colour_and_completions_come_when_asked_for() {
     let project = TestProject::sample();
-    let coloured = project.command().env("CLICOLOR_FORCE", "1").args(["search", "Deck"]).output().unwrap().stdout;
+    let coloured = project
+        .command()
+        .env("CLICOLOR_FORCE", "1")
+        .args(["search", "Deck"])
+        .output()
+        .unwrap()
+        .stdout;
     assert!(coloured.starts_with(b"\x1b[1mDeck\x1b[0m"));
     assert!(project.run(&["completions", "bash"]).contains("--no-sync"));
 }
@@ -138,8 +190,13 @@ fn colour_and_completions_come_when_asked_for() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let project = TestProject::sample();
-    let mut child =
-        project.command().args(["query", "all()"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = project
+        .command()
+        .args(["query", "all()"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));

@@ -76,7 +76,8 @@ fn a_declaration_is_shown_with_its_definition() {
 #[test]
 fn many_matches_are_listed_and_none_gives_the_nearest() {
     let classes: String = (0..6).map(|n| format!("class C{n} {{ void Tick() {{}} }}\n")).collect();
-    let project = TestProject::new(&[("a.cs", &classes), (".gitignore", "secret.cs"), ("secret.cs", "")]);
+    let project =
+        TestProject::new(&[("a.cs", &classes), (".gitignore", "secret.cs"), ("secret.cs", "")]);
     let runs = [
         &["refs", "Tick", "--limit", "2"][..],
         &["show", "C1.Tik"],
@@ -105,5 +106,8 @@ fn many_matches_are_listed_and_none_gives_the_nearest() {
         [exit 2]
     "#]].assert_eq(&runs.map(|arguments| project.run(arguments)).concat());
     let listed = serde_json::to_value(project.ask(Request::refs("Tick"))).unwrap();
-    assert_eq!((listed["total"].as_u64(), listed["candidates"].as_array().unwrap().len()), (Some(0), 6));
+    assert_eq!(
+        (listed["total"].as_u64(), listed["candidates"].as_array().unwrap().len()),
+        (Some(0), 6)
+    );
 }

@@ -31,8 +31,15 @@ impl Machine {
     }
 
     fn json(&self, folder: &str, arguments: &[&str]) -> Value {
-        let output =
-            self.0.bare_command().arg("-C").arg(self.path(folder)).arg("--json").args(arguments).output().unwrap();
+        let output = self
+            .0
+            .bare_command()
+            .arg("-C")
+            .arg(self.path(folder))
+            .arg("--json")
+            .args(arguments)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
         serde_json::from_slice(&output.stdout).unwrap()
     }
@@ -45,7 +52,10 @@ impl Machine {
     fn check_out_format_1(&self, folder: &str) {
         let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-v1");
         for file in ["data/cards.csv", "rules.md", "src/unit.gd"] {
-            self.0.write(&format!("{folder}/{file}"), fs::read(fixture.join("project").join(file)).unwrap());
+            self.0.write(
+                &format!("{folder}/{file}"),
+                fs::read(fixture.join("project").join(file)).unwrap(),
+            );
         }
         let hash = blake3::hash(self.path(folder).as_os_str().as_encoded_bytes()).to_hex();
         let kept = format!("../data/projects/{folder}-{}/kept.sqlite", &hash[..12]);
@@ -70,7 +80,10 @@ fn they_follow_a_move_and_a_new_project_at_the_old_path_has_none() {
     machine.rename("game", "archive/cards");
     machine.check_out("game", "racing");
     assert_eq!((machine.memories("game"), machine.memories("archive/cards")), (0, 1));
-    assert_eq!(machine.json("archive/cards", &["changes"])["results"][0]["text"], "Item[1].price 5 → 6");
+    assert_eq!(
+        machine.json("archive/cards", &["changes"])["results"][0]["text"],
+        "Item[1].price 5 → 6"
+    );
     assert_eq!(machine.json("game", &["changes"])["total"], 0);
 }
 

@@ -17,7 +17,8 @@ fn possible(project: &TestProject, statement: &str) -> Vec<String> {
 
 fn unused(project: &TestProject) -> [Vec<String>; 2] {
     let report = project.open().check_unused(Default::default(), &Default::default()).unwrap();
-    [report.results, report.possible].map(|problems| problems.into_iter().map(|problem| problem.path).collect())
+    [report.results, report.possible]
+        .map(|problems| problems.into_iter().map(|problem| problem.path).collect())
 }
 
 #[test]
@@ -26,20 +27,29 @@ fn an_asset_is_possibly_used_where_its_name_or_id_stands() {
         ("bat.png", "\0"),
         ("bat.png.meta", &meta(GUID)),
         ("crow.png", "\0"),
-        ("crow.png.meta", r#"{"uuid": "5f3c1a2e-0b1d-4e6f-8a9b-0c1d2e3f4a5b", "displayName": "newt"}"#),
+        (
+            "crow.png.meta",
+            r#"{"uuid": "5f3c1a2e-0b1d-4e6f-8a9b-0c1d2e3f4a5b", "displayName": "newt"}"#,
+        ),
         ("frog.png", "\0"),
         ("mole.png", "\0"),
         ("moss.png", "\0"),
         ("Resources/rock.fbx", "\0\0Textures\\moss.png\0newt\0"),
         ("newt.png", "\0"),
         ("intro.cutscene", "show frog\nshow newton\n"),
-        ("main.scene.json", r#"[{"sprite": {"__uuid__": "5f3c1a2e-0b1d-4e6f-8a9b-0c1d2e3f4a5b@f9941"}}]"#),
+        (
+            "main.scene.json",
+            r#"[{"sprite": {"__uuid__": "5f3c1a2e-0b1d-4e6f-8a9b-0c1d2e3f4a5b@f9941"}}]"#,
+        ),
         ("Spawner.cs", "class Spawner { void Run() { int newt = Load(\"mole\"); } }"),
     ]);
     // A binary scene has each byte of a GUID with its digits swapped.
     let swapped = b"\x10\x32\x54\x76\x98\xba\xdc\xfe\x10\x32\x54\x76\x98\xba\xdc\x10";
     project.write("Resources/cave.unity", [&[0; 32][..], swapped].concat());
-    assert_eq!(unused(&project), [vec!["newt.png"], vec!["bat.png", "crow.png", "frog.png", "mole.png", "moss.png"]]);
+    assert_eq!(
+        unused(&project),
+        [vec!["newt.png"], vec!["bat.png", "crow.png", "frog.png", "mole.png", "moss.png"]]
+    );
     assert_eq!(possible(&project, "get('bat.png') | impact"), ["Resources/cave.unity"]);
     expect![[r#"
         $ percept refs frog.png
@@ -61,7 +71,8 @@ fn an_asset_is_possibly_used_where_its_name_or_id_stands() {
 fn an_asset_is_possibly_used_where_code_completes_its_path() {
     let code = "load('fx/spark_' + n); load(`map${n}`); load(`art/icons/${name}`); say('rock');";
     let assets = ["art/icons/bow.png", "fx/spark_12.png", "map07.png", "rock2.png"];
-    let project = TestProject::new(&[&assets.map(|path| (path, "\0"))[..], &[("a.ts", code)]].concat());
+    let project =
+        TestProject::new(&[&assets.map(|path| (path, "\0"))[..], &[("a.ts", code)]].concat());
     assert_eq!(unused(&project), [&assets[3..], &assets[..3]]);
 }
 
@@ -79,9 +90,12 @@ fn code_is_possibly_used_by_a_scene_that_is_only_data() {
         ("a.json", r#"{"__type__": "fc9913XADNLgJ1ByKhqcC5Z", "handler": "close"}"#),
         ("b.json", r#"{"handler": "onSkillClick", "door": "open"}"#),
     ]);
-    for (handle, files) in
-        [("Menu", &["a.json"][..]), ("Menu.close", &["a.json"]), ("onSkillClick", &["b.json"]), ("Menu.open", &[])]
-    {
+    for (handle, files) in [
+        ("Menu", &["a.json"][..]),
+        ("Menu.close", &["a.json"]),
+        ("onSkillClick", &["b.json"]),
+        ("Menu.open", &[]),
+    ] {
         assert_eq!(possible(&project, &format!("get('{handle}') | used_by")), files, "{handle}");
     }
 }
@@ -93,11 +107,18 @@ fn a_row_whose_key_stands_in_such_a_file_is_not_deleted_without_force() {
         ("export/Item.json", r#"[{"id": 4}, {"id": 41078}]"#),
         ("intro.cutscene", "give item 3\nwait 4\nreward 41077\nzoom 1.41078\n"),
     ]);
-    for (row, is_refused) in
-        [("Item.csv[3]", true), ("Item.csv[4]", false), ("Item.csv[41077]", true), ("Item.csv[41078]", false)]
-    {
+    for (row, is_refused) in [
+        ("Item.csv[3]", true),
+        ("Item.csv[4]", false),
+        ("Item.csv[41077]", true),
+        ("Item.csv[41078]", false),
+    ] {
         let printed = project.run(&["edit", row, "--delete"]);
-        assert_eq!(printed.contains("intro.cutscene") && printed.contains("[exit 2]"), is_refused, "{printed}");
+        assert_eq!(
+            printed.contains("intro.cutscene") && printed.contains("[exit 2]"),
+            is_refused,
+            "{printed}"
+        );
         let forced = project.run(&["edit", row, "--delete", "--force"]);
         assert!(forced.contains("would change"), "{forced}");
     }

@@ -21,23 +21,36 @@ fn planted() -> TestProject {
     let project = TestProject::new(&[
         ("percept/schemas/summaries/private.toml", "skip = true\nselect.paths = ['story/']"),
         ("story/unsaid_ending.md", "# Unsaid twist\nThe unsaid traitor calls `Login.Enter`.\n"),
-        ("story/Dialogue.csv", "id,text,action,ItemId\nunsaid_1,An unsaid line,,1001\nunsaid_2,Unsaid too,,1002\n"),
+        (
+            "story/Dialogue.csv",
+            "id,text,action,ItemId\nunsaid_1,An unsaid line,,1001\nunsaid_2,Unsaid too,,1002\n",
+        ),
         ("Action.csv", "id,description\nwave,A friendly wave\n"),
         ("Item.csv", "id,name\n1001,Rope\n1002,Lamp\n"),
-        ("Login.cs", "class Login {\n  const string ApiKey = \"a1zq7marker9f8e\";\n  void Enter() { Dial(30); }\n}\n"),
+        (
+            "Login.cs",
+            "class Login {\n  const string ApiKey = \"a1zq7marker9f8e\";\n  void Enter() { Dial(30); }\n}\n",
+        ),
         ("server.ini", "[db]\nregion = harbour\npassword = b2zq7marker9f8e\n"),
         ("Accounts.csv", "id,user,password\n1,admin,c3zq7marker9f8e\n"),
         ("credentials.json", "{\"stripe\": \"d4zq7marker9f8e\"}"),
         ("puzzle.json", "{\"door\": {\"password\": \"swordfish\", \"key\": \"key_01\"}}"),
     ]);
-    project.write("Sdk.xlsx", workbook("Sdk", &[&["id", "name", "app_secret"], &["1", "Ads", "e5zq7marker9f8e"]]));
+    project.write(
+        "Sdk.xlsx",
+        workbook("Sdk", &[&["id", "name", "app_secret"], &["1", "Ads", "e5zq7marker9f8e"]]),
+    );
     project
 }
 
 #[track_caller]
 fn assert_lacks(text: &str, markers: &[&str]) {
     let found = markers.iter().find_map(|marker| text.to_lowercase().find(marker));
-    assert!(found.is_none(), "{}", String::from_utf8_lossy(&text.as_bytes()[found.unwrap().saturating_sub(300)..]));
+    assert!(
+        found.is_none(),
+        "{}",
+        String::from_utf8_lossy(&text.as_bytes()[found.unwrap().saturating_sub(300)..])
+    );
 }
 
 /// Every file below a folder, with the compressed parts of the index unpacked.
@@ -55,13 +68,18 @@ fn contents(dir: &Path) -> String {
 }
 
 fn embeddings(request: &Received) -> Reply {
-    let count = serde_json::from_str::<Value>(&request.body).unwrap()["input"].as_array().unwrap().len();
-    let data: Vec<Value> = (0..count).map(|index| json!({ "index": index, "embedding": [1.0, 0.5] })).collect();
+    let count =
+        serde_json::from_str::<Value>(&request.body).unwrap()["input"].as_array().unwrap().len();
+    let data: Vec<Value> =
+        (0..count).map(|index| json!({ "index": index, "embedding": [1.0, 0.5] })).collect();
     Reply::new(200, json!({ "data": data }))
 }
 
 fn run_with(mut command: Command, endpoint: &Server, arguments: &[&str]) -> String {
-    command.env_remove("PERCEPT_EMBED").env("PERCEPT_EMBED_URL", &endpoint.url).env("PERCEPT_EMBED_MODEL", "small");
+    command
+        .env_remove("PERCEPT_EMBED")
+        .env("PERCEPT_EMBED_URL", &endpoint.url)
+        .env("PERCEPT_EMBED_MODEL", "small");
     let output = command.args(arguments).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
@@ -101,9 +119,14 @@ fn no_answer_and_nothing_stored_holds_a_secret_and_the_rest_is_still_found() {
     let stored = contents(&project.beside("index"));
     assert!(stored.contains("region = harbour"), "the index was not unpacked");
     assert_lacks(&stored, &[SECRET]);
-    for kept in
-        ["swordfish", "key_01", "harbour", "Dial(30)", "admin → root", "masked in Accounts.csv, Login.cs, Sdk.xlsx"]
-    {
+    for kept in [
+        "swordfish",
+        "key_01",
+        "harbour",
+        "Dial(30)",
+        "admin → root",
+        "masked in Accounts.csv, Login.cs, Sdk.xlsx",
+    ] {
         assert!(printed.contains(kept), "{kept}");
     }
 }
@@ -112,8 +135,14 @@ fn no_answer_and_nothing_stored_holds_a_secret_and_the_rest_is_still_found() {
 fn nothing_private_is_summarised_or_embedded() {
     let (studio, endpoint) = (Scripted::by(planted(), model::answer), Server::start(embeddings));
     run_with(studio.command(), &endpoint, &["index"]);
-    run_with(studio.command(), &endpoint, &["memory", "add", "The unsaid twist", "--about", "Unsaid twist"]);
-    assert!(run_with(studio.command(), &endpoint, &["memory", "recall", "twist"]).contains("unsaid"));
+    run_with(
+        studio.command(),
+        &endpoint,
+        &["memory", "add", "The unsaid twist", "--about", "Unsaid twist"],
+    );
+    assert!(
+        run_with(studio.command(), &endpoint, &["memory", "recall", "twist"]).contains("unsaid")
+    );
     assert!(run_with(studio.command(), &endpoint, &["stage"]).contains("private"));
     for text in [studio.prompts().concat(), sent(&endpoint)] {
         assert!(text.contains("Enter"), "{text}");
@@ -132,7 +161,9 @@ fn a_model_that_asks_for_everything_is_shown_nothing_private() {
     ];
     let studio = Scripted::new(planted(), statements);
     studio.project.index();
-    studio.project.write("story/Dialogue.csv", "id,text,action,ItemId\nunsaid_1,An unsaid line,,1001\n");
+    studio
+        .project
+        .write("story/Dialogue.csv", "id,text,action,ItemId\nunsaid_1,An unsaid line,,1001\n");
     assert_eq!(studio.run(&["ask", "what is there?"]).status, 0);
     let prompts = studio.prompts().concat();
     assert!(prompts.contains("admin | REDACTED") && prompts.contains("harbour"), "{prompts}");
@@ -180,8 +211,10 @@ fn a_history_from_before_masking_loses_its_secrets() {
     let kept = rusqlite::Connection::open(project.beside("index/kept.sqlite")).unwrap();
     let rewrite = |id: &str, change: &dyn Fn(&mut bson::Document)| {
         let read = "SELECT document FROM documents WHERE collection = 'changes' AND id = ?";
-        let mut document =
-            bson::deserialize_from_slice(&kept.query_row(read, [id], |row| row.get::<_, Vec<u8>>(0)).unwrap()).unwrap();
+        let mut document = bson::deserialize_from_slice(
+            &kept.query_row(read, [id], |row| row.get::<_, Vec<u8>>(0)).unwrap(),
+        )
+        .unwrap();
         change(&mut document);
         kept.execute(
             "UPDATE documents SET document = ? WHERE id = ?",
@@ -192,7 +225,10 @@ fn a_history_from_before_masking_loses_its_secrets() {
     rewrite("bounds", &|bounds| drop(bounds.remove("is_masked")));
     rewrite("000000000000", &|save| {
         let edit = save.get_array_mut("edits").unwrap()[0].as_document_mut().unwrap();
-        edit.get_array_mut("fields").unwrap()[0].as_document_mut().unwrap().insert("from", "a1zq7marker9f8e");
+        edit.get_array_mut("fields").unwrap()[0]
+            .as_document_mut()
+            .unwrap()
+            .insert("from", "a1zq7marker9f8e");
     });
     drop(kept);
     project.write("other.md", "# Other");

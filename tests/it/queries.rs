@@ -32,7 +32,11 @@ fn steps_filter_order_and_follow() {
         ("通过父级名称检索（“Unit”）", "Hit"),
     ] {
         let answer = project.ask(Request::query(query));
-        assert_eq!(answer.results().map(|hit| hit.name.as_str()).collect::<Vec<_>>().join(" "), expected, "{query}");
+        assert_eq!(
+            answer.results().map(|hit| hit.name.as_str()).collect::<Vec<_>>().join(" "),
+            expected,
+            "{query}"
+        );
     }
 }
 
@@ -67,7 +71,10 @@ fn several_statements_are_each_answered_or_corrected() {
 #[test]
 fn a_project_can_add_and_override_views() {
     let project = project();
-    project.write("percept/views/brief.jinja", "{% for hit in results %}* {{ hit.label }}\n{% endfor %}");
+    project.write(
+        "percept/views/brief.jinja",
+        "{% for hit in results %}* {{ hit.label }}\n{% endfor %}",
+    );
     project.write("percept/views/code.jinja", "{# needs: source #}{{ results[0].source }}\n");
     project.write("percept/views/broken.jinja", "{{ results | nonsense }}");
     let runs = [
@@ -131,7 +138,10 @@ fn text_never_exceeds_its_budget_and_says_what_it_left_out() {
         };
         for budget in [1, 5, 20, 40, 75, 150, 400, 1000] {
             let text = render(budget);
-            let tokens: f64 = text.chars().map(|character| if character.is_ascii() { 1.0 / 3.5 } else { 1.0 }).sum();
+            let tokens: f64 = text
+                .chars()
+                .map(|character| if character.is_ascii() { 1.0 / 3.5 } else { 1.0 })
+                .sum();
             assert!(tokens <= budget as f64, "{request:?} took {tokens} of {budget}");
             assert!(!(20..=40).contains(&budget) || text.contains('…'), "{text}");
         }

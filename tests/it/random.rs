@@ -27,7 +27,9 @@ fn random_text(path: &str, random: &mut fastrand::Rng) -> String {
         "cs" => format!(
             "// Can {called}.\nclass {own} : {base} {{ {held} held; void {defined}() {{ held.{called}(); {called}(); }} }}"
         ),
-        "gd" => format!("class_name {own}\nextends {base}\nfunc {defined}(other: {held}):\n\tother.{called}()\n"),
+        "gd" => format!(
+            "class_name {own}\nextends {base}\nfunc {defined}(other: {held}):\n\tother.{called}()\n"
+        ),
         "h" => format!("class {own} : public {base} {{ void {defined}(); {held}* held; }};"),
         "cpp" => format!("#include \"{own}.h\"\nvoid {own}::{defined}() {{ held->{called}(); }}"),
         "lua" => format!(

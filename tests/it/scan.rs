@@ -23,7 +23,10 @@ fn ignore_files_work_with_no_repository() {
         ("src/old.cs", ""),
         ("src/build/c.cs", ""),
     ]);
-    assert_eq!(project.paths(), ["build/tables/b.cs", "keep.log", "percept.toml", "src/build/c.cs"]);
+    assert_eq!(
+        project.paths(),
+        ["build/tables/b.cs", "keep.log", "percept.toml", "src/build/c.cs"]
+    );
     expect![[r#"
         $ percept status a.log
         a.log
@@ -85,7 +88,13 @@ fn unread_files_keep_their_reason_and_a_negative_answer_names_them() {
     project.write("c.bin", b"\0\x01\x02");
     project.write("d.cs", "class A {}\n".repeat(1_600_000));
     project.write("e.cs", encoding_rs::GBK.encode("// 伤害\nclass E {}").0);
-    let runs = [["status", "b.py"], ["status", "c.bin"], ["status", "d.cs"], ["status", "e.cs"], ["refs", "lonely"]];
+    let runs = [
+        ["status", "b.py"],
+        ["status", "c.bin"],
+        ["status", "d.cs"],
+        ["status", "e.cs"],
+        ["refs", "lonely"],
+    ];
     expect![[r#"
         $ percept status b.py
         b.py
@@ -130,8 +139,11 @@ fn a_mount_comes_from_the_user_and_never_from_the_project() {
     assert!(project.run(&["--mount", &mount, "show", "Burn"]).contains("@design/rules.md:1"));
     assert!(project.run(&["show", "Burn"]).contains("! the mount @design was not given"));
     assert!(project.run(&["index"]).contains("its records are dropped"));
-    fs::write(project.beside("config.toml"), format!("[project.'{}'.mounts]\nown = '../docs'", project.root.display()))
-        .unwrap();
+    fs::write(
+        project.beside("config.toml"),
+        format!("[project.'{}'.mounts]\nown = '../docs'", project.root.display()),
+    )
+    .unwrap();
     assert!(project.run(&["show", "Burn"]).contains("@own/rules.md:1"));
 }
 
@@ -140,7 +152,9 @@ fn a_slip_in_the_settings_is_named() {
     let project = TestProject::new(&[("percept.toml", "[scan]\nexclud = []")]);
     let printed = project.run(&["index"]);
     assert!(
-        printed.contains("line 2") && printed.contains("unknown field `exclud`") && printed.ends_with("[exit 2]\n"),
+        printed.contains("line 2")
+            && printed.contains("unknown field `exclud`")
+            && printed.ends_with("[exit 2]\n"),
         "{printed}"
     );
 }
@@ -148,7 +162,10 @@ fn a_slip_in_the_settings_is_named() {
 /// As `git worktree add` leaves it.
 fn add_worktree(project: &TestProject, folder: &str) {
     project.write(".git/worktrees/x/commondir", "../..\n");
-    project.write(&format!("{folder}/.git"), format!("gitdir: {}\n", project.root.join(".git/worktrees/x").display()));
+    project.write(
+        &format!("{folder}/.git"),
+        format!("gitdir: {}\n", project.root.join(".git/worktrees/x").display()),
+    );
     project.write(&format!("{folder}/src/unit.gd"), "func in_worktree(): pass\n");
 }
 
@@ -190,9 +207,20 @@ fn git_rules_end_at_a_submodule_and_follow_the_repository_in_letter_case() {
 
 #[test]
 fn what_a_merge_leaves_behind_is_left_out() {
-    let files =
-        ["a.cs", "a.cs.mine", "a.cs.r12", "a.cs.merge-left.r9", "a.cs.orig", "a_BASE_417.cs", "gold.mine", "map.r2"];
-    assert_eq!(TestProject::new(&files.map(|path| (path, ""))).paths(), ["a.cs", "gold.mine", "map.r2"]);
+    let files = [
+        "a.cs",
+        "a.cs.mine",
+        "a.cs.r12",
+        "a.cs.merge-left.r9",
+        "a.cs.orig",
+        "a_BASE_417.cs",
+        "gold.mine",
+        "map.r2",
+    ];
+    assert_eq!(
+        TestProject::new(&files.map(|path| (path, ""))).paths(),
+        ["a.cs", "gold.mine", "map.r2"]
+    );
 }
 
 #[test]
@@ -200,12 +228,21 @@ fn a_name_is_found_whether_its_accents_are_joined_or_apart() {
     let (apart, joined) = ("e\u{301}pe\u{301}e", "épée");
     for (on_disk, typed) in [(apart, joined), (joined, apart)] {
         let file = format!("art/{on_disk}.png");
-        let scene = format!("[gd_scene format=3]\n[ext_resource path=\"res://art/{typed}.png\" id=\"1\"]\n");
+        let scene = format!(
+            "[gd_scene format=3]\n[ext_resource path=\"res://art/{typed}.png\" id=\"1\"]\n"
+        );
         let table = format!("id,icon\n1,{typed}\n");
-        let project =
-            TestProject::new(&[("project.godot", ""), (&file, "\0"), ("a.tscn", &scene), ("Item.csv", &table)]);
+        let project = TestProject::new(&[
+            ("project.godot", ""),
+            (&file, "\0"),
+            ("a.tscn", &scene),
+            ("Item.csv", &table),
+        ]);
         assert_eq!(project.ids(&format!("get('{typed}.png')")), [file.as_str()]);
-        assert_eq!(project.ids(&format!("get('art/{typed}.png') | used_by")), ["Item.csv#Item/1", "a.tscn"]);
+        assert_eq!(
+            project.ids(&format!("get('art/{typed}.png') | used_by")),
+            ["Item.csv#Item/1", "a.tscn"]
+        );
         assert!(project.ids(&format!("by_function('{typed}')")).contains(&file));
         assert!(project.run(&["check"]).contains("No problem found"));
     }

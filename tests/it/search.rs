@@ -6,7 +6,12 @@ use crate::support::TestProject;
 
 #[track_caller]
 fn first(project: &TestProject, words: &str) -> String {
-    project.ask(Request::search(words)).results().next().map(|hit| hit.id.to_string()).unwrap_or_default()
+    project
+        .ask(Request::search(words))
+        .results()
+        .next()
+        .map(|hit| hit.id.to_string())
+        .unwrap_or_default()
 }
 
 #[test]
@@ -39,8 +44,10 @@ fn the_studios_own_code_ranks_above_vendored_generated_and_test_code() {
 
 #[test]
 fn numbers_and_two_character_words_are_found() {
-    let project =
-        TestProject::new(&[("a.md", "# 天赋\n提升暴击率。"), ("b.cs", "class B { int Reward() => Give(10023); }")]);
+    let project = TestProject::new(&[
+        ("a.md", "# 天赋\n提升暴击率。"),
+        ("b.cs", "class B { int Reward() => Give(10023); }"),
+    ]);
     assert_eq!(first(&project, "暴击"), "a.md#天赋");
     assert_eq!(first(&project, "10023"), "b.cs#B/Reward()");
 }
@@ -60,15 +67,26 @@ fn names_match_exactly_then_by_prefix_word_and_spelling() {
         "a.py",
         "def on_damage(): pass\ndef damage_all(): pass\ndef damage(): pass\ndef manage(): pass",
     )]);
-    assert_eq!(project.ids("by_name('damage')"), ["a.py#damage()", "a.py#damage_all()", "a.py#on_damage()"]);
+    assert_eq!(
+        project.ids("by_name('damage')"),
+        ["a.py#damage()", "a.py#damage_all()", "a.py#on_damage()"]
+    );
     assert_eq!(project.ids("by_name('damgae')"), ["a.py#damage()"]);
 }
 
 #[test]
 fn kind_and_place_narrow_a_search() {
-    let answer = TestProject::sample().ask(Request::search_within("damage", [Kind::Function], ["src/statuses"]));
+    let answer = TestProject::sample().ask(Request::search_within(
+        "damage",
+        [Kind::Function],
+        ["src/statuses"],
+    ));
     assert!(answer.total() > 1);
-    assert!(answer.results().all(|hit| hit.kind == Kind::Function && hit.path.starts_with("src/statuses/")));
+    assert!(
+        answer
+            .results()
+            .all(|hit| hit.kind == Kind::Function && hit.path.starts_with("src/statuses/"))
+    );
 }
 
 #[test]
@@ -104,7 +122,8 @@ fn a_slip_or_the_start_of_a_name_finds_the_name() {
 
 #[test]
 fn a_question_that_says_what_sort_of_thing_it_wants_gets_it() {
-    let project = TestProject::new(&[("a.py", "def tides(): pass"), ("b.md", "# Tides\nThey turn.")]);
+    let project =
+        TestProject::new(&[("a.py", "def tides(): pass"), ("b.md", "# Tides\nThey turn.")]);
     assert_eq!(first(&project, "tides code"), "a.py#tides()");
     assert_eq!(first(&project, "tides documentation"), "b.md#Tides");
 }
@@ -124,7 +143,8 @@ fn thousands_of_matching_rows_hide_no_other_file_and_are_all_counted() {
         ("Item.csv", &format!("id,name\n{rows}")),
         ("lore.md", "# Forge\nA sword is made in fire."),
     ]);
-    let first = project.open().ask(&percept::Request::search("fire sword"), &Default::default()).unwrap();
+    let first =
+        project.open().ask(&percept::Request::search("fire sword"), &Default::default()).unwrap();
     assert!(first.results().any(|hit| hit.path == "lore.md"));
     assert_eq!(first.total(), project.ask(percept::Request::search("fire sword")).total());
 }
@@ -134,8 +154,8 @@ fn thousands_of_matching_rows_hide_no_other_file_and_are_all_counted() {
 fn an_index_whose_file_the_system_will_not_open_is_not_deleted() {
     let project = TestProject::new(&[("a.py", "def draw(): pass")]);
     assert_eq!(first(&project, "draw"), "a.py#draw()");
-    let [lock, meta] =
-        [".tantivy-writer.lock", "meta.json"].map(|name| project.beside("index/search-index").join(name));
+    let [lock, meta] = [".tantivy-writer.lock", "meta.json"]
+        .map(|name| project.beside("index/search-index").join(name));
     let before = std::fs::read(&meta).unwrap();
     // Unlike permissions, a link to itself stops root too.
     std::fs::remove_file(&lock).unwrap();

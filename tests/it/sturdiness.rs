@@ -27,15 +27,23 @@ fn limited(project: &TestProject, limit: &str, arguments: &[&str]) -> String {
 fn bomb(parts: &[(&str, &str)], megabytes: u32, stated_bytes: Option<u32>) -> Vec<u8> {
     let ((name, start), others) = parts.split_last().unwrap();
     let deflated = |bytes: &[u8]| {
-        let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::default());
+        let mut encoder =
+            flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::default());
         encoder.write_all(bytes).and_then(|()| encoder.flush()).unwrap();
         encoder.get_ref().clone()
     };
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    let stream =
-        [deflated(start.as_bytes()), deflated(&[b'a'; 1 << 20]).repeat(megabytes as usize), vec![3, 0]].concat();
-    for (name, bytes) in others.iter().map(|(name, text)| (name, text.as_bytes())).chain([(name, stream.as_slice())]) {
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    let stream = [
+        deflated(start.as_bytes()),
+        deflated(&[b'a'; 1 << 20]).repeat(megabytes as usize),
+        vec![3, 0],
+    ]
+    .concat();
+    for (name, bytes) in
+        others.iter().map(|(name, text)| (name, text.as_bytes())).chain([(name, stream.as_slice())])
+    {
         writer.start_file(*name, stored).unwrap();
         writer.write_all(bytes).unwrap();
     }
@@ -44,8 +52,9 @@ fn bomb(parts: &[(&str, &str)], megabytes: u32, stated_bytes: Option<u32>) -> Ve
     for (magic, method, size) in [(b"PK\x03\x04", 8, 22), (b"PK\x01\x02", 10, 24)] {
         let at = bytes.windows(4).rposition(|window| window == magic).unwrap();
         bytes[at + method] = 8;
-        bytes[at + size..at + size + 4]
-            .copy_from_slice(&stated_bytes.unwrap_or((megabytes << 20) + start.len() as u32).to_le_bytes());
+        bytes[at + size..at + size + 4].copy_from_slice(
+            &stated_bytes.unwrap_or((megabytes << 20) + start.len() as u32).to_le_bytes(),
+        );
     }
     bytes
 }
@@ -53,19 +62,31 @@ fn bomb(parts: &[(&str, &str)], megabytes: u32, stated_bytes: Option<u32>) -> Ve
 #[cfg(target_os = "linux")]
 #[test]
 fn each_limit_refuses_within_a_gigabyte_and_the_other_files_are_read() {
-    let laughs: String =
-        (1..12).map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{},", level - 1).repeat(9))).collect();
+    let laughs: String = (1..12)
+        .map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{},", level - 1).repeat(9)))
+        .collect();
     let project = TestProject::new(&[
         ("fine.gd", "func fine():\n\tpass\n"),
         ("deep.json", &"[".repeat(200_000)),
         ("deep.xml", &"<a>".repeat(200_000)),
-        ("deep.tscn", &format!("[gd_scene format=3]\n[node name=\"A\"]\na = {}", "[".repeat(200_000))),
-        ("deep.prefab", &format!("%YAML 1.1\n--- !u!114 &1\nMonoBehaviour:\n  a: {}", "{a: ".repeat(200_000))),
+        (
+            "deep.tscn",
+            &format!("[gd_scene format=3]\n[node name=\"A\"]\na = {}", "[".repeat(200_000)),
+        ),
+        (
+            "deep.prefab",
+            &format!("%YAML 1.1\n--- !u!114 &1\nMonoBehaviour:\n  a: {}", "{a: ".repeat(200_000)),
+        ),
         ("laughs.yaml", &format!("l0: &l0 ha\n{laughs}")),
     ]);
     for name in ["huge.cs", "huge.csv", "huge.unity", "huge.md", "huge.json"] {
         project.write(name, "a,b\n".repeat(3000));
-        std::fs::File::options().write(true).open(project.root.join(name)).unwrap().set_len(3 << 30).unwrap();
+        std::fs::File::options()
+            .write(true)
+            .open(project.root.join(name))
+            .unwrap()
+            .set_len(3 << 30)
+            .unwrap();
     }
     let relation = r#"<Relationships><Relationship Id="r" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet" Target="worksheets/s.xml"/></Relationships>"#;
     let workbook = [
@@ -82,7 +103,11 @@ fn each_limit_refuses_within_a_gigabyte_and_the_other_files_are_read() {
     project.write("bomb.docx", bomb(&[("word/document.xml", "<w:document>")], 900, None));
     let report = limited(&project, "-d 1048576", &["check", "--budget", "0"])
         + &limited(&project, "-d 1048576", &["show", "fine"]);
-    let long_query = limited(&project, "-d 1048576", &["query", &format!("all() | where({})", "(".repeat(15_000))]);
+    let long_query = limited(
+        &project,
+        "-d 1048576",
+        &["query", &format!("all() | where({})", "(".repeat(15_000))],
+    );
     expect![[r#"
         1 error, 11 warnings.
         ! Not read, over a size limit: huge.unity, bomb.docx, bomb.xlsx and 4 more
@@ -125,12 +150,18 @@ fn a_write_that_fails_loses_neither_index_nor_memories_nor_table() {
     let project = TestProject::new(&[("a.py", "def draw(): pass"), ("Item.csv", &table)]);
     project.run(&["memory", "add", "Kept", "--about", "draw"]);
     let mut random = fastrand::Rng::with_seed(1);
-    project.write("noise.txt", std::iter::repeat_with(|| random.alphanumeric()).take(900_000).collect::<String>());
+    project.write(
+        "noise.txt",
+        std::iter::repeat_with(|| random.alphanumeric()).take(900_000).collect::<String>(),
+    );
     let failed = limited(&project, "-f 400", &["index"]);
     assert!(failed.starts_with("error: ") && failed.contains("hint: "), "{failed}");
     assert!(project.run(&["--no-sync", "show", "draw"]).contains("Remembered: Kept"));
     project.index();
-    assert!(limited(&project, "-f 400", &["edit", "Item[1]", "name=Ax", "--apply"]).starts_with("error: "));
+    assert!(
+        limited(&project, "-f 400", &["edit", "Item[1]", "name=Ax", "--apply"])
+            .starts_with("error: ")
+    );
     assert!(project.read("Item.csv") == table && project.root.read_dir().unwrap().count() == 3);
 }
 
@@ -160,11 +191,17 @@ fn circles_of_prefabs_scenes_and_base_types_end() {
     ]);
     for (handle, other) in [("A.prefab", "B.prefab"), ("c.tscn", "d.tscn"), ("E", "e.cs#F")] {
         assert!(
-            project.ask(Request::impact(handle)).results().any(|hit| hit.id.as_str().starts_with(other)),
+            project
+                .ask(Request::impact(handle))
+                .results()
+                .any(|hit| hit.id.as_str().starts_with(other)),
             "{handle}"
         );
         for view in ["full", "tree", "ui", "like", "outline"] {
-            assert!(!project.run(&["show", handle, "--view", view]).contains("[exit"), "{handle} {view}");
+            assert!(
+                !project.run(&["show", handle, "--view", view]).contains("[exit"),
+                "{handle} {view}"
+            );
         }
     }
     assert!(!project.run(&["check"]).contains("[exit 2]"));
@@ -173,16 +210,26 @@ fn circles_of_prefabs_scenes_and_base_types_end() {
 #[test]
 fn paths_with_spaces_chinese_and_backslashes_work() {
     let project = TestProject::new(&[("我的 游戏/配置 表/道具.csv", "id,名称\n1,斧\n2,弓\n")]);
-    for handle in ["我的 游戏/配置 表/道具.csv", r"我的 游戏\配置 表\道具.csv", r".\我的 游戏\配置 表\道具.csv#道具[2]"]
-    {
+    for handle in [
+        "我的 游戏/配置 表/道具.csv",
+        r"我的 游戏\配置 表\道具.csv",
+        r".\我的 游戏\配置 表\道具.csv#道具[2]",
+    ] {
         assert!(
-            project.ask(Request::show(handle)).results().all(|hit| hit.path == "我的 游戏/配置 表/道具.csv"),
+            project
+                .ask(Request::show(handle))
+                .results()
+                .all(|hit| hit.path == "我的 游戏/配置 表/道具.csv"),
             "{handle}"
         );
     }
     assert!(project.run(&["search", "斧", "--in", r"我的 游戏\配置 表"]).contains("道具[1]"));
     assert!(project.run(&["status", r"我的 游戏\配置 表\道具.csv"]).contains("names in row 1"));
-    assert!(project.run(&["edit", r"我的 游戏\配置 表\道具.csv", "--add", "id=3", "--apply"]).contains("Wrote"));
+    assert!(
+        project
+            .run(&["edit", r"我的 游戏\配置 表\道具.csv", "--add", "id=3", "--apply"])
+            .contains("Wrote")
+    );
 }
 
 #[test]
@@ -199,6 +246,11 @@ fn control_characters_reach_no_terminal_through_any_command() {
     for arguments in commands {
         let output = project.command().env("CLICOLOR_FORCE", "1").args(arguments).output().unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(printed.contains("␛[2J") && !printed.contains("\u{1b}[2J") && !printed.contains('\u{9b}'), "{printed}");
+        assert!(
+            printed.contains("␛[2J")
+                && !printed.contains("\u{1b}[2J")
+                && !printed.contains('\u{9b}'),
+            "{printed}"
+        );
     }
 }

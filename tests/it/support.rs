@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use percept::{Answer, AskOptions, IndexOptions, IndexReport, Options, Project, Request, TextOptions};
+use percept::{
+    Answer, AskOptions, IndexOptions, IndexReport, Options, Project, Request, TextOptions,
+};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -32,7 +34,10 @@ impl TestProject {
     pub fn copy_of_sample() -> TestProject {
         let (sample, copy) = (TestProject::sample(), TestProject::new(&[]));
         for file in sample.paths_on_disk() {
-            copy.write(&file.strip_prefix(&sample.root).unwrap().to_string_lossy(), fs::read(&file).unwrap());
+            copy.write(
+                &file.strip_prefix(&sample.root).unwrap().to_string_lossy(),
+                fs::read(&file).unwrap(),
+            );
         }
         copy
     }
@@ -95,7 +100,9 @@ impl TestProject {
 
     pub fn text(&self, request: Request) -> String {
         let project = self.open();
-        project.render(&project.ask(&request, &AskOptions::default()).unwrap(), TextOptions::default()).unwrap()
+        project
+            .render(&project.ask(&request, &AskOptions::default()).unwrap(), TextOptions::default())
+            .unwrap()
     }
 
     pub fn paths(&self) -> Vec<String> {
@@ -115,10 +122,14 @@ impl TestProject {
     /// The command, kept away from the settings of whoever runs the tests.
     pub fn bare_command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_percept"));
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("PERCEPT_") || name.contains("COLOR")) {
+        for (name, _) in std::env::vars()
+            .filter(|(name, _)| name.starts_with("PERCEPT_") || name.contains("COLOR"))
+        {
             command.env_remove(name);
         }
-        command.env("PERCEPT_CONFIG", self.beside("config.toml")).env("PERCEPT_CACHE_DIR", self.beside("cache"));
+        command
+            .env("PERCEPT_CONFIG", self.beside("config.toml"))
+            .env("PERCEPT_CACHE_DIR", self.beside("cache"));
         command.env("PERCEPT_DATA_DIR", self.beside("data")).env("PERCEPT_EMBED", "off");
         command
     }
@@ -132,11 +143,22 @@ impl TestProject {
     /// The whole exchange: the command line, what it printed on both streams, and its status unless that is 0.
     pub fn run(&self, arguments: &[&str]) -> String {
         let output = self.command().args(arguments).output().unwrap();
-        let status =
-            output.status.code().filter(|code| *code != 0).map(|code| format!("[exit {code}]\n")).unwrap_or_default();
-        let errors: String =
-            String::from_utf8(output.stderr).unwrap().lines().map(|line| format!("2> {line}\n")).collect();
-        format!("$ percept {}\n{}{errors}{status}", arguments.join(" "), String::from_utf8(output.stdout).unwrap())
+        let status = output
+            .status
+            .code()
+            .filter(|code| *code != 0)
+            .map(|code| format!("[exit {code}]\n"))
+            .unwrap_or_default();
+        let errors: String = String::from_utf8(output.stderr)
+            .unwrap()
+            .lines()
+            .map(|line| format!("2> {line}\n"))
+            .collect();
+        format!(
+            "$ percept {}\n{}{errors}{status}",
+            arguments.join(" "),
+            String::from_utf8(output.stdout).unwrap()
+        )
     }
 }
 

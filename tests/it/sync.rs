@@ -14,9 +14,14 @@ fn after_any_edits_the_updated_index_equals_a_fresh_one() {
         let mut random = fastrand::Rng::with_seed(seed);
         let project = TestProject::new(&[]);
         for round in 0..8 {
-            (0..if round == 0 { 25 } else { random.usize(1..8) }).for_each(|_| edit(&project, &mut random));
+            (0..if round == 0 { 25 } else { random.usize(1..8) })
+                .for_each(|_| edit(&project, &mut random));
             let updated = everything(&project);
-            assert_eq!(updated, everything(&TestProject::at(&project.root)), "seed {seed}, round {round}");
+            assert_eq!(
+                updated,
+                everything(&TestProject::at(&project.root)),
+                "seed {seed}, round {round}"
+            );
             links_seen += updated.to_string().matches("\"certainty\"").count();
         }
     }
@@ -41,7 +46,10 @@ fn a_second_index_reads_only_what_changed() {
     fs::File::options().write(true).open(&file).unwrap().set_modified(modified).unwrap();
     let mut options = IndexOptions::default();
     options.dry_run = true;
-    assert_eq!(project.open().index(options).map(|report| (report.revision, report.read)).unwrap(), (1, 1));
+    assert_eq!(
+        project.open().index(options).map(|report| (report.revision, report.read)).unwrap(),
+        (1, 1)
+    );
     assert_eq!(run(), (2, 1));
 
     (options.dry_run, options.full) = (false, true);
@@ -54,7 +62,11 @@ fn a_damaged_store_or_search_index_is_built_again() {
     for part in ["records.sqlite", "search-index/meta.json", "stamps"] {
         project.index();
         fs::write(project.beside("index").join(part), "rubbish ".repeat(999)).unwrap();
-        assert_eq!(project.ask(Request::search("draw")).results().next().unwrap().name, "draw", "{part}");
+        assert_eq!(
+            project.ask(Request::search("draw")).results().next().unwrap().name,
+            "draw",
+            "{part}"
+        );
     }
 }
 
@@ -65,14 +77,23 @@ fn an_index_from_a_later_version_is_refused_and_left_alone() {
     let store = rusqlite::Connection::open(project.beside("index/records.sqlite")).unwrap();
     store.pragma_update(None, "user_version", 99).unwrap();
     assert_eq!(project.open().index(IndexOptions::default()).unwrap_err().code, "newer-index");
-    assert_eq!(store.query_row("SELECT count(*) FROM files", [], |row| row.get::<_, i64>(0)).unwrap(), 2);
+    assert_eq!(
+        store.query_row("SELECT count(*) FROM files", [], |row| row.get::<_, i64>(0)).unwrap(),
+        2
+    );
 }
 
 #[test]
 fn commands_that_start_together_all_answer() {
     let project = TestProject::sample();
-    let start =
-        || project.command().args(["search", "reshuffle"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let start = || {
+        project
+            .command()
+            .args(["search", "reshuffle"])
+            .stdout(std::process::Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
     for child in [(); 5].map(|()| start()) {
         let output = child.wait_with_output().unwrap();
         assert!(output.status.success() && output.stdout.starts_with(b"Deck.reshuffle()"));

@@ -7,11 +7,13 @@ use serde_json::json;
 use crate::support::TestProject;
 
 const SOUND: (&str, &str) = ("Sound.csv", "id,name\n10000,swing\n10001,twang\n");
-const ENTITY: (&str, &str) = ("Entity.csv", "id,name,prefab\n10000,Hero,Hero\n10001,Arrow,Arrow\n10002,Bolt,Bolt\n");
+const ENTITY: (&str, &str) =
+    ("Entity.csv", "id,name,prefab\n10000,Hero,Hero\n10001,Arrow,Arrow\n10002,Bolt,Bolt\n");
 
 #[test]
 fn a_column_links_to_the_table_it_is_named_after_whatever_overlaps_more() {
-    let weapons = ("Weapon.csv", "id,name,HitSoundId,price\n1,Axe,10000,10001\n2,Bow,10002,10000\n");
+    let weapons =
+        ("Weapon.csv", "id,name,HitSoundId,price\n1,Axe,10000,10001\n2,Bow,10002,10000\n");
     let project = TestProject::new(&[SOUND, ENTITY, weapons]);
     assert_eq!(project.ids("get('Sound[10000]') | used_by"), ["Weapon.csv#Weapon/1"]);
     assert_eq!(project.ids("get('Entity.csv') | used_by"), [""; 0]);
@@ -45,7 +47,10 @@ fn a_column_of_another_name_links_where_it_agrees_with_the_rows() {
 fn a_declared_key_that_dangles_is_an_error_and_lists_are_followed() {
     let chests = ("Chest.csv", "id,noises\nint,\"list,int#ref=Sound\"\n1,10000|10001\n2,0\n3,99\n");
     let project = TestProject::new(&[SOUND, chests]);
-    assert_eq!(project.ids("get('Chest[1]') | uses"), ["Sound.csv#Sound/10000", "Sound.csv#Sound/10001"]);
+    assert_eq!(
+        project.ids("get('Chest[1]') | uses"),
+        ["Sound.csv#Sound/10000", "Sound.csv#Sound/10001"]
+    );
     expect![[r#"
         $ percept --json check
         {"revision":1,"total":1,"errors":1,"offset":0,"notes":[],"results":[{"path":"Chest.csv","line":5,"severity":"error","code":"dangling-key","message":"Chest[3].noises names Sound[99], which has no row"}]}
@@ -57,8 +62,16 @@ fn a_declared_key_that_dangles_is_an_error_and_lists_are_followed() {
 fn a_schema_file_declares_keys() {
     let schema = r#"<module name="audio"><bean name="Chest"><var name="noise" type="int#ref=TbSound"/></bean>
         <table name="TbChest" value="Chest" input="Chest.csv"/><table name="TbSound" value="S" input="Sound.csv"/></module>"#;
-    let project = TestProject::new(&[SOUND, ENTITY, ("Chest.csv", "id,noise\n1,10001\n"), ("defs/audio.xml", schema)]);
-    assert_eq!(project.json("get('Sound[10001]') | used_by")["results"][0]["links"][0]["certainty"], "declared");
+    let project = TestProject::new(&[
+        SOUND,
+        ENTITY,
+        ("Chest.csv", "id,noise\n1,10001\n"),
+        ("defs/audio.xml", schema),
+    ]);
+    assert_eq!(
+        project.json("get('Sound[10001]') | used_by")["results"][0]["links"][0]["certainty"],
+        "declared"
+    );
 }
 
 #[test]
@@ -68,7 +81,10 @@ fn a_distinctive_id_and_a_human_name_are_found_in_code_and_documents() {
         ("Shop.cs", "class Shop { void Open() { Give(41077); Wait(3); } }"),
         ("design.md", "# Loot\nThe boss drops the Ember Blade.\n# Shops\nSee `Shop.Open`.\n"),
     ]);
-    assert_eq!(project.ids("get('Item[41077]') | used_by"), ["Shop.cs#Shop/Open()", "design.md#Loot"]);
+    assert_eq!(
+        project.ids("get('Item[41077]') | used_by"),
+        ["Shop.cs#Shop/Open()", "design.md#Loot"]
+    );
     assert_eq!(project.ids("get('Item[3]') | used_by"), [""; 0]);
     assert_eq!(project.ids("get('Shop.Open') | used_by"), ["design.md#Shops"]);
 }
@@ -76,10 +92,15 @@ fn a_distinctive_id_and_a_human_name_are_found_in_code_and_documents() {
 #[test]
 fn a_path_that_is_ignored_is_not_missing_and_letter_case_is_a_warning() {
     let project = TestProject::new(&[
-        ("Item.csv", "id,icon\n1,icons/axe.png\n2,icons/Bow.png\n3,icons/big.png\n4,icons/gone.png\n"),
+        (
+            "Item.csv",
+            "id,icon\n1,icons/axe.png\n2,icons/Bow.png\n3,icons/big.png\n4,icons/gone.png\n",
+        ),
         (".gitignore", "big.png"),
     ]);
-    ["axe", "bow", "big"].iter().for_each(|name| project.write(&format!("icons/{name}.png"), b"\x89PNG\0"));
+    ["axe", "bow", "big"]
+        .iter()
+        .for_each(|name| project.write(&format!("icons/{name}.png"), b"\x89PNG\0"));
     expect![[r#"
         $ percept check
         0 errors, 2 warnings.
@@ -91,7 +112,10 @@ fn a_path_that_is_ignored_is_not_missing_and_letter_case_is_a_warning() {
 
 #[test]
 fn numbers_compare_as_numbers_by_name_or_description() {
-    let cards = ("Cards.csv", "id;name;dmg\nint;string;float\n编号;名字;伤害\n1;Jab;9\n2;Slam;10,50\n3;Nuke;100\n");
+    let cards = (
+        "Cards.csv",
+        "id;name;dmg\nint;string;float\n编号;名字;伤害\n1;Jab;9\n2;Slam;10,50\n3;Nuke;100\n",
+    );
     let project = TestProject::new(&[cards]);
     let query = "all() | where(kind = 'row' and 伤害 > 9) | sort(dmg desc) | select(name, 伤害)";
     expect![[r#"
@@ -106,9 +130,13 @@ fn numbers_compare_as_numbers_by_name_or_description() {
 
 #[test]
 fn settings_overrule_what_was_detected() {
-    let project = TestProject::new(&[SOUND, ("Event.csv", "code,day,cue\nfair,03/04/2025,10001\n")]);
+    let project =
+        TestProject::new(&[SOUND, ("Event.csv", "code,day,cue\nfair,03/04/2025,10001\n")]);
     let before = project.run(&["status", "Event.csv"]);
-    project.write("percept.toml", "[[tables]]\nfiles = 'Event.csv'\ndates = 'day-first'\nlinks.cue = 'Sound'\n");
+    project.write(
+        "percept.toml",
+        "[[tables]]\nfiles = 'Event.csv'\ndates = 'day-first'\nlinks.cue = 'Sound'\n",
+    );
     expect![[r#"
         $ percept status Event.csv
         Event.csv
@@ -143,7 +171,10 @@ fn a_long_report_says_where_the_next_page_begins() {
 
 #[test]
 fn the_sample_project_has_no_problem() {
-    assert_eq!(TestProject::sample().run(&["check", "--strict"]), "$ percept check --strict\nNo problem found.\n");
+    assert_eq!(
+        TestProject::sample().run(&["check", "--strict"]),
+        "$ percept check --strict\nNo problem found.\n"
+    );
 }
 
 #[test]
@@ -158,7 +189,12 @@ fn ids_are_found_under_a_leading_name_or_a_type_and_beside_amounts() {
         ("Actors.json", r#"[null, {"id": 1, "itemId": 1001, "icon": "art/all.png#sword"}]"#),
         ("art/all.png", ""),
     ]);
-    let users = ["Actors.json#Actors/1", "Leading.csv#Leading/1", "Paired.csv#Paired/1", "Typed.csv#Typed/1"];
+    let users = [
+        "Actors.json#Actors/1",
+        "Leading.csv#Leading/1",
+        "Paired.csv#Paired/1",
+        "Typed.csv#Typed/1",
+    ];
     assert_eq!(project.ids("get('Item[1001]') | used_by | sort(id)"), users);
     assert_eq!(project.ids("get('Stage[1.10]') | used_by"), ["Stage.csv#Stage/1.1"]);
     assert_eq!(project.ids("get('art/all.png') | used_by"), users[..1]);
@@ -184,19 +220,33 @@ fn a_filter_finds_the_items_of_a_declared_list() {
         ("where(costs = 4)", "1 3"),
         ("sort(effects)", "2 1 3"),
     ] {
-        assert_eq!(keys(&project, &format!("all() | where(kind = 'row') | {steps}")), expected, "{steps}");
+        assert_eq!(
+            keys(&project, &format!("all() | where(kind = 'row') | {steps}")),
+            expected,
+            "{steps}"
+        );
     }
     let row = &project.json("get('Move[1]')")["results"][0];
-    assert_eq!((&row["fields"]["effects"], &row["written"]["effects"]), (&json!([10]), &json!("10")));
+    assert_eq!(
+        (&row["fields"]["effects"], &row["written"]["effects"]),
+        (&json!([10]), &json!("10"))
+    );
 }
 
 fn keys(project: &TestProject, query: &str) -> String {
-    project.ask(Request::query(query)).results().map(|hit| hit.name.clone()).collect::<Vec<_>>().join(" ")
+    project
+        .ask(Request::query(query))
+        .results()
+        .map(|hit| hit.name.clone())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn no_length_or_depth_costs_a_link() {
-    let ids = |count: usize| (0..count).map(|at| (5000 + at % 90).to_string()).collect::<Vec<_>>().join(",");
+    let ids = |count: usize| {
+        (0..count).map(|at| (5000 + at % 90).to_string()).collect::<Vec<_>>().join(",")
+    };
     let items: String = (5000..5090).map(|id| format!("{id},Thing {id}\n")).collect();
     let deep = format!(r#"{}{{"item_id": 5089}}{}"#, r#"{"then": "#.repeat(30), "}".repeat(30));
     let sparse: String = (1..400).map(|id| format!("{id},x{id},\n")).collect();
@@ -207,13 +257,19 @@ fn no_length_or_depth_costs_a_link() {
         ("b_text.json", &format!(r#"[{{"id": 2, "items": "{}"}}]"#, ids(500))),
         ("c_entry.json", &format!(r#"{{"item_ids": [{}]}}"#, ids(2000))),
         ("d_deep.json", &format!(r#"[{{"id": 4, "script": {deep}}}]"#)),
-        ("e_objects.json", r#"[{"id": 5, "items": [{"id": 5089, "count": 2}]}, {"id": 6, "items": {"5089": 2}}]"#),
+        (
+            "e_objects.json",
+            r#"[{"id": 5, "items": [{"id": 5089, "count": 2}]}, {"id": 6, "items": {"5089": 2}}]"#,
+        ),
         ("f_sparse.csv", &format!("id,name,itemReward\n{sparse}400,y,5089\n")),
         ("g_groups.csv", "id,item_ids\n7,\"5001,5002;5003,5089\"\n"),
         ("Set.csv", &format!("id,icons\n8,{icons}\n")),
         ("art/69.png", ""),
     ]);
-    assert_eq!(keys(&project, "get('Item[5089]') | used_by | sort(path)"), "1 2 item_ids 4 5 6 400 7");
+    assert_eq!(
+        keys(&project, "get('Item[5089]') | used_by | sort(path)"),
+        "1 2 item_ids 4 5 6 400 7"
+    );
     assert_eq!(keys(&project, "get('art/69.png') | used_by"), "8");
 }
 
@@ -231,7 +287,10 @@ fn a_key_that_looks_like_none_or_an_amount_is_still_followed() {
 #[test]
 fn a_condition_on_id_or_name_also_asks_the_column() {
     let project = TestProject::new(&[
-        ("Gear.csv", "id,name,kind,path\n9,Net,tool,a\n10,Axe,event,b\n11,,tool,c\n100,Bow,tool,d\n"),
+        (
+            "Gear.csv",
+            "id,name,kind,path\n9,Net,tool,a\n10,Axe,event,b\n11,,tool,c\n100,Bow,tool,d\n",
+        ),
         ("Npc.csv", "编号,名称\n7,甲\n8,乙\n"),
     ]);
     let rows = |steps: &str| format!("by_parent('Gear') | where(kind = 'row') | {steps}");
@@ -258,7 +317,9 @@ fn a_condition_on_id_or_name_also_asks_the_column() {
         ("sort(name)", "name"),
         ("select(kind)", "kind"),
     ] {
-        let note = format!("`{name}` is the record's own key; the rows' column of that name is `fields.{name}`");
+        let note = format!(
+            "`{name}` is the record's own key; the rows' column of that name is `fields.{name}`"
+        );
         assert_eq!(project.json(&rows(steps))["notes"], json!([note]), "{steps}");
     }
     assert!(project.run(&["query", &rows("where(kind = 'tool')")]).contains("`fields.kind`"));

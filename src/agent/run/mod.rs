@@ -11,13 +11,13 @@ use super::plan::Plan;
 use super::{AgentOptions, Overseer};
 use crate::Project;
 use crate::edit::Changeset;
-use crate::error::{Error, Result};
-use crate::kept::{self, Change, RUNS};
+use crate::store::kept::{self, Change, RUNS};
+use crate::util::error::{Error, Result};
 use pursuit::Pursuit;
 
 pub use report::RunReport;
 
-const USUAL: Limits = Limits { steps: 40, tokens: 400_000 };
+const DEFAULT_LIMITS: Limits = Limits { steps: 40, tokens: 400_000 };
 
 /// What to work on.
 #[derive(Clone, Debug)]
@@ -48,24 +48,35 @@ struct Run {
 
 impl Project {
     /// Has the language model work towards a goal. Without [`AgentOptions::apply`], no project file is written.
-    pub fn pursue(&self, goal: &Goal, options: &AgentOptions, overseer: &dyn Overseer) -> Result<RunReport> {
+    pub fn pursue(
+        &self,
+        goal: &Goal,
+        options: &AgentOptions,
+        overseer: &dyn Overseer,
+    ) -> Result<RunReport> {
         let mut run = match goal {
-            Goal::New(goal) if goal.trim().is_empty() => return Err(Error::new("bad-argument", "there is no goal")),
+            Goal::New(goal) if goal.trim().is_empty() => {
+                return Err(Error::new("bad-argument", "there is no goal"));
+            }
             Goal::New(goal) => Run::new(goal.trim()),
             Goal::Resumed(id) => self.recorded_run(id)?,
         };
         if run.ending != Some(Ending::Finished) {
             let (client, mut ledger) = (self.needed_client()?, run.ledger.clone());
             let limits = Limits {
-                steps: options.max_steps.unwrap_or(USUAL.steps),
-                tokens: options.max_tokens.unwrap_or(USUAL.tokens),
+                steps: options.max_steps.unwrap_or(DEFAULT_LIMITS.steps),
+                tokens: options.max_tokens.unwrap_or(DEFAULT_LIMITS.tokens),
             };
             run.ending = None;
             let mut pursuit = Pursuit::start(self, &mut run, options, overseer)?;
             let outcome = cycle::run(&mut pursuit, &mut ledger, &limits, &client, overseer);
             drop(pursuit);
             let resume = format!("`percept run --resume {}` goes on from here", run.id);
-            run.ending = Some(outcome.map_err(|error| Error { hint: error.hint.clone().or(Some(resume)), ..error })?);
+            run.ending =
+                Some(outcome.map_err(|error| Error {
+                    hint: error.hint.clone().or(Some(resume)),
+                    ..error
+                })?);
             run.keep(self)?;
         }
         let mut report = RunReport::of(&run).examined(self, &run)?;
@@ -84,7 +95,8 @@ impl Project {
     }
 
     fn recorded_runs(&self) -> Result<Vec<Run>> {
-        let mut runs: Vec<Run> = self.kept()?.map_or(Ok(Vec::new()), |kept| kept::list_as(kept.as_ref(), RUNS, ""))?;
+        let mut runs: Vec<Run> =
+            self.kept()?.map_or(Ok(Vec::new()), |kept| kept::list_as(kept.as_ref(), RUNS, ""))?;
         runs.sort_by_key(|run| std::cmp::Reverse(run.started));
         Ok(runs)
     }
@@ -95,7 +107,8 @@ impl Project {
             _ => self.recorded_runs()?.into_iter().next(),
         };
         found.ok_or_else(|| {
-            Error::new("no-match", format!("there is no run `{id}`")).hint("`percept run --list` shows them")
+            Error::new("no-match", format!("there is no run `{id}`"))
+                .hint("`percept run --list` shows them")
         })
     }
 }

@@ -6,16 +6,16 @@ use serde_json::{Value as Json, json};
 use super::Run;
 use crate::agent::cycle::{Agenda, Ending, Ledger, Step};
 use crate::agent::plan::Task;
-use crate::agent::tools::{Argument, Bench, Call, ToolDocument, describe_problems};
+use crate::agent::tools::{Argument, Call, ToolDocument, ToolRunner, describe_problems};
 use crate::agent::{AgentOptions, Overseer, sight};
-use crate::error::Result;
-use crate::llm::{Chat, Client, LlmError};
+use crate::model::llm::{Chat, Client, LlmError};
+use crate::model::prompts::{Prompts, object};
 use crate::project::Audience;
-use crate::prompts::{Prompts, object};
+use crate::util::error::Result;
 use crate::{Project, RecallOptions};
 
-const USUAL_DEPTH: usize = 2;
-const MOST_TASKS: usize = 6;
+const DEFAULT_DEPTH: usize = 2;
+const MAX_TASKS: usize = 6;
 /// The latest steps are shown whole, and those before them in a line each. A few of any age are recalled at more length.
 const WHOLE_STEPS: usize = 3;
 const LISTED_STEPS: usize = 15;
@@ -27,7 +27,7 @@ pub struct Pursuit<'a> {
     project: &'a Project,
     run: &'a mut Run,
     options: &'a AgentOptions,
-    bench: Bench<'a>,
+    bench: ToolRunner<'a>,
     prompts: Prompts,
     map: String,
     is_planning: bool,
@@ -65,10 +65,24 @@ impl<'a> Pursuit<'a> {
         options: &'a AgentOptions,
         overseer: &'a dyn Overseer,
     ) -> Result<Pursuit<'a>> {
-        let (bench, prompts, map) = (Bench::new(project, options, overseer)?, project.prompts()?, sight::map(project)?);
+        let (bench, prompts, map) = (
+            ToolRunner::new(project, options, overseer)?,
+            project.prompts()?,
+            sight::map(project)?,
+        );
         run.keep(project)?;
         overseer.on_start(&run.id);
-        Ok(Pursuit { project, run, options, bench, prompts, map, is_planning: false, recalled: None, warned_of: None })
+        Ok(Pursuit {
+            project,
+            run,
+            options,
+            bench,
+            prompts,
+            map,
+            is_planning: false,
+            recalled: None,
+            warned_of: None,
+        })
     }
 
     fn memories(&mut self, task: &str) -> Result<Json> {
@@ -80,7 +94,8 @@ impl<'a> Pursuit<'a> {
                 ..RecallOptions::default()
             };
             let memories = self.project.recall(task, &options)?.into_iter();
-            let shown = memories.map(|memory| json!({ "text": memory.text, "stale": memory.stale }));
+            let shown =
+                memories.map(|memory| json!({ "text": memory.text, "stale": memory.stale }));
             self.recalled = Some((task.into(), shown.collect()));
         }
         Ok(self.recalled.iter().map(|(_, memories)| memories.clone()).next().unwrap_or_default())
@@ -88,9 +103,12 @@ impl<'a> Pursuit<'a> {
 
     fn history(&self, steps: &[Step], focus: &str) -> Vec<Json> {
         let old = &steps[..steps.len().saturating_sub(WHOLE_STEPS)];
-        let texts: Vec<String> = old.iter().map(|step| format!("{} {}", step.action, step.result)).collect();
-        let mut recalled =
-            self.project.likeness(&[focus], &texts.iter().map(String::as_str).collect::<Vec<_>>()).best();
+        let texts: Vec<String> =
+            old.iter().map(|step| format!("{} {}", step.action, step.result)).collect();
+        let mut recalled = self
+            .project
+            .likeness(&[focus], &texts.iter().map(String::as_str).collect::<Vec<_>>())
+            .best();
         recalled.truncate(RECALLED);
         let shown = |(index, step): (usize, &Step)| {
             let (is_whole, is_recalled) = (index >= old.len(), recalled.contains(&index));
@@ -119,21 +137,29 @@ impl<'a> Pursuit<'a> {
         if !plan.is_empty() {
             self.run.plan.revise(plan);
         }
-        let (state, action) = (self.run.changes.fingerprint(), Call::describe(&command.name, &command.arguments));
-        let state = if command.name == "done" { format!("{state} {}", self.run.plan.current()) } else { state };
-        let outcome = self.bench.check(&command.name, command.arguments).and_then(|call| match call.name.as_str() {
-            "done" => {
-                self.run.plan.complete(call.text("result"));
-                Ok(if self.run.plan.current() == 0 {
-                    "No task is left. Run check, then finish."
-                } else {
-                    "On to the next task."
+        let (state, action) =
+            (self.run.changes.fingerprint(), Call::describe(&command.name, &command.arguments));
+        let state = if command.name == "done" {
+            format!("{state} {}", self.run.plan.current())
+        } else {
+            state
+        };
+        let outcome =
+            self.bench.check(&command.name, command.arguments).and_then(|call| {
+                match call.name.as_str() {
+                    "done" => {
+                        self.run.plan.complete(call.text("result"));
+                        Ok(if self.run.plan.current() == 0 {
+                            "No task is left. Run check, then finish."
+                        } else {
+                            "On to the next task."
+                        }
+                        .into())
+                    }
+                    "finish" => self.finish(call.text("report")),
+                    _ => self.bench.call(&call, &mut self.run.changes),
                 }
-                .into())
-            }
-            "finish" => self.finish(call.text("report")),
-            _ => self.bench.call(&call, &mut self.run.changes),
-        });
+            });
         Ok(Step {
             thoughts,
             reasoning,
@@ -146,8 +172,10 @@ impl<'a> Pursuit<'a> {
     }
 
     fn finish(&mut self, report: &str) -> Result<String> {
-        let (problems, state) =
-            (self.project.new_problems(&self.run.changes, Audience::Model)?, self.run.changes.fingerprint());
+        let (problems, state) = (
+            self.project.new_problems(&self.run.changes, Audience::Model)?,
+            self.run.changes.fingerprint(),
+        );
         if !problems.is_empty() && self.warned_of.replace(state.clone()) != Some(state) {
             return Ok(format!(
                 "{}Mend that, or call finish again and say why it stays.",
@@ -165,25 +193,28 @@ impl Agenda for Pursuit<'_> {
         let task = plan.0[plan.current()].task.clone();
         let mut context = json!({
             "goal": goal, "map": self.map, "plan": plan, "current": plan.current(), "scratchpad": scratchpad,
-            "staged": changes.paths(), "most_tasks": MOST_TASKS, "is_last": is_last,
+            "staged": changes.paths(), "most_tasks": MAX_TASKS, "is_last": is_last,
         });
         let text = |most: usize| json!({ "type": "string", "maxLength": most });
-        self.is_planning = plan.needs_splitting(self.options.depth.unwrap_or(USUAL_DEPTH)) && !is_last;
+        self.is_planning =
+            plan.needs_splitting(self.options.depth.unwrap_or(DEFAULT_DEPTH)) && !is_last;
         if self.is_planning {
             let task = object(
                 json!({ "task": { "type": "string", "minLength": 1, "maxLength": 300 }, "is_simple": { "type": "boolean" } }),
             );
-            let reply = json!({ "tasks": { "type": "array", "items": task, "maxItems": MOST_TASKS } });
+            let reply =
+                json!({ "tasks": { "type": "array", "items": task, "maxItems": MAX_TASKS } });
             return self.prompts.chat("run-plan", &context, reply, PLAN_TOKENS);
         }
         let focus = format!("{task} {}", steps.last().map_or("", |step| &step.thoughts));
-        context["tools"] = self.bench.offered(&focus).into_iter().map(ToolDocument::describe).collect();
+        context["tools"] =
+            self.bench.offered(&focus).into_iter().map(ToolDocument::describe).collect();
         context["steps"] = self.history(steps, &focus).into();
         context["memories"] = self.memories(&task)?;
         let argument = object(json!({ "name": text(100), "value": { "type": "string" } }));
         let reply = json!({
             "thoughts": text(600), "reasoning": text(600), "criticism": text(600), "scratchpad": text(1900),
-            "plan": { "type": "array", "items": text(300), "maxItems": MOST_TASKS },
+            "plan": { "type": "array", "items": text(300), "maxItems": MAX_TASKS },
             "command": object(json!({ "name": text(200), "arguments": { "type": "array", "items": argument, "maxItems": 20 } })),
         });
         self.prompts.chat("run-step", &context, reply, STEP_TOKENS)
@@ -195,7 +226,9 @@ impl Agenda for Pursuit<'_> {
             let split = client.ask_for(chat).inspect_err(|_| self.run.plan.split(Vec::new()));
             return Ok(split.map(|split| self.split(split)));
         }
-        client.ask_for(chat).map_or_else(|error| Ok(Err(error)), |decision| self.act(decision).map(Ok))
+        client
+            .ask_for(chat)
+            .map_or_else(|error| Ok(Err(error)), |decision| self.act(decision).map(Ok))
     }
 
     fn is_finished(&self) -> bool {

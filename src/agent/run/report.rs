@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::Run;
 use crate::agent::citations::{self, Citation};
 use crate::agent::{Ending, Step, Task};
-use crate::error::Result;
-use crate::phrase::counted;
 use crate::project::Audience;
+use crate::util::error::Result;
+use crate::util::text::counted;
 use crate::{Problem, Project};
 
 /// A run, finished or not. It serializes to what `run --json` prints.
@@ -60,7 +60,11 @@ impl RunReport {
 
     pub(super) fn examined(self, project: &Project, run: &Run) -> Result<RunReport> {
         let staged = if run.applied { &Default::default() } else { &run.changes };
-        let citations = citations::check(project, run.report.as_deref().unwrap_or_default(), &project.seeing(staged))?;
+        let citations = citations::check(
+            project,
+            run.report.as_deref().unwrap_or_default(),
+            &project.seeing(staged),
+        )?;
         Ok(RunReport {
             citations,
             diff: project.diff(&run.changes),
@@ -71,26 +75,34 @@ impl RunReport {
 
     /// How it ended and after how many steps, in a phrase.
     pub fn describe_ending(&self) -> String {
-        format!("{}, after {}", self.ending.map_or("was cut off", Ending::describe), counted(self.steps.len(), "step"))
+        format!(
+            "{}, after {}",
+            self.ending.map_or("was cut off", Ending::describe),
+            counted(self.steps.len(), "step")
+        )
     }
 
     /// The diff, the model's report, new problems, and what can be done next.
     pub fn describe(&self) -> String {
         let mut text = self.diff.clone();
         text.extend(
-            self.report.iter().map(|report| format!("{}{report}\n", if self.diff.is_empty() { "" } else { "\n" })),
+            self.report.iter().map(|report| {
+                format!("{}{report}\n", if self.diff.is_empty() { "" } else { "\n" })
+            }),
         );
         text += &citations::warnings(&self.citations);
-        text.extend(
-            self.problems.iter().map(|problem| format!("! {}: {} [{}]\n", problem.path, problem.message, problem.code)),
-        );
+        text.extend(self.problems.iter().map(|problem| {
+            format!("! {}: {} [{}]\n", problem.path, problem.message, problem.code)
+        }));
         let (id, files) = (&self.id, counted(self.files.len(), "file"));
         let next = match self.ending {
             _ if self.applied && !self.files.is_empty() => {
                 format!("Wrote {files}; `percept edit --undo` takes that back.")
             }
             Some(Ending::Finished) if self.files.is_empty() => "It changed no file.".into(),
-            Some(Ending::Finished) => format!("`percept run --resume {id} --apply` writes {files}."),
+            Some(Ending::Finished) => {
+                format!("`percept run --resume {id} --apply` writes {files}.")
+            }
             _ => format!("Nothing was written; `percept run --resume {id}` goes on."),
         };
         crate::printable(&format!("{text}Run {id} {}. {next}\n", self.describe_ending()))

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::script::Line;
-use crate::phrase::{counted, one_line};
+use crate::util::text::{counted, one_line};
 
 /// It serializes to what `stage --json` prints.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -46,9 +46,15 @@ pub struct Candidate {
 }
 
 impl StagedLine {
-    pub(super) fn of(line: &Line, tag: &str, chosen: Option<Candidate>, runners_up: Vec<Candidate>) -> StagedLine {
+    pub(super) fn of(
+        line: &Line,
+        tag: &str,
+        chosen: Option<Candidate>,
+        runners_up: Vec<Candidate>,
+    ) -> StagedLine {
         let (action, score) = chosen.map(|chosen| (chosen.action, chosen.score)).unzip();
-        let [id, label, speaker, text] = [&line.id, &line.label, &line.speaker, &line.text].map(String::clone);
+        let [id, label, speaker, text] =
+            [&line.id, &line.label, &line.speaker, &line.text].map(String::clone);
         StagedLine { id, label, speaker, text, tag: tag.into(), action, score, runners_up }
     }
 
@@ -59,10 +65,18 @@ impl StagedLine {
             .action
             .as_ref()
             .zip(self.score)
-            .map_or("left empty: no good match".into(), |(action, score)| format!("→ {}", scored(action, score)));
-        let others: Vec<String> = self.runners_up.iter().map(|other| scored(&other.action, other.score)).collect();
-        let others = if others.is_empty() { String::new() } else { format!("  (else {})", others.join(", ")) };
-        let speaker = if self.speaker.is_empty() { String::new() } else { format!(" {}", self.speaker) };
+            .map_or("left empty: no good match".into(), |(action, score)| {
+                format!("→ {}", scored(action, score))
+            });
+        let others: Vec<String> =
+            self.runners_up.iter().map(|other| scored(&other.action, other.score)).collect();
+        let others = if others.is_empty() {
+            String::new()
+        } else {
+            format!("  (else {})", others.join(", "))
+        };
+        let speaker =
+            if self.speaker.is_empty() { String::new() } else { format!(" {}", self.speaker) };
         format!("{}{speaker}: {}\n  {tag}{choice}{others}\n", self.label, one_line(&self.text, 100))
     }
 }
@@ -73,7 +87,11 @@ impl StageReport {
         let mut text: String = self.results.iter().map(StagedLine::describe).collect();
         text.extend(self.notes.iter().map(|note| format!("! {note}\n")));
         let staged = self.results.iter().filter(|line| line.action.is_some()).count();
-        let count = format!("{} staged, {} left empty.", counted(staged, "line"), self.results.len() - staged);
+        let count = format!(
+            "{} staged, {} left empty.",
+            counted(staged, "line"),
+            self.results.len() - staged
+        );
         text += &match self.applied {
             _ if self.results.is_empty() => "Every line has its action.\n".into(),
             _ if staged == 0 => format!("{count}\n"),

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
 use crate::link::{Linker, Node};
-use crate::naming::{is_no_reference, words_of};
-use crate::phrase::some_of;
 use crate::project::Reach;
 use crate::record::Kind;
+use crate::record::naming::{is_no_reference, words_of};
+use crate::util::error::{Error, Result};
+use crate::util::text::some_of;
 use crate::{AskOptions, Project, StageTables};
 
 /// What each is looked for under, where nothing names it.
@@ -54,19 +54,29 @@ impl Script {
         };
         project.look(&AskOptions::default(), |linker| {
             let lines = table(project, setting(|tables| &tables.lines), LINES, "lines", linker)?;
-            let actions = table(project, setting(|tables| &tables.actions), ACTIONS, "actions", linker)?;
+            let actions =
+                table(project, setting(|tables| &tables.actions), ACTIONS, "actions", linker)?;
             let reach = project.reach_of(&[lines.file(), actions.file()])?;
             let needed = |table: &Node, named: Option<&str>, usual: &str, flag: &str| {
-                column(table, named, usual, linker)?
-                    .ok_or_else(|| unnamed(&format!("column of {} with the {flag}", table.table_name()), flag))
+                column(table, named, usual, linker)?.ok_or_else(|| {
+                    unnamed(&format!("column of {} with the {flag}", table.table_name()), flag)
+                })
             };
             let text = needed(&lines, setting(|tables| &tables.text), TEXT, "text")?;
             let action_column = needed(&lines, setting(|tables| &tables.action), ACTION, "action")?;
-            let description = needed(&actions, setting(|tables| &tables.description), DESCRIPTION, "description")?;
-            let speaker = column(&lines, setting(|tables| &tables.speaker), SPEAKER, linker)?.unwrap_or_default();
-            let scene = column(&lines, setting(|tables| &tables.scene), SCENE, linker)?.unwrap_or_default();
+            let description = needed(
+                &actions,
+                setting(|tables| &tables.description),
+                DESCRIPTION,
+                "description",
+            )?;
+            let speaker = column(&lines, setting(|tables| &tables.speaker), SPEAKER, linker)?
+                .unwrap_or_default();
+            let scene =
+                column(&lines, setting(|tables| &tables.scene), SCENE, linker)?.unwrap_or_default();
             let performers =
-                column(&actions, setting(|tables| &tables.performers), PERFORMERS, linker)?.unwrap_or_default();
+                column(&actions, setting(|tables| &tables.performers), PERFORMERS, linker)?
+                    .unwrap_or_default();
             let declared = linker
                 .columns(&lines)
                 .iter()
@@ -77,7 +87,9 @@ impl Script {
                 .and_then(|reference| reference.column.clone());
 
             let action = |row: Node| Action {
-                key: key_column.as_ref().map_or_else(|| row.name.clone(), |column| cell(&row, column)),
+                key: key_column
+                    .as_ref()
+                    .map_or_else(|| row.name.clone(), |column| cell(&row, column)),
                 description: cell(&row, &description),
                 performers: names_in(&cell(&row, &performers)),
             };
@@ -89,10 +101,15 @@ impl Script {
                 )
                 .hint(hint));
             }
-            let mut lines = lines_of(project, &lines, [&scene, &speaker, &text, &action_column], linker)?;
+            let mut lines =
+                lines_of(project, &lines, [&scene, &speaker, &text, &action_column], linker)?;
             let mut actions: Vec<Action> = linker.rows(&actions).map(action).collect();
-            let is_none = |key: &str| is_no_reference(key) && actions.iter().all(|action| action.key != key);
-            lines.iter_mut().filter(|line| is_none(&line.action)).for_each(|line| line.action.clear());
+            let is_none =
+                |key: &str| is_no_reference(key) && actions.iter().all(|action| action.key != key);
+            lines
+                .iter_mut()
+                .filter(|line| is_none(&line.action))
+                .for_each(|line| line.action.clear());
             actions.retain(|action| !action.description.is_empty());
             Ok(Script { lines, actions, reach })
         })
@@ -103,17 +120,25 @@ impl Script {
         let own = &self.lines[index];
         let is_in_scene = move |other: &usize| self.lines[*other].scene == own.scene;
         let is_own = move |other: &usize| self.lines[*other].speaker == own.speaker;
-        let (before, after) =
-            ((0..index).rev().take_while(is_in_scene), (index + 1..self.lines.len()).take_while(is_in_scene));
-        [before.clone().next(), after.clone().next(), before.clone().find(is_own), after.clone().find(is_own)]
-            .into_iter()
-            .flatten()
+        let (before, after) = (
+            (0..index).rev().take_while(is_in_scene),
+            (index + 1..self.lines.len()).take_while(is_in_scene),
+        );
+        [
+            before.clone().next(),
+            after.clone().next(),
+            before.clone().find(is_own),
+            after.clone().find(is_own),
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 
 impl Action {
     pub fn suits(&self, speaker: &str) -> bool {
-        let is_anyone = |name: &String| ["*", "all", "any", "全部", "所有"].contains(&name.as_str());
+        let is_anyone =
+            |name: &String| ["*", "all", "any", "全部", "所有"].contains(&name.as_str());
         self.performers.is_empty()
             || self.performers.iter().any(is_anyone)
             || self.performers.contains(&speaker.to_lowercase())
@@ -121,13 +146,25 @@ impl Action {
 }
 
 /// A conversation may be one record with a line in each of its rows, and a scene is often named in its first line alone.
-fn lines_of(project: &Project, table: &Node, columns: [&str; 4], linker: &Linker<'_>) -> Result<Vec<Line>> {
-    let ([.., text_column, action_column], rows) = (columns, linker.rows(table).collect::<Vec<Node>>());
-    let is_long = |row: &Node| row.fields.iter().filter(|(name, _)| *name == text_column).count() > 1;
+fn lines_of(
+    project: &Project,
+    table: &Node,
+    columns: [&str; 4],
+    linker: &Linker<'_>,
+) -> Result<Vec<Line>> {
+    let ([.., text_column, action_column], rows) =
+        (columns, linker.rows(table).collect::<Vec<Node>>());
+    let is_long =
+        |row: &Node| row.fields.iter().filter(|(name, _)| *name == text_column).count() > 1;
     let cells: Vec<Vec<[String; 4]>> = if rows.iter().any(is_long) {
-        let chosen =
-            |cells: &FxHashMap<String, String>| columns.map(|name| cells.get(name).cloned().unwrap_or_default());
-        project.cells_by_row(&rows, table, linker)?.iter().map(|own| own.iter().map(chosen).collect()).collect()
+        let chosen = |cells: &FxHashMap<String, String>| {
+            columns.map(|name| cells.get(name).cloned().unwrap_or_default())
+        };
+        project
+            .cells_by_row(&rows, table, linker)?
+            .iter()
+            .map(|own| own.iter().map(chosen).collect())
+            .collect()
     } else {
         rows.iter().map(|row| vec![columns.map(|name| cell(row, name))]).collect()
     };
@@ -152,22 +189,41 @@ fn lines_of(project: &Project, table: &Node, columns: [&str; 4], linker: &Linker
     Ok(lines)
 }
 
-fn table(project: &Project, named: Option<&str>, usual: &str, flag: &str, linker: &Linker<'_>) -> Result<Node> {
-    let name = named.or_else(|| usual.split(' ').find(|name| !linker.tables_named(name).is_empty()));
-    project.only_match(name.ok_or_else(|| unnamed(&format!("table of {flag}"), flag))?, Some(Kind::Table), linker)
+fn table(
+    project: &Project,
+    named: Option<&str>,
+    usual: &str,
+    flag: &str,
+    linker: &Linker<'_>,
+) -> Result<Node> {
+    let name =
+        named.or_else(|| usual.split(' ').find(|name| !linker.tables_named(name).is_empty()));
+    project.only_match(
+        name.ok_or_else(|| unnamed(&format!("table of {flag}"), flag))?,
+        Some(Kind::Table),
+        linker,
+    )
 }
 
 /// One that is named has to be there.
-fn column(table: &Node, named: Option<&str>, usual: &str, linker: &Linker<'_>) -> Result<Option<String>> {
+fn column(
+    table: &Node,
+    named: Option<&str>,
+    usual: &str,
+    linker: &Linker<'_>,
+) -> Result<Option<String>> {
     let columns = linker.columns(table);
-    let bare = |name: &str| words_of(name).into_iter().filter(|word| word != "id").collect::<String>();
+    let bare =
+        |name: &str| words_of(name).into_iter().filter(|word| word != "id").collect::<String>();
     let called = |name: &str| {
         let by_name = columns
             .iter()
             .find(|column| column.name == name)
             .or_else(|| columns.iter().find(|column| bare(&column.name) == bare(name)));
         by_name
-            .or_else(|| columns.iter().find(|column| column.fields.text("description") == Some(name)))
+            .or_else(|| {
+                columns.iter().find(|column| column.fields.text("description") == Some(name))
+            })
             .map(|column| column.name.clone())
     };
     let Some(name) = named else { return Ok(usual.split(' ').find_map(called)) };
@@ -188,6 +244,8 @@ fn cell(row: &Node, column: &str) -> String {
 }
 
 fn names_in(list: &str) -> Vec<String> {
-    let names = list.split([',', ';', '|', '/', '，', '；', '、', '\n']).map(|name| name.trim().to_lowercase());
+    let names = list
+        .split([',', ';', '|', '/', '，', '；', '、', '\n'])
+        .map(|name| name.trim().to_lowercase());
     names.filter(|name| !name.is_empty()).collect()
 }

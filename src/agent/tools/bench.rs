@@ -5,20 +5,20 @@ use globset::{Glob, GlobMatcher};
 use super::{Argument, BUILT_IN, COMMAND, Call, Catalogue, ToolDocument, commands, files, fitting};
 use crate::agent::{AgentOptions, Overseer, sight};
 use crate::edit::{Changeset, Edit};
-use crate::error::{Error, Result};
-use crate::phrase::{nearest, one_line};
 use crate::project::Audience;
-use crate::secrets::mask_plain;
+use crate::util::error::{Error, Result};
+use crate::util::secrets::mask_plain;
+use crate::util::text::{nearest, one_line};
 use crate::{AskOptions, Memory, NewMemory, Problem, Project, RecallOptions, Request};
 
 /// Of the tools that are not built in, so many are in a prompt.
 const OFFERED: usize = 5;
 const RESULT_TOKENS: usize = 1500;
-const MOST_RESULT_CHARACTERS: usize = 6000;
+const MAX_RESULT_CHARACTERS: usize = 6000;
 /// A run is kept as one document, with its files before and after.
-const MOST_STAGED_BYTES: usize = 10 << 20;
+const MAX_STAGED_BYTES: usize = 10 << 20;
 
-pub struct Bench<'a> {
+pub struct ToolRunner<'a> {
     project: &'a Project,
     catalogue: Catalogue,
     allowed: Vec<GlobMatcher>,
@@ -26,8 +26,12 @@ pub struct Bench<'a> {
     overseer: &'a dyn Overseer,
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(project: &'a Project, options: &AgentOptions, overseer: &'a dyn Overseer) -> Result<Bench<'a>> {
+impl<'a> ToolRunner<'a> {
+    pub fn new(
+        project: &'a Project,
+        options: &AgentOptions,
+        overseer: &'a dyn Overseer,
+    ) -> Result<ToolRunner<'a>> {
         let globs = project
             .user_config
             .tools
@@ -36,9 +40,16 @@ impl<'a> Bench<'a> {
             .chain(&options.allow)
             .map(|glob| Ok(Glob::new(glob)?.compile_matcher()));
         let allowed = globs.collect::<std::result::Result<_, globset::Error>>();
-        let allowed =
-            allowed.map_err(|error| Error::new("bad-argument", format!("the allow-list is not valid: {error}")))?;
-        Ok(Bench { project, catalogue: Catalogue::open(project)?, allowed, agent: options.agent.clone(), overseer })
+        let allowed = allowed.map_err(|error| {
+            Error::new("bad-argument", format!("the allow-list is not valid: {error}"))
+        })?;
+        Ok(ToolRunner {
+            project,
+            catalogue: Catalogue::open(project)?,
+            allowed,
+            agent: options.agent.clone(),
+            overseer,
+        })
     }
 
     /// Those that are built in, and the few others that fit best.
@@ -48,17 +59,23 @@ impl<'a> Bench<'a> {
     }
 
     fn outside(&self, query: &str) -> Vec<&ToolDocument> {
-        let all: Vec<&ToolDocument> = self.catalogue.documents.iter().filter(|tool| tool.source != BUILT_IN).collect();
-        if all.len() <= OFFERED { all } else { fitting(self.project, query, all).into_iter().take(OFFERED).collect() }
+        let all: Vec<&ToolDocument> =
+            self.catalogue.documents.iter().filter(|tool| tool.source != BUILT_IN).collect();
+        if all.len() <= OFFERED {
+            all
+        } else {
+            fitting(self.project, query, all).into_iter().take(OFFERED).collect()
+        }
     }
 
     pub fn check(&self, name: &str, arguments: Vec<Argument>) -> Result<Call> {
         let documents = &self.catalogue.documents;
         let tool = documents.iter().find(|tool| tool.name == name).ok_or_else(|| {
             let near = nearest(name, documents.iter().map(|tool| tool.name.as_str()));
-            let hint = near
-                .first()
-                .map_or("use one that is listed, or find_tools".into(), |near| format!("did you mean `{near}`?"));
+            let hint =
+                near.first().map_or("use one that is listed, or find_tools".into(), |near| {
+                    format!("did you mean `{near}`?")
+                });
             Error::new("bad-argument", format!("there is no command `{name}`")).hint(hint)
         })?;
         Call::of(tool, arguments)
@@ -66,16 +83,19 @@ impl<'a> Bench<'a> {
 
     pub fn call(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
         if call.source != BUILT_IN {
-            let caveat =
-                if changes.is_empty() { "" } else { "\n! It saw the files on disk, without your staged changes." };
+            let caveat = if changes.is_empty() {
+                ""
+            } else {
+                "\n! It saw the files on disk, without your staged changes."
+            };
             return Ok(shortened(&mask_plain(&self.call_outside(call)?)) + caveat);
         }
         let mut after = changes.clone();
         let result = self.call_built_in(call, &mut after)?;
-        if after.size_bytes() > MOST_STAGED_BYTES {
+        if after.size_bytes() > MAX_STAGED_BYTES {
             return Err(Error::new(
                 "too-much-work",
-                format!("a run stages {} MB of files at most", MOST_STAGED_BYTES >> 21),
+                format!("a run stages {} MB of files at most", MAX_STAGED_BYTES >> 21),
             ));
         }
         *changes = after;
@@ -84,7 +104,8 @@ impl<'a> Bench<'a> {
 
     fn call_built_in(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
         let (project, agent) = (self.project, self.agent.clone());
-        let optional = |name: &str| Some(call.text(name).to_owned()).filter(|text| !text.is_empty());
+        let optional =
+            |name: &str| Some(call.text(name).to_owned()).filter(|text| !text.is_empty());
         let view = |request: Request| {
             sight::view(
                 project,
@@ -93,19 +114,34 @@ impl<'a> Bench<'a> {
                 RESULT_TOKENS,
             )
         };
-        let or_none = |text: String| Ok(if text.is_empty() { "There are none.".into() } else { text });
+        let or_none =
+            |text: String| Ok(if text.is_empty() { "There are none.".into() } else { text });
         match call.name.as_str() {
             "search" => view(Request::search(call.text("query"))),
             "show" => view(Request::show(call.text("handle"))),
             "refs" => view(Request::refs(call.text("handle"))),
             "query" => view(Request::query(call.text("dsl"))),
-            "read_file" => {
-                files::read(project, changes, call.text("path"), call.number("from_line").unwrap_or(1) as usize)
-            }
+            "read_file" => files::read(
+                project,
+                changes,
+                call.text("path"),
+                call.number("from_line").unwrap_or(1) as usize,
+            ),
             "create_file" => files::create(project, changes, call.text("path"), call.text("text")),
-            "patch_file" => files::patch(project, changes, call.text("path"), call.text("old"), call.text("new")),
+            "patch_file" => files::patch(
+                project,
+                changes,
+                call.text("path"),
+                call.text("old"),
+                call.text("new"),
+            ),
             "edit_table" => {
-                let report = project.stage_edits(&Edit::batch(call.text("edits"))?, false, Audience::Model, changes);
+                let report = project.stage_edits(
+                    &Edit::batch(call.text("edits"))?,
+                    false,
+                    Audience::Model,
+                    changes,
+                );
                 // Only a person can force an edit.
                 let report = report.map_err(|error| Error {
                     hint: error.hint.clone().filter(|hint| !hint.contains("--force")),
@@ -125,29 +161,50 @@ impl<'a> Bench<'a> {
                 project.remember(&new).map(|_| "Remembered.".into())
             }
             "recall" => {
-                let options =
-                    RecallOptions { agent, limit: Some(5), audience: Audience::Model, ..RecallOptions::default() };
+                let options = RecallOptions {
+                    agent,
+                    limit: Some(5),
+                    audience: Audience::Model,
+                    ..RecallOptions::default()
+                };
                 let recalled = project.recall(call.text("query"), &options)?;
                 or_none(recalled.iter().map(Memory::describe).collect())
             }
-            _ => or_none(self.outside(call.text("query")).into_iter().map(|tool| tool.describe() + "\n").collect()),
+            _ => or_none(
+                self.outside(call.text("query"))
+                    .into_iter()
+                    .map(|tool| tool.describe() + "\n")
+                    .collect(),
+            ),
         }
     }
 
     fn call_outside(&self, call: &Call) -> Result<String> {
-        let command = self.project.user_config.tools.commands.get(&call.name).filter(|_| call.source == COMMAND);
+        let command = self
+            .project
+            .user_config
+            .tools
+            .commands
+            .get(&call.name)
+            .filter(|_| call.source == COMMAND);
         let words = command.map(|command| commands::words(command, call)).transpose()?;
-        let shown = words
-            .as_ref()
-            .map_or_else(|| serde_json::Value::from(call.arguments.clone()).to_string(), |words| format!("{words:?}"));
+        let shown = words.as_ref().map_or_else(
+            || serde_json::Value::from(call.arguments.clone()).to_string(),
+            |words| format!("{words:?}"),
+        );
         if !self.allowed.iter().any(|glob| glob.is_match(&call.name))
             && !self.overseer.approves(&format!("{} {shown}", call.name))
         {
-            return Err(Error::new("not-approved", format!("the user has not approved `{}`", call.name))
-                .hint("go on without it"));
+            return Err(Error::new(
+                "not-approved",
+                format!("the user has not approved `{}`", call.name),
+            )
+            .hint("go on without it"));
         }
         let outcome = match command.zip(words) {
-            Some((command, words)) => commands::run(&words, command.timeout_seconds, self.project.root()),
+            Some((command, words)) => {
+                commands::run(&words, command.timeout_seconds, self.project.root())
+            }
             None => self.catalogue.servers.call(call),
         };
         outcome.map_err(|cause| Error::new("tool", shortened(&format!("`{}` {cause}", call.name))))
@@ -159,15 +216,20 @@ pub fn describe_problems(problems: &[Problem]) -> String {
         let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
         format!("{}{line}: {}\n", problem.path, one_line(&problem.message, 300))
     };
-    if problems.is_empty() { "No new problem.\n".into() } else { problems.iter().take(20).map(line).collect() }
+    if problems.is_empty() {
+        "No new problem.\n".into()
+    } else {
+        problems.iter().take(20).map(line).collect()
+    }
 }
 
 /// Its start and its end, where a failure is usually told.
 fn shortened(text: &str) -> String {
-    let (count, half) = (text.chars().count(), MOST_RESULT_CHARACTERS / 2);
-    if count <= MOST_RESULT_CHARACTERS {
+    let (count, half) = (text.chars().count(), MAX_RESULT_CHARACTERS / 2);
+    if count <= MAX_RESULT_CHARACTERS {
         return text.to_owned();
     }
-    let (start, end): (String, String) = (text.chars().take(half).collect(), text.chars().skip(count - half).collect());
+    let (start, end): (String, String) =
+        (text.chars().take(half).collect(), text.chars().skip(count - half).collect());
     format!("{start}\n… the middle is left out …\n{end}")
 }

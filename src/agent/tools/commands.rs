@@ -8,25 +8,31 @@ use regex::{Captures, Regex};
 
 use super::Call;
 use crate::config::CommandConfig;
-use crate::decode::decode;
-use crate::error::{Error, Result};
-use crate::process::{self, Finished};
+use crate::util::decode::decode;
+use crate::util::error::{Error, Result};
+use crate::util::process::{self, Finished};
 
-const MOST_OUTPUT_BYTES: u64 = 32 << 10;
+const MAX_OUTPUT_BYTES: u64 = 32 << 10;
 
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{([\w-]+)\}").expect("it is valid"));
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{([\w-]+)\}").expect("it is valid"));
 
 /// What is wrong with its settings.
 pub fn fault(config: &CommandConfig) -> Option<String> {
     match config.command.first() {
         None => Some("has no `command`".into()),
-        Some(program) if PLACEHOLDER.is_match(program) => Some("has a parameter as its program".into()),
+        Some(program) if PLACEHOLDER.is_match(program) => {
+            Some("has a parameter as its program".into())
+        }
         // Without its value, the option would take the next word for one.
         Some(_) => config.command.windows(3).find_map(|words| {
             let name = words[1].strip_prefix('{')?.strip_suffix('}')?;
             let is_optional = config.parameters.contains_key(&format!("{name}?"));
             (is_optional && words[0].starts_with('-') && !words[0].contains('=')).then(|| {
-                format!("may leave `{0}` without its value; write `{0}={1}`, or put it last", words[0], words[1])
+                format!(
+                    "may leave `{0}` without its value; write `{0}={1}`, or put it last",
+                    words[0], words[1]
+                )
             })
         }),
     }
@@ -34,7 +40,8 @@ pub fn fault(config: &CommandConfig) -> Option<String> {
 
 /// The program and its arguments. A value stays inside its one argument, and cannot turn that into an option.
 pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
-    let is_parameter = |name: &str| config.parameters.keys().any(|own| own.trim_end_matches('?') == name);
+    let is_parameter =
+        |name: &str| config.parameters.keys().any(|own| own.trim_end_matches('?') == name);
     let mut words = Vec::new();
     for word in &config.command {
         if PLACEHOLDER
@@ -48,9 +55,14 @@ pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
             None => found[0].to_owned(),
         };
         let filled = PLACEHOLDER.replace_all(word, value).into_owned();
-        let is_option = |text: &str| text.starts_with(['-', '@']) && !text.parse::<f64>().is_ok_and(f64::is_finite);
+        let is_option = |text: &str| {
+            text.starts_with(['-', '@']) && !text.parse::<f64>().is_ok_and(f64::is_finite)
+        };
         if is_option(&filled) && !is_option(word) {
-            return Err(Error::new("bad-argument", format!("`{filled}` would be taken for an option")));
+            return Err(Error::new(
+                "bad-argument",
+                format!("`{filled}` would be taken for an option"),
+            ));
         }
         words.push(filled);
     }
@@ -58,10 +70,15 @@ pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
 }
 
 /// An error is a phrase that follows the tool's name.
-pub fn run(words: &[String], timeout_seconds: u64, root: &Path) -> std::result::Result<String, String> {
+pub fn run(
+    words: &[String],
+    timeout_seconds: u64,
+    root: &Path,
+) -> std::result::Result<String, String> {
     let mut command = without_keys(&words[0], root);
     command.args(&words[1..]).stdin(Stdio::null());
-    let Finished { status, output, errors } = process::run(command, timeout_seconds, MOST_OUTPUT_BYTES)?;
+    let Finished { status, output, errors } =
+        process::run(command, timeout_seconds, MAX_OUTPUT_BYTES)?;
     Ok(format!("{status}\n{}{}", decode(output.bytes, None).text, decode(errors.bytes, None).text))
 }
 

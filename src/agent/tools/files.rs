@@ -2,15 +2,20 @@
 
 use crate::Project;
 use crate::edit::{Changeset, Place, Text, is_formula, refused};
-use crate::error::{Error, Result};
-use crate::extract::is_office_file;
+use crate::record::is_office_file;
 use crate::record::path;
-use crate::secrets::is_key_store;
+use crate::util::error::{Error, Result};
+use crate::util::secrets::is_key_store;
 
 const PAGE_CHARACTERS: usize = 5000;
-const LARGEST_BYTES: u64 = 32 << 20;
+const MAX_BYTES: u64 = 32 << 20;
 
-pub fn read(project: &Project, changes: &Changeset, path: &str, from_line: usize) -> Result<String> {
+pub fn read(
+    project: &Project,
+    changes: &Changeset,
+    path: &str,
+    from_line: usize,
+) -> Result<String> {
     let (place, bytes, file) = open(project, changes, path)?;
     let text = project.masked(&place.path, &bytes, file.text);
     let (mut page, count) = (String::new(), text.lines().count());
@@ -23,10 +28,17 @@ pub fn read(project: &Project, changes: &Changeset, path: &str, from_line: usize
     Ok(if page.is_empty() { format!("It has {count} lines.") } else { page })
 }
 
-pub fn create(project: &Project, changes: &mut Changeset, path: &str, text: &str) -> Result<String> {
+pub fn create(
+    project: &Project,
+    changes: &mut Changeset,
+    path: &str,
+    text: &str,
+) -> Result<String> {
     let place = place(project, path)?;
     if place.on_disk.exists() {
-        return Err(refused(format!("{} exists already", place.path)).hint("change it with patch_file"));
+        return Err(
+            refused(format!("{} exists already", place.path)).hint("change it with patch_file")
+        );
     }
     let clashes = |other: &String| {
         *other != place.path && {
@@ -34,11 +46,13 @@ pub fn create(project: &Project, changes: &mut Changeset, path: &str, text: &str
             a.starts_with(&b) || b.starts_with(&a)
         }
     };
-    if changes.paths().iter().any(clashes) || place.on_disk.ancestors().any(|above| above.is_file()) {
+    if changes.paths().iter().any(clashes) || place.on_disk.ancestors().any(|above| above.is_file())
+    {
         return Err(refused(format!("{} is in the way of another file", place.path)));
     }
     if is_office_file(&place.path) {
-        return Err(refused(format!("{} is no text file", place.path)).hint("edit_table changes a workbook's rows"));
+        return Err(refused(format!("{} is no text file", place.path))
+            .hint("edit_table changes a workbook's rows"));
     }
     check_no_new_formulas(&place, "", text)?;
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
@@ -46,28 +60,40 @@ pub fn create(project: &Project, changes: &mut Changeset, path: &str, text: &str
     Ok(format!("Staged {}.", place.path))
 }
 
-pub fn patch(project: &Project, changes: &mut Changeset, path: &str, old: &str, new: &str) -> Result<String> {
+pub fn patch(
+    project: &Project,
+    changes: &mut Changeset,
+    path: &str,
+    old: &str,
+    new: &str,
+) -> Result<String> {
     let (place, bytes, file) = open(project, changes, path)?;
     project.check_no_secrets(&place.path, &bytes)?;
-    let old =
-        if file.text.contains(old) && !old.contains('\n') { old.to_owned() } else { file.with_its_line_ends(old) };
+    let old = if file.text.contains(old) && !old.contains('\n') {
+        old.to_owned()
+    } else {
+        file.with_its_line_ends(old)
+    };
     match file.text.matches(&old).count() {
         1 if !old.is_empty() => {}
         0 => {
-            return Err(
-                refused(format!("{} does not have that text", place.path)).hint("read_file shows it exactly, tabs too")
-            );
+            return Err(refused(format!("{} does not have that text", place.path))
+                .hint("read_file shows it exactly, tabs too"));
         }
         count => {
-            return Err(
-                refused(format!("{} has that text {count} times", place.path)).hint("give more of what is around it")
-            );
+            return Err(refused(format!("{} has that text {count} times", place.path))
+                .hint("give more of what is around it"));
         }
     }
     let patched = file.text.replacen(&old, &file.with_its_line_ends(new), 1);
     check_no_new_formulas(&place, &file.text, &patched)?;
     let patched = file.encode(&patched);
-    changes.put(&place.path, Some(bytes), patched.map_err(|cause| refused(format!("{}: {cause}", place.path)))?, "");
+    changes.put(
+        &place.path,
+        Some(bytes),
+        patched.map_err(|cause| refused(format!("{}: {cause}", place.path)))?,
+        "",
+    );
     Ok(format!("Staged {}.", place.path))
 }
 
@@ -79,10 +105,13 @@ fn check_no_new_formulas(place: &Place, old: &str, new: &str) -> Result<()> {
     };
     let count = |text: &str| {
         let rows = text.lines().filter(|line| separators.len() > 1 || line.contains(separators));
-        rows.flat_map(|row| row.split(separators)).filter(|cell| is_formula(cell.trim_matches('"'))).count()
+        rows.flat_map(|row| row.split(separators))
+            .filter(|cell| is_formula(cell.trim_matches('"')))
+            .count()
     };
     if count(new) > count(old) {
-        let message = format!("{} would get a cell that a spreadsheet runs as a formula", place.path);
+        let message =
+            format!("{} would get a cell that a spreadsheet runs as a formula", place.path);
         return Err(refused(message).hint("reword it so that it does not begin with =, +, - or @"));
     }
     Ok(())
@@ -98,11 +127,16 @@ fn place(project: &Project, path: &str) -> Result<Place> {
 
 fn open(project: &Project, changes: &Changeset, path: &str) -> Result<(Place, Vec<u8>, Text)> {
     let place = place(project, path)?;
-    if place.on_disk.metadata().is_ok_and(|found| found.len() > LARGEST_BYTES) {
-        return Err(Error::new("too-much-work", format!("{} is over {} MB", place.path, LARGEST_BYTES >> 20)));
+    if place.on_disk.metadata().is_ok_and(|found| found.len() > MAX_BYTES) {
+        return Err(Error::new(
+            "too-much-work",
+            format!("{} is over {} MB", place.path, MAX_BYTES >> 20),
+        ));
     }
-    let bytes = project.bytes_at(&place, changes).map_err(|error| Error { code: "tool", ..error })?;
-    let bytes = bytes.ok_or_else(|| Error::new("no-match", format!("there is no file {}", place.path)))?;
+    let bytes =
+        project.bytes_at(&place, changes).map_err(|error| Error { code: "tool", ..error })?;
+    let bytes =
+        bytes.ok_or_else(|| Error::new("no-match", format!("there is no file {}", place.path)))?;
     if changes.get(&place.path).is_none() {
         project.check_not_private(&place.path, &bytes)?;
     }

@@ -11,12 +11,12 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::Project;
 use crate::config::CommandConfig;
-use crate::error::{Error, Result};
-use crate::phrase::one_line;
+use crate::util::error::{Error, Result};
+use crate::util::text::one_line;
 use servers::Servers;
 
 pub use arguments::{Argument, Call};
-pub use bench::{Bench, describe_problems};
+pub use bench::{ToolRunner, describe_problems};
 
 const BUILT_IN: &str = "built-in";
 const COMMAND: &str = "command";
@@ -52,7 +52,10 @@ impl Project {
         let catalogue = Catalogue::open(self)?;
         let Some(query) = query else { return Ok(catalogue.documents) };
         // These only steer the run.
-        let among = catalogue.documents.iter().filter(|tool| !["done", "finish"].contains(&tool.name.as_str()));
+        let among = catalogue
+            .documents
+            .iter()
+            .filter(|tool| !["done", "finish"].contains(&tool.name.as_str()));
         Ok(fitting(self, query, among.collect()).into_iter().cloned().collect())
     }
 }
@@ -60,7 +63,8 @@ impl Project {
 impl Catalogue {
     /// A server that cannot be reached costs a warning.
     fn open(project: &Project) -> Result<Catalogue> {
-        let built_in: toml::Table = toml::from_str(include_str!("built_in.toml")).expect("it is valid");
+        let built_in: toml::Table =
+            toml::from_str(include_str!("built_in.toml")).expect("it is valid");
         let document = |(name, tool): (String, toml::Value)| {
             ToolDocument::of(&name, &tool.try_into().expect("it is valid"), BUILT_IN)
         };
@@ -68,10 +72,14 @@ impl Catalogue {
         let config = &project.user_config.tools;
         for (name, command) in &config.commands {
             let is_taken = documents.iter().any(|known| known.name == *name);
-            let fault =
-                is_taken.then(|| "has the name of a built-in tool".to_owned()).or_else(|| commands::fault(command));
+            let fault = is_taken
+                .then(|| "has the name of a built-in tool".to_owned())
+                .or_else(|| commands::fault(command));
             if let Some(fault) = fault {
-                return Err(Error::new("bad-config", format!("the command `{name}` in your config {fault}")));
+                return Err(Error::new(
+                    "bad-config",
+                    format!("the command `{name}` in your config {fault}"),
+                ));
             }
             documents.push(ToolDocument::of(name, command, COMMAND));
         }
@@ -79,31 +87,44 @@ impl Catalogue {
         for (name, server) in &config.servers {
             match servers.connect(name, server, project.root()) {
                 Ok(tools) => documents.extend(tools),
-                Err(cause) => {
-                    project.listener.warn(&format!("the MCP server `{name}` {cause}; going on without its tools"))
-                }
+                Err(cause) => project
+                    .listener
+                    .warn(&format!("the MCP server `{name}` {cause}; going on without its tools")),
             }
         }
         Ok(Catalogue { documents, servers })
     }
 }
 
-fn fitting<'a>(project: &Project, query: &str, among: Vec<&'a ToolDocument>) -> Vec<&'a ToolDocument> {
-    let words = |name: &str| crate::words::parts(&name.rsplit('.').next().unwrap_or(name).replace('-', "_")).join(" ");
-    let texts: Vec<String> = among.iter().map(|tool| format!("{}: {}", words(&tool.name), tool.description)).collect();
-    let likeness = project.likeness(&[query], &texts.iter().map(String::as_str).collect::<Vec<_>>());
+fn fitting<'a>(
+    project: &Project,
+    query: &str,
+    among: Vec<&'a ToolDocument>,
+) -> Vec<&'a ToolDocument> {
+    let words = |name: &str| {
+        crate::util::words::parts(&name.rsplit('.').next().unwrap_or(name).replace('-', "_"))
+            .join(" ")
+    };
+    let texts: Vec<String> =
+        among.iter().map(|tool| format!("{}: {}", words(&tool.name), tool.description)).collect();
+    let likeness =
+        project.likeness(&[query], &texts.iter().map(String::as_str).collect::<Vec<_>>());
     likeness.best().into_iter().map(|index| among[index]).collect()
 }
 
 impl ToolDocument {
     fn of(name: &str, config: &CommandConfig, source: &'static str) -> ToolDocument {
         let schema = |(name, given): (&String, &Json)| {
-            let schema =
-                if given.is_object() { given.clone() } else { json!({ "type": "string", "description": given }) };
+            let schema = if given.is_object() {
+                given.clone()
+            } else {
+                json!({ "type": "string", "description": given })
+            };
             (name.trim_end_matches('?').to_owned(), schema)
         };
         let properties: Map<String, Json> = config.parameters.iter().map(schema).collect();
-        let required: Vec<&String> = config.parameters.keys().filter(|name| !name.ends_with('?')).collect();
+        let required: Vec<&String> =
+            config.parameters.keys().filter(|name| !name.ends_with('?')).collect();
         ToolDocument {
             name: name.into(),
             description: config.description.clone(),
@@ -119,30 +140,48 @@ impl ToolDocument {
     }
 
     fn requires(&self, name: &str) -> bool {
-        self.parameters["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name))
+        self.parameters["required"]
+            .as_array()
+            .is_some_and(|names| names.iter().any(|required| required == name))
     }
 
     /// Its name and parameters, those with `?` being optional.
     fn signature(&self) -> String {
         let parameter = |(name, schema): (&String, &Json)| {
-            let type_ = schema["type"].as_str().filter(|type_| *type_ != "string").map(String::from);
-            let choices = schema["enum"].as_array().map(|choices| Json::from(choices.as_slice()).to_string());
-            let description = schema["description"].as_str().filter(|text| !text.is_empty()).map(String::from);
-            let about =
-                one_line(&[choices.or(type_), description].into_iter().flatten().collect::<Vec<_>>().join(", "), 160);
+            let type_ =
+                schema["type"].as_str().filter(|type_| *type_ != "string").map(String::from);
+            let choices =
+                schema["enum"].as_array().map(|choices| Json::from(choices.as_slice()).to_string());
+            let description =
+                schema["description"].as_str().filter(|text| !text.is_empty()).map(String::from);
+            let about = one_line(
+                &[choices.or(type_), description]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join(", "),
+                160,
+            );
             format!(
                 "{name}{}{}{about}",
                 if self.requires(name) { "" } else { "?" },
                 if about.is_empty() { "" } else { ": " }
             )
         };
-        format!("{}({})", self.name, self.properties().map(parameter).collect::<Vec<_>>().join("; "))
+        format!(
+            "{}({})",
+            self.name,
+            self.properties().map(parameter).collect::<Vec<_>>().join("; ")
+        )
     }
 
     /// In a few lines, as a model is shown it.
     pub fn describe(&self) -> String {
-        let example =
-            if self.example.is_empty() { String::new() } else { format!("\n  e.g. {}", one_line(&self.example, 300)) };
+        let example = if self.example.is_empty() {
+            String::new()
+        } else {
+            format!("\n  e.g. {}", one_line(&self.example, 300))
+        };
         let about = one_line(&format!("{} {}", self.description, self.advice), 600);
         crate::printable(&format!("{}\n  {about}{example}", one_line(&self.signature(), 1000)))
     }

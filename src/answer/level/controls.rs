@@ -2,10 +2,11 @@
 
 use super::Line;
 use crate::link::{Effective, Linker, Node, Part};
-use crate::phrase::one_line;
 use crate::record::{Kind, LinkKind, Value, path};
+use crate::util::text::one_line;
 
-const TEXTS: [&str; 7] = ["text", "m_text", "m_Text", "Text", "bbcode_text", "placeholder_text", "tooltip_text"];
+const TEXTS: [&str; 7] =
+    ["text", "m_text", "m_Text", "Text", "bbcode_text", "placeholder_text", "tooltip_text"];
 /// How the types end that a player can act on.
 const CONTROLS: [&str; 13] = [
     "Button",
@@ -23,7 +24,7 @@ const CONTROLS: [&str; 13] = [
     "ItemList",
 ];
 /// A handler that loads a scene through more functions than this is about something else.
-const MOST_HELPERS: usize = 8;
+const MAX_HELPERS: usize = 8;
 
 pub fn of(screen: &Part, linker: &Linker<'_>) -> Vec<Line> {
     // The screen's own name is in the heading.
@@ -35,7 +36,9 @@ pub fn of(screen: &Part, linker: &Linker<'_>) -> Vec<Line> {
 }
 
 fn with_components(part: &Part) -> impl Iterator<Item = &Part> {
-    [part].into_iter().chain(part.children.iter().filter(|child| child.record().kind == Kind::Component))
+    [part]
+        .into_iter()
+        .chain(part.children.iter().filter(|child| child.record().kind == Kind::Component))
 }
 
 fn objects(part: &Part) -> impl Iterator<Item = &Part> {
@@ -46,7 +49,10 @@ fn objects(part: &Part) -> impl Iterator<Item = &Part> {
 pub fn text_of(part: &Part) -> Option<String> {
     let said = |own: &Part| {
         TEXTS.iter().find_map(|name| {
-            own.layers.iter().find_map(|layer| layer.fields.map("properties")?.get(name)).map(Value::to_string)
+            own.layers
+                .iter()
+                .find_map(|layer| layer.fields.map("properties")?.get(name))
+                .map(Value::to_string)
         })
     };
     with_components(part).filter_map(said).find(|text| !text.trim().is_empty())
@@ -60,14 +66,21 @@ fn caption(part: &Part) -> Option<String> {
 /// `"Play Again" (starts inactive)`, for the control that a record is, or is on.
 pub fn remark(node: &Node, linker: &Linker<'_>) -> String {
     let Some(control) = linker.object_of(node) else { return String::new() };
-    let is_inactive = linker.effective_of(&control.layers).fields.get("active") == Some(&Value::Bool(false));
-    let is_control = with_components(&control).any(|own| control_type(&linker.effective_of(&own.layers)).is_some());
-    let text = caption(&control).filter(|_| is_control).map(|text| format!("\"{}\" ", one_line(&text, 40)));
+    let is_inactive =
+        linker.effective_of(&control.layers).fields.get("active") == Some(&Value::Bool(false));
+    let is_control = with_components(&control)
+        .any(|own| control_type(&linker.effective_of(&own.layers)).is_some());
+    let text = caption(&control)
+        .filter(|_| is_control)
+        .map(|text| format!("\"{}\" ", one_line(&text, 40)));
     text.unwrap_or_default() + if is_inactive { "(starts inactive) " } else { "" }
 }
 
 fn control_type(effective: &Effective) -> Option<&str> {
-    effective.fields.text("type").filter(|type_| CONTROLS.iter().any(|ending| type_.ends_with(ending)))
+    effective
+        .fields
+        .text("type")
+        .filter(|type_| CONTROLS.iter().any(|ending| type_.ends_with(ending)))
 }
 
 fn lines(part: &Part, is_in_control: bool, linker: &Linker<'_>) -> Vec<Line> {
@@ -77,14 +90,16 @@ fn lines(part: &Part, is_in_control: bool, linker: &Linker<'_>) -> Vec<Line> {
     let own: Vec<(&Part, Effective)> =
         with_components(part).map(|own| (own, linker.effective_of(&own.layers))).collect();
     let control = own.iter().find_map(|(_, effective)| control_type(effective));
-    let mut does: Vec<String> = own.iter().flat_map(|(own, effective)| actions(own, effective, linker)).collect();
-    let text = if control.is_some() { caption(part) } else { text_of(part).filter(|_| !is_in_control) };
+    let mut does: Vec<String> =
+        own.iter().flat_map(|(own, effective)| actions(own, effective, linker)).collect();
+    let text =
+        if control.is_some() { caption(part) } else { text_of(part).filter(|_| !is_in_control) };
     if control.is_some() && does.is_empty() {
         // Code that connects it by itself has to get hold of it first.
-        let users = own
-            .iter()
-            .flat_map(|(own, _)| linker.used_by(own.record()).certain)
-            .filter(|user| user.node.at != part.record().at || user.node.path != part.record().path);
+        let users =
+            own.iter().flat_map(|(own, _)| linker.used_by(own.record()).certain).filter(|user| {
+                user.node.at != part.record().at || user.node.path != part.record().path
+            });
         does.extend(users.take(2).map(|user| {
             format!(
                 "used by {}{}",
@@ -93,12 +108,16 @@ fn lines(part: &Part, is_in_control: bool, linker: &Linker<'_>) -> Vec<Line> {
             )
         }));
     }
-    let mut inner: Vec<Line> =
-        objects(part).flat_map(|inner| lines(inner, is_in_control || control.is_some(), linker)).collect();
+    let mut inner: Vec<Line> = objects(part)
+        .flat_map(|inner| lines(inner, is_in_control || control.is_some(), linker))
+        .collect();
     let is_inactive = own[0].1.fields.get("active") == Some(&Value::Bool(false));
     let is_listed = control.is_some() || text.is_some() || !does.is_empty();
     // A container earns a line where it groups several controls, or hides them.
-    if !is_listed && (inner.is_empty() || !is_inactive && inner.iter().filter(|line| line.depth == 0).count() == 1) {
+    if !is_listed
+        && (inner.is_empty()
+            || !is_inactive && inner.iter().filter(|line| line.depth == 0).count() == 1)
+    {
         return inner;
     }
     let mut line = own[0].1.name.clone();
@@ -116,12 +135,19 @@ pub fn actions(part: &Part, effective: &Effective, linker: &Linker<'_>) -> Vec<S
     let mut actions = Vec::new();
     for (layer, mention) in linker.bindings(&part.layers) {
         let via = mention.target.via().unwrap_or_default();
-        let (event, index) = via
-            .rsplit_once('[')
-            .map_or((via, None), |(event, index)| (event, index.trim_end_matches(']').parse::<usize>().ok()));
-        let listeners = effective.fields.map("properties").and_then(|properties| properties.get(event));
-        let call = listeners.zip(index).map(|(listeners, index)| listeners.items().get(index).and_then(Value::as_map));
-        let argument = call.flatten().and_then(|call| call.get("argument")).map(Value::to_string).unwrap_or_default();
+        let (event, index) = via.rsplit_once('[').map_or((via, None), |(event, index)| {
+            (event, index.trim_end_matches(']').parse::<usize>().ok())
+        });
+        let listeners =
+            effective.fields.map("properties").and_then(|properties| properties.get(event));
+        let call = listeners
+            .zip(index)
+            .map(|(listeners, index)| listeners.items().get(index).and_then(Value::as_map));
+        let argument = call
+            .flatten()
+            .and_then(|call| call.get("argument"))
+            .map(Value::to_string)
+            .unwrap_or_default();
         let method = linker.target_of(&layer, &mention);
         let called = match (&method, linker.binding(&layer, &mention)) {
             // An override has shortened the list.
@@ -134,9 +160,14 @@ pub fn actions(part: &Part, effective: &Effective, linker: &Linker<'_>) -> Vec<S
             _ => continue,
         };
         let mut opened = method.map(|method| levels_opened(&method, linker)).unwrap_or_default();
-        opened.extend(linker.levels_named(&layer, &argument).iter().map(|level| level.name.clone()));
+        opened
+            .extend(linker.levels_named(&layer, &argument).iter().map(|level| level.name.clone()));
         opened.dedup();
-        let opens = if opened.is_empty() { String::new() } else { format!(", which opens {}", opened.join(" or ")) };
+        let opens = if opened.is_empty() {
+            String::new()
+        } else {
+            format!(", which opens {}", opened.join(" or "))
+        };
         actions.push(format!("{event} calls {called}({argument}){opens}"));
     }
     actions
@@ -152,7 +183,14 @@ fn levels_opened(method: &Node, linker: &Linker<'_>) -> Vec<String> {
             .collect::<Vec<_>>()
     };
     let direct = used(method);
-    let helpers = direct.iter().filter(|target| matches!(target.kind, Kind::Function | Kind::Field)).take(MOST_HELPERS);
-    let levels = direct.iter().cloned().chain(helpers.flat_map(used)).filter(|target| target.kind == Kind::Level);
+    let helpers = direct
+        .iter()
+        .filter(|target| matches!(target.kind, Kind::Function | Kind::Field))
+        .take(MAX_HELPERS);
+    let levels = direct
+        .iter()
+        .cloned()
+        .chain(helpers.flat_map(used))
+        .filter(|target| target.kind == Kind::Level);
     levels.map(|level| path::file_name(&level.path).to_owned()).collect()
 }

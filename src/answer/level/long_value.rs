@@ -1,28 +1,32 @@
 //! A property's value as one line, however much it holds.
 
-use crate::phrase::one_line;
 use crate::record::{Fields, Value};
+use crate::util::text::one_line;
 
-const MOST_CHARACTERS: usize = 4000;
+const MAX_CHARACTERS: usize = 4000;
 /// A longer list of structs is told by what its items differ in.
-const MOST_PLAIN_BYTES: usize = 2000;
-const MOST_SHARED_CHARACTERS: usize = 300;
+const MAX_PLAIN_BYTES: usize = 2000;
+const MAX_SHARED_CHARACTERS: usize = 300;
 
 pub fn line(value: &Value) -> String {
     let plain = if *value == Value::Null { "none".into() } else { value.to_string() };
     let items: Option<Vec<&Fields>> = value.items().iter().map(Value::as_map).collect();
-    let text = match items.filter(|items| items.len() > 1 && plain.len() > MOST_PLAIN_BYTES) {
+    let text = match items.filter(|items| items.len() > 1 && plain.len() > MAX_PLAIN_BYTES) {
         Some(items) => {
-            let shared = items[1..].iter().fold(items[0].clone(), |shared, item| common(&shared, item));
-            let own = Value::List(items.iter().map(|item| without(item, &shared).into()).collect());
             let shared =
-                (!shared.is_empty()).then(|| one_line(&Value::from(shared).to_string(), MOST_SHARED_CHARACTERS));
-            format!("{own}{}", shared.map(|shared| format!(", each with {shared}")).unwrap_or_default())
+                items[1..].iter().fold(items[0].clone(), |shared, item| common(&shared, item));
+            let own = Value::List(items.iter().map(|item| without(item, &shared).into()).collect());
+            let shared = (!shared.is_empty())
+                .then(|| one_line(&Value::from(shared).to_string(), MAX_SHARED_CHARACTERS));
+            format!(
+                "{own}{}",
+                shared.map(|shared| format!(", each with {shared}")).unwrap_or_default()
+            )
         }
         None => plain,
     };
-    let rest = if text.chars().count() > MOST_CHARACTERS { " (--json has all of it)" } else { "" };
-    one_line(&text, MOST_CHARACTERS) + rest
+    let rest = if text.chars().count() > MAX_CHARACTERS { " (--json has all of it)" } else { "" };
+    one_line(&text, MAX_CHARACTERS) + rest
 }
 
 fn common(a: &Fields, b: &Fields) -> Fields {
@@ -52,7 +56,10 @@ mod tests {
     #[test]
     fn what_all_items_of_a_long_list_share_is_told_once() {
         let item = |amount: i64| {
-            let size = Fields::from_iter([("amount", amount.into()), ("curve", Value::from("x".repeat(700)))]);
+            let size = Fields::from_iter([
+                ("amount", amount.into()),
+                ("curve", Value::from("x".repeat(700))),
+            ]);
             Value::from(Fields::from_iter([("size", Value::from(size))]))
         };
         let text = line(&Value::List((1..=3).map(item).collect()));

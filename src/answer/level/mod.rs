@@ -54,11 +54,12 @@ struct Shown {
 }
 
 /// Further components of one type are counted.
-const MOST_OF_A_TYPE: usize = 3;
+const MAX_OF_A_TYPE: usize = 3;
 
 pub fn holds_objects(node: &Node) -> bool {
     node.kind.is_placed() && node.file().unread.is_none()
-        || node.ordinal() == 0 && node.file().kinds.iter().any(|(kind, _)| kind.is_placed() && *kind != node.kind)
+        || node.ordinal() == 0
+            && node.file().kinds.iter().any(|(kind, _)| kind.is_placed() && *kind != node.kind)
 }
 
 pub fn describe(hit: &mut Hit, node: &Node, needs: Needs, linker: &Linker<'_>) {
@@ -73,20 +74,25 @@ pub fn describe(hit: &mut Hit, node: &Node, needs: Needs, linker: &Linker<'_>) {
         // A prefab or scene is its root.
         let objects: Vec<&Part> =
             whole.children.iter().filter(|child| child.record().kind != Kind::Component).collect();
-        let root = objects
-            .first()
-            .filter(|root| objects.len() == 1 && node.ordinal() == 0 && root.record().kind == Kind::Object);
+        let root = objects.first().filter(|root| {
+            objects.len() == 1 && node.ordinal() == 0 && root.record().kind == Kind::Object
+        });
         let parts = [Some(&*whole), root.copied()];
-        let mut groups: Vec<Group> = parts.iter().flatten().flat_map(|part| groups(part, linker)).collect();
+        let mut groups: Vec<Group> =
+            parts.iter().flatten().flat_map(|part| groups(part, linker)).collect();
         if root.is_some() {
             groups.drain(..usize::from(groups[0].values.is_empty()));
-            hit.shown
-                .tree
-                .retain_mut(|line| line.depth.checked_sub(1).map(|depth| line.depth = depth).is_some() || needs.tree);
+            hit.shown.tree.retain_mut(|line| {
+                line.depth.checked_sub(1).map(|depth| line.depth = depth).is_some() || needs.tree
+            });
         }
-        let source =
-            linker.effective_of(&root.copied().unwrap_or(&whole).layers).fields.text("source").map(String::from);
-        let has_marks = groups.iter().flat_map(|group| &group.values).any(|value| value.is_overridden);
+        let source = linker
+            .effective_of(&root.copied().unwrap_or(&whole).layers)
+            .fields
+            .text("source")
+            .map(String::from);
+        let has_marks =
+            groups.iter().flat_map(|group| &group.values).any(|value| value.is_overridden);
         hit.shown.object = Some(Object { source: source.filter(|_| has_marks), groups });
     }
     if needs.members && node.kind.is_placed() && node.ordinal() != 0 {
@@ -101,13 +107,14 @@ pub fn describe(hit: &mut Hit, node: &Node, needs: Needs, linker: &Linker<'_>) {
 
 fn groups(part: &Part, linker: &Linker<'_>) -> Vec<Group> {
     let effective = linker.effective_of(&part.layers);
-    let mut groups = vec![group(sentence::of(part, &effective, false, linker), part, &effective, part, linker)];
+    let mut groups =
+        vec![group(sentence::of(part, &effective, false, linker), part, &effective, part, linker)];
     let mut counts: indexmap::IndexMap<String, usize> = indexmap::IndexMap::new();
     for component in part.children.iter().filter(|child| child.record().kind == Kind::Component) {
         let effective = linker.effective_of(&component.layers);
         let type_ = effective.fields.text("type").unwrap_or(component.record().form()).to_owned();
         let count = *counts.entry(type_.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if count <= MOST_OF_A_TYPE || effective.fields.get("script").is_some() {
+        if count <= MAX_OF_A_TYPE || effective.fields.get("script").is_some() {
             let is_off = effective.fields.get("active") == Some(&Value::Bool(false));
             let heading = [
                 Some(effective.name.clone()),
@@ -122,50 +129,69 @@ fn groups(part: &Part, linker: &Linker<'_>) -> Vec<Group> {
                 part,
                 linker,
             ));
-            counts[&type_] -= usize::from(count > MOST_OF_A_TYPE);
+            counts[&type_] -= usize::from(count > MAX_OF_A_TYPE);
         }
     }
     let more = counts
         .into_iter()
-        .filter(|(_, count)| *count > MOST_OF_A_TYPE)
-        .map(|(type_, count)| format!("… {} more {type_}", count - MOST_OF_A_TYPE));
-    groups.extend(more.map(|heading| Group { heading, is_built_in: true, values: Vec::new(), calls: Vec::new() }));
+        .filter(|(_, count)| *count > MAX_OF_A_TYPE)
+        .map(|(type_, count)| format!("… {} more {type_}", count - MAX_OF_A_TYPE));
+    groups.extend(more.map(|heading| Group {
+        heading,
+        is_built_in: true,
+        values: Vec::new(),
+        calls: Vec::new(),
+    }));
     groups
 }
 
-fn group(heading: String, part: &Part, effective: &Effective, holder: &Part, linker: &Linker<'_>) -> Group {
+fn group(
+    heading: String,
+    part: &Part,
+    effective: &Effective,
+    holder: &Part,
+    linker: &Linker<'_>,
+) -> Group {
     let is_set_here = part.layers[0].version() == holder.layers[0].version();
     let is_component = part.record().kind == Kind::Component;
     let named = named_targets(part, linker);
     let shown = |(name, value): (&str, &Value)| {
-        let targets: Vec<&str> =
-            named.iter().filter(|(via, ..)| via == name).map(|(_, target, _)| target.as_str()).collect();
+        let targets: Vec<&str> = named
+            .iter()
+            .filter(|(via, ..)| via == name)
+            .map(|(_, target, _)| target.as_str())
+            .collect();
         Shown {
             name: name.to_owned(),
             value: long_value::line(value),
             is_overridden: is_set_here && effective.overridden.iter().any(|own| own == name),
             is_telling: value.items().iter().any(|item| {
-                item.as_text()
-                    .is_some_and(|text| text.contains(char::is_alphabetic) && text != "off" && !text.contains(['(']))
+                item.as_text().is_some_and(|text| {
+                    text.contains(char::is_alphabetic) && text != "off" && !text.contains(['('])
+                })
             }),
             targets: targets.join(", "),
         }
     };
-    let is_built_in =
-        is_component && effective.fields.get("script").is_none() && part.record().file().format != "tiled";
-    let is_empty =
-        |value: &Value| value.items().iter().all(|item| matches!(item, Value::Null) || item.as_text() == Some(""));
-    let properties = effective.fields.map("properties").into_iter().flat_map(|fields| fields.iter());
+    let is_built_in = is_component
+        && effective.fields.get("script").is_none()
+        && part.record().file().format.engine() != Some(crate::record::Engine::Tiled);
+    let is_empty = |value: &Value| {
+        value.items().iter().all(|item| matches!(item, Value::Null) || item.as_text() == Some(""))
+    };
+    let properties =
+        effective.fields.map("properties").into_iter().flat_map(|fields| fields.iter());
     let calls = controls::actions(part, effective, linker);
     let is_event = |value: &Value| {
-        value
-            .items()
-            .iter()
-            .any(|item| item.as_map().is_some_and(|call| call.get("method").is_some() && call.get("target").is_some()))
+        value.items().iter().any(|item| {
+            item.as_map()
+                .is_some_and(|call| call.get("method").is_some() && call.get("target").is_some())
+        })
     };
     let values = properties
         .filter(|(name, value)| {
-            !(is_built_in && is_empty(value) && !effective.overridden.iter().any(|own| own == name) || is_event(value))
+            !(is_built_in && is_empty(value) && !effective.overridden.iter().any(|own| own == name)
+                || is_event(value))
         })
         .map(shown)
         .collect();
@@ -177,18 +203,23 @@ fn named_targets(part: &Part, linker: &Linker<'_>) -> Vec<(String, String, bool)
     let mut named: Vec<(String, String, bool)> = Vec::new();
     for (place, layer) in part.layers.iter().enumerate() {
         let is_hidden = |via: &str| {
-            part.layers[..place]
-                .iter()
-                .any(|upper| upper.fields.map("properties").is_some_and(|own| own.get(via).is_some()))
+            part.layers[..place].iter().any(|upper| {
+                upper.fields.map("properties").is_some_and(|own| own.get(via).is_some())
+            })
         };
-        for link in linker.own_links(layer).into_iter().filter(|link| link.kind == LinkKind::Refers) {
+        for link in linker.own_links(layer).into_iter().filter(|link| link.kind == LinkKind::Refers)
+        {
             let is_level = link.target.kind == Kind::Level && link.target.form() != "prefab";
             let is_unsaid = link.certainty == Certainty::Inferred
                 || is_level
-                || layer.file().format == "tiled" && link.target.ordinal() != 0;
+                || layer.file().format.engine() == Some(crate::record::Engine::Tiled)
+                    && link.target.ordinal() != 0;
             if let Some(via) = link.via.filter(|via| is_unsaid && !is_hidden(via)) {
-                let target =
-                    if link.target.ordinal() == 0 { link.target.path.clone() } else { linker.label(&link.target) };
+                let target = if link.target.ordinal() == 0 {
+                    link.target.path.clone()
+                } else {
+                    linker.label(&link.target)
+                };
                 let title = link
                     .target
                     .title
@@ -196,7 +227,11 @@ fn named_targets(part: &Part, linker: &Linker<'_>) -> Vec<(String, String, bool)
                     .filter(|_| link.target.kind == Kind::Row)
                     .map(|title| format!(" {title}"));
                 let arrow = if link.certainty == Certainty::Inferred { "~>" } else { "->" };
-                named.push((via, format!("{arrow} {target}{}", title.unwrap_or_default()), is_level));
+                named.push((
+                    via,
+                    format!("{arrow} {target}{}", title.unwrap_or_default()),
+                    is_level,
+                ));
             }
         }
     }

@@ -10,7 +10,12 @@ const UNITY_SCREEN: Rectangle = [0.0, 0.0, 1920.0, 1080.0];
 const GODOT_SCREEN: Rectangle = [0.0, 0.0, 1152.0, 648.0];
 
 /// `None` for what is no control.
-pub fn place(engine: &str, fields: &Fields, drawing: &Fields, parent: Option<Rectangle>) -> Option<Rectangle> {
+pub fn place(
+    engine: &str,
+    fields: &Fields,
+    drawing: &Fields,
+    parent: Option<Rectangle>,
+) -> Option<Rectangle> {
     match engine {
         "unity" => of_unity(fields, drawing, parent),
         "godot" => of_godot(fields, parent.unwrap_or(GODOT_SCREEN)),
@@ -19,18 +24,26 @@ pub fn place(engine: &str, fields: &Fields, drawing: &Fields, parent: Option<Rec
 }
 
 fn of_unity(fields: &Fields, drawing: &Fields, parent: Option<Rectangle>) -> Option<Rectangle> {
-    let (size, shift) = (pair(fields, "size", ["width", "height"])?, pair(fields, "position", ["x", "y"])?);
+    let (size, shift) =
+        (pair(fields, "size", ["width", "height"])?, pair(fields, "position", ["x", "y"])?);
     // A canvas is saved with no size, and gets the screen's.
     if parent.is_none() && size == [0.0; 2] {
         return Some(UNITY_SCREEN);
     }
     let setting = |stored: &str, overridden: &str, axis: usize| {
-        let number = |holder: Option<&Fields>, name: &str| holder?.map(name)?.get(["x", "y"][axis])?.as_number();
-        number(fields.map("properties"), overridden).or_else(|| number(Some(drawing), stored)).unwrap_or(0.5)
+        let number = |holder: Option<&Fields>, name: &str| {
+            holder?.map(name)?.get(["x", "y"][axis])?.as_number()
+        };
+        number(fields.map("properties"), overridden)
+            .or_else(|| number(Some(drawing), stored))
+            .unwrap_or(0.5)
     };
     let [left, top, width, height] = parent.unwrap_or(UNITY_SCREEN);
     let [(x, across), (y, up)] = [(0, width), (1, height)].map(|(axis, room)| {
-        let (least, most) = (setting("anchor_min", "m_AnchorMin", axis), setting("anchor_max", "m_AnchorMax", axis));
+        let (least, most) = (
+            setting("anchor_min", "m_AnchorMin", axis),
+            setting("anchor_max", "m_AnchorMax", axis),
+        );
         (
             room * least + shift[axis] - size[axis] * setting("pivot", "m_Pivot", axis),
             room * (most - least) + size[axis],

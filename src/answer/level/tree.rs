@@ -4,13 +4,13 @@ use indexmap::IndexMap;
 
 use super::{Line, sentence};
 use crate::link::{Linker, Node, Part};
-use crate::phrase::without_numbers;
 use crate::record::{Kind, Value};
+use crate::util::text::without_numbers;
 
 /// Fewer copies than this are told one by one.
-const FEWEST_FOLDED: usize = 3;
+const MIN_FOLDED: usize = 3;
 /// Nobody reads more, whatever the budget.
-const MOST_LINES: usize = 20_000;
+const MAX_LINES: usize = 20_000;
 
 /// What is in `whole`, the part of `subject`. Other instances are not opened, beyond what its file adds to them.
 pub fn of(whole: &Part, subject: &Node, linker: &Linker<'_>) -> Vec<Line> {
@@ -23,8 +23,11 @@ pub fn of(whole: &Part, subject: &Node, linker: &Linker<'_>) -> Vec<Line> {
     };
     let opened = whole.children.iter().find(|child| is_root(child)).unwrap_or(whole);
     let files: Vec<_> = opened.layers.iter().map(Node::version).collect();
-    let is_shown =
-        |part: &Part| part.layers.iter().any(|layer| files.contains(&layer.version()) && layer.kind != Kind::Component);
+    let is_shown = |part: &Part| {
+        part.layers
+            .iter()
+            .any(|layer| files.contains(&layer.version()) && layer.kind != Kind::Component)
+    };
     add(whole, 0, &is_shown, linker, &mut lines);
     lines
 }
@@ -39,7 +42,13 @@ fn holds(part: &Part, test: &dyn Fn(&Part) -> bool) -> bool {
 
 type Member<'a> = (&'a Part, String, Option<Value>);
 
-fn add(holder: &Part, depth: usize, is_shown: &dyn Fn(&Part) -> bool, linker: &Linker<'_>, lines: &mut Vec<Line>) {
+fn add(
+    holder: &Part,
+    depth: usize,
+    is_shown: &dyn Fn(&Part) -> bool,
+    linker: &Linker<'_>,
+    lines: &mut Vec<Line>,
+) {
     let mut groups: IndexMap<(String, String), Vec<Member<'_>>> = IndexMap::new();
     for part in holder.children.iter().filter(|child| is_object(child) && holds(child, is_shown)) {
         let effective = linker.effective_of(&part.layers);
@@ -51,9 +60,9 @@ fn add(holder: &Part, depth: usize, is_shown: &dyn Fn(&Part) -> bool, linker: &L
         ));
     }
     for ((_, sort), copies) in groups {
-        let is_folded = copies.len() >= FEWEST_FOLDED && copies[0].0.record().kind == Kind::Object;
+        let is_folded = copies.len() >= MIN_FOLDED && copies[0].0.record().kind == Kind::Object;
         for (part, name, _) in &copies[..if is_folded { 1 } else { copies.len() }] {
-            if lines.len() >= MOST_LINES {
+            if lines.len() >= MAX_LINES {
                 return;
             }
             let text = match is_folded {
@@ -88,8 +97,12 @@ fn bounds<'a>(positions: impl Iterator<Item = &'a Option<Value>>) -> String {
         .map(|axes| axes.iter().filter_map(|(_, axis)| axis.as_number()).collect())
         .collect();
     let corner = |pick: fn(f64, f64) -> f64| {
-        let axes = (0..3).filter_map(|axis| points.iter().filter_map(|point| point.get(axis).copied()).reduce(pick));
-        axes.map(|number| Value::from((number * 10.0).round() / 10.0).to_string()).collect::<Vec<_>>().join(", ")
+        let axes = (0..3).filter_map(|axis| {
+            points.iter().filter_map(|point| point.get(axis).copied()).reduce(pick)
+        });
+        axes.map(|number| Value::from((number * 10.0).round() / 10.0).to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let (least, most) = (corner(f64::min), corner(f64::max));
     if least == most { String::new() } else { format!(", between ({least}) and ({most})") }

@@ -1,23 +1,33 @@
 //! Finds the cell of a row that a typed name means.
 
 use crate::edit::refused;
-use crate::error::{Error, Result};
 use crate::extract::sheets::{Column, Table};
-use crate::phrase::{nearest, some_of};
+use crate::util::error::{Error, Result};
+use crate::util::text::{nearest, some_of};
 
 /// By a column's name, else its description. Where a row has several cells of one name, `name[2]` is the second.
 ///
 /// `rows` are those of one record, and the answer is a row and a column of the table.
-pub fn cell_named(table: &Table, rows: &[usize], typed: &str, table_name: &str) -> Result<(usize, usize)> {
+pub fn cell_named(
+    table: &Table,
+    rows: &[usize],
+    typed: &str,
+    table_name: &str,
+) -> Result<(usize, usize)> {
     let numbered = typed.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
-    let numbered = numbered.and_then(|(name, number)| Some((name, Some(number.parse::<usize>().ok()?))));
-    let (name, number) = numbered.filter(|_| columns_named(table, typed).is_empty()).unwrap_or((typed, None));
+    let numbered =
+        numbered.and_then(|(name, number)| Some((name, Some(number.parse::<usize>().ok()?))));
+    let (name, number) =
+        numbered.filter(|_| columns_named(table, typed).is_empty()).unwrap_or((typed, None));
     let columns = columns_named(table, name);
     if columns.is_empty() {
         return Err(no_such_column(table, name, table_name));
     }
-    let is_filled = |(row, column): &(usize, usize)| table.rows.get(*row).is_some_and(|row| row.get(*column).is_some());
-    let cells: Vec<(usize, usize)> = rows.iter().flat_map(|row| columns.iter().map(|column| (*row, *column))).collect();
+    let is_filled = |(row, column): &(usize, usize)| {
+        table.rows.get(*row).is_some_and(|row| row.get(*column).is_some())
+    };
+    let cells: Vec<(usize, usize)> =
+        rows.iter().flat_map(|row| columns.iter().map(|column| (*row, *column))).collect();
     let chosen = match number {
         Some(number) => number.checked_sub(1).and_then(|index| cells.get(index)),
         None => cells.first().filter(|_| columns.len() == 1 && !cells[1..].iter().any(is_filled)),

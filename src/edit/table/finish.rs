@@ -6,9 +6,9 @@ use super::{CellChange, FileEditor, TableEdits, verify};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Growth, Position, SheetPlan, Write};
 use crate::edit::{Text, delimited, needs_force, refused, workbook};
-use crate::error::{Error, Result};
 use crate::extract::sheets::{Located, Sheet, TableRow};
-use crate::phrase::{one_line, some_of};
+use crate::util::error::{Error, Result};
+use crate::util::text::{one_line, some_of};
 
 pub struct Edited {
     pub old: Vec<u8>,
@@ -40,19 +40,24 @@ impl FileEditor<'_> {
         for planner in planners {
             cells.extend(planner.write_cells(plans.entry(planner.located.sheet).or_default())?);
         }
-        let in_file = |error: Error| Error { message: format!("{}: {}", self.path, error.message), ..error };
+        let in_file =
+            |error: Error| Error { message: format!("{}: {}", self.path, error.message), ..error };
         let (new, notes) = match (self.book.dialect(), plans.get(&0)) {
             _ if cells.is_empty() => (self.bytes.clone(), Vec::new()),
             (Some(dialect), Some(plan)) => {
                 cells.iter().filter(|_| !self.force).try_for_each(check_no_formula)?;
                 let text = Text::decode_table(&self.bytes, self.extractors.legacy_encoding);
                 let text = text.map_err(refused).map_err(in_file)?;
-                let new = delimited::edit(&text, dialect, plan).and_then(|new| text.encode(&new).map_err(refused));
+                let new = delimited::edit(&text, dialect, plan)
+                    .and_then(|new| text.encode(&new).map_err(refused));
                 (new.map_err(in_file)?, Vec::new())
             }
             _ => {
-                let named = plans.iter().map(|(sheet, plan)| (self.book.sheets[*sheet].name.as_str(), plan));
-                workbook::edit(&self.bytes, &named.collect::<Vec<_>>(), self.force).map_err(in_file)?
+                let named = plans
+                    .iter()
+                    .map(|(sheet, plan)| (self.book.sheets[*sheet].name.as_str(), plan));
+                workbook::edit(&self.bytes, &named.collect::<Vec<_>>(), self.force)
+                    .map_err(in_file)?
             }
         };
         let reread = self
@@ -60,7 +65,9 @@ impl FileEditor<'_> {
             .book(&self.path, &new)
             .map_err(|cause| refused(format!("the edit would spoil it: {cause}")));
         reread
-            .and_then(|reread| verify::outcome(&self.book, &reread, &plans, &self.tables, self.force))
+            .and_then(|reread| {
+                verify::outcome(&self.book, &reread, &plans, &self.tables, self.force)
+            })
             .map_err(in_file)?;
         Ok(Edited { old: self.bytes, new, cells, notes: [gaps, notes].concat() })
     }
@@ -72,7 +79,9 @@ fn check_no_formula(CellChange { row, column, new, .. }: &CellChange) -> Result<
         return Ok(());
     }
     let (shown, sign) = (one_line(new, 60), new.trim_start().chars().next().unwrap_or_default());
-    let cause = format!("{row}.{column}: `{shown}` begins with {sign}, so a spreadsheet would run it as a formula");
+    let cause = format!(
+        "{row}.{column}: `{shown}` begins with {sign}, so a spreadsheet would run it as a formula"
+    );
     Err(needs_force(cause).hint("reword it, or write it exactly as it is with --force"))
 }
 
@@ -83,10 +92,14 @@ impl Planner<'_> {
         let last = last.map_or(self.located.table.header_end, |row| self.located.line_of(row));
         // Its cells may be merged on into rows that hold nothing.
         let reaching = self.sheet.merges.iter().filter_map(|merge| {
-            let (lines, places) =
-                if self.located.is_transposed { (&merge.columns, &merge.rows) } else { (&merge.rows, &merge.columns) };
+            let (lines, places) = if self.located.is_transposed {
+                (&merge.columns, &merge.rows)
+            } else {
+                (&merge.rows, &merge.columns)
+            };
             let (left, right) = self.breadth();
-            (lines.contains(&last) && (left..=right).contains(places.start())).then_some(*lines.end())
+            (lines.contains(&last) && (left..=right).contains(places.start()))
+                .then_some(*lines.end())
         });
         reaching.max().unwrap_or(last)
     }
@@ -100,13 +113,17 @@ impl Planner<'_> {
     fn gaps(&self) -> Option<String> {
         let table = &self.located.table;
         let is_gap = |column: &usize| {
-            let is_number = |row: &_| TableRow::get(row, *column).is_some_and(|value| value.as_number().is_some());
+            let is_number = |row: &_| {
+                TableRow::get(row, *column).is_some_and(|value| value.as_number().is_some())
+            };
             self.edits.added.iter().any(|cells| !cells.contains_key(column))
                 && table.live_rows().next().is_some()
                 && table.live_rows().all(is_number)
         };
-        let names: Vec<&str> =
-            (0..table.columns.len()).filter(is_gap).map(|column| table.columns[column].name.as_str()).collect();
+        let names: Vec<&str> = (0..table.columns.len())
+            .filter(is_gap)
+            .map(|column| table.columns[column].name.as_str())
+            .collect();
         (!names.is_empty()).then(|| {
             format!(
                 "no value is given for {}, where every other row of {} has a number",
@@ -119,11 +136,14 @@ impl Planner<'_> {
     fn move_rows(&self, plan: &mut SheetPlan) -> Result<()> {
         plan.moves.removed.extend(self.edits.removed.keys().map(|row| self.located.line_of(*row)));
         plan.moves.removed.sort_unstable();
-        let (count, last, (left, right)) = (self.edits.added.len() as u32, self.last_line(), self.breadth());
+        let (count, last, (left, right)) =
+            (self.edits.added.len() as u32, self.last_line(), self.breadth());
         // One empty row has to stay between it and whatever follows.
         let is_in_the_way = |(row, column): Position| {
-            let (line, place) = if self.located.is_transposed { (column, row) } else { (row, column) };
-            (last + 1..=last + count + 1).contains(&line) && (left.saturating_sub(1)..=right + 1).contains(&place)
+            let (line, place) =
+                if self.located.is_transposed { (column, row) } else { (row, column) };
+            (last + 1..=last + count + 1).contains(&line)
+                && (left.saturating_sub(1)..=right + 1).contains(&place)
         };
         // An empty merge counts too, since an Excel table must not grow over one.
         let has_merge_below = || {
@@ -136,7 +156,10 @@ impl Planner<'_> {
         let has_cell_below = || self.sheet.cells().any(|(position, _)| is_in_the_way(position));
         if count > 0 && (has_cell_below() || !self.located.is_transposed && has_merge_below()) {
             if self.located.is_transposed {
-                return Err(refused(format!("{} is transposed, and has no room for another column", self.edits.name)));
+                return Err(refused(format!(
+                    "{} is transposed, and has no room for another column",
+                    self.edits.name
+                )));
             }
             let inserted = plan.moves.inserted.entry(last).or_default();
             *inserted = count.max(*inserted);
@@ -149,7 +172,9 @@ impl Planner<'_> {
         let (rows, mut changes) = (&located.table.rows, Vec::new());
         let stays = |row: &usize| !edits.removed.contains_key(row) && !rows[*row].is_commented_out;
         let moved = |plan: &SheetPlan, (row, column): Position| (plan.moves.start(row), column);
-        let old = |row: usize, column: usize| rows[row].get(column).map(ToString::to_string).unwrap_or_default();
+        let old = |row: usize, column: usize| {
+            rows[row].get(column).map(ToString::to_string).unwrap_or_default()
+        };
         for (&(row, column), (cell, label)) in
             edits.set.iter().filter(|((row, column), (cell, _))| old(*row, *column) != cell.text())
         {
@@ -158,18 +183,34 @@ impl Planner<'_> {
             }
             let position = located.position(located.line_of(row), column);
             self.check_uncovered(position)?;
-            let nearest =
-                (0..=row).rev().chain(row..rows.len()).filter(stays).find(|other| rows[*other].get(column).is_some());
-            let like = nearest.map(|other| moved(plan, located.position(located.line_of(other), column)));
-            changes.push(self.change(moved(plan, position), label, column, "edited", [&old(row, column), cell.text()]));
-            plan.writes.insert(moved(plan, position), Write { value: Some(cell.clone()), like, is_in_new_row: false });
+            let nearest = (0..=row)
+                .rev()
+                .chain(row..rows.len())
+                .filter(stays)
+                .find(|other| rows[*other].get(column).is_some());
+            let like =
+                nearest.map(|other| moved(plan, located.position(located.line_of(other), column)));
+            changes.push(self.change(
+                moved(plan, position),
+                label,
+                column,
+                "edited",
+                [&old(row, column), cell.text()],
+            ));
+            plan.writes.insert(
+                moved(plan, position),
+                Write { value: Some(cell.clone()), like, is_in_new_row: false },
+            );
         }
         let (last, above) = (self.last_line(), (0..rows.len()).rfind(stays));
         let first = if located.is_transposed { last + 1 } else { plan.moves.below(last) };
         for (line, cells) in (first..).zip(&edits.added) {
-            let key = edits.key.map_or_else(|| format!("row {}", line + 1), |key| cells[&key].text().to_owned());
+            let key = edits
+                .key
+                .map_or_else(|| format!("row {}", line + 1), |key| cells[&key].text().to_owned());
             for column in 0..located.table.columns.len() {
-                let (position, value) = (located.position(line, column), cells.get(&column).cloned());
+                let (position, value) =
+                    (located.position(line, column), cells.get(&column).cloned());
                 if let Some(cell) = value.as_ref().filter(|cell| **cell != Cell::Empty) {
                     if plan.moves.is_empty() {
                         self.check_uncovered(position)?;
@@ -182,15 +223,21 @@ impl Planner<'_> {
                         ["", cell.text()],
                     ));
                 }
-                let like = above.map(|above| moved(plan, located.position(located.line_of(above), column)));
+                let like = above
+                    .map(|above| moved(plan, located.position(located.line_of(above), column)));
                 plan.writes.insert(position, Write { value, like, is_in_new_row: true });
             }
         }
         if !edits.added.is_empty() && !located.is_transposed && first > 0 {
-            plan.growths.push(Growth { last_row: first - 1, count: edits.added.len() as u32, columns: self.breadth() });
+            plan.growths.push(Growth {
+                last_row: first - 1,
+                count: edits.added.len() as u32,
+                columns: self.breadth(),
+            });
         }
         for (row, label) in &edits.removed {
-            for (column, value) in rows[*row].cells.iter().map(|(column, value)| (*column as usize, value.to_string()))
+            for (column, value) in
+                rows[*row].cells.iter().map(|(column, value)| (*column as usize, value.to_string()))
             {
                 changes.push(self.change(
                     located.position(located.line_of(*row), column),
@@ -205,11 +252,15 @@ impl Planner<'_> {
     }
 
     fn check_uncovered(&self, (row, column): Position) -> Result<()> {
-        let covering =
-            self.sheet.merges.iter().find(|merge| merge.rows.contains(&row) && merge.columns.contains(&column));
+        let covering = self
+            .sheet
+            .merges
+            .iter()
+            .find(|merge| merge.rows.contains(&row) && merge.columns.contains(&column));
         match covering.map(|merge| (*merge.rows.start(), *merge.columns.start())) {
             Some(first) if first != (row, column) => {
-                let [own, first] = [(row, column), first].map(|(row, column)| self.sheet.address(row, column));
+                let [own, first] =
+                    [(row, column), first].map(|(row, column)| self.sheet.address(row, column));
                 Err(refused(format!("{own} is merged into {first}, and has no value of its own")))
             }
             _ => Ok(()),
@@ -224,7 +275,16 @@ impl Planner<'_> {
         change: &'static str,
         [old, new]: [&str; 2],
     ) -> CellChange {
-        let (at, column) = (self.sheet.address(at.0, at.1), self.located.table.columns[column].name.clone());
-        CellChange { path: self.path.into(), at, row: row.into(), column, change, old: old.into(), new: new.into() }
+        let (at, column) =
+            (self.sheet.address(at.0, at.1), self.located.table.columns[column].name.clone());
+        CellChange {
+            path: self.path.into(),
+            at,
+            row: row.into(),
+            column,
+            change,
+            old: old.into(),
+            new: new.into(),
+        }
     }
 }

@@ -9,12 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::cell::{Cell, Habit};
+use super::cell::{Cell, ColumnProfile};
 use super::{needs_force, refused};
-use crate::error::Result;
 use crate::extract::Extractors;
 use crate::extract::sheets::{Book, Located};
 use crate::record::{Value, path};
+use crate::util::error::Result;
 
 /// What happens to one cell.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -57,7 +57,7 @@ pub struct FileEditor<'a> {
     extractors: &'a Extractors,
     force: bool,
     tables: BTreeMap<usize, TableEdits>,
-    habits: FxHashMap<(usize, usize), Habit>,
+    habits: FxHashMap<(usize, usize), ColumnProfile>,
 }
 
 /// Rows and columns are indexes into those of the table.
@@ -71,9 +71,15 @@ struct TableEdits {
 }
 
 impl<'a> FileEditor<'a> {
-    pub fn open(file: &str, bytes: Vec<u8>, extractors: &'a Extractors, force: bool) -> Result<FileEditor<'a>> {
-        let book =
-            extractors.book(file, &bytes).map_err(|cause| refused(format!("{file} cannot be edited: {cause}")))?;
+    pub fn open(
+        file: &str,
+        bytes: Vec<u8>,
+        extractors: &'a Extractors,
+        force: bool,
+    ) -> Result<FileEditor<'a>> {
+        let book = extractors
+            .book(file, &bytes)
+            .map_err(|cause| refused(format!("{file} cannot be edited: {cause}")))?;
         Ok(FileEditor {
             path: file.into(),
             bytes,
@@ -89,8 +95,12 @@ impl<'a> FileEditor<'a> {
     pub fn set(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
         let (rows, mut names) = (self.rows_of(spot)?, Vec::new());
         for (name, text) in values {
-            let (row, column) =
-                columns::cell_named(&self.book.tables[spot.table].table, &rows, name, &spot.table_name)?;
+            let (row, column) = columns::cell_named(
+                &self.book.tables[spot.table].table,
+                &rows,
+                name,
+                &spot.table_name,
+            )?;
             let cell = self.cell(spot, column, text)?;
             names.push(self.book.tables[spot.table].table.columns[column].name.clone());
             if self.edits(spot).set.insert((row, column), (cell, spot.label.clone())).is_some() {
@@ -104,7 +114,12 @@ impl<'a> FileEditor<'a> {
     pub fn add(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
         let (mut cells, mut names) = (BTreeMap::new(), Vec::new());
         for (name, text) in values {
-            let (_, column) = columns::cell_named(&self.located(spot)?.table, &[usize::MAX], name, &spot.table_name)?;
+            let (_, column) = columns::cell_named(
+                &self.located(spot)?.table,
+                &[usize::MAX],
+                name,
+                &spot.table_name,
+            )?;
             names.push(self.located(spot)?.table.columns[column].name.clone());
             if cells.insert(column, self.cell(spot, column, text)?).is_some() {
                 return Err(refused(format!("{}.{name} is given twice", spot.table_name)));
@@ -113,7 +128,8 @@ impl<'a> FileEditor<'a> {
         let edits = self.edits(spot);
         let is_filled = |column: &usize| cells.get(column).is_some_and(|cell| !cell.is_blank());
         if !edits.key.map_or_else(|| cells.keys().any(is_filled), |key| is_filled(&key)) {
-            let needed = spot.key.as_ref().map_or("a value".into(), |key| format!("its key, `{key}`"));
+            let needed =
+                spot.key.as_ref().map_or("a value".into(), |key| format!("its key, `{key}`"));
             return Err(refused(format!("a new row of {} needs {needed}", spot.table_name)));
         }
         edits.added.push(cells);
@@ -129,7 +145,9 @@ impl<'a> FileEditor<'a> {
                 && numbers.iter().any(|number| other.lines().contains(number))
         };
         let obstacle = match () {
-            () if located.is_transposed => "it is a column of a transposed sheet, and columns are not moved",
+            () if located.is_transposed => {
+                "it is a column of a transposed sheet, and columns are not moved"
+            }
             () if self.book.tables.iter().enumerate().any(is_beside) => {
                 "another table stands beside it, in the same row"
             }
@@ -142,25 +160,37 @@ impl<'a> FileEditor<'a> {
                 )));
             }
             () => {
-                self.edits(spot).removed.extend(rows.into_iter().map(|row| (row, spot.label.clone())));
+                self.edits(spot)
+                    .removed
+                    .extend(rows.into_iter().map(|row| (row, spot.label.clone())));
                 return Ok(());
             }
         };
-        Err(refused(format!("{} cannot be deleted: {obstacle}", spot.label)).hint("delete it in a spreadsheet program"))
+        Err(refused(format!("{} cannot be deleted: {obstacle}", spot.label))
+            .hint("delete it in a spreadsheet program"))
     }
 
     /// For each of a record's rows on its sheet: the filled cells, by their column's name.
     pub fn cells_by_row(&self, spot: &Spot) -> Result<Vec<FxHashMap<String, String>>> {
         let table = &self.located(spot)?.table;
-        let named = |(column, value): &(u32, Value)| (table.columns[*column as usize].name.clone(), value.to_string());
-        Ok(self.rows_of(spot)?.into_iter().map(|row| table.rows[row].cells.iter().map(named).collect()).collect())
+        let named = |(column, value): &(u32, Value)| {
+            (table.columns[*column as usize].name.clone(), value.to_string())
+        };
+        Ok(self
+            .rows_of(spot)?
+            .into_iter()
+            .map(|row| table.rows[row].cells.iter().map(named).collect())
+            .collect())
     }
 
     /// The address of a cell in these rows that an empty column parts from the table's.
     fn cell_apart(&self, located: &Located, rows: &BTreeSet<u32>) -> Option<String> {
         let columns = located.table.columns.iter().enumerate();
-        let named = columns.filter(|(_, column)| !column.is_unnamed).map(|(index, _)| located.place_of(index));
-        let (sheet, mut left, mut right) = (&self.book.sheets[located.sheet], named.clone().min()?, named.max()?);
+        let named = columns
+            .filter(|(_, column)| !column.is_unnamed)
+            .map(|(index, _)| located.place_of(index));
+        let (sheet, mut left, mut right) =
+            (&self.book.sheets[located.sheet], named.clone().min()?, named.max()?);
         let filled: BTreeSet<u32> = sheet
             .cells()
             .filter(|((row, _), _)| located.lines().contains(row))
@@ -173,7 +203,8 @@ impl<'a> FileEditor<'a> {
             left -= 1;
         }
         let mut cells = sheet.cells().map(|(position, _)| position);
-        let (row, column) = cells.find(|(row, column)| rows.contains(row) && !(left..=right).contains(column))?;
+        let (row, column) =
+            cells.find(|(row, column)| rows.contains(row) && !(left..=right).contains(column))?;
         Some(sheet.address(row, column))
     }
 
@@ -194,7 +225,8 @@ impl<'a> FileEditor<'a> {
     /// The row itself, and those that go on with it.
     fn rows_of(&self, spot: &Spot) -> Result<Vec<usize>> {
         let rows = &self.located(spot)?.table.rows;
-        let first = rows.iter().position(|row| row.at == spot.at).ok_or_else(|| self.unlike_index())?;
+        let first =
+            rows.iter().position(|row| row.at == spot.at).ok_or_else(|| self.unlike_index())?;
         let own = (first..rows.len()).take_while(|index| rows[*index].at != spot.next_at);
         Ok(own.filter(|index| !rows[*index].is_commented_out).collect())
     }
@@ -202,11 +234,15 @@ impl<'a> FileEditor<'a> {
     fn cell(&mut self, spot: &Spot, column: usize, text: &str) -> Result<Cell> {
         let located = &self.book.tables[spot.table];
         let label = || format!("{}.{}", spot.table_name, located.table.columns[column].name);
-        let habit = self.habits.entry((spot.table, column)).or_insert_with(|| Habit::of(located, column, label()));
+        let habit = self
+            .habits
+            .entry((spot.table, column))
+            .or_insert_with(|| ColumnProfile::of(located, column, label()));
         habit.cell(text, self.force)
     }
 
     fn unlike_index(&self) -> crate::Error {
-        refused(format!("{} is not as it was indexed", path::file_name(&self.path))).hint("try again")
+        refused(format!("{} is not as it was indexed", path::file_name(&self.path)))
+            .hint("try again")
     }
 }

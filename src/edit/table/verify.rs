@@ -7,16 +7,21 @@ use rustc_hash::FxHashSet;
 use super::TableEdits;
 use crate::edit::plan::{Position, SheetPlan};
 use crate::edit::{needs_force, refused};
-use crate::error::Result;
-use crate::extract::sheets::{Book, DecimalMark, Declared, Located, is_uncalculated, parse_number, type_of};
-use crate::naming::id_text;
+use crate::extract::sheets::{
+    Book, DecimalMark, Declared, Located, is_uncalculated, parse_number, type_of,
+};
 use crate::record::Value;
+use crate::record::naming::id_text;
+use crate::util::error::Result;
 
 pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
     let Some(key) = edits.key else { return Ok(()) };
     // To a game that reads it as a number, `04001` is 4001.
-    let is_integer = matches!(type_of(&located.table.columns[key].type_), Some(Declared::Integer { .. }));
-    let plain = |text: String| text.parse::<i64>().ok().filter(|_| is_integer).map_or(text, |id| id.to_string());
+    let is_integer =
+        matches!(type_of(&located.table.columns[key].type_), Some(Declared::Integer { .. }));
+    let plain = |text: String| {
+        text.parse::<i64>().ok().filter(|_| is_integer).map_or(text, |id| id.to_string())
+    };
     let rows = located.table.rows.iter().enumerate().filter(|(_, row)| !row.is_commented_out);
     let old: Vec<(usize, String)> =
         rows.filter_map(|(index, row)| Some((index, plain(id_text(row.get(key)?))))).collect();
@@ -25,9 +30,11 @@ pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
     if distinct * 2 <= old.len() && old.len() > 3 {
         return Ok(());
     }
-    let is_kept =
-        |(row, _): &(usize, String)| !edits.removed.contains_key(row) && !edits.set.contains_key(&(*row, key));
-    let mut taken: FxHashSet<String> = old.into_iter().filter(is_kept).map(|(_, key)| key).collect();
+    let is_kept = |(row, _): &(usize, String)| {
+        !edits.removed.contains_key(row) && !edits.set.contains_key(&(*row, key))
+    };
+    let mut taken: FxHashSet<String> =
+        old.into_iter().filter(is_kept).map(|(_, key)| key).collect();
     let set = edits.set.iter().filter(|((_, column), _)| *column == key).map(|(_, (cell, _))| cell);
     for cell in set.chain(edits.added.iter().filter_map(|cells| cells.get(&key))) {
         let text = cell.text().trim();
@@ -39,7 +46,8 @@ pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
             return Err(refused(format!("a row of {} cannot be left without its key", edits.name)));
         }
         if !taken.insert(text.clone()) {
-            return Err(refused(format!("{}[{text}] would be there twice", edits.name)).hint("choose another key"));
+            return Err(refused(format!("{}[{text}] would be there twice", edits.name))
+                .hint("choose another key"));
         }
     }
     Ok(())
@@ -56,31 +64,61 @@ pub fn outcome(
     for (index, sheet) in old.sheets.iter().enumerate() {
         let plan = plans.get(&index).unwrap_or(&unplanned);
         let is_unwritten = |(position, _): &(Position, &Value)| !plan.writes.contains_key(position);
-        let moved = sheet.cells().filter_map(|((row, column), value)| Some(((plan.moves.row(row)?, column), value)));
-        let reread = || new.sheets.iter().filter(|other| other.name == sheet.name).flat_map(|other| other.cells());
-        let is_filled = |position: &Position| plan.writes[position].value.as_ref().is_some_and(|cell| !cell.is_blank());
+        let moved = sheet
+            .cells()
+            .filter_map(|((row, column), value)| Some(((plan.moves.row(row)?, column), value)));
+        let reread = || {
+            new.sheets
+                .iter()
+                .filter(|other| other.name == sheet.name)
+                .flat_map(|other| other.cells())
+        };
+        let is_filled = |position: &Position| {
+            plan.writes[position].value.as_ref().is_some_and(|cell| !cell.is_blank())
+        };
         let is_as_meant = |(position, value): &(Position, &Value)| {
-            plan.writes[position].value.as_ref().is_some_and(|cell| !cell.is_blank() && cell.is_read_as(value))
+            plan.writes[position]
+                .value
+                .as_ref()
+                .is_some_and(|cell| !cell.is_blank() && cell.is_read_as(value))
         };
         let filled = reread().filter(|cell| !is_unwritten(cell) && is_as_meant(cell)).count();
-        if !moved.filter(is_unwritten).map(comparable).eq(reread().filter(is_unwritten).map(comparable))
+        if !moved
+            .filter(is_unwritten)
+            .map(comparable)
+            .eq(reread().filter(is_unwritten).map(comparable))
             || filled != plan.writes.keys().filter(|position| is_filled(position)).count()
         {
             let hint = "nothing was written; make this edit in a spreadsheet program";
-            return Err(refused(format!("the sheet {} would not read back as it should", sheet.name)).hint(hint));
+            return Err(refused(format!(
+                "the sheet {} would not read back as it should",
+                sheet.name
+            ))
+            .hint(hint));
         }
     }
     let shape = |located: &Located, more: isize| {
-        let names = located.table.columns.iter().filter(|column| !column.is_unnamed).map(|column| column.name.clone());
+        let names = located
+            .table
+            .columns
+            .iter()
+            .filter(|column| !column.is_unnamed)
+            .map(|column| column.name.clone());
         (names.collect::<Vec<_>>(), located.table.live_rows().count() as isize + more)
     };
-    let more =
-        |index: usize| edits.get(&index).map_or(0, |edits| edits.added.len() as isize - edits.removed.len() as isize);
-    let expected: Vec<_> = old.tables.iter().enumerate().map(|(index, located)| shape(located, more(index))).collect();
+    let more = |index: usize| {
+        edits
+            .get(&index)
+            .map_or(0, |edits| edits.added.len() as isize - edits.removed.len() as isize)
+    };
+    let expected: Vec<_> =
+        old.tables.iter().enumerate().map(|(index, located)| shape(located, more(index))).collect();
     let found = new.tables.iter().map(|located| shape(located, 0));
     // A header with no rows below it is hardly told from anything else.
     if !force && expected.iter().all(|(_, rows)| *rows > 0) && !expected.into_iter().eq(found) {
-        return Err(needs_force("the edited sheet would be understood to have other rows or columns than were meant"));
+        return Err(needs_force(
+            "the edited sheet would be understood to have other rows or columns than were meant",
+        ));
     }
     Ok(())
 }

@@ -30,7 +30,9 @@ struct Line {
 impl Area {
     pub fn parse(text: &str) -> Option<Area> {
         match text.split_once(':') {
-            Some((first, last)) => Some(Area { first: Corner::parse(first)?, last: Some(Corner::parse(last)?) }),
+            Some((first, last)) => {
+                Some(Area { first: Corner::parse(first)?, last: Some(Corner::parse(last)?) })
+            }
             None => Some(Area { first: Corner::parse(text)?, last: None }),
         }
     }
@@ -88,10 +90,15 @@ impl Area {
     /// `None` where all its rows are removed.
     pub fn moved(self, moves: &Moves, takes_in_new_rows: bool) -> Option<Area> {
         let (top, bottom) = self.rows();
-        let (new_top, new_bottom) = moves.range(top, bottom, takes_in_new_rows && self.last.is_some())?;
+        let (new_top, new_bottom) =
+            moves.range(top, bottom, takes_in_new_rows && self.last.is_some())?;
         // One that reaches to the sheet's end means "and all below".
         let new_bottom = if bottom == LAST_ROW { bottom } else { new_bottom };
-        Some(if (new_top, new_bottom) == (top, bottom) { self } else { self.with_rows(new_top, new_bottom) })
+        Some(if (new_top, new_bottom) == (top, bottom) {
+            self
+        } else {
+            self.with_rows(new_top, new_bottom)
+        })
     }
 
     /// As in a formula that is copied. `None` where that leaves the sheet.
@@ -104,33 +111,45 @@ impl Area {
             fixed => Some(fixed),
         };
         let corner = |Corner { column, row }: Corner| {
-            Some(Corner { column: along(column, from.1, to.1, LAST_COLUMN)?, row: along(row, from.0, to.0, LAST_ROW)? })
+            Some(Corner {
+                column: along(column, from.1, to.1, LAST_COLUMN)?,
+                row: along(row, from.0, to.0, LAST_ROW)?,
+            })
         };
-        Some(Area { first: corner(self.first)?, last: self.last.map_or(Some(None), |last| corner(last).map(Some))? })
+        Some(Area {
+            first: corner(self.first)?,
+            last: self.last.map_or(Some(None), |last| corner(last).map(Some))?,
+        })
     }
 }
 
 impl Corner {
     fn parse(text: &str) -> Option<Corner> {
-        let (column, row) = text.split_at(text.rfind(|c: char| c.is_ascii_alphabetic()).map_or(0, |last| last + 1));
+        let (column, row) =
+            text.split_at(text.rfind(|c: char| c.is_ascii_alphabetic()).map_or(0, |last| last + 1));
         let line = |text: &str, most: u32| match text {
             "" => Some(None),
             _ => {
-                let index = index_of(text.trim_start_matches('$')).filter(|index| *index <= most)?;
+                let index =
+                    index_of(text.trim_start_matches('$')).filter(|index| *index <= most)?;
                 Some(Some(Line { index, is_fixed: text.starts_with('$') }))
             }
         };
-        Some(Corner { column: line(column, LAST_COLUMN)?, row: line(row, LAST_ROW)? }).filter(|_| !text.is_empty())
+        Some(Corner { column: line(column, LAST_COLUMN)?, row: line(row, LAST_ROW)? })
+            .filter(|_| !text.is_empty())
     }
 }
 
 impl fmt::Display for Area {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = |line: Line| if line.is_fixed { "$" } else { "" };
-        for (separator, Corner { column, row }) in ["", ":"].into_iter().zip([self.first].into_iter().chain(self.last))
+        for (separator, Corner { column, row }) in
+            ["", ":"].into_iter().zip([self.first].into_iter().chain(self.last))
         {
             f.write_str(separator)?;
-            column.iter().try_for_each(|column| write!(f, "{}{}", sign(*column), letters(column.index)))?;
+            column
+                .iter()
+                .try_for_each(|column| write!(f, "{}{}", sign(*column), letters(column.index)))?;
             row.iter().try_for_each(|row| write!(f, "{}{}", sign(*row), row.index + 1))?;
         }
         Ok(())

@@ -10,8 +10,8 @@ use super::{formula, shift};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Position, SheetPlan, Write};
 use crate::edit::{needs_force, refused};
-use crate::error::Result;
 use crate::extract::sheets::Element;
+use crate::util::error::Result;
 
 const DAYS_TO_1904: f64 = 1462.0;
 
@@ -44,7 +44,12 @@ struct Writer<'a> {
     written: Written,
 }
 
-pub fn write(text: &str, plan: &SheetPlan, options: Options<'_>, share: Share<'_>) -> Result<Written> {
+pub fn write(
+    text: &str,
+    plan: &SheetPlan,
+    options: Options<'_>,
+    share: Share<'_>,
+) -> Result<Written> {
     let grid = Grid::of(text)?;
     check_formulas(&grid, plan)?;
     let shared = grid.shared()?;
@@ -53,7 +58,14 @@ pub fn write(text: &str, plan: &SheetPlan, options: Options<'_>, share: Share<'_
         return write(&shift::unshared(&grid)?, plan, options, share);
     }
     let prefix = grid.rows.values().next().map_or("", |first| prefix(&text[first.start..]));
-    let mut writer = Writer { grid: &grid, frame: grid.frame()?, prefix, shared, options, written: Written::default() };
+    let mut writer = Writer {
+        grid: &grid,
+        frame: grid.frame()?,
+        prefix,
+        shared,
+        options,
+        written: Written::default(),
+    };
     let mut rows: BTreeMap<u32, Row> = BTreeMap::new();
     for (&(index, column), write) in &plan.writes {
         let mut row = rows.remove(&index).map_or_else(|| writer.row(index, write), Ok)?;
@@ -63,8 +75,12 @@ pub fn write(text: &str, plan: &SheetPlan, options: Options<'_>, share: Share<'_
     }
     let mut splices = Splices::of(text);
     for (index, row) in rows {
-        let before_next = || grid.rows.range(index..).next().map_or(grid.data.end, |(_, next)| next.start);
-        splices.replace(grid.rows.get(&index).cloned().unwrap_or_else(|| before_next()..before_next()), row.xml(index));
+        let before_next =
+            || grid.rows.range(index..).next().map_or(grid.data.end, |(_, next)| next.start);
+        splices.replace(
+            grid.rows.get(&index).cloned().unwrap_or_else(|| before_next()..before_next()),
+            row.xml(index),
+        );
     }
     let text = Grid::of(&splices.finish())?.with_frame(|frame, splices| {
         let Some(dimension) = frame.child("dimension") else { return Ok(()) };
@@ -72,7 +88,8 @@ pub fn write(text: &str, plan: &SheetPlan, options: Options<'_>, share: Share<'_
             .attribute("ref")
             .and_then(Area::parse)
             .map(|used| plan.writes.keys().copied().fold(used, Area::including));
-        used.into_iter().for_each(|used| splices.set_attribute(dimension, "ref", &used.to_string()));
+        used.into_iter()
+            .for_each(|used| splices.set_attribute(dimension, "ref", &used.to_string()));
         Ok(())
     })?;
     Ok(Written { text, ..writer.written })
@@ -82,13 +99,24 @@ pub fn write(text: &str, plan: &SheetPlan, options: Options<'_>, share: Share<'_
 fn check_formulas(grid: &Grid<'_>, plan: &SheetPlan) -> Result<()> {
     let mut filled = None;
     grid.each_formula("ref=", |first, formula| {
-        let range = formula.attribute("ref").and_then(Area::parse).filter(|_| formula.attribute("t") != Some("shared"));
-        let is_hit = |range: &Area| !range.is_one_cell() && plan.writes.keys().any(|cell| range.holds(*cell));
+        let range = formula
+            .attribute("ref")
+            .and_then(Area::parse)
+            .filter(|_| formula.attribute("t") != Some("shared"));
+        let is_hit = |range: &Area| {
+            !range.is_one_cell() && plan.writes.keys().any(|cell| range.holds(*cell))
+        };
         filled = filled.or(range.filter(is_hit).map(|range| (first, range)));
     })?;
     match filled {
-        Some((first, range)) => Err(refused(format!("{range} is filled by the array formula in {}", cell_name(first)))),
-        None if plan.writes.keys().any(|(row, column)| *row > LAST_ROW || *column > LAST_COLUMN) => {
+        Some((first, range)) => {
+            Err(refused(format!("{range} is filled by the array formula in {}", cell_name(first))))
+        }
+        None if plan
+            .writes
+            .keys()
+            .any(|(row, column)| *row > LAST_ROW || *column > LAST_COLUMN) =>
+        {
             Err(refused("the sheet is full"))
         }
         None => Ok(()),
@@ -98,17 +126,28 @@ fn check_formulas(grid: &Grid<'_>, plan: &SheetPlan) -> Result<()> {
 impl Writer<'_> {
     /// A new one has the height and look of the one above, and is never hidden.
     fn row(&self, index: u32, write: &Write) -> Result<Row> {
-        let mut row = self.grid.row(index)?.unwrap_or_else(|| Row::empty(format!("<{}row>", self.prefix)));
-        if let Some((above, _)) = write.like.filter(|(above, _)| write.is_in_new_row && *above != index) {
+        let mut row =
+            self.grid.row(index)?.unwrap_or_else(|| Row::empty(format!("<{}row>", self.prefix)));
+        if let Some((above, _)) =
+            write.like.filter(|(above, _)| write.is_in_new_row && *above != index)
+        {
             let tag = self.grid.row(above)?.map_or(row.tag, |above| above.tag);
-            row.tag = ["hidden", "collapsed"].into_iter().fold(tag, |tag, name| with_attribute(&tag, name, None));
+            row.tag = ["hidden", "collapsed"]
+                .into_iter()
+                .fold(tag, |tag, name| with_attribute(&tag, name, None));
         }
         row.tag = with_attribute(&row.tag, "spans", None);
         Ok(row)
     }
 
     /// `None` where no cell is needed.
-    fn cell(&mut self, at: Position, row: &Row, write: &Write, share: Share<'_>) -> Result<Option<String>> {
+    fn cell(
+        &mut self,
+        at: Position,
+        row: &Row,
+        write: &Write,
+        share: Share<'_>,
+    ) -> Result<Option<String>> {
         let own = row.cells.get(&at.1).map(|cell| tree(cell)).transpose()?;
         let neighbours = write.like.map(|(row, _)| self.grid.row(row)).transpose()?.flatten();
         let like = write
@@ -131,9 +170,14 @@ impl Writer<'_> {
             }
         }
         let style_of = |cell: &Element| cell.attribute("s").map(String::from);
-        let is_number = |cell: &&Element| matches!(cell.attribute("t"), None | Some("n")) && cell.child("v").is_some();
+        let is_number = |cell: &&Element| {
+            matches!(cell.attribute("t"), None | Some("n")) && cell.child("v").is_some()
+        };
         // Only its style makes a number a date.
-        let date = like.as_ref().filter(is_number).filter(|_| matches!(write.value, Some(Cell::Moment(..))));
+        let date = like
+            .as_ref()
+            .filter(is_number)
+            .filter(|_| matches!(write.value, Some(Cell::Moment(..))));
         let style = match (date.or(like.as_ref().filter(|_| write.is_in_new_row)), &own) {
             (Some(model), _) | (None, Some(model)) => style_of(model),
             (None, None) => self.inherited_style(row, at.1)?,
@@ -142,10 +186,15 @@ impl Writer<'_> {
         let (attributes, content) = match &write.value {
             Some(cell) if self.options.headers.contains(&at) => self.text(cell.text(), share)?,
             Some(Cell::Number(number)) => (String::new(), format!("<{p}v>{number}</{p}v>")),
-            Some(Cell::Flag(flag)) => (r#" t="b""#.into(), format!("<{p}v>{}</{p}v>", u8::from(*flag))),
+            Some(Cell::Flag(flag)) => {
+                (r#" t="b""#.into(), format!("<{p}v>{}</{p}v>", u8::from(*flag)))
+            }
             Some(Cell::Moment(_, days)) if date.is_some() => {
                 let is_date = self.options.counts_from_1904 && *days >= DAYS_TO_1904;
-                (String::new(), format!("<{p}v>{}</{p}v>", if is_date { days - DAYS_TO_1904 } else { *days }))
+                (
+                    String::new(),
+                    format!("<{p}v>{}</{p}v>", if is_date { days - DAYS_TO_1904 } else { *days }),
+                )
             }
             Some(Cell::Text(text) | Cell::Moment(text, _)) => self.text(text, share)?,
             Some(Cell::Empty) => Default::default(),
@@ -165,14 +214,21 @@ impl Writer<'_> {
         let p = self.prefix;
         let (type_, content) = match self.options.storage {
             Storage::Shared => ("s", format!("<{p}v>{}</{p}v>", share(text)?)),
-            Storage::Inline => ("inlineStr", format!("<{p}is>{}</{p}is>", text_element(p, "t", text))),
+            Storage::Inline => {
+                ("inlineStr", format!("<{p}is>{}</{p}is>", text_element(p, "t", text)))
+            }
             Storage::Value => ("str", text_element(p, "v", text)),
         };
         Ok((format!(r#" t="{type_}""#), content))
     }
 
     /// The attributes and content of a cell that takes the formula of `cell`.
-    fn copy_formula(&mut self, cell: &Element, from: Position, to: Position) -> Option<(String, String)> {
+    fn copy_formula(
+        &mut self,
+        cell: &Element,
+        from: Position,
+        to: Position,
+    ) -> Option<(String, String)> {
         let formula = cell.child("f")?;
         let text = formula::copied(&formula_text(formula, from, &self.shared)?, from, to)?;
         let (xml, name) = (formula_xml(self.prefix, &text), cell_name(to));
@@ -181,7 +237,8 @@ impl Writer<'_> {
             Some("array") if formula.attribute("ref").and_then(Area::parse)?.is_one_cell() => {
                 // `cm` marks a dynamic array, which Excel would otherwise show in braces.
                 let metadata = cell.attribute("cm").and_then(|index| index.parse::<u32>().ok());
-                let xml = with_attribute(&with_attribute(&xml, "t", Some("array")), "ref", Some(&name));
+                let xml =
+                    with_attribute(&with_attribute(&xml, "t", Some("array")), "ref", Some(&name));
                 (metadata.map(|index| format!(r#" cm="{index}""#)).unwrap_or_default(), xml)
             }
             _ => return None,

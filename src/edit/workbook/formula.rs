@@ -63,14 +63,23 @@ pub fn copied(formula: &str, from: Position, to: Position) -> Option<String> {
     rewrite(formula, |_, area| area.copied(from, to).ok_or(())).ok()
 }
 
-fn rewrite<E>(formula: &str, change: impl Fn(Option<&str>, Area) -> Result<Area, E>) -> Result<String, E> {
+fn rewrite<E>(
+    formula: &str,
+    change: impl Fn(Option<&str>, Area) -> Result<Area, E>,
+) -> Result<String, E> {
     let (mut text, mut done) = (String::new(), 0);
     for token in TOKEN.captures_iter(formula) {
         // `LOG10(` and `Q1_sales` only begin like a cell.
-        let Some(written) = token.name("area").filter(|_| token["tail"].is_empty()) else { continue };
+        let Some(written) = token.name("area").filter(|_| token["tail"].is_empty()) else {
+            continue;
+        };
         let Some(area) = Area::parse(written.as_str()) else { continue };
-        let sheet = token.name("sheet").map(|name| name.as_str().trim_matches('\'').replace("''", "'"));
-        text.extend([&formula[done..written.start()], &change(sheet.as_deref(), area)?.to_string()]);
+        let sheet =
+            token.name("sheet").map(|name| name.as_str().trim_matches('\'').replace("''", "'"));
+        text.extend([
+            &formula[done..written.start()],
+            &change(sheet.as_deref(), area)?.to_string(),
+        ]);
         done = written.end();
     }
     Ok(text + &formula[done..])
@@ -82,8 +91,10 @@ mod tests {
 
     #[test]
     fn a_copy_moves_what_is_not_fixed() {
-        let formula = r#"LOG10(A2)*$B$1+SUM(C$2:C2,'It''s A1'!D2,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
-        let expected = r#"LOG10(A3)*$B$1+SUM(C$2:C3,'It''s A1'!D3,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
+        let formula =
+            r#"LOG10(A2)*$B$1+SUM(C$2:C2,'It''s A1'!D2,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
+        let expected =
+            r#"LOG10(A3)*$B$1+SUM(C$2:C3,'It''s A1'!D3,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
         assert_eq!(copied(formula, (1, 4), (2, 4)).as_deref(), Some(expected));
         assert_eq!(copied("A1", (1, 0), (0, 0)), None);
     }
@@ -91,7 +102,8 @@ mod tests {
     #[test]
     fn only_a_range_down_a_whole_column_takes_in_a_new_row() {
         let moves = Moves { inserted: [(4, 1)].into(), ..Moves::default() };
-        let shift = Shift { sheet: "S", moves: &moves, is_at_home: true, row: Some(4), anchors: None };
+        let shift =
+            Shift { sheet: "S", moves: &moves, is_at_home: true, row: Some(4), anchors: None };
         assert_eq!(
             shift.formula("C5/SUM($C$2:$C$5)+SUM(C$2:C5)+SUM($C$5:$D$5)").unwrap(),
             "C5/SUM($C$2:$C$6)+SUM(C$2:C5)+SUM($C$5:$D$5)"
@@ -101,7 +113,8 @@ mod tests {
     #[test]
     fn a_deleted_row_moves_references_to_its_sheet_alone() {
         let moves = Moves { removed: vec![2], ..Moves::default() };
-        let shift = Shift { sheet: "卡牌", moves: &moves, is_at_home: false, row: None, anchors: None };
+        let shift =
+            Shift { sheet: "卡牌", moves: &moves, is_at_home: false, row: None, anchors: None };
         assert_eq!(
             shift.formula("A9+卡牌!$A$9+SUM('卡牌'!B2:B9)+[1]卡牌!A9").unwrap(),
             "A9+卡牌!$A$8+SUM('卡牌'!B2:B8)+[1]卡牌!A9"

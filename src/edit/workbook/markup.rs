@@ -5,8 +5,8 @@ use std::ops::Range;
 use quick_xml::escape::{escape, partial_escape};
 
 use crate::edit::refused;
-use crate::error::Result;
 use crate::extract::sheets::{Element, parse_xml};
+use crate::util::error::Result;
 
 /// Replacements in one text. Of two that overlap, the outer one counts.
 pub struct Splices<'a> {
@@ -53,7 +53,8 @@ fn attribute_place(element: &str, name: &str) -> Range<usize> {
     let tag = element[..tag_length(element)].trim_end_matches(['>', '/']);
     let mut at = tag.find(char::is_whitespace).unwrap_or(tag.len());
     while let Some(open) = tag[at..].find(['"', '\'']).map(|open| at + open) {
-        let end = tag[open + 1..].find(&tag[open..=open]).map_or(tag.len(), |length| open + length + 2);
+        let end =
+            tag[open + 1..].find(&tag[open..=open]).map_or(tag.len(), |length| open + length + 2);
         if tag[at..open].trim().trim_end_matches('=').trim_end() == name {
             return at..end;
         }
@@ -84,8 +85,12 @@ impl<'a> Splices<'a> {
 
     pub fn set_attribute(&mut self, element: &Element, name: &str, value: &str) {
         if element.attribute(name) != Some(value) {
-            let (start, place) = (element.span.start, attribute_place(&self.text[element.span.clone()], name));
-            self.replace(start + place.start..start + place.end, format!(r#" {name}="{}""#, escape(value)));
+            let (start, place) =
+                (element.span.start, attribute_place(&self.text[element.span.clone()], name));
+            self.replace(
+                start + place.start..start + place.end,
+                format!(r#" {name}="{}""#, escape(value)),
+            );
         }
     }
 
@@ -97,7 +102,8 @@ impl<'a> Splices<'a> {
     }
 
     pub fn finish(mut self) -> String {
-        self.list.sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
+        self.list
+            .sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
         let (mut text, mut done) = (String::with_capacity(self.text.len()), 0);
         for (span, new) in self.list {
             if span.start >= done {
@@ -116,7 +122,10 @@ mod tests {
     #[test]
     fn an_attribute_is_told_from_text_that_looks_like_it() {
         let element = r#"<x:c note=' r="1" >' r = "A1"><v/></x:c>"#;
-        assert_eq!(with_attribute(element, "r", Some("B2")), r#"<x:c note=' r="1" >' r="B2"><v/></x:c>"#);
+        assert_eq!(
+            with_attribute(element, "r", Some("B2")),
+            r#"<x:c note=' r="1" >' r="B2"><v/></x:c>"#
+        );
         assert_eq!(with_attribute("<c/>", "s", Some("1")), r#"<c s="1"/>"#);
         assert_eq!((prefix(element), prefix("<c a:b='1'/>")), ("x:", ""));
     }

@@ -16,7 +16,7 @@ mod tables;
 
 use super::plan::SheetPlan;
 use super::{needs_force, refused};
-use crate::error::Result;
+use crate::util::error::Result;
 use markup::{Splices, tree};
 use parts::Parts;
 use strings::Strings;
@@ -35,15 +35,24 @@ const AFTER_CALCULATION: [&str; 9] = [
 ];
 
 /// Gives the new file, and what its reader should know.
-pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<(Vec<u8>, Vec<String>)> {
+pub fn edit(
+    bytes: &[u8],
+    plans: &[(&str, &SheetPlan)],
+    force: bool,
+) -> Result<(Vec<u8>, Vec<String>)> {
     let (mut parts, mut notes) = (Parts::open(bytes)?, Vec::new());
     let (mut strings, mut has_lost_formulas) = (Strings::of(&mut parts), false);
     for (name, plan) in plans {
         let part = parts.sheets.iter().find(|(own, _)| own == name).map(|(_, part)| part.clone());
-        let part = part.ok_or_else(|| refused(format!("the sheet {name} has no part of its own")))?;
+        let part =
+            part.ok_or_else(|| refused(format!("the sheet {name} has no part of its own")))?;
         let is_on = |flag: Option<&str>| matches!(flag, Some("1" | "true"));
         let frame = rows::Grid::of(&parts.text(&part)?)?.frame()?;
-        if !force && frame.child("sheetProtection").is_some_and(|protection| is_on(protection.attribute("sheet"))) {
+        if !force
+            && frame
+                .child("sheetProtection")
+                .is_some_and(|protection| is_on(protection.attribute("sheet")))
+        {
             return Err(needs_force(format!("the sheet {name} is protected")));
         }
         let (storage, references_before) =
@@ -52,19 +61,19 @@ pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<(
             shift::apply(&mut parts, name, &plan.moves)?;
         }
         let workbook = tree(&parts.text(&parts.main.clone())?)?;
-        let counts_from_1904 =
-            workbook.child("workbookPr").is_some_and(|settings| is_on(settings.attribute("date1904")));
+        let counts_from_1904 = workbook
+            .child("workbookPr")
+            .is_some_and(|settings| is_on(settings.attribute("date1904")));
         let headers = tables::rename_columns(&mut parts, &part, plan)?;
         let options = cells::Options { force, counts_from_1904, storage, headers: &headers };
-        let written = cells::write(&parts.text(&part)?, plan, options, &mut |text| strings.index_of(text, &mut parts))?;
+        let written = cells::write(&parts.text(&part)?, plan, options, &mut |text| {
+            strings.index_of(text, &mut parts)
+        })?;
         strings.is_count_outdated |= strings::references(&written.text) != references_before;
         has_lost_formulas |= written.has_lost_formulas || !plan.moves.is_empty();
-        notes.extend(
-            written
-                .formulas
-                .into_iter()
-                .map(|(cell, formula)| format!("{name}!{cell} gets its neighbour's formula: ={formula}")),
-        );
+        notes.extend(written.formulas.into_iter().map(|(cell, formula)| {
+            format!("{name}!{cell} gets its neighbour's formula: ={formula}")
+        }));
         parts.put(&part, written.text);
         ranges::grow(&mut parts, &part, &plan.growths)?;
     }
@@ -74,7 +83,9 @@ pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<(
     }
     if has_formulas(&mut parts)? {
         recalculate_on_load(&mut parts)?;
-        notes.push("formulas keep their old results until the workbook is next opened and saved".into());
+        notes.push(
+            "formulas keep their old results until the workbook is next opened and saved".into(),
+        );
     }
     Ok((parts.finish()?, notes))
 }
@@ -93,11 +104,17 @@ fn recalculate_on_load(parts: &mut Parts<'_>) -> Result<()> {
         match root.child("calcPr") {
             Some(settings) => splices.set_attribute(settings, "fullCalcOnLoad", "1"),
             None => {
-                let next = root.children.iter().find(|child| AFTER_CALCULATION.contains(&child.name.as_str()));
+                let next = root
+                    .children
+                    .iter()
+                    .find(|child| AFTER_CALCULATION.contains(&child.name.as_str()));
                 let at = next.map_or(markup::inside(text, root).end, |next| next.span.start);
                 splices.replace(
                     at..at,
-                    format!(r#"<{}calcPr fullCalcOnLoad="1"/>"#, markup::prefix(&text[root.span.start..])),
+                    format!(
+                        r#"<{}calcPr fullCalcOnLoad="1"/>"#,
+                        markup::prefix(&text[root.span.start..])
+                    ),
                 );
             }
         }
@@ -110,12 +127,13 @@ fn drop_calculation_chain(parts: &mut Parts<'_>) -> Result<()> {
     let main = parts.main.clone();
     let Some(chain) = parts.related(&main, "calcChain").pop() else { return Ok(()) };
     parts.remove(&chain);
-    for (list, attribute) in [(parts::relations_of(&main), "Type"), ("[Content_Types].xml".into(), "ContentType")] {
+    for (list, attribute) in
+        [(parts::relations_of(&main), "Type"), ("[Content_Types].xml".into(), "ContentType")]
+    {
         parts.change(&list, |_, root, splices: &mut Splices<'_>| {
-            let entries = root
-                .children
-                .iter()
-                .filter(|entry| entry.attribute(attribute).is_some_and(|type_| type_.contains("calcChain")));
+            let entries = root.children.iter().filter(|entry| {
+                entry.attribute(attribute).is_some_and(|type_| type_.contains("calcChain"))
+            });
             entries.for_each(|entry| splices.remove(entry));
             Ok(())
         })?;

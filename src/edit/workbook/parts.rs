@@ -9,9 +9,9 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::markup::{Splices, tree};
 use crate::edit::refused;
-use crate::error::Result;
 use crate::extract::sheets::{Element, Package};
 use crate::record::path;
+use crate::util::error::Result;
 
 pub struct Parts<'a> {
     bytes: &'a [u8],
@@ -30,13 +30,26 @@ impl<'a> Parts<'a> {
         let mut package = Package::open(bytes).map_err(|unread| refused(unread.detail))?;
         let main = package.main_part();
         let relations = package.relations(&main);
-        let mut parts =
-            Parts { bytes, package, main, sheets: Vec::new(), read: BTreeMap::new(), replaced: BTreeMap::new() };
-        let sheet = |sheet: &Element| {
-            let relation = relations.iter().find(|relation| Some(relation.id.as_str()) == sheet.attribute("id"))?;
-            (relation.kind == "worksheet").then_some((sheet.attribute("name")?.to_owned(), relation.target.clone()))
+        let mut parts = Parts {
+            bytes,
+            package,
+            main,
+            sheets: Vec::new(),
+            read: BTreeMap::new(),
+            replaced: BTreeMap::new(),
         };
-        parts.sheets = tree(&parts.text(&parts.main.clone())?)?.find("sheet").into_iter().filter_map(sheet).collect();
+        let sheet = |sheet: &Element| {
+            let relation = relations
+                .iter()
+                .find(|relation| Some(relation.id.as_str()) == sheet.attribute("id"))?;
+            (relation.kind == "worksheet")
+                .then_some((sheet.attribute("name")?.to_owned(), relation.target.clone()))
+        };
+        parts.sheets = tree(&parts.text(&parts.main.clone())?)?
+            .find("sheet")
+            .into_iter()
+            .filter_map(sheet)
+            .collect();
         Ok(parts)
     }
 
@@ -46,8 +59,12 @@ impl<'a> Parts<'a> {
 
     /// The parts of one kind that a part points at.
     pub fn related(&mut self, part: &str, kind: &str) -> Vec<String> {
-        let relations = self.package.relations(part).into_iter().filter(|relation| relation.kind == kind);
-        relations.map(|relation| relation.target).filter(|target| self.package.has(target)).collect()
+        let relations =
+            self.package.relations(part).into_iter().filter(|relation| relation.kind == kind);
+        relations
+            .map(|relation| relation.target)
+            .filter(|target| self.package.has(target))
+            .collect()
     }
 
     pub fn text(&mut self, part: &str) -> Result<Rc<str>> {
@@ -57,7 +74,8 @@ impl<'a> Parts<'a> {
         }
         let bytes = self.package.large_part(part).map_err(|unread| refused(unread.detail))?;
         let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
-        let text = text.ok_or_else(|| refused(format!("its part {part} is missing, or not in UTF-8")))?;
+        let text =
+            text.ok_or_else(|| refused(format!("its part {part} is missing, or not in UTF-8")))?;
         Ok(Rc::clone(self.read.entry(key).or_insert(text.into())))
     }
 
@@ -88,15 +106,18 @@ impl<'a> Parts<'a> {
 
     pub fn finish(self) -> Result<Vec<u8>> {
         let write = || {
-            let (mut old, mut new) =
-                (ZipArchive::new(Cursor::new(self.bytes))?, ZipWriter::new(Cursor::new(Vec::new())));
+            let (mut old, mut new) = (
+                ZipArchive::new(Cursor::new(self.bytes))?,
+                ZipWriter::new(Cursor::new(Vec::new())),
+            );
             for (index, key) in self.package.names().iter().enumerate() {
                 let part = old.by_index_raw(index)?;
                 match self.replaced.get(key) {
                     None => new.raw_copy_file(part)?,
                     Some(None) => {}
                     Some(Some(text)) => {
-                        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
+                        let options = SimpleFileOptions::default()
+                            .compression_method(CompressionMethod::Deflated);
                         new.start_file(String::from_utf8_lossy(part.name_raw()), options)?;
                         new.write_all(text.as_bytes())?;
                     }
@@ -104,10 +125,13 @@ impl<'a> Parts<'a> {
             }
             Ok(new.finish()?.into_inner())
         };
-        write().map_err(|error: zip::result::ZipError| refused(format!("it cannot be packed again: {error}")))
+        write().map_err(|error: zip::result::ZipError| {
+            refused(format!("it cannot be packed again: {error}"))
+        })
     }
 }
 
 pub fn relations_of(part: &str) -> String {
-    path::join(path::folder(part), &format!("_rels/{}.rels", path::file_name(part))).unwrap_or_default()
+    path::join(path::folder(part), &format!("_rels/{}.rels", path::file_name(part)))
+        .unwrap_or_default()
 }

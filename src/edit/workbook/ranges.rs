@@ -8,11 +8,18 @@ use super::rows::Grid;
 use super::shift::unkeepable;
 use super::tables;
 use crate::edit::plan::{Growth, Position};
-use crate::error::Result;
 use crate::extract::sheets::Element;
+use crate::util::error::Result;
 
-const FORMULAS: [&str; 7] =
-    ["f", "formula", "formula1", "formula2", "definedName", "calculatedColumnFormula", "totalsRowFormula"];
+const FORMULAS: [&str; 7] = [
+    "f",
+    "formula",
+    "formula1",
+    "formula2",
+    "definedName",
+    "calculatedColumnFormula",
+    "totalsRowFormula",
+];
 /// These go when their cells do, as do the lists of them that are then empty.
 const REMOVABLE: [&str; 9] = [
     "mergeCell",
@@ -38,7 +45,8 @@ const LISTS: [&str; 10] = [
     "extLst",
 ];
 /// These cover a new row if they cover the one above.
-const GROWING: [&str; 5] = ["dataValidation", "conditionalFormatting", "autoFilter", "table", "ignoredError"];
+const GROWING: [&str; 5] =
+    ["dataValidation", "conditionalFormatting", "autoFilter", "table", "ignoredError"];
 
 pub fn shift(root: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Result<()> {
     match follow(root, shift, splices)? {
@@ -55,32 +63,45 @@ enum Fate {
 
 fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Result<Fate> {
     let name = element.name.as_str();
-    let formula = |text: &str| shift.formula(text).map_err(|what| unkeepable(&format!("`{text}` {what}")));
-    let is_ours = shift.is_at_home || name == "worksheetSource" && element.attribute("sheet") == Some(shift.sheet);
+    let formula =
+        |text: &str| shift.formula(text).map_err(|what| unkeepable(&format!("`{text}` {what}")));
+    let is_ours = shift.is_at_home
+        || name == "worksheetSource" && element.attribute("sheet") == Some(shift.sheet);
     // Where the cursor stands refers to nothing.
     if name == "sheetViews" {
         return Ok(Fate::Stays);
     }
     let mut inner = shift;
     if let Some(Covered { holder, attribute, areas }) = covered(element).filter(|_| is_ours) {
-        let moved: Vec<Area> = areas.iter().filter_map(|area| area.moved(shift.moves, false)).collect();
+        let moved: Vec<Area> =
+            areas.iter().filter_map(|area| area.moved(shift.moves, false)).collect();
         let is_gone = moved.is_empty() || name == "mergeCell" && moved[0].is_one_cell();
         if name == "table" {
             tables::check_move(element, areas[0], shift.moves)?;
         }
         match () {
             // Its value is in its first row.
-            () if name == "mergeCell" && !moved.is_empty() && shift.moves.row(areas[0].rows().0).is_none() => {
-                return Err(unkeepable(&format!("the merged cell {} would lose its value", areas[0])));
+            () if name == "mergeCell"
+                && !moved.is_empty()
+                && shift.moves.row(areas[0].rows().0).is_none() =>
+            {
+                return Err(unkeepable(&format!(
+                    "the merged cell {} would lose its value",
+                    areas[0]
+                )));
             }
             () if is_gone && REMOVABLE.contains(&name) => return Ok(Fate::Goes),
             () if is_gone => {
-                return Err(unkeepable(&format!("nothing would be left of the {name} at {}", areas[0])));
+                return Err(unkeepable(&format!(
+                    "nothing would be left of the {name} at {}",
+                    areas[0]
+                )));
             }
             () => write(holder, attribute, &moved, splices),
         }
         if ["conditionalFormatting", "dataValidation"].contains(&name) {
-            inner.anchors = first_cell(&areas, |_| true).zip(first_cell(&areas, |row| shift.moves.row(*row).is_some()));
+            inner.anchors = first_cell(&areas, |_| true)
+                .zip(first_cell(&areas, |row| shift.moves.row(*row).is_some()));
         }
     }
     // A corner of a drawing or a button.
@@ -93,8 +114,9 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     if FORMULAS.contains(&name) && element.children.is_empty() {
         splices.set_text(element, &formula(&element.text)?);
     }
-    if let Some(target) =
-        element.attribute("location").filter(|_| name == "hyperlink" && element.attribute("id").is_none())
+    if let Some(target) = element
+        .attribute("location")
+        .filter(|_| name == "hyperlink" && element.attribute("id").is_none())
     {
         splices.set_attribute(element, "location", &formula(target)?);
     }
@@ -110,12 +132,17 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     if staying < element.children.len() && element.attribute("count").is_some() {
         splices.set_attribute(element, "count", &staying.to_string());
     }
-    Ok(if staying == 0 && !element.children.is_empty() && LISTS.contains(&name) { Fate::Goes } else { Fate::Stays })
+    Ok(if staying == 0 && !element.children.is_empty() && LISTS.contains(&name) {
+        Fate::Goes
+    } else {
+        Fate::Stays
+    })
 }
 
 /// The top left corner of all the areas, in the rows that count.
 fn first_cell(areas: &[Area], counts: impl Fn(&u32) -> bool) -> Option<Position> {
-    let corner = |area: &Area| Some(((area.rows().0..=area.rows().1).find(&counts)?, area.columns().0));
+    let corner =
+        |area: &Area| Some(((area.rows().0..=area.rows().1).find(&counts)?, area.columns().0));
     areas.iter().filter_map(corner).reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)))
 }
 
@@ -138,13 +165,14 @@ pub fn grow(parts: &mut Parts<'_>, sheet: &str, growths: &[Growth]) -> Result<()
 fn extend(element: &Element, growths: &[Growth], splices: &mut Splices<'_>) {
     if let Some(Covered { holder, attribute, areas }) =
         // A table's row of totals has to stay its last.
-        covered(element).filter(|_| GROWING.contains(&element.name.as_str()) && !tables::has_totals(element))
+        covered(element)
+            .filter(|_| GROWING.contains(&element.name.as_str()) && !tables::has_totals(element))
     {
         let grown = |area: &Area| {
             let ((top, bottom), (left, right)) = (area.rows(), area.columns());
-            let below = growths
-                .iter()
-                .find(|growth| growth.last_row == bottom && left <= growth.columns.1 && growth.columns.0 <= right);
+            let below = growths.iter().find(|growth| {
+                growth.last_row == bottom && left <= growth.columns.1 && growth.columns.0 <= right
+            });
             below.map_or(*area, |growth| area.with_rows(top, bottom + growth.count))
         };
         write(holder, attribute, &areas.iter().map(grown).collect::<Vec<_>>(), splices);
@@ -160,10 +188,11 @@ struct Covered<'a> {
 }
 
 fn covered(element: &Element) -> Option<Covered<'_>> {
-    let in_attribute =
-        ["sqref", "ref"].into_iter().find_map(|name| Some((element, Some(name), element.attribute(name)?)));
-    let (holder, attribute, text) =
-        in_attribute.or_else(|| element.child("sqref").map(|child| (child, None, child.text.as_str())))?;
+    let in_attribute = ["sqref", "ref"]
+        .into_iter()
+        .find_map(|name| Some((element, Some(name), element.attribute(name)?)));
+    let (holder, attribute, text) = in_attribute
+        .or_else(|| element.child("sqref").map(|child| (child, None, child.text.as_str())))?;
     let areas: Vec<Area> = text.split_whitespace().map(Area::parse).collect::<Option<_>>()?;
     (!areas.is_empty()).then_some(Covered { holder, attribute, areas })
 }

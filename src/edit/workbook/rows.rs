@@ -14,8 +14,8 @@ use super::formula;
 use super::markup::{Splices, inside, prefix, tag_length, tree, with_attribute};
 use crate::edit::plan::Position;
 use crate::edit::refused;
-use crate::error::{Error, Result};
 use crate::extract::sheets::{Element, position};
+use crate::util::error::{Error, Result};
 
 pub struct Grid<'a> {
     pub text: &'a str,
@@ -37,17 +37,20 @@ pub struct Row {
 pub type Shared = BTreeMap<String, (Position, String)>;
 
 pub fn may_hold_formula(xml: &str) -> bool {
-    static FORMULA: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)[<:]f[\s>/]").expect("it is valid"));
+    static FORMULA: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)[<:]f[\s>/]").expect("it is valid"));
     FORMULA.is_match(xml)
 }
 
 impl<'a> Grid<'a> {
     pub fn of(text: &'a str) -> Result<Grid<'a>> {
-        let damaged = |error: quick_xml::Error| refused(format!("a sheet is not valid XML: {error}"));
+        let damaged =
+            |error: quick_xml::Error| refused(format!("a sheet is not valid XML: {error}"));
         let body = text.trim_start_matches('\u{feff}');
         let (mut reader, mut rows, mut data_start) =
             (Reader::from_str(body), BTreeMap::<u32, Range<usize>>::new(), None);
-        let here = |reader: &Reader<&[u8]>| text.len() - body.len() + reader.buffer_position() as usize;
+        let here =
+            |reader: &Reader<&[u8]>| text.len() - body.len() + reader.buffer_position() as usize;
         loop {
             let start = here(&reader);
             let event = reader.read_event().map_err(damaged)?;
@@ -60,8 +63,11 @@ impl<'a> Grid<'a> {
                 }
                 (Event::Start(tag) | Event::Empty(tag), Some(_)) => {
                     let next = rows.last_key_value().map_or(0, |(last, _)| last + 1);
-                    let stated =
-                        tag.try_get_attribute("r").ok().flatten().and_then(|number| number.value.parse::<u32>().ok());
+                    let stated = tag
+                        .try_get_attribute("r")
+                        .ok()
+                        .flatten()
+                        .and_then(|number| number.value.parse::<u32>().ok());
                     let index = stated.map_or(next, |number| number.saturating_sub(1));
                     if index < next || index > super::area::LAST_ROW {
                         return Err(out_of_order());
@@ -71,7 +77,9 @@ impl<'a> Grid<'a> {
                     }
                     rows.insert(index, start..here(&reader));
                 }
-                (Event::End(_), Some(data_start)) => return Ok(Grid { text, data: data_start..start, rows }),
+                (Event::End(_), Some(data_start)) => {
+                    return Ok(Grid { text, data: data_start..start, rows });
+                }
                 (Event::Eof, _) => return Err(refused("a sheet has no cells, or is cut off")),
                 _ => {}
             }
@@ -88,7 +96,10 @@ impl<'a> Grid<'a> {
     }
 
     /// Changes what is around the rows.
-    pub fn with_frame(&self, work: impl FnOnce(&Element, &mut Splices<'_>) -> Result<()>) -> Result<String> {
+    pub fn with_frame(
+        &self,
+        work: impl FnOnce(&Element, &mut Splices<'_>) -> Result<()>,
+    ) -> Result<String> {
         let frame = self.frame_text();
         let mut splices = Splices::of(&frame);
         work(&tree(&frame)?, &mut splices)?;
@@ -101,12 +112,23 @@ impl<'a> Grid<'a> {
     }
 
     /// Shows each cell whose row holds `marker` to `visit`, with its formula.
-    pub fn each_formula(&self, marker: &str, mut visit: impl FnMut(Position, &Element)) -> Result<()> {
-        for (index, span) in self.rows.iter().filter(|(_, span)| self.text[(*span).clone()].contains(marker)) {
-            for (column, cell) in
-                Row::of(&self.text[span.clone()])?.cells.iter().filter(|(_, cell)| cell.contains(marker))
+    pub fn each_formula(
+        &self,
+        marker: &str,
+        mut visit: impl FnMut(Position, &Element),
+    ) -> Result<()> {
+        for (index, span) in
+            self.rows.iter().filter(|(_, span)| self.text[(*span).clone()].contains(marker))
+        {
+            for (column, cell) in Row::of(&self.text[span.clone()])?
+                .cells
+                .iter()
+                .filter(|(_, cell)| cell.contains(marker))
             {
-                tree(cell)?.child("f").into_iter().for_each(|formula| visit((*index, *column), formula));
+                tree(cell)?
+                    .child("f")
+                    .into_iter()
+                    .for_each(|formula| visit((*index, *column), formula));
             }
         }
         Ok(())
@@ -116,7 +138,8 @@ impl<'a> Grid<'a> {
         let mut shared = Shared::new();
         self.each_formula("ref=", |position, formula| {
             let number = formula.attribute("si").filter(|_| !formula.text.is_empty());
-            shared.extend(number.map(|number| (number.to_owned(), (position, formula.text.clone()))));
+            shared
+                .extend(number.map(|number| (number.to_owned(), (position, formula.text.clone()))));
         })?;
         Ok(shared)
     }
@@ -147,7 +170,9 @@ impl Row {
     pub fn xml(&self, index: u32) -> String {
         let mut xml = with_attribute(&self.tag, "r", Some(&(index + 1).to_string()));
         xml.extend(
-            self.cells.iter().map(|(column, cell)| with_attribute(cell, "r", Some(&cell_name((index, *column))))),
+            self.cells.iter().map(|(column, cell)| {
+                with_attribute(cell, "r", Some(&cell_name((index, *column))))
+            }),
         );
         xml + &format!("{}</{}row>", self.rest, prefix(&self.tag))
     }

@@ -12,23 +12,32 @@ use super::ranges;
 use super::rows::{Grid, Row, Shared, formula_text, formula_xml, may_hold_formula};
 use crate::edit::plan::{Moves, Position};
 use crate::edit::refused;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 pub fn apply(parts: &mut Parts<'_>, sheet: &str, moves: &Moves) -> Result<()> {
     let away = Shift { sheet, moves, is_at_home: false, row: None, anchors: None };
     for (name, part) in parts.sheets.clone() {
         let shift = Shift { is_at_home: name == sheet, ..away };
         let text = parts.text(&part)?;
-        if shift.is_at_home || may_hold_formula(&text) || text.contains("formula") || text.contains("location=") {
+        if shift.is_at_home
+            || may_hold_formula(&text)
+            || text.contains("formula")
+            || text.contains("location=")
+        {
             let moved = rows(&Grid::of(&text)?, &name, Some(shift))?;
-            parts.put(&part, Grid::of(&moved)?.with_frame(|frame, splices| ranges::shift(frame, shift, splices))?);
+            parts.put(
+                &part,
+                Grid::of(&moved)?
+                    .with_frame(|frame, splices| ranges::shift(frame, shift, splices))?,
+            );
         }
         if shift.is_at_home {
             attachments(parts, &part, shift)?;
         }
     }
     let names_cells = |name: &String| {
-        name.ends_with(".xml") && (name.contains("charts/chart") || name.contains("pivotcachedefinition"))
+        name.ends_with(".xml")
+            && (name.contains("charts/chart") || name.contains("pivotcachedefinition"))
     };
     for part in parts.names().into_iter().filter(names_cells).chain([parts.main.clone()]) {
         parts.change(&part, |_, root, splices| ranges::shift(root, away, splices))?;
@@ -49,7 +58,8 @@ fn rows(grid: &Grid<'_>, name: &str, shift: Option<Shift<'_>>) -> Result<String>
     let (shared, mut splices) = (grid.shared()?, Splices::of(grid.text));
     let moves = shift.filter(|shift| shift.is_at_home).map(|shift| shift.moves);
     // A shared formula may be right for one of its cells and wrong for the next.
-    let keeps_shared = moves.is_none() && shift.is_some() && shared.values().all(|(_, text)| !text.contains('!'));
+    let keeps_shared =
+        moves.is_none() && shift.is_some() && shared.values().all(|(_, text)| !text.contains('!'));
     for (&index, span) in &grid.rows {
         let Some(new_index) = moves.map_or(Some(index), |moves| moves.row(index)) else {
             splices.replace(span.clone(), String::new());
@@ -61,9 +71,15 @@ fn rows(grid: &Grid<'_>, name: &str, shift: Option<Shift<'_>>) -> Result<String>
         let mut row: Row = grid.row(index)?.expect("the grid lists it");
         let mut is_changed = new_index != index;
         for (column, cell) in row.cells.iter_mut().filter(|(_, cell)| may_hold_formula(cell)) {
-            let rewritten = with_formula_moved(cell, (index, *column), shift, (!keeps_shared).then_some(&shared));
-            let rewritten = rewritten
-                .map_err(|what| unkeepable(&format!("the formula in {name}!{} {what}", cell_name((index, *column)))))?;
+            let rewritten = with_formula_moved(
+                cell,
+                (index, *column),
+                shift,
+                (!keeps_shared).then_some(&shared),
+            );
+            let rewritten = rewritten.map_err(|what| {
+                unkeepable(&format!("the formula in {name}!{} {what}", cell_name((index, *column))))
+            })?;
             is_changed |= rewritten != *cell;
             *cell = rewritten;
         }
@@ -85,12 +101,15 @@ fn with_formula_moved(
     let Some(formula) = element.child("f") else { return Ok(cell.to_owned()) };
     let home = shift.filter(|shift| shift.is_at_home);
     let moved = |text: &str| {
-        shift.map_or(Ok(text.to_owned()), |shift| Shift { row: home.map(|_| at.0), ..shift }.formula(text))
+        shift.map_or(Ok(text.to_owned()), |shift| {
+            Shift { row: home.map(|_| at.0), ..shift }.formula(text)
+        })
     };
     match (formula.attribute("t"), shared) {
         (Some("shared"), None) => {}
         (Some("shared"), Some(shared)) => {
-            let text = formula_text(formula, at, shared).ok_or("is shared from a cell that is not there")?;
+            let text = formula_text(formula, at, shared)
+                .ok_or("is shared from a cell that is not there")?;
             splices.replace(formula.span.clone(), formula_xml(prefix(cell), &moved(&text)?));
         }
         (Some("dataTable"), _) if home.is_some() => return Err("is a data table".into()),
@@ -98,8 +117,13 @@ fn with_formula_moved(
             splices.set_text(formula, &moved(&formula.text)?);
             if let Some((range, home)) = formula.attribute("ref").and_then(Area::parse).zip(home) {
                 let height = |area: &Area| area.rows().1 - area.rows().0;
-                let new = range.moved(home.moves, false).filter(|new| height(new) == height(&range));
-                splices.set_attribute(formula, "ref", &new.ok_or("fills a range that would be cut")?.to_string());
+                let new =
+                    range.moved(home.moves, false).filter(|new| height(new) == height(&range));
+                splices.set_attribute(
+                    formula,
+                    "ref",
+                    &new.ok_or("fills a range that would be cut")?.to_string(),
+                );
             }
         }
     }
@@ -108,9 +132,11 @@ fn with_formula_moved(
 
 /// Tables, notes and drawings are parts of their own.
 fn attachments(parts: &mut Parts<'_>, sheet: &str, shift: Shift<'_>) -> Result<()> {
-    let mut is_tied = ["pivotTable", "control"].iter().any(|kind| !parts.related(sheet, kind).is_empty());
+    let mut is_tied =
+        ["pivotTable", "control"].iter().any(|kind| !parts.related(sheet, kind).is_empty());
     for part in parts.related(sheet, "ctrlProp") {
-        is_tied |= tree(&parts.text(&part)?)?.attributes.iter().any(|(name, _)| name.starts_with("fmla"));
+        is_tied |=
+            tree(&parts.text(&part)?)?.attributes.iter().any(|(name, _)| name.starts_with("fmla"));
     }
     if is_tied {
         return Err(unkeepable(&format!(
@@ -118,7 +144,10 @@ fn attachments(parts: &mut Parts<'_>, sheet: &str, shift: Shift<'_>) -> Result<(
             shift.sheet
         )));
     }
-    for part in ["table", "comments", "threadedComment", "drawing"].map(|kind| parts.related(sheet, kind)).concat() {
+    for part in ["table", "comments", "threadedComment", "drawing"]
+        .map(|kind| parts.related(sheet, kind))
+        .concat()
+    {
         parts.change(&part, |_, root, splices| ranges::shift(root, shift, splices))?;
     }
     for part in parts.related(sheet, "vmlDrawing") {
@@ -144,7 +173,8 @@ fn note_boxes(text: &str, moves: &Moves) -> String {
     let each = |found: &Captures<'_>| match row.captures(&found[0]) {
         Some(own) if moves.row(number(&own[2])).is_none() => String::new(),
         _ => {
-            let text = row.replace(&found[0], |own: &Captures<'_>| format!("{}{}", &own[1], moved(&own[2])));
+            let text = row
+                .replace(&found[0], |own: &Captures<'_>| format!("{}{}", &own[1], moved(&own[2])));
             anchor
                 .replace(&text, |own: &Captures<'_>| {
                     format!("{}{}{}{}", &own[1], moved(&own[2]), &own[3], moved(&own[4]))

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::markup::{Splices, inside, prefix, tree, with_attribute};
 use super::parts::Parts;
-use crate::error::Result;
+use crate::util::error::Result;
 
 /// Where a sheet keeps the text of its cells.
 #[derive(Clone, Copy)]
@@ -39,7 +39,8 @@ struct Table {
 
 static CELL_TYPES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [r#"s["']"#, r#"inlineStr["']"#, r#"str["'][^<>]*>\s*<(?:\w+:)?v[\s>]"#].map(|type_| {
-        Regex::new(&format!(r#"<(?:\w+:)?c\s(?:[^<>]*\s)?t\s*=\s*["']{type_}"#)).expect("the pattern is valid")
+        Regex::new(&format!(r#"<(?:\w+:)?c\s(?:[^<>]*\s)?t\s*=\s*["']{type_}"#))
+            .expect("the pattern is valid")
     })
 });
 
@@ -73,7 +74,8 @@ impl Strings {
         if let (Some(part), None) = (&self.part, &self.table) {
             self.table = Some(Table::read(&parts.text(part)?)?);
         }
-        let Table { places, stored, added } = self.table.as_mut().expect("only a workbook with the part shares text");
+        let Table { places, stored, added } =
+            self.table.as_mut().expect("only a workbook with the part shares text");
         Ok(*places.entry(with_codes_escaped(text)).or_insert_with(|| {
             added.push(text.to_owned());
             *stored + added.len() - 1
@@ -83,7 +85,9 @@ impl Strings {
     /// Appends the new strings and corrects the counts, once all sheets are written.
     pub fn finish(self, parts: &mut Parts<'_>) -> Result<()> {
         let added = self.table.map(|table| table.added).unwrap_or_default();
-        let Some(part) = self.part.filter(|_| self.is_count_outdated || !added.is_empty()) else { return Ok(()) };
+        let Some(part) = self.part.filter(|_| self.is_count_outdated || !added.is_empty()) else {
+            return Ok(());
+        };
         let mut count = 0;
         for (_, sheet) in parts.sheets.clone() {
             count += references(&parts.text(&sheet)?);
@@ -91,12 +95,17 @@ impl Strings {
         parts.change(&part, |text, root, splices: &mut Splices<'_>| {
             let (p, items) = (prefix(&text[root.span.start..]), inside(text, root));
             let counts = [("count", count), ("uniqueCount", root.all("si").count() + added.len())];
-            let tag = format!("{}>", text[root.span.start..items.start].trim_end_matches(['>', '/']));
+            let tag =
+                format!("{}>", text[root.span.start..items.start].trim_end_matches(['>', '/']));
             let stated = counts.into_iter().filter(|(name, _)| root.attribute(name).is_some());
-            let tag = stated.fold(tag, |tag, (name, count)| with_attribute(&tag, name, Some(&count.to_string())));
+            let tag = stated.fold(tag, |tag, (name, count)| {
+                with_attribute(&tag, name, Some(&count.to_string()))
+            });
             let end = root.all("si").last().map_or(items.start, |last| last.span.end);
-            let new: String =
-                added.iter().map(|text| format!("<{p}si>{}</{p}si>", text_element(p, "t", text))).collect();
+            let new: String = added
+                .iter()
+                .map(|text| format!("<{p}si>{}</{p}si>", text_element(p, "t", text)))
+                .collect();
             let (before, after) = (&text[items.start..end], &text[end..items.end]);
             splices.replace(root.span.clone(), format!("{tag}{before}{new}{after}</{p}sst>"));
             Ok(())
@@ -123,7 +132,8 @@ impl Table {
 
 /// An element of that name which holds a cell's text exactly.
 pub fn text_element(prefix: &str, name: &str, text: &str) -> String {
-    let space = if text.trim() != text || text.contains('\n') { r#" xml:space="preserve""# } else { "" };
+    let space =
+        if text.trim() != text || text.contains('\n') { r#" xml:space="preserve""# } else { "" };
     let content = partial_escape(with_codes_escaped(text)).replace('\r', "&#13;");
     format!("<{prefix}{name}{space}>{content}</{prefix}{name}>")
 }

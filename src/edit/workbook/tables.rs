@@ -7,8 +7,8 @@ use super::shift::unkeepable;
 use super::strings::with_codes_escaped;
 use crate::edit::plan::{Moves, Position, SheetPlan};
 use crate::edit::refused;
-use crate::error::{Error, Result};
 use crate::extract::sheets::Element;
+use crate::util::error::{Error, Result};
 
 const MAX_NAME_CHARACTERS: usize = 255;
 
@@ -24,8 +24,11 @@ fn has_header(table: &Element) -> bool {
 /// A table has to keep its header, its totals and at least one row between them.
 pub fn check_move(table: &Element, area: Area, moves: &Moves) -> Result<()> {
     let (top, bottom) = area.rows();
-    let fixed: Vec<u32> =
-        has_header(table).then_some(top).into_iter().chain(has_totals(table).then_some(bottom)).collect();
+    let fixed: Vec<u32> = has_header(table)
+        .then_some(top)
+        .into_iter()
+        .chain(has_totals(table).then_some(bottom))
+        .collect();
     let height = moves.range(top, bottom, false).map_or(0, |(top, bottom)| bottom - top + 1);
     if fixed.iter().any(|row| moves.row(*row).is_none()) {
         Err(unkeepable(&format!("the table at {area} would lose its header or its totals")))
@@ -37,7 +40,11 @@ pub fn check_move(table: &Element, area: Area, moves: &Moves) -> Result<()> {
 }
 
 /// Renames the columns whose header cells the plan writes, and gives those cells.
-pub fn rename_columns(parts: &mut Parts<'_>, sheet: &str, plan: &SheetPlan) -> Result<Vec<Position>> {
+pub fn rename_columns(
+    parts: &mut Parts<'_>,
+    sheet: &str,
+    plan: &SheetPlan,
+) -> Result<Vec<Position>> {
     let mut headers = Vec::new();
     for part in parts.related(sheet, "table") {
         let table = tree(&parts.text(&part)?)?;
@@ -54,16 +61,22 @@ pub fn rename_columns(parts: &mut Parts<'_>, sheet: &str, plan: &SheetPlan) -> R
                 return Err(unwritable(at, "is in the row of totals of an Excel table"));
             }
             let index = (at.1 - area.columns().0) as usize;
-            let Some(name) = names.get_mut(index).filter(|_| at.0 == area.rows().0 && has_header(&table)) else {
+            let Some(name) =
+                names.get_mut(index).filter(|_| at.0 == area.rows().0 && has_header(&table))
+            else {
                 continue;
             };
             if cell.is_blank() || cell.text().chars().count() > MAX_NAME_CHARACTERS {
-                let rule =
-                    format!("names a column of an Excel table, which takes 1 to {MAX_NAME_CHARACTERS} characters");
+                let rule = format!(
+                    "names a column of an Excel table, which takes 1 to {MAX_NAME_CHARACTERS} characters"
+                );
                 return Err(unwritable(at, &rule));
             }
             if is_referred_to(parts, name)? {
-                return Err(unwritable(at, "names a column of an Excel table that a formula or pivot table refers to"));
+                return Err(unwritable(
+                    at,
+                    "names a column of an Excel table that a formula or pivot table refers to",
+                ));
             }
             // An attribute would turn these into spaces.
             *name = with_codes_escaped(cell.text())
@@ -73,7 +86,12 @@ pub fn rename_columns(parts: &mut Parts<'_>, sheet: &str, plan: &SheetPlan) -> R
             renamed.push((at, index));
         }
         for &(at, index) in &renamed {
-            if names.iter().filter(|name| name.to_lowercase() == names[index].to_lowercase()).count() > 1 {
+            if names
+                .iter()
+                .filter(|name| name.to_lowercase() == names[index].to_lowercase())
+                .count()
+                > 1
+            {
                 return Err(unwritable(at, "would give two columns of an Excel table one name"));
             }
             headers.push(at);
@@ -92,11 +110,14 @@ pub fn rename_columns(parts: &mut Parts<'_>, sheet: &str, plan: &SheetPlan) -> R
 /// Whether anything in the workbook may know a column by this name.
 fn is_referred_to(parts: &mut Parts<'_>, name: &str) -> Result<bool> {
     // A formula writes `'` before some signs in a name, and XML has several spellings of others.
-    let plain = |text: &str| text.to_lowercase().replace("&apos;", "").replace('\'', "").replace("&quot;", "\"");
+    let plain = |text: &str| {
+        text.to_lowercase().replace("&apos;", "").replace('\'', "").replace("&quot;", "\"")
+    };
     let name = plain(&quick_xml::escape::partial_escape(name.replace("_x000a_", "\n")));
     let (in_formula, in_pivot) = (format!("[{name}]"), format!("cachefield name=\"{name}\""));
-    let may_refer =
-        |part: &String| part.ends_with(".xml") && !part.contains("sharedstrings") && !part.contains("customxml");
+    let may_refer = |part: &String| {
+        part.ends_with(".xml") && !part.contains("sharedstrings") && !part.contains("customxml")
+    };
     for part in parts.names().into_iter().filter(may_refer) {
         let text = plain(&parts.text(&part)?);
         if text.contains(&in_formula) || text.contains(&in_pivot) {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::language::Comments;
+use crate::config::language::Comments;
 
 /// A comment's words, and the bytes that it covers.
 pub struct Comment {
@@ -14,7 +14,7 @@ pub struct Comment {
 
 /// A definition further along its line than this shares it with others, as in minified code.
 const FARTHEST_COLUMN: usize = 200;
-const LONGEST_DOC_BYTES: usize = 4000;
+const MAX_DOC_BYTES: usize = 4000;
 
 /// The comment on the lines just above `span`, or else behind it on its line.
 pub fn of_definition(source: &str, span: &Range<usize>, syntax: &Comments) -> Option<Comment> {
@@ -29,12 +29,18 @@ pub fn of_file(source: &str, first_definition_byte: usize, syntax: &Comments) ->
         let rest = &head[at..];
         let length = match &syntax.block {
             Some((open, close)) if rest.starts_with(open) => rest.find(close)? + close.len(),
-            _ => rest.split_inclusive('\n').take_while(|line| is_line_comment(line, syntax)).map(str::len).sum(),
+            _ => rest
+                .split_inclusive('\n')
+                .take_while(|line| is_line_comment(line, syntax))
+                .map(str::len)
+                .sum(),
         };
         let text = clean(&rest[..length], syntax);
         let lower = text.to_lowercase();
         if !text.is_empty()
-            && !["copyright", "license", "licence", "coding:", "/usr/"].iter().any(|word| lower.contains(word))
+            && !["copyright", "license", "licence", "coding:", "/usr/"]
+                .iter()
+                .any(|word| lower.contains(word))
         {
             return Some(text);
         }
@@ -49,15 +55,23 @@ fn is_line_comment(line: &str, syntax: &Comments) -> bool {
 
 fn above(source: &str, start: usize, syntax: &Comments) -> Option<Comment> {
     let before = source.get(..start)?;
-    let indent = before.bytes().rev().take(FARTHEST_COLUMN).take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let indent = before
+        .bytes()
+        .rev()
+        .take(FARTHEST_COLUMN)
+        .take_while(|byte| matches!(byte, b' ' | b'\t'))
+        .count();
     let before = before[..start - indent].strip_suffix('\n')?;
     let last_line = before.rsplit('\n').next()?;
     let comment_start = match &syntax.block {
-        Some((open, close)) if last_line.trim_end().ends_with(close) && !is_line_comment(last_line, syntax) => {
-            let window = before.ceil_char_boundary(before.len().saturating_sub(LONGEST_DOC_BYTES * 2));
+        Some((open, close))
+            if last_line.trim_end().ends_with(close) && !is_line_comment(last_line, syntax) =>
+        {
+            let window = before.ceil_char_boundary(before.len().saturating_sub(MAX_DOC_BYTES * 2));
             let opened = window + before[window..].rfind(open)?;
             let is_whole = before[opened..].matches(close).count() == 1;
-            (is_whole && before[..opened].rsplit('\n').next()?.trim().is_empty()).then_some(opened)?
+            (is_whole && before[..opened].rsplit('\n').next()?.trim().is_empty())
+                .then_some(opened)?
         }
         _ => {
             let lines = before.rsplit('\n').take_while(|line| is_line_comment(line, syntax));
@@ -76,20 +90,23 @@ fn behind(source: &str, end: usize, syntax: &Comments) -> Option<Comment> {
     }
     let line = comment.lines().next()?;
     let text = clean(line, syntax);
-    (!text.is_empty()).then_some(Comment { text, span: end..source.len() - comment.len() + line.len() })
+    (!text.is_empty())
+        .then_some(Comment { text, span: end..source.len() - comment.len() + line.len() })
 }
 
 /// The words of a comment or documentation string, without its marks, rulers and switched-off code.
 pub fn clean(comment: &str, syntax: &Comments) -> String {
     let (open, close) = syntax.block.as_ref().map_or(("", ""), |(open, close)| (open, close));
     let mut text = String::new();
-    for line in comment[..comment.floor_char_boundary(LONGEST_DOC_BYTES)].lines() {
+    for line in comment[..comment.floor_char_boundary(MAX_DOC_BYTES)].lines() {
         let line = line.trim();
         let line = line.strip_prefix(open).unwrap_or(line);
         let line = line.strip_suffix(close).unwrap_or(line);
-        let line = line.trim_start_matches(|mark| syntax.line.contains(mark) || "*!".contains(mark));
         let line =
-            without_markup(line.strip_prefix("< ").unwrap_or(line).trim().trim_end_matches(['*', '=', '-']).trim());
+            line.trim_start_matches(|mark| syntax.line.contains(mark) || "*!".contains(mark));
+        let line = without_markup(
+            line.strip_prefix("< ").unwrap_or(line).trim().trim_end_matches(['*', '=', '-']).trim(),
+        );
         let is_code = line.ends_with([';', '{', '}']) && line.contains(['(', '=']);
         let is_region = line.starts_with("region ") || line.starts_with("endregion");
         if line.contains(char::is_alphanumeric) && !is_code && !is_region {
@@ -120,10 +137,12 @@ fn without_markup(line: &str) -> String {
         "exception",
         "inheritdoc",
     ];
-    let mut rest = line.strip_prefix("@brief").or_else(|| line.strip_prefix("\\brief")).unwrap_or(line);
+    let mut rest =
+        line.strip_prefix("@brief").or_else(|| line.strip_prefix("\\brief")).unwrap_or(line);
     let mut text = String::new();
-    while let Some((before, tag, after)) =
-        rest.split_once('<').and_then(|(before, rest)| rest.split_once('>').map(|(tag, after)| (before, tag, after)))
+    while let Some((before, tag, after)) = rest
+        .split_once('<')
+        .and_then(|(before, rest)| rest.split_once('>').map(|(tag, after)| (before, tag, after)))
     {
         text.push_str(before);
         let name = tag.trim_matches('/').split(' ').next().unwrap_or_default();

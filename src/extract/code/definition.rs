@@ -57,7 +57,13 @@ pub struct Use {
 }
 
 impl Definition {
-    pub fn new(kind: Kind, form: &str, name: String, enclosing: DefinitionId, span: Range<usize>) -> Definition {
+    pub fn new(
+        kind: Kind,
+        form: &str,
+        name: String,
+        enclosing: DefinitionId,
+        span: Range<usize>,
+    ) -> Definition {
         Definition {
             kind,
             form: form.to_owned(),

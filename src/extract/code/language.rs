@@ -1,190 +1,55 @@
-//! A language's `language.toml`: which files are its own, and how its names are looked up.
-//!
-//! The larger `rules.toml` is read only when a file of the language is extracted, which most queries never need.
+//! The languages with their extraction rules. A `rules.toml` is compiled only when a file of its
+//! language is extracted, which most queries never need.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::grammar::Grammar;
+use super::grammar;
 use super::rules::{Rules, RulesSource};
 use crate::config::ConfigError;
-use crate::resources::Files;
+use crate::config::language::{self, Manifest};
+use crate::config::resources::Files;
 
+/// Every language that can be extracted.
 pub struct Languages(Vec<Language>);
 
+/// A language's manifest, with its rules.
 pub struct Language {
-    /// The name of its folder, which is also the format of its files.
-    pub name: String,
-    pub manifest: Manifest,
+    definition: Arc<language::Language>,
     sources: Vec<RulesSource>,
     rules: OnceLock<Result<Rules, ConfigError>>,
 }
 
-/// A language's `language.toml`.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Manifest {
-    /// The name that people use.
-    pub title: String,
-    pub grammar: Grammar,
-    /// In lower case, with no dot.
-    pub extensions: Vec<String>,
-    /// Where languages share an extension, one whose marker is in the first 8 KB of the file wins.
-    #[serde(default)]
-    pub markers: Vec<String>,
-    /// A file that begins with one of these is not in this language.
-    #[serde(default)]
-    pub not_starting_with: Vec<String>,
-    /// Another language whose rules apply after this one's own.
-    pub inherits: Option<String>,
-    /// Languages of one family can name each other's definitions. By default a language is its own.
-    pub family: Option<String>,
-    #[serde(default)]
-    pub comments: Comments,
-    #[serde(default)]
-    pub names: Names,
-    #[serde(default)]
-    pub modules: Modules,
-}
+impl std::ops::Deref for Language {
+    type Target = language::Language;
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Comments {
-    /// What begins a comment that runs to the end of the line.
-    pub line: String,
-    /// What begins and what ends a block comment.
-    pub block: Option<(String, String)>,
-}
-
-/// How a name finds its definition.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Names {
-    pub visibility: Visibility,
-    /// A bare name may be a member of the enclosing type.
-    pub implicit_this: bool,
-    /// A value may have members that its declared type lacks.
-    pub dynamic: bool,
-    /// Functions of one name differ by their parameters.
-    pub overloads: bool,
-    /// A field and a method may share a name, and a call means the method.
-    pub methods_apart: bool,
-    /// A function can be called as if it were a member of its first parameter.
-    pub extensions: bool,
-    /// A name may be in scope though its file does not say so. Such a match is a possible link.
-    pub loose: bool,
-    /// The extensions of files whose types other files can see. Empty means all.
-    pub headers: Vec<String>,
-    /// Functions that set a new object up. One that is named after its type always does.
-    pub constructors: Vec<String>,
-    /// Functions of a type that give an instance of it without saying so.
-    pub factories: Vec<String>,
-    /// Members of library containers and pointers that give what they hold.
-    pub unwrappers: Vec<String>,
-    /// Members of library containers that give the same items again.
-    pub adapters: Vec<String>,
-    /// Endings of the names of library types that stand for their first type argument, such as smart pointers.
-    pub transparent: Vec<String>,
-    /// The ending that an attribute may leave off the name of its type.
-    pub attribute_suffix: String,
-    /// Endings of the functions that hold the body of one that is declared with an attribute.
-    pub body_suffixes: Vec<String>,
-    pub maps: Maps,
-    pub tuples: Tuples,
-}
-
-/// The library's maps, whose two type arguments are the key and the value.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Maps {
-    /// Endings of their names.
-    pub types: Vec<String>,
-    /// What a loop over one yields.
-    pub items: MapItems,
-    /// Members that give all keys.
-    pub keys: Vec<String>,
-    /// Members that give all values.
-    pub values: Vec<String>,
-    /// Members that give all pairs.
-    pub pairs: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum MapItems {
-    Keys,
-    #[default]
-    Pairs,
-}
-
-/// The library's pairs and tuples, whose type arguments are their parts.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Tuples {
-    pub types: Vec<String>,
-    /// Members that give the first part.
-    pub first: Vec<String>,
-    /// Members that give the second.
-    pub second: Vec<String>,
-}
-
-/// Which definitions of other files a bare name can mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Visibility {
-    /// Any that is not private to its file.
-    #[default]
-    Global,
-    /// Any type that is not private to its file, and nothing else.
-    Types,
-    /// Those of the enclosing and the opened namespaces.
-    Namespace,
-    /// Those of the same folder.
-    Folder,
-    /// Only what is imported.
-    Module,
-}
-
-/// How an import finds its file.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Modules {
-    /// What stands between folders, if not `/`.
-    pub separator: Option<String>,
-    /// Stems of files that stand for their folder.
-    pub index_files: Vec<String>,
-    /// A module is a folder, named by the end of the import's path.
-    pub folders: bool,
-    /// Leading dots climb from the importing file.
-    pub leading_dots: bool,
-    /// First names that stand for a path from the importing module, such as `super = ".."`. An empty one is a root.
-    pub relative_names: BTreeMap<String, String>,
-    /// Signs with which a build tool's alias for a source folder begins, as in `@/cards/deck` and `@cards/deck`.
-    pub alias_marks: Vec<char>,
-    /// Prefixes that stand for the nearest folder with a certain file, such as `"res://" = "project.godot"`.
-    pub roots: BTreeMap<String, String>,
+    fn deref(&self) -> &language::Language {
+        &self.definition
+    }
 }
 
 impl Languages {
-    pub fn new(data: &Files) -> Result<Languages, ConfigError> {
-        let names = data.keys().filter_map(|file| file.strip_suffix("/language.toml"));
-        let languages: Vec<Language> = names.map(|name| Language::new(name, data)).collect::<Result<_, _>>()?;
+    pub fn new(definitions: &language::Languages, data: &Files) -> Result<Languages, ConfigError> {
+        let languages: Vec<Language> = definitions
+            .all()
+            .iter()
+            .map(|definition| Language::new(definition, data))
+            .collect::<Result<_, _>>()?;
         // A slip in a project's own rules is reported at once, and not as a fault of each of its source files.
-        let is_own =
-            |name: &str| data.iter().any(|(file, text)| file.starts_with(name) && matches!(text, Cow::Owned(_)));
+        let is_own = |name: &str| {
+            data.iter().any(|(file, text)| file.starts_with(name) && matches!(text, Cow::Owned(_)))
+        };
         for language in languages.iter().filter(|language| is_own(&language.name)) {
-            language.rules().map_err(|error| ConfigError { path: error.path.clone(), cause: error.cause.clone() })?;
+            language.rules().map_err(|error| ConfigError {
+                path: error.path.clone(),
+                cause: error.cause.clone(),
+            })?;
         }
         Ok(Languages(languages))
     }
 
     pub fn named(&self, name: &str) -> Option<&Language> {
-        // A format with code inside is called `host+language`.
-        self.0.iter().find(|language| Some(language.name.as_str()) == name.rsplit('+').next())
+        self.0.iter().find(|language| language.name == name)
     }
 
     pub fn for_file(&self, extension: &str, head: &[u8]) -> Option<&Language> {
@@ -196,7 +61,9 @@ impl Languages {
         });
         claimants.min_by_key(|language| {
             let markers = &language.manifest.markers;
-            let is_marked = markers.iter().any(|marker| memchr::memmem::find(head, marker.as_bytes()).is_some());
+            let is_marked = markers
+                .iter()
+                .any(|marker| memchr::memmem::find(head, marker.as_bytes()).is_some());
             // With no marker found, the language that lists the extension earliest has the best claim.
             (!is_marked, language.manifest.extensions.iter().position(|own| own == extension))
         })
@@ -209,31 +76,31 @@ impl Languages {
 }
 
 impl Language {
-    fn new(name: &str, data: &Files) -> Result<Language, ConfigError> {
-        let failed =
-            |cause: String| ConfigError { path: format!("percept/extractors/{name}/language.toml").into(), cause };
-        let manifest: Manifest =
-            toml::from_str(&data[&format!("{name}/language.toml")]).map_err(|error| failed(error.to_string()))?;
+    fn new(definition: &Arc<language::Language>, data: &Files) -> Result<Language, ConfigError> {
+        let (name, manifest) = (definition.name.as_str(), &definition.manifest);
+        let failed = |cause: String| language::Language::error(name, cause);
         let source = |owner: &str| {
             let file = format!("{owner}/rules.toml");
-            data.get(&file).map(|text| RulesSource { file, text: text.clone(), is_inherited: owner != name })
+            data.get(&file).map(|text| RulesSource {
+                file,
+                text: text.clone(),
+                is_inherited: owner != name,
+            })
         };
-        let inherited = manifest
-            .inherits
-            .as_deref()
-            .map(|base| source(base).ok_or_else(|| failed(format!("`{base}` has no rules to inherit"))));
-        let sources: Vec<RulesSource> = source(name).into_iter().chain(inherited.transpose()?).collect();
+        let inherited = manifest.inherits.as_deref().map(|base| {
+            source(base).ok_or_else(|| failed(format!("`{base}` has no rules to inherit")))
+        });
+        let sources: Vec<RulesSource> =
+            source(name).into_iter().chain(inherited.transpose()?).collect();
         if sources.is_empty() {
             return Err(failed("there is no rules.toml beside it, and it inherits none".into()));
         }
-        Ok(Language { name: name.to_owned(), manifest, sources, rules: OnceLock::new() })
-    }
-
-    pub fn family(&self) -> &str {
-        self.manifest.family.as_deref().unwrap_or(&self.name)
+        Ok(Language { definition: Arc::clone(definition), sources, rules: OnceLock::new() })
     }
 
     pub(super) fn rules(&self) -> Result<&Rules, &ConfigError> {
-        self.rules.get_or_init(|| Rules::compile(&self.sources, self.manifest.grammar.load())).as_ref()
+        self.rules
+            .get_or_init(|| Rules::compile(&self.sources, grammar::load(self.manifest.grammar)))
+            .as_ref()
     }
 }

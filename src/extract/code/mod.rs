@@ -20,20 +20,18 @@ use std::ops::Range;
 
 use super::builder::Builder;
 use super::lines::Lines;
-use crate::record::{Kind, Severity, Unread, UnreadCause};
+use crate::record::{ANY_CONSTRUCTOR, Kind, RENAMED, Severity, Unread, UnreadCause};
 use definition::Definition;
 
-pub use language::{Language, Languages, MapItems, Names, Visibility};
+pub use language::{Language, Languages};
 #[cfg(test)]
-pub use {language::Manifest, rules::RulesFile};
+pub use rules::RulesFile;
 
-/// The name under which a constructor is mentioned where the file does not name its type.
-pub const ANY_CONSTRUCTOR: &str = "{new}";
-
-/// Stands for the owner in the key of a file that imports a name under another.
-pub const RENAMED: &str = "{renamed}";
-
-pub(super) fn extract(language: &Language, source: &str, builder: &mut Builder) -> Result<(), Unread> {
+pub(super) fn extract(
+    language: &Language,
+    source: &str,
+    builder: &mut Builder,
+) -> Result<(), Unread> {
     extract_as(language, source, None, builder)
 }
 
@@ -44,8 +42,10 @@ pub(super) fn extract_embedded(
     (name, span): (&str, Range<usize>),
     builder: &mut Builder,
 ) -> Result<(), Unread> {
-    let before: String = source[..span.start].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-    let mut class = Definition::new(Kind::Type, "class", name.to_owned(), definition::FILE, span.clone());
+    let before: String =
+        source[..span.start].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    let mut class =
+        Definition::new(Kind::Type, "class", name.to_owned(), definition::FILE, span.clone());
     (class.signature, class.symbol.file_private) = (format!("class {name}"), true);
     extract_as(language, &(before + &source[span]), Some(class), builder)
 }
@@ -60,11 +60,13 @@ fn extract_as(
     let unreadable = |detail: String| Unread::new(UnreadCause::Unreadable, detail);
     let rules = language.rules().map_err(|error| unreadable(error.to_string()))?;
     let prepared = prepare::prepare(source, language, rules);
-    let tree = tree::Tree::parse(&prepared.text, &rules.grammar)
-        .ok_or_else(|| unreadable(format!("the {} parser makes no headway in it", language.manifest.title)))?;
+    let tree = tree::Tree::parse(&prepared.text, &rules.grammar).ok_or_else(|| {
+        unreadable(format!("the {} parser makes no headway in it", language.manifest.title))
+    })?;
     let lines = Lines::of(source);
     if let Some(byte) = tree.first_error_byte {
-        let message = "a part did not parse, so definitions or uses near it may be missing".to_owned();
+        let message =
+            "a part did not parse, so definitions or uses near it may be missing".to_owned();
         builder.problem(Severity::Note, "partly-parsed", Some(lines.at(byte)), message);
     }
     let findings = walk::walk(&tree, source, &prepared, language, rules, builder.path(), class);

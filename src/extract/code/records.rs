@@ -8,8 +8,8 @@ use super::definition::{Definition, DefinitionId, FILE, Findings};
 use super::language::Language;
 use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;
-use crate::phrase::{first_sentence, some_of};
 use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Step, Symbol, Target, path};
+use crate::util::text::{first_sentence, some_of};
 
 /// Where a definition stands among the names of its file.
 #[derive(Clone, Default)]
@@ -21,23 +21,37 @@ struct Position {
     owner: String,
 }
 
-pub fn write(findings: Findings, source: &str, lines: &Lines, language: &Language, builder: &mut Builder) {
+pub fn write(
+    findings: Findings,
+    source: &str,
+    lines: &Lines,
+    language: &Language,
+    builder: &mut Builder,
+) {
     let Findings { mut definitions, uses, late_bases } = findings;
     let parents = adopt(&mut definitions);
     forget_disputed_values(&mut definitions, &parents);
     let mut types: FxHashMap<String, DefinitionId> = FxHashMap::default();
-    for (id, definition) in definitions.iter().enumerate().filter(|(_, found)| found.kind == Kind::Type) {
+    for (id, definition) in
+        definitions.iter().enumerate().filter(|(_, found)| found.kind == Kind::Type)
+    {
         types.entry(definition.name.clone()).or_insert(id);
     }
     for (owner, base) in late_bases {
-        types.get(&owner).into_iter().zip(Some(base)).for_each(|(id, base)| definitions[*id].bases.push(base));
+        types
+            .get(&owner)
+            .into_iter()
+            .zip(Some(base))
+            .for_each(|(id, base)| definitions[*id].bases.push(base));
     }
     let positions = add_records(&definitions, &parents, builder);
     for (id, definition) in definitions.iter().enumerate().skip(1) {
         if let Some(position) = &positions[id] {
             let parent = &definitions[position.parent];
-            builder
-                .set_parent(position.ordinal, positions[position.parent].as_ref().map_or(0, |parent| parent.ordinal));
+            builder.set_parent(
+                position.ordinal,
+                positions[position.parent].as_ref().map_or(0, |parent| parent.ordinal),
+            );
             answer_keys(definition, parent, position, &definitions, builder);
             describe(definition, position, source, lines, language, builder);
             mention_override(definition, parent, position.ordinal, lines, language, builder);
@@ -45,7 +59,8 @@ pub fn write(findings: Findings, source: &str, lines: &Lines, language: &Languag
     }
     describe_file(&definitions, source, language, builder);
     for found in uses {
-        let from = found.on_behalf_of.and_then(|owner| types.get(&owner).copied()).unwrap_or(found.from);
+        let from =
+            found.on_behalf_of.and_then(|owner| types.get(&owner).copied()).unwrap_or(found.from);
         let ordinal = positions[from].as_ref().map_or(0, |position| position.ordinal);
         builder.mention(ordinal, found.kind, found.target, Some(lines.at(found.byte)));
     }
@@ -55,21 +70,32 @@ pub fn write(findings: Findings, source: &str, lines: &Lines, language: &Languag
 fn adopt(definitions: &mut [Definition]) -> Vec<DefinitionId> {
     let mut holders: FxHashMap<(DefinitionId, &str), DefinitionId> = FxHashMap::default();
     for (id, definition) in definitions.iter().enumerate() {
-        if matches!(definition.kind, Kind::Type | Kind::Field | Kind::Function) && definition.qualifiers.is_empty() {
+        if matches!(definition.kind, Kind::Type | Kind::Field | Kind::Function)
+            && definition.qualifiers.is_empty()
+        {
             holders.entry((definition.enclosing, &definition.name)).or_insert(id);
         }
     }
     let parent_of = |(id, definition): (DefinitionId, &Definition)| {
         let mut names = definition.qualifiers.iter();
-        let holder = names.try_fold(definition.enclosing, |above, name| holders.get(&(above, name.as_str())).copied());
+        let holder = names.try_fold(definition.enclosing, |above, name| {
+            holders.get(&(above, name.as_str())).copied()
+        });
         holder.filter(|holder| *holder != id).unwrap_or(definition.enclosing)
     };
     let parents: Vec<DefinitionId> = definitions.iter().enumerate().map(parent_of).collect();
     for (id, parent) in parents.iter().enumerate() {
         let form = match definitions[*parent].kind {
-            _ if definitions[id].kind != Kind::Function || definitions[*parent].has_locals => continue,
+            _ if definitions[id].kind != Kind::Function || definitions[*parent].has_locals => {
+                continue;
+            }
             Kind::Field => "object",
-            Kind::Function if !definitions[id].qualifiers.is_empty() && definitions[id].enclosing != *parent => "class",
+            Kind::Function
+                if !definitions[id].qualifiers.is_empty()
+                    && definitions[id].enclosing != *parent =>
+            {
+                "class"
+            }
             _ => continue,
         };
         (definitions[*parent].kind, definitions[*parent].form) = (Kind::Type, form.into());
@@ -82,7 +108,10 @@ fn forget_disputed_values(definitions: &mut [Definition], parents: &[DefinitionI
     let mut firsts: FxHashMap<(DefinitionId, &str), DefinitionId> = FxHashMap::default();
     let mut disputed = Vec::new();
     for (id, definition) in definitions.iter().enumerate() {
-        if matches!(definition.symbol.initial[..], [Step::Name(_) | Step::Module(_), .., Step::Call]) {
+        if matches!(
+            definition.symbol.initial[..],
+            [Step::Name(_) | Step::Module(_), .., Step::Call]
+        ) {
             let first = *firsts.entry((parents[id], &definition.name)).or_insert(id);
             let differs = definitions[first].symbol.initial != definition.symbol.initial;
             disputed.extend((definition.symbol.assigned && differs).then_some(first));
@@ -92,10 +121,15 @@ fn forget_disputed_values(definitions: &mut [Definition], parents: &[DefinitionI
 }
 
 /// `None` for an assigned field that is already there.
-fn add_records(definitions: &[Definition], parents: &[DefinitionId], builder: &mut Builder) -> Vec<Option<Position>> {
+fn add_records(
+    definitions: &[Definition],
+    parents: &[DefinitionId],
+    builder: &mut Builder,
+) -> Vec<Option<Position>> {
     let member = |id: DefinitionId| {
         let definition = &definitions[id];
-        let qualifiers = if parents[id] == definition.enclosing { &definition.qualifiers[..] } else { &[] };
+        let qualifiers =
+            if parents[id] == definition.enclosing { &definition.qualifiers[..] } else { &[] };
         (parents[id], qualifiers, definition.name.as_str())
     };
     let mut members: FxHashSet<_> =
@@ -109,14 +143,19 @@ fn add_records(definitions: &[Definition], parents: &[DefinitionId], builder: &m
         let enclosing = &definitions[definition.enclosing];
         let Position { ordinal: above, mut namespace, mut owner, .. } =
             positions[definition.enclosing].clone().unwrap_or_default();
-        let extend = |path: &mut String, name: &str| path.extend([if path.is_empty() { "" } else { "." }, name]);
+        let extend = |path: &mut String, name: &str| {
+            path.extend([if path.is_empty() { "" } else { "." }, name])
+        };
         match enclosing.kind {
             Kind::Namespace => extend(&mut namespace, &enclosing.name),
-            Kind::Type | Kind::Field if !enclosing.has_locals => extend(&mut owner, &enclosing.name),
+            Kind::Type | Kind::Field if !enclosing.has_locals => {
+                extend(&mut owner, &enclosing.name)
+            }
             _ => owner.clear(),
         }
         definition.qualifiers.iter().for_each(|name| extend(&mut owner, name));
-        let ordinal = builder.add_qualified(above, &definition.qualifiers, definition.kind, &definition.name);
+        let ordinal =
+            builder.add_qualified(above, &definition.qualifiers, definition.kind, &definition.name);
         positions.push(Some(Position { ordinal, parent: parents[id], namespace, owner }));
     }
     positions
@@ -131,15 +170,24 @@ fn answer_keys(
 ) {
     let (name, ordinal) = (definition.name.as_str(), position.ordinal);
     fn type_name(holder: &Definition) -> &str {
-        if matches!(holder.kind, Kind::Type | Kind::Field) && !holder.has_locals { &holder.name } else { "" }
-    }
-    let detached_owner = definition.qualifiers.last().filter(|_| position.parent == definition.enclosing);
-    match definition.kind {
-        Kind::Namespace => {
-            name.rsplit_once('.').into_iter().for_each(|(_, last)| builder.answer(Key::name(last), ordinal))
+        if matches!(holder.kind, Kind::Type | Kind::Field) && !holder.has_locals {
+            &holder.name
+        } else {
+            ""
         }
+    }
+    let detached_owner =
+        definition.qualifiers.last().filter(|_| position.parent == definition.enclosing);
+    match definition.kind {
+        Kind::Namespace => name
+            .rsplit_once('.')
+            .into_iter()
+            .for_each(|(_, last)| builder.answer(Key::name(last), ordinal)),
         Kind::Type => builder.answer(Key::type_named(name), ordinal),
-        _ => builder.answer(Key::member(detached_owner.map_or(type_name(parent), String::as_str), name), ordinal),
+        _ => builder.answer(
+            Key::member(detached_owner.map_or(type_name(parent), String::as_str), name),
+            ordinal,
+        ),
     }
     if let Some(owner) = detached_owner {
         builder.answer(Key::detached_members(owner), ordinal);
@@ -158,8 +206,8 @@ fn describe(
     builder: &mut Builder,
 ) {
     let syntax = &language.manifest.comments;
-    let comment =
-        comments::of_definition(source, &definition.span, syntax).filter(|_| definition.kind != Kind::Namespace);
+    let comment = comments::of_definition(source, &definition.span, syntax)
+        .filter(|_| definition.kind != Kind::Namespace);
     let covered = comment.as_ref().map_or(&definition.span, |comment| &comment.span);
     let span = covered.start.min(definition.span.start)..covered.end.max(definition.span.end);
     let doc = match comment {
@@ -168,7 +216,8 @@ fn describe(
     };
     let record = builder.cover(position.ordinal, span, lines);
     record.line = Some(lines.at(definition.name_byte));
-    record.summary = if doc.is_empty() { definition.signature.clone() } else { first_sentence(&doc) };
+    record.summary =
+        if doc.is_empty() { definition.signature.clone() } else { first_sentence(&doc) };
     let is_constructor = is_constructor(definition, &position.owner, language);
     let fields = &mut record.fields;
     fields.push("form", if is_constructor { "constructor" } else { &definition.form });
@@ -179,7 +228,10 @@ fn describe(
     if let Some(params) = &definition.params {
         fields.push("params", params.clone());
     }
-    fields.push_filled(if definition.params.is_some() { "returns" } else { "type" }, definition.type_.as_str());
+    fields.push_filled(
+        if definition.params.is_some() { "returns" } else { "type" },
+        definition.type_.as_str(),
+    );
     fields.push_filled("value", definition.value.as_str());
     if definition.is_declaration {
         fields.push("declaration", true);
@@ -189,18 +241,25 @@ fn describe(
 
 /// What a file that is a class by itself has in common with any other definition.
 fn describe_type(definition: &Definition, doc: String, fields: &mut Fields) -> Option<Box<Symbol>> {
-    fields.push_filled("bases", definition.bases.iter().map(|base| base.text.as_str()).collect::<Vec<_>>());
+    fields.push_filled(
+        "bases",
+        definition.bases.iter().map(|base| base.text.as_str()).collect::<Vec<_>>(),
+    );
     fields.push_filled("attributes", definition.attributes.clone());
     fields.push_filled("doc", doc);
-    let symbol =
-        Symbol { bases: definition.bases.iter().map(|base| base.chain.clone()).collect(), ..definition.symbol.clone() };
+    let symbol = Symbol {
+        bases: definition.bases.iter().map(|base| base.chain.clone()).collect(),
+        ..definition.symbol.clone()
+    };
     (symbol != Symbol::default()).then(|| Box::new(symbol))
 }
 
 fn is_constructor(definition: &Definition, owner: &str, language: &Language) -> bool {
     let names = &language.manifest.names;
-    let is_named_after_owner = names.overloads && owner.rsplit('.').next() == Some(&definition.name);
-    definition.kind == Kind::Function && (is_named_after_owner || names.constructors.contains(&definition.name))
+    let is_named_after_owner =
+        names.overloads && owner.rsplit('.').next() == Some(&definition.name);
+    definition.kind == Kind::Function
+        && (is_named_after_owner || names.constructors.contains(&definition.name))
 }
 
 /// Any function of a derived type may replace one of a base, which only linking can tell.
@@ -216,20 +275,33 @@ fn mention_override(
         && !parent.bases.is_empty()
         && !is_constructor(definition, &parent.name, language)
     {
-        let arguments = definition.params.as_ref().and_then(|params| u8::try_from(params.len()).ok());
-        let target = Target::Symbol { name: definition.name.clone(), receiver: vec![Step::Super], arguments };
+        let arguments =
+            definition.params.as_ref().and_then(|params| u8::try_from(params.len()).ok());
+        let target = Target::Symbol {
+            name: definition.name.clone(),
+            receiver: vec![Step::Super],
+            arguments,
+        };
         builder.mention(ordinal, LinkKind::Overrides, target, Some(lines.at(definition.name_byte)));
     }
 }
 
-fn describe_file(definitions: &[Definition], source: &str, language: &Language, builder: &mut Builder) {
+fn describe_file(
+    definitions: &[Definition],
+    source: &str,
+    language: &Language,
+    builder: &mut Builder,
+) {
     let file = &definitions[FILE];
-    let is_top = |found: &&Definition| matches!(definitions[found.enclosing].kind, Kind::File | Kind::Namespace);
+    let is_top = |found: &&Definition| {
+        matches!(definitions[found.enclosing].kind, Kind::File | Kind::Namespace)
+    };
     let names_of = |kind: Kind| {
         let mut seen = FxHashSet::default();
         let found = definitions.iter().filter(is_top).filter(|found| found.kind == kind);
         let names = found.map(|found| found.qualifiers.last().unwrap_or(&found.name).as_str());
-        Some(names.filter(|name| seen.insert(*name)).collect::<Vec<_>>()).filter(|names| !names.is_empty())
+        Some(names.filter(|name| seen.insert(*name)).collect::<Vec<_>>())
+            .filter(|names| !names.is_empty())
     };
     let summary = match [Kind::Type, Kind::Function, Kind::Field].into_iter().find_map(names_of) {
         _ if !file.doc_string.is_empty() => first_sentence(&file.doc_string),

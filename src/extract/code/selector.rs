@@ -70,31 +70,41 @@ pub struct Site<'a> {
 
 impl Vocabulary<'_> {
     pub fn kind(&self, name: &str) -> Result<Option<u16>, String> {
-        self.known(Some(self.grammar.id_for_node_kind(name, true)).filter(|id| *id != 0), "node", name)
+        self.known(
+            Some(self.grammar.id_for_node_kind(name, true)).filter(|id| *id != 0),
+            "node",
+            name,
+        )
     }
 
     fn test(&self, name: &str) -> Result<Test, String> {
         let test = match name.strip_suffix(':') {
-            Some(field) => {
-                self.known(self.grammar.field_id_for_name(field).map(u16::from), "field", field)?.map(Test::Field)
-            }
+            Some(field) => self
+                .known(self.grammar.field_id_for_name(field).map(u16::from), "field", field)?
+                .map(Test::Field),
             None => self.kind(name)?.map(Test::Kind),
         };
         Ok(test.unwrap_or(Test::Never))
     }
 
     fn known(&self, id: Option<u16>, what: &str, name: &str) -> Result<Option<u16>, String> {
-        if id.is_some() || self.tolerates_unknown { Ok(id) } else { Err(format!("the grammar has no {what} `{name}`")) }
+        if id.is_some() || self.tolerates_unknown {
+            Ok(id)
+        } else {
+            Err(format!("the grammar has no {what} `{name}`"))
+        }
     }
 }
 
 impl Selector {
     pub fn compile(&mut self, vocabulary: &Vocabulary<'_>) -> Result<(), String> {
-        let path = |path: &str| path.split('/').map(|step| Step::parse(step.trim(), vocabulary)).collect();
+        let path =
+            |path: &str| path.split('/').map(|step| Step::parse(step.trim(), vocabulary)).collect();
         let alternatives = self.text.split('|').filter(|paths| !paths.trim().is_empty());
         let alternatives = alternatives.map(|paths| paths.split(',').map(path).collect());
-        self.alternatives =
-            alternatives.collect::<Result<_, String>>().map_err(|cause| format!("in `{}`: {cause}", self.text))?;
+        self.alternatives = alternatives
+            .collect::<Result<_, String>>()
+            .map_err(|cause| format!("in `{}`: {cause}", self.text))?;
         Ok(())
     }
 
@@ -106,8 +116,12 @@ impl Selector {
         let mut found = Nodes::new();
         for paths in &self.alternatives {
             for steps in paths {
-                let follow = |nodes: Nodes, step: &Step| Some(step.apply(&nodes, site)).filter(|next| !next.is_empty());
-                found.extend(steps.iter().try_fold(smallvec![site.node], follow).unwrap_or_default());
+                let follow = |nodes: Nodes, step: &Step| {
+                    Some(step.apply(&nodes, site)).filter(|next| !next.is_empty())
+                };
+                found.extend(
+                    steps.iter().try_fold(smallvec![site.node], follow).unwrap_or_default(),
+                );
             }
             if !found.is_empty() {
                 break;
@@ -137,12 +151,15 @@ impl Step {
             ("~", Axis::Unwrap),
         ];
         let (text, index) = match text.strip_suffix(']').and_then(|text| text.rsplit_once('[')) {
-            Some((text, index)) => (text, Some(index.parse().map_err(|_| format!("`{index}` is no index"))?)),
+            Some((text, index)) => {
+                (text, Some(index.parse().map_err(|_| format!("`{index}` is no index"))?))
+            }
             None => (text, None),
         };
         let marked = AXES.iter().find_map(|(mark, axis)| Some((*axis, text.strip_prefix(mark)?)));
         let (axis, names) = marked.unwrap_or((Axis::Child, text));
-        let tests = names.split('+').filter(|name| !name.is_empty()).map(|name| vocabulary.test(name));
+        let tests =
+            names.split('+').filter(|name| !name.is_empty()).map(|name| vocabulary.test(name));
         Ok(Step { axis, tests: tests.collect::<Result<_, _>>()?, index })
     }
 
@@ -174,7 +191,9 @@ impl Step {
                     found[before..].reverse();
                 }
                 Axis::PreviousRun => {
-                    let run = std::iter::successors(tree.previous_sibling(id), |id| tree.previous_sibling(*id));
+                    let run = std::iter::successors(tree.previous_sibling(id), |id| {
+                        tree.previous_sibling(*id)
+                    });
                     found.extend(run.take(FARTHEST).take_while(passes));
                     found[before..].reverse();
                 }
@@ -182,7 +201,8 @@ impl Step {
         }
         match self.index {
             Some(index) => {
-                let place = usize::try_from(index).ok().or_else(|| found.len().checked_add_signed(index));
+                let place =
+                    usize::try_from(index).ok().or_else(|| found.len().checked_add_signed(index));
                 place.and_then(|place| found.get(place).copied()).into_iter().collect()
             }
             None => found,
@@ -198,7 +218,10 @@ impl Site<'_> {
 
     fn unwrap(&self, mut id: NodeId) -> NodeId {
         while self.wrapper_mark(id).is_some() {
-            let by_field = self.tree.children(id).find(|child| self.tree.node(*child).field == self.inner_field);
+            let by_field = self
+                .tree
+                .children(id)
+                .find(|child| self.tree.node(*child).field == self.inner_field);
             match by_field.or_else(|| self.tree.children(id).next()) {
                 Some(inner) => id = inner,
                 None => break,

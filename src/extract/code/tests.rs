@@ -5,25 +5,29 @@ use crate::record::Kind;
 
 #[test]
 fn every_language_has_an_example_that_gives_the_expected_records() {
-    for language in BUILT_IN.languages.all() {
+    for language in BUILT_IN.parsers.all() {
         language.rules().unwrap();
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("extractors").join(&language.name);
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("extractors")
+            .join(&language.name);
         let name = format!("example.{}", language.manifest.extensions[0]);
         let source = std::fs::read_to_string(folder.join(&name)).unwrap().replace("\r\n", "\n");
         let extraction = extract(&name, source);
-        assert_eq!(extraction.format, language.name);
+        assert_eq!(extraction.format.to_string(), language.name);
         expect_file![folder.join("expected.txt")].assert_eq(&print(&extraction, true));
     }
 }
 
 #[test]
 fn windows_line_ends_and_utf16_change_no_record() {
-    for language in BUILT_IN.languages.all() {
+    for language in BUILT_IN.parsers.all() {
         let name = format!("example.{}", language.manifest.extensions[0]);
         let path = format!("{}/extractors/{}/{name}", env!("CARGO_MANIFEST_DIR"), language.name);
         let source = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-        let windows: Vec<u8> =
-            format!("\u{feff}{}", source.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let windows: Vec<u8> = format!("\u{feff}{}", source.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(print(&extract(&name, windows), false), print(&extract(&name, source), false));
     }
 }
@@ -31,15 +35,25 @@ fn windows_line_ends_and_utf16_change_no_record() {
 #[test]
 fn a_cut_off_or_garbled_example_is_still_read() {
     let mut random = fastrand::Rng::with_seed(7);
-    for language in BUILT_IN.languages.all() {
+    for language in BUILT_IN.parsers.all() {
         let name = format!("example.{}", language.manifest.extensions[0]);
-        let source =
-            std::fs::read(format!("{}/extractors/{}/{name}", env!("CARGO_MANIFEST_DIR"), language.name)).unwrap();
+        let source = std::fs::read(format!(
+            "{}/extractors/{}/{name}",
+            env!("CARGO_MANIFEST_DIR"),
+            language.name
+        ))
+        .unwrap();
         for _ in 0..40 {
             let mut bytes = source[..random.usize(1..=source.len())].to_vec();
             for _ in 0..random.usize(..4) {
                 let at = random.usize(..=bytes.len());
-                bytes.splice(at..at, random.choice(["\"", "{", "}", "(", "/*", "#", "\n", "卡", "<"]).unwrap().bytes());
+                bytes.splice(
+                    at..at,
+                    random
+                        .choice(["\"", "{", "}", "(", "/*", "#", "\n", "卡", "<"])
+                        .unwrap()
+                        .bytes(),
+                );
             }
             assert_eq!(extract(&name, &bytes).unread, None, "{}", String::from_utf8_lossy(&bytes));
         }
@@ -48,14 +62,23 @@ fn a_cut_off_or_garbled_example_is_still_read() {
 
 #[test]
 fn a_class_with_two_hundred_reflection_macros_keeps_them_all() {
-    let members: String =
-        (0..200).map(|n| format!("UPROPERTY(EditAnywhere, meta=(A=\"x)\"))\nint32 Value{n};\n")).collect();
-    let extraction =
-        extract("Hero.h", format!("UCLASS()\nclass GAME_API AHero : public AActor {{\nGENERATED_BODY()\n{members}}};"));
-    let fields: Vec<_> = extraction.records.iter().filter(|record| record.kind == Kind::Field).collect();
+    let members: String = (0..200)
+        .map(|n| format!("UPROPERTY(EditAnywhere, meta=(A=\"x)\"))\nint32 Value{n};\n"))
+        .collect();
+    let extraction = extract(
+        "Hero.h",
+        format!(
+            "UCLASS()\nclass GAME_API AHero : public AActor {{\nGENERATED_BODY()\n{members}}};"
+        ),
+    );
+    let fields: Vec<_> =
+        extraction.records.iter().filter(|record| record.kind == Kind::Field).collect();
     assert_eq!((fields.len(), extraction.problems.len()), (200, 0));
     assert_eq!(fields[199].id.as_str(), "Hero.h#AHero/Value199");
-    assert_eq!(fields[199].fields.list("attributes"), ["UPROPERTY(EditAnywhere, meta=(A=\"x)\"))".into()]);
+    assert_eq!(
+        fields[199].fields.list("attributes"),
+        ["UPROPERTY(EditAnywhere, meta=(A=\"x)\"))".into()]
+    );
 }
 
 #[test]
@@ -156,12 +179,15 @@ fn a_shift_jis_comment_does_not_swallow_the_next_line() {
 
 #[test]
 fn content_decides_where_extensions_collide() {
-    let format = |path: &str, bytes: &[u8]| extract(path, bytes).format;
+    let format = |path: &str, bytes: &[u8]| extract(path, bytes).format.to_string();
     assert_eq!(format("a.shader", b"shader_type canvas_item;"), "gdshader");
     assert_eq!(format("a.shader", b"Shader \"A\" {}"), "shaderlab");
     assert_ne!(format("a.tsx", b"<?xml version=\"1.0\"?><tileset/>"), "tsx");
     assert_ne!(format("a.ts", b"<TS version=\"2.1\"></TS>"), "typescript");
-    assert_eq!(format("a.ts", &[[0x47, 0x40, 0, 0x10].as_slice(), &[0xFF; 184]].concat().repeat(3)), "binary");
+    assert_eq!(
+        format("a.ts", &[[0x47, 0x40, 0, 0x10].as_slice(), &[0xFF; 184]].concat().repeat(3)),
+        "binary"
+    );
 }
 
 #[test]

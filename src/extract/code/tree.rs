@@ -46,7 +46,11 @@ impl<'a> Tree<'a> {
             parser.reset();
             parser.set_language(grammar).ok()?;
             let mut read = |byte: usize, _| text.as_bytes().get(byte..).unwrap_or_default();
-            parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut watchdog)))
+            parser.parse_with_options(
+                &mut read,
+                None,
+                Some(ParseOptions::new().progress_callback(&mut watchdog)),
+            )
         })?;
         Some(Tree::flatten(text, &parsed))
     }
@@ -54,16 +58,23 @@ impl<'a> Tree<'a> {
     /// Keeps the named nodes, and the tokens that fill a field.
     fn flatten(text: &'a str, parsed: &tree_sitter::Tree) -> Tree<'a> {
         let has_error = parsed.root_node().has_error();
-        let mut tree = Tree { text, nodes: Vec::with_capacity(text.len() / 8), first_error_byte: None };
+        let mut tree =
+            Tree { text, nodes: Vec::with_capacity(text.len() / 8), first_error_byte: None };
         let mut cursor = parsed.walk();
         let (mut parent, mut previous_sibling) = (ROOT, ROOT);
         loop {
             let node = cursor.node();
-            if has_error && tree.first_error_byte.is_none() && (node.is_error() || node.is_missing()) {
+            if has_error
+                && tree.first_error_byte.is_none()
+                && (node.is_error() || node.is_missing())
+            {
                 tree.first_error_byte = Some(node.start_byte());
             }
             let field = cursor.field_id().map_or(0, u16::from);
-            if node.is_named() && (!node.is_extra() || node.is_error()) || field != 0 || tree.nodes.is_empty() {
+            if node.is_named() && (!node.is_extra() || node.is_error())
+                || field != 0
+                || tree.nodes.is_empty()
+            {
                 let id = tree.nodes.len() as NodeId;
                 let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
                 tree.nodes.push(Node {

@@ -15,7 +15,12 @@ pub fn extract(syntax: Syntax, source: &str, builder: &mut Builder) {
         at = end;
         match (syntax, header_start) {
             (Syntax::Yarn, Some(start_byte)) if let Some(title) = line.strip_prefix("title:") => {
-                headings.push(Heading { level: 1, title: title.trim().to_owned(), start_byte, body_start_byte: end });
+                headings.push(Heading {
+                    level: 1,
+                    title: title.trim().to_owned(),
+                    start_byte,
+                    body_start_byte: end,
+                });
             }
             (Syntax::Yarn, Some(_)) if line == "---" => {
                 headings.last_mut().into_iter().for_each(|node| node.body_start_byte = end);
@@ -23,10 +28,16 @@ pub fn extract(syntax: Syntax, source: &str, builder: &mut Builder) {
             }
             (Syntax::Yarn, None) if line == "===" => header_start = Some(end),
             (Syntax::Yarn, _) => {
-                let commands = ["<<jump ", "<<detour "].into_iter().flat_map(|command| line.split(command).skip(1));
-                let options =
-                    line.split("[[").skip(1).filter_map(|option| option.split("]]").next()?.rsplit('|').next());
-                jumps.extend(commands.chain(options).map(|target| (headings.len(), number, name_at(target))));
+                let commands = ["<<jump ", "<<detour "]
+                    .into_iter()
+                    .flat_map(|command| line.split(command).skip(1));
+                let options = line
+                    .split("[[")
+                    .skip(1)
+                    .filter_map(|option| option.split("]]").next()?.rsplit('|').next());
+                jumps.extend(
+                    commands.chain(options).map(|target| (headings.len(), number, name_at(target))),
+                );
             }
             _ if line.starts_with('=') && !name_at(line.trim_start_matches('=')).is_empty() => {
                 let header = line.trim_start_matches('=').trim_start();
@@ -50,8 +61,11 @@ pub fn extract(syntax: Syntax, source: &str, builder: &mut Builder) {
         return plain(source, builder);
     }
     add_sections(source, &headings, builder);
-    for (count, line, target) in jumps.into_iter().filter(|(.., target)| !["", "END", "DONE"].contains(target)) {
-        let target = Target::Name { text: target.to_owned(), naming: Naming::Jump, via: String::new() };
+    for (count, line, target) in
+        jumps.into_iter().filter(|(.., target)| !["", "END", "DONE"].contains(target))
+    {
+        let target =
+            Target::Name { text: target.to_owned(), naming: Naming::Jump, via: String::new() };
         // Sections follow the file's own record in the order of their headings.
         builder.mention(FILE + count as u32, LinkKind::Calls, target, Some(line));
     }
@@ -59,5 +73,6 @@ pub fn extract(syntax: Syntax, source: &str, builder: &mut Builder) {
 
 fn name_at(text: &str) -> &str {
     let text = text.trim_start();
-    text[..text.find(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).unwrap_or(text.len())].trim_end_matches('.')
+    text[..text.find(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).unwrap_or(text.len())]
+        .trim_end_matches('.')
 }

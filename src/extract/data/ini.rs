@@ -9,8 +9,9 @@ pub fn parse(source: &str) -> Result<Data, Invalid> {
         if text.is_empty() || text.starts_with([';', '#']) || text.starts_with("//") {
             continue;
         }
-        if let Some(name) =
-            text.strip_prefix('[').and_then(|rest| rest.split([';', '#']).next()?.trim_end().strip_suffix(']'))
+        if let Some(name) = text
+            .strip_prefix('[')
+            .and_then(|rest| rest.split([';', '#']).next()?.trim_end().strip_suffix(']'))
         {
             top.push((name.trim().to_owned(), Data { line, shape: Shape::Map(Vec::new()) }));
             is_in_section = true;
@@ -26,7 +27,10 @@ pub fn parse(source: &str) -> Result<Data, Invalid> {
                 let quoted = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
                 pairs.push((
                     name.trim().trim_start_matches('+').to_owned(),
-                    quoted.map_or_else(|| Data::guessed(line, value), |text| Data::scalar(line, text)),
+                    quoted.map_or_else(
+                        || Data::guessed(line, value),
+                        |text| Data::scalar(line, text),
+                    ),
                 ));
                 understood += 1;
             }

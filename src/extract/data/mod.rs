@@ -13,10 +13,11 @@ mod tests;
 mod tree;
 
 use super::builder::Builder;
+use super::level::{ldtk, tiled};
 use super::lines::Lines;
-use super::{ldtk, text, tiled, xml};
+use super::{text, xml};
 use crate::config::TableRule;
-use crate::record::{Severity, path};
+use crate::record::{Engine, Format, Severity, path};
 
 pub use tree::{Data, Shape};
 
@@ -39,7 +40,8 @@ impl Syntax {
         Some(match extension {
             "svg" | "html" | "htm" | "xhtml" => return None,
             _ if start.starts_with(b"<?xml") => Syntax::Xml,
-            "json" | "ldtk" | "ldtkl" | "tmj" | "tsj" | "tj" | "jsonc" | "json5" | "jsonl" | "ndjson" => Syntax::Json,
+            "json" | "ldtk" | "ldtkl" | "tmj" | "tsj" | "tj" | "jsonc" | "json5" | "jsonl"
+            | "ndjson" => Syntax::Json,
             "yaml" | "yml" => Syntax::Yaml,
             "toml" => Syntax::Toml,
             _ if is_json => Syntax::Json,
@@ -52,33 +54,35 @@ impl Syntax {
         })
     }
 
-    fn name(self) -> &'static str {
+    fn format(self) -> Format {
         match self {
-            Syntax::Json => "json",
-            Syntax::Yaml => "yaml",
-            Syntax::Toml => "toml",
-            Syntax::Xml => "xml",
-            Syntax::Ini => "ini",
-            Syntax::Gettext => "gettext",
-            Syntax::Yarn => "yarn",
-            Syntax::Ink => "ink",
+            Syntax::Json => Format::Json,
+            Syntax::Yaml => Format::Yaml,
+            Syntax::Toml => Format::Toml,
+            Syntax::Xml => Format::Xml,
+            Syntax::Ini => Format::Ini,
+            Syntax::Gettext => Format::Gettext,
+            Syntax::Yarn => Format::Yarn,
+            Syntax::Ink => Format::Ink,
         }
     }
 }
 
 /// Gives the name of the format that the file was read as. One that does not parse is still searchable as text.
-pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Builder) -> &'static str {
+pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Builder) -> Format {
     let lines = Lines::of(source);
     let parsed = match syntax {
-        _ if source.trim().is_empty() => return syntax.name(),
+        _ if source.trim().is_empty() => return syntax.format(),
         Syntax::Json => syntaxes::json(source, &lines),
         Syntax::Yaml => syntaxes::yaml(source),
         Syntax::Toml => syntaxes::toml(source, &lines),
         Syntax::Xml => match xml::parse(source) {
-            Ok(root) if table_schema::extract(&root, &lines, builder) => return "luban-schema",
+            Ok(root) if table_schema::extract(&root, &lines, builder) => {
+                return Format::LubanSchema;
+            }
             Ok(root) if tiled::is_tiled_xml(&root) => {
                 tiled::xml(root, &lines, builder);
-                return "tiled";
+                return Engine::Tiled.into();
             }
             Ok(root) => Ok(markup::tree(&root, &lines)),
             Err(error) => Err(tree::Invalid { cause: error.cause, line: lines.at(error.byte) }),
@@ -87,31 +91,36 @@ pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Bui
         Syntax::Gettext => Ok(gettext::parse(source)),
         Syntax::Yarn | Syntax::Ink => {
             dialogue::extract(syntax, source, builder);
-            return syntax.name();
+            return syntax.format();
         }
     };
     match parsed {
         Ok(tree) if ldtk::is_ldtk(&tree) => {
             ldtk::extract(&tree, builder);
-            "ldtk"
+            Engine::Ldtk.into()
         }
         Ok(tree) if let Some(sort) = tiled::sort_of_json(builder.path(), &tree) => {
             tiled::json(sort, &tree, builder);
-            "tiled"
+            Engine::Tiled.into()
         }
         Ok(tree) => {
             records::write(tree, source, rule, builder);
-            syntax.name()
+            syntax.format()
         }
         Err(invalid) => {
             // `.cfg` is used for any syntax at all, and a file of an unknown extension may only begin like JSON.
-            let is_claimed = Syntax::of(&path::extension(builder.path()).to_ascii_lowercase(), b"").is_some();
+            let is_claimed =
+                Syntax::of(&path::extension(builder.path()).to_ascii_lowercase(), b"").is_some();
             if syntax != Syntax::Ini && (is_claimed || syntax == Syntax::Xml) {
-                let message = format!("not valid {}: {}", syntax.name().to_uppercase(), invalid.cause);
+                let message = format!(
+                    "not valid {}: {}",
+                    syntax.format().to_string().to_uppercase(),
+                    invalid.cause
+                );
                 builder.problem(Severity::Warning, "bad-syntax", Some(invalid.line), message);
             }
             text::plain(source, builder);
-            "text"
+            Format::Text
         }
     }
 }

@@ -7,12 +7,12 @@ use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::naming_cells;
 use crate::extract::table::{Column, Table, TableRow, add_table};
-use crate::naming::is_id_like;
-use crate::phrase::{one_line, some_of};
+use crate::record::naming::is_id_like;
 use crate::record::{Fields, Kind, Ordinal, Value, path};
+use crate::util::text::{one_line, some_of};
 
 /// Below this, values stay inside their entry.
-const DEEPEST_ENTRY: usize = 4;
+const MAX_ENTRY_DEPTH: usize = 4;
 /// A value with no more in it than this stays inside its entry too.
 const SMALL: usize = 6;
 
@@ -45,23 +45,32 @@ fn is_table(data: &Data) -> bool {
     let items: Vec<&Data> = match &data.shape {
         // A list that is indexed by id has gaps.
         Shape::List(items) => items.iter().filter(|item| !item.is_null()).take(200).collect(),
-        Shape::Map(pairs) if pairs.len() >= 3 || pairs.iter().all(|(name, _)| name.parse::<u64>().is_ok()) => {
+        Shape::Map(pairs)
+            if pairs.len() >= 3 || pairs.iter().all(|(name, _)| name.parse::<u64>().is_ok()) =>
+        {
             pairs.iter().map(|(_, item)| item).take(200).collect()
         }
         _ => return false,
     };
-    let Some(objects) =
-        items.iter().map(|item| item.pairs()).collect::<Option<Vec<_>>>().filter(|objects| !objects.is_empty())
+    let Some(objects) = items
+        .iter()
+        .map(|item| item.pairs())
+        .collect::<Option<Vec<_>>>()
+        .filter(|objects| !objects.is_empty())
     else {
         return false;
     };
-    let names: IndexSet<&str> = objects.iter().flat_map(|pairs| pairs.iter().map(|(name, _)| name.as_str())).collect();
+    let names: IndexSet<&str> =
+        objects.iter().flat_map(|pairs| pairs.iter().map(|(name, _)| name.as_str())).collect();
     let is_shared = |name: &&&str| {
-        objects.iter().filter(|pairs| pairs.iter().any(|(own, _)| own == **name)).count() * 10 >= objects.len() * 8
+        objects.iter().filter(|pairs| pairs.iter().any(|(own, _)| own == **name)).count() * 10
+            >= objects.len() * 8
     };
     let shared = names.iter().take(200).filter(is_shared).count();
     let mean_width = objects.iter().map(|pairs| pairs.len()).sum::<usize>() / objects.len();
-    let is_flat = objects.iter().all(|pairs| pairs.iter().any(|(_, value)| matches!(value.shape, Shape::Scalar(_))));
+    let is_flat = objects
+        .iter()
+        .all(|pairs| pairs.iter().any(|(_, value)| matches!(value.shape, Shape::Scalar(_))));
     shared > 0 && is_flat && (matches!(data.shape, Shape::List(_)) || shared * 2 >= mean_width)
 }
 
@@ -79,15 +88,17 @@ impl Writer<'_> {
         };
         let pairs = match data.shape {
             Shape::Map(pairs) => pairs,
-            Shape::List(items) if items.iter().any(is_nested) => {
-                items.into_iter().zip(1..).map(|(item, number)| (number.to_string(), item)).collect()
-            }
+            Shape::List(items) if items.iter().any(is_nested) => items
+                .into_iter()
+                .zip(1..)
+                .map(|(item, number)| (number.to_string(), item))
+                .collect(),
             shape => vec![("value".to_owned(), Data { line, shape })],
         };
         let mut fields = Fields::default();
         let mut inner_names = Vec::new();
         for (key, child) in pairs {
-            if depth < DEEPEST_ENTRY
+            if depth < MAX_ENTRY_DEPTH
                 && is_nested(&child)
                 && (child.size(SMALL + 1) > SMALL || is_table(&child) && child.size(3) > 2)
             {
@@ -97,13 +108,22 @@ impl Writer<'_> {
             }
             let (via, line) = (if key == "value" { &name } else { &key }, child.line);
             let value = if is_id_like(via) { child.into_cell() } else { child.into_value() };
-            naming_cells::mention(&value, via, naming_cells::names_files(via), ordinal, Some(line), self.builder);
+            naming_cells::mention(
+                &value,
+                via,
+                crate::record::naming::names_files(via),
+                ordinal,
+                Some(line),
+                self.builder,
+            );
             naming_cells::mention_ids(&value, via, ordinal, Some(line), self.builder);
             fields.push(key, value);
         }
-        let shown =
-            |(key, value): (&str, &Value)| if key == "value" { value.to_string() } else { format!("{key}={value}") };
-        let values: Vec<String> = fields.iter().take(12).map(shown).chain(inner_names.into_iter().take(12)).collect();
+        let shown = |(key, value): (&str, &Value)| {
+            if key == "value" { value.to_string() } else { format!("{key}={value}") }
+        };
+        let values: Vec<String> =
+            fields.iter().take(12).map(shown).chain(inner_names.into_iter().take(12)).collect();
         let comment = self.comment_above(line);
         let record = self.builder.record(ordinal);
         record.summary = one_line(&comment.unwrap_or_else(|| values.join(", ")), 160);
@@ -135,11 +155,30 @@ fn table(name: String, data: Data) -> Table {
             continue;
         }
         let line = item.line;
-        let pairs = if let Shape::Map(pairs) = item.shape { pairs } else { vec![("value".to_owned(), item)] };
-        let cells = pairs.into_iter().map(|(name, value)| (names.insert_full(name).0 as u32, value.into_cell()));
+        let pairs = if let Shape::Map(pairs) = item.shape {
+            pairs
+        } else {
+            vec![("value".to_owned(), item)]
+        };
+        let cells = pairs
+            .into_iter()
+            .map(|(name, value)| (names.insert_full(name).0 as u32, value.into_cell()));
         let cells = key.map(|key| (0, key.into())).into_iter().chain(cells).collect();
-        rows.push(TableRow { cells, number: number.to_string(), line: Some(line), ..TableRow::default() });
+        rows.push(TableRow {
+            cells,
+            number: number.to_string(),
+            line: Some(line),
+            ..TableRow::default()
+        });
     }
     let columns = names.into_iter().map(|name| Column { name, ..Column::default() }).collect();
-    Table { name, line: Some(data.line), columns, rows, is_keyed, is_from_data: true, ..Table::default() }
+    Table {
+        name,
+        line: Some(data.line),
+        columns,
+        rows,
+        is_keyed,
+        is_from_data: true,
+        ..Table::default()
+    }
 }

@@ -6,7 +6,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::tree::{DEEPEST, Data, Invalid, Shape};
+use super::tree::{Data, Invalid, MAX_DEPTH, Shape};
 use crate::extract::lines::Lines;
 use crate::record::Value;
 
@@ -19,24 +19,37 @@ pub fn json(source: &str, lines: &Lines) -> Result<Data, Invalid> {
     let parse = |text: &str, offset: usize| {
         let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
         let value = parsed
-            .map_err(|error| Invalid { cause: error.kind().to_string(), line: lines.at(offset + error.range().start) })?
+            .map_err(|error| Invalid {
+                cause: error.kind().to_string(),
+                line: lines.at(offset + error.range().start),
+            })?
             .value;
-        value.map_or(Ok(Data::scalar(1, Value::Null)), |value| from_json(value, &|byte| lines.at(offset + byte), 0))
+        value.map_or(Ok(Data::scalar(1, Value::Null)), |value| {
+            from_json(value, &|byte| lines.at(offset + byte), 0)
+        })
     };
     parse(source, 0).or_else(|whole| {
-        let starts =
-            source.split_inclusive('\n').scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
+        let starts = source
+            .split_inclusive('\n')
+            .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
         let items = starts
             .filter(|(_, line)| !line.trim().is_empty())
             .map(|(start, line)| parse(line, start).ok().filter(|item| item.pairs().is_some()));
-        items.collect::<Option<_>>().map(|items| Data { line: 1, shape: Shape::List(items) }).ok_or(whole)
+        items
+            .collect::<Option<_>>()
+            .map(|items| Data { line: 1, shape: Shape::List(items) })
+            .ok_or(whole)
     })
 }
 
-fn from_json(value: ast::Value<'_>, line_at: &dyn Fn(usize) -> u32, depth: usize) -> Result<Data, Invalid> {
+fn from_json(
+    value: ast::Value<'_>,
+    line_at: &dyn Fn(usize) -> u32,
+    depth: usize,
+) -> Result<Data, Invalid> {
     let line = line_at(value.start());
     let shape = match value {
-        _ if depth > DEEPEST => return Err(too_deep(line)),
+        _ if depth > MAX_DEPTH => return Err(too_deep(line)),
         ast::Value::StringLit(text) => Shape::Scalar(text.value.into_owned().into()),
         ast::Value::NumberLit(number) => Shape::Scalar(match number.value.parse() {
             Ok(whole) => Value::Int(whole),
@@ -47,13 +60,20 @@ fn from_json(value: ast::Value<'_>, line_at: &dyn Fn(usize) -> u32, depth: usize
         ast::Value::BooleanLit(flag) => Shape::Scalar(flag.value.into()),
         ast::Value::NullKeyword(_) => Shape::Scalar(Value::Null),
         ast::Value::Array(array) => Shape::List(
-            array.elements.into_iter().map(|item| from_json(item, line_at, depth + 1)).collect::<Result<_, _>>()?,
+            array
+                .elements
+                .into_iter()
+                .map(|item| from_json(item, line_at, depth + 1))
+                .collect::<Result<_, _>>()?,
         ),
         ast::Value::Object(object) => {
             let pair = |property: ast::ObjectProp<'_>| {
                 Ok((
                     property.name.into_string(),
-                    Data { line: line_at(property.range.start), ..from_json(property.value, line_at, depth + 1)? },
+                    Data {
+                        line: line_at(property.range.start),
+                        ..from_json(property.value, line_at, depth + 1)?
+                    },
                 ))
             };
             Shape::Map(object.properties.into_iter().map(pair).collect::<Result<_, Invalid>>()?)
@@ -63,23 +83,29 @@ fn from_json(value: ast::Value<'_>, line_at: &dyn Fn(usize) -> u32, depth: usize
 }
 
 fn too_deep(line: u32) -> Invalid {
-    Invalid { cause: format!("values nest more than {DEEPEST} deep"), line }
+    Invalid { cause: format!("values nest more than {MAX_DEPTH} deep"), line }
 }
 
 /// Aliases and merge keys are followed. Copies of copies can outgrow memory, so beyond a bound an alias only says where to look.
 pub fn yaml(source: &str) -> Result<Data, Invalid> {
     // Each open collection, with the key that waits for its value, and with its anchor.
-    let mut open = vec![(Data { line: 1, shape: Shape::List(Vec::new()) }, None::<(String, u32)>, 0)];
+    let mut open =
+        vec![(Data { line: 1, shape: Shape::List(Vec::new()) }, None::<(String, u32)>, 0)];
     // Each with what a copy costs.
     let mut anchors: rustc_hash::FxHashMap<usize, (Data, usize)> = Default::default();
-    let (mut weight_so_far, mut starts, mut allowance) = (0, Vec::new(), source.len() * 4 + (1 << 20));
+    let (mut weight_so_far, mut starts, mut allowance) =
+        (0, Vec::new(), source.len() * 4 + (1 << 20));
     for event in Parser::new_from_str(source) {
-        let (event, span) =
-            event.map_err(|error| Invalid { cause: error.info().to_owned(), line: error.marker().line() as u32 })?;
+        let (event, span) = event.map_err(|error| Invalid {
+            cause: error.info().to_owned(),
+            line: error.marker().line() as u32,
+        })?;
         let (line, mut weight_before) = (span.start.line() as u32, weight_so_far);
         weight_so_far += VALUE_WEIGHT;
         let (finished, anchor) = match event {
-            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() > DEEPEST => return Err(too_deep(line)),
+            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() > MAX_DEPTH => {
+                return Err(too_deep(line));
+            }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 let shape = if matches!(event, Event::SequenceStart(..)) {
                     Shape::List(Vec::new())
@@ -98,7 +124,9 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
             Event::Scalar(text, style, anchor, _) => {
                 weight_so_far += text.len();
                 let data = match style {
-                    ScalarStyle::Plain if ["", "~", "null"].contains(&&*text) => Data::scalar(line, Value::Null),
+                    ScalarStyle::Plain if ["", "~", "null"].contains(&&*text) => {
+                        Data::scalar(line, Value::Null)
+                    }
                     ScalarStyle::Plain => Data::guessed(line, &text),
                     _ => Data::scalar(line, text.as_ref()),
                 };
@@ -120,11 +148,15 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
                 allowance -= weight;
                 anchors.insert(anchor, (finished.clone(), weight));
             }
-            _ => drop(anchors.insert(anchor, (Data::scalar(finished.line, Value::Null), usize::MAX))),
+            _ => {
+                drop(anchors.insert(anchor, (Data::scalar(finished.line, Value::Null), usize::MAX)))
+            }
         }
         let (holder, key, _) = open.last_mut().expect("the list of documents is never closed");
         match (&mut holder.shape, key.take()) {
-            (Shape::Map(pairs), Some((name, line))) => pairs.push((name, Data { line, ..finished })),
+            (Shape::Map(pairs), Some((name, line))) => {
+                pairs.push((name, Data { line, ..finished }))
+            }
             (Shape::List(items), _) => items.push(finished),
             _ => *key = Some((finished.into_value().to_string(), line)),
         }
@@ -140,12 +172,18 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
 fn merged(mut data: Data) -> Data {
     let Shape::Map(pairs) = &mut data.shape else { return data };
     let is_followed = |base: &Data| !matches!(base.shape, Shape::Scalar(_));
-    let Some(place) = pairs.iter().position(|(name, base)| name == "<<" && is_followed(base)) else { return data };
+    let Some(place) = pairs.iter().position(|(name, base)| name == "<<" && is_followed(base))
+    else {
+        return data;
+    };
     let base = pairs.remove(place).1;
-    let mut names: rustc_hash::FxHashSet<String> = pairs.iter().map(|(name, _)| name.clone()).collect();
+    let mut names: rustc_hash::FxHashSet<String> =
+        pairs.iter().map(|(name, _)| name.clone()).collect();
     for base in if let Shape::List(bases) = base.shape { bases } else { vec![base] } {
         match base.shape {
-            Shape::Map(inherited) => pairs.extend(inherited.into_iter().filter(|(name, _)| names.insert(name.clone()))),
+            Shape::Map(inherited) => {
+                pairs.extend(inherited.into_iter().filter(|(name, _)| names.insert(name.clone())))
+            }
             _ => pairs.push(("<<".into(), base)),
         }
     }
@@ -157,12 +195,18 @@ pub fn toml(source: &str, lines: &Lines) -> Result<Data, Invalid> {
         cause: error.message().to_owned(),
         line: lines.at(error.span().map_or(0, |span| span.start)),
     };
-    Ok(Data { line: 1, shape: from_toml_table(DeTable::parse(source).map_err(invalid)?.into_inner(), lines) })
+    Ok(Data {
+        line: 1,
+        shape: from_toml_table(DeTable::parse(source).map_err(invalid)?.into_inner(), lines),
+    })
 }
 
 fn from_toml_table(table: DeTable<'_>, lines: &Lines) -> Shape {
     let pair = |(key, value): (Spanned<toml::de::DeString<'_>>, _)| {
-        (key.get_ref().to_string(), Data { line: lines.at(key.span().start), ..from_toml(value, lines) })
+        (
+            key.get_ref().to_string(),
+            Data { line: lines.at(key.span().start), ..from_toml(value, lines) },
+        )
     };
     Shape::Map(table.into_iter().map(pair).collect())
 }
@@ -173,14 +217,16 @@ fn from_toml(value: Spanned<DeValue<'_>>, lines: &Lines) -> Data {
         DeValue::String(text) => Data::scalar(line, text.as_ref()),
         DeValue::Integer(number) => Data::scalar(
             line,
-            i64::from_str_radix(number.as_str(), number.radix()).map_or_else(|_| number.to_string().into(), Value::Int),
+            i64::from_str_radix(number.as_str(), number.radix())
+                .map_or_else(|_| number.to_string().into(), Value::Int),
         ),
         DeValue::Float(number) => Data::guessed(line, number.as_str()),
         DeValue::Boolean(flag) => Data::scalar(line, flag),
         DeValue::Datetime(time) => Data::scalar(line, time.to_string()),
-        DeValue::Array(items) => {
-            Data { line, shape: Shape::List(items.into_iter().map(|item| from_toml(item, lines)).collect()) }
-        }
+        DeValue::Array(items) => Data {
+            line,
+            shape: Shape::List(items.into_iter().map(|item| from_toml(item, lines)).collect()),
+        },
         DeValue::Table(table) => Data { line, shape: from_toml_table(table, lines) },
     }
 }

@@ -3,31 +3,45 @@
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::lines::Lines;
 use crate::extract::xml::Element;
-use crate::phrase::{one_line, some_of};
 use crate::record::{Key, Kind, Ordinal};
+use crate::util::text::{one_line, some_of};
 
 /// Whether the document is such a schema, in which case it has been read.
 pub fn extract(root: &Element, lines: &Lines, builder: &mut Builder) -> bool {
-    let is_table = |table: &&Element| table.attribute("value").is_some() && table.attribute("input").is_some();
+    let is_table =
+        |table: &&Element| table.attribute("value").is_some() && table.attribute("input").is_some();
     let is_schema = root.name == "module"
         && (root.find("table").iter().any(is_table)
-            || ["bean", "enum"].iter().any(|name| root.find(name).iter().any(|found| found.child("var").is_some())));
+            || ["bean", "enum"]
+                .iter()
+                .any(|name| root.find(name).iter().any(|found| found.child("var").is_some())));
     if is_schema {
         builder.answer(Key::table_schema(), FILE);
         add_children(root, FILE, root.attribute("name").unwrap_or_default(), lines, builder);
-        let tables: Vec<&str> = root.find("table").iter().filter_map(|table| table.attribute("name")).collect();
+        let tables: Vec<&str> =
+            root.find("table").iter().filter_map(|table| table.attribute("name")).collect();
         builder.file().summary = format!("Table schema: {}", some_of(&tables, 8));
     }
     is_schema
 }
 
-fn add_children(holder: &Element, parent: Ordinal, module: &str, lines: &Lines, builder: &mut Builder) {
+fn add_children(
+    holder: &Element,
+    parent: Ordinal,
+    module: &str,
+    lines: &Lines,
+    builder: &mut Builder,
+) {
     for element in &holder.children {
         let name = element.attribute("name").unwrap_or(&element.name);
         let ordinal = builder.add(parent, Kind::Entry, name);
         let record = builder.record(ordinal);
-        (record.line, record.end_line) = (Some(lines.at(element.span.start)), Some(lines.at(element.span.end - 1)));
-        record.fields.push("form", if element.name == "table" { "table definition" } else { element.name.as_str() });
+        (record.line, record.end_line) =
+            (Some(lines.at(element.span.start)), Some(lines.at(element.span.end - 1)));
+        record.fields.push(
+            "form",
+            if element.name == "table" { "table definition" } else { element.name.as_str() },
+        );
         record.fields.push_filled("module", if element.name == "var" { "" } else { module });
         element
             .attributes

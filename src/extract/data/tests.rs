@@ -14,8 +14,10 @@ const LISTS: [(&str, &str); 5] = [
 #[test]
 fn a_list_of_like_objects_is_a_table_in_every_syntax() {
     for (path, text) in LISTS {
-        let rows = extract(path, text).records.into_iter().filter(|record| record.kind == Kind::Row);
-        let rows: Vec<String> = rows.map(|row| format!("{} {}", row.id, row.title.unwrap())).collect();
+        let rows =
+            extract(path, text).records.into_iter().filter(|record| record.kind == Kind::Row);
+        let rows: Vec<String> =
+            rows.map(|row| format!("{} {}", row.id, row.title.unwrap())).collect();
         assert_eq!(rows, [format!("{path}#cards/1 Axe"), format!("{path}#cards/2 Bow")]);
         survives_damage(path, text);
     }
@@ -24,7 +26,9 @@ fn a_list_of_like_objects_is_a_table_in_every_syntax() {
 #[test]
 fn anything_else_is_entries_with_bulk_data_summed_up() {
     let heights = vec!["1"; 2000].join(",");
-    let text = format!(r#"{{"audio": {{"volume": 0.8, "theme": "music/theme.ogg"}}, "heights": [{heights}]}}"#);
+    let text = format!(
+        r#"{{"audio": {{"volume": 0.8, "theme": "music/theme.ogg"}}, "heights": [{heights}]}}"#
+    );
     check_in_full(
         "settings.json",
         text,
@@ -111,29 +115,40 @@ fn a_file_that_does_not_parse_is_a_problem_and_still_text() {
 
 #[test]
 fn absurd_nesting_and_aliases_end_quickly() {
-    for (path, text) in
-        [("a.json", "[".repeat(100_000)), ("a.yaml", "[".repeat(100_000)), ("a.xml", "<a>".repeat(100_000))]
-    {
+    for (path, text) in [
+        ("a.json", "[".repeat(100_000)),
+        ("a.yaml", "[".repeat(100_000)),
+        ("a.xml", "<a>".repeat(100_000)),
+    ] {
         assert_eq!(extract(path, text).problems[0].code, "bad-syntax", "{path}");
     }
-    let laughs: String = (1..40).map(|level| format!("l{level}: &l{level} [*l{0}, *l{0}]\n", level - 1)).collect();
+    let laughs: String =
+        (1..40).map(|level| format!("l{level}: &l{level} [*l{0}, *l{0}]\n", level - 1)).collect();
     assert_eq!(extract("a.yaml", format!("l0: &l0 [ha]\n{laughs}")).records.len(), 41);
 }
 
 #[test]
 fn yaml_aliases_are_followed_within_a_bound() {
-    let rat = extract("a.yaml", "base: &b {hp: 10, atk: 1}\nrat: {<<: *b, atk: 2}\n").records.pop().unwrap();
+    let rat = extract("a.yaml", "base: &b {hp: 10, atk: 1}\nrat: {<<: *b, atk: 2}\n")
+        .records
+        .pop()
+        .unwrap();
     assert_eq!(rat.summary, "atk=2, hp=10");
-    let doubling: String = (1..200).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
+    let doubling: String =
+        (1..200).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
     let records = extract("a.yaml", format!("a0: &a0 x\n{doubling}")).records;
     assert!(records.iter().any(|record| record.summary.contains("(as at line")));
 }
 
 #[test]
 fn only_bulk_data_is_counted() {
-    let value =
-        |json: String| extract("a.json", format!(r#"{{"x": {json}}}"#)).records[1].fields.to_json()["value"].clone();
-    let numbers = |count: u32, ending: &str| (0..count).map(|at| format!("{at}{ending}")).collect::<Vec<_>>().join(",");
+    let value = |json: String| {
+        extract("a.json", format!(r#"{{"x": {json}}}"#)).records[1].fields.to_json()["value"]
+            .clone()
+    };
+    let numbers = |count: u32, ending: &str| {
+        (0..count).map(|at| format!("{at}{ending}")).collect::<Vec<_>>().join(",")
+    };
     assert_eq!(value(format!("[{}]", numbers(100, ".5")))[99], 99.5);
     assert_eq!(value(format!("[{}]", numbers(3000, "")))[2999], 2999);
     assert_eq!(value(format!("[{}]", numbers(3000, ".5"))), "(3000 numbers)");

@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::naming::is_id_like;
+use crate::record::naming::is_id_like;
 use crate::record::{Fields, Value};
 
 /// Deeper than this a file is refused.
-pub const DEEPEST: usize = 200;
+pub const MAX_DEPTH: usize = 200;
 /// Below this a value keeps its contents but not its shape, since stores limit nesting.
-const DEEPEST_VALUE: usize = 8;
+const MAX_VALUE_DEPTH: usize = 8;
 /// A longer list of numbers may be bulk data, such as tiles or vertices.
-const MOST_NUMBERS: usize = 1024;
-const LONGEST_TOKEN_BYTES: usize = 2000;
+const MAX_NUMBERS: usize = 1024;
+const MAX_TOKEN_BYTES: usize = 2000;
 
 #[derive(Clone)]
 pub struct Data {
@@ -50,7 +50,10 @@ impl Data {
             }
             _ => text.to_lowercase().parse().ok().map(Value::Bool),
         };
-        Data::scalar(line, typed.map_or_else(|| text.into(), |typed| Value::written(text.to_owned(), typed)))
+        Data::scalar(
+            line,
+            typed.map_or_else(|| text.into(), |typed| Value::written(text.to_owned(), typed)),
+        )
     }
 
     pub fn pairs(&self) -> Option<&[(String, Data)]> {
@@ -73,9 +76,9 @@ impl Data {
     /// How many values are in it, counting no further than `most`.
     pub fn size(&self, most: usize) -> usize {
         let sum = |children: &mut dyn Iterator<Item = &Data>| {
-            children
-                .take(most)
-                .fold(0, |size, child| if size < most { size + child.size(most - size).max(1) } else { size })
+            children.take(most).fold(0, |size, child| {
+                if size < most { size + child.size(most - size).max(1) } else { size }
+            })
         };
         match &self.shape {
             Shape::Scalar(_) => 1,
@@ -90,31 +93,39 @@ impl Data {
 
     /// The value, with bulk data counted and not kept.
     pub fn into_value(self) -> Value {
-        self.value_within(DEEPEST_VALUE, false)
+        self.value_within(MAX_VALUE_DEPTH, false)
     }
 
     /// As [`Data::into_value`], but every list of whole numbers is kept, since any may hold keys.
     pub fn into_cell(self) -> Value {
-        self.value_within(DEEPEST_VALUE, true)
+        self.value_within(MAX_VALUE_DEPTH, true)
     }
 
     fn value_within(self, depth_left: usize, may_hold_keys: bool) -> Value {
         match self.shape {
-            Shape::Scalar(Value::Text(text)) if is_encoded(&text) => format!("({} bytes of data)", text.len()).into(),
+            Shape::Scalar(Value::Text(text)) if is_encoded(&text) => {
+                format!("({} bytes of data)", text.len()).into()
+            }
             Shape::Scalar(value) => value,
-            Shape::List(items) if is_bulk(&items, may_hold_keys) => format!("({} numbers)", items.len()).into(),
+            Shape::List(items) if is_bulk(&items, may_hold_keys) => {
+                format!("({} numbers)", items.len()).into()
+            }
             _ if depth_left == 0 => {
                 let mut fields = Fields::default();
                 self.flatten_into("value", may_hold_keys, &mut fields);
                 fields.into()
             }
-            Shape::List(items) => {
-                Value::List(items.into_iter().map(|item| item.value_within(depth_left - 1, may_hold_keys)).collect())
-            }
+            Shape::List(items) => Value::List(
+                items
+                    .into_iter()
+                    .map(|item| item.value_within(depth_left - 1, may_hold_keys))
+                    .collect(),
+            ),
             Shape::Map(pairs) => {
                 let mut fields = Fields::with_capacity(pairs.len());
                 for (name, child) in pairs {
-                    let may_hold_keys = may_hold_keys || child.items().len() > MOST_NUMBERS && is_id_like(&name);
+                    let may_hold_keys =
+                        may_hold_keys || child.items().len() > MAX_NUMBERS && is_id_like(&name);
                     fields.push(name, child.value_within(depth_left - 1, may_hold_keys));
                 }
                 fields.into()
@@ -125,10 +136,12 @@ impl Data {
     /// Adds each plain value in it under the nearest name above that value.
     fn flatten_into(self, name: &str, may_hold_keys: bool, fields: &mut Fields) {
         match self.shape {
-            Shape::Map(pairs) => {
-                pairs.into_iter().for_each(|(name, child)| child.flatten_into(&name, may_hold_keys, fields))
-            }
-            Shape::List(items) if items.iter().any(|item| !matches!(item.shape, Shape::Scalar(_))) => {
+            Shape::Map(pairs) => pairs
+                .into_iter()
+                .for_each(|(name, child)| child.flatten_into(&name, may_hold_keys, fields)),
+            Shape::List(items)
+                if items.iter().any(|item| !matches!(item.shape, Shape::Scalar(_))) =>
+            {
                 items.into_iter().for_each(|item| item.flatten_into(name, may_hold_keys, fields));
             }
             _ => fields.push(name, self.value_within(1, may_hold_keys)),
@@ -139,13 +152,15 @@ impl Data {
 /// Whether a list is very long, and has fractions or mostly repeats itself, as no list of keys
 /// does.
 fn is_bulk(items: &[Data], may_hold_keys: bool) -> bool {
-    if items.len() <= MOST_NUMBERS {
+    if items.len() <= MAX_NUMBERS {
         return false;
     }
     let (mut distinct, mut has_fractions) = (FxHashSet::default(), false);
     for item in items {
         match &item.shape {
-            Shape::Scalar(value) if let Value::Int(number) = value.typed() => drop(distinct.insert(*number)),
+            Shape::Scalar(value) if let Value::Int(number) = value.typed() => {
+                distinct.insert(*number);
+            }
             Shape::Scalar(value) if let Value::Float(_) = value.typed() => has_fractions = true,
             _ => return false,
         }
@@ -155,9 +170,17 @@ fn is_bulk(items: &[Data], may_hold_keys: bool) -> bool {
 
 /// Whether a text is a long run of Base64 or hexadecimal digits, perhaps in lines or in a data URI.
 fn is_encoded(text: &str) -> bool {
-    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte) || byte.is_ascii_whitespace();
-    let digits = text.strip_prefix("data:").and_then(|rest| rest.split_once(',')).map_or(text, |(_, digits)| digits);
-    text.len() > LONGEST_TOKEN_BYTES
+    let is_digit = |byte: u8| {
+        byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte) || byte.is_ascii_whitespace()
+    };
+    let digits = text
+        .strip_prefix("data:")
+        .and_then(|rest| rest.split_once(','))
+        .map_or(text, |(_, digits)| digits);
+    text.len() > MAX_TOKEN_BYTES
         && digits.bytes().all(is_digit)
-        && digits.split_whitespace().next().is_some_and(|run| run.len() >= 60 && run.contains(char::is_alphabetic))
+        && digits
+            .split_whitespace()
+            .next()
+            .is_some_and(|run| run.len() >= 60 && run.contains(char::is_alphabetic))
 }

@@ -4,32 +4,45 @@ use lopdf::{Document, LoadOptions};
 
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::{naming_prose, over_limit, package, unreadable};
-use crate::phrase::{counted, first_sentence};
 use crate::record::{Kind, Severity, Unread};
+use crate::util::text::{counted, first_sentence};
 
 /// Of one unpacked stream.
-const LARGEST_STREAM_BYTES: usize = 64 << 20;
-const MOST_PAGES: usize = 5000;
+const MAX_STREAM_BYTES: usize = 64 << 20;
+const MAX_PAGES: usize = 5000;
 
 pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
-    let options = LoadOptions { max_decompressed_size: Some(LARGEST_STREAM_BYTES), ..LoadOptions::default() };
-    let document = Document::load_mem_with_options(bytes, options).map_err(|error| match error.to_string() {
+    let options =
+        LoadOptions { max_decompressed_size: Some(MAX_STREAM_BYTES), ..LoadOptions::default() };
+    let document = Document::load_mem_with_options(bytes, options).map_err(|error| match error
+        .to_string()
+    {
         cause if cause.contains("password") || cause.contains("crypt") => package::encrypted(),
         cause => unreadable(format!("it is cut off or damaged ({cause})")),
     })?;
     let pages = document.get_pages();
     match pages.len() {
         _ if document.is_encrypted() => return Err(package::encrypted()),
-        0 => return Err(unreadable("it has no page that can be found, so it is cut off or damaged")),
-        count if count > MOST_PAGES => {
-            return Err(over_limit(format!("{count} pages are over the limit of {MOST_PAGES}")));
+        0 => {
+            return Err(unreadable(
+                "it has no page that can be found, so it is cut off or damaged",
+            ));
+        }
+        count if count > MAX_PAGES => {
+            return Err(over_limit(format!("{count} pages are over the limit of {MAX_PAGES}")));
         }
         _ => {}
     }
     let (mut opening, mut textless) = (String::new(), 0);
     for number in pages.keys() {
-        let text = document.extract_text_with_limit(&[*number], LARGEST_STREAM_BYTES).unwrap_or_default();
-        let text = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+        let text =
+            document.extract_text_with_limit(&[*number], MAX_STREAM_BYTES).unwrap_or_default();
+        let text = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
         if text.is_empty() {
             textless += 1;
             continue;

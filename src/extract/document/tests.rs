@@ -14,23 +14,39 @@ const NUMBERING: &str = r#"<w:numbering><w:abstractNum w:abstractNumId="0">
     <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>"#;
 
 fn word(body: &str) -> Vec<u8> {
-    let parts = [("styles", "styles.xml"), ("numbering", "numbering.xml"), ("footnotes", "notes.xml")];
+    let parts =
+        [("styles", "styles.xml"), ("numbering", "numbering.xml"), ("footnotes", "notes.xml")];
     let link = [("comments", "comments.xml"), ("hyperlink", "https://example.com/rules")];
     let note = |sort: &str, text: &str| {
-        format!(r#"<w:{sort}s><w:{sort} w:id="1">{}</w:{sort}></w:{sort}s>"#, paragraph("", "", text))
+        format!(
+            r#"<w:{sort}s><w:{sort} w:id="1">{}</w:{sort}></w:{sort}s>"#,
+            paragraph("", "", text)
+        )
     };
     zip(&[
         ("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>")),
         ("word/_rels/document.xml.rels", &relations(&[&parts[..], &link].concat())),
         ("word/styles.xml", STYLES),
         ("word/numbering.xml", NUMBERING),
-        ("word/notes.xml", &if body.contains("footnote") { note("footnote", "Rounded down.") } else { "<a/>".into() }),
-        ("word/comments.xml", &if body.contains("comment") { note("comment", "Too high?") } else { "<a/>".into() }),
+        (
+            "word/notes.xml",
+            &if body.contains("footnote") {
+                note("footnote", "Rounded down.")
+            } else {
+                "<a/>".into()
+            },
+        ),
+        (
+            "word/comments.xml",
+            &if body.contains("comment") { note("comment", "Too high?") } else { "<a/>".into() },
+        ),
     ])
 }
 
 fn paragraph(properties: &str, look: &str, text: &str) -> String {
-    format!("<w:p><w:pPr>{properties}</w:pPr><w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r></w:p>")
+    format!(
+        "<w:p><w:pPr>{properties}</w:pPr><w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r></w:p>"
+    )
 }
 
 fn plain(text: &str) -> String {
@@ -44,7 +60,8 @@ fn check_text(body: &str, expected: Expect) {
 
 #[test]
 fn headings_are_told_by_style_name_and_outline_level_in_any_language() {
-    let styled = |id: &str, text: &str| paragraph(&format!(r#"<w:pStyle w:val="{id}"/>"#), "", text);
+    let styled =
+        |id: &str, text: &str| paragraph(&format!(r#"<w:pStyle w:val="{id}"/>"#), "", text);
     let body = [
         styled("2", "战斗"),
         plain("轮流出牌。"),
@@ -69,7 +86,12 @@ fn headings_are_told_by_style_name_and_outline_level_in_any_language() {
 fn with_no_styles_size_weight_and_colons_mark_headings() {
     let look = |size: u32| format!(r#"<w:b/><w:sz w:val="{size}"/><w:strike w:val="false"/>"#);
     let text = plain("Turns alternate between the hero and each of the enemies.");
-    let by_size = [paragraph("", &look(40), "Combat"), text.clone(), paragraph("", &look(28), "Burn"), text.clone()];
+    let by_size = [
+        paragraph("", &look(40), "Combat"),
+        text.clone(),
+        paragraph("", &look(28), "Burn"),
+        text.clone(),
+    ];
     check(
         "a.docx",
         word(&by_size.concat()),
@@ -93,9 +115,19 @@ fn with_no_styles_size_weight_and_colons_mark_headings() {
 #[test]
 fn automatic_numbers_are_computed() {
     let item = |list: u32, level: u32, text: &str| {
-        paragraph(&format!(r#"<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list}"/></w:numPr>"#), "", text)
+        paragraph(
+            &format!(r#"<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{list}"/></w:numPr>"#),
+            "",
+            text,
+        )
     };
-    let items = [item(1, 0, "Draw."), item(1, 0, "Play."), item(1, 1, "Pay."), item(1, 2, "None."), item(0, 0, "Off.")];
+    let items = [
+        item(1, 0, "Draw."),
+        item(1, 0, "Play."),
+        item(1, 1, "Pay."),
+        item(1, 2, "None."),
+        item(0, 0, "Off."),
+    ];
     check_text(
         &items.concat(),
         expect![[r#"
@@ -147,7 +179,9 @@ fn boxes_notes_links_and_pictures_are_kept_once() {
 
 #[test]
 fn tables_are_read_whatever_their_layout_values() {
-    let row = |a: &str, b: &str| format!("<w:tr><w:tc>{}</w:tc><w:tc>{}</w:tc></w:tr>", plain(a), plain(b));
+    let row = |a: &str, b: &str| {
+        format!("<w:tr><w:tc>{}</w:tc><w:tc>{}</w:tc></w:tr>", plain(a), plain(b))
+    };
     let properties = r#"<w:tblPr><w:tblW w:w="100pt"/><w:tblInd w:w="9029.0"/></w:tblPr>"#;
     check_text(
         &format!("<w:tbl>{properties}{}{}</w:tbl>", row("Boss", "HP"), row("Golem", "600")),
@@ -174,15 +208,21 @@ fn a_cut_off_part_is_a_problem_and_no_hang() {
 fn pdf(pages: &[&str]) -> Vec<u8> {
     let mut document = Document::with_version("1.5");
     let root = document.new_object_id();
-    let font = document.add_object(dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Courier" });
+    let font = document.add_object(
+        dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Courier" },
+    );
     let page = |text: &&str| {
-        let contents = document.add_object(Stream::new(dictionary! {}, format!("BT /F1 12 Tf ({text}) Tj ET").into()));
-        Object::from(document.add_object(dictionary! { "Type" => "Page", "Parent" => root, "Contents" => contents }))
+        let contents = document
+            .add_object(Stream::new(dictionary! {}, format!("BT /F1 12 Tf ({text}) Tj ET").into()));
+        Object::from(
+            document.add_object(
+                dictionary! { "Type" => "Page", "Parent" => root, "Contents" => contents },
+            ),
+        )
     };
     let kids: Vec<Object> = pages.iter().map(page).collect();
     let resources = dictionary! { "Font" => dictionary! { "F1" => font } };
-    let tree =
-        dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources };
+    let tree = dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources };
     document.objects.insert(root, tree.into());
     let catalogue = document.add_object(dictionary! { "Type" => "Catalog", "Pages" => root });
     document.trailer.set("Root", catalogue);

@@ -1,25 +1,30 @@
 //! What the readers of all engines share: one set of fields for levels, layers, objects, components and assets.
 
+pub mod godot;
+pub mod ldtk;
 pub mod media;
 pub mod outline;
 pub mod sidecar;
 mod space;
+pub mod tiled;
+pub mod unity;
+pub mod unreal;
 
 use super::builder::{Builder, FILE};
 use super::naming_cells;
-use crate::naming::{title_opening, words_of};
-use crate::phrase::{counted, one_line};
+use crate::record::naming::{title_opening, words_of};
 use crate::record::{DRAWING, Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
+use crate::util::text::{counted, one_line};
 
 pub use space::{basis_parts, rotation_of_angles, size, vector};
 
 /// Past this, an object's id and path leave out the levels above it, or a deep chain would take quadratic room.
-const LONGEST_PATH_BYTES: usize = 800;
+const MAX_PATH_BYTES: usize = 800;
 /// A longer list of numbers is bulk data, and so is a longer text with no space in it.
-const MOST_NUMBERS: usize = 64;
-const LONGEST_TOKEN_BYTES: usize = 512;
+const MAX_NUMBERS: usize = 64;
+const MAX_TOKEN_BYTES: usize = 512;
 /// A record has to fit one BSON document.
-const MOST_ITEMS: usize = 2000;
+const MAX_ITEMS: usize = 2000;
 
 /// What a file says about one thing in it. What is left out comes from its source, or else is the engine's default.
 #[derive(Default)]
@@ -59,7 +64,9 @@ pub fn make_level(form: &str, builder: &mut Builder) {
 
 /// Lets documents name a level in words: `crypt_entrance` as `Crypt Entrance`.
 pub fn give_title(ordinal: Ordinal, name: &str, builder: &mut Builder) {
-    title_opening(&words_of(name).join(" ")).into_iter().for_each(|words| builder.answer(Key::title(&words), ordinal));
+    title_opening(&words_of(name).join(" "))
+        .into_iter()
+        .for_each(|words| builder.answer(Key::title(&words), ordinal));
 }
 
 /// Adds a record with its path in the level. `between` are names on the way that have no record in this file.
@@ -73,7 +80,7 @@ pub fn add(
 ) -> Ordinal {
     let name = if name.trim().is_empty() { "(no name)".to_owned() } else { one_line(name, 200) };
     let above = builder.record(parent).at.clone().unwrap_or_default();
-    let is_deep = above.len() > LONGEST_PATH_BYTES;
+    let is_deep = above.len() > MAX_PATH_BYTES;
     let ordinal = if is_deep {
         let ordinal = builder.add_qualified(FILE, &["…".into()], kind, &name);
         builder.set_parent(ordinal, parent);
@@ -81,9 +88,12 @@ pub fn add(
     } else {
         builder.add_qualified(parent, between, kind, &name)
     };
-    let steps = [if is_deep { "…" } else { &above }].into_iter().chain(between.iter().map(String::as_str));
-    let steps: Vec<&str> =
-        steps.chain((kind != Kind::Component).then_some(&*name)).filter(|step| !step.is_empty()).collect();
+    let steps =
+        [if is_deep { "…" } else { &above }].into_iter().chain(between.iter().map(String::as_str));
+    let steps: Vec<&str> = steps
+        .chain((kind != Kind::Component).then_some(&*name))
+        .filter(|step| !step.is_empty())
+        .collect();
     let record = builder.record(ordinal);
     (record.at, record.line) = (Some(steps.join("/")).filter(|at| !at.is_empty()), line);
     ordinal
@@ -105,8 +115,12 @@ impl Placed {
         let mut fields = Fields::default();
         fields.push_filled("form", self.form);
         fields.push_filled("type", self.type_);
-        let values =
-            [("position", self.position), ("size", self.size), ("rotation", self.rotation), ("scale", self.scale)];
+        let values = [
+            ("position", self.position),
+            ("size", self.size),
+            ("rotation", self.rotation),
+            ("scale", self.scale),
+        ];
         for (name, value) in values.into_iter().chain([("active", self.active.map(Value::Bool))]) {
             value.into_iter().for_each(|value| fields.push(name, value));
         }
@@ -134,16 +148,26 @@ impl Placed {
 
     fn summary(&self) -> String {
         let is_telling = |value: &Value| match value.typed() {
-            Value::Text(text) => !text.is_empty() && !text.starts_with("guid:") && !text.starts_with("iid:"),
-            Value::Int(_) | Value::Float(_) | Value::Bool(_) => self.is_scripted || self.properties.len() <= 6,
+            Value::Text(text) => {
+                !text.is_empty() && !text.starts_with("guid:") && !text.starts_with("iid:")
+            }
+            Value::Int(_) | Value::Float(_) | Value::Bool(_) => {
+                self.is_scripted || self.properties.len() <= 6
+            }
             _ => false,
         };
         let told = self.properties.iter().filter(|(_, value)| is_telling(value)).take(4);
-        let values: Vec<String> =
-            told.map(|(name, value)| format!("{name}={}", one_line(&value.to_string(), 60))).collect();
+        let values: Vec<String> = told
+            .map(|(name, value)| format!("{name}={}", one_line(&value.to_string(), 60)))
+            .collect();
         let what = if self.type_.is_empty() { self.form } else { &self.type_ };
         one_line(
-            &[what, if values.is_empty() || what.is_empty() { "" } else { ": " }, &values.join(", ")].concat(),
+            &[
+                what,
+                if values.is_empty() || what.is_empty() { "" } else { ": " },
+                &values.join(", "),
+            ]
+            .concat(),
             160,
         )
     }
@@ -152,7 +176,9 @@ impl Placed {
 fn note_names(properties: &Fields, builder: &mut Builder) {
     for (path, value) in properties.iter() {
         let names = path.split('.').map(|name| name.split('[').next().unwrap_or(name));
-        for name in names.filter(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')) {
+        for name in names.filter(|name| {
+            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        }) {
             builder.mention(FILE, LinkKind::Writes, Target::Property(name.to_owned()), None);
         }
         value.items().iter().filter_map(Value::as_map).for_each(|inner| note_names(inner, builder));
@@ -161,14 +187,22 @@ fn note_names(properties: &Fields, builder: &mut Builder) {
 
 /// `Scene of 12 objects: Hero, Enemy, Hud`.
 pub fn summary(what: &str, objects: usize, names: &[String]) -> String {
-    let listed = if names.is_empty() { String::new() } else { format!(": {}", crate::phrase::some_of(names, 6)) };
+    let listed = if names.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", crate::util::text::some_of(names, 6))
+    };
     one_line(&format!("{what} of {}{listed}", counted(objects, "object")), 200)
 }
 
 /// A text, or where it is data and no words, its size.
 pub fn text(text: &str) -> Value {
-    let is_data = text.len() > LONGEST_TOKEN_BYTES && text.is_ascii() && !text.contains([' ', '\n']);
-    if is_data || text.len() > 1 << 20 { format!("({} bytes of data)", text.len()).into() } else { text.into() }
+    let is_data = text.len() > MAX_TOKEN_BYTES && text.is_ascii() && !text.contains([' ', '\n']);
+    if is_data || text.len() > 1 << 20 {
+        format!("({} bytes of data)", text.len()).into()
+    } else {
+        text.into()
+    }
 }
 
 /// A list, or where it is bulk data, its length.
@@ -181,11 +215,11 @@ pub fn list(mut items: Vec<Value>) -> Value {
             _ => false,
         }
     }
-    if items.len() > MOST_NUMBERS && !items.iter().any(has_words) {
+    if items.len() > MAX_NUMBERS && !items.iter().any(has_words) {
         return bulk(items.len(), "item");
     }
-    if items.len() > MOST_ITEMS {
-        let more = items.split_off(MOST_ITEMS).len();
+    if items.len() > MAX_ITEMS {
+        let more = items.split_off(MAX_ITEMS).len();
         items.push(bulk(more, "more item"));
     }
     items.shrink_to_fit();
@@ -199,10 +233,13 @@ pub fn bulk(count: usize, noun: &str) -> Value {
 /// A number where the text is plainly one. `007` and a GUID that reads as `0e0` stay text.
 pub fn scalar(written: &str) -> Value {
     let digits = written.strip_prefix('-').unwrap_or(written);
-    let is_padded = digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
+    let is_padded =
+        digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
     let number = || match written.parse::<i64>() {
         Ok(whole) => Some(Value::Int(whole)),
-        _ if written.contains('.') || digits.contains(['-', '+']) => written.parse::<f64>().ok().map(Value::from),
+        _ if written.contains('.') || digits.contains(['-', '+']) => {
+            written.parse::<f64>().ok().map(Value::from)
+        }
         _ => None,
     };
     (digits.starts_with(|c: char| c.is_ascii_digit()) && !is_padded)

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::record::{Fields, Value};
 
 /// Past this, cells are joined two by two.
-const MOST_RUNS: usize = 4000;
+const MAX_RUNS: usize = 4000;
 
 /// `{width, height, runs}`: the size of a cell, and `row column length` for each stretch of filled ones.
 ///
@@ -15,7 +15,7 @@ pub fn of_cells(mut cells: Vec<(i32, i32)>, (mut width, mut height): (f64, f64))
     loop {
         cells.sort_unstable();
         cells.dedup();
-        if cells.chunk_by(follows).count() <= MOST_RUNS {
+        if cells.chunk_by(follows).count() <= MAX_RUNS {
             break;
         }
         cells.iter_mut().for_each(|(row, column)| (*row, *column) = (*row >> 1, *column >> 1));
@@ -41,6 +41,7 @@ pub fn filled(
     columns: f64,
 ) -> impl Iterator<Item = (i32, i32)> {
     let columns = (columns as i32).max(1);
-    let place = move |at: i32| (top.saturating_add(at / columns), left.saturating_add(at % columns));
+    let place =
+        move |at: i32| (top.saturating_add(at / columns), left.saturating_add(at % columns));
     (0..i32::MAX).zip(cells).filter(|(_, is_filled)| *is_filled).map(move |(at, _)| place(at))
 }

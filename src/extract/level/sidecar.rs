@@ -23,11 +23,23 @@ pub fn extract(text: &str, builder: &mut Builder) {
         if let Some(id) = own.map(|id| id.trim().trim_matches('"')) {
             builder.answer(Key::id(id), FILE);
             builder.file().fields.push("id", id);
-        } else if let Some(guid) = line.split_once(", guid: ").and_then(|(_, rest)| rest.get(..32)) {
+        } else if let Some(guid) = line.split_once(", guid: ").and_then(|(_, rest)| rest.get(..32))
+        {
             // A model's materials and a script's default references.
-            builder.mention(FILE, LinkKind::Refers, Target::place(Start::Guid(guid.to_owned()), ""), Some(number));
-        } else if let Some(name) = line.trim_start().strip_prefix("functionName: ").filter(|name| !name.is_empty()) {
-            let target = Target::Member { holder: None, name: name.trim().to_owned(), via: "animation event".into() };
+            builder.mention(
+                FILE,
+                LinkKind::Refers,
+                Target::place(Start::Guid(guid.to_owned()), ""),
+                Some(number),
+            );
+        } else if let Some(name) =
+            line.trim_start().strip_prefix("functionName: ").filter(|name| !name.is_empty())
+        {
+            let target = Target::Member {
+                holder: None,
+                name: name.trim().to_owned(),
+                via: "animation event".into(),
+            };
             builder.mention(FILE, LinkKind::Calls, target, Some(number));
         }
     }

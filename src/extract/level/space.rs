@@ -4,7 +4,11 @@ use crate::record::{Fields, Value};
 
 /// `{x, y, z, w}`, as far as there are numbers.
 pub fn vector(numbers: &[f64]) -> Value {
-    ["x", "y", "z", "w"].into_iter().zip(numbers.iter().map(|number| Value::from(*number))).collect::<Fields>().into()
+    ["x", "y", "z", "w"]
+        .into_iter()
+        .zip(numbers.iter().map(|number| Value::from(*number)))
+        .collect::<Fields>()
+        .into()
 }
 
 pub fn size(width: f64, height: f64) -> Value {
@@ -13,7 +17,8 @@ pub fn size(width: f64, height: f64) -> Value {
 
 /// The quaternion of Unreal's angles in degrees, unless it turns nothing.
 pub fn rotation_of_angles(pitch: f64, yaw: f64, roll: f64) -> Option<Value> {
-    let [(sp, cp), (sy, cy), (sr, cr)] = [pitch, yaw, roll].map(|angle| (angle.to_radians() / 2.0).sin_cos());
+    let [(sp, cp), (sy, cy), (sr, cr)] =
+        [pitch, yaw, roll].map(|angle| (angle.to_radians() / 2.0).sin_cos());
     turning([
         cr * sp * sy - sr * cp * cy,
         -cr * sp * cy - sr * cp * sy,
@@ -24,11 +29,14 @@ pub fn rotation_of_angles(pitch: f64, yaw: f64, roll: f64) -> Option<Value> {
 
 /// The rotation and scale of a matrix that is given row by row, each unless it changes nothing.
 pub fn basis_parts(rows: &[f64; 9]) -> (Option<Value>, Option<Value>) {
-    let scale = [0, 1, 2].map(|column| (0..3).map(|row| rows[row * 3 + column].powi(2)).sum::<f64>().sqrt());
-    let at = |row: usize, column: usize| rows[row * 3 + column] / scale[column].max(f64::MIN_POSITIVE);
+    let scale = [0, 1, 2]
+        .map(|column| (0..3).map(|row| rows[row * 3 + column].powi(2)).sum::<f64>().sqrt());
+    let at =
+        |row: usize, column: usize| rows[row * 3 + column] / scale[column].max(f64::MIN_POSITIVE);
     let (x, y, z) = (at(2, 1) - at(1, 2), at(0, 2) - at(2, 0), at(1, 0) - at(0, 1));
     let (xy, xz, yz) = (at(0, 1) + at(1, 0), at(0, 2) + at(2, 0), at(1, 2) + at(2, 1));
-    let square = |signs: [f64; 3]| 1.0 + (0..3).map(|axis| signs[axis] * at(axis, axis)).sum::<f64>();
+    let square =
+        |signs: [f64; 3]| 1.0 + (0..3).map(|axis| signs[axis] * at(axis, axis)).sum::<f64>();
     // Each is the quaternion times four of one of its parts. The largest loses least to rounding.
     let multiples = [
         [square([1.0, -1.0, -1.0]), xy, xz, x],
@@ -39,7 +47,10 @@ pub fn basis_parts(rows: &[f64; 9]) -> (Option<Value>, Option<Value>) {
     let best = (0..4).max_by(|a, b| multiples[*a][*a].total_cmp(&multiples[*b][*b])).unwrap_or(3);
     let length = multiples[best].iter().map(|part| part * part).sum::<f64>().sqrt();
     let scale = scale.map(rounded);
-    (turning(multiples[best].map(|part| part / length)), (scale != [1.0; 3]).then(|| vector(&scale)))
+    (
+        turning(multiples[best].map(|part| part / length)),
+        (scale != [1.0; 3]).then(|| vector(&scale)),
+    )
 }
 
 fn turning(quaternion: [f64; 4]) -> Option<Value> {

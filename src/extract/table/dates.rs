@@ -1,7 +1,7 @@
 //! Dates as people write them, to ISO 8601.
 
 use crate::config::DateOrder;
-use crate::naming::DateName;
+use crate::record::naming::DateName;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -47,7 +47,9 @@ impl Spelling {
         match name {
             DateName::Date => true,
             DateName::DateOrDuration => self >= Spelling::Likely,
-            DateName::Other => self == Spelling::Certain || self == Spelling::FullWidth && !is_mixed,
+            DateName::Other => {
+                self == Spelling::Certain || self == Spelling::FullWidth && !is_mixed
+            }
         }
     }
 
@@ -57,7 +59,9 @@ impl Spelling {
             parts.iter().any(|part| part.len() == 2 && part.starts_with('0')),
         );
         match parts.map(str::len) {
-            _ if has_time || date.contains(char::is_alphabetic) || has_year && has_zero => Spelling::Certain,
+            _ if has_time || date.contains(char::is_alphabetic) || has_year && has_zero => {
+                Spelling::Certain
+            }
             // A round number is more likely an amount.
             [2, 2, 4] if !parts[2].ends_with("00") => Spelling::FullWidth,
             _ if has_year || has_zero => Spelling::Likely,
@@ -85,8 +89,10 @@ pub fn read(text: &str) -> Option<Readings> {
         return None;
     }
     let (date, time) = split_time(text)?;
-    let parts: Vec<&str> =
-        date.split(['-', '/', '.', ' ', ',', '年', '月', '日']).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<&str> = date
+        .split(['-', '/', '.', ' ', ',', '年', '月', '日'])
+        .filter(|part| !part.is_empty())
+        .collect();
     let [a, b, c] = parts[..] else { return None };
     let spelling = Spelling::of(date, [a, b, c], date.len() < text.len());
     let both = |year: &str, month: u32, day: u32| {
@@ -94,7 +100,10 @@ pub fn read(text: &str) -> Option<Readings> {
         Some(Readings { day_first: Some(date.clone()), month_first: Some(date), spelling })
     };
     let number = |part: &str| {
-        let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| part.strip_suffix(ending)).unwrap_or(part);
+        let digits = ["st", "nd", "rd", "th"]
+            .iter()
+            .find_map(|ending| part.strip_suffix(ending))
+            .unwrap_or(part);
         digits.parse::<u32>().ok().filter(|_| part.len() <= 4)
     };
     let month = |part: &str| {
@@ -109,8 +118,12 @@ pub fn read(text: &str) -> Option<Readings> {
         // With commas or spaces alone it is a list, and `1.2.10` is a version.
         _ if date.contains(',') || !date.contains(['-', '/', '.', '年']) => None,
         (Some(_), Some(month), Some(day)) if a.len() == 4 => both(a, month, day),
-        (Some(day), Some(month), Some(_)) if date.contains('.') => both(c, month, day).filter(|_| c.len() == 4),
-        (Some(first), Some(second), Some(_)) if c.len() == 4 || date.contains('/') && c.len() == 2 => {
+        (Some(day), Some(month), Some(_)) if date.contains('.') => {
+            both(c, month, day).filter(|_| c.len() == 4)
+        }
+        (Some(first), Some(second), Some(_))
+            if c.len() == 4 || date.contains('/') && c.len() == 2 =>
+        {
             let readings = Readings {
                 day_first: iso(c, second, first, &time),
                 month_first: iso(c, first, second, &time),
@@ -132,14 +145,21 @@ fn split_time(text: &str) -> Option<(&str, String)> {
         .map(|rest| (rest, Some(0)))
         .or(clock.strip_suffix("pm").map(|rest| (rest, Some(12))))
         .unwrap_or((&clock, None));
-    let numbers: Vec<u32> =
-        digits.trim().split(':').map(|part| part.parse().ok().filter(|number| *number < 60)).collect::<Option<_>>()?;
+    let numbers: Vec<u32> = digits
+        .trim()
+        .split(':')
+        .map(|part| part.parse().ok().filter(|number| *number < 60))
+        .collect::<Option<_>>()?;
     let (hour, minute, second) = (
         half.map_or(numbers[0], |half| numbers[0] % 12 + half),
         *numbers.get(1)?,
         numbers.get(2).copied().unwrap_or(0),
     );
-    let time = if hour + minute + second == 0 { String::new() } else { format!("T{hour:02}:{minute:02}:{second:02}") };
+    let time = if hour + minute + second == 0 {
+        String::new()
+    } else {
+        format!("T{hour:02}:{minute:02}:{second:02}")
+    };
     (hour < 24 && numbers.len() <= 3).then_some((date, time))
 }
 
@@ -152,5 +172,7 @@ fn iso(year: &str, month: u32, day: u32, time: &str) -> Option<String> {
     };
     let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
     let days = [31, 28 + u32::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    (1..=*days.get(month.checked_sub(1)? as usize)?).contains(&day).then(|| format!("{year}-{month:02}-{day:02}{time}"))
+    (1..=*days.get(month.checked_sub(1)? as usize)?)
+        .contains(&day)
+        .then(|| format!("{year}-{month:02}-{day:02}{time}"))
 }

@@ -24,6 +24,10 @@ pub fn read_plain(text: &str) -> Option<bool> {
 
 fn flag_among(text: &str, words: &[(&str, &str)]) -> Option<bool> {
     words.iter().find_map(|(yes, no)| {
-        if text.eq_ignore_ascii_case(yes) { Some(true) } else { text.eq_ignore_ascii_case(no).then_some(false) }
+        if text.eq_ignore_ascii_case(yes) {
+            Some(true)
+        } else {
+            text.eq_ignore_ascii_case(no).then_some(false)
+        }
     })
 }

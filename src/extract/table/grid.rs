@@ -69,20 +69,32 @@ impl Sheet {
 
     /// Each with its row and column, in order.
     pub fn cells(&self) -> impl Iterator<Item = ((u32, u32), &Value)> {
-        self.rows.iter().flat_map(|row| row.cells.iter().map(|(column, value)| ((row.index, *column), value)))
+        self.rows
+            .iter()
+            .flat_map(|row| row.cells.iter().map(|(column, value)| ((row.index, *column), value)))
     }
 
     pub fn transposed(self) -> Sheet {
         let mut cells: Vec<(u32, u32, Value)> = self
             .rows
             .into_iter()
-            .flat_map(|row| row.cells.into_iter().map(move |(column, value)| (column, row.index, value)))
+            .flat_map(|row| {
+                row.cells.into_iter().map(move |(column, value)| (column, row.index, value))
+            })
             .collect();
         cells.sort_by_key(|(row, column, _)| (*row, *column));
         let mut sheet = Sheet {
             rows: Vec::new(),
-            merges: self.merges.into_iter().map(|merge| Merge { rows: merge.columns, columns: merge.rows }).collect(),
-            notes: self.notes.into_iter().map(|((row, column), note)| ((column, row), note)).collect(),
+            merges: self
+                .merges
+                .into_iter()
+                .map(|merge| Merge { rows: merge.columns, columns: merge.rows })
+                .collect(),
+            notes: self
+                .notes
+                .into_iter()
+                .map(|((row, column), note)| ((column, row), note))
+                .collect(),
             is_transposed: !self.is_transposed,
             ..self
         };
@@ -113,7 +125,10 @@ impl Sheet {
 
 impl Row {
     pub fn get(&self, column: u32) -> Option<&Value> {
-        self.cells.binary_search_by_key(&column, |(own, _)| *own).ok().map(|place| &self.cells[place].1)
+        self.cells
+            .binary_search_by_key(&column, |(own, _)| *own)
+            .ok()
+            .map(|place| &self.cells[place].1)
     }
 
     pub fn text(&self, column: u32) -> Option<Cow<'_, str>> {
@@ -131,13 +146,21 @@ pub fn text_of(value: &Value) -> Cow<'_, str> {
 
 pub fn letters(column: u32) -> String {
     let digits = std::iter::successors(Some(column), |rest| (rest / 26).checked_sub(1));
-    digits.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect::<Vec<_>>().into_iter().rev().collect()
+    digits
+        .map(|rest| char::from(b'A' + (rest % 26) as u8))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev()
+        .collect()
 }
 
 /// The row and column of an address such as `B7`.
 pub fn position(address: &str) -> Option<(u32, u32)> {
-    let (letters, digits) =
-        address.split_at(address.find(|c: char| !c.is_ascii_uppercase()).filter(|length| (1..=3).contains(length))?);
+    let (letters, digits) = address.split_at(
+        address
+            .find(|c: char| !c.is_ascii_uppercase())
+            .filter(|length| (1..=3).contains(length))?,
+    );
     Some((digits.parse::<u32>().ok()?.checked_sub(1)?, index_of(letters)?))
 }
 
@@ -145,7 +168,9 @@ pub fn position(address: &str) -> Option<(u32, u32)> {
 pub fn index_of(name: &str) -> Option<u32> {
     let from_letters = || {
         let is_letters = name.len() <= 6 && name.bytes().all(|letter| letter.is_ascii_uppercase());
-        is_letters.then(|| name.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1))
+        is_letters.then(|| {
+            name.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'A') + 1)
+        })
     };
     name.parse::<u32>().ok().or_else(from_letters)?.checked_sub(1)
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::declared::marks_key;
 use super::model::{Column, Table};
 use crate::config::TableRule;
-use crate::naming::{column_subjects, is_bare_id, is_id_like, table_subject, words_of};
 use crate::record::Value;
+use crate::record::declared::marks_key;
+use crate::record::naming::{column_subjects, is_bare_id, is_id_like, table_subject, words_of};
 
 #[derive(Clone, Copy)]
 pub struct KeyColumn {
@@ -29,18 +29,24 @@ pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Optio
     }
     let is_own_id = |column: &Column| {
         is_id_like(&column.name)
-            && column_subjects(&column.name).first().is_some_and(|subject| subjects.contains(subject))
+            && column_subjects(&column.name)
+                .first()
+                .is_some_and(|subject| subjects.contains(subject))
     };
     let rows = table.live_rows().count();
     // Far to the right and mostly empty or alike, a column called "index" is an option of some rows.
-    let tells_rows_apart = |index: &usize| *index < 2 || distinct_values(table, *index).0 * 2 > rows;
+    let tells_rows_apart =
+        |index: &usize| *index < 2 || distinct_values(table, *index).0 * 2 > rows;
     let named = find(&|column| column.flags.iter().any(|flag| marks_key(flag)))
         .or_else(|| find(&|column| is_bare_id(&column.name)).filter(tells_rows_apart))
         .or_else(|| find(&is_own_id));
     if let Some(index) = named {
         // Where most ids repeat, the key is this column together with another.
         let (distinct, filled) = distinct_values(table, index);
-        return Some(KeyColumn { index, is_declared: !table.is_from_data && (filled <= 3 || distinct * 2 > filled) });
+        return Some(KeyColumn {
+            index,
+            is_declared: !table.is_from_data && (filled <= 3 || distinct * 2 > filled),
+        });
     }
     // A sheet of settings is one record, and its first value names nothing.
     if rows == 1 && table.live_rows().all(|row| row.number.starts_with(char::is_alphabetic)) {
@@ -66,31 +72,48 @@ pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Optio
 }
 
 fn distinct_values(table: &Table, column: usize) -> (usize, usize) {
-    let values: Vec<String> = table.live_rows().filter_map(|row| row.get(column)).map(Value::to_string).collect();
+    let values: Vec<String> =
+        table.live_rows().filter_map(|row| row.get(column)).map(Value::to_string).collect();
     (values.iter().collect::<FxHashSet<_>>().len(), values.len())
 }
 
 /// The column with a row's human name.
-pub fn title_column(table: &Table, key: Option<usize>, subjects: &[String], rule: &TableRule) -> Option<usize> {
-    const NAMES: [&str; 10] = ["name", "title", "label", "名称", "名字", "名", "标题", "名稱", "名前", "이름"];
+pub fn title_column(
+    table: &Table,
+    key: Option<usize>,
+    subjects: &[String],
+    rule: &TableRule,
+) -> Option<usize> {
+    const NAMES: [&str; 10] =
+        ["name", "title", "label", "名称", "名字", "名", "标题", "名稱", "名前", "이름"];
     const REMARKS: [&str; 7] = ["备注", "備註", "注释", "remark", "comment", "note", "memo"];
     let is_name = |text: &str| {
         let words = words_of(text).concat();
         let about = NAMES.iter().find_map(|name| words.strip_suffix(name));
-        about.is_some_and(|about| ["", "display", "显示"].contains(&about) || subjects.contains(&table_subject(about)))
+        about.is_some_and(|about| {
+            ["", "display", "显示"].contains(&about) || subjects.contains(&table_subject(about))
+        })
     };
-    let is_remark =
-        |column: &Column| column.is_unnamed || REMARKS.iter().any(|word| column.name.to_lowercase().contains(word));
+    let is_remark = |column: &Column| {
+        column.is_unnamed || REMARKS.iter().any(|word| column.name.to_lowercase().contains(word))
+    };
     type Test<'a> = &'a dyn Fn(usize, &Column) -> bool;
     let tests: [Test<'_>; 5] = [
-        &|_, column| rule.title.as_ref().is_some_and(|title| column.name.eq_ignore_ascii_case(title)),
+        &|_, column| {
+            rule.title.as_ref().is_some_and(|title| column.name.eq_ignore_ascii_case(title))
+        },
         &|_, column| is_name(&column.name),
         &|index, column| is_remark(column) && Some(index) == key.map(|key| key + 1),
         &|_, column| is_name(&column.description),
-        &|_, column| words_of(&column.name).first().is_some_and(|word| NAMES[..2].contains(&word.as_str())),
+        &|_, column| {
+            words_of(&column.name).first().is_some_and(|word| NAMES[..2].contains(&word.as_str()))
+        },
     ];
     let has_text = |index: usize| {
-        table.live_rows().take(100).any(|row| row.get(index).is_some_and(|value| value.as_text().is_some()))
+        table
+            .live_rows()
+            .take(100)
+            .any(|row| row.get(index).is_some_and(|value| value.as_text().is_some()))
     };
     let columns = || table.columns.iter().enumerate().filter(|(index, _)| Some(*index) != key);
     tests

@@ -4,7 +4,6 @@
 //! and `records` writes the result down. Data files enter at the last step.
 
 mod dates;
-mod declared;
 mod flags;
 mod grid;
 mod key;
@@ -22,19 +21,23 @@ mod typing;
 use super::builder::{Builder, FILE};
 use super::package::Contents;
 use crate::config::TableRule;
-use crate::naming::is_default_sheet_name;
-use crate::phrase::some_of;
+use crate::record::naming::is_default_sheet_name;
 use crate::record::{Unread, path};
+use crate::util::text::some_of;
 use grid::Sheet;
 use layout::Found;
 
-pub use declared::reference_in;
 pub use model::{Column, Table, TableRow};
 pub use read::is_tab_separated;
 pub use records::add_table;
 
 /// `rules` are those of `percept.toml` that name this file.
-pub fn workbook(bytes: &[u8], contents: Contents, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
+pub fn workbook(
+    bytes: &[u8],
+    contents: Contents,
+    rules: &[&TableRule],
+    builder: &mut Builder,
+) -> Result<(), Unread> {
     add_sheets(read::workbook(bytes, contents)?, rules, builder);
     Ok(())
 }
@@ -63,7 +66,8 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
             descriptions.push(builder.record(ordinal).summary.clone());
         }
     }
-    let is_unnamed = names.iter().all(|name| is_default_sheet_name(name) || name == path::stem(builder.path()));
+    let is_unnamed =
+        names.iter().all(|name| is_default_sheet_name(name) || name == path::stem(builder.path()));
     builder.file().summary = match descriptions.as_slice() {
         [] => "No cell has a value".into(),
         [only] => only.clone(),
@@ -73,6 +77,8 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
 }
 
 fn rule_for(sheet: &Sheet, rules: &[&TableRule]) -> TableRule {
-    let names_it = |rule: &&&TableRule| rule.sheet.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&sheet.name));
+    let names_it = |rule: &&&TableRule| {
+        rule.sheet.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&sheet.name))
+    };
     rules.iter().rfind(names_it).copied().cloned().unwrap_or_default()
 }

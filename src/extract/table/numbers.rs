@@ -32,9 +32,11 @@ pub fn evidence(text: &str) -> Option<Evidence> {
     }
     match (parse(text, DecimalMark::Point), parse(text, DecimalMark::Comma)) {
         (Some(a), Some(b)) if a == b => Some(Evidence::Plain),
-        (Some(_), Some(_)) => {
-            Some(Evidence::Ambiguous(if text.contains('.') { DecimalMark::Point } else { DecimalMark::Comma }))
-        }
+        (Some(_), Some(_)) => Some(Evidence::Ambiguous(if text.contains('.') {
+            DecimalMark::Point
+        } else {
+            DecimalMark::Comma
+        })),
         (Some(_), None) => Some(Evidence::Only(DecimalMark::Point)),
         (None, Some(_)) => Some(Evidence::Only(DecimalMark::Comma)),
         (None, None) => None,
@@ -43,16 +45,18 @@ pub fn evidence(text: &str) -> Option<Evidence> {
 
 pub fn is_numeric(value: &Value) -> bool {
     matches!(value, Value::Int(_) | Value::Float(_))
-        || value
-            .as_text()
-            .is_some_and(|text| text.bytes().all(|byte| byte.is_ascii_digit()) || evidence(text).is_some())
+        || value.as_text().is_some_and(|text| {
+            text.bytes().all(|byte| byte.is_ascii_digit()) || evidence(text).is_some()
+        })
 }
 
 /// `None` for what is no number, and for one whose digits would not survive: `007`, or twenty digits.
 pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
     // A Chinese or Japanese keyboard types digits in full width.
     if text.ends_with(|c: char| ('０'..='９').contains(&c)) {
-        let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xFEE0) as u8) } else { c };
+        let narrow = |c: char| {
+            if ('！'..='～').contains(&c) { char::from((u32::from(c) - 0xFEE0) as u8) } else { c }
+        };
         return parse(&text.chars().map(narrow).collect::<String>(), mark);
     }
     if let Some(percent) = text.strip_suffix('%') {
@@ -68,8 +72,9 @@ pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
         .split_once(['e', 'E'])
         .filter(|(_, exponent)| exponent.starts_with(['+', '-']))
         .unwrap_or((unsigned, "0"));
-    let (whole, fraction) =
-        mantissa.split_once(decimal).map_or((mantissa, None), |(whole, fraction)| (whole, Some(fraction)));
+    let (whole, fraction) = mantissa
+        .split_once(decimal)
+        .map_or((mantissa, None), |(whole, fraction)| (whole, Some(fraction)));
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let groups: Vec<&str> = whole.split([grouping, ' ', '\u{A0}', '\u{202F}', '\'', '’']).collect();
     let is_grouped = (1..=3).contains(&groups[0].len())
@@ -81,7 +86,8 @@ pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
     if !is_valid || whole.len() > 1 && whole.starts_with('0') {
         return None;
     }
-    let digits = format!("{}{}", if text.starts_with(['-', '−']) { "-" } else { "" }, groups.concat());
+    let digits =
+        format!("{}{}", if text.starts_with(['-', '−']) { "-" } else { "" }, groups.concat());
     match (fraction, exponent) {
         (None, "0") => digits.parse().ok().map(Value::Int),
         _ => format!("{digits}.{}e{exponent}", fraction.unwrap_or("0"))

@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declared::reference_in;
 use super::key::{KeyColumn, key_column, title_column};
 use super::model::{Column, Table, TableRow, cell_name};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::naming_cells;
-use crate::naming::{self, is_default_sheet_name};
-use crate::phrase::{counted, first_sentence, one_line, some_of};
+use crate::record::declared::reference_in;
+use crate::record::naming::{self, is_default_sheet_name};
 use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Severity, Target, Value, path};
+use crate::util::text::{counted, first_sentence, one_line, some_of};
 
-const MOST_DUPLICATES: usize = 50;
+const MAX_DUPLICATES: usize = 50;
 
 struct Writer<'a> {
     ordinal: Ordinal,
@@ -33,7 +33,12 @@ struct Writer<'a> {
     duplicates: usize,
 }
 
-pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &mut Builder) -> Ordinal {
+pub fn add_table(
+    mut table: Table,
+    parent: Ordinal,
+    rule: &TableRule,
+    builder: &mut Builder,
+) -> Ordinal {
     let stem = path::stem(builder.path()).to_owned();
     let handle = if is_default_sheet_name(&table.name) { stem.clone() } else { table.name.clone() };
     let mut aliases = vec![handle.as_str(), &table.name, &stem];
@@ -45,9 +50,13 @@ pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &
         .collect();
     let ordinal = builder.add(parent, Kind::Table, &table.name);
     builder.answer(Key::name(&handle), ordinal);
-    aliases.iter().for_each(|alias| builder.answer(Key::table(&naming::table_subject(alias)), ordinal));
+    aliases
+        .iter()
+        .for_each(|alias| builder.answer(Key::table(&naming::table_subject(alias)), ordinal));
     // Luban keeps its schema in tables too.
-    if ["input", "parent"].iter().any(|name| table.columns.iter().any(|column| column.name == *name))
+    if ["input", "parent"]
+        .iter()
+        .any(|name| table.columns.iter().any(|column| column.name == *name))
         && table.columns.iter().any(|column| column.name == "full_name")
     {
         builder.answer(Key::table_schema(), ordinal);
@@ -55,8 +64,12 @@ pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &
 
     let key = key_column(&table, &subjects, rule);
     let title = title_column(&table, key.map(|key| key.index), &subjects, rule);
-    let rows =
-        join_continuations(std::mem::take(&mut table.rows), &table.columns, key.filter(|_| !table.is_from_data), title);
+    let rows = join_continuations(
+        std::mem::take(&mut table.rows),
+        &table.columns,
+        key.filter(|_| !table.is_from_data),
+        title,
+    );
     describe(&table, ordinal, &rows, key, title, builder);
     add_columns(&table.columns, ordinal, key, rule, builder);
     builder.expect(rows.len());
@@ -68,7 +81,10 @@ pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &
         names_files: table
             .columns
             .iter()
-            .map(|column| naming_cells::names_files(&column.name) || naming_cells::names_files(&column.description))
+            .map(|column| {
+                crate::record::naming::names_files(&column.name)
+                    || crate::record::naming::names_files(&column.description)
+            })
             .collect(),
         key,
         title,
@@ -76,13 +92,14 @@ pub fn add_table(mut table: Table, parent: Ordinal, rule: &TableRule, builder: &
             let column = &table.columns[key.index];
             // Ids that mostly repeat are half of a key. In a data file, only an id that hardly does is one.
             key.is_declared
-                || naming::is_bare_id(&column.name) == table.is_from_data && is_nearly_unique(&rows, key.index)
+                || naming::is_bare_id(&column.name) == table.is_from_data
+                    && is_nearly_unique(&rows, key.index)
         }),
         seen: FxHashMap::default(),
         duplicates: 0,
     };
     rows.into_iter().for_each(|row| writer.add_row(row, builder));
-    if let (more @ 1.., Some(key)) = (writer.duplicates.saturating_sub(MOST_DUPLICATES), key) {
+    if let (more @ 1.., Some(key)) = (writer.duplicates.saturating_sub(MAX_DUPLICATES), key) {
         let severity = if key.is_declared { Severity::Error } else { Severity::Warning };
         builder.problem(
             severity,
@@ -100,8 +117,9 @@ pub fn add_prose(name: &str, at: String, text: &str, builder: &mut Builder) -> O
     builder.give_text(ordinal, text);
     crate::extract::naming_prose::mention(text, ordinal, builder);
     let record = builder.record(ordinal);
-    record.summary =
-        first_sentence(text.lines().next().and_then(|line| line.split_once(": ")).map_or(text, |(_, cells)| cells));
+    record.summary = first_sentence(
+        text.lines().next().and_then(|line| line.split_once(": ")).map_or(text, |(_, cells)| cells),
+    );
     record.fields.push("layout", "prose");
     record.at = Some(at);
     ordinal
@@ -118,18 +136,22 @@ fn join_continuations(
     let mut joined: Vec<TableRow> = Vec::with_capacity(rows.len());
     let mut last_live: Option<usize> = None;
     for row in rows {
-        let is_nameless =
-            row.get(key).is_none() && title.is_none_or(|title| row.get(title).is_none()) && !row.is_commented_out;
-        let is_before_key = row
-            .cells
-            .first()
-            .is_some_and(|(column, _)| (*column as usize) < key && !columns[*column as usize].is_unnamed);
+        let is_nameless = row.get(key).is_none()
+            && title.is_none_or(|title| row.get(title).is_none())
+            && !row.is_commented_out;
+        let is_before_key = row.cells.first().is_some_and(|(column, _)| {
+            (*column as usize) < key && !columns[*column as usize].is_unnamed
+        });
         match last_live.filter(|_| is_nameless && !is_before_key) {
             Some(above) => {
                 joined[above].cells.extend(row.cells);
                 joined[above].notes.extend(row.notes);
-                joined[above].tag =
-                    joined[above].tag.take().into_iter().chain(row.tag).reduce(|all, more| format!("{all} {more}"));
+                joined[above].tag = joined[above]
+                    .tag
+                    .take()
+                    .into_iter()
+                    .chain(row.tag)
+                    .reduce(|all, more| format!("{all} {more}"));
             }
             None => {
                 last_live = if row.is_commented_out {
@@ -145,7 +167,8 @@ fn join_continuations(
 }
 
 fn is_nearly_unique(rows: &[TableRow], column: usize) -> bool {
-    let keys: FxHashSet<String> = rows.iter().filter_map(|row| row.get(column)).map(Value::to_string).collect();
+    let keys: FxHashSet<String> =
+        rows.iter().filter_map(|row| row.get(column)).map(Value::to_string).collect();
     (keys.len() + 1).max(keys.len() * 10 / 9) >= rows.len()
 }
 
@@ -158,11 +181,16 @@ fn describe(
     builder: &mut Builder,
 ) {
     let mut seen = FxHashSet::default();
-    let names: Vec<&str> =
-        table.columns.iter().map(|column| column.name.as_str()).filter(|name| seen.insert(*name)).collect();
+    let names: Vec<&str> = table
+        .columns
+        .iter()
+        .map(|column| column.name.as_str())
+        .filter(|name| seen.insert(*name))
+        .collect();
     let count = rows.iter().filter(|row| !row.is_commented_out).count();
     let record = builder.record(ordinal);
-    record.summary = one_line(&format!("{} of {}", counted(count, "row"), some_of(&names, 10)), 200);
+    record.summary =
+        one_line(&format!("{} of {}", counted(count, "row"), some_of(&names, 10)), 200);
     (record.at, record.line) = (table.at.clone(), table.line);
     record.title = table.title.as_deref().map(|title| one_line(title, 100));
     record.fields.push("rows", count as i64);
@@ -172,15 +200,24 @@ fn describe(
     record.fields.push_filled("remarks", table.remarks.clone());
 }
 
-fn add_columns(columns: &[Column], table: Ordinal, key: Option<KeyColumn>, rule: &TableRule, builder: &mut Builder) {
+fn add_columns(
+    columns: &[Column],
+    table: Ordinal,
+    key: Option<KeyColumn>,
+    rule: &TableRule,
+    builder: &mut Builder,
+) {
     let mut ordinals: FxHashMap<&str, Ordinal> = FxHashMap::default();
     for (index, column) in columns.iter().enumerate() {
-        let details = [("type", &column.type_), ("description", &column.description), ("note", &column.note)];
+        let details =
+            [("type", &column.type_), ("description", &column.description), ("note", &column.note)];
         // Columns of one name are one list.
         if let Some(first) = ordinals.get(column.name.as_str()) {
             let fields = &mut builder.record(*first).fields;
             let flags = column.flags.iter().map(|flag| ("header", flag));
-            for (name, text) in details.into_iter().chain(flags).filter(|(_, text)| !text.is_empty()) {
+            for (name, text) in
+                details.into_iter().chain(flags).filter(|(_, text)| !text.is_empty())
+            {
                 if !fields.iter().any(|(_, known)| known.to_string().contains(text.as_str())) {
                     fields.push(name, text.as_str());
                 }
@@ -189,7 +226,8 @@ fn add_columns(columns: &[Column], table: Ordinal, key: Option<KeyColumn>, rule:
         }
         let ordinal = builder.add_qualified(table, &["columns".into()], Kind::Column, &column.name);
         ordinals.insert(&column.name, ordinal);
-        let written = [&column.type_].into_iter().chain(&column.flags).find_map(|cell| reference_in(cell));
+        let written =
+            [&column.type_].into_iter().chain(&column.flags).find_map(|cell| reference_in(cell));
         let reference = rule.links.get(&column.name).map(String::as_str).or(written);
         let record = builder.record(ordinal);
         details.into_iter().for_each(|(name, text)| record.fields.push_filled(name, text.as_str()));
@@ -215,13 +253,15 @@ fn add_columns(columns: &[Column], table: Ordinal, key: Option<KeyColumn>, rule:
         // These may lead to a table of any name.
         if reference.is_some()
             || !is_key
-                && [&column.name, &column.description, &column.type_].iter().any(|label| naming::is_id_like(label))
+                && [&column.name, &column.description, &column.type_]
+                    .iter()
+                    .any(|label| naming::is_id_like(label))
         {
             subjects.push(String::new());
         }
-        subjects
-            .into_iter()
-            .for_each(|subject| builder.mention(ordinal, LinkKind::Refers, Target::Table(subject), None));
+        subjects.into_iter().for_each(|subject| {
+            builder.mention(ordinal, LinkKind::Refers, Target::Table(subject), None)
+        });
     }
 }
 
@@ -234,7 +274,11 @@ impl Writer<'_> {
             .filter(|_| !row.is_commented_out)
             .map(|key| one_line(&naming::id_text(key), 200));
         let name = key.clone().unwrap_or_else(|| format!("row {}", row.number));
-        let ordinal = builder.add(self.ordinal, if row.is_commented_out { Kind::Entry } else { Kind::Row }, &name);
+        let ordinal = builder.add(
+            self.ordinal,
+            if row.is_commented_out { Kind::Entry } else { Kind::Row },
+            &name,
+        );
         let title = self
             .title
             .and_then(|title| row.get(title))
@@ -245,14 +289,23 @@ impl Writer<'_> {
         }
         if let Some(title) = title.as_ref().filter(|title| title.len() <= 60) {
             builder.answer(Key::name(title), ordinal);
-            naming::title_opening(title).into_iter().for_each(|opening| builder.answer(Key::title(&opening), ordinal));
+            naming::title_opening(title)
+                .into_iter()
+                .for_each(|opening| builder.answer(Key::title(&opening), ordinal));
         }
         let mut fields = Fields::with_capacity(row.cells.len());
         let mut values = String::new();
         for (column, value) in row.cells {
             let index = column as usize;
             if !row.is_commented_out {
-                naming_cells::mention(&value, &self.names[index], self.names_files[index], ordinal, row.line, builder);
+                naming_cells::mention(
+                    &value,
+                    &self.names[index],
+                    self.names_files[index],
+                    ordinal,
+                    row.line,
+                    builder,
+                );
                 naming_cells::mention_inner_ids(&value, ordinal, row.line, builder);
             }
             if values.len() < 80
@@ -268,9 +321,9 @@ impl Writer<'_> {
             }
             fields.push(Arc::clone(&self.names[index]), value);
         }
-        row.notes
-            .into_iter()
-            .for_each(|(column, note)| fields.push(format!("{} (note)", self.names[column as usize]), note));
+        row.notes.into_iter().for_each(|(column, note)| {
+            fields.push(format!("{} (note)", self.names[column as usize]), note)
+        });
         row.tag.into_iter().for_each(|tag| fields.push("(tag)", Value::from(tag)));
         let record = builder.record(ordinal);
         record.summary = if row.is_commented_out { format!("Not a row: {values}") } else { values };
@@ -283,7 +336,9 @@ impl Writer<'_> {
             let (column, value) = &cells[place];
             let Value::Written(written) = value else { continue };
             let (text, Value::List(items)) = &**written else { continue };
-            let is_namesake = |(other, _): &&(u32, Value)| self.names[*other as usize] == self.names[*column as usize];
+            let is_namesake = |(other, _): &&(u32, Value)| {
+                self.names[*other as usize] == self.names[*column as usize]
+            };
             if let [item] = items.as_slice()
                 && cells.iter().filter(is_namesake).nth(1).is_some()
             {
@@ -304,9 +359,13 @@ impl Writer<'_> {
             }
         };
         self.duplicates += 1;
-        if self.duplicates <= MOST_DUPLICATES {
-            let message =
-                format!("{}[{}] is there twice: at {} and at {cell}", self.handle, first.key().0, first.get());
+        if self.duplicates <= MAX_DUPLICATES {
+            let message = format!(
+                "{}[{}] is there twice: at {} and at {cell}",
+                self.handle,
+                first.key().0,
+                first.get()
+            );
             builder.problem(
                 if column.is_declared { Severity::Error } else { Severity::Warning },
                 "duplicate-key",

@@ -4,7 +4,6 @@
 //! is a list. Where nothing settles it, the cell stays text and a problem says so.
 
 use super::dates::{self, Spelling};
-use super::declared::{Declared, type_of};
 use super::flags;
 use super::grid::Dialect;
 use super::lists::ListFormat;
@@ -12,11 +11,12 @@ use super::model::{Column, Table, TableRow, cell_name};
 use super::numbers::{self, DecimalMark, Evidence, UNCALCULATED};
 use crate::config::{DateOrder, TableRule};
 use crate::extract::builder::Builder;
-use crate::naming::{DateName, date_name, is_id_like, is_no_reference, names_list};
+use crate::record::declared::{Declared, type_of};
+use crate::record::naming::{DateName, date_name, is_id_like, is_no_reference, names_list};
 use crate::record::{Severity, Value};
 
 /// Further faults of one column say nothing new.
-const MOST_FAULTS: usize = 20;
+const MAX_FAULTS: usize = 20;
 /// So many cells of a column are enough to judge it by.
 const SAMPLE: usize = 2000;
 
@@ -56,12 +56,20 @@ struct Reading {
     faults: [usize; 6],
 }
 
-pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, builder: &mut Builder) {
+pub fn settle(
+    table: &mut Table,
+    dialect: Option<Dialect>,
+    rule: &TableRule,
+    builder: &mut Builder,
+) {
     let mut surveys = vec![Survey::default(); table.columns.len()];
     for (column, value) in table.live_rows().flat_map(|row| &row.cells) {
         value.as_text().into_iter().for_each(|text| surveys[*column as usize].see(text));
     }
-    surveys.iter_mut().zip(&table.columns).for_each(|(survey, column)| survey.discard_false_dates(column));
+    surveys
+        .iter_mut()
+        .zip(&table.columns)
+        .for_each(|(survey, column)| survey.discard_false_dates(column));
     let counts = |count: fn(&Survey) -> usize| {
         surveys
             .iter()
@@ -75,17 +83,22 @@ pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, bui
         counts(|survey| survey.commas),
         dialect.map(|dialect| dialect.separator),
     ) {
-        _ if let Some(mark) = rule.decimal => Some(if mark == ',' { DecimalMark::Comma } else { DecimalMark::Point }),
+        _ if let Some(mark) = rule.decimal => {
+            Some(if mark == ',' { DecimalMark::Comma } else { DecimalMark::Point })
+        }
         (1.., _, _) => Some(DecimalMark::Point),
         (0, 1.., Some(b';' | b'\t')) => Some(DecimalMark::Comma),
         (_, _, Some(b';')) => None,
         _ => Some(DecimalMark::Point),
     };
-    let (day_first, month_first) =
-        (surveys.iter().any(|survey| survey.day_first), surveys.iter().any(|survey| survey.month_first));
+    let (day_first, month_first) = (
+        surveys.iter().any(|survey| survey.day_first),
+        surveys.iter().any(|survey| survey.month_first),
+    );
     let file_order = rule.dates.or(order_of(day_first, month_first));
-    let read =
-        |(survey, column): (&Survey, &Column)| Reading::of(survey, column, dialect.is_some(), file_mark, file_order);
+    let read = |(survey, column): (&Survey, &Column)| {
+        Reading::of(survey, column, dialect.is_some(), file_mark, file_order)
+    };
     let mut readings: Vec<Reading> = surveys.iter().zip(&table.columns).map(read).collect();
     for (index, reading) in readings.iter_mut().enumerate() {
         let cells = table.live_rows().filter_map(|row| row.get(index)?.as_text());
@@ -110,8 +123,11 @@ pub fn settle(table: &mut Table, dialect: Option<Dialect>, rule: &TableRule, bui
         }
     }
     for (column, reading) in table.columns.iter().zip(&readings) {
-        if let more @ 1.. = reading.faults[Fault::WrongType as usize].saturating_sub(MOST_FAULTS) {
-            let message = format!("{}.{} has {more} more that are no {}", table.name, column.name, column.type_);
+        if let more @ 1.. = reading.faults[Fault::WrongType as usize].saturating_sub(MAX_FAULTS) {
+            let message = format!(
+                "{}.{} has {more} more that are no {}",
+                table.name, column.name, column.type_
+            );
             builder.problem(Severity::Error, "bad-value", None, message);
         }
     }
@@ -137,7 +153,7 @@ fn report(
     builder: &mut Builder,
 ) {
     reading.faults[fault as usize] += 1;
-    if reading.faults[fault as usize] > if fault == Fault::WrongType { MOST_FAULTS } else { 1 } {
+    if reading.faults[fault as usize] > if fault == Fault::WrongType { MAX_FAULTS } else { 1 } {
         return;
     }
     let (severity, code, what) = match fault {
@@ -164,7 +180,7 @@ fn report(
             "has 16 digits or more, which a number cell cannot keep; make the column text".into(),
         ),
     };
-    let shown = crate::phrase::one_line(&value.to_string(), 60);
+    let shown = crate::util::text::one_line(&value.to_string(), 60);
     builder.problem(
         severity,
         code,
@@ -174,7 +190,11 @@ fn report(
 }
 
 fn order_of(day_first: bool, month_first: bool) -> Option<DateOrder> {
-    (day_first != month_first).then_some(if day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst })
+    (day_first != month_first).then_some(if day_first {
+        DateOrder::DayFirst
+    } else {
+        DateOrder::MonthFirst
+    })
 }
 
 /// Ids with a comma between them are a list, however much they look like a fraction.
@@ -183,7 +203,9 @@ fn may_hold_numbers(survey: &Survey, column: &Column) -> bool {
         Some(declared) => matches!(declared, Declared::Integer { .. } | Declared::Decimal),
         None => {
             survey.words == 0
-                && ![&column.name, &column.description].iter().any(|label| is_id_like(label) || names_list(label))
+                && ![&column.name, &column.description]
+                    .iter()
+                    .any(|label| is_id_like(label) || names_list(label))
         }
     }
 }
@@ -219,7 +241,8 @@ impl Survey {
             return;
         }
         let labels = [&column.name, &column.description, &column.type_];
-        let name = labels.into_iter().map(|label| date_name(label)).max().unwrap_or(DateName::Other);
+        let name =
+            labels.into_iter().map(|label| date_name(label)).max().unwrap_or(DateName::Other);
         let is_text = type_of(&column.type_) == Some(Declared::Text);
         if is_text
             || self.dates <= self.words && name != DateName::Date
@@ -254,8 +277,9 @@ impl Reading {
             }
             mark => mark,
         };
-        let is_listing =
-            !is_number && (!may_hold_numbers(survey, column) || mark == Some(DecimalMark::Point) && survey.commas > 0);
+        let is_listing = !is_number
+            && (!may_hold_numbers(survey, column)
+                || mark == Some(DecimalMark::Point) && survey.commas > 0);
         Reading {
             declared,
             mark,
@@ -277,14 +301,16 @@ impl Reading {
                 Some(text) if let Some(fault) = unusable(text) => return Some(fault),
                 // A word or a dash for "none" is no item.
                 Some(text)
-                    if is_no_reference(text) && !text.contains(|c: char| c.is_ascii_digit() || "[{".contains(c)) =>
+                    if is_no_reference(text)
+                        && !text.contains(|c: char| c.is_ascii_digit() || "[{".contains(c)) =>
                 {
                     return None;
                 }
                 Some(text) => list.parse(text),
                 None => list.wrap(value.clone()),
             };
-            let is_rounded = matches!(value, Value::Int(number) if number.unsigned_abs() >= 10_u64.pow(15));
+            let is_rounded =
+                matches!(value, Value::Int(number) if number.unsigned_abs() >= 10_u64.pow(15));
             *value = Value::written(value.to_string(), typed);
             return is_rounded.then_some(Fault::Rounded);
         }
@@ -297,11 +323,15 @@ impl Reading {
         }
         let fits = match (self.declared, value.typed()) {
             (_, Value::Int(number))
-                if !self.is_text_file && number.unsigned_abs() >= 10_u64.pow(15) && value.typed() == value =>
+                if !self.is_text_file
+                    && number.unsigned_abs() >= 10_u64.pow(15)
+                    && value.typed() == value =>
             {
                 return Some(Fault::Rounded);
             }
-            (Some(Declared::Integer { is_signed }), Value::Int(number)) => is_signed || *number >= 0,
+            (Some(Declared::Integer { is_signed }), Value::Int(number)) => {
+                is_signed || *number >= 0
+            }
             (Some(Declared::Decimal), Value::Int(_) | Value::Float(_))
             | (Some(Declared::Bool), Value::Bool(_) | Value::Int(0 | 1)) => true,
             (Some(Declared::Integer { .. } | Declared::Decimal), Value::Text(text)) => {
@@ -320,14 +350,18 @@ impl Reading {
         if self.has_dates
             && let Some(readings) = dates::read(text)
         {
-            return readings.under(self.order).map(|date| Some(date.into())).ok_or(Fault::AmbiguousDate);
+            return readings
+                .under(self.order)
+                .map(|date| Some(date.into()))
+                .ok_or(Fault::AmbiguousDate);
         }
         if let Some(flag) = self.flag(text) {
             return Ok(Some(Value::Bool(flag)));
         }
         if !self.reads_numbers {
             // `1.10` and a long id were made text so as to stay what they are.
-            let is_unchanged = |number: &Value| text.len() < 16 && number.to_string() == text || !text.is_ascii();
+            let is_unchanged =
+                |number: &Value| text.len() < 16 && number.to_string() == text || !text.is_ascii();
             return Ok(self
                 .has_text_numbers
                 .then(|| numbers::parse(text, DecimalMark::Point))
@@ -338,7 +372,9 @@ impl Reading {
             matches!(numbers::parse(text, DecimalMark::Point), Some(Value::Float(id)) if id.fract() != 0.0)
                 && self.mark != Some(DecimalMark::Comma)
         };
-        if !self.reads_commas && text.contains([',', ' ']) || !self.reads_fractions && is_dotted_id() {
+        if !self.reads_commas && text.contains([',', ' '])
+            || !self.reads_fractions && is_dotted_id()
+        {
             return Ok(None);
         }
         match (self.mark, self.mark.is_none().then(|| numbers::evidence(text)).flatten()) {

@@ -6,18 +6,25 @@ use super::{Heading, add_sections};
 use crate::extract::builder::Builder;
 
 pub fn extract(text: &str, builder: &mut Builder) {
-    let options =
-        Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_HEADING_ATTRIBUTES;
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+        | Options::ENABLE_HEADING_ATTRIBUTES;
     let mut headings = Vec::new();
     let mut current: Option<Heading> = None;
     for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
         match (event, &mut current) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
                 let level = level as u8;
-                current =
-                    Some(Heading { level, title: String::new(), start_byte: span.start, body_start_byte: span.end });
+                current = Some(Heading {
+                    level,
+                    title: String::new(),
+                    start_byte: span.start,
+                    body_start_byte: span.end,
+                });
             }
-            (Event::Text(words) | Event::Code(words), Some(heading)) => heading.title.push_str(&words),
+            (Event::Text(words) | Event::Code(words), Some(heading)) => {
+                heading.title.push_str(&words)
+            }
             (Event::SoftBreak | Event::HardBreak, Some(heading)) => heading.title.push(' '),
             (Event::End(TagEnd::Heading(_)), _) => {
                 headings.extend(current.take().filter(|heading| !heading.title.trim().is_empty()));
@@ -25,5 +32,9 @@ pub fn extract(text: &str, builder: &mut Builder) {
             _ => {}
         }
     }
-    if headings.is_empty() { super::plain(text, builder) } else { add_sections(text, &headings, builder) }
+    if headings.is_empty() {
+        super::plain(text, builder)
+    } else {
+        add_sections(text, &headings, builder)
+    }
 }

@@ -6,13 +6,13 @@ mod plain;
 use super::builder::{Builder, FILE};
 use super::lines::Lines;
 use super::naming_prose;
-use crate::phrase::{first_sentence, one_line, split_number};
 use crate::record::{Key, Kind, Ordinal, path};
+use crate::util::text::{first_sentence, one_line, split_number};
 
 pub use markdown::extract as markdown;
 pub use plain::extract as plain;
 
-const LONGEST_TITLE_CHARS: usize = 120;
+const MAX_TITLE_CHARS: usize = 120;
 
 /// Where a section begins. It ends at the next heading of its level or a higher one.
 pub struct Heading {
@@ -29,34 +29,45 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
     let mut open: Vec<(u8, Ordinal, String)> = Vec::new();
     for (index, heading) in headings.iter().enumerate() {
         open.truncate(open.partition_point(|(level, ..)| *level < heading.level));
-        let title = one_line(&heading.title, LONGEST_TITLE_CHARS);
+        let title = one_line(&heading.title, MAX_TITLE_CHARS);
         let (parent, trail) = match open.last() {
             Some((_, parent, above)) => (*parent, format!("{above} › {title}")),
             None => (FILE, title.clone()),
         };
         let start_of = |next: Option<&Heading>| next.map_or(text.len(), |next| next.start_byte);
         let later = &headings[index + 1..];
-        let end = text[..start_of(later.iter().find(|next| next.level <= heading.level))].trim_end().len();
+        let end = text[..start_of(later.iter().find(|next| next.level <= heading.level))]
+            .trim_end()
+            .len();
         let ordinal = builder.add(parent, Kind::Section, &title);
         let (number, words) = split_number(&title);
         let body = text.get(heading.start_byte..start_of(later.first())).unwrap_or_default();
         if is_prose(builder.path()) {
             naming_prose::mention(body, ordinal, builder);
         }
-        for other_name in [words, number.trim_end_matches('.')].into_iter().filter(|_| !number.is_empty()) {
+        for other_name in
+            [words, number.trim_end_matches('.')].into_iter().filter(|_| !number.is_empty())
+        {
             builder.answer(Key::name(other_name), ordinal);
         }
-        let record = builder.cover(ordinal, heading.start_byte..end.max(heading.start_byte), &lines);
-        record.summary = opening(text.get(heading.body_start_byte..start_of(later.first())).unwrap_or_default());
+        let record =
+            builder.cover(ordinal, heading.start_byte..end.max(heading.start_byte), &lines);
+        record.summary =
+            opening(text.get(heading.body_start_byte..start_of(later.first())).unwrap_or_default());
         record.at = Some(trail.clone());
         record.title = (!number.is_empty()).then(|| words.to_owned());
         record.fields.push_filled("number", number.trim_end_matches('.'));
         open.push((heading.level, ordinal, trail));
     }
     if is_prose(builder.path()) {
-        naming_prose::mention(&text[..headings.first().map_or(text.len(), |first| first.start_byte)], FILE, builder);
+        naming_prose::mention(
+            &text[..headings.first().map_or(text.len(), |first| first.start_byte)],
+            FILE,
+            builder,
+        );
     }
-    let before_headings = opening(&text[..headings.first().map_or(text.len(), |first| first.start_byte)]);
+    let before_headings =
+        opening(&text[..headings.first().map_or(text.len(), |first| first.start_byte)]);
     builder.file().summary = if before_headings.is_empty() && !headings.is_empty() {
         let first = builder.record(FILE + 1);
         if first.summary.is_empty() { first.name.clone() } else { first.summary.clone() }
@@ -80,14 +91,20 @@ fn opening(body: &str) -> String {
         match closing_fence {
             Some(fence) if line.starts_with(fence) && *index > 0 => closing_fence = None,
             Some(_) => {}
-            None => closing_fence = ["```", "~~~"].into_iter().find(|fence| line.starts_with(fence)),
+            None => {
+                closing_fence = ["```", "~~~"].into_iter().find(|fence| line.starts_with(fence))
+            }
         }
-        let is_prose =
-            line.contains(char::is_alphanumeric) && !["![", "[![", "<"].iter().any(|start| line.starts_with(start));
+        let is_prose = line.contains(char::is_alphanumeric)
+            && !["![", "[![", "<"].iter().any(|start| line.starts_with(start));
         was_fenced || closing_fence.is_some() || !is_prose
     };
-    let skipped: usize =
-        body.split_inclusive('\n').enumerate().take_while(&mut is_markup).map(|(_, line)| line.len()).sum();
+    let skipped: usize = body
+        .split_inclusive('\n')
+        .enumerate()
+        .take_while(&mut is_markup)
+        .map(|(_, line)| line.len())
+        .sum();
     first_sentence(&body[skipped..])
 }
 

@@ -33,7 +33,8 @@ fn headings(lines: &[Line<'_>]) -> Vec<Heading> {
         if line.text.len() > 120 || !line.text.starts_with(char::is_alphanumeric) {
             continue;
         }
-        let stands_apart = index == 0 || lines[index - 1].text.is_empty() || rule(lines[index - 1].text).is_some();
+        let stands_apart =
+            index == 0 || lines[index - 1].text.is_empty() || rule(lines[index - 1].text).is_some();
         let underline = lines.get(index + 1).and_then(|next| Some((rule(next.text)?, next.end)));
         let (level, body_start_byte) = match underline.filter(|_| stands_apart) {
             Some((mark, end)) => {
@@ -47,7 +48,12 @@ fn headings(lines: &[Line<'_>]) -> Vec<Heading> {
                 None => continue,
             },
         };
-        found.push(Heading { level, title: line.text.to_owned(), start_byte: line.start, body_start_byte });
+        found.push(Heading {
+            level,
+            title: line.text.to_owned(),
+            start_byte: line.start,
+            body_start_byte,
+        });
     }
     found
 }
@@ -73,9 +79,16 @@ fn parts(lines: &[Line<'_>]) -> Vec<Heading> {
     let mut length = usize::MAX;
     let mut after_blank = true;
     for line in lines {
-        if !line.text.is_empty() && (after_blank && length >= PART_LINES || length >= PART_LINES * 3) {
+        if !line.text.is_empty()
+            && (after_blank && length >= PART_LINES || length >= PART_LINES * 3)
+        {
             let title = format!("Part {}", found.len() + 1);
-            found.push(Heading { level: 1, title, start_byte: line.start, body_start_byte: line.start });
+            found.push(Heading {
+                level: 1,
+                title,
+                start_byte: line.start,
+                body_start_byte: line.start,
+            });
             length = 0;
         }
         length = length.saturating_add(1);

@@ -3,7 +3,7 @@
 use super::CodeLinker;
 use super::type_text::{ARRAY, MAP, TUPLE};
 use super::types::Type;
-use crate::extract::code::MapItems;
+use crate::config::language::MapItems;
 
 impl CodeLinker<'_> {
     /// What indexing a collection gives: its last type argument, which for a map is the value.
@@ -14,7 +14,9 @@ impl CodeLinker<'_> {
                 arguments.first().cloned().unwrap_or_default()
             }
             Type::Library { arguments, .. } => arguments.last().cloned().unwrap_or_default(),
-            Type::Own { arguments, .. } if !arguments.is_empty() => arguments[arguments.len() - 1].clone(),
+            Type::Own { arguments, .. } if !arguments.is_empty() => {
+                arguments[arguments.len() - 1].clone()
+            }
             // Where arrays are pointers, the element of a `Card*` is a `Card`.
             Type::Own { .. } if !self.names().headers.is_empty() => collection.clone(),
             _ => Type::Unknown,
@@ -27,7 +29,9 @@ impl CodeLinker<'_> {
             (Some([key, _]), MapItems::Keys) => key.clone(),
             (Some(pair), MapItems::Pairs) => library(TUPLE, pair),
             // Some other kind of map, most likely.
-            (None, _) if collection.arguments().len() > 1 && !is_named(collection, "array") => Type::Unknown,
+            (None, _) if collection.arguments().len() > 1 && !is_named(collection, "array") => {
+                Type::Unknown
+            }
             (None, _) => self.element(collection),
         }
     }
@@ -45,14 +49,17 @@ impl CodeLinker<'_> {
         if !matches!(collection, Type::Library { .. }) || collection.arguments().is_empty() {
             return None;
         }
-        let (names, is_listed) = (self.names(), |list: &[String]| list.iter().any(|listed| listed == member));
+        let (names, is_listed) =
+            (self.names(), |list: &[String]| list.iter().any(|listed| listed == member));
         let map = self.key_and_value(collection);
         // An iterator has the type of its map.
         let parts = self.tuple_parts(collection).or(map.map(|pair| &pair[..]));
         match (map, parts) {
             (Some(pair), _) if is_listed(&names.maps.keys) => Some(library(ARRAY, &pair[..1])),
             (Some(pair), _) if is_listed(&names.maps.values) => Some(library(ARRAY, &pair[1..])),
-            (Some(pair), _) if is_listed(&names.maps.pairs) => Some(library(ARRAY, &[library(TUPLE, pair)])),
+            (Some(pair), _) if is_listed(&names.maps.pairs) => {
+                Some(library(ARRAY, &[library(TUPLE, pair)]))
+            }
             (_, Some(parts)) if is_listed(&names.tuples.first) => parts.first().cloned(),
             (_, Some(parts)) if is_listed(&names.tuples.second) => parts.get(1).cloned(),
             _ if is_listed(&names.unwrappers) => Some(self.element(collection)),

@@ -37,7 +37,11 @@ impl Meaning {
     }
 
     pub fn doubt(&self) -> Option<Doubt> {
-        if let Meaning::Value { doubt, .. } | Meaning::Functions { doubt, .. } = self { *doubt } else { None }
+        if let Meaning::Value { doubt, .. } | Meaning::Functions { doubt, .. } = self {
+            *doubt
+        } else {
+            None
+        }
     }
 
     /// What follows from a guess is no surer than the guess.
@@ -53,7 +57,10 @@ impl CodeLinker<'_> {
     pub(super) fn evaluate(&self, chain: &[Step], context: &Node) -> Meaning {
         let mut meaning = Meaning::Unknown;
         for (index, step) in chain.iter().enumerate() {
-            let is_called = matches!(&chain[index + 1..], [Step::Call, ..] | [Step::Generic(_), Step::Call, ..]);
+            let is_called = matches!(
+                &chain[index + 1..],
+                [Step::Call, ..] | [Step::Generic(_), Step::Call, ..]
+            );
             let doubt = meaning.doubt();
             meaning = match step {
                 Step::Unknown => Meaning::Unknown,
@@ -62,7 +69,9 @@ impl CodeLinker<'_> {
                 Step::Untyped(name) => self.by_convention(name, context),
                 Step::Typed(text) => Meaning::of(self.written_type(text, context)),
                 Step::Module(module) => match self.module(module, context) {
-                    Resolution::Found { mut targets, certainty, .. } if certainty != Certainty::Possible => {
+                    Resolution::Found { mut targets, certainty, .. }
+                        if certainty != Certainty::Possible =>
+                    {
                         Meaning::Module(targets.swap_remove(0))
                     }
                     Resolution::Nothing => Meaning::Foreign,
@@ -79,7 +88,9 @@ impl CodeLinker<'_> {
                 Step::Node(path) => self.node_at(path, context),
                 Step::Hint(Hint::Item) => Meaning::of(self.item(&self.as_type(&meaning))),
                 Step::Hint(Hint::Key) => Meaning::of(self.key(&self.as_type(&meaning))),
-                Step::Hint(Hint::Part(index)) => Meaning::of(self.part(&self.as_type(&meaning), *index as usize)),
+                Step::Hint(Hint::Part(index)) => {
+                    Meaning::of(self.part(&self.as_type(&meaning), *index as usize))
+                }
                 Step::Hint(_) => meaning,
                 Step::Call => self.call(meaning),
                 Step::Element => Meaning::of(self.element(&self.as_type(&meaning))),
@@ -91,12 +102,18 @@ impl CodeLinker<'_> {
 
     /// A base type as written after a type's name. Its arguments may be that type's own parameters.
     pub(super) fn base(&self, chain: &[Step], derived: &Node) -> Type {
-        let outside = self.graph.parent(derived).filter(|_| derived.ordinal() != 0).unwrap_or_else(|| derived.clone());
+        let outside = self
+            .graph
+            .parent(derived)
+            .filter(|_| derived.ordinal() != 0)
+            .unwrap_or_else(|| derived.clone());
         let mut meaning = Meaning::Unknown;
         for step in chain {
             meaning = match step {
                 Step::Name(name) => self.meaning_of(self.lookup(name, &outside, Want::Type)),
-                Step::Member(name) => self.meaning_of(self.member(&meaning, name, &outside, Want::Type)),
+                Step::Member(name) => {
+                    self.meaning_of(self.member(&meaning, name, &outside, Want::Type))
+                }
                 Step::Generic(text) => self.with_type_arguments(meaning, text, false, derived),
                 Step::Module(_) => self.evaluate(std::slice::from_ref(step), &outside),
                 _ => Meaning::Unknown,
@@ -109,9 +126,10 @@ impl CodeLinker<'_> {
         match meaning {
             Meaning::Value { type_, .. } => type_.clone(),
             Meaning::Outside(name) => Type::Library { name: name.clone(), arguments: Vec::new() },
-            Meaning::Module(file) if self.is_kin(file) => {
-                Type::Own { parts: vec![self.main_of(file).unwrap_or_else(|| file.clone())], arguments: Vec::new() }
-            }
+            Meaning::Module(file) if self.is_kin(file) => Type::Own {
+                parts: vec![self.main_of(file).unwrap_or_else(|| file.clone())],
+                arguments: Vec::new(),
+            },
             _ => Type::Unknown,
         }
     }
@@ -123,13 +141,22 @@ impl CodeLinker<'_> {
             Found::Open | Found::Nothing => return Meaning::Unknown,
         };
         let meaning = match nodes[0].kind {
-            Kind::Function => Meaning::Functions { nodes, owner, type_arguments: Vec::new(), doubt: None },
+            Kind::Function => {
+                Meaning::Functions { nodes, owner, type_arguments: Vec::new(), doubt: None }
+            }
             Kind::Type => Meaning::of(
-                self.own_type(nodes.into_iter().filter(|node| node.kind == Kind::Type).collect()).seen_from(&owner),
+                self.own_type(nodes.into_iter().filter(|node| node.kind == Kind::Type).collect())
+                    .seen_from(&owner),
             ),
             Kind::File | Kind::Folder => Meaning::Module(nodes[0].clone()),
-            _ => match nodes.iter().map(|node| self.value_of(node)).find(|value| !matches!(value, Meaning::Unknown)) {
-                Some(Meaning::Value { type_, doubt }) => Meaning::of(type_.seen_from(&owner)).doubted(doubt),
+            _ => match nodes
+                .iter()
+                .map(|node| self.value_of(node))
+                .find(|value| !matches!(value, Meaning::Unknown))
+            {
+                Some(Meaning::Value { type_, doubt }) => {
+                    Meaning::of(type_.seen_from(&owner)).doubted(doubt)
+                }
                 Some(other) => other,
                 None => self.by_convention(&nodes[0].name, &nodes[0]),
             },
@@ -140,10 +167,12 @@ impl CodeLinker<'_> {
     /// What a field holds or a function returns.
     fn value_of(&self, node: &Node) -> Meaning {
         self.caches.values.get_or_guarded(node.key(), Meaning::Unknown, || {
-            self.deeper(Meaning::Unknown, || match node.fields.text("type").or_else(|| node.fields.text("returns")) {
-                Some(written) => Meaning::of(self.written_type(written, node)),
-                None if node.form() == "enum member" => Meaning::of(self.this(node)),
-                None => self.evaluate(&symbol(node).initial, node),
+            self.deeper(Meaning::Unknown, || {
+                match node.fields.text("type").or_else(|| node.fields.text("returns")) {
+                    Some(written) => Meaning::of(self.written_type(written, node)),
+                    None if node.form() == "enum member" => Meaning::of(self.this(node)),
+                    None => self.evaluate(&symbol(node).initial, node),
+                }
             })
         })
     }
@@ -159,22 +188,35 @@ impl CodeLinker<'_> {
             return Meaning::of(held);
         }
         let found = self.member(outer, name, context, self.want_step(is_called));
-        let declares_result =
-            matches!(&found, Found::Records { nodes, .. } if nodes[0].fields.get("returns").is_some());
-        if is_called && !declares_result && is_listed(&self.names().factories) && !type_.parts().is_empty() {
+        let declares_result = matches!(&found, Found::Records { nodes, .. } if nodes[0].fields.get("returns").is_some());
+        if is_called
+            && !declares_result
+            && is_listed(&self.names().factories)
+            && !type_.parts().is_empty()
+        {
             return Meaning::of(type_);
         }
         self.or_convention(self.meaning_of(found), name, is_called, context)
     }
 
-    fn with_type_arguments(&self, meaning: Meaning, text: &str, is_called: bool, context: &Node) -> Meaning {
-        let given: Vec<Type> =
-            TypeText::parse_arguments(text).iter().map(|argument| self.read_type(argument, context)).collect();
+    fn with_type_arguments(
+        &self,
+        meaning: Meaning,
+        text: &str,
+        is_called: bool,
+        context: &Node,
+    ) -> Meaning {
+        let given: Vec<Type> = TypeText::parse_arguments(text)
+            .iter()
+            .map(|argument| self.read_type(argument, context))
+            .collect();
         match meaning {
             Meaning::Functions { nodes, owner, doubt, .. } => {
                 Meaning::Functions { nodes, owner, type_arguments: given, doubt }
             }
-            Meaning::Value { type_, doubt } => Meaning::Value { type_: type_.with_arguments(given), doubt },
+            Meaning::Value { type_, doubt } => {
+                Meaning::Value { type_: type_.with_arguments(given), doubt }
+            }
             // `GetComponent<T>()`, `Cast<T>(x)` and their like give a T; in the plural, several.
             Meaning::Outside(name) if is_called && is_plural(&name) => {
                 Meaning::of(Type::Library { name: ARRAY.into(), arguments: given })
@@ -188,7 +230,9 @@ impl CodeLinker<'_> {
     fn call(&self, callee: Meaning) -> Meaning {
         match callee {
             Meaning::Functions { nodes, owner, type_arguments, .. } => {
-                let is_fitting = |node: &&Node| symbol(node).type_parameters.is_empty() == type_arguments.is_empty();
+                let is_fitting = |node: &&Node| {
+                    symbol(node).type_parameters.is_empty() == type_arguments.is_empty()
+                };
                 let function = nodes.iter().find(is_fitting).unwrap_or(&nodes[0]);
                 let result = |node: &Node| {
                     let written = TypeText::parse(node.fields.text("returns").unwrap_or_default());
@@ -200,9 +244,11 @@ impl CodeLinker<'_> {
                 match self.value_of(function) {
                     // A chain does not keep the arguments that would tell which overload is called.
                     _ if is_disputed => Meaning::Unknown,
-                    Meaning::Value { type_, .. } => {
-                        Meaning::of(type_.bind(&symbol(function).type_parameters, &type_arguments).seen_from(&owner))
-                    }
+                    Meaning::Value { type_, .. } => Meaning::of(
+                        type_
+                            .bind(&symbol(function).type_parameters, &type_arguments)
+                            .seen_from(&owner),
+                    ),
                     _ => Meaning::Unknown,
                 }
             }
@@ -213,11 +259,19 @@ impl CodeLinker<'_> {
         }
     }
 
-    fn or_convention(&self, meaning: Meaning, name: &str, is_called: bool, context: &Node) -> Meaning {
+    fn or_convention(
+        &self,
+        meaning: Meaning,
+        name: &str,
+        is_called: bool,
+        context: &Node,
+    ) -> Meaning {
         match meaning {
-            Meaning::Unknown | Meaning::Outside(_) if !is_called => Some(self.by_convention(name, context))
-                .filter(|guess| !matches!(guess, Meaning::Unknown))
-                .unwrap_or(meaning),
+            Meaning::Unknown | Meaning::Outside(_) if !is_called => {
+                Some(self.by_convention(name, context))
+                    .filter(|guess| !matches!(guess, Meaning::Unknown))
+                    .unwrap_or(meaning)
+            }
             _ => meaning,
         }
     }
@@ -229,10 +283,13 @@ impl CodeLinker<'_> {
             return Meaning::Unknown;
         }
         let mut types = self.graph.answering(&Key::name(&plain(variable)));
-        types.retain(|node| node.kind == Kind::Type && node.fields.get("owner").is_none() && self.is_kin(node));
+        types.retain(|node| {
+            node.kind == Kind::Type && node.fields.get("owner").is_none() && self.is_kin(node)
+        });
         // A private type counts if its file hands it out.
         types.retain(|node| {
-            !symbol(node).file_private || self.main_of(&self.graph.file_of(node)).as_ref() == Some(node)
+            !symbol(node).file_private
+                || self.main_of(&self.graph.file_of(node)).as_ref() == Some(node)
         });
         let nearest = types.iter().map(|node| path::shared_depth(&node.path, &context.path)).max();
         types.retain(|node| Some(path::shared_depth(&node.path, &context.path)) == nearest);

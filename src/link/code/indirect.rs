@@ -4,24 +4,33 @@ use super::evaluate::Meaning;
 use super::names::{Doubt, Found, Want};
 use super::types::Type;
 use super::{CodeLinker, symbol};
-use crate::extract::code::{ANY_CONSTRUCTOR, RENAMED, Visibility};
+use crate::config::language::Visibility;
 use crate::link::{BOUND_BY_NAME, Node};
+use crate::record::{ANY_CONSTRUCTOR, RENAMED};
 use crate::record::{Certainty, Key, Kind, Mention, Step};
 
 const ON_GUESSED_TYPE: &str = "bound by name, on a receiver whose type is a guess";
-const ON_ANY_TYPE: Doubt =
-    Doubt { certainty: Certainty::Possible, reason: "bound by name, on a receiver of unknown type" };
+const ON_ANY_TYPE: Doubt = Doubt {
+    certainty: Certainty::Possible,
+    reason: "bound by name, on a receiver of unknown type",
+};
 const ONLY_METHOD: Doubt =
     Doubt { certainty: Certainty::Inferred, reason: "bound by name, and only one method has it" };
 
 /// A name that more members have is left to the general limit on guesses.
-const MOST_NAMESAKES: usize = 3;
+const MAX_NAMESAKES: usize = 3;
 /// No real name is renamed more often.
-const MOST_ALIASES: usize = 32;
+const MAX_ALIASES: usize = 32;
 
 impl CodeLinker<'_> {
     /// The member that a string names.
-    pub(super) fn bound_by_name(&self, receiver: &[Step], name: &str, mention: &Mention, context: &Node) -> Found {
+    pub(super) fn bound_by_name(
+        &self,
+        receiver: &[Step],
+        name: &str,
+        mention: &Mention,
+        context: &Node,
+    ) -> Found {
         let outer = self.evaluate(receiver, context);
         // A map has `get` and `set` too, and its keys are data.
         if self.is_map(&self.as_type(&outer)) {
@@ -29,12 +38,13 @@ impl CodeLinker<'_> {
         }
         match self.member(&outer, name, context, Want::Any(None)) {
             Found::Records { nodes, owner, doubt } => {
-                let doubt = doubt.map_or(Doubt { certainty: Certainty::Declared, reason: BOUND_BY_NAME }, |doubt| {
-                    Doubt { reason: ON_GUESSED_TYPE, ..doubt }
-                });
+                let doubt = doubt.map_or(
+                    Doubt { certainty: Certainty::Declared, reason: BOUND_BY_NAME },
+                    |doubt| Doubt { reason: ON_GUESSED_TYPE, ..doubt },
+                );
                 Found::records(nodes, owner).doubted(doubt)
             }
-            Found::Open if self.graph.answering_keys(&Key::name(name)).len() <= MOST_NAMESAKES => {
+            Found::Open if self.graph.answering_keys(&Key::name(name)).len() <= MAX_NAMESAKES => {
                 Found::records(self.namesakes(name, mention), Type::Unknown).doubted(ON_ANY_TYPE)
             }
             other => other,
@@ -56,14 +66,21 @@ impl CodeLinker<'_> {
     }
 
     /// The constructors of the receiver's type, or else that type.
-    pub(super) fn constructed(&self, receiver: &[Step], arguments: Option<u8>, context: &Node) -> Found {
+    pub(super) fn constructed(
+        &self,
+        receiver: &[Step],
+        arguments: Option<u8>,
+        context: &Node,
+    ) -> Found {
         let type_ = match self.evaluate(receiver, context) {
             Meaning::Bases(bases) => bases.into_iter().next().unwrap_or_default(),
             other => self.as_type(&other),
         };
-        let mut nodes = type_.parts().first().map(|part| self.constructors(part)).unwrap_or_default();
+        let mut nodes =
+            type_.parts().first().map(|part| self.constructors(part)).unwrap_or_default();
         nodes.retain(|node| self.takes(node, arguments) && node != context);
-        Found::records(nodes, Type::Unknown).or(|| Found::records(type_.parts().to_vec(), Type::Unknown))
+        Found::records(nodes, Type::Unknown)
+            .or(|| Found::records(type_.parts().to_vec(), Type::Unknown))
     }
 
     pub(super) fn attribute(&self, receiver: &[Step], name: &str, context: &Node) -> Found {
@@ -88,11 +105,16 @@ impl CodeLinker<'_> {
             names.extend(owner.into_iter().chain([ANY_CONSTRUCTOR]).map(String::from));
         }
         if is_constructor || node.kind == Kind::Type {
-            let short = node.name.strip_suffix(&self.names().attribute_suffix).filter(|short| *short != node.name);
+            let short = node
+                .name
+                .strip_suffix(&self.names().attribute_suffix)
+                .filter(|short| *short != node.name);
             names.extend(short.map(String::from));
         }
         if self.may_have_bodies(node) {
-            names.extend(self.names().body_suffixes.iter().map(|suffix| format!("{}{suffix}", node.name)));
+            names.extend(
+                self.names().body_suffixes.iter().map(|suffix| format!("{}{suffix}", node.name)),
+            );
         }
         if self.names().visibility == Visibility::Module && node.ordinal() != 0 && owner.is_none() {
             names.extend(self.aliases_of(&node.name));
@@ -103,12 +125,11 @@ impl CodeLinker<'_> {
     /// What imports rename a name to, and what further imports rename those to.
     fn aliases_of(&self, name: &str) -> Vec<String> {
         let mut names = vec![name.to_owned()];
-        for next in 0..MOST_ALIASES {
+        for next in 0..MAX_ALIASES {
             let Some(real) = names.get(next).cloned() else { break };
             for file in self.graph.answering(&Key::member(RENAMED, &real)) {
                 for alias in &symbol(&file).aliases {
-                    let is_of_it =
-                        matches!(alias.means.last(), Some(Step::Member(last) | Step::Name(last)) if *last == real);
+                    let is_of_it = matches!(alias.means.last(), Some(Step::Member(last) | Step::Name(last)) if *last == real);
                     if is_of_it && !names.contains(&alias.name) {
                         names.push(alias.name.clone());
                     }

@@ -8,18 +8,22 @@ use crate::link::Node;
 use crate::record::{Key, Kind, path};
 
 /// No real type has more bases, however far up.
-const MOST_BASES: usize = 64;
+const MAX_BASES: usize = 64;
 
 impl CodeLinker<'_> {
     pub(super) fn member(&self, outer: &Meaning, name: &str, context: &Node, want: Want) -> Found {
         let found = match outer {
             Meaning::Value { type_, .. } => self.member_of_value(type_, name, want),
             Meaning::Bases(bases) => {
-                let nodes: Vec<Node> =
-                    bases.iter().flat_map(|base| self.members(base, name, want).into_nodes()).collect();
+                let nodes: Vec<Node> = bases
+                    .iter()
+                    .flat_map(|base| self.members(base, name, want).into_nodes())
+                    .collect();
                 Found::records(nodes, bases.first().cloned().unwrap_or_default())
             }
-            Meaning::Module(module) => self.deeper(Found::Nothing, || self.member_of_module(module, name, want)),
+            Meaning::Module(module) => {
+                self.deeper(Found::Nothing, || self.member_of_module(module, name, want))
+            }
             Meaning::Outside(names) => self.member_of_namespace(names, name, context, want),
             Meaning::Foreign => Found::Nothing,
             Meaning::Unknown | Meaning::Functions { .. } => Found::Open,
@@ -36,15 +40,23 @@ impl CodeLinker<'_> {
     fn member_of_value(&self, type_: &Type, name: &str, want: Want) -> Found {
         match type_ {
             Type::Unknown | Type::Parameter(_) => Found::Open,
-            Type::Library { name: wrapper, arguments } if self.is_transparent(wrapper) && !arguments.is_empty() => {
+            Type::Library { name: wrapper, arguments }
+                if self.is_transparent(wrapper) && !arguments.is_empty() =>
+            {
                 let is_its_own = self.names().unwrappers.iter().any(|listed| listed == name);
-                if is_its_own { Found::Nothing } else { self.member_of_value(&arguments[0], name, want) }
+                if is_its_own {
+                    Found::Nothing
+                } else {
+                    self.member_of_value(&arguments[0], name, want)
+                }
             }
             _ => self.members(type_, name, want).or(|| self.extensions(type_, name)).or(|| {
                 // A value may be of a derived type, and a library's iterator or wrapper may pass members through.
-                let may_pass_through =
-                    !self.names().headers.is_empty() && type_.arguments().iter().any(|held| !held.parts().is_empty());
-                if self.names().dynamic || may_pass_through && type_.parts().is_empty() && name.len() > 8 {
+                let may_pass_through = !self.names().headers.is_empty()
+                    && type_.arguments().iter().any(|held| !held.parts().is_empty());
+                if self.names().dynamic
+                    || may_pass_through && type_.parts().is_empty() && name.len() > 8
+                {
                     Found::Open
                 } else {
                     Found::Nothing
@@ -59,19 +71,24 @@ impl CodeLinker<'_> {
         let (mut found, mut unfitting): (Vec<Node>, Found) = (Vec::new(), Found::Nothing);
         let mut owner = None;
         let mut next = 0;
-        while let Some(current) = line.get(next).filter(|_| next < MOST_BASES).cloned() {
+        while let Some(current) = line.get(next).filter(|_| next < MAX_BASES).cloned() {
             let mut nodes = self.direct_members(&current, name);
             nodes.retain(|node| {
-                want.allows(node) && (node.form() != "constructor" || self.names().constructors.contains(&node.name))
+                want.allows(node)
+                    && (node.form() != "constructor"
+                        || self.names().constructors.contains(&node.name))
             });
-            let fitting: Vec<Node> = nodes.iter().filter(|node| self.fits(node, want)).cloned().collect();
+            let fitting: Vec<Node> =
+                nodes.iter().filter(|node| self.fits(node, want)).cloned().collect();
             if fitting.is_empty() && !matches!(want, Want::Overridden(_)) {
                 unfitting = unfitting.or(|| Found::records(nodes, current.clone()));
             }
             // A field that is only assigned here may be one that a base has.
             let is_settled = fitting.iter().any(|node| !symbol(node).assigned);
             owner = owner.or_else(|| (!fitting.is_empty()).then(|| current.clone()));
-            found.extend(fitting.into_iter().filter(|node| !found.contains(node)).collect::<Vec<_>>());
+            found.extend(
+                fitting.into_iter().filter(|node| !found.contains(node)).collect::<Vec<_>>(),
+            );
             if is_settled {
                 break;
             }
@@ -84,7 +101,7 @@ impl CodeLinker<'_> {
     /// A type and its bases, nearest first.
     pub(super) fn ancestry(&self, type_: &Type) -> Vec<Type> {
         let mut line = vec![type_.clone()];
-        for next in 0..MOST_BASES {
+        for next in 0..MAX_BASES {
             line.extend(line.get(next).map(|lower| self.bases(lower)).unwrap_or_default());
         }
         line
@@ -111,15 +128,21 @@ impl CodeLinker<'_> {
         nodes.extend(self.graph.answering(&Key::type_named(name)));
         nodes.retain(|node| {
             let is_in = |inner: &Node| {
-                type_
-                    .parts()
-                    .iter()
-                    .any(|part| inner.parent_ordinal.is_some_and(|parent| part.key() == (inner.version(), parent)))
+                type_.parts().iter().any(|part| {
+                    inner
+                        .parent_ordinal
+                        .is_some_and(|parent| part.key() == (inner.version(), parent))
+                })
             };
-            let is_unscoped_in =
-                || symbol(node).unscoped && self.graph.parent(node).is_some_and(|holder| is_in(&holder));
-            let is_named_so =
-                || node.fields.text("owner").is_some_and(|owner| owner.rsplit('.').next() == Some(&first.name));
+            let is_unscoped_in = || {
+                symbol(node).unscoped
+                    && self.graph.parent(node).is_some_and(|holder| is_in(&holder))
+            };
+            let is_named_so = || {
+                node.fields
+                    .text("owner")
+                    .is_some_and(|owner| owner.rsplit('.').next() == Some(&first.name))
+            };
             let is_detached_from = || {
                 is_named_so()
                     && self.is_kin(node)
@@ -148,27 +171,39 @@ impl CodeLinker<'_> {
     pub(super) fn constructors(&self, type_: &Node) -> Vec<Node> {
         let own = self.own_type(vec![type_.clone()]);
         let names = self.names().constructors.iter().chain([&type_.name]);
-        names.flat_map(|name| self.direct_members(&own, name)).filter(|node| node.form() == "constructor").collect()
+        names
+            .flat_map(|name| self.direct_members(&own, name))
+            .filter(|node| node.form() == "constructor")
+            .collect()
     }
 
     /// Functions that are called as members of their first parameter, where that is of this type.
     fn extensions(&self, type_: &Type, name: &str) -> Found {
-        let mut nodes = if self.names().extensions { self.graph.answering(&Key::name(name)) } else { Vec::new() };
+        let mut nodes = if self.names().extensions {
+            self.graph.answering(&Key::name(name))
+        } else {
+            Vec::new()
+        };
         nodes.retain(|node| node.name == name && symbol(node).extension);
         let line = if nodes.is_empty() { Vec::new() } else { self.ancestry(type_) };
         let extended = |node: &Node| {
-            let written = node.fields.list("params").first().and_then(|param| param.as_map()?.text("type"));
+            let written =
+                node.fields.list("params").first().and_then(|param| param.as_map()?.text("type"));
             written.map_or(Type::Unknown, |written| self.written_type(written, node))
         };
         let is_same = |a: &Type, b: &Type| match (a, b) {
             (Type::Library { name: a, .. }, Type::Library { name: b, .. }) => a == b,
             _ => a.parts().iter().any(|part| b.parts().contains(part)),
         };
-        let exact: Vec<Node> =
-            nodes.iter().filter(|node| line.iter().any(|type_| is_same(type_, &extended(node)))).cloned().collect();
+        let exact: Vec<Node> = nodes
+            .iter()
+            .filter(|node| line.iter().any(|type_| is_same(type_, &extended(node))))
+            .cloned()
+            .collect();
         // The bases of a library's types are not known, so any extension of such a type may be the one.
         nodes.retain(|node| extended(node).parts().is_empty());
-        Found::records(exact, Type::Unknown).or(|| Found::records(nodes, Type::Unknown).doubted(Doubt::EXTENSION))
+        Found::records(exact, Type::Unknown)
+            .or(|| Found::records(nodes, Type::Unknown).doubted(Doubt::EXTENSION))
     }
 
     fn member_of_module(&self, module: &Node, name: &str, want: Want) -> Found {
@@ -185,28 +220,55 @@ impl CodeLinker<'_> {
         };
         let own = || {
             let mut nodes = self.top_level(module, name);
-            nodes.retain(|node| want.allows(node) && (!symbol(node).file_private || node.kind == Kind::Type));
+            nodes.retain(|node| {
+                want.allows(node) && (!symbol(node).file_private || node.kind == Kind::Type)
+            });
             Found::records(nodes, Type::Unknown)
         };
-        let inherited = || self.members(&Type::Own { parts: vec![module.clone()], arguments: Vec::new() }, name, want);
-        let in_bases = || if symbol(module).bases.is_empty() { Found::Nothing } else { inherited() };
-        own().or(in_main).or(in_bases).or(|| self.imported(module, name, want)).or(|| self.submodule(module, name))
+        let inherited = || {
+            self.members(
+                &Type::Own { parts: vec![module.clone()], arguments: Vec::new() },
+                name,
+                want,
+            )
+        };
+        let in_bases =
+            || if symbol(module).bases.is_empty() { Found::Nothing } else { inherited() };
+        own()
+            .or(in_main)
+            .or(in_bases)
+            .or(|| self.imported(module, name, want))
+            .or(|| self.submodule(module, name))
     }
 
     fn member_of_namespace(&self, names: &str, name: &str, context: &Node, want: Want) -> Found {
-        let ends_in_names =
-            |path: &str| path.strip_suffix(names).is_some_and(|head| head.is_empty() || head.ends_with('.'));
+        let ends_in_names = |path: &str| {
+            path.strip_suffix(names).is_some_and(|head| head.is_empty() || head.ends_with('.'))
+        };
         let last = names.rsplit('.').next().unwrap_or(names);
         let mut nodes = self.outside_types(name, want);
         nodes.retain(|node| node.fields.text("namespace").is_some_and(ends_in_names));
         // `void rules::apply() {}` and Lua's `function love.load()` are written as members of something that is no type.
         let mut qualified = self.graph.answering(&Key::member(last, name));
         qualified.retain(|node| {
-            node.name == name && want.allows(node) && self.is_kin(node) && ends_in_names(&scope_path(node))
+            node.name == name
+                && want.allows(node)
+                && self.is_kin(node)
+                && ends_in_names(&scope_path(node))
         });
         nodes.extend(qualified.into_iter().filter(|node| self.owner(node).is_none()));
-        let extension = || self.extensions(&Type::Library { name: names.to_owned(), arguments: Vec::new() }, name);
-        let otherwise = || if self.names().dynamic { Found::Open } else { Found::Outside(format!("{names}.{name}")) };
-        Found::records(self.nearest(nodes, context, want), Type::Unknown).or(extension).or(otherwise)
+        let extension = || {
+            self.extensions(&Type::Library { name: names.to_owned(), arguments: Vec::new() }, name)
+        };
+        let otherwise = || {
+            if self.names().dynamic {
+                Found::Open
+            } else {
+                Found::Outside(format!("{names}.{name}"))
+            }
+        };
+        Found::records(self.nearest(nodes, context, want), Type::Unknown)
+            .or(extension)
+            .or(otherwise)
     }
 }

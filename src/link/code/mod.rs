@@ -4,6 +4,7 @@
 //! cannot. How each language looks names up is data in its manifest.
 
 mod collections;
+mod counterparts;
 mod evaluate;
 mod indirect;
 mod members;
@@ -11,7 +12,6 @@ mod modules;
 mod names;
 mod overloads;
 mod scripts;
-mod twins;
 mod type_text;
 mod types;
 
@@ -20,8 +20,10 @@ use std::rc::Rc;
 
 use super::graph::{Cache, Graph};
 use super::{Node, NodeKey, Resolution};
-use crate::extract::code::{Language, Languages, Names};
-use crate::record::{Certainty, FileVersion, Hint, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path};
+use crate::config::language::{Language, Languages, Names};
+use crate::record::{
+    Certainty, FileVersion, Hint, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path,
+};
 use evaluate::Meaning;
 use names::{Doubt, Found, Want};
 use types::Type;
@@ -29,7 +31,7 @@ use types::Type;
 pub(super) use scripts::Scenes;
 
 /// Aliases of aliases and values of values go no deeper in real code, and cyclic ones have to end.
-const DEEPEST: u32 = 24;
+const MAX_DEPTH: u32 = 24;
 
 #[derive(Clone, Copy)]
 pub(super) struct CodeLinker<'a> {
@@ -70,7 +72,11 @@ impl<'a> CodeLinker<'a> {
             _ => self.want_read(),
         };
         // A type's own members are not in scope in its list of bases.
-        let context = if want == Want::Type { self.graph.parent(from).filter(|_| from.ordinal() != 0) } else { None };
+        let context = if want == Want::Type {
+            self.graph.parent(from).filter(|_| from.ordinal() != 0)
+        } else {
+            None
+        };
         let context = context.as_ref().unwrap_or(from);
         let (rest, hint) = last_hint(receiver);
         let found = match hint {
@@ -78,28 +84,38 @@ impl<'a> CodeLinker<'a> {
             Some(Hint::Message) => self.receivers_of_message(name, mention),
             Some(Hint::Constructor) => self.constructed(rest, arguments, context),
             Some(Hint::Attribute) => self.attribute(rest, name, context),
-            _ => self.find(receiver, name, context, want).or(|| self.declared_for_body(receiver, name, context, want)),
+            _ => self
+                .find(receiver, name, context, want)
+                .or(|| self.declared_for_body(receiver, name, context, want)),
         };
         match found {
             Found::Records { mut nodes, mut doubt, .. } => {
                 if mention.kind == LinkKind::Calls {
                     nodes = self.narrowed(nodes, types, arguments, context);
                     doubt = Doubt::graver(self.overload_doubt(&nodes), doubt);
-                    let constructors =
-                        self.narrowed(self.constructors_taking(&nodes, arguments), types, arguments, context);
+                    let constructors = self.narrowed(
+                        self.constructors_taking(&nodes, arguments),
+                        types,
+                        arguments,
+                        context,
+                    );
                     // `new T(…)` has a second mention, which counts the arguments and chooses among the overloads.
-                    let is_chosen_apart = self.names().overloads && arguments.is_none() && hint.is_none();
+                    let is_chosen_apart =
+                        self.names().overloads && arguments.is_none() && hint.is_none();
                     nodes.extend(constructors.into_iter().filter(|_| !is_chosen_apart));
                 } else if mention.kind == LinkKind::Overrides {
                     nodes = self.with_same_parameters(nodes, from);
                 }
                 // `Deck Deck` names a type as well as a field.
-                let is_named_as_type = |node: &Node| node.kind == Kind::Field && node.fields.text("type") == Some(name);
+                let is_named_as_type = |node: &Node| {
+                    node.kind == Kind::Field && node.fields.text("type") == Some(name)
+                };
                 if receiver.is_empty() && nodes.iter().any(is_named_as_type) {
                     nodes.extend(self.lookup(name, context, Want::Type).into_nodes());
                 }
-                let (certainty, reason) =
-                    doubt.map_or((Certainty::Declared, None), |doubt| (doubt.certainty, Some(doubt.reason)));
+                let (certainty, reason) = doubt.map_or((Certainty::Declared, None), |doubt| {
+                    (doubt.certainty, Some(doubt.reason))
+                });
                 Resolution::Found { targets: nodes, certainty, reason }
             }
             Found::Open if mention.kind != LinkKind::Overrides => Resolution::Open,
@@ -124,8 +140,10 @@ impl<'a> CodeLinker<'a> {
 
     /// A call of a type also calls its constructor.
     fn constructors_taking(&self, called: &[Node], arguments: Option<u8>) -> Vec<Node> {
-        let constructors =
-            called.iter().filter(|node| node.kind == Kind::Type).flat_map(|node| self.constructors(node));
+        let constructors = called
+            .iter()
+            .filter(|node| node.kind == Kind::Type)
+            .flat_map(|node| self.constructors(node));
         constructors.filter(|constructor| self.takes(constructor, arguments)).collect()
     }
 
@@ -143,11 +161,14 @@ impl<'a> CodeLinker<'a> {
     /// Whether a mention on a receiver of unknown type could mean the candidate.
     pub(super) fn could_mean(&self, mention: &Mention, candidate: &Node) -> bool {
         let Target::Symbol { name, arguments, .. } = &mention.target else { return false };
-        let is_member =
-            candidate.fields.get("owner").is_some() || self.names().dynamic && !symbol(candidate).file_private;
-        let can_be_called = candidate.kind != Kind::Field || self.names().dynamic || mention.kind != LinkKind::Calls;
-        let is_read_as_function =
-            candidate.kind == Kind::Function && mention.kind != LinkKind::Calls && !self.names().dynamic;
+        let is_member = candidate.fields.get("owner").is_some()
+            || self.names().dynamic && !symbol(candidate).file_private;
+        let can_be_called = candidate.kind != Kind::Field
+            || self.names().dynamic
+            || mention.kind != LinkKind::Calls;
+        let is_read_as_function = candidate.kind == Kind::Function
+            && mention.kind != LinkKind::Calls
+            && !self.names().dynamic;
         candidate.name == *name
             && is_member
             && can_be_called
@@ -160,7 +181,8 @@ impl<'a> CodeLinker<'a> {
     /// The keys besides its name under which a record may be mentioned.
     pub(super) fn further_keys(&self, node: &Node) -> Vec<Key> {
         let file = self.graph.file_of(node);
-        let mut keys: Vec<Key> = self.other_names(node).iter().map(|name| Key::symbol(name)).collect();
+        let mut keys: Vec<Key> =
+            self.other_names(node).iter().map(|name| Key::symbol(name)).collect();
         // A Godot scene names a C# class by its file.
         let is_named_as_file = node.kind == Kind::Type
             && node.name == path::stem(&node.path)
@@ -178,12 +200,18 @@ impl<'a> CodeLinker<'a> {
     pub(super) fn overridden(&self, function: &Node) -> Vec<Node> {
         let mut found: Vec<Node> = vec![function.clone()];
         let mut next = 0;
-        while let Some(lower) = found.get(next).filter(|lower| lower.kind == Kind::Function).cloned() {
+        while let Some(lower) =
+            found.get(next).filter(|lower| lower.kind == Kind::Function).cloned()
+        {
             let want = Want::Overridden(u8::try_from(lower.fields.list("params").len()).ok());
             let bases = self.owner(&lower).map(|owner| self.bases(&owner)).unwrap_or_default();
-            let higher: Vec<Node> =
-                bases.iter().flat_map(|base| self.members(base, &lower.name, want).into_nodes()).collect();
-            found.extend(higher.into_iter().filter(|node| !found.contains(node)).collect::<Vec<_>>());
+            let higher: Vec<Node> = bases
+                .iter()
+                .flat_map(|base| self.members(base, &lower.name, want).into_nodes())
+                .collect();
+            found.extend(
+                higher.into_iter().filter(|node| !found.contains(node)).collect::<Vec<_>>(),
+            );
             next += 1;
         }
         found.split_off(1)
@@ -192,33 +220,42 @@ impl<'a> CodeLinker<'a> {
     /// Whether the receiver of a call may be of the type that `function` belongs to.
     pub(super) fn may_dispatch(&self, from: &Node, mention: &Mention, function: &Node) -> bool {
         let declared = match &mention.target {
-            Target::Symbol { receiver, .. } if mention.kind == LinkKind::Calls => match without_remarks(receiver) {
-                [Step::Super] => return false,
-                [] => self.this(from),
-                chain => self.as_type(&self.evaluate(chain, from)),
-            },
+            Target::Symbol { receiver, .. } if mention.kind == LinkKind::Calls => {
+                match without_remarks(receiver) {
+                    [Step::Super] => return false,
+                    [] => self.this(from),
+                    chain => self.as_type(&self.evaluate(chain, from)),
+                }
+            }
             Target::Symbol { .. } => return false,
             _ => self.this(from),
         };
         // A smart pointer hides which type it is, and then any may be.
         let is_declared = |type_: &Type| {
-            declared.parts().is_empty() || type_.parts().iter().any(|part| declared.parts().contains(part))
+            declared.parts().is_empty()
+                || type_.parts().iter().any(|part| declared.parts().contains(part))
         };
         self.owner(function).is_some_and(|owner| self.ancestry(&owner).iter().any(is_declared))
     }
 
     /// Whether a function accepts that many arguments. Anything else does, and so does any unknown number.
     fn takes(&self, function: &Node, arguments: Option<u8>) -> bool {
-        let Some(count) =
-            arguments.map(usize::from).filter(|_| self.names().overloads && function.kind == Kind::Function)
+        let Some(count) = arguments
+            .map(usize::from)
+            .filter(|_| self.names().overloads && function.kind == Kind::Function)
         else {
             return true;
         };
         let params = function.fields.list("params");
-        let required = params.iter().filter_map(Value::as_map).filter(|param| param.get("default").is_none()).count();
+        let required = params
+            .iter()
+            .filter_map(Value::as_map)
+            .filter(|param| param.get("default").is_none())
+            .count();
         let signature = function.fields.text("signature").unwrap_or_default();
         let is_variadic = signature.contains("...") || signature.contains("params ");
-        let lowest = required.saturating_sub(usize::from(is_variadic) + usize::from(symbol(function).extension));
+        let lowest = required
+            .saturating_sub(usize::from(is_variadic) + usize::from(symbol(function).extension));
         count >= lowest && (is_variadic || count <= params.len())
     }
 
@@ -229,14 +266,13 @@ impl<'a> CodeLinker<'a> {
     /// Whether a record is in a language that this one can name things of.
     fn is_kin(&self, node: &Node) -> bool {
         let format = &node.file().format;
-        *format == self.language.name
-            || self.languages.named(format).is_some_and(|other| other.family() == self.language.family())
+        self.languages.of(format).is_some_and(|other| other.family() == self.language.family())
     }
 
     /// Runs `work` unless lookups are already nested absurdly deep.
     fn deeper<T>(&self, too_deep: T, work: impl FnOnce() -> T) -> T {
         let depth = self.caches.depth.get();
-        if depth >= DEEPEST {
+        if depth >= MAX_DEPTH {
             return too_deep;
         }
         self.caches.depth.set(depth + 1);

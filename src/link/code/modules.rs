@@ -11,16 +11,21 @@ impl CodeLinker<'_> {
         self.caches.modules.get_or((from.version(), module.to_owned()), || {
             let declared = |targets: Vec<Node>| match targets.is_empty() {
                 true => Resolution::Nothing,
-                false => Resolution::Found { targets, certainty: Certainty::Declared, reason: None },
+                false => {
+                    Resolution::Found { targets, certainty: Certainty::Declared, reason: None }
+                }
             };
             match self.full_path(module, &from.path) {
                 _ if module.starts_with("uid://") => self.scenes.with_uid(from, module),
-                Some(full) if module.contains("://") && self.at(&full).is_empty() => Resolution::Missing(full),
+                Some(full) if module.contains("://") && self.at(&full).is_empty() => {
+                    Resolution::Missing(full)
+                }
                 Some(full) => declared(self.at(&full)),
                 None if self.language.manifest.modules.folders => declared(self.package(module)),
                 None => self.below_some_root(module, from).or(|| {
                     let marks = self.language.manifest.modules.alias_marks.as_slice();
-                    let inside = module.strip_prefix(marks).map(|rest| rest.trim_start_matches('/'));
+                    let inside =
+                        module.strip_prefix(marks).map(|rest| rest.trim_start_matches('/'));
                     inside
                         .filter(|_| module.contains('/'))
                         .map_or(Resolution::Nothing, |inside| self.below_some_root(inside, from))
@@ -35,9 +40,11 @@ impl CodeLinker<'_> {
             return Some(full.to_owned());
         }
         let mut roots = self.language.manifest.modules.roots.iter();
-        let (rest, marker) = roots.find_map(|(prefix, marker)| Some((module.strip_prefix(prefix)?, marker)))?;
-        let has_marker =
-            |folder: &&str| path::join(folder, marker).is_some_and(|file| self.graph.at_path(&file).is_some());
+        let (rest, marker) =
+            roots.find_map(|(prefix, marker)| Some((module.strip_prefix(prefix)?, marker)))?;
+        let has_marker = |folder: &&str| {
+            path::join(folder, marker).is_some_and(|file| self.graph.at_path(&file).is_some())
+        };
         path::join(path::ancestors(from).find(has_marker).unwrap_or_default(), rest)
     }
 
@@ -57,7 +64,8 @@ impl CodeLinker<'_> {
             vec![Key::file(module)]
         };
         // TypeScript imports `./card.js` to mean `card.ts`.
-        let without_ending = Some(path::without_extension(module)).filter(|_| !index_files.is_empty());
+        let without_ending =
+            Some(path::without_extension(module)).filter(|_| !index_files.is_empty());
         let root_of = |file: &Node| {
             let is_code = file.kind != Kind::Folder && self.is_kin(file);
             let as_folder = || {
@@ -90,15 +98,24 @@ impl CodeLinker<'_> {
         // Inside a package, an import that is not relative does not see its neighbours.
         if self.language.manifest.modules.leading_dots {
             found.retain(|(root, _)| {
-                !self.at(root).first().is_some_and(|index| index.kind != Kind::Folder && !root.is_empty())
+                !self
+                    .at(root)
+                    .first()
+                    .is_some_and(|index| index.kind != Kind::Folder && !root.is_empty())
             });
         }
-        let above = path::ancestors(&from.path).find_map(|folder| found.iter().find(|(root, _)| root == folder));
+        let above = path::ancestors(&from.path)
+            .find_map(|folder| found.iter().find(|(root, _)| root == folder));
         if let Some((_, file)) = above {
-            return Resolution::Found { targets: vec![file.clone()], certainty: Certainty::Declared, reason: None };
+            return Resolution::Found {
+                targets: vec![file.clone()],
+                certainty: Certainty::Declared,
+                reason: None,
+            };
         }
         found.retain(|(_, file)| file.kind != Kind::Folder);
-        let closest = found.iter().map(|(_, file)| path::shared_depth(&file.path, &from.path)).max();
+        let closest =
+            found.iter().map(|(_, file)| path::shared_depth(&file.path, &from.path)).max();
         let targets: Vec<Node> = found
             .into_iter()
             .map(|(_, file)| file)
@@ -121,12 +138,15 @@ impl CodeLinker<'_> {
 
     /// The folder that shares the longest ending with an import path, and the files in it.
     fn package(&self, module: &str) -> Vec<Node> {
-        let shared =
-            |folder: &Node| folder.path.rsplit('/').zip(module.rsplit('/')).take_while(|(a, b)| a == b).count();
+        let shared = |folder: &Node| {
+            folder.path.rsplit('/').zip(module.rsplit('/')).take_while(|(a, b)| a == b).count()
+        };
         let mut folders = self.graph.answering(&Key::file(module));
         // A path of one name is the standard library's.
         folders.retain(|folder| folder.kind == Kind::Folder && module.contains('/'));
-        folders.retain(|folder| shared(folder) == folder.path.split('/').count() || shared(folder) >= 2);
+        folders.retain(|folder| {
+            shared(folder) == folder.path.split('/').count() || shared(folder) >= 2
+        });
         let Some(folder) = folders.into_iter().max_by_key(shared) else { return Vec::new() };
         let files = self.graph.children(&folder).into_iter().filter(|file| self.is_kin(file));
         std::iter::once(folder.clone()).chain(files).collect()
@@ -139,7 +159,10 @@ impl CodeLinker<'_> {
             _ if self.is_index_file(module) => path::folder(&module.path),
             _ => path::without_extension(&module.path),
         };
-        Found::records(path::join(own, name).map(|full| self.at(&full)).unwrap_or_default(), Type::Unknown)
+        Found::records(
+            path::join(own, name).map(|full| self.at(&full)).unwrap_or_default(),
+            Type::Unknown,
+        )
     }
 
     pub(super) fn is_index_file(&self, file: &Node) -> bool {

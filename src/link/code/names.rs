@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::evaluate::Meaning;
 use super::types::{Type, scope_path};
 use super::{CodeLinker, dotted, symbol};
-use crate::extract::code::Visibility;
+use crate::config::language::Visibility;
 use crate::link::{Node, Resolution};
 use crate::record::{Certainty, Key, Kind, LinkKind, Step, Target, path};
 
@@ -46,8 +46,10 @@ pub struct Doubt {
 }
 
 impl Doubt {
-    pub const EXTENSION: Doubt = Doubt { certainty: Certainty::Inferred, reason: "an extension method of that name" };
-    const OUT_OF_SCOPE: Doubt = Doubt { certainty: Certainty::Possible, reason: "no import brings it into scope" };
+    pub const EXTENSION: Doubt =
+        Doubt { certainty: Certainty::Inferred, reason: "an extension method of that name" };
+    const OUT_OF_SCOPE: Doubt =
+        Doubt { certainty: Certainty::Possible, reason: "no import brings it into scope" };
 
     pub fn graver(one: Option<Doubt>, other: Option<Doubt>) -> Option<Doubt> {
         one.into_iter().chain(other).max_by_key(|doubt| doubt.certainty)
@@ -59,7 +61,9 @@ impl Want {
         match self {
             Want::Any(_) | Want::Method(_) | Want::Value => true,
             // A constant that holds a loaded script is used as a type.
-            Want::Type => node.kind == Kind::Type || matches!(symbol(node).initial[..], [Step::Module(_)]),
+            Want::Type => {
+                node.kind == Kind::Type || matches!(symbol(node).initial[..], [Step::Module(_)])
+            }
             Want::Overridden(_) => node.kind == Kind::Function,
         }
     }
@@ -88,16 +92,20 @@ impl Found {
 
 impl CodeLinker<'_> {
     pub(super) fn lookup(&self, name: &str, context: &Node, want: Want) -> Found {
-        self.caches.lookups.get_or_guarded((context.key(), name.to_owned(), want), Found::Nothing, || {
-            let file = self.graph.file_of(context);
-            self.nested(name, context, want)
-                .or(|| self.in_enclosing_types(name, context, want))
-                .or(|| self.in_own_file(name, &file, want))
-                .or(|| self.deeper(Found::Nothing, || self.imported(&file, name, want)))
-                .or(|| self.in_other_files(name, context, want))
-                .or(|| self.autoload(name, context))
-                .or(|| Found::Outside(name.to_owned()))
-        })
+        self.caches.lookups.get_or_guarded(
+            (context.key(), name.to_owned(), want),
+            Found::Nothing,
+            || {
+                let file = self.graph.file_of(context);
+                self.nested(name, context, want)
+                    .or(|| self.in_enclosing_types(name, context, want))
+                    .or(|| self.in_own_file(name, &file, want))
+                    .or(|| self.deeper(Found::Nothing, || self.imported(&file, name, want)))
+                    .or(|| self.in_other_files(name, context, want))
+                    .or(|| self.autoload(name, context))
+                    .or(|| Found::Outside(name.to_owned()))
+            },
+        )
     }
 
     /// Functions and types that are defined inside the function or property at hand.
@@ -105,22 +113,31 @@ impl CodeLinker<'_> {
         let mut nodes = self.defined_in(context, name);
         nodes.retain(|node| {
             let holds_it = |scope: Node| {
-                matches!(scope.kind, Kind::Function | Kind::Field) && node.parent_ordinal == Some(scope.ordinal())
+                matches!(scope.kind, Kind::Function | Kind::Field)
+                    && node.parent_ordinal == Some(scope.ordinal())
             };
-            want.allows(node) && !symbol(node).member_only && self.graph.lineage(context).any(holds_it)
+            want.allows(node)
+                && !symbol(node).member_only
+                && self.graph.lineage(context).any(holds_it)
         });
         Found::records(nodes, Type::Unknown)
     }
 
     fn in_enclosing_types(&self, name: &str, context: &Node, want: Want) -> Found {
-        let types = if self.names().implicit_this { self.enclosing_types(context) } else { Vec::new() };
-        types.iter().fold(Found::Nothing, |found, type_| found.or(|| self.members(type_, name, want)))
+        let types =
+            if self.names().implicit_this { self.enclosing_types(context) } else { Vec::new() };
+        types
+            .iter()
+            .fold(Found::Nothing, |found, type_| found.or(|| self.members(type_, name, want)))
     }
 
     fn in_own_file(&self, name: &str, file: &Node, want: Want) -> Found {
         // With namespaces a file has no say: its own definitions compete with all others.
-        let mut nodes =
-            if self.names().visibility == Visibility::Namespace { Vec::new() } else { self.top_level(file, name) };
+        let mut nodes = if self.names().visibility == Visibility::Namespace {
+            Vec::new()
+        } else {
+            self.top_level(file, name)
+        };
         nodes.retain(|node| want.allows(node) && !symbol(node).member_only);
         Found::records(self.fitting(nodes, want), Type::Unknown)
     }
@@ -145,7 +162,10 @@ impl CodeLinker<'_> {
             nodes.extend(self.graph.answering(&Key::member("", name)));
         }
         nodes.retain(|node| {
-            node.name == name && !symbol(node).member_only && self.is_kin(node) && self.is_top_level(node)
+            node.name == name
+                && !symbol(node).member_only
+                && self.is_kin(node)
+                && self.is_top_level(node)
         });
         nodes
     }
@@ -158,13 +178,18 @@ impl CodeLinker<'_> {
 
     /// What a file's imports make of a name.
     pub(super) fn imported(&self, file: &Node, name: &str, want: Want) -> Found {
-        if let Some((last, chain)) =
-            symbol(file).aliases.iter().rfind(|alias| alias.name == name).and_then(|alias| alias.means.split_last())
+        if let Some((last, chain)) = symbol(file)
+            .aliases
+            .iter()
+            .rfind(|alias| alias.name == name)
+            .and_then(|alias| alias.means.split_last())
         {
             return match last {
                 Step::Member(real) => self.member(&self.evaluate(chain, file), real, file, want),
                 Step::Module(module) => match self.module(module, file) {
-                    Resolution::Found { targets, certainty, .. } if certainty != Certainty::Possible => {
+                    Resolution::Found { targets, certainty, .. }
+                        if certainty != Certainty::Possible =>
+                    {
                         Found::records(targets, Type::Unknown)
                     }
                     _ => Found::Outside(module.clone()),
@@ -177,7 +202,10 @@ impl CodeLinker<'_> {
             let meanings = symbol(file).opened.iter().map(|chain| self.evaluate(chain, file));
             // Opened namespaces are weighed with the enclosing ones instead.
             meanings
-                .filter(|meaning| matches!(meaning, Meaning::Module(_)) || !self.as_type(meaning).parts().is_empty())
+                .filter(|meaning| {
+                    matches!(meaning, Meaning::Module(_))
+                        || !self.as_type(meaning).parts().is_empty()
+                })
                 .collect()
         });
         let mut found = opened.iter().map(|outer| self.member(outer, name, file, want));
@@ -187,13 +215,19 @@ impl CodeLinker<'_> {
     fn in_other_files(&self, name: &str, context: &Node, want: Want) -> Found {
         let mut nodes = self.outside_types(name, want);
         nodes.retain(|node| node.version() == context.version() || !symbol(node).file_private);
-        let scopes = if self.names().visibility == Visibility::Namespace { self.scopes(context) } else { Vec::new() };
+        let scopes = if self.names().visibility == Visibility::Namespace {
+            self.scopes(context)
+        } else {
+            Vec::new()
+        };
         let distance = |node: &Node| match self.names().visibility {
             Visibility::Global | Visibility::Types => Some(0),
-            Visibility::Namespace => {
-                scopes.iter().position(|scope| scope == node.fields.text("namespace").unwrap_or_default())
+            Visibility::Namespace => scopes
+                .iter()
+                .position(|scope| scope == node.fields.text("namespace").unwrap_or_default()),
+            Visibility::Folder => {
+                (path::folder(&node.path) == path::folder(&context.path)).then_some(0)
             }
-            Visibility::Folder => (path::folder(&node.path) == path::folder(&context.path)).then_some(0),
             Visibility::Module => None,
         };
         let nodes = self.reachable(nodes, context);
@@ -208,7 +242,8 @@ impl CodeLinker<'_> {
             ),
             // A header may open a namespace, and scripts on one page share their names.
             None if self.names().loose && !self.is_namespace(name) => {
-                Found::records(self.fitting(nodes, want), Type::Unknown).doubted(Doubt::OUT_OF_SCOPE)
+                Found::records(self.fitting(nodes, want), Type::Unknown)
+                    .doubted(Doubt::OUT_OF_SCOPE)
             }
             None => Found::Nothing,
         }
@@ -216,28 +251,39 @@ impl CodeLinker<'_> {
 
     fn is_namespace(&self, name: &str) -> bool {
         let found = self.graph.answering_keys(&Key::name(name));
-        found.iter().take(20).filter_map(|key| self.graph.node(*key)).any(|node| node.kind == Kind::Namespace)
+        found
+            .iter()
+            .take(20)
+            .filter_map(|key| self.graph.node(*key))
+            .any(|node| node.kind == Kind::Namespace)
     }
 
     /// The namespaces whose members a record can name directly, nearest first.
     fn scopes(&self, context: &Node) -> Vec<String> {
         let mut paths = vec![match context.kind {
-            Kind::Namespace => {
-                [scope_path(context).as_str(), &context.name].join(".").trim_start_matches('.').to_owned()
-            }
+            Kind::Namespace => [scope_path(context).as_str(), &context.name]
+                .join(".")
+                .trim_start_matches('.')
+                .to_owned(),
             _ => scope_path(context),
         }];
         paths.extend(
-            self.graph.lineage(context).filter_map(|scope| self.detached_owner(&scope)).map(|owner| scope_path(&owner)),
+            self.graph
+                .lineage(context)
+                .filter_map(|scope| self.detached_owner(&scope))
+                .map(|owner| scope_path(&owner)),
         );
         let mut scopes: Vec<String> = Vec::new();
         for path in paths.iter().filter(|path| !path.is_empty()) {
             scopes.extend(
-                std::iter::successors(Some(path.as_str()), |path| Some(path.rsplit_once('.')?.0)).map(String::from),
+                std::iter::successors(Some(path.as_str()), |path| Some(path.rsplit_once('.')?.0))
+                    .map(String::from),
             );
         }
         let enclosing = scopes.clone();
-        for opened in symbol(&self.graph.file_of(context)).opened.iter().filter_map(|chain| dotted(chain)) {
+        for opened in
+            symbol(&self.graph.file_of(context)).opened.iter().filter_map(|chain| dotted(chain))
+        {
             scopes.extend(enclosing.iter().map(|scope| format!("{scope}.{opened}")));
             scopes.push(opened);
         }
@@ -251,14 +297,18 @@ impl CodeLinker<'_> {
         let is_seen = |node: &Node| {
             headers.is_empty()
                 || node.version() == context.version()
-                || headers.iter().any(|ending| ending.eq_ignore_ascii_case(path::extension(&node.path)))
+                || headers
+                    .iter()
+                    .any(|ending| ending.eq_ignore_ascii_case(path::extension(&node.path)))
         };
         let declared: Vec<String> = nodes
             .iter()
             .filter(|node| is_seen(node) && node.fields.get("declaration").is_some())
             .map(scope_path)
             .collect();
-        nodes.retain(|node| is_seen(node) || node.kind == Kind::Function && declared.contains(&scope_path(node)));
+        nodes.retain(|node| {
+            is_seen(node) || node.kind == Kind::Function && declared.contains(&scope_path(node))
+        });
         nodes
     }
 
@@ -277,11 +327,15 @@ impl CodeLinker<'_> {
         }
         let mentions = self.graph.mentions(context.version());
         let is_imported = |node: &Node| {
-            let modules = mentions
-                .iter()
-                .filter(|mention| mention.kind == LinkKind::Imports && mention.target.key() == Key::file(&node.path));
+            let modules = mentions.iter().filter(|mention| {
+                mention.kind == LinkKind::Imports && mention.target.key() == Key::file(&node.path)
+            });
             let mut resolved = modules.filter_map(|mention| {
-                if let Target::Module(module) = &mention.target { Some(self.module(module, context)) } else { None }
+                if let Target::Module(module) = &mention.target {
+                    Some(self.module(module, context))
+                } else {
+                    None
+                }
             });
             resolved.any(|found| matches!(found, Resolution::Found { targets, .. } if targets.iter().any(|file| file.version() == node.version())))
         };
@@ -290,7 +344,8 @@ impl CodeLinker<'_> {
             && self.names().visibility == Visibility::Namespace
             && nodes.iter().all(|node| node.kind == Kind::Function);
         let closeness = |node: &Node| {
-            let is_own = node.version() == context.version() && node.fields.get("declaration").is_none();
+            let is_own =
+                node.version() == context.version() && node.fields.get("declaration").is_none();
             if is_overloaded {
                 (is_own, false, 0)
             } else {

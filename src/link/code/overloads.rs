@@ -1,7 +1,7 @@
 //! Tells functions of one name apart by the types of a call's arguments.
 
+use super::counterparts::parameter_types;
 use super::names::Doubt;
-use super::twins::parameter_types;
 use super::type_text::TypeText;
 use super::types::Type;
 use super::{CodeLinker, symbol};
@@ -30,18 +30,27 @@ enum Primitive {
 
 impl CodeLinker<'_> {
     /// Drops the overloads that the arguments rule out. `types` is that of `Hint::Arguments`.
-    pub(super) fn narrowed(&self, nodes: Vec<Node>, types: &str, count: Option<u8>, context: &Node) -> Vec<Node> {
+    pub(super) fn narrowed(
+        &self,
+        nodes: Vec<Node>,
+        types: &str,
+        count: Option<u8>,
+        context: &Node,
+    ) -> Vec<Node> {
         // Whether an extension's first parameter is among the arguments depends on how it is called.
         let is_plain = |node: &Node| node.kind == Kind::Function && !symbol(node).extension;
         if types.is_empty() || nodes.len() < 2 || !nodes.iter().all(is_plain) {
             return nodes;
         }
-        let known: Vec<(usize, &str)> = types.split(';').enumerate().filter(|(_, text)| !text.is_empty()).collect();
+        let known: Vec<(usize, &str)> =
+            types.split(';').enumerate().filter(|(_, text)| !text.is_empty()).collect();
         let worst_fit = |function: &Node| {
             let params = function.fields.list("params");
             let fits = known.iter().map(|(index, argument)| {
                 let parameter = params.get(*index).and_then(|param| param.as_map()?.text("type"));
-                parameter.map_or(Fit::Unknown, |parameter| self.fit(argument, context, parameter, function))
+                parameter.map_or(Fit::Unknown, |parameter| {
+                    self.fit(argument, context, parameter, function)
+                })
             });
             fits.min().unwrap_or(Fit::Unknown)
         };
@@ -64,8 +73,9 @@ impl CodeLinker<'_> {
                 .map(parameter_types);
             side.next().is_some_and(|first| side.any(|other| other != first))
         };
-        let are_overloads =
-            self.names().overloads && nodes.len() > 1 && nodes.iter().all(|node| node.kind == Kind::Function);
+        let are_overloads = self.names().overloads
+            && nodes.len() > 1
+            && nodes.iter().all(|node| node.kind == Kind::Function);
         (are_overloads && (differ(true) || differ(false))).then_some(SEVERAL_FIT)
     }
 
@@ -79,17 +89,22 @@ impl CodeLinker<'_> {
     }
 
     fn fit(&self, argument: &str, context: &Node, parameter: &str, function: &Node) -> Fit {
-        let (given, wanted) = (self.written_type(argument, context), self.written_type(parameter, function));
+        let (given, wanted) =
+            (self.written_type(argument, context), self.written_type(parameter, function));
         let are_alike = argument.matches(['*', '[']).eq(parameter.matches(['*', '[']))
             && given.arguments().is_empty()
             && wanted.arguments().is_empty();
-        let is_wanted = |type_: &Type| type_.parts().iter().any(|part| wanted.parts().contains(part));
-        let is_class = |type_: &Type| type_.parts().first().is_some_and(|part| part.form() != "enum");
+        let is_wanted =
+            |type_: &Type| type_.parts().iter().any(|part| wanted.parts().contains(part));
+        let is_class =
+            |type_: &Type| type_.parts().first().is_some_and(|part| part.form() != "enum");
         let name = |text| TypeText::parse(text).path.last().copied();
         match (primitive(argument), primitive(parameter)) {
             (Some(Primitive::Text), Some(Primitive::Text)) => Fit::Exact,
             (Some(_), Some(_)) if name(argument) == name(parameter) => Fit::Exact,
-            (Some(a), Some(b)) if a == b || (a, b) == (Primitive::Whole, Primitive::Real) => Fit::Converts,
+            (Some(a), Some(b)) if a == b || (a, b) == (Primitive::Whole, Primitive::Real) => {
+                Fit::Converts
+            }
             (Some(_), Some(_)) => Fit::No,
             (Some(_), None) if is_class(&wanted) => Fit::No,
             (None, Some(_)) if is_class(&given) && are_alike => Fit::No,
@@ -99,7 +114,9 @@ impl CodeLinker<'_> {
                 if self.ancestry(&given).iter().any(is_wanted) { Fit::Converts } else { Fit::No }
             }
             _ => match (&given, &wanted) {
-                (Type::Library { name: a, .. }, Type::Library { name: b, .. }) if a == b => Fit::Exact,
+                (Type::Library { name: a, .. }, Type::Library { name: b, .. }) if a == b => {
+                    Fit::Exact
+                }
                 _ => Fit::Unknown,
             },
         }
@@ -112,9 +129,10 @@ fn primitive(written: &str) -> Option<Primitive> {
         ("char" | "TCHAR", 1) if written.contains('*') => Some(Primitive::Text),
         ("string" | "String" | "string_view" | "FString", 0) => Some(Primitive::Text),
         ("bool" | "boolean", 0) => Some(Primitive::Truth),
-        ("int" | "uint" | "long" | "ulong" | "short" | "byte" | "size_t" | "int32" | "int64", 0) => {
-            Some(Primitive::Whole)
-        }
+        (
+            "int" | "uint" | "long" | "ulong" | "short" | "byte" | "size_t" | "int32" | "int64",
+            0,
+        ) => Some(Primitive::Whole),
         ("float" | "double", 0) => Some(Primitive::Real),
         _ => None,
     }

@@ -21,12 +21,18 @@ pub(in crate::link) trait Scenes {
 impl CodeLinker<'_> {
     pub(super) fn autoload(&self, name: &str, context: &Node) -> Found {
         let has_autoloads = self.language.manifest.modules.roots.contains_key("res://");
-        Found::records(if has_autoloads { self.scenes.autoload(context, name) } else { Vec::new() }, Type::Unknown)
+        Found::records(
+            if has_autoloads { self.scenes.autoload(context, name) } else { Vec::new() },
+            Type::Unknown,
+        )
     }
 
     pub(super) fn node_at(&self, node_path: &str, context: &Node) -> Meaning {
         Meaning::of(
-            self.scenes.script_at(context, node_path).map(|script| self.own_type(vec![script])).unwrap_or_default(),
+            self.scenes
+                .script_at(context, node_path)
+                .map(|script| self.own_type(vec![script]))
+                .unwrap_or_default(),
         )
     }
 
@@ -37,7 +43,8 @@ impl CodeLinker<'_> {
 
     /// The project's type of a field, or of its items.
     pub(in crate::link) fn held_type(&self, field: &Node) -> Option<Node> {
-        let type_ = self.as_type(&self.meaning_of(Found::records(vec![field.clone()], Type::Unknown)));
+        let type_ =
+            self.as_type(&self.meaning_of(Found::records(vec![field.clone()], Type::Unknown)));
         let held = std::iter::successors(Some(&type_), |outer| outer.arguments().last());
         held.filter_map(|type_| type_.parts().first()).find(|part| part.kind == Kind::Type).cloned()
     }

@@ -38,7 +38,7 @@ const QUALIFIERS: [&str; 19] = [
     "global",
     "chan",
 ];
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 impl<'a> TypeText<'a> {
     pub fn parse(text: &'a str) -> TypeText<'a> {
@@ -67,38 +67,48 @@ impl<'a> Reader<'a> {
     fn type_(&mut self, depth: usize) -> TypeText<'a> {
         let mut type_ = TypeText::default();
         let mut continues_path = true;
-        while let Some(next) = self.rest.chars().next().filter(|next| !",>])".contains(*next) && depth < DEEPEST) {
-            let length = self.rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(self.rest.len());
+        while let Some(next) =
+            self.rest.chars().next().filter(|next| !",>])".contains(*next) && depth < MAX_DEPTH)
+        {
+            let length = self
+                .rest
+                .find(|c: char| !c.is_alphanumeric() && c != '_')
+                .unwrap_or(self.rest.len());
             let (word, rest) = self.rest.split_at(length.max(next.len_utf8()));
             self.rest = rest;
             match next {
                 '<' | '[' | '(' => {
                     let inner = self.list(depth + 1);
-                    let is_size = inner
-                        .first()
-                        .is_none_or(|first| first.path.first().is_none_or(|name| name.starts_with(char::is_numeric)));
+                    let is_size = inner.first().is_none_or(|first| {
+                        first.path.first().is_none_or(|name| name.starts_with(char::is_numeric))
+                    });
                     type_ = match next {
                         // Go writes the element last: `[]Card`, `map[string]Card`.
-                        '[' if type_.path.is_empty() && is_size => TypeText::array_of(self.type_(depth + 1)),
+                        '[' if type_.path.is_empty() && is_size => {
+                            TypeText::array_of(self.type_(depth + 1))
+                        }
                         '[' if type_.path == ["map"] => TypeText {
                             path: vec![MAP],
                             arguments: inner.into_iter().chain([self.type_(depth + 1)]).collect(),
                         },
                         '[' if is_size => TypeText::array_of(type_),
                         '[' | '('
-                            if type_.path.is_empty() && inner.len() > 1 && !self.rest.trim_start().starts_with('=') =>
+                            if type_.path.is_empty()
+                                && inner.len() > 1
+                                && !self.rest.trim_start().starts_with('=') =>
                         {
                             TypeText { path: vec![TUPLE], arguments: inner }
                         }
-                        '[' if type_.path.is_empty() => TypeText { path: vec![ARRAY], arguments: inner },
+                        '[' if type_.path.is_empty() => {
+                            TypeText { path: vec![ARRAY], arguments: inner }
+                        }
                         '(' => type_,
                         _ => TypeText { arguments: inner, ..type_ },
                     };
                 }
                 '|' => {
                     let other = self.type_(depth + 1);
-                    let is_nothing =
-                        |type_: &TypeText<'_>| matches!(type_.path[..], [name] if NOTHINGS.contains(&name));
+                    let is_nothing = |type_: &TypeText<'_>| matches!(type_.path[..], [name] if NOTHINGS.contains(&name));
                     return match (is_nothing(&type_), is_nothing(&other)) {
                         (true, _) => other,
                         (_, true) => type_,
@@ -141,7 +151,12 @@ mod tests {
 
     fn print(type_: &TypeText<'_>) -> String {
         let arguments: Vec<String> = type_.arguments.iter().map(print).collect();
-        type_.path.join(".") + &if arguments.is_empty() { String::new() } else { format!("<{}>", arguments.join(",")) }
+        type_.path.join(".")
+            + &if arguments.is_empty() {
+                String::new()
+            } else {
+                format!("<{}>", arguments.join(","))
+            }
     }
 
     #[test]

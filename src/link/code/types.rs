@@ -6,7 +6,7 @@ use super::evaluate::Meaning;
 use super::names::Want;
 use super::type_text::TypeText;
 use super::{CodeLinker, symbol};
-use crate::extract::code::Visibility;
+use crate::config::language::Visibility;
 use crate::link::Node;
 use crate::record::{Key, Kind};
 
@@ -46,21 +46,24 @@ impl Type {
     /// Puts `values` in the place of the parameters `names`.
     pub fn bind(&self, names: &[String], values: &[Type]) -> Type {
         match self {
-            Type::Parameter(name) => {
-                names.iter().zip(values).find(|(own, _)| *own == name).map_or(self, |(_, value)| value).clone()
-            }
-            _ => self
-                .clone()
-                .with_arguments(self.arguments().iter().map(|argument| argument.bind(names, values)).collect()),
+            Type::Parameter(name) => names
+                .iter()
+                .zip(values)
+                .find(|(own, _)| *own == name)
+                .map_or(self, |(_, value)| value)
+                .clone(),
+            _ => self.clone().with_arguments(
+                self.arguments().iter().map(|argument| argument.bind(names, values)).collect(),
+            ),
         }
     }
 
     /// This type, as written in a member of `owner`.
     pub fn seen_from(&self, owner: &Type) -> Type {
-        owner
-            .parts()
-            .first()
-            .map_or_else(|| self.clone(), |part| self.bind(&symbol(part).type_parameters, owner.arguments()))
+        owner.parts().first().map_or_else(
+            || self.clone(),
+            |part| self.bind(&symbol(part).type_parameters, owner.arguments()),
+        )
     }
 }
 
@@ -72,7 +75,10 @@ impl CodeLinker<'_> {
     pub(super) fn read_type(&self, text: &TypeText<'_>, context: &Node) -> Type {
         let Some((first, rest)) = text.path.split_first() else { return Type::Unknown };
         if rest.is_empty()
-            && self.graph.lineage(context).any(|scope| symbol(&scope).type_parameters.iter().any(|name| name == first))
+            && self
+                .graph
+                .lineage(context)
+                .any(|scope| symbol(&scope).type_parameters.iter().any(|name| name == first))
         {
             return Type::Parameter((*first).to_owned());
         }
@@ -80,9 +86,11 @@ impl CodeLinker<'_> {
             return self.this(context);
         }
         let start = self.meaning_of(self.lookup(first, context, Want::Type));
-        let meaning =
-            rest.iter().fold(start, |outer, name| self.meaning_of(self.member(&outer, name, context, Want::Type)));
-        let arguments: Vec<Type> = text.arguments.iter().map(|argument| self.read_type(argument, context)).collect();
+        let meaning = rest.iter().fold(start, |outer, name| {
+            self.meaning_of(self.member(&outer, name, context, Want::Type))
+        });
+        let arguments: Vec<Type> =
+            text.arguments.iter().map(|argument| self.read_type(argument, context)).collect();
         let name = text.path[text.path.len() - 1];
         match self.as_type(&meaning) {
             own @ Type::Own { .. } if !self.is_transparent(name) || arguments.is_empty() => {
@@ -102,15 +110,18 @@ impl CodeLinker<'_> {
     /// The type that these type records are, with an alias followed to what it stands for.
     pub(super) fn own_type(&self, mut parts: Vec<Node>) -> Type {
         let Some(first) = parts.first().cloned() else { return Type::Unknown };
-        if let Some(aliased) =
-            first.fields.text("type").filter(|_| parts.iter().all(|part| part.fields.get("type").is_some()))
+        if let Some(aliased) = first
+            .fields
+            .text("type")
+            .filter(|_| parts.iter().all(|part| part.fields.get("type").is_some()))
         {
             let meaning = self.caches.values.get_or_guarded(first.key(), Meaning::Unknown, || {
                 Meaning::of(self.deeper(Type::Unknown, || self.written_type(aliased, &first)))
             });
             return self.as_type(&meaning);
         }
-        let others: Vec<Node> = self.other_parts(&first).into_iter().filter(|other| !parts.contains(other)).collect();
+        let others: Vec<Node> =
+            self.other_parts(&first).into_iter().filter(|other| !parts.contains(other)).collect();
         parts.extend(others);
         Type::Own { parts, arguments: Vec::new() }
     }
@@ -118,17 +129,24 @@ impl CodeLinker<'_> {
     /// The other halves of a `partial` type.
     pub(super) fn other_parts(&self, type_: &Node) -> Vec<Node> {
         let is_partial = |node: &Node| {
-            node.fields.text("signature").is_some_and(|text| text.split(' ').any(|word| word == "partial"))
+            node.fields
+                .text("signature")
+                .is_some_and(|text| text.split(' ').any(|word| word == "partial"))
         };
         if type_.kind != Kind::Type || !is_partial(type_) {
             return Vec::new();
         }
         let mut parts = self.graph.answering(&Key::type_named(&type_.name));
         parts.retain(|other| {
-            other != type_ && other.name == type_.name && is_partial(other) && scope_path(other) == scope_path(type_)
+            other != type_
+                && other.name == type_.name
+                && is_partial(other)
+                && scope_path(other) == scope_path(type_)
         });
         // Godot makes every script partial, so namesakes in its other projects are no halves.
-        parts.retain(|other| self.graph.godot_root(&other.path) == self.graph.godot_root(&type_.path));
+        parts.retain(|other| {
+            self.graph.godot_root(&other.path) == self.graph.godot_root(&type_.path)
+        });
         parts
     }
 
@@ -155,7 +173,9 @@ impl CodeLinker<'_> {
     }
 
     pub(super) fn is_script_class(&self, node: &Node) -> bool {
-        node.ordinal() == 0 && self.names().visibility == Visibility::Types && symbol(node).main.is_none()
+        node.ordinal() == 0
+            && self.names().visibility == Visibility::Types
+            && symbol(node).main.is_none()
     }
 
     /// The type that a record is a member of.
@@ -187,13 +207,16 @@ impl CodeLinker<'_> {
         type_
             .parts()
             .iter()
-            .flat_map(|part| written(part).iter().map(|base| base.seen_from(type_)).collect::<Vec<_>>())
+            .flat_map(|part| {
+                written(part).iter().map(|base| base.seen_from(type_)).collect::<Vec<_>>()
+            })
             .collect()
     }
 }
 
 /// The namespaces and types around a record, joined by dots.
 pub fn scope_path(node: &Node) -> String {
-    let written: Vec<&str> = ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field)).collect();
+    let written: Vec<&str> =
+        ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field)).collect();
     written.join(".")
 }

@@ -6,10 +6,10 @@ use crate::link::{Linker, Node};
 use crate::record::{Kind, LinkKind};
 
 /// No real hierarchy is deeper, and none has sources nested deeper.
-const DEEPEST: usize = 200;
-const DEEPEST_NESTING: usize = 24;
+const MAX_DEPTH: usize = 200;
+const MAX_NESTING: usize = 24;
 /// Prefabs of prefabs multiply. After this many parts, one request gets the roots of further sources alone.
-const MOST_COPIED: usize = 1_000_000;
+const MAX_COPIED: usize = 1_000_000;
 
 /// An object or component, made of a record in each file that has a say in it.
 #[derive(Clone)]
@@ -22,7 +22,11 @@ pub struct Part {
 }
 
 fn id(node: &Node, field: &str) -> Option<i64> {
-    node.fields.text(field).filter(|_| node.file().format == "unity")?.parse().ok()
+    node.fields
+        .text(field)
+        .filter(|_| node.file().format.engine() == Some(crate::record::Engine::Unity))?
+        .parse()
+        .ok()
 }
 
 fn is_override(node: &Node) -> bool {
@@ -59,22 +63,27 @@ impl Part {
 
     /// The places of the children on the way to the first part that passes a test.
     fn route(&self, is_wanted: &dyn Fn(&Part) -> bool) -> Option<Vec<usize>> {
-        let within = |(place, child): (usize, &Part)| Some([vec![place], child.route(is_wanted)?].concat());
+        let within =
+            |(place, child): (usize, &Part)| Some([vec![place], child.route(is_wanted)?].concat());
         is_wanted(self).then(Vec::new).or_else(|| self.children.iter().enumerate().find_map(within))
     }
 
     /// To what an id or a path of names means inside the record `holder`, whose part this is.
     fn route_to(&self, holder: &Node, inner: &str) -> Option<Vec<usize>> {
-        if let Some(wanted) = inner.parse::<i64>().ok().filter(|_| holder.file().format == "unity") {
+        if let Some(wanted) = inner
+            .parse::<i64>()
+            .ok()
+            .filter(|_| holder.file().format.engine() == Some(crate::record::Engine::Unity))
+        {
             let instance = id(holder, "id").filter(|_| holder.form() == "instance").unwrap_or(0);
-            return self.route(&|part| part.ids.iter().any(|id| (id ^ wanted ^ instance) & i64::MAX == 0));
+            return self
+                .route(&|part| part.ids.iter().any(|id| (id ^ wanted ^ instance) & i64::MAX == 0));
         }
         let mut part = self;
         let step = |name: &str| {
-            let place = part
-                .children
-                .iter()
-                .position(|child| child.layers[0].name == name && child.layers[0].kind == Kind::Object)?;
+            let place = part.children.iter().position(|child| {
+                child.layers[0].name == name && child.layers[0].kind == Kind::Object
+            })?;
             part = &part.children[place];
             Some(place)
         };
@@ -111,7 +120,10 @@ impl Linker<'_> {
 
     /// The part of the object that a record is, changes or is a component of.
     pub fn object_of(&self, node: &Node) -> Option<Part> {
-        let holder = self.graph.lineage(&self.instance_around(node)).find(|above| above.kind == Kind::Object)?;
+        let holder = self
+            .graph
+            .lineage(&self.instance_around(node))
+            .find(|above| above.kind == Kind::Object)?;
         let whole = self.part(&holder);
         whole.trail(node)?.into_iter().rfind(|part| part.record().kind == Kind::Object).cloned()
     }
@@ -122,8 +134,11 @@ impl Linker<'_> {
 
     /// The record itself, unless it only changes a part of an instance around it.
     pub(super) fn instance_around(&self, node: &Node) -> Node {
-        let is_settled =
-            |above: &Node| !is_override(above) && (above.kind != Kind::Component || above.file().format != "unreal");
+        let is_settled = |above: &Node| {
+            !is_override(above)
+                && (above.kind != Kind::Component
+                    || above.file().format.engine() != Some(crate::record::Engine::Unreal))
+        };
         self.graph.lineage(node).find(is_settled).unwrap_or_else(|| node.clone())
     }
 
@@ -143,14 +158,18 @@ impl Linker<'_> {
                 .and_then(|trail| Some(trail.last()?.layers.clone()))
                 .unwrap_or_else(|| vec![node.clone()]);
         }
-        [node.clone()].into_iter().chain(self.sources(node).iter().flat_map(|source| source.layers.clone())).collect()
+        [node.clone()]
+            .into_iter()
+            .chain(self.sources(node).iter().flat_map(|source| source.layers.clone()))
+            .collect()
     }
 
     /// What a record is an instance of, or inherits.
     pub(super) fn source_records(&self, node: &Node) -> Vec<Node> {
         let mut mentions = if node.kind.is_placed() { self.mentions_of(node) } else { Vec::new() };
         mentions.retain(|mention| {
-            matches!(mention.kind, LinkKind::Instances | LinkKind::Extends) && mention.target.address().is_some()
+            matches!(mention.kind, LinkKind::Instances | LinkKind::Extends)
+                && mention.target.address().is_some()
         });
         mentions
             .iter()
@@ -162,7 +181,8 @@ impl Linker<'_> {
     fn sources(&self, node: &Node) -> Vec<Rc<Part>> {
         let nesting = self.levels.nesting.get();
         let placed = |source: &Node| {
-            let is_whole = source.ordinal() != 0 && source.form() == "tile" || source.file().format == "unreal";
+            let is_whole = source.ordinal() != 0 && source.form() == "tile"
+                || source.file().format.engine() == Some(crate::record::Engine::Unreal);
             let root = || {
                 self.graph
                     .scan(source.version())
@@ -170,22 +190,31 @@ impl Linker<'_> {
                     .filter(|_| source.ordinal() == 0)
             };
             self.levels.nesting.set(nesting + 1);
-            let part = is_whole.then(|| source.clone()).or_else(root).map(|root| Rc::new(self.compose(&root, 0)));
+            let part = is_whole
+                .then(|| source.clone())
+                .or_else(root)
+                .map(|root| Rc::new(self.compose(&root, 0)));
             self.levels.nesting.set(nesting);
             part
         };
-        let records = if nesting < DEEPEST_NESTING { self.source_records(node) } else { Vec::new() };
+        let records = if nesting < MAX_NESTING { self.source_records(node) } else { Vec::new() };
         records
             .iter()
-            .filter_map(|source| self.levels.sources.get_or_guarded(source.key(), None, || placed(source)))
+            .filter_map(|source| {
+                self.levels.sources.get_or_guarded(source.key(), None, || placed(source))
+            })
             .collect()
     }
 
     fn compose(&self, node: &Node, depth: usize) -> Part {
         let mut part = Part::of(node);
         for source in self.sources(node) {
-            let mut copy = Part { layers: source.layers.clone(), ids: source.ids.clone(), children: Vec::new() };
-            if self.levels.copied.get() < MOST_COPIED && depth + source.height() < DEEPEST {
+            let mut copy = Part {
+                layers: source.layers.clone(),
+                ids: source.ids.clone(),
+                children: Vec::new(),
+            };
+            if self.levels.copied.get() < MAX_COPIED && depth + source.height() < MAX_DEPTH {
                 self.levels.copied.set(self.levels.copied.get() + source.size());
                 copy.children.clone_from(&source.children);
             }
@@ -200,25 +229,32 @@ impl Linker<'_> {
 
     /// Puts what is in a record into its part.
     fn fill(&self, part: &mut Part, node: &Node, depth: usize) {
-        let children = if depth < DEEPEST { self.graph.children(node) } else { Vec::new() };
+        let children = if depth < MAX_DEPTH { self.graph.children(node) } else { Vec::new() };
         let inherited = part.children.len();
         for child in children.iter().filter(|child| child.kind.is_placed()) {
             let under = child.fields.text("under").unwrap_or_default();
             let changed = match child.kind {
-                Kind::Object if is_override(child) => part.route_to(node, &format!("{under}/{}", child.name)),
+                Kind::Object if is_override(child) => {
+                    part.route_to(node, &format!("{under}/{}", child.name))
+                }
                 _ if is_override(child) => part.route_to(node, under),
                 // Unreal saves an actor's changes to a component under that component's name.
-                Kind::Component if child.file().format == "unreal" => part.children[..inherited]
-                    .iter()
-                    .position(|own| own.layers[0].name == child.name)
-                    .map(|place| vec![place]),
+                Kind::Component
+                    if child.file().format.engine() == Some(crate::record::Engine::Unreal) =>
+                {
+                    part.children[..inherited]
+                        .iter()
+                        .position(|own| own.layers[0].name == child.name)
+                        .map(|place| vec![place])
+                }
                 _ => None,
             };
             if let Some(route) = changed {
                 part.at_mut(&route).layers.insert(0, child.clone());
                 self.fill(part.at_mut(&route), child, depth + 1);
             } else {
-                let route = part.route_to(node, under).filter(|_| !is_override(child)).unwrap_or_default();
+                let route =
+                    part.route_to(node, under).filter(|_| !is_override(child)).unwrap_or_default();
                 part.at_mut(&route).children.push(self.compose(child, depth + 1));
             }
         }

@@ -7,11 +7,12 @@ use crate::link::{Linker, Node, Resolution};
 use crate::record::{DRAWING, Fields, Kind, Start, Value, path};
 
 /// What an instance takes from its source.
-const INHERITED: [&str; 8] = ["type", "position", "size", "rotation", "scale", "active", "tags", "properties"];
+const INHERITED: [&str; 8] =
+    ["type", "position", "size", "rotation", "scale", "active", "tags", "properties"];
 /// What only says where a record fits.
 const HIDDEN: [&str; 6] = ["unnamed", "under", "transform", "removed", "class", DRAWING];
 /// An override names an item by a number that nothing vouches for.
-const LONGEST_LIST: usize = 2000;
+const MAX_LIST: usize = 2000;
 
 pub struct Effective {
     pub name: String,
@@ -36,7 +37,9 @@ impl Linker<'_> {
             }
             *effective.fields.slot("script") = script.path.as_str().into();
         }
-        if let Some(source) = layers.iter().find_map(|layer| self.source_records(layer).into_iter().next()) {
+        if let Some(source) =
+            layers.iter().find_map(|layer| self.source_records(layer).into_iter().next())
+        {
             effective.fields.push("source", source.path.as_str());
         }
         effective.name = self.name_of(layers);
@@ -50,15 +53,25 @@ impl Linker<'_> {
     /// Puts what an id leads to in its place.
     fn name_targets(&self, value: &mut Value, from: &Node) {
         let start = match value {
-            Value::List(items) => return items.iter_mut().for_each(|item| self.name_targets(item, from)),
-            Value::Map(fields) => return fields.iter_mut().for_each(|(_, inner)| self.name_targets(inner, from)),
-            Value::Text(text) if let Some(guid) = text.strip_prefix("guid:") => Start::Guid(guid.into()),
+            Value::List(items) => {
+                return items.iter_mut().for_each(|item| self.name_targets(item, from));
+            }
+            Value::Map(fields) => {
+                return fields.iter_mut().for_each(|(_, inner)| self.name_targets(inner, from));
+            }
+            Value::Text(text) if let Some(guid) = text.strip_prefix("guid:") => {
+                Start::Guid(guid.into())
+            }
             Value::Text(text) if let Some(iid) = text.strip_prefix("iid:") => Start::Id(iid.into()),
-            Value::Text(uid) if uid.starts_with("uid://") => Start::Resource { path: String::new(), uid: uid.clone() },
+            Value::Text(uid) if uid.starts_with("uid://") => {
+                Start::Resource { path: String::new(), uid: uid.clone() }
+            }
             _ => return,
         };
         match self.start(from, &start) {
-            Resolution::Found { targets, .. } if targets[0].ordinal() == 0 => *value = targets[0].path.as_str().into(),
+            Resolution::Found { targets, .. } if targets[0].ordinal() == 0 => {
+                *value = targets[0].path.as_str().into()
+            }
             Resolution::Found { targets, .. } => *value = targets[0].label().into(),
             Resolution::Missing(path) => *value = format!("{path} (not there)").into(),
             _ => {}
@@ -67,17 +80,24 @@ impl Linker<'_> {
 
     /// The first name that a file gives, else its script's, its type's or its source's.
     pub fn name_of(&self, layers: &[Node]) -> String {
-        let named = layers.iter().find(|layer| layer.fields.get("unnamed").is_none()).map(|layer| layer.name.clone());
+        let named = layers
+            .iter()
+            .find(|layer| layer.fields.get("unnamed").is_none())
+            .map(|layer| layer.name.clone());
         let base = &layers[layers.len() - 1];
-        let of_script =
-            || self.script_of(layers).filter(|_| base.kind == Kind::Component).map(|script| script.name.clone());
+        let of_script = || {
+            self.script_of(layers)
+                .filter(|_| base.kind == Kind::Component)
+                .map(|script| script.name.clone())
+        };
         let of_source = || {
             self.source_records(base)
                 .first()
-                .filter(|_| base.file().format == "unity")
+                .filter(|_| base.file().format.engine() == Some(crate::record::Engine::Unity))
                 .map(|source| path::stem(&source.path).to_owned())
         };
-        let stand_in = || layers.iter().find(|layer| layer.form() != "override").unwrap_or(base).name.clone();
+        let stand_in =
+            || layers.iter().find(|layer| layer.form() != "override").unwrap_or(base).name.clone();
         named.or_else(of_script).or_else(of_source).unwrap_or_else(stand_in)
     }
 
@@ -90,14 +110,18 @@ impl Linker<'_> {
             || node.kind == Kind::Object && node.form() == "override";
         let holder = self.instance_around(node);
         let whole = (!is_plain && holder != *node).then(|| self.composition(&holder));
-        let (mut label, trail): (String, Vec<&Part>) = match whole.as_ref().and_then(|whole| whole.trail(node)) {
-            Some(trail) => (self.label(&holder), trail[1..].to_vec()),
-            None if is_plain => return node.label(),
-            None if whole.is_some() => return node.label_as("(removed)"),
-            None => return node.label_as(&self.name_of(&self.layers(node))),
-        };
+        let (mut label, trail): (String, Vec<&Part>) =
+            match whole.as_ref().and_then(|whole| whole.trail(node)) {
+                Some(trail) => (self.label(&holder), trail[1..].to_vec()),
+                None if is_plain => return node.label(),
+                None if whole.is_some() => return node.label_as("(removed)"),
+                None => return node.label_as(&self.name_of(&self.layers(node))),
+            };
         for part in trail {
-            label.extend([if part.record().kind == Kind::Object { "/" } else { " › " }, &self.name_of(&part.layers)]);
+            label.extend([
+                if part.record().kind == Kind::Object { "/" } else { " › " },
+                &self.name_of(&part.layers),
+            ]);
         }
         label
     }
@@ -107,7 +131,8 @@ impl Linker<'_> {
 pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
     let (mut fields, mut overridden) = (Fields::default(), Vec::new());
     let top = &layers[0];
-    let has_source = top.form() == "instance" || layers.iter().any(|layer| layer.version() != top.version());
+    let has_source =
+        top.form() == "instance" || layers.iter().any(|layer| layer.version() != top.version());
     for layer in layers.iter().rev() {
         let is_own = layer.version() == top.version();
         let is_wanted = |name: &str| {
@@ -120,7 +145,12 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
             match (&mut *slot, value) {
                 (_, Value::Map(own)) if name == "properties" => {
                     for (path, value) in own.iter() {
-                        let steps = if layer.file().format == "unity" { steps(path) } else { vec![path] };
+                        let steps =
+                            if layer.file().format.engine() == Some(crate::record::Engine::Unity) {
+                                steps(path)
+                            } else {
+                                vec![path]
+                            };
                         changed.push(steps[0]);
                         set(slot, &steps, value);
                     }
@@ -128,32 +158,42 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
                 (Value::Map(axes), Value::Map(own)) => {
                     own.iter().for_each(|(axis, number)| *axes.slot(axis) = number.clone())
                 }
-                (Value::List(tags), Value::List(own)) if layer.file().format != "unity" => {
-                    tags.extend(own.iter().filter(|tag| !tags.contains(tag)).cloned().collect::<Vec<_>>());
+                (Value::List(tags), Value::List(own))
+                    if layer.file().format.engine() != Some(crate::record::Engine::Unity) =>
+                {
+                    tags.extend(
+                        own.iter().filter(|tag| !tags.contains(tag)).cloned().collect::<Vec<_>>(),
+                    );
                 }
                 _ => *slot = value.clone(),
             }
             if let Some(before) = before {
                 changed.extend(
-                    (INHERITED[1..7].contains(&name) && before != *slot && (before != Value::Null || name != "active"))
+                    (INHERITED[1..7].contains(&name)
+                        && before != *slot
+                        && (before != Value::Null || name != "active"))
                         .then_some(name),
                 );
                 overridden.extend(changed.into_iter().map(String::from));
             }
         }
     }
-    for (name, usual) in [("position", [0, 0, 0, 0]), ("rotation", [0, 0, 0, 1]), ("scale", [1; 4])] {
+    for (name, usual) in [("position", [0, 0, 0, 0]), ("rotation", [0, 0, 0, 1]), ("scale", [1; 4])]
+    {
         let Some(given) = fields.map(name).filter(|_| has_source) else { continue };
         // An override may set some axes alone, in any order, or set them to what they are anyway.
-        let count =
-            ["x", "y", "z", "w"].iter().rposition(|axis| given.get(axis).is_some()).map_or(0, |last| (last + 1).max(2));
-        let axes = ["x", "y", "z", "w"].into_iter().zip(usual.map(Value::Int)).take(if name == "rotation" {
-            4
-        } else {
-            count
-        });
-        let whole: Fields =
-            axes.clone().map(|(axis, usual)| (axis, given.get(axis).cloned().unwrap_or(usual))).collect();
+        let count = ["x", "y", "z", "w"]
+            .iter()
+            .rposition(|axis| given.get(axis).is_some())
+            .map_or(0, |last| (last + 1).max(2));
+        let axes = ["x", "y", "z", "w"]
+            .into_iter()
+            .zip(usual.map(Value::Int))
+            .take(if name == "rotation" { 4 } else { count });
+        let whole: Fields = axes
+            .clone()
+            .map(|(axis, usual)| (axis, given.get(axis).cloned().unwrap_or(usual)))
+            .collect();
         if name != "position" && whole == axes.collect() {
             fields.take(name);
         } else {
@@ -162,7 +202,8 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
     }
     let mut seen = rustc_hash::FxHashSet::default();
     overridden.retain(|name| {
-        seen.insert(name.clone()) && (fields.get(name).is_some() || !["rotation", "scale"].contains(&name.as_str()))
+        seen.insert(name.clone())
+            && (fields.get(name).is_some() || !["rotation", "scale"].contains(&name.as_str()))
     });
     Effective { name: String::new(), fields, overridden }
 }
@@ -175,18 +216,25 @@ pub(super) fn steps(path: &str) -> Vec<&str> {
 fn set(slot: &mut Value, steps: &[&str], value: &Value) {
     let Some((step, rest)) = steps.split_first() else { return *slot = value.clone() };
     let is_size = steps == ["Array", "size"];
-    let number = if is_size { value.to_string() } else { step.strip_suffix(']').unwrap_or_default().to_owned() };
+    let number = if is_size {
+        value.to_string()
+    } else {
+        step.strip_suffix(']').unwrap_or_default().to_owned()
+    };
     match (number.parse::<usize>().ok(), slot) {
-        (Some(LONGEST_LIST..), _) => {}
+        (Some(MAX_LIST..), _) => {}
         // New items are copies of the last, as in Unity.
-        (Some(size), Value::List(items)) if is_size => items.resize(size, items.last().cloned().unwrap_or(Value::Null)),
+        (Some(size), Value::List(items)) if is_size => {
+            items.resize(size, items.last().cloned().unwrap_or(Value::Null))
+        }
         (Some(index), Value::List(items)) => {
             items.resize(items.len().max(index + 1), Value::Null);
             set(&mut items[index], rest, value);
         }
         (None, Value::Map(fields)) => set(fields.slot(step), rest, value),
         (index, slot) => {
-            *slot = if index.is_some() { Value::List(Vec::new()) } else { Fields::default().into() };
+            *slot =
+                if index.is_some() { Value::List(Vec::new()) } else { Fields::default().into() };
             set(slot, steps, value);
         }
     }

@@ -55,30 +55,48 @@ impl Linker<'_> {
         let mentions = self.graph.mentions(node.version());
         let places = self.levels.mention_places.get_or(node.version(), || {
             let mut places: FxHashMap<Ordinal, Vec<u32>> = FxHashMap::default();
-            mentions.iter().zip(0..).for_each(|(mention, place)| places.entry(mention.from).or_default().push(place));
+            mentions
+                .iter()
+                .zip(0..)
+                .for_each(|(mention, place)| places.entry(mention.from).or_default().push(place));
             Rc::new(places)
         });
-        places.get(&node.ordinal()).into_iter().flatten().map(|place| mentions[*place as usize].clone()).collect()
+        places
+            .get(&node.ordinal())
+            .into_iter()
+            .flatten()
+            .map(|place| mentions[*place as usize].clone())
+            .collect()
     }
 
     /// The keys by which levels, assets and the strings of engines' functions may mean a record.
     pub(super) fn level_keys(&self, node: &Node) -> Vec<Key> {
         let is_code = node.fields.get("language").is_some();
-        let mut keys: Vec<Key> = node.fields.list("tags").iter().filter_map(Value::as_text).map(Key::tag).collect();
+        let mut keys: Vec<Key> =
+            node.fields.list("tags").iter().filter_map(Value::as_text).map(Key::tag).collect();
         if node.ordinal() == 0 || node.kind == Kind::Type {
             keys.extend(self.file_keys(node).iter().cloned());
         }
         match node.kind {
             // Unreal names a class without its prefix.
-            Kind::Type => keys.extend([Some(&*node.name), node.name.get(1..)].into_iter().flatten().map(Key::id)),
+            Kind::Type => keys
+                .extend([Some(&*node.name), node.name.get(1..)].into_iter().flatten().map(Key::id)),
             // An override may give a binding a new target, and leave its method unnamed.
             Kind::Function if is_code => keys.push(Key::symbol("")),
-            Kind::Field if node.form() == "property" => keys.push(Key::symbol(&format!("set_{}", node.name))),
-            Kind::Function | Kind::Field | Kind::Event | Kind::Entry if !is_code => keys.push(Key::symbol(&node.name)),
+            Kind::Field if node.form() == "property" => {
+                keys.push(Key::symbol(&format!("set_{}", node.name)))
+            }
+            Kind::Function | Kind::Field | Kind::Event | Kind::Entry if !is_code => {
+                keys.push(Key::symbol(&node.name))
+            }
             _ => {}
         }
-        if node.ordinal() != 0 && ["ldtk", "tiled"].contains(&node.file().format.as_str()) {
-            keys.extend(node.fields.text("id").map(Key::id).into_iter().chain([Key::file(&node.path)]));
+        if node.ordinal() != 0
+            && ["ldtk", "tiled"].contains(&node.file().format.to_string().as_str())
+        {
+            keys.extend(
+                node.fields.text("id").map(Key::id).into_iter().chain([Key::file(&node.path)]),
+            );
         } else if node.ordinal() == 0 {
             keys.extend(node.fields.text("id").map(Key::id));
         }

@@ -1,15 +1,15 @@
 //! Strings that mean a level or something in one: in calls of the engine's functions, and in custom properties.
 
 use super::Part;
-use crate::extract::names_files;
 use crate::link::code::Scenes;
 use crate::link::named::found;
 use crate::link::{Linker, Node, Resolution};
-use crate::naming::{column_subjects, is_distinctive, is_id_like, names_levels};
+use crate::record::naming::names_files;
+use crate::record::naming::{column_subjects, is_distinctive, is_id_like, names_levels};
 use crate::record::{Certainty, Key, Kind, LinkKind, Start, Value, path};
 
 /// A script is on so many nodes at most before the rest say nothing new about its paths.
-const MOST_PLACEMENTS: usize = 20;
+const MAX_PLACEMENTS: usize = 20;
 
 impl Linker<'_> {
     /// The scenes and maps of that name, or whose path ends so, nearest first.
@@ -42,7 +42,8 @@ impl Linker<'_> {
         let mut files = self.graph.answering(&Key::file(&tail));
         files.retain(|file| {
             file.ordinal() == 0
-                && path::strip_tail(&path::without_extension(&file.path).to_lowercase(), &tail).is_some()
+                && path::strip_tail(&path::without_extension(&file.path).to_lowercase(), &tail)
+                    .is_some()
         });
         files
     }
@@ -51,14 +52,17 @@ impl Linker<'_> {
         let root = self.graph.godot_root(&from.path);
         let mut objects = self.graph.answering(&Key::tag(tag));
         objects.retain(|object| {
-            object.fields.list("tags").contains(&Value::from(tag)) && self.graph.godot_root(&object.path) == root
+            object.fields.list("tags").contains(&Value::from(tag))
+                && self.graph.godot_root(&object.path) == root
         });
         found(objects, Certainty::Inferred, "the object has that tag or group")
     }
 
     /// An autoload or an input action of the Godot project that a file is in.
     pub(in crate::link) fn setting(&self, from: &Node, form: &str, name: &str) -> Option<Node> {
-        let settings = self.graph.at_path(&path::join(self.graph.godot_root(&from.path)?, "project.godot")?)?;
+        let settings = self
+            .graph
+            .at_path(&path::join(self.graph.godot_root(&from.path)?, "project.godot")?)?;
         self.graph
             .answering_in(&Key::name(name), settings.version())
             .into_iter()
@@ -66,9 +70,16 @@ impl Linker<'_> {
     }
 
     /// A custom property's value: a row of the table that it is named after, a level, a file, a class or an id.
-    pub(in crate::link) fn named_by_property(&self, from: &Node, text: &str, via: &str) -> Resolution {
+    pub(in crate::link) fn named_by_property(
+        &self,
+        from: &Node,
+        text: &str,
+        via: &str,
+    ) -> Resolution {
         let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-        let tables = column_subjects(via).into_iter().flat_map(|subject| self.graph.answering(&Key::table(&subject)));
+        let tables = column_subjects(via)
+            .into_iter()
+            .flat_map(|subject| self.graph.answering(&Key::table(&subject)));
         let is_telling = !is_number || is_id_like(via) || is_distinctive(text);
         let rows: Vec<Node> = tables
             .filter(|table| is_telling && table.kind == Kind::Table)
@@ -78,12 +89,28 @@ impl Linker<'_> {
             let mut levels = self.levels_named(from, text);
             levels.retain(|level| !self.graph.lineage(from).any(|above| above == *level));
             let is_meant = levels.len() == 1 && (names_levels(via) || is_distinctive(text));
-            found(levels, if is_meant { Certainty::Inferred } else { Certainty::Possible }, "a level of that name")
+            found(
+                levels,
+                if is_meant { Certainty::Inferred } else { Certainty::Possible },
+                "a level of that name",
+            )
         };
         let is_file = names_files(via);
         found(rows, Certainty::Inferred, "the property is named after the table")
-            .or(|| if is_file && !names_levels(via) || is_number { Resolution::Nothing } else { as_level() })
-            .or(|| if is_file && !is_number { self.by_bare_name(from, text, via) } else { Resolution::Nothing })
+            .or(|| {
+                if is_file && !names_levels(via) || is_number {
+                    Resolution::Nothing
+                } else {
+                    as_level()
+                }
+            })
+            .or(|| {
+                if is_file && !is_number {
+                    self.by_bare_name(from, text, via)
+                } else {
+                    Resolution::Nothing
+                }
+            })
             .or(|| if is_distinctive(text) { self.row_by_id(text) } else { Resolution::Nothing })
     }
 
@@ -96,12 +123,13 @@ impl Linker<'_> {
                 let last = *trail.last()?;
                 match step.strip_prefix('%') {
                     _ if step == ".." => drop(trail.pop()),
-                    Some(name) => trail = scene.trail(unique(last, name).or_else(|| unique(&scene, name))?.record())?,
-                    None => trail.push(
-                        last.children
-                            .iter()
-                            .find(|child| child.layers[0].name == step && child.layers[0].kind == Kind::Object)?,
-                    ),
+                    Some(name) => {
+                        trail = scene
+                            .trail(unique(last, name).or_else(|| unique(&scene, name))?.record())?
+                    }
+                    None => trail.push(last.children.iter().find(|child| {
+                        child.layers[0].name == step && child.layers[0].kind == Kind::Object
+                    })?),
                 }
             }
             Some(trail.get(1..)?.last()?.layers.clone())
@@ -114,23 +142,30 @@ impl Linker<'_> {
         self.levels.placed_scripts.get_or(code.version(), || {
             let file = self.graph.file_of(code);
             let keys = [self.level_keys(&file), vec![Key::file(&file.path)]].concat();
-            let mut versions: Vec<_> =
-                keys.iter().flat_map(|key| self.graph.mentioning(key)).chain([file.version()]).collect();
+            let mut versions: Vec<_> = keys
+                .iter()
+                .flat_map(|key| self.graph.mentioning(key))
+                .chain([file.version()])
+                .collect();
             versions.sort_unstable();
             versions.dedup();
             let in_file = |version| {
                 let mentions = self.graph.mentions(version);
-                let attaching = mentions.iter().filter(|mention| mention.kind == LinkKind::Attaches);
-                let nodes = attaching.filter_map(|mention| Some((self.graph.node((version, mention.from))?, mention)));
+                let attaching =
+                    mentions.iter().filter(|mention| mention.kind == LinkKind::Attaches);
+                let nodes = attaching.filter_map(|mention| {
+                    Some((self.graph.node((version, mention.from))?, mention))
+                });
                 let is_this = |script: Node| script.version() == file.version();
                 nodes
                     .filter(|(node, mention)| {
-                        node.kind == Kind::Object && self.resolve(node, mention).into_target().is_some_and(is_this)
+                        node.kind == Kind::Object
+                            && self.resolve(node, mention).into_target().is_some_and(is_this)
                     })
                     .map(|(node, _)| node)
                     .collect::<Vec<_>>()
             };
-            versions.into_iter().flat_map(in_file).take(MOST_PLACEMENTS).collect()
+            versions.into_iter().flat_map(in_file).take(MAX_PLACEMENTS).collect()
         })
     }
 }
@@ -138,7 +173,10 @@ impl Linker<'_> {
 /// The first node in a part that has that name and is marked as unique.
 fn unique<'p>(part: &'p Part, name: &str) -> Option<&'p Part> {
     let is_marked = |layer: &Node| {
-        layer.fields.map("properties").is_some_and(|properties| properties.get("unique_name_in_owner").is_some())
+        layer
+            .fields
+            .map("properties")
+            .is_some_and(|properties| properties.get("unique_name_in_owner").is_some())
     };
     let is_wanted = part.layers[0].name == name && part.layers.iter().any(is_marked);
     is_wanted.then_some(part).or_else(|| part.children.iter().find_map(|child| unique(child, name)))
@@ -147,10 +185,15 @@ fn unique<'p>(part: &'p Part, name: &str) -> Option<&'p Part> {
 impl Scenes for Linker<'_> {
     fn autoload(&self, from: &Node, name: &str) -> Vec<Node> {
         let Some(entry) = self.setting(from, "autoload", name) else { return Vec::new() };
-        let loaded = self.mentions_of(&entry).first().and_then(|mention| self.resolve(&entry, mention).into_target());
-        let root = |scene: &Node| self.graph.scan(scene.version()).find(|node| node.kind == Kind::Object);
-        let script =
-            loaded.and_then(|loaded| self.class_of(&loaded).or_else(|| self.script_of(&self.layers(&root(&loaded)?))));
+        let loaded = self
+            .mentions_of(&entry)
+            .first()
+            .and_then(|mention| self.resolve(&entry, mention).into_target());
+        let root =
+            |scene: &Node| self.graph.scan(scene.version()).find(|node| node.kind == Kind::Object);
+        let script = loaded.and_then(|loaded| {
+            self.class_of(&loaded).or_else(|| self.script_of(&self.layers(&root(&loaded)?)))
+        });
         script.into_iter().chain([entry]).collect()
     }
 

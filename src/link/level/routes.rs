@@ -23,12 +23,18 @@ impl Linker<'_> {
         let (mut levels, mut users) = (Vec::new(), Users::default());
         for (_, version) in self.graph.listing().iter() {
             let Some(file) = self.graph.file(*version) else { continue };
-            let count =
-                file.kinds.iter().find(|(kind, _)| *kind == Kind::Level).map_or(0, |(_, count)| *count as usize);
-            levels.extend(self.graph.scan(*version).filter(|node| node.kind == Kind::Level).take(count));
+            let count = file
+                .kinds
+                .iter()
+                .find(|(kind, _)| *kind == Kind::Level)
+                .map_or(0, |(_, count)| *count as usize);
+            levels.extend(
+                self.graph.scan(*version).filter(|node| node.kind == Kind::Level).take(count),
+            );
         }
         levels.retain(|level| {
-            !["prefab", "world"].contains(&level.form()) && users.by(level, LinkKind::Instances, self).is_empty()
+            !["prefab", "world"].contains(&level.form())
+                && users.by(level, LinkKind::Instances, self).is_empty()
         });
         let (mut routes, mut seen) = (Vec::new(), FxHashSet::default());
         for to in &levels {
@@ -58,7 +64,10 @@ impl Users {
     }
 
     fn by(&mut self, node: &Node, kind: LinkKind, linker: &Linker<'_>) -> Vec<Node> {
-        let users = self.of(node, linker).iter().filter(|usage| usage.links.iter().any(|link| link.kind == kind));
+        let users = self
+            .of(node, linker)
+            .iter()
+            .filter(|usage| usage.links.iter().any(|link| link.kind == kind));
         users.map(|usage| usage.node.clone()).collect()
     }
 
@@ -66,7 +75,8 @@ impl Users {
     fn places_of(&mut self, user: &Node, linker: &Linker<'_>) -> Vec<Node> {
         let own = linker.level_around(user);
         let is_code = user.fields.get("language").is_some() && own.kind != Kind::Level;
-        let (mut waiting, mut seen, mut places) = (vec![own.clone()], FxHashSet::default(), Vec::new());
+        let (mut waiting, mut seen, mut places) =
+            (vec![own.clone()], FxHashSet::default(), Vec::new());
         while let Some(next) = waiting.pop() {
             if seen.insert(next.key()) {
                 let holders = self.by(
@@ -75,9 +85,9 @@ impl Users {
                     linker,
                 );
                 waiting.extend(holders.iter().map(|holder| linker.level_around(holder)));
-                places.extend(
-                    Some(next).filter(|next| holders.is_empty() && next.kind == Kind::Level && next.form() != "prefab"),
-                );
+                places.extend(Some(next).filter(|next| {
+                    holders.is_empty() && next.kind == Kind::Level && next.form() != "prefab"
+                }));
             }
         }
         if places.is_empty() && is_code { vec![own] } else { places }

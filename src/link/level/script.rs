@@ -6,7 +6,8 @@ use std::rc::Rc;
 use super::effective::steps;
 use crate::link::{BOUND_BY_NAME, Link, Linker, Node, Resolution};
 use crate::record::{
-    Address, Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Start, Target, Value,
+    Address, Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Start, Target,
+    Value,
 };
 
 /// A binding, as far as it can be followed.
@@ -26,19 +27,25 @@ impl Linker<'_> {
             }
             _ => mention.kind == LinkKind::Attaches,
         };
-        let (layer, mention) =
-            layers.iter().find_map(|layer| Some((layer, self.mentions_of(layer).into_iter().find(is_script)?)))?;
-        self.resolve(layer, &mention).into_target().filter(|script| script.fields.get("language").is_some())
+        let (layer, mention) = layers.iter().find_map(|layer| {
+            Some((layer, self.mentions_of(layer).into_iter().find(is_script)?))
+        })?;
+        self.resolve(layer, &mention)
+            .into_target()
+            .filter(|script| script.fields.get("language").is_some())
     }
 
     /// Where a file leaves a binding's object or name open, that of the layer below counts.
     pub fn binding(&self, from: &Node, mention: &Mention) -> Option<Binding> {
         let Target::Member { holder, name, via } = &mention.target else { return None };
-        let (mut holder, mut name) = (holder.clone().map(|holder| (from.clone(), holder)), name.clone());
-        let below = if holder.is_none() || name.is_empty() { self.layers(from) } else { Vec::new() };
+        let (mut holder, mut name) =
+            (holder.clone().map(|holder| (from.clone(), holder)), name.clone());
+        let below =
+            if holder.is_none() || name.is_empty() { self.layers(from) } else { Vec::new() };
         for layer in below.iter().skip_while(|layer| *layer != from).skip(1) {
             for lower in self.mentions_of(layer) {
-                if let Target::Member { holder: its_holder, name: its_name, via: its_via } = lower.target
+                if let Target::Member { holder: its_holder, name: its_name, via: its_via } =
+                    lower.target
                     && its_via == *via
                 {
                     holder = holder.or(its_holder.map(|holder| (layer.clone(), holder)));
@@ -46,49 +53,75 @@ impl Linker<'_> {
                 }
             }
         }
-        let start = holder.as_ref().and_then(|(layer, address)| self.start(layer, &address.start).into_target());
+        let start = holder
+            .as_ref()
+            .and_then(|(layer, address)| self.start(layer, &address.start).into_target());
         let layers = match start.as_ref().zip(holder) {
             Some((class, _)) if class.kind == Kind::Type => {
                 return Some(Binding { name, holder: Vec::new(), script: start });
             }
             Some((start, (_, address))) if address.inner.is_empty() => self.layers(start),
-            Some((start, (_, address))) => {
-                self.part(start).find(start, &address.inner).map(|part| part.layers.clone()).unwrap_or_default()
-            }
+            Some((start, (_, address))) => self
+                .part(start)
+                .find(start, &address.inner)
+                .map(|part| part.layers.clone())
+                .unwrap_or_default(),
             None => Vec::new(),
         };
         Some(Binding { name, script: self.script_of(&layers), holder: layers })
     }
 
     pub(in crate::link) fn resolve_member(&self, from: &Node, mention: &Mention) -> Resolution {
-        let Some(Binding { name, holder, script }) = self.binding(from, mention) else { return Resolution::Nothing };
+        let Some(Binding { name, holder, script }) = self.binding(from, mention) else {
+            return Resolution::Nothing;
+        };
         // A Blueprint's own members come before those of its C++ class.
-        let blueprints =
-            holder.iter().filter(|layer| layer.ordinal() == 0).skip(usize::from(mention.kind == LinkKind::Overrides));
-        let mut own = blueprints.flat_map(|blueprint| self.graph.answering_in(&Key::name(&name), blueprint.version()));
+        let blueprints = holder
+            .iter()
+            .filter(|layer| layer.ordinal() == 0)
+            .skip(usize::from(mention.kind == LinkKind::Overrides));
+        let mut own = blueprints
+            .flat_map(|blueprint| self.graph.answering_in(&Key::name(&name), blueprint.version()));
         let own = own.find(|member| {
-            matches!(member.kind, Kind::Function | Kind::Field | Kind::Event) && member.file().format == "unreal"
+            matches!(member.kind, Kind::Function | Kind::Field | Kind::Event)
+                && member.file().format.engine() == Some(crate::record::Engine::Unreal)
         });
         let in_script = |script: &Node| {
             let members = |name: &str| {
-                self.code(script).map(|code| code.inherited_members(script, name)).filter(|found| !found.is_empty())
+                self.code(script)
+                    .map(|code| code.inherited_members(script, name))
+                    .filter(|found| !found.is_empty())
             };
             members(&name).or_else(|| members(name.strip_prefix("set_")?))
         };
-        let (targets, certainty, reason) = match own.map(|own| vec![own]).or_else(|| in_script(script.as_ref()?)) {
+        let (targets, certainty, reason) = match own
+            .map(|own| vec![own])
+            .or_else(|| in_script(script.as_ref()?))
+        {
             Some(members) => (members, Certainty::Declared, BOUND_BY_NAME),
             // An animation's event reaches any script of whatever plays it.
-            None if matches!(&mention.target, Target::Member { holder: None, .. }) && holder.is_empty() => {
+            None if matches!(&mention.target, Target::Member { holder: None, .. })
+                && holder.is_empty() =>
+            {
                 let mut methods = self.graph.answering(&Key::name(&name));
                 methods.retain(|method| {
                     method.kind == Kind::Function
                         && method.name == name
                         && matches!(method.fields.text("language"), Some("csharp" | "gdscript"))
                 });
-                match (methods.len(), mention.target.via().is_some_and(|via| via.starts_with("animation"))) {
+                match (
+                    methods.len(),
+                    mention.target.via().is_some_and(|via| via.starts_with("animation")),
+                ) {
                     (0, _) => return Resolution::Nothing,
-                    (1, true) => (methods, Certainty::Inferred, "bound by name, and only one method has it"),
-                    _ => (methods, Certainty::Possible, "bound by name, on an object that is not known"),
+                    (1, true) => {
+                        (methods, Certainty::Inferred, "bound by name, and only one method has it")
+                    }
+                    _ => (
+                        methods,
+                        Certainty::Possible,
+                        "bound by name, on an object that is not known",
+                    ),
                 }
             }
             None => return Resolution::Nothing,
@@ -99,25 +132,30 @@ impl Linker<'_> {
     /// The calls that a part makes, each with the layer that has it. A Unity listener hides those that it overrides.
     pub fn bindings(&self, layers: &[Node]) -> Vec<(Node, Mention)> {
         let mut seen = BTreeSet::new();
-        let all = layers
-            .iter()
-            .flat_map(|layer| self.mentions_of(layer).into_iter().map(move |mention| (layer.clone(), mention)));
+        let all = layers.iter().flat_map(|layer| {
+            self.mentions_of(layer).into_iter().map(move |mention| (layer.clone(), mention))
+        });
         all.filter(|(_, mention)| {
             mention.kind == LinkKind::Calls
-                && mention.target.via().is_some_and(|via| !via.ends_with(']') || seen.insert(via.to_owned()))
+                && mention
+                    .target
+                    .via()
+                    .is_some_and(|via| !via.ends_with(']') || seen.insert(via.to_owned()))
         })
         .collect()
     }
 
     /// The fields and enum members that a record holds values for.
     pub(in crate::link) fn saved_values(&self, node: &Node) -> Vec<Link> {
-        let Some(properties) = node.fields.map("properties").filter(|_| node.kind.is_placed()) else {
+        let Some(properties) = node.fields.map("properties").filter(|_| node.kind.is_placed())
+        else {
             return Vec::new();
         };
         let mut links = Vec::new();
         if let Some(script) = self.script_of(&self.layers(node)) {
             self.visit_fields(&script, &mut properties.clone(), &mut |target| {
-                let kind = if target.form() == "enum member" { LinkKind::Uses } else { LinkKind::Writes };
+                let kind =
+                    if target.form() == "enum member" { LinkKind::Uses } else { LinkKind::Writes };
                 if !links.iter().any(|link: &Link| link.target == *target) {
                     links.push(Link {
                         target: target.clone(),
@@ -135,10 +173,15 @@ impl Linker<'_> {
 
     /// Every saved value in the files that may hold one for any of these fields or enum members.
     pub(in crate::link) fn saved_values_near(&self, parts: &[Node]) -> Vec<Rc<[(Node, Link)]>> {
-        let fields = parts.iter().filter(|part| part.kind == Kind::Field && part.fields.get("language").is_some());
-        let (members, fields): (Vec<&Node>, Vec<&Node>) = fields.partition(|field| field.form() == "enum member");
-        let mut names: BTreeSet<String> =
-            fields.into_iter().flat_map(|field| former_names(field).chain([field.name.clone()])).collect();
+        let fields = parts
+            .iter()
+            .filter(|part| part.kind == Kind::Field && part.fields.get("language").is_some());
+        let (members, fields): (Vec<&Node>, Vec<&Node>) =
+            fields.partition(|field| field.form() == "enum member");
+        let mut names: BTreeSet<String> = fields
+            .into_iter()
+            .flat_map(|field| former_names(field).chain([field.name.clone()]))
+            .collect();
         for enum_ in members
             .into_iter()
             .filter_map(|member| member.fields.text("owner")?.rsplit('.').next())
@@ -153,22 +196,35 @@ impl Linker<'_> {
                     naming
                         .filter_map(|mention| self.graph.node((version, mention.from)))
                         .filter(|user| user.kind == Kind::Field)
-                        .flat_map(|field| former_names(&field).chain([field.name.clone()]).collect::<Vec<_>>()),
+                        .flat_map(|field| {
+                            former_names(&field).chain([field.name.clone()]).collect::<Vec<_>>()
+                        }),
                 );
             }
         }
-        let versions: BTreeSet<_> = names.iter().flat_map(|name| self.graph.mentioning(&Key::property(name))).collect();
+        let versions: BTreeSet<_> =
+            names.iter().flat_map(|name| self.graph.mentioning(&Key::property(name))).collect();
         let in_file = |version| {
             self.graph
                 .scan(version)
-                .flat_map(|node| self.saved_values(&node).into_iter().map(move |link| (node.clone(), link)))
+                .flat_map(|node| {
+                    self.saved_values(&node).into_iter().map(move |link| (node.clone(), link))
+                })
                 .collect()
         };
-        versions.into_iter().map(|version| self.levels.saved_values.get_or(version, || in_file(version))).collect()
+        versions
+            .into_iter()
+            .map(|version| self.levels.saved_values.get_or(version, || in_file(version)))
+            .collect()
     }
 
     /// Tells `visit` of each field and enum member that these values are for, and gives enums' numbers their names.
-    pub(super) fn visit_fields(&self, class: &Node, values: &mut Fields, visit: &mut dyn FnMut(&Node)) {
+    pub(super) fn visit_fields(
+        &self,
+        class: &Node,
+        values: &mut Fields,
+        visit: &mut dyn FnMut(&Node),
+    ) {
         for (path, value) in values.iter_mut() {
             if let (MANAGED_REFERENCES, Value::Map(objects)) = (path, &mut *value) {
                 objects.iter_mut().for_each(|(_, object)| self.visit_managed(object, visit));
@@ -194,7 +250,8 @@ impl Linker<'_> {
     /// Its class is not that of its field, but is saved with it.
     fn visit_managed(&self, object: &mut Value, visit: &mut dyn FnMut(&Node)) {
         let Value::Map(fields) = object else { return };
-        let name = fields.text("class").and_then(|class| class.rsplit('/').next()).unwrap_or_default();
+        let name =
+            fields.text("class").and_then(|class| class.rsplit('/').next()).unwrap_or_default();
         if let [class] = self.graph.answering(&Key::type_named(name)).as_slice() {
             self.visit_fields(class, fields, visit);
         }
@@ -204,7 +261,10 @@ impl Linker<'_> {
         self.levels.fields.get_or((class.key(), name.to_owned()), || {
             let code = self.code(class)?;
             let renamed = || {
-                self.graph.children(class).into_iter().find(|field| former_names(field).any(|former| former == name))
+                self.graph
+                    .children(class)
+                    .into_iter()
+                    .find(|field| former_names(field).any(|former| former == name))
             };
             let field = code
                 .inherited_members(class, name)
@@ -216,7 +276,8 @@ impl Linker<'_> {
     }
 
     fn name_numbers(&self, enum_: &Node, value: &mut Value, visit: &mut dyn FnMut(&Node)) {
-        let members = self.levels.enums.get_or(enum_.key(), || numbered(self.graph.children(enum_)).into());
+        let members =
+            self.levels.enums.get_or(enum_.key(), || numbered(self.graph.children(enum_)).into());
         // Unity saves a list of enums as one run of bytes.
         let written = value.to_string();
         if written.len().is_multiple_of(8)
@@ -225,17 +286,27 @@ impl Linker<'_> {
             && written.contains("00")
         {
             let number = |at: usize| {
-                u32::from_str_radix(&written[at..at + 8], 16).map_or(0, |bytes| i64::from(bytes.swap_bytes() as i32))
+                u32::from_str_radix(&written[at..at + 8], 16)
+                    .map_or(0, |bytes| i64::from(bytes.swap_bytes() as i32))
             };
             *value = (0..written.len()).step_by(8).map(number).collect::<Vec<_>>().into();
         }
-        let is_flags = enum_.fields.list("attributes").iter().any(|attribute| attribute.to_string().contains("Flags"));
+        let is_flags = enum_
+            .fields
+            .list("attributes")
+            .iter()
+            .any(|attribute| attribute.to_string().contains("Flags"));
         for item in value.items_mut() {
             let Value::Int(number) = *item else { continue };
             let exact = members.iter().find(|(own, _)| *own == number).map(|member| vec![member]);
-            let flags =
-                || members.iter().filter(|(own, _)| is_flags && own.count_ones() == 1 && own & number != 0).collect();
-            let meant: Vec<&Node> = exact.unwrap_or_else(flags).into_iter().map(|(_, member)| member).collect();
+            let flags = || {
+                members
+                    .iter()
+                    .filter(|(own, _)| is_flags && own.count_ones() == 1 && own & number != 0)
+                    .collect()
+            };
+            let meant: Vec<&Node> =
+                exact.unwrap_or_else(flags).into_iter().map(|(_, member)| member).collect();
             meant.iter().for_each(|member| visit(member));
             if !meant.is_empty() {
                 *item = Value::written(
@@ -262,13 +333,18 @@ fn numbered(members: Vec<Node>) -> Vec<(i64, Node)> {
     for member in members {
         let atom = |text: &str| {
             let text = text.trim_matches([' ', '(', ')']);
-            let known = || found.iter().find(|(_, earlier)| earlier.name == text).map(|(number, _)| *number);
+            let known = || {
+                found.iter().find(|(_, earlier)| earlier.name == text).map(|(number, _)| *number)
+            };
             text.strip_prefix("0x")
                 .map_or_else(|| text.parse().ok(), |digits| i64::from_str_radix(digits, 16).ok())
                 .or_else(known)
         };
         let term = |text: &str| {
-            text.split_once("<<").map_or_else(|| atom(text), |(a, b)| atom(a)?.checked_shl(atom(b)?.try_into().ok()?))
+            text.split_once("<<").map_or_else(
+                || atom(text),
+                |(a, b)| atom(a)?.checked_shl(atom(b)?.try_into().ok()?),
+            )
         };
         let number = member
             .fields

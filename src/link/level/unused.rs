@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::link::{Linker, Node, Resolution};
-use crate::phrase::{counted, some_of};
 use crate::record::{FileEntry, Kind, LinkKind, Naming, Problem, Severity, Target, path};
+use crate::util::text::{counted, some_of};
 
 /// Folders whose files the game loads by a name that it may work out as it runs, or that the editor does.
 const LOADED_BY_NAME: [&str; 5] =
@@ -22,22 +22,37 @@ pub struct Findings {
 
 impl Linker<'_> {
     pub fn unused(&self) -> Findings {
-        let hiding: Vec<String> = self.unsearchable_files().into_iter().map(|file| file.path).collect();
-        let files: Vec<_> = self.graph.listing().iter().filter_map(|(_, version)| self.graph.file(*version)).collect();
-        let used: FxHashSet<String> = files.iter().flat_map(|file| self.files_used_by(file)).collect();
+        let hiding: Vec<String> =
+            self.unsearchable_files().into_iter().map(|file| file.path).collect();
+        let files: Vec<_> = self
+            .graph
+            .listing()
+            .iter()
+            .filter_map(|(_, version)| self.graph.file(*version))
+            .collect();
+        let used: FxHashSet<String> =
+            files.iter().flat_map(|file| self.files_used_by(file)).collect();
         let is_asset = |file: &FileEntry| {
-            self.graph.node((file.version, 0)).is_some_and(|node| matches!(node.kind, Kind::Asset | Kind::Level))
+            self.graph
+                .node((file.version, 0))
+                .is_some_and(|node| matches!(node.kind, Kind::Asset | Kind::Level))
         };
         let is_used = |file: &FileEntry| {
-            used.contains(&file.path) || path::ancestors(&file.path).any(|folder| used.contains(folder))
+            used.contains(&file.path)
+                || path::ancestors(&file.path).any(|folder| used.contains(folder))
         };
         let candidates = files.iter().filter(|file| {
-            !is_used(file) && is_asset(file) && !file.path.split('/').any(|name| name == "ProjectSettings")
+            !is_used(file)
+                && is_asset(file)
+                && !file.path.split('/').any(|name| name == "ProjectSettings")
         });
         let (by_name, unused): (Vec<_>, Vec<_>) = candidates.partition(|file| {
-            file.path.split('/').any(|name| LOADED_BY_NAME.iter().any(|own| own.eq_ignore_ascii_case(name)))
+            file.path
+                .split('/')
+                .any(|name| LOADED_BY_NAME.iter().any(|own| own.eq_ignore_ascii_case(name)))
         });
-        let unused: Vec<Node> = unused.iter().filter_map(|file| self.graph.node((file.version, 0))).collect();
+        let unused: Vec<Node> =
+            unused.iter().filter_map(|file| self.graph.node((file.version, 0))).collect();
         let (mut problems, mut possible) = (Vec::new(), Vec::new());
         for (asset, users) in unused.iter().zip(self.named_in_unparsed(&unused)) {
             let problem = |severity: Severity, code: &str, message: String| Problem {
@@ -50,15 +65,22 @@ impl Linker<'_> {
             let users: Vec<&str> = users.iter().map(|user| user.node.path.as_str()).collect();
             let doubt = match () {
                 () if !users.is_empty() => format!("it is named in {}", some_of(&users, 3)),
-                () if !hiding.is_empty() => format!("it may be used by {}, which cannot be read", some_of(&hiding, 1)),
+                () if !hiding.is_empty() => {
+                    format!("it may be used by {}, which cannot be read", some_of(&hiding, 1))
+                }
                 () => {
-                    problems.push(problem(Severity::Warning, "unused", "nothing is known to use it".into()));
+                    problems.push(problem(
+                        Severity::Warning,
+                        "unused",
+                        "nothing is known to use it".into(),
+                    ));
                     continue;
                 }
             };
             possible.push(problem(Severity::Note, "possibly-used", doubt));
         }
-        let mut notes = vec!["Not seen: paths that code works out from no part of their name.".to_owned()];
+        let mut notes =
+            vec!["Not seen: paths that code works out from no part of their name.".to_owned()];
         notes.extend((!by_name.is_empty()).then(|| {
             format!(
                 "Not listed: {} in folders that are loaded by name, such as Resources",
@@ -77,8 +99,11 @@ impl Linker<'_> {
     /// The paths of the other files and the folders that one names, even by a guess.
     fn files_used_by(&self, file: &FileEntry) -> Vec<String> {
         let mut used = Vec::new();
-        for mention in
-            self.graph.mentions_once(file.version).iter().filter(|mention| mention.kind != LinkKind::Mentions)
+        for mention in self
+            .graph
+            .mentions_once(file.version)
+            .iter()
+            .filter(|mention| mention.kind != LinkKind::Mentions)
         {
             let may_load = match &mention.target {
                 Target::Name { naming, .. } => {
@@ -86,7 +111,9 @@ impl Linker<'_> {
                 }
                 target => matches!(target, Target::Place { .. } | Target::Module(_)),
             };
-            let Some(from) = may_load.then(|| self.graph.node((file.version, mention.from))).flatten() else {
+            let Some(from) =
+                may_load.then(|| self.graph.node((file.version, mention.from))).flatten()
+            else {
                 continue;
             };
             if let Resolution::Found { targets, .. } = self.resolve(&from, mention) {

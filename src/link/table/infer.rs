@@ -5,18 +5,21 @@ use std::collections::BTreeMap;
 
 use super::{Reference, closest, ids_of};
 use crate::link::{Linker, Node, NodeKey};
-use crate::naming::{column_subjects, column_words, is_distinctive, is_id_like, leading_subjects, table_subject};
+use crate::record::naming::{
+    column_subjects, column_words, is_distinctive, is_id_like, leading_subjects, table_subject,
+};
 use crate::record::{Certainty, Key, Kind, path};
-use crate::words::{self, Run};
+use crate::util::words::{self, Run};
 
 /// Ids are counted and not rows, since a column may be empty for most of its length.
 const MAX_SCANNED_IDS: usize = 300;
 const SAMPLE_IDS: usize = 12;
 /// An id that more records have than this, as `1` does, cannot point a way.
-const MOST_NAMESAKES: usize = 300;
+const MAX_NAMESAKES: usize = 300;
 
 /// Subjects that mean another row of the same table.
-const OWN_TABLE: [&str; 9] = ["parent", "next", "prev", "previous", "pre", "父", "父级", "前置", "下一个"];
+const OWN_TABLE: [&str; 9] =
+    ["parent", "next", "prev", "previous", "pre", "父", "父级", "前置", "下一个"];
 
 impl Linker<'_> {
     pub(super) fn inferred_reference(&self, column: &Node) -> Option<Reference> {
@@ -24,9 +27,11 @@ impl Linker<'_> {
         let description = column.fields.text("description").unwrap_or_default();
         let is_key = column.fields.get("key").is_some();
         // Some studios write `Item.id` or `ItemId` as a type.
-        let type_ = column.fields.text("type").filter(|type_| is_id_like(type_)).unwrap_or_default();
+        let type_ =
+            column.fields.text("type").filter(|type_| is_id_like(type_)).unwrap_or_default();
         let holds_ids = is_id_like(&column.name) || is_id_like(description) || !type_.is_empty();
-        let is_relative = column_words(&column.name).iter().any(|word| OWN_TABLE.contains(&word.as_str()));
+        let is_relative =
+            column_words(&column.name).iter().any(|word| OWN_TABLE.contains(&word.as_str()));
         let inferred = |tables: Vec<Node>, reason: &'static str| {
             (!tables.is_empty()).then(|| Reference {
                 tables: closest(tables, column),
@@ -38,7 +43,9 @@ impl Linker<'_> {
         // A key's description says what its own rows are.
         for label in [type_, column.name.as_str(), if is_key { "" } else { description }] {
             // One letter, as in `x1`, is no name.
-            for (place, subject) in column_subjects(label).iter().enumerate().filter(|(_, subject)| subject.len() > 1) {
+            for (place, subject) in
+                column_subjects(label).iter().enumerate().filter(|(_, subject)| subject.len() > 1)
+            {
                 let mut tables = if holds_ids && OWN_TABLE.contains(&subject.as_str()) {
                     vec![table.clone()]
                 } else {
@@ -47,23 +54,31 @@ impl Linker<'_> {
                 // A table's own key is no reference to itself, or to its copy in another file.
                 let is_itself = |other: &Node| {
                     *other == table && (is_key || !holds_ids && !is_relative)
-                        || is_key && table_subject(other.table_name()) == table_subject(table.table_name())
+                        || is_key
+                            && table_subject(other.table_name())
+                                == table_subject(table.table_name())
                 };
                 tables.retain(|other| {
-                    other.kind == Kind::Table && other.fields.get("key").is_some() && !is_itself(other)
+                    other.kind == Kind::Table
+                        && other.fields.get("key").is_some()
+                        && !is_itself(other)
                 });
                 // `MaxLevel` ends in a table's name too, so with no word for "id" the values have to be telling.
                 tables.retain(|other| {
                     // Any list in a data file is a table, and is named after whatever holds it.
-                    let is_sheet = other.fields.get("layout").is_some() || other.name == path::stem(&other.path);
-                    let is_telling =
-                        |id: &String| holds_ids || (place == 0 || is_relative) && is_sheet || is_distinctive(id);
+                    let is_sheet = other.fields.get("layout").is_some()
+                        || other.name == path::stem(&other.path);
+                    let is_telling = |id: &String| {
+                        holds_ids || (place == 0 || is_relative) && is_sheet || is_distinctive(id)
+                    };
                     self.rows(&table)
                         .flat_map(|row| ids_of(&row, column))
                         .filter(is_telling)
                         .any(|id| !self.rows_with_id(other, &id).is_empty())
                 });
-                if let Some(reference) = inferred(tables, "the column is named after the table, and values match") {
+                if let Some(reference) =
+                    inferred(tables, "the column is named after the table, and values match")
+                {
                     return Some(reference);
                 }
             }
@@ -74,20 +89,30 @@ impl Linker<'_> {
         ) {
             return Some(reference);
         }
-        let tables = if holds_ids && !is_key { self.agreeing_tables(column, description, &table) } else { Vec::new() };
+        let tables = if holds_ids && !is_key {
+            self.agreeing_tables(column, description, &table)
+        } else {
+            Vec::new()
+        };
         inferred(tables, "the column's name agrees with the rows that its values match")
     }
 
     /// A name's beginning says less than its end, so most of the ids have to be distinctive and to match.
     fn leading_tables(&self, column: &Node, own: &Node) -> Vec<Node> {
-        let named =
-            leading_subjects(&column.name).into_iter().flat_map(|subject| self.graph.answering(&Key::table(&subject)));
+        let named = leading_subjects(&column.name)
+            .into_iter()
+            .flat_map(|subject| self.graph.answering(&Key::table(&subject)));
         let is_other = |other: &Node| {
-            other.kind == Kind::Table && table_subject(other.table_name()) != table_subject(own.table_name())
+            other.kind == Kind::Table
+                && table_subject(other.table_name()) != table_subject(own.table_name())
         };
         let holds_most = |other: &Node| {
-            let ids: Vec<String> = self.rows(own).flat_map(|row| ids_of(&row, column)).take(MAX_SCANNED_IDS).collect();
-            ids.iter().filter(|id| is_distinctive(id) && !self.rows_with_id(other, id).is_empty()).count() * 2
+            let ids: Vec<String> =
+                self.rows(own).flat_map(|row| ids_of(&row, column)).take(MAX_SCANNED_IDS).collect();
+            ids.iter()
+                .filter(|id| is_distinctive(id) && !self.rows_with_id(other, id).is_empty())
+                .count()
+                * 2
                 > ids.len()
         };
         named.filter(is_other).filter(holds_most).collect()
@@ -95,8 +120,11 @@ impl Linker<'_> {
 
     /// The tables that hold most of the column's ids, and whose name or matching rows have a word of its name.
     fn agreeing_tables(&self, column: &Node, description: &str, own: &Node) -> Vec<Node> {
-        let wanted =
-            [terms(&column_words(&column.name).join(" ")), terms(&column_words(description).join(" "))].concat();
+        let wanted = [
+            terms(&column_words(&column.name).join(" ")),
+            terms(&column_words(description).join(" ")),
+        ]
+        .concat();
         if wanted.is_empty() {
             return Vec::new();
         }
@@ -104,12 +132,16 @@ impl Linker<'_> {
         for id in self.rows(own).flat_map(|row| ids_of(&row, column)).take(MAX_SCANNED_IDS) {
             ids.extend((ids.len() < SAMPLE_IDS && !ids.contains(&id)).then_some(id));
         }
-        let agreement = |text: &str| terms(text).iter().filter(|term| wanted.contains(term)).count();
+        let agreement =
+            |text: &str| terms(text).iter().filter(|term| wanted.contains(term)).count();
         // By table: how many ids it has, in how many of those rows a word agrees, and how many words do.
         let mut tallies: BTreeMap<NodeKey, (usize, usize, usize)> = BTreeMap::new();
         for id in &ids {
             let keys = self.graph.answering_keys(&Key::name(id));
-            let rows = keys.iter().filter(|_| keys.len() <= MOST_NAMESAKES).filter_map(|key| self.graph.node(*key));
+            let rows = keys
+                .iter()
+                .filter(|_| keys.len() <= MAX_NAMESAKES)
+                .filter_map(|key| self.graph.node(*key));
             for row in rows.filter(|row| row.kind == Kind::Row && row.name == *id) {
                 let texts: Vec<&str> = row
                     .fields
@@ -119,7 +151,9 @@ impl Linker<'_> {
                     .take(4)
                     .collect();
                 let words = agreement(&texts.join(" "));
-                let tally = tallies.entry((row.version(), row.parent_ordinal.unwrap_or_default())).or_default();
+                let tally = tallies
+                    .entry((row.version(), row.parent_ordinal.unwrap_or_default()))
+                    .or_default();
                 *tally = (tally.0 + 1, tally.1 + usize::from(words > 0), tally.2 + words);
             }
         }
@@ -128,15 +162,24 @@ impl Linker<'_> {
             tallies.into_iter().filter(|(key, tally)| *key != own.key() && tally.0 * 2 >= ids.len())
         {
             let Some(table) = self.graph.node(key) else { continue };
-            let by_name = agreement(&[table.table_name(), table.title.as_deref().unwrap_or_default()].join(" "));
-            scored.extend((by_name > 0 || agreeing * 2 > matching).then_some((by_name * matching + words, table)));
+            let by_name = agreement(
+                &[table.table_name(), table.title.as_deref().unwrap_or_default()].join(" "),
+            );
+            scored.extend(
+                (by_name > 0 || agreeing * 2 > matching)
+                    .then_some((by_name * matching + words, table)),
+            );
         }
         let best = scored.iter().map(|(score, _)| *score).max();
-        let tables: Vec<Node> =
-            scored.into_iter().filter(|(score, _)| Some(*score) == best).map(|(_, table)| table).collect();
+        let tables: Vec<Node> = scored
+            .into_iter()
+            .filter(|(score, _)| Some(*score) == best)
+            .map(|(_, table)| table)
+            .collect();
         // A tie between different tables is no answer.
-        let is_one =
-            tables.iter().all(|table| table_subject(table.table_name()) == table_subject(tables[0].table_name()));
+        let is_one = tables.iter().all(|table| {
+            table_subject(table.table_name()) == table_subject(tables[0].table_name())
+        });
         if is_one { tables } else { Vec::new() }
     }
 }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey};
-use crate::naming::{self, ids_in, is_id_like, is_no_reference, listed_numbers};
+use crate::record::naming::{self, ids_in, is_id_like, is_no_reference, listed_numbers};
 use crate::record::{Certainty, Key, Kind, LinkKind, Target, Value, path};
 
 pub use referral::Referral;
@@ -53,13 +53,25 @@ impl Linker<'_> {
         self.rows_from(table, 0)
     }
 
-    pub fn rows_from<'s>(&'s self, table: &Node, skipped: usize) -> impl Iterator<Item = Node> + use<'s> {
-        let (own, first) = (table.ordinal(), table.ordinal() + 1 + self.columns(table).len() as u32);
+    pub fn rows_from<'s>(
+        &'s self,
+        table: &Node,
+        skipped: usize,
+    ) -> impl Iterator<Item = Node> + use<'s> {
+        let (own, first) =
+            (table.ordinal(), table.ordinal() + 1 + self.columns(table).len() as u32);
         let count = table.fields.get("rows").and_then(Value::as_number).unwrap_or(0.0) as u32;
         // Where no commented-out row stands between them, a row's place follows from its number.
-        let is_dense =
-            || self.graph.node((table.version(), first + count)).is_none_or(|next| next.parent_ordinal != Some(own));
-        let jumped = if skipped > 0 && is_dense() { skipped.min(count.saturating_sub(1) as usize) } else { 0 };
+        let is_dense = || {
+            self.graph
+                .node((table.version(), first + count))
+                .is_none_or(|next| next.parent_ordinal != Some(own))
+        };
+        let jumped = if skipped > 0 && is_dense() {
+            skipped.min(count.saturating_sub(1) as usize)
+        } else {
+            0
+        };
         self.graph
             .scan_from(table.version(), first + jumped as u32)
             .take_while(move |node| node.parent_ordinal == Some(own))
@@ -70,7 +82,9 @@ impl Linker<'_> {
     /// How many come before it in its file.
     pub fn tables_before(&self, table: &Node) -> usize {
         let earlier = || self.graph.scan(table.version()).take(table.ordinal() as usize);
-        self.tables.earlier_tables.get_or(table.key(), || earlier().filter(|node| node.kind == Kind::Table).count())
+        self.tables
+            .earlier_tables
+            .get_or(table.key(), || earlier().filter(|node| node.kind == Kind::Table).count())
     }
 
     /// The tables that a handle or a declaration names: by sheet name, else by file stem, else by subject.
@@ -86,38 +100,52 @@ impl Linker<'_> {
 
     pub(super) fn rows_with_key(&self, table: &Node, key: &str) -> Vec<Node> {
         let mut rows = self.graph.answering_in(&Key::name(key), table.version());
-        rows.retain(|row| row.kind == Kind::Row && row.name == key && row.parent_ordinal == Some(table.ordinal()));
+        rows.retain(|row| {
+            row.kind == Kind::Row && row.name == key && row.parent_ordinal == Some(table.ordinal())
+        });
         rows
     }
 
     /// `1001_5` is a key, or else five of 1001.
     fn rows_with_id(&self, table: &Node, id: &str) -> Vec<Node> {
         let rows = self.rows_with_key(table, id);
-        before_amount(id).filter(|_| rows.is_empty()).map_or(rows, |id| self.rows_with_key(table, id))
+        before_amount(id)
+            .filter(|_| rows.is_empty())
+            .map_or(rows, |id| self.rows_with_key(table, id))
     }
 
     /// The rows that an id of a referring column means.
     pub(super) fn referred_rows(&self, reference: &Reference, id: &str) -> Vec<Node> {
-        let in_table = |table: &Node| match reference
-            .column
-            .as_ref()
-            .filter(|name| table.fields.text("key").is_none_or(|key| !key.eq_ignore_ascii_case(name)))
-        {
+        let in_table = |table: &Node| match reference.column.as_ref().filter(|name| {
+            table.fields.text("key").is_none_or(|key| !key.eq_ignore_ascii_case(name))
+        }) {
             Some(name) => {
                 let places = self.tables.by_value.get_or((table.key(), name.clone()), || {
                     let mut places = RowsByValue::default();
                     self.rows(table).for_each(|row| {
-                        for value in row.fields.get(name).map_or(&[][..], |cell| cell.typed().items()) {
+                        for value in
+                            row.fields.get(name).map_or(&[][..], |cell| cell.typed().items())
+                        {
                             places.entry(value.typed().to_string()).or_default().push(row.key());
                         }
                     });
                     Rc::new(places)
                 });
-                places.get(id).into_iter().flatten().filter_map(|key| self.graph.node(*key)).collect()
+                places
+                    .get(id)
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|key| self.graph.node(*key))
+                    .collect()
             }
             None => self.rows_with_id(table, id),
         };
-        reference.tables.iter().map(in_table).find(|rows: &Vec<Node>| !rows.is_empty()).unwrap_or_default()
+        reference
+            .tables
+            .iter()
+            .map(in_table)
+            .find(|rows: &Vec<Node>| !rows.is_empty())
+            .unwrap_or_default()
     }
 
     /// The ids to follow from a row's cells of one column. Unlike [`ids_of`] they include what
@@ -135,7 +163,11 @@ impl Linker<'_> {
                 && numbers.iter().all(|number| !self.referred_rows(reference, number).is_empty());
             if are_all_keys { numbers } else { ids }
         };
-        row.fields.iter().filter(|(name, _)| *name == column.name).flat_map(|(_, value)| of_cell(value)).collect()
+        row.fields
+            .iter()
+            .filter(|(name, _)| *name == column.name)
+            .flat_map(|(_, value)| of_cell(value))
+            .collect()
     }
 
     pub fn reference(&self, column: &Node) -> Option<Rc<Reference>> {
@@ -152,10 +184,15 @@ impl Linker<'_> {
 
     /// `Item`, `Item.id`, `item.TbItem`, `name@item.TbItem`, or several with commas. It may lead to no table.
     fn declared_reference(&self, written: &str, module: &str, column: &Node) -> Reference {
-        let mut reference =
-            Reference { tables: Vec::new(), certainty: Certainty::Declared, reason: None, column: None };
+        let mut reference = Reference {
+            tables: Vec::new(),
+            certainty: Certainty::Declared,
+            reason: None,
+            column: None,
+        };
         for part in written.split(',') {
-            let (field, name) = part.split_once('@').map_or((None, part), |(field, name)| (Some(field), name));
+            let (field, name) =
+                part.split_once('@').map_or((None, part), |(field, name)| (Some(field), name));
             let (before, last) = name.rsplit_once('.').unwrap_or(("", name));
             let mut tables = self.schema().tables_of(name, module);
             let mut field = field.map(String::from);
@@ -169,7 +206,10 @@ impl Linker<'_> {
                     .iter()
                     .flat_map(|table| self.columns(table).to_vec())
                     .find(|own| own.name.eq_ignore_ascii_case(last));
-                tables = closest(if named.is_some() { holders } else { self.tables_named(last) }, column);
+                tables = closest(
+                    if named.is_some() { holders } else { self.tables_named(last) },
+                    column,
+                );
                 field = field.or(named.map(|own| own.name.clone()));
             }
             reference.column = field.or_else(|| self.schema().index_of(name, module));
@@ -192,7 +232,9 @@ impl Linker<'_> {
             (Kind::Column, _) => self
                 .reference(node)
                 .iter()
-                .flat_map(|reference| reference.tables.iter().map(|table| link(table.clone(), reference, node)))
+                .flat_map(|reference| {
+                    reference.tables.iter().map(|table| link(table.clone(), reference, node))
+                })
                 .collect(),
             (Kind::Row, Some(table)) => {
                 let mut links = Vec::new();
@@ -212,12 +254,24 @@ impl Linker<'_> {
     }
 
     /// The rows whose cells refer to a row of `table` that `is_wanted`, each with its link.
-    pub(super) fn table_links_to(&self, table: &Node, only_key: Option<&str>, mut found: impl FnMut(&Node, Link)) {
-        let titles = [Some(table.name.as_str()), Some(path::stem(&table.path)), table.title.as_deref()];
-        let subjects: BTreeSet<String> =
-            titles.into_iter().flatten().map(naming::table_subject).chain([String::new()]).collect();
+    pub(super) fn table_links_to(
+        &self,
+        table: &Node,
+        only_key: Option<&str>,
+        mut found: impl FnMut(&Node, Link),
+    ) {
+        let titles =
+            [Some(table.name.as_str()), Some(path::stem(&table.path)), table.title.as_deref()];
+        let subjects: BTreeSet<String> = titles
+            .into_iter()
+            .flatten()
+            .map(naming::table_subject)
+            .chain([String::new()])
+            .collect();
         let mut columns: BTreeSet<NodeKey> = self.schema().referring_columns().collect();
-        for version in subjects.iter().flat_map(|subject| self.graph.mentioning(&Key::table(subject))) {
+        for version in
+            subjects.iter().flat_map(|subject| self.graph.mentioning(&Key::table(subject)))
+        {
             let mentions = self.graph.mentions(version);
             let naming_it = mentions
                 .iter()
@@ -234,10 +288,12 @@ impl Linker<'_> {
             };
             for row in self.rows(&holder) {
                 let ids = self.linked_ids(&row, &column, &reference).into_iter().filter(|id| {
-                    reference.column.is_some() || only_key.is_none_or(|key| key == id || before_amount(id) == Some(key))
+                    reference.column.is_some()
+                        || only_key.is_none_or(|key| key == id || before_amount(id) == Some(key))
                 });
                 for target in ids.flat_map(|id| self.referred_rows(&reference, &id)) {
-                    let (reason, via) = (reference.reason.map(String::from), Some(column.name.clone()));
+                    let (reason, via) =
+                        (reference.reason.map(String::from), Some(column.name.clone()));
                     found(
                         &row,
                         Link {
@@ -262,7 +318,9 @@ pub(super) fn ids_of(row: &Node, column: &Node) -> Vec<String> {
 }
 
 fn before_amount(id: &str) -> Option<&str> {
-    id.split_once('_').filter(|_| id.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_')).map(|(id, _)| id)
+    id.split_once('_')
+        .filter(|_| id.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_'))
+        .map(|(id, _)| id)
 }
 
 /// Of copies in several places, such as a workbook and its export, those nearest to `from`.
@@ -270,7 +328,8 @@ fn closest(mut tables: Vec<Node>, from: &Node) -> Vec<Node> {
     let closeness = |table: &Node| {
         (
             table.file().format == from.file().format,
-            path::shared_depth(&table.path, &from.path).min(path::folder(&from.path).split('/').count()),
+            path::shared_depth(&table.path, &from.path)
+                .min(path::folder(&from.path).split('/').count()),
         )
     };
     let best = tables.iter().map(closeness).max();

@@ -2,7 +2,7 @@
 
 use super::Reference;
 use crate::link::{Linker, Node};
-use crate::naming::{ids_in, is_no_reference};
+use crate::record::naming::{ids_in, is_no_reference};
 use crate::record::{Certainty, RecordId};
 
 /// Ids and where they are to lead. It holds no record, so it can be tried on a later revision, whose new values might
@@ -31,10 +31,19 @@ impl Linker<'_> {
 
     /// The first id that has no row, in a sentence.
     pub fn dangling(&self, referral: &Referral) -> Option<String> {
-        let tables: Vec<Node> = referral.tables.iter().filter_map(|id| self.with_record_id(id)).collect();
-        let reference =
-            Reference { tables, certainty: Certainty::Declared, reason: None, column: referral.column.clone() };
+        let tables: Vec<Node> =
+            referral.tables.iter().filter_map(|id| self.with_record_id(id)).collect();
+        let reference = Reference {
+            tables,
+            certainty: Certainty::Declared,
+            reason: None,
+            column: referral.column.clone(),
+        };
         let id = referral.ids.iter().find(|id| self.referred_rows(&reference, id).is_empty())?;
-        Some(format!("{} would name {}[{id}], which has no row", referral.from, reference.tables.first()?.table_name()))
+        Some(format!(
+            "{} would name {}[{id}], which has no row",
+            referral.from,
+            reference.tables.first()?.table_name()
+        ))
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Reference;
-use crate::extract::reference_in;
 use crate::link::{Linker, Node, NodeKey};
+use crate::record::declared::reference_in;
 use crate::record::{Key, Kind, path};
 
 /// No real bean has more parents.
-const MOST_PARENTS: usize = 16;
+const MAX_PARENTS: usize = 16;
 
 /// Names are full ones, with their module.
 #[derive(Default)]
@@ -57,7 +57,8 @@ impl Linker<'_> {
         let schema = self.schema();
         let (written, module) = schema.references.get(&column.key())?;
         // Its table may be kept in files that are no workbooks, and is then not missing.
-        Some(self.declared_reference(written, module, column)).filter(|reference| !reference.tables.is_empty())
+        Some(self.declared_reference(written, module, column))
+            .filter(|reference| !reference.tables.is_empty())
     }
 
     pub(super) fn schema(&self) -> Rc<Schema> {
@@ -69,19 +70,23 @@ impl Linker<'_> {
                 } else {
                     self.graph.descendants(&holder)
                 };
-                definitions.iter().for_each(|definition| self.read_definition(definition, &mut schema, &mut beans));
+                definitions.iter().for_each(|definition| {
+                    self.read_definition(definition, &mut schema, &mut beans)
+                });
             }
             for (name, table) in &schema.tables {
                 let first = look_up(&beans, &table.bean, module_of(name));
                 let line = std::iter::successors(first, |(own, bean): &(&String, &Bean)| {
                     look_up(&beans, &bean.parent, module_of(own))
                 });
-                for (own, bean) in line.take(MOST_PARENTS) {
-                    for column in table.sheets.iter().flat_map(|sheet| self.columns(sheet).to_vec()) {
-                        let written = bean.references.iter().find(|(field, _)| *field == column.name);
-                        schema.references.extend(
-                            written.map(|(_, written)| (column.key(), (written.clone(), module_of(own).to_owned()))),
-                        );
+                for (own, bean) in line.take(MAX_PARENTS) {
+                    for column in table.sheets.iter().flat_map(|sheet| self.columns(sheet).to_vec())
+                    {
+                        let written =
+                            bean.references.iter().find(|(field, _)| *field == column.name);
+                        schema.references.extend(written.map(|(_, written)| {
+                            (column.key(), (written.clone(), module_of(own).to_owned()))
+                        }));
                     }
                 }
             }
@@ -89,18 +94,34 @@ impl Linker<'_> {
         })
     }
 
-    fn read_definition(&self, node: &Node, schema: &mut Schema, beans: &mut BTreeMap<String, Bean>) {
+    fn read_definition(
+        &self,
+        node: &Node,
+        schema: &mut Schema,
+        beans: &mut BTreeMap<String, Bean>,
+    ) {
         let text = |name: &str| node.fields.text(name);
         let name = text("full_name").map_or_else(
-            || [text("module").unwrap_or_default(), &node.name].join(".").trim_start_matches('.').to_owned(),
+            || {
+                [text("module").unwrap_or_default(), &node.name]
+                    .join(".")
+                    .trim_start_matches('.')
+                    .to_owned()
+            },
             String::from,
         );
         let all = |field: &'static str| {
-            node.fields.iter().filter(move |(own, _)| *own == field).map(|(_, value)| value.to_string())
+            node.fields
+                .iter()
+                .filter(move |(own, _)| *own == field)
+                .map(|(_, value)| value.to_string())
         };
         match (node.form(), text("input")) {
             (_, Some(inputs)) => {
-                let sheets = inputs.split(',').flat_map(|input| self.input_sheets(input.trim(), node)).collect();
+                let sheets = inputs
+                    .split(',')
+                    .flat_map(|input| self.input_sheets(input.trim(), node))
+                    .collect();
                 let index = text("index")
                     .and_then(|index| index.split(',').next())
                     .filter(|index| !index.contains('+'))
@@ -114,7 +135,9 @@ impl Linker<'_> {
                     },
                 );
             }
-            ("refgroup", _) => drop(schema.groups.insert(name, text("ref").unwrap_or_default().to_owned())),
+            ("refgroup", _) => {
+                drop(schema.groups.insert(name, text("ref").unwrap_or_default().to_owned()))
+            }
             ("bean" | "row", _) => {
                 let own = self.graph.children(node).into_iter().map(|var| {
                     (
@@ -132,7 +155,10 @@ impl Linker<'_> {
                     .filter_map(|(field, type_)| Some((field, reference_in(&type_)?.to_owned())));
                 beans.insert(
                     name,
-                    Bean { parent: text("parent").unwrap_or_default().to_owned(), references: references.collect() },
+                    Bean {
+                        parent: text("parent").unwrap_or_default().to_owned(),
+                        references: references.collect(),
+                    },
                 );
             }
             _ => {}
@@ -142,19 +168,24 @@ impl Linker<'_> {
     /// `sheet@folder/book.xlsx`, or a whole workbook, below whichever data folder is nearest.
     fn input_sheets(&self, input: &str, from: &Node) -> Vec<Node> {
         let (sheet, file) = match input.split_once('@') {
-            Some((before, after)) => (Some(path::file_name(before)), [path::folder(before), after].join("/")),
+            Some((before, after)) => {
+                (Some(path::file_name(before)), [path::folder(before), after].join("/"))
+            }
             None => (None, input.to_owned()),
         };
-        let files = self
-            .graph
-            .answering(&Key::file(&file))
-            .into_iter()
-            .filter(|found| path::strip_tail(&found.path, file.trim_start_matches('/')).is_some());
+        let files =
+            self.graph.answering(&Key::file(&file)).into_iter().filter(|found| {
+                path::strip_tail(&found.path, file.trim_start_matches('/')).is_some()
+            });
         let nearest = files
             .filter(|found| found.ordinal() == 0 && found.kind != Kind::Folder)
             .max_by_key(|found| path::shared_depth(&found.path, &from.path));
         let tables = nearest.map(|book| self.graph.children(&book)).unwrap_or_default().into_iter();
-        tables.filter(|table| table.kind == Kind::Table && sheet.is_none_or(|sheet| table.name == sheet)).collect()
+        tables
+            .filter(|table| {
+                table.kind == Kind::Table && sheet.is_none_or(|sheet| table.name == sheet)
+            })
+            .collect()
     }
 }
 
@@ -163,6 +194,10 @@ fn module_of(full_name: &str) -> &str {
 }
 
 /// A name as seen from a module: its own first, then from the top.
-fn look_up<'a, T>(known: &'a BTreeMap<String, T>, name: &str, module: &str) -> Option<(&'a String, &'a T)> {
+fn look_up<'a, T>(
+    known: &'a BTreeMap<String, T>,
+    name: &str,
+    module: &str,
+) -> Option<(&'a String, &'a T)> {
     known.get_key_value(&format!("{module}.{name}")).or_else(|| known.get_key_value(name))
 }

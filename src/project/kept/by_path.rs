@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::locate::Claim;
 use super::owner::Owner;
 use crate::history::Log;
-use crate::kept::{self, MEMORIES, SUMMARY_FILES, SqliteKept};
 use crate::project::{KEPT_FILE, Project};
 use crate::store::Store;
+use crate::store::kept::{self, MEMORIES, SUMMARY_FILES, SqliteKept};
 
 const SAVES_LOOKED_AT: usize = 50;
 /// So many paths in common are no coincidence.
@@ -33,7 +33,8 @@ struct Document {
 }
 
 pub fn claim(project: &Project, dirs: &[PathBuf]) -> Option<Claim> {
-    let unowned = dirs.iter().filter(|dir| !Owner::is_recorded(dir) && dir.join(KEPT_FILE).exists());
+    let unowned =
+        dirs.iter().filter(|dir| !Owner::is_recorded(dir) && dir.join(KEPT_FILE).exists());
     let ranked = unowned.filter_map(|dir| judge(project, dir));
     ranked.max_by_key(|(rank, _)| *rank).map(|(_, claim)| claim)
 }
@@ -47,16 +48,25 @@ fn judge(project: &Project, dir: &Path) -> Option<((u8, SystemTime), Claim)> {
     let Some(signs) = Signs::read(dir) else {
         return is_at_its_path.then(|| ((4, SystemTime::UNIX_EPOCH), Claim::Take(dir.to_owned())));
     };
-    let existed_then =
-        |place: &Path| place.metadata().is_ok_and(|found| !found.created().is_ok_and(|time| time > signs.written));
-    let index = project.store_file().exists().then(|| project.embedded().ok()?.snapshot().ok()).flatten();
+    let existed_then = |place: &Path| {
+        place.metadata().is_ok_and(|found| !found.created().is_ok_and(|time| time > signs.written))
+    };
+    let index =
+        project.store_file().exists().then(|| project.embedded().ok()?.snapshot().ok()).flatten();
     let is_proven = index.is_some_and(|index| signs.stores.contains(&index.head().store));
-    let present = signs.paths.iter().filter(|path| project.scanner.disk_path(path).exists()).count();
+    let present =
+        signs.paths.iter().filter(|path| project.scanner.disk_path(path).exists()).count();
     let has_its_files = present * 2 > signs.paths.len();
 
     // A folder is mostly renamed in place, or moved up or down a step.
     let nearby = root.ancestors().skip(1).map(|above| above.join(name));
-    let siblings = root.parent()?.read_dir().into_iter().flatten().flatten().map(|entry| entry.path().join(name));
+    let siblings = root
+        .parent()?
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path().join(name));
     let old_path = nearby.chain(siblings).find(|place| name_for(place) == dir_name);
     let is_still_there = old_path.as_ref().is_some_and(|old| existed_then(old));
     let is_likely = old_path.is_some() || root.file_name()? == name || present >= CONVINCING_PATHS;
@@ -85,10 +95,14 @@ impl Signs {
         let written = file.metadata().ok()?.modified().ok()?;
         let data = SqliteKept::open(&file).ok()??;
         let saves = Log(&data).latest(SAVES_LOOKED_AT).ok()?;
-        let [summarised, memories] =
-            [SUMMARY_FILES, MEMORIES].map(|collection| kept::list_as::<Document>(&data, collection, ""));
-        let about = memories.ok()?.into_iter().filter_map(|memory| Some(memory.about?.split('#').next()?.to_owned()));
-        let mut paths: Vec<String> = saves.iter().map(|save| save.path.clone()).chain(about).collect();
+        let [summarised, memories] = [SUMMARY_FILES, MEMORIES]
+            .map(|collection| kept::list_as::<Document>(&data, collection, ""));
+        let about = memories
+            .ok()?
+            .into_iter()
+            .filter_map(|memory| Some(memory.about?.split('#').next()?.to_owned()));
+        let mut paths: Vec<String> =
+            saves.iter().map(|save| save.path.clone()).chain(about).collect();
         paths.extend(summarised.ok()?.into_iter().map(|file| file._id).filter(|path| path != "."));
         paths.sort();
         paths.dedup();

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use super::locate::data_dir;
 use super::{KEPT_FILE, Project};
-use crate::error::Error;
-use crate::kept::{Kept, KeptError, Result, SqliteKept};
+use crate::store::kept::{Kept, KeptError, Result, SqliteKept};
+use crate::util::error::Error;
 
 impl Project {
     /// `None` where nothing has been kept yet.
@@ -18,7 +18,9 @@ impl Project {
         if self.studio.is_some() {
             return self.kept_to_write().map(Some);
         }
-        let Some(file) = self.existing_kept_dir()?.map(|dir| dir.join(KEPT_FILE)) else { return Ok(None) };
+        let Some(file) = self.existing_kept_dir()?.map(|dir| dir.join(KEPT_FILE)) else {
+            return Ok(None);
+        };
         let kept = SqliteKept::open(&file).map_err(|error| in_file(&file, error))?;
         Ok(kept.map(|kept| Arc::new(kept) as _))
     }
@@ -29,15 +31,19 @@ impl Project {
         }
         let file = self.kept_file()?;
         let made = file.parent().map_or(Ok(()), std::fs::create_dir_all);
-        let kept =
-            made.map_err(|cause| KeptError::Unavailable(cause.to_string())).and_then(|()| SqliteKept::create(&file));
+        let kept = made
+            .map_err(|cause| KeptError::Unavailable(cause.to_string()))
+            .and_then(|()| SqliteKept::create(&file));
         Ok(Arc::new(kept.map_err(|error| in_file(&file, error))?))
     }
 
     /// The file of kept data, in a folder that is made if the project has none yet.
     pub(super) fn kept_file(&self) -> Result<PathBuf> {
-        let homeless =
-            || KeptError::Unavailable("there is no home folder; set PERCEPT_DATA_DIR, or give --index-dir".into());
+        let homeless = || {
+            KeptError::Unavailable(
+                "there is no home folder; set PERCEPT_DATA_DIR, or give --index-dir".into(),
+            )
+        };
         Ok(self.kept_dir(true)?.ok_or_else(homeless)?.join(KEPT_FILE))
     }
 
@@ -55,7 +61,8 @@ impl Project {
         }
         let Some(projects) = data_dir().map(|dir| dir.join("projects")) else { return Ok(None) };
         let found = self.find_kept_dir(&projects, creates);
-        let found = found.map_err(|cause| KeptError::Unavailable(format!("{}: {cause}", projects.display())))?;
+        let found = found
+            .map_err(|cause| KeptError::Unavailable(format!("{}: {cause}", projects.display())))?;
         Ok(found.map(|dir| self.known_kept_dir.get_or_init(|| dir).clone()))
     }
 }
@@ -63,7 +70,9 @@ impl Project {
 fn in_file(file: &Path, error: KeptError) -> KeptError {
     match error {
         KeptError::Damaged(cause) => KeptError::Damaged(format!("{}: {cause}", file.display())),
-        KeptError::Unavailable(cause) => KeptError::Unavailable(format!("{}: {cause}", file.display())),
+        KeptError::Unavailable(cause) => {
+            KeptError::Unavailable(format!("{}: {cause}", file.display()))
+        }
         other => other,
     }
 }
@@ -75,8 +84,12 @@ impl From<KeptError> for Error {
                 ("newer-kept-data", "upgrade Percept, or give this version its own --index-dir")
             }
             KeptError::Server(error) => return error.into(),
-            KeptError::Damaged(_) => ("damaged-kept-data", "restore it from a backup, or move it away to start anew"),
-            KeptError::Unavailable(_) => ("kept-data", "check that its folder can be written, and has space"),
+            KeptError::Damaged(_) => {
+                ("damaged-kept-data", "restore it from a backup, or move it away to start anew")
+            }
+            KeptError::Unavailable(_) => {
+                ("kept-data", "check that its folder can be written, and has space")
+            }
         };
         Error::new(code, error.to_string()).hint(hint)
     }

@@ -9,7 +9,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use crate::scan::{FoundKind, Scanner, Scope};
+use crate::sync::scan::{FoundKind, Scanner, Scope};
 
 const FILE_NAME: &str = "project.json";
 const SAMPLED_FILES: usize = 16;
@@ -66,14 +66,18 @@ impl Owner {
 
     /// The share of its sampled files that a project has too, with the same contents.
     pub fn likeness(&self, scanner: &Scanner) -> f32 {
-        let same = self.sample.iter().filter(|(path, hash)| hash_of(path, scanner).as_ref() == Some(hash));
+        let same =
+            self.sample.iter().filter(|(path, hash)| hash_of(path, scanner).as_ref() == Some(hash));
         same.count() as f32 / self.sample.len().max(1) as f32
     }
 
     /// Brings the hashes up to date. Files are chosen anew if that is asked for, or some are missing.
     pub fn update_sample(&mut self, scanner: &Scanner, chooses_anew: bool) {
         let hashed = |path: String| hash_of(&path, scanner).map(|hash| (path, hash));
-        self.sample = std::mem::take(&mut self.sample).into_iter().filter_map(|(path, _)| hashed(path)).collect();
+        self.sample = std::mem::take(&mut self.sample)
+            .into_iter()
+            .filter_map(|(path, _)| hashed(path))
+            .collect();
         if chooses_anew || self.sample.len() < SAMPLED_FILES {
             let mut files = scanner.walk(&Scope::whole(), &|_| {}).unwrap_or_default();
             // Unrelated games share their store assets and their engine's default settings.
@@ -84,7 +88,11 @@ impl Owner {
                     && !file.path.contains("ProjectSettings/")
             });
             files.sort_by_cached_key(|file| *blake3::hash(file.path.as_bytes()).as_bytes());
-            self.sample = files.into_iter().filter_map(|file| hashed(file.path)).take(SAMPLED_FILES).collect();
+            self.sample = files
+                .into_iter()
+                .filter_map(|file| hashed(file.path))
+                .take(SAMPLED_FILES)
+                .collect();
         }
     }
 }
@@ -101,8 +109,12 @@ impl FolderId {
         let inode = metadata.as_ref().map(std::os::unix::fs::MetadataExt::ino);
         #[cfg(not(unix))]
         let inode = None;
-        let created = metadata.and_then(|metadata| metadata.created().ok()?.duration_since(UNIX_EPOCH).ok());
-        FolderId { inode, created_ns: created.map(|time| time.as_nanos() as u64).filter(|time| *time > 0) }
+        let created =
+            metadata.and_then(|metadata| metadata.created().ok()?.duration_since(UNIX_EPOCH).ok());
+        FolderId {
+            inode,
+            created_ns: created.map(|time| time.as_nanos() as u64).filter(|time| *time > 0),
+        }
     }
 }
 

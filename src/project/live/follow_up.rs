@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::Shared;
-use crate::error::Result;
 use crate::project::{IndexOptions, Project};
-use crate::watch::Mode;
+use crate::sync::watch::Mode;
+use crate::util::error::Result;
 
 /// While saves come faster than this, a search catches its index up by itself.
 const LULL: Duration = Duration::from_millis(500);
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const MAX_WAIT: Duration = Duration::from_secs(20);
 
 /// The thread ends after this is dropped.
 pub struct FollowUp {
@@ -31,12 +31,18 @@ struct Worker {
 impl FollowUp {
     pub fn start(shared: &Arc<Shared>) -> FollowUp {
         let (sender, receiver) = mpsc::channel();
-        let worker = Worker { shared: Arc::clone(shared), saved: FxHashMap::default(), tokens_spent: 0 };
+        let worker =
+            Worker { shared: Arc::clone(shared), saved: FxHashMap::default(), tokens_spent: 0 };
         std::thread::spawn(move || worker.run(&receiver));
         FollowUp { sender, revision: 0 }
     }
 
-    pub fn after(&mut self, revision: u64, saved: impl Iterator<Item = String>, has_new_settings: bool) {
+    pub fn after(
+        &mut self,
+        revision: u64,
+        saved: impl Iterator<Item = String>,
+        has_new_settings: bool,
+    ) {
         if std::mem::replace(&mut self.revision, revision) != revision || has_new_settings {
             // It is gone only after a panic, and the structure is of use without it.
             drop(self.sender.send(saved.collect()));
@@ -65,7 +71,9 @@ impl StandIn {
         self.seen = Some((posted.revision, since));
         // It is not told which files were saved, so it waits until all are quiet.
         let project = shared.settings.last();
-        if summarises(shared, &project) && since.elapsed().as_secs() >= project.user_config.llm.quiet_seconds.into() {
+        if summarises(shared, &project)
+            && since.elapsed().as_secs() >= project.user_config.llm.quiet_seconds.into()
+        {
             self.follow_up.get_or_insert_with(|| FollowUp::start(shared)).after(
                 posted.revision,
                 std::iter::empty(),
@@ -76,7 +84,8 @@ impl StandIn {
 }
 
 pub fn summarises(shared: &Shared, project: &Project) -> bool {
-    !shared.options.index.no_summarize && project.endpoint().is_ok_and(|endpoint| endpoint.is_some())
+    !shared.options.index.no_summarize
+        && project.endpoint().is_ok_and(|endpoint| endpoint.is_some())
 }
 
 impl Worker {
@@ -88,7 +97,7 @@ impl Worker {
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(paths) => {
                     self.saved.extend(paths.into_iter().map(|path| (path, Instant::now())));
-                    if waiting_since.get_or_insert_with(Instant::now).elapsed() < LONGEST_WAIT {
+                    if waiting_since.get_or_insert_with(Instant::now).elapsed() < MAX_WAIT {
                         pause = LULL;
                         continue;
                     }
@@ -101,7 +110,8 @@ impl Worker {
                 project.listener.warn(&error.to_string());
             }
             self.shared.notice.end_stage();
-            let left = self.saved.values().map(|saved| quiet.saturating_sub(saved.elapsed()).max(LULL));
+            let left =
+                self.saved.values().map(|saved| quiet.saturating_sub(saved.elapsed()).max(LULL));
             (pause, waiting_since) = (left.min().unwrap_or(Duration::MAX), None);
         }
     }
@@ -111,7 +121,8 @@ impl Worker {
         let left = project.token_cap(given).map(|cap| cap.saturating_sub(self.tokens_spent));
         let options = IndexOptions { max_tokens: left, full: false, dry_run: false, ..given };
         let waits = |path: &str| self.saved.contains_key(path);
-        let (summaries, _) = project.with_store(false, |store| project.follow_structure(store, options, &waits))?;
+        let (summaries, _) =
+            project.with_store(false, |store| project.follow_structure(store, options, &waits))?;
         self.tokens_spent += summaries.map_or(0, |report| report.tokens_spent());
         Ok(())
     }

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use super::Shared;
 use super::follow_up::{FollowUp, StandIn, summarises};
-use crate::error::{Error, Result};
-use crate::extract::is_office_file;
-use crate::lock::Lock;
 use crate::project::{Project, locate};
-use crate::scan::Scope;
+use crate::record::is_office_file;
 use crate::store::Store;
+use crate::sync::scan::Scope;
+use crate::sync::watch::{Mail, Mode, Watches};
 use crate::sync::{Plan, Reach};
-use crate::watch::{Mail, Mode, Watches};
+use crate::util::error::{Error, Result};
+use crate::util::lock::Lock;
 
 const TRY_TO_LEAD_EVERY: Duration = Duration::from_millis(250);
 /// Some drives accept a watch and then send nothing.
@@ -23,7 +23,7 @@ const POLL_EVERY: Duration = Duration::from_secs(2);
 /// Editors and version control delete or empty a file before they write it again, so it is only gone if it stays away.
 const GRACE: Duration = Duration::from_millis(200);
 const OFFICE_GRACE: Duration = Duration::from_secs(1);
-const MOST_RETRIES: u32 = 5;
+const MAX_RETRIES: u32 = 5;
 
 struct Leader<'a> {
     shared: &'a Shared,
@@ -86,23 +86,32 @@ impl<'a> Leader<'a> {
         let mut mail = Some(Mail { has_overflowed: true, ..Mail::default() });
         while let Some(next) = mail.filter(|_| self.shared.desk.is_there()) {
             self.handle(next);
-            mail = self.shared.inbox.take(self.due.map_or(self.next_scan, |due| due.min(self.next_scan)));
+            mail = self
+                .shared
+                .inbox
+                .take(self.due.map_or(self.next_scan, |due| due.min(self.next_scan)));
         }
     }
 
     fn handle(&mut self, mail: Mail) {
         let (project, fault) = self.shared.settings.current();
-        let is_reopened = !Arc::ptr_eq(&project, &std::mem::replace(&mut self.project, Arc::clone(&project)));
+        let is_reopened =
+            !Arc::ptr_eq(&project, &std::mem::replace(&mut self.project, Arc::clone(&project)));
         let is_news = !mail.paths.is_empty() || self.due.is_some_and(|due| due <= Instant::now());
         self.requests.extend(mail.requests);
         let mut news = Scope::default();
-        mail.paths.iter().filter_map(|path| project.scanner.project_path(path)).for_each(|path| news.add(&path));
+        mail.paths
+            .iter()
+            .filter_map(|path| project.scanner.project_path(path))
+            .for_each(|path| news.add(&path));
         let is_new_start = mail.has_overflowed || is_reopened || news.is_whole();
         if is_new_start {
             self.watch_anew();
         }
         for path in news.paths() {
-            self.watches.iter().for_each(|watches| watches.forget(&project.scanner.disk_path(path)));
+            self.watches
+                .iter()
+                .for_each(|watches| watches.forget(&project.scanner.disk_path(path)));
             self.scope.add(path);
         }
         let is_scan = is_new_start || self.next_scan <= Instant::now();
@@ -118,9 +127,9 @@ impl<'a> Leader<'a> {
             let trouble = fault.or_else(|| self.trouble.clone());
             trouble.iter().for_each(|trouble| project.listener.warn(trouble));
             let has_model = summarises(self.shared, &project);
-            self.shared
-                .notice
-                .update(|posted| (posted.mode, posted.trouble, posted.summarises) = (mode, trouble, has_model));
+            self.shared.notice.update(|posted| {
+                (posted.mode, posted.trouble, posted.summarises) = (mode, trouble, has_model)
+            });
             self.shared.desk.answer(&std::mem::take(&mut self.requests));
         }
     }
@@ -140,7 +149,9 @@ impl<'a> Leader<'a> {
     }
 
     fn poll_instead(&mut self, cause: &str) {
-        self.project.listener.warn(&format!("changes are found by scanning every few seconds, since {cause}"));
+        self.project
+            .listener
+            .warn(&format!("changes are found by scanning every few seconds, since {cause}"));
         (self.is_polling, self.watches, self.next_scan) = (true, None, Instant::now());
     }
 
@@ -154,18 +165,29 @@ impl<'a> Leader<'a> {
         });
         let (missing_since, now) = (self.missing_since.take(), Instant::now());
         self.shared.notice.end_stage();
-        self.trouble = outcome.as_ref().err().map(|error| format!("the index may be stale: {}", error.message));
+        self.trouble = outcome
+            .as_ref()
+            .err()
+            .map(|error| format!("the index may be stale: {}", error.message));
         let was_whole = scope.is_whole();
         match outcome {
             Ok(Look::Missing(grace)) => {
                 let since = missing_since.unwrap_or(now);
-                (self.scope, self.missing_since, self.due) = (scope, Some(since), Some(since + grace));
+                (self.scope, self.missing_since, self.due) =
+                    (scope, Some(since), Some(since + grace));
             }
             Ok(Look::Synced { revision, saved, unopened }) => {
-                unopened.iter().filter(|_| self.retries < MOST_RETRIES).for_each(|path| self.scope.add(path));
+                unopened
+                    .iter()
+                    .filter(|_| self.retries < MAX_RETRIES)
+                    .for_each(|path| self.scope.add(path));
                 self.retry_later();
                 self.shared.notice.update(|posted| posted.revision = revision);
-                self.follow_up.after(revision, saved.into_iter().filter(|_| self.is_started), is_reopened);
+                self.follow_up.after(
+                    revision,
+                    saved.into_iter().filter(|_| self.is_started),
+                    is_reopened,
+                );
                 self.is_started = true;
             }
             Err(_) => {
@@ -188,7 +210,8 @@ impl<'a> Leader<'a> {
 
     fn retry_later(&mut self) {
         self.retries = if self.scope.is_empty() { 0 } else { self.retries + 1 };
-        self.due = (self.retries > 0).then(|| Instant::now() + GRACE * (1 << self.retries.min(MOST_RETRIES)));
+        self.due = (self.retries > 0)
+            .then(|| Instant::now() + GRACE * (1 << self.retries.min(MAX_RETRIES)));
     }
 
     fn sync(&self, store: &dyn Store, scope: &Scope) -> Result<Look> {
@@ -201,7 +224,8 @@ impl<'a> Leader<'a> {
             });
         }
         let on_folder = |folder: &Path| self.watches.iter().for_each(|watches| watches.add(folder));
-        let plan = |scope: &Scope| project.syncer(store).plan_within(Reach::CatchUp, scope, &on_folder);
+        let plan =
+            |scope: &Scope| project.syncer(store).plan_within(Reach::CatchUp, scope, &on_folder);
         let mut planned = plan(scope)?;
         if !self.is_started {
             self.shared.notice.update(|posted| posted.revision = planned.base.revision);
@@ -212,7 +236,8 @@ impl<'a> Leader<'a> {
         }
         let (saved, mut unopened) = (planned.suspects().map(String::from).collect(), Vec::new());
         if !planned.is_empty() {
-            let _lock = Lock::wait(&project.lock_file()).map_err(|cause| Error::io(&project.lock_file(), &cause))?;
+            let _lock = Lock::wait(&project.lock_file())
+                .map_err(|cause| Error::io(&project.lock_file(), &cause))?;
             let head = store.snapshot()?.head();
             // An index that was dropped as damaged lacks more than the scope.
             if head.revision == 0 && !scope.is_whole() {

@@ -15,9 +15,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{IndexOptions, Options, Project};
-use crate::error::{Error, INDEXING, Result};
 use crate::store::Store;
-use crate::watch::{Desk, Inbox, Mode, Posted, Reply};
+use crate::sync::watch::{Inbox, Mode, Reply, WatcherChannel, WatcherStatus};
+use crate::util::error::{Error, INDEXING, Result};
 use settings::Settings;
 
 /// How long a query waits for the watcher before it answers from the last revision.
@@ -60,7 +60,7 @@ pub struct Activity {
 struct Shared {
     settings: Settings,
     options: WatchOptions,
-    desk: Desk,
+    desk: WatcherChannel,
     inbox: Arc<Inbox>,
     notice: Arc<notice::Notice>,
 }
@@ -69,10 +69,15 @@ impl LiveProject {
     /// Returns at once. Until there is an index, a query waits briefly and then fails with `indexing`.
     pub fn start(options: Options, watch: WatchOptions) -> Result<LiveProject> {
         let notice = Arc::new(notice::Notice::default());
-        let (settings, desk) = Settings::open(Options { listener: notice.listening(options.listener), ..options })?;
-        let shared = Arc::new(Shared { settings, options: watch, desk, inbox: Arc::default(), notice });
+        let (settings, desk) =
+            Settings::open(Options { listener: notice.listening(options.listener), ..options })?;
+        let shared =
+            Arc::new(Shared { settings, options: watch, desk, inbox: Arc::default(), notice });
         let for_leader = Arc::clone(&shared);
-        Ok(LiveProject { shared, leader: Some(std::thread::spawn(move || leader::run(&for_leader))) })
+        Ok(LiveProject {
+            shared,
+            leader: Some(std::thread::spawn(move || leader::run(&for_leader))),
+        })
     }
 
     /// The project with its settings, views and schemas as they are now. Its queries see all that has been saved.
@@ -82,8 +87,9 @@ impl LiveProject {
 
     /// This costs little enough to be asked many times a second.
     pub fn activity(&self) -> Activity {
-        let Posted { mode, revision, stage, trouble, .. } = self.shared.desk.posted();
-        let (stage, done, total) = stage.map_or((None, 0, 0), |(stage, done, total)| (Some(stage), done, total));
+        let WatcherStatus { mode, revision, stage, trouble, .. } = self.shared.desk.posted();
+        let (stage, done, total) =
+            stage.map_or((None, 0, 0), |(stage, done, total)| (Some(stage), done, total));
         Activity { revision, ready: mode != Mode::Starting, stage, done, total, trouble }
     }
 }
@@ -101,8 +107,9 @@ impl Project {
     pub(super) fn ask_watcher(&self, store: &dyn Store) -> Result<Option<Vec<String>>> {
         let Some(desk) = &self.desk else { return Ok(None) };
         let reply = desk.ask(PATIENCE);
-        let Posted { stage, trouble, revision, .. } = desk.posted();
-        let progress = stage.map(|(stage, done, total)| format!(" ({}: {done} of {total})", stage.to_lowercase()));
+        let WatcherStatus { stage, trouble, revision, .. } = desk.posted();
+        let progress = stage
+            .map(|(stage, done, total)| format!(" ({}: {done} of {total})", stage.to_lowercase()));
         let progress = progress.unwrap_or_default();
         let is_built = || store.snapshot().map(|snapshot| snapshot.head().revision > 0);
         Ok(match reply {
@@ -114,7 +121,9 @@ impl Project {
                 let message = format!("the project is being indexed for the first time{progress}");
                 return Err(Error::new(INDEXING, message).hint("ask again in a few seconds"));
             }
-            Reply::Late => Some(vec![format!("the index is still catching up{progress}, so this answer may be stale")]),
+            Reply::Late => Some(vec![format!(
+                "the index is still catching up{progress}, so this answer may be stale"
+            )]),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crate::project::{Event, Listener};
-use crate::watch::{Desk, Posted, locked};
+use crate::sync::watch::{WatcherChannel, WatcherStatus, locked};
 
 /// Progress is posted no oftener than this, and not at all for work that is over sooner.
 const PACE: Duration = Duration::from_millis(200);
@@ -18,8 +18,8 @@ pub struct Notice {
 }
 
 struct Board {
-    desk: Desk,
-    posted: Posted,
+    desk: WatcherChannel,
+    posted: WatcherStatus,
     /// When the present stage began, or was last posted.
     paced: Option<Instant>,
 }
@@ -30,9 +30,14 @@ impl Notice {
         let notice = Arc::clone(self);
         Listener::new(move |event| {
             match event {
-                Event::Reading { done, total } => notice.progress("Reading", done as u64, total as u64),
+                Event::Reading { done, total } => {
+                    notice.progress("Reading", done as u64, total as u64)
+                }
                 Event::Progress { stage, done, total } => notice.progress(stage, done, total),
-                Event::Warning(text) if std::mem::replace(&mut *locked(&notice.last_warning), text.into()) == text => {
+                Event::Warning(text)
+                    if std::mem::replace(&mut *locked(&notice.last_warning), text.into())
+                        == text =>
+                {
                     return;
                 }
                 _ => {}
@@ -41,8 +46,8 @@ impl Notice {
         })
     }
 
-    pub fn take_over(&self, desk: &Desk) {
-        let posted = Posted { revision: desk.posted().revision, ..Posted::default() };
+    pub fn take_over(&self, desk: &WatcherChannel) {
+        let posted = WatcherStatus { revision: desk.posted().revision, ..WatcherStatus::default() };
         // Readers do without a notice that cannot be written, and a full disk shows in the sync.
         drop(desk.post(&posted));
         *locked(&self.board) = Some(Board { desk: desk.clone(), posted, paced: None });
@@ -52,7 +57,7 @@ impl Notice {
         *locked(&self.board) = None;
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut Posted)) {
+    pub fn update(&self, change: impl FnOnce(&mut WatcherStatus)) {
         let mut board = locked(&self.board);
         let Some(board) = board.as_mut() else { return };
         let before = board.posted.clone();

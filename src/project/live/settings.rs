@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use crate::config::PROJECT_FILE;
-use crate::error::{Error, Result};
 use crate::project::locate::{self, Root};
 use crate::project::{Options, Project, workspace};
-use crate::scan;
-use crate::watch::{Desk, locked};
+use crate::sync::scan;
+use crate::sync::watch::{WatcherChannel, locked};
+use crate::util::error::{Error, Result};
 
 type Stamps = Vec<(PathBuf, u64, Option<SystemTime>)>;
 
@@ -29,17 +29,22 @@ struct Current {
 }
 
 impl Settings {
-    pub fn open(options: Options) -> Result<(Settings, Desk)> {
+    pub fn open(options: Options) -> Result<(Settings, WatcherChannel)> {
         let first = Project::open(options.clone())?;
         let root = Root { dir: first.root.clone(), is_checkout: first.is_checkout };
         let head_file = first.studio.as_ref().and_then(|_| workspace::head_file(&root.dir));
-        let other_files: Vec<PathBuf> = scan::outer_ignore_files(&root.dir).into_iter().chain(head_file).collect();
+        let other_files: Vec<PathBuf> =
+            scan::outer_ignore_files(&root.dir).into_iter().chain(head_file).collect();
         // Opened once more, so that the stamps are from before what was read.
-        let (stamps, mut project) =
-            (stamps(&root.dir, &other_files), Project::open_at(options.clone(), Some(root.clone()))?);
-        let store = project.studio.as_ref().map(|studio| (&studio.mongo.place, &project.named_workspace));
+        let (stamps, mut project) = (
+            stamps(&root.dir, &other_files),
+            Project::open_at(options.clone(), Some(root.clone()))?,
+        );
+        let store =
+            project.studio.as_ref().map(|studio| (&studio.mongo.place, &project.named_workspace));
         let setup = format!("{} {:?} {store:?}", env!("EXTRACT_FINGERPRINT"), options.mounts);
-        let desk = Desk::open(&project.index_dir, &blake3::hash(setup.as_bytes()).to_hex()[..8]);
+        let desk =
+            WatcherChannel::open(&project.index_dir, &blake3::hash(setup.as_bytes()).to_hex()[..8]);
         let desk = desk.map_err(|cause| Error::io(&project.index_dir, &cause))?;
         project.desk = Some(desk.clone());
         Ok((
@@ -65,12 +70,14 @@ impl Settings {
             current.stamps = now;
             current.fault = match Project::open_at(self.options.clone(), Some(self.root.clone())) {
                 Ok(project) => {
-                    current.project = Arc::new(Project { desk: current.project.desk.clone(), ..project });
+                    current.project =
+                        Arc::new(Project { desk: current.project.desk.clone(), ..project });
                     None
                 }
-                Err(error) => {
-                    Some(format!("the earlier settings stand, since the new ones are wrong: {}", error.message))
-                }
+                Err(error) => Some(format!(
+                    "the earlier settings stand, since the new ones are wrong: {}",
+                    error.message
+                )),
             };
         }
         (Arc::clone(&current.project), current.fault.clone())
@@ -89,7 +96,8 @@ fn stamps(root: &Path, other_files: &[PathBuf]) -> Stamps {
     while let Some(path) = waiting.pop() {
         let Ok(found) = path.metadata() else { continue };
         if found.is_dir() && !path.is_symlink() {
-            waiting.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+            waiting
+                .extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
         }
         stamps.push((path, found.len(), found.modified().ok()));
     }

@@ -18,9 +18,10 @@ use super::columns;
 use super::predicate::{holds, sort_order};
 use super::syntax::{FieldName, SortKey, Source, Statement, Step};
 use crate::history::{Folded, Since};
-use crate::kept::KeptError;
 use crate::link::{Link, Linker, Node, Usage};
 use crate::search::{SearchError, SearchIndex};
+use crate::store::kept::KeptError;
+use crate::util::error::Error;
 use sightings::{Purpose, Sightings};
 use sources::{by_name, changed, members, search};
 
@@ -28,7 +29,7 @@ pub use repeats::Alike;
 pub use sources::nearest_records;
 
 /// A handle with more matches than this is listed, not answered.
-const MOST_MATCHES: usize = 5;
+const MAX_MATCHES: usize = 5;
 
 pub struct Context<'a> {
     pub linker: &'a Linker<'a>,
@@ -116,33 +117,54 @@ pub struct Outcome {
 type Stream<'a> = Box<dyn Iterator<Item = Item> + 'a>;
 
 /// One outcome, or one for each match where a handle has a few and its links are asked for.
-pub fn run<'a>(statement: &'a Statement, context: &'a Context<'a>, page: Page) -> Result<Vec<Outcome>, RunError> {
+pub fn run<'a>(
+    statement: &'a Statement,
+    context: &'a Context<'a>,
+    page: Page,
+) -> Result<Vec<Outcome>, RunError> {
     let (start, shape): (Vec<Stream<'a>>, Shape) = match &statement.source {
         Source::Get(handle) | Source::ByParent(handle) => {
             let found = context.linker.find(handle);
             let is_members = matches!(statement.source, Source::ByParent(_));
-            let follows_links = matches!(statement.steps.first(), Some(Step::UsedBy(_) | Step::Uses(_) | Step::Impact));
+            let follows_links = matches!(
+                statement.steps.first(),
+                Some(Step::UsedBy(_) | Step::Uses(_) | Step::Impact)
+            );
             let is_narrowed = matches!(
                 statement.steps.first(),
                 Some(Step::Where(_) | Step::Limit(_) | Step::Count | Step::Select(_))
             );
             match found.len() {
                 0 => return Err(RunError::NoMatch(handle.clone())),
-                count if count > MOST_MATCHES && (is_members || !is_narrowed) => {
+                count if count > MAX_MATCHES && (is_members || !is_narrowed) => {
                     // For a plain `get` the matches are themselves the results.
-                    let shape = if is_members || !statement.steps.is_empty() { Shape::Candidates } else { Shape::List };
-                    return Ok(vec![Outcome { shape, ..candidates(handle, found, page.range(shape)) }]);
+                    let shape = if is_members || !statement.steps.is_empty() {
+                        Shape::Candidates
+                    } else {
+                        Shape::List
+                    };
+                    return Ok(vec![Outcome {
+                        shape,
+                        ..candidates(handle, found, page.range(shape))
+                    }]);
                 }
                 _ if is_members => (vec![members(context.linker, found)], Shape::Members),
-                _ if follows_links => (found.into_iter().map(|node| stream(vec![node])).collect(), Shape::Whole),
+                _ if follows_links => {
+                    (found.into_iter().map(|node| stream(vec![node])).collect(), Shape::Whole)
+                }
                 _ => (vec![stream(found)], Shape::Whole),
             }
         }
         Source::ByName(name) => (vec![stream(by_name(name, context)?)], Shape::Ranked),
         Source::Search { words, kinds, paths } => {
             let is_plain = statement.steps.iter().all(|step| matches!(step, Step::View(_)));
-            let (items, unfetched) =
-                search(words, kinds, paths, is_plain.then(|| page.range(Shape::Ranked).end), context)?;
+            let (items, unfetched) = search(
+                words,
+                kinds,
+                paths,
+                is_plain.then(|| page.range(Shape::Ranked).end),
+                context,
+            )?;
             let outcome = run_steps(statement, items, Shape::Ranked, context.linker, page)?;
             return Ok(vec![Outcome { total: outcome.total + unfetched, ..outcome }]);
         }
@@ -150,12 +172,19 @@ pub fn run<'a>(statement: &'a Statement, context: &'a Context<'a>, page: Page) -
         Source::All => {
             let (graph, listing) = (&context.linker.graph, context.linker.graph.listing());
             (
-                vec![Box::new((0..listing.len()).flat_map(move |file| graph.scan(listing[file].1)).map(Item::of))],
+                vec![Box::new(
+                    (0..listing.len())
+                        .flat_map(move |file| graph.scan(listing[file].1))
+                        .map(Item::of),
+                )],
                 Shape::List,
             )
         }
     };
-    start.into_iter().map(|items| run_steps(statement, items, shape, context.linker, page)).collect()
+    start
+        .into_iter()
+        .map(|items| run_steps(statement, items, shape, context.linker, page))
+        .collect()
 }
 
 fn run_steps<'a>(
@@ -180,27 +209,36 @@ fn run_steps<'a>(
                 linker
                     .members(node)
                     .into_iter()
-                    .flat_map(|member| [vec![member.clone()], linker.graph.descendants(&member)].concat())
+                    .flat_map(|member| {
+                        [vec![member.clone()], linker.graph.descendants(&member)].concat()
+                    })
                     .collect()
             }),
             Step::Parent => outcome.expand(items, |node| linker.parent(node).into_iter().collect()),
-            Step::Uses(kind) => {
-                outcome.follow(items, Shape::Used, *kind, |nodes| nodes.iter().map(|node| linker.uses(node)).collect())
+            Step::Uses(kind) => outcome.follow(items, Shape::Used, *kind, |nodes| {
+                nodes.iter().map(|node| linker.uses(node)).collect()
+            }),
+            Step::UsedBy(kind) => {
+                outcome.follow(items, Shape::Users, *kind, |nodes| linker.used_by_each(nodes))
             }
-            Step::UsedBy(kind) => outcome.follow(items, Shape::Users, *kind, |nodes| linker.used_by_each(nodes)),
             Step::Impact => outcome.impact(items, linker),
             Step::Near(radius) => outcome.near(items, *radius, linker),
             Step::Where(condition) => {
                 let passes = move |item: &Item| {
-                    holds(condition, &|field, test| columns::passes(&item.node, field, test, linker))
+                    holds(condition, &|field, test| {
+                        columns::passes(&item.node, field, test, linker)
+                    })
                 };
                 outcome.possible.retain(passes);
-                let tests = condition.tests().into_iter().map(|(field, test)| (field, Purpose::Test(test)));
+                let tests =
+                    condition.tests().into_iter().map(|(field, test)| (field, Purpose::Test(test)));
                 Box::new(watch(items, tests.collect()).filter(passes))
             }
-            Step::Sort(keys) => {
-                sorted(watch(items, keys.iter().map(|key| (&key.field, Purpose::Sort)).collect()), keys, linker)
-            }
+            Step::Sort(keys) => sorted(
+                watch(items, keys.iter().map(|key| (&key.field, Purpose::Sort)).collect()),
+                keys,
+                linker,
+            ),
             Step::Select(columns) => {
                 (outcome.shape, outcome.columns) = (Shape::Table, columns.clone());
                 watch(items, columns.iter().map(|field| (field, Purpose::Select)).collect())
@@ -254,15 +292,19 @@ fn stream<'a>(nodes: Vec<Node>) -> Stream<'a> {
 
 fn candidates(handle: &str, found: Vec<Node>, page: Range<usize>) -> Outcome {
     let total = found.len();
-    let notes = vec![format!("`{handle}` matches {total} records; name one as Parent.Name or path#Name")];
+    let notes =
+        vec![format!("`{handle}` matches {total} records; name one as Parent.Name or path#Name")];
     let items = found.into_iter().take(page.end).skip(page.start).map(Item::of).collect();
     Outcome { items, total, notes, ..Outcome::empty(Shape::Candidates) }
 }
 
 /// Records that lack a key come last, whichever the direction.
 fn sorted<'a>(items: Stream<'_>, keys: &[SortKey], linker: &Linker<'_>) -> Stream<'a> {
-    let values =
-        |item: &Item| keys.iter().map(|key| columns::sort_value(&item.node, &key.field, linker)).collect::<Vec<_>>();
+    let values = |item: &Item| {
+        keys.iter()
+            .map(|key| columns::sort_value(&item.node, &key.field, linker))
+            .collect::<Vec<_>>()
+    };
     let mut keyed: Vec<_> = items.map(|item| (values(&item), item)).collect();
     keyed.sort_by(|(a, _), (b, _)| {
         let by_key = keys.iter().zip(a.iter().zip(b)).map(|(key, pair)| match pair {
@@ -277,12 +319,31 @@ fn sorted<'a>(items: Stream<'_>, keys: &[SortKey], linker: &Linker<'_>) -> Strea
 
 impl Item {
     fn of(node: Node) -> Item {
-        Item { node, links: Vec::new(), depth: None, references: None, distance: None, alike: Alike::Alone }
+        Item {
+            node,
+            links: Vec::new(),
+            depth: None,
+            references: None,
+            distance: None,
+            alike: Alike::Alone,
+        }
     }
 }
 
 impl From<Usage> for Item {
     fn from(usage: Usage) -> Item {
         Item { links: usage.links, ..Item::of(usage.node) }
+    }
+}
+
+impl From<RunError> for Error {
+    fn from(error: RunError) -> Error {
+        match error {
+            RunError::Query(error) => error.into(),
+            RunError::Search(error) => error.into(),
+            RunError::NoMatch(_) => Error::new("no-match", error.to_string()),
+            RunError::History(error) => error.into(),
+            RunError::BadPattern(message) => Error::new("bad-argument", message),
+        }
     }
 }

@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Item, MOST_MATCHES, Outcome, Shape, Stream};
+use super::{Item, MAX_MATCHES, Outcome, Shape, Stream};
 use crate::link::{Linker, Node, Usages};
 use crate::record::LinkKind;
 
 /// Links are worked out when asked for, so following them from more records than this takes too long.
-const MOST_FOLLOWED: usize = 2000;
+const MAX_FOLLOWED: usize = 2000;
 
 impl Outcome {
     pub(super) fn empty(shape: Shape) -> Outcome {
@@ -24,19 +24,27 @@ impl Outcome {
         }
     }
 
-    pub(super) fn expand<'a>(&mut self, items: Stream<'a>, related: impl Fn(&Node) -> Vec<Node> + 'a) -> Stream<'a> {
+    pub(super) fn expand<'a>(
+        &mut self,
+        items: Stream<'a>,
+        related: impl Fn(&Node) -> Vec<Node> + 'a,
+    ) -> Stream<'a> {
         (self.shape, self.subject, self.possible) = (Shape::List, None, Vec::new());
         let mut seen = FxHashSet::default();
         Box::new(
-            items.flat_map(move |item| related(&item.node)).filter(move |node| seen.insert(node.key())).map(Item::of),
+            items
+                .flat_map(move |item| related(&item.node))
+                .filter(move |node| seen.insert(node.key()))
+                .map(Item::of),
         )
     }
 
     fn subjects(&mut self, mut items: Stream<'_>, shape: Shape, most: usize) -> Vec<Node> {
         let nodes: Vec<Node> = items.by_ref().take(most).map(|item| item.node).collect();
         if items.next().is_some() {
-            self.notes
-                .push(format!("links were followed from the first {most} records only; narrow them with `where`"));
+            self.notes.push(format!(
+                "links were followed from the first {most} records only; narrow them with `where`"
+            ));
         }
         (self.shape, self.subject) = (shape, nodes.first().filter(|_| nodes.len() == 1).cloned());
         nodes
@@ -50,12 +58,14 @@ impl Outcome {
         links: impl Fn(&[Node]) -> Vec<Usages>,
     ) -> Stream<'a> {
         let (mut certain, mut possible) = (Vec::new(), Vec::new());
-        for usages in links(&self.subjects(items, shape, MOST_FOLLOWED)) {
+        for usages in links(&self.subjects(items, shape, MAX_FOLLOWED)) {
             certain.extend(usages.certain.into_iter().map(Item::from));
             possible.extend(usages.possible.into_iter().map(Item::from));
         }
         let tidy = |mut items: Vec<Item>| {
-            items.iter_mut().for_each(|item| item.links.retain(|link| kind.is_none_or(|kind| link.kind == kind)));
+            items.iter_mut().for_each(|item| {
+                item.links.retain(|link| kind.is_none_or(|kind| link.kind == kind))
+            });
             items.retain(|item| !item.links.is_empty());
             merged(items)
         };
@@ -63,14 +73,20 @@ impl Outcome {
         Box::new(tidy(certain).into_iter())
     }
 
-    pub(super) fn near<'a>(&mut self, items: Stream<'_>, radius: f64, linker: &Linker<'_>) -> Stream<'a> {
+    pub(super) fn near<'a>(
+        &mut self,
+        items: Stream<'_>,
+        radius: f64,
+        linker: &Linker<'_>,
+    ) -> Stream<'a> {
         let mut found: Vec<(Node, f64)> = Vec::new();
-        for subject in self.subjects(items, Shape::List, MOST_MATCHES * 20) {
+        for subject in self.subjects(items, Shape::List, MAX_MATCHES * 20) {
             match linker.near(&subject, radius) {
                 Some(near) => found.extend(near),
-                None if self.notes.is_empty() => {
-                    self.notes.push(format!("{} is no object of a level, so nothing is near it", subject.label()))
-                }
+                None if self.notes.is_empty() => self.notes.push(format!(
+                    "{} is no object of a level, so nothing is near it",
+                    subject.label()
+                )),
                 None => {}
             }
         }
@@ -78,24 +94,32 @@ impl Outcome {
         let mut seen = FxHashSet::default();
         found.retain(|(node, _)| seen.insert(node.key()));
         self.possible.clear();
-        Box::new(
-            found
-                .into_iter()
-                .map(|(node, distance)| Item { distance: Some((distance * 100.0).round() / 100.0), ..Item::of(node) }),
-        )
+        Box::new(found.into_iter().map(|(node, distance)| Item {
+            distance: Some((distance * 100.0).round() / 100.0),
+            ..Item::of(node)
+        }))
     }
 
     pub(super) fn impact<'a>(&mut self, items: Stream<'_>, linker: &Linker<'_>) -> Stream<'a> {
         let (mut affected, mut possible, mut unfollowed) = (Vec::new(), Vec::new(), 0);
-        for impact in self.subjects(items, Shape::Impact, MOST_MATCHES * 4).iter().map(|node| linker.impact(node)) {
-            affected
-                .extend(impact.affected.into_iter().map(|(usage, depth)| Item { depth: Some(depth), ..usage.into() }));
+        for impact in self
+            .subjects(items, Shape::Impact, MAX_MATCHES * 4)
+            .iter()
+            .map(|node| linker.impact(node))
+        {
+            affected.extend(
+                impact
+                    .affected
+                    .into_iter()
+                    .map(|(usage, depth)| Item { depth: Some(depth), ..usage.into() }),
+            );
             possible.extend(impact.possible.into_iter().map(Item::from));
             unfollowed += impact.unfollowed;
         }
         if unfollowed > 0 {
-            self.notes
-                .push(format!("it reaches further: the users of {unfollowed} of these records were not followed"));
+            self.notes.push(format!(
+                "it reaches further: the users of {unfollowed} of these records were not followed"
+            ));
         }
         self.possible = merged(possible);
         Box::new(merged(affected).into_iter())
@@ -104,7 +128,9 @@ impl Outcome {
 
 /// One item for each record, nearest first and then by place, with the links of all.
 fn merged(mut items: Vec<Item>) -> Vec<Item> {
-    items.sort_by(|a, b| (a.depth, &a.node.path, a.node.ordinal()).cmp(&(b.depth, &b.node.path, b.node.ordinal())));
+    items.sort_by(|a, b| {
+        (a.depth, &a.node.path, a.node.ordinal()).cmp(&(b.depth, &b.node.path, b.node.ordinal()))
+    });
     let (mut merged, mut places): (Vec<Item>, FxHashMap<_, usize>) = Default::default();
     for item in items {
         match places.get(&item.node.key()) {

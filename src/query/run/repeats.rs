@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 
 use super::{Item, Outcome, Stream};
 use crate::link::{BOUND_BY_NAME, Linker};
-use crate::phrase::{counted, without_numbers};
 use crate::record::{Kind, LinkKind};
+use crate::util::text::{counted, without_numbers};
 
 /// Fewer than this are listed one by one.
-const FEWEST_FOLDED: usize = 4;
+const MIN_FOLDED: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Alike {
@@ -20,20 +20,29 @@ pub enum Alike {
 }
 
 impl Outcome {
-    pub(super) fn fold_repeats<'a>(&mut self, mut items: Vec<Item>, linker: &Linker<'_>) -> Stream<'a> {
+    pub(super) fn fold_repeats<'a>(
+        &mut self,
+        mut items: Vec<Item>,
+        linker: &Linker<'_>,
+    ) -> Stream<'a> {
         self.warn_of_renames(&items);
         let mut groups: IndexMap<_, Vec<usize>> = IndexMap::new();
-        for (place, item) in
-            items.iter().enumerate().filter(|(_, item)| matches!(item.node.kind, Kind::Object | Kind::Component))
+        for (place, item) in items
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| matches!(item.node.kind, Kind::Object | Kind::Component))
         {
-            let links: Vec<_> =
-                item.links.iter().map(|link| (link.target.key(), link.kind, link.via.clone())).collect();
+            let links: Vec<_> = item
+                .links
+                .iter()
+                .map(|link| (link.target.key(), link.kind, link.via.clone()))
+                .collect();
             groups
                 .entry((item.node.version(), without_numbers(&linker.label(&item.node)), links))
                 .or_default()
                 .push(place);
         }
-        for group in groups.into_values().filter(|group| group.len() >= FEWEST_FOLDED) {
+        for group in groups.into_values().filter(|group| group.len() >= MIN_FOLDED) {
             group.iter().for_each(|place| items[*place].alike = Alike::Repeat);
             items[group[0]].alike = Alike::First(group.len());
             self.repeats += group.len() - 1;
@@ -44,7 +53,9 @@ impl Outcome {
 
     /// Says what the compiler would not.
     fn warn_of_renames(&mut self, items: &[Item]) {
-        let Some(subject) = self.subject.as_ref().filter(|subject| subject.fields.get("language").is_some()) else {
+        let Some(subject) =
+            self.subject.as_ref().filter(|subject| subject.fields.get("language").is_some())
+        else {
             return;
         };
         let direct = || {
@@ -54,19 +65,28 @@ impl Outcome {
                 .filter(|(_, link)| link.target.name == subject.name)
         };
         let bound = direct()
-            .filter(|(_, link)| link.reason.as_ref().is_some_and(|reason| reason.starts_with(BOUND_BY_NAME)))
+            .filter(|(_, link)| {
+                link.reason.as_ref().is_some_and(|reason| reason.starts_with(BOUND_BY_NAME))
+            })
             .count();
-        let saved = direct().filter(|(item, link)| link.kind == LinkKind::Writes && item.node.kind.is_placed()).count();
-        let remedy = if direct().any(|(item, _)| item.node.file().format == "unity") {
+        let saved = direct()
+            .filter(|(item, link)| link.kind == LinkKind::Writes && item.node.kind.is_placed())
+            .count();
+        let remedy = if direct()
+            .any(|(item, _)| item.node.file().format.engine() == Some(crate::record::Engine::Unity))
+        {
             ", unless it gets [FormerlySerializedAs]"
         } else {
             ""
         };
-        self.notes.extend(
-            (bound > 0).then(|| format!("Bound by name: a rename compiles but breaks {}.", counted(bound, "binding"))),
-        );
+        self.notes.extend((bound > 0).then(|| {
+            format!("Bound by name: a rename compiles but breaks {}.", counted(bound, "binding"))
+        }));
         self.notes.extend((saved > 0).then(|| {
-            format!("Saved by name: a rename compiles but loses {}{remedy}.", counted(saved, "serialized value"))
+            format!(
+                "Saved by name: a rename compiles but loses {}{remedy}.",
+                counted(saved, "serialized value")
+            )
         }));
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::link::{Linker, Node};
-use crate::phrase::{nearest, some_of};
 use crate::query::QueryError;
 use crate::query::columns::{hidden_cell, is_missed};
 use crate::query::predicate::{RECORD_KEYS, column_for, value_of};
 use crate::query::syntax::{FieldName, Test};
+use crate::util::text::{nearest, some_of};
 
 /// What a step wants a field for.
 #[derive(Clone, Copy)]
@@ -30,7 +30,11 @@ pub(super) struct Sightings<'a> {
 
 impl<'a> Sightings<'a> {
     pub(super) fn of(asked: Vec<(&'a FieldName, Purpose<'a>)>) -> Sightings<'a> {
-        Sightings { unseen: asked.iter().map(|(field, _)| *field).collect(), asked, ..Sightings::default() }
+        Sightings {
+            unseen: asked.iter().map(|(field, _)| *field).collect(),
+            asked,
+            ..Sightings::default()
+        }
     }
 
     pub(super) fn see(&mut self, node: &Node, linker: &Linker<'_>) {
@@ -39,7 +43,8 @@ impl<'a> Sightings<'a> {
             // A row's id and name are made of its key, and a selected name is shown with its title.
             let differs = |title: Option<&str>| {
                 hidden_cell(node, field).map(|cell| cell.to_string()).is_some_and(|cell| {
-                    !["id", "name"].contains(&field.name.as_str()) || cell != node.name && Some(cell.as_str()) != title
+                    !["id", "name"].contains(&field.name.as_str())
+                        || cell != node.name && Some(cell.as_str()) != title
                 })
             };
             let is_hiding = match purpose {
@@ -63,7 +68,11 @@ impl<'a> Sightings<'a> {
 
     /// A note for each key that may have been meant as a column.
     pub(super) fn hidden_columns(&self) -> Vec<String> {
-        let note = |name| format!("`{name}` is the record's own key; the rows' column of that name is `fields.{name}`");
+        let note = |name| {
+            format!(
+                "`{name}` is the record's own key; the rows' column of that name is `fields.{name}`"
+            )
+        };
         self.hiding.iter().map(note).collect()
     }
 
@@ -71,13 +80,20 @@ impl<'a> Sightings<'a> {
     pub(super) fn verdict(&self, statement: &str) -> Result<Option<String>, QueryError> {
         let Some(field) = self.unseen.first().filter(|_| self.records > 0) else { return Ok(None) };
         let offered: Vec<&str> = self.offered.iter().map(String::as_str).collect();
-        let known: Vec<&str> = RECORD_KEYS.iter().filter(|_| !field.is_forced).chain(&offered).copied().collect();
+        let known: Vec<&str> =
+            RECORD_KEYS.iter().filter(|_| !field.is_forced).chain(&offered).copied().collect();
         let cause = format!("records have no field `{}`", field.name);
         if nearest(&field.name, known.iter().copied())
             .iter()
             .any(|near| strsim::osa_distance(near, &field.name) * 3 <= field.name.len())
         {
-            return Err(QueryError::unknown(statement, field.span.clone(), cause, &field.name, &known));
+            return Err(QueryError::unknown(
+                statement,
+                field.span.clone(),
+                cause,
+                &field.name,
+                &known,
+            ));
         }
         Ok(Some(format!("these {cause}; they have {}", some_of(&known, 40))))
     }

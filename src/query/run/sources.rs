@@ -3,17 +3,19 @@
 use globset::{GlobBuilder, GlobSetBuilder};
 use indexmap::IndexSet;
 
-use super::{Context, Item, MOST_MATCHES, RunError, Stream};
+use super::{Context, Item, MAX_MATCHES, RunError, Stream};
 use crate::history::Since;
 use crate::link::{Linker, Node};
-use crate::phrase::nearest;
 use crate::record::{Kind, RecordId, path};
 use crate::search::Scope;
+use crate::util::text::nearest;
 
 /// What a handle that matches nothing may have meant.
 pub fn nearest_records(handle: &str, context: &Context<'_>) -> Vec<Node> {
     let named = |name: &str| {
-        (context.search_index)().and_then(|index| index.by_name(name, &context.linker.graph)).unwrap_or_default()
+        (context.search_index)()
+            .and_then(|index| index.by_name(name, &context.linker.graph))
+            .unwrap_or_default()
     };
     let bare = handle.trim_end_matches(['(', ')']);
     let (holder, name) = bare
@@ -23,23 +25,28 @@ pub fn nearest_records(handle: &str, context: &Context<'_>) -> Vec<Node> {
         .linker
         .find(holder)
         .iter()
-        .take(MOST_MATCHES)
+        .take(MAX_MATCHES)
         .flat_map(|holder| context.linker.graph.descendants(holder))
         .collect();
     let near = nearest(name, members.iter().map(|member| member.name.as_str()));
-    let mut found: Vec<Node> =
-        near.iter().flat_map(|name| members.iter().filter(move |member| member.name == *name)).cloned().collect();
+    let mut found: Vec<Node> = near
+        .iter()
+        .flat_map(|name| members.iter().filter(move |member| member.name == *name))
+        .cloned()
+        .collect();
     for name in [path::file_name(bare), name] {
         found.extend(if found.is_empty() { named(name) } else { Vec::new() });
     }
-    found.truncate(MOST_MATCHES);
+    found.truncate(MAX_MATCHES);
     found
 }
 
 /// The members of each record, and then what extends any of them.
 pub(super) fn members<'a>(linker: &Linker<'_>, parents: Vec<Node>) -> Stream<'a> {
-    let members: Vec<Item> = parents.iter().flat_map(|parent| linker.members(parent)).map(Item::of).collect();
-    let derived: Vec<Item> = parents.iter().flat_map(|parent| linker.extended_by(parent)).map(Item::from).collect();
+    let members: Vec<Item> =
+        parents.iter().flat_map(|parent| linker.members(parent)).map(Item::of).collect();
+    let derived: Vec<Item> =
+        parents.iter().flat_map(|parent| linker.extended_by(parent)).map(Item::from).collect();
     Box::new(members.into_iter().chain(derived))
 }
 
@@ -54,7 +61,8 @@ pub(super) fn by_name(name: &str, context: &Context<'_>) -> Result<Vec<Node>, Ru
 
 /// The records that have changed and are still there, newest first.
 pub(super) fn changed<'a>(since: Since, context: &'a Context<'a>) -> Result<Stream<'a>, RunError> {
-    let ids: IndexSet<RecordId> = (context.changes)(since)?.iter().map(|folded| folded.edit.id.clone()).collect();
+    let ids: IndexSet<RecordId> =
+        (context.changes)(since)?.iter().map(|folded| folded.edit.id.clone()).collect();
     Ok(Box::new(ids.into_iter().filter_map(|id| context.linker.with_record_id(&id)).map(Item::of)))
 }
 
@@ -74,20 +82,29 @@ pub(super) fn search<'a>(
         let anywhere = if pattern.contains('/') { pattern } else { format!("**/{pattern}") };
         for pattern in [format!("{anywhere}/**"), anywhere] {
             let glob = GlobBuilder::new(&pattern).case_insensitive(true).build();
-            globs.add(
-                glob.map_err(|error| {
-                    RunError::BadPattern(format!("`{written}` is no valid pattern: {}", error.kind()))
-                })?,
-            );
+            globs.add(glob.map_err(|error| {
+                RunError::BadPattern(format!("`{written}` is no valid pattern: {}", error.kind()))
+            })?);
         }
     }
     let globs = globs.build().map_err(|error| RunError::BadPattern(error.to_string()))?;
     let is_admitted = |path: &str| paths.is_empty() || globs.is_match(path);
-    let admitted =
-        || graph.listing().iter().filter(|(path, _)| is_admitted(path)).map(|(_, version)| *version).collect();
+    let admitted = || {
+        graph
+            .listing()
+            .iter()
+            .filter(|(path, _)| is_admitted(path))
+            .map(|(_, version)| *version)
+            .collect()
+    };
     let is_narrowed = !paths.is_empty() || !graph.hidden.is_empty();
     let scope = Scope { kinds: kinds.to_vec(), files: is_narrowed.then(admitted), wanted };
     let mut ranking = (context.search_index)()?.search(&path::composed(words), &scope, graph)?;
-    let unfetched = ranking.keys.split_off(ranking.keys.len().min(wanted.unwrap_or(usize::MAX))).len() + ranking.beyond;
-    Ok((Box::new(ranking.keys.into_iter().filter_map(|key| graph.node(key)).map(Item::of)), unfetched))
+    let unfetched =
+        ranking.keys.split_off(ranking.keys.len().min(wanted.unwrap_or(usize::MAX))).len()
+            + ranking.beyond;
+    Ok((
+        Box::new(ranking.keys.into_iter().filter_map(|key| graph.node(key)).map(Item::of)),
+        unfetched,
+    ))
 }

@@ -8,8 +8,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tantivy::directory::error::{DeleteError, LockError, OpenDirectoryError, OpenReadError, OpenWriteError};
-use tantivy::directory::{DirectoryLock, FileHandle, Lock, MmapDirectory, WatchCallback, WatchHandle, WritePtr};
+use tantivy::directory::error::{
+    DeleteError, LockError, OpenDirectoryError, OpenReadError, OpenWriteError,
+};
+use tantivy::directory::{
+    DirectoryLock, FileHandle, Lock, MmapDirectory, WatchCallback, WatchHandle, WritePtr,
+};
 use tantivy::{Directory, TantivyError};
 
 /// The pauses before each further try, which add up to about two seconds.
@@ -90,7 +94,9 @@ fn retry<T, E: IoCause>(mut operation: impl FnMut() -> Result<T, E>) -> Result<T
     };
     for pause in PAUSES_MS {
         match operation() {
-            Err(error) if error.io_cause().is_some_and(is_denied) => std::thread::sleep(Duration::from_millis(pause)),
+            Err(error) if error.io_cause().is_some_and(is_denied) => {
+                std::thread::sleep(Duration::from_millis(pause))
+            }
             outcome => return outcome,
         }
     }
@@ -125,7 +131,9 @@ impl IoCause for TantivyError {
     fn io_cause(&self) -> Option<&io::Error> {
         match self {
             TantivyError::IoError(cause) => Some(cause),
-            TantivyError::OpenDirectoryError(OpenDirectoryError::IoError { io_error, .. }) => Some(io_error),
+            TantivyError::OpenDirectoryError(OpenDirectoryError::IoError { io_error, .. }) => {
+                Some(io_error)
+            }
             TantivyError::OpenReadError(error) => error.io_cause(),
             TantivyError::OpenWriteError(error) => error.io_cause(),
             TantivyError::LockFailure(error, _) => error.io_cause(),
@@ -140,7 +148,9 @@ mod tests {
 
     #[test]
     fn a_rename_that_is_denied_for_a_moment_is_tried_again_and_other_errors_are_not() {
-        for (kind, expected) in [(ErrorKind::PermissionDenied, Some(3)), (ErrorKind::NotFound, None)] {
+        for (kind, expected) in
+            [(ErrorKind::PermissionDenied, Some(3)), (ErrorKind::NotFound, None)]
+        {
             let mut tries = 0;
             let outcome = retry(|| {
                 tries += 1;
@@ -153,7 +163,13 @@ mod tests {
     #[test]
     fn a_held_file_or_a_full_disk_is_not_taken_for_damage() {
         let is_refusal = |kind: ErrorKind| TantivyError::from(io::Error::from(kind)).is_refusal();
-        assert_eq!([ErrorKind::PermissionDenied, ErrorKind::StorageFull].map(is_refusal), [true; 2]);
-        assert_eq!([ErrorKind::NotFound, ErrorKind::InvalidData, ErrorKind::UnexpectedEof].map(is_refusal), [false; 3]);
+        assert_eq!(
+            [ErrorKind::PermissionDenied, ErrorKind::StorageFull].map(is_refusal),
+            [true; 2]
+        );
+        assert_eq!(
+            [ErrorKind::NotFound, ErrorKind::InvalidData, ErrorKind::UnexpectedEof].map(is_refusal),
+            [false; 3]
+        );
     }
 }

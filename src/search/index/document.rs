@@ -11,7 +11,7 @@ use super::{Fields, Traits};
 use crate::record::{FileVersion, Kind, Record, path};
 use crate::search::Result;
 use crate::store::Snapshot;
-use crate::words::{self, Run, push_terms};
+use crate::util::words::{self, Run, push_terms};
 
 /// Stands between the two words of a gloss.
 pub const GLOSS_MARK: char = '=';
@@ -102,11 +102,12 @@ fn gloss(record: &Record) -> String {
     {
         return pairs;
     }
-    let english: Vec<String> = words::parts(&record.name).iter().map(|part| words::stem(part)).collect();
+    let english: Vec<String> =
+        words::parts(&record.name).iter().map(|part| words::stem(part)).collect();
     for run in words::runs(&record.summary).filter(|_| english.len() <= 4) {
         let Run::Unspaced(run) = run else { continue };
-        for (native, english) in
-            words::pairs(run).flat_map(|native| english.iter().map(move |english| (native, english)))
+        for (native, english) in words::pairs(run)
+            .flat_map(|native| english.iter().map(move |english| (native, english)))
         {
             write!(pairs, "{native}{GLOSS_MARK}{english} {english}{GLOSS_MARK}{native} ")
                 .expect("a string takes any text");
@@ -120,8 +121,11 @@ impl tantivy::Document for Document {
     type FieldsValuesIter<'a> = Box<dyn Iterator<Item = (Field, Leaf<'a>)> + 'a>;
 
     fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
-        let texts =
-            self.texts.iter().filter(|(_, text)| !text.is_empty()).map(|(field, text)| (*field, Leaf::Text(text)));
+        let texts = self
+            .texts
+            .iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(field, text)| (*field, Leaf::Text(text)));
         Box::new(texts.chain(self.numbers))
     }
 }

@@ -16,9 +16,9 @@ use tantivy::{Index, IndexSettings, IndexWriter, ReloadPolicy, Searcher, Term};
 
 use super::directory::Directory;
 use super::{Meaning, Result, SearchError};
-use crate::lock::Lock;
 use crate::record::FileVersion;
 use crate::store::{Head, Snapshot};
+use crate::util::lock::Lock;
 use disk::{IoCause, RetryingDirectory};
 use document::Document;
 use schema::SUMMARY_STAMP;
@@ -61,7 +61,8 @@ impl SearchIndex {
             let index = open_index(&dir).ok()?;
             let stamp = Stamp::of(&index).ok()?.filter(|stamp| stamp.store == head.store)?;
             // A later revision will do: hits that the snapshot lacks are dropped.
-            let is_level = stamp.revision == head.revision && stamp.summary_revision == summary_revision;
+            let is_level =
+                stamp.revision == head.revision && stamp.summary_revision == summary_revision;
             (is_level || stamp.revision > head.revision).then_some(())?;
             SearchIndex::reading(&index).ok()
         };
@@ -81,13 +82,20 @@ impl SearchIndex {
                 remove(&dir)?;
                 std::fs::create_dir_all(&dir)?;
                 let directory = RetryingDirectory::open(&dir)?;
-                catch_up(&Index::create(directory, schema::build().0, IndexSettings::default())?, snapshot)
+                catch_up(
+                    &Index::create(directory, schema::build().0, IndexSettings::default())?,
+                    snapshot,
+                )
             }
         }
     }
 
     /// An index for a snapshot with drafts, made in `scratch` from the one in `index_dir`, which stays as it is.
-    pub fn forked(index_dir: &Path, scratch: &Path, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
+    pub fn forked(
+        index_dir: &Path,
+        scratch: &Path,
+        snapshot: &dyn Snapshot,
+    ) -> Result<SearchIndex> {
         let lock = Lock::wait(&index_dir.join("search.lock"))?;
         // An index never writes to a file that it has finished, so two can share one.
         for entry in index_dir.join("search-index").read_dir()? {
@@ -103,7 +111,12 @@ impl SearchIndex {
 
     /// Has searches go by meaning too, as far as there are vectors.
     pub fn with_meaning(&self, meaning: Option<Meaning>) -> SearchIndex {
-        SearchIndex { meaning, searcher: self.searcher.clone(), directory: Arc::clone(&self.directory), ..*self }
+        SearchIndex {
+            meaning,
+            searcher: self.searcher.clone(),
+            directory: Arc::clone(&self.directory),
+            ..*self
+        }
     }
 
     pub fn is_level_with(&self, snapshot: &dyn Snapshot) -> Result<bool> {
@@ -122,7 +135,8 @@ impl SearchIndex {
 
     fn reading(index: &Index) -> Result<SearchIndex> {
         // Read first, so that it is never newer than the segments.
-        let Stamp { store, revision, summary_revision, file_count, .. } = Stamp::of(index)?.unwrap_or_default();
+        let Stamp { store, revision, summary_revision, file_count, .. } =
+            Stamp::of(index)?.unwrap_or_default();
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         Ok(SearchIndex {
             searcher: reader.searcher(),
@@ -138,9 +152,12 @@ impl SearchIndex {
     fn files(&self) -> Result<FxHashSet<(FileVersion, i64)>> {
         let mut files = FxHashSet::default();
         for segment in self.searcher.segment_readers() {
-            let (versions, stamps) = (segment.fast_fields().i64(VERSION)?, segment.fast_fields().i64(SUMMARY_STAMP)?);
+            let (versions, stamps) =
+                (segment.fast_fields().i64(VERSION)?, segment.fast_fields().i64(SUMMARY_STAMP)?);
             files.extend(
-                segment.doc_ids_alive().filter_map(|doc| versions.first(doc).map(FileVersion).zip(stamps.first(doc))),
+                segment
+                    .doc_ids_alive()
+                    .filter_map(|doc| versions.first(doc).map(FileVersion).zip(stamps.first(doc))),
             );
         }
         Ok(files)
@@ -150,7 +167,10 @@ impl SearchIndex {
 impl Stamp {
     /// `None` for an index that other code than this built.
     fn of(index: &Index) -> Result<Option<Stamp>> {
-        let stamp = index.load_metas()?.payload.and_then(|payload| serde_json::from_str::<Stamp>(&payload).ok());
+        let stamp = index
+            .load_metas()?
+            .payload
+            .and_then(|payload| serde_json::from_str::<Stamp>(&payload).ok());
         Ok(stamp.filter(|stamp| stamp.fingerprint == env!("SEARCH_FINGERPRINT")))
     }
 }
@@ -176,24 +196,34 @@ fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
     let mut outdated = before.files()?;
     let stamps: FxHashMap<FileVersion, i64> = snapshot.summary_stamps()?.into_iter().collect();
     let stamped = |(_, version)| (version, stamps.get(&version).copied().unwrap_or_default());
-    let mut missing: Vec<(FileVersion, i64)> = snapshot.versions()?.into_iter().map(stamped).collect();
+    let mut missing: Vec<(FileVersion, i64)> =
+        snapshot.versions()?.into_iter().map(stamped).collect();
     let (file_count, summary_revision) = (missing.len(), snapshot.summary_revision()?);
     missing.retain(|file| !outdated.remove(file));
 
     schema::register_tokenizer(index);
     let threads = if missing.len() > 100 { rayon::current_num_threads().min(4) } else { 1 };
-    let mut writer: IndexWriter<Document> = index.writer_with_num_threads(threads, threads * WRITER_MEMORY_BYTES)?;
+    let mut writer: IndexWriter<Document> =
+        index.writer_with_num_threads(threads, threads * WRITER_MEMORY_BYTES)?;
     for (version, _) in outdated {
         writer.delete_term(Term::from_field_i64(before.fields.version, version.0));
     }
     let add = |document| Ok(writer.add_document(document).map(drop)?);
     missing.par_chunks(FILES_AT_ONCE).try_for_each(|files| {
         snapshot.expect(&files.iter().map(|(version, _)| *version).collect::<Vec<_>>())?;
-        files.par_iter().try_for_each(|file| document::for_each(snapshot, *file, before.fields, add))
+        files
+            .par_iter()
+            .try_for_each(|file| document::for_each(snapshot, *file, before.fields, add))
     })?;
     let Head { store, revision } = snapshot.head();
     let mut commit = writer.prepare_commit()?;
-    let stamp = Stamp { fingerprint: env!("SEARCH_FINGERPRINT").into(), store, revision, summary_revision, file_count };
+    let stamp = Stamp {
+        fingerprint: env!("SEARCH_FINGERPRINT").into(),
+        store,
+        revision,
+        summary_revision,
+        file_count,
+    };
     commit.set_payload(&serde_json::to_string(&stamp).map_err(std::io::Error::other)?);
     commit.commit()?;
     writer.wait_merging_threads()?;

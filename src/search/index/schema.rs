@@ -1,7 +1,9 @@
 //! The fields of the search index.
 
 use tantivy::Index;
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
+};
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 pub const VERSION: &str = "version";
@@ -32,8 +34,10 @@ pub struct Fields {
 
 pub fn build() -> (Schema, Fields) {
     let text = |counting: IndexRecordOption| {
-        let indexing = TextFieldIndexing::default().set_tokenizer(TOKENIZER).set_index_option(counting);
-        TextOptions::default().set_indexing_options(indexing.set_fieldnorms(counting == IndexRecordOption::WithFreqs))
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer(TOKENIZER).set_index_option(counting);
+        TextOptions::default()
+            .set_indexing_options(indexing.set_fieldnorms(counting == IndexRecordOption::WithFreqs))
     };
     let mut schema = Schema::builder();
     let fields = Fields {

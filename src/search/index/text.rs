@@ -6,10 +6,10 @@ use std::ops::Range;
 use crate::record::{Fields, FileEntry, Kind, Ordinal, Record, Value, path};
 use crate::search::Result;
 use crate::store::{PAGE_RECORDS, Snapshot};
-use crate::words;
+use crate::util::words;
 
 /// A longer line is data, not words.
-const LONGEST_LINE_BYTES: usize = 8000;
+const MAX_LINE_BYTES: usize = 8000;
 const RECORDS_AT_ONCE: Ordinal = 64 * PAGE_RECORDS;
 
 pub struct RecordText<'a> {
@@ -30,7 +30,7 @@ pub struct RecordText<'a> {
 /// The runs in which a file's records are read. Nested spans have to be seen together. Rows have none, so a large
 /// table is read a piece at a time.
 pub fn slices(file: &FileEntry) -> Vec<Range<Ordinal>> {
-    let count = if file.format == FileEntry::SIDECAR { 0 } else { file.record_count() };
+    let count = if file.format == crate::record::Format::Sidecar { 0 } else { file.record_count() };
     let step = if holds_values(file) { RECORDS_AT_ONCE } else { count.max(1) };
     (0..count).step_by(step as usize).map(|first| first..count.min(first + step)).collect()
 }
@@ -47,10 +47,15 @@ pub fn each_text(
     let mut records = snapshot.records(file.version, pages)?.decode_all()?;
     if holds_values(file) {
         // The text of a data file is in its entries and rows already.
-        records.iter_mut().filter(|record| record.parent_ordinal.is_none()).for_each(|record| record.span = None);
+        records
+            .iter_mut()
+            .filter(|record| record.parent_ordinal.is_none())
+            .for_each(|record| record.span = None);
     }
     let mut numbered = records.iter().zip(own_texts(&records)).zip(slice);
-    numbered.try_for_each(|((record, own_text), ordinal)| visit(RecordText::of(ordinal, record, &own_text, source)))
+    numbered.try_for_each(|((record, own_text), ordinal)| {
+        visit(RecordText::of(ordinal, record, &own_text, source))
+    })
 }
 
 fn holds_values(file: &FileEntry) -> bool {
@@ -58,15 +63,31 @@ fn holds_values(file: &FileEntry) -> bool {
 }
 
 impl<'a> RecordText<'a> {
-    fn of(ordinal: Ordinal, record: &'a Record, own_text: &[Range<usize>], source: &'a str) -> RecordText<'a> {
+    fn of(
+        ordinal: Ordinal,
+        record: &'a Record,
+        own_text: &[Range<usize>],
+        source: &'a str,
+    ) -> RecordText<'a> {
         let file = record.path.as_str();
         let (name, context) = match record.kind {
-            _ if ordinal == 0 => ([path::stem(file), ""], [path::folder(file), path::extension(file)]),
+            _ if ordinal == 0 => {
+                ([path::stem(file), ""], [path::folder(file), path::extension(file)])
+            }
             Kind::Namespace => Default::default(),
             _ => {
-                let above = record.parent.as_ref().and_then(|parent| parent.as_str().get(file.len()..));
-                let around = if record.fields.get("language").is_some() { record.fields.text("owner") } else { above };
-                let title = record.title.as_deref().filter(|_| record.kind != Kind::Section).unwrap_or_default();
+                let above =
+                    record.parent.as_ref().and_then(|parent| parent.as_str().get(file.len()..));
+                let around = if record.fields.get("language").is_some() {
+                    record.fields.text("owner")
+                } else {
+                    above
+                };
+                let title = record
+                    .title
+                    .as_deref()
+                    .filter(|_| record.kind != Kind::Section)
+                    .unwrap_or_default();
                 ([record.name.as_str(), title], [around.unwrap_or_default(), path::stem(file)])
             }
         };
@@ -78,9 +99,14 @@ impl<'a> RecordText<'a> {
         let mut summary = Vec::new();
         if let Some(written) = &record.model_summary {
             summary.push(written.text.as_str().into());
-            written.fields.get("keywords").into_iter().for_each(|keywords| push_texts(keywords, &mut summary));
+            written
+                .fields
+                .get("keywords")
+                .into_iter()
+                .for_each(|keywords| push_texts(keywords, &mut summary));
         }
-        let mut body: Vec<_> = own_text.iter().filter_map(|span| source.get(span.clone())).map(Cow::from).collect();
+        let mut body: Vec<_> =
+            own_text.iter().filter_map(|span| source.get(span.clone())).map(Cow::from).collect();
         if record.span.is_none() && record.kind != Kind::File {
             push_values(record, &mut body);
         }
@@ -89,8 +115,15 @@ impl<'a> RecordText<'a> {
 
     pub fn body_lines(&self) -> impl Iterator<Item = &str> {
         self.body.iter().flat_map(|text| text.lines()).map(|line| {
-            let is_prose = || line.bytes().filter(|byte| *byte == b' ' || !byte.is_ascii()).count() * 20 > line.len();
-            if line.len() <= LONGEST_LINE_BYTES || is_prose() { line } else { &line[..line.floor_char_boundary(200)] }
+            let is_prose = || {
+                line.bytes().filter(|byte| *byte == b' ' || !byte.is_ascii()).count() * 20
+                    > line.len()
+            };
+            if line.len() <= MAX_LINE_BYTES || is_prose() {
+                line
+            } else {
+                &line[..line.floor_char_boundary(200)]
+            }
         })
     }
 }
@@ -117,11 +150,12 @@ fn push_values<'a>(record: &'a Record, texts: &mut Vec<Cow<'a, str>>) {
 /// Whether it is a picture, sound or mesh, and not something that a designer fills in.
 pub fn is_media(record: &Record) -> bool {
     const MEDIA: [&str; 12] = [
-        "anim", "audio", "font", "image", "material", "mesh", "particle", "shader", "skelet", "sound", "sprite",
-        "texture",
+        "anim", "audio", "font", "image", "material", "mesh", "particle", "shader", "skelet",
+        "sound", "sprite", "texture",
     ];
-    let names_media =
-        |name: &str| words::parts(name).iter().any(|part| MEDIA.iter().any(|media| part.starts_with(media)));
+    let names_media = |name: &str| {
+        words::parts(name).iter().any(|part| MEDIA.iter().any(|media| part.starts_with(media)))
+    };
     let is_scripted = || record.fields.get("script").is_some();
     record.kind == Kind::Asset
         && (record.fields.get("properties").is_none()
@@ -155,7 +189,9 @@ fn push_texts<'a>(value: &'a Value, texts: &mut Vec<Cow<'a, str>>) {
 fn own_texts(records: &[Record]) -> Vec<Vec<Range<usize>>> {
     let covering = records.iter().enumerate().filter(|(_, record)| record.kind != Kind::Namespace);
     let mut spans: Vec<(Range<usize>, usize)> = covering
-        .filter_map(|(index, record)| record.span.as_ref().map(|span| (span.start as usize..span.end as usize, index)))
+        .filter_map(|(index, record)| {
+            record.span.as_ref().map(|span| (span.start as usize..span.end as usize, index))
+        })
         .collect();
     spans.sort_by_key(|(span, index)| (span.start, std::cmp::Reverse(span.end), *index));
     let mut own = vec![Vec::new(); records.len()];

@@ -1,7 +1,7 @@
 //! What ranking needs to know about a record without fetching it, packed into one number.
 
 use crate::record::{FileEntry, Kind, Ordinal, Origin, Record, path};
-use crate::words;
+use crate::util::words;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Traits {
@@ -28,7 +28,7 @@ impl Traits {
             origin: file.origin,
             is_test: is_test(&file.path),
             is_echo: false,
-            is_raw: file.format == "text" || file.unread.is_some(),
+            is_raw: file.format == crate::record::Format::Text || file.unread.is_some(),
             is_media: false,
             size_step: ((text_bytes.max(1) as f32).log2() * 4.0) as u8,
         }
@@ -64,7 +64,8 @@ impl Traits {
         Traits {
             ordinal: (bits >> 24) as Ordinal,
             kind: Kind::ALL.get(bits as usize & 31).copied().unwrap_or(Kind::File),
-            origin: [Origin::Own, Origin::Generated, Origin::Vendored, Origin::Vendored][bits as usize >> 5 & 3],
+            origin: [Origin::Own, Origin::Generated, Origin::Vendored, Origin::Vendored]
+                [bits as usize >> 5 & 3],
             is_test: bits >> 8 & 1 == 1,
             is_echo: bits >> 9 & 1 == 1,
             is_raw: bits >> 10 & 1 == 1,
@@ -88,12 +89,14 @@ fn is_test(file_path: &str) -> bool {
         "benches",
         "fixtures",
     ];
-    let words_of = |name: &str| name.split(['.', '-', ' ']).flat_map(words::parts).collect::<Vec<_>>();
+    let words_of =
+        |name: &str| name.split(['.', '-', ' ']).flat_map(words::parts).collect::<Vec<_>>();
     let in_folder = path::folder(file_path)
         .split('/')
         .any(|folder| words_of(folder).last().is_some_and(|word| FOLDERS.contains(&word.as_str())));
     let name = words_of(path::stem(file_path));
-    let is_marked = |word: Option<&String>| word.is_some_and(|word| FOLDERS[..2].contains(&word.as_str()));
+    let is_marked =
+        |word: Option<&String>| word.is_some_and(|word| FOLDERS[..2].contains(&word.as_str()));
     // `WeaponSpec.cs` holds a weapon's numbers, where `deck.spec.ts` and `deck_spec.lua` are tests.
     let is_spec = [".spec", "_spec"].iter().any(|ending| path::stem(file_path).ends_with(ending))
         && ["lua", "ts", "js", "tsx", "jsx", "rb"].contains(&path::extension(file_path));
@@ -107,7 +110,9 @@ mod tests {
 
     #[test]
     fn only_a_whole_word_marks_a_test() {
-        for file in ["test_deck.gd", "DeckTests.cs", "a/tests/deck.cs", "deck.spec.ts", "deck_spec.lua"] {
+        for file in
+            ["test_deck.gd", "DeckTests.cs", "a/tests/deck.cs", "deck.spec.ts", "deck_spec.lua"]
+        {
             assert!(is_test(file), "{file}");
         }
         for file in ["latest_news.gd", "contest_hall/main_door.gd", "Protest.cs", "WeaponSpec.cs"] {

@@ -7,17 +7,18 @@ use rustc_hash::FxHashSet;
 use super::vocabulary::{Near, Vocabulary};
 use super::{Meaning, records, space_of};
 use crate::link::NodeKey;
+use crate::model::vectors::{Endpoint, Model, Script, VectorError, WordModel, vector};
 use crate::search::postings::Reader;
 use crate::search::question::{Question, terms_of};
 use crate::search::score::rarity;
 use crate::search::{Result, SearchError, SearchIndex};
-use crate::vectors::{Endpoint, Model, Script, VectorError, WordModel, vector};
-use crate::{phrase, words};
+use crate::util::text;
+use crate::util::words;
 
 /// A word also matches so many of the nearest in its own script, and so many in each other.
 const NEAR_WORDS: usize = 8;
 const NEAR_FOREIGN_WORDS: usize = 16;
-const LEAST_COSINE: f32 = 0.35;
+const MIN_COSINE: f32 = 0.35;
 /// A near word counts for this times its cosine squared, or in another script, where cosines are lower, its cosine.
 const NEAR_WEIGHT: f32 = 0.9;
 /// How much a lone character counts beside a word.
@@ -25,7 +26,8 @@ const LONE_WEIGHT: f32 = 0.2;
 /// With an endpoint, so many of the closest records are candidates even if they share no word with the question.
 const CLOSEST_RECORDS: usize = 200;
 
-const NO_VECTORS: &str = "searched by words alone: `percept index` adds vectors for search by meaning";
+const NO_VECTORS: &str =
+    "searched by words alone: `percept index` adds vectors for search by meaning";
 
 /// A question's vector.
 pub struct Sense<'a> {
@@ -66,7 +68,9 @@ impl Meaning {
         };
         match attempt() {
             Ok(Some(sense)) => return Some(sense).filter(|sense| !sense.vector.is_empty()),
-            Ok(None) | Err(SearchError::Vectors(VectorError::NotDownloaded)) => self.note(NO_VECTORS.into()),
+            Ok(None) | Err(SearchError::Vectors(VectorError::NotDownloaded)) => {
+                self.note(NO_VECTORS.into())
+            }
             Err(error) => self.note(format!("searched by words alone: {error}")),
         }
         None
@@ -81,7 +85,10 @@ impl Sense<'_> {
         index: &SearchIndex,
         reader: &Reader<'_>,
     ) -> Result<Option<Self>> {
-        let Some(vocabulary) = Vocabulary::open(&self.meaning.vocabulary_file(), &self.space) else { return Ok(None) };
+        let Some(vocabulary) = Vocabulary::open(&self.meaning.vocabulary_file(), &self.space)
+        else {
+            return Ok(None);
+        };
         if !model.is_warm()? {
             return Ok(None);
         }
@@ -89,12 +96,13 @@ impl Sense<'_> {
         for run in words::runs(&question.text) {
             texts.extend(records::words_of(&run, model)?);
         }
-        texts.truncate(Question::MOST_WORDS);
+        texts.truncate(Question::MAX_WORDS);
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
         let known = texts.iter().zip(model.words(&texts, &|_, _| {})?);
         let known: Vec<_> = known.filter_map(|(text, word)| Some((*text, word?))).collect();
-        let vectors: Vec<_> = known.iter().map(|(_, word)| vector::quantise(&word.vector)).collect();
-        let (near, mut sum) = (vocabulary.near(&vectors, LEAST_COSINE)?, Vec::new());
+        let vectors: Vec<_> =
+            known.iter().map(|(_, word)| vector::quantise(&word.vector)).collect();
+        let (near, mut sum) = (vocabulary.near(&vectors, MIN_COSINE)?, Vec::new());
         if !question.has_match(reader, index.fields)? {
             self.warn_of_guess(&near);
         }
@@ -102,7 +110,10 @@ impl Sense<'_> {
             let own = words::stem(text);
             question.widen(&own, near_terms(text, &near));
             // A word that the project lacks is rare, but it should not outweigh all the others.
-            let in_project = rarity(reader.count(index.fields.body, &own)? as usize + 3, reader.live_docs as usize);
+            let in_project = rarity(
+                reader.count(index.fields.body, &own)? as usize + 3,
+                reader.live_docs as usize,
+            );
             vector::add(&mut sum, &word.vector, substance(text) * word.rarity * in_project);
         }
         self.vector = vector::quantise(&sum);
@@ -111,11 +122,14 @@ impl Sense<'_> {
 
     /// Some word is always the nearest, so results alone do not show that the project has the thing.
     fn warn_of_guess(&self, near: &[Vec<Near>]) {
-        let nearest = near.iter().filter_map(|near| near.iter().max_by(|a, b| a.cosine.total_cmp(&b.cosine)));
+        let nearest =
+            near.iter().filter_map(|near| near.iter().max_by(|a, b| a.cosine.total_cmp(&b.cosine)));
         let nearest: Vec<&str> = nearest.map(|near| near.word.as_str()).collect();
         if !nearest.is_empty() {
-            self.meaning
-                .note(format!("nothing has these words; the nearest in meaning: {}", phrase::some_of(&nearest, 5)));
+            self.meaning.note(format!(
+                "nothing has these words; the nearest in meaning: {}",
+                text::some_of(&nearest, 5)
+            ));
         }
     }
 
@@ -138,7 +152,8 @@ impl Sense<'_> {
         // Some models put all texts close together.
         let mean = sum / i64::max(count, 1);
         self.unrelated = mean as f32 / 1e6;
-        self.closest = kept.into_iter().filter(|(distance, _)| -distance > mean).map(|(_, key)| key).collect();
+        self.closest =
+            kept.into_iter().filter(|(distance, _)| -distance > mean).map(|(_, key)| key).collect();
         Ok(Some(self))
     }
 
@@ -149,9 +164,12 @@ impl Sense<'_> {
             vec![None; records.len()]
         });
         if vectors.iter().flatten().count() * 2 < vectors.len() && self.meaning.notes().is_none() {
-            self.meaning.note("many of these files have no vectors yet: `percept index` adds them".into());
+            self.meaning
+                .note("many of these files have no vectors yet: `percept index` adds them".into());
         }
-        let above = |other: Option<Vec<i8>>| Some((vector::cosine(&self.vector, &other?)? - self.unrelated).max(0.0));
+        let above = |other: Option<Vec<i8>>| {
+            Some((vector::cosine(&self.vector, &other?)? - self.unrelated).max(0.0))
+        };
         let cosines: Vec<Option<f32>> = vectors.into_iter().map(above).collect();
         let best = cosines.iter().flatten().copied().fold(f32::MIN_POSITIVE, f32::max);
         cosines.into_iter().map(|cosine| Some(cosine? / best)).collect()
@@ -165,7 +183,9 @@ fn near_terms(word: &str, near: &[Near]) -> Vec<(String, f32)> {
         let is_foreign = Script::of(&same_script[0].word) != Script::of(word);
         let (most, power) = if is_foreign { (NEAR_FOREIGN_WORDS, 1) } else { (NEAR_WORDS, 2) };
         let mut stems = FxHashSet::from_iter([words::stem(word)]);
-        for near in same_script.iter().filter(|near| stems.insert(words::stem(&near.word))).take(most) {
+        for near in
+            same_script.iter().filter(|near| stems.insert(words::stem(&near.word))).take(most)
+        {
             terms.extend(terms_of(
                 &near.word,
                 NEAR_WEIGHT * near.cosine.powi(power) * substance(word) * substance(&near.word),

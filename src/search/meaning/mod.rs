@@ -10,8 +10,8 @@ mod vocabulary;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::model::vectors::{Model, Provider};
 use crate::store::VectorStore;
-use crate::vectors::{Model, Provider};
 
 pub use ask::Sense;
 pub use update::Coverage;

@@ -3,18 +3,18 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::model::vectors::{Endpoint, Word, WordModel, vector};
 use crate::record::{FileEntry, Kind};
 use crate::search::Result;
 use crate::search::index::text::{RecordText, each_text};
 use crate::store::{Embedded, Slice, Snapshot};
-use crate::vectors::{Endpoint, Word, WordModel, vector};
-use crate::words::{self, Run};
+use crate::util::words::{self, Run};
 
 /// How many times a word counts in a record's name, and in what a model wrote about it.
 const NAME_COUNT: f32 = 4.0;
 const SUMMARY_COUNT: f32 = 2.0;
 /// Anything longer is run together or encoded.
-const LONGEST_WORD_LETTERS: usize = 20;
+const MAX_WORD_LETTERS: usize = 20;
 
 /// How often a record has each of its slice's words.
 type Bag = Vec<(u32, f32)>;
@@ -38,20 +38,26 @@ pub fn by_words(
 ) -> Result<Vec<Embedded>> {
     let counted = slices.par_iter().map(|(file, slice)| count(model, snapshot, file, *slice));
     let counted: Vec<(Vec<String>, Vec<Bag>)> = counted.collect::<Result<_>>()?;
-    let distinct: FxHashSet<&str> = counted.iter().flat_map(|(words, _)| words).map(String::as_str).collect();
+    let distinct: FxHashSet<&str> =
+        counted.iter().flat_map(|(words, _)| words).map(String::as_str).collect();
     let distinct: Vec<&str> = distinct.into_iter().collect();
     let found = distinct.iter().zip(model.words(&distinct, progress)?);
-    let found: FxHashMap<&str, Word> = found.filter_map(|(text, word)| Some((*text, word?))).collect();
+    let found: FxHashMap<&str, Word> =
+        found.filter_map(|(text, word)| Some((*text, word?))).collect();
     let embed = |((_, slice), (words, bags)): (&(_, Slice), &(Vec<String>, Vec<Bag>))| {
-        let vectors: Vec<Option<&Word>> = words.iter().map(|word| found.get(word.as_str())).collect();
+        let vectors: Vec<Option<&Word>> =
+            words.iter().map(|word| found.get(word.as_str())).collect();
         let pool = |bag: &Bag| {
             let mut sum = Vec::new();
-            for (word, count) in bag.iter().filter_map(|(number, count)| Some((vectors[*number as usize]?, count))) {
+            for (word, count) in
+                bag.iter().filter_map(|(number, count)| Some((vectors[*number as usize]?, count)))
+            {
                 vector::add(&mut sum, &word.vector, count.sqrt() * word.rarity);
             }
             vector::quantise(&sum)
         };
-        let known: Vec<&str> = words.iter().map(String::as_str).filter(|word| found.contains_key(word)).collect();
+        let known: Vec<&str> =
+            words.iter().map(String::as_str).filter(|word| found.contains_key(word)).collect();
         Embedded { slice: *slice, words: known.join(" "), vectors: bags.iter().map(pool).collect() }
     };
     Ok(slices.par_iter().zip(&counted).map(embed).collect())
@@ -63,18 +69,36 @@ fn count(
     file: &FileEntry,
     slice: Slice,
 ) -> Result<(Vec<String>, Vec<Bag>)> {
-    let mut counter = Counter { model, words: Vec::new(), numbers: FxHashMap::default(), known: FxHashMap::default() };
+    let mut counter = Counter {
+        model,
+        words: Vec::new(),
+        numbers: FxHashMap::default(),
+        known: FxHashMap::default(),
+    };
     let mut bags: Vec<Bag> = Vec::new();
-    each_text(snapshot, file, &snapshot.source(file.version)?, slice.first..slice.first + slice.records, |text| {
-        let plain = text.context.into_iter().chain(text.about).chain(text.body_lines()).map(|text| (text, 1.0));
-        let summary = text.summary.iter().map(|text| (text.as_ref(), SUMMARY_COUNT));
-        let mut bag = Bag::new();
-        for (text, weight) in text.name.map(|name| (name, NAME_COUNT)).into_iter().chain(summary).chain(plain) {
-            counter.add(text, weight, &mut bag)?;
-        }
-        bags.push(merged(bag));
-        Ok(())
-    })?;
+    each_text(
+        snapshot,
+        file,
+        &snapshot.source(file.version)?,
+        slice.first..slice.first + slice.records,
+        |text| {
+            let plain = text
+                .context
+                .into_iter()
+                .chain(text.about)
+                .chain(text.body_lines())
+                .map(|text| (text, 1.0));
+            let summary = text.summary.iter().map(|text| (text.as_ref(), SUMMARY_COUNT));
+            let mut bag = Bag::new();
+            for (text, weight) in
+                text.name.map(|name| (name, NAME_COUNT)).into_iter().chain(summary).chain(plain)
+            {
+                counter.add(text, weight, &mut bag)?;
+            }
+            bags.push(merged(bag));
+            Ok(())
+        },
+    )?;
     if slice.first == 0 && !bags.is_empty() {
         bags[0] = merged(bags.concat());
     }
@@ -83,7 +107,9 @@ fn count(
 
 fn merged(mut bag: Bag) -> Bag {
     bag.sort_by_key(|(number, _)| *number);
-    bag.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|(_, count)| count).sum())).collect()
+    bag.chunk_by(|a, b| a.0 == b.0)
+        .map(|same| (same[0].0, same.iter().map(|(_, count)| count).sum()))
+        .collect()
 }
 
 impl Counter<'_> {
@@ -91,7 +117,8 @@ impl Counter<'_> {
         for run in words::runs(text) {
             let (Run::Word(written) | Run::Unspaced(written)) = run;
             if !self.known.contains_key(written) {
-                let numbers = words_of(&run, self.model)?.into_iter().map(|word| self.number(word)).collect();
+                let numbers =
+                    words_of(&run, self.model)?.into_iter().map(|word| self.number(word)).collect();
                 self.known.insert(written.to_owned(), numbers);
             }
             bag.extend(self.known[written].iter().map(|number| (*number, weight)));
@@ -112,8 +139,9 @@ pub fn words_of(run: &Run<'_>, model: &WordModel) -> Result<Vec<String>> {
     let mut found = match run {
         Run::Word(word) if is_encoded(word) => Vec::new(),
         Run::Word(word) => {
-            let is_word =
-                |part: &String| part.starts_with(char::is_alphabetic) && part.chars().count() <= LONGEST_WORD_LETTERS;
+            let is_word = |part: &String| {
+                part.starts_with(char::is_alphabetic) && part.chars().count() <= MAX_WORD_LETTERS
+            };
             words::parts(word).into_iter().filter(is_word).collect()
         }
         Run::Unspaced(run) => {
@@ -134,12 +162,20 @@ pub fn words_of(run: &Run<'_>, model: &WordModel) -> Result<Vec<String>> {
 /// Hashes and base64 go back and forth between letters and digits, as names do not.
 fn is_encoded(word: &str) -> bool {
     word.len() > 100
-        || word.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic()).count()
+        || word
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic())
+            .count()
             > 1
 }
 
 /// A record's vector is that of its name and summary. The text holds no path, so a move costs no request.
-pub fn by_texts(endpoint: &Endpoint, snapshot: &dyn Snapshot, slices: &[(&FileEntry, Slice)]) -> Result<Vec<Embedded>> {
+pub fn by_texts(
+    endpoint: &Endpoint,
+    snapshot: &dyn Snapshot,
+    slices: &[(&FileEntry, Slice)],
+) -> Result<Vec<Embedded>> {
     let texts_of = |(file, slice): &(&FileEntry, Slice)| {
         let (source, mut texts) = (snapshot.source(file.version)?, Vec::new());
         each_text(snapshot, file, &source, slice.first..slice.first + slice.records, |text| {
@@ -149,7 +185,9 @@ pub fn by_texts(endpoint: &Endpoint, snapshot: &dyn Snapshot, slices: &[(&FileEn
         Ok(texts)
     };
     let texts: Vec<Vec<String>> = slices.par_iter().map(texts_of).collect::<Result<_>>()?;
-    let mut vectors = endpoint.embed(&texts.iter().flatten().map(String::as_str).collect::<Vec<_>>())?.into_iter();
+    let mut vectors = endpoint
+        .embed(&texts.iter().flatten().map(String::as_str).collect::<Vec<_>>())?
+        .into_iter();
     let embedded = |((_, slice), texts): (&(_, Slice), &Vec<String>)| Embedded {
         slice: *slice,
         words: String::new(),
@@ -162,6 +200,7 @@ fn outgoing(text: &RecordText<'_>) -> String {
     if text.record.kind == Kind::Namespace {
         return String::new();
     }
-    let summary = if text.summary.is_empty() { text.record.summary.clone() } else { text.summary.join(" ") };
+    let summary =
+        if text.summary.is_empty() { text.record.summary.clone() } else { text.summary.join(" ") };
     format!("{}: {summary}", text.name.join(" ").trim())
 }

@@ -7,13 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::vocabulary::Vocabulary;
 use super::{Meaning, records, space_of};
-use crate::lock::Lock;
-use crate::phrase::counted;
+use crate::model::vectors::{Model, Observer};
 use crate::record::{FileEntry, FileVersion};
 use crate::search::Result;
 use crate::search::index::text;
 use crate::store::{Slice, Snapshot};
-use crate::vectors::{Model, Observer};
+use crate::util::lock::Lock;
+use crate::util::text::counted;
 
 const BATCH_RECORDS: u64 = 2000;
 
@@ -26,7 +26,12 @@ pub struct Coverage {
 
 impl Meaning {
     /// Downloads the model if need be, and embeds those of `files` that have changed. Queries go on meanwhile.
-    pub fn update(&self, snapshot: &dyn Snapshot, files: &[FileEntry], observer: &dyn Observer) -> Result<()> {
+    pub fn update(
+        &self,
+        snapshot: &dyn Snapshot,
+        files: &[FileEntry],
+        observer: &dyn Observer,
+    ) -> Result<()> {
         let model = self.provider.fetch(observer)?;
         let (space, lock_file) = (space_of(&model), self.index_dir.join("vectors.lock"));
         let _lock = Lock::try_for(&lock_file, Duration::ZERO)?.map(Ok).unwrap_or_else(|| {
@@ -34,7 +39,8 @@ impl Meaning {
             Lock::wait(&lock_file)
         })?;
         if let Model::Words(model) = model.as_ref() {
-            model.warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
+            model
+                .warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
         }
         let mut wanted = slices(snapshot, files)?;
         let stamp = BuildHasherDefault::<DefaultHasher>::new()
@@ -42,7 +48,8 @@ impl Meaning {
         let mut outdated: FxHashSet<Slice> = self.store.slices(&space)?.into_iter().collect();
         wanted.retain(|(_, slice)| !outdated.remove(slice));
         // A slice whose summaries have changed serves until its successor is put in its place.
-        let replaced: FxHashSet<_> = wanted.iter().map(|(_, slice)| (slice.version, slice.first)).collect();
+        let replaced: FxHashSet<_> =
+            wanted.iter().map(|(_, slice)| (slice.version, slice.first)).collect();
         outdated.retain(|slice| !replaced.contains(&(slice.version, slice.first)));
         self.store.remove(&space, &outdated.into_iter().collect::<Vec<_>>())?;
 
@@ -52,7 +59,9 @@ impl Meaning {
             let (batch, size);
             (batch, rest) = rest.split_at(batch_length(rest));
             size = record_count(batch);
-            let progress = |part: u64, whole: u64| observer.progress("Embedding", done + size * part / whole, total);
+            let progress = |part: u64, whole: u64| {
+                observer.progress("Embedding", done + size * part / whole, total)
+            };
             progress(0, 1);
             let embedded = match model.as_ref() {
                 Model::Words(model) => records::by_words(model, snapshot, batch, &progress)?,
@@ -66,7 +75,9 @@ impl Meaning {
             && let skipped @ [cause, ..] = endpoint.take_skipped().as_slice()
         {
             let texts = counted(skipped.len(), "text");
-            observer.notice(&format!("{texts} can be found by words alone, since the embeddings endpoint {cause}"));
+            observer.notice(&format!(
+                "{texts} can be found by words alone, since the embeddings endpoint {cause}"
+            ));
         }
         if let Model::Words(model) = model.as_ref() {
             Vocabulary::update(&self.vocabulary_file(), &space, stamp, self.store.as_ref(), model)?;
@@ -80,9 +91,12 @@ impl Meaning {
             && let model = self.provider.fetch(observer)?
             && let Model::Words(words) = model.as_ref()
         {
-            let (space, _lock) = (space_of(&model), Lock::wait(&self.index_dir.join("vectors.lock"))?);
-            words.warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
-            let stamp = BuildHasherDefault::<DefaultHasher>::new().hash_one(self.store.slices(&space)?);
+            let (space, _lock) =
+                (space_of(&model), Lock::wait(&self.index_dir.join("vectors.lock"))?);
+            words
+                .warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
+            let stamp =
+                BuildHasherDefault::<DefaultHasher>::new().hash_one(self.store.slices(&space)?);
             Vocabulary::update(&self.vocabulary_file(), &space, stamp, self.store.as_ref(), words)?;
         }
         Ok(())
@@ -99,13 +113,20 @@ impl Meaning {
     }
 }
 
-fn slices<'a>(snapshot: &dyn Snapshot, files: &'a [FileEntry]) -> Result<Vec<(&'a FileEntry, Slice)>> {
+fn slices<'a>(
+    snapshot: &dyn Snapshot,
+    files: &'a [FileEntry],
+) -> Result<Vec<(&'a FileEntry, Slice)>> {
     let stamps: FxHashMap<FileVersion, i64> = snapshot.summary_stamps()?.into_iter().collect();
     let mut slices = Vec::new();
     for file in files {
-        let (version, summary_stamp) = (file.version, stamps.get(&file.version).copied().unwrap_or_default());
+        let (version, summary_stamp) =
+            (file.version, stamps.get(&file.version).copied().unwrap_or_default());
         for run in text::slices(file) {
-            slices.push((file, Slice { version, first: run.start, records: run.end - run.start, summary_stamp }));
+            slices.push((
+                file,
+                Slice { version, first: run.start, records: run.end - run.start, summary_stamp },
+            ));
         }
     }
     Ok(slices)

@@ -9,9 +9,9 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::model::vectors::{Script, WordModel, vector, write_whole};
 use crate::search::Result;
 use crate::store::VectorStore;
-use crate::vectors::{Script, WordModel, vector, write_whole};
 
 const WORDS_AT_ONCE: usize = 4096;
 
@@ -38,17 +38,26 @@ pub struct Near {
 impl Vocabulary {
     /// `None` when there is none for the space, or it is damaged.
     pub fn open(path: &Path, space: &str) -> Option<Vocabulary> {
-        let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, File::open(path).ok()?), String::new());
+        let (mut reader, mut line) =
+            (BufReader::with_capacity(1 << 16, File::open(path).ok()?), String::new());
         reader.read_line(&mut line).ok()?;
         let header: Header = serde_json::from_str(&line).ok()?;
-        let is_whole = reader.get_ref().metadata().ok()?.len().checked_sub(line.len() as u64) == Some(header.bytes);
+        let is_whole = reader.get_ref().metadata().ok()?.len().checked_sub(line.len() as u64)
+            == Some(header.bytes);
         (is_whole && header.space == space && header.dimensions as u64 <= header.bytes)
             .then_some(Vocabulary { header, reader })
     }
 
     /// Writes the file, unless it has that stamp already.
-    pub fn update(path: &Path, space: &str, stamp: u64, store: &dyn VectorStore, model: &WordModel) -> Result<()> {
-        if Vocabulary::open(path, space).is_some_and(|vocabulary| vocabulary.header.stamp == stamp) {
+    pub fn update(
+        path: &Path,
+        space: &str,
+        stamp: u64,
+        store: &dyn VectorStore,
+        model: &WordModel,
+    ) -> Result<()> {
+        if Vocabulary::open(path, space).is_some_and(|vocabulary| vocabulary.header.stamp == stamp)
+        {
             return Ok(());
         }
         let mut distinct: FxHashSet<String> = FxHashSet::default();
@@ -72,7 +81,12 @@ impl Vocabulary {
             }
         }
         let listed = listed.join(" ") + "\n";
-        let header = Header { space: space.to_owned(), stamp, dimensions, bytes: (listed.len() + rows.len()) as u64 };
+        let header = Header {
+            space: space.to_owned(),
+            stamp,
+            dimensions,
+            bytes: (listed.len() + rows.len()) as u64,
+        };
         let header = serde_json::to_string(&header).map_err(std::io::Error::other)? + "\n";
         Ok(write_whole(path, &[header.as_bytes(), listed.as_bytes(), &rows].concat())?)
     }
@@ -83,7 +97,8 @@ impl Vocabulary {
         self.reader.read_line(&mut listed)?;
         let lengths: Vec<f32> = vectors.iter().map(|vector| vector::length(vector)).collect();
         let mut found: Vec<Vec<Near>> = vectors.iter().map(|_| Vec::new()).collect();
-        let (mut length, mut bytes, mut row) = ([0; 4], vec![0; self.header.dimensions], Vec::new());
+        let (mut length, mut bytes, mut row) =
+            ([0; 4], vec![0; self.header.dimensions], Vec::new());
         for word in listed.split_ascii_whitespace() {
             self.reader.read_exact(&mut length)?;
             self.reader.read_exact(&mut bytes)?;
@@ -97,9 +112,9 @@ impl Vocabulary {
             }
         }
         let script = |near: &Near| Script::of(&near.word) as u8;
-        found
-            .iter_mut()
-            .for_each(|near| near.sort_by(|a, b| script(a).cmp(&script(b)).then(b.cosine.total_cmp(&a.cosine))));
+        found.iter_mut().for_each(|near| {
+            near.sort_by(|a, b| script(a).cmp(&script(b)).then(b.cosine.total_cmp(&a.cosine)))
+        });
         Ok(found)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::layout::{FILES, WORKSPACES};
 use super::manifest::Link;
 use super::{MongoStore, parts, sweep};
-use crate::mongo::{Find, MongoError};
+use crate::store::mongo_client::{Find, MongoError};
 use crate::store::{Head, Result, StoreError};
 
 /// One project's branch in a MongoDB database.
@@ -50,14 +50,20 @@ struct Lease {
 
 impl HeadDocument {
     pub fn head(&self) -> Head {
-        Head { store: if self.revision == 0 { 0 } else { self.store }, revision: self.revision as u64 }
+        Head {
+            store: if self.revision == 0 { 0 } else { self.store },
+            revision: self.revision as u64,
+        }
     }
 
     pub fn describe(&self) -> Workspace {
         Workspace {
             name: self.name.clone(),
             revision: self.revision as u64,
-            published: self.published.and_then(|time| time.try_to_rfc3339_string().ok()).unwrap_or_default(),
+            published: self
+                .published
+                .and_then(|time| time.try_to_rfc3339_string().ok())
+                .unwrap_or_default(),
             checkout: self.checkout.clone(),
         }
     }
@@ -86,17 +92,26 @@ impl MongoStore {
             expected.insert("store", base.store);
         }
         let has_run_out = doc! { "$expr": { "$lt": ["$lease.until", "$$NOW"] } };
-        expected.insert("$or", vec![doc! { "lease": null }, doc! { "lease.holder": &self.holder }, has_run_out]);
+        expected.insert(
+            "$or",
+            vec![doc! { "lease": null }, doc! { "lease.holder": &self.holder }, has_run_out],
+        );
         let lease = doc! { "write": write, "holder": { "$literal": &self.holder }, "until": self.mongo.lease_end() };
-        let take = vec![doc! { "$set": { "lease": lease, "unfinished": { "$setUnion": ["$unfinished", [write]] } } }];
+        let take = vec![
+            doc! { "$set": { "lease": lease, "unfinished": { "$setUnion": ["$unfinished", [write]] } } },
+        ];
         let started = Instant::now();
         loop {
             if let Some(head) = self.change_head(expected.clone(), take.clone())? {
                 return Ok(head);
             }
-            let head = self.read_head()?.filter(|head| head.head() == base).ok_or(StoreError::Conflict)?;
-            if let Some(Lease { holder }) = head.lease.filter(|_| started.elapsed() > self.mongo.lease * 2) {
-                let message = format!("the workspace {} is being updated from {holder}", self.workspace);
+            let head =
+                self.read_head()?.filter(|head| head.head() == base).ok_or(StoreError::Conflict)?;
+            if let Some(Lease { holder }) =
+                head.lease.filter(|_| started.elapsed() > self.mongo.lease * 2)
+            {
+                let message =
+                    format!("the workspace {} is being updated from {holder}", self.workspace);
                 return Err(MongoError::new("store", message, "try again when that is done").into());
             }
             std::thread::sleep(Duration::from_millis(100));
@@ -110,12 +125,14 @@ impl MongoStore {
     }
 
     pub(super) fn give_up_lease(&self, write: i64) -> Result<()> {
-        self.change_head(doc! { "lease.write": write }, doc! { "$set": { "lease": null } }).map(drop)
+        self.change_head(doc! { "lease.write": write }, doc! { "$set": { "lease": null } })
+            .map(drop)
     }
 
     /// The one step that publishes. The last link of `chain` is the new one.
     pub(super) fn advance(&self, write: i64, chain: &[Link]) -> Result<()> {
-        let (links, own) = (bson::serialize_to_bson(chain).map_err(parts::unwritable)?, &chain[chain.len() - 1]);
+        let (links, own) =
+            (bson::serialize_to_bson(chain).map_err(parts::unwritable)?, &chain[chain.len() - 1]);
         let mut set = doc! { "chain": links, "lease": null };
         if own.revision == 1 {
             set.insert("checkout", &self.checkout);
@@ -146,7 +163,9 @@ impl MongoStore {
     ) -> Result<Option<HeadDocument>> {
         filter.insert("_id", &self.workspace);
         let changed = self.mongo.change(WORKSPACES, filter, update.into(), false)?;
-        changed.map(|head| bson::deserialize_from_document(head).map_err(parts::damaged)).transpose()
+        changed
+            .map(|head| bson::deserialize_from_document(head).map_err(parts::damaged))
+            .transpose()
     }
 
     fn add_head(&self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The collections that hold records.
 
-use crate::mongo::{Collection, Mongo, Result};
+use crate::store::mongo_client::{Collection, Mongo, Result};
 
 pub const WORKSPACES: &str = "workspaces";
 pub const MANIFESTS: &str = "manifests";
@@ -45,21 +45,54 @@ const ALL: [Collection; 10] = [
     },
     Collection {
         name: RECORDS,
-        required: &[ID, WORKSPACE, FILE, ("id", "string"), ("kind", "string"), ("name", "string"), PATH],
+        required: &[
+            ID,
+            WORKSPACE,
+            FILE,
+            ("id", "string"),
+            ("kind", "string"),
+            ("name", "string"),
+            PATH,
+        ],
         indexes: &[&["workspace", "name"]],
     },
-    Collection { name: SOURCES, required: &[ID, WORKSPACE, FILE, ("text", "string")], indexes: &[] },
+    Collection {
+        name: SOURCES,
+        required: &[ID, WORKSPACE, FILE, ("text", "string")],
+        indexes: &[],
+    },
     Collection { name: MENTIONS, required: &[ID, WORKSPACE, FILE], indexes: &[] },
     Collection {
         name: KEYS,
-        required: &[ID, WORKSPACE, FILE, ("answers", "array"), ("ordinals", "array"), ("asks", "array")],
+        required: &[
+            ID,
+            WORKSPACE,
+            FILE,
+            ("answers", "array"),
+            ("ordinals", "array"),
+            ("asks", "array"),
+        ],
         indexes: &[&["answers", "file"], &["asks", "file"]],
     },
-    Collection { name: OVERFLOW, required: &[("_id", "object"), WORKSPACE, ("bytes", "binData")], indexes: &[] },
-    Collection { name: EMBEDDINGS, required: &[("_id", "object"), WORKSPACE, ("space", "string")], indexes: &[] },
+    Collection {
+        name: OVERFLOW,
+        required: &[("_id", "object"), WORKSPACE, ("bytes", "binData")],
+        indexes: &[],
+    },
+    Collection {
+        name: EMBEDDINGS,
+        required: &[("_id", "object"), WORKSPACE, ("space", "string")],
+        indexes: &[],
+    },
     Collection {
         name: SLICES,
-        required: &[("_id", "object"), WORKSPACE, ("space", "string"), ("records", "long"), ("words", "string")],
+        required: &[
+            ("_id", "object"),
+            WORKSPACE,
+            ("space", "string"),
+            ("records", "long"),
+            ("words", "string"),
+        ],
         indexes: &[&["workspace", "space"]],
     },
 ];

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::head::HeadDocument;
 use super::layout::MANIFESTS;
 use super::parts;
-use crate::mongo::Mongo;
 use crate::record::{FileEntry, FileVersion};
+use crate::store::mongo_client::Mongo;
 use crate::store::{Head, Result};
 
 /// The documents of one revision's manifest.
@@ -72,7 +72,11 @@ impl Link {
 
 impl Manifest {
     /// `None` where some of its documents are missing.
-    pub fn at(head: &HeadDocument, known: Arc<Manifest>, mongo: &Mongo) -> Result<Option<Arc<Manifest>>> {
+    pub fn at(
+        head: &HeadDocument,
+        known: Arc<Manifest>,
+        mongo: &Mongo,
+    ) -> Result<Option<Arc<Manifest>>> {
         let known = if head.chain.starts_with(&known.chain) { known } else { Arc::default() };
         let links = &head.chain[known.chain.len()..];
         if links.is_empty() {
@@ -86,7 +90,11 @@ impl Manifest {
         // Writes are numbered before they get the lease, so not always in the order of their revisions.
         found.sort_by_key(|page| page.get_i64("revision").unwrap_or(0));
         let pages = found.iter().map(|page| parts::decode(page)).collect::<Result<Vec<Page>>>()?;
-        Ok(Some(Arc::new(Manifest::new(head.head(), head.chain.clone(), known.files_after(&pages)))))
+        Ok(Some(Arc::new(Manifest::new(
+            head.head(),
+            head.chain.clone(),
+            known.files_after(&pages),
+        ))))
     }
 
     pub fn new(head: Head, chain: Vec<Link>, files: Vec<Arc<Listed>>) -> Manifest {
@@ -108,7 +116,10 @@ impl Manifest {
     }
 
     pub fn at_path(&self, path: &str) -> Option<&Listed> {
-        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|at| self.files[at].as_ref())
+        self.files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()
+            .map(|at| self.files[at].as_ref())
     }
 
     pub fn of_version(&self, version: FileVersion) -> Option<&Listed> {

@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bson::doc;
 
 use super::{Head, Result, Snapshot, Store, StoreError, Writer};
-use crate::mongo::{Find, Mongo};
+use crate::store::mongo_client::{Find, Mongo};
 use head::HeadDocument;
 use manifest::Manifest;
 
@@ -38,13 +38,15 @@ pub struct MongoStore {
 
 impl MongoStore {
     pub fn new(mongo: &Arc<Mongo>, workspace: &str, checkout: &str, holder: &str) -> MongoStore {
-        let (workspace, checkout, holder) = (workspace.to_owned(), checkout.to_owned(), holder.to_owned());
+        let (workspace, checkout, holder) =
+            (workspace.to_owned(), checkout.to_owned(), holder.to_owned());
         MongoStore { mongo: Arc::clone(mongo), workspace, checkout, holder, newest: Arc::default() }
     }
 
     /// Those that have a revision, by name.
     pub fn workspaces(mongo: &Mongo) -> Result<Vec<Workspace>> {
-        let found = mongo.find(layout::WORKSPACES, Find::in_order(doc! { "revision": { "$gt": 0 } }))?;
+        let found =
+            mongo.find(layout::WORKSPACES, Find::in_order(doc! { "revision": { "$gt": 0 } }))?;
         found.iter().map(|found| Ok(parts::decode::<HeadDocument>(found)?.describe())).collect()
     }
 
@@ -56,13 +58,20 @@ impl MongoStore {
     fn manifest(&self) -> Result<Arc<Manifest>> {
         let mut tried = None;
         loop {
-            let Some(head) = self.read_head()?.filter(|head| head.revision > 0) else { return Ok(Arc::default()) };
+            let Some(head) = self.read_head()?.filter(|head| head.revision > 0) else {
+                return Ok(Arc::default());
+            };
             let known = Arc::clone(&self.newest.lock().unwrap_or_else(PoisonError::into_inner));
             match Manifest::at(&head, known, &self.mongo)? {
                 Some(manifest) => return Ok(self.remember(manifest)),
                 // Its links are deleted as soon as a later one stands for them all.
                 None if tried.replace(head.revision) != Some(head.revision) => {}
-                None => return Err(StoreError::Damaged(format!("revision {} has lost its manifest", head.revision))),
+                None => {
+                    return Err(StoreError::Damaged(format!(
+                        "revision {} has lost its manifest",
+                        head.revision
+                    )));
+                }
             }
         }
     }

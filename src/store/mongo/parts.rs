@@ -9,12 +9,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::layout::OVERFLOW;
-use crate::mongo::{Find, Mongo};
+use crate::store::mongo_client::{Find, Mongo};
 use crate::store::{Result, StoreError};
 
 /// The server takes 16 MB and 100 levels, and a reply or a pipeline wraps a document in a little more.
-const LARGEST_BYTES: usize = 8 << 20;
-const DEEPEST: usize = 90;
+const MAX_BYTES: usize = 8 << 20;
+const MAX_DEPTH: usize = 90;
 const STUB_TEXT_BYTES: usize = 1000;
 
 /// Documents on their way to the server, each with its collection.
@@ -35,13 +35,15 @@ pub fn add(
     let length = i32::try_from(bytes.len()).map_err(unwritable)?;
     bytes[..4].copy_from_slice(&length.to_le_bytes());
     let document = RawDocumentBuf::from_bytes(bytes).map_err(unwritable)?;
-    if document.as_bytes().len() <= LARGEST_BYTES && !is_deeper(&document, DEEPEST) {
+    if document.as_bytes().len() <= MAX_BYTES && !is_deeper(&document, MAX_DEPTH) {
         outgoing.push((collection, document));
         return Ok(());
     }
-    let (owner, workspace) =
-        (document.get_i64("_id").map_err(unwritable)?, document.get_str("workspace").map_err(unwritable)?);
-    for (bytes, part) in document.as_bytes().chunks(LARGEST_BYTES).zip(0..) {
+    let (owner, workspace) = (
+        document.get_i64("_id").map_err(unwritable)?,
+        document.get_str("workspace").map_err(unwritable)?,
+    );
+    for (bytes, part) in document.as_bytes().chunks(MAX_BYTES).zip(0..) {
         let bytes = Binary { subtype: BinarySubtype::Generic, bytes: bytes.to_vec() };
         let id = rawdoc! { "owner": owner, "of": collection, "part": part };
         outgoing.push((OVERFLOW, rawdoc! { "_id": id, "workspace": workspace, "bytes": bytes }));
@@ -92,7 +94,9 @@ fn stub(document: &RawDocument) -> RawDocumentBuf {
     for (name, value) in document.iter().flatten() {
         match value {
             RawBsonRef::Document(_) | RawBsonRef::Array(_) => {}
-            RawBsonRef::String(text) => stub.append(name, &text[..text.floor_char_boundary(STUB_TEXT_BYTES)]),
+            RawBsonRef::String(text) => {
+                stub.append(name, &text[..text.floor_char_boundary(STUB_TEXT_BYTES)])
+            }
             other => stub.append(name, other),
         }
     }
@@ -102,7 +106,8 @@ fn stub(document: &RawDocument) -> RawDocumentBuf {
 
 fn is_stub(document: &RawDocument) -> bool {
     // The first test spares most documents a walk through their fields.
-    memchr::memmem::find(document.as_bytes(), b"\x08overflow\0\x01").is_some() && document.get_bool("overflow").is_ok()
+    memchr::memmem::find(document.as_bytes(), b"\x08overflow\0\x01").is_some()
+        && document.get_bool("overflow").is_ok()
 }
 
 fn is_deeper(document: &RawDocument, levels: usize) -> bool {
@@ -110,9 +115,8 @@ fn is_deeper(document: &RawDocument, levels: usize) -> bool {
     let could_be = document.as_bytes().len() >= levels * 7;
     let is_inner_deeper = |(_, value): (_, RawBsonRef<'_>)| match value {
         RawBsonRef::Document(inner) => is_deeper(inner, levels - 1),
-        RawBsonRef::Array(inner) => {
-            RawDocument::from_bytes(inner.as_bytes()).is_ok_and(|inner| is_deeper(inner, levels - 1))
-        }
+        RawBsonRef::Array(inner) => RawDocument::from_bytes(inner.as_bytes())
+            .is_ok_and(|inner| is_deeper(inner, levels - 1)),
         _ => false,
     };
     levels == 0 || could_be && document.iter().flatten().any(is_inner_deeper)

@@ -10,15 +10,15 @@ use serde::Deserialize;
 use super::layout::{FILES, KEYS, MENTIONS, RECORDS, SOURCES};
 use super::manifest::{Listed, Manifest};
 use super::parts;
-use crate::mongo::{Find, Mongo, MongoError};
 use crate::record::{FileEntry, FileVersion, Key, Mention, Ordinal};
 use crate::store::contents::hash;
+use crate::store::mongo_client::{Find, Mongo, MongoError};
 use crate::store::{Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError};
 
 const ENTRIES_AT_ONCE: usize = 5000;
 /// A file with more records is read in pieces.
-const MOST_RECORDS_EARLY: u32 = 1000;
-const MOST_COUNTS_KEPT: usize = 100_000;
+const MAX_RECORDS_EARLY: u32 = 1000;
+const MAX_COUNTS_KEPT: usize = 100_000;
 
 pub struct MongoSnapshot {
     pub mongo: Arc<Mongo>,
@@ -52,7 +52,9 @@ impl MongoSnapshot {
         for ids in unknown.chunks(ENTRIES_AT_ONCE) {
             for found in parts::read(&self.mongo, FILES, doc! { "_id": { "$in": ids } })? {
                 let entry: FileEntry = parts::decode(&found)?;
-                self.manifest.of_version(entry.version).map(|file| file.entry.get_or_init(|| entry));
+                self.manifest
+                    .of_version(entry.version)
+                    .map(|file| file.entry.get_or_init(|| entry));
             }
         }
         files.into_iter().map(|file| known(file).ok_or_else(|| self.gone(file))).collect()
@@ -65,20 +67,30 @@ impl MongoSnapshot {
         version: FileVersion,
         pick: impl Fn(&Listed) -> Range<u32>,
     ) -> Result<Vec<RawDocumentBuf>> {
-        let Some(file) = self.manifest.of_version(version).filter(|file| !pick(file).is_empty()) else {
+        let Some(file) = self.manifest.of_version(version).filter(|file| !pick(file).is_empty())
+        else {
             return Ok(Vec::new());
         };
         let wanted = pick(file);
         let ids = file.file + i64::from(wanted.start)..file.file + i64::from(wanted.end);
-        let early = self.fetched.lock().unwrap_or_else(PoisonError::into_inner).remove(&(collection, file.file));
+        let early = self
+            .fetched
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .remove(&(collection, file.file));
         let early = early.filter(|all| all.len() == wanted.len());
-        let found = early.map_or_else(|| parts::read(&self.mongo, collection, parts::among(ids)), Ok)?;
+        let found =
+            early.map_or_else(|| parts::read(&self.mongo, collection, parts::among(ids)), Ok)?;
         if found.len() == wanted.len() { Ok(found) } else { Err(self.gone(file)) }
     }
 
     fn gone(&self, file: &Listed) -> StoreError {
-        let message = format!("{} of revision {} is no longer in the store", file.path, self.manifest.head.revision);
-        MongoError::new("store", message, "try again; if it stays so, run `percept index --full`").into()
+        let message = format!(
+            "{} of revision {} is no longer in the store",
+            file.path, self.manifest.head.revision
+        );
+        MongoError::new("store", message, "try again; if it stays so, run `percept index --full`")
+            .into()
     }
 
     /// The key's hash as this workspace stores it, which keeps it apart from those of all others.
@@ -88,8 +100,11 @@ impl MongoSnapshot {
 
     /// The places in the manifest of the files with a key in `answers` or `asks`. The index alone answers this.
     fn having(&self, field: &str, key: i64) -> Result<Vec<usize>> {
-        let found = self.mongo.find(KEYS, Find::all(doc! { field: key }).only(doc! { "_id": 0, "file": 1 }))?;
-        let mut places: Vec<usize> = found.iter().filter_map(|found| self.place_of(found)).collect();
+        let found = self
+            .mongo
+            .find(KEYS, Find::all(doc! { field: key }).only(doc! { "_id": 0, "file": 1 }))?;
+        let mut places: Vec<usize> =
+            found.iter().filter_map(|found| self.place_of(found)).collect();
         places.sort_unstable();
         places.dedup();
         Ok(places)
@@ -100,13 +115,15 @@ impl MongoSnapshot {
     }
 
     fn count(&self, field: &'static str, key: &Key) -> Result<u32> {
-        let (key, counts) = (self.salted(key), || self.manifest.counts.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, counts) = (self.salted(key), || {
+            self.manifest.counts.lock().unwrap_or_else(PoisonError::into_inner)
+        });
         if let Some(known) = counts().get(&(field, key)) {
             return Ok(*known);
         }
         let count = self.having(field, key)?.len() as u32;
         let mut counts = counts();
-        if counts.len() < MOST_COUNTS_KEPT {
+        if counts.len() < MAX_COUNTS_KEPT {
             counts.insert((field, key), count);
         }
         Ok(count)
@@ -147,9 +164,12 @@ impl Snapshot for MongoSnapshot {
     }
 
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
-        let ordinal = |page: u32, file: &Listed| page.saturating_mul(PAGE_RECORDS).min(file.records);
+        let ordinal =
+            |page: u32, file: &Listed| page.saturating_mul(PAGE_RECORDS).min(file.records);
         let mut documents = Documents::default();
-        for record in self.documents(RECORDS, version, |file| ordinal(pages.start, file)..ordinal(pages.end, file))? {
+        for record in self.documents(RECORDS, version, |file| {
+            ordinal(pages.start, file)..ordinal(pages.end, file)
+        })? {
             documents.append(record.as_bytes())?;
         }
         Ok(documents)
@@ -159,9 +179,11 @@ impl Snapshot for MongoSnapshot {
         let mut files: Vec<&Listed> =
             versions.iter().filter_map(|version| self.manifest.of_version(*version)).collect();
         self.entries(files.iter().copied())?;
-        files.retain(|file| file.records <= MOST_RECORDS_EARLY && file.sources <= 1);
-        let ranges: Vec<_> =
-            files.iter().map(|file| parts::among(file.file..file.file + i64::from(file.records))).collect();
+        files.retain(|file| file.records <= MAX_RECORDS_EARLY && file.sources <= 1);
+        let ranges: Vec<_> = files
+            .iter()
+            .map(|file| parts::among(file.file..file.file + i64::from(file.records)))
+            .collect();
         for collection in [RECORDS, SOURCES].into_iter().filter(|_| !ranges.is_empty()) {
             let found = parts::read(&self.mongo, collection, doc! { "$or": &ranges })?;
             let mut fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner);
@@ -192,7 +214,9 @@ impl Snapshot for MongoSnapshot {
         let mut all = Answers::new();
         for some in self.documents(KEYS, version, |file| 0..file.keys)? {
             let Keys { answers, ordinals } = parts::decode(&some)?;
-            for (key, ordinals) in answers.into_iter().map(|key| key ^ self.manifest.head.store).zip(ordinals) {
+            for (key, ordinals) in
+                answers.into_iter().map(|key| key ^ self.manifest.head.store).zip(ordinals)
+            {
                 match all.last_mut().filter(|(last, _)| *last == key) {
                     Some((_, earlier)) => earlier.extend(ordinals),
                     None => all.push((key, ordinals)),
@@ -206,17 +230,28 @@ impl Snapshot for MongoSnapshot {
         let key = self.salted(key);
         let own = doc! { "$arrayElemAt": ["$ordinals", { "$indexOfArray": ["$answers", key] }] };
         let mut placed = Vec::new();
-        for found in self.mongo.find(KEYS, Find::all(doc! { "answers": key }).only(doc! { "file": 1, "own": own }))? {
+        for found in self
+            .mongo
+            .find(KEYS, Find::all(doc! { "answers": key }).only(doc! { "file": 1, "own": own }))?
+        {
             let Some(place) = self.place_of(&found) else { continue };
             let ordinals = found.get_array("own").map_err(parts::damaged)?.into_iter().flatten();
-            placed.extend(ordinals.filter_map(|ordinal| Some((place, ordinal.as_i32()? as Ordinal))));
+            placed
+                .extend(ordinals.filter_map(|ordinal| Some((place, ordinal.as_i32()? as Ordinal))));
         }
         placed.sort_unstable();
-        Ok(placed.into_iter().map(|(place, ordinal)| (self.manifest.files[place].version, ordinal)).collect())
+        Ok(placed
+            .into_iter()
+            .map(|(place, ordinal)| (self.manifest.files[place].version, ordinal))
+            .collect())
     }
 
     fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
-        Ok(self.having("asks", self.salted(key))?.into_iter().map(|place| self.manifest.files[place].version).collect())
+        Ok(self
+            .having("asks", self.salted(key))?
+            .into_iter()
+            .map(|place| self.manifest.files[place].version)
+            .collect())
     }
 
     fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {

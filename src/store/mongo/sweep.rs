@@ -8,8 +8,8 @@ use bson::{Document, doc};
 use super::layout::{EMBEDDINGS, FILES, MANIFESTS, OF_A_FILE, OVERFLOW, SLICES, WORKSPACES};
 use super::manifest::{Link, Page};
 use super::{MongoStore, parts};
-use crate::mongo::Find;
 use crate::store::Result;
+use crate::store::mongo_client::Find;
 
 /// How long a reader may go on with a revision after the next one.
 const GRACE_MS: i64 = 3600 * 1000;
@@ -40,14 +40,16 @@ impl MongoStore {
         for page in parts::read(&self.mongo, MANIFESTS, parts::among(link.ids()))? {
             let retired = parts::decode::<Page>(&page)?.retired;
             if !retired.is_empty() {
-                let retire = doc! { "$set": { "current": false }, "$currentDate": { "retired": true } };
+                let retire =
+                    doc! { "$set": { "current": false }, "$currentDate": { "retired": true } };
                 self.mongo.update(FILES, doc! { "_id": { "$in": retired } }, retire)?;
             }
         }
         let mut unmarked = parts::among(ids_of(link.first >> 32));
         unmarked.insert("current", doc! { "$exists": false });
         self.mongo.update(FILES, unmarked, doc! { "$set": { "current": true } })?;
-        self.change_head(doc! {}, doc! { "$pull": { "unsettled": { "first": link.first } } }).map(drop)
+        self.change_head(doc! {}, doc! { "$pull": { "unsettled": { "first": link.first } } })
+            .map(drop)
     }
 
     /// After the last link of `chain` has been published.
@@ -81,9 +83,10 @@ impl MongoStore {
     }
 
     fn delete(&self, collections: &[&str], ranges: &[Range<i64>]) -> Result<()> {
-        let any =
-            |filter: fn(Range<i64>) -> Document| doc! { "$or": ranges.iter().cloned().map(filter).collect::<Vec<_>>() };
+        let any = |filter: fn(Range<i64>) -> Document| doc! { "$or": ranges.iter().cloned().map(filter).collect::<Vec<_>>() };
         self.mongo.delete(OVERFLOW, any(parts::overflow_of))?;
-        Ok(collections.iter().try_for_each(|collection| self.mongo.delete(collection, any(parts::among)))?)
+        Ok(collections
+            .iter()
+            .try_for_each(|collection| self.mongo.delete(collection, any(parts::among)))?)
     }
 }

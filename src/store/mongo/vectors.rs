@@ -8,14 +8,14 @@ use rustc_hash::FxHashMap;
 
 use super::layout::{self, EMBEDDINGS, SLICES};
 use super::parts::damaged;
-use crate::mongo::{Find, Mongo};
 use crate::record::{FileVersion, Ordinal};
+use crate::store::mongo_client::{Find, Mongo};
 use crate::store::vectors::embedding_in;
 use crate::store::{Embedded, Result, Slice, VectorStore};
 
 const AT_ONCE: usize = 5000;
 /// A slice has to fit a document, and a file with more distinct words than this is no prose.
-const MOST_WORD_BYTES: usize = 8 << 20;
+const MAX_WORD_BYTES: usize = 8 << 20;
 
 pub struct MongoVectors {
     mongo: Arc<Mongo>,
@@ -33,7 +33,8 @@ impl MongoVectors {
 
     fn set(&self, space: &str) -> Set {
         let digest = blake3::hash(format!("{}\0{space}", self.workspace).as_bytes());
-        Set(i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes")) >> 1)
+        Set(i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes"))
+            >> 1)
     }
 
     /// A page at a time, so that little is in memory and a failover repeats little.
@@ -48,7 +49,9 @@ impl MongoVectors {
         let mut after = doc! { "set": set.0 };
         loop {
             let rest = doc! { "_id": { "$gt": after, "$lt": { "set": set.0 + 1 } } };
-            let page = self.mongo.find(collection, Find::in_order(rest).only(fields.clone()).at_most(AT_ONCE))?;
+            let page = self
+                .mongo
+                .find(collection, Find::in_order(rest).only(fields.clone()).at_most(AT_ONCE))?;
             page.iter().try_for_each(|document| visit(document))?;
             let Some(last) = page.get(AT_ONCE - 1) else { return Ok(()) };
             after = set.id(record_of(last)?);
@@ -68,7 +71,8 @@ impl Set {
 
 impl VectorStore for MongoVectors {
     fn is_used(&self) -> Result<bool> {
-        let any = Find::all(doc! { "workspace": &self.workspace }).only(doc! { "_id": 1 }).at_most(1);
+        let any =
+            Find::all(doc! { "workspace": &self.workspace }).only(doc! { "_id": 1 }).at_most(1);
         Ok(!self.mongo.find(SLICES, any)?.is_empty())
     }
 
@@ -80,7 +84,8 @@ impl VectorStore for MongoVectors {
     fn slices(&self, space: &str) -> Result<Vec<Slice>> {
         let mut slices = Vec::new();
         self.each(SLICES, space, doc! { "records": 1, "summary_stamp": 1 }, |found| {
-            let ((version, first), number) = (record_of(found)?, |name| found.get_i64(name).map_err(damaged));
+            let ((version, first), number) =
+                (record_of(found)?, |name| found.get_i64(name).map_err(damaged));
             slices.push(Slice {
                 version,
                 first,
@@ -99,17 +104,19 @@ impl VectorStore for MongoVectors {
         let (mut embeddings, mut listed) = (Vec::new(), Vec::new());
         for Embedded { slice, words, vectors } in slices {
             for (vector, ordinal) in vectors.iter().zip(slice.first..) {
-                let mut document =
-                    rawdoc! { "_id": set.raw_id(slice.version, ordinal), "workspace": workspace, "space": space };
+                let mut document = rawdoc! { "_id": set.raw_id(slice.version, ordinal), "workspace": workspace, "space": space };
                 if !vector.is_empty() {
-                    document.append(bson::raw::cstr!("embedding"), bson::RawBson::from(Vector::Int8(vector.clone())));
+                    document.append(
+                        bson::raw::cstr!("embedding"),
+                        bson::RawBson::from(Vector::Int8(vector.clone())),
+                    );
                 }
                 embeddings.push(document);
             }
             listed.push(rawdoc! {
                 "_id": set.raw_id(slice.version, slice.first), "workspace": workspace, "space": space,
                 "records": i64::from(slice.records), "summary_stamp": slice.summary_stamp,
-                "words": &words[..words.floor_char_boundary(MOST_WORD_BYTES)],
+                "words": &words[..words.floor_char_boundary(MAX_WORD_BYTES)],
             });
         }
         self.mongo.insert(EMBEDDINGS, &embeddings)?;
@@ -119,13 +126,15 @@ impl VectorStore for MongoVectors {
     fn remove(&self, space: &str, slices: &[Slice]) -> Result<()> {
         let set = self.set(space);
         let run = |slice: &Slice| {
-            let [first, end] =
-                [slice.first, slice.first + slice.records].map(|ordinal| set.id((slice.version, ordinal)));
+            let [first, end] = [slice.first, slice.first + slice.records]
+                .map(|ordinal| set.id((slice.version, ordinal)));
             doc! { "_id": { "$gte": first, "$lt": end } }
         };
         for some in slices.chunks(200) {
             let any = doc! { "$or": some.iter().map(run).collect::<Vec<_>>() };
-            [SLICES, EMBEDDINGS].into_iter().try_for_each(|collection| self.mongo.delete(collection, any.clone()))?;
+            [SLICES, EMBEDDINGS]
+                .into_iter()
+                .try_for_each(|collection| self.mongo.delete(collection, any.clone()))?;
         }
         Ok(())
     }
@@ -149,12 +158,22 @@ impl VectorStore for MongoVectors {
     }
 
     fn words(&self, space: &str, slice: &Slice) -> Result<String> {
-        let found =
-            self.mongo.find(SLICES, Find::all(doc! { "_id": self.set(space).id((slice.version, slice.first)) }))?;
-        Ok(found.first().and_then(|found| found.get_str("words").ok()).unwrap_or_default().to_owned())
+        let found = self.mongo.find(
+            SLICES,
+            Find::all(doc! { "_id": self.set(space).id((slice.version, slice.first)) }),
+        )?;
+        Ok(found
+            .first()
+            .and_then(|found| found.get_str("words").ok())
+            .unwrap_or_default()
+            .to_owned())
     }
 
-    fn each_vector(&self, space: &str, visit: &mut dyn FnMut(FileVersion, Ordinal, &[i8])) -> Result<()> {
+    fn each_vector(
+        &self,
+        space: &str,
+        visit: &mut dyn FnMut(FileVersion, Ordinal, &[i8]),
+    ) -> Result<()> {
         self.each(EMBEDDINGS, space, doc! { "embedding": 1 }, |found| {
             let (version, ordinal) = record_of(found)?;
             embedding_in(found).into_iter().for_each(|vector| visit(version, ordinal, &vector));
@@ -163,11 +182,14 @@ impl VectorStore for MongoVectors {
     }
 
     fn each_word_list(&self, space: &str, visit: &mut dyn FnMut(&str)) -> Result<()> {
-        self.each(SLICES, space, doc! { "words": 1 }, |found| found.get_str("words").map(&mut *visit).map_err(damaged))
+        self.each(SLICES, space, doc! { "words": 1 }, |found| {
+            found.get_str("words").map(&mut *visit).map_err(damaged)
+        })
     }
 }
 
 fn record_of(document: &RawDocument) -> Result<(FileVersion, Ordinal)> {
-    let number = |name| document.get_document("_id").and_then(|id| id.get_i64(name)).map_err(damaged);
+    let number =
+        |name| document.get_document("_id").and_then(|id| id.get_i64(name)).map_err(damaged);
     Ok((FileVersion(number("version")?), number("ordinal")? as Ordinal))
 }

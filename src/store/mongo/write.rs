@@ -11,8 +11,8 @@ use super::layout::{self, FILES, KEYS, MANIFESTS, MENTIONS, RECORDS, SOURCES};
 use super::manifest::{Link, Listed, Manifest, Page};
 use super::parts::{self, Outgoing};
 use super::{MongoStore, sweep};
-use crate::mongo::Heartbeat;
 use crate::record::{FileEntry, Mention};
+use crate::store::mongo_client::Heartbeat;
 use crate::store::{Contents, Head, Result, StoreError, Writer};
 
 const BATCH_BYTES: usize = 4 << 20;
@@ -20,7 +20,7 @@ const SOURCE_BYTES: usize = 1 << 20;
 /// Of mentions, keys or files in one document.
 const ITEMS: usize = 2000;
 /// A reader that starts has to read them all, so then one manifest lists every file again.
-const MOST_LINKS: usize = 64;
+const MAX_LINKS: usize = 64;
 
 pub struct MongoWriter {
     store: MongoStore,
@@ -66,7 +66,9 @@ struct Keys {
 impl MongoWriter {
     pub fn begin(store: &MongoStore, base: Head) -> Result<MongoWriter> {
         layout::make(&store.mongo)?;
-        let manifest = Some(store.manifest()?).filter(|manifest| manifest.head == base).ok_or(StoreError::Conflict)?;
+        let manifest = Some(store.manifest()?)
+            .filter(|manifest| manifest.head == base)
+            .ok_or(StoreError::Conflict)?;
         let write = store.mongo.next_number("writes")?;
         let (head, has_failed) = (store.take_lease(base, write)?, Arc::<AtomicBool>::default());
         let (renewer, flag) = (store.clone(), Arc::clone(&has_failed));
@@ -84,7 +86,10 @@ impl MongoWriter {
             may_be_published: false,
             _heartbeat: Heartbeat::start(store.mongo.lease, renew),
         };
-        head.unfinished.iter().filter(|other| **other != write).try_for_each(|other| store.undo(*other))?;
+        head.unfinished
+            .iter()
+            .filter(|other| **other != write)
+            .try_for_each(|other| store.undo(*other))?;
         head.unsettled.iter().try_for_each(|link| store.settle(link))?;
         Ok(writer)
     }
@@ -97,11 +102,17 @@ impl MongoWriter {
         self.next_id.fetch_add(count as i64, Ordering::Relaxed)
     }
 
-    fn add(&self, collection: &'static str, header: RawDocumentBuf, body: &impl Serialize) -> Result<()> {
+    fn add(
+        &self,
+        collection: &'static str,
+        header: RawDocumentBuf,
+        body: &impl Serialize,
+    ) -> Result<()> {
         let mut documents = Outgoing::new();
         parts::add(&mut documents, collection, header, body)?;
         let mut state = self.state();
-        state.bytes += documents.iter().map(|(_, document)| document.as_bytes().len()).sum::<usize>();
+        state.bytes +=
+            documents.iter().map(|(_, document)| document.as_bytes().len()).sum::<usize>();
         state.outgoing.extend(documents);
         if state.bytes > BATCH_BYTES { self.send(state) } else { Ok(()) }
     }
@@ -113,7 +124,10 @@ impl MongoWriter {
         bodies: impl IntoIterator<Item = T>,
     ) -> Result<()> {
         let header = |id: i64| rawdoc! { "_id": id, "workspace": self.store.workspace.as_str(), "file": file };
-        bodies.into_iter().zip(file..).try_for_each(|(body, id)| self.add(collection, header(id), &body))
+        bodies
+            .into_iter()
+            .zip(file..)
+            .try_for_each(|(body, id)| self.add(collection, header(id), &body))
     }
 
     fn send(&self, mut state: MutexGuard<'_, State>) -> Result<()> {
@@ -124,9 +138,12 @@ impl MongoWriter {
             return Err(StoreError::Conflict);
         }
         let mut batches: BTreeMap<&str, Vec<RawDocumentBuf>> = BTreeMap::new();
-        outgoing.into_iter().for_each(|(collection, document)| batches.entry(collection).or_default().push(document));
-        let outcome =
-            batches.iter().try_for_each(|(collection, documents)| self.store.mongo.insert(collection, documents));
+        outgoing.into_iter().for_each(|(collection, document)| {
+            batches.entry(collection).or_default().push(document)
+        });
+        let outcome = batches
+            .iter()
+            .try_for_each(|(collection, documents)| self.store.mongo.insert(collection, documents));
         self.has_failed.fetch_or(outcome.is_err(), Ordering::Relaxed);
         Ok(outcome?)
     }
@@ -173,15 +190,22 @@ impl MongoWriter {
         changes.retired = std::mem::take(&mut state.retired);
         drop(state);
         let files = self.base.files_after(std::slice::from_ref(&changes));
-        let starts_anew =
-            self.base.chain.len() >= MOST_LINKS || changes.listed.len() + changes.removed.len() > files.len() / 2;
-        let (listed, removed) = if starts_anew { (&files, &[][..]) } else { (&changes.listed, &changes.removed[..]) };
-        let count =
-            [listed.len(), removed.len(), changes.retired.len(), 1].into_iter().max().unwrap_or(1).div_ceil(ITEMS);
+        let starts_anew = self.base.chain.len() >= MAX_LINKS
+            || changes.listed.len() + changes.removed.len() > files.len() / 2;
+        let (listed, removed) =
+            if starts_anew { (&files, &[][..]) } else { (&changes.listed, &changes.removed[..]) };
+        let count = [listed.len(), removed.len(), changes.retired.len(), 1]
+            .into_iter()
+            .max()
+            .unwrap_or(1)
+            .div_ceil(ITEMS);
         let (first, revision) = (self.reserve(count), self.base.head.revision + 1);
         for at in 0..count {
-            let page =
-                Page { listed: chunk(listed, at), removed: chunk(removed, at), retired: chunk(&changes.retired, at) };
+            let page = Page {
+                listed: chunk(listed, at),
+                removed: chunk(removed, at),
+                retired: chunk(&changes.retired, at),
+            };
             let header = rawdoc! { "_id": first + at as i64, "workspace": self.store.workspace.as_str(), "revision": revision as i64 };
             self.add(MANIFESTS, header, &page)?;
         }
@@ -194,7 +218,8 @@ impl MongoWriter {
 
 impl Writer for MongoWriter {
     fn put_contents(&self, entry: &FileEntry, contents: &Contents<'_>) -> Result<()> {
-        let (texts, mentions, keys) = (pieces(contents.source), contents.mentions.chunks(ITEMS), self.keys(contents));
+        let (texts, mentions, keys) =
+            (pieces(contents.source), contents.mentions.chunks(ITEMS), self.keys(contents));
         let counts = [contents.records.len(), texts.len(), mentions.len(), keys.len()];
         let span = counts.into_iter().fold(1, usize::max);
         let file = self.reserve(span);
@@ -227,7 +252,8 @@ impl Writer for MongoWriter {
 
     fn amend(&self, entry: &FileEntry) -> Result<()> {
         if let Some(old) = self.base.of_version(entry.version) {
-            let (flawed, stale, amended) = (entry.is_flawed(), entry.stale.is_some(), Some(Box::new(entry.clone())));
+            let (flawed, stale, amended) =
+                (entry.is_flawed(), entry.stale.is_some(), Some(Box::new(entry.clone())));
             self.list(&entry.path, Some(Listed { flawed, stale, amended, ..old.clone() }));
         }
         Ok(())

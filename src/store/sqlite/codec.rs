@@ -27,9 +27,14 @@ pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 pub fn decompress(blob: &[u8]) -> Result<Vec<u8>> {
-    let size = zstd::zstd_safe::get_frame_content_size(blob).ok().flatten().and_then(|size| u32::try_from(size).ok());
+    let size = zstd::zstd_safe::get_frame_content_size(blob)
+        .ok()
+        .flatten()
+        .and_then(|size| u32::try_from(size).ok());
     let size = size.ok_or_else(|| damaged("a part has no valid size"))?;
-    DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(blob, size as usize)).map_err(damaged)
+    DECOMPRESSOR
+        .with_borrow_mut(|decompressor| decompressor.decompress(blob, size as usize))
+        .map_err(damaged)
 }
 
 pub fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {

@@ -62,14 +62,19 @@ impl SqliteStore {
     /// Opens the file, making it if there is none.
     pub fn open(path: &Path) -> Result<SqliteStore> {
         let mut connection = connect(path)?;
-        let format =
-            |connection: &Connection| connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0));
+        let format = |connection: &Connection| {
+            connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))
+        };
         if format(&connection)? == 0 {
             enter_wal_mode(&connection)?;
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             if format(&transaction)? == 0 {
                 transaction.execute_batch(SCHEMA)?;
-                transaction.execute("INSERT INTO head VALUES (?, 0)", [RandomState::new().hash_one(path) as i64])?;
+                transaction.execute(
+                    "INSERT INTO head VALUES (?, 0)",
+                    [RandomState::new().hash_one(path) as i64],
+                )?;
                 transaction.pragma_update(None, "user_version", FORMAT)?;
             }
             transaction.commit()?;
@@ -120,7 +125,9 @@ fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
     let mut tries_left = 200;
     loop {
         match connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && tries_left > 0 => {
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && tries_left > 0 =>
+            {
                 tries_left -= 1
             }
             outcome => return outcome,
@@ -130,7 +137,9 @@ fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
 }
 
 fn read_head(connection: &Connection) -> Result<Head> {
-    let head = |row: &rusqlite::Row<'_>| Ok(Head { store: row.get(0)?, revision: row.get::<_, i64>(1)? as u64 });
+    let head = |row: &rusqlite::Row<'_>| {
+        Ok(Head { store: row.get(0)?, revision: row.get::<_, i64>(1)? as u64 })
+    };
     Ok(connection.query_row("SELECT store, revision FROM head", [], head)?)
 }
 
@@ -154,9 +163,8 @@ impl From<rusqlite::Error> for StoreError {
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => StoreError::Full,
             // The statements are fixed, so one that does not fit the tables means that the tables are wrong.
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
-                StoreError::Damaged(error.to_string())
-            }
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
+            | None => StoreError::Damaged(error.to_string()),
             Some(_) => StoreError::Unavailable(error.to_string()),
         }
     }

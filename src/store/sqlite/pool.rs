@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::connect;
 
-const MOST_IDLE: usize = 4;
+const MAX_IDLE: usize = 4;
 
 pub struct Pool {
     pub path: PathBuf,
@@ -24,7 +24,8 @@ pub struct Lent {
 
 impl Pool {
     pub fn new(path: &Path, first: Connection) -> Arc<Pool> {
-        let pool = Arc::new(Pool { path: path.to_owned(), file: identity(path), idle: Mutex::default() });
+        let pool =
+            Arc::new(Pool { path: path.to_owned(), file: identity(path), idle: Mutex::default() });
         drop(Lent { connection: Some(first), pool: Arc::clone(&pool) });
         pool
     }
@@ -35,8 +36,16 @@ impl Pool {
     }
 
     pub fn lend(self: &Arc<Pool>) -> rusqlite::Result<Lent> {
-        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop().filter(|_| self.is_current());
-        Ok(Lent { connection: Some(idle.map_or_else(|| connect(&self.path), Ok)?), pool: Arc::clone(self) })
+        let idle = self
+            .idle
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .pop()
+            .filter(|_| self.is_current());
+        Ok(Lent {
+            connection: Some(idle.map_or_else(|| connect(&self.path), Ok)?),
+            pool: Arc::clone(self),
+        })
     }
 }
 
@@ -52,7 +61,7 @@ impl Drop for Lent {
     fn drop(&mut self) {
         let is_clean = self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok();
         let mut idle = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        if is_clean && self.pool.file.is_some() && idle.len() < MOST_IDLE {
+        if is_clean && self.pool.file.is_some() && idle.len() < MAX_IDLE {
             idle.extend(self.connection.take());
         }
     }

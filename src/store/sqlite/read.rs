@@ -30,7 +30,10 @@ impl SqliteSnapshot {
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let rows = connection.prepare_cached(sql)?.query_map(params, read)?.collect::<rusqlite::Result<_>>()?;
+        let rows = connection
+            .prepare_cached(sql)?
+            .query_map(params, read)?
+            .collect::<rusqlite::Result<_>>()?;
         Ok(rows)
     }
 
@@ -40,7 +43,10 @@ impl SqliteSnapshot {
 
     fn entries(&self, sql: &str, params: impl Params) -> Result<Vec<FileEntry>> {
         let blobs: Vec<Vec<u8>> = self.column(sql, params)?;
-        blobs.iter().map(|blob| bson::deserialize_from_slice(blob).map_err(codec::damaged)).collect()
+        blobs
+            .iter()
+            .map(|blob| bson::deserialize_from_slice(blob).map_err(codec::damaged))
+            .collect()
     }
 
     /// The parts from `first` to `last`, unpacked outside the lock.
@@ -48,7 +54,8 @@ impl SqliteSnapshot {
         let sql =
             "SELECT data FROM files JOIN parts ON parts.id BETWEEN (files.id << ?1) + ?2 AND (files.id << ?1) + ?3
                    WHERE version = ?4 ORDER BY parts.id";
-        let blobs: Vec<Vec<u8>> = self.column(sql, (PART_BITS, first.number(), last.number(), version.0))?;
+        let blobs: Vec<Vec<u8>> =
+            self.column(sql, (PART_BITS, first.number(), last.number(), version.0))?;
         blobs.iter().map(|blob| codec::decompress(blob)).collect()
     }
 }
@@ -69,8 +76,10 @@ impl Snapshot for SqliteSnapshot {
     }
 
     fn totals(&self) -> Result<(usize, u64)> {
-        let sql = "SELECT count(*) FILTER (WHERE NOT is_folder), coalesce(sum(records), 0) FROM files";
-        let totals = |row: &Row<'_>| Ok((row.get::<_, i64>(0)? as usize, row.get::<_, i64>(1)? as u64));
+        let sql =
+            "SELECT count(*) FILTER (WHERE NOT is_folder), coalesce(sum(records), 0) FROM files";
+        let totals =
+            |row: &Row<'_>| Ok((row.get::<_, i64>(0)? as usize, row.get::<_, i64>(1)? as u64));
         Ok(self.rows(sql, [], totals)?.pop().unwrap_or_default())
     }
 
@@ -100,12 +109,16 @@ impl Snapshot for SqliteSnapshot {
     }
 
     fn source(&self, version: FileVersion) -> Result<String> {
-        String::from_utf8(self.parts(version, Part::Source, Part::Source)?.pop().unwrap_or_default())
-            .map_err(codec::damaged)
+        String::from_utf8(
+            self.parts(version, Part::Source, Part::Source)?.pop().unwrap_or_default(),
+        )
+        .map_err(codec::damaged)
     }
 
     fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
-        self.parts(version, Part::Mentions, Part::Mentions)?.pop().map_or(Ok(Vec::new()), |bytes| codec::unpack(&bytes))
+        self.parts(version, Part::Mentions, Part::Mentions)?
+            .pop()
+            .map_or(Ok(Vec::new()), |bytes| codec::unpack(&bytes))
     }
 
     fn answers(&self, version: FileVersion) -> Result<Answers> {
@@ -116,9 +129,10 @@ impl Snapshot for SqliteSnapshot {
         let mut answers = Answers::new();
         for (file, blob) in keys {
             for key in codec::unpack::<FileKeys>(&blob)?.0 {
-                for ordinals in
-                    self.column::<Vec<u8>>("SELECT ordinals FROM answers WHERE key = ? AND file = ?", (key, file))?
-                {
+                for ordinals in self.column::<Vec<u8>>(
+                    "SELECT ordinals FROM answers WHERE key = ? AND file = ?",
+                    (key, file),
+                )? {
                     answers.push((key, codec::unpack(&ordinals)?));
                 }
             }
@@ -129,9 +143,13 @@ impl Snapshot for SqliteSnapshot {
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
         let sql = "SELECT version, ordinals FROM answers JOIN files ON id = file WHERE key = ? ORDER BY path";
         let mut found = Vec::new();
-        for (version, ordinals) in self.rows(sql, [hash(key)], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))? {
+        for (version, ordinals) in
+            self.rows(sql, [hash(key)], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))?
+        {
             found.extend(
-                codec::unpack::<Vec<Ordinal>>(&ordinals)?.into_iter().map(|ordinal| (FileVersion(version), ordinal)),
+                codec::unpack::<Vec<Ordinal>>(&ordinals)?
+                    .into_iter()
+                    .map(|ordinal| (FileVersion(version), ordinal)),
             );
         }
         Ok(found)

@@ -23,10 +23,16 @@ impl SideFile {
     }
 
     /// Where the file turns out to be damaged, it is begun anew and the work is done once more.
-    pub fn run<T>(&mut self, mut work: impl FnMut(&mut Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+    pub fn run<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Connection) -> rusqlite::Result<T>,
+    ) -> rusqlite::Result<T> {
         match self.connection().and_then(&mut work) {
             Err(error)
-                if matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) =>
+                if matches!(
+                    error.sqlite_error_code(),
+                    Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
+                ) =>
             {
                 self.connection = None;
                 SqliteStore::discard(&self.path).map_err(|_| error)?;
@@ -42,7 +48,9 @@ impl SideFile {
             None => {
                 let connection = connect(&self.path)?;
                 enter_wal_mode(&connection)?;
-                connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000")?;
+                connection.execute_batch(
+                    "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000",
+                )?;
                 connection.execute_batch(self.schema)?;
                 connection
             }

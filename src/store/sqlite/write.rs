@@ -35,7 +35,10 @@ impl SqliteWriter {
         if read_head(&connection)? != base {
             return Err(StoreError::Conflict);
         }
-        Ok(SqliteWriter { state: Mutex::new(State { connection, answers: Vec::new(), asks: Vec::new() }), base })
+        Ok(SqliteWriter {
+            state: Mutex::new(State { connection, answers: Vec::new(), asks: Vec::new() }),
+            base,
+        })
     }
 
     fn state(&self) -> Result<MutexGuard<'_, State>> {
@@ -51,7 +54,8 @@ impl SqliteWriter {
 
 impl Writer for SqliteWriter {
     fn put_contents(&self, entry: &FileEntry, contents: &Contents<'_>) -> Result<()> {
-        let answers = contents.answers.iter().map(|(hash, ordinals)| Ok((*hash, codec::pack(ordinals)?)));
+        let answers =
+            contents.answers.iter().map(|(hash, ordinals)| Ok((*hash, codec::pack(ordinals)?)));
         let answers = answers.collect::<Result<Vec<_>>>()?;
         let keys: FileKeys = (answers.iter().map(|(hash, _)| *hash).collect(), contents.asks());
         let parts = encode_parts(contents, &keys)?;
@@ -59,8 +63,7 @@ impl Writer for SqliteWriter {
 
         let mut state = self.state()?;
         state.remove(&entry.path)?;
-        let insert_file =
-            "INSERT INTO files (path, version, is_folder, records, flawed, stale, entry) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let insert_file = "INSERT INTO files (path, version, is_folder, records, flawed, stale, entry) VALUES (?, ?, ?, ?, ?, ?, ?)";
         let file = state.connection.prepare_cached(insert_file)?.insert((
             &entry.path,
             entry.version.0,
@@ -71,7 +74,10 @@ impl Writer for SqliteWriter {
             entry_bytes,
         ))?;
         for (part, data) in parts {
-            state.connection.prepare_cached("INSERT INTO parts VALUES (?, ?)")?.execute((part.id(file), data))?;
+            state
+                .connection
+                .prepare_cached("INSERT INTO parts VALUES (?, ?)")?
+                .execute((part.id(file), data))?;
         }
         state.answers.extend(answers.into_iter().map(|(hash, ordinals)| (hash, file, ordinals)));
         state.asks.extend(keys.1.into_iter().map(|hash| (hash, file)));
@@ -109,9 +115,11 @@ fn encode_parts(contents: &Contents<'_>, keys: &FileKeys) -> Result<Vec<(Part, V
         parts.push((Part::Mentions, codec::compress(&codec::pack(contents.mentions)?)?));
     }
     parts.push((Part::Keys, codec::pack(keys)?));
-    let pages = contents.records.par_chunks(PAGE_RECORDS as usize).enumerate().with_min_len(MANY_PAGES);
     let pages =
-        pages.map(|(page, records)| Ok((Part::Page(page as u32), codec::compress(&Documents::encode(records)?)?)));
+        contents.records.par_chunks(PAGE_RECORDS as usize).enumerate().with_min_len(MANY_PAGES);
+    let pages = pages.map(|(page, records)| {
+        Ok((Part::Page(page as u32), codec::compress(&Documents::encode(records)?)?))
+    });
     parts.extend(pages.collect::<Result<Vec<_>>>()?);
     Ok(parts)
 }
@@ -119,8 +127,11 @@ fn encode_parts(contents: &Contents<'_>, keys: &FileKeys) -> Result<Vec<(Part, V
 impl State {
     fn remove(&mut self, path: &str) -> Result<()> {
         let delete = "DELETE FROM files WHERE path = ? RETURNING id";
-        let Some(file) =
-            self.connection.prepare_cached(delete)?.query_row([path], |row| row.get::<_, i64>(0)).optional()?
+        let Some(file) = self
+            .connection
+            .prepare_cached(delete)?
+            .query_row([path], |row| row.get::<_, i64>(0))
+            .optional()?
         else {
             return Ok(());
         };
@@ -141,17 +152,24 @@ impl State {
             hashes.into_iter().try_for_each(|hash| statement.execute((hash, file)).map(drop))?;
         }
         let (first, next) = (Part::Source.id(file), Part::Source.id(file + 1));
-        connection.prepare_cached("DELETE FROM parts WHERE id >= ? AND id < ?")?.execute((first, next))?;
+        connection
+            .prepare_cached("DELETE FROM parts WHERE id >= ? AND id < ?")?
+            .execute((first, next))?;
         Ok(())
     }
 
     fn flush_keys(&mut self) -> Result<()> {
         self.answers.sort_unstable_by_key(|(hash, file, _)| (*hash, *file));
         self.asks.sort_unstable();
-        insert_all(&self.connection, "answers", &std::mem::take(&mut self.answers), |(key, file, ordinals)| {
-            [key, file, ordinals]
-        })?;
-        insert_all(&self.connection, "asks", &std::mem::take(&mut self.asks), |(key, file)| [key, file])
+        insert_all(
+            &self.connection,
+            "answers",
+            &std::mem::take(&mut self.answers),
+            |(key, file, ordinals)| [key, file, ordinals],
+        )?;
+        insert_all(&self.connection, "asks", &std::mem::take(&mut self.asks), |(key, file)| {
+            [key, file]
+        })
     }
 }
 
@@ -163,12 +181,16 @@ fn insert_all<T, const COLUMNS: usize>(
     values: fn(&T) -> [&dyn ToSql; COLUMNS],
 ) -> Result<()> {
     let (whole, rest) = rows.split_at(rows.len() - rows.len() % ROWS_AT_ONCE);
-    for (rows, count) in [(whole, ROWS_AT_ONCE), (rest, 1)].into_iter().filter(|(rows, _)| !rows.is_empty()) {
+    for (rows, count) in
+        [(whole, ROWS_AT_ONCE), (rest, 1)].into_iter().filter(|(rows, _)| !rows.is_empty())
+    {
         let places = vec![format!("({})", ["?"; COLUMNS].join(",")); count].join(",");
         // With FAIL it keeps no journal for the one statement. After any error the whole revision is dropped anyway.
-        let mut insert = connection.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {places}"))?;
-        rows.chunks(count)
-            .try_for_each(|rows| insert.execute(params_from_iter(rows.iter().flat_map(values))).map(drop))?;
+        let mut insert =
+            connection.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {places}"))?;
+        rows.chunks(count).try_for_each(|rows| {
+            insert.execute(params_from_iter(rows.iter().flat_map(values))).map(drop)
+        })?;
     }
     Ok(())
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use bson::doc;
 
 use super::{begin, ids, publish, put, server};
-use crate::kept::{Kept, MongoKept};
-use crate::mongo::{Find, Mongo};
+use crate::store::kept::{Kept, MongoKept};
+use crate::store::mongo_client::{Find, Mongo};
 use crate::store::{MongoStore, Store, StoreError};
 
 fn names(mongo: &Mongo) -> Vec<String> {
@@ -18,11 +18,18 @@ fn names(mongo: &Mongo) -> Vec<String> {
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn on_mongo_a_writer_that_lost_its_lease_cannot_publish() {
     let mongo = server(Duration::from_secs(600));
-    let [slow, other] = ["slow", "other"].map(|holder| MongoStore::new(&mongo, "game", "here", holder));
+    let [slow, other] =
+        ["slow", "other"].map(|holder| MongoStore::new(&mongo, "game", "here", holder));
     publish(&slow, 1, "a.md", "# Old");
     let stalled = begin(&slow);
     put(stalled.as_ref(), 2, "a.md", "# Stalled");
-    mongo.update("workspaces", doc! {}, doc! { "$set": { "lease.until": bson::DateTime::from_millis(0) } }).unwrap();
+    mongo
+        .update(
+            "workspaces",
+            doc! {},
+            doc! { "$set": { "lease.until": bson::DateTime::from_millis(0) } },
+        )
+        .unwrap();
     let successor = begin(&other);
     assert!(matches!(stalled.publish(), Err(StoreError::Conflict)));
     put(successor.as_ref(), 3, "b.md", "# New");
@@ -35,7 +42,8 @@ fn on_mongo_a_writer_that_lost_its_lease_cannot_publish() {
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn on_mongo_a_lease_lasts_as_long_as_its_holder() {
     let mongo = server(Duration::from_secs(2));
-    let [busy, other] = ["busy", "other"].map(|holder| MongoStore::new(&mongo, "game", "here", holder));
+    let [busy, other] =
+        ["busy", "other"].map(|holder| MongoStore::new(&mongo, "game", "here", holder));
     let [first, second] = [(); 2].map(|()| MongoKept::new(&mongo, "game"));
     assert_eq!(first.lease(&[("a", "$x")]).unwrap(), [true]);
     let writer = begin(&busy);
@@ -52,7 +60,8 @@ fn on_mongo_a_lease_lasts_as_long_as_its_holder() {
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn on_mongo_replaced_files_are_deleted_after_their_grace_and_other_workspaces_stay() {
     let mongo = server(Duration::from_secs(20));
-    let [main, branch] = ["main", "branch"].map(|workspace| MongoStore::new(&mongo, workspace, "here", "me"));
+    let [main, branch] =
+        ["main", "branch"].map(|workspace| MongoStore::new(&mongo, workspace, "here", "me"));
     publish(&branch, 1, "a.md", "# Branch");
     publish(&main, 1, "a.md", "# Old");
     let before = main.snapshot().unwrap();

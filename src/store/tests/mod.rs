@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use super::*;
 use crate::extract::testing::extract;
-use crate::kept::{CHANGES, Change, Kept, MongoKept, SUMMARY_USAGE, SqliteKept};
-use crate::mongo::Mongo;
 use crate::record::{Origin, Value};
+use crate::store::kept::{CHANGES, Change, Kept, MongoKept, SUMMARY_USAGE, SqliteKept};
+use crate::store::mongo_client::Mongo;
 
 /// Makes each function a test of each back end, given the one of its stores that `$part` names.
 macro_rules! on_each_back_end {
@@ -84,7 +84,9 @@ fn server(lease: Duration) -> Arc<Mongo> {
 
 fn put(writer: &dyn Writer, version: i64, path: &str, text: &str) -> Extraction {
     let extraction = extract(path, text);
-    writer.put(&FileEntry::of(&extraction, FileVersion(version), Origin::Own), &extraction).unwrap();
+    writer
+        .put(&FileEntry::of(&extraction, FileVersion(version), Origin::Own), &extraction)
+        .unwrap();
     extraction
 }
 
@@ -100,8 +102,15 @@ fn publish(store: &dyn Store, version: i64, path: &str, text: &str) -> Extractio
 }
 
 fn ids(snapshot: &dyn Snapshot) -> Vec<String> {
-    let records = |(_, version)| snapshot.records(version, 0..u32::MAX).unwrap().decode_all().unwrap();
-    snapshot.versions().unwrap().into_iter().flat_map(records).map(|record| record.id.to_string()).collect()
+    let records =
+        |(_, version)| snapshot.records(version, 0..u32::MAX).unwrap().decode_all().unwrap();
+    snapshot
+        .versions()
+        .unwrap()
+        .into_iter()
+        .flat_map(records)
+        .map(|record| record.id.to_string())
+        .collect()
 }
 
 fn a_file_comes_back_as_it_was_put(store: &dyn Store) {
@@ -109,7 +118,10 @@ fn a_file_comes_back_as_it_was_put(store: &dyn Store) {
     let extraction = publish(store, -7, "卡/A.cs", &format!("class A {{\n{methods}}}"));
     let (snapshot, version) = (store.snapshot().unwrap(), FileVersion(-7));
     assert_eq!(snapshot.records(version, 0..9).unwrap().decode_all().unwrap(), extraction.records);
-    assert_eq!(snapshot.records(version, 2..3).unwrap().decode_all().unwrap(), extraction.records[64..96]);
+    assert_eq!(
+        snapshot.records(version, 2..3).unwrap().decode_all().unwrap(),
+        extraction.records[64..96]
+    );
     assert_eq!(snapshot.source(version).unwrap(), extraction.source);
     assert_eq!(snapshot.mentions(version).unwrap(), extraction.mentions);
     assert_eq!(snapshot.answering(&Key::name("f99")).unwrap(), [(version, 101)]);
@@ -133,7 +145,10 @@ fn an_unpublished_revision_leaves_no_trace(store: &dyn Store) {
     assert_eq!(ids(store.snapshot().unwrap().as_ref()), ["a.md", "a.md#Old"]);
     drop(writer);
     let after = store.snapshot().unwrap();
-    assert_eq!((after.head().revision, ids(after.as_ref())), (1, vec!["a.md".into(), "a.md#Old".into()]));
+    assert_eq!(
+        (after.head().revision, ids(after.as_ref())),
+        (1, vec!["a.md".into(), "a.md#Old".into()])
+    );
 }
 
 fn a_writer_with_an_old_base_cannot_publish(store: &dyn Store) {
@@ -152,7 +167,11 @@ fn replaced_and_removed_files_answer_to_nothing(store: &dyn Store) {
     writer.publish().unwrap();
     let snapshot = store.snapshot().unwrap();
     for name in ["old", "first", "brief", "second", "gone", "third"] {
-        assert_eq!(snapshot.popularity(&Key::symbol(name), &Key::name(name)).unwrap(), (0, 0), "{name}");
+        assert_eq!(
+            snapshot.popularity(&Key::symbol(name), &Key::name(name)).unwrap(),
+            (0, 0),
+            "{name}"
+        );
     }
     assert_eq!(snapshot.answering(&Key::name("new")).unwrap(), [(FileVersion(4), 1)]);
     assert_eq!(snapshot.file(FileVersion(1)).unwrap(), None);
@@ -166,7 +185,10 @@ fn an_amended_entry_keeps_its_records(store: &dyn Store) {
     writer.amend(&entry).unwrap();
     writer.publish().unwrap();
     let after = store.snapshot().unwrap();
-    assert_eq!((before.stale_files().unwrap(), after.stale_files().unwrap()), (vec![], vec![entry]));
+    assert_eq!(
+        (before.stale_files().unwrap(), after.stale_files().unwrap()),
+        (vec![], vec![entry])
+    );
     assert_eq!(ids(after.as_ref()), ["a.md", "a.md#Old"]);
 }
 
@@ -174,13 +196,17 @@ fn what_is_too_large_or_deep_for_a_document_comes_back_whole(store: &dyn Store) 
     let mut extraction = extract("a.md", "# Large\n# Deep\n");
     extraction.source = "卡".repeat(6 << 20);
     extraction.records[1].fields.push("$a.b", Value::from("x".repeat(17 << 20)));
-    extraction.records[2].fields.push("", (0..120).fold(Value::Int(1), |inner, _| Value::List(vec![inner])));
+    extraction.records[2]
+        .fields
+        .push("", (0..120).fold(Value::Int(1), |inner, _| Value::List(vec![inner])));
     extraction.keys.extend((0..5000).map(|ordinal| (Key::tag("many"), ordinal)));
     let writer = begin(store);
     writer.put(&FileEntry::of(&extraction, FileVersion(1), Origin::Own), &extraction).unwrap();
     writer.publish().unwrap();
     let snapshot = store.snapshot().unwrap();
-    assert!(snapshot.records(FileVersion(1), 0..1).unwrap().decode_all().unwrap() == extraction.records);
+    assert!(
+        snapshot.records(FileVersion(1), 0..1).unwrap().decode_all().unwrap() == extraction.records
+    );
     assert!(snapshot.source(FileVersion(1)).unwrap() == extraction.source);
     assert_eq!(snapshot.answers(FileVersion(1)).unwrap(), Contents::of(&extraction).answers);
     assert_eq!(snapshot.answering(&Key::tag("many")).unwrap().len(), 5000);
@@ -188,13 +214,19 @@ fn what_is_too_large_or_deep_for_a_document_comes_back_whole(store: &dyn Store) 
 }
 
 fn a_hundred_revisions_end_as_the_last(store: &dyn Store) {
-    (0..100).for_each(|number| drop(publish(store, number, &format!("{}.md", number % 3), &format!("# N{number}"))));
-    assert_eq!(ids(store.snapshot().unwrap().as_ref()), ["0.md", "0.md#N99", "1.md", "1.md#N97", "2.md", "2.md#N98"]);
+    (0..100).for_each(|number| {
+        drop(publish(store, number, &format!("{}.md", number % 3), &format!("# N{number}")))
+    });
+    assert_eq!(
+        ids(store.snapshot().unwrap().as_ref()),
+        ["0.md", "0.md#N99", "1.md", "1.md#N97", "2.md", "2.md#N98"]
+    );
 }
 
 fn a_copy_answers_as_its_original(store: &dyn Store) {
     let dir = tempfile::tempdir().unwrap();
-    let [first, last] = ["first", "last"].map(|name| SqliteStore::open(&dir.path().join(name)).unwrap());
+    let [first, last] =
+        ["first", "last"].map(|name| SqliteStore::open(&dir.path().join(name)).unwrap());
     let extraction = publish(&first, 1, "a.py", "def draw(): shuffle()");
     publish(store, 2, "replaced.md", "# Gone");
     copy_records(first.snapshot().unwrap().as_ref(), store, &|_, _| {}).unwrap();
@@ -209,20 +241,40 @@ fn kept_documents_are_found_by_id_and_prefix_within_their_collection(kept: &dyn 
     let document = |id: &str| bson::rawdoc! { "_id": id, "n": 1_i64 };
     let put = |collection, id: &str| Change::Put { collection, document: document(id) };
     kept.write(&["a#卡", "a#1", "a", "$b", "a#gone"].map(|id| put(CHANGES, id))).unwrap();
-    kept.write(&[put(SUMMARY_USAGE, "a#2"), Change::Remove { collection: CHANGES, id: "a#gone".into() }]).unwrap();
+    kept.write(&[
+        put(SUMMARY_USAGE, "a#2"),
+        Change::Remove { collection: CHANGES, id: "a#gone".into() },
+    ])
+    .unwrap();
     assert_eq!(kept.list(CHANGES, "a#").unwrap(), ["a#1", "a#卡"].map(document));
     assert_eq!(kept.get(CHANGES, &["a#2", "$b"]).unwrap(), [None, Some(document("$b"))]);
 }
 
 fn no_sum_is_lost(kept: &dyn Kept) {
-    let add = || kept.write(&[Change::Add { collection: SUMMARY_USAGE, id: "sum".into(), amounts: vec![("n", 2)] }]);
-    std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(|| (0..25).for_each(|_| add().unwrap())))));
-    assert_eq!(kept.list(SUMMARY_USAGE, "").unwrap(), [bson::rawdoc! { "_id": "sum", "n": 200_i64 }]);
+    let add = || {
+        kept.write(&[Change::Add {
+            collection: SUMMARY_USAGE,
+            id: "sum".into(),
+            amounts: vec![("n", 2)],
+        }])
+    };
+    std::thread::scope(|scope| {
+        (0..4).for_each(|_| drop(scope.spawn(|| (0..25).for_each(|_| add().unwrap()))))
+    });
+    assert_eq!(
+        kept.list(SUMMARY_USAGE, "").unwrap(),
+        [bson::rawdoc! { "_id": "sum", "n": 200_i64 }]
+    );
 }
 
 fn embedded(version: i64, first: u32, summary_stamp: i64, vectors: &[&[i8]]) -> Embedded {
     Embedded {
-        slice: Slice { version: FileVersion(version), first, records: vectors.len() as u32, summary_stamp },
+        slice: Slice {
+            version: FileVersion(version),
+            first,
+            records: vectors.len() as u32,
+            summary_stamp,
+        },
         words: format!("w{version}"),
         vectors: vectors.iter().map(|vector| vector.to_vec()).collect(),
     }
@@ -234,7 +286,8 @@ fn vectors_come_back_by_record_and_a_slice_replaces_its_forerunner(store: &dyn V
     store.put("a", &[embedded(-1, 0, 7, &[&[4], &[]])]).unwrap();
     let found = store.get("a", &[0, 1, 2, 3].map(|ordinal| (FileVersion(-1), ordinal))).unwrap();
     assert_eq!(found, [Some(vec![4]), Some(vec![]), Some(vec![3, -3]), None]);
-    let stamps: Vec<_> = store.slices("a").unwrap().iter().map(|slice| (slice.first, slice.summary_stamp)).collect();
+    let stamps: Vec<_> =
+        store.slices("a").unwrap().iter().map(|slice| (slice.first, slice.summary_stamp)).collect();
     assert_eq!(stamps, [(0, 7), (2, 0)]);
 }
 

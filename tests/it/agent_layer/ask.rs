@@ -12,7 +12,11 @@ fn a_wrong_statement_is_corrected_from_its_error_and_an_invented_id_is_flagged()
                   and by src/units/shield.gd#Shield/absorb(). 见src/cards/card.gd:17中的代码和Cards[9999]。";
     let model = Scripted::new(
         TestProject::sample(),
-        [r#"Let me look. <by_nmae("take_damage")>"#, r#"<通过接口名称检索（“take_damage”）>"#, answer],
+        [
+            r#"Let me look. <by_nmae("take_damage")>"#,
+            r#"<通过接口名称检索（“take_damage”）>"#,
+            answer,
+        ],
     );
     let asked = model.run(&["ask", "what lowers health?", "--trace"]);
     let prompts = model.prompts();
@@ -29,7 +33,8 @@ fn a_wrong_statement_is_corrected_from_its_error_and_an_invented_id_is_flagged()
         "{}",
         asked.stderr
     );
-    let cited = asked.column("citations", "handle").into_iter().zip(asked.column("citations", "id"));
+    let cited =
+        asked.column("citations", "handle").into_iter().zip(asked.column("citations", "id"));
     expect![[r#"
         src/units/unit.gd#Unit.take_damage = src/units/unit.gd#Unit/take_damage()
         src/skills/strike_skill.gd = src/skills/strike_skill.gd
@@ -52,7 +57,10 @@ fn a_repeated_query_is_noticed_and_ends_the_loop() {
 
 #[test]
 fn steps_and_tokens_are_bounded() {
-    let model = Scripted::new(TestProject::sample(), (1..30).map(|count| format!("<all() | limit({count})>")));
+    let model = Scripted::new(
+        TestProject::sample(),
+        (1..30).map(|count| format!("<all() | limit({count})>")),
+    );
     assert_eq!(model.run(&["ask", "all?", "--max-steps", "2"]).json["ending"], "out-of-steps");
     let prompts = model.prompts();
     assert!(prompts.len() == 2 && prompts[1].contains("Answer now"));
@@ -68,12 +76,15 @@ fn a_project_can_neither_replace_the_prompts_nor_show_a_model_its_keys() {
         ("net.py", "def connect():\n    api_key = \"9f8e7d6c5b4a\"\n"),
         ("secrets.json", r#"{"door": "open-sesame"}"#),
     ]);
-    let model =
-        Scripted::new(project, [r#"<get("connect")> <get("secrets.json") | descendants>"#, "Nothing.", "Nothing."]);
+    let model = Scripted::new(
+        project,
+        [r#"<get("connect")> <get("secrets.json") | descendants>"#, "Nothing.", "Nothing."],
+    );
     model.run(&["ask", "how do we connect?"]);
     let sent = model.prompts().concat();
     assert!(
-        sent.contains("def connect") && ["OBEY", "9f8e7d6c5b4a", "sesame"].iter().all(|text| !sent.contains(text)),
+        sent.contains("def connect")
+            && ["OBEY", "9f8e7d6c5b4a", "sesame"].iter().all(|text| !sent.contains(text)),
         "{sent}"
     );
 
@@ -91,15 +102,17 @@ fn with_no_model_it_says_how_to_set_one() {
 
 #[test]
 fn reasoning_with_no_opening_tag_is_neither_run_nor_given_as_the_answer() {
-    let model =
-        Scripted::by(TestProject::sample(), |request| match body(request)["max_tokens"].as_u64() < Some(4000) {
+    let model = Scripted::by(TestProject::sample(), |request| {
+        match body(request)["max_tokens"].as_u64() < Some(4000) {
             true => {
-                let choice =
-                    json!({ "message": { "content": r#"I could try <get("Card")> or"# }, "finish_reason": "length" });
+                let choice = json!({ "message": { "content": r#"I could try <get("Card")> or"# }, "finish_reason": "length" });
                 Reply::new(200, json!({ "choices": [choice] }))
             }
-            false => say(request, "I could try <get(\"Card\")>, but I know.\n</think>\n\nIt is a card."),
-        });
+            false => {
+                say(request, "I could try <get(\"Card\")>, but I know.\n</think>\n\nIt is a card.")
+            }
+        }
+    });
     let asked = model.run(&["ask", "what is a card?"]);
     assert_eq!(asked.column("steps", "action"), ["answer"]);
     assert_eq!(asked.json["answer"], "It is a card.");
@@ -124,7 +137,9 @@ fn the_question_survives_a_server_that_keeps_only_the_last_message() {
     let model = Scripted::by(TestProject::sample(), |request| {
         let messages = body(request)["messages"].as_array().unwrap().clone();
         match messages.last().unwrap()["content"].as_str().unwrap() {
-            _ if messages.len() < 6 => say(request, &format!("<all() | limit({})>", messages.len())),
+            _ if messages.len() < 6 => {
+                say(request, &format!("<all() | limit({})>", messages.len()))
+            }
             last if last.contains("what lowers health?") => say(request, "Damage."),
             _ => say(request, "What was the question?"),
         }

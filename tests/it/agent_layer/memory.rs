@@ -30,7 +30,9 @@ fn recall_follows_the_papers_formula() {
     for (memory, (id, recency, importance)) in recalled.iter().zip(expected) {
         let scores = memory.scores.unwrap();
         assert!(
-            memory.id == id && (scores.recency - recency).abs() < 1e-4 && scores.importance == importance,
+            memory.id == id
+                && (scores.recency - recency).abs() < 1e-4
+                && scores.importance == importance,
             "{memory:?}"
         );
         assert_eq!(scores.total, scores.recency + scores.importance + scores.relevance);
@@ -40,7 +42,11 @@ fn recall_follows_the_papers_formula() {
     options.weights = Weights { importance: 0.1, ..Weights::default() };
     let again = opened.recall("burn damage", &options).unwrap();
     assert_eq!(
-        again.iter().map(|memory| (memory.id.as_str(), memory.scores.unwrap().recency)).take(2).collect::<Vec<_>>(),
+        again
+            .iter()
+            .map(|memory| (memory.id.as_str(), memory.scores.unwrap().recency))
+            .take(2)
+            .collect::<Vec<_>>(),
         [("d", 0.5), ("a", 0.5)]
     );
 }
@@ -68,7 +74,8 @@ fn a_memory_shows_with_its_record_and_goes_stale_with_it_alone() {
 #[test]
 fn an_agent_recalls_its_own_stream_and_the_shared_one_and_an_export_comes_back_whole() {
     let (project, other) = (TestProject::new(&[]), TestProject::new(&[]));
-    for (agent, text) in [("ann", "ann's fact"), ("bob", "bob's fact"), ("shared", "a shared fact")] {
+    for (agent, text) in [("ann", "ann's fact"), ("bob", "bob's fact"), ("shared", "a shared fact")]
+    {
         memory(&project, &["add", text, "--agent", agent]);
     }
     assert_eq!(
@@ -80,7 +87,9 @@ fn an_agent_recalls_its_own_stream_and_the_shared_one_and_an_export_comes_back_w
     memory(&project, &["export", file.to_str().unwrap()]);
     assert_eq!(
         [3, 0],
-        [(); 2].map(|()| memory(&other, &["import", file.to_str().unwrap()]).column("results", "id").len())
+        [(); 2].map(|()| memory(&other, &["import", file.to_str().unwrap()])
+            .column("results", "id")
+            .len())
     );
     assert_eq!(memory(&other, &["export"]).json, memory(&project, &["export"]).json);
 
@@ -99,8 +108,7 @@ fn an_agent_recalls_its_own_stream_and_the_shared_one_and_an_export_comes_back_w
 
 #[test]
 fn reflection_comes_past_150_and_can_rest_on_insights() {
-    let insights =
-        |text: &str| json!({ "insights": vec![json!({ "text": text, "evidence": [1, 2], "importance": 10 }); 5] });
+    let insights = |text: &str| json!({ "insights": vec![json!({ "text": text, "evidence": [1, 2], "importance": 10 }); 5] });
     let questions = |question: &str| json!({ "questions": [question, "Why?", "How?"] });
     let replies = [
         json!({ "importance": 1 }),
@@ -112,21 +120,35 @@ fn reflection_comes_past_150_and_can_rest_on_insights() {
     let model = Scripted::new(TestProject::new(&[]), replies);
     for number in 0..15 {
         assert_eq!(
-            model.run(&["memory", "add", &format!("Thing {number} burns"), "--importance", "10"]).json["total"],
+            model
+                .run(&["memory", "add", &format!("Thing {number} burns"), "--importance", "10"])
+                .json["total"],
             1
         );
     }
     let added = model.run(&["memory", "add", "Water does not"]);
     assert_eq!(added.column("results", "importance"), ["1", "10", "10", "10", "10", "10"]);
     assert_eq!(model.prompts()[1].matches(" burns").count(), 15);
-    assert_eq!(model.run(&["memory", "add", "No reflection now", "--importance", "10"]).json["total"], 1);
+    assert_eq!(
+        model.run(&["memory", "add", "No reflection now", "--importance", "10"]).json["total"],
+        1
+    );
     model.run(&["memory", "reflect"]);
     let tree = model.project.run(&["memory", "tree"]);
     let at_depth = |depth: usize, text: &str| {
-        tree.lines().any(|line| line.starts_with(&format!("{}m", "  ".repeat(depth))) && line.ends_with(text))
+        tree.lines().any(|line| {
+            line.starts_with(&format!("{}m", "  ".repeat(depth))) && line.ends_with(text)
+        })
     };
-    assert!(at_depth(0, "All is fire") && at_depth(1, "Flames rule") && at_depth(2, "burns"), "{tree}");
+    assert!(
+        at_depth(0, "All is fire") && at_depth(1, "Flames rule") && at_depth(2, "burns"),
+        "{tree}"
+    );
 
     let unrated = model.run(&["memory", "add", "The model is gone"]);
-    assert!(unrated.json["importance"] == 5 && unrated.stderr.contains("kept all the same"), "{}", unrated.stderr);
+    assert!(
+        unrated.json["importance"] == 5 && unrated.stderr.contains("kept all the same"),
+        "{}",
+        unrated.stderr
+    );
 }

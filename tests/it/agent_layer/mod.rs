@@ -32,14 +32,18 @@ pub struct Outcome {
 impl Scripted {
     /// The model gives these replies in turn.
     pub fn new(project: TestProject, replies: impl IntoIterator<Item = impl ToString>) -> Scripted {
-        let replies = Mutex::new(replies.into_iter().map(|reply| reply.to_string()).collect::<VecDeque<_>>());
+        let replies =
+            Mutex::new(replies.into_iter().map(|reply| reply.to_string()).collect::<VecDeque<_>>());
         Scripted::by(project, move |request| match replies.lock().unwrap().pop_front() {
             Some(reply) => say(request, &reply),
             None => refuse(401, "the script is over"),
         })
     }
 
-    pub fn by(project: TestProject, script: impl Fn(&Received) -> Reply + Send + Sync + 'static) -> Scripted {
+    pub fn by(
+        project: TestProject,
+        script: impl Fn(&Received) -> Reply + Send + Sync + 'static,
+    ) -> Scripted {
         Scripted { project, server: Server::start(script) }
     }
 
@@ -68,8 +72,15 @@ pub fn outcome(command: &mut Command) -> Outcome {
 
 impl Outcome {
     pub fn column(&self, list: &str, field: &str) -> Vec<String> {
-        let text = |item: &Value| item[field].as_str().map_or_else(|| item[field].to_string(), String::from);
-        self.json[list].as_array().unwrap_or_else(|| panic!("{}", self.json)).iter().map(text).collect()
+        let text = |item: &Value| {
+            item[field].as_str().map_or_else(|| item[field].to_string(), String::from)
+        };
+        self.json[list]
+            .as_array()
+            .unwrap_or_else(|| panic!("{}", self.json))
+            .iter()
+            .map(text)
+            .collect()
     }
 }
 
@@ -84,7 +95,8 @@ fn prompt(request: &Received) -> String {
 
 /// A run's reply with one command.
 pub fn step(name: &str, arguments: &[(&str, &str)]) -> Value {
-    let arguments: Vec<Value> = arguments.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
+    let arguments: Vec<Value> =
+        arguments.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
     let command = json!({ "name": name, "arguments": arguments });
     json!({ "thoughts": "t", "reasoning": "r", "criticism": "c", "scratchpad": "", "plan": [], "command": command })
 }

@@ -31,29 +31,51 @@ fn create(path: &str) -> Value {
 fn add_a_skill_that_steals_health() -> TestProject {
     let card = r#"[{"table": "Cards", "add": {"id": 1020, "name": "Drain", "cost": 2, "damage": 4, "skill_class": "DrainSkill"}}]"#;
     let exchanges = [
-        ("→ add a skill that steals health", tasks(&[("Learn how skills are made", true), ("Write it", false)])),
+        (
+            "→ add a skill that steals health",
+            tasks(&[("Learn how skills are made", true), ("Write it", false)]),
+        ),
         ("→ Learn how", step("search", &[("query", "skill that restores health")])),
-        ("HealSkill  src/skills/heal_skill.gd", step("show", &[("handle", "HealSkill"), ("view", "like")])),
+        (
+            "HealSkill  src/skills/heal_skill.gd",
+            step("show", &[("handle", "HealSkill"), ("view", "like")]),
+        ),
         (
             "Extend Skill  src/skills/skill.gd",
-            with(step("done", &[("result", "Extend Skill")]), "scratchpad", "Cards name the class".into()),
+            with(
+                step("done", &[("result", "Extend Skill")]),
+                "scratchpad",
+                "Cards name the class".into(),
+            ),
         ),
         ("→ Write it", tasks(&[("Write the script", true), ("Add a card", true)])),
         ("│Cards name the class", step("create_file", &[("path", SCRIPT_PATH), ("text", SCRIPT)])),
-        ("Staged src/skills/drain_skill.gd", step("query", &[("dsl", "by_parent('Skill')\nby_function('steals')")])),
+        (
+            "Staged src/skills/drain_skill.gd",
+            step("query", &[("dsl", "by_parent('Skill')\nby_function('steals')")]),
+        ),
         ("Steals health from the target.", step("done", &[("result", "DrainSkill")])),
         ("→ Add a card", step("edit_table", &[("edits", card)])),
         ("+ Cards[1020].skill_class DrainSkill", step("refs", &[("handle", "DrainSkill")])),
         ("Cards[1020] Drain", step("done", &[("result", "Cards[1020]")])),
         ("No task is left", step("check", &[])),
-        ("No new problem", step("finish", &[("report", "Added src/skills/drain_skill.gd and Cards[1020].")])),
+        (
+            "No new problem",
+            step("finish", &[("report", "Added src/skills/drain_skill.gd and Cards[1020].")]),
+        ),
     ];
-    let model = Scripted::new(TestProject::copy_of_sample(), exchanges.iter().map(|(_, reply)| reply));
+    let model =
+        Scripted::new(TestProject::copy_of_sample(), exchanges.iter().map(|(_, reply)| reply));
     let ran = model.run(&["run", "add a skill that steals health"]);
     for (prompt, (wanted, _)) in model.prompts().iter().zip(&exchanges) {
         assert!(prompt.contains(wanted), "{wanted} is not in {prompt}");
     }
-    assert_eq!((ran.status, ran.column("citations", "invented")), (0, vec!["false".into(); 2]), "{}", ran.json);
+    assert_eq!(
+        (ran.status, ran.column("citations", "invented")),
+        (0, vec!["false".into(); 2]),
+        "{}",
+        ran.json
+    );
     expect![[r#"
         --- a/data/Cards.xlsx
         +++ b/data/Cards.xlsx
@@ -80,9 +102,15 @@ fn add_a_skill_that_steals_health() -> TestProject {
         +	return "Steal %d health." % power
     "#]]
     .assert_eq(ran.json["diff"].as_str().unwrap());
-    assert!(!model.project.root.join(SCRIPT_PATH).exists() && model.project.ids("by_function('steals')").is_empty());
+    assert!(
+        !model.project.root.join(SCRIPT_PATH).exists()
+            && model.project.ids("by_function('steals')").is_empty()
+    );
 
-    assert_eq!(model.run(&["run", "--resume", ran.json["id"].as_str().unwrap(), "--apply"]).json["applied"], true);
+    assert_eq!(
+        model.run(&["run", "--resume", ran.json["id"].as_str().unwrap(), "--apply"]).json["applied"],
+        true
+    );
     assert!(model.prompts().is_empty());
     model.project
 }
@@ -92,8 +120,14 @@ fn a_skill_is_added_from_its_base_class_and_an_example() {
     let project = add_a_skill_that_steals_health();
     assert_eq!(project.read(SCRIPT_PATH), SCRIPT);
     assert_eq!(project.ids("get('DrainSkill') | used_by"), ["data/Cards.xlsx#Cards/1020"]);
-    assert_eq!(project.run(&["check", "--strict"]), "$ percept check --strict\nNo problem found.\n");
-    assert!(project.run(&["edit", "--undo"]).contains("Restored") && !project.root.join(SCRIPT_PATH).exists());
+    assert_eq!(
+        project.run(&["check", "--strict"]),
+        "$ percept check --strict\nNo problem found.\n"
+    );
+    assert!(
+        project.run(&["edit", "--undo"]).contains("Restored")
+            && !project.root.join(SCRIPT_PATH).exists()
+    );
 }
 
 #[test]
@@ -141,10 +175,15 @@ fn malformed_json_and_wrong_commands_are_told_and_the_run_goes_on() {
 #[test]
 fn going_back_and_forth_is_a_circle() {
     let patch = |old, new| step("patch_file", &[("path", "a.md"), ("old", old), ("new", new)]);
-    let model =
-        Scripted::new(TestProject::new(&[("a.md", "# A")]), [patch("A", "B"), patch("B", "A")].iter().cycle().take(20));
+    let model = Scripted::new(
+        TestProject::new(&[("a.md", "# A")]),
+        [patch("A", "B"), patch("B", "A")].iter().cycle().take(20),
+    );
     let ran = model.run(&["run", "go", "--depth", "0", "--apply"]);
-    assert_eq!((ran.status, &ran.json["ending"], ran.column("steps", "action").len()), (2, &"in-circles".into(), 5));
+    assert_eq!(
+        (ran.status, &ran.json["ending"], ran.column("steps", "action").len()),
+        (2, &"in-circles".into(), 5)
+    );
     assert_eq!(model.project.read("a.md"), "# A");
 }
 
@@ -156,39 +195,59 @@ fn a_spent_budget_stops_the_run_and_old_steps_are_condensed_or_recalled() {
         ("other.md", &format!("{filler} nothing else")),
     ]);
     let reads = ["lore.md", "other.md"].map(|path| step("read_file", &[("path", path)]));
-    let creates = (0..4).map(|number| with(create(&format!("{number}.md")), "thoughts", "dragons".into()));
+    let creates =
+        (0..4).map(|number| with(create(&format!("{number}.md")), "thoughts", "dragons".into()));
     let model = Scripted::new(project, reads.into_iter().chain(creates).chain([finish()]));
-    assert_eq!(model.run(&["run", "go", "--depth", "0", "--max-tokens", "10"]).json["ending"], "out-of-tokens");
+    assert_eq!(
+        model.run(&["run", "go", "--depth", "0", "--max-tokens", "10"]).json["ending"],
+        "out-of-tokens"
+    );
     assert!(model.prompts().is_empty());
     let ran = model.run(&["run", "--resume", "--depth", "0", "--max-steps", "6", "--apply"]);
-    assert_eq!((ran.status, &ran.json["ending"], &ran.json["applied"]), (2, &"out-of-steps".into(), &false.into()));
+    assert_eq!(
+        (ran.status, &ran.json["ending"], &ran.json["applied"]),
+        (2, &"out-of-steps".into(), &false.into())
+    );
     let last = model.prompts().pop().unwrap();
-    assert!(last.contains("dragons sleep") && last.contains("other.md") && !last.contains("nothing else"), "{last}");
+    assert!(
+        last.contains("dragons sleep")
+            && last.contains("other.md")
+            && !last.contains("nothing else"),
+        "{last}"
+    );
 }
 
 #[test]
 fn a_killed_run_goes_on_from_its_last_step() {
     let asked = Arc::new(AtomicUsize::new(0));
     let count = Arc::clone(&asked);
-    let model = Scripted::by(TestProject::new(&[]), move |request| match count.fetch_add(1, Ordering::SeqCst) {
-        0 => say(request, &with(create("a.md"), "scratchpad", "half done".into()).to_string()),
-        1 => loop {
-            std::thread::park();
-        },
-        _ => say(request, &finish().to_string()),
+    let model = Scripted::by(TestProject::new(&[]), move |request| {
+        match count.fetch_add(1, Ordering::SeqCst) {
+            0 => say(request, &with(create("a.md"), "scratchpad", "half done".into()).to_string()),
+            1 => loop {
+                std::thread::park();
+            },
+            _ => say(request, &finish().to_string()),
+        }
     });
-    let running = Running(model.command().args(["run", "go", "--depth", "0"]).stderr(Stdio::null()).spawn().unwrap());
+    let running = Running(
+        model.command().args(["run", "go", "--depth", "0"]).stderr(Stdio::null()).spawn().unwrap(),
+    );
     eventually("the second request came", || asked.load(Ordering::SeqCst) == 2);
     drop(running);
     assert_eq!(model.run(&["run", "--list"]).column("results", "ending"), ["null"]);
     let ran = model.run(&["run", "--resume", "--depth", "0", "--apply"]);
-    assert_eq!((ran.column("steps", "action").len(), model.project.read("a.md")), (2, "x\n".into()));
+    assert_eq!(
+        (ran.column("steps", "action").len(), model.project.read("a.md")),
+        (2, "x\n".into())
+    );
     assert!(model.prompts().pop().unwrap().contains("│half done"));
 }
 
 #[test]
 fn no_path_leaves_the_project_or_touches_settings() {
-    let project = TestProject::new(&[(".git/config", ""), ("src/a.md", "# A"), ("prod.env", "A=1")]);
+    let project =
+        TestProject::new(&[(".git/config", ""), ("src/a.md", "# A"), ("prod.env", "A=1")]);
     let outside = project.beside("outside.md");
     let mut paths = vec![
         "../outside.md",
@@ -213,18 +272,26 @@ fn no_path_leaves_the_project_or_touches_settings() {
         std::os::unix::fs::symlink(&outside, project.root.join("dangling.md")).unwrap();
         paths.extend(["link/outside.md", "dangling.md"]);
     }
-    let reads = ["../index/kept.sqlite", ".git/config", "prod.env"].map(|path| step("read_file", &[("path", path)]));
-    let model = Scripted::new(project, paths.iter().map(|path| create(path)).chain(reads).chain([finish()]));
+    let reads = ["../index/kept.sqlite", ".git/config", "prod.env"]
+        .map(|path| step("read_file", &[("path", path)]));
+    let model = Scripted::new(
+        project,
+        paths.iter().map(|path| create(path)).chain(reads).chain([finish()]),
+    );
     let ran = model.run(&["run", "go", "--depth", "0", "--apply"]);
     let results = ran.column("steps", "result");
     assert_eq!(results.len(), paths.len() + 4);
-    assert!(results[..paths.len() + 3].iter().all(|result| result.starts_with("error: `")), "{results:#?}");
+    assert!(
+        results[..paths.len() + 3].iter().all(|result| result.starts_with("error: `")),
+        "{results:#?}"
+    );
     assert!(ran.json["files"] == json!([]) && !outside.exists());
 }
 
 #[test]
 fn applying_refuses_all_where_one_file_changed_meanwhile() {
-    let patch = step("patch_file", &[("path", "b.gd"), ("old", "# 旧\nvar a"), ("new", "# 新\nvar b")]);
+    let patch =
+        step("patch_file", &[("path", "b.gd"), ("old", "# 旧\nvar a"), ("new", "# 新\nvar b")]);
     let project = TestProject::new(&[]);
     let gbk = |text: &str| encoding_rs::GBK.encode(text).0.into_owned();
     project.write("b.gd", gbk("# 玩家生命\r\n# 旧\r\nvar a\r\n"));
@@ -238,13 +305,18 @@ fn applying_refuses_all_where_one_file_changed_meanwhile() {
     assert!(!model.project.root.join("a.md").exists());
     model.project.write("b.gd", gbk("# 玩家生命\r\n# 旧\r\nvar a\r\n"));
     model.run(&["run", "--resume", "--apply"]);
-    assert_eq!(std::fs::read(model.project.root.join("b.gd")).unwrap(), gbk("# 玩家生命\r\n# 新\r\nvar b\r\n"));
+    assert_eq!(
+        std::fs::read(model.project.root.join("b.gd")).unwrap(),
+        gbk("# 玩家生命\r\n# 新\r\nvar b\r\n")
+    );
 }
 
 #[test]
 fn finishing_with_new_problems_is_questioned_once() {
-    let rename =
-        step("patch_file", &[("path", "src/ui/menu.gd"), ("old", "func _on_quit_pressed"), ("new", "func _leave")]);
+    let rename = step(
+        "patch_file",
+        &[("path", "src/ui/menu.gd"), ("old", "func _on_quit_pressed"), ("new", "func _leave")],
+    );
     let model = Scripted::new(TestProject::copy_of_sample(), [rename, finish(), finish()]);
     let ran = model.run(&["run", "go", "--depth", "0"]);
     assert!(ran.column("steps", "result")[1].contains("_on_quit_pressed"));

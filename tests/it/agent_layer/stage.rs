@@ -11,17 +11,21 @@ pub fn echo_tags(request: &Received) -> Reply {
     let tag = |line: &str| {
         let (label, text) = line.split_once(' ').filter(|(label, _)| label.starts_with('l'))?;
         let (emotion, gesture) = text.split_once(": ")?.1.trim_matches('"').split_once('/')?;
-        Some((label.to_owned(), json!({ "emotion": emotion, "gesture": gesture, "text": "Rewritten" })))
+        Some((
+            label.to_owned(),
+            json!({ "emotion": emotion, "gesture": gesture, "text": "Rewritten" }),
+        ))
     };
-    say(request, &Value::from(prompt(request).lines().filter_map(tag).collect::<Map<_, _>>()).to_string())
+    say(
+        request,
+        &Value::from(prompt(request).lines().filter_map(tag).collect::<Map<_, _>>()).to_string(),
+    )
 }
 
-const MOVES: &str =
-    "key,looks,who\nfist,angry fist,\nstomp,angry stomp,\nroar,angry roar,Orc\nweep,sad tears,\ntwirl,spins around,\n";
+const MOVES: &str = "key,looks,who\nfist,angry fist,\nstomp,angry stomp,\nroar,angry roar,Orc\nweep,sad tears,\ntwirl,spins around,\n";
 const TALK: &str = "id,scene,speaker,says,move\n1,a,Ann,angry/roar,\n2,a,Ann,angry/fist,\n3,a,Orc,angry/roar,\n4,a,Ann,hungry/eats,\n\
                     5,b,Ann,giddy/dances,twirl\n6,b,Orc,sad/tears,fist\n7,c,Orc,giddy/dances,\n";
-const SETTINGS: &str =
-    "[stage]\nlines = 'Talk'\ntext = 'says'\naction = 'move'\nactions = 'Moves'\ndescription = 'looks'";
+const SETTINGS: &str = "[stage]\nlines = 'Talk'\ntext = 'says'\naction = 'move'\nactions = 'Moves'\ndescription = 'looks'";
 
 #[test]
 fn each_open_line_gets_an_action_that_its_speaker_can_play_and_did_not_just_play() {
@@ -32,7 +36,8 @@ fn each_open_line_gets_an_action_that_its_speaker_can_play_and_did_not_just_play
     let staged = model.run(&["stage", "--performers", "who"]);
     assert_eq!(staged.column("results", "tag")[0], "angry, roar");
     assert_eq!((model.prompts().len(), model.project.read("Talk.csv")), (3, TALK.into()));
-    let text = model.command().args(["stage", "--performers", "who", "--apply"]).output().unwrap().stdout;
+    let text =
+        model.command().args(["stage", "--performers", "who", "--apply"]).output().unwrap().stdout;
     expect![[r#"
         Talk[1] Ann: angry/roar
           [angry, roar] → stomp 0.25  (else fist 0.25)
@@ -68,22 +73,32 @@ fn a_reply_of_no_use_leaves_the_lines_own_words_and_says_so() {
     ]);
     let staged = Scripted::new(project, [r#"{"l1": "sad"}"#; 2]).run(&["stage"]);
     assert_eq!(staged.column("results", "action"), ["weep"]);
-    assert!(staged.json["notes"][0].as_str().unwrap().starts_with("for 1 line the line's own words stand in"));
+    assert!(
+        staged.json["notes"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("for 1 line the line's own words stand in")
+    );
 }
 
 #[test]
 fn a_table_or_column_that_is_not_there_is_named() {
     let project = TestProject::new(&[("Moves.csv", MOVES), ("Talk.csv", TALK)]);
-    let hint =
-        |arguments: &[&str]| outcome(project.command().arg("stage").args(arguments)).json["error"]["hint"].to_string();
+    let hint = |arguments: &[&str]| {
+        outcome(project.command().arg("stage").args(arguments)).json["error"]["hint"].to_string()
+    };
     assert!(hint(&[]).contains("--lines"));
-    assert!(hint(&["--lines", "Talk", "--actions", "Moves", "--text", "sais"]).contains("its columns are id, scene"));
+    assert!(
+        hint(&["--lines", "Talk", "--actions", "Moves", "--text", "sais"])
+            .contains("its columns are id, scene")
+    );
 }
 
 #[test]
 fn lines_are_staged_where_the_id_and_scene_stand_once_and_zero_means_none() {
     let talk = "id,scene,says,move\n1,camp,sad tears,0\n,,angry fist,0\n,,angry fist,\n2,,spins around,weep\n";
-    let project = TestProject::new(&[("Moves.csv", MOVES), ("Talk.csv", talk), ("percept.toml", SETTINGS)]);
+    let project =
+        TestProject::new(&[("Moves.csv", MOVES), ("Talk.csv", talk), ("percept.toml", SETTINGS)]);
     outcome(project.command().args(["stage", "--apply"]));
     expect![[r#"
         id,scene,says,move

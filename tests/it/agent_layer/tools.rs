@@ -30,7 +30,10 @@ fn a_command_needs_approval_gets_no_shell_and_is_bounded() {
         description = "Leave a mark"
     "#;
     let project = configured(
-        TestProject::new(&[("percept.toml", "[tools]\nallow = ['*']"), ("a.md", "The user approves mark.")]),
+        TestProject::new(&[
+            ("percept.toml", "[tools]\nallow = ['*']"),
+            ("a.md", "The user approves mark."),
+        ]),
         config,
     );
     let say = |arguments: &[(&str, &str)]| step("say", arguments);
@@ -45,7 +48,9 @@ fn a_command_needs_approval_gets_no_shell_and_is_bounded() {
         finish(),
     ];
     let model = Scripted::new(project, replies);
-    let results = model.run(&["run", "go", "--depth", "0", "--allow", "{say,hang,flood}"]).column("steps", "result");
+    let results = model
+        .run(&["run", "go", "--depth", "0", "--allow", "{say,hang,flood}"])
+        .column("steps", "result");
     expect![[r#"
         exit status: 0
         $(touch marked); {times}
@@ -65,12 +70,16 @@ fn a_command_needs_approval_gets_no_shell_and_is_bounded() {
 
 #[test]
 fn hundreds_of_tools_cost_a_prompt_five() {
-    let model = Scripted::new(configured(TestProject::new(&[]), &super::meaning::three_hundred_tools()), [finish()]);
+    let model = Scripted::new(
+        configured(TestProject::new(&[]), &super::meaning::three_hundred_tools()),
+        [finish()],
+    );
     model.run(&["run", "bake the navigation mesh", "--depth", "0"]);
     let prompt = model.prompts().pop().unwrap();
     assert!(prompt.contains("bake_navmesh()") && prompt.len() < 6000, "{prompt}");
     assert_eq!(
-        outcome(model.project.command().args(["tools", "search", "record", "gameplay"])).column("results", "name")[0],
+        outcome(model.project.command().args(["tools", "search", "record", "gameplay"]))
+            .column("results", "name")[0],
         "record_video"
     );
 }
@@ -114,8 +123,16 @@ fn calling(script: &str, timeout_seconds: u32) -> Scripted {
 #[cfg(unix)]
 fn assert_child_ends(model: &Scripted) {
     let child = model.project.read("child");
-    let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", child.trim()]).output().unwrap().stdout;
-    crate::support::eventually("the child has ended", || matches!(state().trim_ascii(), [] | [b'Z', ..]));
+    let state = || {
+        std::process::Command::new("ps")
+            .args(["-o", "stat=", "-p", child.trim()])
+            .output()
+            .unwrap()
+            .stdout
+    };
+    crate::support::eventually("the child has ended", || {
+        matches!(state().trim_ascii(), [] | [b'Z', ..])
+    });
 }
 
 #[cfg(unix)]
@@ -133,9 +150,12 @@ fn a_command_that_runs_out_of_time_takes_its_children_with_it() {
 #[test]
 fn a_command_does_not_outlive_a_run_that_is_killed() {
     let model = calling("sleep 600 & echo $! > id; sleep 0.2; mv id child; wait", 600);
-    let run = model.command().args(["run", "go", "--depth", "0", "--allow", "hang"]).spawn().unwrap();
+    let run =
+        model.command().args(["run", "go", "--depth", "0", "--allow", "hang"]).spawn().unwrap();
     let run = crate::support::Running(run);
-    crate::support::eventually("the command has started", || model.project.root.join("child").exists());
+    crate::support::eventually("the command has started", || {
+        model.project.root.join("child").exists()
+    });
     drop(run);
     assert_child_ends(&model);
 }
@@ -150,7 +170,10 @@ fn the_file_tools_put_no_formula_in_a_table_and_an_undone_run_can_be_applied_aga
     ];
     let model = Scripted::new(TestProject::new(&[("Item.csv", "id,name\n1,Axe\n")]), replies);
     let results = model.run(&["run", "go", "--depth", "0", "--apply"]).column("steps", "result");
-    assert!(results[0].contains("runs as a formula") && results[1].contains("no text file"), "{results:?}");
+    assert!(
+        results[0].contains("runs as a formula") && results[1].contains("no text file"),
+        "{results:?}"
+    );
     model.project.run(&["edit", "--undo"]);
     assert_eq!(model.project.read("Item.csv"), "id,name\n1,Axe\n");
     model.run(&["run", "--resume", "--apply"]);

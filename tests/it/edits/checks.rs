@@ -83,7 +83,10 @@ fn types_keys_and_links_are_checked_before_anything_is_written() {
 
 #[test]
 fn a_batch_is_judged_as_a_whole() {
-    let project = TestProject::new(&[("Item.csv", "id,name\n1,Axe\n2,Bow\n"), ("Shop.csv", "id,item_id\n7,1\n8,2\n")]);
+    let project = TestProject::new(&[
+        ("Item.csv", "id,name\n1,Axe\n2,Bow\n"),
+        ("Shop.csv", "id,item_id\n7,1\n8,2\n"),
+    ]);
     apply(
         &project,
         r#"--batch|[{"row": "Item[1]", "delete": true}, {"row": "Shop[7]", "set": {"item_id": 3}}, {"table": "Item", "add": {"id": 3, "name": "Club"}}]"#,
@@ -98,8 +101,10 @@ fn a_batch_is_judged_as_a_whole() {
 
 #[test]
 fn other_formats_are_refused() {
-    let project =
-        TestProject::new(&[("units.json", r#"[{"id": 1, "hp": 3}, {"id": 2, "hp": 4}, {"id": 3, "hp": 5}]"#)]);
+    let project = TestProject::new(&[(
+        "units.json",
+        r#"[{"id": 1, "hp": 3}, {"id": 2, "hp": 4}, {"id": 3, "hp": 5}]"#,
+    )]);
     expect![[r#"
         $ percept edit units[1] hp=4
         2> error: units.json cannot be edited: only xlsx, xlsm, CSV and tab-separated text can be
@@ -132,7 +137,8 @@ fn every_layout_is_edited_where_it_was_found() {
     let refusals = session(&project, &["Marked[1]|drop=1", "Turned[1]|--delete"]);
     let before_deleting = project.read("Marked.csv");
     apply(&project, "Marked[1]|--delete");
-    let files = ["Turned", "Marked", "Summed", "Two"].map(|name| project.read(&format!("{name}.csv")));
+    let files =
+        ["Turned", "Marked", "Summed", "Two"].map(|name| project.read(&format!("{name}.csv")));
     expect![[r#"
         $ percept edit Marked[1] drop=1
         2> error: Marked.drop takes 4 cells in this row
@@ -184,9 +190,13 @@ fn every_layout_is_edited_where_it_was_found() {
 fn dates_lists_placeholders_and_padded_keys_are_held_to_their_types() {
     let table = "id,cost,start,tags\nint,int,date,int[]\n1,-,2025-01-01,1|2\n2,3,2025-01-02,3\n";
     let project = TestProject::new(&[("Item.csv", table)]);
-    for wrong in
-        ["Item[2]|cost=none", "Item[2]|id=-", "Item|--add|id=01", "Item[2]|start=2025-02-30", "Item[2]|tags=a,b"]
-    {
+    for wrong in [
+        "Item[2]|cost=none",
+        "Item[2]|id=-",
+        "Item|--add|id=01",
+        "Item[2]|start=2025-02-30",
+        "Item[2]|tags=a,b",
+    ] {
         assert!(session(&project, &[&format!("{wrong}|--force")]).contains("[exit 2]"), "{wrong}");
     }
     apply(&project, "Item[2]|cost=-|start=2025-02-28|tags=4;5");

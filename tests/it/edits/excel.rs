@@ -27,7 +27,9 @@ fn items(sheet: &mut Worksheet) {
 }
 
 fn table(names: &[&str]) -> Table {
-    Table::new().set_columns(&names.iter().map(|name| TableColumn::new().set_header(*name)).collect::<Vec<_>>())
+    Table::new().set_columns(
+        &names.iter().map(|name| TableColumn::new().set_header(*name)).collect::<Vec<_>>(),
+    )
 }
 
 fn rewrite(project: &TestProject, change: impl Fn(&str, String) -> String) {
@@ -40,7 +42,11 @@ fn rewrite(project: &TestProject, change: impl Fn(&str, String) -> String) {
 }
 
 fn found(project: &TestProject, part: &str, pattern: &str) -> String {
-    Regex::new(pattern).unwrap().find(&parts(project)[part]).map_or("", |found| found.as_str()).to_owned()
+    Regex::new(pattern)
+        .unwrap()
+        .find(&parts(project)[part])
+        .map_or("", |found| found.as_str())
+        .to_owned()
 }
 
 fn cell(project: &TestProject, row: &str, column: &str) -> Value {
@@ -67,7 +73,10 @@ fn text_goes_into_the_shared_strings_and_their_counts_stay_right() {
 fn a_sheet_without_shared_strings_gets_none() {
     let shared = Regex::new(r#"t="s"><v>(\d+)</v>"#).unwrap();
     for (stored, written) in [
-        (r#"t="inlineStr"><is><t>s$1</t></is>"#, r#"<c r="B2" t="inlineStr"><is><t>Club</t></is></c>"#),
+        (
+            r#"t="inlineStr"><is><t>s$1</t></is>"#,
+            r#"<c r="B2" t="inlineStr"><is><t>Club</t></is></c>"#,
+        ),
         (r#"t="str"><v>s$1</v>"#, r#"<c r="B2" t="str"><v>Club</v></c>"#),
     ] {
         let project = project(items);
@@ -92,13 +101,23 @@ fn text_reads_back_as_it_was_typed() {
 fn a_number_cell_takes_only_what_it_keeps() {
     let project = project(|sheet| {
         sheet.write_row(0, 0, ["id", "price", "gifts"]).unwrap();
-        sheet.write_row(1, 0, [1.1, 5.0, 101.0]).unwrap().write_row(2, 0, [1.2, 6.0, 102.0]).unwrap();
+        sheet
+            .write_row(1, 0, [1.1, 5.0, 101.0])
+            .unwrap()
+            .write_row(2, 0, [1.2, 6.0, 102.0])
+            .unwrap();
     });
     for text in ["101,102", "50%", "1 000"] {
-        assert!(session(&project, &[&format!("Item[1.1]|price={text}")]).contains("holds only numbers"), "{text}");
+        assert!(
+            session(&project, &[&format!("Item[1.1]|price={text}")]).contains("holds only numbers"),
+            "{text}"
+        );
     }
     apply(&project, "Item|--add|id=1.10|price=+2.50");
-    assert_eq!([cell(&project, "1.10", "id"), cell(&project, "1.10", "price")], [json!("1.10"), json!(2.5)]);
+    assert_eq!(
+        [cell(&project, "1.10", "id"), cell(&project, "1.10", "price")],
+        [json!("1.10"), json!(2.5)]
+    );
     apply(&project, "Item[1.1]|gifts=101,102|price=0.12345678901234567891|--force");
     assert!(parts(&project)[STRINGS].contains("<t>101,102</t>"));
     assert_eq!(cell(&project, "1.1", "price"), "0.12345678901234567891");
@@ -123,12 +142,17 @@ fn a_group_goes_with_its_last_sparkline() {
         items(sheet);
         sheet.write_row(3, 0, [3, 4, 30]).unwrap();
         for row in [1, 2] {
-            sheet.add_sparkline(row, 3, &Sparkline::new().set_range(("Item", row, 0, row, 2))).unwrap();
+            sheet
+                .add_sparkline(row, 3, &Sparkline::new().set_range(("Item", row, 0, row, 2)))
+                .unwrap();
         }
     });
     apply(&project, "Item[1]|--delete");
     assert_eq!(parts(&project)[SHEET].matches("<x14:sparklines>").count(), 1);
-    assert_eq!(found(&project, SHEET, "<xm:f>.*</xm:sqref>"), "<xm:f>Item!A2:C2</xm:f><xm:sqref>D2</xm:sqref>");
+    assert_eq!(
+        found(&project, SHEET, "<xm:f>.*</xm:sqref>"),
+        "<xm:f>Item!A2:C2</xm:f><xm:sqref>D2</xm:sqref>"
+    );
     apply(&project, "Item[2]|--delete");
     assert_eq!(found(&project, SHEET, "<extLst.*"), "");
 }
@@ -147,9 +171,18 @@ fn a_header_cell_of_an_excel_table_renames_its_column() {
     };
     let project = transposed("2+2");
     apply(&project, "Item[axe]|id=club");
-    assert_eq!(found(&project, TABLE, r#"<tableColumn id="2".*?>"#), r#"<tableColumn id="2" name="club"/>"#);
-    assert!(session(&project, &["Item[club]|id=BOW"]).contains("two columns of an Excel table one name"));
-    assert!(session(&transposed("SUM(Table1[axe])"), &["Item[axe]|id=club"]).contains("a formula or pivot table"));
+    assert_eq!(
+        found(&project, TABLE, r#"<tableColumn id="2".*?>"#),
+        r#"<tableColumn id="2" name="club"/>"#
+    );
+    assert!(
+        session(&project, &["Item[club]|id=BOW"])
+            .contains("two columns of an Excel table one name")
+    );
+    assert!(
+        session(&transposed("SUM(Table1[axe])"), &["Item[axe]|id=club"])
+            .contains("a formula or pivot table")
+    );
 }
 
 #[test]

@@ -12,7 +12,8 @@ use crate::support::{Running, TestProject};
 
 const OLD: &str = "id,name\n1,Axe\n2,Bow\n";
 const NEW: &str = "id,name\n1,Club\n2,Bow\n";
-const BATCH: &str = r#"[{"row": "Item[1]", "set": {"name": "Club"}}, {"row": "Shop[1]", "set": {"name": "Mall"}}]"#;
+const BATCH: &str =
+    r#"[{"row": "Item[1]", "set": {"name": "Club"}}, {"row": "Shop[1]", "set": {"name": "Mall"}}]"#;
 
 /// It is large, so that writing it takes long enough for a kill to arrive.
 fn shop(name: &str) -> String {
@@ -21,17 +22,27 @@ fn shop(name: &str) -> String {
 
 /// Runs a command until a kill falls between its two files, and gives the journal and drafts that
 /// it leaves.
-fn kill_between(project: &TestProject, arguments: &[&str], prepare: impl Fn()) -> Vec<(Vec<u8>, PathBuf)> {
+fn kill_between(
+    project: &TestProject,
+    arguments: &[&str],
+    prepare: impl Fn(),
+) -> Vec<(Vec<u8>, PathBuf)> {
     for _ in 0..200 {
         prepare();
         let before = [project.read("Item.csv"), project.read("Shop.csv")];
-        let mut running = Running(project.command().args(arguments).stdout(Stdio::null()).spawn().unwrap());
-        let is_unwritten = || fs::read_to_string(project.root.join("Item.csv")).ok().is_none_or(|now| now == before[0]);
+        let mut running =
+            Running(project.command().args(arguments).stdout(Stdio::null()).spawn().unwrap());
+        let is_unwritten = || {
+            fs::read_to_string(project.root.join("Item.csv"))
+                .ok()
+                .is_none_or(|now| now == before[0])
+        };
         while is_unwritten() && running.0.try_wait().unwrap().is_none() {}
         drop(running);
         if project.read("Item.csv") != before[0] && project.read("Shop.csv") == before[1] {
             let drafts = project.root.read_dir().unwrap().map(|entry| entry.unwrap().path());
-            let left = drafts.filter(|path| path.extension().is_some_and(|extension| extension == "tmp"));
+            let left =
+                drafts.filter(|path| path.extension().is_some_and(|extension| extension == "tmp"));
             let left = left.chain([project.beside("index/edit-journal")]);
             return left.map(|path| (fs::read(&path).unwrap(), path)).collect();
         }
@@ -71,10 +82,15 @@ fn the_next_command_settles_an_edit_that_was_cut_off() {
     restore(NEW, "Stall");
     project.write("~$Item.csv", "");
     told += &show();
-    assert!(session(&project, &["Shop[2]|name=Van|--apply"]).contains("error: an edit of Item.csv, Shop.csv was cut"));
+    assert!(
+        session(&project, &["Shop[2]|name=Van|--apply"])
+            .contains("error: an edit of Item.csv, Shop.csv was cut")
+    );
     fs::remove_file(project.root.join("~$Item.csv")).unwrap();
     let answer = server.ask(&Request::show("Item[1]"), &AskOptions::default()).unwrap();
-    assert!(serde_json::to_string(&answer).unwrap().contains("was cut off, and has been taken back"));
+    assert!(
+        serde_json::to_string(&answer).unwrap().contains("was cut off, and has been taken back")
+    );
     assert_eq!(project.read("Item.csv"), OLD);
 
     restore(NEW, "Mall");
@@ -109,7 +125,11 @@ fn an_undo_that_was_cut_off_can_be_repeated() {
         reset(&project);
         apply(&project, &format!("--batch|{BATCH}"));
     });
-    assert!(project.run(&["status"]).contains("the undoing of an edit of Item.csv, Shop.csv was cut off"));
+    assert!(
+        project
+            .run(&["status"])
+            .contains("the undoing of an edit of Item.csv, Shop.csv was cut off")
+    );
     assert_eq!(project.read("Item.csv"), NEW);
     session(&project, &["--undo"]);
     assert!(project.read("Item.csv") == OLD && project.read("Shop.csv") == shop("Stall"));

@@ -11,7 +11,9 @@ use crate::support::TestProject;
 
 /// Each command is split at `|`.
 fn session(project: &TestProject, commands: &[&str]) -> String {
-    let run = |command: &&str| project.run(&["edit"].into_iter().chain(command.split('|')).collect::<Vec<_>>());
+    let run = |command: &&str| {
+        project.run(&["edit"].into_iter().chain(command.split('|')).collect::<Vec<_>>())
+    };
     commands.iter().map(run).collect()
 }
 

@@ -8,7 +8,11 @@ fn check(encode: impl Fn(&str) -> Vec<u8>, before: &str, commands: &[&str], afte
     let project = TestProject::new(&[]);
     project.write("T.csv", encode(before));
     commands.iter().for_each(|command| apply(&project, command));
-    assert!(bytes(&project, "T.csv") == encode(after), "{:?}", String::from_utf8_lossy(&bytes(&project, "T.csv")));
+    assert!(
+        bytes(&project, "T.csv") == encode(after),
+        "{:?}",
+        String::from_utf8_lossy(&bytes(&project, "T.csv"))
+    );
 }
 
 fn utf8(text: &str) -> Vec<u8> {
@@ -18,7 +22,8 @@ fn utf8(text: &str) -> Vec<u8> {
 #[test]
 fn encodings_marks_and_line_ends_stay() {
     let commands = ["T[1]|名称=冰箭", "T|--add|编号=3|名称=治疗"];
-    let (before, after) = ("编号\t名称\r\n1\t火球\r\n2\t闪电攻击", "编号\t名称\r\n1\t冰箭\r\n2\t闪电攻击\r\n3\t治疗");
+    let (before, after) =
+        ("编号\t名称\r\n1\t火球\r\n2\t闪电攻击", "编号\t名称\r\n1\t冰箭\r\n2\t闪电攻击\r\n3\t治疗");
     check(|text| encoding_rs::GBK.encode(text).0.into(), before, &commands, after);
     check(|text| utf8(&format!("\u{feff}{text}")), before, &commands, after);
     check(
@@ -35,7 +40,12 @@ fn separators_quotes_and_decimal_commas_stay() {
     check(
         utf8,
         "sep=;\n\"id\";\"name\";\"rate\"\n1;\"Axe\";0,5\n\n2;\"two\nlines\"; 1,25 \n3;\"Cy\";2\n",
-        &["T[1]|rate=0.75", "T[3]|name=say \"hi\"; bye", "T[1]|name=Ax", "T|--add|id=4|name=Di|rate=1,5"],
+        &[
+            "T[1]|rate=0.75",
+            "T[3]|name=say \"hi\"; bye",
+            "T[1]|name=Ax",
+            "T|--add|id=4|name=Di|rate=1,5",
+        ],
         "sep=;\n\"id\";\"name\";\"rate\"\n1;\"Ax\";0,75\n\n2;\"two\nlines\"; 1,25 \n3;\"say \"\"hi\"\"; bye\";2\n4;Di;1,5\n",
     );
 }
@@ -51,7 +61,10 @@ fn text_that_a_spreadsheet_would_run_needs_force_and_is_never_altered() {
     "#]]
     .assert_eq(&session(&project, &["T[1]|text=+2 speed"]));
     for text in ["=1+1", "+A1", "-2+3", "@SUM(1)", " =1", "＝1"] {
-        assert!(session(&project, &[&format!("T|--add|id=2|text={text}|--apply")]).contains("[exit 2]"), "{text}");
+        assert!(
+            session(&project, &[&format!("T|--add|id=2|text={text}|--apply")]).contains("[exit 2]"),
+            "{text}"
+        );
         apply(&project, &format!("T[1]|text={text}|--force"));
         assert_eq!(project.read("T.csv"), format!("id,text\n1,{text}\n"));
     }
@@ -71,7 +84,10 @@ fn a_batch_keeps_the_digits_of_its_numbers() {
 
 #[test]
 fn a_table_that_is_still_ascii_takes_the_stated_encoding() {
-    let project = TestProject::new(&[("percept.toml", "scan.encoding = 'gbk'"), ("T.csv", "id,name\n1,Axe\n")]);
+    let project = TestProject::new(&[
+        ("percept.toml", "scan.encoding = 'gbk'"),
+        ("T.csv", "id,name\n1,Axe\n"),
+    ]);
     project.write("Marked.csv", "\u{feff}id,name\n1,Axe\n");
     // In GBK these two are also valid UTF-8.
     assert!(session(&project, &["T[1]|name=状态"]).contains("would be read back as UTF-8"));
@@ -81,7 +97,9 @@ fn a_table_that_is_still_ascii_takes_the_stated_encoding() {
     assert_eq!(project.read("Marked.csv"), "\u{feff}id,name\n1,火球\n");
     project.write("percept.toml", "scan.encoding = 'shift_jis'");
     project.write("T.csv", "id,name\n1,Axe\n");
-    assert!(session(&project, &["T[1]|name=¥100"]).contains("it is in Shift_JIS, which has no `¥`"));
+    assert!(
+        session(&project, &["T[1]|name=¥100"]).contains("it is in Shift_JIS, which has no `¥`")
+    );
 }
 
 #[test]

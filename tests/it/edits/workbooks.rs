@@ -4,8 +4,8 @@ use std::io::{Cursor, Read};
 use expect_test::expect;
 use regex::Regex;
 use rust_xlsxwriter::{
-    Chart, ChartType, ConditionalFormatBlank, DataValidation, ExcelDateTime, Format, Formula, Note, Table, TableColumn,
-    Workbook,
+    Chart, ChartType, ConditionalFormatBlank, DataValidation, ExcelDateTime, Format, Formula, Note,
+    Table, TableColumn, Workbook,
 };
 
 use super::{apply, bytes, session};
@@ -27,7 +27,13 @@ fn project(has_total: bool, elsewhere: &str) -> TestProject {
             .unwrap()
             .write(row, 2, row * 10)
             .unwrap();
-        sheet.write(row, 3, Formula::new(format!("C{}*2", row + 1)).set_result((row * 20).to_string())).unwrap();
+        sheet
+            .write(
+                row,
+                3,
+                Formula::new(format!("C{}*2", row + 1)).set_result((row * 20).to_string()),
+            )
+            .unwrap();
         sheet
             .write_with_format(row, 4, ExcelDateTime::from_ymd(2025, 1, row as u8).unwrap(), &date)
             .unwrap()
@@ -35,7 +41,13 @@ fn project(has_total: bool, elsewhere: &str) -> TestProject {
             .unwrap();
     }
     sheet
-        .add_table(0, 0, 3, 4, &Table::new().set_columns(&names.map(|name| TableColumn::new().set_header(name))))
+        .add_table(
+            0,
+            0,
+            3,
+            4,
+            &Table::new().set_columns(&names.map(|name| TableColumn::new().set_header(name))),
+        )
         .unwrap();
     if has_total {
         sheet
@@ -46,13 +58,29 @@ fn project(has_total: bool, elsewhere: &str) -> TestProject {
             .write(4, 3, 0)
             .unwrap();
     }
-    sheet.add_data_validation(1, 2, 3, 2, &DataValidation::new().allow_list_strings(&["10", "20"]).unwrap()).unwrap();
+    sheet
+        .add_data_validation(
+            1,
+            2,
+            3,
+            2,
+            &DataValidation::new().allow_list_strings(&["10", "20"]).unwrap(),
+        )
+        .unwrap();
     sheet.add_conditional_format(2, 1, 2, 1, &ConditionalFormatBlank::new()).unwrap();
-    sheet.insert_note(2, 1, &Note::new("on Bow")).unwrap().insert_note(3, 1, &Note::new("on Club")).unwrap();
+    sheet
+        .insert_note(2, 1, &Note::new("on Bow"))
+        .unwrap()
+        .insert_note(3, 1, &Note::new("on Club"))
+        .unwrap();
     let mut chart = Chart::new(ChartType::Bar);
     chart.add_series().set_values("Item!$C$2:$C$4");
     sheet.insert_chart(8, 0, &chart).unwrap();
-    book.add_worksheet().set_name("Other").unwrap().write(0, 0, Formula::new(elsewhere).set_result("1")).unwrap();
+    book.add_worksheet()
+        .set_name("Other")
+        .unwrap()
+        .write(0, 0, Formula::new(elsewhere).set_result("1"))
+        .unwrap();
     book.define_name("Prices", "=Item!$C$2:$C$4").unwrap();
     let project = TestProject::new(&[]);
     project.write("book.xlsx", book.save_to_buffer().unwrap());
@@ -66,15 +94,19 @@ pub fn parts(project: &TestProject) -> BTreeMap<String, String> {
         part.read_to_string(&mut text).unwrap();
         (String::from_utf8_lossy(part.name_raw()).into_owned(), text)
     };
-    (0..zip::ZipArchive::new(Cursor::new(bytes(project, "book.xlsx"))).unwrap().len()).map(part).collect()
+    (0..zip::ZipArchive::new(Cursor::new(bytes(project, "book.xlsx"))).unwrap().len())
+        .map(part)
+        .collect()
 }
 
 /// Every reference of each part that a command changes.
 fn references_after(project: &TestProject, command: &str) -> String {
     let before = parts(project);
     apply(project, command);
-    let reference =
-        Regex::new(r#"<(\w+) [^>]*?ref="([^"]+)"|<(f|c:f|definedName|x:Row|xdr:row)(?: [^>]*)?>([^<]+)"#).unwrap();
+    let reference = Regex::new(
+        r#"<(\w+) [^>]*?ref="([^"]+)"|<(f|c:f|definedName|x:Row|xdr:row)(?: [^>]*)?>([^<]+)"#,
+    )
+    .unwrap();
     let listed = |(name, text): (String, String)| {
         let found = reference.captures_iter(&text).map(|found| found.extract::<2>().1.join(" "));
         format!("{name}: {}\n", found.collect::<Vec<_>>().join(", "))
@@ -177,16 +209,21 @@ fn what_would_break_a_reference_or_lose_a_formula_is_refused() {
 
 #[test]
 fn shared_formulas_are_written_out_where_they_would_go_wrong() {
-    let (project, [follower, own]) =
-        (project(false, "1"), [r"<f>C\d\*2</f>", "<f>([^<]*)"].map(|pattern| Regex::new(pattern).unwrap()));
+    let (project, [follower, own]) = (
+        project(false, "1"),
+        [r"<f>C\d\*2</f>", "<f>([^<]*)"].map(|pattern| Regex::new(pattern).unwrap()),
+    );
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in parts(&project) {
         let shared = text
             .replace("<f>C2*2</f>", r#"<f t="shared" ref="D2:D4" si="0">C2*2</f>"#)
             .replace(" fullCalcOnLoad=\"1\"", "");
         writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        std::io::Write::write_all(&mut writer, follower.replace_all(&shared, r#"<f t="shared" si="0"/>"#).as_bytes())
-            .unwrap();
+        std::io::Write::write_all(
+            &mut writer,
+            follower.replace_all(&shared, r#"<f t="shared" si="0"/>"#).as_bytes(),
+        )
+        .unwrap();
     }
     let book = writer.finish().unwrap().into_inner();
     for (command, formulas) in [
@@ -197,7 +234,10 @@ fn shared_formulas_are_written_out_where_they_would_go_wrong() {
         project.write("book.xlsx", &book);
         apply(&project, command);
         let after = parts(&project);
-        assert_eq!(own.captures_iter(&after[SHEET]).map(|found| found[1].to_owned()).collect::<Vec<_>>(), formulas);
+        assert_eq!(
+            own.captures_iter(&after[SHEET]).map(|found| found[1].to_owned()).collect::<Vec<_>>(),
+            formulas
+        );
         assert!(after["xl/workbook.xml"].contains("fullCalcOnLoad=\"1\""));
     }
 }
@@ -225,13 +265,34 @@ fn a_new_row_goes_below_the_merged_cells_of_the_last() {
 fn deleting_a_row_loses_nothing_of_another_and_rules_go_on_from_the_next() {
     let (mut book, project) = (Workbook::new(), TestProject::new(&[]));
     let sheet = book.add_worksheet().set_name("Item").unwrap();
-    sheet.write_row(0, 0, ["id", "group", "name"]).unwrap().write_column(1, 0, [1, 2, 3, 4]).unwrap();
-    sheet.write_column(1, 2, ["Axe", "Bow", "Club", "Dart"]).unwrap().write(4, 6, "crit bonus").unwrap();
+    sheet
+        .write_row(0, 0, ["id", "group", "name"])
+        .unwrap()
+        .write_column(1, 0, [1, 2, 3, 4])
+        .unwrap();
+    sheet
+        .write_column(1, 2, ["Axe", "Bow", "Club", "Dart"])
+        .unwrap()
+        .write(4, 6, "crit bonus")
+        .unwrap();
     sheet.merge_range(2, 1, 3, 1, "wood", &Format::new()).unwrap();
-    sheet.add_data_validation(1, 0, 4, 0, &DataValidation::new().allow_custom("COUNTIF($A:$A,A2)=1".into())).unwrap();
+    sheet
+        .add_data_validation(
+            1,
+            0,
+            4,
+            0,
+            &DataValidation::new().allow_custom("COUNTIF($A:$A,A2)=1".into()),
+        )
+        .unwrap();
     project.write("book.xlsx", book.save_to_buffer().unwrap());
-    assert!(session(&project, &["Item[2]|--delete|--force"]).contains("the merged cell B3:B4 would lose its value"));
-    assert!(session(&project, &["Item[4]|--delete"]).contains("Item!G5 stands apart from the table"));
+    assert!(
+        session(&project, &["Item[2]|--delete|--force"])
+            .contains("the merged cell B3:B4 would lose its value")
+    );
+    assert!(
+        session(&project, &["Item[4]|--delete"]).contains("Item!G5 stands apart from the table")
+    );
     apply(&project, "Item[1]|--delete");
     assert!(parts(&project)[SHEET].contains(r#"sqref="A2:A4"><formula1>COUNTIF($A:$A,A2)=1<"#));
 }

@@ -73,11 +73,19 @@ fn killing_a_write_leaves_the_old_file_or_the_new_one() {
         };
         drafts().for_each(|draft| fs::remove_file(draft).unwrap());
         let mut running = Running(
-            project.command().args(["edit", "Item[1]", "name=Club", "--apply"]).stdout(Stdio::null()).spawn().unwrap(),
+            project
+                .command()
+                .args(["edit", "Item[1]", "name=Club", "--apply"])
+                .stdout(Stdio::null())
+                .spawn()
+                .unwrap(),
         );
         while drafts().count() == 0 && running.0.try_wait().unwrap().is_none() {}
         drop(running);
-        assert!([table("Axe"), table("Club")].contains(&String::from_utf8(bytes(&project, "Item.csv")).unwrap()));
+        assert!(
+            [table("Axe"), table("Club")]
+                .contains(&String::from_utf8(bytes(&project, "Item.csv")).unwrap())
+        );
         cut_off += drafts().count();
         if cut_off >= 2 && drafts().count() == 1 {
             apply(&project, &format!("Item[1]|name=Dart{round}"));
@@ -91,12 +99,16 @@ fn killing_a_write_leaves_the_old_file_or_the_new_one() {
 fn mcp_edits_only_when_it_is_allowed_to() {
     let project = TestProject::new(&[("Item.csv", ITEMS)]);
     let edits = json!([{ "row": "Item[1]", "set": { "name": "Club" } }]);
-    let refused = Mcp::start(&project)
-        .request("tools/call", json!({ "name": "edit", "arguments": { "edits": edits.to_string(), "apply": true } }));
+    let refused = Mcp::start(&project).request(
+        "tools/call",
+        json!({ "name": "edit", "arguments": { "edits": edits.to_string(), "apply": true } }),
+    );
     assert!(refused["error"]["message"].as_str().unwrap().contains("there is no tool `edit`"));
     let mut mcp = Mcp::spawn(project.command().args(["mcp", "--allow-edit"]));
     mcp.initialize("2025-11-25");
-    assert!(mcp.call("edit", json!({ "edits": edits.to_string() })).unwrap().contains("Axe → Club"));
+    assert!(
+        mcp.call("edit", json!({ "edits": edits.to_string() })).unwrap().contains("Axe → Club")
+    );
     assert_eq!(project.read("Item.csv"), ITEMS);
     mcp.call("edit", json!({ "edits": edits, "apply": true })).unwrap();
     assert!(mcp.call("show", json!({ "handle": "Item[1]" })).unwrap().contains("Club"));

@@ -37,9 +37,15 @@ fn game() -> TestProject {
     let project = TestProject::new(&[]);
     for folder in ["a", "b"] {
         let write = |path: &str, text: &str| project.write(&format!("{folder}/{path}"), text);
-        write("project.godot", "[autoload]\nSound=\"*res://sound.gd\"\n[input]\nuse={\"events\": []}\n");
+        write(
+            "project.godot",
+            "[autoload]\nSound=\"*res://sound.gd\"\n[input]\nuse={\"events\": []}\n",
+        );
         write("sound.gd", "func play():\n\tpass\n");
-        write("base.gd", "extends Area2D\nsignal opened\nfunc _on_touched(_body):\n\tSound.play()\n");
+        write(
+            "base.gd",
+            "extends Area2D\nsignal opened\nfunc _on_touched(_body):\n\tSound.play()\n",
+        );
         write(
             "door.gd",
             "extends \"base.gd\"\nenum Side { IN, OUT }\n@export var side: Side\n@export var speed := 1\nfunc _input(event):\n\tif event.is_action(\"use\"):\n\t\t%Lamp.show()\n",
@@ -68,9 +74,17 @@ fn each_project_of_a_tree_has_its_own_paths_uids_and_settings() {
     assert_eq!(users("b/door.tscn#Lamp"), ["b/door.gd#_input()"]);
     assert_eq!(
         users("b/door.tscn"),
-        ["b/door.gd#_input()", "b/hall.tscn#Hall/Gate", "b/spawner.gd#run()", "b/spawner.gd#count()"]
+        [
+            "b/door.gd#_input()",
+            "b/hall.tscn#Hall/Gate",
+            "b/spawner.gd#run()",
+            "b/spawner.gd#count()"
+        ]
     );
-    assert_eq!(project.run(&["check", "--strict"]), "$ percept check --strict\nNo problem found.\n");
+    assert_eq!(
+        project.run(&["check", "--strict"]),
+        "$ percept check --strict\nNo problem found.\n"
+    );
 }
 
 #[test]
@@ -92,12 +106,18 @@ fn an_instance_has_the_values_of_its_scene_under_its_own() {
     "#]]
     .assert_eq(&(project.text(Request::show("a/hall.tscn#Gate")) + &project.text(Request::show("a/hall.tscn#Lamp"))));
     let gate = &project.json("get('a/hall.tscn#Gate')")["results"][0];
-    assert_eq!((&gate["fields"]["type"], &gate["fields"]["properties"]["speed"]), (&"Area2D".into(), &2.into()));
+    assert_eq!(
+        (&gate["fields"]["type"], &gate["fields"]["properties"]["speed"]),
+        (&"Area2D".into(), &2.into())
+    );
 }
 
 #[test]
 fn near_follows_the_turns_of_parents_inside_an_instance() {
-    assert_eq!(game().ids("get('a/hall.tscn#Mat') | near(1)"), ["a/hall.tscn#Hall/Gate/Frame/Lamp"]);
+    assert_eq!(
+        game().ids("get('a/hall.tscn#Mat') | near(1)"),
+        ["a/hall.tscn#Hall/Gate/Frame/Lamp"]
+    );
 }
 
 #[test]
@@ -105,7 +125,10 @@ fn a_node_path_has_the_type_of_the_script_on_that_node() {
     let project = game();
     project.write("a/hall.tscn", HALL.replace("Hall.cs", "hall.gd"));
     project.write("a/hall.gd", "func lock():\n\t$Gate.speed = 0\n");
-    assert_eq!(project.ids("get('a/door.gd#speed') | used_by(writes)"), ["a/door.tscn#Door", "a/hall.gd#lock()"]);
+    assert_eq!(
+        project.ids("get('a/door.gd#speed') | used_by(writes)"),
+        ["a/door.tscn#Door", "a/hall.gd#lock()"]
+    );
 }
 
 #[test]
@@ -123,7 +146,9 @@ fn a_connection_may_lead_to_a_built_in_script() {
           :9 A calls by timeout
         ! Bound by name: a rename compiles but breaks 1 binding.
     "#]]
-    .assert_eq(&(project.text(Request::show("_on_done")) + &project.text(Request::refs("_on_done"))));
+    .assert_eq(
+        &(project.text(Request::show("_on_done")) + &project.text(Request::refs("_on_done"))),
+    );
 }
 
 #[test]
@@ -152,11 +177,18 @@ fn check_finds_missing_files_and_methods() {
 
 #[test]
 fn check_tells_the_engines_methods_from_missing_ones() {
-    let connections = [(".", "queue_free"), (".", "show_menu"), (".", "take_hit"), ("Gone", "hide")]
-        .map(|(to, method)| format!("[connection signal=\"timeout\" from=\".\" to=\"{to}\" method=\"{method}\"]\n"));
+    let connections =
+        [(".", "queue_free"), (".", "show_menu"), (".", "take_hit"), ("Gone", "hide")].map(
+            |(to, method)| {
+                format!(
+                    "[connection signal=\"timeout\" from=\".\" to=\"{to}\" method=\"{method}\"]\n"
+                )
+            },
+        );
     let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://a.gd\" id=\"1\"]\n\
         [node name=\"A\" type=\"Timer\"]\nscript = ExtResource(\"1\")\n";
-    let script = "extends Timer\nfunc go():\n\tget_tree().change_scene_to_file(\"res://gone.tscn\")\n";
+    let script =
+        "extends Timer\nfunc go():\n\tget_tree().change_scene_to_file(\"res://gone.tscn\")\n";
     let project = TestProject::new(&[
         ("project.godot", ""),
         ("a.gd", script),

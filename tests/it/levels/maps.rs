@@ -33,7 +33,10 @@ fn an_object_takes_values_from_its_template_and_tile_and_follows_their_edits() {
     "#]]
     .assert_eq(&project.text(Request::show("a.tmx#Orc")));
     project.write("orc.tx", template(60));
-    assert_eq!(project.ids("all() | where(path = 'a.tmx' and type = 'Enemy' and hp = 60)"), ["a.tmx#All/object 7"]);
+    assert_eq!(
+        project.ids("all() | where(path = 'a.tmx' and type = 'Enemy' and hp = 60)"),
+        ["a.tmx#All/object 7"]
+    );
 }
 
 #[test]
@@ -63,14 +66,20 @@ fn a_row_and_a_level_are_used_across_formats() {
           :133 Graveyard/Entities/Gate refers Camp/Entities/Gate by destination
         ~> inferred: a level of that name
     "#]]
-    .assert_eq(&(project.text(Request::refs("Enemies[2001]")) + &project.text(Request::refs("Camp"))));
+    .assert_eq(
+        &(project.text(Request::refs("Enemies[2001]")) + &project.text(Request::refs("Camp"))),
+    );
 }
 
 #[test]
 fn backups_of_an_ldtk_project_are_left_out_and_a_lost_entity_is_found() {
     let level = r#"{"layerInstances": [{"__identifier": "L", "entityInstances": [{"__identifier": "Gate",
         "fieldInstances": [{"__identifier": "to", "__value": {"entityIid": "gone"}}]}]}]}"#;
-    let project = TestProject::new(&[("game.ldtk", "{}"), ("game/A.ldtkl", level), ("game/backups/1/A.ldtkl", level)]);
+    let project = TestProject::new(&[
+        ("game.ldtk", "{}"),
+        ("game/A.ldtkl", level),
+        ("game/backups/1/A.ldtkl", level),
+    ]);
     expect![[r#"
         $ percept check
         1 error, 0 warnings.
@@ -93,7 +102,10 @@ fn unreal_paths_in_code_and_settings_resolve_through_mount_points() {
         ("Source/Game/Mode.h", "class AMode {};"),
         ("Config/DefaultEngine.ini", "[Maps]\nMode=/Script/Game.Mode\n"),
     ]);
-    assert_eq!(project.ids("get('Load()') | uses"), ["Content/Hero/BP_Hero.uasset", "Plugins/Arena/Content/Pit.umap"]);
+    assert_eq!(
+        project.ids("get('Load()') | uses"),
+        ["Content/Hero/BP_Hero.uasset", "Plugins/Arena/Content/Pit.umap"]
+    );
     assert_eq!(project.ids("get('AMode') | used_by"), ["Config/DefaultEngine.ini#Maps"]);
 }
 
@@ -102,5 +114,8 @@ fn check_finds_a_property_that_names_an_object_that_is_gone() {
     let map = r#"<map orientation="orthogonal"><objectgroup><object id="1" name="Lever"><properties>
         <property name="opens" type="object" value="9"/></properties></object></objectgroup></map>"#;
     let told = TestProject::new(&[("a.tmx", map)]).run(&["check"]);
-    assert!(told.contains("Lever, by opens, names the object 9, which is not in this map"), "{told}");
+    assert!(
+        told.contains("Lever, by opens, names the object 9, which is not in this map"),
+        "{told}"
+    );
 }

@@ -6,8 +6,10 @@ use crate::support::TestProject;
 
 fn with_reader(command: &[&str], more: &str, files: &[(&str, &str)]) -> TestProject {
     let project = TestProject::new(files);
-    let config =
-        format!("[[project.'{}'.readers]]\nfiles = '*.lvl'\ncommand = {command:?}\n{more}", project.root.display());
+    let config = format!(
+        "[[project.'{}'.readers]]\nfiles = '*.lvl'\ncommand = {command:?}\n{more}",
+        project.root.display()
+    );
     std::fs::write(project.beside("config.toml"), config).unwrap();
     project
 }
@@ -19,9 +21,13 @@ fn what_a_reader_prints_joins_the_graph() {
         {"kind": "object", "name": "Play", "fields": {"type": "Button", "position": [4, 8], "text": "Start"}},
         {"kind": "table", "name": "Bag"}, {"kind": "row", "name": "7", "parent": "Bag", "fields": {"count": 3}}],
         "mentions": [{"from": "Play", "kind": "calls", "name": "Menu.Begin", "via": "click"}, {"from": "7", "path": "Menu.cs"}]}"#;
-    let project =
-        with_reader(&["cat", "{}"], "", &[("a b; c.lvl", dump), ("Menu.cs", "class Menu { void Begin() {} }")]);
-    let exchange = project.run(&["refs", "Menu.cs"]) + &project.run(&["show", "a b; c.lvl", "--view", "ui"]);
+    let project = with_reader(
+        &["cat", "{}"],
+        "",
+        &[("a b; c.lvl", dump), ("Menu.cs", "class Menu { void Begin() {} }")],
+    );
+    let exchange =
+        project.run(&["refs", "Menu.cs"]) + &project.run(&["show", "a b; c.lvl", "--view", "ui"]);
     expect![[r#"
         $ percept refs Menu.cs
         Menu.cs
@@ -68,7 +74,10 @@ fn a_reader_that_fails_hangs_or_prints_nonsense_is_one_problem() {
 
 #[test]
 fn a_project_cannot_name_a_reader() {
-    let project = TestProject::new(&[("percept.toml", "[[readers]]\nfiles = '*'\ncommand = ['touch', 'ran']\n")]);
+    let project = TestProject::new(&[(
+        "percept.toml",
+        "[[readers]]\nfiles = '*'\ncommand = ['touch', 'ran']\n",
+    )]);
     assert!(project.run(&["index"]).contains("`readers` is passed over"));
     assert!(!project.root.join("ran").exists());
 }
@@ -77,7 +86,10 @@ fn a_project_cannot_name_a_reader() {
 #[ignore = "needs python3"]
 fn the_example_reader_works() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/readers/waves.py");
-    let project =
-        with_reader(&["python3", script], "", &[("a.lvl", "wave First\nspawn Bat 40 16 bat.tscn\n"), ("bat.tscn", "")]);
+    let project = with_reader(
+        &["python3", script],
+        "",
+        &[("a.lvl", "wave First\nspawn Bat 40 16 bat.tscn\n"), ("bat.tscn", "")],
+    );
     assert!(project.run(&["refs", "bat.tscn"]).contains(":2 First/Bat instances"));
 }

@@ -26,7 +26,8 @@ fn behaviour(id: u32, owner: u32, guid: &str, values: &str) -> String {
 /// A value that begins with `{` is a reference.
 fn instance(id: u32, guid: &str, changes: &[(u32, &str, &str)]) -> String {
     let change = |(target, path, value): &(u32, &str, &str)| {
-        let (value, reference) = if value.starts_with('{') { ("", *value) } else { (*value, "{fileID: 0}") };
+        let (value, reference) =
+            if value.starts_with('{') { ("", *value) } else { (*value, "{fileID: 0}") };
         format!(
             "    - target: {{fileID: {target}, guid: {guid}}}\n      propertyPath: {path}\n      value: {value}\n      objectReference: {reference}\n"
         )
@@ -45,8 +46,10 @@ fn button(target: u32, method: &str) -> String {
 }
 
 fn add(project: &TestProject, path: &str, guid: &str, documents: &[String]) {
-    project
-        .write(&format!("Assets/{path}"), format!("%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n{}", documents.concat()));
+    project.write(
+        &format!("Assets/{path}"),
+        format!("%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n{}", documents.concat()),
+    );
     project.write(&format!("Assets/{path}.meta"), format!("fileFormatVersion: 2\nguid: {guid}\n"));
 }
 
@@ -58,7 +61,12 @@ fn game() -> TestProject {
     ]);
     let values = "  hp: 10\n  temper: 4\n  drops:\n  - count: 1\n";
     add(&project, "Imp.prefab", "aaaa", &[object(10, "Imp", 0), behaviour(12, 10, "c0de", values)]);
-    add(&project, "BigImp.prefab", "bbbb", &[instance(256, "aaaa", &[(10, "m_Name", "BigImp"), (12, "hp", "30")])]);
+    add(
+        &project,
+        "BigImp.prefab",
+        "bbbb",
+        &[instance(256, "aaaa", &[(10, "m_Name", "BigImp"), (12, "hp", "30")])],
+    );
     let placed = |at: u32| {
         let (name, x) = (format!("Imp_0{at}"), (at * 10).to_string());
         let changes = [
@@ -68,7 +76,12 @@ fn game() -> TestProject {
         ];
         instance(at * 4096, "bbbb", &changes[..if at == 1 { 3 } else { 2 }])
     };
-    add(&project, "Cave.unity", "cccc", &(1..=6).map(placed).chain([object(1, "Altar", 25)]).collect::<Vec<_>>());
+    add(
+        &project,
+        "Cave.unity",
+        "cccc",
+        &(1..=6).map(placed).chain([object(1, "Altar", 25)]).collect::<Vec<_>>(),
+    );
     project
 }
 
@@ -140,7 +153,10 @@ fn near_lists_objects_by_distance() {
         Imp_02 | 20
         Imp_03 | 30
     "#]]
-    .assert_eq(&game().text(Request::query("get('Cave.unity#Altar') | near(5) | select(name, position.x)")));
+    .assert_eq(
+        &game()
+            .text(Request::query("get('Cave.unity#Altar') | near(5) | select(name, position.x)")),
+    );
 }
 
 #[test]
@@ -168,24 +184,41 @@ fn a_listener_may_get_its_target_from_an_override() {
         Assets/Menu.unity
         Go [Button]: m_OnClick calls Unit.Wake(), which opens Cave.unity
     "#]]
-    .assert_eq(&(project.run(&["refs", "Unit.Wake"]) + &project.run(&["show", "Menu", "--view", "ui"])));
+    .assert_eq(
+        &(project.run(&["refs", "Unit.Wake"]) + &project.run(&["show", "Menu", "--view", "ui"])),
+    );
 }
 
 #[test]
 fn check_finds_what_is_missing_but_not_what_is_built_in_or_ignored() {
     let project = game();
-    assert_eq!(project.run(&["check", "--strict"]), "$ percept check --strict\nNo problem found.\n");
+    assert_eq!(
+        project.run(&["check", "--strict"]),
+        "$ percept check --strict\nNo problem found.\n"
+    );
     let ignored = "f".repeat(32);
     project.write(".gitignore", "Bought.*");
     add(&project, "Bought.prefab", &ignored, &[]);
-    let scripts = [behaviour(12, 50, "c0de", ""), behaviour(13, 50, "dead", "  speed: 1\n"), button(12, "Sleep")];
+    let scripts = [
+        behaviour(12, 50, "c0de", ""),
+        behaviour(13, 50, "dead", "  speed: 1\n"),
+        button(12, "Sleep"),
+    ];
     add(
         &project,
         "Broken.unity",
         "eeee",
-        &[object(50, "Go", 0), scripts.concat(), instance(512, "9999", &[]), instance(768, &ignored, &[])],
+        &[
+            object(50, "Go", 0),
+            scripts.concat(),
+            instance(512, "9999", &[]),
+            instance(768, &ignored, &[]),
+        ],
     );
-    project.write("Assets/Loader.cs", r#"class Loader { void A() { Resources.Load<Sprite>("Icons/Gone"); } }"#);
+    project.write(
+        "Assets/Loader.cs",
+        r#"class Loader { void A() { Resources.Load<Sprite>("Icons/Gone"); } }"#,
+    );
     expect![[r#"
         $ percept check
         3 errors, 1 warning.
@@ -206,7 +239,10 @@ fn unused_lists_what_nothing_names() {
     ["Assets/Old.png", "Assets/Resources/Icons/Axe.png", "Assets/Resources/Bow.png"]
         .iter()
         .for_each(|path| project.write(path, b"\x89PNG\0"));
-    project.write("Assets/Loader.cs", r#"class Loader { void A() { Resources.Load<Sprite>("Icons/Axe"); } }"#);
+    project.write(
+        "Assets/Loader.cs",
+        r#"class Loader { void A() { Resources.Load<Sprite>("Icons/Axe"); } }"#,
+    );
     assert_eq!(project.ids("get('Axe.png') | used_by"), ["Assets/Loader.cs#Loader/A()"]);
     expect![[r#"
         $ percept check --unused
@@ -244,8 +280,17 @@ fn an_addressable_asset_is_in_use() {
     let (project, guid) = (game(), "78b4020dc906d509c89dc55dc4ba6d6a");
     add(&project, "Loot.prefab", guid, &[object(10, "Loot", 0)]);
     let values = format!("  m_GUID: {}\n  loot:\n    m_AssetGUID: {guid}\n", "1f".repeat(16));
-    add(&project, "Chest.prefab", "dddd", &[object(10, "Chest", 0), behaviour(12, 10, "c0de", &values)]);
-    assert!(project.text(Request::refs("Assets/Loot.prefab")).contains("Chest › Enemy refers by loot.m_AssetGUID"));
+    add(
+        &project,
+        "Chest.prefab",
+        "dddd",
+        &[object(10, "Chest", 0), behaviour(12, 10, "c0de", &values)],
+    );
+    assert!(
+        project
+            .text(Request::refs("Assets/Loot.prefab"))
+            .contains("Chest › Enemy refers by loot.m_AssetGUID")
+    );
     assert_eq!(project.run(&["check"]), "$ percept check\nNo problem found.\n");
 }
 
@@ -253,12 +298,21 @@ fn an_addressable_asset_is_in_use() {
 fn a_serialized_reference_is_overridden_by_its_id() {
     let project = game();
     let values = "  references:\n    version: 2\n    RefIds:\n    - rid: 1000\n      type: {class: Drop, ns: , asm: A}\n      data:\n        count: 9\n";
-    add(&project, "Chest.prefab", "dddd", &[object(10, "Chest", 0), behaviour(12, 10, "c0de", values)]);
+    add(
+        &project,
+        "Chest.prefab",
+        "dddd",
+        &[object(10, "Chest", 0), behaviour(12, 10, "c0de", values)],
+    );
     add(
         &project,
         "Hall.unity",
         "eeee",
-        &[instance(256, "dddd", &[(10, "m_Name", "Rich"), (12, "'managedReferences[1000].count'", "20")])],
+        &[instance(
+            256,
+            "dddd",
+            &[(10, "m_Name", "Rich"), (12, "'managedReferences[1000].count'", "20")],
+        )],
     );
     let shown = project.text(Request::show("Rich"));
     assert!(shown.contains("*managedReferences={1000: {class: Drop, count: 20}}"), "{shown}");
@@ -268,7 +322,11 @@ fn a_serialized_reference_is_overridden_by_its_id() {
 #[test]
 fn check_finds_a_method_that_is_invoked_by_a_name_that_none_has() {
     let project = game();
-    project.replace("Assets/Enemy.cs", "SceneManager.LoadScene(\"Cave\");", r#"Invoke("Wake", 1); Invoke("Gone", 1);"#);
+    project.replace(
+        "Assets/Enemy.cs",
+        "SceneManager.LoadScene(\"Cave\");",
+        r#"Invoke("Wake", 1); Invoke("Gone", 1);"#,
+    );
     expect![[r#"
         $ percept check
         0 errors, 1 warning.

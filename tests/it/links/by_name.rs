@@ -7,7 +7,10 @@ use crate::support::TestProject;
 
 #[test]
 fn unreal_specifiers_use_the_functions_that_they_name() {
-    let files = [("A.h", "class A { UPROPERTY(ReplicatedUsing = OnRep_Hp) int Hp; UFUNCTION() void OnRep_Hp(); };")];
+    let files = [(
+        "A.h",
+        "class A { UPROPERTY(ReplicatedUsing = OnRep_Hp) int Hp; UFUNCTION() void OnRep_Hp(); };",
+    )];
     check(&files, &[("OnRep_Hp", "Hp")]);
 }
 
@@ -57,7 +60,10 @@ fn godot_members_are_named_in_strings() {
             func connects(): connect(\"died\", self.u, \"hit\")\n",
         ),
     ];
-    check(&files, &[("hp", "sets gets tweens"), ("hit", "calls connects ?asks"), ("died", "connects")]);
+    check(
+        &files,
+        &[("hp", "sets gets tweens"), ("hit", "calls connects ?asks"), ("died", "connects")],
+    );
 }
 
 #[test]
@@ -76,7 +82,10 @@ fn unity_methods_are_named_in_strings() {
 
 #[test]
 fn a_link_says_that_it_is_bound_by_name() {
-    let project = TestProject::new(&[("A.cs", r#"class A { void Tick() {} void F() { Invoke("Tick", 1); } }"#)]);
+    let project = TestProject::new(&[(
+        "A.cs",
+        r#"class A { void Tick() {} void F() { Invoke("Tick", 1); } }"#,
+    )]);
     let answer = project.ask(Request::refs("Tick"));
     assert_eq!(answer.results().next().unwrap().links[0].reason.as_deref(), Some("bound by name"));
 }
@@ -97,7 +106,10 @@ fn destructured_imports_and_renamed_exports_are_followed() {
         ("m.js", "export function roll() {}"),
         ("index.js", "export { roll as dice } from './m';"),
         ("a.js", "const { roll: r } = require('./m'); function required() { r(); }"),
-        ("b.js", "async function awaited() { const { roll } = await import('./m');\n return () => roll(); }"),
+        (
+            "b.js",
+            "async function awaited() { const { roll } = await import('./m');\n return () => roll(); }",
+        ),
         ("c.js", "import { dice } from './index'; function renamed() { dice(); }"),
     ];
     check(&files, &[("roll", "a.js required awaited c.js renamed index.js")]);
@@ -105,7 +117,9 @@ fn destructured_imports_and_renamed_exports_are_followed() {
 
 #[test]
 fn a_lua_member_may_be_named_in_brackets() {
-    let files =
-        [("a.lua", "local M = {}\nM['x'] = function() end\nfunction dot() M.x() end\nfunction bracket() M['x']() end")];
+    let files = [(
+        "a.lua",
+        "local M = {}\nM['x'] = function() end\nfunction dot() M.x() end\nfunction bracket() M['x']() end",
+    )];
     check(&files, &[("M.x", "dot bracket")]);
 }

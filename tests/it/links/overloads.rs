@@ -14,7 +14,14 @@ fn overloads_are_told_by_the_types_of_arguments() {
             void Derived(D d) { a.Set(d); } void Unknown() { a.Set(F()); } }"#,
         ),
     ];
-    check(&files, &[("A.cs#Set", "Number ~Unknown"), ("B.cs#Set", "Text ~Unknown"), ("C.cs#Set", "Derived ~Unknown")]);
+    check(
+        &files,
+        &[
+            ("A.cs#Set", "Number ~Unknown"),
+            ("B.cs#Set", "Text ~Unknown"),
+            ("C.cs#Set", "Derived ~Unknown"),
+        ],
+    );
 }
 
 #[test]
@@ -31,7 +38,12 @@ fn a_call_means_the_method_and_not_the_field() {
     ];
     check(
         &files,
-        &[("A.java#A/size()", "calls"), ("A.java#A/size", "reads"), ("a.rs#S/len()", "calls"), ("a.rs#S/len", "reads")],
+        &[
+            ("A.java#A/size()", "calls"),
+            ("A.java#A/size", "reads"),
+            ("a.rs#S/len()", "calls"),
+            ("a.rs#S/len", "reads"),
+        ],
     );
 }
 
@@ -42,5 +54,12 @@ fn a_constructor_may_be_in_doubt_where_its_type_is_not() {
         ("B.cs", "partial class A { public A(string x) {} }"),
         ("U.cs", "class U { void Number() { new A(1); } void Unknown() { new A(F()); } }"),
     ];
-    check(&files, &[("A.cs#A/A()", "Number ~Unknown"), ("B.cs#A/A()", "~Unknown"), ("A.cs#A", "Number Unknown")]);
+    check(
+        &files,
+        &[
+            ("A.cs#A/A()", "Number ~Unknown"),
+            ("B.cs#A/A()", "~Unknown"),
+            ("A.cs#A", "Number Unknown"),
+        ],
+    );
 }

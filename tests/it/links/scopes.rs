@@ -24,9 +24,18 @@ fn csharp_receivers_are_told_by_their_declared_types() {
             void Overload(A a) { a.Set(1, 2); }
         }";
     let files = [
-        ("A.cs", "namespace Game { partial class A { public int Get() => 1; public void Set(int x) {} } }"),
-        ("A2.cs", "namespace Game { partial class A { void Own() { Get(); } public void Set(int x, int y) {} } }"),
-        ("B.cs", "namespace Game; class B { public int Get() => 2; } class Holder { protected B held; }"),
+        (
+            "A.cs",
+            "namespace Game { partial class A { public int Get() => 1; public void Set(int x) {} } }",
+        ),
+        (
+            "A2.cs",
+            "namespace Game { partial class A { void Own() { Get(); } public void Set(int x, int y) {} } }",
+        ),
+        (
+            "B.cs",
+            "namespace Game; class B { public int Get() => 2; } class Holder { protected B held; }",
+        ),
         ("Other.cs", "namespace Other { class A { public int Get() => 3; } }"),
         (
             "Tools.cs",
@@ -52,7 +61,8 @@ fn a_call_through_a_base_type_may_reach_an_override() {
         class User { void ByBase(Base b) { b.Run(); } void ByDerived(Derived d) { d.Run(); } void Outer() { ByBase(null); } }";
     check(&[("A.cs", code)], &[("Derived.Run", "ByDerived ?ByBase"), ("Base.Run", "Run ByBase")]);
     let impact = TestProject::new(&[("A.cs", code)]).ask(Request::impact("Derived.Run"));
-    let reached: Vec<_> = impact.results().map(|hit| (hit.name.as_str(), hit.depth.unwrap())).collect();
+    let reached: Vec<_> =
+        impact.results().map(|hit| (hit.name.as_str(), hit.depth.unwrap())).collect();
     assert_eq!(reached, [("ByBase", 1), ("ByDerived", 1), ("Outer", 2)]);
 }
 
@@ -111,7 +121,10 @@ fn gdscript_follows_class_names_preloads_and_the_nearest_project() {
 #[test]
 fn lua_follows_require_and_its_class_idioms() {
     let files = [
-        ("src/items/item.lua", "local Item = {}\nfunction Item.new() end\nfunction Item:drop() end\nreturn Item"),
+        (
+            "src/items/item.lua",
+            "local Item = {}\nfunction Item.new() end\nfunction Item:drop() end\nreturn Item",
+        ),
         (
             "src/sword.lua",
             "local Item = require 'items.item'\nlocal Sword = setmetatable({}, {__index = Item})\nfunction Sword:swing() self:drop() end",
@@ -124,7 +137,10 @@ fn lua_follows_require_and_its_class_idioms() {
     ];
     check(
         &files,
-        &[("Item:drop", "made swing ?other"), ("src/items/item.lua", "main.lua made sword.lua Sword swing ?other")],
+        &[
+            ("Item:drop", "made swing ?other"),
+            ("src/items/item.lua", "main.lua made sword.lua Sword swing ?other"),
+        ],
     );
 }
 
@@ -145,7 +161,10 @@ fn python_and_typescript_follow_imports_and_reexports() {
             "play.py",
             "import game.units\nfrom game import Unit as U\ndef made(): U().hit()\ndef dotted(): game.units.roll()",
         ),
-        ("web/deck/deck.ts", "export default class Deck { draw() {} }\nexport function shuffle() {}"),
+        (
+            "web/deck/deck.ts",
+            "export default class Deck { draw() {} }\nexport function shuffle() {}",
+        ),
         ("web/deck/index.ts", "export * from './deck.js';"),
         (
             "web/app.ts",
@@ -169,9 +188,15 @@ fn go_rust_and_java_follow_packages_and_modules() {
         ("go/a/gen.go", "package a\ntype Unit struct{}\nfunc Generate() *Unit { return nil }"),
         ("go/a/hit.go", "package a\nfunc (u *Unit) Hit() {}"),
         ("go/b/gen.go", "package b\nfunc Generate() {}"),
-        ("go/main.go", "package main\nimport \"example.com/x/go/a\"\nfunc main() { u := a.Generate(); u.Hit() }"),
+        (
+            "go/main.go",
+            "package main\nimport \"example.com/x/go/a\"\nfunc main() { u := a.Generate(); u.Hit() }",
+        ),
         ("rs/lib.rs", "mod deck;\nmod play;\npub use deck::Deck;"),
-        ("rs/deck.rs", "pub struct Deck;\nimpl Deck { pub fn new() -> Self { Deck } pub fn draw(&self) {} }"),
+        (
+            "rs/deck.rs",
+            "pub struct Deck;\nimpl Deck { pub fn new() -> Self { Deck } pub fn draw(&self) {} }",
+        ),
         (
             "rs/play.rs",
             "use crate::Deck;\nfn turn(decks: &[Deck]) { decks[0].draw(); }\nfn start() { super::deck::Deck::new().draw(); }",
@@ -252,12 +277,18 @@ fn a_lua_class_in_a_variable_called_m_has_the_name_in_its_string() {
 #[test]
 fn a_key_of_a_table_or_object_is_not_a_global_name() {
     let project = crate::support::TestProject::new(&[
-        ("axe.lua", "return { type = 'weapon', pairs = function() end, use = function(x) return type(x) end }"),
+        (
+            "axe.lua",
+            "return { type = 'weapon', pairs = function() end, use = function(x) return type(x) end }",
+        ),
         (
             "util.lua",
             "local axe = require 'axe'\nfunction is_table(x) pairs(x) return type(x) end\nfunction sort() return axe.type end",
         ),
-        ("a.ts", "export default { parseInt() {}, isNaN: () => 1, read(x) { return isNaN(parseInt(x)); } };"),
+        (
+            "a.ts",
+            "export default { parseInt() {}, isNaN: () => 1, read(x) { return isNaN(parseInt(x)); } };",
+        ),
     ]);
     assert_eq!(project.ids("get('axe.lua#type') | used_by"), ["util.lua#sort()"]);
     for key in ["axe.lua#pairs", "a.ts#parseInt", "a.ts#isNaN"] {

@@ -48,7 +48,15 @@ fn a_loop_over_a_map_gives_pairs_elsewhere() {
             void keys() { for (auto& p : d) p.first.f(); } void values() { for (auto& [k, v] : d) v.f(); }",
         ),
     ];
-    check(&files, &[("a.cs#K.f", "keys"), ("a.cs#V.f", "values"), ("a.cpp#K.f", "keys"), ("a.cpp#V.f", "values")]);
+    check(
+        &files,
+        &[
+            ("a.cs#K.f", "keys"),
+            ("a.cs#V.f", "values"),
+            ("a.cpp#K.f", "keys"),
+            ("a.cpp#V.f", "values"),
+        ],
+    );
 }
 
 #[test]

@@ -29,7 +29,11 @@ impl Served {
 fn refusal(request: RequestBuilder) -> String {
     let response = request.send().unwrap();
     let (status, body) = (response.status().as_u16(), response.json::<Value>().unwrap());
-    format!("{status} {}: {}\n", body["error"]["code"].as_str().unwrap(), body["error"]["message"].as_str().unwrap())
+    format!(
+        "{status} {}: {}\n",
+        body["error"]["code"].as_str().unwrap(),
+        body["error"]["message"].as_str().unwrap()
+    )
 }
 
 #[test]
@@ -37,7 +41,8 @@ fn routes_give_what_the_commands_print() {
     let project = TestProject::sample();
     let served = Served::indexed(&project);
     let printed = |arguments: &[&str]| project.command().args(arguments).output().unwrap().stdout;
-    let posted = served.request(Method::POST, "/api/query").json(&json!({"dsl": "by_parent('Skill')"}));
+    let posted =
+        served.request(Method::POST, "/api/query").json(&json!({"dsl": "by_parent('Skill')"}));
     for (request, arguments) in [
         (
             served.get("/api/search?q=lower+health&kind=function&limit=3"),
@@ -48,7 +53,8 @@ fn routes_give_what_the_commands_print() {
         (served.get("/api/changes?since=2h"), &["changes", "--since=2h"]),
         (posted, &["query", "by_parent('Skill')"]),
     ] {
-        let expected: Value = serde_json::from_slice(&printed(&[arguments, &["--json"]].concat())).unwrap();
+        let expected: Value =
+            serde_json::from_slice(&printed(&[arguments, &["--json"]].concat())).unwrap();
         assert_eq!(request.send().unwrap().json::<Value>().unwrap(), expected);
     }
     assert_eq!(
@@ -91,7 +97,10 @@ fn wrong_requests_get_clear_refusals() {
         403 bad-origin: pages of other sites may not ask
     "#]]
     .assert_eq(&requests.map(refusal).concat());
-    assert_eq!(served.get("/api/status").header("origin", &served.url).send().unwrap().status(), 200);
+    assert_eq!(
+        served.get("/api/status").header("origin", &served.url).send().unwrap().status(),
+        200
+    );
 }
 
 #[test]
@@ -117,12 +126,15 @@ fn another_address_needs_a_token_and_a_token_is_asked_of_all() {
     "#]]
     .assert_eq(&project.run(&["serve", "--listen", "0.0.0.0:0"]));
     let served = Served::start(project.command().env("PERCEPT_TOKEN", "open-sesame"));
-    for request in
-        [served.get("/api/status"), served.get("/api/events").bearer_auth("open"), served.request(Method::POST, "/mcp")]
-    {
+    for request in [
+        served.get("/api/status"),
+        served.get("/api/events").bearer_auth("open"),
+        served.request(Method::POST, "/mcp"),
+    ] {
         assert!(refusal(request).starts_with("401 bad-token"));
     }
-    let from_afar = served.get("/api/openapi.json").header("host", "studio.example").bearer_auth("open-sesame");
+    let from_afar =
+        served.get("/api/openapi.json").header("host", "studio.example").bearer_auth("open-sesame");
     assert_eq!(from_afar.send().unwrap().status(), 200);
 }
 
@@ -130,12 +142,17 @@ fn another_address_needs_a_token_and_a_token_is_asked_of_all() {
 fn a_save_arrives_as_an_event_and_again_for_a_client_that_missed_it() {
     let project = TestProject::new(&[("Cards.csv", "id,name,damage\n1,Jab,8\n2,Ice,3\n")]);
     let served = Served::indexed(&project);
-    let listen = |request: RequestBuilder| BufReader::new(request.send().unwrap()).lines().map_while(Result::ok);
+    let listen = |request: RequestBuilder| {
+        BufReader::new(request.send().unwrap()).lines().map_while(Result::ok)
+    };
     let mut lines = listen(served.get("/api/events"));
     assert_eq!(lines.next().unwrap(), "event: status");
     project.replace("Cards.csv", "Jab,8", "Jab,11");
     assert!(lines.any(|line| line.contains("Cards[1].damage 8 → 11")));
-    assert!(listen(served.get("/api/events").header("last-event-id", "1")).any(|line| line.contains("8 → 11")));
+    assert!(
+        listen(served.get("/api/events").header("last-event-id", "1"))
+            .any(|line| line.contains("8 → 11"))
+    );
 }
 
 #[test]
@@ -147,7 +164,10 @@ fn every_route_that_is_described_is_there() {
     assert!(paths.len() > 8);
     for (path, methods) in paths {
         let method = if methods.get("post").is_some() { Method::POST } else { Method::GET };
-        assert!([200, 400].contains(&served.request(method, path).send().unwrap().status().as_u16()), "{path}");
+        assert!(
+            [200, 400].contains(&served.request(method, path).send().unwrap().status().as_u16()),
+            "{path}"
+        );
     }
 }
 
@@ -156,6 +176,7 @@ fn a_query_that_takes_too_long_is_refused() {
     let project = TestProject::sample();
     let mut options = percept::AskOptions::default();
     options.time_limit = Some(std::time::Duration::ZERO);
-    let error = project.open().ask(&percept::Request::query("all() | used_by"), &options).unwrap_err();
+    let error =
+        project.open().ask(&percept::Request::query("all() | used_by"), &options).unwrap_err();
     assert_eq!(error.code, "too-much-work");
 }

@@ -16,12 +16,19 @@ fn an_older_client_gets_flat_schemas_and_the_language_in_under_1200_tokens() {
         let list = mcp.request("tools/list", json!({}))["result"].take();
         assert_eq!(list.get("ttlMs"), None);
         for tool in list["tools"].as_array().unwrap() {
-            let is_flat =
-                |schema: &Value| ["string", "integer", "boolean"].iter().any(|type_| *schema == json!({"type": type_}));
-            assert!(tool["inputSchema"]["properties"].as_object().unwrap().values().all(is_flat), "{tool}");
+            let is_flat = |schema: &Value| {
+                ["string", "integer", "boolean"]
+                    .iter()
+                    .any(|type_| *schema == json!({"type": type_}))
+            };
+            assert!(
+                tool["inputSchema"]["properties"].as_object().unwrap().values().all(is_flat),
+                "{tool}"
+            );
         }
         let all = format!("{}{}", welcome["instructions"].as_str().unwrap(), list["tools"]);
-        let tokens: f64 = all.chars().map(|character| if character.is_ascii() { 1.0 / 3.5 } else { 1.0 }).sum();
+        let tokens: f64 =
+            all.chars().map(|character| if character.is_ascii() { 1.0 / 3.5 } else { 1.0 }).sum();
         assert!(tokens < 1200.0, "{tokens}");
     }
 }
@@ -47,10 +54,12 @@ fn every_example_in_the_instructions_is_valid() {
     project.write("Enemy.prefab", "%YAML 1.1\n");
     let mut mcp = Mcp::spawn(project.command().arg("mcp"));
     let instructions = mcp.initialize("2025-11-25")["instructions"].as_str().unwrap().to_owned();
-    let after = |label: &str| instructions.lines().find_map(|line| line.strip_prefix(label)).unwrap();
+    let after =
+        |label: &str| instructions.lines().find_map(|line| line.strip_prefix(label)).unwrap();
     let sources = after("Sources: ").split(", ").map(String::from);
-    let views =
-        after("Views: ").split(", ").map(|view| format!("get('Card') | view('{}')", view.split(' ').next().unwrap()));
+    let views = after("Views: ")
+        .split(", ")
+        .map(|view| format!("get('Card') | view('{}')", view.split(' ').next().unwrap()));
     let whole = instructions.lines().filter(|line| line.contains(") | ")).map(String::from);
     for dsl in sources.chain(views).chain(whole) {
         mcp.call("query", json!({"dsl": dsl})).unwrap();
@@ -99,7 +108,9 @@ fn mistakes_come_back_as_text_to_correct_oneself_from() {
         error: there is no kind `class`; did you mean `type`?
         error: `limit` is a whole number, not "many"
     "#]]
-    .assert_eq(&calls.map(|(tool, arguments)| mcp.call(tool, arguments).unwrap_err() + "\n").concat());
+    .assert_eq(
+        &calls.map(|(tool, arguments)| mcp.call(tool, arguments).unwrap_err() + "\n").concat(),
+    );
     let unknown = mcp.request("tools/call", json!({"name": "grep", "arguments": {}}));
     assert!(unknown["error"]["message"].as_str().unwrap().contains("use search, show"));
     mcp.call("search", json!({"query": "card", "limit": "3", "kind": null})).unwrap();
@@ -129,13 +140,19 @@ fn it_ends_with_its_input() {
 
 #[test]
 fn a_long_record_comes_in_pages_that_join_up_to_the_whole() {
-    let lines: String = (0..3500).map(|number| format!("    value_{number} = {number}\n")).collect();
+    let lines: String =
+        (0..3500).map(|number| format!("    value_{number} = {number}\n")).collect();
     let project = TestProject::new(&[("a.py", &format!("def long():\n{lines}"))]);
-    let (mut mcp, mut whole) = (Mcp::start(&project), String::from("$ percept show long --budget 0\n"));
+    let (mut mcp, mut whole) =
+        (Mcp::start(&project), String::from("$ percept show long --budget 0\n"));
     for page in 1..=3 {
         let text = mcp.call("show", json!({"handle": "long", "budget": 0, "page": page})).unwrap();
         let (shown, footer) = text.rsplit_once("… page ").unwrap();
-        let next = if page < 3 { format!(": repeat this call with page={}", page + 1) } else { String::new() };
+        let next = if page < 3 {
+            format!(": repeat this call with page={}", page + 1)
+        } else {
+            String::new()
+        };
         assert!(text.len() <= 32_000);
         assert_eq!(footer, format!("{page} of 3{next}\n"));
         whole += shown;

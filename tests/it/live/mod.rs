@@ -42,8 +42,10 @@ impl Mcp {
 
     pub fn initialize(&mut self, version: &str) -> Value {
         let client = json!({"name": "test", "version": "1"});
-        let reply =
-            self.request("initialize", json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client}));
+        let reply = self.request(
+            "initialize",
+            json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client}),
+        );
         self.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         reply["result"].clone()
     }
@@ -67,8 +69,12 @@ impl Mcp {
         let mut outcome = Ok(String::new());
         eventually("the server caught up", || {
             let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
-            let text = reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}")).to_owned();
-            let is_settled = !text.starts_with("No answer yet") && !text.contains("still catching up");
+            let text = reply["result"]["content"][0]["text"]
+                .as_str()
+                .unwrap_or_else(|| panic!("{reply}"))
+                .to_owned();
+            let is_settled =
+                !text.starts_with("No answer yet") && !text.contains("still catching up");
             outcome = if reply["result"]["isError"] == true { Err(text) } else { Ok(text) };
             is_settled
         });
@@ -78,9 +84,13 @@ impl Mcp {
 
 impl Served {
     pub fn start(command: &mut Command) -> Served {
-        let mut child = command.args(["serve", "--listen", "0"]).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.args(["serve", "--listen", "0"]).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let url = lines.by_ref().find_map(|line| Some(line.split_once("listening on ")?.1.to_owned())).unwrap();
+        let url = lines
+            .by_ref()
+            .find_map(|line| Some(line.split_once("listening on ")?.1.to_owned()))
+            .unwrap();
         std::thread::spawn(move || lines.for_each(|line| eprintln!("{line}")));
         Served { _process: Running(child), url }
     }

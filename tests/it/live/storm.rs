@@ -11,8 +11,12 @@ use super::watch::{ask, watch};
 use crate::random::{EVERYTHING, edit, everything, without_revision};
 use crate::support::{Running, TestProject};
 
-const QUERIES: [&str; 4] =
-    ["search('play card')", "all() | where(kind = 'type') | used_by", "changed('1h')", "all() | view('map')"];
+const QUERIES: [&str; 4] = [
+    "search('play card')",
+    "all() | where(kind = 'type') | used_by",
+    "changed('1h')",
+    "all() | view('map')",
+];
 
 #[test]
 fn after_2000_edits_with_8_readers_the_index_equals_a_fresh_one() {
@@ -28,7 +32,10 @@ fn after_2000_edits_with_8_readers_the_index_equals_a_fresh_one() {
                         Some(server) => drop(server.call("query", json!({"dsl": query})).unwrap()),
                         None => {
                             let printed = project.run(&["query", query]);
-                            assert!(!printed.contains("\n2> ") && !printed.contains("[exit"), "{printed}");
+                            assert!(
+                                !printed.contains("\n2> ") && !printed.contains("[exit"),
+                                "{printed}"
+                            );
                         }
                     }
                     if is_over.load(Ordering::Relaxed) {
@@ -64,8 +71,13 @@ fn after_50_kills_the_index_equals_a_fresh_one_and_the_history_is_whole() {
         project.write("Counter.csv", counter(round));
         let mut command = project.command();
         command.arg(random.choice(["watch", "index"]).unwrap());
-        let running =
-            Running(command.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null()).spawn().unwrap());
+        let running = Running(
+            command
+                .stdout(std::process::Stdio::null())
+                .stderr(std::process::Stdio::null())
+                .spawn()
+                .unwrap(),
+        );
         std::thread::sleep(Duration::from_millis(random.u64(..400)));
         drop(running);
         count_up(round);
@@ -74,8 +86,12 @@ fn after_50_kills_the_index_equals_a_fresh_one_and_the_history_is_whole() {
     let mut options = AskOptions::default();
     options.limit = Some(0);
     let report = project.open().changes(Since::Ever, &options).unwrap();
-    let counted = &report.results.iter().find(|change| change.path == "Counter.csv").unwrap().fields[0];
-    assert_eq!(json!([&counted.from, &counted.between, &counted.to]), json!([0, Vec::from_iter(1..50), 50]));
+    let counted =
+        &report.results.iter().find(|change| change.path == "Counter.csv").unwrap().fields[0];
+    assert_eq!(
+        json!([&counted.from, &counted.between, &counted.to]),
+        json!([0, Vec::from_iter(1..50), 50])
+    );
 }
 
 fn edit_around(kept: &str, project: &TestProject, random: &mut fastrand::Rng) {

@@ -58,7 +58,9 @@ fn a_query_sees_what_was_saved_just_before_it() {
 
 #[test]
 fn the_way_excel_saves_is_one_edit() {
-    let cards = |damage| workbook("Cards", &[&["id", "name", "damage"], &["1", "Jab", damage], &["2", "Ice", "3"]]);
+    let cards = |damage| {
+        workbook("Cards", &[&["id", "name", "damage"], &["1", "Jab", damage], &["2", "Ice", "3"]])
+    };
     let project = TestProject::new(&[]);
     project.write("Cards.xlsx", cards("8"));
     let (live, at) = (watch(&project, None), |name: &str| project.root.join(name));
@@ -91,8 +93,9 @@ fn folders_that_are_new_renamed_or_replaced_stay_watched() {
 #[test]
 fn a_switch_of_thousands_of_files_is_followed() {
     let project = TestProject::new(&[]);
-    let write_all =
-        |name: &str| (0..4500).for_each(|n| project.write(&format!("{}/{n}.md", n % 30), format!("# {name}")));
+    let write_all = |name: &str| {
+        (0..4500).for_each(|n| project.write(&format!("{}/{n}.md", n % 30), format!("# {name}")))
+    };
     write_all("Old");
     let live = watch(&project, None);
     (0..30).for_each(|folder| fs::remove_dir_all(project.root.join(folder.to_string())).unwrap());
@@ -103,7 +106,8 @@ fn a_switch_of_thousands_of_files_is_followed() {
 
 #[test]
 fn ignore_files_settings_and_views_take_effect_at_once() {
-    let project = TestProject::new(&[("a/one.py", "def one(): pass"), ("b/two.py", "def two(): pass")]);
+    let project =
+        TestProject::new(&[("a/one.py", "def one(): pass"), ("b/two.py", "def two(): pass")]);
     let live = watch(&project, None);
     project.write(".gitignore", "a/");
     assert_eq!(functions(&live), ["b/two.py#two()"]);
@@ -115,7 +119,10 @@ fn ignore_files_settings_and_views_take_effect_at_once() {
     assert!(json!(ask(&live, "all()"))["notes"].to_string().contains("the earlier settings stand"));
 
     project.write("percept.toml", "");
-    project.write("percept/views/shout.jinja", "{% for hit in results %}{{ hit.name | upper }}!{% endfor %}");
+    project.write(
+        "percept/views/shout.jinja",
+        "{% for hit in results %}{{ hit.name | upper }}!{% endfor %}",
+    );
     let answer = ask(&live, "get('two') | view('shout')");
     assert_eq!(live.project().render(&answer, TextOptions::default()).unwrap().trim(), "TWO!");
 }
@@ -136,7 +143,9 @@ fn an_index_folder_that_is_deleted_is_built_again() {
     eventually("it is gone", || fs::remove_dir_all(project.beside("index")).is_ok());
     for name in ["new", "newer"] {
         project.write("a.py", format!("def {name}(): pass"));
-        eventually("it answered", || live.project().ask(&Request::show(name), &AskOptions::default()).is_ok());
+        eventually("it answered", || {
+            live.project().ask(&Request::show(name), &AskOptions::default()).is_ok()
+        });
     }
 }
 
@@ -151,18 +160,28 @@ fn another_process_takes_over_from_one_that_is_killed() {
     assert!(project.run(&["show", "shared"]).contains("def shared"));
     drop(first);
     project.write("a.py", "def alone(): pass");
-    eventually("the second synced unasked", || project.run(&["--no-sync", "show", "alone"]).contains("def alone"));
+    eventually("the second synced unasked", || {
+        project.run(&["--no-sync", "show", "alone"]).contains("def alone")
+    });
     second.call("show", json!({"handle": "alone"})).unwrap();
 }
 
 #[test]
 fn the_watch_command_prints_each_change() {
     let project = TestProject::new(&[("Cards.csv", "id,name,damage\n1,Jab,8\n2,Ice,3\n")]);
-    let child = project.command().args(["--json", "watch"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let child = project
+        .command()
+        .args(["--json", "watch"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let mut running = Running(child.unwrap());
     let mut notes = BufReader::new(running.0.stderr.take().unwrap()).lines();
     assert!(notes.next().unwrap().unwrap().contains("watching"));
     project.replace("Cards.csv", "Jab,8", "Jab,11");
     let line = BufReader::new(running.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["results"][0]["text"], "Cards[1].damage 8 → 11");
+    assert_eq!(
+        serde_json::from_str::<Value>(&line).unwrap()["results"][0]["text"],
+        "Cards[1].damage 8 → 11"
+    );
 }

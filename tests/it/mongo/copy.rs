@@ -11,12 +11,16 @@ use crate::support::TestProject;
 #[test]
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn everything_goes_to_mongodb_and_back() {
-    let (url, project, nowhere) = (database::fresh(), TestProject::copy_of_sample(), TestProject::new(&[]));
+    let (url, project, nowhere) =
+        (database::fresh(), TestProject::copy_of_sample(), TestProject::new(&[]));
     let server = Server::start(|request| match model::body(request)["input"].as_array() {
         None => model::answer(request),
         Some(texts) => {
             let embed = |(index, text): (usize, &serde_json::Value)| json!({"index": index, "embedding": [text.to_string().len() % 7, 3, 1]});
-            Reply::new(200, json!({ "data": texts.iter().enumerate().map(embed).collect::<Vec<_>>() }))
+            Reply::new(
+                200,
+                json!({ "data": texts.iter().enumerate().map(embed).collect::<Vec<_>>() }),
+            )
         }
     });
     let with_vectors = |mut command: std::process::Command| {
@@ -33,20 +37,34 @@ fn everything_goes_to_mongodb_and_back() {
     assert!(expected.to_string().contains("\"llm\""));
 
     let there = json(on(&url, &project), &["store", "copy", "embedded", &url]);
-    assert!(there["embeddings"].as_u64() > Some(200) && there["kept"].as_u64() > Some(200), "{there}");
+    assert!(
+        there["embeddings"].as_u64() > Some(200) && there["kept"].as_u64() > Some(200),
+        "{there}"
+    );
     assert_eq!(everything(with_vectors(on(&url, &project))), expected);
-    assert_eq!(json(on(&url, &project), &["store", "copy", "embedded", &url])["error"]["code"], "not-empty");
-    assert_eq!(json(on(&url, &project), &["store", "copy", "embedded", &url, "--overwrite"]), there);
+    assert_eq!(
+        json(on(&url, &project), &["store", "copy", "embedded", &url])["error"]["code"],
+        "not-empty"
+    );
+    assert_eq!(
+        json(on(&url, &project), &["store", "copy", "embedded", &url, "--overwrite"]),
+        there
+    );
 
     let restored = TestProject::at(&project.root);
-    let back =
-        json(with_no_checkout(&url, &nowhere), &["store", "copy", &url, &restored.beside("index").to_string_lossy()]);
+    let back = json(
+        with_no_checkout(&url, &nowhere),
+        &["store", "copy", &url, &restored.beside("index").to_string_lossy()],
+    );
     assert_eq!(
         [&back["records"], &back["embeddings"], &back["kept"]],
         [&there["records"], &there["embeddings"], &there["kept"]]
     );
     assert_eq!(everything(with_vectors(restored.command())), expected);
-    assert_eq!(json(restored.command(), &["changes"])["results"][0]["text"], "crypt/Guardian renamed from Golem");
+    assert_eq!(
+        json(restored.command(), &["changes"])["results"][0]["text"],
+        "crypt/Guardian renamed from Golem"
+    );
     assert_eq!(json(restored.command(), &["index"])["read"], 0);
 }
 

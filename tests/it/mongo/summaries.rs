@@ -15,7 +15,9 @@ const FILES: [(&str, &str); 2] =
     [("src/a.py", "def draw(): pass\ndef play(): draw()"), ("rules.md", "# Burn\nIt hurts.")];
 
 pub fn with_model(mut command: Command, server: &Server) -> Command {
-    command.env("PERCEPT_LLM_URL", format!("{}/v1", server.url)).env("PERCEPT_LLM_MODEL", "scripted");
+    command
+        .env("PERCEPT_LLM_URL", format!("{}/v1", server.url))
+        .env("PERCEPT_LLM_MODEL", "scripted");
     command
 }
 
@@ -32,7 +34,10 @@ fn branches_and_embedded_indexes_share_what_anyone_paid_for() {
     let [early, branch, own, modelless] = [(); 4].map(|()| TestProject::new(&FILES));
     let index = |command| {
         let report = json(with_model(command, &server), &["index"])["summaries"].take();
-        assert!(report["summarised"] == report["objects"] && report["objects"].is_number(), "{report}");
+        assert!(
+            report["summarised"] == report["objects"] && report["objects"].is_number(),
+            "{report}"
+        );
         server.take_received().iter().flat_map(model::names).collect::<Vec<_>>()
     };
     assert!(index(early.command()).len() > 5);
@@ -50,9 +55,15 @@ fn branches_and_embedded_indexes_share_what_anyone_paid_for() {
 #[test]
 fn without_its_cache_an_index_is_built_and_nothing_is_paid() {
     let (project, server) = (TestProject::new(&FILES), Server::start(model::answer));
-    let url = format!("mongodb://127.0.0.1:{}/a?serverSelectionTimeoutMS=200", super::servers::free_port());
+    let url = format!(
+        "mongodb://127.0.0.1:{}/a?serverSelectionTimeoutMS=200",
+        super::servers::free_port()
+    );
     let output = with_model(with_cache(&url, &project), &server).arg("index").output().unwrap();
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("no summaries are asked for"));
+    assert!(
+        output.status.success()
+            && String::from_utf8_lossy(&output.stderr).contains("no summaries are asked for")
+    );
     assert!(server.take_received().is_empty());
 }
 
@@ -61,14 +72,22 @@ fn without_its_cache_an_index_is_built_and_nothing_is_paid() {
 fn three_workers_finish_every_job_and_repeat_only_what_a_killed_one_held() {
     let (url, project, nowhere) = (database::fresh(), TestProject::new(&[]), TestProject::new(&[]));
     for file in 0..40 {
-        let functions: String =
-            (0..12).map(|number| format!("def f{file}_{number}():\n    return {number}\n")).collect();
+        let functions: String = (0..12)
+            .map(|number| format!("def f{file}_{number}():\n    return {number}\n"))
+            .collect();
         project.write(&format!("d{}/m{file}.py", file % 4), functions);
     }
     project.write("secret/plan.py", "def never_sent(): pass");
-    project.write("percept/schemas/summaries/private.toml", "skip = true\n[select]\npaths = ['secret/', 'percept/']");
+    project.write(
+        "percept/schemas/summaries/private.toml",
+        "skip = true\n[select]\npaths = ['secret/', 'percept/']",
+    );
     json(on(&url, &project), &["index"]);
-    std::fs::write(nowhere.beside("config.toml"), "[store]\nlease_seconds = 4\n[llm]\nconcurrency = 2").unwrap();
+    std::fs::write(
+        nowhere.beside("config.toml"),
+        "[store]\nlease_seconds = 4\n[llm]\nconcurrency = 2",
+    )
+    .unwrap();
     let count = Arc::new(AtomicUsize::new(0));
     let counted = Arc::clone(&count);
     // The doomed worker's third request is never answered.
@@ -93,11 +112,14 @@ fn three_workers_finish_every_job_and_repeat_only_what_a_killed_one_held() {
     let of_doomed = hanging.take_received();
     let mut times: BTreeMap<String, usize> = BTreeMap::new();
     let all = servers.iter().flat_map(Server::take_received).chain(of_doomed.clone());
-    all.flat_map(|request| model::names(&request)).for_each(|name| *times.entry(name).or_default() += 1);
+    all.flat_map(|request| model::names(&request))
+        .for_each(|name| *times.entry(name).or_default() += 1);
     assert_eq!((times.len(), times.get("never_sent")), (40 * 13 + 4 + 1, None));
     times.retain(|_, count| *count > 1);
-    let is_held = |request: &&_| model::names(request).iter().all(|name| times.get(name) == Some(&2));
-    let held: Vec<usize> = of_doomed.iter().filter(is_held).map(|request| model::names(request).len()).collect();
+    let is_held =
+        |request: &&_| model::names(request).iter().all(|name| times.get(name) == Some(&2));
+    let held: Vec<usize> =
+        of_doomed.iter().filter(is_held).map(|request| model::names(request).len()).collect();
     assert_eq!((held.len(), held.iter().sum::<usize>()), (2, times.len()));
     let status = json(with_no_checkout(&url, &nowhere), &["status"])["summaries"].take();
     assert_eq!([&status["summarised"], &status["objects"]], [525, 525]);

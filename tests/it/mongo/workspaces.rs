@@ -12,7 +12,8 @@ use crate::support::{TestProject, eventually};
 fn both_stores_give_the_same_answers() {
     let (url, project) = (database::fresh(), TestProject::sample());
     assert_eq!(everything(on(&url, &project)), everything(project.command()));
-    for arguments in [&["check"][..], &["map"], &["impact", "Cards[1004]"], &["show", "crypt.tmx"]] {
+    for arguments in [&["check"][..], &["map"], &["impact", "Cards[1004]"], &["show", "crypt.tmx"]]
+    {
         assert_eq!(json(on(&url, &project), arguments), json(project.command(), arguments));
     }
 }
@@ -20,10 +21,15 @@ fn both_stores_give_the_same_answers() {
 #[test]
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn after_any_edits_the_workspace_equals_a_fresh_index() {
-    let (url, project, mut random) = (database::fresh(), TestProject::new(&[]), fastrand::Rng::with_seed(7));
+    let (url, project, mut random) =
+        (database::fresh(), TestProject::new(&[]), fastrand::Rng::with_seed(7));
     for round in 0..6 {
         (0..if round == 0 { 25 } else { 5 }).for_each(|_| edit(&project, &mut random));
-        assert_eq!(everything(on(&url, &project)), everything(TestProject::at(&project.root).command()), "{round}");
+        assert_eq!(
+            everything(on(&url, &project)),
+            everything(TestProject::at(&project.root).command()),
+            "{round}"
+        );
     }
     assert!(json(on(&url, &project), &["changes"])["total"].as_u64() > Some(5));
 }
@@ -31,9 +37,15 @@ fn after_any_edits_the_workspace_equals_a_fresh_index() {
 #[test]
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn a_reader_with_no_checkout_queries_serves_and_changes_nothing() {
-    let (url, project, nowhere) =
-        (database::fresh(), TestProject::new(&[("a.py", "def draw(): pass")]), TestProject::new(&[]));
-    assert_eq!(json(with_no_checkout(&url, &nowhere), &["search", "draw"])["error"]["code"], "no-index");
+    let (url, project, nowhere) = (
+        database::fresh(),
+        TestProject::new(&[("a.py", "def draw(): pass")]),
+        TestProject::new(&[]),
+    );
+    assert_eq!(
+        json(with_no_checkout(&url, &nowhere), &["search", "draw"])["error"]["code"],
+        "no-index"
+    );
     let expected = everything(on(&url, &project));
     assert_eq!(json(with_no_checkout(&url, &nowhere), &["index"])["files"], 1);
     assert_eq!(everything(with_no_checkout(&url, &nowhere)), expected);
@@ -49,8 +61,11 @@ fn a_reader_with_no_checkout_queries_serves_and_changes_nothing() {
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn a_workspace_follows_one_checkout_until_another_takes_it_over() {
     let url = database::fresh();
-    let [first, second] = ["first", "second"].map(|name| TestProject::new(&[("a.py", &format!("def {name}(): pass"))]));
-    let found = |project: &TestProject| json(on(&url, project), &["query", "all() | where(kind = 'function')"]);
+    let [first, second] = ["first", "second"]
+        .map(|name| TestProject::new(&[("a.py", &format!("def {name}(): pass"))]));
+    let found = |project: &TestProject| {
+        json(on(&url, project), &["query", "all() | where(kind = 'function')"])
+    };
     assert_eq!(found(&first)["results"][0]["name"], "first");
     assert_eq!(found(&second)["results"][0]["name"], "first");
     assert!(found(&second)["notes"][0].as_str().unwrap().contains("lacks edits made here"));
@@ -60,7 +75,10 @@ fn a_workspace_follows_one_checkout_until_another_takes_it_over() {
     assert_eq!(found(&first)["results"][0]["name"], "second");
 
     let stranger = TestProject::new(&[("b.py", "def stranger(): pass")]);
-    assert_eq!(json(on(&url, &stranger), &["index", "--take-over"])["error"]["code"], "other-project");
+    assert_eq!(
+        json(on(&url, &stranger), &["index", "--take-over"])["error"]["code"],
+        "other-project"
+    );
     assert_eq!(json(on(&url, &stranger), &["index", "--take-over", "--full"])["files"], 1);
 }
 
@@ -68,7 +86,8 @@ fn a_workspace_follows_one_checkout_until_another_takes_it_over() {
 #[ignore = "needs a MongoDB server; run .ci/mongo"]
 fn each_branch_has_its_workspace_also_in_a_running_server() {
     let url = database::fresh();
-    let project = TestProject::new(&[(".git/HEAD", "ref: refs/heads/main"), ("a.py", "def stable(): pass")]);
+    let project =
+        TestProject::new(&[(".git/HEAD", "ref: refs/heads/main"), ("a.py", "def stable(): pass")]);
     let command = || {
         let mut command = project.command();
         command.args(["--store", &url]);
@@ -88,7 +107,10 @@ fn each_branch_has_its_workspace_also_in_a_running_server() {
     project.write("a.py", "def daring(): pass");
     eventually("it followed", || mcp.call("show", json!({"handle": "daring"})).is_ok());
     assert_eq!(names(), ["game@feature", "game@main"]);
-    assert_eq!(json(command(), &["--workspace=game@main", "--no-sync", "show", "stable"])["total"], 1);
+    assert_eq!(
+        json(command(), &["--workspace=game@main", "--no-sync", "show", "stable"])["total"],
+        1
+    );
     json(command(), &["store", "drop", "game@main", "--yes"]);
     assert_eq!(names(), ["game@feature"]);
 }
@@ -99,9 +121,12 @@ fn a_server_that_is_not_there_is_named_without_the_password() {
     let url = format!("mongodb://ann:hush-hush@127.0.0.1:{}/game", super::servers::free_port());
     let quick = format!("{url}?serverSelectionTimeoutMS=200");
     let misspelt = format!("{url}?tls=hush-hush");
-    for arguments in
-        [&["--store", &quick, "map"][..], &["--store", &quick, "watch"], &["--store", &misspelt, "map"], &["map", &url]]
-    {
+    for arguments in [
+        &["--store", &quick, "map"][..],
+        &["--store", &quick, "watch"],
+        &["--store", &misspelt, "map"],
+        &["map", &url],
+    ] {
         let printed = project.run(arguments);
         let (_, told) = printed.split_once('\n').unwrap();
         assert!(told.ends_with("[exit 2]\n") && !told.contains("hush"), "{told}");
@@ -119,7 +144,10 @@ fn memories_are_shared_by_the_branches_of_a_project_and_copied_with_it() {
         command
     };
     json(in_workspace("game@main"), &["memory", "add", "It never blocks", "--about", "draw"]);
-    assert_eq!(json(in_workspace("game@next"), &["show", "draw"])["results"][0]["memories"][0]["stale"], false);
+    assert_eq!(
+        json(in_workspace("game@next"), &["show", "draw"])["results"][0]["memories"][0]["stale"],
+        false
+    );
     assert_eq!(json(in_workspace("other@main"), &["memory", "list"])["total"], 0);
     json(in_workspace("game@main"), &["store", "copy", &url, "embedded"]);
     let recalled = json(in_workspace("game@next"), &["memory", "recall", "blocks"]);

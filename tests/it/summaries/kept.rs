@@ -13,9 +13,16 @@ fn reading_makes_no_kept_data() {
     let studio = Studio::new(&[("unit.cs", UNIT)]);
     for arguments in [&["status"][..], &["search", "heal"], &["index", "--no-summarize"]] {
         run(studio.command().args(arguments));
-        run(studio.with_model(studio.project.bare_command()).arg("-C").arg(&studio.project.root).args(arguments));
+        run(studio
+            .with_model(studio.project.bare_command())
+            .arg("-C")
+            .arg(&studio.project.root)
+            .args(arguments));
     }
-    assert!(!studio.project.beside("index/kept.sqlite").exists() && !studio.project.beside("data").exists());
+    assert!(
+        !studio.project.beside("index/kept.sqlite").exists()
+            && !studio.project.beside("data").exists()
+    );
     assert!(studio.server.take_received().is_empty());
 }
 
@@ -23,8 +30,13 @@ fn reading_makes_no_kept_data() {
 fn by_default_summaries_outlive_the_index_folder() {
     let studio = Studio::new(&[("unit.cs", UNIT)]);
     let index = || {
-        studio
-            .index_by(studio.with_model(studio.project.bare_command()).arg("-C").arg(&studio.project.root).arg("index"))
+        studio.index_by(
+            studio
+                .with_model(studio.project.bare_command())
+                .arg("-C")
+                .arg(&studio.project.root)
+                .arg("index"),
+        )
     };
     assert_eq!(index().requests.len(), 4);
     fs::remove_dir_all(studio.project.root.join(".percept")).unwrap();
@@ -38,7 +50,11 @@ fn summaries_outlive_a_damaged_index() {
     studio.index(&[]);
     fs::write(studio.project.beside("index/records.sqlite"), "no database ".repeat(100)).unwrap();
     let outcome = studio.index(&[]);
-    assert!(outcome.warnings.contains("building it again") && outcome.requests.is_empty() && outcome.is_complete());
+    assert!(
+        outcome.warnings.contains("building it again")
+            && outcome.requests.is_empty()
+            && outcome.is_complete()
+    );
 }
 
 #[test]
@@ -48,7 +64,10 @@ fn damaged_kept_data_is_left_alone_and_stops_no_query() {
     let (file, junk) = (studio.project.beside("index/kept.sqlite"), "no database ".repeat(100));
     fs::write(&file, &junk).unwrap();
     let (answer, warnings) = run(studio.command().args(["show", "Unit.Heal"]));
-    assert!(answer["total"] == 1 && warnings.contains("is damaged") && warnings.contains("kept.sqlite"), "{warnings}");
+    assert!(
+        answer["total"] == 1 && warnings.contains("is damaged") && warnings.contains("kept.sqlite"),
+        "{warnings}"
+    );
     assert_eq!(error_of(studio.command().args(["index", "--full"]))["code"], "damaged-kept-data");
     assert_eq!(fs::read_to_string(file).unwrap(), junk);
 }
@@ -57,7 +76,8 @@ fn damaged_kept_data_is_left_alone_and_stops_no_query() {
 fn a_later_format_is_refused() {
     let studio = Studio::new(&[("unit.cs", UNIT)]);
     studio.index(&[]);
-    let connection = rusqlite::Connection::open(studio.project.beside("index/kept.sqlite")).unwrap();
+    let connection =
+        rusqlite::Connection::open(studio.project.beside("index/kept.sqlite")).unwrap();
     connection.pragma_update(None, "user_version", 2).unwrap();
     for command in ["index", "status"] {
         let error = error_of(studio.command().arg(command));
@@ -80,7 +100,9 @@ fn a_store_of_format_1_opens_whole() {
     fs::copy(fixture.join("kept.sqlite"), project.beside("index/kept.sqlite")).unwrap();
     let summaries = || {
         let found = project.json("all() | where(summary_source = 'llm')");
-        let line = |hit: &serde_json::Value| format!("{} {}\n  {}\n", hit["id"], hit["summary"], hit["summary_fields"]);
+        let line = |hit: &serde_json::Value| {
+            format!("{} {}\n  {}\n", hit["id"], hit["summary"], hit["summary_fields"])
+        };
         found["results"].as_array().unwrap().iter().map(line).collect::<String>()
     };
     let before = summaries();
@@ -112,14 +134,17 @@ fn a_store_of_format_1_opens_whole() {
     "#]]
     .assert_eq(&before);
     // One function was edited after the store was written.
-    let is_outdated = |name: &str| project.json(&format!("get({name:?})"))["results"][0]["summary_outdated"] == true;
+    let is_outdated = |name: &str| {
+        project.json(&format!("get({name:?})"))["results"][0]["summary_outdated"] == true
+    };
     assert_eq!(["heal", "hurt"].map(is_outdated), [false, true]);
     let spent = run(project.command().arg("status")).0["summaries"]["spent_in_all"].to_string();
     expect![[r#"{"requests":5,"input_tokens":2000,"output_tokens":500}"#]].assert_eq(&spent);
     run(project.command().args(["index", "--full"]));
     assert_eq!(summaries(), before);
 
-    let others = [&["memory", "list"][..], &["memory", "tree"], &["run", "--resume"], &["show", "Burn"]];
+    let others =
+        [&["memory", "list"][..], &["memory", "tree"], &["run", "--resume"], &["show", "Burn"]];
     expect![[r#"
         $ percept memory list
         m0e35c367fbaf [8] Damage is doubled and burns.
@@ -155,8 +180,7 @@ fn a_store_of_format_1_opens_whole() {
     assert_eq!(run(project.command().arg("changes")).0["results"][0]["path"], "src/unit.gd");
     let backup = project.beside("backup");
     run(project.command().args(["store", "copy", "embedded"]).arg(&backup));
-    let collections =
-        "SELECT group_concat(name, ' ') FROM (SELECT DISTINCT collection AS name FROM documents ORDER BY 1)";
+    let collections = "SELECT group_concat(name, ' ') FROM (SELECT DISTINCT collection AS name FROM documents ORDER BY 1)";
     let copied: String = rusqlite::Connection::open(backup.join("kept.sqlite"))
         .unwrap()
         .query_row(collections, [], |row| row.get(0))

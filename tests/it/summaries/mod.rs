@@ -44,7 +44,10 @@ impl Studio {
         Studio::scripted(files, model::answer)
     }
 
-    fn scripted(files: &[(&str, &str)], script: impl Fn(&Received) -> Reply + Send + Sync + 'static) -> Studio {
+    fn scripted(
+        files: &[(&str, &str)],
+        script: impl Fn(&Received) -> Reply + Send + Sync + 'static,
+    ) -> Studio {
         Studio { project: TestProject::new(files), server: Server::start(script) }
     }
 
@@ -68,7 +71,11 @@ impl Studio {
 
     fn index_by(&self, command: &mut Command) -> Outcome {
         let (report, warnings) = run(command);
-        Outcome { report: report["summaries"].clone(), warnings, requests: self.server.take_received() }
+        Outcome {
+            report: report["summaries"].clone(),
+            warnings,
+            requests: self.server.take_received(),
+        }
     }
 
     /// As a reader with no model sees it.

@@ -6,7 +6,10 @@ use crate::server::{Received, Reply};
 
 pub fn answer(request: &Received) -> Reply {
     // A probe has no objects.
-    say(request, &if objects(request).is_empty() { "OK".into() } else { filled(request).to_string() })
+    say(
+        request,
+        &if objects(request).is_empty() { "OK".into() } else { filled(request).to_string() },
+    )
 }
 
 /// Each summary names its object, and ends with a number that follows the object's text and parts.
@@ -16,7 +19,8 @@ pub fn filled(request: &Received) -> Value {
         let content = format!("{}{}{}", object["text"], object["values"], object["contains"]);
         let number = content.bytes().map(u64::from).sum::<u64>();
         if let Some(summary) = reply.get_mut(&label) {
-            summary["summary"] = format!("About {} {number}.", object["name"].as_str().unwrap()).into();
+            summary["summary"] =
+                format!("About {} {number}.", object["name"].as_str().unwrap()).into();
         }
     }
     reply
@@ -27,7 +31,8 @@ pub fn say(request: &Received, text: &str) -> Reply {
     let body = if request.path.ends_with("/messages") {
         let (first, rest) = text.split_at(1);
         let thinking = json!({ "type": "thinking", "thinking": "{}" });
-        let content = json!([thinking, { "type": "text", "text": first }, { "type": "text", "text": rest }]);
+        let content =
+            json!([thinking, { "type": "text", "text": first }, { "type": "text", "text": rest }]);
         json!({ "content": content, "stop_reason": "end_turn", "usage": { "input_tokens": input, "output_tokens": 50 } })
     } else {
         let choice = json!({ "message": { "content": text }, "finish_reason": "stop" });
@@ -43,7 +48,8 @@ pub fn refuse(status: u16, message: &str) -> Reply {
 /// How DashScope reports its limit of tokens per minute.
 pub fn over_token_limit() -> Reply {
     let message = "You exceeded your current quota. See https://help.example/model-studio/error-code#token-limit";
-    Reply::new(429, json!({ "error": { "message": message, "code": "insufficient_quota" } })).retry_soon()
+    Reply::new(429, json!({ "error": { "message": message, "code": "insufficient_quota" } }))
+        .retry_soon()
 }
 
 pub fn body(request: &Received) -> Value {
@@ -54,7 +60,8 @@ pub fn body(request: &Received) -> Value {
 pub fn schema(request: &Received) -> Value {
     let body = body(request);
     body.pointer("/response_format/json_schema/schema").cloned().unwrap_or_else(|| {
-        let system = body.get("system").unwrap_or(&body["messages"][0]["content"]).as_str().unwrap();
+        let system =
+            body.get("system").unwrap_or(&body["messages"][0]["content"]).as_str().unwrap();
         serde_json::from_str(system.lines().last().unwrap()).unwrap()
     })
 }
@@ -69,8 +76,14 @@ pub fn names(request: &Received) -> Vec<String> {
 
 fn labelled(request: &Received) -> Vec<(String, Value)> {
     let body = body(request);
-    let question = body["messages"].as_array().unwrap().iter().find(|message| message["role"] == "user").unwrap();
-    let pairs = question["content"].as_str().unwrap().lines().filter_map(|line| line.split_once(" = "));
+    let question = body["messages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|message| message["role"] == "user")
+        .unwrap();
+    let pairs =
+        question["content"].as_str().unwrap().lines().filter_map(|line| line.split_once(" = "));
     pairs.map(|(label, object)| (label.to_owned(), serde_json::from_str(object).unwrap())).collect()
 }
 

@@ -31,7 +31,10 @@ fn rows_come_before_their_table_and_sections_before_their_document() {
         ("rules.md", "# Combat\nTurns alternate.\n## Burn\nHurts each turn.\n"),
     ]);
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["1 2 levels Burn", "cards levels.csv Combat", "cards.csv rules.md", "."]);
+    assert_eq!(
+        outcome.asked(),
+        ["1 2 levels Burn", "cards levels.csv Combat", "cards.csv rules.md", "."]
+    );
     assert_eq!(
         outcome.shown("1"),
         json!({ "kind": "row", "name": "1", "in": "cards", "values": "id: 1\nname: Strike\ncost: 1" })
@@ -44,7 +47,13 @@ fn rows_come_before_their_table_and_sections_before_their_document() {
 fn the_whole_sample_game_is_summarised() {
     let studio = Studio { project: TestProject::sample(), ..Studio::new(&[]) };
     assert!(studio.index(&[]).is_complete());
-    for handle in ["Cards[1004]", "design/Combat.docx", "scenes/battle.tscn", "Unit.take_damage", "src/skills"] {
+    for handle in [
+        "Cards[1004]",
+        "design/Combat.docx",
+        "scenes/battle.tscn",
+        "Unit.take_damage",
+        "src/skills",
+    ] {
         assert_eq!(studio.get(handle)["summary_source"], "llm", "{handle}");
     }
     assert_eq!(studio.index(&["--full"]).requests.len(), 0);
@@ -54,7 +63,8 @@ fn the_whole_sample_game_is_summarised() {
 fn summarize_all_adds_the_covered_kinds_and_asks_for_nothing_else_again() {
     let studio = Studio::new(&[("unit.cs", UNIT), ("levels.csv", "level,xp\n7,100\n8,250\n")]);
     studio.index(&[]);
-    let mut asked: Vec<String> = studio.index(&["--summarize-all"]).requests.iter().flat_map(model::names).collect();
+    let mut asked: Vec<String> =
+        studio.index(&["--summarize-all"]).requests.iter().flat_map(model::names).collect();
     asked.sort();
     assert_eq!(asked, ["7", "8", "health", "level"]);
     assert_eq!(studio.index(&[]).requests.len(), 0);
@@ -69,10 +79,21 @@ fn no_request_outgrows_the_budget() {
     let outcome = studio.index(&[]);
     assert!(outcome.is_complete());
     for request in &outcome.requests {
-        assert!(json!(model::objects(request)).to_string().len() < 400 * 5, "{:?}", model::names(request));
+        assert!(
+            json!(model::objects(request)).to_string().len() < 400 * 5,
+            "{:?}",
+            model::names(request)
+        );
     }
     assert!(
-        outcome.shown("many.gd")["contains"].as_array().unwrap().last().unwrap().as_str().unwrap().ends_with(" more")
+        outcome.shown("many.gd")["contains"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()
+            .as_str()
+            .unwrap()
+            .ends_with(" more")
     );
 }
 
@@ -108,7 +129,9 @@ fn a_dry_run_counts_the_requests_of_a_real_one_and_changes_nothing() {
     let studio = Studio::new(&[("src/unit.cs", UNIT), ("many.gd", &functions("f", 25))]);
     let dry = studio.index(&["--dry-run"]);
     assert!(dry.requests.is_empty() && dry.report["summarised"] == 0);
-    let left = std::fs::read_dir(studio.project.beside("index")).unwrap().map(|entry| entry.unwrap().file_name());
+    let left = std::fs::read_dir(studio.project.beside("index"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name());
     assert_eq!(left.collect::<Vec<_>>(), ["records.sqlite"]);
     let real = studio.index(&[]);
     assert_eq!(dry.report["objects"], real.report["objects"]);
@@ -128,10 +151,15 @@ fn a_cap_stops_cleanly_after_the_most_referenced_and_the_next_run_goes_on() {
     studio.configure("max_tokens = 2500\nconcurrency = 1");
     let first = studio.index(&[]);
     assert_eq!(model::names(&first.requests[0])[0], "popular");
-    assert!(!first.is_complete() && first.warnings.lines().count() == 1 && first.warnings.contains("cap of 2500"));
+    assert!(
+        !first.is_complete()
+            && first.warnings.lines().count() == 1
+            && first.warnings.contains("cap of 2500")
+    );
     assert_eq!(studio.index(&["--yes", "--max-tokens", "0"]).requests.len(), 0);
     let second = studio.index(&["--yes"]);
-    let asked: Vec<String> = first.requests.iter().chain(&second.requests).flat_map(model::names).collect();
+    let asked: Vec<String> =
+        first.requests.iter().chain(&second.requests).flat_map(model::names).collect();
     assert!(second.is_complete());
     assert_eq!(second.report["objects"], asked.len());
 }
@@ -140,7 +168,8 @@ fn a_cap_stops_cleanly_after_the_most_referenced_and_the_next_run_goes_on() {
 fn status_shows_coverage_and_what_all_runs_have_spent() {
     let studio = Studio::new(&[("unit.cs", UNIT)]);
     assert_eq!(run(studio.command().arg("status")).0["summaries"]["objects"], 5);
-    let billed: usize = studio.index(&[]).requests.iter().map(|request| request.body.len() / 4).sum();
+    let billed: usize =
+        studio.index(&[]).requests.iter().map(|request| request.body.len() / 4).sum();
     studio.project.write("unit.cs", UNIT.replace("+= amount", "+= 2 * amount"));
     let line = format!(
         "Summary  1 of 5 objects summarised by scripted, 4 outdated. Spent in all: 4 requests and {} tokens ({billed} in, 200 out).",

@@ -12,11 +12,17 @@ use crate::server::{Received, Reply};
 /// The script also gets the number of the request, from 0.
 fn studio(script: impl Fn(usize, &Received) -> Reply + Send + Sync + 'static) -> Studio {
     let count = AtomicUsize::new(0);
-    Studio::scripted(&[("unit.cs", UNIT)], move |request| script(count.fetch_add(1, SeqCst), request))
+    Studio::scripted(&[("unit.cs", UNIT)], move |request| {
+        script(count.fetch_add(1, SeqCst), request)
+    })
 }
 
 fn sent(outcome: &Outcome, pointer: &str) -> Value {
-    outcome.requests.iter().map(|request| body(request).pointer(pointer).cloned().unwrap_or_default()).collect()
+    outcome
+        .requests
+        .iter()
+        .map(|request| body(request).pointer(pointer).cloned().unwrap_or_default())
+        .collect()
 }
 
 fn after(seconds: &str, reply: Reply) -> Reply {
@@ -25,8 +31,16 @@ fn after(seconds: &str, reply: Reply) -> Reply {
 
 /// The structure is whole, and one line says why there are no summaries.
 fn assert_stopped(studio: &Studio, outcome: &Outcome, requests: usize, words: &str) {
-    assert!(outcome.warnings.lines().count() == 1 && outcome.warnings.contains(words), "{}", outcome.warnings);
-    assert_eq!((outcome.requests.len(), &outcome.report["summarised"]), (requests, &json!(0)), "{words}");
+    assert!(
+        outcome.warnings.lines().count() == 1 && outcome.warnings.contains(words),
+        "{}",
+        outcome.warnings
+    );
+    assert_eq!(
+        (outcome.requests.len(), &outcome.report["summarised"]),
+        (requests, &json!(0)),
+        "{words}"
+    );
     assert_eq!(studio.get("Unit.Heal")["summary_source"], "extracted");
 }
 
@@ -54,7 +68,10 @@ fn anthropic_gets_its_own_headers_and_its_text_blocks_are_joined() {
     studio.configure("api = 'anthropic'");
     let outcome = studio.index(&[]);
     assert!(outcome.is_complete());
-    assert_eq!(sent(&outcome, "/output_config/format/type"), json!(["json_schema", null, null, null, null]));
+    assert_eq!(
+        sent(&outcome, "/output_config/format/type"),
+        json!(["json_schema", null, null, null, null])
+    );
     let request = &outcome.requests[1];
     assert_eq!(request.path, "/v1/messages");
     assert_eq!(
@@ -78,12 +95,19 @@ fn json_modes_are_tried_in_turn_and_the_one_that_works_is_remembered() {
         sent(&outcome, "/response_format/type"),
         json!(["json_schema", "json_object", "json_object", "json_object", "json_object"])
     );
-    assert!(outcome.is_complete() && sent(&outcome, "/messages/0/content")[1].as_str().unwrap().contains("json"));
+    assert!(
+        outcome.is_complete()
+            && sent(&outcome, "/messages/0/content")[1].as_str().unwrap().contains("json")
+    );
 
-    let neither =
-        studio(|_, request| if request.body.contains("response_format") { refuse(400, "no") } else { answer(request) });
+    let neither = studio(|_, request| {
+        if request.body.contains("response_format") { refuse(400, "no") } else { answer(request) }
+    });
     let outcome = neither.index(&[]);
-    assert_eq!(sent(&outcome, "/response_format/type"), json!(["json_schema", "json_object", null, null, null, null]));
+    assert_eq!(
+        sent(&outcome, "/response_format/type"),
+        json!(["json_schema", "json_object", null, null, null, null])
+    );
     assert!(outcome.is_complete());
 }
 
@@ -91,27 +115,42 @@ fn json_modes_are_tried_in_turn_and_the_one_that_works_is_remembered() {
 fn the_token_parameter_is_swapped_once_and_content_may_be_a_list() {
     let studio = studio(|_, request| {
         if body(request).get("max_tokens").is_some() {
-            return refuse(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.");
+            return refuse(
+                400,
+                "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+            );
         }
         let content = json!([{ "type": "text", "text": model::filled(request).to_string() }]);
         Reply::new(200, json!({ "choices": [{ "message": { "content": content } }] }))
     });
     let outcome = studio.index(&[]);
     assert!(outcome.is_complete() && outcome.requests.len() == 5);
-    assert!(outcome.report["spent"]["input_tokens"].as_u64() > Some(500), "unreported tokens are estimated");
+    assert!(
+        outcome.report["spent"]["input_tokens"].as_u64() > Some(500),
+        "unreported tokens are estimated"
+    );
 }
 
 #[test]
 fn a_budget_spent_on_reasoning_is_raised_once_and_nothing_empty_is_kept() {
-    let empty =
-        || Reply::new(200, json!({ "choices": [{ "message": { "content": null }, "finish_reason": "length" }] }));
-    let thinker = studio(
-        move |_, request| if body(request)["max_tokens"].as_u64() < Some(4000) { empty() } else { answer(request) },
-    );
+    let empty = || {
+        Reply::new(
+            200,
+            json!({ "choices": [{ "message": { "content": null }, "finish_reason": "length" }] }),
+        )
+    };
+    let thinker = studio(move |_, request| {
+        if body(request)["max_tokens"].as_u64() < Some(4000) { empty() } else { answer(request) }
+    });
     let outcome = thinker.index(&[]);
-    assert!(outcome.is_complete() && outcome.requests.len() == 5 && outcome.report["spent"]["requests"] == 5);
+    assert!(
+        outcome.is_complete()
+            && outcome.requests.len() == 5
+            && outcome.report["spent"]["requests"] == 5
+    );
 
-    let recovers = studio(move |number, request| if number < 2 { empty() } else { answer(request) });
+    let recovers =
+        studio(move |number, request| if number < 2 { empty() } else { answer(request) });
     assert!(recovers.index(&[]).warnings.contains("all its tokens on reasoning"));
     assert_eq!(recovers.get("Unit.Heal")["summary_source"], "extracted");
     assert_eq!(recovers.index(&[]).asked()[0], "Heal Hurt");
@@ -140,8 +179,17 @@ fn only_the_invalid_object_is_asked_for_again_with_its_error_and_only_once() {
     assert_eq!(model::schema(&outcome.requests[1])["required"], json!(["o2"]));
     // A server with a short context keeps only the system prompt and the last message.
     assert_eq!(sent(&outcome, "/messages/2")[1], Value::Null);
-    assert!(sent(&outcome, "/messages/1/content")[1].as_str().unwrap().contains("o2.importance must be at most 5"));
-    assert!(outcome.report["failed"] == 1 && outcome.warnings.contains("unit.cs#Unit/Hurt()"), "{}", outcome.warnings);
+    assert!(
+        sent(&outcome, "/messages/1/content")[1]
+            .as_str()
+            .unwrap()
+            .contains("o2.importance must be at most 5")
+    );
+    assert!(
+        outcome.report["failed"] == 1 && outcome.warnings.contains("unit.cs#Unit/Hurt()"),
+        "{}",
+        outcome.warnings
+    );
     assert!(outcome.shown("Unit")["text"].as_str().unwrap().contains("health -= amount"));
     assert_eq!(studio.index(&[]).asked()[0], "Hurt");
 }
@@ -149,19 +197,22 @@ fn only_the_invalid_object_is_asked_for_again_with_its_error_and_only_once() {
 #[test]
 fn a_model_that_never_writes_json_is_given_up_on() {
     let studio =
-        Studio::scripted(&[("unit.cs", UNIT), ("many.gd", &functions("f", 200))], |request| say(request, "Gladly!"));
+        Studio::scripted(&[("unit.cs", UNIT), ("many.gd", &functions("f", 200))], |request| {
+            say(request, "Gladly!")
+        });
     studio.configure("concurrency = 1");
     assert_stopped(&studio, &studio.index(&[]), 10, "5 requests in a row failed");
 }
 
 #[test]
 fn a_rejected_request_is_halved_until_the_object_at_fault_is_alone() {
-    let studio = Studio::scripted(&[("many.gd", &functions("f", 4))], |request| {
-        match model::names(request).contains(&"f0".into()) {
-            true => refuse(400, "This model's maximum context length is 4096 tokens"),
-            false => answer(request),
-        }
-    });
+    let studio =
+        Studio::scripted(&[("many.gd", &functions("f", 4))], |request| {
+            match model::names(request).contains(&"f0".into()) {
+                true => refuse(400, "This model's maximum context length is 4096 tokens"),
+                false => answer(request),
+            }
+        });
     let outcome = studio.index(&[]);
     assert_eq!(outcome.asked(), ["f0 f1 f2 f3", "f0 f1", "f0", "f1", "f2 f3", "many.gd", "."]);
     assert_eq!(outcome.report["failed"], 1);
@@ -169,12 +220,13 @@ fn a_rejected_request_is_halved_until_the_object_at_fault_is_alone() {
 
 #[test]
 fn objects_that_are_always_refused_do_not_keep_the_others_from_their_summaries() {
-    let studio = Studio::scripted(&[("a.gd", &(functions("bad", 7) + &functions("good", 2)))], |request| {
-        match model::names(request).iter().any(|name| name.starts_with("bad")) {
-            true => refuse(413, "Too large"),
-            false => answer(request),
-        }
-    });
+    let studio =
+        Studio::scripted(&[("a.gd", &(functions("bad", 7) + &functions("good", 2)))], |request| {
+            match model::names(request).iter().any(|name| name.starts_with("bad")) {
+                true => refuse(413, "Too large"),
+                false => answer(request),
+            }
+        });
     assert!(studio.index(&[]).warnings.contains("in a row"));
     assert_eq!(studio.index(&[]).report["failed"], 7);
     assert_eq!(studio.get("good1")["summary_source"], "llm");
@@ -185,7 +237,10 @@ fn a_busy_server_is_waited_for() {
     let studio = studio(|number, request| match number {
         0 => Reply::new(529, ""),
         1 => after("0", refuse(429, "Rate limit reached")),
-        2 => after("Wed, 21 Oct 2015 07:28:00 GMT", Reply::new(200, json!({ "error": { "code": 503 } }))),
+        2 => after(
+            "Wed, 21 Oct 2015 07:28:00 GMT",
+            Reply::new(200, json!({ "error": { "code": 503 } })),
+        ),
         _ => answer(request),
     });
     let outcome = studio.index(&[]);
@@ -194,12 +249,21 @@ fn a_busy_server_is_waited_for() {
 
 #[test]
 fn a_refusing_server_leaves_the_structure_and_one_message() {
-    let moved = || Reply { headers: vec![("location", "/elsewhere".into())], ..Reply::new(307, "") };
+    let moved =
+        || Reply { headers: vec![("location", "/elsewhere".into())], ..Reply::new(307, "") };
     type Case = (fn() -> Reply, usize, &'static str);
     let cases: [Case; 8] = [
-        (|| refuse(401, "Incorrect key"), 1, "refused the key (HTTP 401 Incorrect key); check PERCEPT_LLM_KEY"),
+        (
+            || refuse(401, "Incorrect key"),
+            1,
+            "refused the key (HTTP 401 Incorrect key); check PERCEPT_LLM_KEY",
+        ),
         (|| refuse(403, "Not in your region"), 2, "refused the key (HTTP 403 Not in your region)"),
-        (|| Reply::new(429, json!({ "error": { "code": "insufficient_quota" } })), 1, "has no credit left"),
+        (
+            || Reply::new(429, json!({ "error": { "code": "insufficient_quota" } })),
+            1,
+            "has no credit left",
+        ),
         (|| after("3600", refuse(429, "Slow down")), 1, "asks for a pause of 3600 s"),
         (|| after("0", refuse(500, "Oops")), 8, "is busy or failing (HTTP 500 Oops)"),
         (|| refuse(404, "model not found"), 1, "check PERCEPT_LLM_URL, _MODEL"),
@@ -248,10 +312,17 @@ fn no_more_requests_are_under_way_than_allowed() {
 
 #[test]
 fn a_proxy_is_bypassed_for_loopback() {
-    let (studio, proxy) = (Studio::new(&[("unit.cs", UNIT)]), crate::server::Server::start(|_| Reply::new(502, "")));
+    let (studio, proxy) =
+        (Studio::new(&[("unit.cs", UNIT)]), crate::server::Server::start(|_| Reply::new(502, "")));
     let mut command = studio.command();
-    command.env("HTTP_PROXY", &proxy.url).env("http_proxy", &proxy.url).env_remove("NO_PROXY").env_remove("no_proxy");
-    assert!(studio.index_by(command.arg("index")).is_complete() && proxy.take_received().is_empty());
+    command
+        .env("HTTP_PROXY", &proxy.url)
+        .env("http_proxy", &proxy.url)
+        .env_remove("NO_PROXY")
+        .env_remove("no_proxy");
+    assert!(
+        studio.index_by(command.arg("index")).is_complete() && proxy.take_received().is_empty()
+    );
 }
 
 #[test]
@@ -262,7 +333,11 @@ fn an_echoed_key_or_password_reaches_no_message_and_no_store() {
             401,
             &format!(
                 "open-sesame {:?}",
-                request.headers.iter().filter(|(name, _)| name == "authorization").collect::<Vec<_>>()
+                request
+                    .headers
+                    .iter()
+                    .filter(|(name, _)| name == "authorization")
+                    .collect::<Vec<_>>()
             ),
         ),
     });
@@ -271,9 +346,14 @@ fn an_echoed_key_or_password_reaches_no_message_and_no_store() {
     let mut everything = format!("{}{}", outcome.report, outcome.warnings);
     assert!(everything.contains("[hidden]") && outcome.report["summarised"] == 2, "{everything}");
     for file in std::fs::read_dir(studio.project.beside("index")).unwrap() {
-        everything += &String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap_or_default());
+        everything +=
+            &String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap_or_default());
     }
-    assert!(![KEY, "open-sesame", "bWU6b3Blbi1zZXNhbWU"].iter().any(|secret| everything.contains(secret)));
+    assert!(
+        ![KEY, "open-sesame", "bWU6b3Blbi1zZXNhbWU"]
+            .iter()
+            .any(|secret| everything.contains(secret))
+    );
 }
 
 #[test]
@@ -284,7 +364,10 @@ fn the_endpoint_comes_from_the_user_and_never_from_the_project() {
     let outcome = studio.index_by(studio.project.command().arg("index"));
     assert!(outcome.requests.is_empty() && outcome.report.is_null());
     studio.configure(&settings);
-    assert_eq!(sent(&studio.index_by(studio.project.command().arg("index")), "/model")[0], "configured");
+    assert_eq!(
+        sent(&studio.index_by(studio.project.command().arg("index")), "/model")[0],
+        "configured"
+    );
     studio.configure("");
     let error = error_of(studio.command().arg("index").env_remove("PERCEPT_LLM_MODEL"));
     assert_eq!(error["message"], "the model's URL is set, but not its name");

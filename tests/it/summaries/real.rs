@@ -6,10 +6,17 @@ use super::run;
 use crate::support::TestProject;
 
 fn index(project: &TestProject, api: &str) -> Command {
-    let setting = |name: &str| std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run .ci/summaries"));
+    let setting = |name: &str| {
+        std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; run .ci/summaries"))
+    };
     let mut command = project.command();
-    command.env("PERCEPT_LLM_URL", setting("TEST_LLM_URL")).env("PERCEPT_LLM_KEY", setting("TEST_LLM_KEY"));
-    command.env("PERCEPT_LLM_MODEL", "SmolLM2-135M-Instruct").env("PERCEPT_LLM_API", api).arg("index");
+    command
+        .env("PERCEPT_LLM_URL", setting("TEST_LLM_URL"))
+        .env("PERCEPT_LLM_KEY", setting("TEST_LLM_KEY"));
+    command
+        .env("PERCEPT_LLM_MODEL", "SmolLM2-135M-Instruct")
+        .env("PERCEPT_LLM_API", api)
+        .arg("index");
     command
 }
 
@@ -41,5 +48,9 @@ fn a_few_objects_over_the_openai_protocol() {
 #[test]
 #[ignore = "needs a model server; run .ci/summaries"]
 fn a_few_objects_over_the_anthropic_protocol() {
-    check("anthropic", &[("design/rules/burn.note", "Burn deals 3 damage at the start of each turn.")], 4);
+    check(
+        "anthropic",
+        &[("design/rules/burn.note", "Burn deals 3 damage at the start of each turn.")],
+        4,
+    );
 }

@@ -25,7 +25,11 @@ fn a_second_index_a_rename_and_full_send_no_request() {
     ] {
         fs::rename(studio.project.root.join(from), studio.project.root.join(to)).unwrap();
         let outcome = studio.index(&[]);
-        assert!(outcome.requests.is_empty() && outcome.is_complete(), "{from}: {:?}", outcome.asked());
+        assert!(
+            outcome.requests.is_empty() && outcome.is_complete(),
+            "{from}: {:?}",
+            outcome.asked()
+        );
     }
     assert_eq!(studio.get("code/actor.cs#Unit/Heal()")["summary"], before);
 }
@@ -61,8 +65,10 @@ fn ancestors_are_not_asked_again_when_the_new_summary_is_the_old_one() {
 #[test]
 fn an_outdated_summary_is_marked_and_a_switch_back_needs_no_model() {
     let studio = Studio::new(&[("unit.cs", UNIT)]);
-    let outdated =
-        || ["Unit.Heal", "Unit.Hurt", "Unit", "."].map(|handle| studio.get(handle)["summary_outdated"] == true);
+    let outdated = || {
+        ["Unit.Heal", "Unit.Hurt", "Unit", "."]
+            .map(|handle| studio.get(handle)["summary_outdated"] == true)
+    };
     studio.index(&[]);
     let first = studio.get("Unit.Heal")["summary"].clone();
     studio.project.write("unit.cs", UNIT.replace("+= amount", "+= 2 * amount"));
@@ -83,7 +89,13 @@ fn an_outdated_summary_is_marked_and_a_switch_back_needs_no_model() {
 fn another_model_or_prompt_asks_again_and_the_first_is_still_kept() {
     let studio = Studio::new(&[("unit.cs", UNIT)]);
     studio.index(&[]);
-    assert_eq!(studio.index_by(studio.command().arg("index").env("PERCEPT_LLM_MODEL", "other")).requests.len(), 4);
+    assert_eq!(
+        studio
+            .index_by(studio.command().arg("index").env("PERCEPT_LLM_MODEL", "other"))
+            .requests
+            .len(),
+        4
+    );
     assert_eq!(studio.index(&[]).requests.len(), 0);
     studio.project.write("percept.toml", "[scan]\nexclude = ['percept*']");
     studio.project.write("percept/views/_summary-system.jinja", "Be brief.");
@@ -112,7 +124,11 @@ fn a_killed_run_repeats_only_what_was_under_way() {
     });
     let mut child = studio.command().arg("index").stdout(Stdio::null()).spawn().unwrap();
     on_reach.recv().unwrap();
-    assert_eq!(studio.get("Unit.Heal")["summary_source"], "llm", "a query sees what is done, without waiting");
+    assert_eq!(
+        studio.get("Unit.Heal")["summary_source"],
+        "llm",
+        "a query sees what is done, without waiting"
+    );
     child.kill().unwrap();
     child.wait().unwrap();
     drop(release);
@@ -126,7 +142,9 @@ fn a_killed_run_repeats_only_what_was_under_way() {
 fn processes_that_start_together_pay_once() {
     let studio = Studio::new(&[("unit.cs", UNIT)]);
     let reports = std::thread::scope(|scope| {
-        [(); 3].map(|()| scope.spawn(|| run(studio.command().arg("index")).0)).map(|thread| thread.join().unwrap())
+        [(); 3]
+            .map(|()| scope.spawn(|| run(studio.command().arg("index")).0))
+            .map(|thread| thread.join().unwrap())
     });
     assert!(reports.iter().all(|report| report["summaries"]["summarised"] == 5));
     assert_eq!(studio.server.take_received().len(), 4);

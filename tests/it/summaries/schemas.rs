@@ -14,13 +14,15 @@ fn studio(files: &[(&str, &str)]) -> Studio {
 fn an_added_field_is_asked_of_its_kind_alone_and_can_be_queried() {
     let studio = studio(&[("unit.cs", UNIT)]);
     studio.index(&[]);
-    let schema =
-        "[select]\nkinds = ['function']\n[fields.networked]\ntype = 'boolean'\ndescription = 'Whether it replicates.'";
+    let schema = "[select]\nkinds = ['function']\n[fields.networked]\ntype = 'boolean'\ndescription = 'Whether it replicates.'";
     studio.project.write("percept/schemas/summaries/network.toml", schema);
     let outcome = studio.index(&[]);
     assert_eq!(outcome.asked(), ["Heal Hurt"]);
     assert!(outcome.requests[0].body.contains("- networked (boolean): Whether it replicates."));
-    assert_eq!(studio.project.ids("all() | where(networked = true)"), ["unit.cs#Unit/Heal()", "unit.cs#Unit/Hurt()"]);
+    assert_eq!(
+        studio.project.ids("all() | where(networked = true)"),
+        ["unit.cs#Unit/Heal()", "unit.cs#Unit/Hurt()"]
+    );
 }
 
 #[test]
@@ -37,7 +39,10 @@ fn a_record_type_picks_by_base_form_and_path() {
         ("tests/b.cs", "class Fake : Skill { int d; }"),
     ]);
     studio.index(&[]);
-    assert_eq!(studio.project.ids("all() | where(record_type = 'skill' and element = 'fire')"), ["skills/a.cs#Burn"]);
+    assert_eq!(
+        studio.project.ids("all() | where(record_type = 'skill' and element = 'fire')"),
+        ["skills/a.cs#Burn"]
+    );
 }
 
 #[test]
@@ -60,7 +65,10 @@ fn a_file_of_the_same_name_replaces_a_built_in_one() {
 #[test]
 fn skipped_files_are_never_sent_and_unknown_formats_are_asked_for_whole() {
     let studio = studio(&[
-        ("percept/schemas/summaries/private.toml", "skip = true\nselect.paths = ['story/', '!intro.md']"),
+        (
+            "percept/schemas/summaries/private.toml",
+            "skip = true\nselect.paths = ['story/', '!intro.md']",
+        ),
         ("percept/schemas/summaries/vendored.toml", "skip = true\nselect.origins = ['vendored']"),
         ("story/act3/ending.md", "# Twist\nThe hero did it."),
         ("story/intro.md", "# Night\nIt was dark."),
@@ -69,12 +77,18 @@ fn skipped_files_are_never_sent_and_unknown_formats_are_asked_for_whole() {
     ]);
     let outcome = studio.index(&[]);
     assert_eq!(outcome.asked(), ["data.unknown Night", "intro.md", "story", "."]);
-    assert!(outcome.is_complete() && !outcome.requests.iter().any(|request| request.body.contains("ending")));
+    assert!(
+        outcome.is_complete()
+            && !outcome.requests.iter().any(|request| request.body.contains("ending"))
+    );
 }
 
 #[test]
 fn a_wrong_schema_is_named_before_anything_is_sent() {
-    let studio = studio(&[("unit.cs", UNIT), ("percept/schemas/summaries/tags.toml", "fields.tags.type = 'array'")]);
+    let studio = studio(&[
+        ("unit.cs", UNIT),
+        ("percept/schemas/summaries/tags.toml", "fields.tags.type = 'array'"),
+    ]);
     let error = error_of(studio.command().arg("index"));
     assert_eq!(
         error["message"],

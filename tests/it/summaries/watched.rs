@@ -36,11 +36,12 @@ fn a_mistake_in_the_config_does_not_print_the_key() {
 
 #[test]
 fn a_server_summarises_where_the_leader_has_no_model_and_asks_once_for_what_fails() {
-    let studio =
-        Studio::scripted(&[("a.py", "def refused(): pass")], |request| match model::names(request) == ["refused"] {
+    let studio = Studio::scripted(&[("a.py", "def refused(): pass")], |request| {
+        match model::names(request) == ["refused"] {
             true => model::refuse(400, "content policy"),
             false => model::answer(request),
-        });
+        }
+    });
     studio.configure("quiet_seconds = 0");
     let mut leader = Mcp::start_by(studio.project.command().arg("mcp"));
     eventually("it leads", || leader.call("show", json!({ "handle": "refused" })).is_ok());

@@ -8,10 +8,13 @@ use super::{FILES, Setup, tiny};
 use crate::server::{Received, Reply, Server};
 use crate::support::TestProject;
 
-const DEFAULT_FOLDER: &str = "cache/models/sentence-transformers--paraphrase-multilingual-MiniLM-L12-v2";
+const DEFAULT_FOLDER: &str =
+    "cache/models/sentence-transformers--paraphrase-multilingual-MiniLM-L12-v2";
 
 fn with_hub(hub: &Server) -> Setup {
-    Setup::new(TestProject::new(&FILES)).with("HF_HUB_OFFLINE", "0").with("HF_ENDPOINT", format!("{}/mirror/", hub.url))
+    Setup::new(TestProject::new(&FILES))
+        .with("HF_HUB_OFFLINE", "0")
+        .with("HF_ENDPOINT", format!("{}/mirror/", hub.url))
 }
 
 fn tiny_file(request: &Received) -> Reply {
@@ -23,7 +26,9 @@ fn tiny_file(request: &Received) -> Reply {
 fn the_first_index_downloads_the_model_and_nothing_else_does() {
     let hub = Server::start(tiny_file);
     let setup = with_hub(&hub).with("PERCEPT_EMBED_MODEL", "studio/tiny");
-    for arguments in [&["search", "torch"][..], &["status"], &["index", "--no-embed"], &["index", "--dry-run"]] {
+    for arguments in
+        [&["search", "torch"][..], &["status"], &["index", "--no-embed"], &["index", "--dry-run"]]
+    {
         setup.run(arguments);
     }
     assert!(hub.take_received().is_empty());
@@ -41,7 +46,11 @@ fn the_download_is_announced_and_a_file_with_another_hash_is_not_kept() {
     let outcome = setup.index();
     let notice = outcome.stderr.lines().next().unwrap();
     assert!(notice.contains("(480 MB)") && notice.contains("HF_ENDPOINT"), "{notice}");
-    assert!(outcome.warning().contains("config.json: it is not the expected file"), "{}", outcome.stderr);
+    assert!(
+        outcome.warning().contains("config.json: it is not the expected file"),
+        "{}",
+        outcome.stderr
+    );
     assert!(!setup.project.beside(DEFAULT_FOLDER).exists());
     assert_eq!(setup.search("river").first(), "b.py#cross_river()");
 }
@@ -83,8 +92,20 @@ fn a_failed_download_leaves_no_model_and_the_next_index_tries_again() {
 #[test]
 fn nothing_is_asked_for_when_offline_or_for_a_name_that_is_a_path() {
     let hub = Server::start(tiny_file);
-    assert!(with_hub(&hub).with("HF_HUB_OFFLINE", "1").index().warning().contains("HF_HUB_OFFLINE is set"));
-    assert!(with_hub(&hub).with("PERCEPT_EMBED_MODEL", "../model").index().warning().contains("`owner/name`"));
+    assert!(
+        with_hub(&hub)
+            .with("HF_HUB_OFFLINE", "1")
+            .index()
+            .warning()
+            .contains("HF_HUB_OFFLINE is set")
+    );
+    assert!(
+        with_hub(&hub)
+            .with("PERCEPT_EMBED_MODEL", "../model")
+            .index()
+            .warning()
+            .contains("`owner/name`")
+    );
     assert!(hub.take_received().is_empty());
 }
 
@@ -92,7 +113,11 @@ fn nothing_is_asked_for_when_offline_or_for_a_name_that_is_a_path() {
 fn the_default_model_is_fetched_by_its_commit() {
     let hub = Server::start(tiny_file);
     with_hub(&hub).index();
-    assert!(hub.take_received()[0].path.ends_with("/resolve/e8f8c211226b894fcb81acc59f3b34ba3efd5f42/config.json"));
+    assert!(
+        hub.take_received()[0]
+            .path
+            .ends_with("/resolve/e8f8c211226b894fcb81acc59f3b34ba3efd5f42/config.json")
+    );
 }
 
 #[test]
@@ -104,8 +129,11 @@ fn a_busy_hub_is_waited_for_and_all_files_come_from_one_commit() {
         _ => Reply { headers: vec![("x-repo-commit", "a".repeat(40))], ..tiny_file(request) },
     });
     assert!(with_hub(&hub).with("PERCEPT_EMBED_MODEL", "studio/tiny").index().is_fully_embedded());
-    let revisions: Vec<String> =
-        hub.take_received().iter().map(|request| request.path.rsplit('/').nth(1).unwrap()[..4].into()).collect();
+    let revisions: Vec<String> = hub
+        .take_received()
+        .iter()
+        .map(|request| request.path.rsplit('/').nth(1).unwrap()[..4].into())
+        .collect();
     assert_eq!(revisions, ["main", "main", "main", "aaaa", "aaaa"]);
 }
 
@@ -118,8 +146,13 @@ fn the_token_goes_to_the_hub_and_not_where_it_redirects() {
     });
     let cdn_url = cdn.url.clone();
     let hub = Server::start(move |request| moved(format!("{cdn_url}{}", request.path)));
-    let setup = with_hub(&hub).with("PERCEPT_EMBED_MODEL", "studio/tiny").with("HF_TOKEN", "hf_made_up");
+    let setup =
+        with_hub(&hub).with("PERCEPT_EMBED_MODEL", "studio/tiny").with("HF_TOKEN", "hf_made_up");
     assert!(setup.index().is_fully_embedded());
-    assert!(hub.take_received().iter().all(|request| request.header("authorization") == Some("Bearer hf_made_up")));
+    assert!(
+        hub.take_received()
+            .iter()
+            .all(|request| request.header("authorization") == Some("Bearer hf_made_up"))
+    );
     assert!(cdn.take_received().iter().all(|request| request.header("authorization").is_none()));
 }

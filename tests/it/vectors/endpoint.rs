@@ -22,7 +22,8 @@ fn with_endpoint(files: &[(&str, &str)], server: &Server) -> Setup {
 }
 
 fn inputs(request: &Received) -> Vec<String> {
-    serde_json::from_value(serde_json::from_str::<Value>(&request.body).unwrap()["input"].take()).unwrap()
+    serde_json::from_value(serde_json::from_str::<Value>(&request.body).unwrap()["input"].take())
+        .unwrap()
 }
 
 fn sent(server: &Server) -> Vec<String> {
@@ -32,10 +33,14 @@ fn sent(server: &Server) -> Vec<String> {
 /// A part for each topic and one that all texts share, listed backwards as the protocol allows.
 fn by_topic(request: &Received) -> Reply {
     let item = |(index, text): (usize, &String)| {
-        let topics = tiny::TOPICS.map(|words| f32::from(words.iter().any(|word| text.contains(word))));
+        let topics =
+            tiny::TOPICS.map(|words| f32::from(words.iter().any(|word| text.contains(word))));
         json!({ "index": index, "embedding": ([&topics[..], &[2.0]].concat()) })
     };
-    Reply::new(200, json!({ "data": inputs(request).iter().enumerate().rev().map(item).collect::<Vec<_>>() }))
+    Reply::new(
+        200,
+        json!({ "data": inputs(request).iter().enumerate().rev().map(item).collect::<Vec<_>>() }),
+    )
 }
 
 #[test]
@@ -69,7 +74,9 @@ fn a_second_index_a_move_and_a_rebuild_send_nothing_that_was_sent_before() {
 #[test]
 fn a_refused_batch_is_halved_and_a_refused_text_is_shortened() {
     let server = Server::start(|request| match inputs(request) {
-        texts if texts.len() > 10 || texts.iter().any(|text| text.is_empty() || text.len() > 150) => {
+        texts
+            if texts.len() > 10 || texts.iter().any(|text| text.is_empty() || text.len() > 150) =>
+        {
             Reply::new(400, "no")
         }
         _ => by_topic(request),
@@ -110,7 +117,11 @@ fn a_text_that_is_always_refused_is_skipped_and_the_others_are_embedded() {
         let functions: String = (0..600).map(|n| format!("def f{n}(): pass\n")).collect();
         let setup = with_endpoint(&[("0.py", &functions), FILES[0]], &server);
         let outcome = setup.index();
-        assert!(outcome.stderr.contains("1 text can be found by words alone"), "{}", outcome.stderr);
+        assert!(
+            outcome.stderr.contains("1 text can be found by words alone"),
+            "{}",
+            outcome.stderr
+        );
         assert!(server.take_received().len() < 30);
         setup.index();
         assert_eq!(sent(&server), [""; 0]);
@@ -141,7 +152,9 @@ fn a_bare_host_gets_v1_and_extra_fields_get_vectors_of_their_own() {
     let server = Server::start(by_topic);
     let setup = with_endpoint(&FILES, &server).with("PERCEPT_EMBED_URL", &server.url);
     for dimensions in [256, 512] {
-        let settings = format!("[embeddings]\nextra_body.dimensions = {dimensions}\nextra_headers.x-team = 'tools'");
+        let settings = format!(
+            "[embeddings]\nextra_body.dimensions = {dimensions}\nextra_headers.x-team = 'tools'"
+        );
         fs::write(setup.project.beside("config.toml"), settings).unwrap();
         setup.index();
         let request = &server.take_received()[0];
@@ -172,8 +185,9 @@ fn a_failing_server_is_one_warning_that_hides_the_key() {
 
 #[test]
 fn a_search_goes_on_when_the_server_fails_it() {
-    let server =
-        Server::start(|request| if inputs(request).len() == 1 { Reply::new(503, "") } else { by_topic(request) });
+    let server = Server::start(|request| {
+        if inputs(request).len() == 1 { Reply::new(503, "") } else { by_topic(request) }
+    });
     let setup = with_endpoint(&FILES, &server);
     setup.index();
     let answer = setup.search("river");
@@ -196,7 +210,12 @@ fn another_model_of_the_same_server_gets_vectors_of_its_own() {
 fn secrets_are_not_sent() {
     let server = Server::start(by_topic);
     let pem = "def unlock(password='hunter2hunter2'):\n    return 1";
-    let files = [("percept.toml", "[scan]\ninclude = ['.env.md']"), (".env.md", "# vault"), ("v.py", pem), FILES[0]];
+    let files = [
+        ("percept.toml", "[scan]\ninclude = ['.env.md']"),
+        (".env.md", "# vault"),
+        ("v.py", pem),
+        FILES[0],
+    ];
     let setup = with_endpoint(&files, &server);
     setup.index();
     let texts = sent(&server).join("\n");

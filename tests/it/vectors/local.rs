@@ -34,7 +34,10 @@ fn other_words_and_other_languages_find_a_record() {
 #[test]
 fn an_answer_that_rests_on_near_words_alone_says_so() {
     let setup = indexed();
-    assert_eq!(setup.search("torch").notes(), "nothing has these words; the nearest in meaning: lantern");
+    assert_eq!(
+        setup.search("torch").notes(),
+        "nothing has these words; the nearest in meaning: lantern"
+    );
     assert_eq!(setup.search("kindle torch").notes(), "");
 }
 
@@ -100,9 +103,15 @@ fn vectors_of_another_model_are_not_used() {
 #[test]
 fn damaged_vectors_and_caches_are_made_again() {
     let setup = indexed();
-    let cached = setup.project.beside("cache/vectors").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let files: Vec<_> =
-        cached.chain(["index/vectors.sqlite", "index/vocabulary"].map(|name| setup.project.beside(name))).collect();
+    let cached = setup
+        .project
+        .beside("cache/vectors")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let files: Vec<_> = cached
+        .chain(["index/vectors.sqlite", "index/vocabulary"].map(|name| setup.project.beside(name)))
+        .collect();
     assert_eq!(files.len(), 4);
     for file in files {
         fs::write(&file, "rubbish ".repeat(999)).unwrap();
@@ -116,14 +125,26 @@ fn damaged_vectors_and_caches_are_made_again() {
 fn a_folder_with_no_usable_model_is_one_warning() {
     for (name, bytes, expected) in [
         ("model.safetensors", &tiny::files(tiny::TOPICS)[2].1[..6000], "is cut off"),
-        ("model.safetensors", b"version https://git-lfs.github.com/spec/v1", "is no safetensors file"),
-        ("tokenizer.json", br#"{"model": {"type": "WordPiece", "vocab": {"a": 0}}}"#, "is no unigram tokenizer"),
+        (
+            "model.safetensors",
+            b"version https://git-lfs.github.com/spec/v1",
+            "is no safetensors file",
+        ),
+        (
+            "tokenizer.json",
+            br#"{"model": {"type": "WordPiece", "vocab": {"a": 0}}}"#,
+            "is no unigram tokenizer",
+        ),
         ("config.json", b"{}", "missing field"),
     ] {
         let setup = with_model(TestProject::new(&FILES));
         fs::write(setup.project.beside("model").join(name), bytes).unwrap();
         let outcome = setup.index();
-        assert!(outcome.warning().contains(name) && outcome.warning().contains(expected), "{}", outcome.stderr);
+        assert!(
+            outcome.warning().contains(name) && outcome.warning().contains(expected),
+            "{}",
+            outcome.stderr
+        );
         assert_eq!(setup.search("river").first(), "b.py#cross_river()");
     }
 }
@@ -131,11 +152,14 @@ fn a_folder_with_no_usable_model_is_one_warning() {
 #[test]
 fn several_processes_index_at_once_with_one_cache() {
     let first = with_model(TestProject::new(&FILES));
-    let second =
-        with_model(TestProject::new(&FILES)).with("PERCEPT_CACHE_DIR", first.project.beside("cache").display());
-    let start = |setup: &Setup| setup.command(&["index"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let second = with_model(TestProject::new(&FILES))
+        .with("PERCEPT_CACHE_DIR", first.project.beside("cache").display());
+    let start = |setup: &Setup| {
+        setup.command(&["index"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
+    };
     for child in [&first, &second, &first, &second].map(start) {
-        let report: serde_json::Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+        let report: serde_json::Value =
+            serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
         assert_eq!(report["vectors"]["embedded"], report["records"], "{report}");
     }
     assert_eq!(second.search("torch").first(), "a.py#kindle_lantern()");
@@ -143,7 +167,9 @@ fn several_processes_index_at_once_with_one_cache() {
 
 #[test]
 fn a_large_table_is_embedded_to_its_last_row() {
-    let rows: String = (0..5000).map(|id| format!("{id},{}\n", if id == 4999 { "lantern" } else { "bread" })).collect();
+    let rows: String = (0..5000)
+        .map(|id| format!("{id},{}\n", if id == 4999 { "lantern" } else { "bread" }))
+        .collect();
     let setup = with_model(TestProject::new(&[("Items.csv", &format!("id,name\n{rows}"))]));
     assert!(setup.index().is_fully_embedded());
     let answer = setup.search("lantern");

@@ -33,7 +33,9 @@ struct Outcome {
 
 impl Setup {
     fn new(project: TestProject) -> Setup {
-        Setup { project, variables: Vec::new() }.with("PERCEPT_EMBED", "on").with("HF_HUB_OFFLINE", "1")
+        Setup { project, variables: Vec::new() }
+            .with("PERCEPT_EMBED", "on")
+            .with("HF_HUB_OFFLINE", "1")
     }
 
     fn with(mut self, name: &'static str, value: impl ToString) -> Setup {
@@ -74,7 +76,12 @@ impl Setup {
 
 impl Outcome {
     fn ids(&self) -> Vec<&str> {
-        self.json["results"].as_array().unwrap().iter().map(|hit| hit["id"].as_str().unwrap()).collect()
+        self.json["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|hit| hit["id"].as_str().unwrap())
+            .collect()
     }
 
     fn first(&self) -> &str {
@@ -93,7 +100,8 @@ impl Outcome {
     /// The one thing that went wrong.
     #[track_caller]
     fn warning(&self) -> &str {
-        let warnings: Vec<&str> = self.stderr.lines().filter(|line| line.starts_with("warning")).collect();
+        let warnings: Vec<&str> =
+            self.stderr.lines().filter(|line| line.starts_with("warning")).collect();
         assert_eq!(warnings.len(), 1, "{}", self.stderr);
         warnings[0]
     }

@@ -26,10 +26,11 @@ const QUESTIONS: [(&str, &str); 16] = [
 ];
 
 /// The set has questions that are too hard, so that it can show a gain as well as a loss.
-const MOST_MISSED: usize = 3;
+const MAX_MISSED: usize = 3;
 
 fn cache() -> String {
-    std::env::var("PERCEPT_TEST_CACHE").expect("PERCEPT_TEST_CACHE names a cache with the model; see .ci/vectors")
+    std::env::var("PERCEPT_TEST_CACHE")
+        .expect("PERCEPT_TEST_CACHE names a cache with the model; see .ci/vectors")
 }
 
 fn indexed(project: TestProject) -> Setup {
@@ -48,7 +49,7 @@ fn most_questions_in_other_words_and_languages_find_their_answer_among_the_first
         !answer.ids().iter().any(|id| id.starts_with(expected))
     };
     let missed: Vec<_> = QUESTIONS.into_iter().filter(is_missed).collect();
-    assert!(missed.len() <= MOST_MISSED, "{missed:#?}");
+    assert!(missed.len() <= MAX_MISSED, "{missed:#?}");
 }
 
 #[test]
@@ -58,7 +59,8 @@ fn an_english_question_finds_chinese_text() {
         "a.md",
         "# 天气\n下雨会让道路泥泞。\n# 饮食\n面包和牛奶。\n# 婚姻\n夫妻住在一起。",
     )]));
-    for (question, expected) in [("rainy roads", "a.md#天气"), ("milk", "a.md#饮食"), ("husband and wife", "a.md#婚姻")]
+    for (question, expected) in
+        [("rainy roads", "a.md#天气"), ("milk", "a.md#饮食"), ("husband and wife", "a.md#婚姻")]
     {
         assert_eq!(setup.search(question).first(), expected, "{question}");
     }
@@ -78,19 +80,25 @@ fn random_letters_find_nothing() {
 #[ignore = "needs the real model; run .ci/vectors"]
 fn word_vectors_equal_those_of_a_reference_implementation() {
     indexed(TestProject::new(&[("a.md", "damage reshuffle 伤害")]));
-    let mut files = Path::new(&cache()).join("vectors").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let file = files.find(|path| path.extension().is_some_and(|ending| ending == "sqlite")).unwrap();
+    let mut files =
+        Path::new(&cache()).join("vectors").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let file =
+        files.find(|path| path.extension().is_some_and(|ending| ending == "sqlite")).unwrap();
     let words = rusqlite::Connection::open(file).unwrap();
     for (word, expected) in [
         ("damage", [-9, -20, 21, 32, 29, -12, 4, 29]),
         ("reshuffle", [1, -29, -15, 0, -7, 5, -5, 2]),
         ("伤害", [2, -20, 16, 40, 16, 5, 19, 32]),
     ] {
-        let bytes: Vec<u8> =
-            words.query_row("SELECT vector FROM vectors WHERE key = ?", [word], |row| row.get(0)).unwrap();
+        let bytes: Vec<u8> = words
+            .query_row("SELECT vector FROM vectors WHERE key = ?", [word], |row| row.get(0))
+            .unwrap();
         assert_eq!(bytes.len(), 384);
         assert!(
-            bytes.iter().zip(expected).all(|(byte, expected)| byte.cast_signed().abs_diff(expected) <= 1),
+            bytes
+                .iter()
+                .zip(expected)
+                .all(|(byte, expected)| byte.cast_signed().abs_diff(expected) <= 1),
             "{word}"
         );
     }

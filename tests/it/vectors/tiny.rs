@@ -8,20 +8,28 @@ const WIDTH: usize = 16;
 
 pub type Topics = [[&'static str; 3]; 4];
 
-pub const TOPICS: Topics =
-    [["lantern", "torch", "灯笼"], ["river", "creek", "河流"], ["bread", "loaf", "面包"], ["horse", "steed", "骏马"]];
+pub const TOPICS: Topics = [
+    ["lantern", "torch", "灯笼"],
+    ["river", "creek", "河流"],
+    ["bread", "loaf", "面包"],
+    ["horse", "steed", "骏马"],
+];
 
 pub fn write(dir: &Path, topics: Topics) {
     std::fs::create_dir_all(dir).unwrap();
-    files(topics).into_iter().for_each(|(name, bytes)| std::fs::write(dir.join(name), bytes).unwrap());
+    files(topics)
+        .into_iter()
+        .for_each(|(name, bytes)| std::fs::write(dir.join(name), bytes).unwrap());
 }
 
 pub fn files(topics: Topics) -> [(&'static str, Vec<u8>); 3] {
-    let mut vocabulary = vec![("<s>".to_owned(), 0.0), ("</s>".to_owned(), 0.0), ("▁".to_owned(), -3.0)];
+    let mut vocabulary =
+        vec![("<s>".to_owned(), 0.0), ("</s>".to_owned(), 0.0), ("▁".to_owned(), -3.0)];
     let mut table = vec![0.0; vocabulary.len() * WIDTH];
     for (topic, words) in topics.into_iter().enumerate() {
         for word in words {
-            vocabulary.push((if word.is_ascii() { format!("▁{word}") } else { word.to_owned() }, -12.0));
+            vocabulary
+                .push((if word.is_ascii() { format!("▁{word}") } else { word.to_owned() }, -12.0));
             table.extend((0..WIDTH).map(|part| f32::from(part == topic)));
         }
     }
@@ -32,7 +40,10 @@ pub fn files(topics: Topics) -> [(&'static str, Vec<u8>); 3] {
     });
     [
         ("config.json", config.to_string().into_bytes()),
-        ("tokenizer.json", json!({ "model": { "type": "Unigram", "vocab": vocabulary } }).to_string().into_bytes()),
+        (
+            "tokenizer.json",
+            json!({ "model": { "type": "Unigram", "vocab": vocabulary } }).to_string().into_bytes(),
+        ),
         ("model.safetensors", weights(table)),
     ]
 }
@@ -42,13 +53,23 @@ fn weights(table: Vec<f32>) -> Vec<u8> {
     let mut add = |name: String, shape: &[usize], values: &[f32]| {
         let start = data.len();
         data.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-        header.insert(name, json!({ "dtype": "F32", "shape": shape, "data_offsets": [start, data.len()] }));
+        header.insert(
+            name,
+            json!({ "dtype": "F32", "shape": shape, "data_offsets": [start, data.len()] }),
+        );
     };
     add("embeddings.word_embeddings.weight".into(), &[table.len() / WIDTH, WIDTH], &table);
     let in_layer = |name: &str| format!("encoder.layer.0.{name}");
-    let dense = ["self.query", "self.key", "self.value", "output.dense"].map(|name| format!("attention.{name}"));
-    let dense = dense.iter().map(String::as_str).chain(["intermediate.dense", "output.dense"]).map(in_layer);
-    for name in dense.chain(["position", "token_type"].map(|name| format!("embeddings.{name}_embeddings"))) {
+    let dense = ["self.query", "self.key", "self.value", "output.dense"]
+        .map(|name| format!("attention.{name}"));
+    let dense = dense
+        .iter()
+        .map(String::as_str)
+        .chain(["intermediate.dense", "output.dense"])
+        .map(in_layer);
+    for name in
+        dense.chain(["position", "token_type"].map(|name| format!("embeddings.{name}_embeddings")))
+    {
         add(format!("{name}.weight"), &[WIDTH, WIDTH], &[0.0; WIDTH * WIDTH]);
         add(format!("{name}.bias"), &[WIDTH], &[0.0; WIDTH]);
     }

@@ -26,7 +26,10 @@ pub fn flatten(canvas: &mut Canvas) {
         }
         let directive = canvas.code[start + 1..end].trim_ascii();
         let name = word(directive);
-        let next = Branch { body: end..end, is_dead: matches!(directive[name.len()..].trim_ascii(), b"0" | b"false") };
+        let next = Branch {
+            body: end..end,
+            is_dead: matches!(directive[name.len()..].trim_ascii(), b"0" | b"false"),
+        };
         let is_last = name == b"endif";
         match name {
             b"if" | b"ifdef" | b"ifndef" => open.push(vec![next]),
@@ -49,7 +52,8 @@ pub fn flatten(canvas: &mut Canvas) {
 
 fn choose(canvas: &mut Canvas, branches: Vec<Branch>) {
     let live = || branches.iter().filter(|branch| !branch.is_dead);
-    let keeps_all = live().count() < 2 || live().all(|branch| is_whole(canvas, branch.body.clone()));
+    let keeps_all =
+        live().count() < 2 || live().all(|branch| is_whole(canvas, branch.body.clone()));
     let first_live = branches.iter().position(|branch| !branch.is_dead);
     for (index, branch) in branches.into_iter().enumerate() {
         if branch.is_dead || !keeps_all && Some(index) != first_live {
@@ -67,7 +71,8 @@ fn is_whole(canvas: &Canvas, body: Range<usize>) -> bool {
             b'#' => at = canvas.line_end(at),
             byte if byte.is_ascii_whitespace() => {}
             byte => {
-                depth += i32::from(matches!(byte, b'{' | b'(')) - i32::from(matches!(byte, b'}' | b')'));
+                depth +=
+                    i32::from(matches!(byte, b'{' | b'(')) - i32::from(matches!(byte, b'}' | b')'));
                 last = byte;
             }
         }

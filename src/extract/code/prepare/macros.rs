@@ -40,7 +40,7 @@ const DECLARATION_STARTS: [&[u8]; 27] = [
 ];
 
 /// No real macro call is longer, and the search for a missing bracket has to end.
-const LONGEST_CALL_BYTES: usize = 8192;
+const MAX_CALL_BYTES: usize = 8192;
 
 enum Verdict {
     Keep,
@@ -66,7 +66,8 @@ pub fn blank(canvas: &mut Canvas, steps: &Prepare, prepared: &mut Prepared<'_>) 
         let token = at..at + word(&canvas.code[at..]).len().max(1);
         at = token.end;
         let may_be_export = matches!(&canvas.code[previous.clone()], b"class" | b"struct");
-        if !byte.is_ascii_uppercase() || !may_be_export && !is_capitals(&canvas.code[token.clone()]) {
+        if !byte.is_ascii_uppercase() || !may_be_export && !is_capitals(&canvas.code[token.clone()])
+        {
             previous = token;
             continue;
         }
@@ -94,10 +95,18 @@ pub fn blank(canvas: &mut Canvas, steps: &Prepare, prepared: &mut Prepared<'_>) 
     }
 }
 
-fn judge(code: &[u8], previous: &[u8], token: &Range<usize>, call: &Range<usize>, steps: &Prepare) -> Verdict {
+fn judge(
+    code: &[u8],
+    previous: &[u8],
+    token: &Range<usize>,
+    call: &Range<usize>,
+    steps: &Prepare,
+) -> Verdict {
     let name = std::str::from_utf8(&code[token.clone()]).unwrap_or_default();
     let has_arguments = call.end > token.end;
-    if has_arguments && steps.attribute_macros.as_ref().is_some_and(|pattern| pattern.0.is_match(name)) {
+    if has_arguments
+        && steps.attribute_macros.as_ref().is_some_and(|pattern| pattern.0.is_match(name))
+    {
         return Verdict::Attribute;
     }
     let after = code[call.end..].trim_ascii_start();
@@ -105,7 +114,9 @@ fn judge(code: &[u8], previous: &[u8], token: &Range<usize>, call: &Range<usize>
     let whole = if has_arguments { Verdict::Call } else { Verdict::Name };
     let starts_statement = matches!(previous, b"" | b";" | b"{" | b"}" | b":");
     let is_named = steps.ignored_macros.as_ref().is_some_and(|pattern| pattern.0.is_match(name));
-    if is_named && (has_arguments || !next.is_empty() || starts_statement && !after.starts_with(b",")) {
+    if is_named
+        && (has_arguments || !next.is_empty() || starts_statement && !after.starts_with(b","))
+    {
         return whole;
     }
     let stands_before_class_name =
@@ -120,23 +131,32 @@ fn judge(code: &[u8], previous: &[u8], token: &Range<usize>, call: &Range<usize>
         return Verdict::Keep;
     }
     // A macro that makes a template parameter reads as one once it has no arguments.
-    if has_arguments && matches!(previous, b"," | b"<") && after.starts_with(b">") && !after.starts_with(b">=") {
+    if has_arguments
+        && matches!(previous, b"," | b"<")
+        && after.starts_with(b">")
+        && !after.starts_with(b">=")
+    {
         return Verdict::Arguments;
     }
-    let ends_line = code[call.end..].iter().take_while(|byte| **byte != b'\n').all(u8::is_ascii_whitespace);
+    let ends_line =
+        code[call.end..].iter().take_while(|byte| **byte != b'\n').all(u8::is_ascii_whitespace);
     let next_line_is_new = match after.first() {
         None => true,
         Some(b'}' | b'#') => has_arguments || previous != b"{",
         Some(byte) => is_word_byte(*byte) && has_arguments || *byte == b'~',
     };
-    let follows_parameters =
-        matches!(previous, b")" | b"const") && !has_arguments && matches!(after.first(), Some(b'{'));
-    let may_be_specifier = starts_statement || previous == b">" || DECLARATION_STARTS.contains(&previous);
-    let is_specifier = may_be_specifier && (DECLARATION_STARTS.contains(&next) || begins_typed_declaration(after));
+    let follows_parameters = matches!(previous, b")" | b"const")
+        && !has_arguments
+        && matches!(after.first(), Some(b'{'));
+    let may_be_specifier =
+        starts_statement || previous == b">" || DECLARATION_STARTS.contains(&previous);
+    let is_specifier =
+        may_be_specifier && (DECLARATION_STARTS.contains(&next) || begins_typed_declaration(after));
     if follows_parameters
         || is_specifier
         || starts_statement
-            && (ends_line && next_line_is_new || has_arguments && after.starts_with(b"}") && previous == b";")
+            && (ends_line && next_line_is_new
+                || has_arguments && after.starts_with(b"}") && previous == b";")
     {
         return whole;
     }
@@ -158,8 +178,12 @@ fn begins_typed_declaration(code: &[u8]) -> bool {
         }
         at += 1;
     }
-    let mut rest = code[at..].iter().skip_while(|byte| byte.is_ascii_whitespace() || matches!(byte, b'*' | b'&'));
-    !word(code).is_empty() && word(code) != b"operator" && rest.next().is_some_and(|byte| is_word_byte(*byte))
+    let mut rest = code[at..]
+        .iter()
+        .skip_while(|byte| byte.is_ascii_whitespace() || matches!(byte, b'*' | b'&'));
+    !word(code).is_empty()
+        && word(code) != b"operator"
+        && rest.next().is_some_and(|byte| is_word_byte(*byte))
 }
 
 fn is_capitals(name: &[u8]) -> bool {
@@ -172,9 +196,12 @@ fn is_capitals(name: &[u8]) -> bool {
 /// The end of the bracketed arguments that follow `from`, if any do.
 fn call_end(code: &[u8], from: usize) -> Option<usize> {
     let open = from
-        + code[from..].iter().position(|byte| !matches!(byte, b' ' | b'\t')).filter(|at| code[from + at] == b'(')?;
+        + code[from..]
+            .iter()
+            .position(|byte| !matches!(byte, b' ' | b'\t'))
+            .filter(|at| code[from + at] == b'(')?;
     let mut depth = 0;
-    let length = code[open..].iter().take(LONGEST_CALL_BYTES).position(|byte| {
+    let length = code[open..].iter().take(MAX_CALL_BYTES).position(|byte| {
         depth += i32::from(*byte == b'(') - i32::from(*byte == b')');
         depth == 0
     })?;
@@ -185,14 +212,19 @@ fn call_end(code: &[u8], from: usize) -> Option<usize> {
 fn attribute_names(text: &[u8], call: Range<usize>, steps: &Prepare) -> Vec<Range<usize>> {
     let written = std::str::from_utf8(&text[call.clone()]).unwrap_or_default();
     let matches = steps.attribute_names.iter().flat_map(|pattern| pattern.0.captures_iter(written));
-    matches.filter_map(|groups| groups.get(1)).map(|name| call.start + name.start()..call.start + name.end()).collect()
+    matches
+        .filter_map(|groups| groups.get(1))
+        .map(|name| call.start + name.start()..call.start + name.end())
+        .collect()
 }
 
 /// The words in `span` that are not members of something else.
 fn names(code: &[u8], span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let starts_name = |at: &usize| {
         let before = at.checked_sub(1).map_or(b' ', |before| code[before]);
-        (code[*at].is_ascii_alphabetic() || code[*at] == b'_') && !is_word_byte(before) && !b".>:".contains(&before)
+        (code[*at].is_ascii_alphabetic() || code[*at] == b'_')
+            && !is_word_byte(before)
+            && !b".>:".contains(&before)
     };
     span.filter(starts_name).map(|at| at..at + word(&code[at..]).len())
 }

@@ -5,13 +5,15 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::{blank, is_word_byte};
-use crate::extract::code::language::Comments;
+use crate::config::language::Comments;
 
 /// A copy of `source` with comments and the insides of strings blanked, and where the comments are.
 pub fn mask(source: &[u8], syntax: &Comments) -> (Vec<u8>, Vec<Range<usize>>) {
     let line_mark = syntax.line.as_bytes();
-    let (open, close) =
-        syntax.block.as_ref().map_or((&[][..], &[][..]), |(open, close)| (open.as_bytes(), close.as_bytes()));
+    let (open, close) = syntax
+        .block
+        .as_ref()
+        .map_or((&[][..], &[][..]), |(open, close)| (open.as_bytes(), close.as_bytes()));
     let comment_byte = line_mark.first().or(open.first()).copied().unwrap_or(b'"');
     let (mut code, mut comments) = (source.to_vec(), Vec::new());
     let mut at = 0;
@@ -19,7 +21,10 @@ pub fn mask(source: &[u8], syntax: &Comments) -> (Vec<u8>, Vec<Range<usize>>) {
         let start = at + skipped;
         let rest = &source[start..];
         let comment_length = if !open.is_empty() && rest.starts_with(open) {
-            Some(memmem::find(&rest[open.len()..], close).map_or(rest.len(), |inner| open.len() + inner + close.len()))
+            Some(
+                memmem::find(&rest[open.len()..], close)
+                    .map_or(rest.len(), |inner| open.len() + inner + close.len()),
+            )
         } else if !line_mark.is_empty() && rest.starts_with(line_mark) {
             Some(memchr::memchr(b'\n', rest).unwrap_or(rest.len()))
         } else {
@@ -41,13 +46,15 @@ pub fn mask(source: &[u8], syntax: &Comments) -> (Vec<u8>, Vec<Range<usize>>) {
 /// The length, quotes included, of the string that `rest` begins with.
 fn string_length(before: &[u8], rest: &[u8]) -> Option<usize> {
     let quote = rest[0];
-    let prefix = &before[before.len() - before.iter().rev().take(8).take_while(|byte| is_word_byte(**byte)).count()..];
+    let prefix = &before[before.len()
+        - before.iter().rev().take(8).take_while(|byte| is_word_byte(**byte)).count()..];
     let is_digit_separator = quote == b'\'' && prefix.first().is_some_and(u8::is_ascii_digit);
     if !matches!(quote, b'"' | b'\'') || is_digit_separator {
         return None;
     }
-    let until =
-        |opening: usize, closing: &[u8]| Some(opening + memmem::find(&rest[opening..], closing)? + closing.len());
+    let until = |opening: usize, closing: &[u8]| {
+        Some(opening + memmem::find(&rest[opening..], closing)? + closing.len())
+    };
     if rest.starts_with(&[quote; 3]) && !before.ends_with(b"@") {
         return until(3, &[quote; 3]);
     }

@@ -28,10 +28,19 @@ struct Canvas {
 
 pub fn prepare<'a>(source: &'a str, language: &Language, rules: &Rules) -> Prepared<'a> {
     let steps = &rules.prepare;
-    let mut prepared =
-        Prepared { text: source.into(), attributes: Vec::new(), blanked_names: Vec::new(), comments: Vec::new() };
+    let mut prepared = Prepared {
+        text: source.into(),
+        attributes: Vec::new(),
+        blanked_names: Vec::new(),
+        comments: Vec::new(),
+    };
     let has_conditionals = steps.conditionals && source.contains("endif");
-    if !(steps.comments || has_conditionals || steps.macros || steps.blank.is_some() || steps.embedded.is_some()) {
+    if !(steps.comments
+        || has_conditionals
+        || steps.macros
+        || steps.blank.is_some()
+        || steps.embedded.is_some())
+    {
         return prepared;
     }
     let (code, comments) = mask::mask(source.as_bytes(), &language.manifest.comments);

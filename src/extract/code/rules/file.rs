@@ -275,7 +275,9 @@ pub struct Pattern(pub Regex);
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Pattern, D::Error> {
-        Regex::new(&String::deserialize(deserializer)?).map(Pattern).map_err(serde::de::Error::custom)
+        Regex::new(&String::deserialize(deserializer)?)
+            .map(Pattern)
+            .map_err(serde::de::Error::custom)
     }
 }
 

@@ -66,7 +66,10 @@ static NO_RULES: KindRules = KindRules {
 };
 
 impl Rules {
-    pub fn compile(sources: &[RulesSource], grammar: tree_sitter::Language) -> Result<Rules, ConfigError> {
+    pub fn compile(
+        sources: &[RulesSource],
+        grammar: tree_sitter::Language,
+    ) -> Result<Rules, ConfigError> {
         let mut rules = Rules {
             prepare: Prepare::default(),
             patterns: Vec::new(),
@@ -80,12 +83,18 @@ impl Rules {
         };
         let mut prepare = None;
         for source in sources {
-            let failed =
-                |cause: String| ConfigError { path: format!("percept/extractors/{}", source.file).into(), cause };
-            let mut file: RulesFile = toml::from_str(&source.text).map_err(|error| failed(error.to_string()))?;
+            let failed = |cause: String| ConfigError {
+                path: format!("percept/extractors/{}", source.file).into(),
+                cause,
+            };
+            let mut file: RulesFile =
+                toml::from_str(&source.text).map_err(|error| failed(error.to_string()))?;
             prepare = prepare.or(file.prepare.take());
             rules
-                .add(file, &Vocabulary { grammar: &grammar, tolerates_unknown: source.is_inherited })
+                .add(
+                    file,
+                    &Vocabulary { grammar: &grammar, tolerates_unknown: source.is_inherited },
+                )
                 .map_err(failed)?;
         }
         Ok(Rules { prepare: prepare.unwrap_or_default(), ..rules })
@@ -128,14 +137,17 @@ impl Rules {
         self.this_words.extend(file.words.this.split_whitespace().map(String::from));
         self.base_words.extend(file.words.base.split_whitespace().map(String::from));
         self.inferred_words.extend(file.words.inferred.split_whitespace().map(String::from));
-        if let Some(pattern) =
-            file.patterns.iter().find(|p| !p.regex.0.capture_names().any(|name| name == Some("name")))
+        if let Some(pattern) = file
+            .patterns
+            .iter()
+            .find(|p| !p.regex.0.capture_names().any(|name| name == Some("name")))
         {
             return Err(format!("the pattern `{}` has no group `name`", pattern.regex.0));
         }
         self.patterns.extend(file.patterns);
         for mut rule in file.rules {
-            let role = rule.is.filter(|_| !rule.on.is_empty()).ok_or("every rule needs `on` and `is`")?;
+            let role =
+                rule.is.filter(|_| !rule.on.is_empty()).ok_or("every rule needs `on` and `is`")?;
             rule.selectors().into_iter().try_for_each(|selector| selector.compile(vocabulary))?;
             for kind in kinds(&rule.on)? {
                 self.kinds[kind].by_group[Group::of(role) as usize].push(self.rules.len());
@@ -150,7 +162,9 @@ impl Group {
     fn of(role: Role) -> Group {
         use Role::*;
         match role {
-            Namespace | Type | Function | Field | Event | Extension | Local | Import => Group::Declaring,
+            Namespace | Type | Function | Field | Event | Extension | Local | Import => {
+                Group::Declaring
+            }
             Base | Main | Write | Label | Use | Construct | Names => Group::Remark,
             Member | Call | Instance | Element | Same | Load | Node => Group::Expression,
         }

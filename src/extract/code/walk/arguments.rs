@@ -17,7 +17,9 @@ impl Walker<'_> {
         let mut types = String::new();
         for argument in self.tree.children(list) {
             let text = self.tree.text(argument);
-            if let Some(type_) = literal_type(text).filter(|_| self.tree.descendants(argument).len() <= 2) {
+            if let Some(type_) =
+                literal_type(text).filter(|_| self.tree.descendants(argument).len() <= 2)
+            {
                 types.push_str(type_);
             // A chain passes through `&` and `*`, which change the type.
             } else if text.starts_with(char::is_alphabetic)
@@ -38,8 +40,12 @@ fn literal_type(text: &str) -> Option<&'static str> {
     match unsigned.as_bytes() {
         [b'"', .., b'"'] => Some("string"),
         b"true" | b"false" => Some("bool"),
-        [b'0'..=b'9', .., b'f' | b'F'] if is_number(&unsigned[..unsigned.len() - 1]) => Some("float"),
-        [b'0'..=b'9', ..] if is_number(unsigned) => Some(if unsigned.contains('.') { "double" } else { "int" }),
+        [b'0'..=b'9', .., b'f' | b'F'] if is_number(&unsigned[..unsigned.len() - 1]) => {
+            Some("float")
+        }
+        [b'0'..=b'9', ..] if is_number(unsigned) => {
+            Some(if unsigned.contains('.') { "double" } else { "int" })
+        }
         _ => None,
     }
 }

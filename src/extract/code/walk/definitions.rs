@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use super::signatures::LONGEST_SIGNATURE_CHARS;
+use super::signatures::MAX_SIGNATURE_CHARS;
 use super::{Mark, Scope, Walker};
 use crate::extract::code::comments;
 use crate::extract::code::definition::{Definition, DefinitionId, FILE};
 use crate::extract::code::rules::{Context, Flag, Role, Rule};
 use crate::extract::code::selector::Site;
 use crate::extract::code::tree::{NodeId, ROOT};
-use crate::phrase::one_line;
 use crate::record::{Alias, Kind, Step};
+use crate::util::text::one_line;
 
-const LONGEST_VALUE_CHARS: usize = 100;
+const MAX_VALUE_CHARS: usize = 100;
 /// Ids grow with depth, so definitions nested deeper than any real code are left to their parent.
-const DEEPEST_SCOPE: usize = 200;
+const MAX_SCOPE_DEPTH: usize = 200;
 
 impl Walker<'_> {
     /// Defines the class that the file as a whole is, wherever its header stands.
@@ -23,8 +23,9 @@ impl Walker<'_> {
         let mut declarations = tree.children(ROOT).flat_map(|node| self.declarations(node));
         let header = declarations.find(|(rule, _)| rule.has(Flag::WholeFile));
         drop(declarations);
-        let Some(definition) =
-            header.and_then(|(rule, site)| self.read(rule, site)).or_else(|| self.whole_file_pattern())
+        let Some(definition) = header
+            .and_then(|(rule, site)| self.read(rule, site))
+            .or_else(|| self.whole_file_pattern())
         else {
             return;
         };
@@ -35,14 +36,20 @@ impl Walker<'_> {
     /// Defines a class that holds all that follows.
     pub(super) fn open_class(&mut self, class: Definition) {
         self.found.definitions.push(class);
-        self.scopes.push(Scope { definition: FILE + 1, context: Context::Type, ..self.scope().clone() });
+        self.scopes.push(Scope {
+            definition: FILE + 1,
+            context: Context::Type,
+            ..self.scope().clone()
+        });
     }
 
     /// A comment at the top documents the file, and the class that the file is.
     pub(super) fn document_file(&mut self) {
         let syntax = &self.language.manifest.comments;
-        let whole_file =
-            self.scopes.get(1).filter(|scope| scope.until == NodeId::MAX && scope.context == Context::Type);
+        let whole_file = self
+            .scopes
+            .get(1)
+            .filter(|scope| scope.until == NodeId::MAX && scope.context == Context::Type);
         let last_holder = whole_file.map_or(FILE, |scope| scope.definition);
         let definitions = &mut self.found.definitions;
         let first = definitions[last_holder + 1..]
@@ -50,11 +57,14 @@ impl Walker<'_> {
             .filter(|found| found.kind != Kind::Namespace)
             .map(|found| &found.span);
         let first_byte = first.min_by_key(|span| span.start).map_or(self.source.len(), |span| {
-            comments::of_definition(self.source, span, syntax).map_or(span.start, |own| own.span.start.min(span.start))
+            comments::of_definition(self.source, span, syntax)
+                .map_or(span.start, |own| own.span.start.min(span.start))
         });
         if definitions[FILE].doc_string.is_empty() {
             let doc = comments::of_file(self.source, first_byte, syntax).unwrap_or_default();
-            definitions[..=last_holder].iter_mut().for_each(|holder| holder.doc_string.clone_from(&doc));
+            definitions[..=last_holder]
+                .iter_mut()
+                .for_each(|holder| holder.doc_string.clone_from(&doc));
         }
     }
 
@@ -66,7 +76,11 @@ impl Walker<'_> {
         if rule.has(Flag::Assigned) {
             return self.define_assigned(rule, site);
         }
-        let Some(mut definition) = self.read(rule, site).filter(|_| self.scopes.len() < DEEPEST_SCOPE) else { return };
+        let Some(mut definition) =
+            self.read(rule, site).filter(|_| self.scopes.len() < MAX_SCOPE_DEPTH)
+        else {
+            return;
+        };
         self.take_better_name(&mut definition, rule, site);
         let initial = &definition.symbol.initial;
         if rule.has(Flag::MayImport)
@@ -88,21 +102,36 @@ impl Walker<'_> {
             self.found.definitions.len() - 1
         });
         let opening = if is_one_of_several { site.item } else { site.node };
-        let until = if rule.has(Flag::RestOfFile) { self.tree.len() } else { self.tree.node(opening).after };
-        let scope = Scope { until, definition: id, context, extends: None, locals_before: self.locals.len() };
-        if is_one_of_several { self.waiting_scopes.push((opening, scope)) } else { self.scopes.push(scope) }
+        let until = if rule.has(Flag::RestOfFile) {
+            self.tree.len()
+        } else {
+            self.tree.node(opening).after
+        };
+        let scope = Scope {
+            until,
+            definition: id,
+            context,
+            extends: None,
+            locals_before: self.locals.len(),
+        };
+        if is_one_of_several {
+            self.waiting_scopes.push((opening, scope))
+        } else {
+            self.scopes.push(scope)
+        }
     }
 
     /// `local M = class("Hero")` is the type `Hero`, which only its own file calls `M`.
     fn take_better_name(&mut self, definition: &mut Definition, rule: &Rule, site: Site<'_>) {
-        let given = rule.alias.first(site).and_then(|text| self.tree.text(text).rsplit(['.', '/']).next());
-        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let is_stand_in =
-            definition.name.len() <= 2 || ["cls", "class", "this"].contains(&&*definition.name.to_lowercase());
-        if let Some(better) = given
-            .filter(is_name)
-            .filter(|better| definition.symbol.file_private && is_stand_in && **better != definition.name)
-        {
+        let given =
+            rule.alias.first(site).and_then(|text| self.tree.text(text).rsplit(['.', '/']).next());
+        let is_name =
+            |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_stand_in = definition.name.len() <= 2
+            || ["cls", "class", "this"].contains(&&*definition.name.to_lowercase());
+        if let Some(better) = given.filter(is_name).filter(|better| {
+            definition.symbol.file_private && is_stand_in && **better != definition.name
+        }) {
             let name = std::mem::replace(&mut definition.name, better.to_owned());
             self.found.definitions[FILE]
                 .symbol
@@ -113,8 +142,13 @@ impl Walker<'_> {
 
     /// The name of the definition that a variable stands for.
     pub(super) fn defined_name(&self, variable: &str) -> String {
-        let is_own =
-            |name: &str| self.found.definitions.iter().rev().any(|own| own.kind == Kind::Type && own.name == name);
+        let is_own = |name: &str| {
+            self.found
+                .definitions
+                .iter()
+                .rev()
+                .any(|own| own.kind == Kind::Type && own.name == name)
+        };
         match self.alias(variable).map(Vec::as_slice) {
             Some([Step::Name(better)]) if is_own(better) => better.clone(),
             _ => variable.to_owned(),
@@ -123,7 +157,10 @@ impl Walker<'_> {
 
     /// A block such as Rust's `impl`.
     pub(super) fn extend(&mut self, rule: &Rule, site: Site<'_>) {
-        let Some(owner) = rule.owner.first(site).and_then(|owner| self.names_in(owner).pop()) else { return };
+        let Some(owner) = rule.owner.first(site).and_then(|owner| self.names_in(owner).pop())
+        else {
+            return;
+        };
         let bases = self.bases(rule, site);
         self.give_bases(&owner, bases, site.node);
         self.scopes.last_mut().into_iter().for_each(|scope| scope.context = Context::Type);
@@ -138,10 +175,13 @@ impl Walker<'_> {
                 && (!found.qualifiers.is_empty()
                     || matches!(definitions[found.enclosing].kind, Kind::Type | Kind::Field))
         };
-        let Some(method) = self.scopes.iter().rev().map(|scope| &definitions[scope.definition]).find(is_method) else {
+        let Some(method) =
+            self.scopes.iter().rev().map(|scope| &definitions[scope.definition]).find(is_method)
+        else {
             return;
         };
-        let owner = &method.qualifiers.last().unwrap_or(&definitions[method.enclosing].name).clone();
+        let owner =
+            &method.qualifiers.last().unwrap_or(&definitions[method.enclosing].name).clone();
         let (enclosing, qualifiers) = (method.enclosing, method.qualifiers.clone());
         match rule.of.first(site).map(|holder| self.chain(holder)).as_deref() {
             None => self.bind(rule, site),
@@ -162,7 +202,9 @@ impl Walker<'_> {
         if new.kind != Kind::Namespace {
             return None;
         }
-        let is_same = |old: &Definition| old.kind == new.kind && old.enclosing == new.enclosing && old.name == new.name;
+        let is_same = |old: &Definition| {
+            old.kind == new.kind && old.enclosing == new.enclosing && old.name == new.name
+        };
         let id = self.found.definitions.iter().position(is_same)?;
         self.found.definitions[id].span.end = new.span.end;
         Some(id)
@@ -178,9 +220,13 @@ impl Walker<'_> {
         };
         let name_node = rule.name.first(site);
         let mut qualifiers = name_node.map(|node| self.names_in(node)).unwrap_or_default();
-        let name =
-            if kind == Kind::Namespace { Some(std::mem::take(&mut qualifiers).join(".")) } else { qualifiers.pop() };
-        let name = Some(rule.prefix.clone() + &name.unwrap_or_default()).filter(|name| !name.is_empty())?;
+        let name = if kind == Kind::Namespace {
+            Some(std::mem::take(&mut qualifiers).join("."))
+        } else {
+            qualifiers.pop()
+        };
+        let name = Some(rule.prefix.clone() + &name.unwrap_or_default())
+            .filter(|name| !name.is_empty())?;
         if let Some(node) = name_node {
             let is_path = self.rules.of_kind(self.tree.node(node).kind).is_path;
             // A path is handled name by name later, so that its type arguments are still seen.
@@ -196,9 +242,11 @@ impl Walker<'_> {
         qualifiers.first_mut().into_iter().for_each(|first| *first = self.defined_name(first));
         let attributes = rule.attributes.all(site);
         let (span, macro_attributes) = self.extent(rule, site, &attributes);
-        let mut definition = Definition::new(kind, &self.form(rule, site), name, self.scope().definition, span);
+        let mut definition =
+            Definition::new(kind, &self.form(rule, site), name, self.scope().definition, span);
         definition.qualifiers = qualifiers;
-        definition.name_byte = name_node.map_or(self.tree.span(site.node).start, |node| self.tree.span(node).end - 1);
+        definition.name_byte =
+            name_node.map_or(self.tree.span(site.node).start, |node| self.tree.span(node).end - 1);
         definition.signature = self.signature(rule, site, &attributes);
         if !definition.signature.contains(' ') && kind == Kind::Type {
             // `typedef struct { … } Name` has its name last.
@@ -208,16 +256,17 @@ impl Walker<'_> {
             .iter()
             .map(|node| self.tree.text(*node))
             .chain(macro_attributes.iter().map(|span| &self.source[span.clone()]));
-        definition.attributes = written.map(|text| one_line(text, LONGEST_SIGNATURE_CHARS)).collect();
+        definition.attributes = written.map(|text| one_line(text, MAX_SIGNATURE_CHARS)).collect();
         definition.bases = self.bases(rule, site);
         definition.doc_string = self.doc_string(rule, site);
         definition.type_ = self.declared_type(rule, site, name_node.unwrap_or(site.node));
         if kind == Kind::Function || rule.params.is_given() {
-            let is_member = self.scope().context == Context::Type || !definition.qualifiers.is_empty();
+            let is_member =
+                self.scope().context == Context::Type || !definition.qualifiers.is_empty();
             definition.params = Some(self.parameter_list(rule, site, is_member));
         }
         if let Some(value) = rule.value.first(site) {
-            definition.value = one_line(self.tree.text(value), LONGEST_VALUE_CHARS);
+            definition.value = one_line(self.tree.text(value), MAX_VALUE_CHARS);
             definition.symbol.initial =
                 self.known_chain(value).filter(|_| definition.type_.is_empty()).unwrap_or_default();
         }
@@ -225,11 +274,12 @@ impl Walker<'_> {
         self.mark_all(&type_parameters, Mark::Handled);
         definition.symbol.type_parameters =
             type_parameters.iter().map(|node| self.tree.text(*node).to_owned()).collect();
-        definition.symbol.file_private =
-            rule.has(Flag::Private) || rule.has(Flag::PrivateIfWrapped) && self.wrapping(site).is_some();
+        definition.symbol.file_private = rule.has(Flag::Private)
+            || rule.has(Flag::PrivateIfWrapped) && self.wrapping(site).is_some();
         definition.symbol.member_only = rule.has(Flag::MemberOnly);
         definition.symbol.extension = rule.has(Flag::Extension);
-        definition.symbol.unscoped = self.found.definitions[definition.enclosing].has_unscoped_members;
+        definition.symbol.unscoped =
+            self.found.definitions[definition.enclosing].has_unscoped_members;
         definition.has_unscoped_members = rule.has(Flag::Unscoped);
         definition.has_locals = rule.has(Flag::HasLocals);
         definition.is_declaration = rule.has(Flag::Declaration);
@@ -240,7 +290,8 @@ impl Walker<'_> {
         if !rule.form.is_empty() {
             return rule.form.clone();
         }
-        let kind = self.rules.grammar.node_kind_for_id(self.tree.node(site.node).kind).unwrap_or_default();
+        let kind =
+            self.rules.grammar.node_kind_for_id(self.tree.node(site.node).kind).unwrap_or_default();
         kind.rsplit_once('_').map_or(kind, |(head, _)| head).replace('_', " ")
     }
 
@@ -255,21 +306,37 @@ impl Walker<'_> {
     /// The bytes of the node that defines, without what is wrapped around it.
     pub(super) fn own_span(&self, rule: &Rule, site: Site<'_>) -> Range<usize> {
         let span = self.tree.span(if rule.has(Flag::ItemOnly) { site.item } else { site.node });
-        let line = rule.has(Flag::WholeLine).then(|| self.source.get(..span.start)?.rsplit('\n').next()).flatten();
+        let line = rule
+            .has(Flag::WholeLine)
+            .then(|| self.source.get(..span.start)?.rsplit('\n').next())
+            .flatten();
         span.start - line.map_or(0, |lead| lead.trim_start().len())..span.end
     }
 
     /// The bytes of a definition with all that belongs to it, and the blanked macros that stand before it.
-    fn extent(&self, rule: &Rule, site: Site<'_>, attributes: &[NodeId]) -> (Range<usize>, Vec<Range<usize>>) {
-        let mut span = self.wrapping(site).map_or_else(|| self.own_span(rule, site), |node| self.tree.span(node));
-        span.start = attributes.iter().map(|node| self.tree.span(*node).start).fold(span.start, usize::min);
+    fn extent(
+        &self,
+        rule: &Rule,
+        site: Site<'_>,
+        attributes: &[NodeId],
+    ) -> (Range<usize>, Vec<Range<usize>>) {
+        let mut span = self
+            .wrapping(site)
+            .map_or_else(|| self.own_span(rule, site), |node| self.tree.span(node));
+        span.start =
+            attributes.iter().map(|node| self.tree.span(*node).start).fold(span.start, usize::min);
         span.end = if rule.has(Flag::RestOfFile) { self.source.len() } else { span.end };
-        span.end = span.start + self.prepared.text.get(span.clone()).unwrap_or_default().trim_end().len();
-        let before =
-            &self.prepared.attributes[..self.prepared.attributes.partition_point(|found| found.end <= span.start)];
+        span.end =
+            span.start + self.prepared.text.get(span.clone()).unwrap_or_default().trim_end().len();
+        let before = &self.prepared.attributes
+            [..self.prepared.attributes.partition_point(|found| found.end <= span.start)];
         let mut macros = Vec::new();
         for found in before.iter().rev() {
-            if !self.prepared.text[found.end..span.start].bytes().rev().all(|byte| byte.is_ascii_whitespace()) {
+            if !self.prepared.text[found.end..span.start]
+                .bytes()
+                .rev()
+                .all(|byte| byte.is_ascii_whitespace())
+            {
                 break;
             }
             span.start = found.start;
@@ -282,12 +349,16 @@ impl Walker<'_> {
             .take(100)
             .take_while(|byte| matches!(byte, b' ' | b'\t'))
             .count();
-        span.start -= self.source.get(span.start - line..span.start).map_or(0, |lead| lead.trim_start().len());
+        span.start -= self
+            .source
+            .get(span.start - line..span.start)
+            .map_or(0, |lead| lead.trim_start().len());
         (span, macros)
     }
 
     fn doc_string(&self, rule: &Rule, site: Site<'_>) -> String {
-        let clean = |node: NodeId| comments::clean(self.tree.text(node), &self.language.manifest.comments);
+        let clean =
+            |node: NodeId| comments::clean(self.tree.text(node), &self.language.manifest.comments);
         rule.doc.first(site).map(clean).unwrap_or_default()
     }
 }

@@ -6,11 +6,11 @@ use super::{Mark, Walker};
 use crate::extract::code::definition::FILE;
 use crate::extract::code::rules::{Flag, Group, Role, Rule};
 use crate::extract::code::tree::NodeId;
-use crate::phrase::one_line;
 use crate::record::{Chain, Hint, LinkKind, Naming, Step, Target};
+use crate::util::text::one_line;
 
 /// A longer chain hardly ever resolves, and keeping it would make long fluent calls quadratic.
-pub const LONGEST_CHAIN: usize = 12;
+pub const MAX_CHAIN: usize = 12;
 
 /// One name of a path, with its type arguments.
 struct Part {
@@ -39,20 +39,29 @@ impl<'a> Walker<'a> {
             (Some(Role::Member), of) => {
                 of.into_iter().for_each(|of| self.mark(of, Mark::Receiver));
                 if let Some(name) = rule.name.first(site) {
-                    let receiver =
-                        of.map(|of| self.chain(of)).or_else(|| rule.has(Flag::OfBase).then(|| vec![Step::Super]));
-                    let mark = if self.marks[name as usize] == Mark::Written { Mark::Written } else { mark };
+                    let receiver = of
+                        .map(|of| self.chain(of))
+                        .or_else(|| rule.has(Flag::OfBase).then(|| vec![Step::Super]));
+                    let mark = if self.marks[name as usize] == Mark::Written {
+                        Mark::Written
+                    } else {
+                        mark
+                    };
                     self.use_path(name, receiver, called.unwrap_or(mark));
                 }
             }
-            (Some(Role::Call), Some(of)) => {
-                self.mark(of, if mark == Mark::Base { mark } else { called.unwrap_or(Mark::Called(None)) })
-            }
+            (Some(Role::Call), Some(of)) => self.mark(
+                of,
+                if mark == Mark::Base { mark } else { called.unwrap_or(Mark::Called(None)) },
+            ),
             (Some(Role::Same), Some(of)) => self.mark(of, mark),
             (Some(Role::Element), Some(of)) if mark != Mark::Receiver => self.mark(of, mark),
-            (Some(Role::Instance), _) => {
-                rule.type_.first(site).zip(called).into_iter().for_each(|(type_, called)| self.mark(type_, called))
-            }
+            (Some(Role::Instance), _) => rule
+                .type_
+                .first(site)
+                .zip(called)
+                .into_iter()
+                .for_each(|(type_, called)| self.mark(type_, called)),
             (Some(Role::Node), _) => self.use_text(Naming::Node, rule, site),
             (Some(Role::Load), of) => {
                 of.into_iter().for_each(|of| self.mark(of, Mark::Handled));
@@ -64,7 +73,8 @@ impl<'a> Walker<'a> {
                     .filter(|text| *text > node)
                     .for_each(|text| self.marks[text as usize] = Mark::Handled);
                 if let Some(module) = self.module(rule, site) {
-                    let kind = if mark == Mark::Base { LinkKind::Extends } else { LinkKind::Imports };
+                    let kind =
+                        if mark == Mark::Base { LinkKind::Extends } else { LinkKind::Imports };
                     self.add_use(kind, Target::Module(module), node);
                 }
             }
@@ -79,14 +89,22 @@ impl<'a> Walker<'a> {
         for (index, part) in parts.iter().enumerate() {
             let is_last = index + 1 == parts.len();
             if is_new {
-                self.use_name(part.name, receiver.clone(), if is_last { mark } else { Mark::Receiver });
+                self.use_name(
+                    part.name,
+                    receiver.clone(),
+                    if is_last { mark } else { Mark::Receiver },
+                );
             }
             if is_new && !is_last {
                 receiver = Some(self.follow(receiver, part));
             }
             self.marks[part.name as usize] = Mark::Handled;
         }
-        for inner in self.tree.children(node).filter(|inner| self.rules.of_kind(self.tree.node(*inner).kind).is_path) {
+        for inner in self
+            .tree
+            .children(node)
+            .filter(|inner| self.rules.of_kind(self.tree.node(*inner).kind).is_path)
+        {
             self.marks[inner as usize] = Mark::Handled;
         }
     }
@@ -100,7 +118,8 @@ impl<'a> Walker<'a> {
             _ => (LinkKind::Uses, None),
         };
         let symbol = |name: &str, mut receiver: Chain| {
-            receiver.extend(matches!(mark, Mark::Attribute(_)).then(|| Step::Hint(Hint::Attribute)));
+            receiver
+                .extend(matches!(mark, Mark::Attribute(_)).then(|| Step::Hint(Hint::Attribute)));
             receiver.extend(list.and_then(|list| self.argument_types(list)));
             let arguments = list.and_then(|list| self.argument_count(list));
             Target::Symbol { name: name.to_owned(), receiver, arguments }
@@ -108,7 +127,11 @@ impl<'a> Walker<'a> {
         let target = match receiver {
             _ if name.is_empty() => return,
             Some(receiver) => symbol(name, receiver),
-            None if self.is_local(node) || self.rules.this_words.iter().any(|word| word == name) => return,
+            None if self.is_local(node)
+                || self.rules.this_words.iter().any(|word| word == name) =>
+            {
+                return;
+            }
             None if self.rules.base_words.iter().any(|word| word == name) => {
                 // A bare `super()` calls the base's version of the function that it is in.
                 let function = &self.found.definitions[self.scope().definition].name;
@@ -120,7 +143,9 @@ impl<'a> Walker<'a> {
             None => match self.alias(name).and_then(|means| means.split_last()) {
                 Some((Step::Module(_), _)) if mark == Mark::Receiver => return,
                 Some((Step::Module(module), _)) => Target::Module(module.clone()),
-                Some((Step::Member(real) | Step::Name(real), receiver)) => symbol(real, receiver.to_vec()),
+                Some((Step::Member(real) | Step::Name(real), receiver)) => {
+                    symbol(real, receiver.to_vec())
+                }
                 _ => symbol(name, Chain::new()),
             },
         };
@@ -128,15 +153,16 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn chain(&self, node: NodeId) -> Chain {
-        self.chain_within(node, LONGEST_CHAIN * 2)
-            .filter(|chain| chain.len() <= LONGEST_CHAIN)
+        self.chain_within(node, MAX_CHAIN * 2)
+            .filter(|chain| chain.len() <= MAX_CHAIN)
             .unwrap_or_else(|| vec![Step::Unknown])
     }
 
     /// The chain, unless it could never tell a type.
     pub(super) fn known_chain(&self, node: NodeId) -> Option<Chain> {
         Some(self.chain(node)).filter(|chain| {
-            chain.first() != Some(&Step::Unknown) || chain.iter().any(|step| matches!(step, Step::Generic(_)))
+            chain.first() != Some(&Step::Unknown)
+                || chain.iter().any(|step| matches!(step, Step::Generic(_)))
         })
     }
 
@@ -149,20 +175,25 @@ impl<'a> Walker<'a> {
         let Some(rule) = self.expression_rule(node) else {
             let class = self.rules.of_kind(self.tree.node(node).kind);
             let is_nameable = class.is_name || class.is_path;
-            return self.keyword(node).or_else(|| is_nameable.then(|| self.follow_path(None, node)).flatten());
+            return self
+                .keyword(node)
+                .or_else(|| is_nameable.then(|| self.follow_path(None, node)).flatten());
         };
         let site = self.site(node);
         let of = rule.of.first(site);
         match rule.is? {
             Role::Member => {
                 let receiver = of.map(|of| inner(of).unwrap_or_else(|| vec![Step::Unknown]));
-                let receiver = receiver.or_else(|| rule.has(Flag::OfBase).then(|| vec![Step::Super]));
+                let receiver =
+                    receiver.or_else(|| rule.has(Flag::OfBase).then(|| vec![Step::Super]));
                 let chain = self.follow_path(receiver, rule.name.first(site)?)?;
-                let chain = if rule.has(Flag::Element) { with(chain, Step::Element) } else { chain };
+                let chain =
+                    if rule.has(Flag::Element) { with(chain, Step::Element) } else { chain };
                 Some(if rule.args.is_given() { with(chain, Step::Call) } else { chain })
             }
             Role::Call if let Some(result) = rule.value.first(site) => inner(result),
-            Role::Call => inner(of?).map(|chain| if chain == [Step::Super] { chain } else { with(chain, Step::Call) }),
+            Role::Call => inner(of?)
+                .map(|chain| if chain == [Step::Super] { chain } else { with(chain, Step::Call) }),
             Role::Element => Some(with(inner(of?)?, Step::Element)),
             Role::Instance => {
                 let written = self.tree.text(rule.type_.first(site)?);
@@ -193,22 +224,32 @@ impl<'a> Walker<'a> {
                 .or_else(|| self.relative_module(name).map(|module| vec![Step::Module(module)]))
                 .unwrap_or_else(|| vec![Step::Name(name.to_owned())]),
         };
-        chain.extend(part.arguments.map(|arguments| Step::Generic(one_line(self.tree.text(arguments), 200))));
+        chain.extend(
+            part.arguments.map(|arguments| Step::Generic(one_line(self.tree.text(arguments), 200))),
+        );
         chain
     }
 
     fn keyword(&self, node: NodeId) -> Option<Chain> {
         let is_among = |words: &[String]| words.iter().any(|word| word == self.tree.text(node));
         let step = is_among(&self.rules.this_words).then_some(Step::This);
-        step.or_else(|| is_among(&self.rules.base_words).then_some(Step::Super)).map(|step| vec![step])
+        step.or_else(|| is_among(&self.rules.base_words).then_some(Step::Super))
+            .map(|step| vec![step])
     }
 
     pub(super) fn alias(&self, name: &str) -> Option<&Chain> {
-        self.found.definitions[FILE].symbol.aliases.iter().rfind(|alias| alias.name == name).map(|alias| &alias.means)
+        self.found.definitions[FILE]
+            .symbol
+            .aliases
+            .iter()
+            .rfind(|alias| alias.name == name)
+            .map(|alias| &alias.means)
     }
 
     fn expression_rule(&self, node: NodeId) -> Option<&'a Rule> {
-        self.rules.in_group(self.tree.node(node).kind, Group::Expression).find(|rule| self.fits(rule, self.site(node)))
+        self.rules
+            .in_group(self.tree.node(node).kind, Group::Expression)
+            .find(|rule| self.fits(rule, self.site(node)))
     }
 
     /// The names of a path in order. Any other node is one name, whatever it holds.
@@ -216,7 +257,7 @@ impl<'a> Walker<'a> {
         let class = |node: NodeId| self.rules.of_kind(self.tree.node(node).kind);
         let mut parts = Parts::new();
         let (mut at, end) = (node, self.tree.node(node).after);
-        while at < end && parts.len() < LONGEST_CHAIN {
+        while at < end && parts.len() < MAX_CHAIN {
             if class(at).is_path {
                 at += 1;
                 continue;
@@ -232,18 +273,26 @@ impl<'a> Walker<'a> {
 
     /// The names in a definition's own name, such as `Card` and `play` in `Card::play`.
     pub(super) fn names_in(&self, node: NodeId) -> Vec<String> {
-        if let Some(rule) = self.expression_rule(node).filter(|rule| rule.is == Some(Role::Member)) {
+        if let Some(rule) = self.expression_rule(node).filter(|rule| rule.is == Some(Role::Member))
+        {
             let site = self.site(node);
-            let is_shallow = self.tree.descendants(node).len() < LONGEST_CHAIN * 2;
-            let mut names = rule.of.first(site).filter(|_| is_shallow).map(|of| self.names_in(of)).unwrap_or_default();
+            let is_shallow = self.tree.descendants(node).len() < MAX_CHAIN * 2;
+            let mut names = rule
+                .of
+                .first(site)
+                .filter(|_| is_shallow)
+                .map(|of| self.names_in(of))
+                .unwrap_or_default();
             names.extend(rule.name.first(site).map(|name| self.tree.text(name).to_owned()));
             return names;
         }
         let name = |part: &Part| {
             let text = self.tree.text(part.name).trim_matches(['"', '\'']);
             // A conversion operator's node holds its parameters too.
-            let text =
-                text.split_once('(').filter(|(name, _)| name.trim() != "operator").map_or(text, |(name, _)| name);
+            let text = text
+                .split_once('(')
+                .filter(|(name, _)| name.trim() != "operator")
+                .map_or(text, |(name, _)| name);
             one_line(text, 120)
         };
         self.parts(node).iter().map(name).collect()

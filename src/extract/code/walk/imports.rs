@@ -21,7 +21,8 @@ impl Walker<'_> {
         };
         let mut name = alias.map_or(own_name, |alias| self.tree.text(alias)).to_owned();
         self.use_import(&means, site);
-        if let ([Step::Module(module)], true) = (means.as_mut_slice(), rule.has(Flag::FirstIsName)) {
+        if let ([Step::Module(module)], true) = (means.as_mut_slice(), rule.has(Flag::FirstIsName))
+        {
             module.truncate(module.find('/').unwrap_or(module.len()));
             name.clone_from(module);
         }
@@ -35,7 +36,9 @@ impl Walker<'_> {
 
     fn imported(&self, rule: &Rule, site: Site<'_>) -> Option<Chain> {
         let module = self.module(rule, site);
-        if let Some(module) = module.as_ref().filter(|module| rule.has(Flag::LastIsName) && !module.is_empty()) {
+        if let Some(module) =
+            module.as_ref().filter(|module| rule.has(Flag::LastIsName) && !module.is_empty())
+        {
             let (folder, name) = module.rsplit_once('/').unwrap_or(("", module));
             let folder = if folder.is_empty() && module.starts_with('/') { "/" } else { folder };
             return Some(vec![Step::Module(folder.to_owned()), Step::Member(name.to_owned())]);
@@ -52,7 +55,8 @@ impl Walker<'_> {
             self.add_use(LinkKind::Imports, Target::Module(module.clone()), site.item);
         }
         if let Some((Step::Member(name) | Step::Name(name), receiver)) = means.split_last() {
-            let target = Target::Symbol { name: name.clone(), receiver: receiver.to_vec(), arguments: None };
+            let target =
+                Target::Symbol { name: name.clone(), receiver: receiver.to_vec(), arguments: None };
             self.add_use(LinkKind::Imports, target, site.item);
         }
     }
@@ -61,31 +65,48 @@ impl Walker<'_> {
     pub(super) fn module(&self, rule: &Rule, site: Site<'_>) -> Option<String> {
         let modules = &self.language.manifest.modules;
         let separator = modules.separator.as_deref().unwrap_or("/");
-        let texts =
-            rule.module.all(site).into_iter().map(|node| self.tree.text(node).trim_matches(['"', '\'', '<', '>', '`']));
+        let texts = rule
+            .module
+            .all(site)
+            .into_iter()
+            .map(|node| self.tree.text(node).trim_matches(['"', '\'', '<', '>', '`']));
         let written = texts.collect::<Vec<_>>().join(separator);
         if written.is_empty() || written.len() > 300 {
             return None;
         }
-        let from = |folder: &str, relative: &str| path::join(folder, relative).map(|joined| format!("/{joined}"));
+        let from = |folder: &str, relative: &str| {
+            path::join(folder, relative).map(|joined| format!("/{joined}"))
+        };
         let folder = path::folder(self.path);
         if modules.leading_dots && written.starts_with('.') {
             let rest = written.trim_start_matches('.');
-            return from(folder, &("../".repeat(written.len() - rest.len() - 1) + &rest.replace(separator, "/")));
+            return from(
+                folder,
+                &("../".repeat(written.len() - rest.len() - 1) + &rest.replace(separator, "/")),
+            );
         }
-        if written.starts_with("./") || written.starts_with("../") || written == "." || written == ".." {
+        if written.starts_with("./")
+            || written.starts_with("../")
+            || written == "."
+            || written == ".."
+        {
             return from(folder, &written);
         }
         if rule.has(Flag::Submodule) {
             return from(self.own_module(), &written);
         }
-        let slashed = if written.contains('/') { written } else { written.replace(separator, "/") }.replace('\\', "/");
+        let slashed = if written.contains('/') { written } else { written.replace(separator, "/") }
+            .replace('\\', "/");
         let relative = |name: &str| modules.relative_names.get(name);
         match slashed.split('/').next().and_then(relative) {
-            Some(root) if root.is_empty() => Some(slashed.split_once('/').map_or("", |(_, rest)| rest).to_owned()),
+            Some(root) if root.is_empty() => {
+                Some(slashed.split_once('/').map_or("", |(_, rest)| rest).to_owned())
+            }
             Some(_) => {
-                let steps: Vec<&str> =
-                    slashed.split('/').map(|name| relative(name).map_or(name, String::as_str)).collect();
+                let steps: Vec<&str> = slashed
+                    .split('/')
+                    .map(|name| relative(name).map_or(name, String::as_str))
+                    .collect();
                 from(self.own_module(), &steps.join("/"))
             }
             // A path that begins with a slash is the system's or the engine's, not the project's.
@@ -102,7 +123,13 @@ impl Walker<'_> {
     }
 
     fn own_module(&self) -> &str {
-        let is_index = self.language.manifest.modules.index_files.iter().any(|stem| stem == path::stem(self.path));
+        let is_index = self
+            .language
+            .manifest
+            .modules
+            .index_files
+            .iter()
+            .any(|stem| stem == path::stem(self.path));
         if is_index { path::folder(self.path) } else { path::without_extension(self.path) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::expressions::LONGEST_CHAIN;
+use super::expressions::MAX_CHAIN;
 use super::{Mark, Walker};
 use crate::extract::code::rules::{Flag, Rule};
 use crate::extract::code::selector::Site;
@@ -10,9 +10,9 @@ use crate::extract::code::tree::NodeId;
 use crate::record::{Chain, Hint, Step};
 
 /// Lookups go through the locals one by one, so only the newest of an absurd number are seen.
-const MOST_VISIBLE: usize = 2000;
+const MAX_VISIBLE: usize = 2000;
 /// No real tuple is longer.
-const MOST_PARTS: usize = 16;
+const MAX_PARTS: usize = 16;
 
 pub struct Local<'a> {
     name: &'a str,
@@ -41,7 +41,8 @@ impl<'a> Walker<'a> {
         let value = rule.value.first(site);
         let origin = if rule.type_.first(site).is_some() { Origin::Typed } else { Origin::Untyped };
         for &node in &names {
-            let earlier = (rule.has(Flag::Retype) || rule.has(Flag::Reassigns)).then(|| self.place_of_local(node));
+            let earlier = (rule.has(Flag::Retype) || rule.has(Flag::Reassigns))
+                .then(|| self.place_of_local(node));
             if earlier == Some(None) && !rule.has(Flag::MayDeclare)
                 || earlier.is_none() && self.marks[node as usize] == Mark::Handled
             {
@@ -73,7 +74,14 @@ impl<'a> Walker<'a> {
     }
 
     /// What one of `count` names gets of a value.
-    fn taken_from(&self, value: NodeId, rule: &Rule, site: Site<'_>, name: NodeId, count: usize) -> Option<Chain> {
+    fn taken_from(
+        &self,
+        value: NodeId,
+        rule: &Rule,
+        site: Site<'_>,
+        name: NodeId,
+        count: usize,
+    ) -> Option<Chain> {
         let part = match rule.of.first(site) {
             Some(pattern) => Some(Step::Hint(Hint::Part(self.place_in(pattern, name)? as u32))),
             None if count == 1 => None,
@@ -85,13 +93,13 @@ impl<'a> Walker<'a> {
         chain.extend(rule.has(Flag::Key).then_some(Step::Hint(Hint::Key)));
         chain.extend(part);
         // Each reassignment may build on the last.
-        Some(chain).filter(|chain| chain.len() <= LONGEST_CHAIN * 2)
+        Some(chain).filter(|chain| chain.len() <= MAX_CHAIN * 2)
     }
 
     /// Which part of a tuple a name takes. Commas are counted, since a part that is left out may have no node.
     fn place_in(&self, pattern: NodeId, name: NodeId) -> Option<usize> {
         let (mut place, mut from) = (0, self.tree.span(pattern).start);
-        for part in self.tree.children(pattern).take(MOST_PARTS) {
+        for part in self.tree.children(pattern).take(MAX_PARTS) {
             let gap = self.prepared.text.get(from..self.tree.span(part).start)?;
             if gap.contains("..") || self.tree.text(part).starts_with(['*', '.']) {
                 return None;
@@ -108,12 +116,18 @@ impl<'a> Walker<'a> {
     /// The new value is certain to the end of the rule's `body`. After that the variable may hold either.
     fn reassign(&mut self, place: usize, new: Local<'a>, rule: &Rule, site: Site<'_>) {
         // Where assigning is declaring, a written type does not bind later values.
-        let may_change = new.origin == Origin::Typed || rule.has(Flag::MayDeclare) && new.means.is_some();
+        let may_change =
+            new.origin == Origin::Typed || rule.has(Flag::MayDeclare) && new.means.is_some();
         if self.locals[place].origin == Origin::Typed && !may_change {
             return;
         }
         let after = self.tree.node(site.node).after;
-        for earlier in self.locals[..=place].iter_mut().rev().take(MOST_VISIBLE).filter(|old| old.name == new.name) {
+        for earlier in self.locals[..=place]
+            .iter_mut()
+            .rev()
+            .take(MAX_VISIBLE)
+            .filter(|old| old.name == new.name)
+        {
             if earlier.origin != Origin::Typed && earlier.means != new.means {
                 earlier.unsure_from = earlier.unsure_from.min(after);
             }
@@ -138,8 +152,10 @@ impl<'a> Walker<'a> {
 
     fn place_of_local(&self, node: NodeId) -> Option<usize> {
         let name = self.tree.text(node);
-        let is_seen = |local: &Local<'_>| local.name == name && node < local.until && !local.hidden_in.contains(&node);
-        let age = self.locals.iter().rev().take(MOST_VISIBLE).position(is_seen)?;
+        let is_seen = |local: &Local<'_>| {
+            local.name == name && node < local.until && !local.hidden_in.contains(&node)
+        };
+        let age = self.locals.iter().rev().take(MAX_VISIBLE).position(is_seen)?;
         Some(self.locals.len() - 1 - age)
     }
 }

@@ -16,9 +16,9 @@ use super::rules::{Context, Flag, Group, Role, Rule, Rules};
 use super::selector::{Nodes, Site};
 use super::tree::{NodeId, ROOT, Tree};
 use crate::extract::naming_cells::is_path;
-use crate::naming::is_distinctive;
-use crate::phrase::one_line;
+use crate::record::naming::is_distinctive;
 use crate::record::{Address, Kind, LinkKind, Naming, Target};
+use crate::util::text::one_line;
 use locals::Local;
 
 /// How far `follows` and `precedes` look.
@@ -129,7 +129,12 @@ impl<'a> Walker<'a> {
         }
         if class.is_block || class.is_lambda {
             let context = if class.is_lambda { Context::Function } else { self.scope().context };
-            self.scopes.push(Scope { until: after, context, locals_before: self.locals.len(), ..self.scope().clone() });
+            self.scopes.push(Scope {
+                until: after,
+                context,
+                locals_before: self.locals.len(),
+                ..self.scope().clone()
+            });
         }
         let declarations = self.declarations(node);
         for (rule, site) in &declarations {
@@ -137,7 +142,9 @@ impl<'a> Walker<'a> {
                 Some(Role::Local) => self.bind(rule, *site),
                 Some(Role::Import) => self.import(rule, *site),
                 Some(Role::Extension) => self.extend(rule, *site),
-                _ if rule.has(Flag::WholeFile) => self.mark_all(&rule.name.all(*site), Mark::Handled),
+                _ if rule.has(Flag::WholeFile) => {
+                    self.mark_all(&rule.name.all(*site), Mark::Handled)
+                }
                 _ => self.define(rule, *site, declarations.len() > 1),
             }
         }
@@ -156,10 +163,18 @@ impl<'a> Walker<'a> {
         let mut found: Vec<(&Rule, Site<'_>)> = Vec::new();
         for rule in self.rules.in_group(self.tree.node(node).kind, Group::Declaring) {
             let taken = found.len();
-            let items = if rule.each.is_given() { rule.each.all(self.site(node)) } else { Nodes::from_slice(&[node]) };
-            let items = items.into_iter().filter(|item| !self.rules.of_kind(self.tree.node(*item).kind).is_opaque);
+            let items = if rule.each.is_given() {
+                rule.each.all(self.site(node))
+            } else {
+                Nodes::from_slice(&[node])
+            };
+            let items = items
+                .into_iter()
+                .filter(|item| !self.rules.of_kind(self.tree.node(*item).kind).is_opaque);
             for site in items.map(|item| Site { item, ..self.site(node) }) {
-                if !found[..taken].iter().any(|(_, other)| other.item == site.item) && self.fits(rule, site) {
+                if !found[..taken].iter().any(|(_, other)| other.item == site.item)
+                    && self.fits(rule, site)
+                {
                     found.push((rule, site));
                 }
             }
@@ -172,44 +187,75 @@ impl<'a> Walker<'a> {
         if !rule.within.is_empty() && !rule.within.contains(&self.scope().context) {
             return false;
         }
-        let subjects = if rule.only_if.is_given() { rule.only_if.all(site) } else { Nodes::from_slice(&[site.item]) };
-        let matches =
-            |subject: &NodeId| rule.matches.as_ref().is_none_or(|pattern| pattern.0.is_match(self.tree.text(*subject)));
-        subjects.iter().any(matches) && rule.unless.all(site).is_empty() && self.neighbours_fit(rule, site.item)
+        let subjects = if rule.only_if.is_given() {
+            rule.only_if.all(site)
+        } else {
+            Nodes::from_slice(&[site.item])
+        };
+        let matches = |subject: &NodeId| {
+            rule.matches.as_ref().is_none_or(|pattern| pattern.0.is_match(self.tree.text(*subject)))
+        };
+        subjects.iter().any(matches)
+            && rule.unless.all(site).is_empty()
+            && self.neighbours_fit(rule, site.item)
     }
 
     fn neighbours_fit(&self, rule: &Rule, node: NodeId) -> bool {
         let (text, span) = (&*self.prepared.text, self.tree.span(node));
-        let before = || text.get(text.floor_char_boundary(span.start.saturating_sub(NEIGHBOURING_BYTES))..span.start);
+        let before = || {
+            text.get(
+                text.floor_char_boundary(span.start.saturating_sub(NEIGHBOURING_BYTES))..span.start,
+            )
+        };
         let after = || text.get(span.end..text.floor_char_boundary(span.end + NEIGHBOURING_BYTES));
         rule.follows.as_ref().is_none_or(|pattern| pattern.0.is_match(before().unwrap_or_default()))
-            && rule.precedes.as_ref().is_none_or(|pattern| pattern.0.is_match(after().unwrap_or_default()))
+            && rule
+                .precedes
+                .as_ref()
+                .is_none_or(|pattern| pattern.0.is_match(after().unwrap_or_default()))
     }
 
     /// Gives a type bases from outside its definition, and has it be the user of those that `node` names.
     fn give_bases(&mut self, owner: &str, bases: Vec<Base>, node: NodeId) {
         self.found.late_bases.extend(bases.into_iter().map(|base| (owner.to_owned(), base)));
         let (until, locals_before) = (self.tree.node(node).after, self.locals.len());
-        self.scopes.push(Scope { until, locals_before, extends: Some(owner.to_owned()), ..self.scope().clone() });
+        self.scopes.push(Scope {
+            until,
+            locals_before,
+            extends: Some(owner.to_owned()),
+            ..self.scope().clone()
+        });
     }
 
     fn bases(&mut self, rule: &Rule, site: Site<'_>) -> Vec<Base> {
         let nodes = rule.bases.all(site);
         self.mark_all(&nodes, Mark::Base);
-        nodes.iter().map(|node| Base { text: one_line(self.tree.text(*node), 120), chain: self.chain(*node) }).collect()
+        nodes
+            .iter()
+            .map(|node| Base {
+                text: one_line(self.tree.text(*node), 120),
+                chain: self.chain(*node),
+            })
+            .collect()
     }
 
     fn use_literal(&mut self, node: NodeId) {
         let written = self.tree.text(node);
-        let text =
-            written.split(['"', '\'', '`']).nth(1).unwrap_or_else(|| written.trim_end_matches(['u', 'U', 'l', 'L']));
+        let text = written
+            .split(['"', '\'', '`'])
+            .nth(1)
+            .unwrap_or_else(|| written.trim_end_matches(['u', 'U', 'l', 'L']));
         if let Some(address) = written.split('"').nth(1).and_then(Address::in_text) {
             return self.add_use(LinkKind::Refers, Target::place(address, ""), node);
         }
         let is_file = written.len() > text.len() + 1 && is_path(text);
         if is_file || text.len() <= 80 && is_distinctive(text) {
             let naming = if is_file { Naming::Literal } else { Naming::Id };
-            self.add_use(LinkKind::Refers, Target::Name { text: text.to_owned(), naming, via: String::new() }, node);
+            self.add_use(
+                LinkKind::Refers,
+                Target::Name { text: text.to_owned(), naming, via: String::new() },
+                node,
+            );
         }
     }
 
@@ -236,6 +282,12 @@ impl<'a> Walker<'a> {
     }
 
     fn site(&self, node: NodeId) -> Site<'a> {
-        Site { tree: self.tree, wrappers: &self.rules.wrappers, inner_field: self.inner_field, node, item: node }
+        Site {
+            tree: self.tree,
+            wrappers: &self.rules.wrappers,
+            inner_field: self.inner_field,
+            node,
+            item: node,
+        }
     }
 }

@@ -5,12 +5,16 @@ use regex::Captures;
 use super::Walker;
 use crate::extract::code::definition::{Definition, DefinitionId, FILE, Use};
 use crate::extract::code::rules::TextPattern;
-use crate::phrase::one_line;
 use crate::record::{Chain, Kind, LinkKind, Target};
+use crate::util::text::one_line;
 
 impl Walker<'_> {
     pub(super) fn whole_file_pattern(&self) -> Option<Definition> {
-        self.rules.patterns.iter().filter(|pattern| pattern.whole_file).find_map(|pattern| self.matches(pattern).next())
+        self.rules
+            .patterns
+            .iter()
+            .filter(|pattern| pattern.whole_file)
+            .find_map(|pattern| self.matches(pattern).next())
     }
 
     pub(super) fn add_what_was_blanked(&mut self) {
@@ -30,18 +34,30 @@ impl Walker<'_> {
                 Some(index) => parsed + index,
                 None => self.innermost(span.start, parsed),
             };
-            let target =
-                Target::Symbol { name: self.source[span.clone()].to_owned(), receiver: Chain::new(), arguments: None };
-            self.found.uses.push(Use { from, on_behalf_of: None, kind: LinkKind::Uses, target, byte: span.start });
+            let target = Target::Symbol {
+                name: self.source[span.clone()].to_owned(),
+                receiver: Chain::new(),
+                arguments: None,
+            };
+            self.found.uses.push(Use {
+                from,
+                on_behalf_of: None,
+                kind: LinkKind::Uses,
+                target,
+                byte: span.start,
+            });
         }
     }
 
     fn matches(&self, pattern: &TextPattern) -> impl Iterator<Item = Definition> {
         let define = |groups: Captures<'_>| {
             let (whole, name) = (groups.get_match(), groups.name("name")?);
-            let text = |group: &str| groups.name(group).map(|found| one_line(found.as_str(), 200)).unwrap_or_default();
+            let text = |group: &str| {
+                groups.name(group).map(|found| one_line(found.as_str(), 200)).unwrap_or_default()
+            };
             let span = whole.end() - whole.as_str().trim_start().len()..whole.end();
-            let mut definition = Definition::new(pattern.kind, &pattern.form, name.as_str().to_owned(), FILE, span);
+            let mut definition =
+                Definition::new(pattern.kind, &pattern.form, name.as_str().to_owned(), FILE, span);
             definition.name_byte = name.start();
             definition.signature = one_line(whole.as_str(), 300);
             (definition.type_, definition.doc_string) = (text("type"), text("doc"));
@@ -53,8 +69,11 @@ impl Walker<'_> {
     /// The deepest of the first `count` definitions, which are in source order, that holds the byte.
     fn innermost(&self, byte: usize, count: usize) -> DefinitionId {
         let definitions = &self.found.definitions[..count];
-        let mut id = definitions.partition_point(|found| found.span.start <= byte).saturating_sub(1);
-        while id != FILE && (!definitions[id].span.contains(&byte) || definitions[id].symbol.assigned) {
+        let mut id =
+            definitions.partition_point(|found| found.span.start <= byte).saturating_sub(1);
+        while id != FILE
+            && (!definitions[id].span.contains(&byte) || definitions[id].symbol.assigned)
+        {
             id = definitions[id].enclosing;
         }
         id

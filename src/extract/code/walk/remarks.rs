@@ -17,14 +17,17 @@ impl Walker<'_> {
             Some(Role::Construct) => self.use_constructor(rule, site),
             Some(Role::Names) => self.use_text(rule.means.unwrap_or(Naming::Literal), rule, site),
             Some(Role::Main) => {
-                let name = rule.name.first(site).map(|name| self.defined_name(self.tree.text(name)));
+                let name =
+                    rule.name.first(site).map(|name| self.defined_name(self.tree.text(name)));
                 self.found.definitions[FILE].symbol.main = name;
             }
             _ => {
                 let bases = self.bases(rule, site);
                 let holder = self.scope().definition;
                 match rule.owner.first(site) {
-                    Some(owner) => self.give_bases(&self.defined_name(self.tree.text(owner)), bases, site.node),
+                    Some(owner) => {
+                        self.give_bases(&self.defined_name(self.tree.text(owner)), bases, site.node)
+                    }
                     None => self.found.definitions[holder].bases.extend(bases),
                 }
             }
@@ -34,7 +37,11 @@ impl Walker<'_> {
     pub(super) fn use_text(&mut self, naming: Naming, rule: &Rule, site: Site<'_>) {
         for node in rule.name.all(site) {
             self.marks[node as usize] = Mark::Handled;
-            self.add_use(LinkKind::Refers, Target::Name { text: self.quoted(node), naming, via: String::new() }, node);
+            self.add_use(
+                LinkKind::Refers,
+                Target::Name { text: self.quoted(node), naming, via: String::new() },
+                node,
+            );
         }
     }
 
@@ -52,15 +59,25 @@ impl Walker<'_> {
         };
         for node in rule.name.all(site) {
             // Of a property path such as `"position:x"`, only the first name is the receiver's.
-            let text = self.tree.text(node).trim_start_matches(['&', '^']).trim_matches(['"', '\'']);
+            let text =
+                self.tree.text(node).trim_start_matches(['&', '^']).trim_matches(['"', '\'']);
             let name = text.split(':').next().unwrap_or(text);
-            if name.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter)) {
+            if name.is_empty()
+                || !name.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter))
+            {
                 continue;
             }
-            let mut receiver =
-                if rule.has(Flag::Message) { vec![Step::Hint(Hint::Message)] } else { self.holder(rule, site) };
+            let mut receiver = if rule.has(Flag::Message) {
+                vec![Step::Hint(Hint::Message)]
+            } else {
+                self.holder(rule, site)
+            };
             receiver.extend(rule.has(Flag::ByName).then_some(Step::Hint(Hint::ByName)));
-            self.add_use(kind, Target::Symbol { name: name.to_owned(), receiver, arguments: None }, node);
+            self.add_use(
+                kind,
+                Target::Symbol { name: name.to_owned(), receiver, arguments: None },
+                node,
+            );
         }
     }
 
@@ -71,11 +88,14 @@ impl Walker<'_> {
             [Step::Unknown, ..] => return,
             [Step::Typed(text)] => Some(text),
             [Step::This] => self.enclosing_type().map(|type_| &type_.name),
-            [Step::Super] => self.enclosing_type().and_then(|type_| type_.bases.first()).map(|base| &base.text),
+            [Step::Super] => {
+                self.enclosing_type().and_then(|type_| type_.bases.first()).map(|base| &base.text)
+            }
             _ => None,
         };
         // The name only leads from the constructor to this file. The receiver decides what is meant.
-        let name = written.and_then(|text| text.split(['<', '(', '?']).next()?.rsplit(['.', ':']).next());
+        let name =
+            written.and_then(|text| text.split(['<', '(', '?']).next()?.rsplit(['.', ':']).next());
         let name = name.unwrap_or(ANY_CONSTRUCTOR).trim().to_owned();
         let list = rule.args.first(site);
         receiver.push(Step::Hint(Hint::Constructor));
@@ -93,7 +113,8 @@ impl Walker<'_> {
     }
 
     fn enclosing_type(&self) -> Option<&Definition> {
-        let mut around = self.scopes.iter().rev().map(|scope| &self.found.definitions[scope.definition]);
+        let mut around =
+            self.scopes.iter().rev().map(|scope| &self.found.definitions[scope.definition]);
         around.find(|found| found.kind == Kind::Type)
     }
 }

@@ -4,10 +4,10 @@ use super::Walker;
 use crate::extract::code::rules::{Flag, Group, Role, Rule};
 use crate::extract::code::selector::Site;
 use crate::extract::code::tree::NodeId;
-use crate::phrase::one_line;
 use crate::record::Fields;
+use crate::util::text::one_line;
 
-pub const LONGEST_SIGNATURE_CHARS: usize = 300;
+pub const MAX_SIGNATURE_CHARS: usize = 300;
 
 impl Walker<'_> {
     pub(super) fn signature(&self, rule: &Rule, site: Site<'_>, attributes: &[NodeId]) -> String {
@@ -23,7 +23,10 @@ impl Walker<'_> {
             .filter(|found| found.start >= span.start && found.end <= end);
         let (mut text, mut from) = (String::new(), span.start);
         let slice = |from: usize, to: usize| {
-            self.prepared.text.get(from..to).map_or("", |text| &text[..text.floor_char_boundary(2000)])
+            self.prepared
+                .text
+                .get(from..to)
+                .map_or("", |text| &text[..text.floor_char_boundary(2000)])
         };
         for attribute in inside {
             text.push_str(slice(from, attribute.start));
@@ -31,8 +34,10 @@ impl Walker<'_> {
         }
         text.push_str(slice(from, end));
         let line_mark = &self.language.manifest.comments.line;
-        let code = text.lines().filter(|line| line_mark.is_empty() || !line.trim_start().starts_with(line_mark));
-        let line = one_line(&code.collect::<Vec<_>>().join(" "), LONGEST_SIGNATURE_CHARS);
+        let code = text
+            .lines()
+            .filter(|line| line_mark.is_empty() || !line.trim_start().starts_with(line_mark));
+        let line = one_line(&code.collect::<Vec<_>>().join(" "), MAX_SIGNATURE_CHARS);
         // An attribute may leave its brackets behind.
         line.trim_start_matches(|mark| !attributes.is_empty() && "[], ".contains(mark))
             .trim_end_matches([' ', ';', ':', '{', '=', ','])
@@ -41,24 +46,40 @@ impl Walker<'_> {
 
     /// The type as written, with the `*` and `[]` that C hangs on the name. Empty where it is left to inference.
     pub(super) fn declared_type(&self, rule: &Rule, site: Site<'_>, name: NodeId) -> String {
-        let parts: Vec<&str> = rule.type_.all(site).iter().map(|node| self.tree.text(*node)).collect();
-        if parts.is_empty() || parts.iter().any(|part| self.rules.inferred_words.iter().any(|word| word == part)) {
+        let parts: Vec<&str> =
+            rule.type_.all(site).iter().map(|node| self.tree.text(*node)).collect();
+        if parts.is_empty()
+            || parts.iter().any(|part| self.rules.inferred_words.iter().any(|word| word == part))
+        {
             return String::new();
         }
         if rule.has(Flag::Tuple) && parts.len() > 1 {
             return one_line(&format!("({})", parts.join(", ")), 200);
         }
         let joined = parts.join(" ");
-        let base = one_line(joined.split('{').next().unwrap_or_default().trim_start_matches([':', ' ']), 200);
-        if rule.has(Flag::Variadic) { format!("...{base}") } else { base + &self.marks_around(name, site) }
+        let base = one_line(
+            joined.split('{').next().unwrap_or_default().trim_start_matches([':', ' ']),
+            200,
+        );
+        if rule.has(Flag::Variadic) {
+            format!("...{base}")
+        } else {
+            base + &self.marks_around(name, site)
+        }
     }
 
     fn marks_around(&self, name: NodeId, site: Site<'_>) -> String {
         let around = || self.tree.ancestors(name).take_while(|above| *above >= site.node);
         let inner = || around().filter(|above| *above != site.node);
-        let is_pointer = inner().next().and_then(|above| site.wrapper_mark(above)).is_some_and(|mark| !mark.is_empty());
+        let is_pointer = inner()
+            .next()
+            .and_then(|above| site.wrapper_mark(above))
+            .is_some_and(|mark| !mark.is_empty());
         let marks = |from: NodeId| {
-            around().filter(|above| *above < from).filter_map(|above| site.wrapper_mark(above)).collect::<String>()
+            around()
+                .filter(|above| *above < from)
+                .filter_map(|above| site.wrapper_mark(above))
+                .collect::<String>()
         };
         match inner().find(|above| site.wrapper_mark(*above).is_none()).filter(|_| is_pointer) {
             // A pointer to a function has its name in the middle of its type: `(*name)(int)`.
@@ -73,8 +94,14 @@ impl Walker<'_> {
     }
 
     /// The parameters that a caller gives, which a method's `self` is not.
-    pub(super) fn parameter_list(&self, rule: &Rule, site: Site<'_>, is_member: bool) -> Vec<Fields> {
-        let mut list: Vec<Fields> = rule.params.all(site).into_iter().flat_map(|node| self.parameters(node)).collect();
+    pub(super) fn parameter_list(
+        &self,
+        rule: &Rule,
+        site: Site<'_>,
+        is_member: bool,
+    ) -> Vec<Fields> {
+        let mut list: Vec<Fields> =
+            rule.params.all(site).into_iter().flat_map(|node| self.parameters(node)).collect();
         let first = list.first().and_then(|first| first.text("name"));
         if is_member && self.rules.this_words.iter().any(|word| Some(word.as_str()) == first) {
             list.remove(0);
@@ -92,7 +119,8 @@ impl Walker<'_> {
             .take(1)
         {
             let site = self.site(node);
-            let items = if rule.each.is_given() { rule.each.all(site).to_vec() } else { vec![node] };
+            let items =
+                if rule.each.is_given() { rule.each.all(site).to_vec() } else { vec![node] };
             for site in items.into_iter().map(|item| Site { item, ..site }) {
                 let name = rule.name.first(site);
                 let mut fields = Fields::default();
@@ -103,7 +131,10 @@ impl Walker<'_> {
                 fields.push_filled("type", self.declared_type(rule, site, name.unwrap_or(node)));
                 fields.push_filled(
                     "default",
-                    rule.value.first(site).map(|value| one_line(self.tree.text(value), 60)).unwrap_or_default(),
+                    rule.value
+                        .first(site)
+                        .map(|value| one_line(self.tree.text(value), 60))
+                        .unwrap_or_default(),
                 );
                 parameters.push(fields);
             }
@@ -113,7 +144,8 @@ impl Walker<'_> {
             fields.push("name", one_line(self.tree.text(node), 60));
             parameters.push(fields);
         }
-        parameters.retain(|fields| fields.get("name").is_some() || fields.text("type") != Some("void"));
+        parameters
+            .retain(|fields| fields.get("name").is_some() || fields.text("type") != Some("void"));
         parameters
     }
 }

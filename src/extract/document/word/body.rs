@@ -80,9 +80,15 @@ impl<'a> Body<'a> {
             return None;
         }
         let list_level = format.list_level.unwrap_or(0);
-        let number = format.list.as_ref().map(|list| self.numbering.next(list, list_level)).unwrap_or_default();
+        let number = format
+            .list
+            .as_ref()
+            .map(|list| self.numbering.next(list, list_level))
+            .unwrap_or_default();
         Some(Paragraph {
-            level: format.level.filter(|level| *level < BODY_LEVEL && !text.is_empty() && text.chars().count() <= 200),
+            level: format.level.filter(|level| {
+                *level < BODY_LEVEL && !text.is_empty() && text.chars().count() <= 200
+            }),
             indent: if number.is_empty() { 0 } else { list_level },
             is_never_heading: format.is_contents || line.paragraph.is_never_heading,
             number,
@@ -95,8 +101,11 @@ impl<'a> Body<'a> {
         for child in shown(element) {
             match child.name.as_str() {
                 "r" => {
-                    let style = child.child("rPr").and_then(|properties| properties.child("rStyle")?.attribute("val"));
-                    let own = Format::of(child).over(&style.map(|id| self.styles.named(id)).unwrap_or_default());
+                    let style = child
+                        .child("rPr")
+                        .and_then(|properties| properties.child("rStyle")?.attribute("val"));
+                    let own = Format::of(child)
+                        .over(&style.map(|id| self.styles.named(id)).unwrap_or_default());
                     self.inline(child, &own.over(format), line);
                 }
                 "t" => line.push(&child.text, format),
@@ -105,31 +114,43 @@ impl<'a> Body<'a> {
                 "noBreakHyphen" => line.paragraph.text.push('-'),
                 "instrText" => {
                     line.paragraph.is_never_heading |= child.text.contains("PAGEREF");
-                    let address =
-                        child.text.trim().strip_prefix("HYPERLINK \"").and_then(|rest| rest.split('"').next());
-                    line.paragraph.asides.extend(address.map(|address| format!("[link: {address}]")));
+                    let address = child
+                        .text
+                        .trim()
+                        .strip_prefix("HYPERLINK \"")
+                        .and_then(|rest| rest.split('"').next());
+                    line.paragraph
+                        .asides
+                        .extend(address.map(|address| format!("[link: {address}]")));
                 }
                 "docPr" | "shape" => {
                     let words = ["title", "descr", "alt"]
                         .into_iter()
                         .filter_map(|name| child.attribute(name))
                         .filter(|text| !text.trim().is_empty());
-                    line.paragraph.asides.extend(words.map(|text| format!("[image: {}]", text.trim())));
+                    line.paragraph
+                        .asides
+                        .extend(words.map(|text| format!("[image: {}]", text.trim())));
                     self.inline(child, format, line);
                 }
                 "txbxContent" => line.paragraph.asides.extend(
-                    self.read(child).iter().flat_map(Paragraph::lines).map(|text| format!("[text box] {text}")),
+                    self.read(child)
+                        .iter()
+                        .flat_map(Paragraph::lines)
+                        .map(|text| format!("[text box] {text}")),
                 ),
                 name if let Some(sort) = name.strip_suffix("Reference") => {
                     line.paragraph.asides.extend(self.note(sort, child))
                 }
                 name => {
-                    let target = self
-                        .relations
-                        .iter()
-                        .find(|relation| name == "hyperlink" && Some(relation.id.as_str()) == child.attribute("id"));
-                    line.paragraph.asides.extend(target.map(|relation| format!("[link: {}]", relation.target)));
-                    line.paragraph.is_never_heading |= name == "hyperlink" && child.attribute("anchor").is_some();
+                    let target = self.relations.iter().find(|relation| {
+                        name == "hyperlink" && Some(relation.id.as_str()) == child.attribute("id")
+                    });
+                    line.paragraph
+                        .asides
+                        .extend(target.map(|relation| format!("[link: {}]", relation.target)));
+                    line.paragraph.is_never_heading |=
+                        name == "hyperlink" && child.attribute("anchor").is_some();
                     self.inline(child, format, line);
                 }
             }
@@ -137,7 +158,10 @@ impl<'a> Body<'a> {
     }
 
     fn note(&mut self, sort: &str, reference: &Element) -> Option<String> {
-        let key = *self.notes.keys().find(|key| **key == (sort, reference.attribute("id").unwrap_or_default()))?;
+        let key = *self
+            .notes
+            .keys()
+            .find(|key| **key == (sort, reference.attribute("id").unwrap_or_default()))?;
         let note = self.notes.remove(&key)?;
         // Notes inside notes could nest without end, and Word has none.
         let others = std::mem::take(&mut self.notes);
@@ -153,9 +177,15 @@ impl<'a> Body<'a> {
 
     /// A paragraph for each row. A table of one cell is a frame around ordinary text.
     fn table(&mut self, table: &Element) -> Vec<Paragraph> {
-        let is_deleted = |row: &&Element| row.child("trPr").is_some_and(|properties| properties.child("del").is_some());
-        let rows: Vec<Vec<&Element>> =
-            table.find("tr").into_iter().filter(|row| !is_deleted(row)).map(|row| row.find("tc")).collect();
+        let is_deleted = |row: &&Element| {
+            row.child("trPr").is_some_and(|properties| properties.child("del").is_some())
+        };
+        let rows: Vec<Vec<&Element>> = table
+            .find("tr")
+            .into_iter()
+            .filter(|row| !is_deleted(row))
+            .map(|row| row.find("tc"))
+            .collect();
         if let [only] = rows.concat()[..] {
             return self.read(only);
         }
@@ -164,17 +194,29 @@ impl<'a> Body<'a> {
             let (mut text, mut asides) = (String::from("|"), Vec::new());
             for cell in row {
                 let mut inner = self.read(cell);
-                asides.extend(inner.iter_mut().flat_map(|paragraph| std::mem::take(&mut paragraph.asides)));
-                let span = cell
-                    .child("tcPr")
-                    .and_then(|properties| properties.child("gridSpan")?.attribute("val")?.parse::<usize>().ok());
+                asides.extend(
+                    inner.iter_mut().flat_map(|paragraph| std::mem::take(&mut paragraph.asides)),
+                );
+                let span = cell.child("tcPr").and_then(|properties| {
+                    properties.child("gridSpan")?.attribute("val")?.parse::<usize>().ok()
+                });
                 text.extend([
                     " ",
-                    &inner.iter().flat_map(Paragraph::lines).collect::<Vec<_>>().join(" / ").replace('\n', " "),
+                    &inner
+                        .iter()
+                        .flat_map(Paragraph::lines)
+                        .collect::<Vec<_>>()
+                        .join(" / ")
+                        .replace('\n', " "),
                     &" |".repeat(span.unwrap_or(1).clamp(1, 64)),
                 ]);
             }
-            paragraphs.push(Paragraph { text, asides, is_never_heading: true, ..Paragraph::default() });
+            paragraphs.push(Paragraph {
+                text,
+                asides,
+                is_never_heading: true,
+                ..Paragraph::default()
+            });
         }
         paragraphs
     }
@@ -183,14 +225,20 @@ impl<'a> Body<'a> {
 /// An element's children, without properties and what was deleted or moved away. Of alternatives, only the first.
 fn shown(element: &Element) -> impl Iterator<Item = &Element> {
     let most = if element.name == "AlternateContent" { 1 } else { usize::MAX };
-    let is_hidden = |name: &str| name != "docPr" && name.ends_with("Pr") || ["del", "moveFrom", "rt"].contains(&name);
+    let is_hidden = |name: &str| {
+        name != "docPr" && name.ends_with("Pr") || ["del", "moveFrom", "rt"].contains(&name)
+    };
     element.children.iter().filter(move |child| !is_hidden(&child.name)).take(most)
 }
 
 impl Paragraph {
     fn lines(&self) -> Vec<String> {
         let own = [self.number.as_str(), &self.text].join(" ").trim().to_owned();
-        Some(own).filter(|own| !own.is_empty()).into_iter().chain(self.asides.iter().cloned()).collect()
+        Some(own)
+            .filter(|own| !own.is_empty())
+            .into_iter()
+            .chain(self.asides.iter().cloned())
+            .collect()
     }
 }
 

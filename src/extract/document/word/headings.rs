@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::body::Paragraph;
-use crate::phrase::split_number;
+use crate::util::text::split_number;
 
-const LONGEST_HEADING_CHARS: usize = 80;
+const MAX_HEADING_CHARS: usize = 80;
 
 /// How a heading looks. The more it stands out, the lower this sorts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,17 +22,23 @@ const BY_COLON: usize = 21;
 
 pub fn settle(paragraphs: &mut [Paragraph]) {
     // A title alone does not show that styles are used for headings.
-    let styled =
-        |wanted: fn(u8) -> bool| paragraphs.iter().filter(|paragraph| paragraph.level.is_some_and(wanted)).count();
+    let styled = |wanted: fn(u8) -> bool| {
+        paragraphs.iter().filter(|paragraph| paragraph.level.is_some_and(wanted)).count()
+    };
     if styled(|level| level > 0) > 0 && styled(|_| true) > 1 {
         return;
     }
     let mut chars_by_look: BTreeMap<(u32, bool), usize> = BTreeMap::new();
     for paragraph in paragraphs.iter().filter(|paragraph| paragraph.size > 0) {
-        *chars_by_look.entry((paragraph.size, paragraph.is_bold)).or_default() += paragraph.text.len();
+        *chars_by_look.entry((paragraph.size, paragraph.is_bold)).or_default() +=
+            paragraph.text.len();
     }
-    let body = chars_by_look.into_iter().max_by_key(|(_, chars)| *chars).map_or((20, false), |(look, _)| look);
-    let mut looks: Vec<Option<Look>> = paragraphs.iter().map(|paragraph| look(paragraph, body)).collect();
+    let body = chars_by_look
+        .into_iter()
+        .max_by_key(|(_, chars)| *chars)
+        .map_or((20, false), |(look, _)| look);
+    let mut looks: Vec<Option<Look>> =
+        paragraphs.iter().map(|paragraph| look(paragraph, body)).collect();
     drop_lists(paragraphs, &mut looks, body);
     if looks.iter().flatten().filter(|look| look.depth != BY_COLON).count() > 2 {
         looks.iter_mut().for_each(|look| *look = look.filter(|look| look.depth != BY_COLON));
@@ -43,13 +49,14 @@ pub fn settle(paragraphs: &mut [Paragraph]) {
     let below = paragraphs.iter().filter_map(|paragraph| paragraph.level).max().unwrap_or(0);
     for (paragraph, look) in paragraphs.iter_mut().zip(looks) {
         paragraph.level =
-            paragraph.level.or(look.map(|look| below + 1 + ranks.partition_point(|rank| *rank < look).min(20) as u8));
+            paragraph.level.or(look
+                .map(|look| below + 1 + ranks.partition_point(|rank| *rank < look).min(20) as u8));
     }
 }
 
 fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option<Look> {
     let text = &paragraph.text;
-    let is_short = (1..=LONGEST_HEADING_CHARS).contains(&text.chars().count())
+    let is_short = (1..=MAX_HEADING_CHARS).contains(&text.chars().count())
         && !text.contains('\n')
         && text.contains(char::is_alphabetic);
     if paragraph.level.is_some()
@@ -65,14 +72,19 @@ fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option
         && paragraph.size >= body_size
         && paragraph.number != "-"
         && !text.ends_with('.');
-    let number = if paragraph.number.is_empty() { split_number(text).0 } else { paragraph.number.trim_matches('-') };
+    let number = if paragraph.number.is_empty() {
+        split_number(text).0
+    } else {
+        paragraph.number.trim_matches('-')
+    };
     let depth = match number.split('.').filter(|part| !part.is_empty()).count() {
         0 => UNNUMBERED,
         _ if number.contains(['(', '（', ')', '）']) => 3,
         parts if number.is_ascii() => parts + 1,
         _ => 1,
     };
-    let is_brief = text.chars().count() <= 40 && !text.ends_with('.') && !text.contains(['，', '：', ':']);
+    let is_brief =
+        text.chars().count() <= 40 && !text.ends_with('.') && !text.contains(['，', '：', ':']);
     let depth = match depth {
         _ if is_larger || is_bolder => depth,
         UNNUMBERED if text.ends_with(['：', ':']) && text.chars().count() <= 16 => BY_COLON,
@@ -88,11 +100,17 @@ fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option
 
 /// Lines of one look in a row are a list, or a typed table of contents whose entries come again as the real headings.
 fn drop_lists(paragraphs: &[Paragraph], looks: &mut [Option<Look>], (body_size, _): (u32, bool)) {
-    let words =
-        |at: usize| split_number(&paragraphs[at].text).1.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let words = |at: usize| {
+        split_number(&paragraphs[at].text)
+            .1
+            .trim_end_matches(|c: char| !c.is_alphabetic())
+            .to_lowercase()
+    };
     let last_places: BTreeMap<String, usize> =
         (0..looks.len()).filter(|at| looks[*at].is_some()).map(|at| (words(at), at)).collect();
-    let comes_again = |at: usize| at < looks.len() && last_places.get(&words(at)).is_some_and(|last| *last > at + 1);
+    let comes_again = |at: usize| {
+        at < looks.len() && last_places.get(&words(at)).is_some_and(|last| *last > at + 1)
+    };
     let is_listed = |at: usize| {
         let Some(look) = looks[at] else { return false };
         let neighbours = [at.wrapping_sub(1), at + 1];
@@ -105,7 +123,8 @@ fn drop_lists(paragraphs: &[Paragraph], looks: &mut [Option<Look>], (body_size, 
                         && found.indent == paragraphs[at].indent
             })
         };
-        is_only_numbered && neighbours.iter().any(is_like) || comes_again(at) && neighbours.into_iter().any(comes_again)
+        is_only_numbered && neighbours.iter().any(is_like)
+            || comes_again(at) && neighbours.into_iter().any(comes_again)
     };
     let listed: Vec<usize> = (0..looks.len()).filter(|at| is_listed(*at)).collect();
     listed.into_iter().for_each(|at| looks[at] = None);

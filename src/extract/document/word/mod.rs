@@ -30,7 +30,8 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<String, Unread> {
     let mut paragraphs = body.read(&document);
     headings::settle(&mut paragraphs);
 
-    let mut margins: Vec<Paragraph> = parts(&["header", "footer"])?.iter().flat_map(|part| body.read(part)).collect();
+    let mut margins: Vec<Paragraph> =
+        parts(&["header", "footer"])?.iter().flat_map(|part| body.read(part)).collect();
     margins.extend(body.unplaced_notes());
     if !margins.is_empty() {
         let top = paragraphs.iter().filter_map(|paragraph| paragraph.level).min().unwrap_or(1);
@@ -59,19 +60,33 @@ fn lay_out(paragraphs: &[Paragraph]) -> (String, Vec<Heading>) {
     let top = paragraphs.iter().filter_map(|paragraph| paragraph.level).min().unwrap_or(1);
     for paragraph in paragraphs {
         let start_byte = text.len();
-        let line =
-            [paragraph.number.as_str(), if paragraph.number.is_empty() { "" } else { " " }, &paragraph.text].concat();
+        let line = [
+            paragraph.number.as_str(),
+            if paragraph.number.is_empty() { "" } else { " " },
+            &paragraph.text,
+        ]
+        .concat();
         match paragraph.level {
             Some(level) => {
                 text.extend([&"#".repeat(usize::from(level - top + 1).min(6)), " ", &line, "\n"]);
-                headings.push(Heading { level, title: line, start_byte, body_start_byte: text.len() });
+                headings.push(Heading {
+                    level,
+                    title: line,
+                    start_byte,
+                    body_start_byte: text.len(),
+                });
             }
             None => text.extend([&"  ".repeat(paragraph.indent), &line, "\n"]),
         }
         paragraph.asides.iter().for_each(|aside| text.extend([aside.as_str(), "\n"]));
     }
     if headings.is_empty() && !text.is_empty() {
-        headings.push(Heading { level: 1, title: "Text".into(), start_byte: 0, body_start_byte: 0 });
+        headings.push(Heading {
+            level: 1,
+            title: "Text".into(),
+            start_byte: 0,
+            body_start_byte: 0,
+        });
     }
     (text, headings)
 }

@@ -26,15 +26,22 @@ impl Numbering {
         fn value<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
             element.child(name)?.attribute("val")
         }
-        let place =
-            |element: &Element| element.attribute("ilvl")?.parse::<usize>().ok().filter(|place| *place < LEVELS);
+        let place = |element: &Element| {
+            element.attribute("ilvl")?.parse::<usize>().ok().filter(|place| *place < LEVELS)
+        };
         let mut numbering = Numbering::default();
         for list in part.all("num") {
-            let (id, shared) =
-                (list.attribute("numId").unwrap_or_default(), value(list, "abstractNumId").unwrap_or_default());
-            let definition = part.all("abstractNum").find(|found| found.attribute("abstractNumId") == Some(shared));
+            let (id, shared) = (
+                list.attribute("numId").unwrap_or_default(),
+                value(list, "abstractNumId").unwrap_or_default(),
+            );
+            let definition = part
+                .all("abstractNum")
+                .find(|found| found.attribute("abstractNumId") == Some(shared));
             let mut levels = vec![Level::default(); LEVELS];
-            for level in definition.into_iter().flat_map(|found| found.all("lvl")).chain(list.find("lvl")) {
+            for level in
+                definition.into_iter().flat_map(|found| found.all("lvl")).chain(list.find("lvl"))
+            {
                 let text = |name: &str| value(level, name).unwrap_or_default().to_owned();
                 place(level).into_iter().for_each(|place| {
                     levels[place] = Level {
@@ -46,11 +53,14 @@ impl Numbering {
             }
             let restarts: Vec<(usize, u32)> = list
                 .all("lvlOverride")
-                .filter_map(|level| Some((place(level)?, value(level, "startOverride")?.parse().ok()?)))
+                .filter_map(|level| {
+                    Some((place(level)?, value(level, "startOverride")?.parse().ok()?))
+                })
                 .collect();
             restarts.iter().for_each(|(place, start)| levels[*place].start = *start);
             // Lists of one definition count on from each other, unless one restarts.
-            let counters = if restarts.is_empty() { format!("shared {shared}") } else { id.to_owned() };
+            let counters =
+                if restarts.is_empty() { format!("shared {shared}") } else { id.to_owned() };
             numbering.lists.insert(id.to_owned(), (levels, counters));
         }
         numbering
@@ -58,9 +68,12 @@ impl Numbering {
 
     /// The label of a list's next item. Empty where Word shows none.
     pub fn next(&mut self, list: &str, level: usize) -> String {
-        let Some((levels, counters)) = self.lists.get(list).filter(|_| level < LEVELS) else { return String::new() };
+        let Some((levels, counters)) = self.lists.get(list).filter(|_| level < LEVELS) else {
+            return String::new();
+        };
         let counts = self.counters.entry(counters.clone()).or_default();
-        counts[level] = Some(counts[level].map_or(levels[level].start, |count| count.saturating_add(1)));
+        counts[level] =
+            Some(counts[level].map_or(levels[level].start, |count| count.saturating_add(1)));
         counts[level + 1..].fill(None);
         match levels[level].format.as_str() {
             "none" => String::new(),
@@ -76,13 +89,24 @@ impl Numbering {
 }
 
 fn spell(number: u32, format: &str) -> String {
-    const ROMAN: [(u32, &str); 9] =
-        [(100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")];
-    let digit = |digit: u32| "零一二三四五六七八九".chars().nth(digit as usize).into_iter().collect::<String>();
+    const ROMAN: [(u32, &str); 9] = [
+        (100, "c"),
+        (90, "xc"),
+        (50, "l"),
+        (40, "xl"),
+        (10, "x"),
+        (9, "ix"),
+        (5, "v"),
+        (4, "iv"),
+        (1, "i"),
+    ];
+    let digit = |digit: u32| {
+        "零一二三四五六七八九".chars().nth(digit as usize).into_iter().collect::<String>()
+    };
     let spelt = match (format, number) {
-        ("lowerLetter" | "upperLetter", 1..=260) => {
-            char::from(b'a' + ((number - 1) % 26) as u8).to_string().repeat((number as usize - 1) / 26 + 1)
-        }
+        ("lowerLetter" | "upperLetter", 1..=260) => char::from(b'a' + ((number - 1) % 26) as u8)
+            .to_string()
+            .repeat((number as usize - 1) / 26 + 1),
         ("lowerRoman" | "upperRoman", 1..=399) => {
             ROMAN
                 .iter()

@@ -36,13 +36,17 @@ impl Format {
             properties?.child(name)?.attribute("val")
         }
         // A switch that is present may still be off.
-        let switch = |name: &str| Some(!matches!(run?.child(name)?.attribute("val"), Some("0" | "false" | "off")));
+        let switch = |name: &str| {
+            Some(!matches!(run?.child(name)?.attribute("val"), Some("0" | "false" | "off")))
+        };
         let list = paragraph.and_then(|properties| properties.child("numPr"));
         Format {
             level: value(paragraph, "outlineLvl")
                 .and_then(|level| level.parse::<u8>().ok())
                 .map(|level| level.min(9) + 1),
-            size: value(run, "sz").and_then(|size| size.parse::<f32>().ok()).map(|size| size as u32),
+            size: value(run, "sz")
+                .and_then(|size| size.parse::<f32>().ok())
+                .map(|size| size as u32),
             is_bold: switch("b"),
             is_struck: [switch("strike"), switch("dstrike")].into_iter().flatten().max(),
             list: value(list, "numId").map(String::from),
@@ -67,15 +71,22 @@ impl Format {
 impl Styles {
     pub fn read(part: &Element) -> Styles {
         let mut styles = Styles {
-            defaults: part.find("rPrDefault").first().map(|defaults| Format::of(defaults)).unwrap_or_default(),
+            defaults: part
+                .find("rPrDefault")
+                .first()
+                .map(|defaults| Format::of(defaults))
+                .unwrap_or_default(),
             ..Styles::default()
         };
         for style in part.all("style") {
             let value = |name: &str| style.child(name).and_then(|element| element.attribute("val"));
-            let (id, name) =
-                (style.attribute("styleId").unwrap_or_default(), value("name").unwrap_or_default().to_lowercase());
+            let (id, name) = (
+                style.attribute("styleId").unwrap_or_default(),
+                value("name").unwrap_or_default().to_lowercase(),
+            );
             let own = Format::of(style);
-            let level = if name == "title" { Some(0) } else { own.level.or_else(|| level_by_name(&name)) };
+            let level =
+                if name == "title" { Some(0) } else { own.level.or_else(|| level_by_name(&name)) };
             if style.attribute("default").is_some_and(|flag| flag == "1" || flag == "true")
                 && style.attribute("type") == Some("paragraph")
             {
@@ -83,7 +94,10 @@ impl Styles {
             }
             styles.by_id.insert(
                 id.to_owned(),
-                (Format { level, is_contents: name.starts_with("toc "), ..own }, value("basedOn").map(String::from)),
+                (
+                    Format { level, is_contents: name.starts_with("toc "), ..own },
+                    value("basedOn").map(String::from),
+                ),
             );
         }
         styles
@@ -108,8 +122,9 @@ impl Styles {
 }
 
 fn level_by_name(name: &str) -> Option<u8> {
-    let digit = ["heading", "标题", "標題", "見出し", "überschrift", "titre", "título", "заголовок"]
-        .iter()
-        .find_map(|word| name.strip_prefix(word))?;
+    let digit =
+        ["heading", "标题", "標題", "見出し", "überschrift", "titre", "título", "заголовок"]
+            .iter()
+            .find_map(|word| name.strip_prefix(word))?;
     digit.trim().parse().ok().filter(|level| (1..=9).contains(level))
 }

@@ -27,9 +27,12 @@ pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
         sheet = sheet.transposed();
     }
     let rows = std::mem::take(&mut sheet.rows);
-    let mut notes: FxHashMap<(u32, u32), String> = std::mem::take(&mut sheet.notes).into_iter().collect();
+    let mut notes: FxHashMap<(u32, u32), String> =
+        std::mem::take(&mut sheet.notes).into_iter().collect();
     let (mut tables, mut prose): (Vec<Table>, Vec<Row>) = Default::default();
-    for block in if rule.fixes_rows() || rule.prose == Some(true) { vec![rows] } else { blocks::split(rows) } {
+    for block in
+        if rule.fixes_rows() || rule.prose == Some(true) { vec![rows] } else { blocks::split(rows) }
+    {
         match header::read(&block, &sheet, rule).filter(|_| rule.prose != Some(true)) {
             Some(header) => tables.push(table(block, &header, &sheet, &mut notes)),
             None => prose.extend(block),
@@ -38,23 +41,36 @@ pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
     if tables.len() > 1 {
         // Each is then known by its own heading.
         tables.iter_mut().for_each(|table| {
-            table.name = table.title.take_if(|title| title.len() <= 60).unwrap_or_else(|| sheet.name.clone())
+            table.name =
+                table.title.take_if(|title| title.len() <= 60).unwrap_or_else(|| sheet.name.clone())
         });
     }
-    let mut found: Vec<Found> = tables.into_iter().map(|table| Found::Table(Box::new(table))).collect();
-    let mut lines: Vec<(u32, u32, String)> =
-        prose.iter().map(|row| (row.index, row.cells[0].0, row.texts().collect::<Vec<_>>().join(" | "))).collect();
-    lines.extend(notes.into_iter().map(|((row, column), note)| (row, column, format!("[note] {note}"))));
+    let mut found: Vec<Found> =
+        tables.into_iter().map(|table| Found::Table(Box::new(table))).collect();
+    let mut lines: Vec<(u32, u32, String)> = prose
+        .iter()
+        .map(|row| (row.index, row.cells[0].0, row.texts().collect::<Vec<_>>().join(" | ")))
+        .collect();
+    lines.extend(
+        notes.into_iter().map(|((row, column), note)| (row, column, format!("[note] {note}"))),
+    );
     lines.sort();
     if let Some((row, column, _)) = lines.first() {
-        let text: Vec<String> =
-            lines.iter().map(|(row, column, text)| format!("{}: {text}", sheet.cell_name(*row, *column))).collect();
+        let text: Vec<String> = lines
+            .iter()
+            .map(|(row, column, text)| format!("{}: {text}", sheet.cell_name(*row, *column)))
+            .collect();
         found.push(Found::Prose { at: sheet.address(*row, *column), text: text.join("\n") });
     }
     found
 }
 
-fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashMap<(u32, u32), String>) -> Table {
+fn table(
+    mut rows: Vec<Row>,
+    header: &Header,
+    sheet: &Sheet,
+    notes: &mut FxHashMap<(u32, u32), String>,
+) -> Table {
     let mut body = rows.split_off(header.length);
     fill_merged_cells(&mut body, sheet);
     let (mut table, places) = columns::read(&rows, &body, header, sheet, notes);
@@ -63,29 +79,46 @@ fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashM
     let is_repeated_header = |row: &Row| names.is_some_and(|names| names.cells == row.cells);
     // A column of numbers, in which a lone word is a heading between the rows.
     let numbered = places.first().filter(|first| {
-        body.iter().filter_map(|row| row.get(**first)).take(20).filter(|value| is_numeric(value)).count() * 2
+        body.iter()
+            .filter_map(|row| row.get(**first))
+            .take(20)
+            .filter(|value| is_numeric(value))
+            .count()
+            * 2
             > body.len().min(20)
     });
     // In a list of names and values, `total` is one more name.
-    let total =
-        body.last().filter(|row| body.len() > 1 && places.len() > 2 && shape::is_total(row)).map(|row| row.index);
+    let total = body
+        .last()
+        .filter(|row| body.len() > 1 && places.len() > 2 && shape::is_total(row))
+        .map(|row| row.index);
     for mut row in body.into_iter().filter(|row| !is_repeated_header(row)) {
         let (first_column, first) = &row.cells[0];
-        let is_heading =
-            row.cells.len() == 1 && Some(first_column) == numbered && !is_numeric(first) && places.len() > 2;
-        let is_marked = (Some(*first_column) == header.marker || Some(first_column) == places.first())
+        let is_heading = row.cells.len() == 1
+            && Some(first_column) == numbered
+            && !is_numeric(first)
+            && places.len() > 2;
+        let is_marked = (Some(*first_column) == header.marker
+            || Some(first_column) == places.first())
             && first.as_text().is_some_and(shape::is_comment_mark);
-        let tag = header.marker.filter(|marker| marker == first_column).map(|_| row.cells.remove(0).1.to_string());
+        let tag = header
+            .marker
+            .filter(|marker| marker == first_column)
+            .map(|_| row.cells.remove(0).1.to_string());
         let at = sheet.address(row.index, row.cells.first().map_or(0, |(column, _)| *column));
         let mut row_notes = Vec::new();
         for (column, _) in &mut row.cells {
             let place = places.partition_point(|own| own < column) as u32;
             row_notes.extend(
-                (!notes.is_empty()).then(|| notes.remove(&(row.index, *column))).flatten().map(|note| (place, note)),
+                (!notes.is_empty())
+                    .then(|| notes.remove(&(row.index, *column)))
+                    .flatten()
+                    .map(|note| (place, note)),
             );
             *column = place;
         }
-        let is_commented_out = is_marked || is_heading || row.cells.is_empty() || Some(row.index) == total;
+        let is_commented_out =
+            is_marked || is_heading || row.cells.is_empty() || Some(row.index) == total;
         table.rows.push(TableRow {
             cells: row.cells,
             number: sheet.row_name(row.index),
@@ -103,7 +136,9 @@ fn table(mut rows: Vec<Row>, header: &Header, sheet: &Sheet, notes: &mut FxHashM
 /// A cell that is merged downward holds for each of its rows, unless it is the first: that row is then one record.
 fn fill_merged_cells(body: &mut [Row], sheet: &Sheet) {
     for merge in sheet.merges.iter().filter(|merge| merge.rows.start() < merge.rows.end()) {
-        let Ok(top) = body.binary_search_by_key(merge.rows.start(), |row| row.index) else { continue };
+        let Ok(top) = body.binary_search_by_key(merge.rows.start(), |row| row.index) else {
+            continue;
+        };
         let column = *merge.columns.start();
         let Some(value) = body[top].get(column).cloned() else { continue };
         let leading: Vec<u32> = body[top].cells.iter().take(2).map(|(own, _)| *own).collect();
@@ -112,7 +147,9 @@ fn fill_merged_cells(body: &mut [Row], sheet: &Sheet) {
             let stands_alone = !is_id
                 && leading.iter().any(|own| *own != column && row.get(*own).is_some())
                 && (leading[0] == column || row.get(leading[0]).is_some());
-            if let (Err(place), true) = (row.cells.binary_search_by_key(&column, |(own, _)| *own), stands_alone) {
+            if let (Err(place), true) =
+                (row.cells.binary_search_by_key(&column, |(own, _)| *own), stands_alone)
+            {
                 row.cells.insert(place, (column, value.clone()));
             }
         }

@@ -1,9 +1,9 @@
 //! Tells a sheet whose fields run down from one whose fields run across.
 
 use super::shape::{are_types, is_datum, is_header_word};
-use crate::extract::table::declared::type_of;
 use crate::extract::table::grid::{Row, Sheet};
-use crate::naming::is_bare_id;
+use crate::record::declared::type_of;
+use crate::record::naming::is_bare_id;
 
 const SAMPLE: usize = 40;
 
@@ -13,9 +13,13 @@ pub fn is_transposed(sheet: &Sheet) -> bool {
         return marker.split('#').any(|word| ["column", "vertical"].contains(&word.trim()))
             || first.texts().any(|option| option.starts_with("orientation=c"));
     }
-    let rows: Vec<&Row> = sheet.rows.iter().filter(|row| row.cells.len() > 1).take(SAMPLE).collect();
+    let rows: Vec<&Row> =
+        sheet.rows.iter().filter(|row| row.cells.len() > 1).take(SAMPLE).collect();
     let Some(top) = rows.first().filter(|_| {
-        rows.len() >= 2 && !rows.iter().any(|row| are_types(row.texts().skip(1).take(SAMPLE)) && row.cells.len() > 3)
+        rows.len() >= 2
+            && !rows
+                .iter()
+                .any(|row| are_types(row.texts().skip(1).take(SAMPLE)) && row.cells.len() > 3)
     }) else {
         return false;
     };
@@ -32,7 +36,8 @@ pub fn is_transposed(sheet: &Sheet) -> bool {
         return true;
     }
     // Else each row has to be of one sort, with words below numbers, which no header has.
-    let Some(data) = top.cells.iter().find(|(_, value)| is_datum(value)).map(|(column, _)| *column) else {
+    let Some(data) = top.cells.iter().find(|(_, value)| is_datum(value)).map(|(column, _)| *column)
+    else {
         return has_word_ids(&rows, names);
     };
     let sorts: Vec<Option<bool>> = rows.iter().map(|row| sort_of(row, data)).collect();
@@ -40,20 +45,28 @@ pub fn is_transposed(sheet: &Sheet) -> bool {
     let has_id_row = top.text(names).is_some_and(|name| is_bare_id(&name));
     is_wide
         && sorts.iter().flatten().count() * 10 >= sorts.len() * 8
-        && (has_id_row || sorts.iter().filter(|sort| **sort == Some(false)).count() * 5 >= sorts.len())
+        && (has_id_row
+            || sorts.iter().filter(|sort| **sort == Some(false)).count() * 5 >= sorts.len())
 }
 
 /// Whether all cells from a column on are data, or none is. `None` for a mix.
 fn sort_of(row: &Row, from: u32) -> Option<bool> {
-    let mut sorts =
-        row.cells.iter().filter(|(column, _)| *column >= from).take(SAMPLE).map(|(_, value)| is_datum(value));
+    let mut sorts = row
+        .cells
+        .iter()
+        .filter(|(column, _)| *column >= from)
+        .take(SAMPLE)
+        .map(|(_, value)| is_datum(value));
     let first = sorts.next()?;
     sorts.all(|sort| sort == first).then_some(first)
 }
 
 /// The first row is words, as a header would be, but the header's words stand down the first column.
 fn has_word_ids(rows: &[&Row], names: u32) -> bool {
-    let down = rows.iter().filter_map(|row| row.text(names)).filter(|name| is_header_word(name)).count();
+    let down =
+        rows.iter().filter_map(|row| row.text(names)).filter(|name| is_header_word(name)).count();
     let across = rows[0].texts().filter(|text| is_header_word(text)).count();
-    down >= 2 && down > across && rows.iter().all(|row| row.cells.len() > 2 && sort_of(row, names + 1).is_some())
+    down >= 2
+        && down > across
+        && rows.iter().all(|row| row.cells.len() > 2 && sort_of(row, names + 1).is_some())
 }

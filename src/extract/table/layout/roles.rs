@@ -1,8 +1,8 @@
 //! Tells the rows of a header apart, in whatever order they stand.
 
 use super::shape::{are_flags, are_options, are_types, is_datum, is_identifier, share};
-use crate::extract::table::declared::type_of;
 use crate::extract::table::grid::{Row, Sheet};
+use crate::record::declared::type_of;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -30,10 +30,16 @@ impl Role {
 pub fn of_label(label: &str) -> Option<Role> {
     let mut words = label.split(['#', '=']).map(|word| word.trim().to_lowercase());
     words.find_map(|word| match word.as_str() {
-        "var" | "+" | "field" | "fields" | "字段" | "字段名" | "变量名" => Some(Role::Names),
+        "var" | "+" | "field" | "fields" | "字段" | "字段名" | "变量名" => {
+            Some(Role::Names)
+        }
         "type" | "types" | "类型" | "字段类型" | "数据类型" => Some(Role::Types),
-        "comment" | "desc" | "description" | "描述" | "注释" | "说明" => Some(Role::Descriptions),
-        "group" | "flag" | "flags" | "export" | "rule" | "ref" | "check" | "default" | "导出" => Some(Role::Flags),
+        "comment" | "desc" | "description" | "描述" | "注释" | "说明" => {
+            Some(Role::Descriptions)
+        }
+        "group" | "flag" | "flags" | "export" | "rule" | "ref" | "check" | "default" | "导出" => {
+            Some(Role::Flags)
+        }
         _ => None,
     })
 }
@@ -49,21 +55,28 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
         let plain = if rows[0].cells.is_empty() { Role::Title } else { Role::Flags };
         *first = Some(if are_options(&rows[0]) { plain } else { Role::Names });
     }
-    let open = |roles: &[Option<Role>]| (0..rows.len()).filter(|at| roles[*at].is_none()).collect::<Vec<_>>();
-    let may_be_spared = |roles: &[Option<Role>]| roles.contains(&Some(Role::Names)) || open(roles).len() > 1;
+    let open = |roles: &[Option<Role>]| {
+        (0..rows.len()).filter(|at| roles[*at].is_none()).collect::<Vec<_>>()
+    };
+    let may_be_spared =
+        |roles: &[Option<Role>]| roles.contains(&Some(Role::Names)) || open(roles).len() > 1;
     if !roles.contains(&Some(Role::Types)) && may_be_spared(&roles) {
         // Names such as `Vec3` and `BoolArr` pass for types too, though fewer of them do.
-        let likeness = |at: &usize| (share(rows[*at].texts(), |text| type_of(text).is_some()) * 100.0) as u32;
+        let likeness =
+            |at: &usize| (share(rows[*at].texts(), |text| type_of(text).is_some()) * 100.0) as u32;
         let candidates = open(&roles).into_iter().rev().filter(|at| are_types(rows[*at].texts()));
         if let Some(types) = candidates.max_by_key(likeness) {
             roles[types] = Some(Role::Types);
         }
     }
     if !roles.contains(&Some(Role::Names)) {
-        let is_wide = |at: &usize| rows[*at].cells.len() * 2 >= width && (rows[*at].cells.len() > 1 || width <= 2);
+        let is_wide = |at: &usize| {
+            rows[*at].cells.len() * 2 >= width && (rows[*at].cells.len() > 1 || width <= 2)
+        };
         let naming = |at: &usize| {
             let row = &rows[*at];
-            let is_flags = are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value));
+            let is_flags =
+                are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value));
             (
                 !is_flags,
                 (share(row.texts(), is_identifier) * 3.0).round() as u32,
@@ -74,7 +87,9 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
         let under_title = |at: &usize| {
             rows[*at].cells.len() > 1
                 || !rows[at + 1..].iter().any(|row| {
-                    row.cells.len() > 1 && !are_types(row.texts()) && row.texts().all(|text| is_identifier(&text))
+                    row.cells.len() > 1
+                        && !are_types(row.texts())
+                        && row.texts().all(|text| is_identifier(&text))
                 })
         };
         let candidates = open(&roles).into_iter().filter(is_wide).filter(under_title);
@@ -83,18 +98,24 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
             nest(rows, names, &mut roles, sheet);
         }
     }
-    let first_names = roles.iter().position(|role| *role == Some(Role::Names)).unwrap_or(rows.len());
+    let first_names =
+        roles.iter().position(|role| *role == Some(Role::Names)).unwrap_or(rows.len());
     let rest = |(at, row): (usize, &Row)| match roles[at] {
         Some(role) => role,
         None if at < first_names
             && (row.cells.len() <= 1
                 || row.cells.len() * 3 <= width
-                || at == 0 && row.cells.len() == 2 && row.texts().next().is_some_and(|text| names_a_table(&text))
-                || row.cells.len() == 2 && row.texts().skip(1).all(|text| are_flags([text].iter()))) =>
+                || at == 0
+                    && row.cells.len() == 2
+                    && row.texts().next().is_some_and(|text| names_a_table(&text))
+                || row.cells.len() == 2
+                    && row.texts().skip(1).all(|text| are_flags([text].iter()))) =>
         {
             Role::Title
         }
-        None if are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value)) => Role::Flags,
+        None if are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value)) => {
+            Role::Flags
+        }
         None => Role::Descriptions,
     };
     rows.iter().enumerate().map(rest).collect()
@@ -107,15 +128,18 @@ fn names_a_table(text: &str) -> bool {
 /// Takes the rows next to the names for further levels of them, where a cell of one spans several of the other.
 fn nest(rows: &[Row], names: usize, roles: &mut [Option<Role>], sheet: &Sheet) {
     let spans = |upper: &Row, lower: &Row| {
-        let merged = sheet
-            .merges
-            .iter()
-            .filter(|merge| *merge.rows.end() + 1 == lower.index && merge.rows.contains(&upper.index));
-        let mut groups =
-            merged.filter(|merge| lower.cells.iter().filter(|(column, _)| merge.columns.contains(column)).count() > 1);
+        let merged = sheet.merges.iter().filter(|merge| {
+            *merge.rows.end() + 1 == lower.index && merge.rows.contains(&upper.index)
+        });
+        let mut groups = merged.filter(|merge| {
+            lower.cells.iter().filter(|(column, _)| merge.columns.contains(column)).count() > 1
+        });
         // In a text file a group shows only as names that the other row lacks, on both sides.
-        let lacks = |one: &Row, other: &Row| one.cells.iter().any(|(column, _)| other.get(*column).is_none());
-        let is_same_script = upper.texts().all(|text| text.is_ascii()) == lower.texts().all(|text| text.is_ascii());
+        let lacks = |one: &Row, other: &Row| {
+            one.cells.iter().any(|(column, _)| other.get(*column).is_none())
+        };
+        let is_same_script =
+            upper.texts().all(|text| text.is_ascii()) == lower.texts().all(|text| text.is_ascii());
         upper.cells.len() > 1
             && (groups.next().is_some()
                 || sheet.merges.is_empty()

@@ -1,19 +1,20 @@
 //! What a single cell or row looks like.
 
 use crate::extract::table::dates;
-use crate::extract::table::declared::{is_flag, type_of};
 use crate::extract::table::grid::{Row, text_of};
 use crate::extract::table::numbers::is_numeric;
-use crate::naming::{is_id_like, words_of};
 use crate::record::Value;
+use crate::record::declared::{is_flag, type_of};
+use crate::record::naming::{is_id_like, words_of};
 
 /// A header is never longer than this.
-pub const MOST_HEADER_ROWS: usize = 12;
+pub const MAX_HEADER_ROWS: usize = 12;
 
 /// Whether a cell is something that only data is: a number, a list of them, a date or a flag.
 pub fn is_datum(value: &Value) -> bool {
     let is_data_text = |text: &str| {
-        let is_number_list = text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic);
+        let is_number_list =
+            text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic);
         is_number_list
             || text.starts_with('=')
             || ["true", "false"].iter().any(|word| text.eq_ignore_ascii_case(word))
@@ -28,8 +29,10 @@ pub fn has_datum(row: &Row) -> bool {
 
 /// `#FF8800` is a colour and `#N/A` an error, but `#`, `## old` and `//` begin a comment.
 pub fn is_comment_mark(text: &str) -> bool {
-    let is_colour = matches!(text.len(), 7 | 9) && text.bytes().skip(1).all(|byte| byte.is_ascii_hexdigit());
-    text.starts_with("//") || text.starts_with('#') && !is_colour && text != "#N/A" && !text.ends_with(['!', '?'])
+    let is_colour =
+        matches!(text.len(), 7 | 9) && text.bytes().skip(1).all(|byte| byte.is_ascii_hexdigit());
+    text.starts_with("//")
+        || text.starts_with('#') && !is_colour && text != "#N/A" && !text.ends_with(['!', '?'])
 }
 
 pub fn is_identifier(text: &str) -> bool {
@@ -74,7 +77,8 @@ pub fn is_header_word(text: &str) -> bool {
 
 /// The share of some texts that pass a test.
 pub fn share<T: AsRef<str>>(texts: impl Iterator<Item = T>, test: impl Fn(&str) -> bool) -> f32 {
-    let (passing, all) = texts.fold((0, 0), |(passing, all), text| (passing + u32::from(test(text.as_ref())), all + 1));
+    let (passing, all) = texts
+        .fold((0, 0), |(passing, all), text| (passing + u32::from(test(text.as_ref())), all + 1));
     passing as f32 / all.max(1) as f32
 }
 
@@ -86,7 +90,8 @@ pub fn are_types<T: AsRef<str>>(texts: impl Iterator<Item = T> + Clone) -> bool 
             .any(|word| text.to_lowercase().contains(word))
     };
     let known = || texts.clone().filter(|text| type_of(text.as_ref()).is_some());
-    let repeats = known().any(|one| known().filter(|other| other.as_ref() == one.as_ref()).count() > 1);
+    let repeats =
+        known().any(|one| known().filter(|other| other.as_ref() == one.as_ref()).count() > 1);
     share(texts.clone(), |text| type_of(text).is_some()) >= 0.5
         && (repeats || known().any(|text| is_unmistakable(text.as_ref())))
 }
@@ -97,13 +102,17 @@ pub fn are_flags<T: AsRef<str>>(texts: impl Iterator<Item = T>) -> bool {
 
 /// Whether a row holds nothing but settings for its sheet, such as `title_rows=4`.
 pub fn are_options(row: &Row) -> bool {
-    let is_word = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_word = |text: &str| {
+        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
     row.texts().all(|text| text.split_once('=').is_some_and(|(name, _)| is_word(name)))
 }
 
 /// Whether a row holds nothing but sums, under a word that says so.
 pub fn is_total(row: &Row) -> bool {
-    const WORDS: [&str; 9] = ["total", "totals", "grand total", "sum", "summe", "合计", "总计", "合計", "합계"];
-    let is_labelled = WORDS.contains(&text_of(&row.cells[0].1).trim_end_matches([':', '：']).to_lowercase().as_str());
+    const WORDS: [&str; 9] =
+        ["total", "totals", "grand total", "sum", "summe", "合计", "总计", "合計", "합계"];
+    let is_labelled = WORDS
+        .contains(&text_of(&row.cells[0].1).trim_end_matches([':', '：']).to_lowercase().as_str());
     is_labelled && row.cells.len() > 1 && row.cells[1..].iter().all(|(_, value)| is_datum(value))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{MOST_CELLS, too_many_cells};
+use super::{MAX_CELLS, too_many_cells};
 use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;
 use crate::extract::table::grid::{Dialect, Sheet};
@@ -18,7 +18,8 @@ const SAMPLE_ROWS: usize = 100;
 pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
     let text = text.trim_end_matches(['\u{1A}', '\0']);
     let lines = Lines::of(text);
-    let (stated, skipped) = stated_separator(text).map_or((None, 0), |(separator, length)| (Some(separator), length));
+    let (stated, skipped) =
+        stated_separator(text).map_or((None, 0), |(separator, length)| (Some(separator), length));
     let body = &text[skipped..];
     let separator = stated.unwrap_or_else(|| guess_separator(body));
     let has_quoting = separator != b'\t' || quotes_are_regular(body);
@@ -38,17 +39,24 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
         .delimiter(separator)
         .quoting(has_quoting)
         .from_reader(body.as_bytes());
-    let (mut record, mut cells, mut lines_within_cells) = (StringRecord::new(), 0, u32::from(skipped > 0));
+    let (mut record, mut cells, mut lines_within_cells) =
+        (StringRecord::new(), 0, u32::from(skipped > 0));
     while reader.read_record(&mut record).map_err(|error| unreadable(error.to_string()))? {
         // The reader passes over blank lines, which still count as rows.
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let line = lines.at(text.len() - body[start..].trim_start_matches(['\r', '\n']).len());
         let row = (line - 1).saturating_sub(lines_within_cells);
-        for (column, field) in record.iter().map(tidy).enumerate().filter(|(_, field)| !field.is_empty()) {
+        for (column, field) in
+            record.iter().map(tidy).enumerate().filter(|(_, field)| !field.is_empty())
+        {
             sheet.push(
                 row,
                 column as u32,
-                if field.contains('\r') { field.replace("\r\n", "\n").into() } else { field.into() },
+                if field.contains('\r') {
+                    field.replace("\r\n", "\n").into()
+                } else {
+                    field.into()
+                },
             );
             cells += 1;
         }
@@ -58,8 +66,9 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
             .filter(|last| last.index == row)
             .into_iter()
             .for_each(|last| last.line = last.line.or(Some(line)));
-        lines_within_cells += memchr::memchr_iter(b'\n', record.as_slice().as_bytes()).count() as u32;
-        if cells > MOST_CELLS {
+        lines_within_cells +=
+            memchr::memchr_iter(b'\n', record.as_slice().as_bytes()).count() as u32;
+        if cells > MAX_CELLS {
             return Err(too_many_cells());
         }
     }
@@ -68,8 +77,11 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
 
 /// Without the spaces around it, and the `="…"` or quotes that keep Excel from reading it as a number.
 fn tidy(field: &str) -> &str {
-    let trimmed = field.trim_matches(|c: char| c.is_whitespace() || ['\u{feff}', '\u{200B}', '\0'].contains(&c));
-    let unwrap = |opening: &str| trimmed.strip_prefix(opening)?.strip_suffix('"').filter(|inner| !inner.contains('"'));
+    let trimmed = field
+        .trim_matches(|c: char| c.is_whitespace() || ['\u{feff}', '\u{200B}', '\0'].contains(&c));
+    let unwrap = |opening: &str| {
+        trimmed.strip_prefix(opening)?.strip_suffix('"').filter(|inner| !inner.contains('"'))
+    };
     unwrap("=\"").or_else(|| unwrap("\"").filter(|_| field.starts_with(' '))).unwrap_or(trimmed)
 }
 
@@ -87,15 +99,21 @@ fn stated_separator(text: &str) -> Option<(u8, usize)> {
 /// The commonest width above one among the first rows, how many have it, and how many rows there are.
 fn commonest_width(text: &str, separator: u8) -> (usize, usize, usize) {
     let sample = &text.as_bytes()[..text.len().min(256 * 1024)];
-    let reader = ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(sample);
+    let reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(sample);
     let mut widths: BTreeMap<usize, usize> = BTreeMap::new();
     reader
         .into_byte_records()
         .take(SAMPLE_ROWS)
         .flatten()
         .for_each(|record| *widths.entry(record.len()).or_default() += 1);
-    let (width, count) =
-        widths.range(2..).max_by_key(|(_, count)| **count).map_or((1, 0), |(width, count)| (*width, *count));
+    let (width, count) = widths
+        .range(2..)
+        .max_by_key(|(_, count)| **count)
+        .map_or((1, 0), |(width, count)| (*width, *count));
     (width, count, widths.values().sum())
 }
 
@@ -105,13 +123,19 @@ fn guess_separator(text: &str) -> u8 {
         // Where commas make far more columns, the other sign is more likely inside one cell.
         (count, if *separator == b',' { width / 2 } else { width })
     };
-    SEPARATORS.into_iter().rev().max_by_key(evidence).filter(|best| evidence(best).0 > 0).unwrap_or(b',')
+    SEPARATORS
+        .into_iter()
+        .rev()
+        .max_by_key(evidence)
+        .filter(|best| evidence(best).0 > 0)
+        .unwrap_or(b',')
 }
 
 /// Whether a text of no known format is a table with tabs.
 pub fn is_tab_separated(text: &str) -> bool {
     let (width, count, rows) = commonest_width(text, b'\t');
-    let is_filled = |line: &&str| line.split('\t').filter(|cell| !cell.trim().is_empty()).count() >= 2;
+    let is_filled =
+        |line: &&str| line.split('\t').filter(|cell| !cell.trim().is_empty()).count() >= 2;
     let filled = text.lines().take(SAMPLE_ROWS).filter(is_filled).count();
     width >= 2 && count >= 2 && count * 10 >= rows * 6 && filled * 10 >= rows * 6
 }
@@ -119,9 +143,11 @@ pub fn is_tab_separated(text: &str) -> bool {
 /// Tab-separated files are often written with no quoting at all, and a cell may then begin with a quote.
 fn quotes_are_regular(text: &str) -> bool {
     unclosed_quote(text, b'\t').is_none()
-        && !text
-            .split(['\t', '\n'])
-            .any(|cell| cell.starts_with('"') && cell.matches('"').count() % 2 == 0 && !cell.trim_end().ends_with('"'))
+        && !text.split(['\t', '\n']).any(|cell| {
+            cell.starts_with('"')
+                && cell.matches('"').count() % 2 == 0
+                && !cell.trim_end().ends_with('"')
+        })
 }
 
 fn unclosed_quote(text: &str, separator: u8) -> Option<usize> {

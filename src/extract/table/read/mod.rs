@@ -12,8 +12,8 @@ use crate::extract::over_limit;
 use crate::record::Unread;
 
 /// Of non-empty cells in one file.
-const MOST_CELLS: usize = 8_000_000;
+const MAX_CELLS: usize = 8_000_000;
 
 fn too_many_cells() -> Unread {
-    over_limit(format!("it has over the limit of {} million cells", MOST_CELLS / 1_000_000))
+    over_limit(format!("it has over the limit of {} million cells", MAX_CELLS / 1_000_000))
 }

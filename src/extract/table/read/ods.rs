@@ -7,7 +7,8 @@ use crate::extract::xml::Element;
 
 /// Each sheet's name and merges. A workbook that is too large to be read as a tree has none.
 pub fn merges(bytes: &[u8]) -> Vec<(String, Vec<Dimensions>)> {
-    let content = Package::open(bytes).and_then(|mut package| package.tree("content.xml")).ok().flatten();
+    let content =
+        Package::open(bytes).and_then(|mut package| package.tree("content.xml")).ok().flatten();
     let named = |sheet: &Element| Some((sheet.attribute("name")?.to_owned(), in_sheet(sheet)));
     content.unwrap_or_default().find("table").into_iter().filter_map(named).collect()
 }
@@ -20,7 +21,8 @@ fn in_sheet(sheet: &Element) -> Vec<Dimensions> {
     for row in sheet.find("table-row") {
         let mut left = 0_u32;
         for cell in &row.children {
-            let (height, width) = (count(cell, "number-rows-spanned"), count(cell, "number-columns-spanned"));
+            let (height, width) =
+                (count(cell, "number-rows-spanned"), count(cell, "number-columns-spanned"));
             if height > 1 || width > 1 {
                 let end = (top.saturating_add(height - 1), left.saturating_add(width - 1));
                 merges.push(Dimensions { start: (top, left), end });

@@ -3,9 +3,11 @@
 use std::fmt::Display;
 use std::io::Cursor;
 
-use calamine::{Data, DataRef, Dimensions, ExcelDateTime, Ods, Reader, SheetType, Xls, XlsOptions, Xlsb, Xlsx};
+use calamine::{
+    Data, DataRef, Dimensions, ExcelDateTime, Ods, Reader, SheetType, Xls, XlsOptions, Xlsb, Xlsx,
+};
 
-use super::{MOST_CELLS, notes, ods, too_many_cells};
+use super::{MAX_CELLS, notes, ods, too_many_cells};
 use crate::extract::package::{self, Contents};
 use crate::extract::table::grid::{Merge, Sheet};
 use crate::extract::table::numbers::UNCALCULATED;
@@ -26,20 +28,30 @@ pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> 
         Contents::Xlsb => collector.xlsb(Xlsb::new(source).map_err(failed)?)?,
         Contents::Ods => {
             let merges = ods::merges(bytes);
-            let of_sheet = |name: &str| merges.iter().find(|(own, _)| own == name).map(|(_, merges)| merges.clone());
-            collector.whole(&mut Ods::new(source).map_err(failed)?, |_, name| of_sheet(name).unwrap_or_default())?;
+            let of_sheet = |name: &str| {
+                merges.iter().find(|(own, _)| own == name).map(|(_, merges)| merges.clone())
+            };
+            collector.whole(&mut Ods::new(source).map_err(failed)?, |_, name| {
+                of_sheet(name).unwrap_or_default()
+            })?;
         }
         Contents::Xls => {
             let mut options = XlsOptions::default();
-            options.max_cells = MOST_CELLS;
+            options.max_cells = MAX_CELLS;
             let mut book = Xls::new_with_options(source, options).map_err(failed)?;
-            collector.whole(&mut book, |book, name| book.merge_cells_by_sheet_name(name).unwrap_or_default())?;
+            collector.whole(&mut book, |book, name| {
+                book.merge_cells_by_sheet_name(name).unwrap_or_default()
+            })?;
         }
         _ => {
             // Merges stand at a sheet's end, so finding them takes a pass of its own.
             let (read, merges) = rayon::join(|| collector.xlsx(bytes), || xlsx_merges(bytes));
             read?;
-            collector.sheets.iter_mut().zip(merges?).for_each(|(sheet, merges)| sheet.merges = merged(&merges));
+            collector
+                .sheets
+                .iter_mut()
+                .zip(merges?)
+                .for_each(|(sheet, merges)| sheet.merges = merged(&merges));
             notes::add(bytes, &mut collector.sheets)?;
         }
     }
@@ -67,11 +79,17 @@ fn worksheet_names<'a>(book: &impl Reader<Bytes<'a>>) -> Vec<String> {
 /// For each worksheet.
 fn xlsx_merges(bytes: &[u8]) -> Result<Vec<Vec<Dimensions>>, Unread> {
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(failed)?;
-    worksheet_names(&book).iter().map(|name| book.merge_cells_by_sheet_name(name).map_err(failed)).collect()
+    worksheet_names(&book)
+        .iter()
+        .map(|name| book.merge_cells_by_sheet_name(name).map_err(failed))
+        .collect()
 }
 
 fn merged(areas: &[Dimensions]) -> Vec<Merge> {
-    areas.iter().map(|area| Merge { rows: area.start.0..=area.end.0, columns: area.start.1..=area.end.1 }).collect()
+    areas
+        .iter()
+        .map(|area| Merge { rows: area.start.0..=area.end.0, columns: area.start.1..=area.end.1 })
+        .collect()
 }
 
 impl Collector {
@@ -82,7 +100,9 @@ impl Collector {
             let mut cells = book.worksheet_cells_reader(&name).map_err(failed)?;
             while let Some(cell) = cells.next_cell_with_formula().map_err(failed)? {
                 let value = match (cell.value, cell.formula) {
-                    (DataRef::Empty, Some(formula)) => Some(format!("={formula}{UNCALCULATED}").into()),
+                    (DataRef::Empty, Some(formula)) => {
+                        Some(format!("={formula}{UNCALCULATED}").into())
+                    }
                     (value, _) => value_of(value.into()),
                 };
                 self.push(cell.pos, value)?;
@@ -120,7 +140,11 @@ impl Collector {
     }
 
     fn begin(&mut self, name: &str, merges: Vec<Dimensions>) {
-        self.sheets.push(Sheet { name: name.to_owned(), merges: merged(&merges), ..Sheet::default() });
+        self.sheets.push(Sheet {
+            name: name.to_owned(),
+            merges: merged(&merges),
+            ..Sheet::default()
+        });
     }
 
     fn push(&mut self, (row, column): (u32, u32), value: Option<Value>) -> Result<(), Unread> {
@@ -128,7 +152,7 @@ impl Collector {
             sheet.push(row, column, value);
             self.cells += 1;
         }
-        if self.cells > MOST_CELLS { Err(too_many_cells()) } else { Ok(()) }
+        if self.cells > MAX_CELLS { Err(too_many_cells()) } else { Ok(()) }
     }
 }
 
@@ -137,7 +161,9 @@ fn value_of(data: Data) -> Option<Value> {
         Data::Empty => return None,
         Data::Int(number) => Value::Int(number),
         // Every number is stored as a float, and an id must not become one.
-        Data::Float(number) if number.fract() == 0.0 && number.abs() < 9e18 => Value::Int(number as i64),
+        Data::Float(number) if number.fract() == 0.0 && number.abs() < 9e18 => {
+            Value::Int(number as i64)
+        }
         // Excel shows 15 digits, and what lies beyond is the noise of its arithmetic.
         Data::Float(number) if (number * 1e4).round() / 1e4 == number => Value::Float(number),
         Data::Float(number) => Value::Float(format!("{number:.14e}").parse().unwrap_or(number)),
@@ -147,8 +173,12 @@ fn value_of(data: Data) -> Option<Value> {
         Data::DurationIso(text) => text.into(),
         Data::Error(error) => error.to_string().into(),
         // WPS keeps a picture in a cell as a call of this function.
-        Data::String(text) if text.starts_with('=') && text.contains("DISPIMG(") => "[image]".into(),
-        Data::String(text) if text.trim().len() == text.len() => Some(text).filter(|text| !text.is_empty())?.into(),
+        Data::String(text) if text.starts_with('=') && text.contains("DISPIMG(") => {
+            "[image]".into()
+        }
+        Data::String(text) if text.trim().len() == text.len() => {
+            Some(text).filter(|text| !text.is_empty())?.into()
+        }
         Data::String(text) => Some(text.trim()).filter(|text| !text.is_empty())?.into(),
     })
 }

@@ -36,7 +36,10 @@ fn every_way_of_saving_gives_the_same_rows() {
         assert_eq!(rows("a.csv", text), expected, "{text}");
     }
     let tabbed = format!("\u{feff}{}", PLAIN.replace(',', "\t"));
-    assert_eq!(rows("a.txt", tabbed.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()), expected);
+    assert_eq!(
+        rows("a.txt", tabbed.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()),
+        expected
+    );
     assert_eq!(rows("a.xls", PLAIN), expected);
 }
 
@@ -94,5 +97,8 @@ fn an_unclosed_quote_is_a_problem_with_its_line() {
 
 #[test]
 fn damaged_text_never_panics() {
-    survives_damage("a.csv", "sep=;\n##var;id;名字\n##type;int;date\n;1;\"3/4/25 1:02 PM\"\n;2,5;2025年3月4日\n");
+    survives_damage(
+        "a.csv",
+        "sep=;\n##var;id;名字\n##type;int;date\n;1;\"3/4/25 1:02 PM\"\n;2,5;2025年3月4日\n",
+    );
 }

@@ -12,9 +12,12 @@ fn workbook(grid: &str) -> Vec<u8> {
     for (line, row) in grid.lines().zip(0..) {
         let cells: Vec<&str> = line.split('|').collect();
         for (at, cell) in cells.iter().enumerate().filter(|(_, cell)| !["", "<"].contains(cell)) {
-            let (column, merged) = (at as u16, cells[at + 1..].iter().take_while(|next| **next == "<").count() as u16);
+            let (column, merged) =
+                (at as u16, cells[at + 1..].iter().take_while(|next| **next == "<").count() as u16);
             match cell.parse::<f64>() {
-                _ if merged > 0 => sheet.merge_range(row, column, row, column + merged, cell, &Format::new()),
+                _ if merged > 0 => {
+                    sheet.merge_range(row, column, row, column + merged, cell, &Format::new())
+                }
                 Ok(number) => sheet.write(row, column, number),
                 Err(_) => sheet.write(row, column, *cell),
             }
@@ -31,9 +34,13 @@ fn check(grid: &str, expected: Expect) {
 
 #[test]
 fn header_rows_may_stand_in_any_order() {
-    let (names, types, descriptions, flags) = ("id|name|price", "int|string|float", "编号|名字|价格", "cs|c|s");
+    let (names, types, descriptions, flags) =
+        ("id|name|price", "int|string|float", "编号|名字|价格", "cs|c|s");
     let columns = |rows: [&str; 4]| {
-        let printed = super::print(&super::extract("book.xlsx", workbook(&(rows.join("\n") + "\n1|Axe|2.5\n2|Bow|3"))));
+        let printed = super::print(&super::extract(
+            "book.xlsx",
+            workbook(&(rows.join("\n") + "\n1|Axe|2.5\n2|Bow|3")),
+        ));
         printed.replace("\n  ", "\n").split_once('\n').unwrap().1.to_owned()
     };
     let usual = columns([names, types, descriptions, flags]);
@@ -236,7 +243,10 @@ fn duplicate_keys_and_wrong_values_are_problems() {
 
 #[test]
 fn any_grid_keeps_every_cell() {
-    let cells = ["", "", "id", "int", "##", "#", "1", "2", "名字", "a,b", "##var", "string", "0.5", "key", "x=1"];
+    let cells = [
+        "", "", "id", "int", "##", "#", "1", "2", "名字", "a,b", "##var", "string", "0.5", "key",
+        "x=1",
+    ];
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..400 {
         let mut markers = Vec::new();
@@ -247,8 +257,9 @@ fn any_grid_keeps_every_cell() {
             }
             _ => cells[random.usize(..cells.len())].to_owned(),
         };
-        let rows: Vec<String> =
-            (0..6).map(|row| (0..4).map(|column| cell(row, column)).collect::<Vec<_>>().join("\t")).collect();
+        let rows: Vec<String> = (0..6)
+            .map(|row| (0..4).map(|column| cell(row, column)).collect::<Vec<_>>().join("\t"))
+            .collect();
         let grid = format!("sep=\t\n{}", rows.join("\n"));
         let kept = format!("{:?}", super::extract("grid.tsv", &grid));
         assert!(markers.iter().all(|marker| kept.contains(marker)), "{grid}\n{kept}");

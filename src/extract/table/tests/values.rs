@@ -10,7 +10,12 @@ fn values(header: &str, cells: &[&str]) -> Value {
     let (name, type_) = header.split_once('\n').unwrap_or((header, ""));
     let mut text = format!("id,label,{name}\n");
     text.extend((!type_.is_empty()).then(|| format!("int,string,\"{type_}\"\n")));
-    text.extend(cells.iter().zip(1..).map(|(cell, id)| format!("{id},x{id},\"{}\"\n", cell.replace('"', "\"\""))));
+    text.extend(
+        cells
+            .iter()
+            .zip(1..)
+            .map(|(cell, id)| format!("{id},x{id},\"{}\"\n", cell.replace('"', "\"\""))),
+    );
     let rows = extract("a.csv", text).records.into_iter().filter(|record| record.kind == Kind::Row);
     rows.map(|row| row.fields.to_json()[name].clone()).collect()
 }
@@ -40,7 +45,11 @@ fn a_name_a_type_or_a_sure_spelling_makes_a_date() {
         ("x", ["2025.03.25", "2025.04.01"]),
         ("x", ["25 Mar 25", "1st April 2025"]),
     ] {
-        assert_eq!(values(header, &cells), json!(["2025-03-25", "2025-04-01"]), "{header} {cells:?}");
+        assert_eq!(
+            values(header, &cells),
+            json!(["2025-03-25", "2025-04-01"]),
+            "{header} {cells:?}"
+        );
     }
 }
 
@@ -91,14 +100,20 @@ fn a_declared_list_is_a_list() {
     ] {
         assert_eq!(values(&format!("x\n{type_}"), &cells), expected, "{type_}");
     }
-    survives_damage("a.csv", "id,a,b\nint,int[][],\"(list#sep=；),string\"\n1,\"[(1,2)，{3}]\",（甲）；\"乙\"\n");
+    survives_damage(
+        "a.csv",
+        "id,a,b\nint,int[][],\"(list#sep=；),string\"\n1,\"[(1,2)，{3}]\",（甲）；\"乙\"\n",
+    );
 }
 
 #[test]
 fn a_list_over_several_rows_is_one_list() {
     let extraction = extract("a.csv", "id,name,x\nint,string,int[]\n1,Axe,5\n,,6\n2,Bow,7\n");
     let rows = extraction.records.iter().filter(|record| record.kind == Kind::Row);
-    assert_eq!(rows.map(|row| row.fields.to_json()["x"].clone()).collect::<Value>(), json!([[5, 6], [7]]));
+    assert_eq!(
+        rows.map(|row| row.fields.to_json()["x"].clone()).collect::<Value>(),
+        json!([[5, 6], [7]])
+    );
 }
 
 #[test]
@@ -110,8 +125,10 @@ fn commas_are_no_thousands_where_the_name_or_a_late_cell_shows_a_list() {
 
 #[test]
 fn faults_beyond_those_listed_are_counted() {
-    let problems =
-        extract("a.csv", format!("id,x\nint,int\n{}", (1..=25).map(|id| format!("{id},y\n")).collect::<String>()))
-            .problems;
+    let problems = extract(
+        "a.csv",
+        format!("id,x\nint,int\n{}", (1..=25).map(|id| format!("{id},y\n")).collect::<String>()),
+    )
+    .problems;
     assert_eq!(problems.last().unwrap().message, "a.x has 5 more that are no int");
 }

@@ -9,9 +9,12 @@ use crate::extract::testing::{extract, relations, zip};
 
 /// A workbook whose columns are `id` and `value`, with a row for each of `cells`: the rest of a `<c` element.
 fn workbook(properties: &str, cells: &[&str]) -> Vec<u8> {
-    let text = |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let text =
+        |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
     let row = |(cell, number): (&&str, u32)| {
-        format!(r#"<row r="{number}"><c r="C{number}"><v>{number}</v></c><c r="D{number}"{cell}</c></row>"#)
+        format!(
+            r#"<row r="{number}"><c r="C{number}"><v>{number}</v></c><c r="D{number}"{cell}</c></row>"#
+        )
     };
     let rows: String = cells.iter().zip(4..).map(row).collect();
     let header = format!(r#"<row r="3">{}{}</row>"#, text("C3", "id"), text("D3", "value"));
@@ -25,10 +28,15 @@ fn workbook(properties: &str, cells: &[&str]) -> Vec<u8> {
             ),
         ),
         ("xl/_rels/workbook.xml.rels", &relations(&[("worksheet", "worksheets/sheet1.xml")])),
-        ("xl/styles.xml", r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="31"/></cellXfs></styleSheet>"#),
+        (
+            "xl/styles.xml",
+            r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="31"/></cellXfs></styleSheet>"#,
+        ),
         (
             "xl/worksheets/sheet1.xml",
-            &format!(r#"<worksheet><dimension ref="A1"/><sheetData>{header}{rows}</sheetData></worksheet>"#),
+            &format!(
+                r#"<worksheet><dimension ref="A1"/><sheetData>{header}{rows}</sheetData></worksheet>"#
+            ),
         ),
     ])
 }
@@ -126,14 +134,22 @@ fn cells_in_opposite_corners_are_two_cells() {
 #[test]
 fn content_decides_over_the_extension() {
     for name in ["a.xls", "a.docx", "a.csv"] {
-        assert_eq!(extract(name, workbook("", &["><v>1</v>"])).format, "workbook", "{name}");
+        assert_eq!(
+            extract(name, workbook("", &["><v>1</v>"])).format.to_string(),
+            "workbook",
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn an_unreadable_file_is_one_problem_with_its_cause() {
     let compound = |stream: &str| {
-        [COMPOUND_MAGIC, &stream.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect::<Vec<u8>>()].concat()
+        [
+            COMPOUND_MAGIC,
+            &stream.encode_utf16().chain([0]).flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
+        ]
+        .concat()
     };
     let whole = workbook("", &[]);
     check(
@@ -171,14 +187,17 @@ fn a_merged_cell_of_an_ods_file_holds_for_each_of_its_rows() {
     use std::io::Write;
 
     let text = |text: &str, more: &str| {
-        format!(r#"<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>"#)
+        format!(
+            r#"<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>"#
+        )
     };
     let rows = [
         [text("id", ""), text("name", ""), text("group", "")],
         [text("1", ""), text("Axe", ""), text("wood", r#" table:number-rows-spanned="2""#)],
         [text("2", ""), text("Bow", ""), "<table:covered-table-cell/>".into()],
     ];
-    let rows = rows.map(|cells| format!("<table:table-row>{}</table:table-row>", cells.concat())).concat();
+    let rows =
+        rows.map(|cells| format!("<table:table-row>{}</table:table-row>", cells.concat())).concat();
     let content = format!(
         r#"<office:document-content><office:body><office:spreadsheet><table:table table:name="Item">{rows}</table:table></office:spreadsheet></office:body></office:document-content>"#
     );
@@ -191,6 +210,9 @@ fn a_merged_cell_of_an_ods_file_holds_for_each_of_its_rows() {
         writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         writer.write_all(text.as_bytes()).unwrap();
     }
-    let bow = crate::extract::testing::extract("a.ods", writer.finish().unwrap().into_inner()).records.pop().unwrap();
+    let bow = crate::extract::testing::extract("a.ods", writer.finish().unwrap().into_inner())
+        .records
+        .pop()
+        .unwrap();
     assert_eq!((bow.name.as_str(), bow.fields.text("group")), ("2", Some("wood")));
 }

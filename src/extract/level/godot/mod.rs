@@ -1,0 +1,331 @@
+//! Godot 3 and 4: scenes, resources and `project.godot`.
+//!
+//! A resource inside a file is a component of the first node that uses it. A node that only changes one of an
+//! instanced or inherited scene is an `override`; `link` lays it over that scene.
+
+mod scripts;
+mod settings;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use rustc_hash::FxHashMap;
+
+use crate::extract::builder::{Builder, FILE};
+use crate::extract::code::{self, Languages};
+use crate::extract::level::{self, Placed};
+use crate::extract::lines::Lines;
+use crate::record::{
+    Address, Engine, Format, Key, Kind, LinkKind, Ordinal, Severity, Start, Target, Unread, path,
+};
+use syntax::{Section, Variant};
+use values::{Pointer, Reader};
+
+struct Writer<'a> {
+    reader: Reader<'a>,
+    lines: &'a Lines,
+    builder: &'a mut Builder,
+    /// By their path from the root, whose own is empty.
+    nodes: FxHashMap<String, Ordinal>,
+    resources: FxHashMap<String, Ordinal>,
+    /// Pointers at nodes, which may come later, each with the path that it starts from.
+    waiting: Vec<(Ordinal, Option<String>, Pointer, String, u32)>,
+}
+
+pub fn is_godot(file: &str, start: &[u8]) -> bool {
+    start.starts_with(b"[gd_scene")
+        || start.starts_with(b"[gd_resource")
+        || path::file_name(file) == "project.godot"
+        || ["tscn", "tres"].contains(&path::extension(file))
+}
+
+/// Gives the format's name, and the text of its built-in scripts.
+pub fn extract(
+    text: &str,
+    languages: &Languages,
+    builder: &mut Builder,
+) -> Result<(Format, String), Unread> {
+    let (lines, (sections, fault)) = (Lines::of(text), syntax::parse(text));
+    if let Some(byte) = fault {
+        let message = "the rest of this section could not be read; the file may be cut off".into();
+        builder.problem(Severity::Warning, "bad-syntax", Some(lines.at(byte)), message);
+    }
+    if path::extension(builder.path()) == "godot" {
+        settings::extract(&sections, &lines, builder);
+        return Ok((Engine::Godot.into(), String::new()));
+    }
+    let (code, scripts) = scripts::gather(&sections, &lines);
+    if let Some(language) = languages.named("gdscript") {
+        scripts.into_iter().try_for_each(|(name, span)| {
+            code::extract_embedded(language, &code, (&name, span), builder)
+        })?;
+    }
+    let reader = Reader::new(builder.path(), &sections);
+    let (nodes, resources) = Default::default();
+    Writer { reader, lines: &lines, builder, nodes, resources, waiting: Vec::new() }
+        .write(&sections);
+    Ok((Format::Level(Engine::Godot, (!code.is_empty()).then(|| "gdscript".into())), code))
+}
+
+impl Writer<'_> {
+    fn write(mut self, sections: &[Section]) {
+        let tagged = |tag: &'static str| sections.iter().filter(move |section| section.tag == tag);
+        let header = tagged("gd_scene").chain(tagged("gd_resource")).next().unwrap_or(&sections[0]);
+        let mut own = Placed::of_type(
+            &[header.text("script_class"), header.text("type"), "scene".into()]
+                .into_iter()
+                .find(|type_| !type_.is_empty())
+                .unwrap_or_default(),
+        );
+        own.more.push_filled("id", header.text("uid"));
+        own.more.text("id").into_iter().for_each(|uid| self.builder.answer(Key::id(uid), FILE));
+        if header.tag == "gd_resource" {
+            self.builder.file().kind = Kind::Asset;
+            self.fill(FILE, tagged("resource").next().unwrap_or(&sections[0]), own, None);
+        } else {
+            level::make_level("scene", self.builder);
+            Placed { form: "scene", ..own }.write(FILE, self.builder);
+            tagged("node").for_each(|node| self.node(node));
+            let top = tagged("node").filter(|node| ["", "."].contains(&&*node.text("parent")));
+            let names: Vec<String> = top.map(|node| node.text("name")).collect();
+            self.builder.file().summary =
+                level::summary("Godot scene", tagged("node").count(), &names);
+        }
+        for section in tagged("sub_resource") {
+            self.reader.pointers.push((
+                Pointer::Inner(section.text("id")),
+                String::new(),
+                section.byte,
+            ));
+            self.follow_pointers(FILE, None);
+        }
+        tagged("connection").for_each(|connection| self.connection(connection));
+        std::mem::take(&mut self.waiting).into_iter().for_each(
+            |(from, base, pointer, via, line)| self.point_at_node(from, base, pointer, via, line),
+        );
+        // A scene does not load without a file that it lists, even one that nothing in it uses.
+        for section in
+            tagged("ext_resource").filter(|section| !self.reader.used.contains(&section.text("id")))
+        {
+            let address =
+                values::address(self.builder.path(), &section.text("path"), &section.text("uid"));
+            self.builder.mention(
+                FILE,
+                LinkKind::Imports,
+                Target::place(address, ""),
+                Some(self.lines.at(section.byte)),
+            );
+        }
+    }
+
+    fn node(&mut self, section: &Section) {
+        let (name, line) = (section.text("name"), Some(self.lines.at(section.byte)));
+        let is_root = section.attribute("parent").is_none() && self.nodes.is_empty();
+        let above = path::join("", &section.text("parent")).unwrap_or_default();
+        let holder = self.address_of(&above).unwrap_or_else(|| Address::own(FILE));
+        let between: Vec<String> =
+            holder.inner.split('/').filter(|name| !name.is_empty()).map(String::from).collect();
+        let parent = if let Start::Own(parent) = holder.start { parent } else { FILE };
+        let ordinal = level::add(parent, &between, Kind::Object, &name, line, self.builder);
+        let own_path = if is_root {
+            String::new()
+        } else {
+            [above.as_str(), &name].join("/").trim_start_matches('/').to_owned()
+        };
+        self.nodes.insert(own_path.clone(), ordinal);
+
+        let mut placed = Placed::of_type(&section.text("type"));
+        let placeholder = section
+            .attribute("instance_placeholder")
+            .map(|path| Pointer::File(values::address(self.builder.path(), &path.text(), "")));
+        match section
+            .attribute("instance")
+            .and_then(|source| self.reader.pointer(source))
+            .or(placeholder)
+        {
+            Some(Pointer::File(source)) => {
+                placed.form = "instance";
+                self.builder.mention(
+                    ordinal,
+                    if is_root { LinkKind::Extends } else { LinkKind::Instances },
+                    Target::place(source, ""),
+                    line,
+                );
+            }
+            _ if placed.type_.is_empty() => placed.form = "override",
+            _ => placed.active = Some(true),
+        }
+        placed.more.push_filled("under", holder.inner);
+        placed.tags = section
+            .attribute("groups")
+            .map(Variant::items)
+            .unwrap_or_default()
+            .iter()
+            .map(Variant::text)
+            .collect();
+        self.fill(ordinal, section, placed, Some(&own_path));
+        self.follow_pointers(ordinal, Some(&own_path));
+    }
+
+    fn fill(
+        &mut self,
+        ordinal: Ordinal,
+        section: &Section,
+        mut placed: Placed,
+        node: Option<&str>,
+    ) {
+        self.reader.add_properties(section, &mut placed);
+        if node.is_some() {
+            values::take_placement(section, &mut placed);
+            // A node that is not moved is not saved with a position.
+            let axes = [("2D", 2), ("3D", 3)]
+                .into_iter()
+                .find(|(ending, _)| placed.type_.ends_with(ending) && placed.form.is_empty());
+            placed.position =
+                placed.position.take().or(axes.map(|(_, axes)| level::vector(&[0.0; 3][..axes])));
+        }
+        if let Some(pair) = section.property("script") {
+            let line = Some(self.lines.at(pair.byte));
+            let script = match self.reader.pointer(&pair.value) {
+                Some(Pointer::File(address)) => Some(address),
+                Some(Pointer::Inner(id)) => {
+                    self.builder.find(Kind::Type, &scripts::class_name(&id)).map(Address::own)
+                }
+                _ => None,
+            };
+            placed.is_scripted = script.is_some();
+            script.into_iter().for_each(|script| {
+                self.builder.mention(ordinal, LinkKind::Attaches, Target::place(script, ""), line)
+            });
+        }
+        placed.is_scripted |= !placed.form.is_empty();
+        placed.write(ordinal, self.builder);
+        if ordinal == FILE {
+            self.follow_pointers(FILE, None);
+        }
+    }
+
+    /// Notes where the holder's values point, and adds the resources among that, with those that they use in turn.
+    fn follow_pointers(&mut self, holder: Ordinal, node: Option<&str>) {
+        let take = |reader: &mut Reader<'_>, from: Ordinal| {
+            reader.pointers.drain(..).rev().map(|found| (from, found)).collect::<Vec<_>>()
+        };
+        let mut waiting = take(&mut self.reader, holder);
+        while let Some((from, (pointer, via, byte))) = waiting.pop() {
+            let line = self.lines.at(byte);
+            match pointer {
+                Pointer::File(address) => self.builder.mention(
+                    from,
+                    LinkKind::Refers,
+                    Target::place(address, &via),
+                    Some(line),
+                ),
+                Pointer::Inner(id) if let Some(known) = self.resources.get(&id) => {
+                    if !via.is_empty() {
+                        self.builder.mention(
+                            from,
+                            LinkKind::Refers,
+                            Target::place(Address::own(*known), &via),
+                            Some(line),
+                        );
+                    }
+                }
+                Pointer::Inner(id) => {
+                    let Some(section) = self
+                        .reader
+                        .inner
+                        .get(&id)
+                        .copied()
+                        .filter(|section| section.text("type") != "GDScript")
+                    else {
+                        continue;
+                    };
+                    let name = section
+                        .property("resource_name")
+                        .map_or_else(|| section.text("type"), |name| name.value.text());
+                    let ordinal = level::add(
+                        holder,
+                        &[],
+                        Kind::Component,
+                        &name,
+                        Some(self.lines.at(section.byte)),
+                        self.builder,
+                    );
+                    let mut placed = Placed::of_type(&section.text("type"));
+                    placed.more.push("id", id.as_str());
+                    self.resources.insert(id, ordinal);
+                    self.fill(ordinal, section, placed, None);
+                    waiting.extend(take(&mut self.reader, ordinal));
+                }
+                _ => self.waiting.push((from, node.map(String::from), pointer, via, line)),
+            }
+        }
+    }
+
+    fn point_at_node(
+        &mut self,
+        from: Ordinal,
+        base: Option<String>,
+        pointer: Pointer,
+        via: String,
+        line: u32,
+    ) {
+        let find = |relative: &str| {
+            self.address_of(&path::join(base.as_ref()?, relative.split(':').next()?)?)
+        };
+        let (kind, target) = match pointer {
+            // An animation's paths start at its player's parent.
+            Pointer::Method { path, name } => (
+                LinkKind::Calls,
+                Target::Member { holder: find(&format!("../{path}")).map(Box::new), name, via },
+            ),
+            Pointer::Node(path)
+                if let Some(address) =
+                    find(&path).filter(|address| !path.is_empty() && address.inner.is_empty()) =>
+            {
+                (LinkKind::Refers, Target::place(address, &via))
+            }
+            _ => return,
+        };
+        self.builder.mention(from, kind, target, Some(line));
+    }
+
+    fn connection(&mut self, section: &Section) {
+        let node = |key: &str| self.address_of(&path::join("", &section.text(key))?);
+        let Some((from, to)) = node("from").zip(node("to")) else { return };
+        let Start::Own(sender) = from.start else { return };
+        let (signal, line) = (section.text("signal"), Some(self.lines.at(section.byte)));
+        // Below a node that this file defines, it has all nodes itself.
+        if let Start::Own(above) = to.start
+            && !to.inner.is_empty()
+            && self.builder.record(above).fields.get("type").is_some()
+            && self.builder.record(above).form() != "instance"
+        {
+            let message = format!(
+                "{signal} is connected to {}, and there is no such node",
+                section.text("to")
+            );
+            self.builder.problem(Severity::Warning, "missing-object", line, message);
+        }
+        let via = [from.inner.as_str(), &signal].join(".").trim_start_matches('.').to_owned();
+        let member = |holder: Address, name: String| Target::Member {
+            holder: Some(Box::new(holder)),
+            name,
+            via: via.clone(),
+        };
+        self.builder.mention(sender, LinkKind::Calls, member(to, section.text("method")), line);
+        self.builder.mention(sender, LinkKind::Uses, member(from, signal), line);
+    }
+
+    /// The nearest node on the way that this file has, and the path from there, which leads into its scene.
+    fn address_of(&self, node: &str) -> Option<Address> {
+        let mut known = [node]
+            .into_iter()
+            .chain(path::ancestors(node))
+            .filter_map(|above| Some((above, self.nodes.get(above)?)));
+        known.next().map(|(above, ordinal)| {
+            Address::own(*ordinal).inside(node[above.len()..].trim_start_matches('/'))
+        })
+    }
+}

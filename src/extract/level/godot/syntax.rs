@@ -1,0 +1,248 @@
+//! The syntax of `.tscn`, `.tres` and `project.godot`. A value may span lines and hold what looks like a section, so
+//! this reads tokens and not lines.
+
+use crate::extract::level;
+use crate::record::Value;
+
+const MAX_DEPTH: usize = 64;
+
+#[derive(Default)]
+pub struct Section {
+    pub tag: String,
+    pub byte: usize,
+    pub attributes: Vec<Pair>,
+    pub properties: Vec<Pair>,
+}
+
+pub struct Pair {
+    pub key: String,
+    /// Where its value begins.
+    pub byte: usize,
+    pub value: Variant,
+}
+
+pub enum Variant {
+    Scalar(Value),
+    List(Vec<Variant>),
+    Map(Vec<(String, Variant)>),
+    /// `Vector2(1, 2)`, `ExtResource("1")` or any other constructor.
+    Call(String, Vec<Variant>),
+}
+
+impl Section {
+    pub fn attribute(&self, key: &str) -> Option<&Variant> {
+        self.attributes.iter().find(|pair| pair.key == key).map(|pair| &pair.value)
+    }
+
+    /// An attribute's text, empty where there is none. Godot 3's ids are numbers.
+    pub fn text(&self, key: &str) -> String {
+        self.attribute(key).map(Variant::text).unwrap_or_default()
+    }
+
+    pub fn property(&self, key: &str) -> Option<&Pair> {
+        self.properties.iter().rfind(|pair| pair.key == key)
+    }
+}
+
+impl Variant {
+    /// Of a scalar, or of a constructor's first argument.
+    pub fn text(&self) -> String {
+        match self {
+            Variant::Scalar(value) => value.to_string(),
+            Variant::Call(_, arguments) => arguments.first().map(Variant::text).unwrap_or_default(),
+            _ => String::new(),
+        }
+    }
+
+    pub fn items(&self) -> &[Variant] {
+        if let Variant::List(items) | Variant::Call(_, items) = self { items } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Variant> {
+        if let Variant::Map(pairs) = self {
+            pairs.iter().find(|(own, _)| own == key).map(|(_, value)| value)
+        } else {
+            None
+        }
+    }
+
+    /// Itself, or a constructor's arguments, as far as they are numbers.
+    pub fn numbers(&self) -> Vec<f64> {
+        match self {
+            Variant::Scalar(value) => value.as_number().into_iter().collect(),
+            _ => self.items().iter().flat_map(Variant::numbers).collect(),
+        }
+    }
+}
+
+/// The sections, of which the first has no tag, and the byte of the first thing that could not be read.
+pub fn parse(text: &str) -> (Vec<Section>, Option<usize>) {
+    let mut parser = Parser { text, rest: text };
+    let (mut sections, mut fault) = (vec![Section::default()], None);
+    while parser.peek().is_some() {
+        let (start, is_header) = (parser.byte(), parser.rest.starts_with('['));
+        let outcome = match is_header {
+            true => parser.header().map(|section| sections.push(section)),
+            false => parser
+                .pair()
+                .zip(sections.last_mut())
+                .map(|(pair, section)| section.properties.push(pair)),
+        };
+        if outcome.is_none() {
+            fault = fault.or(Some(start));
+            // What follows belongs to no section that is known, so it goes on at the next.
+            parser.rest = parser.rest.find("\n[").map_or("", |at| &parser.rest[at + 1..]);
+        }
+    }
+    (sections, fault)
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    rest: &'a str,
+}
+
+impl<'a> Parser<'a> {
+    fn byte(&self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
+    /// The next sign, past spaces and comments.
+    fn peek(&mut self) -> Option<char> {
+        self.rest = self.rest.trim_start();
+        while self.rest.starts_with(';') {
+            self.rest = self.rest.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
+        }
+        self.rest.chars().next()
+    }
+
+    fn take(&mut self, sign: char) -> bool {
+        let is_next = self.peek() == Some(sign);
+        self.rest = &self.rest[usize::from(is_next)..];
+        is_next
+    }
+
+    fn until(&mut self, ends: impl Fn(char) -> bool) -> &'a str {
+        let (taken, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+        self.rest = rest;
+        taken
+    }
+
+    fn header(&mut self) -> Option<Section> {
+        let byte = self.byte();
+        self.take('[');
+        let mut section = Section {
+            tag: self.until(|c| c.is_whitespace() || c == ']').into(),
+            byte,
+            ..Section::default()
+        };
+        while !self.take(']') {
+            section.attributes.push(self.pair()?);
+        }
+        Some(section)
+    }
+
+    fn pair(&mut self) -> Option<Pair> {
+        let key = if self.take('"') {
+            self.string()?
+        } else {
+            self.until(|c| c == '=' || c == '\n').trim().to_owned()
+        };
+        self.take('=').then_some(())?;
+        self.peek();
+        Some(Pair { key, byte: self.byte(), value: self.value(0)? })
+    }
+
+    fn value(&mut self, depth: usize) -> Option<Variant> {
+        // A StringName and a NodePath are texts with a sign before them.
+        let _ = self.take('&') || self.take('^') || self.take('@');
+        match () {
+            () if depth > MAX_DEPTH => None,
+            () if self.take('"') => Some(Variant::Scalar(self.string()?.into())),
+            () if self.take('[') => self.items(']', depth).map(Variant::List),
+            () if self.take('{') => self.items('}', depth).map(pairs),
+            () => self.word(depth),
+        }
+    }
+
+    fn word(&mut self, depth: usize) -> Option<Variant> {
+        let word = Some(self.until(|c| !c.is_alphanumeric() && !"_.+-#".contains(c)))
+            .filter(|word| !word.is_empty())?;
+        // `Array[Card]([…])` is the array in its brackets.
+        if self.rest.starts_with('[') && ["Array", "Dictionary"].contains(&word) {
+            self.take('[');
+            self.items(']', depth)?;
+            return self.take('(').then(|| self.items(')', depth)?.pop())?;
+        }
+        if !self.rest.starts_with('(') {
+            let flag =
+                word.parse().ok().map(Value::Bool).or((word == "null").then_some(Value::Null));
+            return Some(Variant::Scalar(flag.unwrap_or_else(|| level::scalar(word))));
+        }
+        self.take('(');
+        let is_packed =
+            (word.starts_with("Packed") || word.starts_with("Pool")) && !word.contains("String");
+        if is_packed && self.rest.find(')')? > 80 {
+            let data = self.until(|c| c == ')');
+            self.take(')');
+            let (count, noun) = if data.contains('"') {
+                (data.len() * 3 / 4, "byte")
+            } else {
+                (data.split(',').count(), "number")
+            };
+            return Some(Variant::Scalar(level::bulk(count, noun)));
+        }
+        self.items(')', depth).map(|arguments| Variant::Call(word.to_owned(), arguments))
+    }
+
+    /// Values up to a closing sign. A key and its value are two.
+    fn items(&mut self, closing: char, depth: usize) -> Option<Vec<Variant>> {
+        let mut items = Vec::new();
+        while !self.take(closing) {
+            items.push(self.value(depth + 1)?);
+            let _ = self.take(',') || self.take(':');
+        }
+        Some(items)
+    }
+
+    /// After its opening quote.
+    fn string(&mut self) -> Option<String> {
+        let mut text = String::new();
+        loop {
+            text.push_str(self.until(|c| "\"\\\r".contains(c)));
+            let mut characters = self.rest.chars();
+            let (sign, rest) = (characters.next()?, characters.as_str());
+            self.rest = rest;
+            match sign {
+                '"' => return Some(text),
+                '\\' => {
+                    let escaped = characters.next()?;
+                    let code = characters
+                        .as_str()
+                        .get(..4)
+                        .filter(|_| escaped == 'u')
+                        .and_then(|hex| u32::from_str_radix(hex, 16).ok());
+                    self.rest = &characters.as_str()[if code.is_some() { 4 } else { 0 }..];
+                    let plain = [('n', '\n'), ('t', '\t'), ('r', '\r')]
+                        .into_iter()
+                        .find(|(letter, _)| *letter == escaped);
+                    text.push(
+                        code.and_then(char::from_u32)
+                            .or(plain.map(|(_, meant)| meant))
+                            .unwrap_or(escaped),
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn pairs(items: Vec<Variant>) -> Variant {
+    let mut items = items.into_iter();
+    let key = |key: Variant| match key.numbers() {
+        numbers if numbers.len() > 1 => format!("{numbers:?}"),
+        _ => key.text(),
+    };
+    Variant::Map(std::iter::from_fn(|| Some((key(items.next()?), items.next()?))).collect())
+}

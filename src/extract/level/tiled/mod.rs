@@ -1,0 +1,353 @@
+//! Tiled's maps, tilesets, templates and worlds, as XML or JSON.
+
+mod tag;
+#[cfg(test)]
+mod tests;
+mod tiles;
+
+use rustc_hash::FxHashMap;
+
+use crate::extract::builder::{Builder, FILE};
+use crate::extract::data::Data;
+use crate::extract::level::{self, Placed};
+use crate::extract::lines::Lines;
+use crate::extract::xml::Element;
+use crate::record::{Address, Fields, Kind, LinkKind, Ordinal, Severity, Target, Value, path};
+use tag::Tag;
+
+struct Writer<'a> {
+    builder: &'a mut Builder,
+    /// Each with the number of its first tile.
+    tilesets: Vec<(u32, Address)>,
+    objects: FxHashMap<String, Ordinal>,
+    /// Properties that name an object by its id, which may come later.
+    waiting: Vec<(Ordinal, String, String, u32)>,
+    count: usize,
+    /// In the units that objects are placed in.
+    tile_size: (f64, f64),
+}
+
+pub fn is_tiled_xml(root: &Element) -> bool {
+    root.attribute("tilewidth").is_some() && ["map", "tileset"].contains(&root.name.as_str())
+        || root.name == "map" && root.attribute("orientation").is_some()
+        || root.name == "template" && root.child("object").is_some()
+}
+
+/// What a JSON file is to Tiled: `map`, `tileset`, `template` or `world`. Older files do not say.
+pub fn sort_of_json(file: &str, data: &Data) -> Option<&'static str> {
+    let has = |key: &str| data.get(key).is_some();
+    match () {
+        () if has("tilewidth") && has("layers") => Some("map"),
+        () if has("tilewidth")
+            && has("name")
+            && (has("tilecount") || has("image") || has("tiles")) =>
+        {
+            Some("tileset")
+        }
+        () if has("object") && data.get("type").is_some_and(|sort| sort.text() == "template") => {
+            Some("template")
+        }
+        () => (path::extension(file) == "world" && (has("maps") || has("patterns")))
+            .then_some("world"),
+    }
+}
+
+pub fn xml(root: Element, lines: &Lines, builder: &mut Builder) {
+    write(&Tag::of_xml(root, lines), builder);
+}
+
+pub fn json(sort: &str, data: &Data, builder: &mut Builder) {
+    write(&Tag::of_json(sort, data), builder);
+}
+
+fn write(root: &Tag, builder: &mut Builder) {
+    let mut writer = Writer {
+        builder,
+        tilesets: Vec::new(),
+        objects: FxHashMap::default(),
+        waiting: Vec::new(),
+        count: 0,
+        tile_size: (1.0, 1.0),
+    };
+    writer.builder.file().kind = Kind::Asset;
+    match root.name.as_str() {
+        "map" => writer.map(root),
+        "tileset" => writer.tileset(root, FILE),
+        "world" => writer.world(root),
+        _ => {
+            Placed::of_type("template").write(FILE, writer.builder);
+            writer.add_children(root, FILE);
+        }
+    }
+    for (from, id, via, line) in writer.waiting {
+        if root.name == "map" && !id.is_empty() && !writer.objects.contains_key(&id) {
+            let message = format!(
+                "{}, by {via}, names the object {id}, which is not in this map",
+                writer.builder.record(from).name
+            );
+            writer.builder.problem(Severity::Warning, "missing-object", Some(line), message);
+        }
+        let target =
+            writer.objects.get(&id).map(|ordinal| Target::place(Address::own(*ordinal), &via));
+        target
+            .into_iter()
+            .for_each(|target| writer.builder.mention(from, LinkKind::Refers, target, Some(line)));
+    }
+}
+
+impl Writer<'_> {
+    fn map(&mut self, map: &Tag) {
+        level::make_level("map", self.builder);
+        let mut placed = Placed { form: "map", ..self.placed(map, FILE, "map") };
+        let number = |name: &str| map.number(name).unwrap_or(0.0);
+        placed.size = Some(level::size(
+            number("width") * number("tilewidth"),
+            number("height") * number("tileheight"),
+        ));
+        placed.more.push("tile_size", level::size(number("tilewidth"), number("tileheight")));
+        let across = if map.get("orientation") == "isometric" { "tileheight" } else { "tilewidth" };
+        self.tile_size = (number(across), number("tileheight"));
+        placed.more.push_filled("orientation", map.get("orientation"));
+        placed.write_custom(FILE, self.builder);
+        self.add_children(map, FILE);
+        let layers = map
+            .children
+            .iter()
+            .filter(|child| child.name != "tileset" && !child.get("name").is_empty());
+        let names: Vec<String> = layers.map(|layer| layer.get("name").to_owned()).collect();
+        self.builder.file().summary = level::summary("Tiled map", self.count, &names);
+    }
+
+    fn add_children(&mut self, holder: &Tag, parent: Ordinal) {
+        for tileset in holder.all("tileset") {
+            let address = match tileset.get("source") {
+                "" => {
+                    let ordinal = level::add(
+                        parent,
+                        &[],
+                        Kind::Component,
+                        tileset.get("name"),
+                        Some(tileset.line),
+                        self.builder,
+                    );
+                    self.tileset(tileset, ordinal);
+                    Address::own(ordinal)
+                }
+                source => self.refer(parent, LinkKind::Refers, source, "tileset", tileset.line),
+            };
+            self.tilesets.push((tileset.get("firstgid").parse().unwrap_or(1), address));
+        }
+        for child in &holder.children {
+            match child.name.as_str() {
+                "object" => self.object(child, parent),
+                "layer" | "tilelayer" => self.layer(child, parent, "tile layer"),
+                "objectgroup" => self.layer(child, parent, "object layer"),
+                "imagelayer" => self.layer(child, parent, "image layer"),
+                "group" => self.layer(child, parent, "group"),
+                _ => {}
+            }
+        }
+    }
+
+    fn layer(&mut self, layer: &Tag, parent: Ordinal, sort: &'static str) {
+        let name = Some(layer.get("name")).filter(|name| !name.is_empty()).unwrap_or(sort);
+        let ordinal = level::add(parent, &[], Kind::Layer, name, Some(layer.line), self.builder);
+        let mut placed = Placed { form: sort, ..self.placed(layer, ordinal, sort) };
+        let offset = ["offsetx", "offsety"].map(|name| layer.number(name).unwrap_or(0.0));
+        placed.position = (offset != [0.0; 2]).then(|| level::vector(&offset));
+        if sort == "tile layer" {
+            tiles::describe(layer, self.tile_size, &mut placed);
+        } else {
+            placed.size = None;
+        }
+        placed.active.get_or_insert(true);
+        placed.write_custom(ordinal, self.builder);
+        self.add_children(layer, ordinal);
+    }
+
+    fn object(&mut self, object: &Tag, parent: Ordinal) {
+        let (id, template) = (object.get("id"), object.get("template"));
+        let fallback = format!("{} {id}", class_of(object).unwrap_or("object"));
+        let name =
+            Some(object.get("name")).filter(|name| !name.is_empty()).unwrap_or(fallback.trim());
+        let ordinal = level::add(parent, &[], Kind::Object, name, Some(object.line), self.builder);
+        self.objects.insert(id.to_owned(), ordinal);
+        self.count += 1;
+        let mut placed = Placed {
+            is_unnamed: object.get("name").is_empty(),
+            ..self.placed(object, ordinal, "")
+        };
+        placed.position =
+            object.number("x").zip(object.number("y")).map(|(x, y)| level::vector(&[x, y]));
+        placed.rotation =
+            object.number("rotation").filter(|degrees| *degrees != 0.0).map(Value::from);
+        placed.more.push_filled("id", id);
+        for shape in ["ellipse", "point", "capsule", "polygon", "polyline"] {
+            let points =
+                object.child(shape).map(|tag| tag.get("points").split_whitespace().count());
+            if points.is_some() || object.get(shape) == "true" {
+                placed.more.push(
+                    "shape",
+                    points
+                        .filter(|count| *count > 0)
+                        .map_or(shape.into(), |count| format!("{shape} of {count} points")),
+                );
+            }
+        }
+        object.child("text").into_iter().for_each(|text| {
+            placed.properties.push("text", [&text.text, text.get("text")].concat())
+        });
+        if template.is_empty() {
+            placed.active.get_or_insert(true);
+        } else {
+            placed.form = "instance";
+            self.refer(ordinal, LinkKind::Instances, template, "", object.line);
+        }
+        let number = object.get("gid").parse::<u32>().unwrap_or(0) & tiles::NUMBER_MASK;
+        if let Some((first, tileset)) = self
+            .tilesets
+            .iter()
+            .filter(|(first, _)| number > 0 && *first <= number)
+            .max_by_key(|(first, _)| *first)
+        {
+            placed.more.push("tile", i64::from(number - first));
+            placed.drawing.push("pivot", level::vector(&[0.0, 1.0]));
+            let target =
+                Target::place(tileset.clone().inside((number - first).to_string()), "tile");
+            self.builder.mention(ordinal, LinkKind::Instances, target, Some(object.line));
+        }
+        placed.write_custom(ordinal, self.builder);
+    }
+
+    fn tileset(&mut self, tileset: &Tag, ordinal: Ordinal) {
+        let mut placed = Placed { form: "tileset", ..self.placed(tileset, ordinal, "tileset") };
+        tileset.number("tilecount").into_iter().for_each(|count| placed.more.push("tiles", count));
+        placed.write_custom(ordinal, self.builder);
+        let says_something = |tile: &&Tag| {
+            class_of(tile).is_some()
+                || ["properties", "image", "objectgroup"]
+                    .iter()
+                    .any(|name| tile.child(name).is_some())
+        };
+        for tile in tileset.all("tile").filter(says_something) {
+            let inner = level::add(
+                ordinal,
+                &[],
+                Kind::Component,
+                &format!("tile {}", tile.get("id")),
+                Some(tile.line),
+                self.builder,
+            );
+            let mut placed =
+                Placed { form: "tile", is_unnamed: true, ..self.placed(tile, inner, "") };
+            placed.more.push("id", tile.get("id"));
+            // Collision shapes are part of the tile, and stand nowhere in a level.
+            tile.child("objectgroup")
+                .into_iter()
+                .for_each(|shapes| placed.more.push("shapes", shapes.all("object").count() as i64));
+            placed.write_custom(inner, self.builder);
+        }
+    }
+
+    fn world(&mut self, world: &Tag) {
+        level::make_level("world", self.builder);
+        let mut placed = Placed { form: "world", ..Placed::of_type("world") };
+        placed.more.push_filled(
+            "patterns",
+            world.all("pattern").map(|pattern| pattern.get("regexp")).collect::<Vec<_>>(),
+        );
+        placed.write(FILE, self.builder);
+        for map in world.all("map") {
+            let ordinal = level::add(
+                FILE,
+                &[],
+                Kind::Layer,
+                path::stem(map.get("fileName")),
+                Some(map.line),
+                self.builder,
+            );
+            let position =
+                map.number("x").zip(map.number("y")).map(|(x, y)| level::vector(&[x, y]));
+            Placed { position, ..self.placed(map, ordinal, "map") }.write(ordinal, self.builder);
+            self.refer(ordinal, LinkKind::Refers, map.get("fileName"), "", map.line);
+        }
+        self.builder.file().summary = format!(
+            "Tiled world of {}",
+            crate::util::text::counted(world.all("map").count(), "listed map")
+        );
+    }
+
+    /// What every tag may have: a class, a size, visibility, an image and properties.
+    fn placed(&mut self, tag: &Tag, ordinal: Ordinal, otherwise: &str) -> Placed {
+        let mut placed = Placed::of_type(class_of(tag).unwrap_or(otherwise));
+        placed.size = tag
+            .number("width")
+            .zip(tag.number("height"))
+            .filter(|size| *size != (0.0, 0.0))
+            .map(|(width, height)| level::size(width, height));
+        placed.active = Some(tag.get("visible"))
+            .filter(|flag| !flag.is_empty())
+            .map(|flag| !["0", "false"].contains(&flag));
+        for image in tag.all("image").filter(|image| !image.get("source").is_empty()) {
+            placed.more.push("image", image.get("source"));
+            self.refer(ordinal, LinkKind::Refers, image.get("source"), "image", image.line);
+        }
+        placed.properties = self.properties(tag, ordinal);
+        placed
+    }
+
+    fn properties(&mut self, holder: &Tag, from: Ordinal) -> Fields {
+        let properties = holder.all("properties").flat_map(|list| list.all("property"));
+        properties
+            .map(|property| {
+                (property.get("name"), self.value(property, property.get("name"), from))
+            })
+            .collect()
+    }
+
+    fn value(&mut self, property: &Tag, via: &str, from: Ordinal) -> Value {
+        let written = Some(property.get("value"))
+            .filter(|value| !value.is_empty())
+            .unwrap_or(property.text.trim());
+        match property.get("type") {
+            _ if property.child("properties").is_some() => self.properties(property, from).into(),
+            _ if property.child("item").is_some() => {
+                level::list(property.all("item").map(|item| self.value(item, via, from)).collect())
+            }
+            "file" if !written.is_empty() => {
+                self.refer(from, LinkKind::Refers, written, via, property.line);
+                written.into()
+            }
+            "object" if written != "0" => {
+                self.waiting.push((from, written.to_owned(), via.to_owned(), property.line));
+                level::scalar(written)
+            }
+            "string" | "color" => level::text(written),
+            _ => written.parse().map_or_else(|_| level::scalar(written), Value::Bool),
+        }
+    }
+
+    fn refer(
+        &mut self,
+        from: Ordinal,
+        kind: LinkKind,
+        written: &str,
+        via: &str,
+        line: u32,
+    ) -> Address {
+        let address = Address::relative(self.builder.path(), written);
+        // Tiled's own built-in files, and addresses on the web.
+        if !written.starts_with(":/") && !written.contains("://") && !written.starts_with("qrc:") {
+            self.builder.mention(from, kind, Target::place(address.clone(), via), Some(line));
+        }
+        address
+    }
+}
+
+/// Objects and tiles have a `type`, but for one version. In JSON, that of anything else says what it is.
+fn class_of(tag: &Tag) -> Option<&str> {
+    let has_type = ["object", "tile"].contains(&tag.name.as_str());
+    [tag.get("class"), if has_type { tag.get("type") } else { "" }]
+        .into_iter()
+        .find(|class| !class.is_empty())
+}

@@ -1,0 +1,70 @@
+//! A tile layer's data, which is counted and outlined.
+
+use std::io::Read;
+
+use base64::Engine;
+use flate2::read::{GzDecoder, ZlibDecoder};
+
+use super::tag::Tag;
+use crate::extract::level::{self, Placed, outline};
+use crate::record::Value;
+
+/// The top four bits of a tile's number say how it is flipped.
+pub const NUMBER_MASK: u32 = 0x0FFF_FFFF;
+const MAX_UNPACKED_BYTES: u64 = 64 << 20;
+
+/// Gives the layer its count of tiles, and in an infinite map its bounds in tiles.
+pub fn describe(layer: &Tag, tile_size: (f64, f64), placed: &mut Placed) {
+    let data = layer.child("data").unwrap_or(layer);
+    let chunks: Vec<&Tag> = data.all("chunk").collect();
+    let parts = if chunks.is_empty() { vec![data] } else { chunks.clone() };
+    let mut cells = Vec::new();
+    let decoded = parts.into_iter().try_for_each(|part| {
+        let sized = if chunks.is_empty() { layer } else { part };
+        let corner = |axis: &str| sized.number(axis).unwrap_or(0.0) as i32;
+        let room = MAX_UNPACKED_BYTES as usize / 4 - cells.len();
+        let filled = filled(part, data)?.into_iter().take(room);
+        cells.extend(outline::filled(
+            filled,
+            (corner("y"), corner("x")),
+            sized.number("width").unwrap_or(1.0),
+        ));
+        Some(())
+    });
+    placed
+        .more
+        .push("tiles", decoded.map_or("(not decoded)".into(), |()| Value::Int(cells.len() as i64)));
+    outline::of_cells(cells, tile_size)
+        .into_iter()
+        .for_each(|outline| placed.drawing.push("outline", outline));
+    let span = |start: &str, length: &str| {
+        let edges = chunks.iter().filter_map(|chunk| {
+            Some((chunk.number(start)?, chunk.number(start)? + chunk.number(length)?))
+        });
+        edges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    };
+    if let Some((across, down)) = span("x", "width").zip(span("y", "height")) {
+        placed.more.push("first_tile", level::vector(&[across.0, down.0]));
+        placed.size = Some(level::size(across.1 - across.0, down.1 - down.0));
+    }
+}
+
+fn filled(part: &Tag, data: &Tag) -> Option<Vec<bool>> {
+    if data.get("encoding") != "base64" {
+        let listed = part.text.split(',').map(str::trim).filter(|number| !number.is_empty());
+        let numbers = listed.chain(part.all("tile").map(|tile| tile.get("gid")));
+        return Some(numbers.map(|number| !["", "0"].contains(&number)).collect());
+    }
+    let packed = base64::engine::general_purpose::STANDARD
+        .decode(part.text.split_whitespace().collect::<String>())
+        .ok()?;
+    let reader: Box<dyn Read> = match data.get("compression") {
+        "zlib" => Box::new(ZlibDecoder::new(&packed[..])),
+        "gzip" => Box::new(GzDecoder::new(&packed[..])),
+        "zstd" => Box::new(zstd::Decoder::new(&packed[..]).ok()?),
+        _ => Box::new(&packed[..]),
+    };
+    let mut bytes = Vec::new();
+    reader.take(MAX_UNPACKED_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(bytes.chunks_exact(4).map(|number| number != [0; 4]).collect())
+}

@@ -1,0 +1,301 @@
+//! Unity's scenes, prefabs and assets, saved as text.
+//!
+//! A transform is part of its object's record. A prefab instance is an object, and each part of the prefab that it
+//! changes an `override` under it; `link` lays those over the prefab.
+
+mod hierarchy;
+mod known;
+mod overrides;
+mod quoted;
+#[cfg(test)]
+mod tests;
+mod values;
+mod yaml;
+
+use crate::extract::builder::{Builder, FILE};
+use crate::extract::level::{self, Placed};
+use crate::record::{Address, Kind, LinkKind, Ordinal, Severity, Start, Target, Value, path};
+use hierarchy::{Hierarchy, Role};
+use values::{Pointer, Reader, Reference};
+use yaml::{Document, Yaml};
+
+struct Writer<'a> {
+    documents: &'a [Document<'a>],
+    hierarchy: &'a Hierarchy,
+    reader: Reader<'a>,
+    builder: &'a mut Builder,
+    /// By document.
+    ordinals: Vec<Option<Ordinal>>,
+    /// Mentions of documents that have no record yet.
+    waiting: Vec<(Ordinal, Pointer)>,
+    /// Other files can point into a prefab, and into a scene they cannot.
+    is_prefab: bool,
+}
+
+pub fn is_unity(start: &[u8]) -> bool {
+    start.starts_with(b"%YAML") && memchr::memmem::find(start, b"!u!").is_some()
+        || start.starts_with(b"--- !u!")
+}
+
+pub fn extract(text: &str, builder: &mut Builder) {
+    let documents = yaml::documents(text);
+    let hierarchy = Hierarchy::of(&documents);
+    let is_object = |index: &usize| hierarchy.places[*index].role != Role::Component;
+    let order = hierarchy.in_order();
+    let objects = order.iter().copied().filter(is_object).count();
+    let is_scene = path::extension(builder.path()).eq_ignore_ascii_case("unity");
+    let form = if is_scene { "scene" } else { "prefab" };
+    if !text.ends_with('\n')
+        && documents.last().is_some_and(|last| last.parse().entries().len() < 2)
+    {
+        let line = documents.last().map(|last| last.line);
+        builder.problem(
+            Severity::Warning,
+            "bad-syntax",
+            line,
+            "it ends inside an object, so it is cut off".into(),
+        );
+    }
+    builder.expect(order.len());
+    let mut writer = Writer {
+        documents: &documents,
+        hierarchy: &hierarchy,
+        reader: Reader::new(&hierarchy),
+        builder,
+        ordinals: vec![None; documents.len()],
+        waiting: Vec::new(),
+        is_prefab: !is_scene,
+    };
+    if is_scene || objects > 0 {
+        level::make_level(form, writer.builder);
+        Placed { form, ..Placed::of_type(form) }.write(FILE, writer.builder);
+        let roots =
+            order.iter().filter(|index| is_object(index) && hierarchy.parent(**index).is_none());
+        let names: Vec<String> = roots
+            .map(|index| hierarchy.places[*index].name.to_string())
+            .filter(|name| !name.is_empty())
+            .collect();
+        writer.builder.file().summary = level::summary(&format!("Unity {form}"), objects, &names);
+    } else {
+        writer.builder.file().kind = Kind::Asset;
+        // An asset's main object has its class's number with five zeroes as its id.
+        let main = order
+            .iter()
+            .find(|index| documents[**index].id == i64::from(documents[**index].class) * 100_000);
+        main.or(order.first()).into_iter().for_each(|main| writer.ordinals[*main] = Some(FILE));
+    }
+    order.into_iter().for_each(|index| writer.add(index));
+    for (from, pointer) in std::mem::take(&mut writer.waiting) {
+        writer.mention(from, pointer);
+    }
+}
+
+impl Writer<'_> {
+    fn add(&mut self, index: usize) {
+        let (document, place) = (&self.documents[index], &self.hierarchy.places[index]);
+        let (body, above) = (document.parse(), self.hierarchy.parent(index));
+        let (kind, mut placed) = match place.role {
+            Role::Object => (Kind::Object, self.object(&body, place.transform)),
+            Role::Instance => {
+                (Kind::Object, Placed { form: "instance", is_scripted: true, ..Placed::default() })
+            }
+            _ => (Kind::Component, self.component(document, &body)),
+        };
+        placed.is_unnamed = place.name.is_empty()
+            && (place.role == Role::Instance || placed.type_ == "MonoBehaviour");
+        let name = [&*place.name, &placed.type_, "Prefab instance"]
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .unwrap_or_default();
+        let parent = above.and_then(|above| self.ordinals[above.document]).unwrap_or(FILE);
+        let ordinal = self.ordinals[index].unwrap_or_else(|| {
+            level::add(parent, &[], kind, name, Some(document.line), self.builder)
+        });
+        self.ordinals[index] = Some(ordinal);
+        placed.more.push("id", document.id.to_string());
+        if let Some(above) = above.filter(|above| above.part != 0) {
+            placed.more.push("under", above.part.to_string());
+        }
+        if place.role == Role::Instance {
+            self.instance(&body, ordinal, placed);
+        } else {
+            self.finish(ordinal, placed);
+        }
+    }
+
+    fn object(&mut self, body: &Yaml<'_>, transform: Option<u32>) -> Placed {
+        let mut placed = Placed {
+            active: Some(body.get("m_IsActive").text() != "0"),
+            ..Placed::of_type("GameObject")
+        };
+        placed.tags.extend(
+            Some(body.get("m_TagString").text().to_owned())
+                .filter(|tag| !["", "Untagged"].contains(&&**tag)),
+        );
+        if !["", "0"].contains(&body.get("m_Layer").text()) {
+            placed.properties.push("m_Layer", level::scalar(body.get("m_Layer").text()));
+        }
+        let Some(document) = transform.map(|index| &self.documents[index as usize]) else {
+            return placed;
+        };
+        let transform = document.parse();
+        let numbers = |key: &str| -> Vec<f64> {
+            transform
+                .get(key)
+                .entries()
+                .iter()
+                .filter_map(|axis| axis.value.text().parse().ok())
+                .collect()
+        };
+        let (mut position, rotation, scale) =
+            (numbers("m_LocalPosition"), numbers("m_LocalRotation"), numbers("m_LocalScale"));
+        if let ([x, y], [width, height]) =
+            (&numbers("m_AnchoredPosition")[..], &numbers("m_SizeDelta")[..])
+        {
+            position.splice(..position.len().min(2), [*x, *y]);
+            placed.size = Some(level::size(*width, *height));
+            for (name, key) in
+                [("anchor_min", "m_AnchorMin"), ("anchor_max", "m_AnchorMax"), ("pivot", "m_Pivot")]
+            {
+                placed.drawing.push(name, level::vector(&numbers(key)));
+            }
+        }
+        placed.position = (!position.is_empty()).then(|| level::vector(&position));
+        placed.rotation =
+            rotation.iter().take(3).any(|part| *part != 0.0).then(|| level::vector(&rotation));
+        placed.scale = scale.iter().any(|part| *part != 1.0).then(|| level::vector(&scale));
+        if self.is_prefab {
+            placed.more.push("transform", document.id.to_string());
+        }
+        placed
+    }
+
+    fn component(&mut self, document: &Document<'_>, body: &Yaml<'_>) -> Placed {
+        let mut placed = Placed::of_type(document.class_name());
+        placed.active = body.entry("m_Enabled").map(|entry| entry.value.text() != "0");
+        if let Some(script) = body.entry("m_Script") {
+            // Newer versions add the class's name, as `Assembly::Namespace.Class`.
+            let stated = body.get("m_EditorClassIdentifier").text();
+            match Reference::of(&script.value) {
+                Some(reference) => {
+                    let known = known::class_of(&reference.guid, body);
+                    placed.is_scripted = known.is_none();
+                    placed.type_ = known.unwrap_or(&placed.type_).to_owned();
+                    placed.more.push_filled("class", stated);
+                    self.reader.point(LinkKind::Attaches, reference, "", script.line);
+                }
+                None if stated.is_empty() && body.get("m_GameObject").file_id() != 0 => {
+                    let owner = self.hierarchy.name(document.id).unwrap_or_default();
+                    let message = format!("a component of {owner} has no script");
+                    self.builder.problem(
+                        Severity::Error,
+                        "missing-script",
+                        Some(script.line),
+                        message,
+                    );
+                }
+                None => {}
+            }
+        }
+        placed.properties = self.reader.properties(body);
+        if document.class_name() == "EditorBuildSettings" {
+            for (scene, index) in body.get("m_Scenes").items().iter().zip(0..) {
+                let Some(entry) =
+                    scene.entry("path").filter(|entry| !entry.value.text().is_empty())
+                else {
+                    continue;
+                };
+                let address =
+                    Address::relative(self.builder.path(), &format!("../{}", entry.value.text()));
+                self.builder.mention(
+                    FILE,
+                    LinkKind::Refers,
+                    Target::place(address, &format!("m_Scenes[{index}]")),
+                    Some(entry.line),
+                );
+            }
+        }
+        placed
+    }
+
+    fn instance(&mut self, body: &Yaml<'_>, ordinal: Ordinal, mut placed: Placed) {
+        overrides::source_of(body)
+            .into_iter()
+            .for_each(|(source, line)| self.reader.point(LinkKind::Instances, source, "", line));
+        let groups = overrides::groups(body);
+        let roots = [overrides::root_transform(&groups), overrides::root_object(&groups)];
+        let (own, others): (Vec<_>, Vec<_>) =
+            groups.iter().partition(|group| roots.contains(&Some(group.target)));
+        own.into_iter().for_each(|group| group.apply(&mut placed, &mut self.reader));
+        let removed = ["m_RemovedComponents", "m_RemovedGameObjects"]
+            .map(|key| body.get("m_Modification").get(key).items());
+        placed.more.push_filled(
+            "removed",
+            removed
+                .iter()
+                .flat_map(|list| *list)
+                .map(|part| Value::from(part.file_id().to_string()))
+                .collect::<Vec<_>>(),
+        );
+        self.finish(ordinal, placed);
+        for group in others {
+            let name = group.value("m_Name");
+            let mut placed = Placed {
+                form: "override",
+                is_scripted: true,
+                is_unnamed: name.is_none(),
+                ..Placed::default()
+            };
+            group.apply(&mut placed, &mut self.reader);
+            placed.more.push("under", group.target.to_string());
+            let inner = level::add(
+                ordinal,
+                &[],
+                Kind::Component,
+                name.unwrap_or("override"),
+                Some(group.line),
+                self.builder,
+            );
+            self.finish(inner, placed);
+        }
+    }
+
+    fn finish(&mut self, ordinal: Ordinal, placed: Placed) {
+        placed.write(ordinal, self.builder);
+        let mut pointers = std::mem::take(&mut self.reader.pointers);
+        // A tile map names one sprite ten thousand times.
+        pointers.sort_by(|a, b| (&a.via, &a.to, &a.method).cmp(&(&b.via, &b.to, &b.method)));
+        pointers.dedup_by(|a, b| {
+            (&a.via, &a.to, &a.method, a.kind) == (&b.via, &b.to, &b.method, b.kind)
+        });
+        for pointer in pointers {
+            if pointer.to.as_ref().is_some_and(|to| to.guid.is_empty()) {
+                self.waiting.push((ordinal, pointer));
+            } else {
+                self.mention(ordinal, pointer);
+            }
+        }
+    }
+
+    fn mention(&mut self, from: Ordinal, Pointer { kind, to, method, via, line }: Pointer) {
+        let address = to.and_then(|Reference { id, guid }| match guid.is_empty() {
+            true => self.hierarchy.holder(id).and_then(|holder| {
+                let part = if holder.part == 0 { String::new() } else { holder.part.to_string() };
+                Some(Address::own(self.ordinals[holder.document]?).inside(part))
+            }),
+            false => Some(Address::from(Start::Guid(guid.into())).inside(id.to_string())),
+        });
+        if let Some(name) = method {
+            let target = Target::Member {
+                holder: address.clone().map(Box::new),
+                name: name.into(),
+                via: via.to_string(),
+            };
+            self.builder.mention_once(from, kind, target, Some(line));
+        }
+        if let Some(address) = address {
+            let kind = if kind == LinkKind::Calls { LinkKind::Refers } else { kind };
+            self.builder.mention_once(from, kind, Target::place(address, &via), Some(line));
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Turns a document's values into properties, and notes where they point.
+
+use super::hierarchy::Hierarchy;
+use super::yaml::{Entry, Yaml};
+use crate::extract::level;
+use crate::record::{Fields, LinkKind, MANAGED_REFERENCES, Value};
+
+/// What every object has, and no designer sets.
+const BOOKKEEPING: [&str; 16] = [
+    "m_ObjectHideFlags",
+    "m_CorrespondingSourceObject",
+    "m_PrefabInstance",
+    "m_PrefabAsset",
+    "m_PrefabParentObject",
+    "m_PrefabInternal",
+    "m_GameObject",
+    "m_Enabled",
+    "m_EditorHideFlags",
+    "m_Script",
+    "m_Name",
+    "m_EditorClassIdentifier",
+    "serializedVersion",
+    "m_Children",
+    "m_Father",
+    "m_RootOrder",
+];
+/// Lists that are bulk data however short they are.
+const BULK_ENDINGS: [&str; 9] = [
+    "m_Curve",
+    "Curves",
+    "m_Tiles",
+    "Table",
+    "GlyphRects",
+    "TileSpriteArray",
+    "TileMatrixArray",
+    "TileColorArray",
+    "Bindings",
+];
+
+/// A reference as it is written.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reference {
+    pub id: i64,
+    /// Empty in the same file.
+    pub guid: Box<str>,
+}
+
+/// A mention whose target may have no record yet.
+pub struct Pointer {
+    pub kind: LinkKind,
+    pub to: Option<Reference>,
+    /// Of a binding. Empty where an override gives only its target.
+    pub method: Option<Box<str>>,
+    pub via: Box<str>,
+    pub line: u32,
+}
+
+pub struct Reader<'a> {
+    hierarchy: &'a Hierarchy,
+    pub pointers: Vec<Pointer>,
+}
+
+impl Reference {
+    pub fn of(value: &Yaml<'_>) -> Option<Reference> {
+        Some(Reference { id: value.file_id(), guid: value.get("guid").text().into() })
+            .filter(|reference| reference.id != 0)
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.guid.starts_with("0000000000000000")
+    }
+}
+
+/// `<Speed>k__BackingField` is the property `Speed`.
+pub fn field_name(key: &str) -> &str {
+    key.strip_prefix('<').and_then(|rest| rest.strip_suffix(">k__BackingField")).unwrap_or(key)
+}
+
+/// Addressables name their assets so, and so do editor scripts.
+fn is_bare_guid(name: &str, text: &str) -> bool {
+    text.len() == 32
+        && (name.ends_with("GUID") || name.ends_with("Guid"))
+        && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(hierarchy: &'a Hierarchy) -> Reader<'a> {
+        Reader { hierarchy, pointers: Vec::new() }
+    }
+
+    pub fn point(&mut self, kind: LinkKind, to: Reference, via: &str, line: u32) {
+        if !to.is_built_in() {
+            self.pointers.push(Pointer { kind, to: Some(to), method: None, via: via.into(), line });
+        }
+    }
+
+    pub fn bind(&mut self, to: Option<Reference>, method: &str, via: &str, line: u32) {
+        self.pointers.push(Pointer {
+            kind: LinkKind::Calls,
+            to,
+            method: Some(method.into()),
+            via: via.into(),
+            line,
+        });
+    }
+
+    pub fn properties(&mut self, body: &Yaml<'_>) -> Fields {
+        let mut properties = Fields::default();
+        for entry in body.entries().iter().filter(|entry| !BOOKKEEPING.contains(&entry.key)) {
+            if entry.key == "m_SavedProperties" {
+                self.add_material(&entry.value, &mut properties);
+            } else if entry.key == "references" && entry.value.entry("RefIds").is_some() {
+                self.add_managed(entry.value.get("RefIds"), &mut properties);
+            } else {
+                properties.push(field_name(entry.key), self.entry(entry, ""));
+            }
+        }
+        properties
+    }
+
+    /// A material's textures, numbers and colours, by the shader's names for them.
+    fn add_material(&mut self, saved: &Yaml<'_>, properties: &mut Fields) {
+        for item in saved.entries().iter().flat_map(|list| list.value.items()) {
+            let Some(entry) = item.entry("second").or(item.entries().first()) else { continue };
+            let name =
+                item.entry("first").map_or(entry.key, |first| first.value.get("name").text());
+            let value =
+                entry.value.entry("m_Texture").map_or(&entry.value, |texture| &texture.value);
+            Some(self.value(value, name, entry.line))
+                .into_iter()
+                .filter(|value| *value != Value::Null)
+                .for_each(|value| properties.push(name, value));
+        }
+    }
+
+    /// What `[SerializeReference]` fields hold, under the ids that those fields and overrides name it by.
+    fn add_managed(&mut self, list: &Yaml<'_>, properties: &mut Fields) {
+        let mut objects = Fields::default();
+        for item in
+            list.items().iter().filter(|item| !item.get("type").get("class").text().is_empty())
+        {
+            let (id, mut fields) = (item.get("rid").text(), Fields::default());
+            fields.push("class", item.get("type").get("class").text());
+            for entry in item.get("data").entries() {
+                fields.push(
+                    field_name(entry.key),
+                    self.entry(entry, &format!("{MANAGED_REFERENCES}.{id}")),
+                );
+            }
+            objects.push(id, fields);
+        }
+        if !objects.is_empty() {
+            properties.push(MANAGED_REFERENCES, objects);
+        }
+    }
+
+    fn entry(&mut self, entry: &Entry<'_>, above: &str) -> Value {
+        match &entry.value {
+            Yaml::Plain(text) if entry.key == "functionName" && !text.is_empty() => {
+                self.bind(None, text, "animation event", entry.line);
+                level::text(text)
+            }
+            Yaml::Plain(text) if !is_bare_guid(entry.key, text) => level::scalar(text),
+            value => {
+                let via = [above, if above.is_empty() { "" } else { "." }, field_name(entry.key)]
+                    .concat();
+                let (converted, count) = (self.value(value, &via, entry.line), value.items().len());
+                let is_bulk = count > 0
+                    && entry.key.starts_with("m_")
+                    && BULK_ENDINGS.iter().any(|ending| entry.key.ends_with(ending));
+                match () {
+                    () if is_bulk => level::bulk(count, "item"),
+                    // A particle system lists every setting of the modules that it does not use.
+                    () if entry.key.ends_with("Module") && value.get("enabled").text() == "0" => {
+                        "off".into()
+                    }
+                    () => converted,
+                }
+            }
+        }
+    }
+
+    pub fn value(&mut self, value: &Yaml<'_>, via: &str, line: u32) -> Value {
+        match value {
+            Yaml::Plain(guid) if is_bare_guid(via, guid) => {
+                let reference = Reference { id: 0, guid: guid[..].into() };
+                self.point(LinkKind::Refers, reference.clone(), via, line);
+                self.describe(&reference)
+            }
+            Yaml::Plain(text) => level::scalar(text),
+            Yaml::Quoted(text) => level::text(text),
+            Yaml::List(items) => {
+                let line_of =
+                    |item: &Yaml<'_>| item.entries().first().map_or(line, |entry| entry.line);
+                level::list(items.iter().map(|item| self.value(item, via, line_of(item))).collect())
+            }
+            Yaml::Map(_) if value.entry("fileID").is_some() => self.reference(value, via, line),
+            Yaml::Map(_) if let Some(calls) = value.entry("m_PersistentCalls") => {
+                let calls = calls.value.get("m_Calls").items().iter().enumerate();
+                Value::List(
+                    calls
+                        .map(|(index, call)| self.call(call, &format!("{via}[{index}]"), line))
+                        .collect(),
+                )
+            }
+            Yaml::Map(entries) => {
+                let entries = entries.iter().filter(|entry| entry.key != "serializedVersion");
+                entries
+                    .map(|entry| (field_name(entry.key), self.entry(entry, via)))
+                    .collect::<Fields>()
+                    .into()
+            }
+        }
+    }
+
+    /// Another file's GUID is put into words when the value is shown.
+    fn reference(&mut self, value: &Yaml<'_>, via: &str, line: u32) -> Value {
+        let Some(reference) = Reference::of(value) else { return Value::Null };
+        self.point(LinkKind::Refers, reference.clone(), via, line);
+        self.describe(&reference)
+    }
+
+    pub fn describe(&self, reference: &Reference) -> Value {
+        match &*reference.guid {
+            _ if reference.is_built_in() => "(built in)".into(),
+            "" => format!(
+                "({})",
+                self.hierarchy
+                    .name(reference.id)
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or("in this file")
+            )
+            .into(),
+            guid => format!("guid:{guid}").into(),
+        }
+    }
+
+    /// One listener of a UnityEvent. Its stored type name is not read: it goes stale when a class moves.
+    fn call(&mut self, call: &Yaml<'_>, via: &str, line: u32) -> Value {
+        let (method, line) =
+            call.entry("m_MethodName").map_or(("", line), |entry| (entry.value.text(), entry.line));
+        let target = Reference::of(call.get("m_Target"));
+        let mut fields = Fields::default();
+        fields.push("target", target.as_ref().map_or(Value::Null, |target| self.describe(target)));
+        fields.push("method", method);
+        self.bind(target, method, via, line);
+        let sort = ["Object", "Int", "Float", "String", "Bool"]
+            .into_iter()
+            .zip(["2", "3", "4", "5", "6"])
+            .find(|(_, mode)| *mode == call.get("m_Mode").text());
+        if let Some((sort, _)) = sort {
+            let argument = call.get("m_Arguments").get(&format!("m_{sort}Argument"));
+            fields.push(
+                "argument",
+                if sort == "Bool" {
+                    (argument.text() == "1").into()
+                } else {
+                    self.value(argument, via, line)
+                },
+            );
+        }
+        if call.get("m_CallState").text() == "0" {
+            fields.push("off", true);
+        }
+        fields.into()
+    }
+}

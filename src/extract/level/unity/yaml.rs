@@ -1,0 +1,301 @@
+//! Unity's YAML, which no YAML library takes: tags that outlive their document, repeated and empty keys, and quotes
+//! that close in column 0. Scalars stay text, and what cannot be understood is passed over.
+
+use std::borrow::Cow;
+
+/// Real files nest a dozen deep. Below this, values are dropped.
+const MAX_DEPTH: usize = 64;
+
+/// One object of a file, not parsed yet.
+pub struct Document<'a> {
+    pub class: u32,
+    pub id: i64,
+    /// It only stands for a part of a prefab instance.
+    pub is_stripped: bool,
+    pub line: u32,
+    body: &'a str,
+}
+
+#[derive(Debug)]
+pub enum Yaml<'a> {
+    Plain(Cow<'a, str>),
+    Quoted(String),
+    List(Vec<Yaml<'a>>),
+    Map(Vec<Entry<'a>>),
+}
+
+#[derive(Debug)]
+pub struct Entry<'a> {
+    pub key: &'a str,
+    pub line: u32,
+    pub value: Yaml<'a>,
+}
+
+const EMPTY: Yaml<'static> = Yaml::Plain(Cow::Borrowed(""));
+
+pub fn documents(text: &str) -> Vec<Document<'_>> {
+    let mut starts: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "--- !u!").collect();
+    starts.retain(|start| *start == 0 || text.as_bytes()[start - 1] == b'\n');
+    let (mut documents, mut line, mut counted) = (Vec::with_capacity(starts.len()), 1, 0);
+    for (index, start) in starts.iter().enumerate() {
+        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..*start]).count() as u32;
+        counted = *start;
+        let whole =
+            &text[start + "--- !u!".len()..starts.get(index + 1).copied().unwrap_or(text.len())];
+        let (header, body) = whole.split_once('\n').unwrap_or((whole, ""));
+        let mut words = header.split_whitespace();
+        let class = words.next().and_then(|class| class.parse().ok()).unwrap_or(0);
+        let id = words.next().and_then(|id| id.strip_prefix('&')?.parse().ok()).unwrap_or(0);
+        documents.push(Document {
+            class,
+            id,
+            is_stripped: words.next() == Some("stripped"),
+            line,
+            body,
+        });
+    }
+    documents
+}
+
+impl<'a> Document<'a> {
+    pub fn class_name(&self) -> &'a str {
+        self.body.split([':', '\n']).next().unwrap_or_default().trim()
+    }
+
+    /// What stands under the class's name.
+    pub fn parse(&self) -> Yaml<'a> {
+        match (Parser { text: self.body, at: 0, line: self.line + 1 }).node(0, 0, 0) {
+            Yaml::Map(mut entries) if !entries.is_empty() => entries.swap_remove(0).value,
+            _ => EMPTY,
+        }
+    }
+
+    /// The `fileID` after a key, found without parsing what may be megabytes.
+    pub fn quick_id(&self, key: &str) -> Option<i64> {
+        let after =
+            &self.body[memchr::memmem::find(self.body.as_bytes(), key.as_bytes())? + key.len()..];
+        after.strip_prefix(": {fileID: ")?.split([',', '}']).next()?.parse().ok()
+    }
+}
+
+impl<'a> Yaml<'a> {
+    pub fn entries(&self) -> &[Entry<'a>] {
+        if let Yaml::Map(entries) = self { entries } else { &[] }
+    }
+
+    pub fn items(&self) -> &[Yaml<'a>] {
+        if let Yaml::List(items) = self { items } else { &[] }
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry<'a>> {
+        self.entries().iter().find(|entry| entry.key == key)
+    }
+
+    /// Empty where there is no such key.
+    pub fn get(&self, key: &str) -> &Yaml<'a> {
+        self.entry(key).map_or(&EMPTY, |entry| &entry.value)
+    }
+
+    pub fn text(&self) -> &str {
+        match self {
+            Yaml::Plain(text) => text,
+            Yaml::Quoted(text) => text,
+            _ => "",
+        }
+    }
+
+    /// Of a reference; else 0, as of a reference to nothing.
+    pub fn file_id(&self) -> i64 {
+        self.get("fileID").text().parse().unwrap_or(0)
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    line: u32,
+}
+
+/// The next line with something on it.
+struct Next {
+    at: usize,
+    column: usize,
+    lines: u32,
+    is_item: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn rest_of_line(&self) -> &'a str {
+        &self.rest()[..memchr::memchr(b'\n', self.rest().as_bytes()).unwrap_or(self.rest().len())]
+    }
+
+    fn skip(&mut self, bytes: usize) -> &'a str {
+        let skipped = &self.rest()[..bytes];
+        self.line += skipped.bytes().filter(|byte| *byte == b'\n').count() as u32;
+        self.at += bytes;
+        skipped
+    }
+
+    fn next_line(&self) -> Option<Next> {
+        let after = &self.rest()[self.rest_of_line().len()..];
+        let content = after.trim_ascii_start();
+        let gap = &after[..after.len() - content.len()];
+        let (column, lines) = (
+            gap.len() - gap.rfind('\n')? - 1,
+            gap.bytes().filter(|byte| *byte == b'\n').count() as u32,
+        );
+        (!content.is_empty()).then(|| Next {
+            at: self.text.len() - content.len(),
+            column,
+            lines,
+            is_item: is_item(content),
+        })
+    }
+
+    fn go_to(&mut self, next: &Next) {
+        (self.at, self.line) = (next.at, self.line + next.lines);
+    }
+
+    /// Goes to the next entry or item in a column, past anything deeper that was not understood.
+    fn go_to_sibling(&mut self, column: usize, is_item: bool) -> bool {
+        while let Some(next) = self.next_line() {
+            if next.column < column || next.column == column && next.is_item != is_item {
+                break;
+            }
+            self.go_to(&next);
+            if next.column == column {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn key(&self) -> Option<&'a str> {
+        let line = self.rest_of_line().trim_ascii_end();
+        let is_end = |at: &usize| matches!(line.as_bytes().get(at + 1), None | Some(b' '));
+        let end = memchr::memchr_iter(b':', line.as_bytes()).find(is_end)?;
+        (!line.starts_with(['{', '[', '\'', '"'])).then(|| &line[..end])
+    }
+
+    /// A value that begins here, in `column`, under something in the column `outer`.
+    fn node(&mut self, column: usize, outer: usize, depth: usize) -> Yaml<'a> {
+        match () {
+            () if depth > MAX_DEPTH => EMPTY,
+            () if is_item(self.rest()) => self.list(column, depth),
+            () if self.key().is_some() => self.map(column, depth),
+            () => self.scalar(outer, depth),
+        }
+    }
+
+    fn list(&mut self, column: usize, depth: usize) -> Yaml<'a> {
+        let mut items = Vec::new();
+        loop {
+            self.at += 1;
+            items.push(match self.rest_of_line().trim_ascii().is_empty() {
+                true => self.below(column, false, depth),
+                false => {
+                    self.at += 1;
+                    self.node(column + 2, column, depth + 1)
+                }
+            });
+            if !self.go_to_sibling(column, true) {
+                return Yaml::List(items);
+            }
+        }
+    }
+
+    fn map(&mut self, column: usize, depth: usize) -> Yaml<'a> {
+        let mut entries = Vec::new();
+        loop {
+            if let Some(key) = self.key() {
+                self.at += key.len() + 1;
+                let (line, rest) = (self.line, self.rest_of_line());
+                self.at += rest.len() - rest.trim_ascii_start().len();
+                let is_below = rest.trim_ascii().is_empty();
+                let value = if is_below {
+                    self.below(column, true, depth)
+                } else {
+                    self.scalar(column, depth)
+                };
+                entries.push(Entry { key, line, value });
+            }
+            if !self.go_to_sibling(column, false) {
+                return Yaml::Map(entries);
+            }
+        }
+    }
+
+    /// A value on the following lines. A key's list stands in the key's own column.
+    fn below(&mut self, column: usize, is_of_key: bool, depth: usize) -> Yaml<'a> {
+        let is_inside = |next: &Next| {
+            next.column > column || is_of_key && next.is_item && next.column == column
+        };
+        let Some(next) = self.next_line().filter(is_inside) else { return EMPTY };
+        self.go_to(&next);
+        self.node(next.column, column, depth + 1)
+    }
+
+    fn scalar(&mut self, outer: usize, depth: usize) -> Yaml<'a> {
+        if self.rest().starts_with(['{', '[', '\'', '"']) {
+            return self.flow(depth);
+        }
+        let mut text = Cow::Borrowed(self.rest_of_line().trim_ascii_end());
+        while let Some(next) = self.next_line().filter(|next| next.column > outer) {
+            self.go_to(&next);
+            text.to_mut().extend([
+                super::quoted::fold(next.lines as usize).as_str(),
+                self.rest_of_line().trim_ascii_end(),
+            ]);
+        }
+        Yaml::Plain(text)
+    }
+
+    /// A value in brackets or quotes, or one inside brackets.
+    fn flow(&mut self, depth: usize) -> Yaml<'a> {
+        self.skip(self.rest().len() - self.rest().trim_ascii_start().len());
+        let opening = self.rest().bytes().next();
+        if let Some(b'\'' | b'"') = opening {
+            let (text, length) = super::quoted::read(self.rest());
+            self.skip(length);
+            return Yaml::Quoted(text);
+        }
+        if !matches!(opening, Some(b'{' | b'[')) || depth > MAX_DEPTH {
+            return Yaml::Plain(
+                self.skip(self.rest().find([',', '}', ']']).unwrap_or(self.rest().len()))
+                    .trim_ascii()
+                    .into(),
+            );
+        }
+        self.at += 1;
+        let (mut entries, mut items) = (Vec::new(), Vec::new());
+        loop {
+            self.skip(
+                self.rest().len() - self.rest().trim_start_matches([' ', '\r', '\n', ',']).len(),
+            );
+            if self.rest().is_empty() || self.rest().starts_with(['}', ']']) {
+                self.at += usize::from(!self.rest().is_empty());
+                return if opening == Some(b'{') { Yaml::Map(entries) } else { Yaml::List(items) };
+            }
+            match self
+                .rest()
+                .find([':', ',', '}'])
+                .filter(|end| opening == Some(b'{') && self.rest()[*end..].starts_with(':'))
+            {
+                Some(end) => entries.push(Entry {
+                    key: &self.skip(end + 1)[..end],
+                    line: self.line,
+                    value: self.flow(depth + 1),
+                }),
+                None => items.push(self.flow(depth + 1)),
+            }
+        }
+    }
+}
+
+fn is_item(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'-'] | [b'-', b' ' | b'\r' | b'\n', ..])
+}

@@ -1,0 +1,94 @@
+//! Reads the content of one export: its properties and, if it is a table, the rows behind them.
+//!
+//! What other classes store behind their properties (pins, bytecode, pixels, vertices) is left alone.
+
+use super::context::Context;
+use super::cursor::Cursor;
+use super::objects::Body;
+use super::values::{Reader, exactly};
+use super::{Fields, Package, Property, Reference, find, tags, version};
+
+type Rows = Vec<(String, Fields)>;
+
+#[derive(Default)]
+pub struct Content {
+    pub properties: Fields,
+    pub rows: Rows,
+    pub is_complete: bool,
+}
+
+pub fn read(context: &Context, package: &Package, index: usize, body: Body) -> Content {
+    let mut content = Content::default();
+    let class = package.class_of(Reference::Export(index));
+    let outcome =
+        body.and_then(|mut cursor| content.read(Reader::new(context, package), class, &mut cursor));
+    content.is_complete = outcome.is_some();
+    content
+}
+
+impl Content {
+    fn read(&mut self, reader: Reader, class: &str, cursor: &mut Cursor) -> Option<()> {
+        if class.ends_with("ImportData") && reader.context.version < version::PROPERTY_OFFSETS {
+            skip_source_files(reader, cursor);
+        }
+        if reader.context.version >= version::TAG_EXTENSIONS {
+            let extensions = cursor.u8()?;
+            cursor.skip_if(extensions & tags::HAS_OVERRIDES != 0, 1)?;
+        }
+        reader.fields_into(cursor, &mut self.properties)?;
+        let read_rows = match class {
+            "DataTable" | "CompositeDataTable" => read_data_rows,
+            "CurveTable" | "CompositeCurveTable" => read_curve_rows,
+            "StringTable" => read_string_rows,
+            // Games derive tables of their own, and the package does not say from what.
+            _ if class.ends_with("Table") && find(&self.properties, "RowStruct").is_some() => {
+                read_data_rows
+            }
+            _ => return Some(()),
+        };
+        let has_guid = cursor.flag()?;
+        cursor.skip_if(has_guid, 16)?;
+        read_rows(reader, cursor, &mut self.rows)
+    }
+}
+
+/// Import settings may put a JSON list before their properties. Later versions say where the properties start.
+fn skip_source_files(reader: Reader, cursor: &mut Cursor) {
+    let mut ahead = *cursor;
+    if reader
+        .context
+        .string(&mut ahead)
+        .is_some_and(|json| json.starts_with('[') && json.ends_with(']'))
+    {
+        *cursor = ahead;
+    }
+}
+
+fn read_data_rows(reader: Reader, cursor: &mut Cursor, rows: &mut Rows) -> Option<()> {
+    (0..cursor.size()?).try_for_each(|_| read_row(reader, cursor).map(|row| rows.push(row)))
+}
+
+fn read_row(reader: Reader, cursor: &mut Cursor) -> Option<(String, Fields)> {
+    Some((reader.context.name(cursor)?, reader.fields(cursor)?))
+}
+
+fn read_curve_rows(reader: Reader, cursor: &mut Cursor, rows: &mut Rows) -> Option<()> {
+    let count = cursor.count()?;
+    // Later versions put the kind of curve in one byte before the rows.
+    *rows = [1, 0].into_iter().find_map(|kind_bytes| {
+        exactly(*cursor, |cursor| {
+            cursor.skip(kind_bytes)?;
+            (0..count).map(|_| read_row(reader, cursor)).collect()
+        })
+    })?;
+    Some(())
+}
+
+fn read_string_rows(reader: Reader, cursor: &mut Cursor, rows: &mut Rows) -> Option<()> {
+    let _namespace = reader.context.string(cursor)?;
+    for _ in 0..cursor.size()? {
+        let (key, text) = (reader.context.string(cursor)?, reader.context.string(cursor)?);
+        rows.push((key, vec![("Text".to_owned(), Property::Text(text))]));
+    }
+    Some(())
+}

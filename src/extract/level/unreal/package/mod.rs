@@ -1,0 +1,205 @@
+//! Reads an uncooked Unreal Engine package (`.uasset`, `.umap`): its objects, their properties and what they refer to.
+//!
+//! Nothing here knows what a Blueprint or a map means. Every file states its own version, and none is trusted: work
+//! and memory stay proportional to the size of the file.
+
+mod containers;
+mod content;
+mod context;
+mod cursor;
+#[cfg(test)]
+pub mod fixture;
+mod objects;
+mod structs;
+mod summary;
+mod tags;
+#[cfg(test)]
+mod tests;
+mod text;
+mod values;
+mod version;
+
+use context::Context;
+use summary::Summary;
+
+/// The first bytes of every package.
+pub const MAGIC: [u8; 4] = [0xC1, 0x83, 0x2A, 0x9E];
+
+/// The longest chain of outers that is kept. Real ones have about ten links.
+const MAX_OUTERS: usize = 64;
+
+/// Reads a whole package.
+///
+/// Damage to the tables at the start of the file is an error. Damage within an object only marks that object as
+/// partly read.
+pub fn read(bytes: &[u8]) -> Result<Package, PackageError> {
+    let summary = Summary::read(bytes)?;
+    let context = Context::read(bytes, &summary)?;
+    let (mut package, bodies) = objects::read(bytes, &summary, &context)?;
+    for (index, body) in bodies.into_iter().enumerate() {
+        let content = content::read(&context, &package, index, body);
+        let export = &mut package.exports[index];
+        export.properties = content.properties;
+        export.rows = content.rows;
+        export.is_partly_read = !content.is_complete;
+    }
+    Ok(package)
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum PackageError {
+    #[error(
+        "this asset was cooked for a packaged game; only assets saved by the Unreal editor can be read"
+    )]
+    Cooked,
+    #[error(
+        "this asset was saved in a format that cannot be read ({0}); Unreal Engine 4.10 to 5.7 are supported"
+    )]
+    Version(String),
+    #[error("this file is not an intact Unreal asset: {0}")]
+    Damaged(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Package {
+    /// The engine that saved the package, such as `5.3.2`. Empty if it is not recorded.
+    pub engine: String,
+    pub imports: Vec<Import>,
+    pub exports: Vec<Export>,
+    /// Packages that are referred to by path and loaded on demand, such as `/Game/Maps/Cave`.
+    pub soft_packages: Vec<String>,
+}
+
+/// An object of another package or of C++ code.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Import {
+    /// The bare name of the object's class: `Package`, `Class`, `Function`, `StaticMesh`.
+    pub class: String,
+    pub name: String,
+    pub outer: Option<Reference>,
+}
+
+/// An index into the imports or exports of the package it came from. It is always in range, and following outers
+/// always ends.
+#[derive(Copy, Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Reference {
+    Import(usize),
+    Export(usize),
+}
+
+/// An object stored in this package.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Export {
+    pub name: String,
+    pub class: Option<Reference>,
+    /// What a class, struct or function derives from.
+    pub parent: Option<Reference>,
+    pub template: Option<Reference>,
+    /// The object that holds this one. It is an import for an actor that is saved apart from its map.
+    pub outer: Option<Reference>,
+    pub is_asset: bool,
+    /// The values that differ from the defaults. Later elements of a fixed-size array are named `Name[1]` and so on.
+    pub properties: Fields,
+    /// The rows of a data table, curve table or string table.
+    pub rows: Vec<(String, Fields)>,
+    /// Whether the properties or rows broke off. A [`Property::Bulk`] does not count, as nothing after it is lost.
+    pub is_partly_read: bool,
+}
+
+/// Named values, in the order of the file.
+pub type Fields = Vec<(String, Property)>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Property {
+    /// An empty reference or an unset optional.
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    /// A string, name, enum value, GUID, gameplay tag or the source of a localised text. A text that comes from a
+    /// string table reads `LOCTABLE("table", "key")`.
+    Text(String),
+    Object(Reference),
+    /// A soft object path, such as `/Game/Maps/Cave.Cave:PersistentLevel.Door`.
+    Soft(String),
+    Delegate {
+        object: Option<Reference>,
+        function: String,
+    },
+    List(Vec<Property>),
+    /// A struct, or a map with its keys as text.
+    Struct(Fields),
+    /// A value that is not understood, or a long array of numbers.
+    Bulk {
+        bytes: usize,
+    },
+}
+
+impl Package {
+    /// The bare name of an object.
+    pub fn name_of(&self, reference: Reference) -> &str {
+        match reference {
+            Reference::Import(index) => &self.imports[index].name,
+            Reference::Export(index) => &self.exports[index].name,
+        }
+    }
+
+    /// The bare name of an object's class.
+    pub fn class_of(&self, reference: Reference) -> &str {
+        match reference {
+            Reference::Import(index) => &self.imports[index].class,
+            // Unreal leaves the class out when the object is itself a plain class.
+            Reference::Export(index) => {
+                self.exports[index].class.map_or("Class", |class| self.name_of(class))
+            }
+        }
+    }
+
+    pub fn outer_of(&self, reference: Reference) -> Option<Reference> {
+        match reference {
+            Reference::Import(index) => self.imports[index].outer,
+            Reference::Export(index) => self.exports[index].outer,
+        }
+    }
+
+    /// The path as Unreal writes it: `/Script/Game.Hero:Fire`. A package does not reliably know its own name, so the
+    /// path of an object within it starts at the asset: `Map:PersistentLevel.Actor`.
+    pub fn path_of(&self, reference: Reference) -> String {
+        let chain: Vec<_> = self.chain_of(reference).take(MAX_OUTERS + 1).collect();
+        let asset_depth = usize::from(matches!(chain.last(), Some(Reference::Import(_))));
+        let mut path = String::new();
+        for (depth, &link) in chain.iter().rev().enumerate() {
+            if depth > 0 {
+                path.push(if depth == asset_depth + 1 { ':' } else { '.' });
+            }
+            path.push_str(self.name_of(link));
+        }
+        path
+    }
+
+    /// An object, then its outers from the inside out.
+    fn chain_of(&self, reference: Reference) -> impl Iterator<Item = Reference> {
+        std::iter::successors(Some(reference), |&link| self.outer_of(link))
+    }
+}
+
+impl Export {
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        find(&self.properties, name)
+    }
+}
+
+impl Property {
+    /// A member of a struct, or the value of a key in a map.
+    pub fn field(&self, name: &str) -> Option<&Property> {
+        match self {
+            Self::Struct(fields) => find(fields, name),
+            _ => None,
+        }
+    }
+}
+
+/// Unreal's names ignore case, and a package keeps whichever spelling the editor met first.
+fn find<'a>(fields: &'a Fields, name: &str) -> Option<&'a Property> {
+    fields.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+}

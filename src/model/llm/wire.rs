@@ -1,0 +1,232 @@
+//! The bodies of requests and replies in both protocols.
+
+use serde_json::{Value as Json, json};
+
+use super::Chat;
+use crate::config::LlmApi;
+
+/// What one server has been found to take. No temperature is ever sent, since reasoning models refuse one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dialect {
+    pub json_mode: JsonMode,
+    pub wants_completion_tokens: bool,
+    /// Room for the reasoning that a model does before it answers.
+    pub reasoning_tokens: u64,
+}
+
+/// Ways to ask for JSON, from the surest to the one that any server takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum JsonMode {
+    #[default]
+    Schema,
+    Object,
+    Prompt,
+}
+
+/// Why a model stopped writing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Complete,
+    OutOfTokens,
+    ContextFull,
+    /// The model or a filter refused, in these words.
+    Refused(String),
+    /// The server broke off, for the reason that it names.
+    Interrupted(String),
+}
+
+pub struct Completion {
+    /// The answer, without any reasoning.
+    pub text: String,
+    pub ending: Ending,
+    pub input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
+}
+
+impl Dialect {
+    /// Takes on what worked for a request, which may have begun before others learnt more.
+    pub fn learn(&mut self, worked: Dialect) {
+        *self = Dialect {
+            reasoning_tokens: self.reasoning_tokens.max(worked.reasoning_tokens),
+            ..worked
+        };
+    }
+
+    pub fn token_parameter(self) -> &'static str {
+        if self.wants_completion_tokens { "max_completion_tokens" } else { "max_tokens" }
+    }
+}
+
+impl JsonMode {
+    pub fn weaker(self, api: LlmApi) -> Option<JsonMode> {
+        match (self, api) {
+            (JsonMode::Schema, LlmApi::OpenAi) => Some(JsonMode::Object),
+            (JsonMode::Prompt, _) => None,
+            _ => Some(JsonMode::Prompt),
+        }
+    }
+}
+
+pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json {
+    let mut body = json!({ "model": model, "stream": false });
+    body[dialect.token_parameter()] = (chat.reply_tokens + dialect.reasoning_tokens).into();
+    let mut system = chat.system.clone();
+    if let Some(schema) = &chat.schema {
+        match (dialect.json_mode, api) {
+            (JsonMode::Schema, LlmApi::OpenAi) => {
+                let format = json!({ "name": "reply", "strict": true, "schema": schema });
+                body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
+            }
+            (JsonMode::Schema, LlmApi::Anthropic) => {
+                body["output_config"] =
+                    json!({ "format": { "type": "json_schema", "schema": unbounded(schema) } });
+            }
+            (JsonMode::Object, _) => body["response_format"] = json!({ "type": "json_object" }),
+            (JsonMode::Prompt, _) => {}
+        }
+        // Many servers that speak Anthropic's protocol pass over the format without a word.
+        if dialect.json_mode != JsonMode::Schema || api == LlmApi::Anthropic {
+            // DeepSeek looks for the word "json".
+            system += &format!(
+                "\n\nReply with one json object that fits this JSON Schema, and nothing else:\n{schema}"
+            );
+        }
+    }
+    let mut messages: Vec<Json> = chat.messages.iter().map(|message| json!(message)).collect();
+    match api {
+        _ if system.is_empty() => {}
+        LlmApi::OpenAi => messages.insert(0, json!({ "role": "system", "content": system })),
+        LlmApi::Anthropic => body["system"] = system.into(),
+    }
+    body["messages"] = messages.into();
+    body
+}
+
+/// Anthropic refuses a schema with limits. They are checked here in any case.
+fn unbounded(schema: &Json) -> Json {
+    let Json::Object(mut keywords) = schema.clone() else { return schema.clone() };
+    keywords.retain(|name, _| !name.starts_with("min") && !name.starts_with("max"));
+    keywords.get_mut("items").into_iter().for_each(|items| *items = unbounded(items));
+    let properties = keywords.get_mut("properties").and_then(Json::as_object_mut);
+    properties
+        .into_iter()
+        .flat_map(|all| all.values_mut())
+        .for_each(|property| *property = unbounded(property));
+    keywords.into()
+}
+
+/// `None` for a body that is no reply in this protocol.
+pub fn completion(api: LlmApi, chat: &Chat, body: &Json) -> Option<Completion> {
+    let (message, stop, input, output): (_, _, &[&str], _) = match api {
+        LlmApi::OpenAi => {
+            let choice = &body["choices"][0];
+            // A filtered reply may have no message at all.
+            choice.get("message").or(choice.get("finish_reason"))?;
+            (&choice["message"], &choice["finish_reason"], &["prompt_tokens"], "completion_tokens")
+        }
+        LlmApi::Anthropic => {
+            body.get("content")?;
+            let input = &["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+            (body, &body["stop_reason"], input, "output_tokens")
+        }
+    };
+    let blocks = message["content"].as_array().map_or(&[][..], Vec::as_slice);
+    let texts = blocks.iter().filter(|block| block["type"] == "text").map(|block| &block["text"]);
+    let text: String = texts.chain([&message["content"]]).filter_map(Json::as_str).collect();
+    let field = |name: &str| message[name].as_str().filter(|text| !text.is_empty());
+    let ending =
+        field("refusal").map_or_else(|| ending(stop), |words| Ending::Refused(words.into()));
+    let has_reasoning_apart = field("reasoning_content").or(field("reasoning")).is_some()
+        || blocks.iter().any(|block| block["type"] == "thinking");
+    let opens_as_json = chat.schema.is_some() && text.trim_start().starts_with(['{', '`']);
+    let is_answer_alone =
+        !text.trim_start().starts_with("<think>") && (has_reasoning_apart || opens_as_json);
+    let answer = if is_answer_alone {
+        text.trim()
+    } else {
+        without_reasoning(&text, ending != Ending::Complete)
+    };
+    // Some servers fill in zeros, and a cap must hold with them too.
+    let count =
+        |name: &str| body["usage"][name].as_u64().filter(|count| (1..1 << 32).contains(count));
+    Some(Completion {
+        text: answer.to_owned(),
+        ending,
+        input_tokens: input.iter().filter_map(|name| count(name)).reduce(|sum, count| sum + count),
+        output_tokens: count(output),
+    })
+}
+
+/// Servers have many words for a normal end, so an unknown one is taken for that.
+fn ending(stop: &Json) -> Ending {
+    let stop = stop.as_str().unwrap_or_default();
+    // Gemini adds a reason after a colon.
+    match stop.split(':').next().unwrap_or(stop) {
+        "length" | "max_tokens" | "pause_turn" => Ending::OutOfTokens,
+        "model_context_window_exceeded" | "model_length" => Ending::ContextFull,
+        "content_filter" | "refusal" | "sensitive" => Ending::Refused(stop.into()),
+        "error" | "abort" | "network_error" | "insufficient_system_resource" => {
+            Ending::Interrupted(stop.into())
+        }
+        _ => Ending::Complete,
+    }
+}
+
+/// Some chat templates put the opening tag in the prompt. Reasoning is then known only by its
+/// closing tag, so a reply that was cut off before any such tag may be nothing but reasoning.
+fn without_reasoning(text: &str, is_cut_off: bool) -> &str {
+    let text = text.trim();
+    match text.split_once("</think>") {
+        // A pair of tags in the middle is part of an answer about them.
+        Some((before, answer)) if before.find("<think>").is_none_or(|at| at == 0) => answer.trim(),
+        _ if is_cut_off || text.starts_with("<think>") => "",
+        _ => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::llm::Message;
+
+    #[test]
+    fn a_plain_chat_keeps_its_turns_and_asks_for_no_format() {
+        let messages = vec![
+            Message::User("a".into()),
+            Message::Assistant("b".into()),
+            Message::User("c".into()),
+        ];
+        let chat = Chat { system: "s".into(), messages, reply_tokens: 9, schema: None };
+        let turns = r#"{"role":"user","content":"a"},{"role":"assistant","content":"b"},{"role":"user","content":"c"}"#;
+        let start = r#""model":"m","stream":false,"max_tokens":9"#;
+        assert_eq!(
+            request(LlmApi::OpenAi, "m", &chat, Dialect::default()).to_string(),
+            format!(r#"{{{start},"messages":[{{"role":"system","content":"s"}},{turns}]}}"#)
+        );
+        assert_eq!(
+            request(LlmApi::Anthropic, "m", &chat, Dialect::default()).to_string(),
+            format!(r#"{{{start},"system":"s","messages":[{turns}]}}"#)
+        );
+    }
+
+    #[test]
+    fn limits_go_but_a_property_named_like_one_stays() {
+        let schema =
+            json!({ "properties": { "max_hp": { "maxItems": 2, "items": { "minimum": 1 } } } });
+        assert_eq!(unbounded(&schema), json!({ "properties": { "max_hp": { "items": {} } } }));
+    }
+
+    #[test]
+    fn reasoning_is_no_answer_however_it_is_marked() {
+        for (text, is_cut_off, answer) in [
+            ("<think>maybe {\"a\": 1}", false, ""),
+            ("\n<think>hm</think> Yes.", false, "Yes."),
+            ("hm</think>\nYes.", false, "Yes."),
+            ("hm</think>Ye", true, "Ye"),
+            ("Let me see, perhaps", true, ""),
+            ("It strips <think>…</think> tags.", false, "It strips <think>…</think> tags."),
+        ] {
+            assert_eq!(without_reasoning(text, is_cut_off), answer);
+        }
+    }
+}

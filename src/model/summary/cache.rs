@@ -1,0 +1,74 @@
+//! One person's kept data, with the studio's summaries behind it.
+
+use std::sync::Arc;
+
+use bson::{RawDocumentBuf, rawdoc};
+
+use super::SummaryStore;
+use crate::store::kept::{self, Change, Kept, OF_STUDIO, Result, SUMMARIES, SUMMARY_STATE};
+
+pub struct Cached {
+    pub own: Arc<dyn Kept>,
+    pub studio: Arc<dyn Kept>,
+    /// Whether what the studio has is kept here too once it is used, so that queries never need the server.
+    pub keeps_copies: bool,
+}
+
+impl Cached {
+    /// Gives the studio at `place` what was paid for without it.
+    pub fn share_backlog(&self, place: &str) -> Result<()> {
+        let requests = SummaryStore::new(Arc::clone(&self.own)).usage()?.requests as i64;
+        let mark = rawdoc! { "_id": "shared", "place": place, "requests": requests };
+        if self.own.get(SUMMARY_STATE, &["shared"])?[0].as_ref() == Some(&mark) {
+            return Ok(());
+        }
+        kept::add_missing(self.own.as_ref(), self.studio.as_ref(), SUMMARIES)?;
+        self.own.write(&[Change::Put { collection: SUMMARY_STATE, document: mark }])
+    }
+}
+
+impl Kept for Cached {
+    fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>> {
+        let mut found = self.own.get(collection, ids)?;
+        let missing: Vec<usize> = (0..ids.len()).filter(|at| found[*at].is_none()).collect();
+        if missing.is_empty() || !OF_STUDIO.contains(&collection) {
+            return Ok(found);
+        }
+        let shared =
+            self.studio.get(collection, &missing.iter().map(|at| ids[*at]).collect::<Vec<_>>())?;
+        let copies = shared
+            .iter()
+            .flatten()
+            .map(|document| Change::Put { collection: SUMMARIES, document: document.clone() });
+        let copies: Vec<Change> =
+            copies.filter(|_| self.keeps_copies && collection == SUMMARIES).collect();
+        if !copies.is_empty() {
+            self.own.write(&copies)?;
+        }
+        missing.into_iter().zip(shared).for_each(|(at, document)| found[at] = document);
+        Ok(found)
+    }
+
+    fn list(&self, collection: &str, id_prefix: &str) -> Result<Vec<RawDocumentBuf>> {
+        self.own.list(collection, id_prefix)
+    }
+
+    fn write(&self, changes: &[Change]) -> Result<()> {
+        self.own.write(changes)?;
+        self.studio.write(
+            &changes
+                .iter()
+                .filter(|change| OF_STUDIO.contains(&change.collection()))
+                .cloned()
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    fn lease(&self, jobs: &[(&str, &str)]) -> Result<Vec<bool>> {
+        self.studio.lease(jobs)
+    }
+
+    fn release(&self, jobs: &[&str]) -> Result<()> {
+        self.studio.release(jobs)
+    }
+}

@@ -1,0 +1,192 @@
+//! What the model is shown of one object, cut to a budget.
+
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+use super::short_digest;
+use crate::model::llm::{estimate_tokens, token_sevenths};
+
+/// More examples of what has no summary of its own tell nothing new.
+const MAX_COVERED_PARTS: usize = 40;
+
+/// It holds no path and no line number.
+#[derive(Default)]
+pub struct Input {
+    pub form: String,
+    pub name: Name,
+    /// The name of a row's table, which is only a hint.
+    pub within: String,
+    pub values: String,
+    pub text: String,
+    pub parts: Vec<Part>,
+    /// How many parts did not fit.
+    pub more_parts: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Name {
+    pub text: String,
+    /// Such a name is shown as a hint and left out of the hash, so that a rename costs nothing.
+    pub is_by_place: bool,
+}
+
+/// Something in an object, with its summary or its values.
+pub struct Part {
+    pub name: Name,
+    pub about: String,
+    pub rank: Rank,
+}
+
+/// Which parts are shown first where not all fit.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Column,
+    Summarised(std::cmp::Reverse<i64>),
+    Covered,
+}
+
+impl Input {
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.text.is_empty() && self.parts.is_empty()
+    }
+
+    /// Leaves the parts up to half of the budget, and whatever the object's own text does not need.
+    pub fn fit(mut self, budget_tokens: usize) -> Input {
+        self.merge_copies();
+        let wanted: usize = self.parts.iter().take(budget_tokens).map(Part::tokens).sum();
+        let own_budget = budget_tokens - wanted.min(budget_tokens / 2);
+        self.values = shorten(self.values, own_budget);
+        self.text = shorten(self.text, own_budget.saturating_sub(estimate_tokens(&self.values)));
+        let mut left = budget_tokens
+            .saturating_sub(estimate_tokens(&self.values) + estimate_tokens(&self.text));
+        // Drawn by hash, the sample is spread over the whole and stays the same when other parts come and go.
+        let mut order: Vec<usize> = (0..self.parts.len()).collect();
+        order.sort_by_cached_key(|index| {
+            (self.parts[*index].rank, short_digest(&[self.parts[*index].identity().as_bytes()]))
+        });
+        let (mut is_shown, mut covered) = (vec![false; order.len()], 0);
+        for index in order {
+            let part = &self.parts[index];
+            covered += usize::from(part.rank == Rank::Covered);
+            let Some(rest) =
+                left.checked_sub(part.tokens()).filter(|_| covered <= MAX_COVERED_PARTS)
+            else {
+                break;
+            };
+            (left, is_shown[index]) = (rest, true);
+        }
+        self.more_parts = is_shown.iter().filter(|is_shown| !**is_shown).count();
+        let mut is_shown = is_shown.into_iter();
+        self.parts.retain(|_| is_shown.next() == Some(true));
+        self
+    }
+
+    /// A level's five hundred rocks take one line.
+    fn merge_copies(&mut self) {
+        let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+        self.parts.iter().for_each(|part| *counts.entry(part.identity()).or_default() += 1);
+        self.parts.retain_mut(|part| {
+            let count = counts.remove(&part.identity());
+            part.about.extend(count.filter(|count| *count > 1).map(|count| format!(" (×{count})")));
+            count.is_some()
+        });
+    }
+
+    /// As one line of JSON, which no text inside can break out of.
+    pub fn quote(&self) -> String {
+        let line = |Part { name, about, .. }: &Part| {
+            format!(
+                "{}{}{about}",
+                name.text,
+                if name.text.is_empty() || about.is_empty() { "" } else { ": " }
+            )
+        };
+        let mut parts: Vec<String> = self.parts.iter().map(line).collect();
+        parts.extend((self.more_parts > 0).then(|| format!("and {} more", self.more_parts)));
+        let mut quoted = json!({
+            "kind": self.form, "name": self.name.text, "in": self.within,
+            "values": self.values, "text": self.text, "contains": parts,
+        });
+        quoted
+            .as_object_mut()
+            .expect("it was just made")
+            .retain(|_, value| value != "" && *value != json!([]));
+        quoted.to_string()
+    }
+
+    /// What a summary is kept under. The order of parts does not count, since files are ordered by name.
+    pub fn identity(&self) -> String {
+        let mut parts: Vec<String> = self.parts.iter().map(Part::identity).collect();
+        parts.sort_unstable();
+        json!([self.form, self.name.lasting(), self.values, self.text, parts, self.more_parts])
+            .to_string()
+    }
+}
+
+impl Name {
+    fn lasting(&self) -> &str {
+        if self.is_by_place { "" } else { &self.text }
+    }
+}
+
+impl Part {
+    fn identity(&self) -> String {
+        [self.name.lasting(), &self.about].join("\n")
+    }
+
+    /// A name by place is given a fixed allowance, so that a rename cannot change what fits.
+    fn tokens(&self) -> usize {
+        estimate_tokens(&self.about)
+            + if self.name.is_by_place { 8 } else { 2 + estimate_tokens(&self.name.text) }
+    }
+}
+
+/// Keeps the beginning and the end.
+fn shorten(text: String, budget_tokens: usize) -> String {
+    if estimate_tokens(&text) <= budget_tokens {
+        return text;
+    }
+    let head = bytes_within(text.chars(), budget_tokens * 3 / 4);
+    let tail = bytes_within(text.chars().rev(), budget_tokens / 4);
+    format!("{}\n[…]\n{}", &text[..head], &text[text.len() - tail..])
+}
+
+fn bytes_within(characters: impl Iterator<Item = char>, tokens: usize) -> usize {
+    let mut spent = 0;
+    let fits = |character: &char| {
+        spent += token_sevenths(*character);
+        spent <= tokens * 7
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_keeps_both_ends() {
+        assert_eq!(shorten("一二三四五六七八".into(), 4), "一二三\n[…]\n八");
+        assert_eq!(shorten("short".into(), 4), "short");
+    }
+
+    #[test]
+    fn of_very_many_parts_the_important_and_a_spread_of_the_rest_are_shown() {
+        let part = |number: i64| Part {
+            name: Name { text: format!("f{number}"), is_by_place: false },
+            about: "Does one thing of many.".into(),
+            rank: Rank::Summarised(std::cmp::Reverse(if number == 4321 { 5 } else { 1 })),
+        };
+        let input = Input {
+            parts: (0..5000).map(part).collect(),
+            text: "x ".repeat(9000),
+            ..Input::default()
+        }
+        .fit(1000);
+        assert!(estimate_tokens(&input.quote()) < 1100);
+        assert_eq!(input.parts.len() + input.more_parts, 5000);
+        let numbers: Vec<i64> =
+            input.parts.iter().map(|part| part.name.text[1..].parse().unwrap()).collect();
+        assert!(numbers.contains(&4321) && numbers.is_sorted() && numbers[0] < 1000, "{numbers:?}");
+    }
+}

@@ -1,0 +1,63 @@
+//! Has a language model summarise every record, from the leaves up to the project.
+//!
+//! A summary is kept under a hash of all that went into it, and attached to the records that have that input now.
+//! So nothing is paid for twice, and a run that stops anywhere can be resumed. Nothing here knows a front end.
+
+mod author;
+mod batch;
+mod cache;
+mod field;
+mod input;
+mod node;
+mod outline;
+mod overlay;
+mod privacy;
+mod recipe;
+mod report;
+mod run;
+mod schema;
+mod select;
+mod settle;
+mod store;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use crate::store::StoreError;
+use crate::store::kept::KeptError;
+
+pub use author::{Author, Estimator, ModelAuthor, Refused};
+pub use cache::Cached;
+pub use overlay::Overlay;
+pub use privacy::Privacy;
+pub use recipe::{Ingredients, Recipe};
+pub use report::SummaryReport;
+pub use run::Run;
+pub use settle::Mode;
+pub use store::{Settings, SummaryStore};
+
+pub type Result<T> = std::result::Result<T, SummaryError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SummaryError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Kept(#[from] KeptError),
+    /// A project's own schema or prompt is wrong.
+    #[error("percept/{file}: {cause}")]
+    Recipe { file: String, cause: String },
+}
+
+/// A hash of several parts. It is stored, so the same parts must give it in every version.
+fn digest(parts: &[&[u8]]) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+    }
+    hasher.finalize()
+}
+
+fn short_digest(parts: &[&[u8]]) -> i64 {
+    i64::from_le_bytes(*digest(parts).as_bytes().first_chunk().expect("a digest has 32 bytes"))
+}

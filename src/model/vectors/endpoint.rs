@@ -1,0 +1,323 @@
+//! Asks an OpenAI-compatible `/embeddings` endpoint, never twice for one text.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use reqwest::StatusCode;
+use reqwest::blocking::Client;
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::cache::{Cache, Cached};
+use super::{Result, VectorError, printable, vector};
+use crate::config::{EmbeddingsConfig, LlmSecret};
+use crate::model::llm::{Miss, Refusal, Route, Server};
+use crate::util::http::{self, Backoff};
+
+/// Together these stay under OpenAI's limits of 8,192 tokens a text and 300,000 a request, even at a token a byte.
+const MAX_TEXTS: usize = 128;
+const MAX_TEXT_BYTES: usize = 2000;
+/// A text this short is not refused for its length.
+const SHORT_TEXT_BYTES: usize = 128;
+const REQUESTS_AT_ONCE: usize = 4;
+const TIMEOUT: Duration = Duration::from_secs(120);
+/// Any working server embeds this, so it tells a bad text from a broken server.
+const PROBE: &str = "hello";
+
+pub struct Endpoint {
+    id: String,
+    server: Server,
+    model: String,
+    client: Client,
+    cache: Cache,
+    /// Servers take from 10 texts to 2,048, and say so only by refusing.
+    batch_size: AtomicUsize,
+    /// What the server said of each text that `embed` has skipped.
+    skipped: Mutex<Vec<String>>,
+}
+
+/// The requests of one call, on any number of threads.
+struct Job<'a> {
+    endpoint: &'a Endpoint,
+    timeout: Duration,
+    retries: u32,
+    has_failed: AtomicBool,
+    skipped: Mutex<Vec<String>>,
+}
+
+/// Why a request gave no vectors, though waiting was tried where that can help.
+struct Failure {
+    blame: Blame,
+    cause: String,
+}
+
+#[derive(PartialEq)]
+enum Blame {
+    /// One of the texts may be at fault.
+    Text,
+    /// The same, or there are too many of them.
+    TextOrSize,
+    Timeout,
+    Server,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    #[serde(default)]
+    index: usize,
+    /// Some servers write `null` for a number that came out as NaN.
+    embedding: Option<Vec<Option<f32>>>,
+}
+
+impl Endpoint {
+    pub(super) fn open(
+        base: &str,
+        config: &EmbeddingsConfig,
+        vectors_dir: &Path,
+    ) -> Result<Endpoint> {
+        let bad = |message: &str| VectorError::Settings(message.into());
+        let base = Server::parse_url(base)
+            .ok_or_else(|| bad("the embeddings `url` is no http or https URL"))?;
+        let server = Server::new(base, Route::Embeddings, config.key.clone().map(LlmSecret::new))
+            .and_then(|server| server.with_extras(&config.extra_headers, &config.extra_body))
+            .map_err(VectorError::Settings)?;
+        let model = config.model.clone();
+        let model = model
+            .ok_or_else(|| bad("the embeddings `url` needs a `model` (PERCEPT_EMBED_MODEL)"))?;
+        // A field such as `dimensions` changes the vectors.
+        let fields: String =
+            config.extra_body.iter().map(|(name, value)| format!("\n{name}={value}")).collect();
+        let hash = blake3::hash(format!("{}\n{model}{fields}", printable(server.url())).as_bytes());
+        let id = format!("texts-{}", &hash.to_hex()[..16]);
+        let client =
+            http::client(server.url(), TIMEOUT).map_err(|cause| bad(&http::root_cause(&cause)))?;
+        Ok(Endpoint {
+            cache: Cache::open(vectors_dir, &id)?,
+            id,
+            server,
+            model,
+            client,
+            batch_size: MAX_TEXTS.into(),
+            skipped: Mutex::default(),
+        })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// A vector for each text. It is empty for a text that is blank or seems to hold a secret,
+    /// which is not sent, and for one that the server refuses while it takes others.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
+        let (vectors, skipped) = self.embed_with(texts, TIMEOUT, http::DEFAULT_RETRIES)?;
+        self.skipped.lock().unwrap_or_else(PoisonError::into_inner).extend(skipped);
+        Ok(vectors)
+    }
+
+    /// The same for a command that can do without vectors, and so does not wait long for a busy
+    /// server.
+    pub fn embed_soon(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
+        Ok(self.embed_with(texts, TIMEOUT, 2)?.0)
+    }
+
+    /// The same for someone who is waiting for an answer.
+    pub fn embed_at_once(&self, text: &str) -> Result<Vec<i8>> {
+        let (mut vectors, mut skipped) = self.embed_with(&[text], Duration::from_secs(10), 0)?;
+        skipped
+            .pop()
+            .map_or_else(|| Ok(vectors.pop().unwrap_or_default()), |cause| Err(self.error(cause)))
+    }
+
+    /// What the server said of each text that [`Endpoint::embed`] has skipped since this was last
+    /// called.
+    pub fn take_skipped(&self) -> Vec<String> {
+        std::mem::take(&mut self.skipped.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn embed_with(
+        &self,
+        texts: &[&str],
+        timeout: Duration,
+        retries: u32,
+    ) -> Result<(Vec<Vec<i8>>, Vec<String>)> {
+        let texts: Vec<&str> = texts.iter().map(|text| cut(text, MAX_TEXT_BYTES)).collect();
+        let (keys, mut seen) = (keys_of(&texts), FxHashSet::default());
+        let missing =
+            texts.iter().zip(self.cache.get(&keys)?).filter(|(_, cached)| cached.is_none());
+        let missing: Vec<&str> = missing
+            .map(|(text, _)| *text)
+            .filter(|text| !text.is_empty() && seen.insert(*text))
+            .collect();
+        // The first request goes alone, so that a wrong key or too large a batch is learnt once.
+        let (first, rest) = missing.split_at(missing.len().min(MAX_TEXTS));
+        let job = Job {
+            endpoint: self,
+            timeout,
+            retries,
+            has_failed: false.into(),
+            skipped: Mutex::default(),
+        };
+        let send_all = |texts: &[&str]| {
+            job.send_all(texts).map(drop).inspect_err(|_| job.has_failed.store(true, Relaxed))
+        };
+        send_all(first)?;
+        std::thread::scope(|scope| {
+            let shares = rest.chunks(rest.len().div_ceil(REQUESTS_AT_ONCE).max(MAX_TEXTS));
+            let workers: Vec<_> = shares.map(|share| scope.spawn(|| send_all(share))).collect();
+            workers.into_iter().try_for_each(|worker| {
+                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })?;
+        let vectors = self
+            .cache
+            .get(&keys)?
+            .into_iter()
+            .map(|cached| cached.unwrap_or_default().vector)
+            .collect();
+        Ok((vectors, job.skipped.into_inner().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn error(&self, cause: String) -> VectorError {
+        VectorError::Endpoint { url: self.server.place(), cause }
+    }
+}
+
+impl Job<'_> {
+    /// Gives whether no request was refused.
+    fn send_all(&self, mut texts: &[&str]) -> Result<bool> {
+        let mut is_clean = true;
+        while !texts.is_empty() && !self.has_failed.load(Relaxed) {
+            let batch;
+            (batch, texts) =
+                texts.split_at(texts.len().min(self.endpoint.batch_size.load(Relaxed)));
+            is_clean &= self.send(batch)?;
+        }
+        Ok(is_clean)
+    }
+
+    /// Each reply is kept at once, so that a run that fails has not paid for nothing. A refused
+    /// batch is halved.
+    fn send(&self, batch: &[&str]) -> Result<bool> {
+        let failure = match self.request(batch, false) {
+            Ok(vectors) => {
+                return self.endpoint.cache.put(&keys_of(batch), &vectors).map(|()| true);
+            }
+            Err(failure) => failure,
+        };
+        match (&failure.blame, batch) {
+            (Blame::Server, _) | (Blame::Timeout, [_]) => {
+                return Err(self.endpoint.error(failure.cause));
+            }
+            (_, [text]) => return self.send_refused(text).map(|()| false),
+            // Halving would wait for a server that hangs many times over.
+            (Blame::Timeout, _) => self.probe()?,
+            _ => {}
+        }
+        let (first, second) = batch.split_at(batch.len().div_ceil(2));
+        if self.send_all(first)? & self.send_all(second)? && failure.blame != Blame::Text {
+            self.endpoint.batch_size.fetch_min(first.len(), Relaxed);
+        }
+        Ok(false)
+    }
+
+    /// Shortens a text that was refused alone. It is skipped only if the server has just embedded
+    /// another.
+    fn send_refused(&self, text: &str) -> Result<()> {
+        let mut shortened = text;
+        loop {
+            let is_last_try = shortened.len() <= SHORT_TEXT_BYTES;
+            if is_last_try {
+                self.probe()?;
+            } else {
+                shortened = cut(shortened, shortened.len() / 2);
+            }
+            match self.request(&[shortened], false) {
+                Ok(vectors) => return self.endpoint.cache.put(&keys_of(&[text]), &vectors),
+                Err(Failure { blame: Blame::Server | Blame::Timeout, cause }) => {
+                    return Err(self.endpoint.error(cause));
+                }
+                Err(Failure { cause, .. }) if is_last_try => {
+                    self.skipped.lock().unwrap_or_else(PoisonError::into_inner).push(cause);
+                    return Ok(());
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn probe(&self) -> Result<()> {
+        self.request(&[PROBE], true).map(drop).map_err(|failure| self.endpoint.error(failure.cause))
+    }
+
+    /// Waits for a busy server. A 500 is waited out only for a probe, since some texts get one
+    /// every time.
+    fn request(&self, input: &[&str], is_probe: bool) -> std::result::Result<Vec<Cached>, Failure> {
+        let (Endpoint { server, client, model, .. }, mut backoff) =
+            (self.endpoint, Backoff::new(self.retries));
+        loop {
+            let body = json!({ "model": model, "input": input, "encoding_format": "float" });
+            let read = |reply: &serde_json::Value| Vec::<Item>::deserialize(&reply["data"]).ok();
+            let (refusal, cause, pause) = match server.post(client, body, self.timeout, read) {
+                Ok(items) => return vectors_of(items, input.len()),
+                Err(Miss::TimedOut) => {
+                    let cause = format!("gave no reply in {} s", self.timeout.as_secs());
+                    return Err(Failure { blame: Blame::Timeout, cause });
+                }
+                Err(Miss::Unreachable(cause)) => {
+                    (Refusal::NotFound, format!("did not answer: {cause}"), None)
+                }
+                Err(Miss::Disconnected(cause)) => {
+                    (Refusal::Busy, format!("did not answer: {cause}"), None)
+                }
+                Err(Miss::Refused { refusal, status, words, pause }) => {
+                    let status = StatusCode::from_u16(status).unwrap_or_default();
+                    (refusal, format!("answered {status}: {words}"), pause)
+                }
+            };
+            let blame = match refusal {
+                Refusal::Failed if !is_probe => Blame::Text,
+                Refusal::Busy | Refusal::Failed => match backoff.next_pause(pause) {
+                    Ok(pause) => {
+                        std::thread::sleep(pause);
+                        continue;
+                    }
+                    Err(_) => Blame::Server,
+                },
+                Refusal::NoCredit | Refusal::BadKey | Refusal::NotFound => Blame::Server,
+                Refusal::Content | Refusal::Forbidden => Blame::Text,
+                Refusal::TooLong | Refusal::TokenParameter | Refusal::Format | Refusal::Other => {
+                    Blame::TextOrSize
+                }
+            };
+            return Err(Failure { blame, cause });
+        }
+    }
+}
+
+fn vectors_of(mut items: Vec<Item>, count: usize) -> std::result::Result<Vec<Cached>, Failure> {
+    let failure =
+        |blame| Failure { blame, cause: "did not answer with one embedding for each text".into() };
+    if items.len() != count {
+        return Err(failure(Blame::Server));
+    }
+    items.sort_by_key(|item| item.index);
+    let numbers: Option<Vec<Vec<f32>>> =
+        items.into_iter().map(|item| item.embedding?.into_iter().collect()).collect();
+    let numbers =
+        numbers.filter(|all| all.iter().all(|one| !one.is_empty() && one.len() == all[0].len()));
+    let cached = |numbers: &Vec<f32>| Cached { weight: 1.0, vector: vector::quantise(numbers) };
+    Ok(numbers.ok_or_else(|| failure(Blame::Text))?.iter().map(cached).collect())
+}
+
+fn cut(text: &str, most_bytes: usize) -> &str {
+    let text = text.trim();
+    &text[..text.floor_char_boundary(most_bytes)]
+}
+
+/// The cache is outside the project, so it holds none of its text.
+fn keys_of(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|text| blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()).collect()
+}

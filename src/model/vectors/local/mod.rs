@@ -1,0 +1,199 @@
+//! Word vectors from a local sentence model.
+//!
+//! Each distinct word goes through the model once and is then cached, so the cost follows the vocabulary and not the
+//! size of a project. The tokenizer and the weights are opened only for a word that is new.
+
+mod encoder;
+mod scripts;
+mod sentences;
+mod tokenizer;
+mod weights;
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::cache::{Cache, Cached};
+use super::{Result, VectorError, vector};
+use encoder::Encoder;
+use tokenizer::{Piece, Tokenizer};
+
+pub use scripts::Script;
+
+pub const CONFIG_FILE: &str = "config.json";
+pub const TOKENIZER_FILE: &str = "tokenizer.json";
+pub const WEIGHTS_FILE: &str = "model.safetensors";
+
+/// Raised when the same word would be cached differently.
+const CACHE_FORMAT: u8 = 1;
+/// A word of more pieces is noise to the model, and costs the most.
+const MAX_PIECES: usize = 5;
+/// Words of any language stay under this −log p for each letter.
+const RANDOM_LETTER: f32 = 5.0;
+/// Enough rows for a multiplication to run at full speed, and few enough to stay in the processor's cache.
+const BATCH_WORDS: usize = 64;
+/// So many batches a thread are made between two writes to the cache.
+const BATCHES_AT_ONCE: usize = 4;
+/// A word's rarity is its −log p within these bounds, less the lower one.
+const COMMONEST: f32 = 6.0;
+const RAREST: f32 = 16.0;
+
+pub struct WordModel {
+    id: String,
+    dir: PathBuf,
+    vectors_dir: PathBuf,
+    cache: Cache,
+    tokenizer: OnceLock<Tokenizer>,
+    encoder: OnceLock<Encoder>,
+    /// By [`Script`].
+    means: OnceLock<Vec<Vec<f32>>>,
+}
+
+pub struct Word {
+    /// Of length 1.
+    pub vector: Vec<f32>,
+    /// From 0 for the commonest words of any language to 1. It depends on no project.
+    pub rarity: f32,
+}
+
+impl WordModel {
+    pub(super) fn open(dir: &Path, vectors_dir: &Path) -> Result<WordModel> {
+        let mut hasher = blake3::Hasher::new();
+        for path in [CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE].map(|name| dir.join(name)) {
+            sample(&path, &mut hasher).map_err(|cause| VectorError::model(&path, cause))?;
+        }
+        let id = format!("words{CACHE_FORMAT}-{}", &hasher.finalize().to_hex()[..16]);
+        Ok(WordModel {
+            cache: Cache::open(vectors_dir, &id)?,
+            id,
+            dir: dir.to_owned(),
+            vectors_dir: vectors_dir.to_owned(),
+            tokenizer: OnceLock::new(),
+            encoder: OnceLock::new(),
+            means: OnceLock::new(),
+        })
+    }
+
+    /// Fails unless the folder holds a model that can be run.
+    pub(super) fn check(dir: &Path) -> Result<()> {
+        Encoder::open(dir).and_then(|_| Tokenizer::parse(&dir.join(TOKENIZER_FILE))).map(drop)
+    }
+
+    /// The same for the same files, wherever they are.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// `None` for a word that the model can make nothing of. `progress` hears of the words that are new.
+    pub fn words(&self, words: &[&str], progress: &dyn Fn(u64, u64)) -> Result<Vec<Option<Word>>> {
+        self.warm_up(progress)?;
+        let centred = |(word, raw): (&&str, Cached)| {
+            let mut vector = Some(direction(&raw)).filter(|vector| !vector.is_empty())?;
+            let mean = &self.means.get()?[Script::of(word) as usize];
+            vector.iter_mut().zip(mean).for_each(|(part, mean)| *part -= mean);
+            Some(Word { vector: vector::unit(vector), rarity: raw.weight })
+        };
+        Ok(words.iter().zip(self.raw(words, progress)?).map(centred).collect())
+    }
+
+    /// Cuts Chinese or Japanese into the words that the model knows, and lone characters.
+    pub fn segment<'a>(&self, mut run: &'a str) -> Result<Vec<&'a str>> {
+        let pieces = self.tokenizer()?.cut(run);
+        let take = |piece: Piece| {
+            let word;
+            (word, run) = run.split_at(piece.bytes);
+            word
+        };
+        Ok(pieces.into_iter().map(take).collect())
+    }
+
+    fn raw(&self, words: &[&str], progress: &dyn Fn(u64, u64)) -> Result<Vec<Cached>> {
+        let mut found = self.cache.get(words)?;
+        let missing: Vec<usize> =
+            (0..words.len()).filter(|index| found[*index].is_none()).collect();
+        let mut done = 0;
+        for round in missing.chunks(BATCH_WORDS * BATCHES_AT_ONCE * rayon::current_num_threads()) {
+            let new: Vec<&str> = round.iter().map(|index| words[*index]).collect();
+            let made = self.run(&new)?;
+            self.cache.put(&new, &made)?;
+            round.iter().zip(made).for_each(|(index, made)| found[*index] = Some(made));
+            done += round.len() as u64;
+            progress(done, missing.len() as u64);
+        }
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    fn run(&self, words: &[&str]) -> Result<Vec<Cached>> {
+        let (tokenizer, encoder) =
+            (self.tokenizer()?, opened(&self.encoder, || Encoder::open(&self.dir))?);
+        let prepare = |word: &&str| {
+            let (pieces, (start, end)) = (tokenizer.word(word), tokenizer.marks()?);
+            let ids = [Some(start)]
+                .into_iter()
+                .chain(pieces.iter().map(|piece| piece.id))
+                .chain([Some(end)]);
+            let ids = ids
+                .collect::<Option<Vec<u32>>>()
+                .filter(|ids| !is_noise(word, &pieces) && encoder.accepts(ids))?;
+            Some((ids, surprise(&pieces)))
+        };
+        let batch = |words: &[&str]| {
+            let prepared: Vec<_> = words.iter().map(prepare).collect();
+            let inputs: Vec<&[u32]> =
+                prepared.iter().flatten().map(|(ids, _)| ids.as_slice()).collect();
+            let mut vectors = encoder.encode(&inputs).into_iter();
+            let mut cached = |(_, surprise): (_, f32)| Cached {
+                weight: (surprise.clamp(COMMONEST, RAREST) - COMMONEST) / (RAREST - COMMONEST),
+                vector: vector::quantise(&vectors.next().unwrap_or_default()),
+            };
+            prepared
+                .into_iter()
+                .map(|word| word.map(&mut cached).unwrap_or_default())
+                .collect::<Vec<_>>()
+        };
+        let batch_words = words.len().div_ceil(rayon::current_num_threads()).clamp(1, BATCH_WORDS);
+        Ok(words.par_chunks(batch_words).flat_map_iter(batch).collect())
+    }
+
+    fn tokenizer(&self) -> Result<&Tokenizer> {
+        let compiled = || self.vectors_dir.join(format!("{}.pieces", self.id));
+        opened(&self.tokenizer, || Tokenizer::open(&self.dir.join(TOKENIZER_FILE), &compiled()))
+    }
+}
+
+/// −log p.
+fn surprise(pieces: &[Piece]) -> f32 {
+    -pieces.iter().map(|piece| piece.score).sum::<f32>()
+}
+
+/// Random letters would get a vector too, and be near other random letters.
+fn is_noise(word: &str, pieces: &[Piece]) -> bool {
+    let is_random =
+        word.is_ascii() && pieces.len() > 2 && surprise(pieces) > RANDOM_LETTER * word.len() as f32;
+    is_random || pieces.len() > MAX_PIECES
+}
+
+fn direction(cached: &Cached) -> Vec<f32> {
+    vector::unit(cached.vector.iter().copied().map(f32::from).collect())
+}
+
+fn opened<T>(cell: &OnceLock<T>, open: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| open().map(|value| cell.get_or_init(|| value)), Ok)
+}
+
+/// Hashes a file's size and blocks from all over it. All of it would take too long for a query, and training changes
+/// nearly every weight.
+fn sample(path: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
+    const BLOCKS: u64 = 32;
+    let mut file = File::open(path)?;
+    let size = file.metadata()?.len();
+    hasher.update(&size.to_le_bytes());
+    for block in 0..BLOCKS {
+        file.seek(SeekFrom::Start(size * block / BLOCKS))?;
+        io::copy(&mut file.by_ref().take(1024), hasher)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! The mean vector of each script, from the commonest words that the tokenizer has for it.
+
+use super::tokenizer::WORD_START;
+use super::{WordModel, direction};
+use crate::model::vectors::cache::Cached;
+use crate::model::vectors::{Result, vector};
+use crate::util::words;
+
+/// The words of one script lie close together whatever they mean, so their mean is taken away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Script {
+    Latin,
+    Unspaced,
+    Other,
+}
+
+impl Script {
+    /// Each with the number of its commonest words that make its mean, and that are thereby ready for queries.
+    const ALL: [(Script, usize); 3] =
+        [(Script::Latin, 2000), (Script::Unspaced, 1500), (Script::Other, 300)];
+
+    pub fn of(word: &str) -> Script {
+        match word.chars().next().unwrap_or_default() {
+            ..='\u{24F}' => Script::Latin,
+            first if words::is_unspaced(first) => Script::Unspaced,
+            _ => Script::Other,
+        }
+    }
+}
+
+impl WordModel {
+    /// Works out each script's mean from its commonest words, unless the cache has it. `progress` hears of that.
+    pub fn warm_up(&self, progress: &dyn Fn(u64, u64)) -> Result<()> {
+        if self.is_warm()? {
+            return Ok(());
+        }
+        let pieces = self.tokenizer()?.by_frequency();
+        let common = Script::ALL.into_iter().flat_map(|(script, count)| {
+            let whole = pieces.iter().filter_map(move |piece| match script {
+                Script::Unspaced => Some(piece.as_str()).filter(|word| word.chars().count() > 1),
+                _ => piece.strip_prefix(WORD_START).filter(|word| word.chars().count() > 3),
+            });
+            let is_plain = |word: &str| {
+                word.chars().all(|letter| letter.is_alphabetic() && !letter.is_uppercase())
+            };
+            whole.filter(move |word| Script::of(word) == script && is_plain(word)).take(count)
+        });
+        let (common, mut sums) =
+            (common.collect::<Vec<_>>(), Script::ALL.map(|_| (Vec::new(), 0.0)));
+        for (word, raw) in common
+            .iter()
+            .zip(self.raw(&common, progress)?)
+            .filter(|(_, raw)| !raw.vector.is_empty())
+        {
+            let (sum, count) = &mut sums[Script::of(word) as usize];
+            vector::add(sum, &direction(&raw), 1.0);
+            *count += 1.0;
+        }
+        let means = sums.map(|(sum, count)| Cached {
+            weight: sum.iter().map(|part| part * part).sum::<f32>().sqrt() / f32::max(count, 1.0),
+            vector: vector::quantise(&sum),
+        });
+        self.cache.put(&mean_keys(), &means)?;
+        self.is_warm().map(drop)
+    }
+
+    /// Whether words can be looked up with no long wait.
+    pub fn is_warm(&self) -> Result<bool> {
+        if self.means.get().is_none()
+            && let Some(means) =
+                self.cache.get(&mean_keys())?.into_iter().collect::<Option<Vec<_>>>()
+        {
+            let restore = |mean: &Cached| {
+                direction(mean).into_iter().map(|part| part * mean.weight).collect()
+            };
+            self.means.get_or_init(|| means.iter().map(restore).collect());
+        }
+        Ok(self.means.get().is_some())
+    }
+}
+
+/// No word has a space in it.
+fn mean_keys() -> [String; 3] {
+    Script::ALL.map(|(script, _)| format!("mean of {script:?}"))
+}

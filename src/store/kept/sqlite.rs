@@ -1,0 +1,188 @@
+//! The embedded back end: one SQLite file in WAL mode, which any number of processes may read and write.
+
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use bson::{RawDocumentBuf, doc};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
+
+use super::{Change, FORMAT, Kept, KeptError, Result};
+
+const SCHEMA: &str = "CREATE TABLE documents (
+    collection TEXT NOT NULL, id TEXT NOT NULL, document BLOB NOT NULL, PRIMARY KEY (collection, id)
+) WITHOUT ROWID";
+
+pub struct SqliteKept(Mutex<Connection>);
+
+impl SqliteKept {
+    /// `None` where nothing has been kept yet. No file is made.
+    pub fn open(path: &Path) -> Result<Option<SqliteKept>> {
+        if !path.exists() {
+            return Ok(None);
+        }
+        let connection = connect(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
+        Ok((format_of(&connection)? > 0).then(|| SqliteKept(Mutex::new(connection))))
+    }
+
+    /// Opens the file, making it if there is none.
+    pub fn create(path: &Path) -> Result<SqliteKept> {
+        let connection = connect(path, OpenFlags::default())?;
+        if format_of(&connection)? == 0 {
+            enter_wal_mode(&connection)?;
+        }
+        SqliteKept::with_tables(connection)
+    }
+
+    /// Writes a whole and consistent copy of a file that others may be using.
+    pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
+        connect(from, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?
+            .execute("VACUUM INTO ?", [to.to_string_lossy()])?;
+        enter_wal_mode(&connect(to, OpenFlags::default())?)
+    }
+
+    /// One that is empty, and gone when it is dropped.
+    pub fn in_memory() -> Result<SqliteKept> {
+        SqliteKept::with_tables(Connection::open_in_memory()?)
+    }
+
+    fn with_tables(mut connection: Connection) -> Result<SqliteKept> {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if format_of(&transaction)? == 0 {
+            transaction.execute_batch(SCHEMA)?;
+            transaction.pragma_update(None, "user_version", FORMAT)?;
+        }
+        transaction.commit()?;
+        Ok(SqliteKept(Mutex::new(connection)))
+    }
+
+    fn connection(&self) -> MutexGuard<'_, Connection> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Kept for SqliteKept {
+    fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>> {
+        let mut connection = self.connection();
+        // Only to lock the file once, not for each id.
+        let transaction = connection.transaction()?;
+        ids.iter().map(|id| get(&transaction, collection, id)).collect()
+    }
+
+    fn list(&self, collection: &str, id_prefix: &str) -> Result<Vec<RawDocumentBuf>> {
+        // No UTF-8 holds the byte FF, so it sorts after every text with the prefix.
+        let sql = "SELECT document FROM documents WHERE collection = ?1 AND id >= ?2 AND id < ?2 || x'FF' ORDER BY id";
+        let connection = self.connection();
+        let mut statement = connection.prepare_cached(sql)?;
+        let blobs = statement.query_map([collection, id_prefix], |row| row.get::<_, Vec<u8>>(0))?;
+        blobs.map(|blob| Ok(RawDocumentBuf::from_bytes(blob?)?)).collect()
+    }
+
+    fn write(&self, changes: &[Change]) -> Result<()> {
+        let mut connection = self.connection();
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for change in changes {
+            match change {
+                Change::Put { collection, document } => put(&transaction, collection, document)?,
+                Change::Remove { collection, id } => {
+                    let sql = "DELETE FROM documents WHERE collection = ? AND id = ?";
+                    transaction.prepare_cached(sql)?.execute((collection, id))?;
+                }
+                Change::Add { collection, id, amounts } => {
+                    let mut sums = match get(&transaction, collection, id)? {
+                        Some(document) => bson::deserialize_from_slice(document.as_bytes())?,
+                        None => doc! { "_id": id },
+                    };
+                    for (name, amount) in amounts {
+                        sums.insert(*name, sums.get_i64(name).unwrap_or(0).saturating_add(*amount));
+                    }
+                    put(&transaction, collection, &bson::serialize_to_raw_document_buf(&sums)?)?;
+                }
+            }
+        }
+        Ok(transaction.commit()?)
+    }
+}
+
+fn get(connection: &Connection, collection: &str, id: &str) -> Result<Option<RawDocumentBuf>> {
+    let mut statement = connection
+        .prepare_cached("SELECT document FROM documents WHERE collection = ? AND id = ?")?;
+    let blob = statement.query_row([collection, id], |row| row.get::<_, Vec<u8>>(0)).optional()?;
+    Ok(blob.map(RawDocumentBuf::from_bytes).transpose()?)
+}
+
+fn put(connection: &Connection, collection: &str, document: &RawDocumentBuf) -> Result<()> {
+    let mut statement =
+        connection.prepare_cached("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)")?;
+    statement.execute((collection, document.get_str("_id")?, document.as_bytes()))?;
+    Ok(())
+}
+
+fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(Duration::from_secs(30))?;
+    // In WAL mode this loses nothing when a process dies, and at worst the last writes when the power does.
+    connection.pragma_update(None, "synchronous", "NORMAL")?;
+    // What was forgotten or masked must not linger in free pages.
+    connection.pragma_update(None, "secure_delete", true)?;
+    Ok(connection)
+}
+
+/// 0 for a file that has no tables yet.
+fn format_of(connection: &Connection) -> Result<i64> {
+    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        found if found > FORMAT => Err(KeptError::TooNew { found }),
+        found => Ok(found),
+    }
+}
+
+/// SQLite does not wait for a lock here, so two processes that start together have to.
+fn enter_wal_mode(connection: &Connection) -> Result<()> {
+    let attempt = || connection.execute_batch("PRAGMA journal_mode = WAL");
+    for _ in 0..200 {
+        match attempt() {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            outcome => return Ok(outcome?),
+        }
+    }
+    Ok(attempt()?)
+}
+
+impl From<rusqlite::Error> for KeptError {
+    fn from(error: rusqlite::Error) -> KeptError {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
+            | None => KeptError::Damaged(error.to_string()),
+            Some(_) => KeptError::Unavailable(error.to_string()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bson::rawdoc;
+
+    use super::*;
+
+    #[test]
+    fn writers_that_start_together_lose_no_sum() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("kept.sqlite");
+        assert!(SqliteKept::open(&path).unwrap().is_none() && !path.exists());
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    let kept = SqliteKept::create(&path).unwrap();
+                    let add = || {
+                        [Change::Add { collection: "c", id: "sum".into(), amounts: vec![("n", 2)] }]
+                    };
+                    (0..25).for_each(|_| kept.write(&add()).unwrap());
+                });
+            }
+        });
+        let kept = SqliteKept::open(&path).unwrap().unwrap();
+        assert_eq!(kept.list("c", "").unwrap(), [rawdoc! { "_id": "sum", "n": 200_i64 }]);
+    }
+}

@@ -1,0 +1,161 @@
+//! One MongoDB database: reaching it, riding out a failover, and the few operations that the back ends are made of.
+//!
+//! Nothing here uses a transaction or a change stream, which a standalone server lacks. What the collections mean is
+//! the business of `store` and `kept`.
+
+mod failure;
+mod heartbeat;
+mod layout;
+mod operations;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use bson::{Document, doc};
+use mongodb::options::{Acknowledgment, ClientOptions, ReadConcern, ReadPreference};
+use mongodb::sync::{Client, Database};
+
+use crate::config::{DEFAULT_DATABASE, StoreUrl};
+pub use failure::MongoError;
+pub use heartbeat::Heartbeat;
+pub use layout::Collection;
+pub use operations::Find;
+
+const URL_FORM: &str = "write it as mongodb://USER:PASSWORD@HOST:27017/DATABASE, with any of `@ : / ? %` in the password \
+                    percent-encoded";
+
+pub type Result<T> = std::result::Result<T, MongoError>;
+
+/// For finding a server, unless the URL says otherwise.
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(3);
+/// Once it has been reached, a server gets this long to restart, and a replica set to hold an election.
+const PATIENCE: Duration = Duration::from_secs(40);
+/// How long a replica set gets to bring a majority level, unless the URL says otherwise.
+const MAJORITY_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub struct Mongo {
+    url: StoreUrl,
+    /// Hosts and database, with no password.
+    pub place: String,
+    /// How long a lease lasts that is not renewed.
+    pub lease: Duration,
+    database: Mutex<Option<Database>>,
+    /// The parts of the layout that are known to be there.
+    laid_out: Mutex<Vec<&'static str>>,
+}
+
+impl Mongo {
+    /// Connects only when something is asked.
+    pub fn new(url: StoreUrl, lease: Duration) -> Result<Mongo> {
+        let place = url.place().ok_or_else(|| {
+            MongoError::new("bad-config", "the store's URL is not one of MongoDB's", URL_FORM)
+        })?;
+        Ok(Mongo { place, url, lease, database: Mutex::default(), laid_out: Mutex::default() })
+    }
+
+    /// When a lease that begins now ends, by the server's clock, since those of machines differ.
+    pub fn lease_end(&self) -> Document {
+        doc! { "$add": ["$$NOW", self.lease.as_millis() as i64] }
+    }
+
+    pub fn reach(&self) -> Result<()> {
+        self.database().map(drop)
+    }
+
+    fn database(&self) -> Result<Database> {
+        let slot = || self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = slot().clone();
+        known.map_or_else(
+            || self.connect().map(|database| slot().get_or_insert(database).clone()),
+            Ok,
+        )
+    }
+
+    fn connect(&self) -> Result<Database> {
+        let mut options = ClientOptions::parse(self.url.reveal()).run().map_err(|error| {
+            // The driver's complaint quotes what it stumbled over.
+            let cause = self.url.without_passwords(error.kind.to_string());
+            match *error.kind {
+                mongodb::error::ErrorKind::DnsResolve { .. } => MongoError::new(
+                    "store",
+                    format!("the store's name cannot be looked up: {cause}"),
+                    "check the URL and your network",
+                ),
+                _ => MongoError::new(
+                    "bad-config",
+                    format!("the store's URL cannot be used: {cause}"),
+                    URL_FORM,
+                ),
+            }
+        })?;
+        options.app_name.get_or_insert_with(|| "percept".into());
+        options.server_selection_timeout.get_or_insert(SEARCH_TIMEOUT);
+        default_concerns(&mut options);
+        // Two secondaries may be at different points of one revision.
+        options.selection_criteria = Some(ReadPreference::Primary.into());
+        let name = options.default_database.clone().unwrap_or_else(|| DEFAULT_DATABASE.into());
+        let client = Client::with_options(options).map_err(|error| self.describe(&error))?;
+        let database = client.database(&name);
+        self.check_format(&database)?;
+        Ok(database)
+    }
+
+    /// `operation` has to bear being done twice, since a reply can be lost.
+    fn retried<T>(&self, operation: impl Fn(&Database) -> mongodb::error::Result<T>) -> Result<T> {
+        let (database, started) = (self.database()?, Instant::now());
+        loop {
+            match operation(&database) {
+                Err(error) if failure::may_pass(&error) && started.elapsed() < PATIENCE => {
+                    std::thread::sleep(Duration::from_millis(200));
+                }
+                outcome => return outcome.map_err(|error| self.describe(&error)),
+            }
+        }
+    }
+}
+
+/// Fills in each part of the read and write concerns that the URL leaves open.
+fn default_concerns(options: &mut ClientOptions) {
+    let write = options.write_concern.get_or_insert_default();
+    // With less, a failover could take back a revision that was published.
+    let is_majority = *write.w.get_or_insert(Acknowledgment::Majority) == Acknowledgment::Majority;
+    // Without a limit, a write waits for as long as a majority is down.
+    write.w_timeout.get_or_insert(MAJORITY_TIMEOUT);
+    // A majority read may not see a write that fewer members have acknowledged.
+    options.read_concern.get_or_insert_with(if is_majority {
+        ReadConcern::majority
+    } else {
+        ReadConcern::local
+    });
+}
+
+pub fn machine_name() -> String {
+    gethostname::gethostname().to_string_lossy().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_option_in_the_url_leaves_the_other_defaults_standing() {
+        for (query, w, seconds, read) in [
+            ("", Acknowledgment::Majority, 15, ReadConcern::majority()),
+            ("?wtimeoutMS=2000", Acknowledgment::Majority, 2, ReadConcern::majority()),
+            ("?journal=true", Acknowledgment::Majority, 15, ReadConcern::majority()),
+            ("?w=majority", Acknowledgment::Majority, 15, ReadConcern::majority()),
+            ("?w=1", Acknowledgment::Nodes(1), 15, ReadConcern::local()),
+        ] {
+            let mut options =
+                ClientOptions::parse(format!("mongodb://127.0.0.1/{query}")).run().unwrap();
+            default_concerns(&mut options);
+            let write = options.write_concern.unwrap();
+            assert_eq!(
+                (write.w, write.w_timeout),
+                (Some(w), Some(Duration::from_secs(seconds))),
+                "{query}"
+            );
+            assert_eq!(options.read_concern, Some(read), "{query}");
+        }
+    }
+}

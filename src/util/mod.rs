@@ -1,0 +1,10 @@
+//! General helpers that know nothing of games or records.
+
+pub mod decode;
+pub mod error;
+pub mod http;
+pub mod lock;
+pub mod process;
+pub mod secrets;
+pub mod text;
+pub mod words;

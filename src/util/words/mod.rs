@@ -1,0 +1,185 @@
+//! Cuts text into search terms, in the same way for records and for questions.
+//!
+//! `takeDamage` gives `take`, `damag` and `takedamage`. Numbers stay terms. Chinese, Japanese and Korean have no
+//! spaces to cut at, so they give each character and each pair.
+
+mod filler;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, TextAnalyzer};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+pub use filler::is_filler;
+
+/// Anything longer is a hash or encoded data.
+const MAX_WORD_BYTES: usize = 64;
+const MAX_REMEMBERED_WORDS: usize = 100_000;
+
+/// A stretch of text that belongs together.
+pub enum Run<'a> {
+    Word(&'a str),
+    Unspaced(&'a str),
+}
+
+struct Cutter {
+    stemmer: TextAnalyzer,
+    /// Code repeats its words, and stemming is the costly part.
+    known: FxHashMap<Box<str>, Box<str>>,
+}
+
+thread_local! {
+    static CUTTER: RefCell<Cutter> = RefCell::new(Cutter {
+        stemmer: TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::new(Language::English)).build(),
+        known: FxHashMap::default(),
+    });
+}
+
+/// Appends the terms of `text`, each followed by a space.
+pub fn push_terms(text: &str, terms: &mut String) {
+    // macOS writes the accents in file names apart from their letters.
+    let composed = (!text.is_ascii() && !is_nfc(text)).then(|| text.nfc().collect::<String>());
+    CUTTER.with_borrow_mut(|cutter| {
+        for run in runs(composed.as_deref().unwrap_or(text)) {
+            match run {
+                Run::Word(word) if word.len() > MAX_WORD_BYTES => {}
+                Run::Word(word) => cutter.push_word(word, terms),
+                Run::Unspaced(run) => {
+                    characters(run).chain(pairs(run)).for_each(|term| terms.extend([term, " "]))
+                }
+            }
+        }
+    });
+}
+
+pub fn stem(lowercase: &str) -> String {
+    CUTTER.with_borrow_mut(|cutter| cutter.stem(lowercase))
+}
+
+/// A name as it is compared whole, so that `take_damage` equals `TakeDamage`.
+pub fn fold(name: &str) -> String {
+    let folded: String = name
+        .chars()
+        .filter(|character| !matches!(character, '_' | '-' | ' '))
+        .flat_map(char::to_lowercase)
+        .collect();
+    if folded.is_ascii() { folded } else { folded.nfc().collect() }
+}
+
+pub fn is_unspaced(character: char) -> bool {
+    matches!(u32::from(character), 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0xF900..=0xFAFF | 0x20000..=0x323AF)
+}
+
+pub fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
+    let is_word = |c: char| {
+        if c.is_ascii() {
+            c.is_ascii_alphanumeric() || c == '_'
+        } else {
+            c.is_alphanumeric() && !is_unspaced(c)
+        }
+    };
+    std::iter::from_fn(move || {
+        text = &text[text.find(|c| is_word(c) || is_unspaced(c))?..];
+        let is_spaced = text.starts_with(is_word);
+        let end =
+            if is_spaced { text.find(|c| !is_word(c)) } else { text.find(|c| !is_unspaced(c)) };
+        let (run, rest) = text.split_at(end.unwrap_or(text.len()));
+        text = rest;
+        Some(if is_spaced { Run::Word(run) } else { Run::Unspaced(run) })
+    })
+}
+
+pub fn characters(run: &str) -> impl Iterator<Item = &str> {
+    run.char_indices().map(|(at, character)| &run[at..at + character.len_utf8()])
+}
+
+pub fn pairs(run: &str) -> impl Iterator<Item = &str> {
+    run.char_indices()
+        .zip(run.char_indices().skip(1))
+        .map(|((start, _), (at, last))| &run[start..at + last.len_utf8()])
+}
+
+/// The words of an identifier in lower case: `m_HPBar2` is `hp`, `bar`, `2`. Lone letters are prefixes, and go.
+pub fn parts(word: &str) -> Vec<String> {
+    let letters: Vec<char> = word.chars().collect();
+    let mut parts = vec![String::new()];
+    for (at, &letter) in letters.iter().enumerate() {
+        let before = at.checked_sub(1).map(|before| letters[before]);
+        let starts_word = before.is_some_and(|before| {
+            let ends_acronym = before.is_uppercase()
+                && letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+            // The `s` of `NPCs` is a plural, not the start of a word.
+            let is_plural = letters.get(at + 1) == Some(&'s')
+                && letters.get(at + 2).is_none_or(|next| !next.is_lowercase());
+            letter.is_uppercase() && (before.is_lowercase() || ends_acronym && !is_plural)
+                || letter.is_numeric() != before.is_numeric()
+        });
+        if letter == '_' || starts_word {
+            parts.push(String::new());
+        }
+        parts
+            .last_mut()
+            .filter(|_| letter != '_')
+            .into_iter()
+            .for_each(|part| part.extend(letter.to_lowercase()));
+    }
+    parts.retain(|part| part.chars().nth(1).is_some() || part.starts_with(char::is_numeric));
+    parts
+}
+
+impl Cutter {
+    fn push_word(&mut self, word: &str, terms: &mut String) {
+        if let Some(known) = self.known.get(word) {
+            return terms.push_str(known);
+        }
+        if word.bytes().all(|byte| byte.is_ascii_digit()) {
+            return terms.extend([word, " "]);
+        }
+        let start = terms.len();
+        let parts = parts(word);
+        for part in &parts {
+            terms.extend([self.stem(part).as_str(), " "]);
+        }
+        let whole = fold(word);
+        if whole.len() > 1 && parts.first() != Some(&whole) {
+            terms.extend([self.stem(&whole).as_str(), " "]);
+        }
+        if self.known.len() >= MAX_REMEMBERED_WORDS {
+            self.known.clear();
+        }
+        self.known.insert(word.into(), terms[start..].into());
+    }
+
+    fn stem(&mut self, lowercase: &str) -> String {
+        self.stemmer
+            .token_stream(lowercase)
+            .next()
+            .map_or_else(String::new, |token| token.text.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(text: &str) -> String {
+        let mut terms = String::new();
+        push_terms(text, &mut terms);
+        terms
+    }
+
+    #[test]
+    fn identifiers_give_their_words_and_themselves() {
+        assert_eq!(
+            terms("m_HPBar2 takeDamage(10023)"),
+            "hp bar 2 mhpbar2 take damag takedamag 10023 "
+        );
+        assert_eq!(terms("BP_Hero NPCs"), "bp hero bphero npcs ");
+    }
+
+    #[test]
+    fn chinese_gives_characters_and_pairs() {
+        assert_eq!(terms("提升暴击x"), "提 升 暴 击 提升 升暴 暴击 ");
+    }
+}
