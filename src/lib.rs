@@ -40,8 +40,8 @@ mod sync;
 mod util;
 
 pub use agent::{
-    AgentOptions, AskReport, Candidate, Citation, Ending, Goal, Overseer, RunReport, StageOptions,
-    StageReport, StagedLine, Step, Task, ToolDocument,
+    Agent, AgentOptions, AskReport, Candidate, Citation, Ending, Goal, RunReport, StageOptions,
+    StageReport, StagedLine, Step, Supervisor, Task, ToolDocument,
 };
 pub use answer::view::TextOptions;
 pub use answer::{
@@ -53,10 +53,10 @@ pub use edit::{CellChange, Edit};
 pub use history::{ChangeKind, Since};
 pub use memory::{Memory, Scores, Weights};
 pub use project::{
-    Activity, Agent, AskOptions, ChangeReport, CheckReport, CopyOptions, CopyReport, EditOptions,
-    EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener, LiveProject, NewMemory,
-    Options, Project, RecallOptions, Request, Shift, Status, Strictness, SummaryReport,
-    VectorReport, WatchOptions, init, register,
+    Activity, AskOptions, ChangeReport, CheckReport, CodingAgent, CopyOptions, CopyReport,
+    EditOptions, EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener, LiveProject,
+    Memories, NewMemory, Options, Project, RecallOptions, Request, Status, Strictness,
+    SummaryReport, VectorReport, WatchOptions, WorkerMode, init, register,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use store::Workspace;

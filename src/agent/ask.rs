@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::json;
 
+use super::Agent;
 use super::citations::{self, Citation};
 use super::cycle::{self, Agenda, Ending, Ledger, Limits, Step};
-use super::{AgentOptions, Overseer, sight};
+use super::{AgentOptions, Supervisor, model_view};
 use crate::model::llm::{Chat, Client, LlmError, Message, estimate_tokens};
 use crate::model::prompts::Prompts;
 use crate::util::error::{Error, Result};
@@ -42,31 +43,33 @@ struct Inquiry<'a> {
     answer: Option<String>,
 }
 
-impl Project {
+impl Agent<'_> {
     /// Has the language model answer a question, from the queries that it chooses to run.
-    pub fn ask_model_about(
+    pub fn ask(
         &self,
         question: &str,
         options: &AgentOptions,
-        overseer: &dyn Overseer,
+        supervisor: &dyn Supervisor,
     ) -> Result<AskReport> {
         if question.trim().is_empty() {
             return Err(Error::new("bad-argument", "there is no question"));
         }
-        let (client, prompts) = (self.needed_client()?, self.prompts()?);
+        let (client, prompts) = (self.project.needed_client()?, self.project.prompts()?);
         let system = prompts.render(
             "ask-system",
-            &json!({ "map": sight::map(self)?, "most_statements": MAX_STATEMENTS }),
+            &json!({ "map": model_view::map(self.project)?, "most_statements": MAX_STATEMENTS }),
         )?;
-        let (mut inquiry, mut ledger) =
-            (Inquiry { project: self, prompts, system, question, answer: None }, Ledger::default());
+        let (mut inquiry, mut ledger) = (
+            Inquiry { project: self.project, prompts, system, question, answer: None },
+            Ledger::default(),
+        );
         let limits = Limits {
             steps: options.max_steps.unwrap_or(DEFAULT_LIMITS.steps),
             tokens: options.max_tokens.unwrap_or(DEFAULT_LIMITS.tokens),
         };
-        let ending = cycle::run(&mut inquiry, &mut ledger, &limits, &client, overseer)?;
+        let ending = cycle::run(&mut inquiry, &mut ledger, &limits, &client, supervisor)?;
         let citations = citations::check(
-            self,
+            self.project,
             inquiry.answer.as_deref().unwrap_or_default(),
             &AskOptions::default(),
         )?;
@@ -110,7 +113,7 @@ impl Agenda for Inquiry<'_> {
         let (run, left_out) = statements.split_at(statements.len().min(MAX_STATEMENTS));
         let mut result = String::new();
         for statement in run {
-            let view = sight::view(
+            let view = model_view::view(
                 self.project,
                 &Request::query(statement),
                 &AskOptions::default(),
@@ -118,7 +121,7 @@ impl Agenda for Inquiry<'_> {
             );
             let title =
                 if statements.len() > 1 { format!("<{statement}>\n") } else { String::new() };
-            result.extend([title, sight::or_mistake(view)?]);
+            result.extend([title, model_view::or_mistake(view)?]);
         }
         result.extend(
             (!left_out.is_empty())

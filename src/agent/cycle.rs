@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Overseer;
+use super::Supervisor;
 use crate::model::llm::{Chat, Client, LlmError, Usage};
 use crate::util::error::Result;
 
@@ -79,7 +79,7 @@ pub fn run(
     ledger: &mut Ledger,
     limits: &Limits,
     client: &Client,
-    overseer: &dyn Overseer,
+    supervisor: &dyn Supervisor,
 ) -> Result<Ending> {
     let (first, spent_before) = (ledger.steps.len(), ledger.usage.tokens());
     for count in 1..=limits.steps {
@@ -110,7 +110,7 @@ pub fn run(
         ledger.usage += client.take_usage();
         ledger.steps.push(step);
         agenda.keep(ledger)?;
-        overseer.on_step(ledger.steps.len(), &ledger.steps[ledger.steps.len() - 1]);
+        supervisor.on_step(ledger.steps.len(), &ledger.steps[ledger.steps.len() - 1]);
         if agenda.is_finished() {
             return Ok(Ending::Finished);
         }

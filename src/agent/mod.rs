@@ -5,11 +5,13 @@
 mod ask;
 mod citations;
 mod cycle;
+mod model_view;
 mod plan;
 mod run;
-mod sight;
 mod stage;
 mod tools;
+
+use crate::project::Project;
 
 pub use ask::AskReport;
 pub use citations::Citation;
@@ -18,6 +20,19 @@ pub use plan::Task;
 pub use run::{Goal, RunReport};
 pub use stage::{Candidate, StageOptions, StageReport, StagedLine};
 pub use tools::ToolDocument;
+
+/// Puts a language model to work on a project.
+#[derive(Clone, Copy)]
+pub struct Agent<'a> {
+    project: &'a Project,
+}
+
+impl<'a> Agent<'a> {
+    /// Creates an agent that works on `project`, with the model that the user's config names.
+    pub fn new(project: &'a Project) -> Agent<'a> {
+        Agent { project }
+    }
+}
 
 /// The bounds of a question or a run.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +53,7 @@ pub struct AgentOptions {
 }
 
 /// Whoever the work is done for. `()` hears nothing and approves nothing.
-pub trait Overseer {
+pub trait Supervisor {
     /// A run has been recorded, and can be resumed by this id.
     fn on_start(&self, _run_id: &str) {}
 
@@ -51,4 +66,4 @@ pub trait Overseer {
     }
 }
 
-impl Overseer for () {}
+impl Supervisor for () {}

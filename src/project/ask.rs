@@ -158,7 +158,7 @@ impl Project {
                 }
             }
             let whole = parts.iter_mut().flatten().filter(|part| part.shape == Shape::Whole);
-            self.add_memories(whole.flat_map(|part| &mut part.results), &linker);
+            self.memories().add_memories(whole.flat_map(|part| &mut part.results), &linker);
             let has_searched = statements
                 .iter()
                 .flatten()

@@ -43,7 +43,20 @@ pub struct RecallOptions {
     pub(crate) audience: Audience,
 }
 
+/// The memories of a project's agents and people. [`Project::memories`] returns it.
+#[derive(Clone, Copy)]
+pub struct Memories<'a> {
+    pub(super) project: &'a Project,
+}
+
 impl Project {
+    /// Gives access to the project's memories.
+    pub fn memories(&self) -> Memories<'_> {
+        Memories { project: self }
+    }
+}
+
+impl Memories<'_> {
     /// Gives the new memory, and after it any insights that it led to.
     pub fn remember(&self, new: &NewMemory) -> Result<Vec<Memory>> {
         let mut memory = Memory::new(
@@ -53,18 +66,20 @@ impl Project {
         );
         check(&memory)?;
         if let Some(handle) = &new.about {
-            (memory.about, memory.basis) = self.look(&AskOptions::default(), |linker| {
-                let node = self.only_match(handle, None, linker)?;
+            (memory.about, memory.basis) = self.project.look(&AskOptions::default(), |linker| {
+                let node = self.project.only_match(handle, None, linker)?;
                 Ok((Some(node.id.to_string()), Some(format!("{:x}", linker.basis(&node)))))
             })?;
         }
-        let streams = Streams(self.kept_to_write()?);
+        let streams = Streams(self.project.kept_to_write()?);
         // Kept first, so that a model that hangs or fails loses nothing.
         streams.put(std::slice::from_ref(&memory))?;
         let insights = self
             .think_over(&mut memory, new.importance.is_none(), &streams)
             .unwrap_or_else(|error| {
-                self.listener.warn(&format!("{}; the memory is kept all the same", error.message));
+                self.project
+                    .listener
+                    .warn(&format!("{}; the memory is kept all the same", error.message));
                 Vec::new()
             });
         Ok([vec![memory], insights].concat())
@@ -83,8 +98,8 @@ impl Project {
             [SHARED, stream(options.agent.as_deref())].contains(&memory.stream.as_str())
         });
         let mut public = memories.clone();
-        if options.audience == Audience::Model || self.embeds_remotely() {
-            self.drop_private_memories(&mut public)?;
+        if options.audience == Audience::Model || self.project.embeds_remotely() {
+            self.project.drop_private_memories(&mut public)?;
         }
         let reach = if options.audience == Audience::Model || public.len() == memories.len() {
             Reach::Anywhere
@@ -95,7 +110,7 @@ impl Project {
             memories = public;
         }
         let texts: Vec<&str> = memories.iter().map(|memory| memory.text.as_str()).collect();
-        let relevance = self.likeness_within(reach, &[query], &texts).scores.swap_remove(0);
+        let relevance = self.project.likeness_within(reach, &[query], &texts).scores.swap_remove(0);
         memory::rank(&mut memories, &relevance, options.weights, now);
         memories.truncate(
             options
@@ -104,13 +119,15 @@ impl Project {
         );
         // Someone who may only read the store still gets an answer.
         if let Err(error) = streams.amend(&memories, |memory| memory.accessed = now) {
-            self.listener.warn(&format!("{error}; these memories are not marked as recalled"));
+            self.project
+                .listener
+                .warn(&format!("{error}; these memories are not marked as recalled"));
         }
         self.with_staleness(memories)
     }
 
     /// Oldest first: those of one agent's own stream, or of all streams.
-    pub fn memories(&self, agent: Option<&str>) -> Result<Vec<Memory>> {
+    pub fn list(&self, agent: Option<&str>) -> Result<Vec<Memory>> {
         let mut memories = self.streams()?.map_or(Ok(Vec::new()), |streams| streams.all())?;
         memories.retain(|memory| agent.is_none() || memory.stream == stream(agent));
         self.with_staleness(memories)
@@ -123,16 +140,16 @@ impl Project {
             return Err(Error::new("no-match", format!("there is no memory `{missing}`"))
                 .hint("`percept memory list` shows their ids"));
         }
-        Streams(self.kept_to_write()?).remove(&found)?;
+        Streams(self.project.kept_to_write()?).remove(&found)?;
         Ok(found)
     }
 
     /// Adds those that are not there yet, by id, or without one by stream and text. Gives those that it added.
-    pub fn import_memories(&self, memories: &[Memory]) -> Result<Vec<Memory>> {
+    pub fn import(&self, memories: &[Memory]) -> Result<Vec<Memory>> {
         memories.iter().try_for_each(check)?;
         let masked = |memory: &Memory| Memory { text: mask_plain(&memory.text), ..memory.clone() };
         let memories = &memories.iter().map(masked).collect::<Vec<_>>();
-        let streams = Streams(self.kept_to_write()?);
+        let streams = Streams(self.project.kept_to_write()?);
         let known = streams.all()?;
         let mut ids: rustc_hash::FxHashSet<&str> =
             known.iter().map(|memory| memory.id.as_str()).collect();
@@ -174,14 +191,14 @@ impl Project {
     }
 
     fn streams(&self) -> Result<Option<Streams>> {
-        Ok(self.kept()?.map(Streams))
+        Ok(self.project.kept()?.map(Streams))
     }
 
     fn with_staleness(&self, memories: Vec<Memory>) -> Result<Vec<Memory>> {
         if memories.iter().all(|memory| memory.about.is_none()) {
             return Ok(memories);
         }
-        self.look(&AskOptions::default(), |linker| {
+        self.project.look(&AskOptions::default(), |linker| {
             Ok(memories
                 .iter()
                 .map(|memory| Memory { stale: is_stale(memory, linker), ..memory.clone() })

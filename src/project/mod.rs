@@ -1,9 +1,9 @@
 //! The one face that front ends and library users call, so that their answers agree.
 
-mod agents;
 mod ask;
 mod changes;
 mod check;
+mod coding_agents;
 mod copy;
 mod disk;
 mod drafts;
@@ -20,10 +20,10 @@ mod private;
 mod reflection;
 #[cfg(test)]
 mod schemas;
-mod sights;
 mod status;
 mod studio;
 mod summarize;
+mod visuals;
 mod worker;
 mod workspace;
 
@@ -50,22 +50,22 @@ use crate::util::lock::Lock;
 use locate::Root;
 use studio::MongoBackend;
 
-pub use agents::{Agent, register};
 pub(crate) use ask::Audience;
 pub use ask::{AskOptions, Request};
 pub use changes::ChangeReport;
 pub use check::{CheckReport, Strictness};
+pub use coding_agents::{CodingAgent, register};
 pub use copy::{CopyOptions, CopyReport};
 pub use editing::{EditOptions, EditReport};
 pub use embed::VectorReport;
 pub use index::{IndexOptions, IndexReport};
 pub use init::init;
 pub use live::{Activity, LiveProject, WatchOptions};
-pub use memories::{NewMemory, RecallOptions};
+pub use memories::{Memories, NewMemory, RecallOptions};
 pub(crate) use private::Reach;
 pub use status::{FileStatus, Status};
 pub use summarize::SummaryReport;
-pub use worker::Shift;
+pub use worker::WorkerMode;
 
 const RECORDS_FILE: &str = "records.sqlite";
 const VECTORS_FILE: &str = "vectors.sqlite";

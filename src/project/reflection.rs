@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::memories::stream;
-use super::{Audience, Project, RecallOptions};
+use super::{Audience, Memories, RecallOptions};
 use crate::memory::{Memory, Streams};
 use crate::model::llm::Client;
 use crate::model::prompts::object;
@@ -38,11 +38,11 @@ struct Insight {
     importance: u8,
 }
 
-impl Project {
+impl Memories<'_> {
     /// Draws insights from one stream now, whatever its new memories sum to. By default the stream is the shared one.
     pub fn reflect(&self, agent: Option<&str>) -> Result<Vec<Memory>> {
-        let client = self.needed_client()?;
-        self.reflect_on(stream(agent), &Streams(self.kept_to_write()?), &client)
+        let client = self.project.needed_client()?;
+        self.reflect_on(stream(agent), &Streams(self.project.kept_to_write()?), &client)
     }
 
     /// Rates a memory that was just kept, and reflects if that is due.
@@ -52,13 +52,13 @@ impl Project {
         needs_rating: bool,
         streams: &Streams,
     ) -> Result<Vec<Memory>> {
-        let Some(client) = self.client()? else { return Ok(Vec::new()) };
+        let Some(client) = self.project.client()? else { return Ok(Vec::new()) };
         let mut to_rate = Vec::from_iter(needs_rating.then(|| memory.clone()));
-        self.drop_private_memories(&mut to_rate)?;
+        self.project.drop_private_memories(&mut to_rate)?;
         if !to_rate.is_empty() {
             let (context, reply) =
                 (json!({ "text": memory.text }), json!({ "importance": importance_schema() }));
-            let Rating { importance } = client.ask_for(self.prompts()?.chat(
+            let Rating { importance } = client.ask_for(self.project.prompts()?.chat(
                 "memory-importance",
                 &context,
                 reply,
@@ -76,11 +76,11 @@ impl Project {
     }
 
     fn reflect_on(&self, stream: &str, streams: &Streams, client: &Client) -> Result<Vec<Memory>> {
-        let (prompts, mut own) = (self.prompts()?, streams.all()?);
+        let (prompts, mut own) = (self.project.prompts()?, streams.all()?);
         own.retain(|memory| memory.stream == stream);
         let unreflected: Vec<Memory> =
             own.iter().filter(|memory| !memory.reflected).cloned().collect();
-        self.drop_private_memories(&mut own)?;
+        self.project.drop_private_memories(&mut own)?;
         if own.is_empty() {
             return Err(Error::new(
                 "no-match",

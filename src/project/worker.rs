@@ -18,7 +18,7 @@ const AFTER_FAILURE: Duration = Duration::from_secs(30);
 /// How long a worker goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Shift {
+pub enum WorkerMode {
     /// Until there is nothing left to do. A failure ends it.
     UntilDone,
     /// It waits for new revisions, and waits out failures.
@@ -31,7 +31,7 @@ impl Project {
     pub fn work(
         &self,
         options: IndexOptions,
-        shift: Shift,
+        shift: WorkerMode,
         on_report: &dyn Fn(&Workspace, &SummaryReport),
     ) -> Result<()> {
         let studio = self.needed_studio()?;
@@ -45,7 +45,7 @@ impl Project {
                     self.named_workspace.is_none() || found.name == studio.workspace
                 });
                 if workspaces.is_empty()
-                    && shift == Shift::UntilDone
+                    && shift == WorkerMode::UntilDone
                     && self.named_workspace.is_some()
                 {
                     return Err(studio.missing());
@@ -67,11 +67,11 @@ impl Project {
                     }
                     done.insert(workspace.name, workspace.published);
                 }
-                Ok(shift == Shift::Endless)
+                Ok(shift == WorkerMode::Endless)
             };
             match round() {
                 Ok(true) => std::thread::sleep(LOOK_EVERY),
-                Err(error) if shift == Shift::Endless => {
+                Err(error) if shift == WorkerMode::Endless => {
                     self.listener.warn(&format!(
                         "{}; trying again in {} s",
                         error.message,

@@ -6,9 +6,10 @@ mod report;
 use bson::DateTime;
 use serde::{Deserialize, Serialize};
 
+use super::Agent;
 use super::cycle::{self, Ending, Ledger, Limits};
 use super::plan::Plan;
-use super::{AgentOptions, Overseer};
+use super::{AgentOptions, Supervisor};
 use crate::Project;
 use crate::edit::Changeset;
 use crate::store::kept::{self, Change, RUNS};
@@ -46,13 +47,13 @@ struct Run {
     applied: bool,
 }
 
-impl Project {
+impl Agent<'_> {
     /// Has the language model work towards a goal. Without [`AgentOptions::apply`], no project file is written.
-    pub fn pursue(
+    pub fn run(
         &self,
         goal: &Goal,
         options: &AgentOptions,
-        overseer: &dyn Overseer,
+        supervisor: &dyn Supervisor,
     ) -> Result<RunReport> {
         let mut run = match goal {
             Goal::New(goal) if goal.trim().is_empty() => {
@@ -62,14 +63,14 @@ impl Project {
             Goal::Resumed(id) => self.recorded_run(id)?,
         };
         if run.ending != Some(Ending::Finished) {
-            let (client, mut ledger) = (self.needed_client()?, run.ledger.clone());
+            let (client, mut ledger) = (self.project.needed_client()?, run.ledger.clone());
             let limits = Limits {
                 steps: options.max_steps.unwrap_or(DEFAULT_LIMITS.steps),
                 tokens: options.max_tokens.unwrap_or(DEFAULT_LIMITS.tokens),
             };
             run.ending = None;
-            let mut pursuit = Pursuit::start(self, &mut run, options, overseer)?;
-            let outcome = cycle::run(&mut pursuit, &mut ledger, &limits, &client, overseer);
+            let mut pursuit = Pursuit::start(self.project, &mut run, options, supervisor)?;
+            let outcome = cycle::run(&mut pursuit, &mut ledger, &limits, &client, supervisor);
             drop(pursuit);
             let resume = format!("`percept run --resume {}` goes on from here", run.id);
             run.ending =
@@ -77,14 +78,14 @@ impl Project {
                     hint: error.hint.clone().or(Some(resume)),
                     ..error
                 })?);
-            run.keep(self)?;
+            run.keep(self.project)?;
         }
-        let mut report = RunReport::of(&run).examined(self, &run)?;
+        let mut report = RunReport::of(&run).examined(self.project, &run)?;
         // Also where it was applied before: that may have been undone since.
         if options.apply && run.ending == Some(Ending::Finished) {
-            self.write_files(&run.changes)?;
+            self.project.write_files(&run.changes)?;
             (run.applied, report.applied) = (true, true);
-            run.keep(self)?;
+            run.keep(self.project)?;
         }
         Ok(report)
     }
@@ -95,14 +96,16 @@ impl Project {
     }
 
     fn recorded_runs(&self) -> Result<Vec<Run>> {
-        let mut runs: Vec<Run> =
-            self.kept()?.map_or(Ok(Vec::new()), |kept| kept::list_as(kept.as_ref(), RUNS, ""))?;
+        let mut runs: Vec<Run> = self
+            .project
+            .kept()?
+            .map_or(Ok(Vec::new()), |kept| kept::list_as(kept.as_ref(), RUNS, ""))?;
         runs.sort_by_key(|run| std::cmp::Reverse(run.started));
         Ok(runs)
     }
 
     fn recorded_run(&self, id: &str) -> Result<Run> {
-        let found = match self.kept()? {
+        let found = match self.project.kept()? {
             Some(kept) if id != "last" => kept::get_as(kept.as_ref(), RUNS, &[id])?.pop().flatten(),
             _ => self.recorded_runs()?.into_iter().next(),
         };

@@ -7,7 +7,7 @@ use super::Run;
 use crate::agent::cycle::{Agenda, Ending, Ledger, Step};
 use crate::agent::plan::Task;
 use crate::agent::tools::{Argument, Call, ToolDocument, ToolRunner, describe_problems};
-use crate::agent::{AgentOptions, Overseer, sight};
+use crate::agent::{AgentOptions, Supervisor, model_view};
 use crate::model::llm::{Chat, Client, LlmError};
 use crate::model::prompts::{Prompts, object};
 use crate::project::Audience;
@@ -63,15 +63,15 @@ impl<'a> Pursuit<'a> {
         project: &'a Project,
         run: &'a mut Run,
         options: &'a AgentOptions,
-        overseer: &'a dyn Overseer,
+        supervisor: &'a dyn Supervisor,
     ) -> Result<Pursuit<'a>> {
         let (bench, prompts, map) = (
-            ToolRunner::new(project, options, overseer)?,
+            ToolRunner::new(project, options, supervisor)?,
             project.prompts()?,
-            sight::map(project)?,
+            model_view::map(project)?,
         );
         run.keep(project)?;
-        overseer.on_start(&run.id);
+        supervisor.on_start(&run.id);
         Ok(Pursuit {
             project,
             run,
@@ -93,7 +93,7 @@ impl<'a> Pursuit<'a> {
                 audience: Audience::Model,
                 ..RecallOptions::default()
             };
-            let memories = self.project.recall(task, &options)?.into_iter();
+            let memories = self.project.memories().recall(task, &options)?.into_iter();
             let shown =
                 memories.map(|memory| json!({ "text": memory.text, "stale": memory.stale }));
             self.recalled = Some((task.into(), shown.collect()));
@@ -165,7 +165,7 @@ impl<'a> Pursuit<'a> {
             reasoning,
             criticism,
             action,
-            result: sight::or_mistake(outcome)?,
+            result: model_view::or_mistake(outcome)?,
             state,
             ..Step::default()
         })

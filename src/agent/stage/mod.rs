@@ -6,8 +6,9 @@ mod tags;
 
 use std::collections::BTreeMap;
 
+use super::Agent;
 use crate::util::error::Result;
-use crate::{Edit, EditOptions, Project, StageTables};
+use crate::{Edit, EditOptions, StageTables};
 use script::{Line, Script};
 
 pub use report::{Candidate, StageReport, StagedLine};
@@ -31,10 +32,10 @@ pub struct StageOptions {
     pub apply: bool,
 }
 
-impl Project {
+impl Agent<'_> {
     /// Chooses an action for each line that has none. A line that has one is never changed.
     pub fn stage(&self, options: &StageOptions) -> Result<StageReport> {
-        let script = Script::read(self, &options.tables)?;
+        let script = Script::read(self.project, &options.tables)?;
         let open: Vec<usize> = (0..script.lines.len())
             .filter(|index| script.lines[*index].action.is_empty())
             .collect();
@@ -42,7 +43,7 @@ impl Project {
         if open.is_empty() {
             return Ok(report);
         }
-        let tags = tags::of(self, &script, &mut report.notes)?;
+        let tags = tags::of(self.project, &script, &mut report.notes)?;
         // Each text stands for an action, with a weight.
         let described = script
             .actions
@@ -60,7 +61,7 @@ impl Project {
             .chain(script.lines.iter().zip(tags.iter().map(String::as_str)).filter_map(example))
             .collect();
         let asked: Vec<&str> = open.iter().map(|index| tags[*index].as_str()).collect();
-        let likeness = self.likeness_within(
+        let likeness = self.project.likeness_within(
             script.reach,
             &asked,
             &known.iter().map(|(text, ..)| *text).collect::<Vec<_>>(),
@@ -92,7 +93,7 @@ impl Project {
             choose(&script, open.iter().zip(&likeness.scores).map(ranked).collect(), &tags, least);
         if options.apply {
             // A model takes its time, and a designer may have filled a cell meanwhile.
-            let now = Script::read(self, &options.tables)?;
+            let now = Script::read(self.project, &options.tables)?;
             let is_open = |line: &Line| {
                 let is_same = |other: &Line| {
                     (&other.id, &other.action_cell, &other.text)
@@ -109,9 +110,9 @@ impl Project {
             let staged = open.iter().map(|index| &script.lines[*index]).zip(&report.results);
             let edits: Vec<Edit> =
                 staged.filter(|(line, _)| is_open(line)).filter_map(edit).collect();
-            report
-                .notes
-                .extend(self.edit(&edits, EditOptions { apply: true, force: false })?.notes);
+            report.notes.extend(
+                self.project.edit(&edits, EditOptions { apply: true, force: false })?.notes,
+            );
             report.applied = true;
         }
         Ok(report)

@@ -3,7 +3,7 @@
 use globset::{Glob, GlobMatcher};
 
 use super::{Argument, BUILT_IN, COMMAND, Call, Catalogue, ToolDocument, commands, files, fitting};
-use crate::agent::{AgentOptions, Overseer, sight};
+use crate::agent::{AgentOptions, Supervisor, model_view};
 use crate::edit::{Changeset, Edit};
 use crate::project::Audience;
 use crate::util::error::{Error, Result};
@@ -23,14 +23,14 @@ pub struct ToolRunner<'a> {
     catalogue: Catalogue,
     allowed: Vec<GlobMatcher>,
     agent: Option<String>,
-    overseer: &'a dyn Overseer,
+    supervisor: &'a dyn Supervisor,
 }
 
 impl<'a> ToolRunner<'a> {
     pub fn new(
         project: &'a Project,
         options: &AgentOptions,
-        overseer: &'a dyn Overseer,
+        supervisor: &'a dyn Supervisor,
     ) -> Result<ToolRunner<'a>> {
         let globs = project
             .user_config
@@ -48,7 +48,7 @@ impl<'a> ToolRunner<'a> {
             catalogue: Catalogue::open(project)?,
             allowed,
             agent: options.agent.clone(),
-            overseer,
+            supervisor,
         })
     }
 
@@ -107,7 +107,7 @@ impl<'a> ToolRunner<'a> {
         let optional =
             |name: &str| Some(call.text(name).to_owned()).filter(|text| !text.is_empty());
         let view = |request: Request| {
-            sight::view(
+            model_view::view(
                 project,
                 &request,
                 &AskOptions { view: optional("view"), ..project.seeing(changes) },
@@ -158,7 +158,7 @@ impl<'a> ToolRunner<'a> {
                     about: optional("about"),
                     agent,
                 };
-                project.remember(&new).map(|_| "Remembered.".into())
+                project.memories().remember(&new).map(|_| "Remembered.".into())
             }
             "recall" => {
                 let options = RecallOptions {
@@ -167,7 +167,7 @@ impl<'a> ToolRunner<'a> {
                     audience: Audience::Model,
                     ..RecallOptions::default()
                 };
-                let recalled = project.recall(call.text("query"), &options)?;
+                let recalled = project.memories().recall(call.text("query"), &options)?;
                 or_none(recalled.iter().map(Memory::describe).collect())
             }
             _ => or_none(
@@ -193,7 +193,7 @@ impl<'a> ToolRunner<'a> {
             |words| format!("{words:?}"),
         );
         if !self.allowed.iter().any(|glob| glob.is_match(&call.name))
-            && !self.overseer.approves(&format!("{} {shown}", call.name))
+            && !self.supervisor.approves(&format!("{} {shown}", call.name))
         {
             return Err(Error::new(
                 "not-approved",

@@ -9,6 +9,7 @@ mod servers;
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
+use super::Agent;
 use crate::Project;
 use crate::config::CommandConfig;
 use crate::util::error::{Error, Result};
@@ -46,17 +47,17 @@ struct Catalogue {
     servers: Servers,
 }
 
-impl Project {
+impl Agent<'_> {
     /// The tools that a run has: all of them, or those that fit some words, the best first.
     pub fn tools(&self, query: Option<&str>) -> Result<Vec<ToolDocument>> {
-        let catalogue = Catalogue::open(self)?;
+        let catalogue = Catalogue::open(self.project)?;
         let Some(query) = query else { return Ok(catalogue.documents) };
         // These only steer the run.
         let among = catalogue
             .documents
             .iter()
             .filter(|tool| !["done", "finish"].contains(&tool.name.as_str()));
-        Ok(fitting(self, query, among.collect()).into_iter().cloned().collect())
+        Ok(fitting(self.project, query, among.collect()).into_iter().cloned().collect())
     }
 }
 

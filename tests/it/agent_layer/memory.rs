@@ -21,10 +21,10 @@ fn recall_follows_the_papers_formula() {
         { "id": "d", "text": "burn damage", "importance": 6, "accessed": "1970-01-07T06:00:00Z" },
     ]);
     let opened = project.open();
-    opened.import_memories(&serde_json::from_value::<Vec<Memory>>(memories).unwrap()).unwrap();
+    opened.memories().import(&serde_json::from_value::<Vec<Memory>>(memories).unwrap()).unwrap();
     let mut options = RecallOptions::default();
     options.now = Some(SystemTime::UNIX_EPOCH + Duration::from_secs(200 * 3600));
-    let recalled = opened.recall("burn damage", &options).unwrap();
+    let recalled = opened.memories().recall("burn damage", &options).unwrap();
     // 0.995 to the power of 200, 100, 0 and 50 hours is 0.36696, 0.60577, 1 and 0.77831.
     let expected = [("d", 0.64981, 0.5), ("b", 0.37725, 1.0), ("c", 1.0, 0.25), ("a", 0.0, 0.0)];
     for (memory, (id, recency, importance)) in recalled.iter().zip(expected) {
@@ -40,7 +40,7 @@ fn recall_follows_the_papers_formula() {
     }
     // All four have just been recalled.
     options.weights = Weights { importance: 0.1, ..Weights::default() };
-    let again = opened.recall("burn damage", &options).unwrap();
+    let again = opened.memories().recall("burn damage", &options).unwrap();
     assert_eq!(
         again
             .iter()

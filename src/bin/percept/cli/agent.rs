@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use percept::{
-    AgentOptions, Ending, Goal, Overseer, Project, RunReport, Severity, Step, printable,
+    Agent, AgentOptions, Ending, Goal, Project, RunReport, Severity, Step, Supervisor, printable,
 };
 use serde_json::json;
 
@@ -77,14 +77,14 @@ pub fn ask(
     output: &Output,
 ) -> Result<ExitCode, Failure> {
     let terminal = Terminal { output, is_tracing: bounds.trace, is_run: false };
-    let report = project.ask_model_about(question, &bounds.options(), &terminal)?;
+    let report = Agent::new(project).ask(question, &bounds.options(), &terminal)?;
     output.print(&report, || Ok(report.describe()))?;
     Ok(if report.ending == Ending::Finished { ExitCode::SUCCESS } else { COULD_NOT_BE_DONE.into() })
 }
 
 pub fn run(project: &Project, arguments: RunArgs, output: &Output) -> Result<ExitCode, Failure> {
     if arguments.list {
-        let runs = project.runs()?;
+        let runs = Agent::new(project).runs()?;
         let line = |run: &RunReport| {
             format!(
                 "{} {}\n  {}{}\n",
@@ -102,7 +102,7 @@ pub fn run(project: &Project, arguments: RunArgs, output: &Output) -> Result<Exi
     (options.apply, options.allow, options.depth, options.agent) =
         (arguments.apply, arguments.allow, arguments.depth, arguments.agent);
     let goal = arguments.resume.map_or_else(|| Goal::New(arguments.goal.join(" ")), Goal::Resumed);
-    let report = project.pursue(
+    let report = Agent::new(project).run(
         &goal,
         &options,
         &Terminal { output, is_tracing: arguments.bounds.trace, is_run: true },
@@ -126,8 +126,8 @@ pub fn tools(
     output: &Output,
 ) -> Result<ExitCode, Failure> {
     let (tools, usual) = match command {
-        ToolsCommand::Search { words } => (project.tools(Some(&words.join(" ")))?, 5),
-        ToolsCommand::List => (project.tools(None)?, 0),
+        ToolsCommand::Search { words } => (Agent::new(project).tools(Some(&words.join(" ")))?, 5),
+        ToolsCommand::List => (Agent::new(project).tools(None)?, 0),
     };
     let page = global.page(&tools, usual);
     let text = || {
@@ -147,7 +147,7 @@ impl Bounds {
     }
 }
 
-impl Overseer for Terminal<'_> {
+impl Supervisor for Terminal<'_> {
     fn on_start(&self, run_id: &str) {
         self.output.note(&format!("this is run {run_id}"));
     }

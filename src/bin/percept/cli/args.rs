@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
-use percept::{Agent, IndexOptions, Kind, Since};
+use percept::{CodingAgent, IndexOptions, Kind, Since};
 
 use super::agent::{Bounds, RunArgs, ToolsCommand};
 use super::edit::{EditArgs, StageArgs};
@@ -181,8 +181,8 @@ pub enum Command {
     /// Write a commented percept.toml, which is optional
     Init {
         /// Also register the MCP server with claude, cursor, codex or vscode; may be repeated
-        #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = |name: &str| name.parse::<Agent>())]
-        agent: Vec<Agent>,
+        #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = |name: &str| name.parse::<CodingAgent>())]
+        agent: Vec<CodingAgent>,
     },
     /// Print a script that completes commands in a shell
     Completions { shell: clap_complete::Shell },

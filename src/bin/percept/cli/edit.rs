@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
-use percept::{Edit, EditOptions, Project, StageOptions, printable};
+use percept::{Agent, Edit, EditOptions, Project, StageOptions, printable};
 use serde_json::json;
 
 use super::input;
@@ -106,7 +106,7 @@ pub fn stage(project: &Project, given: StageArgs, output: &Output) -> Result<Exi
     (tables.action, tables.actions) = (given.action, given.actions);
     (tables.description, tables.performers) = (given.description, given.performers);
     (options.min_score, options.apply) = (given.min_score, given.apply);
-    let report = project.stage(&options)?;
+    let report = Agent::new(project).stage(&options)?;
     output.print(&report, || Ok(report.describe()))
 }
 

@@ -84,7 +84,7 @@ pub fn run(
             let mut new = NewMemory::default();
             (new.text, new.importance, new.about, new.agent) =
                 (text.join(" "), importance, about, agent);
-            let added = project.remember(&new)?;
+            let added = project.memories().remember(&new)?;
             // A script wants the new id, and should not have to look for it.
             let mut data = json!(added[0]);
             (data["total"], data["results"]) = (added.len().into(), json!(added));
@@ -95,7 +95,7 @@ pub fn run(
             (options.agent, options.weights) = (agent, weights);
             options.limit = Some(global.limit.unwrap_or(10))
                 .map(|limit| if limit == 0 { 0 } else { limit.saturating_add(global.offset) });
-            let recalled = project.recall(&query.join(" "), &options)?;
+            let recalled = project.memories().recall(&query.join(" "), &options)?;
             let page = global.page(&recalled, 10);
             print(
                 recalled.len(),
@@ -108,7 +108,8 @@ pub fn run(
             )
         }
         MemoryCommand::List => {
-            let all: Vec<Memory> = project.memories(agent.as_deref())?.into_iter().rev().collect();
+            let all: Vec<Memory> =
+                project.memories().list(agent.as_deref())?.into_iter().rev().collect();
             let page = global.page(&all, 50);
             let seen = global.offset.saturating_add(page.len());
             let more = if seen < all.len() {
@@ -119,14 +120,16 @@ pub fn run(
             print(all.len(), page, listed(page) + &more)
         }
         MemoryCommand::Forget { ids } => {
-            let gone = project.forget(&ids.iter().map(String::as_str).collect::<Vec<_>>())?;
+            let gone =
+                project.memories().forget(&ids.iter().map(String::as_str).collect::<Vec<_>>())?;
             print(gone.len(), &gone, format!("Forgot:\n{}", listed(&gone)))
         }
         MemoryCommand::Reflect => project
+            .memories()
             .reflect(agent.as_deref())
             .map(|insights| print(insights.len(), &insights, listed(&insights)))?,
         MemoryCommand::Tree => {
-            let mut all = project.memories(None)?;
+            let mut all = project.memories().list(None)?;
             all.retain(|memory| {
                 memory.evidence.is_empty()
                     || agent.as_ref().is_none_or(|agent| memory.stream == *agent)
@@ -139,7 +142,7 @@ pub fn run(
             )
         }
         MemoryCommand::Export { file } => {
-            export(&project.memories(agent.as_deref())?, file.as_deref(), output)
+            export(&project.memories().list(agent.as_deref())?, file.as_deref(), output)
         }
         MemoryCommand::Import { file } => {
             let mut memories = parse(&input::read(&file)?).map_err(|cause| {
@@ -148,7 +151,7 @@ pub fn run(
             agent.iter().for_each(|agent| {
                 memories.iter_mut().for_each(|memory| memory.stream.clone_from(agent))
             });
-            let added = project.import_memories(&memories)?;
+            let added = project.memories().import(&memories)?;
             print(
                 added.len(),
                 &added,

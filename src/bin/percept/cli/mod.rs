@@ -14,8 +14,8 @@ use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
 use percept::{
-    Agent, AskOptions, IndexReport, Options, Project, Request, Severity, Strictness, SummaryReport,
-    TextOptions, VectorReport,
+    AskOptions, CodingAgent, IndexReport, Options, Project, Request, Severity, Strictness,
+    SummaryReport, TextOptions, VectorReport,
 };
 use serde_json::json;
 
@@ -202,7 +202,7 @@ fn status(
     }
 }
 
-fn init(options: &Options, agents: &[Agent], output: &Output) -> Result<ExitCode, Failure> {
+fn init(options: &Options, agents: &[CodingAgent], output: &Output) -> Result<ExitCode, Failure> {
     let (file, is_new) = percept::init(options)?;
     let mut text =
         format!("{} {}\n", if is_new { "Wrote" } else { "Kept the existing" }, file.display());
@@ -215,7 +215,7 @@ fn init(options: &Options, agents: &[Agent], output: &Output) -> Result<ExitCode
             if is_changed { "Registered in" } else { "Already registered in" },
             file.display()
         );
-        if *agent == percept::Agent::Codex {
+        if *agent == percept::CodingAgent::Codex {
             text += "Codex reads that file only in a project that you have marked as trusted.\n";
         }
         registered.push(json!({ "path": file.to_string_lossy(), "changed": is_changed }));

@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use percept::{
-    CopyOptions, CopyReport, Options, Project, Shift, StoreUrl, SummaryReport, Workspace, printable,
+    CopyOptions, CopyReport, Options, Project, StoreUrl, SummaryReport, WorkerMode, Workspace,
+    printable,
 };
 use serde_json::json;
 
@@ -30,7 +31,7 @@ pub fn work(
     };
     Project::open(options)?.work(
         cost.options(),
-        if is_until_done { Shift::UntilDone } else { Shift::Endless },
+        if is_until_done { WorkerMode::UntilDone } else { WorkerMode::Endless },
         &tell,
     )?;
     Ok(ExitCode::SUCCESS)

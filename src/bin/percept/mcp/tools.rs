@@ -96,7 +96,12 @@ pub static ALL: [Tool; 7] = [
                 (given.first().into(), given.owned("about"), given.owned("agent"));
             new.importance =
                 given.number("importance").map(|number| number.try_into().unwrap_or(u8::MAX));
-            told(project.remember(&new).map(|added| format!("Remembered as {}\n", added[0].id)))
+            told(
+                project
+                    .memories()
+                    .remember(&new)
+                    .map(|added| format!("Remembered as {}\n", added[0].id)),
+            )
         },
     },
     Tool {
@@ -113,6 +118,7 @@ pub static ALL: [Tool; 7] = [
             };
             told(
                 project
+                    .memories()
                     .recall(given.first(), &options)
                     .map(|memories| listed(memories).unwrap_or("No memories.\n".into())),
             )

@@ -29,22 +29,22 @@ const VARIABLES: &str = "
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
-pub enum Agent {
+pub enum CodingAgent {
     ClaudeCode,
     Cursor,
     Codex,
     VsCode,
 }
 
-impl FromStr for Agent {
+impl FromStr for CodingAgent {
     type Err = String;
 
-    fn from_str(name: &str) -> std::result::Result<Agent, String> {
+    fn from_str(name: &str) -> std::result::Result<CodingAgent, String> {
         match name.to_lowercase().replace(['-', '_', ' '], "").as_str() {
-            "claude" | "claudecode" => Ok(Agent::ClaudeCode),
-            "cursor" => Ok(Agent::Cursor),
-            "codex" => Ok(Agent::Codex),
-            "vscode" | "code" | "copilot" => Ok(Agent::VsCode),
+            "claude" | "claudecode" => Ok(CodingAgent::ClaudeCode),
+            "cursor" => Ok(CodingAgent::Cursor),
+            "codex" => Ok(CodingAgent::Codex),
+            "vscode" | "code" | "copilot" => Ok(CodingAgent::VsCode),
             _ => Err("the agents are claude, cursor, codex and vscode".into()),
         }
     }
@@ -53,14 +53,18 @@ impl FromStr for Agent {
 /// Adds the server to the agent's file in the project's root. Gives that file, and whether it was
 /// changed: the rest of it stays as it is, comments included, and so does a server of our name that
 /// is already there, except that Codex's gets `env_vars` if it has none.
-pub fn register(options: &Options, agent: Agent) -> Result<(PathBuf, bool)> {
+pub fn register(options: &Options, agent: CodingAgent) -> Result<(PathBuf, bool)> {
     let root = locate::root(options.root.as_deref(), &options.listener)?;
     // These files are shared through version control, so they hold no path of one machine.
     let (name, list, arguments): (_, _, &[&str]) = match agent {
-        Agent::ClaudeCode => (".mcp.json", "mcpServers", &["mcp"]),
-        Agent::Cursor => (".cursor/mcp.json", "mcpServers", &["-C", "${workspaceFolder}", "mcp"]),
-        Agent::VsCode => (".vscode/mcp.json", "servers", &["-C", "${workspaceFolder}", "mcp"]),
-        Agent::Codex => (".codex/config.toml", "mcp_servers", &["mcp"]),
+        CodingAgent::ClaudeCode => (".mcp.json", "mcpServers", &["mcp"]),
+        CodingAgent::Cursor => {
+            (".cursor/mcp.json", "mcpServers", &["-C", "${workspaceFolder}", "mcp"])
+        }
+        CodingAgent::VsCode => {
+            (".vscode/mcp.json", "servers", &["-C", "${workspaceFolder}", "mcp"])
+        }
+        CodingAgent::Codex => (".codex/config.toml", "mcp_servers", &["mcp"]),
     };
     let file = root.join(name);
     let refuse = |cause: String| {
@@ -75,7 +79,7 @@ pub fn register(options: &Options, agent: Agent) -> Result<(PathBuf, bool)> {
         outcome => outcome.map_err(|cause| refuse(cause.to_string()))?,
     };
     let (mark, text) = old.split_at(old.len() - old.trim_start_matches('\u{feff}').len());
-    let merge = if agent == Agent::Codex { merge_toml } else { merge_json };
+    let merge = if agent == CodingAgent::Codex { merge_toml } else { merge_json };
     let Some(new) = merge(text, list, arguments).map_err(refuse)? else { return Ok((file, false)) };
     replace(&file, &[mark, &new].concat()).map_err(|cause| Error::io(&file, &cause))?;
     Ok((file, true))
