@@ -122,8 +122,19 @@ pub struct ScanConfig {
     pub vendored: Vec<String>,
     /// Files written by a tool, which rank lower. `!pattern` marks a file as written by hand.
     pub generated: Vec<String>,
-    /// The encoding of text that is not Unicode, such as `gbk`, `big5` or `shift_jis`. Detected when not given.
-    pub encoding: Option<String>,
+    /// The encoding of text files. Where it is not given, it is guessed for each file.
+    pub encoding: Option<EncodingConfig>,
+}
+
+/// One encoding for the whole project, or an encoding for each glob.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "`encoding` takes the name of an encoding, or a table of globs")]
+pub enum EncodingConfig {
+    /// The encoding of text that is not Unicode, such as `gbk`, `big5` or `shift_jis`.
+    Fallback(String),
+    /// The exact encoding of the files that each glob matches. The last matching glob wins, and
+    /// only a byte order mark overrules it.
+    ByGlob(#[schemars(with = "BTreeMap<String, String>")] toml::Table),
 }
 
 /// The user's own `config.toml`.

@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use encoding_rs::Encoding;
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use similar::TextDiff;
 
-use crate::util::decode;
+use crate::util::decode::{self, EncodingRule};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -83,14 +82,14 @@ impl Changeset {
     }
 
     /// A unified diff. A workbook's changes are listed by cell.
-    pub fn diff(&self, legacy: Option<&'static Encoding>) -> String {
-        let text = |bytes: &Bytes| decode::decode(bytes.0.clone(), legacy).text;
+    pub fn diff(&self, encoding_of: impl Fn(&str) -> EncodingRule) -> String {
         let diff = |Changed { path, old, new, told }: &Changed| {
+            let text = |bytes: &Bytes| decode::decode(bytes.0.clone(), encoding_of(path)).text;
             let names = (
                 if old.is_some() { format!("a/{path}") } else { "/dev/null".into() },
                 format!("b/{path}"),
             );
-            if !decode::is_text(&new.0) {
+            if !decode::is_text(&new.0, encoding_of(path)) {
                 return format!("--- {}\n+++ {}\n{told}", names.0, names.1);
             }
             let (old, new) = (old.as_ref().map(text).unwrap_or_default(), text(new));

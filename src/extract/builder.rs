@@ -11,6 +11,7 @@ use crate::record::{
     Extraction, Fields, Format, Key, Kind, LinkKind, Mention, Ordinal, Problem, Record, RecordId,
     Severity, Target, path,
 };
+use crate::util::decode::Decoded;
 
 /// The file's own record.
 pub const FILE: Ordinal = 0;
@@ -191,6 +192,19 @@ impl Builder {
             code: code.into(),
             message,
         });
+    }
+
+    /// Records how the file's text was decoded, and notes any bytes that were not valid.
+    pub fn set_encoding(&mut self, decoded: &Decoded) {
+        let name = decoded.encoding.name();
+        self.extraction.encoding = Some((name, decoded.source));
+        if decoded.encoding != encoding_rs::UTF_8 {
+            self.file().fields.push("encoding", name);
+        }
+        if decoded.is_lossy {
+            let message = format!("some bytes are not valid {name} and were replaced");
+            self.problem(Severity::Note, "bad-encoding", None, message);
+        }
     }
 
     /// `source` is the file's whole text, where it has one.

@@ -13,6 +13,7 @@ use crate::config::TableRule;
 use crate::record::{
     Address, Fields, Kind, LinkKind, Naming, Ordinal, Severity, Start, Target, Unread, Value,
 };
+use crate::util::decode;
 use crate::util::text::one_line;
 
 /// What a reader prints for one file.
@@ -87,8 +88,7 @@ fn invalid(cause: impl std::fmt::Display) -> Unread {
 
 pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     let output: ReaderOutput =
-        serde_json::from_str(&crate::util::decode::decode(printed.to_vec(), None).text)
-            .map_err(invalid)?;
+        serde_json::from_str(&decode::to_text(printed.to_vec())).map_err(invalid)?;
     match output.kind.unwrap_or(Kind::File) {
         Kind::Level => level::make_level("level", builder),
         kind @ (Kind::File | Kind::Asset) => builder.file().kind = kind,

@@ -1,139 +1,153 @@
-//! Tells how to read a file from its name and first bytes. Content overrules the extension.
+//! Decides how to read a file from its name and first bytes. Content overrules the extension.
 
 use super::code::{Language, Languages};
 use super::data::Syntax;
-use super::level::{godot, sidecar, unity, unreal};
+use super::level::engines;
+use super::level::reader::{EngineFile, Head, ReadBinary, ReadLine, TextReader};
 use super::package::{COMPOUND_MAGIC, ZIP_MAGIC};
-use super::{MEGABYTE, over_limit, sniff, unreadable};
+use super::sniff;
+use super::unread::{MEGABYTE, over_limit, unreadable};
 use crate::config::ReaderConfig;
-use crate::record::{Unread, UnreadCause, is_office_file, is_workbook_extension, path};
-use crate::util::decode;
+use crate::record::{Unread, UnreadCause, is_office_file, is_workbook_extension, media_sort, path};
+use crate::util::decode::{self, EncodingRule};
 
+const NUL_BYTES: &str = "it has NUL bytes, as UTF-16 without a byte order mark does; save it as \
+    UTF-8, or name its encoding under [scan.encoding] in percept.toml";
+
+/// Which reader gets a file.
 #[derive(Clone)]
 pub enum ReadAs<'a> {
+    /// The file is decoded, and then read in this format.
     Text(TextFormat<'a>),
-    /// A workbook or a Word document; only the whole file tells which.
+    /// A workbook or a Word document. Only the whole file tells which.
     Office,
+    /// A PDF document.
     Pdf,
-    Unreal,
-    /// What is extracted is what this command prints.
+    /// A binary format of an engine.
+    Engine(ReadBinary),
+    /// An in-house format. What this command prints about the file is extracted.
     Foreign(&'a ReaderConfig),
+    /// The file is not read, for this reason.
     Unread(Unread),
 }
 
+/// Which reader gets the text of a file.
 #[derive(Clone)]
 pub enum TextFormat<'a> {
+    /// Source code.
     Code(&'a Language),
+    /// JSON, XML or another general syntax.
     Data(Syntax),
+    /// A table such as CSV.
     Delimited,
     /// Plain text, unless it turns out to be a table with tabs.
     MaybeTabbed,
+    /// A Markdown document.
     Markdown,
+    /// Text of no known format.
     Plain,
-    Godot,
-    Sidecar,
-    Unity,
+    /// A text format of an engine.
+    Engine(TextReader),
+    /// A file that only gives its neighbour an id.
+    Sidecar(ReadLine),
 }
 
-pub fn identify<'a>(file: &str, head: &[u8], size: u64, languages: &'a Languages) -> ReadAs<'a> {
-    let extension = path::extension(file).to_ascii_lowercase();
-    let extension = extension.as_str();
-    let is_office = is_office_file(file);
+/// Chooses the reader for a file of `size` bytes that begins with `bytes`.
+pub fn identify<'a>(
+    path: &str,
+    bytes: &[u8],
+    size: u64,
+    encoding: EncodingRule,
+    languages: &'a Languages,
+) -> Result<ReadAs<'a>, Unread> {
+    let extension = &*path::extension(path).to_ascii_lowercase();
+    let text = decode::decode_head(bytes, encoding);
+    let head = Head { path, extension, bytes, text: text.as_deref().map(str::trim_ascii_start) };
+    let is_office = is_office_file(path);
     let may_be_misnamed =
         is_office || ["csv", "tsv", "txt", "pdf", "xml", "md", ""].contains(&extension);
-    let has = |marker: &str| memchr::memmem::find(head, marker.as_bytes()).is_some();
-    let is_package = head.starts_with(ZIP_MAGIC)
+    let has = |marker: &str| memchr::memmem::find(bytes, marker.as_bytes()).is_some();
+    let is_package = bytes.starts_with(ZIP_MAGIC)
         && (may_be_misnamed || extension != "pptx" && (has("xl/work") || has("word/document")));
-    let (format, limit_megabytes) = match () {
-        () if sniff::is_lfs_pointer(head) => {
-            return ReadAs::Unread(Unread::new(
-                UnreadCause::LfsPointer,
-                "a Git LFS pointer; run `git lfs pull`",
-            ));
+    let as_text = |(format, max_megabytes)| (ReadAs::Text(format), max_megabytes);
+    let binary = || Unread::new(UnreadCause::Binary, "binary");
+    let (format, max_megabytes) = match engines::identify(&head) {
+        _ if sniff::is_lfs_pointer(bytes) => {
+            let detail = "a Git LFS pointer; run `git lfs pull`";
+            return Err(Unread::new(UnreadCause::LfsPointer, detail));
         }
-        () if is_package || head.starts_with(COMPOUND_MAGIC) && may_be_misnamed => {
+        _ if is_package || bytes.starts_with(COMPOUND_MAGIC) && may_be_misnamed => {
             (ReadAs::Office, 512)
         }
-        () if head.starts_with(b"%PDF-") && extension != "ai" => (ReadAs::Pdf, 256),
-        () if is_office && size == 0 => {
-            return ReadAs::Unread(unreadable("it is empty, so its saving was cut off"));
+        _ if bytes.starts_with(b"%PDF-") && extension != "ai" => (ReadAs::Pdf, 256),
+        _ if is_office && size == 0 => {
+            return Err(unreadable("it is empty, so its saving was cut off"));
         }
-        () if head.starts_with(b"{\\rtf") && is_office => {
-            return ReadAs::Unread(Unread::unsupported(
-                "an RTF file; open it in Word or LibreOffice and save it as .docx",
-            ));
+        _ if is_office && bytes.starts_with(b"{\\rtf") => {
+            let detail = "an RTF file; open it in Word or LibreOffice and save it as .docx";
+            return Err(Unread::unsupported(detail));
         }
-        () if head.starts_with(&unreal::package::MAGIC) && extension != "uexp"
-            || ["uasset", "umap"].contains(&extension) =>
-        {
-            (ReadAs::Unreal, 1024)
+        Some(EngineFile::Binary { max_megabytes, read }) => (ReadAs::Engine(read), max_megabytes),
+        _ if media_sort(path).is_some() => return Err(binary()),
+        Some(EngineFile::Text(reader)) => {
+            as_text((TextFormat::Engine(reader), reader.max_megabytes))
         }
-        () if crate::record::media_sort(file).is_some() => {
-            return ReadAs::Unread(Unread::new(UnreadCause::Binary, "binary"));
+        Some(EngineFile::Data(syntax)) => as_text((TextFormat::Data(syntax), 64)),
+        Some(EngineFile::Sidecar(read_line)) => as_text((TextFormat::Sidecar(read_line), 64)),
+        Some(EngineFile::NeedsText(remedy)) => {
+            let detail = format!("saved in binary form; {remedy}");
+            return Err(Unread::new(UnreadCause::BinaryLevel, detail));
         }
-        () if decode::is_text(head) => text_format(file, extension, head, languages),
-        () if let Some(remedy) = way_to_text(extension, head) => {
-            return ReadAs::Unread(Unread::new(
-                UnreadCause::BinaryLevel,
-                format!("saved in binary form; {remedy}"),
-            ));
+        None if let Some(start) = head.text => as_text(text_format(extension, start, languages)),
+        None if !is_office && is_text_but_for_nuls(&head, languages) => {
+            return Err(Unread::unsupported(NUL_BYTES));
         }
-        () if is_office || ["pdf", "csv", "tsv"].contains(&extension) => {
-            return ReadAs::Unread(unreadable(format!(
+        None if is_office || ["pdf", "csv", "tsv"].contains(&extension) => {
+            return Err(unreadable(format!(
                 "its contents are no {extension}: it is damaged, or encrypted by another program"
             )));
         }
-        () => return ReadAs::Unread(Unread::new(UnreadCause::Binary, "binary")),
+        None => return Err(binary()),
     };
-    if size > limit_megabytes * MEGABYTE {
-        return ReadAs::Unread(over_limit(format!(
-            "{} MB is over the limit of {limit_megabytes} MB",
-            size.div_ceil(MEGABYTE)
-        )));
+    if size > max_megabytes * MEGABYTE {
+        let megabytes = size.div_ceil(MEGABYTE);
+        return Err(over_limit(format!("{megabytes} MB is over the limit of {max_megabytes} MB")));
     }
-    format
+    Ok(format)
 }
 
-/// For a binary scene or asset that its engine can also save as text.
-fn way_to_text(extension: &str, head: &[u8]) -> Option<&'static str> {
-    match extension {
-        _ if head.starts_with(b"RSRC") || head.starts_with(b"RSCC") => {
-            Some("save it from Godot as .tscn or .tres")
-        }
-        "unity" | "prefab" | "asset" | "mat" | "controller" | "anim" => {
-            Some("set Unity's Asset Serialization to Force Text")
-        }
-        _ => None,
+/// Whether a file is named as text, and seems to be binary only because of its NUL bytes.
+///
+/// The name is not enough, because a `.ts` file may be a video and a `.lua` file bytecode.
+fn is_text_but_for_nuls(head: &Head<'_>, languages: &Languages) -> bool {
+    let nuls = memchr::memchr_iter(0, head.bytes).count();
+    match text_format(head.extension, "", languages).0 {
+        TextFormat::Plain | TextFormat::MaybeTabbed if head.extension != "txt" => false,
+        // Chinese or Japanese in UTF-16 has few NUL bytes and many that look like controls.
+        TextFormat::Delimited if nuls * 50 > head.bytes.len() => true,
+        _ => nuls * 50 > head.bytes.len() && decode::has_few_controls(head.bytes),
     }
 }
 
-/// With its limit in megabytes.
+/// The format of a text that begins with `start`, and that format's size limit in megabytes.
 fn text_format<'a>(
-    file: &str,
     extension: &str,
-    head: &[u8],
+    start: &str,
     languages: &'a Languages,
-) -> (ReadAs<'a>, u64) {
-    let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
-    let is_markup = start.starts_with(b"<");
-    let (format, limit_megabytes) = match extension {
-        _ if unity::is_unity(start)
-            || ["unity", "prefab"].contains(&extension) && !start.starts_with(b"[") =>
-        {
-            (TextFormat::Unity, 1024)
-        }
-        _ if godot::is_godot(file, start) => (TextFormat::Godot, 256),
-        _ if sidecar::is_sidecar(extension, start) => (TextFormat::Sidecar, 64),
-        "tsx" if start.starts_with(b"<tileset") => (TextFormat::Data(Syntax::Xml), 64),
-        _ if let Some(language) = languages.for_file(extension, head) => {
+) -> (TextFormat<'a>, u64) {
+    match extension {
+        _ if let Some(language) = languages.for_file(extension, start) => {
             (TextFormat::Code(language), 16)
         }
         "md" | "markdown" | "mdx" => (TextFormat::Markdown, 32),
-        _ if let Some(syntax) = Syntax::of(extension, head) => (TextFormat::Data(syntax), 64),
+        _ if let Some(syntax) = Syntax::of(engines::data_extension(extension), start) => {
+            (TextFormat::Data(syntax), 64)
+        }
         "csv" | "tsv" | "tab" | "psv" => (TextFormat::Delimited, 256),
-        _ if is_workbook_extension(extension) && !is_markup => (TextFormat::Delimited, 256),
+        _ if is_workbook_extension(extension) && !start.starts_with('<') => {
+            (TextFormat::Delimited, 256)
+        }
         "txt" | "dat" | "bytes" | "tbl" => (TextFormat::MaybeTabbed, 128),
         _ => (TextFormat::Plain, 32),
-    };
-    (ReadAs::Text(format), limit_megabytes)
+    }
 }

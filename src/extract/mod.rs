@@ -8,12 +8,14 @@ mod data;
 mod document;
 mod foreign;
 mod format;
+mod globs;
 mod level;
 mod lines;
 mod masking;
 mod naming_cells;
 mod naming_prose;
 mod package;
+mod placeholder;
 pub mod sheets;
 mod sniff;
 mod table;
@@ -23,82 +25,63 @@ mod text;
 mod unread;
 mod xml;
 
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use encoding_rs::{Encoding, UTF_8};
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
 
 use crate::config::resources::Files;
-use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig, ReaderConfig, TableRule};
-use crate::record::{Engine, Extraction, Format, Kind, Severity, Unread, UnreadCause, path};
-use crate::util::decode;
+use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig, ReaderConfig, TableRule, language};
+use crate::record::{Extraction, Format, Kind, Severity, Unread, path};
+use crate::util::decode::{self, EncodingRule};
 use crate::util::secrets;
 use builder::Builder;
 use code::Languages;
+use data::Syntax;
 use format::TextFormat;
-use level::{godot, unity, unreal};
+use level::engines;
 use package::Contents;
-use unread::{CONFLICT, conflicted_file, over_limit, unreadable};
+use placeholder::{CONFLICT, conflicted_file};
+use unread::{over_limit, unreadable};
 
 #[cfg(test)]
 pub use foreign::ReaderOutput;
 pub use format::ReadAs;
 pub use masking::mask_value;
-pub use unread::unread_file;
-
-const MEGABYTE: u64 = 1 << 20;
+pub use placeholder::unread_file;
 
 /// Every way of reading a file that one project has.
 pub struct Extractors {
-    pub languages: crate::config::language::Languages,
+    /// The built-in programming languages and the project's own.
+    pub languages: language::Languages,
     parsers: Languages,
-    pub legacy_encoding: Option<&'static Encoding>,
+    encoding_rules: Vec<(GlobMatcher, EncodingRule)>,
     table_rules: Vec<(GlobMatcher, TableRule)>,
     readers: Vec<(GlobMatcher, ReaderConfig)>,
     fingerprint: blake3::Hash,
 }
 
 impl Extractors {
+    /// Checks a project's settings. `data` holds the files of the `extractors` folders.
     pub fn new(config: &ProjectConfig, data: Files) -> Result<Extractors, ConfigError> {
         let invalid = |cause: String| ConfigError { path: PROJECT_FILE.into(), cause };
-        let label = config.scan.encoding.as_deref();
-        let unknown_encoding = |label: &str| {
-            invalid(format!(
-                "`{label}` is no encoding; try gbk, big5, shift_jis, euc-kr or windows-1252"
-            ))
-        };
-        let legacy_encoding = label
-            .map(|label| {
-                Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown_encoding(label))
-            })
-            .transpose()?;
-        let table_rule = |rule: &TableRule| {
-            if rule.decimal.is_some_and(|mark| mark != '.' && mark != ',')
-                || [rule.names, rule.types, rule.descriptions, rule.data].contains(&Some(0))
-            {
-                return Err(invalid(
-                    "under [[tables]], `decimal` is \".\" or \",\", and rows are counted from 1"
-                        .into(),
-                ));
-            }
-            Ok((matcher(rule.files.as_deref().unwrap_or("*")).map_err(invalid)?, rule.clone()))
-        };
-        let table_rules = config.tables.iter().map(table_rule).collect::<Result<_, _>>()?;
+        let encoding = config.scan.encoding.as_ref();
+        let encoding_rules = encoding.map_or(Ok(Vec::new()), globs::encoding_rules);
+        let table_rules: Result<_, _> = config.tables.iter().map(globs::table_rule).collect();
         let mut hasher = blake3::Hasher::new();
         hasher
             .update(env!("EXTRACT_FINGERPRINT").as_bytes())
-            .update(format!("{label:?}{:?}", config.tables).as_bytes());
-        for (name, text) in
-            data.iter().filter(|(_, text)| matches!(text, std::borrow::Cow::Owned(_)))
-        {
+            .update(format!("{encoding:?}{:?}", config.tables).as_bytes());
+        // The built-in files are borrowed, and the build's fingerprint covers them.
+        for (name, text) in data.iter().filter(|(_, text)| matches!(text, Cow::Owned(_))) {
             hasher.update(name.as_bytes()).update(text.as_bytes());
         }
-        let languages = crate::config::language::Languages::new(&data)?;
+        let languages = language::Languages::new(&data)?;
         Ok(Extractors {
+            encoding_rules: encoding_rules.map_err(invalid)?,
+            table_rules: table_rules.map_err(invalid)?,
             parsers: Languages::new(&languages, &data)?,
             languages,
-            legacy_encoding,
-            table_rules,
             readers: Vec::new(),
             fingerprint: hasher.finalize(),
         })
@@ -109,7 +92,7 @@ impl Extractors {
         if reader.command.is_empty() {
             return Err("its command is empty".into());
         }
-        self.readers.push((matcher(&reader.files)?, reader.clone()));
+        self.readers.push((globs::matcher(&reader.files)?, reader.clone()));
         self.fingerprint =
             blake3::hash(&[self.fingerprint(), format!("{reader:?}").as_bytes(), scripts].concat());
         Ok(())
@@ -120,27 +103,26 @@ impl Extractors {
         self.fingerprint.as_bytes()
     }
 
-    /// `head` is the first [`decode::HEAD_BYTES`] of the file. For [`ReadAs::Unread`] no more is needed.
+    /// What the settings say about the encoding of the file at `path`.
+    pub fn encoding_of(&self, path: &str) -> EncodingRule {
+        let last = self.encoding_rules.iter().rfind(|(files, _)| files.is_match(path));
+        last.map_or(EncodingRule::Guess, |(_, rule)| *rule)
+    }
+
+    /// Chooses the reader for a file whose first [`decode::HEAD_BYTES`] are `head`. If the answer
+    /// is [`ReadAs::Unread`], the rest of the file is not needed.
     pub fn identify(&self, path: &str, head: &[u8], size: u64) -> ReadAs<'_> {
-        let reader = self
-            .readers
-            .iter()
-            .find(|(files, _)| files.is_match(path) && !sniff::is_lfs_pointer(head));
-        reader.map_or_else(
-            || format::identify(path, head, size, &self.parsers),
-            |(_, reader)| ReadAs::Foreign(reader),
-        )
+        match self.readers.iter().find(|(files, _)| files.is_match(path)) {
+            Some((_, reader)) if !sniff::is_lfs_pointer(head) => ReadAs::Foreign(reader),
+            _ => format::identify(path, head, size, self.encoding_of(path), &self.parsers)
+                .unwrap_or_else(ReadAs::Unread),
+        }
     }
 
     /// Never fails: what goes wrong with one file is that file's problem.
     pub fn extract(&self, path: &str, format: &ReadAs<'_>, bytes: Vec<u8>) -> Extraction {
         catch_unwind(AssertUnwindSafe(|| self.read(path, format, bytes)))
-            .unwrap_or_else(|_| {
-                Err(Unread::new(
-                    UnreadCause::Unreadable,
-                    "Percept's reader failed on it; this is a bug",
-                ))
-            })
+            .unwrap_or_else(|_| Err(unreadable("Percept's reader failed on it; this is a bug")))
             .unwrap_or_else(|unread| unread_file(path, unread))
     }
 
@@ -149,8 +131,12 @@ impl Extractors {
         let rules = self.table_rules(path);
         let is_code = matches!(format, ReadAs::Text(TextFormat::Code(_)));
         let context = secrets::Context { is_code, is_key_store: secrets::is_key_store(path) };
-        // The text of a table or a Unity file is not kept, and only its records tell what a value is.
-        let masks_text = matches!(format, ReadAs::Text(syntax) if !matches!(syntax, TextFormat::Delimited | TextFormat::Unity));
+        // Where no text is kept, the records are masked instead. They tell better what a value is.
+        let masks_text = match format {
+            ReadAs::Text(TextFormat::Engine(reader)) => reader.keeps_text,
+            ReadAs::Text(syntax) => !matches!(syntax, TextFormat::Delimited),
+            _ => false,
+        };
         let mut found = Vec::new();
         let (name, text) = match format {
             ReadAs::Unread(unread) => return Err(unread.clone()),
@@ -162,8 +148,7 @@ impl Extractors {
             ReadAs::Pdf => {
                 document::pdf(&bytes, &mut builder).map(|()| (Format::Pdf, String::new()))?
             }
-            ReadAs::Unreal => unreal::extract(&bytes, &mut builder)
-                .map(|()| (Engine::Unreal.into(), String::new()))?,
+            ReadAs::Engine(read) => (read(&bytes, &mut builder)?.into(), String::new()),
             ReadAs::Foreign(_) => {
                 foreign::extract(&bytes, &mut builder).map(|()| (Format::InHouse, String::new()))?
             }
@@ -177,15 +162,13 @@ impl Extractors {
                     TextFormat::Markdown | TextFormat::Plain | TextFormat::MaybeTabbed
                 );
                 if let Some(line) = sniff::conflict_line(&text).filter(|_| !is_prose) {
-                    // Code still reads well around it, and either id may be in use. Values would be a mix of both sides.
-                    if !matches!(syntax, TextFormat::Code(_) | TextFormat::Sidecar) {
-                        return Ok(conflicted_file(path, line));
-                    }
-                    // Unity still finds a GUID in such a file, and warns.
-                    let severity = if matches!(syntax, TextFormat::Sidecar) {
-                        Severity::Warning
-                    } else {
-                        Severity::Error
+                    let severity = match syntax {
+                        // The code around a conflict can still be read.
+                        TextFormat::Code(_) => Severity::Error,
+                        // Either id may be in use. Unity still finds one in such a file, and warns.
+                        TextFormat::Sidecar(_) => Severity::Warning,
+                        // Values would be a mix of both sides.
+                        _ => return Ok(conflicted_file(path, line)),
                     };
                     builder.problem(severity, "merge-conflict", Some(line), CONFLICT.into());
                 }
@@ -207,15 +190,8 @@ impl Extractors {
     }
 
     fn decode(&self, bytes: Vec<u8>, builder: &mut Builder) -> String {
-        let decoded = decode::decode(bytes, self.legacy_encoding);
-        if decoded.encoding != UTF_8 {
-            builder.file().fields.push("encoding", decoded.encoding.name());
-        }
-        if decoded.lossy {
-            let message =
-                format!("some bytes are not valid {} and were replaced", decoded.encoding.name());
-            builder.problem(Severity::Note, "bad-encoding", None, message);
-        }
+        let decoded = decode::decode(bytes, self.encoding_of(builder.path()));
+        builder.set_encoding(&decoded);
         decoded.text
     }
 }
@@ -232,12 +208,12 @@ fn read_text<'a>(
         TextFormat::Code(language) => {
             code::extract(language, &text, builder).map(|()| Format::Code(language.name.clone()))?
         }
-        TextFormat::Data(syntax) => data::extract(
-            *syntax,
-            &text,
-            rules.last().copied().unwrap_or(&TableRule::default()),
-            builder,
-        ),
+        TextFormat::Data(syntax) => {
+            let extension = path::extension(builder.path()).to_ascii_lowercase();
+            let is_named = Syntax::of(engines::data_extension(&extension), "").is_some();
+            let rule = rules.last().map(|rule| (*rule).clone()).unwrap_or_default();
+            data::extract(*syntax, is_named, &text, &rule, engines::read_data, builder)
+        }
         TextFormat::Delimited => {
             return table::delimited(&text, rules, builder).map(|()| (Format::Csv, String::new()));
         }
@@ -247,13 +223,9 @@ fn read_text<'a>(
         {
             return read_text(&TextFormat::Delimited, text, rules, languages, builder);
         }
-        TextFormat::Godot => return godot::extract(&text, languages, builder),
-        TextFormat::Unity => {
-            unity::extract(&text, builder);
-            Engine::Unity.into()
-        }
-        TextFormat::Sidecar => {
-            level::sidecar::extract(&text, builder);
+        TextFormat::Engine(reader) => return (reader.read)(&text, languages, builder),
+        TextFormat::Sidecar(read_line) => {
+            level::sidecar::extract(&text, *read_line, builder);
             Format::Sidecar
         }
         TextFormat::Markdown => {
@@ -270,21 +242,7 @@ fn read_text<'a>(
     Ok((name, if keeps_text { text } else { String::new() }))
 }
 
-/// A glob with no `/` fits at any depth.
-fn matcher(files: &str) -> Result<GlobMatcher, String> {
-    let files = files.replace('\\', "/");
-    let pattern = if files.contains('/') {
-        files.trim_start_matches("./").to_owned()
-    } else {
-        format!("**/{files}")
-    };
-    Ok(GlobBuilder::new(&pattern)
-        .case_insensitive(true)
-        .build()
-        .map_err(|error| error.to_string())?
-        .compile_matcher())
-}
-
+/// The extraction of a folder, which is one record.
 pub fn folder(path: &str) -> Extraction {
     let mut builder = Builder::new(path, Kind::Folder);
     builder.file().summary =

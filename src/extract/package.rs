@@ -4,8 +4,8 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
+use super::unread::{MEGABYTE, over_limit, unreadable};
 use super::xml::{self, Element};
-use super::{MEGABYTE, over_limit, unreadable};
 use crate::record::{Unread, path};
 use crate::util::decode;
 
@@ -158,7 +158,7 @@ impl<'a> Package<'a> {
 
     /// `None` for a part that is not there.
     pub fn tree(&mut self, name: &str) -> Result<Option<Element>, Unread> {
-        let parse = |bytes: Vec<u8>| xml::parse(&decode::decode(bytes, None).text);
+        let parse = |bytes: Vec<u8>| xml::parse(&decode::to_text(bytes));
         self.bytes(name)?.map(parse).transpose().map_err(|error| {
             unreadable(format!("its part {name} is not valid XML: {}", error.cause))
         })

@@ -122,12 +122,19 @@ impl Project {
         let is_table = ["csv", "tsv", "tab"]
             .contains(&path::extension(&place.path).to_ascii_lowercase().as_str());
         let decode = if is_table { Text::decode_table } else { Text::decode };
-        decode(bytes, self.extractors.legacy_encoding)
+        decode(bytes, self.extractors.encoding_of(&place.path))
+            .map_err(|cause| edit::refused(format!("{}: {cause}", place.path)))
+    }
+
+    /// The bytes of a new text file: UTF-8, unless a glob in the settings names its encoding.
+    pub(crate) fn encode_new(&self, place: &Place, text: &str) -> Result<Vec<u8>> {
+        Text::decode(b"", self.extractors.encoding_of(&place.path))
+            .and_then(|empty| empty.encode(text))
             .map_err(|cause| edit::refused(format!("{}: {cause}", place.path)))
     }
 
     pub(crate) fn diff(&self, changes: &Changeset) -> String {
-        changes.diff(self.extractors.legacy_encoding)
+        changes.diff(|path| self.extractors.encoding_of(path))
     }
 
     /// What `check` would find after the changes and does not find now, and where their own files do not parse.

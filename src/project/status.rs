@@ -13,6 +13,7 @@ use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
 use crate::store::Workspace;
 use crate::sync::Reach;
+use crate::util::decode::EncodingSource;
 use crate::util::error::{Error, INDEXING, Result};
 
 /// The twin as a whole. It serializes to what `status --json` prints.
@@ -83,6 +84,8 @@ pub struct FileStatus {
     /// The extractor that read it.
     pub format: Option<String>,
     encoding: Option<String>,
+    #[serde(skip)]
+    encoding_source: Option<EncodingSource>,
     origin: Option<&'static str>,
     /// For a folder, how many files are indexed in it.
     files: usize,
@@ -213,7 +216,8 @@ impl Project {
                 stale: node.file().stale.is_some(),
                 masked: node.file().has_secrets,
                 format: Some(node.file().format.to_string()),
-                encoding: node.fields.text("encoding").map(String::from),
+                encoding: node.file().encoding.clone().map(|(name, _)| name),
+                encoding_source: node.file().encoding.as_ref().map(|(_, source)| *source),
                 origin: origin_name(node.file().origin),
                 files: inside.len(),
                 tables,
@@ -234,7 +238,9 @@ impl Project {
 
     /// A file's status as text.
     pub fn render_file_status(&self, status: &FileStatus, options: TextOptions) -> Result<String> {
-        self.views.report("file-status", status, options)
+        let mut context = serde_json::json!(status);
+        context["encoding_source"] = serde_json::json!(status.encoding_source);
+        self.views.report("file-status", &context, options)
     }
 
     fn why_absent(&self, wanted: &str) -> Result<String> {

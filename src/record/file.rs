@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Key, Kind, Mention, Ordinal, Problem, Record};
+use crate::util::decode::EncodingSource;
 
 /// A hash of path, content, origin and extractor. The records stored under one never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -29,6 +30,9 @@ pub(crate) struct FileEntry {
     /// Some of its values were masked as secrets.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_secrets: bool,
+    /// The name of a text file's encoding, and how that encoding was chosen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<(String, EncodingSource)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +51,7 @@ impl FileEntry {
             version,
             content: 0,
             stale: None,
+            encoding: extraction.encoding.map(|(name, source)| (name.into(), source)),
             has_secrets: !extraction.secrets.is_empty(),
             format: extraction.format.clone(),
             origin,
@@ -145,4 +150,6 @@ pub(crate) struct Extraction {
     pub generated: bool,
     /// The values that were masked. They are never stored.
     pub secrets: Vec<String>,
+    /// The name of a text file's encoding, and how that encoding was chosen.
+    pub encoding: Option<(&'static str, crate::util::decode::EncodingSource)>,
 }

@@ -87,7 +87,7 @@ fn unread_files_keep_their_reason_and_a_negative_answer_names_them() {
     ]);
     project.write("c.bin", b"\0\x01\x02");
     project.write("d.cs", "class A {}\n".repeat(1_600_000));
-    project.write("e.cs", encoding_rs::GBK.encode("// 伤害\nclass E {}").0);
+    project.write("e.cs", encoding_rs::GBK.encode("// 计算玩家受到的伤害\nclass E {}").0);
     let runs = [
         ["status", "b.py"],
         ["status", "c.bin"],
@@ -107,7 +107,7 @@ fn unread_files_keep_their_reason_and_a_negative_answer_names_them() {
           Not read: 17 MB is over the limit of 16 MB
         $ percept status e.cs
         e.cs
-          Read as csharp, GBK
+          Read as csharp, GBK (guessed)
           Records: 1 file, 1 type
         $ percept refs lonely
         lonely()  a.py:1
@@ -245,5 +245,39 @@ fn a_name_is_found_whether_its_accents_are_joined_or_apart() {
         );
         assert!(project.ids(&format!("by_function('{typed}')")).contains(&file));
         assert!(project.run(&["check"]).contains("No problem found"));
+    }
+}
+
+#[test]
+fn the_last_glob_names_a_files_encoding_and_status_says_how_it_was_chosen() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let settings = "[scan.encoding]\n'Old/**' = 'shift_jis'\n'*.tsv' = 'utf-16le'\n";
+    let project = TestProject::new(&[("percept.toml", settings), ("a.py", "def a(): pass")]);
+    project.write("Old/b.py", encoding_rs::SHIFT_JIS.encode("# 表\ndef b(): pass").0);
+    project.write("Old/c.tsv", utf16("id\tname\n1\tAxe\n"));
+    project.write("Old/d.data", utf16("\u{feff}{\"speed\": 1}"));
+    project.write("e.cs", utf16("class E {}"));
+    project.write("f.csv", utf16("编号,名称\n1,一丁丈不与\n"));
+    let files = ["a.py", "Old/b.py", "Old/c.tsv", "Old/d.data", "e.cs", "f.csv"];
+    let line = |file| project.run(&["status", file]).lines().nth(2).unwrap().trim().to_owned();
+    expect![[r#"
+        Read as python, UTF-8 (guessed)
+        Read as python, Shift_JIS (configured)
+        Read as csv, UTF-16LE (configured)
+        Read as json, UTF-16LE (marked)
+        Not read: it has NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8, or name its encoding under [scan.encoding] in percept.toml
+        Not read: it has NUL bytes, as UTF-16 without a byte order mark does; save it as UTF-8, or name its encoding under [scan.encoding] in percept.toml"#]]
+    .assert_eq(&files.map(line).join("\n"));
+
+    project.write("percept.toml", "[scan.encoding]\n'Old/*.tsv' = 'gbk'\n'*' = 'utf-16le'\n");
+    assert_eq!(line("e.cs"), "Read as csharp, UTF-16LE (configured)");
+    assert_eq!(line("Old/c.tsv"), "Read as csv, UTF-16LE (configured)");
+    for (settings, message) in [
+        ("scan.encoding = { '*' = 'klingon' }", "`klingon` is no encoding"),
+        ("scan.encoding = { a.csv = 'gbk' }", "under [scan.encoding], write `a` like this"),
+        ("scan.encoding = 5", "the name of an encoding, or a table of globs"),
+    ] {
+        project.write("percept.toml", settings);
+        assert!(project.run(&["status"]).contains(message), "{settings}");
     }
 }

@@ -140,7 +140,7 @@ fn settings_overrule_what_was_detected() {
     expect![[r#"
         $ percept status Event.csv
         Event.csv
-          Read as csv
+          Read as csv, UTF-8 (guessed)
           Records: 1 file, 1 table, 3 column, 1 row
           Event at A1: 1 row, key code
             names in row 1, data from row 2, separated by ','

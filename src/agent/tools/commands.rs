@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use super::Call;
 use crate::config::CommandConfig;
-use crate::util::decode::decode;
+use crate::util::decode::to_text;
 use crate::util::error::{Error, Result};
 use crate::util::process::{self, Finished};
 
@@ -79,7 +79,7 @@ pub fn run(
     command.args(&words[1..]).stdin(Stdio::null());
     let Finished { status, output, errors } =
         process::run(command, timeout_seconds, MAX_OUTPUT_BYTES)?;
-    Ok(format!("{status}\n{}{}", decode(output.bytes, None).text, decode(errors.bytes, None).text))
+    Ok(format!("{status}\n{}{}", to_text(output.bytes), to_text(errors.bytes)))
 }
 
 /// What it prints goes to a model, and it may print its environment.

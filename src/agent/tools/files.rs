@@ -56,7 +56,7 @@ pub fn create(
     }
     check_no_new_formulas(&place, "", text)?;
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    changes.put(&place.path, None, format!("{text}{end}").into_bytes(), "");
+    changes.put(&place.path, None, project.encode_new(&place, &format!("{text}{end}"))?, "");
     Ok(format!("Staged {}.", place.path))
 }
 

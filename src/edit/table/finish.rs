@@ -46,7 +46,7 @@ impl FileEditor<'_> {
             _ if cells.is_empty() => (self.bytes.clone(), Vec::new()),
             (Some(dialect), Some(plan)) => {
                 cells.iter().filter(|_| !self.force).try_for_each(check_no_formula)?;
-                let text = Text::decode_table(&self.bytes, self.extractors.legacy_encoding);
+                let text = Text::decode_table(&self.bytes, self.extractors.encoding_of(&self.path));
                 let text = text.map_err(refused).map_err(in_file)?;
                 let new = delimited::edit(&text, dialect, plan)
                     .and_then(|new| text.encode(&new).map_err(refused));

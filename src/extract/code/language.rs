@@ -52,18 +52,16 @@ impl Languages {
         self.0.iter().find(|language| language.name == name)
     }
 
-    pub fn for_file(&self, extension: &str, head: &[u8]) -> Option<&Language> {
-        let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+    /// The language of a file with this extension whose text begins with `start`.
+    pub fn for_file(&self, extension: &str, start: &str) -> Option<&Language> {
         let claimants = self.0.iter().filter(|language| {
             let Manifest { extensions, not_starting_with, .. } = &language.manifest;
             extensions.iter().any(|own| own == extension)
-                && !not_starting_with.iter().any(|other| start.starts_with(other.as_bytes()))
+                && !not_starting_with.iter().any(|other| start.starts_with(other))
         });
         claimants.min_by_key(|language| {
             let markers = &language.manifest.markers;
-            let is_marked = markers
-                .iter()
-                .any(|marker| memchr::memmem::find(head, marker.as_bytes()).is_some());
+            let is_marked = markers.iter().any(|marker| start.contains(marker));
             // With no marker found, the language that lists the extension earliest has the best claim.
             (!is_marked, language.manifest.extensions.iter().position(|own| own == extension))
         })

@@ -169,10 +169,10 @@ fn a_syntax_error_leaves_the_rest_of_the_file() {
 fn a_shift_jis_comment_does_not_swallow_the_next_line() {
     check(
         "a.cpp",
-        encoding_rs::SHIFT_JIS.encode("// 表\nint hp;").0,
+        encoding_rs::SHIFT_JIS.encode("// プレイヤーの体力の表\nint hp;").0,
         expect![[r#"
         a.cpp file: C++: hp
-        a.cpp#hp field 2-2: 表
+        a.cpp#hp field 2-2: プレイヤーの体力の表
     "#]],
     );
 }

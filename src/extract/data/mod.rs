@@ -13,14 +13,22 @@ mod tests;
 mod tree;
 
 use super::builder::Builder;
-use super::level::{ldtk, tiled};
 use super::lines::Lines;
 use super::{text, xml};
 use crate::config::TableRule;
-use crate::record::{Engine, Format, Severity, path};
+use crate::record::{Engine, Format, Severity};
 
 pub use tree::{Data, Shape};
 
+/// A parsed file, as it is offered to the engines' readers.
+pub enum Parsed<'a> {
+    /// The root element of an XML file, which a reader may take, and the file's lines.
+    Xml(&'a mut xml::Element, &'a Lines),
+    /// The values of a file in any syntax.
+    Tree(&'a Data),
+}
+
+/// A general syntax that data is written in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     Json,
@@ -34,18 +42,18 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    pub fn of(extension: &str, head: &[u8]) -> Option<Syntax> {
-        let start = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
-        let is_json = start.starts_with(b"{") && start[1..].trim_ascii_start().starts_with(b"\"");
+    /// The syntax of a file with this extension whose text begins with `start`.
+    pub fn of(extension: &str, start: &str) -> Option<Syntax> {
+        let is_json =
+            start.strip_prefix('{').is_some_and(|rest| rest.trim_ascii_start().starts_with('"'));
         Some(match extension {
             "svg" | "html" | "htm" | "xhtml" => return None,
-            _ if start.starts_with(b"<?xml") => Syntax::Xml,
-            "json" | "ldtk" | "ldtkl" | "tmj" | "tsj" | "tj" | "jsonc" | "json5" | "jsonl"
-            | "ndjson" => Syntax::Json,
+            _ if start.starts_with("<?xml") => Syntax::Xml,
+            "json" | "jsonc" | "json5" | "jsonl" | "ndjson" => Syntax::Json,
             "yaml" | "yml" => Syntax::Yaml,
             "toml" => Syntax::Toml,
             _ if is_json => Syntax::Json,
-            "xml" | "tmx" | "tx" | "uxml" | "resx" | "xaml" => Syntax::Xml,
+            "xml" | "uxml" | "resx" | "xaml" => Syntax::Xml,
             "ini" | "cfg" | "properties" => Syntax::Ini,
             "po" | "pot" => Syntax::Gettext,
             "yarn" => Syntax::Yarn,
@@ -68,8 +76,18 @@ impl Syntax {
     }
 }
 
-/// Gives the name of the format that the file was read as. One that does not parse is still searchable as text.
-pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Builder) -> Format {
+/// Extracts a data file, and returns the format that it was read as.
+///
+/// The parsed file is first offered to `read_level`. A file that does not parse is kept as
+/// searchable text, and gets a warning if it `is_named` as a data file by its extension.
+pub fn extract(
+    syntax: Syntax,
+    is_named: bool,
+    source: &str,
+    rule: &TableRule,
+    read_level: fn(&mut Parsed<'_>, &mut Builder) -> Option<Engine>,
+    builder: &mut Builder,
+) -> Format {
     let lines = Lines::of(source);
     let parsed = match syntax {
         _ if source.trim().is_empty() => return syntax.format(),
@@ -80,11 +98,10 @@ pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Bui
             Ok(root) if table_schema::extract(&root, &lines, builder) => {
                 return Format::LubanSchema;
             }
-            Ok(root) if tiled::is_tiled_xml(&root) => {
-                tiled::xml(root, &lines, builder);
-                return Engine::Tiled.into();
-            }
-            Ok(root) => Ok(markup::tree(&root, &lines)),
+            Ok(mut root) => match read_level(&mut Parsed::Xml(&mut root, &lines), builder) {
+                Some(engine) => return engine.into(),
+                None => Ok(markup::tree(&root, &lines)),
+            },
             Err(error) => Err(tree::Invalid { cause: error.cause, line: lines.at(error.byte) }),
         },
         Syntax::Ini => ini::parse(source),
@@ -95,23 +112,17 @@ pub fn extract(syntax: Syntax, source: &str, rule: &TableRule, builder: &mut Bui
         }
     };
     match parsed {
-        Ok(tree) if ldtk::is_ldtk(&tree) => {
-            ldtk::extract(&tree, builder);
-            Engine::Ldtk.into()
-        }
-        Ok(tree) if let Some(sort) = tiled::sort_of_json(builder.path(), &tree) => {
-            tiled::json(sort, &tree, builder);
-            Engine::Tiled.into()
+        Ok(tree) if let Some(engine) = read_level(&mut Parsed::Tree(&tree), builder) => {
+            engine.into()
         }
         Ok(tree) => {
             records::write(tree, source, rule, builder);
             syntax.format()
         }
         Err(invalid) => {
-            // `.cfg` is used for any syntax at all, and a file of an unknown extension may only begin like JSON.
-            let is_claimed =
-                Syntax::of(&path::extension(builder.path()).to_ascii_lowercase(), b"").is_some();
-            if syntax != Syntax::Ini && (is_claimed || syntax == Syntax::Xml) {
+            // `.cfg` is used for any syntax at all, and a file with an unknown extension may only
+            // begin like JSON.
+            if syntax != Syntax::Ini && (is_named || syntax == Syntax::Xml) {
                 let message = format!(
                     "not valid {}: {}",
                     syntax.format().to_string().to_uppercase(),

@@ -1,13 +1,15 @@
 //! What the readers of all engines share: one set of fields for levels, layers, objects, components and assets.
 
-pub mod godot;
-pub mod ldtk;
+pub mod engines;
+mod godot;
+mod ldtk;
 pub mod media;
-pub mod outline;
+mod outline;
+pub mod reader;
 pub mod sidecar;
 mod space;
-pub mod tiled;
-pub mod unity;
+mod tiled;
+mod unity;
 pub mod unreal;
 
 use super::builder::{Builder, FILE};

@@ -121,3 +121,18 @@ fn what_a_file_cannot_hold_is_refused() {
         [exit 2]
     "#]].assert_eq(&session(&project, &["Bare[2]|text=a\tb", "Cut[1]|text=b", "Old[1]|名前=🔥"]));
 }
+
+#[test]
+fn an_edit_writes_the_encoding_that_a_glob_names() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<u8>>();
+    let project = TestProject::new(&[
+        ("percept.toml", "[scan.encoding]\n'*.csv' = 'gbk'\n'*.tsv' = 'utf-16be'"),
+        ("T.csv", "id,name\n1,Axe\n"),
+    ]);
+    project.write("U.tsv", utf16("id\tname\n1\tAxe\n"));
+    // In GBK these two characters are also valid UTF-8, which must not matter here.
+    apply(&project, "T[1]|name=状态");
+    apply(&project, "U[1]|name=火球");
+    assert_eq!(bytes(&project, "T.csv"), b"id,name\n1,\xD7\xB4\xCC\xAC\n");
+    assert_eq!(bytes(&project, "U.tsv"), utf16("id\tname\n1\t火球\n"));
+}

@@ -14,7 +14,8 @@ use rustc_hash::FxHashMap;
 
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::code::{self, Languages};
-use crate::extract::level::{self, Placed};
+use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};
+use crate::extract::level::{self, Placed, sidecar};
 use crate::extract::lines::Lines;
 use crate::record::{
     Address, Engine, Format, Key, Kind, LinkKind, Ordinal, Severity, Start, Target, Unread, path,
@@ -33,15 +34,39 @@ struct Writer<'a> {
     waiting: Vec<(Ordinal, Option<String>, Pointer, String, u32)>,
 }
 
-pub fn is_godot(file: &str, start: &[u8]) -> bool {
-    start.starts_with(b"[gd_scene")
-        || start.starts_with(b"[gd_resource")
-        || path::file_name(file) == "project.godot"
-        || ["tscn", "tres"].contains(&path::extension(file))
+/// Recognises and reads Godot's files.
+pub const READER: EngineReader = EngineReader {
+    level_extensions: &["tscn", "scn"],
+    asset_extensions: &["tres", "res"],
+    identify,
+    ..EngineReader::NONE
+};
+
+fn identify(head: &Head<'_>) -> Option<EngineFile> {
+    let Some(text) = head.text else {
+        return (head.bytes.starts_with(b"RSRC") || head.bytes.starts_with(b"RSCC"))
+            .then_some(EngineFile::NeedsText("save it from Godot as .tscn or .tres"));
+    };
+    if text.starts_with("[gd_scene")
+        || text.starts_with("[gd_resource")
+        || path::file_name(head.path) == "project.godot"
+        || ["tscn", "tres"].contains(&path::extension(head.path))
+    {
+        let reader = TextReader { max_megabytes: 256, keeps_text: true, read: extract };
+        return Some(EngineFile::Text(reader));
+    }
+    let is_sidecar = head.extension == "uid" && text.starts_with("uid://")
+        || head.extension == "import" && text.starts_with("[remap]");
+    is_sidecar.then_some(EngineFile::Sidecar(|line, _, builder| {
+        if let Some(uid) = line.strip_prefix("uid=").or(line.starts_with("uid://").then_some(line))
+        {
+            sidecar::set_id(uid, builder);
+        }
+    }))
 }
 
-/// Gives the format's name, and the text of its built-in scripts.
-pub fn extract(
+/// Extracts a file, and returns its format and the text of its built-in scripts.
+fn extract(
     text: &str,
     languages: &Languages,
     builder: &mut Builder,

@@ -6,9 +6,12 @@ mod tests;
 use rustc_hash::FxHashMap;
 
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::data::{Data, Shape};
+use crate::extract::data::{Data, Parsed, Shape};
+use crate::extract::level::reader::EngineReader;
 use crate::extract::level::{self, Placed, outline};
-use crate::record::{Address, Fields, Key, Kind, LinkKind, Ordinal, Start, Target, Value, path};
+use crate::record::{
+    Address, Engine, Fields, Key, Kind, LinkKind, Ordinal, Start, Target, Value, path,
+};
 use crate::util::text::{counted, one_line, some_of};
 
 struct Writer<'a> {
@@ -19,12 +22,24 @@ struct Writer<'a> {
     entities: FxHashMap<String, Ordinal>,
 }
 
-pub fn is_ldtk(data: &Data) -> bool {
-    data.get("jsonVersion").is_some() && data.get("defs").is_some()
-        || data.get("layerInstances").is_some()
+/// Recognises and reads LDtk's files.
+pub const READER: EngineReader = EngineReader {
+    level_extensions: &["ldtkl"],
+    data_extensions: &[("ldtk", "json"), ("ldtkl", "json")],
+    read_data,
+    ..EngineReader::NONE
+};
+
+fn read_data(parsed: &mut Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
+    let Parsed::Tree(data) = parsed else { return None };
+    let has = |key: &str| data.get(key).is_some();
+    (has("jsonVersion") && has("defs") || has("layerInstances")).then(|| {
+        extract(data, builder);
+        Engine::Ldtk
+    })
 }
 
-pub fn extract(data: &Data, builder: &mut Builder) {
+fn extract(data: &Data, builder: &mut Builder) {
     let file = builder.path().to_owned();
     if data.get("layerInstances").is_some() {
         // Separate levels lie in a folder that is named after their project.

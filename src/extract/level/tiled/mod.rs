@@ -8,11 +8,13 @@ mod tiles;
 use rustc_hash::FxHashMap;
 
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::data::Data;
+use crate::extract::data::{Data, Parsed, Syntax};
+use crate::extract::level::reader::{EngineFile, EngineReader};
 use crate::extract::level::{self, Placed};
-use crate::extract::lines::Lines;
 use crate::extract::xml::Element;
-use crate::record::{Address, Fields, Kind, LinkKind, Ordinal, Severity, Target, Value, path};
+use crate::record::{
+    Address, Engine, Fields, Kind, LinkKind, Ordinal, Severity, Target, Value, path,
+};
 use tag::Tag;
 
 struct Writer<'a> {
@@ -27,14 +29,43 @@ struct Writer<'a> {
     tile_size: (f64, f64),
 }
 
-pub fn is_tiled_xml(root: &Element) -> bool {
+/// Recognises and reads Tiled's files.
+pub const READER: EngineReader = EngineReader {
+    level_extensions: &["tmx", "tmj"],
+    data_extensions: &[
+        ("tmj", "json"),
+        ("tsj", "json"),
+        ("tj", "json"),
+        ("tmx", "xml"),
+        ("tx", "xml"),
+    ],
+    // TypeScript has the same extension as a tileset.
+    identify: |head| {
+        (head.extension == "tsx" && head.text?.starts_with("<tileset"))
+            .then_some(EngineFile::Data(Syntax::Xml))
+    },
+    read_data,
+    ..EngineReader::NONE
+};
+
+fn read_data(parsed: &mut Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
+    let root = match parsed {
+        Parsed::Xml(root, lines) if is_tiled_xml(root) => Tag::of_xml(std::mem::take(*root), lines),
+        Parsed::Xml(..) => return None,
+        Parsed::Tree(data) => Tag::of_json(sort_of_json(builder.path(), data)?, data),
+    };
+    write(&root, builder);
+    Some(Engine::Tiled)
+}
+
+fn is_tiled_xml(root: &Element) -> bool {
     root.attribute("tilewidth").is_some() && ["map", "tileset"].contains(&root.name.as_str())
         || root.name == "map" && root.attribute("orientation").is_some()
         || root.name == "template" && root.child("object").is_some()
 }
 
 /// What a JSON file is to Tiled: `map`, `tileset`, `template` or `world`. Older files do not say.
-pub fn sort_of_json(file: &str, data: &Data) -> Option<&'static str> {
+fn sort_of_json(file: &str, data: &Data) -> Option<&'static str> {
     let has = |key: &str| data.get(key).is_some();
     match () {
         () if has("tilewidth") && has("layers") => Some("map"),
@@ -50,14 +81,6 @@ pub fn sort_of_json(file: &str, data: &Data) -> Option<&'static str> {
         () => (path::extension(file) == "world" && (has("maps") || has("patterns")))
             .then_some("world"),
     }
-}
-
-pub fn xml(root: Element, lines: &Lines, builder: &mut Builder) {
-    write(&Tag::of_xml(root, lines), builder);
-}
-
-pub fn json(sort: &str, data: &Data, builder: &mut Builder) {
-    write(&Tag::of_json(sort, data), builder);
 }
 
 fn write(root: &Tag, builder: &mut Builder) {

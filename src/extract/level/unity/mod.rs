@@ -3,8 +3,10 @@
 //! A transform is part of its object's record. A prefab instance is an object, and each part of the prefab that it
 //! changes an `override` under it; `link` lays those over the prefab.
 
+mod apply;
 mod hierarchy;
 mod known;
+mod meta;
 mod overrides;
 mod quoted;
 #[cfg(test)]
@@ -13,11 +15,14 @@ mod values;
 mod yaml;
 
 use crate::extract::builder::{Builder, FILE};
+use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};
 use crate::extract::level::{self, Placed};
-use crate::record::{Address, Kind, LinkKind, Ordinal, Severity, Start, Target, Value, path};
+use crate::record::{
+    Address, Engine, Kind, LinkKind, Ordinal, Severity, Start, Target, Value, path,
+};
 use hierarchy::{Hierarchy, Role};
-use values::{Pointer, Reader, Reference};
-use yaml::{Document, Yaml};
+use values::{Pointer, Reader};
+use yaml::{Document, Reference, Yaml};
 
 struct Writer<'a> {
     documents: &'a [Document<'a>],
@@ -32,12 +37,40 @@ struct Writer<'a> {
     is_prefab: bool,
 }
 
-pub fn is_unity(start: &[u8]) -> bool {
-    start.starts_with(b"%YAML") && memchr::memmem::find(start, b"!u!").is_some()
-        || start.starts_with(b"--- !u!")
+/// Recognises and reads Unity's files.
+pub const READER: EngineReader = EngineReader {
+    level_extensions: &LEVELS,
+    asset_extensions: &ASSETS,
+    identify,
+    ..EngineReader::NONE
+};
+
+const LEVELS: [&str; 2] = ["unity", "prefab"];
+const ASSETS: [&str; 4] = ["asset", "mat", "controller", "anim"];
+
+fn identify(head: &Head<'_>) -> Option<EngineFile> {
+    let is_level = LEVELS.contains(&head.extension);
+    let Some(text) = head.text else {
+        return (is_level || ASSETS.contains(&head.extension))
+            .then_some(EngineFile::NeedsText("set Unity's Asset Serialization to Force Text"));
+    };
+    let has_tags = text.starts_with("%YAML") && text.contains("!u!") || text.starts_with("--- !u!");
+    // Cocos Creator also has `.prefab` files, which are JSON lists.
+    if has_tags || is_level && !text.starts_with('[') {
+        return Some(EngineFile::Text(TextReader {
+            max_megabytes: 1024,
+            keeps_text: false,
+            read: |text, _, builder| {
+                extract(text, builder);
+                Ok((Engine::Unity.into(), String::new()))
+            },
+        }));
+    }
+    let is_meta = text.starts_with("fileFormatVersion") || text.starts_with("guid:");
+    (head.extension == "meta" && is_meta).then_some(EngineFile::Sidecar(meta::read_line))
 }
 
-pub fn extract(text: &str, builder: &mut Builder) {
+fn extract(text: &str, builder: &mut Builder) {
     let documents = yaml::documents(text);
     let hierarchy = Hierarchy::of(&documents);
     let is_object = |index: &usize| hierarchy.places[*index].role != Role::Component;

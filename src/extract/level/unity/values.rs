@@ -1,7 +1,7 @@
 //! Turns a document's values into properties, and notes where they point.
 
 use super::hierarchy::Hierarchy;
-use super::yaml::{Entry, Yaml};
+use super::yaml::{Entry, Reference, Yaml};
 use crate::extract::level;
 use crate::record::{Fields, LinkKind, MANAGED_REFERENCES, Value};
 
@@ -37,14 +37,6 @@ const BULK_ENDINGS: [&str; 9] = [
     "Bindings",
 ];
 
-/// A reference as it is written.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Reference {
-    pub id: i64,
-    /// Empty in the same file.
-    pub guid: Box<str>,
-}
-
 /// A mention whose target may have no record yet.
 pub struct Pointer {
     pub kind: LinkKind,
@@ -58,17 +50,6 @@ pub struct Pointer {
 pub struct Reader<'a> {
     hierarchy: &'a Hierarchy,
     pub pointers: Vec<Pointer>,
-}
-
-impl Reference {
-    pub fn of(value: &Yaml<'_>) -> Option<Reference> {
-        Some(Reference { id: value.file_id(), guid: value.get("guid").text().into() })
-            .filter(|reference| reference.id != 0)
-    }
-
-    pub fn is_built_in(&self) -> bool {
-        self.guid.starts_with("0000000000000000")
-    }
 }
 
 /// `<Speed>k__BackingField` is the property `Speed`.

@@ -31,6 +31,25 @@ pub struct Entry<'a> {
     pub value: Yaml<'a>,
 }
 
+/// A reference as it is written.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reference {
+    pub id: i64,
+    /// Empty in the same file.
+    pub guid: Box<str>,
+}
+
+impl Reference {
+    pub fn of(value: &Yaml<'_>) -> Option<Reference> {
+        Some(Reference { id: value.file_id(), guid: value.get("guid").text().into() })
+            .filter(|reference| reference.id != 0)
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.guid.starts_with("0000000000000000")
+    }
+}
+
 const EMPTY: Yaml<'static> = Yaml::Plain(Cow::Borrowed(""));
 
 pub fn documents(text: &str) -> Vec<Document<'_>> {

@@ -11,10 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
+use crate::extract::level::reader::{EngineFile, EngineReader};
 use crate::extract::level::{self, Placed};
 use crate::extract::table::{Column, Table, TableRow, add_table};
-use crate::extract::unreadable;
-use crate::record::{Key, Kind, LinkKind, Ordinal, Severity, Start, Target, Unread, path};
+use crate::extract::unread::unreadable;
+use crate::record::{Engine, Key, Kind, LinkKind, Ordinal, Severity, Start, Target, Unread, path};
 use package::{PackageError, Reference};
 use values::{Reader, address_of, items, object, text, triple};
 
@@ -26,7 +27,19 @@ struct Writer<'a> {
     members: FxHashSet<&'a str>,
 }
 
-pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
+/// Recognises and reads Unreal's files.
+pub const READER: EngineReader = EngineReader {
+    level_extensions: &["umap"],
+    asset_extensions: &["uasset"],
+    identify: |head| {
+        let is_package = head.bytes.starts_with(&package::MAGIC) && head.extension != "uexp"
+            || ["uasset", "umap"].contains(&head.extension);
+        is_package.then_some(EngineFile::Binary { max_megabytes: 1024, read: extract })
+    },
+    ..EngineReader::NONE
+};
+
+fn extract(bytes: &[u8], builder: &mut Builder) -> Result<Engine, Unread> {
     let package = package::read(bytes).map_err(|error| match error {
         PackageError::Damaged(_) => unreadable(error.to_string()),
         _ => Unread::unsupported(&error.to_string()),
@@ -49,7 +62,7 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     let mut writer = Writer { reader, inner, members: FxHashSet::default() };
     writer.asset();
     writer.other_references();
-    Ok(())
+    Ok(Engine::Unreal)
 }
 
 impl<'a> Writer<'a> {

@@ -3,19 +3,16 @@
 //! Nothing here knows what a Blueprint or a map means. Every file states its own version, and none is trusted: work
 //! and memory stay proportional to the size of the file.
 
-mod containers;
 mod content;
 mod context;
 mod cursor;
 #[cfg(test)]
 pub mod fixture;
 mod objects;
-mod structs;
 mod summary;
 mod tags;
 #[cfg(test)]
 mod tests;
-mod text;
 mod values;
 mod version;
 

@@ -1,8 +1,7 @@
 //! Reads the source of a localised text, which is stored as the way in which it was made.
 
-use super::cursor::Cursor;
-use super::values::Reader;
-use super::version;
+use super::Reader;
+use crate::extract::level::unreal::package::{cursor::Cursor, version};
 
 const PLAIN: u8 = 0;
 const NAMED_FORMAT: u8 = 1;

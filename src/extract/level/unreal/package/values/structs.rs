@@ -1,10 +1,9 @@
 //! Reads structs. Most are lists of tagged properties; those named here have a layout that only the engine states.
 
-use super::context::VALUE_COST;
-use super::cursor::Cursor;
-use super::tags::Type;
-use super::values::{Reader, exactly};
-use super::{Fields, Property, version};
+use super::{Reader, exactly};
+use crate::extract::level::unreal::package::{
+    Fields, Property, context::VALUE_COST, cursor::Cursor, tags::Type, version,
+};
 
 type Native = fn(Reader, &mut Cursor) -> Option<Property>;
 

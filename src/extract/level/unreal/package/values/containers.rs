@@ -4,10 +4,13 @@
 //! The likely types are then tried in turn, and the first that fills the value exactly is taken. Containers cannot
 //! hold each other directly, so the cursor always ends where the container does.
 
-use super::cursor::Cursor;
-use super::tags::{self, Type};
-use super::values::{Reader, exactly};
-use super::{Property, structs, version};
+use super::{Reader, exactly, structs};
+use crate::extract::level::unreal::package::{
+    Property,
+    cursor::Cursor,
+    tags::{self, Type},
+    version,
+};
 
 /// Longer arrays of numbers are meshes, samples or caches, which nobody searches.
 const MAX_NUMBERS: usize = 256;

@@ -3,10 +3,14 @@
 //! A value counts as understood only if it fills exactly the size in its tag. Otherwise it becomes
 //! [`Property::Bulk`] and reading goes on behind it.
 
+mod containers;
+mod structs;
+mod text;
+
 use super::context::{Context, VALUE_COST};
 use super::cursor::Cursor;
 use super::tags::{self, Tag, Type};
-use super::{Fields, Package, Property, containers, structs, text};
+use super::{Fields, Package, Property};
 
 const MAX_DEPTH: usize = 48;
 

@@ -1,0 +1,51 @@
+//! Makes the record of a file that was not read, from its name and the reason.
+
+use super::builder::Builder;
+use super::level::{self, engines, media};
+use super::unread::unreadable;
+use crate::record::{Extraction, Format, Kind, Severity, Unread, UnreadCause, media_sort, path};
+
+/// The message for a file with merge markers in it.
+pub const CONFLICT: &str = "it has the markers of a merge conflict that was not resolved";
+
+/// The extraction of a file that was not read. A level or an asset still gets its kind.
+pub fn unread_file(file: &str, unread: Unread) -> Extraction {
+    let mut builder = Builder::new(file, Kind::File);
+    builder.file().summary = format!("Not read: {}", unread.detail);
+    match (path::extension(file).to_ascii_lowercase().as_str(), media_sort(file)) {
+        (_, Some(sort)) => media::describe(sort, &mut builder),
+        (extension, _) if engines::is_level(extension) => {
+            level::make_level(extension, &mut builder)
+        }
+        (extension, _) if engines::is_asset(extension) => builder.file().kind = Kind::Asset,
+        _ => {}
+    }
+    // There is nothing to read in an image.
+    if unread.cause != UnreadCause::Binary || builder.file().kind == Kind::File {
+        builder.file().fields.push("unread", unread.detail.as_str());
+    }
+    let fault = match unread.cause {
+        UnreadCause::Binary
+        | UnreadCause::BinaryLevel
+        | UnreadCause::Symlink
+        | UnreadCause::LfsPointer => None,
+        UnreadCause::TooLarge => Some((Severity::Warning, "too-large")),
+        UnreadCause::Unsupported => Some((Severity::Warning, "unsupported")),
+        UnreadCause::Unreadable => Some((Severity::Error, "unreadable")),
+    };
+    if let Some((severity, code)) = fault {
+        builder.problem(severity, code, None, format!("not read: {}", unread.detail));
+    }
+    let format = if unread.cause == UnreadCause::Binary { Format::Binary } else { Format::Unread };
+    Extraction { unread: Some(unread), ..builder.finish(format, String::new()) }
+}
+
+/// The extraction of a file that has a merge conflict at `line`.
+pub fn conflicted_file(file: &str, line: u32) -> Extraction {
+    let mut extraction = unread_file(file, unreadable(CONFLICT));
+    extraction
+        .problems
+        .iter_mut()
+        .for_each(|problem| (problem.code, problem.line) = ("merge-conflict".into(), Some(line)));
+    extraction
+}
