@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use jiff::civil::{Date, date};
 use regex::Regex;
 
 use super::{needs_force, refused};
@@ -20,7 +21,7 @@ const MAX_DIGITS: usize = 15;
 const SAMPLE_ROWS: usize = 2000;
 
 static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)^(?:(\d{4})-(\d\d)-(\d\d))?(?:(?:^|[T ])(\d\d):([0-5]\d)(?::([0-5]\d))?)?$")
+    Regex::new(r"(?-u)^(\d{4}-\d\d-\d\d)?(?:(?:^|[T ])(\d\d):([0-5]\d)(?::([0-5]\d))?)?$")
         .expect("it is valid")
 });
 
@@ -149,13 +150,10 @@ impl ColumnProfile {
         if !self.is_stored_as_text && text.parse::<f64>().is_err() {
             return None;
         }
-        let with_comma =
-            || parse_number(text, DecimalMark::Comma).filter(|_| self.has_decimal_commas);
-        if text.contains(',') {
-            with_comma().or_else(|| parse_number(text, DecimalMark::Point))
-        } else {
-            parse_number(text, DecimalMark::Point)
-        }
+        let has_comma = self.has_decimal_commas && text.contains(',');
+        parse_number(text, DecimalMark::Comma)
+            .filter(|_| has_comma)
+            .or_else(|| parse_number(text, DecimalMark::Point))
     }
 
     fn check(&self, text: &str, number: Option<&Value>, force: bool) -> Result<()> {
@@ -228,22 +226,14 @@ impl Cell {
 /// Since 1899-12-30, which is right from March 1900 on. A time alone is a part of one day.
 fn days(iso: &str) -> Option<f64> {
     let parts = MOMENT.captures(iso).filter(|_| !iso.is_empty())?;
-    let [year, month, day, hour, minute, second] = [1, 2, 3, 4, 5, 6].map(|group| {
+    let [hour, minute, second] = [2, 3, 4].map(|group| {
         parts.get(group).and_then(|digits| digits.as_str().parse::<i32>().ok()).unwrap_or(0)
     });
     let time = f64::from(hour * 3600 + minute * 60 + second) / 86_400.0;
-    if parts.get(1).is_none() {
-        return Some(time);
-    }
-    let count = |year: i32, month: i32, day: i32| {
-        let (year, month) = if month <= 2 { (year - 1, month + 9) } else { (year, month - 3) };
-        year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day
-    };
-    let is_real = (1..=12).contains(&month)
-        && day >= 1
-        && count(year, month, day) < count(year, month + 1, 1);
-    let days = count(year, month, day) - count(1899, 12, 30);
-    (is_real && hour < 24 && days > 60).then(|| f64::from(days) + time)
+    let Some(day) = parts.get(1) else { return Some(time) };
+    let days =
+        day.as_str().parse::<Date>().ok()?.duration_since(date(1899, 12, 30)).as_hours() / 24;
+    (hour < 24 && days > 60).then_some(days as f64 + time)
 }
 
 #[cfg(test)]

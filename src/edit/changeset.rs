@@ -1,9 +1,6 @@
 //! New contents for some files, each with what it was made from.
 
-use std::fmt;
-
-use serde::de::{self, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 
 use crate::util::decode::{self, EncodingRule};
@@ -23,8 +20,9 @@ pub struct Changed {
 }
 
 /// Stored as one binary value, and not as a list of numbers.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bytes(pub Vec<u8>);
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Bytes(#[serde(with = "serde_bytes")] pub Vec<u8>);
 
 impl Changeset {
     pub fn is_empty(&self) -> bool {
@@ -85,40 +83,14 @@ impl Changeset {
     pub fn diff(&self, encoding_of: impl Fn(&str) -> EncodingRule) -> String {
         let diff = |Changed { path, old, new, told }: &Changed| {
             let text = |bytes: &Bytes| decode::decode(bytes.0.clone(), encoding_of(path)).text;
-            let names = (
-                if old.is_some() { format!("a/{path}") } else { "/dev/null".into() },
-                format!("b/{path}"),
-            );
+            let old_name = if old.is_some() { &format!("a/{path}") } else { "/dev/null" };
+            let new_name = format!("b/{path}");
             if !decode::is_text(&new.0, encoding_of(path)) {
-                return format!("--- {}\n+++ {}\n{told}", names.0, names.1);
+                return format!("--- {old_name}\n+++ {new_name}\n{told}");
             }
             let (old, new) = (old.as_ref().map(text).unwrap_or_default(), text(new));
-            TextDiff::from_lines(&old, &new).unified_diff().header(&names.0, &names.1).to_string()
+            TextDiff::from_lines(&old, &new).unified_diff().header(old_name, &new_name).to_string()
         };
         self.0.iter().map(diff).collect()
-    }
-}
-
-impl Serialize for Bytes {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&self.0)
-    }
-}
-
-impl<'de> Deserialize<'de> for Bytes {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
-        deserializer.deserialize_byte_buf(Bytes(Vec::new()))
-    }
-}
-
-impl Visitor<'_> for Bytes {
-    type Value = Bytes;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("bytes")
-    }
-
-    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Bytes, E> {
-        Ok(Bytes(bytes.to_vec()))
     }
 }

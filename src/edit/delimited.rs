@@ -18,10 +18,10 @@ struct Line {
 pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     let whole = file.text.trim_end_matches(['\u{1A}', '\0']);
     let (head, body) = whole.split_at(dialect.skipped_bytes);
-    let mut lines: BTreeMap<u32, Line> = BTreeMap::new();
     let old = split(body, dialect);
     let is_open_ended = old.last().is_some_and(|last| last.end.is_empty());
-    lines.extend((0..).zip(old).filter_map(|(row, line)| Some((plan.moves.row(row)?, line))));
+    let mut lines: BTreeMap<u32, Line> =
+        (0..).zip(old).filter_map(|(row, line)| Some((plan.moves.row(row)?, line))).collect();
     for (&(row, column), write) in &plan.writes {
         let like = write.like.and_then(|(row, _)| lines.get(&row)).cloned().unwrap_or_default();
         let line = lines.entry(row).or_default();
@@ -54,7 +54,8 @@ pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     Ok(text + &file.text[whole.len()..])
 }
 
-/// Whether a spreadsheet would take a text for one, quoted or not. Signed numbers and lists of them are none.
+/// Whether a spreadsheet would take a text for one, quoted or not. Signed numbers and lists of them
+/// are none.
 pub fn is_formula(text: &str) -> bool {
     let opens = |signs: &[char]| text.trim_start().starts_with(signs);
     let is_numbers = text
@@ -71,16 +72,16 @@ fn field(cell: &Cell, model: &str, dialect: Dialect) -> Result<String> {
             || text.starts_with('"')
             || separator != '\t' && text.contains('"')
     };
-    if !dialect.has_quoting {
-        let refusal =
-            || refused("the file quotes nothing, so a cell cannot hold a tab or a line break");
-        return if text.contains([separator, '\n']) { Err(refusal()) } else { Ok(text.to_owned()) };
+    if !dialect.has_quoting && text.contains([separator, '\n']) {
+        return Err(refused(
+            "the file quotes nothing, so a cell cannot hold a tab or a line break",
+        ));
     }
     let is_habit = model
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))
         .is_some_and(|inner| !needs_quotes(inner) && !inner.contains('"'));
-    Ok(if is_habit || needs_quotes(text) {
+    Ok(if dialect.has_quoting && (is_habit || needs_quotes(text)) {
         format!("\"{}\"", text.replace('"', "\"\""))
     } else {
         text.to_owned()

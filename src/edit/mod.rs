@@ -1,7 +1,7 @@
 //! Safe writes to a project's files.
 //!
-//! New contents are first gathered in a [`Changeset`], which touches no disk. Nothing here knows the index: what
-//! refers to a row is for the caller to find out.
+//! New contents are first gathered in a [`Changeset`], which touches no disk. Nothing here knows
+//! the index: what refers to a row is for the caller to find out.
 
 mod cell;
 mod changeset;

@@ -9,16 +9,34 @@ use serde_json::{Map, Value as Json};
 
 use crate::util::error::{Error, Result};
 
-const EXAMPLE: &str = r#"write it as [{"row": "Cards[1004]", "set": {"damage": 11}}, {"table": "Cards", "add": {"id": 1020}}, {"row": "Cards[1005]", "delete": true}]"#;
+const EXAMPLE: &str = "write it as [{\"row\": \"Cards[1004]\", \"set\": {\"damage\": 11}}, \
+    {\"table\": \"Cards\", \"add\": {\"id\": 1020}}, \
+    {\"row\": \"Cards[1005]\", \"delete\": true}]";
 
-/// One change to a table. Values are pairs of a column's name or description and a cell's text; an empty one clears it.
+/// One change to a table. Values are pairs of a column's name or description and a cell's text; an
+/// empty one clears it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Edit {
-    Set { row: String, values: Vec<(String, String)> },
-    Add { table: String, values: Vec<(String, String)> },
-    Delete { row: String },
+    /// Changes cells of an existing row.
+    Set {
+        /// The row's handle or id, such as `Cards[1004]`.
+        row: String,
+        /// Each column and its new text.
+        values: Vec<(String, String)>,
+    },
+    /// Appends a row to a table.
+    Add {
+        /// The table's handle or id, such as `Cards`.
+        table: String,
+        /// Each column and its text in the new row.
+        values: Vec<(String, String)>,
+    },
+    /// Removes a row.
+    Delete {
+        /// The row's handle or id, such as `Cards[1004]`.
+        row: String,
+    },
 }
 
 #[derive(Deserialize)]
@@ -33,7 +51,8 @@ struct Written {
 }
 
 impl Edit {
-    /// Reads a JSON list of `{"row", "set"}`, `{"table", "add"}` and `{"row", "delete": true}`, or one of them alone.
+    /// Reads a JSON list of `{"row", "set"}`, `{"table", "add"}` and `{"row", "delete": true}`, or
+    /// one of them alone.
     pub fn batch(json: &str) -> Result<Vec<Edit>> {
         let wrong = |cause: String| {
             Error::new("bad-argument", format!("the batch is not valid: {cause}")).hint(EXAMPLE)

@@ -3,10 +3,17 @@
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 
+use jiff::{Span, SpanRelativeTo};
+
 use super::Save;
 use crate::store::Head;
 
-/// Where a look at the history begins. It is parsed from `12` or from `90s`, `30m`, `2h`, `7d` and `4w`.
+/// The spellings of the units that a duration may have.
+const UNITS: &str =
+    "s sec second seconds m min minute minutes h hour hours d day days w week weeks";
+
+/// Where a look at the history begins. It is parsed from `12` or from `90s`, `30m`, `2h`, `7d` and
+/// `4w`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Since {
@@ -20,7 +27,8 @@ pub enum Since {
 }
 
 impl Since {
-    /// An index that was built anew counts its revisions from the start, so only the time reaches further back.
+    /// An index that was built anew counts its revisions from the start, so only the time reaches
+    /// further back.
     pub(super) fn includes(self, save: &Save, head: Head, now: SystemTime) -> bool {
         match self {
             Since::Ever => true,
@@ -44,16 +52,32 @@ impl FromStr for Since {
         let written = text.trim().to_lowercase();
         let (number, unit) =
             written.split_at(written.find(char::is_alphabetic).unwrap_or(written.len()));
-        let unit_seconds = match unit {
-            "" => return number.parse().map(Since::Revision).map_err(|_| wrong()),
-            "s" | "sec" | "second" | "seconds" => 1.0,
-            "m" | "min" | "minute" | "minutes" => 60.0,
-            "h" | "hour" | "hours" => 3600.0,
-            "d" | "day" | "days" => 86_400.0,
-            "w" | "week" | "weeks" => 604_800.0,
-            _ => return Err(wrong()),
+        if unit.is_empty() {
+            return number.parse().map(Since::Revision).map_err(|_| wrong());
+        }
+        // Jiff gives the length of one unit only, because it does not read fractions of days or
+        // weeks.
+        let age = || {
+            let unit = UNITS.split(' ').find(|known| *known == unit)?;
+            let span: Span = format!("1{unit}").parse().ok()?;
+            let length = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+            Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * length.as_secs_f64())
+                .ok()
         };
-        let number: f64 = number.trim().parse().map_err(|_| wrong())?;
-        Duration::try_from_secs_f64(number * unit_seconds).map(Since::Ago).map_err(|_| wrong())
+        age().map(Since::Ago).ok_or_else(wrong)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_is_one_number_and_one_unit() {
+        for (text, seconds) in [("90s", 90), ("2 Hours", 7200), ("1.5d", 129_600), ("1w", 604_800)]
+        {
+            assert_eq!(text.parse(), Ok(Since::Ago(Duration::from_secs(seconds))));
+        }
+        assert!(["2h30m", "1month", "-1h"].iter().all(|text| text.parse::<Since>().is_err()));
     }
 }

@@ -1,4 +1,5 @@
-//! The agent layer's prompts. They say what a model may do, so a project cannot replace them; its user can.
+//! The agent layer's prompts. They say what a model may do, so a project cannot replace them; its
+//! user can.
 
 use std::path::Path;
 

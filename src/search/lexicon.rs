@@ -12,7 +12,8 @@ pub fn groups_with(stem: &str) -> impl Iterator<Item = &'static str> {
     })
 }
 
-/// The listed words of more than two characters in a text with no spaces. Its pairs are terms already.
+/// The listed words of more than two characters in a text with no spaces. Its pairs are terms
+/// already.
 pub fn long_words_in(text: &str) -> impl Iterator<Item = &'static str> {
     let is_long = |word: &str| !word.is_ascii() && word.chars().count() > 2;
     groups()

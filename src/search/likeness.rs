@@ -1,4 +1,5 @@
-//! How alike short texts are that no index holds: memories, tool documents, the tags of dialogue lines.
+//! How alike short texts are that no index holds: memories, tool documents, the tags of dialogue
+//! lines.
 
 use rustc_hash::FxHashMap;
 
@@ -7,7 +8,8 @@ use crate::util::words;
 
 /// A model knows no ids and no studio's own names, so shared words count too.
 const WORDS_SHARE: f32 = 0.1;
-/// The mean of a few texts is mostly those texts, so it is taken as if there were so many more that say nothing.
+/// The mean of a few texts is mostly those texts, so it is taken as if there were so many more that
+/// say nothing.
 const BLANK_TEXTS: usize = 6;
 
 pub struct Likeness {
@@ -60,10 +62,7 @@ impl Likeness {
             Model::Words(model) => model.sentences(&all)?,
             Model::Texts(endpoint) => endpoint.embed_soon(&all)?,
         };
-        let mut vectors: Vec<Vec<f32>> = vectors
-            .into_iter()
-            .map(|bytes| vector::unit(bytes.into_iter().map(f32::from).collect()))
-            .collect();
+        let mut vectors: Vec<_> = vectors.iter().map(|bytes| vector::direction(bytes)).collect();
         // What all the texts have in common tells none of them apart.
         let mut mean = Vec::new();
         for text in vectors[questions.len()..].iter().filter(|text| !text.is_empty()) {

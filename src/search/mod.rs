@@ -1,9 +1,9 @@
 //! Finds records by words, by meaning and by name.
 //!
-//! The index here is derived: it is stamped with the store's revision and caught up from it, so every back end ranks
-//! alike and losing it costs only time. It holds no record, only where each stands in the store.
+//! The index here is derived: it is stamped with the store's revision and caught up from it, so
+//! every back end ranks alike and losing it costs only time. It holds no record, only where each
+//! stands in the store.
 
-mod directory;
 mod index;
 mod intent;
 mod lexicon;
@@ -18,14 +18,64 @@ mod score;
 mod tests;
 mod widen;
 
-use crate::model::vectors::VectorError;
-use crate::store::StoreError;
-use crate::util::error::Error;
+use std::path::Path;
+use std::sync::Arc;
 
-pub use index::SearchIndex;
+use crate::model::vectors::VectorError;
+use crate::store::{Snapshot, StoreError};
+use crate::util::error::Error;
+use index::TermIndex;
+
 pub use likeness::Likeness;
 pub use meaning::{Coverage, Meaning};
 pub use rank::Scope;
+
+/// Searches one revision by words and names, and by meaning where there are vectors.
+pub struct SearchIndex {
+    terms: Arc<TermIndex>,
+    meaning: Option<Meaning>,
+}
+
+impl SearchIndex {
+    /// Opens the index in `index_dir` and updates it to the snapshot. A damaged index is rebuilt.
+    pub fn open(index_dir: &Path, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
+        Ok(SearchIndex { terms: TermIndex::open(index_dir, snapshot)?.into(), meaning: None })
+    }
+
+    /// Builds an index in `scratch` for a snapshot with drafts, starting from the index in
+    /// `index_dir`, which stays unchanged.
+    pub fn forked(
+        index_dir: &Path,
+        scratch: &Path,
+        snapshot: &dyn Snapshot,
+    ) -> Result<SearchIndex> {
+        Ok(SearchIndex {
+            terms: TermIndex::forked(index_dir, scratch, snapshot)?.into(),
+            meaning: None,
+        })
+    }
+
+    /// Deletes the index in `index_dir`, so that the next search rebuilds it.
+    pub fn discard(index_dir: &Path) -> Result<()> {
+        TermIndex::discard(index_dir)
+    }
+
+    /// Returns a handle to the same index that also searches by meaning, as far as there are
+    /// vectors.
+    pub fn with_meaning(&self, meaning: Option<Meaning>) -> SearchIndex {
+        SearchIndex { terms: Arc::clone(&self.terms), meaning }
+    }
+
+    /// Whether the index holds exactly the snapshot's records and summaries.
+    pub fn is_level_with(&self, snapshot: &dyn Snapshot) -> Result<bool> {
+        Ok(self.terms.level == (snapshot.head(), snapshot.summary_revision()?))
+    }
+
+    /// Returns the notes for the user that the searches so far have left about their vectors.
+    pub fn notes(&self) -> Vec<String> {
+        self.meaning.iter().flat_map(Meaning::notes).collect()
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {

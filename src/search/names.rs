@@ -2,8 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::directory::Doc;
-use super::index::Fields;
+use super::index::Doc;
 use super::postings::Reader;
 use super::{Result, SearchIndex};
 use crate::link::{Graph, Node};
@@ -14,24 +13,21 @@ use crate::util::words;
 const MAX_LOOSE_MATCHES: usize = 500;
 
 impl SearchIndex {
-    /// The same name first, then those that begin with it, then those that hold its words. Near spellings come only
-    /// when nothing has the name itself.
+    /// The same name first, then those that begin with it, then those that hold its words. Near
+    /// spellings come only when nothing has the name itself.
     pub fn by_name(&self, name: &str, graph: &Graph<'_>) -> Result<Vec<Node>> {
-        let (reader, folded) = (Reader::new(self)?, words::fold(name));
+        let (reader, folded) = (Reader::new(&self.terms)?, words::fold(name));
         if folded.is_empty() {
             return Ok(Vec::new());
         }
-        let exact = self.with_whole_names(&reader, std::slice::from_ref(&folded))?;
-        let longer = self
-            .with_whole_names(&reader, &reader.terms(self.fields.whole_name, &folded, |_| true)?)?;
-        let near = if exact.is_empty() {
-            self.with_whole_names(&reader, &near_spellings(&reader, self.fields, &folded)?)?
-        } else {
-            Vec::new()
-        };
+        let exact = with_whole_names(&reader, std::slice::from_ref(&folded))?;
+        let longer =
+            with_whole_names(&reader, &reader.terms(reader.fields.whole_name, &folded, |_| true)?)?;
+        let near = if exact.is_empty() { near_spellings(&reader, &folded)? } else { Vec::new() };
+        let near = with_whole_names(&reader, &near)?;
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         for (tier, docs) in
-            [exact, longer, self.with_words(&reader, name)?, near].into_iter().enumerate()
+            [exact, longer, with_words(&reader, name)?, near].into_iter().enumerate()
         {
             let mut described: Vec<_> =
                 docs.into_iter().map(|doc| reader.directory.describe(doc)).collect();
@@ -62,49 +58,44 @@ impl SearchIndex {
         }
         Ok(found)
     }
+}
 
-    fn with_whole_names(&self, reader: &Reader<'_>, names: &[String]) -> Result<Vec<Doc>> {
-        let mut docs = Vec::new();
-        names.iter().try_for_each(|name| {
-            reader.each_match(self.fields.whole_name, name, |doc, _, _| docs.push(doc))
-        })?;
-        Ok(docs)
-    }
+fn with_whole_names(reader: &Reader<'_>, names: &[String]) -> Result<Vec<Doc>> {
+    let mut docs = Vec::new();
+    names.iter().try_for_each(|name| {
+        reader.each_match(reader.fields.whole_name, name, |doc, _, _| docs.push(doc))
+    })?;
+    Ok(docs)
+}
 
-    fn with_words(&self, reader: &Reader<'_>, name: &str) -> Result<Vec<Doc>> {
-        let mut wanted = Vec::new();
-        for run in words::runs(name) {
-            match run {
-                words::Run::Word(word) => {
-                    wanted.extend(words::parts(word).iter().map(|part| words::stem(part)))
-                }
-                words::Run::Unspaced(run) => {
-                    wanted.extend(words::characters(run).chain(words::pairs(run)).map(String::from))
-                }
+fn with_words(reader: &Reader<'_>, name: &str) -> Result<Vec<Doc>> {
+    let mut wanted = Vec::new();
+    for run in words::runs(name) {
+        match run {
+            words::Run::Word(word) => {
+                wanted.extend(words::parts(word).iter().map(|part| words::stem(part)))
+            }
+            words::Run::Unspaced(run) => {
+                wanted.extend(words::characters(run).chain(words::pairs(run)).map(String::from))
             }
         }
-        let mut counts: FxHashMap<Doc, usize> = FxHashMap::default();
-        wanted.iter().try_for_each(|term| {
-            reader.each_match(self.fields.name, term, |doc, _, _| {
-                *counts.entry(doc).or_default() += 1
-            })
-        })?;
-        Ok(counts
-            .into_iter()
-            .filter(|(_, count)| *count == wanted.len())
-            .map(|(doc, _)| doc)
-            .collect())
     }
+    let mut counts: FxHashMap<Doc, usize> = FxHashMap::default();
+    wanted.iter().try_for_each(|term| {
+        reader
+            .each_match(reader.fields.name, term, |doc, _, _| *counts.entry(doc).or_default() += 1)
+    })?;
+    Ok(counts.into_iter().filter(|(_, count)| *count == wanted.len()).map(|(doc, _)| doc).collect())
 }
 
 /// The whole names that are a few slips away from a folded one.
-pub fn near_spellings(reader: &Reader<'_>, fields: Fields, folded: &str) -> Result<Vec<String>> {
+pub fn near_spellings(reader: &Reader<'_>, folded: &str) -> Result<Vec<String>> {
     let allowed = (folded.chars().count() / 4).min(3);
     let is_near = |term: &str| {
         term.len().abs_diff(folded.len()) <= allowed * 3
             && strsim::osa_distance(term, folded) <= allowed
     };
-    if allowed == 0 { Ok(Vec::new()) } else { reader.terms(fields.whole_name, "", is_near) }
+    if allowed == 0 { Ok(Vec::new()) } else { reader.terms(reader.fields.whole_name, "", is_near) }
 }
 
 fn kind_order(kind: Kind) -> u8 {

@@ -1,42 +1,43 @@
 //! Reads the index term by term.
 //!
-//! Scoring is ours, not tantivy's, whose statistics count deleted documents until a merge: an updated index would
-//! then rank differently from a fresh one.
+//! Scoring is ours, not tantivy's, whose statistics count deleted documents until a merge: an
+//! updated index would then rank differently from a fresh one.
 
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{SegmentReader, Term};
 
-use super::directory::{Directory, Doc};
-use super::{Result, SearchIndex};
+use super::Result;
+use super::index::{Directory, Doc, Fields, TermIndex};
 
 pub struct Reader<'a> {
-    segments: Vec<Segment<'a>>,
+    segments: &'a [SegmentReader],
+    /// The fields of the index.
+    pub fields: Fields,
+    /// How many files the index holds.
+    pub file_count: usize,
     pub directory: &'a Directory,
     pub live_docs: u64,
 }
 
-struct Segment<'a> {
-    reader: &'a SegmentReader,
-    first_doc: Doc,
-}
-
 impl<'a> Reader<'a> {
-    pub fn new(index: &'a SearchIndex) -> Result<Reader<'a>> {
-        let (mut segments, mut first_doc) = (Vec::new(), 0);
-        for reader in index.searcher.segment_readers() {
-            segments.push(Segment { reader, first_doc });
-            first_doc += reader.max_doc();
-        }
+    pub fn new(index: &'a TermIndex) -> Result<Reader<'a>> {
         let directory = match index.directory.get() {
             Some(known) => known,
             None => {
                 Directory::read(&index.searcher).map(|read| index.directory.get_or_init(|| read))?
             }
         };
-        Ok(Reader { segments, directory, live_docs: index.searcher.num_docs() })
+        Ok(Reader {
+            segments: index.searcher.segment_readers(),
+            fields: index.fields,
+            file_count: index.file_count,
+            directory,
+            live_docs: index.searcher.num_docs(),
+        })
     }
 
-    /// Calls `visit` with each live document that has the term, how often it does, and the field's length there.
+    /// Calls `visit` with each live document that has the term, how often it does, and the field's
+    /// length there.
     pub fn each_match(
         &self,
         field: Field,
@@ -47,8 +48,10 @@ impl<'a> Reader<'a> {
     }
 
     pub fn each_posting(&self, term: &Term, mut visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
-        let field = term.field();
-        for Segment { reader, first_doc } in &self.segments {
+        let (field, mut end_doc) = (term.field(), 0);
+        for reader in self.segments {
+            let first_doc = end_doc;
+            end_doc += reader.max_doc();
             let postings = reader
                 .inverted_index(field)?
                 .read_block_postings(term, IndexRecordOption::WithFreqs)?;
@@ -76,7 +79,7 @@ impl<'a> Reader<'a> {
 
     pub fn count(&self, field: Field, term: &str) -> Result<u32> {
         let (term, mut count) = (Term::from_field_text(field, term), 0);
-        for Segment { reader, .. } in &self.segments {
+        for reader in self.segments {
             let postings =
                 reader.inverted_index(field)?.read_postings(&term, IndexRecordOption::Basic)?;
             count += postings.map_or(0, |postings| {
@@ -96,7 +99,8 @@ impl<'a> Reader<'a> {
         terms.into_iter().filter_map(keep).take(most).collect()
     }
 
-    /// The field's terms that begin with `prefix` and pass `keep`, in order. Some may be in deleted documents only.
+    /// The field's terms that begin with `prefix` and pass `keep`, in order. Some may be in deleted
+    /// documents only.
     pub fn terms(
         &self,
         field: Field,
@@ -104,8 +108,8 @@ impl<'a> Reader<'a> {
         keep: impl Fn(&str) -> bool,
     ) -> Result<Vec<String>> {
         let mut terms = Vec::new();
-        for segment in &self.segments {
-            let inverted = segment.reader.inverted_index(field)?;
+        for segment in self.segments {
+            let inverted = segment.inverted_index(field)?;
             let mut stream = inverted.terms().range().ge(prefix).into_stream()?;
             while stream.advance() && stream.key().starts_with(prefix.as_bytes()) {
                 terms.extend(

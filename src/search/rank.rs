@@ -1,10 +1,9 @@
-//! Orders the matches of a question by general rules: names over text, definitions over uses, the studio's own
-//! files over others, and a spread of files over many hits in one.
+//! Orders the matches of a question by general rules: names over text, definitions over uses, the
+//! studio's own files over others, and a spread of files over many hits in one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::directory::Directory;
-use super::index::Traits;
+use super::index::{Directory, Traits};
 use super::intent::Intent;
 use super::meaning::Sense;
 use super::postings::Reader;
@@ -20,7 +19,8 @@ const FETCHED: usize = 60;
 /// A match with less than this share of the best one's score is not an answer.
 const WEAKEST_SHARE: f32 = 0.2;
 
-/// Where only the first results are wanted, at least so many are put in order, and as many files besides.
+/// Where only the first results are wanted, at least so many are put in order, and as many files
+/// besides.
 const MIN_ORDERED: usize = 1000;
 
 /// So many of the best matches are weighed by their vectors.
@@ -66,20 +66,17 @@ struct Ranked {
 impl SearchIndex {
     /// The records that answer a question.
     pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Ranking> {
-        let reader = Reader::new(self)?;
+        let reader = Reader::new(&self.terms)?;
         let mut question = Question::read(text);
         let mut sense = None;
         // Whoever types an identifier that exists wants that, and need not wait for a model.
         let is_known_name = question.is_identifier()
-            && reader.count(self.fields.whole_name, &words::fold(&question.text))? > 0;
+            && reader.count(reader.fields.whole_name, &words::fold(&question.text))? > 0;
         if !is_known_name {
-            question.widen_by_words(&reader, self.fields)?;
-            sense = self
-                .meaning
-                .as_ref()
-                .and_then(|meaning| meaning.read(&mut question, self, &reader));
+            question.widen_by_words(&reader)?;
+            sense = self.meaning.as_ref().and_then(|meaning| meaning.read(&mut question, &reader));
         }
-        let mut tally = Tally::new(&reader, self.fields, self.file_count);
+        let mut tally = Tally::new(&reader);
         tally.score(&question, is_known_name)?;
         tally.admit(sense.as_ref().map_or(&[], |sense| &sense.closest))?;
         let is_in_scope = |found: &Match<'_>| {
@@ -117,13 +114,9 @@ impl SearchIndex {
             found.score *=
                 1.0 + 0.02 * graph.popularity(node).ln_1p() + if is_spelt_so { 0.2 } else { 0.0 };
             // Of several parts or namesakes, the one in the file of that name is the main one.
-            found.score *= if found.is_named
-                && words::fold(path::stem(&node.path)) == words::fold(&node.name)
-            {
-                1.15
-            } else {
-                1.0
-            };
+            if found.is_named && words::fold(path::stem(&node.path)) == words::fold(&node.name) {
+                found.score *= 1.15;
+            }
         }
         best.sort_by(|(a, x), (b, y)| y.score.total_cmp(&x.score).then_with(|| a.id.cmp(&b.id)));
         let keys =
@@ -169,7 +162,8 @@ fn combine<'a>(
     ranked
 }
 
-/// Gives the weaker matches, which are not worth sorting. The best of each file stay, or one large table could fill the list.
+/// Gives the weaker matches, which are not worth sorting. The best of each file stay, or one large
+/// table could fill the list.
 fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> Vec<Ranked> {
     let kept = wanted.saturating_mul(4).max(MIN_ORDERED);
     if ranked.len() / 2 <= kept {
@@ -199,7 +193,8 @@ fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> 
     rest
 }
 
-/// Raises the best matches, and the records that only their vectors found, by how close they are in meaning.
+/// Raises the best matches, and the records that only their vectors found, by how close they are in
+/// meaning.
 fn add_closeness(ranked: &mut [Ranked], sense: &Sense<'_>) {
     let best = ranked.first().map_or(0.0, |best| best.score).max(f32::MIN_POSITIVE);
     let closest: FxHashSet<&NodeKey> = sense.closest.iter().collect();
@@ -212,7 +207,8 @@ fn add_closeness(ranked: &mut [Ranked], sense: &Sense<'_>) {
     let of_files =
         sense.closeness(&chosen.iter().map(|found| (found.key.0, 0)).collect::<Vec<_>>());
     for ((found, own), of_file) in chosen.into_iter().zip(of_records).zip(of_files) {
-        // A file that changed since it was embedded is taken to be as close in meaning as it is in words.
+        // A file that changed since it was embedded is taken to be as close in meaning as it is in
+        // words.
         let gain = |closeness: Option<f32>| closeness.unwrap_or(found.score / best).powi(2);
         found.score +=
             found.prior * (CLOSENESS_WEIGHT * gain(own) + FILE_CLOSENESS_WEIGHT * gain(of_file));

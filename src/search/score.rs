@@ -1,12 +1,12 @@
-//! How well each record, and each file as a whole, matches a question's concepts: BM25F on both levels.
+//! How well each record, and each file as a whole, matches a question's concepts: BM25F on both
+//! levels.
 
 use rustc_hash::FxHashMap;
 use tantivy::Term;
 use tantivy::schema::Field;
 
 use super::Result;
-use super::directory::Doc;
-use super::index::{Fields, Traits};
+use super::index::{Doc, Fields, Traits};
 use super::postings::Reader;
 use super::question::{Concept, Question};
 use crate::link::NodeKey;
@@ -18,14 +18,15 @@ const FILE_LENGTH_EFFECT: f32 = 0.5;
 const DEFAULT_FILE_BYTES: f32 = 8000.0;
 /// How much the further terms for one concept count beside the best.
 const FURTHER_SHARE: f32 = 0.4;
-/// A term that only stands in for the question's own is passed over where more records have it. It says little, and
-/// costs the most.
+/// A term that only stands in for the question's own is passed over where more records have it. It
+/// says little, and costs the most.
 const MAX_FOR_A_STAND_IN: u32 = 20_000;
 
 /// In place of a concept's number, for a record that was entered by its whole name or its vector.
 const ENTERED: u32 = u32::MAX;
 
-/// How one field counts. The usual length is fixed, so that a record's score does not move when others change.
+/// How one field counts. The usual length is fixed, so that a record's score does not move when
+/// others change.
 struct FieldRule {
     weight: f32,
     length_effect: f32,
@@ -71,8 +72,6 @@ pub struct Sum {
 
 pub struct Tally<'a> {
     reader: &'a Reader<'a>,
-    fields: Fields,
-    file_count: usize,
     records: Vec<Entry>,
     /// Those that have a score or were entered, each once.
     entered: Vec<Doc>,
@@ -81,17 +80,11 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(reader: &'a Reader<'a>, fields: Fields, file_count: usize) -> Tally<'a> {
-        let (records, files) = (
-            vec![Entry::default(); reader.directory.doc_count()],
-            vec![FileMatch::default(); reader.directory.files.len()],
-        );
+    pub fn new(reader: &'a Reader<'a>) -> Tally<'a> {
         Tally {
             reader,
-            fields,
-            file_count,
-            records,
-            files,
+            records: vec![Entry::default(); reader.directory.doc_count()],
+            files: vec![FileMatch::default(); reader.directory.files.len()],
             entered: Vec::new(),
             namings: FxHashMap::default(),
         }
@@ -105,7 +98,7 @@ impl<'a> Tally<'a> {
             .zip(1..)
             .try_for_each(|(concept, number)| self.score_concept(number, concept, is_known_name))?;
         for (name, weight) in &question.names {
-            self.reader.each_match(self.fields.whole_name, name, |doc, _, _| {
+            self.reader.each_match(self.reader.fields.whole_name, name, |doc, _, _| {
                 self.enter(doc).concept = ENTERED;
                 let naming = self.namings.entry(doc).or_default();
                 *naming = naming.max(*weight);
@@ -121,7 +114,7 @@ impl<'a> Tally<'a> {
         records.chunk_by(|a, b| a.0 == b.0).try_for_each(|of_file| {
             let version = of_file[0].0;
             self.reader.each_posting(
-                &Term::from_field_i64(self.fields.version, version.0),
+                &Term::from_field_i64(self.reader.fields.version, version.0),
                 |doc, _, _| {
                     if of_file.contains(&(version, self.reader.directory.traits(doc).ordinal)) {
                         self.enter(doc).concept = ENTERED;
@@ -169,7 +162,7 @@ impl<'a> Tally<'a> {
             let stands_in = *term != concept.terms[0].0 || is_known_name && *weight < 1.0;
             if stands_in
                 && self.reader.live_docs > MAX_FOR_A_STAND_IN.into()
-                && self.reader.count(self.fields.body, term)? > MAX_FOR_A_STAND_IN
+                && self.reader.count(self.reader.fields.body, term)? > MAX_FOR_A_STAND_IN
             {
                 continue;
             }
@@ -178,7 +171,7 @@ impl<'a> Tally<'a> {
             (most_records, most_files) =
                 (records.len().max(most_records), files.len().max(most_files));
             let record_weight = weight * rarity(most_records, self.reader.live_docs as usize);
-            let file_weight = weight * rarity(most_files, self.file_count);
+            let file_weight = weight * rarity(most_files, self.reader.file_count);
             for doc in records.drain(..) {
                 let count = std::mem::take(&mut self.records[doc as usize].count);
                 self.enter(doc).add(number, record_weight * count / (SATURATION + count));
@@ -197,7 +190,7 @@ impl<'a> Tally<'a> {
 
     /// Sets the counts of the records and files that have a term, and lists those.
     fn count(&mut self, term: &str, records: &mut Vec<Doc>, files: &mut Vec<usize>) -> Result<()> {
-        let (fields, directory) = (self.fields, self.reader.directory);
+        let Reader { fields, directory, .. } = *self.reader;
         for (field, rule) in rules(fields) {
             let is_of_path = field == fields.name || field == fields.context;
             self.reader.each_match(field, term, |doc, count, length| {

@@ -1,7 +1,7 @@
-//! Lets other words stand for a question's own, with no model: those of the trade, the project's own translations,
-//! and other spellings.
+//! Lets other words stand for a question's own, with no model: those of the trade, the project's
+//! own translations, and other spellings.
 
-use super::index::{Fields, GLOSS_MARK};
+use super::index::GLOSS_MARK;
 use super::names::near_spellings;
 use super::postings::Reader;
 use super::question::{Question, terms_of};
@@ -12,18 +12,19 @@ use crate::util::words;
 const SYNONYM_WEIGHT: f32 = 0.8;
 const TRANSLATION_WEIGHT: f32 = 1.0;
 const GLOSS_WEIGHT: f32 = 0.8;
-/// How much a longer word counts that begins with the question's, as `configuration` does with `config`.
+/// How much a longer word counts that begins with the question's, as `configuration` does with
+/// `config`.
 const LONGER_WEIGHT: f32 = 0.3;
 /// How much a name counts that is one slip away from the question, or begins with it.
 const NEAR_NAME_WEIGHT: f32 = 0.7;
 const MAX_ALTERNATIVES: usize = 20;
 
 impl Question {
-    pub fn widen_by_words(&mut self, reader: &Reader<'_>, fields: Fields) -> Result<()> {
-        let own = self.own_terms();
+    pub fn widen_by_words(&mut self, reader: &Reader<'_>) -> Result<()> {
+        let (own, fields) = (self.own_terms(), reader.fields);
         self.widen_by_lexicon(&own);
         for (term, weight) in &own {
-            self.widen_by_glossary(term, *weight, reader, fields)?;
+            self.widen_by_glossary(term, *weight, reader)?;
             if term.len() >= 4
                 && term.starts_with(|letter: char| letter.is_ascii_alphabetic())
                 && *weight >= 1.0
@@ -34,11 +35,12 @@ impl Question {
                 self.widen(term, longer.into_iter().map(|longer| (longer, LONGER_WEIGHT)));
             }
         }
-        self.widen_by_spelling(reader, fields)
+        self.widen_by_spelling(reader)
     }
 
     /// Whether any record has any of its terms.
-    pub fn has_match(&self, reader: &Reader<'_>, fields: Fields) -> Result<bool> {
+    pub fn has_match(&self, reader: &Reader<'_>) -> Result<bool> {
+        let fields = reader.fields;
         let terms = self.concepts.iter().flat_map(|concept| &concept.terms);
         let texts = [fields.name, fields.about, fields.summary, fields.body];
         let in_texts = terms.flat_map(|(term, _)| texts.map(|field| (field, term)));
@@ -70,22 +72,17 @@ impl Question {
     }
 
     /// Adds what the project's own bilingual comments and headers give as a term's translation.
-    fn widen_by_glossary(
-        &mut self,
-        term: &str,
-        weight: f32,
-        reader: &Reader<'_>,
-        fields: Fields,
-    ) -> Result<()> {
+    fn widen_by_glossary(&mut self, term: &str, weight: f32, reader: &Reader<'_>) -> Result<()> {
         let prefix = format!("{term}{GLOSS_MARK}");
         let mut translations = Vec::new();
-        for pair in reader.terms(fields.gloss, &prefix, |_| true)? {
+        for pair in reader.terms(reader.fields.gloss, &prefix, |_| true)? {
             translations
-                .push((reader.count(fields.gloss, &pair)?, pair[prefix.len()..].to_owned()));
+                .push((reader.count(reader.fields.gloss, &pair)?, pair[prefix.len()..].to_owned()));
         }
         translations.sort_by(|a, b| b.0.cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
         let total: u32 = translations.iter().map(|(count, _)| count).sum();
-        // A word's share of the pairs says how sure its translation is, and one pair alone says little.
+        // A word's share of the pairs says how sure its translation is, and one pair alone says
+        // little.
         let weigh =
             |count: u32| weight * (count as f32 / (total + 1) as f32 * 1.5).min(GLOSS_WEIGHT);
         let best = translations.into_iter().take(2).filter(|(count, _)| *count > 0);
@@ -94,13 +91,13 @@ impl Question {
     }
 
     /// Takes an identifier that no record is named for a slip, or for the start of a name.
-    fn widen_by_spelling(&mut self, reader: &Reader<'_>, fields: Fields) -> Result<()> {
-        let whole = words::fold(&self.text);
+    fn widen_by_spelling(&mut self, reader: &Reader<'_>) -> Result<()> {
+        let (whole, fields) = (words::fold(&self.text), reader.fields);
         if !self.is_name || !whole.is_ascii() || reader.count(fields.whole_name, &whole)? > 0 {
             return Ok(());
         }
         let is_written = reader.count(fields.body, &words::stem(&whole))? > 0;
-        let slips = if is_written { Vec::new() } else { near_spellings(reader, fields, &whole)? };
+        let slips = if is_written { Vec::new() } else { near_spellings(reader, &whole)? };
         for name in slips {
             let weight = NEAR_NAME_WEIGHT / strsim::osa_distance(&name, &whole).max(1) as f32;
             self.names.push((name, weight));

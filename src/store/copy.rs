@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::{Contents, Embedded, PAGE_RECORDS, Result, Snapshot, Store, VectorStore};
 use crate::record::FileEntry;
 
-/// Publishes one revision that holds what `from` does and nothing else. `on_file` is told how many files are done.
+/// Publishes one revision that holds what `from` does and nothing else. `on_file` is told how many
+/// files are done.
 pub fn copy_records(
     from: &dyn Snapshot,
     to: &dyn Store,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Result, StoreError};
+use super::{Result, damaged, unwritable};
 use crate::record::Record;
 
 /// BSON documents laid end to end.
@@ -13,11 +13,17 @@ pub struct Documents {
 }
 
 impl Documents {
+    /// Encodes records, for callers that have them decoded already.
+    pub fn of(records: &[Record]) -> Result<Documents> {
+        let mut documents = Documents::default();
+        documents.append(&Documents::encode(records)?)?;
+        Ok(documents)
+    }
+
     pub fn encode(records: &[Record]) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         for record in records {
-            bson::ser::serialize_to_buffer(record, &mut bytes)
-                .map_err(|error| StoreError::Unavailable(error.to_string()))?;
+            bson::ser::serialize_to_buffer(record, &mut bytes).map_err(unwritable)?;
         }
         Ok(bytes)
     }
@@ -29,8 +35,7 @@ impl Documents {
             let length =
                 self.bytes[at..].first_chunk().map(|length| u32::from_le_bytes(*length) as usize);
             let length = length.filter(|length| (5..=self.bytes.len() - at).contains(length));
-            let end =
-                at + length.ok_or_else(|| StoreError::Damaged("a record is cut off".into()))?;
+            let end = at + length.ok_or_else(|| damaged("a record is cut off"))?;
             self.spans.push(at..end);
             at = end;
         }
@@ -38,12 +43,8 @@ impl Documents {
     }
 
     pub fn decode(&self, index: usize) -> Result<Record> {
-        let span = self
-            .spans
-            .get(index)
-            .ok_or_else(|| StoreError::Damaged("a record is missing".into()))?;
-        bson::deserialize_from_slice(&self.bytes[span.clone()])
-            .map_err(|error| StoreError::Damaged(error.to_string()))
+        let span = self.spans.get(index).ok_or_else(|| damaged("a record is missing"))?;
+        bson::deserialize_from_slice(&self.bytes[span.clone()]).map_err(damaged)
     }
 
     pub fn decode_all(&self) -> Result<Vec<Record>> {

@@ -126,9 +126,7 @@ impl Snapshot for Layered {
         let records = &draft.extraction.records;
         let [start, end] =
             [pages.start, pages.end].map(|page| records.len().min((page * PAGE_RECORDS) as usize));
-        let mut documents = Documents::default();
-        documents.append(&Documents::encode(&records[start..end])?)?;
-        Ok(documents)
+        Documents::of(&records[start..end])
     }
 
     fn source(&self, version: FileVersion) -> Result<String> {

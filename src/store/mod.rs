@@ -1,7 +1,8 @@
 //! Revisions of a project's records. The store is the truth; everything else is derived from it.
 //!
-//! A back end needs no transactions for this. What is stored under a [`FileVersion`] never changes, so it can be
-//! written at leisure, and a revision is only a choice among versions, published in one step.
+//! A back end needs no transactions for this. What is stored under a [`FileVersion`] never changes,
+//! so it can be written at leisure, and a revision is only a choice among versions, published in
+//! one step.
 
 mod contents;
 mod copy;
@@ -15,6 +16,7 @@ mod sqlite;
 mod tests;
 mod vectors;
 
+use std::fmt::Display;
 use std::ops::Range;
 
 use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
@@ -54,21 +56,31 @@ pub enum StoreError {
     Server(#[from] MongoError),
 }
 
+fn damaged(cause: impl Display) -> StoreError {
+    StoreError::Damaged(cause.to_string())
+}
+
+fn unwritable(cause: impl Display) -> StoreError {
+    StoreError::Unavailable(cause.to_string())
+}
+
 /// Names one state of one store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Head {
-    /// Chosen at random when the store is made, since a new store counts its revisions from the start again.
+    /// Chosen at random when the store is made, since a new store counts its revisions from the
+    /// start again.
     pub store: i64,
     /// 0 until something is published.
     pub revision: u64,
 }
 
 pub trait Store: Send + Sync {
-    /// The newest revision, which stays readable, whole and unchanged, for as long as the snapshot lives. A server
-    /// may drop it an hour after the next one, and reads then fail.
+    /// The newest revision, which stays readable, whole and unchanged, for as long as the snapshot
+    /// lives. A server may drop it an hour after the next one, and reads then fail.
     fn snapshot(&self) -> Result<Box<dyn Snapshot>>;
 
-    /// Starts the revision after `base`. Dropped unpublished, or after any error, it leaves `base` as it was.
+    /// Starts the revision after `base`. Dropped unpublished, or after any error, it leaves `base`
+    /// as it was.
     fn writer(&self, base: Head) -> Result<Box<dyn Writer>>;
 }
 
@@ -86,7 +98,8 @@ pub trait Writer: Send + Sync {
 
     fn remove(&self, path: &str) -> Result<()>;
 
-    /// Makes all changes visible at once. Fails with [`StoreError::Conflict`] if the base is no longer the newest.
+    /// Makes all changes visible at once. Fails with [`StoreError::Conflict`] if the base is no
+    /// longer the newest.
     fn publish(self: Box<Self>) -> Result<Head>;
 }
 
@@ -119,7 +132,8 @@ pub trait Snapshot: Send + Sync {
     /// The records on some pages of [`PAGE_RECORDS`] each, as far as the file has them.
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents>;
 
-    /// Says that the records and sources of these files are about to be read whole, which a server can do at one go.
+    /// Says that the records and sources of these files are about to be read whole, which a server
+    /// can do at one go.
     fn expect(&self, _versions: &[FileVersion]) -> Result<()> {
         Ok(())
     }
@@ -136,7 +150,8 @@ pub trait Snapshot: Send + Sync {
     /// The files with a mention of a key, and perhaps a few without.
     fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>>;
 
-    /// Changes whenever the [`Record::model_summary`](crate::record::Record) of any record may have.
+    /// Changes whenever the [`Record::model_summary`](crate::record::Record) of any record may
+    /// have.
     fn summary_revision(&self) -> Result<i64> {
         Ok(0)
     }

@@ -1,4 +1,5 @@
-//! The embeddings of records. They follow a revision and are no part of it, so nothing waits for them.
+//! The embeddings of records. They follow a revision and are no part of it, so nothing waits for
+//! them.
 
 use bson::RawDocument;
 
@@ -23,8 +24,9 @@ pub struct Embedded {
     pub vectors: Vec<Vec<i8>>,
 }
 
-/// Everything is filed under a `space`, which names the model and the way in which it was used. Vectors of different
-/// spaces cannot be compared, and no call gives any but those of the space that it names.
+/// Everything is filed under a `space`, which names the model and the way in which it was used.
+/// Vectors of different spaces cannot be compared, and no call gives any but those of the space
+/// that it names.
 ///
 /// A back end stores each vector as a BSON int8 vector (binary subtype 9).
 pub trait VectorStore: Send + Sync {
@@ -36,15 +38,22 @@ pub trait VectorStore: Send + Sync {
     /// The slices that are stored whole, in order.
     fn slices(&self, space: &str) -> Result<Vec<Slice>>;
 
-    /// Each slice takes the place of any that begins at the same record. After an error none is listed half-written.
+    /// Each slice takes the place of any that begins at the same record. After an error none is
+    /// listed half-written.
     fn put(&self, space: &str, slices: &[Embedded]) -> Result<()>;
 
     fn remove(&self, space: &str, slices: &[Slice]) -> Result<()>;
 
     /// Says that this is the space in use, and drops the others.
-    fn settle_on(&self, space: &str) -> Result<()>;
+    fn settle_on(&self, space: &str) -> Result<()> {
+        self.spaces()?
+            .iter()
+            .filter(|other| *other != space)
+            .try_for_each(|other| self.remove(other, &self.slices(other)?))
+    }
 
-    /// `None` for a record that has not been embedded, and an empty vector for one that had nothing to embed.
+    /// `None` for a record that has not been embedded, and an empty vector for one that had nothing
+    /// to embed.
     fn get(&self, space: &str, records: &[(FileVersion, Ordinal)]) -> Result<Vec<Option<Vec<i8>>>>;
 
     /// The [`Embedded::words`] of one slice.

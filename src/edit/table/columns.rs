@@ -5,7 +5,8 @@ use crate::extract::sheets::{Column, Table};
 use crate::util::error::{Error, Result};
 use crate::util::text::{nearest, some_of};
 
-/// By a column's name, else its description. Where a row has several cells of one name, `name[2]` is the second.
+/// By a column's name, else its description. Where a row has several cells of one name, `name[2]`
+/// is the second.
 ///
 /// `rows` are those of one record, and the answer is a row and a column of the table.
 pub fn cell_named(

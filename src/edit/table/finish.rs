@@ -47,9 +47,10 @@ impl FileEditor<'_> {
             (Some(dialect), Some(plan)) => {
                 cells.iter().filter(|_| !self.force).try_for_each(check_no_formula)?;
                 let text = Text::decode_table(&self.bytes, self.extractors.encoding_of(&self.path));
-                let text = text.map_err(refused).map_err(in_file)?;
-                let new = delimited::edit(&text, dialect, plan)
-                    .and_then(|new| text.encode(&new).map_err(refused));
+                let text = text.map_err(refused);
+                let new = text.and_then(|text| {
+                    text.encode(&delimited::edit(&text, dialect, plan)?).map_err(refused)
+                });
                 (new.map_err(in_file)?, Vec::new())
             }
             _ => {
@@ -86,7 +87,8 @@ fn check_no_formula(CellChange { row, column, new, .. }: &CellChange) -> Result<
 }
 
 impl Planner<'_> {
-    /// The sheet's row, or on a transposed one its column, that new rows follow. They go before a total.
+    /// The sheet's row, or on a transposed one its column, that new rows follow. They go before a
+    /// total.
     fn last_line(&self) -> u32 {
         let last = self.located.table.rows.iter().rposition(|row| !row.is_total);
         let last = last.map_or(self.located.table.header_end, |row| self.located.line_of(row));
@@ -172,6 +174,7 @@ impl Planner<'_> {
         let (rows, mut changes) = (&located.table.rows, Vec::new());
         let stays = |row: &usize| !edits.removed.contains_key(row) && !rows[*row].is_commented_out;
         let moved = |plan: &SheetPlan, (row, column): Position| (plan.moves.start(row), column);
+        let place = |row: usize, column: usize| located.position(located.line_of(row), column);
         let old = |row: usize, column: usize| {
             rows[row].get(column).map(ToString::to_string).unwrap_or_default()
         };
@@ -181,15 +184,14 @@ impl Planner<'_> {
             if edits.removed.contains_key(&row) {
                 return Err(refused(format!("{label} is both changed and deleted")));
             }
-            let position = located.position(located.line_of(row), column);
+            let position = place(row, column);
             self.check_uncovered(position)?;
             let nearest = (0..=row)
                 .rev()
                 .chain(row..rows.len())
                 .filter(stays)
                 .find(|other| rows[*other].get(column).is_some());
-            let like =
-                nearest.map(|other| moved(plan, located.position(located.line_of(other), column)));
+            let like = nearest.map(|other| moved(plan, place(other, column)));
             changes.push(self.change(
                 moved(plan, position),
                 label,
@@ -223,8 +225,7 @@ impl Planner<'_> {
                         ["", cell.text()],
                     ));
                 }
-                let like = above
-                    .map(|above| moved(plan, located.position(located.line_of(above), column)));
+                let like = above.map(|above| moved(plan, place(above, column)));
                 plan.writes.insert(position, Write { value, like, is_in_new_row: true });
             }
         }
@@ -236,15 +237,14 @@ impl Planner<'_> {
             });
         }
         for (row, label) in &edits.removed {
-            for (column, value) in
-                rows[*row].cells.iter().map(|(column, value)| (*column as usize, value.to_string()))
-            {
+            for (column, value) in &rows[*row].cells {
+                let (column, old) = (*column as usize, value.to_string());
                 changes.push(self.change(
-                    located.position(located.line_of(*row), column),
+                    place(*row, column),
                     label,
                     column,
                     "removed",
-                    [&value, ""],
+                    [&old, ""],
                 ));
             }
         }

@@ -1,4 +1,5 @@
-//! Turns changes to the rows of one file into changes to its cells, in the layout that was detected.
+//! Turns changes to the rows of one file into changes to its cells, in the layout that was
+//! detected.
 
 mod columns;
 mod finish;
@@ -14,7 +15,7 @@ use super::{needs_force, refused};
 use crate::extract::Extractors;
 use crate::extract::sheets::{Book, Located};
 use crate::record::{Value, path};
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
 
 /// What happens to one cell.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -95,14 +96,10 @@ impl<'a> FileEditor<'a> {
     pub fn set(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
         let (rows, mut names) = (self.rows_of(spot)?, Vec::new());
         for (name, text) in values {
-            let (row, column) = columns::cell_named(
-                &self.book.tables[spot.table].table,
-                &rows,
-                name,
-                &spot.table_name,
-            )?;
+            let table = &self.book.tables[spot.table].table;
+            let (row, column) = columns::cell_named(table, &rows, name, &spot.table_name)?;
+            names.push(table.columns[column].name.clone());
             let cell = self.cell(spot, column, text)?;
-            names.push(self.book.tables[spot.table].table.columns[column].name.clone());
             if self.edits(spot).set.insert((row, column), (cell, spot.label.clone())).is_some() {
                 return Err(refused(format!("{}.{name} is set twice", spot.label)));
             }
@@ -114,13 +111,9 @@ impl<'a> FileEditor<'a> {
     pub fn add(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
         let (mut cells, mut names) = (BTreeMap::new(), Vec::new());
         for (name, text) in values {
-            let (_, column) = columns::cell_named(
-                &self.located(spot)?.table,
-                &[usize::MAX],
-                name,
-                &spot.table_name,
-            )?;
-            names.push(self.located(spot)?.table.columns[column].name.clone());
+            let table = &self.located(spot)?.table;
+            let (_, column) = columns::cell_named(table, &[usize::MAX], name, &spot.table_name)?;
+            names.push(table.columns[column].name.clone());
             if cells.insert(column, self.cell(spot, column, text)?).is_some() {
                 return Err(refused(format!("{}.{name} is given twice", spot.table_name)));
             }
@@ -241,7 +234,7 @@ impl<'a> FileEditor<'a> {
         habit.cell(text, self.force)
     }
 
-    fn unlike_index(&self) -> crate::Error {
+    fn unlike_index(&self) -> Error {
         refused(format!("{} is not as it was indexed", path::file_name(&self.path)))
             .hint("try again")
     }

@@ -1,4 +1,5 @@
-//! The last checks: that keys stay unique, and that the new file reads as the old one with just the edits.
+//! The last checks: that keys stay unique, and that the new file reads as the old one with just the
+//! edits.
 
 use std::collections::BTreeMap;
 
@@ -73,21 +74,18 @@ pub fn outcome(
                 .filter(|other| other.name == sheet.name)
                 .flat_map(|other| other.cells())
         };
-        let is_filled = |position: &Position| {
-            plan.writes[position].value.as_ref().is_some_and(|cell| !cell.is_blank())
+        let written = |position: &Position| {
+            plan.writes[position].value.as_ref().filter(|cell| !cell.is_blank())
         };
         let is_as_meant = |(position, value): &(Position, &Value)| {
-            plan.writes[position]
-                .value
-                .as_ref()
-                .is_some_and(|cell| !cell.is_blank() && cell.is_read_as(value))
+            written(position).is_some_and(|cell| cell.is_read_as(value))
         };
         let filled = reread().filter(|cell| !is_unwritten(cell) && is_as_meant(cell)).count();
         if !moved
             .filter(is_unwritten)
             .map(comparable)
             .eq(reread().filter(is_unwritten).map(comparable))
-            || filled != plan.writes.keys().filter(|position| is_filled(position)).count()
+            || filled != plan.writes.keys().filter_map(written).count()
         {
             let hint = "nothing was written; make this edit in a spreadsheet program";
             return Err(refused(format!(

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::edit::plan::{Moves, Position};
-use crate::extract::sheets::{index_of, letters};
+use crate::extract::sheets::{Element, index_of, letters};
 
 pub const LAST_ROW: u32 = (1 << 20) - 1;
 pub const LAST_COLUMN: u32 = (1 << 14) - 1;
@@ -35,6 +35,11 @@ impl Area {
             }
             None => Some(Area { first: Corner::parse(text)?, last: None }),
         }
+    }
+
+    /// Reads the range in an element's `ref` attribute.
+    pub fn of(element: &Element) -> Option<Area> {
+        Area::parse(element.attribute("ref")?)
     }
 
     pub fn rows(&self) -> (u32, u32) {
@@ -147,10 +152,12 @@ impl fmt::Display for Area {
             ["", ":"].into_iter().zip([self.first].into_iter().chain(self.last))
         {
             f.write_str(separator)?;
-            column
-                .iter()
-                .try_for_each(|column| write!(f, "{}{}", sign(*column), letters(column.index)))?;
-            row.iter().try_for_each(|row| write!(f, "{}{}", sign(*row), row.index + 1))?;
+            if let Some(column) = column {
+                write!(f, "{}{}", sign(column), letters(column.index))?;
+            }
+            if let Some(row) = row {
+                write!(f, "{}{}", sign(row), row.index + 1)?;
+            }
         }
         Ok(())
     }

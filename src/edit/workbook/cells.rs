@@ -75,21 +75,16 @@ pub fn write(
     }
     let mut splices = Splices::of(text);
     for (index, row) in rows {
-        let before_next =
-            || grid.rows.range(index..).next().map_or(grid.data.end, |(_, next)| next.start);
-        splices.replace(
-            grid.rows.get(&index).cloned().unwrap_or_else(|| before_next()..before_next()),
-            row.xml(index),
-        );
+        let next = grid.rows.range(index..).next().map_or(grid.data.end, |(_, next)| next.start);
+        splices.replace(grid.rows.get(&index).cloned().unwrap_or(next..next), row.xml(index));
     }
     let text = Grid::of(&splices.finish())?.with_frame(|frame, splices| {
-        let Some(dimension) = frame.child("dimension") else { return Ok(()) };
-        let used = dimension
-            .attribute("ref")
-            .and_then(Area::parse)
-            .map(|used| plan.writes.keys().copied().fold(used, Area::including));
-        used.into_iter()
-            .for_each(|used| splices.set_attribute(dimension, "ref", &used.to_string()));
+        if let Some(dimension) = frame.child("dimension")
+            && let Some(used) = Area::of(dimension)
+        {
+            let used = plan.writes.keys().copied().fold(used, Area::including);
+            splices.set_attribute(dimension, "ref", &used.to_string());
+        }
         Ok(())
     })?;
     Ok(Written { text, ..writer.written })
@@ -99,10 +94,7 @@ pub fn write(
 fn check_formulas(grid: &Grid<'_>, plan: &SheetPlan) -> Result<()> {
     let mut filled = None;
     grid.each_formula("ref=", |first, formula| {
-        let range = formula
-            .attribute("ref")
-            .and_then(Area::parse)
-            .filter(|_| formula.attribute("t") != Some("shared"));
+        let range = Area::of(formula).filter(|_| formula.attribute("t") != Some("shared"));
         let is_hit = |range: &Area| {
             !range.is_one_cell() && plan.writes.keys().any(|cell| range.holds(*cell))
         };
@@ -234,7 +226,7 @@ impl Writer<'_> {
         let (xml, name) = (formula_xml(self.prefix, &text), cell_name(to));
         let copy = match formula.attribute("t") {
             None | Some("shared" | "normal") => (String::new(), xml),
-            Some("array") if formula.attribute("ref").and_then(Area::parse)?.is_one_cell() => {
+            Some("array") if Area::of(formula)?.is_one_cell() => {
                 // `cm` marks a dynamic array, which Excel would otherwise show in braces.
                 let metadata = cell.attribute("cm").and_then(|index| index.parse::<u32>().ok());
                 let xml =

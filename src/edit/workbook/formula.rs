@@ -7,11 +7,13 @@ use regex::Regex;
 use super::area::Area;
 use crate::edit::plan::{Moves, Position};
 
-/// A text, a reference, a table's column in brackets, or any other word. All are matched so that none is looked into.
+/// A text, a reference, a table's column in brackets, or any other word. All are matched so that
+/// none is looked into.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x) "(?:[^"]|"")*"
         | (?: (?<sheet> '(?:[^']|'')+' | (?:\[\d+\])? [\w.]+ (?::[\w.]+)? ) ! )?
-          (?<area> \$?[A-Z]{1,3}\$?[0-9]+ (?::\$?[A-Z]{1,3}\$?[0-9]+)? | \$?[A-Z]{1,3}:\$?[A-Z]{1,3} | \$?[0-9]+:\$?[0-9]+ )
+        (?<area> \$?[A-Z]{1,3}\$?[0-9]+ (?::\$?[A-Z]{1,3}\$?[0-9]+)?
+            | \$?[A-Z]{1,3}:\$?[A-Z]{1,3} | \$?[0-9]+:\$?[0-9]+ )
           (?<tail> [\w.(\[]? )
         | \[ (?:[^\[\]] | \[[^\]]*\])* \] | '(?:[^']|'')*' | [\w.]+"#;
     Regex::new(pattern).expect("the pattern is valid")
@@ -26,7 +28,8 @@ pub struct Shift<'a> {
     pub is_at_home: bool,
     /// Its row there, if it is in a cell.
     pub row: Option<u32>,
-    /// A rule is written for the first cell that it covers. Where that goes: it, and the one that is first then.
+    /// A rule is written for the first cell that it covers. Where that goes: it, and the one that
+    /// is first then.
     pub anchors: Option<(Position, Position)>,
 }
 
@@ -45,7 +48,8 @@ impl Shift<'_> {
                     Err(format!("spans the sheets {several}"))
                 }
                 _ if !sheet.map_or(self.is_at_home, is_it) => Ok(area),
-                // A total takes in the rows put above it. A running sum does not, nor a range across one record.
+                // A total takes in the rows put above it. A running sum does not, nor a range
+                // across one record.
                 _ => {
                     let ((top, bottom), (left, right)) = (area.rows(), area.columns());
                     let is_running = self.row == Some(bottom) && !area.has_fixed_bottom();

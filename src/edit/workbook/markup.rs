@@ -48,7 +48,8 @@ pub fn inside(text: &str, element: &Element) -> Range<usize> {
     after_tag..text[after_tag..end].rfind('<').map_or(after_tag, |closing| after_tag + closing)
 }
 
-/// In the tag that a text begins with: the whole attribute with the space before it, or where it would go.
+/// In the tag that a text begins with: the whole attribute with the space before it, or where it
+/// would go.
 fn attribute_place(element: &str, name: &str) -> Range<usize> {
     let tag = element[..tag_length(element)].trim_end_matches(['>', '/']);
     let mut at = tag.find(char::is_whitespace).unwrap_or(tag.len());

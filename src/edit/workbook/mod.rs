@@ -1,7 +1,7 @@
 //! Carries plans out on an xlsx or xlsm file, by splicing the XML of the parts that they touch.
 //!
-//! A library that loads a workbook and saves it again drops what it does not know. Here the other parts are copied
-//! without even being unpacked.
+//! A library that loads a workbook and saves it again drops what it does not know. Here the other
+//! parts are copied without even being unpacked.
 
 mod area;
 mod cells;
@@ -16,7 +16,7 @@ mod tables;
 
 use super::plan::SheetPlan;
 use super::{needs_force, refused};
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
 use markup::{Splices, tree};
 use parts::Parts;
 use strings::Strings;
@@ -47,7 +47,8 @@ pub fn edit(
         let part =
             part.ok_or_else(|| refused(format!("the sheet {name} has no part of its own")))?;
         let is_on = |flag: Option<&str>| matches!(flag, Some("1" | "true"));
-        let frame = rows::Grid::of(&parts.text(&part)?)?.frame()?;
+        let text = parts.text(&part)?;
+        let frame = rows::Grid::of(&text)?.frame()?;
         if !force
             && frame
                 .child("sheetProtection")
@@ -55,8 +56,7 @@ pub fn edit(
         {
             return Err(needs_force(format!("the sheet {name} is protected")));
         }
-        let (storage, references_before) =
-            (strings.storage(&parts.text(&part)?), strings::references(&parts.text(&part)?));
+        let (storage, references_before) = (strings.storage(&text), strings::references(&text));
         if !plan.moves.is_empty() {
             shift::apply(&mut parts, name, &plan.moves)?;
         }
@@ -88,6 +88,11 @@ pub fn edit(
         );
     }
     Ok((parts.finish()?, notes))
+}
+
+/// The error for a move of rows that would damage the workbook in the way that `what` describes.
+fn unkeepable(what: &str) -> Error {
+    refused(format!("rows cannot be moved: {what}")).hint("make this edit in a spreadsheet program")
 }
 
 fn has_formulas(parts: &mut Parts<'_>) -> Result<bool> {
@@ -122,7 +127,8 @@ fn recalculate_on_load(parts: &mut Parts<'_>) -> Result<()> {
     })
 }
 
-/// It lists the cells with formulas. Excel calls a workbook damaged where it is wrong, and makes it anew where it is missing.
+/// It lists the cells with formulas. Excel calls a workbook damaged where it is wrong, and makes it
+/// anew where it is missing.
 fn drop_calculation_chain(parts: &mut Parts<'_>) -> Result<()> {
     let main = parts.main.clone();
     let Some(chain) = parts.related(&main, "calcChain").pop() else { return Ok(()) };

@@ -1,12 +1,12 @@
-//! The ranges and formulas outside cells: merges, validation, formats, filters, tables, names, notes and charts.
+//! The ranges and formulas outside cells: merges, validation, formats, filters, tables, names,
+//! notes and charts.
 
 use super::area::{Area, LAST_ROW};
 use super::formula::Shift;
 use super::markup::Splices;
 use super::parts::Parts;
 use super::rows::Grid;
-use super::shift::unkeepable;
-use super::tables;
+use super::{tables, unkeepable};
 use crate::edit::plan::{Growth, Position};
 use crate::extract::sheets::Element;
 use crate::util::error::Result;
@@ -180,7 +180,8 @@ fn extend(element: &Element, growths: &[Growth], splices: &mut Splices<'_>) {
     element.children.iter().for_each(|child| extend(child, growths, splices));
 }
 
-/// The cells that an element is about, and where that is written: in an attribute, or else as a child's text.
+/// The cells that an element is about, and where that is written: in an attribute, or else as a
+/// child's text.
 struct Covered<'a> {
     holder: &'a Element,
     attribute: Option<&'static str>,

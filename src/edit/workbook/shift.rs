@@ -8,11 +8,10 @@ use super::area::{Area, cell_name};
 use super::formula::Shift;
 use super::markup::{Splices, prefix, tree};
 use super::parts::Parts;
-use super::ranges;
 use super::rows::{Grid, Row, Shared, formula_text, formula_xml, may_hold_formula};
+use super::{ranges, unkeepable};
 use crate::edit::plan::{Moves, Position};
-use crate::edit::refused;
-use crate::util::error::{Error, Result};
+use crate::util::error::Result;
 
 pub fn apply(parts: &mut Parts<'_>, sheet: &str, moves: &Moves) -> Result<()> {
     let away = Shift { sheet, moves, is_at_home: false, row: None, anchors: None };
@@ -48,10 +47,6 @@ pub fn apply(parts: &mut Parts<'_>, sheet: &str, moves: &Moves) -> Result<()> {
 /// The sheet with each shared formula written out in its cells.
 pub fn unshared(grid: &Grid<'_>) -> Result<String> {
     rows(grid, "", None)
-}
-
-pub fn unkeepable(what: &str) -> Error {
-    refused(format!("rows cannot be moved: {what}")).hint("make this edit in a spreadsheet program")
 }
 
 fn rows(grid: &Grid<'_>, name: &str, shift: Option<Shift<'_>>) -> Result<String> {
@@ -115,7 +110,7 @@ fn with_formula_moved(
         (Some("dataTable"), _) if home.is_some() => return Err("is a data table".into()),
         _ => {
             splices.set_text(formula, &moved(&formula.text)?);
-            if let Some((range, home)) = formula.attribute("ref").and_then(Area::parse).zip(home) {
+            if let Some((range, home)) = Area::of(formula).zip(home) {
                 let height = |area: &Area| area.rows().1 - area.rows().0;
                 let new =
                     range.moved(home.moves, false).filter(|new| height(new) == height(&range));

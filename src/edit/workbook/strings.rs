@@ -141,7 +141,10 @@ pub fn text_element(prefix: &str, name: &str, text: &str) -> String {
 /// Excel reads `_x000A_` as a character, unless its first underscore is written as such a code too.
 /// One code's last underscore can be the next one's first.
 pub fn with_codes_escaped(text: &str) -> String {
-    let opens_code = |at: usize| matches!(text.as_bytes().get(at..at + 7), Some([b'_', b'x', digits @ .., b'_']) if digits.iter().all(u8::is_ascii_hexdigit));
+    let opens_code = |at: usize| match text.as_bytes().get(at..at + 7) {
+        Some([b'_', b'x', digits @ .., b'_']) => digits.iter().all(u8::is_ascii_hexdigit),
+        _ => false,
+    };
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         if opens_code(at) { escaped.push_str("_x005F_") } else { escaped.push(character) }

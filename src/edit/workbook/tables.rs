@@ -3,8 +3,8 @@
 use super::area::{Area, cell_name};
 use super::markup::tree;
 use super::parts::Parts;
-use super::shift::unkeepable;
 use super::strings::with_codes_escaped;
+use super::unkeepable;
 use crate::edit::plan::{Moves, Position, SheetPlan};
 use crate::edit::refused;
 use crate::extract::sheets::Element;
@@ -48,7 +48,7 @@ pub fn rename_columns(
     let mut headers = Vec::new();
     for part in parts.related(sheet, "table") {
         let table = tree(&parts.text(&part)?)?;
-        let Some(area) = table.attribute("ref").and_then(Area::parse) else { continue };
+        let Some(area) = Area::of(&table) else { continue };
         let mut names: Vec<String> = table
             .find("tableColumn")
             .iter()
@@ -68,7 +68,8 @@ pub fn rename_columns(
             };
             if cell.is_blank() || cell.text().chars().count() > MAX_NAME_CHARACTERS {
                 let rule = format!(
-                    "names a column of an Excel table, which takes 1 to {MAX_NAME_CHARACTERS} characters"
+                    "names a column of an Excel table, which takes 1 to {MAX_NAME_CHARACTERS} \
+                     characters"
                 );
                 return Err(unwritable(at, &rule));
             }

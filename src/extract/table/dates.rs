@@ -1,5 +1,7 @@
 //! Dates as people write them, to ISO 8601.
 
+use jiff::civil::Date;
+
 use crate::config::DateOrder;
 use crate::record::naming::DateName;
 
@@ -81,7 +83,7 @@ impl Readings {
 }
 
 pub fn is_date(text: &str) -> bool {
-    read(text).is_some_and(|readings| readings.day_first.or(readings.month_first).is_some())
+    read(text).is_some()
 }
 
 pub fn read(text: &str) -> Option<Readings> {
@@ -135,7 +137,8 @@ pub fn read(text: &str) -> Option<Readings> {
     }
 }
 
-/// The date, and the time as it follows an ISO date. Midnight is left out, as a workbook cannot tell it from no time.
+/// The date, and the time as it follows an ISO date. Midnight is left out, as a workbook cannot
+/// tell it from no time.
 fn split_time(text: &str) -> Option<(&str, String)> {
     let Some(colon) = text.find(':') else { return Some((text, String::new())) };
     let (date, _) = text[..colon].rsplit_once([' ', 'T'])?;
@@ -164,15 +167,12 @@ fn split_time(text: &str) -> Option<(&str, String)> {
 }
 
 fn iso(year: &str, month: u32, day: u32, time: &str) -> Option<String> {
-    let year = match (year.len(), year.parse::<u32>().ok()?) {
+    let year = match (year.len(), year.parse::<u16>().ok()?) {
         // Excel's own rule for two digits.
         (2, short) => short + if short < 30 { 2000 } else { 1900 },
         (4, year @ 1900..=2200) => year,
         _ => return None,
     };
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let days = [31, 28 + u32::from(is_leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    (1..=*days.get(month.checked_sub(1)? as usize)?)
-        .contains(&day)
-        .then(|| format!("{year}-{month:02}-{day:02}{time}"))
+    let date = Date::new(year as i16, month.try_into().ok()?, day.try_into().ok()?).ok()?;
+    Some(format!("{date}{time}"))
 }

@@ -131,6 +131,16 @@ impl Row {
             .map(|place| &self.cells[place].1)
     }
 
+    /// Returns the columns that have a cell in this row, in order.
+    pub fn columns(&self) -> impl Iterator<Item = u32> {
+        self.cells.iter().map(|(column, _)| *column)
+    }
+
+    /// Whether the row's first cell passes `test`.
+    pub fn starts_with(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.texts().next().is_some_and(|text| test(&text))
+    }
+
     pub fn text(&self, column: u32) -> Option<Cow<'_, str>> {
         self.get(column).map(text_of)
     }

@@ -34,7 +34,8 @@ pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Optio
                 .is_some_and(|subject| subjects.contains(subject))
     };
     let rows = table.live_rows().count();
-    // Far to the right and mostly empty or alike, a column called "index" is an option of some rows.
+    // Far to the right and mostly empty or alike, a column called "index" is an option of some
+    // rows.
     let tells_rows_apart =
         |index: &usize| *index < 2 || distinct_values(table, *index).0 * 2 > rows;
     let named = find(&|column| column.flags.iter().any(|flag| marks_key(flag)))

@@ -57,9 +57,8 @@ impl ListFormat {
             format.alternatives = own[1..].to_vec();
         }
         let stated = levels.map(|levels| levels.concat());
-        let is_number = |c: char| !c.is_alphabetic();
         let has_numbers = format.has_numbers()
-            || item.is_none() && cells.iter().all(|cell| cell.chars().all(is_number));
+            || item.is_none() && !cells.iter().any(|cell| cell.contains(char::is_alphabetic));
         let mut separators: Vec<char> = stated.clone().unwrap_or_default();
         let usual = SEPARATORS.chars().chain(NUMBER_SEPARATORS.chars().filter(|_| has_numbers));
         separators.extend(

@@ -1,7 +1,7 @@
 //! Workbooks and delimited text, as tables, columns and rows.
 //!
-//! `read` gives sheets of cells, `layout` finds the tables on a sheet by their shape, `typing` gives text its value,
-//! and `records` writes the result down. Data files enter at the last step.
+//! `read` gives sheets of cells, `layout` finds the tables on a sheet by their shape, `typing`
+//! gives text its value, and `records` writes the result down. Data files enter at the last step.
 
 mod dates;
 mod flags;

@@ -69,7 +69,8 @@ impl Table {
     }
 }
 
-/// A cell's name, such as `B7`, from a column's letter and a row's number. On a transposed sheet the two swap.
+/// A cell's name, such as `B7`, from a column's letter and a row's number. On a transposed sheet
+/// the two swap.
 pub fn cell_name(column: &Column, row: &TableRow) -> String {
     if column.letter.is_empty() {
         format!("line {}", row.line.unwrap_or_default())

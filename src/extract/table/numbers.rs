@@ -9,7 +9,8 @@ pub fn is_uncalculated(value: &Value) -> bool {
     value.as_text().is_some_and(|text| text.starts_with('=') && text.ends_with(UNCALCULATED))
 }
 
-/// Which sign stands before the fraction. The other one, spaces and apostrophes may group thousands.
+/// Which sign stands before the fraction. The other one, spaces and apostrophes may group
+/// thousands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DecimalMark {
     Point,
@@ -50,7 +51,8 @@ pub fn is_numeric(value: &Value) -> bool {
         })
 }
 
-/// `None` for what is no number, and for one whose digits would not survive: `007`, or twenty digits.
+/// `None` for what is no number, and for one whose digits would not survive: `007`, or twenty
+/// digits.
 pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
     // A Chinese or Japanese keyboard types digits in full width.
     if text.ends_with(|c: char| ('０'..='９').contains(&c)) {
@@ -60,11 +62,10 @@ pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
         return parse(&text.chars().map(narrow).collect::<String>(), mark);
     }
     if let Some(percent) = text.strip_suffix('%') {
-        let number = match parse(percent.trim_end(), mark)? {
-            Value::Int(number) => number.to_string(),
-            other => other.to_string(),
-        };
-        return format!("{number}e-2").parse::<f64>().ok().map(Value::from);
+        return format!("{}e-2", parse(percent.trim_end(), mark)?)
+            .parse::<f64>()
+            .ok()
+            .map(Value::from);
     }
     let (decimal, grouping) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
     let unsigned = text.strip_prefix(['-', '+', '−']).unwrap_or(text);

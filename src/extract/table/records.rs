@@ -9,7 +9,7 @@ use super::key::{KeyColumn, key_column, title_column};
 use super::model::{Column, Table, TableRow, cell_name};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::naming_cells;
+use crate::extract::{naming_cells, naming_prose};
 use crate::record::declared::reference_in;
 use crate::record::naming::{self, is_default_sheet_name};
 use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Severity, Target, Value, path};
@@ -82,15 +82,15 @@ pub fn add_table(
             .columns
             .iter()
             .map(|column| {
-                crate::record::naming::names_files(&column.name)
-                    || crate::record::naming::names_files(&column.description)
+                naming::names_files(&column.name) || naming::names_files(&column.description)
             })
             .collect(),
         key,
         title,
         checks_keys: key.is_some_and(|key| {
             let column = &table.columns[key.index];
-            // Ids that mostly repeat are half of a key. In a data file, only an id that hardly does is one.
+            // Ids that mostly repeat are half of a key. In a data file, only an id that hardly does
+            // is one.
             key.is_declared
                 || naming::is_bare_id(&column.name) == table.is_from_data
                     && is_nearly_unique(&rows, key.index)
@@ -115,7 +115,7 @@ pub fn add_table(
 pub fn add_prose(name: &str, at: String, text: &str, builder: &mut Builder) -> Ordinal {
     let ordinal = builder.add(FILE, Kind::Section, name);
     builder.give_text(ordinal, text);
-    crate::extract::naming_prose::mention(text, ordinal, builder);
+    naming_prose::mention(text, ordinal, builder);
     let record = builder.record(ordinal);
     record.summary = first_sentence(
         text.lines().next().and_then(|line| line.split_once(": ")).map_or(text, |(_, cells)| cells),

@@ -1,7 +1,7 @@
 //! Gives text cells their values, and checks values against declared types.
 //!
-//! A column is judged as a whole: one `25/04/2025` settles what `03/04/2025` means, and one `1,2,3` shows that `1,2`
-//! is a list. Where nothing settles it, the cell stays text and a problem says so.
+//! A column is judged as a whole: one `25/04/2025` settles what `03/04/2025` means, and one `1,2,3`
+//! shows that `1,2` is a list. Where nothing settles it, the cell stays text and a problem says so.
 
 use super::dates::{self, Spelling};
 use super::flags;
@@ -14,6 +14,7 @@ use crate::extract::builder::Builder;
 use crate::record::declared::{Declared, type_of};
 use crate::record::naming::{DateName, date_name, is_id_like, is_no_reference, names_list};
 use crate::record::{Severity, Value};
+use crate::util::text::one_line;
 
 /// Further faults of one column say nothing new.
 const MAX_FAULTS: usize = 20;
@@ -161,18 +162,22 @@ fn report(
         Fault::AmbiguousDate => (
             Severity::Warning,
             "ambiguous-date",
-            "may be day first or month first, so such cells stay text; set `dates` under [[tables]] in percept.toml"
+            "may be day first or month first, so such cells stay text; set `dates` under \
+             [[tables]] in percept.toml"
                 .into(),
         ),
         Fault::AmbiguousNumber => (
             Severity::Warning,
             "ambiguous-number",
-            "may have a fraction or thousands, so such cells stay text; set `decimal` under [[tables]] in percept.toml"
+            "may have a fraction or thousands, so such cells stay text; set `decimal` under \
+             [[tables]] in percept.toml"
                 .into(),
         ),
-        Fault::Uncalculated => {
-            (Severity::Warning, "uncalculated", "has no cached value; open the workbook and save it".into())
-        }
+        Fault::Uncalculated => (
+            Severity::Warning,
+            "uncalculated",
+            "has no cached value; open the workbook and save it".into(),
+        ),
         Fault::ErrorValue => (Severity::Warning, "error-value", "is a formula's error".into()),
         Fault::Rounded => (
             Severity::Warning,
@@ -180,7 +185,7 @@ fn report(
             "has 16 digits or more, which a number cell cannot keep; make the column text".into(),
         ),
     };
-    let shown = crate::util::text::one_line(&value.to_string(), 60);
+    let shown = one_line(&value.to_string(), 60);
     builder.problem(
         severity,
         code,

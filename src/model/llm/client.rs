@@ -1,7 +1,9 @@
 //! Sends one chat, and keeps at it for as long as that can help.
 
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::Once;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::gate::{Gate, Pass};
 use super::wire::{self, Completion, Dialect, Ending};
@@ -19,7 +21,8 @@ const FAILURES_BEFORE_PROBE: u32 = 3;
 pub(super) const CONTEXT_ADVICE: &str =
     "raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama) or lower `input_tokens`";
 
-/// One server and model, for any number of threads. After [`LlmError::Unavailable`], make a new one to try again.
+/// One server and model, for any number of threads. After [`LlmError::Unavailable`], make a new one
+/// to try again.
 pub struct Client {
     endpoint: Endpoint,
     http: reqwest::blocking::Client,
@@ -59,13 +62,13 @@ impl Client {
 
     /// What was spent since this was last called.
     pub fn take_usage(&self) -> Usage {
-        std::mem::take(&mut lock(&self.usage))
+        std::mem::take(&mut self.usage.lock())
     }
 
     /// The model's next message, which is never empty. Blocks while too many others are under way.
     pub fn chat(&self, chat: &Chat) -> Result<Reply, LlmError> {
         let pass = self.gate.enter();
-        let mut dialect = *lock(&self.dialect);
+        let mut dialect = *self.dialect.lock();
         let mut reply = self.negotiate(chat, &mut dialect, &pass)?;
         // Reasoning has used the whole budget.
         if reply.text.is_empty() && reply.is_cut_off {
@@ -103,15 +106,17 @@ impl Client {
                     (Refusal::Busy, format!("its reply ended with `{cause}`"), None)
                 }
                 Ok(completion) => {
-                    // Only what has worked is remembered, so one odd request cannot weaken the rest.
-                    lock(&self.dialect).learn(*dialect);
+                    // Only what has worked is remembered, so one odd request cannot weaken the
+                    // rest.
+                    self.dialect.lock().learn(*dialect);
                     self.gate.prove();
                     return self.reply(chat, completion);
                 }
                 Err(Miss::Refused { refusal, status, words, pause }) => {
                     (refusal, format!("HTTP {status} {words}").trim_end().to_owned(), pause)
                 }
-                // The server may bill what it did not deliver in time, so this is tried once more at most.
+                // The server may bill what it did not deliver in time, so this is tried once more
+                // at most.
                 Err(Miss::TimedOut) if has_timed_out || self.retries == 0 => {
                     break (
                         format!("gave no reply in {} s", self.timeout.as_secs()),
@@ -217,7 +222,7 @@ impl Client {
         let request = wire::request(*api, model, chat, dialect);
         let completion = server
             .post(&self.http, request, self.timeout, |body| wire::completion(*api, chat, body))?;
-        *lock(&self.usage) += Usage {
+        *self.usage.lock() += Usage {
             requests: 1,
             input_tokens: completion.input_tokens.unwrap_or_else(|| chat.estimate_input_tokens()),
             output_tokens: completion
@@ -236,8 +241,8 @@ impl Client {
         let cut_to = input_tokens.filter(|read| sent > 1500 && *read < chat.min_input_tokens());
         if let Some(read) = cut_to {
             let warning = format!(
-                "the model read {read} tokens of a prompt of about {sent}, so the server is cutting prompts short; \
-                 {CONTEXT_ADVICE}"
+                "the model read {read} tokens of a prompt of about {sent}, so the server is \
+                 cutting prompts short; {CONTEXT_ADVICE}"
             );
             self.cut_prompt_warning.call_once(|| (self.on_remark)(Remark::Warning(&warning)));
         }
@@ -256,8 +261,4 @@ impl Client {
             }),
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

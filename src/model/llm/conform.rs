@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value as Json};
 
-/// The value as the schema wants it, or what is wrong at `place`. Every property is required. Asking again costs
-/// money, so what is only too much is cut: a long text or list, and properties that nobody asked for.
+/// The value as the schema wants it, or what is wrong at `place`. Every property is required.
+/// Asking again costs money, so what is only too much is cut: a long text or list, and properties
+/// that nobody asked for.
 pub fn conform(value: Option<Json>, schema: &Json, place: &str) -> Result<Json, String> {
     let value = value.ok_or_else(|| format!("{place} is missing"))?;
     let limit = |name: &str| schema[name].as_u64().map(|limit| limit as usize);

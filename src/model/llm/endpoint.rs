@@ -67,7 +67,8 @@ mod tests {
 
     #[test]
     fn the_configured_secrets_belong_to_the_configured_server_only() {
-        let config = "url = 'https://one.test/v1'\nmodel = 'm'\nkey = 'hunter22'\nextra_headers.x-team = 'hunter23'";
+        let config = "url = 'https://one.test/v1'\nmodel = 'm'\nkey = 'hunter22'\n\
+                      extra_headers.x-team = 'hunter23'";
         let knows_key = |url: &str| {
             choose(config, &[("URL", url)]).server.scrub_reply("hunter22") != "hunter22"
         };

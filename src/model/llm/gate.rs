@@ -1,7 +1,8 @@
 //! The queue that all requests of one client pass through.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
 
 use super::LlmError;
 
@@ -31,15 +32,14 @@ impl Gate {
     pub fn enter(&self) -> Pass<'_> {
         let is_full =
             |state: &mut State| state.inside >= if state.is_proven { self.most } else { 1 };
-        self.changed
-            .wait_while(self.state(), is_full)
-            .unwrap_or_else(PoisonError::into_inner)
-            .inside += 1;
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, is_full);
+        state.inside += 1;
         Pass(self)
     }
 
     pub fn is_proven(&self) -> bool {
-        self.state().is_proven
+        self.state.lock().is_proven
     }
 
     pub fn prove(&self) {
@@ -56,30 +56,23 @@ impl Gate {
     }
 
     fn change(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.state());
+        change(&mut self.state.lock());
         self.changed.notify_all();
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Pass<'_> {
     /// Waits out any hold. Fails once the gate is closed.
     pub fn wait_for_turn(&self) -> Result<(), LlmError> {
-        let mut state = self.0.state();
+        let mut state = self.0.state.lock();
         loop {
             if let Some(error) = &state.closed {
                 return Err(error.clone());
             }
-            let Some(left) =
-                state.held_until.and_then(|time| time.checked_duration_since(Instant::now()))
-            else {
+            let Some(time) = state.held_until.filter(|time| *time > Instant::now()) else {
                 return Ok(());
             };
-            state =
-                self.0.changed.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0;
+            self.0.changed.wait_until(&mut state, time);
         }
     }
 }

@@ -8,7 +8,8 @@ use super::conform::conform;
 use super::{Chat, Client, LlmError, Message, Reply};
 use crate::util::text::{one_line, some_of};
 
-/// The properties that came out right. They were paid for, so a failure of the others does not take them along.
+/// The properties that came out right. They were paid for, so a failure of the others does not take
+/// them along.
 pub struct Filled {
     pub properties: Map<String, Json>,
     /// Why some are missing.
@@ -16,7 +17,8 @@ pub struct Filled {
 }
 
 impl Client {
-    /// Has every property of the chat's schema filled in. Wrong ones are asked for once more, with what was wrong.
+    /// Has every property of the chat's schema filled in. Wrong ones are asked for once more, with
+    /// what was wrong.
     ///
     /// What comes of this is stored, so a reply to a prompt that the server cut short is rejected.
     pub fn json(&self, chat: Chat) -> Filled {
@@ -51,7 +53,8 @@ fn fill(
     // A server with a short context drops the oldest messages, so the correction joins the request.
     if let Some(Message::User(request)) = chat.messages.last_mut() {
         *request += &format!(
-            "\n\nYou replied {}.\nThat is not valid: {problem}. Reply with one JSON object with only {wanted}.",
+            "\n\nYou replied {}.\nThat is not valid: {problem}. Reply with one JSON object with \
+             only {wanted}.",
             Json::from(one_line(&reply.text, 600))
         );
     }
@@ -64,7 +67,10 @@ fn fill(
 /// Servers hold a model to a schema only if it requires every property and allows no other.
 pub fn strict_object(properties: Map<String, Json>) -> Json {
     let required: Vec<&String> = properties.keys().collect();
-    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+    json!({
+        "type": "object", "properties": properties, "required": required,
+        "additionalProperties": false,
+    })
 }
 
 /// Moves what is right to `filled`, and narrows the chat's schema to the rest.
@@ -92,7 +98,8 @@ fn take_valid(text: &str, chat: &mut Chat, filled: &mut Map<String, Json>) -> Re
     if problems.is_empty() { Ok(()) } else { Err(some_of(&problems, 10)) }
 }
 
-/// Reasoning may come first, with drafts in it and no opening tag. But the closing tag may as well be in a string.
+/// Reasoning may come first, with drafts in it and no opening tag. But the closing tag may as well
+/// be in a string.
 fn find_object(text: &str) -> Option<Map<String, Json>> {
     // This passes over a code fence, or a sentence on either side.
     let first_in = |text: &str| {

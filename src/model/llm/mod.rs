@@ -1,7 +1,7 @@
 //! A blocking client for OpenAI-compatible and Anthropic servers.
 //!
-//! Servers that claim one protocol differ in what they take, so the client finds that out and remembers it. Nothing
-//! here knows what is asked, and no key is in anything that it returns.
+//! Servers that claim one protocol differ in what they take, so the client finds that out and
+//! remembers it. Nothing here knows what is asked, and no key is in anything that it returns.
 
 mod client;
 mod conform;
@@ -51,7 +51,8 @@ pub struct Reply {
     pub is_prompt_cut: bool,
 }
 
-/// What the server billed, or an estimate where it does not say. Replies that were of no use count too.
+/// What the server billed, or an estimate where it does not say. Replies that were of no use count
+/// too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
@@ -69,7 +70,8 @@ pub enum Remark<'a> {
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LlmError {
-    /// No request can succeed for now. The client sends no more, and gives this error to every caller.
+    /// No request can succeed for now. The client sends no more, and gives this error to every
+    /// caller.
     #[error("{0}")]
     Unavailable(String),
     /// The server will not take this request, perhaps for its length. A smaller one may do.

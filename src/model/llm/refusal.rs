@@ -69,7 +69,8 @@ pub fn classify(status: u16, body: &str) -> Refusal {
         {
             Refusal::TooLong
         }
-        // First, since a server that echoes the whole request names both, and doing without a format always works.
+        // First, since a server that echoes the whole request names both, and doing without a
+        // format always works.
         _ if is_about_format => Refusal::Format,
         _ if says(&["max_tokens", "max_completion_tokens"]) => Refusal::TokenParameter,
         _ if says(&["api key", "api_key"]) => Refusal::BadKey,

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
@@ -216,24 +217,12 @@ fn secrets_of(url: &Url, key: Option<LlmSecret>) -> Vec<LlmSecret> {
     // A user with no password is a token.
     let written = in_query.chain([url.password().unwrap_or(url.username())]);
     let mut secrets: Vec<LlmSecret> = written
-        .flat_map(|text| [text.to_owned(), unescape(text)])
+        .flat_map(|text| [text.to_owned(), percent_decode_str(text).decode_utf8_lossy().into()])
         .map(LlmSecret::new)
         .chain(key)
         .collect();
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.reveal().len()));
     secrets
-}
-
-fn unescape(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].into_iter().chain(piece[2..].bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(piece.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use super::Chat;
 use crate::config::LlmApi;
 
-/// What one server has been found to take. No temperature is ever sent, since reasoning models refuse one.
+/// What one server has been found to take. No temperature is ever sent, since reasoning models
+/// refuse one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
     pub json_mode: JsonMode,
@@ -88,7 +89,8 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
         if dialect.json_mode != JsonMode::Schema || api == LlmApi::Anthropic {
             // DeepSeek looks for the word "json".
             system += &format!(
-                "\n\nReply with one json object that fits this JSON Schema, and nothing else:\n{schema}"
+                "\n\nReply with one json object that fits this JSON Schema, and nothing else:\n\
+                 {schema}"
             );
         }
     }
@@ -197,7 +199,10 @@ mod tests {
             Message::User("c".into()),
         ];
         let chat = Chat { system: "s".into(), messages, reply_tokens: 9, schema: None };
-        let turns = r#"{"role":"user","content":"a"},{"role":"assistant","content":"b"},{"role":"user","content":"c"}"#;
+        let turns = concat!(
+            r#"{"role":"user","content":"a"},{"role":"assistant","content":"b"},"#,
+            r#"{"role":"user","content":"c"}"#
+        );
         let start = r#""model":"m","stream":false,"max_tokens":9"#;
         assert_eq!(
             request(LlmApi::OpenAi, "m", &chat, Dialect::default()).to_string(),

@@ -1,8 +1,7 @@
 //! Who writes the summaries: a model, or in a dry run a stand-in that only counts.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use bson::DateTime;
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
@@ -13,7 +12,7 @@ use super::recipe::{Recipe, SummaryKey, label, likely_reply_tokens};
 use super::schema::SENTENCE;
 use super::store::{Gist, Summary, SummaryStore};
 use crate::model::llm::{Chat, Client, LlmError, Usage};
-use crate::store::kept::KeptError;
+use crate::util::text::one_line;
 
 /// A model that fails so often in a row is not up to the job, and going on would only cost money.
 const MAX_FAILURES_IN_A_ROW: u32 = 5;
@@ -43,13 +42,14 @@ pub struct ModelAuthor<'a> {
     ledger: Mutex<Ledger>,
 }
 
-/// The summaries that a model failed to write. It may outlast a run, so that a server does not pay for them on each save.
+/// The summaries that a model failed to write. It may outlast a run, so that a server does not pay
+/// for them on each save.
 #[derive(Default)]
 pub struct Refused(Mutex<FxHashSet<SummaryKey>>);
 
 impl Refused {
     pub fn forget(&self) {
-        lock(&self.0).clear();
+        self.0.lock().clear();
     }
 }
 
@@ -84,30 +84,28 @@ impl<'a> ModelAuthor<'a> {
     }
 
     pub fn finish(self) -> Ledger {
-        self.ledger.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.ledger.into_inner()
     }
 
     /// Whether, since this was last asked, there was work that others held.
     pub fn take_passed_over(&self) -> bool {
-        std::mem::take(&mut lock(&self.ledger).has_passed_over)
+        std::mem::take(&mut self.ledger.lock().has_passed_over)
     }
 
     /// Asks for those of a batch that nobody else is writing, or has written since it was planned.
     fn take_on(&self, batch: &[Need<'_>], answers: &mut Answers) -> Result<()> {
         let (refused, open): (Vec<Need<'_>>, Vec<Need<'_>>) =
-            batch.iter().partition(|need| lock(&self.refused.0).contains(need.key));
+            batch.iter().partition(|need| self.refused.0.lock().contains(need.key));
         answers.extend(refused.iter().map(|need| (need.key.to_owned(), None)));
         let won =
             self.shelf.lease(&open.iter().map(|need| (need.key, need.id())).collect::<Vec<_>>())?;
-        lock(&self.ledger).has_passed_over |= won.contains(&false);
+        self.ledger.lock().has_passed_over |= won.contains(&false);
         let held: Vec<Need<'_>> =
             open.into_iter().zip(won).filter_map(|(need, is_won)| is_won.then_some(need)).collect();
         let keys: Vec<&str> = held.iter().map(|need| need.key).collect();
         let mut work = || {
             let written = self.shelf.summaries(&keys)?;
-            answers.extend(
-                written.iter().flatten().map(|summary| (summary.key.clone(), Some(summary.gist()))),
-            );
+            add_answers(answers, written.iter().flatten());
             let missing: Vec<Need<'_>> = held
                 .iter()
                 .zip(written)
@@ -134,8 +132,8 @@ impl<'a> ModelAuthor<'a> {
         let usage = self.client.take_usage();
         // At once, so that a run that is killed loses only what is under way.
         self.shelf.keep(&written, &self.recipe.settings, usage)?;
-        answers.extend(written.iter().map(|summary| (summary.key.clone(), Some(summary.gist()))));
-        let mut ledger = lock(&self.ledger);
+        add_answers(answers, &written);
+        let mut ledger = self.ledger.lock();
         ledger.usage += usage;
         ledger.reserved_tokens -= likely.tokens();
         if !written.is_empty() {
@@ -144,14 +142,15 @@ impl<'a> ModelAuthor<'a> {
         drop(ledger);
         let Some(error) = filled.failure else { return Ok(()) };
         if let LlmError::Unavailable(reason) = error {
-            lock(&self.ledger).stop.get_or_insert(reason);
+            self.ledger.lock().stop.get_or_insert(reason);
             return Ok(());
         }
-        // It may be too long, or one object in it may be the trouble. With a model that has never done the job, that is unlikely.
+        // It may be too long, or one object in it may be the trouble. With a model that has never
+        // done the job, that is unlikely.
         let is_proven = || {
-            Ok::<_, KeptError>(
-                self.shelf.settings()?.is_some_and(|last| last.model == self.recipe.settings.model),
-            )
+            self.shelf
+                .settings()
+                .map(|last| last.is_some_and(|last| last.model == self.recipe.settings.model))
         };
         let is_refused = matches!(error, LlmError::Rejected(_) | LlmError::Declined(_));
         if missing.len() > 1 && (is_refused || written.is_empty() && is_proven()?) {
@@ -163,16 +162,17 @@ impl<'a> ModelAuthor<'a> {
         self.give_up(&missing, written.is_empty(), &error)
     }
 
-    /// Objects that have failed before say nothing about the model, and must not keep every run from the others.
+    /// Objects that have failed before say nothing about the model, and must not keep every run
+    /// from the others.
     fn give_up(
         &self,
         objects: &[Need<'_>],
         is_whole_request: bool,
         error: &LlmError,
     ) -> Result<()> {
-        let (mut ledger, earlier) = (lock(&self.ledger), self.shelf.failures()?);
+        let (mut ledger, earlier) = (self.ledger.lock(), self.shelf.failures()?);
         let mut keys: Vec<SummaryKey> = objects.iter().map(|need| need.key.to_owned()).collect();
-        lock(&self.refused.0).extend(keys.iter().cloned());
+        self.refused.0.lock().extend(keys.iter().cloned());
         keys.retain(|key| !earlier.contains(key));
         ledger.fail(objects, is_whole_request && !keys.is_empty(), error);
         Ok(self.shelf.add_failures(keys)?)
@@ -180,7 +180,7 @@ impl<'a> ModelAuthor<'a> {
 
     /// Whether a request may be sent.
     fn reserve(&self, tokens: u64) -> bool {
-        let mut ledger = lock(&self.ledger);
+        let mut ledger = self.ledger.lock();
         if let Some(cap) = self
             .token_cap
             .filter(|cap| ledger.usage.tokens() + ledger.reserved_tokens + tokens > *cap)
@@ -207,7 +207,7 @@ impl<'a> ModelAuthor<'a> {
             key: need.key.to_owned(),
             model: self.recipe.settings.model.clone(),
             written: DateTime::now(),
-            text: crate::util::text::one_line(sentence.as_str().unwrap_or_default(), 1000),
+            text: one_line(sentence.as_str().unwrap_or_default(), 1000),
             fields: to_fields(object),
         }
     }
@@ -220,19 +220,20 @@ impl Author for ModelAuthor<'_> {
         on_done: &(dyn Fn(usize) + Sync),
     ) -> Result<Answers> {
         let queue = Mutex::new(batches.iter());
-        let next = || lock(&queue).next().filter(|_| !self.has_stopped());
+        let next = || queue.lock().next().filter(|_| !self.has_stopped());
         let work = |most: usize| {
             let mut answers = Answers::default();
             for batch in std::iter::from_fn(next).take(most) {
                 self.take_on(batch, &mut answers)
-                    .inspect_err(|error| lock(&self.ledger).stop = Some(error.to_string()))?;
+                    .inspect_err(|error| self.ledger.lock().stop = Some(error.to_string()))?;
                 on_done(batch.len());
             }
             Ok(answers)
         };
-        // The first request goes alone, to learn whether the server answers and what a request costs.
+        // The first request goes alone, to learn whether the server answers and what a request
+        // costs.
         let mut answers =
-            if lock(&self.ledger).usage.requests == 0 { work(1)? } else { Answers::default() };
+            if self.ledger.lock().usage.requests == 0 { work(1)? } else { Answers::default() };
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..self.threads.min(batches.len()))
                 .map(|_| scope.spawn(|| work(usize::MAX)))
@@ -247,7 +248,7 @@ impl Author for ModelAuthor<'_> {
     }
 
     fn has_stopped(&self) -> bool {
-        lock(&self.ledger).stop.is_some()
+        self.ledger.lock().stop.is_some()
     }
 }
 
@@ -271,7 +272,8 @@ impl Ledger {
     }
 }
 
-/// Goes through the very requests of a real run, answering each with a sentence of the usual length.
+/// Goes through the very requests of a real run, answering each with a sentence of the usual
+/// length.
 pub struct Estimator<'a> {
     recipe: &'a Recipe,
     counted: Mutex<(Usage, FxHashSet<SummaryKey>)>,
@@ -283,7 +285,7 @@ impl<'a> Estimator<'a> {
     }
 
     pub fn usage(&self) -> Usage {
-        lock(&self.counted).0
+        self.counted.lock().0
     }
 }
 
@@ -293,7 +295,7 @@ impl Author for Estimator<'_> {
         batches: &[Vec<Need<'_>>],
         _on_done: &(dyn Fn(usize) + Sync),
     ) -> Result<Answers> {
-        let (usage, seen) = &mut *lock(&self.counted);
+        let (usage, seen) = &mut *self.counted.lock();
         for batch in batches {
             let new: Vec<Need<'_>> =
                 batch.iter().copied().filter(|need| seen.insert(need.key.to_owned())).collect();
@@ -321,6 +323,6 @@ fn prepare(batch: &[Need<'_>], recipe: &Recipe) -> Result<(Chat, Usage)> {
     Ok((chat, likely))
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+fn add_answers<'a>(answers: &mut Answers, written: impl IntoIterator<Item = &'a Summary>) {
+    answers.extend(written.into_iter().map(|summary| (summary.key.clone(), Some(summary.gist()))));
 }

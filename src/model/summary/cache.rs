@@ -10,7 +10,8 @@ use crate::store::kept::{self, Change, Kept, OF_STUDIO, Result, SUMMARIES, SUMMA
 pub struct Cached {
     pub own: Arc<dyn Kept>,
     pub studio: Arc<dyn Kept>,
-    /// Whether what the studio has is kept here too once it is used, so that queries never need the server.
+    /// Whether what the studio has is kept here too once it is used, so that queries never need the
+    /// server.
     pub keeps_copies: bool,
 }
 

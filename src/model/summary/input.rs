@@ -59,7 +59,8 @@ impl Input {
         self.text = shorten(self.text, own_budget.saturating_sub(estimate_tokens(&self.values)));
         let mut left = budget_tokens
             .saturating_sub(estimate_tokens(&self.values) + estimate_tokens(&self.text));
-        // Drawn by hash, the sample is spread over the whole and stays the same when other parts come and go.
+        // Drawn by hash, the sample is spread over the whole and stays the same when other parts
+        // come and go.
         let mut order: Vec<usize> = (0..self.parts.len()).collect();
         order.sort_by_cached_key(|index| {
             (self.parts[*index].rank, short_digest(&[self.parts[*index].identity().as_bytes()]))
@@ -114,7 +115,8 @@ impl Input {
         quoted.to_string()
     }
 
-    /// What a summary is kept under. The order of parts does not count, since files are ordered by name.
+    /// What a summary is kept under. The order of parts does not count, since files are ordered by
+    /// name.
     pub fn identity(&self) -> String {
         let mut parts: Vec<String> = self.parts.iter().map(Part::identity).collect();
         parts.sort_unstable();

@@ -1,7 +1,8 @@
 //! Has a language model summarise every record, from the leaves up to the project.
 //!
-//! A summary is kept under a hash of all that went into it, and attached to the records that have that input now.
-//! So nothing is paid for twice, and a run that stops anywhere can be resumed. Nothing here knows a front end.
+//! A summary is kept under a hash of all that went into it, and attached to the records that have
+//! that input now. So nothing is paid for twice, and a run that stops anywhere can be resumed.
+//! Nothing here knows a front end.
 
 mod author;
 mod batch;
@@ -30,11 +31,11 @@ pub use author::{Author, Estimator, ModelAuthor, Refused};
 pub use cache::Cached;
 pub use overlay::Overlay;
 pub use privacy::Privacy;
-pub use recipe::{Ingredients, Recipe};
+pub use recipe::{Ingredients, Recipe, Settings};
 pub use report::SummaryReport;
 pub use run::Run;
 pub use settle::Mode;
-pub use store::{Settings, SummaryStore};
+pub use store::SummaryStore;
 
 pub type Result<T> = std::result::Result<T, SummaryError>;
 

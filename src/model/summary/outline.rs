@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::short_digest;
-use crate::record::{FileEntry, Kind, Record, path};
+use crate::record::{FileEntry, Format, Kind, Record, path};
 use crate::store::{self, PAGE_RECORDS, Snapshot};
 
 const PAGES_AT_ONCE: u32 = 64;
@@ -23,7 +23,8 @@ pub struct Place {
 }
 
 impl Outline {
-    /// Shows each record to `visit`, with whether it has text. A large table is never in memory whole.
+    /// Shows each record to `visit`, with whether it has text. A large table is never in memory
+    /// whole.
     pub fn read(
         snapshot: &dyn Snapshot,
         file: &FileEntry,
@@ -31,7 +32,7 @@ impl Outline {
     ) -> store::Result<Outline> {
         let source = snapshot.source(file.version)?;
         // The text of a data file or scene is in its records already.
-        let is_data = file.format != crate::record::Format::Word
+        let is_data = file.format != Format::Word
             && file
                 .kinds
                 .iter()
@@ -79,7 +80,8 @@ impl Outline {
     }
 }
 
-/// Whether its name may come from its file's name or its row's number, and so change while it does not.
+/// Whether its name may come from its file's name or its row's number, and so change while it does
+/// not.
 pub fn is_named_by_place(record: &Record) -> bool {
     match record.kind {
         Kind::Table | Kind::Row => true,

@@ -1,8 +1,9 @@
 //! A snapshot whose records have their summaries. It needs no model, prompt or schema.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::outline::Outline;
@@ -33,8 +34,7 @@ impl Overlay {
     }
 
     fn standing(&self, version: FileVersion) -> Result<Standing> {
-        let standings = || self.standings.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = standings().get(&version) {
+        if let Some(known) = self.standings.lock().get(&version) {
             return Ok(known.clone());
         }
         let Some(file) = self.inner.file(version)? else { return Ok(Standing::Bare) };
@@ -47,7 +47,7 @@ impl Overlay {
                 Standing::Changed(outline.places.iter().map(|place| place.basis).collect())
             }
         };
-        standings().insert(version, standing.clone());
+        self.standings.lock().insert(version, standing.clone());
         Ok(standing)
     }
 }
@@ -83,9 +83,7 @@ impl Snapshot for Overlay {
                 Box::new(ModelSummary { text: summary.text, fields: summary.fields, is_outdated })
             });
         }
-        let mut summarised = Documents::default();
-        summarised.append(&Documents::encode(&records)?)?;
-        Ok(summarised)
+        Documents::of(&records)
     }
 
     fn summary_revision(&self) -> Result<i64> {

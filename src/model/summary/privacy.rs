@@ -23,7 +23,8 @@ impl Privacy {
         self.0.iter().any(|schemas| schemas.is_private(file))
     }
 
-    /// The private files of a project, with the folders and side files that would give their names away.
+    /// The private files of a project, with the folders and side files that would give their names
+    /// away.
     pub fn private_among(&self, files: &[FileEntry]) -> FxHashSet<FileVersion> {
         let mut private: FxHashSet<&str> = files
             .iter()

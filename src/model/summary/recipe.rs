@@ -11,7 +11,6 @@ use serde_json::json;
 use super::field::Field;
 use super::input::Input;
 use super::schema::{Schemas, Shape};
-use super::store::Settings;
 use super::{Result, SummaryError, digest, short_digest};
 use crate::config::resources::Files;
 use crate::model::llm::{Chat, Message, strict_object};
@@ -32,6 +31,16 @@ pub struct Recipe {
     wording: i64,
     /// Of everything here. A file that was looked at under the same one need not be again.
     pub(super) hash: i64,
+}
+
+/// The user's settings that go into a summary's key. The last ones used are stored, so that
+/// summaries can be found while no endpoint is set.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settings {
+    /// The model's name.
+    pub model: String,
+    /// The token budget for the inputs of one request.
+    pub input_tokens: u32,
 }
 
 /// The name of a summary: a hash of input, prompt, schema and model.

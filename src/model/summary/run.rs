@@ -1,5 +1,5 @@
-//! One pass over a project. Only a few files are in memory at a time, and what is known of the rest is one
-//! [`FileState`] each.
+//! One pass over a project. Only a few files are in memory at a time, and what is known of the rest
+//! is one [`FileState`] each.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,11 +16,11 @@ use super::settle::{Mode, Settler};
 use super::store::{FileState, SummaryStore, Update};
 use super::tree::Tree;
 use super::{Result, batch};
-use crate::record::{FileEntry, path};
+use crate::record::{FileEntry, Format, path};
 use crate::store::Snapshot;
 
-/// Files are finished in groups of about so many records: enough to fill the requests, and few enough that a run which
-/// is cut short leaves whole files, not functions alone.
+/// Files are finished in groups of about so many records: enough to fill the requests, and few
+/// enough that a run which is cut short leaves whole files, not functions alone.
 const RECORDS_AT_ONCE: u32 = 400;
 
 pub struct Run<'a> {
@@ -43,7 +43,8 @@ pub struct Coverage {
 }
 
 impl<'a> Run<'a> {
-    /// Finds the summaries that there are for `entries`, the files of the snapshot. No model is asked.
+    /// Finds the summaries that there are for `entries`, the files of the snapshot. No model is
+    /// asked.
     pub fn survey(
         snapshot: &'a dyn Snapshot,
         entries: &'a [FileEntry],
@@ -61,7 +62,7 @@ impl<'a> Run<'a> {
         };
         let mut known: FxHashMap<_, _> =
             shelf.files()?.into_iter().map(|state| (state.path.clone(), state)).collect();
-        for entry in entries.iter().filter(|entry| entry.format != crate::record::Format::Sidecar) {
+        for entry in entries.iter().filter(|entry| entry.format != Format::Sidecar) {
             let depth =
                 if entry.path == path::ROOT { 0 } else { path::ancestors(&entry.path).count() };
             if depth > 0 {
@@ -91,8 +92,7 @@ impl<'a> Run<'a> {
         let is_known = |file: &FileEntry| {
             run.states.get(&file.path).is_some_and(|state| run.settler.holds(state, file))
         };
-        run.look_at(&run.files.iter().copied().filter(|file| !is_known(file)).collect::<Vec<_>>())?;
-        run.folders.clone().into_values().try_for_each(|folders| run.look_at(&folders))?;
+        run.refresh(run.files.iter().copied().filter(|file| !is_known(file)).collect())?;
         Ok(run)
     }
 
@@ -107,10 +107,20 @@ impl<'a> Run<'a> {
 
     /// Looks once more at the files that lack summaries, which others may have written since.
     pub fn look_again(&mut self) -> Result<()> {
+        self.refresh(self.unfinished())
+    }
+
+    fn unfinished(&self) -> Vec<&'a FileEntry> {
         let is_unfinished = |file: &&FileEntry| {
-            self.states[&file.path].summarised < self.states[&file.path].objects
+            let state = &self.states[&file.path];
+            state.summarised < state.objects
         };
-        self.look_at(&self.files.iter().copied().filter(is_unfinished).collect::<Vec<_>>())?;
+        self.files.iter().copied().filter(is_unfinished).collect()
+    }
+
+    /// Updates the states of `files`, and then those of all folders from the deepest up.
+    fn refresh(&mut self, files: Vec<&'a FileEntry>) -> Result<()> {
+        self.look_at(&files)?;
         self.folders.clone().into_values().try_for_each(|folders| self.look_at(&folders))
     }
 
@@ -119,7 +129,8 @@ impl<'a> Run<'a> {
         self.files.retain(|file| !waits(&file.path));
     }
 
-    /// Has the missing summaries written, until the author stops. `on_progress` gets the done and the total.
+    /// Has the missing summaries written, until the author stops. `on_progress` gets the done and
+    /// the total.
     pub fn fill(
         &mut self,
         author: &dyn Author,
@@ -161,11 +172,7 @@ impl<'a> Run<'a> {
     /// The studio's own files come first, and among them those with the most referenced objects.
     fn unfinished_groups(&self) -> Result<Vec<Vec<&'a FileEntry>>> {
         let weigh = |file: &&'a FileEntry| Ok((self.read(file)?.weight(self.snapshot)?, *file));
-        let is_unfinished = |file: &&&FileEntry| {
-            self.states[&file.path].summarised < self.states[&file.path].objects
-        };
-        let mut files =
-            self.files.par_iter().filter(is_unfinished).map(weigh).collect::<Result<Vec<_>>>()?;
+        let mut files: Vec<_> = self.unfinished().par_iter().map(weigh).collect::<Result<_>>()?;
         files.sort_by(|one, other| {
             one.1.origin.cmp(&other.1.origin).then(other.0.total_cmp(&one.0))
         });

@@ -1,9 +1,10 @@
-//! The files of `schemas/summaries/`. Each selects some records and says something about their summaries, and a record
-//! gets what all files that select it say.
+//! The files of `schemas/summaries/`. Each selects some records and says something about their
+//! summaries, and a record gets what all files that select it say.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use globset::GlobSet;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -85,7 +86,7 @@ impl Schemas {
         let selects =
             |(file, paths): &(SchemaFile, GlobSet)| file.select.takes(record, entry, paths);
         let chosen = (0..self.files.len()).filter(|index| selects(&self.files[*index])).collect();
-        let mut shapes = self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shapes = self.shapes.lock();
         Arc::clone(shapes.entry(chosen).or_insert_with_key(|chosen| Arc::new(self.merge(chosen))))
     }
 

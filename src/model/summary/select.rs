@@ -81,7 +81,8 @@ impl Select {
             && (self.paths.is_empty() || self.takes_path(&file.path, paths))
     }
 
-    /// As in `.gitignore`, a folder stands for all that is in it, and the last pattern that fits decides.
+    /// As in `.gitignore`, a folder stands for all that is in it, and the last pattern that fits
+    /// decides.
     fn takes_path(&self, file: &str, paths: &GlobSet) -> bool {
         let places = path::ancestors(file).filter(|folder| !folder.is_empty()).chain([file]);
         places

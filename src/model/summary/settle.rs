@@ -43,7 +43,8 @@ impl Settler<'_> {
         self.recipe.hash ^ i64::from(self.mode.wants_covered)
     }
 
-    /// Works out the key of every record that is ready, from the leaves up, and takes the summaries that there are.
+    /// Works out the key of every record that is ready, from the leaves up, and takes the summaries
+    /// that there are.
     pub fn advance(&self, tree: &mut Tree<'_>) -> Result<()> {
         let mut levels: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for index in

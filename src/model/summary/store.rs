@@ -3,11 +3,11 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use bson::{DateTime, RawDocumentBuf};
+use bson::DateTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::recipe::{Ingredients, SummaryKey};
+use super::recipe::{Ingredients, Settings, SummaryKey};
 use crate::model::llm::Usage;
 use crate::record::{Fields, FileVersion, Value};
 use crate::store::kept::{
@@ -53,7 +53,8 @@ pub struct FileState {
     pub recipe: i64,
     /// A hash of its attachments, if it has any.
     pub stamp: Option<i64>,
-    /// How many of its records should have a summary, how many have a current one, and how many an outdated one.
+    /// How many of its records should have a summary, how many have a current one, and how many an
+    /// outdated one.
     pub objects: i64,
     pub summarised: i64,
     pub outdated: i64,
@@ -69,13 +70,6 @@ pub struct FileState {
 pub struct Gist {
     pub text: String,
     pub importance: i64,
-}
-
-/// The user's settings that bear on a summary's key. The last ones are kept, to find summaries with no endpoint set.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Settings {
-    pub model: String,
-    pub input_tokens: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,12 +118,10 @@ impl SummaryStore {
     }
 
     pub fn share_ingredients(&self, content: &Ingredients) -> Result<()> {
-        let is_there = self.ingredients()?.as_ref() == Some(content);
-        if is_there {
-            Ok(())
-        } else {
-            self.0.write(&[put(STATE, &Named { _id: "ingredients", content })?])
+        if self.ingredients()?.as_ref() == Some(content) {
+            return Ok(());
         }
+        self.0.write(&[put(STATE, "ingredients", content)?])
     }
 
     /// Each job is a summary's key and a record that needs it.
@@ -152,7 +144,7 @@ impl SummaryStore {
     pub(super) fn add_failures(&self, mut keys: Vec<SummaryKey>) -> Result<()> {
         keys.extend(self.failures()?);
         keys.truncate(MAX_FAILURES);
-        self.0.write(&[put(STATE, &Named { _id: "failures", content: Failures { keys } })?])
+        self.0.write(&[put(STATE, "failures", Failures { keys })?])
     }
 
     /// What all runs have spent, on any model.
@@ -168,7 +160,7 @@ impl SummaryStore {
     }
 
     pub(super) fn summaries(&self, keys: &[&str]) -> Result<Vec<Option<Summary>>> {
-        self.some(SUMMARIES, keys)
+        kept::get_as(&*self.0, SUMMARIES, keys)
     }
 
     pub(super) fn keep(
@@ -177,11 +169,13 @@ impl SummaryStore {
         settings: &Settings,
         usage: Usage,
     ) -> Result<()> {
-        let mut changes =
-            summaries.iter().map(|summary| put(SUMMARIES, summary)).collect::<Result<Vec<_>>>()?;
+        let mut changes = summaries
+            .iter()
+            .map(|summary| Change::put(SUMMARIES, summary))
+            .collect::<Result<Vec<_>>>()?;
         if !summaries.is_empty() {
             for collection in [STATE, STUDIO] {
-                changes.push(put(collection, &Named { _id: "settings", content: settings })?);
+                changes.push(put(collection, "settings", settings)?);
             }
         }
         let Usage { requests, input_tokens, output_tokens } = usage;
@@ -200,7 +194,7 @@ impl SummaryStore {
     }
 
     pub(super) fn attachments(&self, records: &[&str]) -> Result<Vec<Option<Attachment>>> {
-        self.some(ATTACHMENTS, records)
+        kept::get_as(&*self.0, ATTACHMENTS, records)
     }
 
     pub(super) fn attachments_in(&self, path: &str) -> Result<Vec<Attachment>> {
@@ -226,37 +220,29 @@ impl SummaryStore {
     ) -> Result<()> {
         let mut changes = attach
             .iter()
-            .map(|attachment| put(ATTACHMENTS, attachment))
+            .map(|attachment| Change::put(ATTACHMENTS, attachment))
             .collect::<Result<Vec<_>>>()?;
         changes.extend(detach.into_iter().map(|id| Change::Remove { collection: ATTACHMENTS, id }));
         // After the attachments, since it vouches for them.
         changes.push(
             state.map_or(Ok(Change::Remove { collection: FILES, id: path }), |state| {
-                put(FILES, &state)
+                Change::put(FILES, &state)
             })?,
         );
         if is_stamp_new {
             // A count would repeat itself in kept data that was restored or begun again.
             let content = Revision { number: RandomState::new().hash_one(kept::FORMAT) as i64 };
-            changes.push(put(STATE, &Named { _id: "revision", content })?);
+            changes.push(put(STATE, "revision", content)?);
         }
         self.0.write(&changes)
     }
 
     fn one<T: DeserializeOwned>(&self, collection: &str, id: &str) -> Result<Option<T>> {
-        Ok(self.some(collection, &[id])?.pop().flatten())
-    }
-
-    fn some<T: DeserializeOwned>(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<T>>> {
-        self.0
-            .get(collection, ids)?
-            .iter()
-            .map(|found| found.as_ref().map(decode).transpose())
-            .collect()
+        Ok(kept::get_as(&*self.0, collection, &[id])?.pop().flatten())
     }
 
     fn all<T: DeserializeOwned>(&self, collection: &str, id_prefix: &str) -> Result<Vec<T>> {
-        self.0.list(collection, id_prefix)?.iter().map(decode).collect()
+        kept::list_as(&*self.0, collection, id_prefix)
     }
 }
 
@@ -271,10 +257,6 @@ impl Summary {
     }
 }
 
-fn put(collection: &'static str, document: &impl Serialize) -> Result<Change> {
-    Ok(Change::Put { collection, document: bson::serialize_to_raw_document_buf(document)? })
-}
-
-fn decode<T: DeserializeOwned>(document: &RawDocumentBuf) -> Result<T> {
-    Ok(bson::deserialize_from_slice(document.as_bytes())?)
+fn put(collection: &'static str, id: &str, content: impl Serialize) -> Result<Change> {
+    Change::put(collection, &Named { _id: id, content })
 }

@@ -41,7 +41,10 @@ fn file(format: &str, records: &[(&str, &str, Option<u32>, Json)]) -> Extraction
     let path = records[0].1;
     let record = |(kind, name, parent, fields): &(&str, &str, Option<u32>, Json)| {
         let id = parent.map_or(path.into(), |parent| format!("{path}#{parent}/{name}"));
-        let bare = json!({ "id": id, "kind": kind, "name": name, "path": path, "parent_ordinal": parent, "summary": "" });
+        let bare = json!({
+            "id": id, "kind": kind, "name": name, "path": path, "parent_ordinal": parent,
+            "summary": "",
+        });
         Record {
             fields: to_fields(fields.as_object().unwrap().clone()),
             ..serde_json::from_value(bare).unwrap()

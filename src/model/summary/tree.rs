@@ -49,7 +49,8 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// Gives a folder what is in it. One that holds nothing summarised has only names to go by, and is skipped.
+    /// Gives a folder what is in it. One that holds nothing summarised has only names to go by, and
+    /// is skipped.
     pub fn hold(&mut self, contents: Vec<(Name, Option<Gist>)>, has_pending: bool) {
         if !has_pending && contents.iter().all(|(_, gist)| gist.is_none()) {
             self.nodes[0].state = State::Skipped;
@@ -81,7 +82,8 @@ impl<'a> Tree<'a> {
         members
     }
 
-    /// A covered record is shown whole even where it has a summary, so that `--summarize-all` changes no other input.
+    /// A covered record is shown whole even where it has a summary, so that `--summarize-all`
+    /// changes no other input.
     pub fn input(&self, index: usize, recipe: &Recipe) -> Input {
         let (node, Place { span, parent, .. }) = (&self.nodes[index], &self.outline.places[index]);
         let (mut parts, mut elided) = (Vec::new(), Vec::new());
@@ -136,8 +138,8 @@ impl<'a> Tree<'a> {
         input.fit(recipe.settings.input_tokens as usize)
     }
 
-    /// About how many files name the file, or the best known thing in it. Members are left out, since a name such as
-    /// `Add` mostly means some other type's.
+    /// About how many files name the file, or the best known thing in it. Members are left out,
+    /// since a name such as `Add` mostly means some other type's.
     pub fn weight(&self, snapshot: &dyn Snapshot) -> Result<f32> {
         let outermost = self
             .members(0)

@@ -1,19 +1,16 @@
 //! What one model has given so far, shared by all of a user's projects and processes.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
 
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use rusqlite::OptionalExtension;
 
 use super::{Result, VectorError};
 use crate::store::SideFile;
 
-const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS vectors (key TEXT NOT NULL UNIQUE, weight REAL NOT NULL, vector BLOB NOT NULL)";
+const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS vectors \
+    (key TEXT NOT NULL UNIQUE, weight REAL NOT NULL, vector BLOB NOT NULL)";
 
-pub struct Cache {
-    path: PathBuf,
-    file: Mutex<SideFile>,
-}
+pub struct Cache(SideFile);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cached {
@@ -24,13 +21,11 @@ pub struct Cached {
 impl Cache {
     pub fn open(dir: &Path, model_id: &str) -> Result<Cache> {
         std::fs::create_dir_all(dir).map_err(|cause| VectorError::cache(dir, cause))?;
-        let path = dir.join(format!("{model_id}.sqlite"));
-        Ok(Cache { file: Mutex::new(SideFile::new(&path, SCHEMA)), path })
+        Ok(Cache(SideFile::new(&dir.join(format!("{model_id}.sqlite")), SCHEMA)))
     }
 
     pub fn get(&self, keys: &[impl AsRef<str>]) -> Result<Vec<Option<Cached>>> {
-        self.with_connection(|connection| {
-            let transaction = connection.transaction()?;
+        let found = self.0.read(|transaction| {
             let mut select =
                 transaction.prepare_cached("SELECT weight, vector FROM vectors WHERE key = ?")?;
             let read = |row: &rusqlite::Row<'_>| {
@@ -38,29 +33,21 @@ impl Cache {
                 Ok(Cached { weight: row.get(0)?, vector })
             };
             keys.iter().map(|key| select.query_row([key.as_ref()], read).optional()).collect()
-        })
+        });
+        found.map_err(|cause| VectorError::cache(&self.0.path, cause))
     }
 
     pub fn put(&self, keys: &[impl AsRef<str>], values: &[Cached]) -> Result<()> {
-        self.with_connection(|connection| {
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let written = self.0.write(|transaction| {
             for (key, value) in keys.iter().zip(values) {
                 let bytes: Vec<u8> = value.vector.iter().map(|part| part.cast_unsigned()).collect();
                 let mut insert =
                     transaction.prepare_cached("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)")?;
                 insert.execute((key.as_ref(), value.weight, bytes))?;
             }
-            transaction.commit()
-        })
-    }
-
-    fn with_connection<T>(
-        &self,
-        work: impl FnMut(&mut Connection) -> rusqlite::Result<T>,
-    ) -> Result<T> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.run(work).map_err(|cause| VectorError::cache(&self.path, cause))
+            Ok(())
+        });
+        written.map_err(|cause| VectorError::cache(&self.0.path, cause))
     }
 }
 

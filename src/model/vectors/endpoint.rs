@@ -2,9 +2,9 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::StatusCode;
 use reqwest::blocking::Client;
 use rustc_hash::FxHashSet;
@@ -17,7 +17,8 @@ use crate::config::{EmbeddingsConfig, LlmSecret};
 use crate::model::llm::{Miss, Refusal, Route, Server};
 use crate::util::http::{self, Backoff};
 
-/// Together these stay under OpenAI's limits of 8,192 tokens a text and 300,000 a request, even at a token a byte.
+/// Together these stay under OpenAI's limits of 8,192 tokens a text and 300,000 a request, even at
+/// a token a byte.
 const MAX_TEXTS: usize = 128;
 const MAX_TEXT_BYTES: usize = 2000;
 /// A text this short is not refused for its length.
@@ -113,7 +114,7 @@ impl Endpoint {
     /// which is not sent, and for one that the server refuses while it takes others.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
         let (vectors, skipped) = self.embed_with(texts, TIMEOUT, http::DEFAULT_RETRIES)?;
-        self.skipped.lock().unwrap_or_else(PoisonError::into_inner).extend(skipped);
+        self.skipped.lock().extend(skipped);
         Ok(vectors)
     }
 
@@ -134,7 +135,7 @@ impl Endpoint {
     /// What the server said of each text that [`Endpoint::embed`] has skipped since this was last
     /// called.
     pub fn take_skipped(&self) -> Vec<String> {
-        std::mem::take(&mut self.skipped.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.skipped.lock())
     }
 
     fn embed_with(
@@ -177,7 +178,7 @@ impl Endpoint {
             .into_iter()
             .map(|cached| cached.unwrap_or_default().vector)
             .collect();
-        Ok((vectors, job.skipped.into_inner().unwrap_or_else(PoisonError::into_inner)))
+        Ok((vectors, job.skipped.into_inner()))
     }
 
     fn error(&self, cause: String) -> VectorError {
@@ -240,7 +241,7 @@ impl Job<'_> {
                     return Err(self.endpoint.error(cause));
                 }
                 Err(Failure { cause, .. }) if is_last_try => {
-                    self.skipped.lock().unwrap_or_else(PoisonError::into_inner).push(cause);
+                    self.skipped.lock().push(cause);
                     return Ok(());
                 }
                 Err(_) => {}

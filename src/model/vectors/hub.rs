@@ -10,9 +10,8 @@ use reqwest::{StatusCode, Url, header};
 use sha2::{Digest, Sha256};
 
 use super::local::{CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, WordModel};
-use super::{Observer, Result, VectorError, printable};
+use super::{Observer, Result, VectorError, printable, wait_for_lock};
 use crate::util::http::{self, Backoff, root_cause};
-use crate::util::lock::Lock;
 
 pub const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 /// The commit that has the files below, whatever becomes of the model's main branch.
@@ -73,7 +72,8 @@ impl Hub {
         }
     }
 
-    /// `dir` appears only once all of the model is in it and checked. What an earlier try left is carried on.
+    /// `dir` appears only once all of the model is in it and checked. What an earlier try left is
+    /// carried on.
     pub(super) fn download(
         &self,
         repository: &str,
@@ -90,7 +90,9 @@ impl Hub {
         let (draft, unwritable) =
             (dir.with_added_extension("partial"), |cause| VectorError::cache(dir, cause));
         fs::create_dir_all(dir.parent().unwrap_or(dir)).map_err(unwritable)?;
-        let _lock = lock(&dir.with_added_extension("lock"), observer).map_err(unwritable)?;
+        let waiting = || observer.notice("waiting for another process to download the model");
+        let _lock =
+            wait_for_lock(&dir.with_added_extension("lock"), waiting).map_err(unwritable)?;
         if is_whole(dir) {
             return Ok(());
         }
@@ -98,8 +100,9 @@ impl Hub {
         let megabytes =
             DEFAULT_FILES.iter().map(|(_, size, _)| size).sum::<u64>().div_ceil(MEGABYTE);
         observer.notice(&format!(
-            "downloading {repository}{} from {}, once, for search by meaning. The index can be queried meanwhile. \
-             Set HF_ENDPOINT to use a mirror, or PERCEPT_EMBED=off to do without.",
+            "downloading {repository}{} from {}, once, for search by meaning. The index can be \
+             queried meanwhile. Set HF_ENDPOINT to use a mirror, or PERCEPT_EMBED=off to do \
+             without.",
             if is_default { format!(" ({megabytes} MB)") } else { String::new() },
             printable(&base)
         ));
@@ -263,16 +266,10 @@ pub fn folder_name(repository: &str) -> Result<String> {
     match repository.split_once('/') {
         Some((owner, name)) if is_name(owner) && is_name(name) => Ok(format!("{owner}--{name}")),
         _ => Err(VectorError::Settings(format!(
-            "the embeddings model `{repository}` is no `owner/name` to download, and no `url` is set to ask for it"
+            "the embeddings model `{repository}` is no `owner/name` to download, and no `url` is \
+             set to ask for it"
         ))),
     }
-}
-
-fn lock(path: &Path, observer: &dyn Observer) -> io::Result<Lock> {
-    Lock::try_for(path, Duration::ZERO)?.map(Ok).unwrap_or_else(|| {
-        observer.notice("waiting for another process to download the model");
-        Lock::wait(path)
-    })
 }
 
 fn sha256(path: &Path) -> io::Result<String> {

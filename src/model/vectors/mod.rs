@@ -10,10 +10,14 @@ pub mod vector;
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::time::Duration;
 use std::{fs, io};
 
+use parking_lot::Mutex;
+
 use crate::config::EmbeddingsConfig;
+use crate::util::lock::Lock;
 
 pub use endpoint::Endpoint;
 pub use hub::Hub;
@@ -83,7 +87,7 @@ impl Provider {
 
     /// The model, if it can be had without a download.
     pub fn open(&self) -> Result<Arc<Model>> {
-        let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut opened = self.opened.lock();
         if let Some(model) = opened.as_ref() {
             return Ok(Arc::clone(model));
         }
@@ -150,6 +154,14 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::write(&draft, bytes)
         .and_then(|()| fs::rename(&draft, path))
         .inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// Takes a file lock, calling `on_wait` first if another process holds it.
+pub fn wait_for_lock(path: &Path, on_wait: impl FnOnce()) -> io::Result<Lock> {
+    Lock::try_for(path, Duration::ZERO)?.map(Ok).unwrap_or_else(|| {
+        on_wait();
+        Lock::wait(path)
+    })
 }
 
 /// A URL without the parts that may hold a password or key.

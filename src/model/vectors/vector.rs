@@ -1,4 +1,5 @@
-//! Arithmetic on vectors. Only their direction means anything, so they are kept as bytes with no scale.
+//! Arithmetic on vectors. Only their direction means anything, so they are kept as bytes with no
+//! scale.
 
 /// Scaled so that the largest part fills a byte.
 pub fn quantise(vector: &[f32]) -> Vec<i8> {
@@ -12,6 +13,11 @@ pub fn unit(mut vector: Vec<f32>) -> Vec<f32> {
     let length = vector.iter().map(|part| part * part).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
     vector.iter_mut().for_each(|part| *part /= length);
     vector
+}
+
+/// Turns a quantised vector into one of length 1.
+pub fn direction(vector: &[i8]) -> Vec<f32> {
+    unit(vector.iter().copied().map(f32::from).collect())
 }
 
 /// An empty `sum` counts as zero.

@@ -1,10 +1,10 @@
 //! Turns the records of one file into documents for the search index.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use rayon::prelude::*;
-use tantivy::schema::Field;
-use tantivy::schema::document::{ReferenceValue, ReferenceValueLeaf, Value as IndexValue};
+use tantivy::schema::{Field, OwnedValue};
 
 use super::text::{self, RecordText};
 use super::{Fields, Traits};
@@ -16,20 +16,12 @@ use crate::util::words::{self, Run, push_terms};
 /// Stands between the two words of a gloss.
 pub const GLOSS_MARK: char = '=';
 
-/// A longer text is indexed in passages of about this size, so that one relevant paragraph is not drowned.
+/// A longer text is indexed in passages of about this size, so that one relevant paragraph is not
+/// drowned.
 const PASSAGE_BYTES: usize = 2500;
 
-pub struct Document {
-    texts: [(Field, String); 7],
-    numbers: [(Field, Leaf<'static>); 3],
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Leaf<'a> {
-    Text(&'a str),
-    Signed(i64),
-    Unsigned(u64),
-}
+/// One document of the index, as the values of its fields.
+pub type Document = BTreeMap<Field, OwnedValue>;
 
 pub fn for_each(
     snapshot: &dyn Snapshot,
@@ -41,11 +33,7 @@ pub fn for_each(
     let source = snapshot.source(version)?;
     let of_file = Traits::of_file(&file, source.len());
     let add_record = |text: RecordText<'_>| {
-        let numbers = [
-            (fields.version, Leaf::Signed(version.0)),
-            (fields.summary_stamp, Leaf::Signed(summary_stamp)),
-            (fields.traits, Leaf::Unsigned(of_file.for_record(text.ordinal, text.record).pack())),
-        ];
+        let traits = of_file.for_record(text.ordinal, text.record).pack();
         passages(&text).into_iter().enumerate().try_for_each(|(index, body)| {
             let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };
             let texts = [
@@ -57,7 +45,12 @@ pub fn for_each(
                 (fields.whole_name, once(&|| whole_names(text.record, text.ordinal == 0))),
                 (fields.gloss, once(&|| gloss(text.record))),
             ];
-            add(Document { texts, numbers })
+            let texts = texts.into_iter().filter(|(_, text)| !text.is_empty());
+            let mut document: Document = texts.map(|(field, text)| (field, text.into())).collect();
+            document.insert(fields.version, version.0.into());
+            document.insert(fields.summary_stamp, summary_stamp.into());
+            document.insert(fields.traits, traits.into());
+            add(document)
         })
     };
     text::slices(&file)
@@ -114,31 +107,4 @@ fn gloss(record: &Record) -> String {
         }
     }
     pairs
-}
-
-impl tantivy::Document for Document {
-    type Value<'a> = Leaf<'a>;
-    type FieldsValuesIter<'a> = Box<dyn Iterator<Item = (Field, Leaf<'a>)> + 'a>;
-
-    fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
-        let texts = self
-            .texts
-            .iter()
-            .filter(|(_, text)| !text.is_empty())
-            .map(|(field, text)| (*field, Leaf::Text(text)));
-        Box::new(texts.chain(self.numbers))
-    }
-}
-
-impl<'a> IndexValue<'a> for Leaf<'a> {
-    type ArrayIter = std::iter::Empty<Self>;
-    type ObjectIter = std::iter::Empty<(&'a str, Self)>;
-
-    fn as_value(&self) -> ReferenceValue<'a, Self> {
-        ReferenceValue::Leaf(match *self {
-            Leaf::Text(text) => ReferenceValueLeaf::Str(text),
-            Leaf::Signed(number) => ReferenceValueLeaf::I64(number),
-            Leaf::Unsigned(number) => ReferenceValueLeaf::U64(number),
-        })
-    }
 }

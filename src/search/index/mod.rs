@@ -1,5 +1,6 @@
 //! Opens the tantivy index and keeps it level with the store.
 
+mod directory;
 mod disk;
 mod document;
 mod schema;
@@ -7,38 +8,37 @@ pub mod text;
 mod traits;
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tantivy::{Index, IndexSettings, IndexWriter, ReloadPolicy, Searcher, Term};
 
-use super::directory::Directory;
-use super::{Meaning, Result, SearchError};
+use super::{Result, SearchError};
 use crate::record::FileVersion;
 use crate::store::{Head, Snapshot};
 use crate::util::lock::Lock;
 use disk::{IoCause, RetryingDirectory};
 use document::Document;
-use schema::SUMMARY_STAMP;
+use schema::{SUMMARY_STAMP, VERSION};
 
+pub use directory::{Directory, Doc};
 pub use document::GLOSS_MARK;
-pub use schema::{Fields, TRAITS, VERSION};
+pub use schema::Fields;
 pub use traits::Traits;
 
 const FILES_AT_ONCE: usize = 48;
 const WRITER_MEMORY_BYTES: usize = 48 << 20;
 
-pub struct SearchIndex {
+pub struct TermIndex {
     pub(super) searcher: Searcher,
     pub(super) fields: Fields,
     /// Read by the first search.
-    pub(super) directory: Arc<OnceLock<Directory>>,
+    pub(super) directory: OnceLock<Directory>,
     pub(super) file_count: usize,
-    pub(super) meaning: Option<Meaning>,
     /// The revisions of records and of summaries that it holds.
-    level: (Head, i64),
+    pub(super) level: (Head, i64),
 }
 
 /// What an index was last caught up with.
@@ -52,9 +52,10 @@ struct Stamp {
     file_count: usize,
 }
 
-impl SearchIndex {
-    /// Opens the index in `index_dir`, first catching it up with the snapshot. A damaged one is built anew.
-    pub fn open(index_dir: &Path, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
+impl TermIndex {
+    /// Opens the index in `index_dir`, first catching it up with the snapshot. A damaged one is
+    /// built anew.
+    pub fn open(index_dir: &Path, snapshot: &dyn Snapshot) -> Result<TermIndex> {
         let dir = index_dir.join("search-index");
         let (head, summary_revision) = (snapshot.head(), snapshot.summary_revision()?);
         let current = || {
@@ -64,7 +65,7 @@ impl SearchIndex {
             let is_level =
                 stamp.revision == head.revision && stamp.summary_revision == summary_revision;
             (is_level || stamp.revision > head.revision).then_some(())?;
-            SearchIndex::reading(&index).ok()
+            TermIndex::reading(&index).ok()
         };
         if let Some(index) = current() {
             return Ok(index);
@@ -90,12 +91,9 @@ impl SearchIndex {
         }
     }
 
-    /// An index for a snapshot with drafts, made in `scratch` from the one in `index_dir`, which stays as it is.
-    pub fn forked(
-        index_dir: &Path,
-        scratch: &Path,
-        snapshot: &dyn Snapshot,
-    ) -> Result<SearchIndex> {
+    /// An index for a snapshot with drafts, made in `scratch` from the one in `index_dir`, which
+    /// stays as it is.
+    pub fn forked(index_dir: &Path, scratch: &Path, snapshot: &dyn Snapshot) -> Result<TermIndex> {
         let lock = Lock::wait(&index_dir.join("search.lock"))?;
         // An index never writes to a file that it has finished, so two can share one.
         for entry in index_dir.join("search-index").read_dir()? {
@@ -109,42 +107,22 @@ impl SearchIndex {
         catch_up(&open_index(scratch)?, snapshot)
     }
 
-    /// Has searches go by meaning too, as far as there are vectors.
-    pub fn with_meaning(&self, meaning: Option<Meaning>) -> SearchIndex {
-        SearchIndex {
-            meaning,
-            searcher: self.searcher.clone(),
-            directory: Arc::clone(&self.directory),
-            ..*self
-        }
-    }
-
-    pub fn is_level_with(&self, snapshot: &dyn Snapshot) -> Result<bool> {
-        Ok(self.level == (snapshot.head(), snapshot.summary_revision()?))
-    }
-
-    /// What the searches so far have to say about their vectors.
-    pub fn notes(&self) -> Vec<String> {
-        self.meaning.iter().flat_map(Meaning::notes).collect()
-    }
-
     pub fn discard(index_dir: &Path) -> Result<()> {
         let _lock = Lock::wait(&index_dir.join("search.lock"))?;
         remove(&index_dir.join("search-index"))
     }
 
-    fn reading(index: &Index) -> Result<SearchIndex> {
+    fn reading(index: &Index) -> Result<TermIndex> {
         // Read first, so that it is never newer than the segments.
         let Stamp { store, revision, summary_revision, file_count, .. } =
             Stamp::of(index)?.unwrap_or_default();
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        Ok(SearchIndex {
+        Ok(TermIndex {
             searcher: reader.searcher(),
             fields: schema::build().1,
-            directory: Arc::default(),
+            directory: OnceLock::new(),
             file_count,
             level: (Head { store, revision }, summary_revision),
-            meaning: None,
         })
     }
 
@@ -179,7 +157,8 @@ fn open_index(dir: &Path) -> Result<Index> {
     Ok(Index::open(RetryingDirectory::open(dir)?)?)
 }
 
-/// The caller holds the lock. A reader does not, and opening the index makes a file in it, so it is moved away first.
+/// The caller holds the lock. A reader does not, and opening the index makes a file in it, so it is
+/// moved away first.
 fn remove(dir: &Path) -> Result<()> {
     let gone = dir.with_extension("gone");
     drop(std::fs::remove_dir_all(&gone));
@@ -191,8 +170,8 @@ fn remove(dir: &Path) -> Result<()> {
     Ok(())
 }
 
-fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
-    let before = SearchIndex::reading(index)?;
+fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<TermIndex> {
+    let before = TermIndex::reading(index)?;
     let mut outdated = before.files()?;
     let stamps: FxHashMap<FileVersion, i64> = snapshot.summary_stamps()?.into_iter().collect();
     let stamped = |(_, version)| (version, stamps.get(&version).copied().unwrap_or_default());
@@ -201,7 +180,6 @@ fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
     let (file_count, summary_revision) = (missing.len(), snapshot.summary_revision()?);
     missing.retain(|file| !outdated.remove(file));
 
-    schema::register_tokenizer(index);
     let threads = if missing.len() > 100 { rayon::current_num_threads().min(4) } else { 1 };
     let mut writer: IndexWriter<Document> =
         index.writer_with_num_threads(threads, threads * WRITER_MEMORY_BYTES)?;
@@ -227,5 +205,5 @@ fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<SearchIndex> {
     commit.set_payload(&serde_json::to_string(&stamp).map_err(std::io::Error::other)?);
     commit.commit()?;
     writer.wait_merging_threads()?;
-    SearchIndex::reading(index)
+    TermIndex::reading(index)
 }

@@ -1,15 +1,14 @@
 //! The fields of the search index.
 
-use tantivy::Index;
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 pub const VERSION: &str = "version";
 pub const SUMMARY_STAMP: &str = "summary_stamp";
 pub const TRAITS: &str = "traits";
-const TOKENIZER: &str = "cut";
+/// Terms arrive already split and stemmed on the callers' threads, with spaces between them.
+const TOKENIZER: &str = "whitespace";
 
 #[derive(Clone, Copy)]
 pub struct Fields {
@@ -53,44 +52,4 @@ pub fn build() -> (Schema, Fields) {
         traits: schema.add_u64_field(TRAITS, FAST),
     };
     (schema.build(), fields)
-}
-
-pub fn register_tokenizer(index: &Index) {
-    index.tokenizers().register(TOKENIZER, AlreadyCut::default());
-}
-
-/// Terms arrive with spaces between them, cut on the callers' threads.
-#[derive(Clone, Default)]
-struct AlreadyCut(Token);
-
-struct Terms<'a> {
-    terms: std::str::SplitAsciiWhitespace<'a>,
-    token: &'a mut Token,
-}
-
-impl Tokenizer for AlreadyCut {
-    type TokenStream<'a> = Terms<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> Terms<'a> {
-        self.0.reset();
-        Terms { terms: text.split_ascii_whitespace(), token: &mut self.0 }
-    }
-}
-
-impl TokenStream for Terms<'_> {
-    fn advance(&mut self) -> bool {
-        let Some(term) = self.terms.next() else { return false };
-        self.token.text.clear();
-        self.token.text.push_str(term);
-        self.token.position = self.token.position.wrapping_add(1);
-        true
-    }
-
-    fn token(&self) -> &Token {
-        self.token
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        self.token
-    }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::record::{Fields, FileEntry, Kind, Ordinal, Record, Value, path};
+use crate::record::{Fields, FileEntry, Format, Kind, Ordinal, Record, Value, path};
 use crate::search::Result;
 use crate::store::{PAGE_RECORDS, Snapshot};
 use crate::util::words;
@@ -27,10 +27,10 @@ pub struct RecordText<'a> {
     body: Vec<Cow<'a, str>>,
 }
 
-/// The runs in which a file's records are read. Nested spans have to be seen together. Rows have none, so a large
-/// table is read a piece at a time.
+/// The runs in which a file's records are read. Nested spans have to be seen together. Rows have
+/// none, so a large table is read a piece at a time.
 pub fn slices(file: &FileEntry) -> Vec<Range<Ordinal>> {
-    let count = if file.format == crate::record::Format::Sidecar { 0 } else { file.record_count() };
+    let count = if file.format == Format::Sidecar { 0 } else { file.record_count() };
     let step = if holds_values(file) { RECORDS_AT_ONCE } else { count.max(1) };
     (0..count).step_by(step as usize).map(|first| first..count.min(first + step)).collect()
 }
@@ -137,7 +137,8 @@ fn push_values<'a>(record: &'a Record, texts: &mut Vec<Cow<'a, str>>) {
         // The names in a row are its columns', which are records of their own.
         texts.extend((record.kind == Kind::Entry).then_some(name.into()));
         push_texts(value, texts);
-        // A data asset is a row whose columns have no records. Those of placed objects are mostly the engine's.
+        // A data asset is a row whose columns have no records. Those of placed objects are mostly
+        // the engine's.
         if let Value::Map(properties) = value
             && record.kind == Kind::Asset
             && !is_media(record)

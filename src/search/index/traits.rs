@@ -1,6 +1,6 @@
 //! What ranking needs to know about a record without fetching it, packed into one number.
 
-use crate::record::{FileEntry, Kind, Ordinal, Origin, Record, path};
+use crate::record::{FileEntry, Format, Kind, Ordinal, Origin, Record, path};
 use crate::util::words;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ impl Traits {
             origin: file.origin,
             is_test: is_test(&file.path),
             is_echo: false,
-            is_raw: file.format == crate::record::Format::Text || file.unread.is_some(),
+            is_raw: file.format == Format::Text || file.unread.is_some(),
             is_media: false,
             size_step: ((text_bytes.max(1) as f32).log2() * 4.0) as u8,
         }

@@ -1,4 +1,5 @@
-//! What vectors add to a question: the project's words that are near its own, and how close each record is to it.
+//! What vectors add to a question: the project's words that are near its own, and how close each
+//! record is to it.
 
 use std::collections::BinaryHeap;
 
@@ -11,7 +12,7 @@ use crate::model::vectors::{Endpoint, Model, Script, VectorError, WordModel, vec
 use crate::search::postings::Reader;
 use crate::search::question::{Question, terms_of};
 use crate::search::score::rarity;
-use crate::search::{Result, SearchError, SearchIndex};
+use crate::search::{Result, SearchError};
 use crate::util::text;
 use crate::util::words;
 
@@ -19,11 +20,13 @@ use crate::util::words;
 const NEAR_WORDS: usize = 8;
 const NEAR_FOREIGN_WORDS: usize = 16;
 const MIN_COSINE: f32 = 0.35;
-/// A near word counts for this times its cosine squared, or in another script, where cosines are lower, its cosine.
+/// A near word counts for this times its cosine squared, or in another script, where cosines are
+/// lower, its cosine.
 const NEAR_WEIGHT: f32 = 0.9;
 /// How much a lone character counts beside a word.
 const LONE_WEIGHT: f32 = 0.2;
-/// With an endpoint, so many of the closest records are candidates even if they share no word with the question.
+/// With an endpoint, so many of the closest records are candidates even if they share no word with
+/// the question.
 const CLOSEST_RECORDS: usize = 200;
 
 const NO_VECTORS: &str =
@@ -45,7 +48,6 @@ impl Meaning {
     pub(in crate::search) fn read(
         &self,
         question: &mut Question,
-        index: &SearchIndex,
         reader: &Reader<'_>,
     ) -> Option<Sense<'_>> {
         let mut attempt = || {
@@ -62,7 +64,7 @@ impl Meaning {
                 closest: Vec::new(),
             };
             match model.as_ref() {
-                Model::Words(model) => sense.by_words(model, question, index, reader),
+                Model::Words(model) => sense.by_words(model, question, reader),
                 Model::Texts(endpoint) => sense.by_text(endpoint, &question.text),
             }
         };
@@ -82,7 +84,6 @@ impl Sense<'_> {
         mut self,
         model: &WordModel,
         question: &mut Question,
-        index: &SearchIndex,
         reader: &Reader<'_>,
     ) -> Result<Option<Self>> {
         let Some(vocabulary) = Vocabulary::open(&self.meaning.vocabulary_file(), &self.space)
@@ -103,7 +104,7 @@ impl Sense<'_> {
         let vectors: Vec<_> =
             known.iter().map(|(_, word)| vector::quantise(&word.vector)).collect();
         let (near, mut sum) = (vocabulary.near(&vectors, MIN_COSINE)?, Vec::new());
-        if !question.has_match(reader, index.fields)? {
+        if !question.has_match(reader)? {
             self.warn_of_guess(&near);
         }
         for ((text, word), near) in known.iter().zip(near) {
@@ -111,7 +112,7 @@ impl Sense<'_> {
             question.widen(&own, near_terms(text, &near));
             // A word that the project lacks is rare, but it should not outweigh all the others.
             let in_project = rarity(
-                reader.count(index.fields.body, &own)? as usize + 3,
+                reader.count(reader.fields.body, &own)? as usize + 3,
                 reader.live_docs as usize,
             );
             vector::add(&mut sum, &word.vector, substance(text) * word.rarity * in_project);
@@ -120,7 +121,8 @@ impl Sense<'_> {
         Ok(Some(self))
     }
 
-    /// Some word is always the nearest, so results alone do not show that the project has the thing.
+    /// Some word is always the nearest, so results alone do not show that the project has the
+    /// thing.
     fn warn_of_guess(&self, near: &[Vec<Near>]) {
         let nearest =
             near.iter().filter_map(|near| near.iter().max_by(|a, b| a.cosine.total_cmp(&b.cosine)));

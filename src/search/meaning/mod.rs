@@ -1,6 +1,7 @@
 //! Search by meaning: vectors for records, and what they add to a question.
 //!
-//! A search never downloads, embeds no record and never fails for want of vectors. It goes on by words, with a note.
+//! A search never downloads, embeds no record and never fails for want of vectors. It goes on by
+//! words, with a note.
 
 mod ask;
 mod records;
@@ -8,7 +9,9 @@ mod update;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::model::vectors::{Model, Provider};
 use crate::store::VectorStore;
@@ -30,11 +33,11 @@ impl Meaning {
     }
 
     pub(super) fn notes(&self) -> Option<String> {
-        self.note.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.note.lock().clone()
     }
 
     fn note(&self, note: String) {
-        *self.note.lock().unwrap_or_else(PoisonError::into_inner) = Some(note);
+        *self.note.lock() = Some(note);
     }
 
     fn vocabulary_file(&self) -> PathBuf {

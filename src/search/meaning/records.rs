@@ -1,4 +1,5 @@
-//! What of a record is embedded: its weighted words for a local model, or one short text for an endpoint.
+//! What of a record is embedded: its weighted words for a local model, or one short text for an
+//! endpoint.
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,8 +29,8 @@ struct Counter<'a> {
     known: FxHashMap<String, Vec<u32>>,
 }
 
-/// A record's vector is the sum of its words', weighted by rarity in the language and not in the project, so that it
-/// depends on no other file. A file's own record stands for everything in it.
+/// A record's vector is the sum of its words', weighted by rarity in the language and not in the
+/// project, so that it depends on no other file. A file's own record stands for everything in it.
 pub fn by_words(
     model: &WordModel,
     snapshot: &dyn Snapshot,
@@ -149,7 +150,8 @@ pub fn words_of(run: &Run<'_>, model: &WordModel) -> Result<Vec<String>> {
             let mut found = Vec::new();
             for group in model.segment(run)?.chunk_by(|a, b| is_lone(a) && is_lone(b)) {
                 found.extend(group.iter().map(|piece| (*piece).to_owned()));
-                // The tokenizer lacks the words of a trade, such as 暴击, and leaves them as lone characters.
+                // The tokenizer lacks the words of a trade, such as 暴击, and leaves them as lone
+                // characters.
                 found.extend(group.windows(2).map(<[&str]>::concat));
             }
             found
@@ -170,7 +172,8 @@ fn is_encoded(word: &str) -> bool {
             > 1
 }
 
-/// A record's vector is that of its name and summary. The text holds no path, so a move costs no request.
+/// A record's vector is that of its name and summary. The text holds no path, so a move costs no
+/// request.
 pub fn by_texts(
     endpoint: &Endpoint,
     snapshot: &dyn Snapshot,

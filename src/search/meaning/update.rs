@@ -1,13 +1,13 @@
-//! Brings the vectors level with a revision, a batch at a time. What is done stays done if the run is cut short.
+//! Brings the vectors level with a revision, a batch at a time. What is done stays done if the run
+//! is cut short.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::vocabulary::Vocabulary;
 use super::{Meaning, records, space_of};
-use crate::model::vectors::{Model, Observer};
+use crate::model::vectors::{Model, Observer, wait_for_lock};
 use crate::record::{FileEntry, FileVersion};
 use crate::search::Result;
 use crate::search::index::text;
@@ -25,7 +25,8 @@ pub struct Coverage {
 }
 
 impl Meaning {
-    /// Downloads the model if need be, and embeds those of `files` that have changed. Queries go on meanwhile.
+    /// Downloads the model if need be, and embeds those of `files` that have changed. Queries go on
+    /// meanwhile.
     pub fn update(
         &self,
         snapshot: &dyn Snapshot,
@@ -33,11 +34,9 @@ impl Meaning {
         observer: &dyn Observer,
     ) -> Result<()> {
         let model = self.provider.fetch(observer)?;
-        let (space, lock_file) = (space_of(&model), self.index_dir.join("vectors.lock"));
-        let _lock = Lock::try_for(&lock_file, Duration::ZERO)?.map(Ok).unwrap_or_else(|| {
-            observer.notice("waiting for another process to finish embedding");
-            Lock::wait(&lock_file)
-        })?;
+        let waiting = || observer.notice("waiting for another process to finish embedding");
+        let (space, _lock) =
+            (space_of(&model), wait_for_lock(&self.index_dir.join("vectors.lock"), waiting)?);
         if let Model::Words(model) = model.as_ref() {
             model
                 .warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;

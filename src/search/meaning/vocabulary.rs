@@ -1,6 +1,7 @@
 //! The project's words with their vectors, for finding those that are near a word of the question.
 //!
-//! It is derived from the store's word lists, and is one flat file because every search reads all of it.
+//! It is derived from the store's word lists, and is one flat file because every search reads all
+//! of it.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -15,7 +16,8 @@ use crate::store::VectorStore;
 
 const WORDS_AT_ONCE: usize = 4096;
 
-/// The file's first line. The second has the words, and then come each word's length as a float and its vector.
+/// The file's first line. The second has the words, and then come each word's length as a float and
+/// its vector.
 #[derive(Serialize, Deserialize)]
 struct Header {
     space: String,
@@ -91,7 +93,8 @@ impl Vocabulary {
         Ok(write_whole(path, &[header.as_bytes(), listed.as_bytes(), &rows].concat())?)
     }
 
-    /// For each vector, the words whose cosine is at least `floor`, by script and then nearest first.
+    /// For each vector, the words whose cosine is at least `floor`, by script and then nearest
+    /// first.
     pub fn near(mut self, vectors: &[Vec<i8>], floor: f32) -> Result<Vec<Vec<Near>>> {
         let mut listed = String::new();
         self.reader.read_line(&mut listed)?;

@@ -1,7 +1,8 @@
 //! Data that cannot be built again, as BSON documents in named collections.
 //!
-//! It lies apart from the index, and nothing here ever discards it. A back end needs no transactions: only a single
-//! document has to change in one step. What the documents mean is their owners' business.
+//! It lies apart from the index, and nothing here ever discards it. A back end needs no
+//! transactions: only a single document has to change in one step. What the documents mean is their
+//! owners' business.
 
 mod collections;
 mod mongo;
@@ -49,8 +50,9 @@ pub trait Kept: Send + Sync {
     /// Makes the changes in their order. After an error, the first few may have been made.
     fn write(&self, changes: &[Change]) -> Result<()>;
 
-    /// Takes on those jobs that nobody else holds, each given as its id and what it is about, and says which those are.
-    /// They are held until they are released or this process dies. On one machine a file's lock does that instead.
+    /// Takes on those jobs that nobody else holds, each given as its id and what it is about, and
+    /// says which those are. They are held until they are released or this process dies. On one
+    /// machine a file's lock does that instead.
     fn lease(&self, jobs: &[(&str, &str)]) -> Result<Vec<bool>> {
         Ok(vec![true; jobs.len()])
     }
@@ -71,7 +73,8 @@ pub enum Change {
         collection: &'static str,
         id: String,
     },
-    /// Adds to numbers in a document, which start at 0. No sum is lost when several processes add at once.
+    /// Adds to numbers in a document, which start at 0. No sum is lost when several processes add
+    /// at once.
     Add {
         collection: &'static str,
         id: String,

@@ -1,10 +1,12 @@
-//! A studio's back end. In a workspace's collections, `_id` is `{workspace, id}`, and in a project's `{project, id}`.
+//! A studio's back end. In a workspace's collections, `_id` is `{workspace, id}`, and in a
+//! project's `{project, id}`.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use bson::{Bson, Document, RawDocument, RawDocumentBuf, doc, rawdoc};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::collections::*;
@@ -122,7 +124,7 @@ impl MongoKept {
             let (mongo, worker, held) =
                 (Arc::clone(&self.mongo), self.worker.clone(), Arc::clone(&self.held));
             Heartbeat::start(self.mongo.lease, move || {
-                let ids: Vec<String> = locked(&held).iter().cloned().collect();
+                let ids: Vec<String> = held.lock().iter().cloned().collect();
                 if !ids.is_empty() {
                     let renew = vec![doc! { "$set": { "until": mongo.lease_end() } }];
                     // At worst another worker does the job too.
@@ -173,7 +175,9 @@ impl Kept for MongoKept {
         self.mongo.lay_out("kept 1", &LAYOUT)?;
         self.keep_renewing();
         // A new job has no end, which comes before any time.
-        let take = |value: Document, field: &str| doc! { "$cond": [{ "$lt": ["$until", "$$NOW"] }, value, field] };
+        let take = |value: Document, field: &str| {
+            doc! { "$cond": [{ "$lt": ["$until", "$$NOW"] }, value, field] }
+        };
         let bid = |(id, about): &(&str, &str)| {
             let set = doc! {
                 "worker": take(doc! { "$literal": &self.worker }, "$worker"),
@@ -188,12 +192,12 @@ impl Kept for MongoKept {
             .mongo
             .find(JOBS, Find::all(doc! { "_id": { "$in": &ids }, "worker": &self.worker }))?;
         let won: Vec<&str> = won.iter().filter_map(|job| job.get_str("_id").ok()).collect();
-        locked(&self.held).extend(won.iter().map(|id| id.to_string()));
+        self.held.lock().extend(won.iter().map(|id| id.to_string()));
         Ok(ids.iter().map(|id| won.contains(id)).collect())
     }
 
     fn release(&self, jobs: &[&str]) -> Result<()> {
-        locked(&self.held).retain(|id| !jobs.contains(&id.as_str()));
+        self.held.lock().retain(|id| !jobs.contains(&id.as_str()));
         Ok(self.mongo.delete(JOBS, doc! { "_id": { "$in": jobs }, "worker": &self.worker })?)
     }
 }
@@ -208,8 +212,4 @@ fn with_text_id(document: &RawDocument) -> Result<RawDocumentBuf> {
         }
     }
     Ok(plain)
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,13 +1,15 @@
-//! The embedded back end: one SQLite file in WAL mode, which any number of processes may read and write.
+//! The embedded back end: one SQLite file in WAL mode, which any number of processes may read and
+//! write.
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bson::{RawDocumentBuf, doc};
+use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
 
 use super::{Change, FORMAT, Kept, KeptError, Result};
+use crate::store::sqlite;
 
 const SCHEMA: &str = "CREATE TABLE documents (
     collection TEXT NOT NULL, id TEXT NOT NULL, document BLOB NOT NULL, PRIMARY KEY (collection, id)
@@ -29,7 +31,7 @@ impl SqliteKept {
     pub fn create(path: &Path) -> Result<SqliteKept> {
         let connection = connect(path, OpenFlags::default())?;
         if format_of(&connection)? == 0 {
-            enter_wal_mode(&connection)?;
+            sqlite::enter_wal_mode(&connection)?;
         }
         SqliteKept::with_tables(connection)
     }
@@ -38,7 +40,7 @@ impl SqliteKept {
     pub fn copy_file(from: &Path, to: &Path) -> Result<()> {
         connect(from, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?
             .execute("VACUUM INTO ?", [to.to_string_lossy()])?;
-        enter_wal_mode(&connect(to, OpenFlags::default())?)
+        Ok(sqlite::enter_wal_mode(&connect(to, OpenFlags::default())?)?)
     }
 
     /// One that is empty, and gone when it is dropped.
@@ -55,15 +57,11 @@ impl SqliteKept {
         transaction.commit()?;
         Ok(SqliteKept(Mutex::new(connection)))
     }
-
-    fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Kept for SqliteKept {
     fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>> {
-        let mut connection = self.connection();
+        let mut connection = self.0.lock();
         // Only to lock the file once, not for each id.
         let transaction = connection.transaction()?;
         ids.iter().map(|id| get(&transaction, collection, id)).collect()
@@ -71,15 +69,16 @@ impl Kept for SqliteKept {
 
     fn list(&self, collection: &str, id_prefix: &str) -> Result<Vec<RawDocumentBuf>> {
         // No UTF-8 holds the byte FF, so it sorts after every text with the prefix.
-        let sql = "SELECT document FROM documents WHERE collection = ?1 AND id >= ?2 AND id < ?2 || x'FF' ORDER BY id";
-        let connection = self.connection();
+        let sql = "SELECT document FROM documents \
+                   WHERE collection = ?1 AND id >= ?2 AND id < ?2 || x'FF' ORDER BY id";
+        let connection = self.0.lock();
         let mut statement = connection.prepare_cached(sql)?;
         let blobs = statement.query_map([collection, id_prefix], |row| row.get::<_, Vec<u8>>(0))?;
         blobs.map(|blob| Ok(RawDocumentBuf::from_bytes(blob?)?)).collect()
     }
 
     fn write(&self, changes: &[Change]) -> Result<()> {
-        let mut connection = self.connection();
+        let mut connection = self.0.lock();
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         for change in changes {
             match change {
@@ -121,7 +120,8 @@ fn put(connection: &Connection, collection: &str, document: &RawDocumentBuf) -> 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(Duration::from_secs(30))?;
-    // In WAL mode this loses nothing when a process dies, and at worst the last writes when the power does.
+    // In WAL mode this loses nothing when a process dies, and at worst the last writes when the
+    // power does.
     connection.pragma_update(None, "synchronous", "NORMAL")?;
     // What was forgotten or masked must not linger in free pages.
     connection.pragma_update(None, "secure_delete", true)?;
@@ -134,20 +134,6 @@ fn format_of(connection: &Connection) -> Result<i64> {
         found if found > FORMAT => Err(KeptError::TooNew { found }),
         found => Ok(found),
     }
-}
-
-/// SQLite does not wait for a lock here, so two processes that start together have to.
-fn enter_wal_mode(connection: &Connection) -> Result<()> {
-    let attempt = || connection.execute_batch("PRAGMA journal_mode = WAL");
-    for _ in 0..200 {
-        match attempt() {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
-                std::thread::sleep(Duration::from_millis(10));
-            }
-            outcome => return Ok(outcome?),
-        }
-    }
-    Ok(attempt()?)
 }
 
 impl From<rusqlite::Error> for KeptError {

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{FILES, WORKSPACES};
 use super::manifest::Link;
-use super::{MongoStore, parts, sweep};
+use super::{MongoStore, parts};
 use crate::store::mongo_client::{Find, MongoError};
-use crate::store::{Head, Result, StoreError};
+use crate::store::{Head, Result, StoreError, damaged, unwritable};
 
 /// One project's branch in a MongoDB database.
 #[derive(Clone, Debug, Serialize)]
@@ -96,10 +96,11 @@ impl MongoStore {
             "$or",
             vec![doc! { "lease": null }, doc! { "lease.holder": &self.holder }, has_run_out],
         );
-        let lease = doc! { "write": write, "holder": { "$literal": &self.holder }, "until": self.mongo.lease_end() };
-        let take = vec![
-            doc! { "$set": { "lease": lease, "unfinished": { "$setUnion": ["$unfinished", [write]] } } },
-        ];
+        let lease = doc! {
+            "write": write, "holder": { "$literal": &self.holder }, "until": self.mongo.lease_end(),
+        };
+        let unfinished = doc! { "$setUnion": ["$unfinished", [write]] };
+        let take = vec![doc! { "$set": { "lease": lease, "unfinished": unfinished } }];
         let started = Instant::now();
         loop {
             if let Some(head) = self.change_head(expected.clone(), take.clone())? {
@@ -132,7 +133,7 @@ impl MongoStore {
     /// The one step that publishes. The last link of `chain` is the new one.
     pub(super) fn advance(&self, write: i64, chain: &[Link]) -> Result<()> {
         let (links, own) =
-            (bson::serialize_to_bson(chain).map_err(parts::unwritable)?, &chain[chain.len() - 1]);
+            (bson::serialize_to_bson(chain).map_err(unwritable)?, &chain[chain.len() - 1]);
         let mut set = doc! { "chain": links, "lease": null };
         if own.revision == 1 {
             set.insert("checkout", &self.checkout);
@@ -142,11 +143,12 @@ impl MongoStore {
             "$inc": { "revision": 1_i64 },
             "$currentDate": { "published": true },
             "$pull": { "unfinished": write },
-            "$push": { "unsettled": bson::serialize_to_bson(own).map_err(parts::unwritable)? },
+            "$push": { "unsettled": bson::serialize_to_bson(own).map_err(unwritable)? },
         };
-        // Where only the reply was lost, the second try finds no lease. The link is then in place, or has been settled.
+        // Where only the reply was lost, the second try finds no lease. The link is then in place,
+        // or has been settled.
         let settled = || {
-            let mut filter = parts::among(sweep::ids_of(write));
+            let mut filter = parts::among(parts::ids_of(write));
             filter.insert("current", doc! { "$exists": true });
             self.mongo.find(FILES, Find::all(filter).at_most(1))
         };
@@ -163,9 +165,7 @@ impl MongoStore {
     ) -> Result<Option<HeadDocument>> {
         filter.insert("_id", &self.workspace);
         let changed = self.mongo.change(WORKSPACES, filter, update.into(), false)?;
-        changed
-            .map(|head| bson::deserialize_from_document(head).map_err(parts::damaged))
-            .transpose()
+        changed.map(|head| bson::deserialize_from_document(head).map_err(damaged)).transpose()
     }
 
     fn add_head(&self) -> Result<()> {

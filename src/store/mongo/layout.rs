@@ -13,7 +13,8 @@ pub const OVERFLOW: &str = "overflow";
 pub const EMBEDDINGS: &str = "embeddings";
 pub const SLICES: &str = "embedded_slices";
 
-/// Those that a file has documents in. Its own comes last, so that a sweep that is cut short finds it again.
+/// Those that a file has documents in. Its own comes last, so that a sweep that is cut short finds
+/// it again.
 pub const OF_A_FILE: [&str; 5] = [RECORDS, SOURCES, MENTIONS, KEYS, FILES];
 
 const ID: (&str, &str) = ("_id", "long");

@@ -1,14 +1,15 @@
-//! Which files make up a revision. A process keeps the newest list, and reads only the links that it lacks.
+//! Which files make up a revision. A process keeps the newest list, and reads only the links that
+//! it lacks.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use bson::doc;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::head::HeadDocument;
 use super::layout::MANIFESTS;
 use super::parts;
 use crate::record::{FileEntry, FileVersion};
@@ -73,12 +74,13 @@ impl Link {
 impl Manifest {
     /// `None` where some of its documents are missing.
     pub fn at(
-        head: &HeadDocument,
+        head: Head,
+        chain: &[Link],
         known: Arc<Manifest>,
         mongo: &Mongo,
     ) -> Result<Option<Arc<Manifest>>> {
-        let known = if head.chain.starts_with(&known.chain) { known } else { Arc::default() };
-        let links = &head.chain[known.chain.len()..];
+        let known = if chain.starts_with(&known.chain) { known } else { Arc::default() };
+        let links = &chain[known.chain.len()..];
         if links.is_empty() {
             return Ok(Some(known));
         }
@@ -87,14 +89,11 @@ impl Manifest {
         if found.len() < ids.len() {
             return Ok(None);
         }
-        // Writes are numbered before they get the lease, so not always in the order of their revisions.
+        // Writes are numbered before they get the lease, so not always in the order of their
+        // revisions.
         found.sort_by_key(|page| page.get_i64("revision").unwrap_or(0));
         let pages = found.iter().map(|page| parts::decode(page)).collect::<Result<Vec<Page>>>()?;
-        Ok(Some(Arc::new(Manifest::new(
-            head.head(),
-            head.chain.clone(),
-            known.files_after(&pages),
-        ))))
+        Ok(Some(Arc::new(Manifest::new(head, chain.to_vec(), known.files_after(&pages)))))
     }
 
     pub fn new(head: Head, chain: Vec<Link>, files: Vec<Arc<Listed>>) -> Manifest {

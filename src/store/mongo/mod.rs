@@ -1,8 +1,9 @@
-//! A studio's store: one workspace of a MongoDB database. `docs/mongodb.md` describes the documents.
+//! A studio's store: one workspace of a MongoDB database. `docs/mongodb.md` describes the
+//! documents.
 //!
-//! Each write has a number, and all the ids that begin with it. So what one writer leaves never mixes with another's,
-//! and counts only once a manifest lists it and the workspace's head names that manifest. The head changes in one step,
-//! and only for the holder of its lease.
+//! Each write has a number, and all the ids that begin with it. So what one writer leaves never
+//! mixes with another's, and counts only once a manifest lists it and the workspace's head names
+//! that manifest. The head changes in one step, and only for the holder of its lease.
 
 mod head;
 mod layout;
@@ -13,9 +14,10 @@ mod sweep;
 mod vectors;
 mod write;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bson::doc;
+use parking_lot::Mutex;
 
 use super::{Head, Result, Snapshot, Store, StoreError, Writer};
 use crate::store::mongo_client::{Find, Mongo};
@@ -31,16 +33,21 @@ pub struct MongoStore {
     workspace: String,
     /// The machine and folder that this writes from.
     checkout: String,
-    /// Names the lock under which this writes. A lease in the same name is that of a process that has died.
+    /// Names the lock under which this writes. A lease in the same name is that of a process that
+    /// has died.
     holder: String,
     newest: Arc<Mutex<Arc<Manifest>>>,
 }
 
 impl MongoStore {
     pub fn new(mongo: &Arc<Mongo>, workspace: &str, checkout: &str, holder: &str) -> MongoStore {
-        let (workspace, checkout, holder) =
-            (workspace.to_owned(), checkout.to_owned(), holder.to_owned());
-        MongoStore { mongo: Arc::clone(mongo), workspace, checkout, holder, newest: Arc::default() }
+        MongoStore {
+            mongo: Arc::clone(mongo),
+            workspace: workspace.into(),
+            checkout: checkout.into(),
+            holder: holder.into(),
+            newest: Arc::default(),
+        }
     }
 
     /// Those that have a revision, by name.
@@ -61,8 +68,8 @@ impl MongoStore {
             let Some(head) = self.read_head()?.filter(|head| head.revision > 0) else {
                 return Ok(Arc::default());
             };
-            let known = Arc::clone(&self.newest.lock().unwrap_or_else(PoisonError::into_inner));
-            match Manifest::at(&head, known, &self.mongo)? {
+            let known = Arc::clone(&self.newest.lock());
+            match Manifest::at(head.head(), &head.chain, known, &self.mongo)? {
                 Some(manifest) => return Ok(self.remember(manifest)),
                 // Its links are deleted as soon as a later one stands for them all.
                 None if tried.replace(head.revision) != Some(head.revision) => {}
@@ -77,7 +84,7 @@ impl MongoStore {
     }
 
     fn remember(&self, manifest: Arc<Manifest>) -> Arc<Manifest> {
-        *self.newest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&manifest);
+        *self.newest.lock() = Arc::clone(&manifest);
         manifest
     }
 }

@@ -1,6 +1,6 @@
-//! Documents of any size. One that the server would refuse is stored as a stub, with its bytes in `overflow`.
+//! Documents of any size. One that the server would refuse is stored as a stub, with its bytes in
+//! `overflow`.
 
-use std::fmt::Display;
 use std::ops::Range;
 
 use bson::spec::BinarySubtype;
@@ -10,9 +10,10 @@ use serde::de::DeserializeOwned;
 
 use super::layout::OVERFLOW;
 use crate::store::mongo_client::{Find, Mongo};
-use crate::store::{Result, StoreError};
+use crate::store::{Result, damaged, unwritable};
 
-/// The server takes 16 MB and 100 levels, and a reply or a pipeline wraps a document in a little more.
+/// The server takes 16 MB and 100 levels, and a reply or a pipeline wraps a document in a little
+/// more.
 const MAX_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 90;
 const STUB_TEXT_BYTES: usize = 1000;
@@ -20,7 +21,8 @@ const STUB_TEXT_BYTES: usize = 1000;
 /// Documents on their way to the server, each with its collection.
 pub type Outgoing = Vec<(&'static str, RawDocumentBuf)>;
 
-/// Adds one document: the fields of `header`, which has `_id` and `workspace`, and then those of `body`.
+/// Adds one document: the fields of `header`, which has `_id` and `workspace`, and then those of
+/// `body`.
 pub fn add(
     outgoing: &mut Outgoing,
     collection: &'static str,
@@ -68,6 +70,11 @@ pub fn read(mongo: &Mongo, collection: &str, filter: Document) -> Result<Vec<Raw
     Ok(found)
 }
 
+/// Returns the range of document ids that belong to one write.
+pub fn ids_of(write: i64) -> Range<i64> {
+    write << 32..(write + 1) << 32
+}
+
 pub fn among(ids: Range<i64>) -> Document {
     doc! { "_id": { "$gte": ids.start, "$lt": ids.end } }
 }
@@ -78,14 +85,6 @@ pub fn overflow_of(owners: Range<i64>) -> Document {
 
 pub fn decode<T: DeserializeOwned>(document: &RawDocument) -> Result<T> {
     bson::deserialize_from_slice(document.as_bytes()).map_err(damaged)
-}
-
-pub fn damaged(cause: impl Display) -> StoreError {
-    StoreError::Damaged(cause.to_string())
-}
-
-pub fn unwritable(cause: impl Display) -> StoreError {
-    StoreError::Unavailable(cause.to_string())
 }
 
 /// Its plain fields, with long texts cut.

@@ -1,9 +1,10 @@
 //! A snapshot is a manifest. What it lists never changes, and what it does not list is passed over.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bson::{RawDocumentBuf, doc};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -13,7 +14,7 @@ use super::parts;
 use crate::record::{FileEntry, FileVersion, Key, Mention, Ordinal};
 use crate::store::contents::hash;
 use crate::store::mongo_client::{Find, Mongo, MongoError};
-use crate::store::{Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError};
+use crate::store::{Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError, damaged};
 
 const ENTRIES_AT_ONCE: usize = 5000;
 /// A file with more records is read in pieces.
@@ -73,11 +74,7 @@ impl MongoSnapshot {
         };
         let wanted = pick(file);
         let ids = file.file + i64::from(wanted.start)..file.file + i64::from(wanted.end);
-        let early = self
-            .fetched
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .remove(&(collection, file.file));
+        let early = self.fetched.lock().remove(&(collection, file.file));
         let early = early.filter(|all| all.len() == wanted.len());
         let found =
             early.map_or_else(|| parts::read(&self.mongo, collection, parts::among(ids)), Ok)?;
@@ -98,7 +95,8 @@ impl MongoSnapshot {
         hash(key) ^ self.manifest.head.store
     }
 
-    /// The places in the manifest of the files with a key in `answers` or `asks`. The index alone answers this.
+    /// The places in the manifest of the files with a key in `answers` or `asks`. The index alone
+    /// answers this.
     fn having(&self, field: &str, key: i64) -> Result<Vec<usize>> {
         let found = self
             .mongo
@@ -115,14 +113,12 @@ impl MongoSnapshot {
     }
 
     fn count(&self, field: &'static str, key: &Key) -> Result<u32> {
-        let (key, counts) = (self.salted(key), || {
-            self.manifest.counts.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-        if let Some(known) = counts().get(&(field, key)) {
+        let key = self.salted(key);
+        if let Some(known) = self.manifest.counts.lock().get(&(field, key)) {
             return Ok(*known);
         }
         let count = self.having(field, key)?.len() as u32;
-        let mut counts = counts();
+        let mut counts = self.manifest.counts.lock();
         if counts.len() < MAX_COUNTS_KEPT {
             counts.insert((field, key), count);
         }
@@ -186,10 +182,10 @@ impl Snapshot for MongoSnapshot {
             .collect();
         for collection in [RECORDS, SOURCES].into_iter().filter(|_| !ranges.is_empty()) {
             let found = parts::read(&self.mongo, collection, doc! { "$or": &ranges })?;
-            let mut fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut fetched = self.fetched.lock();
             for document in found {
                 fetched
-                    .entry((collection, document.get_i64("file").map_err(parts::damaged)?))
+                    .entry((collection, document.get_i64("file").map_err(damaged)?))
                     .or_default()
                     .push(document);
             }
@@ -199,7 +195,7 @@ impl Snapshot for MongoSnapshot {
 
     fn source(&self, version: FileVersion) -> Result<String> {
         let pieces = self.documents(SOURCES, version, |file| 0..file.sources)?;
-        pieces.iter().map(|piece| piece.get_str("text").map_err(parts::damaged)).collect()
+        pieces.iter().map(|piece| piece.get_str("text").map_err(damaged)).collect()
     }
 
     fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
@@ -235,7 +231,7 @@ impl Snapshot for MongoSnapshot {
             .find(KEYS, Find::all(doc! { "answers": key }).only(doc! { "file": 1, "own": own }))?
         {
             let Some(place) = self.place_of(&found) else { continue };
-            let ordinals = found.get_array("own").map_err(parts::damaged)?.into_iter().flatten();
+            let ordinals = found.get_array("own").map_err(damaged)?.into_iter().flatten();
             placed
                 .extend(ordinals.filter_map(|ordinal| Some((place, ordinal.as_i32()? as Ordinal))));
         }

@@ -1,22 +1,19 @@
-//! Deletes what no reader needs. Each step acts on what can never become untrue, so even a writer that has lost its
-//! lease does no harm here.
+//! Deletes what no reader needs. Each step acts on what can never become untrue, so even a writer
+//! that has lost its lease does no harm here.
 
 use std::ops::Range;
 
 use bson::{Document, doc};
 
+use super::MongoStore;
 use super::layout::{EMBEDDINGS, FILES, MANIFESTS, OF_A_FILE, OVERFLOW, SLICES, WORKSPACES};
 use super::manifest::{Link, Page};
-use super::{MongoStore, parts};
-use crate::store::Result;
+use super::parts::{self, ids_of};
 use crate::store::mongo_client::Find;
+use crate::store::{Result, damaged};
 
 /// How long a reader may go on with a revision after the next one.
 const GRACE_MS: i64 = 3600 * 1000;
-
-pub fn ids_of(write: i64) -> Range<i64> {
-    write << 32..(write + 1) << 32
-}
 
 impl MongoStore {
     /// Deletes the workspace's records and vectors.
@@ -72,7 +69,7 @@ impl MongoStore {
         let found = self.mongo.find(owners, Find::in_order(filter).only(doc! { "end": 1 }))?;
         let mut ranges: Vec<Range<i64>> = Vec::new();
         for owner in found {
-            let first = owner.get_i64("_id").map_err(parts::damaged)?;
+            let first = owner.get_i64("_id").map_err(damaged)?;
             let end = owner.get_i64("end").unwrap_or(first + 1);
             match ranges.last_mut().filter(|last| last.end == first) {
                 Some(last) => last.end = end,
@@ -83,7 +80,9 @@ impl MongoStore {
     }
 
     fn delete(&self, collections: &[&str], ranges: &[Range<i64>]) -> Result<()> {
-        let any = |filter: fn(Range<i64>) -> Document| doc! { "$or": ranges.iter().cloned().map(filter).collect::<Vec<_>>() };
+        let any = |filter: fn(Range<i64>) -> Document| {
+            doc! { "$or": ranges.iter().cloned().map(filter).collect::<Vec<_>>() }
+        };
         self.mongo.delete(OVERFLOW, any(parts::overflow_of))?;
         Ok(collections
             .iter()

@@ -7,11 +7,10 @@ use bson::{Document, RawDocument, RawDocumentBuf, doc, rawdoc};
 use rustc_hash::FxHashMap;
 
 use super::layout::{self, EMBEDDINGS, SLICES};
-use super::parts::damaged;
 use crate::record::{FileVersion, Ordinal};
 use crate::store::mongo_client::{Find, Mongo};
 use crate::store::vectors::embedding_in;
-use crate::store::{Embedded, Result, Slice, VectorStore};
+use crate::store::{Embedded, Result, Slice, VectorStore, damaged};
 
 const AT_ONCE: usize = 5000;
 /// A slice has to fit a document, and a file with more distinct words than this is no prose.
@@ -104,7 +103,10 @@ impl VectorStore for MongoVectors {
         let (mut embeddings, mut listed) = (Vec::new(), Vec::new());
         for Embedded { slice, words, vectors } in slices {
             for (vector, ordinal) in vectors.iter().zip(slice.first..) {
-                let mut document = rawdoc! { "_id": set.raw_id(slice.version, ordinal), "workspace": workspace, "space": space };
+                let mut document = rawdoc! {
+                    "_id": set.raw_id(slice.version, ordinal), "workspace": workspace,
+                    "space": space,
+                };
                 if !vector.is_empty() {
                     document.append(
                         bson::raw::cstr!("embedding"),
@@ -114,7 +116,8 @@ impl VectorStore for MongoVectors {
                 embeddings.push(document);
             }
             listed.push(rawdoc! {
-                "_id": set.raw_id(slice.version, slice.first), "workspace": workspace, "space": space,
+                "_id": set.raw_id(slice.version, slice.first), "workspace": workspace,
+                "space": space,
                 "records": i64::from(slice.records), "summary_stamp": slice.summary_stamp,
                 "words": &words[..words.floor_char_boundary(MAX_WORD_BYTES)],
             });
@@ -137,13 +140,6 @@ impl VectorStore for MongoVectors {
                 .try_for_each(|collection| self.mongo.delete(collection, any.clone()))?;
         }
         Ok(())
-    }
-
-    fn settle_on(&self, space: &str) -> Result<()> {
-        self.spaces()?
-            .iter()
-            .filter(|other| *other != space)
-            .try_for_each(|other| self.remove(other, &self.slices(other)?))
     }
 
     fn get(&self, space: &str, records: &[(FileVersion, Ordinal)]) -> Result<Vec<Option<Vec<i8>>>> {

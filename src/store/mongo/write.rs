@@ -1,16 +1,17 @@
 //! Writes a revision under a lease. Callers' threads encode, and whichever fills a batch sends it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bson::{RawDocumentBuf, rawdoc};
+use parking_lot::{Mutex, MutexGuard};
 use serde::Serialize;
 
+use super::MongoStore;
 use super::layout::{self, FILES, KEYS, MANIFESTS, MENTIONS, RECORDS, SOURCES};
 use super::manifest::{Link, Listed, Manifest, Page};
 use super::parts::{self, Outgoing};
-use super::{MongoStore, sweep};
 use crate::record::{FileEntry, Mention};
 use crate::store::mongo_client::Heartbeat;
 use crate::store::{Contents, Head, Result, StoreError, Writer};
@@ -80,7 +81,7 @@ impl MongoWriter {
             base: manifest,
             salt: head.store,
             write,
-            next_id: sweep::ids_of(write).start.into(),
+            next_id: parts::ids_of(write).start.into(),
             state: Mutex::default(),
             has_failed,
             may_be_published: false,
@@ -92,10 +93,6 @@ impl MongoWriter {
             .try_for_each(|other| store.undo(*other))?;
         head.unsettled.iter().try_for_each(|link| store.settle(link))?;
         Ok(writer)
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn reserve(&self, count: usize) -> i64 {
@@ -110,7 +107,7 @@ impl MongoWriter {
     ) -> Result<()> {
         let mut documents = Outgoing::new();
         parts::add(&mut documents, collection, header, body)?;
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.bytes +=
             documents.iter().map(|(_, document)| document.as_bytes().len()).sum::<usize>();
         state.outgoing.extend(documents);
@@ -123,7 +120,8 @@ impl MongoWriter {
         file: i64,
         bodies: impl IntoIterator<Item = T>,
     ) -> Result<()> {
-        let header = |id: i64| rawdoc! { "_id": id, "workspace": self.store.workspace.as_str(), "file": file };
+        let workspace = self.store.workspace.as_str();
+        let header = |id: i64| rawdoc! { "_id": id, "workspace": workspace, "file": file };
         bodies
             .into_iter()
             .zip(file..)
@@ -149,7 +147,7 @@ impl MongoWriter {
     }
 
     fn list(&self, path: &str, new: Option<Listed>) {
-        let (mut state, kept) = (self.state(), new.as_ref().map(|file| file.file));
+        let (mut state, kept) = (self.state.lock(), new.as_ref().map(|file| file.file));
         let old = match state.changed.insert(path.to_owned(), new) {
             Some(earlier) => earlier.map(|file| file.file),
             None => self.base.at_path(path).map(|file| file.file),
@@ -180,7 +178,7 @@ impl MongoWriter {
 
     /// Writes it, and gives the manifest of the whole revision.
     fn write_manifest(&self) -> Result<Manifest> {
-        let (mut changes, mut state) = (Page::default(), self.state());
+        let (mut changes, mut state) = (Page::default(), self.state.lock());
         for (path, file) in std::mem::take(&mut state.changed) {
             match file {
                 Some(file) => changes.listed.push(Arc::new(file)),
@@ -206,10 +204,13 @@ impl MongoWriter {
                 removed: chunk(removed, at),
                 retired: chunk(&changes.retired, at),
             };
-            let header = rawdoc! { "_id": first + at as i64, "workspace": self.store.workspace.as_str(), "revision": revision as i64 };
+            let header = rawdoc! {
+                "_id": first + at as i64, "workspace": self.store.workspace.as_str(),
+                "revision": revision as i64,
+            };
             self.add(MANIFESTS, header, &page)?;
         }
-        self.send(self.state())?;
+        self.send(self.state.lock())?;
         let mut chain = if starts_anew { Vec::new() } else { self.base.chain.clone() };
         chain.push(Link { revision: revision as i64, first, end: first + count as i64 });
         Ok(Manifest::new(Head { store: self.salt, revision }, chain, files))
@@ -227,11 +228,10 @@ impl Writer for MongoWriter {
         self.add_all(SOURCES, file, texts)?;
         self.add_all(MENTIONS, file, mentions.map(|mentions| Mentions { mentions }))?;
         self.add_all(KEYS, file, keys)?;
-        self.add(
-            FILES,
-            rawdoc! { "_id": file, "workspace": self.store.workspace.as_str(), "end": file + span as i64 },
-            entry,
-        )?;
+        let header = rawdoc! {
+            "_id": file, "workspace": self.store.workspace.as_str(), "end": file + span as i64,
+        };
+        self.add(FILES, header, entry)?;
         let [records, sources, mentions, keys] = counts.map(|count| count as u32);
         let listed = Listed {
             path: entry.path.clone(),

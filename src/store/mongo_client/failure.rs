@@ -3,9 +3,11 @@
 use mongodb::error::{Error, ErrorKind, RETRYABLE_WRITE_ERROR, WriteFailure};
 
 use super::Mongo;
+use crate::util::error;
 use crate::util::text::one_line;
 
-/// The server's codes for a primary that has gone, is going, or has not yet been chosen, and for a cursor lost with it.
+/// The server's codes for a primary that has gone, is going, or has not yet been chosen, and for a
+/// cursor lost with it.
 const PASSING: [i32; 17] =
     [6, 7, 43, 89, 91, 133, 134, 175, 189, 237, 262, 9001, 10107, 11600, 11602, 13435, 13436];
 const UNAUTHORIZED: i32 = 13;
@@ -80,7 +82,8 @@ impl Mongo {
             ),
             _ if code(error).is_some_and(|code| NO_MAJORITY.contains(&code)) => (
                 "got no confirmation from enough members of its replica set".to_owned(),
-                "start the members that are down, or add w=1 to the URL to go on with the primary alone",
+                "start the members that are down, or add w=1 to the URL to go on with the primary \
+                 alone",
             ),
             _ if is_unreached(error) => (
                 format!("cannot be reached: {}", innermost(&cause)),
@@ -104,8 +107,8 @@ fn innermost(cause: &str) -> String {
     }
 }
 
-impl From<MongoError> for crate::util::error::Error {
-    fn from(error: MongoError) -> crate::util::error::Error {
-        crate::util::error::Error::new(error.code, error.message).hint(error.hint)
+impl From<MongoError> for error::Error {
+    fn from(error: MongoError) -> Self {
+        Self::new(error.code, error.message).hint(error.hint)
     }
 }

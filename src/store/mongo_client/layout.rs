@@ -1,6 +1,5 @@
-//! Makes collections with their validators and indexes. Only writers do, so a reader needs no right but to read.
-
-use std::sync::PoisonError;
+//! Makes collections with their validators and indexes. Only writers do, so a reader needs no right
+//! but to read.
 
 use bson::{Document, doc};
 use mongodb::IndexModel;
@@ -23,7 +22,7 @@ pub struct Collection {
 impl Mongo {
     /// `part` names these collections as they now are, so it has to change when they do.
     pub fn lay_out(&self, part: &'static str, collections: &[Collection]) -> Result<()> {
-        let mut laid_out = self.laid_out.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut laid_out = self.laid_out.lock();
         if laid_out.contains(&part) {
             return Ok(());
         }
@@ -79,7 +78,8 @@ impl Mongo {
             Some(found) if found > FORMAT => Err(MongoError::new(
                 "newer-index",
                 format!(
-                    "{} has format {found}, and this version of Percept knows formats up to {FORMAT}",
+                    "{} has format {found}, and this version of Percept knows formats up to \
+                     {FORMAT}",
                     self.place
                 ),
                 "upgrade Percept",
@@ -107,7 +107,8 @@ impl Mongo {
         self.retried(|database| {
             match database.create_collection(*name).validator(validator.clone()).run() {
                 Err(error) if failure::code(&error) != Some(NAMESPACE_EXISTS) => return Err(error),
-                // It may have been made bare, to be sharded. A user who may not change it can still write to it.
+                // It may have been made bare, to be sharded. A user who may not change it can still
+                // write to it.
                 Err(_) => drop(
                     database.run_command(doc! { "collMod": *name, "validator": &validator }).run(),
                 ),

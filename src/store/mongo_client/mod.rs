@@ -1,19 +1,20 @@
-//! One MongoDB database: reaching it, riding out a failover, and the few operations that the back ends are made of.
+//! One MongoDB database: reaching it, riding out a failover, and the few operations that the back
+//! ends are made of.
 //!
-//! Nothing here uses a transaction or a change stream, which a standalone server lacks. What the collections mean is
-//! the business of `store` and `kept`.
+//! Nothing here uses a transaction or a change stream, which a standalone server lacks. What the
+//! collections mean is the business of `store` and `kept`.
 
 mod failure;
 mod heartbeat;
 mod layout;
 mod operations;
 
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bson::{Document, doc};
 use mongodb::options::{Acknowledgment, ClientOptions, ReadConcern, ReadPreference};
 use mongodb::sync::{Client, Database};
+use parking_lot::Mutex;
 
 use crate::config::{DEFAULT_DATABASE, StoreUrl};
 pub use failure::MongoError;
@@ -21,14 +22,15 @@ pub use heartbeat::Heartbeat;
 pub use layout::Collection;
 pub use operations::Find;
 
-const URL_FORM: &str = "write it as mongodb://USER:PASSWORD@HOST:27017/DATABASE, with any of `@ : / ? %` in the password \
-                    percent-encoded";
+const URL_FORM: &str = "write it as mongodb://USER:PASSWORD@HOST:27017/DATABASE, with any of \
+    `@ : / ? %` in the password percent-encoded";
 
 pub type Result<T> = std::result::Result<T, MongoError>;
 
 /// For finding a server, unless the URL says otherwise.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(3);
-/// Once it has been reached, a server gets this long to restart, and a replica set to hold an election.
+/// Once it has been reached, a server gets this long to restart, and a replica set to hold an
+/// election.
 const PATIENCE: Duration = Duration::from_secs(40);
 /// How long a replica set gets to bring a majority level, unless the URL says otherwise.
 const MAJORITY_TIMEOUT: Duration = Duration::from_secs(15);
@@ -63,12 +65,11 @@ impl Mongo {
     }
 
     fn database(&self) -> Result<Database> {
-        let slot = || self.database.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = slot().clone();
-        known.map_or_else(
-            || self.connect().map(|database| slot().get_or_insert(database).clone()),
-            Ok,
-        )
+        if let Some(known) = self.database.lock().clone() {
+            return Ok(known);
+        }
+        let database = self.connect()?;
+        Ok(self.database.lock().get_or_insert(database).clone())
     }
 
     fn connect(&self) -> Result<Database> {

@@ -1,4 +1,5 @@
-//! Reads and writes. Each is tried again while the server is away, so each has to bear being done twice.
+//! Reads and writes. Each is tried again while the server is away, so each has to bear being done
+//! twice.
 
 use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::error::Error;
@@ -81,7 +82,8 @@ impl Mongo {
         })
     }
 
-    /// Changes one document in one step, and gives it as it then is. `filter` names its `_id`, as a shard needs.
+    /// Changes one document in one step, and gives it as it then is. `filter` names its `_id`, as a
+    /// shard needs.
     pub fn change(
         &self,
         collection: &str,

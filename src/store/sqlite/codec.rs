@@ -1,13 +1,12 @@
 //! How the parts of a file become blobs.
 
 use std::cell::RefCell;
-use std::fmt::Display;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
 
-use crate::store::{Result, StoreError};
+use crate::store::{Result, damaged, unwritable};
 
 thread_local! {
     // Making a context costs more than a small blob does.
@@ -43,12 +42,4 @@ pub fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(damaged)
-}
-
-pub fn damaged(cause: impl Display) -> StoreError {
-    StoreError::Damaged(cause.to_string())
-}
-
-pub fn unwritable(cause: impl Display) -> StoreError {
-    StoreError::Unavailable(cause.to_string())
 }

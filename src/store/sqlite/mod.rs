@@ -1,6 +1,8 @@
-//! The embedded store: one SQLite file in WAL mode, which any number of processes can read while one writes.
+//! The embedded store: one SQLite file in WAL mode, which any number of processes can read while
+//! one writes.
 //!
-//! Records are compressed a page at a time: ids and field names repeat a lot, and one record is still one read away.
+//! Records are compressed a page at a time: ids and field names repeat a lot, and one record is
+//! still one read away.
 
 mod codec;
 mod pool;
@@ -35,9 +37,11 @@ const SCHEMA: &str = "
     CREATE UNIQUE INDEX files_by_path ON files (path, version);
     CREATE INDEX flawed_files ON files (path) WHERE flawed;
     CREATE INDEX stale_files ON files (path) WHERE stale;
-    -- Its id is the file's id, shifted, plus the number of a page of records or of one of the file's other parts.
+    -- The id is the file's id, shifted, plus the number of a page of records or of another part.
     CREATE TABLE parts (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
-    CREATE TABLE answers (key INTEGER, file INTEGER, ordinals BLOB NOT NULL, PRIMARY KEY (key, file)) WITHOUT ROWID;
+    CREATE TABLE answers (
+        key INTEGER, file INTEGER, ordinals BLOB NOT NULL, PRIMARY KEY (key, file)
+    ) WITHOUT ROWID;
     CREATE TABLE asks (key INTEGER, file INTEGER, PRIMARY KEY (key, file)) WITHOUT ROWID;
 ";
 
@@ -66,6 +70,7 @@ impl SqliteStore {
             connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))
         };
         if format(&connection)? == 0 {
+            connection.execute_batch("PRAGMA page_size = 8192")?;
             enter_wal_mode(&connection)?;
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -121,10 +126,10 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
 }
 
 /// SQLite does not wait for a lock here, so two processes that start together have to.
-fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
+pub(super) fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
     let mut tries_left = 200;
     loop {
-        match connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL") {
+        match connection.execute_batch("PRAGMA journal_mode = WAL") {
             Err(error)
                 if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && tries_left > 0 =>
             {
@@ -162,7 +167,8 @@ impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> StoreError {
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => StoreError::Full,
-            // The statements are fixed, so one that does not fit the tables means that the tables are wrong.
+            // The statements are fixed, so one that does not fit the tables means that the tables
+            // are wrong.
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
             | None => StoreError::Damaged(error.to_string()),
             Some(_) => StoreError::Unavailable(error.to_string()),

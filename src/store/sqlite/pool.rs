@@ -1,9 +1,11 @@
-//! Keeps a few connections open between snapshots, since a new one starts with no schema and no pages.
+//! Keeps a few connections open between snapshots, since a new one starts with no schema and no
+//! pages.
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rusqlite::Connection;
 
 use super::connect;
@@ -36,12 +38,7 @@ impl Pool {
     }
 
     pub fn lend(self: &Arc<Pool>) -> rusqlite::Result<Lent> {
-        let idle = self
-            .idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .pop()
-            .filter(|_| self.is_current());
+        let idle = self.idle.lock().pop().filter(|_| self.is_current());
         Ok(Lent {
             connection: Some(idle.map_or_else(|| connect(&self.path), Ok)?),
             pool: Arc::clone(self),
@@ -60,7 +57,7 @@ impl Deref for Lent {
 impl Drop for Lent {
     fn drop(&mut self) {
         let is_clean = self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok();
-        let mut idle = self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = self.pool.idle.lock();
         if is_clean && self.pool.file.is_some() && idle.len() < MAX_IDLE {
             idle.extend(self.connection.take());
         }

@@ -1,8 +1,8 @@
 //! A snapshot is an open read transaction.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use rusqlite::types::FromSql;
 use rusqlite::{Params, Row};
 
@@ -10,7 +10,7 @@ use super::pool::Lent;
 use super::{FileKeys, PART_BITS, Part, codec, read_head};
 use crate::record::{FileEntry, FileVersion, Key, Mention, Ordinal};
 use crate::store::contents::hash;
-use crate::store::{Answers, Documents, Head, Result, Snapshot};
+use crate::store::{Answers, Documents, Head, Result, Snapshot, damaged};
 
 pub struct SqliteSnapshot {
     connection: Mutex<Lent>,
@@ -29,7 +29,7 @@ impl SqliteSnapshot {
         params: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = self.connection.lock();
         let rows = connection
             .prepare_cached(sql)?
             .query_map(params, read)?
@@ -43,17 +43,14 @@ impl SqliteSnapshot {
 
     fn entries(&self, sql: &str, params: impl Params) -> Result<Vec<FileEntry>> {
         let blobs: Vec<Vec<u8>> = self.column(sql, params)?;
-        blobs
-            .iter()
-            .map(|blob| bson::deserialize_from_slice(blob).map_err(codec::damaged))
-            .collect()
+        blobs.iter().map(|blob| bson::deserialize_from_slice(blob).map_err(damaged)).collect()
     }
 
     /// The parts from `first` to `last`, unpacked outside the lock.
     fn parts(&self, version: FileVersion, first: Part, last: Part) -> Result<Vec<Vec<u8>>> {
-        let sql =
-            "SELECT data FROM files JOIN parts ON parts.id BETWEEN (files.id << ?1) + ?2 AND (files.id << ?1) + ?3
-                   WHERE version = ?4 ORDER BY parts.id";
+        let sql = "SELECT data FROM files JOIN parts
+            ON parts.id BETWEEN (files.id << ?1) + ?2 AND (files.id << ?1) + ?3
+            WHERE version = ?4 ORDER BY parts.id";
         let blobs: Vec<Vec<u8>> =
             self.column(sql, (PART_BITS, first.number(), last.number(), version.0))?;
         blobs.iter().map(|blob| codec::decompress(blob)).collect()
@@ -112,7 +109,7 @@ impl Snapshot for SqliteSnapshot {
         String::from_utf8(
             self.parts(version, Part::Source, Part::Source)?.pop().unwrap_or_default(),
         )
-        .map_err(codec::damaged)
+        .map_err(damaged)
     }
 
     fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
@@ -122,7 +119,8 @@ impl Snapshot for SqliteSnapshot {
     }
 
     fn answers(&self, version: FileVersion) -> Result<Answers> {
-        let sql = "SELECT files.id, data FROM files JOIN parts ON parts.id = (files.id << ?) + ? WHERE version = ?";
+        let sql = "SELECT files.id, data FROM files JOIN parts ON parts.id = (files.id << ?) + ?
+            WHERE version = ?";
         let keys = self.rows(sql, (PART_BITS, Part::Keys.number(), version.0), |row| {
             Ok((row.get::<_, i64>(0)?, row.get::<_, Vec<u8>>(1)?))
         })?;
@@ -141,7 +139,8 @@ impl Snapshot for SqliteSnapshot {
     }
 
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
-        let sql = "SELECT version, ordinals FROM answers JOIN files ON id = file WHERE key = ? ORDER BY path";
+        let sql = "SELECT version, ordinals FROM answers JOIN files ON id = file
+            WHERE key = ? ORDER BY path";
         let mut found = Vec::new();
         for (version, ordinals) in
             self.rows(sql, [hash(key)], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))?
@@ -161,7 +160,8 @@ impl Snapshot for SqliteSnapshot {
     }
 
     fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
-        let sql = "SELECT (SELECT count(*) FROM asks WHERE key = ?1), (SELECT count(*) FROM answers WHERE key = ?2)";
+        let sql = "SELECT (SELECT count(*) FROM asks WHERE key = ?1),
+            (SELECT count(*) FROM answers WHERE key = ?2)";
         Ok(self
             .rows(sql, [hash(mentioned), hash(answered)], |row| Ok((row.get(0)?, row.get(1)?)))?
             .pop()

@@ -1,60 +1,76 @@
-//! An SQLite file beside the store, for data that can be made again. Its writers never hold up the store's.
+//! An SQLite file beside the store, for data that can be made again. Its writers never hold up the
+//! store's.
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, ErrorCode};
+use parking_lot::Mutex;
+use rusqlite::{Connection, ErrorCode, Result, TransactionBehavior};
 
 use super::{SqliteStore, connect, enter_wal_mode};
 
 pub struct SideFile {
-    path: PathBuf,
+    /// Where the file is.
+    pub path: PathBuf,
     schema: &'static str,
-    connection: Option<Connection>,
+    connection: Mutex<Option<Connection>>,
 }
 
 impl SideFile {
-    /// The file is made on first use. `schema` is run on every opening, so it has to say `IF NOT EXISTS`.
+    /// The file is made on first use. `schema` is run on every opening, so it has to say
+    /// `IF NOT EXISTS`.
     pub fn new(path: &Path, schema: &'static str) -> SideFile {
-        SideFile { path: path.to_owned(), schema, connection: None }
+        SideFile { path: path.to_owned(), schema, connection: Mutex::default() }
     }
 
     pub fn exists(&self) -> bool {
-        self.connection.is_some() || self.path.exists()
+        self.connection.lock().is_some() || self.path.exists()
     }
 
-    /// Where the file turns out to be damaged, it is begun anew and the work is done once more.
-    pub fn run<T>(
-        &mut self,
-        mut work: impl FnMut(&mut Connection) -> rusqlite::Result<T>,
-    ) -> rusqlite::Result<T> {
-        match self.connection().and_then(&mut work) {
+    /// Runs `work` in a read transaction.
+    pub fn read<T>(&self, work: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
+        self.run(TransactionBehavior::Deferred, work)
+    }
+
+    /// Runs `work` in a write transaction, which is committed if the work succeeds.
+    pub fn write(&self, work: impl FnMut(&Connection) -> Result<()>) -> Result<()> {
+        self.run(TransactionBehavior::Immediate, work)
+    }
+
+    /// If the file turns out to be damaged, it is deleted and the work is done once more.
+    fn run<T>(
+        &self,
+        behavior: TransactionBehavior,
+        mut work: impl FnMut(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let mut slot = self.connection.lock();
+        let mut attempt = |slot: &mut Option<Connection>| -> Result<T> {
+            let connection = slot.take().map_or_else(|| self.open(), Ok)?;
+            let transaction = slot.insert(connection).transaction_with_behavior(behavior)?;
+            let result = work(&transaction)?;
+            transaction.commit().map(|()| result)
+        };
+        match attempt(&mut slot) {
             Err(error)
                 if matches!(
                     error.sqlite_error_code(),
                     Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
                 ) =>
             {
-                self.connection = None;
+                *slot = None;
                 SqliteStore::discard(&self.path).map_err(|_| error)?;
-                self.connection().and_then(work)
+                attempt(&mut slot)
             }
             outcome => outcome,
         }
     }
 
-    fn connection(&mut self) -> rusqlite::Result<&mut Connection> {
-        let connection = match self.connection.take() {
-            Some(connection) => connection,
-            None => {
-                let connection = connect(&self.path)?;
-                enter_wal_mode(&connection)?;
-                connection.execute_batch(
-                    "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000",
-                )?;
-                connection.execute_batch(self.schema)?;
-                connection
-            }
-        };
-        Ok(self.connection.insert(connection))
+    fn open(&self) -> Result<Connection> {
+        let connection = connect(&self.path)?;
+        connection.execute_batch("PRAGMA page_size = 8192")?;
+        enter_wal_mode(&connection)?;
+        connection
+            .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000")?;
+        connection.execute_batch(self.schema)?;
+        Ok(connection)
     }
 }

@@ -1,11 +1,10 @@
 //! Embeddings in a file of their own, a row for each record.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use bson::binary::Vector;
 use bson::{RawDocument, rawdoc};
-use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::SideFile;
 use crate::record::{FileVersion, Ordinal};
@@ -14,70 +13,62 @@ use crate::store::{Embedded, Result, Slice, VectorStore};
 
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS slices (
-        id INTEGER PRIMARY KEY, space TEXT NOT NULL, version INTEGER NOT NULL, first INTEGER NOT NULL,
-        records INTEGER NOT NULL, summary_stamp INTEGER NOT NULL, UNIQUE (space, version, first)
+        id INTEGER PRIMARY KEY, space TEXT NOT NULL, version INTEGER NOT NULL,
+        first INTEGER NOT NULL, records INTEGER NOT NULL, summary_stamp INTEGER NOT NULL,
+        UNIQUE (space, version, first)
     );
     CREATE TABLE IF NOT EXISTS words (slice INTEGER PRIMARY KEY, words TEXT NOT NULL);
     -- Its id is the slice's id, shifted by 32 bits, plus the record's ordinal.
     CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, document BLOB NOT NULL);
 ";
 
-pub struct SqliteVectors(Mutex<SideFile>);
+pub struct SqliteVectors(SideFile);
 
 impl SqliteVectors {
     /// The file is not made until something is put.
     pub fn at(path: &Path) -> SqliteVectors {
-        SqliteVectors(Mutex::new(SideFile::new(path, SCHEMA)))
+        SqliteVectors(SideFile::new(path, SCHEMA))
     }
 
-    /// `None` while there is no file.
-    fn read<T>(
+    /// Returns the default value while there is no file, so that reading never creates one.
+    fn read<T: Default>(&self, work: impl FnMut(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        Ok(if self.0.exists() { self.0.read(work)? } else { T::default() })
+    }
+
+    fn each_row(
         &self,
-        mut work: impl FnMut(&Transaction<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>> {
-        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(file
-            .exists()
-            .then(|| file.run(|connection| work(&connection.transaction()?)))
-            .transpose()?)
-    }
-
-    fn write(&self, work: impl Fn(&Connection) -> rusqlite::Result<()>) -> Result<()> {
-        Ok(self.0.lock().unwrap_or_else(PoisonError::into_inner).run(|connection| {
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            work(&transaction)?;
-            transaction.commit()
-        })?)
+        sql: &str,
+        space: &str,
+        mut visit: impl FnMut(&Row<'_>) -> rusqlite::Result<()>,
+    ) -> Result<()> {
+        self.read(|connection| connection.prepare(sql)?.query_map([space], &mut visit)?.collect())
     }
 }
 
 impl VectorStore for SqliteVectors {
     fn is_used(&self) -> Result<bool> {
-        let found =
-            self.read(|connection| connection.prepare("SELECT 1 FROM slices")?.exists([]))?;
-        Ok(found.unwrap_or_default())
+        self.read(|connection| connection.prepare("SELECT 1 FROM slices")?.exists([]))
     }
 
     fn spaces(&self) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT space FROM slices";
-        Ok(self
-            .read(|connection| connection.prepare(sql)?.query_map([], |row| row.get(0))?.collect())?
-            .unwrap_or_default())
+        self.read(|connection| connection.prepare(sql)?.query_map([], |row| row.get(0))?.collect())
     }
 
     fn words(&self, space: &str, slice: &Slice) -> Result<String> {
-        let sql = "SELECT words FROM slices JOIN words ON slice = id WHERE space = ? AND version = ? AND first = ?";
+        let sql = "SELECT words FROM slices JOIN words ON slice = id
+            WHERE space = ? AND version = ? AND first = ?";
         let found = self.read(|connection| {
             connection
                 .query_row(sql, (space, slice.version.0, slice.first), |row| row.get(0))
                 .optional()
         })?;
-        Ok(found.flatten().unwrap_or_default())
+        Ok(found.unwrap_or_default())
     }
 
     fn slices(&self, space: &str) -> Result<Vec<Slice>> {
-        let sql = "SELECT version, first, records, summary_stamp FROM slices WHERE space = ? ORDER BY version, first";
+        let sql = "SELECT version, first, records, summary_stamp FROM slices
+            WHERE space = ? ORDER BY version, first";
         let slice = |row: &Row<'_>| {
             let version = FileVersion(row.get(0)?);
             Ok(Slice {
@@ -87,13 +78,11 @@ impl VectorStore for SqliteVectors {
                 summary_stamp: row.get(3)?,
             })
         };
-        Ok(self
-            .read(|connection| connection.prepare(sql)?.query_map([space], slice)?.collect())?
-            .unwrap_or_default())
+        self.read(|connection| connection.prepare(sql)?.query_map([space], slice)?.collect())
     }
 
     fn put(&self, space: &str, slices: &[Embedded]) -> Result<()> {
-        self.write(|connection| {
+        Ok(self.0.write(|connection| {
             let mut insert_slice =
                 connection.prepare("INSERT INTO slices VALUES (NULL, ?, ?, ?, ?, ?)")?;
             let mut insert_words = connection.prepare("INSERT INTO words VALUES (?, ?)")?;
@@ -115,26 +104,20 @@ impl VectorStore for SqliteVectors {
                 }
             }
             Ok(())
-        })
+        })?)
     }
 
     fn remove(&self, space: &str, slices: &[Slice]) -> Result<()> {
-        self.write(|connection| {
+        Ok(self.0.write(|connection| {
             slices.iter().try_for_each(|slice| remove(connection, space, slice))
-        })
-    }
-
-    fn settle_on(&self, space: &str) -> Result<()> {
-        self.write(|connection| {
-            delete(connection, "DELETE FROM slices WHERE space != ? RETURNING id", [space])
-        })
+        })?)
     }
 
     fn get(&self, space: &str, records: &[(FileVersion, Ordinal)]) -> Result<Vec<Option<Vec<i8>>>> {
         let sql =
             "SELECT document FROM slices LEFT JOIN vectors ON vectors.id = (slices.id << 32) + ?3
                    WHERE space = ?1 AND version = ?2 AND first <= ?3 AND ?3 < first + records";
-        let found = self.read(|connection| {
+        let mut found: Vec<_> = self.read(|connection| {
             let mut select = connection.prepare_cached(sql)?;
             let vector = |row: &Row<'_>| {
                 Ok(row.get_ref(0)?.as_blob_or_null()?.and_then(decode).unwrap_or_default())
@@ -146,7 +129,8 @@ impl VectorStore for SqliteVectors {
                 })
                 .collect()
         })?;
-        Ok(found.unwrap_or_else(|| vec![None; records.len()]))
+        found.resize(records.len(), None);
+        Ok(found)
     }
 
     fn each_vector(
@@ -155,7 +139,8 @@ impl VectorStore for SqliteVectors {
         visit: &mut dyn FnMut(FileVersion, Ordinal, &[i8]),
     ) -> Result<()> {
         let sql = "SELECT version, vectors.id & 0xFFFFFFFF, document
-                   FROM slices JOIN vectors ON vectors.id BETWEEN slices.id << 32 AND (slices.id << 32) + 0xFFFFFFFF
+            FROM slices JOIN vectors
+            ON vectors.id BETWEEN slices.id << 32 AND (slices.id << 32) + 0xFFFFFFFF
                    WHERE space = ?";
         self.each_row(sql, space, |row| {
             if let Some(vector) = decode(row.get_ref(2)?.as_blob()?) {
@@ -177,37 +162,11 @@ impl VectorStore for SqliteVectors {
     }
 }
 
-impl SqliteVectors {
-    fn each_row(
-        &self,
-        sql: &str,
-        space: &str,
-        mut visit: impl FnMut(&Row<'_>) -> rusqlite::Result<()>,
-    ) -> Result<()> {
-        self.read(|connection| {
-            connection
-                .prepare(sql)?
-                .query_map([space], &mut visit)?
-                .collect::<rusqlite::Result<()>>()
-        })
-        .map(drop)
-    }
-}
-
 fn remove(connection: &Connection, space: &str, slice: &Slice) -> rusqlite::Result<()> {
     let sql = "DELETE FROM slices WHERE space = ? AND version = ? AND first = ? RETURNING id";
-    delete(connection, sql, (space, slice.version.0, slice.first))
-}
-
-/// Runs a statement that deletes slices, and deletes what belongs to them.
-fn delete(
-    connection: &Connection,
-    sql: &str,
-    params: impl rusqlite::Params,
-) -> rusqlite::Result<()> {
-    let ids: rusqlite::Result<Vec<i64>> =
-        connection.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect();
-    for id in ids? {
+    let (mut delete, key) =
+        (connection.prepare_cached(sql)?, (space, slice.version.0, slice.first));
+    if let Some(id) = delete.query_row(key, |row| row.get::<_, i64>(0)).optional()? {
         connection.prepare_cached("DELETE FROM words WHERE slice = ?")?.execute([id])?;
         connection
             .prepare_cached("DELETE FROM vectors WHERE id >= ? AND id < ?")?

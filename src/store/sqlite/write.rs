@@ -1,13 +1,15 @@
-//! A revision is one write transaction. Callers' threads do the encoding, and hold the lock only to insert.
+//! A revision is one write transaction. Callers' threads do the encoding, and hold the lock only to
+//! insert.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+use parking_lot::{Mutex, MutexGuard};
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, ToSql, params_from_iter};
 
 use super::{FileKeys, Part, codec, read_head};
 use crate::record::FileEntry;
-use crate::store::{Contents, Documents, Head, PAGE_RECORDS, Result, StoreError, Writer};
+use crate::store::{
+    Contents, Documents, Head, PAGE_RECORDS, Result, StoreError, Writer, unwritable,
+};
 
 /// Keys go in sorted, in batches of about this many, because scattered inserts touch a page each.
 const KEY_BATCH: usize = 500_000;
@@ -31,7 +33,10 @@ impl SqliteWriter {
     pub fn begin(connection: Connection, base: Head) -> Result<SqliteWriter> {
         // What a file no longer says, or may no longer be stored, must not linger in free pages.
         connection.pragma_update(None, "secure_delete", true)?;
-        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000; BEGIN IMMEDIATE")?;
+        connection.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;
+             PRAGMA journal_size_limit = 4000000; BEGIN IMMEDIATE",
+        )?;
         if read_head(&connection)? != base {
             return Err(StoreError::Conflict);
         }
@@ -42,8 +47,9 @@ impl SqliteWriter {
     }
 
     fn state(&self) -> Result<MutexGuard<'_, State>> {
-        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        // After some errors SQLite rolls back by itself, and later statements would then stand alone.
+        let state = self.state.lock();
+        // After some errors SQLite rolls back by itself, and later statements would then stand
+        // alone.
         if state.connection.is_autocommit() {
             Err(StoreError::Unavailable("an earlier write failed".into()))
         } else {
@@ -59,11 +65,12 @@ impl Writer for SqliteWriter {
         let answers = answers.collect::<Result<Vec<_>>>()?;
         let keys: FileKeys = (answers.iter().map(|(hash, _)| *hash).collect(), contents.asks());
         let parts = encode_parts(contents, &keys)?;
-        let entry_bytes = bson::serialize_to_vec(entry).map_err(codec::unwritable)?;
+        let entry_bytes = bson::serialize_to_vec(entry).map_err(unwritable)?;
 
         let mut state = self.state()?;
         state.remove(&entry.path)?;
-        let insert_file = "INSERT INTO files (path, version, is_folder, records, flawed, stale, entry) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let insert_file = "INSERT INTO files
+            (path, version, is_folder, records, flawed, stale, entry) VALUES (?, ?, ?, ?, ?, ?, ?)";
         let file = state.connection.prepare_cached(insert_file)?.insert((
             &entry.path,
             entry.version.0,
@@ -85,7 +92,7 @@ impl Writer for SqliteWriter {
     }
 
     fn amend(&self, entry: &FileEntry) -> Result<()> {
-        let bytes = bson::serialize_to_vec(entry).map_err(codec::unwritable)?;
+        let bytes = bson::serialize_to_vec(entry).map_err(unwritable)?;
         let update = "UPDATE files SET flawed = ?, stale = ?, entry = ? WHERE version = ?";
         Ok(self
             .state()?
@@ -135,7 +142,8 @@ impl State {
         else {
             return Ok(());
         };
-        // Ids rise, so this tells whether the file was put by this same writer and its keys still wait.
+        // Ids rise, so this tells whether the file was put by this same writer and its keys still
+        // wait.
         if self.answers.first().is_some_and(|(_, first, _)| *first <= file) {
             self.flush_keys()?;
         }
@@ -185,7 +193,8 @@ fn insert_all<T, const COLUMNS: usize>(
         [(whole, ROWS_AT_ONCE), (rest, 1)].into_iter().filter(|(rows, _)| !rows.is_empty())
     {
         let places = vec![format!("({})", ["?"; COLUMNS].join(",")); count].join(",");
-        // With FAIL it keeps no journal for the one statement. After any error the whole revision is dropped anyway.
+        // With FAIL it keeps no journal for the one statement. After any error the whole revision
+        // is dropped anyway.
         let mut insert =
             connection.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {places}"))?;
         rows.chunks(count).try_for_each(|rows| {

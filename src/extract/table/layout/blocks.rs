@@ -1,10 +1,11 @@
-//! Cuts a sheet into the tables that stand below or beside each other. A blank row or column alone cuts nothing:
-//! designers leave them inside one table too.
+//! Cuts a sheet into the tables that stand below or beside each other. A blank row or column alone
+//! cuts nothing: designers leave them inside one table too.
 
 use std::collections::BTreeSet;
 
 use super::shape::{MAX_HEADER_ROWS, has_datum, is_datum, is_header_word};
 use crate::extract::table::grid::Row;
+use crate::record::Value;
 use crate::record::naming::is_bare_id;
 
 pub fn split(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
@@ -21,7 +22,8 @@ pub fn split(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
     blocks.into_iter().filter(|block| !block.is_empty()).flat_map(side_by_side).collect()
 }
 
-/// Whether `below` begins with a header of its own, perhaps under a title, now that `above` has had data.
+/// Whether `below` begins with a header of its own, perhaps under a title, now that `above` has had
+/// data.
 fn begins_table(below: &[Row], above: &[Row]) -> bool {
     let Some(header) = below.iter().take(3).position(|row| row.cells.len() > 1) else {
         return false;
@@ -31,16 +33,12 @@ fn begins_table(below: &[Row], above: &[Row]) -> bool {
     let wide_above = || above.iter().rev().filter(|row| row.cells.len() > 1);
     let is_repeat =
         above.iter().take(MAX_HEADER_ROWS).any(|row| row.cells == names.cells) && header == 0;
-    let is_marked = names
-        .texts()
-        .next()
-        .is_some_and(|text| text.starts_with('#') && !text.starts_with("##var"));
+    let is_marked = names.starts_with(|text| text.starts_with('#') && !text.starts_with("##var"));
     if has_datum(names) || rest.is_empty() || !is_joined || is_repeat || is_marked {
         return false;
     }
     let holds_data = |rows: &mut dyn Iterator<Item = &Row>| {
-        rows.take(4)
-            .any(|row| names.cells.iter().any(|(column, _)| row.get(*column).is_some_and(is_datum)))
+        rows.take(4).any(|row| names.columns().any(|column| row.get(column).is_some_and(is_datum)))
     };
     let has_header_words = names.texts().filter(|text| is_header_word(text)).count() >= 2;
     let had_data = wide_above().take(4).any(has_datum);
@@ -55,8 +53,7 @@ fn begins_table(below: &[Row], above: &[Row]) -> bool {
 
 /// Cuts at an empty column where what follows has an id column, or a length, of its own.
 fn side_by_side(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
-    let used: BTreeSet<u32> =
-        rows.iter().take(200).flat_map(|row| &row.cells).map(|(column, _)| *column).collect();
+    let used: BTreeSet<u32> = rows.iter().take(200).flat_map(Row::columns).collect();
     let Some(names) = rows
         .iter()
         .take(MAX_HEADER_ROWS)
@@ -67,18 +64,17 @@ fn side_by_side(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
         return vec![rows];
     };
     let last_row = |is_inside: &dyn Fn(u32) -> bool| {
-        rows.iter()
-            .rposition(|row| row.cells.iter().filter(|(column, _)| is_inside(*column)).count() > 1)
+        rows.iter().rposition(|row| row.columns().filter(|column| is_inside(*column)).count() > 1)
     };
     let is_cut = |gap: &u32| {
         let (left, right): (Vec<_>, Vec<_>) =
             names.cells.iter().partition(|(column, _)| column < gap);
-        let has_own_id = |side: &[&(u32, crate::record::Value)]| {
+        let has_own_id = |side: &[&(u32, Value)]| {
             side.iter().any(|(_, name)| name.as_text().is_some_and(is_bare_id))
         };
         let repeats_names = right.first().zip(left.first()).is_some_and(|(a, b)| a.1 == b.1);
         let is_full = || {
-            rows.iter().filter(|row| row.cells.iter().any(|(column, _)| column > gap)).all(|row| {
+            rows.iter().filter(|row| row.columns().any(|column| column > *gap)).all(|row| {
                 row.cells.len() < 3
                     || right.first().is_some_and(|(first, _)| row.get(*first).is_some())
             })
@@ -91,7 +87,7 @@ fn side_by_side(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
         };
         left.len() > 1 && right.len() > 1 && (has_own_id(&right) || repeats_names || differs())
     };
-    let is_marked = names.texts().next().is_some_and(|text| text.starts_with('#'));
+    let is_marked = names.starts_with(|text| text.starts_with('#'));
     let mut gaps =
         used.iter().zip(used.iter().skip(1)).filter(|(a, b)| **b > **a + 1).map(|(a, _)| a + 1);
     let Some(gap) = gaps.find(is_cut).filter(|_| !is_marked) else { return vec![rows] };

@@ -36,15 +36,8 @@ pub fn read(
     let mut previous: Option<&Row> = None;
     for row in described.chain(body) {
         // Most rows fill the same columns as the one before.
-        if previous.replace(row).is_none_or(|previous| {
-            !previous.cells.iter().map(|cell| cell.0).eq(row.cells.iter().map(|cell| cell.0))
-        }) {
-            used.extend(
-                row.cells
-                    .iter()
-                    .map(|(column, _)| *column)
-                    .filter(|column| Some(*column) != header.marker),
-            );
+        if previous.replace(row).is_none_or(|previous| !previous.columns().eq(row.columns())) {
+            used.extend(row.columns().filter(|column| Some(*column) != header.marker));
         }
     }
     let places: Vec<u32> = used.into_iter().collect();
@@ -105,7 +98,8 @@ impl Reader<'_> {
         })
     }
 
-    /// The names from the top level down. With no merges, an upper name reaches right as far as lower ones go.
+    /// The names from the top level down. With no merges, an upper name reaches right as far as
+    /// lower ones go.
     fn names(&self, column: u32) -> (Vec<String>, bool) {
         let levels: Vec<&Row> = self.with_role(Role::Names).collect();
         let (mut names, mut is_part) = (Vec::new(), false);
@@ -119,7 +113,7 @@ impl Reader<'_> {
                     .rfind(|(start, _)| *start < column && Some(*start) != self.header.marker)?;
                 let is_unbroken = levels[..level]
                     .iter()
-                    .all(|upper| !upper.cells.iter().any(|(own, _)| own > start && *own <= column));
+                    .all(|upper| !upper.columns().any(|own| own > *start && own <= column));
                 (has_lower(column) && has_lower(*start) && is_unbroken)
                     .then(|| (name.to_string(), true))
             };
@@ -133,7 +127,8 @@ impl Reader<'_> {
                 names.push(name);
             }
         }
-        (names.clone(), is_part || names.len() > 1)
+        let is_part = is_part || names.len() > 1;
+        (names, is_part)
     }
 
     fn column(&self, place: u32, notes: &mut FxHashMap<(u32, u32), String>) -> Column {

@@ -147,9 +147,7 @@ fn length_by_shape(rows: &[Row]) -> usize {
     let top = &rows[..rows.len().min(MAX_HEADER_ROWS)];
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let is_wide = |row: &Row| row.cells.len() * 2 > width || row.cells.len() > 2;
-    let is_banner = |row: &Row| {
-        row.texts().next().is_some_and(|text| is_comment_mark(&text)) && row.cells.len() < width
-    };
+    let is_banner = |row: &Row| row.starts_with(is_comment_mark) && row.cells.len() < width;
     let Some(mut first) = top.iter().position(|row| is_wide(row) && !is_banner(row)) else {
         return 0;
     };
@@ -166,8 +164,7 @@ fn length_by_shape(rows: &[Row]) -> usize {
         first = first.max(later);
     }
     let body = &rows[(first + 1).max(rows.len() / 2).min(rows.len())..];
-    let mut numeric: BTreeSet<u32> =
-        body.iter().flat_map(|row| &row.cells).map(|(column, _)| *column).collect();
+    let mut numeric: BTreeSet<u32> = body.iter().flat_map(Row::columns).collect();
     numeric.retain(|column| {
         let values: Vec<_> = body.iter().filter_map(|row| row.get(*column)).collect();
         values.iter().filter(|value| is_datum(value)).count() * 2 >= values.len()
@@ -205,15 +202,14 @@ fn length_by_shape(rows: &[Row]) -> usize {
         // Units stand under the numbers alone, and leave the key's cell empty.
         let is_units = !has_datum(row)
             && row
-                .cells
-                .iter()
-                .all(|(column, _)| numeric.contains(column) && *column > top[first].cells[0].0);
+                .columns()
+                .all(|column| numeric.contains(&column) && column > top[first].cells[0].0);
         let completes_merges = top[..length]
             .last()
             .is_some_and(|above| above.cells.len() < row.cells.len() || above.cells.len() < width)
             && is_wordy(row);
         if !(is_option || is_units || completes_merges || is_wordy(row) && !is_section)
-            || row.texts().next().is_some_and(|text| is_comment_mark(&text)) && is_section
+            || row.starts_with(is_comment_mark) && is_section
         {
             break;
         }
@@ -244,10 +240,7 @@ fn is_heading_row(row: &Row, below: &[Row]) -> bool {
             && numbers.windows(2).all(|pair| pair[1].checked_sub(pair[0]) == Some(1));
         return !is_datum(&row.cells[0].1)
             && (counts_up
-                || row
-                    .texts()
-                    .next()
-                    .is_some_and(|text| is_bare_id(&text) || is_named && numbers.len() > 1));
+                || row.starts_with(|text| is_bare_id(text) || is_named && numbers.len() > 1));
     }
     // A list of keys in order, the first row among them, has no header.
     let keys: Vec<String> = [row]
@@ -264,7 +257,8 @@ fn is_heading_row(row: &Row, below: &[Row]) -> bool {
         || keys[0] > keys[1]
 }
 
-/// Whether a row of words is a description: in another script than the rows below, or with a header's words.
+/// Whether a row of words is a description: in another script than the rows below, or with a
+/// header's words.
 fn is_translation(row: &Row, below: &[Row]) -> bool {
     let Some((column, first)) = row.cells.first() else { return false };
     let are_ascii =
@@ -285,8 +279,7 @@ fn describes_ids(row: &Row, types: &Row) -> bool {
 /// Whether the cells line up as a table's do.
 fn is_regular(rows: &[Row], header: &Header, sheet: &Sheet) -> bool {
     let body = &rows[header.length..];
-    let used: BTreeSet<u32> =
-        body.iter().flat_map(|row| &row.cells).map(|(column, _)| *column).collect();
+    let used: BTreeSet<u32> = body.iter().flat_map(Row::columns).collect();
     let filled: usize = body.iter().map(|row| row.cells.len()).sum();
     let is_sentence =
         |text: &str| text.chars().count() > 30 || text.ends_with(['。', '.', '：', ':']);
@@ -300,8 +293,7 @@ fn is_regular(rows: &[Row], header: &Header, sheet: &Sheet) -> bool {
     let is_named = |column: &u32| {
         rows[..header.length].iter().any(|row| row.cells.len() > 1 && row.get(*column).is_some())
     };
-    let under_names =
-        body.iter().flat_map(|row| &row.cells).filter(|(column, _)| is_named(column)).count();
+    let under_names = body.iter().flat_map(Row::columns).filter(is_named).count();
     let is_form = share(rows.iter().flat_map(Row::texts), |text| text.ends_with([':', '：'])) > 0.3;
     let is_listing = body.iter().filter(|row| row.cells.len() == 1).count() * 10 > body.len() * 7
         && names.texts().any(|text| is_sentence(&text));

@@ -1,6 +1,7 @@
 //! Finds the tables on a sheet and reads their headers, by shape alone.
 //!
-//! No cell is dropped on the way: what is no part of a column or row is kept as a remark, or as prose.
+//! No cell is dropped on the way: what is no part of a column or row is kept as a remark, or as
+//! prose.
 
 mod blocks;
 mod columns;
@@ -105,7 +106,7 @@ fn table(
             .marker
             .filter(|marker| marker == first_column)
             .map(|_| row.cells.remove(0).1.to_string());
-        let at = sheet.address(row.index, row.cells.first().map_or(0, |(column, _)| *column));
+        let at = sheet.address(row.index, row.columns().next().unwrap_or(0));
         let mut row_notes = Vec::new();
         for (column, _) in &mut row.cells {
             let place = places.partition_point(|own| own < column) as u32;
@@ -133,7 +134,8 @@ fn table(
     table
 }
 
-/// A cell that is merged downward holds for each of its rows, unless it is the first: that row is then one record.
+/// A cell that is merged downward holds for each of its rows, unless it is the first: that row is
+/// then one record.
 fn fill_merged_cells(body: &mut [Row], sheet: &Sheet) {
     for merge in sheet.merges.iter().filter(|merge| merge.rows.start() < merge.rows.end()) {
         let Ok(top) = body.binary_search_by_key(merge.rows.start(), |row| row.index) else {
@@ -141,7 +143,7 @@ fn fill_merged_cells(body: &mut [Row], sheet: &Sheet) {
         };
         let column = *merge.columns.start();
         let Some(value) = body[top].get(column).cloned() else { continue };
-        let leading: Vec<u32> = body[top].cells.iter().take(2).map(|(own, _)| *own).collect();
+        let leading: Vec<u32> = body[top].columns().take(2).collect();
         let is_id = leading[0] == column && is_numeric(&value);
         for row in body[top + 1..].iter_mut().take_while(|row| merge.rows.contains(&row.index)) {
             let stands_alone = !is_id

@@ -41,7 +41,7 @@ pub fn is_transposed(sheet: &Sheet) -> bool {
         return has_word_ids(&rows, names);
     };
     let sorts: Vec<Option<bool>> = rows.iter().map(|row| sort_of(row, data)).collect();
-    let is_wide = top.cells.iter().filter(|(column, _)| *column >= data).count() >= 2;
+    let is_wide = top.columns().filter(|column| *column >= data).count() >= 2;
     let has_id_row = top.text(names).is_some_and(|name| is_bare_id(&name));
     is_wide
         && sorts.iter().flatten().count() * 10 >= sorts.len() * 8
@@ -61,7 +61,8 @@ fn sort_of(row: &Row, from: u32) -> Option<bool> {
     sorts.all(|sort| sort == first).then_some(first)
 }
 
-/// The first row is words, as a header would be, but the header's words stand down the first column.
+/// The first row is words, as a header would be, but the header's words stand down the first
+/// column.
 fn has_word_ids(rows: &[&Row], names: u32) -> bool {
     let down =
         rows.iter().filter_map(|row| row.text(names)).filter(|name| is_header_word(name)).count();

@@ -75,10 +75,8 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
         };
         let naming = |at: &usize| {
             let row = &rows[*at];
-            let is_flags =
-                are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value));
             (
-                !is_flags,
+                !holds_flags(row),
                 (share(row.texts(), is_identifier) * 3.0).round() as u32,
                 row.cells.len() * 4 / width.max(1) >= 3 || row.cells.len() + 1 >= width,
                 std::cmp::Reverse(*at),
@@ -105,39 +103,39 @@ pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Rol
         None if at < first_names
             && (row.cells.len() <= 1
                 || row.cells.len() * 3 <= width
-                || at == 0
-                    && row.cells.len() == 2
-                    && row.texts().next().is_some_and(|text| names_a_table(&text))
+                || at == 0 && row.cells.len() == 2 && row.starts_with(names_a_table)
                 || row.cells.len() == 2
                     && row.texts().skip(1).all(|text| are_flags([text].iter()))) =>
         {
             Role::Title
         }
-        None if are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value)) => {
-            Role::Flags
-        }
+        None if holds_flags(row) => Role::Flags,
         None => Role::Descriptions,
     };
     rows.iter().enumerate().map(rest).collect()
+}
+
+fn holds_flags(row: &Row) -> bool {
+    are_flags(row.texts()) || row.cells.iter().all(|(_, value)| is_datum(value))
 }
 
 fn names_a_table(text: &str) -> bool {
     ["表", "Table", " table"].iter().any(|ending| text.ends_with(ending))
 }
 
-/// Takes the rows next to the names for further levels of them, where a cell of one spans several of the other.
+/// Takes the rows next to the names for further levels of them, where a cell of one spans several
+/// of the other.
 fn nest(rows: &[Row], names: usize, roles: &mut [Option<Role>], sheet: &Sheet) {
     let spans = |upper: &Row, lower: &Row| {
         let merged = sheet.merges.iter().filter(|merge| {
             *merge.rows.end() + 1 == lower.index && merge.rows.contains(&upper.index)
         });
         let mut groups = merged.filter(|merge| {
-            lower.cells.iter().filter(|(column, _)| merge.columns.contains(column)).count() > 1
+            lower.columns().filter(|column| merge.columns.contains(column)).count() > 1
         });
         // In a text file a group shows only as names that the other row lacks, on both sides.
-        let lacks = |one: &Row, other: &Row| {
-            one.cells.iter().any(|(column, _)| other.get(*column).is_none())
-        };
+        let lacks =
+            |one: &Row, other: &Row| one.columns().any(|column| other.get(column).is_none());
         let is_same_script =
             upper.texts().all(|text| text.is_ascii()) == lower.texts().all(|text| text.is_ascii());
         upper.cells.len() > 1

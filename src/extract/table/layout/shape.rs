@@ -82,7 +82,8 @@ pub fn share<T: AsRef<str>>(texts: impl Iterator<Item = T>, test: impl Fn(&str) 
     passing as f32 / all.max(1) as f32
 }
 
-/// A studio's own types are not recognised, so half is enough. `text`, `number` and `list` also name columns.
+/// A studio's own types are not recognised, so half is enough. `text`, `number` and `list` also
+/// name columns.
 pub fn are_types<T: AsRef<str>>(texts: impl Iterator<Item = T> + Clone) -> bool {
     let is_unmistakable = |text: &str| {
         ["int", "str", "float", "bool", "long", "double", "i32", "u32", "整", "字符"]

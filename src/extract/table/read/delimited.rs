@@ -11,7 +11,8 @@ use crate::extract::table::grid::{Dialect, Sheet};
 use crate::extract::unreadable;
 use crate::record::{Severity, Unread, path};
 
-/// In order of preference: commas also stand inside numbers and lists, so they are the weakest evidence.
+/// In order of preference: commas also stand inside numbers and lists, so they are the weakest
+/// evidence.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 const SAMPLE_ROWS: usize = 100;
 
@@ -24,8 +25,9 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
     let separator = stated.unwrap_or_else(|| guess_separator(body));
     let has_quoting = separator != b'\t' || quotes_are_regular(body);
     if has_quoting && let Some(at) = unclosed_quote(body, separator) {
-        let message =
-            "a quote opens here and never closes, so the rest of the file is one cell; it may be cut off".into();
+        let message = "a quote opens here and never closes, so the rest of the file is one cell; \
+                       it may be cut off"
+            .into();
         builder.problem(Severity::Error, "unclosed-quote", Some(lines.at(skipped + at)), message);
     }
     let mut sheet = Sheet {
@@ -33,12 +35,7 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
         dialect: Some(Dialect { separator, has_quoting, skipped_bytes: skipped }),
         ..Sheet::default()
     };
-    let mut reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .quoting(has_quoting)
-        .from_reader(body.as_bytes());
+    let mut reader = reader(separator).quoting(has_quoting).from_reader(body.as_bytes());
     let (mut record, mut cells, mut lines_within_cells) =
         (StringRecord::new(), 0, u32::from(skipped > 0));
     while reader.read_record(&mut record).map_err(|error| unreadable(error.to_string()))? {
@@ -60,12 +57,9 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
             );
             cells += 1;
         }
-        sheet
-            .rows
-            .last_mut()
-            .filter(|last| last.index == row)
-            .into_iter()
-            .for_each(|last| last.line = last.line.or(Some(line)));
+        if let Some(last) = sheet.rows.last_mut().filter(|last| last.index == row) {
+            last.line.get_or_insert(line);
+        }
         lines_within_cells +=
             memchr::memchr_iter(b'\n', record.as_slice().as_bytes()).count() as u32;
         if cells > MAX_CELLS {
@@ -75,7 +69,14 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
     Ok(sheet)
 }
 
-/// Without the spaces around it, and the `="…"` or quotes that keep Excel from reading it as a number.
+fn reader(separator: u8) -> ReaderBuilder {
+    let mut reader = ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).delimiter(separator);
+    reader
+}
+
+/// Without the spaces around it, and the `="…"` or quotes that keep Excel from reading it as a
+/// number.
 fn tidy(field: &str) -> &str {
     let trimmed = field
         .trim_matches(|c: char| c.is_whitespace() || ['\u{feff}', '\u{200B}', '\0'].contains(&c));
@@ -96,14 +97,11 @@ fn stated_separator(text: &str) -> Option<(u8, usize)> {
         .filter(|(separator, _)| separator.is_ascii_punctuation() || *separator == b'\t')
 }
 
-/// The commonest width above one among the first rows, how many have it, and how many rows there are.
+/// The commonest width above one among the first rows, how many have it, and how many rows there
+/// are.
 fn commonest_width(text: &str, separator: u8) -> (usize, usize, usize) {
     let sample = &text.as_bytes()[..text.len().min(256 * 1024)];
-    let reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(sample);
+    let reader = reader(separator).from_reader(sample);
     let mut widths: BTreeMap<usize, usize> = BTreeMap::new();
     reader
         .into_byte_records()
@@ -140,7 +138,8 @@ pub fn is_tab_separated(text: &str) -> bool {
     width >= 2 && count >= 2 && count * 10 >= rows * 6 && filled * 10 >= rows * 6
 }
 
-/// Tab-separated files are often written with no quoting at all, and a cell may then begin with a quote.
+/// Tab-separated files are often written with no quoting at all, and a cell may then begin with a
+/// quote.
 fn quotes_are_regular(text: &str) -> bool {
     unclosed_quote(text, b'\t').is_none()
         && !text.split(['\t', '\n']).any(|cell| {

@@ -1,4 +1,5 @@
-//! Workbooks, through calamine. Cells are streamed where the format allows: a sheet's bounding box may be huge.
+//! Workbooks, through calamine. Cells are streamed where the format allows: a sheet's bounding box
+//! may be huge.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -176,10 +177,9 @@ fn value_of(data: Data) -> Option<Value> {
         Data::String(text) if text.starts_with('=') && text.contains("DISPIMG(") => {
             "[image]".into()
         }
-        Data::String(text) if text.trim().len() == text.len() => {
-            Some(text).filter(|text| !text.is_empty())?.into()
-        }
-        Data::String(text) => Some(text.trim()).filter(|text| !text.is_empty())?.into(),
+        Data::String(text) if text.trim().is_empty() => return None,
+        Data::String(text) if text.trim().len() == text.len() => text.into(),
+        Data::String(text) => text.trim().into(),
     })
 }
 

@@ -7,7 +7,8 @@ use super::check;
 use crate::extract::package::COMPOUND_MAGIC;
 use crate::extract::testing::{extract, relations, zip};
 
-/// A workbook whose columns are `id` and `value`, with a row for each of `cells`: the rest of a `<c` element.
+/// A workbook whose columns are `id` and `value`, with a row for each of `cells`: the rest of a
+/// `<c` element.
 fn workbook(properties: &str, cells: &[&str]) -> Vec<u8> {
     let text =
         |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);

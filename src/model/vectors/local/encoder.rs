@@ -1,6 +1,7 @@
 //! A BERT encoder with mean pooling, for many inputs of a few tokens each.
 //!
-//! The tokens of all inputs are the rows of one matrix, with no padding. Only attention has to tell them apart.
+//! The tokens of all inputs are the rows of one matrix, with no padding. Only attention has to tell
+//! them apart.
 
 use std::ops::Range;
 use std::path::Path;
@@ -103,7 +104,8 @@ impl Encoder {
             && tokens.iter().all(|id| (*id as usize) < self.config.vocab_size)
     }
 
-    /// The mean of each input's last hidden states. Every input has to be one that it [`accepts`](Encoder::accepts).
+    /// The mean of each input's last hidden states. Every input has to be one that it
+    /// [`accepts`](Encoder::accepts).
     pub fn encode(&self, inputs: &[&[u32]]) -> Vec<Vec<f32>> {
         let width = self.config.hidden_size;
         let [tokens, positions, types] =
@@ -189,7 +191,8 @@ impl Encoder {
             .for_each(|row| row.iter_mut().zip(bias).for_each(|(value, bias)| *value += bias));
         let (a, b, c) = (input.as_ptr(), weight.as_ptr(), output.as_mut_ptr());
         let (deep, wide) = (depth as isize, columns as isize);
-        // SAFETY: the sizes come from the slices' own lengths, and the strides are those of dense matrices.
+        // SAFETY: the sizes come from the slices' own lengths, and the strides are those of dense
+        // matrices.
         unsafe {
             matrixmultiply::sgemm(
                 rows, depth, columns, 1.0, a, deep, 1, b, 1, deep, 1.0, c, wide, 1,

@@ -1,11 +1,11 @@
 //! Word vectors from a local sentence model.
 //!
-//! Each distinct word goes through the model once and is then cached, so the cost follows the vocabulary and not the
-//! size of a project. The tokenizer and the weights are opened only for a word that is new.
+//! Each distinct word goes through the model once and is then cached, so the cost follows the
+//! vocabulary and not the size of a project. The tokenizer and the weights are opened only for a
+//! word that is new.
 
 mod encoder;
 mod scripts;
-mod sentences;
 mod tokenizer;
 mod weights;
 
@@ -33,8 +33,12 @@ const CACHE_FORMAT: u8 = 1;
 const MAX_PIECES: usize = 5;
 /// Words of any language stay under this −log p for each letter.
 const RANDOM_LETTER: f32 = 5.0;
-/// Enough rows for a multiplication to run at full speed, and few enough to stay in the processor's cache.
+/// Enough rows for a multiplication to run at full speed, and few enough to stay in the processor's
+/// cache.
 const BATCH_WORDS: usize = 64;
+const BATCH_SENTENCES: usize = 8;
+/// A sentence is cut after this many tokens, since the rest adds little and costs ever more.
+const MAX_SENTENCE_PIECES: usize = 96;
 /// So many batches a thread are made between two writes to the cache.
 const BATCHES_AT_ONCE: usize = 4;
 /// A word's rarity is its −log p within these bounds, less the lower one.
@@ -87,11 +91,13 @@ impl WordModel {
         &self.id
     }
 
-    /// `None` for a word that the model can make nothing of. `progress` hears of the words that are new.
+    /// `None` for a word that the model can make nothing of. `progress` hears of the words that are
+    /// new.
     pub fn words(&self, words: &[&str], progress: &dyn Fn(u64, u64)) -> Result<Vec<Option<Word>>> {
         self.warm_up(progress)?;
         let centred = |(word, raw): (&&str, Cached)| {
-            let mut vector = Some(direction(&raw)).filter(|vector| !vector.is_empty())?;
+            let mut vector =
+                Some(vector::direction(&raw.vector)).filter(|vector| !vector.is_empty())?;
             let mean = &self.means.get()?[Script::of(word) as usize];
             vector.iter_mut().zip(mean).for_each(|(part, mean)| *part -= mean);
             Some(Word { vector: vector::unit(vector), rarity: raw.weight })
@@ -110,52 +116,76 @@ impl WordModel {
         Ok(pieces.into_iter().map(take).collect())
     }
 
+    /// Returns the cache's entry for each word, running the model on those that it lacks.
     fn raw(&self, words: &[&str], progress: &dyn Fn(u64, u64)) -> Result<Vec<Cached>> {
-        let mut found = self.cache.get(words)?;
+        self.embed(words, words, BATCH_WORDS, progress, |tokenizer, word| {
+            let pieces = Some(tokenizer.word(word)).filter(|pieces| !is_noise(word, pieces))?;
+            let rarity =
+                (surprise(&pieces).clamp(COMMONEST, RAREST) - COMMONEST) / (RAREST - COMMONEST);
+            Some((pieces.iter().map(|piece| piece.id).collect::<Option<_>>()?, rarity))
+        })
+    }
+
+    /// Returns a vector for each text, which is empty where the model knows none of the text. A
+    /// sentence costs as much as ten words, so this suits hundreds of texts and not all records.
+    pub fn sentences(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
+        // The space keeps these keys apart from words, and the hash keeps a project's text out of
+        // the shared cache.
+        let key = |text: &&str| format!(" {}", &blake3::hash(text.as_bytes()).to_hex()[..32]);
+        let keys: Vec<String> = texts.iter().map(key).collect();
+        let found = self.embed(texts, &keys, BATCH_SENTENCES, &|_, _| {}, |tokenizer, text| {
+            let pieces = text.split_whitespace().flat_map(|word| tokenizer.word(word));
+            let ids: Vec<u32> =
+                pieces.filter_map(|piece| piece.id).take(MAX_SENTENCE_PIECES).collect();
+            (!ids.is_empty()).then_some((ids, 0.0))
+        })?;
+        Ok(found.into_iter().map(|cached| cached.vector).collect())
+    }
+
+    /// Looks up each text under its key, and encodes and caches the missing ones in batches.
+    /// `tokenize` gives a text's token ids and weight, or `None` if the text is to have no vector.
+    fn embed(
+        &self,
+        texts: &[&str],
+        keys: &[impl AsRef<str>],
+        batch_size: usize,
+        progress: &dyn Fn(u64, u64),
+        tokenize: impl Fn(&Tokenizer, &str) -> Option<(Vec<u32>, f32)> + Sync,
+    ) -> Result<Vec<Cached>> {
+        let mut found = self.cache.get(keys)?;
         let missing: Vec<usize> =
-            (0..words.len()).filter(|index| found[*index].is_none()).collect();
-        let mut done = 0;
-        for round in missing.chunks(BATCH_WORDS * BATCHES_AT_ONCE * rayon::current_num_threads()) {
-            let new: Vec<&str> = round.iter().map(|index| words[*index]).collect();
-            let made = self.run(&new)?;
-            self.cache.put(&new, &made)?;
+            (0..texts.len()).filter(|index| found[*index].is_none()).collect();
+        let (threads, mut done) = (rayon::current_num_threads(), 0);
+        for round in missing.chunks(batch_size * BATCHES_AT_ONCE * threads) {
+            let (tokenizer, encoder) =
+                (self.tokenizer()?, opened(&self.encoder, || Encoder::open(&self.dir))?);
+            let prepare = |index: &usize| {
+                let ((ids, weight), (start, end)) =
+                    (tokenize(tokenizer, texts[*index])?, tokenizer.marks()?);
+                let ids = [vec![start], ids, vec![end]].concat();
+                encoder.accepts(&ids).then_some((ids, weight))
+            };
+            let encode = |batch: &[usize]| {
+                let prepared: Vec<_> = batch.iter().map(prepare).collect();
+                let inputs: Vec<&[u32]> =
+                    prepared.iter().flatten().map(|(ids, _)| ids.as_slice()).collect();
+                let mut vectors = encoder.encode(&inputs).into_iter();
+                prepared.into_iter().map(move |input| match input {
+                    Some((_, weight)) => Cached {
+                        weight,
+                        vector: vector::quantise(&vectors.next().unwrap_or_default()),
+                    },
+                    None => Cached::default(),
+                })
+            };
+            let batches = round.par_chunks(round.len().div_ceil(threads).min(batch_size));
+            let made: Vec<Cached> = batches.flat_map_iter(encode).collect();
+            self.cache.put(&round.iter().map(|index| &keys[*index]).collect::<Vec<_>>(), &made)?;
             round.iter().zip(made).for_each(|(index, made)| found[*index] = Some(made));
             done += round.len() as u64;
             progress(done, missing.len() as u64);
         }
         Ok(found.into_iter().flatten().collect())
-    }
-
-    fn run(&self, words: &[&str]) -> Result<Vec<Cached>> {
-        let (tokenizer, encoder) =
-            (self.tokenizer()?, opened(&self.encoder, || Encoder::open(&self.dir))?);
-        let prepare = |word: &&str| {
-            let (pieces, (start, end)) = (tokenizer.word(word), tokenizer.marks()?);
-            let ids = [Some(start)]
-                .into_iter()
-                .chain(pieces.iter().map(|piece| piece.id))
-                .chain([Some(end)]);
-            let ids = ids
-                .collect::<Option<Vec<u32>>>()
-                .filter(|ids| !is_noise(word, &pieces) && encoder.accepts(ids))?;
-            Some((ids, surprise(&pieces)))
-        };
-        let batch = |words: &[&str]| {
-            let prepared: Vec<_> = words.iter().map(prepare).collect();
-            let inputs: Vec<&[u32]> =
-                prepared.iter().flatten().map(|(ids, _)| ids.as_slice()).collect();
-            let mut vectors = encoder.encode(&inputs).into_iter();
-            let mut cached = |(_, surprise): (_, f32)| Cached {
-                weight: (surprise.clamp(COMMONEST, RAREST) - COMMONEST) / (RAREST - COMMONEST),
-                vector: vector::quantise(&vectors.next().unwrap_or_default()),
-            };
-            prepared
-                .into_iter()
-                .map(|word| word.map(&mut cached).unwrap_or_default())
-                .collect::<Vec<_>>()
-        };
-        let batch_words = words.len().div_ceil(rayon::current_num_threads()).clamp(1, BATCH_WORDS);
-        Ok(words.par_chunks(batch_words).flat_map_iter(batch).collect())
     }
 
     fn tokenizer(&self) -> Result<&Tokenizer> {
@@ -176,16 +206,12 @@ fn is_noise(word: &str, pieces: &[Piece]) -> bool {
     is_random || pieces.len() > MAX_PIECES
 }
 
-fn direction(cached: &Cached) -> Vec<f32> {
-    vector::unit(cached.vector.iter().copied().map(f32::from).collect())
-}
-
 fn opened<T>(cell: &OnceLock<T>, open: impl FnOnce() -> Result<T>) -> Result<&T> {
     cell.get().map_or_else(|| open().map(|value| cell.get_or_init(|| value)), Ok)
 }
 
-/// Hashes a file's size and blocks from all over it. All of it would take too long for a query, and training changes
-/// nearly every weight.
+/// Hashes a file's size and blocks from all over it. All of it would take too long for a query, and
+/// training changes nearly every weight.
 fn sample(path: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
     const BLOCKS: u64 = 32;
     let mut file = File::open(path)?;

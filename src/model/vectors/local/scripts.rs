@@ -1,7 +1,7 @@
 //! The mean vector of each script, from the commonest words that the tokenizer has for it.
 
+use super::WordModel;
 use super::tokenizer::WORD_START;
-use super::{WordModel, direction};
 use crate::model::vectors::cache::Cached;
 use crate::model::vectors::{Result, vector};
 use crate::util::words;
@@ -15,7 +15,8 @@ pub enum Script {
 }
 
 impl Script {
-    /// Each with the number of its commonest words that make its mean, and that are thereby ready for queries.
+    /// Each with the number of its commonest words that make its mean, and that are thereby ready
+    /// for queries.
     const ALL: [(Script, usize); 3] =
         [(Script::Latin, 2000), (Script::Unspaced, 1500), (Script::Other, 300)];
 
@@ -29,7 +30,8 @@ impl Script {
 }
 
 impl WordModel {
-    /// Works out each script's mean from its commonest words, unless the cache has it. `progress` hears of that.
+    /// Works out each script's mean from its commonest words, unless the cache has it. `progress`
+    /// hears of that.
     pub fn warm_up(&self, progress: &dyn Fn(u64, u64)) -> Result<()> {
         if self.is_warm()? {
             return Ok(());
@@ -53,7 +55,7 @@ impl WordModel {
             .filter(|(_, raw)| !raw.vector.is_empty())
         {
             let (sum, count) = &mut sums[Script::of(word) as usize];
-            vector::add(sum, &direction(&raw), 1.0);
+            vector::add(sum, &vector::direction(&raw.vector), 1.0);
             *count += 1.0;
         }
         let means = sums.map(|(sum, count)| Cached {
@@ -71,7 +73,7 @@ impl WordModel {
                 self.cache.get(&mean_keys())?.into_iter().collect::<Option<Vec<_>>>()
         {
             let restore = |mean: &Cached| {
-                direction(mean).into_iter().map(|part| part * mean.weight).collect()
+                vector::direction(&mean.vector).into_iter().map(|part| part * mean.weight).collect()
             };
             self.means.get_or_init(|| means.iter().map(restore).collect());
         }

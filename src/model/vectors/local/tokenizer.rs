@@ -1,6 +1,7 @@
 //! A unigram tokenizer for single words.
 //!
-//! Parsing `tokenizer.json` takes longer than a whole query, so its pieces are kept as a transducer that needs none.
+//! Parsing `tokenizer.json` takes longer than a whole query, so its pieces are kept as a transducer
+//! that needs none.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! A safetensors file, mapped so that only the parts that are used are read: a few rows of a table of 250,000.
+//! A safetensors file, mapped so that only the parts that are used are read: a few rows of a table
+//! of 250,000.
 
 use std::collections::HashMap;
 use std::fs::File;

@@ -1,11 +1,13 @@
-//! What each document of the index stands for, unpacked once: a common word has to ask that of most of them.
+//! What each document of the index stands for, unpacked once: a common word has to ask that of most
+//! of them.
 
 use rustc_hash::FxHashMap;
 use tantivy::Searcher;
 
-use super::Result;
-use super::index::{TRAITS, Traits, VERSION};
+use super::schema::{TRAITS, VERSION};
+use super::traits::Traits;
 use crate::record::FileVersion;
+use crate::search::Result;
 
 /// A document's number across all segments.
 pub type Doc = u32;
