@@ -10,15 +10,17 @@ use crate::record::{Extraction, Fields, FileEntry, Kind, Ordinal, Record};
 use crate::store::{PAGE_RECORDS, Result, Snapshot};
 
 const PAGES_AT_ONCE: u32 = 32;
-/// Renames within renames are followed so far in one save.
+/// How many levels of renames within renamed records are found in one save.
 const MAX_RENAME_DEPTH: usize = 6;
 
-/// The shape of one version.
+/// The identities and the nesting of the records in one version of a file.
 #[derive(Default)]
 struct Outline {
-    /// What stays the same when a record is edited: the id that its engine gave it, or else its name in its parent.
+    /// For each record, a hash that an edit does not change. It is made from the id that the engine
+    /// gave the record, or else from the record's name and parent.
     identities: Vec<u64>,
     by_identity: FxHashMap<u64, usize>,
+    /// For each record that has children, the byte ranges of those children.
     inner_spans: FxHashMap<Ordinal, Vec<Range<u32>>>,
 }
 
@@ -28,7 +30,8 @@ struct Version<'a> {
     outline: Outline,
 }
 
-/// In the order of the new file, with what was removed last. What lies in an added or removed record is not listed.
+/// Returns the edits that turn `old` into `new`, in the order of the new file and with removals
+/// last. Records inside an added or removed record are not listed.
 pub fn between(
     base: &dyn Snapshot,
     old: &FileEntry,
@@ -41,9 +44,9 @@ pub fn between(
         for mut record in base.records(old.version, page..page + PAGES_AT_ONCE)?.decode_all()? {
             outline.add(&record, None);
             let is_same = new
-                .twin(&outline, records.len())
+                .counterpart(&outline, records.len())
                 .is_some_and(|at| new.records[at].fields == record.fields);
-            // A large table is mostly values that did not change, and need not be held twice.
+            // Most values of a large table are unchanged, and need not be held in memory twice.
             if is_same && record.fields.get("language").is_none() {
                 record.fields = Fields::default();
             }
@@ -54,7 +57,8 @@ pub fn between(
     let source = base.source(old.version)?;
     let old = Version { records: &records, source: &source, outline };
 
-    // A renamed record takes its former identity, by which those in it find theirs.
+    // A renamed record gets its former identity, so that its children match theirs in the next
+    // round.
     let (mut former, mut only_renamed) = (FxHashMap::default(), FxHashSet::default());
     for _ in 0..MAX_RENAME_DEPTH {
         let alike = pair_alike(&old, &new);
@@ -68,37 +72,41 @@ pub fn between(
     }
     let mut edits = Vec::new();
     for (at, record) in new.records.iter().enumerate() {
-        let edit = match old.twin(&new.outline, at) {
-            Some(twin) if only_renamed.contains(&at) => Some(Edit::new(
+        let edit = match old.counterpart(&new.outline, at) {
+            Some(counterpart) if only_renamed.contains(&at) => Some(Edit::new(
                 record,
                 ChangeKind::Renamed,
-                vec![rename("name", &old.records[twin].name, &record.name)],
+                vec![rename("name", &old.records[counterpart].name, &record.name)],
             )),
-            Some(twin) => edited((&old, twin), (&new, at), same_fields[twin]),
+            Some(counterpart) => edited((&old, counterpart), (&new, at), same_fields[counterpart]),
             None => {
-                new.is_alone(at, &old).then(|| Edit::new(record, ChangeKind::Added, Vec::new()))
+                new.is_unmatched(at, &old).then(|| Edit::new(record, ChangeKind::Added, Vec::new()))
             }
         };
         edits.extend(edit.map(|edit| (at as Ordinal, edit)));
     }
     edits.extend(
-        old.alone(&new).map(|at| {
+        old.unmatched(&new).map(|at| {
             (at as Ordinal, Edit::new(&old.records[at], ChangeKind::Removed, Vec::new()))
         }),
     );
     Ok(edits)
 }
 
-/// The old and the new place of records that differ in nothing but their name.
+/// Returns the old and the new index of each record that differs only in its name.
 fn pair_alike(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
-    let mut by_likeness: FxHashMap<u64, usize> =
-        old.alone(new).filter_map(|at| Some((old.likeness(at)?, at))).collect();
-    new.alone(old).filter_map(|at| Some((by_likeness.remove(&new.likeness(at)?)?, at))).collect()
+    let mut by_content: FxHashMap<u64, usize> =
+        old.unmatched(new).filter_map(|at| Some((old.content_hash(at)?, at))).collect();
+    new.unmatched(old)
+        .filter_map(|at| Some((by_content.remove(&new.content_hash(at)?)?, at)))
+        .collect()
 }
 
-/// The same where a parent has lost one record and gained one, and most of what is in the two has the same names.
+/// Returns the old and the new index of each record that was probably renamed and edited. That is
+/// assumed where a parent has lost one record and gained one of the same kind, and most children of
+/// the two have the same names.
 fn pair_by_members(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
-    let (lost, gained) = (old.only_ones_alone(new), new.only_ones_alone(old));
+    let (lost, gained) = (old.sole_unmatched(new), new.sole_unmatched(old));
     let pairs: Vec<(usize, usize)> =
         lost.iter().filter_map(|(family, was)| Some((*was, *gained.get(family)?))).collect();
     let (before, after) = (
@@ -111,10 +119,12 @@ fn pair_by_members(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> 
     pairs.into_iter().filter(is_same).collect()
 }
 
+/// Returns the change of the text field `what`, such as a name or a path.
 pub fn rename(what: &str, from: &str, to: &str) -> FieldEdit {
     FieldEdit { name: what.into(), from: from.into(), to: to.into() }
 }
 
+/// Compares two versions of one record, and returns `None` if they do not differ.
 fn edited(
     (old, was): (&Version<'_>, usize),
     (new, is): (&Version<'_>, usize),
@@ -126,10 +136,10 @@ fn edited(
         && let Some((from, to)) = old.own_text(was).zip(new.own_text(is))
     {
         // Adding a member adds blank lines and commas to its parent.
-        let holds_others = old.outline.holds_others(was) || new.outline.holds_others(is);
+        let has_children = old.outline.has_children(was) || new.outline.has_children(is);
         let counts = |character: &char| {
             *character != '\r'
-                && !(holds_others && (character.is_whitespace() || ",;".contains(*character)))
+                && !(has_children && (character.is_whitespace() || ",;".contains(*character)))
         };
         if from.trim().chars().filter(counts).ne(to.trim().chars().filter(counts)) {
             changed.push(fields::excerpt("text".into(), from.trim(), to.trim()));
@@ -159,7 +169,7 @@ fn edited(
 }
 
 impl Outline {
-    /// `given` has identities by place.
+    /// Builds the outline. `given` overrides the identities of the records at some indexes.
     fn of(records: &[Record], given: &FxHashMap<usize, u64>) -> Outline {
         let mut outline = Outline::default();
         records
@@ -173,7 +183,7 @@ impl Outline {
         let parent = record.parent_ordinal.and_then(|parent| self.identities.get(parent as usize));
         let above =
             record.parent.as_ref().filter(|_| parent.is_some()).map_or("", |id| id.as_str());
-        // Without the path, so that a file can be compared with what it was before a move.
+        // The path is left out, so that a moved file can be compared with its earlier version.
         let own = [above, &record.path]
             .into_iter()
             .find_map(|start| record.id.as_str().strip_prefix(start).filter(|_| !start.is_empty()));
@@ -190,14 +200,15 @@ impl Outline {
         }
     }
 
-    fn holds_others(&self, at: usize) -> bool {
+    fn has_children(&self, at: usize) -> bool {
         self.inner_spans.contains_key(&(at as Ordinal))
     }
 }
 
 impl Version<'_> {
-    /// Its own record for one of another version.
-    fn twin(&self, other: &Outline, at: usize) -> Option<usize> {
+    /// Returns the index of this version's record that has the same identity as the record `at` in
+    /// `other`.
+    fn counterpart(&self, other: &Outline, at: usize) -> Option<usize> {
         self.outline.by_identity.get(&other.identities[at]).copied()
     }
 
@@ -205,20 +216,22 @@ impl Version<'_> {
         self.outline.identities.get(self.records[at].parent_ordinal? as usize).copied()
     }
 
-    /// Whether the other version lacks the record, though it has its parent.
-    fn is_alone(&self, at: usize, other: &Version<'_>) -> bool {
-        other.twin(&self.outline, at).is_none()
+    /// Whether the other version lacks this record but has its parent.
+    fn is_unmatched(&self, at: usize, other: &Version<'_>) -> bool {
+        other.counterpart(&self.outline, at).is_none()
             && self.parent(at).is_some_and(|parent| other.outline.by_identity.contains_key(&parent))
     }
 
-    fn alone(&self, other: &Version<'_>) -> impl Iterator<Item = usize> {
-        (0..self.records.len()).filter(|at| self.is_alone(*at, other))
+    fn unmatched(&self, other: &Version<'_>) -> impl Iterator<Item = usize> {
+        (0..self.records.len()).filter(|at| self.is_unmatched(*at, other))
     }
 
-    /// By parent and kind, where just one is. What has an id of its engine's is never paired by guessing.
-    fn only_ones_alone(&self, other: &Version<'_>) -> FxHashMap<(Option<u64>, Kind), usize> {
+    /// Returns the unmatched records that are the only unmatched ones of their parent and kind.
+    /// Records with an id from their engine are left out, because they are never paired by
+    /// guessing.
+    fn sole_unmatched(&self, other: &Version<'_>) -> FxHashMap<(Option<u64>, Kind), usize> {
         let mut found = FxHashMap::default();
-        for at in self.alone(other).filter(|at| !self.has_own_id(*at)) {
+        for at in self.unmatched(other).filter(|at| !self.has_own_id(*at)) {
             found
                 .entry((self.parent(at), self.records[at].kind))
                 .and_modify(|only| *only = None)
@@ -251,7 +264,8 @@ impl Version<'_> {
         self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
-    /// Without that of the records in it. `None` for a record whose fields say it all.
+    /// Returns a record's text without the text of its children, or `None` for a record that is
+    /// fully described by its fields.
     fn own_text(&self, at: usize) -> Option<String> {
         let record = &self.records[at];
         let is_text = matches!(record.kind, Kind::Section)
@@ -268,8 +282,10 @@ impl Version<'_> {
         Some(text + self.text(from..span.end))
     }
 
-    /// A hash of all but its name, by which a rename is told. `None` where there is nothing else to tell by.
-    fn likeness(&self, at: usize) -> Option<u64> {
+    /// Returns a hash of everything about a record except its name, by which a rename is
+    /// recognised. Returns `None` if the record has an id from its engine, or too little content to
+    /// be recognised by.
+    fn content_hash(&self, at: usize) -> Option<u64> {
         let record = &self.records[at];
         let values =
             fields::values(record).into_iter().map(|(name, value)| format!("{name}={value}\n"));
@@ -279,13 +295,13 @@ impl Version<'_> {
             .filter(|_| !record.kind.is_placed())
             .map_or("", |span| self.text(span).trim());
         let all = without_name(&(values.collect::<String>() + text), &record.name);
-        let is_telling = !self.has_own_id(at)
+        let is_distinctive = !self.has_own_id(at)
             && all.chars().filter(|character| character.is_alphanumeric()).count() > 20;
-        is_telling.then(|| FxBuildHasher.hash_one((self.parent(at), record.kind, all)))
+        is_distinctive.then(|| FxBuildHasher.hash_one((self.parent(at), record.kind, all)))
     }
 }
 
-/// `health` stays where the name is `heal`.
+/// Removes `name` from `text` where it is a whole word, so removing `heal` leaves `health` alone.
 fn without_name(text: &str, name: &str) -> String {
     let is_of_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let (mut rest, mut from) = (String::new(), 0);

@@ -1,4 +1,4 @@
-//! How two versions of one record differ.
+//! Finds the fields in which two versions of one record differ.
 
 use indexmap::IndexMap;
 
@@ -6,11 +6,11 @@ use super::FieldEdit;
 use crate::record::{DRAWING, Kind, Record, Value};
 use crate::util::text::one_line;
 
-/// A longer value is kept as the part of it that differs.
+/// Of a longer value, only the part that differs is stored.
 const MAX_VALUE_CHARS: usize = 120;
 const CONTEXT_CHARS: usize = 20;
 
-/// What people set, without what is worked out from that.
+/// Returns the fields that people set, without the fields that Percept derives from them.
 pub fn values(record: &Record) -> Vec<(&str, &Value)> {
     let is_set = |name: &str| match record.kind {
         Kind::Folder | Kind::Table | Kind::Section => false,
@@ -31,6 +31,7 @@ pub fn values(record: &Record) -> Vec<(&str, &Value)> {
         .collect()
 }
 
+/// Returns the fields whose values differ between two versions of a record.
 pub fn changed(old: &Record, new: &Record) -> Vec<FieldEdit> {
     let mut sides: IndexMap<&str, [Vec<&Value>; 2]> = IndexMap::new();
     for (side, record) in [new, old].into_iter().enumerate() {
@@ -47,14 +48,15 @@ pub fn changed(old: &Record, new: &Record) -> Vec<FieldEdit> {
     sides.into_iter().for_each(|(name, [to, from])| {
         compare(name.to_owned(), &one(&from), &one(&to), &mut edits)
     });
-    // A constant's signature holds its value.
+    // A constant's signature includes its value, so listing both would say the same twice.
     if new.kind == Kind::Field && edits.iter().any(|edit| edit.name == "value") {
         edits.retain(|edit| edit.name != "signature");
     }
     edits
 }
 
-/// Goes into a large value, to name the part of it that differs.
+/// Adds an edit if two values differ. A large map or list is compared item by item, so that the
+/// edit names the part that differs.
 fn compare(name: String, from: &Value, to: &Value, edits: &mut Vec<FieldEdit>) {
     let is_same = from.typed() == to.typed()
         || from.as_number().is_some() && from.as_number() == to.as_number();
@@ -82,12 +84,13 @@ fn compare(name: String, from: &Value, to: &Value, edits: &mut Vec<FieldEdit>) {
     }
 }
 
-/// The stretch in which two texts differ, with a little on either side.
+/// Returns an edit with only the stretch in which two texts differ, and a little context on each
+/// side.
 pub fn excerpt(name: String, old: &str, new: &str) -> FieldEdit {
     let alike = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
         let same: Vec<char> = pairs.take_while(|(a, b)| a == b).map(|(a, _)| a).collect();
         let (far, near) = same.split_at(same.len().saturating_sub(CONTEXT_CHARS));
-        // The cut falls between two words, where the context has that.
+        // Cut between two words if the context has a space.
         let to_gap =
             near.iter().position(|character| character.is_whitespace()).filter(|_| !far.is_empty());
         far.iter().chain(&near[..to_gap.unwrap_or(0)]).map(|character| character.len_utf8()).sum()

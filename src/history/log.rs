@@ -1,4 +1,4 @@
-//! The saves in the kept data, numbered in their order.
+//! Stores the saves in the kept data, under consecutive numbers.
 
 use std::time::SystemTime;
 
@@ -11,14 +11,15 @@ use crate::store::kept::{self, CHANGES, Change, Kept, Result};
 const BOUNDS: &str = "bounds";
 const READ_AT_ONCE: i64 = 64;
 
+/// Reads and appends the saves in one project's kept data.
 pub struct Log<'a>(pub &'a dyn Kept);
 
-/// The numbers that are in use.
+/// The range of numbers that saves are stored under.
 #[derive(Default, Serialize, Deserialize)]
 struct Bounds {
     first: i64,
     next: i64,
-    /// False where the saves are from before secrets were masked.
+    /// False if the saves were written by a version that did not mask secrets.
     #[serde(default)]
     is_masked: bool,
 }
@@ -31,23 +32,28 @@ struct Numbered<'a, T> {
 }
 
 impl Log<'_> {
-    /// Adds the saves of the revision after `base`, and drops all but the newest `most`. There is one writer at a time.
+    /// Appends the saves of the revision after `base`, and drops all but the newest `max_saves`.
+    /// Only one process may write at a time.
     ///
-    /// This comes before that revision is published, so that none is without its history. What a writer left that
-    /// died between the two is overwritten here, and passed over by readers until then.
-    pub fn append(&self, base: Head, saves: &[Save], most: u32) -> Result<()> {
+    /// This is called before the revision is published, so that no revision lacks its history. If a
+    /// writer dies between the two, readers skip its saves and the next call overwrites them.
+    pub fn append(&self, base: Head, saves: &[Save], max_saves: u32) -> Result<()> {
         let old = self.bounds()?;
         let mut start = old.next;
-        self.backwards(&old, 1, |save| {
+        self.visit_newest_first(&old, 1, |save| {
             let is_left_over = is_unpublished(&save, base);
             start -= i64::from(is_left_over);
             is_left_over
         })?;
         let next = start + saves.len() as i64;
-        // One revision is kept whole, however large, until the next.
-        let first = old.first.max(next - i64::from(most)).min(if most == 0 { next } else { start });
+        // All saves of the newest revision are kept, even if there are more than `max_saves`.
+        let first = old.first.max(next - i64::from(max_saves)).min(if max_saves == 0 {
+            next
+        } else {
+            start
+        });
         let bounds = Bounds {
-            first: if saves.is_empty() && most > 0 { old.first } else { first },
+            first: if saves.is_empty() && max_saves > 0 { old.first } else { first },
             next,
             is_masked: true,
         };
@@ -60,7 +66,8 @@ impl Log<'_> {
             }
         }
         for (number, save) in (start..).zip(saves).filter(|(number, _)| *number >= bounds.first) {
-            // The records that a save is compared with may be from before as well.
+            // A new save is masked too, since its old values may come from an index that was built
+            // without masking.
             changes.push(put(id(number), &save.clone().masked())?);
         }
         changes.push(put(BOUNDS.into(), &bounds)?);
@@ -70,11 +77,12 @@ impl Log<'_> {
         self.0.write(&changes)
     }
 
-    /// Newest first, and whether older ones that would belong have been dropped.
+    /// Returns the saves in the period `since`, newest first, and whether older saves of that
+    /// period may have been dropped.
     pub fn read(&self, head: Head, since: Since, now: SystemTime) -> Result<(Vec<Save>, bool)> {
         let (bounds, mut saves) = (self.bounds()?, Vec::new());
         let mut is_cut_short = bounds.first > 0;
-        self.backwards(&bounds, READ_AT_ONCE, |save| {
+        self.visit_newest_first(&bounds, READ_AT_ONCE, |save| {
             let goes_on = is_unpublished(&save, head) || since.includes(&save, head, now);
             is_cut_short &= goes_on;
             saves.extend((goes_on && !is_unpublished(&save, head)).then_some(save));
@@ -83,10 +91,10 @@ impl Log<'_> {
         Ok((saves, is_cut_short))
     }
 
-    /// The newest few saves, of any store.
+    /// Returns the newest `count` saves, whichever store they belong to.
     pub fn latest(&self, count: usize) -> Result<Vec<Save>> {
         let mut saves = Vec::new();
-        self.backwards(&self.bounds()?, READ_AT_ONCE, |save| {
+        self.visit_newest_first(&self.bounds()?, READ_AT_ONCE, |save| {
             saves.push(save);
             saves.len() < count
         })?;
@@ -101,8 +109,9 @@ impl Log<'_> {
             .unwrap_or_default())
     }
 
-    /// Visits saves for as long as `visit` says so, reading `at_once` of them first and more after that.
-    fn backwards(
+    /// Visits the saves from newest to oldest, until `visit` returns false. The first read fetches
+    /// `at_once` saves, and each later read `READ_AT_ONCE`.
+    fn visit_newest_first(
         &self,
         bounds: &Bounds,
         mut at_once: i64,

@@ -1,6 +1,7 @@
-//! The change feed: what each revision changed, by object and field.
+//! The change feed, which records what each revision changed, by object and field.
 //!
-//! Old records are not stored, so the feed cannot be built again and is kept data.
+//! The index does not store old records, so the feed cannot be rebuilt. It is therefore stored with
+//! the kept data.
 
 mod diff;
 mod fields;
@@ -39,34 +40,47 @@ pub enum ChangeKind {
     Renamed,
 }
 
-/// What one revision did to one file. This and the types below are stored, so fields can only be added.
+/// What one revision did to one file.
+///
+/// This type, [`Edit`] and [`FieldEdit`] are stored, so their fields can be added to but not
+/// renamed or removed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Save {
+    /// The id of the store that `revision` belongs to. A rebuilt index is a new store.
     pub store: i64,
+    /// The revision that made the change.
     pub revision: i64,
+    /// When the change was indexed.
     pub time: bson::DateTime,
+    /// The path of the file.
     pub path: String,
+    /// What happened to the file's records.
     pub edits: Vec<Edit>,
-    /// How many more there were than one document holds.
+    /// How many more edits there were than fit in one stored document.
     pub left_out: i64,
 }
 
+/// What one save did to one record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edit {
     pub id: RecordId,
     pub kind: Kind,
     pub name: String,
+    /// The record's name as it is printed, such as `Cards[1004]`.
     pub label: String,
     pub change: ChangeKind,
+    /// The fields whose values changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<FieldEdit>,
-    /// Of a record that was removed: the first few that used it, each as its id and label.
+    /// For a removed record, the id and label of the first few records that used it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub users: Vec<(RecordId, String)>,
+    /// For a removed record, how many records used it in all.
     #[serde(default)]
     pub user_count: i64,
 }
 
+/// One field's value before and after a save. A missing value is null.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FieldEdit {
     pub name: String,
@@ -75,6 +89,7 @@ pub struct FieldEdit {
 }
 
 impl Save {
+    /// Masks any secrets among the old and new values.
     fn masked(mut self) -> Save {
         let context =
             secrets::Context { is_key_store: secrets::is_key_store(&self.path), is_code: false };
@@ -84,7 +99,8 @@ impl Save {
             for field in &mut edit.fields {
                 let holder = if field.name == "value" { edit.name.as_str() } else { "" };
                 for value in [&mut field.from, &mut field.to] {
-                    // In code, only a literal can be a secret.
+                    // In code only a string literal can be a secret, so the name of a field that
+                    // holds another expression is ignored.
                     let is_expression =
                         is_code && value.as_text().is_some_and(|text| !text.ends_with(['"', '\'']));
                     let names = if is_expression { [""; 2] } else { [&field.name, holder] };

@@ -1,42 +1,50 @@
-//! Tells the files of one revision as a person would: as renames, and a folder at a time.
+//! Simplifies the file changes of one revision. A removed and an added file become a rename, and a
+//! large folder whose files all changed in the same way becomes one entry.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ChangeKind, Edit, diff};
 use crate::record::{FileVersion, Kind, Ordinal, path};
 
-/// A folder that came, went or moved with more files than this is one change.
+/// A folder that is added, removed or moved with more files than this is reported as one change.
 const MAX_LISTED_FILES: usize = 50;
 
 /// What one revision did to one file or folder.
-pub struct Touched {
+pub struct ChangedFile {
     pub path: String,
+    /// The hash of the file's bytes.
     pub content: i64,
+    /// The version of the file before this revision, if it existed.
     pub old: Option<FileVersion>,
-    /// Each with its ordinal, which for a removed record is the old one.
+    /// The edits, each with its record's position in the file. For a removed record, that is the
+    /// position in the old version.
     pub edits: Vec<(Ordinal, Edit)>,
+    /// How many more edits there were than one save can hold.
     pub left_out: usize,
-    /// Of a new file: the removed one that it may be, moved and edited.
-    pub former: Option<Former>,
+    /// For a new file, the removed file that it may be a moved and edited copy of.
+    pub former: Option<MoveCandidate>,
 }
 
-/// How a new file differs from a removed one of the same name.
-pub struct Former {
+/// A removed file with the same name as a new file, and how the two differ.
+pub struct MoveCandidate {
     pub path: String,
-    /// How many records the larger of the two has.
+    /// How many records the larger of the two files has.
     pub records: u32,
+    /// The edits that turn the removed file into the new one.
     pub edits: Vec<(Ordinal, Edit)>,
+    /// How many more edits there were than one save can hold.
     pub left_out: usize,
 }
 
-/// `files` are in reverse order of path, and stay so.
-pub fn simplify(files: &mut Vec<Touched>) {
-    let gone = |files: &[Touched]| -> Vec<usize> {
+/// Finds the renames among `files` and merges large folders. `files` must be in reverse order of
+/// path, and stays in that order.
+pub fn simplify(files: &mut Vec<ChangedFile>) {
+    let gone = |files: &[ChangedFile]| -> Vec<usize> {
         (0..files.len()).rev().filter(|at| files[*at].is_file(ChangeKind::Removed)).collect()
     };
-    // A name tells which of several files with the same bytes is meant.
+    // Several files may have the same bytes, so files with the same name are paired first.
     for by_name in [true, false] {
-        let key = |file: &Touched| {
+        let key = |file: &ChangedFile| {
             (
                 file.content,
                 if by_name { path::file_name(&file.path).to_owned() } else { String::new() },
@@ -82,14 +90,16 @@ pub fn simplify(files: &mut Vec<Touched>) {
     files.retain(|file| !file.edits.is_empty());
 }
 
-fn rename(files: &mut [Touched], former: usize, at: usize) {
+/// Turns the removal at index `former` and the addition at index `at` into one rename.
+fn rename(files: &mut [ChangedFile], former: usize, at: usize) {
     let paths = vec![diff::rename("path", &files[former].path, &files[at].path)];
     files[former].edits.clear();
     let (_, edit) = &mut files[at].edits[0];
     (edit.change, edit.fields) = (ChangeKind::Renamed, paths);
 }
 
-/// What is left of two paths without the names at their ends that they share.
+/// Returns two paths without the trailing components that they share. What remains is the folder
+/// that a file moved from and the folder that it moved to.
 fn folder_move(from: &str, to: &str) -> (String, String) {
     let shared = from.rsplit('/').zip(to.rsplit('/')).take_while(|(a, b)| a == b).count();
     let start =
@@ -97,8 +107,9 @@ fn folder_move(from: &str, to: &str) -> (String, String) {
     (start(from), start(to))
 }
 
-/// Lets a folder stand for the many files that share its fate. No other folder is told of.
-fn join_folders(files: &mut [Touched]) {
+/// Replaces the entries of many files with one entry for their folder, if the files were added,
+/// removed or moved with that folder. The entries of all other folders are dropped.
+fn join_folders(files: &mut [ChangedFile]) {
     let folders: FxHashMap<(String, ChangeKind), usize> = files
         .iter()
         .zip(0..)
@@ -111,12 +122,13 @@ fn join_folders(files: &mut [Touched]) {
         .collect();
     let place =
         |folder: &str, change: ChangeKind| folders.get(&(folder.to_owned(), change)).copied();
-    // By the folder, what happened to it, and where it came from.
+    // The files are grouped by their folder, their kind of change and the folder that they came
+    // from.
     let mut groups: FxHashMap<(usize, ChangeKind, String), Vec<usize>> = FxHashMap::default();
     for (at, file) in files.iter().enumerate() {
         let Some(edit) = file.whole().filter(|edit| edit.kind != Kind::Folder) else { continue };
         let group = match file.renamed_from() {
-            // The outermost pair of folders in which the file has the same place.
+            // Find the outermost old and new folders within which the file has the same path.
             Some(from) => path::ancestors(from)
                 .zip(path::ancestors(&file.path))
                 .take_while(|(old, new)| from[old.len()..] == file.path[new.len()..])
@@ -134,24 +146,24 @@ fn join_folders(files: &mut [Touched]) {
     let mut groups =
         Vec::from_iter(groups.into_iter().filter(|(_, members)| members.len() > MAX_LISTED_FILES));
     groups.sort_by_key(|(_, members)| members[0]);
-    let mut told: FxHashMap<usize, Vec<(Ordinal, Edit)>> = FxHashMap::default();
+    let mut folder_edits: FxHashMap<usize, Vec<(Ordinal, Edit)>> = FxHashMap::default();
     for ((folder, change, from), members) in groups {
         let paths = (change == ChangeKind::Renamed)
             .then(|| diff::rename("path", &from, &files[folder].path));
         let edit =
             Edit { change, fields: Vec::from_iter(paths), ..files[folder].edits[0].1.clone() };
-        // One entry has room for one origin, so the files from a second stay listed.
-        let edits = told.entry(folder).or_default();
+        // A folder's entry can name only one origin, so files from a second origin stay listed.
+        let edits = folder_edits.entry(folder).or_default();
         if edits.iter().all(|(_, other)| other.change != change) {
             edits.push((0, edit));
             members.into_iter().for_each(|member| drop(files[member].edits.remove(0)));
         }
     }
-    folders.values().for_each(|at| files[*at].edits = told.remove(at).unwrap_or_default());
+    folders.values().for_each(|at| files[*at].edits = folder_edits.remove(at).unwrap_or_default());
 }
 
-impl Touched {
-    /// What happened to it as a whole, unless it was only edited.
+impl ChangedFile {
+    /// Returns the edit that added, removed or renamed the file as a whole, if there is one.
     fn whole(&self) -> Option<&Edit> {
         let (_, edit) = self.edits.first().filter(|(ordinal, _)| *ordinal == 0)?;
         matches!(edit.change, ChangeKind::Added | ChangeKind::Removed | ChangeKind::Renamed)

@@ -1,10 +1,10 @@
-//! Gathers the changes of one revision while it is written.
+//! Collects the changes of one revision while that revision is being written.
 
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::moves::{self, Former, Touched};
+use super::moves::{self, ChangedFile, MoveCandidate};
 use super::{ChangeKind, Edit, Save, diff};
 use crate::config::language::Languages;
 use crate::link::Linker;
@@ -12,35 +12,40 @@ use crate::record::{Extraction, FileEntry, Ordinal, Record, path};
 use crate::store::{Head, Result, Snapshot};
 use crate::sync::ChangeObserver;
 
-/// Edits and their fields in one save, which has to fit a BSON document.
-const MAX_IN_A_SAVE: usize = 5000;
-/// Once a record is gone, nothing leads to it. So its users are looked up beforehand, for so many a revision.
+/// The most edits and changed fields in one save, which has to fit in a BSON document.
+const MAX_EDITS_PER_SAVE: usize = 5000;
+/// The most removed records in a revision whose users are looked up. This has to be done before the
+/// removal, because no link leads to a record that is gone.
 const MAX_WITH_USERS: usize = 10;
-const USERS_KEPT: usize = 5;
-/// A moved file is compared with one of at most so many removed files of its name.
+/// How many users of a removed record are stored by name.
+const MAX_USERS_KEPT: usize = 5;
+/// The most removed files of one name that are considered as the origin of a new file.
 const MAX_NAMESAKES: usize = 1000;
 
+/// Observes a sync, and turns the files that it changes into [`Save`]s.
 pub struct Recorder<'a> {
     languages: &'a Languages,
     keep: &'a (dyn Fn(Head, &[Save]) + Sync),
-    files: Mutex<Vec<Touched>>,
-    /// What is gone, by its bare name. Every removal comes before any addition.
+    files: Mutex<Vec<ChangedFile>>,
+    /// The removed files, by file name. A sync reports every removal before any addition.
     removed: Mutex<FxHashMap<String, Vec<FileEntry>>>,
 }
 
 impl<'a> Recorder<'a> {
-    /// `keep` is given the base and the saves of the revision after it.
+    /// Creates a recorder. When the sync has seen every file, `keep` is called with the previous
+    /// revision and the saves of the new one.
     pub fn new(languages: &'a Languages, keep: &'a (dyn Fn(Head, &[Save]) + Sync)) -> Recorder<'a> {
         Recorder { languages, keep, files: Mutex::default(), removed: Mutex::default() }
     }
 
-    /// How a new file differs from the removed one of its name whose path ends most like its own.
+    /// Compares a new file with a removed file of the same name. If there are several, it takes the
+    /// one whose path ends most like the new path.
     fn compare_with_namesake(
         &self,
         base: &dyn Snapshot,
         new: &FileEntry,
         extraction: &Extraction,
-    ) -> Result<Option<Former>> {
+    ) -> Result<Option<MoveCandidate>> {
         let removed = self.removed.lock().unwrap_or_else(PoisonError::into_inner);
         let namesakes = removed.get(path::file_name(&new.path)).map_or(&[][..], Vec::as_slice);
         let shared_names = |old: &&FileEntry| {
@@ -57,7 +62,7 @@ impl<'a> Recorder<'a> {
         drop(removed);
         let former = |old: FileEntry| {
             let (edits, left_out) = within_one_save(edits_between(base, &old, new, extraction)?);
-            Ok(Former {
+            Ok(MoveCandidate {
                 records: old.record_count().max(new.record_count()),
                 path: old.path,
                 edits,
@@ -75,8 +80,9 @@ impl ChangeObserver for Recorder<'_> {
         old: Option<&FileEntry>,
         new: Option<(&FileEntry, &Extraction)>,
     ) -> Result<()> {
-        let is_told = |file: &FileEntry| file.format != crate::record::Format::Sidecar;
-        let (old, new) = (old.filter(|old| is_told(old)), new.filter(|(new, _)| is_told(new)));
+        let is_reported = |file: &FileEntry| file.format != crate::record::Format::Sidecar;
+        let (old, new) =
+            (old.filter(|old| is_reported(old)), new.filter(|(new, _)| is_reported(new)));
         let mut former = None;
         let (file, edits) = match (old, new) {
             (None, None) => return Ok(()),
@@ -95,7 +101,7 @@ impl ChangeObserver for Recorder<'_> {
             }
         };
         let ((edits, left_out), old) = (within_one_save(edits), old.map(|old| old.version));
-        let touched = Touched {
+        let changed = ChangedFile {
             path: file.path.clone(),
             content: file.content,
             old,
@@ -103,7 +109,7 @@ impl ChangeObserver for Recorder<'_> {
             left_out,
             former,
         };
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).push(touched);
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).push(changed);
         Ok(())
     }
 
@@ -124,12 +130,12 @@ impl ChangeObserver for Recorder<'_> {
             edit.user_count = users.len() as i64;
             edit.users = users
                 .iter()
-                .take(USERS_KEPT)
+                .take(MAX_USERS_KEPT)
                 .map(|user| (user.node.id.clone(), linker.label(&user.node)))
                 .collect();
         }
         let (head, time) = (base.head(), bson::DateTime::now());
-        let save = |file: Touched| Save {
+        let save = |file: ChangedFile| Save {
             store: head.store,
             revision: head.revision as i64 + 1,
             time,
@@ -141,10 +147,13 @@ impl ChangeObserver for Recorder<'_> {
     }
 }
 
+/// Returns one edit for the record that stands for the whole file.
 fn whole(record: &Record, change: ChangeKind) -> Vec<(Ordinal, Edit)> {
     vec![(0, Edit::new(record, change, Vec::new()))]
 }
 
+/// Returns the edits between two versions of a file. If no record differs, or a version could not
+/// be read, the file as a whole counts as edited.
 fn edits_between(
     base: &dyn Snapshot,
     old: &FileEntry,
@@ -156,9 +165,9 @@ fn edits_between(
     Ok(if edits.is_empty() { whole(&extraction.records[0], ChangeKind::Edited) } else { edits })
 }
 
-/// The edits that fit one document, and how many do not.
+/// Returns the edits that fit in one stored document, and the number of those that do not.
 fn within_one_save(mut edits: Vec<(Ordinal, Edit)>) -> (Vec<(Ordinal, Edit)>, usize) {
-    let (count, mut room) = (edits.len(), MAX_IN_A_SAVE);
+    let (count, mut room) = (edits.len(), MAX_EDITS_PER_SAVE);
     edits.retain_mut(|(_, edit)| {
         let fits = room > 0;
         edit.fields.truncate(room);

@@ -1,6 +1,6 @@
-//! Rows whose own columns are named like a record's keys.
+//! Handles rows that have a column with the same name as a record's key, such as `id`.
 //!
-//! The keys keep their meaning, but a condition on `id` or `name` also asks the column.
+//! The keys keep their meaning, but a condition on `id` or `name` also tests the column.
 
 use std::borrow::Cow;
 
@@ -17,9 +17,10 @@ pub fn passes(record: &Node, field: &FieldName, test: &Test, linker: &Linker<'_>
         return by_key();
     };
     match test {
-        // A row always has both keys, so these can only mean the cell.
+        // Every row has an `id` key and a `name` key, so these tests can only mean the cell.
         Test::Holds | Test::Equal(Value::Null) => passes_any(&cell, test),
-        // Asked of both, `name < "M"` would hold for every row with a number for a key.
+        // Only one of the two is tested. Otherwise `name < "M"` would hold for every row whose key
+        // is a number.
         Test::Ordered { operand, .. } if is_ordered_by_cell(&cell, field, operand) => {
             passes_any(&cell, test)
         }
@@ -28,13 +29,14 @@ pub fn passes(record: &Node, field: &FieldName, test: &Test, linker: &Linker<'_>
     }
 }
 
-/// A number is compared with a row's `name` key unless its cell holds a number too.
+/// Whether `<` and `>` test the cell and not the key. The key is tested only when `name` is
+/// compared with a number and the cell holds no number.
 fn is_ordered_by_cell(cell: &Value, field: &FieldName, operand: &Value) -> bool {
     field.name == "id" || operand.as_text().is_some() || compare(cell.typed(), operand).is_some()
 }
 
-/// The value that a record is sorted by. Ids put the rows of a table in the order of their keys, 9
-/// before 10.
+/// Returns the value that a record is sorted by. Sorting by `id` puts the rows of a table in the
+/// order of their keys, so that 9 comes before 10.
 pub fn sort_value(record: &Node, field: &FieldName, linker: &Linker<'_>) -> Option<Value> {
     match &record.parent {
         Some(table) if record.kind == Kind::Row && field.name == "id" && !field.is_forced => {
@@ -44,16 +46,16 @@ pub fn sort_value(record: &Node, field: &FieldName, linker: &Linker<'_>) -> Opti
     }
 }
 
-/// Whether a row's column of this name would have passed a test that its key fails.
+/// Whether a row fails a test on a key, though its column of the same name would have passed.
 pub fn is_missed(record: &Node, field: &FieldName, test: &Test, linker: &Linker<'_>) -> bool {
     !is_id_or_name(field)
         && hidden_cell(record, field).is_some_and(|cell| passes_any(&cell, test))
         && !passes(record, field, test, linker)
 }
 
-/// A row's cell that a record's key of the same name hides.
+/// Returns the row's cell in the column that `field` would mean if it were not the name of a key.
 pub fn hidden_cell<'a>(record: &'a Node, field: &FieldName) -> Option<Cow<'a, Value>> {
-    // `title` prefers the column.
+    // `title` already means the column where there is one, so it hides nothing.
     let is_key =
         !field.is_forced && field.name != "title" && RECORD_KEYS.contains(&field.name.as_str());
     (is_key && record.kind == Kind::Row).then(|| field_value(&record.fields, &field.name)).flatten()
@@ -63,8 +65,8 @@ fn is_id_or_name(field: &FieldName) -> bool {
     !field.is_forced && ["id", "name"].contains(&field.name.as_str())
 }
 
-/// Null for an empty cell, and `None` where there is no such column. In a table with no column
-/// `id`, the key column stands for it.
+/// Returns the record's cell in the column `field`. An empty cell is null, and `None` means that
+/// there is no such column. In a table with no column `id`, the key column is used for `id`.
 fn own_cell<'a>(
     record: &'a Node,
     field: &FieldName,
@@ -75,7 +77,7 @@ fn own_cell<'a>(
         .flatten()?;
     let cell = field_value(&record.fields, &field.name);
     if record.kind == Kind::Entry {
-        // One in a table is a row that is commented out.
+        // An entry inside a table is a row that is commented out, which must not match.
         return cell.filter(|_| parent.kind != Kind::Table);
     }
     cell.or_else(|| {

@@ -1,4 +1,4 @@
-//! Reads the condition of a `where`.
+//! Parses the condition of a `where` step.
 
 use std::cmp::Ordering;
 
@@ -10,14 +10,17 @@ use super::parse::Parser;
 use super::syntax::{Condition, FieldName, Test};
 use crate::record::{Kind, Value};
 
+/// How deep brackets and `not` may nest, so that parsing cannot overflow the stack.
 const MAX_DEPTH: usize = 32;
 
 impl Parser<'_> {
+    /// Parses a whole condition.
     pub(super) fn condition(&mut self) -> Result<Condition, QueryError> {
-        self.any(0)
+        self.alternatives(0)
     }
 
-    fn any(&mut self, depth: usize) -> Result<Condition, QueryError> {
+    /// Parses conditions joined by `and` and `or`, of which `and` binds more tightly.
+    fn alternatives(&mut self, depth: usize) -> Result<Condition, QueryError> {
         let mut options = Vec::new();
         loop {
             let mut parts = vec![self.single(depth)?];
@@ -37,6 +40,7 @@ impl Parser<'_> {
         }
     }
 
+    /// Parses one test, one negated condition or one condition in brackets.
     fn single(&mut self, depth: usize) -> Result<Condition, QueryError> {
         if depth > MAX_DEPTH {
             return Err(self.error(
@@ -48,7 +52,7 @@ impl Parser<'_> {
             return Ok(Condition::Not(Box::new(self.single(depth + 1)?)));
         }
         match self.peek() {
-            Token::Sign("(") => return self.brackets(|parser| parser.any(depth + 1)),
+            Token::Sign("(") => return self.brackets(|parser| parser.alternatives(depth + 1)),
             Token::Sign("!") => return Err(self.fix("a condition is negated by `not`", "not ")),
             _ => {}
         }
@@ -59,6 +63,7 @@ impl Parser<'_> {
         Ok(if is_negated { Condition::Not(Box::new(condition)) } else { condition })
     }
 
+    /// Parses the comparison that follows a field's name. The caller negates the test for `!=`.
     fn test(&mut self, field: &FieldName) -> Result<Test, QueryError> {
         if self.take_word("contains") {
             return self.operand().map(Test::Contains);
@@ -71,16 +76,7 @@ impl Parser<'_> {
                 return Err(self.fix("a pattern is matched by `~`, and is a glob", "~"));
             }
             Token::Word(word) if !["and", "or"].contains(&word.to_lowercase().as_str()) => {
-                return Err(match word.to_lowercase().as_str() {
-                    "like" | "matches" => self.fix("a pattern is matched by `~`, and is a glob", "~"),
-                    "is" | "eq" | "equals" => self.fix("equality is written `=`", "="),
-                    "in" => self.error("there is no `in`", "join the alternatives with `or`: (id = 1 or id = 2)"),
-                    "has" | "includes" | "contain" => self.fix("this is written `contains`", "contains"),
-                    _ => self.error(
-                        format!("`{word}` is no comparison"),
-                        "use one of: = != < <= > >= ~ contains; a name with spaces goes in backticks",
-                    ),
-                });
+                return Err(self.unknown_comparison(word));
             }
             _ => return Ok(Test::Holds),
         };
@@ -99,7 +95,8 @@ impl Parser<'_> {
             "~" => {
                 let glob =
                     GlobBuilder::new(&text).case_insensitive(true).backslash_escape(true).build();
-                let hint = "`*` is any text, `?` one character, `{a,b}` either; put `\\` before a bracket that is meant as such";
+                let hint = "`*` is any text, `?` one character, `{a,b}` either; \
+                            put `\\` before a bracket that is meant as such";
                 glob.map(|glob| Test::Glob(glob.compile_matcher())).map_err(|error| {
                     QueryError::new(self.text, span, error.kind().to_string(), hint)
                 })
@@ -109,6 +106,21 @@ impl Parser<'_> {
                 or_equal: sign.ends_with('='),
                 operand,
             }),
+        }
+    }
+
+    /// Creates the error for a word that stands where a comparison should.
+    fn unknown_comparison(&self, word: &str) -> QueryError {
+        match word.to_lowercase().as_str() {
+            "like" | "matches" => self.fix("a pattern is matched by `~`, and is a glob", "~"),
+            "is" | "eq" | "equals" => self.fix("equality is written `=`", "="),
+            "in" => self
+                .error("there is no `in`", "join the alternatives with `or`: (id = 1 or id = 2)"),
+            "has" | "includes" | "contain" => self.fix("this is written `contains`", "contains"),
+            _ => self.error(
+                format!("`{word}` is no comparison"),
+                "use one of: = != < <= > >= ~ contains; a name with spaces goes in backticks",
+            ),
         }
     }
 

@@ -1,4 +1,4 @@
-//! An error in a statement, written so that a model can correct itself from it.
+//! Errors in statements, worded so that a model can correct its statement.
 
 use std::fmt;
 
@@ -8,16 +8,21 @@ use super::syntax::Span;
 use crate::util::error::{Error, ErrorSpan};
 use crate::util::text::nearest;
 
+/// A mistake in a statement. It is displayed with the wrong part underlined.
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct QueryError {
+    /// The text of the statement.
     pub statement: String,
+    /// The part of the statement that is wrong.
     pub span: Span,
+    /// What is wrong.
     pub cause: String,
-    /// The nearest valid form.
+    /// What to write instead, which is often the whole statement corrected.
     pub hint: String,
 }
 
 impl QueryError {
+    /// Creates an error with a hint of the caller's own.
     pub(super) fn new(
         statement: &str,
         span: Span,
@@ -27,7 +32,7 @@ impl QueryError {
         QueryError { statement: statement.to_owned(), span, cause: cause.into(), hint: hint.into() }
     }
 
-    /// An error whose hint is the whole statement with `span` put right.
+    /// Creates an error whose hint is the whole statement with `span` replaced by `fix`.
     pub(super) fn with_fix(
         statement: &str,
         span: Span,
@@ -39,7 +44,8 @@ impl QueryError {
         QueryError::new(statement, span, cause, hint)
     }
 
-    /// For a word that is not among `known`.
+    /// Creates an error for a word that is not among `known`. The hint suggests the most similar
+    /// known word, or else lists them all.
     pub(super) fn unknown(
         statement: &str,
         span: Span,

@@ -1,27 +1,33 @@
-//! Cuts a statement into tokens. Full-width brackets, quotes and signs count as their ASCII forms.
+//! Splits a statement into tokens. Full-width brackets, quotes and signs count as their ASCII
+//! forms.
 
 use super::QueryError;
 use super::syntax::Span;
 
+/// One word, literal or sign of a statement.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
     /// A bare word, dots included.
     Word(String),
     /// A name in backticks.
     Quoted(String),
+    /// The contents of a string in quotes.
     Text(String),
     Number(String),
+    /// One of `SIGNS`.
     Sign(&'static str),
     End,
 }
 
-/// Longest first. Some are not in the language, and are read so that the error can name the right spelling.
+/// The signs, longest first. Some are not part of the language, and are read only so that an error
+/// can suggest the right spelling.
 const SIGNS: [&str; 20] = [
     "&&", "||", "==", "!=", "<>", "<=", ">=", "=~", "|>", "(", ")", "|", ",", "=", "<", ">", "~",
     "!", "-", ":",
 ];
 
-/// The marks that may close a string that `open` begins.
+/// Returns the quotes that may close a string that begins with `open`, or `None` if `open` is not a
+/// quote.
 pub fn closing_quotes(open: char) -> Option<&'static [char]> {
     match open {
         '"' => Some(&['"']),
@@ -35,7 +41,9 @@ pub fn closing_quotes(open: char) -> Option<&'static [char]> {
     }
 }
 
-pub fn narrow(character: char) -> char {
+/// Returns the ASCII form of a full-width character or a CJK angle bracket. Other characters are
+/// returned unchanged.
+pub fn to_half_width(character: char) -> char {
     match character {
         '！'..='～' if character != '＂' => {
             char::from_u32(u32::from(character) - 0xFEE0).unwrap_or(character)
@@ -46,7 +54,7 @@ pub fn narrow(character: char) -> char {
     }
 }
 
-/// The tokens, ending with [`Token::End`].
+/// Returns the statement's tokens, of which the last is [`Token::End`].
 pub fn lex(statement: &str) -> Result<Vec<(Token, Span)>, QueryError> {
     let mut tokens = Vec::new();
     let mut at = 0;
@@ -56,7 +64,7 @@ pub fn lex(statement: &str) -> Result<Vec<(Token, Span)>, QueryError> {
         let Some(first) = rest.chars().next() else { break };
         let is_word = |c: char| c.is_alphanumeric() || "_.$".contains(c);
         let (token, length) = if let Some(closers) = closing_quotes(first) {
-            let (text, length) = string(rest, first, closers).ok_or_else(|| {
+            let (text, length) = read_string(rest, first, closers).ok_or_else(|| {
                 let end =
                     statement.rfind([')', '）']).filter(|end| *end > at).unwrap_or(statement.len());
                 QueryError::with_fix(
@@ -78,7 +86,7 @@ pub fn lex(statement: &str) -> Result<Vec<(Token, Span)>, QueryError> {
             let is_number = !first.is_alphabetic() && word.parse::<f64>().is_ok();
             (if is_number { Token::Number(word) } else { Token::Word(word) }, length)
         } else {
-            let start: String = rest.chars().take(2).map(narrow).collect();
+            let start: String = rest.chars().take(2).map(to_half_width).collect();
             let sign = SIGNS.into_iter().find(|sign| start.starts_with(sign)).ok_or_else(|| {
                 let hint =
                     "put text in quotes, as in get(\"Cards[1004]\"), and odd names in backticks";
@@ -98,8 +106,9 @@ pub fn lex(statement: &str) -> Result<Vec<(Token, Span)>, QueryError> {
     Ok(tokens)
 }
 
-/// The contents of the string that `rest` begins with, and its length with the quotes.
-pub fn string(rest: &str, open: char, closers: &[char]) -> Option<(String, usize)> {
+/// Reads the quoted string at the start of `rest`. Returns its contents and its length in bytes
+/// with the quotes, or `None` if the string never ends.
+pub fn read_string(rest: &str, open: char, closers: &[char]) -> Option<(String, usize)> {
     let mut text = String::new();
     let mut characters = rest.char_indices().skip(1).peekable();
     while let Some((at, character)) = characters.next() {
@@ -108,7 +117,8 @@ pub fn string(rest: &str, open: char, closers: &[char]) -> Option<(String, usize
         if closers.contains(&character) || closes_curly {
             return Some((text, at + character.len_utf8()));
         }
-        // Any other backslash is left alone, so that Windows paths need no doubling.
+        // A backslash escapes only a closing quote or a backslash, so that Windows paths need no
+        // doubling.
         let escaped = characters
             .next_if(|(_, next)| character == '\\' && (closers.contains(next) || *next == '\\'));
         text.push(escaped.map_or(character, |(_, next)| next));

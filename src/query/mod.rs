@@ -1,7 +1,8 @@
 //! The query language: a source, then steps joined by `|`.
 //!
-//! Each stage is a plain function, and only the last sees stored data: `statements` finds the statements in a text,
-//! `parse` reads and checks one, and `run` carries it out.
+//! A query goes through three plain functions, and only the last sees stored data. `statements`
+//! finds the statements in a text, `parse` reads and checks one statement, and `run` carries it
+//! out.
 
 mod columns;
 mod condition;

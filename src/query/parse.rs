@@ -1,4 +1,5 @@
-//! Reads one statement, recognising likely slips so that it can offer the right spelling.
+//! Parses one statement. Likely mistakes are recognised, so that the error can suggest a
+//! correction.
 
 use super::QueryError;
 use super::lex::{Token, lex};
@@ -6,6 +7,7 @@ use super::syntax::{FieldName, SortKey, Source, Span, Statement, Step};
 use crate::history::Since;
 use crate::record::LinkKind;
 
+/// The words that can begin a statement.
 pub const SOURCES: [&str; 10] = [
     "by_name",
     "by_function",
@@ -34,8 +36,9 @@ const STEPS: [&str; 13] = [
     "view",
 ];
 
-/// What other query languages and our own commands call the same thing.
-const OTHER_WORDS: [(&str, &str); 17] = [
+/// Words from other query languages and from Percept's commands, each with the source or step that
+/// does the same. They are only used for suggestions.
+const SYNONYMS: [(&str, &str); 17] = [
     ("show", "get"),
     ("changes", "changed"),
     ("find", "search"),
@@ -58,13 +61,16 @@ const OTHER_WORDS: [(&str, &str); 17] = [
 const MAX_STATEMENT_BYTES: usize = 16_000;
 const MAX_STEPS: usize = 32;
 
+/// A recursive-descent parser over the tokens of one statement.
 pub(super) struct Parser<'a> {
+    /// The whole statement.
     pub text: &'a str,
     tokens: Vec<(Token, Span)>,
+    /// The index of the current token.
     at: usize,
 }
 
-/// `views` are the names that `view(…)` may be given.
+/// Parses one statement. `views` are the names that the step `view(…)` accepts.
 pub fn parse(text: &str, views: &[&str]) -> Result<Statement, QueryError> {
     if text.len() > MAX_STATEMENT_BYTES {
         let start = &text[..text.floor_char_boundary(60)];
@@ -171,6 +177,8 @@ impl Parser<'_> {
         }
     }
 
+    /// Consumes one of the `known` words. `what` says in an error whether a source or a step was
+    /// expected.
     fn known_word(
         &mut self,
         what: &str,
@@ -187,7 +195,7 @@ impl Parser<'_> {
             return Ok(found);
         }
         let cause = format!("there is no {what} `{word}`");
-        let ours = OTHER_WORDS
+        let ours = SYNONYMS
             .iter()
             .find(|(other, _)| *other == word)
             .map_or(word.as_str(), |(_, ours)| ours);
@@ -221,7 +229,8 @@ impl Parser<'_> {
         })
     }
 
-    /// All up to the closing bracket. PowerShell 5 strips the double quotes inside an argument.
+    /// Reads everything up to the closing bracket as text. Quotes are optional because PowerShell 5
+    /// strips the double quotes inside an argument.
     fn unquoted_text(&mut self) -> Result<String, QueryError> {
         let (start, mut depth) = (self.span().start, 0);
         loop {
@@ -230,7 +239,7 @@ impl Parser<'_> {
                 Token::End | Token::Sign("|") => break,
                 Token::Sign("(") => depth += 1,
                 Token::Sign(")") => depth -= 1,
-                // In `name="Card"` only the value is wanted.
+                // For `name="Card"`, suggest the value alone.
                 Token::Text(_) => {
                     let (span, value) = (start..self.span().end, &self.text[self.span()]);
                     return Err(QueryError::with_fix(
@@ -255,7 +264,7 @@ impl Parser<'_> {
             .expect("the name was chosen among these"))
     }
 
-    /// One of some names, with or without quotes.
+    /// Consumes one of the `known` names, with or without quotes.
     fn choice<'n>(&mut self, what: &str, known: &[&'n str]) -> Result<&'n str, QueryError> {
         let (Token::Word(name) | Token::Text(name) | Token::Quoted(name)) = self.peek().clone()
         else {
@@ -335,6 +344,7 @@ impl Parser<'_> {
         Ok(SortKey { field, is_descending })
     }
 
+    /// Parses a field's name, which is bare or in backticks and may begin with `fields.`.
     pub fn field(&mut self) -> Result<FieldName, QueryError> {
         let mut span = self.span();
         let (name, is_forced) = match self.peek().clone() {
@@ -377,6 +387,7 @@ impl Parser<'_> {
         Ok(items)
     }
 
+    /// Parses `(`, then whatever `inside` parses, and then `)`.
     pub fn brackets<T>(
         &mut self,
         inside: impl FnOnce(&mut Self) -> Result<T, QueryError>,
@@ -402,11 +413,15 @@ impl Parser<'_> {
             Token::Sign(")") => Ok(self.advance_with(value)),
             Token::End => Err(self.fix("a `)` is missing", ")")),
             Token::Sign("|") => Err(self.fix("a `)` is missing", ") |")),
-            _ => Err(self.error("a `)` should stand here", "to narrow results, go on with a step, as in `search(\"burn\") | where(kind = \"function\") | limit(5)`")),
+            _ => Err(self.error(
+                "a `)` should stand here",
+                "to narrow results, go on with a step, as in \
+                 `search(\"burn\") | where(kind = \"function\") | limit(5)`",
+            )),
         }
     }
 
-    /// `None` for no brackets and for empty ones.
+    /// Like `brackets`, but returns `None` if the brackets are missing or empty.
     fn optional_brackets<T>(
         &mut self,
         inside: impl FnOnce(&mut Self) -> Result<T, QueryError>,
@@ -419,37 +434,44 @@ impl Parser<'_> {
         })
     }
 
+    /// Returns the current token.
     pub fn peek(&self) -> &Token {
         &self.tokens[self.at].0
     }
 
+    /// Returns where the current token stands in the statement.
     pub fn span(&self) -> Span {
         self.tokens[self.at].1.clone()
     }
 
+    /// Moves to the next token, but never past [`Token::End`].
     pub fn advance(&mut self) {
         self.at = (self.at + 1).min(self.tokens.len() - 1);
     }
 
+    /// Moves to the next token and returns `value`.
     pub fn advance_with<T>(&mut self, value: T) -> T {
         self.advance();
         value
     }
 
+    /// Consumes the current token if it is `token`, and says whether it was.
     pub fn take(&mut self, token: &Token) -> bool {
         self.peek() == token && self.advance_with(true)
     }
 
+    /// Consumes the current token if it is this word in any letter case, and says whether it was.
     pub fn take_word(&mut self, wanted: &str) -> bool {
         matches!(self.peek(), Token::Word(word) if word.eq_ignore_ascii_case(wanted))
             && self.advance_with(true)
     }
 
+    /// Creates an error at the current token.
     pub fn error(&self, cause: impl Into<String>, hint: impl Into<String>) -> QueryError {
         QueryError::new(self.text, self.span(), cause, hint)
     }
 
-    /// An error whose hint has `fix` in place of the token at hand.
+    /// Creates an error whose hint is the statement with the current token replaced by `fix`.
     pub fn fix(&self, cause: impl Into<String>, fix: &str) -> QueryError {
         QueryError::with_fix(self.text, self.span(), cause, fix)
     }

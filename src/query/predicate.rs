@@ -1,4 +1,4 @@
-//! Looks values up in a record, and compares them.
+//! Looks up values in a record, and tests and compares them.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -7,6 +7,7 @@ use super::syntax::{Condition, FieldName, Test};
 use crate::link::{Linker, Node};
 use crate::record::{Fields, Kind, Value};
 
+/// The names that mean the same for every record, whatever its own fields are.
 pub const RECORD_KEYS: [&str; 11] = [
     "id",
     "kind",
@@ -21,7 +22,8 @@ pub const RECORD_KEYS: [&str; 11] = [
     "summary_source",
 ];
 
-/// The value that a name stands for in a record. Several of one name come as a list.
+/// Returns the value that a name means in a record. If several fields have that name, their values
+/// come as a list.
 pub fn value_of<'a>(
     record: &'a Node,
     field: &FieldName,
@@ -44,7 +46,8 @@ pub fn value_of<'a>(
     };
     let key = match field.name.as_str() {
         _ if field.is_forced => return own_field(),
-        // A column of this name is older than the key, and comes first.
+        // A column called `title` wins over the key, because queries used that column before the
+        // key existed.
         "title" => {
             return own_field()
                 .or_else(|| record.title.as_deref().map(|title| Cow::Owned(title.into())));
@@ -67,10 +70,11 @@ pub fn value_of<'a>(
     key.map(Cow::Owned)
 }
 
-/// The column of a row that a name means: by its own name, its description, or the last level of its header.
+/// Finds the column of a row's table whose description, or the last level of whose header, is
+/// `name`.
 pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
     let columns = linker.columns(&linker.graph.parent(row).filter(|_| row.kind == Kind::Row)?);
-    let is_described_so = |column: &&Node| {
+    let has_description = |column: &&Node| {
         let description = column.fields.text("description").unwrap_or_default();
         [
             description,
@@ -79,13 +83,14 @@ pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
         .iter()
         .any(|text| text.trim().eq_ignore_ascii_case(name))
     };
-    let ends_so = |column: &&Node| {
+    let has_last_name = |column: &&Node| {
         column.name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
     };
-    columns.iter().find(is_described_so).or_else(|| columns.iter().find(ends_so)).cloned()
+    columns.iter().find(has_description).or_else(|| columns.iter().find(has_last_name)).cloned()
 }
 
-/// By the name as it is, then in any letter case, then as a dotted path into nested values.
+/// Looks a field up by its exact name, then in any letter case, and then as a dotted path into
+/// nested values.
 pub fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>> {
     let matching = |same: fn(&str, &str) -> bool| {
         gather(
@@ -99,6 +104,7 @@ pub fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>>
     })
 }
 
+/// Returns a single value as it is, and several values as a list.
 fn gather<'a>(mut values: impl Iterator<Item = Cow<'a, Value>>) -> Option<Cow<'a, Value>> {
     let first = values.next()?;
     match values.next() {
@@ -109,7 +115,7 @@ fn gather<'a>(mut values: impl Iterator<Item = Cow<'a, Value>>) -> Option<Cow<'a
     }
 }
 
-/// `passes` says whether the record at hand passes one test.
+/// Evaluates a condition for one record. `passes` says whether that record passes one test.
 pub fn holds(condition: &Condition, passes: &impl Fn(&FieldName, &Test) -> bool) -> bool {
     match condition {
         Condition::All(parts) => parts.iter().all(|part| holds(part, passes)),
@@ -119,8 +125,8 @@ pub fn holds(condition: &Condition, passes: &impl Fn(&FieldName, &Test) -> bool)
     }
 }
 
-/// A list passes when any of its items does, however deep. A test of text also sees how a value is
-/// written.
+/// Whether a value passes a test. A list passes if any of its items does, at any depth. A test
+/// against text is also tried on the value as it was written in its file.
 pub fn passes_any(value: &Value, test: &Test) -> bool {
     let passes_as_typed = match value.typed() {
         Value::List(items) => items.iter().any(|item| passes_any(item, test)),
@@ -156,7 +162,8 @@ fn passes(value: &Value, test: &Test) -> bool {
     }
 }
 
-/// Numbers compare as numbers, even where one side is text. `None` where one is a number and the other cannot be.
+/// Compares two values. If either is a number, both are compared as numbers, even if the other is
+/// text. Returns `None` if the other cannot be read as a number.
 pub fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
@@ -183,7 +190,7 @@ fn number(value: &Value) -> Option<f64> {
     match value {
         Value::Int(number) => Some(*number as f64),
         Value::Float(number) => Some(*number),
-        // Code writes `0.5f`.
+        // Source code writes a float as `0.5f`.
         _ => value
             .as_text()?
             .trim()

@@ -157,7 +157,8 @@ fn other_errors_say_what_is_valid() {
 
 #[test]
 fn statements_are_found_in_prose_and_in_chinese() {
-    let prose = "First <by_name(\"List<Card>\")>, as 1 < 2, then\n<all() | where(cost > 1) | limit(2)>.\n\
+    let prose = "First <by_name(\"List<Card>\")>, as 1 < 2, then\n\
+        <all() | where(cost > 1) | limit(2)>.\n\
         先 <通过接口名称检索 (\"出牌\")>，再＜通过父级名称检索（“卡牌”）＞和<通过接口功能检索(「抽牌」)>。\n<by_nme(\"broken\"> end";
     let found = statements(prose);
     expect![[r#"
@@ -179,7 +180,8 @@ fn statements_are_found_in_prose_and_in_chinese() {
 
 #[test]
 fn a_slip_is_still_a_statement_and_a_comparison_is_none() {
-    let prose = r#"If hp<max(0, armour) or 1 < min(2, 3): <by-function("a")> <by_name "b"> < search("c") >"#;
+    let prose = "If hp<max(0, armour) or 1 < min(2, 3): \
+        <by-function(\"a\")> <by_name \"b\"> < search(\"c\") >";
     assert_eq!(statements(prose), [r#"by-function("a")"#, r#"by_name "b""#, r#"search("c")"#]);
 }
 

@@ -11,9 +11,11 @@ use crate::record::{Extraction, FileEntry, FileVersion, Origin, Stale, UnreadCau
 use crate::store::{self, Snapshot, Writer};
 use crate::sync::scan::{Found, FoundKind};
 
-/// Sees what a revision changes, before it is published. The first revision changes nothing.
+/// Is told what a revision changes, before the revision is published. It is not called for a
+/// store's first revision.
 pub trait ChangeObserver: Sync {
-    /// `old` is in `base`.
+    /// Reports one changed file. `old` is its entry in `base` and is `None` for an added file.
+    /// `new` is `None` for a removed file. An error fails the sync.
     fn file(
         &self,
         base: &dyn Snapshot,
@@ -21,28 +23,33 @@ pub trait ChangeObserver: Sync {
         new: Option<(&FileEntry, &Extraction)>,
     ) -> store::Result<()>;
 
-    /// There are no more files. The revision after `base` may still fail to be published.
+    /// Reports that there are no more files. Publishing the revision after `base` may still fail.
     fn finish(&self, base: &dyn Snapshot);
 }
 
+/// What applying a plan did.
 #[derive(Default)]
 pub struct Applied {
+    /// The number of files whose records were extracted.
     pub extracted: usize,
-    /// Files that could not be opened, as when another program holds them. They are worth another try.
+    /// The files that could not be opened, as when another program has locked them. They should be
+    /// tried again later.
     pub unopened: Vec<String>,
 }
 
+/// A revision that is being written.
 struct Revision<'a> {
     writer: &'a dyn Writer,
-    /// `None` for the first.
+    /// The previous revision, or `None` if this is the first.
     base: Option<&'a dyn Snapshot>,
     observer: Option<&'a dyn ChangeObserver>,
+    /// Whether a file that has become unreadable keeps its earlier records.
     keeps_last_good: bool,
 }
 
 impl Syncer<'_> {
-    /// Publishes a revision if anything differs. The caller holds the index folder's lock. `on_file` is told how many
-    /// files are done, of how many.
+    /// Reads the plan's files, and publishes a revision if anything differs. The caller must hold
+    /// the index folder's lock. `on_file` gets the number of files done and the total.
     pub fn apply(
         &self,
         mut plan: Plan,
@@ -62,7 +69,8 @@ impl Syncer<'_> {
             let extraction = extract::folder(folder);
             revision.put(FileEntry::of(&extraction, *version, Origin::Own), &extraction)?;
         }
-        // The largest go first, so that no core is left alone with one at the end.
+        // The largest files go first, so that the run does not end with one core working on a large
+        // file.
         plan.suspects.sort_by_key(|(file, _)| {
             std::cmp::Reverse(if let FoundKind::File(stamp) = file.what { stamp.size } else { 0 })
         });
@@ -126,17 +134,18 @@ impl Revision<'_> {
         let unreadable =
             entry.unread.as_ref().filter(|unread| unread.cause == UnreadCause::Unreadable);
         // A map or data file that is cut off is read as plain text.
-        let has_lost_its_form = entry.format == crate::record::Format::Text
+        let fell_back_to_text = entry.format == crate::record::Format::Text
             && old.as_ref().is_some_and(|old| old.format != crate::record::Format::Text);
         let bad_syntax =
-            entry.problems.iter().find(|problem| has_lost_its_form && problem.code == "bad-syntax");
+            entry.problems.iter().find(|problem| fell_back_to_text && problem.code == "bad-syntax");
         let failure = unreadable
             .map(|unread| unread.detail.clone())
             .or(bad_syntax.map(|problem| problem.message.clone()));
         let last_good = old
             .as_ref()
             .filter(|old| self.keeps_last_good && old.unread.is_none() && !old.is_folder());
-        // A file that is half saved will be whole in a moment, and what uses it should not dangle meanwhile.
+        // A half-saved file will be whole in a moment. Keep its last good records, so that links to
+        // it do not break in the meantime.
         if let Some((reason, last_good)) = failure.zip(last_good) {
             let stale = Some(Stale { version: entry.version, reason });
             return self.writer.amend(&FileEntry {
@@ -145,12 +154,12 @@ impl Revision<'_> {
                 ..last_good.clone()
             });
         }
-        self.tell(old.as_ref(), Some((&entry, extraction)))?;
+        self.notify_observer(old.as_ref(), Some((&entry, extraction)))?;
         self.writer.put(&entry, extraction)
     }
 
     fn remove(&self, path: &str) -> store::Result<()> {
-        self.tell(self.old(path)?.as_ref(), None)?;
+        self.notify_observer(self.old(path)?.as_ref(), None)?;
         self.writer.remove(path)
     }
 
@@ -158,7 +167,7 @@ impl Revision<'_> {
         self.base.map_or(Ok(None), |base| base.file_at(path))
     }
 
-    fn tell(
+    fn notify_observer(
         &self,
         old: Option<&FileEntry>,
         new: Option<(&FileEntry, &Extraction)>,

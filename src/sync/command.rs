@@ -1,4 +1,4 @@
-//! Runs a studio's own reader on a file.
+//! Runs a studio's own reader command on a file in an in-house format.
 
 use std::fs::File;
 use std::path::Path;
@@ -10,7 +10,8 @@ use crate::util::text::one_line;
 
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 
-/// What it printed. It runs in the project's root, with the file as its input and in place of each `{}`.
+/// Runs the reader in the project's root, and returns its output. The reader gets the file as its
+/// standard input, and the file's path in place of each `{}` in its arguments.
 pub fn run(reader: &ReaderConfig, root: &Path, file: &Path) -> Result<Vec<u8>, Unread> {
     let (program, arguments) = reader.command.split_first().expect("the settings were checked");
     let failed = |cause: String| {

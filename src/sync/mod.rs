@@ -1,7 +1,7 @@
-//! Brings the store in line with the disk.
+//! Updates the store to match the files on disk.
 //!
-//! What is on disk decides. A file whose stamp is unchanged is not opened; any other is hashed, and extracted only if
-//! its bytes differ from those in the store.
+//! A file whose size and timestamps are unchanged is not opened. Any other file is hashed, and its
+//! records are extracted only if its bytes differ from the stored version.
 
 mod apply;
 mod command;
@@ -25,18 +25,26 @@ pub use plan::{Plan, Reach};
 pub use read::content_hash;
 pub use unsaved::{draft_file, draft_folder, extract_unsaved};
 
+/// Why a sync failed. A file that cannot be read does not fail a sync.
 #[derive(Debug, thiserror::Error)]
 pub enum SyncError {
+    /// The store could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// A folder could not be scanned, or the index folder could not be written.
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
 }
 
+/// Syncs one project in two steps: [`Syncer::plan`] finds the work, and [`Syncer::apply`] does it.
 pub struct Syncer<'a> {
+    /// Lists the project's files.
     pub scanner: &'a Scanner,
+    /// Turns files into records.
     pub extractors: &'a Extractors,
+    /// Holds the records.
     pub store: &'a dyn Store,
+    /// The folder in which the files' stamps are saved.
     pub index_dir: &'a Path,
 }
 

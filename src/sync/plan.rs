@@ -1,4 +1,4 @@
-//! Compares the disk with the store, opening no file.
+//! Compares a listing of the disk with the store, to find the files that may have changed.
 
 use std::collections::BTreeSet;
 use std::time::SystemTime;
@@ -12,48 +12,57 @@ use crate::record::{FileVersion, path};
 use crate::store::{Head, StoreError};
 use crate::sync::scan::{Found, FoundKind, OnFolder, Scope};
 
-/// Hashing this many files costs less than loading the stamps of all.
+/// Hashing up to this many files is quicker than loading the stamps of the whole project.
 const FEW_FILES: usize = 32;
 
-/// How much of the store a run puts in question.
+/// How much of the store a sync may replace.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// Changed files. Those of a mount that was not given this time stay.
+    /// Changed files are read. The records of a mount that was not given this time are kept.
     CatchUp,
-    /// Changed files, and those of a mount that was not given go.
+    /// Changed files are read. The records of a mount that was not given this time are removed.
     Update,
     /// Every file is extracted again.
     Full,
 }
 
-/// What a look at the disk found to do.
+/// The work that a scan of the disk found.
 pub struct Plan {
+    /// The revision that the disk was compared with.
     pub base: Head,
+    /// How much of the store the plan may replace.
     pub(super) reach: Reach,
+    /// When the scan began.
     pub(super) started: SystemTime,
     /// Files that may have changed, each with the version that it had when it was last read.
     pub(super) suspects: Vec<(Found, Option<FileVersion>)>,
+    /// The folders whose records have to be written, each with its version.
     pub(super) new_folders: Vec<(String, FileVersion)>,
+    /// The paths whose records have to be removed.
     pub removed: Vec<String>,
-    /// The stamps that still hold, after a look at everything.
+    /// The stamps that are still valid. This is `None` if only a part of the project was scanned.
     pub(super) stamps: Option<Stamps>,
-    /// Mounts that the store has and this run was not given.
+    /// The mounts that are in the store but were not given this time.
     pub absent_mounts: BTreeSet<String>,
 }
 
-/// How a plan differs from the store, with each suspect hashed.
+/// How much a plan would really change, found by hashing each file that may have changed.
 #[derive(Default)]
 pub struct Difference {
+    /// The number of new or changed files.
     pub changed: usize,
+    /// The number of removed files and folders.
     pub removed: usize,
 }
 
 impl Syncer<'_> {
+    /// Scans the whole project, and compares it with the store.
     pub fn plan(&self, reach: Reach) -> Result<Plan, SyncError> {
         self.plan_within(reach, &Scope::whole(), &|_| {})
     }
 
-    /// What lies outside the scope is taken to be unchanged.
+    /// Scans only `scope`, and assumes that everything else is unchanged. `on_folder` is called for
+    /// each folder that the scan enters.
     pub fn plan_within(
         &self,
         reach: Reach,
@@ -107,7 +116,8 @@ impl Syncer<'_> {
         Ok(Plan { base, reach, started, suspects, new_folders, removed, stamps, absent_mounts })
     }
 
-    /// Each file's version as it was last seen on disk, which for a stale file is not that of its records.
+    /// Returns the head revision, and the version that each file had when it was last seen on disk.
+    /// For a file that has become unreadable, this is newer than the version of its records.
     fn last_read(&self) -> Result<(Head, FxHashMap<String, FileVersion>), StoreError> {
         let snapshot = self.store.snapshot()?;
         let stale = snapshot
@@ -117,7 +127,7 @@ impl Syncer<'_> {
         Ok((snapshot.head(), snapshot.versions()?.into_iter().chain(stale).collect()))
     }
 
-    /// What [`Syncer::apply`] would do.
+    /// Counts what [`Syncer::apply`] would change, without changing anything.
     pub fn difference(&self, plan: &Plan) -> Difference {
         let differs = |(file, stored): &&(Found, Option<FileVersion>)| {
             stored.is_none_or(|stored| stored != read::open(self.extractors, file).version)
@@ -130,7 +140,8 @@ impl Syncer<'_> {
 }
 
 impl Plan {
-    /// The known files that now hold nothing.
+    /// Returns the paths of the indexed files that are now empty, as a file is in the middle of a
+    /// save.
     pub fn emptied(&self) -> impl Iterator<Item = &str> {
         let is_empty =
             |file: &Found| matches!(file.what, FoundKind::File(stamp) if stamp.size == 0);
@@ -140,14 +151,17 @@ impl Plan {
             .map(|(file, _)| file.path.as_str())
     }
 
+    /// Whether there is nothing to do.
     pub fn is_empty(&self) -> bool {
         self.suspects.is_empty() && self.new_folders.is_empty() && self.removed.is_empty()
     }
 
+    /// Whether every file is to be extracted again.
     pub fn is_full(&self) -> bool {
         self.reach == Reach::Full
     }
 
+    /// Returns the paths of the files that may have changed.
     pub fn suspects(&self) -> impl Iterator<Item = &str> {
         self.suspects.iter().map(|(file, _)| file.path.as_str())
     }
@@ -156,7 +170,7 @@ impl Plan {
 fn folders_above<'a>(paths: impl Iterator<Item = &'a String>) -> BTreeSet<&'a str> {
     let mut folders = BTreeSet::from([path::ROOT]);
     for file in paths {
-        // Once a folder is known, so are those above it.
+        // Stop at the first known folder, because the folders above it are known too.
         let _ = path::ancestors(file).all(|folder| !folder.is_empty() && folders.insert(folder));
     }
     folders

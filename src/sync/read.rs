@@ -1,4 +1,4 @@
-//! Reads as much of one file as its format needs, and names that version of it.
+//! Reads as much of a file as its format needs, and computes the hash that identifies its version.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -8,16 +8,21 @@ use crate::record::{FileVersion, Unread, UnreadCause};
 use crate::sync::scan::{Found, FoundKind};
 use crate::util::decode::HEAD_BYTES;
 
+/// A file that has been read, but whose records have not been extracted.
 pub struct Opened<'a> {
+    /// How to extract the records, or why the file is not read.
     pub format: ReadAs<'a>,
+    /// The file's contents. Of a file that is not read, this is at most the beginning.
     pub bytes: Vec<u8>,
+    /// A hash of everything that the file's records depend on.
     pub version: FileVersion,
+    /// A hash of the size and bytes alone, by which a moved file is recognised.
     pub content: i64,
-    /// False after a failure, which may be gone the next time though the file is the same.
+    /// False after an I/O error, which may not recur even though the file is unchanged.
     pub is_repeatable: bool,
 }
 
-/// The file is closed again at once: a handle that is held can make a designer's save fail.
+/// Reads a file and closes it at once, because an open handle can make a designer's save fail.
 pub fn open<'a>(extractors: &'a Extractors, file: &Found) -> Opened<'a> {
     let unread = |cause: UnreadCause, detail: &str| {
         (ReadAs::Unread(Unread::new(cause, detail)), Vec::new(), 0)
@@ -47,7 +52,8 @@ fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(ReadAs<'a>
     (&mut file).take(HEAD_BYTES as u64).read_to_end(&mut bytes)?;
     let format = extractors.identify(&found.path, &bytes, size);
     if !matches!(format, ReadAs::Unread(_)) {
-        // A log that is being written must not outgrow the size that was judged.
+        // The file may be growing, like a log, so read no more than the size that was checked
+        // against the limits.
         let rest = size.saturating_sub(bytes.len() as u64);
         bytes.reserve_exact(rest as usize);
         file.take(rest).read_to_end(&mut bytes)?;
@@ -55,11 +61,13 @@ fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(ReadAs<'a>
     Ok((format, bytes, size))
 }
 
-/// `bytes` are those that were read of a file of that size.
+/// Hashes a file's size together with the bytes that were read from it.
 pub fn content_hash(size: u64, bytes: &[u8]) -> i64 {
     hash(&[&size.to_le_bytes(), bytes])
 }
 
+/// Hashes `parts` with the path and the extractors' fingerprint, so that a changed extractor gives
+/// every file a new version.
 pub fn version(extractors: &Extractors, path: &str, parts: &[&[u8]]) -> FileVersion {
     FileVersion(hash(&[&[extractors.fingerprint(), path.as_bytes(), &[0]], parts].concat()))
 }

@@ -1,6 +1,8 @@
-//! Remembers which version each file had at which size and time, so that unchanged files need not be opened.
+//! Remembers each file's stamp (its size and timestamps) with its version, so that unchanged files
+//! need not be opened.
 //!
-//! This belongs to one machine's disk, so it is kept beside the store and not in it. Losing it costs only time.
+//! Stamps describe one machine's disk, so they are saved beside the store and not in it. Losing
+//! them costs only time.
 
 use std::io;
 use std::path::Path;
@@ -14,17 +16,22 @@ use crate::sync::scan::{Found, FoundKind, Marks, Stamp};
 
 const FILE_NAME: &str = "stamps";
 
+/// The stamp, marks and version that each file had when it was last read.
 #[derive(Serialize, Deserialize)]
 pub struct Stamps {
+    /// The fingerprint of the extractors that the versions were computed with.
     fingerprint: Vec<u8>,
     files: FxHashMap<String, (Stamp, Marks, FileVersion)>,
 }
 
 impl Stamps {
+    /// Creates an empty set of stamps for the extractors with this fingerprint.
     pub fn new(fingerprint: &[u8]) -> Stamps {
         Stamps { fingerprint: fingerprint.to_vec(), files: FxHashMap::default() }
     }
 
+    /// Loads the saved stamps. The result is empty if they are missing, damaged or from other
+    /// extractors.
     pub fn load(index_dir: &Path, fingerprint: &[u8]) -> Stamps {
         let stamps = std::fs::read(index_dir.join(FILE_NAME))
             .ok()
@@ -34,13 +41,15 @@ impl Stamps {
             .unwrap_or_else(|| Stamps::new(fingerprint))
     }
 
+    /// Replaces the saved stamps in one step.
     pub fn save(&self, index_dir: &Path) -> io::Result<()> {
         let unfinished = index_dir.join(format!("{FILE_NAME}.new"));
         std::fs::write(&unfinished, postcard::to_stdvec(self).map_err(io::Error::other)?)?;
         std::fs::rename(unfinished, index_dir.join(FILE_NAME))
     }
 
-    /// Moves the file's stamp to `next` if it vouches for `version`.
+    /// Whether the file's stamp proves that the file still has `version`. If it does, the stamp is
+    /// moved to `next`.
     pub fn carry_over(&mut self, file: &Found, version: FileVersion, next: &mut Stamps) -> bool {
         let FoundKind::File(stamp) = file.what else { return false };
         let known = self
@@ -50,7 +59,8 @@ impl Stamps {
         known.map(|(path, known)| next.files.insert(path, known)).is_some()
     }
 
-    /// Two saves can share a timestamp, so a stamp from just before the scan vouches for nothing.
+    /// Remembers that the file has `version`. A file that was saved just before the scan is not
+    /// remembered, because a second save could get the same timestamp.
     pub fn insert(&mut self, file: &Found, version: FileVersion, scan_started: SystemTime) {
         let FoundKind::File(stamp) = file.what else { return };
         // FAT and some network drives count in steps of two seconds.

@@ -1,11 +1,11 @@
-//! Carries a statement out on one revision.
+//! Runs a statement on one revision of the index.
 //!
-//! Records stream through `where` and `limit`, and only the page that was asked for is kept, so a pass over a whole
-//! project needs little memory.
+//! Records stream through `where` and `limit`, and only the requested page is kept, so a pass over
+//! a whole project needs little memory.
 
+mod field_check;
 mod related;
 mod repeats;
-mod sightings;
 mod sources;
 
 use std::cell::RefCell;
@@ -22,7 +22,7 @@ use crate::link::{Link, Linker, Node, Usage};
 use crate::search::{SearchError, SearchIndex};
 use crate::store::kept::KeptError;
 use crate::util::error::Error;
-use sightings::{Purpose, Sightings};
+use field_check::{FieldCheck, Purpose};
 use sources::{by_name, changed, members, search};
 
 pub use repeats::Alike;
@@ -31,65 +31,89 @@ pub use sources::nearest_records;
 /// A handle with more matches than this is listed, not answered.
 const MAX_MATCHES: usize = 5;
 
+/// The data that a statement runs on.
 pub struct Context<'a> {
+    /// Gives the records and resolves their links.
     pub linker: &'a Linker<'a>,
     /// Opens the search index, which many statements do not need.
     pub search_index: &'a dyn Fn() -> Result<&'a SearchIndex, SearchError>,
+    /// Reads the history, for the source `changed`.
     pub changes: &'a dyn Fn(Since) -> Result<Rc<[Folded]>, KeptError>,
 }
 
+/// Why a statement that parsed could not be run.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
+    /// The statement is wrong in a way that only the data shows, such as a misspelt field.
     #[error(transparent)]
     Query(#[from] QueryError),
+    /// The search index could not be read.
     #[error(transparent)]
     Search(#[from] SearchError),
+    /// The history could not be read.
     #[error(transparent)]
     History(#[from] KeptError),
+    /// This handle names no record.
     #[error("nothing is named `{0}`")]
     NoMatch(String),
+    /// A path filter of a search is not a valid glob.
     #[error("{0}")]
     BadPattern(String),
 }
 
+/// One result: a record, with what the steps found out about it.
 #[derive(Clone)]
 pub struct Item {
+    /// The record.
     pub node: Node,
+    /// The links by which a step reached the record.
     pub links: Vec<Link>,
-    /// How many links lie between it and the subject of an `impact`.
+    /// How many links lie between the record and the subject of an `impact`.
     pub depth: Option<u32>,
-    /// About how many files refer to it, where that was the order.
+    /// About how many files refer to the record, if the results are ordered by that.
     pub references: Option<u32>,
-    /// How far it stands from the subject of a `near`.
+    /// How far the object is from the subject of a `near`.
     pub distance: Option<f64>,
+    /// Whether the result is one of many that say the same.
     pub alike: Alike,
 }
 
-/// What the results are, which decides how they are shown unless a view is named.
+/// What kind of results a statement gave. This chooses the view, unless the statement names one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
+    /// Records with no particular relation to each other.
     List,
+    /// Search results, best first.
     Ranked,
+    /// The records that a handle names, to be shown in full.
     Whole,
+    /// The results of `by_parent`.
     Members,
+    /// The results of `used_by`.
     Users,
+    /// The results of `uses`.
     Used,
+    /// The results of `impact`.
     Impact,
+    /// The results of `select`.
     Table,
+    /// Only the number of results.
     Count,
-    /// The matches of a handle that has too many to answer for.
+    /// The matches of a handle that has too many for each to be answered.
     Candidates,
 }
 
-/// Which results to keep.
+/// Which part of the results to return.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Page {
+    /// How many results to skip.
     pub offset: usize,
-    /// `Some(0)` is no limit, and `None` the default one.
+    /// How many results to return. `Some(0)` means no limit, and `None` means the default limit.
     pub limit: Option<usize>,
 }
 
 impl Page {
+    /// Returns the positions of the results on this page. The default limit depends on `shape`.
     pub fn range(self, shape: Shape) -> Range<usize> {
         match self.limit.unwrap_or(if shape == Shape::Ranked { 10 } else { 50 }) {
             _ if shape == Shape::Count => 0..0,
@@ -99,24 +123,33 @@ impl Page {
     }
 }
 
+/// The results of one statement.
 pub struct Outcome {
+    /// What kind of results these are.
     pub shape: Shape,
-    /// What the links lead to or from, where that is one record.
+    /// The record that the links lead to or from, if there is exactly one.
     pub subject: Option<Node>,
+    /// The results on the requested page.
     pub items: Vec<Item>,
+    /// The number of results on all pages.
     pub total: usize,
-    /// How many of them only repeat an earlier one. They come last.
+    /// How many results only repeat an earlier result. Such results come last.
     pub repeats: usize,
-    /// Where links are listed: the files of the results after the page, each with how many it has.
+    /// If the results have links, the files of the results after this page, each with its number of
+    /// results.
     pub later_files: Vec<(String, usize)>,
+    /// Records that may be linked to the subject, because only a name matches.
     pub possible: Vec<Item>,
+    /// The fields that `select` named.
     pub columns: Vec<FieldName>,
+    /// Remarks for the reader, such as that not all links were followed.
     pub notes: Vec<String>,
 }
 
 type Stream<'a> = Box<dyn Iterator<Item = Item> + 'a>;
 
-/// One outcome, or one for each match where a handle has a few and its links are asked for.
+/// Runs a statement. There is normally one outcome. If the statement follows links from a handle
+/// that has a few matches, there is one outcome for each match.
 pub fn run<'a>(
     statement: &'a Statement,
     context: &'a Context<'a>,
@@ -195,12 +228,13 @@ fn run_steps<'a>(
     page: Page,
 ) -> Result<Outcome, RunError> {
     let mut outcome = Outcome::empty(shape);
-    let mut checks: Vec<Rc<RefCell<Sightings<'a>>>> = Vec::new();
-    let mut watch = |items: Stream<'a>, fields: Vec<(&'a FieldName, Purpose<'a>)>| -> Stream<'a> {
-        let sightings = Rc::new(RefCell::new(Sightings::of(fields)));
-        checks.push(Rc::clone(&sightings));
-        Box::new(items.inspect(move |item| sightings.borrow_mut().see(&item.node, linker)))
-    };
+    let mut checks: Vec<Rc<RefCell<FieldCheck<'a>>>> = Vec::new();
+    let mut check_fields =
+        |items: Stream<'a>, fields: Vec<(&'a FieldName, Purpose<'a>)>| -> Stream<'a> {
+            let check = Rc::new(RefCell::new(FieldCheck::of(fields)));
+            checks.push(Rc::clone(&check));
+            Box::new(items.inspect(move |item| check.borrow_mut().observe(&item.node, linker)))
+        };
     let mut limit = None;
     for step in &statement.steps {
         items = match step {
@@ -232,16 +266,16 @@ fn run_steps<'a>(
                 outcome.possible.retain(passes);
                 let tests =
                     condition.tests().into_iter().map(|(field, test)| (field, Purpose::Test(test)));
-                Box::new(watch(items, tests.collect()).filter(passes))
+                Box::new(check_fields(items, tests.collect()).filter(passes))
             }
             Step::Sort(keys) => sorted(
-                watch(items, keys.iter().map(|key| (&key.field, Purpose::Sort)).collect()),
+                check_fields(items, keys.iter().map(|key| (&key.field, Purpose::Sort)).collect()),
                 keys,
                 linker,
             ),
             Step::Select(columns) => {
                 (outcome.shape, outcome.columns) = (Shape::Table, columns.clone());
-                watch(items, columns.iter().map(|field| (field, Purpose::Select)).collect())
+                check_fields(items, columns.iter().map(|field| (field, Purpose::Select)).collect())
             }
             Step::Limit(count) => {
                 limit = Some(*count);
@@ -277,9 +311,9 @@ fn run_steps<'a>(
         outcome.items.extend(kept.contains(&outcome.total).then_some(item));
         outcome.total += 1;
     }
-    for sightings in checks {
-        outcome.notes.extend(sightings.borrow().verdict(&statement.text)?);
-        for note in sightings.borrow().hidden_columns() {
+    for check in checks {
+        outcome.notes.extend(check.borrow().missing_field(&statement.text)?);
+        for note in check.borrow().hidden_columns() {
             outcome.notes.extend((!outcome.notes.contains(&note)).then_some(note));
         }
     }
@@ -290,6 +324,7 @@ fn stream<'a>(nodes: Vec<Node>) -> Stream<'a> {
     Box::new(nodes.into_iter().map(Item::of))
 }
 
+/// Lists the matches of an ambiguous handle, with a note on how to name one of them.
 fn candidates(handle: &str, found: Vec<Node>, page: Range<usize>) -> Outcome {
     let total = found.len();
     let notes =
@@ -298,7 +333,7 @@ fn candidates(handle: &str, found: Vec<Node>, page: Range<usize>) -> Outcome {
     Outcome { items, total, notes, ..Outcome::empty(Shape::Candidates) }
 }
 
-/// Records that lack a key come last, whichever the direction.
+/// Sorts the records. Those that lack a field come last in either direction.
 fn sorted<'a>(items: Stream<'_>, keys: &[SortKey], linker: &Linker<'_>) -> Stream<'a> {
     let values = |item: &Item| {
         keys.iter()

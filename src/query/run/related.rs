@@ -1,4 +1,5 @@
-//! The steps that go from records to others: along parents, and along links.
+//! The steps that lead from records to other records: through the hierarchy, along links, or by
+//! distance in a level.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -6,10 +7,11 @@ use super::{Item, MAX_MATCHES, Outcome, Shape, Stream};
 use crate::link::{Linker, Node, Usages};
 use crate::record::LinkKind;
 
-/// Links are worked out when asked for, so following them from more records than this takes too long.
+/// Links are resolved on demand, so following them from more records than this takes too long.
 const MAX_FOLLOWED: usize = 2000;
 
 impl Outcome {
+    /// Creates an outcome with no results.
     pub(super) fn empty(shape: Shape) -> Outcome {
         Outcome {
             shape,
@@ -24,6 +26,7 @@ impl Outcome {
         }
     }
 
+    /// Replaces each record with the records that `related` gives for it, without duplicates.
     pub(super) fn expand<'a>(
         &mut self,
         items: Stream<'a>,
@@ -39,17 +42,20 @@ impl Outcome {
         )
     }
 
-    fn subjects(&mut self, mut items: Stream<'_>, shape: Shape, most: usize) -> Vec<Node> {
-        let nodes: Vec<Node> = items.by_ref().take(most).map(|item| item.node).collect();
+    /// Takes up to `max` records for a step to start from, and adds a note if there were more.
+    fn subjects(&mut self, mut items: Stream<'_>, shape: Shape, max: usize) -> Vec<Node> {
+        let nodes: Vec<Node> = items.by_ref().take(max).map(|item| item.node).collect();
         if items.next().is_some() {
             self.notes.push(format!(
-                "links were followed from the first {most} records only; narrow them with `where`"
+                "links were followed from the first {max} records only; narrow them with `where`"
             ));
         }
         (self.shape, self.subject) = (shape, nodes.first().filter(|_| nodes.len() == 1).cloned());
         nodes
     }
 
+    /// Runs `uses` or `used_by`, whose links `links` finds. Returns the records with certain links,
+    /// and stores the others in `possible`.
     pub(super) fn follow<'a>(
         &mut self,
         items: Stream<'_>,
@@ -73,6 +79,7 @@ impl Outcome {
         Box::new(tidy(certain).into_iter())
     }
 
+    /// Returns the objects within `radius` of any of the records, nearest first.
     pub(super) fn near<'a>(
         &mut self,
         items: Stream<'_>,
@@ -100,6 +107,7 @@ impl Outcome {
         }))
     }
 
+    /// Returns the records that a change to any of these records would affect, nearest first.
     pub(super) fn impact<'a>(&mut self, items: Stream<'_>, linker: &Linker<'_>) -> Stream<'a> {
         let (mut affected, mut possible, mut unfollowed) = (Vec::new(), Vec::new(), 0);
         for impact in self
@@ -126,7 +134,8 @@ impl Outcome {
     }
 }
 
-/// One item for each record, nearest first and then by place, with the links of all.
+/// Merges the items of each record into one item with all of their links. The result is ordered by
+/// depth, and then by position in the project.
 fn merged(mut items: Vec<Item>) -> Vec<Item> {
     items.sort_by(|a, b| {
         (a.depth, &a.node.path, a.node.ordinal()).cmp(&(b.depth, &b.node.path, b.node.ordinal()))

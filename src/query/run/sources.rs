@@ -1,4 +1,4 @@
-//! Where a statement's records come from.
+//! Produces the records that a statement begins with.
 
 use globset::{GlobBuilder, GlobSetBuilder};
 use indexmap::IndexSet;
@@ -10,7 +10,7 @@ use crate::record::{Kind, RecordId, path};
 use crate::search::Scope;
 use crate::util::text::nearest;
 
-/// What a handle that matches nothing may have meant.
+/// Suggests the records that may have been meant by a handle that matches nothing.
 pub fn nearest_records(handle: &str, context: &Context<'_>) -> Vec<Node> {
     let named = |name: &str| {
         (context.search_index)()
@@ -41,7 +41,7 @@ pub fn nearest_records(handle: &str, context: &Context<'_>) -> Vec<Node> {
     found
 }
 
-/// The members of each record, and then what extends any of them.
+/// Returns the members of each parent, and then the types that extend any parent.
 pub(super) fn members<'a>(linker: &Linker<'_>, parents: Vec<Node>) -> Stream<'a> {
     let members: Vec<Item> =
         parents.iter().flat_map(|parent| linker.members(parent)).map(Item::of).collect();
@@ -50,6 +50,7 @@ pub(super) fn members<'a>(linker: &Linker<'_>, parents: Vec<Node>) -> Stream<'a>
     Box::new(members.into_iter().chain(derived))
 }
 
+/// Finds records by name. A qualified name, such as `Card.play`, is first tried as a handle.
 pub(super) fn by_name(name: &str, context: &Context<'_>) -> Result<Vec<Node>, RunError> {
     let is_qualified = name.contains(['.', ':', '#', '/', '[']);
     let mut found = if is_qualified { context.linker.find(name) } else { Vec::new() };
@@ -59,14 +60,15 @@ pub(super) fn by_name(name: &str, context: &Context<'_>) -> Result<Vec<Node>, Ru
     Ok(found)
 }
 
-/// The records that have changed and are still there, newest first.
+/// Returns the records that have changed and still exist, newest first.
 pub(super) fn changed<'a>(since: Since, context: &'a Context<'a>) -> Result<Stream<'a>, RunError> {
     let ids: IndexSet<RecordId> =
         (context.changes)(since)?.iter().map(|folded| folded.edit.id.clone()).collect();
     Ok(Box::new(ids.into_iter().filter_map(|id| context.linker.with_record_id(&id)).map(Item::of)))
 }
 
-/// With `wanted`, only so many of the first are fetched, and the others are counted.
+/// Returns the records that match `words`, best first, and the number of further matches. If
+/// `wanted` is given, only that many records are loaded and the rest are counted.
 pub(super) fn search<'a>(
     words: &str,
     kinds: &[Kind],
@@ -77,7 +79,7 @@ pub(super) fn search<'a>(
     let graph = &context.linker.graph;
     let mut globs = GlobSetBuilder::new();
     for written in paths {
-        // A folder stands for everything in it, and a pattern with no folder fits at any depth.
+        // A folder matches everything in it, and a pattern with no folder matches at any depth.
         let pattern = path::join("", written).unwrap_or_default();
         let anywhere = if pattern.contains('/') { pattern } else { format!("**/{pattern}") };
         for pattern in [format!("{anywhere}/**"), anywhere] {

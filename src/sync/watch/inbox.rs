@@ -1,4 +1,4 @@
-//! Gathers events until it is time to look.
+//! Collects file system events, and hands them over in batches.
 
 use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -8,13 +8,15 @@ use rustc_hash::FxHashSet;
 
 use super::locked;
 
-/// Past this many paths, one look at everything is the cheaper.
+/// With more changed paths than this, scanning the whole project is quicker.
 const MAX_PATHS: usize = 4096;
-/// A save is several events in a row.
+/// How long to wait for more events, since one save causes several in a row.
 const QUIET: Duration = Duration::from_millis(20);
-/// A file that is written without a pause must not hold up the others.
+/// The longest that a batch is delayed, so that a file that is written without a pause cannot hold
+/// up the others.
 const MAX_WAIT: Duration = Duration::from_millis(500);
 
+/// A queue between the thread that receives events and the thread that syncs.
 #[derive(Default)]
 pub struct Inbox {
     state: Mutex<State>,
@@ -24,21 +26,24 @@ pub struct Inbox {
 #[derive(Default)]
 struct State {
     mail: Mail,
-    /// When the first and the last path came.
+    /// When the first and the last event of the current batch arrived.
     times: Option<(Instant, Instant)>,
     is_closed: bool,
 }
 
+/// One batch of events.
 #[derive(Default)]
 pub struct Mail {
+    /// The paths that may have changed.
     pub paths: FxHashSet<PathBuf>,
-    /// Events were lost, so anything may have changed.
+    /// Whether events were lost, in which case any path may have changed.
     pub has_overflowed: bool,
+    /// The request files of the processes that are waiting for this batch to be indexed.
     pub requests: Vec<PathBuf>,
 }
 
 impl Inbox {
-    /// `None` stands for any path.
+    /// Notes that a path may have changed. `None` means that any path may have.
     pub fn add(&self, path: Option<PathBuf>) {
         let mut state = locked(&self.state);
         match path.filter(|_| state.mail.paths.len() < MAX_PATHS) {
@@ -52,17 +57,20 @@ impl Inbox {
         }
     }
 
+    /// Notes a request from a process that is waiting, which ends the current batch at once.
     pub fn add_request(&self, request: PathBuf) {
         locked(&self.state).mail.requests.push(request);
         self.changed.notify_all();
     }
 
+    /// Closes the inbox, and wakes the thread that is waiting in [`Inbox::take`].
     pub fn close(&self) {
         locked(&self.state).is_closed = true;
         self.changed.notify_all();
     }
 
-    /// Waits for a request, a lull after some events, or the deadline. `None` once it is closed.
+    /// Waits for a request, a pause after some events, or the deadline, and returns the batch.
+    /// Returns `None` once the inbox is closed.
     pub fn take(&self, deadline: Instant) -> Option<Mail> {
         let mut state = locked(&self.state);
         while !state.is_closed {

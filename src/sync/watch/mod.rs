@@ -1,6 +1,8 @@
-//! Hears of changes on disk, and lets the processes that share an index talk to the one that watches it.
+//! Receives file system events, and lets the processes that share an index talk to the process that
+//! watches it.
 //!
-//! An event only means "look at this path again". Nothing here reads a project's files or knows a record.
+//! An event only means "look at this path again". Nothing here reads a project's files or knows
+//! about records.
 
 mod channel;
 mod inbox;
@@ -10,7 +12,8 @@ pub use channel::{Mode, Reply, WatcherChannel, WatcherStatus};
 pub use inbox::{Inbox, Mail};
 pub use watches::Watches;
 
-/// No state here is left half changed by a panic.
+/// Locks a mutex even if it is poisoned. Use this only for state that a panic cannot leave half
+/// changed.
 pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

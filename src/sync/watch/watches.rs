@@ -1,4 +1,4 @@
-//! The system's watches on the admitted folders.
+//! Asks the operating system for events in the folders that are indexed.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,11 +11,14 @@ use notify::{
 
 use super::{Inbox, WatcherChannel, locked};
 
-/// inotify needs a watch for each folder, and a recursive one would spend them on caches. Elsewhere one covers a tree.
+/// Whether each folder gets its own watch. inotify uses one of a limited number of watches for
+/// every folder, so watching recursively would waste them on caches. On other systems, one watch
+/// covers a whole tree.
 const IS_BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 type Folders = Arc<Mutex<BTreeSet<PathBuf>>>;
 
+/// The set of watched folders. Their events go to an [`Inbox`].
 pub struct Watches {
     watcher: Mutex<RecommendedWatcher>,
     folders: Folders,
@@ -23,23 +26,28 @@ pub struct Watches {
 }
 
 impl Watches {
-    /// Hears nothing from `tops` but what happens in the folders that are then added.
+    /// Starts watching the channel's requests. Events under the root folders `tops` are delivered
+    /// only for the folders that are then passed to [`Watches::add`].
     pub fn new(
         tops: &[&Path],
-        desk: &WatcherChannel,
+        channel: &WatcherChannel,
         inbox: &Arc<Inbox>,
     ) -> Result<Watches, String> {
         let folders = Folders::default();
         let handler = {
-            let (folders, desk, inbox) = (Arc::clone(&folders), desk.clone(), Arc::clone(inbox));
-            move |event: notify::Result<Event>| deliver(event, &folders, &desk, &inbox)
+            let (folders, channel, inbox) =
+                (Arc::clone(&folders), channel.clone(), Arc::clone(inbox));
+            move |event: notify::Result<Event>| deliver(event, &folders, &channel, &inbox)
         };
-        // With reads reported, our own would have us look again for ever.
+        // Reads must not be reported, or Percept's own reads would trigger scans without end.
         let config =
             Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let mut watcher = RecommendedWatcher::new(handler, config).map_err(describe)?;
         watcher
-            .watch(desk.folder().map_err(|cause| cause.to_string())?, RecursiveMode::NonRecursive)
+            .watch(
+                channel.folder().map_err(|cause| cause.to_string())?,
+                RecursiveMode::NonRecursive,
+            )
             .map_err(describe)?;
         for top in tops.iter().filter(|_| !IS_BY_FOLDER) {
             watcher.watch(top, RecursiveMode::Recursive).map_err(describe)?;
@@ -47,6 +55,7 @@ impl Watches {
         Ok(Watches { watcher: Mutex::new(watcher), folders, failure: Mutex::default() })
     }
 
+    /// Starts delivering the events of the entries directly in `folder`.
     pub fn add(&self, folder: &Path) {
         let is_new = locked(&self.folders).insert(folder.to_owned());
         if is_new
@@ -54,14 +63,16 @@ impl Watches {
             && let Err(error) = locked(&self.watcher).watch(folder, RecursiveMode::NonRecursive)
         {
             locked(&self.folders).remove(folder);
-            // Any other folder that cannot be watched is gone, or cannot be listed either.
+            // Any other error means that the folder is gone or unreadable, so no change in it is
+            // missed.
             if matches!(error.kind, ErrorKind::MaxFilesWatch) {
                 *locked(&self.failure) = Some(describe(error));
             }
         }
     }
 
-    /// Drops the watches on a path and below it, since it may now be another folder of the same name.
+    /// Stops watching a folder and all folders below it, because the path may now be a different
+    /// folder of the same name.
     pub fn forget(&self, top: &Path) {
         let mut folders = locked(&self.folders);
         let below: Vec<PathBuf> = folders
@@ -72,29 +83,34 @@ impl Watches {
         for dir in &below {
             folders.remove(dir);
         }
-        // The watcher's own thread may be waiting for that lock.
+        // Release the lock first, because the thread that delivers events may be waiting for it.
         drop(folders);
-        // The system has dropped the watch of a deleted folder already.
+        // Errors are ignored, because the system has already dropped the watch of a deleted folder.
         below
             .iter()
             .filter(|_| IS_BY_FOLDER)
             .for_each(|dir| drop(locked(&self.watcher).unwatch(dir)));
     }
 
-    /// Why some folder goes unwatched.
+    /// Returns the reason why some folder could not be watched, if there is one.
     pub fn failure(&self) -> Option<String> {
         locked(&self.failure).clone()
     }
 }
 
-fn deliver(event: notify::Result<Event>, folders: &Folders, desk: &WatcherChannel, inbox: &Inbox) {
+fn deliver(
+    event: notify::Result<Event>,
+    folders: &Folders,
+    channel: &WatcherChannel,
+    inbox: &Inbox,
+) {
     let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
         return inbox.add(None);
     };
     let is_touch =
         matches!(event.kind, EventKind::Modify(kind) if !matches!(kind, ModifyKind::Name(_)));
     for path in event.paths {
-        if desk.is_request(&path) {
+        if channel.is_request(&path) {
             if matches!(event.kind, EventKind::Create(_)) {
                 inbox.add_request(path);
             }
@@ -133,13 +149,18 @@ mod tests {
     #[test]
     fn lost_events_ask_for_a_look_at_everything_and_other_folders_for_nothing() {
         let (scratch, inbox) = (tempfile::tempdir().unwrap(), Inbox::default());
-        let desk = WatcherChannel::open(scratch.path(), "a").unwrap();
+        let channel = WatcherChannel::open(scratch.path(), "a").unwrap();
         let folders = Arc::new(Mutex::new(BTreeSet::from(["game".into()])));
         let saved = Event::new(EventKind::Any)
             .add_path("game/a.gd".into())
             .add_path("game/Library/b".into());
-        deliver(Ok(saved), &folders, &desk, &inbox);
-        deliver(Ok(Event::new(EventKind::Other).set_flag(Flag::Rescan)), &folders, &desk, &inbox);
+        deliver(Ok(saved), &folders, &channel, &inbox);
+        deliver(
+            Ok(Event::new(EventKind::Other).set_flag(Flag::Rescan)),
+            &folders,
+            &channel,
+            &inbox,
+        );
         let mail = inbox.take(Instant::now()).unwrap();
         assert_eq!(
             (Vec::from_iter(mail.paths), mail.has_overflowed),

@@ -1,4 +1,6 @@
-//! Notices a field that no record has, and a column that a record's key hides.
+//! Checks the field names in a step against the records that pass through the step.
+//!
+//! This finds a misspelt field, and a table's column that is hidden by a key of the same name.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +11,7 @@ use crate::query::predicate::{RECORD_KEYS, column_for, value_of};
 use crate::query::syntax::{FieldName, Test};
 use crate::util::text::{nearest, some_of};
 
-/// What a step wants a field for.
+/// What a step uses a field for.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
     Test(&'a Test),
@@ -17,30 +19,35 @@ pub(super) enum Purpose<'a> {
     Select,
 }
 
-/// The names that steps asked for, and what the records that passed by had.
+/// The fields that one step names, and what the records seen so far show about them.
 #[derive(Default)]
-pub(super) struct Sightings<'a> {
+pub(super) struct FieldCheck<'a> {
     asked: Vec<(&'a FieldName, Purpose<'a>)>,
+    /// The named fields that no record has had so far.
     unseen: Vec<&'a FieldName>,
-    /// Keys that hid a column which would have given another answer.
+    /// The keys that hid a column which would have given a different answer.
     hiding: BTreeSet<&'a str>,
-    offered: BTreeSet<String>,
+    /// The names of the fields that the records do have, for suggestions.
+    available: BTreeSet<String>,
     records: usize,
 }
 
-impl<'a> Sightings<'a> {
-    pub(super) fn of(asked: Vec<(&'a FieldName, Purpose<'a>)>) -> Sightings<'a> {
-        Sightings {
+impl<'a> FieldCheck<'a> {
+    /// Starts a check of these fields.
+    pub(super) fn of(asked: Vec<(&'a FieldName, Purpose<'a>)>) -> FieldCheck<'a> {
+        FieldCheck {
             unseen: asked.iter().map(|(field, _)| *field).collect(),
             asked,
-            ..Sightings::default()
+            ..FieldCheck::default()
         }
     }
 
-    pub(super) fn see(&mut self, node: &Node, linker: &Linker<'_>) {
+    /// Takes note of one record that reaches the step.
+    pub(super) fn observe(&mut self, node: &Node, linker: &Linker<'_>) {
         self.records += 1;
         for &(field, purpose) in &self.asked {
-            // A row's id and name are made of its key, and a selected name is shown with its title.
+            // A hidden `id` or `name` cell matters only if it differs from the row's key, and from
+            // the title that `select(name)` prints beside the key.
             let differs = |title: Option<&str>| {
                 hidden_cell(node, field).map(|cell| cell.to_string()).is_some_and(|cell| {
                     !["id", "name"].contains(&field.name.as_str())
@@ -60,13 +67,13 @@ impl<'a> Sightings<'a> {
                 && column_for(node, &field.name, linker).is_none()
         });
         for (name, _) in node.fields.iter().filter(|_| !self.unseen.is_empty()) {
-            if self.offered.len() < 1000 && !self.offered.contains(name) {
-                self.offered.insert(name.to_owned());
+            if self.available.len() < 1000 && !self.available.contains(name) {
+                self.available.insert(name.to_owned());
             }
         }
     }
 
-    /// A note for each key that may have been meant as a column.
+    /// Returns a note for each key that may have been meant as a column.
     pub(super) fn hidden_columns(&self) -> Vec<String> {
         let note = |name| {
             format!(
@@ -76,12 +83,14 @@ impl<'a> Sightings<'a> {
         self.hiding.iter().map(note).collect()
     }
 
-    /// Studios choose their own field names, so only the data can tell a slip from a field that these records lack.
-    pub(super) fn verdict(&self, statement: &str) -> Result<Option<String>, QueryError> {
+    /// Reports the first field that no record had. That is an error if the records have a field
+    /// with a similar name, and otherwise a note. Studios choose their own field names, so only the
+    /// data can tell a typo from a field that these records happen to lack.
+    pub(super) fn missing_field(&self, statement: &str) -> Result<Option<String>, QueryError> {
         let Some(field) = self.unseen.first().filter(|_| self.records > 0) else { return Ok(None) };
-        let offered: Vec<&str> = self.offered.iter().map(String::as_str).collect();
+        let available: Vec<&str> = self.available.iter().map(String::as_str).collect();
         let known: Vec<&str> =
-            RECORD_KEYS.iter().filter(|_| !field.is_forced).chain(&offered).copied().collect();
+            RECORD_KEYS.iter().filter(|_| !field.is_forced).chain(&available).copied().collect();
         let cause = format!("records have no field `{}`", field.name);
         if nearest(&field.name, known.iter().copied())
             .iter()
