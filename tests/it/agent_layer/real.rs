@@ -1,4 +1,10 @@
-//! Against llama-server and a very small model, which `.ci/summaries` starts. They prove the wiring, not the quality.
+//! `ask`, `run` and `stage` against llama-server and a very small model, which `.ci/summaries`
+//! starts.
+//!
+//! The model's words are of no use, so these tests assert what must hold whatever it writes: each
+//! reply is accepted, and the ending, the exit status and the files agree with the replies.
+
+use serde_json::json;
 
 use super::{Outcome, outcome};
 use crate::support::TestProject;
@@ -18,33 +24,58 @@ fn run(project: &TestProject, arguments: &[&str]) -> Outcome {
 
 #[test]
 #[ignore = "needs a model server; run .ci/summaries"]
-fn ask_ends_cleanly() {
+fn ask_answers_or_spends_its_steps_on_statements() {
     let asked =
         run(&TestProject::sample(), &["ask", "What lowers a unit's health?", "--max-steps", "3"]);
-    assert!(asked.json["ending"].is_string() && asked.json["tokens"].as_u64() > Some(500));
+    let actions = asked.column("steps", "action");
+    let statements = actions.iter().take_while(|action| action.starts_with('<')).count();
+    let results = asked.column("steps", "result");
+    assert!(results[..statements].iter().all(|result| !result.is_empty()));
+    if statements == 3 {
+        assert_eq!((&asked.json["ending"], asked.status), (&json!("out-of-steps"), 2));
+        assert!(asked.json["answer"].is_null());
+    } else {
+        assert_eq!(actions[statements..], ["answer"]);
+        assert_eq!((&asked.json["ending"], asked.status), (&json!("finished"), 0));
+        assert!(!asked.json["answer"].as_str().unwrap().trim().is_empty());
+    }
+    // The prompt alone is longer than this, so the server's count has been read.
+    assert!(asked.json["tokens"].as_u64() > Some(500));
 }
 
 #[test]
 #[ignore = "needs a model server; run .ci/summaries"]
-fn run_plans_takes_a_step_and_ends_cleanly() {
-    let ran = run(
-        &TestProject::copy_of_sample(),
-        &["run", "add a skill that steals health", "--depth", "1", "--max-steps", "2"],
-    );
+fn run_plans_then_gives_one_command_and_writes_nothing() {
+    let (project, goal) = (TestProject::copy_of_sample(), "add a skill that steals health");
+    let revision = project.index().revision;
+    let ran = run(&project, &["run", goal, "--depth", "1", "--max-steps", "2"]);
     let actions = ran.column("steps", "action");
-    assert!(
-        ran.json["ending"].is_string()
-            && actions[0].starts_with("plan: ")
-            && actions[1].ends_with(')')
-    );
+    let [plan, command] = actions.as_slice() else { panic!("not two steps: {actions:?}") };
+    assert_eq!(*plan, format!("plan: {goal}"));
+    assert!(command.ends_with(')'), "the reply did not fit its schema: {command:?}");
+
+    // Only a valid call of `finish` has no result to show to the model.
+    let has_finished = command.starts_with("finish(") && ran.json["steps"][1]["result"] == "";
+    let (ending, status) = if has_finished { ("finished", 0) } else { ("out-of-steps", 2) };
+    assert_eq!((&ran.json["ending"], ran.status), (&json!(ending), status));
+    assert_eq!(ran.json["applied"], false);
+    assert_eq!(project.index().revision, revision, "a file was written without --apply");
+    assert_eq!(run(&project, &["run", "--list"]).column("results", "ending"), [ending]);
 }
 
 #[test]
 #[ignore = "needs a model server; run .ci/summaries"]
-fn stage_gets_a_tag_for_each_line() {
-    let staged = run(&TestProject::copy_of_sample(), &["stage", "--apply"]);
-    assert!(
-        staged.json["applied"] == true && !staged.json["notes"].to_string().contains("own words")
-    );
-    assert_eq!(staged.column("results", "tag").len(), 8);
+fn stage_gets_a_tag_for_each_line_and_writes_its_choices() {
+    let project = TestProject::copy_of_sample();
+    let staged = run(&project, &["stage", "--apply"]);
+    assert_eq!((&staged.json["applied"], staged.status), (&json!(true), 0));
+    assert!(!staged.json["notes"].to_string().contains("own words"));
+    let lines = staged.json["results"].as_array().unwrap();
+    assert_eq!(lines.len(), 8);
+    let table = project.read("data/Dialogue.csv");
+    for line in lines {
+        assert_ne!(line["tag"], line["text"]);
+        let row = table.lines().find(|row| row.contains(line["text"].as_str().unwrap())).unwrap();
+        assert_eq!(row.rsplit(',').next().unwrap(), line["action"].as_str().unwrap_or_default());
+    }
 }
