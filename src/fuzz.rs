@@ -1,4 +1,6 @@
-//! What must hold for any input to the parsers that we wrote. `fuzz/run` and the seeded test below both call this.
+//! The fuzz targets: what must hold for any input to the parsers that Percept has of its own.
+//!
+//! `fuzz/run` and the seeded test below both use these targets.
 
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
@@ -6,8 +8,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 use zip::write::SimpleFileOptions;
 
-use crate::config::ProjectConfig;
-use crate::config::resources;
+use crate::config::{ProjectConfig, resources};
 use crate::edit::{FileEditor, Spot};
 use crate::extract::Extractors;
 use crate::query;
@@ -15,17 +16,17 @@ use crate::record::{Extraction, Kind};
 use crate::store::Documents;
 use crate::util::decode::HEAD_BYTES;
 
-/// A parser, with something valid to start from.
+/// A parser to fuzz, with valid inputs to start from.
 pub struct Target {
-    /// What `fuzz/run` calls it.
+    /// The name that `fuzz/run` takes.
     pub name: &'static str,
-    /// Panics where something does not hold.
+    /// Feeds the input to the parser, and panics if an invariant is broken.
     pub run: fn(&[u8]),
-    /// Texts. Files of the format make further seeds.
+    /// Valid inputs that are text. Sample files of the format can serve as further seeds.
     pub seeds: &'static [&'static str],
 }
 
-/// All of them.
+/// Every target.
 pub const TARGETS: [Target; 8] = [
     Target {
         name: "unity",
@@ -65,6 +66,8 @@ static EXTRACTORS: LazyLock<Extractors> = LazyLock::new(|| {
     built_in.expect("what is built in is valid")
 });
 
+/// Extracts a file, and checks that ids are unique, that ordinals are in range and that the
+/// records can be stored.
 fn extract(path: &str, bytes: &[u8]) -> Extraction {
     let format =
         EXTRACTORS.identify(path, &bytes[..bytes.len().min(HEAD_BYTES)], bytes.len() as u64);
@@ -94,7 +97,7 @@ fn extract(path: &str, bytes: &[u8]) -> Extraction {
     extraction
 }
 
-/// An edit may be refused, but it may not panic.
+/// Sets, adds and deletes a row of the first table. An edit may be refused, but must not panic.
 fn edit(path: &str, bytes: &[u8]) {
     let records = extract(path, bytes).records;
     let Some(table) = records.iter().position(|record| record.kind == Kind::Table) else { return };
@@ -130,7 +133,7 @@ fn edit(path: &str, bytes: &[u8]) {
     }
 }
 
-/// The input is a part of the archive, since a changed archive would hardly ever unpack.
+/// The input becomes the XML inside the archive, since a mutated archive would hardly ever unpack.
 fn word(bytes: &[u8]) {
     let parts =
         ["word/document.xml", "word/styles.xml", "word/numbering.xml"].map(|name| (name, bytes));
@@ -141,9 +144,8 @@ fn sheet(bytes: &[u8]) {
     let relation = |kind: &str, target: &str| {
         let type_ =
             format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-        format!(
-            r#"<Relationships><Relationship Id="r" Type="{type_}" Target="{target}"/></Relationships>"#
-        )
+        let element = format!(r#"<Relationship Id="r" Type="{type_}" Target="{target}"/>"#);
+        format!("<Relationships>{element}</Relationships>")
     };
     let book = archive(&[
         ("_rels/.rels", relation("officeDocument", "xl/workbook.xml").as_bytes()),
@@ -160,7 +162,7 @@ fn maps(bytes: &[u8]) {
 
 fn statements(bytes: &[u8]) {
     for statement in query::statements(&String::from_utf8_lossy(bytes)) {
-        // Wording an error cuts the statement at its span.
+        // Formatting an error slices the statement at the span, which could panic too.
         drop(
             query::parse(&statement, &["full"])
                 .map_err(|error| crate::Error::from(error).to_string()),

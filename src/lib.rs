@@ -52,6 +52,8 @@ pub use config::StoreUrl;
 pub use edit::{CellChange, Edit};
 pub use history::{ChangeKind, Since};
 pub use memory::{Memory, Scores, Weights};
+#[doc(hidden)]
+pub use project::command;
 pub use project::{
     Activity, AskOptions, ChangeReport, CheckReport, CodingAgent, CopyOptions, CopyReport,
     EditOptions, EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener, LiveProject,

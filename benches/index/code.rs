@@ -1,4 +1,5 @@
-//! The baseline for code: read and parse the same files with the same grammars on all cores, and keep nothing.
+//! Compares indexing code with a baseline that only reads and parses the same files, with the same
+//! grammars and on all cores.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use tree_sitter::{Language, Parser};
 
 use crate::{Outcome, measure};
 
+/// Prints the time of a cold index and of tree-sitter alone.
 pub fn compare(project: &Path) -> Outcome<()> {
     let index_dir = tempfile::tempdir()?;
     let query = "all() | where(kind = 'file' and language) | select(language)";

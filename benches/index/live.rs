@@ -1,4 +1,5 @@
-//! A running MCP server: how soon it sees a save, how fast it answers, and whether it grows. It works on a copy.
+//! Measures a running MCP server on a copy of a project: how soon it sees a save, how fast it
+//! answers, and whether its memory grows.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,22 +15,22 @@ const SAVES: usize = 100;
 const QUERIES: usize = 300;
 const SAVES_FOR_MEMORY: usize = 10_000;
 
-struct ToolRunner {
+/// A copy of a project, with a server that watches the copy.
+struct ServedCopy {
     server: Server,
-    /// Each with its text.
+    /// The source files that are saved, each with its original text.
     sources: Vec<(PathBuf, Vec<u8>)>,
     scratch: tempfile::TempDir,
 }
 
+/// Prints the time of warm calls, and the time from a save until a call sees the save.
 pub fn latency(project: &Path) -> Outcome<()> {
-    let mut bench = ToolRunner::start(project)?;
-    let types = bench.list("all() | where(kind = 'type') | select(name)", "name")?;
+    let mut copy = ServedCopy::start(project)?;
+    let types = copy.list("all() | where(kind = 'type') | select(name)", "name")?;
     let names: Vec<&String> = types.iter().step_by((types.len() / QUERIES).max(1)).collect();
     let one_shot = |name: &String| {
-        let mut command = measure::percept(
-            &bench.scratch.path().join("game"),
-            &bench.scratch.path().join("index"),
-        );
+        let mut command =
+            measure::percept(&copy.scratch.path().join("game"), &copy.scratch.path().join("index"));
         timed(|| Ok(command.args(["show", name]).output().map(drop)?))
     };
     let baseline = report(
@@ -40,7 +41,7 @@ pub fn latency(project: &Path) -> Outcome<()> {
     for (tool, parameter) in [("show", "handle"), ("search", "query")] {
         let times = names
             .iter()
-            .map(|name| timed(|| bench.server.call(tool, json!({ parameter: name })).map(drop)));
+            .map(|name| timed(|| copy.server.call(tool, json!({ parameter: name })).map(drop)));
         report(
             &format!("warm {tool} of a type's name"),
             times.collect::<Outcome<_>>()?,
@@ -50,7 +51,7 @@ pub fn latency(project: &Path) -> Outcome<()> {
     for (tool, parameter) in [("show", "handle"), ("search", "query")] {
         let times = (0..SAVES).map(|number| {
             std::thread::sleep(Duration::from_millis(100));
-            timed(|| bench.save_and_see(number, &format!("{tool}Probe{number}"), tool, parameter))
+            timed(|| copy.save_and_see(number, &format!("{tool}Probe{number}"), tool, parameter))
         });
         report(
             &format!("from a save until {tool} has it"),
@@ -61,14 +62,15 @@ pub fn latency(project: &Path) -> Outcome<()> {
     Ok(())
 }
 
+/// Prints the server's memory after every thousand saves.
 pub fn memory(project: &Path) -> Outcome<()> {
-    let (mut bench, mut first) = (ToolRunner::start(project)?, None);
+    let (mut copy, mut first) = (ServedCopy::start(project)?, None);
     for number in 1..=SAVES_FOR_MEMORY {
         let (tool, parameter) =
             if number % 20 == 0 { ("search", "query") } else { ("show", "handle") };
-        bench.save_and_see(number % SAVES, &format!("probe{number}"), tool, parameter)?;
+        copy.save_and_see(number % SAVES, &format!("probe{number}"), tool, parameter)?;
         if number % 1000 == 0 {
-            let status = fs::read_to_string(format!("/proc/{}/status", bench.server.child.id()))?;
+            let status = fs::read_to_string(format!("/proc/{}/status", copy.server.child.id()))?;
             let resident = status
                 .lines()
                 .find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB"));
@@ -82,25 +84,25 @@ pub fn memory(project: &Path) -> Outcome<()> {
     Ok(())
 }
 
-impl ToolRunner {
-    fn start(project: &Path) -> Outcome<ToolRunner> {
+impl ServedCopy {
+    fn start(project: &Path) -> Outcome<ServedCopy> {
         let scratch = tempfile::tempdir()?;
         let (root, index_dir) = (scratch.path().join("game"), scratch.path().join("index"));
         measure::copy(project, &root)?;
         measure::percept(&root, &index_dir).args(["index", "--no-summarize"]).status()?;
         let server = Server::start(&mut measure::percept(&root, &index_dir))?;
-        let mut bench = ToolRunner { server, sources: Vec::new(), scratch };
-        let paths = bench.list(
+        let mut copy = ServedCopy { server, sources: Vec::new(), scratch };
+        let paths = copy.list(
             "all() | where(kind = 'file' and (language = 'cpp' or language = 'csharp'))",
             "path",
         )?;
         for path in paths.iter().step_by((paths.len() / SAVES).max(1)) {
-            bench.sources.push((root.join(path), fs::read(root.join(path))?));
+            copy.sources.push((root.join(path), fs::read(root.join(path))?));
         }
         if paths.is_empty() {
             Err("this needs a project with C++ or C# in it".into())
         } else {
-            Ok(bench)
+            Ok(copy)
         }
     }
 

@@ -1,4 +1,5 @@
-//! Percept against its peers, and against the least that a job could cost, as ratios in one run.
+//! Compares Percept with similar tools, and with the least that a job could cost. Both sides are
+//! measured in the same run, and reported as a ratio.
 //!
 //! `docs/performance.md` says what each argument of `cargo bench --bench index --` measures.
 
@@ -13,6 +14,9 @@ mod server;
 mod table;
 
 use std::path::Path;
+
+const USAGE: &str = "usage: cargo bench --bench index -- \
+    (peers|tenfold|million|code|live|saves) DIR | mongo DIR URL | table | scene";
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -31,9 +35,6 @@ fn main() -> Outcome<()> {
         ["scene"] => scene::compare(),
         ["write-table", file] => table::write(Path::new(file)),
         [] => code::compare(Path::new("sample-project")),
-        _ => {
-            Err("usage: cargo bench --bench index -- (peers|tenfold|million|code|live|saves) DIR | mongo DIR URL | table | scene"
-                .into())
-        }
+        _ => Err(USAGE.into()),
     }
 }

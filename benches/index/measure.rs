@@ -6,14 +6,17 @@ use std::time::Instant;
 
 use crate::Outcome;
 
+/// How often a measurement is repeated. The median is reported.
 pub const ROUNDS: usize = 3;
 
+/// The `percept` command for a project, with vectors turned off.
 pub fn percept(project: &Path, index_dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_percept"));
     command.env("PERCEPT_EMBED", "off").arg("-C").arg(project).arg("--index-dir").arg(index_dir);
     command
 }
 
+/// Copies a folder with everything in it.
 pub fn copy(from: &Path, to: &Path) -> Outcome<()> {
     for entry in ignore::WalkBuilder::new(from).standard_filters(false).build() {
         let entry = entry?;
@@ -32,7 +35,8 @@ pub fn in_child(arguments: &[&str]) -> Outcome<()> {
     wait(Command::new(std::env::current_exe()?).args(arguments).spawn()?).map(drop)
 }
 
-/// Alternates `baseline` with a cold index of the project, so that both meet the same load, and prints the medians.
+/// Alternates `baseline` with a cold index of the project, so that both meet the same load, and
+/// prints the medians.
 pub fn against(name: &str, project: &Path, baseline: impl Fn() -> Outcome<()>) -> Outcome<()> {
     let (mut bare, mut whole, mut peak) = (Vec::new(), Vec::new(), None);
     for _ in 0..ROUNDS {
@@ -49,17 +53,18 @@ pub fn against(name: &str, project: &Path, baseline: impl Fn() -> Outcome<()>) -
     Ok(())
 }
 
-/// Its seconds, and its peak memory in megabytes where the system tells.
+/// Indexes the project from nothing, and gives the same figures as [`whole`].
 pub fn cold_index(project: &Path) -> Outcome<(f64, Option<i64>)> {
     whole(percept(project, tempfile::tempdir()?.path()).args(["index", "--no-summarize"]))
 }
 
+/// The middle value.
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
 
-/// One key of each result of a query.
+/// Runs a query, and gives the value of `key` in each result.
 pub fn list(percept: &mut Command, query: &str, key: &str) -> Outcome<Vec<String>> {
     let answer: serde_json::Value = serde_json::from_slice(
         &percept.args(["--json", "--limit=0", "query", query]).output()?.stdout,
@@ -72,7 +77,8 @@ pub fn list(percept: &mut Command, query: &str, key: &str) -> Outcome<Vec<String
         .collect())
 }
 
-/// Its seconds, and its peak memory in megabytes where the system tells. What it prints is read, as a pipe would.
+/// Runs a command to its end and reads its output, as a pipe would. Gives the seconds taken, and
+/// the peak memory in megabytes if the system reports it.
 pub fn whole(command: &mut Command) -> Outcome<(f64, Option<i64>)> {
     let started = Instant::now();
     let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
@@ -82,6 +88,7 @@ pub fn whole(command: &mut Command) -> Outcome<(f64, Option<i64>)> {
     wait(child).map(|megabytes| (started.elapsed().as_secs_f64(), megabytes))
 }
 
+/// The size of all files in a folder.
 pub fn megabytes_in(dir: &Path) -> f64 {
     let files = ignore::WalkBuilder::new(dir)
         .standard_filters(false)
@@ -92,13 +99,13 @@ pub fn megabytes_in(dir: &Path) -> f64 {
         / f64::from(1 << 20)
 }
 
-/// In milliseconds.
+/// How long `work` takes, in milliseconds.
 pub fn timed(work: impl FnOnce() -> Outcome<()>) -> Outcome<f64> {
     let started = Instant::now();
     work().map(|()| started.elapsed().as_secs_f64() * 1000.0)
 }
 
-/// Gives the median.
+/// Prints the median and the 95th percentile of some times, and gives the median.
 pub fn report(name: &str, mut times: Vec<f64>, baseline: Option<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     let (median, slow) = (times[times.len() / 2], times[times.len() * 95 / 100]);

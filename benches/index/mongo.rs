@@ -1,4 +1,4 @@
-//! A cold index on MongoDB against one on the embedded store.
+//! Compares a cold index on MongoDB with one on the embedded store.
 
 use std::path::Path;
 use std::process::Stdio;
@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use crate::{Outcome, measure};
 
+/// Prints the time with each store. Each round uses a new workspace at `url`, and drops it.
 pub fn compare(project: &Path, url: &str) -> Outcome<()> {
     let (mut embedded, mut on_server) = (Vec::new(), Vec::new());
     for round in 0..measure::ROUNDS {

@@ -1,4 +1,5 @@
-//! Percept beside codegraph and ripgrep, which have to be on the path. Each figure is of a whole process.
+//! Compares Percept with codegraph and ripgrep, which must be on the `PATH`. Each figure is for a
+//! whole process.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,6 +10,7 @@ use crate::{Outcome, code};
 const NAMES: usize = 30;
 const IDLE_ROUNDS: usize = 7;
 
+/// Prints the time, memory and disk space of each tool on a copy of the project.
 pub fn compare(project: &Path) -> Outcome<()> {
     // codegraph writes into the project.
     let scratch = tempfile::tempdir()?;
@@ -24,7 +26,7 @@ pub fn compare(project: &Path) -> Outcome<()> {
         [&index_dir, &root.join(".codegraph")]
             .iter()
             .for_each(|dir| drop(std::fs::remove_dir_all(dir)));
-        // It needs the records and links, and no search index.
+        // `show` needs the records and links, but no search index.
         let answered = percept(&["show", "."])?;
         std::fs::remove_dir_all(&index_dir)?;
         let (ours, theirs) =

@@ -1,4 +1,4 @@
-//! Many copies of one project: how the costs grow, and how fast a million records are searched.
+//! Indexes many copies of one project, to see how costs grow and how fast searches stay.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,6 +17,7 @@ struct Copies {
     _scratch: tempfile::TempDir,
 }
 
+/// Prints the costs for ten copies as multiples of the costs for one.
 pub fn tenfold(project: &Path) -> Outcome<()> {
     let (mut figures, mut asked) = (Vec::new(), None);
     for count in [1, 10] {
@@ -49,7 +50,7 @@ pub fn tenfold(project: &Path) -> Outcome<()> {
     Ok(())
 }
 
-/// With vectors from the user's model.
+/// Times searches among a million records, with vectors from the user's model.
 pub fn million(project: &Path) -> Outcome<()> {
     let one = Copies::of(project, 1)?;
     let indexed: Value = serde_json::from_slice(

@@ -1,4 +1,4 @@
-//! A running MCP server.
+//! A client for a `percept mcp` process.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -7,13 +7,15 @@ use serde_json::{Value, json};
 
 use crate::Outcome;
 
+/// The process ends when this is dropped.
 pub struct Server {
+    /// The process, whose memory a benchmark may read.
     pub child: Child,
     replies: BufReader<ChildStdout>,
 }
 
 impl Server {
-    /// Returns once it has answered a search.
+    /// Starts the server, and returns once the server has answered a search.
     pub fn start(percept: &mut Command) -> Outcome<Server> {
         let mut child = percept
             .args(["mcp", "--no-summarize"])
@@ -43,6 +45,7 @@ impl Server {
         Ok(serde_json::from_str(&line)?)
     }
 
+    /// Calls a tool, and gives the text of its result.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Outcome<String> {
         let reply = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
         Ok(reply["result"]["content"][0]["text"]
@@ -54,7 +57,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        // Waiting closes its input, with which it ends.
+        // `wait` closes the server's input, which makes the server end.
         drop(self.child.wait());
     }
 }

@@ -1,4 +1,4 @@
-//! The baseline for tables: calamine alone reading every cell of the same workbook, and keeping nothing.
+//! Compares indexing a workbook with a baseline in which calamine only reads every cell.
 
 use std::path::Path;
 
@@ -10,6 +10,7 @@ use crate::{Outcome, measure};
 const ROWS: u32 = 100_000;
 const COLUMNS: u16 = 30;
 
+/// Prints both times for a sparse workbook and for a large one.
 pub fn compare() -> Outcome<()> {
     let project = tempfile::tempdir()?;
     let file = project.path().join("Items.xlsx");
@@ -18,13 +19,15 @@ pub fn compare() -> Outcome<()> {
     corners.save(&file)?;
     println!("cells at A1 and XFD1048576");
     measure::against("calamine alone", project.path(), || read(&file))?;
-    // A child process is charged with its parent's peak memory, so the large workbook is made by another.
+    // A child process is charged with its parent's peak memory, so the large workbook is written
+    // by a separate process.
     measure::in_child(&["write-table", &file.to_string_lossy()])?;
     println!("\n{ROWS} rows of {COLUMNS} columns");
     measure::against("calamine alone", project.path(), || read(&file))
 }
 
-/// Ids, unique names, small and large numbers, fractions and repeated words, as a table of items has.
+/// Writes a workbook like a table of items: ids, unique names, small and large numbers, fractions
+/// and repeated words.
 pub fn write(file: &Path) -> Outcome<()> {
     const WORDS: [&str; 8] = ["fire", "ice", "sword", "shield", "rare", "common", "火焰", "护盾"];
     let (mut book, mut random) = (Workbook::new(), fastrand::Rng::with_seed(1));

@@ -4,6 +4,7 @@ mod ask;
 mod changes;
 mod check;
 mod coding_agents;
+pub mod command;
 mod copy;
 mod disk;
 mod drafts;

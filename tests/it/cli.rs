@@ -20,7 +20,7 @@ fn the_tutorials_show_what_the_commands_print() {
     );
 }
 
-/// A tutorial is its own test: each `$ percept …` in it is run, and the page must show what that prints.
+/// Runs each `$ percept …` in a tutorial, and checks that the page shows what the command prints.
 fn check_tutorial(project: &TestProject, file: &str) {
     let (mut page, mut is_output, mut commands) = (String::new(), false, 0);
     let word = regex::Regex::new(r#"'([^']*)'|"([^"]*)"|(\S+)"#).unwrap();
@@ -51,7 +51,8 @@ fn check_tutorial(project: &TestProject, file: &str) {
 fn json_has_the_documented_shapes() {
     let project = TestProject::new(&[(
         "card.gd",
-        "class_name Card\n## Spends energy.\nfunc play(target: Unit) -> void:\n\tpass\nfunc replay():\n\tplay(null)\n",
+        "class_name Card\n## Spends energy.\nfunc play(target: Unit) -> void:\n\tpass\n\
+         func replay():\n\tplay(null)\n",
     )]);
     let runs = [
         &["--no-sync", "--json", "show", "play"][..],

@@ -1,54 +1,70 @@
-//! Checks what a model gave against a tool's parameters.
+//! Checks the arguments that a model gave against the JSON Schema of a tool's parameters.
 
-use regex::Regex;
+use jsonschema::ValidationError;
+use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
+use jsonschema::paths::LocationSegment;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::ToolDocument;
 use crate::util::error::{Error, Result};
 
-/// Every value comes as text, since one schema has to do for all tools.
+/// How many references and alternatives are followed to find a parameter's type. They may loop.
+const MAX_SCHEMA_DEPTH: usize = 8;
+
+/// One argument as a model wrote it. The value is always text, because one schema for the model's
+/// reply has to suit every tool.
 #[derive(Deserialize)]
 pub struct Argument {
     name: String,
     value: String,
 }
 
-/// Its arguments fit its tool.
+/// A call whose arguments have been checked against its tool's schema.
 pub struct Call {
+    /// The name of the tool.
     pub name: String,
+    /// Where the tool comes from, as in [`ToolDocument::source`].
     pub(super) source: &'static str,
+    /// The values by name, each of its parameter's type.
     pub(super) arguments: Map<String, Json>,
 }
 
 impl Call {
-    pub(super) fn of(tool: &ToolDocument, given: Vec<Argument>) -> Result<Call> {
+    /// Converts each value to its parameter's type, and checks all of them against the schema.
+    pub(super) fn new(tool: &ToolDocument, given: Vec<Argument>) -> Result<Call> {
         let wrong = |message: String| {
             Error::new("bad-argument", message).hint(format!("call it as {}", tool.signature()))
         };
         let mut arguments = Map::new();
         for Argument { name, value } in given {
-            let schema = tool.properties().find(|(own, _)| **own == name).map(|(_, schema)| schema);
+            let schema = tool.parameters["properties"].get(&name);
             let schema = schema.ok_or_else(|| wrong(format!("there is no argument `{name}`")))?;
-            // Models fill what they do not want with nothing.
+            // Models give an empty string for the parameters that they do not want.
             if value.is_empty() && !tool.requires(&name) {
                 continue;
             }
-            let value = typed(value, schema)
-                .map_err(|wanted| wrong(format!("`{name}` must be {wanted}")))?;
+            let value = match serde_json::from_str(&value) {
+                Ok(json) if !takes_text(&value, schema, &tool.parameters, 0) => json,
+                _ => Json::String(value),
+            };
             if arguments.insert(name.clone(), value).is_some() {
                 return Err(wrong(format!("`{name}` is given twice")));
             }
         }
-        match tool
-            .properties()
-            .find(|(name, _)| tool.requires(name) && !arguments.contains_key(*name))
-        {
-            Some((missing, _)) => Err(wrong(format!("`{missing}` is missing"))),
-            None => Ok(Call { name: tool.name.clone(), source: tool.source, arguments }),
+        // A schema may come from an MCP server, so its references must never be fetched.
+        let validator =
+            jsonschema::options().offline().build(&tool.parameters).map_err(|cause| {
+                Error::new("tool", format!("the schema of `{}` is not valid: {cause}", tool.name))
+            })?;
+        let object = Json::Object(arguments.clone());
+        match validator.validate(&object) {
+            Ok(()) => Ok(Call { name: tool.name.clone(), source: tool.source, arguments }),
+            Err(error) => Err(wrong(explain(&error))),
         }
     }
 
+    /// Writes a call the way the examples in tool documents do.
     pub fn describe(name: &str, arguments: &[Argument]) -> String {
         let written = arguments
             .iter()
@@ -56,99 +72,54 @@ impl Call {
         format!("{name}({})", written.collect::<Vec<_>>().join(", "))
     }
 
-    /// Empty for one that was left out.
+    /// The value of a string parameter, which is empty if the parameter was left out.
     pub fn text(&self, name: &str) -> &str {
         self.arguments.get(name).and_then(Json::as_str).unwrap_or_default()
     }
 
-    pub(super) fn number(&self, name: &str) -> Option<u64> {
-        self.arguments.get(name)?.as_u64()
+    /// The value of an integer parameter. JSON Schema counts `2.0` as an integer too.
+    pub(super) fn number(&self, name: &str) -> Option<usize> {
+        Some(self.arguments.get(name)?.as_f64()? as usize)
     }
 }
 
-/// An error says what it must be.
-fn typed(text: String, schema: &Json) -> std::result::Result<Json, String> {
-    let parsed =
-        serde_json::from_str::<Json>(&text).ok().filter(|_| !types(schema).contains(&"string"));
-    let value = parsed.unwrap_or_else(|| text.into());
-    unmet(&value, schema).map_or(Ok(value), Err)
+/// Whether `schema` wants `text` as a string, even though the text could be read as JSON.
+fn takes_text(text: &str, schema: &Json, root: &Json, depth: usize) -> bool {
+    let list = |keyword: &str| schema[keyword].as_array().into_iter().flatten();
+    let referred = schema["$ref"].as_str().and_then(|path| root.pointer(path.strip_prefix('#')?));
+    let mut inner = ["anyOf", "oneOf", "allOf"].into_iter().flat_map(list).chain(referred);
+    list("type").chain([&schema["type"]]).any(|type_| type_ == "string")
+        || list("enum").chain([&schema["const"]]).any(|choice| choice == text)
+        || depth < MAX_SCHEMA_DEPTH && inner.any(|inner| takes_text(text, inner, root, depth + 1))
 }
 
-fn types(schema: &Json) -> Vec<&str> {
-    let alternatives =
-        ["anyOf", "oneOf"].into_iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
-    let types = alternatives.chain([schema]).flat_map(|schema| {
-        schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice)
-    });
-    types.filter_map(Json::as_str).collect()
+/// Words an error so that a model can correct its call.
+fn explain(error: &ValidationError<'_>) -> String {
+    match (error.instance_path().segments().next(), error.kind()) {
+        (Some(name), _) => format!("`{name}` must be {}", requirement(error, 1)),
+        (None, Kind::Required { property: Json::String(name) }) => format!("`{name}` is missing"),
+        (None, _) => error.to_string(),
+    }
 }
 
-/// What the value must be and is not.
-fn unmet(value: &Json, schema: &Json) -> Option<String> {
-    let is_of = |type_: &&str| match *type_ {
-        "integer" => value.is_i64() || value.is_u64(),
-        "number" => value.is_number(),
-        "boolean" => value.is_boolean(),
-        "array" => value.is_array(),
-        "object" => value.is_object(),
-        "string" => value.is_string(),
-        _ => value.is_null(),
-    };
-    let within = |size: f64, [least, most]: [&str; 2], unit: &str| {
-        let below = schema[least]
-            .as_f64()
-            .filter(|least| size < *least)
-            .map(|least| format!("at least {least}{unit}"));
-        below.or_else(|| {
-            schema[most]
-                .as_f64()
-                .filter(|most| size > *most)
-                .map(|most| format!("at most {most}{unit}"))
-        })
-    };
-    let types = types(schema);
-    match value {
-        _ if !types.is_empty() && !types.iter().any(is_of) => {
-            Some(format!("JSON of type {}", types.join(" or ")))
+/// Says what the value that is `depth` steps along the error's path must be.
+fn requirement(error: &ValidationError<'_>, depth: usize) -> String {
+    let inner = || requirement(error, depth + 1);
+    match (error.instance_path().segments().nth(depth), error.kind()) {
+        (Some(LocationSegment::Index(_)), _) => format!("a list, each item {}", inner()),
+        (Some(name), _) => format!("an object whose `{name}` is {}", inner()),
+        (_, Kind::Type { kind: TypeKind::Single(type_) }) => format!("JSON of type {type_}"),
+        (_, Kind::Enum { options }) => format!("one of {options}"),
+        (_, Kind::Minimum { limit }) => format!("at least {limit}"),
+        (_, Kind::Maximum { limit }) => format!("at most {limit}"),
+        (_, Kind::MaxLength { limit }) => format!("at most {limit} characters"),
+        (_, Kind::Pattern { pattern }) => format!("a match of {pattern}"),
+        (_, Kind::Required { property: Json::String(name) }) => format!("an object with `{name}`"),
+        (_, Kind::AnyOf { context } | Kind::OneOfNotValid { context }) => {
+            let alternatives = context.iter().filter_map(|errors| errors.first());
+            alternatives.map(|error| requirement(error, depth)).collect::<Vec<_>>().join(" or ")
         }
-        _ if schema["enum"].as_array().is_some_and(|choices| !choices.contains(value)) => {
-            Some(format!("one of {}", schema["enum"]))
-        }
-        Json::Number(number) => within(number.as_f64()?, ["minimum", "maximum"], ""),
-        Json::String(text) => {
-            within(text.chars().count() as f64, ["minLength", "maxLength"], " characters").or_else(
-                || {
-                    // A pattern that cannot be read lets nothing through.
-                    let is_missed = |pattern: &&str| {
-                        !Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text))
-                    };
-                    schema["pattern"]
-                        .as_str()
-                        .filter(is_missed)
-                        .map(|pattern| format!("a match of {pattern}"))
-                },
-            )
-        }
-        Json::Array(items) => within(items.len() as f64, ["minItems", "maxItems"], " items")
-            .or_else(|| {
-                items
-                    .iter()
-                    .find_map(|item| unmet(item, &schema["items"]))
-                    .map(|wanted| format!("a list, each item {wanted}"))
-            }),
-        Json::Object(fields) => {
-            let mut required =
-                schema["required"].as_array().into_iter().flatten().filter_map(Json::as_str);
-            let missing = required
-                .find(|name| !fields.contains_key(*name))
-                .map(|name| format!("an object with `{name}`"));
-            let wrong = |(name, field): (&String, &Json)| {
-                unmet(field, &schema["properties"][name])
-                    .map(|wanted| format!("an object whose `{name}` is {wanted}"))
-            };
-            missing.or_else(|| fields.iter().find_map(wrong))
-        }
-        _ => None,
+        _ => format!("changed: {error}"),
     }
 }
 
@@ -158,11 +129,26 @@ mod tests {
 
     use super::*;
 
+    /// Gives `text` for a parameter with this schema. An error says what the value must be.
+    fn typed(text: &str, schema: &Json) -> std::result::Result<Json, String> {
+        let definitions = json!({
+            "small": { "type": "integer", "maximum": 3 },
+            "word": { "type": "string" },
+        });
+        let parameters = json!({ "properties": { "x": schema }, "$defs": definitions });
+        let tool = ToolDocument::new("tool", "", parameters, "mcp");
+        match Call::new(&tool, vec![Argument { name: "x".into(), value: text.into() }]) {
+            Ok(call) => Ok(call.arguments["x"].clone()),
+            Err(error) => Err(error.message.replace("`x` must be ", "")),
+        }
+    }
+
     #[test]
     fn a_value_is_held_to_its_schema_at_every_depth() {
         let name = json!({ "type": "string", "pattern": "^[a-z]+$", "maxLength": 3 });
-        let list = json!({ "type": "array", "items": { "type": "object", "required": ["a"], "properties": { "a": name } } });
-        assert_eq!(typed(r#"[{"a": "ok"}]"#.into(), &list), Ok(json!([{ "a": "ok" }])));
+        let item = json!({ "type": "object", "required": ["a"], "properties": { "a": name } });
+        let list = json!({ "type": "array", "items": item });
+        assert_eq!(typed(r#"[{"a": "ok"}]"#, &list), Ok(json!([{ "a": "ok" }])));
         for (text, schema, wanted) in [
             ("../", &name, "a match of ^[a-z]+$"),
             ("long", &name, "at most 3 characters"),
@@ -173,7 +159,26 @@ mod tests {
                 "a list, each item an object whose `a` is JSON of type string",
             ),
         ] {
-            assert_eq!(typed(text.into(), schema), Err(wanted.into()));
+            assert_eq!(typed(text, schema), Err(wanted.into()));
+        }
+    }
+
+    #[test]
+    fn references_and_constants_are_checked() {
+        let small = json!({ "$ref": "#/$defs/small" });
+        assert_eq!(typed("3", &small), Ok(json!(3)));
+        assert_eq!(typed("4", &small), Err("at most 3".into()));
+        let optional = json!({ "anyOf": [small, { "type": "null" }] });
+        assert_eq!(typed("4", &optional), Err("at most 3 or JSON of type null".into()));
+        assert_eq!(typed("4", &json!({ "$ref": "#/$defs/word" })), Ok(json!("4")));
+        assert_eq!(typed("1", &json!({ "const": "1" })), Ok(json!("1")));
+        assert_eq!(typed("2", &json!({ "const": 1 })), Err("changed: 1 was expected".into()));
+    }
+
+    #[test]
+    fn a_schema_that_cannot_be_used_lets_nothing_through() {
+        for schema in [json!({ "$ref": "#/$defs/absent" }), json!({ "pattern": "(" })] {
+            assert!(typed("a", &schema).unwrap_err().contains("schema of `tool` is not valid"));
         }
     }
 }

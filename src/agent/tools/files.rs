@@ -1,15 +1,16 @@
-//! Reading, creating and patching text files, among a run's staged changes.
+//! The tools that read, create and patch text files. They see and add to a run's pending changes,
+//! and write nothing to disk.
 
 use crate::Project;
 use crate::edit::{Changeset, Place, Text, is_formula, refused};
-use crate::record::is_office_file;
-use crate::record::path;
+use crate::record::{is_office_file, path};
 use crate::util::error::{Error, Result};
 use crate::util::secrets::is_key_store;
 
 const PAGE_CHARACTERS: usize = 5000;
 const MAX_BYTES: u64 = 32 << 20;
 
+/// Gives one page of a file with its secrets masked. Lines are counted from 1.
 pub fn read(
     project: &Project,
     changes: &Changeset,
@@ -28,6 +29,7 @@ pub fn read(
     Ok(if page.is_empty() { format!("It has {count} lines.") } else { page })
 }
 
+/// Adds a new text file to the pending changes.
 pub fn create(
     project: &Project,
     changes: &mut Changeset,
@@ -60,6 +62,7 @@ pub fn create(
     Ok(format!("Staged {}.", place.path))
 }
 
+/// Replaces `old`, which must occur exactly once in the file, with `new`.
 pub fn patch(
     project: &Project,
     changes: &mut Changeset,
@@ -97,6 +100,7 @@ pub fn patch(
     Ok(format!("Staged {}.", place.path))
 }
 
+/// Refuses a change that adds a cell which a spreadsheet would run as a formula.
 fn check_no_new_formulas(place: &Place, old: &str, new: &str) -> Result<()> {
     let separators: &[char] = match path::extension(&place.path).to_ascii_lowercase().as_str() {
         "csv" | "tsv" | "tab" => &[',', ';', '\t'],
@@ -117,6 +121,7 @@ fn check_no_new_formulas(place: &Place, old: &str, new: &str) -> Result<()> {
     Ok(())
 }
 
+/// Resolves a path that a model gave, and refuses files that are named like stores of keys.
 fn place(project: &Project, path: &str) -> Result<Place> {
     let place = project.place_of(path)?;
     if is_key_store(&place.path) {
@@ -125,6 +130,7 @@ fn place(project: &Project, path: &str) -> Result<Place> {
     Ok(place)
 }
 
+/// Reads a file as the pending changes leave it, and gives its place, bytes and decoded text.
 fn open(project: &Project, changes: &Changeset, path: &str) -> Result<(Place, Vec<u8>, Text)> {
     let place = place(project, path)?;
     if place.on_disk.metadata().is_ok_and(|found| found.len() > MAX_BYTES) {

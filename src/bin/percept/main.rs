@@ -11,14 +11,15 @@ use mimalloc::{MiMalloc, sys};
 static ALLOCATOR: MiMalloc = MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    // Parsing allocates for every node, and spends much of its time in the system's allocator otherwise.
+    // tree-sitter allocates for every node, and is much slower with the system's allocator.
     let allocator = tree_sitter::Allocator {
         malloc: sys::mi_malloc,
         calloc: sys::mi_calloc,
         realloc: sys::mi_realloc,
         free: sys::mi_free,
     };
-    // SAFETY: the four are of one allocator, and no other thread or tree-sitter object exists yet.
+    // SAFETY: All four functions belong to one allocator, and no other thread or tree-sitter object
+    // exists yet.
     unsafe { tree_sitter::set_allocator(Some(allocator)) };
     cli::run()
 }

@@ -7,23 +7,25 @@ use std::time::Duration;
 use percept::{AskOptions, LiveProject, Project, TextOptions};
 use tokio::runtime::Runtime;
 
+/// The largest request body that is read.
 pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
-/// So many requests are worked on at once, and the others wait.
-const MAX_AT_ONCE: usize = 8;
+/// How many requests are worked on at once. The others wait.
+const MAX_CONCURRENT_REQUESTS: usize = 8;
 
+/// The runtime on which a server runs.
 pub fn runtime() -> io::Result<Runtime> {
     let mut builder = tokio::runtime::Builder::new_multi_thread();
-    // Linking recurses as deeply as it does on a main thread.
+    // Resolving links recurses deeply, so each thread gets as much stack as a main thread has.
     builder
         .worker_threads(1)
-        .max_blocking_threads(MAX_AT_ONCE + 2)
+        .max_blocking_threads(MAX_CONCURRENT_REQUESTS + 2)
         .thread_stack_size(8 << 20)
         .enable_all()
         .build()
 }
 
-/// Does work that blocks. `None` after a panic, which has been printed.
+/// Runs blocking work on another thread. Gives `None` after a panic, which has been printed.
 pub async fn with_project<T: Send + 'static>(
     live: &Arc<LiveProject>,
     work: impl FnOnce(&Project) -> T + Send + 'static,
@@ -32,6 +34,7 @@ pub async fn with_project<T: Send + 'static>(
     tokio::task::spawn_blocking(move || work(&live.project())).await.ok()
 }
 
+/// The options for one request, with the time limit that every request has.
 pub fn ask_options(
     limit: Option<usize>,
     offset: Option<usize>,
@@ -44,6 +47,7 @@ pub fn ask_options(
     options
 }
 
+/// The options for text within `budget` tokens, or within the default budget.
 pub fn text_options(budget: Option<usize>) -> TextOptions {
     let mut options = TextOptions::default();
     options.budget = budget.unwrap_or(options.budget);

@@ -1,3 +1,5 @@
+//! The tools of a run: the built-in ones, the user's programs and MCP servers.
+
 use expect_test::expect;
 
 use super::{Scripted, finish, outcome, step};
@@ -90,7 +92,8 @@ fn the_tools_of_an_mcp_server_are_found_and_called() {
     other.index();
     let (root, index) = (other.root.to_str().unwrap(), other.beside("index"));
     let config = format!(
-        "[tools]\nallow = ['lore.s*']\n[tools.servers.lore]\ncommand = [{PERCEPT:?}, '-C', {root:?}, '--index-dir', {index:?}, 'mcp']\n\
+        "[tools]\nallow = ['lore.s*']\n[tools.servers.lore]\n\
+         command = [{PERCEPT:?}, '-C', {root:?}, '--index-dir', {index:?}, 'mcp']\n\
          [tools.servers.gone]\ncommand = ['no-such-program']"
     );
     let replies = [
@@ -111,11 +114,12 @@ fn the_tools_of_an_mcp_server_are_found_and_called() {
     assert!(ran.stderr.contains("the MCP server `gone` cannot be reached"), "{}", ran.stderr);
 }
 
-/// A model that calls a shell script, which writes the id of a process of its own to `child`.
+/// A model that calls a shell script. The script writes its child process's id to the file `child`.
 #[cfg(unix)]
 fn calling(script: &str, timeout_seconds: u32) -> Scripted {
     let config = format!(
-        "[tools.commands.hang]\ncommand = ['sh', '-c', '{script}']\ndescription = 'Wait'\ntimeout_seconds = {timeout_seconds}"
+        "[tools.commands.hang]\ncommand = ['sh', '-c', '{script}']\n\
+         description = 'Wait'\ntimeout_seconds = {timeout_seconds}"
     );
     Scripted::new(configured(TestProject::new(&[]), &config), [step("hang", &[]), finish()])
 }
@@ -138,7 +142,7 @@ fn assert_child_ends(model: &Scripted) {
 #[cfg(unix)]
 #[test]
 fn a_command_that_runs_out_of_time_takes_its_children_with_it() {
-    // The second has ended, and its orphan holds the output open.
+    // The second script ends at once, and its orphaned child holds the output open.
     for script in ["sleep 600 & echo $! > child; wait", "sleep 600 & echo $! > child"] {
         let model = calling(script, 1);
         model.run(&["run", "go", "--depth", "0", "--allow", "hang"]);

@@ -104,6 +104,27 @@ fn wrong_requests_get_clear_refusals() {
 }
 
 #[test]
+fn a_route_checks_the_parameters_of_its_command() {
+    let project = TestProject::new(&[("a.py", "")]);
+    let served = Served::indexed(&project);
+    let paths = [
+        "/api/search?q=a&q=b",
+        "/api/search?q=a&kind=class",
+        "/api/check?strict=yes",
+        "/api/status?path=a.py",
+        "/api/levels?format=text",
+    ];
+    expect![[r#"
+        400 bad-argument: `q` is given twice
+        400 bad-argument: there is no kind `class`; did you mean `type`?
+        400 bad-argument: `strict` is true or false, not "yes"
+        400 bad-argument: there is no argument `path`
+        400 bad-argument: this route gives JSON only
+    "#]]
+    .assert_eq(&paths.map(|path| refusal(served.get(path))).concat());
+}
+
+#[test]
 fn only_what_is_indexed_is_served() {
     let project = TestProject::new(&[(".gitignore", "ignored.md"), ("ignored.md", "# Hush")]);
     std::fs::write(project.beside("outside.md"), "# Hush").unwrap();

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Running, TestProject, eventually};
 
-/// `percept mcp`, spoken to line by line.
+/// A client for a `percept mcp` process, which sends and reads one line at a time.
 pub struct Mcp {
     process: Running,
     replies: BufReader<ChildStdout>,
@@ -25,21 +25,25 @@ pub struct Served {
 }
 
 impl Mcp {
+    /// Starts the process, without a handshake.
     pub fn spawn(command: &mut Command) -> Mcp {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Mcp { replies: BufReader::new(child.stdout.take().unwrap()), process: Running(child) }
     }
 
+    /// Starts a server for `project`, and does the handshake.
     pub fn start(project: &TestProject) -> Mcp {
         Mcp::start_by(project.command().arg("mcp"))
     }
 
+    /// Starts a server with `command`, and does the handshake.
     pub fn start_by(command: &mut Command) -> Mcp {
         let mut mcp = Mcp::spawn(command);
         mcp.initialize("2025-11-25");
         mcp
     }
 
+    /// Does the handshake for a version of the protocol, and gives the server's result.
     pub fn initialize(&mut self, version: &str) -> Value {
         let client = json!({"name": "test", "version": "1"});
         let reply = self.request(
@@ -54,7 +58,7 @@ impl Mcp {
         writeln!(self.process.0.stdin.as_mut().unwrap(), "{message}").unwrap();
     }
 
-    /// Every line that it prints has to be JSON-RPC.
+    /// Sends a request and gives the reply. Every line that the server prints must be JSON-RPC.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
         let mut line = String::new();
@@ -64,7 +68,8 @@ impl Mcp {
         reply
     }
 
-    /// Its text, or that of its error. It asks again for as long as the index is being built or behind.
+    /// Calls a tool, and gives the text of its result or error. The call is repeated for as long as
+    /// the index is being built or is behind.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
         let mut outcome = Ok(String::new());
         eventually("the server caught up", || {
@@ -83,6 +88,7 @@ impl Mcp {
 }
 
 impl Served {
+    /// Starts the server, and waits until it listens.
     pub fn start(command: &mut Command) -> Served {
         let mut child =
             command.args(["serve", "--listen", "0"]).stderr(Stdio::piped()).spawn().unwrap();

@@ -1,4 +1,4 @@
-//! Many edits at once, and death at any moment.
+//! The index must stay right under many concurrent edits, and when its process is killed.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -46,7 +46,7 @@ fn after_2000_edits_with_8_readers_the_index_equals_a_fresh_one() {
         }
         for _ in 0..2000 {
             edit(&project, &mut random);
-            // So that the edits spread over many revisions.
+            // The pause spreads the edits over many revisions.
             std::thread::sleep(Duration::from_millis(random.u64(..8)));
         }
         is_over.store(true, Ordering::Relaxed);
@@ -94,6 +94,7 @@ fn after_50_kills_the_index_equals_a_fresh_one_and_the_history_is_whole() {
     );
 }
 
+/// Makes a random edit that cannot touch the file `kept`.
 fn edit_around(kept: &str, project: &TestProject, random: &mut fastrand::Rng) {
     std::fs::rename(project.root.join(kept), project.beside(kept)).unwrap();
     edit(project, random);

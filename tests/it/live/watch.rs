@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::Mcp;
 use crate::support::{Running, TestProject, eventually, workbook};
 
+/// Starts watching, and waits for the first index.
 pub fn watch(project: &TestProject, poll: Option<Duration>) -> LiveProject {
     let mut options = WatchOptions::default();
     (options.poll, options.index.no_embed, options.index.no_summarize) = (poll, true, true);
@@ -19,7 +20,7 @@ pub fn watch(project: &TestProject, poll: Option<Duration>) -> LiveProject {
     live
 }
 
-/// The first answer that claims to be fresh.
+/// Repeats a query until its answer no longer says that the index is catching up.
 pub fn ask(live: &LiveProject, query: &str) -> Answer {
     let (mut options, mut answer) = (AskOptions::default(), None);
     options.limit = Some(0);

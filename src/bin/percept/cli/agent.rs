@@ -1,20 +1,20 @@
-//! `ask`, `run` and `tools`.
+//! The commands in which a language model does the work: `ask`, `run` and `tools`.
 
-use std::io::{BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use percept::{
-    Agent, AgentOptions, Ending, Goal, Project, RunReport, Severity, Step, Supervisor, printable,
+    Agent, AgentOptions, Ending, Goal, RunReport, Severity, Step, Supervisor, printable,
 };
 use serde_json::json;
 
-use super::args::Global;
-use super::output::{Failure, Output};
-use super::{COULD_NOT_BE_DONE, FOUND_ERRORS};
+use super::output::{COULD_NOT_BE_DONE, Exit, FOUND_ERRORS, Output, text_or};
+use super::session::Session;
 
+/// The options that `ask` and `run` share.
 #[derive(Args)]
-pub struct Bounds {
+struct StepArgs {
     /// How often the model may be asked [default: 8 for ask, 40 for run]
     #[arg(long, value_name = "N")]
     max_steps: Option<usize>,
@@ -26,9 +26,20 @@ pub struct Bounds {
     trace: bool,
 }
 
+/// The arguments of `ask`.
+#[derive(Args)]
+pub struct AskArgs {
+    #[arg(required = true)]
+    question: Vec<String>,
+    #[command(flatten)]
+    steps: StepArgs,
+}
+
+/// The arguments of `run`.
 #[derive(Args)]
 pub struct RunArgs {
-    #[arg(required_unless_present_any = ["resume", "list"], conflicts_with_all = ["resume", "list"])]
+    #[arg(required_unless_present_any = ["resume", "list"])]
+    #[arg(conflicts_with_all = ["resume", "list"])]
     goal: Vec<String>,
     /// Write the changes, once the run has finished
     #[arg(long)]
@@ -49,9 +60,10 @@ pub struct RunArgs {
     #[arg(long, env = "PERCEPT_AGENT", value_name = "NAME")]
     agent: Option<String>,
     #[command(flatten)]
-    bounds: Bounds,
+    steps: StepArgs,
 }
 
+/// The subcommands of `tools`.
 #[derive(Subcommand)]
 pub enum ToolsCommand {
     /// Find the few that fit some words
@@ -63,6 +75,7 @@ pub enum ToolsCommand {
     List,
 }
 
+/// Shows the model's steps to the user, and asks the user to approve calls.
 struct Terminal<'a> {
     output: &'a Output,
     is_tracing: bool,
@@ -70,76 +83,63 @@ struct Terminal<'a> {
     is_run: bool,
 }
 
-pub fn ask(
-    project: &Project,
-    question: &str,
-    bounds: &Bounds,
-    output: &Output,
-) -> Result<ExitCode, Failure> {
-    let terminal = Terminal { output, is_tracing: bounds.trace, is_run: false };
-    let report = Agent::new(project).ask(question, &bounds.options(), &terminal)?;
-    output.print(&report, || Ok(report.describe()))?;
-    Ok(if report.ending == Ending::Finished { ExitCode::SUCCESS } else { COULD_NOT_BE_DONE.into() })
-}
-
-pub fn run(project: &Project, arguments: RunArgs, output: &Output) -> Result<ExitCode, Failure> {
-    if arguments.list {
-        let runs = Agent::new(project).runs()?;
-        let line = |run: &RunReport| {
-            format!(
-                "{} {}\n  {}{}\n",
-                run.id,
-                run.goal,
-                run.describe_ending(),
-                if run.applied { "; applied" } else { "" }
-            )
-        };
-        return output.print(&json!({ "total": runs.len(), "results": runs }), || {
-            Ok(printable(&runs.iter().map(line).collect::<String>()))
-        });
+impl AskArgs {
+    /// Has the model answer the question, and prints its answer.
+    pub fn run(self, session: &Session) -> Exit {
+        let output = &session.output;
+        let terminal = Terminal { output, is_tracing: self.steps.trace, is_run: false };
+        let (question, options) = (self.question.join(" "), self.steps.options());
+        let report = Agent::new(&session.open()?).ask(&question, &options, &terminal)?;
+        let success = output.print(&report, &report.describe())?;
+        Ok(if report.ending == Ending::Finished { success } else { COULD_NOT_BE_DONE.into() })
     }
-    let mut options = arguments.bounds.options();
-    (options.apply, options.allow, options.depth, options.agent) =
-        (arguments.apply, arguments.allow, arguments.depth, arguments.agent);
-    let goal = arguments.resume.map_or_else(|| Goal::New(arguments.goal.join(" ")), Goal::Resumed);
-    let report = Agent::new(project).run(
-        &goal,
-        &options,
-        &Terminal { output, is_tracing: arguments.bounds.trace, is_run: true },
-    )?;
-    output.print(&report, || Ok(report.describe()))?;
-    Ok(match report.ending {
-        Some(Ending::Finished)
-            if report.problems.iter().any(|problem| problem.severity == Severity::Error) =>
-        {
-            FOUND_ERRORS.into()
+}
+
+impl RunArgs {
+    /// Starts or resumes a run and prints its report, or lists the recorded runs.
+    pub fn run(self, session: &Session) -> Exit {
+        let (project, output) = (session.open()?, &session.output);
+        if self.list {
+            let runs = Agent::new(&project).runs()?;
+            let line = |run: &RunReport| {
+                let applied = if run.applied { "; applied" } else { "" };
+                format!("{} {}\n  {}{applied}\n", run.id, run.goal, run.describe_ending())
+            };
+            let text = printable(&runs.iter().map(line).collect::<String>());
+            return output.print(&json!({ "total": runs.len(), "results": runs }), &text);
         }
-        Some(Ending::Finished) => ExitCode::SUCCESS,
-        _ => COULD_NOT_BE_DONE.into(),
-    })
+        let mut options = self.steps.options();
+        (options.apply, options.allow, options.depth, options.agent) =
+            (self.apply, self.allow, self.depth, self.agent);
+        let goal = self.resume.map_or_else(|| Goal::New(self.goal.join(" ")), Goal::Resumed);
+        let terminal = Terminal { output, is_tracing: self.steps.trace, is_run: true };
+        let report = Agent::new(&project).run(&goal, &options, &terminal)?;
+        output.print(&report, &report.describe())?;
+        let has_errors = report.problems.iter().any(|problem| problem.severity == Severity::Error);
+        Ok(match report.ending {
+            Some(Ending::Finished) if has_errors => FOUND_ERRORS.into(),
+            Some(Ending::Finished) => ExitCode::SUCCESS,
+            _ => COULD_NOT_BE_DONE.into(),
+        })
+    }
 }
 
-pub fn tools(
-    project: &Project,
-    command: &ToolsCommand,
-    global: &Global,
-    output: &Output,
-) -> Result<ExitCode, Failure> {
-    let (tools, usual) = match command {
-        ToolsCommand::Search { words } => (Agent::new(project).tools(Some(&words.join(" ")))?, 5),
-        ToolsCommand::List => (Agent::new(project).tools(None)?, 0),
-    };
-    let page = global.page(&tools, usual);
-    let text = || {
-        page.iter()
-            .map(|tool| tool.describe() + "\n")
-            .reduce(|all, more| all + &more)
-            .unwrap_or("No results.\n".into())
-    };
-    output.print(&json!({ "total": tools.len(), "results": page }), || Ok(text()))
+impl ToolsCommand {
+    /// Prints the documents of the tools.
+    pub fn run(self, session: &Session) -> Exit {
+        let (query, default_limit) = match self {
+            ToolsCommand::Search { words } => (Some(words.join(" ")), 5),
+            ToolsCommand::List => (None, 0),
+        };
+        let tools = Agent::new(&session.open()?).tools(query.as_deref())?;
+        let page = session.page(&tools, default_limit);
+        let text =
+            text_or(page.iter().map(|tool| tool.describe() + "\n").collect(), "No results.\n");
+        session.output.print(&json!({ "total": tools.len(), "results": page }), &text)
+    }
 }
 
-impl Bounds {
+impl StepArgs {
     fn options(&self) -> AgentOptions {
         let mut options = AgentOptions::default();
         (options.max_steps, options.max_tokens) = (self.max_steps, self.max_tokens);
@@ -172,15 +172,15 @@ impl Supervisor for Terminal<'_> {
         }
     }
 
-    /// Only a person at a terminal can: piped input could come from anywhere.
+    /// Only a person at a terminal can approve a call, since piped input could come from anywhere.
     fn approves(&self, call: &str) -> bool {
-        if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
+        if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
             self.output.warn(&format!("not run, since no --allow names it: {call}"));
             return false;
         }
         let mut reply = String::new();
-        let asked = write!(std::io::stderr(), "Run {}? [y/N] ", printable(call))
-            .and_then(|()| std::io::stdin().lock().read_line(&mut reply));
+        let asked = write!(io::stderr(), "Run {}? [y/N] ", printable(call))
+            .and_then(|()| io::stdin().lock().read_line(&mut reply));
         asked.is_ok() && ["y", "yes"].contains(&reply.trim().to_lowercase().as_str())
     }
 }

@@ -1,22 +1,23 @@
-//! `edit` and `stage`.
+//! The commands that write to tables: `edit` and `stage`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::Args;
-use percept::{Agent, Edit, EditOptions, Project, StageOptions, printable};
+use percept::{Agent, Edit, EditOptions, StageOptions, printable};
 use serde_json::json;
 
 use super::input;
-use super::output::{Failure, Output};
+use super::output::{Exit, Failure};
+use super::session::Session;
 
+/// The arguments of `edit`.
 #[derive(Args)]
 pub struct EditArgs {
     /// A row such as Cards[1004], or with --add a table
     #[arg(required_unless_present_any = ["batch", "undo"], conflicts_with_all = ["batch", "undo"])]
     handle: Option<String>,
     /// A column's name or description, and its new text; nothing after = clears the cell
-    #[arg(value_name = "COLUMN=VALUE", value_parser = assignment)]
+    #[arg(value_name = "COLUMN=VALUE", value_parser = parse_assignment)]
     values: Vec<(String, String)>,
     /// Add a row with these values
     #[arg(long, conflicts_with_all = ["batch", "undo"])]
@@ -39,6 +40,7 @@ pub struct EditArgs {
     undo: bool,
 }
 
+/// The arguments of `stage`.
 #[derive(Args)]
 pub struct StageArgs {
     /// The table of dialogue lines
@@ -73,50 +75,57 @@ pub struct StageArgs {
     apply: bool,
 }
 
-pub fn edit(project: &Project, arguments: EditArgs, output: &Output) -> Result<ExitCode, Failure> {
-    if arguments.undo {
-        let files = project.undo_edit()?;
-        return output.print(&json!({ "restored": files }), || {
-            Ok(printable(&format!("Restored {}\n", files.join(", "))))
-        });
-    }
-    let (row, values) = (arguments.handle.unwrap_or_default(), arguments.values);
-    let edits = match arguments.batch {
-        Some(batch) => Edit::batch(&batch_text(&batch)?)?,
-        None if arguments.delete => vec![Edit::Delete { row }],
-        None if values.is_empty() => {
-            return Err(Failure::Usage(
-                "there is nothing to change\nhint: give COLUMN=VALUE, or --delete".into(),
-            ));
+impl EditArgs {
+    /// Checks, applies or undoes an edit, and prints what it changes.
+    pub fn run(self, session: &Session) -> Exit {
+        let (project, output) = (session.open()?, &session.output);
+        if self.undo {
+            let files = project.undo_edit()?;
+            let text = printable(&format!("Restored {}\n", files.join(", ")));
+            return output.print(&json!({ "restored": files }), &text);
         }
-        None if arguments.add => vec![Edit::Add { table: row, values }],
-        None => vec![Edit::Set { row, values }],
-    };
-    let mut options = EditOptions::default();
-    (options.apply, options.force) = (arguments.apply, arguments.force);
-    let report = project.edit(&edits, options)?;
-    output.print(&report, || Ok(report.describe()))
+        let (row, values) = (self.handle.unwrap_or_default(), self.values);
+        let edits = match self.batch {
+            Some(batch) => Edit::batch(&batch_text(&batch)?)?,
+            None if self.delete => vec![Edit::Delete { row }],
+            None if values.is_empty() => {
+                return Err(Failure::Usage(
+                    "there is nothing to change\nhint: give COLUMN=VALUE, or --delete".into(),
+                ));
+            }
+            None if self.add => vec![Edit::Add { table: row, values }],
+            None => vec![Edit::Set { row, values }],
+        };
+        let mut options = EditOptions::default();
+        (options.apply, options.force) = (self.apply, self.force);
+        let report = project.edit(&edits, options)?;
+        output.print(&report, &report.describe())
+    }
 }
 
-pub fn stage(project: &Project, given: StageArgs, output: &Output) -> Result<ExitCode, Failure> {
-    let mut options = StageOptions::default();
-    let tables = &mut options.tables;
-    (tables.lines, tables.text, tables.speaker, tables.scene) =
-        (given.lines, given.text, given.speaker, given.scene);
-    (tables.action, tables.actions) = (given.action, given.actions);
-    (tables.description, tables.performers) = (given.description, given.performers);
-    (options.min_score, options.apply) = (given.min_score, given.apply);
-    let report = Agent::new(project).stage(&options)?;
-    output.print(&report, || Ok(report.describe()))
+impl StageArgs {
+    /// Chooses an action for each line of dialogue, and prints the choices.
+    pub fn run(self, session: &Session) -> Exit {
+        let mut options = StageOptions::default();
+        let tables = &mut options.tables;
+        (tables.lines, tables.text, tables.speaker, tables.scene) =
+            (self.lines, self.text, self.speaker, self.scene);
+        (tables.action, tables.actions) = (self.action, self.actions);
+        (tables.description, tables.performers) = (self.description, self.performers);
+        (options.min_score, options.apply) = (self.min_score, self.apply);
+        let report = Agent::new(&session.open()?).stage(&options)?;
+        session.output.print(&report, &report.describe())
+    }
 }
 
+/// The value of `--batch` is the JSON itself if it looks like JSON and no file has that name.
 fn batch_text(given: &Path) -> Result<String, Failure> {
     let inline =
         given.to_str().filter(|text| text.trim_start().starts_with(['[', '{']) && !given.exists());
     inline.map_or_else(|| input::read(given), |json| Ok(json.into()))
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+fn parse_assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) =
         text.split_once('=').ok_or("write it as COLUMN=VALUE, such as damage=11")?;
     Ok((name.into(), value.into()))

@@ -1,19 +1,21 @@
-//! `memory` and what stands under it.
+//! `memory` and its subcommands.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
-use percept::{Memory, NewMemory, Project, RecallOptions, Weights};
+use percept::{Memory, NewMemory, RecallOptions, Scores, Weights};
 use serde_json::{Value, json};
 
-use super::args::Global;
 use super::input;
-use super::output::{Failure, Output};
+use super::output::{Exit, Failure, Output, text_or};
+use super::session::Session;
 
-/// Of what `export` prints. Every later version of Percept reads this one.
-const FORMAT: u64 = 1;
+/// The version of the format that `export` writes. Every later Percept must be able to read it.
+const EXPORT_FORMAT: u64 = 1;
 
+/// The arguments of `memory`.
 #[derive(Args)]
 pub struct MemoryArgs {
     #[command(subcommand)]
@@ -44,7 +46,8 @@ enum MemoryCommand {
         #[arg(long)]
         scores: bool,
         /// How much each counts
-        #[arg(long, value_name = "RECENCY,IMPORTANCE,RELEVANCE", default_value = "1,1,1", value_parser = weights)]
+        #[arg(long, value_name = "RECENCY,IMPORTANCE,RELEVANCE")]
+        #[arg(default_value = "1,1,1", value_parser = parse_weights)]
         weights: Weights,
     },
     /// List them, newest first
@@ -67,117 +70,103 @@ enum MemoryCommand {
     },
 }
 
-pub fn run(
-    project: &Project,
-    MemoryArgs { command, agent }: MemoryArgs,
-    global: &Global,
-    output: &Output,
-) -> Result<ExitCode, Failure> {
-    let print = |total: usize, memories: &[Memory], text: String| {
-        output.print(&json!({ "total": total, "results": memories }), || {
-            Ok(if text.is_empty() { "No memories.\n".into() } else { text })
-        })
-    };
-    let listed = |memories: &[Memory]| memories.iter().map(Memory::describe).collect::<String>();
-    match command {
-        MemoryCommand::Add { text, importance, about } => {
-            let mut new = NewMemory::default();
-            (new.text, new.importance, new.about, new.agent) =
-                (text.join(" "), importance, about, agent);
-            let added = project.memories().remember(&new)?;
-            // A script wants the new id, and should not have to look for it.
-            let mut data = json!(added[0]);
-            (data["total"], data["results"]) = (added.len().into(), json!(added));
-            output.print(&data, || Ok(listed(&added)))
-        }
-        MemoryCommand::Recall { query, scores, weights } => {
-            let mut options = RecallOptions::default();
-            (options.agent, options.weights) = (agent, weights);
-            options.limit = Some(global.limit.unwrap_or(10))
-                .map(|limit| if limit == 0 { 0 } else { limit.saturating_add(global.offset) });
-            let recalled = project.memories().recall(&query.join(" "), &options)?;
-            let page = global.page(&recalled, 10);
-            print(
-                recalled.len(),
-                page,
-                page.iter()
-                    .map(|memory| {
-                        memory.describe() + &if scores { scored(memory) } else { String::new() }
-                    })
-                    .collect(),
-            )
-        }
-        MemoryCommand::List => {
-            let all: Vec<Memory> =
-                project.memories().list(agent.as_deref())?.into_iter().rev().collect();
-            let page = global.page(&all, 50);
-            let seen = global.offset.saturating_add(page.len());
-            let more = if seen < all.len() {
-                format!("… {} more (--offset {seen})\n", all.len() - seen)
-            } else {
-                String::new()
-            };
-            print(all.len(), page, listed(page) + &more)
-        }
-        MemoryCommand::Forget { ids } => {
-            let gone =
-                project.memories().forget(&ids.iter().map(String::as_str).collect::<Vec<_>>())?;
-            print(gone.len(), &gone, format!("Forgot:\n{}", listed(&gone)))
-        }
-        MemoryCommand::Reflect => project
-            .memories()
-            .reflect(agent.as_deref())
-            .map(|insights| print(insights.len(), &insights, listed(&insights)))?,
-        MemoryCommand::Tree => {
-            let mut all = project.memories().list(None)?;
-            all.retain(|memory| {
-                memory.evidence.is_empty()
-                    || agent.as_ref().is_none_or(|agent| memory.stream == *agent)
-            });
-            let tree = Some(Memory::describe_tree(&all)).filter(|tree| !tree.is_empty());
-            print(
-                all.len(),
-                &all,
-                tree.unwrap_or("No insights yet. `percept memory reflect` draws some.\n".into()),
-            )
-        }
-        MemoryCommand::Export { file } => {
-            export(&project.memories().list(agent.as_deref())?, file.as_deref(), output)
-        }
-        MemoryCommand::Import { file } => {
-            let mut memories = parse(&input::read(&file)?).map_err(|cause| {
-                Failure::Usage(format!("{} is no export of memories: {cause}", file.display()))
-            })?;
-            agent.iter().for_each(|agent| {
-                memories.iter_mut().for_each(|memory| memory.stream.clone_from(agent))
-            });
-            let added = project.memories().import(&memories)?;
-            print(
-                added.len(),
-                &added,
-                format!("Added {} of {}; the others were there.\n", added.len(), memories.len()),
-            )
+impl MemoryArgs {
+    /// Runs the subcommand, and prints the memories that it concerns.
+    pub fn run(self, session: &Session) -> Exit {
+        let (project, agent) = (session.open()?, self.agent);
+        let (Session { global, output }, memories) = (session, project.memories());
+        let print = |total: usize, results: &[Memory], text: String| {
+            let data = json!({ "total": total, "results": results });
+            output.print(&data, &text_or(text, "No memories.\n"))
+        };
+        let describe = |list: &[Memory]| list.iter().map(Memory::describe).collect::<String>();
+        match self.command {
+            MemoryCommand::Add { text, importance, about } => {
+                let mut new = NewMemory::default();
+                (new.text, new.importance, new.about, new.agent) =
+                    (text.join(" "), importance, about, agent);
+                let added = memories.remember(&new)?;
+                // The new memory's fields are also at the top, so that a script finds its id there.
+                let mut data = json!(added[0]);
+                (data["total"], data["results"]) = (added.len().into(), json!(added));
+                output.print(&data, &describe(&added))
+            }
+            MemoryCommand::Recall { query, scores, weights } => {
+                let mut options = RecallOptions::default();
+                (options.agent, options.weights) = (agent, weights);
+                options.limit = Some(match global.limit.unwrap_or(10) {
+                    0 => 0,
+                    limit => limit.saturating_add(global.offset),
+                });
+                let recalled = memories.recall(&query.join(" "), &options)?;
+                let page = session.page(&recalled, 10);
+                let entry = |memory: &Memory| {
+                    let scores = memory.scores.filter(|_| scores).map(describe_scores);
+                    memory.describe() + &scores.unwrap_or_default()
+                };
+                print(recalled.len(), page, page.iter().map(entry).collect())
+            }
+            MemoryCommand::List => {
+                let mut all = memories.list(agent.as_deref())?;
+                all.reverse();
+                let page = session.page(&all, 50);
+                let (mut text, seen) = (describe(page), global.offset.saturating_add(page.len()));
+                if seen < all.len() {
+                    text += &format!("… {} more (--offset {seen})\n", all.len() - seen);
+                }
+                print(all.len(), page, text)
+            }
+            MemoryCommand::Forget { ids } => {
+                let gone = memories.forget(&ids.iter().map(String::as_str).collect::<Vec<_>>())?;
+                print(gone.len(), &gone, format!("Forgot:\n{}", describe(&gone)))
+            }
+            MemoryCommand::Reflect => {
+                let insights = memories.reflect(agent.as_deref())?;
+                print(insights.len(), &insights, describe(&insights))
+            }
+            MemoryCommand::Tree => {
+                let mut all = memories.list(None)?;
+                all.retain(|memory| {
+                    memory.evidence.is_empty()
+                        || agent.as_ref().is_none_or(|agent| memory.stream == *agent)
+                });
+                let none = "No insights yet. `percept memory reflect` draws some.\n";
+                print(all.len(), &all, text_or(Memory::describe_tree(&all), none))
+            }
+            MemoryCommand::Export { file } => {
+                export(&memories.list(agent.as_deref())?, file.as_deref(), output)
+            }
+            MemoryCommand::Import { file } => {
+                let mut given = parse_export(&input::read(&file)?).map_err(|cause| {
+                    Failure::Usage(format!("{} is no export of memories: {cause}", file.display()))
+                })?;
+                if let Some(agent) = &agent {
+                    given.iter_mut().for_each(|memory| memory.stream.clone_from(agent));
+                }
+                let added = memories.import(&given)?;
+                let (new, total) = (added.len(), given.len());
+                print(new, &added, format!("Added {new} of {total}; the others were there.\n"))
+            }
         }
     }
 }
 
-fn export(memories: &[Memory], file: Option<&Path>, output: &Output) -> Result<ExitCode, Failure> {
-    let text = format!("{:#}\n", json!({ "format": FORMAT, "results": memories }));
+fn export(memories: &[Memory], file: Option<&Path>, output: &Output) -> Exit {
+    let text = format!("{:#}\n", json!({ "format": EXPORT_FORMAT, "results": memories }));
     let Some(file) = file.filter(|file| *file != Path::new("-")) else { return output.text(&text) };
-    let written = std::fs::File::create_new(file)
-        .and_then(|mut opened| std::io::Write::write_all(&mut opened, text.as_bytes()));
-    written.map_err(|cause| Failure::Usage(format!("{}: {cause}", file.display())))?;
-    output.print(&json!({ "total": memories.len() }), || {
-        Ok(format!("Wrote {} to {}\n", memories.len(), file.display()))
-    })
+    let (total, name) = (memories.len(), file.display());
+    File::create_new(file)
+        .and_then(|mut opened| opened.write_all(text.as_bytes()))
+        .map_err(|cause| Failure::Usage(format!("{name}: {cause}")))?;
+    output.print(&json!({ "total": total }), &format!("Wrote {total} to {name}\n"))
 }
 
-/// An export, a list, or a memory on each line.
-fn parse(text: &str) -> Result<Vec<Memory>, String> {
+/// Reads an export, a JSON list of memories, or one memory on each line.
+fn parse_export(text: &str) -> Result<Vec<Memory>, String> {
     let mut items = Vec::new();
     for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
         let mut value = value.map_err(|error| error.to_string())?;
-        if value["format"].as_u64().is_some_and(|format| format > FORMAT) {
+        if value["format"].as_u64().is_some_and(|format| format > EXPORT_FORMAT) {
             return Err("it is from a later version of Percept".into());
         }
         match value.get_mut("results").map(Value::take).unwrap_or(value) {
@@ -191,17 +180,14 @@ fn parse(text: &str) -> Result<Vec<Memory>, String> {
     items.into_iter().enumerate().map(memory).collect()
 }
 
-fn scored(memory: &Memory) -> String {
-    let line = |scores: percept::Scores| {
-        format!(
-            "  {:.2} from recency {:.2}, importance {:.2}, relevance {:.2}\n",
-            scores.total, scores.recency, scores.importance, scores.relevance
-        )
-    };
-    memory.scores.map(line).unwrap_or_default()
+fn describe_scores(Scores { total, recency, importance, relevance, .. }: Scores) -> String {
+    format!(
+        "  {total:.2} from recency {recency:.2}, importance {importance:.2}, \
+         relevance {relevance:.2}\n"
+    )
 }
 
-fn weights(text: &str) -> Result<Weights, &'static str> {
+fn parse_weights(text: &str) -> Result<Weights, &'static str> {
     let number =
         |part: &str| part.trim().parse::<f64>().ok().filter(|weight| (0.0..=1e6).contains(weight));
     match text.split(',').map(number).collect::<Option<Vec<_>>>().as_deref() {

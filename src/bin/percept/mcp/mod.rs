@@ -1,4 +1,6 @@
-//! The MCP server. It keeps nothing for a session, so one serves clients of every version of the protocol.
+//! The MCP server.
+//!
+//! It keeps no state for a session, so one server suits clients of every version of the protocol.
 
 mod pages;
 mod tools;
@@ -7,6 +9,7 @@ use std::io;
 use std::sync::Arc;
 
 use percept::LiveProject;
+use percept::command::{Command, Effect, FrontEnd};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -21,21 +24,24 @@ use crate::server;
 /// Gives the project, or the reason why it cannot be opened now.
 pub type Opener = dyn Fn() -> percept::Result<Arc<LiveProject>> + Send + Sync;
 
+/// Answers the requests of MCP clients.
 #[derive(Clone)]
 pub struct Server {
+    /// Called for each request, so that a failure to open the project is tried again.
     pub open: Arc<Opener>,
+    /// Whether the tools that write files are offered.
     pub allows_edits: bool,
 }
 
 impl Server {
-    fn tools(&self) -> impl Iterator<Item = &'static tools::Tool> {
-        tools::ALL
-            .iter()
-            .filter(|tool| self.allows_edits || tool.effect != tools::Effect::WritesFiles)
+    fn tools(&self) -> impl Iterator<Item = &'static Command> {
+        FrontEnd::Mcp
+            .commands()
+            .filter(|tool| self.allows_edits || tool.effect != Effect::WritesFiles)
     }
 
-    /// Until the client closes standard input.
-    pub async fn on_stdio(self) -> io::Result<()> {
+    /// Serves one client on standard input and output, until the client closes the input.
+    pub async fn serve_stdio(self) -> io::Result<()> {
         match self.serve(rmcp::transport::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -43,8 +49,8 @@ impl Server {
         }
     }
 
-    /// The caller checks Host and Origin, as it does for every route.
-    pub fn over_http(self) -> StreamableHttpService<Server, NeverSessionManager> {
+    /// The server as an HTTP service. The caller must check the Host and Origin headers.
+    pub fn into_http_service(self) -> StreamableHttpService<Server, NeverSessionManager> {
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .with_legacy_session_mode(false)
@@ -66,7 +72,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools().map(tools::Tool::describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.tools().map(tools::describe).collect()))
     }
 
     async fn call_tool(
@@ -84,18 +90,15 @@ impl ServerHandler for Server {
         let open = Arc::clone(&self.open);
         let outcome = tokio::task::spawn_blocking(move || {
             let live = open().map_err(|error| percept::printable(&error.to_string()))?;
-            tool.call(&live.project(), call.arguments.unwrap_or_default())
+            tools::call(tool, &live.project(), call.arguments.unwrap_or_default())
         });
-        // Text alone: given structured content too, some clients show a model nothing else.
-        Ok(match outcome
-            .await
-            .unwrap_or_else(|_| Err("Percept failed on this request; this is a bug".into()))
-        {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(text) => CallToolResult::error(vec![ContentBlock::text(pages::cut(&format!(
-                "error: {text}"
-            )))]),
-        }
-        .into())
+        let bug = |_| Err("Percept failed on this request; this is a bug".into());
+        // The result is text alone. Given structured content, some clients show a model only that.
+        let content = |text| vec![ContentBlock::text(text)];
+        let result = match outcome.await.unwrap_or_else(bug) {
+            Ok(text) => CallToolResult::success(content(text)),
+            Err(text) => CallToolResult::error(content(pages::truncate(&format!("error: {text}")))),
+        };
+        Ok(result.into())
     }
 }

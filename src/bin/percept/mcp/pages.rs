@@ -1,9 +1,10 @@
-//! Splits a long result into pages, since clients cut one down themselves. Codex drops its middle.
+//! Splits a long result into pages.
+//!
+//! Clients would otherwise shorten the result themselves. Codex, for example, drops its middle.
 
 /// Codex cuts at about 10,000 tokens, which it counts as 40,000 bytes.
 const MAX_BYTES: usize = 32_000;
-/// Text in other scripts has more tokens to a byte, so each of its characters counts as this many
-/// bytes.
+/// A character outside ASCII counts as this many bytes, because such text has more tokens per byte.
 const WIDE_CHARACTER_BYTES: usize = 4;
 /// Room for the caveats and the last line of a page.
 const FOOTER_BYTES: usize = 2000;
@@ -35,15 +36,16 @@ pub fn page(text: &str, number: usize) -> Result<String, String> {
     })
 }
 
-/// The start of a result that has no pages, because its call should not be repeated.
-pub fn cut(text: &str) -> String {
+/// Cuts `text` down to one page. This is for results whose call should not be repeated.
+pub fn truncate(text: &str) -> String {
     match split(text).as_slice() {
         [first, _, ..] => format!("{}\n… the rest is too long to show\n", first.trim_end()),
         _ => text.to_owned(),
     }
 }
 
-/// At least one page. It ends with a line unless that would leave half of it empty.
+/// Splits `text` into one page or more. A page ends at the end of a line, unless that would leave
+/// half of the page empty.
 fn split(mut text: &str) -> Vec<&str> {
     let mut pages = Vec::new();
     loop {
@@ -84,6 +86,6 @@ mod tests {
         assert!(
             pages.iter().all(|page| size(page) <= MAX_BYTES && page.contains("\n! stale\n… page"))
         );
-        assert!(size(&cut(&text)) <= MAX_BYTES);
+        assert!(size(&truncate(&text)) <= MAX_BYTES);
     }
 }

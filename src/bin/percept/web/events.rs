@@ -1,4 +1,4 @@
-//! Changes and progress as server-sent events.
+//! Sends changes and progress as server-sent events.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,22 +11,24 @@ use percept::{Activity, LiveProject, Since};
 
 use crate::server;
 
-/// The watcher may be another process, so its notice is read again and again.
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// The watcher may be another process, so its progress has to be polled.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_CHANGES: usize = 200;
 
+/// The events for one client.
 struct Feed {
     live: Arc<LiveProject>,
-    told: Option<Activity>,
-    /// The client has the changes up to this.
+    /// The last status that the client was sent.
+    sent: Option<Activity>,
+    /// The client has the changes up to this revision.
     revision: u64,
 }
 
-/// A client that comes back with `Last-Event-ID` first gets what it missed.
+/// Handles `/api/events`. A client that comes back with `Last-Event-ID` first gets what it missed.
 pub async fn stream(State(live): State<Arc<LiveProject>>, headers: HeaderMap) -> impl IntoResponse {
     let last = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
     let feed =
-        Feed { revision: last.unwrap_or_else(|| live.activity().revision), told: None, live };
+        Feed { revision: last.unwrap_or_else(|| live.activity().revision), sent: None, live };
     let events =
         futures_util::stream::unfold(
             feed,
@@ -39,8 +41,8 @@ impl Feed {
     async fn next(&mut self) -> Result<Event, axum::Error> {
         loop {
             let activity = self.live.activity();
-            if self.told.as_ref() != Some(&activity) {
-                return Event::default().event("status").json_data(self.told.insert(activity));
+            if self.sent.as_ref() != Some(&activity) {
+                return Event::default().event("status").json_data(self.sent.insert(activity));
             }
             if activity.revision > self.revision {
                 let (since, options) = (
@@ -60,11 +62,11 @@ impl Feed {
                     .id(report.revision.to_string())
                     .json_data(report);
             }
-            // An index that was built anew counts from the start.
-            if self.told.as_ref().is_some_and(|told| told.revision == 0) {
+            // A rebuilt index numbers its revisions from the start again.
+            if self.sent.as_ref().is_some_and(|sent| sent.revision == 0) {
                 self.revision = 0;
             }
-            tokio::time::sleep(LOOK_EVERY).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 }

@@ -1,5 +1,7 @@
-//! Who may ask. On loopback, anyone on this machine but another site's page in their browser; elsewhere, whoever has the
-//! token.
+//! Decides who may make a request.
+//!
+//! With no token set, anyone on this machine may, except another site's page in a browser. With a
+//! token set, which any address but loopback needs, whoever has the token may.
 
 use std::net::{IpAddr, SocketAddr};
 
@@ -9,30 +11,34 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::{Refusal, page};
+use super::error::ApiError;
+use super::page;
 
+/// The rules by which requests are admitted.
 #[derive(Clone)]
 pub struct Guard {
-    /// Hashes compare in constant time.
+    /// The hash of the token, since hashes compare in constant time.
     token: Option<blake3::Hash>,
 }
 
 impl Guard {
+    /// Fails if other machines can reach `address` and there is no token.
     pub fn new(address: SocketAddr, token: Option<&str>) -> Result<Guard, String> {
         match token.map(str::trim).filter(|token| !token.is_empty()) {
             None if !address.ip().to_canonical().is_loopback() => Err(format!(
                 "other machines can reach {address}, so it needs a token\n\
-                 hint: set PERCEPT_TOKEN to a long random text, which clients send as `Authorization: Bearer …`"
+                 hint: set PERCEPT_TOKEN to a long random text, which clients send as \
+                 `Authorization: Bearer …`"
             )),
             token => Ok(Guard { token: token.map(|token| blake3::hash(token.as_bytes())) }),
         }
     }
 
-    fn admit(&self, headers: &HeaderMap, needs_token: bool) -> Result<(), Refusal> {
+    fn admit(&self, headers: &HeaderMap, needs_token: bool) -> Result<(), ApiError> {
         let text =
             |name| headers.get(name).map(|value: &HeaderValue| value.to_str().unwrap_or_default());
         let forbid = |code, message: &str, hint| {
-            Err(Refusal::new(StatusCode::FORBIDDEN, code, message, hint))
+            Err(ApiError::new(StatusCode::FORBIDDEN, code, message, hint))
         };
         let host = text(header::HOST).unwrap_or_default();
         // A site can point its own name at this machine, but it cannot know a token.
@@ -60,7 +66,7 @@ impl Guard {
             && self.token != given.map(|(_, token)| blake3::hash(token.trim().as_bytes()))
         {
             let hint = "send `Authorization: Bearer TOKEN`";
-            return Err(Refusal::new(
+            return Err(ApiError::new(
                 StatusCode::UNAUTHORIZED,
                 "bad-token",
                 "the token is missing or wrong",
@@ -71,11 +77,14 @@ impl Guard {
     }
 }
 
+/// Middleware that refuses what the guard does not admit, serves the files of the web page, and
+/// adds the security headers.
 pub async fn check(State(guard): State<Guard>, request: Request, next: Next) -> Response {
-    // The page is where a person gives the token.
+    // The page's files need no token, because the page is where a person types the token in.
     let page = page::file(request.uri().path())
         .filter(|_| [Method::GET, Method::HEAD].contains(request.method()));
-    // A browser logs every other status as a fault of the page, also that of a query that is half typed.
+    // A browser logs each failed request as an error, even for a half-typed query, so the page
+    // asks for status 200 and reads failures from the body.
     let wants_200 = request.headers().get("prefer").is_some_and(|wish| wish == "status=200");
     let mut response = match (guard.admit(request.headers(), page.is_none()), page) {
         (Ok(()), Some(page)) => page,

@@ -6,11 +6,13 @@ use include_dir::{Dir, include_dir};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/bin/percept/web/page");
 
-/// With trusted types required and none allowed, no text can become markup, whatever a script does with it.
-pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-                          base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-                          require-trusted-types-for 'script'; trusted-types 'none'";
+/// The Content Security Policy. It requires trusted types and allows none, so no text can become
+/// markup, whatever a script does with the text.
+pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
 
+/// The response for `path`, if that is the URL of one of the page's files.
 pub fn file(path: &str) -> Option<Response> {
     let name = if path == "/" { "index.html" } else { path.strip_prefix("/page/")? };
     let type_ = match name.rsplit('.').next()? {

@@ -55,7 +55,7 @@ const remembered = new Map();
 const MAX_REMEMBERED = 50;
 
 /**
- * Asks once until the server has news, so that turning a table's page does not work out its links again.
+ * Caches an answer until the project changes, so that turning a table's page does not fetch its links again.
  * @template T
  * @param {(what: string, settings: Settings) => Promise<T>} ask
  * @param {string} what
@@ -84,7 +84,7 @@ export function source(id) {
  * @param {(activity: Activity | null) => void} onActivity Gets null while the server is away.
  */
 export async function listen(onActivity) {
-  // A browser has six connections to a server for all its tabs, so one that is out of sight gives its own up.
+  // A browser has six connections to a server for all its tabs, so a hidden tab closes its stream.
   let stream = new AbortController();
   document.addEventListener("visibilitychange", () => document.hidden && stream.abort());
   for (;;) {
@@ -106,7 +106,7 @@ export async function listen(onActivity) {
         }
       }
     } catch {
-      // It is told below, and tried again.
+      // The code below reports the lost connection and connects again.
     }
     if (stream.signal.aborted) continue;
     remembered.clear();

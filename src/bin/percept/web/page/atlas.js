@@ -35,7 +35,8 @@ export async function atlasView() {
 /** @typedef {Map<string, {record: Named, x: number, y: number}>} Places */
 
 /**
- * Each group of joined levels is a tree by its shortest ways, from one that nothing leads to or else the busiest.
+ * Lays out each group of connected levels as a tree of shortest routes. The root is a level that nothing leads to,
+ * or else the level with the most routes.
  * @param {Route[]} routes
  * @returns {Places}
  */

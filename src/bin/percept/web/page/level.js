@@ -66,7 +66,7 @@ async function inspect(thing, level) {
       " · ",
       h("a", { href: recordAddress(thing.id) }, t("Open its page")),
     ),
-    // The links of what is inside it would be taken for its own.
+    // An object with members gets no links here, since its members' links would be mistaken for its own.
     valueTable(hit, hit.members?.length ? uses.results.map((other) => ({ ...other, links: [] })) : uses.results),
     components.map((component) =>
       h(

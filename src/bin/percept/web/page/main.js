@@ -82,7 +82,7 @@ function explain(error) {
   );
 }
 
-/** Saves that come while this is under way make for one more round, not one each. */
+/** Any number of saves that arrive while this runs cause just one more run. */
 async function refresh(isFirst = false) {
   if (isRefreshing) return void (isBehind = true);
   [isRefreshing, isBehind] = [true, false];

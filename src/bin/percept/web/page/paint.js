@@ -63,7 +63,7 @@ export function paint(canvas, { x, y, scale }, shapes, size, chosen) {
     strokeStyle: paper,
     fillStyle: ink,
   });
-  // In a crowd, names would only hide what they name.
+  // With many shapes in view, labels would only hide the shapes.
   paintLabels(pen, [...marked, ...(inSight.length > 1500 ? [] : inSight.filter(({ shape }) => shape.thing.active))]);
 }
 
@@ -106,7 +106,7 @@ function paintObject(pen, thing, box, radius) {
 }
 
 /**
- * As many as fit without touching, the earlier first.
+ * Paints as many labels as fit without overlapping. Earlier shapes have priority.
  * @param {CanvasRenderingContext2D} pen
  * @param {{shape: Shape, box: Rectangle}[]} placed
  */

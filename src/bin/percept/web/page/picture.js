@@ -110,7 +110,7 @@ export function picture(plan, onChoose) {
   }
 
   /**
-   * The smallest thing under the pointer, since it would be hidden by any other.
+   * The smallest thing under the pointer, which could never be clicked if a larger one were chosen first.
    * @param {MouseEvent} event
    */
   function thingAt(event) {

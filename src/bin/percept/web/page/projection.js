@@ -4,7 +4,7 @@
 /** @typedef {{index: number, thing: Thing, bounds: Rectangle}} Shape A point has no width or height. */
 
 /**
- * The sides from which there is something to see, the most telling first.
+ * The directions from which the level can be viewed, the most informative first.
  * @param {LevelPlan} plan
  * @returns {Side[]}
  */

@@ -75,7 +75,7 @@ function blocks(text) {
 }
 
 /**
- * Links show their words alone, since where they lead is the document's to say and not to be trusted.
+ * A link is shown as plain text, because its target comes from the document and cannot be trusted.
  * @param {string} text
  */
 function inline(text) {

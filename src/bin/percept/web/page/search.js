@@ -11,7 +11,7 @@ const PAGE = 30;
 const TYPING_PAUSE_MS = 90;
 
 const input = h("input", { type: "search", id: "box", autocomplete: "off", spellcheck: "false", role: "searchbox" });
-// It lies under the box with the same text, unseen but for its underline.
+// This element lies under the search box and holds the same text. Only its underline is visible.
 const mirror = h("div", { class: "mirror", "aria-hidden": "true" });
 
 /** @param {() => Promise<void>} render Shows the view at the present address. */
@@ -31,7 +31,7 @@ export function searchBox(render) {
   const onInput = (event) => {
     fill(mirror);
     clearTimeout(timer);
-    // Half a Chinese word is still Latin letters.
+    // While an input method composes a Chinese word, the box holds Latin letters that should not be searched for.
     if (!(event instanceof InputEvent && event.isComposing)) timer = setTimeout(search, TYPING_PAUSE_MS);
   };
   input.addEventListener("input", onInput);

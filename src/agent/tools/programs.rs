@@ -1,4 +1,4 @@
-//! The user's own commands.
+//! Runs the programs that the user's config offers as tools, with no shell.
 
 use std::path::Path;
 use std::process::Stdio;
@@ -17,14 +17,14 @@ const MAX_OUTPUT_BYTES: u64 = 32 << 10;
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{([\w-]+)\}").expect("it is valid"));
 
-/// What is wrong with its settings.
-pub fn fault(config: &CommandConfig) -> Option<String> {
+/// Says what is wrong with a program's settings, as a phrase that follows the tool's name.
+pub fn config_error(config: &CommandConfig) -> Option<String> {
     match config.command.first() {
         None => Some("has no `command`".into()),
         Some(program) if PLACEHOLDER.is_match(program) => {
             Some("has a parameter as its program".into())
         }
-        // Without its value, the option would take the next word for one.
+        // If an optional value were left out, the option before it would take the next word.
         Some(_) => config.command.windows(3).find_map(|words| {
             let name = words[1].strip_prefix('{')?.strip_suffix('}')?;
             let is_optional = config.parameters.contains_key(&format!("{name}?"));
@@ -38,8 +38,9 @@ pub fn fault(config: &CommandConfig) -> Option<String> {
     }
 }
 
-/// The program and its arguments. A value stays inside its one argument, and cannot turn that into an option.
-pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
+/// The program and its arguments, with the call's values filled in. A value stays inside its one
+/// argument, and cannot turn that argument into an option.
+pub fn command_line(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
     let is_parameter =
         |name: &str| config.parameters.keys().any(|own| own.trim_end_matches('?') == name);
     let mut words = Vec::new();
@@ -69,21 +70,23 @@ pub fn words(config: &CommandConfig, call: &Call) -> Result<Vec<String>> {
     Ok(words)
 }
 
-/// An error is a phrase that follows the tool's name.
+/// Runs a program, and gives its exit status and output. An error is a phrase that follows the
+/// tool's name.
 pub fn run(
     words: &[String],
     timeout_seconds: u64,
     root: &Path,
 ) -> std::result::Result<String, String> {
-    let mut command = without_keys(&words[0], root);
+    let mut command = command_without_secrets(&words[0], root);
     command.args(&words[1..]).stdin(Stdio::null());
     let Finished { status, output, errors } =
         process::run(command, timeout_seconds, MAX_OUTPUT_BYTES)?;
     Ok(format!("{status}\n{}{}", to_text(output.bytes), to_text(errors.bytes)))
 }
 
-/// What it prints goes to a model, and it may print its environment.
-pub fn without_keys(program: &str, root: &Path) -> std::process::Command {
+/// A command without Percept's secrets in its environment, because a program may print its
+/// environment and its output goes to a model.
+pub fn command_without_secrets(program: &str, root: &Path) -> std::process::Command {
     let mut command = process::command(program, root);
     for name in ["LLM_KEY", "LLM_URL", "EMBED_KEY", "STORE", "SUMMARY_CACHE", "TOKEN"] {
         command.env_remove(format!("PERCEPT_{name}"));

@@ -1,23 +1,28 @@
-//! Carries calls out. Whether one may run is decided here, from the user's word alone.
+//! Runs the calls that a model makes.
+//!
+//! Whether an external tool may run is decided here, and only by what the user has allowed.
 
 use globset::{Glob, GlobMatcher};
 
-use super::{Argument, BUILT_IN, COMMAND, Call, Catalogue, ToolDocument, commands, files, fitting};
-use crate::agent::{AgentOptions, Supervisor, model_view};
+use super::document::{BUILT_IN, PROGRAM};
+use super::{Argument, Call, Catalogue, ToolDocument, files, programs, rank};
+use crate::agent::{AgentOptions, Supervisor};
 use crate::edit::{Changeset, Edit};
 use crate::project::Audience;
+use crate::project::command::{Context, FrontEnd};
 use crate::util::error::{Error, Result};
 use crate::util::secrets::mask_plain;
 use crate::util::text::{nearest, one_line};
-use crate::{AskOptions, Memory, NewMemory, Problem, Project, RecallOptions, Request};
+use crate::{AskOptions, Memory, NewMemory, Problem, Project, RecallOptions, TextOptions};
 
-/// Of the tools that are not built in, so many are in a prompt.
-const OFFERED: usize = 5;
+/// The most external tools that one prompt lists.
+const MAX_EXTERNAL_TOOLS: usize = 5;
 const RESULT_TOKENS: usize = 1500;
 const MAX_RESULT_CHARACTERS: usize = 6000;
-/// A run is kept as one document, with its files before and after.
-const MAX_STAGED_BYTES: usize = 10 << 20;
+/// A run is stored as one document, which holds each changed file both before and after.
+const MAX_PENDING_BYTES: usize = 10 << 20;
 
+/// Checks and runs the calls of one run.
 pub struct ToolRunner<'a> {
     project: &'a Project,
     catalogue: Catalogue,
@@ -27,6 +32,7 @@ pub struct ToolRunner<'a> {
 }
 
 impl<'a> ToolRunner<'a> {
+    /// Reads the allow-list and connects to the user's MCP servers.
     pub fn new(
         project: &'a Project,
         options: &AgentOptions,
@@ -52,22 +58,23 @@ impl<'a> ToolRunner<'a> {
         })
     }
 
-    /// Those that are built in, and the few others that fit best.
+    /// The tools for a prompt: the built-in ones, and the few others that best fit `focus`.
     pub fn offered(&self, focus: &str) -> Vec<&ToolDocument> {
         let built_in = self.catalogue.documents.iter().filter(|tool| tool.source == BUILT_IN);
-        built_in.chain(self.outside(focus)).collect()
+        built_in.chain(self.external(focus)).collect()
     }
 
-    fn outside(&self, query: &str) -> Vec<&ToolDocument> {
+    fn external(&self, query: &str) -> Vec<&ToolDocument> {
         let all: Vec<&ToolDocument> =
             self.catalogue.documents.iter().filter(|tool| tool.source != BUILT_IN).collect();
-        if all.len() <= OFFERED {
+        if all.len() <= MAX_EXTERNAL_TOOLS {
             all
         } else {
-            fitting(self.project, query, all).into_iter().take(OFFERED).collect()
+            rank(self.project, query, all).into_iter().take(MAX_EXTERNAL_TOOLS).collect()
         }
     }
 
+    /// Checks that the tool exists and that the arguments fit its parameters.
     pub fn check(&self, name: &str, arguments: Vec<Argument>) -> Result<Call> {
         let documents = &self.catalogue.documents;
         let tool = documents.iter().find(|tool| tool.name == name).ok_or_else(|| {
@@ -78,9 +85,10 @@ impl<'a> ToolRunner<'a> {
                 });
             Error::new("bad-argument", format!("there is no command `{name}`")).hint(hint)
         })?;
-        Call::of(tool, arguments)
+        Call::new(tool, arguments)
     }
 
+    /// Runs a call and gives its result. Edits go into `changes`, which an error leaves as it was.
     pub fn call(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
         if call.source != BUILT_IN {
             let caveat = if changes.is_empty() {
@@ -88,44 +96,39 @@ impl<'a> ToolRunner<'a> {
             } else {
                 "\n! It saw the files on disk, without your staged changes."
             };
-            return Ok(shortened(&mask_plain(&self.call_outside(call)?)) + caveat);
+            return Ok(shorten(&mask_plain(&self.call_external(call)?)) + caveat);
         }
         let mut after = changes.clone();
         let result = self.call_built_in(call, &mut after)?;
-        if after.size_bytes() > MAX_STAGED_BYTES {
+        if after.size_bytes() > MAX_PENDING_BYTES {
             return Err(Error::new(
                 "too-much-work",
-                format!("a run stages {} MB of files at most", MAX_STAGED_BYTES >> 21),
+                format!("a run stages {} MB of files at most", MAX_PENDING_BYTES >> 21),
             ));
         }
         *changes = after;
-        Ok(shortened(&result))
+        Ok(shorten(&result))
     }
 
     fn call_built_in(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
         let (project, agent) = (self.project, self.agent.clone());
         let optional =
             |name: &str| Some(call.text(name).to_owned()).filter(|text| !text.is_empty());
-        let view = |request: Request| {
-            model_view::view(
-                project,
-                &request,
-                &AskOptions { view: optional("view"), ..project.seeing(changes) },
-                RESULT_TOKENS,
-            )
-        };
+        if let Some(command) = FrontEnd::Tool.command(&call.name) {
+            let (command, _) = command.parse(call.arguments.clone())?;
+            let options =
+                AskOptions { view: optional("view"), ..project.seeing(changes) }.for_model();
+            let text = Some(TextOptions { budget: RESULT_TOKENS, colour: false });
+            return Ok(command.run(&Context { project, options, text })?.body);
+        }
         let or_none =
             |text: String| Ok(if text.is_empty() { "There are none.".into() } else { text });
         match call.name.as_str() {
-            "search" => view(Request::search(call.text("query"))),
-            "show" => view(Request::show(call.text("handle"))),
-            "refs" => view(Request::refs(call.text("handle"))),
-            "query" => view(Request::query(call.text("dsl"))),
             "read_file" => files::read(
                 project,
                 changes,
                 call.text("path"),
-                call.number("from_line").unwrap_or(1) as usize,
+                call.number("from_line").unwrap_or(1),
             ),
             "create_file" => files::create(project, changes, call.text("path"), call.text("text")),
             "patch_file" => files::patch(
@@ -171,7 +174,7 @@ impl<'a> ToolRunner<'a> {
                 or_none(recalled.iter().map(Memory::describe).collect())
             }
             _ => or_none(
-                self.outside(call.text("query"))
+                self.external(call.text("query"))
                     .into_iter()
                     .map(|tool| tool.describe() + "\n")
                     .collect(),
@@ -179,15 +182,10 @@ impl<'a> ToolRunner<'a> {
         }
     }
 
-    fn call_outside(&self, call: &Call) -> Result<String> {
-        let command = self
-            .project
-            .user_config
-            .tools
-            .commands
-            .get(&call.name)
-            .filter(|_| call.source == COMMAND);
-        let words = command.map(|command| commands::words(command, call)).transpose()?;
+    fn call_external(&self, call: &Call) -> Result<String> {
+        let configured = &self.project.user_config.tools.commands;
+        let command = configured.get(&call.name).filter(|_| call.source == PROGRAM);
+        let words = command.map(|command| programs::command_line(command, call)).transpose()?;
         let shown = words.as_ref().map_or_else(
             || serde_json::Value::from(call.arguments.clone()).to_string(),
             |words| format!("{words:?}"),
@@ -203,14 +201,15 @@ impl<'a> ToolRunner<'a> {
         }
         let outcome = match command.zip(words) {
             Some((command, words)) => {
-                commands::run(&words, command.timeout_seconds, self.project.root())
+                programs::run(&words, command.timeout_seconds, self.project.root())
             }
             None => self.catalogue.servers.call(call),
         };
-        outcome.map_err(|cause| Error::new("tool", shortened(&format!("`{}` {cause}", call.name))))
+        outcome.map_err(|cause| Error::new("tool", shorten(&format!("`{}` {cause}", call.name))))
     }
 }
 
+/// Lists the first few problems, one on each line.
 pub fn describe_problems(problems: &[Problem]) -> String {
     let line = |problem: &Problem| {
         let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
@@ -223,8 +222,8 @@ pub fn describe_problems(problems: &[Problem]) -> String {
     }
 }
 
-/// Its start and its end, where a failure is usually told.
-fn shortened(text: &str) -> String {
+/// Cuts the middle out of a long text. The end is kept because failures are usually reported there.
+fn shorten(text: &str) -> String {
     let (count, half) = (text.chars().count(), MAX_RESULT_CHARACTERS / 2);
     if count <= MAX_RESULT_CHARACTERS {
         return text.to_owned();

@@ -1,26 +1,30 @@
-//! Every failure is the JSON that `--json` prints for one, under a fitting status.
+//! Turns a failure into a response: a fitting status, with the JSON that `--json` would print.
 
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-pub struct Refusal(StatusCode, Value);
+/// A failed request, as its status and the value of `error` in its body.
+pub struct ApiError(StatusCode, Value);
 
-impl Refusal {
-    pub fn new(status: StatusCode, code: &str, message: impl Into<String>, hint: &str) -> Refusal {
-        Refusal(
+impl ApiError {
+    /// A failure that the server finds by itself, without asking the project.
+    pub fn new(status: StatusCode, code: &str, message: impl Into<String>, hint: &str) -> ApiError {
+        ApiError(
             status,
             json!({ "code": code, "message": message.into(), "hint": hint, "candidates": [] }),
         )
     }
 
-    pub fn bad_argument(message: impl Into<String>) -> Refusal {
-        Refusal::new(StatusCode::BAD_REQUEST, "bad-argument", message, "see /api/openapi.json")
+    /// A request with a wrong or missing argument.
+    pub fn bad_argument(message: impl Into<String>) -> ApiError {
+        ApiError::new(StatusCode::BAD_REQUEST, "bad-argument", message, "see /api/openapi.json")
     }
 
-    pub fn panic() -> Refusal {
-        Refusal::new(
+    /// A request whose work panicked.
+    pub fn panic() -> ApiError {
+        ApiError::new(
             StatusCode::INTERNAL_SERVER_ERROR,
             "bug",
             "Percept failed on this request",
@@ -29,8 +33,8 @@ impl Refusal {
     }
 }
 
-impl From<percept::Error> for Refusal {
-    fn from(error: percept::Error) -> Refusal {
+impl From<percept::Error> for ApiError {
+    fn from(error: percept::Error) -> ApiError {
         let status = match error.code {
             "bad-argument" | "bad-query" => StatusCode::BAD_REQUEST,
             "no-match" | "no-such-path" => StatusCode::NOT_FOUND,
@@ -38,11 +42,11 @@ impl From<percept::Error> for Refusal {
             "indexing" | "no-index" | "store" | "conflict" => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Refusal(status, json!(error))
+        ApiError(status, json!(error))
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let advice = match self.0 {
             StatusCode::UNAUTHORIZED => Some([(header::WWW_AUTHENTICATE, "Bearer")]),

@@ -1,0 +1,40 @@
+//! `init`: writes the project's settings, and registers the MCP server with coding agents.
+
+use clap::Args;
+use percept::{CodingAgent, printable};
+use serde_json::json;
+
+use super::output::Exit;
+use super::session::Session;
+
+/// The arguments of `init`.
+#[derive(Args)]
+pub struct InitArgs {
+    /// Also register the MCP server with claude, cursor, codex or vscode; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    agent: Vec<CodingAgent>,
+}
+
+impl InitArgs {
+    /// Writes the files, and prints which were changed.
+    pub fn run(self, session: &Session) -> Exit {
+        let options = session.options();
+        let (file, is_new) = percept::init(&options)?;
+        let verb = if is_new { "Wrote" } else { "Kept the existing" };
+        let mut text = format!("{verb} {}\n", file.display());
+        let mut report = json!({ "path": file.to_string_lossy(), "created": is_new });
+        let mut registered = Vec::new();
+        for agent in self.agent {
+            let (file, is_changed) = percept::register(&options, agent)?;
+            let verb = if is_changed { "Registered" } else { "Already registered" };
+            text += &format!("{verb} in {}\n", file.display());
+            if agent == CodingAgent::Codex {
+                text += "Codex reads that file only in a project that you have marked as \
+                         trusted.\n";
+            }
+            registered.push(json!({ "path": file.to_string_lossy(), "changed": is_changed }));
+            report["agents"] = json!(registered);
+        }
+        session.output.print(&report, &printable(&text))
+    }
+}
