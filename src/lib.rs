@@ -21,6 +21,7 @@
 
 mod agent;
 mod answer;
+mod check;
 mod config;
 mod edit;
 mod extract;

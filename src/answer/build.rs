@@ -1,41 +1,25 @@
-//! Turns the outcome of a statement into part of an answer, fetching what its view needs and no more.
+//! Turns the outcome of a statement into part of an answer, fetching what its view needs and no
+//! more.
 
 use std::collections::BTreeMap;
 
-use super::{Hit, Link, Part, level, like, values};
+use super::{Hit, Link, Needs, Part, level, like, values};
 use crate::link::{Linker, Node};
 use crate::query::{Alike, FieldName, Item, Outcome, Page, Shape, value_of};
-use crate::record::media_sort;
-use crate::record::{Kind, LinkKind, Stale, UnreadCause};
+use crate::record::code::PARTLY_PARSED;
+use crate::record::{Kind, LinkKind, Stale, UnreadCause, media_sort};
 use crate::util::text::{counted, one_line, some_of};
-
-/// What a view shows beyond the records themselves.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Needs {
-    pub source: bool,
-    pub members: bool,
-    /// A row's values with their meanings, and where they lead.
-    pub values: bool,
-    /// The text of the lines that links stand on.
-    pub lines: bool,
-    /// The records are to be the most referenced ones, in that order.
-    pub references: bool,
-    /// What is in a level, as sentences.
-    pub tree: bool,
-    /// A screen's controls, and what each does.
-    pub controls: bool,
-    /// The base type, and the places where a record is registered.
-    pub like: bool,
-}
 
 /// A record with more members than this shows a page of them.
 const MEMBER_PAGE: usize = 200;
 const MAX_WITH_USERS: usize = 10;
 
+/// Makes one part of an answer from the outcome of one statement.
 pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Linker<'_>) -> Part {
     // Links point away from the results of `uses`, so their lines are in another file.
     let needs = Needs { lines: needs.lines && outcome.shape != Shape::Used, ..needs };
-    // Finding what uses a row costs a pass over every table that may, which a long list cannot afford.
+    // Finding what uses a row costs a pass over every table that may, which a long list cannot
+    // afford.
     let with_users = outcome.items.len() <= MAX_WITH_USERS;
     let hit = |item: &Item| hit(item, &outcome.columns, needs, with_users, page, linker);
     let possible_page = Page { offset: 0, ..page }.range(Shape::List);
@@ -104,7 +88,7 @@ fn hit(
         hit.twins = linker
             .counterparts(node)
             .iter()
-            .map(|twin| Hit { source: source_of(twin, linker), ..Hit::of(twin, linker) })
+            .map(|other| Hit { source: source_of(other, linker), ..Hit::of(other, linker) })
             .collect();
     }
     if needs.values {
@@ -112,13 +96,25 @@ fn hit(
     }
     hit.shown.like = needs.like.then(|| like::of(node, linker));
     if (needs.values || needs.tree || needs.controls) && level::holds_objects(node) {
-        level::describe(&mut hit, node, needs, linker);
+        let whole = linker.part(node);
+        let shown = &mut hit.shown;
+        (shown.object, shown.tree) = level::describe(&whole, node, needs, linker);
+        if needs.controls {
+            shown.controls = level::controls(&whole, linker);
+        }
+        if needs.members && node.kind.is_placed() && !node.is_file() {
+            for part in &whole.children {
+                let mut member = Hit::of(&part.layers[0], linker);
+                member.take_values(&linker.effective_of(&part.layers));
+                hit.members.push(member);
+            }
+        }
     }
-    let most = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
-    let beyond = |count: usize| (count > most).then(|| count - most);
+    let limit = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
+    let beyond = |count: usize| (count > limit).then(|| count - limit);
     if needs.members && !hit.members.is_empty() {
         hit.more_members = beyond(hit.members.len());
-        hit.members.truncate(most);
+        hit.members.truncate(limit);
     } else if needs.members && node.kind == Kind::Table {
         hit.members = linker.columns(node).iter().map(|node| Hit::of(node, linker)).collect();
     } else if needs.members && !matches!(node.kind, Kind::Row | Kind::Column) {
@@ -138,7 +134,7 @@ fn hit(
             };
             members = members.into_iter().flat_map(with_inner).collect();
         }
-        hit.members = members.iter().take(most).map(|node| Hit::of(node, linker)).collect();
+        hit.members = members.iter().take(limit).map(|node| Hit::of(node, linker)).collect();
         hit.more_members = beyond(members.len());
     }
     if !columns.is_empty() {
@@ -202,15 +198,13 @@ pub fn blind_spots(linker: &Linker<'_>, with_partly_read: bool) -> Vec<String> {
     let mut partly_read = Vec::new();
     let mut files = linker.graph.flawed_files();
     // Levels hide the most uses, so they are the ones to name.
-    files.sort_by_key(|file| file.kinds.iter().all(|(kind, _)| *kind != Kind::Level));
+    files.sort_by_key(|file| !file.has(Kind::Level));
     for file in files {
         match file.unread {
             // An image or a sound names nothing, so no use can hide in one.
             Some(_) if media_sort(&file.path).is_some() => {}
             Some(reason) => unread.entry(reason.cause).or_default().push(file.path),
-            None if with_partly_read
-                && file.problems.iter().any(|problem| problem.code == "partly-parsed") =>
-            {
+            None if with_partly_read && file.has_problem(PARTLY_PARSED) => {
                 partly_read.push(file.path)
             }
             None => {}

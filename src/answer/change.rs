@@ -62,6 +62,7 @@ pub struct FieldChange {
 }
 
 impl Change {
+    /// Describes a change. The record's users are looked up only if `wants_users`.
     pub(crate) fn of(folded: &Folded, wants_users: bool, linker: &Linker<'_>) -> Change {
         let edit = &folded.edit;
         let node = linker.with_record_id(&edit.id).filter(|_| edit.change != ChangeKind::Removed);
@@ -143,8 +144,8 @@ fn sentence(folded: &Folded, label: &str) -> String {
         if edit.change == ChangeKind::Renamed && name == implied {
             return format!("from {}", steps[0]);
         }
-        let most = if is_written { 2 } else { 4 };
-        if steps.len() > most {
+        let limit = if is_written { 2 } else { 4 };
+        if steps.len() > limit {
             steps.splice(1..steps.len() - 1, (!is_written).then(|| "…".to_owned()));
         }
         let name = if name == implied { String::new() } else { format!("{name} ") };

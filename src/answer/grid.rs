@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Hit;
-use super::hit::Named;
+use super::named::Named;
 use crate::link::{Linker, Node, NodeKey};
 use crate::query::sort_order;
 use crate::record::{RecordId, Value};
@@ -23,9 +23,10 @@ pub struct Grid {
 
 /// The column to sort by. Rows that have no value in it come last.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub enum Order<'a> {
+    /// By the column of this name, lowest first.
     Rising(&'a str),
+    /// By the column of this name, highest first.
     Falling(&'a str),
 }
 
@@ -45,7 +46,7 @@ struct Cell {
 }
 
 impl Grid {
-    /// `only` is one row to give in place of a page.
+    /// A page of a table, or just the row `only`.
     pub(crate) fn of(
         table: &Node,
         only: Option<&Node>,
@@ -83,7 +84,7 @@ impl Grid {
     }
 }
 
-/// Only one value of each row is held.
+/// The rows in order. Only the sorted cell of each is held in memory.
 fn sorted(table: &Node, order: Order<'_>, linker: &Linker<'_>) -> Vec<NodeKey> {
     let (Order::Rising(column) | Order::Falling(column)) = order;
     let mut keyed: Vec<_> =

@@ -38,7 +38,8 @@ pub struct Hit {
     pub parent: Option<RecordId>,
     /// One sentence about it.
     pub summary: String,
-    /// `extracted` for a summary that is taken from the record's own comment, signature or text, else `llm`.
+    /// `extracted` for a summary that is taken from the record's own comment, signature or text,
+    /// else `llm`.
     pub summary_source: &'static str,
     /// The record has changed since a model wrote its summary.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -63,11 +64,13 @@ pub struct Hit {
     #[serde(serialize_with = "as_map")]
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub fields: Fields,
-    /// How values are written in the file, where that differs from what they stand for: `0,20` for 0.2.
+    /// How values are written in the file, where that differs from what they stand for: `0,20` for
+    /// 0.2.
     #[serde(serialize_with = "as_map", skip_serializing_if = "Fields::is_empty")]
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub written: Fields,
-    /// The fields and properties of an instance that it sets over those of its prefab, scene or template.
+    /// The fields and properties of an instance that it sets over those of its prefab, scene or
+    /// template.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overridden: Vec<String>,
     /// After `near`: how far it stands from the subject.
@@ -103,16 +106,18 @@ pub struct Hit {
 /// A memory about a record.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub struct Remembered {
+    /// The memory's id.
     pub id: String,
+    /// What was remembered.
     pub text: String,
+    /// How much it matters, from 1 to 10.
     pub importance: u8,
     /// The record has changed since.
     pub stale: bool,
 }
 
-/// What only text needs.
+/// What templates need and JSON leaves out.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Shown {
     /// The name with its owner, as a handle can have it.
@@ -171,11 +176,13 @@ impl Hit {
         hit
     }
 
+    /// Takes the name and values that the record has in the game.
     pub(super) fn take_values(&mut self, effective: &Effective) {
         (self.fields, self.written) = (effective.fields.clone(), effective.fields.spellings());
         self.overridden.clone_from(&effective.overridden);
         self.name.clone_from(&effective.name);
-        // What one file alone could call it says less than its type.
+        // The extractor saw one file, and could only call the record an instance or a script. Its
+        // real type says more.
         let stand_in = ["MonoBehaviour", "instance", "override"]
             .into_iter()
             .find(|word| self.summary.starts_with(word));
@@ -235,32 +242,12 @@ impl Hit {
     }
 }
 
+/// The word that answers have for a file that the studio did not write.
 pub(crate) fn origin_name(origin: Origin) -> Option<&'static str> {
     match origin {
         Origin::Own => None,
         Origin::Generated => Some("generated"),
         Origin::Vendored => Some("vendored"),
-    }
-}
-
-/// Enough of a record to name it and link to it.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub(crate) struct Named {
-    id: RecordId,
-    kind: Kind,
-    label: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    title: Option<String>,
-}
-
-impl Named {
-    pub fn of(node: &Node, linker: &Linker<'_>) -> Named {
-        Named {
-            id: node.id.clone(),
-            kind: node.kind,
-            label: linker.label(node),
-            title: node.title.clone(),
-        }
     }
 }
 

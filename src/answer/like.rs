@@ -1,4 +1,5 @@
-//! "Make one like this": what the base type asks for, and every place where the example is registered.
+//! "Make one like this": what the base type asks for, and every place where the example is
+//! registered.
 
 use serde::Serialize;
 
@@ -8,6 +9,7 @@ use crate::record::{Kind, LinkKind};
 
 const MAX_BASES: usize = 8;
 
+/// What it takes to make another record like an example.
 #[derive(Clone, Debug, Serialize)]
 pub struct Like {
     bases: Vec<Base>,
@@ -27,7 +29,7 @@ struct Base {
 struct Member {
     signature: String,
     summary: String,
-    /// The example has it too, or it has no body. Otherwise it only may be replaced.
+    /// The member is abstract, or the example has it too. Any other is optional.
     is_needed: bool,
 }
 
@@ -38,10 +40,9 @@ struct Place {
     how: String,
 }
 
+/// Finds the example's bases, its script, and the places that register it.
 pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
-    let is_class = |node: &Node| {
-        matches!(node.kind, Kind::Type | Kind::File) && node.fields.get("language").is_some()
-    };
+    let is_class = |node: &Node| matches!(node.kind, Kind::Type | Kind::File) && node.is_code();
     let named_class =
         || linker.uses(example).certain.into_iter().map(|usage| usage.node).find(is_class);
     let in_file = |file: Node| linker.class_of(&file).unwrap_or(file);
@@ -80,7 +81,7 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
         .certain
         .into_iter()
         .map(|usage| usage.node)
-        .filter(|user| user.fields.get("language").is_some());
+        .filter(|user| user.is_code());
     let mut members: Vec<Node> = Vec::new();
     for usage in class
         .iter()
@@ -146,8 +147,7 @@ fn bases(class: &Node, linker: &Linker<'_>) -> Vec<Base> {
                     .iter()
                     .flat_map(|usage| &usage.links)
                     .all(|link| link.kind != LinkKind::Overrides);
-        let summary =
-            if member.fields.get("doc").is_some() { member.summary.clone() } else { String::new() };
+        let summary = if member.fields.has("doc") { member.summary.clone() } else { String::new() };
         (is_needed || is_open).then(|| Member {
             signature: signature.to_owned(),
             summary,

@@ -1,4 +1,5 @@
-//! What a request gives back, as data. It serializes to the documented JSON, and `view` turns it into text.
+//! What a request gives back, as data. It serializes to the documented JSON, and `view` turns it
+//! into text.
 
 mod build;
 mod change;
@@ -6,6 +7,8 @@ mod grid;
 mod hit;
 mod level;
 mod like;
+mod named;
+mod needs;
 mod values;
 pub(crate) mod view;
 
@@ -15,12 +18,13 @@ use serde::{Serialize, Serializer};
 use crate::query::Shape;
 use crate::util::error::Error;
 
-pub(crate) use build::{Needs, blind_spots, part, stale_files};
+pub(crate) use build::{blind_spots, part, stale_files};
 pub use change::{Change, FieldChange};
 pub use grid::{Grid, Order};
 pub(crate) use hit::origin_name;
 pub use hit::{Hit, Link, Remembered};
 pub use level::{LevelMap, LevelPlan};
+pub(crate) use needs::Needs;
 
 /// The answer to one request, from one revision.
 #[derive(Clone, Debug)]
@@ -32,6 +36,7 @@ pub struct Answer {
     pub(crate) notes: Vec<String>,
 }
 
+/// The answer to one statement.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     /// The statement, where the request had several.

@@ -1,4 +1,5 @@
-//! What the full view shows of a record that is values, not text: each with its meaning and where it leads.
+//! What the full view shows of a row, entry, column or table: each value with its meaning and where
+//! it leads.
 
 use serde::Serialize;
 
@@ -10,6 +11,7 @@ const MAX_USERS: usize = 8;
 const MAX_TARGETS: usize = 8;
 const PREVIEW_ROWS: usize = 5;
 
+/// The values of one record, with the records that use it.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Values {
     pub values: Vec<Shown>,
@@ -20,16 +22,18 @@ pub struct Values {
     pub reasons: Vec<String>,
 }
 
+/// One cell of a row, or one column of a table.
 #[derive(Clone, Debug, Serialize)]
 pub struct Shown {
     name: String,
-    /// Of a table's column: its type. Of a row's: nothing.
+    /// The type, for a table's column. It is empty for a row's cell.
     detail: String,
     description: String,
     value: String,
     targets: Vec<Neighbour>,
 }
 
+/// A record that a value leads to, or that uses the row.
 #[derive(Clone, Debug, Serialize)]
 pub struct Neighbour {
     label: String,
@@ -40,6 +44,7 @@ pub struct Neighbour {
     file: Option<Box<Neighbour>>,
 }
 
+/// The values of a record, or `None` for a kind of record that has text instead.
 pub fn of(node: &Node, with_users: bool, linker: &Linker<'_>) -> Option<Values> {
     let mut values = Values::default();
     match node.kind {
@@ -134,13 +139,11 @@ impl Values {
             })
             .collect();
         let text = |field: &str| one_line(column.fields.text(field).unwrap_or_default(), 300);
-        let detail = [
-            text("type"),
-            if column.fields.get("key").is_some() { "(key)".into() } else { String::new() },
-        ]
-        .join(" ")
-        .trim()
-        .to_owned();
+        let detail =
+            [text("type"), if column.fields.has("key") { "(key)".into() } else { String::new() }]
+                .join(" ")
+                .trim()
+                .to_owned();
         self.values.push(Shown {
             name: column.name.clone(),
             detail,
@@ -158,7 +161,7 @@ impl Values {
             neighbour(&usage.node, link.certainty == Certainty::Inferred),
             link.reason.as_deref(),
         );
-        if usage.node.ordinal() != 0 {
+        if !usage.node.is_file() {
             user.label = linker.label(&usage.node);
         }
         user.label.extend(link.via.iter().filter(|via| !via.is_empty()).flat_map(|via| [".", via]));
@@ -174,13 +177,13 @@ impl Values {
 
 fn only_file(row: &Node, linker: &Linker<'_>) -> Option<Box<Neighbour>> {
     let mut files = if row.kind == Kind::Row { linker.uses(row).certain } else { Vec::new() };
-    files.retain(|usage| usage.node.ordinal() == 0);
+    files.retain(|usage| usage.node.is_file());
     let [only] = files.as_slice() else { return None };
     Some(Box::new(neighbour(&only.node, only.links[0].certainty == Certainty::Inferred)))
 }
 
 fn neighbour(node: &Node, is_inferred: bool) -> Neighbour {
-    let label = if node.ordinal() == 0 { node.path.clone() } else { node.label() };
+    let label = if node.is_file() { node.path.clone() } else { node.label() };
     let title = node.title.clone().filter(|_| node.kind == Kind::Row).unwrap_or_default();
     Neighbour { label, title, place: node.place(), is_inferred, file: None }
 }

@@ -1,7 +1,7 @@
 //! The records of one revision, fetched a page at a time and kept.
 //!
-//! A failing store does not interrupt the many small lookups of a query. They find nothing, and the first error is
-//! kept for [`Graph::finish`], which has the last word on whether the answer stands.
+//! An error from the store does not interrupt the many small lookups of a query. They find nothing,
+//! and [`Graph::finish`] returns the first error at the end.
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -14,12 +14,13 @@ use super::{Node, NodeKey};
 use crate::record::{FileEntry, FileVersion, Key, Kind, Mention, Ordinal, path};
 use crate::store::{self, Documents, PAGE_RECORDS, Snapshot, StoreError};
 
+/// Reads the records of one revision, and keeps what it has read.
 pub struct Graph<'a> {
     snapshot: &'a dyn Snapshot,
     failure: RefCell<Option<StoreError>>,
-    /// After this every lookup fails, so that the work runs out.
+    /// Every lookup after this time fails, which ends a query that takes too long.
     pub deadline: Option<Instant>,
-    /// Files that the graph acts as if it did not have.
+    /// The files to act as if the project did not have, such as private ones.
     pub hidden: FxHashSet<FileVersion>,
     files: Cache<FileVersion, Option<Rc<FileEntry>>>,
     paths: Cache<String, Option<FileVersion>>,
@@ -33,7 +34,7 @@ pub struct Graph<'a> {
     popularities: Cache<(Key, Key), (u32, u32)>,
 }
 
-/// A memo that may be filled while it is being filled, as recursive lookups do.
+/// A cache whose `make` may use the cache itself, as recursive lookups do.
 pub struct Cache<K, V>(RefCell<FxHashMap<K, V>>);
 
 impl<K, V> Default for Cache<K, V> {
@@ -43,6 +44,7 @@ impl<K, V> Default for Cache<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    /// The value for a key, which `make` computes the first time.
     pub fn get_or(&self, key: K, make: impl FnOnce() -> V) -> V {
         if let Some(known) = self.0.borrow().get(&key) {
             return known.clone();
@@ -53,8 +55,8 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
     }
 
     /// As [`Cache::get_or`], for values too large to keep one for every record of a project.
-    pub fn get_or_among(&self, most: usize, key: K, make: impl FnOnce() -> V) -> V {
-        if self.0.borrow().len() > most {
+    pub fn get_or_among(&self, limit: usize, key: K, make: impl FnOnce() -> V) -> V {
+        if self.0.borrow().len() > limit {
             self.0.borrow_mut().clear();
         }
         self.get_or(key, make)
@@ -73,6 +75,7 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
 }
 
 impl<'a> Graph<'a> {
+    /// A graph that has read nothing yet.
     pub fn new(snapshot: &'a dyn Snapshot) -> Graph<'a> {
         Graph {
             snapshot,
@@ -109,6 +112,7 @@ impl<'a> Graph<'a> {
         })
     }
 
+    /// The entry of a file.
     pub fn file(&self, version: FileVersion) -> Option<Rc<FileEntry>> {
         let read = || {
             self.read(|snapshot| snapshot.file(version)).filter(|_| !self.hidden.contains(&version))
@@ -133,10 +137,12 @@ impl<'a> Graph<'a> {
         })
     }
 
+    /// The files that have a problem or were not read.
     pub fn flawed_files(&self) -> Vec<FileEntry> {
         self.visible(self.read(|snapshot| snapshot.flawed_files()), |file| file.version)
     }
 
+    /// The files that cannot be read now, and keep the records of an earlier version.
     pub fn stale_files(&self) -> Vec<FileEntry> {
         self.visible(self.read(|snapshot| snapshot.stale_files()), |file| file.version)
     }
@@ -148,21 +154,24 @@ impl<'a> Graph<'a> {
         });
         let in_other_spelling = || {
             let namesakes = path::other_spelling(path).map(|_| self.answering(&Key::file(path)))?;
-            namesakes.into_iter().find(|file| {
-                file.ordinal() == 0 && path::composed(&file.path) == path::composed(path)
-            })
+            namesakes
+                .into_iter()
+                .find(|file| file.is_file() && path::composed(&file.path) == path::composed(path))
         };
         version.map_or_else(in_other_spelling, |version| self.node((version, 0)))
     }
 
     /// The folder of the nearest `project.godot`.
     pub fn godot_root<'p>(&self, file: &'p str) -> Option<&'p str> {
-        path::ancestors(file).find(|folder| {
-            path::join(folder, "project.godot")
-                .is_some_and(|marker| self.at_path(&marker).is_some())
-        })
+        path::ancestors(file).find(|folder| self.inside(folder, "project.godot").is_some())
     }
 
+    /// The file or folder at a path that starts in `folder`.
+    pub fn inside(&self, folder: &str, relative: &str) -> Option<Node> {
+        self.at_path(&path::join(folder, relative)?)
+    }
+
+    /// The record with a key.
     pub fn node(&self, (version, ordinal): NodeKey) -> Option<Node> {
         self.nodes.get_or((version, ordinal), || {
             let (file, page) = (self.file(version)?, ordinal / PAGE_RECORDS);
@@ -180,11 +189,13 @@ impl<'a> Graph<'a> {
         self.node((node.version(), 0)).unwrap_or_else(|| node.clone())
     }
 
-    /// A file's records in order. They are not kept, so that a pass over everything needs little memory.
+    /// A file's records in order. They are not kept, so that a pass over everything needs little
+    /// memory.
     pub fn scan(&self, version: FileVersion) -> impl Iterator<Item = Node> + use<'_, 'a> {
         self.scan_from(version, 0)
     }
 
+    /// As [`Graph::scan`], beginning at the record `first`.
     pub fn scan_from(
         &self,
         version: FileVersion,
@@ -209,6 +220,7 @@ impl<'a> Graph<'a> {
         })
     }
 
+    /// The record or folder that a record is in.
     pub fn parent(&self, node: &Node) -> Option<Node> {
         match node.parent_ordinal {
             Some(ordinal) => self.node((node.version(), ordinal)),
@@ -254,15 +266,18 @@ impl<'a> Graph<'a> {
         found.split_off(1)
     }
 
+    /// As [`Graph::answering`], without reading the records.
     pub fn answering_keys(&self, key: &Key) -> Rc<[NodeKey]> {
         self.answers.get_or(key.clone(), || self.read(|snapshot| snapshot.answering(key)).into())
     }
 
-    /// The records that answer to a key, in order of path. The caller checks that they are what it wants.
+    /// The records that answer to a key, in order of path. The caller checks that they are what it
+    /// wants.
     pub fn answering(&self, key: &Key) -> Vec<Node> {
         self.answering_keys(key).iter().filter_map(|found| self.node(*found)).collect()
     }
 
+    /// The records of one file that answer to a key.
     pub fn answering_in(&self, key: &Key, version: FileVersion) -> Vec<Node> {
         self.answering_keys(key)
             .iter()
@@ -271,10 +286,12 @@ impl<'a> Graph<'a> {
             .collect()
     }
 
+    /// The files that have a mention which asks for a key.
     pub fn mentioning(&self, key: &Key) -> Vec<FileVersion> {
         self.visible(self.read(|snapshot| snapshot.mentioning(key)), |version| *version)
     }
 
+    /// All mentions in a file.
     pub fn mentions(&self, version: FileVersion) -> Rc<[Mention]> {
         self.mentions.get_or(version, || self.read(|snapshot| snapshot.mentions(version)).into())
     }
@@ -295,10 +312,9 @@ impl<'a> Graph<'a> {
         self.read(|snapshot| snapshot.source(version))
     }
 
-    /// About how many other files name a record. It goes by the name alone, shared out among those that have it.
+    /// About how many other files name a record. Records of the same name share the count.
     pub fn popularity(&self, node: &Node) -> f32 {
-        let answered =
-            if node.ordinal() == 0 { Key::file(&node.path) } else { Key::name(&node.name) };
+        let answered = if node.is_file() { Key::file(&node.path) } else { Key::name(&node.name) };
         let count = || self.read(|snapshot| snapshot.popularity(&node.mention_key(), &answered));
         let (mentioning, answering) =
             self.popularities.get_or_among(1000, (node.mention_key(), answered.clone()), count);

@@ -4,7 +4,8 @@ use super::{Linker, Node};
 use crate::record::{FileVersion, Key, Kind, Origin, Segment, path};
 
 impl Linker<'_> {
-    /// The studio's own records first, then by path. Twins count as one.
+    /// The records that a handle names: the studio's own first, then by path. A declaration and its
+    /// definition count as one.
     pub fn find(&self, handle: &str) -> Vec<Node> {
         let found = self.find_as_written(handle);
         path::other_spelling(handle)
@@ -54,12 +55,13 @@ impl Linker<'_> {
         found
     }
 
-    /// By a name or a chain of names alone.
+    /// The records that a name, or a chain such as `Card.play`, means.
     pub(super) fn find_by_name(&self, text: &str) -> Vec<Node> {
         self.without_counterparts(without_echoes(self.named(text, None)))
     }
 
-    /// `Table[key]`: the row with that key, else with that human name, else on a sheet of settings that column.
+    /// `Table[key]`: the row with that key, else with that human name, else on a sheet of settings
+    /// that column.
     fn row(&self, handle: &str, within: Option<FileVersion>) -> Vec<Node> {
         let Some((name, key)) = handle.strip_suffix(']').and_then(|rest| rest.split_once('['))
         else {
@@ -132,7 +134,8 @@ impl Linker<'_> {
                 .into_iter()
                 .find(|node| node.id.as_str() == id)
         });
-        // A bare name that is also an id still means every record of that name, so that repeats are not hidden.
+        // A bare name that is also an id still means every record of that name, so that repeats are
+        // not hidden.
         let named = Some(self.row(rest, Some(file.version())))
             .filter(|rows| !rows.is_empty())
             .unwrap_or_else(|| self.named(rest, Some(file.version())));
@@ -151,14 +154,15 @@ impl Linker<'_> {
                     .is_some()
                 };
                 let is_meant = |node: &Node| {
-                    node.id.as_str() == id || node.fields.get("unnamed").is_some() && ends_so(node)
+                    node.id.as_str() == id || node.fields.has("unnamed") && ends_so(node)
                 };
                 self.graph.scan(file.version()).filter(is_meant).collect()
             }
         }
     }
 
-    /// By the whole text as one name, or else as a chain of names. Letter case counts only where it tells some apart.
+    /// By the whole text as one name, or else as a chain of names. Letter case counts only where it
+    /// tells some apart.
     fn named(&self, text: &str, within: Option<FileVersion>) -> Vec<Node> {
         let with_name = |name: &str| {
             let key = Key::name(name);
@@ -183,7 +187,8 @@ impl Linker<'_> {
         literal
             .retain(|node| is_called_so(node, &|name| name.to_lowercase() == text.to_lowercase()));
         if !literal.is_empty() {
-            // A name in the data, such as a column's, should not hide the code or table that it is named after.
+            // A name in the data, such as a column's, should not hide the code or table that it is
+            // named after.
             let is_minor = |node: &Node| {
                 let is_part = matches!(
                     node.kind,
@@ -223,13 +228,13 @@ impl Linker<'_> {
     /// The names around a record, outermost first, beginning with its file's.
     fn qualifiers(&self, node: &Node) -> Vec<String> {
         let mut names = vec![path::stem(&node.path).to_owned()];
-        if node.fields.get("language").is_some() {
+        if node.is_code() {
             let written =
                 ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field));
             names.extend(written.flat_map(|dotted| dotted.split('.')).map(String::from));
         } else {
             let above: Vec<Node> =
-                self.graph.lineage(node).skip(1).filter(|above| above.ordinal() != 0).collect();
+                self.graph.lineage(node).skip(1).filter(|above| !above.is_file()).collect();
             names.extend(above.iter().rev().map(|above| {
                 if above.kind == Kind::Table {
                     above.table_name().to_owned()
@@ -279,7 +284,8 @@ fn best<R: Ord>(nodes: Vec<Node>, rank: impl Fn(&Node) -> Option<R>) -> Vec<Node
     ranked.iter().filter(|(rank, _)| Some(rank) == lowest).map(|(_, node)| node.clone()).collect()
 }
 
-/// A type wins over what is only named after it: its constructors, fields of its type, its folder, namespace and prefab.
+/// Where a type is found, drops what is only named after it: its constructors, fields of its type,
+/// its folder, its namespace and its prefab.
 fn without_echoes(mut nodes: Vec<Node>) -> Vec<Node> {
     if nodes.iter().any(|node| node.kind == Kind::Type) {
         nodes.retain(|node| {

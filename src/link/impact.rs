@@ -1,4 +1,4 @@
-//! What would break, directly and then through what breaks.
+//! Finds what would break if a record changed: its users, then their users, and so on.
 
 use std::collections::VecDeque;
 
@@ -11,6 +11,7 @@ use crate::record::{Certainty, Kind, LinkKind};
 /// Past this the answer is "most of the project", and finding the rest only takes time.
 const MAX_FOLLOWED: usize = 400;
 
+/// The records that depend on a subject.
 #[derive(Default)]
 pub struct Impact {
     /// Nearest first, each with the number of links between it and the subject.
@@ -22,6 +23,7 @@ pub struct Impact {
 }
 
 impl Linker<'_> {
+    /// Follows the uses of a record outward, nearest first.
     pub fn impact(&self, node: &Node) -> Impact {
         let mut impact = Impact::default();
         let mut seen: FxHashSet<_> =
@@ -36,10 +38,10 @@ impl Linker<'_> {
                 self.used_by(&next)
             };
             if is_for_part {
-                // Whoever names another part of that file is not touched.
+                // A record that names another part of that file is not affected.
                 usages.certain.retain(|usage| usage.links.iter().any(|link| link.target == next));
             }
-            // Whoever calls the base function calls the override too, for some object or other.
+            // A call of the base function may reach the override, so it counts as a use.
             let is_dispatch = |usage: &Usage| {
                 usage.links.iter().any(|link| {
                     link.reason.as_ref().is_some_and(|reason| reason.starts_with(THROUGH_BASE))
@@ -63,11 +65,9 @@ impl Linker<'_> {
                     continue;
                 }
                 // What breaks in a prefab, scene or asset breaks wherever that is placed or loaded.
-                let file = (usage.node.kind.is_placed()
-                    || usage.node.file().format.engine() == Some(crate::record::Engine::Unreal))
-                .then(|| self.graph.file_of(&usage.node));
-                let is_for_part = file.is_some()
-                    && usage.node.file().format.engine() != Some(crate::record::Engine::Unreal);
+                let file = (usage.node.kind.is_placed() || usage.node.engine().file_is_class())
+                    .then(|| self.graph.file_of(&usage.node));
+                let is_for_part = file.is_some() && !usage.node.engine().file_is_class();
                 let next = file.unwrap_or_else(|| usage.node.clone());
                 if spreads(&usage, depth) && followed.insert(next.key()) {
                     waiting.push_back((next, depth + 1, is_for_part));
@@ -83,7 +83,8 @@ impl Linker<'_> {
     }
 }
 
-/// An import alone breaks none of the importer's own users: what uses the imported thing is listed by itself.
+/// Whether the users of a user are affected too. An import alone affects none, since the code that
+/// uses the imported thing is listed by itself.
 fn spreads(usage: &Usage, depth: u32) -> bool {
     // Past the first step, what merely leads to a broken level still works.
     if depth > 1

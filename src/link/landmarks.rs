@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::{Linker, Node, Resolution};
-use crate::record::{Certainty, FileVersion, Kind};
+use super::{Linker, Node};
+use crate::record::{FileVersion, Format, Kind};
 
-/// So many of the most named are checked, and a map has no room for more.
+/// Only so many of the most often named records are checked, since a map has no room for more.
 const MAX_LANDMARKS: usize = 400;
 
 impl Linker<'_> {
-    /// Those of `nodes` that stand by themselves and are used, with about how many files use each. The studio's own
-    /// come first.
+    /// The top-level records among `nodes` that are used, each with about how many files use it.
+    /// The studio's own come first.
     pub fn landmarks(&self, nodes: impl Iterator<Item = Node>) -> Vec<(Node, u32)> {
         let mut named: Vec<(Node, usize)> = nodes
             .filter(stands_alone)
@@ -26,21 +26,25 @@ impl Linker<'_> {
         counted.retain(|(node, count)| {
             *count > 0
                 || !matches!(node.kind, Kind::Function | Kind::File | Kind::Asset)
-                || node.file().format == crate::record::Format::Markdown
+                || node.file().format == Format::Markdown
         });
         counted.sort_by_key(|(node, count)| (node.file().origin, Reverse(*count)));
         counted
     }
 
-    /// About how many other files use a record: those that name it, by the share of a sample that really mean it.
+    /// About how many other files use a record: those that name it, by the share of a sample that
+    /// really mean it.
     fn reference_estimate(&self, node: &Node) -> u32 {
         const SAMPLE: usize = 10;
         let (files, keys) = (self.files_that_may_use(node), self.keys_that_lead_to(node));
         let own = [vec![node.clone()], self.counterparts(node)].concat();
         let means_it = |version: &&FileVersion| {
-            self.graph.mentions(**version).iter().filter(|mention| keys.contains(&mention.target.key())).take(SAMPLE).any(|mention| {
-                let resolution = self.graph.node((**version, mention.from)).map(|from| self.resolve(&from, mention));
-                matches!(resolution, Some(Resolution::Found { targets, certainty, .. }) if certainty != Certainty::Possible && targets.iter().any(|target| own.contains(target)))
+            let mentions = self.graph.mentions(**version);
+            let leading = mentions.iter().filter(|mention| keys.contains(&mention.target.key()));
+            leading.take(SAMPLE).any(|mention| {
+                let from = self.graph.node((**version, mention.from));
+                let targets = from.map(|from| self.resolve(&from, mention).into_sure_targets());
+                targets.iter().flatten().any(|target| own.contains(target))
             })
         };
         // Versions are hashes, so the first few are as good as any.
@@ -58,18 +62,20 @@ impl Linker<'_> {
 }
 
 fn stands_alone(node: &Node) -> bool {
-    let has = |field: &str| node.fields.get(field).is_some();
     match node.kind {
         Kind::Type | Kind::Function => {
-            !has("owner") && !has("type") && !has("declaration") && node.form() != "macro"
+            !node.fields.has("owner")
+                && !node.fields.has("type")
+                && !node.fields.has("declaration")
+                && node.form() != "macro"
         }
         Kind::Table | Kind::Level => true,
         Kind::Asset => node.file().unread.is_none(),
         // A module, script or document that has no type to stand for it.
         Kind::File => {
-            node.file().kinds.iter().all(|(kind, _)| *kind != Kind::Type)
+            !node.file().has(Kind::Type)
                 && node.file().unread.is_none()
-                && node.file().format != crate::record::Format::Sidecar
+                && node.file().format != Format::Sidecar
         }
         _ => false,
     }

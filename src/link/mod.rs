@@ -1,10 +1,11 @@
 //! Turns mentions into links, when they are asked for.
 //!
-//! No link is stored. A save therefore touches only its own file's records, and an updated index cannot differ from
-//! a fresh one. Nothing here knows a back end or an output.
+//! No link is stored. A save therefore touches only its own file's records, and an updated index
+//! cannot differ from a fresh one. Nothing here knows a back end or an output.
 
-mod check;
 mod code;
+mod disk;
+mod engines;
 mod graph;
 mod handle;
 mod impact;
@@ -21,16 +22,19 @@ use crate::record::{Certainty, Kind, LinkKind, Mention, RecordId, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
 
+pub(crate) use disk::Disk;
+pub(crate) use engines::{Axes, BuiltIn, Rectangle, is_level_file};
 pub(crate) use graph::Graph;
-pub(crate) use level::{Disk, Effective, Findings, Frame, Part};
+pub(crate) use level::{Binding, Effective, Frame, Part};
 pub(crate) use node::{Node, NodeKey};
-pub use table::Referral;
+pub use table::{Referral, ids_of};
 pub use usage::{Usage, Usages};
 
-/// Answers questions about one revision. It caches freely, so it is made for one request and dropped.
+/// Answers questions about one revision. It caches freely, so it is made for one request and
+/// dropped.
 pub struct Linker<'a> {
     pub graph: Graph<'a>,
-    /// Without it, nothing is known of the files that the index leaves out.
+    /// Tells of the files that the index leaves out. Without it they count as missing.
     pub disk: Option<Box<dyn Disk + 'a>>,
     languages: &'a Languages,
     caches: code::Caches,
@@ -38,9 +42,14 @@ pub struct Linker<'a> {
     levels: level::Caches,
 }
 
-/// How the reason of a link begins that a rename would break, though the code still compiled.
+/// The start of the reason of a link that a rename would break, though the code would still
+/// compile.
 pub const BOUND_BY_NAME: &str = "bound by name";
 
+/// The reason of a link whose path differs from the file's in letter case alone.
+pub const OTHER_CASE: &str = "the path, in other letter case";
+
+/// One use of a record.
 #[derive(Clone)]
 pub struct Link {
     pub target: Node,
@@ -53,9 +62,16 @@ pub struct Link {
     pub via: Option<String>,
 }
 
+impl Link {
+    /// A linker for one revision.
+    fn new(target: &Node, kind: LinkKind, certainty: Certainty) -> Link {
+        Link { target: target.clone(), kind, certainty, line: None, reason: None, via: None }
+    }
+}
+
 /// What a mention turned out to mean.
 #[derive(Clone)]
-enum Resolution {
+pub enum Resolution {
     /// Nothing in the project.
     Nothing,
     /// A file that should be at this path, and is not indexed.
@@ -79,17 +95,30 @@ impl Resolution {
         }
     }
 
+    fn found(targets: Vec<Node>, certainty: Certainty, reason: &'static str) -> Resolution {
+        if targets.is_empty() {
+            Resolution::Nothing
+        } else {
+            Resolution::Found { targets, certainty, reason: Some(reason) }
+        }
+    }
+
     fn or(self, next: impl FnOnce() -> Resolution) -> Resolution {
         if matches!(self, Resolution::Nothing) { next() } else { self }
     }
 
     /// The first target, unless it is a mere guess.
     fn into_target(self) -> Option<Node> {
+        self.into_sure_targets().into_iter().next()
+    }
+
+    /// The targets, unless they are mere guesses.
+    fn into_sure_targets(self) -> Vec<Node> {
         match self {
             Resolution::Found { targets, certainty, .. } if certainty != Certainty::Possible => {
-                targets.into_iter().next()
+                targets
             }
-            _ => None,
+            _ => Vec::new(),
         }
     }
 }
@@ -118,7 +147,8 @@ impl<'a> Linker<'a> {
         })
     }
 
-    fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
+    /// What one of a record's mentions means. A path is tried with its accents spelt both ways.
+    pub fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
         let resolution = self.resolve_as_written(from, mention);
         let is_open = matches!(resolution, Resolution::Nothing | Resolution::Missing(_));
         let other = is_open.then(|| mention.target.in_other_spelling()).flatten();
@@ -146,9 +176,10 @@ impl<'a> Linker<'a> {
         self.find(id.as_str()).into_iter().find(|node| node.id == *id)
     }
 
-    /// A hash of what a record says. It holds while only other records change, or its place does.
+    /// A hash of a record's contents. It stays the same when the record moves, or when other
+    /// records change.
     pub fn basis(&self, node: &Node) -> i64 {
-        if node.ordinal() == 0 {
+        if node.is_file() {
             return node.file().content;
         }
         let (source, mut hasher) = (self.graph.source(node), blake3::Hasher::new());
@@ -177,20 +208,28 @@ impl<'a> Linker<'a> {
         self.resolve(from, mention).into_target()
     }
 
-    /// The other records that are the same thing: a function's declaration or definition, a type's other parts.
+    /// The names of a class's bases that are not in the project. An unknown base has an empty name.
+    pub fn outside_bases(&self, class: &Node) -> Option<Vec<String>> {
+        Some(self.code(class)?.outside_bases(class))
+    }
+
+    /// The other records that are the same thing: a function's declaration or definition, a type's
+    /// other parts.
     pub fn counterparts(&self, node: &Node) -> Vec<Node> {
         self.code(node).map(|code| code.counterparts(node)).unwrap_or_default()
     }
 
-    /// What is directly in a record, wherever it is written. Of a declaration and its definition, only the first.
+    /// The records that are directly in a record, wherever they are written. A definition is left
+    /// out if its declaration is listed.
     pub fn members(&self, node: &Node) -> Vec<Node> {
         let mut members = self.graph.children(node);
         if let Some(code) = self.code(node) {
-            members
-                .extend(code.counterparts(node).iter().flat_map(|twin| self.graph.children(twin)));
+            members.extend(
+                code.counterparts(node).iter().flat_map(|other| self.graph.children(other)),
+            );
             members.extend(code.detached_members(node));
             members.retain(|member| {
-                member.fields.get("declaration").is_some() || !code.has_declaration_in(member, node)
+                member.fields.has("declaration") || !code.has_declaration_in(member, node)
             });
         }
         members

@@ -1,13 +1,12 @@
 //! Resolves names that stand outside code's own rules: in cells, in documents and in strings.
 
-use super::{Linker, Node, Resolution};
+use super::{Linker, Node, OTHER_CASE, Resolution};
 use crate::record::naming::{table_subject, words_of};
 use crate::record::{Certainty, Key, Kind, Naming, path};
+use crate::util::list::retain_best;
 
-/// A name with more bearers than this says nothing.
+/// A name that more records have than this is too common to link.
 const MAX_BEARERS: usize = 4;
-
-pub(super) const OTHER_CASE: &str = "the path, in other letter case";
 
 /// Words in a column's name, and the extensions of the files that it then means.
 const SORTS: [(&str, &str); 6] = [
@@ -23,6 +22,7 @@ const SORTS: [(&str, &str); 6] = [
 ];
 
 impl Linker<'_> {
+    /// What a word or path means. `via` is the column or property that holds it.
     pub(super) fn resolve_name(
         &self,
         from: &Node,
@@ -39,7 +39,7 @@ impl Linker<'_> {
                 .or(|| self.code_by_name(text, false))
                 .or(|| self.row_by_id(text))
                 .or(|| {
-                    found(
+                    Resolution::found(
                         self.levels_named(from, text),
                         Certainty::Inferred,
                         "the text has its name",
@@ -108,9 +108,10 @@ impl Linker<'_> {
             titles.iter().filter(|title| Some(*title) == row.title.as_ref()).count() > MAX_BEARERS
         };
         rows.retain(|row| !is_shared(row));
-        found([rows, levels].concat(), Certainty::Inferred, "the text has its name")
+        Resolution::found([rows, levels].concat(), Certainty::Inferred, "the text has its name")
     }
 
+    /// The rows that have a distinctive id as their key.
     pub(super) fn row_by_id(&self, id: &str) -> Resolution {
         let keys = self.graph.answering_keys(&Key::name(id));
         let rows: Vec<Node> = keys
@@ -130,7 +131,7 @@ impl Linker<'_> {
         let is_one_table = rows
             .iter()
             .all(|row| table_subject(row.table_name()) == table_subject(rows[0].table_name()));
-        found(
+        Resolution::found(
             rows,
             if is_one_table && !is_common { Certainty::Inferred } else { Certainty::Possible },
             "a distinctive id",
@@ -158,16 +159,11 @@ impl Linker<'_> {
                 path::shared_depth(&section.path, &from.path),
             )
         };
-        sections.into_iter().max_by_key(closeness).map_or(Resolution::Nothing, |section| {
-            Resolution::Found {
-                targets: vec![section],
-                certainty: Certainty::Declared,
-                reason: None,
-            }
-        })
+        Resolution::declared(sections.into_iter().max_by_key(closeness))
     }
 
-    /// A text with a folder or an extension: from the file's own folder, from one above it, or as the end of a path.
+    /// A text with a folder or an extension: from the file's own folder, from one above it, or as
+    /// the end of a path.
     fn file_by_path(&self, from: &Node, text: &str, via: &str) -> Resolution {
         let written = text.strip_prefix("res://").unwrap_or(text);
         let tail = written.trim_start_matches(['.', '/']);
@@ -177,15 +173,11 @@ impl Linker<'_> {
         let places: Vec<String> =
             path::ancestors(&from.path).filter_map(|folder| path::join(folder, written)).collect();
         let mut files = self.graph.answering(&Key::file(tail));
-        files.retain(|file| file.ordinal() == 0 && file.version() != from.version());
+        files.retain(|file| file.is_file() && file.version() != from.version());
         if let Some(exact) =
             places.iter().find_map(|place| files.iter().find(|file| file.path == *place))
         {
-            return Resolution::Found {
-                targets: vec![exact.clone()],
-                certainty: Certainty::Declared,
-                reason: None,
-            };
+            return Resolution::declared([exact.clone()]);
         }
         let ending_in = |tail: &str, fold: fn(&str) -> String| -> Vec<Node> {
             let ends_so = |whole: &str| path::strip_tail(&fold(whole), &fold(tail)).is_some();
@@ -225,11 +217,11 @@ impl Linker<'_> {
         let mut nodes = if is_rare { self.find_by_name(text) } else { Vec::new() };
         nodes.retain(|node| {
             node.name == name
-                && node.fields.get("language").is_some()
+                && node.is_code()
                 && (node.kind == Kind::Type || !only_types && node.kind != Kind::Namespace)
         });
         let certainty = if nodes.len() == 1 { Certainty::Inferred } else { Certainty::Possible };
-        found(
+        Resolution::found(
             if nodes.len() <= MAX_BEARERS { nodes } else { Vec::new() },
             certainty,
             "the text has its name",
@@ -240,12 +232,12 @@ impl Linker<'_> {
     pub(super) fn by_bare_name(&self, from: &Node, text: &str, via: &str) -> Resolution {
         let mut files = self.graph.answering(&Key::file(text));
         files.retain(|file| {
-            file.ordinal() == 0
+            file.is_file()
                 && file.kind != Kind::Folder
                 && file.version() != from.version()
                 && path::stem(&file.path) == text
         });
-        let is_code = |file: &Node| file.fields.get("language").is_some();
+        let is_code = |file: &Node| file.is_code();
         let wants_code = extensions_for(via).is_some_and(|extensions| extensions.contains("cs "));
         let class = if wants_code || files.iter().all(is_code) && extensions_for(via).is_none() {
             self.code_by_name(text, true)
@@ -256,16 +248,14 @@ impl Linker<'_> {
             return class;
         }
         files.retain(|file| {
-            extensions_for(via).map_or(!is_code(file), |extensions| {
-                extensions
-                    .split(' ')
-                    .any(|own| own.eq_ignore_ascii_case(path::extension(&file.path)))
-            })
+            extensions_for(via)
+                .map_or(!is_code(file), |extensions| path::has_extension(&file.path, extensions))
         });
         self.choose(files, from, via, "a file of that name")
     }
 
-    /// Among namesakes: the sort of file that `via` asks for, then a folder named after the table, then the nearest.
+    /// Among namesakes: the sort of file that `via` asks for, then a folder named after the table,
+    /// then the nearest.
     fn choose(
         &self,
         mut files: Vec<Node>,
@@ -275,17 +265,19 @@ impl Linker<'_> {
     ) -> Resolution {
         let subject = table_subject(from.table_name());
         let fitness = |file: &Node| {
-            let is_of_sort = extensions_for(via).is_some_and(|extensions| {
-                extensions.split(' ').any(|own| own == path::extension(&file.path))
-            });
+            let is_of_sort = extensions_for(via)
+                .is_some_and(|extensions| path::has_extension(&file.path, extensions));
             let is_in_its_folder =
                 path::folder(&file.path).split('/').any(|folder| table_subject(folder) == subject);
             (is_of_sort, is_in_its_folder, path::shared_depth(&file.path, &from.path))
         };
-        let best = files.iter().map(fitness).max();
-        files.retain(|file| Some(fitness(file)) == best);
+        retain_best(&mut files, fitness);
         let certainty = if files.len() == 1 { Certainty::Inferred } else { Certainty::Possible };
-        found(if files.len() <= MAX_BEARERS { files } else { Vec::new() }, certainty, reason)
+        Resolution::found(
+            if files.len() <= MAX_BEARERS { files } else { Vec::new() },
+            certainty,
+            reason,
+        )
     }
 }
 
@@ -303,12 +295,4 @@ fn extensions_for(via: &str) -> Option<&'static str> {
             SORTS.iter().find(|(words, _)| words.split(' ').any(|listed| means(word, listed)))
         })
         .map(|(_, extensions)| *extensions)
-}
-
-pub(super) fn found(targets: Vec<Node>, certainty: Certainty, reason: &'static str) -> Resolution {
-    if targets.is_empty() {
-        Resolution::Nothing
-    } else {
-        Resolution::Found { targets, certainty, reason: Some(reason) }
-    }
 }

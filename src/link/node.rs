@@ -7,6 +7,7 @@ use crate::record::naming::is_default_sheet_name;
 use crate::record::{FileEntry, FileVersion, Key, Kind, Ordinal, Record, path};
 use crate::util::text::one_line;
 
+/// Identifies a record within a revision.
 pub type NodeKey = (FileVersion, Ordinal);
 
 /// A record, with the file that it is from.
@@ -14,34 +15,45 @@ pub type NodeKey = (FileVersion, Ordinal);
 pub(crate) struct Node(Rc<(Record, Rc<FileEntry>, Ordinal)>);
 
 impl Node {
+    /// Joins a record to its file.
     pub(super) fn new(record: Record, file: Rc<FileEntry>, ordinal: Ordinal) -> Node {
         Node(Rc::new((record, file, ordinal)))
     }
 
+    /// The entry of the record's file.
     pub fn file(&self) -> &FileEntry {
         &self.0.1
     }
 
+    /// The version of the record's file.
     pub fn version(&self) -> FileVersion {
         self.0.1.version
     }
 
+    /// The record's index in its file.
     pub fn ordinal(&self) -> Ordinal {
         self.0.2
     }
 
+    /// Whether this is the record of a whole file or folder.
+    pub fn is_file(&self) -> bool {
+        self.ordinal() == 0
+    }
+
+    /// What identifies the record within its revision.
     pub fn key(&self) -> NodeKey {
         (self.version(), self.ordinal())
     }
 
     /// The key under which the record is usually mentioned.
     pub fn mention_key(&self) -> Key {
-        if self.ordinal() == 0 { Key::file(&self.path) } else { Key::symbol(&self.name) }
+        if self.is_file() { Key::file(&self.path) } else { Key::symbol(&self.name) }
     }
 }
 
 impl Record {
-    /// What a handle calls this table, or the one that this is in: its sheet's name, unless that says nothing.
+    /// The name of this table, or of the table that this record is in. It is the sheet's name, or
+    /// the file's if the sheet has a default name.
     pub fn table_name(&self) -> &str {
         let above = self
             .parent
@@ -56,7 +68,7 @@ impl Record {
     pub fn label(&self) -> String {
         let label = match (self.kind, self.fields.text("owner")) {
             (Kind::Folder, _) => format!("{}/", self.name),
-            (Kind::Section, _) if self.fields.get("layout").is_none() => {
+            (Kind::Section, _) if !self.fields.has("layout") => {
                 self.at.clone().unwrap_or_else(|| self.name.clone())
             }
             (Kind::Layer | Kind::Object | Kind::Component, _) => return self.label_as(&self.name),
@@ -78,7 +90,7 @@ impl Record {
         one_line(&label, 200) + if self.kind == Kind::Function { "()" } else { "" }
     }
 
-    /// Of part of a level: its path there, ending in this name.
+    /// The path of a part of a level, with `name` as its last step.
     pub fn label_as(&self, name: &str) -> String {
         match (self.kind, self.at.as_deref()) {
             (Kind::Component, Some(holder)) => format!("{holder} › {name}"),
@@ -93,7 +105,7 @@ impl Record {
             (Some(line), _) => format!("{}:{line}", self.path),
             (None, Some(at))
                 if self.kind != Kind::Section && !self.kind.is_placed()
-                    || self.fields.get("layout").is_some() =>
+                    || self.fields.has("layout") =>
             {
                 format!("{} {at}", self.path)
             }

@@ -21,7 +21,7 @@ pub struct Usage {
     pub links: Vec<Link>,
 }
 
-/// In order of path and place.
+/// The records at the other end of a record's links, in order of path and place.
 #[derive(Default)]
 pub struct Usages {
     pub certain: Vec<Usage>,
@@ -32,7 +32,7 @@ pub struct Usages {
 struct Subject {
     parts: Vec<Node>,
     keys: FxHashSet<NodeKey>,
-    /// The record itself and its twins, which come first in `parts`.
+    /// How many of `parts`, from the start, are the record itself and its counterparts.
     own_count: usize,
 }
 
@@ -61,7 +61,7 @@ impl Linker<'_> {
             .collect();
         let mut versions: BTreeSet<_> =
             wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
-        if node.ordinal() != 0 {
+        if !node.is_file() {
             versions.insert(node.version());
             wanted.insert(Key::own_file(), Vec::new());
         }
@@ -135,7 +135,8 @@ impl Linker<'_> {
         let saved =
             if kind.is_none() { self.saved_values_near(&subject.parts) } else { Vec::new() };
         for (holder, link) in saved.iter().flat_map(|links| links.iter()) {
-            // That an object runs a script says already that it holds the script's values.
+            // An object that attaches the script is listed already, so its saved values are left
+            // out.
             if subject.keys.contains(&link.target.key()) && !collector.attaches(holder) {
                 collector.push(holder, link.clone());
             }
@@ -225,10 +226,10 @@ impl Linker<'_> {
         links
     }
 
-    /// Keeps one of each set of twins: the one with a body.
+    /// Keeps one record of each declaration and its definition: the one with a body.
     pub(super) fn without_counterparts(&self, mut nodes: Vec<Node>) -> Vec<Node> {
         let mut seen = FxHashSet::default();
-        nodes.sort_by_key(|node| node.fields.get("declaration").is_some());
+        nodes.sort_by_key(|node| node.fields.has("declaration"));
         nodes.retain(|node| {
             let is_new = seen.insert(node.key());
             seen.extend(self.counterparts(node).iter().filter(|_| is_new).map(Node::key));
@@ -246,7 +247,7 @@ impl Linker<'_> {
         let mut next = 0;
         while let Some(part) = parts.get(next).cloned() {
             // A file is only what is written in it, whichever types its members belong to.
-            let code = self.code(&part).filter(|_| node.ordinal() != 0);
+            let code = self.code(&part).filter(|_| !node.is_file());
             let detached = code.map(|code| code.detached_members(&part)).unwrap_or_default();
             let children = if matches!(part.kind, Kind::Row | Kind::Column) {
                 Vec::new()
@@ -261,12 +262,12 @@ impl Linker<'_> {
         Subject { parts, keys, own_count }
     }
 
+    /// Every key that a mention of the record may ask for.
     pub(super) fn keys_that_lead_to(&self, node: &Node) -> Vec<Key> {
         let mut keys = self.code(node).map(|code| code.further_keys(node)).unwrap_or_default();
-        let is_code = node.fields.get("language").is_some();
+        let is_code = node.is_code();
         keys.extend(
-            (node.ordinal() == 0 || is_code && node.kind != Kind::Namespace)
-                .then(|| node.mention_key()),
+            (node.is_file() || is_code && node.kind != Kind::Namespace).then(|| node.mention_key()),
         );
         keys.push(Key::word(&node.name));
         keys.extend(self.level_keys(node));
@@ -354,14 +355,9 @@ impl Collector {
     fn finish(self) -> Usages {
         let mut usages = Usages::default();
         for ((is_possible, ..), mut usage) in self.0 {
-            usage.links.sort_by(|a, b| {
-                (a.line, &a.target.id, a.kind, a.certainty).cmp(&(
-                    b.line,
-                    &b.target.id,
-                    b.kind,
-                    b.certainty,
-                ))
-            });
+            usage
+                .links
+                .sort_by_key(|link| (link.line, link.target.id.clone(), link.kind, link.certainty));
             usage.links.dedup_by(|a, b| {
                 (a.line, a.kind, &a.via) == (b.line, b.kind, &b.via) && a.target == b.target
             });

@@ -6,7 +6,8 @@ use super::disk::ProjectDisk;
 use super::{AskOptions, Project};
 use crate::answer::view::TextOptions;
 use crate::answer::{blind_spots, stale_files};
-use crate::link::{Findings, Linker};
+use crate::check::{self, Findings};
+use crate::link::Linker;
 use crate::query::{Page, Shape};
 use crate::record::{Problem, Severity};
 use crate::util::error::Result;
@@ -44,9 +45,8 @@ pub enum Strictness {
 impl Project {
     /// Finds dangling references, duplicate keys, wrong values and unreadable files.
     pub fn check(&self, strictness: Strictness, options: &AskOptions) -> Result<CheckReport> {
-        self.report(strictness, options, |linker| Findings {
-            problems: linker.check(&ProjectDisk::new(&self.scanner)),
-            ..Findings::default()
+        self.report(strictness, options, |linker| {
+            check::all(linker, &ProjectDisk::new(&self.scanner))
         })
     }
 
@@ -56,7 +56,7 @@ impl Project {
         strictness: Strictness,
         options: &AskOptions,
     ) -> Result<CheckReport> {
-        self.report(strictness, options, |linker| linker.unused())
+        self.report(strictness, options, check::unused::find)
     }
 
     fn report(

@@ -17,6 +17,7 @@ const MAX_SEARCHED_BYTES: u64 = 256 << 20;
 /// A link may lead to a whole disk.
 const MAX_LINKED_FILES: usize = 20_000;
 
+/// Answers the linker's questions from the project's folder.
 pub struct ProjectDisk<'a> {
     scanner: &'a Scanner,
     /// By the folder of a Unity project.
@@ -32,6 +33,7 @@ struct UnityAssets {
 }
 
 impl ProjectDisk<'_> {
+    /// It reads nothing until it is asked.
     pub fn new(scanner: &Scanner) -> ProjectDisk<'_> {
         ProjectDisk { scanner, assets: RefCell::default() }
     }
@@ -43,7 +45,8 @@ impl ProjectDisk<'_> {
             walk.add(dir.join("Packages"))
                 .add(dir.join("Library/PackageCache"))
                 .standard_filters(false);
-            // Unity follows links. Below a package's top, it has given every folder that it reads a `.meta`.
+            // Unity follows links. Below a package's top, it has given every folder that it reads a
+            // `.meta`.
             let is_read = |entry: &ignore::DirEntry| {
                 entry.depth() <= 1
                     || !entry.file_type().is_some_and(|kind| kind.is_dir())
@@ -73,11 +76,8 @@ impl Disk for ProjectDisk<'_> {
         !path.starts_with("//") && self.scanner.disk_path(path).symlink_metadata().is_ok()
     }
 
-    fn find_guid(&self, root: &str, guid: &str) -> (bool, bool) {
-        (
-            self.unity_assets(root).guids.contains(guid),
-            self.scanner.disk_path(root).join("Library/PackageCache").is_dir(),
-        )
+    fn has_guid(&self, root: &str, guid: &str) -> bool {
+        self.unity_assets(root).guids.contains(guid)
     }
 
     fn has_unity_asset(&self, root: &str, tail: &str) -> bool {

@@ -1,9 +1,11 @@
-//! How a level or asset points at something: by a path or an id of its engine's, and perhaps at a part of that.
+//! How a level or asset points at something: by a path or an id of its engine's, and perhaps at a
+//! part of that.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Ordinal, path};
 
+/// What a level or asset points at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Address {
     pub start: Start,
@@ -11,6 +13,7 @@ pub(crate) struct Address {
     pub inner: String,
 }
 
+/// The file or record that an address begins at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Start {
     /// A record of the same file.
@@ -30,6 +33,7 @@ pub(crate) enum Start {
 }
 
 impl Address {
+    /// The address of a record in the same file.
     pub fn own(ordinal: Ordinal) -> Address {
         Start::Own(ordinal).into()
     }
@@ -45,7 +49,8 @@ impl Address {
         Start::Path(inside.unwrap_or_else(outside)).into()
     }
 
-    /// What a text stands for where an engine's prefix marks it: `uid://…`, or `Class'/Game/A.A_C'`.
+    /// What a text stands for where an engine's prefix marks it: `uid://…`, or
+    /// `Class'/Game/A.A_C'`.
     pub fn in_text(text: &str) -> Option<Address> {
         if text.starts_with("uid://") {
             return Some(Start::Resource { path: String::new(), uid: text.to_owned() }.into());
@@ -66,10 +71,12 @@ impl Address {
         }
     }
 
+    /// The address of something inside this one.
     pub fn inside(self, inner: impl Into<String>) -> Address {
         Address { inner: inner.into(), ..self }
     }
 
+    /// The key under which the target is looked for.
     pub fn key(&self) -> Key {
         match &self.start {
             Start::Own(_) => Key::own_file(),

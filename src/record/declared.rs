@@ -1,76 +1,18 @@
 //! What a header cell can declare: a type, a flag, a reference to another table.
 
-const INTEGERS: [&str; 14] = [
-    "int", "uint", "long", "ulong", "short", "ushort", "byte", "sbyte", "integer", "bigint", "i",
-    "u", "整数", "整型",
-];
-const DECIMALS: [&str; 11] =
-    ["float", "double", "decimal", "number", "num", "real", "f", "fixed", "小数", "浮点", "浮点数"];
-const TEXTS: [&str; 9] =
-    ["string", "str", "text", "varchar", "fstring", "fname", "ftext", "字符串", "文本"];
-const OTHERS: [&str; 27] = [
-    "list",
-    "array",
-    "arr",
-    "set",
-    "map",
-    "dict",
-    "dictionary",
-    "table",
-    "repeated",
-    "tarray",
-    "enum",
-    "json",
-    "lua",
-    "object",
-    "struct",
-    "vector",
-    "vec",
-    "color",
-    "rect",
-    "quaternion",
-    "date",
-    "datetime",
-    "char",
-    "ref",
-    "lang",
-    "数组",
-    "枚举",
-];
-const FLAGS: [&str; 31] = [
-    "c",
-    "s",
-    "e",
-    "a",
-    "cs",
-    "sc",
-    "client",
-    "server",
-    "both",
-    "all",
-    "none",
-    "common",
-    "editor",
-    "allkey",
-    "key",
-    "pk",
-    "primary",
-    "index",
-    "unique",
-    "required",
-    "optional",
-    "ignore",
-    "skip",
-    "export",
-    "i18n",
-    "客户端",
-    "服务器",
-    "服务端",
-    "前端",
-    "后端",
-    "主键",
-];
+use crate::util::text::is_listed;
 
+const INTEGERS: &str = "int uint long ulong short ushort byte sbyte integer bigint i u 整数 整型";
+const DECIMALS: &str = "float double decimal number num real f fixed 小数 浮点 浮点数";
+const TEXTS: &str = "string str text varchar fstring fname ftext 字符串 文本";
+const OTHERS: &str = "\
+    list array arr set map dict dictionary table repeated tarray enum json lua object struct \
+    vector vec color rect quaternion date datetime char ref lang 数组 枚举";
+const FLAGS: &str = "\
+    c s e a cs sc client server both all none common editor allkey key pk primary index \
+    unique required optional ignore skip export i18n 客户端 服务器 服务端 前端 后端 主键";
+
+/// The kind of value that a header declares for its column.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Declared {
     Integer {
@@ -83,7 +25,8 @@ pub enum Declared {
     Other,
 }
 
-/// `None` for what is not recognisably a type, which a studio's own type is not.
+/// The type that a header cell names. It is `None` for any other text, and so for a studio's own
+/// types.
 pub fn type_of(cell: &str) -> Option<Declared> {
     let bare = cell.split(['#', '&']).next()?.trim().trim_end_matches(['?', '!']).to_lowercase();
     let core = bare.trim_start_matches(['(', '[', ']', '{', '*']);
@@ -101,11 +44,11 @@ pub fn type_of(cell: &str) -> Option<Declared> {
         {
             return None;
         }
-        _ if INTEGERS.contains(&word) => Declared::Integer { is_signed: !word.starts_with('u') },
-        _ if DECIMALS.contains(&word) => Declared::Decimal,
+        _ if is_listed(INTEGERS, word) => Declared::Integer { is_signed: !word.starts_with('u') },
+        _ if is_listed(DECIMALS, word) => Declared::Decimal,
         "bool" | "boolean" | "布尔" => Declared::Bool,
-        _ if TEXTS.contains(&word) && !is_sized => Declared::Text,
-        _ if OTHERS.contains(&word)
+        _ if is_listed(TEXTS, word) && !is_sized => Declared::Text,
+        _ if is_listed(OTHERS, word)
             || word
                 .strip_suffix("array")
                 .or(word.strip_suffix("list"))
@@ -134,7 +77,7 @@ pub fn type_of(cell: &str) -> Option<Declared> {
 pub fn declares_numbers(cell: &str) -> bool {
     let bare = cell.split(['#', '&']).next().unwrap_or(cell).to_lowercase();
     let words = || bare.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    let is_number = |word: &str| INTEGERS.contains(&word) || DECIMALS.contains(&word);
+    let is_number = |word: &str| is_listed(INTEGERS, word) || is_listed(DECIMALS, word);
     let is_list =
         |word: &str| ["list", "array", "arr", "set", "repeated", "tarray"].contains(&word);
     !cell.contains("convert=")
@@ -142,6 +85,7 @@ pub fn declares_numbers(cell: &str) -> bool {
         && words().all(|word| is_number(word) || is_list(word))
 }
 
+/// Whether a type is a date.
 pub fn declares_dates(cell: &str) -> bool {
     ["date", "datetime"]
         .iter()
@@ -158,9 +102,10 @@ pub fn is_flag(cell: &str) -> bool {
         || reference_in(cell).is_some()
         || lower
             .split([',', '|', '/', ' ', ';'])
-            .all(|word| word.is_empty() || FLAGS.contains(&word))
+            .all(|word| word.is_empty() || is_listed(FLAGS, word))
 }
 
+/// Whether a header cell says that its column is the table's key.
 pub fn marks_key(cell: &str) -> bool {
     let lower = cell.to_lowercase();
     lower.contains("makeindex:true")
@@ -170,7 +115,8 @@ pub fn marks_key(cell: &str) -> bool {
             && !lower.contains("foreign")
 }
 
-/// The table that a type or rule refers to: `int#ref=item.TbItem`, `ref:Item.id`, `fk(Item)`, `int->Item`, `int@Item`.
+/// The table that a type or rule refers to: `int#ref=item.TbItem`, `ref:Item.id`, `fk(Item)`,
+/// `int->Item`, `int@Item`.
 pub fn reference_in(cell: &str) -> Option<&str> {
     let lower = cell.to_ascii_lowercase();
     let after_word =
@@ -199,7 +145,8 @@ pub fn reference_in(cell: &str) -> Option<&str> {
     .filter(|name| !name.is_empty())
 }
 
-/// A column's name without its decorations, and the type that some of them give: `*items#sep=,`, `hp:int`, `hp (int)`.
+/// A column's name without its decorations, and the type that some of them give: `*items#sep=,`,
+/// `hp:int`, `hp (int)`.
 pub fn split_name(cell: &str) -> (&str, &str) {
     let name = cell.trim_start_matches(['*', '[', '!']);
     let name = name

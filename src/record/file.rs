@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Format, Key, Kind, Mention, Ordinal, Problem, Record};
+use super::{Code, Format, Key, Kind, Mention, Ordinal, Problem, Record};
 use crate::util::decode::EncodingSource;
 
 /// A hash of path, content, origin and extractor. The records stored under one never change.
@@ -35,6 +35,7 @@ pub(crate) struct FileEntry {
     pub encoding: Option<(String, EncodingSource)>,
 }
 
+/// Why a file keeps the records of an earlier version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stale {
     /// The version on disk.
@@ -43,6 +44,7 @@ pub(crate) struct Stale {
 }
 
 impl FileEntry {
+    /// The entry for what was extracted from a file.
     pub fn of(extraction: &Extraction, version: FileVersion, origin: Origin) -> FileEntry {
         let mut counts = Kind::ALL.map(|kind| (kind, 0));
         extraction.records.iter().for_each(|record| counts[record.kind as usize].1 += 1);
@@ -61,6 +63,17 @@ impl FileEntry {
         }
     }
 
+    /// Whether the file has a record of this kind.
+    pub fn has(&self, kind: Kind) -> bool {
+        self.kinds.iter().any(|(own, _)| *own == kind)
+    }
+
+    /// Whether reading the file found a problem of this kind.
+    pub fn has_problem(&self, code: Code) -> bool {
+        self.problems.iter().any(|problem| problem.code == code.name)
+    }
+
+    /// How many records the file has, its own included.
     pub fn record_count(&self) -> u32 {
         self.kinds.iter().map(|(_, count)| count).sum()
     }
@@ -72,6 +85,7 @@ impl FileEntry {
             || self.unread.as_ref().is_some_and(|unread| unread.cause != UnreadCause::Binary)
     }
 
+    /// Whether the entry is a folder's.
     pub fn is_folder(&self) -> bool {
         self.format == Format::Folder
     }
@@ -94,6 +108,7 @@ pub(crate) struct Unread {
     pub detail: String,
 }
 
+/// The reasons for not reading a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum UnreadCause {
@@ -110,16 +125,19 @@ pub(crate) enum UnreadCause {
 }
 
 impl Unread {
+    /// A file in a format that is not read. `detail` says how to save it instead.
     pub fn unsupported(detail: &str) -> Unread {
         Unread::new(UnreadCause::Unsupported, detail)
     }
 
+    /// A reason, with the words for users.
     pub fn new(cause: UnreadCause, detail: impl Into<String>) -> Unread {
         Unread { cause, detail: detail.into() }
     }
 }
 
 impl UnreadCause {
+    /// The words for a group of files that have this cause.
     pub fn describe(self) -> &'static str {
         match self {
             UnreadCause::Binary => "binary",

@@ -1,18 +1,20 @@
 //! How a file was read, and what its name says about its kind.
 
+use crate::util::text::is_listed;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::path;
 
-const WORKBOOKS: [&str; 8] = ["xlsx", "xlsm", "xlsb", "xls", "xltx", "xltm", "ods", "et"];
-const DOCUMENTS: [&str; 6] = ["docx", "docm", "dotx", "doc", "odt", "wps"];
+const WORKBOOKS: &str = "xlsx xlsm xlsb xls xltx xltm ods et";
+const DOCUMENTS: &str = "docx docm dotx doc odt wps";
 
 const MEDIA: [(&str, &str); 5] = [
     (
         "image",
-        "png jpg jpeg gif bmp tga tif tiff psd psb webp exr hdr dds ktx ktx2 svg ico ase aseprite kra xcf cubemap",
+        "png jpg jpeg gif bmp tga tif tiff psd psb webp \
+        exr hdr dds ktx ktx2 svg ico ase aseprite kra xcf cubemap",
     ),
     ("sound", "wav ogg mp3 flac aif aiff m4a opus it xm s3m mid bank bnk wem"),
     ("model", "fbx obj glb gltf blend dae 3ds max ma mb usd usdz abc ply stl vox"),
@@ -97,6 +99,13 @@ static NAMES: [(Format, &str); 20] = [
     (Format::InHouse, "in-house"),
 ];
 
+impl Engine {
+    /// Every engine.
+    pub fn all() -> impl Iterator<Item = Engine> {
+        ENGINES.iter().map(|(engine, _)| *engine)
+    }
+}
+
 impl Format {
     /// The engine that the file belongs to.
     pub fn engine(&self) -> Option<Engine> {
@@ -156,21 +165,20 @@ impl fmt::Display for Format {
 
 /// Whether a file is named like a workbook or a word processor's document.
 pub fn is_office_file(file: &str) -> bool {
-    let extension = path::extension(file).to_ascii_lowercase();
-    WORKBOOKS.contains(&extension.as_str()) || DOCUMENTS.contains(&extension.as_str())
+    path::has_extension(file, WORKBOOKS) || path::has_extension(file, DOCUMENTS)
 }
 
 /// Whether an extension, in lower case, is that of a workbook.
 pub fn is_workbook_extension(extension: &str) -> bool {
-    WORKBOOKS.contains(&extension)
+    is_listed(WORKBOOKS, extension)
 }
 
 /// `image`, `sound`, `model`, `font` or `video`, for a file that is named like one.
 pub fn media_sort(file: &str) -> Option<&'static str> {
-    let extension = path::extension(file);
-    let is_listed =
-        |extensions: &str| extensions.split(' ').any(|own| own.eq_ignore_ascii_case(extension));
-    MEDIA.iter().find(|(_, extensions)| is_listed(extensions)).map(|(sort, _)| *sort)
+    MEDIA
+        .iter()
+        .find(|(_, extensions)| path::has_extension(file, extensions))
+        .map(|(sort, _)| *sort)
 }
 
 #[cfg(test)]

@@ -25,6 +25,7 @@ pub(crate) struct Segment {
 const ESCAPES: [(char, &str); 4] = [('#', "%23"), ('/', "%2F"), ('~', "%7E"), ('%', "%25")];
 
 impl RecordId {
+    /// The id of a file or folder.
     pub(crate) fn of_path(path: &str) -> RecordId {
         RecordId(path.to_owned())
     }
@@ -46,6 +47,7 @@ impl RecordId {
         RecordId(id)
     }
 
+    /// The id of the record that is number `repeat` among those of its name.
     pub(crate) fn repeated(mut self, repeat: u32) -> RecordId {
         if repeat > 1 {
             write!(self.0, "~{repeat}").expect("a string takes any text");

@@ -1,4 +1,5 @@
-//! Keys join files that never see each other: a record answers to some, and a mention asks for one.
+//! Keys link files that are read apart. A record is stored under some keys, which it "answers to",
+//! and a mention asks for one.
 
 use super::path;
 
@@ -12,18 +13,21 @@ impl Key {
         Key::folded("n:", name)
     }
 
-    /// A file or folder, by its name up to the first dot, so that any spelling of its extension finds it.
+    /// A file or folder, by its name up to the first dot, so that any spelling of its extension
+    /// finds it.
     pub fn file(path: &str) -> Key {
         let name = path::file_name(path);
         Key::folded("f:", name.split('.').find(|part| !part.is_empty()).unwrap_or(name))
     }
 
-    /// A name as code mentions it, letter for letter. Nothing answers to it: it finds the files that use the name.
+    /// A name as code mentions it, letter for letter. Nothing answers to it: it finds the files
+    /// that use the name.
     pub fn symbol(name: &str) -> Key {
         Key(["s:", name].concat())
     }
 
-    /// What a cell, string or document asks for when it names something: the name's last part, less any extension.
+    /// What a cell, string or document asks for when it names something: the last part of the name,
+    /// without any extension.
     pub fn word(text: &str) -> Key {
         let mut parts = path::file_name(text).trim_start_matches('%').rsplit('.');
         let last = parts.next().unwrap_or_default();
@@ -68,6 +72,7 @@ impl Key {
         Key(["g:", name].concat())
     }
 
+    /// The types of exactly this name.
     pub fn type_named(name: &str) -> Key {
         Key(["t:", name].concat())
     }
@@ -82,6 +87,7 @@ impl Key {
         Key(["o:", owner].concat())
     }
 
+    /// The key as it is stored.
     pub fn as_str(&self) -> &str {
         &self.0
     }

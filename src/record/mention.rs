@@ -1,4 +1,5 @@
-//! What one file says about things that may lie in others. `link` turns mentions into links when asked.
+//! What one file says about things that may lie in others. `link` turns mentions into links when
+//! asked.
 
 use std::fmt;
 
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Address, Chain, Key, Ordinal, Start, path};
 
+/// One record's use of something, as far as its own file tells.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Mention {
     pub from: Ordinal,
@@ -16,11 +18,13 @@ pub(crate) struct Mention {
     pub lines: Vec<u32>,
 }
 
+/// What a mention names.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Target {
     /// A name in code. `receiver` is what stands before it, and is empty for a bare name.
     Symbol { name: String, receiver: Chain, arguments: Option<u8> },
-    /// An imported module or included file, written with `/`. It begins with `/` when its place is known.
+    /// An imported module or included file, written with `/`. It begins with `/` when its place is
+    /// known.
     Module(String),
     /// A column may refer to the table about this subject, or where it is empty to any.
     Table(String),
@@ -30,8 +34,8 @@ pub(crate) enum Target {
     Title(String),
     /// A file or object that a level or asset points at. `via` is the property that holds it.
     Place { address: Box<Address>, via: String },
-    /// A method or signal of the script on an object. Where the file does not tell which object, or which name, that
-    /// of what it overrides counts.
+    /// A method or signal of the script on an object. An override may leave out the object or the
+    /// name, which then come from its source.
     Member { holder: Option<Box<Address>>, name: String, via: String },
     /// Some record of the file has a property of this name, which may be a field of its script.
     Property(String),
@@ -68,6 +72,7 @@ pub(crate) enum Naming {
 }
 
 impl Target {
+    /// The key that the target is looked for under.
     pub fn key(&self) -> Key {
         match self {
             Target::Symbol { name, .. } | Target::Member { name, .. } => Key::symbol(name),
@@ -104,10 +109,12 @@ impl Target {
         }
     }
 
+    /// A target that the property `via` points at.
     pub fn place(address: impl Into<Address>, via: &str) -> Target {
         Target::Place { address: Box::new(address.into()), via: via.to_owned() }
     }
 
+    /// The address of a target that is a place.
     pub fn address(&self) -> Option<&Address> {
         if let Target::Place { address, .. } = self { Some(address) } else { None }
     }
@@ -153,6 +160,7 @@ pub enum LinkKind {
 }
 
 impl LinkKind {
+    /// Every kind of link.
     pub(crate) const ALL: [LinkKind; 10] = {
         use LinkKind::*;
         [Extends, Overrides, Calls, Writes, Uses, Imports, Refers, Mentions, Instances, Attaches]

@@ -3,6 +3,7 @@
 //! Nothing here knows a file format, a store or an output.
 
 mod address;
+pub(crate) mod code;
 pub(crate) mod declared;
 mod file;
 mod format;
@@ -30,6 +31,7 @@ pub(crate) use id::Segment;
 pub(crate) use key::Key;
 pub use mention::{Certainty, LinkKind};
 pub(crate) use mention::{Mention, Naming, Target};
+pub(crate) use problem::Code;
 pub use problem::{Problem, Severity};
 pub(crate) use symbol::{ANY_CONSTRUCTOR, Alias, Chain, Hint, RENAMED, Step, Symbol};
 pub use value::{Fields, Value};
@@ -37,9 +39,11 @@ pub use value::{Fields, Value};
 /// A record's place among those of its file. The file's own record is 0.
 pub(crate) type Ordinal = u32;
 
-/// The field with what only a picture of a level needs: an `outline` of tiles, a `pivot` and `anchors`. No answer shows it.
+/// The field with what only a picture of a level needs: an `outline` of tiles, a `pivot` and
+/// `anchors`. No answer shows it.
 pub(crate) const DRAWING: &str = "drawing";
-/// The property with the objects of a Unity script's `[SerializeReference]` fields, each with its `class`, by id.
+/// The property with the objects of a Unity script's `[SerializeReference]` fields, each with its
+/// `class`, by id.
 pub(crate) const MANAGED_REFERENCES: &str = "managedReferences";
 
 /// One object of a project, as it is stored: one BSON document.
@@ -50,10 +54,12 @@ pub(crate) struct Record {
     pub kind: Kind,
     /// The bare name.
     pub name: String,
-    /// Another name that people know it by: a row's human name, a table's heading, a heading without its number.
+    /// Another name that people know it by: a row's human name, a table's heading, a heading
+    /// without its number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// The file, relative to the project root and written with `/`. A mounted folder begins `@NAME/`.
+    /// The file, relative to the project root and written with `/`. A mounted folder begins
+    /// `@NAME/`.
     pub path: String,
     /// The first line, counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -70,7 +76,8 @@ pub(crate) struct Record {
     pub parent_ordinal: Option<Ordinal>,
     /// One sentence, taken from the record's own comment, signature or text.
     pub summary: String,
-    /// What a model wrote about it. It is kept apart from the record, and laid over it when that is read.
+    /// What a model wrote about it. It is kept apart from the record, and laid over it when that is
+    /// read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model_summary: Option<Box<ModelSummary>>,
     /// What the format says about the object, in its order.
@@ -84,6 +91,7 @@ pub(crate) struct Record {
     pub symbol: Option<Box<Symbol>>,
 }
 
+/// What a language model wrote about a record.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct ModelSummary {
     /// One sentence.
@@ -102,6 +110,11 @@ impl Record {
             .map_or((&self.summary, "extracted"), |summary| (&summary.text, "llm"))
     }
 
+    /// Whether the record is a piece of code, or a file of it.
+    pub fn is_code(&self) -> bool {
+        self.fields.has("language")
+    }
+
     /// The word that the format has for the record, such as `class` or `signal`, else its kind.
     pub fn form(&self) -> &str {
         self.fields.text("form").unwrap_or(self.kind.as_str())
@@ -114,24 +127,40 @@ impl Record {
 )]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Kind {
+    /// A folder.
     Folder,
+    /// A file that is no level or asset.
     File,
+    /// A namespace, package or module in code.
     Namespace,
+    /// A class, struct, enum, interface or alias.
     Type,
+    /// A function, method or constructor.
     Function,
+    /// A field, property, constant or enum member.
     Field,
+    /// An event or signal.
     Event,
+    /// A sheet, a CSV file's contents, or a list of like entries in a data file.
     Table,
+    /// A column of a table.
     Column,
+    /// A row of a table.
     Row,
+    /// The text under a heading, or a node of a dialogue.
     Section,
+    /// A key in a data or settings file.
     Entry,
+    /// A scene, prefab or map.
     Level,
+    /// A layer of a map.
     Layer,
+    /// An object, node, entity or actor in a level.
     Object,
+    /// A component of an object.
     Component,
+    /// An image, a sound, a material or another asset.
     Asset,
 }
 
@@ -173,7 +202,8 @@ impl Kind {
         matches!(self, Kind::Level | Kind::Layer | Kind::Object | Kind::Component | Kind::Asset)
     }
 
-    /// The kind that people mean by a word from their language or engine, such as `class` or `prefab`.
+    /// The kind that people mean by a word from their language or engine, such as `class` or
+    /// `prefab`.
     pub(crate) fn for_other_word(word: &str) -> Option<Kind> {
         match word.to_lowercase().as_str() {
             "class" | "struct" | "enum" | "interface" | "trait" => Some(Kind::Type),
@@ -188,6 +218,7 @@ impl Kind {
         }
     }
 
+    /// The kind with a name, in any letter case.
     pub(crate) fn from_name(name: &str) -> Option<Kind> {
         Kind::ALL.into_iter().find(|kind| kind.as_str().eq_ignore_ascii_case(name))
     }

@@ -1,15 +1,14 @@
-//! What the names of tables and columns say. Extractors and the linker must agree on this, so it is in one place.
+//! What the names of tables and columns say. Extractors and the linker must agree on this, so it is
+//! in one place.
 
 use crate::record::Value;
+use crate::util::text::is_listed;
 use crate::util::words::{self, Run};
 
-const ID_WORDS: [&str; 8] = ["id", "ids", "key", "keys", "ref", "refs", "uid", "idx"];
-const UNSPACED_ID_WORDS: [&str; 6] = ["编号", "編號", "序号", "索引", "番号", "번호"];
-const TABLE_WORDS: [&str; 14] = [
-    "tb", "tbl", "dt", "dr", "table", "tables", "config", "configs", "cfg", "conf", "data", "info",
-    "list", "def",
-];
-const UNSPACED_TABLE_WORDS: [&str; 7] = ["表", "配置", "数据", "信息", "列", "テーブル", "マスタ"];
+const ID_WORDS: &str = "id ids key keys ref refs uid idx";
+const UNSPACED_ID_WORDS: &str = "编号 編號 序号 索引 番号 번호";
+const TABLE_WORDS: &str = "tb tbl dt dr table tables config configs cfg conf data info list def";
+const UNSPACED_TABLE_WORDS: &str = "表 配置 数据 信息 列 テーブル マスタ";
 
 /// The words of a name in lower case, with each run of Chinese as one.
 pub fn words_of(name: &str) -> Vec<String> {
@@ -22,51 +21,38 @@ pub fn words_of(name: &str) -> Vec<String> {
 
 /// Whether a sheet still has the name that its program gave it.
 pub fn is_default_sheet_name(name: &str) -> bool {
-    const STEMS: [&str; 12] = [
-        "sheet",
-        "工作表",
-        "hoja",
-        "feuil",
-        "tabelle",
-        "foglio",
-        "planilha",
-        "blad",
-        "лист",
-        "シート",
-        "시트",
-        "arkusz",
-    ];
-    STEMS.contains(
-        &name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ').to_lowercase().as_str(),
+    const STEMS: &str =
+        "sheet 工作表 hoja feuil tabelle foglio planilha blad лист シート 시트 arkusz";
+    is_listed(
+        STEMS,
+        &name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ').to_lowercase(),
     )
 }
 
 /// What a table is about: `TbItemConfig`, `items` and `Item` give `item`, and `道具配置表` gives `道具`.
 pub fn table_subject(name: &str) -> String {
     let mut words = words_of(name);
-    while words.len() > 1 && words.last().is_some_and(|word| TABLE_WORDS.contains(&word.as_str())) {
+    while words.len() > 1 && words.last().is_some_and(|word| is_listed(TABLE_WORDS, word)) {
         words.pop();
     }
-    let start = usize::from(words.len() > 1 && TABLE_WORDS.contains(&words[0].as_str()));
-    singular(without_endings(&words[start..].concat(), &UNSPACED_TABLE_WORDS))
+    let start = usize::from(words.len() > 1 && is_listed(TABLE_WORDS, &words[0]));
+    singular(without_endings(&words[start..].concat(), UNSPACED_TABLE_WORDS))
 }
 
 /// Whether a column's name or description says that it holds ids.
 pub fn is_id_like(name: &str) -> bool {
     let words = significant_words(name);
     words.last().is_some_and(|last| {
-        ID_WORDS.contains(&last.as_str())
-            || UNSPACED_ID_WORDS.iter().any(|word| last.ends_with(word))
+        is_listed(ID_WORDS, last) || UNSPACED_ID_WORDS.split(' ').any(|word| last.ends_with(word))
     })
 }
 
 /// Whether a property's name says that it leads to another level.
 pub fn names_levels(name: &str) -> bool {
-    const WORDS: &str = "level scene map room stage zone area world dungeon target dest destination next exit goto warp \
-        portal teleport respawn leads link 关卡 场景 地图";
-    words_of(name).iter().any(|word| {
-        WORDS.split(' ').any(|listed| listed == word || !listed.is_ascii() && word.contains(listed))
-    })
+    const WORDS: &str = "\
+        level scene map room stage zone area world dungeon target dest destination next exit goto \
+        warp portal teleport respawn leads link 关卡 场景 地图";
+    words_of(name).iter().any(|word| has_listed(WORDS, word))
 }
 
 /// What a column's name, description or type says about dates.
@@ -80,11 +66,14 @@ pub enum DateName {
     Date,
 }
 
-/// The last word decides: `start_date` holds a date, and `start_items` does not.
+/// What a name says about dates. Its last word decides: `start_date` holds a date, and
+/// `start_items` does not.
 pub fn date_name(name: &str) -> DateName {
-    const DATES: &str = "date datetime timestamp birthday birthdate dob born deadline since until created updated \
+    const DATES: &str = "\
+        date datetime timestamp birthday birthdate dob born deadline since until created updated \
         modified published released expires expiry datum fecha 日期 生日 年月日 日付 날짜";
-    const TIMES: &str = "time day start begin end open close from to at on when release launch expire expiration \
+    const TIMES: &str = "\
+        time day start begin end open close from to at on when release launch expire expiration \
         时间 時間 日 开始 结束 截止 上线 下线 上架 下架 日時";
     let words = significant_words(name);
     let is_among = |word: &String, listed: &str| {
@@ -122,15 +111,16 @@ pub fn is_bare_id(name: &str) -> bool {
         && ["", "唯一", "unique", "主"].contains(&rest.as_str())
 }
 
-/// The words of a column's name that say what it refers to: `BulletSoundId0` gives `bullet`, `sound`.
+/// The words of a column's name that say what it refers to: `BulletSoundId0` gives `bullet`,
+/// `sound`.
 pub fn column_words(name: &str) -> Vec<String> {
     let mut words = significant_words(name);
-    while words.last().is_some_and(|last| ID_WORDS.contains(&last.as_str())) {
+    while words.last().is_some_and(|last| is_listed(ID_WORDS, last)) {
         words.pop();
     }
     if let Some(last) = words.last_mut() {
         *last = UNSPACED_ID_WORDS
-            .iter()
+            .split(' ')
             .find_map(|word| last.strip_suffix(word))
             .unwrap_or(last)
             .to_owned();
@@ -139,7 +129,8 @@ pub fn column_words(name: &str) -> Vec<String> {
     words
 }
 
-/// The subjects that a column may be named after, the whole name first and then ever shorter endings of it.
+/// The subjects that a column may be named after, the whole name first and then ever shorter
+/// endings of it.
 pub fn column_subjects(name: &str) -> Vec<String> {
     let words = column_words(name);
     let mut subjects = Vec::new();
@@ -155,18 +146,12 @@ pub fn column_subjects(name: &str) -> Vec<String> {
     subjects
 }
 
-/// The subjects that a name begins with, as `itemReward` does with `item`. `ItemPrice` is about the item, and names none.
+/// The subjects that a name begins with, as `itemReward` does with `item`. `ItemPrice` is about the
+/// item, and names none.
 pub fn leading_subjects(name: &str) -> Vec<String> {
-    const MEASURES: &str = "count num number amount qty quantity price value weight rate chance level lv exp max min limit \
-        time type quality name desc 数量 价格 权重 概率 等级 上限 类型 品质 名称";
     let words = column_words(name);
-    let is_measure = |word: &String| {
-        MEASURES
-            .split_whitespace()
-            .any(|listed| *listed == singular(word) || !listed.is_ascii() && word.contains(listed))
-    };
     match words.as_slice() {
-        _ if words.iter().any(is_measure) => Vec::new(),
+        _ if names_measure(name) => Vec::new(),
         [only] if !only.is_ascii() => {
             only.char_indices().skip(2).take(3).map(|(at, _)| only[..at].to_owned()).collect()
         }
@@ -174,6 +159,14 @@ pub fn leading_subjects(name: &str) -> Vec<String> {
             (1..words.len().min(3)).rev().map(|count| singular(&words[..count].concat())).collect()
         }
     }
+}
+
+/// Whether a name says that its value measures or describes something, and so is no id.
+pub fn names_measure(name: &str) -> bool {
+    const MEASURES: &str = "\
+        count num number amount qty quantity price value weight rate chance level lv exp max min \
+        limit time type quality name desc 数量 价格 权重 概率 等级 上限 类型 品质 名称";
+    column_words(name).iter().any(|word| has_listed(MEASURES, &singular(word)))
 }
 
 /// Without the remarks in brackets, and the numbers and list words at the end.
@@ -186,16 +179,15 @@ fn significant_words(name: &str) -> Vec<String> {
     while words.len() > 1 && words.last().is_some_and(is_idle) {
         words.pop();
     }
-    words
-        .last_mut()
-        .into_iter()
-        .for_each(|last| *last = without_endings(last, &["列表"]).to_owned());
+    words.last_mut().into_iter().for_each(|last| *last = without_endings(last, "列表").to_owned());
     words
 }
 
-fn without_endings<'a>(mut text: &'a str, endings: &[&str]) -> &'a str {
-    while let Some(rest) =
-        endings.iter().find_map(|ending| text.strip_suffix(ending)).filter(|rest| !rest.is_empty())
+fn without_endings<'a>(mut text: &'a str, endings: &str) -> &'a str {
+    while let Some(rest) = endings
+        .split(' ')
+        .find_map(|ending| text.strip_suffix(ending))
+        .filter(|rest| !rest.is_empty())
     {
         text = rest;
     }
@@ -218,7 +210,7 @@ fn singular(word: &str) -> String {
     }
 }
 
-/// A cell as a key. `1.10` is not `1.1` there.
+/// A cell's value as a key. The key `1.10` keeps its last digit.
 pub fn id_text(value: &Value) -> String {
     let plain =
         if matches!(value.typed(), Value::List(_)) { value } else { value.typed() }.to_string();
@@ -226,7 +218,8 @@ pub fn id_text(value: &Value) -> String {
     matches!(value.typed(), Value::Float(_)).then(written).flatten().unwrap_or(plain)
 }
 
-/// The ids that a cell may hold: itself, or the items of a list. In `1001:3|1002:5` only the first of each pair is one.
+/// The ids that a cell may hold: itself, or the items of a list. In `1001:3|1002:5` only the first
+/// of each pair is one.
 pub fn ids_in(value: &Value) -> Vec<String> {
     let text = match value.typed() {
         Value::Int(number) => return vec![number.to_string()],
@@ -301,7 +294,10 @@ pub fn listed_numbers(value: &Value) -> Vec<String> {
 
 /// `1001,5` is five of one thing, as every second number is much shorter than the one before it.
 fn without_amounts(items: Vec<String>) -> Vec<String> {
-    let is_pair = |pair: &[String]| matches!(pair, [id, amount] if amount.len() + 2 <= id.len() && amount.bytes().all(|byte| byte.is_ascii_digit()));
+    let is_pair = |pair: &[String]| {
+        let [id, amount] = pair else { return false };
+        amount.len() + 2 <= id.len() && amount.bytes().all(|byte| byte.is_ascii_digit())
+    };
     if items.chunks(2).all(is_pair) { items.into_iter().step_by(2).collect() } else { items }
 }
 
@@ -321,7 +317,8 @@ pub fn is_distinctive(id: &str) -> bool {
     is_token && id.len() >= 5 && words_of(id).len() > 1
 }
 
-/// How a title is looked for in prose: by its first two words, or in Chinese its first two characters.
+/// How a title is looked for in prose: by its first two words, or in Chinese its first two
+/// characters.
 pub fn title_opening(title: &str) -> Option<String> {
     let mut runs = words::runs(title);
     match (runs.next()?, runs.next()) {
@@ -333,60 +330,22 @@ pub fn title_opening(title: &str) -> Option<String> {
     }
 }
 
-/// Whether the name of a column or property says that it holds the names of files or classes. A bare word is never
-/// taken for one by its value alone.
+/// Whether the name of a column or property says that it holds the names of files or classes. A
+/// bare word is never taken for one by its value alone.
 pub fn names_files(name: &str) -> bool {
-    const WORDS: [&str; 40] = [
-        "asset",
-        "prefab",
-        "pfb",
-        "res",
-        "resource",
-        "path",
-        "file",
-        "icon",
-        "image",
-        "img",
-        "sprite",
-        "texture",
-        "tex",
-        "pic",
-        "portrait",
-        "avatar",
-        "model",
-        "mesh",
-        "material",
-        "anim",
-        "animation",
-        "effect",
-        "fx",
-        "vfx",
-        "sfx",
-        "sound",
-        "soundtrack",
-        "audio",
-        "music",
-        "bgm",
-        "scene",
-        "level",
-        "map",
-        "script",
-        "class",
-        "behaviour",
-        "behavior",
-        "handler",
-        "blueprint",
-        "font",
-    ];
-    const UNSPACED: [&str; 15] = [
-        "资源", "预制", "路径", "文件", "图标", "图片", "贴图", "模型", "动画", "特效", "音效",
-        "音乐", "场景", "脚本", "类名",
-    ];
+    const WORDS: &str = "\
+        asset prefab pfb res resource path file icon image img sprite texture tex pic portrait \
+        avatar model mesh material anim animation effect fx vfx sfx sound soundtrack audio music \
+        bgm scene level map script class behaviour behavior handler blueprint font \
+        资源 预制 路径 文件 图标 图片 贴图 模型 动画 特效 音效 音乐 场景 脚本 类名";
     words_of(name).iter().any(|word| {
-        WORDS.contains(&word.strip_suffix('s').unwrap_or(word))
-            || WORDS.contains(&word.as_str())
-            || UNSPACED.iter().any(|part| word.contains(part))
+        has_listed(WORDS, word) || is_listed(WORDS, word.strip_suffix('s').unwrap_or(word))
     })
+}
+
+/// Whether a word is in a list. A Chinese word of the list counts anywhere in a run of characters.
+fn has_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word || !listed.is_ascii() && word.contains(listed))
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ pub fn other_spelling(name: &str) -> Option<String> {
     spellings?.into_iter().find(|other| other != name)
 }
 
+/// The last name of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -30,6 +31,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder(path)), |above| (!above.is_empty()).then(|| folder(above)))
 }
 
+/// What follows the last dot of a file's name. It is empty if there is none.
 pub fn extension(path: &str) -> &str {
     file_name(path)
         .rsplit_once('.')
@@ -37,6 +39,12 @@ pub fn extension(path: &str) -> &str {
         .map_or("", |(_, extension)| extension)
 }
 
+/// Whether a file has one of `extensions`, which have spaces between them, in any letter case.
+pub fn has_extension(path: &str, extensions: &str) -> bool {
+    extensions.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(extension(path)))
+}
+
+/// The path without its last extension.
 pub fn without_extension(path: &str) -> &str {
     match extension(path) {
         "" => path,
@@ -44,6 +52,7 @@ pub fn without_extension(path: &str) -> &str {
     }
 }
 
+/// A file's name without its last extension.
 pub fn stem(path: &str) -> &str {
     file_name(without_extension(path))
 }
@@ -88,6 +97,7 @@ pub fn strip_tail<'a>(path: &'a str, tail: &str) -> Option<&'a str> {
     if head.is_empty() { Some(head) } else { head.strip_suffix('/') }
 }
 
+/// Whether a path lies anywhere below a folder.
 pub fn is_inside(path: &str, folder: &str) -> bool {
     folder.is_empty()
         || folder == ROOT

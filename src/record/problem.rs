@@ -34,3 +34,47 @@ pub enum Severity {
     /// The project may well be right, but Percept's picture of it has a gap.
     Note,
 }
+
+/// A kind of problem.
+#[derive(Clone, Copy)]
+pub(crate) struct Code {
+    /// The fixed name that answers show.
+    pub name: &'static str,
+    pub severity: Severity,
+    /// What it means, for the table in the manual, which a test keeps in step.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub explanation: &'static str,
+}
+
+impl Code {
+    /// A kind of problem that means the project is broken.
+    pub const fn error(name: &'static str, explanation: &'static str) -> Code {
+        Code { name, severity: Severity::Error, explanation }
+    }
+
+    /// A kind of problem that means the project may be broken.
+    pub const fn warning(name: &'static str, explanation: &'static str) -> Code {
+        Code { name, severity: Severity::Warning, explanation }
+    }
+
+    /// A kind of problem that is only a gap in what Percept could read.
+    pub const fn note(name: &'static str, explanation: &'static str) -> Code {
+        Code { name, severity: Severity::Note, explanation }
+    }
+
+    /// The same kind, as a warning if the fault is not sure.
+    pub fn if_sure(self, is_sure: bool) -> Code {
+        if is_sure { self } else { Code { severity: Severity::Warning, ..self } }
+    }
+
+    /// A problem of this kind in the file at `path`.
+    pub fn problem(self, path: &str, line: Option<u32>, message: String) -> Problem {
+        Problem {
+            path: path.into(),
+            line,
+            severity: self.severity,
+            code: self.name.into(),
+            message,
+        }
+    }
+}

@@ -1,4 +1,5 @@
-//! What a code record and its mentions keep so that names can be resolved later, with the other files at hand.
+//! What a code record and its mentions keep so that names can be resolved later, with the other
+//! files at hand.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,9 +10,11 @@ pub(crate) const ANY_CONSTRUCTOR: &str = "{new}";
 /// Stands for the owner in the key of a file that imports a name under another.
 pub(crate) const RENAMED: &str = "{renamed}";
 
-/// An expression, reduced to what decides its type: `hand.Top().Play()` is name, member, call, member, call.
+/// An expression, reduced to what decides its type: `hand.Top().Play()` is name, member, call,
+/// member, call.
 pub(crate) type Chain = Vec<Step>;
 
+/// One step of an expression.
 #[derive(
     Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -59,10 +62,12 @@ pub(crate) enum Hint {
     Constructor,
     /// Ends a receiver: the name is an attribute's, and may lack its suffix.
     Attribute,
-    /// Follows a whole receiver: the types of the call's arguments, with `;` between them and empty where unknown.
+    /// Follows a whole receiver: the types of the call's arguments, with `;` between them and empty
+    /// where unknown.
     Arguments(String),
 }
 
+/// What linking needs to know about a piece of code, beyond its fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Symbol {
@@ -99,6 +104,7 @@ pub(crate) struct Symbol {
     pub main: Option<String>,
 }
 
+/// A name that an import binds, and what the name stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Alias {
     pub name: String,

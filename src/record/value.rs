@@ -1,7 +1,7 @@
 //! The values of a record's fields.
 //!
-//! Users choose the names, and those may repeat or hold `.` and `$`. So fields are stored as ordered `{k, v}`
-//! pairs, and become a map only in JSON.
+//! Users choose the names, and those may repeat or hold `.` and `$`. So fields are stored as
+//! ordered `{k, v}` pairs, and become a map only in JSON.
 
 use std::fmt;
 use std::sync::Arc;
@@ -25,14 +25,20 @@ struct Pair {
 /// A typed value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Value {
+    /// No value.
     Null,
+    /// True or false.
     Bool(bool),
+    /// A whole number.
     Int(i64),
+    /// A number with a fraction.
     Float(f64),
+    /// A text.
     Text(String),
+    /// Several values in order.
     List(Vec<Value>),
+    /// Named values.
     Map(Fields),
     /// A text and the value that it stands for, where that would print otherwise: `0,20` for 0.2.
     Written(Box<(String, Value)>),
@@ -42,6 +48,21 @@ pub enum Value {
 const MAX_EXACT_INTEGER: u64 = 1 << 53;
 
 impl Fields {
+    /// The `x` and `y` of a field. One that is left out is 0.
+    pub(crate) fn point(&self, name: &str) -> Option<[f64; 2]> {
+        self.pair(name, ["x", "y"])
+    }
+
+    /// The `width` and `height` of the field `size`. One that is left out is 0.
+    pub(crate) fn size(&self) -> Option<[f64; 2]> {
+        self.pair("size", ["width", "height"])
+    }
+
+    fn pair(&self, name: &str, axes: [&str; 2]) -> Option<[f64; 2]> {
+        let given = self.map(name)?;
+        Some(axes.map(|axis| given.get(axis).and_then(Value::as_number).unwrap_or(0.0)))
+    }
+
     /// Whether there is no field.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -52,15 +73,22 @@ impl Fields {
         self.0.iter().find(|pair| *pair.k == *name).map(|pair| &pair.v)
     }
 
+    /// Whether there is a field of that name.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
     /// Every name and value, in order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.0.iter().map(|pair| (&*pair.k, &pair.v))
     }
 
+    /// The text of a field, if it is one.
     pub(crate) fn text(&self, name: &str) -> Option<&str> {
         self.get(name)?.as_text()
     }
 
+    /// The items of a field, which are none unless it is a list.
     pub(crate) fn list(&self, name: &str) -> &[Value] {
         match self.get(name) {
             Some(Value::List(items)) => items,
@@ -68,18 +96,22 @@ impl Fields {
         }
     }
 
+    /// How many fields there are.
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
+    /// The fields inside a field, if it is a map.
     pub(crate) fn map(&self, name: &str) -> Option<&Fields> {
         self.get(name)?.as_map()
     }
 
+    /// The first value of that name, to be changed.
     pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut Value> {
         self.0.iter_mut().find(|pair| *pair.k == *name).map(|pair| &mut pair.v)
     }
 
+    /// Every name with its value, to be changed.
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (&str, &mut Value)> {
         self.0.iter_mut().map(|pair| (&*pair.k, &mut pair.v))
     }
@@ -93,11 +125,12 @@ impl Fields {
         &mut self.0[place].v
     }
 
+    /// Removes the first value of that name, and returns it.
     pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
         self.0.iter().position(|pair| *pair.k == *name).map(|place| self.0.remove(place).v)
     }
 
-    /// Has every name, however deep, share its memory with the others of that spelling.
+    /// Makes equal names share their memory, however deep they are.
     pub(crate) fn share_names(&mut self, known: &mut FxHashSet<Arc<str>>) {
         self.0.shrink_to_fit();
         for pair in &mut self.0 {
@@ -113,10 +146,12 @@ impl Fields {
         }
     }
 
+    /// No fields yet, with room for `count`.
     pub(crate) fn with_capacity(count: usize) -> Fields {
         Fields(Vec::with_capacity(count))
     }
 
+    /// Adds a field, even if there is one of that name.
     pub(crate) fn push(&mut self, name: impl Into<Arc<str>>, value: impl Into<Value>) {
         self.0.push(Pair { k: name.into(), v: value.into() });
     }
@@ -159,6 +194,7 @@ impl Fields {
 }
 
 impl Value {
+    /// A value that keeps the text that it was read from, where it would print differently.
     pub(crate) fn written(text: String, typed: Value) -> Value {
         let is_plain = matches!(typed, Value::Int(_))
             && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -195,10 +231,12 @@ impl Value {
         if let Value::List(items) = self { items } else { std::slice::from_ref(self) }
     }
 
+    /// A list's items, or else the value alone, to be changed.
     pub(crate) fn items_mut(&mut self) -> &mut [Value] {
         if let Value::List(items) = self { items } else { std::slice::from_mut(self) }
     }
 
+    /// The value as a number, if it is one.
     pub(crate) fn as_number(&self) -> Option<f64> {
         match self.typed() {
             Value::Int(number) => Some(*number as f64),
@@ -207,6 +245,7 @@ impl Value {
         }
     }
 
+    /// The value as a text, if it is one.
     pub(crate) fn as_text(&self) -> Option<&str> {
         match self {
             Value::Text(text) => Some(text),
@@ -214,6 +253,7 @@ impl Value {
         }
     }
 
+    /// The value as named values, if it is a map.
     pub(crate) fn as_map(&self) -> Option<&Fields> {
         match self {
             Value::Map(fields) => Some(fields),
@@ -221,6 +261,7 @@ impl Value {
         }
     }
 
+    /// The value for JSON. A number that JSON cannot hold exactly becomes a text.
     pub(crate) fn to_json(&self) -> Json {
         match self {
             Value::Null => Json::Null,
@@ -343,7 +384,10 @@ mod tests {
     fn json_has_repeats_as_arrays_and_large_integers_as_text() {
         assert_eq!(
             Json::Object(awkward_fields().to_json()).to_string(),
-            r#"{"drop.rate":[1,2],"tag":["a",null],"id":"9007199254740993","reward":{"$gold":0.5},"rate":0.2}"#
+            concat!(
+                r#"{"drop.rate":[1,2],"tag":["a",null],"id":"9007199254740993","#,
+                r#""reward":{"$gold":0.5},"rate":0.2}"#
+            )
         );
     }
 

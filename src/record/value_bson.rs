@@ -1,4 +1,5 @@
-//! The stored form of values. A map is `{pairs}`, and a value with its own spelling `{written, value}`.
+//! The stored form of values. A map is `{pairs}`, and a value with its own spelling `{written,
+//! value}`.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -95,10 +96,17 @@ impl JsonSchema for Value {
         json_schema!({ "anyOf": [
             { "type": ["null", "boolean", "number", "string"] },
             { "type": "array", "items": generator.subschema_for::<Value>() },
-            { "type": "object", "properties": { "pairs": generator.subschema_for::<Fields>() }, "required": ["pairs"] },
             {
                 "type": "object",
-                "properties": { "written": { "type": "string" }, "value": generator.subschema_for::<Value>() },
+                "properties": { "pairs": generator.subschema_for::<Fields>() },
+                "required": ["pairs"],
+            },
+            {
+                "type": "object",
+                "properties": {
+                    "written": { "type": "string" },
+                    "value": generator.subschema_for::<Value>(),
+                },
                 "required": ["written", "value"],
             },
         ]})

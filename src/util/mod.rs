@@ -3,6 +3,7 @@
 pub mod decode;
 pub mod error;
 pub mod http;
+pub mod list;
 pub mod lock;
 pub mod process;
 pub mod secrets;

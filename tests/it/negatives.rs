@@ -77,6 +77,55 @@ fn an_asset_is_possibly_used_where_code_completes_its_path() {
 }
 
 #[test]
+fn an_asset_is_possibly_used_where_a_parsed_text_or_the_end_of_a_path_names_it() {
+    let used =
+        ["flag_japan.webp", "frog.png", "house_burned.png", "lamp.png", "plan.png", "well.png"];
+    let project = TestProject::new(&[
+        ("project.godot", "[locale]\nremaps={\"res://a.webp\": [\"res://flag_japan.webp:ja\"]}\n"),
+        ("talk.yarn", "title: Start\n---\n<<portrait frog>>\n===\n"),
+        ("building.lua", "load(node.name .. '_burned.png')"),
+        ("cave.bin", "\0\0lamp.png\0"),
+        ("notes.md", "# Plan\n![](plan.png) The spare one is gone.\n"),
+        ("town.map2", "\0\0\0w\0e\0l\0l\0.\0p\0n\0g\0"),
+        ("spare.png", "\0"),
+    ]);
+    used.iter().for_each(|path| project.write(path, "\0"));
+    assert_eq!(unused(&project), [&["spare.png"][..], &used]);
+}
+
+#[test]
+fn a_row_is_possibly_used_where_a_dialogue_a_value_or_a_string_has_its_key() {
+    let project = TestProject::new(&[
+        ("item.csv", "id,name\n1001,A\n1002,B\n1004,C\n1005,D\n1008,E\n1009,F\n1200,G\n"),
+        ("skill.csv", "id,power\nfireball,3\nheal,4\nfrost,5\n"),
+        ("mail.csv", "id,gift,price\n1,1001*2|1002*1,1200\n"),
+        ("a.yarn", "title: Start\n---\n<<give_item 1005>>\n===\n"),
+        ("a.ink", "== start ==\n~ give_item(1004)\n"),
+        ("a.tres", "[gd_resource type=\"Resource\" format=3]\n\n[resource]\nreward = 1008\n"),
+        ("a.cutscene", "give item_1009\n"),
+        ("a.gd", "func run(frost):\n\tcast(\"fireball\", frost)\n"),
+        ("a.lua", "return {skill = 'heal'}\n"),
+    ]);
+    for (row, files) in [
+        ("item[1001]", &["mail.csv"][..]),
+        ("item[1002]", &["mail.csv"]),
+        ("item[1004]", &["a.ink"]),
+        ("item[1005]", &["a.yarn"]),
+        ("item[1008]", &["a.tres"]),
+        ("item[1009]", &["a.cutscene"]),
+        ("item[1200]", &[]),
+        ("skill[fireball]", &["a.gd"]),
+        ("skill[heal]", &["a.lua"]),
+        ("skill[frost]", &[]),
+    ] {
+        let users = project.ask(percept::Request::query(format!("get('{row}') | used_by")));
+        let paths: Vec<&str> =
+            users.results().chain(users.possible()).map(|hit| &*hit.path).collect();
+        assert_eq!(paths, files, "{row}");
+    }
+}
+
+#[test]
 fn nothing_is_called_unused_while_a_level_is_not_there_to_be_searched() {
     let project = TestProject::new(&[("newt.png", "\0"), ("Resources/cave.unity", LFS_POINTER)]);
     assert_eq!(unused(&project), [vec![], vec!["newt.png"]]);

@@ -191,7 +191,11 @@ fn git_rules_end_at_a_submodule_and_follow_the_repository_in_letter_case() {
     let project = TestProject::new(&[
         (".git/config", "[core]\n\tignorecase = true\n"),
         (".git/modules/lib/config", ""),
-        (".gitignore", "*.csv\nbuild/\nlib\n"),
+        (".gitmodules", "[submodule \"a\"]\n\tpath = lib\n[submodule \"b\"]\n\tpath = ext/b\n"),
+        (".gitignore", "*.csv\nbuild/\nlib\next/\n"),
+        ("ext/b/.git", "gitdir: ../../.git/modules/b\n"),
+        ("ext/b/tracked.txt", ""),
+        ("ext/other.txt", ""),
         (".ignore", "*.bak\n"),
         ("Build/out.txt", ""),
         ("own.CSV", ""),
@@ -202,7 +206,29 @@ fn git_rules_end_at_a_submodule_and_follow_the_repository_in_letter_case() {
         ("lib/old.bak", ""),
         ("lib/tracked.csv", ""),
     ]);
-    assert_eq!(project.paths(), ["lib/art/Cache/kept.txt", "lib/tracked.csv"]);
+    assert_eq!(project.paths(), ["ext/b/tracked.txt", "lib/art/Cache/kept.txt", "lib/tracked.csv"]);
+}
+
+#[test]
+fn a_worktree_is_left_out_after_its_checkout_has_moved() {
+    let project = TestProject::new(&[
+        (".git/worktrees/wt/commondir", "../..\n"),
+        ("a.cs", ""),
+        ("wt/.git", "gitdir: /elsewhere/game/.git/worktrees/wt\n"),
+        ("wt/a.cs", ""),
+    ]);
+    assert_eq!(project.paths(), ["a.cs"]);
+}
+
+#[test]
+fn a_pattern_matches_a_name_whose_accents_are_apart() {
+    let project = TestProject::new(&[
+        ("percept.toml", "[scan]\nexclude = [\"ボス/\"]\n"),
+        ("\u{30db}\u{3099}ス/a.cs", ""),
+        ("b.cs", ""),
+    ]);
+    assert!(project.paths().iter().all(|path| !path.ends_with("a.cs")));
+    assert!(project.paths().contains(&"b.cs".to_owned()));
 }
 
 #[test]

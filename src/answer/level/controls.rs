@@ -5,30 +5,18 @@ use crate::link::{Effective, Linker, Node, Part};
 use crate::record::{Kind, LinkKind, Value, path};
 use crate::util::text::one_line;
 
-const TEXTS: [&str; 7] =
-    ["text", "m_text", "m_Text", "Text", "bbcode_text", "placeholder_text", "tooltip_text"];
+const TEXTS: &str = "text m_text m_Text Text bbcode_text placeholder_text tooltip_text";
 /// How the types end that a player can act on.
-const CONTROLS: [&str; 13] = [
-    "Button",
-    "Toggle",
-    "Slider",
-    "InputField",
-    "Dropdown",
-    "EventTrigger",
-    "LineEdit",
-    "TextEdit",
-    "CheckBox",
-    "SpinBox",
-    "EditableText",
-    "TextBox",
-    "ItemList",
-];
-/// A handler that loads a scene through more functions than this is about something else.
+const CONTROLS: &str = "\
+    Button Toggle Slider InputField Dropdown EventTrigger LineEdit TextEdit CheckBox SpinBox \
+    EditableText TextBox ItemList";
+/// So many of the functions that a handler calls are searched for the scenes that they load.
 const MAX_HELPERS: usize = 8;
 
-pub fn of(screen: &Part, linker: &Linker<'_>) -> Vec<Line> {
+/// The controls of a screen as a nested list.
+pub fn controls(screen: &Part, linker: &Linker<'_>) -> Vec<Line> {
     // The screen's own name is in the heading.
-    if screen.record().ordinal() == 0 {
+    if screen.record().is_file() {
         screen.children.iter().flat_map(|child| lines(child, false, linker)).collect()
     } else {
         lines(screen, false, linker)
@@ -36,19 +24,13 @@ pub fn of(screen: &Part, linker: &Linker<'_>) -> Vec<Line> {
 }
 
 fn with_components(part: &Part) -> impl Iterator<Item = &Part> {
-    [part]
-        .into_iter()
-        .chain(part.children.iter().filter(|child| child.record().kind == Kind::Component))
-}
-
-fn objects(part: &Part) -> impl Iterator<Item = &Part> {
-    part.children.iter().filter(|child| child.record().kind != Kind::Component)
+    [part].into_iter().chain(part.components())
 }
 
 /// The text that an object itself shows.
 pub fn text_of(part: &Part) -> Option<String> {
     let said = |own: &Part| {
-        TEXTS.iter().find_map(|name| {
+        TEXTS.split(' ').find_map(|name| {
             own.layers
                 .iter()
                 .find_map(|layer| layer.fields.map("properties")?.get(name))
@@ -60,14 +42,13 @@ pub fn text_of(part: &Part) -> Option<String> {
 
 /// A button's text is often on a label inside it.
 fn caption(part: &Part) -> Option<String> {
-    text_of(part).or_else(|| objects(part).find_map(caption))
+    text_of(part).or_else(|| part.objects().find_map(caption))
 }
 
 /// `"Play Again" (starts inactive)`, for the control that a record is, or is on.
 pub fn remark(node: &Node, linker: &Linker<'_>) -> String {
     let Some(control) = linker.object_of(node) else { return String::new() };
-    let is_inactive =
-        linker.effective_of(&control.layers).fields.get("active") == Some(&Value::Bool(false));
+    let is_inactive = linker.effective_of(&control.layers).is_inactive();
     let is_control = with_components(&control)
         .any(|own| control_type(&linker.effective_of(&own.layers)).is_some());
     let text = caption(&control)
@@ -80,7 +61,7 @@ fn control_type(effective: &Effective) -> Option<&str> {
     effective
         .fields
         .text("type")
-        .filter(|type_| CONTROLS.iter().any(|ending| type_.ends_with(ending)))
+        .filter(|type_| CONTROLS.split(' ').any(|ending| type_.ends_with(ending)))
 }
 
 fn lines(part: &Part, is_in_control: bool, linker: &Linker<'_>) -> Vec<Line> {
@@ -95,7 +76,7 @@ fn lines(part: &Part, is_in_control: bool, linker: &Linker<'_>) -> Vec<Line> {
     let text =
         if control.is_some() { caption(part) } else { text_of(part).filter(|_| !is_in_control) };
     if control.is_some() && does.is_empty() {
-        // Code that connects it by itself has to get hold of it first.
+        // Code may connect the control as the game runs, so the code that names it is shown.
         let users =
             own.iter().flat_map(|(own, _)| linker.used_by(own.record()).certain).filter(|user| {
                 user.node.at != part.record().at || user.node.path != part.record().path
@@ -108,10 +89,11 @@ fn lines(part: &Part, is_in_control: bool, linker: &Linker<'_>) -> Vec<Line> {
             )
         }));
     }
-    let mut inner: Vec<Line> = objects(part)
+    let mut inner: Vec<Line> = part
+        .objects()
         .flat_map(|inner| lines(inner, is_in_control || control.is_some(), linker))
         .collect();
-    let is_inactive = own[0].1.fields.get("active") == Some(&Value::Bool(false));
+    let is_inactive = own[0].1.is_inactive();
     let is_listed = control.is_some() || text.is_some() || !does.is_empty();
     // A container earns a line where it groups several controls, or hides them.
     if !is_listed

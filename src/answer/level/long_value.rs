@@ -4,10 +4,11 @@ use crate::record::{Fields, Value};
 use crate::util::text::one_line;
 
 const MAX_CHARACTERS: usize = 4000;
-/// A longer list of structs is told by what its items differ in.
+/// A longer list of structs is shown as what its items differ in, and then what they share.
 const MAX_PLAIN_BYTES: usize = 2000;
 const MAX_SHARED_CHARACTERS: usize = 300;
 
+/// Prints a value on one line, cut to a few thousand characters.
 pub fn line(value: &Value) -> String {
     let plain = if *value == Value::Null { "none".into() } else { value.to_string() };
     let items: Option<Vec<&Fields>> = value.items().iter().map(Value::as_map).collect();
@@ -64,7 +65,8 @@ mod tests {
         };
         let text = line(&Value::List((1..=3).map(item).collect()));
         assert!(text.starts_with(
-            "[{size: {amount: 1}}, {size: {amount: 2}}, {size: {amount: 3}}], each with {size: {curve: x"
+            "[{size: {amount: 1}}, {size: {amount: 2}}, {size: {amount: 3}}], \
+             each with {size: {curve: x"
         ));
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::hit::Named;
+use crate::answer::named::Named;
 use crate::link::Linker;
 use crate::record::Certainty;
 
@@ -26,6 +26,7 @@ struct Route {
 }
 
 impl LevelMap {
+    /// Finds all levels and routes.
     pub(crate) fn of(linker: &Linker<'_>) -> LevelMap {
         let ((levels, routes), named) = (linker.routes(), |node| Named::of(node, linker));
         let routes = routes.iter().map(|route| Route {

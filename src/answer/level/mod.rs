@@ -1,20 +1,20 @@
-//! What views show of a level or a part of one: its values, its hierarchy in sentences, and its controls.
+//! What views show of a level or a part of one: its values, its hierarchy in sentences, and its
+//! controls.
 
 mod controls;
 mod long_value;
 mod map;
 mod plan;
-mod screen;
 mod sentence;
 mod tree;
 
 use serde::Serialize;
 
-use super::{Hit, Needs};
+use super::Needs;
 use crate::link::{Effective, Linker, Node, Part};
 use crate::record::{Certainty, Kind, LinkKind, Value};
 
-pub use controls::remark;
+pub use controls::{controls, remark};
 pub use map::LevelMap;
 pub use plan::LevelPlan;
 
@@ -29,7 +29,7 @@ pub struct Line {
 #[derive(Clone, Debug, Serialize)]
 pub struct Object {
     groups: Vec<Group>,
-    /// The file whose values those that are marked are set over.
+    /// The prefab, scene or template that the overridden values are set over.
     source: Option<String>,
 }
 
@@ -37,7 +37,7 @@ pub struct Object {
 #[derive(Clone, Debug, Serialize)]
 struct Group {
     heading: String,
-    /// It is the engine's own, and most of its values are as they came.
+    /// The component is the engine's own, so most of its values are defaults.
     is_built_in: bool,
     values: Vec<Shown>,
     calls: Vec<String>,
@@ -48,7 +48,7 @@ struct Shown {
     name: String,
     value: String,
     is_overridden: bool,
-    /// It is a text or a reference, which says more than a number whose meaning is the engine's.
+    /// The value is a text or a reference, which tells a reader more than a bare number does.
     is_telling: bool,
     targets: String,
 }
@@ -56,53 +56,43 @@ struct Shown {
 /// Further components of one type are counted.
 const MAX_OF_A_TYPE: usize = 3;
 
+/// Whether a record is a level, a part of one, or a file with levels in it.
 pub fn holds_objects(node: &Node) -> bool {
     node.kind.is_placed() && node.file().unread.is_none()
-        || node.ordinal() == 0
+        || node.is_file()
             && node.file().kinds.iter().any(|(kind, _)| kind.is_placed() && *kind != node.kind)
 }
 
-pub fn describe(hit: &mut Hit, node: &Node, needs: Needs, linker: &Linker<'_>) {
-    let whole = linker.part(node);
-    if needs.controls {
-        hit.shown.controls = controls::of(&whole, linker);
+/// The values of `node`, whose part is `whole`, and the sentences about what is in it.
+pub fn describe(
+    whole: &Part,
+    node: &Node,
+    needs: Needs,
+    linker: &Linker<'_>,
+) -> (Option<Object>, Vec<Line>) {
+    let with_values = needs.values && node.kind.is_placed();
+    let mut tree =
+        if needs.tree || with_values { tree::of(whole, node, linker) } else { Vec::new() };
+    if !with_values {
+        return (None, tree);
     }
-    if needs.tree || needs.values && node.kind.is_placed() {
-        hit.shown.tree = tree::of(&whole, node, linker);
+    // A prefab or scene with a single root object is shown as that object.
+    let objects: Vec<&Part> = whole.objects().collect();
+    let root = objects
+        .first()
+        .copied()
+        .filter(|root| objects.len() == 1 && node.is_file() && root.record().kind == Kind::Object);
+    let mut groups: Vec<Group> =
+        [whole].into_iter().chain(root).flat_map(|part| groups(part, linker)).collect();
+    if root.is_some() {
+        groups.drain(..usize::from(groups[0].values.is_empty()));
+        tree.retain(|line| line.depth > 0 || needs.tree);
+        tree.iter_mut().for_each(|line| line.depth = line.depth.saturating_sub(1));
     }
-    if needs.values && node.kind.is_placed() {
-        // A prefab or scene is its root.
-        let objects: Vec<&Part> =
-            whole.children.iter().filter(|child| child.record().kind != Kind::Component).collect();
-        let root = objects.first().filter(|root| {
-            objects.len() == 1 && node.ordinal() == 0 && root.record().kind == Kind::Object
-        });
-        let parts = [Some(&*whole), root.copied()];
-        let mut groups: Vec<Group> =
-            parts.iter().flatten().flat_map(|part| groups(part, linker)).collect();
-        if root.is_some() {
-            groups.drain(..usize::from(groups[0].values.is_empty()));
-            hit.shown.tree.retain_mut(|line| {
-                line.depth.checked_sub(1).map(|depth| line.depth = depth).is_some() || needs.tree
-            });
-        }
-        let source = linker
-            .effective_of(&root.copied().unwrap_or(&whole).layers)
-            .fields
-            .text("source")
-            .map(String::from);
-        let has_marks =
-            groups.iter().flat_map(|group| &group.values).any(|value| value.is_overridden);
-        hit.shown.object = Some(Object { source: source.filter(|_| has_marks), groups });
-    }
-    if needs.members && node.kind.is_placed() && node.ordinal() != 0 {
-        let member = |part: &Part| {
-            let mut member = Hit::of(&part.layers[0], linker);
-            member.take_values(&linker.effective_of(&part.layers));
-            member
-        };
-        hit.members = whole.children.iter().map(member).collect();
-    }
+    let effective = linker.effective_of(&root.unwrap_or(whole).layers);
+    let has_marks = groups.iter().flat_map(|group| &group.values).any(|value| value.is_overridden);
+    let source = effective.fields.text("source").filter(|_| has_marks).map(String::from);
+    (Some(Object { source, groups }), tree)
 }
 
 fn groups(part: &Part, linker: &Linker<'_>) -> Vec<Group> {
@@ -110,12 +100,12 @@ fn groups(part: &Part, linker: &Linker<'_>) -> Vec<Group> {
     let mut groups =
         vec![group(sentence::of(part, &effective, false, linker), part, &effective, part, linker)];
     let mut counts: indexmap::IndexMap<String, usize> = indexmap::IndexMap::new();
-    for component in part.children.iter().filter(|child| child.record().kind == Kind::Component) {
+    for component in part.components() {
         let effective = linker.effective_of(&component.layers);
         let type_ = effective.fields.text("type").unwrap_or(component.record().form()).to_owned();
         let count = *counts.entry(type_.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if count <= MAX_OF_A_TYPE || effective.fields.get("script").is_some() {
-            let is_off = effective.fields.get("active") == Some(&Value::Bool(false));
+        if count <= MAX_OF_A_TYPE || effective.fields.has("script") {
+            let is_off = effective.is_inactive();
             let heading = [
                 Some(effective.name.clone()),
                 (effective.name != type_).then(|| format!("({type_})")),
@@ -164,7 +154,7 @@ fn group(
         Shown {
             name: name.to_owned(),
             value: long_value::line(value),
-            is_overridden: is_set_here && effective.overridden.iter().any(|own| own == name),
+            is_overridden: is_set_here && effective.overrides(name),
             is_telling: value.items().iter().any(|item| {
                 item.as_text().is_some_and(|text| {
                     text.contains(char::is_alphabetic) && text != "off" && !text.contains(['('])
@@ -174,8 +164,8 @@ fn group(
         }
     };
     let is_built_in = is_component
-        && effective.fields.get("script").is_none()
-        && part.record().file().format.engine() != Some(crate::record::Engine::Tiled);
+        && !effective.fields.has("script")
+        && !part.record().engine().is_level_editor();
     let is_empty = |value: &Value| {
         value.items().iter().all(|item| matches!(item, Value::Null) || item.as_text() == Some(""))
     };
@@ -190,15 +180,15 @@ fn group(
     };
     let values = properties
         .filter(|(name, value)| {
-            !(is_built_in && is_empty(value) && !effective.overridden.iter().any(|own| own == name)
-                || is_event(value))
+            !(is_built_in && is_empty(value) && !effective.overrides(name) || is_event(value))
         })
         .map(shown)
         .collect();
     Group { heading, is_built_in, values, calls }
 }
 
-/// What a part's properties name without pointing at it, by property, and whether that is a level.
+/// The records that a part's properties refer to by name or number. Each has its property, its text
+/// for the answer, and whether it is a level.
 fn named_targets(part: &Part, linker: &Linker<'_>) -> Vec<(String, String, bool)> {
     let mut named: Vec<(String, String, bool)> = Vec::new();
     for (place, layer) in part.layers.iter().enumerate() {
@@ -212,10 +202,9 @@ fn named_targets(part: &Part, linker: &Linker<'_>) -> Vec<(String, String, bool)
             let is_level = link.target.kind == Kind::Level && link.target.form() != "prefab";
             let is_unsaid = link.certainty == Certainty::Inferred
                 || is_level
-                || layer.file().format.engine() == Some(crate::record::Engine::Tiled)
-                    && link.target.ordinal() != 0;
+                || layer.engine().refers_by_number() && !link.target.is_file();
             if let Some(via) = link.via.filter(|via| is_unsaid && !is_hidden(via)) {
-                let target = if link.target.ordinal() == 0 {
+                let target = if link.target.is_file() {
                     link.target.path.clone()
                 } else {
                     linker.label(&link.target)

@@ -3,26 +3,27 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::screen::{self, Rectangle};
-use crate::answer::hit::Named;
-use crate::link::{Frame, Linker, Node, Part};
-use crate::record::{DRAWING, Fields, Kind, RecordId, Value};
+use crate::answer::named::Named;
+use crate::link::{Axes, Frame, Linker, Node, Part, Rectangle};
+use crate::record::{DRAWING, Fields, Kind, RecordId};
 
 /// In a level of more parts than this, instances are not opened.
 const MAX_WITH_INSTANCES: usize = 12_000;
 
-/// A level's layers and objects with their places. `schemas/level.json` describes what it serializes to.
+/// A level's layers and objects with their places. `schemas/level.json` describes what it
+/// serializes to.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LevelPlan {
     level: Named,
-    /// Such as `unity` or `tiled`, which says where the axes point.
+    /// The format of the level's file, such as `unity` or `tiled`.
     engine: String,
+    axes: Axes,
     /// Its width and height, where it has bounds.
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<[f64; 2]>,
     /// How many things there are, of which `results` may be the first few.
     total: usize,
-    /// Each comes before what is in it.
+    /// The layers and objects. Each comes before those that are in it.
     results: Vec<Thing>,
 }
 
@@ -34,7 +35,7 @@ struct Thing {
     name: String,
     #[serde(rename = "type")]
     type_: String,
-    /// The place in `results` of what it is in.
+    /// The index in `results` of the thing that this one is in.
     #[serde(skip_serializing_if = "Option::is_none")]
     parent: Option<usize>,
     /// False where it, or what it is in, starts inactive.
@@ -61,7 +62,7 @@ struct Tiles {
     runs: Vec<[i64; 3]>,
 }
 
-/// What a thing takes from the one that it is in.
+/// What a thing inherits from the one that it is in.
 #[derive(Clone, Copy)]
 struct Around {
     parent: Option<usize>,
@@ -74,17 +75,19 @@ struct Planner<'a> {
     linker: &'a Linker<'a>,
     level: &'a Node,
     opens_instances: bool,
-    most: usize,
+    limit: usize,
     plan: LevelPlan,
 }
 
 impl LevelPlan {
-    pub(crate) fn of<'a>(level: &'a Node, most: usize, linker: &'a Linker<'a>) -> LevelPlan {
+    /// Lists at most `limit` of a level's layers and objects.
+    pub(crate) fn of<'a>(level: &'a Node, limit: usize, linker: &'a Linker<'a>) -> LevelPlan {
         let (whole, engine) = (linker.part(level), level.file().format.to_string());
-        let size = pair(&level.fields, "size", ["width", "height"]);
+        let size = level.fields.size();
         let plan = LevelPlan {
             level: Named::of(level, linker),
             engine,
+            axes: level.engine().axes(),
             size,
             total: 0,
             results: Vec::new(),
@@ -93,7 +96,7 @@ impl LevelPlan {
             linker,
             level,
             opens_instances: whole.size() <= MAX_WITH_INSTANCES,
-            most,
+            limit,
             plan,
         };
         planner.add_children(
@@ -113,7 +116,7 @@ impl Planner<'_> {
             {
                 self.plan.total += 1;
                 let inner =
-                    if self.plan.total <= self.most { self.add(part, around) } else { around };
+                    if self.plan.total <= self.limit { self.add(part, around) } else { around };
                 self.add_children(part, inner);
             }
         }
@@ -125,18 +128,16 @@ impl Planner<'_> {
         let drawing =
             part.layers.iter().find_map(|layer| layer.fields.map(DRAWING)).unwrap_or(&none);
         let (frame, tiles) = (around.frame.then(fields), drawing.map("outline").and_then(tiles));
-        let on_screen = screen::place(&self.plan.engine, fields, drawing, around.screen);
-        let is_placed =
-            on_screen.is_none() && (fields.get("position").is_some() || tiles.is_some());
+        let on_screen = self.level.engine().place_on_screen(fields, drawing, around.screen);
+        let is_placed = on_screen.is_none() && (fields.has("position") || tiles.is_some());
         let at = is_placed.then(|| frame.origin.map(rounded));
         // A layer of tiles has its size in cells.
-        let size =
-            pair(fields, "size", ["width", "height"]).filter(|_| fields.get("tiles").is_none());
-        let [across, down] = pair(drawing, "pivot", ["x", "y"]).unwrap_or_default();
+        let size = fields.size().filter(|_| !fields.has("tiles"));
+        let [across, down] = drawing.point("pivot").unwrap_or_default();
         let in_level = at.zip(size).map(|([x, y, _], [width, height])| {
             [x - width * across, y - height * down, width, height]
         });
-        let active = around.active && fields.get("active") != Some(&Value::Bool(false));
+        let active = around.active && !effective.is_inactive();
         self.plan.results.push(Thing {
             id: part.layers[0].id.clone(),
             kind,
@@ -157,7 +158,8 @@ impl Planner<'_> {
         }
     }
 
-    /// An object that is only a holder of components goes by its script, or else by its last component.
+    /// An object that is only a holder of components goes by its script, or else by its last
+    /// component.
     fn type_of(&self, part: &Part, fields: &Fields) -> String {
         let own = fields.text("type").unwrap_or_default();
         let components = part
@@ -175,12 +177,6 @@ impl Planner<'_> {
             .max_by_key(|(is_script, _)| *is_script);
         telling.map_or_else(|| own.to_owned(), |(_, name)| name)
     }
-}
-
-pub(super) fn pair(fields: &Fields, name: &str, axes: [&str; 2]) -> Option<[f64; 2]> {
-    fields
-        .map(name)
-        .map(|given| axes.map(|axis| given.get(axis).and_then(Value::as_number).unwrap_or(0.0)))
 }
 
 fn tiles(outline: &Fields) -> Option<Tiles> {

@@ -13,6 +13,7 @@ pub fn of(part: &Part, effective: &Effective, stands_alone: bool, linker: &Linke
     format!("{} is {}.", effective.name, clauses(part, effective, stands_alone, true, linker))
 }
 
+/// What follows "is" in the sentence. Copies are compared without their place.
 pub fn clauses(
     part: &Part,
     effective: &Effective,
@@ -58,7 +59,7 @@ pub fn clauses(
 
     let mut clauses = vec![opening];
     let mark = |name: &str| {
-        if !stands_alone && effective.overridden.iter().any(|own| own == name) { "*" } else { "" }
+        if !stands_alone && effective.overrides(name) { "*" } else { "" }
     };
     let numbers = |value: &Value, between: &str| {
         let axes = value
@@ -125,9 +126,8 @@ pub fn clauses(
             .collect();
         // Where designers chose every property, those say what sort of thing it is.
         let is_custom = part.record().kind == Kind::Object
-            && !["unity", "unreal", "godot"]
-                .iter()
-                .any(|engine| part.record().file().format.to_string().starts_with(engine));
+            && (part.record().engine().is_level_editor()
+                || part.record().file().format.engine().is_none());
         let values = fields
             .map("properties")
             .filter(|_| is_custom)
@@ -148,10 +148,7 @@ pub fn clauses(
             }
         }));
     }
-    clauses.extend(
-        (fields.get("active") == Some(&Value::Bool(false)))
-            .then(|| format!("{}inactive at first", mark("active"))),
-    );
+    clauses.extend(effective.is_inactive().then(|| format!("{}inactive at first", mark("active"))));
     clauses.join(", ")
 }
 

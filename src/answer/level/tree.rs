@@ -9,14 +9,15 @@ use crate::util::text::without_numbers;
 
 /// Fewer copies than this are told one by one.
 const MIN_FOLDED: usize = 3;
-/// Nobody reads more, whatever the budget.
+/// A tree stops here, whatever the budget.
 const MAX_LINES: usize = 20_000;
 
-/// What is in `whole`, the part of `subject`. Other instances are not opened, beyond what its file adds to them.
+/// Describes what is in `whole`, the part of `subject`. Of other instances it shows only what the
+/// subject's file adds to them.
 pub fn of(whole: &Part, subject: &Node, linker: &Linker<'_>) -> Vec<Line> {
     let mut lines = Vec::new();
     let is_root = |part: &Part| {
-        subject.ordinal() == 0
+        subject.is_file()
             && subject.form() != "map"
             && whole.children.iter().filter(|child| is_object(child)).count() == 1
             && is_object(part)
@@ -104,6 +105,6 @@ fn bounds<'a>(positions: impl Iterator<Item = &'a Option<Value>>) -> String {
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let (least, most) = (corner(f64::min), corner(f64::max));
-    if least == most { String::new() } else { format!(", between ({least}) and ({most})") }
+    let (min, max) = (corner(f64::min), corner(f64::max));
+    if min == max { String::new() } else { format!(", between ({min}) and ({max})") }
 }

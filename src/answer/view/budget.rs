@@ -1,5 +1,5 @@
-//! Fits text to a budget: first by a terser form, then by fewer records, and last by cutting lines. Whatever is left
-//! out is said, with the way to get it.
+//! Fits text to a budget: first by a terser form, then by fewer records, and last by cutting lines.
+//! Whatever is left out is said, with the way to get it.
 
 use minijinja::Value;
 
@@ -18,7 +18,7 @@ const TOO_SMALL: [&str; 3] = ["… over the budget (--budget 0)\n", "… --budge
 
 type Render<'a> = dyn Fn(&str, Value) -> Result<String> + 'a;
 
-/// In sevenths of a token, so that sums are exact.
+/// What a text costs, in sevenths of a token so that sums are exact.
 fn cost(text: &str) -> usize {
     text.chars()
         .map(|character| {
@@ -38,6 +38,7 @@ fn allowance(budget_tokens: usize) -> usize {
     if budget_tokens == 0 { usize::MAX } else { budget_tokens.saturating_mul(7) - 1 }
 }
 
+/// Renders an answer within a budget, which its parts share.
 pub fn fit_answer(answer: &Answer, budget_tokens: usize, render: &Render<'_>) -> Result<String> {
     let notes = within(&notes(&answer.notes), allowance(budget_tokens) / 3);
     let mut left = allowance(budget_tokens) - cost(&notes);
@@ -87,7 +88,7 @@ fn fit_part(part: &Part, allowed: usize, render: &Render<'_>) -> Result<String> 
             return text;
         }
     }
-    let fitting = most_below(prepared.len(), allowed, |count| whole(count, TERSEST))?;
+    let fitting = count_below(prepared.len(), allowed, |count| whole(count, TERSEST))?;
     if fitting > 0 {
         return whole(fitting, TERSEST);
     }
@@ -97,7 +98,7 @@ fn fit_part(part: &Part, allowed: usize, render: &Render<'_>) -> Result<String> 
 }
 
 /// How many of `count` items fit a budget, or one where none does.
-pub fn most_that_fit(
+pub fn count_that_fits(
     count: usize,
     budget_tokens: usize,
     text: impl Fn(usize) -> Result<String>,
@@ -105,10 +106,10 @@ pub fn most_that_fit(
     if budget_tokens == 0 {
         return Ok(count);
     }
-    Ok(most_below(count + 1, allowance(budget_tokens), text)?.max(count.min(1)))
+    Ok(count_below(count + 1, allowance(budget_tokens), text)?.max(count.min(1)))
 }
 
-fn most_below(
+fn count_below(
     mut too_many: usize,
     allowed: usize,
     text: impl Fn(usize) -> Result<String>,
@@ -150,6 +151,7 @@ fn footer(part: &Part, count: usize) -> String {
     }
 }
 
+/// Cuts a text to the lines that fit a budget.
 pub fn cut(text: &str, budget_tokens: usize) -> String {
     within(text, allowance(budget_tokens))
 }

@@ -30,23 +30,25 @@ struct Use<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    /// Prepares no more than `most` records, since no more could fit.
-    pub fn new(part: &'a Part, most: usize) -> Prepared<'a> {
-        let values = |hits: &[Hit], most: usize| {
-            hits.iter().take(most).map(|hit| value(hit, part.subject.as_ref())).collect::<Vec<_>>()
+    /// Prepares at most `limit` records, since no more could fit the budget.
+    pub fn new(part: &'a Part, limit: usize) -> Prepared<'a> {
+        let values = |hits: &[Hit], limit: usize| {
+            hits.iter().take(limit).map(|hit| value(hit, part.subject.as_ref())).collect::<Vec<_>>()
         };
         let results = values(
             &part.results,
-            most.min((part.total - part.repeats).saturating_sub(part.offset)),
+            limit.min((part.total - part.repeats).saturating_sub(part.offset)),
         );
-        Prepared { part, possible: values(&part.possible, most - results.len()), results }
+        Prepared { part, possible: values(&part.possible, limit - results.len()), results }
     }
 
+    /// How many records are prepared, the possible ones included.
     pub fn len(&self) -> usize {
         self.results.len() + self.possible.len()
     }
 
-    /// With the first `count` records, the possible ones coming last.
+    /// The variables of a template that shows the first `count` records. The possible ones come
+    /// last.
     pub fn context(&self, count: usize, compact: u8) -> Value {
         let part = self.part;
         let results = &self.results[..count.min(self.results.len())];
@@ -113,10 +115,13 @@ fn value(hit: &Hit, subject: Option<&Hit>) -> Value {
     lines.sort_unstable();
     lines.dedup();
     let inner = |hits: &[Hit]| hits.iter().map(|hit| value(hit, None)).collect::<Vec<_>>();
-    let mut values = vec![
-        context! { uses => Value::from(Serde(&uses)), lines => lines, members => inner(&hit.members), twins => inner(&hit.twins) },
-    ];
-    values.extend([Value::from(Serde(&hit.shown)), Value::from(Serde(hit))]);
+    let own = context! {
+        uses => Value::from(Serde(&uses)),
+        lines => lines,
+        members => inner(&hit.members),
+        twins => inner(&hit.twins),
+    };
+    let values = [own, Value::from(Serde(&hit.shown)), Value::from(Serde(hit))];
     let entries = values.iter().rev().flat_map(|map| {
         map.try_iter()
             .into_iter()

@@ -36,12 +36,14 @@ impl Default for TextOptions {
     }
 }
 
+/// The built-in templates and the project's own.
 pub(crate) struct Views {
     files: Files,
     environment: Environment<'static>,
 }
 
 impl Views {
+    /// Reads the templates of the project in `root`.
     pub fn load(root: &Path) -> Result<Views> {
         let files = resources::views(Some(root))?;
         let mut environment = Environment::new();
@@ -60,7 +62,8 @@ impl Views {
         Ok(Views { files, environment })
     }
 
-    /// A file whose name begins with `_` is a part of others, or a report.
+    /// The views that a request can name. A file that begins with `_` is a report, or a part of
+    /// other views.
     pub fn names(&self) -> Vec<&str> {
         self.files
             .keys()
@@ -69,6 +72,7 @@ impl Views {
             .collect()
     }
 
+    /// The view that a statement gets when it names none.
     pub fn default_for(shape: Shape) -> &'static str {
         match shape {
             Shape::List | Shape::Ranked | Shape::Candidates | Shape::Count => "brief",
@@ -112,6 +116,7 @@ impl Views {
         Ok(needs)
     }
 
+    /// Renders an answer as text.
     pub fn answer(&self, answer: &Answer, options: TextOptions) -> Result<String> {
         let render = |view: &str, context: Value| self.render(&format!("{view}.jinja"), context);
         Ok(style::finish(&budget::fit_answer(answer, options.budget, &render)?, options.colour))
@@ -128,7 +133,8 @@ impl Views {
         Ok(style::finish(&budget::cut(&text, options.budget), options.colour))
     }
 
-    /// Renders a report with as many of its `count` items as fit. `first` makes it with the first few.
+    /// Renders a report with as many of its `count` items as fit. `first` makes it with the first
+    /// few.
     pub fn paged_report<T: Serialize>(
         &self,
         name: &str,
@@ -139,7 +145,7 @@ impl Views {
         let text = |count: usize| {
             self.render(&format!("_{name}.jinja"), Value::from(Serde(&first(count))))
         };
-        self.report(name, &first(budget::most_that_fit(count, options.budget, text)?), options)
+        self.report(name, &first(budget::count_that_fits(count, options.budget, text)?), options)
     }
 
     fn render(&self, file: &str, context: Value) -> Result<String> {

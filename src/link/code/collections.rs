@@ -1,8 +1,8 @@
 //! What the library's lists, maps and tuples hold.
 
 use super::CodeLinker;
+use super::type_::Type;
 use super::type_text::{ARRAY, MAP, TUPLE};
-use super::types::Type;
 use crate::config::language::MapItems;
 
 impl CodeLinker<'_> {
@@ -27,7 +27,7 @@ impl CodeLinker<'_> {
     pub(super) fn item(&self, collection: &Type) -> Type {
         match (self.key_and_value(collection), self.names().maps.items) {
             (Some([key, _]), MapItems::Keys) => key.clone(),
-            (Some(pair), MapItems::Pairs) => library(TUPLE, pair),
+            (Some(pair), MapItems::Pairs) => Type::library(TUPLE, pair.to_vec()),
             // Some other kind of map, most likely.
             (None, _) if collection.arguments().len() > 1 && !is_named(collection, "array") => {
                 Type::Unknown
@@ -36,10 +36,12 @@ impl CodeLinker<'_> {
         }
     }
 
+    /// The type of a map's keys.
     pub(super) fn key(&self, map: &Type) -> Type {
         self.key_and_value(map).map(|[key, _]| key.clone()).unwrap_or_default()
     }
 
+    /// The type of one part of a tuple.
     pub(super) fn part(&self, tuple: &Type, index: usize) -> Type {
         self.tuple_parts(tuple).and_then(|parts| parts.get(index)).cloned().unwrap_or_default()
     }
@@ -55,10 +57,14 @@ impl CodeLinker<'_> {
         // An iterator has the type of its map.
         let parts = self.tuple_parts(collection).or(map.map(|pair| &pair[..]));
         match (map, parts) {
-            (Some(pair), _) if is_listed(&names.maps.keys) => Some(library(ARRAY, &pair[..1])),
-            (Some(pair), _) if is_listed(&names.maps.values) => Some(library(ARRAY, &pair[1..])),
+            (Some(pair), _) if is_listed(&names.maps.keys) => {
+                Some(Type::library(ARRAY, pair[..1].to_vec()))
+            }
+            (Some(pair), _) if is_listed(&names.maps.values) => {
+                Some(Type::library(ARRAY, pair[1..].to_vec()))
+            }
             (Some(pair), _) if is_listed(&names.maps.pairs) => {
-                Some(library(ARRAY, &[library(TUPLE, pair)]))
+                Some(Type::library(ARRAY, vec![Type::library(TUPLE, pair.to_vec())]))
             }
             (_, Some(parts)) if is_listed(&names.tuples.first) => parts.first().cloned(),
             (_, Some(parts)) if is_listed(&names.tuples.second) => parts.get(1).cloned(),
@@ -67,6 +73,7 @@ impl CodeLinker<'_> {
         }
     }
 
+    /// Whether a type is one of the library's maps.
     pub(super) fn is_map(&self, type_: &Type) -> bool {
         let Type::Library { name, .. } = type_ else { return false };
         name == MAP || self.names().maps.types.iter().any(|ending| name.ends_with(ending))
@@ -80,10 +87,6 @@ impl CodeLinker<'_> {
         let Type::Library { name, arguments } = type_ else { return None };
         (name == TUPLE || self.names().tuples.types.contains(name)).then_some(arguments)
     }
-}
-
-fn library(name: &str, arguments: &[Type]) -> Type {
-    Type::Library { name: name.to_owned(), arguments: arguments.to_vec() }
 }
 
 fn is_named(type_: &Type, wanted: &str) -> bool {

@@ -1,13 +1,16 @@
-//! Records that are one thing: a function's declaration and definition, and the parts of a partial type.
+//! Records that are one thing: a function's declaration and definition, and the parts of a partial
+//! type.
 
 use super::CodeLinker;
-use super::names::{Found, Want};
+use super::meaning::{Found, Want};
+use super::type_::scope_path;
 use super::type_text::TypeText;
-use super::types::{Type, scope_path};
 use crate::link::Node;
 use crate::record::{Key, Kind, Step, Value};
+use crate::util::list::extend_new;
 
 impl CodeLinker<'_> {
+    /// The other records that are the same function, field or type.
     pub(in crate::link) fn counterparts(&self, node: &Node) -> Vec<Node> {
         if node.kind == Kind::Type {
             return self.other_parts(node);
@@ -15,17 +18,14 @@ impl CodeLinker<'_> {
         if self.names().headers.is_empty() || !matches!(node.kind, Kind::Function | Kind::Field) {
             return Vec::new();
         }
-        let mut twins = self.other_side(node);
-        twins.extend(
-            self.declaration_and_bodies(node)
-                .into_iter()
-                .filter(|other| other != node && !twins.contains(other))
-                .collect::<Vec<_>>(),
-        );
-        twins
+        let mut others = self.other_side(node);
+        extend_new(&mut others, self.declaration_and_bodies(node));
+        others.retain(|other| other != node);
+        others
     }
 
-    /// Unreal generates a declared `Fire` itself, and has it call `Fire_Validate` and `Fire_Implementation`.
+    /// Unreal generates a declared `Fire` itself, and has it call `Fire_Validate` and
+    /// `Fire_Implementation`.
     fn declaration_and_bodies(&self, node: &Node) -> Vec<Node> {
         let stem = self
             .without_body_suffix(&node.name)
@@ -42,7 +42,8 @@ impl CodeLinker<'_> {
         nodes
     }
 
-    /// The declaration that a body such as `Fire_Implementation` belongs to, where the project lacks that body.
+    /// The declaration that a body such as `Fire_Implementation` belongs to, where the project
+    /// lacks that body.
     pub(super) fn declared_for_body(
         &self,
         receiver: &[Step],
@@ -53,13 +54,14 @@ impl CodeLinker<'_> {
         let Some(stem) = self.without_body_suffix(name) else { return Found::Nothing };
         let mut nodes = self.find(receiver, stem, context, want).into_nodes();
         nodes.retain(|declared| self.may_have_bodies(declared));
-        Found::records(nodes, Type::Unknown)
+        Found::of(nodes)
     }
 
+    /// Whether a declaration may be implemented under a longer name, as Unreal's are.
     pub(super) fn may_have_bodies(&self, node: &Node) -> bool {
         !self.names().body_suffixes.is_empty()
-            && node.fields.get("declaration").is_some()
-            && node.fields.get("attributes").is_some()
+            && node.fields.has("declaration")
+            && node.fields.has("attributes")
     }
 
     fn without_body_suffix<'n>(&self, name: &'n str) -> Option<&'n str> {
@@ -92,10 +94,10 @@ impl CodeLinker<'_> {
     pub(in crate::link) fn has_declaration_in(&self, member: &Node, holder: &Node) -> bool {
         holder.kind == Kind::Type
             && !is_declaration(member)
-            && !self
+            && self
                 .counterparts(member)
                 .iter()
-                .all(|twin| twin.parent.as_ref() != Some(&holder.id))
+                .any(|other| other.parent.as_ref() == Some(&holder.id))
     }
 
     fn free_namesakes(&self, function: &Node) -> Vec<Node> {
@@ -124,10 +126,11 @@ fn is_declaration(node: &Node) -> bool {
             .fields
             .text("signature")
             .is_some_and(|text| text.contains(&format!("::{}", node.name))),
-        _ => node.fields.get("declaration").is_some(),
+        _ => node.fields.has("declaration"),
     }
 }
 
+/// The last name of each parameter's type, and whether the type is a pointer.
 pub(super) fn parameter_types(function: &Node) -> Vec<(Option<&str>, bool)> {
     let written = function
         .fields

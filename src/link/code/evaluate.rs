@@ -1,59 +1,18 @@
 //! Works out what an expression's chain stands for.
 
-use super::names::{Doubt, Found, Want};
+use super::meaning::{Doubt, Found, Meaning, Want};
+use super::type_::Type;
 use super::type_text::{ARRAY, TypeText};
-use super::types::Type;
 use super::{CodeLinker, symbol};
 use crate::link::{Node, Resolution};
 use crate::record::{Certainty, Hint, Key, Kind, Step, path};
-
-#[derive(Clone, Default)]
-pub enum Meaning {
-    #[default]
-    Unknown,
-    /// Dotted names that are a namespace, or else nothing of the project's.
-    Outside(String),
-    /// A module that the project does not have, and all that is in it.
-    Foreign,
-    /// A file or folder that was imported.
-    Module(Node),
-    /// A type, or a value of it.
-    Value { type_: Type, doubt: Option<Doubt> },
-    /// The base types of the current object.
-    Bases(Vec<Type>),
-    /// Functions that are about to be called.
-    Functions { nodes: Vec<Node>, owner: Type, type_arguments: Vec<Type>, doubt: Option<Doubt> },
-}
+use crate::util::list::retain_best;
 
 const NAMED_AFTER_TYPE: Doubt =
     Doubt { certainty: Certainty::Inferred, reason: "the variable is named after the type" };
 
-impl Meaning {
-    pub fn of(type_: Type) -> Meaning {
-        match type_ {
-            Type::Unknown => Meaning::Unknown,
-            type_ => Meaning::Value { type_, doubt: None },
-        }
-    }
-
-    pub fn doubt(&self) -> Option<Doubt> {
-        if let Meaning::Value { doubt, .. } | Meaning::Functions { doubt, .. } = self {
-            *doubt
-        } else {
-            None
-        }
-    }
-
-    /// What follows from a guess is no surer than the guess.
-    fn doubted(mut self, earlier: Option<Doubt>) -> Meaning {
-        if let Meaning::Value { doubt, .. } | Meaning::Functions { doubt, .. } = &mut self {
-            *doubt = Doubt::graver(*doubt, earlier);
-        }
-        self
-    }
-}
-
 impl CodeLinker<'_> {
+    /// What a chain stands for where it is written in `context`.
     pub(super) fn evaluate(&self, chain: &[Step], context: &Node) -> Meaning {
         let mut meaning = Meaning::Unknown;
         for (index, step) in chain.iter().enumerate() {
@@ -105,7 +64,7 @@ impl CodeLinker<'_> {
         let outside = self
             .graph
             .parent(derived)
-            .filter(|_| derived.ordinal() != 0)
+            .filter(|_| !derived.is_file())
             .unwrap_or_else(|| derived.clone());
         let mut meaning = Meaning::Unknown;
         for step in chain {
@@ -122,18 +81,19 @@ impl CodeLinker<'_> {
         self.as_type(&meaning)
     }
 
+    /// The type that a meaning is, or that it is a value of.
     pub(super) fn as_type(&self, meaning: &Meaning) -> Type {
         match meaning {
             Meaning::Value { type_, .. } => type_.clone(),
             Meaning::Outside(name) => Type::Library { name: name.clone(), arguments: Vec::new() },
-            Meaning::Module(file) if self.is_kin(file) => Type::Own {
-                parts: vec![self.main_of(file).unwrap_or_else(|| file.clone())],
-                arguments: Vec::new(),
-            },
+            Meaning::Module(file) if self.is_kin(file) => {
+                Type::own(vec![self.main_of(file).unwrap_or_else(|| file.clone())])
+            }
             _ => Type::Unknown,
         }
     }
 
+    /// What the records that a lookup found stand for in an expression.
     pub(super) fn meaning_of(&self, found: Found) -> Meaning {
         let (nodes, owner, doubt) = match found {
             Found::Records { nodes, owner, doubt } => (nodes, owner, doubt),
@@ -188,7 +148,8 @@ impl CodeLinker<'_> {
             return Meaning::of(held);
         }
         let found = self.member(outer, name, context, self.want_step(is_called));
-        let declares_result = matches!(&found, Found::Records { nodes, .. } if nodes[0].fields.get("returns").is_some());
+        let declares_result =
+            matches!(&found, Found::Records { nodes, .. } if nodes[0].fields.has("returns"));
         if is_called
             && !declares_result
             && is_listed(&self.names().factories)
@@ -219,7 +180,7 @@ impl CodeLinker<'_> {
             }
             // `GetComponent<T>()`, `Cast<T>(x)` and their like give a T; in the plural, several.
             Meaning::Outside(name) if is_called && is_plural(&name) => {
-                Meaning::of(Type::Library { name: ARRAY.into(), arguments: given })
+                Meaning::of(Type::library(ARRAY, given))
             }
             _ if is_called => Meaning::of(given.into_iter().next().unwrap_or_default()),
             Meaning::Outside(name) => Meaning::of(Type::Library { name, arguments: given }),
@@ -284,15 +245,14 @@ impl CodeLinker<'_> {
         }
         let mut types = self.graph.answering(&Key::name(&plain(variable)));
         types.retain(|node| {
-            node.kind == Kind::Type && node.fields.get("owner").is_none() && self.is_kin(node)
+            node.kind == Kind::Type && !node.fields.has("owner") && self.is_kin(node)
         });
         // A private type counts if its file hands it out.
         types.retain(|node| {
             !symbol(node).file_private
                 || self.main_of(&self.graph.file_of(node)).as_ref() == Some(node)
         });
-        let nearest = types.iter().map(|node| path::shared_depth(&node.path, &context.path)).max();
-        types.retain(|node| Some(path::shared_depth(&node.path, &context.path)) == nearest);
+        retain_best(&mut types, |node| path::shared_depth(&node.path, &context.path));
         if types.len() == 1 {
             Meaning::of(self.own_type(types)).doubted(Some(NAMED_AFTER_TYPE))
         } else {

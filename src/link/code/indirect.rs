@@ -1,13 +1,12 @@
-//! Uses that do not spell their target as a name in code: strings, attributes, and constructors called without a name.
+//! Uses that do not spell their target as a name in code: strings, attributes, and constructors
+//! called without a name.
 
-use super::evaluate::Meaning;
-use super::names::{Doubt, Found, Want};
-use super::types::Type;
+use super::meaning::{Doubt, Found, Meaning, Want};
 use super::{CodeLinker, symbol};
 use crate::config::language::Visibility;
 use crate::link::{BOUND_BY_NAME, Node};
-use crate::record::{ANY_CONSTRUCTOR, RENAMED};
-use crate::record::{Certainty, Key, Kind, Mention, Step};
+use crate::record::{ANY_CONSTRUCTOR, Certainty, Key, Kind, Mention, RENAMED, Step};
+use crate::util::list::extend_new;
 
 const ON_GUESSED_TYPE: &str = "bound by name, on a receiver whose type is a guess";
 const ON_ANY_TYPE: Doubt = Doubt {
@@ -17,7 +16,7 @@ const ON_ANY_TYPE: Doubt = Doubt {
 const ONLY_METHOD: Doubt =
     Doubt { certainty: Certainty::Inferred, reason: "bound by name, and only one method has it" };
 
-/// A name that more members have is left to the general limit on guesses.
+/// A string on a receiver of unknown type is linked only if at most so many records have that name.
 const MAX_NAMESAKES: usize = 3;
 /// No real name is renamed more often.
 const MAX_ALIASES: usize = 32;
@@ -45,7 +44,7 @@ impl CodeLinker<'_> {
                 Found::records(nodes, owner).doubted(doubt)
             }
             Found::Open if self.graph.answering_keys(&Key::name(name)).len() <= MAX_NAMESAKES => {
-                Found::records(self.namesakes(name, mention), Type::Unknown).doubted(ON_ANY_TYPE)
+                Found::of(self.namesakes(name, mention)).doubted(ON_ANY_TYPE)
             }
             other => other,
         }
@@ -56,12 +55,12 @@ impl CodeLinker<'_> {
         let mut methods = self.namesakes(name, mention);
         methods.retain(|node| node.kind == Kind::Function);
         let doubt = if methods.len() == 1 { ONLY_METHOD } else { ON_ANY_TYPE };
-        Found::records(methods, Type::Unknown).doubted(doubt)
+        Found::of(methods).doubted(doubt)
     }
 
     fn namesakes(&self, name: &str, mention: &Mention) -> Vec<Node> {
         let mut nodes = self.graph.answering(&Key::name(name));
-        nodes.retain(|node| node.ordinal() != 0 && self.could_mean(mention, node));
+        nodes.retain(|node| !node.is_file() && self.could_mean(mention, node));
         nodes
     }
 
@@ -79,19 +78,20 @@ impl CodeLinker<'_> {
         let mut nodes =
             type_.parts().first().map(|part| self.constructors(part)).unwrap_or_default();
         nodes.retain(|node| self.takes(node, arguments) && node != context);
-        Found::records(nodes, Type::Unknown)
-            .or(|| Found::records(type_.parts().to_vec(), Type::Unknown))
+        Found::of(nodes).or(|| Found::of(type_.parts().to_vec()))
     }
 
+    /// The class of an attribute, whose name may be written without its suffix.
     pub(super) fn attribute(&self, receiver: &[Step], name: &str, context: &Node) -> Found {
         let types = |name: &str| self.find(receiver, name, context, Want::Type);
         match types(&[name, &self.names().attribute_suffix].concat()) {
             found @ Found::Records { .. } => found,
             _ => {
-                // A type with no base is no attribute, but the namesake of one of the library's.
+                // A type with no base cannot be an attribute. It only shares its name with one of
+                // the library's.
                 let nodes = types(name).into_nodes();
                 let is_derived = nodes.iter().any(|node| !symbol(node).bases.is_empty());
-                if is_derived { Found::records(nodes, Type::Unknown) } else { Found::Nothing }
+                if is_derived { Found::of(nodes) } else { Found::Nothing }
             }
         }
     }
@@ -116,7 +116,7 @@ impl CodeLinker<'_> {
                 self.names().body_suffixes.iter().map(|suffix| format!("{}{suffix}", node.name)),
             );
         }
-        if self.names().visibility == Visibility::Module && node.ordinal() != 0 && owner.is_none() {
+        if self.names().visibility == Visibility::Module && !node.is_file() && owner.is_none() {
             names.extend(self.aliases_of(&node.name));
         }
         names
@@ -128,12 +128,11 @@ impl CodeLinker<'_> {
         for next in 0..MAX_ALIASES {
             let Some(real) = names.get(next).cloned() else { break };
             for file in self.graph.answering(&Key::member(RENAMED, &real)) {
-                for alias in &symbol(&file).aliases {
-                    let is_of_it = matches!(alias.means.last(), Some(Step::Member(last) | Step::Name(last)) if *last == real);
-                    if is_of_it && !names.contains(&alias.name) {
-                        names.push(alias.name.clone());
-                    }
-                }
+                let aliases = symbol(&file).aliases.iter().filter(|alias| {
+                    matches!(alias.means.last(),
+                        Some(Step::Member(last) | Step::Name(last)) if *last == real)
+                });
+                extend_new(&mut names, aliases.map(|alias| alias.name.clone()));
             }
         }
         names.split_off(1)

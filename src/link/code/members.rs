@@ -1,16 +1,17 @@
 //! Finds a name in a type, its bases, a module or a namespace.
 
-use super::evaluate::Meaning;
-use super::names::{Doubt, Found, Want};
-use super::types::{Type, scope_path};
+use super::meaning::{Doubt, Found, Meaning, Want};
+use super::type_::{Type, scope_path};
 use super::{CodeLinker, symbol};
 use crate::link::Node;
 use crate::record::{Key, Kind, path};
+use crate::util::list::extend_new;
 
 /// No real type has more bases, however far up.
 const MAX_BASES: usize = 64;
 
 impl CodeLinker<'_> {
+    /// Looks a name up in whatever stands before the dot.
     pub(super) fn member(&self, outer: &Meaning, name: &str, context: &Node, want: Want) -> Found {
         let found = match outer {
             Meaning::Value { type_, .. } => self.member_of_value(type_, name, want),
@@ -51,7 +52,8 @@ impl CodeLinker<'_> {
                 }
             }
             _ => self.members(type_, name, want).or(|| self.extensions(type_, name)).or(|| {
-                // A value may be of a derived type, and a library's iterator or wrapper may pass members through.
+                // A value may be of a derived type, and a library's iterator or wrapper may pass
+                // members through.
                 let may_pass_through = !self.names().headers.is_empty()
                     && type_.arguments().iter().any(|held| !held.parts().is_empty());
                 if self.names().dynamic
@@ -86,9 +88,7 @@ impl CodeLinker<'_> {
             // A field that is only assigned here may be one that a base has.
             let is_settled = fitting.iter().any(|node| !symbol(node).assigned);
             owner = owner.or_else(|| (!fitting.is_empty()).then(|| current.clone()));
-            found.extend(
-                fitting.into_iter().filter(|node| !found.contains(node)).collect::<Vec<_>>(),
-            );
+            extend_new(&mut found, fitting);
             if is_settled {
                 break;
             }
@@ -107,6 +107,7 @@ impl CodeLinker<'_> {
         line
     }
 
+    /// Whether a record suits what is wanted, the number of arguments included.
     pub(super) fn fits(&self, node: &Node, want: Want) -> bool {
         match want {
             Want::Any(arguments) => self.takes(node, arguments),
@@ -119,9 +120,10 @@ impl CodeLinker<'_> {
         }
     }
 
+    /// The members of that name in a type itself, without its bases.
     pub(super) fn direct_members(&self, type_: &Type, name: &str) -> Vec<Node> {
         let Some(first) = type_.parts().first() else { return Vec::new() };
-        if first.ordinal() == 0 {
+        if first.is_file() {
             return self.top_level(first, name);
         }
         let mut nodes = self.graph.answering(&Key::member(&first.name, name));
@@ -153,6 +155,7 @@ impl CodeLinker<'_> {
         nodes
     }
 
+    /// The members of that name in a type, or else in the nearest base that has one.
     pub(in crate::link) fn inherited_members(&self, type_: &Node, name: &str) -> Vec<Node> {
         self.members(&self.own_type(vec![type_.clone()]), name, Want::Any(None)).into_nodes()
     }
@@ -168,6 +171,7 @@ impl CodeLinker<'_> {
         nodes
     }
 
+    /// The constructors that a type defines.
     pub(super) fn constructors(&self, type_: &Node) -> Vec<Node> {
         let own = self.own_type(vec![type_.clone()]);
         let names = self.names().constructors.iter().chain([&type_.name]);
@@ -193,45 +197,36 @@ impl CodeLinker<'_> {
         };
         let is_same = |a: &Type, b: &Type| match (a, b) {
             (Type::Library { name: a, .. }, Type::Library { name: b, .. }) => a == b,
-            _ => a.parts().iter().any(|part| b.parts().contains(part)),
+            _ => a.shares_part(b),
         };
         let exact: Vec<Node> = nodes
             .iter()
             .filter(|node| line.iter().any(|type_| is_same(type_, &extended(node))))
             .cloned()
             .collect();
-        // The bases of a library's types are not known, so any extension of such a type may be the one.
+        // The bases of a library's types are not known, so any extension of such a type may be the
+        // one.
         nodes.retain(|node| extended(node).parts().is_empty());
-        Found::records(exact, Type::Unknown)
-            .or(|| Found::records(nodes, Type::Unknown).doubted(Doubt::EXTENSION))
+        Found::of(exact).or(|| Found::of(nodes).doubted(Doubt::EXTENSION))
     }
 
     fn member_of_module(&self, module: &Node, name: &str, want: Want) -> Found {
         if module.kind == Kind::Folder {
             let mut nodes = self.outside_types(name, want);
             nodes.retain(|node| path::folder(&node.path) == module.path);
-            return Found::records(nodes, Type::Unknown).or(|| self.submodule(module, name));
+            return Found::of(nodes).or(|| self.submodule(module, name));
         }
         let main = self.main_of(module).filter(|main| main.kind != Kind::Function);
-        let in_main = || {
-            main.map_or(Found::Nothing, |main| {
-                self.members(&Type::Own { parts: vec![main], arguments: Vec::new() }, name, want)
-            })
-        };
+        let in_main =
+            || main.map_or(Found::Nothing, |main| self.members(&Type::own(vec![main]), name, want));
         let own = || {
             let mut nodes = self.top_level(module, name);
             nodes.retain(|node| {
                 want.allows(node) && (!symbol(node).file_private || node.kind == Kind::Type)
             });
-            Found::records(nodes, Type::Unknown)
+            Found::of(nodes)
         };
-        let inherited = || {
-            self.members(
-                &Type::Own { parts: vec![module.clone()], arguments: Vec::new() },
-                name,
-                want,
-            )
-        };
+        let inherited = || self.members(&Type::own(vec![module.clone()]), name, want);
         let in_bases =
             || if symbol(module).bases.is_empty() { Found::Nothing } else { inherited() };
         own()
@@ -248,7 +243,8 @@ impl CodeLinker<'_> {
         let last = names.rsplit('.').next().unwrap_or(names);
         let mut nodes = self.outside_types(name, want);
         nodes.retain(|node| node.fields.text("namespace").is_some_and(ends_in_names));
-        // `void rules::apply() {}` and Lua's `function love.load()` are written as members of something that is no type.
+        // `void rules::apply() {}` and Lua's `function love.load()` are written as members of
+        // something that is no type.
         let mut qualified = self.graph.answering(&Key::member(last, name));
         qualified.retain(|node| {
             node.name == name
@@ -257,9 +253,7 @@ impl CodeLinker<'_> {
                 && ends_in_names(&scope_path(node))
         });
         nodes.extend(qualified.into_iter().filter(|node| self.owner(node).is_none()));
-        let extension = || {
-            self.extensions(&Type::Library { name: names.to_owned(), arguments: Vec::new() }, name)
-        };
+        let extension = || self.extensions(&Type::library(names, Vec::new()), name);
         let otherwise = || {
             if self.names().dynamic {
                 Found::Open
@@ -267,8 +261,6 @@ impl CodeLinker<'_> {
                 Found::Outside(format!("{names}.{name}"))
             }
         };
-        Found::records(self.nearest(nodes, context, want), Type::Unknown)
-            .or(extension)
-            .or(otherwise)
+        Found::of(self.nearest(nodes, context, want)).or(extension).or(otherwise)
     }
 }

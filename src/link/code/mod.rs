@@ -1,19 +1,21 @@
 //! Resolves names in code, as far as declared types carry.
 //!
-//! This is no compiler: it follows fields, return types, base types, generics and imports, and says so when it
-//! cannot. How each language looks names up is data in its manifest.
+//! This is no compiler: it follows fields, return types, base types, generics and imports, and says
+//! so when it cannot. How each language looks names up is data in its manifest.
 
 mod collections;
 mod counterparts;
+mod declarations;
 mod evaluate;
 mod indirect;
+mod meaning;
 mod members;
 mod modules;
 mod names;
 mod overloads;
 mod scripts;
+mod type_;
 mod type_text;
-mod types;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -24,15 +26,16 @@ use crate::config::language::{Language, Languages, Names};
 use crate::record::{
     Certainty, FileVersion, Hint, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path,
 };
-use evaluate::Meaning;
-use names::{Doubt, Found, Want};
-use types::Type;
+use crate::util::list::extend_new;
+use meaning::{Doubt, Found, Meaning, Want};
+use type_::Type;
 
 pub(super) use scripts::Scenes;
 
-/// Aliases of aliases and values of values go no deeper in real code, and cyclic ones have to end.
+/// Lookups nest no deeper than this in real code, and those that form a cycle have to end.
 const MAX_DEPTH: u32 = 24;
 
+/// Resolves the names in one language.
 #[derive(Clone, Copy)]
 pub(super) struct CodeLinker<'a> {
     pub graph: &'a Graph<'a>,
@@ -42,6 +45,7 @@ pub(super) struct CodeLinker<'a> {
     pub scenes: &'a dyn Scenes,
 }
 
+/// The lookups of one request, so that each is made once.
 #[derive(Default)]
 pub struct Caches {
     depth: Cell<u32>,
@@ -54,6 +58,7 @@ pub struct Caches {
 }
 
 impl<'a> CodeLinker<'a> {
+    /// What a name or an import in the record `from` means.
     pub(super) fn resolve(&self, from: &Node, mention: &Mention) -> Resolution {
         let (name, receiver, arguments) = match &mention.target {
             Target::Module(module) => return self.resolve_import(from, module, mention.kind),
@@ -73,7 +78,7 @@ impl<'a> CodeLinker<'a> {
         };
         // A type's own members are not in scope in its list of bases.
         let context = if want == Want::Type {
-            self.graph.parent(from).filter(|_| from.ordinal() != 0)
+            self.graph.parent(from).filter(|_| !from.is_file())
         } else {
             None
         };
@@ -99,7 +104,8 @@ impl<'a> CodeLinker<'a> {
                         arguments,
                         context,
                     );
-                    // `new T(…)` has a second mention, which counts the arguments and chooses among the overloads.
+                    // `new T(…)` has a second mention, which counts the arguments and chooses among
+                    // the overloads.
                     let is_chosen_apart =
                         self.names().overloads && arguments.is_none() && hint.is_none();
                     nodes.extend(constructors.into_iter().filter(|_| !is_chosen_apart));
@@ -151,7 +157,8 @@ impl<'a> CodeLinker<'a> {
         let mut resolution = self.module(module, from);
         if let Resolution::Found { targets, .. } = &mut resolution {
             let mains: Vec<Node> = targets.iter().filter_map(|file| self.main_of(file)).collect();
-            // To import a file is to use the file; to extend or call it is to use what stands for it.
+            // To import a file is to use the file; to extend or call it is to use what stands for
+            // it.
             let at = if kind == LinkKind::Imports { targets.len() } else { 0 };
             targets.splice(at..at, mains);
         }
@@ -161,7 +168,7 @@ impl<'a> CodeLinker<'a> {
     /// Whether a mention on a receiver of unknown type could mean the candidate.
     pub(super) fn could_mean(&self, mention: &Mention, candidate: &Node) -> bool {
         let Target::Symbol { name, arguments, .. } = &mention.target else { return false };
-        let is_member = candidate.fields.get("owner").is_some()
+        let is_member = candidate.fields.has("owner")
             || self.names().dynamic && !symbol(candidate).file_private;
         let can_be_called = candidate.kind != Kind::Field
             || self.names().dynamic
@@ -187,7 +194,7 @@ impl<'a> CodeLinker<'a> {
         let is_named_as_file = node.kind == Kind::Type
             && node.name == path::stem(&node.path)
             && node.fields.text("language") == Some("csharp");
-        if node.ordinal() == 0 || is_named_as_file || self.main_of(&file).as_ref() == Some(node) {
+        if node.is_file() || is_named_as_file || self.main_of(&file).as_ref() == Some(node) {
             keys.push(Key::file(&node.path));
             if self.language.manifest.modules.folders || self.is_index_file(&file) {
                 keys.push(Key::file(path::folder(&node.path)));
@@ -209,9 +216,7 @@ impl<'a> CodeLinker<'a> {
                 .iter()
                 .flat_map(|base| self.members(base, &lower.name, want).into_nodes())
                 .collect();
-            found.extend(
-                higher.into_iter().filter(|node| !found.contains(node)).collect::<Vec<_>>(),
-            );
+            extend_new(&mut found, higher);
             next += 1;
         }
         found.split_off(1)
@@ -231,14 +236,13 @@ impl<'a> CodeLinker<'a> {
             _ => self.this(from),
         };
         // A smart pointer hides which type it is, and then any may be.
-        let is_declared = |type_: &Type| {
-            declared.parts().is_empty()
-                || type_.parts().iter().any(|part| declared.parts().contains(part))
-        };
+        let is_declared =
+            |type_: &Type| declared.parts().is_empty() || type_.shares_part(&declared);
         self.owner(function).is_some_and(|owner| self.ancestry(&owner).iter().any(is_declared))
     }
 
-    /// Whether a function accepts that many arguments. Anything else does, and so does any unknown number.
+    /// Whether a function accepts that many arguments. It is true for an unknown number, and for a
+    /// record that is no function.
     fn takes(&self, function: &Node, arguments: Option<u8>) -> bool {
         let Some(count) = arguments
             .map(usize::from)
@@ -263,7 +267,7 @@ impl<'a> CodeLinker<'a> {
         &self.language.manifest.names
     }
 
-    /// Whether a record is in a language that this one can name things of.
+    /// Whether code in this language can name the record.
     fn is_kin(&self, node: &Node) -> bool {
         let format = &node.file().format;
         self.languages.of(format).is_some_and(|other| other.family() == self.language.family())
@@ -294,7 +298,7 @@ fn last_hint(chain: &[Step]) -> (&[Step], Option<&Hint>) {
     }
 }
 
-/// A receiver less the hints that are about the call and not about its type.
+/// A receiver without the hints that describe the call and not the receiver's type.
 fn without_remarks(receiver: &[Step]) -> &[Step] {
     match last_hint(receiver) {
         (rest, Some(Hint::Arguments(_) | Hint::ByName)) => rest,

@@ -1,27 +1,25 @@
-//! Finds the file that an import or include names. No build settings are read: roots are told from the paths.
+//! Finds the file that an import or include names. No build settings are read: roots are told from
+//! the paths.
 
-use super::names::Found;
-use super::types::Type;
+use super::meaning::Found;
 use super::{CodeLinker, symbol};
 use crate::link::{Node, Resolution};
 use crate::record::{Certainty, Key, Kind, path};
+use crate::util::list::retain_best;
 
 impl CodeLinker<'_> {
+    /// The file or folder that an import in `from` names.
     pub(super) fn module(&self, module: &str, from: &Node) -> Resolution {
         self.caches.modules.get_or((from.version(), module.to_owned()), || {
-            let declared = |targets: Vec<Node>| match targets.is_empty() {
-                true => Resolution::Nothing,
-                false => {
-                    Resolution::Found { targets, certainty: Certainty::Declared, reason: None }
-                }
-            };
             match self.full_path(module, &from.path) {
                 _ if module.starts_with("uid://") => self.scenes.with_uid(from, module),
                 Some(full) if module.contains("://") && self.at(&full).is_empty() => {
                     Resolution::Missing(full)
                 }
-                Some(full) => declared(self.at(&full)),
-                None if self.language.manifest.modules.folders => declared(self.package(module)),
+                Some(full) => Resolution::declared(self.at(&full)),
+                None if self.language.manifest.modules.folders => {
+                    Resolution::declared(self.package(module))
+                }
                 None => self.below_some_root(module, from).or(|| {
                     let marks = self.language.manifest.modules.alias_marks.as_slice();
                     let inside =
@@ -42,20 +40,20 @@ impl CodeLinker<'_> {
         let mut roots = self.language.manifest.modules.roots.iter();
         let (rest, marker) =
             roots.find_map(|(prefix, marker)| Some((module.strip_prefix(prefix)?, marker)))?;
-        let has_marker = |folder: &&str| {
-            path::join(folder, marker).is_some_and(|file| self.graph.at_path(&file).is_some())
-        };
+        let has_marker = |folder: &&str| self.graph.inside(folder, marker).is_some();
         path::join(path::ancestors(from).find(has_marker).unwrap_or_default(), rest)
     }
 
-    /// The files that a module at this path may be: as written, with an extension, or its folder's index file.
+    /// The files that a module at this path may be: as written, with an extension, or its folder's
+    /// index file.
     fn at(&self, full: &str) -> Vec<Node> {
         let mut found = self.ending_in(full);
         found.retain(|(root, _)| root.is_empty());
         found.into_iter().take(1).map(|(_, file)| file).collect()
     }
 
-    /// The files that end in a module's path, best match first, each with the root that it would lie under.
+    /// The files that end in a module's path, best match first, each with the root that it would
+    /// lie under.
     fn ending_in(&self, module: &str) -> Vec<(String, Node)> {
         let index_files = &self.language.manifest.modules.index_files;
         let keys = if module.is_empty() {
@@ -107,32 +105,15 @@ impl CodeLinker<'_> {
         let above = path::ancestors(&from.path)
             .find_map(|folder| found.iter().find(|(root, _)| root == folder));
         if let Some((_, file)) = above {
-            return Resolution::Found {
-                targets: vec![file.clone()],
-                certainty: Certainty::Declared,
-                reason: None,
-            };
+            return Resolution::declared([file.clone()]);
         }
-        found.retain(|(_, file)| file.kind != Kind::Folder);
-        let closest =
-            found.iter().map(|(_, file)| path::shared_depth(&file.path, &from.path)).max();
-        let targets: Vec<Node> = found
-            .into_iter()
-            .map(|(_, file)| file)
-            .filter(|file| Some(path::shared_depth(&file.path, &from.path)) == closest)
-            .collect();
-        match targets.len() {
-            0 => Resolution::Nothing,
-            1 => Resolution::Found {
-                targets,
-                certainty: Certainty::Inferred,
-                reason: Some("the nearest file whose path ends so"),
-            },
-            _ => Resolution::Found {
-                targets,
-                certainty: Certainty::Possible,
-                reason: Some("several files' paths end so"),
-            },
+        let mut files: Vec<Node> = found.into_iter().map(|(_, file)| file).collect();
+        files.retain(|file| file.kind != Kind::Folder);
+        retain_best(&mut files, |file| path::shared_depth(&file.path, &from.path));
+        if files.len() == 1 {
+            Resolution::found(files, Certainty::Inferred, "the nearest file whose path ends so")
+        } else {
+            Resolution::found(files, Certainty::Possible, "several files' paths end so")
         }
     }
 
@@ -152,6 +133,7 @@ impl CodeLinker<'_> {
         std::iter::once(folder.clone()).chain(files).collect()
     }
 
+    /// The module of that name inside a package.
     pub(super) fn submodule(&self, module: &Node, name: &str) -> Found {
         let own = match module.kind {
             _ if self.language.manifest.modules.index_files.is_empty() => return Found::Nothing,
@@ -159,12 +141,10 @@ impl CodeLinker<'_> {
             _ if self.is_index_file(module) => path::folder(&module.path),
             _ => path::without_extension(&module.path),
         };
-        Found::records(
-            path::join(own, name).map(|full| self.at(&full)).unwrap_or_default(),
-            Type::Unknown,
-        )
+        Found::of(path::join(own, name).map(|full| self.at(&full)).unwrap_or_default())
     }
 
+    /// Whether a file stands for its folder, as `__init__.py` does.
     pub(super) fn is_index_file(&self, file: &Node) -> bool {
         self.language.manifest.modules.index_files.iter().any(|stem| stem == path::stem(&file.path))
     }

@@ -2,95 +2,16 @@
 
 use std::rc::Rc;
 
-use super::evaluate::Meaning;
-use super::types::{Type, scope_path};
+use super::meaning::{Doubt, Found, Meaning, Want};
+use super::type_::scope_path;
 use super::{CodeLinker, dotted, symbol};
 use crate::config::language::Visibility;
 use crate::link::{Node, Resolution};
-use crate::record::{Certainty, Key, Kind, LinkKind, Step, Target, path};
-
-/// What a name has to be to fit its place.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Want {
-    /// With the number of arguments, where it is called.
-    Any(Option<u8>),
-    /// The same where fields and methods may share names: a method rather than a field.
-    Method(Option<u8>),
-    /// There, a field rather than a method.
-    Value,
-    Type,
-    /// A function with that many parameters.
-    Overridden(Option<u8>),
-}
-
-#[derive(Clone)]
-pub enum Found {
-    Nothing,
-    /// The receiver's type is unknown, so any member of that name may be meant.
-    Open,
-    /// Dotted names that are a namespace, or else nothing of the project's.
-    Outside(String),
-    /// Never empty. `owner` is the type that they were found in, with its type arguments.
-    Records {
-        nodes: Vec<Node>,
-        owner: Type,
-        doubt: Option<Doubt>,
-    },
-}
-
-/// Why something that was found is less than certain.
-#[derive(Clone, Copy)]
-pub struct Doubt {
-    pub certainty: Certainty,
-    pub reason: &'static str,
-}
-
-impl Doubt {
-    pub const EXTENSION: Doubt =
-        Doubt { certainty: Certainty::Inferred, reason: "an extension method of that name" };
-    const OUT_OF_SCOPE: Doubt =
-        Doubt { certainty: Certainty::Possible, reason: "no import brings it into scope" };
-
-    pub fn graver(one: Option<Doubt>, other: Option<Doubt>) -> Option<Doubt> {
-        one.into_iter().chain(other).max_by_key(|doubt| doubt.certainty)
-    }
-}
-
-impl Want {
-    pub fn allows(self, node: &Node) -> bool {
-        match self {
-            Want::Any(_) | Want::Method(_) | Want::Value => true,
-            // A constant that holds a loaded script is used as a type.
-            Want::Type => {
-                node.kind == Kind::Type || matches!(symbol(node).initial[..], [Step::Module(_)])
-            }
-            Want::Overridden(_) => node.kind == Kind::Function,
-        }
-    }
-}
-
-impl Found {
-    pub fn records(nodes: Vec<Node>, owner: Type) -> Found {
-        if nodes.is_empty() { Found::Nothing } else { Found::Records { nodes, owner, doubt: None } }
-    }
-
-    pub fn or(self, next: impl FnOnce() -> Found) -> Found {
-        if matches!(self, Found::Nothing) { next() } else { self }
-    }
-
-    pub fn doubted(mut self, new: Doubt) -> Found {
-        if let Found::Records { doubt, .. } = &mut self {
-            *doubt = Some(new);
-        }
-        self
-    }
-
-    pub fn into_nodes(self) -> Vec<Node> {
-        if let Found::Records { nodes, .. } = self { nodes } else { Vec::new() }
-    }
-}
+use crate::record::{Key, Kind, LinkKind, Step, Target, path};
+use crate::util::list::retain_best;
 
 impl CodeLinker<'_> {
+    /// Looks a bare name up in the scopes around `context`, innermost first.
     pub(super) fn lookup(&self, name: &str, context: &Node, want: Want) -> Found {
         self.caches.lookups.get_or_guarded(
             (context.key(), name.to_owned(), want),
@@ -120,7 +41,7 @@ impl CodeLinker<'_> {
                 && !symbol(node).member_only
                 && self.graph.lineage(context).any(holds_it)
         });
-        Found::records(nodes, Type::Unknown)
+        Found::of(nodes)
     }
 
     fn in_enclosing_types(&self, name: &str, context: &Node, want: Want) -> Found {
@@ -132,14 +53,15 @@ impl CodeLinker<'_> {
     }
 
     fn in_own_file(&self, name: &str, file: &Node, want: Want) -> Found {
-        // With namespaces a file has no say: its own definitions compete with all others.
+        // In a language with namespaces, a file's own definitions do not come before those of other
+        // files.
         let mut nodes = if self.names().visibility == Visibility::Namespace {
             Vec::new()
         } else {
             self.top_level(file, name)
         };
         nodes.retain(|node| want.allows(node) && !symbol(node).member_only);
-        Found::records(self.fitting(nodes, want), Type::Unknown)
+        Found::of(self.fitting(nodes, want))
     }
 
     fn defined_in(&self, file: &Node, name: &str) -> Vec<Node> {
@@ -155,7 +77,7 @@ impl CodeLinker<'_> {
         self.defined_in(file, name).into_iter().filter(|node| self.is_top_level(node)).collect()
     }
 
-    /// The same, in any file of the language.
+    /// The definitions of that name, in any file of the language, that are in no type or function.
     pub(super) fn outside_types(&self, name: &str, want: Want) -> Vec<Node> {
         let mut nodes = self.graph.answering(&Key::type_named(name));
         if want != Want::Type && self.names().visibility != Visibility::Types {
@@ -172,7 +94,7 @@ impl CodeLinker<'_> {
 
     fn is_top_level(&self, node: &Node) -> bool {
         let holder = self.graph.lineage(node).nth(if symbol(node).unscoped { 2 } else { 1 });
-        (symbol(node).unscoped || node.fields.get("owner").is_none())
+        (symbol(node).unscoped || !node.fields.has("owner"))
             && holder.is_some_and(|holder| matches!(holder.kind, Kind::File | Kind::Namespace))
     }
 
@@ -186,14 +108,8 @@ impl CodeLinker<'_> {
         {
             return match last {
                 Step::Member(real) => self.member(&self.evaluate(chain, file), real, file, want),
-                Step::Module(module) => match self.module(module, file) {
-                    Resolution::Found { targets, certainty, .. }
-                        if certainty != Certainty::Possible =>
-                    {
-                        Found::records(targets, Type::Unknown)
-                    }
-                    _ => Found::Outside(module.clone()),
-                },
+                Step::Module(module) => Found::of(self.module(module, file).into_sure_targets())
+                    .or(|| Found::Outside(module.clone())),
                 Step::Name(real) if real != name => self.lookup(real, file, want),
                 _ => Found::Nothing,
             };
@@ -232,18 +148,14 @@ impl CodeLinker<'_> {
         };
         let nodes = self.reachable(nodes, context);
         match nodes.iter().filter_map(distance).min() {
-            Some(nearest) => Found::records(
-                self.nearest(
-                    nodes.iter().filter(|node| distance(node) == Some(nearest)).cloned().collect(),
-                    context,
-                    want,
-                ),
-                Type::Unknown,
-            ),
+            Some(nearest) => Found::of(self.nearest(
+                nodes.iter().filter(|node| distance(node) == Some(nearest)).cloned().collect(),
+                context,
+                want,
+            )),
             // A header may open a namespace, and scripts on one page share their names.
             None if self.names().loose && !self.is_namespace(name) => {
-                Found::records(self.fitting(nodes, want), Type::Unknown)
-                    .doubted(Doubt::OUT_OF_SCOPE)
+                Found::of(self.fitting(nodes, want)).doubted(Doubt::OUT_OF_SCOPE)
             }
             None => Found::Nothing,
         }
@@ -291,7 +203,8 @@ impl CodeLinker<'_> {
         scopes
     }
 
-    /// Where there are headers, what another source file defines is out of reach unless it is declared here or in one.
+    /// Where there are headers, what another source file defines is out of reach unless it is
+    /// declared here or in one.
     fn reachable(&self, mut nodes: Vec<Node>, context: &Node) -> Vec<Node> {
         let headers = &self.names().headers;
         let is_seen = |node: &Node| {
@@ -303,7 +216,7 @@ impl CodeLinker<'_> {
         };
         let declared: Vec<String> = nodes
             .iter()
-            .filter(|node| is_seen(node) && node.fields.get("declaration").is_some())
+            .filter(|node| is_seen(node) && node.fields.has("declaration"))
             .map(scope_path)
             .collect();
         nodes.retain(|node| {
@@ -318,8 +231,8 @@ impl CodeLinker<'_> {
             .unwrap_or(nodes)
     }
 
-    /// Chooses among namesakes in several files, as a tree with several projects has: those of the file itself,
-    /// else those that it imports, else the closest.
+    /// Chooses among namesakes in several files, as a tree with several projects has: those of the
+    /// file itself, else those that it imports, else the closest.
     pub(super) fn nearest(&self, nodes: Vec<Node>, context: &Node, want: Want) -> Vec<Node> {
         let mut nodes = self.fitting(self.reachable(nodes, context), want);
         if nodes.iter().all(|node| node.version() == nodes[0].version()) {
@@ -327,33 +240,30 @@ impl CodeLinker<'_> {
         }
         let mentions = self.graph.mentions(context.version());
         let is_imported = |node: &Node| {
-            let modules = mentions.iter().filter(|mention| {
-                mention.kind == LinkKind::Imports && mention.target.key() == Key::file(&node.path)
-            });
-            let mut resolved = modules.filter_map(|mention| {
-                if let Target::Module(module) = &mention.target {
-                    Some(self.module(module, context))
-                } else {
-                    None
+            mentions.iter().any(|mention| {
+                if let (LinkKind::Imports, Target::Module(module)) = (mention.kind, &mention.target)
+                    && mention.target.key() == Key::file(&node.path)
+                    && let Resolution::Found { targets, .. } = self.module(module, context)
+                {
+                    return targets.iter().any(|file| file.version() == node.version());
                 }
-            });
-            resolved.any(|found| matches!(found, Resolution::Found { targets, .. } if targets.iter().any(|file| file.version() == node.version())))
+                false
+            })
         };
-        // Overloads and declarations are spread over files, and only a body in the file itself shuts the others out.
+        // Overloads and declarations are spread over files, and only a body in the file itself
+        // shuts the others out.
         let is_overloaded = self.names().overloads
             && self.names().visibility == Visibility::Namespace
             && nodes.iter().all(|node| node.kind == Kind::Function);
         let closeness = |node: &Node| {
-            let is_own =
-                node.version() == context.version() && node.fields.get("declaration").is_none();
+            let is_own = node.version() == context.version() && !node.fields.has("declaration");
             if is_overloaded {
                 (is_own, false, 0)
             } else {
                 (is_own, is_imported(node), path::shared_depth(&node.path, &context.path))
             }
         };
-        let best = nodes.iter().map(closeness).max();
-        nodes.retain(|node| Some(closeness(node)) == best);
+        retain_best(&mut nodes, closeness);
         nodes
     }
 }

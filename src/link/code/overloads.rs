@@ -1,9 +1,9 @@
 //! Tells functions of one name apart by the types of a call's arguments.
 
 use super::counterparts::parameter_types;
-use super::names::Doubt;
+use super::meaning::Doubt;
+use super::type_::Type;
 use super::type_text::TypeText;
-use super::types::Type;
 use super::{CodeLinker, symbol};
 use crate::link::Node;
 use crate::record::{Certainty, Kind};
@@ -29,7 +29,8 @@ enum Primitive {
 }
 
 impl CodeLinker<'_> {
-    /// Drops the overloads that the arguments rule out. `types` is that of `Hint::Arguments`.
+    /// Drops the overloads that the arguments rule out. `types` has the arguments' types, with `;`
+    /// between them.
     pub(super) fn narrowed(
         &self,
         nodes: Vec<Node>,
@@ -37,7 +38,8 @@ impl CodeLinker<'_> {
         count: Option<u8>,
         context: &Node,
     ) -> Vec<Node> {
-        // Whether an extension's first parameter is among the arguments depends on how it is called.
+        // Whether an extension's first parameter is among the arguments depends on how it is
+        // called.
         let is_plain = |node: &Node| node.kind == Kind::Function && !symbol(node).extension;
         if types.is_empty() || nodes.len() < 2 || !nodes.iter().all(is_plain) {
             return nodes;
@@ -64,12 +66,13 @@ impl CodeLinker<'_> {
         nodes.into_iter().zip(fits).filter(|(_, fit)| *fit >= least).map(|(node, _)| node).collect()
     }
 
-    /// A declaration and its definition may spell their types differently, so each side is compared with itself.
+    /// The doubt that remains if several overloads fit. Declarations and definitions are compared
+    /// apart, since they may spell a type differently.
     pub(super) fn overload_doubt(&self, nodes: &[Node]) -> Option<Doubt> {
         let differ = |is_declaration: bool| {
             let mut side = nodes
                 .iter()
-                .filter(|node| node.fields.get("declaration").is_some() == is_declaration)
+                .filter(|node| node.fields.has("declaration") == is_declaration)
                 .map(parameter_types);
             side.next().is_some_and(|first| side.any(|other| other != first))
         };
@@ -94,8 +97,7 @@ impl CodeLinker<'_> {
         let are_alike = argument.matches(['*', '[']).eq(parameter.matches(['*', '[']))
             && given.arguments().is_empty()
             && wanted.arguments().is_empty();
-        let is_wanted =
-            |type_: &Type| type_.parts().iter().any(|part| wanted.parts().contains(part));
+        let is_wanted = |type_: &Type| type_.shares_part(&wanted);
         let is_class =
             |type_: &Type| type_.parts().first().is_some_and(|part| part.form() != "enum");
         let name = |text| TypeText::parse(text).path.last().copied();

@@ -1,32 +1,32 @@
 //! What code and levels need to know about each other.
 
 use super::CodeLinker;
-use super::evaluate::Meaning;
-use super::names::Found;
-use super::types::Type;
+use super::meaning::{Found, Meaning};
+use super::type_::Type;
 use crate::link::{Node, Resolution};
 use crate::record::Kind;
 
 /// What only scenes and project settings can tell about a name in code.
 pub(in crate::link) trait Scenes {
-    /// The script that a global name stands for, where that is known, and then the setting that makes it one.
+    /// The script that a global name stands for, where that is known, followed by the setting that
+    /// defines the name.
     fn autoload(&self, from: &Node, name: &str) -> Vec<Node>;
 
     /// The script on the node at a path, where every scene agrees on it.
     fn script_at(&self, from: &Node, node_path: &str) -> Option<Node>;
 
+    /// The file that has a `uid://`.
     fn with_uid(&self, from: &Node, uid: &str) -> Resolution;
 }
 
 impl CodeLinker<'_> {
+    /// Looks a name up among Godot's autoloads.
     pub(super) fn autoload(&self, name: &str, context: &Node) -> Found {
         let has_autoloads = self.language.manifest.modules.roots.contains_key("res://");
-        Found::records(
-            if has_autoloads { self.scenes.autoload(context, name) } else { Vec::new() },
-            Type::Unknown,
-        )
+        Found::of(if has_autoloads { self.scenes.autoload(context, name) } else { Vec::new() })
     }
 
+    /// The type of the node at a path, which is that of its script.
     pub(super) fn node_at(&self, node_path: &str, context: &Node) -> Meaning {
         Meaning::of(
             self.scenes
@@ -43,8 +43,7 @@ impl CodeLinker<'_> {
 
     /// The project's type of a field, or of its items.
     pub(in crate::link) fn held_type(&self, field: &Node) -> Option<Node> {
-        let type_ =
-            self.as_type(&self.meaning_of(Found::records(vec![field.clone()], Type::Unknown)));
+        let type_ = self.as_type(&self.meaning_of(Found::of(vec![field.clone()])));
         let held = std::iter::successors(Some(&type_), |outer| outer.arguments().last());
         held.filter_map(|type_| type_.parts().first()).find(|part| part.kind == Kind::Type).cloned()
     }

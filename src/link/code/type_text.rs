@@ -1,5 +1,7 @@
 //! Reads a type as any of the languages writes it, keeping only names and arguments.
 
+use crate::util::text::is_listed;
+
 /// `const std::vector<Card*>&` is the path `std, vector` with the argument `Card`.
 #[derive(Debug, Default, PartialEq)]
 pub struct TypeText<'a> {
@@ -17,30 +19,13 @@ pub const MAP: &str = "[:]";
 /// What a union can hold besides one type and still be read as that type.
 const NOTHINGS: [&str; 3] = ["null", "undefined", "None"];
 
-const QUALIFIERS: [&str; 19] = [
-    "const",
-    "volatile",
-    "constexpr",
-    "mutable",
-    "struct",
-    "class",
-    "enum",
-    "typename",
-    "mut",
-    "dyn",
-    "impl",
-    "ref",
-    "out",
-    "in",
-    "readonly",
-    "final",
-    "extends",
-    "global",
-    "chan",
-];
+const QUALIFIERS: &str = "\
+    const volatile constexpr mutable struct class enum typename mut dyn impl ref out in \
+    readonly final extends global chan";
 const MAX_DEPTH: usize = 8;
 
 impl<'a> TypeText<'a> {
+    /// Reads a type. What cannot be understood is skipped.
     pub fn parse(text: &'a str) -> TypeText<'a> {
         match text.strip_prefix("...") {
             Some(each) => TypeText::array_of(Reader { rest: each }.type_(0)),
@@ -108,7 +93,8 @@ impl<'a> Reader<'a> {
                 }
                 '|' => {
                     let other = self.type_(depth + 1);
-                    let is_nothing = |type_: &TypeText<'_>| matches!(type_.path[..], [name] if NOTHINGS.contains(&name));
+                    let is_nothing =
+                        |type_: &TypeText| NOTHINGS.iter().any(|name| type_.path == [*name]);
                     return match (is_nothing(&type_), is_nothing(&other)) {
                         (true, _) => other,
                         (_, true) => type_,
@@ -120,7 +106,7 @@ impl<'a> Reader<'a> {
                 '\'' if !self.rest.contains('\'') || !self.rest.starts_with(char::is_uppercase) => {
                     self.rest = self.rest.trim_start_matches(char::is_alphanumeric)
                 }
-                _ if length > 0 && continues_path && !QUALIFIERS.contains(&word) => {
+                _ if length > 0 && continues_path && !is_listed(QUALIFIERS, word) => {
                     type_.path.push(word);
                     continues_path = false;
                 }

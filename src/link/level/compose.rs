@@ -1,4 +1,5 @@
-//! Lays instances over their prefabs, scenes and templates, and gives the objects as the game would have them.
+//! Lays instances over their prefabs, scenes and templates, and gives the objects as the game would
+//! have them.
 
 use std::rc::Rc;
 
@@ -8,25 +9,23 @@ use crate::record::{Kind, LinkKind};
 /// No real hierarchy is deeper, and none has sources nested deeper.
 const MAX_DEPTH: usize = 200;
 const MAX_NESTING: usize = 24;
-/// Prefabs of prefabs multiply. After this many parts, one request gets the roots of further sources alone.
+/// Nested prefabs multiply. Once a request has copied so many parts, further instances get only
+/// their root.
 const MAX_COPIED: usize = 1_000_000;
 
-/// An object or component, made of a record in each file that has a say in it.
+/// An object or component as the game has it. It is made of one record from each file that defines
+/// or overrides it.
 #[derive(Clone)]
 pub struct Part {
-    /// The outermost file's first. There is at least one.
+    /// The records, of which there is at least one. That of the outermost file comes first.
     pub layers: Vec<Node>,
-    /// Unity's ids for it, as the outermost file sees them.
+    /// Unity's ids for the part, as the outermost file sees them.
     ids: Vec<i64>,
     pub children: Vec<Part>,
 }
 
 fn id(node: &Node, field: &str) -> Option<i64> {
-    node.fields
-        .text(field)
-        .filter(|_| node.file().format.engine() == Some(crate::record::Engine::Unity))?
-        .parse()
-        .ok()
+    node.fields.text(field).filter(|_| node.engine().overrides_by_id())?.parse().ok()
 }
 
 fn is_override(node: &Node) -> bool {
@@ -47,6 +46,17 @@ impl Part {
         self.layers.iter().find(|layer| !is_override(layer)).unwrap_or(&self.layers[0])
     }
 
+    /// The children that are components.
+    pub fn components(&self) -> impl Iterator<Item = &Part> {
+        self.children.iter().filter(|child| child.record().kind == Kind::Component)
+    }
+
+    /// The other children, which are objects and layers.
+    pub fn objects(&self) -> impl Iterator<Item = &Part> {
+        self.children.iter().filter(|child| child.record().kind != Kind::Component)
+    }
+
+    /// How many parts this is, with all that are in it.
     pub fn size(&self) -> usize {
         1 + self.children.iter().map(Part::size).sum::<usize>()
     }
@@ -68,12 +78,11 @@ impl Part {
         is_wanted(self).then(Vec::new).or_else(|| self.children.iter().enumerate().find_map(within))
     }
 
-    /// To what an id or a path of names means inside the record `holder`, whose part this is.
+    /// The way to the part that an id or a path of names means inside `holder`, the record of this
+    /// part.
     fn route_to(&self, holder: &Node, inner: &str) -> Option<Vec<usize>> {
-        if let Some(wanted) = inner
-            .parse::<i64>()
-            .ok()
-            .filter(|_| holder.file().format.engine() == Some(crate::record::Engine::Unity))
+        if let Some(wanted) =
+            inner.parse::<i64>().ok().filter(|_| holder.engine().overrides_by_id())
         {
             let instance = id(holder, "id").filter(|_| holder.form() == "instance").unwrap_or(0);
             return self
@@ -94,11 +103,12 @@ impl Part {
         route.iter().fold(self, |part, place| &mut part.children[*place])
     }
 
+    /// The part that an id or a path of names means inside `holder`, the record of this part.
     pub fn find(&self, holder: &Node, inner: &str) -> Option<&Part> {
         Some(self.route_to(holder, inner)?.iter().fold(self, |part, place| &part.children[*place]))
     }
 
-    /// The parts from this one down to the one that a record has a say in.
+    /// The parts from this one down to the one that a record is a layer of.
     pub fn trail(&self, node: &Node) -> Option<Vec<&Part>> {
         let mut trail = vec![self];
         self.route(&|part| part.layers.contains(node))?
@@ -128,21 +138,21 @@ impl Linker<'_> {
         whole.trail(node)?.into_iter().rfind(|part| part.record().kind == Kind::Object).cloned()
     }
 
+    /// The part of a record that is not merely an override.
     pub(super) fn composition(&self, node: &Node) -> Rc<Part> {
         self.levels.compositions.get_or_among(500, node.key(), || Rc::new(self.compose(node, 0)))
     }
 
-    /// The record itself, unless it only changes a part of an instance around it.
+    /// The instance that a record overrides a part of, or else the record itself.
     pub(super) fn instance_around(&self, node: &Node) -> Node {
         let is_settled = |above: &Node| {
             !is_override(above)
-                && (above.kind != Kind::Component
-                    || above.file().format.engine() != Some(crate::record::Engine::Unreal))
+                && (above.kind != Kind::Component || !above.engine().file_is_class())
         };
         self.graph.lineage(node).find(is_settled).unwrap_or_else(|| node.clone())
     }
 
-    /// The records that have a say in one, the outermost first.
+    /// The records that make up the same object as this one, the outermost first.
     pub fn layers(&self, node: &Node) -> Vec<Node> {
         // Where the extractor could not tell an instance's root, its changes follow as overrides.
         let has_overrides = || {
@@ -181,13 +191,13 @@ impl Linker<'_> {
     fn sources(&self, node: &Node) -> Vec<Rc<Part>> {
         let nesting = self.levels.nesting.get();
         let placed = |source: &Node| {
-            let is_whole = source.ordinal() != 0 && source.form() == "tile"
-                || source.file().format.engine() == Some(crate::record::Engine::Unreal);
+            let is_whole =
+                !source.is_file() && source.form() == "tile" || source.engine().file_is_class();
             let root = || {
                 self.graph
                     .scan(source.version())
                     .find(|inner| inner.kind == Kind::Object)
-                    .filter(|_| source.ordinal() == 0)
+                    .filter(|_| source.is_file())
             };
             self.levels.nesting.set(nesting + 1);
             let part = is_whole
@@ -239,14 +249,10 @@ impl Linker<'_> {
                 }
                 _ if is_override(child) => part.route_to(node, under),
                 // Unreal saves an actor's changes to a component under that component's name.
-                Kind::Component
-                    if child.file().format.engine() == Some(crate::record::Engine::Unreal) =>
-                {
-                    part.children[..inherited]
-                        .iter()
-                        .position(|own| own.layers[0].name == child.name)
-                        .map(|place| vec![place])
-                }
+                Kind::Component if child.engine().file_is_class() => part.children[..inherited]
+                    .iter()
+                    .position(|own| own.layers[0].name == child.name)
+                    .map(|place| vec![place]),
                 _ => None,
             };
             if let Some(route) = changed {

@@ -3,17 +3,19 @@
 use std::rc::Rc;
 
 use super::Part;
+use crate::link::engines::property_steps;
 use crate::link::{Linker, Node, Resolution};
 use crate::record::{DRAWING, Fields, Kind, Start, Value, path};
 
 /// What an instance takes from its source.
 const INHERITED: [&str; 8] =
     ["type", "position", "size", "rotation", "scale", "active", "tags", "properties"];
-/// What only says where a record fits.
+/// The fields that only tell where a record fits in its source. Answers leave them out.
 const HIDDEN: [&str; 6] = ["unnamed", "under", "transform", "removed", "class", DRAWING];
-/// An override names an item by a number that nothing vouches for.
+/// An override may name any index of a list, so lists do not grow past this.
 const MAX_LIST: usize = 2000;
 
+/// The name and values of an object once its layers are merged.
 pub struct Effective {
     pub name: String,
     pub fields: Fields,
@@ -21,13 +23,26 @@ pub struct Effective {
     pub overridden: Vec<String>,
 }
 
+impl Effective {
+    /// Whether the object or component is switched off when its level starts.
+    pub fn is_inactive(&self) -> bool {
+        self.fields.get("active") == Some(&Value::Bool(false))
+    }
+
+    /// Whether the outermost file sets a field or property over its source's.
+    pub fn overrides(&self, name: &str) -> bool {
+        self.overridden.iter().any(|own| own == name)
+    }
+}
+
 impl Linker<'_> {
-    /// `None` for a record that is no part of a level or asset.
+    /// The values of a record in the game, or `None` if it is no part of a level or asset.
     pub fn effective(&self, node: &Node) -> Option<Rc<Effective>> {
         let make = || Rc::new(self.effective_of(&self.layers(node)));
         node.kind.is_placed().then(|| self.levels.effective.get_or_among(100, node.key(), make))
     }
 
+    /// Merges layers, and replaces ids and enum numbers with what they stand for.
     pub fn effective_of(&self, layers: &[Node]) -> Effective {
         let (mut effective, top) = (merge(layers, true), &layers[0]);
         let script = self.script_of(layers);
@@ -69,7 +84,7 @@ impl Linker<'_> {
             _ => return,
         };
         match self.start(from, &start) {
-            Resolution::Found { targets, .. } if targets[0].ordinal() == 0 => {
+            Resolution::Found { targets, .. } if targets[0].is_file() => {
                 *value = targets[0].path.as_str().into()
             }
             Resolution::Found { targets, .. } => *value = targets[0].label().into(),
@@ -78,11 +93,12 @@ impl Linker<'_> {
         }
     }
 
-    /// The first name that a file gives, else its script's, its type's or its source's.
+    /// The name of a part: the first that a layer gives, else that of its script, its source or its
+    /// type.
     pub fn name_of(&self, layers: &[Node]) -> String {
         let named = layers
             .iter()
-            .find(|layer| layer.fields.get("unnamed").is_none())
+            .find(|layer| !layer.fields.has("unnamed"))
             .map(|layer| layer.name.clone());
         let base = &layers[layers.len() - 1];
         let of_script = || {
@@ -93,7 +109,7 @@ impl Linker<'_> {
         let of_source = || {
             self.source_records(base)
                 .first()
-                .filter(|_| base.file().format.engine() == Some(crate::record::Engine::Unity))
+                .filter(|_| base.engine().overrides_by_id())
                 .map(|source| path::stem(&source.path).to_owned())
         };
         let stand_in =
@@ -101,12 +117,13 @@ impl Linker<'_> {
         named.or_else(of_script).or_else(of_source).unwrap_or_else(stand_in)
     }
 
-    /// What a record is called in answers. Part of a level goes by its path there, through any prefab.
+    /// What a record is called in answers. A part of a level is called by its path there, through
+    /// any prefab.
     pub fn label(&self, node: &Node) -> String {
         if !matches!(node.kind, Kind::Object | Kind::Component) {
             return node.label();
         }
-        let is_plain = node.fields.get("unnamed").is_none() && node.form() != "override"
+        let is_plain = !node.fields.has("unnamed") && node.form() != "override"
             || node.kind == Kind::Object && node.form() == "override";
         let holder = self.instance_around(node);
         let whole = (!is_plain && holder != *node).then(|| self.composition(&holder));
@@ -127,7 +144,8 @@ impl Linker<'_> {
     }
 }
 
-/// Without a name, and with ids and enums as they are saved.
+/// Lays the fields of layers over each other. The result has no name, and ids and enums stay as
+/// they are saved.
 pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
     let (mut fields, mut overridden) = (Fields::default(), Vec::new());
     let top = &layers[0];
@@ -145,12 +163,11 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
             match (&mut *slot, value) {
                 (_, Value::Map(own)) if name == "properties" => {
                     for (path, value) in own.iter() {
-                        let steps =
-                            if layer.file().format.engine() == Some(crate::record::Engine::Unity) {
-                                steps(path)
-                            } else {
-                                vec![path]
-                            };
+                        let steps = if layer.engine().overrides_by_id() {
+                            property_steps(path)
+                        } else {
+                            vec![path]
+                        };
                         changed.push(steps[0]);
                         set(slot, &steps, value);
                     }
@@ -158,9 +175,7 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
                 (Value::Map(axes), Value::Map(own)) => {
                     own.iter().for_each(|(axis, number)| *axes.slot(axis) = number.clone())
                 }
-                (Value::List(tags), Value::List(own))
-                    if layer.file().format.engine() != Some(crate::record::Engine::Unity) =>
-                {
+                (Value::List(tags), Value::List(own)) if !layer.engine().overrides_by_id() => {
                     tags.extend(
                         own.iter().filter(|tag| !tags.contains(tag)).cloned().collect::<Vec<_>>(),
                     );
@@ -206,11 +221,6 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
             && (fields.get(name).is_some() || !["rotation", "scale"].contains(&name.as_str()))
     });
     Effective { name: String::new(), fields, overridden }
-}
-
-/// `drops[2].count` as `drops`, `2]`, `count`.
-pub(super) fn steps(path: &str) -> Vec<&str> {
-    path.split(['.', '[']).take(32).collect()
 }
 
 fn set(slot: &mut Value, steps: &[&str], value: &Value) {

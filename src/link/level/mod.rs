@@ -1,15 +1,13 @@
-//! Levels and assets: where their addresses lead, and what their objects are once prefabs and scenes are laid together.
+//! Levels and assets: where their addresses lead, and what their objects are once prefabs and
+//! scenes are laid together.
 
 mod address;
-mod check;
 mod compose;
 mod effective;
-mod engine_methods;
 mod names;
 mod routes;
 mod script;
 mod space;
-mod unused;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -20,18 +18,18 @@ use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey, Resolution};
 use crate::record::{FileVersion, Key, Kind, Mention, Ordinal, Start, Value, path};
 
-pub use check::Disk;
 pub use compose::Part;
 pub use effective::Effective;
+pub use script::Binding;
 pub use space::Frame;
-pub use unused::Findings;
 
 /// A field, and the project's type of it or of its items.
 type TypedField = (Node, Option<Node>);
 
+/// What one request has worked out about levels.
 #[derive(Default)]
 pub struct Caches {
-    /// By record: its places among its file's mentions.
+    /// For each record, the indexes of its mentions among those of its file.
     mention_places: Cache<FileVersion, Rc<FxHashMap<Ordinal, Vec<u32>>>>,
     starts: Cache<(FileVersion, Start), Resolution>,
     file_keys: Cache<FileVersion, Rc<[Key]>>,
@@ -51,7 +49,7 @@ pub struct Caches {
 
 impl Linker<'_> {
     /// What one record mentions.
-    pub(super) fn mentions_of(&self, node: &Node) -> Vec<Mention> {
+    pub fn mentions_of(&self, node: &Node) -> Vec<Mention> {
         let mentions = self.graph.mentions(node.version());
         let places = self.levels.mention_places.get_or(node.version(), || {
             let mut places: FxHashMap<Ordinal, Vec<u32>> = FxHashMap::default();
@@ -71,10 +69,10 @@ impl Linker<'_> {
 
     /// The keys by which levels, assets and the strings of engines' functions may mean a record.
     pub(super) fn level_keys(&self, node: &Node) -> Vec<Key> {
-        let is_code = node.fields.get("language").is_some();
+        let is_code = node.is_code();
         let mut keys: Vec<Key> =
             node.fields.list("tags").iter().filter_map(Value::as_text).map(Key::tag).collect();
-        if node.ordinal() == 0 || node.kind == Kind::Type {
+        if node.is_file() || node.kind == Kind::Type {
             keys.extend(self.file_keys(node).iter().cloned());
         }
         match node.kind {
@@ -91,13 +89,11 @@ impl Linker<'_> {
             }
             _ => {}
         }
-        if node.ordinal() != 0
-            && ["ldtk", "tiled"].contains(&node.file().format.to_string().as_str())
-        {
+        if !node.is_file() && node.engine().is_level_editor() {
             keys.extend(
                 node.fields.text("id").map(Key::id).into_iter().chain([Key::file(&node.path)]),
             );
-        } else if node.ordinal() == 0 {
+        } else if node.is_file() {
             keys.extend(node.fields.text("id").map(Key::id));
         }
         keys

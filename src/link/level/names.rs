@@ -1,14 +1,15 @@
-//! Strings that mean a level or something in one: in calls of the engine's functions, and in custom properties.
+//! Strings that mean a level or something in one: in calls of the engine's functions, and in custom
+//! properties.
 
 use super::Part;
 use crate::link::code::Scenes;
-use crate::link::named::found;
 use crate::link::{Linker, Node, Resolution};
 use crate::record::naming::names_files;
 use crate::record::naming::{column_subjects, is_distinctive, is_id_like, names_levels};
 use crate::record::{Certainty, Key, Kind, LinkKind, Start, Value, path};
+use crate::util::list::retain_best;
 
-/// A script is on so many nodes at most before the rest say nothing new about its paths.
+/// A node path in a script is followed from at most so many of the nodes that have the script.
 const MAX_PLACEMENTS: usize = 20;
 
 impl Linker<'_> {
@@ -31,23 +32,11 @@ impl Linker<'_> {
                 path::shared_depth(&level.path, &from.path),
             )
         };
-        let nearest = levels.iter().map(closeness).max();
-        levels.retain(|level| Some(closeness(level)) == nearest);
+        retain_best(&mut levels, closeness);
         levels
     }
 
-    /// What `Resources.Load` finds: a file or a folder below any folder called `Resources`.
-    pub(in crate::link) fn resources(&self, text: &str) -> Vec<Node> {
-        let tail = format!("resources/{}", text.trim_matches('/').to_lowercase());
-        let mut files = self.graph.answering(&Key::file(&tail));
-        files.retain(|file| {
-            file.ordinal() == 0
-                && path::strip_tail(&path::without_extension(&file.path).to_lowercase(), &tail)
-                    .is_some()
-        });
-        files
-    }
-
+    /// The objects with a tag or in a group.
     pub(in crate::link) fn tagged(&self, from: &Node, tag: &str) -> Resolution {
         let root = self.graph.godot_root(&from.path);
         let mut objects = self.graph.answering(&Key::tag(tag));
@@ -55,21 +44,11 @@ impl Linker<'_> {
             object.fields.list("tags").contains(&Value::from(tag))
                 && self.graph.godot_root(&object.path) == root
         });
-        found(objects, Certainty::Inferred, "the object has that tag or group")
+        Resolution::found(objects, Certainty::Inferred, "the object has that tag or group")
     }
 
-    /// An autoload or an input action of the Godot project that a file is in.
-    pub(in crate::link) fn setting(&self, from: &Node, form: &str, name: &str) -> Option<Node> {
-        let settings = self
-            .graph
-            .at_path(&path::join(self.graph.godot_root(&from.path)?, "project.godot")?)?;
-        self.graph
-            .answering_in(&Key::name(name), settings.version())
-            .into_iter()
-            .find(|entry| entry.form() == form && entry.name == name)
-    }
-
-    /// A custom property's value: a row of the table that it is named after, a level, a file, a class or an id.
+    /// A custom property's value: a row of the table that it is named after, a level, a file, a
+    /// class or an id.
     pub(in crate::link) fn named_by_property(
         &self,
         from: &Node,
@@ -89,14 +68,14 @@ impl Linker<'_> {
             let mut levels = self.levels_named(from, text);
             levels.retain(|level| !self.graph.lineage(from).any(|above| above == *level));
             let is_meant = levels.len() == 1 && (names_levels(via) || is_distinctive(text));
-            found(
+            Resolution::found(
                 levels,
                 if is_meant { Certainty::Inferred } else { Certainty::Possible },
                 "a level of that name",
             )
         };
         let is_file = names_files(via);
-        found(rows, Certainty::Inferred, "the property is named after the table")
+        Resolution::found(rows, Certainty::Inferred, "the property is named after the table")
             .or(|| {
                 if is_file && !names_levels(via) || is_number {
                     Resolution::Nothing
@@ -114,7 +93,8 @@ impl Linker<'_> {
             .or(|| if is_distinctive(text) { self.row_by_id(text) } else { Resolution::Nothing })
     }
 
-    /// The records of the nodes that a path means, in each scene that has the script of `from` on a node.
+    /// The records of the nodes that a path means, in each scene that has the script of `from` on a
+    /// node.
     pub(in crate::link) fn nodes_at(&self, from: &Node, written: &str) -> Vec<Vec<Node>> {
         let follow = |node: &Node| {
             let scene = self.composition(&self.graph.file_of(node));

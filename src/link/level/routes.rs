@@ -1,10 +1,12 @@
-//! Which level leads to which: by a door's property, or by a script that runs in one and loads the other.
+//! Which level leads to which: by a door's property, or by a script that runs in one and loads the
+//! other.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::link::{Linker, Node, NodeKey, Usage};
 use crate::record::{Certainty, Kind, LinkKind};
 
+/// A way from one level to another.
 pub struct Route {
     /// A level, or a script that no level is known to run.
     pub from: Node,
@@ -18,7 +20,7 @@ pub struct Route {
 struct Users(FxHashMap<NodeKey, Vec<Usage>>);
 
 impl Linker<'_> {
-    /// The levels that are played, not placed in others, in order of path; and the ways between them.
+    /// The levels that are played by themselves, in order of path, and the routes between them.
     pub fn routes(&self) -> (Vec<Node>, Vec<Route>) {
         let (mut levels, mut users) = (Vec::new(), Users::default());
         for (_, version) in self.graph.listing().iter() {
@@ -74,7 +76,7 @@ impl Users {
     /// The outermost levels in which an object stands or a piece of code runs.
     fn places_of(&mut self, user: &Node, linker: &Linker<'_>) -> Vec<Node> {
         let own = linker.level_around(user);
-        let is_code = user.fields.get("language").is_some() && own.kind != Kind::Level;
+        let is_code = user.is_code() && own.kind != Kind::Level;
         let (mut waiting, mut seen, mut places) =
             (vec![own.clone()], FxHashSet::default(), Vec::new());
         while let Some(next) = waiting.pop() {

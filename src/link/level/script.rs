@@ -1,16 +1,17 @@
-//! What levels say to their scripts: the methods that they bind, and the fields that they hold values for.
+//! Links levels to their scripts: the methods that they bind, and the fields that they hold values
+//! for.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::effective::steps;
+use crate::link::engines::property_steps;
 use crate::link::{BOUND_BY_NAME, Link, Linker, Node, Resolution};
 use crate::record::{
     Address, Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Start, Target,
     Value,
 };
 
-/// A binding, as far as it can be followed.
+/// A call that a level or asset sets up, such as that of a button, as far as it can be followed.
 pub struct Binding {
     pub name: String,
     /// The records that make up the object that it is on. Empty where that is not known.
@@ -30,12 +31,11 @@ impl Linker<'_> {
         let (layer, mention) = layers.iter().find_map(|layer| {
             Some((layer, self.mentions_of(layer).into_iter().find(is_script)?))
         })?;
-        self.resolve(layer, &mention)
-            .into_target()
-            .filter(|script| script.fields.get("language").is_some())
+        self.resolve(layer, &mention).into_target().filter(|script| script.is_code())
     }
 
-    /// Where a file leaves a binding's object or name open, that of the layer below counts.
+    /// Follows a binding. Where an override leaves out the object or the method, that of the layer
+    /// below counts.
     pub fn binding(&self, from: &Node, mention: &Mention) -> Option<Binding> {
         let Target::Member { holder, name, via } = &mention.target else { return None };
         let (mut holder, mut name) =
@@ -71,6 +71,7 @@ impl Linker<'_> {
         Some(Binding { name, script: self.script_of(&layers), holder: layers })
     }
 
+    /// The method or signal that a binding names.
     pub(in crate::link) fn resolve_member(&self, from: &Node, mention: &Mention) -> Resolution {
         let Some(Binding { name, holder, script }) = self.binding(from, mention) else {
             return Resolution::Nothing;
@@ -78,13 +79,13 @@ impl Linker<'_> {
         // A Blueprint's own members come before those of its C++ class.
         let blueprints = holder
             .iter()
-            .filter(|layer| layer.ordinal() == 0)
+            .filter(|layer| layer.is_file())
             .skip(usize::from(mention.kind == LinkKind::Overrides));
         let mut own = blueprints
             .flat_map(|blueprint| self.graph.answering_in(&Key::name(&name), blueprint.version()));
         let own = own.find(|member| {
             matches!(member.kind, Kind::Function | Kind::Field | Kind::Event)
-                && member.file().format.engine() == Some(crate::record::Engine::Unreal)
+                && member.engine().file_is_class()
         });
         let in_script = |script: &Node| {
             let members = |name: &str| {
@@ -129,7 +130,8 @@ impl Linker<'_> {
         Resolution::Found { targets, certainty, reason: Some(reason) }
     }
 
-    /// The calls that a part makes, each with the layer that has it. A Unity listener hides those that it overrides.
+    /// The calls that a part makes, each with the layer that has it. A Unity listener hides those
+    /// that it overrides.
     pub fn bindings(&self, layers: &[Node]) -> Vec<(Node, Mention)> {
         let mut seen = BTreeSet::new();
         let all = layers.iter().flat_map(|layer| {
@@ -158,12 +160,8 @@ impl Linker<'_> {
                     if target.form() == "enum member" { LinkKind::Uses } else { LinkKind::Writes };
                 if !links.iter().any(|link: &Link| link.target == *target) {
                     links.push(Link {
-                        target: target.clone(),
-                        kind,
-                        certainty: Certainty::Declared,
                         line: node.line,
-                        reason: None,
-                        via: None,
+                        ..Link::new(target, kind, Certainty::Declared)
                     });
                 }
             });
@@ -173,9 +171,7 @@ impl Linker<'_> {
 
     /// Every saved value in the files that may hold one for any of these fields or enum members.
     pub(in crate::link) fn saved_values_near(&self, parts: &[Node]) -> Vec<Rc<[(Node, Link)]>> {
-        let fields = parts
-            .iter()
-            .filter(|part| part.kind == Kind::Field && part.fields.get("language").is_some());
+        let fields = parts.iter().filter(|part| part.kind == Kind::Field && part.is_code());
         let (members, fields): (Vec<&Node>, Vec<&Node>) =
             fields.partition(|field| field.form() == "enum member");
         let mut names: BTreeSet<String> = fields
@@ -189,9 +185,9 @@ impl Linker<'_> {
         {
             for version in self.graph.mentioning(&Key::symbol(enum_)) {
                 let mentions = self.graph.mentions(version);
-                let naming = mentions
-                    .iter()
-                    .filter(|mention| matches!(&mention.target, Target::Symbol { name, .. } if name == enum_));
+                let naming = mentions.iter().filter(|mention| {
+ matches!(&mention.target, Target::Symbol { name, .. } if name == enum_)
+});
                 names.extend(
                     naming
                         .filter_map(|mention| self.graph.node((version, mention.from)))
@@ -218,7 +214,8 @@ impl Linker<'_> {
             .collect()
     }
 
-    /// Tells `visit` of each field and enum member that these values are for, and gives enums' numbers their names.
+    /// Tells `visit` of each field and enum member that these values are for, and gives enums'
+    /// numbers their names.
     pub(super) fn visit_fields(
         &self,
         class: &Node,
@@ -230,7 +227,7 @@ impl Linker<'_> {
                 objects.iter_mut().for_each(|(_, object)| self.visit_managed(object, visit));
             }
             let mut type_ = Some(class.clone());
-            for name in steps(path).into_iter().filter(|step| !step.ends_with(']')) {
+            for name in property_steps(path).into_iter().filter(|step| !step.ends_with(']')) {
                 let found = type_.and_then(|holder| self.field(&holder, name));
                 found.iter().for_each(|(field, _)| visit(field));
                 type_ = found.and_then(|(_, type_)| type_);
@@ -247,7 +244,8 @@ impl Linker<'_> {
         }
     }
 
-    /// Its class is not that of its field, but is saved with it.
+    /// Visits a `[SerializeReference]` object, whose class is saved with it and may differ from its
+    /// field's.
     fn visit_managed(&self, object: &mut Value, visit: &mut dyn FnMut(&Node)) {
         let Value::Map(fields) = object else { return };
         let name =
@@ -318,7 +316,7 @@ impl Linker<'_> {
     }
 }
 
-/// Those of `[FormerlySerializedAs("…")]`.
+/// The names that `[FormerlySerializedAs("…")]` gives a field.
 fn former_names(field: &Node) -> impl Iterator<Item = String> {
     let attributes = field.fields.list("attributes").iter().filter_map(Value::as_text);
     attributes

@@ -1,4 +1,5 @@
-//! Where objects stand in their level, through the places, turns and scales of those above them.
+//! Works out where objects stand in their level, from the positions, rotations and scales of their
+//! parents.
 
 use super::Part;
 use super::effective::merge;
@@ -23,7 +24,8 @@ impl Linker<'_> {
             .unwrap_or_else(|| self.graph.file_of(node))
     }
 
-    /// The other objects of its level within a distance of one, nearest first. `None` for what stands nowhere.
+    /// The other objects of its level within a distance of one, nearest first. `None` for what
+    /// stands nowhere.
     pub fn near(&self, node: &Node, radius: f64) -> Option<Vec<(Node, f64)>> {
         let node = self
             .graph
@@ -58,11 +60,12 @@ fn collect(part: &Part, outer: Frame, level: &Node, places: &mut Vec<(Node, Poin
         .layers
         .iter()
         .find(|layer| layer.version() == level.version() && layer.kind == Kind::Object);
-    places.extend(own.map(|own| (own.clone(), frame.origin, fields.get("position").is_some())));
+    places.extend(own.map(|own| (own.clone(), frame.origin, fields.has("position"))));
     part.children.iter().for_each(|child| collect(child, frame, level, places));
 }
 
 impl Frame {
+    /// The frame of the level itself.
     pub const LEVEL: Frame =
         Frame { axes: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], origin: [0.0; 3] };
 

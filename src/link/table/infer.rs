@@ -1,5 +1,5 @@
-//! Guesses where a column's ids lead when nothing declares it. Matching values alone never do: many tables have a
-//! row 10000.
+//! Guesses where a column's ids lead when nothing declares it. Matching values alone never do: many
+//! tables have a row 10000.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,14 @@ use crate::record::naming::{
     column_subjects, column_words, is_distinctive, is_id_like, leading_subjects, table_subject,
 };
 use crate::record::{Certainty, Key, Kind, path};
+use crate::util::list::retain_best;
 use crate::util::words::{self, Run};
 
-/// Ids are counted and not rows, since a column may be empty for most of its length.
+/// How many of a column's ids are looked at. Rows are not counted, since most of a column may be
+/// empty.
 const MAX_SCANNED_IDS: usize = 300;
 const SAMPLE_IDS: usize = 12;
-/// An id that more records have than this, as `1` does, cannot point a way.
+/// An id that more records have than this, as `1` does, says nothing about which table is meant.
 const MAX_NAMESAKES: usize = 300;
 
 /// Subjects that mean another row of the same table.
@@ -22,10 +24,11 @@ const OWN_TABLE: [&str; 9] =
     ["parent", "next", "prev", "previous", "pre", "父", "父级", "前置", "下一个"];
 
 impl Linker<'_> {
+    /// The table that a column refers to, judged by its name, its description and its values.
     pub(super) fn inferred_reference(&self, column: &Node) -> Option<Reference> {
         let table = self.graph.parent(column)?;
         let description = column.fields.text("description").unwrap_or_default();
-        let is_key = column.fields.get("key").is_some();
+        let is_key = column.fields.has("key");
         // Some studios write `Item.id` or `ItemId` as a type.
         let type_ =
             column.fields.text("type").filter(|type_| is_id_like(type_)).unwrap_or_default();
@@ -59,15 +62,14 @@ impl Linker<'_> {
                                 == table_subject(table.table_name())
                 };
                 tables.retain(|other| {
-                    other.kind == Kind::Table
-                        && other.fields.get("key").is_some()
-                        && !is_itself(other)
+                    other.kind == Kind::Table && other.fields.has("key") && !is_itself(other)
                 });
-                // `MaxLevel` ends in a table's name too, so with no word for "id" the values have to be telling.
+                // `MaxLevel` ends in a table's name too, so with no word for "id" the values have
+                // to be telling.
                 tables.retain(|other| {
                     // Any list in a data file is a table, and is named after whatever holds it.
-                    let is_sheet = other.fields.get("layout").is_some()
-                        || other.name == path::stem(&other.path);
+                    let is_sheet =
+                        other.fields.has("layout") || other.name == path::stem(&other.path);
                     let is_telling = |id: &String| {
                         holds_ids || (place == 0 || is_relative) && is_sheet || is_distinctive(id)
                     };
@@ -97,7 +99,8 @@ impl Linker<'_> {
         inferred(tables, "the column's name agrees with the rows that its values match")
     }
 
-    /// A name's beginning says less than its end, so most of the ids have to be distinctive and to match.
+    /// A name's beginning says less than its end, so most of the ids have to be distinctive and to
+    /// match.
     fn leading_tables(&self, column: &Node, own: &Node) -> Vec<Node> {
         let named = leading_subjects(&column.name)
             .into_iter()
@@ -118,7 +121,8 @@ impl Linker<'_> {
         named.filter(is_other).filter(holds_most).collect()
     }
 
-    /// The tables that hold most of the column's ids, and whose name or matching rows have a word of its name.
+    /// The tables that hold most of the column's ids, and whose name or matching rows have a word
+    /// of its name.
     fn agreeing_tables(&self, column: &Node, description: &str, own: &Node) -> Vec<Node> {
         let wanted = [
             terms(&column_words(&column.name).join(" ")),
@@ -134,7 +138,8 @@ impl Linker<'_> {
         }
         let agreement =
             |text: &str| terms(text).iter().filter(|term| wanted.contains(term)).count();
-        // By table: how many ids it has, in how many of those rows a word agrees, and how many words do.
+        // By table: how many ids it has, in how many of those rows a word agrees, and how many
+        // words do.
         let mut tallies: BTreeMap<NodeKey, (usize, usize, usize)> = BTreeMap::new();
         for id in &ids {
             let keys = self.graph.answering_keys(&Key::name(id));
@@ -170,12 +175,8 @@ impl Linker<'_> {
                     .then_some((by_name * matching + words, table)),
             );
         }
-        let best = scored.iter().map(|(score, _)| *score).max();
-        let tables: Vec<Node> = scored
-            .into_iter()
-            .filter(|(score, _)| Some(*score) == best)
-            .map(|(_, table)| table)
-            .collect();
+        retain_best(&mut scored, |(score, _)| *score);
+        let tables: Vec<Node> = scored.into_iter().map(|(_, table)| table).collect();
         // A tie between different tables is no answer.
         let is_one = tables.iter().all(|table| {
             table_subject(table.table_name()) == table_subject(tables[0].table_name())

@@ -1,7 +1,7 @@
 //! Foreign keys.
 //!
-//! A cell is not stored as a mention: any number might be a key, and a workbook has millions. A column is judged
-//! once, and its cells are then read from its rows.
+//! A cell is not stored as a mention: any number might be a key, and a workbook has millions. A
+//! column is judged once, and its cells are then read from its rows.
 
 mod infer;
 mod referral;
@@ -14,6 +14,7 @@ use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey};
 use crate::record::naming::{self, ids_in, is_id_like, is_no_reference, listed_numbers};
 use crate::record::{Certainty, Key, Kind, LinkKind, Target, Value, path};
+use crate::util::list::retain_best;
 
 pub use referral::Referral;
 
@@ -27,8 +28,21 @@ pub struct Reference {
     pub column: Option<String>,
 }
 
+impl Reference {
+    /// The link from a column, or from its cell in a row, to a table or row.
+    fn link(&self, from: &Node, column: &Node, target: &Node) -> Link {
+        Link {
+            line: from.line,
+            reason: self.reason.map(String::from),
+            via: Some(column.name.clone()),
+            ..Link::new(target, LinkKind::Refers, self.certainty)
+        }
+    }
+}
+
 type RowsByValue = rustc_hash::FxHashMap<String, Vec<NodeKey>>;
 
+/// What one request has worked out about tables.
 #[derive(Default)]
 pub struct Caches {
     columns: Cache<NodeKey, Rc<[Node]>>,
@@ -39,7 +53,7 @@ pub struct Caches {
 }
 
 impl Linker<'_> {
-    /// They follow their table's own record.
+    /// The columns of a table, whose records follow the table's own.
     pub fn columns(&self, table: &Node) -> Rc<[Node]> {
         self.tables.columns.get_or(table.key(), || {
             let next = (table.ordinal() + 1..table.file().record_count())
@@ -48,11 +62,12 @@ impl Linker<'_> {
         })
     }
 
-    /// They follow its columns.
+    /// The rows of a table, whose records follow its columns.
     pub fn rows<'s>(&'s self, table: &Node) -> impl Iterator<Item = Node> + use<'s> {
         self.rows_from(table, 0)
     }
 
+    /// The rows of a table, without the first `skipped`.
     pub fn rows_from<'s>(
         &'s self,
         table: &Node,
@@ -79,7 +94,7 @@ impl Linker<'_> {
             .skip(skipped - jumped)
     }
 
-    /// How many come before it in its file.
+    /// How many tables come before this one in its file.
     pub fn tables_before(&self, table: &Node) -> usize {
         let earlier = || self.graph.scan(table.version()).take(table.ordinal() as usize);
         self.tables
@@ -87,7 +102,8 @@ impl Linker<'_> {
             .get_or(table.key(), || earlier().filter(|node| node.kind == Kind::Table).count())
     }
 
-    /// The tables that a handle or a declaration names: by sheet name, else by file stem, else by subject.
+    /// The tables that a handle or a declaration names: by sheet name, else by file stem, else by
+    /// subject.
     pub fn tables_named(&self, name: &str) -> Vec<Node> {
         let mut tables = self.graph.answering(&Key::table(&naming::table_subject(name)));
         tables.retain(|table| table.kind == Kind::Table);
@@ -98,6 +114,7 @@ impl Linker<'_> {
         tables
     }
 
+    /// The rows of a table that have exactly this key.
     pub(super) fn rows_with_key(&self, table: &Node, key: &str) -> Vec<Node> {
         let mut rows = self.graph.answering_in(&Key::name(key), table.version());
         rows.retain(|row| {
@@ -115,7 +132,7 @@ impl Linker<'_> {
     }
 
     /// The rows that an id of a referring column means.
-    pub(super) fn referred_rows(&self, reference: &Reference, id: &str) -> Vec<Node> {
+    pub fn referred_rows(&self, reference: &Reference, id: &str) -> Vec<Node> {
         let in_table = |table: &Node| match reference.column.as_ref().filter(|name| {
             table.fields.text("key").is_none_or(|key| !key.eq_ignore_ascii_case(name))
         }) {
@@ -170,6 +187,7 @@ impl Linker<'_> {
             .collect()
     }
 
+    /// Where a column's ids lead: as its header or a schema declares, or else as is inferred.
     pub fn reference(&self, column: &Node) -> Option<Rc<Reference>> {
         self.tables.references.get_or(column.key(), || {
             let reference = match column.fields.text("references") {
@@ -182,7 +200,8 @@ impl Linker<'_> {
         })
     }
 
-    /// `Item`, `Item.id`, `item.TbItem`, `name@item.TbItem`, or several with commas. It may lead to no table.
+    /// `Item`, `Item.id`, `item.TbItem`, `name@item.TbItem`, or several with commas. It may lead to
+    /// no table.
     fn declared_reference(&self, written: &str, module: &str, column: &Node) -> Reference {
         let mut reference = Reference {
             tables: Vec::new(),
@@ -220,20 +239,12 @@ impl Linker<'_> {
 
     /// The links from a row's cells, or from a column to its table.
     pub(super) fn table_links_from(&self, node: &Node) -> Vec<Link> {
-        let link = |target: Node, reference: &Reference, column: &Node| Link {
-            target,
-            kind: LinkKind::Refers,
-            certainty: reference.certainty,
-            line: node.line,
-            reason: reference.reason.map(String::from),
-            via: Some(column.name.clone()),
-        };
         match (node.kind, self.graph.parent(node)) {
             (Kind::Column, _) => self
                 .reference(node)
                 .iter()
                 .flat_map(|reference| {
-                    reference.tables.iter().map(|table| link(table.clone(), reference, node))
+                    reference.tables.iter().map(|table| reference.link(node, node, table))
                 })
                 .collect(),
             (Kind::Row, Some(table)) => {
@@ -244,7 +255,7 @@ impl Linker<'_> {
                         self.linked_ids(node, column, &reference)
                             .iter()
                             .flat_map(|id| self.referred_rows(&reference, id))
-                            .map(|row| link(row, &reference, column)),
+                            .map(|row| reference.link(node, column, &row)),
                     );
                 }
                 links
@@ -253,7 +264,8 @@ impl Linker<'_> {
         }
     }
 
-    /// The rows whose cells refer to a row of `table` that `is_wanted`, each with its link.
+    /// Gives `found` each row with a cell that refers to a row of `table`, or only to the row
+    /// `only_key`.
     pub(super) fn table_links_to(
         &self,
         table: &Node,
@@ -273,9 +285,9 @@ impl Linker<'_> {
             subjects.iter().flat_map(|subject| self.graph.mentioning(&Key::table(subject)))
         {
             let mentions = self.graph.mentions(version);
-            let naming_it = mentions
-                .iter()
-                .filter(|mention| matches!(&mention.target, Target::Table(subject) if subjects.contains(subject)));
+            let naming_it = mentions.iter().filter(|mention| {
+ matches!(&mention.target, Target::Table(subject) if subjects.contains(subject))
+});
             columns.extend(naming_it.map(|mention| (version, mention.from)));
         }
         for column in columns.into_iter().filter_map(|key| self.graph.node(key)) {
@@ -292,19 +304,7 @@ impl Linker<'_> {
                         || only_key.is_none_or(|key| key == id || before_amount(id) == Some(key))
                 });
                 for target in ids.flat_map(|id| self.referred_rows(&reference, &id)) {
-                    let (reason, via) =
-                        (reference.reason.map(String::from), Some(column.name.clone()));
-                    found(
-                        &row,
-                        Link {
-                            target,
-                            kind: LinkKind::Refers,
-                            certainty: reference.certainty,
-                            line: row.line,
-                            reason,
-                            via,
-                        },
-                    );
+                    found(&row, reference.link(&row, &column, &target));
                 }
             }
         }
@@ -312,7 +312,7 @@ impl Linker<'_> {
 }
 
 /// The ids in a row's cells of one column, without those that mean "none".
-pub(super) fn ids_of(row: &Node, column: &Node) -> Vec<String> {
+pub fn ids_of(row: &Node, column: &Node) -> Vec<String> {
     let cells = row.fields.iter().filter(|(name, _)| *name == column.name);
     cells.flat_map(|(_, value)| ids_in(value)).filter(|id| !is_no_reference(id)).collect()
 }
@@ -332,7 +332,6 @@ fn closest(mut tables: Vec<Node>, from: &Node) -> Vec<Node> {
                 .min(path::folder(&from.path).split('/').count()),
         )
     };
-    let best = tables.iter().map(closeness).max();
-    tables.retain(|table| Some(closeness(table)) == best);
+    retain_best(&mut tables, closeness);
     tables
 }

@@ -5,8 +5,9 @@ use crate::link::{Linker, Node};
 use crate::record::naming::{ids_in, is_no_reference};
 use crate::record::{Certainty, RecordId};
 
-/// Ids and where they are to lead. It holds no record, so it can be tried on a later revision, whose new values might
-/// have spoilt an inferred link.
+/// Ids that are about to be written, and the tables that they should lead to. It holds no record,
+/// so it can be checked against a later revision, in which the new values might have spoilt an
+/// inferred link.
 pub struct Referral {
     from: String,
     ids: Vec<String>,
@@ -16,7 +17,8 @@ pub struct Referral {
 }
 
 impl Linker<'_> {
-    /// `None` where the column refers to no table that is there.
+    /// The referral of writing `text` in a column, or `None` if the column refers to no indexed
+    /// table.
     pub fn referral(&self, table: &Node, column: &str, text: &str) -> Option<Referral> {
         let column = self.columns(table).iter().find(|own| own.name == column)?.clone();
         let reference = self.reference(&column).filter(|reference| !reference.tables.is_empty())?;

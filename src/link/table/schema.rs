@@ -1,4 +1,5 @@
-//! References that are declared apart from the workbook, in Luban's XML schema or its `__tables__` and `__beans__`.
+//! References that are declared apart from the workbook, in Luban's XML schema or its `__tables__`
+//! and `__beans__`.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -11,7 +12,8 @@ use crate::record::{Key, Kind, path};
 /// No real bean has more parents.
 const MAX_PARENTS: usize = 16;
 
-/// Names are full ones, with their module.
+/// The tables and references that a project's Luban schemas declare. All names include their
+/// module.
 #[derive(Default)]
 pub struct Schema {
     tables: BTreeMap<String, TableDefinition>,
@@ -34,6 +36,7 @@ struct Bean {
 }
 
 impl Schema {
+    /// The sheets of a table, or of all tables in a group, as the name is meant in `module`.
     pub fn tables_of(&self, name: &str, module: &str) -> Vec<Node> {
         let members = look_up(&self.groups, name, module).map_or(name, |(_, members)| members);
         members
@@ -43,16 +46,19 @@ impl Schema {
             .collect()
     }
 
+    /// The column that is a table's key.
     pub fn index_of(&self, name: &str, module: &str) -> Option<String> {
         look_up(&self.tables, name, module)?.1.index.clone()
     }
 
+    /// The columns that the schemas give a reference.
     pub fn referring_columns(&self) -> impl Iterator<Item = NodeKey> {
         self.references.keys().copied()
     }
 }
 
 impl Linker<'_> {
+    /// Where a schema says that a column's ids lead.
     pub(super) fn schema_reference(&self, column: &Node) -> Option<Reference> {
         let schema = self.schema();
         let (written, module) = schema.references.get(&column.key())?;
@@ -61,6 +67,7 @@ impl Linker<'_> {
             .filter(|reference| !reference.tables.is_empty())
     }
 
+    /// Reads all schemas, once for a request.
     pub(super) fn schema(&self) -> Rc<Schema> {
         self.tables.schema.get_or((), || {
             let (mut schema, mut beans) = (Schema::default(), BTreeMap::new());
@@ -178,7 +185,7 @@ impl Linker<'_> {
                 path::strip_tail(&found.path, file.trim_start_matches('/')).is_some()
             });
         let nearest = files
-            .filter(|found| found.ordinal() == 0 && found.kind != Kind::Folder)
+            .filter(|found| found.is_file() && found.kind != Kind::Folder)
             .max_by_key(|found| path::shared_depth(&found.path, &from.path));
         let tables = nearest.map(|book| self.graph.children(&book)).unwrap_or_default().into_iter();
         tables

@@ -1,4 +1,5 @@
-//! Four hundred copies of one enemy are one fact. They stay in the results, behind everything that says something new.
+//! Folds many copies of one object in a list of users. The copies stay in the results, after all
+//! others.
 
 use indexmap::IndexMap;
 
@@ -10,6 +11,7 @@ use crate::util::text::{counted, without_numbers};
 /// Fewer than this are listed one by one.
 const MIN_FOLDED: usize = 4;
 
+/// Whether a result is one of many copies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Alike {
     #[default]
@@ -20,6 +22,7 @@ pub enum Alike {
 }
 
 impl Outcome {
+    /// Marks the copies among `items`, and moves all but the first of each group to the end.
     pub(super) fn fold_repeats<'a>(
         &mut self,
         mut items: Vec<Item>,
@@ -51,11 +54,9 @@ impl Outcome {
         Box::new(items.into_iter())
     }
 
-    /// Says what the compiler would not.
+    /// Adds notes on what a rename would break without a compiler error.
     fn warn_of_renames(&mut self, items: &[Item]) {
-        let Some(subject) =
-            self.subject.as_ref().filter(|subject| subject.fields.get("language").is_some())
-        else {
+        let Some(subject) = self.subject.as_ref().filter(|subject| subject.is_code()) else {
             return;
         };
         let direct = || {
@@ -72,13 +73,8 @@ impl Outcome {
         let saved = direct()
             .filter(|(item, link)| link.kind == LinkKind::Writes && item.node.kind.is_placed())
             .count();
-        let remedy = if direct()
-            .any(|(item, _)| item.node.file().format.engine() == Some(crate::record::Engine::Unity))
-        {
-            ", unless it gets [FormerlySerializedAs]"
-        } else {
-            ""
-        };
+        let remedy = direct().find_map(|(item, _)| item.node.engine().rename_remedy());
+        let remedy = remedy.map(|remedy| format!(", unless it gets {remedy}")).unwrap_or_default();
         self.notes.extend((bound > 0).then(|| {
             format!("Bound by name: a rename compiles but breaks {}.", counted(bound, "binding"))
         }));

@@ -1,8 +1,12 @@
 //! What engines and tools put beside a project's own files.
 //!
-//! A name alone is never enough for a cache: `Library` and `Saved` are also things that games are about.
+//! A name alone is never enough for a cache: `Library` and `Saved` are also things that games are
+//! about.
+
+use std::path::Path;
 
 use crate::record::path;
+use crate::util::text::is_listed;
 
 /// What a folder's entries say about it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,6 +23,7 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
+    /// Reads the signs of engines and tools from the names in a folder.
     pub fn of<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Neighbours {
         let has = |wanted: &str| names.clone().any(|name| name == wanted);
         let has_extension = |wanted: &str| names.clone().any(|name| name.ends_with(wanted));
@@ -78,28 +83,16 @@ impl Neighbours {
 
 /// Whether tools, not people, write files or folders of this name.
 pub fn is_generated(name: &str) -> bool {
-    const ENDINGS: [&str; 14] = [
-        ".g.cs",
-        ".designer.cs",
-        ".generated.cs",
-        ".generated.h",
-        ".gen.cpp",
-        ".pb.go",
-        ".pb.h",
-        ".pb.cc",
-        "_pb2.py",
-        ".min.js",
-        ".min.css",
-        ".js.map",
-        ".lock",
-        "-lock.json",
-    ];
+    const ENDINGS: &str = "\
+        .g.cs .designer.cs .generated.cs .generated.h .gen.cpp .pb.go .pb.h .pb.cc _pb2.py \
+        .min.js .min.css .js.map .lock -lock.json";
     let name = name.to_ascii_lowercase();
     matches!(name.as_str(), "generated" | "autogen" | "go.sum")
-        || ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || ENDINGS.split(' ').any(|ending| name.ends_with(ending))
 }
 
-/// Whether an entry of this name decides what its folder is. A `.meta` does too, but for too little to look again.
+/// Whether a file or folder of this name changes what its folder is taken for. A `.meta` file does
+/// too, but too rarely to be worth a new scan.
 pub fn is_marker(name: &str) -> bool {
     let said = Neighbours { unity_assets: false, ..Neighbours::of([name].into_iter()) };
     let is_part_of_a_sign =
@@ -108,12 +101,20 @@ pub fn is_marker(name: &str) -> bool {
     said != Neighbours::default() || is_part_of_a_sign || name.ends_with(".sln")
 }
 
+/// Whether LDtk keeps backups or exports in a folder. Those lie in a folder that is named after the
+/// LDtk project.
+pub fn holds_level_copies(dir: &Path) -> bool {
+    dir.file_name().is_some_and(|name| is_listed("backups tiled", &name.to_string_lossy()))
+        && dir.parent().is_some_and(|above| above.with_added_extension("ldtk").is_file())
+}
+
 /// Files that an editor keeps beside a document while it is open.
 pub fn is_lock_file(name: &str) -> bool {
     name.starts_with("~$") || name.starts_with(".~lock.")
 }
 
-/// Files that an editor writes on its way to saving another. Excel's have eight hex digits for a name.
+/// Files that an editor writes on its way to saving another. Excel's have eight hex digits for a
+/// name.
 pub fn is_temporary_file(name: &str) -> bool {
     let is_of_excel =
         name.len() == 8 && name.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'A'..=b'F'));
@@ -123,7 +124,8 @@ pub fn is_temporary_file(name: &str) -> bool {
             .any(|ending| name.ends_with(ending))
 }
 
-/// Of a copy that Subversion, git or `patch` keeps during a merge: the name of the file that it is a copy of.
+/// Of a copy that Subversion, git or `patch` keeps during a merge: the name of the file that it is
+/// a copy of.
 pub fn merged_file(name: &str) -> Option<String> {
     let (rest, ending) = name.rsplit_once('.')?;
     let is_number =

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::util::decode;
+
 /// One working tree of a git repository.
 pub struct Repository {
     /// The folder that holds `.git`.
@@ -33,11 +35,20 @@ impl Repository {
         self.git_dir.join("commondir").is_file()
     }
 
-    /// Whether the repository around it tracks it as a submodule.
-    pub fn is_submodule(&self) -> bool {
-        !self.is_linked_worktree()
-            && self.git_dir.components().any(|part| part.as_os_str() == "modules")
-            && self.top.join(".git").is_file()
+    /// Whether `outer` lists this as one of its further working trees. That holds also after
+    /// `outer` has been moved or copied, when this one's `.git` still leads to the old place.
+    pub fn is_worktree_of(&self, outer: &Repository) -> bool {
+        let own = self.git_dir.iter().rev().take(2).collect::<Vec<_>>();
+        let [name, list] = own[..] else { return false };
+        list == "worktrees" && outer.common_dir.join(list).join(name).is_dir()
+    }
+
+    /// The folders of the submodules.
+    pub fn submodules(&self) -> Vec<PathBuf> {
+        let listed = read(&self.top.join(".gitmodules"));
+        let paths =
+            listed.lines().filter_map(|line| line.trim().strip_prefix("path")?.split_once('='));
+        paths.map(|(_, path)| self.top.join(path.trim().trim_matches('"'))).collect()
     }
 
     /// The branch that is checked out.
@@ -86,5 +97,5 @@ impl Repository {
 }
 
 fn read(file: &Path) -> String {
-    crate::util::decode::read_text(file).unwrap_or_default()
+    decode::read_text(file).unwrap_or_default()
 }

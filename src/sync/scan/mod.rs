@@ -23,7 +23,7 @@ pub use rules::outer_ignore_files;
 pub use scope::Scope;
 pub use walk::OnFolder;
 
-/// The folders of one twin, with the rules that admit their files.
+/// The folders of one project, with the rules that admit their files.
 pub struct Scanner {
     root: PathBuf,
     mounts: Vec<Mount>,
@@ -48,6 +48,7 @@ pub struct Found {
     pub marks: Marks,
 }
 
+/// What was found at a path.
 #[derive(Debug)]
 pub enum FoundKind {
     File(Stamp),
@@ -89,6 +90,7 @@ impl Scanner {
         })
     }
 
+    /// The project's folder.
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -115,7 +117,7 @@ impl Scanner {
         self.tops().filter_map(inside).last().unwrap_or_else(|| path.into())
     }
 
-    /// The project path of a place on disk, if it lies in the twin.
+    /// The project path of a place on disk, if it lies in the project or a mount.
     pub fn project_path(&self, disk_path: &Path) -> Option<String> {
         let inside =
             self.tops().filter_map(|(dir, top)| Some((disk_path.strip_prefix(dir).ok()?, top)));
@@ -125,6 +127,7 @@ impl Scanner {
 }
 
 impl Marks {
+    /// Who wrote a file with these marks.
     pub fn origin(self, header_says_generated: bool) -> Origin {
         if self.vendored {
             Origin::Vendored

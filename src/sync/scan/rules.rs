@@ -8,6 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Repository;
 use crate::config::ScanConfig;
+use crate::record::path::composed;
 use crate::util::decode;
 
 /// Weakest first: a later file overrules an earlier one of the same folder.
@@ -20,24 +21,26 @@ pub struct ProjectRules {
     pub include: Gitignore,
     pub vendored: Gitignore,
     pub generated: Gitignore,
-    /// The fixed beginnings of the `include` patterns: the way to them is walked even where it is ignored.
+    /// The fixed beginnings of the `include` patterns: the way to them is walked even where it is
+    /// ignored.
     include_prefixes: Vec<String>,
 }
 
 impl ProjectRules {
+    /// Compiles the patterns. It fails with a message if one is not valid.
     pub fn new(config: &ScanConfig) -> Result<ProjectRules, String> {
         let compile = |patterns: &[String]| {
             let mut builder = GitignoreBuilder::new(".");
             builder.allow_unclosed_class(false);
             for pattern in patterns {
                 builder
-                    .add_line(None, &pattern.replace('\\', "/"))
+                    .add_line(None, &composed(pattern).replace('\\', "/"))
                     .map_err(|error| error.to_string())?;
             }
             builder.build().map_err(|error| error.to_string())
         };
         let fixed_start = |pattern: &String| {
-            pattern
+            composed(pattern)
                 .trim_start_matches('/')
                 .split(['*', '?', '[', '{'])
                 .next()
@@ -53,8 +56,9 @@ impl ProjectRules {
         })
     }
 
+    /// Whether an `include` pattern may name something below a folder.
     pub fn includes_something_in(&self, folder: &str) -> bool {
-        let below = format!("{folder}/");
+        let below = composed(folder) + "/";
         self.include_prefixes.iter().any(|prefix| {
             prefix.starts_with(&below) || prefix.ends_with('/') && below.starts_with(prefix)
         })
@@ -63,7 +67,10 @@ impl ProjectRules {
 
 /// `Some(true)` where a pattern names the path, `Some(false)` where a `!pattern` does.
 pub fn verdict(patterns: &Gitignore, path: &str, is_dir: bool) -> Option<bool> {
-    match patterns.matched(path, is_dir) {
+    if patterns.is_empty() {
+        return None;
+    }
+    match patterns.matched(composed(path), is_dir) {
         Match::None => None,
         found => Some(found.is_ignore()),
     }
@@ -84,6 +91,7 @@ pub struct IgnoreStack {
     /// How many repositories have been entered. Git's rules hold only inside their own.
     repository: usize,
     ignores_case: bool,
+    submodules: Arc<[PathBuf]>,
 }
 
 struct Layer {
@@ -94,8 +102,8 @@ struct Layer {
 }
 
 impl IgnoreStack {
-    /// The rules that a repository above `top` lays on it. A `top` that they ignore whole was asked for by name, so
-    /// it is free of them.
+    /// The rules that a repository around `top` sets for it. If they ignore `top` itself, they are
+    /// dropped, since the user asked for that folder.
     pub fn above(top: &Path) -> IgnoreStack {
         let Some(repository) = Repository::around(top) else { return IgnoreStack::default() };
         let mut stack = IgnoreStack::default().entering(&repository);
@@ -115,6 +123,7 @@ impl IgnoreStack {
         let inside = IgnoreStack {
             repository: self.repository + 1,
             ignores_case: repository.ignores_case(),
+            submodules: repository.submodules().into(),
             ..self.clone()
         };
         inside.with_file(&repository.top, ".git/info/exclude", &repository.exclude_file())
@@ -144,6 +153,11 @@ impl IgnoreStack {
         let layer =
             Layer { rules, repository: is_gits.then_some(self.repository), outer: self.nearest };
         IgnoreStack { nearest: Some(Arc::new(layer)), ..self }
+    }
+
+    /// The folders of the repository's submodules.
+    pub fn submodules(&self) -> impl Iterator<Item = &PathBuf> {
+        self.submodules.iter()
     }
 
     /// The rule that ignores the path, in words.

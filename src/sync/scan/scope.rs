@@ -15,33 +15,40 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// The whole project.
     pub fn whole() -> Scope {
         let mut scope = Scope::default();
         scope.add("");
         scope
     }
 
-    /// Adds a path that may have changed. One that decides about its neighbours brings its whole folder.
+    /// Adds a path that may have changed. An ignore file or an engine's marker adds its whole
+    /// folder.
     pub fn add(&mut self, changed: &str) {
         let name = path::file_name(changed);
-        let decides = IGNORE_FILES.contains(&name) || engine::is_marker(name);
+        let decides =
+            IGNORE_FILES.contains(&name) || name == ".gitmodules" || engine::is_marker(name);
         let top = if decides { path::folder(changed) } else { changed };
         self.above.extend(path::ancestors(top).map(String::from));
         self.paths.insert(top.to_owned());
     }
 
+    /// Whether nothing is to be looked at.
     pub fn is_empty(&self) -> bool {
         self.paths.is_empty()
     }
 
+    /// Whether everything is to be looked at.
     pub fn is_whole(&self) -> bool {
         self.paths.contains("")
     }
 
+    /// The paths that were added.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.paths.iter().map(String::as_str)
     }
 
+    /// Whether a path was added, or lies below one that was.
     pub fn covers(&self, wanted: &str) -> bool {
         self.is_whole()
             || self.paths.contains(wanted)

@@ -1,4 +1,5 @@
-//! The parallel walk. Explaining one path takes the same steps along that path alone, so the two cannot disagree.
+//! The parallel walk. Explaining one path takes the same steps along that path alone, so the two
+//! cannot disagree.
 
 use std::fs::DirEntry;
 use std::io;
@@ -30,7 +31,7 @@ enum Admission {
     Ordinary,
     /// `include` names it or a folder above it.
     Forced,
-    /// Left out for this reason, but on the way to something that `include` names.
+    /// Left out for this reason, but on the way to a submodule or to what `include` names.
     PassingThrough(String),
 }
 
@@ -46,7 +47,8 @@ struct Listing {
 pub type OnFolder<'a> = dyn Fn(&Path) + Sync + 'a;
 
 impl Scanner {
-    /// Every admitted file in a scope, in order of path. Fails only when the root or a mount cannot be listed.
+    /// Every admitted file in a scope, in order of path. Fails only when the root or a mount cannot
+    /// be listed.
     pub fn walk(
         &self,
         scope: &Scope,
@@ -164,8 +166,17 @@ impl Scanner {
             (_, Admission::PassingThrough(reason)) => Ok(reason.clone()),
             _ => listing.reason(name, &dir, is_dir).ok_or(Admission::Ordinary),
         };
+        // Git tracks a submodule whatever its ignore files say.
+        let submodules = |reason: &str| {
+            let is_gits = is_dir && reason.ends_with(".gitignore");
+            listing.ignores.submodules().filter(move |_| is_gits)
+        };
         let admission = match reason {
-            Ok(reason) if is_dir && self.rules.includes_something_in(&path) => {
+            Ok(reason) if submodules(&reason).any(|own| *own == dir) => Admission::Ordinary,
+            Ok(reason)
+                if is_dir && self.rules.includes_something_in(&path)
+                    || submodules(&reason).any(|own| own.starts_with(&dir)) =>
+            {
                 Admission::PassingThrough(reason)
             }
             Ok(reason) => return Err(reason),
@@ -213,13 +224,12 @@ impl Place {
         else {
             return false;
         };
-        let is_inside = repository.common_dir.starts_with(top);
-        let is_around = || {
-            Repository::around(above).is_some_and(|outer| outer.common_dir == repository.common_dir)
-        };
+        let is_inside = repository.is_linked_worktree() && repository.common_dir.starts_with(top);
+        let is_around =
+            || Repository::around(above).is_some_and(|outer| repository.is_worktree_of(&outer));
         // A bare repository has no checkout of its own to repeat.
         let is_bare = || repository.setting("core", "bare").is_some_and(|value| value == "true");
-        repository.is_linked_worktree() && (is_inside || is_around()) && !is_bare()
+        (is_inside || is_around()) && !is_bare()
     }
 
     fn list(&self) -> io::Result<Listing> {
@@ -255,24 +265,14 @@ impl Listing {
             .or((!is_dir && engine::is_temporary_file(name))
                 .then_some("an editor's temporary file"));
         let hidden = name.starts_with('.').then_some("hidden");
-        // LDtk keeps copies of a project's levels in the folder that is named after it.
-        let is_beside_project =
-            || disk_path.parent().is_some_and(|dir| dir.with_added_extension("ldtk").is_file());
-        let copies = (is_dir && ["backups", "tiled"].contains(&name) && is_beside_project())
+        let copies = (is_dir && engine::holds_level_copies(disk_path))
             .then_some("LDtk's copies of its levels");
         let is_leftover = || {
             engine::merged_file(name)
                 .is_some_and(|merged| disk_path.with_file_name(merged).is_file())
         };
         let leftover = (!is_dir && is_leftover()).then_some("a copy that a merge left behind");
-        // Git tracks a submodule whatever the ignore files say.
-        let is_submodule =
-            || is_dir && Repository::at(disk_path).is_some_and(|inner| inner.is_submodule());
-        let ignored = || {
-            self.ignores
-                .reason(disk_path, is_dir)
-                .filter(|reason| !reason.ends_with(".gitignore") || !is_submodule())
-        };
+        let ignored = || self.ignores.reason(disk_path, is_dir);
         cache.or(copies).or(lock).or(leftover).or(hidden).map(str::to_owned).or_else(ignored)
     }
 }

@@ -12,17 +12,17 @@ export function sidesOf(plan) {
   const points = plan.results.flatMap((thing) => (thing.at ? [thing.at] : []));
   const spread = (/** @type {number[]} */ axes) =>
     new Set(points.map((point) => axes.map((axis) => point[axis]).join())).size;
-  const isSolid = plan.engine === "unreal" || (["unity", "godot"].includes(plan.engine) && spread([2]) > 1);
+  const isSolid = plan.axes === "z-up" || (plan.axes !== "y-down" && spread([2]) > 1);
   /** @type {[Side, number][]} */
   const sides = [["Interface", plan.results.filter((thing) => thing.on_screen).length / 2]];
   if (isSolid) {
-    const [flat, upright] = plan.engine === "unreal" ? [1, 2] : [2, 1];
+    const [flat, upright] = plan.axes === "z-up" ? [1, 2] : [2, 1];
     sides.push(
       ["From above", spread([0, flat]) + spread([flat]) / 100],
       ["From the front", spread([0, upright]) + spread([upright]) / 100],
     );
   } else {
-    sides.push([plan.engine === "unity" ? "From the front" : "From above", spread([0, 1]) + (plan.size ? 1 : 0)]);
+    sides.push([plan.axes === "y-up" ? "From the front" : "From above", spread([0, 1]) + (plan.size ? 1 : 0)]);
   }
   return sides
     .filter(([, worth]) => worth > 0)
@@ -39,8 +39,8 @@ export function shapesOf(plan, side) {
   const hasDepth = plan.results.some((thing) => thing.at?.[2]);
   /** @param {[number, number, number]} point */
   const down = ([, y, z]) => {
-    if (side === "From the front") return plan.engine === "unreal" ? -z : -y;
-    return plan.engine === "unity" ? -z : plan.engine === "godot" && hasDepth ? z : y;
+    if (side === "From the front") return plan.axes === "z-up" ? -z : -y;
+    return plan.axes === "y-up" ? -z : plan.axes === "y-down-if-flat" && hasDepth ? z : y;
   };
   return plan.results.flatMap((thing, index) => {
     /** @type {Rectangle | undefined} */

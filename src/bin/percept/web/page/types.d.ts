@@ -88,6 +88,7 @@ interface Thing {
 interface LevelPlan {
   level: Named;
   engine: string;
+  axes: "y-down" | "y-up" | "y-down-if-flat" | "z-up";
   size?: [number, number];
   total: number;
   results: Thing[];

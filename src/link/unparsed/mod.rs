@@ -3,79 +3,34 @@
 //! A scene of an unknown engine, an in-house script or a binary level may name a thing that no
 //! link leads to. What is found there is only ever `possible`.
 
+mod spelling;
+mod values;
+
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{Link, Linker, Node, Usage, Usages};
-use crate::record::naming::{is_distinctive, table_subject};
-use crate::record::{Certainty, FileEntry, Key, Kind, LinkKind, UnreadCause, path};
+use crate::record::code::{BAD_SYNTAX, PARTLY_PARSED};
+use crate::record::naming::table_subject;
+use crate::record::{Certainty, FileEntry, Format, Key, Kind, LinkKind, UnreadCause, path};
 use crate::record::{is_office_file, media_sort};
+use spelling::{Form, Hits, Matches, Needles, Spelling, is_whole_word, spellings_of_id};
 
 const REASON: &str = "in a file that is not fully understood";
-const DATA_FORMATS: [&str; 5] = ["json", "yaml", "toml", "xml", "ini"];
+/// The scenes that an engine may save in a binary form.
+const BINARY_SCENES: &str = "unity prefab scn";
 /// Programs have every common name in them, and archives none that can be seen.
-const OPAQUE_ENDINGS: &str = "dll so dylib exe a lib o pdb mdb jar aar wasm class pyc bin zip 7z rar gz tar apk pak unitypackage";
+const OPAQUE_ENDINGS: &str = "dll so dylib exe a lib o pdb mdb jar aar wasm class pyc \
+    zip 7z rar gz tar apk pak unitypackage";
 const MAX_LINES_PER_FILE: usize = 6;
-/// How near to a short number its table has to be named.
-const NEAR_BYTES: usize = 40;
-
 /// An id in a side file that is not read as one, such as Cocos Creator's.
 static SIDE_FILE_ID: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\b(?:uuid|guid)"?\s*[:=]\s*"?([0-9a-fA-F-]{32,36})"#)
         .expect("the pattern is valid")
 });
-
-/// How much of a file was understood.
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    /// Nothing: it is text of an unknown format.
-    Text,
-    /// Its syntax, but not what its values mean.
-    Data,
-    /// Its code, but not what its strings mean.
-    Code,
-    /// Code of which a part did not parse.
-    BrokenCode,
-    /// Nothing, and its bytes are on the disk alone.
-    Unread,
-    /// The same for a 3D model or a bitmap font, which names nothing but its images.
-    Model,
-}
-
-/// How a thing may be written.
-#[derive(Clone, Copy, PartialEq)]
-enum Spelling {
-    /// A GUID or the like, which means the same anywhere.
-    Id,
-    FileName,
-    FileStem,
-    /// The start of a path that code completes as it runs, such as `bullet_` or `icons/`.
-    PathStart,
-    Name,
-    RowKey,
-    /// The name of what it is in. It is no use by itself, but makes a common name count.
-    Owner,
-}
-
-#[derive(Default)]
-struct Needles {
-    patterns: Vec<Vec<u8>>,
-    /// For each pattern, whose it is.
-    meanings: Vec<(usize, Spelling)>,
-}
-
-/// Where one subject was found in one file.
-#[derive(Default)]
-struct Matches {
-    sure: Vec<usize>,
-    if_owner_is_named: Vec<usize>,
-    is_owner_named: bool,
-}
 
 impl Linker<'_> {
     /// The uses of each record. Those that have none for certain are also looked for by text.
@@ -99,17 +54,19 @@ impl Linker<'_> {
 
     /// For each record, the files that were not understood and have its name, key or ids.
     pub fn named_in_unparsed(&self, subjects: &[Node]) -> Vec<Vec<Usage>> {
-        let mut found = vec![Vec::new(); subjects.len()];
+        let mut found = self.keys_in_values(subjects);
         let mut needles = Needles::default();
         subjects
             .iter()
             .enumerate()
             .for_each(|(at, subject)| self.add_needles(subject, at, &mut needles));
-        let wants_code = subjects.iter().any(|subject| subject.ordinal() == 0);
+        let wants_files = subjects.iter().any(Node::is_file);
+        let wants_rows = subjects.iter().any(|subject| subject.kind == Kind::Row);
         let wants_models =
             subjects.iter().any(|subject| media_sort(&subject.path) == Some("image"));
         let is_wanted = |_: &FileEntry, form: Form| match form {
-            Form::Code => wants_code,
+            Form::Code => wants_files || wants_rows,
+            Form::Parsed => wants_files,
             Form::Model => wants_models,
             Form::Text | Form::Data | Form::BrokenCode | Form::Unread => true,
         };
@@ -119,7 +76,8 @@ impl Linker<'_> {
                 let (at, spelling) = needles.meanings[pattern];
                 let is_own =
                     path::described_by(&file.path).unwrap_or(&file.path) == subjects[at].path;
-                // A side file repeats the name of its neighbour, and only an id leads from it to another file.
+                // A side file repeats the name of its neighbour, and only an id leads from it to
+                // another file.
                 if !is_own && (spelling == Spelling::Id || path::described_by(&file.path).is_none())
                 {
                     by_subject.entry(at).or_default().judge(
@@ -152,15 +110,17 @@ impl Linker<'_> {
         found
     }
 
-    /// For each name or id that seems to be missing, a file that was not understood and may define it.
-    pub(super) fn defined_in_unparsed(&self, names: &[&str]) -> Vec<Option<String>> {
+    /// For each name or id that seems to be missing, a file that was not understood and may define
+    /// it.
+    pub fn defined_in_unparsed(&self, names: &[&str]) -> Vec<Option<String>> {
         let mut needles = Needles::default();
         names.iter().enumerate().for_each(|(at, name)| needles.add(*name, at, Spelling::Name));
         let mut found = vec![None; names.len()];
         // Other scenes and data name what is missing for the same reason that this one does.
         let may_define = |file: &FileEntry, form: Form| {
-            !matches!(form, Form::Code | Form::Data | Form::Model)
-                && !["unity", "prefab", "scn"].contains(&path::extension(&file.path))
+            !matches!(form, Form::Code | Form::Data | Form::Parsed | Form::Model)
+                && !matches!(file.format, Format::Yarn | Format::Ink)
+                && !path::has_extension(&file.path, BINARY_SCENES)
         };
         self.search_unparsed(&needles, &may_define, |file, form, bytes, hits| {
             for (pattern, span) in hits {
@@ -175,11 +135,12 @@ impl Linker<'_> {
         found
     }
 
-    /// The levels and tables whose contents cannot be searched either, so that they may use anything.
+    /// The levels and tables whose contents cannot be searched either, so that they may use
+    /// anything.
     pub fn unsearchable_files(&self) -> Vec<FileEntry> {
         let mut files = self.graph.flawed_files();
         files.retain(|file| {
-            let is_level = file.kinds.iter().any(|(kind, _)| *kind == Kind::Level);
+            let is_level = file.has(Kind::Level);
             let is_table =
                 is_office_file(&file.path) && !path::extension(&file.path).starts_with("do");
             match file.unread.as_ref().map(|unread| unread.cause) {
@@ -227,12 +188,6 @@ impl Linker<'_> {
     }
 
     fn form_of(&self, file: &FileEntry) -> Option<Form> {
-        let has_problem = |code: &str| file.problems.iter().any(|problem| problem.code == code);
-        let is_opaque = || {
-            OPAQUE_ENDINGS
-                .split(' ')
-                .any(|ending| ending.eq_ignore_ascii_case(path::extension(&file.path)))
-        };
         match file.unread.as_ref().map(|unread| unread.cause) {
             Some(UnreadCause::LfsPointer) => None,
             Some(_)
@@ -241,22 +196,35 @@ impl Linker<'_> {
             {
                 Some(Form::Model)
             }
-            Some(_) => (media_sort(&file.path).is_none() && !is_opaque()).then_some(Form::Unread),
-            None if file.format == crate::record::Format::Text => Some(Form::Text),
-            None if DATA_FORMATS.contains(&file.format.to_string().as_str()) => Some(Form::Data),
-            None if has_problem("bad-syntax") => Some(Form::Unread),
-            None if has_problem("partly-parsed") => Some(Form::BrokenCode),
-            None => self.languages.of(&file.format).map(|_| Form::Code),
+            Some(_) => {
+                let is_opaque = path::has_extension(&file.path, OPAQUE_ENDINGS);
+                (media_sort(&file.path).is_none() && !is_opaque).then_some(Form::Unread)
+            }
+            None => match file.format {
+                // What a dialogue's commands mean is up to the game.
+                Format::Text | Format::Yarn | Format::Ink => Some(Form::Text),
+                Format::Folder | Format::Sidecar => None,
+                Format::Json | Format::Yaml | Format::Toml | Format::Xml | Format::Ini => {
+                    Some(Form::Data)
+                }
+                _ if file.has_problem(BAD_SYNTAX) => Some(Form::Unread),
+                _ if file.has_problem(PARTLY_PARSED) => Some(Form::BrokenCode),
+                _ if self.languages.of(&file.format).is_some() => Some(Form::Code),
+                _ => Some(Form::Parsed),
+            },
         }
     }
 
     fn add_needles(&self, subject: &Node, at: usize, needles: &mut Needles) {
-        let (is_file, is_code) = (subject.ordinal() == 0, subject.fields.get("language").is_some());
+        let (is_file, is_code) = (subject.is_file(), subject.is_code());
         match subject.kind {
             Kind::Folder | Kind::Namespace | Kind::Section => return,
             Kind::Row => return needles.add(subject.name.as_str(), at, Spelling::RowKey),
             _ if is_file => {
-                needles.add(path::file_name(&subject.path), at, Spelling::FileName);
+                let name = path::file_name(&subject.path);
+                needles.add(name, at, Spelling::FileName);
+                let wide: Vec<u8> = name.encode_utf16().flat_map(u16::to_le_bytes).collect();
+                needles.add(wide, at, Spelling::Id);
                 needles.add(path::stem(&subject.path), at, Spelling::FileStem);
                 let (stem, folder) =
                     (path::stem(&subject.path), path::file_name(path::folder(&subject.path)));
@@ -269,6 +237,9 @@ impl Linker<'_> {
                 starts
                     .filter(|_| !is_code)
                     .for_each(|start| needles.add(start, at, Spelling::PathStart));
+                let ends = stem.match_indices(['_', '-']).map(|(start, _)| &stem[start..]);
+                ends.filter(|end| end.len() >= 3 && !is_code)
+                    .for_each(|end| needles.add(end, at, Spelling::PathEnd));
             }
             Kind::Table => needles.add(subject.table_name(), at, Spelling::FileStem),
             _ => needles.add(subject.name.as_str(), at, Spelling::Name),
@@ -306,7 +277,8 @@ impl Linker<'_> {
         ids
     }
 
-    /// How many of a file's matches are known to be no use: the keys of its own rows, or parsed code.
+    /// How many of a file's matches are known to be no use: the keys of its own rows, or parsed
+    /// code.
     fn explained_matches(&self, subject: &Node, file: &FileEntry, form: Form) -> usize {
         if subject.kind == Kind::Row {
             let mut namesakes = self.graph.answering_in(&Key::name(&subject.name), file.version);
@@ -316,7 +288,7 @@ impl Linker<'_> {
             return if is_export && !namesakes.is_empty() { usize::MAX } else { namesakes.len() };
         }
         let is_parsed = form == Form::BrokenCode
-            && subject.ordinal() != 0
+            && !subject.is_file()
             && self.has_parsed_name(file, &subject.name);
         if is_parsed { usize::MAX } else { 0 }
     }
@@ -329,127 +301,6 @@ impl Linker<'_> {
                 .iter()
                 .any(|(version, _)| *version == file.version)
     }
-}
-
-type Span = std::ops::Range<usize>;
-type Hits<'a> = dyn Iterator<Item = (usize, Span)> + 'a;
-
-impl Needles {
-    fn add(&mut self, pattern: impl Into<Vec<u8>>, subject: usize, spelling: Spelling) {
-        let pattern = pattern.into();
-        if !pattern.is_empty() {
-            self.patterns.push(pattern);
-            self.meanings.push((subject, spelling));
-        }
-    }
-}
-
-impl Matches {
-    /// The less a word stands out, the more has to show that it is meant as a name.
-    fn judge(&mut self, subject: &Node, spelling: Spelling, form: Form, bytes: &[u8], span: Span) {
-        let text = String::from_utf8_lossy(&bytes[span.clone()]);
-        let (before, after) = (bytes[..span.start].last(), bytes.get(span.end));
-        let is_set_off =
-            [before, after].iter().all(|sign| sign.is_some_and(|sign| b"\"'`/\\".contains(sign)));
-        let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-        let is_code = matches!(form, Form::Code | Form::BrokenCode);
-        let is_sure = match spelling {
-            _ if form == Form::Model => spelling == Spelling::FileName,
-            Spelling::Id => true,
-            Spelling::Owner => return self.is_owner_named = true,
-            Spelling::PathStart => {
-                let starts_name = before.is_some_and(|sign| b"\"'`/".contains(sign));
-                starts_name
-                    && is_completed_by_code(&bytes[span.end..], text.ends_with(['/', '_', '-']))
-            }
-            _ if !is_whole_word(bytes, &span) => false,
-            Spelling::FileName => true,
-            Spelling::FileStem if is_number || text.len() < 3 => {
-                is_set_off && before == Some(&b'/')
-            }
-            Spelling::FileStem => {
-                is_set_off
-                    || !is_code
-                        && (form != Form::Data || is_distinctive(&text))
-                        && after != Some(&b'.')
-            }
-            Spelling::RowKey if is_code => false,
-            Spelling::RowKey if is_number => {
-                text.len() >= if form == Form::Text { 3 } else { 4 }
-                    || names_table_nearby(subject, bytes, span.start)
-            }
-            Spelling::RowKey => {
-                is_set_off || form != Form::Data && text.len() >= 3 || is_distinctive(&text)
-            }
-            Spelling::Name if form == Form::Code => false,
-            Spelling::Name
-                if is_distinctive(&text) && !is_number
-                    || form == Form::Text && subject.kind == Kind::Function =>
-            {
-                true
-            }
-            Spelling::Name => return self.if_owner_is_named.push(span.start),
-        };
-        self.sure.extend(is_sure.then_some(span.start));
-    }
-}
-
-/// Whether it is no part of a longer word, or of a number with a fraction.
-fn is_whole_word(bytes: &[u8], span: &Span) -> bool {
-    let goes_on = |edge: u8, mut beyond: Box<dyn Iterator<Item = &u8> + '_>| match beyond.next() {
-        Some(b'.') => edge.is_ascii_digit() && beyond.next().is_some_and(u8::is_ascii_digit),
-        next => {
-            edge.is_ascii()
-                && next.is_some_and(|next| next.is_ascii_alphanumeric() || *next == b'_')
-        }
-    };
-    !goes_on(bytes[span.start], Box::new(bytes[..span.start].iter().rev()))
-        && !goes_on(bytes[span.end - 1], Box::new(bytes[span.end..].iter()))
-}
-
-/// Whether a placeholder follows, or the string ends and something is joined to it. One that ends in a separator
-/// may be joined anywhere.
-fn is_completed_by_code(rest: &[u8], ends_in_separator: bool) -> bool {
-    match rest {
-        [b'"' | b'\'' | b'`', after @ ..] => {
-            ends_in_separator
-                || [&b"+"[..], b".."].iter().any(|join| after.trim_ascii_start().starts_with(join))
-        }
-        _ => [&b"{"[..], b"${", b"%"].iter().any(|placeholder| rest.starts_with(placeholder)),
-    }
-}
-
-/// As in `give item 3` and `"itemId": 3`: the table is named before the number, with no other number between.
-fn names_table_nearby(row: &Node, bytes: &[u8], start: usize) -> bool {
-    let lead = bytes[start.saturating_sub(NEAR_BYTES)..start]
-        .rsplit(|byte| *byte == b'\n' || byte.is_ascii_digit())
-        .next();
-    String::from_utf8_lossy(lead.unwrap_or_default())
-        .to_lowercase()
-        .replace('_', "")
-        .contains(&table_subject(row.table_name()))
-}
-
-/// An id as text, as Cocos Creator shortens it, and as Unity writes it in a binary file.
-fn spellings_of_id(id: &str) -> Vec<Vec<u8>> {
-    let digits: Vec<u8> =
-        id.chars().filter(|c| *c != '-').map_while(|c| Some(c.to_digit(16)? as u8)).collect();
-    let mut spellings = vec![id.trim_start_matches("uid://").into()];
-    if digits.len() == 32 && id.contains('-') {
-        // The first two or five digits stay, and each three that follow become two signs of base64.
-        for kept in [2, 5] {
-            let bytes: Vec<u8> = digits[kept..]
-                .chunks(2)
-                .map(|pair| pair[0] << 4 | pair.get(1).unwrap_or(&0))
-                .collect();
-            spellings.push(
-                [&id[..kept], &STANDARD.encode(bytes)[..(32 - kept) / 3 * 2]].concat().into(),
-            );
-        }
-    } else if digits.len() == 32 {
-        spellings.push(digits.chunks(2).map(|pair| pair[1] << 4 | pair[0]).collect());
-    }
-    spellings
 }
 
 /// The first few lines that these places are on. A file that was not read as text has none.
@@ -465,6 +316,6 @@ fn lines_at(mut places: Vec<usize>, bytes: &[u8], form: Form) -> Vec<Option<u32>
 }
 
 fn link(target: &Node, line: Option<u32>) -> Link {
-    let (kind, certainty) = (LinkKind::Refers, Certainty::Possible);
-    Link { target: target.clone(), kind, certainty, line, reason: Some(REASON.into()), via: None }
+    let link = Link::new(target, LinkKind::Refers, Certainty::Possible);
+    Link { line, reason: Some(REASON.into()), ..link }
 }

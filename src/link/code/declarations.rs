@@ -1,77 +1,24 @@
-//! Types: those that are written in declarations, those that records belong to, and their bases.
+//! Reads the types in declarations: those written for fields and parameters, the types that records
+//! belong to, and their bases.
 
 use std::rc::Rc;
 
-use super::evaluate::Meaning;
-use super::names::Want;
+use super::meaning::{Meaning, Want};
+use super::type_::{Type, scope_path};
 use super::type_text::TypeText;
 use super::{CodeLinker, symbol};
 use crate::config::language::Visibility;
 use crate::link::Node;
 use crate::record::{Key, Kind};
-
-#[derive(Clone, Default)]
-pub enum Type {
-    #[default]
-    Unknown,
-    /// A type parameter that is not bound yet.
-    Parameter(String),
-    /// A type that the project does not define.
-    Library { name: String, arguments: Vec<Type> },
-    /// One of the project's, in one part or several. A script that is a class is one too.
-    Own { parts: Vec<Node>, arguments: Vec<Type> },
-}
-
-impl Type {
-    pub fn parts(&self) -> &[Node] {
-        if let Type::Own { parts, .. } = self { parts } else { &[] }
-    }
-
-    pub fn arguments(&self) -> &[Type] {
-        match self {
-            Type::Library { arguments, .. } | Type::Own { arguments, .. } => arguments,
-            _ => &[],
-        }
-    }
-
-    pub fn with_arguments(mut self, given: Vec<Type>) -> Type {
-        if let Type::Library { arguments, .. } | Type::Own { arguments, .. } = &mut self
-            && !given.is_empty()
-        {
-            *arguments = given;
-        }
-        self
-    }
-
-    /// Puts `values` in the place of the parameters `names`.
-    pub fn bind(&self, names: &[String], values: &[Type]) -> Type {
-        match self {
-            Type::Parameter(name) => names
-                .iter()
-                .zip(values)
-                .find(|(own, _)| *own == name)
-                .map_or(self, |(_, value)| value)
-                .clone(),
-            _ => self.clone().with_arguments(
-                self.arguments().iter().map(|argument| argument.bind(names, values)).collect(),
-            ),
-        }
-    }
-
-    /// This type, as written in a member of `owner`.
-    pub fn seen_from(&self, owner: &Type) -> Type {
-        owner.parts().first().map_or_else(
-            || self.clone(),
-            |part| self.bind(&symbol(part).type_parameters, owner.arguments()),
-        )
-    }
-}
+use crate::util::list::extend_new;
 
 impl CodeLinker<'_> {
+    /// The type that a text such as `List<Card>` means in `context`.
     pub(super) fn written_type(&self, text: &str, context: &Node) -> Type {
         self.read_type(&TypeText::parse(text), context)
     }
 
+    /// The same for a text that is parsed already.
     pub(super) fn read_type(&self, text: &TypeText<'_>, context: &Node) -> Type {
         let Some((first, rest)) = text.path.split_first() else { return Type::Unknown };
         if rest.is_empty()
@@ -99,34 +46,31 @@ impl CodeLinker<'_> {
             aliased @ Type::Library { .. } if matches!(meaning, Meaning::Value { .. }) => {
                 aliased.with_arguments(arguments)
             }
-            _ => Type::Library { name: name.to_owned(), arguments },
+            _ => Type::library(name, arguments),
         }
     }
 
+    /// Whether a type is a wrapper, such as a smart pointer, that has the members of what it holds.
     pub(super) fn is_transparent(&self, name: &str) -> bool {
         self.names().transparent.iter().any(|ending| name.ends_with(ending))
     }
 
-    /// The type that these type records are, with an alias followed to what it stands for.
+    /// The type that is made of these records. An alias is followed to the type that it stands for.
     pub(super) fn own_type(&self, mut parts: Vec<Node>) -> Type {
         let Some(first) = parts.first().cloned() else { return Type::Unknown };
-        if let Some(aliased) = first
-            .fields
-            .text("type")
-            .filter(|_| parts.iter().all(|part| part.fields.get("type").is_some()))
+        if let Some(aliased) =
+            first.fields.text("type").filter(|_| parts.iter().all(|part| part.fields.has("type")))
         {
             let meaning = self.caches.values.get_or_guarded(first.key(), Meaning::Unknown, || {
                 Meaning::of(self.deeper(Type::Unknown, || self.written_type(aliased, &first)))
             });
             return self.as_type(&meaning);
         }
-        let others: Vec<Node> =
-            self.other_parts(&first).into_iter().filter(|other| !parts.contains(other)).collect();
-        parts.extend(others);
-        Type::Own { parts, arguments: Vec::new() }
+        extend_new(&mut parts, self.other_parts(&first));
+        Type::own(parts)
     }
 
-    /// The other halves of a `partial` type.
+    /// The other parts of a `partial` type.
     pub(super) fn other_parts(&self, type_: &Node) -> Vec<Node> {
         let is_partial = |node: &Node| {
             node.fields
@@ -143,7 +87,8 @@ impl CodeLinker<'_> {
                 && is_partial(other)
                 && scope_path(other) == scope_path(type_)
         });
-        // Godot makes every script partial, so namesakes in its other projects are no halves.
+        // Godot makes every script partial, so a class of the same name in another Godot project is
+        // no part of this one.
         parts.retain(|other| {
             self.graph.godot_root(&other.path) == self.graph.godot_root(&type_.path)
         });
@@ -160,10 +105,7 @@ impl CodeLinker<'_> {
         let mut types = Vec::new();
         for scope in self.graph.lineage(context) {
             if scope.kind == Kind::Type || self.is_script_class(&scope) {
-                types.push(Type::Own {
-                    parts: [vec![scope.clone()], self.other_parts(&scope)].concat(),
-                    arguments: Vec::new(),
-                });
+                types.push(Type::own([vec![scope.clone()], self.other_parts(&scope)].concat()));
             }
             if let Some(owner) = self.detached_owner(&scope) {
                 types.extend(self.deeper(Vec::new(), || self.enclosing_types(&owner)));
@@ -172,15 +114,17 @@ impl CodeLinker<'_> {
         types
     }
 
+    /// Whether a record is a file that is a class by itself, as a GDScript file without
+    /// `class_name` is.
     pub(super) fn is_script_class(&self, node: &Node) -> bool {
-        node.ordinal() == 0
+        node.is_file()
             && self.names().visibility == Visibility::Types
             && symbol(node).main.is_none()
     }
 
     /// The type that a record is a member of.
     pub(super) fn owner(&self, member: &Node) -> Option<Type> {
-        let parent = self.graph.parent(member).filter(|_| member.ordinal() != 0)?;
+        let parent = self.graph.parent(member).filter(|_| !member.is_file())?;
         if parent.kind == Kind::Type || self.is_script_class(&parent) {
             return Some(self.this(&parent));
         }
@@ -190,13 +134,14 @@ impl CodeLinker<'_> {
         })
     }
 
-    /// The type of a member that is written outside that type's body and file.
+    /// The type of a member that is written outside the type's body, as C++ definitions are.
     pub(in crate::link) fn detached_owner(&self, member: &Node) -> Option<Node> {
         member.fields.get("owner")?;
         self.graph.parent(member).filter(|parent| parent.kind != Kind::Type)?;
         self.owner(member)?.parts().first().cloned()
     }
 
+    /// The direct bases of a type, with the type's arguments filled in.
     pub(super) fn bases(&self, type_: &Type) -> Vec<Type> {
         let written = |part: &Node| {
             self.caches.bases.get_or_guarded(part.key(), Rc::from([]), || {
@@ -212,11 +157,4 @@ impl CodeLinker<'_> {
             })
             .collect()
     }
-}
-
-/// The namespaces and types around a record, joined by dots.
-pub fn scope_path(node: &Node) -> String {
-    let written: Vec<&str> =
-        ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field)).collect();
-    written.join(".")
 }

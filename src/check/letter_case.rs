@@ -1,0 +1,30 @@
+//! The check `letter-case`.
+
+use super::{Check, Fault, Finder, Site};
+use crate::link::{OTHER_CASE, Resolution};
+use crate::record::Code;
+
+/// The code, severity and explanation, and what the check looks at.
+pub(super) const CHECK: Check = Check {
+    code: Code::warning(
+        "letter-case",
+        "A path differs from its file's in letter case, so it fails on systems where case counts.",
+    ),
+    finders: &[Finder::Mention(in_mention), Finder::Path(in_value)],
+};
+
+fn real_path<'s>(site: &'s Site<'_>) -> Option<&'s str> {
+    match &site.resolution {
+        Resolution::Found { targets, reason: Some(OTHER_CASE), .. } => Some(&targets[0].path),
+        _ => None,
+    }
+}
+
+fn in_mention(site: &Site<'_>) -> Option<Fault> {
+    let path = real_path(site)?;
+    Fault::new(true, format!("names {path} in other letter case, and misses it where case counts"))
+}
+
+fn in_value(site: &Site<'_>) -> Option<String> {
+    Some(format!("which is spelt {} and is not found where case counts", real_path(site)?))
+}

@@ -1,0 +1,31 @@
+//! The check `missing-file`.
+
+use super::{Check, Fault, Finder, Site};
+use crate::link::Resolution;
+use crate::record::{Code, Naming, Target};
+
+/// The code, severity and explanation, and what the check looks at.
+pub(super) const CHECK: Check = Check {
+    code: Code::error(
+        "missing-file",
+        "A file that a level, script or cell names is not there. It is a warning for a cell, and \
+        where the engine might do without the file.",
+    ),
+    finders: &[Finder::Mention(in_mention), Finder::Path(in_value)],
+};
+
+fn in_mention(site: &Site<'_>) -> Option<Fault> {
+    match site.unresolved() {
+        Some(Target::Name { text, naming: Naming::Resource, .. })
+            if !text.is_empty() && !site.has_unity_asset(&format!("Resources/{text}")) =>
+        {
+            Fault::new(false, format!("loads \"{text}\", which is in no Resources folder"))
+        }
+        _ => site.absent_file(),
+    }
+}
+
+fn in_value(site: &Site<'_>) -> Option<String> {
+    matches!(&site.resolution, Resolution::Missing(path) if !site.disk.has(path))
+        .then(|| "which is not there".into())
+}

@@ -1,0 +1,15 @@
+//! The check `missing-object`.
+
+use super::{Check, Fault, Finder, Site};
+use crate::record::{Code, Start};
+
+/// The code, severity and explanation, and what the check looks at.
+pub(super) const CHECK: Check = Check {
+    code: Code::error("missing-object", "A property refers to an entity that is in no level."),
+    finders: &[Finder::Mention(find)],
+};
+
+fn find(site: &Site<'_>) -> Option<Fault> {
+    let Start::Id(id) = &site.unresolved()?.address()?.start else { return None };
+    Fault::undefined(true, format!("refers to the entity {id}, which is in no level"), id)
+}

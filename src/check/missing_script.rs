@@ -1,0 +1,18 @@
+//! The check `missing-script`.
+
+use super::{Check, Fault, Finder, Site};
+use crate::record::{Code, LinkKind};
+
+/// The code, severity and explanation, and what the check looks at.
+pub(super) const CHECK: Check = Check {
+    code: Code::error(
+        "missing-script",
+        "An object has a script that is not there. It is a warning where a package may have the \
+        script.",
+    ),
+    finders: &[Finder::Mention(find)],
+};
+
+fn find(site: &Site<'_>) -> Option<Fault> {
+    (site.mention.kind == LinkKind::Attaches).then(|| site.absent_file())?
+}

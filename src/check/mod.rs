@@ -1,0 +1,85 @@
+//! The checks of `percept check`, a file for each. This is the one place that resolves a whole
+//! project. The faults that show in one file alone are found when it is read, and only listed here.
+
+mod dangling_key;
+mod letter_case;
+mod missing_file;
+mod missing_level;
+mod missing_method;
+mod missing_object;
+mod missing_script;
+mod missing_table;
+mod run;
+mod site;
+pub(crate) mod unused;
+
+use crate::link::{Linker, Node};
+use crate::record::{Code, Problem};
+use site::{Fault, Site};
+
+pub(crate) use run::all;
+
+/// Every check but `unused`. Where several would find a fault in one mention, the first counts.
+const CHECKS: [&Check; 8] = [
+    &dangling_key::CHECK,
+    &missing_table::CHECK,
+    &letter_case::CHECK,
+    &missing_script::CHECK,
+    &missing_level::CHECK,
+    &missing_file::CHECK,
+    &missing_object::CHECK,
+    &missing_method::CHECK,
+];
+
+/// One kind of fault, and how to find it.
+struct Check {
+    code: Code,
+    finders: &'static [Finder],
+}
+
+/// What a check looks at.
+enum Finder {
+    /// Each column of each table.
+    Column(fn(&Node, &Linker<'_>) -> Vec<Problem>),
+    /// Each mention that an engine follows.
+    Mention(fn(&Site<'_>) -> Option<Fault>),
+    /// Each value of a row, entry or object that looks like a path. It gives the end of a sentence.
+    Path(fn(&Site<'_>) -> Option<String>),
+}
+
+/// What a check found.
+#[derive(Default)]
+pub struct Findings {
+    pub problems: Vec<Problem>,
+    /// The assets that would be problems, except that a file which was not understood may use them.
+    pub possible: Vec<Problem>,
+    /// What the answer cannot vouch for.
+    pub notes: Vec<String>,
+}
+
+/// A problem with a record. One without a line names the record's cell.
+fn problem(code: Code, node: &Node, line: Option<u32>, mut message: String) -> Problem {
+    message.extend(node.at.as_ref().filter(|_| line.is_none()).map(|at| format!(", at {at}")));
+    code.problem(&node.path, line, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::code;
+
+    /// `UPDATE_EXPECT=1` rewrites the table.
+    #[test]
+    fn the_manual_lists_every_code() {
+        let own = CHECKS.iter().map(|check| check.code).chain([unused::CODE]);
+        let mut table = "| Code | Severity | Means |\n|---|---|---|\n".to_owned();
+        for Code { name, severity, explanation } in own.chain(code::ALL) {
+            table += &format!("| `{name}` | {severity:?} | {explanation} |\n");
+        }
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md");
+        let manual = std::fs::read_to_string(file).unwrap().replace('\r', "");
+        let (before, rest) = manual.split_at(manual.find("| Code | Severity |").unwrap());
+        let after = &rest[rest.find("\n\n").unwrap() + 1..];
+        expect_test::expect_file![file].assert_eq(&[before, &table, after].concat());
+    }
+}

@@ -1,0 +1,123 @@
+//! Godot.
+
+use super::{Axes, BuiltIn, EngineRules, Rectangle};
+use crate::link::{Linker, Node, Resolution};
+use crate::record::{Certainty, Fields, Key, path};
+use crate::util::text::is_listed;
+
+/// The size of a new project's window.
+const SCREEN: Rectangle = [0.0, 0.0, 1152.0, 648.0];
+
+/// The methods of Godot's nodes that signals are commonly connected to.
+const METHODS: &str = "\
+    accept_event add_child add_item add_text add_to_group advance append_text call call_deferred \
+    clear deselect deselect_all emit_signal free grab_click_focus grab_focus hide make_current \
+    move_child move_to_front pause play play_backwards popup popup_centered \
+    popup_centered_clamped popup_centered_ratio popup_file_dialog propagate_call queue \
+    queue_free queue_redraw queue_sort raise release_focus remove_child remove_from_group \
+    reparent reset reset_size reset_physics_interpolation reset_smoothing restart rpc rpc_id \
+    seek select select_all set show show_popup start stop update";
+
+/// The first words of the nodes' other methods.
+const VERBS: &str = "\
+    accept activate add adjust align append apply arrange attach bake begin call callv cancel \
+    capture center clear collapse confirm connect copy create cut delete deselect detach \
+    disconnect draw duplicate edit emit end ensure erase expand fit fold force grab gui hide \
+    insert interpolate invalidate look make menu merge move newline notification notify paste \
+    physical play pop popup print propagate push queue redo release reload remove replace \
+    request reset resume rotate scale scroll seek select show sort spawn start stop swap toggle \
+    translate trigger undo unfold update warp";
+
+/// Godot's rules.
+pub struct Godot;
+
+impl EngineRules for Godot {
+    fn level_extensions(&self) -> &'static str {
+        "tscn"
+    }
+
+    fn axes(&self) -> Axes {
+        Axes::YDownIfFlat
+    }
+
+    fn place_on_screen(
+        &self,
+        fields: &Fields,
+        _: &Fields,
+        parent: Option<Rectangle>,
+    ) -> Option<Rectangle> {
+        let anchors = ["left", "top", "right", "bottom"]
+            .map(|side| fields.map("properties")?.get(&format!("anchor_{side}"))?.as_number());
+        let is_in_world = fields.text("type").is_some_and(|type_| type_.ends_with('D'));
+        let size = fields.size().filter(|_| !is_in_world);
+        if size.is_none() && anchors == [None; 4] {
+            return None;
+        }
+        let [left, top, width, height] = parent.unwrap_or(SCREEN);
+        let [first_x, first_y, last_x, last_y] = anchors.map(Option::unwrap_or_default);
+        let [across, down] = size.unwrap_or_default();
+        let [x, y] = fields.point("position").unwrap_or_default();
+        Some([
+            left + width * first_x + x,
+            top + height * first_y + y,
+            width * (last_x - first_x) + across,
+            height * (last_y - first_y) + down,
+        ])
+    }
+
+    fn built_in(&self, method: &str, bases: &[String]) -> BuiltIn {
+        let verb = method.split('_').next().unwrap_or(method);
+        if bases.contains(&String::new())
+            || is_listed("get set", verb)
+            || is_listed(METHODS, method)
+        {
+            BuiltIn::Assumed
+        } else if is_listed(VERBS, verb) {
+            BuiltIn::Maybe
+        } else {
+            BuiltIn::No
+        }
+    }
+
+    fn is_handler_name(&self, method: &str) -> bool {
+        method.starts_with("_on") || method.starts_with("on_")
+    }
+}
+
+impl Linker<'_> {
+    /// The file of a resource. As in Godot, the uid decides if just one file has it, and otherwise
+    /// the path does.
+    pub(in crate::link) fn resource(&self, from: &Node, written: &str, uid: &str) -> Resolution {
+        let root = self.graph.godot_root(&from.path);
+        let mut holders = if uid.is_empty() { Vec::new() } else { self.with_id(uid) };
+        holders.retain(|holder| self.graph.godot_root(&holder.path) == root);
+        let mut files: Vec<Node> =
+            holders.iter().filter_map(|holder| self.named_by(holder).into_target()).collect();
+        files.dedup();
+        let inside = written.trim_start_matches("res://");
+        let below = |folder: &str| self.at_written_path(&path::climb(folder, inside));
+        match (files.len(), root) {
+            (1, _) => Resolution::declared(files),
+            (0, _) if written.is_empty() => holders
+                .first()
+                .map_or(Resolution::Missing(uid.to_owned()), |holder| self.named_by(holder)),
+            _ if written.is_empty() => {
+                Resolution::found(files, Certainty::Possible, "several files have this uid")
+            }
+            (_, Some(root)) => below(root),
+            (_, None) => path::ancestors(&from.path)
+                .map(below)
+                .find(|found| matches!(found, Resolution::Found { .. }))
+                .unwrap_or_else(|| below("")),
+        }
+    }
+
+    /// An autoload or an input action of the Godot project that a file is in.
+    pub(in crate::link) fn setting(&self, from: &Node, form: &str, name: &str) -> Option<Node> {
+        let settings = self.graph.inside(self.graph.godot_root(&from.path)?, "project.godot")?;
+        self.graph
+            .answering_in(&Key::name(name), settings.version())
+            .into_iter()
+            .find(|entry| entry.form() == form && entry.name == name)
+    }
+}

@@ -1,0 +1,145 @@
+//! What each engine does with its levels. An engine's file holds its rules, and the code that
+//! follows its own kind of address.
+
+mod godot;
+mod ldtk;
+mod tiled;
+mod unity;
+mod unreal;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Graph, Node};
+use crate::record::{Engine, Fields, path};
+
+pub use unity::property_steps;
+
+/// Left, top, width and height.
+pub type Rectangle = [f64; 4];
+
+/// Where a level's axes point.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Axes {
+    /// The level is flat, and y points down.
+    YDown,
+    /// y points up, and z away from the viewer.
+    YUp,
+    /// y points down in a flat level. In any other, y points up and z towards the viewer.
+    YDownIfFlat,
+    /// z points up.
+    ZUp,
+}
+
+/// Whether a script has a method from its engine, without defining it.
+#[derive(PartialEq)]
+pub enum BuiltIn {
+    No,
+    /// The name is like those of the engine's methods.
+    Maybe,
+    /// It has, or nothing shows that it has not.
+    Assumed,
+}
+
+/// What an engine knows. The defaults claim nothing, so they are safe for an unknown engine.
+pub trait EngineRules {
+    /// The extensions of the files that are whole levels, with spaces between them.
+    fn level_extensions(&self) -> &'static str {
+        ""
+    }
+
+    /// Whether this is a level editor without a runtime. Designers choose all its properties,
+    /// join its levels by name, and refer to its objects by id from other files.
+    fn is_level_editor(&self) -> bool {
+        false
+    }
+
+    /// Where the axes of the engine's levels point.
+    fn axes(&self) -> Axes {
+        Axes::YDown
+    }
+
+    /// Where a control lies on the screen, by its anchors in the rectangle of its parent control.
+    /// It is `None` for an object that is no control.
+    fn place_on_screen(
+        &self,
+        _fields: &Fields,
+        _drawing: &Fields,
+        _parent: Option<Rectangle>,
+    ) -> Option<Rectangle> {
+        None
+    }
+
+    /// Whether an instance means its source's parts by number and their values by a path such as
+    /// `drops[2].count`. It then replaces its source's tags, and has no name of its own at first.
+    fn overrides_by_id(&self) -> bool {
+        false
+    }
+
+    /// Whether a file is a class, as a Blueprint is. It then has members of its own, is instanced
+    /// as a whole, and its instances change a component by repeating the component's name.
+    fn file_is_class(&self) -> bool {
+        false
+    }
+
+    /// Whether a property holds another object as a bare number, which tells a reader nothing.
+    fn refers_by_number(&self) -> bool {
+        false
+    }
+
+    /// Whether every file that the engine's files name is needed, even outside any level.
+    fn needs_all_named_files(&self) -> bool {
+        false
+    }
+
+    /// The definition called `name` in `holder`, such as a tile in a tileset.
+    fn definition(&self, _graph: &Graph<'_>, _holder: &Node, _name: &str) -> Option<Node> {
+        None
+    }
+
+    /// Whether a script has `method` from its bases outside the project. An empty name among
+    /// `bases` stands for one that is not known.
+    fn built_in(&self, _method: &str, _bases: &[String]) -> BuiltIn {
+        BuiltIn::Assumed
+    }
+
+    /// Whether only a script can have a method of this name, so that an object needs a script.
+    fn is_handler_name(&self, _method: &str) -> bool {
+        false
+    }
+
+    /// What a field needs in order to keep its saved values when it is renamed.
+    fn rename_remedy(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+/// The rules for a file of no known engine.
+struct Unknown;
+
+impl EngineRules for Unknown {}
+
+/// The rules of an engine.
+fn rules(engine: Option<Engine>) -> &'static dyn EngineRules {
+    match engine {
+        Some(Engine::Godot) => &godot::Godot,
+        Some(Engine::Ldtk) => &ldtk::Ldtk,
+        Some(Engine::Tiled) => &tiled::Tiled,
+        Some(Engine::Unity) => &unity::Unity,
+        Some(Engine::Unreal) => &unreal::Unreal,
+        None => &Unknown,
+    }
+}
+
+/// Whether a file is named like a whole level of any engine.
+pub fn is_level_file(file: &str) -> bool {
+    Engine::all().any(|engine| path::has_extension(file, rules(Some(engine)).level_extensions()))
+}
+
+impl Node {
+    /// The rules of the engine that the record's file belongs to.
+    pub fn engine(&self) -> &'static dyn EngineRules {
+        rules(self.file().format.engine())
+    }
+}

@@ -1,0 +1,79 @@
+//! The kinds of problem that show in one file alone, and are found when the file is read. Each has
+//! the explanation that the manual gives.
+
+#![allow(dead_code)]
+
+use super::Code;
+
+pub const BAD_ENCODING: Code =
+    Code::note("bad-encoding", "Some bytes of a file are not valid in its encoding.");
+pub const PARTLY_PARSED: Code = Code::note(
+    "partly-parsed",
+    "A part of a file could not be parsed, so some of its links may be missing.",
+);
+pub const NO_TEXT: Code = Code::note("no-text", "A PDF has no text that can be read.");
+pub const DUPLICATE_KEY: Code = Code::error(
+    "duplicate-key",
+    "Two rows have the same key and the same tag. It is a warning unless the header names the \
+    key.",
+);
+pub const BAD_VALUE: Code = Code::error("bad-value", "A cell is not of its column's type.");
+pub const UNREADABLE: Code = Code::error("unreadable", "A file is cut off, damaged or encrypted.");
+pub const UNCLOSED_QUOTE: Code =
+    Code::error("unclosed-quote", "A quote in a CSV file is never closed.");
+pub const MERGE_CONFLICT: Code = Code::error(
+    "merge-conflict",
+    "A file has the markers of an unfinished merge. It is a warning in a `.meta` file.",
+);
+pub const NO_SCRIPT: Code =
+    Code::error("missing-script", "A script component names no script at all.");
+pub const NO_SUCH_OBJECT: Code = Code::warning(
+    "missing-object",
+    "A level refers to one of its own objects, which is not there.",
+);
+pub const READER: Code = Code::error(
+    "reader",
+    "An [in-house reader](levels.md#in-house-formats) reported it, with its own severity.",
+);
+pub const AMBIGUOUS_DATE: Code =
+    Code::warning("ambiguous-date", "A date could have its day or its month first.");
+pub const AMBIGUOUS_NUMBER: Code = Code::warning(
+    "ambiguous-number",
+    "A number's separator could mark its thousands or its decimals.",
+);
+pub const UNCALCULATED: Code = Code::warning("uncalculated", "A formula has no saved result.");
+pub const ERROR_VALUE: Code =
+    Code::warning("error-value", "A formula's result is an error such as `#REF!`.");
+pub const MAYBE_ROUNDED: Code =
+    Code::warning("maybe-rounded", "A number cell has more digits than a spreadsheet keeps.");
+pub const TOO_LARGE: Code =
+    Code::warning("too-large", "A file was not read, because it is past the size limit.");
+pub const UNSUPPORTED: Code = Code::warning(
+    "unsupported",
+    "A file was not read, because it is in a version or form that Percept does not know.",
+);
+pub const BAD_SYNTAX: Code = Code::warning(
+    "bad-syntax",
+    "A file is not valid in its format, so it was read only in part or as text.",
+);
+
+/// The codes that `check` reports, for the manual. Notes are shown by `status` alone.
+#[cfg(test)]
+pub const ALL: [Code; 16] = [
+    DUPLICATE_KEY,
+    BAD_VALUE,
+    UNREADABLE,
+    UNCLOSED_QUOTE,
+    MERGE_CONFLICT,
+    NO_SCRIPT,
+    NO_SUCH_OBJECT,
+    READER,
+    AMBIGUOUS_DATE,
+    AMBIGUOUS_NUMBER,
+    UNCALCULATED,
+    ERROR_VALUE,
+    MAYBE_ROUNDED,
+    TOO_LARGE,
+    UNSUPPORTED,
+    BAD_SYNTAX,
+];
