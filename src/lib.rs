@@ -1,4 +1,4 @@
-//! Percept keeps a machine-readable twin of a game project, and answers questions about it in a few hundred tokens.
+//! Percept indexes a game project, and answers questions about it in a few hundred tokens.
 //!
 //! ```
 //! use percept::{AskOptions, Options, Project, Request, TextOptions};
@@ -14,6 +14,9 @@
 //! print!("{}", project.render(&answer, TextOptions::default())?);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`Project`] is the entry point. [`LiveProject`] keeps its index in sync in the background,
+//! [`Memories`] remembers and recalls, and [`Agent`] puts a language model to work on it.
 //!
 //! What is public here is promised to keep working. `docs/architecture.md` maps the rest.
 
@@ -41,20 +44,20 @@ mod sync;
 mod util;
 
 pub use agent::{
-    Agent, AgentOptions, AskReport, Candidate, Citation, Ending, Goal, RunReport, StageOptions,
-    StageReport, StagedLine, Step, Supervisor, Task, ToolDocument,
+    Agent, AgentOptions, AskReport, Candidate, Ending, Goal, RunReport, StageOptions, StageReport,
+    StagedLine, Step, Supervisor, Task, ToolDocument,
 };
 pub use answer::view::TextOptions;
 pub use answer::{
     Answer, Change, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered,
 };
-pub use config::StageTables;
-pub use config::StoreUrl;
+pub use config::{StageTables, StoreUrl};
 pub use edit::{CellChange, Edit};
 pub use history::{ChangeKind, Since};
 pub use memory::{Memory, Scores, Weights};
 #[doc(hidden)]
 pub use project::command;
+pub use project::citations::Citation;
 pub use project::{
     Activity, AskOptions, ChangeReport, CheckReport, CodingAgent, CopyOptions, CopyReport,
     EditOptions, EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener, LiveProject,

@@ -1,21 +1,23 @@
-//! Answers a question: the model writes statements until it has seen enough.
+//! Answers a question: the model writes query statements until it has seen enough to answer.
 
 use serde::Serialize;
 use serde_json::json;
 
-use super::Agent;
-use super::citations::{self, Citation};
-use super::cycle::{self, Agenda, Ending, Ledger, Limits, Step};
-use super::{AgentOptions, Supervisor, model_view};
-use crate::model::llm::{Chat, Client, LlmError, Message, estimate_tokens};
+use super::session::{AgentOptions, Ending, Session, Step, Supervisor, Transcript, Turn};
+use super::{Agent, model_view};
+use crate::model::llm::{Chat, Client, Message, estimate_tokens};
 use crate::model::prompts::Prompts;
+use crate::project::citations::{self, Citation};
+use crate::project::{AskOptions, Project, Request};
+use crate::query;
 use crate::util::error::{Error, Result};
-use crate::{AskOptions, Project, Request, query};
+use crate::util::text::printable;
 
-const DEFAULT_LIMITS: Limits = Limits { steps: 8, tokens: 100_000 };
+/// How many statements of one reply are run.
 const MAX_STATEMENTS: usize = 4;
+/// The budget that the results of one reply's statements share.
 const RESULT_TOKENS: usize = 1600;
-/// Older results than fit in this are cut to a line.
+/// The latest results are shown whole up to this budget, and older results are cut to a line.
 const HISTORY_TOKENS: usize = 5000;
 const REPLY_TOKENS: u64 = 1000;
 
@@ -23,19 +25,19 @@ const REPLY_TOKENS: u64 = 1000;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct AskReport {
-    /// `None` unless it finished.
+    /// The answer, or `None` if the model did not finish.
     pub answer: Option<String>,
-    /// Why it stopped.
+    /// Why the agent stopped.
     pub ending: Ending,
     /// The records that the answer names.
     pub citations: Vec<Citation>,
-    /// The last one is the answer.
+    /// The model's steps. If it finished, the last step is the answer.
     pub steps: Vec<Step>,
     /// How many tokens the model read and wrote.
     pub tokens: u64,
 }
 
-struct Inquiry<'a> {
+struct AskSession<'a> {
     project: &'a Project,
     prompts: Prompts,
     system: String,
@@ -44,7 +46,7 @@ struct Inquiry<'a> {
 }
 
 impl Agent<'_> {
-    /// Has the language model answer a question, from the queries that it chooses to run.
+    /// Has the language model answer a question from the queries that it chooses to run.
     pub fn ask(
         &self,
         question: &str,
@@ -54,42 +56,36 @@ impl Agent<'_> {
         if question.trim().is_empty() {
             return Err(Error::new("bad-argument", "there is no question"));
         }
-        let (client, prompts) = (self.project.needed_client()?, self.project.prompts()?);
-        let system = prompts.render(
-            "ask-system",
-            &json!({ "map": model_view::map(self.project)?, "most_statements": MAX_STATEMENTS }),
-        )?;
-        let (mut inquiry, mut ledger) = (
-            Inquiry { project: self.project, prompts, system, question, answer: None },
-            Ledger::default(),
-        );
-        let limits = Limits {
-            steps: options.max_steps.unwrap_or(DEFAULT_LIMITS.steps),
-            tokens: options.max_tokens.unwrap_or(DEFAULT_LIMITS.tokens),
-        };
-        let ending = cycle::run(&mut inquiry, &mut ledger, &limits, &client, supervisor)?;
-        let citations = citations::check(
-            self.project,
-            inquiry.answer.as_deref().unwrap_or_default(),
-            &AskOptions::default(),
-        )?;
-        Ok(AskReport {
-            answer: inquiry.answer,
-            ending,
-            citations,
-            steps: ledger.steps,
-            tokens: ledger.usage.tokens(),
-        })
+        let project = self.project;
+        let client = project.llm.required_client()?;
+        let prompts = project.llm.prompts()?;
+        let context =
+            json!({ "map": model_view::map(project)?, "most_statements": MAX_STATEMENTS });
+        let system = prompts.render("ask-system", &context)?;
+        let mut session = AskSession { project, prompts, system, question, answer: None };
+        let mut transcript = Transcript::default();
+        let ending = session.drive(&mut transcript, &client, options, supervisor)?;
+        let answer = session.answer;
+        let citations = citations::check(project, answer.as_deref(), &AskOptions::default())?;
+        let Transcript { steps, usage } = transcript;
+        Ok(AskReport { answer, ending, citations, steps, tokens: usage.tokens() })
     }
 }
 
-impl Agenda for Inquiry<'_> {
+impl Session for AskSession<'_> {
+    const MAX_STEPS: usize = 8;
+    const MAX_TOKENS: u64 = 100_000;
+
     fn prompt(&mut self, steps: &[Step], is_last: bool) -> Result<Chat> {
-        let (mut messages, mut shown) = (Vec::new(), 0);
+        let mut messages = Vec::new();
+        let mut shown = 0;
         for step in steps.iter().rev().filter(|step| !step.action.is_empty()) {
             let is_latest = messages.is_empty();
             shown += estimate_tokens(&step.result);
-            let context = json!({ "question": self.question, "step": step, "is_condensed": shown > HISTORY_TOKENS, "is_latest": is_latest, "is_last": is_last && is_latest });
+            let context = json!({
+                "question": self.question, "step": step, "is_condensed": shown > HISTORY_TOKENS,
+                "is_latest": is_latest, "is_last": is_last && is_latest
+            });
             messages.extend([
                 Message::User(self.prompts.render("ask-results", &context)?),
                 Message::Assistant(step.thoughts.clone()),
@@ -100,7 +96,7 @@ impl Agenda for Inquiry<'_> {
         Ok(Chat { system: self.system.clone(), messages, reply_tokens: REPLY_TOKENS, schema: None })
     }
 
-    fn turn(&mut self, client: &Client, chat: Chat) -> Result<std::result::Result<Step, LlmError>> {
+    fn turn(&mut self, client: &Client, chat: Chat) -> Result<Turn> {
         let reply = match client.chat(&chat) {
             Ok(reply) => reply,
             Err(error) => return Ok(Err(error)),
@@ -110,25 +106,23 @@ impl Agenda for Inquiry<'_> {
             self.answer = Some(reply.text + if reply.is_cut_off { " … (cut off)" } else { "" });
             return Ok(Ok(Step { action: "answer".into(), ..Step::default() }));
         }
-        let (run, left_out) = statements.split_at(statements.len().min(MAX_STATEMENTS));
+        let count = statements.len().min(MAX_STATEMENTS);
         let mut result = String::new();
-        for statement in run {
-            let view = model_view::view(
+        for statement in &statements[..count] {
+            if count > 1 {
+                result += &format!("<{statement}>\n");
+            }
+            result += &model_view::or_mistake(model_view::view(
                 self.project,
                 &Request::query(statement),
                 &AskOptions::default(),
-                RESULT_TOKENS / run.len(),
-            );
-            let title =
-                if statements.len() > 1 { format!("<{statement}>\n") } else { String::new() };
-            result.extend([title, model_view::or_mistake(view)?]);
+                RESULT_TOKENS / count,
+            ))?;
         }
-        result.extend(
-            (!left_out.is_empty())
-                .then(|| format!("! only the first {MAX_STATEMENTS} statements were run\n")),
-        );
-        let action =
-            run.iter().map(|statement| format!("<{statement}>")).collect::<Vec<_>>().join(" ");
+        if statements.len() > count {
+            result += &format!("! only the first {MAX_STATEMENTS} statements were run\n");
+        }
+        let action = format!("<{}>", statements[..count].join("> <"));
         Ok(Ok(Step { thoughts: reply.text, action, result, ..Step::default() }))
     }
 
@@ -138,12 +132,10 @@ impl Agenda for Inquiry<'_> {
 }
 
 impl AskReport {
-    /// The answer, and a warning for each id in it that the index lacks.
+    /// Returns the answer, with a warning for each id in it that the index lacks.
     pub fn describe(&self) -> String {
-        let answer = self
-            .answer
-            .clone()
-            .unwrap_or_else(|| format!("No answer. It {}.", self.ending.describe()));
-        crate::printable(&format!("{answer}\n{}", citations::warnings(&self.citations)))
+        let answer =
+            self.answer.clone().unwrap_or(format!("No answer. It {}.", self.ending.describe()));
+        printable(&format!("{answer}\n{}", citations::warnings(&self.citations)))
     }
 }

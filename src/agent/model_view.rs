@@ -1,12 +1,13 @@
-//! What a model is shown of the project.
+//! Renders query results and errors as the text that a model is shown.
 
+use crate::answer::view::TextOptions;
+use crate::project::{AskOptions, Project, Request};
 use crate::util::error::Result;
 use crate::util::secrets::mask_plain;
-use crate::{AskOptions, Project, Request, TextOptions};
 
 const MAP_TOKENS: usize = 500;
 
-/// The answer that any front end gives, for a project without its private files.
+/// Answers a request as text within `budget` tokens, as if the project had no private files.
 pub fn view(
     project: &Project,
     request: &Request,
@@ -19,11 +20,13 @@ pub fn view(
     )
 }
 
+/// Returns a short overview of the project's most referenced records.
 pub fn map(project: &Project) -> Result<String> {
     view(project, &Request::map(), &AskOptions::default(), MAP_TOKENS)
 }
 
-/// A mistake of the model's becomes text for it to correct itself from. Any other failure ends the work.
+/// Turns an error that the model caused into text from which it can correct itself. Any other error
+/// is passed on, and ends the session.
 pub fn or_mistake(outcome: Result<String>) -> Result<String> {
     const MISTAKES: [&str; 8] = [
         "bad-argument",

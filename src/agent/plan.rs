@@ -1,4 +1,4 @@
-//! A goal split into tasks, and those into smaller ones. It is kept as a list, each task before its parts.
+//! The plan of a run: a goal split into tasks, and those tasks into smaller ones.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,26 +9,29 @@ use serde::{Deserialize, Serialize};
 pub struct Task {
     /// What is to be done.
     pub task: String,
-    /// 0 for the goal itself.
+    /// How deep the task is nested. The goal itself has depth 0.
     pub depth: usize,
-    /// It is not to be split.
+    /// Whether the task should not be split further.
     pub is_simple: bool,
-    /// With all its parts.
+    /// Whether the task is done, with all its parts.
     pub is_done: bool,
-    /// What came of it, in the model's words.
+    /// What came of the task, in the model's words.
     pub result: String,
 }
 
+/// A tree of tasks, stored as a list with the goal first and each task before its parts.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Plan(pub Vec<Task>);
 
 impl Plan {
+    /// Creates a plan that has only the goal.
     pub fn of(goal: &str) -> Plan {
         Plan(vec![Task { task: goal.into(), ..Task::default() }])
     }
 
-    /// The first open task with no open part. Once all others are done, that is the goal.
+    /// Returns the index of the first open task that has no open part. Once all other tasks are
+    /// done, that is the goal.
     pub fn current(&self) -> usize {
         let is_ready = |index: &usize| {
             !self.0[*index].is_done && self.parts(*index).iter().all(|part| part.is_done)
@@ -36,12 +39,19 @@ impl Plan {
         (0..self.0.len()).find(is_ready).unwrap_or(0)
     }
 
-    pub fn needs_splitting(&self, most_depth: usize) -> bool {
-        let task = &self.0[self.current()];
-        !task.is_simple && task.depth < most_depth
+    /// Returns the task at [`Plan::current`].
+    pub fn current_task(&self) -> &Task {
+        &self.0[self.current()]
     }
 
-    /// One part alone is the task itself in other words.
+    /// Returns whether the model should be asked to split the current task.
+    pub fn needs_splitting(&self, max_depth: usize) -> bool {
+        let task = self.current_task();
+        !task.is_simple && task.depth < max_depth
+    }
+
+    /// Splits the current task into `parts`. A single part is ignored, since it only restates the
+    /// task.
     pub fn split(&mut self, parts: Vec<Task>) {
         let at = self.current();
         self.0[at].is_simple = true;
@@ -51,7 +61,8 @@ impl Plan {
         }
     }
 
-    /// The task above is done with its last part, unless it is the goal.
+    /// Marks the current task as done, and each task above it whose last part that was. The goal is
+    /// never marked.
     pub fn complete(&mut self, result: &str) {
         let at = self.current();
         (self.0[at].is_done, self.0[at].result) = (at > 0, result.into());
@@ -62,7 +73,7 @@ impl Plan {
         }
     }
 
-    /// Puts others in place of the tasks after the current one.
+    /// Replaces the tasks after the current task.
     pub fn revise(&mut self, tasks: Vec<String>) {
         let at = self.current();
         let kept = if at == 0 { self.0.len() } else { at + 1 };
@@ -87,7 +98,7 @@ mod tests {
         let tasks = |names: [&str; 2]| {
             names.map(|name| Task { task: name.into(), ..Task::default() }).to_vec()
         };
-        let current = |plan: &Plan| plan.0[plan.current()].task.clone();
+        let current = |plan: &Plan| plan.current_task().task.clone();
         let mut plan = Plan::of("goal");
         plan.split(tasks(["a", "b"]));
         assert!(plan.needs_splitting(2) && !plan.needs_splitting(1));

@@ -1,19 +1,17 @@
-//! Answers requests. Every one becomes statements of the query language, so all commands behave alike.
+//! Answers requests. Every request is turned into statements of the query language, so that all
+//! commands behave alike.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::time::Duration;
 
-use super::Project;
 use super::changes::describe_changes;
+use super::{AskOptions, Audience, Project};
 use crate::answer::view::{TextOptions, Views};
 use crate::answer::{self, Answer, Part};
 use crate::history::Since;
 use crate::link::{Linker, Node};
-use crate::query::{self, Context, Page, RunError, Shape, Source, Statement, Step};
+use crate::query::{self, Context, RunError, Shape, Source, Statement, Step};
 use crate::record::Kind;
-use crate::store::Draft;
 use crate::util::error::{Error, Result};
 use crate::util::text::nearest;
 
@@ -21,10 +19,10 @@ const MAX_STATEMENTS: usize = 50;
 
 /// Something to ask of a project.
 #[derive(Clone, Debug)]
-pub struct Request(Asked);
+pub struct Request(RequestKind);
 
 #[derive(Clone, Debug)]
-enum Asked {
+enum RequestKind {
     Search { words: String, kinds: Vec<Kind>, paths: Vec<String> },
     Show(String),
     Refs(String),
@@ -33,83 +31,50 @@ enum Asked {
     Query(String),
 }
 
-/// How to answer.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct AskOptions {
-    /// By default 10 for a search and 50 otherwise. `Some(0)` is no limit.
-    pub limit: Option<usize>,
-    /// How many results to pass over.
-    pub offset: usize,
-    /// The name of a template, in place of the one that suits the request.
-    pub view: Option<String>,
-    /// Answer from the index as it is, without catching up first.
-    pub no_sync: bool,
-    /// Fail with `too-much-work` when answering takes longer. Catching up does not count.
-    pub time_limit: Option<Duration>,
-    /// Files that are to be seen in place of those on disk.
-    pub(crate) drafts: Vec<Arc<Draft>>,
-    pub(crate) audience: Audience,
-}
-
-/// Who will read an answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Audience {
-    #[default]
-    User,
-    /// A model that Percept calls. For it, the project has no private files.
-    Model,
-}
-
-impl AskOptions {
-    /// The same options, for an answer that goes to a model.
-    pub(crate) fn for_model(self) -> AskOptions {
-        AskOptions { audience: Audience::Model, ..self }
-    }
-}
-
 impl Request {
-    /// Ranked records for some words or a name.
+    /// Searches for some words or a name, and ranks the records that match.
     pub fn search(words: impl Into<String>) -> Request {
         Request::search_within(words, [], [""; 0])
     }
 
-    /// The same, among records of some kinds and in files that match some globs. An empty list allows any.
+    /// Searches among records of some kinds, in files that match some globs. An empty list allows
+    /// any kind or file.
     pub fn search_within(
         words: impl Into<String>,
         kinds: impl IntoIterator<Item = Kind>,
         paths: impl IntoIterator<Item = impl Into<String>>,
     ) -> Request {
-        Request(Asked::Search {
+        Request(RequestKind::Search {
             words: words.into(),
             kinds: kinds.into_iter().collect(),
             paths: paths.into_iter().map(Into::into).collect(),
         })
     }
 
-    /// One record in full.
+    /// Asks for one record in full.
     pub fn show(handle: impl Into<String>) -> Request {
-        Request(Asked::Show(handle.into()))
+        Request(RequestKind::Show(handle.into()))
     }
 
-    /// What uses a record directly.
+    /// Asks what uses a record directly.
     pub fn refs(handle: impl Into<String>) -> Request {
-        Request(Asked::Refs(handle.into()))
+        Request(RequestKind::Refs(handle.into()))
     }
 
-    /// What would break, directly and through others.
+    /// Asks what would break if a record changed, directly and through other records.
     pub fn impact(handle: impl Into<String>) -> Request {
-        Request(Asked::Impact(handle.into()))
+        Request(RequestKind::Impact(handle.into()))
     }
 
-    /// The project's most referenced things.
+    /// Asks for the project's most referenced records.
     pub fn map() -> Request {
-        Request(Asked::Map)
+        Request(RequestKind::Map)
     }
 
-    /// Statements of the query language, one a line or in angle brackets inside prose.
+    /// Runs statements of the query language, written one to a line or in angle brackets inside
+    /// prose.
     pub fn query(text: impl Into<String>) -> Request {
-        Request(Asked::Query(text.into()))
+        Request(RequestKind::Query(text.into()))
     }
 }
 
@@ -124,14 +89,17 @@ impl Project {
             let mut notes = self.catch_up(store, !options.no_sync)?;
             let snapshot = self.snapshot_for(store, options)?;
             let linker = self.linker(snapshot.as_ref(), options)?;
-            let scratch = (!options.drafts.is_empty())
-                .then(|| tempfile::tempdir_in(&self.index_dir))
-                .transpose();
-            let scratch = scratch.map_err(|cause| Error::io(&self.index_dir, &cause))?;
+            // Drafts are searched in a temporary copy of the saved revision's search index.
+            let scratch = match options.drafts.as_slice() {
+                [] => None,
+                _ => Some((self.summaries.snapshot(store)?, self.storage.temporary_dir()?)),
+            };
             let opened = OnceCell::new();
             let open = || match &scratch {
-                None => self.search_index(snapshot.as_ref()),
-                Some(scratch) => self.draft_search_index(store, snapshot.as_ref(), scratch.path()),
+                None => self.vectors.search_index(snapshot.as_ref()),
+                Some((saved, dir)) => {
+                    self.vectors.draft_search_index(saved.as_ref(), snapshot.as_ref(), dir.path())
+                }
             };
             let search_index = || match opened.get() {
                 Some(index) => Ok(index),
@@ -139,7 +107,7 @@ impl Project {
             };
             let changes = |since: Since| {
                 let (mut changes, _) = self.read_changes(snapshot.head(), since)?;
-                // A file that is gone may have been private.
+                // A model is not told of deleted files, since they may have been private.
                 changes.retain(|change| {
                     options.audience == Audience::User
                         || linker.graph.at_path(&change.path).is_some()
@@ -158,18 +126,14 @@ impl Project {
                 }
             }
             let whole = parts.iter_mut().flatten().filter(|part| part.shape == Shape::Whole);
-            self.memories().add_memories(whole.flat_map(|part| &mut part.results), &linker);
+            self.memories().attach(whole.flat_map(|part| &mut part.results), &linker);
             let has_searched = statements
                 .iter()
                 .flatten()
                 .any(|statement| matches!(statement.source, Source::Search { .. }));
-            notes.extend(
-                opened
-                    .get()
-                    .filter(|_| has_searched)
-                    .into_iter()
-                    .flat_map(|index| self.search_notes(index)),
-            );
+            if has_searched && let Some(index) = opened.get() {
+                notes.extend(index.notes());
+            }
             let is_about_links = |part: &Part| matches!(part.shape, Shape::Users | Shape::Impact);
             if parts.iter().flatten().any(|part| part.total == 0 || is_about_links(part)) {
                 let is_sweeping = |part: &Part| {
@@ -186,11 +150,13 @@ impl Project {
         })
     }
 
-    /// An answer as text, the same for every front end.
+    /// Renders an answer as text, in the same way for every front end.
     pub fn render(&self, answer: &Answer, options: TextOptions) -> Result<String> {
         self.views.answer(answer, options)
     }
 
+    /// Turns a request into statements. A statement that does not parse is an inner error, so that
+    /// the others are still answered.
     fn statements(
         &self,
         request: &Request,
@@ -209,52 +175,45 @@ impl Project {
         };
         let get = |handle: &str| Source::Get(self.handle(handle));
         let mut statements = match &request.0 {
-            Asked::Search { words, .. } if words.trim().is_empty() => {
+            RequestKind::Search { words, .. } if words.trim().is_empty() => {
                 return Err(Error::new("bad-argument", "there is nothing to search for")
                     .hint("give a name or some words"));
             }
-            Asked::Search { words, kinds, paths } => one(
+            RequestKind::Search { words, kinds, paths } => one(
                 Source::Search { words: words.clone(), kinds: kinds.clone(), paths: paths.clone() },
                 Vec::new(),
             ),
-            Asked::Show(handle) => one(get(handle), Vec::new()),
-            Asked::Refs(handle) => one(get(handle), vec![Step::UsedBy(None)]),
-            Asked::Impact(handle) => one(get(handle), vec![Step::Impact]),
-            Asked::Map => one(Source::All, vec![Step::View("map".into())]),
-            Asked::Query(text) => query::statements(text)
+            RequestKind::Show(handle) => one(get(handle), Vec::new()),
+            RequestKind::Refs(handle) => one(get(handle), vec![Step::UsedBy(None)]),
+            RequestKind::Impact(handle) => one(get(handle), vec![Step::Impact]),
+            RequestKind::Map => one(Source::All, vec![Step::View("map".into())]),
+            RequestKind::Query(text) => query::statements(text)
                 .iter()
                 .map(|statement| Ok(query::parse(statement, &views)?))
                 .collect(),
         };
         if statements.is_empty() || statements.len() > MAX_STATEMENTS {
-            let hint = "write one a line, as in `by_name(\"Card\") | used_by`";
-            return Err(Error::new(
-                "bad-query",
-                format!(
-                    "a query has from 1 to {MAX_STATEMENTS} statements, and this has {}",
-                    statements.len()
-                ),
-            )
-            .hint(hint));
+            let count = statements.len();
+            let message =
+                format!("a query has from 1 to {MAX_STATEMENTS} statements, and this has {count}");
+            return Err(Error::new("bad-query", message)
+                .hint("write one a line, as in `by_name(\"Card\") | used_by`"));
         }
         for statement in statements.iter_mut().flatten() {
-            if view_of(statement, options)
-                .map(|view| self.views.needs(view))
-                .transpose()?
-                .is_some_and(|needs| needs.references)
+            if let Some(view) = view_of(statement, options)
+                && self.views.needs(view)?.references
             {
-                let before_limit =
-                    statement.steps.iter().rposition(|step| matches!(step, Step::Limit(_)));
-                statement
-                    .steps
-                    .insert(before_limit.unwrap_or(statement.steps.len()), Step::MostReferenced);
+                let steps = &mut statement.steps;
+                let limit = steps.iter().rposition(|step| matches!(step, Step::Limit(_)));
+                steps.insert(limit.unwrap_or(steps.len()), Step::MostReferenced);
             }
         }
         Ok(statements)
     }
 
-    /// The one record that a handle names. A table is also named by its file, where it is alone there.
-    pub(crate) fn only_match(
+    /// Returns the one record that `handle` names, and an error if it names none or several. A
+    /// file's path also names a table that is alone in that file.
+    pub(super) fn only_match(
         &self,
         handle: &str,
         kind: Option<Kind>,
@@ -291,7 +250,8 @@ impl Project {
         }
     }
 
-    /// A handle whose path may be absolute or start at the current folder.
+    /// Rewrites a handle whose path is absolute, or starts at the current folder, to start at the
+    /// root.
     fn handle(&self, typed: &str) -> String {
         let (path, rest) = typed.find('#').map_or((typed, ""), |at| typed.split_at(at));
         let looks_like_path = path.contains(['/', '\\', '.']);
@@ -307,7 +267,7 @@ impl Project {
         options: &AskOptions,
         is_titled: bool,
     ) -> Result<Vec<Part>> {
-        let page = Page { offset: options.offset, limit: options.limit };
+        let page = options.page();
         let outcomes = query::run(statement, context, page).map_err(|error| match &error {
             RunError::NoMatch(handle) => {
                 self.explain_no_match(&handle.clone(), error.into(), context)
@@ -344,14 +304,15 @@ impl Project {
         } else {
             "the nearest names are:"
         };
-        answer::blind_spots(context.linker, false)
-            .iter()
-            .for_each(|note| error.message.extend(["\n! ", note]));
+        for note in answer::blind_spots(context.linker, false) {
+            error.message += &format!("\n! {note}");
+        }
         error.hint(hint)
     }
 }
 
-/// The statement's own view comes before the one for the whole request.
+/// Returns the view for a statement. A view written in the statement wins over the view in
+/// `options`, which in turn wins over the built-in view of `map`.
 fn view_of<'a>(statement: &'a Statement, options: &'a AskOptions) -> Option<&'a str> {
     let own = statement
         .steps

@@ -13,8 +13,8 @@ use super::{Options, locate};
 use crate::util::error::{Error, Result};
 
 const SERVER: &str = "percept";
-/// The variables that the server heeds. Codex passes on only a few of its own choice, and those
-/// named in `env_vars`.
+/// The environment variables that the server reads. Codex passes on only a few variables of its own
+/// choice, and those named in `env_vars`.
 const VARIABLES: &str = "
     PERCEPT_CONFIG PERCEPT_INDEX_DIR PERCEPT_DATA_DIR PERCEPT_CACHE_DIR PERCEPT_AGENT
     PERCEPT_STORE PERCEPT_WORKSPACE PERCEPT_SUMMARY_CACHE
@@ -25,14 +25,18 @@ const VARIABLES: &str = "
     SSL_CERT_FILE SSL_CERT_DIR P4CONFIG
     XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME APPDATA LOCALAPPDATA SYSTEMROOT";
 
-/// A coding agent that can be told of the MCP server. It is parsed from `claude`, `cursor`, `codex` or `vscode`.
+/// A coding agent with which the MCP server can be registered. It is parsed from `claude`,
+/// `cursor`, `codex` or `vscode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum CodingAgent {
+    /// Claude Code, which reads `.mcp.json`.
     ClaudeCode,
+    /// Cursor, which reads `.cursor/mcp.json`.
     Cursor,
+    /// Codex, which reads `.codex/config.toml`.
     Codex,
+    /// Visual Studio Code, which reads `.vscode/mcp.json`.
     VsCode,
 }
 
@@ -50,11 +54,11 @@ impl FromStr for CodingAgent {
     }
 }
 
-/// Adds the server to the agent's file in the project's root. Gives that file, and whether it was
-/// changed: the rest of it stays as it is, comments included, and so does a server of our name that
-/// is already there, except that Codex's gets `env_vars` if it has none.
+/// Adds the MCP server to the agent's settings file in the project's root. Returns that file, and
+/// whether it was changed. The rest of the file stays as it is, including comments. So does an
+/// existing server named `percept`, except that for Codex it gets `env_vars` if it has none.
 pub fn register(options: &Options, agent: CodingAgent) -> Result<(PathBuf, bool)> {
-    let root = locate::root(options.root.as_deref(), &options.listener)?;
+    let root = locate::find_root(options, false)?.dir;
     // These files are shared through version control, so they hold no path of one machine.
     let (name, list, arguments): (_, _, &[&str]) = match agent {
         CodingAgent::ClaudeCode => (".mcp.json", "mcpServers", &["mcp"]),
@@ -85,7 +89,7 @@ pub fn register(options: &Options, agent: CodingAgent) -> Result<(PathBuf, bool)
     Ok((file, true))
 }
 
-/// `None` where the server is there already.
+/// The new text of a settings file, or `None` if the file has the server already.
 type Merged = std::result::Result<Option<String>, String>;
 
 fn merge_json(text: &str, list: &str, arguments: &[&str]) -> Merged {
@@ -109,9 +113,9 @@ fn merge_json(text: &str, list: &str, arguments: &[&str]) -> Merged {
 fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
     let mut document: DocumentMut =
         text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
-    let mut headless = Table::new();
-    headless.set_implicit(true);
-    let servers = document.entry(list).or_insert(Item::Table(headless)).as_table_like_mut();
+    let mut implicit = Table::new();
+    implicit.set_implicit(true);
+    let servers = document.entry(list).or_insert(Item::Table(implicit)).as_table_like_mut();
     let servers = servers.ok_or_else(|| format!("`{list}` should be a table"))?;
     let server = [
         ("command", toml_edit::value(SERVER)),
@@ -141,7 +145,8 @@ fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
     }))
 }
 
-/// In one step, and with the permissions that it had, since it may hold other servers' keys.
+/// Replaces a file's text in one atomic step. The file keeps its permissions, since it may hold
+/// other servers' keys.
 fn replace(file: &Path, text: &str) -> io::Result<()> {
     let folder = file.parent().unwrap_or(file);
     fs::create_dir_all(folder)?;

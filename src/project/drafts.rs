@@ -1,12 +1,12 @@
-//! Changes to files that queries can see before they are written.
+//! Pending changes to files: lets queries see them before they are written, and writes them through
+//! a journal, so that an edit is atomic and can be undone.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{AskOptions, Audience, Project, Strictness, locate};
 use crate::edit::{self, Changeset, Journal, Place, Text};
-use crate::link::Linker;
 use crate::record::{Problem, path};
-use crate::store::{Layered, Snapshot, Store};
 use crate::sync::{draft_file, draft_folder};
 use crate::util::error::{Error, Result};
 
@@ -14,22 +14,25 @@ const JOURNAL_FILE: &str = "edit-journal";
 const UNDO_FILE: &str = "last-edit";
 
 impl Project {
-    /// Restores the files of the last edit or applied run, unless they have changed since. Gives their paths.
+    /// Restores the files of the last edit or applied run, unless they have changed since. Returns
+    /// their paths.
     pub fn undo_edit(&self) -> Result<Vec<String>> {
         self.with_journal(|journal| journal.undo())
     }
 
+    /// Writes all of the changes to disk, or none of them.
     pub(crate) fn write_files(&self, changes: &Changeset) -> Result<()> {
         self.with_journal(|journal| journal.write(changes))
     }
 
-    /// Deals with a write that a killed process left unfinished. Gives what the user has to know.
+    /// Cleans up after a write that a killed process left unfinished. Returns what the user has to
+    /// know about that.
     pub(super) fn recover_edit(&self) -> Option<String> {
-        if !self.index_dir.join(JOURNAL_FILE).exists() {
+        if !self.storage.index_dir.join(JOURNAL_FILE).exists() {
             return None;
         }
         self.journal().and_then(|journal| journal.recover()).unwrap_or_else(|error| {
-            Some([error.message].into_iter().chain(error.hint).collect::<Vec<_>>().join("; "))
+            Some(error.message + &error.hint.map(|hint| format!("; {hint}")).unwrap_or_default())
         })
     }
 
@@ -40,18 +43,18 @@ impl Project {
     }
 
     fn journal(&self) -> Result<Journal<'_>> {
-        let undo_file = self.kept_file()?.with_file_name(UNDO_FILE);
+        let undo_file = self.storage.kept_dir.required()?.join(UNDO_FILE);
         Journal::lock(
-            self.index_dir.join(JOURNAL_FILE),
+            self.storage.index_dir.join(JOURNAL_FILE),
             undo_file,
             Box::new(|path| self.place_of(path)),
         )
     }
 
-    /// Options with which a request sees the project as if the changes were on disk.
+    /// Returns options with which a request sees the project as if `changes` were on disk.
     pub(crate) fn seeing(&self, changes: &Changeset) -> AskOptions {
         let mut drafts = Vec::new();
-        let mut folders = std::collections::BTreeSet::new();
+        let mut folders = BTreeSet::new();
         for file in changes.files() {
             drafts.push(Arc::new(draft_file(&self.extractors, &file.path, &file.new.0)));
             folders.extend(
@@ -65,59 +68,32 @@ impl Project {
         AskOptions { drafts, ..AskOptions::default() }
     }
 
-    /// The newest revision with its summaries, and any drafts over it.
-    pub(super) fn snapshot_for(
-        &self,
-        store: &dyn Store,
-        options: &AskOptions,
-    ) -> Result<Box<dyn Snapshot>> {
-        let base = self.snapshot(store)?;
-        Ok(if options.drafts.is_empty() {
-            base
-        } else {
-            Box::new(Layered::new(base, &options.drafts)?)
-        })
-    }
-
-    /// Catches up, and lets `work` follow the links of one revision.
-    pub(crate) fn look<T>(
-        &self,
-        options: &AskOptions,
-        work: impl Fn(&Linker<'_>) -> Result<T>,
-    ) -> Result<T> {
-        self.with_store(!options.no_sync, |store| {
-            self.catch_up(store, !options.no_sync)?;
-            let snapshot = self.snapshot_for(store, options)?;
-            let linker = self.linker(snapshot.as_ref(), options)?;
-            let outcome = work(&linker);
-            linker.graph.finish()?;
-            outcome
-        })
-    }
-
+    /// Resolves a typed path to a file that may be edited. Percept's own index, data and config are
+    /// refused.
     pub(crate) fn place_of(&self, typed: &str) -> Result<Place> {
-        if !self.is_checkout {
+        if !self.storage.root.is_checkout {
             return Err(Error::new("refused-path", "there is no checkout here, only a store")
                 .hint("name one with -C DIR"));
         }
         let config = locate::user_config_file().and_then(|file| std::path::absolute(file).ok());
-        let own =
-            [Some(self.index_dir.clone()), locate::user_views_dir(), locate::data_dir(), config]
-                .into_iter()
-                .flatten();
-        let own = own
+        let index_dir = Some(self.storage.index_dir.clone());
+        let reserved: Vec<_> = [index_dir, locate::user_views_dir(), locate::data_dir(), config]
+            .into_iter()
+            .flatten()
             .map(|place| dunce::canonicalize(&place).unwrap_or(place))
-            .filter(|place| !self.root.starts_with(place));
-        Place::of(typed, &self.scanner, &own.collect::<Vec<_>>())
+            .filter(|place| !self.root().starts_with(place))
+            .collect();
+        Place::of(typed, &self.scanner, &reserved)
     }
 
-    /// `None` for a file that is neither among the changes nor on disk.
+    /// Returns a file's pending bytes, or else its bytes on disk, or `None` if it has neither.
     pub(crate) fn bytes_at(&self, place: &Place, changes: &Changeset) -> Result<Option<Vec<u8>>> {
         changes
             .get(&place.path)
-            .map_or_else(|| edit::read(&place.on_disk), |staged| Ok(Some(staged.to_vec())))
+            .map_or_else(|| edit::read(&place.on_disk), |pending| Ok(Some(pending.to_vec())))
     }
 
+    /// Decodes a file's bytes for editing.
     pub(crate) fn text_of(&self, place: &Place, bytes: &[u8]) -> Result<Text> {
         let is_table = ["csv", "tsv", "tab"]
             .contains(&path::extension(&place.path).to_ascii_lowercase().as_str());
@@ -126,18 +102,21 @@ impl Project {
             .map_err(|cause| edit::refused(format!("{}: {cause}", place.path)))
     }
 
-    /// The bytes of a new text file: UTF-8, unless a glob in the settings names its encoding.
+    /// Encodes the text of a new file as UTF-8, unless a glob in the settings names another
+    /// encoding.
     pub(crate) fn encode_new(&self, place: &Place, text: &str) -> Result<Vec<u8>> {
         Text::decode(b"", self.extractors.encoding_of(&place.path))
             .and_then(|empty| empty.encode(text))
             .map_err(|cause| edit::refused(format!("{}: {cause}", place.path)))
     }
 
+    /// Returns the changes as a diff.
     pub(crate) fn diff(&self, changes: &Changeset) -> String {
         changes.diff(|path| self.extractors.encoding_of(path))
     }
 
-    /// What `check` would find after the changes and does not find now, and where their own files do not parse.
+    /// Returns the problems that `check` would find after the changes and does not find now,
+    /// including new syntax errors in the changed files.
     pub(crate) fn new_problems(
         &self,
         changes: &Changeset,
@@ -147,11 +126,9 @@ impl Project {
             return Ok(Vec::new());
         }
         let problems = |options: AskOptions| {
-            let options = AskOptions { audience, ..options };
-            let mut all = self
-                .check(Strictness::Normal, &AskOptions { limit: Some(0), ..options.clone() })?
-                .results;
-            all.extend(self.look(&options, |linker| {
+            let options = AskOptions { audience, limit: Some(0), ..options };
+            let mut all = self.check(Strictness::Normal, &options)?.results;
+            all.extend(self.with_linker(&options, |linker| {
                 let files =
                     changes.files().iter().filter_map(|file| linker.graph.at_path(&file.path));
                 let own = files.flat_map(|file| file.file().problems.clone());
@@ -159,10 +136,10 @@ impl Project {
             })?);
             Ok::<_, Error>(all)
         };
-        let (before, mut after) =
-            (problems(AskOptions::default())?, problems(self.seeing(changes))?);
+        let before = problems(AskOptions::default())?;
+        let mut after = problems(self.seeing(changes))?;
         after.retain(|new| {
-            !before.iter().any(|old| (&old.path, &old.message) == (&new.path, &new.message))
+            !before.iter().any(|old| old.path == new.path && old.message == new.message)
         });
         Ok(after)
     }

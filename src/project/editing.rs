@@ -1,4 +1,4 @@
-//! Edits the rows of tables, with what the twin knows of their keys and links.
+//! Edits the rows of tables, and checks the edits against the keys and links in the index.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::{AskOptions, Audience, Project};
 use crate::edit::{CellChange, Changeset, Edit, FileEditor, Spot, needs_force, refused};
-use crate::link::{Linker, Node, Referral, Usage};
+use crate::link::{Linker, Node, Referral};
 use crate::record::{Kind, path};
 use crate::sync::content_hash;
 use crate::util::error::Result;
-use crate::util::text::{counted, one_line, some_of};
+use crate::util::text::{counted, one_line, printable, some_of};
 
 /// How to edit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,8 +20,9 @@ use crate::util::text::{counted, one_line, some_of};
 pub struct EditOptions {
     /// Write the files. Otherwise the edits are only checked and listed.
     pub apply: bool,
-    /// Do what is likely a mistake: delete a row that is referred to, overwrite a formula, go against an inferred type
-    /// or link, or put text that a spreadsheet would run into a text file.
+    /// Allow what is likely a mistake: deleting a row that is referred to, overwriting a formula,
+    /// going against an inferred type or link, or putting text that a spreadsheet would run as a
+    /// formula into a text file.
     pub force: bool,
 }
 
@@ -33,25 +34,29 @@ pub struct EditReport {
     pub applied: bool,
     /// What else the reader should know.
     pub notes: Vec<String>,
-    /// The cells, file by file.
+    /// The changed cells, file by file.
     pub results: Vec<CellChange>,
 }
 
-/// What is known before the files are made anew.
+/// A batch of edits that has been resolved to cells, before any file's new bytes are made.
 #[derive(Default)]
-struct Gathered<'a> {
+struct EditBatch<'a> {
+    /// An editor for each file that is edited, by path.
     editors: BTreeMap<String, FileEditor<'a>>,
-    /// Rows that lose their key.
-    lost: Vec<Node>,
-    /// Each row with a column that is set, or with none where all of it goes.
+    /// The rows that are deleted or get another key.
+    lost_keys: Vec<Node>,
+    /// Each edited row with the column that is set, or with `None` if the row is deleted.
     touched: Vec<(Node, Option<String>)>,
+    /// The new values that refer to other rows.
     referrals: Vec<Referral>,
 }
 
 impl Project {
-    /// Checks edits to tables, and writes all of them or none. Each speaks of the tables as they are before any.
+    /// Checks edits to tables, and writes all of them or none. Every edit refers to the tables as
+    /// they are before the first edit.
     pub fn edit(&self, edits: &[Edit], options: EditOptions) -> Result<EditReport> {
-        let (mut changes, recovered) = (Changeset::default(), self.recover_edit());
+        let recovered = self.recover_edit();
+        let mut changes = Changeset::default();
         let mut report = self.stage_edits(edits, options.force, Audience::User, &mut changes)?;
         report.notes.extend(recovered);
         if options.apply {
@@ -61,7 +66,7 @@ impl Project {
         Ok(report)
     }
 
-    /// After an error `changes` are as they were.
+    /// Checks edits, and adds them to the pending `changes`. An error leaves `changes` as it was.
     pub(crate) fn stage_edits(
         &self,
         edits: &[Edit],
@@ -69,122 +74,71 @@ impl Project {
         audience: Audience,
         changes: &mut Changeset,
     ) -> Result<EditReport> {
-        let (editors, referrals, lost) =
-            self.look(&AskOptions { audience, ..self.seeing(changes) }, |linker| {
-                let mut gathered = Gathered::default();
-                edits.iter().try_for_each(|edit| {
-                    self.gather(edit, linker, changes, force, &mut gathered)
-                })?;
-                gathered.lost.retain(|_| !force);
-                check_unused(&gathered.lost, &gathered.touched, linker)?;
-                Ok((gathered.editors, gathered.referrals, (gathered.lost, gathered.touched)))
-            })?;
-        if audience == Audience::Model && !lost.0.is_empty() {
-            let private = |_| {
-                needs_force("a private file refers to a row that would lose its key".to_owned())
-            };
-            self.look(&self.seeing(changes), |linker| {
-                check_unused(&lost.0, &lost.1, linker).map_err(private)
+        let before = self.seeing(changes);
+        let batch = self.with_linker(&AskOptions { audience, ..before.clone() }, |linker| {
+            let mut batch = EditBatch::default();
+            for edit in edits {
+                batch.add(edit, self, linker, changes, force)?;
+            }
+            if force {
+                batch.lost_keys.clear();
+            }
+            batch.check_keys_unused(linker)?;
+            Ok(batch)
+        })?;
+        if audience == Audience::Model && !batch.lost_keys.is_empty() {
+            // The check above did not see private files, and this error must not name them.
+            self.with_linker(&before, |linker| {
+                batch.check_keys_unused(linker).map_err(|_| {
+                    needs_force("a private file refers to a row that would lose its key".to_owned())
+                })
             })?;
         }
-        let (mut report, mut after) = (EditReport::default(), changes.clone());
-        for (file, editor) in editors {
+        let mut report = EditReport::default();
+        let mut after = changes.clone();
+        for (file, editor) in batch.editors {
             let mut edited = editor.finish()?;
             if audience == Audience::Model {
                 self.check_no_secrets(&file, &edited.old)?;
             }
-            for secrets in [&edited.old, &edited.new]
-                .into_iter()
-                .filter_map(|bytes| self.secrets_of(&file, bytes))
-            {
-                let texts = edited
-                    .cells
-                    .iter_mut()
-                    .flat_map(|cell| [&mut cell.row, &mut cell.old, &mut cell.new]);
+            for bytes in [&edited.old, &edited.new] {
+                let Some(secrets) = self.secrets_of(&file, bytes) else { continue };
+                let cells = edited.cells.iter_mut();
+                let texts = cells.flat_map(|CellChange { row, old, new, .. }| [row, old, new]);
                 texts.chain(&mut edited.notes).for_each(|text| secrets.mask(text));
             }
             after.put(&file, Some(edited.old), edited.new, &lines(&edited.cells));
             report.notes.extend(edited.notes);
             report.results.extend(edited.cells);
         }
-        if !referrals.is_empty() {
-            self.look(&AskOptions { no_sync: true, audience, ..self.seeing(&after) }, |linker| {
-                let binding = referrals.iter().filter(|referral| referral.is_declared || !force);
-                match binding
-                    .filter_map(|referral| Some((referral, linker.dangling(referral)?)))
-                    .next()
-                {
-                    Some((referral, fault)) if referral.is_declared => Err(refused(fault)),
-                    Some((_, fault)) => Err(needs_force(fault + " (the link is inferred)")),
-                    None => Ok(()),
-                }
+        if !batch.referrals.is_empty() {
+            let options = AskOptions { no_sync: true, audience, ..self.seeing(&after) };
+            self.with_linker(&options, |linker| {
+                batch.referrals.iter().try_for_each(|referral| match linker.dangling(referral) {
+                    Some(fault) if referral.is_declared => Err(refused(fault)),
+                    Some(fault) if !force => Err(needs_force(fault + " (the link is inferred)")),
+                    _ => Ok(()),
+                })
             })?;
         }
         *changes = after;
         Ok(report)
     }
 
-    fn gather<'a>(
-        &'a self,
-        edit: &Edit,
-        linker: &Linker<'_>,
-        changes: &Changeset,
-        force: bool,
-        gathered: &mut Gathered<'a>,
-    ) -> Result<()> {
-        let (node, values) = match edit {
-            Edit::Set { row, values } => {
-                (self.only_match(row, Some(Kind::Row), linker)?, values.as_slice())
-            }
-            Edit::Add { table, values } => {
-                (self.only_match(table, Some(Kind::Table), linker)?, values.as_slice())
-            }
-            Edit::Delete { row } => (self.only_match(row, Some(Kind::Row), linker)?, [].as_slice()),
-        };
-        let table = if node.kind == Kind::Table {
-            node.clone()
-        } else {
-            linker.graph.parent(&node).unwrap_or_else(|| node.clone())
-        };
-        let editor = match gathered.editors.entry(node.path.clone()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(self.editor(&node, changes, force)?),
-        };
-        let spot = spot(&node, &table, linker);
-        let columns = match edit {
-            Edit::Set { .. } => editor.set(&spot, values)?,
-            Edit::Add { .. } => editor.add(&spot, values)?,
-            Edit::Delete { .. } => {
-                gathered.lost.push(node.clone());
-                gathered.touched.push((node, None));
-                return editor.delete(&spot);
-            }
-        };
-        for (column, (_, text)) in columns.into_iter().zip(values) {
-            if node.kind == Kind::Row
-                && spot.key.as_ref() == Some(&column)
-                && node.name != text.trim()
-            {
-                gathered.lost.push(node.clone());
-            }
-            gathered.referrals.extend(linker.referral(&table, &column, text));
-            gathered.touched.push((node.clone(), Some(column)));
-        }
-        Ok(())
-    }
-
-    /// For each of these records, its cells row by row, which the index does not keep apart.
-    pub(crate) fn cells_by_row(
+    /// Returns the cells of each record, row by row. A record can span several rows of its sheet,
+    /// which the index does not keep apart, so this reads the file.
+    pub(super) fn cells_by_row(
         &self,
         rows: &[Node],
         table: &Node,
         linker: &Linker<'_>,
     ) -> Result<Vec<Vec<FxHashMap<String, String>>>> {
-        let editor = self.editor(table, &Changeset::default(), false)?;
+        let editor = self.file_editor(table, &Changeset::default(), false)?;
         rows.iter().map(|row| editor.cells_by_row(&spot(row, table, linker))).collect()
     }
 
-    fn editor(&self, node: &Node, changes: &Changeset, force: bool) -> Result<FileEditor<'_>> {
+    /// Opens the file of `node` for editing, unless it has changed since it was indexed.
+    fn file_editor(&self, node: &Node, changes: &Changeset, force: bool) -> Result<FileEditor<'_>> {
         let changed =
             || refused(format!("{} has changed since it was indexed", node.path)).hint("try again");
         let bytes = self.bytes_at(&self.place_of(&node.path)?, changes)?.ok_or_else(changed)?;
@@ -194,10 +148,89 @@ impl Project {
     }
 }
 
+impl<'a> EditBatch<'a> {
+    /// Finds the row or table that `edit` names, and passes the edit to its file's editor.
+    fn add(
+        &mut self,
+        edit: &Edit,
+        project: &'a Project,
+        linker: &Linker<'_>,
+        changes: &Changeset,
+        force: bool,
+    ) -> Result<()> {
+        let (handle, kind) = match edit {
+            Edit::Set { row, .. } | Edit::Delete { row } => (row, Kind::Row),
+            Edit::Add { table, .. } => (table, Kind::Table),
+        };
+        let node = project.only_match(handle, Some(kind), linker)?;
+        let is_row = kind == Kind::Row;
+        let table = linker.graph.parent(&node).filter(|_| is_row).unwrap_or(node.clone());
+        let editor = match self.editors.entry(node.path.clone()) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(project.file_editor(&node, changes, force)?),
+        };
+        let spot = spot(&node, &table, linker);
+        let (columns, values) = match edit {
+            Edit::Set { values, .. } => (editor.set(&spot, values)?, values),
+            Edit::Add { values, .. } => (editor.add(&spot, values)?, values),
+            Edit::Delete { .. } => {
+                self.lost_keys.push(node.clone());
+                self.touched.push((node, None));
+                return editor.delete(&spot);
+            }
+        };
+        for (column, (_, text)) in columns.into_iter().zip(values) {
+            if is_row && spot.key.as_ref() == Some(&column) && node.name != text.trim() {
+                self.lost_keys.push(node.clone());
+            }
+            self.referrals.extend(linker.referral(&table, &column, text));
+            self.touched.push((node.clone(), Some(column)));
+        }
+        Ok(())
+    }
+
+    /// Refuses to take its key from a row that is, or may be, in use. A use that the same batch
+    /// removes does not count.
+    fn check_keys_unused(&self, linker: &Linker<'_>) -> Result<()> {
+        let rows = &self.lost_keys;
+        let refuse = |row: &Node, reason| Err(needs_force(format!("{} is {reason}", row.label())));
+        for row in rows {
+            let mut names = Vec::new();
+            for user in linker.used_by(row).certain {
+                let is_removed = user.links.iter().all(|link| {
+                    self.touched.iter().any(|(node, column)| {
+                        *node == user.node && (column.is_none() || *column == link.via)
+                    })
+                });
+                if !is_removed {
+                    let file = path::file_name(&user.node.path);
+                    names.push(format!("{} ({file})", linker.label(&user.node)));
+                }
+            }
+            if !names.is_empty() {
+                return refuse(row, format!("referred to by {}", some_of(&names, 5)));
+            }
+        }
+        let unreadable: Vec<_> =
+            linker.unsearchable_files().into_iter().map(|file| file.path).collect();
+        for (row, users) in rows.iter().zip(linker.named_in_unparsed(rows)) {
+            let files: Vec<_> = users.iter().map(|user| &user.node.path).collect();
+            if !files.is_empty() {
+                let files = some_of(&files, 5);
+                return refuse(row, format!("possibly used: its key stands in {files}"));
+            } else if !unreadable.is_empty() {
+                let files = some_of(&unreadable, 3);
+                return refuse(row, format!("possibly used by {files}, which cannot be read"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Says where `node`, which is `table` or one of its rows, lies in its file.
 fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> Spot {
-    let following = (node.ordinal() + 1..node.file().record_count())
-        .map_while(|ordinal| linker.graph.node((node.version(), ordinal)));
-    let next = following
+    let next_row = (node.ordinal() + 1..node.file().record_count())
+        .map_while(|ordinal| linker.graph.node((node.version(), ordinal)))
         .take_while(|next| next.parent_ordinal == Some(table.ordinal()))
         .find(|next| next.kind == Kind::Row);
     Spot {
@@ -206,71 +239,21 @@ fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> Spot {
         key: table.fields.text("key").map(String::from),
         label: node.label(),
         at: node.at.clone(),
-        next_at: next.and_then(|next| next.at.clone()),
+        next_at: next_row.and_then(|next| next.at.clone()),
     }
-}
-
-/// Refuses to take a key from a row that is, or may be, in use. A use that the same edits take away does not count.
-fn check_unused(
-    rows: &[Node],
-    touched: &[(Node, Option<String>)],
-    linker: &Linker<'_>,
-) -> Result<()> {
-    for row in rows {
-        let mut users = linker.used_by(row).certain;
-        users.retain(|user| {
-            let goes = |via: &Option<String>| {
-                touched
-                    .iter()
-                    .any(|(node, column)| *node == user.node && (column.is_none() || column == via))
-            };
-            !user.links.iter().all(|link| goes(&link.via))
-        });
-        let name = |user: &Usage| {
-            format!("{} ({})", linker.label(&user.node), path::file_name(&user.node.path))
-        };
-        let names: Vec<String> = users.iter().map(name).collect();
-        if !names.is_empty() {
-            return Err(needs_force(format!(
-                "{} is referred to by {}",
-                row.label(),
-                some_of(&names, 5)
-            )));
-        }
-    }
-    let hiding: Vec<String> =
-        linker.unsearchable_files().into_iter().map(|file| file.path).collect();
-    for (row, users) in rows.iter().zip(linker.named_in_unparsed(rows)) {
-        let files: Vec<&str> = users.iter().map(|user| user.node.path.as_str()).collect();
-        if !files.is_empty() {
-            let message = format!(
-                "{} is possibly used: its key stands in {}",
-                row.label(),
-                some_of(&files, 5)
-            );
-            return Err(needs_force(message));
-        } else if !hiding.is_empty() {
-            let message = format!(
-                "{} is possibly used by {}, which cannot be read",
-                row.label(),
-                some_of(&hiding, 3)
-            );
-            return Err(needs_force(message));
-        }
-    }
-    Ok(())
 }
 
 impl EditReport {
+    /// Returns a line for each cell under its file's path, followed by the notes.
     pub(crate) fn describe_cells(&self) -> String {
-        let files = self
-            .results
+        self.results
             .chunk_by(|a, b| a.path == b.path)
-            .map(|cells| format!("{}\n{}", cells[0].path, lines(cells)));
-        files.chain(self.notes.iter().map(|note| format!("! {note}\n"))).collect()
+            .map(|cells| format!("{}\n{}", cells[0].path, lines(cells)))
+            .chain(self.notes.iter().map(|note| format!("! {note}\n")))
+            .collect()
     }
 
-    /// A line for each cell, under its file.
+    /// Returns a line for each cell under its file's path, and says whether they were written.
     pub fn describe(&self) -> String {
         let count = counted(self.results.len(), "cell");
         let end = match self.applied {
@@ -278,7 +261,7 @@ impl EditReport {
             true => format!("Wrote {count}. `percept edit --undo` takes that back.\n"),
             false => format!("{count} would change. Nothing is written without --apply.\n"),
         };
-        crate::printable(&(self.describe_cells() + &end))
+        printable(&(self.describe_cells() + &end))
     }
 }
 

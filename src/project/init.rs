@@ -10,10 +10,10 @@ use crate::util::error::{Error, Result};
 
 const TEMPLATE: &str = include_str!("percept.toml");
 
-/// Writes a commented `percept.toml` in the project's root. Gives its path, and whether it is new: one that is
-/// already there is left as it is.
+/// Writes a commented `percept.toml` in the project's root. Returns its path, and whether it is
+/// new. An existing file is left as it is.
 pub fn init(options: &Options) -> Result<(PathBuf, bool)> {
-    let file = locate::root(options.root.as_deref(), &options.listener)?.join(PROJECT_FILE);
+    let file = locate::find_root(options, false)?.dir.join(PROJECT_FILE);
     match File::create_new(&file).and_then(|mut made| made.write_all(TEMPLATE.as_bytes())) {
         Ok(()) => Ok((file, true)),
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok((file, false)),

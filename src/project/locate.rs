@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use etcetera::BaseStrategy;
+use etcetera::{BaseStrategy, choose_base_strategy};
 
-use super::Listener;
+use super::Options;
 use crate::config::{PROJECT_FILE, ProjectConfig, UserConfig};
 use crate::extract::Extractors;
 use crate::record::path;
 use crate::sync::scan::{Mount, Scanner};
 use crate::util::error::{Error, Result};
 
+/// The folder in a project's root that holds the index by default.
 pub const OWN_FOLDER: &str = ".percept";
 const ROOT_MARKERS: [&str; 8] = [
     "project.godot",
@@ -27,19 +28,19 @@ const ROOT_MARKERS: [&str; 8] = [
 const PERFORCE_MARKERS: [&str; 5] =
     [".p4config", "p4config.txt", ".p4ignore", ".p4ignore.txt", "p4ignore.txt"];
 
+/// A project's folder.
 #[derive(Clone)]
 pub struct Root {
+    /// The absolute path, with links resolved.
     pub dir: PathBuf,
-    /// False for a folder that nothing marks as a project, from which a studio's store is read.
+    /// False for a folder that nothing marks as a project, from which a MongoDB store is only read.
     pub is_checkout: bool,
 }
 
-pub fn root(given: Option<&Path>, listener: &Listener) -> Result<PathBuf> {
-    Ok(find_root(given, false, listener)?.dir)
-}
-
-pub fn find_root(given: Option<&Path>, has_studio: bool, listener: &Listener) -> Result<Root> {
-    if let Some(given) = given {
+/// Returns the root that the options give, or else searches from the current folder upward. With
+/// `has_server`, finding no project is fine, since the index is read from MongoDB.
+pub fn find_root(options: &Options, has_server: bool) -> Result<Root> {
+    if let Some(given) = &options.root {
         let dir = folder(given).map_err(|error| error.hint("-C takes the folder of a project"))?;
         return Ok(Root { dir, is_checkout: true });
     }
@@ -54,49 +55,67 @@ pub fn find_root(given: Option<&Path>, has_studio: bool, listener: &Listener) ->
     };
     let is_ours = |dir: &Path| dir.join(PROJECT_FILE).is_file() || dir.join(OWN_FOLDER).is_dir();
     let is_project = |dir: &Path| {
-        let mut entries = dir.read_dir().into_iter().flatten().flatten();
         ROOT_MARKERS.iter().any(|marker| dir.join(marker).exists())
-            || entries
-                .any(|entry| entry.path().extension().is_some_and(|ending| ending == "uproject"))
+            || entries(dir).any(|entry| entry.extension().is_some_and(|found| found == "uproject"))
     };
-    // A checkout that the project around it leaves out, such as a git worktree, is a project of its own.
+    // A checkout that the project around it does not index, such as a git worktree, is a project
+    // of its own.
     let ours = nearest(&is_ours, None).filter(|outer| {
         nearest(&is_project, Some(outer)).is_none_or(|inner| is_indexed_by(outer, inner))
     });
+    let shown = current.display();
     match ours.or_else(|| nearest(&is_project, None)) {
         Some(root) => Ok(Root { dir: root.to_owned(), is_checkout: true }),
-        None if has_studio => {
-            let dir = if is_too_wide(&current) { made(&needed_cache_dir()?.join("no-checkout"))? } else { current };
-            Ok(Root { dir, is_checkout: false })
-        }
+        None if has_server && is_too_wide(&current) => Ok(Root {
+            dir: create(&required_cache_dir()?.join("no-checkout"))?,
+            is_checkout: false,
+        }),
+        None if has_server => Ok(Root { dir: current, is_checkout: false }),
         None if is_too_wide(&current) => {
-            Err(Error::new("no-project", format!("{} is too wide to be taken for a project", current.display()))
-                .hint("go to a project's folder or name one with -C DIR; `-C .` indexes this one all the same"))
+            let message = format!("{shown} is too wide to be taken for a project");
+            Err(Error::new("no-project", message).hint(
+                "go to a project's folder or name one with -C DIR; `-C .` indexes this one all the \
+                 same",
+            ))
         }
         None => {
-            listener
-                .warn(&format!("no project was found above, so the root is the current folder, {}", current.display()));
+            options.listener.warn(&format!(
+                "no project was found above, so the root is the current folder, {shown}"
+            ));
             Ok(Root { dir: current, is_checkout: true })
         }
     }
 }
 
+/// Returns whether the project at `root` indexes the folder `inner`.
 fn is_indexed_by(root: &Path, inner: &Path) -> bool {
-    let Some(path) = inner
-        .strip_prefix(root)
-        .ok()
-        .and_then(|rest| path::join("", &rest.to_string_lossy()))
-        .filter(|path| !path.is_empty())
-    else {
-        return true;
+    let exclusion = || {
+        let path = path::join("", &inner.strip_prefix(root).ok()?.to_string_lossy())
+            .filter(|path| !path.is_empty())?;
+        // Invalid settings are reported later, when the project is opened.
+        let (config, _) = ProjectConfig::load(root).ok()?;
+        Scanner::new(root, Vec::new(), &config.scan, root).ok()?.exclusion(&path).ok()?
     };
-    // Wrong settings are reported when the project is opened.
-    let scanner = ProjectConfig::load(root)
-        .ok()
-        .and_then(|(config, _)| Scanner::new(root, Vec::new(), &config.scan, root).ok());
-    !scanner.is_some_and(|scanner| matches!(scanner.exclusion(&path), Ok(Some(_))))
+    exclusion().is_none()
 }
 
+/// Returns the paths of a folder's entries, or nothing if the folder cannot be read.
+pub fn entries(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Returns the last part of a folder's path.
+pub fn folder_name(dir: &Path) -> String {
+    dir.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+/// Returns `NAME-HASH` for a folder, where the hash is of the folder's path and `suffix`.
+pub fn hashed_name(dir: &Path, suffix: &str) -> String {
+    let hash = blake3::hash(&[dir.as_os_str().as_encoded_bytes(), suffix.as_bytes()].concat());
+    format!("{}-{}", folder_name(dir), &hash.to_hex()[..12])
+}
+
+/// Resolves `path`, which must be an existing folder.
 fn folder(path: &Path) -> Result<PathBuf> {
     match dunce::canonicalize(path) {
         Ok(real) if real.is_dir() => Ok(real),
@@ -105,22 +124,18 @@ fn folder(path: &Path) -> Result<PathBuf> {
     }
 }
 
-/// A mount that is `given` overrules one of the same name in the user's config.
+/// Returns the project's mounts. A mount that is `given` overrules a mount of the same name in the
+/// user's config.
 pub fn mounts(root: &Path, user: &UserConfig, given: Vec<(String, PathBuf)>) -> Result<Vec<Mount>> {
     let configured = user.for_root(root).into_iter().flat_map(|settings| &settings.mounts);
     let by_name: BTreeMap<String, PathBuf> =
         configured.map(|(name, dir)| (name.clone(), root.join(dir))).chain(given).collect();
     let mount = |(name, dir): (String, PathBuf)| {
-        if name.is_empty()
-            || !name
-                .chars()
-                .all(|character| character.is_alphanumeric() || "_-".contains(character))
-        {
-            return Err(Error::new(
-                "bad-argument",
-                format!("`{name}` cannot be the name of a mount"),
-            )
-            .hint("use letters, digits, `_` and `-`"));
+        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+            let message = format!("`{name}` cannot be the name of a mount");
+            return Err(
+                Error::new("bad-argument", message).hint("use letters, digits, `_` and `-`")
+            );
         }
         let dir = folder(&dir).map_err(|error| Error {
             message: format!("the mount `{name}`: {}", error.message),
@@ -131,12 +146,9 @@ pub fn mounts(root: &Path, user: &UserConfig, given: Vec<(String, PathBuf)>) -> 
     by_name.into_iter().map(mount).collect()
 }
 
-/// Adds the user's readers for this project. A script that one names is part of it, so editing that reindexes.
-pub fn with_readers(
-    mut extractors: Extractors,
-    root: &Path,
-    user: &UserConfig,
-) -> Result<Extractors> {
+/// Adds the user's external readers for this project. A script that a reader's command names counts
+/// as part of the reader, so editing the script causes a reindex.
+pub fn add_readers(extractors: &mut Extractors, root: &Path, user: &UserConfig) -> Result<()> {
     for reader in user.for_root(root).into_iter().flat_map(|settings| &settings.readers) {
         let is_small = |file: &PathBuf| {
             file.metadata().is_ok_and(|found| found.is_file() && found.len() < 1 << 20)
@@ -156,64 +168,60 @@ pub fn with_readers(
             )
         })?;
     }
-    Ok(extractors)
+    Ok(())
 }
 
+/// Returns the path of the user's config file, which need not exist.
 pub fn user_config_file() -> Option<PathBuf> {
-    let default = || {
-        Some(
-            etcetera::choose_base_strategy().ok()?.config_dir().join("percept").join("config.toml"),
-        )
-    };
-    env::var_os("PERCEPT_CONFIG")
-        .filter(|file| !file.is_empty())
-        .map(PathBuf::from)
-        .or_else(default)
+    path_from_env("PERCEPT_CONFIG").or_else(|| {
+        Some(choose_base_strategy().ok()?.config_dir().join("percept").join("config.toml"))
+    })
 }
 
-/// Where the user may keep prompts of their own for the agent layer.
+/// Returns the folder where the user may keep their own prompts for the agent layer.
 pub fn user_views_dir() -> Option<PathBuf> {
     Some(user_config_file()?.with_file_name("views"))
 }
 
-/// Where kept data lies by default, out of reach of `git clean`.
+/// Returns the default folder for kept data, which is out of reach of `git clean`.
 pub fn data_dir() -> Option<PathBuf> {
-    let default = || Some(etcetera::choose_base_strategy().ok()?.data_dir().join("percept"));
-    env::var_os("PERCEPT_DATA_DIR")
-        .filter(|dir| !dir.is_empty())
-        .map(PathBuf::from)
-        .or_else(default)
+    path_from_env("PERCEPT_DATA_DIR")
+        .or_else(|| Some(choose_base_strategy().ok()?.data_dir().join("percept")))
 }
 
+/// Returns the folder for downloaded models, and for indexes that cannot be in their project.
 pub fn cache_dir() -> Option<PathBuf> {
-    let default = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("percept"));
-    env::var_os("PERCEPT_CACHE_DIR")
-        .filter(|dir| !dir.is_empty())
-        .map(PathBuf::from)
-        .or_else(default)
+    path_from_env("PERCEPT_CACHE_DIR")
+        .or_else(|| Some(choose_base_strategy().ok()?.cache_dir().join("percept")))
 }
 
-fn needed_cache_dir() -> Result<PathBuf> {
-    let homeless = || Error::new("no-folder", "there is no home folder to keep the index in");
-    cache_dir()
-        .ok_or_else(|| homeless().hint("choose a folder with PERCEPT_CACHE_DIR or --index-dir"))
+fn path_from_env(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-fn made(dir: &Path) -> Result<PathBuf> {
-    let made = fs::create_dir_all(dir).and_then(|()| dunce::canonicalize(dir));
-    made.map_err(|cause| {
+fn required_cache_dir() -> Result<PathBuf> {
+    cache_dir().ok_or_else(|| {
+        Error::new("no-folder", "there is no home folder to keep the index in")
+            .hint("choose a folder with PERCEPT_CACHE_DIR or --index-dir")
+    })
+}
+
+/// Creates a folder if it is missing, and returns its resolved path.
+fn create(dir: &Path) -> Result<PathBuf> {
+    fs::create_dir_all(dir).and_then(|()| dunce::canonicalize(dir)).map_err(|cause| {
         Error::io(dir, &cause).hint("choose a folder that can be written with --index-dir")
     })
 }
 
-/// The index folder, made if it is missing. With no checkout, each workspace has its own.
+/// Returns the index folder, and creates it if it is missing. Outside a checkout, each workspace
+/// has its own index folder.
 pub fn index_dir(
     Root { dir: root, is_checkout }: &Root,
     given: Option<&Path>,
     workspace: &str,
 ) -> Result<PathBuf> {
     if let Some(given) = given {
-        let dir = made(given)?;
+        let dir = create(given)?;
         return if dir == *root {
             Err(Error::new("bad-argument", "the index folder cannot be the project's root")
                 .hint("give it a folder of its own"))
@@ -223,28 +231,22 @@ pub fn index_dir(
     }
     let inside = root.join(OWN_FOLDER);
     let suits_root = inside.is_dir() || *is_checkout && !is_perforce(root) && !is_on_network(root);
-    if suits_root && make_own_folder(&inside).is_ok() {
+    if suits_root && create_own_folder(&inside).is_ok() {
         return Ok(inside);
     }
-    let whose = if *is_checkout { "" } else { workspace };
-    let hash =
-        blake3::hash(&[root.as_os_str().as_encoded_bytes(), whose.as_bytes()].concat()).to_hex();
-    made(&needed_cache_dir()?.join("indexes").join(format!(
-        "{}-{}",
-        root.file_name().unwrap_or_default().to_string_lossy(),
-        &hash[..12]
-    )))
+    let name = hashed_name(root, if *is_checkout { "" } else { workspace });
+    create(&required_cache_dir()?.join("indexes").join(name))
 }
 
-fn make_own_folder(dir: &Path) -> io::Result<()> {
+fn create_own_folder(dir: &Path) -> io::Result<()> {
     fs::create_dir_all(dir)?;
-    // A clone can bring links with it, through which we would write to files outside the project.
+    // A clone can bring links with it, which would lead writes to files outside the project.
     if dir.is_symlink()
         || dir.read_dir()?.any(|entry| entry.is_ok_and(|entry| entry.path().is_symlink()))
     {
         return Err(io::ErrorKind::InvalidInput.into());
     }
-    // Opening it for writing also shows whether the folder is ours to write.
+    // Opening the file for writing also shows whether the folder can be written.
     let mut ignore_file =
         fs::File::options().create(true).append(true).open(dir.join(".gitignore"))?;
     if ignore_file.metadata()?.len() == 0 {
@@ -254,22 +256,17 @@ fn make_own_folder(dir: &Path) -> io::Result<()> {
     }
 }
 
-/// Perforce does not read a folder's `.gitignore`, and would offer the index for submission.
+/// Returns whether `root` is under Perforce, which does not read a folder's `.gitignore` and would
+/// offer the index for submission.
 fn is_perforce(root: &Path) -> bool {
-    let named = env::var_os("P4CONFIG").filter(|name| !name.is_empty()).map(PathBuf::from);
-    let is_marked = |dir: &Path| {
-        PERFORCE_MARKERS
-            .iter()
-            .map(PathBuf::from)
-            .chain(named.clone())
-            .any(|marker| dir.join(marker).is_file())
-    };
-    is_marked(root)
+    let mut markers = PERFORCE_MARKERS.iter().map(PathBuf::from).chain(path_from_env("P4CONFIG"));
+    markers.any(|marker| root.join(marker).is_file())
         || !root.join(".git").exists()
             && root.ancestors().any(|dir| dir.join(PERFORCE_MARKERS[0]).is_file())
 }
 
-/// SQLite's locks cannot be relied on over a network.
+/// Returns whether `root` is on a network drive, where SQLite's locks and file events cannot be
+/// relied on.
 pub fn is_on_network(root: &Path) -> bool {
     let written = root.to_string_lossy();
     let is_share = written.starts_with(r"\\?\UNC\")
@@ -277,22 +274,11 @@ pub fn is_on_network(root: &Path) -> bool {
     is_share || file_system_of(root).is_some_and(|system| is_remote(&system))
 }
 
-/// Knows the names that Linux and macOS give to network file systems.
+/// Returns whether `system` is a name that Linux or macOS gives to a network file system.
 fn is_remote(system: &str) -> bool {
-    [
-        "nfs",
-        "nfs4",
-        "cifs",
-        "smb3",
-        "smbfs",
-        "afpfs",
-        "webdav",
-        "9p",
-        "drvfs",
-        "fuse.sshfs",
-        "macfuse",
-    ]
-    .contains(&system)
+    "nfs nfs4 cifs smb3 smbfs afpfs webdav 9p drvfs fuse.sshfs macfuse"
+        .split(' ')
+        .any(|name| name == system)
 }
 
 #[cfg(target_vendor = "apple")]
@@ -311,7 +297,8 @@ fn file_system_of(root: &Path) -> Option<String> {
     file_system_in(&fs::read_to_string("/proc/self/mounts").ok()?, root).map(String::from)
 }
 
-/// `table` has a line for each mount: its device, its folder and its file system.
+/// Finds the file system of `root` in a table that has a line for each mount, with its device,
+/// folder and file system.
 #[cfg(not(target_vendor = "apple"))]
 fn file_system_in<'a>(table: &'a str, root: &Path) -> Option<&'a str> {
     let mounts = table.lines().filter_map(|line| {

@@ -1,217 +1,136 @@
-//! The one face that front ends and library users call, so that their answers agree.
+//! [`Project`], the one API that the front ends and library users call, so that their answers
+//! agree.
 
+mod agent_data;
 mod ask;
 mod changes;
 mod check;
+pub(crate) mod citations;
 mod coding_agents;
 pub mod command;
-mod copy;
+pub(crate) mod dialogue;
 mod disk;
 mod drafts;
 mod editing;
-mod embed;
+mod events;
 mod index;
 mod init;
-mod kept;
 mod live;
+mod llm;
 mod locate;
 mod memories;
-mod model;
-mod private;
-mod reflection;
+mod options;
+mod privacy;
 #[cfg(test)]
 mod schemas;
 mod status;
-mod studio;
-mod summarize;
+mod storage;
+mod summaries;
+mod vectors;
 mod visuals;
-mod worker;
-mod workspace;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use crate::answer::view::Views;
-use crate::config::StoreUrl;
-use crate::config::resources;
-use crate::config::{ProjectConfig, StageTables, UserConfig};
+use crate::config::{ProjectConfig, StageTables, UserConfig, resources};
 use crate::extract::Extractors;
 use crate::link::Linker;
-use crate::model::summary::Refused;
-use crate::search::SearchIndex;
-use crate::store::{Snapshot, SqliteStore, Store};
+use crate::record::path::ROOT;
+use crate::store::{Layered, Snapshot, Store};
 use crate::sync::Syncer;
 use crate::sync::scan::{Mount, Scanner};
-use crate::sync::watch::{WatcherChannel, locked};
+use crate::sync::watch::WatcherChannel;
 use crate::util::error::{CONFLICT, DAMAGED, Error, Result};
-use crate::util::lock::Lock;
+use llm::Llm;
 use locate::Root;
-use studio::MongoBackend;
+use storage::Storage;
+use summaries::Summaries;
+use vectors::Vectors;
 
-pub(crate) use ask::Audience;
-pub use ask::{AskOptions, Request};
+pub use crate::model::summary::SummaryReport;
+pub(crate) use agent_data::{RunStore, TagCache};
+pub use ask::Request;
 pub use changes::ChangeReport;
 pub use check::{CheckReport, Strictness};
 pub use coding_agents::{CodingAgent, register};
-pub use copy::{CopyOptions, CopyReport};
 pub use editing::{EditOptions, EditReport};
-pub use embed::VectorReport;
-pub use index::{IndexOptions, IndexReport};
+pub use events::{Event, Listener};
+pub use index::IndexReport;
 pub use init::init;
 pub use live::{Activity, LiveProject, WatchOptions};
+pub(crate) use llm::text_schema;
 pub use memories::{Memories, NewMemory, RecallOptions};
-pub(crate) use private::Reach;
+pub(crate) use options::Audience;
+pub use options::{AskOptions, IndexOptions, Options};
+pub(crate) use privacy::Sensitivity;
 pub use status::{FileStatus, Status};
-pub use summarize::SummaryReport;
-pub use worker::WorkerMode;
+pub use storage::{CopyOptions, CopyReport};
+pub use summaries::WorkerMode;
+pub use vectors::VectorReport;
 
-const RECORDS_FILE: &str = "records.sqlite";
-const VECTORS_FILE: &str = "vectors.sqlite";
-const KEPT_FILE: &str = "kept.sqlite";
-const LOCK_FILE: &str = "sync.lock";
-
-/// A game project, or any folder, and its twin.
+/// A game project, or any other folder, together with its index.
 pub struct Project {
-    root: PathBuf,
-    /// Where paths that the user types begin, if that is not the root.
+    /// The folder that paths typed by the user start from, if the root was found from there.
     working_dir: Option<PathBuf>,
-    index_dir: PathBuf,
-    /// Whether the user chose the index folder, which then holds kept data too.
-    is_index_dir_given: bool,
-    known_kept_dir: OnceLock<PathBuf>,
-    is_checkout: bool,
-    /// Both are kept open between calls.
-    embedded: Mutex<Option<SqliteStore>>,
-    last_search_index: Mutex<Option<SearchIndex>>,
-    /// `None` for the embedded store.
-    studio: Option<MongoBackend>,
-    /// Where an embedded twin shares its summaries.
-    summary_cache: Option<MongoBackend>,
-    has_looked_for_shared_summaries: AtomicBool,
-    refused_summaries: Refused,
-    /// The one that `--workspace` names.
-    named_workspace: Option<String>,
+    storage: Arc<Storage>,
+    summaries: Summaries,
+    /// The search index and the embedding model.
+    pub(crate) vectors: Vectors,
+    /// The language model that the user chose.
+    pub(crate) llm: Llm,
+    /// The settings from the user's own config file.
     pub(crate) user_config: UserConfig,
-    pub(crate) stage_tables: StageTables,
-    vectors: embed::Vectors,
+    stage_tables: StageTables,
     mounts: Vec<Mount>,
-    scanner: Scanner,
+    scanner: Arc<Scanner>,
     extractors: Extractors,
     views: Views,
+    /// Receives warnings and progress.
     pub(crate) listener: Listener,
-    /// Where some process watches the project, queries ask that one instead of looking at the disk.
-    desk: Option<WatcherChannel>,
+    /// Set in a [`LiveProject`], whose queries ask the watching process instead of scanning.
+    watcher: Option<WatcherChannel>,
 }
-
-/// Which project to open, and where its twin is kept.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// By default it is looked for from the current folder upward.
-    pub root: Option<PathBuf>,
-    /// By default `.percept/` in the root, or a folder in the user's cache where the root is not to be written.
-    pub index_dir: Option<PathBuf>,
-    /// Further folders by name, besides those of the user's config.
-    pub mounts: Vec<(String, PathBuf)>,
-    /// Keeps the twin in MongoDB. By default the user's config decides, which `embedded` overrules.
-    pub store: Option<StoreUrl>,
-    /// Which project and branch in that store. By default it is worked out from the root.
-    pub workspace: Option<String>,
-    /// Shares summaries through MongoDB, while the twin stays embedded.
-    pub summary_cache: Option<StoreUrl>,
-    /// Is told what happens meanwhile.
-    pub listener: Listener,
-}
-
-/// Something that a front end may want to show while work is under way.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// Something that the user should know, and that stops nothing.
-    Warning(&'a str),
-    /// `done` of `total` files that may have changed have been looked at.
-    #[allow(missing_docs)]
-    Reading { done: usize, total: usize },
-    /// A later stage, such as `Summarising`, has done `done` of `total`.
-    #[allow(missing_docs)]
-    Progress { stage: &'a str, done: u64, total: u64 },
-    /// Something that is about to happen, such as a download.
-    Notice(&'a str),
-}
-
-/// Receives [`Event`]s, from any thread. The default one drops them.
-#[derive(Clone)]
-pub struct Listener(Arc<dyn Fn(Event<'_>) + Send + Sync>);
 
 impl Project {
-    /// Reads the settings, and takes back an edit that was cut off. The index is not touched until
-    /// something is asked.
+    /// Reads the settings, and rolls back an edit that was interrupted. The index is not touched
+    /// until something is asked.
     pub fn open(options: Options) -> Result<Project> {
-        Project::open_at(options, None)
+        Project::open_at(&options, None)
     }
 
-    /// `found` is the root from an earlier time.
-    fn open_at(options: Options, found: Option<Root>) -> Result<Project> {
-        let listener = options.listener;
-        let is_from_here = options.root.is_none() && found.is_none();
-        let working_dir = is_from_here
-            .then(|| std::env::current_dir().and_then(dunce::canonicalize).ok())
-            .flatten();
+    /// Opens the project at `known_root`, or searches for the root if that is `None`.
+    fn open_at(options: &Options, known_root: Option<Root>) -> Result<Project> {
+        let listener = options.listener.clone();
+        let is_from_here = options.root.is_none() && known_root.is_none();
+        let working_dir =
+            std::env::current_dir().and_then(dunce::canonicalize).ok().filter(|_| is_from_here);
         let user_config = locate::user_config_file()
             .map(|file| UserConfig::load(&file))
             .transpose()?
             .unwrap_or_default();
-        let settings = &user_config.store;
-        let store = studio::chosen(options.store, &settings.url);
-        let found = found.map_or_else(
-            || locate::find_root(options.root.as_deref(), store.is_some(), &listener),
-            Ok,
-        )?;
-        let workspace = store
-            .as_ref()
-            .map(|_| studio::workspace_name(options.workspace.as_deref(), &found))
-            .transpose()?;
-        let (root, workspace) = (found.dir.clone(), workspace.unwrap_or_default());
-        let (config, warnings) = ProjectConfig::load(&root)?;
+        let store_config = &user_config.store;
+        let root = known_root.map_or_else(|| storage::find_root(options, store_config), Ok)?;
+        let dir = &root.dir;
+        let (config, warnings) = ProjectConfig::load(dir)?;
         warnings.iter().for_each(|warning| listener.warn(warning));
-        let mounts = locate::mounts(&root, &user_config, options.mounts)?;
-        let extractors = Extractors::new(&config, resources::extractors(Some(&root))?)?;
-        let extractors = locate::with_readers(extractors, &root, &user_config)?;
-        let views = Views::load(&root)?;
-        let index_dir = locate::index_dir(&found, options.index_dir.as_deref(), &workspace)?;
-        if store.is_some() && found.is_checkout && options.workspace.is_none() {
-            // The index folder is there only now, to remember the name in.
-            workspace::name(&root);
-        }
-        let connect = |url| {
-            studio::server(url, settings)
-                .map(|mongo| MongoBackend::new(&mongo, &workspace, &root, &index_dir))
-        };
-        let summary_cache = studio::chosen(options.summary_cache, &settings.summary_cache)
-            .filter(|_| store.is_none());
-        let (studio, summary_cache) =
-            (store.map(connect).transpose()?, summary_cache.map(connect).transpose()?);
-        let scanner = Scanner::new(&root, mounts.clone(), &config.scan, &index_dir)
+        let mounts = locate::mounts(dir, &user_config, options.mounts.clone())?;
+        let mut extractors = Extractors::new(&config, resources::extractors(Some(dir))?)?;
+        locate::add_readers(&mut extractors, dir, &user_config)?;
+        let views = Views::load(dir)?;
+        let index_dir = storage::create_index_dir(options, store_config, &root)?;
+        let scanner = Scanner::new(dir, mounts.clone(), &config.scan, &index_dir)
+            .map(Arc::new)
             .map_err(|cause| Error::new("bad-config", format!("percept.toml: {cause}")))?;
-        let is_index_dir_given = options.index_dir.is_some();
+        let storage = Arc::new(Storage::open(options, store_config, root, index_dir, &scanner)?);
+        let llm = Llm { config: user_config.llm.clone(), listener: listener.clone() };
         let project = Project {
-            root,
             working_dir,
-            index_dir,
-            is_index_dir_given,
-            known_kept_dir: OnceLock::new(),
-            is_checkout: found.is_checkout,
-            embedded: Mutex::default(),
-            last_search_index: Mutex::default(),
-            studio,
-            summary_cache,
-            has_looked_for_shared_summaries: AtomicBool::new(false),
-            refused_summaries: Refused::default(),
-            named_workspace: options.workspace.filter(|name| !name.trim().is_empty()),
-            vectors: embed::Vectors::new(&user_config),
+            summaries: Summaries::new(&storage, &llm),
+            vectors: Vectors::new(&storage, &user_config),
+            storage,
+            llm,
             user_config,
             stage_tables: config.stage,
             mounts,
@@ -219,23 +138,15 @@ impl Project {
             extractors,
             views,
             listener,
-            desk: None,
+            watcher: None,
         };
         project.recover_edit().inspect(|outcome| project.listener.warn(outcome));
         Ok(project)
     }
 
-    /// The project's folder, as an absolute path.
+    /// Returns the project's folder as an absolute path.
     pub fn root(&self) -> &Path {
-        &self.root
-    }
-
-    fn store_file(&self) -> PathBuf {
-        self.index_dir.join(RECORDS_FILE)
-    }
-
-    fn lock_file(&self) -> PathBuf {
-        self.index_dir.join(LOCK_FILE)
+        &self.storage.root.dir
     }
 
     fn syncer<'a>(&'a self, store: &'a dyn Store) -> Syncer<'a> {
@@ -243,10 +154,11 @@ impl Project {
             scanner: &self.scanner,
             extractors: &self.extractors,
             store,
-            index_dir: &self.index_dir,
+            index_dir: &self.storage.index_dir,
         }
     }
 
+    /// Creates a linker that heeds the audience and the time limit of `options`.
     fn linker<'a>(
         &'a self,
         snapshot: &'a dyn Snapshot,
@@ -255,89 +167,75 @@ impl Project {
         let mut linker = Linker::new(snapshot, &self.extractors.languages);
         linker.disk = Some(Box::new(disk::ProjectDisk::new(&self.scanner)));
         if options.audience == Audience::Model {
-            linker.graph.hidden = self.privacy()?.private_among(&snapshot.files()?);
+            linker.graph.hidden = self.storage.privacy()?.private_among(&snapshot.files()?);
         }
         linker.graph.deadline =
             options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
         Ok(linker)
     }
 
-    fn embedded(&self) -> Result<SqliteStore> {
-        let known = locked(&self.embedded).clone().filter(SqliteStore::is_current);
-        let store = known.map_or_else(|| SqliteStore::open(&self.store_file()), Ok)?;
-        Ok(locked(&self.embedded).insert(store).clone())
+    /// Returns the newest revision with its summaries, and with the drafts of `options` on top.
+    fn snapshot_for(&self, store: &dyn Store, options: &AskOptions) -> Result<Box<dyn Snapshot>> {
+        let base = self.summaries.snapshot(store)?;
+        Ok(if options.drafts.is_empty() {
+            base
+        } else {
+            Box::new(Layered::new(base, &options.drafts)?)
+        })
     }
 
-    /// Runs `work` on the store. Where it `may_rebuild`, a damaged store is dropped and the work done once more.
+    /// Runs `work` on the store of records, and once more after a conflict with another writer.
+    /// With `may_rebuild`, a damaged store is discarded and `work` is also run again.
     fn with_store<T>(
         &self,
         may_rebuild: bool,
         work: impl Fn(&dyn Store) -> Result<T>,
     ) -> Result<T> {
-        let attempt = || match &self.studio {
-            Some(studio) => work(&studio.store),
-            None => work(&self.embedded()?),
-        };
-        match attempt() {
-            Err(error) if error.code == CONFLICT => attempt(),
-            Err(error) if error.code == DAMAGED && may_rebuild && self.only_reads()?.is_none() => {
+        let storage = &self.storage;
+        match storage.with_records(&work) {
+            Err(error) if error.code == CONFLICT => {}
+            Err(error) if error.code == DAMAGED && may_rebuild && !storage.is_read_only()? => {
                 self.listener.warn(&format!("{}; building it again", error.message));
-                let lock = Lock::wait(&self.lock_file())
-                    .map_err(|cause| Error::io(&self.lock_file(), &cause))?;
-                match &self.studio {
-                    Some(studio) => studio.store.discard()?,
-                    None => SqliteStore::discard(&self.store_file())
-                        .map_err(|cause| Error::io(&self.store_file(), &cause))?,
-                }
-                SearchIndex::discard(&self.index_dir)?;
-                drop(lock);
-                attempt()
+                storage.discard_index()?;
             }
-            outcome => outcome,
+            outcome => return outcome,
         }
+        storage.with_records(work)
     }
 
-    /// A path that the user typed, as a project path where it is absolute or starts at the current folder.
+    /// Catches up with the disk, and runs `work` on the links of one revision.
+    fn with_linker<T>(
+        &self,
+        options: &AskOptions,
+        work: impl Fn(&Linker<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.with_store(!options.no_sync, |store| {
+            self.catch_up(store, !options.no_sync)?;
+            let snapshot = self.snapshot_for(store, options)?;
+            let linker = self.linker(snapshot.as_ref(), options)?;
+            let outcome = work(&linker);
+            linker.graph.finish()?;
+            outcome
+        })
+    }
+
+    /// Converts a typed path that is absolute, or starts at the current folder, to a project path.
     fn project_path(&self, typed: &str) -> Option<String> {
-        let from_here = self
-            .working_dir
-            .as_ref()
-            .filter(|_| !self.root.join(typed).exists() || typed.starts_with('.'))
-            .map(|dir| dir.join(typed));
-        let on_disk =
-            if Path::new(typed).is_absolute() { PathBuf::from(typed) } else { from_here? };
-        // The last name is kept as it is, since it may be a link that has a record of its own.
+        let on_disk = if Path::new(typed).is_absolute() {
+            PathBuf::from(typed)
+        } else if typed.starts_with('.') || !self.root().join(typed).exists() {
+            self.working_dir.as_ref()?.join(typed)
+        } else {
+            return None;
+        };
+        // The last name is not resolved, since it may be a link that has a record of its own.
         let resolved = match (on_disk.parent(), on_disk.file_name()) {
             (Some(folder), Some(name)) if on_disk.is_symlink() => {
                 dunce::canonicalize(folder).ok()?.join(name)
             }
             _ => dunce::canonicalize(on_disk).ok()?,
         };
-        self.scanner
-            .project_path(&resolved)
-            .map(|path| if path.is_empty() { crate::record::path::ROOT.into() } else { path })
-    }
-}
-
-impl Listener {
-    /// A listener that calls `on_event`.
-    pub fn new(on_event: impl Fn(Event<'_>) + Send + Sync + 'static) -> Listener {
-        Listener(Arc::new(on_event))
-    }
-
-    pub(crate) fn warn(&self, message: &str) {
-        (self.0)(Event::Warning(message));
-    }
-}
-
-impl Default for Listener {
-    fn default() -> Listener {
-        Listener::new(|_| {})
-    }
-}
-
-impl fmt::Debug for Listener {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Listener")
+        let path = self.scanner.project_path(&resolved)?;
+        Some(if path.is_empty() { ROOT.into() } else { path })
     }
 }

@@ -1,4 +1,5 @@
-//! Keeps `schemas/` level with the types that it describes. `UPDATE_EXPECT=1 cargo test` rewrites the files.
+//! Tests that `schemas/` matches the types that it describes. `UPDATE_EXPECT=1 cargo test` rewrites
+//! the files.
 
 use expect_test::expect_file;
 use schemars::JsonSchema;
@@ -15,10 +16,10 @@ fn committed_schemas_match_the_types() {
     let (written, read) = (|| SchemaSettings::default().for_serialize(), SchemaSettings::default);
     check::<crate::record::Record>("record", written());
     check::<crate::answer::AnswerJson<'_>>("answer", written());
-    check::<crate::ChangeReport>("changes", written());
-    check::<crate::Grid>("grid", written());
-    check::<crate::LevelPlan>("level", written());
-    check::<crate::LevelMap>("levels", written());
+    check::<super::ChangeReport>("changes", written());
+    check::<crate::answer::Grid>("grid", written());
+    check::<crate::answer::LevelPlan>("level", written());
+    check::<crate::answer::LevelMap>("levels", written());
     check::<crate::config::ProjectConfig>("project-config", read());
     check::<crate::config::UserConfig>("user-config", read());
     check::<crate::extract::ReaderOutput>("reader-output", read());

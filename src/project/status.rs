@@ -1,10 +1,12 @@
-//! What the twin holds, how fresh it is, and why a file is not in it.
+//! Reports what the index holds, how fresh it is, and why a file is not in it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 
 use serde::Serialize;
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value as Json, json};
 
 use super::{AskOptions, Project, SummaryReport, VectorReport};
 use crate::answer::view::TextOptions;
@@ -16,37 +18,39 @@ use crate::sync::Reach;
 use crate::util::decode::EncodingSource;
 use crate::util::error::{Error, INDEXING, Result};
 
-/// The twin as a whole. It serializes to what `status --json` prints.
+/// The state of the whole index. It serializes to what `status --json` prints.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Status {
     root: String,
     index_dir: String,
-    /// Of MongoDB: the hosts and the database.
+    /// The hosts and the database, if the index is in MongoDB.
     #[serde(skip_serializing_if = "Option::is_none")]
     store: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     workspace: Option<Workspace>,
     mounts: BTreeMap<String, String>,
-    /// The revision that the twin is at.
+    /// The revision that the index is at.
     pub revision: u64,
-    /// Whether it matches the disk. That is not known, and false, where the workspace follows another checkout.
+    /// Whether the index matches the disk. It is false if that is unknown, because the workspace
+    /// follows another checkout.
     pub fresh: bool,
+    /// How many files have changed or been removed since the last sync.
     pending: usize,
-    /// How many files it has, read or not.
+    /// How many files the index has, including those whose contents were not read.
     pub files: usize,
-    /// How many records it has.
+    /// How many records the index has.
     pub records: u64,
-    formats: Map<String, Json>,
+    formats: Json,
     kinds: BTreeMap<Kind, u64>,
     vendored: usize,
     generated: usize,
-    /// The files whose contents are not known, other than plain binaries.
     /// The files in which secrets were masked.
     masked: Vec<String>,
     /// The folder of the kept data, where there is one on this machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     kept_dir: Option<String>,
+    /// The files whose contents are not known, other than plain binaries.
     unread: Vec<UnreadFile>,
     /// The problems of the files that were read.
     pub problems: Vec<Problem>,
@@ -71,17 +75,18 @@ pub struct FileStatus {
     revision: u64,
     /// The path, from the project's root.
     pub path: String,
-    /// Whether it has a record.
+    /// Whether the path has a record.
     pub indexed: bool,
-    /// Why it has none, or why its contents were not read.
+    /// Why the path has no record, or why its contents were not read.
     pub reason: Option<String>,
-    /// It cannot be read at present, and its records are those of the last version that could.
+    /// Whether the file cannot be read at present, so that its records are those of the last
+    /// version that could.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stale: bool,
-    /// Some of its values were masked as secrets.
+    /// Whether some of the file's values were masked as secrets.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     masked: bool,
-    /// The extractor that read it.
+    /// The extractor that read the file.
     pub format: Option<String>,
     encoding: Option<String>,
     #[serde(skip)]
@@ -93,23 +98,28 @@ pub struct FileStatus {
     /// How each sheet was understood.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tables: Vec<Map<String, Json>>,
-    /// Its problems, or those of the files in it.
+    /// The file's problems or, for a folder, the problems of the files in it.
     pub problems: Vec<Problem>,
 }
 
 impl Project {
-    /// Counts, freshness and blind spots. Of the options only `no_sync` counts.
+    /// Reports the index's counts, its freshness and the files that it could not read. Of the
+    /// options, only `no_sync` is used.
     pub fn status(&self, options: &AskOptions) -> Result<Status> {
         self.with_store(!options.no_sync, |store| {
             let mut notes = match (!options.no_sync).then(|| self.catch_up(store, true)) {
                 Some(Err(error)) if error.code == INDEXING => vec![error.message],
                 outcome => outcome.transpose()?.unwrap_or_default(),
             };
-            let is_reader = self.only_reads()?.is_some();
-            let plan = (!is_reader).then(|| self.syncer(store).plan(Reach::CatchUp)).transpose()?;
-            let difference =
-                plan.map(|plan| self.syncer(store).difference(&plan)).unwrap_or_default();
-            let snapshot = self.snapshot(store)?;
+            let storage = &self.storage;
+            let is_reader = storage.is_read_only()?;
+            let mut pending = 0;
+            if !is_reader {
+                let syncer = self.syncer(store);
+                let difference = syncer.difference(&syncer.plan(Reach::CatchUp)?);
+                pending = difference.changed + difference.removed;
+            }
+            let snapshot = self.summaries.snapshot(store)?;
             notes.extend(stale_files(&self.linker(snapshot.as_ref(), options)?));
             let entries = snapshot.files()?;
             let files: Vec<&FileEntry> =
@@ -117,7 +127,7 @@ impl Project {
             let mut formats: BTreeMap<String, usize> = BTreeMap::new();
             files.iter().for_each(|file| *formats.entry(file.format.to_string()).or_default() += 1);
             let mut formats = Vec::from_iter(formats);
-            formats.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+            formats.sort_by_key(|(_, count)| Reverse(*count));
             let unread = files.iter().filter_map(|file| {
                 let unread =
                     file.unread.as_ref().filter(|unread| unread.cause != UnreadCause::Binary)?;
@@ -129,29 +139,21 @@ impl Project {
             });
             let kinds = count_kinds(entries.iter());
             Ok(Status {
-                root: self.root.display().to_string(),
-                index_dir: self.index_dir.display().to_string(),
-                store: self.studio.as_ref().map(|studio| studio.mongo.place.clone()),
-                workspace: self
-                    .studio
-                    .as_ref()
-                    .map(|studio| studio.store.describe())
-                    .transpose()?
-                    .flatten(),
+                root: self.root().display().to_string(),
+                index_dir: storage.index_dir.display().to_string(),
+                store: storage.server_name().cloned(),
+                workspace: storage.workspace()?,
                 mounts: self
                     .mounts
                     .iter()
                     .map(|mount| (mount.name.clone(), mount.dir.display().to_string()))
                     .collect(),
                 revision: snapshot.head().revision,
-                fresh: !is_reader && difference.changed + difference.removed == 0,
-                pending: difference.changed + difference.removed,
+                fresh: !is_reader && pending == 0,
+                pending,
                 files: files.len(),
                 records: kinds.values().sum(),
-                formats: formats
-                    .into_iter()
-                    .map(|(format, count)| (format, count.into()))
-                    .collect(),
+                formats: formats.into_iter().collect(),
                 kinds,
                 vendored: files.iter().filter(|file| file.origin == Origin::Vendored).count(),
                 generated: files.iter().filter(|file| file.origin == Origin::Generated).count(),
@@ -160,8 +162,9 @@ impl Project {
                     .filter(|file| file.has_secrets)
                     .map(|file| file.path.clone())
                     .collect(),
-                kept_dir: self
-                    .existing_kept_dir()
+                kept_dir: storage
+                    .kept_dir
+                    .existing()
                     .ok()
                     .flatten()
                     .map(|dir| dir.display().to_string()),
@@ -171,20 +174,20 @@ impl Project {
                     .filter(|file| file.unread.is_none())
                     .flat_map(|file| file.problems.clone())
                     .collect(),
-                summaries: self.summary_status(snapshot.as_ref())?,
-                vectors: self.vector_status(snapshot.as_ref())?,
+                summaries: self.summaries.status(snapshot.as_ref())?,
+                vectors: self.vectors.status(snapshot.as_ref())?,
                 notes,
             })
         })
     }
 
-    /// How a file was read, or why not. Of the options only `no_sync` counts.
+    /// Reports how a file was read, or why it was not. Of the options, only `no_sync` is used.
     pub fn file_status(&self, typed: &str, options: &AskOptions) -> Result<FileStatus> {
         let outside = || {
             Error::new("no-such-path", format!("{typed} is not in the project"))
                 .hint("`--mount NAME=DIR` adds a further folder")
         };
-        let is_absolute = std::path::Path::new(typed).is_absolute();
+        let is_absolute = Path::new(typed).is_absolute();
         let wanted = self
             .project_path(typed)
             .or_else(|| path::join("", typed).filter(|_| !is_absolute))
@@ -205,20 +208,21 @@ impl Project {
             let Some(node) = found else {
                 return Ok(FileStatus { reason: Some(self.why_absent(&wanted)?), ..status });
             };
+            let entry = node.file();
             let mut inside =
-                if node.file().is_folder() { snapshot.files()? } else { vec![node.file().clone()] };
+                if entry.is_folder() { snapshot.files()? } else { vec![entry.clone()] };
             inside.retain(|file| {
                 !file.is_folder() && (file.path == wanted || path::is_inside(&file.path, &wanted))
             });
             Ok(FileStatus {
                 indexed: true,
-                reason: node.file().unread.as_ref().map(|unread| unread.detail.clone()),
-                stale: node.file().stale.is_some(),
-                masked: node.file().has_secrets,
-                format: Some(node.file().format.to_string()),
-                encoding: node.file().encoding.clone().map(|(name, _)| name),
-                encoding_source: node.file().encoding.as_ref().map(|(_, source)| *source),
-                origin: origin_name(node.file().origin),
+                reason: entry.unread.as_ref().map(|unread| unread.detail.clone()),
+                stale: entry.stale.is_some(),
+                masked: entry.has_secrets,
+                format: Some(entry.format.to_string()),
+                encoding: entry.encoding.clone().map(|(name, _)| name),
+                encoding_source: entry.encoding.as_ref().map(|(_, source)| *source),
+                origin: origin_name(entry.origin),
                 files: inside.len(),
                 tables,
                 kinds: count_kinds(inside.iter()),
@@ -228,25 +232,25 @@ impl Project {
         })
     }
 
-    /// A status as text.
+    /// Renders a status as text.
     pub fn render_status(&self, status: &Status, options: TextOptions) -> Result<String> {
-        let mut context = serde_json::to_value(status).expect("a status is plain data");
+        let mut context = json!(status);
         context["summaries"] = status.summaries.as_ref().map(SummaryReport::describe).into();
         context["vectors"] = status.vectors.as_ref().map(VectorReport::describe).into();
         self.views.report("status", &context, options)
     }
 
-    /// A file's status as text.
+    /// Renders a file's status as text.
     pub fn render_file_status(&self, status: &FileStatus, options: TextOptions) -> Result<String> {
-        let mut context = serde_json::json!(status);
-        context["encoding_source"] = serde_json::json!(status.encoding_source);
+        let mut context = json!(status);
+        context["encoding_source"] = json!(status.encoding_source);
         self.views.report("file-status", &context, options)
     }
 
     fn why_absent(&self, wanted: &str) -> Result<String> {
         match self.scanner.exclusion(wanted) {
             Ok(Some(reason)) => Ok(reason),
-            Ok(None) if self.root.join(wanted).is_dir() => {
+            Ok(None) if self.root().join(wanted).is_dir() => {
                 Ok("a folder with no file to index".into())
             }
             Ok(None) => Ok("it is newer than the index, or lies behind a symbolic link".into()),
@@ -259,6 +263,7 @@ impl Project {
     }
 }
 
+/// Describes how each sheet of a file was understood.
 fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
     let describe = |table: Node| {
         let mut described = table.fields.to_json();

@@ -1,21 +1,22 @@
-//! What is better seen than read: a table as a grid, a level as a plan, and the map of all levels.
+//! Data for the web page's pictures: a table as a grid, a level as a plan, and a map of the levels.
 
 use super::{AskOptions, Project};
 use crate::answer::{Grid, LevelMap, LevelPlan, Order};
-use crate::query::{Page, Shape};
+use crate::query::Shape;
 use crate::record::Kind;
 use crate::util::error::{Error, Result};
 use crate::util::text::some_of;
 
 impl Project {
-    /// A page of the table that a handle names, or the one row that it does.
+    /// Returns a page of the table that `handle` names. If the handle names a row, the grid has
+    /// only that row.
     pub fn grid(
         &self,
         handle: &str,
         order: Option<Order<'_>>,
         options: &AskOptions,
     ) -> Result<Grid> {
-        self.look(options, |linker| {
+        self.with_linker(options, |linker| {
             let found = self.only_match(handle, None, linker)?;
             let no_table =
                 || Error::new("bad-argument", format!("`{handle}` is no table, and is in none"));
@@ -32,7 +33,7 @@ impl Project {
                 return Err(Error::new("bad-argument", format!("there is no column `{name}`"))
                     .hint(format!("use one of: {}", some_of(&names, 30))));
             }
-            let page = Page { offset: options.offset, limit: options.limit }.range(Shape::List);
+            let page = options.page().range(Shape::List);
             Ok(Grid::of(
                 &table,
                 Some(&found).filter(|found| found.kind == Kind::Row),
@@ -43,9 +44,10 @@ impl Project {
         })
     }
 
-    /// The level that a handle names or is part of. By default it has no limit.
+    /// Returns the layout of the level that `handle` names or is part of. By default the number of
+    /// objects is not limited.
     pub fn level_plan(&self, handle: &str, options: &AskOptions) -> Result<LevelPlan> {
-        self.look(options, |linker| {
+        self.with_linker(options, |linker| {
             let level = linker.level_around(&self.only_match(handle, None, linker)?);
             if !level.kind.is_placed() {
                 return Err(Error::new(
@@ -61,8 +63,8 @@ impl Project {
         })
     }
 
-    /// Which level leads to which.
+    /// Returns the graph of which level leads to which.
     pub fn level_map(&self, options: &AskOptions) -> Result<LevelMap> {
-        self.look(options, |linker| Ok(LevelMap::of(linker)))
+        self.with_linker(options, |linker| Ok(LevelMap::of(linker)))
     }
 }

@@ -1,38 +1,39 @@
-//! What a run came to.
+//! The report of a run, as data and as text.
 
 use serde::Serialize;
 
 use super::Run;
-use crate::agent::citations::{self, Citation};
-use crate::agent::{Ending, Step, Task};
-use crate::project::Audience;
+use crate::agent::plan::Task;
+use crate::agent::session::{Ending, Step};
+use crate::project::citations::{self, Citation};
+use crate::project::{Audience, Project};
+use crate::record::Problem;
 use crate::util::error::Result;
-use crate::util::text::counted;
-use crate::{Problem, Project};
+use crate::util::text::{counted, printable};
 
 /// A run, finished or not. It serializes to what `run --json` prints.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RunReport {
-    /// By which it can be resumed.
+    /// The id by which the run can be resumed.
     pub id: String,
-    /// What it was to do.
+    /// The goal, in the user's words.
     pub goal: String,
-    /// `None` for one that was cut off, or is under way.
+    /// Why the run stopped, or `None` if it was interrupted or is under way.
     pub ending: Option<Ending>,
     /// What the model says that it did.
     pub report: Option<String>,
-    /// The records that it names there.
+    /// The records that the model's report names.
     pub citations: Vec<Citation>,
     /// The goal, then each task before its parts.
     pub plan: Vec<Task>,
-    /// The files that it changes.
+    /// The files that the run changes.
     pub files: Vec<String>,
-    /// How it changes them.
+    /// The changes to those files, as a diff.
     pub diff: String,
-    /// What `check` finds with those changes and not without.
+    /// The problems that `check` finds with the changes, and not without them.
     pub problems: Vec<Problem>,
-    /// Whether they have been written.
+    /// Whether the changes have been written.
     pub applied: bool,
     /// Each reply of the model, and what came of it.
     pub steps: Vec<Step>,
@@ -41,7 +42,8 @@ pub struct RunReport {
 }
 
 impl RunReport {
-    pub(super) fn of(run: &Run) -> RunReport {
+    /// Reports on a run without its diff, problems and citations.
+    pub(super) fn brief(run: &Run) -> RunReport {
         RunReport {
             id: run.id.clone(),
             goal: run.goal.clone(),
@@ -53,48 +55,40 @@ impl RunReport {
             diff: String::new(),
             problems: Vec::new(),
             applied: run.applied,
-            steps: run.ledger.steps.clone(),
-            tokens: run.ledger.usage.tokens(),
+            steps: run.transcript.steps.clone(),
+            tokens: run.transcript.usage.tokens(),
         }
     }
 
-    pub(super) fn examined(self, project: &Project, run: &Run) -> Result<RunReport> {
-        let staged = if run.applied { &Default::default() } else { &run.changes };
-        let citations = citations::check(
-            project,
-            run.report.as_deref().unwrap_or_default(),
-            &project.seeing(staged),
-        )?;
+    /// Reports on a run in full, which needs the index.
+    pub(super) fn detailed(project: &Project, run: &Run) -> Result<RunReport> {
+        let pending = if run.applied { &Default::default() } else { &run.changes };
         Ok(RunReport {
-            citations,
+            citations: citations::check(project, run.report.as_deref(), &project.seeing(pending))?,
             diff: project.diff(&run.changes),
-            problems: project.new_problems(staged, Audience::User)?,
-            ..self
+            problems: project.new_problems(pending, Audience::User)?,
+            ..RunReport::brief(run)
         })
     }
 
-    /// How it ended and after how many steps, in a phrase.
+    /// Says in a phrase how the run ended, and after how many steps.
     pub fn describe_ending(&self) -> String {
-        format!(
-            "{}, after {}",
-            self.ending.map_or("was cut off", Ending::describe),
-            counted(self.steps.len(), "step")
-        )
+        let ending = self.ending.map_or("was cut off", Ending::describe);
+        format!("{ending}, after {}", counted(self.steps.len(), "step"))
     }
 
-    /// The diff, the model's report, new problems, and what can be done next.
+    /// Returns the diff, the model's report, the new problems, and what can be done next.
     pub fn describe(&self) -> String {
         let mut text = self.diff.clone();
-        text.extend(
-            self.report.iter().map(|report| {
-                format!("{}{report}\n", if self.diff.is_empty() { "" } else { "\n" })
-            }),
-        );
+        if let Some(report) = &self.report {
+            text += &format!("{}{report}\n", if text.is_empty() { "" } else { "\n" });
+        }
         text += &citations::warnings(&self.citations);
-        text.extend(self.problems.iter().map(|problem| {
-            format!("! {}: {} [{}]\n", problem.path, problem.message, problem.code)
-        }));
-        let (id, files) = (&self.id, counted(self.files.len(), "file"));
+        for Problem { path, message, code, .. } in &self.problems {
+            text += &format!("! {path}: {message} [{code}]\n");
+        }
+        let id = &self.id;
+        let files = counted(self.files.len(), "file");
         let next = match self.ending {
             _ if self.applied && !self.files.is_empty() => {
                 format!("Wrote {files}; `percept edit --undo` takes that back.")
@@ -105,6 +99,6 @@ impl RunReport {
             }
             _ => format!("Nothing was written; `percept run --resume {id}` goes on."),
         };
-        crate::printable(&format!("{text}Run {id} {}. {next}\n", self.describe_ending()))
+        printable(&format!("{text}Run {id} {}. {next}\n", self.describe_ending()))
     }
 }

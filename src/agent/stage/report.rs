@@ -1,11 +1,10 @@
-//! The choices that `stage` made.
+//! The choices that `stage` made, as data and as text.
 
 use serde::Serialize;
 
-use super::script::Line;
-use crate::util::text::{counted, one_line};
+use crate::util::text::{counted, one_line, printable};
 
-/// It serializes to what `stage --json` prints.
+/// The result of staging a dialogue. It serializes to what `stage --json` prints.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct StageReport {
@@ -17,87 +16,74 @@ pub struct StageReport {
     pub results: Vec<StagedLine>,
 }
 
-/// A line, and what it is to be played with.
+/// A line of dialogue, and the action that was chosen for it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub struct StagedLine {
-    /// That of its row.
+    /// The id of the line's row.
     pub id: String,
+    /// A short name for the line, made of its table and key.
     pub label: String,
+    /// Who says the line. It is empty if the table does not say.
     pub speaker: String,
+    /// What is said.
     pub text: String,
-    /// Its emotion and gesture, or else its own words.
+    /// The line's emotion and gesture, or its own text if no model tagged it.
     pub tag: String,
-    /// `None` where nothing fits well enough.
+    /// The key of the chosen action, or `None` if no action fits well enough.
     pub action: Option<String>,
+    /// How well the chosen action fits, from 0 to 1.
     pub score: Option<f32>,
-    /// One may score higher, and have been passed over because a line next to this plays it.
+    /// The best of the other actions. A runner-up can score higher than the chosen action, if a
+    /// neighbouring line plays it.
     pub runners_up: Vec<Candidate>,
 }
 
-/// An action, and how well it fits, from 0 to 1.
+/// An action that could be played with a line.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub struct Candidate {
+    /// The key of the action.
     pub action: String,
+    /// How well the action fits, from 0 to 1.
     pub score: f32,
 }
 
 impl StagedLine {
-    pub(super) fn of(
-        line: &Line,
-        tag: &str,
-        chosen: Option<Candidate>,
-        runners_up: Vec<Candidate>,
-    ) -> StagedLine {
-        let (action, score) = chosen.map(|chosen| (chosen.action, chosen.score)).unzip();
-        let [id, label, speaker, text] =
-            [&line.id, &line.label, &line.speaker, &line.text].map(String::clone);
-        StagedLine { id, label, speaker, text, tag: tag.into(), action, score, runners_up }
-    }
-
     fn describe(&self) -> String {
-        let scored = |action: &str, score: f32| format!("{action} {score:.2}");
-        let tag = if self.tag == self.text { String::new() } else { format!("[{}] ", self.tag) };
-        let choice = self
-            .action
-            .as_ref()
-            .zip(self.score)
-            .map_or("left empty: no good match".into(), |(action, score)| {
-                format!("→ {}", scored(action, score))
-            });
-        let others: Vec<String> =
-            self.runners_up.iter().map(|other| scored(&other.action, other.score)).collect();
-        let others = if others.is_empty() {
-            String::new()
-        } else {
-            format!("  (else {})", others.join(", "))
-        };
-        let speaker =
-            if self.speaker.is_empty() { String::new() } else { format!(" {}", self.speaker) };
-        format!("{}{speaker}: {}\n  {tag}{choice}{others}\n", self.label, one_line(&self.text, 100))
+        let StagedLine { label, speaker, tag, .. } = self;
+        let space = if speaker.is_empty() { "" } else { " " };
+        let mut text = format!("{label}{space}{speaker}: {}\n  ", one_line(&self.text, 100));
+        if *tag != self.text {
+            text += &format!("[{tag}] ");
+        }
+        match self.action.as_ref().zip(self.score) {
+            Some((action, score)) => text += &format!("→ {action} {score:.2}"),
+            None => text += "left empty: no good match",
+        }
+        let scored = |Candidate { action, score }: &Candidate| format!("{action} {score:.2}");
+        let others: Vec<String> = self.runners_up.iter().map(scored).collect();
+        if !others.is_empty() {
+            text += &format!("  (else {})", others.join(", "));
+        }
+        text + "\n"
     }
 }
 
 impl StageReport {
-    /// Two lines for each line of the dialogue, and a count.
+    /// Returns two lines of text for each line of the dialogue, followed by a count.
     pub fn describe(&self) -> String {
         let mut text: String = self.results.iter().map(StagedLine::describe).collect();
         text.extend(self.notes.iter().map(|note| format!("! {note}\n")));
         let staged = self.results.iter().filter(|line| line.action.is_some()).count();
-        let count = format!(
-            "{} staged, {} left empty.",
-            counted(staged, "line"),
-            self.results.len() - staged
-        );
+        let empty = self.results.len() - staged;
+        let count = format!("{} staged, {empty} left empty.", counted(staged, "line"));
         text += &match self.applied {
             _ if self.results.is_empty() => "Every line has its action.\n".into(),
-            _ if staged == 0 => format!("{count}\n"),
-            true => format!("{count} `percept edit --undo` takes that back.\n"),
-            false => format!("{count} Nothing is written without --apply.\n"),
+            _ if staged == 0 => count + "\n",
+            true => count + " `percept edit --undo` takes that back.\n",
+            false => count + " Nothing is written without --apply.\n",
         };
-        crate::printable(&text)
+        printable(&text)
     }
 }

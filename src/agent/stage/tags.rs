@@ -1,115 +1,83 @@
-//! Has a model say with which emotion and gesture each line is spoken. No tag is paid for twice.
+//! Has a model tag each line with the emotion and gesture that it is spoken with. Tags are cached,
+//! so that none is paid for twice.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, json};
 
-use super::script::{Line, Script};
-use crate::Project;
 use crate::model::llm::LlmError;
 use crate::model::prompts::object;
-use crate::project::Reach;
-use crate::store::kept::{self, Change, STAGE_TAGS};
+use crate::project::dialogue::{Line, Script};
+use crate::project::{Project, Sensitivity, TagCache, text_schema};
 use crate::util::error::Result;
 use crate::util::text::{counted, one_line};
 
-const LINES_AT_ONCE: usize = 12;
-/// So many earlier lines of the scene are shown with them.
-const LINES_BEFORE: usize = 3;
+const LINES_PER_REQUEST: usize = 12;
+/// How many earlier lines of the scene a request includes as context.
+const CONTEXT_LINES: usize = 3;
 const TOKENS_PER_LINE: u64 = 90;
 
-#[derive(Serialize, Deserialize)]
-struct Tag {
-    #[serde(rename = "_id")]
-    id: String,
-    tag: String,
-}
-
-/// One for each line. Where there is none to be had, the line's own words stand in, and a note says so.
-pub fn of(
-    project: &Project,
-    Script { lines, reach, .. }: &Script,
-    notes: &mut Vec<String>,
-) -> Result<Vec<String>> {
-    let Some(client) = project.client()?.filter(|_| *reach == Reach::Anywhere) else {
-        let cause = if *reach == Reach::Anywhere {
-            "no language model is set"
-        } else {
-            "the tables are private"
-        };
+/// Returns a tag for each line of the script. A line that cannot be tagged gets its own text as
+/// its tag, and a note says why.
+pub fn of(project: &Project, script: &Script, notes: &mut Vec<String>) -> Result<Vec<String>> {
+    let lines = &script.lines;
+    let is_public = script.sensitivity == Sensitivity::Public;
+    let Some(client) = project.llm.client()?.filter(|_| is_public) else {
+        let cause = if is_public { "no language model is set" } else { "the tables are private" };
         notes.push(format!("{cause}, so each line's own words stand in for its tag"));
         return Ok(lines.iter().map(|line| line.text.clone()).collect());
     };
-    let (prompts, kept) = (project.prompts()?, project.kept_to_write()?);
+    let prompts = project.llm.prompts()?;
+    let cache = TagCache::open(project)?;
     let shown = |line: &Line, label: Option<String>| json!({ "label": label, "speaker": line.speaker, "text": line.text });
-    let id = |line: &Line| {
-        let alone = prompts
-            .render("stage-tags", &json!({ "scene": line.scene, "lines": [shown(line, None)] }))?;
-        Ok(blake3::hash(format!("{}\n{alone}", client.model()).as_bytes()).to_hex()[..32]
-            .to_owned())
+    let hash = |line: &Line| {
+        let context = json!({ "scene": line.scene, "lines": [shown(line, None)] });
+        let key = format!("{}\n{}", client.model(), prompts.render("stage-tags", &context)?);
+        Ok(blake3::hash(key.as_bytes()).to_hex()[..32].to_owned())
     };
-    let ids = lines.iter().map(id).collect::<Result<Vec<String>>>()?;
-    let known = kept::get_as::<Tag>(
-        kept.as_ref(),
-        STAGE_TAGS,
-        &ids.iter().map(String::as_str).collect::<Vec<_>>(),
-    )?;
-    let mut tags: Vec<Option<String>> = known.into_iter().map(|known| Some(known?.tag)).collect();
+    let hashes = lines.iter().map(hash).collect::<Result<Vec<String>>>()?;
+    let mut tags = cache.get(&hashes)?;
     let missing: Vec<usize> = (0..lines.len()).filter(|index| tags[*index].is_none()).collect();
-    let runs = missing.chunk_by(|a, b| a + 1 == *b && lines[*a].scene == lines[*b].scene);
-    let (mut failure, mut spent) = (None, 0);
-    for batch in runs.flat_map(|run| run.chunks(LINES_AT_ONCE)) {
-        if spent > project.user_config.llm.max_tokens {
+    let passages = missing.chunk_by(|a, b| a + 1 == *b && lines[*a].scene == lines[*b].scene);
+    let mut failure = None;
+    let mut spent = 0;
+    for batch in passages.flat_map(|passage| passage.chunks(LINES_PER_REQUEST)) {
+        if spent > project.llm.config.max_tokens {
             failure = Some("`max_tokens` of your config is spent, and another run goes on".into());
             break;
         }
-        let (first, label) = (batch[0], |index: usize| format!("l{}", index - batch[0] + 1));
-        let before = lines[first.saturating_sub(LINES_BEFORE)..first]
+        let first = batch[0];
+        let scene = &lines[first].scene;
+        let label = |index: usize| format!("l{}", index - first + 1);
+        let listed: Vec<_> = lines[first.saturating_sub(CONTEXT_LINES)..first]
             .iter()
-            .filter(|line| line.scene == lines[first].scene);
-        let listed = before
+            .filter(|line| line.scene == *scene)
             .map(|line| shown(line, None))
-            .chain(batch.iter().map(|index| shown(&lines[*index], Some(label(*index)))));
-        let context = json!({ "scene": lines[first].scene, "lines": listed.collect::<Vec<_>>() });
-        // The reply has no place for the line, so it cannot alter it.
-        let words = json!({ "type": "string", "minLength": 1, "maxLength": 80 });
-        let reply: Map<String, Json> = batch
-            .iter()
-            .map(|index| (label(*index), object(json!({ "emotion": words, "gesture": words }))))
+            .chain(batch.iter().map(|&index| shown(&lines[index], Some(label(index)))))
             .collect();
-        let filled = client.json(prompts.chat(
-            "stage-tags",
-            &context,
-            reply.into(),
-            TOKENS_PER_LINE * batch.len() as u64,
-        )?);
-        let mut changes = Vec::new();
-        for (index, reply) in
-            batch.iter().filter_map(|index| Some((*index, filled.properties.get(&label(*index))?)))
-        {
-            let tag = one_line(
-                &["emotion", "gesture"]
-                    .map(|part| reply[part].as_str().unwrap_or_default())
-                    .join(", "),
-                200,
-            );
-            changes
-                .push(Change::put(STAGE_TAGS, &Tag { id: ids[index].clone(), tag: tag.clone() })?);
+        let context = json!({ "scene": scene, "lines": listed });
+        // The reply has no field for the line's text, so the model cannot alter the text.
+        let schema = object(json!({ "emotion": text_schema(80), "gesture": text_schema(80) }));
+        let reply: Map<_, _> = batch.iter().map(|&index| (label(index), schema.clone())).collect();
+        let reply_tokens = TOKENS_PER_LINE * batch.len() as u64;
+        let filled =
+            client.json(prompts.chat("stage-tags", &context, reply.into(), reply_tokens)?);
+        let mut new = Vec::new();
+        for &index in batch {
+            let Some(reply) = filled.properties.get(&label(index)) else { continue };
+            let parts = ["emotion", "gesture"].map(|part| reply[part].as_str().unwrap_or_default());
+            let tag = one_line(&parts.join(", "), 200);
+            new.push((hashes[index].clone(), tag.clone()));
             tags[index] = Some(tag);
         }
-        kept.write(&changes)?;
+        cache.put(new)?;
         spent += client.take_usage().tokens();
         match filled.failure {
             Some(error @ LlmError::Unavailable(_)) => return Err(error.into()),
             other => failure = failure.or(other.map(|error| error.to_string())),
         }
     }
-    let untagged = counted(tags.iter().filter(|tag| tag.is_none()).count(), "line");
-    notes.extend(failure.map(|failure| {
-        format!("for {untagged} the line's own words stand in for its tag: {failure}")
-    }));
-    Ok(tags
-        .into_iter()
-        .zip(lines)
-        .map(|(tag, line)| tag.unwrap_or_else(|| line.text.clone()))
-        .collect())
+    if let Some(failure) = failure {
+        let untagged = counted(tags.iter().filter(|tag| tag.is_none()).count(), "line");
+        notes.push(format!("for {untagged} the line's own words stand in for its tag: {failure}"));
+    }
+    Ok(tags.into_iter().zip(lines).map(|(tag, line)| tag.unwrap_or(line.text.clone())).collect())
 }

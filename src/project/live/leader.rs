@@ -1,26 +1,29 @@
-//! The loop of the process that watches: gather events, look at those paths again, answer who asked.
+//! The loop of the process that watches the disk: it gathers file events, syncs those paths, and
+//! answers the processes that are waiting for that.
 
+use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Shared;
-use super::follow_up::{FollowUp, StandIn, summarises};
+use super::follow_up::{BackupSummarizer, FollowUp, summarises};
 use crate::project::{Project, locate};
 use crate::record::is_office_file;
 use crate::store::Store;
 use crate::sync::scan::Scope;
 use crate::sync::watch::{Mail, Mode, Watches};
 use crate::sync::{Plan, Reach};
-use crate::util::error::{Error, Result};
-use crate::util::lock::Lock;
+use crate::util::error::Result;
 
 const TRY_TO_LEAD_EVERY: Duration = Duration::from_millis(250);
-/// Some drives accept a watch and then send nothing.
+/// The whole project is scanned this often even with events, since some drives accept a watch and
+/// then send nothing.
 const SCAN_EVERY: Duration = Duration::from_secs(30);
 const POLL_EVERY: Duration = Duration::from_secs(2);
-/// Editors and version control delete or empty a file before they write it again, so it is only gone if it stays away.
+/// How long a file must stay missing to count as deleted. Editors and version control delete or
+/// empty a file before they write it again.
 const GRACE: Duration = Duration::from_millis(200);
 const OFFICE_GRACE: Duration = Duration::from_secs(1);
 const MAX_RETRIES: u32 = 5;
@@ -32,32 +35,37 @@ struct Leader<'a> {
     /// `None` when polling.
     watches: Option<Watches>,
     is_polling: bool,
+    /// Whether the first sync has succeeded.
     is_started: bool,
-    /// The workspace follows another checkout, so there is only its head to look at.
-    only_reads: bool,
-    /// What is still to be looked at, and who waits for that.
+    /// Whether the workspace follows another checkout, so that only its newest revision is polled.
+    is_read_only: bool,
+    /// The paths that are still to be synced.
     scope: Scope,
+    /// The requests of the processes that wait for that sync.
     requests: Vec<PathBuf>,
-    /// When the scope is due though nothing more happens.
+    /// When to sync the scope again, even if no further event arrives.
     due: Option<Instant>,
+    /// When files of the scope were first found missing.
     missing_since: Option<Instant>,
     retries: u32,
     next_scan: Instant,
+    /// Why the last sync failed.
     trouble: Option<String>,
 }
 
 /// Leads whenever no other process does, until the inbox is closed.
 pub fn run(shared: &Arc<Shared>) {
-    let (mut next_try, mut stand_in) = (Instant::now(), StandIn::default());
+    let mut next_try = Instant::now();
+    let mut backup = BackupSummarizer::default();
     while shared.inbox.take(next_try).is_some() {
-        if let Ok(Some(_lock)) = shared.desk.try_to_lead() {
-            stand_in = StandIn::default();
-            shared.notice.take_over(&shared.desk);
-            // After a panic, which has been printed, the next try starts from the disk.
+        if let Ok(Some(_lock)) = shared.channel.try_to_lead() {
+            backup = BackupSummarizer::default();
+            shared.publisher.take_over(shared.channel.clone());
+            // A panic has been printed already, and the next leader starts with a full scan.
             drop(catch_unwind(AssertUnwindSafe(|| Leader::new(shared).lead())));
-            shared.notice.step_down();
+            shared.publisher.step_down();
         }
-        stand_in.look(shared);
+        backup.poll(shared);
         next_try = Instant::now() + TRY_TO_LEAD_EVERY;
     }
 }
@@ -66,12 +74,12 @@ impl<'a> Leader<'a> {
     fn new(shared: &'a Arc<Shared>) -> Leader<'a> {
         Leader {
             shared,
-            project: shared.settings.current().0,
+            project: shared.reloader.current().0,
             follow_up: FollowUp::start(shared),
             watches: None,
             is_polling: shared.options.poll.is_some(),
             is_started: false,
-            only_reads: false,
+            is_read_only: false,
             scope: Scope::default(),
             requests: Vec::new(),
             due: None,
@@ -84,7 +92,7 @@ impl<'a> Leader<'a> {
 
     fn lead(mut self) {
         let mut mail = Some(Mail { has_overflowed: true, ..Mail::default() });
-        while let Some(next) = mail.filter(|_| self.shared.desk.is_there()) {
+        while let Some(next) = mail.filter(|_| self.shared.channel.is_there()) {
             self.handle(next);
             mail = self
                 .shared
@@ -94,9 +102,9 @@ impl<'a> Leader<'a> {
     }
 
     fn handle(&mut self, mail: Mail) {
-        let (project, fault) = self.shared.settings.current();
-        let is_reopened =
-            !Arc::ptr_eq(&project, &std::mem::replace(&mut self.project, Arc::clone(&project)));
+        let (project, fault) = self.shared.reloader.current();
+        let is_reopened = !Arc::ptr_eq(&project, &self.project);
+        self.project = Arc::clone(&project);
         let is_news = !mail.paths.is_empty() || self.due.is_some_and(|due| due <= Instant::now());
         self.requests.extend(mail.requests);
         let mut news = Scope::default();
@@ -106,7 +114,7 @@ impl<'a> Leader<'a> {
             .for_each(|path| news.add(&path));
         let is_new_start = mail.has_overflowed || is_reopened || news.is_whole();
         if is_new_start {
-            self.watch_anew();
+            self.restart_watches();
         }
         for path in news.paths() {
             self.watches
@@ -117,31 +125,31 @@ impl<'a> Leader<'a> {
         let is_scan = is_new_start || self.next_scan <= Instant::now();
         if is_scan {
             self.scope = Scope::whole();
-            self.requests.extend(self.shared.desk.requests());
+            self.requests.extend(self.shared.channel.requests());
         }
         if is_scan || is_news {
-            self.look(is_reopened);
+            self.sync_scope(is_reopened);
         }
         if self.missing_since.is_none() {
             let mode = if self.is_polling { Mode::Polling } else { Mode::Listening };
             let trouble = fault.or_else(|| self.trouble.clone());
             trouble.iter().for_each(|trouble| project.listener.warn(trouble));
             let has_model = summarises(self.shared, &project);
-            self.shared.notice.update(|posted| {
-                (posted.mode, posted.trouble, posted.summarises) = (mode, trouble, has_model)
+            self.shared.publisher.update(|status| {
+                (status.mode, status.trouble, status.summarises) = (mode, trouble, has_model)
             });
-            self.shared.desk.answer(&std::mem::take(&mut self.requests));
+            self.shared.channel.answer(&mem::take(&mut self.requests));
         }
     }
 
-    fn watch_anew(&mut self) {
+    fn restart_watches(&mut self) {
         self.watches = None;
         let project = Arc::clone(&self.project);
         let tops: Vec<&Path> = project.scanner.tops().map(|(dir, _)| dir).collect();
         match tops.iter().find(|top| locate::is_on_network(top)) {
             _ if self.is_polling => {}
             Some(top) => self.poll_instead(&format!("{} is on a network drive", top.display())),
-            None => match Watches::new(&tops, &self.shared.desk, &self.shared.inbox) {
+            None => match Watches::new(&tops, &self.shared.channel, &self.shared.inbox) {
                 Ok(watches) => self.watches = Some(watches),
                 Err(cause) => self.poll_instead(&cause),
             },
@@ -152,42 +160,43 @@ impl<'a> Leader<'a> {
         self.project
             .listener
             .warn(&format!("changes are found by scanning every few seconds, since {cause}"));
-        (self.is_polling, self.watches, self.next_scan) = (true, None, Instant::now());
+        self.is_polling = true;
+        self.watches = None;
+        self.next_scan = Instant::now();
     }
 
-    /// Syncs the scope, and leaves in it what has to be looked at again.
-    fn look(&mut self, is_reopened: bool) {
-        let scope = std::mem::take(&mut self.scope);
-        let scope = if self.only_reads { Scope::whole() } else { scope };
-        let outcome = self.project.only_reads().and_then(|notes| {
-            self.only_reads = notes.is_some();
+    /// Syncs the scope, and leaves in it the paths that have to be tried again.
+    fn sync_scope(&mut self, is_reopened: bool) {
+        let scope = mem::take(&mut self.scope);
+        let scope = if self.is_read_only { Scope::whole() } else { scope };
+        let outcome = self.project.storage.is_read_only().and_then(|is_read_only| {
+            self.is_read_only = is_read_only;
             self.project.with_store(true, |store| self.sync(store, &scope))
         });
-        let (missing_since, now) = (self.missing_since.take(), Instant::now());
-        self.shared.notice.end_stage();
+        let missing_since = self.missing_since.take();
+        let now = Instant::now();
+        self.shared.publisher.clear_progress();
         self.trouble = outcome
             .as_ref()
             .err()
             .map(|error| format!("the index may be stale: {}", error.message));
         let was_whole = scope.is_whole();
         match outcome {
-            Ok(Look::Missing(grace)) => {
+            Ok(SyncOutcome::Missing(grace)) => {
                 let since = missing_since.unwrap_or(now);
-                (self.scope, self.missing_since, self.due) =
-                    (scope, Some(since), Some(since + grace));
+                self.scope = scope;
+                self.missing_since = Some(since);
+                self.due = Some(since + grace);
             }
-            Ok(Look::Synced { revision, saved, unopened }) => {
+            Ok(SyncOutcome::Synced { revision, saved, unopened }) => {
                 unopened
                     .iter()
                     .filter(|_| self.retries < MAX_RETRIES)
                     .for_each(|path| self.scope.add(path));
                 self.retry_later();
-                self.shared.notice.update(|posted| posted.revision = revision);
-                self.follow_up.after(
-                    revision,
-                    saved.into_iter().filter(|_| self.is_started),
-                    is_reopened,
-                );
+                self.shared.publisher.update(|status| status.revision = revision);
+                let saved = if self.is_started { saved } else { Vec::new() };
+                self.follow_up.notify(revision, saved, is_reopened);
                 self.is_started = true;
             }
             Err(_) => {
@@ -196,7 +205,7 @@ impl<'a> Leader<'a> {
             }
         }
         if was_whole {
-            let pause = if self.is_polling || self.only_reads {
+            let pause = if self.is_polling || self.is_read_only {
                 self.shared.options.poll.unwrap_or(POLL_EVERY)
             } else {
                 SCAN_EVERY
@@ -214,10 +223,10 @@ impl<'a> Leader<'a> {
             .then(|| Instant::now() + GRACE * (1 << self.retries.min(MAX_RETRIES)));
     }
 
-    fn sync(&self, store: &dyn Store, scope: &Scope) -> Result<Look> {
+    fn sync(&self, store: &dyn Store, scope: &Scope) -> Result<SyncOutcome> {
         let project = &self.project;
-        if self.only_reads {
-            return Ok(Look::Synced {
+        if self.is_read_only {
+            return Ok(SyncOutcome::Synced {
                 revision: store.snapshot()?.head().revision,
                 saved: Vec::new(),
                 unopened: Vec::new(),
@@ -228,18 +237,18 @@ impl<'a> Leader<'a> {
             |scope: &Scope| project.syncer(store).plan_within(Reach::CatchUp, scope, &on_folder);
         let mut planned = plan(scope)?;
         if !self.is_started {
-            self.shared.notice.update(|posted| posted.revision = planned.base.revision);
+            self.shared.publisher.update(|status| status.revision = planned.base.revision);
         }
         let waited = self.missing_since.map_or(Duration::ZERO, |since| since.elapsed());
         if let Some(grace) = grace(&planned).filter(|grace| self.is_started && waited < *grace) {
-            return Ok(Look::Missing(grace));
+            return Ok(SyncOutcome::Missing(grace));
         }
-        let (saved, mut unopened) = (planned.suspects().map(String::from).collect(), Vec::new());
+        let saved = planned.suspects().map(String::from).collect();
+        let mut unopened = Vec::new();
         if !planned.is_empty() {
-            let _lock = Lock::wait(&project.lock_file())
-                .map_err(|cause| Error::io(&project.lock_file(), &cause))?;
+            let _lock = project.storage.lock()?;
             let head = store.snapshot()?.head();
-            // An index that was dropped as damaged lacks more than the scope.
+            // An index that was discarded as damaged needs every file, not only the scope.
             if head.revision == 0 && !scope.is_whole() {
                 planned = plan(&Scope::whole())?;
             } else if head != planned.base {
@@ -247,24 +256,23 @@ impl<'a> Leader<'a> {
             }
             unopened = project.apply(store, planned)?.unopened;
         }
-        let snapshot = project.snapshot(store)?;
+        let snapshot = project.summaries.snapshot(store)?;
         if !self.is_started {
-            project.search_index(snapshot.as_ref())?;
+            project.vectors.search_index(snapshot.as_ref())?;
         }
-        Ok(Look::Synced { revision: snapshot.head().revision, saved, unopened })
+        Ok(SyncOutcome::Synced { revision: snapshot.head().revision, saved, unopened })
     }
 }
 
-enum Look {
+enum SyncOutcome {
     /// Files are missing, and have this long to come back.
     Missing(Duration),
-    Synced {
-        revision: u64,
-        saved: Vec<String>,
-        unopened: Vec<String>,
-    },
+    /// The index is at `revision`. `saved` lists the files that may have changed, and `unopened`
+    /// the files that could not be opened.
+    Synced { revision: u64, saved: Vec<String>, unopened: Vec<String> },
 }
 
+/// Returns how long to wait for the files that the plan finds deleted or emptied, if it has any.
 fn grace(plan: &Plan) -> Option<Duration> {
     plan.removed
         .iter()

@@ -1,12 +1,12 @@
 //! Keeps a project in sync for as long as a server or `watch` runs.
 //!
-//! Of the processes that share an index, one leads: it watches and syncs. The others only read, and one of them takes
-//! over when it dies.
+//! Of the processes that share an index, one is the leader, which watches the disk and syncs. The
+//! others only read, and one of them takes over when the leader dies.
 
 mod follow_up;
 mod leader;
-mod notice;
-mod settings;
+mod publisher;
+mod reloader;
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -18,10 +18,11 @@ use super::{IndexOptions, Options, Project};
 use crate::store::Store;
 use crate::sync::watch::{Inbox, Mode, Reply, WatcherChannel, WatcherStatus};
 use crate::util::error::{Error, INDEXING, Result};
-use settings::Settings;
+use publisher::StatusPublisher;
+use reloader::Reloader;
 
 /// How long a query waits for the watcher before it answers from the last revision.
-const PATIENCE: Duration = Duration::from_secs(2);
+const WATCHER_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A project that is kept in sync in the background, until this is dropped.
 pub struct LiveProject {
@@ -33,46 +34,55 @@ pub struct LiveProject {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct WatchOptions {
-    /// Scan this often and rely on no events. That is also done for a network drive, and where events cannot be had.
+    /// Scan this often instead of relying on file events. Scanning is also used for a network
+    /// drive, and where events are not available.
     pub poll: Option<Duration>,
-    /// For vectors and summaries. A cap on tokens holds for all the time that this runs.
+    /// The options for vectors and summaries. A cap on tokens covers the whole time that the
+    /// project is watched.
     pub index: IndexOptions,
 }
 
-/// What the process that watches is doing, whichever that is.
+/// What the leader is doing. The leader is the process that watches, which may be another process.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Activity {
-    /// The revision that it has reached.
+    /// The revision that the leader has reached.
     pub revision: u64,
-    /// It has taken its first look at the project.
+    /// Whether the leader has finished its first scan of the project.
     pub ready: bool,
-    /// Such as `Reading` or `Summarising`.
+    /// The step in progress, such as `Reading` or `Summarising`.
     pub stage: Option<String>,
-    /// How much of that is done.
+    /// How much of that step is done.
     pub done: u64,
-    /// How much there is of it.
+    /// How much work that step has in all.
     pub total: u64,
     /// Why the index may be behind.
     pub trouble: Option<String>,
 }
 
+/// The state that this process's threads share.
 struct Shared {
-    settings: Settings,
+    reloader: Reloader,
     options: WatchOptions,
-    desk: WatcherChannel,
+    channel: WatcherChannel,
     inbox: Arc<Inbox>,
-    notice: Arc<notice::Notice>,
+    publisher: Arc<StatusPublisher>,
 }
 
 impl LiveProject {
-    /// Returns at once. Until there is an index, a query waits briefly and then fails with `indexing`.
+    /// Starts watching, and returns at once. Until there is an index, a query waits briefly and
+    /// then fails with `indexing`.
     pub fn start(options: Options, watch: WatchOptions) -> Result<LiveProject> {
-        let notice = Arc::new(notice::Notice::default());
-        let (settings, desk) =
-            Settings::open(Options { listener: notice.listening(options.listener), ..options })?;
-        let shared =
-            Arc::new(Shared { settings, options: watch, desk, inbox: Arc::default(), notice });
+        let publisher = Arc::<StatusPublisher>::default();
+        let listener = Arc::clone(&publisher).wrap(options.listener);
+        let (reloader, channel) = Reloader::open(Options { listener, ..options })?;
+        let shared = Arc::new(Shared {
+            reloader,
+            options: watch,
+            channel,
+            inbox: Arc::default(),
+            publisher,
+        });
         let for_leader = Arc::clone(&shared);
         Ok(LiveProject {
             shared,
@@ -80,14 +90,15 @@ impl LiveProject {
         })
     }
 
-    /// The project with its settings, views and schemas as they are now. Its queries see all that has been saved.
+    /// Returns the project with its current settings, views and schemas. Its queries see every file
+    /// that has been saved.
     pub fn project(&self) -> Arc<Project> {
-        self.shared.settings.current().0
+        self.shared.reloader.current().0
     }
 
-    /// This costs little enough to be asked many times a second.
+    /// Returns what the leader is doing. This is cheap enough to call many times a second.
     pub fn activity(&self) -> Activity {
-        let WatcherStatus { mode, revision, stage, trouble, .. } = self.shared.desk.posted();
+        let WatcherStatus { mode, revision, stage, trouble, .. } = self.shared.channel.posted();
         let (stage, done, total) =
             stage.map_or((None, 0, 0), |(stage, done, total)| (Some(stage), done, total));
         Activity { revision, ready: mode != Mode::Starting, stage, done, total, trouble }
@@ -97,24 +108,25 @@ impl LiveProject {
 impl Drop for LiveProject {
     fn drop(&mut self) {
         self.shared.inbox.close();
-        // A panic in it has been printed already.
+        // A panic in the thread has been printed already.
         drop(self.leader.take().map(JoinHandle::join));
     }
 }
 
 impl Project {
-    /// What an answer has to say of its freshness. `None` where no watcher vouches for that.
+    /// Asks the leader to catch up, and returns notes on how fresh the answer will be. Returns
+    /// `None` if no leader does that, so that the caller has to sync by itself.
     pub(super) fn ask_watcher(&self, store: &dyn Store) -> Result<Option<Vec<String>>> {
-        let Some(desk) = &self.desk else { return Ok(None) };
-        let reply = desk.ask(PATIENCE);
-        let WatcherStatus { stage, trouble, revision, .. } = desk.posted();
+        let Some(channel) = &self.watcher else { return Ok(None) };
+        let reply = channel.ask(WATCHER_TIMEOUT);
+        let WatcherStatus { stage, trouble, revision, .. } = channel.posted();
         let progress = stage
-            .map(|(stage, done, total)| format!(" ({}: {done} of {total})", stage.to_lowercase()));
-        let progress = progress.unwrap_or_default();
+            .map(|(stage, done, total)| format!(" ({}: {done} of {total})", stage.to_lowercase()))
+            .unwrap_or_default();
         let is_built = || store.snapshot().map(|snapshot| snapshot.head().revision > 0);
         Ok(match reply {
             Reply::LookYourself => None,
-            // Its own look gives a caller the error in full.
+            // The first sync failed. A caller that syncs by itself gets the error in full.
             Reply::Done if !is_built()? => None,
             Reply::Done => Some(Vec::from_iter(trouble)),
             Reply::Late if revision == 0 || !is_built()? => {

@@ -1,16 +1,32 @@
-//! What a checkout's workspace is called by default: `NAME@BRANCH` under git, and else the folder's name.
+//! Chooses the name of a checkout's MongoDB workspace. The default is `NAME@BRANCH` under git, and
+//! otherwise the folder's name.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::locate::OWN_FOLDER;
+use crate::project::Options;
+use crate::project::locate::{OWN_FOLDER, folder_name};
 use crate::sync::scan::Repository;
+use crate::util::error::{Error, Result};
 
-/// Remembers the folder's name, so that the workspace and its memories stay the project's after a rename.
+/// The file that remembers the folder's first name, so that the project keeps its workspace and
+/// memories after a rename.
 const NAME_FILE: &str = "project-name";
 
-/// `NAME` is the same on every machine: the repository's name at `origin`, and the project's folder in it.
-pub fn name(root: &Path) -> String {
+/// Returns the name that the options give, or else the default name.
+pub fn choose(options: &Options, root: &Path) -> Result<String> {
+    match options.workspace.as_deref().unwrap_or_default().trim() {
+        "" => Ok(default(root)),
+        name if name.len() > 200 || name.contains(char::is_control) => {
+            Err(Error::new("bad-argument", "a workspace's name is one line of 200 bytes at most"))
+        }
+        name => Ok(name.into()),
+    }
+}
+
+/// Returns the default name. Its part `NAME` is the same on every machine: the repository's name at
+/// `origin`, followed by the project's folder in the repository.
+pub fn default(root: &Path) -> String {
     let Some(repository) = Repository::around(root) else { return first_name(root, root) };
     let inside = root
         .strip_prefix(&repository.top)
@@ -29,25 +45,26 @@ pub fn name(root: &Path) -> String {
     )
 }
 
-/// The file that changes with the branch.
+/// Returns git's `HEAD` file, which changes with the branch.
 pub fn head_file(root: &Path) -> Option<PathBuf> {
     Some(Repository::around(root)?.head_file())
 }
 
-/// The name that a folder had when its project first used a workspace.
+/// Returns the name that `folder` had when the project at `root` first used a workspace.
 fn first_name(folder: &Path, root: &Path) -> String {
-    let (own, now) =
-        (root.join(OWN_FOLDER), folder.file_name().unwrap_or_default().to_string_lossy());
-    if own.is_symlink() || own.join(NAME_FILE).is_symlink() {
-        return now.into();
+    let own = root.join(OWN_FOLDER);
+    let file = own.join(NAME_FILE);
+    let now = folder_name(folder);
+    if own.is_symlink() || file.is_symlink() {
+        return now;
     }
-    let first = fs::read_to_string(own.join(NAME_FILE))
+    let first = fs::read_to_string(&file)
         .ok()
         .filter(|name| !name.is_empty() && !name.contains(char::is_control));
     first.unwrap_or_else(|| {
-        // A project that has no index folder of its own goes by its present name.
-        drop(fs::write(own.join(NAME_FILE), now.as_bytes()));
-        now.into()
+        // Writing fails if the project has no `.percept` folder, so it goes by its current name.
+        drop(fs::write(file, &now));
+        now
     })
 }
 
@@ -62,7 +79,7 @@ mod tests {
             fs::create_dir_all(scratch.path().join(path).parent().unwrap()).unwrap();
             fs::write(scratch.path().join(path), text).unwrap();
         };
-        let name_of = |path: &str| name(&scratch.path().join(path));
+        let name_of = |path: &str| default(&scratch.path().join(path));
         write("clone/.git/HEAD", "ref: refs/heads/feature/burn\n");
         assert_eq!(name_of("clone"), "clone@feature/burn");
         write(

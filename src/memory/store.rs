@@ -1,4 +1,4 @@
-//! Memories as kept data.
+//! Stores memories as kept data.
 
 use std::sync::Arc;
 
@@ -9,8 +9,10 @@ use super::Memory;
 use crate::store::kept::{self, Change, Kept, MEMORIES, MEMORY_SUBJECTS, Result};
 use crate::util::secrets;
 
-pub struct Streams(pub Arc<dyn Kept>);
+/// The memories of all streams in some kept data.
+pub struct MemoryStore(pub Arc<dyn Kept>);
 
+/// A memory as it is stored.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     #[serde(rename = "_id")]
@@ -26,7 +28,7 @@ struct Stored {
     reflected: bool,
 }
 
-/// Finds the memories about a record without reading all.
+/// An index entry, by which the memories about a record are found without reading them all.
 #[derive(Serialize, Deserialize)]
 struct Subject {
     #[serde(rename = "_id")]
@@ -34,58 +36,60 @@ struct Subject {
     memory: String,
 }
 
-impl Streams {
-    /// Of every stream, oldest first.
+impl MemoryStore {
+    /// Returns the memories of every stream, oldest first.
     pub fn all(&self) -> Result<Vec<Memory>> {
         Ok(in_order(kept::list_as(self.0.as_ref(), MEMORIES, "")?))
     }
 
-    /// Those that there are, oldest first.
+    /// Returns the memories with these ids, oldest first. Unknown ids are skipped.
     pub fn get(&self, ids: &[&str]) -> Result<Vec<Memory>> {
         Ok(in_order(kept::get_as(self.0.as_ref(), MEMORIES, ids)?.into_iter().flatten().collect()))
     }
 
+    /// Returns the memories about the record with this id, oldest first.
     pub fn about(&self, record: &str) -> Result<Vec<Memory>> {
         let subjects: Vec<Subject> =
             kept::list_as(self.0.as_ref(), MEMORY_SUBJECTS, &subject_id(record, ""))?;
         self.get(&subjects.iter().map(|subject| subject.memory.as_str()).collect::<Vec<_>>())
     }
 
+    /// Stores memories, and replaces any with the same ids.
     pub fn put(&self, memories: &[Memory]) -> Result<()> {
-        let subject = |memory: &Memory| {
-            Some(Subject {
-                id: subject_id(memory.about.as_ref()?, &memory.id),
-                memory: memory.id.clone(),
-            })
-        };
-        // A subject with no memory does no harm, so those come first.
+        // An index entry with no memory does no harm, so the entries are written first.
         let subjects = memories
             .iter()
-            .filter_map(subject)
-            .map(|subject| Change::put(MEMORY_SUBJECTS, &subject));
+            .filter_map(Subject::of)
+            .map(|entry| Change::put(MEMORY_SUBJECTS, &entry));
         let stored = memories.iter().map(|memory| Change::put(MEMORIES, &Stored::of(memory)));
         self.0.write(&subjects.chain(stored).collect::<Result<Vec<_>>>()?)
     }
 
-    /// Changes them as they are now, so that one forgotten since they were read stays so.
-    pub fn amend(&self, memories: &[Memory], change: impl Fn(&mut Memory)) -> Result<()> {
+    /// Reads the memories again, applies `change` and stores them. A memory that was forgotten
+    /// meanwhile stays forgotten.
+    pub fn update(&self, memories: &[Memory], change: impl Fn(&mut Memory)) -> Result<()> {
         let mut current =
             self.get(&memories.iter().map(|memory| memory.id.as_str()).collect::<Vec<_>>())?;
         current.iter_mut().for_each(change);
         self.put(&current)
     }
 
+    /// Deletes memories.
     pub fn remove(&self, memories: &[Memory]) -> Result<()> {
         let own = memories
             .iter()
             .map(|memory| Change::Remove { collection: MEMORIES, id: memory.id.clone() });
         let subjects = memories
             .iter()
-            .filter_map(|memory| Some(subject_id(memory.about.as_ref()?, &memory.id)));
-        self.0.write(
-            &own.chain(subjects.map(|id| Change::Remove { collection: MEMORY_SUBJECTS, id }))
-                .collect::<Vec<_>>(),
-        )
+            .filter_map(Subject::of)
+            .map(|Subject { id, .. }| Change::Remove { collection: MEMORY_SUBJECTS, id });
+        self.0.write(&Vec::from_iter(own.chain(subjects)))
+    }
+}
+
+impl Subject {
+    fn of(Memory { id, about, .. }: &Memory) -> Option<Subject> {
+        Some(Subject { id: subject_id(about.as_ref()?, id), memory: id.clone() })
     }
 }
 
@@ -145,7 +149,7 @@ impl Stored {
             (importance.clamp(1, 10) as u8, created.into(), accessed.into());
         Memory {
             id,
-            // Every memory is masked when it is written, and format 1 began without that.
+            // Secrets are masked on writing too, but early data of format 1 was not masked.
             text: secrets::mask_plain(&text),
             importance,
             stale: false,

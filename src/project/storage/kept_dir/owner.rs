@@ -1,10 +1,11 @@
-//! Recognises the project that a folder of kept data belongs to, wherever that project now lies.
+//! Recognises the project that a folder of kept data belongs to, wherever that project is now.
 //!
-//! Nothing is written into the project for this, so `git clean` and read-only checkouts change nothing.
+//! Nothing is written into the project for this, so it survives `git clean` and works for read-only
+//! checkouts.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
@@ -20,14 +21,15 @@ const SAMPLED_BYTES: u64 = 16 << 10;
 pub struct Owner {
     /// Where the project was last seen.
     pub root: String,
+    /// The identity of the project's folder.
     pub folder: FolderId,
     /// Folders that owned the data before a new checkout took their place.
     pub former: Vec<FolderId>,
-    /// Some of its files with a hash of each, by which a new checkout of it is known.
+    /// Some of the project's files with a hash of each, by which a new checkout is recognised.
     pub sample: Vec<(String, String)>,
 }
 
-/// What a file system keeps of a folder through any rename or move.
+/// The identity of a folder, which the file system keeps through any rename or move.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FolderId {
     inode: Option<u64>,
@@ -35,52 +37,55 @@ pub struct FolderId {
 }
 
 impl Owner {
+    /// Reads the owner of a folder of kept data. Returns `None` if that is missing or unreadable.
     pub fn read(kept_dir: &Path) -> Option<Owner> {
         serde_json::from_slice(&fs::read(kept_dir.join(FILE_NAME)).ok()?).ok()
     }
 
-    /// Whether the folder has such a file, readable or not.
+    /// Returns whether the folder names an owner, even in a file that cannot be read.
     pub fn is_recorded(kept_dir: &Path) -> bool {
         kept_dir.join(FILE_NAME).exists()
     }
 
+    /// Records this as the owner of a folder of kept data, in one atomic step.
     pub fn write(&self, kept_dir: &Path) -> io::Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(kept_dir)?;
         serde_json::to_writer_pretty(&mut file, self)?;
         Ok(file.persist(kept_dir.join(FILE_NAME)).map(drop)?)
     }
 
-    /// Whether a folder is this very one. An inode alone is given out again, so it counts only in the same place.
+    /// Returns whether the folder at `root` is the owner's own folder. Inodes are reused, so an
+    /// inode with no creation time counts only at the same path.
     pub fn is(&self, folder: FolderId, root: &Path) -> bool {
-        self.folder == folder && (folder.is_unique() || self.lies_at(root))
+        self.folder == folder && (folder.is_unique() || self.is_at(root))
     }
 
-    pub fn lies_at(&self, root: &Path) -> bool {
+    /// Returns whether the owner was last seen at `root`.
+    pub fn is_at(&self, root: &Path) -> bool {
         self.root == root.to_string_lossy()
     }
 
-    /// Whether its folder is no longer where it was last seen.
-    pub fn has_left(&self) -> bool {
-        FolderId::of(&PathBuf::from(&self.root)) != self.folder
+    /// Returns whether the owner's folder is no longer where it was last seen.
+    pub fn has_moved(&self) -> bool {
+        FolderId::of(Path::new(&self.root)) != self.folder
     }
 
-    /// The share of its sampled files that a project has too, with the same contents.
-    pub fn likeness(&self, scanner: &Scanner) -> f32 {
+    /// Returns the share of the sampled files that the scanner's project has with the same
+    /// contents.
+    pub fn matching_share(&self, scanner: &Scanner) -> f32 {
         let same =
             self.sample.iter().filter(|(path, hash)| hash_of(path, scanner).as_ref() == Some(hash));
         same.count() as f32 / self.sample.len().max(1) as f32
     }
 
-    /// Brings the hashes up to date. Files are chosen anew if that is asked for, or some are missing.
-    pub fn update_sample(&mut self, scanner: &Scanner, chooses_anew: bool) {
+    /// Updates the hashes of the sampled files. The files are chosen again with `resample`, or if
+    /// some are missing.
+    pub fn update_sample(&mut self, scanner: &Scanner, resample: bool) {
         let hashed = |path: String| hash_of(&path, scanner).map(|hash| (path, hash));
-        self.sample = std::mem::take(&mut self.sample)
-            .into_iter()
-            .filter_map(|(path, _)| hashed(path))
-            .collect();
-        if chooses_anew || self.sample.len() < SAMPLED_FILES {
+        self.sample = self.sample.drain(..).filter_map(|(path, _)| hashed(path)).collect();
+        if resample || self.sample.len() < SAMPLED_FILES {
             let mut files = scanner.walk(&Scope::whole(), &|_| {}).unwrap_or_default();
-            // Unrelated games share their store assets and their engine's default settings.
+            // Unrelated games share store assets and engine defaults, so those are not sampled.
             files.retain(|file| {
                 matches!(file.what, FoundKind::File(stamp) if stamp.size > 0)
                     && !file.marks.vendored
@@ -98,11 +103,12 @@ impl Owner {
 }
 
 impl FolderId {
-    /// Whether no other folder can come to have it.
+    /// Returns whether no other folder can ever get this identity.
     pub fn is_unique(self) -> bool {
         self.created_ns.is_some()
     }
 
+    /// Reads the identity of the folder at `dir`.
     pub fn of(dir: &Path) -> FolderId {
         let metadata = dir.metadata().ok();
         #[cfg(unix)]
