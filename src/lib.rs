@@ -55,9 +55,9 @@ pub use config::{StageTables, StoreUrl};
 pub use edit::{CellChange, Edit};
 pub use history::{ChangeKind, Since};
 pub use memory::{Memory, Scores, Weights};
+pub use project::citations::Citation;
 #[doc(hidden)]
 pub use project::command;
-pub use project::citations::Citation;
 pub use project::{
     Activity, AskOptions, ChangeReport, CheckReport, CodingAgent, CopyOptions, CopyReport,
     EditOptions, EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener, LiveProject,

@@ -65,7 +65,8 @@ impl Plan {
     /// never marked.
     pub fn complete(&mut self, result: &str) {
         let at = self.current();
-        (self.0[at].is_done, self.0[at].result) = (at > 0, result.into());
+        self.0[at].is_done = at > 0;
+        self.0[at].result = result.into();
         while let Some(above) =
             Some(self.current()).filter(|above| *above > 0 && !self.parts(*above).is_empty())
         {
@@ -74,13 +75,15 @@ impl Plan {
     }
 
     /// Replaces the tasks after the current task.
-    pub fn revise(&mut self, tasks: Vec<String>) {
+    pub fn revise(&mut self, mut tasks: Vec<String>) {
         let at = self.current();
-        let kept = if at == 0 { self.0.len() } else { at + 1 };
-        self.0.truncate(kept);
-        let known: Vec<String> = self.0.iter().map(|task| task.task.clone()).collect();
-        let new = tasks.into_iter().filter(|task| !task.is_empty() && !known.contains(task));
-        self.0.extend(new.map(|task| Task { task, depth: 1, is_simple: true, ..Task::default() }));
+        if at > 0 {
+            self.0.truncate(at + 1);
+        }
+        tasks.retain(|task| !task.is_empty() && self.0.iter().all(|known| known.task != *task));
+        for task in tasks {
+            self.0.push(Task { task, depth: 1, is_simple: true, ..Task::default() });
+        }
     }
 
     fn parts(&self, index: usize) -> &[Task] {

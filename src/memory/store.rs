@@ -61,7 +61,8 @@ impl MemoryStore {
             .iter()
             .filter_map(Subject::of)
             .map(|entry| Change::put(MEMORY_SUBJECTS, &entry));
-        let stored = memories.iter().map(|memory| Change::put(MEMORIES, &Stored::of(memory)));
+        let stored =
+            memories.iter().map(|memory| Change::put(MEMORIES, &Stored::of(memory.clone())));
         self.0.write(&subjects.chain(stored).collect::<Result<Vec<_>>>()?)
     }
 
@@ -97,70 +98,40 @@ fn subject_id(record: &str, memory: &str) -> String {
     format!("{} {memory}", &blake3::hash(record.as_bytes()).to_hex()[..24])
 }
 
+/// Converts stored memories, and sorts them oldest first.
 fn in_order(mut stored: Vec<Stored>) -> Vec<Memory> {
     stored.sort_by_key(|memory| memory.created);
-    stored.into_iter().map(Stored::into_memory).collect()
+    let convert = |stored: Stored| Memory {
+        id: stored.id,
+        // Secrets are masked on writing too, but early data of format 1 was not masked.
+        text: secrets::mask_plain(&stored.text),
+        importance: stored.importance.clamp(1, 10) as u8,
+        stale: false,
+        stream: stored.stream,
+        created: stored.created.into(),
+        accessed: stored.accessed.into(),
+        about: stored.about,
+        basis: stored.basis,
+        evidence: stored.evidence,
+        reflected: stored.reflected,
+        scores: None,
+    };
+    stored.into_iter().map(convert).collect()
 }
 
 impl Stored {
-    fn of(memory: &Memory) -> Stored {
-        let Memory {
-            id,
-            text,
-            importance,
-            stream,
-            created,
-            accessed,
-            about,
-            basis,
-            evidence,
-            reflected,
-            ..
-        } = memory.clone();
-        let (importance, created, accessed) = (importance.into(), created.into(), accessed.into());
+    fn of(memory: Memory) -> Stored {
         Stored {
-            id,
-            text,
-            importance,
-            stream,
-            created,
-            accessed,
-            about,
-            basis,
-            evidence,
-            reflected,
-        }
-    }
-
-    fn into_memory(self) -> Memory {
-        let Stored {
-            id,
-            text,
-            importance,
-            stream,
-            created,
-            accessed,
-            about,
-            basis,
-            evidence,
-            reflected,
-        } = self;
-        let (importance, created, accessed) =
-            (importance.clamp(1, 10) as u8, created.into(), accessed.into());
-        Memory {
-            id,
-            // Secrets are masked on writing too, but early data of format 1 was not masked.
-            text: secrets::mask_plain(&text),
-            importance,
-            stale: false,
-            stream,
-            created,
-            accessed,
-            about,
-            basis,
-            evidence,
-            reflected,
-            scores: None,
+            id: memory.id,
+            text: memory.text,
+            importance: memory.importance.into(),
+            stream: memory.stream,
+            created: memory.created.into(),
+            accessed: memory.accessed.into(),
+            about: memory.about,
+            basis: memory.basis,
+            evidence: memory.evidence,
+            reflected: memory.reflected,
         }
     }
 }

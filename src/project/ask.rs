@@ -135,11 +135,12 @@ impl Project {
                 notes.extend(index.notes());
             }
             let is_about_links = |part: &Part| matches!(part.shape, Shape::Users | Shape::Impact);
-            if parts.iter().flatten().any(|part| part.total == 0 || is_about_links(part)) {
-                let is_sweeping = |part: &Part| {
+            let answered = || parts.iter().flatten();
+            if answered().any(|part| part.total == 0 || is_about_links(part)) {
+                let is_sweeping = answered().any(|part| {
                     part.shape == Shape::Impact || is_about_links(part) && part.total == 0
-                };
-                notes.extend(answer::blind_spots(&linker, parts.iter().flatten().any(is_sweeping)));
+                });
+                notes.extend(answer::blind_spots(&linker, is_sweeping));
             }
             notes.extend(answer::stale_files(&linker));
             linker.graph.finish()?;
@@ -170,24 +171,21 @@ impl Project {
             );
             return Err(Error::new("bad-argument", format!("there is no view `{view}`")).hint(hint));
         }
-        let one = |source: Source, steps: Vec<Step>| {
-            vec![Ok(Statement { text: String::new(), source, steps })]
-        };
-        let get = |handle: &str| Source::Get(self.handle(handle));
-        let mut statements = match &request.0 {
+        let one = |source, steps| vec![Ok(Statement { text: String::new(), source, steps })];
+        let get = |handle: String| Source::Get(self.handle(&handle));
+        let mut statements = match request.0.clone() {
             RequestKind::Search { words, .. } if words.trim().is_empty() => {
                 return Err(Error::new("bad-argument", "there is nothing to search for")
                     .hint("give a name or some words"));
             }
-            RequestKind::Search { words, kinds, paths } => one(
-                Source::Search { words: words.clone(), kinds: kinds.clone(), paths: paths.clone() },
-                Vec::new(),
-            ),
+            RequestKind::Search { words, kinds, paths } => {
+                one(Source::Search { words, kinds, paths }, Vec::new())
+            }
             RequestKind::Show(handle) => one(get(handle), Vec::new()),
             RequestKind::Refs(handle) => one(get(handle), vec![Step::UsedBy(None)]),
             RequestKind::Impact(handle) => one(get(handle), vec![Step::Impact]),
             RequestKind::Map => one(Source::All, vec![Step::View("map".into())]),
-            RequestKind::Query(text) => query::statements(text)
+            RequestKind::Query(text) => query::statements(&text)
                 .iter()
                 .map(|statement| Ok(query::parse(statement, &views)?))
                 .collect(),
@@ -234,14 +232,11 @@ impl Project {
             found.retain(|node| node.id.as_str() == handle);
         }
         let noun = kind.map_or("record", Kind::as_str);
+        let no_match = || Error::new("no-match", format!("no {noun} is named `{handle}`"));
         match found.as_slice() {
             [only] => Ok(only.clone()),
-            [] if kind == Some(Kind::Row) => {
-                Err(Error::new("no-match", format!("no row is named `{handle}`"))
-                    .hint("name one as Table[key]"))
-            }
-            [] => Err(Error::new("no-match", format!("no {noun} is named `{handle}`"))
-                .hint("try `search` with the same words")),
+            [] if kind == Some(Kind::Row) => Err(no_match().hint("name one as Table[key]")),
+            [] => Err(no_match().hint("try `search` with the same words")),
             several => Err(Error {
                 candidates: several.iter().take(20).map(|node| node.id.to_string()).collect(),
                 ..Error::new("bad-argument", format!("`{handle}` names {} {noun}s", several.len()))
@@ -255,9 +250,7 @@ impl Project {
     fn handle(&self, typed: &str) -> String {
         let (path, rest) = typed.find('#').map_or((typed, ""), |at| typed.split_at(at));
         let looks_like_path = path.contains(['/', '\\', '.']);
-        self.project_path(path)
-            .filter(|_| looks_like_path)
-            .map_or_else(|| typed.to_owned(), |path| path + rest)
+        self.project_path(path).filter(|_| looks_like_path).map_or(typed.into(), |path| path + rest)
     }
 
     fn answer<'a>(
@@ -319,6 +312,6 @@ fn view_of<'a>(statement: &'a Statement, options: &'a AskOptions) -> Option<&'a 
         .iter()
         .rev()
         .find_map(|step| if let Step::View(view) = step { Some(view.as_str()) } else { None });
-    let is_map = statement.text.is_empty() && own.is_some();
-    if is_map { options.view.as_deref().or(own) } else { own.or(options.view.as_deref()) }
+    let given = options.view.as_deref();
+    if statement.text.is_empty() { given.or(own) } else { own.or(given) }
 }

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstRootNode};
-use toml_edit::{Array, DocumentMut, Item, Table};
+use jsonc_parser::cst::CstRootNode;
+use jsonc_parser::{ParseOptions, json};
+use toml_edit::{Array, DocumentMut, Item, Table, TomlError, Value, value};
 
 use super::{Options, locate};
 use crate::util::error::{Error, Result};
@@ -101,26 +101,20 @@ fn merge_json(text: &str, list: &str, arguments: &[&str]) -> Merged {
     if servers.get(SERVER).is_some() {
         return Ok(None);
     }
-    let arguments = CstInputValue::Array(arguments.iter().map(|word| (*word).into()).collect());
-    let server = [("type", "stdio".into()), ("command", SERVER.into()), ("args", arguments)];
-    servers.append(
-        SERVER,
-        CstInputValue::Object(server.map(|(key, value)| (key.to_owned(), value)).into()),
-    );
+    let arguments = arguments.to_vec();
+    servers.append(SERVER, json!({ "type": "stdio", "command": SERVER, "args": arguments }));
     Ok(Some(root.to_string()))
 }
 
 fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
     let mut document: DocumentMut =
-        text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
+        text.parse().map_err(|error: TomlError| error.message().to_owned())?;
     let mut implicit = Table::new();
     implicit.set_implicit(true);
     let servers = document.entry(list).or_insert(Item::Table(implicit)).as_table_like_mut();
     let servers = servers.ok_or_else(|| format!("`{list}` should be a table"))?;
-    let server = [
-        ("command", toml_edit::value(SERVER)),
-        ("args", toml_edit::value(Array::from_iter(arguments.iter().copied()))),
-    ];
+    let server =
+        [("command", value(SERVER)), ("args", value(Array::from_iter(arguments.iter().copied())))];
     if !servers.contains_key(SERVER) {
         servers.insert(SERVER, Item::Table(Table::from_iter(server)));
     }
@@ -134,7 +128,7 @@ fn merge_toml(text: &str, list: &str, arguments: &[&str]) -> Merged {
         .trim()
         .lines()
         .map(|row| format!("\n  \"{}\",", row.trim().replace(' ', "\", \"")));
-    let names: toml_edit::Value =
+    let names: Value =
         format!("[{}\n]", rows.collect::<String>()).parse().expect("the names are plain words");
     server.insert("env_vars", Item::Value(names));
     let merged = document.to_string();
@@ -157,5 +151,6 @@ fn replace(file: &Path, text: &str) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;
     draft.write_all(text.as_bytes())?;
     draft.as_file().set_permissions(old.permissions())?;
-    draft.persist(file).map(drop).map_err(|error| error.error)
+    draft.persist(file)?;
+    Ok(())
 }

@@ -17,12 +17,12 @@ impl Project {
     /// Restores the files of the last edit or applied run, unless they have changed since. Returns
     /// their paths.
     pub fn undo_edit(&self) -> Result<Vec<String>> {
-        self.with_journal(|journal| journal.undo())
+        self.recovered_journal()?.undo()
     }
 
     /// Writes all of the changes to disk, or none of them.
     pub(crate) fn write_files(&self, changes: &Changeset) -> Result<()> {
-        self.with_journal(|journal| journal.write(changes))
+        self.recovered_journal()?.write(changes)
     }
 
     /// Cleans up after a write that a killed process left unfinished. Returns what the user has to
@@ -36,10 +36,11 @@ impl Project {
         })
     }
 
-    fn with_journal<T>(&self, work: impl FnOnce(&Journal<'_>) -> Result<T>) -> Result<T> {
+    /// Locks the journal, and first cleans up after any write that was interrupted.
+    fn recovered_journal(&self) -> Result<Journal<'_>> {
         let journal = self.journal()?;
         journal.recover()?.inspect(|outcome| self.listener.warn(outcome));
-        work(&journal)
+        Ok(journal)
     }
 
     fn journal(&self) -> Result<Journal<'_>> {

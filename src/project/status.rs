@@ -124,8 +124,10 @@ impl Project {
             let entries = snapshot.files()?;
             let files: Vec<&FileEntry> =
                 entries.iter().filter(|entry| !entry.is_folder()).collect();
-            let mut formats: BTreeMap<String, usize> = BTreeMap::new();
-            files.iter().for_each(|file| *formats.entry(file.format.to_string()).or_default() += 1);
+            let mut formats = BTreeMap::new();
+            for file in &files {
+                *formats.entry(file.format.to_string()).or_insert(0) += 1;
+            }
             let mut formats = Vec::from_iter(formats);
             formats.sort_by_key(|(_, count)| Reverse(*count));
             let unread = files.iter().filter_map(|file| {
@@ -137,7 +139,8 @@ impl Project {
                     reason: unread.detail.clone(),
                 })
             });
-            let kinds = count_kinds(entries.iter());
+            let kinds = count_kinds(&entries);
+            let count = |origin| files.iter().filter(|file| file.origin == origin).count();
             Ok(Status {
                 root: self.root().display().to_string(),
                 index_dir: storage.index_dir.display().to_string(),
@@ -155,8 +158,8 @@ impl Project {
                 records: kinds.values().sum(),
                 formats: formats.into_iter().collect(),
                 kinds,
-                vendored: files.iter().filter(|file| file.origin == Origin::Vendored).count(),
-                generated: files.iter().filter(|file| file.origin == Origin::Generated).count(),
+                vendored: count(Origin::Vendored),
+                generated: count(Origin::Generated),
                 masked: files
                     .iter()
                     .filter(|file| file.has_secrets)
@@ -225,7 +228,7 @@ impl Project {
                 origin: origin_name(entry.origin),
                 files: inside.len(),
                 tables,
-                kinds: count_kinds(inside.iter()),
+                kinds: count_kinds(&inside),
                 problems: inside.into_iter().flat_map(|file| file.problems).collect(),
                 ..status
             })
@@ -267,13 +270,10 @@ impl Project {
 fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
     let describe = |table: Node| {
         let mut described = table.fields.to_json();
-        let columns =
-            linker.columns(&table).iter().map(|column| Json::from(column.name.as_str())).collect();
-        described.extend([
-            ("name".into(), table.name.as_str().into()),
-            ("at".into(), table.at.clone().into()),
-            ("columns".into(), Json::Array(columns)),
-        ]);
+        let columns = linker.columns(&table).iter().map(|column| column.name.as_str()).collect();
+        described.insert("name".into(), json!(table.name));
+        described.insert("at".into(), json!(table.at));
+        described.insert("columns".into(), columns);
         described
     };
     let is_sheet = |node: &Node| {
@@ -283,10 +283,10 @@ fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
     linker.graph.scan(file.version()).filter(is_sheet).map(describe).collect()
 }
 
-fn count_kinds<'a>(files: impl Iterator<Item = &'a FileEntry>) -> BTreeMap<Kind, u64> {
+fn count_kinds(files: &[FileEntry]) -> BTreeMap<Kind, u64> {
     let mut kinds = BTreeMap::new();
-    files
-        .flat_map(|file| &file.kinds)
-        .for_each(|(kind, count)| *kinds.entry(*kind).or_default() += u64::from(*count));
+    for (kind, count) in files.iter().flat_map(|file| &file.kinds) {
+        *kinds.entry(*kind).or_default() += u64::from(*count);
+    }
     kinds
 }

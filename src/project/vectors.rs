@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 
 use super::storage::Storage;
-use super::{IndexOptions, Project, Sensitivity, locate};
+use super::{IndexOptions, Sensitivity, locate};
 use crate::config::UserConfig;
 use crate::model::vectors::{Hub, Provider, VectorError};
 use crate::record::FileEntry;
@@ -65,13 +65,6 @@ impl VectorReport {
                  the rest."
             ),
         }
-    }
-}
-
-impl Project {
-    /// Calls [`Vectors::likeness`] for texts that are not private.
-    pub(crate) fn likeness(&self, questions: &[&str], texts: &[impl AsRef<str>]) -> Likeness {
-        self.vectors.likeness(Sensitivity::Public, questions, texts)
     }
 }
 
@@ -134,8 +127,8 @@ impl Vectors {
         scratch: &Path,
     ) -> SearchResult {
         self.search_index(saved)?;
-        let index = SearchIndex::forked(&self.storage.index_dir, scratch, drafted)?;
-        Ok(index.with_meaning(self.meaning()))
+        Ok(SearchIndex::forked(&self.storage.index_dir, scratch, drafted)?
+            .with_meaning(self.meaning()))
     }
 
     /// Embeds the records that lack a vector. A model that is not available only causes a warning,

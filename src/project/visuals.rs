@@ -18,13 +18,13 @@ impl Project {
     ) -> Result<Grid> {
         self.with_linker(options, |linker| {
             let found = self.only_match(handle, None, linker)?;
-            let no_table =
-                || Error::new("bad-argument", format!("`{handle}` is no table, and is in none"));
             let table = linker
                 .graph
                 .lineage(&found)
                 .find(|above| above.kind == Kind::Table)
-                .ok_or_else(no_table)?;
+                .ok_or_else(|| {
+                    Error::new("bad-argument", format!("`{handle}` is no table, and is in none"))
+                })?;
             let names: Vec<String> =
                 linker.columns(&table).iter().map(|column| column.name.clone()).collect();
             if let Some(Order::Rising(name) | Order::Falling(name)) = order
@@ -34,13 +34,8 @@ impl Project {
                     .hint(format!("use one of: {}", some_of(&names, 30))));
             }
             let page = options.page().range(Shape::List);
-            Ok(Grid::of(
-                &table,
-                Some(&found).filter(|found| found.kind == Kind::Row),
-                order,
-                page,
-                linker,
-            ))
+            let row = (found.kind == Kind::Row).then_some(&found);
+            Ok(Grid::of(&table, row, order, page, linker))
         })
     }
 

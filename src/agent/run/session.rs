@@ -10,7 +10,7 @@ use crate::agent::session::{AgentOptions, Ending, Session, Step, Supervisor, Tra
 use crate::agent::tools::{Argument, Call, ToolDocument, ToolRunner, describe_problems};
 use crate::model::llm::{Chat, Client};
 use crate::model::prompts::{Prompts, object};
-use crate::project::{Audience, Project, RecallOptions, RunStore, text_schema};
+use crate::project::{Audience, Project, RecallOptions, RunStore, Sensitivity, text_schema};
 use crate::util::error::Result;
 
 const DEFAULT_DEPTH: usize = 2;
@@ -113,7 +113,8 @@ impl<'a> RunSession<'a> {
         let old = &steps[..steps.len().saturating_sub(WHOLE_STEPS)];
         let texts: Vec<String> =
             old.iter().map(|step| format!("{} {}", step.action, step.result)).collect();
-        let mut recalled = self.project.likeness(&[focus], &texts).best();
+        let mut recalled =
+            self.project.vectors.likeness(Sensitivity::Public, &[focus], &texts).best();
         recalled.truncate(MAX_RECALLED);
         let shown = steps.iter().enumerate().filter_map(|(index, step)| {
             let is_recalled = recalled.contains(&index);

@@ -1,7 +1,7 @@
 //! Has a model tag each line with the emotion and gesture that it is spoken with. Tags are cached,
 //! so that none is paid for twice.
 
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use crate::model::llm::LlmError;
 use crate::model::prompts::object;
@@ -27,9 +27,8 @@ pub fn of(project: &Project, script: &Script, notes: &mut Vec<String>) -> Result
     };
     let prompts = project.llm.prompts()?;
     let cache = TagCache::open(project)?;
-    let shown = |line: &Line, label: Option<String>| json!({ "label": label, "speaker": line.speaker, "text": line.text });
     let hash = |line: &Line| {
-        let context = json!({ "scene": line.scene, "lines": [shown(line, None)] });
+        let context = json!({ "scene": line.scene, "lines": [describe(line, None)] });
         let key = format!("{}\n{}", client.model(), prompts.render("stage-tags", &context)?);
         Ok(blake3::hash(key.as_bytes()).to_hex()[..32].to_owned())
     };
@@ -50,8 +49,8 @@ pub fn of(project: &Project, script: &Script, notes: &mut Vec<String>) -> Result
         let listed: Vec<_> = lines[first.saturating_sub(CONTEXT_LINES)..first]
             .iter()
             .filter(|line| line.scene == *scene)
-            .map(|line| shown(line, None))
-            .chain(batch.iter().map(|&index| shown(&lines[index], Some(label(index)))))
+            .map(|line| describe(line, None))
+            .chain(batch.iter().map(|&index| describe(&lines[index], Some(label(index)))))
             .collect();
         let context = json!({ "scene": scene, "lines": listed });
         // The reply has no field for the line's text, so the model cannot alter the text.
@@ -80,4 +79,9 @@ pub fn of(project: &Project, script: &Script, notes: &mut Vec<String>) -> Result
         notes.push(format!("for {untagged} the line's own words stand in for its tag: {failure}"));
     }
     Ok(tags.into_iter().zip(lines).map(|(tag, line)| tag.unwrap_or(line.text.clone())).collect())
+}
+
+/// Returns a line as the prompt shows it. Only the lines that are to be tagged have a label.
+fn describe(line: &Line, label: Option<String>) -> Value {
+    json!({ "label": label, "speaker": line.speaker, "text": line.text })
 }

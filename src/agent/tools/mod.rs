@@ -10,6 +10,7 @@ mod servers;
 
 use super::Agent;
 use crate::Project;
+use crate::project::Sensitivity;
 use crate::project::command::FrontEnd;
 use crate::util::error::{Error, Result};
 use crate::util::words;
@@ -85,7 +86,6 @@ fn rank<'a>(project: &Project, query: &str, tools: Vec<&'a ToolDocument>) -> Vec
     };
     let texts: Vec<String> =
         tools.iter().map(|tool| format!("{}: {}", split(&tool.name), tool.description)).collect();
-    let likeness =
-        project.likeness(&[query], &texts.iter().map(String::as_str).collect::<Vec<_>>());
+    let likeness = project.vectors.likeness(Sensitivity::Public, &[query], &texts);
     likeness.best().into_iter().map(|index| tools[index]).collect()
 }

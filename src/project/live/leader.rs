@@ -108,18 +108,17 @@ impl<'a> Leader<'a> {
         let is_news = !mail.paths.is_empty() || self.due.is_some_and(|due| due <= Instant::now());
         self.requests.extend(mail.requests);
         let mut news = Scope::default();
-        mail.paths
-            .iter()
-            .filter_map(|path| project.scanner.project_path(path))
-            .for_each(|path| news.add(&path));
+        for path in mail.paths.iter().filter_map(|path| project.scanner.project_path(path)) {
+            news.add(&path);
+        }
         let is_new_start = mail.has_overflowed || is_reopened || news.is_whole();
         if is_new_start {
             self.restart_watches();
         }
         for path in news.paths() {
-            self.watches
-                .iter()
-                .for_each(|watches| watches.forget(&project.scanner.disk_path(path)));
+            if let Some(watches) = &self.watches {
+                watches.forget(&project.scanner.disk_path(path));
+            }
             self.scope.add(path);
         }
         let is_scan = is_new_start || self.next_scan <= Instant::now();
@@ -131,12 +130,13 @@ impl<'a> Leader<'a> {
             self.sync_scope(is_reopened);
         }
         if self.missing_since.is_none() {
-            let mode = if self.is_polling { Mode::Polling } else { Mode::Listening };
             let trouble = fault.or_else(|| self.trouble.clone());
             trouble.iter().for_each(|trouble| project.listener.warn(trouble));
             let has_model = summarises(self.shared, &project);
             self.shared.publisher.update(|status| {
-                (status.mode, status.trouble, status.summarises) = (mode, trouble, has_model)
+                status.mode = if self.is_polling { Mode::Polling } else { Mode::Listening };
+                status.trouble = trouble;
+                status.summarises = has_model;
             });
             self.shared.channel.answer(&mem::take(&mut self.requests));
         }
@@ -189,10 +189,9 @@ impl<'a> Leader<'a> {
                 self.due = Some(since + grace);
             }
             Ok(SyncOutcome::Synced { revision, saved, unopened }) => {
-                unopened
-                    .iter()
-                    .filter(|_| self.retries < MAX_RETRIES)
-                    .for_each(|path| self.scope.add(path));
+                if self.retries < MAX_RETRIES {
+                    unopened.iter().for_each(|path| self.scope.add(path));
+                }
                 self.retry_later();
                 self.shared.publisher.update(|status| status.revision = revision);
                 let saved = if self.is_started { saved } else { Vec::new() };

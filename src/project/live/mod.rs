@@ -84,10 +84,8 @@ impl LiveProject {
             publisher,
         });
         let for_leader = Arc::clone(&shared);
-        Ok(LiveProject {
-            shared,
-            leader: Some(std::thread::spawn(move || leader::run(&for_leader))),
-        })
+        let leader = Some(std::thread::spawn(move || leader::run(&for_leader)));
+        Ok(LiveProject { shared, leader })
     }
 
     /// Returns the project with its current settings, views and schemas. Its queries see every file

@@ -8,8 +8,10 @@ use crate::support::TestProject;
 
 #[test]
 fn a_wrong_statement_is_corrected_from_its_error_and_an_invented_id_is_flagged() {
-    let answer = "It is src/units/unit.gd#Unit.take_damage, used by `src/skills/strike_skill.gd` for Cards[1004] and hand[0], \
-                  and by src/units/shield.gd#Shield/absorb(). 见src/cards/card.gd:17中的代码和Cards[9999]。";
+    let answer = "It is src/units/unit.gd#Unit.take_damage, used by \
+                  `src/skills/strike_skill.gd` for Cards[1004] and hand[0], \
+                  and by src/units/shield.gd#Shield/absorb(). \
+                  见src/cards/card.gd:17中的代码和Cards[9999]。";
     let model = Scripted::new(
         TestProject::sample(),
         [
@@ -105,7 +107,8 @@ fn reasoning_with_no_opening_tag_is_neither_run_nor_given_as_the_answer() {
     let model = Scripted::by(TestProject::sample(), |request| {
         match body(request)["max_tokens"].as_u64() < Some(4000) {
             true => {
-                let choice = json!({ "message": { "content": r#"I could try <get("Card")> or"# }, "finish_reason": "length" });
+                let message = json!({ "content": r#"I could try <get("Card")> or"# });
+                let choice = json!({ "message": message, "finish_reason": "length" });
                 Reply::new(200, json!({ "choices": [choice] }))
             }
             false => {
@@ -122,7 +125,8 @@ fn reasoning_with_no_opening_tag_is_neither_run_nor_given_as_the_answer() {
 fn half_a_sentence_is_never_given_as_a_whole_answer() {
     let ask = |stop_reason: &'static str| {
         let model = Scripted::by(TestProject::sample(), move |_| {
-            let content = json!([{ "type": "thinking", "thinking": "hm" }, { "type": "text", "text": "It is" }]);
+            let thinking = json!({ "type": "thinking", "thinking": "hm" });
+            let content = json!([thinking, { "type": "text", "text": "It is" }]);
             Reply::new(200, json!({ "content": content, "stop_reason": stop_reason }))
         });
         outcome(model.command().env("PERCEPT_LLM_API", "anthropic").args(["ask", "why?"])).json

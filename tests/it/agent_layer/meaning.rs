@@ -1,4 +1,5 @@
-//! Finding tools and actions with the default model for vectors. `.ci/vectors` downloads it and runs these.
+//! Finds tools and actions with the default embedding model. `.ci/vectors` downloads that model and
+//! runs these tests.
 
 use std::process::Command;
 

@@ -108,7 +108,10 @@ fn an_agent_recalls_its_own_stream_and_the_shared_one_and_an_export_comes_back_w
 
 #[test]
 fn reflection_comes_past_150_and_can_rest_on_insights() {
-    let insights = |text: &str| json!({ "insights": vec![json!({ "text": text, "evidence": [1, 2], "importance": 10 }); 5] });
+    let insights = |text: &str| {
+        let insight = json!({ "text": text, "evidence": [1, 2], "importance": 10 });
+        json!({ "insights": vec![insight; 5] })
+    };
     let questions = |question: &str| json!({ "questions": [question, "Why?", "How?"] });
     let replies = [
         json!({ "importance": 1 }),

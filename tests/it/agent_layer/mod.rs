@@ -18,11 +18,13 @@ use crate::server::{Received, Reply, Server};
 use crate::summaries::model::{body, refuse, say};
 use crate::support::TestProject;
 
+/// A project together with a model server that follows a script.
 pub struct Scripted {
     pub project: TestProject,
     server: Server,
 }
 
+/// What a command printed, and its exit status.
 pub struct Outcome {
     pub json: Value,
     pub stderr: String,
@@ -40,6 +42,7 @@ impl Scripted {
         })
     }
 
+    /// The model answers each request with what `script` returns.
     pub fn by(
         project: TestProject,
         script: impl Fn(&Received) -> Reply + Send + Sync + 'static,
@@ -47,22 +50,25 @@ impl Scripted {
         Scripted { project, server: Server::start(script) }
     }
 
+    /// Returns a `percept` command that uses the scripted model.
     pub fn command(&self) -> Command {
         let mut command = self.project.command();
         command.env("PERCEPT_LLM_URL", &self.server.url).env("PERCEPT_LLM_MODEL", "scripted");
         command
     }
 
+    /// Runs `percept` with these arguments and `--json`.
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         outcome(self.command().args(arguments))
     }
 
-    /// Of the requests since it was last asked: all messages of each.
+    /// Returns the text of each request that the model got since the last call.
     pub fn prompts(&self) -> Vec<String> {
         self.server.take_received().iter().map(prompt).collect()
     }
 }
 
+/// Runs a command with `--json`.
 pub fn outcome(command: &mut Command) -> Outcome {
     let output = command.arg("--json").output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
@@ -71,6 +77,7 @@ pub fn outcome(command: &mut Command) -> Outcome {
 }
 
 impl Outcome {
+    /// Returns one field of every item in a list of the JSON output.
     pub fn column(&self, list: &str, field: &str) -> Vec<String> {
         let text = |item: &Value| {
             item[field].as_str().map_or_else(|| item[field].to_string(), String::from)
@@ -93,14 +100,18 @@ fn prompt(request: &Received) -> String {
         .collect()
 }
 
-/// A run's reply with one command.
+/// Returns a model's reply in a run that calls one command.
 pub fn step(name: &str, arguments: &[(&str, &str)]) -> Value {
     let arguments: Vec<Value> =
         arguments.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
     let command = json!({ "name": name, "arguments": arguments });
-    json!({ "thoughts": "t", "reasoning": "r", "criticism": "c", "scratchpad": "", "plan": [], "command": command })
+    json!({
+        "thoughts": "t", "reasoning": "r", "criticism": "c", "scratchpad": "", "plan": [],
+        "command": command
+    })
 }
 
+/// Returns a model's reply that finishes a run.
 pub fn finish() -> Value {
     step("finish", &[("report", "Done.")])
 }

@@ -10,12 +10,15 @@ use crate::summaries::model::say;
 use crate::support::{Running, TestProject, eventually};
 
 const SCRIPT: &str = "class_name DrainSkill\nextends Skill\n## Steals health from the target.\n\n\n\
-    func apply(user: Unit, target: Unit) -> void:\n\tvar before := target.health\n\ttarget.take_damage(user.outgoing_damage(power))\n\
-    \tuser.heal(before - target.health)\n\n\nfunc describe() -> String:\n\treturn \"Steal %d health.\" % power\n";
+    func apply(user: Unit, target: Unit) -> void:\n\tvar before := target.health\n\
+    \ttarget.take_damage(user.outgoing_damage(power))\n\
+    \tuser.heal(before - target.health)\n\n\n\
+    func describe() -> String:\n\treturn \"Steal %d health.\" % power\n";
 const SCRIPT_PATH: &str = "src/skills/drain_skill.gd";
 
 fn tasks(tasks: &[(&str, bool)]) -> Value {
-    json!({ "tasks": tasks.iter().map(|(task, is_simple)| json!({ "task": task, "is_simple": is_simple })).collect::<Vec<_>>() })
+    let task = |(task, is_simple): &(&str, bool)| json!({ "task": task, "is_simple": is_simple });
+    json!({ "tasks": tasks.iter().map(task).collect::<Vec<_>>() })
 }
 
 fn with(mut reply: Value, field: &str, value: Value) -> Value {
@@ -29,7 +32,10 @@ fn create(path: &str) -> Value {
 
 /// Each reply rests on what the prompt before it showed, which is asserted.
 fn add_a_skill_that_steals_health() -> TestProject {
-    let card = r#"[{"table": "Cards", "add": {"id": 1020, "name": "Drain", "cost": 2, "damage": 4, "skill_class": "DrainSkill"}}]"#;
+    let card = concat!(
+        r#"[{"table": "Cards", "add": {"id": 1020, "name": "Drain", "cost": 2, "#,
+        r#""damage": 4, "skill_class": "DrainSkill"}}]"#
+    );
     let exchanges = [
         (
             "→ add a skill that steals health",
@@ -107,10 +113,8 @@ fn add_a_skill_that_steals_health() -> TestProject {
             && model.project.ids("by_function('steals')").is_empty()
     );
 
-    assert_eq!(
-        model.run(&["run", "--resume", ran.json["id"].as_str().unwrap(), "--apply"]).json["applied"],
-        true
-    );
+    let resumed = model.run(&["run", "--resume", ran.json["id"].as_str().unwrap(), "--apply"]);
+    assert_eq!(resumed.json["applied"], true);
     assert!(model.prompts().is_empty());
     model.project
 }

@@ -22,10 +22,13 @@ pub fn echo_tags(request: &Received) -> Reply {
     )
 }
 
-const MOVES: &str = "key,looks,who\nfist,angry fist,\nstomp,angry stomp,\nroar,angry roar,Orc\nweep,sad tears,\ntwirl,spins around,\n";
-const TALK: &str = "id,scene,speaker,says,move\n1,a,Ann,angry/roar,\n2,a,Ann,angry/fist,\n3,a,Orc,angry/roar,\n4,a,Ann,hungry/eats,\n\
+const MOVES: &str = "key,looks,who\nfist,angry fist,\nstomp,angry stomp,\nroar,angry roar,Orc\n\
+                     weep,sad tears,\ntwirl,spins around,\n";
+const TALK: &str = "id,scene,speaker,says,move\n1,a,Ann,angry/roar,\n2,a,Ann,angry/fist,\n\
+                    3,a,Orc,angry/roar,\n4,a,Ann,hungry/eats,\n\
                     5,b,Ann,giddy/dances,twirl\n6,b,Orc,sad/tears,fist\n7,c,Orc,giddy/dances,\n";
-const SETTINGS: &str = "[stage]\nlines = 'Talk'\ntext = 'says'\naction = 'move'\nactions = 'Moves'\ndescription = 'looks'";
+const SETTINGS: &str = "[stage]\nlines = 'Talk'\ntext = 'says'\naction = 'move'\n\
+                        actions = 'Moves'\ndescription = 'looks'";
 
 #[test]
 fn each_open_line_gets_an_action_that_its_speaker_can_play_and_did_not_just_play() {
@@ -96,7 +99,8 @@ fn a_table_or_column_that_is_not_there_is_named() {
 
 #[test]
 fn lines_are_staged_where_the_id_and_scene_stand_once_and_zero_means_none() {
-    let talk = "id,scene,says,move\n1,camp,sad tears,0\n,,angry fist,0\n,,angry fist,\n2,,spins around,weep\n";
+    let talk = "id,scene,says,move\n1,camp,sad tears,0\n,,angry fist,0\n,,angry fist,\n\
+                2,,spins around,weep\n";
     let project =
         TestProject::new(&[("Moves.csv", MOVES), ("Talk.csv", talk), ("percept.toml", SETTINGS)]);
     outcome(project.command().args(["stage", "--apply"]));

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde::Deserialize;
 
-use super::owner::Owner;
+use super::owner::OWNER_FILE;
 use super::{Claim, KeptDir};
 use crate::history::Log;
 use crate::project::locate::{entries, hashed_name};
@@ -38,10 +38,11 @@ struct Document {
 
 /// Returns the best claim that the project has to any of the `dirs` that name no owner.
 pub fn claim(project: &KeptDir, dirs: &[PathBuf]) -> Option<Claim> {
-    let unowned =
-        dirs.iter().filter(|dir| !Owner::is_recorded(dir) && dir.join(KEPT_FILE).exists());
-    let ranked = unowned.filter_map(|dir| judge(project, dir));
-    ranked.max_by_key(|(rank, _)| *rank).map(|(_, claim)| claim)
+    dirs.iter()
+        .filter(|dir| !dir.join(OWNER_FILE).exists() && dir.join(KEPT_FILE).exists())
+        .filter_map(|dir| judge(project, dir))
+        .max_by_key(|(rank, _)| *rank)
+        .map(|(_, claim)| claim)
 }
 
 /// Returns the project's claim to `dir`, with a rank that is higher for surer claims. Only the

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::sync::scan::{FoundKind, Scanner, Scope};
 
-const FILE_NAME: &str = "project.json";
+/// The file in a folder of kept data that names its owner.
+pub const OWNER_FILE: &str = "project.json";
 const SAMPLED_FILES: usize = 16;
 const SAMPLED_BYTES: u64 = 16 << 10;
 
@@ -39,19 +40,14 @@ pub struct FolderId {
 impl Owner {
     /// Reads the owner of a folder of kept data. Returns `None` if that is missing or unreadable.
     pub fn read(kept_dir: &Path) -> Option<Owner> {
-        serde_json::from_slice(&fs::read(kept_dir.join(FILE_NAME)).ok()?).ok()
-    }
-
-    /// Returns whether the folder names an owner, even in a file that cannot be read.
-    pub fn is_recorded(kept_dir: &Path) -> bool {
-        kept_dir.join(FILE_NAME).exists()
+        serde_json::from_slice(&fs::read(kept_dir.join(OWNER_FILE)).ok()?).ok()
     }
 
     /// Records this as the owner of a folder of kept data, in one atomic step.
     pub fn write(&self, kept_dir: &Path) -> io::Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(kept_dir)?;
         serde_json::to_writer_pretty(&mut file, self)?;
-        Ok(file.persist(kept_dir.join(FILE_NAME)).map(drop)?)
+        Ok(file.persist(kept_dir.join(OWNER_FILE)).map(drop)?)
     }
 
     /// Returns whether the folder at `root` is the owner's own folder. Inodes are reused, so an
@@ -115,12 +111,11 @@ impl FolderId {
         let inode = metadata.as_ref().map(std::os::unix::fs::MetadataExt::ino);
         #[cfg(not(unix))]
         let inode = None;
-        let created =
-            metadata.and_then(|metadata| metadata.created().ok()?.duration_since(UNIX_EPOCH).ok());
-        FolderId {
-            inode,
-            created_ns: created.map(|time| time.as_nanos() as u64).filter(|time| *time > 0),
-        }
+        let created_ns = metadata
+            .and_then(|metadata| metadata.created().ok()?.duration_since(UNIX_EPOCH).ok())
+            .map(|time| time.as_nanos() as u64)
+            .filter(|time| *time > 0);
+        FolderId { inode, created_ns }
     }
 }
 
