@@ -7,36 +7,38 @@ use regex::Regex;
 
 use super::{needs_force, refused};
 use crate::extract::sheets::{
-    DecimalMark, Declared, Located, declares_dates, declares_numbers, is_code_number, is_date,
-    is_uncalculated, parse_number, read_flag, type_of,
+    DecimalMark, Declared, LocatedTable, declares_dates, declares_numbers, is_code_number, is_date,
+    is_number_type, is_uncalculated, parse_number, read_flag, type_of,
 };
 use crate::record::Value;
 use crate::record::naming::{is_id_like, is_no_reference};
 use crate::util::error::Result;
 use crate::util::text::one_line;
 
-/// Excel's limits: of a cell's text, and of the digits that a number keeps.
+/// The longest text that Excel allows in a cell.
 const MAX_CHARACTERS: usize = 32_767;
+/// The most digits that Excel keeps of a number.
 const MAX_DIGITS: usize = 15;
 const SAMPLE_ROWS: usize = 2000;
 
-static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
+static DATE_TIME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)^(\d{4}-\d\d-\d\d)?(?:(?:^|[T ])(\d\d):([0-5]\d)(?::([0-5]\d))?)?$")
         .expect("it is valid")
 });
 
+/// The value to write into a cell, with the type that it is stored as.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     Empty,
     Text(String),
-    /// With a point before its fraction.
+    /// A number, written with a point before its fraction.
     Number(String),
     Flag(bool),
-    /// An ISO date or time, and the days since Excel's usual epoch.
-    Moment(String, f64),
+    /// An ISO date or time, with its serial number in Excel's 1900 date system.
+    DateTime(String, f64),
 }
 
-/// What a column says of itself, and what it holds.
+/// The declared type of a column, and the types of the values that it already holds.
 pub struct ColumnProfile {
     label: String,
     type_: String,
@@ -44,18 +46,19 @@ pub struct ColumnProfile {
     holds_ids: bool,
     holds_numbers: bool,
     holds_flags: bool,
-    holds_moments: bool,
-    /// It has dates in another spelling than ISO's.
-    spells_moments: bool,
-    /// The words and signs that it has for "none", in lower case.
+    holds_dates: bool,
+    /// The column has dates in a spelling other than ISO 8601.
+    has_non_iso_dates: bool,
+    /// The words and signs that the column uses for "none", in lower case.
     placeholders: Vec<String>,
-    /// Even its numbers are text, as all are in a text file.
+    /// The column stores even its numbers as text, as every column of a text file does.
     is_stored_as_text: bool,
     has_decimal_commas: bool,
 }
 
 impl ColumnProfile {
-    pub fn of(located: &Located, index: usize, label: String) -> ColumnProfile {
+    /// Samples the column at `index`. `label` names the column in errors.
+    pub fn of(located: &LocatedTable, index: usize, label: String) -> ColumnProfile {
         let column = &located.table.columns[index];
         let rows = || located.table.live_rows().take(SAMPLE_ROWS);
         let is_placeholder = |value: &&Value| value.as_text().is_some_and(is_no_reference);
@@ -77,8 +80,8 @@ impl ColumnProfile {
             holds_ids: is_id_like(&column.name),
             holds_numbers: all(&|value| value.as_number().is_some()),
             holds_flags: all(&|value| matches!(value, Value::Bool(_))),
-            holds_moments: all(&|value| value.as_text().is_some_and(|text| days(text).is_some())),
-            spells_moments: values.iter().any(|value| matches!(value, Value::Written(_))),
+            holds_dates: all(&|value| value.as_text().is_some_and(|text| days(text).is_some())),
+            has_non_iso_dates: values.iter().any(|value| matches!(value, Value::Written(_))),
             placeholders: placeholders
                 .iter()
                 .map(|value| value.to_string().to_lowercase())
@@ -88,6 +91,8 @@ impl ColumnProfile {
         }
     }
 
+    /// Turns typed text into a cell of this column. Text that breaks the declared type is refused.
+    /// Text that only differs in type from the other cells is refused unless `force` is set.
     pub fn cell(&self, text: &str, force: bool) -> Result<Cell> {
         if text.is_empty() {
             return Ok(Cell::Empty);
@@ -104,8 +109,7 @@ impl ColumnProfile {
         }
         let number = self.number(text);
         self.check(text, number.as_ref(), force)?;
-        let is_numeric = self.holds_numbers
-            || matches!(self.declared, Some(Declared::Integer { .. } | Declared::Decimal));
+        let is_numeric = self.holds_numbers || is_number_type(self.declared);
         // `1.10` is 1.1 only where an amount is expected.
         let is_amount = is_numeric && !(self.holds_ids && text.contains('.'));
         let number =
@@ -121,10 +125,10 @@ impl ColumnProfile {
         };
         let flag = text.to_lowercase().parse::<bool>().ok();
         Ok(match (number, flag) {
-            _ if self.holds_moments
+            _ if self.holds_dates
                 && let Some(days) = days(text) =>
             {
-                Cell::Moment(text.into(), days)
+                Cell::DateTime(text.into(), days)
             }
             (Some(_), _)
                 if self.is_stored_as_text
@@ -158,8 +162,8 @@ impl ColumnProfile {
 
     fn check(&self, text: &str, number: Option<&Value>, force: bool) -> Result<()> {
         let is_none = number.is_none() && self.placeholders.contains(&text.to_lowercase());
-        let is_moment =
-            days(text).is_some() || (self.spells_moments || !self.holds_moments) && is_date(text);
+        let is_date_time =
+            days(text).is_some() || (self.has_non_iso_dates || !self.holds_dates) && is_date(text);
         let is_number = number.is_some() || is_code_number(text);
         let fits = match (self.declared, number) {
             _ if is_none => true,
@@ -172,7 +176,7 @@ impl ColumnProfile {
             (Some(Declared::Decimal), _) => is_number,
             (Some(Declared::Bool), _) => read_flag(text).is_some(),
             (Some(Declared::Other), _) if declares_dates(&self.type_) => {
-                is_moment || is_number && !self.holds_moments
+                is_date_time || is_number && !self.holds_dates
             }
             (Some(Declared::Other), _) if declares_numbers(&self.type_) => {
                 let mut items = text.split(|c: char| !c.is_alphanumeric() && c != '.');
@@ -193,7 +197,7 @@ impl ColumnProfile {
             () if force || is_none || self.declared.is_some() => return Ok(()),
             () if self.holds_numbers && !is_number => "numbers",
             () if self.holds_flags && read_flag(text).is_none() => "true and false",
-            () if self.holds_moments && !is_moment => "dates and times, such as 2025-03-01",
+            () if self.holds_dates && !is_date_time => "dates and times, such as 2025-03-01",
             () => return Ok(()),
         };
         Err(needs_force(format!("{label} holds only {held}, and `{shown}` is not such")))
@@ -201,31 +205,34 @@ impl ColumnProfile {
 }
 
 impl Cell {
-    /// Whether it reads as an empty cell.
+    /// Whether the cell reads as empty.
     pub fn is_blank(&self) -> bool {
         self.text().trim().is_empty()
     }
 
-    /// Whether a date comes back as it was typed, which depends on the workbook's epoch and the
-    /// cell's style. Other cells are stored as they are.
+    /// Whether the cell was read back as it was typed. For a date, that depends on the workbook's
+    /// epoch and the cell's style. Other cells are stored unchanged, so they always pass.
     pub fn is_read_as(&self, value: &Value) -> bool {
-        let Cell::Moment(_, meant) = self else { return true };
-        value.as_text().and_then(days).is_some_and(|read| (read - meant).abs() * 86_400.0 < 0.5)
+        let Cell::DateTime(_, planned) = self else { return true };
+        value.as_text().and_then(days).is_some_and(|read| (read - planned).abs() * 86_400.0 < 0.5)
     }
 
+    /// Returns the cell's value as text.
     pub fn text(&self) -> &str {
         match self {
             Cell::Empty => "",
-            Cell::Text(text) | Cell::Number(text) | Cell::Moment(text, _) => text,
+            Cell::Text(text) | Cell::Number(text) | Cell::DateTime(text, _) => text,
             Cell::Flag(true) => "true",
             Cell::Flag(false) => "false",
         }
     }
 }
 
-/// Since 1899-12-30, which is right from March 1900 on. A time alone is a part of one day.
+/// Converts an ISO date or time to Excel's serial number, which counts the days since 1899-12-30.
+/// Excel takes 1900 for a leap year, so dates before March 1900 give `None`. A time with no date is
+/// a fraction of one day.
 fn days(iso: &str) -> Option<f64> {
-    let parts = MOMENT.captures(iso).filter(|_| !iso.is_empty())?;
+    let parts = DATE_TIME.captures(iso).filter(|_| !iso.is_empty())?;
     let [hour, minute, second] = [2, 3, 4].map(|group| {
         parts.get(group).and_then(|digits| digits.as_str().parse::<i32>().ok()).unwrap_or(0)
     });

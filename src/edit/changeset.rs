@@ -1,61 +1,71 @@
-//! New contents for some files, each with what it was made from.
+//! Pending changes to files, each with the contents that it replaces.
 
 use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 
 use crate::util::decode::{self, EncodingRule};
 
+/// The old and new contents of some files, in order of path.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Changeset(Vec<Changed>);
+pub struct Changeset(Vec<FileChange>);
 
+/// The change to one file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Changed {
+pub struct FileChange {
+    /// The file's path in the project.
     pub path: String,
-    /// `None` for a new file.
+    /// The contents before the change, or `None` for a new file.
     pub old: Option<Bytes>,
+    /// The contents after the change.
     pub new: Bytes,
-    /// What was done, in words, for a file whose bytes say nothing to a reader.
-    pub told: String,
+    /// The change in words, which stands in for a diff of a binary file.
+    #[serde(rename = "told")]
+    pub description: String,
 }
 
-/// Stored as one binary value, and not as a list of numbers.
+/// A file's contents, serialized as one binary value and not as a list of numbers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Bytes(#[serde(with = "serde_bytes")] pub Vec<u8>);
 
 impl Changeset {
+    /// Whether no file changes.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn files(&self) -> &[Changed] {
+    /// Returns the change to each file, in order of path.
+    pub fn files(&self) -> &[FileChange] {
         &self.0
     }
 
+    /// Returns the paths of the changed files, in order.
     pub fn paths(&self) -> Vec<String> {
         self.0.iter().map(|file| file.path.clone()).collect()
     }
 
+    /// Returns the new contents of a file, if it is changed.
     pub fn get(&self, path: &str) -> Option<&[u8]> {
         self.0.iter().find(|file| file.path == path).map(|file| file.new.0.as_slice())
     }
 
-    /// `old` counts only the first time. A file that is again as it was drops out.
-    pub fn put(&mut self, path: &str, old: Option<Vec<u8>>, new: Vec<u8>, told: &str) {
+    /// Sets a file's new contents. `old` is used only the first time that a path is put. A file
+    /// whose new contents equal its old ones is dropped from the set.
+    pub fn put(&mut self, path: &str, old: Option<Vec<u8>>, new: Vec<u8>, description: &str) {
         match self.0.binary_search_by(|file| file.path.as_str().cmp(path)) {
             Ok(at) => {
                 self.0[at].new = Bytes(new);
-                self.0[at].told.push_str(told);
+                self.0[at].description.push_str(description);
             }
             Err(at) => {
                 self.0.insert(
                     at,
-                    Changed {
+                    FileChange {
                         path: path.into(),
                         old: old.map(Bytes),
                         new: Bytes(new),
-                        told: told.into(),
+                        description: description.into(),
                     },
                 );
             }
@@ -63,6 +73,7 @@ impl Changeset {
         self.0.retain(|file| file.old.as_ref() != Some(&file.new));
     }
 
+    /// Returns the total size of all old and new contents.
     pub fn size_bytes(&self) -> usize {
         self.0
             .iter()
@@ -70,7 +81,7 @@ impl Changeset {
             .sum()
     }
 
-    /// The same for the same contents.
+    /// Returns a short hash of the paths and their new contents.
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         for file in &self.0 {
@@ -79,14 +90,14 @@ impl Changeset {
         hasher.finalize().to_hex()[..16].to_owned()
     }
 
-    /// A unified diff. A workbook's changes are listed by cell.
+    /// Returns a unified diff of all files. A workbook's changes are listed by cell.
     pub fn diff(&self, encoding_of: impl Fn(&str) -> EncodingRule) -> String {
-        let diff = |Changed { path, old, new, told }: &Changed| {
+        let diff = |FileChange { path, old, new, description }: &FileChange| {
             let text = |bytes: &Bytes| decode::decode(bytes.0.clone(), encoding_of(path)).text;
             let old_name = if old.is_some() { &format!("a/{path}") } else { "/dev/null" };
             let new_name = format!("b/{path}");
             if !decode::is_text(&new.0, encoding_of(path)) {
-                return format!("--- {old_name}\n+++ {new_name}\n{told}");
+                return format!("--- {old_name}\n+++ {new_name}\n{description}");
             }
             let (old, new) = (old.as_ref().map(text).unwrap_or_default(), text(new));
             TextDiff::from_lines(&old, &new).unified_diff().header(old_name, &new_name).to_string()

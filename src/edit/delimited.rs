@@ -1,4 +1,5 @@
-//! Carries a plan out on CSV and its kin. What it does not name stays, character for character.
+//! Applies a plan to CSV or other delimited text. Cells outside the plan stay unchanged, character
+//! for character.
 
 use std::collections::BTreeMap;
 
@@ -8,13 +9,14 @@ use super::{Text, refused};
 use crate::extract::sheets::Dialect;
 use crate::util::error::Result;
 
-/// One row, as it is written.
+/// One row of the file, with its quotes and its line ending as they are written.
 #[derive(Clone, Default)]
 struct Line {
     fields: Vec<String>,
     end: String,
 }
 
+/// Returns the file's text with the plan applied.
 pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     let whole = file.text.trim_end_matches(['\u{1A}', '\0']);
     let (head, body) = whole.split_at(dialect.skipped_bytes);
@@ -23,21 +25,22 @@ pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     let mut lines: BTreeMap<u32, Line> =
         (0..).zip(old).filter_map(|(row, line)| Some((plan.moves.row(row)?, line))).collect();
     for (&(row, column), write) in &plan.writes {
-        let like = write.like.and_then(|(row, _)| lines.get(&row)).cloned().unwrap_or_default();
+        let template =
+            write.template.and_then(|(row, _)| lines.get(&row)).cloned().unwrap_or_default();
         let line = lines.entry(row).or_default();
-        let width = if write.is_in_new_row && write.like.is_some_and(|(own, _)| own != row) {
-            like.fields.len()
+        let width = if write.is_in_new_row && write.template.is_some_and(|(own, _)| own != row) {
+            template.fields.len()
         } else {
             0
         };
         line.fields.resize(line.fields.len().max(width).max(column as usize + 1), String::new());
-        let neighbour = write.like.and_then(|(_, column)| like.fields.get(column as usize));
-        let model = Some(&line.fields[column as usize])
+        let neighbour = write.template.and_then(|(_, column)| template.fields.get(column as usize));
+        let example = Some(&line.fields[column as usize])
             .filter(|own| !own.is_empty())
             .or(neighbour)
             .map_or("", String::as_str);
         line.fields[column as usize] =
-            field(write.value.as_ref().unwrap_or(&Cell::Empty), model, dialect)?;
+            field(write.value.as_ref().unwrap_or(&Cell::Empty), example, dialect)?;
     }
     let (mut text, count) =
         (head.to_owned(), lines.last_key_value().map_or(0, |(last, _)| last + 1));
@@ -54,8 +57,8 @@ pub fn edit(file: &Text, dialect: Dialect, plan: &SheetPlan) -> Result<String> {
     Ok(text + &file.text[whole.len()..])
 }
 
-/// Whether a spreadsheet would take a text for one, quoted or not. Signed numbers and lists of them
-/// are none.
+/// Whether a spreadsheet program would run `text` as a formula, which quoting does not prevent.
+/// Signed numbers and lists of them do not count.
 pub fn is_formula(text: &str) -> bool {
     let opens = |signs: &[char]| text.trim_start().starts_with(signs);
     let is_numbers = text
@@ -64,8 +67,9 @@ pub fn is_formula(text: &str) -> bool {
     opens(&['=', '@', '＝', '＠']) || opens(&['+', '-', '＋', '－']) && !is_numbers && text != "-"
 }
 
-/// Quoted where it has to be, and where `model` is for no such need.
-fn field(cell: &Cell, model: &str, dialect: Dialect) -> Result<String> {
+/// Writes a cell as a field. The field is quoted where its text requires that, and where `example`,
+/// a comparable field of the file, is quoted without need.
+fn field(cell: &Cell, example: &str, dialect: Dialect) -> Result<String> {
     let (text, separator) = (cell.text(), char::from(dialect.separator));
     let needs_quotes = |text: &str| {
         text.contains([separator, '\n'])
@@ -77,11 +81,11 @@ fn field(cell: &Cell, model: &str, dialect: Dialect) -> Result<String> {
             "the file quotes nothing, so a cell cannot hold a tab or a line break",
         ));
     }
-    let is_habit = model
+    let is_always_quoted = example
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))
         .is_some_and(|inner| !needs_quotes(inner) && !inner.contains('"'));
-    Ok(if dialect.has_quoting && (is_habit || needs_quotes(text)) {
+    Ok(if dialect.has_quoting && (is_always_quoted || needs_quotes(text)) {
         format!("\"{}\"", text.replace('"', "\"\""))
     } else {
         text.to_owned()

@@ -1,8 +1,8 @@
-//! Writes the files of a changeset as one: all of them or none, even if the process is killed.
+//! Writes the files of a changeset atomically: all of them or none, even if the process is killed.
 //!
-//! The journal holds the old and new contents for as long as files are being replaced. One that is
-//! found while nobody holds the lock is therefore from a write that was cut off. A byte is appended
-//! to it for each file, between writing that file's draft and renaming it.
+//! The journal holds the old and new contents while files are being replaced. A journal that is
+//! found while nobody holds the lock therefore comes from an interrupted write. One byte is
+//! appended to the journal for each file, between writing that file's draft and renaming it.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -17,10 +17,10 @@ use crate::util::lock::Lock;
 
 const FORMAT: u8 = 1;
 
-/// The sole right to write a project's files.
+/// Exclusive access for writing a project's files.
 pub struct Journal<'a> {
     file: PathBuf,
-    /// Holds the last finished write.
+    /// The file that holds the last finished write.
     undo_file: PathBuf,
     locate: Locate<'a>,
     _lock: Lock,
@@ -34,15 +34,15 @@ enum Direction {
     Undo,
 }
 
-/// One file's change. `None` is no file.
-struct Swap<'a> {
+/// One file's change. `None` means that the file does not exist.
+struct Replacement<'a> {
     place: Place,
     from: Option<&'a [u8]>,
     to: Option<&'a [u8]>,
     state: State,
 }
 
-/// What is on disk.
+/// Which contents a file has on disk now.
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Unwritten,
@@ -52,7 +52,8 @@ enum State {
 }
 
 impl<'a> Journal<'a> {
-    /// Waits for any write that is under way. Call [`Journal::recover`] before writing.
+    /// Takes the lock, waiting for any write that is under way. Call [`Journal::recover`] before
+    /// writing.
     pub fn lock(file: PathBuf, undo_file: PathBuf, locate: Locate<'a>) -> Result<Journal<'a>> {
         let lock_file = file.with_extension("lock");
         let made = lock_file.parent().map_or(Ok(()), fs::create_dir_all);
@@ -64,20 +65,20 @@ impl<'a> Journal<'a> {
 
     /// Writes all files or, after an error, none.
     pub fn write(&self, changes: &Changeset) -> Result<()> {
-        self.carry_out(changes, Direction::Apply)
+        self.execute(changes, Direction::Apply)
     }
 
     /// Restores the files of the last write, and gives their paths.
     pub fn undo(&self) -> Result<Vec<String>> {
         let (changes, _) = load::<Changeset>(&self.undo_file)?
             .ok_or_else(|| refused("there is no edit to undo"))?;
-        self.carry_out(&changes, Direction::Undo)?;
+        self.execute(&changes, Direction::Undo)?;
         Ok(changes.paths())
     }
 
-    /// Takes back or finishes a write that was cut off, and says which. A file that someone has
-    /// saved since is never touched. After an error the journal stays, so the next call tries
-    /// again.
+    /// Rolls back or finishes an interrupted write, and returns a message that says which. A file
+    /// that someone has saved since is never touched. After an error the journal stays, so the next
+    /// call tries again.
     pub fn recover(&self) -> Result<Option<String>> {
         let Some(((direction, changes), marks)) = load::<(Direction, Changeset)>(&self.file)?
         else {
@@ -85,7 +86,7 @@ impl<'a> Journal<'a> {
         };
         let what = if direction == Direction::Apply { "an edit" } else { "the undoing of an edit" };
         let what = format!("{what} of {} was cut off", changes.paths().join(", "));
-        let outcome = self.settle(&changes, direction, marks).map_err(|error| Error {
+        let outcome = self.repair(&changes, direction, marks).map_err(|error| Error {
             message: format!(
                 "{what} and may be half applied, but cannot be repaired yet: {}",
                 error.message
@@ -95,50 +96,63 @@ impl<'a> Journal<'a> {
         Ok(Some(format!("{what}{outcome}")))
     }
 
-    fn settle(&self, changes: &Changeset, direction: Direction, marks: usize) -> Result<String> {
-        let swaps = self.swaps(changes, direction)?;
-        let is_unrenamed =
-            |last: usize| swaps.get(last).is_some_and(|swap| has_draft(&swap.place.on_disk));
+    fn repair(&self, changes: &Changeset, direction: Direction, marks: usize) -> Result<String> {
+        let replacements = self.replacements(changes, direction)?;
+        let is_unrenamed = |last: usize| {
+            replacements.get(last).is_some_and(|replacement| has_draft(&replacement.place.on_disk))
+        };
         let reached = marks - usize::from(marks.checked_sub(1).is_some_and(is_unrenamed));
-        let (before, after) = swaps.split_at(reached.min(swaps.len()));
-        let any = |swaps: &[Swap<'_>], state: State| swaps.iter().any(|swap| swap.state == state);
-        // What was saved on top of the edit cannot be taken back, so the rest has to follow it.
+        let (before, after) = replacements.split_at(reached.min(replacements.len()));
+        let any = |replacements: &[Replacement<'_>], state: State| {
+            replacements.iter().any(|replacement| replacement.state == state)
+        };
+        // A file that was saved on top of the edit cannot be rolled back, so the other files have
+        // to receive the edit too.
         let is_to_finish = !any(before, State::Unwritten)
             && !any(after, State::Changed)
             && (any(before, State::Changed) || !any(after, State::Unwritten));
         let to_write = if is_to_finish { State::Unwritten } else { State::Written };
-        swaps
+        replacements
             .iter()
-            .filter(|swap| swap.state == to_write)
-            .try_for_each(|swap| check_writable(&swap.place))?;
+            .filter(|replacement| replacement.state == to_write)
+            .try_for_each(|replacement| check_writable(&replacement.place))?;
         if is_to_finish {
-            self.write_files(&swaps, marks, &mut Vec::new())?;
+            self.write_files(&replacements, marks, &mut Vec::new())?;
             self.commit(changes, direction)?;
         } else {
             self.roll_back(
-                &swaps.iter().filter(|swap| swap.state == State::Written).collect::<Vec<_>>(),
+                &replacements
+                    .iter()
+                    .filter(|replacement| replacement.state == State::Written)
+                    .collect::<Vec<_>>(),
             )?;
         }
-        swaps.iter().for_each(|swap| discard_draft(&swap.place.on_disk));
+        replacements.iter().for_each(|replacement| discard_draft(&replacement.place.on_disk));
         let mut outcome =
             format!(", and has been {}", if is_to_finish { "finished" } else { "taken back" });
-        for (index, swap) in
-            swaps.iter().enumerate().filter(|(_, swap)| swap.state == State::Changed)
+        for (index, replacement) in replacements
+            .iter()
+            .enumerate()
+            .filter(|(_, replacement)| replacement.state == State::Changed)
         {
             let remark = if index < reached && !is_to_finish {
                 ", so it may still hold its part"
             } else {
                 ""
             };
-            outcome +=
-                &format!("; {} was saved since and is left as it is{remark}", swap.place.path);
+            outcome += &format!(
+                "; {} was saved since and is left as it is{remark}",
+                replacement.place.path
+            );
         }
         Ok(outcome)
     }
 
-    fn carry_out(&self, changes: &Changeset, direction: Direction) -> Result<()> {
-        let swaps = self.swaps(changes, direction)?;
-        for Swap { place, state, .. } in swaps.iter().filter(|swap| swap.state != State::Written) {
+    fn execute(&self, changes: &Changeset, direction: Direction) -> Result<()> {
+        let replacements = self.replacements(changes, direction)?;
+        for Replacement { place, state, .. } in
+            replacements.iter().filter(|replacement| replacement.state != State::Written)
+        {
             if *state == State::Changed {
                 let since = if direction == Direction::Apply { "was read" } else { "was edited" };
                 return Err(refused(format!("{} has changed since it {since}", place.path))
@@ -146,12 +160,14 @@ impl<'a> Journal<'a> {
             }
             check_writable(place)?;
         }
-        if swaps.iter().all(|swap| swap.state == State::Written) && direction == Direction::Apply {
+        if replacements.iter().all(|replacement| replacement.state == State::Written)
+            && direction == Direction::Apply
+        {
             return Ok(());
         }
         save(&self.file, &(direction, changes))?;
         let mut written = Vec::new();
-        self.write_files(&swaps, 0, &mut written)
+        self.write_files(&replacements, 0, &mut written)
             .and_then(|()| self.commit(changes, direction))
             .map_err(|error| {
                 error.hint(match self.roll_back(&written) {
@@ -163,22 +179,26 @@ impl<'a> Journal<'a> {
             })
     }
 
-    /// Writes the files that are still to be written, and lists those in `written`. The journal has
-    /// `marks` appended bytes so far.
+    /// Writes the files that are still unwritten, and adds each to `written`. `marks` is the number
+    /// of bytes that have been appended to the journal so far.
     fn write_files<'s, 'c>(
         &self,
-        swaps: &'s [Swap<'c>],
+        replacements: &'s [Replacement<'c>],
         marks: usize,
-        written: &mut Vec<&'s Swap<'c>>,
+        written: &mut Vec<&'s Replacement<'c>>,
     ) -> Result<()> {
         let failed = |cause| Error::io(&self.file, &cause);
         let journal = File::options().write(true).open(&self.file).map_err(failed)?;
         let length = journal.metadata().map_err(failed)?.len() - marks as u64;
-        for (swap, count) in
-            swaps.iter().zip(1..).filter(|(swap, _)| swap.state == State::Unwritten)
+        for (replacement, count) in replacements
+            .iter()
+            .zip(1..)
+            .filter(|(replacement, _)| replacement.state == State::Unwritten)
         {
-            replace_after(&swap.place.on_disk, swap.to, || journal.set_len(length + count))?;
-            written.push(swap);
+            let file = &replacement.place.on_disk;
+            replace_after(file, replacement.to, || journal.set_len(length + count))
+                .map_err(|cause| Error::io(file, &cause))?;
+            written.push(replacement);
         }
         Ok(())
     }
@@ -192,13 +212,20 @@ impl<'a> Journal<'a> {
         replace(&self.file, None)
     }
 
-    fn roll_back(&self, written: &[&Swap<'_>]) -> Result<()> {
-        written.iter().rev().try_for_each(|swap| replace(&swap.place.on_disk, swap.from))?;
+    fn roll_back(&self, written: &[&Replacement<'_>]) -> Result<()> {
+        written
+            .iter()
+            .rev()
+            .try_for_each(|replacement| replace(&replacement.place.on_disk, replacement.from))?;
         replace(&self.file, None)
     }
 
-    fn swaps<'c>(&self, changes: &'c Changeset, direction: Direction) -> Result<Vec<Swap<'c>>> {
-        let mut swaps = Vec::new();
+    fn replacements<'c>(
+        &self,
+        changes: &'c Changeset,
+        direction: Direction,
+    ) -> Result<Vec<Replacement<'c>>> {
+        let mut replacements = Vec::new();
         for file in changes.files() {
             let (old, new) =
                 (file.old.as_ref().map(|old| old.0.as_slice()), Some(file.new.0.as_slice()));
@@ -209,9 +236,9 @@ impl<'a> Journal<'a> {
                 now if now == from => State::Unwritten,
                 _ => State::Changed,
             };
-            swaps.push(Swap { place, from, to, state });
+            replacements.push(Replacement { place, from, to, state });
         }
-        Ok(swaps)
+        Ok(replacements)
     }
 }
 
@@ -222,7 +249,7 @@ fn save(file: &Path, entry: &impl Serialize) -> Result<()> {
     )
 }
 
-/// Gives the entry, and how many bytes follow it.
+/// Returns the file's entry, and the number of bytes that follow it.
 fn load<T: DeserializeOwned>(file: &Path) -> Result<Option<(T, usize)>> {
     match read(file)?.as_deref().map(postcard::take_from_bytes::<(u8, T)>) {
         None => Ok(None),

@@ -1,7 +1,7 @@
 //! Safe writes to a project's files.
 //!
-//! New contents are first gathered in a [`Changeset`], which touches no disk. Nothing here knows
-//! the index: what refers to a row is for the caller to find out.
+//! New contents are first gathered in a [`Changeset`], which touches no disk. Nothing here reads
+//! the index, so the caller has to find out what refers to an edited row.
 
 mod cell;
 mod changeset;
@@ -26,11 +26,12 @@ pub use table::{CellChange, FileEditor, Spot};
 pub use text::Text;
 pub use write::read;
 
+/// Returns the error for an edit that cannot be made.
 pub fn refused(message: impl Into<String>) -> Error {
     Error::new("refused-edit", message)
 }
 
-/// For what is likely a mistake, and may yet be meant.
+/// Returns the error for an edit that is probably a mistake, and that `--force` allows.
 pub fn needs_force(message: impl Into<String>) -> Error {
     refused(message).hint("--force does it all the same")
 }

@@ -1,4 +1,4 @@
-//! Which paths an agent or an edit may touch.
+//! Decides which paths an agent or an edit may touch.
 
 use std::path::{Path, PathBuf};
 
@@ -6,18 +6,21 @@ use crate::config::PROJECT_FILE;
 use crate::sync::scan::Scanner;
 use crate::util::error::{Error, Result};
 
-/// Version control's folders that are not hidden.
-const UNHIDDEN_CONTROL: [&str; 5] = ["cvs", "_darcs", "_svn", "p4config.txt", "_fossil_"];
+/// The files and folders of version control systems that do not begin with a dot.
+const VISIBLE_VCS_NAMES: [&str; 5] = ["cvs", "_darcs", "_svn", "p4config.txt", "_fossil_"];
 const DEVICES: [&str; 4] = ["con", "prn", "aux", "nul"];
 
-/// A file inside the project or one of its mounts, reached through no link.
+/// A file inside the project or one of its mounts, whose path leads through no symbolic link.
 pub struct Place {
+    /// The path from the project's root, written with `/`.
     pub path: String,
+    /// The file's location on disk.
     pub on_disk: PathBuf,
 }
 
 impl Place {
-    /// `own` are Percept's files and folders, which may lie inside the project under any name.
+    /// Checks a typed path and resolves it. `own` lists Percept's own files and folders, which are
+    /// refused, and which may lie inside the project under any name.
     pub fn of(typed: &str, scanner: &Scanner, own: &[PathBuf]) -> Result<Place> {
         let refuse = |why: &str| {
             let hint = "give the path of a project file, from the project's root";
@@ -37,8 +40,8 @@ impl Place {
         if names.iter().any(|name| is_alias_on_windows(name) || name.contains(char::is_control)) {
             return refuse("has a name that some systems take for another");
         }
-        // Hidden files are where version control, editors and agents keep what they run.
-        if lower.split('/').any(|name| name.starts_with('.') || UNHIDDEN_CONTROL.contains(&name)) {
+        // Version control, editors and agents keep the commands that they run in hidden files.
+        if lower.split('/').any(|name| name.starts_with('.') || VISIBLE_VCS_NAMES.contains(&name)) {
             return refuse("is hidden, or belongs to version control");
         }
         if let Some(mount) = scanner.absent_mount(&path) {
@@ -72,7 +75,7 @@ fn is_alias_on_windows(name: &str) -> bool {
     name.ends_with(['.', ' ']) || is_short_name || is_port || DEVICES.contains(&stem.as_str())
 }
 
-/// In any letter case, as most studios' disks see it.
+/// Whether `path` is inside `folder`. Letter case is ignored, as it is on most studios' disks.
 fn is_within(path: &Path, folder: &Path) -> bool {
     let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
     lower(path).starts_with(lower(folder))

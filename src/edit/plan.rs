@@ -1,4 +1,4 @@
-//! What is to happen to one sheet, whatever its file's format. Rows and columns are counted from 0.
+//! The changes to make to one sheet, in any file format. Rows and columns are counted from 0.
 
 use std::collections::BTreeMap;
 
@@ -7,60 +7,72 @@ use super::cell::Cell;
 /// A row and a column.
 pub type Position = (u32, u32);
 
-/// Rows move first. Everything else is in the places that they have then.
+/// The changes to one sheet. Rows move first, so `writes` and `growths` use the row numbers that
+/// hold after the move.
 #[derive(Default)]
 pub struct SheetPlan {
+    /// The rows to remove and insert.
     pub moves: Moves,
+    /// The cells to write.
     pub writes: BTreeMap<Position, Write>,
+    /// The tables that gain rows.
     pub growths: Vec<Growth>,
 }
 
+/// The write to one cell.
 pub struct Write {
-    /// `None` in a new row, for a cell that takes only the look and any formula of its neighbour.
+    /// The new value. It is `None` for a cell of a new row that only takes the style and any
+    /// formula of its template.
     pub value: Option<Cell>,
-    /// A neighbour that shows how such a cell is stored.
-    pub like: Option<Position>,
+    /// A nearby cell of the same column, which shows how such a cell is stored.
+    pub template: Option<Position>,
     pub is_in_new_row: bool,
 }
 
-/// New rows below a table, which what covered its last row is to cover too.
+/// New rows below a table. A range that covered the table's last row is extended over them.
 pub struct Growth {
+    /// The row just above the new rows.
     pub last_row: u32,
+    /// The number of new rows.
     pub count: u32,
+    /// The table's first and last column.
     pub columns: (u32, u32),
 }
 
-/// In the rows that the sheet has before.
+/// Removals and insertions of rows, in the row numbers that hold before the move.
 #[derive(Default)]
 pub struct Moves {
-    /// In order.
+    /// The rows to remove, in order.
     pub removed: Vec<u32>,
-    /// How many empty rows come after a row.
+    /// For each row, the number of empty rows to insert after it.
     pub inserted: BTreeMap<u32, u32>,
 }
 
 impl Moves {
+    /// Whether no row moves.
     pub fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.inserted.is_empty()
     }
 
-    /// `None` for a row that is removed.
+    /// Returns a row's new number, or `None` if the row is removed.
     pub fn row(&self, row: u32) -> Option<u32> {
         self.removed.binary_search(&row).is_err().then(|| self.start(row))
     }
 
-    /// Where a row will be, or if it is removed, the next that stays.
+    /// Returns a row's new number. For a removed row, that is the number of the next row that
+    /// stays.
     pub fn start(&self, row: u32) -> u32 {
         let inserted: u32 = self.inserted.range(..row).map(|(_, count)| count).sum();
         row + inserted - self.removed.partition_point(|removed| *removed < row) as u32
     }
 
-    /// The place just below a row, which is that of the first row inserted there.
+    /// Returns the new number of the position just below a row, where the first inserted row goes.
     pub fn below(&self, row: u32) -> u32 {
         self.row(row).map_or_else(|| self.start(row), |row| row + 1)
     }
 
-    /// What becomes of a range of rows. `None` where none of them stays.
+    /// Returns the new first and last row of a range, or `None` if none of its rows stays. With
+    /// `takes_in_new_rows`, rows that are inserted just below the range join it.
     pub fn range(&self, first: u32, last: u32, takes_in_new_rows: bool) -> Option<(u32, u32)> {
         let end = if takes_in_new_rows { self.start(last + 1) } else { self.below(last) };
         Some((self.start(first), end.checked_sub(1)?)).filter(|(first, last)| first <= last)

@@ -1,4 +1,4 @@
-//! What is asked to be changed in a table.
+//! Requests to change a table, and their JSON form.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -13,8 +13,8 @@ const EXAMPLE: &str = "write it as [{\"row\": \"Cards[1004]\", \"set\": {\"damag
     {\"table\": \"Cards\", \"add\": {\"id\": 1020}}, \
     {\"row\": \"Cards[1005]\", \"delete\": true}]";
 
-/// One change to a table. Values are pairs of a column's name or description and a cell's text; an
-/// empty one clears it.
+/// One change to a table. Each value pairs a column's name or description with a cell's text. An
+/// empty text clears the cell.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
@@ -39,6 +39,7 @@ pub enum Edit {
     },
 }
 
+/// One edit as it is written in JSON.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
@@ -51,8 +52,8 @@ struct Written {
 }
 
 impl Edit {
-    /// Reads a JSON list of `{"row", "set"}`, `{"table", "add"}` and `{"row", "delete": true}`, or
-    /// one of them alone.
+    /// Parses a JSON list of `{"row", "set"}`, `{"table", "add"}` and `{"row", "delete": true}`
+    /// objects, or one such object alone.
     pub fn batch(json: &str) -> Result<Vec<Edit>> {
         let wrong = |cause: String| {
             Error::new("bad-argument", format!("the batch is not valid: {cause}")).hint(EXAMPLE)
@@ -80,7 +81,7 @@ impl Edit {
             Json::Array(_) | Json::Object(_) => {
                 Err(format!("`{name}` is one cell, so write it as a text"))
             }
-            // Such a number has been rounded already.
+            // Parsing has already rounded a number of this size.
             Json::Number(number)
                 if number.is_f64()
                     && number.as_f64().is_some_and(|number| number.abs() >= 1e15) =>
@@ -101,7 +102,8 @@ impl Edit {
     }
 }
 
-/// Keeps the digits of each number in valid JSON, which parsing would round or shorten.
+/// Turns the numbers in valid JSON into strings, because parsing would round or shorten their
+/// digits.
 fn with_numbers_quoted(json: &str) -> Cow<'_, str> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("it is valid")

@@ -1,6 +1,7 @@
-//! Replaces files, each in one step.
+//! Replaces files atomically.
 //!
-//! A file is written beside its place and then renamed, so it is always the old one or the new one.
+//! New contents are written to a draft beside the file, which is then renamed. The file therefore
+//! always has either its old or its new contents.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::{Place, refused};
 use crate::util::error::{Error, Result};
 
-/// `None` where there is no such file.
+/// Reads a file, or returns `None` if it does not exist.
 pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -17,13 +18,13 @@ pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// Refuses a file that a program has open, or that is read-only. One that is not there passes.
+/// Refuses a file that a program has open, or that is read-only. A missing file passes.
 pub fn check_writable(Place { path, on_disk }: &Place) -> Result<()> {
     if !on_disk.exists() {
         return Ok(());
     }
     let name = on_disk.file_name().unwrap_or_default().to_string_lossy();
-    // Excel's owner file, and LibreOffice's.
+    // Excel and LibreOffice each put a lock file beside an open document.
     if let Some(owner) = [format!("~${name}"), format!(".~lock.{name}#")]
         .iter()
         .find(|owner| on_disk.with_file_name(owner).exists())
@@ -36,7 +37,7 @@ pub fn check_writable(Place { path, on_disk }: &Place) -> Result<()> {
             refused(format!("{path} is read-only")).hint("check it out first, as with `p4 edit`")
         );
     }
-    // On Windows this is how a file that a program holds shows.
+    // On Windows, opening fails while another program holds the file.
     let opened = File::options().write(true).open(on_disk);
     opened.map(drop).map_err(|cause| {
         refused(format!("{path} cannot be written: {cause}"))
@@ -46,29 +47,21 @@ pub fn check_writable(Place { path, on_disk }: &Place) -> Result<()> {
 
 /// Gives a file new contents, or with `None` removes it.
 pub fn replace(file: &Path, bytes: Option<&[u8]>) -> Result<()> {
-    replace_after(file, bytes, || Ok(()))
+    replace_after(file, bytes, || Ok(())).map_err(|cause| Error::io(file, &cause))
 }
 
-/// As [`replace`], and calls `when_ready` just before the file changes.
-pub fn replace_after(
-    file: &Path,
-    bytes: Option<&[u8]>,
-    when_ready: impl FnOnce() -> io::Result<()>,
-) -> Result<()> {
-    try_replace(file, bytes, when_ready).map_err(|cause| Error::io(file, &cause))
-}
-
-/// Whether new contents for a file were begun and have not taken its place.
+/// Whether a draft of the file was begun and has not replaced it.
 pub fn has_draft(file: &Path) -> bool {
     draft_of(file).exists()
 }
 
-/// Removes what a killed process may have left beside a file.
+/// Removes the draft that a killed process may have left beside a file.
 pub fn discard_draft(file: &Path) {
     drop(fs::remove_file(draft_of(file)));
 }
 
-fn try_replace(
+/// Works like [`replace`], and calls `when_ready` just before the file changes.
+pub fn replace_after(
     file: &Path,
     bytes: Option<&[u8]>,
     when_ready: impl FnOnce() -> io::Result<()>,
@@ -76,7 +69,7 @@ fn try_replace(
     let Some(bytes) = bytes else { return when_ready().and_then(|()| fs::remove_file(file)) };
     file.parent().map_or(Ok(()), fs::create_dir_all)?;
     let draft = draft_of(file);
-    // Creating it anew follows no link.
+    // The draft is created anew, so that a symbolic link in its place is not followed.
     discard_draft(file);
     let write = || {
         let mut opened = File::create_new(&draft)?;
@@ -90,7 +83,7 @@ fn try_replace(
     write().and_then(|()| fs::rename(&draft, file)).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-/// Hidden, so that no engine imports it.
+/// Returns the path of a file's draft. The name is hidden, so that no engine imports the draft.
 fn draft_of(file: &Path) -> PathBuf {
     let name = blake3::hash(file.file_name().unwrap_or_default().as_encoded_bytes()).to_hex();
     file.with_file_name(format!(".percept-{}.tmp", &name[..12]))

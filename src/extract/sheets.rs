@@ -1,4 +1,4 @@
-//! A file's tables with the places of their cells, for what writes to them.
+//! Reads a file's tables with the positions of their cells, for the code that edits them.
 
 use super::builder::Builder;
 use super::format::TextFormat;
@@ -14,8 +14,8 @@ pub use super::xml::{Element, parse as parse_xml};
 const EDITABLE: &str = "only xlsx, xlsm, CSV and tab-separated text can be";
 
 impl Extractors {
-    /// An error says why the file is none that can be edited.
-    pub fn book(&self, path: &str, bytes: &[u8]) -> Result<Book, String> {
+    /// Reads the tables of a file. An error says why the file cannot be edited.
+    pub fn book(&self, path: &str, bytes: &[u8]) -> Result<TableFile, String> {
         let mut builder = Builder::new(path, Kind::File);
         let sheets =
             match self.identify(path, &bytes[..bytes.len().min(HEAD_BYTES)], bytes.len() as u64) {
@@ -30,7 +30,7 @@ impl Extractors {
                 }
                 _ => return Err(EDITABLE.into()),
             };
-        let book = Book::of(
+        let book = TableFile::of(
             sheets.map_err(|unread| unread.detail)?,
             &self.table_rules(path),
             &mut builder,

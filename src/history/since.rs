@@ -1,4 +1,4 @@
-//! Where a look at the history begins.
+//! Parses the point from which the history of changes is shown.
 
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
@@ -12,12 +12,12 @@ use crate::store::Head;
 const UNITS: &str =
     "s sec second seconds m min minute minutes h hour hours d day days w week weeks";
 
-/// Where a look at the history begins. It is parsed from `12` or from `90s`, `30m`, `2h`, `7d` and
-/// `4w`.
+/// The point from which history is shown. It is parsed from a revision such as `12`, or from a
+/// duration such as `90s`, `30m`, `2h`, `7d` or `4w`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Since {
-    /// As far back as it goes.
+    /// As far back as the history goes.
     #[default]
     Ever,
     /// After this revision.
@@ -27,8 +27,8 @@ pub enum Since {
 }
 
 impl Since {
-    /// An index that was built anew counts its revisions from the start, so only the time reaches
-    /// further back.
+    /// Whether a save lies after this point. A rebuilt index counts its revisions from the start,
+    /// so only a duration reaches back beyond the rebuild.
     pub(super) fn includes(self, save: &Save, head: Head, now: SystemTime) -> bool {
         match self {
             Since::Ever => true,

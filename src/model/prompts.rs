@@ -1,5 +1,5 @@
-//! The agent layer's prompts. They say what a model may do, so a project cannot replace them; its
-//! user can.
+//! The agent layer's prompts. They say what a model may do, so only the user can replace them, and
+//! a project cannot.
 
 use std::path::Path;
 
@@ -15,9 +15,11 @@ use crate::util::text::one_line;
 
 const TEMPLATE_STEPS: u64 = 10_000_000;
 
+/// The prompt templates.
 pub struct Prompts(Environment<'static>);
 
 impl Prompts {
+    /// Loads the built-in templates, and the user's replacements from `user_views`.
     pub fn load(user_views: Option<&Path>) -> Result<Prompts> {
         let (files, mut environment) = (resources::user_views(user_views)?, Environment::new());
         let syntax = SyntaxConfig::builder()
@@ -29,27 +31,24 @@ impl Prompts {
         environment.set_fuel(Some(TEMPLATE_STEPS));
         environment
             .set_loader(move |name| Ok(files.get(name).map(|text| text.replace("\r\n", "\n"))));
-        environment
-            .add_filter("line", |text: String, most_chars: usize| one_line(&text, most_chars));
+        environment.add_filter("line", |text: String, max_chars: usize| one_line(&text, max_chars));
         environment.add_filter("quoted", |text: String| Json::from(text).to_string());
-        // No line of a project's text can then pass for one of the prompt's own.
+        // The prefix keeps a line of a project's text from passing for a line of the prompt.
         environment.add_filter("fenced", |text: String| {
             text.lines().map(|line| format!("│{line}")).collect::<Vec<_>>().join("\n")
         });
         Ok(Prompts(environment))
     }
 
+    /// Renders the template `_NAME.jinja`.
     pub fn render(&self, name: &str, context: &Json) -> Result<String> {
         let file = format!("_{name}.jinja");
-        let text = self
-            .0
-            .get_template(&file)
-            .and_then(|template| template.render(Value::from(Serde(context))));
-        text.map(|text| text.trim().to_owned())
+        render(&self.0, &file, context)
             .map_err(|error| Error::new("bad-view", format!("the prompt {file} failed: {error}")))
     }
 
-    /// One request for an object with these properties, each given by its schema.
+    /// Builds a request from the template `name`. The reply is to be an object with `properties`,
+    /// which maps each name to its schema.
     pub fn chat(
         &self,
         name: &str,
@@ -71,4 +70,13 @@ impl Prompts {
 /// The schema of an object with just these properties.
 pub fn object(properties: Json) -> Json {
     strict_object(serde_json::from_value(properties).unwrap_or_default())
+}
+
+/// Renders a template, and trims the white space around the result.
+pub fn render(
+    environment: &Environment<'_>,
+    name: &str,
+    context: &Json,
+) -> std::result::Result<String, minijinja::Error> {
+    Ok(environment.get_template(name)?.render(Value::from(Serde(context)))?.trim().to_owned())
 }

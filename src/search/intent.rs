@@ -1,8 +1,9 @@
-//! What sort of thing a question asks for, where it says so.
+//! Detects what kind of record a question asks for, from cue words in it.
 
 use crate::record::Kind;
 use crate::util::words;
 
+/// A kind of result that a question asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Intent {
     Code,
@@ -30,6 +31,7 @@ const CUES: [(Intent, &str); 5] = [
 ];
 
 impl Intent {
+    /// Returns every intent that has a cue word in the question.
     pub fn all_in(question: &str) -> Vec<Intent> {
         let stems: Vec<String> = question
             .split(|c: char| !c.is_ascii_alphabetic())
@@ -45,7 +47,8 @@ impl Intent {
             .collect()
     }
 
-    /// Tests are of no kind. A question about them only keeps them from being lowered.
+    /// Whether records of this kind are what the intent asks for. Tests are not a kind, so that
+    /// intent only removes the penalty on tests.
     pub fn is_met_by(self, kind: Kind) -> bool {
         match self {
             Intent::Code => matches!(kind, Kind::Type | Kind::Function),

@@ -1,4 +1,4 @@
-//! The words of the trade: synonyms, abbreviations and translations that hold for any game.
+//! A built-in list of synonyms, abbreviations and translations that hold for any game.
 
 use crate::util::words;
 
@@ -12,8 +12,8 @@ pub fn groups_with(stem: &str) -> impl Iterator<Item = &'static str> {
     })
 }
 
-/// The listed words of more than two characters in a text with no spaces. Its pairs are terms
-/// already.
+/// Returns the listed non-ASCII words of more than two characters that occur in `text`. Shorter
+/// words are terms already, because text with no spaces is indexed by pairs of characters.
 pub fn long_words_in(text: &str) -> impl Iterator<Item = &'static str> {
     let is_long = |word: &str| !word.is_ascii() && word.chars().count() > 2;
     groups()

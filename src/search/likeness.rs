@@ -1,4 +1,4 @@
-//! How alike short texts are that no index holds: memories, tool documents, the tags of dialogue
+//! Compares short texts that are in no index: memories, tool documents and the tags of dialogue
 //! lines.
 
 use rustc_hash::FxHashMap;
@@ -6,22 +6,25 @@ use rustc_hash::FxHashMap;
 use crate::model::vectors::{Model, Result, vector};
 use crate::util::words;
 
-/// A model knows no ids and no studio's own names, so shared words count too.
+/// The weight of shared words in a score by meaning. A model knows no ids and none of a studio's
+/// own names, so shared words have to count too.
 const WORDS_SHARE: f32 = 0.1;
-/// The mean of a few texts is mostly those texts, so it is taken as if there were so many more that
-/// say nothing.
+/// The mean vector of a few texts mostly reflects those texts, so it is computed as if there were
+/// this many more texts with a zero vector.
 const BLANK_TEXTS: usize = 6;
 
+/// The similarity of each of some questions to each of some texts.
 pub struct Likeness {
-    /// For each question, from 0 to 1 for each text.
+    /// For each question, a score from 0 to 1 for each text.
     pub scores: Vec<Vec<f32>>,
+    /// Whether a model was used, and not only shared words.
     pub is_by_meaning: bool,
 }
 
 type Bag = FxHashMap<String, f32>;
 
 impl Likeness {
-    /// The cosine of their terms, each weighted by its rarity among the texts.
+    /// Scores by the cosine similarity of terms, each weighted by its rarity among the texts.
     pub fn by_words(questions: &[&str], texts: &[&str]) -> Likeness {
         let [mut questions, mut texts]: [Vec<Bag>; 2] =
             [questions, texts].map(|all| all.iter().map(|text| bag(text)).collect());
@@ -56,14 +59,16 @@ impl Likeness {
         Likeness { scores, is_by_meaning: false }
     }
 
+    /// Scores mostly by the cosine similarity of the model's vectors, and partly by shared words.
     pub fn by_meaning(model: &Model, questions: &[&str], texts: &[&str]) -> Result<Likeness> {
         let all = [questions, texts].concat();
         let vectors = match model {
             Model::Words(model) => model.sentences(&all)?,
-            Model::Texts(endpoint) => endpoint.embed_soon(&all)?,
+            Model::Texts(endpoint) => endpoint.embed_with_few_retries(&all)?,
         };
         let mut vectors: Vec<_> = vectors.iter().map(|bytes| vector::direction(bytes)).collect();
-        // What all the texts have in common tells none of them apart.
+        // The mean vector is subtracted, because what all texts have in common tells none of them
+        // apart.
         let mut mean = Vec::new();
         for text in vectors[questions.len()..].iter().filter(|text| !text.is_empty()) {
             vector::add(&mut mean, text, 1.0 / (texts.len() + BLANK_TEXTS) as f32);
@@ -86,7 +91,8 @@ impl Likeness {
         Ok(Likeness { scores, is_by_meaning: true })
     }
 
-    /// The texts that have anything in common with the first question, the most alike first.
+    /// Returns the indexes of the texts that have anything in common with the first question, the
+    /// most similar first.
     pub fn best(&self) -> Vec<usize> {
         let scores = &self.scores[0];
         let mut order: Vec<usize> =

@@ -1,9 +1,10 @@
 //! Finds records by words, by meaning and by name.
 //!
-//! The index here is derived: it is stamped with the store's revision and caught up from it, so
-//! every back end ranks alike and losing it costs only time. It holds no record, only where each
-//! stands in the store.
+//! The search index is derived from the store and stamped with its revision. Every back end
+//! therefore ranks alike, and losing the index costs only time. The index holds no records, only
+//! their positions in the store.
 
+mod expand;
 mod index;
 mod intent;
 mod lexicon;
@@ -16,7 +17,6 @@ mod rank;
 mod score;
 #[cfg(test)]
 mod tests;
-mod widen;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -68,7 +68,7 @@ impl SearchIndex {
 
     /// Whether the index holds exactly the snapshot's records and summaries.
     pub fn is_level_with(&self, snapshot: &dyn Snapshot) -> Result<bool> {
-        Ok(self.terms.level == (snapshot.head(), snapshot.summary_revision()?))
+        Ok(self.terms.revisions == (snapshot.head(), snapshot.summary_revision()?))
     }
 
     /// Returns the notes for the user that the searches so far have left about their vectors.
@@ -77,6 +77,7 @@ impl SearchIndex {
     }
 }
 
+/// Why a search or an update of its index failed.
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
     #[error(transparent)]
@@ -89,6 +90,7 @@ pub enum SearchError {
     Io(#[from] std::io::Error),
 }
 
+/// The result of a search or an update of its index.
 pub type Result<T> = std::result::Result<T, SearchError>;
 
 impl From<SearchError> for Error {

@@ -9,12 +9,12 @@ use crate::link::{Graph, Node};
 use crate::record::{Kind, Origin};
 use crate::util::words;
 
-/// Of a looser kind of match no more than this many are fetched. A name that vague needs a `where`.
+/// The limit on each kind of inexact match. A name that matches more records needs a `where`.
 const MAX_LOOSE_MATCHES: usize = 500;
 
 impl SearchIndex {
-    /// The same name first, then those that begin with it, then those that hold its words. Near
-    /// spellings come only when nothing has the name itself.
+    /// Finds records by name. Exact matches come first, then names that begin with `name`, then
+    /// names that contain its words. Near spellings are added only if there is no exact match.
     pub fn by_name(&self, name: &str, graph: &Graph<'_>) -> Result<Vec<Node>> {
         let (reader, folded) = (Reader::new(&self.terms)?, words::fold(name));
         if folded.is_empty() {
@@ -30,27 +30,27 @@ impl SearchIndex {
             [exact, longer, with_words(&reader, name)?, near].into_iter().enumerate()
         {
             let mut described: Vec<_> =
-                docs.into_iter().map(|doc| reader.directory.describe(doc)).collect();
-            described.retain(|(version, traits)| seen.insert((*version, traits.ordinal)));
-            described.sort_by_key(|(version, traits)| {
-                (traits.origin, kind_order(traits.kind), *version, traits.ordinal)
+                docs.into_iter().map(|doc| reader.doc_table.describe(doc)).collect();
+            described.retain(|(version, features)| seen.insert((*version, features.ordinal)));
+            described.sort_by_key(|(version, features)| {
+                (features.origin, kind_order(features.kind), *version, features.ordinal)
             });
             described.truncate(if tier == 0 { usize::MAX } else { MAX_LOOSE_MATCHES });
             let mut nodes: Vec<_> = described
                 .into_iter()
-                .filter_map(|(version, traits)| {
-                    Some((graph.node((version, traits.ordinal))?, traits))
+                .filter_map(|(version, features)| {
+                    Some((graph.node((version, features.ordinal))?, features))
                 })
                 .collect();
-            nodes.sort_by_cached_key(|(node, traits)| {
+            nodes.sort_by_cached_key(|(node, features)| {
                 let distance = strsim::osa_distance(&words::fold(&node.name), &folded);
                 (
                     node.name != name,
-                    traits.origin != Origin::Own,
-                    traits.is_test,
+                    features.origin != Origin::Own,
+                    features.is_test,
                     distance,
                     kind_order(node.kind),
-                    traits.is_echo,
+                    features.is_secondary,
                     node.id.clone(),
                 )
             });
@@ -88,7 +88,7 @@ fn with_words(reader: &Reader<'_>, name: &str) -> Result<Vec<Doc>> {
     Ok(counts.into_iter().filter(|(_, count)| *count == wanted.len()).map(|(doc, _)| doc).collect())
 }
 
-/// The whole names that are a few slips away from a folded one.
+/// Returns the indexed names that are a few typos away from a folded name.
 pub fn near_spellings(reader: &Reader<'_>, folded: &str) -> Result<Vec<String>> {
     let allowed = (folded.chars().count() / 4).min(3);
     let is_near = |term: &str| {

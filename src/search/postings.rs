@@ -1,43 +1,47 @@
 //! Reads the index term by term.
 //!
-//! Scoring is ours, not tantivy's, whose statistics count deleted documents until a merge: an
-//! updated index would then rank differently from a fresh one.
+//! Percept does its own scoring, because tantivy's statistics count deleted documents until a
+//! merge. An updated index would then rank differently from a fresh one.
 
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{SegmentReader, Term};
 
 use super::Result;
-use super::index::{Directory, Doc, Fields, TermIndex};
+use super::index::{Doc, DocTable, Fields, TermIndex};
 
+/// Reads the postings and terms of all segments, skipping deleted documents.
 pub struct Reader<'a> {
     segments: &'a [SegmentReader],
     /// The fields of the index.
     pub fields: Fields,
     /// How many files the index holds.
     pub file_count: usize,
-    pub directory: &'a Directory,
+    /// The file and features of each document.
+    pub doc_table: &'a DocTable,
+    /// The number of documents that are not deleted.
     pub live_docs: u64,
 }
 
 impl<'a> Reader<'a> {
+    /// Starts reading an index, and loads its document table on first use.
     pub fn new(index: &'a TermIndex) -> Result<Reader<'a>> {
-        let directory = match index.directory.get() {
+        let doc_table = match index.doc_table.get() {
             Some(known) => known,
             None => {
-                Directory::read(&index.searcher).map(|read| index.directory.get_or_init(|| read))?
+                DocTable::read(&index.searcher).map(|read| index.doc_table.get_or_init(|| read))?
             }
         };
         Ok(Reader {
             segments: index.searcher.segment_readers(),
             fields: index.fields,
             file_count: index.file_count,
-            directory,
+            doc_table,
             live_docs: index.searcher.num_docs(),
         })
     }
 
-    /// Calls `visit` with each live document that has the term, how often it does, and the field's
-    /// length there.
+    /// Calls `visit` with each live document that has the term, the term's frequency in it, and the
+    /// field's length.
     pub fn each_match(
         &self,
         field: Field,
@@ -47,6 +51,7 @@ impl<'a> Reader<'a> {
         self.each_posting(&Term::from_field_text(field, term), visit)
     }
 
+    /// Works like [`Reader::each_match`] for a term of any type.
     pub fn each_posting(&self, term: &Term, mut visit: impl FnMut(Doc, u32, u32)) -> Result<()> {
         let (field, mut end_doc) = (term.field(), 0);
         for reader in self.segments {
@@ -58,7 +63,7 @@ impl<'a> Reader<'a> {
             let Some(mut postings) = postings else { continue };
             let (lengths, alive) =
                 (reader.fieldnorms_readers().get_field(field)?, reader.alive_bitset());
-            // Only a field with lengths has counts.
+            // Only a field that stores lengths also stores frequencies.
             while !postings.docs().is_empty() {
                 for (place, &doc) in postings
                     .docs()
@@ -77,6 +82,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// Counts the live documents that have the term.
     pub fn count(&self, field: Field, term: &str) -> Result<u32> {
         let (term, mut count) = (Term::from_field_text(field, term), 0);
         for reader in self.segments {
@@ -91,12 +97,13 @@ impl<'a> Reader<'a> {
         Ok(count)
     }
 
-    /// The first few of some terms that are in a live document, which a fresh index would have too.
-    pub fn live(&self, field: Field, terms: Vec<String>, most: usize) -> Result<Vec<String>> {
+    /// Returns the first `max` of `terms` that occur in a live document, as they would in a fresh
+    /// index.
+    pub fn live(&self, field: Field, terms: Vec<String>, max: usize) -> Result<Vec<String>> {
         let keep = |term: String| {
             self.count(field, &term).map(|count| (count > 0).then_some(term)).transpose()
         };
-        terms.into_iter().filter_map(keep).take(most).collect()
+        terms.into_iter().filter_map(keep).take(max).collect()
     }
 
     /// The field's terms that begin with `prefix` and pass `keep`, in order. Some may be in deleted

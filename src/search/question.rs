@@ -1,34 +1,41 @@
-//! Reads a question as weighted concepts, each of which any of several terms may stand for.
+//! Parses a question into weighted concepts, each of which several terms may match.
 
 use super::intent::Intent;
 use crate::util::words::{self, Run};
 
-/// How much terms count beside a plain word: two words joined, and part of an identifier.
+/// The weights, relative to a plain word, of two joined words and of one part of an identifier.
 const JOINED_WEIGHT: f32 = 0.5;
 const PART_WEIGHT: f32 = 0.6;
-/// The same for a run with no spaces, where most characters and many pairs are no words.
+/// The weights of terms from text with no spaces, where most characters and many pairs are not
+/// words.
 const CHARACTER_WEIGHT: f32 = 0.2;
 const PAIR_WEIGHT: f32 = 0.5;
 
+/// A parsed search query.
 pub struct Question {
+    /// The query as it was typed, without surrounding spaces.
     pub text: String,
     pub concepts: Vec<Concept>,
-    /// Whole names that a record may have, folded, each with how much such a match says.
+    /// Folded whole names that a record may have, each with the weight of such a match.
     pub names: Vec<(String, f32)>,
     /// The question is nothing but a name.
     pub is_name: bool,
+    /// The kinds of result that the question asks for.
     pub intents: Vec<Intent>,
 }
 
+/// One word of the question, with the terms that may match it.
 pub struct Concept {
     /// The question's own term, then its translations and near words, each with its weight.
     pub terms: Vec<(String, f32)>,
 }
 
 impl Question {
-    /// A pasted page is no question, and each term costs a pass over its postings.
+    /// Further words are ignored, since each term costs a pass over its postings and a user may
+    /// paste a whole page.
     pub const MAX_WORDS: usize = 48;
 
+    /// Parses a question, without looking at the index.
     pub fn read(text: &str) -> Question {
         let text = text.trim();
         let runs: Vec<Run<'_>> = words::runs(text).take(Question::MAX_WORDS).collect();
@@ -76,7 +83,7 @@ impl Question {
         if is_compound {
             self.add(words::stem(&whole), 1.0);
         }
-        // Inside a sentence, only what is written like a name is taken for one.
+        // Inside a sentence, only a compound or capitalised word is taken for a name.
         if parts.len() > 1 || index > 0 && word.starts_with(char::is_uppercase) {
             self.names.push((whole, if parts.len() > 1 { 0.5 } else { 0.25 }));
         }
@@ -98,11 +105,11 @@ impl Question {
     }
 
     fn add(&mut self, term: String, weight: f32) {
-        self.widen(&term.clone(), [(term, weight)]);
+        self.expand(&term.clone(), [(term, weight)]);
     }
 
-    /// Lets further terms stand for one of the question's own.
-    pub fn widen(&mut self, own: &str, terms: impl IntoIterator<Item = (String, f32)>) {
+    /// Adds alternative terms for `own`, one of the question's own terms.
+    pub fn expand(&mut self, own: &str, terms: impl IntoIterator<Item = (String, f32)>) {
         let place =
             self.concepts.iter().position(|concept| concept.own() == own).unwrap_or_else(|| {
                 self.concepts.push(Concept { terms: vec![(own.to_owned(), 0.0)] });
@@ -126,17 +133,18 @@ impl Question {
         }
     }
 
-    /// Whether it is one name of several words, as `takeDamage` is.
+    /// Whether the question is one name of several words, such as `takeDamage`.
     pub fn is_identifier(&self) -> bool {
         self.is_name && self.text.is_ascii() && words::parts(&self.text).len() > 1
     }
 
+    /// Returns the question's own terms with their weights, without alternatives.
     pub fn own_terms(&self) -> Vec<(String, f32)> {
         self.concepts.iter().map(|concept| concept.terms[0].clone()).collect()
     }
 }
 
-/// The terms under which the index has a word, which share its weight.
+/// Returns the terms that the index has for a word, which share the word's weight.
 pub fn terms_of(word: &str, weight: f32) -> Vec<(String, f32)> {
     if word.starts_with(words::is_unspaced) && word.chars().count() > 2 {
         words::pairs(word).map(|pair| (pair.to_owned(), weight / 2.0)).collect()

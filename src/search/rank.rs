@@ -1,29 +1,30 @@
-//! Orders the matches of a question by general rules: names over text, definitions over uses, the
-//! studio's own files over others, and a spread of files over many hits in one.
+//! Orders the matches of a question. Names rank above text, definitions above uses, and the
+//! studio's own files above others. Hits in many files are preferred to many hits in one file.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::index::{Directory, Traits};
+use super::index::{DocTable, RankFeatures};
 use super::intent::Intent;
-use super::meaning::Sense;
+use super::meaning::QuestionVector;
 use super::postings::Reader;
 use super::question::Question;
-use super::score::{Match, Tally};
+use super::score::{Match, Scorer};
 use super::{Result, SearchIndex};
 use crate::link::{Graph, NodeKey};
 use crate::record::{FileVersion, Kind, Origin, path};
 use crate::util::words;
 
-/// So many of the best are fetched, to weigh how much each is referred to and to order ties by id.
+/// This many of the best matches are fetched, to weigh how often each is referred to and to order
+/// ties by id.
 const FETCHED: usize = 60;
 /// A match with less than this share of the best one's score is not an answer.
 const WEAKEST_SHARE: f32 = 0.2;
 
-/// Where only the first results are wanted, at least so many are put in order, and as many files
-/// besides.
+/// When only the first results are wanted, at least this many matches are sorted, and the best
+/// matches of as many further files.
 const MIN_ORDERED: usize = 1000;
 
-/// So many of the best matches are weighed by their vectors.
+/// This many of the best matches are rescored by their vectors.
 const RESCORED: usize = 200;
 
 /// How much a file's match, and that of its name and folders, count beside a record's own.
@@ -32,23 +33,25 @@ const PATH_WEIGHT: f32 = 0.8;
 /// How much the closeness in meaning of a record, and that of its file, count.
 const CLOSENESS_WEIGHT: f32 = 0.35;
 const FILE_CLOSENESS_WEIGHT: f32 = 0.3;
-/// What is left of a score for each better hit in the same file.
+/// A score is multiplied by this factor for each better hit in the same file.
 const REPEAT_SHARE: f32 = 0.55;
 
 /// Which records may be results.
 #[derive(Default)]
 pub struct Scope {
-    /// Empty for any.
+    /// The kinds to keep. An empty list keeps all kinds.
     pub kinds: Vec<Kind>,
+    /// The files to keep, or `None` for all files.
     pub files: Option<FxHashSet<FileVersion>>,
     /// How many results will be looked at, if not all.
     pub wanted: Option<usize>,
 }
 
+/// The result of a search.
 pub struct Ranking {
-    /// Best first.
+    /// The matching records, best first.
     pub keys: Vec<NodeKey>,
-    /// About how many more there are, where not all were wanted.
+    /// About how many more records match, when not all results were wanted.
     pub beyond: usize,
 }
 
@@ -57,48 +60,55 @@ struct Ranked {
     key: NodeKey,
     file_place: u32,
     score: f32,
-    /// What its traits multiplied its score by.
+    /// The factor that the record's features applied to its score.
     prior: f32,
-    /// Its whole name is the question, so it need not make way for other files.
+    /// The record's whole name is the question, so it loses little for other hits in its file.
     is_named: bool,
 }
 
 impl SearchIndex {
-    /// The records that answer a question.
+    /// Finds and ranks the records that answer a question.
     pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Ranking> {
         let reader = Reader::new(&self.terms)?;
         let mut question = Question::read(text);
-        let mut sense = None;
-        // Whoever types an identifier that exists wants that, and need not wait for a model.
+        let mut question_vector = None;
+        // A user who types an existing identifier wants that record, and need not wait for a model.
         let is_known_name = question.is_identifier()
             && reader.count(reader.fields.whole_name, &words::fold(&question.text))? > 0;
         if !is_known_name {
-            question.widen_by_words(&reader)?;
-            sense = self.meaning.as_ref().and_then(|meaning| meaning.read(&mut question, &reader));
+            question.expand_by_words(&reader)?;
+            question_vector =
+                self.meaning.as_ref().and_then(|meaning| meaning.read(&mut question, &reader));
         }
-        let mut tally = Tally::new(&reader);
-        tally.score(&question, is_known_name)?;
-        tally.admit(sense.as_ref().map_or(&[], |sense| &sense.closest))?;
+        let mut scorer = Scorer::new(&reader);
+        scorer.score(&question, is_known_name)?;
+        scorer.admit(
+            question_vector.as_ref().map_or(&[], |question_vector| &question_vector.closest),
+        )?;
         let is_in_scope = |found: &Match<'_>| {
-            (scope.kinds.is_empty() || scope.kinds.contains(&found.traits.kind))
+            (scope.kinds.is_empty() || scope.kinds.contains(&found.features.kind))
                 && scope
                     .files
                     .as_ref()
-                    .is_none_or(|files| files.contains(&reader.directory.files[found.file_place].0))
+                    .is_none_or(|files| files.contains(&reader.doc_table.files[found.file_place].0))
         };
-        let mut ranked = combine(tally.matches().filter(is_in_scope), reader.directory, &question);
-        // What only its vector found has no score yet.
-        let may_cut = sense.as_ref().is_none_or(|sense| sense.closest.is_empty());
+        let mut ranked = combine(scorer.matches().filter(is_in_scope), reader.doc_table, &question);
+        // A record that only its vector found has no score yet, so it must not be cut.
+        let may_cut = question_vector
+            .as_ref()
+            .is_none_or(|question_vector| question_vector.closest.is_empty());
         let unordered = scope
             .wanted
             .filter(|_| may_cut)
-            .map(|wanted| set_aside(&mut ranked, wanted, reader.directory))
+            .map(|wanted| set_aside(&mut ranked, wanted, reader.doc_table))
             .unwrap_or_default();
         sort(&mut ranked);
-        // A long record is indexed in passages, and counts by its best.
+        // A long record is indexed in passages, and its best passage counts.
         let mut seen = FxHashSet::default();
         ranked.retain(|found| seen.insert(found.key));
-        sense.iter().for_each(|sense| add_closeness(&mut ranked, sense));
+        question_vector
+            .iter()
+            .for_each(|question_vector| add_closeness(&mut ranked, question_vector));
         let mut files = FxHashSet::default();
         // A file adds nothing once something in it has been listed.
         ranked.retain(|found| files.insert(found.key.0) || found.key.1 != 0 || found.is_named);
@@ -113,7 +123,7 @@ impl SearchIndex {
             let is_spelt_so = found.is_named && text.trim().ends_with(&node.name);
             found.score *=
                 1.0 + 0.02 * graph.popularity(node).ln_1p() + if is_spelt_so { 0.2 } else { 0.0 };
-            // Of several parts or namesakes, the one in the file of that name is the main one.
+            // Among records of the same name, the one in the file of that name is the main one.
             if found.is_named && words::fold(path::stem(&node.path)) == words::fold(&node.name) {
                 found.score *= 1.15;
             }
@@ -131,10 +141,10 @@ impl SearchIndex {
     }
 }
 
-/// One score for each record, from its own, its file's and its traits.
+/// Computes one score for each record from its own score, its file's score and its features.
 fn combine<'a>(
     matches: impl Iterator<Item = Match<'a>> + Clone,
-    directory: &Directory,
+    doc_table: &DocTable,
     question: &Question,
 ) -> Vec<Ranked> {
     let highest = |(record, file, count): (f32, f32, usize), found: Match<'_>| {
@@ -148,10 +158,10 @@ fn combine<'a>(
         let of_file = FILE_WEIGHT * file.score.total / best_file
             + PATH_WEIGHT * file.path_score.total / best_record;
         let naming =
-            found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.traits);
-        let prior = prior(found.traits, &question.intents);
+            found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.features);
+        let prior = prior(found.features, &question.intents);
         Ranked {
-            key: (directory.files[found.file_place].0, found.traits.ordinal),
+            key: (doc_table.files[found.file_place].0, found.features.ordinal),
             file_place: found.file_place as u32,
             // A record shares in its file's score only as far as it matches by itself.
             score: (own + of_file * own.powf(0.3) + naming) * prior,
@@ -162,9 +172,9 @@ fn combine<'a>(
     ranked
 }
 
-/// Gives the weaker matches, which are not worth sorting. The best of each file stay, or one large
-/// table could fill the list.
-fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> Vec<Ranked> {
+/// Removes and returns the weaker matches, which are not worth sorting. The best match of each file
+/// stays, or one large table could fill the list.
+fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, doc_table: &DocTable) -> Vec<Ranked> {
     let kept = wanted.saturating_mul(4).max(MIN_ORDERED);
     if ranked.len() / 2 <= kept {
         return Vec::new();
@@ -172,7 +182,7 @@ fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> 
     ranked.select_nth_unstable_by(kept, order);
     let best = ranked[..kept].to_vec();
     let mut rest = std::mem::replace(ranked, best);
-    let mut firsts: Vec<Option<usize>> = vec![None; directory.files.len()];
+    let mut firsts: Vec<Option<usize>> = vec![None; doc_table.files.len()];
     for (place, found) in rest.iter().enumerate().skip(kept) {
         let first = &mut firsts[found.file_place as usize];
         if first.is_none_or(|first| order(found, &rest[first]).is_lt()) {
@@ -186,7 +196,7 @@ fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> 
     }
     ranked.extend(firsts.iter().map(|place| rest[*place]));
     firsts.sort_unstable();
-    // From the end, so that no place moves before its turn.
+    // Removing from the end keeps the remaining indexes valid.
     for place in (0..kept).chain(firsts).rev() {
         rest.swap_remove(place);
     }
@@ -195,17 +205,18 @@ fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, directory: &Directory) -> 
 
 /// Raises the best matches, and the records that only their vectors found, by how close they are in
 /// meaning.
-fn add_closeness(ranked: &mut [Ranked], sense: &Sense<'_>) {
+fn add_closeness(ranked: &mut [Ranked], question_vector: &QuestionVector<'_>) {
     let best = ranked.first().map_or(0.0, |best| best.score).max(f32::MIN_POSITIVE);
-    let closest: FxHashSet<&NodeKey> = sense.closest.iter().collect();
+    let closest: FxHashSet<&NodeKey> = question_vector.closest.iter().collect();
     let chosen = ranked
         .iter_mut()
         .enumerate()
         .filter(|(place, found)| *place < RESCORED || closest.contains(&found.key));
     let chosen: Vec<&mut Ranked> = chosen.map(|(_, found)| found).collect();
-    let of_records = sense.closeness(&chosen.iter().map(|found| found.key).collect::<Vec<_>>());
+    let of_records =
+        question_vector.closeness(&chosen.iter().map(|found| found.key).collect::<Vec<_>>());
     let of_files =
-        sense.closeness(&chosen.iter().map(|found| (found.key.0, 0)).collect::<Vec<_>>());
+        question_vector.closeness(&chosen.iter().map(|found| (found.key.0, 0)).collect::<Vec<_>>());
     for ((found, own), of_file) in chosen.into_iter().zip(of_records).zip(of_files) {
         // A file that changed since it was embedded is taken to be as close in meaning as it is in
         // words.
@@ -216,10 +227,11 @@ fn add_closeness(ranked: &mut [Ranked], sense: &Sense<'_>) {
     sort(ranked);
 }
 
-/// Many fields share a name with the one type or function that is meant by it.
-fn naming_share(traits: Traits) -> f32 {
-    match traits.kind {
-        _ if traits.is_echo => 0.6,
+/// Returns the weight of a match on the whole name. Many fields share a name with the one type or
+/// function that the user means.
+fn naming_share(features: RankFeatures) -> f32 {
+    match features.kind {
+        _ if features.is_secondary => 0.6,
         Kind::Type => 1.0,
         Kind::Field | Kind::Folder | Kind::Namespace | Kind::File => 0.6,
         kind if kind.is_placed() => 0.6,
@@ -227,9 +239,9 @@ fn naming_share(traits: Traits) -> f32 {
     }
 }
 
-fn prior(traits: Traits, intents: &[Intent]) -> f32 {
-    let of_kind = match traits.kind {
-        _ if traits.is_media => 0.6,
+fn prior(features: RankFeatures, intents: &[Intent]) -> f32 {
+    let of_kind = match features.kind {
+        _ if features.is_media => 0.6,
         Kind::File => 0.95,
         Kind::Row | Kind::Object | Kind::Asset => 0.9,
         Kind::Column | Kind::Entry => 0.7,
@@ -238,11 +250,11 @@ fn prior(traits: Traits, intents: &[Intent]) -> f32 {
         _ => 1.0,
     };
     let factors = [
-        (!traits.is_media && intents.iter().any(|intent| intent.is_met_by(traits.kind)), 1.4),
-        (traits.origin != Origin::Own, 0.5),
-        (traits.is_test && !intents.contains(&Intent::Tests), 0.6),
-        (traits.is_echo, 0.8),
-        (traits.is_raw, 0.7),
+        (!features.is_media && intents.iter().any(|intent| intent.is_met_by(features.kind)), 1.4),
+        (features.origin != Origin::Own, 0.5),
+        (features.is_test && !intents.contains(&Intent::Tests), 0.6),
+        (features.is_secondary, 0.8),
+        (features.is_raw, 0.7),
     ];
     factors
         .into_iter()
@@ -250,7 +262,7 @@ fn prior(traits: Traits, intents: &[Intent]) -> f32 {
         .fold(of_kind, |prior, (_, factor)| prior * factor)
 }
 
-/// Each further hit in a file counts for less.
+/// Lowers each further hit in a file, so that more files appear among the first results.
 fn spread(ranked: &mut [Ranked]) {
     let mut hits: FxHashMap<FileVersion, i32> = FxHashMap::default();
     for found in ranked.iter_mut() {

@@ -1,12 +1,12 @@
-//! How well each record, and each file as a whole, matches a question's concepts: BM25F on both
-//! levels.
+//! Scores how well each record, and each file as a whole, matches a question's concepts. Both use
+//! BM25F.
 
 use rustc_hash::FxHashMap;
 use tantivy::Term;
 use tantivy::schema::Field;
 
 use super::Result;
-use super::index::{Doc, Fields, Traits};
+use super::index::{Doc, Fields, RankFeatures};
 use super::postings::Reader;
 use super::question::{Concept, Question};
 use crate::link::NodeKey;
@@ -18,15 +18,15 @@ const FILE_LENGTH_EFFECT: f32 = 0.5;
 const DEFAULT_FILE_BYTES: f32 = 8000.0;
 /// How much the further terms for one concept count beside the best.
 const FURTHER_SHARE: f32 = 0.4;
-/// A term that only stands in for the question's own is passed over where more records have it. It
-/// says little, and costs the most.
-const MAX_FOR_A_STAND_IN: u32 = 20_000;
+/// An alternative term is skipped if more records than this have it. Such a term says little and
+/// costs the most.
+const MAX_ALTERNATIVE_MATCHES: u32 = 20_000;
 
-/// In place of a concept's number, for a record that was entered by its whole name or its vector.
+/// Takes the place of a concept's number for a record that matched by its whole name or its vector.
 const ENTERED: u32 = u32::MAX;
 
-/// How one field counts. The usual length is fixed, so that a record's score does not move when
-/// others change.
+/// The BM25F parameters of one field. The usual length is fixed, so that a record's score does not
+/// change when other records do.
 struct FieldRule {
     weight: f32,
     length_effect: f32,
@@ -35,16 +35,18 @@ struct FieldRule {
 
 /// A record that matches.
 pub struct Match<'a> {
-    pub traits: Traits,
+    pub features: RankFeatures,
+    /// The record's own score.
     pub score: f32,
-    /// How much it says that the record's whole name is in the question.
+    /// The weight of a match between the record's whole name and the question, or 0.
     pub naming: f32,
-    /// A place in the directory's files.
+    /// The index of the record's file in the document table.
     pub file_place: usize,
+    /// The scores of the record's file.
     pub file: &'a FileMatch,
 }
 
-/// There is one for each document, so it is kept small.
+/// The scoring state of one document. Every document has one, so it is kept small.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     score: Sum,
@@ -52,45 +54,51 @@ struct Entry {
     count: f32,
 }
 
+/// The scores of one file.
 #[derive(Clone, Default)]
 pub struct FileMatch {
+    /// How well the file matches as a whole.
     pub score: Sum,
-    /// The share of the question that the file's name and folders hold.
+    /// How well the file's name and folders match.
     pub path_score: Sum,
     count: f32,
     in_path: f32,
 }
 
-/// A sum over concepts, in which a concept counts in full only by its best term.
+/// A sum over concepts, in which only the best term of each concept counts in full.
 #[derive(Clone, Copy, Default)]
 pub struct Sum {
+    /// The sum so far.
     pub total: f32,
-    /// Counted from 1, and 0 while nothing has been added.
+    /// The number of the concept that was added last, counted from 1, or 0 if there was none.
     concept: u32,
     best: f32,
 }
 
-pub struct Tally<'a> {
+/// Accumulates the scores of all records and files for one question.
+pub struct Scorer<'a> {
     reader: &'a Reader<'a>,
     records: Vec<Entry>,
-    /// Those that have a score or were entered, each once.
+    /// The documents that have a score or were admitted, each listed once.
     entered: Vec<Doc>,
     files: Vec<FileMatch>,
     namings: FxHashMap<Doc, f32>,
 }
 
-impl<'a> Tally<'a> {
-    pub fn new(reader: &'a Reader<'a>) -> Tally<'a> {
-        Tally {
+impl<'a> Scorer<'a> {
+    /// Starts with no matches.
+    pub fn new(reader: &'a Reader<'a>) -> Scorer<'a> {
+        Scorer {
             reader,
-            records: vec![Entry::default(); reader.directory.doc_count()],
-            files: vec![FileMatch::default(); reader.directory.files.len()],
+            records: vec![Entry::default(); reader.doc_table.doc_count()],
+            files: vec![FileMatch::default(); reader.doc_table.files.len()],
             entered: Vec::new(),
             namings: FxHashMap::default(),
         }
     }
 
-    /// Where the question `is_known_name`, its words only stand in for that.
+    /// Scores a question. If it `is_known_name`, the parts of that name count only as alternatives
+    /// to it.
     pub fn score(&mut self, question: &Question, is_known_name: bool) -> Result<()> {
         question
             .concepts
@@ -107,7 +115,7 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Enters records whether or not they match.
+    /// Adds records to the matches whether or not they have any of the question's terms.
     pub fn admit(&mut self, records: &[NodeKey]) -> Result<()> {
         let mut records = records.to_vec();
         records.sort_unstable();
@@ -116,7 +124,7 @@ impl<'a> Tally<'a> {
             self.reader.each_posting(
                 &Term::from_field_i64(self.reader.fields.version, version.0),
                 |doc, _, _| {
-                    if of_file.contains(&(version, self.reader.directory.traits(doc).ordinal)) {
+                    if of_file.contains(&(version, self.reader.doc_table.features(doc).ordinal)) {
                         self.enter(doc).concept = ENTERED;
                     }
                 },
@@ -124,18 +132,19 @@ impl<'a> Tally<'a> {
         })
     }
 
+    /// Returns every record that was scored or admitted.
     pub fn matches(&self) -> impl Iterator<Item = Match<'_>> + Clone {
         self.entered.iter().map(|&doc| {
             let entry = &self.records[doc as usize];
-            let (traits, file_place) =
-                (self.reader.directory.traits(doc), self.reader.directory.file(doc));
+            let (features, file_place) =
+                (self.reader.doc_table.features(doc), self.reader.doc_table.file(doc));
             let naming = if entry.score.concept == ENTERED {
                 self.namings.get(&doc).copied().unwrap_or(0.0)
             } else {
                 0.0
             };
             Match {
-                traits,
+                features,
                 score: entry.score.total,
                 naming,
                 file_place,
@@ -144,7 +153,8 @@ impl<'a> Tally<'a> {
         })
     }
 
-    /// The caller gives it a concept.
+    /// Lists a document among the matches. The caller must then set the sum's concept, which marks
+    /// it as listed.
     fn enter(&mut self, doc: Doc) -> &mut Sum {
         let score = &mut self.records[doc as usize].score;
         if score.concept == 0 {
@@ -156,28 +166,27 @@ impl<'a> Tally<'a> {
     fn score_concept(&mut self, number: u32, concept: &Concept, is_known_name: bool) -> Result<()> {
         let mut terms: Vec<_> = concept.terms.iter().filter(|(_, weight)| *weight > 0.0).collect();
         terms.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let (mut most_records, mut most_files) = (0, 0);
+        let (mut max_records, mut max_files) = (0, 0);
         let (mut records, mut files) = (Vec::new(), Vec::new());
         for (term, weight) in terms {
-            let stands_in = *term != concept.terms[0].0 || is_known_name && *weight < 1.0;
-            if stands_in
-                && self.reader.live_docs > MAX_FOR_A_STAND_IN.into()
-                && self.reader.count(self.reader.fields.body, term)? > MAX_FOR_A_STAND_IN
+            let is_alternative = *term != concept.terms[0].0 || is_known_name && *weight < 1.0;
+            if is_alternative
+                && self.reader.live_docs > MAX_ALTERNATIVE_MATCHES.into()
+                && self.reader.count(self.reader.fields.body, term)? > MAX_ALTERNATIVE_MATCHES
             {
                 continue;
             }
             self.count(term, &mut records, &mut files)?;
-            // A rare word for a common thing says no more than the common word does.
-            (most_records, most_files) =
-                (records.len().max(most_records), files.len().max(most_files));
-            let record_weight = weight * rarity(most_records, self.reader.live_docs as usize);
-            let file_weight = weight * rarity(most_files, self.reader.file_count);
+            // A rare synonym of a common word gets the common word's rarity, since it says no more.
+            (max_records, max_files) = (records.len().max(max_records), files.len().max(max_files));
+            let record_weight = weight * rarity(max_records, self.reader.live_docs as usize);
+            let file_weight = weight * rarity(max_files, self.reader.file_count);
             for doc in records.drain(..) {
                 let count = std::mem::take(&mut self.records[doc as usize].count);
                 self.enter(doc).add(number, record_weight * count / (SATURATION + count));
             }
             for place in files.drain(..) {
-                let (file, bytes) = (&mut self.files[place], self.reader.directory.files[place].1);
+                let (file, bytes) = (&mut self.files[place], self.reader.doc_table.files[place].1);
                 let expected = SATURATION
                     * (1.0 - FILE_LENGTH_EFFECT + FILE_LENGTH_EFFECT * bytes / DEFAULT_FILE_BYTES);
                 file.score.add(number, file_weight * file.count / (expected + file.count));
@@ -188,13 +197,14 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Sets the counts of the records and files that have a term, and lists those.
+    /// Sets the counts of the records and files that have a term, and adds them to `records` and
+    /// `files`.
     fn count(&mut self, term: &str, records: &mut Vec<Doc>, files: &mut Vec<usize>) -> Result<()> {
-        let Reader { fields, directory, .. } = *self.reader;
+        let Reader { fields, doc_table, .. } = *self.reader;
         for (field, rule) in rules(fields) {
             let is_of_path = field == fields.name || field == fields.context;
             self.reader.each_match(field, term, |doc, count, length| {
-                let place = directory.file(doc);
+                let place = doc_table.file(doc);
                 let (record, file) = (&mut self.records[doc as usize], &mut self.files[place]);
                 if record.count == 0.0 {
                     records.push(doc);
@@ -205,10 +215,11 @@ impl<'a> Tally<'a> {
                 let relative_length = length as f32 / rule.usual_length;
                 record.count += rule.weight * count as f32
                     / (1.0 - rule.length_effect + rule.length_effect * relative_length.max(0.3));
-                // Whole numbers add up alike in any order, and documents come in no fixed one.
+                // Documents come in no fixed order, so only values that add up exactly in any order
+                // are used here.
                 file.count +=
                     if field == fields.context { 1.0 / 1024.0 } else { count as f32 * rule.weight };
-                if is_of_path && directory.traits(doc).ordinal == 0 {
+                if is_of_path && doc_table.features(doc).ordinal == 0 {
                     file.in_path = if field == fields.name {
                         1.0 / (length as f32).sqrt()
                     } else {
@@ -231,6 +242,7 @@ fn rules(fields: Fields) -> [(Field, FieldRule); 5] {
     ]
 }
 
+/// Returns BM25's inverse document frequency of a term that `matching` of `all` documents have.
 pub fn rarity(matching: usize, all: usize) -> f32 {
     (1.0 + (all.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln()
 }

@@ -14,7 +14,10 @@ use crate::model::vectors::{Hub, Observer, Provider};
 use crate::record::{
     Fields, FileEntry, FileVersion, Key, Mention, ModelSummary, Ordinal, Origin, Value,
 };
-use crate::store::{Answers, Documents, Head, Result, Snapshot, SqliteStore, SqliteVectors, Store};
+use crate::store::{
+    Answers, Documents, Head, Result, Snapshot, SqliteStore, SqliteVectors, Store,
+    forward_file_reads,
+};
 
 const VERSION: FileVersion = FileVersion(1);
 
@@ -26,7 +29,7 @@ struct Summarised {
     keyword: &'static str,
 }
 
-struct Deaf;
+struct SilentObserver;
 
 #[test]
 fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
@@ -46,7 +49,7 @@ fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
     let found = |snapshot: &dyn Snapshot| {
         let vectors = Box::new(SqliteVectors::at(&dir.path().join("vectors.sqlite")));
         let meaning = Meaning::new(Arc::clone(&provider), vectors, dir.path());
-        meaning.update(snapshot, &snapshot.files().unwrap(), &Deaf).unwrap();
+        meaning.update(snapshot, &snapshot.files().unwrap(), &SilentObserver).unwrap();
         let index = SearchIndex::open(dir.path(), snapshot).unwrap().with_meaning(Some(meaning));
         let is_found = |words: &&str| {
             index.search(words, &Scope::default(), &Graph::new(snapshot)).unwrap().keys
@@ -71,25 +74,20 @@ fn summaries_and_keywords_are_found_by_words_and_meaning_until_they_change() {
     assert_eq!(found(&summarised(2, "Bakes.", "bread")), ["loaf"]);
 }
 
-impl Observer for Deaf {
+impl Observer for SilentObserver {
     fn notice(&self, _: &str) {}
 
     fn progress(&self, _: &str, _: u64, _: u64) {}
 }
 
 impl Snapshot for Summarised {
-    fn stale_files(&self) -> Result<Vec<FileEntry>> {
-        Ok(Vec::new())
-    }
-
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
-        let (mut records, mut documents) =
-            (self.inner.records(version, pages)?.decode_all()?, Documents::default());
+        let mut records = self.inner.records(version, pages)?.decode_all()?;
         let mut fields = Fields::default();
         fields.push("keywords", Value::List(vec![self.keyword.into()]));
         let summary = ModelSummary { text: self.text.into(), fields, is_outdated: false };
         records.last_mut().unwrap().model_summary = Some(Box::new(summary));
-        documents.append(&Documents::encode(&records)?).map(|()| documents)
+        Documents::of(&records)
     }
 
     fn summary_revision(&self) -> Result<i64> {
@@ -100,51 +98,5 @@ impl Snapshot for Summarised {
         Ok(vec![(VERSION, self.stamp)])
     }
 
-    fn head(&self) -> Head {
-        self.inner.head()
-    }
-
-    fn versions(&self) -> Result<Vec<(String, FileVersion)>> {
-        self.inner.versions()
-    }
-
-    fn files(&self) -> Result<Vec<FileEntry>> {
-        self.inner.files()
-    }
-
-    fn flawed_files(&self) -> Result<Vec<FileEntry>> {
-        self.inner.flawed_files()
-    }
-
-    fn file_at(&self, path: &str) -> Result<Option<FileEntry>> {
-        self.inner.file_at(path)
-    }
-
-    fn file(&self, version: FileVersion) -> Result<Option<FileEntry>> {
-        self.inner.file(version)
-    }
-
-    fn source(&self, version: FileVersion) -> Result<String> {
-        self.inner.source(version)
-    }
-
-    fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
-        self.inner.mentions(version)
-    }
-
-    fn answers(&self, version: FileVersion) -> Result<Answers> {
-        self.inner.answers(version)
-    }
-
-    fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
-        self.inner.answering(key)
-    }
-
-    fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
-        self.inner.mentioning(key)
-    }
-
-    fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
-        self.inner.popularity(mentioned, answered)
-    }
+    forward_file_reads!(inner);
 }

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::{Contents, Embedded, PAGE_RECORDS, Result, Snapshot, Store, VectorStore};
 use crate::record::FileEntry;
 
-/// Publishes one revision that holds what `from` does and nothing else. `on_file` is told how many
-/// files are done.
+/// Publishes a revision in `to` that holds exactly the files of `from`. `on_file` receives the
+/// number of files done and the total.
 pub fn copy_records(
     from: &dyn Snapshot,
     to: &dyn Store,
@@ -33,7 +33,7 @@ pub fn copy_records(
     writer.publish().map(drop)
 }
 
-/// In place of those that `to` has. Gives how many there are.
+/// Replaces the vectors in `to` with those in `from`, and returns how many were copied.
 pub fn copy_vectors(from: &dyn VectorStore, to: &dyn VectorStore) -> Result<u64> {
     for space in to.spaces()? {
         to.remove(&space, &to.slices(&space)?)?;
@@ -46,7 +46,7 @@ pub fn copy_vectors(from: &dyn VectorStore, to: &dyn VectorStore) -> Result<u64>
                 let records: Vec<_> = (slice.first..slice.first + slice.records)
                     .map(|ordinal| (slice.version, ordinal))
                     .collect();
-                // One that has been replaced meanwhile is left for the next `index`.
+                // A slice that has been replaced meanwhile is left for the next `index`.
                 if let Some(vectors) = from.get(&space, &records)?.into_iter().collect() {
                     batch.push(Embedded {
                         slice: *slice,

@@ -20,6 +20,7 @@ impl Documents {
         Ok(documents)
     }
 
+    /// Serializes records as consecutive BSON documents.
     pub fn encode(records: &[Record]) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         for record in records {
@@ -28,6 +29,7 @@ impl Documents {
         Ok(bytes)
     }
 
+    /// Adds consecutive BSON documents, checking only their lengths.
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
         let mut at = self.bytes.len();
         self.bytes.extend_from_slice(bytes);
@@ -42,11 +44,13 @@ impl Documents {
         Ok(())
     }
 
+    /// Decodes the record at `index`.
     pub fn decode(&self, index: usize) -> Result<Record> {
         let span = self.spans.get(index).ok_or_else(|| damaged("a record is missing"))?;
         bson::deserialize_from_slice(&self.bytes[span.clone()]).map_err(damaged)
     }
 
+    /// Decodes all records, in order.
     pub fn decode_all(&self) -> Result<Vec<Record>> {
         (0..self.spans.len()).map(|index| self.decode(index)).collect()
     }

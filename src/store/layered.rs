@@ -1,4 +1,5 @@
-//! A revision with files laid over it that are not on disk yet. Nothing is written to the store.
+//! Lays drafts, which are files not yet saved to disk, over a revision. Nothing is written to the
+//! store.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use super::contents::hash;
 use super::{Answers, Contents, Documents, Head, PAGE_RECORDS, Result, Snapshot};
 use crate::record::{Extraction, FileEntry, FileVersion, Key, Mention, Ordinal};
 
+/// The extracted records of a file's unsaved contents.
 pub struct Draft {
     entry: FileEntry,
     extraction: Extraction,
@@ -14,14 +16,16 @@ pub struct Draft {
     asks: Vec<i64>,
 }
 
+/// A snapshot in which drafts replace or add to the files of another snapshot.
 pub struct Layered {
     base: Box<dyn Snapshot>,
     drafts: Vec<Arc<Draft>>,
-    /// Those of the base that drafts stand in for.
+    /// The versions of the base's files that drafts replace.
     hidden: Vec<FileVersion>,
 }
 
 impl Draft {
+    /// Prepares an extracted file for lookups by key.
     pub fn new(entry: FileEntry, extraction: Extraction) -> Draft {
         let contents = Contents::of(&extraction);
         let (asks, answers) = (contents.asks(), contents.answers);
@@ -42,6 +46,7 @@ impl std::fmt::Debug for Draft {
 }
 
 impl Layered {
+    /// Lays `drafts` over `base`.
     pub fn new(base: Box<dyn Snapshot>, drafts: &[Arc<Draft>]) -> Result<Layered> {
         let replaced =
             drafts.iter().filter_map(|draft| base.file_at(&draft.entry.path).transpose());
@@ -64,7 +69,7 @@ impl Layered {
         files
     }
 
-    /// What the base found and what the drafts add, in order of path.
+    /// Merges the base's results with those of the drafts, in order of path.
     fn merged<T>(
         &self,
         mut found: Vec<T>,
@@ -170,7 +175,7 @@ impl Snapshot for Layered {
         self.base.summary_stamps()
     }
 
-    /// It only ranks, so the drafts need not count.
+    /// Popularity only affects ranking, so the drafts need not count.
     fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
         self.base.popularity(mentioned, answered)
     }

@@ -1,14 +1,14 @@
-//! Finds the cell of a row that a typed name means.
+//! Finds the cell of a row that a typed column name refers to.
 
 use crate::edit::refused;
 use crate::extract::sheets::{Column, Table};
 use crate::util::error::{Error, Result};
 use crate::util::text::{nearest, some_of};
 
-/// By a column's name, else its description. Where a row has several cells of one name, `name[2]`
-/// is the second.
+/// Finds a cell by its column's name, or else by the column's description. Where a record has
+/// several cells of one name, `name[2]` is the second.
 ///
-/// `rows` are those of one record, and the answer is a row and a column of the table.
+/// `rows` are the table rows of one record. The result is a row and a column of the table.
 pub fn cell_named(
     table: &Table,
     rows: &[usize],

@@ -1,4 +1,4 @@
-//! Lays the gathered edits out on their sheets, and makes the new file.
+//! Turns the gathered edits into a plan for each sheet, and produces the new file.
 
 use std::collections::BTreeMap;
 
@@ -6,26 +6,32 @@ use super::{CellChange, FileEditor, TableEdits, verify};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Growth, Position, SheetPlan, Write};
 use crate::edit::{Text, delimited, needs_force, refused, workbook};
-use crate::extract::sheets::{Located, Sheet, TableRow};
+use crate::extract::sheets::{LocatedTable, Sheet, TableRow};
 use crate::util::error::{Error, Result};
 use crate::util::text::{one_line, some_of};
 
+/// The result of editing one file.
 pub struct Edited {
+    /// The file's contents before the edits.
     pub old: Vec<u8>,
+    /// The file's contents after the edits.
     pub new: Vec<u8>,
+    /// The cells that changed.
     pub cells: Vec<CellChange>,
+    /// Side effects and gaps that the user should know of.
     pub notes: Vec<String>,
 }
 
-/// Puts the edits of one table in its sheet's plan.
+/// Adds the edits of one table to its sheet's plan.
 struct Planner<'a> {
     path: &'a str,
     sheet: &'a Sheet,
-    located: &'a Located,
+    located: &'a LocatedTable,
     edits: &'a TableEdits,
 }
 
 impl FileEditor<'_> {
+    /// Applies the edits in memory, and checks that the new file reads back as intended.
     pub fn finish(self) -> Result<Edited> {
         let planners = self.tables.iter().map(|(index, edits)| {
             let located = &self.book.tables[*index];
@@ -74,7 +80,8 @@ impl FileEditor<'_> {
     }
 }
 
-/// A text file cannot mark a cell as text without changing what the game reads.
+/// Refuses text that would run as a formula. A text file cannot mark a cell as plain text without
+/// changing what the game reads.
 fn check_no_formula(CellChange { row, column, new, .. }: &CellChange) -> Result<()> {
     if !delimited::is_formula(new) {
         return Ok(());
@@ -87,31 +94,28 @@ fn check_no_formula(CellChange { row, column, new, .. }: &CellChange) -> Result<
 }
 
 impl Planner<'_> {
-    /// The sheet's row, or on a transposed one its column, that new rows follow. They go before a
-    /// total.
+    /// Returns the sheet row, or on a transposed sheet the column, that new rows follow. New rows
+    /// go before a row of totals.
     fn last_line(&self) -> u32 {
         let last = self.located.table.rows.iter().rposition(|row| !row.is_total);
         let last = last.map_or(self.located.table.header_end, |row| self.located.line_of(row));
-        // Its cells may be merged on into rows that hold nothing.
+        // The last row's cells may be merged downward into empty rows.
         let reaching = self.sheet.merges.iter().filter_map(|merge| {
-            let (lines, places) = if self.located.is_transposed {
-                (&merge.columns, &merge.rows)
-            } else {
-                (&merge.rows, &merge.columns)
-            };
-            let (left, right) = self.breadth();
+            let (lines, places) = self.located.orient(&merge.rows, &merge.columns);
+            let (left, right) = self.column_range();
             (lines.contains(&last) && (left..=right).contains(places.start()))
                 .then_some(*lines.end())
         });
         reaching.max().unwrap_or(last)
     }
 
-    /// The first and last of the table's columns, across the sheet.
-    fn breadth(&self) -> (u32, u32) {
+    /// Returns the sheet positions of the table's first and last column.
+    fn column_range(&self) -> (u32, u32) {
         (self.located.place_of(0), self.located.place_of(self.located.table.columns.len() - 1))
     }
 
-    /// A game that reads a number from every row may fail on an empty cell.
+    /// Returns a note on the numeric columns that a new row leaves empty. A game that reads a
+    /// number from every row may fail on an empty cell.
     fn gaps(&self) -> Option<String> {
         let table = &self.located.table;
         let is_gap = |column: &usize| {
@@ -139,11 +143,10 @@ impl Planner<'_> {
         plan.moves.removed.extend(self.edits.removed.keys().map(|row| self.located.line_of(*row)));
         plan.moves.removed.sort_unstable();
         let (count, last, (left, right)) =
-            (self.edits.added.len() as u32, self.last_line(), self.breadth());
-        // One empty row has to stay between it and whatever follows.
+            (self.edits.added.len() as u32, self.last_line(), self.column_range());
+        // One empty row has to stay between the table and whatever follows it.
         let is_in_the_way = |(row, column): Position| {
-            let (line, place) =
-                if self.located.is_transposed { (column, row) } else { (row, column) };
+            let (line, place) = self.located.orient(row, column);
             (last + 1..=last + count + 1).contains(&line)
                 && (left.saturating_sub(1)..=right + 1).contains(&place)
         };
@@ -191,7 +194,7 @@ impl Planner<'_> {
                 .chain(row..rows.len())
                 .filter(stays)
                 .find(|other| rows[*other].get(column).is_some());
-            let like = nearest.map(|other| moved(plan, place(other, column)));
+            let template = nearest.map(|other| moved(plan, place(other, column)));
             changes.push(self.change(
                 moved(plan, position),
                 label,
@@ -201,7 +204,7 @@ impl Planner<'_> {
             ));
             plan.writes.insert(
                 moved(plan, position),
-                Write { value: Some(cell.clone()), like, is_in_new_row: false },
+                Write { value: Some(cell.clone()), template, is_in_new_row: false },
             );
         }
         let (last, above) = (self.last_line(), (0..rows.len()).rfind(stays));
@@ -225,15 +228,15 @@ impl Planner<'_> {
                         ["", cell.text()],
                     ));
                 }
-                let like = above.map(|above| moved(plan, place(above, column)));
-                plan.writes.insert(position, Write { value, like, is_in_new_row: true });
+                let template = above.map(|above| moved(plan, place(above, column)));
+                plan.writes.insert(position, Write { value, template, is_in_new_row: true });
             }
         }
         if !edits.added.is_empty() && !located.is_transposed && first > 0 {
             plan.growths.push(Growth {
                 last_row: first - 1,
                 count: edits.added.len() as u32,
-                columns: self.breadth(),
+                columns: self.column_range(),
             });
         }
         for (row, label) in &edits.removed {

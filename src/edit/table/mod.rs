@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::cell::{Cell, ColumnProfile};
 use super::{needs_force, refused};
 use crate::extract::Extractors;
-use crate::extract::sheets::{Book, Located};
+use crate::extract::sheets::{LocatedTable, TableFile};
 use crate::record::{Value, path};
 use crate::util::error::{Error, Result};
 
@@ -23,45 +23,47 @@ use crate::util::error::{Error, Result};
 pub struct CellChange {
     /// The file.
     pub path: String,
-    /// The cell, as `Cards!B7`. That of a deleted row is where it stood.
+    /// The cell's address, such as `Cards!B7`. For a deleted row, this is its former address.
     pub at: String,
     /// The row, as `Cards[1004]`.
     pub row: String,
     /// The column's name.
     pub column: String,
-    /// `edited`, or with its whole row `added` or `removed`.
+    /// `edited`, or `added` or `removed` when the whole row is.
     pub change: &'static str,
-    /// Empty for an empty cell.
+    /// The text before the edit, which is empty for an empty cell.
     pub old: String,
-    /// Empty for an empty cell.
+    /// The text after the edit, which is empty for an empty cell.
     pub new: String,
 }
 
-/// A table or one of its rows, as the index knows it.
+/// The table or row that an edit targets, as the index knows it.
 pub struct Spot {
-    /// How many tables come before it in its file.
+    /// The table's position among the tables of its file, counted from 0.
     pub table: usize,
     pub table_name: String,
     /// The name of the column that identifies a row.
     pub key: Option<String>,
-    /// Of a row: its label, its address, and that of the next row that is not commented out.
+    /// The row's name in messages, such as `Cards[1004]`.
     pub label: String,
+    /// The row's address.
     pub at: Option<String>,
+    /// The address of the next row that is not commented out.
     pub next_at: Option<String>,
 }
 
-/// Gathers edits, all of which speak of the file as it is now.
+/// Gathers edits to one file. Every edit refers to the file as it was when it was opened.
 pub struct FileEditor<'a> {
     path: String,
     bytes: Vec<u8>,
-    book: Book,
+    book: TableFile,
     extractors: &'a Extractors,
     force: bool,
     tables: BTreeMap<usize, TableEdits>,
-    habits: FxHashMap<(usize, usize), ColumnProfile>,
+    profiles: FxHashMap<(usize, usize), ColumnProfile>,
 }
 
-/// Rows and columns are indexes into those of the table.
+/// The edits to one table. Rows and columns are indexes into the table's own rows and columns.
 #[derive(Default)]
 struct TableEdits {
     name: String,
@@ -72,6 +74,7 @@ struct TableEdits {
 }
 
 impl<'a> FileEditor<'a> {
+    /// Reads the tables in `bytes`. With `force`, edits that are only likely mistakes are allowed.
     pub fn open(
         file: &str,
         bytes: Vec<u8>,
@@ -88,11 +91,11 @@ impl<'a> FileEditor<'a> {
             extractors,
             force,
             tables: BTreeMap::new(),
-            habits: FxHashMap::default(),
+            profiles: FxHashMap::default(),
         })
     }
 
-    /// Gives the name of each value's column.
+    /// Sets cells of a row, and returns the name of each value's column.
     pub fn set(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
         let (rows, mut names) = (self.rows_of(spot)?, Vec::new());
         for (name, text) in values {
@@ -107,7 +110,7 @@ impl<'a> FileEditor<'a> {
         Ok(names)
     }
 
-    /// Gives the name of each value's column.
+    /// Appends a row to a table, and returns the name of each value's column.
     pub fn add(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
         let (mut cells, mut names) = (BTreeMap::new(), Vec::new());
         for (name, text) in values {
@@ -129,10 +132,11 @@ impl<'a> FileEditor<'a> {
         Ok(names)
     }
 
+    /// Deletes a row, together with the rows that continue it.
     pub fn delete(&mut self, spot: &Spot) -> Result<()> {
         let (rows, located) = (self.rows_of(spot)?, self.located(spot)?);
         let numbers: BTreeSet<u32> = rows.iter().map(|row| located.line_of(*row)).collect();
-        let is_beside = |(index, other): (usize, &Located)| {
+        let is_beside = |(index, other): (usize, &LocatedTable)| {
             index != spot.table
                 && other.sheet == located.sheet
                 && numbers.iter().any(|number| other.lines().contains(number))
@@ -145,7 +149,7 @@ impl<'a> FileEditor<'a> {
                 "another table stands beside it, in the same row"
             }
             () if !self.force
-                && let Some(cell) = self.cell_apart(located, &numbers) =>
+                && let Some(cell) = self.detached_cell(located, &numbers) =>
             {
                 return Err(needs_force(format!(
                     "{cell} stands apart from the table, and would go with {}",
@@ -163,7 +167,7 @@ impl<'a> FileEditor<'a> {
             .hint("delete it in a spreadsheet program"))
     }
 
-    /// For each of a record's rows on its sheet: the filled cells, by their column's name.
+    /// Returns the filled cells of each sheet row that a record takes, by column name.
     pub fn cells_by_row(&self, spot: &Spot) -> Result<Vec<FxHashMap<String, String>>> {
         let table = &self.located(spot)?.table;
         let named = |(column, value): &(u32, Value)| {
@@ -176,8 +180,8 @@ impl<'a> FileEditor<'a> {
             .collect())
     }
 
-    /// The address of a cell in these rows that an empty column parts from the table's.
-    fn cell_apart(&self, located: &Located, rows: &BTreeSet<u32>) -> Option<String> {
+    /// Returns the address of a cell in `rows` that an empty column separates from the table.
+    fn detached_cell(&self, located: &LocatedTable, rows: &BTreeSet<u32>) -> Option<String> {
         let columns = located.table.columns.iter().enumerate();
         let named = columns
             .filter(|(_, column)| !column.is_unnamed)
@@ -201,8 +205,8 @@ impl<'a> FileEditor<'a> {
         Some(sheet.address(row, column))
     }
 
-    fn located(&self, spot: &Spot) -> Result<&Located> {
-        self.book.tables.get(spot.table).ok_or_else(|| self.unlike_index())
+    fn located(&self, spot: &Spot) -> Result<&LocatedTable> {
+        self.book.tables.get(spot.table).ok_or_else(|| self.index_mismatch())
     }
 
     fn edits(&mut self, spot: &Spot) -> &mut TableEdits {
@@ -215,11 +219,11 @@ impl<'a> FileEditor<'a> {
         })
     }
 
-    /// The row itself, and those that go on with it.
+    /// Returns the target row and the rows that continue it.
     fn rows_of(&self, spot: &Spot) -> Result<Vec<usize>> {
         let rows = &self.located(spot)?.table.rows;
         let first =
-            rows.iter().position(|row| row.at == spot.at).ok_or_else(|| self.unlike_index())?;
+            rows.iter().position(|row| row.at == spot.at).ok_or_else(|| self.index_mismatch())?;
         let own = (first..rows.len()).take_while(|index| rows[*index].at != spot.next_at);
         Ok(own.filter(|index| !rows[*index].is_commented_out).collect())
     }
@@ -227,14 +231,14 @@ impl<'a> FileEditor<'a> {
     fn cell(&mut self, spot: &Spot, column: usize, text: &str) -> Result<Cell> {
         let located = &self.book.tables[spot.table];
         let label = || format!("{}.{}", spot.table_name, located.table.columns[column].name);
-        let habit = self
-            .habits
+        let profile = self
+            .profiles
             .entry((spot.table, column))
             .or_insert_with(|| ColumnProfile::of(located, column, label()));
-        habit.cell(text, self.force)
+        profile.cell(text, self.force)
     }
 
-    fn unlike_index(&self) -> Error {
+    fn index_mismatch(&self) -> Error {
         refused(format!("{} is not as it was indexed", path::file_name(&self.path)))
             .hint("try again")
     }

@@ -1,5 +1,5 @@
-//! The last checks: that keys stay unique, and that the new file reads as the old one with just the
-//! edits.
+//! The final checks of an edit: keys stay unique, and the new file differs from the old one only by
+//! the edits.
 
 use std::collections::BTreeMap;
 
@@ -9,15 +9,16 @@ use super::TableEdits;
 use crate::edit::plan::{Position, SheetPlan};
 use crate::edit::{needs_force, refused};
 use crate::extract::sheets::{
-    Book, DecimalMark, Declared, Located, is_uncalculated, parse_number, type_of,
+    DecimalMark, Declared, LocatedTable, TableFile, is_uncalculated, parse_number, type_of,
 };
 use crate::record::Value;
 use crate::record::naming::id_text;
 use crate::util::error::Result;
 
-pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
+/// Refuses edits that would leave a row with an empty or duplicate key.
+pub fn keys(located: &LocatedTable, edits: &TableEdits) -> Result<()> {
     let Some(key) = edits.key else { return Ok(()) };
-    // To a game that reads it as a number, `04001` is 4001.
+    // A game that reads the key as a number takes `04001` for 4001.
     let is_integer =
         matches!(type_of(&located.table.columns[key].type_), Some(Declared::Integer { .. }));
     let plain = |text: String| {
@@ -27,7 +28,7 @@ pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
     let old: Vec<(usize, String)> =
         rows.filter_map(|(index, row)| Some((index, plain(id_text(row.get(key)?))))).collect();
     let distinct = old.iter().map(|(_, key)| key).collect::<FxHashSet<_>>().len();
-    // Ids that mostly repeat are half of a key.
+    // A column whose ids mostly repeat is only one part of a composite key.
     if distinct * 2 <= old.len() && old.len() > 3 {
         return Ok(());
     }
@@ -54,9 +55,10 @@ pub fn keys(located: &Located, edits: &TableEdits) -> Result<()> {
     Ok(())
 }
 
+/// Checks that `new`, the edited file as read back, has the planned cells, rows and columns.
 pub fn outcome(
-    old: &Book,
-    new: &Book,
+    old: &TableFile,
+    new: &TableFile,
     plans: &BTreeMap<usize, SheetPlan>,
     edits: &BTreeMap<usize, TableEdits>,
     force: bool,
@@ -77,10 +79,10 @@ pub fn outcome(
         let written = |position: &Position| {
             plan.writes[position].value.as_ref().filter(|cell| !cell.is_blank())
         };
-        let is_as_meant = |(position, value): &(Position, &Value)| {
+        let is_as_planned = |(position, value): &(Position, &Value)| {
             written(position).is_some_and(|cell| cell.is_read_as(value))
         };
-        let filled = reread().filter(|cell| !is_unwritten(cell) && is_as_meant(cell)).count();
+        let filled = reread().filter(|cell| !is_unwritten(cell) && is_as_planned(cell)).count();
         if !moved
             .filter(is_unwritten)
             .map(comparable)
@@ -95,7 +97,7 @@ pub fn outcome(
             .hint(hint));
         }
     }
-    let shape = |located: &Located, more: isize| {
+    let shape = |located: &LocatedTable, more: isize| {
         let names = located
             .table
             .columns
@@ -112,7 +114,7 @@ pub fn outcome(
     let expected: Vec<_> =
         old.tables.iter().enumerate().map(|(index, located)| shape(located, more(index))).collect();
     let found = new.tables.iter().map(|located| shape(located, 0));
-    // A header with no rows below it is hardly told from anything else.
+    // A header with no rows below it is hard to recognise, so an emptied table is not checked.
     if !force && expected.iter().all(|(_, rows)| *rows > 0) && !expected.into_iter().eq(found) {
         return Err(needs_force(
             "the edited sheet would be understood to have other rows or columns than were meant",
@@ -121,7 +123,7 @@ pub fn outcome(
     Ok(())
 }
 
-/// A formula with no value reads as its own text, which follows the rows that it names.
+/// Leaves out the text of an uncalculated formula, which changes when the rows that it names move.
 fn comparable((position, value): (Position, &Value)) -> (Position, Option<&Value>) {
     (position, Some(value).filter(|value| !is_uncalculated(value)))
 }

@@ -1,13 +1,16 @@
-//! Cells and ranges as they are written: `B7`, `$A$1:C9`, `A:C` and `3:5`.
+//! Cell references and ranges in A1 notation: `B7`, `$A$1:C9`, `A:C` and `3:5`.
 
 use std::fmt;
 
 use crate::edit::plan::{Moves, Position};
 use crate::extract::sheets::{Element, index_of, letters};
 
+/// The index of the last row that an Excel sheet can have.
 pub const LAST_ROW: u32 = (1 << 20) - 1;
+/// The index of the last column that an Excel sheet can have.
 pub const LAST_COLUMN: u32 = (1 << 14) - 1;
 
+/// A cell, a rectangle of cells, or a range of whole rows or columns.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Area {
     first: Corner,
@@ -23,11 +26,12 @@ struct Corner {
 #[derive(Clone, Copy, PartialEq)]
 struct Line {
     index: u32,
-    /// Written with `$`, so that a copy keeps it.
+    /// The index is written with `$`, so copying a formula does not change it.
     is_fixed: bool,
 }
 
 impl Area {
+    /// Parses a reference that has no sheet name.
     pub fn parse(text: &str) -> Option<Area> {
         match text.split_once(':') {
             Some((first, last)) => {
@@ -42,33 +46,38 @@ impl Area {
         Area::parse(element.attribute("ref")?)
     }
 
+    /// Returns the first and last row.
     pub fn rows(&self) -> (u32, u32) {
         self.extent(|corner| corner.row, LAST_ROW)
     }
 
+    /// Returns the first and last column.
     pub fn columns(&self) -> (u32, u32) {
         self.extent(|corner| corner.column, LAST_COLUMN)
     }
 
-    /// Whether it is a single cell, however it is written.
+    /// Whether the area is a single cell, however it is written.
     pub fn is_one_cell(&self) -> bool {
         self.rows().0 == self.rows().1 && self.columns().0 == self.columns().1
     }
 
+    /// Whether the last row is written with `$`.
     pub fn has_fixed_bottom(&self) -> bool {
         self.last.unwrap_or(self.first).row.is_some_and(|row| row.is_fixed)
     }
 
-    fn extent(&self, line: fn(Corner) -> Option<Line>, most: u32) -> (u32, u32) {
+    fn extent(&self, line: fn(Corner) -> Option<Line>, max: u32) -> (u32, u32) {
         let ends = line(self.first).zip(line(self.last.unwrap_or(self.first)));
-        ends.map_or((0, most), |(a, b)| (a.index.min(b.index), a.index.max(b.index)))
+        ends.map_or((0, max), |(a, b)| (a.index.min(b.index), a.index.max(b.index)))
     }
 
+    /// Whether a cell lies in the area.
     pub fn holds(&self, (row, column): Position) -> bool {
         let ((top, bottom), (left, right)) = (self.rows(), self.columns());
         (top..=bottom).contains(&row) && (left..=right).contains(&column)
     }
 
+    /// Returns the same columns with another first and last row.
     pub fn with_rows(self, top: u32, bottom: u32) -> Area {
         let at = |corner: Corner, index: u32| Corner {
             row: corner.row.map(|row| Line { index: index.min(LAST_ROW), ..row }),
@@ -78,7 +87,7 @@ impl Area {
         Area { first: at(self.first, top), last: last.map(|last| at(last, bottom)) }
     }
 
-    /// The least one that also holds a cell.
+    /// Returns the smallest area that holds both this area and the cell.
     pub fn including(self, (row, column): Position) -> Area {
         let ((top, bottom), (left, right)) = (self.rows(), self.columns());
         let corner = |row: u32, column: u32| {
@@ -92,12 +101,12 @@ impl Area {
         if self.holds((row, column)) { self } else { grown }
     }
 
-    /// `None` where all its rows are removed.
+    /// Returns the area after rows have moved, or `None` if all its rows are removed.
     pub fn moved(self, moves: &Moves, takes_in_new_rows: bool) -> Option<Area> {
         let (top, bottom) = self.rows();
         let (new_top, new_bottom) =
             moves.range(top, bottom, takes_in_new_rows && self.last.is_some())?;
-        // One that reaches to the sheet's end means "and all below".
+        // A range that reaches the end of the sheet means "and everything below", so its end stays.
         let new_bottom = if bottom == LAST_ROW { bottom } else { new_bottom };
         Some(if (new_top, new_bottom) == (top, bottom) {
             self
@@ -106,12 +115,13 @@ impl Area {
         })
     }
 
-    /// As in a formula that is copied. `None` where that leaves the sheet.
+    /// Adjusts the area as copying its formula between two cells does. Returns `None` if the result
+    /// would leave the sheet.
     pub fn copied(self, from: Position, to: Position) -> Option<Area> {
-        let along = |line: Option<Line>, from: u32, to: u32, most: u32| match line {
+        let along = |line: Option<Line>, from: u32, to: u32, max: u32| match line {
             Some(Line { index, is_fixed: false }) => (index + to)
                 .checked_sub(from)
-                .filter(|index| *index <= most)
+                .filter(|index| *index <= max)
                 .map(|index| Some(Line { index, is_fixed: false })),
             fixed => Some(fixed),
         };
@@ -132,11 +142,10 @@ impl Corner {
     fn parse(text: &str) -> Option<Corner> {
         let (column, row) =
             text.split_at(text.rfind(|c: char| c.is_ascii_alphabetic()).map_or(0, |last| last + 1));
-        let line = |text: &str, most: u32| match text {
+        let line = |text: &str, max: u32| match text {
             "" => Some(None),
             _ => {
-                let index =
-                    index_of(text.trim_start_matches('$')).filter(|index| *index <= most)?;
+                let index = index_of(text.trim_start_matches('$')).filter(|index| *index <= max)?;
                 Some(Some(Line { index, is_fixed: text.starts_with('$') }))
             }
         };
@@ -163,6 +172,7 @@ impl fmt::Display for Area {
     }
 }
 
+/// Returns a cell's name, such as `B7`.
 pub fn cell_name((row, column): Position) -> String {
     format!("{}{}", letters(column), row + 1)
 }

@@ -1,10 +1,10 @@
-//! Writes cells into a sheet.
+//! Writes cells into a sheet's XML.
 
 use std::collections::BTreeMap;
 
 use super::area::{Area, LAST_COLUMN, LAST_ROW, cell_name};
 use super::markup::{Splices, prefix, tree, with_attribute};
-use super::rows::{Grid, Row, Shared, formula_text, formula_xml};
+use super::rows::{Row, Shared, SheetXml, formula_text, formula_xml};
 use super::strings::{Storage, text_element};
 use super::{formula, shift};
 use crate::edit::cell::Cell;
@@ -15,28 +15,35 @@ use crate::util::error::Result;
 
 const DAYS_TO_1904: f64 = 1462.0;
 
+/// How the cells of one sheet are written.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// Whether a formula may be overwritten.
     pub force: bool,
+    /// Whether the workbook uses the 1904 date system.
     pub counts_from_1904: bool,
+    /// Where the sheet stores text.
     pub storage: Storage,
-    /// Header cells of Excel tables, which have to be text.
+    /// The header cells of Excel tables, which have to be text.
     pub headers: &'a [Position],
 }
 
-/// Gives a text's place among the shared strings.
-type Share<'a> = &'a mut dyn FnMut(&str) -> Result<usize>;
+/// Returns a text's index among the shared strings, adding the text if it is new.
+type InternString<'a> = &'a mut dyn FnMut(&str) -> Result<usize>;
 
+/// The result of writing a sheet's cells.
 #[derive(Default)]
 pub struct Written {
+    /// The sheet's new XML.
     pub text: String,
-    /// Those that new rows took from the row above, each with its cell.
+    /// The formulas that new rows copied from the row above, each after its cell's name.
     pub formulas: Vec<(String, String)>,
+    /// Whether a formula was overwritten.
     pub has_lost_formulas: bool,
 }
 
 struct Writer<'a> {
-    grid: &'a Grid<'a>,
+    grid: &'a SheetXml<'a>,
     frame: Element,
     prefix: &'a str,
     shared: Shared,
@@ -44,18 +51,19 @@ struct Writer<'a> {
     written: Written,
 }
 
+/// Applies the plan's writes to the sheet XML in `text`, whose rows have been moved already.
 pub fn write(
     text: &str,
     plan: &SheetPlan,
     options: Options<'_>,
-    share: Share<'_>,
+    intern: InternString<'_>,
 ) -> Result<Written> {
-    let grid = Grid::of(text)?;
+    let grid = SheetXml::of(text)?;
     check_formulas(&grid, plan)?;
     let shared = grid.shared()?;
-    // The others would lose their formula with it.
+    // Overwriting the first cell of a shared formula would take the formula from the other cells.
     if shared.values().any(|(first, _)| plan.writes.contains_key(first)) {
-        return write(&shift::unshared(&grid)?, plan, options, share);
+        return write(&shift::unshared(&grid)?, plan, options, intern);
     }
     let prefix = grid.rows.values().next().map_or("", |first| prefix(&text[first.start..]));
     let mut writer = Writer {
@@ -69,7 +77,7 @@ pub fn write(
     let mut rows: BTreeMap<u32, Row> = BTreeMap::new();
     for (&(index, column), write) in &plan.writes {
         let mut row = rows.remove(&index).map_or_else(|| writer.row(index, write), Ok)?;
-        let cell = writer.cell((index, column), &row, write, share)?;
+        let cell = writer.cell((index, column), &row, write, intern)?;
         row.cells.extend(cell.map(|cell| (column, cell)));
         rows.insert(index, row);
     }
@@ -78,7 +86,7 @@ pub fn write(
         let next = grid.rows.range(index..).next().map_or(grid.data.end, |(_, next)| next.start);
         splices.replace(grid.rows.get(&index).cloned().unwrap_or(next..next), row.xml(index));
     }
-    let text = Grid::of(&splices.finish())?.with_frame(|frame, splices| {
+    let text = SheetXml::of(&splices.finish())?.with_frame(|frame, splices| {
         if let Some(dimension) = frame.child("dimension")
             && let Some(used) = Area::of(dimension)
         {
@@ -90,8 +98,9 @@ pub fn write(
     Ok(Written { text, ..writer.written })
 }
 
-/// One formula may fill a range, whose other cells do not show it.
-fn check_formulas(grid: &Grid<'_>, plan: &SheetPlan) -> Result<()> {
+/// Refuses writes beyond the sheet, and writes into the range of an array formula, which is stored
+/// in the range's first cell only.
+fn check_formulas(grid: &SheetXml<'_>, plan: &SheetPlan) -> Result<()> {
     let mut filled = None;
     grid.each_formula("ref=", |first, formula| {
         let range = Area::of(formula).filter(|_| formula.attribute("t") != Some("shared"));
@@ -116,12 +125,13 @@ fn check_formulas(grid: &Grid<'_>, plan: &SheetPlan) -> Result<()> {
 }
 
 impl Writer<'_> {
-    /// A new one has the height and look of the one above, and is never hidden.
+    /// Returns the row to write into. A new row takes the height and style of the row above, and is
+    /// never hidden.
     fn row(&self, index: u32, write: &Write) -> Result<Row> {
         let mut row =
             self.grid.row(index)?.unwrap_or_else(|| Row::empty(format!("<{}row>", self.prefix)));
         if let Some((above, _)) =
-            write.like.filter(|(above, _)| write.is_in_new_row && *above != index)
+            write.template.filter(|(above, _)| write.is_in_new_row && *above != index)
         {
             let tag = self.grid.row(above)?.map_or(row.tag, |above| above.tag);
             row.tag = ["hidden", "collapsed"]
@@ -132,24 +142,24 @@ impl Writer<'_> {
         Ok(row)
     }
 
-    /// `None` where no cell is needed.
+    /// Returns the XML of a written cell, or `None` if no cell has to be stored.
     fn cell(
         &mut self,
         at: Position,
         row: &Row,
         write: &Write,
-        share: Share<'_>,
+        intern: InternString<'_>,
     ) -> Result<Option<String>> {
         let own = row.cells.get(&at.1).map(|cell| tree(cell)).transpose()?;
-        let neighbours = write.like.map(|(row, _)| self.grid.row(row)).transpose()?.flatten();
-        let like = write
-            .like
+        let neighbours = write.template.map(|(row, _)| self.grid.row(row)).transpose()?.flatten();
+        let template = write
+            .template
             .and_then(|(_, column)| neighbours.as_ref()?.cells.get(&column))
             .map(|cell| tree(cell))
             .transpose()?;
         if let Some(formula) = own.as_ref().and_then(|own| own.child("f")) {
             match write.value {
-                // A row may have been made ready with its formulas.
+                // An empty row may have been prepared with formulas, which then stay.
                 None => return Ok(None),
                 Some(_) if self.options.force => self.written.has_lost_formulas = true,
                 Some(_) => {
@@ -165,35 +175,35 @@ impl Writer<'_> {
         let is_number = |cell: &&Element| {
             matches!(cell.attribute("t"), None | Some("n")) && cell.child("v").is_some()
         };
-        // Only its style makes a number a date.
-        let date = like
+        // A number is shown as a date only because of its style.
+        let date = template
             .as_ref()
             .filter(is_number)
-            .filter(|_| matches!(write.value, Some(Cell::Moment(..))));
-        let style = match (date.or(like.as_ref().filter(|_| write.is_in_new_row)), &own) {
+            .filter(|_| matches!(write.value, Some(Cell::DateTime(..))));
+        let style = match (date.or(template.as_ref().filter(|_| write.is_in_new_row)), &own) {
             (Some(model), _) | (None, Some(model)) => style_of(model),
             (None, None) => self.inherited_style(row, at.1)?,
         };
         let p = self.prefix;
         let (attributes, content) = match &write.value {
-            Some(cell) if self.options.headers.contains(&at) => self.text(cell.text(), share)?,
+            Some(cell) if self.options.headers.contains(&at) => self.text(cell.text(), intern)?,
             Some(Cell::Number(number)) => (String::new(), format!("<{p}v>{number}</{p}v>")),
             Some(Cell::Flag(flag)) => {
                 (r#" t="b""#.into(), format!("<{p}v>{}</{p}v>", u8::from(*flag)))
             }
-            Some(Cell::Moment(_, days)) if date.is_some() => {
+            Some(Cell::DateTime(_, days)) if date.is_some() => {
                 let is_date = self.options.counts_from_1904 && *days >= DAYS_TO_1904;
                 (
                     String::new(),
                     format!("<{p}v>{}</{p}v>", if is_date { days - DAYS_TO_1904 } else { *days }),
                 )
             }
-            Some(Cell::Text(text) | Cell::Moment(text, _)) => self.text(text, share)?,
+            Some(Cell::Text(text) | Cell::DateTime(text, _)) => self.text(text, intern)?,
             Some(Cell::Empty) => Default::default(),
-            None => like
+            None => template
                 .as_ref()
-                .zip(write.like)
-                .and_then(|(like, from)| self.copy_formula(like, from, at))
+                .zip(write.template)
+                .and_then(|(template, from)| self.copy_formula(template, from, at))
                 .unwrap_or_default(),
         };
         let style = style.map(|style| format!(r#" s="{style}""#)).unwrap_or_default();
@@ -202,10 +212,10 @@ impl Writer<'_> {
     }
 
     /// The attributes and content of a cell with this text.
-    fn text(&self, text: &str, share: Share<'_>) -> Result<(String, String)> {
+    fn text(&self, text: &str, intern: InternString<'_>) -> Result<(String, String)> {
         let p = self.prefix;
         let (type_, content) = match self.options.storage {
-            Storage::Shared => ("s", format!("<{p}v>{}</{p}v>", share(text)?)),
+            Storage::Shared => ("s", format!("<{p}v>{}</{p}v>", intern(text)?)),
             Storage::Inline => {
                 ("inlineStr", format!("<{p}is>{}</{p}is>", text_element(p, "t", text)))
             }
@@ -239,7 +249,7 @@ impl Writer<'_> {
         Some(copy)
     }
 
-    /// What a cell that is not stored looks like: its row, else its column.
+    /// Returns the style of a cell that is not stored: that of its row, or else that of its column.
     fn inherited_style(&self, row: &Row, column: u32) -> Result<Option<String>> {
         let tag = tree(&format!("{}/>", row.tag.trim_end_matches('>')))?;
         let number = |columns: &Element, name: &str| {

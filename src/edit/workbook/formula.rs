@@ -1,4 +1,4 @@
-//! Rewrites the references in a formula, and nothing else of it.
+//! Rewrites the cell references in a formula, and leaves the rest of its text alone.
 
 use std::sync::LazyLock;
 
@@ -7,8 +7,8 @@ use regex::Regex;
 use super::area::Area;
 use crate::edit::plan::{Moves, Position};
 
-/// A text, a reference, a table's column in brackets, or any other word. All are matched so that
-/// none is looked into.
+/// Matches a string, a reference, a table column in brackets, or any other word. The other tokens
+/// are matched so that no reference is found inside them.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x) "(?:[^"]|"")*"
         | (?: (?<sheet> '(?:[^']|'')+' | (?:\[\d+\])? [\w.]+ (?::[\w.]+)? ) ! )?
@@ -19,24 +19,28 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// The rows of one sheet moving, as some formula sees it.
+/// A move of one sheet's rows, as seen from one formula.
 #[derive(Clone, Copy)]
 pub struct Shift<'a> {
+    /// The name of the sheet whose rows move.
     pub sheet: &'a str,
+    /// The rows that are removed and inserted.
     pub moves: &'a Moves,
-    /// The formula is on that sheet, so a bare reference means it.
-    pub is_at_home: bool,
-    /// Its row there, if it is in a cell.
+    /// The formula is on the moving sheet, so a reference with no sheet name refers to that sheet.
+    pub is_same_sheet: bool,
+    /// The formula's row on the moving sheet, if the formula is in a cell there.
     pub row: Option<u32>,
-    /// A rule is written for the first cell that it covers. Where that goes: it, and the one that
-    /// is first then.
+    /// The formula of a validation or format rule is relative to the first cell that the rule
+    /// covers. This holds that cell and the first cell that stays, both as they are before the
+    /// move.
     pub anchors: Option<(Position, Position)>,
 }
 
 impl Shift<'_> {
-    /// An error says what the formula does that cannot be kept right.
+    /// Returns the formula with its references moved. An error says what the formula does that
+    /// prevents this.
     pub fn formula(&self, formula: &str) -> Result<String, String> {
-        if formula.contains("INDIRECT(") && (self.is_at_home || formula.contains(self.sheet)) {
+        if formula.contains("INDIRECT(") && (self.is_same_sheet || formula.contains(self.sheet)) {
             return Err("names cells by text, through INDIRECT".into());
         }
         rewrite(formula, |sheet, area| {
@@ -47,9 +51,9 @@ impl Shift<'_> {
                 Some(several) if several.contains(':') && !several.starts_with('[') => {
                     Err(format!("spans the sheets {several}"))
                 }
-                _ if !sheet.map_or(self.is_at_home, is_it) => Ok(area),
-                // A total takes in the rows put above it. A running sum does not, nor a range
-                // across one record.
+                _ if !sheet.map_or(self.is_same_sheet, is_it) => Ok(area),
+                // A total grows to include rows that are inserted above it. A running sum does not,
+                // and neither does a range across one record.
                 _ => {
                     let ((top, bottom), (left, right)) = (area.rows(), area.columns());
                     let is_running = self.row == Some(bottom) && !area.has_fixed_bottom();
@@ -62,7 +66,8 @@ impl Shift<'_> {
     }
 }
 
-/// As it is when copied to another cell. `None` where a reference would leave the sheet.
+/// Adjusts a formula as copying it to another cell does. Returns `None` if a reference would leave
+/// the sheet.
 pub fn copied(formula: &str, from: Position, to: Position) -> Option<String> {
     rewrite(formula, |_, area| area.copied(from, to).ok_or(())).ok()
 }
@@ -107,7 +112,7 @@ mod tests {
     fn only_a_range_down_a_whole_column_takes_in_a_new_row() {
         let moves = Moves { inserted: [(4, 1)].into(), ..Moves::default() };
         let shift =
-            Shift { sheet: "S", moves: &moves, is_at_home: true, row: Some(4), anchors: None };
+            Shift { sheet: "S", moves: &moves, is_same_sheet: true, row: Some(4), anchors: None };
         assert_eq!(
             shift.formula("C5/SUM($C$2:$C$5)+SUM(C$2:C5)+SUM($C$5:$D$5)").unwrap(),
             "C5/SUM($C$2:$C$6)+SUM(C$2:C5)+SUM($C$5:$D$5)"
@@ -118,7 +123,9 @@ mod tests {
     fn a_deleted_row_moves_references_to_its_sheet_alone() {
         let moves = Moves { removed: vec![2], ..Moves::default() };
         let shift =
-            Shift { sheet: "卡牌", moves: &moves, is_at_home: false, row: None, anchors: None };
+            Shift {
+                sheet: "卡牌", moves: &moves, is_same_sheet: false, row: None, anchors: None
+            };
         assert_eq!(
             shift.formula("A9+卡牌!$A$9+SUM('卡牌'!B2:B9)+[1]卡牌!A9").unwrap(),
             "A9+卡牌!$A$8+SUM('卡牌'!B2:B8)+[1]卡牌!A9"

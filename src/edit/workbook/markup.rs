@@ -8,12 +8,13 @@ use crate::edit::refused;
 use crate::extract::sheets::{Element, parse_xml};
 use crate::util::error::Result;
 
-/// Replacements in one text. Of two that overlap, the outer one counts.
+/// A list of replacements in one text. Where two overlap, the outer one is applied.
 pub struct Splices<'a> {
     text: &'a str,
     list: Vec<(Range<usize>, String)>,
 }
 
+/// Parses XML into elements whose spans are offsets into `text`.
 pub fn tree(text: &str) -> Result<Element> {
     // The parser passes over a byte order mark without counting it.
     let unmarked = text.strip_prefix('\u{feff}').map(|rest| format!("   {rest}"));
@@ -21,7 +22,7 @@ pub fn tree(text: &str) -> Result<Element> {
         .map_err(|error| refused(format!("it holds XML that is not valid: {}", error.cause)))
 }
 
-/// With its colon, of the element that a text begins with.
+/// Returns the namespace prefix, with its colon, of the element that a text begins with.
 pub fn prefix(element: &str) -> &str {
     let name = element[1..].split([' ', '\t', '\r', '\n', '/', '>']).next().unwrap_or_default();
     &name[..name.find(':').map_or(0, |colon| colon + 1)]
@@ -41,15 +42,15 @@ pub fn tag_length(element: &str) -> usize {
     element.len()
 }
 
-/// Between an element's tags.
+/// Returns the span between an element's opening and closing tags.
 pub fn inside(text: &str, element: &Element) -> Range<usize> {
     let Range { start, end } = element.span;
     let after_tag = start + tag_length(&text[start..]);
     after_tag..text[after_tag..end].rfind('<').map_or(after_tag, |closing| after_tag + closing)
 }
 
-/// In the tag that a text begins with: the whole attribute with the space before it, or where it
-/// would go.
+/// Finds an attribute in the tag that a text begins with. Returns its span with the space before
+/// it, or an empty span where the attribute would go.
 fn attribute_place(element: &str, name: &str) -> Range<usize> {
     let tag = element[..tag_length(element)].trim_end_matches(['>', '/']);
     let mut at = tag.find(char::is_whitespace).unwrap_or(tag.len());
@@ -64,7 +65,7 @@ fn attribute_place(element: &str, name: &str) -> Range<usize> {
     at..at
 }
 
-/// `None` takes the attribute away.
+/// Sets an attribute in the tag that a text begins with. `None` removes the attribute.
 pub fn with_attribute(element: &str, name: &str, value: Option<&str>) -> String {
     let place = attribute_place(element, name);
     let written = value.map(|value| format!(r#" {name}="{}""#, escape(value))).unwrap_or_default();
@@ -72,18 +73,22 @@ pub fn with_attribute(element: &str, name: &str, value: Option<&str>) -> String 
 }
 
 impl<'a> Splices<'a> {
+    /// Starts with no replacements.
     pub fn of(text: &'a str) -> Splices<'a> {
         Splices { text, list: Vec::new() }
     }
 
+    /// Replaces a span of the original text.
     pub fn replace(&mut self, span: Range<usize>, new: String) {
         self.list.push((span, new));
     }
 
+    /// Removes an element with its content.
     pub fn remove(&mut self, element: &Element) {
         self.replace(element.span.clone(), String::new());
     }
 
+    /// Sets an element's attribute, unless it has that value already.
     pub fn set_attribute(&mut self, element: &Element, name: &str, value: &str) {
         if element.attribute(name) != Some(value) {
             let (start, place) =
@@ -95,13 +100,14 @@ impl<'a> Splices<'a> {
         }
     }
 
-    /// Of an element that has some.
+    /// Replaces the text of an element, which must not be self-closing.
     pub fn set_text(&mut self, element: &Element, text: &str) {
         if element.text != text {
             self.replace(inside(self.text, element), partial_escape(text).into_owned());
         }
     }
 
+    /// Returns the text with all replacements applied.
     pub fn finish(mut self) -> String {
         self.list
             .sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));

@@ -1,7 +1,7 @@
-//! Carries plans out on an xlsx or xlsm file, by splicing the XML of the parts that they touch.
+//! Applies plans to an xlsx or xlsm file, by splicing the XML of the parts that they touch.
 //!
-//! A library that loads a workbook and saves it again drops what it does not know. Here the other
-//! parts are copied without even being unpacked.
+//! A library that loads a workbook and saves it again drops the features that it does not know.
+//! Here the other parts are copied without even being unpacked.
 
 mod area;
 mod cells;
@@ -21,7 +21,7 @@ use markup::{Splices, tree};
 use parts::Parts;
 use strings::Strings;
 
-/// What may follow `calcPr` in a workbook, whose elements have a fixed order.
+/// The elements that may follow `calcPr` in a workbook, whose elements have a fixed order.
 const AFTER_CALCULATION: [&str; 9] = [
     "oleSize",
     "customWorkbookViews",
@@ -34,7 +34,7 @@ const AFTER_CALCULATION: [&str; 9] = [
     "extLst",
 ];
 
-/// Gives the new file, and what its reader should know.
+/// Applies each plan to the sheet that it names. Returns the new file, and notes for the user.
 pub fn edit(
     bytes: &[u8],
     plans: &[(&str, &SheetPlan)],
@@ -48,7 +48,7 @@ pub fn edit(
             part.ok_or_else(|| refused(format!("the sheet {name} has no part of its own")))?;
         let is_on = |flag: Option<&str>| matches!(flag, Some("1" | "true"));
         let text = parts.text(&part)?;
-        let frame = rows::Grid::of(&text)?.frame()?;
+        let frame = rows::SheetXml::of(&text)?.frame()?;
         if !force
             && frame
                 .child("sheetProtection")
@@ -91,7 +91,7 @@ pub fn edit(
 }
 
 /// The error for a move of rows that would damage the workbook in the way that `what` describes.
-fn unkeepable(what: &str) -> Error {
+fn cannot_move_rows(what: &str) -> Error {
     refused(format!("rows cannot be moved: {what}")).hint("make this edit in a spreadsheet program")
 }
 
@@ -127,8 +127,8 @@ fn recalculate_on_load(parts: &mut Parts<'_>) -> Result<()> {
     })
 }
 
-/// It lists the cells with formulas. Excel calls a workbook damaged where it is wrong, and makes it
-/// anew where it is missing.
+/// Removes the calculation chain, which lists the cells that have formulas. Excel reports a
+/// workbook as damaged if the chain is wrong, and rebuilds the chain if it is missing.
 fn drop_calculation_chain(parts: &mut Parts<'_>) -> Result<()> {
     let main = parts.main.clone();
     let Some(chain) = parts.related(&main, "calcChain").pop() else { return Ok(()) };

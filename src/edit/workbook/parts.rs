@@ -1,4 +1,4 @@
-//! The parts of a workbook, some of them replaced.
+//! Reads and replaces the parts, or zip entries, of a workbook.
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Write};
@@ -13,19 +13,22 @@ use crate::extract::sheets::{Element, Package};
 use crate::record::path;
 use crate::util::error::Result;
 
+/// An opened workbook, with the parts that have been changed so far.
 pub struct Parts<'a> {
     bytes: &'a [u8],
     package: Package<'a>,
+    /// The name of the workbook's main part.
     pub main: String,
     /// Each sheet's name and part.
     pub sheets: Vec<(String, String)>,
-    /// By name in lower case.
+    /// The current text of each part that has been read, by name in lower case.
     read: BTreeMap<String, Rc<str>>,
-    /// `None` for one that is removed.
+    /// The changed parts, with `None` for a part that is removed.
     replaced: BTreeMap<String, Option<Rc<str>>>,
 }
 
 impl<'a> Parts<'a> {
+    /// Opens a workbook and finds its sheets.
     pub fn open(bytes: &'a [u8]) -> Result<Parts<'a>> {
         let mut package = Package::open(bytes).map_err(|unread| refused(unread.detail))?;
         let main = package.main_part();
@@ -53,11 +56,12 @@ impl<'a> Parts<'a> {
         Ok(parts)
     }
 
+    /// Returns the names of all parts, in lower case.
     pub fn names(&self) -> Vec<String> {
         self.package.names().to_vec()
     }
 
-    /// The parts of one kind that a part points at.
+    /// Returns the parts that `part` has a relationship of this kind to.
     pub fn related(&mut self, part: &str, kind: &str) -> Vec<String> {
         let relations =
             self.package.relations(part).into_iter().filter(|relation| relation.kind == kind);
@@ -67,6 +71,7 @@ impl<'a> Parts<'a> {
             .collect()
     }
 
+    /// Returns a part's current text.
     pub fn text(&mut self, part: &str) -> Result<Rc<str>> {
         let key = part.to_lowercase();
         if let Some(known) = self.read.get(&key) {
@@ -79,6 +84,7 @@ impl<'a> Parts<'a> {
         Ok(Rc::clone(self.read.entry(key).or_insert(text.into())))
     }
 
+    /// Replaces a part's text. A part whose text is unchanged is not rewritten.
     pub fn put(&mut self, part: &str, text: String) {
         if self.read.get(&part.to_lowercase()).is_none_or(|old| **old != text) {
             let text: Rc<str> = text.into();
@@ -87,7 +93,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// For a part that is small enough to be read as a tree.
+    /// Changes a part through splices. The part must be small enough to be parsed as a tree.
     pub fn change(
         &mut self,
         part: &str,
@@ -100,10 +106,12 @@ impl<'a> Parts<'a> {
         Ok(())
     }
 
+    /// Leaves a part out of the new workbook.
     pub fn remove(&mut self, part: &str) {
         self.replaced.insert(part.to_lowercase(), None);
     }
 
+    /// Packs the new workbook, copying unchanged parts as they are.
     pub fn finish(self) -> Result<Vec<u8>> {
         let write = || {
             let (mut old, mut new) = (
@@ -131,6 +139,7 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// Returns the name of the part that lists the relationships of `part`.
 pub fn relations_of(part: &str) -> String {
     path::join(path::folder(part), &format!("_rels/{}.rels", path::file_name(part)))
         .unwrap_or_default()

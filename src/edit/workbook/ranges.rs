@@ -1,12 +1,12 @@
-//! The ranges and formulas outside cells: merges, validation, formats, filters, tables, names,
-//! notes and charts.
+//! Updates the ranges and formulas outside cells: merges, validation, formats, filters, tables,
+//! names, notes and charts.
 
 use super::area::{Area, LAST_ROW};
 use super::formula::Shift;
 use super::markup::Splices;
 use super::parts::Parts;
-use super::rows::Grid;
-use super::{tables, unkeepable};
+use super::rows::SheetXml;
+use super::{cannot_move_rows, tables};
 use crate::edit::plan::{Growth, Position};
 use crate::extract::sheets::Element;
 use crate::util::error::Result;
@@ -20,7 +20,7 @@ const FORMULAS: [&str; 7] = [
     "calculatedColumnFormula",
     "totalsRowFormula",
 ];
-/// These go when their cells do, as do the lists of them that are then empty.
+/// These elements are removed when their cells are.
 const REMOVABLE: [&str; 9] = [
     "mergeCell",
     "hyperlink",
@@ -32,6 +32,7 @@ const REMOVABLE: [&str; 9] = [
     "protectedRange",
     "sparkline",
 ];
+/// These elements are removed when their last child is.
 const LISTS: [&str; 10] = [
     "mergeCells",
     "hyperlinks",
@@ -44,32 +45,34 @@ const LISTS: [&str; 10] = [
     "ext",
     "extLst",
 ];
-/// These cover a new row if they cover the one above.
+/// These elements extend over a new row if they cover the row above it.
 const GROWING: [&str; 5] =
     ["dataValidation", "conditionalFormatting", "autoFilter", "table", "ignoredError"];
 
+/// Moves every range and formula below `root` along with the rows.
 pub fn shift(root: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Result<()> {
     match follow(root, shift, splices)? {
-        Fate::Stays => Ok(()),
-        Fate::Goes => Err(unkeepable("a part of the workbook would be left empty")),
+        Outcome::Kept => Ok(()),
+        Outcome::Removed => Err(cannot_move_rows("a part of the workbook would be left empty")),
     }
 }
 
 #[derive(PartialEq)]
-enum Fate {
-    Stays,
-    Goes,
+enum Outcome {
+    Kept,
+    Removed,
 }
 
-fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Result<Fate> {
+fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Result<Outcome> {
     let name = element.name.as_str();
-    let formula =
-        |text: &str| shift.formula(text).map_err(|what| unkeepable(&format!("`{text}` {what}")));
-    let is_ours = shift.is_at_home
+    let formula = |text: &str| {
+        shift.formula(text).map_err(|what| cannot_move_rows(&format!("`{text}` {what}")))
+    };
+    let is_ours = shift.is_same_sheet
         || name == "worksheetSource" && element.attribute("sheet") == Some(shift.sheet);
-    // Where the cursor stands refers to nothing.
+    // The cursor's position need not follow the rows.
     if name == "sheetViews" {
-        return Ok(Fate::Stays);
+        return Ok(Outcome::Kept);
     }
     let mut inner = shift;
     if let Some(Covered { holder, attribute, areas }) = covered(element).filter(|_| is_ours) {
@@ -80,19 +83,19 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
             tables::check_move(element, areas[0], shift.moves)?;
         }
         match () {
-            // Its value is in its first row.
+            // A merged cell keeps its value in its first row.
             () if name == "mergeCell"
                 && !moved.is_empty()
                 && shift.moves.row(areas[0].rows().0).is_none() =>
             {
-                return Err(unkeepable(&format!(
+                return Err(cannot_move_rows(&format!(
                     "the merged cell {} would lose its value",
                     areas[0]
                 )));
             }
-            () if is_gone && REMOVABLE.contains(&name) => return Ok(Fate::Goes),
+            () if is_gone && REMOVABLE.contains(&name) => return Ok(Outcome::Removed),
             () if is_gone => {
-                return Err(unkeepable(&format!(
+                return Err(cannot_move_rows(&format!(
                     "nothing would be left of the {name} at {}",
                     areas[0]
                 )));
@@ -104,9 +107,9 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
                 .zip(first_cell(&areas, |row| shift.moves.row(*row).is_some()));
         }
     }
-    // A corner of a drawing or a button.
+    // A `row` element anchors a corner of a drawing or a button.
     if name == "row"
-        && shift.is_at_home
+        && shift.is_same_sheet
         && let Ok(row) = element.text.trim().parse::<u32>()
     {
         splices.set_text(element, &shift.moves.start(row.min(LAST_ROW)).to_string());
@@ -123,29 +126,30 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     let mut staying = 0;
     for child in &element.children {
         match follow(child, inner, splices)? {
-            Fate::Stays => staying += 1,
-            // A group is not valid without them.
-            Fate::Goes if child.name == "sparklines" => return Ok(Fate::Goes),
-            Fate::Goes => splices.remove(child),
+            Outcome::Kept => staying += 1,
+            // A sparkline group is not valid without sparklines.
+            Outcome::Removed if child.name == "sparklines" => return Ok(Outcome::Removed),
+            Outcome::Removed => splices.remove(child),
         }
     }
     if staying < element.children.len() && element.attribute("count").is_some() {
         splices.set_attribute(element, "count", &staying.to_string());
     }
     Ok(if staying == 0 && !element.children.is_empty() && LISTS.contains(&name) {
-        Fate::Goes
+        Outcome::Removed
     } else {
-        Fate::Stays
+        Outcome::Kept
     })
 }
 
-/// The top left corner of all the areas, in the rows that count.
+/// Returns the top left corner of all the areas, looking only at rows that pass `counts`.
 fn first_cell(areas: &[Area], counts: impl Fn(&u32) -> bool) -> Option<Position> {
     let corner =
         |area: &Area| Some(((area.rows().0..=area.rows().1).find(&counts)?, area.columns().0));
     areas.iter().filter_map(corner).reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)))
 }
 
+/// Extends the ranges that end at a table's last row over the table's new rows.
 pub fn grow(parts: &mut Parts<'_>, sheet: &str, growths: &[Growth]) -> Result<()> {
     if growths.is_empty() {
         return Ok(());
@@ -154,7 +158,7 @@ pub fn grow(parts: &mut Parts<'_>, sheet: &str, growths: &[Growth]) -> Result<()
         extend(root, growths, splices);
         Ok(())
     };
-    let text = Grid::of(&parts.text(sheet)?)?.with_frame(extend)?;
+    let text = SheetXml::of(&parts.text(sheet)?)?.with_frame(extend)?;
     parts.put(sheet, text);
     parts
         .related(sheet, "table")
@@ -164,7 +168,7 @@ pub fn grow(parts: &mut Parts<'_>, sheet: &str, growths: &[Growth]) -> Result<()
 
 fn extend(element: &Element, growths: &[Growth], splices: &mut Splices<'_>) {
     if let Some(Covered { holder, attribute, areas }) =
-        // A table's row of totals has to stay its last.
+        // An Excel table's row of totals has to stay its last row.
         covered(element)
             .filter(|_| GROWING.contains(&element.name.as_str()) && !tables::has_totals(element))
     {
@@ -180,7 +184,7 @@ fn extend(element: &Element, growths: &[Growth], splices: &mut Splices<'_>) {
     element.children.iter().for_each(|child| extend(child, growths, splices));
 }
 
-/// The cells that an element is about, and where that is written: in an attribute, or else as a
+/// The cells that an element applies to, and where they are written: in an attribute, or else in a
 /// child's text.
 struct Covered<'a> {
     holder: &'a Element,

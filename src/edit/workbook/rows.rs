@@ -1,4 +1,4 @@
-//! A sheet's XML cut into rows, of which only those that are wanted are read further.
+//! Splits a sheet's XML into rows, so that only the rows that are needed have to be parsed.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,33 +17,39 @@ use crate::edit::refused;
 use crate::extract::sheets::{Element, position};
 use crate::util::error::{Error, Result};
 
-pub struct Grid<'a> {
+/// A sheet's XML, with the span of each row.
+pub struct SheetXml<'a> {
+    /// The whole XML.
     pub text: &'a str,
-    /// Where the rows are, or would be.
+    /// The span that holds the rows, or where they would go.
     pub data: Range<usize>,
+    /// The span of each row, by its index.
     pub rows: BTreeMap<u32, Range<usize>>,
 }
 
+/// The XML of one row, split into cells.
 pub struct Row {
-    /// Its opening tag.
+    /// The row's opening tag.
     pub tag: String,
     /// The XML of each cell, by column.
     pub cells: BTreeMap<u32, String>,
-    /// What follows the cells.
+    /// The XML that follows the cells.
     rest: String,
 }
 
-/// The first cell and the text of each formula that several cells share, by its number.
+/// The first cell and the text of each shared formula, by its `si` number.
 pub type Shared = BTreeMap<String, (Position, String)>;
 
+/// A quick test that is false only for XML with no formula.
 pub fn may_hold_formula(xml: &str) -> bool {
     static FORMULA: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)[<:]f[\s>/]").expect("it is valid"));
     FORMULA.is_match(xml)
 }
 
-impl<'a> Grid<'a> {
-    pub fn of(text: &'a str) -> Result<Grid<'a>> {
+impl<'a> SheetXml<'a> {
+    /// Finds the rows of a sheet, which have to be in order.
+    pub fn of(text: &'a str) -> Result<SheetXml<'a>> {
         let damaged =
             |error: quick_xml::Error| refused(format!("a sheet is not valid XML: {error}"));
         let body = text.trim_start_matches('\u{feff}');
@@ -59,7 +65,7 @@ impl<'a> Grid<'a> {
                     data_start = Some(here(&reader))
                 }
                 (Event::Empty(tag), None) if tag.local_name().as_ref() == "sheetData" => {
-                    return Ok(Grid { text, data: start..start, rows });
+                    return Ok(SheetXml { text, data: start..start, rows });
                 }
                 (Event::Start(tag) | Event::Empty(tag), Some(_)) => {
                     let next = rows.last_key_value().map_or(0, |(last, _)| last + 1);
@@ -78,7 +84,7 @@ impl<'a> Grid<'a> {
                     rows.insert(index, start..here(&reader));
                 }
                 (Event::End(_), Some(data_start)) => {
-                    return Ok(Grid { text, data: data_start..start, rows });
+                    return Ok(SheetXml { text, data: data_start..start, rows });
                 }
                 (Event::Eof, _) => return Err(refused("a sheet has no cells, or is cut off")),
                 _ => {}
@@ -86,16 +92,17 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// The sheet without its rows.
+    /// Returns the sheet's XML without its rows.
     pub fn frame_text(&self) -> String {
         [&self.text[..self.data.start], &self.text[self.data.end..]].concat()
     }
 
+    /// Parses the sheet without its rows.
     pub fn frame(&self) -> Result<Element> {
         tree(&self.frame_text())
     }
 
-    /// Changes what is around the rows.
+    /// Returns the sheet's XML after `work` has changed what surrounds the rows.
     pub fn with_frame(
         &self,
         work: impl FnOnce(&Element, &mut Splices<'_>) -> Result<()>,
@@ -107,11 +114,12 @@ impl<'a> Grid<'a> {
         Ok(splices.finish())
     }
 
+    /// Parses one row, if the sheet stores it.
     pub fn row(&self, index: u32) -> Result<Option<Row>> {
         self.rows.get(&index).map(|span| Row::of(&self.text[span.clone()])).transpose()
     }
 
-    /// Shows each cell whose row holds `marker` to `visit`, with its formula.
+    /// Calls `visit` with the position and formula of each cell whose XML contains `marker`.
     pub fn each_formula(
         &self,
         marker: &str,
@@ -134,6 +142,7 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
+    /// Collects the sheet's shared formulas.
     pub fn shared(&self) -> Result<Shared> {
         let mut shared = Shared::new();
         self.each_formula("ref=", |position, formula| {
@@ -162,11 +171,12 @@ impl Row {
         Ok(Row { tag, cells, rest: xml[after_cells..end].to_owned() })
     }
 
+    /// Returns a row with this opening tag and no cells.
     pub fn empty(tag: String) -> Row {
         Row { tag, cells: BTreeMap::new(), rest: String::new() }
     }
 
-    /// As the row of that index.
+    /// Returns the row's XML, with the row and its cells renumbered to `index`.
     pub fn xml(&self, index: u32) -> String {
         let mut xml = with_attribute(&self.tag, "r", Some(&(index + 1).to_string()));
         xml.extend(
@@ -178,7 +188,7 @@ impl Row {
     }
 }
 
-/// The text that a cell's formula has there, also where it is shared.
+/// Returns the text of the formula in the cell `at`, working it out if the formula is shared.
 pub fn formula_text(formula: &Element, at: Position, shared: &Shared) -> Option<String> {
     match formula.attribute("si").and_then(|number| shared.get(number)) {
         Some((first, text)) if formula.text.is_empty() => formula::copied(text, *first, at),
@@ -186,7 +196,7 @@ pub fn formula_text(formula: &Element, at: Position, shared: &Shared) -> Option<
     }
 }
 
-/// A formula that is one cell's own.
+/// Returns the XML of a formula that is not shared.
 pub fn formula_xml(prefix: &str, text: &str) -> String {
     format!("<{prefix}f>{}</{prefix}f>", partial_escape(text))
 }

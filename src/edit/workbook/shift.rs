@@ -8,29 +8,30 @@ use super::area::{Area, cell_name};
 use super::formula::Shift;
 use super::markup::{Splices, prefix, tree};
 use super::parts::Parts;
-use super::rows::{Grid, Row, Shared, formula_text, formula_xml, may_hold_formula};
-use super::{ranges, unkeepable};
+use super::rows::{Row, Shared, SheetXml, formula_text, formula_xml, may_hold_formula};
+use super::{cannot_move_rows, ranges};
 use crate::edit::plan::{Moves, Position};
 use crate::util::error::Result;
 
+/// Moves the rows of `sheet`, and updates the references to them in all parts.
 pub fn apply(parts: &mut Parts<'_>, sheet: &str, moves: &Moves) -> Result<()> {
-    let away = Shift { sheet, moves, is_at_home: false, row: None, anchors: None };
+    let other_sheet = Shift { sheet, moves, is_same_sheet: false, row: None, anchors: None };
     for (name, part) in parts.sheets.clone() {
-        let shift = Shift { is_at_home: name == sheet, ..away };
+        let shift = Shift { is_same_sheet: name == sheet, ..other_sheet };
         let text = parts.text(&part)?;
-        if shift.is_at_home
+        if shift.is_same_sheet
             || may_hold_formula(&text)
             || text.contains("formula")
             || text.contains("location=")
         {
-            let moved = rows(&Grid::of(&text)?, &name, Some(shift))?;
+            let moved = rows(&SheetXml::of(&text)?, &name, Some(shift))?;
             parts.put(
                 &part,
-                Grid::of(&moved)?
+                SheetXml::of(&moved)?
                     .with_frame(|frame, splices| ranges::shift(frame, shift, splices))?,
             );
         }
-        if shift.is_at_home {
+        if shift.is_same_sheet {
             attachments(parts, &part, shift)?;
         }
     }
@@ -39,20 +40,20 @@ pub fn apply(parts: &mut Parts<'_>, sheet: &str, moves: &Moves) -> Result<()> {
             && (name.contains("charts/chart") || name.contains("pivotcachedefinition"))
     };
     for part in parts.names().into_iter().filter(names_cells).chain([parts.main.clone()]) {
-        parts.change(&part, |_, root, splices| ranges::shift(root, away, splices))?;
+        parts.change(&part, |_, root, splices| ranges::shift(root, other_sheet, splices))?;
     }
     Ok(())
 }
 
-/// The sheet with each shared formula written out in its cells.
-pub fn unshared(grid: &Grid<'_>) -> Result<String> {
+/// Returns the sheet's XML with each shared formula written out in its cells.
+pub fn unshared(grid: &SheetXml<'_>) -> Result<String> {
     rows(grid, "", None)
 }
 
-fn rows(grid: &Grid<'_>, name: &str, shift: Option<Shift<'_>>) -> Result<String> {
+fn rows(grid: &SheetXml<'_>, name: &str, shift: Option<Shift<'_>>) -> Result<String> {
     let (shared, mut splices) = (grid.shared()?, Splices::of(grid.text));
-    let moves = shift.filter(|shift| shift.is_at_home).map(|shift| shift.moves);
-    // A shared formula may be right for one of its cells and wrong for the next.
+    let moves = shift.filter(|shift| shift.is_same_sheet).map(|shift| shift.moves);
+    // After a move, a shared formula may be right for one of its cells and wrong for the next.
     let keeps_shared =
         moves.is_none() && shift.is_some() && shared.values().all(|(_, text)| !text.contains('!'));
     for (&index, span) in &grid.rows {
@@ -73,7 +74,10 @@ fn rows(grid: &Grid<'_>, name: &str, shift: Option<Shift<'_>>) -> Result<String>
                 (!keeps_shared).then_some(&shared),
             );
             let rewritten = rewritten.map_err(|what| {
-                unkeepable(&format!("the formula in {name}!{} {what}", cell_name((index, *column))))
+                cannot_move_rows(&format!(
+                    "the formula in {name}!{} {what}",
+                    cell_name((index, *column))
+                ))
             })?;
             is_changed |= rewritten != *cell;
             *cell = rewritten;
@@ -85,7 +89,8 @@ fn rows(grid: &Grid<'_>, name: &str, shift: Option<Shift<'_>>) -> Result<String>
     Ok(splices.finish())
 }
 
-/// With no `shared`, such formulas are left as they are.
+/// Returns a cell's XML with its formula moved. Shared formulas are written out if `shared` is
+/// given, and otherwise left as they are.
 fn with_formula_moved(
     cell: &str,
     at: Position,
@@ -94,10 +99,10 @@ fn with_formula_moved(
 ) -> std::result::Result<String, String> {
     let (element, mut splices) = (tree(cell).map_err(|error| error.message)?, Splices::of(cell));
     let Some(formula) = element.child("f") else { return Ok(cell.to_owned()) };
-    let home = shift.filter(|shift| shift.is_at_home);
+    let same_sheet = shift.filter(|shift| shift.is_same_sheet);
     let moved = |text: &str| {
         shift.map_or(Ok(text.to_owned()), |shift| {
-            Shift { row: home.map(|_| at.0), ..shift }.formula(text)
+            Shift { row: same_sheet.map(|_| at.0), ..shift }.formula(text)
         })
     };
     match (formula.attribute("t"), shared) {
@@ -107,13 +112,14 @@ fn with_formula_moved(
                 .ok_or("is shared from a cell that is not there")?;
             splices.replace(formula.span.clone(), formula_xml(prefix(cell), &moved(&text)?));
         }
-        (Some("dataTable"), _) if home.is_some() => return Err("is a data table".into()),
+        (Some("dataTable"), _) if same_sheet.is_some() => return Err("is a data table".into()),
         _ => {
             splices.set_text(formula, &moved(&formula.text)?);
-            if let Some((range, home)) = Area::of(formula).zip(home) {
+            if let Some((range, same_sheet)) = Area::of(formula).zip(same_sheet) {
                 let height = |area: &Area| area.rows().1 - area.rows().0;
-                let new =
-                    range.moved(home.moves, false).filter(|new| height(new) == height(&range));
+                let new = range
+                    .moved(same_sheet.moves, false)
+                    .filter(|new| height(new) == height(&range));
                 splices.set_attribute(
                     formula,
                     "ref",
@@ -125,7 +131,7 @@ fn with_formula_moved(
     Ok(splices.finish())
 }
 
-/// Tables, notes and drawings are parts of their own.
+/// Updates the sheet's tables, notes and drawings, which are parts of their own.
 fn attachments(parts: &mut Parts<'_>, sheet: &str, shift: Shift<'_>) -> Result<()> {
     let mut is_tied =
         ["pivotTable", "control"].iter().any(|kind| !parts.related(sheet, kind).is_empty());
@@ -134,7 +140,7 @@ fn attachments(parts: &mut Parts<'_>, sheet: &str, shift: Shift<'_>) -> Result<(
             tree(&parts.text(&part)?)?.attributes.iter().any(|(name, _)| name.starts_with("fmla"));
     }
     if is_tied {
-        return Err(unkeepable(&format!(
+        return Err(cannot_move_rows(&format!(
             "the sheet {} has a pivot table, or a control that is tied to cells",
             shift.sheet
         )));
@@ -152,7 +158,8 @@ fn attachments(parts: &mut Parts<'_>, sheet: &str, shift: Shift<'_>) -> Result<(
     Ok(())
 }
 
-/// Their old format is not always valid XML.
+/// Moves the boxes of cell notes. Their format, VML, is not always valid XML, so this uses
+/// patterns.
 fn note_boxes(text: &str, moves: &Moves) -> String {
     static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         [

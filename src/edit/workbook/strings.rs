@@ -1,4 +1,5 @@
-//! Stores text in the way that the workbook does, since many exporters read only that way.
+//! Stores text in the same way as the workbook already does, since many exporters read only that
+//! way.
 
 use std::sync::LazyLock;
 
@@ -31,7 +32,7 @@ pub struct Strings {
 
 #[derive(Default)]
 struct Table {
-    /// The place of each string that has no formatting, by its stored text.
+    /// The index of each string that has no formatting, by its stored text.
     places: FxHashMap<String, usize>,
     stored: usize,
     added: Vec<String>,
@@ -44,19 +45,19 @@ static CELL_TYPES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     })
 });
 
-/// How many cells of a sheet refer to a shared string.
+/// Counts the cells of a sheet that refer to a shared string.
 pub fn references(sheet: &str) -> usize {
     CELL_TYPES[0].find_iter(sheet).count()
 }
 
 impl Strings {
-    /// Finds the part, if the workbook has one.
+    /// Finds the part with the shared strings, if the workbook has one.
     pub fn of(parts: &mut Parts<'_>) -> Strings {
         let part = parts.related(&parts.main.clone(), "sharedStrings").pop();
         Strings { part, table: None, is_count_outdated: false }
     }
 
-    /// The way in which this sheet stores text.
+    /// Returns the way in which a sheet's XML stores text.
     pub fn storage(&self, sheet: &str) -> Storage {
         let [shared, inline, value] = &*CELL_TYPES;
         match &self.part {
@@ -68,8 +69,8 @@ impl Strings {
         }
     }
 
-    /// The place of a text, which is added unless it is there already. Other cells may refer to an
-    /// entry, so none is ever changed.
+    /// Returns the index of a text, which is added unless it is there already. Other cells may
+    /// refer to an entry, so no entry is ever changed.
     pub fn index_of(&mut self, text: &str, parts: &mut Parts<'_>) -> Result<usize> {
         if let (Some(part), None) = (&self.part, &self.table) {
             self.table = Some(Table::read(&parts.text(part)?)?);
@@ -130,7 +131,7 @@ impl Table {
     }
 }
 
-/// An element of that name which holds a cell's text exactly.
+/// Returns an element called `name` that holds a cell's text exactly.
 pub fn text_element(prefix: &str, name: &str, text: &str) -> String {
     let space =
         if text.trim() != text || text.contains('\n') { r#" xml:space="preserve""# } else { "" };
@@ -138,8 +139,9 @@ pub fn text_element(prefix: &str, name: &str, text: &str) -> String {
     format!("<{prefix}{name}{space}>{content}</{prefix}{name}>")
 }
 
-/// Excel reads `_x000A_` as a character, unless its first underscore is written as such a code too.
-/// One code's last underscore can be the next one's first.
+/// Escapes text that looks like a character code. Excel reads `_x000A_` as one character, unless
+/// its first underscore is written as a code too. One code's last underscore can be the next code's
+/// first.
 pub fn with_codes_escaped(text: &str) -> String {
     let opens_code = |at: usize| match text.as_bytes().get(at..at + 7) {
         Some([b'_', b'x', digits @ .., b'_']) => digits.iter().all(u8::is_ascii_hexdigit),

@@ -1,10 +1,11 @@
-//! Keeps Excel tables in step with their cells. Excel calls a workbook damaged where they differ.
+//! Keeps Excel tables consistent with their cells. Excel reports a workbook as damaged if they
+//! differ.
 
 use super::area::{Area, cell_name};
+use super::cannot_move_rows;
 use super::markup::tree;
 use super::parts::Parts;
 use super::strings::with_codes_escaped;
-use super::unkeepable;
 use crate::edit::plan::{Moves, Position, SheetPlan};
 use crate::edit::refused;
 use crate::extract::sheets::Element;
@@ -21,7 +22,7 @@ fn has_header(table: &Element) -> bool {
     table.attribute("headerRowCount") != Some("0")
 }
 
-/// A table has to keep its header, its totals and at least one row between them.
+/// Refuses a move after which a table would lack its header, its totals or any row between them.
 pub fn check_move(table: &Element, area: Area, moves: &Moves) -> Result<()> {
     let (top, bottom) = area.rows();
     let fixed: Vec<u32> = has_header(table)
@@ -31,15 +32,15 @@ pub fn check_move(table: &Element, area: Area, moves: &Moves) -> Result<()> {
         .collect();
     let height = moves.range(top, bottom, false).map_or(0, |(top, bottom)| bottom - top + 1);
     if fixed.iter().any(|row| moves.row(*row).is_none()) {
-        Err(unkeepable(&format!("the table at {area} would lose its header or its totals")))
+        Err(cannot_move_rows(&format!("the table at {area} would lose its header or its totals")))
     } else if height as usize <= fixed.len() {
-        Err(unkeepable(&format!("nothing would be left of the table at {area}")))
+        Err(cannot_move_rows(&format!("nothing would be left of the table at {area}")))
     } else {
         Ok(())
     }
 }
 
-/// Renames the columns whose header cells the plan writes, and gives those cells.
+/// Renames the columns whose header cells the plan writes, and returns those cells.
 pub fn rename_columns(
     parts: &mut Parts<'_>,
     sheet: &str,
@@ -79,7 +80,7 @@ pub fn rename_columns(
                     "names a column of an Excel table that a formula or pivot table refers to",
                 ));
             }
-            // An attribute would turn these into spaces.
+            // An XML attribute would turn these characters into spaces.
             *name = with_codes_escaped(cell.text())
                 .replace('\r', "_x000d_")
                 .replace('\n', "_x000a_")
@@ -108,9 +109,10 @@ pub fn rename_columns(
     Ok(headers)
 }
 
-/// Whether anything in the workbook may know a column by this name.
+/// Whether a formula or pivot table may refer to a column by this name.
 fn is_referred_to(parts: &mut Parts<'_>, name: &str) -> Result<bool> {
-    // A formula writes `'` before some signs in a name, and XML has several spellings of others.
+    // A formula writes `'` before some characters of a name, and XML has several spellings for
+    // others.
     let plain = |text: &str| {
         text.to_lowercase().replace("&apos;", "").replace('\'', "").replace("&quot;", "\"")
     };

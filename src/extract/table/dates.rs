@@ -1,4 +1,4 @@
-//! Dates as people write them, to ISO 8601.
+//! Parses dates as people write them, and converts them to ISO 8601.
 
 use jiff::civil::Date;
 
@@ -20,17 +20,21 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 
-/// A date's ISO form under each order. They differ only for one such as `03/04/2025`.
-pub struct Readings {
+/// A date's ISO form under each order of day and month. The two differ only for a date such as
+/// `03/04/2025`.
+pub struct ParsedDate {
+    /// The date if the day comes first, or `None` if that gives no valid date.
     pub day_first: Option<String>,
+    /// The date if the month comes first, or `None` if that gives no valid date.
     pub month_first: Option<String>,
-    pub spelling: Spelling,
+    /// How surely the text is meant as a date.
+    pub confidence: Confidence,
 }
 
 /// How surely a text is meant as a date. Games also write levels as `10/20/30` and drops as
 /// `2001-1-10`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Spelling {
+pub enum Confidence {
     /// Three small numbers: `10/20/30`.
     #[default]
     Doubtful,
@@ -42,37 +46,38 @@ pub enum Spelling {
     Certain,
 }
 
-impl Spelling {
-    /// Whether a column holds dates, where this is the surest of its cells and `is_mixed` says that
-    /// some others are no dates.
+impl Confidence {
+    /// Whether a column holds dates, given the confidence of its surest cell and what its name
+    /// says. `is_mixed` says that some other cells are not dates.
     pub fn suffices(self, name: DateName, is_mixed: bool) -> bool {
         match name {
             DateName::Date => true,
-            DateName::DateOrDuration => self >= Spelling::Likely,
+            DateName::DateOrDuration => self >= Confidence::Likely,
             DateName::Other => {
-                self == Spelling::Certain || self == Spelling::FullWidth && !is_mixed
+                self == Confidence::Certain || self == Confidence::FullWidth && !is_mixed
             }
         }
     }
 
-    fn of(date: &str, parts: [&str; 3], has_time: bool) -> Spelling {
+    fn of(date: &str, parts: [&str; 3], has_time: bool) -> Confidence {
         let (has_year, has_zero) = (
             parts.iter().any(|part| part.len() == 4),
             parts.iter().any(|part| part.len() == 2 && part.starts_with('0')),
         );
         match parts.map(str::len) {
             _ if has_time || date.contains(char::is_alphabetic) || has_year && has_zero => {
-                Spelling::Certain
+                Confidence::Certain
             }
             // A round number is more likely an amount.
-            [2, 2, 4] if !parts[2].ends_with("00") => Spelling::FullWidth,
-            _ if has_year || has_zero => Spelling::Likely,
-            _ => Spelling::Doubtful,
+            [2, 2, 4] if !parts[2].ends_with("00") => Confidence::FullWidth,
+            _ if has_year || has_zero => Confidence::Likely,
+            _ => Confidence::Doubtful,
         }
     }
 }
 
-impl Readings {
+impl ParsedDate {
+    /// Returns the date under an order. With no order, both readings have to agree.
     pub fn under(self, order: Option<DateOrder>) -> Option<String> {
         match order {
             Some(DateOrder::DayFirst) => self.day_first,
@@ -82,11 +87,13 @@ impl Readings {
     }
 }
 
+/// Whether a text can be read as a date.
 pub fn is_date(text: &str) -> bool {
     read(text).is_some()
 }
 
-pub fn read(text: &str) -> Option<Readings> {
+/// Parses a date with an optional time. At least one reading of the result is valid.
+pub fn read(text: &str) -> Option<ParsedDate> {
     if !(6..=40).contains(&text.len()) || !text.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
@@ -96,10 +103,10 @@ pub fn read(text: &str) -> Option<Readings> {
         .filter(|part| !part.is_empty())
         .collect();
     let [a, b, c] = parts[..] else { return None };
-    let spelling = Spelling::of(date, [a, b, c], date.len() < text.len());
+    let confidence = Confidence::of(date, [a, b, c], date.len() < text.len());
     let both = |year: &str, month: u32, day: u32| {
         let date = iso(year, month, day, &time)?;
-        Some(Readings { day_first: Some(date.clone()), month_first: Some(date), spelling })
+        Some(ParsedDate { day_first: Some(date.clone()), month_first: Some(date), confidence })
     };
     let number = |part: &str| {
         let digits = ["st", "nd", "rd", "th"]
@@ -117,7 +124,7 @@ pub fn read(text: &str) -> Option<Readings> {
     match (number(a), number(b), number(c)) {
         (Some(day), None, Some(_)) => both(c, month(b)?, day),
         (None, Some(day), Some(_)) => both(c, month(a)?, day),
-        // With commas or spaces alone it is a list, and `1.2.10` is a version.
+        // Numbers with only commas or spaces between them are a list, and `1.2.10` is a version.
         _ if date.contains(',') || !date.contains(['-', '/', '.', '年']) => None,
         (Some(_), Some(month), Some(day)) if a.len() == 4 => both(a, month, day),
         (Some(day), Some(month), Some(_)) if date.contains('.') => {
@@ -126,10 +133,10 @@ pub fn read(text: &str) -> Option<Readings> {
         (Some(first), Some(second), Some(_))
             if c.len() == 4 || date.contains('/') && c.len() == 2 =>
         {
-            let readings = Readings {
+            let readings = ParsedDate {
                 day_first: iso(c, second, first, &time),
                 month_first: iso(c, first, second, &time),
-                spelling,
+                confidence,
             };
             (readings.day_first.is_some() || readings.month_first.is_some()).then_some(readings)
         }
@@ -137,8 +144,8 @@ pub fn read(text: &str) -> Option<Readings> {
     }
 }
 
-/// The date, and the time as it follows an ISO date. Midnight is left out, as a workbook cannot
-/// tell it from no time.
+/// Splits a text into its date, and its time as an ISO suffix. Midnight is left out, because a
+/// workbook cannot tell it from no time.
 fn split_time(text: &str) -> Option<(&str, String)> {
     let Some(colon) = text.find(':') else { return Some((text, String::new())) };
     let (date, _) = text[..colon].rsplit_once([' ', 'T'])?;

@@ -1,4 +1,4 @@
-//! True and false as people write them.
+//! Parses true and false as people write them.
 
 const FLAG_WORDS: [(&str, &str); 9] = [
     ("true", "false"),
@@ -12,12 +12,12 @@ const FLAG_WORDS: [(&str, &str); 9] = [
     ("t", "f"),
 ];
 
-/// For a column that is declared to hold flags.
+/// Parses any spelling, such as `yes` or `1`, for a column that is declared to hold flags.
 pub fn read_flag(text: &str) -> Option<bool> {
     flag_among(text, &FLAG_WORDS)
 }
 
-/// Only the words that mean nothing else.
+/// Parses only the words that can mean nothing but true or false.
 pub fn read_plain(text: &str) -> Option<bool> {
     flag_among(text, &FLAG_WORDS[..4])
 }

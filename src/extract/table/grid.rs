@@ -1,42 +1,51 @@
-//! A sheet as its non-empty cells, so that two cells far apart cost no more than two side by side.
+//! Holds a sheet as its non-empty cells, so that two cells far apart cost no more than two side by
+//! side.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use crate::record::Value;
 
+/// The cells of one worksheet or delimited file.
 #[derive(Clone, Default)]
 pub struct Sheet {
     pub name: String,
-    /// In order, none of them empty.
+    /// The rows that have cells, in order.
     pub rows: Vec<Row>,
+    /// The ranges of merged cells.
     pub merges: Vec<Merge>,
-    /// By row and column.
+    /// The notes on cells, each with its row and column.
     pub notes: Vec<((u32, u32), String)>,
-    /// `None` for a workbook, whose cells have types of their own.
+    /// How a text file is written. This is `None` for a workbook, whose cells have types of their
+    /// own.
     pub dialect: Option<Dialect>,
     /// Rows and columns have changed places.
     pub is_transposed: bool,
 }
 
+/// The syntax of a delimited file.
 #[derive(Clone, Copy)]
 pub struct Dialect {
+    /// The character between cells.
     pub separator: u8,
+    /// Whether double quotes enclose cells, or are ordinary text.
     pub has_quoting: bool,
-    /// Of a first line that states the separator.
+    /// The length of a first line that states the separator, or 0.
     pub skipped_bytes: usize,
 }
 
+/// The non-empty cells of one row.
 #[derive(Clone)]
 pub struct Row {
-    /// Counted from 0, as columns are.
+    /// The row's index, counted from 0 as columns are.
     pub index: u32,
-    /// Its first line, in a text file.
+    /// The row's first line, in a text file.
     pub line: Option<u32>,
-    /// In order of column.
+    /// Each cell's column and value, in order of column.
     pub cells: Vec<(u32, Value)>,
 }
 
+/// A rectangle of merged cells.
 #[derive(Clone)]
 pub struct Merge {
     pub rows: RangeInclusive<u32>,
@@ -44,7 +53,7 @@ pub struct Merge {
 }
 
 impl Sheet {
-    /// Adds a cell. They usually come in order, and [`Sheet::sort`] mends it where they do not.
+    /// Adds a cell. Call [`Sheet::sort`] afterwards if the cells may have come out of order.
     pub fn push(&mut self, row: u32, column: u32, value: Value) {
         match self.rows.last_mut() {
             Some(last) if last.index == row => last.cells.push((column, value)),
@@ -57,23 +66,27 @@ impl Sheet {
         }
     }
 
+    /// Puts rows and cells in order, and joins rows with the same index.
     pub fn sort(&mut self) {
         self.rows.sort_by_key(|row| row.index);
         self.rows.dedup_by(|later, earlier| {
             let is_same = later.index == earlier.index;
-            earlier.cells.extend(later.cells.drain(..if is_same { later.cells.len() } else { 0 }));
+            if is_same {
+                earlier.cells.append(&mut later.cells);
+            }
             is_same
         });
         self.rows.iter_mut().for_each(|row| row.cells.sort_by_key(|(column, _)| *column));
     }
 
-    /// Each with its row and column, in order.
+    /// Returns each cell with its row and column, in order.
     pub fn cells(&self) -> impl Iterator<Item = ((u32, u32), &Value)> {
         self.rows
             .iter()
             .flat_map(|row| row.cells.iter().map(|(column, value)| ((row.index, *column), value)))
     }
 
+    /// Swaps rows and columns. Addresses still name the cells as the file has them.
     pub fn transposed(self) -> Sheet {
         let mut cells: Vec<(u32, u32, Value)> = self
             .rows
@@ -108,22 +121,25 @@ impl Sheet {
         if self.dialect.is_some() { cell } else { format!("{}!{cell}", self.name) }
     }
 
+    /// Returns a cell's name in the file, such as `B7`.
     pub fn cell_name(&self, row: u32, column: u32) -> String {
         let (row, column) = if self.is_transposed { (column, row) } else { (row, column) };
         format!("{}{}", letters(column), row + 1)
     }
 
-    /// What people call one of the rows here: a number, or in a transposed sheet a letter.
+    /// Returns a row's name in the file: a number, or on a transposed sheet a letter.
     pub fn row_name(&self, row: u32) -> String {
         if self.is_transposed { letters(row) } else { (row + 1).to_string() }
     }
 
+    /// Returns a column's name in the file: a letter, or on a transposed sheet a number.
     pub fn column_name(&self, column: u32) -> String {
         if self.is_transposed { (column + 1).to_string() } else { letters(column) }
     }
 }
 
 impl Row {
+    /// Returns the value in a column.
     pub fn get(&self, column: u32) -> Option<&Value> {
         self.cells
             .binary_search_by_key(&column, |(own, _)| *own)
@@ -141,27 +157,26 @@ impl Row {
         self.texts().next().is_some_and(|text| test(&text))
     }
 
+    /// Returns the value in a column as text.
     pub fn text(&self, column: u32) -> Option<Cow<'_, str>> {
         self.get(column).map(text_of)
     }
 
+    /// Returns all values as text, in order.
     pub fn texts(&self) -> impl Iterator<Item = Cow<'_, str>> + Clone {
         self.cells.iter().map(|(_, value)| text_of(value))
     }
 }
 
+/// Returns a value as text, borrowing it where possible.
 pub fn text_of(value: &Value) -> Cow<'_, str> {
     value.as_text().map_or_else(|| value.to_string().into(), Cow::Borrowed)
 }
 
+/// Returns a column's letters: `A` for 0, and `AA` for 26.
 pub fn letters(column: u32) -> String {
-    let digits = std::iter::successors(Some(column), |rest| (rest / 26).checked_sub(1));
-    digits
-        .map(|rest| char::from(b'A' + (rest % 26) as u8))
-        .collect::<Vec<_>>()
-        .into_iter()
-        .rev()
-        .collect()
+    let before = (column / 26).checked_sub(1).map(letters).unwrap_or_default();
+    format!("{before}{}", char::from(b'A' + (column % 26) as u8))
 }
 
 /// The row and column of an address such as `B7`.
@@ -174,7 +189,7 @@ pub fn position(address: &str) -> Option<(u32, u32)> {
     Some((digits.parse::<u32>().ok()?.checked_sub(1)?, index_of(letters)?))
 }
 
-/// Of a row's number or a column's letters, counted from 0.
+/// Converts a row's number or a column's letters to an index that is counted from 0.
 pub fn index_of(name: &str) -> Option<u32> {
     let from_letters = || {
         let is_letters = name.len() <= 6 && name.bytes().all(|letter| letter.is_ascii_uppercase());

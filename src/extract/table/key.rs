@@ -1,4 +1,5 @@
-//! Which column names a table's rows for the game, and which for people.
+//! Finds a table's key column, which identifies rows for the game, and its title column, which
+//! names them for people.
 
 use rustc_hash::FxHashSet;
 
@@ -8,14 +9,17 @@ use crate::record::Value;
 use crate::record::declared::marks_key;
 use crate::record::naming::{column_subjects, is_bare_id, is_id_like, table_subject, words_of};
 
+/// The column that identifies a table's rows.
 #[derive(Clone, Copy)]
 pub struct KeyColumn {
+    /// The column's index in the table.
     pub index: usize,
-    /// The header or the settings say so. Otherwise it only looks like one.
+    /// The header or the settings name this column as the key. Otherwise it only looks like one.
     pub is_declared: bool,
 }
 
-/// `subjects` are what the table is about, after which its id column may be named.
+/// Finds the key column. `subjects` are what the table is about, after which its id column may be
+/// named.
 pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Option<KeyColumn> {
     let declared = |index: usize| KeyColumn { index, is_declared: true };
     let find = |test: &dyn Fn(&Column) -> bool| table.columns.iter().position(test);
@@ -34,8 +38,8 @@ pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Optio
                 .is_some_and(|subject| subjects.contains(subject))
     };
     let rows = table.live_rows().count();
-    // Far to the right and mostly empty or alike, a column called "index" is an option of some
-    // rows.
+    // A column called "index" that is far to the right and mostly empty or repeated is only an
+    // option of some rows.
     let tells_rows_apart =
         |index: &usize| *index < 2 || distinct_values(table, *index).0 * 2 > rows;
     let named = find(&|column| column.flags.iter().any(|flag| marks_key(flag)))
@@ -49,7 +53,7 @@ pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Optio
             is_declared: !table.is_from_data && (filled <= 3 || distinct * 2 > filled),
         });
     }
-    // A sheet of settings is one record, and its first value names nothing.
+    // A transposed sheet of settings is one record, and its first value is not a key.
     if rows == 1 && table.live_rows().all(|row| row.number.starts_with(char::is_alphabetic)) {
         return None;
     }
@@ -78,7 +82,7 @@ fn distinct_values(table: &Table, column: usize) -> (usize, usize) {
     (values.iter().collect::<FxHashSet<_>>().len(), values.len())
 }
 
-/// The column with a row's human name.
+/// Finds the column with a row's human-readable name.
 pub fn title_column(
     table: &Table,
     key: Option<usize>,

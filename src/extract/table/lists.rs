@@ -20,21 +20,22 @@ const MAX_DEPTH: usize = 6;
 
 /// How the cells of one column are split.
 pub struct ListFormat {
-    /// `None` for a studio's own type.
+    /// The type of the items, or `None` for a studio's own type.
     item: Option<Declared>,
-    /// 2 for a list of lists.
+    /// How deep the lists nest, which is 2 for a list of lists.
     depth: usize,
-    /// The outermost first.
+    /// The separators, outermost first.
     separators: Vec<char>,
-    /// The column's one separator is that of its inner lists, so a cell is a single one of those.
+    /// The column's only separator belongs to the inner lists, so each cell is a single inner list.
     lacks_outer: bool,
-    /// Further signs that the list's own `sep=` states, which do what the first one does.
+    /// Further characters in the list's own `sep=`, which act like the first one.
     alternatives: Vec<char>,
     mark: DecimalMark,
 }
 
 impl ListFormat {
-    /// `None` unless the column is declared as a list. `cells` are its texts.
+    /// Works out the format from a column's type and its `cells`. Returns `None` unless the column
+    /// is declared as a list.
     pub fn of<'a>(
         column: &Column,
         cells: impl Iterator<Item = &'a str>,
@@ -92,7 +93,8 @@ impl ListFormat {
         }
         format.lacks_outer =
             stated.is_none() && matches!(used[..], [only] if !"\n|｜;；".contains(only));
-        // In text, only the separators that the column needs count, and the others are its content.
+        // In a list of texts, only the separators that the column needs count. The others are
+        // content.
         let count = if has_numbers {
             usize::MAX
         } else {
@@ -126,7 +128,7 @@ impl ListFormat {
     }
 
     fn has_numbers(&self) -> bool {
-        matches!(self.item, Some(Declared::Integer { .. } | Declared::Decimal))
+        numbers::is_number_type(self.item)
     }
 
     fn list(&self, text: &str, level: usize) -> Value {
@@ -271,7 +273,7 @@ fn split(text: &str, separator: char) -> Vec<&str> {
     parts
 }
 
-/// Without one pair of brackets around the whole of it.
+/// Strips one pair of brackets that encloses the whole text.
 fn unbracketed(text: &str) -> &str {
     let inner =
         text.strip_prefix(['[', '{', '(']).and_then(|rest| rest.strip_suffix([']', '}', ')']));

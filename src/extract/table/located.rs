@@ -1,4 +1,4 @@
-//! Tables together with the sheets that they stand on.
+//! Tables together with their positions on their sheets, for editing.
 
 use std::ops::RangeInclusive;
 
@@ -11,32 +11,36 @@ pub use super::dates::is_date;
 pub use super::flags::read_flag;
 pub use super::grid::{Dialect, Sheet, index_of, letters, position};
 pub use super::model::{Column, Table, TableRow};
-pub use super::numbers::{DecimalMark, is_uncalculated, parse as parse_number};
+pub use super::numbers::{DecimalMark, is_number_type, is_uncalculated, parse as parse_number};
 pub use super::typing::is_code_number;
 pub use crate::record::declared::{Declared, declares_dates, declares_numbers, type_of};
 
-pub struct Book {
-    /// As they are stored: not transposed, and with no text read as a number.
+/// The sheets of one file, and the tables on them.
+pub struct TableFile {
+    /// The sheets as they are stored: not transposed, and with no text read as a number.
     pub sheets: Vec<Sheet>,
-    /// In the order of their records.
-    pub tables: Vec<Located>,
+    /// The tables, in the order of their records.
+    pub tables: Vec<LocatedTable>,
 }
 
-pub struct Located {
-    /// An index into the sheets.
+/// A table, with what is needed to find its cells on its sheet.
+pub struct LocatedTable {
+    /// The index of the table's sheet.
     pub sheet: usize,
     pub table: Table,
+    /// Whether each record is a column of the sheet.
     pub is_transposed: bool,
-    /// By column: whether most of its cells are.
+    /// For each column, whether most of its cells are stored as text.
     pub stored_as_text: Vec<bool>,
 }
 
-impl Book {
+impl TableFile {
+    /// Finds the tables on the sheets, in the same way as indexing does.
     pub(in crate::extract) fn of(
         sheets: Vec<Sheet>,
         rules: &[&TableRule],
         builder: &mut Builder,
-    ) -> Book {
+    ) -> TableFile {
         let mut tables = Vec::new();
         for (index, sheet) in sheets.iter().enumerate() {
             let rule = rule_for(sheet, rules);
@@ -52,30 +56,35 @@ impl Book {
                 }
                 let stored_as_text =
                     balance.into_iter().map(|texts| texts > 0 || sheet.dialect.is_some()).collect();
-                typing::settle(&mut table, sheet.dialect, &rule, builder);
+                typing::parse_cells(&mut table, sheet.dialect, &rule, builder);
                 let is_transposed = table
                     .columns
                     .first()
                     .is_some_and(|column| column.letter.starts_with(char::is_numeric));
-                tables.push(Located { sheet: index, table: *table, is_transposed, stored_as_text });
+                tables.push(LocatedTable {
+                    sheet: index,
+                    table: *table,
+                    is_transposed,
+                    stored_as_text,
+                });
             }
         }
-        Book { sheets, tables }
+        TableFile { sheets, tables }
     }
 
-    /// `None` for a workbook.
+    /// Returns the syntax of a delimited file, or `None` for a workbook.
     pub fn dialect(&self) -> Option<Dialect> {
         self.sheets.first()?.dialect
     }
 }
 
-impl Located {
-    /// The sheet's row that one of the table's is in, or on a transposed sheet its column.
+impl LocatedTable {
+    /// Returns the sheet row of one of the table's rows, or on a transposed sheet its column.
     pub fn line_of(&self, row: usize) -> u32 {
         index_of(&self.table.rows[row].number).unwrap_or_default()
     }
 
-    /// From its header to its last row.
+    /// Returns the sheet rows from the table's header to its last row.
     pub fn lines(&self) -> RangeInclusive<u32> {
         let first = self
             .table
@@ -92,17 +101,18 @@ impl Located {
                 .map_or(self.table.header_end, |last| self.line_of(last))
     }
 
-    /// Where a column stands across the sheet.
+    /// Returns the sheet column of one of the table's columns, or on a transposed sheet its row.
     pub fn place_of(&self, column: usize) -> u32 {
         index_of(&self.table.columns[column].letter).unwrap_or_default()
     }
 
-    /// The sheet's row and column.
+    /// Returns the sheet row and column of a cell, given a result of `line_of` and a table column.
     pub fn position(&self, line: u32, column: usize) -> (u32, u32) {
-        if self.is_transposed {
-            (self.place_of(column), line)
-        } else {
-            (line, self.place_of(column))
-        }
+        self.orient(line, self.place_of(column))
+    }
+
+    /// Swaps a row and a column if the sheet is transposed.
+    pub fn orient<T>(&self, row: T, column: T) -> (T, T) {
+        if self.is_transposed { (column, row) } else { (row, column) }
     }
 }

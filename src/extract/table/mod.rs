@@ -1,7 +1,8 @@
-//! Workbooks and delimited text, as tables, columns and rows.
+//! Extracts tables, columns and rows from workbooks and delimited text.
 //!
 //! `read` gives sheets of cells, `layout` finds the tables on a sheet by their shape, `typing`
-//! gives text its value, and `records` writes the result down. Data files enter at the last step.
+//! parses the text of cells, and `records` turns the result into records. Data files enter at the
+//! last step.
 
 mod dates;
 mod flags;
@@ -31,7 +32,7 @@ pub use model::{Column, Table, TableRow};
 pub use read::is_tab_separated;
 pub use records::add_table;
 
-/// `rules` are those of `percept.toml` that name this file.
+/// Extracts a workbook. `rules` are the `[[tables]]` rules of `percept.toml` that match this file.
 pub fn workbook(
     bytes: &[u8],
     contents: Contents,
@@ -42,6 +43,7 @@ pub fn workbook(
     Ok(())
 }
 
+/// Extracts CSV or other delimited text.
 pub fn delimited(text: &str, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
     let sheet = read::delimited(text, builder)?;
     add_sheets(vec![sheet], rules, builder);
@@ -58,7 +60,7 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
         for found in layout::find(sheet, rule) {
             let ordinal = match found {
                 Found::Table(mut table) => {
-                    typing::settle(&mut table, dialect, rule, builder);
+                    typing::parse_cells(&mut table, dialect, rule, builder);
                     add_table(*table, FILE, rule, builder)
                 }
                 Found::Prose { at, text } => records::add_prose(&name, at, &text, builder),

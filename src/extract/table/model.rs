@@ -1,56 +1,66 @@
-//! A table as it was understood, whatever it was read from.
+//! A parsed table, independent of the file format that it came from.
 
 use crate::record::Value;
 
+/// A table's header and rows.
 #[derive(Default)]
 pub struct Table {
     pub name: String,
-    /// The heading above it.
+    /// The heading above the table.
     pub title: Option<String>,
+    /// The address of the header's first cell.
     pub at: Option<String>,
+    /// The header's line, in a text file.
     pub line: Option<u32>,
-    /// How its header was read, in words.
+    /// How the header was read, in words.
     pub layout: String,
-    /// The last of the sheet's rows that its header takes, counted from 0.
+    /// The last sheet row that the header takes, counted from 0.
     pub header_end: u32,
-    /// Cells around it that belong to no column or row.
+    /// The text of nearby cells that belong to no column or row.
     pub remarks: Vec<String>,
     pub columns: Vec<Column>,
     pub rows: Vec<TableRow>,
-    /// The rows' keys are given from outside, and are in the first column.
+    /// The first column holds keys that were given from outside the rows, such as those of a map.
     pub is_keyed: bool,
-    /// It is a list in a data file, where a field called `id` need not be meant as a key.
+    /// The table is a list in a data file, where a field called `id` need not be meant as a key.
     pub is_from_data: bool,
 }
 
+/// What the header says about one column.
 #[derive(Default)]
 pub struct Column {
     pub name: String,
-    /// Nothing in the header names it.
+    /// Nothing in the header names the column.
     pub is_unnamed: bool,
-    /// It is one cell of a value that takes several.
+    /// The column is one part of a value that takes several cells.
     pub is_part: bool,
+    /// The declared type as it is written, or an empty string.
     pub type_: String,
     pub description: String,
-    /// What else the header says about it.
+    /// The column's other header cells.
     pub flags: Vec<String>,
+    /// The notes on the column's header cells.
     pub note: String,
+    /// The address of the cell with the column's name.
     pub at: Option<String>,
-    /// Its letter, from which a cell's address is made.
+    /// The column's letter, from which a cell's address is made.
     pub letter: String,
 }
 
+/// One row below the header.
 #[derive(Default)]
 pub struct TableRow {
-    /// By index into the columns.
+    /// Each non-empty cell, with the index of its column in the table.
     pub cells: Vec<(u32, Value)>,
-    /// Its number on the sheet, or its letter on a transposed one.
+    /// The row's number on the sheet, or its letter on a transposed sheet.
     pub number: String,
+    /// The address of the row's first cell.
     pub at: Option<String>,
+    /// The row's line, in a text file.
     pub line: Option<u32>,
-    /// What stands in the marker column.
+    /// The row's cell in the marker column.
     pub tag: Option<String>,
-    /// Also true of a heading between rows, and of a line of totals.
+    /// The row is not data: it is commented out, a heading between rows, or a row of totals.
     pub is_commented_out: bool,
     pub is_total: bool,
     /// Cell notes, by index into the columns.
@@ -58,12 +68,14 @@ pub struct TableRow {
 }
 
 impl TableRow {
+    /// Returns the value in a column of the table.
     pub fn get(&self, column: usize) -> Option<&Value> {
         self.cells.iter().find(|(own, _)| *own as usize == column).map(|(_, value)| value)
     }
 }
 
 impl Table {
+    /// Returns the rows that are not commented out.
     pub fn live_rows(&self) -> impl Iterator<Item = &TableRow> + Clone {
         self.rows.iter().filter(|row| !row.is_commented_out)
     }

@@ -1,15 +1,17 @@
-//! Numbers as people write them.
+//! Parses numbers as people write them.
 
 use crate::record::Value;
+use crate::record::declared::Declared;
 
-/// Follows a formula that has no cached value.
+/// The suffix after the text of a formula that has no cached value.
 pub const UNCALCULATED: &str = " (uncalculated)";
 
+/// Whether a value is a formula that has no cached value.
 pub fn is_uncalculated(value: &Value) -> bool {
     value.as_text().is_some_and(|text| text.starts_with('=') && text.ends_with(UNCALCULATED))
 }
 
-/// Which sign stands before the fraction. The other one, spaces and apostrophes may group
+/// The character before a number's fraction. The other character, spaces and apostrophes may group
 /// thousands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DecimalMark {
@@ -17,16 +19,18 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// What one cell tells about its file's way with numbers.
+/// What one cell shows about its file's decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Evidence {
-    /// The same either way.
+    /// The cell is the same number with either mark.
     Plain,
+    /// The cell is a number only with this mark.
     Only(DecimalMark),
-    /// `1,234` or `1.234`: a number either way, but not the same one.
+    /// The cell, such as `1,234` or `1.234`, is a different number with each mark.
     Ambiguous(DecimalMark),
 }
 
+/// Returns what a text shows about the decimal mark, or `None` if it is not a number.
 pub fn evidence(text: &str) -> Option<Evidence> {
     if !text.ends_with(|c: char| c.is_numeric() || c == '%') {
         return None;
@@ -44,6 +48,12 @@ pub fn evidence(text: &str) -> Option<Evidence> {
     }
 }
 
+/// Whether a declared type is an integer or a decimal.
+pub fn is_number_type(declared: Option<Declared>) -> bool {
+    matches!(declared, Some(Declared::Integer { .. } | Declared::Decimal))
+}
+
+/// Whether a value is a number, or text that could be one.
 pub fn is_numeric(value: &Value) -> bool {
     matches!(value, Value::Int(_) | Value::Float(_))
         || value.as_text().is_some_and(|text| {
@@ -51,8 +61,8 @@ pub fn is_numeric(value: &Value) -> bool {
         })
 }
 
-/// `None` for what is no number, and for one whose digits would not survive: `007`, or twenty
-/// digits.
+/// Parses a number. Returns `None` for other text, and for a number whose digits would not survive,
+/// such as `007` or one of twenty digits.
 pub fn parse(text: &str, mark: DecimalMark) -> Option<Value> {
     // A Chinese or Japanese keyboard types digits in full width.
     if text.ends_with(|c: char| ('０'..='９').contains(&c)) {

@@ -1,4 +1,4 @@
-//! Writes a table down as records: itself, then its columns, then its rows.
+//! Turns a table into records: one for the table, then its columns, then its rows.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -19,20 +19,21 @@ const MAX_DUPLICATES: usize = 50;
 
 struct Writer<'a> {
     ordinal: Ordinal,
-    /// What a handle calls the table.
+    /// The table's name in a handle such as `Cards[1004]`.
     handle: String,
     columns: &'a [Column],
     names: Vec<Arc<str>>,
-    /// By column: whether its name says that its cells name files or classes.
+    /// For each column, whether its name says that its cells name files or classes.
     names_files: Vec<bool>,
     key: Option<KeyColumn>,
     title: Option<usize>,
     checks_keys: bool,
-    /// By key and tag: where it was first seen.
+    /// The cell where each pair of key and tag was first seen.
     seen: FxHashMap<(String, Option<String>), String>,
     duplicates: usize,
 }
 
+/// Adds the records of a table below `parent`, and returns the table's ordinal.
 pub fn add_table(
     mut table: Table,
     parent: Ordinal,
@@ -89,8 +90,8 @@ pub fn add_table(
         title,
         checks_keys: key.is_some_and(|key| {
             let column = &table.columns[key.index];
-            // Ids that mostly repeat are half of a key. In a data file, only an id that hardly does
-            // is one.
+            // Ids that mostly repeat are only one part of a composite key. In a data file, an id is
+            // a key only if it hardly ever repeats.
             key.is_declared
                 || naming::is_bare_id(&column.name) == table.is_from_data
                     && is_nearly_unique(&rows, key.index)
@@ -111,7 +112,7 @@ pub fn add_table(
     ordinal
 }
 
-/// A sheet, or a part of one, that is no table.
+/// Adds a section for a sheet, or a part of one, that is not a table.
 pub fn add_prose(name: &str, at: String, text: &str, builder: &mut Builder) -> Ordinal {
     let ordinal = builder.add(FILE, Kind::Section, name);
     builder.give_text(ordinal, text);
@@ -125,7 +126,8 @@ pub fn add_prose(name: &str, at: String, text: &str, builder: &mut Builder) -> O
     ordinal
 }
 
-/// A row with no key and no name goes on with the one above, as a list's further items do.
+/// Joins each row that has no key and no name to the row above, which it continues with further
+/// list items.
 fn join_continuations(
     rows: Vec<TableRow>,
     columns: &[Column],
@@ -211,7 +213,7 @@ fn add_columns(
     for (index, column) in columns.iter().enumerate() {
         let details =
             [("type", &column.type_), ("description", &column.description), ("note", &column.note)];
-        // Columns of one name are one list.
+        // Columns with the same name form one list, and share one record.
         if let Some(first) = ordinals.get(column.name.as_str()) {
             let fields = &mut builder.record(*first).fields;
             let flags = column.flags.iter().map(|flag| ("header", flag));
@@ -250,7 +252,7 @@ fn add_columns(
             naming::leading_subjects(&column.name),
         ]
         .concat();
-        // These may lead to a table of any name.
+        // Such a column may refer to a table of any name, which the empty subject stands for.
         if reference.is_some()
             || !is_key
                 && [&column.name, &column.description, &column.type_]
@@ -330,7 +332,7 @@ impl Writer<'_> {
         (record.title, record.fields, record.at, record.line) = (title, fields, row.at, row.line);
     }
 
-    /// Where a list takes several cells of a row, a cell with one item is that item.
+    /// Where a list takes several cells of a row, replaces each one-item list with its item.
     fn unwrap_items(&self, cells: &mut [(u32, Value)]) {
         for place in 0..cells.len() {
             let (column, value) = &cells[place];
@@ -347,7 +349,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Rows with different tags are alternatives, and may share a key.
+    /// Reports a duplicate key. Rows with different tags are alternatives, and may share a key.
     fn check_unique(&mut self, key: String, row: &TableRow, builder: &mut Builder) {
         let Some(column) = self.key.filter(|_| self.checks_keys) else { return };
         let cell = cell_name(&self.columns[column.index], row);

@@ -1,9 +1,10 @@
-//! Gives text cells their values, and checks values against declared types.
+//! Parses the text of cells into values, and checks values against declared types.
 //!
 //! A column is judged as a whole: one `25/04/2025` settles what `03/04/2025` means, and one `1,2,3`
-//! shows that `1,2` is a list. Where nothing settles it, the cell stays text and a problem says so.
+//! shows that `1,2` is a list. Where nothing settles the meaning, the cell stays text and a problem
+//! is reported.
 
-use super::dates::{self, Spelling};
+use super::dates::{self, Confidence};
 use super::flags;
 use super::grid::Dialect;
 use super::lists::ListFormat;
@@ -18,32 +19,33 @@ use crate::util::text::one_line;
 
 /// Further faults of one column say nothing new.
 const MAX_FAULTS: usize = 20;
-/// So many cells of a column are enough to judge it by.
-const SAMPLE: usize = 2000;
+/// This many cells of a column are enough to judge it by.
+const SAMPLE_SIZE: usize = 2000;
 
-/// What a column's texts look like.
+/// Counts of what a column's texts look like.
 #[derive(Clone, Default)]
-struct Survey {
+struct ColumnStats {
     seen: usize,
     words: usize,
     points: usize,
     commas: usize,
-    /// Of cells such as `1.234` and `1,234`.
-    unsure_points: usize,
-    unsure_commas: usize,
+    /// The counts of ambiguous cells such as `1.234` and `1,234`.
+    ambiguous_points: usize,
+    ambiguous_commas: usize,
     dates: usize,
-    /// The surest of them.
-    spelling: Spelling,
+    /// The confidence of the surest date.
+    confidence: Confidence,
     day_first: bool,
     month_first: bool,
 }
 
-struct Reading {
+/// How the cells of one column are parsed.
+struct ColumnParser {
     declared: Option<Declared>,
-    /// `None` where the file does not tell.
+    /// The decimal mark, or `None` if the file does not show it.
     mark: Option<DecimalMark>,
     reads_numbers: bool,
-    /// A workbook's column of numbers that are stored as text.
+    /// The column is in a workbook, and holds numbers that are stored as text.
     has_text_numbers: bool,
     /// False for ids such as `1.10`.
     reads_fractions: bool,
@@ -57,31 +59,32 @@ struct Reading {
     faults: [usize; 6],
 }
 
-pub fn settle(
+/// Parses the table's text cells in place, and reports ambiguous and mistyped cells to `builder`.
+pub fn parse_cells(
     table: &mut Table,
     dialect: Option<Dialect>,
     rule: &TableRule,
     builder: &mut Builder,
 ) {
-    let mut surveys = vec![Survey::default(); table.columns.len()];
+    let mut all_stats = vec![ColumnStats::default(); table.columns.len()];
     for (column, value) in table.live_rows().flat_map(|row| &row.cells) {
-        value.as_text().into_iter().for_each(|text| surveys[*column as usize].see(text));
+        value.as_text().into_iter().for_each(|text| all_stats[*column as usize].add(text));
     }
-    surveys
+    all_stats
         .iter_mut()
         .zip(&table.columns)
-        .for_each(|(survey, column)| survey.discard_false_dates(column));
-    let counts = |count: fn(&Survey) -> usize| {
-        surveys
+        .for_each(|(stats, column)| stats.discard_false_dates(column));
+    let counts = |count: fn(&ColumnStats) -> usize| {
+        all_stats
             .iter()
             .zip(&table.columns)
-            .filter(|(survey, column)| may_hold_numbers(survey, column))
-            .map(|(survey, _)| count(survey))
+            .filter(|(stats, column)| may_hold_numbers(stats, column))
+            .map(|(stats, _)| count(stats))
             .sum::<usize>()
     };
     let file_mark = match (
-        counts(|survey| survey.points),
-        counts(|survey| survey.commas),
+        counts(|stats| stats.points),
+        counts(|stats| stats.commas),
         dialect.map(|dialect| dialect.separator),
     ) {
         _ if let Some(mark) = rule.decimal => {
@@ -93,38 +96,38 @@ pub fn settle(
         _ => Some(DecimalMark::Point),
     };
     let (day_first, month_first) = (
-        surveys.iter().any(|survey| survey.day_first),
-        surveys.iter().any(|survey| survey.month_first),
+        all_stats.iter().any(|stats| stats.day_first),
+        all_stats.iter().any(|stats| stats.month_first),
     );
     let file_order = rule.dates.or(order_of(day_first, month_first));
-    let read = |(survey, column): (&Survey, &Column)| {
-        Reading::of(survey, column, dialect.is_some(), file_mark, file_order)
+    let read = |(stats, column): (&ColumnStats, &Column)| {
+        ColumnParser::of(stats, column, dialect.is_some(), file_mark, file_order)
     };
-    let mut readings: Vec<Reading> = surveys.iter().zip(&table.columns).map(read).collect();
-    for (index, reading) in readings.iter_mut().enumerate() {
+    let mut parsers: Vec<ColumnParser> = all_stats.iter().zip(&table.columns).map(read).collect();
+    for (index, parser) in parsers.iter_mut().enumerate() {
         let cells = table.live_rows().filter_map(|row| row.get(index)?.as_text());
         let cells = cells.filter(|text| unusable(text).is_none() && !is_no_reference(text));
-        reading.list = ListFormat::of(&table.columns[index], cells, file_mark);
+        parser.list = ListFormat::of(&table.columns[index], cells, file_mark);
     }
     for row in table.rows.iter_mut().filter(|row| !row.is_commented_out) {
         for place in 0..row.cells.len() {
             let index = row.cells[place].0 as usize;
-            let fault = readings[index].convert(&mut row.cells[place].1);
+            let fault = parsers[index].convert(&mut row.cells[place].1);
             if let Some(fault) = fault {
                 report(
                     fault,
                     &row.cells[place].1,
                     &table.columns[index],
                     row,
-                    &mut readings[index],
+                    &mut parsers[index],
                     &table.name,
                     builder,
                 );
             }
         }
     }
-    for (column, reading) in table.columns.iter().zip(&readings) {
-        if let more @ 1.. = reading.faults[Fault::WrongType as usize].saturating_sub(MAX_FAULTS) {
+    for (column, parser) in table.columns.iter().zip(&parsers) {
+        if let more @ 1.. = parser.faults[Fault::WrongType as usize].saturating_sub(MAX_FAULTS) {
             let message = format!(
                 "{}.{} has {more} more that are no {}",
                 table.name, column.name, column.type_
@@ -149,12 +152,12 @@ fn report(
     value: &Value,
     column: &Column,
     row: &TableRow,
-    reading: &mut Reading,
+    parser: &mut ColumnParser,
     table: &str,
     builder: &mut Builder,
 ) {
-    reading.faults[fault as usize] += 1;
-    if reading.faults[fault as usize] > if fault == Fault::WrongType { MAX_FAULTS } else { 1 } {
+    parser.faults[fault as usize] += 1;
+    if parser.faults[fault as usize] > if fault == Fault::WrongType { MAX_FAULTS } else { 1 } {
         return;
     }
     let (severity, code, what) = match fault {
@@ -202,12 +205,13 @@ fn order_of(day_first: bool, month_first: bool) -> Option<DateOrder> {
     })
 }
 
-/// Ids with a comma between them are a list, however much they look like a fraction.
-fn may_hold_numbers(survey: &Survey, column: &Column) -> bool {
+/// Whether a column may hold numbers. Ids with a comma between them are a list, however much they
+/// look like a fraction.
+fn may_hold_numbers(stats: &ColumnStats, column: &Column) -> bool {
     match type_of(&column.type_) {
-        Some(declared) => matches!(declared, Declared::Integer { .. } | Declared::Decimal),
+        declared @ Some(_) => numbers::is_number_type(declared),
         None => {
-            survey.words == 0
+            stats.words == 0
                 && ![&column.name, &column.description]
                     .iter()
                     .any(|label| is_id_like(label) || names_list(label))
@@ -215,22 +219,22 @@ fn may_hold_numbers(survey: &Survey, column: &Column) -> bool {
     }
 }
 
-impl Survey {
-    fn see(&mut self, text: &str) {
+impl ColumnStats {
+    fn add(&mut self, text: &str) {
         // One late `1,2,3` still shows that `1,200` is a list.
-        let is_judged = self.seen < SAMPLE || text.contains(',');
+        let is_judged = self.seen < SAMPLE_SIZE || text.contains(',');
         let evidence = if is_judged { numbers::evidence(text) } else { None };
         match evidence {
             Some(Evidence::Plain) => {}
             Some(Evidence::Only(DecimalMark::Point)) => self.points += 1,
             Some(Evidence::Only(DecimalMark::Comma)) => self.commas += 1,
-            Some(Evidence::Ambiguous(DecimalMark::Point)) => self.unsure_points += 1,
-            Some(Evidence::Ambiguous(DecimalMark::Comma)) => self.unsure_commas += 1,
+            Some(Evidence::Ambiguous(DecimalMark::Point)) => self.ambiguous_points += 1,
+            Some(Evidence::Ambiguous(DecimalMark::Comma)) => self.ambiguous_commas += 1,
             None if (is_judged || self.dates > 0)
                 && let Some(readings) = dates::read(text) =>
             {
                 self.dates += 1;
-                self.spelling = self.spelling.max(readings.spelling);
+                self.confidence = self.confidence.max(readings.confidence);
                 self.day_first |= readings.month_first.is_none();
                 self.month_first |= readings.day_first.is_none();
             }
@@ -239,8 +243,8 @@ impl Survey {
         self.seen += 1;
     }
 
-    /// Numbers that only look like dates are words, and say nothing of the file's order of day and
-    /// month.
+    /// Counts numbers that only look like dates as words, so that they do not decide the file's
+    /// order of day and month.
     fn discard_false_dates(&mut self, column: &Column) {
         if self.dates == 0 {
             return;
@@ -251,7 +255,7 @@ impl Survey {
         let is_text = type_of(&column.type_) == Some(Declared::Text);
         if is_text
             || self.dates <= self.words && name != DateName::Date
-            || !self.spelling.suffices(name, self.words > 0)
+            || !self.confidence.suffices(name, self.words > 0)
         {
             self.words += std::mem::take(&mut self.dates);
             (self.day_first, self.month_first) = (false, false);
@@ -259,41 +263,41 @@ impl Survey {
     }
 }
 
-impl Reading {
+impl ColumnParser {
     fn of(
-        survey: &Survey,
+        stats: &ColumnStats,
         column: &Column,
         is_text_file: bool,
         file_mark: Option<DecimalMark>,
         file_order: Option<DateOrder>,
-    ) -> Reading {
+    ) -> ColumnParser {
         let declared = type_of(&column.type_).filter(|_| !column.is_part);
-        let is_number = matches!(declared, Some(Declared::Integer { .. } | Declared::Decimal));
-        let mark = match file_mark {
+        let is_number = numbers::is_number_type(declared);
+        let mark = match declared {
             // A column that is declared to hold fractions has them, whatever the other columns do.
-            _ if declared == Some(Declared::Decimal) && survey.commas > 0 && survey.points == 0 => {
+            Some(Declared::Decimal) if stats.commas > 0 && stats.points == 0 => {
                 Some(DecimalMark::Comma)
             }
-            _ if matches!(declared, Some(Declared::Integer { .. })) && survey.unsure_points > 0 => {
+            Some(Declared::Integer { .. }) if stats.ambiguous_points > 0 => {
                 Some(DecimalMark::Comma)
             }
-            _ if matches!(declared, Some(Declared::Integer { .. })) && survey.unsure_commas > 0 => {
+            Some(Declared::Integer { .. }) if stats.ambiguous_commas > 0 => {
                 Some(DecimalMark::Point)
             }
-            mark => mark,
+            _ => file_mark,
         };
         let is_listing = !is_number
-            && (!may_hold_numbers(survey, column)
-                || mark == Some(DecimalMark::Point) && survey.commas > 0);
-        Reading {
+            && (!may_hold_numbers(stats, column)
+                || mark == Some(DecimalMark::Point) && stats.commas > 0);
+        ColumnParser {
             declared,
             mark,
             reads_numbers: is_number || is_text_file && declared != Some(Declared::Text),
-            has_text_numbers: declared.is_none() && survey.words == 0,
+            has_text_numbers: declared.is_none() && stats.words == 0,
             reads_fractions: is_number || !is_id_like(&column.name),
             reads_commas: !is_listing,
-            has_dates: survey.dates > 0,
-            order: order_of(survey.day_first, survey.month_first).or(file_order),
+            has_dates: stats.dates > 0,
+            order: order_of(stats.day_first, stats.month_first).or(file_order),
             is_text_file,
             list: None,
             faults: [0; 6],
@@ -364,7 +368,7 @@ impl Reading {
             return Ok(Some(Value::Bool(flag)));
         }
         if !self.reads_numbers {
-            // `1.10` and a long id were made text so as to stay what they are.
+            // `1.10` and long ids were stored as text so that they stay unchanged.
             let is_unchanged =
                 |number: &Value| text.len() < 16 && number.to_string() == text || !text.is_ascii();
             return Ok(self
@@ -374,7 +378,8 @@ impl Reading {
                 .filter(is_unchanged));
         }
         let is_dotted_id = || {
-            matches!(numbers::parse(text, DecimalMark::Point), Some(Value::Float(id)) if id.fract() != 0.0)
+            let number = numbers::parse(text, DecimalMark::Point);
+            matches!(number, Some(Value::Float(id)) if id.fract() != 0.0)
                 && self.mark != Some(DecimalMark::Comma)
         };
         if !self.reads_commas && text.contains([',', ' '])
@@ -390,7 +395,8 @@ impl Reading {
     }
 
     fn flag(&self, text: &str) -> Option<bool> {
-        // Only a declared type makes a flag of words that are also something else.
+        // Words such as `yes` and `1` have other meanings, so they are flags only under a declared
+        // type.
         match self.declared {
             Some(Declared::Bool) => flags::read_flag(text),
             None if self.is_text_file => flags::read_plain(text),
@@ -409,7 +415,8 @@ fn unusable(text: &str) -> Option<Fault> {
         .then_some(Fault::ErrorValue)
 }
 
-/// `007`, `0x1F` and `1.5f` are numbers to the game, though they stay text here.
+/// Whether a text such as `007`, `0x1F` or `1.5f` is a number to the game, although it stays text
+/// here.
 pub fn is_code_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
         || text.starts_with("0x")

@@ -1,14 +1,14 @@
-//! Sends one chat, and keeps at it for as long as that can help.
+//! Sends a chat to a model, and retries or adapts the request for as long as that can help.
 
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::gate::{Gate, Pass};
-use super::wire::{self, Completion, Dialect, Ending};
+use super::limiter::{Permit, RequestLimiter};
+use super::wire::{self, Completion, Dialect, FinishReason};
 use super::{
-    Chat, Endpoint, LlmError, Message, Miss, Refusal, Remark, Reply, Usage, estimate_tokens,
+    Chat, Endpoint, LlmError, Message, Refusal, Remark, Reply, RequestError, Usage, estimate_tokens,
 };
 use crate::config::{LlmApi, LlmConfig};
 use crate::util::http::{self, Backoff, GiveUp};
@@ -18,17 +18,18 @@ const REASONING_TOKENS: u64 = 6000;
 /// After this many 500s for one request, a probe tells whether the request or the server is at
 /// fault.
 const FAILURES_BEFORE_PROBE: u32 = 3;
+/// What to tell a user whose server has too short a context.
 pub(super) const CONTEXT_ADVICE: &str =
     "raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama) or lower `input_tokens`";
 
-/// One server and model, for any number of threads. After [`LlmError::Unavailable`], make a new one
-/// to try again.
+/// A client for one server and model, which any number of threads can share. After
+/// [`LlmError::Unavailable`], make a new client to try again.
 pub struct Client {
     endpoint: Endpoint,
     http: reqwest::blocking::Client,
     timeout: Duration,
     retries: u32,
-    gate: Gate,
+    limiter: RequestLimiter,
     dialect: Mutex<Dialect>,
     usage: Mutex<Usage>,
     on_remark: Box<dyn Fn(Remark<'_>) + Send + Sync>,
@@ -36,6 +37,7 @@ pub struct Client {
 }
 
 impl Client {
+    /// Makes a client without contacting the server. `on_remark` receives warnings and notices.
     pub fn new(
         endpoint: Endpoint,
         config: &LlmConfig,
@@ -48,7 +50,7 @@ impl Client {
             endpoint,
             timeout,
             retries: config.retries,
-            gate: Gate::new(config.concurrency.get()),
+            limiter: RequestLimiter::new(config.concurrency.get()),
             dialect: Mutex::default(),
             usage: Mutex::default(),
             on_remark: Box::new(on_remark),
@@ -56,25 +58,27 @@ impl Client {
         })
     }
 
+    /// Returns the model's name.
     pub fn model(&self) -> &str {
         &self.endpoint.model
     }
 
-    /// What was spent since this was last called.
+    /// Returns what was spent since the last call.
     pub fn take_usage(&self) -> Usage {
         std::mem::take(&mut self.usage.lock())
     }
 
-    /// The model's next message, which is never empty. Blocks while too many others are under way.
+    /// Returns the model's next message, which is never empty. Blocks while too many other requests
+    /// are under way.
     pub fn chat(&self, chat: &Chat) -> Result<Reply, LlmError> {
-        let pass = self.gate.enter();
+        let permit = self.limiter.acquire();
         let mut dialect = *self.dialect.lock();
-        let mut reply = self.negotiate(chat, &mut dialect, &pass)?;
-        // Reasoning has used the whole budget.
+        let mut reply = self.negotiate(chat, &mut dialect, &permit)?;
+        // An empty reply that was cut off means that reasoning used the whole budget.
         if reply.text.is_empty() && reply.is_cut_off {
             dialect.reasoning_tokens =
                 (dialect.reasoning_tokens * 2).clamp(REASONING_TOKENS, 4 * REASONING_TOKENS);
-            match self.negotiate(chat, &mut dialect, &pass) {
+            match self.negotiate(chat, &mut dialect, &permit) {
                 // The server has no room for the larger budget, so the first reply stands.
                 Err(LlmError::Rejected(_)) => {}
                 outcome => reply = outcome?,
@@ -93,42 +97,42 @@ impl Client {
         &self,
         chat: &Chat,
         dialect: &mut Dialect,
-        pass: &Pass<'_>,
+        permit: &Permit<'_>,
     ) -> Result<Reply, LlmError> {
         let (api, place) = (self.endpoint.api, self.endpoint.server.place());
         let (mut backoff, mut has_timed_out, mut may_swap) =
             (Backoff::new(self.retries), false, api == LlmApi::OpenAi);
         let (mut failures, mut is_server_sound) = (0, false);
         let (what, advice) = loop {
-            pass.wait_for_turn()?;
+            permit.wait_for_turn()?;
             let (refusal, words, pause) = match self.exchange(chat, *dialect) {
-                Ok(Completion { ending: Ending::Interrupted(cause), .. }) => {
+                Ok(Completion { ending: FinishReason::Interrupted(cause), .. }) => {
                     (Refusal::Busy, format!("its reply ended with `{cause}`"), None)
                 }
                 Ok(completion) => {
-                    // Only what has worked is remembered, so one odd request cannot weaken the
-                    // rest.
+                    // Only a dialect that has worked is remembered, so that one odd request cannot
+                    // weaken the others.
                     self.dialect.lock().learn(*dialect);
-                    self.gate.prove();
+                    self.limiter.mark_answered();
                     return self.reply(chat, completion);
                 }
-                Err(Miss::Refused { refusal, status, words, pause }) => {
+                Err(RequestError::Refused { refusal, status, words, pause }) => {
                     (refusal, format!("HTTP {status} {words}").trim_end().to_owned(), pause)
                 }
-                // The server may bill what it did not deliver in time, so this is tried once more
-                // at most.
-                Err(Miss::TimedOut) if has_timed_out || self.retries == 0 => {
+                // The server may bill a reply that came too late, so a timeout is retried only
+                // once.
+                Err(RequestError::TimedOut) if has_timed_out || self.retries == 0 => {
                     break (
                         format!("gave no reply in {} s", self.timeout.as_secs()),
                         "raise `timeout_seconds`",
                     );
                 }
-                Err(Miss::TimedOut) => {
+                Err(RequestError::TimedOut) => {
                     has_timed_out = true;
                     continue;
                 }
-                Err(Miss::Unreachable(cause) | Miss::Disconnected(cause)) => {
-                    match self.gate.is_proven() {
+                Err(RequestError::Unreachable(cause) | RequestError::Disconnected(cause)) => {
+                    match self.limiter.has_answered() {
                         true => (Refusal::Busy, cause, None),
                         false => {
                             break (
@@ -147,14 +151,14 @@ impl Client {
                 failures += 1;
                 is_server_sound = failures == FAILURES_BEFORE_PROBE && self.probe(*dialect);
                 if is_server_sound {
-                    // It may have recovered just now, so the request gets one more try.
+                    // The server may have recovered just now, so the request gets one more try.
                     continue;
                 }
             }
             let weaker = dialect.json_mode.weaker(api).filter(|_| chat.schema.is_some());
             // Not every server says that the format is what it objects to.
-            let may_be_format =
-                refusal == Refusal::Format || refusal == Refusal::Other && !self.gate.is_proven();
+            let may_be_format = refusal == Refusal::Format
+                || refusal == Refusal::Other && !self.limiter.has_answered();
             match (refusal, weaker) {
                 (_, Some(weaker)) if may_be_format => dialect.json_mode = weaker,
                 (Refusal::TokenParameter, _) if may_swap => {
@@ -193,17 +197,17 @@ impl Client {
             }
         };
         let error = LlmError::Unavailable(format!("{place} {what}; {advice}"));
-        self.gate.close(&error);
+        self.limiter.close(&error);
         Err(error)
     }
 
-    /// Whether the server takes a request that holds none of the project's text.
+    /// Whether the server accepts a request that holds none of the project's text.
     fn probe(&self, dialect: Dialect) -> bool {
         let messages = vec![Message::User("Say OK.".into())];
         let chat = Chat { system: String::new(), messages, reply_tokens: 16, schema: None };
         matches!(
             self.exchange(&chat, dialect),
-            Ok(_) | Err(Miss::Refused { refusal: Refusal::TokenParameter, .. })
+            Ok(_) | Err(RequestError::Refused { refusal: Refusal::TokenParameter, .. })
         )
     }
 
@@ -214,10 +218,10 @@ impl Client {
                 pause.as_secs()
             )));
         }
-        self.gate.hold_until(Instant::now() + pause);
+        self.limiter.pause_until(Instant::now() + pause);
     }
 
-    fn exchange(&self, chat: &Chat, dialect: Dialect) -> Result<Completion, Miss> {
+    fn exchange(&self, chat: &Chat, dialect: Dialect) -> Result<Completion, RequestError> {
         let Endpoint { api, model, server } = &self.endpoint;
         let request = wire::request(*api, model, chat, dialect);
         let completion = server
@@ -247,16 +251,16 @@ impl Client {
             self.cut_prompt_warning.call_once(|| (self.on_remark)(Remark::Warning(&warning)));
         }
         match ending {
-            Ending::Refused(words) => {
+            FinishReason::Refused(words) => {
                 let words = one_line(&server.scrub_reply(&words), 200);
                 Err(LlmError::Declined(format!("the model refused a request ({words})")))
             }
-            Ending::ContextFull if text.is_empty() || chat.schema.is_some() => {
+            FinishReason::ContextFull if text.is_empty() || chat.schema.is_some() => {
                 Err(LlmError::Rejected(format!("the model's context is full; {CONTEXT_ADVICE}")))
             }
             ending => Ok(Reply {
                 text: server.scrub_reply(&text),
-                is_cut_off: ending != Ending::Complete,
+                is_cut_off: ending != FinishReason::Complete,
                 is_prompt_cut: cut_to.is_some(),
             }),
         }

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value as Json};
 
-/// The value as the schema wants it, or what is wrong at `place`. Every property is required.
-/// Asking again costs money, so what is only too much is cut: a long text or list, and properties
-/// that nobody asked for.
+/// Returns the value as the schema wants it, or says what is wrong at `place`. Every property is
+/// required. Asking again costs money, so a long text or list is cut and unknown properties are
+/// dropped.
 pub fn conform(value: Option<Json>, schema: &Json, place: &str) -> Result<Json, String> {
     let value = value.ok_or_else(|| format!("{place} is missing"))?;
     let limit = |name: &str| schema[name].as_u64().map(|limit| limit as usize);
@@ -14,21 +14,21 @@ pub fn conform(value: Option<Json>, schema: &Json, place: &str) -> Result<Json, 
     }
     match (schema["type"].as_str(), value) {
         (None, value) | (Some("boolean"), value @ Json::Bool(_)) => Ok(value),
-        // With no limits it may be a file's text, whose white space counts.
+        // A string with no limits may be a file's text, so its white space is kept.
         (Some("string"), text @ Json::String(_))
             if schema.as_object().is_some_and(|keywords| keywords.len() == 1) =>
         {
             Ok(text)
         }
         (Some("string"), Json::String(text)) => {
-            let (text, least) = (text.trim(), limit("minLength").unwrap_or(0));
-            match limit("maxLength").filter(|most| text.chars().count() > *most) {
-                _ if text.chars().count() < least => {
-                    wrong(format!("a string of {least} or more characters"))
+            let (text, min) = (text.trim(), limit("minLength").unwrap_or(0));
+            match limit("maxLength").filter(|max| text.chars().count() > *max) {
+                _ if text.chars().count() < min => {
+                    wrong(format!("a string of {min} or more characters"))
                 }
-                Some(most) => Ok(text
+                Some(max) => Ok(text
                     .chars()
-                    .take(most.saturating_sub(1))
+                    .take(max.saturating_sub(1))
                     .chain(['…'])
                     .collect::<String>()
                     .into()),
@@ -38,8 +38,8 @@ pub fn conform(value: Option<Json>, schema: &Json, place: &str) -> Result<Json, 
         (Some(wanted @ ("integer" | "number")), Json::Number(written)) => {
             let number = written.as_f64().unwrap_or_default();
             match (schema["minimum"].as_f64(), schema["maximum"].as_f64()) {
-                (Some(least), _) if number < least => wrong(format!("at least {least}")),
-                (_, Some(most)) if number > most => wrong(format!("at most {most}")),
+                (Some(min), _) if number < min => wrong(format!("at least {min}")),
+                (_, Some(max)) if number > max => wrong(format!("at most {max}")),
                 _ if wanted == "number" || !written.is_f64() => Ok(written.into()),
                 _ if number.fract() == 0.0 => Ok((number as i64).into()),
                 _ => wrong("a whole number".into()),
@@ -80,7 +80,9 @@ mod tests {
         let schema = json!({ "type": "object", "properties": {
             "text": { "type": "string", "minLength": 1, "maxLength": 4 },
             "rank": { "type": "integer", "minimum": 1, "maximum": 5 },
-            "tags": { "type": "array", "maxItems": 1, "items": { "type": "string", "enum": ["a", "b"] } },
+            "tags": {
+                "type": "array", "maxItems": 1, "items": { "type": "string", "enum": ["a", "b"] },
+            },
         }});
         conform(Some(value), &schema, "o")
     }

@@ -1,17 +1,20 @@
-//! Which server and model the user chose.
+//! Reads the user's choice of server and model.
 
 use super::server::{Route, Server};
 use crate::config::{LlmApi, LlmConfig, LlmSecret};
 
-/// It has no `Debug`, since its URL may hold a password.
+/// A server and a model on it. This has no `Debug`, since the URL may hold a password.
 pub struct Endpoint {
+    /// The model's name.
     pub model: String,
+    /// The protocol that the server speaks.
     pub(super) api: LlmApi,
+    /// The server's URL and credentials.
     pub(super) server: Server,
 }
 
 impl Endpoint {
-    /// From the environment, then the user's config. `None` where neither has a URL.
+    /// Reads the environment, and then the user's config. Returns `None` if neither has a URL.
     pub fn choose(config: &LlmConfig) -> Result<Option<Endpoint>, String> {
         Endpoint::from_settings(config, |name| std::env::var(format!("PERCEPT_LLM_{name}")).ok())
     }

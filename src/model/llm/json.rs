@@ -1,4 +1,4 @@
-//! Gets an object that fits a schema out of a model, whatever its server guarantees.
+//! Gets a JSON object that fits a schema from a model, even if its server enforces no schema.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json, json};
@@ -8,20 +8,21 @@ use super::conform::conform;
 use super::{Chat, Client, LlmError, Message, Reply};
 use crate::util::text::{one_line, some_of};
 
-/// The properties that came out right. They were paid for, so a failure of the others does not take
-/// them along.
-pub struct Filled {
+/// A reply that may be only partly valid. The valid properties were paid for, so they are kept even
+/// when others fail.
+pub struct PartialObject {
+    /// The properties that fit the schema.
     pub properties: Map<String, Json>,
-    /// Why some are missing.
+    /// Why some properties are missing.
     pub failure: Option<LlmError>,
 }
 
 impl Client {
-    /// Has every property of the chat's schema filled in. Wrong ones are asked for once more, with
-    /// what was wrong.
+    /// Asks for every property of the chat's schema. Invalid properties are asked for once more,
+    /// with a note on what was wrong.
     ///
-    /// What comes of this is stored, so a reply to a prompt that the server cut short is rejected.
-    pub fn json(&self, chat: Chat) -> Filled {
+    /// The result gets stored, so a reply to a prompt that the server cut short is rejected.
+    pub fn json(&self, chat: Chat) -> PartialObject {
         let mut properties = Map::new();
         let failure = fill(chat, &mut properties, |chat| match self.chat(chat)? {
             reply if reply.is_prompt_cut => Err(LlmError::Rejected(format!(
@@ -29,10 +30,10 @@ impl Client {
             ))),
             reply => Ok(reply),
         });
-        Filled { properties, failure: failure.err() }
+        PartialObject { properties, failure: failure.err() }
     }
 
-    /// For a reply that is of use only whole.
+    /// Asks for an object of which every property has to be valid.
     pub fn ask_for<T: DeserializeOwned>(&self, chat: Chat) -> Result<T, LlmError> {
         let mut properties = Map::new();
         fill(chat, &mut properties, |chat| self.chat(chat))?;
@@ -64,7 +65,8 @@ fn fill(
     take_valid(&send(&chat)?.text, &mut chat, filled).map_err(LlmError::BadReply)
 }
 
-/// Servers hold a model to a schema only if it requires every property and allows no other.
+/// Returns the schema of an object that requires all these properties and allows no other. Servers
+/// enforce a schema only in that form.
 pub fn strict_object(properties: Map<String, Json>) -> Json {
     let required: Vec<&String> = properties.keys().collect();
     json!({
@@ -73,7 +75,7 @@ pub fn strict_object(properties: Map<String, Json>) -> Json {
     })
 }
 
-/// Moves what is right to `filled`, and narrows the chat's schema to the rest.
+/// Moves the valid properties to `filled`, and narrows the chat's schema to the remaining ones.
 fn take_valid(text: &str, chat: &mut Chat, filled: &mut Map<String, Json>) -> Result<(), String> {
     let mut object = find_object(text).ok_or("it holds no complete JSON object")?;
     let Some((schema, wanted)) = chat.schema.as_mut().and_then(|schema| {
@@ -98,8 +100,8 @@ fn take_valid(text: &str, chat: &mut Chat, filled: &mut Map<String, Json>) -> Re
     if problems.is_empty() { Ok(()) } else { Err(some_of(&problems, 10)) }
 }
 
-/// Reasoning may come first, with drafts in it and no opening tag. But the closing tag may as well
-/// be in a string.
+/// Finds the JSON object in a reply. Reasoning may come first, with draft objects in it and no
+/// opening tag. The closing tag may also occur inside a string of the answer.
 fn find_object(text: &str) -> Option<Map<String, Json>> {
     // This passes over a code fence, or a sentence on either side.
     let first_in = |text: &str| {

@@ -1,13 +1,14 @@
 //! A blocking client for OpenAI-compatible and Anthropic servers.
 //!
-//! Servers that claim one protocol differ in what they take, so the client finds that out and
-//! remembers it. Nothing here knows what is asked, and no key is in anything that it returns.
+//! Servers that claim one protocol differ in the requests that they accept, so the client finds
+//! that out and remembers it. Nothing here knows what is being asked, and nothing that it returns
+//! contains an API key.
 
 mod client;
 mod conform;
 mod endpoint;
-mod gate;
 mod json;
+mod limiter;
 mod refusal;
 mod server;
 mod wire;
@@ -22,19 +23,22 @@ pub use client::Client;
 pub use endpoint::Endpoint;
 pub use json::strict_object;
 pub use refusal::Refusal;
-pub use server::{Miss, Route, Server};
+pub use server::{RequestError, Route, Server};
 
-/// A conversation for the model to go on with.
+/// A conversation for the model to continue.
 #[derive(Clone, Debug)]
 pub struct Chat {
+    /// The system prompt.
     pub system: String,
+    /// The turns so far, oldest first.
     pub messages: Vec<Message>,
     /// The longest reply that is wanted. Room for hidden reasoning is added where a model needs it.
     pub reply_tokens: u64,
-    /// The JSON Schema of the object that the reply is to be. Plain text without one.
+    /// The JSON Schema that the reply has to fit, or `None` for plain text.
     pub schema: Option<Json>,
 }
 
+/// One turn of a conversation.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "role", content = "content", rename_all = "lowercase")]
 pub enum Message {
@@ -42,8 +46,10 @@ pub enum Message {
     Assistant(String),
 }
 
+/// A model's answer.
 #[derive(Clone, Debug)]
 pub struct Reply {
+    /// The answer, without any reasoning.
     pub text: String,
     /// The model ran out of tokens.
     pub is_cut_off: bool,
@@ -51,8 +57,7 @@ pub struct Reply {
     pub is_prompt_cut: bool,
 }
 
-/// What the server billed, or an estimate where it does not say. Replies that were of no use count
-/// too.
+/// What the server billed, or an estimate if it does not say. Unusable replies count too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
@@ -61,13 +66,14 @@ pub struct Usage {
     pub output_tokens: u64,
 }
 
-/// Something that the user should hear of, and that stops nothing.
+/// A message for the user that does not stop the work.
 #[derive(Clone, Copy, Debug)]
 pub enum Remark<'a> {
     Warning(&'a str),
     Notice(&'a str),
 }
 
+/// Why a chat got no usable reply.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LlmError {
     /// No request can succeed for now. The client sends no more, and gives this error to every
@@ -81,17 +87,19 @@ pub enum LlmError {
     /// requests.
     #[error("{0}")]
     Declined(String),
+    /// The reply was empty, or did not fit the schema.
     #[error("the model's reply was of no use: {0}")]
     BadReply(String),
 }
 
 impl Chat {
+    /// Estimates the size of the prompt.
     pub fn estimate_input_tokens(&self) -> u64 {
         self.texts().map(|text| estimate_tokens(text) as u64).sum()
     }
 
-    /// About half of what tokenizers count, in any script. White space and repeated characters may
-    /// be nearly free.
+    /// Returns a lower bound on the prompt's tokens: about half of what tokenizers count, in any
+    /// script. White space and repeated characters are left out, since they may be nearly free.
     fn min_input_tokens(&self) -> u64 {
         let mut characters: Vec<char> = self.texts().flat_map(|text| text.chars()).collect();
         characters.retain(|character| !character.is_whitespace());
@@ -110,6 +118,7 @@ impl Chat {
 }
 
 impl Usage {
+    /// Returns the sum of input and output tokens.
     pub fn tokens(self) -> u64 {
         self.input_tokens.saturating_add(self.output_tokens)
     }
@@ -123,11 +132,13 @@ impl AddAssign for Usage {
     }
 }
 
+/// Estimates how many tokens a text takes.
 pub fn estimate_tokens(text: &str) -> usize {
     text.chars().map(token_sevenths).sum::<usize>().div_ceil(7)
 }
 
-/// A token is about 3.5 ASCII characters, or one of any other.
+/// Returns a character's cost in sevenths of a token. A token is about 3.5 ASCII characters, or one
+/// other character.
 pub fn token_sevenths(character: char) -> usize {
     if character.is_ascii() { 2 } else { 7 }
 }

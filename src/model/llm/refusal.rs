@@ -1,23 +1,29 @@
-//! Tells from a server's status and words what to do next.
+//! Classifies a server's error by its status and message, which decides what the client does next.
 
 use serde_json::Value as Json;
 
+/// Why a server refused a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
+    /// The account has run out of credit.
     NoCredit,
+    /// The API key is missing or wrong.
     BadKey,
     /// No such route or model.
     NotFound,
-    /// It may answer later.
+    /// The server may answer later.
     Busy,
-    /// A 500, which may pass, or may come for this input every time.
+    /// A 500, which may be temporary, or may come for this input every time.
     Failed,
     /// A 403 with no known reason. It may be about the key, or a filter may object to this input.
     Forbidden,
     /// Moderation objects to this input.
     Content,
+    /// The input exceeds the model's context.
     TooLong,
+    /// The server wants the other one of `max_tokens` and `max_completion_tokens`.
     TokenParameter,
+    /// The server does not support the way in which JSON was asked for.
     Format,
     /// Something else about this request.
     Other,
@@ -34,6 +40,7 @@ const MODERATION: [&str; 6] = [
 const NO_CREDIT: [&str; 4] =
     ["insufficient_quota", "insufficient balance", "insufficient credit", "credit balance"];
 
+/// Works out the reason for an error response.
 pub fn classify(status: u16, body: &str) -> Refusal {
     let body = body.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
@@ -41,13 +48,13 @@ pub fn classify(status: u16, body: &str) -> Refusal {
         says(&["response_format", "json_schema", "json_object", "output_config", "grammar"]);
     match status {
         402 => Refusal::NoCredit,
-        // This comes early because the body may quote the flagged text, which can hold any of the
-        // phrases below.
+        // Moderation is tested early because the body may quote the flagged text, which can hold
+        // any of the phrases below.
         400 | 403 | 422 | 451 if says(&MODERATION) => Refusal::Content,
         // DashScope reports its per-minute limit as `insufficient_quota`, with a link that ends in
-        // this.
+        // this anchor.
         _ if says(&["#token-limit"]) => Refusal::Busy,
-        // A 429 can mean this too, and then no waiting helps.
+        // A 429 can also mean that the credit is gone, and then waiting does not help.
         _ if says(&NO_CREDIT) => Refusal::NoCredit,
         401 => Refusal::BadKey,
         403 => Refusal::Forbidden,
@@ -69,8 +76,8 @@ pub fn classify(status: u16, body: &str) -> Refusal {
         {
             Refusal::TooLong
         }
-        // First, since a server that echoes the whole request names both, and doing without a
-        // format always works.
+        // The format is tested first, because a server that echoes the whole request also names the
+        // token parameter, and a request with no format always works.
         _ if is_about_format => Refusal::Format,
         _ if says(&["max_tokens", "max_completion_tokens"]) => Refusal::TokenParameter,
         _ if says(&["api key", "api_key"]) => Refusal::BadKey,
@@ -83,8 +90,8 @@ pub fn classify(status: u16, body: &str) -> Refusal {
     }
 }
 
-/// The sentence in an error's body, wherever this server puts it.
-pub fn complaint(body: &str) -> String {
+/// Extracts the message from an error's body, wherever this server puts it.
+pub fn error_message(body: &str) -> String {
     let Ok(json) = serde_json::from_str::<Json>(body) else { return body.to_owned() };
     let places = ["/error/message", "/error", "/message", "/detail"];
     places

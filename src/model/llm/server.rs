@@ -18,7 +18,7 @@ use crate::util::http;
 use crate::util::text::one_line;
 
 const HIDDEN: &str = "[hidden]";
-/// A shorter key is a stand-in such as `ollama`, and hiding that word would spoil what a model
+/// A shorter key is a placeholder such as `ollama`, and hiding that word would spoil what a model
 /// wrote.
 const MIN_REAL_KEY: usize = 8;
 /// 128 embeddings of 4,096 numbers each take about 12 MB.
@@ -33,20 +33,22 @@ pub enum Route {
     Embeddings,
 }
 
-/// It has no `Debug`, since its URL may hold a password.
+/// One route of a server, with its credentials. This has no `Debug`, since the URL may hold a
+/// password.
 pub struct Server {
     url: Url,
     headers: HeaderMap,
     extra_body: Map<String, Json>,
-    /// Longest first, since one may be part of another.
+    /// The key and the secrets in the URL, longest first, since one may be part of another.
     secrets: Vec<LlmSecret>,
     /// The values of the user's own headers, any of which may be a key.
     header_secrets: Vec<LlmSecret>,
 }
 
 /// Why one exchange gave no result.
-pub enum Miss {
-    /// `words` is the server's own explanation, and `pause` the time that it asks for.
+pub enum RequestError {
+    /// The server answered with an error. `words` is its explanation, and `pause` is how long it
+    /// asks the client to wait.
     Refused {
         refusal: Refusal,
         status: u16,
@@ -61,7 +63,7 @@ pub enum Miss {
 }
 
 impl Server {
-    /// `base` is a bare host, a base URL or the whole route.
+    /// Sets up a route. `base` may be a bare host, a base URL or the route's whole URL.
     pub fn new(base: Url, route: Route, key: Option<LlmSecret>) -> Result<Server, String> {
         let key = key.filter(|key| !key.reveal().is_empty());
         let mut headers = HeaderMap::new();
@@ -113,7 +115,7 @@ impl Server {
         Ok(Server { extra_body: body.clone(), ..self })
     }
 
-    /// `None` for anything but an http or https URL.
+    /// Parses an http or https URL, and returns `None` for anything else.
     pub fn parse_url(text: &str) -> Option<Url> {
         Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
     }
@@ -123,7 +125,7 @@ impl Server {
         &self.url
     }
 
-    /// The URL without its user, password and query.
+    /// Returns the URL without its user, password and query, for use in messages.
     pub fn place(&self) -> String {
         self.scrub_reply(&format!("{}{}", self.url.origin().ascii_serialization(), self.url.path()))
     }
@@ -135,7 +137,7 @@ impl Server {
         mut body: Json,
         timeout: Duration,
         read: impl FnOnce(&Json) -> Option<T>,
-    ) -> Result<T, Miss> {
+    ) -> Result<T, RequestError> {
         self.extra_body.iter().for_each(|(name, value)| body[name] = value.clone());
         let request = client.post(self.url.clone()).timeout(timeout);
         let request =
@@ -144,16 +146,16 @@ impl Server {
             let (is_unreachable, is_slow) =
                 (error.is_connect() || error.is_builder(), error.is_timeout());
             match self.scrub(&http::root_cause(&error.without_url())) {
-                cause if is_unreachable => Miss::Unreachable(cause),
-                _ if is_slow => Miss::TimedOut,
-                cause => Miss::Disconnected(cause),
+                cause if is_unreachable => RequestError::Unreachable(cause),
+                _ if is_slow => RequestError::TimedOut,
+                cause => RequestError::Disconnected(cause),
             }
         })?;
         let (status, pause) =
             (response.status(), http::retry_after(response.headers(), SystemTime::now()));
         let mut bytes = Vec::new();
         let received = response.take(MAX_BODY_BYTES).read_to_end(&mut bytes);
-        received.map_err(|_| Miss::Disconnected("its reply broke off".into()))?;
+        received.map_err(|_| RequestError::Disconnected("its reply broke off".into()))?;
         let text = String::from_utf8_lossy(&bytes);
         let json: Json = serde_json::from_str(&text).unwrap_or_default();
         let refusal = match status.is_success().then(|| read(&json)) {
@@ -167,16 +169,16 @@ impl Server {
             Some(None) => Refusal::NotFound,
             None => refusal::classify(status.as_u16(), &text),
         };
-        let words = one_line(&self.scrub(&refusal::complaint(&text)), 200);
-        Err(Miss::Refused { refusal, status: status.as_u16(), words, pause })
+        let words = one_line(&self.scrub(&refusal::error_message(&text)), 200);
+        Err(RequestError::Refused { refusal, status: status.as_u16(), words, pause })
     }
 
-    /// A model's reply, without any key that it may have echoed.
+    /// Returns a model's reply without any key that the model may have echoed.
     pub fn scrub_reply(&self, text: &str) -> String {
         hide(text, &self.secrets, MIN_REAL_KEY)
     }
 
-    /// A server's complaint, without the credentials that it may have echoed.
+    /// Returns an error message without the credentials that the server may have echoed.
     fn scrub(&self, text: &str) -> String {
         static BASIC: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"Basic [\w+/]{8,}=*").expect("it is valid"));
@@ -214,7 +216,7 @@ fn route_url(mut url: Url, route: Route) -> Url {
 fn secrets_of(url: &Url, key: Option<LlmSecret>) -> Vec<LlmSecret> {
     let pairs = url.query().unwrap_or_default().split('&').filter_map(|pair| pair.split_once('='));
     let in_query = pairs.filter(|(name, _)| !name.contains("version")).map(|(_, value)| value);
-    // A user with no password is a token.
+    // A user name with no password is an access token.
     let written = in_query.chain([url.password().unwrap_or(url.username())]);
     let mut secrets: Vec<LlmSecret> = written
         .flat_map(|text| [text.to_owned(), percent_decode_str(text).decode_utf8_lossy().into()])

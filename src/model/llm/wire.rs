@@ -5,17 +5,19 @@ use serde_json::{Value as Json, json};
 use super::Chat;
 use crate::config::LlmApi;
 
-/// What one server has been found to take. No temperature is ever sent, since reasoning models
-/// refuse one.
+/// The form of request that one server has been found to accept. No temperature is ever sent, since
+/// reasoning models refuse one.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
+    /// How JSON is asked for.
     pub json_mode: JsonMode,
+    /// Whether the reply's limit is sent as `max_completion_tokens`.
     pub wants_completion_tokens: bool,
     /// Room for the reasoning that a model does before it answers.
     pub reasoning_tokens: u64,
 }
 
-/// Ways to ask for JSON, from the surest to the one that any server takes.
+/// Ways to ask for JSON, from the most reliable to the one that any server accepts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum JsonMode {
     #[default]
@@ -26,26 +28,31 @@ pub enum JsonMode {
 
 /// Why a model stopped writing.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ending {
+pub enum FinishReason {
     Complete,
     OutOfTokens,
     ContextFull,
     /// The model or a filter refused, in these words.
     Refused(String),
-    /// The server broke off, for the reason that it names.
+    /// The server stopped early, for this reason.
     Interrupted(String),
 }
 
+/// A reply as the server sent it.
 pub struct Completion {
     /// The answer, without any reasoning.
     pub text: String,
-    pub ending: Ending,
+    /// Why the model stopped.
+    pub ending: FinishReason,
+    /// The size of the prompt, if the server reports it.
     pub input_tokens: Option<u64>,
+    /// The size of the reply, if the server reports it.
     pub output_tokens: Option<u64>,
 }
 
 impl Dialect {
-    /// Takes on what worked for a request, which may have begun before others learnt more.
+    /// Adopts the dialect of a request that succeeded. That request may have begun before another
+    /// one raised the reasoning budget, so the larger budget is kept.
     pub fn learn(&mut self, worked: Dialect) {
         *self = Dialect {
             reasoning_tokens: self.reasoning_tokens.max(worked.reasoning_tokens),
@@ -53,12 +60,14 @@ impl Dialect {
         };
     }
 
+    /// Returns the name of the field that limits the reply's length.
     pub fn token_parameter(self) -> &'static str {
         if self.wants_completion_tokens { "max_completion_tokens" } else { "max_tokens" }
     }
 }
 
 impl JsonMode {
+    /// Returns the next mode to try, if there is one.
     pub fn weaker(self, api: LlmApi) -> Option<JsonMode> {
         match (self, api) {
             (JsonMode::Schema, LlmApi::OpenAi) => Some(JsonMode::Object),
@@ -68,6 +77,7 @@ impl JsonMode {
     }
 }
 
+/// Builds the body of a chat request.
 pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json {
     let mut body = json!({ "model": model, "stream": false });
     body[dialect.token_parameter()] = (chat.reply_tokens + dialect.reasoning_tokens).into();
@@ -85,7 +95,8 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
             (JsonMode::Object, _) => body["response_format"] = json!({ "type": "json_object" }),
             (JsonMode::Prompt, _) => {}
         }
-        // Many servers that speak Anthropic's protocol pass over the format without a word.
+        // Many servers that speak Anthropic's protocol silently ignore the format, so the prompt
+        // states it too.
         if dialect.json_mode != JsonMode::Schema || api == LlmApi::Anthropic {
             // DeepSeek looks for the word "json".
             system += &format!(
@@ -104,7 +115,8 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
     body
 }
 
-/// Anthropic refuses a schema with limits. They are checked here in any case.
+/// Removes the limits from a schema, because Anthropic refuses them. The client checks them in the
+/// reply anyway.
 fn unbounded(schema: &Json) -> Json {
     let Json::Object(mut keywords) = schema.clone() else { return schema.clone() };
     keywords.retain(|name, _| !name.starts_with("min") && !name.starts_with("max"));
@@ -117,7 +129,7 @@ fn unbounded(schema: &Json) -> Json {
     keywords.into()
 }
 
-/// `None` for a body that is no reply in this protocol.
+/// Reads a response body, or returns `None` if it is not a reply in this protocol.
 pub fn completion(api: LlmApi, chat: &Chat, body: &Json) -> Option<Completion> {
     let (message, stop, input, output): (_, _, &[&str], _) = match api {
         LlmApi::OpenAi => {
@@ -137,7 +149,7 @@ pub fn completion(api: LlmApi, chat: &Chat, body: &Json) -> Option<Completion> {
     let text: String = texts.chain([&message["content"]]).filter_map(Json::as_str).collect();
     let field = |name: &str| message[name].as_str().filter(|text| !text.is_empty());
     let ending =
-        field("refusal").map_or_else(|| ending(stop), |words| Ending::Refused(words.into()));
+        field("refusal").map_or_else(|| ending(stop), |words| FinishReason::Refused(words.into()));
     let has_reasoning_apart = field("reasoning_content").or(field("reasoning")).is_some()
         || blocks.iter().any(|block| block["type"] == "thinking");
     let opens_as_json = chat.schema.is_some() && text.trim_start().starts_with(['{', '`']);
@@ -146,9 +158,10 @@ pub fn completion(api: LlmApi, chat: &Chat, body: &Json) -> Option<Completion> {
     let answer = if is_answer_alone {
         text.trim()
     } else {
-        without_reasoning(&text, ending != Ending::Complete)
+        without_reasoning(&text, ending != FinishReason::Complete)
     };
-    // Some servers fill in zeros, and a cap must hold with them too.
+    // Some servers report zeros. Those counts are estimated instead, so that a token cap still
+    // works.
     let count =
         |name: &str| body["usage"][name].as_u64().filter(|count| (1..1 << 32).contains(count));
     Some(Completion {
@@ -159,23 +172,24 @@ pub fn completion(api: LlmApi, chat: &Chat, body: &Json) -> Option<Completion> {
     })
 }
 
-/// Servers have many words for a normal end, so an unknown one is taken for that.
-fn ending(stop: &Json) -> Ending {
+/// Servers have many words for a normal end, so an unknown reason counts as one.
+fn ending(stop: &Json) -> FinishReason {
     let stop = stop.as_str().unwrap_or_default();
     // Gemini adds a reason after a colon.
     match stop.split(':').next().unwrap_or(stop) {
-        "length" | "max_tokens" | "pause_turn" => Ending::OutOfTokens,
-        "model_context_window_exceeded" | "model_length" => Ending::ContextFull,
-        "content_filter" | "refusal" | "sensitive" => Ending::Refused(stop.into()),
+        "length" | "max_tokens" | "pause_turn" => FinishReason::OutOfTokens,
+        "model_context_window_exceeded" | "model_length" => FinishReason::ContextFull,
+        "content_filter" | "refusal" | "sensitive" => FinishReason::Refused(stop.into()),
         "error" | "abort" | "network_error" | "insufficient_system_resource" => {
-            Ending::Interrupted(stop.into())
+            FinishReason::Interrupted(stop.into())
         }
-        _ => Ending::Complete,
+        _ => FinishReason::Complete,
     }
 }
 
-/// Some chat templates put the opening tag in the prompt. Reasoning is then known only by its
-/// closing tag, so a reply that was cut off before any such tag may be nothing but reasoning.
+/// Removes the reasoning from a reply. Some chat templates put the opening tag in the prompt.
+/// Reasoning is then known only by its closing tag, so a reply that was cut off before that tag may
+/// be nothing but reasoning.
 fn without_reasoning(text: &str, is_cut_off: bool) -> &str {
     let text = text.trim();
     match text.split_once("</think>") {

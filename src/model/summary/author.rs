@@ -1,4 +1,4 @@
-//! Who writes the summaries: a model, or in a dry run a stand-in that only counts.
+//! Writes summaries with a model, or in a dry run only counts what that would cost.
 
 use bson::DateTime;
 use parking_lot::Mutex;
@@ -6,64 +6,72 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::Result;
-use super::batch::Need;
+use super::batch::Job;
 use super::field::to_fields;
 use super::recipe::{Recipe, SummaryKey, label, likely_reply_tokens};
 use super::schema::SENTENCE;
-use super::store::{Gist, Summary, SummaryStore};
+use super::store::{Excerpt, Summary, SummaryStore};
 use crate::model::llm::{Chat, Client, LlmError, Usage};
 use crate::util::text::one_line;
 
-/// A model that fails so often in a row is not up to the job, and going on would only cost money.
+/// A model that fails this many times in a row cannot do the job, and going on would only cost
+/// money.
 const MAX_FAILURES_IN_A_ROW: u32 = 5;
-/// Moderation may object to a whole file of dialogue. If it objects to this much, the prompt is the
-/// likelier cause.
+/// Moderation may object to a whole file of dialogue. If it objects to this many requests in a row,
+/// the prompt is the likelier cause.
 const MAX_DECLINED_IN_A_ROW: u32 = 100;
 
-/// `None` for an object that got no usable reply. One that was never asked for is absent.
-pub type Answers = FxHashMap<SummaryKey, Option<Gist>>;
+/// The outcome for each summary key, which is `None` if the object got no usable reply. An object
+/// that was never asked for is absent.
+pub type Answers = FxHashMap<SummaryKey, Option<Excerpt>>;
 
+/// A source of new summaries.
 pub trait Author {
-    /// Works through the batches in their order, and tells `on_done` how many objects each one had.
-    fn write(&self, batches: &[Vec<Need<'_>>], on_done: &(dyn Fn(usize) + Sync))
-    -> Result<Answers>;
+    /// Summarises the batches in order, and calls `on_done` with the size of each finished batch.
+    fn write(&self, batches: &[Vec<Job<'_>>], on_done: &(dyn Fn(usize) + Sync)) -> Result<Answers>;
 
+    /// Whether the run has ended early, so that no more requests are sent.
     fn has_stopped(&self) -> bool;
 }
 
+/// Has a model write summaries, and stores each reply as soon as it arrives.
 pub struct ModelAuthor<'a> {
     client: &'a Client,
     recipe: &'a Recipe,
-    shelf: &'a SummaryStore,
+    store: &'a SummaryStore,
     threads: usize,
     token_cap: Option<u64>,
-    /// These are not asked for again.
+    /// The summaries that are not asked for again.
     refused: &'a Refused,
-    ledger: Mutex<Ledger>,
+    stats: Mutex<RunStats>,
 }
 
-/// The summaries that a model failed to write. It may outlast a run, so that a server does not pay
-/// for them on each save.
+/// The keys of the summaries that a model failed to write. The set may outlast a run, so that a
+/// watching process does not pay for them again on each save.
 #[derive(Default)]
 pub struct Refused(Mutex<FxHashSet<SummaryKey>>);
 
 impl Refused {
+    /// Empties the set, so that the next run tries those summaries again.
     pub fn forget(&self) {
         self.0.lock().clear();
     }
 }
 
+/// What one run has spent, and how it has failed.
 #[derive(Default)]
-pub struct Ledger {
+pub struct RunStats {
+    /// The requests and tokens spent.
     pub usage: Usage,
     /// Why the run ended early.
     pub stop: Option<String>,
+    /// How many objects got no usable reply.
     pub failed: u64,
     /// The first object that failed, and why.
     pub first_failure: Option<String>,
-    /// It was the cap on tokens that ended it.
+    /// The token cap ended the run.
     pub is_capped: bool,
-    /// Some summaries were passed over, since others are writing them.
+    /// Some summaries were skipped, because other workers are writing them.
     has_passed_over: bool,
     /// What the requests under way are likely to cost.
     reserved_tokens: u64,
@@ -72,83 +80,86 @@ pub struct Ledger {
 }
 
 impl<'a> ModelAuthor<'a> {
+    /// Sends up to `threads` requests at once, and stops before the run would pass `token_cap`.
     pub fn new(
         client: &'a Client,
         recipe: &'a Recipe,
-        shelf: &'a SummaryStore,
+        store: &'a SummaryStore,
         threads: usize,
         token_cap: Option<u64>,
         refused: &'a Refused,
     ) -> Self {
-        ModelAuthor { client, recipe, shelf, threads, token_cap, refused, ledger: Mutex::default() }
+        ModelAuthor { client, recipe, store, threads, token_cap, refused, stats: Mutex::default() }
     }
 
-    pub fn finish(self) -> Ledger {
-        self.ledger.into_inner()
+    /// Ends the run and returns its statistics.
+    pub fn finish(self) -> RunStats {
+        self.stats.into_inner()
     }
 
-    /// Whether, since this was last asked, there was work that others held.
+    /// Whether any summary was skipped since the last call because another worker held its lease.
     pub fn take_passed_over(&self) -> bool {
-        std::mem::take(&mut self.ledger.lock().has_passed_over)
+        std::mem::take(&mut self.stats.lock().has_passed_over)
     }
 
-    /// Asks for those of a batch that nobody else is writing, or has written since it was planned.
-    fn take_on(&self, batch: &[Need<'_>], answers: &mut Answers) -> Result<()> {
-        let (refused, open): (Vec<Need<'_>>, Vec<Need<'_>>) =
-            batch.iter().partition(|need| self.refused.0.lock().contains(need.key));
-        answers.extend(refused.iter().map(|need| (need.key.to_owned(), None)));
+    /// Leases the jobs of a batch, and asks for the summaries that no other worker is writing or
+    /// has written since the batch was planned.
+    fn lease_and_ask(&self, batch: &[Job<'_>], answers: &mut Answers) -> Result<()> {
+        let (refused, open): (Vec<Job<'_>>, Vec<Job<'_>>) =
+            batch.iter().partition(|job| self.refused.0.lock().contains(job.key));
+        answers.extend(refused.iter().map(|job| (job.key.to_owned(), None)));
         let won =
-            self.shelf.lease(&open.iter().map(|need| (need.key, need.id())).collect::<Vec<_>>())?;
-        self.ledger.lock().has_passed_over |= won.contains(&false);
-        let held: Vec<Need<'_>> =
-            open.into_iter().zip(won).filter_map(|(need, is_won)| is_won.then_some(need)).collect();
-        let keys: Vec<&str> = held.iter().map(|need| need.key).collect();
+            self.store.lease(&open.iter().map(|job| (job.key, job.id())).collect::<Vec<_>>())?;
+        self.stats.lock().has_passed_over |= won.contains(&false);
+        let held: Vec<Job<'_>> =
+            open.into_iter().zip(won).filter_map(|(job, is_won)| is_won.then_some(job)).collect();
+        let keys: Vec<&str> = held.iter().map(|job| job.key).collect();
         let mut work = || {
-            let written = self.shelf.summaries(&keys)?;
+            let written = self.store.summaries(&keys)?;
             add_answers(answers, written.iter().flatten());
-            let missing: Vec<Need<'_>> = held
+            let missing: Vec<Job<'_>> = held
                 .iter()
                 .zip(written)
-                .filter_map(|(need, found)| found.is_none().then_some(*need))
+                .filter_map(|(job, found)| found.is_none().then_some(*job))
                 .collect();
             if missing.is_empty() { Ok(()) } else { self.ask(&missing, answers) }
         };
-        work().and(self.shelf.release(&keys).map_err(Into::into))
+        work().and(self.store.release(&keys).map_err(Into::into))
     }
 
-    fn ask(&self, batch: &[Need<'_>], answers: &mut Answers) -> Result<()> {
+    fn ask(&self, batch: &[Job<'_>], answers: &mut Answers) -> Result<()> {
         let (chat, likely) = prepare(batch, self.recipe)?;
         if !self.reserve(likely.tokens()) {
             return Ok(());
         }
         let mut filled = self.client.json(chat);
         let (mut written, mut missing) = (Vec::new(), Vec::new());
-        for (index, need) in batch.iter().enumerate() {
+        for (index, job) in batch.iter().enumerate() {
             match filled.properties.remove(&label(index)) {
-                Some(Json::Object(object)) => written.push(self.summary(*need, object)),
-                _ => missing.push(*need),
+                Some(Json::Object(object)) => written.push(self.summary(*job, object)),
+                _ => missing.push(*job),
             }
         }
         let usage = self.client.take_usage();
-        // At once, so that a run that is killed loses only what is under way.
-        self.shelf.keep(&written, &self.recipe.settings, usage)?;
+        // The summaries are stored at once, so a killed run loses only the requests under way.
+        self.store.keep(&written, &self.recipe.settings, usage)?;
         add_answers(answers, &written);
-        let mut ledger = self.ledger.lock();
-        ledger.usage += usage;
-        ledger.reserved_tokens -= likely.tokens();
+        let mut stats = self.stats.lock();
+        stats.usage += usage;
+        stats.reserved_tokens -= likely.tokens();
         if !written.is_empty() {
-            (ledger.failures_in_a_row, ledger.declined_in_a_row) = (0, 0);
+            (stats.failures_in_a_row, stats.declined_in_a_row) = (0, 0);
         }
-        drop(ledger);
+        drop(stats);
         let Some(error) = filled.failure else { return Ok(()) };
         if let LlmError::Unavailable(reason) = error {
-            self.ledger.lock().stop.get_or_insert(reason);
+            self.stats.lock().stop.get_or_insert(reason);
             return Ok(());
         }
-        // It may be too long, or one object in it may be the trouble. With a model that has never
-        // done the job, that is unlikely.
+        // The batch may be too long, or one object in it may cause the failure, so it is retried in
+        // halves. Both causes are unlikely with a model that has never written a summary.
         let is_proven = || {
-            self.shelf
+            self.store
                 .settings()
                 .map(|last| last.is_some_and(|last| last.model == self.recipe.settings.model))
         };
@@ -158,53 +169,49 @@ impl<'a> ModelAuthor<'a> {
                 .chunks(missing.len().div_ceil(2))
                 .try_for_each(|half| self.ask(half, answers));
         }
-        answers.extend(missing.iter().map(|need| (need.key.to_owned(), None)));
+        answers.extend(missing.iter().map(|job| (job.key.to_owned(), None)));
         self.give_up(&missing, written.is_empty(), &error)
     }
 
-    /// Objects that have failed before say nothing about the model, and must not keep every run
-    /// from the others.
-    fn give_up(
-        &self,
-        objects: &[Need<'_>],
-        is_whole_request: bool,
-        error: &LlmError,
-    ) -> Result<()> {
-        let (mut ledger, earlier) = (self.ledger.lock(), self.shelf.failures()?);
-        let mut keys: Vec<SummaryKey> = objects.iter().map(|need| need.key.to_owned()).collect();
+    /// Records that objects failed. Objects that failed in earlier runs do not count against the
+    /// model, or they would stop every run before it reaches the others.
+    fn give_up(&self, objects: &[Job<'_>], is_whole_request: bool, error: &LlmError) -> Result<()> {
+        let (mut stats, earlier) = (self.stats.lock(), self.store.failures()?);
+        let mut keys: Vec<SummaryKey> = objects.iter().map(|job| job.key.to_owned()).collect();
         self.refused.0.lock().extend(keys.iter().cloned());
         keys.retain(|key| !earlier.contains(key));
-        ledger.fail(objects, is_whole_request && !keys.is_empty(), error);
-        Ok(self.shelf.add_failures(keys)?)
+        stats.fail(objects, is_whole_request && !keys.is_empty(), error);
+        Ok(self.store.add_failures(keys)?)
     }
 
-    /// Whether a request may be sent.
+    /// Reserves a request's likely cost against the cap, and returns whether the request may be
+    /// sent.
     fn reserve(&self, tokens: u64) -> bool {
-        let mut ledger = self.ledger.lock();
+        let mut stats = self.stats.lock();
         if let Some(cap) = self
             .token_cap
-            .filter(|cap| ledger.usage.tokens() + ledger.reserved_tokens + tokens > *cap)
+            .filter(|cap| stats.usage.tokens() + stats.reserved_tokens + tokens > *cap)
         {
-            ledger.is_capped = true;
+            stats.is_capped = true;
             let advice =
                 "run `percept index` again to go on, or lift the cap with --yes or --max-tokens";
-            ledger.stop.get_or_insert(format!(
+            stats.stop.get_or_insert(format!(
                 "the next request would pass the cap of {cap} tokens; {advice}"
             ));
         }
-        ledger.reserved_tokens += tokens;
-        ledger.stop.is_none()
+        stats.reserved_tokens += tokens;
+        stats.stop.is_none()
     }
 
-    fn summary(&self, need: Need<'_>, mut object: serde_json::Map<String, Json>) -> Summary {
+    fn summary(&self, job: Job<'_>, mut object: serde_json::Map<String, Json>) -> Summary {
         let sentence = object.shift_remove(SENTENCE).unwrap_or_default();
-        match need.shape().record_types.as_slice() {
+        match job.schema().record_types.as_slice() {
             [] => {}
             [only] => drop(object.insert("record_type".into(), only.as_str().into())),
             several => drop(object.insert("record_type".into(), several.into())),
         }
         Summary {
-            key: need.key.to_owned(),
+            key: job.key.to_owned(),
             model: self.recipe.settings.model.clone(),
             written: DateTime::now(),
             text: one_line(sentence.as_str().unwrap_or_default(), 1000),
@@ -214,18 +221,14 @@ impl<'a> ModelAuthor<'a> {
 }
 
 impl Author for ModelAuthor<'_> {
-    fn write(
-        &self,
-        batches: &[Vec<Need<'_>>],
-        on_done: &(dyn Fn(usize) + Sync),
-    ) -> Result<Answers> {
+    fn write(&self, batches: &[Vec<Job<'_>>], on_done: &(dyn Fn(usize) + Sync)) -> Result<Answers> {
         let queue = Mutex::new(batches.iter());
         let next = || queue.lock().next().filter(|_| !self.has_stopped());
-        let work = |most: usize| {
+        let work = |max: usize| {
             let mut answers = Answers::default();
-            for batch in std::iter::from_fn(next).take(most) {
-                self.take_on(batch, &mut answers)
-                    .inspect_err(|error| self.ledger.lock().stop = Some(error.to_string()))?;
+            for batch in std::iter::from_fn(next).take(max) {
+                self.lease_and_ask(batch, &mut answers)
+                    .inspect_err(|error| self.stats.lock().stop = Some(error.to_string()))?;
                 on_done(batch.len());
             }
             Ok(answers)
@@ -233,7 +236,7 @@ impl Author for ModelAuthor<'_> {
         // The first request goes alone, to learn whether the server answers and what a request
         // costs.
         let mut answers =
-            if self.ledger.lock().usage.requests == 0 { work(1)? } else { Answers::default() };
+            if self.stats.lock().usage.requests == 0 { work(1)? } else { Answers::default() };
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..self.threads.min(batches.len()))
                 .map(|_| scope.spawn(|| work(usize::MAX)))
@@ -248,12 +251,12 @@ impl Author for ModelAuthor<'_> {
     }
 
     fn has_stopped(&self) -> bool {
-        self.ledger.lock().stop.is_some()
+        self.stats.lock().stop.is_some()
     }
 }
 
-impl Ledger {
-    fn fail(&mut self, objects: &[Need<'_>], counts_against_model: bool, error: &LlmError) {
+impl RunStats {
+    fn fail(&mut self, objects: &[Job<'_>], counts_against_model: bool, error: &LlmError) {
         self.failed += objects.len() as u64;
         self.first_failure = self
             .first_failure
@@ -272,7 +275,7 @@ impl Ledger {
     }
 }
 
-/// Goes through the very requests of a real run, answering each with a sentence of the usual
+/// Counts the requests that a real run would send, and answers each with a placeholder of the usual
 /// length.
 pub struct Estimator<'a> {
     recipe: &'a Recipe,
@@ -280,10 +283,12 @@ pub struct Estimator<'a> {
 }
 
 impl<'a> Estimator<'a> {
+    /// Starts with nothing counted.
     pub fn new(recipe: &'a Recipe) -> Estimator<'a> {
         Estimator { recipe, counted: Mutex::default() }
     }
 
+    /// Returns the estimated cost so far.
     pub fn usage(&self) -> Usage {
         self.counted.lock().0
     }
@@ -292,19 +297,19 @@ impl<'a> Estimator<'a> {
 impl Author for Estimator<'_> {
     fn write(
         &self,
-        batches: &[Vec<Need<'_>>],
+        batches: &[Vec<Job<'_>>],
         _on_done: &(dyn Fn(usize) + Sync),
     ) -> Result<Answers> {
         let (usage, seen) = &mut *self.counted.lock();
         for batch in batches {
-            let new: Vec<Need<'_>> =
-                batch.iter().copied().filter(|need| seen.insert(need.key.to_owned())).collect();
+            let new: Vec<Job<'_>> =
+                batch.iter().copied().filter(|job| seen.insert(job.key.to_owned())).collect();
             if !new.is_empty() {
                 *usage += prepare(&new, self.recipe)?.1;
             }
         }
-        let answer = |need: &Need<'_>| {
-            (need.key.to_owned(), Some(Gist { text: need.key.repeat(3), importance: 0 }))
+        let answer = |job: &Job<'_>| {
+            (job.key.to_owned(), Some(Excerpt { text: job.key.repeat(3), importance: 0 }))
         };
         Ok(batches.iter().flatten().map(answer).collect())
     }
@@ -315,14 +320,15 @@ impl Author for Estimator<'_> {
 }
 
 /// The request for a batch, and what it is likely to cost.
-fn prepare(batch: &[Need<'_>], recipe: &Recipe) -> Result<(Chat, Usage)> {
+fn prepare(batch: &[Job<'_>], recipe: &Recipe) -> Result<(Chat, Usage)> {
     let chat = recipe
-        .chat(&batch.iter().map(|need| (need.input(recipe), need.shape())).collect::<Vec<_>>())?;
-    let output_tokens = batch.iter().map(|need| likely_reply_tokens(need.shape())).sum();
+        .chat(&batch.iter().map(|job| (job.input(recipe), job.schema())).collect::<Vec<_>>())?;
+    let output_tokens = batch.iter().map(|job| likely_reply_tokens(job.schema())).sum();
     let likely = Usage { requests: 1, input_tokens: chat.estimate_input_tokens(), output_tokens };
     Ok((chat, likely))
 }
 
 fn add_answers<'a>(answers: &mut Answers, written: impl IntoIterator<Item = &'a Summary>) {
-    answers.extend(written.into_iter().map(|summary| (summary.key.clone(), Some(summary.gist()))));
+    answers
+        .extend(written.into_iter().map(|summary| (summary.key.clone(), Some(summary.excerpt()))));
 }

@@ -1,71 +1,78 @@
-//! Puts the objects that are ready into requests.
+//! Groups the objects that are ready to be summarised into requests.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::Result;
 use super::input::Input;
 use super::node::State;
 use super::recipe::Recipe;
-use super::schema::Shape;
+use super::schema::SummarySchema;
 use super::tree::Tree;
 use crate::model::llm::estimate_tokens;
 use crate::store::Snapshot;
 
-/// Models lose track of more, and a reply that fails takes more with it.
+/// Models lose track of more objects than this, and a failed reply would lose more work.
 const MAX_OBJECTS: usize = 10;
 
-/// An object that has no summary, and all that is needed for one.
+/// An object that has no summary yet, and whose input is complete.
 #[derive(Clone, Copy)]
-pub struct Need<'a> {
+pub struct Job<'a> {
+    /// The key that its summary will be stored under.
     pub key: &'a str,
     tree: &'a Tree<'a>,
     index: usize,
 }
 
-impl<'a> Need<'a> {
+impl<'a> Job<'a> {
+    /// Returns the record's id.
     pub fn id(self) -> &'a str {
         &self.tree.nodes[self.index].id
     }
 
-    pub fn shape(self) -> &'a Shape {
-        &self.tree.nodes[self.index].shape
+    /// Returns the schema of the summary to write.
+    pub fn schema(self) -> &'a SummarySchema {
+        &self.tree.nodes[self.index].schema
     }
 
-    /// It is made again for each use, so that the inputs of a large table are never all in memory.
+    /// Builds the model's input. It is rebuilt for each use, so that the inputs of a large table
+    /// are never all in memory.
     pub fn input(self, recipe: &Recipe) -> Input {
         self.tree.input(self.index, recipe)
     }
 }
 
-/// The most referenced come first. Siblings stay together, and small families share a request.
+/// Returns the batches to request, with the most referenced objects first. Siblings stay together,
+/// and small groups of siblings share a request.
 pub fn plan<'a>(
     trees: &'a [Tree<'a>],
-    is_wanted: impl Fn(&Shape) -> bool,
+    is_wanted: impl Fn(&SummarySchema) -> bool,
     recipe: &Recipe,
     snapshot: &dyn Snapshot,
-) -> Result<Vec<Vec<Need<'a>>>> {
-    let mut needs = Vec::new();
+) -> Result<Vec<Vec<Job<'a>>>> {
+    let mut jobs = Vec::new();
     let mut seen = FxHashSet::default();
     for (number, tree) in trees.iter().enumerate() {
         for (index, node) in tree.nodes.iter().enumerate() {
             // Objects with the same input have one summary.
             if let State::Missing(key) = &node.state
-                && is_wanted(&node.shape)
+                && is_wanted(&node.schema)
                 && seen.insert(key)
             {
                 let family = (number, tree.outline.places[index].parent);
-                needs.push((tree.references(index, snapshot)?, family, Need { key, tree, index }));
+                jobs.push((tree.references(index, snapshot)?, family, Job { key, tree, index }));
             }
         }
     }
-    needs.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let (mut families, mut places): (Vec<Vec<_>>, _) = (Vec::new(), FxHashMap::default());
-    for (_, family, need) in needs {
-        let place = *places.entry(family).or_insert(families.len());
-        families.resize_with(families.len().max(place + 1), Vec::new);
-        families[place].push((need, estimate_tokens(&need.input(recipe).quote())));
+    jobs.sort_by(|one, other| other.0.total_cmp(&one.0));
+    let mut families: IndexMap<_, Vec<_>> = IndexMap::new();
+    for (_, family, job) in jobs {
+        families
+            .entry(family)
+            .or_default()
+            .push((job, estimate_tokens(&job.input(recipe).quote())));
     }
-    Ok(pack(families, recipe.settings.input_tokens as usize))
+    Ok(pack(families.into_values().collect(), recipe.settings.input_tokens as usize))
 }
 
 fn pack<T>(families: Vec<Vec<(T, usize)>>, budget_tokens: usize) -> Vec<Vec<T>> {

@@ -1,4 +1,4 @@
-//! One person's kept data, with the studio's summaries behind it.
+//! A user's local kept data, backed by the studio's shared summaries.
 
 use std::sync::Arc;
 
@@ -7,16 +7,21 @@ use bson::{RawDocumentBuf, rawdoc};
 use super::SummaryStore;
 use crate::store::kept::{self, Change, Kept, OF_STUDIO, Result, SUMMARIES, SUMMARY_STATE};
 
+/// Reads from the local store first and from the studio's second, and writes shared collections to
+/// both.
 pub struct Cached {
+    /// The user's local store.
     pub own: Arc<dyn Kept>,
+    /// The store that the studio shares.
     pub studio: Arc<dyn Kept>,
-    /// Whether what the studio has is kept here too once it is used, so that queries never need the
-    /// server.
+    /// Whether a summary from the studio is copied to the local store once it is used, so that
+    /// queries never need the server.
     pub keeps_copies: bool,
 }
 
 impl Cached {
-    /// Gives the studio at `place` what was paid for without it.
+    /// Uploads the summaries that were written without the studio's store. `place` names that
+    /// store, so that an unchanged backlog is not sent twice.
     pub fn share_backlog(&self, place: &str) -> Result<()> {
         let requests = SummaryStore::new(Arc::clone(&self.own)).usage()?.requests as i64;
         let mark = rawdoc! { "_id": "shared", "place": place, "requests": requests };

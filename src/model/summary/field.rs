@@ -6,11 +6,14 @@ use serde_json::{Map, Number, Value as Json, json};
 use crate::model::llm::strict_object;
 use crate::record::{Fields, Value};
 
+/// The schema of one field.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Field {
+    /// The field's JSON type.
     #[serde(rename = "type")]
     pub type_: Type,
+    /// What the prompt says about the field.
     #[serde(default)]
     pub description: String,
     #[serde(rename = "enum")]
@@ -25,6 +28,7 @@ pub struct Field {
     properties: Vec<(String, Field)>,
 }
 
+/// The JSON types that a field may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Type {
@@ -37,7 +41,7 @@ pub enum Type {
 }
 
 impl Field {
-    /// Finds what no reply could satisfy, before any is paid for.
+    /// Refuses a schema that no reply could satisfy, before any reply is paid for.
     pub fn check(&self) -> Result<(), &'static str> {
         let fits = |choice: &Json| match self.type_ {
             Type::String => choice.is_string(),
@@ -55,10 +59,8 @@ impl Field {
             .is_some_and(|choices| choices.is_empty() || !choices.iter().all(fits))
         {
             Err("`enum` must list strings or numbers of the field's type")
-        } else if bound(&self.minimum)
-            .zip(bound(&self.maximum))
-            .is_some_and(|(least, most)| least > most)
-            || self.max_length.is_some_and(|most| self.min_length > Some(most))
+        } else if bound(&self.minimum).zip(bound(&self.maximum)).is_some_and(|(min, max)| min > max)
+            || self.max_length.is_some_and(|max| self.min_length > Some(max))
         {
             Err("its lower limit is above its upper one")
         } else {
@@ -70,7 +72,8 @@ impl Field {
         }
     }
 
-    /// Without descriptions, which the prompt gives once for all objects.
+    /// Returns the field's JSON Schema without descriptions, which the prompt gives once for all
+    /// objects.
     fn schema(&self) -> Json {
         if self.type_ == Type::Object {
             return object_schema(&self.properties);
@@ -83,7 +86,7 @@ impl Field {
         keywords.into()
     }
 
-    /// Its form for a prompt, such as `[{"name": string}]`.
+    /// Returns the field's type as the prompt shows it, such as `[{"name": string}]`.
     pub fn form(&self) -> String {
         let property = |(name, inner): &(String, Field)| match inner.description.as_str() {
             "" => format!("{name:?}: {}", inner.form()),
@@ -103,11 +106,13 @@ impl Field {
     }
 }
 
+/// Returns the JSON Schema of an object with exactly these fields.
 pub fn object_schema(fields: &[(String, Field)]) -> Json {
     strict_object(fields.iter().map(|(name, field)| (name.clone(), field.schema())).collect())
 }
 
-/// A model writes fields in their order, and each is informed by those before.
+/// Deserializes fields in the order of their file. A model writes them in that order, and each is
+/// informed by those before it.
 pub fn in_order<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Vec<(String, Field)>, D::Error> {
@@ -118,7 +123,7 @@ pub fn in_order<'de, D: serde::Deserializer<'de>>(
     toml::Table::deserialize(deserializer)?.into_iter().map(read).collect()
 }
 
-/// What a model wrote, as a record's fields. Empty ones are left out.
+/// Converts a model's reply to a record's fields, leaving out empty values.
 pub fn to_fields(object: Map<String, Json>) -> Fields {
     let mut fields = Fields::default();
     object.into_iter().for_each(|(name, value)| fields.push_filled(&name, to_value(value)));

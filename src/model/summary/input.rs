@@ -6,51 +6,63 @@ use serde_json::json;
 use super::short_digest;
 use crate::model::llm::{estimate_tokens, token_sevenths};
 
-/// More examples of what has no summary of its own tell nothing new.
+/// The limit on parts that have no summary of their own. Further examples would add nothing.
 const MAX_COVERED_PARTS: usize = 40;
 
-/// It holds no path and no line number.
+/// The model's input for one object. It holds no path and no line number, so moving the object
+/// keeps its summary.
 #[derive(Default)]
 pub struct Input {
+    /// The kind of object, such as `class` or `row`.
     pub form: String,
     pub name: Name,
     /// The name of a row's table, which is only a hint.
     pub within: String,
+    /// The object's fields, one to a line.
     pub values: String,
+    /// The object's source text, without the parts that have summaries.
     pub text: String,
+    /// The things inside the object.
     pub parts: Vec<Part>,
     /// How many parts did not fit.
     pub more_parts: usize,
 }
 
+/// The name of an object or a part.
 #[derive(Clone, Default)]
 pub struct Name {
     pub text: String,
-    /// Such a name is shown as a hint and left out of the hash, so that a rename costs nothing.
-    pub is_by_place: bool,
+    /// The name comes from a file name or a row number. Such a name is shown as a hint and left out
+    /// of the hash, so that a rename costs nothing.
+    pub is_by_location: bool,
 }
 
-/// Something in an object, with its summary or its values.
+/// Something inside an object.
 pub struct Part {
     pub name: Name,
+    /// The part's summary, or else its text or values.
     pub about: String,
     pub rank: Rank,
 }
 
-/// Which parts are shown first where not all fit.
+/// The order in which parts are chosen when not all of them fit.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Column,
+    /// A part with its own summary, the most important first.
     Summarised(std::cmp::Reverse<i64>),
+    /// A part with no summary of its own.
     Covered,
 }
 
 impl Input {
+    /// Whether there is nothing to summarise besides a name.
     pub fn is_empty(&self) -> bool {
         self.values.is_empty() && self.text.is_empty() && self.parts.is_empty()
     }
 
-    /// Leaves the parts up to half of the budget, and whatever the object's own text does not need.
+    /// Cuts the input to a budget. The parts get up to half of the budget, and whatever the
+    /// object's own text does not need.
     pub fn fit(mut self, budget_tokens: usize) -> Input {
         self.merge_copies();
         let wanted: usize = self.parts.iter().take(budget_tokens).map(Part::tokens).sum();
@@ -59,7 +71,7 @@ impl Input {
         self.text = shorten(self.text, own_budget.saturating_sub(estimate_tokens(&self.values)));
         let mut left = budget_tokens
             .saturating_sub(estimate_tokens(&self.values) + estimate_tokens(&self.text));
-        // Drawn by hash, the sample is spread over the whole and stays the same when other parts
+        // Ordering by hash spreads the sample over all parts, and keeps it stable when other parts
         // come and go.
         let mut order: Vec<usize> = (0..self.parts.len()).collect();
         order.sort_by_cached_key(|index| {
@@ -82,7 +94,7 @@ impl Input {
         self
     }
 
-    /// A level's five hundred rocks take one line.
+    /// Merges identical parts, so that a level's five hundred rocks take one line.
     fn merge_copies(&mut self) {
         let mut counts: FxHashMap<String, usize> = FxHashMap::default();
         self.parts.iter().for_each(|part| *counts.entry(part.identity()).or_default() += 1);
@@ -93,7 +105,7 @@ impl Input {
         });
     }
 
-    /// As one line of JSON, which no text inside can break out of.
+    /// Writes the input as one line of JSON, which no text inside it can break out of.
     pub fn quote(&self) -> String {
         let line = |Part { name, about, .. }: &Part| {
             format!(
@@ -115,35 +127,36 @@ impl Input {
         quoted.to_string()
     }
 
-    /// What a summary is kept under. The order of parts does not count, since files are ordered by
-    /// name.
+    /// Returns the text that goes into the summary's key. The order of parts does not count,
+    /// because files are ordered by name and a rename would change it.
     pub fn identity(&self) -> String {
         let mut parts: Vec<String> = self.parts.iter().map(Part::identity).collect();
         parts.sort_unstable();
-        json!([self.form, self.name.lasting(), self.values, self.text, parts, self.more_parts])
+        json!([self.form, self.name.stable_text(), self.values, self.text, parts, self.more_parts])
             .to_string()
     }
 }
 
 impl Name {
-    fn lasting(&self) -> &str {
-        if self.is_by_place { "" } else { &self.text }
+    fn stable_text(&self) -> &str {
+        if self.is_by_location { "" } else { &self.text }
     }
 }
 
 impl Part {
     fn identity(&self) -> String {
-        [self.name.lasting(), &self.about].join("\n")
+        [self.name.stable_text(), &self.about].join("\n")
     }
 
-    /// A name by place is given a fixed allowance, so that a rename cannot change what fits.
+    /// Estimates the part's size. A name that depends on location gets a fixed allowance, so that a
+    /// rename cannot change what fits.
     fn tokens(&self) -> usize {
         estimate_tokens(&self.about)
-            + if self.name.is_by_place { 8 } else { 2 + estimate_tokens(&self.name.text) }
+            + if self.name.is_by_location { 8 } else { 2 + estimate_tokens(&self.name.text) }
     }
 }
 
-/// Keeps the beginning and the end.
+/// Cuts the middle out of a text that exceeds the budget.
 fn shorten(text: String, budget_tokens: usize) -> String {
     if estimate_tokens(&text) <= budget_tokens {
         return text;
@@ -175,7 +188,7 @@ mod tests {
     #[test]
     fn of_very_many_parts_the_important_and_a_spread_of_the_rest_are_shown() {
         let part = |number: i64| Part {
-            name: Name { text: format!("f{number}"), is_by_place: false },
+            name: Name { text: format!("f{number}"), is_by_location: false },
             about: "Does one thing of many.".into(),
             rank: Rank::Summarised(std::cmp::Reverse(if number == 4321 { 5 } else { 1 })),
         };

@@ -1,9 +1,10 @@
 //! Has a language model summarise every record, from the leaves up to the project.
 //!
-//! A summary is kept under a hash of all that went into it, and attached to the records that have
-//! that input now. So nothing is paid for twice, and a run that stops anywhere can be resumed.
-//! Nothing here knows a front end.
+//! A summary is stored under a hash of everything that went into it, and is attached to the records
+//! that have that input now. Nothing is therefore paid for twice, and a run that stops anywhere can
+//! be resumed. Nothing here depends on a front end.
 
+mod attach;
 mod author;
 mod batch;
 mod cache;
@@ -18,7 +19,6 @@ mod report;
 mod run;
 mod schema;
 mod select;
-mod settle;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -27,6 +27,7 @@ mod tree;
 use crate::store::StoreError;
 use crate::store::kept::KeptError;
 
+pub use attach::Mode;
 pub use author::{Author, Estimator, ModelAuthor, Refused};
 pub use cache::Cached;
 pub use overlay::Overlay;
@@ -34,11 +35,12 @@ pub use privacy::Privacy;
 pub use recipe::{Ingredients, Recipe, Settings};
 pub use report::SummaryReport;
 pub use run::Run;
-pub use settle::Mode;
 pub use store::SummaryStore;
 
+/// The result of work on summaries.
 pub type Result<T> = std::result::Result<T, SummaryError>;
 
+/// Why summaries could not be read or planned.
 #[derive(Debug, thiserror::Error)]
 pub enum SummaryError {
     #[error(transparent)]
@@ -50,7 +52,8 @@ pub enum SummaryError {
     Recipe { file: String, cause: String },
 }
 
-/// A hash of several parts. It is stored, so the same parts must give it in every version.
+/// Hashes several parts. The hash is stored, so the same parts must give the same hash in every
+/// version.
 fn digest(parts: &[&[u8]]) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
     for part in parts {

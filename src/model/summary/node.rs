@@ -5,42 +5,49 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::input::Name;
-use super::outline::is_named_by_place;
+use super::outline::is_named_by_location;
 use super::recipe::SummaryKey;
-use super::schema::{Schemas, Shape};
-use super::store::Gist;
+use super::schema::{Schemas, SummarySchema};
+use super::store::Excerpt;
 use crate::record::naming::is_default_sheet_name;
 use crate::record::{DRAWING, FileEntry, Kind, Ordinal, Record, Value, path};
 use crate::util::text::one_line;
 
 const MAX_VALUE_CHARS: usize = 1000;
-/// All that a record with text needs besides.
+/// The only fields that are shown for a record that has source text.
 const FIELDS_BESIDE_TEXT: [&str; 2] = ["language", "owner"];
 
+/// One record in a [`super::tree::Tree`].
 pub struct Node {
     pub id: String,
     pub kind: Kind,
+    /// The kind of object that the model is told, such as `class` or `row`.
     pub form: String,
     pub name: Name,
-    /// One field a line.
+    /// The record's fields, one to a line.
     pub values: String,
-    pub shape: Arc<Shape>,
+    /// The schema of the record's summary.
+    pub schema: Arc<SummarySchema>,
+    /// The indexes of the nodes directly inside this one.
     pub children: Vec<usize>,
     pub state: State,
 }
 
+/// How far a record's summary has come.
 pub enum State {
-    /// Something in it has no summary yet.
+    /// Something inside the record has no summary yet.
     Waiting,
+    /// The input is complete, and no summary is stored under its key.
     Missing(SummaryKey),
-    Done(SummaryKey, Gist),
-    /// The model gave none in this run, and its parent goes on without.
+    /// The summary exists.
+    Done(SummaryKey, Excerpt),
+    /// The model gave no summary in this run, and the parent is summarised without it.
     Failed,
     /// There is nothing that could, or may, be sent.
     Skipped,
 }
 
-/// Takes the records of one file, in their order.
+/// Turns the records of one file into nodes. The records have to come in order.
 pub struct NodeMaker<'a> {
     file: &'a FileEntry,
     schemas: &'a Schemas,
@@ -49,28 +56,32 @@ pub struct NodeMaker<'a> {
 }
 
 impl Node {
-    /// Whether its parent has to wait for it.
+    /// Whether the node's parent has to wait for the node's summary.
     pub fn is_pending(&self) -> bool {
-        !self.shape.is_covered && matches!(self.state, State::Waiting | State::Missing(_))
+        !self.schema.is_covered && matches!(self.state, State::Waiting | State::Missing(_))
     }
 
-    pub fn gist(&self) -> Option<&Gist> {
-        if let State::Done(_, gist) = &self.state { Some(gist) } else { None }
+    /// Returns the node's summary, if it has one.
+    pub fn excerpt(&self) -> Option<&Excerpt> {
+        if let State::Done(_, excerpt) = &self.state { Some(excerpt) } else { None }
     }
 }
 
 impl<'a> NodeMaker<'a> {
+    /// Starts on a file.
     pub fn new(file: &'a FileEntry, schemas: &'a Schemas) -> NodeMaker<'a> {
         NodeMaker { file, schemas, columns: FxHashMap::default() }
     }
 
+    /// Makes the next record's node. `has_text` says whether the model is shown the record's
+    /// source.
     pub fn make(&mut self, record: &Record, has_text: bool) -> Node {
         let description = record.fields.text("description").filter(|text| *text != record.name);
         if let Some(description) = description.filter(|_| record.kind == Kind::Column) {
             let columns = self.columns.entry(record.parent_ordinal).or_default();
             columns.insert(record.name.clone(), format!(" ({})", one_line(description, 40)));
         }
-        let shape = self.schemas.shape_of(record, self.file);
+        let schema = self.schemas.schema_of(record, self.file);
         Node {
             id: record.id.to_string(),
             kind: record.kind,
@@ -83,18 +94,18 @@ impl<'a> NodeMaker<'a> {
             .into(),
             name: Name {
                 text: one_line(name_of(record), 200),
-                is_by_place: is_named_by_place(record),
+                is_by_location: is_named_by_location(record),
             },
-            values: self.values(record, has_text, &shape),
-            shape,
+            values: self.values(record, has_text, &schema),
+            schema,
             children: Vec::new(),
             state: State::Waiting,
         }
     }
 
-    fn values(&self, record: &Record, has_text: bool, shape: &Shape) -> String {
+    fn values(&self, record: &Record, has_text: bool, schema: &SummarySchema) -> String {
         let is_shown = |name: &str| match record.kind {
-            _ if shape.omit.iter().any(|omitted| omitted == name) => false,
+            _ if schema.omit.iter().any(|omitted| omitted == name) => false,
             _ if has_text => FIELDS_BESIDE_TEXT.contains(&name),
             // A file's own fields are about how it was read.
             Kind::File => false,

@@ -1,4 +1,4 @@
-//! A snapshot whose records have their summaries. It needs no model, prompt or schema.
+//! Adds stored summaries to a snapshot's records. This needs no model, prompt or schema.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,58 +10,64 @@ use super::outline::Outline;
 use super::store::SummaryStore;
 use crate::record::{FileEntry, FileVersion, Key, Mention, ModelSummary, Ordinal};
 use crate::store::kept::KeptError;
-use crate::store::{Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError};
+use crate::store::{
+    Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError, forward_file_reads,
+};
 
+/// A snapshot whose records carry their summaries.
 pub struct Overlay {
     inner: Box<dyn Snapshot>,
-    shelf: SummaryStore,
+    store: SummaryStore,
     revision: i64,
-    standings: Mutex<FxHashMap<FileVersion, Standing>>,
+    freshness_by_file: Mutex<FxHashMap<FileVersion, Freshness>>,
 }
 
-/// How a file stands to its attachments.
+/// Whether a file has changed since its summaries were attached.
 #[derive(Clone)]
-enum Standing {
-    Bare,
+enum Freshness {
+    /// The file has no summaries.
+    Unsummarised,
     Unchanged,
-    /// With the basis that each record has now.
+    /// The file has changed, and these are the content hashes that its records have now.
     Changed(Arc<[i64]>),
 }
 
 impl Overlay {
-    pub fn new(inner: Box<dyn Snapshot>, shelf: SummaryStore, revision: i64) -> Overlay {
-        Overlay { inner, shelf, revision, standings: Mutex::default() }
+    /// Wraps a snapshot. `revision` is the summary store's current [`SummaryStore::revision`].
+    pub fn new(inner: Box<dyn Snapshot>, store: SummaryStore, revision: i64) -> Overlay {
+        Overlay { inner, store, revision, freshness_by_file: Mutex::default() }
     }
 
-    fn standing(&self, version: FileVersion) -> Result<Standing> {
-        if let Some(known) = self.standings.lock().get(&version) {
+    fn freshness(&self, version: FileVersion) -> Result<Freshness> {
+        if let Some(known) = self.freshness_by_file.lock().get(&version) {
             return Ok(known.clone());
         }
-        let Some(file) = self.inner.file(version)? else { return Ok(Standing::Bare) };
-        let standing = match self.shelf.file(&file.path)?.filter(|state| state.stamp.is_some()) {
-            None => Standing::Bare,
+        let Some(file) = self.inner.file(version)? else { return Ok(Freshness::Unsummarised) };
+        let freshness = match self.store.file(&file.path)?.filter(|state| state.stamp.is_some()) {
+            None => Freshness::Unsummarised,
             // A folder's version says nothing about what is in it.
-            Some(state) if state.version == version || file.is_folder() => Standing::Unchanged,
+            Some(state) if state.version == version || file.is_folder() => Freshness::Unchanged,
             Some(_) => {
                 let outline = Outline::read(self.inner.as_ref(), &file, |_, _| {})?;
-                Standing::Changed(outline.places.iter().map(|place| place.basis).collect())
+                Freshness::Changed(outline.places.iter().map(|place| place.content_hash).collect())
             }
         };
-        self.standings.lock().insert(version, standing.clone());
-        Ok(standing)
+        self.freshness_by_file.lock().insert(version, freshness.clone());
+        Ok(freshness)
     }
 }
 
 impl Snapshot for Overlay {
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
         let first = (pages.start * PAGE_RECORDS) as usize;
-        let (documents, standing) = (self.inner.records(version, pages)?, self.standing(version)?);
-        if matches!(standing, Standing::Bare) {
+        let (documents, freshness) =
+            (self.inner.records(version, pages)?, self.freshness(version)?);
+        if matches!(freshness, Freshness::Unsummarised) {
             return Ok(documents);
         }
         let mut records = documents.decode_all()?;
         let attachments = self
-            .shelf
+            .store
             .attachments(&records.iter().map(|record| record.id.as_str()).collect::<Vec<_>>())?;
         let attached: Vec<_> = attachments
             .iter()
@@ -71,12 +77,14 @@ impl Snapshot for Overlay {
         if attached.is_empty() {
             return Ok(documents);
         }
-        let summaries = self.shelf.summaries(
+        let summaries = self.store.summaries(
             &attached.iter().map(|(_, found)| found.summary.as_str()).collect::<Vec<_>>(),
         )?;
         for ((at, attachment), summary) in attached.into_iter().zip(summaries) {
-            let is_outdated = match &standing {
-                Standing::Changed(bases) => bases.get(first + at) != Some(&attachment.basis),
+            let is_outdated = match &freshness {
+                Freshness::Changed(bases) => {
+                    bases.get(first + at) != Some(&attachment.content_hash)
+                }
                 _ => attachment.is_outdated,
             };
             records[at].model_summary = summary.map(|summary| {
@@ -92,7 +100,7 @@ impl Snapshot for Overlay {
 
     fn summary_stamps(&self) -> Result<Vec<(FileVersion, i64)>> {
         let stamps: FxHashMap<String, i64> = self
-            .shelf
+            .store
             .files()?
             .into_iter()
             .filter_map(|state| Some((state.path, state.stamp?)))
@@ -104,64 +112,10 @@ impl Snapshot for Overlay {
             .collect())
     }
 
-    fn head(&self) -> Head {
-        self.inner.head()
-    }
-
-    fn versions(&self) -> Result<Vec<(String, FileVersion)>> {
-        self.inner.versions()
-    }
-
-    fn files(&self) -> Result<Vec<FileEntry>> {
-        self.inner.files()
-    }
-
-    fn flawed_files(&self) -> Result<Vec<FileEntry>> {
-        self.inner.flawed_files()
-    }
-
-    fn stale_files(&self) -> Result<Vec<FileEntry>> {
-        self.inner.stale_files()
-    }
-
-    fn file_at(&self, path: &str) -> Result<Option<FileEntry>> {
-        self.inner.file_at(path)
-    }
-
-    fn file(&self, version: FileVersion) -> Result<Option<FileEntry>> {
-        self.inner.file(version)
-    }
-
-    fn expect(&self, versions: &[FileVersion]) -> Result<()> {
-        self.inner.expect(versions)
-    }
-
-    fn source(&self, version: FileVersion) -> Result<String> {
-        self.inner.source(version)
-    }
-
-    fn mentions(&self, version: FileVersion) -> Result<Vec<Mention>> {
-        self.inner.mentions(version)
-    }
-
-    fn answers(&self, version: FileVersion) -> Result<Answers> {
-        self.inner.answers(version)
-    }
-
-    fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
-        self.inner.answering(key)
-    }
-
-    fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
-        self.inner.mentioning(key)
-    }
-
-    fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
-        self.inner.popularity(mentioned, answered)
-    }
+    forward_file_reads!(inner);
 }
 
-/// Never [`StoreError::Damaged`], which would have a sound index built again.
+/// Never gives [`StoreError::Damaged`], which would cause a sound index to be rebuilt.
 impl From<KeptError> for StoreError {
     fn from(error: KeptError) -> StoreError {
         match error {

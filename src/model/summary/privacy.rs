@@ -10,7 +10,7 @@ use crate::record::{FileEntry, FileVersion, path};
 pub struct Privacy(Vec<Schemas>);
 
 impl Privacy {
-    /// A file is private if any of these sets of schemas says so.
+    /// Reads the rules of several sets of schemas. A file is private if any of the sets says so.
     pub fn new(sources: impl Iterator<Item = Ingredients>) -> Result<Privacy> {
         sources
             .map(|ingredients| Schemas::new(&ingredients.schemas))
@@ -18,13 +18,13 @@ impl Privacy {
             .map(Privacy)
     }
 
-    /// Whether a file is skipped, or is named like a store of keys.
+    /// Whether a file is skipped, or has the name of a file that holds credentials.
     pub fn is_private(&self, file: &FileEntry) -> bool {
         self.0.iter().any(|schemas| schemas.is_private(file))
     }
 
-    /// The private files of a project, with the folders and side files that would give their names
-    /// away.
+    /// Returns the private files of a project, with the folders and sidecar files that would reveal
+    /// their names.
     pub fn private_among(&self, files: &[FileEntry]) -> FxHashSet<FileVersion> {
         let mut private: FxHashSet<&str> = files
             .iter()

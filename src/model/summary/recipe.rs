@@ -2,34 +2,37 @@
 
 use std::borrow::Cow;
 
+use minijinja::Environment;
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::Serde;
-use minijinja::{Environment, Value};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::field::Field;
 use super::input::Input;
-use super::schema::{Schemas, Shape};
+use super::schema::{Schemas, SummarySchema};
 use super::{Result, SummaryError, digest, short_digest};
 use crate::config::resources::Files;
 use crate::model::llm::{Chat, Message, strict_object};
+use crate::model::prompts;
 
 const SYSTEM: &str = "_summary-system.jinja";
 const REQUEST: &str = "_summary-request.jinja";
 /// A project's template may loop for ever.
 const TEMPLATE_STEPS: u64 = 1_000_000;
-/// About what a field takes in a reply. Several times that is allowed.
+/// The usual size of one field in a reply. A reply may take several times as much.
 const TOKENS_PER_FIELD: u64 = 24;
 
+/// The model, prompts and schemas that summaries are written with.
 pub struct Recipe {
     pub settings: Settings,
+    /// The parsed summary schemas.
     pub(super) schemas: Schemas,
     environment: Environment<'static>,
     system: String,
-    /// Of the model and the prompts.
-    wording: i64,
-    /// Of everything here. A file that was looked at under the same one need not be again.
+    /// A hash of the model's name and the prompts.
+    prompt_hash: i64,
+    /// A hash of the whole recipe. A file that was examined under the same hash need not be
+    /// examined again.
     pub(super) hash: i64,
 }
 
@@ -43,24 +46,25 @@ pub struct Settings {
     pub input_tokens: u32,
 }
 
-/// The name of a summary: a hash of input, prompt, schema and model.
+/// The id of a summary, which is a hash of its input, prompt, schema and model.
 pub type SummaryKey = String;
 
-/// A project's schemas and prompts.
+/// The unparsed text of a project's summary schemas and prompts.
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Ingredients {
-    /// Each file's name and text.
+    /// Each schema file's name and text.
     pub(super) schemas: Vec<(String, String)>,
     system: String,
     request: String,
 }
 
 impl Ingredients {
+    /// Collects the schema files, and picks the two summary prompts from `views`.
     pub fn of(schemas: &Files, views: &Files) -> Ingredients {
         // A checkout on Windows must give the same hashes.
         let [system, request] = [SYSTEM, REQUEST].map(|name| views[name].replace('\r', ""));
         let mut schemas = Vec::from_iter(schemas);
-        // A later file has the last word, so the project's own come last.
+        // A later file overrides earlier ones, so the project's own files come last.
         schemas.sort_by_key(|(name, text)| (*name != "common.toml", matches!(text, Cow::Owned(_))));
         let schemas = schemas
             .into_iter()
@@ -71,6 +75,7 @@ impl Ingredients {
 }
 
 impl Recipe {
+    /// Parses the schemas and prompts.
     pub fn new(
         settings: Settings,
         Ingredients { schemas: schema_files, system, request }: Ingredients,
@@ -84,29 +89,32 @@ impl Recipe {
             environment.add_template_owned(name, text).map_err(|error| failed(name, &error))?;
         }
         let system = render(&environment, SYSTEM, &json!({ "language": schemas.language() }))?;
-        let wording =
+        let prompt_hash =
             short_digest(&[settings.model.as_bytes(), system.as_bytes(), request.as_bytes()]);
-        let rest = json!([wording, settings.input_tokens, schema_files, env!("CARGO_PKG_VERSION")]);
+        let rest =
+            json!([prompt_hash, settings.input_tokens, schema_files, env!("CARGO_PKG_VERSION")]);
         let hash = short_digest(&[rest.to_string().as_bytes()]);
-        Ok(Recipe { settings, schemas, environment, system, wording, hash })
+        Ok(Recipe { settings, schemas, environment, system, prompt_hash, hash })
     }
 
-    pub(super) fn key(&self, input: &Input, shape: &Shape) -> SummaryKey {
+    /// Returns the key that the summary of this input is stored under.
+    pub(super) fn key(&self, input: &Input, schema: &SummarySchema) -> SummaryKey {
         let hash = digest(&[
-            &self.wording.to_le_bytes(),
-            &shape.hash.to_le_bytes(),
+            &self.prompt_hash.to_le_bytes(),
+            &schema.hash.to_le_bytes(),
             input.identity().as_bytes(),
         ]);
         hash.to_hex()[..32].to_owned()
     }
 
-    /// One request for several objects. The reply has a property for each, named by [`label`].
-    pub(super) fn chat(&self, objects: &[(Input, &Shape)]) -> Result<Chat> {
+    /// Builds one request for several objects. The reply has a property for each, named by
+    /// [`label`].
+    pub(super) fn chat(&self, objects: &[(Input, &SummarySchema)]) -> Result<Chat> {
         let mut fields: Vec<(&(String, Field), Vec<String>)> = Vec::new();
         for (index, field) in objects
             .iter()
             .enumerate()
-            .flat_map(|(index, (_, shape))| shape.fields.iter().map(move |field| (index, field)))
+            .flat_map(|(index, (_, schema))| schema.fields.iter().map(move |field| (index, field)))
         {
             match fields.iter_mut().find(|(known, _)| *known == field) {
                 Some((_, labels)) => labels.push(label(index)),
@@ -118,7 +126,7 @@ impl Recipe {
             json!({ "name": name, "form": form, "description": description, "labels": labels })
         };
         let numbered = || {
-            objects.iter().enumerate().map(|(index, (input, shape))| (label(index), input, shape))
+            objects.iter().enumerate().map(|(index, (input, schema))| (label(index), input, schema))
         };
         let quoted =
             numbered().map(|(label, input, _)| json!({ "label": label, "json": input.quote() }));
@@ -130,27 +138,26 @@ impl Recipe {
             system: self.system.clone(),
             messages: vec![Message::User(render(&self.environment, REQUEST, &context)?)],
             reply_tokens: 200
-                + 3 * objects.iter().map(|(_, shape)| likely_reply_tokens(shape)).sum::<u64>(),
+                + 3 * objects.iter().map(|(_, schema)| likely_reply_tokens(schema)).sum::<u64>(),
             schema: Some(strict_object(
-                numbered().map(|(label, _, shape)| (label, shape.schema.clone())).collect(),
+                numbered().map(|(label, _, schema)| (label, schema.json_schema.clone())).collect(),
             )),
         })
     }
 }
 
+/// Returns the name that the object at `index` has in a request and its reply.
 pub fn label(index: usize) -> String {
     format!("o{}", index + 1)
 }
 
-pub fn likely_reply_tokens(shape: &Shape) -> u64 {
-    shape.fields.len() as u64 * TOKENS_PER_FIELD
+/// Estimates the size of one summary.
+pub fn likely_reply_tokens(schema: &SummarySchema) -> u64 {
+    schema.fields.len() as u64 * TOKENS_PER_FIELD
 }
 
-fn render(environment: &Environment<'_>, name: &str, context: &impl Serialize) -> Result<String> {
-    let text = environment
-        .get_template(name)
-        .and_then(|template| template.render(Value::from(Serde(context))));
-    text.map(|text| text.trim().to_owned()).map_err(|error| failed(name, &error))
+fn render(environment: &Environment<'_>, name: &str, context: &Json) -> Result<String> {
+    prompts::render(environment, name, context).map_err(|error| failed(name, &error))
 }
 
 fn failed(name: &str, error: &minijinja::Error) -> SummaryError {

@@ -1,8 +1,8 @@
-//! What a run, a dry run or `status` has to say about summaries.
+//! The report on summaries that a run, a dry run or `status` gives.
 
 use serde::Serialize;
 
-use super::author::Ledger;
+use super::author::RunStats;
 use super::recipe::Recipe;
 use super::run::Coverage;
 use crate::model::llm::Usage;
@@ -12,11 +12,11 @@ use crate::util::text::counted;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct SummaryReport {
-    /// The model that is set, else the one that last wrote.
+    /// The configured model, or else the model that last wrote a summary.
     pub model: String,
     /// How many records should have a summary.
     pub objects: u64,
-    /// How many of them have a current one by that model.
+    /// How many of those records have a current summary by that model.
     pub summarised: u64,
     /// How many records have changed since their summary was written.
     pub outdated: u64,
@@ -27,11 +27,12 @@ pub struct SummaryReport {
     pub stopped: Option<String>,
     /// How many objects got no usable reply in this run.
     pub failed: u64,
+    /// Whether the token cap ended this run.
     #[serde(skip)]
     pub(crate) is_capped: bool,
     #[serde(skip)]
     first_failure: Option<String>,
-    /// By this run.
+    /// What this run spent.
     #[serde(skip_serializing_if = "Option::is_none")]
     spent: Option<Usage>,
     spent_in_all: Usage,
@@ -42,6 +43,7 @@ pub struct SummaryReport {
 }
 
 impl SummaryReport {
+    /// Reports on the stored summaries, with no run.
     pub(crate) fn new(recipe: &Recipe, coverage: Coverage, spent_in_all: Usage) -> SummaryReport {
         let Coverage { objects, summarised, outdated, withheld_files } = coverage;
         let model = recipe.settings.model.clone();
@@ -56,9 +58,10 @@ impl SummaryReport {
         }
     }
 
+    /// Adds the outcome of a run.
     pub(crate) fn after(
         self,
-        Ledger { usage, stop, failed, first_failure, is_capped, .. }: Ledger,
+        RunStats { usage, stop, failed, first_failure, is_capped, .. }: RunStats,
     ) -> SummaryReport {
         SummaryReport {
             spent: Some(usage),
@@ -70,15 +73,17 @@ impl SummaryReport {
         }
     }
 
+    /// Adds the estimate of a dry run.
     pub(crate) fn estimating(self, estimate: Usage, token_cap: Option<u64>) -> SummaryReport {
         SummaryReport { estimate: Some(estimate), token_cap, ..self }
     }
 
+    /// Returns the tokens that this run spent.
     pub(crate) fn tokens_spent(&self) -> u64 {
         self.spent.map_or(0, |spent| spent.tokens())
     }
 
-    /// The one thing to warn of after a run.
+    /// Returns the most important warning about the run, if there is any.
     pub(crate) fn trouble(&self) -> Option<String> {
         let failures = |first: &String| {
             format!(
@@ -92,7 +97,7 @@ impl SummaryReport {
         self.stopped.as_ref().map(stop).or_else(|| self.first_failure.as_ref().map(failures))
     }
 
-    /// In a sentence or two.
+    /// Describes the report in a sentence or two.
     pub fn describe(&self) -> String {
         let SummaryReport { model, objects, summarised, outdated, .. } = self;
         let mut text = format!("{summarised} of {objects} objects summarised by {model}");

@@ -1,5 +1,5 @@
-//! One pass over a project. Only a few files are in memory at a time, and what is known of the rest
-//! is one [`FileState`] each.
+//! One pass of summarising over a project. Only a few files are in memory at a time, and each of
+//! the others is represented by its [`FileState`].
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,60 +8,65 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::attach::{Attacher, Mode};
 use super::author::Author;
 use super::input::Name;
 use super::node::State;
 use super::recipe::Recipe;
-use super::settle::{Mode, Settler};
 use super::store::{FileState, SummaryStore, Update};
 use super::tree::Tree;
 use super::{Result, batch};
 use crate::record::{FileEntry, Format, path};
 use crate::store::Snapshot;
 
-/// Files are finished in groups of about so many records: enough to fill the requests, and few
-/// enough that a run which is cut short leaves whole files, not functions alone.
-const RECORDS_AT_ONCE: u32 = 400;
+/// Files are finished in groups of about this many records. That is enough to fill the requests,
+/// and few enough that an interrupted run leaves whole files summarised, not only their functions.
+const RECORDS_PER_GROUP: u32 = 400;
 
+/// The state of one pass over a snapshot.
 pub struct Run<'a> {
     snapshot: &'a dyn Snapshot,
-    settler: Settler<'a>,
-    /// What is in each folder.
+    attacher: Attacher<'a>,
+    /// The files and folders directly inside each folder.
     contents: FxHashMap<&'a str, Vec<&'a FileEntry>>,
     files: Vec<&'a FileEntry>,
-    /// The deepest come first.
+    /// The folders by depth, deepest first.
     folders: BTreeMap<Reverse<usize>, Vec<&'a FileEntry>>,
     states: FxHashMap<String, FileState>,
 }
 
+/// How many records have summaries.
 #[derive(Clone, Copy, Default)]
 pub struct Coverage {
+    /// The records that should have a summary.
     pub objects: u64,
+    /// The records that have a current summary.
     pub summarised: u64,
+    /// The records that have changed since their summary was written.
     pub outdated: u64,
+    /// The files that are never sent, because they seem to hold credentials.
     pub withheld_files: u64,
 }
 
 impl<'a> Run<'a> {
-    /// Finds the summaries that there are for `entries`, the files of the snapshot. No model is
-    /// asked.
+    /// Finds the stored summaries for `entries`, the files of the snapshot. No model is asked.
     pub fn survey(
         snapshot: &'a dyn Snapshot,
         entries: &'a [FileEntry],
-        shelf: &'a SummaryStore,
+        store: &'a SummaryStore,
         recipe: &'a Recipe,
         mode: Mode,
     ) -> Result<Run<'a>> {
         let mut run = Run {
             snapshot,
-            settler: Settler { shelf, recipe, mode },
+            attacher: Attacher { store, recipe, mode },
             contents: FxHashMap::default(),
             files: Vec::new(),
             folders: BTreeMap::new(),
             states: FxHashMap::default(),
         };
         let mut known: FxHashMap<_, _> =
-            shelf.files()?.into_iter().map(|state| (state.path.clone(), state)).collect();
+            store.files()?.into_iter().map(|state| (state.path.clone(), state)).collect();
         for entry in entries.iter().filter(|entry| entry.format != Format::Sidecar) {
             let depth =
                 if entry.path == path::ROOT { 0 } else { path::ancestors(&entry.path).count() };
@@ -79,23 +84,24 @@ impl<'a> Run<'a> {
             run.states.extend(known.remove_entry(&entry.path));
         }
         for (path, gone) in known.into_iter().filter(|_| mode.attaches) {
-            let detach = shelf
+            let detach = store
                 .attachments_in(&path)?
                 .into_iter()
                 .map(|attachment| attachment.record)
                 .collect();
-            shelf.apply(
+            store.apply(
                 Update { path, attach: Vec::new(), detach, state: None },
                 gone.stamp.is_some(),
             )?;
         }
         let is_known = |file: &FileEntry| {
-            run.states.get(&file.path).is_some_and(|state| run.settler.holds(state, file))
+            run.states.get(&file.path).is_some_and(|state| run.attacher.holds(state, file))
         };
         run.refresh(run.files.iter().copied().filter(|file| !is_known(file)).collect())?;
         Ok(run)
     }
 
+    /// Adds up the counts of all files and folders.
     pub fn coverage(&self) -> Coverage {
         self.states.values().fold(Coverage::default(), |sum, state| Coverage {
             objects: sum.objects + state.objects as u64,
@@ -105,7 +111,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Looks once more at the files that lack summaries, which others may have written since.
+    /// Re-examines the files that lack summaries, which other workers may have written since.
     pub fn look_again(&mut self) -> Result<()> {
         self.refresh(self.unfinished())
     }
@@ -120,17 +126,17 @@ impl<'a> Run<'a> {
 
     /// Updates the states of `files`, and then those of all folders from the deepest up.
     fn refresh(&mut self, files: Vec<&'a FileEntry>) -> Result<()> {
-        self.look_at(&files)?;
-        self.folders.clone().into_values().try_for_each(|folders| self.look_at(&folders))
+        self.examine(&files)?;
+        self.folders.clone().into_values().try_for_each(|folders| self.examine(&folders))
     }
 
-    /// Leaves some files for a later run.
+    /// Leaves the files whose paths pass `waits` for a later run.
     pub fn pass_over(&mut self, waits: &dyn Fn(&str) -> bool) {
         self.files.retain(|file| !waits(&file.path));
     }
 
-    /// Has the missing summaries written, until the author stops. `on_progress` gets the done and
-    /// the total.
+    /// Has the missing summaries written, until the author stops. `on_progress` receives the number
+    /// of objects done and the total.
     pub fn fill(
         &mut self,
         author: &dyn Author,
@@ -158,7 +164,7 @@ impl<'a> Run<'a> {
             );
             on_done(0);
         }
-        // Even after a stop, since a folder's summary may be there already.
+        // Folders are visited even after a stop, since a folder's summary may be stored already.
         self.folders
             .clone()
             .into_values()
@@ -169,7 +175,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// The studio's own files come first, and among them those with the most referenced objects.
+    /// Groups the files that lack summaries. The studio's own files come first, and among them
+    /// those with the most referenced objects.
     fn unfinished_groups(&self) -> Result<Vec<Vec<&'a FileEntry>>> {
         let weigh = |file: &&'a FileEntry| Ok((self.read(file)?.weight(self.snapshot)?, *file));
         let mut files: Vec<_> = self.unfinished().par_iter().map(weigh).collect::<Result<_>>()?;
@@ -181,7 +188,7 @@ impl<'a> Run<'a> {
             records += file.record_count();
             match groups
                 .last_mut()
-                .filter(|group| records <= RECORDS_AT_ONCE && group[0].origin == file.origin)
+                .filter(|group| records <= RECORDS_PER_GROUP && group[0].origin == file.origin)
             {
                 Some(group) => group.push(file),
                 None => {
@@ -193,7 +200,8 @@ impl<'a> Run<'a> {
         Ok(groups)
     }
 
-    /// Each round asks for the objects whose parts the round before has summarised.
+    /// Summarises some files in rounds. Each round asks for the objects whose parts the round
+    /// before has summarised.
     fn finish(
         &mut self,
         files: &[&'a FileEntry],
@@ -203,21 +211,21 @@ impl<'a> Run<'a> {
         let mut trees = files.iter().map(|file| self.read(file)).collect::<Result<Vec<_>>>()?;
         loop {
             for tree in &mut trees {
-                self.settler.advance(tree)?;
-                let state = self.settler.settle(tree, self.states.get(&tree.file.path))?;
+                self.attacher.advance(tree)?;
+                let state = self.attacher.attach(tree, self.states.get(&tree.file.path))?;
                 self.states.insert(state.path.clone(), state);
             }
             let batches = batch::plan(
                 &trees,
-                |shape| self.settler.wants(shape),
-                self.settler.recipe,
+                |schema| self.attacher.wants(schema),
+                self.attacher.recipe,
                 self.snapshot,
             )?;
             if batches.is_empty() || author.has_stopped() {
                 return Ok(());
             }
             let answers = author.write(&batches, on_done)?;
-            // Others hold all that is left.
+            // Other workers hold the leases on everything that is left.
             if answers.is_empty() {
                 return Ok(());
             }
@@ -225,18 +233,19 @@ impl<'a> Run<'a> {
                 if let State::Missing(key) = &node.state
                     && let Some(answer) = answers.get(key)
                 {
-                    node.state =
-                        answer.clone().map_or(State::Failed, |gist| State::Done(key.clone(), gist));
+                    node.state = answer
+                        .clone()
+                        .map_or(State::Failed, |excerpt| State::Done(key.clone(), excerpt));
                 }
             }
         }
     }
 
-    fn look_at(&mut self, files: &[&'a FileEntry]) -> Result<()> {
+    fn examine(&mut self, files: &[&'a FileEntry]) -> Result<()> {
         let look = |file: &&'a FileEntry| {
             let mut tree = self.read(file)?;
-            self.settler.advance(&mut tree)?;
-            self.settler.settle(&tree, self.states.get(&file.path))
+            self.attacher.advance(&mut tree)?;
+            self.attacher.attach(&tree, self.states.get(&file.path))
         };
         let states = files.par_iter().map(look).collect::<Result<Vec<_>>>()?;
         self.states.extend(states.into_iter().map(|state| (state.path.clone(), state)));
@@ -244,20 +253,21 @@ impl<'a> Run<'a> {
     }
 
     fn read(&self, file: &'a FileEntry) -> Result<Tree<'a>> {
-        let mut tree = Tree::read(self.snapshot, file, self.settler.recipe)?;
+        let mut tree = Tree::read(self.snapshot, file, self.attacher.recipe)?;
         if file.is_folder() {
             let (mut contents, mut others, mut has_pending) = (Vec::new(), BTreeSet::new(), false);
             for inner in self.contents.get(file.path.as_str()).into_iter().flatten() {
                 let state = self.states.get(&inner.path);
                 has_pending |= state.is_some_and(|state| state.is_pending);
-                match state.and_then(|state| state.gist.clone()) {
-                    Some(gist) => contents.push((
-                        Name { text: path::file_name(&inner.path).into(), is_by_place: true },
-                        Some(gist),
+                match state.and_then(|state| state.excerpt.clone()) {
+                    Some(excerpt) => contents.push((
+                        Name { text: path::file_name(&inner.path).into(), is_by_location: true },
+                        Some(excerpt),
                     )),
-                    // By their sort alone, so that one more picture costs no request.
+                    // Unread files are listed by extension only, so that one more picture costs no
+                    // request.
                     None if inner.unread.is_some()
-                        && !self.settler.recipe.schemas.is_private(inner) =>
+                        && !self.attacher.recipe.schemas.is_private(inner) =>
                     {
                         others.insert(path::extension(&inner.path).to_lowercase());
                     }
@@ -266,9 +276,9 @@ impl<'a> Run<'a> {
             }
             let others = others.into_iter().filter(|ending| !ending.is_empty());
             contents.extend(others.map(|ending| {
-                (Name { text: format!(".{ending} files"), is_by_place: false }, None)
+                (Name { text: format!(".{ending} files"), is_by_location: false }, None)
             }));
-            tree.hold(contents, has_pending);
+            tree.set_contents(contents, has_pending);
         }
         Ok(tree)
     }

@@ -1,5 +1,5 @@
-//! The files of `schemas/summaries/`. Each selects some records and says something about their
-//! summaries, and a record gets what all files that select it say.
+//! Reads the files of `schemas/summaries/`. Each file selects some records and has settings for
+//! their summaries. A record gets the merged settings of all files that select it.
 
 use std::sync::Arc;
 
@@ -18,23 +18,28 @@ use crate::util::secrets;
 /// The field that becomes a record's `summary`.
 pub const SENTENCE: &str = "summary";
 
+/// All the schema files of a project.
 pub struct Schemas {
     files: Vec<(SchemaFile, GlobSet)>,
-    /// By the files that select a record. There are few distinct ones.
-    shapes: Mutex<FxHashMap<Vec<usize>, Arc<Shape>>>,
+    /// The merged schemas, by the indexes of the files that select a record. Few combinations
+    /// occur.
+    cache: Mutex<FxHashMap<Vec<usize>, Arc<SummarySchema>>>,
 }
 
-/// What is asked about one record.
+/// The merged schema of one record's summary.
 #[derive(Default)]
-pub struct Shape {
+pub struct SummarySchema {
+    /// The fields that the model writes, in order.
     pub fields: Vec<(String, Field)>,
+    /// The `record_type` of each file that selects the record.
     pub record_types: Vec<String>,
-    /// Its parent's summary stands for it.
+    /// The record gets no summary of its own, because its parent's summary covers it.
     pub is_covered: bool,
-    /// Its fields that the model is not shown.
+    /// The record's fields that the model is not shown.
     pub omit: Vec<String>,
-    pub schema: Json,
-    /// Of what bears on a summary's content.
+    /// The JSON Schema of the reply.
+    pub json_schema: Json,
+    /// A hash of everything here that affects a summary's content.
     pub hash: i64,
 }
 
@@ -52,7 +57,7 @@ struct SchemaFile {
 }
 
 impl Schemas {
-    /// Each file's name and text. A later one has the last word.
+    /// Parses schema files, each given as its name and text. A later file overrides earlier ones.
     pub fn new(sources: &[(String, String)]) -> Result<Schemas> {
         let wrong = |name: &str, cause: String| SummaryError::Recipe {
             file: format!("schemas/summaries/{name}"),
@@ -66,15 +71,16 @@ impl Schemas {
         if !files.iter().any(|(file, _)| file.select == Select::default() && gives_sentence(file)) {
             return Err(wrong("common.toml", format!("every record needs the field `{SENTENCE}`")));
         }
-        Ok(Schemas { files, shapes: Mutex::default() })
+        Ok(Schemas { files, cache: Mutex::default() })
     }
 
-    /// The studio's language, where a file names it.
+    /// Returns the language to write summaries in, if a file names one.
     pub fn language(&self) -> Option<&str> {
         self.files.iter().rev().find_map(|(file, _)| file.language.as_deref())
     }
 
-    /// Whether nothing of a file may go to a model, because it is skipped or is a store of keys.
+    /// Whether nothing of a file may go to a model, because the file is skipped or holds
+    /// credentials.
     pub fn is_private(&self, entry: &FileEntry) -> bool {
         let mut last_first = self.files.iter().rev();
         let skip = last_first
@@ -82,34 +88,36 @@ impl Schemas {
         !entry.is_folder() && (skip == Some(true) || secrets::is_key_store(&entry.path))
     }
 
-    pub fn shape_of(&self, record: &Record, entry: &FileEntry) -> Arc<Shape> {
+    /// Returns the merged schema for a record of the file `entry`.
+    pub fn schema_of(&self, record: &Record, entry: &FileEntry) -> Arc<SummarySchema> {
         let selects =
             |(file, paths): &(SchemaFile, GlobSet)| file.select.takes(record, entry, paths);
         let chosen = (0..self.files.len()).filter(|index| selects(&self.files[*index])).collect();
-        let mut shapes = self.shapes.lock();
-        Arc::clone(shapes.entry(chosen).or_insert_with_key(|chosen| Arc::new(self.merge(chosen))))
+        let mut cache = self.cache.lock();
+        Arc::clone(cache.entry(chosen).or_insert_with_key(|chosen| Arc::new(self.merge(chosen))))
     }
 
-    fn merge(&self, chosen: &[usize]) -> Shape {
-        let mut shape = Shape::default();
+    fn merge(&self, chosen: &[usize]) -> SummarySchema {
+        let mut merged = SummarySchema::default();
         for (file, _) in chosen.iter().map(|index| &self.files[*index]) {
             for (name, field) in &file.fields {
-                match shape.fields.iter_mut().find(|(known, _)| known == name) {
+                match merged.fields.iter_mut().find(|(known, _)| known == name) {
                     Some((_, known)) => known.clone_from(field),
-                    None => shape.fields.push((name.clone(), field.clone())),
+                    None => merged.fields.push((name.clone(), field.clone())),
                 }
             }
-            shape.record_types.extend(file.record_type.clone());
-            shape.omit.extend_from_slice(&file.omit);
-            shape.is_covered = file.covered.unwrap_or(shape.is_covered);
+            merged.record_types.extend(file.record_type.clone());
+            merged.omit.extend_from_slice(&file.omit);
+            merged.is_covered = file.covered.unwrap_or(merged.is_covered);
         }
-        shape.schema = field::object_schema(&shape.fields);
+        merged.json_schema = field::object_schema(&merged.fields);
         let words: Vec<_> =
-            shape.fields.iter().map(|(_, field)| (field.form(), &field.description)).collect();
-        shape.hash = short_digest(&[serde_json::json!([shape.schema, words, shape.record_types])
-            .to_string()
-            .as_bytes()]);
-        shape
+            merged.fields.iter().map(|(_, field)| (field.form(), &field.description)).collect();
+        merged.hash =
+            short_digest(&[serde_json::json!([merged.json_schema, words, merged.record_types])
+                .to_string()
+                .as_bytes()]);
+        merged
     }
 }
 

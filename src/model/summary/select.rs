@@ -1,16 +1,17 @@
-//! Which records a schema file is about.
+//! The `[select]` table of a schema file, which says which records the file applies to.
 
 use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 
 use crate::record::{FileEntry, Format, Kind, Origin, Record, Value, path};
 
-/// A record must meet every condition that is given, and any one item of a list.
+/// Conditions on a record. The record must meet every condition that is given, and any one item of
+/// a list.
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Select {
     kinds: Vec<Kind>,
-    /// A pattern that begins with `!` takes files out again.
+    /// Glob patterns. A pattern that begins with `!` excludes files again.
     paths: Vec<String>,
     formats: Vec<Format>,
     origins: Vec<Origin>,
@@ -21,7 +22,7 @@ pub struct Select {
 }
 
 impl Select {
-    /// Whether it takes all the records of a file, or none.
+    /// Whether all conditions are about whole files.
     pub fn is_of_files(&self) -> bool {
         *self
             == Select {
@@ -32,6 +33,7 @@ impl Select {
             }
     }
 
+    /// Compiles the path patterns.
     pub fn globs(&self) -> Result<GlobSet, globset::Error> {
         let mut paths = GlobSet::builder();
         for pattern in &self.paths {
@@ -48,7 +50,8 @@ impl Select {
         paths.build()
     }
 
-    /// `paths` are its own [`Select::globs`].
+    /// Whether a record meets all conditions. `paths` must come from this value's
+    /// [`Select::globs`].
     pub fn takes(&self, record: &Record, file: &FileEntry, paths: &GlobSet) -> bool {
         let is_wanted_base = |base: &str| {
             let whole = base.split('<').next().unwrap_or(base);
@@ -56,9 +59,9 @@ impl Select {
                 wanted == whole || Some(wanted.as_str()) == whole.rsplit(['.', ':']).next()
             })
         };
-        (self.kinds.is_empty() || self.kinds.contains(&record.kind))
+        allows(&self.kinds, &record.kind)
             && self.takes_file(file, paths)
-            && (self.forms.is_empty() || self.forms.iter().any(|form| form == record.form()))
+            && allows(&self.forms, record.form())
             && (self.bases.is_empty()
                 || record
                     .fields
@@ -76,12 +79,12 @@ impl Select {
 
     /// Whether a file meets the conditions that are about whole files.
     pub fn takes_file(&self, file: &FileEntry, paths: &GlobSet) -> bool {
-        (self.formats.is_empty() || self.formats.contains(&file.format))
-            && (self.origins.is_empty() || self.origins.contains(&file.origin))
+        allows(&self.formats, &file.format)
+            && allows(&self.origins, &file.origin)
             && (self.paths.is_empty() || self.takes_path(&file.path, paths))
     }
 
-    /// As in `.gitignore`, a folder stands for all that is in it, and the last pattern that fits
+    /// As in `.gitignore`, a folder stands for everything in it, and the last matching pattern
     /// decides.
     fn takes_path(&self, file: &str, paths: &GlobSet) -> bool {
         let places = path::ancestors(file).filter(|folder| !folder.is_empty()).chain([file]);
@@ -99,4 +102,9 @@ fn has_words(value: &Value) -> bool {
         Value::Map(fields) => fields.iter().any(|(_, value)| has_words(value)),
         _ => false,
     }
+}
+
+/// Whether a list holds `value`, or is empty and so sets no condition.
+fn allows<T: ?Sized>(list: &[impl PartialEq<T>], value: &T) -> bool {
+    list.is_empty() || list.iter().any(|item| item == value)
 }

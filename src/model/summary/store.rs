@@ -1,4 +1,4 @@
-//! The documents that summaries are kept in. Their form is part of [`kept::FORMAT`].
+//! The stored documents for summaries. Their layout is part of [`kept::FORMAT`].
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -18,57 +18,71 @@ use crate::store::kept::{
 
 const MAX_FAILURES: usize = 10_000;
 
+/// Reads and writes summaries, their attachments to records, and the state of runs.
 pub struct SummaryStore(Arc<dyn Kept>);
 
-/// What was paid for. It never changes, is never removed, and is good for any project.
+/// A summary that a model wrote. It never changes, is never removed, and is valid in any project.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     #[serde(rename = "_id")]
     pub key: SummaryKey,
     pub model: String,
+    /// When the model wrote it.
     pub written: DateTime,
+    /// The one-sentence summary.
     pub text: String,
+    /// The schema's other fields.
     pub fields: Fields,
 }
 
-/// Gives a record its summary, so that a reader needs to know no model and no prompt.
+/// Links a record to its summary, so that a reader needs to know no model and no prompt.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Attachment {
+    /// The record's id.
     #[serde(rename = "_id")]
     pub record: String,
+    /// The path of the record's file.
     pub path: String,
     pub summary: SummaryKey,
     /// The hash of the record's content that the summary was written for.
-    pub basis: i64,
-    /// As of the version in its [`FileState`].
+    #[serde(rename = "basis")]
+    pub content_hash: i64,
+    /// Whether the record had changed as of the version in its file's [`FileState`].
     pub is_outdated: bool,
 }
 
-/// How far one file or folder has come.
+/// The progress of summaries for one file or folder.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileState {
     #[serde(rename = "_id")]
     pub path: String,
+    /// The version of the file that was examined.
     pub version: FileVersion,
+    /// A hash of the recipe and mode that the file was examined with.
     pub recipe: i64,
-    /// A hash of its attachments, if it has any.
+    /// A hash of the file's attachments, if it has any.
     pub stamp: Option<i64>,
-    /// How many of its records should have a summary, how many have a current one, and how many an
-    /// outdated one.
+    /// How many of the file's records should have a summary.
     pub objects: i64,
+    /// How many records have a current summary.
     pub summarised: i64,
+    /// How many records have an outdated summary.
     pub outdated: i64,
-    /// It is named like a store of keys.
+    /// The file's name suggests that it holds credentials.
     pub is_withheld: bool,
-    /// Its own summary is still to come, so its folder has to wait.
+    /// The file's own summary is still to come, so its folder has to wait.
     pub is_pending: bool,
-    pub gist: Option<Gist>,
+    /// The file's own summary, for its folder's prompt.
+    #[serde(rename = "gist")]
+    pub excerpt: Option<Excerpt>,
 }
 
-/// What a parent's prompt needs of a summary.
+/// The part of a summary that its parent's prompt needs.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Gist {
+pub struct Excerpt {
+    /// The one-sentence summary.
     pub text: String,
+    /// The model's rating, which decides the parts to show when not all of them fit.
     pub importance: i64,
 }
 
@@ -92,31 +106,37 @@ struct Named<'a, T> {
 /// New attachments and state for one path.
 pub struct Update {
     pub path: String,
+    /// The attachments to add or replace.
     pub attach: Vec<Attachment>,
+    /// The ids of the records that lose their attachment.
     pub detach: Vec<String>,
-    /// `None` for a path that is gone.
+    /// The new state, or `None` for a path that is gone.
     pub state: Option<FileState>,
 }
 
 impl SummaryStore {
+    /// Uses the summary collections of some kept data.
     pub fn new(kept: Arc<dyn Kept>) -> SummaryStore {
         SummaryStore(kept)
     }
 
-    /// Those that last wrote here, or else anywhere in the studio.
+    /// Returns the settings of the last run that wrote in this workspace, or else anywhere in the
+    /// studio.
     pub fn settings(&self) -> Result<Option<Settings>> {
         self.own_settings()?.map_or_else(|| self.one(STUDIO, "settings"), |own| Ok(Some(own)))
     }
 
+    /// Returns the settings of the last run that wrote in this workspace.
     pub fn own_settings(&self) -> Result<Option<Settings>> {
         self.one(STATE, "settings")
     }
 
-    /// What the project says of its summaries, for those who have no checkout of it.
+    /// Returns the project's stored schemas and prompts, for workers that have no checkout of it.
     pub fn ingredients(&self) -> Result<Option<Ingredients>> {
         self.one(STATE, "ingredients")
     }
 
+    /// Stores the project's schemas and prompts for workers that have no checkout.
     pub fn share_ingredients(&self, content: &Ingredients) -> Result<()> {
         if self.ingredients()?.as_ref() == Some(content) {
             return Ok(());
@@ -124,16 +144,18 @@ impl SummaryStore {
         self.0.write(&[put(STATE, "ingredients", content)?])
     }
 
-    /// Each job is a summary's key and a record that needs it.
+    /// Leases jobs, each a summary's key and the id of a record that needs it. Returns which leases
+    /// were won.
     pub(super) fn lease(&self, jobs: &[(&str, &str)]) -> Result<Vec<bool>> {
         self.0.lease(jobs)
     }
 
+    /// Gives up the leases on these keys.
     pub(super) fn release(&self, keys: &[&str]) -> Result<()> {
         self.0.release(keys)
     }
 
-    /// The summaries that earlier runs asked for in vain, the latest first.
+    /// Returns the keys that earlier runs got no usable reply for, the latest first.
     pub(super) fn failures(&self) -> Result<Vec<SummaryKey>> {
         Ok(self
             .one::<Failures>(STATE, "failures")?
@@ -141,28 +163,31 @@ impl SummaryStore {
             .unwrap_or_default())
     }
 
+    /// Records keys that got no usable reply, dropping the oldest beyond a limit.
     pub(super) fn add_failures(&self, mut keys: Vec<SummaryKey>) -> Result<()> {
         keys.extend(self.failures()?);
         keys.truncate(MAX_FAILURES);
         self.0.write(&[put(STATE, "failures", Failures { keys })?])
     }
 
-    /// What all runs have spent, on any model.
+    /// Returns what all runs have spent, on any model.
     pub fn usage(&self) -> Result<Usage> {
         let mut sum = Usage::default();
-        self.all(USAGE, "")?.into_iter().for_each(|usage| sum += usage);
+        kept::list_as(&*self.0, USAGE, "")?.into_iter().for_each(|usage| sum += usage);
         Ok(sum)
     }
 
-    /// Changes whenever an attachment does, and is 0 until there is one.
+    /// Returns a number that changes whenever an attachment does, and is 0 until there is one.
     pub fn revision(&self) -> Result<i64> {
         Ok(self.one::<Revision>(STATE, "revision")?.map_or(0, |revision| revision.number))
     }
 
+    /// Looks up a summary for each key.
     pub(super) fn summaries(&self, keys: &[&str]) -> Result<Vec<Option<Summary>>> {
         kept::get_as(&*self.0, SUMMARIES, keys)
     }
 
+    /// Stores new summaries, with the settings that they were written under and their cost.
     pub(super) fn keep(
         &self,
         summaries: &[Summary],
@@ -178,14 +203,12 @@ impl SummaryStore {
                 changes.push(put(collection, "settings", settings)?);
             }
         }
-        let Usage { requests, input_tokens, output_tokens } = usage;
-        let amounts = [
-            ("requests", requests),
-            ("input_tokens", input_tokens),
-            ("output_tokens", output_tokens),
+        let amounts = vec![
+            ("requests", usage.requests as i64),
+            ("input_tokens", usage.input_tokens as i64),
+            ("output_tokens", usage.output_tokens as i64),
         ];
-        let amounts = amounts.map(|(name, amount)| (name, amount as i64)).into();
-        changes.extend((requests > 0).then(|| Change::Add {
+        changes.extend((usage.requests > 0).then(|| Change::Add {
             collection: USAGE,
             id: settings.model.clone(),
             amounts,
@@ -193,26 +216,32 @@ impl SummaryStore {
         self.0.write(&changes)
     }
 
+    /// Looks up the attachment of each record id.
     pub(super) fn attachments(&self, records: &[&str]) -> Result<Vec<Option<Attachment>>> {
         kept::get_as(&*self.0, ATTACHMENTS, records)
     }
 
+    /// Returns the attachments of all records in a file.
     pub(super) fn attachments_in(&self, path: &str) -> Result<Vec<Attachment>> {
-        let mut found: Vec<Attachment> = self.all(ATTACHMENTS, &format!("{path}#"))?;
+        let mut found: Vec<Attachment> = kept::list_as(&*self.0, ATTACHMENTS, &format!("{path}#"))?;
         // The prefix of a folder `C` is also that of the files in `C#`.
         found.retain(|attachment| attachment.path == path);
         found.extend(self.one(ATTACHMENTS, path)?);
         Ok(found)
     }
 
+    /// Returns the state of one file or folder.
     pub(super) fn file(&self, path: &str) -> Result<Option<FileState>> {
         self.one(FILES, path)
     }
 
+    /// Returns the states of all files and folders.
     pub(super) fn files(&self) -> Result<Vec<FileState>> {
-        self.all(FILES, "")
+        kept::list_as(&*self.0, FILES, "")
     }
 
+    /// Writes an update. `is_stamp_new` says that readers will see a change, which gives a new
+    /// revision.
     pub(super) fn apply(
         &self,
         Update { path, attach, detach, state }: Update,
@@ -223,14 +252,15 @@ impl SummaryStore {
             .map(|attachment| Change::put(ATTACHMENTS, attachment))
             .collect::<Result<Vec<_>>>()?;
         changes.extend(detach.into_iter().map(|id| Change::Remove { collection: ATTACHMENTS, id }));
-        // After the attachments, since it vouches for them.
+        // The state is written last, because it claims that the attachments are in place.
         changes.push(
             state.map_or(Ok(Change::Remove { collection: FILES, id: path }), |state| {
                 Change::put(FILES, &state)
             })?,
         );
         if is_stamp_new {
-            // A count would repeat itself in kept data that was restored or begun again.
+            // The number is random, because a counter would repeat in kept data that was restored
+            // or begun again.
             let content = Revision { number: RandomState::new().hash_one(kept::FORMAT) as i64 };
             changes.push(put(STATE, "revision", content)?);
         }
@@ -240,20 +270,17 @@ impl SummaryStore {
     fn one<T: DeserializeOwned>(&self, collection: &str, id: &str) -> Result<Option<T>> {
         Ok(kept::get_as(&*self.0, collection, &[id])?.pop().flatten())
     }
-
-    fn all<T: DeserializeOwned>(&self, collection: &str, id_prefix: &str) -> Result<Vec<T>> {
-        kept::list_as(&*self.0, collection, id_prefix)
-    }
 }
 
 impl Summary {
-    pub fn gist(&self) -> Gist {
+    /// Returns the part that a parent's prompt needs.
+    pub fn excerpt(&self) -> Excerpt {
         let importance = if let Some(Value::Int(importance)) = self.fields.get("importance") {
             *importance
         } else {
             0
         };
-        Gist { text: self.text.clone(), importance }
+        Excerpt { text: self.text.clone(), importance }
     }
 }
 

@@ -6,29 +6,29 @@ use expect_test::expect;
 use serde_json::{Value as Json, json};
 
 use super::author::{Answers, Author};
-use super::batch::Need;
+use super::batch::Job;
 use super::field::to_fields;
-use super::store::Gist;
+use super::store::Excerpt;
 use super::*;
 use crate::config::resources;
 use crate::record::{Extraction, FileEntry, FileVersion, Origin, Record};
 use crate::store::kept::SqliteKept;
 use crate::store::{SqliteStore, Store};
 
-/// Writes down what it is shown, a request at a time.
-struct Witness<'a>(&'a Recipe, Mutex<String>);
+/// An author that records its inputs, a request at a time.
+struct Recorder<'a>(&'a Recipe, Mutex<String>);
 
-impl Author for Witness<'_> {
-    fn write(&self, batches: &[Vec<Need<'_>>], _: &(dyn Fn(usize) + Sync)) -> Result<Answers> {
-        let shown = |batch: &Vec<Need<'_>>| {
-            batch.iter().map(|need| need.input(self.0).quote() + "\n").collect::<String>()
+impl Author for Recorder<'_> {
+    fn write(&self, batches: &[Vec<Job<'_>>], _: &(dyn Fn(usize) + Sync)) -> Result<Answers> {
+        let shown = |batch: &Vec<Job<'_>>| {
+            batch.iter().map(|job| job.input(self.0).quote() + "\n").collect::<String>()
         };
         self.1.lock().unwrap().extend(batches.iter().map(|batch| shown(batch) + "--\n"));
-        let gist = |need: &Need<'_>| Gist {
-            text: format!("A {}.", need.input(self.0).name.text),
+        let excerpt = |job: &Job<'_>| Excerpt {
+            text: format!("A {}.", job.input(self.0).name.text),
             importance: 1,
         };
-        Ok(batches.iter().flatten().map(|need| (need.key.to_owned(), Some(gist(need)))).collect())
+        Ok(batches.iter().flatten().map(|job| (job.key.to_owned(), Some(excerpt(job)))).collect())
     }
 
     fn has_stopped(&self) -> bool {
@@ -74,20 +74,20 @@ fn requests(files: &[Extraction]) -> String {
         ),
     );
     let (recipe, snapshot) = (recipe.unwrap(), store.snapshot().unwrap());
-    let (entries, shelf) = (
+    let (entries, store) = (
         snapshot.files().unwrap(),
         SummaryStore::new(std::sync::Arc::new(SqliteKept::in_memory().unwrap())),
     );
     let mode = Mode { wants_covered: false, attaches: true };
-    let witness = Witness(&recipe, Mutex::default());
-    let mut run = Run::survey(snapshot.as_ref(), &entries, &shelf, &recipe, mode).unwrap();
+    let recorder = Recorder(&recipe, Mutex::default());
+    let mut run = Run::survey(snapshot.as_ref(), &entries, &store, &recipe, mode).unwrap();
     let (objects, progress) = (run.coverage().objects, Mutex::new(Vec::new()));
-    run.fill(&witness, &|done, total| progress.lock().unwrap().push((done, total))).unwrap();
+    run.fill(&recorder, &|done, total| progress.lock().unwrap().push((done, total))).unwrap();
     let progress = progress.into_inner().unwrap();
     assert!(
         progress.is_sorted() && progress.last().copied().unwrap_or_default() == (objects, objects)
     );
-    witness.1.into_inner().unwrap()
+    recorder.1.into_inner().unwrap()
 }
 
 #[test]

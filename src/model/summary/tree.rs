@@ -1,13 +1,13 @@
-//! The records of one file, or one folder, on their way to being summarised.
+//! The records of one file or folder while they are being summarised.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::input::{Input, Name, Part, Rank};
 use super::node::{Node, NodeMaker, State};
-use super::outline::{Outline, Place};
+use super::outline::{Outline, OutlineEntry};
 use super::recipe::Recipe;
-use super::store::Gist;
+use super::store::Excerpt;
 use super::{Result, short_digest};
 use crate::record::{FileEntry, Key, Kind};
 use crate::store::Snapshot;
@@ -16,17 +16,22 @@ use crate::util::text::one_line;
 
 const MAX_PART_CHARS: usize = 400;
 
+/// The nodes of one file or folder, with the file's own node first.
 pub struct Tree<'a> {
     pub file: &'a FileEntry,
     pub outline: Outline,
+    /// One node for each record, in order.
     pub nodes: Vec<Node>,
+    /// The file's name suggests that it holds credentials.
     pub is_withheld: bool,
-    /// Of a folder: what is in it, and whether some of that has yet to be summarised.
-    contents: Vec<(Name, Option<Gist>)>,
+    /// For a folder, the names and summaries of the things in it.
+    contents: Vec<(Name, Option<Excerpt>)>,
+    /// For a folder, whether something in it has yet to be summarised.
     has_pending_contents: bool,
 }
 
 impl<'a> Tree<'a> {
+    /// Reads a file's records. All records of a private file are skipped.
     pub fn read(snapshot: &dyn Snapshot, file: &'a FileEntry, recipe: &Recipe) -> Result<Tree<'a>> {
         let (mut nodes, mut maker) = (Vec::new(), NodeMaker::new(file, &recipe.schemas));
         let outline = Outline::read(snapshot, file, |record, has_text| {
@@ -49,43 +54,44 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// Gives a folder what is in it. One that holds nothing summarised has only names to go by, and
-    /// is skipped.
-    pub fn hold(&mut self, contents: Vec<(Name, Option<Gist>)>, has_pending: bool) {
-        if !has_pending && contents.iter().all(|(_, gist)| gist.is_none()) {
+    /// Sets a folder's contents. A folder with nothing summarised in it offers only names, so it is
+    /// skipped.
+    pub fn set_contents(&mut self, contents: Vec<(Name, Option<Excerpt>)>, has_pending: bool) {
+        if !has_pending && contents.iter().all(|(_, excerpt)| excerpt.is_none()) {
             self.nodes[0].state = State::Skipped;
         }
         let texts = contents
             .iter()
-            .filter_map(|(_, gist)| gist.as_ref())
-            .map(|gist| short_digest(&[gist.text.as_bytes()]));
-        self.outline.places[0].basis = texts.fold(has_pending.into(), i64::wrapping_add);
+            .filter_map(|(_, excerpt)| excerpt.as_ref())
+            .map(|excerpt| short_digest(&[excerpt.text.as_bytes()]));
+        self.outline.places[0].content_hash = texts.fold(has_pending.into(), i64::wrapping_add);
         (self.contents, self.has_pending_contents) = (contents, has_pending);
     }
 
-    /// Whether everything that goes into its input is there.
+    /// Whether everything that goes into a node's input is available.
     pub fn is_ready(&self, index: usize) -> bool {
         !self.has_pending_contents
             && !self.members(index).into_iter().any(|member| self.nodes[member].is_pending())
     }
 
-    /// What is in it, looking through covered records such as namespaces.
+    /// Returns the nodes inside a node, looking through covered records such as namespaces.
     fn members(&self, index: usize) -> Vec<usize> {
         let (mut members, mut open) = (Vec::new(), self.nodes[index].children.clone());
         while let Some(member) = open.pop().filter(|_| members.len() < self.nodes.len()) {
             members.push(member);
             open.extend(
-                self.nodes[member].children.iter().filter(|_| self.nodes[member].shape.is_covered),
+                self.nodes[member].children.iter().filter(|_| self.nodes[member].schema.is_covered),
             );
         }
         members.sort_unstable();
         members
     }
 
-    /// A covered record is shown whole even where it has a summary, so that `--summarize-all`
-    /// changes no other input.
+    /// Builds a node's input. A covered record is shown whole even if it has a summary, so that
+    /// `--summarize-all` changes no other input.
     pub fn input(&self, index: usize, recipe: &Recipe) -> Input {
-        let (node, Place { span, parent, .. }) = (&self.nodes[index], &self.outline.places[index]);
+        let (node, OutlineEntry { span, parent, .. }) =
+            (&self.nodes[index], &self.outline.places[index]);
         let (mut parts, mut elided) = (Vec::new(), Vec::new());
         for member in self.members(index) {
             let (inner, inner_span) =
@@ -93,11 +99,11 @@ impl<'a> Tree<'a> {
             let is_inside = |inner: &Range<usize>| {
                 span.as_ref().is_some_and(|own| own.start <= inner.start && inner.end <= own.end)
             };
-            let gist = inner.gist().filter(|_| !inner.shape.is_covered);
-            let (about, rank) = match (gist, inner_span) {
-                (Some(gist), inner_span) => {
+            let excerpt = inner.excerpt().filter(|_| !inner.schema.is_covered);
+            let (about, rank) = match (excerpt, inner_span) {
+                (Some(excerpt), inner_span) => {
                     elided.extend(inner_span.filter(is_inside));
-                    (gist.text.clone(), Rank::Summarised(Reverse(gist.importance)))
+                    excerpt.as_part()
                 }
                 (None, Some(inner_span)) if is_inside(&inner_span) => continue,
                 (None, inner_span) => {
@@ -112,15 +118,11 @@ impl<'a> Tree<'a> {
             };
             parts.push(Part { name: inner.name.clone(), about, rank });
         }
-        parts.extend(self.contents.iter().map(|(name, gist)| {
-            Part {
-                name: name.clone(),
-                about: gist.as_ref().map(|gist| gist.text.clone()).unwrap_or_default(),
-                rank: gist
-                    .as_ref()
-                    .map_or(Rank::Covered, |gist| Rank::Summarised(Reverse(gist.importance))),
-            }
-        }));
+        for (name, excerpt) in &self.contents {
+            let (about, rank) =
+                excerpt.as_ref().map_or((String::new(), Rank::Covered), Excerpt::as_part);
+            parts.push(Part { name: name.clone(), about, rank });
+        }
         let table =
             parent.map(|parent| &self.nodes[parent]).filter(|parent| parent.kind == Kind::Table);
         let input = Input {
@@ -138,20 +140,20 @@ impl<'a> Tree<'a> {
         input.fit(recipe.settings.input_tokens as usize)
     }
 
-    /// About how many files name the file, or the best known thing in it. Members are left out,
-    /// since a name such as `Add` mostly means some other type's.
+    /// Estimates how many files refer to this file, or to the most referenced top-level record in
+    /// it. Members are left out, since a name such as `Add` mostly means another type's member.
     pub fn weight(&self, snapshot: &dyn Snapshot) -> Result<f32> {
         let outermost = self
             .members(0)
             .into_iter()
-            .filter(|index| !self.nodes[*index].shape.is_covered)
+            .filter(|index| !self.nodes[*index].schema.is_covered)
             .take(200);
         outermost
             .chain([0])
-            .try_fold(0.0, |most, index| Ok(self.references(index, snapshot)?.max(most)))
+            .try_fold(0.0, |max, index| Ok(self.references(index, snapshot)?.max(max)))
     }
 
-    /// About how many files name a record.
+    /// Estimates how many files refer to a record.
     pub fn references(&self, index: usize, snapshot: &dyn Snapshot) -> Result<f32> {
         let (name, path) = (&self.nodes[index].name.text, &self.file.path);
         let (mentioned, answered) = match self.nodes[index].kind {
@@ -180,4 +182,11 @@ fn text_without(source: &str, span: Range<usize>, mut elided: Vec<Range<usize>>)
     let indent = &source[line_start..span.start];
     let indent = if indent.trim().is_empty() { indent } else { "" };
     pieces.join("\n…\n").replace('\r', "").replace(&format!("\n{indent}"), "\n")
+}
+
+impl Excerpt {
+    /// Returns the text and rank that this summary has in its parent's input.
+    fn as_part(&self) -> (String, Rank) {
+        (self.text.clone(), Rank::Summarised(Reverse(self.importance)))
+    }
 }

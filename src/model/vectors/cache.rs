@@ -1,4 +1,4 @@
-//! What one model has given so far, shared by all of a user's projects and processes.
+//! Caches one model's vectors on disk, for all of a user's projects and processes.
 
 use std::path::Path;
 
@@ -10,20 +10,26 @@ use crate::store::SideFile;
 const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS vectors \
     (key TEXT NOT NULL UNIQUE, weight REAL NOT NULL, vector BLOB NOT NULL)";
 
+/// The vectors of one model, by word or by hash of a text.
 pub struct Cache(SideFile);
 
+/// One entry of the cache.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cached {
+    /// A word's rarity, or the length of a mean vector.
     pub weight: f32,
+    /// The quantised vector, which is empty if the model gave none.
     pub vector: Vec<i8>,
 }
 
 impl Cache {
+    /// Opens the cache of one model in `dir`.
     pub fn open(dir: &Path, model_id: &str) -> Result<Cache> {
         std::fs::create_dir_all(dir).map_err(|cause| VectorError::cache(dir, cause))?;
         Ok(Cache(SideFile::new(&dir.join(format!("{model_id}.sqlite")), SCHEMA)))
     }
 
+    /// Looks up each key.
     pub fn get(&self, keys: &[impl AsRef<str>]) -> Result<Vec<Option<Cached>>> {
         let found = self.0.read(|transaction| {
             let mut select =
@@ -37,6 +43,7 @@ impl Cache {
         found.map_err(|cause| VectorError::cache(&self.0.path, cause))
     }
 
+    /// Stores a value under each key, unless the key has one already.
     pub fn put(&self, keys: &[impl AsRef<str>], values: &[Cached]) -> Result<()> {
         let written = self.0.write(|transaction| {
             for (key, value) in keys.iter().zip(values) {

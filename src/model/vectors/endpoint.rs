@@ -1,4 +1,5 @@
-//! Asks an OpenAI-compatible `/embeddings` endpoint, never twice for one text.
+//! Gets vectors from an OpenAI-compatible `/embeddings` endpoint, and caches them so that no text
+//! is sent twice.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -14,27 +15,29 @@ use serde_json::json;
 use super::cache::{Cache, Cached};
 use super::{Result, VectorError, printable, vector};
 use crate::config::{EmbeddingsConfig, LlmSecret};
-use crate::model::llm::{Miss, Refusal, Route, Server};
+use crate::model::llm::{Refusal, RequestError, Route, Server};
 use crate::util::http::{self, Backoff};
 
-/// Together these stay under OpenAI's limits of 8,192 tokens a text and 300,000 a request, even at
-/// a token a byte.
+/// These two limits together stay under OpenAI's 8,192 tokens for a text and 300,000 for a request,
+/// even at one token for each byte.
 const MAX_TEXTS: usize = 128;
 const MAX_TEXT_BYTES: usize = 2000;
 /// A text this short is not refused for its length.
 const SHORT_TEXT_BYTES: usize = 128;
-const REQUESTS_AT_ONCE: usize = 4;
+const MAX_CONCURRENT_REQUESTS: usize = 4;
 const TIMEOUT: Duration = Duration::from_secs(120);
-/// Any working server embeds this, so it tells a bad text from a broken server.
+/// Any working server embeds this text, so sending it tells a bad text from a broken server.
 const PROBE: &str = "hello";
 
+/// A client for one embeddings server and model.
 pub struct Endpoint {
     id: String,
     server: Server,
     model: String,
     client: Client,
     cache: Cache,
-    /// Servers take from 10 texts to 2,048, and say so only by refusing.
+    /// The most texts to send in one request. Servers accept from 10 to 2,048, and reveal their
+    /// limit only by refusing.
     batch_size: AtomicUsize,
     /// What the server said of each text that `embed` has skipped.
     skipped: Mutex<Vec<String>>,
@@ -49,7 +52,7 @@ struct Job<'a> {
     skipped: Mutex<Vec<String>>,
 }
 
-/// Why a request gave no vectors, though waiting was tried where that can help.
+/// Why a request gave no vectors, even after any retries that could help.
 struct Failure {
     blame: Blame,
     cause: String,
@@ -59,7 +62,7 @@ struct Failure {
 enum Blame {
     /// One of the texts may be at fault.
     Text,
-    /// The same, or there are too many of them.
+    /// One of the texts may be at fault, or there are too many of them.
     TextOrSize,
     Timeout,
     Server,
@@ -74,6 +77,7 @@ struct Item {
 }
 
 impl Endpoint {
+    /// Sets up the client for the URL `base`, with its cache in `vectors_dir`.
     pub(super) fn open(
         base: &str,
         config: &EmbeddingsConfig,
@@ -106,26 +110,27 @@ impl Endpoint {
         })
     }
 
+    /// Returns an id for the server, model and request fields, which together decide the vectors.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    /// A vector for each text. It is empty for a text that is blank or seems to hold a secret,
-    /// which is not sent, and for one that the server refuses while it takes others.
+    /// Returns a vector for each text. The vector is empty for a blank text, which is not sent, and
+    /// for a text that the server refuses while it accepts others.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
         let (vectors, skipped) = self.embed_with(texts, TIMEOUT, http::DEFAULT_RETRIES)?;
         self.skipped.lock().extend(skipped);
         Ok(vectors)
     }
 
-    /// The same for a command that can do without vectors, and so does not wait long for a busy
-    /// server.
-    pub fn embed_soon(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
+    /// Works like [`Endpoint::embed`] with fewer retries, for a command that can do without
+    /// vectors.
+    pub fn embed_with_few_retries(&self, texts: &[&str]) -> Result<Vec<Vec<i8>>> {
         Ok(self.embed_with(texts, TIMEOUT, 2)?.0)
     }
 
-    /// The same for someone who is waiting for an answer.
-    pub fn embed_at_once(&self, text: &str) -> Result<Vec<i8>> {
+    /// Embeds one text with a short timeout and no retry, for a user who is waiting for an answer.
+    pub fn embed_without_retry(&self, text: &str) -> Result<Vec<i8>> {
         let (mut vectors, mut skipped) = self.embed_with(&[text], Duration::from_secs(10), 0)?;
         skipped
             .pop()
@@ -152,7 +157,7 @@ impl Endpoint {
             .map(|(text, _)| *text)
             .filter(|text| !text.is_empty() && seen.insert(*text))
             .collect();
-        // The first request goes alone, so that a wrong key or too large a batch is learnt once.
+        // The first request goes alone, so that a wrong key or too large a batch fails only once.
         let (first, rest) = missing.split_at(missing.len().min(MAX_TEXTS));
         let job = Job {
             endpoint: self,
@@ -166,7 +171,7 @@ impl Endpoint {
         };
         send_all(first)?;
         std::thread::scope(|scope| {
-            let shares = rest.chunks(rest.len().div_ceil(REQUESTS_AT_ONCE).max(MAX_TEXTS));
+            let shares = rest.chunks(rest.len().div_ceil(MAX_CONCURRENT_REQUESTS).max(MAX_TEXTS));
             let workers: Vec<_> = shares.map(|share| scope.spawn(|| send_all(share))).collect();
             workers.into_iter().try_for_each(|worker| {
                 worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -187,7 +192,7 @@ impl Endpoint {
 }
 
 impl Job<'_> {
-    /// Gives whether no request was refused.
+    /// Sends texts in batches, and returns whether every request was accepted.
     fn send_all(&self, mut texts: &[&str]) -> Result<bool> {
         let mut is_clean = true;
         while !texts.is_empty() && !self.has_failed.load(Relaxed) {
@@ -199,8 +204,8 @@ impl Job<'_> {
         Ok(is_clean)
     }
 
-    /// Each reply is kept at once, so that a run that fails has not paid for nothing. A refused
-    /// batch is halved.
+    /// Sends one batch, and halves it if it is refused. Each reply is cached at once, so that a
+    /// failed run keeps what it paid for.
     fn send(&self, batch: &[&str]) -> Result<bool> {
         let failure = match self.request(batch, false) {
             Ok(vectors) => {
@@ -213,7 +218,7 @@ impl Job<'_> {
                 return Err(self.endpoint.error(failure.cause));
             }
             (_, [text]) => return self.send_refused(text).map(|()| false),
-            // Halving would wait for a server that hangs many times over.
+            // If the server hangs, halving would wait for the timeout many times over.
             (Blame::Timeout, _) => self.probe()?,
             _ => {}
         }
@@ -224,8 +229,8 @@ impl Job<'_> {
         Ok(false)
     }
 
-    /// Shortens a text that was refused alone. It is skipped only if the server has just embedded
-    /// another.
+    /// Retries a text that was refused alone, shortening it each time. The text is skipped only if
+    /// the server has just embedded the probe.
     fn send_refused(&self, text: &str) -> Result<()> {
         let mut shortened = text;
         loop {
@@ -253,9 +258,9 @@ impl Job<'_> {
         self.request(&[PROBE], true).map(drop).map_err(|failure| self.endpoint.error(failure.cause))
     }
 
-    /// Waits for a busy server. A 500 is waited out only for a probe, since some texts get one
-    /// every time.
-    fn request(&self, input: &[&str], is_probe: bool) -> std::result::Result<Vec<Cached>, Failure> {
+    /// Sends one request, and waits while the server is busy. A 500 is retried only for a probe,
+    /// since some texts cause one every time.
+    fn request(&self, input: &[&str], is_probe: bool) -> Result<Vec<Cached>, Failure> {
         let (Endpoint { server, client, model, .. }, mut backoff) =
             (self.endpoint, Backoff::new(self.retries));
         loop {
@@ -263,17 +268,17 @@ impl Job<'_> {
             let read = |reply: &serde_json::Value| Vec::<Item>::deserialize(&reply["data"]).ok();
             let (refusal, cause, pause) = match server.post(client, body, self.timeout, read) {
                 Ok(items) => return vectors_of(items, input.len()),
-                Err(Miss::TimedOut) => {
+                Err(RequestError::TimedOut) => {
                     let cause = format!("gave no reply in {} s", self.timeout.as_secs());
                     return Err(Failure { blame: Blame::Timeout, cause });
                 }
-                Err(Miss::Unreachable(cause)) => {
+                Err(RequestError::Unreachable(cause)) => {
                     (Refusal::NotFound, format!("did not answer: {cause}"), None)
                 }
-                Err(Miss::Disconnected(cause)) => {
+                Err(RequestError::Disconnected(cause)) => {
                     (Refusal::Busy, format!("did not answer: {cause}"), None)
                 }
-                Err(Miss::Refused { refusal, status, words, pause }) => {
+                Err(RequestError::Refused { refusal, status, words, pause }) => {
                     let status = StatusCode::from_u16(status).unwrap_or_default();
                     (refusal, format!("answered {status}: {words}"), pause)
                 }
@@ -298,7 +303,7 @@ impl Job<'_> {
     }
 }
 
-fn vectors_of(mut items: Vec<Item>, count: usize) -> std::result::Result<Vec<Cached>, Failure> {
+fn vectors_of(mut items: Vec<Item>, count: usize) -> Result<Vec<Cached>, Failure> {
     let failure =
         |blame| Failure { blame, cause: "did not answer with one embedding for each text".into() };
     if items.len() != count {
@@ -313,12 +318,13 @@ fn vectors_of(mut items: Vec<Item>, count: usize) -> std::result::Result<Vec<Cac
     Ok(numbers.ok_or_else(|| failure(Blame::Text))?.iter().map(cached).collect())
 }
 
-fn cut(text: &str, most_bytes: usize) -> &str {
+fn cut(text: &str, max_bytes: usize) -> &str {
     let text = text.trim();
-    &text[..text.floor_char_boundary(most_bytes)]
+    &text[..text.floor_char_boundary(max_bytes)]
 }
 
-/// The cache is outside the project, so it holds none of its text.
+/// Hashes texts into keys. The cache is outside the project, so it must hold none of the project's
+/// text.
 fn keys_of(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()).collect()
 }

@@ -13,6 +13,7 @@ use super::local::{CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, WordModel};
 use super::{Observer, Result, VectorError, printable, wait_for_lock};
 use crate::util::http::{self, Backoff, root_cause};
 
+/// The model that is downloaded unless the settings name another.
 pub const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 /// The commit that has the files below, whatever becomes of the model's main branch.
 const DEFAULT_COMMIT: &str = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42";
@@ -24,7 +25,7 @@ const DEFAULT_FILES: [(&str, u64, &str); 3] = [
     (WEIGHTS_FILE, 470_641_600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
 ];
 
-const STAGE: &str = "Downloading the model (MB)";
+const PROGRESS_LABEL: &str = "Downloading the model (MB)";
 const MAX_REDIRECTS: usize = 10;
 const MEGABYTE: u64 = 1_000_000;
 
@@ -39,14 +40,14 @@ pub struct Hub {
 struct Wanted<'a> {
     url: Url,
     path: &'a Path,
-    /// Its size and SHA-256, where they are known beforehand.
+    /// The file's size and SHA-256, if they are known beforehand.
     expected: Option<(u64, &'a str)>,
 }
 
 /// Why one request gave no whole file.
 enum Failure {
-    /// Another try may do, perhaps after a time that the server named.
-    Passing(String, Option<Duration>),
+    /// A retry may succeed, perhaps after a pause that the server named.
+    Temporary(String, Option<Duration>),
     Final(io::Error),
 }
 
@@ -57,6 +58,7 @@ impl From<io::Error> for Failure {
 }
 
 impl Hub {
+    /// Reads the `HF_*` variables through `variable`.
     pub fn from_environment(variable: impl Fn(&str) -> Option<String>) -> Hub {
         let seconds =
             variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse::<u32>().ok());
@@ -72,8 +74,8 @@ impl Hub {
         }
     }
 
-    /// `dir` appears only once all of the model is in it and checked. What an earlier try left is
-    /// carried on.
+    /// Downloads a model into `dir`, which appears only once all files are there and checked. A
+    /// partial download is resumed.
     pub(super) fn download(
         &self,
         repository: &str,
@@ -93,7 +95,7 @@ impl Hub {
         let waiting = || observer.notice("waiting for another process to download the model");
         let _lock =
             wait_for_lock(&dir.with_added_extension("lock"), waiting).map_err(unwritable)?;
-        if is_whole(dir) {
+        if is_complete(dir) {
             return Ok(());
         }
         let is_default = repository == DEFAULT_MODEL;
@@ -120,7 +122,8 @@ impl Hub {
                 expected: is_default.then_some((size, hash)),
             };
             let served = self.fetch(&wanted, observer);
-            // Another model's files all come from the commit that served the first.
+            // For a model other than the default, all files come from the commit that served the
+            // first.
             commit = commit
                 .or(served.map_err(|cause| failed(format!("{name}: {}", root_cause(&cause))))?);
         }
@@ -138,7 +141,7 @@ impl Hub {
         fs::rename(&draft, dir).map_err(unwritable)
     }
 
-    /// Gives the commit that the file is from, where the hub names it.
+    /// Downloads one file, and returns the commit that it is from if the hub names one.
     fn fetch(&self, wanted: &Wanted<'_>, observer: &dyn Observer) -> io::Result<Option<String>> {
         let mut backoff = Backoff::new(http::DEFAULT_RETRIES);
         let commit = loop {
@@ -151,7 +154,7 @@ impl Hub {
             match self.receive(wanted, held, observer) {
                 Ok(commit) => break commit,
                 Err(Failure::Final(error)) => return Err(error),
-                Err(Failure::Passing(cause, pause)) => {
+                Err(Failure::Temporary(cause, pause)) => {
                     let Ok(pause) = backoff.next_pause(pause) else {
                         return Err(io::Error::other(cause));
                     };
@@ -174,10 +177,10 @@ impl Hub {
         }
     }
 
-    /// Asks for a file from byte `held` on, and gives the commit that the hub names for it.
+    /// Requests a file from byte `held` on, and returns the commit that the hub names for it.
     ///
-    /// Redirects are followed here, since reqwest would send the token again on a second one within
-    /// another host.
+    /// Redirects are followed here, because reqwest would send the token again after a second
+    /// redirect within another host.
     fn get(&self, first: &Url, held: u64) -> io::Result<(Response, Option<String>)> {
         // A hub that does not answer at all is not waited for, since the machine may have no
         // network.
@@ -209,7 +212,7 @@ impl Hub {
         wanted: &Wanted<'_>,
         held: u64,
         observer: &dyn Observer,
-    ) -> std::result::Result<Option<String>, Failure> {
+    ) -> Result<Option<String>, Failure> {
         let (response, commit) = self.get(&wanted.url, held)?;
         let answered = format!("the server answered {}", response.status());
         let (mut file, mut done) = match response.status() {
@@ -227,7 +230,7 @@ impl Hub {
                 .into());
             }
             status if matches!(status.as_u16(), 408 | 429 | 500..) => {
-                return Err(Failure::Passing(
+                return Err(Failure::Temporary(
                     answered,
                     http::retry_after(response.headers(), SystemTime::now()),
                 ));
@@ -242,22 +245,28 @@ impl Hub {
         loop {
             let count = body
                 .read(&mut buffer)
-                .map_err(|cause| Failure::Passing(root_cause(&cause), None))?;
+                .map_err(|cause| Failure::Temporary(root_cause(&cause), None))?;
             if count == 0 {
                 file.sync_all()?;
                 return Ok(commit);
             }
             file.write_all(&buffer[..count])?;
             done += count as u64;
-            observer.progress(STAGE, done.div_ceil(MEGABYTE), total.max(done).div_ceil(MEGABYTE));
+            observer.progress(
+                PROGRESS_LABEL,
+                done.div_ceil(MEGABYTE),
+                total.max(done).div_ceil(MEGABYTE),
+            );
         }
     }
 }
 
-pub fn is_whole(dir: &Path) -> bool {
+/// Whether a folder has all the files of a model.
+pub fn is_complete(dir: &Path) -> bool {
     DEFAULT_FILES.iter().all(|(name, ..)| dir.join(name).is_file())
 }
 
+/// Returns the name of the folder for a repository, which must be written as `owner/name`.
 pub fn folder_name(repository: &str) -> Result<String> {
     let is_name = |name: &str| {
         name.starts_with(char::is_alphanumeric)

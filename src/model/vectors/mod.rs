@@ -23,6 +23,7 @@ pub use endpoint::Endpoint;
 pub use hub::Hub;
 pub use local::{Script, Word, WordModel};
 
+/// Why no vectors could be had.
 #[derive(Debug, thiserror::Error)]
 pub enum VectorError {
     #[error("{0}")]
@@ -39,23 +40,27 @@ pub enum VectorError {
     Endpoint { url: String, cause: String },
 }
 
-pub type Result<T> = std::result::Result<T, VectorError>;
+/// The result of work on vectors.
+pub type Result<T, E = VectorError> = std::result::Result<T, E>;
 
-/// Hears of slow work.
+/// Receives messages and progress during slow work.
 pub trait Observer: Sync {
+    /// Shows a message to the user.
     fn notice(&self, message: &str);
 
-    fn progress(&self, stage: &str, done: u64, total: u64);
+    /// Reports how much of a named step is done.
+    fn progress(&self, step: &str, done: u64, total: u64);
 }
 
+/// A source of vectors.
 pub enum Model {
-    /// Each word has a vector, and a text has the sum of its words'.
+    /// A local model. Each word has a vector, and a text's vector is the sum of its words' vectors.
     Words(Box<WordModel>),
-    /// Each text has a vector of its own.
+    /// A server, which gives each text a vector of its own.
     Texts(Box<Endpoint>),
 }
 
-/// The model that the settings name. It is opened when first wanted, and then kept.
+/// Opens the model that the settings name when it is first needed, and then keeps it.
 pub struct Provider {
     config: EmbeddingsConfig,
     hub: Hub,
@@ -64,7 +69,7 @@ pub struct Provider {
 }
 
 impl Provider {
-    /// `None` when vectors are off.
+    /// Returns `None` when vectors are turned off.
     pub fn new(config: EmbeddingsConfig, hub: Hub, cache_dir: Option<PathBuf>) -> Option<Provider> {
         (!config.off).then(|| Provider { config, hub, cache_dir, opened: Mutex::default() })
     }
@@ -102,7 +107,7 @@ impl Provider {
             (None, Some(dir)) => local(dir)?,
             (None, None) => local(
                 &Some(self.download_dir()?)
-                    .filter(|dir| hub::is_whole(dir))
+                    .filter(|dir| hub::is_complete(dir))
                     .ok_or(VectorError::NotDownloaded)?,
             )?,
         };
@@ -148,8 +153,8 @@ impl VectorError {
     }
 }
 
-/// Other processes see the old file or the new one, never a part.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Writes a file atomically, so that other processes see the old contents or the new ones.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = path.with_added_extension(format!("{:x}", RandomState::new().hash_one(path)));
     fs::write(&draft, bytes)
         .and_then(|()| fs::rename(&draft, path))

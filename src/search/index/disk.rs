@@ -1,7 +1,7 @@
-//! The folder that tantivy works in, and telling a disk that refuses from an index that is damaged.
+//! The folder that tantivy works in, and a test that tells a disk error from a damaged index.
 //!
-//! On Windows a virus scanner or another reader holds a new file for a moment, and it cannot be
-//! replaced meanwhile.
+//! On Windows, a virus scanner or another reader may hold a new file for a moment, and the file
+//! cannot be replaced meanwhile.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -26,7 +26,7 @@ const FILE_IN_USE: [i32; 2] = [32, 33];
 pub struct RetryingDirectory(MmapDirectory);
 
 impl RetryingDirectory {
-    /// The folder has to exist.
+    /// Opens a folder, which has to exist.
     pub fn open(dir: &Path) -> tantivy::Result<RetryingDirectory> {
         Ok(RetryingDirectory(MmapDirectory::open(dir)?))
     }
@@ -71,13 +71,13 @@ impl Directory for RetryingDirectory {
     }
 }
 
-/// An error that may have come from the system.
+/// An error that may have come from the operating system.
 pub trait IoCause {
-    /// The system's error, if it did.
+    /// Returns the operating system's error, if that was the cause.
     fn io_cause(&self) -> Option<&io::Error>;
 
-    /// Whether the system refused, as it does for a held file or a full disk. A new index would not
-    /// help then.
+    /// Whether the operating system refused, as it does for a held file or a full disk. Rebuilding
+    /// the index would not help then.
     fn is_refusal(&self) -> bool {
         self.io_cause().is_some_and(|cause| match cause.kind() {
             ErrorKind::PermissionDenied | ErrorKind::StorageFull | ErrorKind::QuotaExceeded => true,

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use tantivy::schema::{Field, OwnedValue};
 
 use super::text::{self, RecordText};
-use super::{Fields, Traits};
+use super::{Fields, RankFeatures};
 use crate::record::{FileVersion, Kind, Record, path};
 use crate::search::Result;
 use crate::store::Snapshot;
 use crate::util::words::{self, Run, push_terms};
 
-/// Stands between the two words of a gloss.
+/// Separates the two words of a translation pair in the `gloss` field.
 pub const GLOSS_MARK: char = '=';
 
 /// A longer text is indexed in passages of about this size, so that one relevant paragraph is not
@@ -23,6 +23,7 @@ const PASSAGE_BYTES: usize = 2500;
 /// One document of the index, as the values of its fields.
 pub type Document = BTreeMap<Field, OwnedValue>;
 
+/// Calls `add` with each document of one file, from several threads.
 pub fn for_each(
     snapshot: &dyn Snapshot,
     (version, summary_stamp): (FileVersion, i64),
@@ -31,9 +32,9 @@ pub fn for_each(
 ) -> Result<()> {
     let Some(file) = snapshot.file(version)? else { return Ok(()) };
     let source = snapshot.source(version)?;
-    let of_file = Traits::of_file(&file, source.len());
+    let of_file = RankFeatures::of_file(&file, source.len());
     let add_record = |text: RecordText<'_>| {
-        let traits = of_file.for_record(text.ordinal, text.record).pack();
+        let features = of_file.for_record(text.ordinal, text.record).pack();
         passages(&text).into_iter().enumerate().try_for_each(|(index, body)| {
             let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };
             let texts = [
@@ -49,7 +50,7 @@ pub fn for_each(
             let mut document: Document = texts.map(|(field, text)| (field, text.into())).collect();
             document.insert(fields.version, version.0.into());
             document.insert(fields.summary_stamp, summary_stamp.into());
-            document.insert(fields.traits, traits.into());
+            document.insert(fields.features, features.into());
             add(document)
         })
     };
@@ -85,7 +86,8 @@ fn whole_names(record: &Record, is_file: bool) -> String {
     other.map_or(whole.clone(), |other| format!("{whole} {}", words::fold(other)))
 }
 
-/// A short Chinese description of an English name is a dictionary entry: `伤害` above `Damage`.
+/// Extracts translation pairs. A short Chinese description of an English name is in effect a
+/// dictionary entry, such as `伤害` above `Damage`.
 fn gloss(record: &Record) -> String {
     let mut pairs = String::new();
     if record.summary.is_ascii()

@@ -1,11 +1,11 @@
-//! Opens the tantivy index and keeps it level with the store.
+//! Opens the tantivy index, and updates it to match the store.
 
-mod directory;
 mod disk;
+mod doc_table;
 mod document;
+mod features;
 mod schema;
 pub mod text;
-mod traits;
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -23,28 +23,32 @@ use disk::{IoCause, RetryingDirectory};
 use document::Document;
 use schema::{SUMMARY_STAMP, VERSION};
 
-pub use directory::{Directory, Doc};
+pub use doc_table::{Doc, DocTable};
 pub use document::GLOSS_MARK;
+pub use features::RankFeatures;
 pub use schema::Fields;
-pub use traits::Traits;
 
-const FILES_AT_ONCE: usize = 48;
+const FILES_PER_BATCH: usize = 48;
 const WRITER_MEMORY_BYTES: usize = 48 << 20;
 
+/// The tantivy index of one revision's terms.
 pub struct TermIndex {
+    /// Reads the index's segments.
     pub(super) searcher: Searcher,
+    /// The fields of the index.
     pub(super) fields: Fields,
-    /// Read by the first search.
-    pub(super) directory: OnceLock<Directory>,
+    /// The table of documents, which the first search reads.
+    pub(super) doc_table: OnceLock<DocTable>,
+    /// How many files the index holds.
     pub(super) file_count: usize,
-    /// The revisions of records and of summaries that it holds.
-    pub(super) level: (Head, i64),
+    /// The revisions of the records and of the summaries that the index holds.
+    pub(super) revisions: (Head, i64),
 }
 
-/// What an index was last caught up with.
+/// The revision that an index was last updated to, which is stored with its commit.
 #[derive(Default, Serialize, Deserialize)]
 struct Stamp {
-    /// Of the code that built it.
+    /// The fingerprint of the code that built the index.
     fingerprint: String,
     store: i64,
     revision: u64,
@@ -53,8 +57,8 @@ struct Stamp {
 }
 
 impl TermIndex {
-    /// Opens the index in `index_dir`, first catching it up with the snapshot. A damaged one is
-    /// built anew.
+    /// Opens the index in `index_dir`, first updating it to the snapshot. A damaged index is
+    /// rebuilt.
     pub fn open(index_dir: &Path, snapshot: &dyn Snapshot) -> Result<TermIndex> {
         let dir = index_dir.join("search-index");
         let (head, summary_revision) = (snapshot.head(), snapshot.summary_revision()?);
@@ -62,9 +66,9 @@ impl TermIndex {
             let index = open_index(&dir).ok()?;
             let stamp = Stamp::of(&index).ok()?.filter(|stamp| stamp.store == head.store)?;
             // A later revision will do: hits that the snapshot lacks are dropped.
-            let is_level =
+            let is_current =
                 stamp.revision == head.revision && stamp.summary_revision == summary_revision;
-            (is_level || stamp.revision > head.revision).then_some(())?;
+            (is_current || stamp.revision > head.revision).then_some(())?;
             TermIndex::reading(&index).ok()
         };
         if let Some(index) = current() {
@@ -82,20 +86,19 @@ impl TermIndex {
             _ => {
                 remove(&dir)?;
                 std::fs::create_dir_all(&dir)?;
-                let directory = RetryingDirectory::open(&dir)?;
+                let folder = RetryingDirectory::open(&dir)?;
                 catch_up(
-                    &Index::create(directory, schema::build().0, IndexSettings::default())?,
+                    &Index::create(folder, schema::build().0, IndexSettings::default())?,
                     snapshot,
                 )
             }
         }
     }
 
-    /// An index for a snapshot with drafts, made in `scratch` from the one in `index_dir`, which
-    /// stays as it is.
+    /// Builds an index in `scratch` from the one in `index_dir`, which stays unchanged.
     pub fn forked(index_dir: &Path, scratch: &Path, snapshot: &dyn Snapshot) -> Result<TermIndex> {
         let lock = Lock::wait(&index_dir.join("search.lock"))?;
-        // An index never writes to a file that it has finished, so two can share one.
+        // Tantivy never writes to a finished file, so two indexes can share one.
         for entry in index_dir.join("search-index").read_dir()? {
             let (from, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
             if !name.to_string_lossy().ends_with(".lock") {
@@ -107,26 +110,27 @@ impl TermIndex {
         catch_up(&open_index(scratch)?, snapshot)
     }
 
+    /// Deletes the index in `index_dir`.
     pub fn discard(index_dir: &Path) -> Result<()> {
         let _lock = Lock::wait(&index_dir.join("search.lock"))?;
         remove(&index_dir.join("search-index"))
     }
 
     fn reading(index: &Index) -> Result<TermIndex> {
-        // Read first, so that it is never newer than the segments.
+        // The stamp is read first, so that it is never newer than the segments.
         let Stamp { store, revision, summary_revision, file_count, .. } =
             Stamp::of(index)?.unwrap_or_default();
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         Ok(TermIndex {
             searcher: reader.searcher(),
             fields: schema::build().1,
-            directory: OnceLock::new(),
+            doc_table: OnceLock::new(),
             file_count,
-            level: (Head { store, revision }, summary_revision),
+            revisions: (Head { store, revision }, summary_revision),
         })
     }
 
-    /// Each file, with the stamp of its summaries.
+    /// Returns each indexed file with the stamp of its summaries.
     fn files(&self) -> Result<FxHashSet<(FileVersion, i64)>> {
         let mut files = FxHashSet::default();
         for segment in self.searcher.segment_readers() {
@@ -143,7 +147,7 @@ impl TermIndex {
 }
 
 impl Stamp {
-    /// `None` for an index that other code than this built.
+    /// Returns `None` for an index that a different version of the code built.
     fn of(index: &Index) -> Result<Option<Stamp>> {
         let stamp = index
             .load_metas()?
@@ -157,8 +161,8 @@ fn open_index(dir: &Path) -> Result<Index> {
     Ok(Index::open(RetryingDirectory::open(dir)?)?)
 }
 
-/// The caller holds the lock. A reader does not, and opening the index makes a file in it, so it is
-/// moved away first.
+/// Deletes the index while the caller holds the lock. A reader takes no lock and makes a file in
+/// the folder when it opens the index, so the folder is moved away first.
 fn remove(dir: &Path) -> Result<()> {
     let gone = dir.with_extension("gone");
     drop(std::fs::remove_dir_all(&gone));
@@ -187,7 +191,7 @@ fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<TermIndex> {
         writer.delete_term(Term::from_field_i64(before.fields.version, version.0));
     }
     let add = |document| Ok(writer.add_document(document).map(drop)?);
-    missing.par_chunks(FILES_AT_ONCE).try_for_each(|files| {
+    missing.par_chunks(FILES_PER_BATCH).try_for_each(|files| {
         snapshot.expect(&files.iter().map(|(version, _)| *version).collect::<Vec<_>>())?;
         files
             .par_iter()

@@ -4,33 +4,41 @@ use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
 
+/// The name of the field with a document's file version.
 pub const VERSION: &str = "version";
+/// The name of the field with the stamp of a file's summaries.
 pub const SUMMARY_STAMP: &str = "summary_stamp";
-pub const TRAITS: &str = "traits";
+/// The name of the field with a document's packed ranking features.
+pub const FEATURES: &str = "traits";
 /// Terms arrive already split and stemmed on the callers' threads, with spaces between them.
 const TOKENIZER: &str = "whitespace";
 
+/// Handles to the fields of the index.
 #[derive(Clone, Copy)]
 pub struct Fields {
+    /// The record's name and title.
     pub name: Field,
     /// The names around a record: its owner and file, or a file's folders.
     pub context: Field,
-    /// Its comment and signature.
+    /// The record's comment and signature.
     pub about: Field,
     /// The summary and keywords that a model wrote.
     pub summary: Field,
-    /// Its own text, without that of the records in it.
+    /// The record's own text, without that of the records inside it.
     pub body: Field,
-    /// Its whole name, folded.
+    /// The record's whole name as one term, with case and punctuation folded away.
     pub whole_name: Field,
-    /// Pairs of a word in its name and a word that its description has for it in another script.
+    /// Pairs of a word in the record's name and a word in another script from its description.
     pub gloss: Field,
+    /// The version of the record's file.
     pub version: Field,
-    /// Of the summaries that its file had when it was indexed.
+    /// The stamp of the summaries that the file had when it was indexed.
     pub summary_stamp: Field,
-    pub traits: Field,
+    /// The record's packed ranking features.
+    pub features: Field,
 }
 
+/// Builds the schema, with handles to its fields.
 pub fn build() -> (Schema, Fields) {
     let text = |counting: IndexRecordOption| {
         let indexing =
@@ -49,7 +57,7 @@ pub fn build() -> (Schema, Fields) {
         gloss: schema.add_text_field("gloss", text(IndexRecordOption::Basic)),
         version: schema.add_i64_field(VERSION, INDEXED | FAST),
         summary_stamp: schema.add_i64_field(SUMMARY_STAMP, FAST),
-        traits: schema.add_u64_field(TRAITS, FAST),
+        features: schema.add_u64_field(FEATURES, FAST),
     };
     (schema.build(), fields)
 }

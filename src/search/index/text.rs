@@ -10,28 +10,29 @@ use crate::util::words;
 
 /// A longer line is data, not words.
 const MAX_LINE_BYTES: usize = 8000;
-const RECORDS_AT_ONCE: Ordinal = 64 * PAGE_RECORDS;
+const RECORDS_PER_SLICE: Ordinal = 64 * PAGE_RECORDS;
 
+/// The searchable texts of one record.
 pub struct RecordText<'a> {
     pub ordinal: Ordinal,
     pub record: &'a Record,
-    /// Its name and title.
+    /// The record's name and title.
     pub name: [&'a str; 2],
-    /// The names around it: its owner and file, or a file's folders and ending.
+    /// The names around the record: its owner and file, or a file's folders and extension.
     pub context: [&'a str; 2],
-    /// Its comment and signature.
+    /// The record's comment and signature.
     pub about: [&'a str; 2],
     /// The summary and keywords that a model wrote.
     pub summary: Vec<Cow<'a, str>>,
-    /// Its own text, without that of the records in it, or else its values.
+    /// The record's own text without that of the records inside it, or else its values.
     body: Vec<Cow<'a, str>>,
 }
 
-/// The runs in which a file's records are read. Nested spans have to be seen together. Rows have
-/// none, so a large table is read a piece at a time.
+/// Splits a file's records into the ranges that are read together. Records with nested spans have
+/// to be read at once. Rows have no spans, so a large table is read a piece at a time.
 pub fn slices(file: &FileEntry) -> Vec<Range<Ordinal>> {
     let count = if file.format == Format::Sidecar { 0 } else { file.record_count() };
-    let step = if holds_values(file) { RECORDS_AT_ONCE } else { count.max(1) };
+    let step = if holds_values(file) { RECORDS_PER_SLICE } else { count.max(1) };
     (0..count).step_by(step as usize).map(|first| first..count.min(first + step)).collect()
 }
 
@@ -113,6 +114,7 @@ impl<'a> RecordText<'a> {
         RecordText { ordinal, record, name, context, about, summary, body }
     }
 
+    /// Returns the lines of the body. A very long line that is not prose is cut to its beginning.
     pub fn body_lines(&self) -> impl Iterator<Item = &str> {
         self.body.iter().flat_map(|text| text.lines()).map(|line| {
             let is_prose = || {
@@ -134,11 +136,11 @@ fn push_values<'a>(record: &'a Record, texts: &mut Vec<Cow<'a, str>>) {
         kind if kind.is_placed() => ["type", "tags", "properties"].contains(name),
         _ => !["layout", "rows", "form"].contains(name),
     }) {
-        // The names in a row are its columns', which are records of their own.
+        // A row's field names are its column names, and the columns are records of their own.
         texts.extend((record.kind == Kind::Entry).then_some(name.into()));
         push_texts(value, texts);
-        // A data asset is a row whose columns have no records. Those of placed objects are mostly
-        // the engine's.
+        // A data asset is like a row whose columns have no records, so its property names are
+        // indexed. The property names of placed objects mostly come from the engine.
         if let Value::Map(properties) = value
             && record.kind == Kind::Asset
             && !is_media(record)
@@ -148,7 +150,7 @@ fn push_values<'a>(record: &'a Record, texts: &mut Vec<Cow<'a, str>>) {
     }
 }
 
-/// Whether it is a picture, sound or mesh, and not something that a designer fills in.
+/// Whether a record is a picture, sound or mesh, and not data that a designer fills in.
 pub fn is_media(record: &Record) -> bool {
     const MEDIA: [&str; 12] = [
         "anim", "audio", "font", "image", "material", "mesh", "particle", "shader", "skelet",

@@ -1,11 +1,11 @@
-//! What vectors add to a question: the project's words that are near its own, and how close each
-//! record is to it.
+//! Uses vectors at query time: to add the project's words that are near the question's words, and
+//! to measure how close each record is to the question.
 
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::vocabulary::{Near, Vocabulary};
+use super::vocabulary::{NearWord, Vocabulary};
 use super::{Meaning, records, space_of};
 use crate::link::NodeKey;
 use crate::model::vectors::{Endpoint, Model, Script, VectorError, WordModel, vector};
@@ -16,47 +16,49 @@ use crate::search::{Result, SearchError};
 use crate::util::text;
 use crate::util::words;
 
-/// A word also matches so many of the nearest in its own script, and so many in each other.
+/// A word also matches this many of the nearest words in its own script, and this many in each
+/// other script.
 const NEAR_WORDS: usize = 8;
 const NEAR_FOREIGN_WORDS: usize = 16;
 const MIN_COSINE: f32 = 0.35;
-/// A near word counts for this times its cosine squared, or in another script, where cosines are
-/// lower, its cosine.
+/// A near word's weight is this factor times its cosine squared. In another script, where cosines
+/// are lower, the cosine is not squared.
 const NEAR_WEIGHT: f32 = 0.9;
 /// How much a lone character counts beside a word.
 const LONE_WEIGHT: f32 = 0.2;
-/// With an endpoint, so many of the closest records are candidates even if they share no word with
-/// the question.
+/// With an endpoint, this many of the closest records are candidates even if they share no word
+/// with the question.
 const CLOSEST_RECORDS: usize = 200;
 
 const NO_VECTORS: &str =
     "searched by words alone: `percept index` adds vectors for search by meaning";
 
 /// A question's vector.
-pub struct Sense<'a> {
+pub struct QuestionVector<'a> {
     meaning: &'a Meaning,
     space: String,
     vector: Vec<i8>,
     /// The cosine of a record that has nothing to do with the question.
     unrelated: f32,
-    /// Records that words may not have found.
+    /// The closest records, which a search by words may not have found.
     pub closest: Vec<NodeKey>,
 }
 
 impl Meaning {
-    /// Widens the question by near words. `None` where it has to be answered by words alone.
+    /// Embeds the question and expands it with near words. Returns `None` if it has to be answered
+    /// by words alone.
     pub(in crate::search) fn read(
         &self,
         question: &mut Question,
         reader: &Reader<'_>,
-    ) -> Option<Sense<'_>> {
+    ) -> Option<QuestionVector<'_>> {
         let mut attempt = || {
             // Until `index` has made vectors, an answer does not depend on the user's cache.
             if !self.store.is_used()? {
                 return Ok(None);
             }
             let model = self.provider.open()?;
-            let sense = Sense {
+            let question_vector = QuestionVector {
                 meaning: self,
                 space: space_of(&model),
                 vector: Vec::new(),
@@ -64,12 +66,15 @@ impl Meaning {
                 closest: Vec::new(),
             };
             match model.as_ref() {
-                Model::Words(model) => sense.by_words(model, question, reader),
-                Model::Texts(endpoint) => sense.by_text(endpoint, &question.text),
+                Model::Words(model) => question_vector.by_words(model, question, reader),
+                Model::Texts(endpoint) => question_vector.by_text(endpoint, &question.text),
             }
         };
         match attempt() {
-            Ok(Some(sense)) => return Some(sense).filter(|sense| !sense.vector.is_empty()),
+            Ok(Some(question_vector)) => {
+                return Some(question_vector)
+                    .filter(|question_vector| !question_vector.vector.is_empty());
+            }
             Ok(None) | Err(SearchError::Vectors(VectorError::NotDownloaded)) => {
                 self.note(NO_VECTORS.into())
             }
@@ -79,7 +84,7 @@ impl Meaning {
     }
 }
 
-impl Sense<'_> {
+impl QuestionVector<'_> {
     fn by_words(
         mut self,
         model: &WordModel,
@@ -109,21 +114,21 @@ impl Sense<'_> {
         }
         for ((text, word), near) in known.iter().zip(near) {
             let own = words::stem(text);
-            question.widen(&own, near_terms(text, &near));
+            question.expand(&own, near_terms(text, &near));
             // A word that the project lacks is rare, but it should not outweigh all the others.
             let in_project = rarity(
                 reader.count(reader.fields.body, &own)? as usize + 3,
                 reader.live_docs as usize,
             );
-            vector::add(&mut sum, &word.vector, substance(text) * word.rarity * in_project);
+            vector::add(&mut sum, &word.vector, length_weight(text) * word.rarity * in_project);
         }
         self.vector = vector::quantise(&sum);
         Ok(Some(self))
     }
 
-    /// Some word is always the nearest, so results alone do not show that the project has the
-    /// thing.
-    fn warn_of_guess(&self, near: &[Vec<Near>]) {
+    /// Tells the user which near words were searched for. Some word is always the nearest, so
+    /// getting results does not show that the project has what was asked for.
+    fn warn_of_guess(&self, near: &[Vec<NearWord>]) {
         let nearest =
             near.iter().filter_map(|near| near.iter().max_by(|a, b| a.cosine.total_cmp(&b.cosine)));
         let nearest: Vec<&str> = nearest.map(|near| near.word.as_str()).collect();
@@ -139,8 +144,8 @@ impl Sense<'_> {
         if self.meaning.store.slices(&self.space)?.is_empty() {
             return Ok(None);
         }
-        self.vector = endpoint.embed_at_once(text)?;
-        // The farthest of those kept is on top.
+        self.vector = endpoint.embed_without_retry(text)?;
+        // The heap keeps the closest records, with the farthest of them on top.
         let (mut kept, mut sum, mut count) = (BinaryHeap::new(), 0, 0);
         self.meaning.store.each_vector(&self.space, &mut |version, ordinal, other| {
             let Some(cosine) = vector::cosine(&self.vector, other) else { return };
@@ -151,7 +156,7 @@ impl Sense<'_> {
                 kept.pop();
             }
         })?;
-        // Some models put all texts close together.
+        // Some models put all texts close together, so closeness is measured from the mean.
         let mean = sum / i64::max(count, 1);
         self.unrelated = mean as f32 / 1e6;
         self.closest =
@@ -159,7 +164,8 @@ impl Sense<'_> {
         Ok(Some(self))
     }
 
-    /// From 0 for an unrelated record to 1 for the closest of these. `None` for one with no vector.
+    /// Scores each record from 0, for an unrelated one, to 1, for the closest of `records`. A
+    /// record with no vector gets `None`.
     pub fn closeness(&self, records: &[NodeKey]) -> Vec<Option<f32>> {
         let vectors = self.meaning.store.get(&self.space, records).unwrap_or_else(|error| {
             self.meaning.note(format!("searched by words alone: {error}"));
@@ -179,24 +185,27 @@ impl Sense<'_> {
 }
 
 /// The index's terms for the nearest words of each script, with their weights.
-fn near_terms(word: &str, near: &[Near]) -> Vec<(String, f32)> {
+fn near_terms(word: &str, near: &[NearWord]) -> Vec<(String, f32)> {
     let mut terms = Vec::new();
     for same_script in near.chunk_by(|a, b| Script::of(&a.word) == Script::of(&b.word)) {
         let is_foreign = Script::of(&same_script[0].word) != Script::of(word);
-        let (most, power) = if is_foreign { (NEAR_FOREIGN_WORDS, 1) } else { (NEAR_WORDS, 2) };
+        let (max, power) = if is_foreign { (NEAR_FOREIGN_WORDS, 1) } else { (NEAR_WORDS, 2) };
         let mut stems = FxHashSet::from_iter([words::stem(word)]);
         for near in
-            same_script.iter().filter(|near| stems.insert(words::stem(&near.word))).take(most)
+            same_script.iter().filter(|near| stems.insert(words::stem(&near.word))).take(max)
         {
             terms.extend(terms_of(
                 &near.word,
-                NEAR_WEIGHT * near.cosine.powi(power) * substance(word) * substance(&near.word),
+                NEAR_WEIGHT
+                    * near.cosine.powi(power)
+                    * length_weight(word)
+                    * length_weight(&near.word),
             ));
         }
     }
     terms
 }
 
-fn substance(word: &str) -> f32 {
+fn length_weight(word: &str) -> f32 {
     if word.chars().nth(1).is_some() { 1.0 } else { LONE_WEIGHT }
 }

@@ -1,7 +1,7 @@
-//! Search by meaning: vectors for records, and what they add to a question.
+//! Search by meaning, which gives vectors to records and to questions.
 //!
-//! A search never downloads, embeds no record and never fails for want of vectors. It goes on by
-//! words, with a note.
+//! A search never downloads a model, never embeds a record, and never fails for lack of vectors. It
+//! falls back to words and leaves a note.
 
 mod ask;
 mod records;
@@ -16,9 +16,10 @@ use parking_lot::Mutex;
 use crate::model::vectors::{Model, Provider};
 use crate::store::VectorStore;
 
-pub use ask::Sense;
+pub use ask::QuestionVector;
 pub use update::Coverage;
 
+/// An embedding model together with the stored vectors of a project.
 pub struct Meaning {
     provider: Arc<Provider>,
     store: Box<dyn VectorStore>,
@@ -27,11 +28,12 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    /// Opens nothing yet.
+    /// Sets up search by meaning, without opening the model or any file.
     pub fn new(provider: Arc<Provider>, store: Box<dyn VectorStore>, index_dir: &Path) -> Meaning {
         Meaning { provider, store, index_dir: index_dir.to_owned(), note: Mutex::default() }
     }
 
+    /// Returns the latest note for the user.
     pub(super) fn notes(&self) -> Option<String> {
         self.note.lock().clone()
     }
@@ -45,7 +47,8 @@ impl Meaning {
     }
 }
 
-/// Vectors can be compared only if one model made them from records that were read in one way.
+/// Returns the name of a model's vector space. Vectors can be compared only if the same model and
+/// the same code made them.
 fn space_of(model: &Model) -> String {
     let id = match model {
         Model::Words(model) => model.id(),

@@ -1,8 +1,9 @@
-//! What of a record is embedded: its weighted words for a local model, or one short text for an
+//! Embeds records, from their weighted words with a local model or from one short text with an
 //! endpoint.
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::model::vectors::{Endpoint, Word, WordModel, vector};
 use crate::record::{FileEntry, Kind};
@@ -14,23 +15,18 @@ use crate::util::words::{self, Run};
 /// How many times a word counts in a record's name, and in what a model wrote about it.
 const NAME_COUNT: f32 = 4.0;
 const SUMMARY_COUNT: f32 = 2.0;
-/// Anything longer is run together or encoded.
+/// A longer word is several words run together, or encoded data.
 const MAX_WORD_LETTERS: usize = 20;
 
-/// How often a record has each of its slice's words.
+/// The weighted count of each word in a record, by the word's number in its slice.
 type Bag = Vec<(u32, f32)>;
 
-/// Numbers the words of one slice.
-struct Counter<'a> {
-    model: &'a WordModel,
-    words: Vec<String>,
-    numbers: FxHashMap<String, u32>,
-    /// Code repeats its identifiers, and cutting them is the costly part.
-    known: FxHashMap<String, Vec<u32>>,
-}
+/// The distinct words of one slice. A word's number is its index.
+type Words = IndexSet<String, FxBuildHasher>;
 
-/// A record's vector is the sum of its words', weighted by rarity in the language and not in the
-/// project, so that it depends on no other file. A file's own record stands for everything in it.
+/// Embeds records with a local model. A record's vector is the sum of its words' vectors. Words are
+/// weighted by their rarity in the language and not in the project, so that a vector depends on no
+/// other file. A file's own record stands for everything in the file.
 pub fn by_words(
     model: &WordModel,
     snapshot: &dyn Snapshot,
@@ -38,14 +34,14 @@ pub fn by_words(
     progress: &dyn Fn(u64, u64),
 ) -> Result<Vec<Embedded>> {
     let counted = slices.par_iter().map(|(file, slice)| count(model, snapshot, file, *slice));
-    let counted: Vec<(Vec<String>, Vec<Bag>)> = counted.collect::<Result<_>>()?;
+    let counted: Vec<(Words, Vec<Bag>)> = counted.collect::<Result<_>>()?;
     let distinct: FxHashSet<&str> =
         counted.iter().flat_map(|(words, _)| words).map(String::as_str).collect();
     let distinct: Vec<&str> = distinct.into_iter().collect();
     let found = distinct.iter().zip(model.words(&distinct, progress)?);
     let found: FxHashMap<&str, Word> =
         found.filter_map(|(text, word)| Some((*text, word?))).collect();
-    let embed = |((_, slice), (words, bags)): (&(_, Slice), &(Vec<String>, Vec<Bag>))| {
+    let embed = |((_, slice), (words, bags)): (&(_, Slice), &(Words, Vec<Bag>))| {
         let vectors: Vec<Option<&Word>> =
             words.iter().map(|word| found.get(word.as_str())).collect();
         let pool = |bag: &Bag| {
@@ -64,18 +60,16 @@ pub fn by_words(
     Ok(slices.par_iter().zip(&counted).map(embed).collect())
 }
 
+/// Returns a slice's distinct words, and each record's counts of them.
 fn count(
     model: &WordModel,
     snapshot: &dyn Snapshot,
     file: &FileEntry,
     slice: Slice,
-) -> Result<(Vec<String>, Vec<Bag>)> {
-    let mut counter = Counter {
-        model,
-        words: Vec::new(),
-        numbers: FxHashMap::default(),
-        known: FxHashMap::default(),
-    };
+) -> Result<(Words, Vec<Bag>)> {
+    // Code repeats its identifiers, and splitting them is the costly part.
+    let mut known: FxHashMap<String, Vec<u32>> = FxHashMap::default();
+    let mut distinct = Words::default();
     let mut bags: Vec<Bag> = Vec::new();
     each_text(
         snapshot,
@@ -94,7 +88,17 @@ fn count(
             for (text, weight) in
                 text.name.map(|name| (name, NAME_COUNT)).into_iter().chain(summary).chain(plain)
             {
-                counter.add(text, weight, &mut bag)?;
+                for run in words::runs(text) {
+                    let (Run::Word(written) | Run::Unspaced(written)) = run;
+                    if !known.contains_key(written) {
+                        let number = |word| distinct.insert_full(word).0 as u32;
+                        known.insert(
+                            written.to_owned(),
+                            words_of(&run, model)?.into_iter().map(number).collect(),
+                        );
+                    }
+                    bag.extend(known[written].iter().map(|number| (*number, weight)));
+                }
             }
             bags.push(merged(bag));
             Ok(())
@@ -103,7 +107,7 @@ fn count(
     if slice.first == 0 && !bags.is_empty() {
         bags[0] = merged(bags.concat());
     }
-    Ok((counter.words, bags))
+    Ok((distinct, bags))
 }
 
 fn merged(mut bag: Bag) -> Bag {
@@ -111,28 +115,6 @@ fn merged(mut bag: Bag) -> Bag {
     bag.chunk_by(|a, b| a.0 == b.0)
         .map(|same| (same[0].0, same.iter().map(|(_, count)| count).sum()))
         .collect()
-}
-
-impl Counter<'_> {
-    fn add(&mut self, text: &str, weight: f32, bag: &mut Bag) -> Result<()> {
-        for run in words::runs(text) {
-            let (Run::Word(written) | Run::Unspaced(written)) = run;
-            if !self.known.contains_key(written) {
-                let numbers =
-                    words_of(&run, self.model)?.into_iter().map(|word| self.number(word)).collect();
-                self.known.insert(written.to_owned(), numbers);
-            }
-            bag.extend(self.known[written].iter().map(|number| (*number, weight)));
-        }
-        Ok(())
-    }
-
-    fn number(&mut self, word: String) -> u32 {
-        *self.numbers.entry(word).or_insert_with_key(|word| {
-            self.words.push(word.clone());
-            self.words.len() as u32 - 1
-        })
-    }
 }
 
 /// The words of a run that are worth a vector, in records and questions alike.
@@ -150,8 +132,8 @@ pub fn words_of(run: &Run<'_>, model: &WordModel) -> Result<Vec<String>> {
             let mut found = Vec::new();
             for group in model.segment(run)?.chunk_by(|a, b| is_lone(a) && is_lone(b)) {
                 found.extend(group.iter().map(|piece| (*piece).to_owned()));
-                // The tokenizer lacks the words of a trade, such as 暴击, and leaves them as lone
-                // characters.
+                // The tokenizer lacks jargon such as 暴击 and leaves it as single characters, so
+                // their pairs are added.
                 found.extend(group.windows(2).map(<[&str]>::concat));
             }
             found
@@ -161,7 +143,8 @@ pub fn words_of(run: &Run<'_>, model: &WordModel) -> Result<Vec<String>> {
     Ok(found)
 }
 
-/// Hashes and base64 go back and forth between letters and digits, as names do not.
+/// Whether a word looks like a hash or base64, which alternate between letters and digits as names
+/// do not.
 fn is_encoded(word: &str) -> bool {
     word.len() > 100
         || word
@@ -172,8 +155,8 @@ fn is_encoded(word: &str) -> bool {
             > 1
 }
 
-/// A record's vector is that of its name and summary. The text holds no path, so a move costs no
-/// request.
+/// Embeds each record's name and summary through an endpoint. The text holds no path, so moving a
+/// file costs no request.
 pub fn by_texts(
     endpoint: &Endpoint,
     snapshot: &dyn Snapshot,

@@ -1,7 +1,5 @@
-//! Brings the vectors level with a revision, a batch at a time. What is done stays done if the run
-//! is cut short.
-
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+//! Updates the vectors to match a revision, a batch at a time. Finished batches are kept if the run
+//! is interrupted.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,15 +15,17 @@ use crate::util::text::counted;
 
 const BATCH_RECORDS: u64 = 2000;
 
-/// How many records are searched by meaning, of how many that could be.
+/// How many records can be searched by meaning.
 #[derive(Clone, Copy)]
 pub struct Coverage {
+    /// The records that have a current vector.
     pub embedded: u64,
+    /// The records that should have one.
     pub records: u64,
 }
 
 impl Meaning {
-    /// Downloads the model if need be, and embeds those of `files` that have changed. Queries go on
+    /// Downloads the model if necessary, and embeds the files that have changed. Queries can run
     /// meanwhile.
     pub fn update(
         &self,
@@ -42,22 +42,19 @@ impl Meaning {
                 .warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
         }
         let mut wanted = slices(snapshot, files)?;
-        let stamp = BuildHasherDefault::<DefaultHasher>::new()
-            .hash_one(wanted.iter().map(|(_, slice)| slice).collect::<Vec<_>>());
+        let all: Vec<Slice> = wanted.iter().map(|(_, slice)| *slice).collect();
         let mut outdated: FxHashSet<Slice> = self.store.slices(&space)?.into_iter().collect();
         wanted.retain(|(_, slice)| !outdated.remove(slice));
-        // A slice whose summaries have changed serves until its successor is put in its place.
+        // A slice whose summaries have changed stays in use until its new vectors replace it.
         let replaced: FxHashSet<_> =
             wanted.iter().map(|(_, slice)| (slice.version, slice.first)).collect();
         outdated.retain(|slice| !replaced.contains(&(slice.version, slice.first)));
         self.store.remove(&space, &outdated.into_iter().collect::<Vec<_>>())?;
 
         wanted.sort_by_key(|(file, _)| file.origin);
-        let (total, mut done, mut rest) = (record_count(&wanted), 0, wanted.as_slice());
-        while !rest.is_empty() {
-            let (batch, size);
-            (batch, rest) = rest.split_at(batch_length(rest));
-            size = record_count(batch);
+        let (total, mut done) = (record_count(&wanted), 0);
+        for batch in batches(&wanted) {
+            let size = record_count(batch);
             let progress = |part: u64, whole: u64| {
                 observer.progress("Embedding", done + size * part / whole, total)
             };
@@ -79,9 +76,9 @@ impl Meaning {
             ));
         }
         if let Model::Words(model) = model.as_ref() {
-            Vocabulary::update(&self.vocabulary_file(), &space, stamp, self.store.as_ref(), model)?;
+            Vocabulary::update(&self.vocabulary_file(), &space, &all, self.store.as_ref(), model)?;
         }
-        Ok(self.store.settle_on(&space)?)
+        Ok(self.store.keep_only(&space)?)
     }
 
     /// Gets ready to search by the vectors that another machine makes.
@@ -94,14 +91,13 @@ impl Meaning {
                 (space_of(&model), Lock::wait(&self.index_dir.join("vectors.lock"))?);
             words
                 .warm_up(&|done, total| observer.progress("Embedding common words", done, total))?;
-            let stamp =
-                BuildHasherDefault::<DefaultHasher>::new().hash_one(self.store.slices(&space)?);
-            Vocabulary::update(&self.vocabulary_file(), &space, stamp, self.store.as_ref(), words)?;
+            let all = self.store.slices(&space)?;
+            Vocabulary::update(&self.vocabulary_file(), &space, &all, self.store.as_ref(), words)?;
         }
         Ok(())
     }
 
-    /// Nothing counts as embedded while the model cannot be had.
+    /// Counts the embedded records. None count while the model cannot be opened.
     pub fn coverage(&self, snapshot: &dyn Snapshot, files: &[FileEntry]) -> Result<Coverage> {
         let model = self.store.is_used()?.then(|| self.provider.open().ok()).flatten();
         let stored = model.map_or(Ok(Vec::new()), |model| self.store.slices(&space_of(&model)))?;
@@ -131,14 +127,17 @@ fn slices<'a>(
     Ok(slices)
 }
 
-fn batch_length(slices: &[(&FileEntry, Slice)]) -> usize {
+/// Splits slices into batches, each of which ends once it has [`BATCH_RECORDS`] records.
+fn batches<T>(slices: &[(T, Slice)]) -> impl Iterator<Item = &[(T, Slice)]> {
     let mut records = 0;
-    let has_room = |(_, slice): &&(_, Slice)| {
-        let before = records;
+    slices.split_inclusive(move |(_, slice)| {
         records += u64::from(slice.records);
-        before < BATCH_RECORDS
-    };
-    slices.iter().take_while(has_room).count()
+        let is_full = records >= BATCH_RECORDS;
+        if is_full {
+            records = 0;
+        }
+        is_full
+    })
 }
 
 fn record_count(slices: &[(&FileEntry, Slice)]) -> u64 {

@@ -1,8 +1,8 @@
-//! Data that cannot be built again, as BSON documents in named collections.
+//! Data that cannot be rebuilt, as BSON documents in named collections.
 //!
-//! It lies apart from the index, and nothing here ever discards it. A back end needs no
-//! transactions: only a single document has to change in one step. What the documents mean is their
-//! owners' business.
+//! Kept data is stored apart from the index, and nothing here ever discards it. A back end needs no
+//! transactions, because only a single document has to change atomically. The modules that own the
+//! documents decide what they mean.
 
 mod collections;
 mod mongo;
@@ -20,11 +20,14 @@ pub use collections::*;
 pub use mongo::MongoKept;
 pub use sqlite::SqliteKept;
 
-/// Of the collections and their documents. Every later version of Percept reads this one.
+/// The version of the collections and their documents. Every later version of Percept reads this
+/// format.
 pub const FORMAT: i64 = 1;
 
+/// The result of an operation on kept data.
 pub type Result<T> = std::result::Result<T, KeptError>;
 
+/// Why kept data could not be read or written.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum KeptError {
     #[error(
@@ -39,49 +42,44 @@ pub enum KeptError {
     Server(#[from] MongoError),
 }
 
-/// A document has its id as the text `_id`. A collection that nothing was written to is empty.
+/// A store of kept data. Each document has a string id in `_id`. A collection that was never
+/// written to is empty.
 pub trait Kept: Send + Sync {
-    /// One answer for each id, in their order.
+    /// Looks up each id, and returns the results in the same order.
     fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>>;
 
-    /// The documents whose id begins so, in order of id.
+    /// Returns the documents whose id begins with `id_prefix`, in order of id.
     fn list(&self, collection: &str, id_prefix: &str) -> Result<Vec<RawDocumentBuf>>;
 
     /// Makes the changes in their order. After an error, the first few may have been made.
     fn write(&self, changes: &[Change]) -> Result<()>;
 
-    /// Takes on those jobs that nobody else holds, each given as its id and what it is about, and
-    /// says which those are. They are held until they are released or this process dies. On one
-    /// machine a file's lock does that instead.
+    /// Leases the jobs that nobody else holds, and returns which leases were won. Each job is an id
+    /// and a description. A lease lasts until it is released or this process dies. A local store
+    /// grants every lease, since a file lock keeps other processes out.
     fn lease(&self, jobs: &[(&str, &str)]) -> Result<Vec<bool>> {
         Ok(vec![true; jobs.len()])
     }
 
+    /// Gives up the leases on these job ids.
     fn release(&self, _jobs: &[&str]) -> Result<()> {
         Ok(())
     }
 }
 
+/// One write to a collection.
 #[derive(Clone)]
 pub enum Change {
-    /// Adds a document, in place of any with its id.
-    Put {
-        collection: &'static str,
-        document: RawDocumentBuf,
-    },
-    Remove {
-        collection: &'static str,
-        id: String,
-    },
+    /// Adds a document, replacing any with the same id.
+    Put { collection: &'static str, document: RawDocumentBuf },
+    /// Removes a document, if it exists.
+    Remove { collection: &'static str, id: String },
     /// Adds to numbers in a document, which start at 0. No sum is lost when several processes add
     /// at once.
-    Add {
-        collection: &'static str,
-        id: String,
-        amounts: Vec<(&'static str, i64)>,
-    },
+    Add { collection: &'static str, id: String, amounts: Vec<(&'static str, i64)> },
 }
 
+/// Looks up each id, and deserializes the documents that are found.
 pub fn get_as<T: DeserializeOwned>(
     kept: &dyn Kept,
     collection: &str,
@@ -90,6 +88,7 @@ pub fn get_as<T: DeserializeOwned>(
     kept.get(collection, ids)?.iter().map(|found| found.as_ref().map(decode).transpose()).collect()
 }
 
+/// Deserializes the documents whose id begins with `id_prefix`, in order of id.
 pub fn list_as<T: DeserializeOwned>(
     kept: &dyn Kept,
     collection: &str,
@@ -102,16 +101,19 @@ fn decode<T: DeserializeOwned>(document: &RawDocumentBuf) -> Result<T> {
     Ok(bson::deserialize_from_slice(document.as_bytes())?)
 }
 
-/// Short enough to type, and made on any machine without asking the others.
+/// Returns a random id that begins with `initial`. It is short enough to type, and needs no
+/// coordination between machines.
 pub fn new_id(initial: char) -> String {
     format!("{initial}{:012x}", RandomState::new().hash_one(std::time::SystemTime::now()) >> 16)
 }
 
 impl Change {
+    /// Serializes a document, which must have an `_id`, into a [`Change::Put`].
     pub fn put(collection: &'static str, document: &impl Serialize) -> Result<Change> {
         Ok(Change::Put { collection, document: bson::serialize_to_raw_document_buf(document)? })
     }
 
+    /// Returns the collection that the change writes to.
     pub fn collection(&self) -> &'static str {
         let (Change::Put { collection, .. }
         | Change::Remove { collection, .. }

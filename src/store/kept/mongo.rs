@@ -1,5 +1,5 @@
-//! A studio's back end. In a workspace's collections, `_id` is `{workspace, id}`, and in a
-//! project's `{project, id}`.
+//! Kept data in MongoDB. `_id` is `{workspace, id}` in a workspace's collections, and
+//! `{project, id}` in a project's.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
@@ -14,7 +14,7 @@ use super::{Change, Kept, Result};
 use crate::store::mongo_client::{self, Collection, Find, Heartbeat, Mongo};
 
 const JOBS: &str = "summary_jobs";
-const IDS_AT_ONCE: usize = 2000;
+const IDS_PER_QUERY: usize = 2000;
 
 const TEXT_ID: (&str, &str) = ("_id", "string");
 const PAIR_ID: (&str, &str) = ("_id", "object");
@@ -49,6 +49,7 @@ const LAYOUT: [Collection; 12] = [
     },
 ];
 
+/// One workspace's view of the kept data in a MongoDB database.
 pub struct MongoKept {
     mongo: Arc<Mongo>,
     workspace: String,
@@ -58,6 +59,7 @@ pub struct MongoKept {
 }
 
 impl MongoKept {
+    /// Makes the view without contacting the server.
     pub fn new(mongo: &Arc<Mongo>, workspace: &str) -> MongoKept {
         let worker = format!(
             "{} {} {:x}",
@@ -83,7 +85,7 @@ impl MongoKept {
         }
     }
 
-    /// Changes of one sort to one collection go as one command.
+    /// Writes changes of one kind to one collection, in as few commands as possible.
     fn write_alike(&self, changes: &[Change]) -> Result<()> {
         let collection = changes[0].collection();
         let (mut removed, mut replaced) = (Vec::new(), Vec::new());
@@ -98,7 +100,7 @@ impl MongoKept {
                     document.insert("_id", &id);
                     replaced.push((doc! { "_id": id }, document.into()));
                 }
-                // On a replica set the driver sees to it that this is counted once.
+                // On a replica set, the driver ensures that a retried increment is applied once.
                 Change::Add { id, amounts, .. } => {
                     let amounts: Document = amounts
                         .iter()
@@ -114,7 +116,7 @@ impl MongoKept {
             }
         }
         removed
-            .chunks(IDS_AT_ONCE)
+            .chunks(IDS_PER_QUERY)
             .try_for_each(|ids| self.mongo.delete(collection, doc! { "_id": { "$in": ids } }))?;
         Ok(self.mongo.upsert(collection, replaced)?)
     }
@@ -127,7 +129,7 @@ impl MongoKept {
                 let ids: Vec<String> = held.lock().iter().cloned().collect();
                 if !ids.is_empty() {
                     let renew = vec![doc! { "$set": { "until": mongo.lease_end() } }];
-                    // At worst another worker does the job too.
+                    // If the renewal fails, at worst another worker does the job too.
                     drop(mongo.update(
                         JOBS,
                         doc! { "_id": { "$in": ids }, "worker": &worker },
@@ -142,7 +144,7 @@ impl MongoKept {
 impl Kept for MongoKept {
     fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>> {
         let mut by_id = FxHashMap::default();
-        for some in ids.chunks(IDS_AT_ONCE) {
+        for some in ids.chunks(IDS_PER_QUERY) {
             let wanted: Vec<Bson> = some.iter().map(|id| self.id(collection, id)).collect();
             for found in
                 self.mongo.find(collection, Find::all(doc! { "_id": { "$in": wanted } }))?
@@ -166,15 +168,15 @@ impl Kept for MongoKept {
     fn write(&self, changes: &[Change]) -> Result<()> {
         let sort = |change: &Change| (change.collection(), std::mem::discriminant(change));
         changes.chunk_by(|a, b| sort(a) == sort(b)).try_for_each(|alike| {
-            self.mongo.lay_out("kept 1", &LAYOUT)?;
+            self.mongo.create_collections("kept 1", &LAYOUT)?;
             self.write_alike(alike)
         })
     }
 
     fn lease(&self, jobs: &[(&str, &str)]) -> Result<Vec<bool>> {
-        self.mongo.lay_out("kept 1", &LAYOUT)?;
+        self.mongo.create_collections("kept 1", &LAYOUT)?;
         self.keep_renewing();
-        // A new job has no end, which comes before any time.
+        // A new job has no `until`, and a missing value compares as less than any time.
         let take = |value: Document, field: &str| {
             doc! { "$cond": [{ "$lt": ["$until", "$$NOW"] }, value, field] }
         };

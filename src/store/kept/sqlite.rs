@@ -15,10 +15,11 @@ const SCHEMA: &str = "CREATE TABLE documents (
     collection TEXT NOT NULL, id TEXT NOT NULL, document BLOB NOT NULL, PRIMARY KEY (collection, id)
 ) WITHOUT ROWID";
 
+/// Kept data in an SQLite file.
 pub struct SqliteKept(Mutex<Connection>);
 
 impl SqliteKept {
-    /// `None` where nothing has been kept yet. No file is made.
+    /// Opens the file, or returns `None` if nothing has been kept yet. No file is made.
     pub fn open(path: &Path) -> Result<Option<SqliteKept>> {
         if !path.exists() {
             return Ok(None);
@@ -43,7 +44,7 @@ impl SqliteKept {
         Ok(sqlite::enter_wal_mode(&connect(to, OpenFlags::default())?)?)
     }
 
-    /// One that is empty, and gone when it is dropped.
+    /// Returns an empty store that is gone when it is dropped.
     pub fn in_memory() -> Result<SqliteKept> {
         SqliteKept::with_tables(Connection::open_in_memory()?)
     }
@@ -62,7 +63,7 @@ impl SqliteKept {
 impl Kept for SqliteKept {
     fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>> {
         let mut connection = self.0.lock();
-        // Only to lock the file once, not for each id.
+        // The transaction only serves to lock the file once, and not for each id.
         let transaction = connection.transaction()?;
         ids.iter().map(|id| get(&transaction, collection, id)).collect()
     }
@@ -120,15 +121,15 @@ fn put(connection: &Connection, collection: &str, document: &RawDocumentBuf) -> 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection> {
     let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(Duration::from_secs(30))?;
-    // In WAL mode this loses nothing when a process dies, and at worst the last writes when the
-    // power does.
+    // In WAL mode, this setting loses nothing when a process dies, and at worst the last writes
+    // when the power fails.
     connection.pragma_update(None, "synchronous", "NORMAL")?;
     // What was forgotten or masked must not linger in free pages.
     connection.pragma_update(None, "secure_delete", true)?;
     Ok(connection)
 }
 
-/// 0 for a file that has no tables yet.
+/// Returns the file's format, which is 0 for a file that has no tables yet.
 fn format_of(connection: &Connection) -> Result<i64> {
     match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
         found if found > FORMAT => Err(KeptError::TooNew { found }),

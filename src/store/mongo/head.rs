@@ -1,4 +1,4 @@
-//! A workspace's one document that changes: its revision, and the lease on the next.
+//! A workspace's head document, which holds its current revision and the lease on writing the next.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
@@ -7,7 +7,7 @@ use bson::{DateTime, Document, doc};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{FILES, WORKSPACES};
-use super::manifest::Link;
+use super::manifest::ManifestLink;
 use super::{MongoStore, parts};
 use crate::store::mongo_client::{Find, MongoError};
 use crate::store::{Head, Result, StoreError, damaged, unwritable};
@@ -16,31 +16,35 @@ use crate::store::{Head, Result, StoreError, damaged, unwritable};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Workspace {
-    /// What `--workspace` takes.
+    /// The name that `--workspace` takes.
     pub name: String,
-    /// The revision that it is at.
+    /// The workspace's current revision.
     pub revision: u64,
-    /// When that was published, in RFC 3339.
+    /// When that revision was published, in RFC 3339.
     pub published: String,
-    /// The machine and folder that it follows. It is empty after a copy from elsewhere.
+    /// The machine and folder that the workspace follows. This is empty after a copy from
+    /// elsewhere.
     pub checkout: String,
 }
 
+/// A workspace's document in the `workspaces` collection.
 #[derive(Deserialize)]
 pub struct HeadDocument {
     #[serde(rename = "_id")]
     name: String,
+    /// The random id of the workspace's store.
     pub store: i64,
+    /// The current revision, or 0 before the first.
     pub revision: i64,
-    /// A manifest of all files, and then those of each revision's changes.
-    pub chain: Vec<Link>,
+    /// A manifest of all files, followed by the manifests of each later revision's changes.
+    pub chain: Vec<ManifestLink>,
     checkout: String,
     published: Option<DateTime>,
     lease: Option<Lease>,
     /// The writes that have begun and were not published.
     pub unfinished: Vec<i64>,
-    /// Published, with their files not yet marked as current or retired.
-    pub unsettled: Vec<Link>,
+    /// The published revisions whose files are not yet marked as current or retired.
+    pub unsettled: Vec<ManifestLink>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +53,7 @@ struct Lease {
 }
 
 impl HeadDocument {
+    /// Returns the current revision. A workspace with none has the default head.
     pub fn head(&self) -> Head {
         Head {
             store: if self.revision == 0 { 0 } else { self.store },
@@ -56,6 +61,7 @@ impl HeadDocument {
         }
     }
 
+    /// Returns what users are shown of the workspace.
     pub fn describe(&self) -> Workspace {
         Workspace {
             name: self.name.clone(),
@@ -70,11 +76,12 @@ impl HeadDocument {
 }
 
 impl MongoStore {
-    /// Has the workspace follow a checkout, or with an empty one none.
+    /// Makes the workspace follow a checkout, or no checkout if `checkout` is empty.
     pub fn follow(&self, checkout: &str) -> Result<()> {
         self.change_head(doc! {}, doc! { "$set": { "checkout": checkout } }).map(drop)
     }
 
+    /// Reads the head document, if the workspace exists.
     pub(super) fn read_head(&self) -> Result<Option<HeadDocument>> {
         self.mongo
             .find(WORKSPACES, Find::all(doc! { "_id": &self.workspace }))?
@@ -83,7 +90,8 @@ impl MongoStore {
             .transpose()
     }
 
-    /// Waits as long as a lease lasts, in case its holder has died.
+    /// Takes the lease on writing the revision after `base`. This waits long enough for another
+    /// lease to expire, in case its holder has died.
     pub(super) fn take_lease(&self, base: Head, write: i64) -> Result<HeadDocument> {
         let mut expected = doc! { "revision": base.revision as i64 };
         if base.revision == 0 {
@@ -119,19 +127,20 @@ impl MongoStore {
         }
     }
 
-    /// False where the lease has been lost.
+    /// Extends the lease, and returns false if it has been lost.
     pub(super) fn renew_lease(&self, write: i64) -> Result<bool> {
         let renew = vec![doc! { "$set": { "lease.until": self.mongo.lease_end() } }];
         Ok(self.change_head(doc! { "lease.write": write }, renew)?.is_some())
     }
 
+    /// Releases the lease, if this write still holds it.
     pub(super) fn give_up_lease(&self, write: i64) -> Result<()> {
         self.change_head(doc! { "lease.write": write }, doc! { "$set": { "lease": null } })
             .map(drop)
     }
 
-    /// The one step that publishes. The last link of `chain` is the new one.
-    pub(super) fn advance(&self, write: i64, chain: &[Link]) -> Result<()> {
+    /// Publishes a revision atomically. The last link of `chain` is the new one.
+    pub(super) fn advance(&self, write: i64, chain: &[ManifestLink]) -> Result<()> {
         let (links, own) =
             (bson::serialize_to_bson(chain).map_err(unwritable)?, &chain[chain.len() - 1]);
         let mut set = doc! { "chain": links, "lease": null };
@@ -145,8 +154,8 @@ impl MongoStore {
             "$pull": { "unfinished": write },
             "$push": { "unsettled": bson::serialize_to_bson(own).map_err(unwritable)? },
         };
-        // Where only the reply was lost, the second try finds no lease. The link is then in place,
-        // or has been settled.
+        // If only the reply was lost, the retry finds no lease. The link is then in the chain, or
+        // its files have been marked already.
         let settled = || {
             let mut filter = parts::among(parts::ids_of(write));
             filter.insert("current", doc! { "$exists": true });
@@ -158,6 +167,7 @@ impl MongoStore {
         if is_done { Ok(()) } else { Err(StoreError::Conflict) }
     }
 
+    /// Updates the head document if it matches `filter`, and returns its new state.
     pub(super) fn change_head(
         &self,
         mut filter: Document,

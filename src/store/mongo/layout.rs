@@ -2,20 +2,30 @@
 
 use crate::store::mongo_client::{Collection, Mongo, Result};
 
+/// The head document of each workspace.
 pub const WORKSPACES: &str = "workspaces";
+/// The lists of the files in each revision.
 pub const MANIFESTS: &str = "manifests";
+/// The entry of each stored file.
 pub const FILES: &str = "files";
+/// One document for each record.
 pub const RECORDS: &str = "records";
+/// The text of each file, in pieces.
 pub const SOURCES: &str = "sources";
+/// The unresolved references of each file.
 pub const MENTIONS: &str = "mentions";
+/// The hashes of the keys that each file has and mentions.
 pub const KEYS: &str = "keys";
+/// The bytes of documents that are too large or too deep for the server.
 pub const OVERFLOW: &str = "overflow";
+/// One vector for each record.
 pub const EMBEDDINGS: &str = "embeddings";
+/// The runs of records that have been embedded.
 pub const SLICES: &str = "embedded_slices";
 
-/// Those that a file has documents in. Its own comes last, so that a sweep that is cut short finds
-/// it again.
-pub const OF_A_FILE: [&str; 5] = [RECORDS, SOURCES, MENTIONS, KEYS, FILES];
+/// The collections that a file has documents in. `files` comes last, so that an interrupted sweep
+/// finds the file again.
+pub const FILE_COLLECTIONS: [&str; 5] = [RECORDS, SOURCES, MENTIONS, KEYS, FILES];
 
 const ID: (&str, &str) = ("_id", "long");
 const WORKSPACE: (&str, &str) = ("workspace", "string");
@@ -98,6 +108,7 @@ const ALL: [Collection; 10] = [
     },
 ];
 
+/// Creates the collections and their indexes, unless they exist.
 pub fn make(mongo: &Mongo) -> Result<()> {
-    mongo.lay_out("records 1", &ALL)
+    mongo.create_collections("records 1", &ALL)
 }

@@ -1,5 +1,5 @@
-//! Which files make up a revision. A process keeps the newest list, and reads only the links that
-//! it lacks.
+//! Lists the files that make up a revision. A process keeps the newest list, and reads only the
+//! links that it lacks.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,66 +16,79 @@ use crate::record::{FileEntry, FileVersion};
 use crate::store::mongo_client::Mongo;
 use crate::store::{Head, Result};
 
-/// The documents of one revision's manifest.
+/// Points at the documents of one revision's manifest.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Link {
+pub struct ManifestLink {
     pub revision: i64,
+    /// The id of the first document.
     pub first: i64,
+    /// The id after that of the last document.
     pub end: i64,
 }
 
-/// One of those documents.
+/// One document of a manifest.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Page {
-    pub listed: Vec<Arc<Listed>>,
+    /// The files that were added or changed.
+    pub listed: Vec<Arc<ManifestEntry>>,
+    /// The paths that were removed.
     pub removed: Vec<String>,
     /// The ids of the files that no revision from this one on has.
     pub retired: Vec<i64>,
 }
 
+/// One file in a manifest.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Listed {
+pub struct ManifestEntry {
     pub path: String,
     pub version: FileVersion,
-    /// Its id, which is also that of its first document in each collection.
+    /// The file's id, which is also the id of its first document in each collection.
     pub file: i64,
-    /// How many documents it has in those collections.
+    /// The number of the file's documents in `records`. The next three fields count likewise.
     pub records: u32,
     pub sources: u32,
     pub mentions: u32,
     pub keys: u32,
+    /// Whether [`FileEntry::is_flawed`] holds.
     pub flawed: bool,
+    /// Whether [`FileEntry::stale`] is set.
     pub stale: bool,
-    /// In place of the entry that it was written with.
+    /// An entry that replaces the one that the file was written with.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub amended: Option<Box<FileEntry>>,
+    /// The file's entry, once it has been read.
     #[serde(skip)]
     pub entry: OnceLock<FileEntry>,
 }
 
+/// All the files of one revision.
 #[derive(Default)]
 pub struct Manifest {
     pub head: Head,
-    pub chain: Vec<Link>,
-    /// In order of path.
-    pub files: Vec<Arc<Listed>>,
+    /// The links that the list was built from.
+    pub chain: Vec<ManifestLink>,
+    /// The files, in order of path.
+    pub files: Vec<Arc<ManifestEntry>>,
     by_version: FxHashMap<FileVersion, usize>,
     by_id: FxHashMap<i64, usize>,
-    /// How many files have a key in a field. Ranking asks for the same few again and again.
+    /// A cache of how many files have a key in a field. Ranking asks for the same few keys again
+    /// and again.
     pub counts: Mutex<FxHashMap<(&'static str, i64), u32>>,
 }
 
-impl Link {
+impl ManifestLink {
+    /// Returns the ids of the manifest's documents.
     pub fn ids(&self) -> Range<i64> {
         self.first..self.end
     }
 }
 
 impl Manifest {
-    /// `None` where some of its documents are missing.
+    /// Builds the manifest of `chain`, reading only the links that `known` lacks. Returns `None` if
+    /// some documents are missing.
     pub fn at(
         head: Head,
-        chain: &[Link],
+        chain: &[ManifestLink],
         known: Arc<Manifest>,
         mongo: &Mongo,
     ) -> Result<Option<Arc<Manifest>>> {
@@ -84,7 +97,7 @@ impl Manifest {
         if links.is_empty() {
             return Ok(Some(known));
         }
-        let ids: Vec<i64> = links.iter().flat_map(Link::ids).collect();
+        let ids: Vec<i64> = links.iter().flat_map(ManifestLink::ids).collect();
         let mut found = parts::read(mongo, MANIFESTS, doc! { "_id": { "$in": &ids } })?;
         if found.len() < ids.len() {
             return Ok(None);
@@ -96,14 +109,16 @@ impl Manifest {
         Ok(Some(Arc::new(Manifest::new(head, chain.to_vec(), known.files_after(&pages)))))
     }
 
-    pub fn new(head: Head, chain: Vec<Link>, files: Vec<Arc<Listed>>) -> Manifest {
+    /// Indexes `files`, which must be in order of path.
+    pub fn new(head: Head, chain: Vec<ManifestLink>, files: Vec<Arc<ManifestEntry>>) -> Manifest {
         let by_version = files.iter().enumerate().map(|(at, file)| (file.version, at)).collect();
         let by_id = files.iter().enumerate().map(|(at, file)| (file.file, at)).collect();
         Manifest { head, chain, files, by_version, by_id, counts: Mutex::default() }
     }
 
-    pub fn files_after(&self, pages: &[Page]) -> Vec<Arc<Listed>> {
-        let mut files: BTreeMap<&str, &Arc<Listed>> =
+    /// Returns the files that result from applying `pages` to this manifest.
+    pub fn files_after(&self, pages: &[Page]) -> Vec<Arc<ManifestEntry>> {
+        let mut files: BTreeMap<&str, &Arc<ManifestEntry>> =
             self.files.iter().map(|file| (file.path.as_str(), file)).collect();
         for page in pages {
             for path in &page.removed {
@@ -114,18 +129,20 @@ impl Manifest {
         files.into_values().cloned().collect()
     }
 
-    pub fn at_path(&self, path: &str) -> Option<&Listed> {
+    /// Finds a file by its path.
+    pub fn at_path(&self, path: &str) -> Option<&ManifestEntry> {
         self.files
             .binary_search_by(|file| file.path.as_str().cmp(path))
             .ok()
             .map(|at| self.files[at].as_ref())
     }
 
-    pub fn of_version(&self, version: FileVersion) -> Option<&Listed> {
+    /// Finds a file by its version.
+    pub fn of_version(&self, version: FileVersion) -> Option<&ManifestEntry> {
         self.by_version.get(&version).map(|at| self.files[*at].as_ref())
     }
 
-    /// Its place in [`Manifest::files`].
+    /// Returns the index in [`Manifest::files`] of the file with this id.
     pub fn place_of(&self, id: i64) -> Option<usize> {
         self.by_id.get(&id).copied()
     }

@@ -1,9 +1,9 @@
-//! A studio's store: one workspace of a MongoDB database. `docs/mongodb.md` describes the
+//! A studio's store, which is one workspace of a MongoDB database. `docs/mongodb.md` describes the
 //! documents.
 //!
-//! Each write has a number, and all the ids that begin with it. So what one writer leaves never
-//! mixes with another's, and counts only once a manifest lists it and the workspace's head names
-//! that manifest. The head changes in one step, and only for the holder of its lease.
+//! Each write has a number, and owns all the ids whose upper half is that number, so the documents
+//! of two writers never mix. A document counts only once a manifest lists it and the workspace's
+//! head names that manifest. The head changes atomically, and only for the holder of its lease.
 
 mod head;
 mod layout;
@@ -27,19 +27,21 @@ use manifest::Manifest;
 pub use head::Workspace;
 pub use vectors::MongoVectors;
 
+/// The records of one workspace in MongoDB.
 #[derive(Clone)]
 pub struct MongoStore {
     mongo: Arc<Mongo>,
     workspace: String,
-    /// The machine and folder that this writes from.
+    /// The machine and folder that this process writes from.
     checkout: String,
-    /// Names the lock under which this writes. A lease in the same name is that of a process that
-    /// has died.
+    /// The name of the local lock that this process writes under. A lease with the same name
+    /// belongs to a process that has died.
     holder: String,
     newest: Arc<Mutex<Arc<Manifest>>>,
 }
 
 impl MongoStore {
+    /// Makes a handle to a workspace without contacting the server.
     pub fn new(mongo: &Arc<Mongo>, workspace: &str, checkout: &str, holder: &str) -> MongoStore {
         MongoStore {
             mongo: Arc::clone(mongo),
@@ -50,14 +52,14 @@ impl MongoStore {
         }
     }
 
-    /// Those that have a revision, by name.
+    /// Lists the workspaces that have a revision, in order of name.
     pub fn workspaces(mongo: &Mongo) -> Result<Vec<Workspace>> {
         let found =
             mongo.find(layout::WORKSPACES, Find::in_order(doc! { "revision": { "$gt": 0 } }))?;
         found.iter().map(|found| Ok(parts::decode::<HeadDocument>(found)?.describe())).collect()
     }
 
-    /// `None` until it has a revision.
+    /// Describes this workspace, or returns `None` until it has a revision.
     pub fn describe(&self) -> Result<Option<Workspace>> {
         Ok(self.read_head()?.filter(|head| head.revision > 0).map(|head| head.describe()))
     }
@@ -71,7 +73,8 @@ impl MongoStore {
             let known = Arc::clone(&self.newest.lock());
             match Manifest::at(head.head(), &head.chain, known, &self.mongo)? {
                 Some(manifest) => return Ok(self.remember(manifest)),
-                // Its links are deleted as soon as a later one stands for them all.
+                // A revision's links are deleted as soon as a later manifest lists all files, so
+                // the head is read again.
                 None if tried.replace(head.revision) != Some(head.revision) => {}
                 None => {
                     return Err(StoreError::Damaged(format!(

@@ -1,5 +1,5 @@
-//! Documents of any size. One that the server would refuse is stored as a stub, with its bytes in
-//! `overflow`.
+//! Stores documents of any size. A document that the server would refuse is stored as a stub, with
+//! its bytes in `overflow`.
 
 use std::ops::Range;
 
@@ -12,8 +12,8 @@ use super::layout::OVERFLOW;
 use crate::store::mongo_client::{Find, Mongo};
 use crate::store::{Result, damaged, unwritable};
 
-/// The server takes 16 MB and 100 levels, and a reply or a pipeline wraps a document in a little
-/// more.
+/// The server accepts 16 MB and 100 levels of nesting, and a reply or a pipeline adds a little to a
+/// document.
 const MAX_BYTES: usize = 8 << 20;
 const MAX_DEPTH: usize = 90;
 const STUB_TEXT_BYTES: usize = 1000;
@@ -54,7 +54,7 @@ pub fn add(
     Ok(())
 }
 
-/// In order of id.
+/// Finds documents in order of id, and restores those that were stored as stubs.
 pub fn read(mongo: &Mongo, collection: &str, filter: Document) -> Result<Vec<RawDocumentBuf>> {
     let mut found = mongo.find(collection, Find::in_order(filter))?;
     for document in found.iter_mut().filter(|document| is_stub(document)) {
@@ -75,19 +75,22 @@ pub fn ids_of(write: i64) -> Range<i64> {
     write << 32..(write + 1) << 32
 }
 
+/// Returns a filter for a range of ids.
 pub fn among(ids: Range<i64>) -> Document {
     doc! { "_id": { "$gte": ids.start, "$lt": ids.end } }
 }
 
+/// Returns a filter for the overflow of the documents with these ids.
 pub fn overflow_of(owners: Range<i64>) -> Document {
     doc! { "_id": { "$gte": { "owner": owners.start }, "$lt": { "owner": owners.end } } }
 }
 
+/// Deserializes a stored document.
 pub fn decode<T: DeserializeOwned>(document: &RawDocument) -> Result<T> {
     bson::deserialize_from_slice(document.as_bytes()).map_err(damaged)
 }
 
-/// Its plain fields, with long texts cut.
+/// Returns a document's scalar fields, with long strings cut.
 fn stub(document: &RawDocument) -> RawDocumentBuf {
     let mut stub = RawDocumentBuf::new();
     for (name, value) in document.iter().flatten() {

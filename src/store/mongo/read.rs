@@ -1,4 +1,5 @@
-//! A snapshot is a manifest. What it lists never changes, and what it does not list is passed over.
+//! Reads one revision from MongoDB. The files that its manifest lists never change, and all other
+//! documents are ignored.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,25 +10,27 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::layout::{FILES, KEYS, MENTIONS, RECORDS, SOURCES};
-use super::manifest::{Listed, Manifest};
+use super::manifest::{Manifest, ManifestEntry};
 use super::parts;
 use crate::record::{FileEntry, FileVersion, Key, Mention, Ordinal};
 use crate::store::contents::hash;
 use crate::store::mongo_client::{Find, Mongo, MongoError};
 use crate::store::{Answers, Documents, Head, PAGE_RECORDS, Result, Snapshot, StoreError, damaged};
 
-const ENTRIES_AT_ONCE: usize = 5000;
-/// A file with more records is read in pieces.
-const MAX_RECORDS_EARLY: u32 = 1000;
+const ENTRIES_PER_QUERY: usize = 5000;
+/// A file with more records than this is not prefetched.
+const MAX_PREFETCHED_RECORDS: u32 = 1000;
 const MAX_COUNTS_KEPT: usize = 100_000;
 
+/// One revision of a workspace.
 pub struct MongoSnapshot {
     pub mongo: Arc<Mongo>,
     pub manifest: Arc<Manifest>,
+    /// The documents that [`Snapshot::expect`] has prefetched.
     pub fetched: Mutex<Fetched>,
 }
 
-/// By collection and file: all its documents, until they are read.
+/// All of a file's documents by collection and file id, kept until they are read.
 type Fetched = FxHashMap<(&'static str, i64), Vec<RawDocumentBuf>>;
 
 #[derive(Deserialize)]
@@ -42,15 +45,18 @@ struct Keys {
 }
 
 impl MongoSnapshot {
-    fn entries<'a>(&self, files: impl IntoIterator<Item = &'a Listed>) -> Result<Vec<FileEntry>> {
-        let files: Vec<&Listed> = files.into_iter().collect();
-        let known = |file: &Listed| file.amended.as_deref().or(file.entry.get()).cloned();
+    fn entries<'a>(
+        &self,
+        files: impl IntoIterator<Item = &'a ManifestEntry>,
+    ) -> Result<Vec<FileEntry>> {
+        let files: Vec<&ManifestEntry> = files.into_iter().collect();
+        let known = |file: &ManifestEntry| file.amended.as_deref().or(file.entry.get()).cloned();
         let unknown: Vec<i64> = files
             .iter()
             .filter(|file| file.amended.is_none() && file.entry.get().is_none())
             .map(|file| file.file)
             .collect();
-        for ids in unknown.chunks(ENTRIES_AT_ONCE) {
+        for ids in unknown.chunks(ENTRIES_PER_QUERY) {
             for found in parts::read(&self.mongo, FILES, doc! { "_id": { "$in": ids } })? {
                 let entry: FileEntry = parts::decode(&found)?;
                 self.manifest
@@ -66,7 +72,7 @@ impl MongoSnapshot {
         &self,
         collection: &'static str,
         version: FileVersion,
-        pick: impl Fn(&Listed) -> Range<u32>,
+        pick: impl Fn(&ManifestEntry) -> Range<u32>,
     ) -> Result<Vec<RawDocumentBuf>> {
         let Some(file) = self.manifest.of_version(version).filter(|file| !pick(file).is_empty())
         else {
@@ -74,14 +80,14 @@ impl MongoSnapshot {
         };
         let wanted = pick(file);
         let ids = file.file + i64::from(wanted.start)..file.file + i64::from(wanted.end);
-        let early = self.fetched.lock().remove(&(collection, file.file));
-        let early = early.filter(|all| all.len() == wanted.len());
-        let found =
-            early.map_or_else(|| parts::read(&self.mongo, collection, parts::among(ids)), Ok)?;
+        let prefetched = self.fetched.lock().remove(&(collection, file.file));
+        let prefetched = prefetched.filter(|all| all.len() == wanted.len());
+        let found = prefetched
+            .map_or_else(|| parts::read(&self.mongo, collection, parts::among(ids)), Ok)?;
         if found.len() == wanted.len() { Ok(found) } else { Err(self.gone(file)) }
     }
 
-    fn gone(&self, file: &Listed) -> StoreError {
+    fn gone(&self, file: &ManifestEntry) -> StoreError {
         let message = format!(
             "{} of revision {} is no longer in the store",
             file.path, self.manifest.head.revision
@@ -90,13 +96,14 @@ impl MongoSnapshot {
             .into()
     }
 
-    /// The key's hash as this workspace stores it, which keeps it apart from those of all others.
+    /// Returns a key's hash as this workspace stores it. The salt keeps it apart from other
+    /// workspaces' hashes.
     fn salted(&self, key: &Key) -> i64 {
         hash(key) ^ self.manifest.head.store
     }
 
-    /// The places in the manifest of the files with a key in `answers` or `asks`. The index alone
-    /// answers this.
+    /// Returns the manifest indexes of the files with a key in `field`, which is `answers` or
+    /// `asks`. The server answers this from its index alone.
     fn having(&self, field: &str, key: i64) -> Result<Vec<usize>> {
         let found = self
             .mongo
@@ -125,7 +132,7 @@ impl MongoSnapshot {
         Ok(count)
     }
 
-    fn listed(&self) -> impl Iterator<Item = &Listed> {
+    fn listed(&self) -> impl Iterator<Item = &ManifestEntry> {
         self.manifest.files.iter().map(Arc::as_ref)
     }
 }
@@ -161,7 +168,7 @@ impl Snapshot for MongoSnapshot {
 
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
         let ordinal =
-            |page: u32, file: &Listed| page.saturating_mul(PAGE_RECORDS).min(file.records);
+            |page: u32, file: &ManifestEntry| page.saturating_mul(PAGE_RECORDS).min(file.records);
         let mut documents = Documents::default();
         for record in self.documents(RECORDS, version, |file| {
             ordinal(pages.start, file)..ordinal(pages.end, file)
@@ -172,10 +179,10 @@ impl Snapshot for MongoSnapshot {
     }
 
     fn expect(&self, versions: &[FileVersion]) -> Result<()> {
-        let mut files: Vec<&Listed> =
+        let mut files: Vec<&ManifestEntry> =
             versions.iter().filter_map(|version| self.manifest.of_version(*version)).collect();
         self.entries(files.iter().copied())?;
-        files.retain(|file| file.records <= MAX_RECORDS_EARLY && file.sources <= 1);
+        files.retain(|file| file.records <= MAX_PREFETCHED_RECORDS && file.sources <= 1);
         let ranges: Vec<_> = files
             .iter()
             .map(|file| parts::among(file.file..file.file + i64::from(file.records)))

@@ -1,13 +1,13 @@
-//! Deletes what no reader needs. Each step acts on what can never become untrue, so even a writer
-//! that has lost its lease does no harm here.
+//! Deletes the documents that no reader needs. Each step relies only on facts that can never become
+//! false, so even a writer that has lost its lease does no harm here.
 
 use std::ops::Range;
 
 use bson::{Document, doc};
 
 use super::MongoStore;
-use super::layout::{EMBEDDINGS, FILES, MANIFESTS, OF_A_FILE, OVERFLOW, SLICES, WORKSPACES};
-use super::manifest::{Link, Page};
+use super::layout::{EMBEDDINGS, FILE_COLLECTIONS, FILES, MANIFESTS, OVERFLOW, SLICES, WORKSPACES};
+use super::manifest::{ManifestLink, Page};
 use super::parts::{self, ids_of};
 use crate::store::mongo_client::Find;
 use crate::store::{Result, damaged};
@@ -19,21 +19,23 @@ impl MongoStore {
     /// Deletes the workspace's records and vectors.
     pub fn discard(&self) -> Result<()> {
         self.mongo.delete(WORKSPACES, doc! { "_id": &self.workspace })?;
-        for collection in OF_A_FILE.into_iter().chain([MANIFESTS, OVERFLOW, SLICES, EMBEDDINGS]) {
+        for collection in
+            FILE_COLLECTIONS.into_iter().chain([MANIFESTS, OVERFLOW, SLICES, EMBEDDINGS])
+        {
             self.mongo.delete(collection, doc! { "workspace": &self.workspace })?;
         }
         Ok(())
     }
 
-    /// Deletes what a write left that can no longer be published.
+    /// Deletes the documents of a write that can no longer be published.
     pub(super) fn undo(&self, write: i64) -> Result<()> {
-        self.delete(&OF_A_FILE, &[ids_of(write)])?;
+        self.delete(&FILE_COLLECTIONS, &[ids_of(write)])?;
         self.mongo.delete(MANIFESTS, parts::among(ids_of(write)))?;
         self.change_head(doc! {}, doc! { "$pull": { "unfinished": write } }).map(drop)
     }
 
     /// Marks the files of a published revision as current, and those that it replaced as retired.
-    pub(super) fn settle(&self, link: &Link) -> Result<()> {
+    pub(super) fn mark_files(&self, link: &ManifestLink) -> Result<()> {
         for page in parts::read(&self.mongo, MANIFESTS, parts::among(link.ids()))? {
             let retired = parts::decode::<Page>(&page)?.retired;
             if !retired.is_empty() {
@@ -49,18 +51,23 @@ impl MongoStore {
             .map(drop)
     }
 
-    /// After the last link of `chain` has been published.
-    pub(super) fn tidy(&self, chain: &[Link]) -> Result<()> {
-        chain.last().into_iter().try_for_each(|link| self.settle(link))?;
+    /// Cleans up after the last link of `chain` has been published.
+    pub(super) fn clean_up(&self, chain: &[ManifestLink]) -> Result<()> {
+        chain.last().into_iter().try_for_each(|link| self.mark_files(link))?;
         if let [whole] = chain {
             self.collect(MANIFESTS, &[MANIFESTS], doc! { "revision": { "$lt": whole.revision } })?;
         }
         self.collect_files(GRACE_MS)
     }
 
+    /// Deletes the files that were retired at least `grace_ms` ago.
     pub(in crate::store) fn collect_files(&self, grace_ms: i64) -> Result<()> {
         let is_old = doc! { "$lte": ["$retired", { "$subtract": ["$$NOW", grace_ms] }] };
-        self.collect(FILES, &OF_A_FILE, doc! { "retired": { "$type": "date" }, "$expr": is_old })
+        self.collect(
+            FILES,
+            &FILE_COLLECTIONS,
+            doc! { "retired": { "$type": "date" }, "$expr": is_old },
+        )
     }
 
     /// Deletes from `collections` the ids of the documents that `filter` finds in `owners`.

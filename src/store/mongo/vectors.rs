@@ -1,4 +1,4 @@
-//! Embeddings, a document for each record.
+//! Stores embeddings in MongoDB, with one document for each record.
 
 use std::sync::Arc;
 
@@ -12,31 +12,37 @@ use crate::store::mongo_client::{Find, Mongo};
 use crate::store::vectors::embedding_in;
 use crate::store::{Embedded, Result, Slice, VectorStore, damaged};
 
-const AT_ONCE: usize = 5000;
+const BATCH_SIZE: usize = 5000;
 /// A slice has to fit a document, and a file with more distinct words than this is no prose.
 const MAX_WORD_BYTES: usize = 8 << 20;
 
+/// The vectors of one workspace.
 pub struct MongoVectors {
     mongo: Arc<Mongo>,
     workspace: String,
 }
 
-/// Ids begin with a hash of workspace and space, so that each is one run of ids.
+/// A hash of workspace and space. Ids begin with it, so each space's documents are one range of
+/// ids.
 #[derive(Clone, Copy)]
-struct Set(i64);
+struct SpaceId(i64);
 
 impl MongoVectors {
+    /// Makes a handle without contacting the server.
     pub fn new(mongo: &Arc<Mongo>, workspace: &str) -> MongoVectors {
         MongoVectors { mongo: Arc::clone(mongo), workspace: workspace.to_owned() }
     }
 
-    fn set(&self, space: &str) -> Set {
+    fn set(&self, space: &str) -> SpaceId {
         let digest = blake3::hash(format!("{}\0{space}", self.workspace).as_bytes());
-        Set(i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes"))
-            >> 1)
+        SpaceId(
+            i64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes"))
+                >> 1,
+        )
     }
 
-    /// A page at a time, so that little is in memory and a failover repeats little.
+    /// Visits a space's documents a page at a time, so that little is in memory and a failover
+    /// repeats little.
     fn each(
         &self,
         collection: &str,
@@ -50,15 +56,15 @@ impl MongoVectors {
             let rest = doc! { "_id": { "$gt": after, "$lt": { "set": set.0 + 1 } } };
             let page = self
                 .mongo
-                .find(collection, Find::in_order(rest).only(fields.clone()).at_most(AT_ONCE))?;
+                .find(collection, Find::in_order(rest).only(fields.clone()).at_most(BATCH_SIZE))?;
             page.iter().try_for_each(|document| visit(document))?;
-            let Some(last) = page.get(AT_ONCE - 1) else { return Ok(()) };
+            let Some(last) = page.get(BATCH_SIZE - 1) else { return Ok(()) };
             after = set.id(record_of(last)?);
         }
     }
 }
 
-impl Set {
+impl SpaceId {
     fn id(self, (version, ordinal): (FileVersion, Ordinal)) -> Document {
         doc! { "set": self.0, "version": version.0, "ordinal": i64::from(ordinal) }
     }
@@ -144,7 +150,7 @@ impl VectorStore for MongoVectors {
 
     fn get(&self, space: &str, records: &[(FileVersion, Ordinal)]) -> Result<Vec<Option<Vec<i8>>>> {
         let (set, mut vectors) = (self.set(space), FxHashMap::default());
-        for some in records.chunks(AT_ONCE) {
+        for some in records.chunks(BATCH_SIZE) {
             let ids: Vec<Document> = some.iter().map(|record| set.id(*record)).collect();
             for found in self.mongo.find(EMBEDDINGS, Find::all(doc! { "_id": { "$in": ids } }))? {
                 vectors.insert(record_of(&found)?, embedding_in(&found).unwrap_or_default());

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::MongoStore;
 use super::layout::{self, FILES, KEYS, MANIFESTS, MENTIONS, RECORDS, SOURCES};
-use super::manifest::{Link, Listed, Manifest, Page};
+use super::manifest::{Manifest, ManifestEntry, ManifestLink, Page};
 use super::parts::{self, Outgoing};
 use crate::record::{FileEntry, Mention};
 use crate::store::mongo_client::Heartbeat;
@@ -18,20 +18,21 @@ use crate::store::{Contents, Head, Result, StoreError, Writer};
 
 const BATCH_BYTES: usize = 4 << 20;
 const SOURCE_BYTES: usize = 1 << 20;
-/// Of mentions, keys or files in one document.
-const ITEMS: usize = 2000;
-/// A reader that starts has to read them all, so then one manifest lists every file again.
+/// The most mentions, keys or files in one document.
+const MAX_ITEMS: usize = 2000;
+/// A new reader has to read every link, so after this many links a manifest lists all files again.
 const MAX_LINKS: usize = 64;
 
+/// A revision that is being written to MongoDB.
 pub struct MongoWriter {
     store: MongoStore,
     base: Arc<Manifest>,
-    /// The workspace's [`Head::store`], which a base of revision 0 does not tell.
+    /// The workspace's [`Head::store`], which a base of revision 0 does not carry.
     salt: i64,
     write: i64,
     next_id: AtomicI64,
     state: Mutex<State>,
-    /// A batch was lost, or the lease.
+    /// A batch or the lease has been lost.
     has_failed: Arc<AtomicBool>,
     may_be_published: bool,
     _heartbeat: Heartbeat,
@@ -42,13 +43,8 @@ struct State {
     outgoing: Outgoing,
     bytes: usize,
     /// `None` for a file that is removed.
-    changed: BTreeMap<String, Option<Listed>>,
+    changed: BTreeMap<String, Option<ManifestEntry>>,
     retired: Vec<i64>,
-}
-
-#[derive(Serialize)]
-struct Text<'a> {
-    text: &'a str,
 }
 
 #[derive(Serialize)]
@@ -59,12 +55,13 @@ struct Mentions<'a> {
 #[derive(Default, Serialize)]
 struct Keys {
     answers: Vec<i64>,
-    /// For each of `answers`.
+    /// The records that have each key in `answers`.
     ordinals: Vec<Vec<i32>>,
     asks: Vec<i64>,
 }
 
 impl MongoWriter {
+    /// Takes the workspace's lease, and cleans up after earlier writers that did not finish.
     pub fn begin(store: &MongoStore, base: Head) -> Result<MongoWriter> {
         layout::make(&store.mongo)?;
         let manifest = Some(store.manifest()?)
@@ -91,7 +88,7 @@ impl MongoWriter {
             .iter()
             .filter(|other| **other != write)
             .try_for_each(|other| store.undo(*other))?;
-        head.unsettled.iter().try_for_each(|link| store.settle(link))?;
+        head.unsettled.iter().try_for_each(|link| store.mark_files(link))?;
         Ok(writer)
     }
 
@@ -146,7 +143,7 @@ impl MongoWriter {
         Ok(outcome?)
     }
 
-    fn list(&self, path: &str, new: Option<Listed>) {
+    fn list(&self, path: &str, new: Option<ManifestEntry>) {
         let (mut state, kept) = (self.state.lock(), new.as_ref().map(|file| file.file));
         let old = match state.changed.insert(path.to_owned(), new) {
             Some(earlier) => earlier.map(|file| file.file),
@@ -158,10 +155,10 @@ impl MongoWriter {
     fn keys(&self, contents: &Contents<'_>) -> Vec<Keys> {
         let (mut all, mut room) = (Vec::<Keys>::new(), 0);
         for (key, ordinals) in &contents.answers {
-            for some in ordinals.chunks(ITEMS) {
+            for some in ordinals.chunks(MAX_ITEMS) {
                 if room < some.len() {
                     all.push(Keys::default());
-                    room = ITEMS;
+                    room = MAX_ITEMS;
                 }
                 room -= some.len();
                 let last = all.last_mut().expect("there was no room at first");
@@ -169,14 +166,14 @@ impl MongoWriter {
                 last.ordinals.push(some.iter().map(|ordinal| *ordinal as i32).collect());
             }
         }
-        for (at, some) in contents.asks().chunks(ITEMS).enumerate() {
+        for (at, some) in contents.asks().chunks(MAX_ITEMS).enumerate() {
             all.resize_with(all.len().max(at + 1), Keys::default);
             all[at].asks = some.iter().map(|key| key ^ self.salt).collect();
         }
         all
     }
 
-    /// Writes it, and gives the manifest of the whole revision.
+    /// Writes this revision's link, and returns the manifest of the whole revision.
     fn write_manifest(&self) -> Result<Manifest> {
         let (mut changes, mut state) = (Page::default(), self.state.lock());
         for (path, file) in std::mem::take(&mut state.changed) {
@@ -196,7 +193,7 @@ impl MongoWriter {
             .into_iter()
             .max()
             .unwrap_or(1)
-            .div_ceil(ITEMS);
+            .div_ceil(MAX_ITEMS);
         let (first, revision) = (self.reserve(count), self.base.head.revision + 1);
         for at in 0..count {
             let page = Page {
@@ -212,7 +209,7 @@ impl MongoWriter {
         }
         self.send(self.state.lock())?;
         let mut chain = if starts_anew { Vec::new() } else { self.base.chain.clone() };
-        chain.push(Link { revision: revision as i64, first, end: first + count as i64 });
+        chain.push(ManifestLink { revision: revision as i64, first, end: first + count as i64 });
         Ok(Manifest::new(Head { store: self.salt, revision }, chain, files))
     }
 }
@@ -220,7 +217,7 @@ impl MongoWriter {
 impl Writer for MongoWriter {
     fn put_contents(&self, entry: &FileEntry, contents: &Contents<'_>) -> Result<()> {
         let (texts, mentions, keys) =
-            (pieces(contents.source), contents.mentions.chunks(ITEMS), self.keys(contents));
+            (pieces(contents.source), contents.mentions.chunks(MAX_ITEMS), self.keys(contents));
         let counts = [contents.records.len(), texts.len(), mentions.len(), keys.len()];
         let span = counts.into_iter().fold(1, usize::max);
         let file = self.reserve(span);
@@ -233,7 +230,7 @@ impl Writer for MongoWriter {
         };
         self.add(FILES, header, entry)?;
         let [records, sources, mentions, keys] = counts.map(|count| count as u32);
-        let listed = Listed {
+        let listed = ManifestEntry {
             path: entry.path.clone(),
             version: entry.version,
             file,
@@ -254,7 +251,7 @@ impl Writer for MongoWriter {
         if let Some(old) = self.base.of_version(entry.version) {
             let (flawed, stale, amended) =
                 (entry.is_flawed(), entry.stale.is_some(), Some(Box::new(entry.clone())));
-            self.list(&entry.path, Some(Listed { flawed, stale, amended, ..old.clone() }));
+            self.list(&entry.path, Some(ManifestEntry { flawed, stale, amended, ..old.clone() }));
         }
         Ok(())
     }
@@ -269,31 +266,31 @@ impl Writer for MongoWriter {
         let outcome = self.store.advance(self.write, &manifest.chain);
         self.may_be_published = !matches!(outcome, Err(StoreError::Conflict));
         outcome?;
-        // The revision stands without this, and the next writer makes up for it.
-        drop(self.store.tidy(&manifest.chain));
+        // The revision is valid without the cleanup, which the next writer repeats.
+        drop(self.store.clean_up(&manifest.chain));
         Ok(self.store.remember(manifest).head)
     }
 }
 
 impl Drop for MongoWriter {
     fn drop(&mut self) {
-        // Where the server is away, the lease runs out and the next writer does this.
+        // If the server is unreachable, the lease expires and the next writer cleans up.
         if !self.may_be_published {
             drop(self.store.give_up_lease(self.write).and_then(|()| self.store.undo(self.write)));
         }
     }
 }
 
-fn pieces(mut text: &str) -> Vec<Text<'_>> {
+fn pieces(mut text: &str) -> Vec<RawDocumentBuf> {
     let mut pieces = Vec::new();
     while !text.is_empty() {
         let piece;
         (piece, text) = text.split_at(text.floor_char_boundary(SOURCE_BYTES));
-        pieces.push(Text { text: piece });
+        pieces.push(rawdoc! { "text": piece });
     }
     pieces
 }
 
 fn chunk<T: Clone>(items: &[T], at: usize) -> Vec<T> {
-    items.chunks(ITEMS).nth(at).unwrap_or_default().to_vec()
+    items.chunks(MAX_ITEMS).nth(at).unwrap_or_default().to_vec()
 }

@@ -8,34 +8,40 @@ use crate::util::text::one_line;
 
 /// The server's codes for a primary that has gone, is going, or has not yet been chosen, and for a
 /// cursor lost with it.
-const PASSING: [i32; 17] =
+const TEMPORARY_CODES: [i32; 17] =
     [6, 7, 43, 89, 91, 133, 134, 175, 189, 237, 262, 9001, 10107, 11600, 11602, 13435, 13436];
 const UNAUTHORIZED: i32 = 13;
 /// A read or a write timed out, or cannot succeed, while waiting for other members of a replica
 /// set.
 const NO_MAJORITY: [i32; 3] = [50, 64, 100];
+/// The server's code for a document whose id is taken.
 pub const DUPLICATE_KEY: i32 = 11000;
 
+/// A failure of MongoDB, worded for the user.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct MongoError {
+    /// The code of the [`error::Error`] that this becomes.
     pub code: &'static str,
     pub message: String,
+    /// What the user can try.
     pub hint: &'static str,
 }
 
-/// What a command reports within a reply that is otherwise a success.
+/// An error that a command reports inside a reply that is otherwise a success.
 pub struct Refused {
     pub code: i32,
     pub message: String,
 }
 
 impl MongoError {
+    /// Makes an error from its parts.
     pub fn new(code: &'static str, message: impl Into<String>, hint: &'static str) -> MongoError {
         MongoError { code, message: message.into(), hint }
     }
 }
 
+/// Returns the server's error code. Of several, a duplicate key is the last choice.
 pub fn code(error: &Error) -> Option<i32> {
     match error.kind.as_ref() {
         ErrorKind::Command(error) => Some(error.code),
@@ -50,10 +56,11 @@ pub fn code(error: &Error) -> Option<i32> {
     }
 }
 
-pub fn may_pass(error: &Error) -> bool {
+/// Whether an error may be temporary, so that a retry could succeed.
+pub fn is_temporary(error: &Error) -> bool {
     is_unreached(error)
         || error.contains_label(RETRYABLE_WRITE_ERROR)
-        || code(error).is_some_and(|code| PASSING.contains(&code))
+        || code(error).is_some_and(|code| TEMPORARY_CODES.contains(&code))
 }
 
 fn is_unreached(error: &Error) -> bool {
@@ -66,6 +73,7 @@ fn is_unreached(error: &Error) -> bool {
 }
 
 impl Mongo {
+    /// Words a driver error for the user.
     pub(super) fn describe(&self, error: &Error) -> MongoError {
         let cause = error
             .get_custom::<Refused>()
@@ -78,7 +86,8 @@ impl Mongo {
             // The server's own message quotes the command.
             _ if code(error) == Some(UNAUTHORIZED) => (
                 "does not allow this".to_owned(),
-                "put a user in the URL, who needs the role `read` to query and `readWrite` to index",
+                "put a user in the URL, who needs the role `read` to query and `readWrite` to \
+                 index",
             ),
             _ if code(error).is_some_and(|code| NO_MAJORITY.contains(&code)) => (
                 "got no confirmation from enough members of its replica set".to_owned(),
@@ -95,7 +104,7 @@ impl Mongo {
     }
 }
 
-/// A search for a server that times out describes every server, with the reason somewhere inside.
+/// Extracts the reason from a server selection timeout, whose message describes every server.
 fn innermost(cause: &str) -> String {
     match cause.split_once("Error: Kind: ") {
         Some((_, rest)) => one_line(

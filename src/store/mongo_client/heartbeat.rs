@@ -3,13 +3,14 @@
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-/// Its thread ends after this is dropped.
+/// A thread that renews a lease, and ends after this value is dropped.
 pub struct Heartbeat {
     _alive: Sender<()>,
 }
 
 impl Heartbeat {
-    /// Two beats can be missed before the lease runs out.
+    /// Calls `renew` four times in each `lease`, so that two calls can be missed before the lease
+    /// expires.
     pub fn start(lease: Duration, renew: impl Fn() + Send + 'static) -> Heartbeat {
         let (alive, stop) = mpsc::channel();
         std::thread::spawn(move || {

@@ -1,5 +1,5 @@
-//! Makes collections with their validators and indexes. Only writers do, so a reader needs no right
-//! but to read.
+//! Creates collections with their validators and indexes. Only writers do this, so a reader needs
+//! only the right to read.
 
 use bson::{Document, doc};
 use mongodb::IndexModel;
@@ -7,23 +7,26 @@ use mongodb::sync::Database;
 
 use super::{Find, Mongo, MongoError, Result, failure};
 
-/// Of everything in the database. Every later version of Percept reads this one.
+/// The version of everything in the database. Every later version of Percept reads this format.
 const FORMAT: i64 = 1;
 const META: &str = "percept";
 const NAMESPACE_EXISTS: i32 = 48;
 
+/// The definition of one collection.
 pub struct Collection {
     pub name: &'static str,
     /// The fields that every document has, each with its BSON type.
     pub required: &'static [(&'static str, &'static str)],
+    /// The fields of each index.
     pub indexes: &'static [&'static [&'static str]],
 }
 
 impl Mongo {
-    /// `part` names these collections as they now are, so it has to change when they do.
-    pub fn lay_out(&self, part: &'static str, collections: &[Collection]) -> Result<()> {
-        let mut laid_out = self.laid_out.lock();
-        if laid_out.contains(&part) {
+    /// Creates `collections` unless the database lists `part` as done. The name `part` therefore
+    /// has to change when their definitions do.
+    pub fn create_collections(&self, part: &'static str, collections: &[Collection]) -> Result<()> {
+        let mut created_parts = self.created_parts.lock();
+        if created_parts.contains(&part) {
             return Ok(());
         }
         if self.find(META, Find::all(doc! { "_id": "format", "parts": part }))?.is_empty() {
@@ -39,11 +42,11 @@ impl Mongo {
             let note = doc! { "$max": { "version": FORMAT }, "$addToSet": { "parts": part } };
             self.upsert(META, vec![(doc! { "_id": "format" }, note.into())])?;
         }
-        laid_out.push(part);
+        created_parts.push(part);
         Ok(())
     }
 
-    /// A number that no other call gets, from any machine.
+    /// Increments a counter, and returns a number that no other call on any machine gets.
     pub fn next_number(&self, counter: &str) -> Result<i64> {
         let counted = self.change(
             META,
@@ -61,6 +64,7 @@ impl Mongo {
         counted.and_then(|counted| counted.get_i64("count").ok()).ok_or_else(missing)
     }
 
+    /// Refuses a database that a later version of Percept has written.
     pub(super) fn check_format(&self, database: &Database) -> Result<()> {
         // A primary that has not heard from a majority since it started holds every majority read
         // back.
@@ -107,8 +111,8 @@ impl Mongo {
         self.retried(|database| {
             match database.create_collection(*name).validator(validator.clone()).run() {
                 Err(error) if failure::code(&error) != Some(NAMESPACE_EXISTS) => return Err(error),
-                // It may have been made bare, to be sharded. A user who may not change it can still
-                // write to it.
+                // The collection may have been created without a validator, to be sharded. A user
+                // who may not change it can still write to it.
                 Err(_) => drop(
                     database.run_command(doc! { "collMod": *name, "validator": &validator }).run(),
                 ),

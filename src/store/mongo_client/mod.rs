@@ -1,8 +1,8 @@
-//! One MongoDB database: reaching it, riding out a failover, and the few operations that the back
-//! ends are made of.
+//! A client for one MongoDB database. It connects, retries through a failover, and offers the few
+//! operations that the back ends need.
 //!
-//! Nothing here uses a transaction or a change stream, which a standalone server lacks. What the
-//! collections mean is the business of `store` and `kept`.
+//! Nothing here uses a transaction or a change stream, which a standalone server lacks. The modules
+//! `store::mongo` and `store::kept` decide what the collections mean.
 
 mod failure;
 mod heartbeat;
@@ -25,41 +25,45 @@ pub use operations::Find;
 const URL_FORM: &str = "write it as mongodb://USER:PASSWORD@HOST:27017/DATABASE, with any of \
     `@ : / ? %` in the password percent-encoded";
 
+/// The result of an operation on MongoDB.
 pub type Result<T> = std::result::Result<T, MongoError>;
 
-/// For finding a server, unless the URL says otherwise.
-const SEARCH_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long to look for a server, unless the URL says otherwise.
+const SERVER_SELECTION_TIMEOUT: Duration = Duration::from_secs(3);
 /// Once it has been reached, a server gets this long to restart, and a replica set to hold an
 /// election.
-const PATIENCE: Duration = Duration::from_secs(40);
-/// How long a replica set gets to bring a majority level, unless the URL says otherwise.
+const RETRY_TIMEOUT: Duration = Duration::from_secs(40);
+/// How long a majority of a replica set gets to confirm a write, unless the URL says otherwise.
 const MAJORITY_TIMEOUT: Duration = Duration::from_secs(15);
 
+/// A lazily opened connection to one database.
 pub struct Mongo {
     url: StoreUrl,
-    /// Hosts and database, with no password.
+    /// The hosts and the database's name, with no password, for use in messages.
     pub place: String,
-    /// How long a lease lasts that is not renewed.
+    /// How long a lease lasts unless it is renewed.
     pub lease: Duration,
     database: Mutex<Option<Database>>,
     /// The parts of the layout that are known to be there.
-    laid_out: Mutex<Vec<&'static str>>,
+    created_parts: Mutex<Vec<&'static str>>,
 }
 
 impl Mongo {
-    /// Connects only when something is asked.
+    /// Checks the URL. The connection is made by the first operation.
     pub fn new(url: StoreUrl, lease: Duration) -> Result<Mongo> {
         let place = url.place().ok_or_else(|| {
             MongoError::new("bad-config", "the store's URL is not one of MongoDB's", URL_FORM)
         })?;
-        Ok(Mongo { place, url, lease, database: Mutex::default(), laid_out: Mutex::default() })
+        Ok(Mongo { place, url, lease, database: Mutex::default(), created_parts: Mutex::default() })
     }
 
-    /// When a lease that begins now ends, by the server's clock, since those of machines differ.
+    /// Returns an expression for the end of a lease that begins now. It uses the server's clock,
+    /// since the clocks of machines differ.
     pub fn lease_end(&self) -> Document {
         doc! { "$add": ["$$NOW", self.lease.as_millis() as i64] }
     }
 
+    /// Connects now, to find out whether the server can be used.
     pub fn reach(&self) -> Result<()> {
         self.database().map(drop)
     }
@@ -74,7 +78,7 @@ impl Mongo {
 
     fn connect(&self) -> Result<Database> {
         let mut options = ClientOptions::parse(self.url.reveal()).run().map_err(|error| {
-            // The driver's complaint quotes what it stumbled over.
+            // The driver's message quotes the part of the URL that it could not parse.
             let cause = self.url.without_passwords(error.kind.to_string());
             match *error.kind {
                 mongodb::error::ErrorKind::DnsResolve { .. } => MongoError::new(
@@ -90,7 +94,7 @@ impl Mongo {
             }
         })?;
         options.app_name.get_or_insert_with(|| "percept".into());
-        options.server_selection_timeout.get_or_insert(SEARCH_TIMEOUT);
+        options.server_selection_timeout.get_or_insert(SERVER_SELECTION_TIMEOUT);
         default_concerns(&mut options);
         // Two secondaries may be at different points of one revision.
         options.selection_criteria = Some(ReadPreference::Primary.into());
@@ -101,12 +105,15 @@ impl Mongo {
         Ok(database)
     }
 
-    /// `operation` has to bear being done twice, since a reply can be lost.
+    /// Runs `operation`, retrying after temporary errors. It must be safe to repeat, since a reply
+    /// can be lost.
     fn retried<T>(&self, operation: impl Fn(&Database) -> mongodb::error::Result<T>) -> Result<T> {
         let (database, started) = (self.database()?, Instant::now());
         loop {
             match operation(&database) {
-                Err(error) if failure::may_pass(&error) && started.elapsed() < PATIENCE => {
+                Err(error)
+                    if failure::is_temporary(&error) && started.elapsed() < RETRY_TIMEOUT =>
+                {
                     std::thread::sleep(Duration::from_millis(200));
                 }
                 outcome => return outcome.map_err(|error| self.describe(&error)),
@@ -118,7 +125,7 @@ impl Mongo {
 /// Fills in each part of the read and write concerns that the URL leaves open.
 fn default_concerns(options: &mut ClientOptions) {
     let write = options.write_concern.get_or_insert_default();
-    // With less, a failover could take back a revision that was published.
+    // With a weaker write concern, a failover could take back a revision that was published.
     let is_majority = *write.w.get_or_insert(Acknowledgment::Majority) == Acknowledgment::Majority;
     // Without a limit, a write waits for as long as a majority is down.
     write.w_timeout.get_or_insert(MAJORITY_TIMEOUT);
@@ -130,6 +137,7 @@ fn default_concerns(options: &mut ClientOptions) {
     });
 }
 
+/// Returns this machine's host name.
 pub fn machine_name() -> String {
     gethostname::gethostname().to_string_lossy().into_owned()
 }

@@ -1,9 +1,9 @@
-//! Reads and writes. Each is tried again while the server is away, so each has to bear being done
-//! twice.
+//! Reads and writes. Each is retried while the server is unreachable, so each must be safe to
+//! repeat.
 
 use bson::{Bson, Document, RawDocumentBuf, doc};
 use mongodb::error::Error;
-use mongodb::options::{ReturnDocument, UpdateModifications};
+use mongodb::options::{FindOptions, ReturnDocument, UpdateModifications};
 
 use super::failure::{self, DUPLICATE_KEY, Refused};
 use super::{Mongo, Result};
@@ -11,44 +11,46 @@ use super::{Mongo, Result};
 /// A command has to fit one document.
 const COMMAND_BYTES: usize = 4 << 20;
 
+/// A query for documents.
 pub struct Find {
     filter: Document,
-    projection: Option<Document>,
-    sort: Option<Document>,
-    /// 0 is no limit.
-    limit: i64,
+    options: FindOptions,
 }
 
 impl Find {
+    /// Finds all documents that match, in any order.
     pub fn all(filter: Document) -> Find {
-        Find { filter, projection: None, sort: None, limit: 0 }
+        // By default the first reply holds 101 documents, and the rest cost another round trip.
+        Find { filter, options: FindOptions::builder().batch_size(100_000).build() }
     }
 
-    /// By `_id`.
+    /// Finds all documents that match, in order of `_id`.
     pub fn in_order(filter: Document) -> Find {
-        Find { sort: Some(doc! { "_id": 1 }), ..Find::all(filter) }
+        let mut find = Find::all(filter);
+        find.options.sort = Some(doc! { "_id": 1 });
+        find
     }
 
-    pub fn only(self, projection: Document) -> Find {
-        Find { projection: Some(projection), ..self }
+    /// Returns only the projected fields.
+    pub fn only(mut self, projection: Document) -> Find {
+        self.options.projection = Some(projection);
+        self
     }
 
-    pub fn at_most(self, limit: usize) -> Find {
-        Find { limit: limit as i64, ..self }
+    /// Returns at most `limit` documents.
+    pub fn at_most(mut self, limit: usize) -> Find {
+        self.options.limit = Some(limit as i64);
+        self
     }
 }
 
 impl Mongo {
+    /// Runs a query and collects its results.
     pub fn find(&self, collection: &str, find: Find) -> Result<Vec<RawDocumentBuf>> {
-        let mut options = mongodb::options::FindOptions::default();
-        // By default the first reply holds 101 documents, and the rest cost another round trip.
-        options.batch_size = Some(100_000);
-        (options.projection, options.sort, options.limit) =
-            (find.projection, find.sort, Some(find.limit).filter(|limit| *limit > 0));
         self.retried(|database| {
             let collection = database.collection::<RawDocumentBuf>(collection);
             let (mut cursor, mut found) = (
-                collection.find(find.filter.clone()).with_options(options.clone()).run()?,
+                collection.find(find.filter.clone()).with_options(find.options.clone()).run()?,
                 Vec::new(),
             );
             while cursor.advance()? {
@@ -58,13 +60,14 @@ impl Mongo {
         })
     }
 
+    /// Returns the distinct values of a field among the documents that match.
     pub fn distinct(&self, collection: &str, field: &str, filter: Document) -> Result<Vec<Bson>> {
         self.retried(|database| {
             database.collection::<Document>(collection).distinct(field, filter.clone()).run()
         })
     }
 
-    /// A document whose id is taken is left as it is.
+    /// Inserts documents. A document whose id is taken is skipped.
     pub fn insert(&self, collection: &str, documents: &[RawDocumentBuf]) -> Result<()> {
         if documents.is_empty() {
             return Ok(());
@@ -82,8 +85,8 @@ impl Mongo {
         })
     }
 
-    /// Changes one document in one step, and gives it as it then is. `filter` names its `_id`, as a
-    /// shard needs.
+    /// Changes one document atomically, and returns its new state. `filter` must name the `_id`, as
+    /// a sharded collection requires. With `may_add`, a missing document is created.
     pub fn change(
         &self,
         collection: &str,
@@ -101,6 +104,7 @@ impl Mongo {
         })
     }
 
+    /// Updates all documents that match.
     pub fn update(
         &self,
         collection: &str,
@@ -117,13 +121,15 @@ impl Mongo {
         })
     }
 
+    /// Deletes all documents that match.
     pub fn delete(&self, collection: &str, filter: Document) -> Result<()> {
         self.retried(|database| {
             database.collection::<Document>(collection).delete_many(filter.clone()).run().map(drop)
         })
     }
 
-    /// In their order. Each is a filter with a new document, operators or a pipeline.
+    /// Upserts documents in order. Each change is a filter with a new document, operators or a
+    /// pipeline.
     ///
     /// The driver's own bulk write would need MongoDB 8.
     pub fn upsert(&self, collection: &str, changes: Vec<(Document, Bson)>) -> Result<()> {

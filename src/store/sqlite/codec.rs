@@ -1,4 +1,4 @@
-//! How the parts of a file become blobs.
+//! Encodes and compresses the parts of a file as blobs.
 
 use std::cell::RefCell;
 
@@ -9,7 +9,7 @@ use zstd::bulk::{Compressor, Decompressor};
 use crate::store::{Result, damaged, unwritable};
 
 thread_local! {
-    // Making a context costs more than a small blob does.
+    // Creating a zstd context costs more than compressing a small blob.
     static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::new(compressor());
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::new(Decompressor::default());
 }
@@ -21,10 +21,12 @@ fn compressor() -> Compressor<'static> {
     compressor
 }
 
+/// Compresses bytes, with a checksum.
 pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
     COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(bytes)).map_err(unwritable)
 }
 
+/// Reverses [`compress`], and reports a wrong checksum as damage.
 pub fn decompress(blob: &[u8]) -> Result<Vec<u8>> {
     let size = zstd::zstd_safe::get_frame_content_size(blob)
         .ok()
@@ -36,10 +38,12 @@ pub fn decompress(blob: &[u8]) -> Result<Vec<u8>> {
         .map_err(damaged)
 }
 
+/// Serializes a value compactly.
 pub fn pack<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
     postcard::to_stdvec(value).map_err(unwritable)
 }
 
+/// Reverses [`pack`].
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     postcard::from_bytes(bytes).map_err(damaged)
 }

@@ -1,8 +1,8 @@
 //! The embedded store: one SQLite file in WAL mode, which any number of processes can read while
 //! one writes.
 //!
-//! Records are compressed a page at a time: ids and field names repeat a lot, and one record is
-//! still one read away.
+//! Records are compressed a page at a time, because ids and field names repeat a lot. Fetching one
+//! record still takes only one read.
 
 mod codec;
 mod pool;
@@ -24,7 +24,7 @@ use pool::Pool;
 pub use side::SideFile;
 pub use vectors::SqliteVectors;
 
-/// Of the tables below. They hold only what can be rebuilt.
+/// The version of the tables below. They hold only what can be rebuilt.
 const FORMAT: i64 = 1;
 
 const SCHEMA: &str = "
@@ -47,18 +47,19 @@ const SCHEMA: &str = "
 
 const PART_BITS: u32 = 24;
 
-/// The key hashes of one file: those that it answers to, and those that it asks for.
+/// The hashes of the keys that one file has, and of the keys that it mentions.
 type FileKeys = (Vec<i64>, Vec<i64>);
 
 #[derive(Clone, Copy)]
 enum Part {
     Source,
     Mentions,
-    /// The hashes under which the file stands in `answers` and `asks`, for taking it out again.
+    /// The file's hashes in `answers` and `asks`, which are needed to remove the file again.
     Keys,
     Page(u32),
 }
 
+/// The records of one project in an SQLite file.
 #[derive(Clone)]
 pub struct SqliteStore(Arc<Pool>);
 
@@ -90,7 +91,8 @@ impl SqliteStore {
         }
     }
 
-    /// Whether it is still the store at its path, and so may be used again.
+    /// Whether the file at the store's path is still the one that was opened, so that this handle
+    /// may be reused.
     pub fn is_current(&self) -> bool {
         self.0.is_current()
     }
@@ -111,7 +113,7 @@ impl SqliteStore {
 
 impl Store for SqliteStore {
     fn snapshot(&self) -> Result<Box<dyn Snapshot>> {
-        Ok(Box::new(read::SqliteSnapshot::begin(self.0.lend()?)?))
+        Ok(Box::new(read::SqliteSnapshot::begin(self.0.get()?)?))
     }
 
     fn writer(&self, base: Head) -> Result<Box<dyn Writer>> {
@@ -125,7 +127,8 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(connection)
 }
 
-/// SQLite does not wait for a lock here, so two processes that start together have to.
+/// Switches a file to WAL mode. SQLite's busy timeout does not apply to that, so this retries for
+/// two processes that start together.
 pub(super) fn enter_wal_mode(connection: &Connection) -> rusqlite::Result<()> {
     let mut tries_left = 200;
     loop {

@@ -12,41 +12,44 @@ use super::connect;
 
 const MAX_IDLE: usize = 4;
 
+/// The idle connections to one file.
 pub struct Pool {
     pub path: PathBuf,
     file: Option<(u64, u64)>,
     idle: Mutex<Vec<Connection>>,
 }
 
-/// It goes back when it is dropped.
-pub struct Lent {
+/// A connection that returns to its pool when it is dropped.
+pub struct PooledConnection {
     connection: Option<Connection>,
     pool: Arc<Pool>,
 }
 
 impl Pool {
+    /// Starts a pool with one open connection.
     pub fn new(path: &Path, first: Connection) -> Arc<Pool> {
         let pool =
             Arc::new(Pool { path: path.to_owned(), file: identity(path), idle: Mutex::default() });
-        drop(Lent { connection: Some(first), pool: Arc::clone(&pool) });
+        drop(PooledConnection { connection: Some(first), pool: Arc::clone(&pool) });
         pool
     }
 
-    /// False once the file has been deleted or replaced.
+    /// Returns false once the file has been deleted or replaced.
     pub fn is_current(&self) -> bool {
         self.file.is_some() && self.file == identity(&self.path)
     }
 
-    pub fn lend(self: &Arc<Pool>) -> rusqlite::Result<Lent> {
+    /// Returns an idle connection, or opens a new one.
+    pub fn get(self: &Arc<Pool>) -> rusqlite::Result<PooledConnection> {
         let idle = self.idle.lock().pop().filter(|_| self.is_current());
-        Ok(Lent {
+        Ok(PooledConnection {
             connection: Some(idle.map_or_else(|| connect(&self.path), Ok)?),
             pool: Arc::clone(self),
         })
     }
 }
 
-impl Deref for Lent {
+impl Deref for PooledConnection {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
@@ -54,7 +57,7 @@ impl Deref for Lent {
     }
 }
 
-impl Drop for Lent {
+impl Drop for PooledConnection {
     fn drop(&mut self) {
         let is_clean = self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok();
         let mut idle = self.pool.idle.lock();
@@ -70,7 +73,7 @@ fn identity(path: &Path) -> Option<(u64, u64)> {
     path.metadata().ok().map(|found| (found.dev(), found.ino()))
 }
 
-/// Nothing is kept open here, since nobody could then delete the index.
+/// On other systems no connection is kept idle, since an open file could not be deleted.
 #[cfg(not(unix))]
 fn identity(_path: &Path) -> Option<(u64, u64)> {
     None

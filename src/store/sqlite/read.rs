@@ -1,44 +1,42 @@
-//! A snapshot is an open read transaction.
+//! Reads one revision from SQLite. A snapshot is an open read transaction.
 
 use std::ops::Range;
 
 use parking_lot::Mutex;
-use rusqlite::types::FromSql;
+use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Params, Row};
 
-use super::pool::Lent;
+use super::pool::PooledConnection;
 use super::{FileKeys, PART_BITS, Part, codec, read_head};
 use crate::record::{FileEntry, FileVersion, Key, Mention, Ordinal};
 use crate::store::contents::hash;
 use crate::store::{Answers, Documents, Head, Result, Snapshot, damaged};
 
+/// One revision of an SQLite store.
 pub struct SqliteSnapshot {
-    connection: Mutex<Lent>,
+    connection: Mutex<PooledConnection>,
     head: Head,
 }
 
 impl SqliteSnapshot {
-    pub fn begin(connection: Lent) -> Result<SqliteSnapshot> {
+    /// Starts a read transaction on the newest revision.
+    pub fn begin(connection: PooledConnection) -> Result<SqliteSnapshot> {
         connection.execute_batch("BEGIN")?;
         Ok(SqliteSnapshot { head: read_head(&connection)?, connection: Mutex::new(connection) })
     }
 
-    fn rows<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
+    /// Runs a query, and returns each row as a tuple.
+    fn rows<T>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>
+    where
+        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
+    {
         let connection = self.connection.lock();
-        let rows = connection
-            .prepare_cached(sql)?
-            .query_map(params, read)?
-            .collect::<rusqlite::Result<_>>()?;
-        Ok(rows)
+        let mut statement = connection.prepare_cached(sql)?;
+        statement.query_and_then(params, |row| Ok(T::try_from(row)?))?.collect()
     }
 
     fn column<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
-        self.rows(sql, params, |row| row.get(0))
+        Ok(self.rows(sql, params)?.into_iter().map(|(value,)| value).collect())
     }
 
     fn entries(&self, sql: &str, params: impl Params) -> Result<Vec<FileEntry>> {
@@ -46,7 +44,7 @@ impl SqliteSnapshot {
         blobs.iter().map(|blob| bson::deserialize_from_slice(blob).map_err(damaged)).collect()
     }
 
-    /// The parts from `first` to `last`, unpacked outside the lock.
+    /// Returns the parts from `first` to `last`, which are decompressed outside the lock.
     fn parts(&self, version: FileVersion, first: Part, last: Part) -> Result<Vec<Vec<u8>>> {
         let sql = "SELECT data FROM files JOIN parts
             ON parts.id BETWEEN (files.id << ?1) + ?2 AND (files.id << ?1) + ?3
@@ -63,9 +61,7 @@ impl Snapshot for SqliteSnapshot {
     }
 
     fn versions(&self) -> Result<Vec<(String, FileVersion)>> {
-        self.rows("SELECT path, version FROM files ORDER BY path", [], |row| {
-            Ok((row.get(0)?, FileVersion(row.get(1)?)))
-        })
+        self.rows("SELECT path, version FROM files ORDER BY path", [])
     }
 
     fn files(&self) -> Result<Vec<FileEntry>> {
@@ -75,9 +71,8 @@ impl Snapshot for SqliteSnapshot {
     fn totals(&self) -> Result<(usize, u64)> {
         let sql =
             "SELECT count(*) FILTER (WHERE NOT is_folder), coalesce(sum(records), 0) FROM files";
-        let totals =
-            |row: &Row<'_>| Ok((row.get::<_, i64>(0)? as usize, row.get::<_, i64>(1)? as u64));
-        Ok(self.rows(sql, [], totals)?.pop().unwrap_or_default())
+        let (files, records): (u32, i64) = self.rows(sql, [])?.pop().unwrap_or_default();
+        Ok((files as usize, records as u64))
     }
 
     fn flawed_files(&self) -> Result<Vec<FileEntry>> {
@@ -121,9 +116,8 @@ impl Snapshot for SqliteSnapshot {
     fn answers(&self, version: FileVersion) -> Result<Answers> {
         let sql = "SELECT files.id, data FROM files JOIN parts ON parts.id = (files.id << ?) + ?
             WHERE version = ?";
-        let keys = self.rows(sql, (PART_BITS, Part::Keys.number(), version.0), |row| {
-            Ok((row.get::<_, i64>(0)?, row.get::<_, Vec<u8>>(1)?))
-        })?;
+        let keys: Vec<(i64, Vec<u8>)> =
+            self.rows(sql, (PART_BITS, Part::Keys.number(), version.0))?;
         let mut answers = Answers::new();
         for (file, blob) in keys {
             for key in codec::unpack::<FileKeys>(&blob)?.0 {
@@ -142,29 +136,27 @@ impl Snapshot for SqliteSnapshot {
         let sql = "SELECT version, ordinals FROM answers JOIN files ON id = file
             WHERE key = ? ORDER BY path";
         let mut found = Vec::new();
-        for (version, ordinals) in
-            self.rows(sql, [hash(key)], |row| Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?)))?
-        {
-            found.extend(
-                codec::unpack::<Vec<Ordinal>>(&ordinals)?
-                    .into_iter()
-                    .map(|ordinal| (FileVersion(version), ordinal)),
-            );
+        for (version, ordinals) in self.rows::<(FileVersion, Vec<u8>)>(sql, [hash(key)])? {
+            let ordinals: Vec<Ordinal> = codec::unpack(&ordinals)?;
+            found.extend(ordinals.into_iter().map(|ordinal| (version, ordinal)));
         }
         Ok(found)
     }
 
     fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
         let sql = "SELECT version FROM asks JOIN files ON id = file WHERE key = ? ORDER BY path";
-        self.rows(sql, [hash(key)], |row| row.get(0).map(FileVersion))
+        self.column(sql, [hash(key)])
     }
 
     fn popularity(&self, mentioned: &Key, answered: &Key) -> Result<(u32, u32)> {
         let sql = "SELECT (SELECT count(*) FROM asks WHERE key = ?1),
             (SELECT count(*) FROM answers WHERE key = ?2)";
-        Ok(self
-            .rows(sql, [hash(mentioned), hash(answered)], |row| Ok((row.get(0)?, row.get(1)?)))?
-            .pop()
-            .unwrap_or_default())
+        Ok(self.rows(sql, [hash(mentioned), hash(answered)])?.pop().unwrap_or_default())
+    }
+}
+
+impl FromSql for FileVersion {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_i64().map(FileVersion)
     }
 }

@@ -1,5 +1,5 @@
-//! An SQLite file beside the store, for data that can be made again. Its writers never hold up the
-//! store's.
+//! An SQLite file apart from the store, for data that can be rebuilt. Its writers never block the
+//! store's writers.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,7 @@ use rusqlite::{Connection, ErrorCode, Result, TransactionBehavior};
 
 use super::{SqliteStore, connect, enter_wal_mode};
 
+/// An SQLite file that is opened on first use, and replaced if it is damaged.
 pub struct SideFile {
     /// Where the file is.
     pub path: PathBuf,
@@ -22,6 +23,7 @@ impl SideFile {
         SideFile { path: path.to_owned(), schema, connection: Mutex::default() }
     }
 
+    /// Whether the file has been made.
     pub fn exists(&self) -> bool {
         self.connection.lock().is_some() || self.path.exists()
     }

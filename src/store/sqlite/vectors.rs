@@ -1,4 +1,4 @@
-//! Embeddings in a file of their own, a row for each record.
+//! Stores embeddings in an SQLite file of their own, with one row for each record.
 
 use std::path::Path;
 
@@ -22,10 +22,11 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, document BLOB NOT NULL);
 ";
 
+/// The vectors of one project.
 pub struct SqliteVectors(SideFile);
 
 impl SqliteVectors {
-    /// The file is not made until something is put.
+    /// Uses the file at `path`, which is not made until vectors are stored.
     pub fn at(path: &Path) -> SqliteVectors {
         SqliteVectors(SideFile::new(path, SCHEMA))
     }
@@ -70,13 +71,8 @@ impl VectorStore for SqliteVectors {
         let sql = "SELECT version, first, records, summary_stamp FROM slices
             WHERE space = ? ORDER BY version, first";
         let slice = |row: &Row<'_>| {
-            let version = FileVersion(row.get(0)?);
-            Ok(Slice {
-                version,
-                first: row.get(1)?,
-                records: row.get(2)?,
-                summary_stamp: row.get(3)?,
-            })
+            let (version, first, records, summary_stamp) = row.try_into()?;
+            Ok(Slice { version, first, records, summary_stamp })
         };
         self.read(|connection| connection.prepare(sql)?.query_map([space], slice)?.collect())
     }
@@ -144,7 +140,7 @@ impl VectorStore for SqliteVectors {
                    WHERE space = ?";
         self.each_row(sql, space, |row| {
             if let Some(vector) = decode(row.get_ref(2)?.as_blob()?) {
-                visit(FileVersion(row.get(0)?), row.get(1)?, &vector);
+                visit(row.get(0)?, row.get(1)?, &vector);
             }
             Ok(())
         })

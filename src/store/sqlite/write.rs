@@ -1,5 +1,5 @@
-//! A revision is one write transaction. Callers' threads do the encoding, and hold the lock only to
-//! insert.
+//! Writes a revision to SQLite as one transaction. Callers' threads do the encoding, and hold the
+//! lock only to insert.
 
 use parking_lot::{Mutex, MutexGuard};
 use rayon::prelude::*;
@@ -11,13 +11,15 @@ use crate::store::{
     Contents, Documents, Head, PAGE_RECORDS, Result, StoreError, Writer, unwritable,
 };
 
-/// Keys go in sorted, in batches of about this many, because scattered inserts touch a page each.
+/// Keys are inserted in sorted batches of about this many, because scattered inserts touch a page
+/// each.
 const KEY_BATCH: usize = 500_000;
-const ROWS_AT_ONCE: usize = 64;
+const ROWS_PER_INSERT: usize = 64;
 
 /// A file with more pages than this has them encoded on all cores.
 const MANY_PAGES: usize = 256;
 
+/// A revision that is being written to SQLite.
 pub struct SqliteWriter {
     state: Mutex<State>,
     base: Head,
@@ -30,8 +32,10 @@ struct State {
 }
 
 impl SqliteWriter {
+    /// Starts a write transaction, and fails if `base` is no longer the newest revision.
     pub fn begin(connection: Connection, base: Head) -> Result<SqliteWriter> {
-        // What a file no longer says, or may no longer be stored, must not linger in free pages.
+        // Text that was removed from a file, or may no longer be stored, must not linger in free
+        // pages.
         connection.pragma_update(None, "secure_delete", true)?;
         connection.execute_batch(
             "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;
@@ -142,8 +146,8 @@ impl State {
         else {
             return Ok(());
         };
-        // Ids rise, so this tells whether the file was put by this same writer and its keys still
-        // wait.
+        // File ids only rise, so this tells whether this writer put the file and its keys are still
+        // pending.
         if self.answers.first().is_some_and(|(_, first, _)| *first <= file) {
             self.flush_keys()?;
         }
@@ -181,20 +185,20 @@ impl State {
     }
 }
 
-/// Many rows to a statement, since starting one costs more than a row does.
+/// Inserts many rows with each statement, since starting a statement costs more than a row does.
 fn insert_all<T, const COLUMNS: usize>(
     connection: &Connection,
     table: &str,
     rows: &[T],
     values: fn(&T) -> [&dyn ToSql; COLUMNS],
 ) -> Result<()> {
-    let (whole, rest) = rows.split_at(rows.len() - rows.len() % ROWS_AT_ONCE);
+    let (whole, rest) = rows.split_at(rows.len() - rows.len() % ROWS_PER_INSERT);
     for (rows, count) in
-        [(whole, ROWS_AT_ONCE), (rest, 1)].into_iter().filter(|(rows, _)| !rows.is_empty())
+        [(whole, ROWS_PER_INSERT), (rest, 1)].into_iter().filter(|(rows, _)| !rows.is_empty())
     {
         let places = vec![format!("({})", ["?"; COLUMNS].join(",")); count].join(",");
-        // With FAIL it keeps no journal for the one statement. After any error the whole revision
-        // is dropped anyway.
+        // With FAIL, SQLite keeps no statement journal. After any error the whole revision is
+        // dropped anyway.
         let mut insert =
             connection.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {places}"))?;
         rows.chunks(count).try_for_each(|rows| {

@@ -1,4 +1,4 @@
-//! What only a server has to do: writers on several machines, and clearing up after them.
+//! Tests for MongoDB only: writers on several machines, and cleaning up after them.
 
 use std::time::Duration;
 

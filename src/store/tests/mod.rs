@@ -1,4 +1,4 @@
-//! What every back end has to do.
+//! The tests that every back end has to pass.
 
 #[path = "../../../tests/it/mongo/database.rs"]
 mod database;
@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::extract::testing::extract;
-use crate::record::{Origin, Value};
+use crate::record::{Origin, Record, Stale, Value};
 use crate::store::kept::{CHANGES, Change, Kept, MongoKept, SUMMARY_USAGE, SqliteKept};
 use crate::store::mongo_client::Mongo;
 
@@ -101,14 +101,17 @@ fn publish(store: &dyn Store, version: i64, path: &str, text: &str) -> Extractio
     extraction
 }
 
+fn records(snapshot: &dyn Snapshot, version: FileVersion, pages: Range<u32>) -> Vec<Record> {
+    snapshot.records(version, pages).unwrap().decode_all().unwrap()
+}
+
 fn ids(snapshot: &dyn Snapshot) -> Vec<String> {
-    let records =
-        |(_, version)| snapshot.records(version, 0..u32::MAX).unwrap().decode_all().unwrap();
+    let of_file = |(_, version)| records(snapshot, version, 0..u32::MAX);
     snapshot
         .versions()
         .unwrap()
         .into_iter()
-        .flat_map(records)
+        .flat_map(of_file)
         .map(|record| record.id.to_string())
         .collect()
 }
@@ -117,11 +120,8 @@ fn a_file_comes_back_as_it_was_put(store: &dyn Store) {
     let methods: String = (0..100).map(|n| format!("void F{n}() {{ other.Run(); }}\n")).collect();
     let extraction = publish(store, -7, "卡/A.cs", &format!("class A {{\n{methods}}}"));
     let (snapshot, version) = (store.snapshot().unwrap(), FileVersion(-7));
-    assert_eq!(snapshot.records(version, 0..9).unwrap().decode_all().unwrap(), extraction.records);
-    assert_eq!(
-        snapshot.records(version, 2..3).unwrap().decode_all().unwrap(),
-        extraction.records[64..96]
-    );
+    assert_eq!(records(&*snapshot, version, 0..9), extraction.records);
+    assert_eq!(records(&*snapshot, version, 2..3), extraction.records[64..96]);
     assert_eq!(snapshot.source(version).unwrap(), extraction.source);
     assert_eq!(snapshot.mentions(version).unwrap(), extraction.mentions);
     assert_eq!(snapshot.answering(&Key::name("f99")).unwrap(), [(version, 101)]);
@@ -180,7 +180,7 @@ fn replaced_and_removed_files_answer_to_nothing(store: &dyn Store) {
 fn an_amended_entry_keeps_its_records(store: &dyn Store) {
     publish(store, 1, "a.md", "# Old");
     let (writer, before) = (begin(store), store.snapshot().unwrap());
-    let stale = Some(crate::record::Stale { version: FileVersion(2), reason: "cut off".into() });
+    let stale = Some(Stale { version: FileVersion(2), reason: "cut off".into() });
     let entry = FileEntry { stale, ..before.file_at("a.md").unwrap().unwrap() };
     writer.amend(&entry).unwrap();
     writer.publish().unwrap();
@@ -204,9 +204,7 @@ fn what_is_too_large_or_deep_for_a_document_comes_back_whole(store: &dyn Store) 
     writer.put(&FileEntry::of(&extraction, FileVersion(1), Origin::Own), &extraction).unwrap();
     writer.publish().unwrap();
     let snapshot = store.snapshot().unwrap();
-    assert!(
-        snapshot.records(FileVersion(1), 0..1).unwrap().decode_all().unwrap() == extraction.records
-    );
+    assert!(records(&*snapshot, FileVersion(1), 0..1) == extraction.records);
     assert!(snapshot.source(FileVersion(1)).unwrap() == extraction.source);
     assert_eq!(snapshot.answers(FileVersion(1)).unwrap(), Contents::of(&extraction).answers);
     assert_eq!(snapshot.answering(&Key::tag("many")).unwrap().len(), 5000);
@@ -308,6 +306,6 @@ fn spaces_never_mix(store: &dyn VectorStore) {
     store.remove("a", &[gone.slice]).unwrap();
     assert_eq!([contents("a"), contents("b")], [["1/0 [1]", "w1"], ["2/1 [9]", "w2"]]);
     assert_eq!(store.get("b", &[(FileVersion(1), 0)]).unwrap(), [None]);
-    store.settle_on("b").unwrap();
+    store.keep_only("b").unwrap();
     assert_eq!(contents("b").len(), 2);
 }

@@ -1,5 +1,5 @@
-//! Cuts a sheet into the tables that stand below or beside each other. A blank row or column alone
-//! cuts nothing: designers leave them inside one table too.
+//! Splits a sheet into the tables that stand below or beside each other. A blank row or column
+//! alone does not split it, because designers leave those inside one table too.
 
 use std::collections::BTreeSet;
 
@@ -8,6 +8,7 @@ use crate::extract::table::grid::Row;
 use crate::record::Value;
 use crate::record::naming::is_bare_id;
 
+/// Returns the rows of each block, from top to bottom and then from left to right.
 pub fn split(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
     let mut starts = vec![0];
     for at in 1..rows.len() {
@@ -22,8 +23,8 @@ pub fn split(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
     blocks.into_iter().filter(|block| !block.is_empty()).flat_map(side_by_side).collect()
 }
 
-/// Whether `below` begins with a header of its own, perhaps under a title, now that `above` has had
-/// data.
+/// Whether `below` begins with a header of its own, perhaps under a title, after the data in
+/// `above`.
 fn begins_table(below: &[Row], above: &[Row]) -> bool {
     let Some(header) = below.iter().take(3).position(|row| row.cells.len() > 1) else {
         return false;
@@ -51,7 +52,8 @@ fn begins_table(below: &[Row], above: &[Row]) -> bool {
             && header > 0
 }
 
-/// Cuts at an empty column where what follows has an id column, or a length, of its own.
+/// Splits a block at an empty column if the columns to its right have their own id column or their
+/// own length.
 fn side_by_side(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
     let used: BTreeSet<u32> = rows.iter().take(200).flat_map(Row::columns).collect();
     let Some(names) = rows

@@ -1,4 +1,4 @@
-//! Reads a header's cells down each column.
+//! Reads each column's name, type and description from a header.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ struct Reader<'a> {
     sheet: &'a Sheet,
 }
 
-/// A table with no rows yet, and the place on the sheet of each of its columns.
+/// Returns a table with columns and no rows yet, and the sheet position of each column.
 pub fn read(
     rows: &[Row],
     body: &[Row],
@@ -87,7 +87,8 @@ impl Reader<'_> {
             .map(|(row, _)| row)
     }
 
-    /// A cell's text, or that of the merged cell that covers it, and whether it is the second.
+    /// Returns a cell's text or that of the merged cell that covers it, and true in the second
+    /// case.
     fn cell(&self, row: &Row, column: u32) -> Option<(String, bool)> {
         let own = row.text(column).map(|text| (text.into_owned(), false));
         own.or_else(|| {
@@ -98,8 +99,9 @@ impl Reader<'_> {
         })
     }
 
-    /// The names from the top level down. With no merges, an upper name reaches right as far as
-    /// lower ones go.
+    /// Returns a column's names from the top level down, and whether the column is one part of a
+    /// larger value. Without merges, an upper name extends to the right as far as the lower names
+    /// go.
     fn names(&self, column: u32) -> (Vec<String>, bool) {
         let levels: Vec<&Row> = self.with_role(Role::Names).collect();
         let (mut names, mut is_part) = (Vec::new(), false);
@@ -189,7 +191,8 @@ impl Reader<'_> {
         }
     }
 
-    /// As `status` shows it: `names in row 1, types in row 2, data from row 3`.
+    /// Describes the layout as `status` shows it:
+    /// `names in row 1, types in row 2, data from row 3`.
     fn describe(&self, body: &[Row], markers: &BTreeSet<String>) -> String {
         let (row, column) =
             if self.sheet.is_transposed { ("column", "row") } else { ("row", "column") };

@@ -13,24 +13,27 @@ use crate::extract::table::numbers::is_numeric;
 use crate::record::declared::{Declared, type_of};
 use crate::record::naming::{is_bare_id, is_no_reference};
 
-/// So many rows are enough to judge a table by.
-const SAMPLE: usize = 60;
+/// This many rows are enough to judge a table by.
+const SAMPLE_SIZE: usize = 60;
 
+/// The header rows of one block.
 pub struct Header {
-    /// How many of the block's rows it takes.
+    /// How many of the block's rows the header takes.
     pub length: usize,
+    /// The role of each header row.
     pub roles: Vec<Role>,
     /// The column that says what each row is, and holds no data.
     pub marker: Option<u32>,
 }
 
 impl Header {
+    /// Returns the index of the first row of column names.
     pub fn first_names(&self) -> Option<usize> {
         self.roles.iter().position(|role| *role == Role::Names)
     }
 }
 
-/// `None` for prose, or a form.
+/// Finds a block's header, or returns `None` if the block is prose or a form.
 pub fn read(block: &[Row], sheet: &Sheet, rule: &TableRule) -> Option<Header> {
     let marker = marker_column(block);
     let without_marker = |row: &Row| Row {
@@ -38,14 +41,14 @@ pub fn read(block: &[Row], sheet: &Sheet, rule: &TableRule) -> Option<Header> {
         index: row.index,
         line: None,
     };
-    let rows: Vec<Row> = block.iter().take(SAMPLE).map(without_marker).collect();
+    let rows: Vec<Row> = block.iter().take(SAMPLE_SIZE).map(without_marker).collect();
     let labels: Vec<Option<String>> = block
         .iter()
-        .take(SAMPLE)
+        .take(SAMPLE_SIZE)
         .map(|row| marker.and_then(|marker| row.text(marker)).map(String::from))
         .collect();
     if rule.fixes_rows() {
-        return Some(as_told(block, rule, marker));
+        return Some(from_rule(block, rule, marker));
     }
     let length = match marked_length(&rows, &labels) {
         0 => length_by_shape(&rows),
@@ -57,15 +60,15 @@ pub fn read(block: &[Row], sheet: &Sheet, rule: &TableRule) -> Option<Header> {
     (is_declared || is_regular(&rows, &header, sheet)).then_some(header)
 }
 
-fn as_told(block: &[Row], rule: &TableRule, marker: Option<u32>) -> Header {
-    let told = [
+fn from_rule(block: &[Row], rule: &TableRule, marker: Option<u32>) -> Header {
+    let configured = [
         (rule.names, Role::Names),
         (rule.types, Role::Types),
         (rule.descriptions, Role::Descriptions),
     ];
     let first_data = rule
         .data
-        .or_else(|| told.iter().filter_map(|(number, _)| *number).max().map(|last| last + 1))
+        .or_else(|| configured.iter().filter_map(|(number, _)| *number).max().map(|last| last + 1))
         .unwrap_or(1);
     let length = block.partition_point(|row| row.index + 1 < first_data);
     let role = |row: &Row| {
@@ -74,23 +77,24 @@ fn as_told(block: &[Row], rule: &TableRule, marker: Option<u32>) -> Header {
         } else {
             Role::Flags
         };
-        told.iter()
+        configured
+            .iter()
             .find(|(number, _)| *number == Some(row.index + 1))
             .map_or(otherwise, |(_, role)| *role)
     };
     Header { length, roles: block[..length].iter().map(role).collect(), marker }
 }
 
-/// The first column, where it holds marks or labels at the top and next to nothing below.
+/// Returns the first column if it holds marks or labels at the top and almost nothing below.
 fn marker_column(block: &[Row]) -> Option<u32> {
-    let rows = &block[..block.len().min(SAMPLE)];
+    let rows = &block[..block.len().min(SAMPLE_SIZE)];
     let first = rows.iter().map(|row| row.cells[0].0).min()?;
     let labels: Vec<_> = rows.iter().map(|row| row.text(first)).collect();
     let top = labels.iter().take_while(|label| label.is_some()).count();
     let is_mark = |label: &str| label.starts_with("##") || ["#", "//", "!", "*"].contains(&label);
     let marked = labels.iter().flatten().take_while(|label| is_mark(label)).count();
     if labels[0].is_some() && marked > 0 {
-        // A lone `#` over numbers heads a column of them.
+        // A lone `#` above a full column is the heading of row numbers.
         let is_counter = labels[0].as_deref() == Some("#")
             && marked == 1
             && rows.len() > 1
@@ -108,7 +112,7 @@ fn marker_column(block: &[Row]) -> Option<u32> {
     .then_some(first)
 }
 
-/// The marked rows at the top, short of those that are data which was commented out.
+/// Counts the marked rows at the top, up to the first that is commented-out data.
 fn marked_length(rows: &[Row], labels: &[Option<String>]) -> usize {
     let is_header_label = |label: &str| {
         !labels[0].as_ref().is_some_and(|first| is_comment_mark(first)) || is_comment_mark(label)
@@ -177,7 +181,7 @@ fn length_by_shape(rows: &[Row]) -> usize {
             && !row.cells.iter().any(|(column, value)| numeric.contains(column) && is_datum(value))
     };
     let types = (0..top.len()).find(|at| {
-        // `2, Long` is a row of swords.
+        // A row such as `2, Long` is data about a sword, although `Long` is also a type.
         are_types(top[*at].texts())
             && !is_numeric(&top[*at].cells[0].1)
             && top[*at].cells.len() * 2 > width.min(top[first].cells.len().max(4))
@@ -228,7 +232,7 @@ fn types_run_down(row: &Row, rows: &[Row]) -> bool {
         })
 }
 
-/// Whether a first row with nothing to set it apart from numbers below is a header all the same.
+/// Whether a first row is a header although its cell types do not set it apart from the rows below.
 fn is_heading_row(row: &Row, below: &[Row]) -> bool {
     let is_named = row
         .texts()
@@ -257,8 +261,8 @@ fn is_heading_row(row: &Row, below: &[Row]) -> bool {
         || keys[0] > keys[1]
 }
 
-/// Whether a row of words is a description: in another script than the rows below, or with a
-/// header's words.
+/// Whether a row of words holds descriptions, because it is in another script than the rows below
+/// or has a header's words.
 fn is_translation(row: &Row, below: &[Row]) -> bool {
     let Some((column, first)) = row.cells.first() else { return false };
     let are_ascii =

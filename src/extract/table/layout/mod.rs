@@ -1,7 +1,6 @@
 //! Finds the tables on a sheet and reads their headers, by shape alone.
 //!
-//! No cell is dropped on the way: what is no part of a column or row is kept as a remark, or as
-//! prose.
+//! No cell is dropped. A cell that belongs to no column or row is kept as a remark, or as prose.
 
 mod blocks;
 mod columns;
@@ -18,11 +17,17 @@ use super::numbers::is_numeric;
 use crate::config::TableRule;
 use header::Header;
 
+/// Something that was found on a sheet.
 pub enum Found {
     Table(Box<Table>),
-    Prose { at: String, text: String },
+    /// The cells outside all tables as lines of text, with the address of the first.
+    Prose {
+        at: String,
+        text: String,
+    },
 }
 
+/// Finds a sheet's tables, followed by any prose. `rule` overrides what is detected.
 pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
     if rule.transposed.unwrap_or_else(|| !rule.fixes_rows() && orientation::is_transposed(&sheet)) {
         sheet = sheet.transposed();
@@ -40,7 +45,7 @@ pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
         }
     }
     if tables.len() > 1 {
-        // Each is then known by its own heading.
+        // With several tables on a sheet, each is named after its own heading.
         tables.iter_mut().for_each(|table| {
             table.name =
                 table.title.take_if(|title| title.len() <= 60).unwrap_or_else(|| sheet.name.clone())
@@ -78,7 +83,7 @@ fn table(
     table.header_end = rows.last().map_or(0, |row| row.index);
     let names = header.first_names().map(|row| &rows[row]);
     let is_repeated_header = |row: &Row| names.is_some_and(|names| names.cells == row.cells);
-    // A column of numbers, in which a lone word is a heading between the rows.
+    // If the first column holds numbers, a lone word in it is a heading between the rows.
     let numbered = places.first().filter(|first| {
         body.iter()
             .filter_map(|row| row.get(**first))
@@ -110,12 +115,7 @@ fn table(
         let mut row_notes = Vec::new();
         for (column, _) in &mut row.cells {
             let place = places.partition_point(|own| own < column) as u32;
-            row_notes.extend(
-                (!notes.is_empty())
-                    .then(|| notes.remove(&(row.index, *column)))
-                    .flatten()
-                    .map(|note| (place, note)),
-            );
+            row_notes.extend(notes.remove(&(row.index, *column)).map(|note| (place, note)));
             *column = place;
         }
         let is_commented_out =
@@ -134,8 +134,8 @@ fn table(
     table
 }
 
-/// A cell that is merged downward holds for each of its rows, unless it is the first: that row is
-/// then one record.
+/// Copies a cell that is merged downward into each of its rows. A row that only continues the
+/// record above, as under a merged id, is left alone.
 fn fill_merged_cells(body: &mut [Row], sheet: &Sheet) {
     for merge in sheet.merges.iter().filter(|merge| merge.rows.start() < merge.rows.end()) {
         let Ok(top) = body.binary_search_by_key(merge.rows.start(), |row| row.index) else {

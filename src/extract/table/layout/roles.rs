@@ -1,20 +1,23 @@
-//! Tells the rows of a header apart, in whatever order they stand.
+//! Assigns a role to each row of a header, in whatever order the rows stand.
 
 use super::shape::{are_flags, are_options, are_types, is_datum, is_identifier, share};
 use crate::extract::table::grid::{Row, Sheet};
 use crate::record::declared::type_of;
 
+/// What one row of a header holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Title,
-    /// Several such rows are the levels of a nested header.
+    /// The column names. Several such rows are the levels of a nested header.
     Names,
     Types,
     Descriptions,
+    /// Anything else about the columns, such as export flags and defaults.
     Flags,
 }
 
 impl Role {
+    /// Returns the role's name in the description of a layout.
     pub fn word(self) -> &'static str {
         match self {
             Role::Title => "title",
@@ -26,7 +29,7 @@ impl Role {
     }
 }
 
-/// What a marker column's cell says that its row is.
+/// Returns the role that a cell of the marker column gives its row.
 pub fn of_label(label: &str) -> Option<Role> {
     let mut words = label.split(['#', '=']).map(|word| word.trim().to_lowercase());
     words.find_map(|word| match word.as_str() {
@@ -44,6 +47,7 @@ pub fn of_label(label: &str) -> Option<Role> {
     })
 }
 
+/// Returns the role of each header row. `labels` are the rows' cells in the marker column.
 pub fn assign(rows: &[Row], labels: &[Option<String>], sheet: &Sheet) -> Vec<Role> {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let mut roles: Vec<Option<Role>> =
@@ -123,8 +127,8 @@ fn names_a_table(text: &str) -> bool {
     ["表", "Table", " table"].iter().any(|ending| text.ends_with(ending))
 }
 
-/// Takes the rows next to the names for further levels of them, where a cell of one spans several
-/// of the other.
+/// Marks the rows next to the names as further levels of names, where a cell of one row spans
+/// several cells of the other.
 fn nest(rows: &[Row], names: usize, roles: &mut [Option<Role>], sheet: &Sheet) {
     let spans = |upper: &Row, lower: &Row| {
         let merged = sheet.merges.iter().filter(|merge| {

@@ -1,4 +1,4 @@
-//! What a single cell or row looks like.
+//! Tests for what a single cell or row looks like.
 
 use crate::extract::table::dates;
 use crate::extract::table::grid::{Row, text_of};
@@ -10,7 +10,7 @@ use crate::record::naming::{is_id_like, words_of};
 /// A header is never longer than this.
 pub const MAX_HEADER_ROWS: usize = 12;
 
-/// Whether a cell is something that only data is: a number, a list of them, a date or a flag.
+/// Whether a cell can only be data: a number, a list of numbers, a formula, a date or a flag.
 pub fn is_datum(value: &Value) -> bool {
     let is_data_text = |text: &str| {
         let is_number_list =
@@ -23,11 +23,13 @@ pub fn is_datum(value: &Value) -> bool {
     is_numeric(value) || value.as_text().is_none_or(is_data_text)
 }
 
+/// Whether any cell of a row passes [`is_datum`].
 pub fn has_datum(row: &Row) -> bool {
     row.cells.iter().any(|(_, value)| is_datum(value))
 }
 
-/// `#FF8800` is a colour and `#N/A` an error, but `#`, `## old` and `//` begin a comment.
+/// Whether a cell begins a comment, as `#`, `## old` and `//` do. `#FF8800` is a colour and `#N/A`
+/// is an error.
 pub fn is_comment_mark(text: &str) -> bool {
     let is_colour =
         matches!(text.len(), 7 | 9) && text.bytes().skip(1).all(|byte| byte.is_ascii_hexdigit());
@@ -35,6 +37,7 @@ pub fn is_comment_mark(text: &str) -> bool {
         || text.starts_with('#') && !is_colour && text != "#N/A" && !text.ends_with(['!', '?'])
 }
 
+/// Whether a cell looks like a field name in code, ignoring any options after it.
 pub fn is_identifier(text: &str) -> bool {
     let name = text.split(['#', '&', ':']).find(|part| !part.is_empty()).unwrap_or(text);
     name.contains(|c: char| c.is_ascii_alphabetic())
@@ -82,8 +85,9 @@ pub fn share<T: AsRef<str>>(texts: impl Iterator<Item = T>, test: impl Fn(&str) 
     passing as f32 / all.max(1) as f32
 }
 
-/// A studio's own types are not recognised, so half is enough. `text`, `number` and `list` also
-/// name columns.
+/// Whether some cells are a row of types. A studio's own types are not recognised, so half of the
+/// cells are enough. Words such as `text`, `number` and `list` also name columns, so a type has to
+/// repeat or be unmistakable.
 pub fn are_types<T: AsRef<str>>(texts: impl Iterator<Item = T> + Clone) -> bool {
     let is_unmistakable = |text: &str| {
         ["int", "str", "float", "bool", "long", "double", "i32", "u32", "整", "字符"]
@@ -97,6 +101,7 @@ pub fn are_types<T: AsRef<str>>(texts: impl Iterator<Item = T> + Clone) -> bool 
         && (repeats || known().any(|text| is_unmistakable(text.as_ref())))
 }
 
+/// Whether most of some cells are export flags or similar marks.
 pub fn are_flags<T: AsRef<str>>(texts: impl Iterator<Item = T>) -> bool {
     share(texts, is_flag) >= 0.75
 }

@@ -1,4 +1,4 @@
-//! CSV and its kin. The separator is whichever makes the most rows equally wide.
+//! Reads CSV and other delimited text. The separator is whichever makes the most rows equally wide.
 
 use std::collections::BTreeMap;
 
@@ -11,11 +11,12 @@ use crate::extract::table::grid::{Dialect, Sheet};
 use crate::extract::unreadable;
 use crate::record::{Severity, Unread, path};
 
-/// In order of preference: commas also stand inside numbers and lists, so they are the weakest
-/// evidence.
+/// The separators in order of preference. Commas also occur inside numbers and lists, so they are
+/// the weakest evidence.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 const SAMPLE_ROWS: usize = 100;
 
+/// Reads delimited text as one sheet, and reports an unclosed quote to `builder`.
 pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
     let text = text.trim_end_matches(['\u{1A}', '\0']);
     let lines = Lines::of(text);
@@ -75,7 +76,7 @@ fn reader(separator: u8) -> ReaderBuilder {
     reader
 }
 
-/// Without the spaces around it, and the `="…"` or quotes that keep Excel from reading it as a
+/// Strips the spaces around a field, and the `="…"` or quotes that keep Excel from reading it as a
 /// number.
 fn tidy(field: &str) -> &str {
     let trimmed = field
@@ -86,7 +87,8 @@ fn tidy(field: &str) -> &str {
     unwrap("=\"").or_else(|| unwrap("\"").filter(|_| field.starts_with(' '))).unwrap_or(trimmed)
 }
 
-/// Excel's first line, `sep=;`, and its length.
+/// Reads Excel's optional first line, such as `sep=;`, and returns the separator and the line's
+/// length.
 fn stated_separator(text: &str) -> Option<(u8, usize)> {
     let line = text.split_inclusive('\n').next()?;
     let rest = line
@@ -97,8 +99,8 @@ fn stated_separator(text: &str) -> Option<(u8, usize)> {
         .filter(|(separator, _)| separator.is_ascii_punctuation() || *separator == b'\t')
 }
 
-/// The commonest width above one among the first rows, how many have it, and how many rows there
-/// are.
+/// Samples the first rows. Returns the commonest width above one, how many rows have it, and how
+/// many rows were read.
 fn commonest_width(text: &str, separator: u8) -> (usize, usize, usize) {
     let sample = &text.as_bytes()[..text.len().min(256 * 1024)];
     let reader = reader(separator).from_reader(sample);
@@ -138,8 +140,8 @@ pub fn is_tab_separated(text: &str) -> bool {
     width >= 2 && count >= 2 && count * 10 >= rows * 6 && filled * 10 >= rows * 6
 }
 
-/// Tab-separated files are often written with no quoting at all, and a cell may then begin with a
-/// quote.
+/// Whether quotes enclose cells in the usual way. Tab-separated files are often written with no
+/// quoting at all, and a cell may then begin with a quote.
 fn quotes_are_regular(text: &str) -> bool {
     unclosed_quote(text, b'\t').is_none()
         && !text.split(['\t', '\n']).any(|cell| {

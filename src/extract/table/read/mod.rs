@@ -1,4 +1,4 @@
-//! Files to sheets of cells.
+//! Reads files into sheets of cells.
 
 mod delimited;
 mod notes;
@@ -11,7 +11,7 @@ pub use workbook::workbook;
 use crate::extract::over_limit;
 use crate::record::Unread;
 
-/// Of non-empty cells in one file.
+/// The limit on non-empty cells in one file.
 const MAX_CELLS: usize = 8_000_000;
 
 fn too_many_cells() -> Unread {

@@ -1,9 +1,10 @@
-//! Cell notes, in which designers often explain a column. Calamine does not read them.
+//! Reads cell notes, in which designers often explain a column. Calamine does not read them.
 
 use crate::extract::package::Package;
 use crate::extract::table::grid::{Sheet, position};
 use crate::record::Unread;
 
+/// Adds the notes of an xlsx file to its sheets.
 pub fn add(bytes: &[u8], sheets: &mut [Sheet]) -> Result<(), Unread> {
     let mut package = Package::open(bytes)?;
     let main = package.main_part();

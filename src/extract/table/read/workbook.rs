@@ -1,5 +1,5 @@
-//! Workbooks, through calamine. Cells are streamed where the format allows: a sheet's bounding box
-//! may be huge.
+//! Reads workbooks through calamine. Cells are streamed where the format allows, because a sheet's
+//! bounding box may be huge.
 
 use std::fmt::Display;
 use std::io::Cursor;
@@ -23,6 +23,7 @@ struct Collector {
     cells: usize,
 }
 
+/// Reads every worksheet. `contents` says which workbook format the bytes have.
 pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> {
     let (source, mut collector) = (Cursor::new(bytes), Collector::default());
     match contents {
@@ -45,7 +46,7 @@ pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> 
             })?;
         }
         _ => {
-            // Merges stand at a sheet's end, so finding them takes a pass of its own.
+            // Merges are stored at the end of a sheet, so finding them takes a pass of its own.
             let (read, merges) = rayon::join(|| collector.xlsx(bytes), || xlsx_merges(bytes));
             read?;
             collector
@@ -77,7 +78,7 @@ fn worksheet_names<'a>(book: &impl Reader<Bytes<'a>>) -> Vec<String> {
         .collect()
 }
 
-/// For each worksheet.
+/// Returns the merged ranges of each worksheet.
 fn xlsx_merges(bytes: &[u8]) -> Result<Vec<Vec<Dimensions>>, Unread> {
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(failed)?;
     worksheet_names(&book)
@@ -123,7 +124,7 @@ impl Collector {
         Ok(())
     }
 
-    /// For the formats that calamine loads at once.
+    /// Reads a workbook in a format that calamine loads all at once.
     fn whole<'a, R: Reader<Bytes<'a>, Error: Display>>(
         &mut self,
         book: &mut R,

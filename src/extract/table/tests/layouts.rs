@@ -216,7 +216,8 @@ fn tables_below_and_beside_each_other_are_apart() {
 #[test]
 fn a_sheet_of_sentences_is_prose() {
     check(
-        "Drops are rolled once for each player in the party.\nBosses always drop at least one rare item.",
+        "Drops are rolled once for each player in the party.\n\
+         Bosses always drop at least one rare item.",
         expect![[r#"
         prose Item: "A1: Drops are rolled once for each player in the party.\nA2: Bosses always drop at least one rare item."
     "#]],

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use expect_test::Expect;
 
 use crate::extract::testing::extract;
-use crate::record::{Extraction, Kind};
+use crate::record::{Extraction, Kind, Value};
 
 /// Tables, columns and rows, with each row's values as JSON has them.
 fn print(extraction: &Extraction) -> String {
@@ -25,7 +25,7 @@ fn print(extraction: &Extraction) -> String {
             }
             Kind::Column if record.fields.iter().all(|(name, _)| name == "key") => Ok(()),
             Kind::Column => {
-                writeln!(out, "  column {name} {}", crate::Value::Map(record.fields.clone()))
+                writeln!(out, "  column {name} {}", Value::Map(record.fields.clone()))
             }
             Kind::Section => writeln!(out, "prose {name}: {:?}", extraction.source.trim()),
             kind => {

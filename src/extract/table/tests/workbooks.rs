@@ -14,7 +14,8 @@ fn workbook(properties: &str, cells: &[&str]) -> Vec<u8> {
         |at: &str, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
     let row = |(cell, number): (&&str, u32)| {
         format!(
-            r#"<row r="{number}"><c r="C{number}"><v>{number}</v></c><c r="D{number}"{cell}</c></row>"#
+            "<row r=\"{number}\"><c r=\"C{number}\"><v>{number}</v></c>\
+             <c r=\"D{number}\"{cell}</c></row>"
         )
     };
     let rows: String = cells.iter().zip(4..).map(row).collect();
@@ -25,7 +26,8 @@ fn workbook(properties: &str, cells: &[&str]) -> Vec<u8> {
         (
             "xl/workbook.xml",
             &format!(
-                r#"<workbook {names}>{properties}<sheets><sheet name="S" sheetId="1" r:id="r0"/></sheets></workbook>"#
+                "<workbook {names}>{properties}<sheets>\
+                 <sheet name=\"S\" sheetId=\"1\" r:id=\"r0\"/></sheets></workbook>"
             ),
         ),
         ("xl/_rels/workbook.xml.rels", &relations(&[("worksheet", "worksheets/sheet1.xml")])),
@@ -36,7 +38,8 @@ fn workbook(properties: &str, cells: &[&str]) -> Vec<u8> {
         (
             "xl/worksheets/sheet1.xml",
             &format!(
-                r#"<worksheet><dimension ref="A1"/><sheetData>{header}{rows}</sheetData></worksheet>"#
+                "<worksheet><dimension ref=\"A1\"/>\
+                 <sheetData>{header}{rows}</sheetData></worksheet>"
             ),
         ),
     ])
@@ -185,11 +188,10 @@ fn an_unreadable_file_is_one_problem_with_its_cause() {
 
 #[test]
 fn a_merged_cell_of_an_ods_file_holds_for_each_of_its_rows() {
-    use std::io::Write;
-
     let text = |text: &str, more: &str| {
         format!(
-            r#"<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>"#
+            "<table:table-cell office:value-type=\"string\"{more}><text:p>{text}</text:p>\
+             </table:table-cell>"
         )
     };
     let rows = [
@@ -200,20 +202,15 @@ fn a_merged_cell_of_an_ods_file_holds_for_each_of_its_rows() {
     let rows =
         rows.map(|cells| format!("<table:table-row>{}</table:table-row>", cells.concat())).concat();
     let content = format!(
-        r#"<office:document-content><office:body><office:spreadsheet><table:table table:name="Item">{rows}</table:table></office:spreadsheet></office:body></office:document-content>"#
+        "<office:document-content><office:body><office:spreadsheet>\
+         <table:table table:name=\"Item\">{rows}</table:table></office:spreadsheet></office:body>\
+         </office:document-content>"
     );
-    let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, text) in [
+    let bytes = zip(&[
         ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
         ("META-INF/manifest.xml", "<manifest:manifest/>"),
         ("content.xml", &content),
-    ] {
-        writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        writer.write_all(text.as_bytes()).unwrap();
-    }
-    let bow = crate::extract::testing::extract("a.ods", writer.finish().unwrap().into_inner())
-        .records
-        .pop()
-        .unwrap();
+    ]);
+    let bow = extract("a.ods", bytes).records.pop().unwrap();
     assert_eq!((bow.name.as_str(), bow.fields.text("group")), ("2", Some("wood")));
 }

@@ -1,7 +1,7 @@
 //! A BERT encoder with mean pooling, for many inputs of a few tokens each.
 //!
 //! The tokens of all inputs are the rows of one matrix, with no padding. Only attention has to tell
-//! them apart.
+//! the inputs apart.
 
 use std::ops::Range;
 use std::path::Path;
@@ -12,10 +12,11 @@ use super::weights::{Tensor, Weights};
 use super::{CONFIG_FILE, WEIGHTS_FILE};
 use crate::model::vectors::{Result, VectorError, vector};
 
+/// A loaded BERT model.
 pub struct Encoder {
     config: Config,
     weights: Weights,
-    /// For tokens, positions and token types.
+    /// The embedding tables for tokens, positions and token types.
     tables: [Tensor; 3],
     norm: Affine,
     layers: Vec<Layer>,
@@ -41,7 +42,7 @@ struct Affine {
 }
 
 struct Layer {
-    /// For queries, keys and values.
+    /// The projections for queries, keys and values.
     attention: [Affine; 3],
     merge: Affine,
     merge_norm: Affine,
@@ -51,6 +52,7 @@ struct Layer {
 }
 
 impl Encoder {
+    /// Opens the model in `dir`, and checks its tensors against its config.
     pub fn open(dir: &Path) -> Result<Encoder> {
         let path = dir.join(CONFIG_FILE);
         let text = std::fs::read(&path).map_err(|cause| VectorError::model(&path, cause))?;
@@ -99,13 +101,14 @@ impl Encoder {
         })
     }
 
+    /// Whether an input is short enough and holds only known token ids.
     pub fn accepts(&self, tokens: &[u32]) -> bool {
         tokens.len() <= self.config.max_position_embeddings
             && tokens.iter().all(|id| (*id as usize) < self.config.vocab_size)
     }
 
-    /// The mean of each input's last hidden states. Every input has to be one that it
-    /// [`accepts`](Encoder::accepts).
+    /// Returns the mean of each input's last hidden states. Every input must pass
+    /// [`Encoder::accepts`].
     pub fn encode(&self, inputs: &[&[u32]]) -> Vec<Vec<f32>> {
         let width = self.config.hidden_size;
         let [tokens, positions, types] =
@@ -149,7 +152,7 @@ impl Encoder {
         let (mut mixed, mut shares) = (vec![0.0; queries.len()], Vec::new());
         for span in spans {
             for at in span.clone().step_by(head_width) {
-                // The same head's part of each token of this input.
+                // These are the ranges of the same attention head in each token of this input.
                 let peers = (span.start + at % width..span.end)
                     .step_by(width)
                     .map(|peer| peer..peer + head_width);
@@ -220,7 +223,8 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// With erf as in Abramowitz and Stegun, 7.1.28, which has no exponential and so is vectorised.
+/// Computes GELU with the erf of Abramowitz and Stegun, 7.1.28, which has no exponential and so can
+/// be vectorised.
 fn gelu(x: f32) -> f32 {
     let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
     let high = 0.000_152_014_3 + z * (0.000_276_567_2 + z * 0.000_043_063_8);

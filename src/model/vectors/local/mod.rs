@@ -23,15 +23,18 @@ use tokenizer::{Piece, Tokenizer};
 
 pub use scripts::Script;
 
+/// The file that describes a model's architecture.
 pub const CONFIG_FILE: &str = "config.json";
+/// The file that holds a model's vocabulary.
 pub const TOKENIZER_FILE: &str = "tokenizer.json";
+/// The file that holds a model's weights.
 pub const WEIGHTS_FILE: &str = "model.safetensors";
 
-/// Raised when the same word would be cached differently.
+/// Raise this number when the same word would be cached differently.
 const CACHE_FORMAT: u8 = 1;
 /// A word of more pieces is noise to the model, and costs the most.
 const MAX_PIECES: usize = 5;
-/// Words of any language stay under this −log p for each letter.
+/// Real words of any language stay under this −log p for each letter.
 const RANDOM_LETTER: f32 = 5.0;
 /// Enough rows for a multiplication to run at full speed, and few enough to stay in the processor's
 /// cache.
@@ -39,12 +42,13 @@ const BATCH_WORDS: usize = 64;
 const BATCH_SENTENCES: usize = 8;
 /// A sentence is cut after this many tokens, since the rest adds little and costs ever more.
 const MAX_SENTENCE_PIECES: usize = 96;
-/// So many batches a thread are made between two writes to the cache.
-const BATCHES_AT_ONCE: usize = 4;
-/// A word's rarity is its −log p within these bounds, less the lower one.
+/// Each thread encodes this many batches between two writes to the cache.
+const BATCHES_PER_WRITE: usize = 4;
+/// A word's rarity is its −log p, clamped to these bounds and scaled to run from 0 to 1.
 const COMMONEST: f32 = 6.0;
 const RAREST: f32 = 16.0;
 
+/// A local model with its cache of vectors.
 pub struct WordModel {
     id: String,
     dir: PathBuf,
@@ -52,18 +56,21 @@ pub struct WordModel {
     cache: Cache,
     tokenizer: OnceLock<Tokenizer>,
     encoder: OnceLock<Encoder>,
-    /// By [`Script`].
+    /// The mean vector of each [`Script`].
     means: OnceLock<Vec<Vec<f32>>>,
 }
 
+/// What the model knows of one word.
 pub struct Word {
-    /// Of length 1.
+    /// The word's vector, of length 1.
     pub vector: Vec<f32>,
-    /// From 0 for the commonest words of any language to 1. It depends on no project.
+    /// The word's rarity, from 0 for the commonest words of any language to 1. It does not depend
+    /// on the project.
     pub rarity: f32,
 }
 
 impl WordModel {
+    /// Opens the model in `dir` with its cache in `vectors_dir`. The weights are not loaded yet.
     pub(super) fn open(dir: &Path, vectors_dir: &Path) -> Result<WordModel> {
         let mut hasher = blake3::Hasher::new();
         for path in [CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE].map(|name| dir.join(name)) {
@@ -86,13 +93,13 @@ impl WordModel {
         Encoder::open(dir).and_then(|_| Tokenizer::parse(&dir.join(TOKENIZER_FILE))).map(drop)
     }
 
-    /// The same for the same files, wherever they are.
+    /// Returns an id that depends on the model's files and not on their location.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    /// `None` for a word that the model can make nothing of. `progress` hears of the words that are
-    /// new.
+    /// Returns each word's vector, or `None` for a word that is noise to the model. `progress`
+    /// receives the counts of the words that were not cached.
     pub fn words(&self, words: &[&str], progress: &dyn Fn(u64, u64)) -> Result<Vec<Option<Word>>> {
         self.warm_up(progress)?;
         let centred = |(word, raw): (&&str, Cached)| {
@@ -105,7 +112,7 @@ impl WordModel {
         Ok(words.iter().zip(self.raw(words, progress)?).map(centred).collect())
     }
 
-    /// Cuts Chinese or Japanese into the words that the model knows, and lone characters.
+    /// Splits Chinese or Japanese text into the words that the model knows, and single characters.
     pub fn segment<'a>(&self, mut run: &'a str) -> Result<Vec<&'a str>> {
         let pieces = self.tokenizer()?.cut(run);
         let take = |piece: Piece| {
@@ -121,7 +128,7 @@ impl WordModel {
         self.embed(words, words, BATCH_WORDS, progress, |tokenizer, word| {
             let pieces = Some(tokenizer.word(word)).filter(|pieces| !is_noise(word, pieces))?;
             let rarity =
-                (surprise(&pieces).clamp(COMMONEST, RAREST) - COMMONEST) / (RAREST - COMMONEST);
+                (surprisal(&pieces).clamp(COMMONEST, RAREST) - COMMONEST) / (RAREST - COMMONEST);
             Some((pieces.iter().map(|piece| piece.id).collect::<Option<_>>()?, rarity))
         })
     }
@@ -156,7 +163,7 @@ impl WordModel {
         let missing: Vec<usize> =
             (0..texts.len()).filter(|index| found[*index].is_none()).collect();
         let (threads, mut done) = (rayon::current_num_threads(), 0);
-        for round in missing.chunks(batch_size * BATCHES_AT_ONCE * threads) {
+        for round in missing.chunks(batch_size * BATCHES_PER_WRITE * threads) {
             let (tokenizer, encoder) =
                 (self.tokenizer()?, opened(&self.encoder, || Encoder::open(&self.dir))?);
             let prepare = |index: &usize| {
@@ -194,15 +201,16 @@ impl WordModel {
     }
 }
 
-/// −log p.
-fn surprise(pieces: &[Piece]) -> f32 {
+/// Returns −log p of a sequence of pieces.
+fn surprisal(pieces: &[Piece]) -> f32 {
     -pieces.iter().map(|piece| piece.score).sum::<f32>()
 }
 
-/// Random letters would get a vector too, and be near other random letters.
+/// Whether a word is probably random letters, whose vector would only be near other random letters.
 fn is_noise(word: &str, pieces: &[Piece]) -> bool {
-    let is_random =
-        word.is_ascii() && pieces.len() > 2 && surprise(pieces) > RANDOM_LETTER * word.len() as f32;
+    let is_random = word.is_ascii()
+        && pieces.len() > 2
+        && surprisal(pieces) > RANDOM_LETTER * word.len() as f32;
     is_random || pieces.len() > MAX_PIECES
 }
 
@@ -210,8 +218,8 @@ fn opened<T>(cell: &OnceLock<T>, open: impl FnOnce() -> Result<T>) -> Result<&T>
     cell.get().map_or_else(|| open().map(|value| cell.get_or_init(|| value)), Ok)
 }
 
-/// Hashes a file's size and blocks from all over it. All of it would take too long for a query, and
-/// training changes nearly every weight.
+/// Hashes a file's size and blocks from all over it. Hashing the whole file would take too long for
+/// a query, and training changes nearly every weight.
 fn sample(path: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
     const BLOCKS: u64 = 32;
     let mut file = File::open(path)?;

@@ -6,20 +6,23 @@ use crate::model::vectors::cache::Cached;
 use crate::model::vectors::{Result, vector};
 use crate::util::words;
 
-/// The words of one script lie close together whatever they mean, so their mean is taken away.
+/// A group of writing systems. The vectors of one script's words lie close together whatever they
+/// mean, so the script's mean vector is subtracted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Script {
     Latin,
+    /// Scripts with no spaces between words, such as Chinese.
     Unspaced,
     Other,
 }
 
 impl Script {
-    /// Each with the number of its commonest words that make its mean, and that are thereby ready
-    /// for queries.
+    /// Each script with the number of common words that its mean is taken from. Those words are
+    /// then cached for queries too.
     const ALL: [(Script, usize); 3] =
         [(Script::Latin, 2000), (Script::Unspaced, 1500), (Script::Other, 300)];
 
+    /// Tells a word's script from its first character.
     pub fn of(word: &str) -> Script {
         match word.chars().next().unwrap_or_default() {
             ..='\u{24F}' => Script::Latin,
@@ -30,8 +33,8 @@ impl Script {
 }
 
 impl WordModel {
-    /// Works out each script's mean from its commonest words, unless the cache has it. `progress`
-    /// hears of that.
+    /// Computes each script's mean vector from its commonest words, unless the cache has the means.
+    /// `progress` receives the counts of words.
     pub fn warm_up(&self, progress: &dyn Fn(u64, u64)) -> Result<()> {
         if self.is_warm()? {
             return Ok(());
@@ -66,7 +69,7 @@ impl WordModel {
         self.is_warm().map(drop)
     }
 
-    /// Whether words can be looked up with no long wait.
+    /// Whether the means are known, so that words can be looked up with no long wait.
     pub fn is_warm(&self) -> Result<bool> {
         if self.means.get().is_none()
             && let Some(means) =
@@ -81,7 +84,7 @@ impl WordModel {
     }
 }
 
-/// No word has a space in it.
+/// Returns the cache keys of the means. They contain spaces, so no word can collide with them.
 fn mean_keys() -> [String; 3] {
     Script::ALL.map(|(script, _)| format!("mean of {script:?}"))
 }

@@ -1,7 +1,7 @@
 //! A unigram tokenizer for single words.
 //!
-//! Parsing `tokenizer.json` takes longer than a whole query, so its pieces are kept as a transducer
-//! that needs none.
+//! Parsing `tokenizer.json` takes longer than a whole query, so its pieces are cached as a finite
+//! state transducer, which needs no parsing.
 
 use std::fs;
 use std::path::Path;
@@ -11,24 +11,27 @@ use tantivy_fst::Streamer;
 use tantivy_fst::raw::{Builder, Fst, Output};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::model::vectors::{Result, VectorError, write_whole};
+use crate::model::vectors::{Result, VectorError, write_atomically};
 
-/// Begins a piece that begins a word.
+/// The prefix of a piece that begins a word.
 pub const WORD_START: char = '▁';
 /// The log probability of a character that no piece has.
 const UNKNOWN_SCORE: f32 = -30.0;
 
+/// Splits text into the pieces of a model's vocabulary.
 pub struct Tokenizer {
-    /// From a piece to its id and, in the lower half, the bits of its score.
+    /// Maps a piece to its id in the upper 32 bits, and the bits of its score in the lower 32.
     pieces: Fst<Vec<u8>>,
 }
 
+/// One token of a text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Piece {
-    /// `None` for a character that the model does not know.
+    /// The token's id, or `None` for a character that the model does not know.
     pub id: Option<u32>,
-    /// Its log probability.
+    /// The token's log probability.
     pub score: f32,
+    /// The token's length in the text.
     pub bytes: usize,
 }
 
@@ -55,10 +58,11 @@ impl Tokenizer {
         let tokenizer = Tokenizer::parse(json)?;
         let mut bytes = tokenizer.pieces.to_vec();
         bytes.extend(*blake3::hash(&bytes).as_bytes());
-        write_whole(compiled, &bytes).map_err(|cause| VectorError::cache(compiled, cause))?;
+        write_atomically(compiled, &bytes).map_err(|cause| VectorError::cache(compiled, cause))?;
         Ok(tokenizer)
     }
 
+    /// Reads a `tokenizer.json` file.
     pub fn parse(json: &Path) -> Result<Tokenizer> {
         let bytes = fs::read(json).map_err(|cause| VectorError::model(json, cause))?;
         let file: TokenizerFile = serde_json::from_slice(&bytes).map_err(|cause| {
@@ -84,7 +88,7 @@ impl Tokenizer {
         Ok(Tokenizer { pieces: Fst::new(builder.into_inner()?)? })
     }
 
-    /// The ids that go before and after every input.
+    /// Returns the ids of the tokens that go before and after every input.
     pub fn marks(&self) -> Option<(u32, u32)> {
         let id = |mark: &str| piece(self.pieces.get(mark)?, 0).id;
         id("<s>").zip(id("</s>"))
@@ -97,7 +101,7 @@ impl Tokenizer {
 
     /// The most probable way to cut a text into pieces.
     pub fn cut(&self, text: &str) -> Vec<Piece> {
-        // For each place, the score of the best way to get there and its last piece.
+        // For each offset, this holds the score of the best path to it and that path's last piece.
         let mut best: Vec<Option<(f32, Piece)>> = vec![None; text.len() + 1];
         for (start, character) in text.char_indices() {
             let so_far = best[start].map_or(0.0, |(score, _)| score);

@@ -1,5 +1,5 @@
-//! A safetensors file, mapped so that only the parts that are used are read: a few rows of a table
-//! of 250,000.
+//! Reads a safetensors file. The file is memory-mapped, because only a few of the embedding table's
+//! 250,000 rows are used.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use crate::model::vectors::{Result, VectorError};
 
+/// An opened safetensors file.
 pub struct Weights {
     path: PathBuf,
     map: Mmap,
@@ -18,7 +19,7 @@ pub struct Weights {
     entries: HashMap<String, Entry>,
 }
 
-/// Where a tensor of floats lies in the file. Its size and alignment have been checked.
+/// The byte range of a tensor of floats in the file. Its size and alignment have been checked.
 pub struct Tensor(Range<usize>);
 
 #[derive(Default, Deserialize)]
@@ -30,6 +31,7 @@ struct Entry {
 }
 
 impl Weights {
+    /// Maps the file and parses its header.
     pub fn open(path: &Path) -> Result<Weights> {
         // SAFETY: a model is put in place whole and is never written to afterwards.
         let map = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
@@ -44,6 +46,7 @@ impl Weights {
         Ok(Weights { path: path.to_owned(), map, data_start, entries })
     }
 
+    /// Finds a tensor, which must hold 32-bit floats in the given shape.
     pub fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor> {
         let fault = |what: &str| VectorError::model(&self.path, format!("`{name}` {what}"));
         let entry = self.entries.get(name).ok_or_else(|| fault("is missing"))?;
@@ -65,6 +68,7 @@ impl Weights {
         }
     }
 
+    /// Returns a tensor's values.
     pub fn floats(&self, tensor: &Tensor) -> &[f32] {
         // SAFETY: any four bytes are a float.
         unsafe { self.map[tensor.0.clone()].align_to().1 }

@@ -1,56 +1,64 @@
-//! What ranking needs to know about a record without fetching it, packed into one number.
+//! The facts that ranking needs about a record, packed into one number so that the record need not
+//! be fetched.
 
 use crate::record::{FileEntry, Format, Kind, Ordinal, Origin, Record, path};
 use crate::util::words;
 
+/// The facts about a record that affect its rank.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Traits {
+pub struct RankFeatures {
     pub ordinal: Ordinal,
     pub kind: Kind,
     pub origin: Origin,
-    /// In a test, example or benchmark.
+    /// The record is in a test, example or benchmark.
     pub is_test: bool,
-    /// A declaration or constructor, which says less than the definition or type beside it.
-    pub is_echo: bool,
-    /// Text of no known format, or none at all.
+    /// The record is a declaration or constructor, which says less than the definition or type
+    /// beside it.
+    pub is_secondary: bool,
+    /// The file is text of no known format, or was not read at all.
     pub is_raw: bool,
-    /// A picture, sound or mesh.
+    /// The record is a picture, sound or mesh.
     pub is_media: bool,
-    /// The size of its file's text, in steps of a quarter of a doubling.
+    /// The size of the file's text, as four times its base-2 logarithm.
     size_step: u8,
 }
 
-impl Traits {
-    pub fn of_file(file: &FileEntry, text_bytes: usize) -> Traits {
-        Traits {
+impl RankFeatures {
+    /// Returns the features that all records of a file share.
+    pub fn of_file(file: &FileEntry, text_bytes: usize) -> RankFeatures {
+        RankFeatures {
             ordinal: 0,
             kind: Kind::File,
             origin: file.origin,
             is_test: is_test(&file.path),
-            is_echo: false,
+            is_secondary: false,
             is_raw: file.format == Format::Text || file.unread.is_some(),
             is_media: false,
             size_step: ((text_bytes.max(1) as f32).log2() * 4.0) as u8,
         }
     }
 
-    pub fn for_record(self, ordinal: Ordinal, record: &Record) -> Traits {
-        Traits {
+    /// Adds a record's own features to those of its file.
+    pub fn for_record(self, ordinal: Ordinal, record: &Record) -> RankFeatures {
+        RankFeatures {
             ordinal,
             kind: record.kind,
-            is_echo: record.fields.get("declaration").is_some() || record.form() == "constructor",
+            is_secondary: record.fields.get("declaration").is_some()
+                || record.form() == "constructor",
             is_media: super::text::is_media(record),
             ..self
         }
     }
 
+    /// Returns the approximate size of the file's text.
     pub fn file_bytes(self) -> f32 {
         (f32::from(self.size_step) / 4.0).exp2()
     }
 
+    /// Packs the features into the number that the index stores.
     pub fn pack(self) -> u64 {
         let flags = u8::from(self.is_test)
-            | u8::from(self.is_echo) << 1
+            | u8::from(self.is_secondary) << 1
             | u8::from(self.is_raw) << 2
             | u8::from(self.is_media) << 3;
         u64::from(self.ordinal) << 24
@@ -60,14 +68,15 @@ impl Traits {
             | self.kind as u64
     }
 
-    pub fn unpack(bits: u64) -> Traits {
-        Traits {
+    /// Reverses [`RankFeatures::pack`].
+    pub fn unpack(bits: u64) -> RankFeatures {
+        RankFeatures {
             ordinal: (bits >> 24) as Ordinal,
             kind: Kind::ALL.get(bits as usize & 31).copied().unwrap_or(Kind::File),
             origin: [Origin::Own, Origin::Generated, Origin::Vendored, Origin::Vendored]
                 [bits as usize >> 5 & 3],
             is_test: bits >> 8 & 1 == 1,
-            is_echo: bits >> 9 & 1 == 1,
+            is_secondary: bits >> 9 & 1 == 1,
             is_raw: bits >> 10 & 1 == 1,
             is_media: bits >> 11 & 1 == 1,
             size_step: (bits >> 16) as u8,

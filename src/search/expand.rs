@@ -1,5 +1,5 @@
-//! Lets other words stand for a question's own, with no model: those of the trade, the project's
-//! own translations, and other spellings.
+//! Expands a question with no model, using the built-in lexicon, the project's own translations and
+//! other spellings.
 
 use super::index::GLOSS_MARK;
 use super::names::near_spellings;
@@ -12,19 +12,21 @@ use crate::util::words;
 const SYNONYM_WEIGHT: f32 = 0.8;
 const TRANSLATION_WEIGHT: f32 = 1.0;
 const GLOSS_WEIGHT: f32 = 0.8;
-/// How much a longer word counts that begins with the question's, as `configuration` does with
+/// The weight of a longer word that begins with the question's word, as `configuration` does with
 /// `config`.
 const LONGER_WEIGHT: f32 = 0.3;
-/// How much a name counts that is one slip away from the question, or begins with it.
+/// The weight of a name that is one typo away from the question. A name that begins with the
+/// question gets half.
 const NEAR_NAME_WEIGHT: f32 = 0.7;
 const MAX_ALTERNATIVES: usize = 20;
 
 impl Question {
-    pub fn widen_by_words(&mut self, reader: &Reader<'_>) -> Result<()> {
+    /// Adds synonyms, translations, longer words and near spellings as alternative terms.
+    pub fn expand_by_words(&mut self, reader: &Reader<'_>) -> Result<()> {
         let (own, fields) = (self.own_terms(), reader.fields);
-        self.widen_by_lexicon(&own);
+        self.expand_by_lexicon(&own);
         for (term, weight) in &own {
-            self.widen_by_glossary(term, *weight, reader)?;
+            self.expand_by_glossary(term, *weight, reader)?;
             if term.len() >= 4
                 && term.starts_with(|letter: char| letter.is_ascii_alphabetic())
                 && *weight >= 1.0
@@ -32,13 +34,13 @@ impl Question {
                 let longer =
                     reader.terms(fields.name, term, |longer| longer.len() <= term.len() + 6)?;
                 let longer = reader.live(fields.name, longer, MAX_ALTERNATIVES)?;
-                self.widen(term, longer.into_iter().map(|longer| (longer, LONGER_WEIGHT)));
+                self.expand(term, longer.into_iter().map(|longer| (longer, LONGER_WEIGHT)));
             }
         }
-        self.widen_by_spelling(reader)
+        self.expand_by_spelling(reader)
     }
 
-    /// Whether any record has any of its terms.
+    /// Whether any record has any of the question's terms or names.
     pub fn has_match(&self, reader: &Reader<'_>) -> Result<bool> {
         let fields = reader.fields;
         let terms = self.concepts.iter().flat_map(|concept| &concept.terms);
@@ -54,25 +56,26 @@ impl Question {
         Ok(false)
     }
 
-    fn widen_by_lexicon(&mut self, own: &[(String, f32)]) {
+    fn expand_by_lexicon(&mut self, own: &[(String, f32)]) {
         let long: Vec<&str> = lexicon::long_words_in(&self.text).collect();
-        // One who asks for an identifier wants its words, more than their meaning.
+        // A user who asks for an identifier wants its words more than their synonyms.
         let weight = if self.is_identifier() { 0.4 } else { 1.0 };
         for term in own.iter().map(|(term, _)| term.as_str()).chain(long) {
             for word in lexicon::groups_with(term).flat_map(|group| group.split(' ')) {
                 let share = match word {
-                    // A pair of characters, or of words, that is listed is no accident.
+                    // A pair of characters or words that the lexicon lists is a real word, so it
+                    // counts in full.
                     _ if words::stem(word) == term => 1.0,
                     _ if word.is_ascii() == term.is_ascii() => SYNONYM_WEIGHT,
                     _ => TRANSLATION_WEIGHT,
                 };
-                self.widen(term, terms_of(word, weight * share));
+                self.expand(term, terms_of(word, weight * share));
             }
         }
     }
 
     /// Adds what the project's own bilingual comments and headers give as a term's translation.
-    fn widen_by_glossary(&mut self, term: &str, weight: f32, reader: &Reader<'_>) -> Result<()> {
+    fn expand_by_glossary(&mut self, term: &str, weight: f32, reader: &Reader<'_>) -> Result<()> {
         let prefix = format!("{term}{GLOSS_MARK}");
         let mut translations = Vec::new();
         for pair in reader.terms(reader.fields.gloss, &prefix, |_| true)? {
@@ -86,19 +89,19 @@ impl Question {
         let weigh =
             |count: u32| weight * (count as f32 / (total + 1) as f32 * 1.5).min(GLOSS_WEIGHT);
         let best = translations.into_iter().take(2).filter(|(count, _)| *count > 0);
-        self.widen(term, best.map(|(count, translation)| (translation, weigh(count))));
+        self.expand(term, best.map(|(count, translation)| (translation, weigh(count))));
         Ok(())
     }
 
-    /// Takes an identifier that no record is named for a slip, or for the start of a name.
-    fn widen_by_spelling(&mut self, reader: &Reader<'_>) -> Result<()> {
+    /// Treats an identifier that no record is named as a typo, or as the start of a name.
+    fn expand_by_spelling(&mut self, reader: &Reader<'_>) -> Result<()> {
         let (whole, fields) = (words::fold(&self.text), reader.fields);
         if !self.is_name || !whole.is_ascii() || reader.count(fields.whole_name, &whole)? > 0 {
             return Ok(());
         }
         let is_written = reader.count(fields.body, &words::stem(&whole))? > 0;
-        let slips = if is_written { Vec::new() } else { near_spellings(reader, &whole)? };
-        for name in slips {
+        let typos = if is_written { Vec::new() } else { near_spellings(reader, &whole)? };
+        for name in typos {
             let weight = NEAR_NAME_WEIGHT / strsim::osa_distance(&name, &whole).max(1) as f32;
             self.names.push((name, weight));
         }
