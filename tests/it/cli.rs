@@ -155,23 +155,23 @@ fn init_writes_valid_settings_and_keeps_those_that_are_there() {
     let project = TestProject::new(&[]);
     assert!(project.run(&["init"]).contains("Wrote"));
     let file = project.root.join("percept.toml");
-    let switched_on: String = fs::read_to_string(&file)
-        .unwrap()
-        .lines()
-        .map(|line| {
-            format!(
-                "{}\n",
-                if line.contains(" = ") || line.ends_with(']') && line.starts_with('#') {
-                    &line[2..]
-                } else {
-                    line
-                }
-            )
-        })
-        .collect();
-    project.write("percept.toml", &switched_on);
-    assert!(project.run(&["init"]).contains("Kept"));
-    assert_eq!((fs::read_to_string(file).unwrap(), project.index().files), (switched_on, 1));
+    let template = fs::read_to_string(&file).unwrap().replace('\r', "");
+    // The template shows two forms of `encoding`, of which a file may have only one.
+    for other_form in ["# encoding = ", "# [scan.encoding]"] {
+        let switched_on: String = template
+            .split_inclusive("\n\n")
+            .filter(|paragraph| !paragraph.contains(other_form))
+            .flat_map(str::lines)
+            .map(|line| {
+                let is_setting =
+                    line.contains(" = ") || line.ends_with(']') && line.starts_with('#');
+                format!("{}\n", if is_setting { &line[2..] } else { line })
+            })
+            .collect();
+        project.write("percept.toml", &switched_on);
+        assert!(project.run(&["init"]).contains("Kept"));
+        assert_eq!((fs::read_to_string(&file).unwrap(), project.index().files), (switched_on, 1));
+    }
 }
 
 #[test]
