@@ -178,11 +178,12 @@ impl Linker<'_> {
                     visit(&file, form, bytes, &mut hits);
                 }
             };
-            match form {
-                Form::Unread | Form::Model => {
-                    self.disk.iter().for_each(|disk| disk.read(&file.path, &mut search))
-                }
-                _ => search(self.graph.source_once(file.version).as_bytes()),
+            // The store keeps no text of a level or a table.
+            let is_on_disk = matches!(file.format, Format::Level(..) | Format::Csv);
+            if is_on_disk || matches!(form, Form::Unread | Form::Model) {
+                self.disk.iter().for_each(|disk| disk.read(&file.path, &mut search));
+            } else {
+                search(self.graph.source_once(file.version).as_bytes());
             }
         }
     }
@@ -208,8 +209,9 @@ impl Linker<'_> {
                     Some(Form::Data)
                 }
                 _ if file.has_problem(BAD_SYNTAX) => Some(Form::Unread),
-                _ if file.has_problem(PARTLY_PARSED) => Some(Form::BrokenCode),
-                _ if self.languages.of(&file.format).is_some() => Some(Form::Code),
+                Format::Code(_) if file.has_problem(PARTLY_PARSED) => Some(Form::BrokenCode),
+                _ if file.has_problem(PARTLY_PARSED) => Some(Form::Unread),
+                Format::Code(_) | Format::Level(_, Some(_)) => Some(Form::Code),
                 _ => Some(Form::Parsed),
             },
         }
@@ -307,7 +309,7 @@ impl Linker<'_> {
 fn lines_at(mut places: Vec<usize>, bytes: &[u8], form: Form) -> Vec<Option<u32>> {
     places.sort_unstable();
     let line = |place: &usize| {
-        (!matches!(form, Form::Unread | Form::Model))
+        (!matches!(form, Form::Unread | Form::Model | Form::Parsed))
             .then(|| memchr::memchr_iter(b'\n', &bytes[..*place]).count() as u32 + 1)
     };
     let mut lines: Vec<Option<u32>> = places.iter().take(MAX_LINES_PER_FILE).map(line).collect();
