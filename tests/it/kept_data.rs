@@ -123,3 +123,27 @@ fn format_1_is_found_by_a_project_that_moved_before_the_upgrade() {
         machine.assert_has_format_1_whole(moved);
     }
 }
+
+#[test]
+fn they_follow_the_files_out_of_a_folder_and_the_next_game_in_it_has_none() {
+    let machine = Machine::new();
+    machine.check_out("game", "cards");
+    machine.json("game", &["memory", "add", "Prices are in gold."]);
+    for entry in fs::read_dir(machine.path("game")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        machine.rename(&format!("game/{name}"), &format!("elsewhere/{name}"));
+    }
+    machine.0.write("game/Racer.cs", "class Racer {}");
+    assert_eq!((machine.memories("game"), machine.memories("elsewhere")), (0, 1));
+}
+
+#[test]
+fn format_1_is_not_given_to_another_game_with_the_same_folder_and_file_names() {
+    let machine = Machine::new();
+    machine.check_out_format_1("client");
+    for file in ["data/cards.csv", "rules.md", "src/unit.gd"] {
+        machine.0.write(&format!("far/away/b/c/client/{file}"), "x\n");
+    }
+    fs::remove_dir_all(machine.path("client")).unwrap();
+    assert_eq!(machine.memories("far/away/b/c/client"), 0);
+}

@@ -7,13 +7,15 @@ use std::time::SystemTime;
 
 use serde::Deserialize;
 
-use super::owner::OWNER_FILE;
+use super::owner::{OWNER_FILE, existed_when_written};
 use super::{Claim, KeptDir};
 use crate::history::Log;
 use crate::project::locate::{entries, hashed_name};
 use crate::project::storage::{KEPT_FILE, RECORDS_FILE};
+use crate::record::Segment;
 use crate::store::kept::{self, MEMORIES, SUMMARY_FILES, SqliteKept};
 use crate::store::{SqliteStore, Store};
+use crate::sync::content_hash;
 
 /// How many of the latest saves in the history are examined.
 const MAX_SAVES: usize = 50;
@@ -26,14 +28,20 @@ struct Evidence {
     stores: Vec<i64>,
     /// The files that the summaries, history and memories are about.
     paths: Vec<String>,
+    /// The records that the history and the memories are about.
+    records: Vec<Document>,
+    has_memories: bool,
     /// When the data was last written.
     written: SystemTime,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Document {
     _id: String,
+    /// The id of a record.
     about: Option<String>,
+    /// For a memory about a whole file, the hash that the file had.
+    basis: Option<String>,
 }
 
 /// Returns the best claim that the project has to any of the `dirs` that name no owner.
@@ -57,11 +65,7 @@ fn judge(project: &KeptDir, dir: &Path) -> Option<((u8, SystemTime), Claim)> {
     let Some(evidence) = Evidence::read(dir) else {
         return is_at_its_path.then(|| ((4, SystemTime::UNIX_EPOCH), Claim::Take(dir.to_owned())));
     };
-    let existed_then = |place: &Path| {
-        place
-            .metadata()
-            .is_ok_and(|found| !found.created().is_ok_and(|time| time > evidence.written))
-    };
+    let existed_then = |place: &Path| existed_when_written(place, &dir.join(KEPT_FILE));
     let records = project.index_dir.join(RECORDS_FILE);
     let index =
         records.exists().then(|| SqliteStore::open(&records).ok()?.snapshot().ok()).flatten();
@@ -76,15 +80,26 @@ fn judge(project: &KeptDir, dir: &Path) -> Option<((u8, SystemTime), Claim)> {
     let old_path = nearby.chain(siblings).find(|place| hashed_name(place, "") == dir_name);
     let is_still_there = old_path.as_ref().is_some_and(|old| existed_then(old));
     let is_likely = old_path.is_some() || root.file_name()? == name || present >= CONVINCING_PATHS;
-    let was_in_use = existed_then(&project.index_dir) && evidence.paths.is_empty();
+    let was_in_use = existed_then(&project.index_dir);
+    // Two games may both have a `client/player.gd`, so a few paths alone are not enough.
+    let is_confirmed = || {
+        was_in_use
+            || old_path.is_some() && !is_at_its_path
+            || present >= CONVINCING_PATHS
+            || evidence.records.is_empty()
+            || evidence.records.iter().any(|record| record.is_in(project))
+    };
     if is_at_its_path && (is_still_there || is_proven) {
         return Some(((4, evidence.written), Claim::Take(dir.to_owned())));
     }
     let rank = match () {
         () if is_proven => 3,
-        () if is_still_there || !is_likely => return None,
-        () if has_its_files => 2,
-        () if was_in_use => 1,
+        () if is_still_there => return None,
+        () if has_its_files && (is_likely || was_in_use) && is_confirmed() => 2,
+        () if is_likely && was_in_use && evidence.paths.is_empty() => 1,
+        () if evidence.has_memories && evidence.paths.is_empty() && (is_likely || was_in_use) => {
+            return Some(((0, evidence.written), Claim::Undecided(dir.to_owned())));
+        }
         () => return None,
     };
     Some(((rank, evidence.written), Claim::Copy(dir.to_owned())))
@@ -98,15 +113,36 @@ impl Evidence {
         let saves = Log(&data).latest(MAX_SAVES).ok()?;
         let [summarised, memories] = [SUMMARY_FILES, MEMORIES]
             .map(|collection| kept::list_as::<Document>(&data, collection, ""));
-        let about = memories
-            .ok()?
-            .into_iter()
-            .filter_map(|memory| Some(memory.about?.split('#').next()?.to_owned()));
-        let mut paths: Vec<String> =
-            saves.iter().map(|save| save.path.clone()).chain(about).collect();
+        let mut records = memories.ok()?;
+        let has_memories = !records.is_empty();
+        records.extend(
+            saves
+                .iter()
+                .flat_map(|save| &save.edits)
+                .map(|edit| Document { about: Some(edit.id.to_string()), ..Document::default() }),
+        );
+        records.retain(|record| record.about.is_some());
+        let about = records.iter().filter_map(|record| record.about.as_ref()?.split('#').next());
+        let mut paths: Vec<String> = about.map(String::from).collect();
         paths.extend(summarised.ok()?.into_iter().map(|file| file._id).filter(|path| path != "."));
         paths.sort();
         paths.dedup();
-        Some(Evidence { stores: saves.iter().map(|save| save.store).collect(), paths, written })
+        let stores = saves.iter().map(|save| save.store).collect();
+        Some(Evidence { stores, paths, records, has_memories, written })
+    }
+}
+
+impl Document {
+    /// Returns whether the project has the very file, or a file at that path with the record's name.
+    fn is_in(&self, project: &KeptDir) -> bool {
+        let id = self.about.as_deref().unwrap_or_default();
+        let (path, names) = id.split_once('#').unwrap_or((id, ""));
+        let bytes = std::fs::read(project.scanner.disk_path(path)).unwrap_or_default();
+        match Segment::parse_all(names).pop().filter(|_| !names.is_empty()) {
+            Some(Segment { name, .. }) => {
+                name.len() > 3 && memchr::memmem::find(&bytes, name.as_bytes()).is_some()
+            }
+            None => self.basis == Some(format!("{:x}", content_hash(bytes.len() as u64, &bytes))),
+        }
     }
 }

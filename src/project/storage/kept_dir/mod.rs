@@ -15,7 +15,7 @@ use crate::project::{Event, Listener, locate};
 use crate::store::kept::{Kept, KeptError, Result, SqliteKept};
 use crate::sync::scan::Scanner;
 use crate::util::lock::Lock;
-use owner::{FolderId, Owner};
+use owner::{FolderId, OWNER_FILE, Owner, existed_when_written};
 
 /// A project at the owner's path is the owner if more than this share of the sampled files match.
 const MIN_MATCH_IN_PLACE: f32 = 0.5;
@@ -43,6 +43,8 @@ enum Claim {
     Take(PathBuf),
     /// Copy the folder, since another checkout may have a right to it as well.
     Copy(PathBuf),
+    /// Leave the folder, and tell the user: nothing in it shows whether it is this project's.
+    Undecided(PathBuf),
 }
 
 impl KeptDir {
@@ -124,13 +126,24 @@ impl KeptDir {
                     .prefix(&format!("{}-", locate::folder_name(root)))
                     .rand_bytes(8)
                     .tempdir_in(projects)?;
-                if let Some(Claim::Copy(source)) = claim {
-                    SqliteKept::copy_file(&source.join(KEPT_FILE), &dir.path().join(KEPT_FILE))
-                        .map_err(io::Error::other)?;
-                    self.listener.send(Event::Notice(&format!(
-                        "this project's memories, summaries and history were copied from {}",
-                        source.display()
-                    )));
+                let own = dir.path().join(KEPT_FILE);
+                match claim {
+                    Some(Claim::Copy(source)) => {
+                        SqliteKept::copy_file(&source.join(KEPT_FILE), &own)
+                            .map_err(io::Error::other)?;
+                        self.listener.send(Event::Notice(&format!(
+                            "this project's memories, summaries and history were copied from {}; \
+                             delete that folder if no other checkout needs it",
+                            source.display()
+                        )));
+                    }
+                    Some(Claim::Undecided(source)) => self.listener.warn(&format!(
+                        "{} has memories from an earlier version, and nothing shows whose they \
+                         are; if they are this project's, copy it to {}",
+                        source.join(KEPT_FILE).display(),
+                        own.display()
+                    )),
+                    _ => {}
                 }
                 dir.keep()
             }
@@ -166,12 +179,22 @@ impl KeptDir {
         let has_moved_here = |_: &Path, owner: &Owner| {
             owner.has_moved() && owner.matching_share(scanner) > MIN_MATCH_ELSEWHERE
         };
-        first(&|_, owner| owner.is(folder, root))
+        // A folder may have been emptied and given to another game. Its index is then new too.
+        let is_same_folder = |dir: &Path, owner: &Owner| {
+            owner.is(folder, root)
+                && (existed_when_written(&self.index_dir, &dir.join(OWNER_FILE))
+                    || owner.resembles(scanner))
+        };
+        first(&is_same_folder)
             .map(Claim::Take)
             .or_else(|| first(&is_former_owner).map(Claim::Copy))
             .or_else(|| first(&is_new_checkout).map(Claim::Take))
-            .or_else(|| legacy::claim(self, &dirs))
-            .or_else(|| first(&has_moved_here).map(Claim::Take))
+            .or_else(|| match legacy::claim(self, &dirs) {
+                unsure @ (None | Some(Claim::Undecided(_))) => {
+                    first(&has_moved_here).map(Claim::Take).or(unsure)
+                }
+                sure => sure,
+            })
     }
 }
 

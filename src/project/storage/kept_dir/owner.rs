@@ -10,6 +10,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
+use crate::record::path;
 use crate::sync::scan::{FoundKind, Scanner, Scope};
 
 /// The file in a folder of kept data that names its owner.
@@ -61,9 +62,28 @@ impl Owner {
         self.root == root.to_string_lossy()
     }
 
-    /// Returns whether the owner's folder is no longer where it was last seen.
+    /// Returns whether the owner's folder, or most of its files, are no longer where they were.
     pub fn has_moved(&self) -> bool {
-        FolderId::of(Path::new(&self.root)) != self.folder
+        let root = Path::new(&self.root);
+        FolderId::of(root) != self.folder || !self.has_most_paths_in(root)
+    }
+
+    fn has_most_paths_in(&self, root: &Path) -> bool {
+        let present = self.sample.iter().filter(|(path, _)| root.join(path).exists());
+        present.count() * 2 >= self.sample.len()
+    }
+
+    /// Returns whether the scanner's project has most of the sampled paths, or any of the sampled
+    /// files in any of its folders.
+    pub fn resembles(&self, scanner: &Scanner) -> bool {
+        let is_sampled = |file: &str| {
+            self.sample.iter().any(|(path, hash)| {
+                path::file_name(path) == path::file_name(file)
+                    && hash_of(file, scanner).as_ref() == Some(hash)
+            })
+        };
+        let files = || scanner.walk(&Scope::whole(), &|_| {}).unwrap_or_default();
+        self.has_most_paths_in(scanner.root()) || files().iter().any(|file| is_sampled(&file.path))
     }
 
     /// Returns the share of the sampled files that the scanner's project has with the same
@@ -117,6 +137,12 @@ impl FolderId {
             .filter(|time| *time > 0);
         FolderId { inode, created_ns }
     }
+}
+
+/// Returns whether `place` was there already when `file` was last written, as far as is known.
+pub fn existed_when_written(place: &Path, file: &Path) -> bool {
+    let written = file.metadata().and_then(|file| file.modified()).ok();
+    place.metadata().is_ok_and(|place| place.created().ok() <= written)
 }
 
 fn hash_of(path: &str, scanner: &Scanner) -> Option<String> {
