@@ -1,5 +1,5 @@
-//! Fingerprints the code that decides what is stored, so that a changed extractor or tokenizer rebuilds old indexes
-//! without anyone remembering to raise a version number.
+//! Fingerprints the code that decides what is stored. A changed extractor or tokenizer then
+//! rebuilds old indexes, and nobody has to remember to raise a version number.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::io;
@@ -36,6 +36,7 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
+/// Sets the compile-time variable `name` to a hash of all files at or below `paths`.
 fn fingerprint(name: &str, paths: &[&str]) -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     for path in paths {

@@ -15,13 +15,14 @@ use super::LlmSecret;
 pub struct EmbeddingsConfig {
     /// No vectors and no download. `PERCEPT_EMBED=off` or `on` overrules it.
     pub off: bool,
-    /// A folder with the local model's `config.json`, `tokenizer.json` and `model.safetensors`, in place of a
-    /// download. Also `PERCEPT_EMBED_DIR`.
+    /// A folder with the local model's `config.json`, `tokenizer.json` and `model.safetensors`, in
+    /// place of a download. Also `PERCEPT_EMBED_DIR`.
     pub dir: Option<PathBuf>,
-    /// The base URL of an OpenAI-compatible server, to use in place of a local model. Also `PERCEPT_EMBED_URL`.
+    /// The base URL of an OpenAI-compatible server, to use in place of a local model. Also
+    /// `PERCEPT_EMBED_URL`.
     pub url: Option<String>,
-    /// The model to ask that server for or, with no `url`, the `owner/name` of one to download. Also
-    /// `PERCEPT_EMBED_MODEL`.
+    /// The model to ask that server for or, with no `url`, the `owner/name` of one to download.
+    /// Also `PERCEPT_EMBED_MODEL`.
     pub model: Option<String>,
     /// The server's key. Also `PERCEPT_EMBED_KEY`.
     pub key: Option<String>,
@@ -32,13 +33,13 @@ pub struct EmbeddingsConfig {
 }
 
 impl EmbeddingsConfig {
-    /// These settings, overruled by the variables that `variable` gives.
+    /// Returns these settings with the environment's overrides. `variable` looks up one variable.
     pub fn with_environment(
         mut self,
         variable: impl Fn(&str) -> Option<String>,
     ) -> EmbeddingsConfig {
         let (dir, url) = (variable("PERCEPT_EMBED_DIR"), variable("PERCEPT_EMBED_URL"));
-        // The file's key, fields and headers are for the file's server alone.
+        // The key, fields and headers in the file must not be sent to another server.
         if url.as_ref().is_some_and(|url| self.url.as_ref().is_some_and(|own| own != url)) {
             self.key = None;
             self.extra_body.clear();
@@ -57,7 +58,7 @@ impl EmbeddingsConfig {
     }
 }
 
-/// Leaves out the key, and the URL, which may hold one.
+/// Leaves out the key, and also the URL, because a URL may contain a key.
 impl fmt::Debug for EmbeddingsConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("EmbeddingsConfig")

@@ -1,5 +1,7 @@
-//! Each language's `language.toml`: which files are its own, and how its names are looked up.
+//! Each language's `language.toml`, which says which files are in that language and how their names
+//! are looked up.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -17,6 +19,7 @@ pub struct Languages(Vec<Arc<Language>>);
 pub struct Language {
     /// The name of its folder, which is also the format of its files.
     pub name: String,
+    /// The contents of its `language.toml`.
     pub manifest: Manifest,
 }
 
@@ -26,27 +29,34 @@ pub struct Language {
 pub struct Manifest {
     /// The name that people use.
     pub title: String,
+    /// The built-in grammar that parses the language.
     pub grammar: Grammar,
-    /// In lower case, with no dot.
+    /// The extensions of its files, in lower case and with no dot.
     pub extensions: Vec<String>,
-    /// Where languages share an extension, one whose marker is in the first 8 KB of the file wins.
+    /// Texts that tell this language from others with the same extension. A language wins if one of
+    /// its markers is in the first 8 KB of the file.
     #[serde(default)]
     pub markers: Vec<String>,
-    /// A file that begins with one of these is not in this language.
+    /// A file that begins with one of these texts is not in this language.
     #[serde(default)]
     pub not_starting_with: Vec<String>,
     /// Another language whose rules apply after this one's own.
     pub inherits: Option<String>,
-    /// Languages of one family can name each other's definitions. By default a language is its own.
+    /// Languages of one family can name each other's definitions. By default each language is a
+    /// family of its own.
     pub family: Option<String>,
+    /// How comments are written.
     #[serde(default)]
     pub comments: Comments,
+    /// How names are looked up.
     #[serde(default)]
     pub names: Names,
+    /// How imports are looked up.
     #[serde(default)]
     pub modules: Modules,
 }
 
+/// How a language writes comments.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Comments {
@@ -60,36 +70,43 @@ pub struct Comments {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Names {
+    /// Which definitions in other files a bare name can mean.
     pub visibility: Visibility,
     /// A bare name may be a member of the enclosing type.
     pub implicit_this: bool,
     /// A value may have members that its declared type lacks.
     pub dynamic: bool,
-    /// Functions of one name differ by their parameters.
+    /// Several functions can share a name, and are told apart by their parameters.
     pub overloads: bool,
     /// A field and a method may share a name, and a call means the method.
     pub methods_apart: bool,
     /// A function can be called as if it were a member of its first parameter.
     pub extensions: bool,
-    /// A name may be in scope though its file does not say so. Such a match is a possible link.
+    /// A name may be in scope though its file does not import it. Such a match gives a possible
+    /// link, not a certain one.
     pub loose: bool,
     /// The extensions of files whose types other files can see. Empty means all.
     pub headers: Vec<String>,
-    /// Functions that set a new object up. One that is named after its type always does.
+    /// The names of constructors. In a language with overloads, a function that is named after its
+    /// type is a constructor too.
     pub constructors: Vec<String>,
-    /// Functions of a type that give an instance of it without saying so.
+    /// The names of a type's functions that return an instance of it without declaring so.
     pub factories: Vec<String>,
-    /// Members of library containers and pointers that give what they hold.
+    /// Members of library containers and pointers that return the item they hold.
     pub unwrappers: Vec<String>,
-    /// Members of library containers that give the same items again.
+    /// Members of library containers that return the same items in another container.
     pub adapters: Vec<String>,
-    /// Endings of the names of library types that stand for their first type argument, such as smart pointers.
+    /// Endings of the names of library types that stand for their first type argument, such as
+    /// smart pointers.
     pub transparent: Vec<String>,
     /// The ending that an attribute may leave off the name of its type.
     pub attribute_suffix: String,
-    /// Endings of the functions that hold the body of one that is declared with an attribute.
+    /// Endings of the functions that hold the body of a function declared with an attribute, such
+    /// as `_Implementation`.
     pub body_suffixes: Vec<String>,
+    /// The library's map types.
     pub maps: Maps,
+    /// The library's pair and tuple types.
     pub tuples: Tuples,
 }
 
@@ -97,9 +114,9 @@ pub struct Names {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Maps {
-    /// Endings of their names.
+    /// Endings of the names of map types.
     pub types: Vec<String>,
-    /// What a loop over one yields.
+    /// What a loop over a map yields.
     pub items: MapItems,
     /// Members that give all keys.
     pub keys: Vec<String>,
@@ -109,6 +126,7 @@ pub struct Maps {
     pub pairs: Vec<String>,
 }
 
+/// What a loop over a map yields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MapItems {
@@ -121,10 +139,11 @@ pub enum MapItems {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tuples {
+    /// The names of pair and tuple types.
     pub types: Vec<String>,
     /// Members that give the first part.
     pub first: Vec<String>,
-    /// Members that give the second.
+    /// Members that give the second part.
     pub second: Vec<String>,
 }
 
@@ -132,14 +151,14 @@ pub struct Tuples {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Visibility {
-    /// Any that is not private to its file.
+    /// Any definition that is not private to its file.
     #[default]
     Global,
     /// Any type that is not private to its file, and nothing else.
     Types,
-    /// Those of the enclosing and the opened namespaces.
+    /// The definitions in the enclosing namespaces and the imported ones.
     Namespace,
-    /// Those of the same folder.
+    /// The definitions in the same folder.
     Folder,
     /// Only what is imported.
     Module,
@@ -149,22 +168,26 @@ pub enum Visibility {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Modules {
-    /// What stands between folders, if not `/`.
+    /// What separates folders in an import, if it is not `/`.
     pub separator: Option<String>,
     /// Stems of files that stand for their folder.
     pub index_files: Vec<String>,
     /// A module is a folder, named by the end of the import's path.
     pub folders: bool,
-    /// Leading dots climb from the importing file.
+    /// Leading dots make an import relative to the importing file, as in Python.
     pub leading_dots: bool,
-    /// First names that stand for a path from the importing module, such as `super = ".."`. An empty one is a root.
+    /// Names that stand for a relative path at the start of an import, such as `super = ".."`. An
+    /// empty path means the root.
     pub relative_names: BTreeMap<String, String>,
-    /// Signs with which a build tool's alias for a source folder begins, as in `@/cards/deck` and `@cards/deck`.
+    /// The characters that begin a build tool's alias for a source folder, as in `@/cards/deck` and
+    /// `@cards/deck`.
     pub alias_marks: Vec<char>,
-    /// Prefixes that stand for the nearest folder with a certain file, such as `"res://" = "project.godot"`.
+    /// Prefixes that stand for the nearest folder with a certain file, such as
+    /// `"res://" = "project.godot"`.
     pub roots: BTreeMap<String, String>,
 }
 
+/// The tree-sitter grammars that are built in.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Grammar {
@@ -189,7 +212,7 @@ impl Languages {
         let manifests = data
             .iter()
             .filter_map(|(file, text)| Some((file.strip_suffix("/language.toml")?, text)));
-        let read = |(name, text): (&str, &std::borrow::Cow<'_, str>)| {
+        let read = |(name, text): (&str, &Cow<'_, str>)| {
             let manifest =
                 toml::from_str(text).map_err(|error| Language::error(name, error.to_string()))?;
             Ok(Arc::new(Language { name: name.to_owned(), manifest }))
@@ -197,7 +220,7 @@ impl Languages {
         manifests.map(read).collect::<Result<_, _>>().map(Languages)
     }
 
-    /// In order of name.
+    /// Every language, in order of name.
     pub fn all(&self) -> &[Arc<Language>] {
         &self.0
     }
@@ -209,13 +232,14 @@ impl Languages {
 }
 
 impl Language {
-    /// Languages of one family can name each other's definitions.
+    /// The name of the language's family. Languages of one family can name each other's
+    /// definitions.
     pub fn family(&self) -> &str {
         self.manifest.family.as_deref().unwrap_or(&self.name)
     }
 
     /// An error in the manifest of the language called `name`.
     pub fn error(name: &str, cause: String) -> ConfigError {
-        ConfigError { path: format!("percept/extractors/{name}/language.toml").into(), cause }
+        ConfigError::new(format!("percept/extractors/{name}/language.toml"), cause)
     }
 }

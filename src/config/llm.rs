@@ -7,7 +7,10 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// The language model. `PERCEPT_LLM_URL`, `_MODEL`, `_KEY` and `_API` overrule the first four settings.
+use crate::util::http::DEFAULT_RETRIES;
+
+/// The language model. `PERCEPT_LLM_URL`, `_MODEL`, `_KEY` and `_API` overrule the first four
+/// settings.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LlmConfig {
@@ -31,12 +34,14 @@ pub struct LlmConfig {
     pub retries: u32,
     /// How many tokens of project text one request may hold.
     pub input_tokens: NonZeroUsize,
-    /// How many tokens one `index` may spend on summaries, unless `--yes` or `--max-tokens` is given.
+    /// How many tokens one `index` may spend on summaries, unless `--yes` or `--max-tokens` is
+    /// given.
     pub max_tokens: u64,
     /// How long a watched file must go unsaved before it is summarised again.
     pub quiet_seconds: u32,
 }
 
+/// The protocol of a language model's server.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum LlmApi {
@@ -62,8 +67,8 @@ impl Default for LlmConfig {
             extra_headers: BTreeMap::new(),
             concurrency: const { NonZeroUsize::new(4).unwrap() },
             timeout_seconds: const { NonZeroU64::new(300).unwrap() },
-            retries: crate::util::http::DEFAULT_RETRIES,
-            // With the prompt and the reply, this fits the 4,096 tokens at which Ollama cuts by default.
+            retries: DEFAULT_RETRIES,
+            // With the prompt and the reply, this fits in Ollama's default context of 4,096 tokens.
             input_tokens: const { NonZeroUsize::new(2200).unwrap() },
             max_tokens: 500_000,
             quiet_seconds: 60,
@@ -72,11 +77,12 @@ impl Default for LlmConfig {
 }
 
 impl LlmSecret {
+    /// Wraps a key or URL.
     pub fn new(text: String) -> LlmSecret {
         LlmSecret(text)
     }
 
-    /// Without the white space that pasting leaves around it.
+    /// The secret itself, without the white space that pasting leaves around it.
     pub fn reveal(&self) -> &str {
         self.0.trim()
     }

@@ -1,7 +1,7 @@
-//! The two settings files.
+//! The two settings files: the project's and the user's.
 //!
-//! A project's `percept.toml` comes with a clone and is not trusted, so its type has no place for anything that
-//! reaches outside the project. Such settings exist only in the user's own file.
+//! A project's `percept.toml` comes with a clone and is not trusted, so its type has no field for
+//! anything that reaches outside the project. Such settings exist only in the user's file.
 
 mod embeddings;
 pub mod language;
@@ -30,9 +30,10 @@ pub use store::*;
 pub use store_url::{DEFAULT_DATABASE, StoreUrl};
 pub use tools::*;
 
+/// The name of the settings file in a project's root.
 pub const PROJECT_FILE: &str = "percept.toml";
 
-/// Settings that are taken from the user alone. In a project's file they are passed over with a warning.
+/// The settings that only the user may make. In a project's file they are ignored with a warning.
 const USER_ONLY: [&str; 10] = [
     "readers",
     "mount",
@@ -46,28 +47,43 @@ const USER_ONLY: [&str; 10] = [
     "history",
 ];
 
-#[derive(Debug, thiserror::Error)]
+/// A settings file, rule file or template that cannot be used.
+#[derive(Debug, thiserror::Error, Clone)]
 #[error("{}: {cause}", path.display())]
 pub struct ConfigError {
+    /// The file.
     pub path: PathBuf,
+    /// What is wrong with the file.
     pub cause: String,
+}
+
+impl ConfigError {
+    /// An error in the file at `path`.
+    pub fn new(path: impl Into<PathBuf>, cause: impl ToString) -> ConfigError {
+        ConfigError { path: path.into(), cause: cause.to_string() }
+    }
 }
 
 /// A project's `percept.toml`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectConfig {
+    /// Which files are indexed, and how they are decoded.
     pub scan: ScanConfig,
-    /// Overrules how some sheets are understood. Where several rules name a sheet, the last one counts.
+    /// Overrules how some sheets are understood. Where several rules name a sheet, the last one
+    /// counts.
     pub tables: Vec<TableRule>,
+    /// Where `stage` finds dialogue lines and actions.
     pub stage: StageTables,
 }
 
-/// How to read some sheets. Rows are counted from 1, and on a transposed sheet they are its columns.
+/// How to read some sheets. Rows are counted from 1, and on a transposed sheet they are its
+/// columns.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TableRule {
-    /// A glob for the files. One with no `/` fits at any depth, and none at all fits every file.
+    /// A glob for the files. A glob with no `/` matches at any depth. By default every file
+    /// matches.
     pub files: Option<String>,
     /// The sheet's name. By default every sheet of those files.
     pub sheet: Option<String>,
@@ -77,7 +93,7 @@ pub struct TableRule {
     pub types: Option<u32>,
     /// The row of descriptions.
     pub descriptions: Option<u32>,
-    /// The first row of data. By default the one after those above.
+    /// The first row of data. By default it is the row after the names, types and descriptions.
     pub data: Option<u32>,
     /// The column that identifies a row.
     pub key: Option<String>,
@@ -85,16 +101,18 @@ pub struct TableRule {
     pub title: Option<String>,
     /// Whether fields run down and records across.
     pub transposed: Option<bool>,
-    /// Whether the sheet is text, and no table.
+    /// Whether the sheet is read as text instead of as a table.
     pub prose: Option<bool>,
     /// What `03/04/2025` means.
     pub dates: Option<DateOrder>,
     /// The sign before a fraction: `.` or `,`.
     pub decimal: Option<char>,
-    /// The table that each column refers to, as `Item` or `Item.code`. An empty one says that it refers to none.
+    /// The table that each column refers to, as `Item` or `Item.code`. An empty text says that the
+    /// column refers to no table.
     pub links: BTreeMap<String, String>,
 }
 
+/// Which number comes first in a date such as `03/04/2025`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
@@ -103,7 +121,7 @@ pub enum DateOrder {
 }
 
 impl TableRule {
-    /// Whether it says where the header is, so that nothing about that is detected.
+    /// Whether the rule says where the header is. The header's rows are then not detected.
     pub fn fixes_rows(&self) -> bool {
         self.names.or(self.types).or(self.descriptions).or(self.data).is_some()
     }
@@ -113,10 +131,10 @@ impl TableRule {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScanConfig {
-    /// Left out, besides what the ignore files name.
+    /// Files to leave out, besides those that the ignore files name.
     #[serde(alias = "ignore")]
     pub exclude: Vec<String>,
-    /// Indexed even though hidden, ignored or taken for an engine's cache.
+    /// Files to index even though they are hidden, ignored or taken for an engine's cache.
     pub include: Vec<String>,
     /// Third-party files, which rank lower. `!pattern` marks a file as the studio's own.
     pub vendored: Vec<String>,
@@ -143,10 +161,15 @@ pub enum EncodingConfig {
 pub struct UserConfig {
     /// Settings for single projects, by the path of their root.
     pub project: BTreeMap<PathBuf, UserProjectConfig>,
+    /// The language model.
     pub llm: LlmConfig,
+    /// Search by meaning.
     pub embeddings: EmbeddingsConfig,
+    /// The change feed.
     pub history: HistoryConfig,
+    /// A MongoDB server to store the index in.
     pub store: StoreConfig,
+    /// Further tools for `run`.
     pub tools: ToolsConfig,
 }
 
@@ -154,7 +177,7 @@ pub struct UserConfig {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HistoryConfig {
-    /// How many saves are remembered, each of one file. The oldest go first.
+    /// How many saves of files are remembered. The oldest are dropped first.
     pub saves: u32,
 }
 
@@ -164,10 +187,11 @@ impl Default for HistoryConfig {
     }
 }
 
+/// The user's settings for one project.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UserProjectConfig {
-    /// Further folders by name. A relative path starts at the project root.
+    /// Further folders to index, by name. A relative path starts at the project root.
     pub mounts: BTreeMap<String, PathBuf>,
     /// Commands that read in-house formats. The first whose glob fits a file reads it.
     pub readers: Vec<ReaderConfig>,
@@ -177,22 +201,25 @@ pub struct UserProjectConfig {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReaderConfig {
-    /// A glob for the files. One with no `/` fits at any depth.
+    /// A glob for the files. A glob with no `/` matches at any depth.
     pub files: String,
-    /// The program and its arguments, in which `{}` stands for the file. It runs in the project's root.
+    /// The program and its arguments, in which `{}` stands for the file. It runs in the project's
+    /// root.
     pub command: Vec<String>,
-    #[serde(default = "ReaderConfig::usual_timeout")]
+    /// How long the command may take for one file.
+    #[serde(default = "ReaderConfig::default_timeout")]
     pub timeout_seconds: u64,
 }
 
 impl ReaderConfig {
-    fn usual_timeout() -> u64 {
+    fn default_timeout() -> u64 {
         30
     }
 }
 
 impl ProjectConfig {
-    /// Reads the file in `root`, if there is one. Also gives a warning for each setting that it may not make.
+    /// Reads the `percept.toml` in `root`, if there is one. Also returns a warning for each setting
+    /// in it that only the user may make.
     pub fn load(root: &Path) -> Result<(ProjectConfig, Vec<String>), ConfigError> {
         let path = root.join(PROJECT_FILE);
         let text = read(&path)?;
@@ -201,26 +228,27 @@ impl ProjectConfig {
             .into_iter()
             .filter(|key| table.remove(*key).is_some())
             .map(|key| {
-                format!("{PROJECT_FILE}: `{key}` is passed over: it is taken only from your own config or flags")
+                format!(
+                    "{PROJECT_FILE}: `{key}` is passed over: it is taken only from your own \
+                 config or flags"
+                )
             })
             .collect();
-        // The original text gives errors their true line.
+        // The original text is parsed where possible, so that errors have their true line numbers.
         let config = parse(&path, &if warnings.is_empty() { text } else { table.to_string() })?;
         Ok((config, warnings))
     }
 }
 
 impl UserConfig {
+    /// Reads the user's settings. A missing file gives the defaults.
     pub fn load(path: &Path) -> Result<UserConfig, ConfigError> {
         let text = read(path)?;
-        // The usual message quotes the line or its value, and that may be a key.
+        // The parser's own message quotes the line or its value, which may be an API key.
         toml::from_str(&text).map_err(|error| {
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
             let words: Vec<&str> = error.message().split('"').step_by(2).collect();
-            ConfigError {
-                path: path.to_owned(),
-                cause: format!("line {line}: {}", words.join("…")),
-            }
+            ConfigError::new(path, format!("line {line}: {}", words.join("…")))
         })
     }
 
@@ -236,17 +264,12 @@ impl UserConfig {
 fn read(path: &Path) -> Result<String, ConfigError> {
     match decode::read_text(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        other => {
-            other.map_err(|error| ConfigError { path: path.to_owned(), cause: error.to_string() })
-        }
+        other => other.map_err(|error| ConfigError::new(path, error)),
     }
 }
 
 fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, ConfigError> {
-    toml::from_str(text).map_err(|error| ConfigError {
-        path: path.to_owned(),
-        cause: error.to_string().trim_end().to_owned(),
-    })
+    toml::from_str(text).map_err(|error| ConfigError::new(path, error.to_string().trim_end()))
 }
 
 impl From<ConfigError> for Error {

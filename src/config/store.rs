@@ -11,11 +11,11 @@ use crate::config::StoreUrl;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StoreConfig {
-    /// Keeps the twin there, in place of the embedded store.
+    /// Keeps the index on this server, in place of the embedded store.
     pub url: Option<StoreUrl>,
-    /// Shares summaries there, while the twin stays embedded.
+    /// Shares summaries on this server, while the index stays embedded.
     pub summary_cache: Option<StoreUrl>,
-    /// How long others wait for the work of a process that has died.
+    /// How long other processes wait before they take over the work of one that has died.
     pub lease_seconds: NonZeroU32,
 }
 

@@ -1,10 +1,11 @@
-//! A connection string, whose password must reach no message.
+//! A MongoDB connection string, whose password must never appear in a message.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// The database that is used when the URL names none.
 pub const DEFAULT_DATABASE: &str = "percept";
 
 /// A `mongodb://` or `mongodb+srv://` URL. It is never printed whole.
@@ -13,19 +14,19 @@ pub const DEFAULT_DATABASE: &str = "percept";
 pub struct StoreUrl(String);
 
 impl StoreUrl {
+    /// The whole URL, password included, for the driver alone.
     pub(crate) fn reveal(&self) -> &str {
         self.0.trim()
     }
 
-    /// The hosts and the database. `None` for a URL that is not one of MongoDB's.
+    /// The scheme, hosts and database, which are safe to print. Returns `None` for a URL that is
+    /// not a valid one of MongoDB's.
     pub(crate) fn place(&self) -> Option<String> {
         let (scheme, rest) = self.reveal().split_once("://")?;
         let (authority, rest) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let (database, options) = rest
-            .trim_start_matches('/')
-            .split_once('?')
-            .unwrap_or((rest.trim_start_matches('/'), ""));
-        // A `/` or `?` in the password would make its first part pass for a host.
+        let rest = rest.trim_start_matches('/');
+        let (database, options) = rest.split_once('?').unwrap_or((rest, ""));
+        // A `/` or `?` in the password would make the password's first part look like a host.
         let is_cut = database.contains('@')
             || options
                 .split('&')
@@ -48,7 +49,7 @@ impl StoreUrl {
         ))
     }
 
-    /// A message without any password of this URL in it.
+    /// Replaces each password of this URL in `message`.
     pub(crate) fn without_passwords(&self, message: String) -> String {
         let credentials = self
             .0

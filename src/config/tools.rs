@@ -26,19 +26,21 @@ pub struct CommandConfig {
     /// The program and its arguments, in which `{NAME}` stands for a parameter.
     #[serde(default)]
     pub command: Vec<String>,
-    /// What it does. It is found by this.
+    /// What the tool does. The agent finds the tool by this text.
     pub description: String,
-    /// For each, what it means, or a JSON Schema of which `type`, `description`, `enum`, `minimum` and `maximum`
-    /// count. One whose name ends in `?` may be left out, and its argument then is too.
+    /// For each parameter, what it means, or a JSON Schema of which `type`, `description`, `enum`,
+    /// `minimum` and `maximum` count. A parameter whose name ends in `?` may be left out, and its
+    /// argument is then left out too.
     #[serde(default)]
     pub parameters: serde_json::Map<String, serde_json::Value>,
-    /// A call of it.
+    /// An example of a call.
     #[serde(default)]
     pub example: String,
-    /// When to use it, and with what.
+    /// When to use the tool, and with which other tools.
     #[serde(default)]
     pub advice: String,
-    #[serde(default = "usual_timeout")]
+    /// How long the program may run.
+    #[serde(default = "default_timeout")]
     pub timeout_seconds: u64,
 }
 
@@ -49,14 +51,15 @@ pub struct ServerConfig {
     /// A program that speaks MCP on its standard input and output, and its arguments.
     #[serde(default)]
     pub command: Vec<String>,
+    /// The URL of a server that speaks MCP over HTTP.
     pub url: Option<LlmSecret>,
     /// Sent to the URL as a bearer token.
     pub token: Option<LlmSecret>,
-    /// For each call.
-    #[serde(default = "usual_timeout")]
+    /// How long each call may take.
+    #[serde(default = "default_timeout")]
     pub timeout_seconds: u64,
 }
 
-fn usual_timeout() -> u64 {
+fn default_timeout() -> u64 {
     120
 }

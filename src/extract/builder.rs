@@ -8,24 +8,28 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::Lines;
 use crate::record::{
-    Extraction, Fields, Format, Key, Kind, LinkKind, Mention, Ordinal, Problem, Record, RecordId,
-    Severity, Target, path,
+    Address, Extraction, Fields, Format, Key, Kind, LinkKind, Mention, Ordinal, Problem, Record,
+    RecordId, Severity, Target, path,
 };
 use crate::util::decode::Decoded;
 
-/// The file's own record.
+/// The ordinal of the file's own record, which always comes first.
 pub const FILE: Ordinal = 0;
 
+/// The extraction of one file while it is being built.
 pub struct Builder {
     path: String,
     extraction: Extraction,
-    /// By the hash of an id, which in a large level takes far less room than the id.
+    /// How often each id has been used. The key is the id's hash, which in a large level takes far
+    /// less memory than the id.
     repeats: FxHashMap<u64, u32>,
+    /// Where each mention is in the extraction, so that a repeated mention only adds a line.
     mention_places: FxHashMap<(Ordinal, LinkKind, Target), usize>,
     field_names: FxHashSet<Arc<str>>,
 }
 
 impl Builder {
+    /// Starts an extraction with the record of the file itself.
     pub fn new(file_path: &str, kind: Kind) -> Builder {
         let name = path::file_name(file_path);
         let mut record = blank_record(RecordId::of_path(file_path), kind, name, file_path);
@@ -44,30 +48,36 @@ impl Builder {
         }
     }
 
+    /// The file's path in the project.
     pub fn path(&self) -> &str {
         &self.path
     }
 
+    /// The file's own record.
     pub fn file(&mut self) -> &mut Record {
         self.record(FILE)
     }
 
+    /// A record that has been added.
     pub fn record(&mut self, ordinal: Ordinal) -> &mut Record {
         &mut self.extraction.records[ordinal as usize]
     }
 
-    /// A list that grows is copied, and for a moment held twice.
-    pub fn expect(&mut self, records: usize) {
+    /// Makes room for more records at once. A list that grows is copied, and so is briefly in
+    /// memory twice.
+    pub fn reserve(&mut self, records: usize) {
         self.extraction.records.reserve(records);
         self.extraction.keys.reserve(records);
         self.extraction.mentions.reserve(records);
         self.repeats.reserve(records);
     }
 
+    /// The ordinal that the next record will get.
     pub fn next_ordinal(&self) -> Ordinal {
         self.extraction.records.len() as Ordinal
     }
 
+    /// The first record of this kind and name.
     pub fn find(&self, kind: Kind, name: &str) -> Option<Ordinal> {
         self.extraction
             .records
@@ -76,6 +86,7 @@ impl Builder {
             .map(|at| at as Ordinal)
     }
 
+    /// Adds a record under `parent`, with its name as a key.
     pub fn add(&mut self, parent: Ordinal, kind: Kind, name: &str) -> Ordinal {
         self.add_qualified(parent, &[], kind, name)
     }
@@ -96,13 +107,14 @@ impl Builder {
             qualified.as_ref().unwrap_or(parent_id).child(&self.path, name, kind == Kind::Function);
         let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(id.as_str());
         let repeat = *self.repeats.entry(hash).and_modify(|count| *count += 1).or_insert(1);
-        let ordinal = self.extraction.records.len() as Ordinal;
+        let ordinal = self.next_ordinal();
         self.extraction.records.push(blank_record(id.repeated(repeat), kind, name, &self.path));
         self.set_parent(ordinal, parent);
         self.answer(Key::name(name), ordinal);
         ordinal
     }
 
+    /// Puts a record under another parent. Its id stays the same.
     pub fn set_parent(&mut self, ordinal: Ordinal, parent: Ordinal) {
         let parent_id = self.record(parent).id.clone();
         let record = self.record(ordinal);
@@ -118,54 +130,53 @@ impl Builder {
         record
     }
 
-    /// Gives a record text that the file does not hold as such, as a PDF's page has.
+    /// Gives a record text that is not in the file's bytes as such, like that of a PDF's page.
     pub fn give_text(&mut self, ordinal: Ordinal, text: &str) {
         let start = self.extraction.source.len() as u32;
         self.extraction.source.extend([text, "\n\n"]);
         self.record(ordinal).span = Some(start..start + text.len() as u32);
     }
 
-    /// For a file whose text was laid out here, so that its line numbers would mean nothing to anyone.
+    /// Drops all line numbers. This is for text that an extractor laid out, whose lines no editor
+    /// would show.
     pub fn forget_lines(&mut self) {
-        self.extraction
-            .records
-            .iter_mut()
-            .for_each(|record| (record.line, record.end_line) = (None, None));
+        for record in &mut self.extraction.records {
+            (record.line, record.end_line) = (None, None);
+        }
         self.extraction.mentions.iter_mut().for_each(|mention| mention.lines.clear());
     }
 
-    /// Gives a record its fields. A level repeats a few names a million times, so they are held once.
+    /// Gives a record its fields. Their names are interned, because a level can repeat a few names
+    /// a million times.
     pub fn set_fields(&mut self, ordinal: Ordinal, mut fields: Fields) {
         fields.share_names(&mut self.field_names);
         self.record(ordinal).fields = fields;
     }
 
-    /// For a file that nobody looks for by its name.
+    /// Drops all keys so far. This is for a file that nobody looks up by its name.
     pub fn forget_keys(&mut self) {
         self.extraction.keys.clear();
     }
 
-    /// As [`Builder::mention`], where the caller knows that the record has not said so before.
-    pub fn mention_once(
-        &mut self,
-        from: Ordinal,
-        kind: LinkKind,
-        target: Target,
-        line: Option<u32>,
-    ) {
-        self.extraction.mentions.push(Mention {
-            from,
-            kind,
-            target,
-            lines: line.into_iter().collect(),
-        });
+    /// As [`Builder::mention`], but faster. The caller must know that the mention is not a repeat.
+    pub fn mention_once(&mut self, from: Ordinal, kind: LinkKind, target: Target, line: u32) {
+        self.extraction.mentions.push(Mention { from, kind, target, lines: vec![line] });
     }
 
+    /// Lets mentions find a record by `key`.
     pub fn answer(&mut self, key: Key, ordinal: Ordinal) {
         self.extraction.keys.push((key, ordinal));
     }
 
-    pub fn mention(&mut self, from: Ordinal, kind: LinkKind, target: Target, line: Option<u32>) {
+    /// Notes that the record `from` refers to `target`. A repeat only adds its line to the first
+    /// mention.
+    pub fn mention(
+        &mut self,
+        from: Ordinal,
+        kind: LinkKind,
+        target: Target,
+        line: impl Into<Option<u32>>,
+    ) {
         let mentions = &mut self.extraction.mentions;
         let place =
             *self.mention_places.entry((from, kind, target)).or_insert_with_key(|(.., target)| {
@@ -173,21 +184,42 @@ impl Builder {
                 mentions.len() - 1
             });
         let lines = &mut mentions[place].lines;
-        lines.extend(line.filter(|line| lines.last() != Some(line)));
+        lines.extend(line.into().filter(|line| lines.last() != Some(line)));
     }
 
-    /// Whether the record under way has just pointed somewhere by this property.
-    pub fn has_pointed(&self, from: Ordinal, via: &str) -> bool {
+    /// Mentions a file, or a record in one, by its address. `via` is the property that holds
+    /// it.
+    pub fn link(
+        &mut self,
+        from: Ordinal,
+        kind: LinkKind,
+        to: impl Into<Address>,
+        via: &str,
+        line: impl Into<Option<u32>>,
+    ) {
+        self.mention(from, kind, Target::place(to, via), line);
+    }
+
+    /// Whether one of the latest mentions gives an address in the property `via` of the record
+    /// `from`.
+    pub fn has_address_in(&self, from: Ordinal, via: &str) -> bool {
         let own =
             self.extraction.mentions.iter().rev().take(100).filter(|mention| mention.from == from);
         own.filter(|mention| mention.target.address().is_some())
             .any(|mention| mention.target.via() == Some(via))
     }
 
-    pub fn problem(&mut self, severity: Severity, code: &str, line: Option<u32>, message: String) {
+    /// Notes a problem in the file.
+    pub fn problem(
+        &mut self,
+        severity: Severity,
+        code: &str,
+        line: impl Into<Option<u32>>,
+        message: String,
+    ) {
         self.extraction.problems.push(Problem {
             path: self.path.clone(),
-            line,
+            line: line.into(),
             severity,
             code: code.into(),
             message,
@@ -207,7 +239,7 @@ impl Builder {
         }
     }
 
-    /// `source` is the file's whole text, where it has one.
+    /// Ends the extraction. `source` is the file's whole text, or is empty if that is not kept.
     pub fn finish(mut self, format: Format, source: String) -> Extraction {
         if !source.is_empty() {
             self.file().span = Some(0..source.len() as u32);

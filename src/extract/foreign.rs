@@ -1,4 +1,6 @@
-//! What a studio's own reader prints about a file of an in-house format. `schemas/reader-output.json` describes it.
+//! Extracts what a studio's own reader prints about a file of an in-house format.
+//!
+//! `schemas/reader-output.json` describes that output.
 
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
@@ -7,8 +9,9 @@ use serde_json::{Map, Value as Json};
 
 use super::builder::{Builder, FILE};
 use super::level::{self, Placed};
-use super::table::{Column, Table, TableRow, add_table};
-use super::{naming_cells, naming_prose, unreadable};
+use super::table::{Table, add_table};
+use super::unread::unreadable;
+use super::{data, naming_cells, naming_prose};
 use crate::config::TableRule;
 use crate::record::{
     Address, Fields, Kind, LinkKind, Naming, Ordinal, Severity, Start, Target, Unread, Value,
@@ -20,10 +23,11 @@ use crate::util::text::one_line;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReaderOutput {
-    /// That of the file itself: `file`, `level` or `asset`.
+    /// The kind of the file itself: `file`, `level` or `asset`.
     kind: Option<Kind>,
+    /// One line about the file.
     summary: Option<String>,
-    /// A record comes after its parent.
+    /// The file's records. A record comes after its parent.
     #[serde(default)]
     records: Vec<ReadRecord>,
     #[serde(default)]
@@ -35,9 +39,10 @@ pub struct ReaderOutput {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReadRecord {
-    /// What other records and mentions of this output call it. By default its name.
+    /// The name by which other records and mentions of this output refer to it. By default it is
+    /// the `name`.
     id: Option<String>,
-    /// Any but `folder`, `file` and `column`. The rows under a `table` give it its columns.
+    /// Any kind but `folder`, `file` and `column`. The rows under a `table` give it its columns.
     kind: Kind,
     name: String,
     /// The `id` of the record that it is in. By default the file.
@@ -46,7 +51,8 @@ struct ReadRecord {
     summary: Option<String>,
     /// Text to search and show, as a section has.
     text: Option<String>,
-    /// A level's records take `type`, `position`, `size`, `active`, `tags` and `properties`. Any other name is a property.
+    /// A level's records take `type`, `position`, `size`, `active`, `tags` and `properties`. Any
+    /// other name is a property.
     #[serde(default)]
     fields: Map<String, Json>,
 }
@@ -55,7 +61,7 @@ struct ReadRecord {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReadMention {
-    /// The `id` of the record that has it. By default the file.
+    /// The `id` of the record that holds the link. By default it is the file.
     from: Option<String>,
     /// By default `refers`.
     kind: Option<LinkKind>,
@@ -65,7 +71,7 @@ struct ReadMention {
     name: Option<String>,
     /// The `id` of a record of this output.
     record: Option<String>,
-    /// The property or event that holds it.
+    /// The property or event that holds the link.
     #[serde(default)]
     via: String,
     line: Option<u32>,
@@ -86,6 +92,7 @@ fn invalid(cause: impl std::fmt::Display) -> Unread {
     ))
 }
 
+/// Checks a reader's output, and adds its records, mentions and problems.
 pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     let output: ReaderOutput =
         serde_json::from_str(&decode::to_text(printed.to_vec())).map_err(invalid)?;
@@ -154,9 +161,9 @@ pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
             mention.line.filter(|line| *line > 0),
         );
     }
-    output.problems.into_iter().for_each(|problem| {
-        builder.problem(problem.severity, "reader", problem.line, problem.message)
-    });
+    for problem in output.problems {
+        builder.problem(problem.severity, "reader", problem.line, problem.message);
+    }
     Ok(())
 }
 
@@ -166,7 +173,7 @@ impl ReadRecord {
     }
 
     fn add(&self, parent: Ordinal, builder: &mut Builder) -> Ordinal {
-        let ordinal = level::add(parent, &[], self.kind, &self.name, self.line, builder);
+        let ordinal = level::add(parent, self.kind, &self.name, self.line, builder);
         let fields: Fields =
             self.fields.iter().map(|(name, json)| (name.as_str(), value(json))).collect();
         if self.kind.is_placed() {
@@ -179,11 +186,9 @@ impl ReadRecord {
             builder.give_text(ordinal, text);
             naming_prose::mention(text, ordinal, builder);
         }
-        self.summary
-            .iter()
-            .chain(&self.text)
-            .take(1)
-            .for_each(|summary| builder.record(ordinal).summary = one_line(summary, 200));
+        if let Some(summary) = self.summary.as_ref().or(self.text.as_ref()) {
+            builder.record(ordinal).summary = one_line(summary, 200);
+        }
         ordinal
     }
 }
@@ -214,29 +219,12 @@ fn placed(mut fields: Fields) -> Placed {
 }
 
 fn table(record: &ReadRecord, rows: &[&ReadRecord]) -> Table {
-    let mut names = indexmap::IndexSet::from(["(key)"]);
-    let mut table = Table {
-        name: record.name.clone(),
-        line: record.line,
-        is_keyed: true,
-        is_from_data: true,
-        ..Table::default()
-    };
-    for (row, number) in rows.iter().zip(1_usize..) {
-        let cells =
-            row.fields.iter().map(|(name, json)| (names.insert_full(name).0 as u32, value(json)));
-        let cells = [(0, row.name.as_str().into())].into_iter().chain(cells).collect();
-        table.rows.push(TableRow {
-            cells,
-            number: number.to_string(),
-            line: row.line,
-            ..TableRow::default()
-        });
-    }
-    table.columns.extend(
-        names.into_iter().map(|name| Column { name: name.to_owned(), ..Column::default() }),
-    );
-    table
+    let rows = rows.iter().zip(1..).map(|(row, number)| {
+        let mut cells = vec![(data::KEY_COLUMN.to_owned(), row.name.as_str().into())];
+        cells.extend(row.fields.iter().map(|(name, json)| (name.clone(), value(json))));
+        (number, row.line, cells)
+    });
+    data::table(record.name.clone(), record.line, true, rows)
 }
 
 fn value(json: &Json) -> Value {
@@ -250,10 +238,8 @@ fn value(json: &Json) -> Value {
             .unwrap_or(Value::Null),
         Json::String(text) => level::text(text),
         Json::Array(items) => level::list(items.iter().map(value).collect()),
-        Json::Object(pairs) => pairs
-            .iter()
-            .map(|(name, inner)| (name.as_str(), value(inner)))
-            .collect::<Fields>()
-            .into(),
+        Json::Object(pairs) => {
+            level::map(pairs.iter().map(|(name, inner)| (name.as_str(), value(inner))))
+        }
     }
 }

@@ -1,10 +1,12 @@
-//! Byte offsets to line numbers.
+//! Converts byte offsets to line numbers.
 
+/// The offsets of a text's line breaks.
 pub struct Lines {
     breaks: Vec<u32>,
 }
 
 impl Lines {
+    /// Finds the line breaks of `text`.
     pub fn of(text: &str) -> Lines {
         Lines { breaks: memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32).collect() }
     }

@@ -87,7 +87,8 @@ impl Extractors {
         })
     }
 
-    /// `scripts` is what else decides its output.
+    /// Adds a command that reads an in-house format. `scripts` is the contents of the files that
+    /// decide its output, so that a change to them causes reindexing.
     pub fn add_reader(&mut self, reader: &ReaderConfig, scripts: &[u8]) -> Result<(), String> {
         if reader.command.is_empty() {
             return Err("its command is empty".into());
@@ -98,7 +99,7 @@ impl Extractors {
         Ok(())
     }
 
-    /// Changes whenever the same bytes at the same path might give other records.
+    /// A hash that changes whenever the same bytes at the same path might give other records.
     pub fn fingerprint(&self) -> &[u8] {
         self.fingerprint.as_bytes()
     }
@@ -119,7 +120,7 @@ impl Extractors {
         }
     }
 
-    /// Never fails: what goes wrong with one file is that file's problem.
+    /// Extracts a file. This never fails: whatever goes wrong becomes a problem of that file.
     pub fn extract(&self, path: &str, format: &ReadAs<'_>, bytes: Vec<u8>) -> Extraction {
         catch_unwind(AssertUnwindSafe(|| self.read(path, format, bytes)))
             .unwrap_or_else(|_| Err(unreadable("Percept's reader failed on it; this is a bug")))
@@ -142,11 +143,14 @@ impl Extractors {
             ReadAs::Unread(unread) => return Err(unread.clone()),
             ReadAs::Office => match package::identify(&bytes)? {
                 Contents::Word => (Format::Word, document::word(&bytes, &mut builder)?),
-                contents => table::workbook(&bytes, contents, &rules, &mut builder)
-                    .map(|()| (Format::Workbook, String::new()))?,
+                contents => {
+                    table::workbook(&bytes, contents, &rules, &mut builder)?;
+                    (Format::Workbook, String::new())
+                }
             },
             ReadAs::Pdf => {
-                document::pdf(&bytes, &mut builder).map(|()| (Format::Pdf, String::new()))?
+                document::pdf(&bytes, &mut builder)?;
+                (Format::Pdf, String::new())
             }
             ReadAs::Engine(read) => (read(&bytes, &mut builder)?.into(), String::new()),
             ReadAs::Foreign(_) => {
@@ -170,7 +174,7 @@ impl Extractors {
                         // Values would be a mix of both sides.
                         _ => return Ok(conflicted_file(path, line)),
                     };
-                    builder.problem(severity, "merge-conflict", Some(line), CONFLICT.into());
+                    builder.problem(severity, "merge-conflict", line, CONFLICT.into());
                 }
                 read_text(syntax, text, &rules, &self.parsers, &mut builder)?
             }
@@ -196,7 +200,8 @@ impl Extractors {
     }
 }
 
-/// Gives the name of the format, and the text again unless the records hold all of it.
+/// Extracts a text. Returns its format, and the text to keep, which is empty if the records hold
+/// everything.
 fn read_text<'a>(
     format: &TextFormat<'a>,
     text: String,
@@ -237,7 +242,7 @@ fn read_text<'a>(
             Format::Text
         }
     };
-    // A level's text is ids and bulk data, which nobody is to be shown.
+    // A level's text is ids and bulk data, which are not worth showing.
     let keeps_text = !matches!(name, Format::Level(..) | Format::Sidecar);
     Ok((name, if keeps_text { text } else { String::new() }))
 }

@@ -1,4 +1,5 @@
-//! Values that name a file or a class: cells of tables, and properties of entries and objects.
+//! Finds the values that name a file, a class or a row, in the cells of tables and the properties
+//! of entries and objects.
 
 use super::builder::Builder;
 use crate::record::naming::{
@@ -7,7 +8,7 @@ use crate::record::naming::{
 };
 use crate::record::{Address, Fields, LinkKind, Naming, Ordinal, Target, Value, path};
 
-/// Whether a text is a path whatever it stands under.
+/// Whether a text looks like a path, whatever column or property it is in.
 pub fn is_path(text: &str) -> bool {
     let extension = path::extension(text);
     let has_extension = (2..=8).contains(&extension.len())
@@ -25,7 +26,8 @@ pub fn is_path(text: &str) -> bool {
         && (has_folder || has_extension && (text.contains('/') || !text.contains(' ')))
 }
 
-/// Notes what `value`, held under the name `via`, may name.
+/// Notes the files that `value` may name. `via` is its column or property, and `names_files` says
+/// that a bare name there means a file.
 pub fn mention(
     value: &Value,
     via: &str,
@@ -36,7 +38,7 @@ pub fn mention(
 ) {
     match value.typed() {
         Value::Text(text) if let Some(address) = Address::in_text(text) => {
-            builder.mention(from, LinkKind::Refers, Target::place(address, via), line);
+            builder.link(from, LinkKind::Refers, address, via, line);
         }
         Value::Text(text) if names_files || text.contains(['/', '\\', '.']) => {
             for item in text
@@ -68,7 +70,7 @@ pub fn mention(
     }
 }
 
-/// Notes the ids of a value outside any column, where its name says what they are ids of.
+/// Notes the ids in a value that is not in a column, if its name `via` says what they are ids of.
 pub fn mention_ids(
     value: &Value,
     via: &str,
@@ -78,15 +80,21 @@ pub fn mention_ids(
 ) {
     if is_id_like(via) && !is_bare_id(via) {
         for text in ids_in(value).into_iter().filter(|id| !is_no_reference(id) && id.len() <= 100) {
-            builder.mention(
-                from,
-                LinkKind::Refers,
-                Target::Name { text, naming: Naming::Property, via: via.into() },
-                line,
-            );
+            mention_property(text, via, from, line, builder);
         }
     }
     mention_inner_ids(value, from, line, builder);
+}
+
+fn mention_property(
+    text: String,
+    via: &str,
+    from: Ordinal,
+    line: Option<u32>,
+    builder: &mut Builder,
+) {
+    let target = Target::Name { text, naming: Naming::Property, via: via.into() };
+    builder.mention(from, LinkKind::Refers, target, line);
 }
 
 /// Notes the ids in the objects that a value holds, as in `[{"item_id": 1001, "count": 3}]`.
@@ -102,14 +110,17 @@ pub fn mention_inner_ids(value: &Value, from: Ordinal, line: Option<u32>, builde
     }
 }
 
-/// `atlas.png#sword` names a part of a file.
+/// Drops the `#sword` of `atlas.png#sword`, which names a part of a file.
 fn without_fragment(text: &str) -> &str {
     let split =
         text.split_once('#').filter(|(file, _)| !path::extension(file).is_empty() && is_path(file));
     split.map_or(text, |(file, _)| file)
 }
 
-/// Notes what an object's properties may name. Of a script's, only those count whose name says that they name something.
+/// Notes what an object's properties may name.
+///
+/// If `is_custom`, a designer chose the properties, and any short text may be a name. Otherwise a
+/// text must be a path, or be in a property whose name says that it refers to something.
 pub fn mention_properties(
     properties: &Fields,
     is_custom: bool,
@@ -118,7 +129,7 @@ pub fn mention_properties(
     builder: &mut Builder,
 ) {
     for (via, values) in properties.iter() {
-        if builder.has_pointed(from, via) {
+        if builder.has_address_in(from, via) {
             continue;
         }
         for value in values.items() {
@@ -133,7 +144,7 @@ pub fn mention_properties(
                 {
                     id.to_string()
                 }
-                // A reference has been noted as one already.
+                // The engine's reader has noted these references already.
                 Value::Text(text)
                     if ["guid:", "iid:", "(", "res://", "uid://"]
                         .iter()
@@ -158,12 +169,7 @@ pub fn mention_properties(
                 }
                 _ => continue,
             };
-            builder.mention(
-                from,
-                LinkKind::Refers,
-                Target::Name { text, naming: Naming::Property, via: via.into() },
-                line,
-            );
+            mention_property(text, via, from, line, builder);
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What a document's text may name: classes, files, rows by id, and rows and levels by their human name.
+//! Finds what a document's text may name: classes, files, rows by id, and rows and levels by their
+//! title.
 
 use super::builder::Builder;
 use super::naming_cells::is_path;
@@ -6,9 +7,10 @@ use crate::record::naming::is_distinctive;
 use crate::record::{LinkKind, Naming, Ordinal, Target};
 use crate::util::words::{self, Run};
 
-/// A section longer than this is a dump, not a description.
+/// Only this much of a section is searched. A longer section is a dump of data.
 const MAX_BYTES: usize = 100_000;
 
+/// Notes each name in `text` as a mention of the record `from`.
 pub fn mention(text: &str, from: Ordinal, builder: &mut Builder) {
     let text = &text[..text.floor_char_boundary(MAX_BYTES)];
     let mut note = |target: Target| builder.mention(from, LinkKind::Mentions, target, None);

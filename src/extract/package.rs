@@ -1,4 +1,5 @@
-//! The containers of Office files. What is inside decides how one is read, whatever its extension says.
+//! Opens the containers of Office files. The contents decide how a file is read, whatever its
+//! extension says.
 
 use std::io::{Cursor, Read};
 
@@ -9,14 +10,17 @@ use super::xml::{self, Element};
 use crate::record::{Unread, path};
 use crate::util::decode;
 
+/// The first bytes of a zip archive, such as an xlsx or docx file.
 pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+/// The first bytes of a compound file, such as an xls file or an encrypted xlsx file.
 pub const COMPOUND_MAGIC: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 
-/// Of all parts that hold text. Pictures are never unpacked, and do not count.
+/// The limit for all parts that hold text, together. Pictures are never unpacked, and do not count.
 const MAX_UNPACKED_MEGABYTES: u64 = 1024;
-/// Of one part that is read into a tree.
+/// The limit for one part that is parsed into a tree.
 const MAX_TREE_MEGABYTES: u64 = 64;
 
+/// Which kind of Office file a container holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
     Xlsx,
@@ -26,12 +30,14 @@ pub enum Contents {
     Word,
 }
 
+/// An open zip archive. Its files are called parts.
 pub struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
     /// Each part's name in lower case with `/`, at its index in the archive.
     names: Vec<String>,
 }
 
+/// Tells which kind of Office file `bytes` are, or why they cannot be read.
 pub fn identify(bytes: &[u8]) -> Result<Contents, Unread> {
     if bytes.starts_with(COMPOUND_MAGIC) {
         let has_stream = |name: &str| {
@@ -72,11 +78,13 @@ pub fn identify(bytes: &[u8]) -> Result<Contents, Unread> {
     }
 }
 
+/// The reason for not reading a file that needs a password.
 pub fn encrypted() -> Unread {
     unreadable("it is encrypted; save a copy without a password")
 }
 
 impl<'a> Package<'a> {
+    /// Opens a zip archive. Fails if it is damaged or would unpack to more than the limit.
     pub fn open(bytes: &'a [u8]) -> Result<Package<'a>, Unread> {
         let damaged = |error: zip::result::ZipError| {
             unreadable(format!("it is cut off or damaged ({error})"))
@@ -86,13 +94,9 @@ impl<'a> Package<'a> {
         for index in 0..archive.len() {
             let part = archive.by_index_raw(index).map_err(damaged)?;
             let name = String::from_utf8_lossy(part.name_raw()).replace('\\', "/").to_lowercase();
-            unpacked = unpacked.saturating_add(
-                if name.contains("/media/") || name.starts_with("pictures/") {
-                    0
-                } else {
-                    part.size()
-                },
-            );
+            if !name.contains("/media/") && !name.starts_with("pictures/") {
+                unpacked = unpacked.saturating_add(part.size());
+            }
             names.push(name);
         }
         if unpacked > MAX_UNPACKED_MEGABYTES * MEGABYTE {
@@ -104,15 +108,17 @@ impl<'a> Package<'a> {
         Ok(Package { archive, names })
     }
 
+    /// The names of all parts, in lower case.
     pub fn names(&self) -> &[String] {
         &self.names
     }
 
+    /// Whether there is a part of this name, in any letter case.
     pub fn has(&self, name: &str) -> bool {
         self.names.contains(&name.to_lowercase())
     }
 
-    /// The part that the package says is its document.
+    /// The name of the part that holds the document or workbook. It is empty if there is none.
     pub fn main_part(&mut self) -> String {
         let named = self
             .relations("")
@@ -132,31 +138,32 @@ impl<'a> Package<'a> {
         self.unpack(name, MAX_TREE_MEGABYTES)
     }
 
-    /// Such as a sheet, which is never read into a tree whole.
+    /// Unpacks a part that is too large to parse into a tree, such as a sheet. Returns `None` if
+    /// the part is missing.
     pub fn large_part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
         self.unpack(name, MAX_UNPACKED_MEGABYTES)
     }
 
-    fn unpack(&mut self, name: &str, most_megabytes: u64) -> Result<Option<Vec<u8>>, Unread> {
+    fn unpack(&mut self, name: &str, max_megabytes: u64) -> Result<Option<Vec<u8>>, Unread> {
         let Some(index) = self.names.iter().position(|own| *own == name.to_lowercase()) else {
             return Ok(None);
         };
         let damaged = |cause: String| unreadable(format!("its part {name} is damaged ({cause})"));
         let part = self.archive.by_index(index).map_err(|error| damaged(error.to_string()))?;
         let mut bytes = Vec::new();
-        // The size that an archive states may be a lie.
-        part.take(most_megabytes * MEGABYTE + 1)
+        // The size that an archive states may be false.
+        part.take(max_megabytes * MEGABYTE + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| damaged(error.to_string()))?;
-        if bytes.len() as u64 > most_megabytes * MEGABYTE {
+        if bytes.len() as u64 > max_megabytes * MEGABYTE {
             return Err(over_limit(format!(
-                "its part {name} unpacks to over the limit of {most_megabytes} MB"
+                "its part {name} unpacks to over the limit of {max_megabytes} MB"
             )));
         }
         Ok(Some(bytes))
     }
 
-    /// `None` for a part that is not there.
+    /// Parses an XML part. Returns `None` if the part is missing.
     pub fn tree(&mut self, name: &str) -> Result<Option<Element>, Unread> {
         let parse = |bytes: Vec<u8>| xml::parse(&decode::to_text(bytes));
         self.bytes(name)?.map(parse).transpose().map_err(|error| {
@@ -164,7 +171,7 @@ impl<'a> Package<'a> {
         })
     }
 
-    /// What a part points at. The package's own relations are those of the part with no name.
+    /// The relations of a part. An empty name gives those of the package itself.
     pub fn relations(&mut self, part: &str) -> Vec<Relation> {
         let list = path::join(path::folder(part), &format!("_rels/{}.rels", path::file_name(part)))
             .unwrap_or_default();
@@ -192,7 +199,9 @@ impl<'a> Package<'a> {
     }
 }
 
+/// A reference from one part to another part, or to an address outside the package.
 pub struct Relation {
+    /// The id by which the part's XML names the relation.
     pub id: String,
     /// The last word of its type, which is the same in strict and transitional files.
     pub kind: String,

@@ -20,7 +20,7 @@ pub fn unread_file(file: &str, unread: Unread) -> Extraction {
         (extension, _) if engines::is_asset(extension) => builder.file().kind = Kind::Asset,
         _ => {}
     }
-    // There is nothing to read in an image.
+    // A media file gets no `unread` field, because it has nothing to read.
     if unread.cause != UnreadCause::Binary || builder.file().kind == Kind::File {
         builder.file().fields.push("unread", unread.detail.as_str());
     }

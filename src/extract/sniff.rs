@@ -1,26 +1,32 @@
-//! What the first bytes of a file give away.
+//! Recognises LFS pointers, merge conflicts and generated files by their contents.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Games generate maps and loot, so the word counts only where the sentence is about the file itself.
+/// Matches a comment that says that a tool wrote the file. Games generate maps and loot, so
+/// "generated" counts only in a sentence about the file itself.
 static GENERATED: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x) (?i-u: <auto-?generated | @generated
-          | \bthis\x20 (\w+\x20)? (file|code|class|script|header|source|module) \x20 (is|was|has\x20been) \x20 [a-z\x20-]{0,20} generated
+          | \bthis\x20 (\w+\x20)? (file|code|class|script|header|source|module)
+              \x20 (is|was|has\x20been) \x20 [a-z\x20-]{0,20} generated
           | ^[/*\#;!<=\x20-]* (code\x20|file\x20)? (auto[\x20-]?|automatically\x20)? generated
               (\x20(code|file))? \x20* ($ | [.,:!*=-] | (by|from|with|using)\b)
-          | \bdo\x20not\x20(edit|modify) \x20* ($ | [.,:!*=-] | (this\x20file|manually|by\x20hand|directly)\b) )
-        | (此|本|该|該|这个|この) (文件|代码|代碼|脚本|类|檔案|ファイル|コード|クラス) .{0,30} 自[动動]生成
-        | 自[动動]生成 (的 (代码|代碼|文件|脚本|类) | された (ファイル|コード) | (代码|文件)? [\x20，,。.!！*/-]* ($ | 请勿 | 不要 | 請勿 | 禁止))";
+          | \bdo\x20not\x20(edit|modify) \x20*
+              ($ | [.,:!*=-] | (this\x20file|manually|by\x20hand|directly)\b) )
+        | (此|本|该|該|这个|この)
+            (文件|代码|代碼|脚本|类|檔案|ファイル|コード|クラス) .{0,30} 自[动動]生成
+        | 自[动動]生成 (的 (代码|代碼|文件|脚本|类) | された (ファイル|コード)
+            | (代码|文件)? [\x20，,。.!！*/-]* ($ | 请勿 | 不要 | 請勿 | 禁止))";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// Whether a file is the placeholder that Git LFS leaves for contents that were not fetched.
 pub fn is_lfs_pointer(head: &[u8]) -> bool {
     head.len() < 1024 && head.starts_with(b"version https://git-lfs.github.com/spec/")
 }
 
-/// Where a merge conflict begins, as Git or Perforce marks one.
+/// The line on which the first merge conflict begins, as Git or Perforce marks one.
 pub fn conflict_line(text: &str) -> Option<u32> {
     let line_with = |mark: &str, from: usize| {
         let mut found =

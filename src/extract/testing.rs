@@ -11,10 +11,12 @@ use crate::config::resources;
 use crate::record::{Address, Extraction, Start, Step, Target};
 use crate::util::decode::HEAD_BYTES;
 
+/// The extractors of a project with no settings.
 pub static BUILT_IN: LazyLock<Extractors> = LazyLock::new(|| {
     Extractors::new(&ProjectConfig::default(), resources::extractors(None).unwrap()).unwrap()
 });
 
+/// Identifies and extracts one file.
 pub fn extract(path: &str, bytes: impl AsRef<[u8]>) -> Extraction {
     let bytes = bytes.as_ref();
     let format = BUILT_IN.identify(path, &bytes[..bytes.len().min(HEAD_BYTES)], bytes.len() as u64);
@@ -33,6 +35,7 @@ pub fn check_in_full(path: &str, bytes: impl AsRef<[u8]>, expected: Expect) {
     expected.assert_eq(&print(&extract(path, bytes), true));
 }
 
+/// One line for each record and problem. `in_full` adds fields and mentions.
 pub fn print(extraction: &Extraction, in_full: bool) -> String {
     let mut out = String::new();
     for (ordinal, record) in extraction.records.iter().enumerate() {
@@ -133,7 +136,8 @@ pub fn zip(parts: &[(&str, &str)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-/// A part that lists what another points at, by type and target. Their ids are `r0`, `r1` and so on.
+/// A part that lists what another points at, by type and target. Their ids are `r0`, `r1` and so
+/// on.
 pub fn relations(targets: &[(&str, &str)]) -> String {
     let base = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let relation = |(index, (kind, target)): (usize, &(&str, &str))| {

@@ -1,32 +1,41 @@
-//! A small XML tree, for the parts of Office files and for data files. Entities of a document's own are never expanded.
+//! A small XML tree, for the parts of Office files and for data files. Entities that a document
+//! defines itself are never expanded.
 
 use std::ops::Range;
 
 use quick_xml::Reader;
 use quick_xml::escape::{resolve_predefined_entity, unescape};
+use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 
-/// Real documents stay far below this, and code that walks the tree may then recurse.
+/// The limit on nesting, which lets code recurse over the tree. Real documents stay far below it.
 pub const MAX_DEPTH: usize = 200;
 
+/// An XML element.
 #[derive(Debug, Default)]
 pub struct Element {
-    /// Without its prefix, as the names of attributes are.
+    /// The element's name, without its namespace prefix.
     pub name: String,
+    /// The names, also without prefixes, and the values of the attributes.
     pub attributes: Vec<(String, String)>,
+    /// The child elements, in order.
     pub children: Vec<Element>,
-    /// The text directly in it.
+    /// The text that is directly in the element.
     pub text: String,
+    /// The bytes from the start tag through the end tag.
     pub span: Range<usize>,
 }
 
 /// What is wrong with a text, and at which byte.
 #[derive(Debug)]
 pub struct SyntaxError {
+    /// The parser's message.
     pub cause: String,
+    /// The offset of the error.
     pub byte: usize,
 }
 
+/// Parses a document, and returns its root element.
 pub fn parse(text: &str) -> Result<Element, SyntaxError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
@@ -76,7 +85,7 @@ impl Element {
             .with_checks(false)
             .map_while(Result::ok)
             .filter(|attribute| !attribute.key.as_ref().starts_with("xmlns"));
-        let pair = |attribute: quick_xml::events::attributes::Attribute<'_>| {
+        let pair = |attribute: Attribute<'_>| {
             let value =
                 unescape(&attribute.value).map_or_else(|_| attribute.value.to_string(), Into::into);
             (attribute.key.local_name().as_ref().to_owned(), value)
@@ -89,19 +98,22 @@ impl Element {
         }
     }
 
+    /// The value of an attribute.
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
     }
 
+    /// The first child of this name.
     pub fn child(&self, name: &str) -> Option<&Element> {
         self.children.iter().find(|child| child.name == name)
     }
 
+    /// All children of this name.
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Element> {
         self.children.iter().filter(move |child| child.name == name)
     }
 
-    /// The outermost elements of that name inside it, at any depth.
+    /// The outermost descendants of this name, at any depth.
     pub fn find<'a>(&'a self, name: &str) -> Vec<&'a Element> {
         self.children
             .iter()

@@ -18,37 +18,44 @@ pub struct Error {
     pub hint: Option<String>,
     /// The ids of records that may have been meant.
     pub candidates: Vec<String>,
-    /// Of a wrong statement: where it is wrong.
+    /// For an invalid statement, the part of it that is wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub span: Option<Box<ErrorSpan>>,
 }
 
-/// A statement, cut in three.
+/// A statement, split around the part that is wrong.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[allow(missing_docs)]
 pub struct ErrorSpan {
+    /// The text before the wrong part.
     pub before: String,
-    /// Empty where something is missing.
+    /// The wrong part. It is empty where something is missing.
     pub wrong: String,
+    /// The text after the wrong part.
     pub after: String,
 }
 
 /// A result whose error is Percept's.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// The code of an error that says that the index is damaged.
 pub(crate) const DAMAGED: &str = "damaged-index";
+/// The code of an error that says that another writer changed the same data.
 pub(crate) const CONFLICT: &str = "conflict";
+/// The code of an error that says that the index is still being built.
 pub(crate) const INDEXING: &str = "indexing";
 
 impl Error {
+    /// An error with no hint.
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Error {
         Error { code, message: message.into(), hint: None, candidates: Vec::new(), span: None }
     }
 
+    /// Adds what the user can try.
     pub(crate) fn hint(self, hint: impl Into<String>) -> Error {
         Error { hint: Some(hint.into()), ..self }
     }
 
+    /// An error in reading or writing the file at `path`.
     pub(crate) fn io(path: &Path, cause: &io::Error) -> Error {
         Error::new("io", format!("{}: {cause}", path.display()))
     }

@@ -1,4 +1,4 @@
-//! Runs a command that the user set up: with no shell, and bounded in time and output.
+//! Runs a command that the user configured, with no shell and with limits on time and output.
 
 use std::io::Read;
 use std::path::Path;
@@ -8,23 +8,30 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::CommandWrap;
 
-/// Of either stream, so much of its end is kept, since that is where a failure is told.
+/// How much of the end of each output stream is kept. Commands report failures at the end.
 const TAIL_BYTES: usize = 32 << 10;
 
+/// The outcome of a command that ended in time.
 pub struct Finished {
+    /// How the command exited.
     pub status: ExitStatus,
+    /// Its standard output.
     pub output: Captured,
+    /// Its standard error.
     pub errors: Captured,
 }
 
+/// What was kept of one output stream.
 #[derive(Default)]
 pub struct Captured {
-    /// Its start and its end.
+    /// The start of the stream, followed by its end.
     pub bytes: Vec<u8>,
+    /// Whether the stream was longer than the limit, so that its middle may be missing.
     pub is_cut: bool,
 }
 
-/// It runs in `root`, where a program given by a path is looked for too.
+/// Prepares a command that runs in `root`. A program that is given by a relative path is looked for
+/// there too.
 pub fn command(program: &str, root: &Path) -> Command {
     let path = if program.contains(['/', '\\']) { root.join(program) } else { program.into() };
     // On Windows `Command` tries only `.exe`, and programs such as `npx` are `.cmd` files.
@@ -34,11 +41,12 @@ pub fn command(program: &str, root: &Path) -> Command {
     command
 }
 
-/// An error is a phrase that follows the command's name.
+/// Runs a command to its end. The error is a phrase to follow the command's name, such as
+/// `did not finish within 30 s`.
 pub fn run(
     mut command: Command,
     timeout_seconds: u64,
-    most_output_bytes: u64,
+    max_output_bytes: u64,
 ) -> Result<Finished, String> {
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut command = CommandWrap::from(command);
@@ -52,7 +60,7 @@ pub fn run(
     let deadline = Instant::now() + Duration::from_secs(timeout_seconds.min(86_400));
     let left = || deadline.saturating_duration_since(Instant::now());
     let (output, errors) = (
-        collect(child.stdout().take(), most_output_bytes),
+        collect(child.stdout().take(), max_output_bytes),
         collect(child.stderr().take(), TAIL_BYTES as u64),
     );
     let output = output.recv_timeout(left()).ok();
@@ -105,12 +113,13 @@ impl Drop for Watchdog {
     }
 }
 
-/// On a thread that nobody waits for, since the command's own children may hold the pipe open.
-fn collect(pipe: Option<impl Read + Send + 'static>, most_bytes: u64) -> mpsc::Receiver<Captured> {
+/// Reads a pipe on its own thread. Nobody joins that thread, because the command's children may
+/// hold the pipe open.
+fn collect(pipe: Option<impl Read + Send + 'static>, max_bytes: u64) -> mpsc::Receiver<Captured> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let (mut pipe, mut bytes, mut tail) = (pipe?, Vec::new(), Vec::new());
-        pipe.by_ref().take(most_bytes).read_to_end(&mut bytes).ok()?;
+        pipe.by_ref().take(max_bytes).read_to_end(&mut bytes).ok()?;
         // The rest is read too, so that a talkative command is not stopped by a full pipe.
         while pipe.by_ref().take(TAIL_BYTES as u64).read_to_end(&mut tail).ok()? > 0 {
             tail.drain(..tail.len().saturating_sub(TAIL_BYTES));

@@ -1,12 +1,12 @@
-//! Small jobs on running text that extractors and views share.
+//! Small operations on text that extractors and views share.
 
-/// `text` on one line with single spaces, cut to `most_chars` with an ellipsis.
-pub fn one_line(text: &str, most_chars: usize) -> String {
-    let mut line = String::with_capacity(text.len().min(most_chars * 2));
+/// Puts `text` on one line with single spaces, and cuts it to `max_chars` with an ellipsis.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    let mut line = String::with_capacity(text.len().min(max_chars * 2));
     let mut chars = 0;
     for word in text.split_whitespace() {
         for character in (chars > 0).then_some(' ').into_iter().chain(word.chars()) {
-            if chars == most_chars {
+            if chars == max_chars {
                 line.truncate(line.trim_end().len());
                 line.push('…');
                 return line;
@@ -24,7 +24,7 @@ pub fn printable(text: &str) -> String {
         '\r' => None,
         '\n' | '\t' => Some(character),
         '\0'..='\x1F' => char::from_u32(0x2400 + u32::from(character)),
-        // The overrides of writing direction can make code read as other code.
+        // The characters that override the writing direction can make code look like other code.
         '\x7F'..='\u{9F}' | '\u{202D}' | '\u{202E}' => Some(char::REPLACEMENT_CHARACTER),
         _ => Some(character),
     };
@@ -51,14 +51,15 @@ pub fn first_sentence(text: &str) -> String {
     }
 }
 
-/// A heading's typed number, such as `2.1`, `3)` or `三、`, and the words after it. The number may be empty.
+/// Splits a heading into its typed number, such as `2.1`, `3)` or `三、`, and the words after it. The
+/// number is empty if there is none.
 pub fn split_number(heading: &str) -> (&str, &str) {
     let is_numeral = |c: char| c.is_ascii_digit() || "一二三四五六七八九十".contains(c);
     let digits = heading.trim_start_matches(['(', '（', '第']);
     let after = digits.trim_start_matches(|c: char| is_numeral(c) || c == '.');
     let words = after.strip_prefix([')', '）', '、', '章', '节', '．', '-']).unwrap_or(after);
     let number = &heading[..heading.len() - words.len()];
-    // `3D art` and `一般` only begin with a numeral.
+    // `3D art` and `一般` begin with a numeral, but have no number.
     let is_set_off = words.len() < after.len()
         || number.is_ascii() && (number.contains('.') || words.starts_with(char::is_whitespace));
     if digits.starts_with(is_numeral)
@@ -72,16 +73,17 @@ pub fn split_number(heading: &str) -> (&str, &str) {
     }
 }
 
-/// `a, b, c and 4 more`.
-pub fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
-    let shown: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();
+/// Lists the first `max` items and counts the rest, as in `a, b, c and 4 more`.
+pub fn some_of<T: AsRef<str>>(items: &[T], max: usize) -> String {
+    let shown: Vec<&str> = items.iter().take(max).map(AsRef::as_ref).collect();
     match items.len() - shown.len() {
         0 => shown.join(", "),
         rest => format!("{} and {rest} more", shown.join(", ")),
     }
 }
 
-/// A name or path without the numbers that tell copies apart: `Enemy_01` and `Enemy (2)` give `Enemy`.
+/// A name or path without the numbers that tell copies apart: `Enemy_01` and `Enemy (2)` give
+/// `Enemy`.
 pub fn without_numbers(name: &str) -> String {
     let steps = name
         .split(['/', '›'])
@@ -89,12 +91,12 @@ pub fn without_numbers(name: &str) -> String {
     steps.collect::<Vec<_>>().join("/")
 }
 
-/// `1 file`, `2 files`.
+/// A count with its noun, as in `1 file` and `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Those of `known` that `word` may be a slip for, nearest first.
+/// The words of `known` that `word` may be a misspelling of, nearest first.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let word = word.to_lowercase();
     let allowed = word.chars().count().div_ceil(3).min(3);

@@ -1,27 +1,31 @@
 //! Finds the comment that documents a definition or a file.
 //!
-//! This works on the text, since comments may be blanked before parsing and grammars hang them in odd places.
+//! This works on the text, because comments may be blanked before parsing, and grammars attach
+//! them in odd places.
 
 use std::ops::Range;
 
 use crate::config::language::Comments;
 
-/// A comment's words, and the bytes that it covers.
+/// A comment that documents a definition.
 pub struct Comment {
+    /// The words, without comment marks.
     pub text: String,
+    /// The bytes from the comment to the definition, or from the definition to the comment's end.
     pub span: Range<usize>,
 }
 
-/// A definition further along its line than this shares it with others, as in minified code.
-const FARTHEST_COLUMN: usize = 200;
+/// A definition that starts further right than this shares its line with others, as in minified
+/// code.
+const MAX_COLUMN: usize = 200;
 const MAX_DOC_BYTES: usize = 4000;
 
-/// The comment on the lines just above `span`, or else behind it on its line.
+/// The comment on the lines just above `span`, or else the one after it on its last line.
 pub fn of_definition(source: &str, span: &Range<usize>, syntax: &Comments) -> Option<Comment> {
     above(source, span.start, syntax).or_else(|| behind(source, span.end, syntax))
 }
 
-/// The first comment near the top that is no licence and does not sit on a definition.
+/// The first comment before `first_definition_byte` that is not a licence or a line for tools.
 pub fn of_file(source: &str, first_definition_byte: usize, syntax: &Comments) -> Option<String> {
     let head = &source[..source.floor_char_boundary(first_definition_byte.min(4000))];
     let mut at = 0;
@@ -58,7 +62,7 @@ fn above(source: &str, start: usize, syntax: &Comments) -> Option<Comment> {
     let indent = before
         .bytes()
         .rev()
-        .take(FARTHEST_COLUMN)
+        .take(MAX_COLUMN)
         .take_while(|byte| matches!(byte, b' ' | b'\t'))
         .count();
     let before = before[..start - indent].strip_suffix('\n')?;
@@ -94,7 +98,8 @@ fn behind(source: &str, end: usize, syntax: &Comments) -> Option<Comment> {
         .then_some(Comment { text, span: end..source.len() - comment.len() + line.len() })
 }
 
-/// The words of a comment or documentation string, without its marks, rulers and switched-off code.
+/// The words of a comment or documentation string, without comment marks, rulers and commented-out
+/// code.
 pub fn clean(comment: &str, syntax: &Comments) -> String {
     let (open, close) = syntax.block.as_ref().map_or(("", ""), |(open, close)| (open, close));
     let mut text = String::new();

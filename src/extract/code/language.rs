@@ -29,25 +29,25 @@ impl std::ops::Deref for Language {
 }
 
 impl Languages {
+    /// Pairs each language with its rules, which are among the files in `data`.
     pub fn new(definitions: &language::Languages, data: &Files) -> Result<Languages, ConfigError> {
         let languages: Vec<Language> = definitions
             .all()
             .iter()
             .map(|definition| Language::new(definition, data))
             .collect::<Result<_, _>>()?;
-        // A slip in a project's own rules is reported at once, and not as a fault of each of its source files.
+        // A project's own rules are compiled now, so that a mistake in them is reported once and
+        // not for each source file.
         let is_own = |name: &str| {
             data.iter().any(|(file, text)| file.starts_with(name) && matches!(text, Cow::Owned(_)))
         };
         for language in languages.iter().filter(|language| is_own(&language.name)) {
-            language.rules().map_err(|error| ConfigError {
-                path: error.path.clone(),
-                cause: error.cause.clone(),
-            })?;
+            language.rules().map_err(ConfigError::clone)?;
         }
         Ok(Languages(languages))
     }
 
+    /// The language whose folder has this name.
     pub fn named(&self, name: &str) -> Option<&Language> {
         self.0.iter().find(|language| language.name == name)
     }
@@ -62,11 +62,12 @@ impl Languages {
         claimants.min_by_key(|language| {
             let markers = &language.manifest.markers;
             let is_marked = markers.iter().any(|marker| start.contains(marker));
-            // With no marker found, the language that lists the extension earliest has the best claim.
+            // If no marker is found, the language that has the extension earliest in its list wins.
             (!is_marked, language.manifest.extensions.iter().position(|own| own == extension))
         })
     }
 
+    /// Every language, in order of name.
     #[cfg(test)]
     pub fn all(&self) -> &[Language] {
         &self.0
@@ -96,6 +97,7 @@ impl Language {
         Ok(Language { definition: Arc::clone(definition), sources, rules: OnceLock::new() })
     }
 
+    /// The compiled rules. They are compiled on the first call.
     pub(super) fn rules(&self) -> Result<&Rules, &ConfigError> {
         self.rules
             .get_or_init(|| Rules::compile(&self.sources, grammar::load(self.manifest.grammar)))

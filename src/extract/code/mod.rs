@@ -1,7 +1,8 @@
-//! Source code, by tree-sitter. What each language looks like is data in `extractors/`; nothing here names one.
+//! Extracts source code with tree-sitter. What each language looks like is data in `extractors/`.
 //!
-//! The stages: `prepare` blanks what would derail the parser, `tree` flattens the parse, `walk` applies the
-//! language's rules in one pass, and `records` writes down what they found.
+//! There are four steps. `prepare` blanks the text that would derail the parser, `tree` flattens
+//! the parse tree, `walk` applies the language's rules in one pass, and `records` turns what they
+//! found into records.
 
 mod comments;
 mod definition;
@@ -20,13 +21,15 @@ use std::ops::Range;
 
 use super::builder::Builder;
 use super::lines::Lines;
-use crate::record::{ANY_CONSTRUCTOR, Kind, RENAMED, Severity, Unread, UnreadCause};
+use super::unread::unreadable;
+use crate::record::{Kind, Severity, Unread};
 use definition::Definition;
 
 pub use language::{Language, Languages};
 #[cfg(test)]
 pub use rules::RulesFile;
 
+/// Extracts a source file.
 pub(super) fn extract(
     language: &Language,
     source: &str,
@@ -35,7 +38,8 @@ pub(super) fn extract(
     extract_as(language, source, None, builder)
 }
 
-/// Reads one of several scripts in a text as a class called `name`, which only this file can name.
+/// Extracts the script at `span` of `source` as a class called `name`, which is private to this
+/// file.
 pub(super) fn extract_embedded(
     language: &Language,
     source: &str,
@@ -50,14 +54,14 @@ pub(super) fn extract_embedded(
     extract_as(language, &(before + &source[span]), Some(class), builder)
 }
 
-/// `class` holds everything in the source, in place of any that the source declares.
+/// If `class` is given, it holds everything in the source, in place of any class that the source
+/// declares for the whole file.
 fn extract_as(
     language: &Language,
     source: &str,
     class: Option<Definition>,
     builder: &mut Builder,
 ) -> Result<(), Unread> {
-    let unreadable = |detail: String| Unread::new(UnreadCause::Unreadable, detail);
     let rules = language.rules().map_err(|error| unreadable(error.to_string()))?;
     let prepared = prepare::prepare(source, language, rules);
     let tree = tree::Tree::parse(&prepared.text, &rules.grammar).ok_or_else(|| {
@@ -67,7 +71,7 @@ fn extract_as(
     if let Some(byte) = tree.first_error_byte {
         let message =
             "a part did not parse, so definitions or uses near it may be missing".to_owned();
-        builder.problem(Severity::Note, "partly-parsed", Some(lines.at(byte)), message);
+        builder.problem(Severity::Note, "partly-parsed", lines.at(byte), message);
     }
     let findings = walk::walk(&tree, source, &prepared, language, rules, builder.path(), class);
     records::write(findings, source, &lines, language, builder);

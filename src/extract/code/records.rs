@@ -1,26 +1,27 @@
-//! Writes a file's definitions and uses down as records, keys and mentions.
+//! Turns a file's definitions and uses into records, keys and mentions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::RENAMED;
 use super::comments;
 use super::definition::{Definition, DefinitionId, FILE, Findings};
 use super::language::Language;
 use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;
-use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Step, Symbol, Target, path};
+use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, RENAMED, Step, Symbol, Target, path};
 use crate::util::text::{first_sentence, some_of};
 
 /// Where a definition stands among the names of its file.
 #[derive(Clone, Default)]
 struct Position {
     ordinal: Ordinal,
-    /// Its type where that is in the file, else what it is written in.
+    /// The type that it belongs to if that type is in this file, or else the definition that it is
+    /// written in.
     parent: DefinitionId,
     namespace: String,
     owner: String,
 }
 
+/// Adds the records, keys and mentions of everything that the walk found.
 pub fn write(
     findings: Findings,
     source: &str,
@@ -29,7 +30,7 @@ pub fn write(
     builder: &mut Builder,
 ) {
     let Findings { mut definitions, uses, late_bases } = findings;
-    let parents = adopt(&mut definitions);
+    let parents = assign_parents(&mut definitions);
     forget_disputed_values(&mut definitions, &parents);
     let mut types: FxHashMap<String, DefinitionId> = FxHashMap::default();
     for (id, definition) in
@@ -38,11 +39,9 @@ pub fn write(
         types.entry(definition.name.clone()).or_insert(id);
     }
     for (owner, base) in late_bases {
-        types
-            .get(&owner)
-            .into_iter()
-            .zip(Some(base))
-            .for_each(|(id, base)| definitions[*id].bases.push(base));
+        if let Some(id) = types.get(&owner) {
+            definitions[*id].bases.push(base);
+        }
     }
     let positions = add_records(&definitions, &parents, builder);
     for (id, definition) in definitions.iter().enumerate().skip(1) {
@@ -52,7 +51,7 @@ pub fn write(
                 position.ordinal,
                 positions[position.parent].as_ref().map_or(0, |parent| parent.ordinal),
             );
-            answer_keys(definition, parent, position, &definitions, builder);
+            add_keys(definition, parent, position, &definitions, builder);
             describe(definition, position, source, lines, language, builder);
             mention_override(definition, parent, position.ordinal, lines, language, builder);
         }
@@ -62,12 +61,13 @@ pub fn write(
         let from =
             found.on_behalf_of.and_then(|owner| types.get(&owner).copied()).unwrap_or(found.from);
         let ordinal = positions[from].as_ref().map_or(0, |position| position.ordinal);
-        builder.mention(ordinal, found.kind, found.target, Some(lines.at(found.byte)));
+        builder.mention(ordinal, found.kind, found.target, lines.at(found.byte));
     }
 }
 
-/// Gives each definition its parent. A variable or constructor function that has functions hung on it is a type in all but name.
-fn adopt(definitions: &mut [Definition]) -> Vec<DefinitionId> {
+/// Returns the parent of each definition. A variable or constructor function that has functions
+/// assigned to it is made a type, as in Lua and old JavaScript.
+fn assign_parents(definitions: &mut [Definition]) -> Vec<DefinitionId> {
     let mut holders: FxHashMap<(DefinitionId, &str), DefinitionId> = FxHashMap::default();
     for (id, definition) in definitions.iter().enumerate() {
         if matches!(definition.kind, Kind::Type | Kind::Field | Kind::Function)
@@ -103,7 +103,8 @@ fn adopt(definitions: &mut [Definition]) -> Vec<DefinitionId> {
     parents
 }
 
-/// A field that is given new objects of several types has none of them for certain.
+/// Forgets the initial value of a field that is assigned new objects of several types, because its
+/// type is not certain.
 fn forget_disputed_values(definitions: &mut [Definition], parents: &[DefinitionId]) {
     let mut firsts: FxHashMap<(DefinitionId, &str), DefinitionId> = FxHashMap::default();
     let mut disputed = Vec::new();
@@ -120,7 +121,8 @@ fn forget_disputed_values(definitions: &mut [Definition], parents: &[DefinitionI
     disputed.into_iter().for_each(|id| definitions[id].symbol.initial.clear());
 }
 
-/// `None` for an assigned field that is already there.
+/// Adds a record for each definition, and returns their positions. An assignment to a field that
+/// has a record already gets `None`.
 fn add_records(
     definitions: &[Definition],
     parents: &[DefinitionId],
@@ -161,7 +163,7 @@ fn add_records(
     positions
 }
 
-fn answer_keys(
+fn add_keys(
     definition: &Definition,
     parent: &Definition,
     position: &Position,
@@ -179,10 +181,11 @@ fn answer_keys(
     let detached_owner =
         definition.qualifiers.last().filter(|_| position.parent == definition.enclosing);
     match definition.kind {
-        Kind::Namespace => name
-            .rsplit_once('.')
-            .into_iter()
-            .for_each(|(_, last)| builder.answer(Key::name(last), ordinal)),
+        Kind::Namespace => {
+            if let Some((_, last)) = name.rsplit_once('.') {
+                builder.answer(Key::name(last), ordinal);
+            }
+        }
         Kind::Type => builder.answer(Key::type_named(name), ordinal),
         _ => builder.answer(
             Key::member(detached_owner.map_or(type_name(parent), String::as_str), name),
@@ -239,7 +242,8 @@ fn describe(
     record.symbol = describe_type(definition, doc, fields);
 }
 
-/// What a file that is a class by itself has in common with any other definition.
+/// Adds the fields that a file shares with other definitions, since a file may be a class. Returns
+/// the symbol, unless it is empty.
 fn describe_type(definition: &Definition, doc: String, fields: &mut Fields) -> Option<Box<Symbol>> {
     fields.push_filled(
         "bases",
@@ -262,7 +266,8 @@ fn is_constructor(definition: &Definition, owner: &str, language: &Language) -> 
         && (is_named_after_owner || names.constructors.contains(&definition.name))
 }
 
-/// Any function of a derived type may replace one of a base, which only linking can tell.
+/// Notes that a function of a derived type may override one of a base type. Only the linker can
+/// tell whether it does.
 fn mention_override(
     definition: &Definition,
     parent: &Definition,
@@ -282,7 +287,7 @@ fn mention_override(
             receiver: vec![Step::Super],
             arguments,
         };
-        builder.mention(ordinal, LinkKind::Overrides, target, Some(lines.at(definition.name_byte)));
+        builder.mention(ordinal, LinkKind::Overrides, target, lines.at(definition.name_byte));
     }
 }
 

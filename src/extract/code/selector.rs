@@ -1,4 +1,5 @@
-//! Paths through a syntax tree, with which a rule points at the parts of a node. `docs/languages.md` lists the steps.
+//! Selectors are paths through a syntax tree, with which a rule points to the parts of a node.
+//! `docs/languages.md` lists their steps.
 
 use std::borrow::Cow;
 
@@ -8,13 +9,15 @@ use smallvec::{SmallVec, smallvec};
 
 use super::tree::{NodeId, Tree};
 
+/// The nodes that a selector found, which are usually few.
 pub type Nodes = SmallVec<[NodeId; 4]>;
 
-/// No rule needs to look further up or back, and hostile nesting must not make the walk quadratic.
-const FARTHEST: usize = 64;
+/// How many ancestors or earlier siblings a step looks at. No rule needs more, and hostile nesting
+/// must not make the walk quadratic.
+const MAX_DISTANCE: usize = 64;
 
-/// Alternatives joined by `|`, of which the first that finds anything counts. Each is one path, or several joined
-/// by `,`. An empty selector finds nothing.
+/// Alternatives joined by `|`, of which the first that finds anything counts. Each is one path, or
+/// several joined by `,`. An empty selector finds nothing.
 #[derive(Debug, Default)]
 pub struct Selector {
     text: String,
@@ -24,7 +27,7 @@ pub struct Selector {
 #[derive(Debug)]
 struct Step {
     axis: Axis,
-    /// Any of these. None at all lets every node pass.
+    /// A node must pass one of these tests. If there are none, every node passes.
     tests: Vec<Test>,
     index: Option<isize>,
 }
@@ -47,28 +50,35 @@ enum Axis {
 enum Test {
     Kind(u16),
     Field(u16),
-    /// A name that an inherited rule has and this grammar lacks.
+    /// A node kind or field that an inherited rule names and this grammar lacks.
     Never,
 }
 
-/// Gives node kinds and fields their numbers in one grammar.
+/// Looks up the numbers of node kinds and fields in one grammar.
 pub struct Vocabulary<'a> {
+    /// The grammar.
     pub grammar: &'a tree_sitter::Language,
+    /// Whether a name that the grammar lacks is ignored. Otherwise it is an error.
     pub tolerates_unknown: bool,
 }
 
 /// Where a selector starts.
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
+    /// The parsed file.
     pub tree: &'a Tree<'a>,
-    /// Whether `~` passes through a kind of node.
+    /// For each kind of node that `~` passes through, the mark that it adds to a type.
     pub wrappers: &'a [Option<String>],
+    /// The field that holds the node inside a wrapper.
     pub inner_field: u16,
+    /// The node that the rule is for.
     pub node: NodeId,
+    /// The node that `$` stands for. Without `each`, it is `node`.
     pub item: NodeId,
 }
 
 impl Vocabulary<'_> {
+    /// The number of a node kind. Returns `None` for an unknown kind that is tolerated.
     pub fn kind(&self, name: &str) -> Result<Option<u16>, String> {
         self.known(
             Some(self.grammar.id_for_node_kind(name, true)).filter(|id| *id != 0),
@@ -97,6 +107,7 @@ impl Vocabulary<'_> {
 }
 
 impl Selector {
+    /// Parses the selector's text, and checks its names against the grammar.
     pub fn compile(&mut self, vocabulary: &Vocabulary<'_>) -> Result<(), String> {
         let path =
             |path: &str| path.split('/').map(|step| Step::parse(step.trim(), vocabulary)).collect();
@@ -108,10 +119,12 @@ impl Selector {
         Ok(())
     }
 
+    /// Whether the rule gives this selector.
     pub fn is_given(&self) -> bool {
         !self.alternatives.is_empty()
     }
 
+    /// The nodes that the first alternative to find any finds.
     pub fn all(&self, site: Site<'_>) -> Nodes {
         let mut found = Nodes::new();
         for paths in &self.alternatives {
@@ -130,6 +143,7 @@ impl Selector {
         found
     }
 
+    /// The first node that the selector finds.
     pub fn first(&self, site: Site<'_>) -> Option<NodeId> {
         self.all(site).first().copied()
     }
@@ -187,14 +201,14 @@ impl Step {
                 Axis::Item => found.extend(Some(site.item).filter(passes)),
                 Axis::Unwrap => found.extend(Some(site.unwrap(id)).filter(passes)),
                 Axis::Ancestor => {
-                    found.extend(tree.ancestors(id).take(FARTHEST).filter(passes));
+                    found.extend(tree.ancestors(id).take(MAX_DISTANCE).filter(passes));
                     found[before..].reverse();
                 }
                 Axis::PreviousRun => {
                     let run = std::iter::successors(tree.previous_sibling(id), |id| {
                         tree.previous_sibling(*id)
                     });
-                    found.extend(run.take(FARTHEST).take_while(passes));
+                    found.extend(run.take(MAX_DISTANCE).take_while(passes));
                     found[before..].reverse();
                 }
             }

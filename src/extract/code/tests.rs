@@ -85,7 +85,8 @@ fn a_class_with_two_hundred_reflection_macros_keeps_them_all() {
 fn a_conditional_that_splits_a_method_keeps_the_class() {
     check(
         "A.cs",
-        "class A {\n#if X\nvoid F()\n#else\nvoid F(int x)\n#endif\n{}\n#if Y\nvoid G() {}\n#else\nvoid H() {}\n#endif\n}",
+        "class A {\n#if X\nvoid F()\n#else\nvoid F(int x)\n#endif\n{}\n#if Y\nvoid G() {}\n\
+            #else\nvoid H() {}\n#endif\n}",
         expect![[r#"
         A.cs file: C#: A
         A.cs#A class 1-13: class A
@@ -127,8 +128,9 @@ fn gdscript_that_the_grammar_rejects_still_gives_its_symbols() {
 
 #[test]
 fn gdscript_3_is_read() {
-    let source = "tool\nextends \"res://actor.gd\"\nexport(int) var speed = 3 setget set_speed\nonready var body = $Body\n\
-        func _ready():\n\t._ready()\n\tbody.connect(\"hit\", self, \"_on_hit\")\n\temit_signal(\"spawned\")\n";
+    let source = "tool\nextends \"res://actor.gd\"\nexport(int) var speed = 3 setget set_speed\n\
+            onready var body = $Body\nfunc _ready():\n\t._ready()\n\
+            \tbody.connect(\"hit\", self, \"_on_hit\")\n\temit_signal(\"spawned\")\n";
     check_in_full(
         "a.gd",
         source,

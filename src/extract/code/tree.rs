@@ -1,27 +1,35 @@
-//! A parse as a flat array in source order. Parents, siblings and whole subtrees are then an index away, and no
-//! depth of nesting can overflow the stack.
+//! A parse tree as a flat array in source order. Parents, siblings and whole subtrees are then
+//! found by index, and no depth of nesting can overflow the stack.
 
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
+/// The index of a node in its tree.
 pub type NodeId = u32;
 
+/// The node of the whole file.
 pub const ROOT: NodeId = 0;
 
+/// A parsed text.
 pub struct Tree<'a> {
     text: &'a str,
     nodes: Vec<Node>,
+    /// The offset of the first syntax error.
     pub first_error_byte: Option<usize>,
 }
 
+/// One node of a tree.
 #[derive(Clone, Copy)]
 pub struct Node {
+    /// The grammar's number for the node's kind.
     pub kind: u16,
-    /// 0 for none.
+    /// The grammar's number for the field that the node fills in its parent, or 0 if it fills none.
     pub field: u16,
+    /// The offset of the node's first byte.
     pub start: u32,
+    /// The offset after the node's last byte.
     pub end: u32,
     parent: NodeId,
     previous_sibling: NodeId,
@@ -34,7 +42,8 @@ thread_local! {
 }
 
 impl<'a> Tree<'a> {
-    /// `None` when the parser does far more work than text of this length needs.
+    /// Parses `text`. Returns `None` if the parser does far more work than a text of this length
+    /// needs.
     pub fn parse(text: &'a str, grammar: &tree_sitter::Language) -> Option<Tree<'a>> {
         // Work is counted, not timed, so that every machine gives a file the same records.
         let mut checks_left = 10_000 + text.len();
@@ -104,40 +113,54 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// How many nodes the tree has.
     pub fn len(&self) -> NodeId {
         self.nodes.len() as NodeId
     }
 
+    /// The node with this id.
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
     }
 
+    /// The first node that comes after `id` and is not inside it.
+    pub fn after(&self, id: NodeId) -> NodeId {
+        self.node(id).after
+    }
+
+    /// The bytes that a node covers.
     pub fn span(&self, id: NodeId) -> Range<usize> {
         self.node(id).start as usize..self.node(id).end as usize
     }
 
+    /// The text of a node.
     pub fn text(&self, id: NodeId) -> &'a str {
         self.text.get(self.span(id)).unwrap_or_default()
     }
 
+    /// The node's parent. The root has none.
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
         (id != ROOT).then(|| self.node(id).parent)
     }
 
+    /// The node's ancestors, nearest first.
     pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(self.parent(id), |above| self.parent(*above))
     }
 
+    /// The sibling just before the node.
     pub fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
         Some(self.node(id).previous_sibling).filter(|previous| *previous != ROOT)
     }
 
+    /// The node's children, in order.
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         let end = self.node(id).after;
         let inside = move |next: NodeId| (next < end).then_some(next);
         std::iter::successors(inside(id + 1), move |child| inside(self.node(*child).after))
     }
 
+    /// All nodes inside the node, in source order.
     pub fn descendants(&self, id: NodeId) -> Range<NodeId> {
         id + 1..self.node(id).after
     }

@@ -1,14 +1,15 @@
-//! gettext catalogues, as a list of messages that then becomes a table.
+//! Parses a gettext catalogue into a list of messages, which then becomes a table.
 
-use super::tree::{Data, Shape};
+use super::tree::Data;
 
-/// A message's parts as text, and its first line.
+/// One message: the line of its `msgid`, and each keyword with its text.
 #[derive(Default)]
 struct Message {
     line: u32,
     parts: Vec<(String, String)>,
 }
 
+/// Parses a `.po` or `.pot` file. Any line is accepted.
 pub fn parse(source: &str) -> Data {
     let mut messages = vec![Message::default()];
     for (text, line) in source
@@ -30,28 +31,24 @@ pub fn parse(source: &str) -> Data {
         {
             messages.push(Message::default());
         }
-        let message = messages.last_mut().expect("there is always a message under way");
-        message.line = if keyword == "msgid" { line } else { message.line };
+        let message = messages.last_mut().expect("the list starts with one message");
+        if keyword == "msgid" {
+            message.line = line;
+        }
         match keyword {
-            "" => message
-                .parts
-                .last_mut()
-                .into_iter()
-                .for_each(|(_, value)| value.push_str(&unquote(rest))),
+            "" if let Some((_, value)) = message.parts.last_mut() => value.push_str(&unquote(rest)),
+            "" => {}
             "#:" => message.parts.push(("source".into(), rest.into())),
             "#," => message.parts.push(("flags".into(), rest.into())),
             _ if keyword.starts_with('#') => message.parts.push(("comment".into(), rest.into())),
             _ => message.parts.push((keyword.into(), unquote(rest.trim()))),
         }
     }
-    Data {
-        line: 1,
-        shape: Shape::List(messages.into_iter().filter_map(Message::into_data).collect()),
-    }
+    Data::list(1, messages.into_iter().filter_map(Message::into_data).collect())
 }
 
 impl Message {
-    /// `None` for the catalogue's own header, whose id is empty.
+    /// Returns `None` for the catalogue's own header, whose id is empty.
     fn into_data(self) -> Option<Data> {
         let part = |wanted: &str| {
             self.parts.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
@@ -66,12 +63,8 @@ impl Message {
                 .filter(|(name, value)| name != "msgid" || *value != id || id.len() > 100)
                 .cloned(),
         );
-        Some(Data {
-            line: self.line,
-            shape: Shape::Map(
-                pairs.map(|(name, value)| (name, Data::scalar(self.line, value))).collect(),
-            ),
-        })
+        let pairs = pairs.map(|(name, value)| (name, Data::scalar(self.line, value)));
+        Some(Data::map(self.line, pairs.collect()))
     }
 }
 

@@ -1,10 +1,11 @@
-//! INI files, with Unreal's `+Key=` lines and repeated keys.
+//! Parses INI files, including Unreal's `+Key=` lines and repeated keys.
 
 use super::tree::{Data, Invalid, Shape};
 
+/// Parses an INI file. Fails if most of its lines are not settings.
 pub fn parse(source: &str) -> Result<Data, Invalid> {
     let mut top: Vec<(String, Data)> = Vec::new();
-    let (mut is_in_section, mut understood, mut strange) = (false, 0, 0);
+    let (mut is_in_section, mut settings, mut unparsed) = (false, 0, 0);
     for (text, line) in source.lines().map(str::trim).zip(1..) {
         if text.is_empty() || text.starts_with([';', '#']) || text.starts_with("//") {
             continue;
@@ -13,7 +14,7 @@ pub fn parse(source: &str) -> Result<Data, Invalid> {
             .strip_prefix('[')
             .and_then(|rest| rest.split([';', '#']).next()?.trim_end().strip_suffix(']'))
         {
-            top.push((name.trim().to_owned(), Data { line, shape: Shape::Map(Vec::new()) }));
+            top.push((name.trim().to_owned(), Data::map(line, Vec::new())));
             is_in_section = true;
             continue;
         }
@@ -32,22 +33,22 @@ pub fn parse(source: &str) -> Result<Data, Invalid> {
                         |text| Data::scalar(line, text),
                     ),
                 ));
-                understood += 1;
+                settings += 1;
             }
             // A value may go on over several lines.
             (None, Some((_, Data { shape: Shape::Scalar(value), .. }))) => {
                 *value = format!("{value}\n{text}").into();
-                strange += 1;
+                unparsed += 1;
             }
             (None, _) => pairs.push((text.to_owned(), Data::scalar(line, ""))),
         }
-        if strange > understood + 50 {
+        if unparsed > settings + 50 {
             break;
         }
     }
-    if understood == 0 || strange > understood {
+    if settings == 0 || unparsed > settings {
         Err(Invalid { cause: "most lines are no settings".into(), line: 1 })
     } else {
-        Ok(Data { line: 1, shape: Shape::Map(top) })
+        Ok(Data::map(1, top))
     }
 }

@@ -1,9 +1,12 @@
-//! XML into the common tree: attributes and children are an element's pairs, and repeated children a list.
+//! Converts XML to the common data tree.
 
-use super::tree::{Data, Shape};
+use indexmap::IndexMap;
+
+use super::tree::Data;
 use crate::extract::lines::Lines;
 use crate::extract::xml::Element;
 
+/// An element's attributes and children become its pairs, and children of one name become a list.
 pub fn tree(element: &Element, lines: &Lines) -> Data {
     let (line, text) = (lines.at(element.span.start), element.text.trim());
     if element.attributes.is_empty() && element.children.is_empty() {
@@ -14,21 +17,15 @@ pub fn tree(element: &Element, lines: &Lines) -> Data {
         .iter()
         .map(|(name, value)| (name.clone(), Data::guessed(line, value)))
         .collect();
-    let mut groups: indexmap::IndexMap<&str, Vec<Data>> = indexmap::IndexMap::new();
-    element
-        .children
-        .iter()
-        .for_each(|child| groups.entry(&child.name).or_default().push(tree(child, lines)));
+    let mut groups: IndexMap<&str, Vec<Data>> = IndexMap::new();
+    for child in &element.children {
+        groups.entry(&child.name).or_default().push(tree(child, lines));
+    }
     for (name, mut items) in groups {
-        pairs.push((
-            name.to_owned(),
-            if items.len() == 1 {
-                items.remove(0)
-            } else {
-                Data { line: items[0].line, shape: Shape::List(items) }
-            },
-        ));
+        let data =
+            if items.len() == 1 { items.remove(0) } else { Data::list(items[0].line, items) };
+        pairs.push((name.to_owned(), data));
     }
     pairs.extend((!text.is_empty()).then(|| ("text".to_owned(), Data::guessed(line, text))));
-    Data { line, shape: Shape::Map(pairs) }
+    Data::map(line, pairs)
 }

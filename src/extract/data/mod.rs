@@ -1,5 +1,5 @@
-//! Data files. Each syntax is read into one sort of tree, in which a list of like objects becomes a table and
-//! anything else entries.
+//! Extracts data files. Every syntax is parsed into the same kind of tree. In that tree, a list of
+//! similar objects becomes a table, and anything else becomes entries.
 
 mod dialogue;
 mod gettext;
@@ -18,6 +18,7 @@ use super::{text, xml};
 use crate::config::TableRule;
 use crate::record::{Engine, Format, Severity};
 
+pub use records::{KEY_COLUMN, table};
 pub use tree::{Data, Shape};
 
 /// A parsed file, as it is offered to the engines' readers.
@@ -128,7 +129,7 @@ pub fn extract(
                     syntax.format().to_string().to_uppercase(),
                     invalid.cause
                 );
-                builder.problem(Severity::Warning, "bad-syntax", Some(invalid.line), message);
+                builder.problem(Severity::Warning, "bad-syntax", invalid.line, message);
             }
             text::plain(source, builder);
             Format::Text

@@ -1,4 +1,4 @@
-//! Writes a data tree down as tables and entries.
+//! Turns a data tree into the records of tables and entries.
 
 use indexmap::IndexSet;
 
@@ -7,14 +7,16 @@ use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::naming_cells;
 use crate::extract::table::{Column, Table, TableRow, add_table};
-use crate::record::naming::is_id_like;
+use crate::record::naming::{is_id_like, names_files};
 use crate::record::{Fields, Kind, Ordinal, Value, path};
 use crate::util::text::{one_line, some_of};
 
-/// Below this, values stay inside their entry.
+/// The name of the first column of a table whose rows are stored under their keys.
+pub const KEY_COLUMN: &str = "(key)";
+/// A value that is nested deeper than this stays in the fields of its entry.
 const MAX_ENTRY_DEPTH: usize = 4;
-/// A value with no more in it than this stays inside its entry too.
-const SMALL: usize = 6;
+/// An object with at most this many values also stays in the fields of its entry.
+const MAX_INLINE_VALUES: usize = 6;
 
 struct Writer<'a> {
     lines: Vec<&'a str>,
@@ -22,6 +24,7 @@ struct Writer<'a> {
     builder: &'a mut Builder,
 }
 
+/// Adds the records of a parsed file, and gives the file its summary.
 pub fn write(tree: Data, source: &str, rule: &TableRule, builder: &mut Builder) {
     let stem = path::stem(builder.path()).to_owned();
     let mut writer = Writer { lines: source.lines().collect(), rule, builder };
@@ -40,10 +43,10 @@ pub fn write(tree: Data, source: &str, rule: &TableRule, builder: &mut Builder) 
     builder.file().summary = one_line(&summary, 200);
 }
 
-/// A list of like objects, or several like objects under their ids.
+/// Whether a value is a list of similar objects, or a map from ids to similar objects.
 fn is_table(data: &Data) -> bool {
     let items: Vec<&Data> = match &data.shape {
-        // A list that is indexed by id has gaps.
+        // A list that is indexed by id has nulls in its gaps.
         Shape::List(items) => items.iter().filter(|item| !item.is_null()).take(200).collect(),
         Shape::Map(pairs)
             if pairs.len() >= 3 || pairs.iter().all(|(name, _)| name.parse::<u64>().is_ok()) =>
@@ -78,13 +81,12 @@ impl Writer<'_> {
     fn add(&mut self, parent: Ordinal, name: &str, data: Data, depth: usize) {
         let name = one_line(if name.is_empty() { "(no name)" } else { name }, 200);
         if is_table(&data) {
-            add_table(table(name, data), parent, self.rule, self.builder);
+            add_table(tree_table(name, data), parent, self.rule, self.builder);
             return;
         }
         let (ordinal, line) = (self.builder.add(parent, Kind::Entry, &name), data.line);
         let is_nested = |child: &Data| {
-            matches!(child.shape, Shape::Map(_))
-                || matches!(&child.shape, Shape::List(items) if items.iter().any(|item| item.pairs().is_some()))
+            child.pairs().is_some() || child.items().iter().any(|item| item.pairs().is_some())
         };
         let pairs = match data.shape {
             Shape::Map(pairs) => pairs,
@@ -100,7 +102,8 @@ impl Writer<'_> {
         for (key, child) in pairs {
             if depth < MAX_ENTRY_DEPTH
                 && is_nested(&child)
-                && (child.size(SMALL + 1) > SMALL || is_table(&child) && child.size(3) > 2)
+                && (child.size(MAX_INLINE_VALUES + 1) > MAX_INLINE_VALUES
+                    || is_table(&child) && child.size(3) > 2)
             {
                 self.add(ordinal, &key, child, depth + 1);
                 inner_names.push(key);
@@ -108,14 +111,7 @@ impl Writer<'_> {
             }
             let (via, line) = (if key == "value" { &name } else { &key }, child.line);
             let value = if is_id_like(via) { child.into_cell() } else { child.into_value() };
-            naming_cells::mention(
-                &value,
-                via,
-                crate::record::naming::names_files(via),
-                ordinal,
-                Some(line),
-                self.builder,
-            );
+            naming_cells::mention(&value, via, names_files(via), ordinal, Some(line), self.builder);
             naming_cells::mention_ids(&value, via, ordinal, Some(line), self.builder);
             fields.push(key, value);
         }
@@ -141,44 +137,50 @@ impl Writer<'_> {
     }
 }
 
-fn table(name: String, data: Data) -> Table {
+fn tree_table(name: String, data: Data) -> Table {
     let is_keyed = matches!(data.shape, Shape::Map(_));
     let items: Vec<(Option<String>, Data)> = match data.shape {
         Shape::Map(pairs) => pairs.into_iter().map(|(key, item)| (Some(key), item)).collect(),
         Shape::List(items) => items.into_iter().map(|item| (None, item)).collect(),
         Shape::Scalar(_) => Vec::new(),
     };
-    let mut names: IndexSet<String> = is_keyed.then(|| "(key)".to_owned()).into_iter().collect();
-    let mut rows = Vec::with_capacity(items.len());
-    for ((key, item), number) in items.into_iter().zip(1_usize..) {
-        if item.is_null() && key.is_none() {
-            continue;
-        }
+    let rows =
+        items.into_iter().zip(1..).filter(|((key, item), _)| key.is_some() || !item.is_null());
+    let rows = rows.map(|((key, item), number)| {
         let line = item.line;
         let pairs = if let Shape::Map(pairs) = item.shape {
             pairs
         } else {
             vec![("value".to_owned(), item)]
         };
-        let cells = pairs
-            .into_iter()
-            .map(|(name, value)| (names.insert_full(name).0 as u32, value.into_cell()));
-        let cells = key.map(|key| (0, key.into())).into_iter().chain(cells).collect();
-        rows.push(TableRow {
-            cells,
-            number: number.to_string(),
-            line: Some(line),
-            ..TableRow::default()
-        });
-    }
+        let key = key.map(|key| (KEY_COLUMN.to_owned(), key.into()));
+        let cells = pairs.into_iter().map(|(name, value)| (name, value.into_cell()));
+        (number, Some(line), key.into_iter().chain(cells).collect())
+    });
+    table(name, Some(data.line), is_keyed, rows)
+}
+
+/// Makes a table of rows that are each given as their number, their line and their named cells.
+/// If the table `is_keyed`, each row begins with a cell named [`KEY_COLUMN`].
+pub fn table(
+    name: String,
+    line: Option<u32>,
+    is_keyed: bool,
+    rows: impl Iterator<Item = (usize, Option<u32>, Vec<(String, Value)>)>,
+) -> Table {
+    let mut names = IndexSet::<String>::from_iter(is_keyed.then(|| KEY_COLUMN.to_owned()));
+    let rows = rows
+        .map(|(number, line, cells)| {
+            let cells =
+                cells.into_iter().map(|(name, cell)| (names.insert_full(name).0 as u32, cell));
+            TableRow {
+                cells: cells.collect(),
+                number: number.to_string(),
+                line,
+                ..TableRow::default()
+            }
+        })
+        .collect();
     let columns = names.into_iter().map(|name| Column { name, ..Column::default() }).collect();
-    Table {
-        name,
-        line: Some(data.line),
-        columns,
-        rows,
-        is_keyed,
-        is_from_data: true,
-        ..Table::default()
-    }
+    Table { name, line, columns, rows, is_keyed, is_from_data: true, ..Table::default() }
 }

@@ -1,7 +1,8 @@
-//! JSON, YAML and TOML, each by its library, into the common tree.
+//! Parses JSON, YAML and TOML with their libraries, and converts them to the common data tree.
 
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use rustc_hash::{FxHashMap, FxHashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -10,11 +11,12 @@ use super::tree::{Data, Invalid, MAX_DEPTH, Shape};
 use crate::extract::lines::Lines;
 use crate::record::Value;
 
-/// What a YAML value weighs beside the bytes of its text, and the most that one alias copies. That bounds its depth too.
+/// A YAML value's weight is this plus the bytes of its text. Weights limit what aliases can copy.
 const VALUE_WEIGHT: usize = 8;
-const HEAVIEST_COPY: usize = 6000;
+/// The weight of the largest value that an alias copies. This also limits the depth of a copy.
+const MAX_COPY_WEIGHT: usize = 6000;
 
-/// Comments and trailing commas are taken, and so is one value a line.
+/// Parses JSON. Comments, trailing commas and JSON Lines are accepted.
 pub fn json(source: &str, lines: &Lines) -> Result<Data, Invalid> {
     let parse = |text: &str, offset: usize| {
         let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
@@ -35,10 +37,7 @@ pub fn json(source: &str, lines: &Lines) -> Result<Data, Invalid> {
         let items = starts
             .filter(|(_, line)| !line.trim().is_empty())
             .map(|(start, line)| parse(line, start).ok().filter(|item| item.pairs().is_some()));
-        items
-            .collect::<Option<_>>()
-            .map(|items| Data { line: 1, shape: Shape::List(items) })
-            .ok_or(whole)
+        items.collect::<Option<_>>().map(|items| Data::list(1, items)).ok_or(whole)
     })
 }
 
@@ -86,13 +85,15 @@ fn too_deep(line: u32) -> Invalid {
     Invalid { cause: format!("values nest more than {MAX_DEPTH} deep"), line }
 }
 
-/// Aliases and merge keys are followed. Copies of copies can outgrow memory, so beyond a bound an alias only says where to look.
+/// Parses YAML, following aliases and merge keys.
+///
+/// Copies of copies can exhaust memory, so an alias that is over the limit only gives the line of
+/// its anchor.
 pub fn yaml(source: &str) -> Result<Data, Invalid> {
-    // Each open collection, with the key that waits for its value, and with its anchor.
-    let mut open =
-        vec![(Data { line: 1, shape: Shape::List(Vec::new()) }, None::<(String, u32)>, 0)];
-    // Each with what a copy costs.
-    let mut anchors: rustc_hash::FxHashMap<usize, (Data, usize)> = Default::default();
+    // Each open collection, with the key whose value comes next, and with its anchor.
+    let mut open = vec![(Data::list(1, Vec::new()), None::<(String, u32)>, 0)];
+    // Each anchor's value, with the weight of a copy.
+    let mut anchors: FxHashMap<usize, (Data, usize)> = FxHashMap::default();
     let (mut weight_so_far, mut starts, mut allowance) =
         (0, Vec::new(), source.len() * 4 + (1 << 20));
     for event in Parser::new_from_str(source) {
@@ -144,7 +145,7 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
         };
         match weight_so_far - weight_before {
             _ if anchor == 0 => {}
-            weight @ ..=HEAVIEST_COPY if weight <= allowance => {
+            weight @ ..=MAX_COPY_WEIGHT if weight <= allowance => {
                 allowance -= weight;
                 anchors.insert(anchor, (finished.clone(), weight));
             }
@@ -168,7 +169,7 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
     })
 }
 
-/// A map takes from those under its key `<<` what it does not have itself.
+/// Applies a merge key: a map takes the keys that it lacks from the maps under its `<<`.
 fn merged(mut data: Data) -> Data {
     let Shape::Map(pairs) = &mut data.shape else { return data };
     let is_followed = |base: &Data| !matches!(base.shape, Shape::Scalar(_));
@@ -177,8 +178,7 @@ fn merged(mut data: Data) -> Data {
         return data;
     };
     let base = pairs.remove(place).1;
-    let mut names: rustc_hash::FxHashSet<String> =
-        pairs.iter().map(|(name, _)| name.clone()).collect();
+    let mut names: FxHashSet<String> = pairs.iter().map(|(name, _)| name.clone()).collect();
     for base in if let Shape::List(bases) = base.shape { bases } else { vec![base] } {
         match base.shape {
             Shape::Map(inherited) => {
@@ -190,25 +190,23 @@ fn merged(mut data: Data) -> Data {
     data
 }
 
+/// Parses TOML.
 pub fn toml(source: &str, lines: &Lines) -> Result<Data, Invalid> {
     let invalid = |error: toml::de::Error| Invalid {
         cause: error.message().to_owned(),
         line: lines.at(error.span().map_or(0, |span| span.start)),
     };
-    Ok(Data {
-        line: 1,
-        shape: from_toml_table(DeTable::parse(source).map_err(invalid)?.into_inner(), lines),
-    })
+    Ok(from_toml_table(1, DeTable::parse(source).map_err(invalid)?.into_inner(), lines))
 }
 
-fn from_toml_table(table: DeTable<'_>, lines: &Lines) -> Shape {
-    let pair = |(key, value): (Spanned<toml::de::DeString<'_>>, _)| {
+fn from_toml_table(line: u32, table: DeTable<'_>, lines: &Lines) -> Data {
+    let pairs = table.into_iter().map(|(key, value)| {
         (
             key.get_ref().to_string(),
             Data { line: lines.at(key.span().start), ..from_toml(value, lines) },
         )
-    };
-    Shape::Map(table.into_iter().map(pair).collect())
+    });
+    Data::map(line, pairs.collect())
 }
 
 fn from_toml(value: Spanned<DeValue<'_>>, lines: &Lines) -> Data {
@@ -223,10 +221,9 @@ fn from_toml(value: Spanned<DeValue<'_>>, lines: &Lines) -> Data {
         DeValue::Float(number) => Data::guessed(line, number.as_str()),
         DeValue::Boolean(flag) => Data::scalar(line, flag),
         DeValue::Datetime(time) => Data::scalar(line, time.to_string()),
-        DeValue::Array(items) => Data {
-            line,
-            shape: Shape::List(items.into_iter().map(|item| from_toml(item, lines)).collect()),
-        },
-        DeValue::Table(table) => Data { line, shape: from_toml_table(table, lines) },
+        DeValue::Array(items) => {
+            Data::list(line, items.into_iter().map(|item| from_toml(item, lines)).collect())
+        }
+        DeValue::Table(table) => from_toml_table(line, table, lines),
     }
 }

@@ -1,4 +1,5 @@
-//! Luban's XML schema files, which say what a workbook's columns refer to. The linker reads the entries made here.
+//! Extracts Luban's XML schema files, which say what a workbook's columns refer to. The linker
+//! reads the entries that are made here.
 
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::lines::Lines;
@@ -6,7 +7,7 @@ use crate::extract::xml::Element;
 use crate::record::{Key, Kind, Ordinal};
 use crate::util::text::{one_line, some_of};
 
-/// Whether the document is such a schema, in which case it has been read.
+/// Extracts the document if it is such a schema, and returns whether it was.
 pub fn extract(root: &Element, lines: &Lines, builder: &mut Builder) -> bool {
     let is_table =
         |table: &&Element| table.attribute("value").is_some() && table.attribute("input").is_some();
@@ -43,16 +44,13 @@ fn add_children(
             if element.name == "table" { "table definition" } else { element.name.as_str() },
         );
         record.fields.push_filled("module", if element.name == "var" { "" } else { module });
-        element
-            .attributes
-            .iter()
-            .filter(|(own, _)| own != "name")
-            .for_each(|(own, value)| record.fields.push(own.as_str(), value.as_str()));
-        let about = ["comment", "alias"]
-            .into_iter()
-            .find_map(|own| element.attribute(own))
-            .or(element.attribute("type"))
-            .or(element.attribute("input"));
+        for (own, value) in &element.attributes {
+            if own != "name" {
+                record.fields.push(own.as_str(), value.as_str());
+            }
+        }
+        let about =
+            ["comment", "alias", "type", "input"].iter().find_map(|own| element.attribute(own));
         record.summary = one_line(about.unwrap_or(&element.text), 200);
         let inner = if element.name == "module" {
             [module, name].join(".").trim_matches('.').to_owned()

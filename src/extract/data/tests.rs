@@ -57,7 +57,8 @@ fn ini_keeps_repeated_keys_and_comments() {
 
 #[test]
 fn a_catalogue_is_a_table_of_messages() {
-    let text = "msgid \"\"\nmsgstr \"Language: zh\"\n\n#: hud.gd:3\nmsgid \"End turn\"\nmsgstr \"结束\"\n\"回合\"\n";
+    let text = "msgid \"\"\nmsgstr \"Language: zh\"\n\n#: hud.gd:3\nmsgid \"End turn\"\n\
+            msgstr \"结束\"\n\"回合\"\n";
     check_in_full(
         "zh.po",
         text,

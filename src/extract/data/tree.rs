@@ -5,20 +5,25 @@ use rustc_hash::FxHashSet;
 use crate::record::naming::is_id_like;
 use crate::record::{Fields, Value};
 
-/// Deeper than this a file is refused.
+/// A file whose values nest deeper than this is refused.
 pub const MAX_DEPTH: usize = 200;
-/// Below this a value keeps its contents but not its shape, since stores limit nesting.
+/// Below this depth a field's value is flattened, because the stores limit nesting.
 const MAX_VALUE_DEPTH: usize = 8;
 /// A longer list of numbers may be bulk data, such as tiles or vertices.
 const MAX_NUMBERS: usize = 1024;
+/// A longer text may be encoded data.
 const MAX_TOKEN_BYTES: usize = 2000;
 
+/// A value in a data file.
 #[derive(Clone)]
 pub struct Data {
+    /// The line on which the value, or its key, begins.
     pub line: u32,
+    /// What the value is.
     pub shape: Shape,
 }
 
+/// A scalar, a list or a map. A map keeps the order of the file, and may repeat a key.
 #[derive(Clone)]
 pub enum Shape {
     Scalar(Value),
@@ -26,17 +31,32 @@ pub enum Shape {
     Map(Vec<(String, Data)>),
 }
 
+/// Why a file could not be parsed.
 pub struct Invalid {
+    /// The parser's message.
     pub cause: String,
+    /// The line of the error.
     pub line: u32,
 }
 
 impl Data {
+    /// A text, number, boolean or null.
     pub fn scalar(line: u32, value: impl Into<Value>) -> Data {
         Data { line, shape: Shape::Scalar(value.into()) }
     }
 
-    /// Text from a syntax with no types. It is a number or a flag only where that prints back the same.
+    /// A list of values.
+    pub fn list(line: u32, items: Vec<Data>) -> Data {
+        Data { line, shape: Shape::List(items) }
+    }
+
+    /// A map of named values.
+    pub fn map(line: u32, pairs: Vec<(String, Data)>) -> Data {
+        Data { line, shape: Shape::Map(pairs) }
+    }
+
+    /// A scalar from a syntax that has no types. A text that is plainly a number or a boolean gets
+    /// that type, and keeps the way it was written.
     pub fn guessed(line: u32, text: &str) -> Data {
         let typed = match text {
             _ if let Ok(number) = text.parse::<i64>() => {
@@ -56,28 +76,36 @@ impl Data {
         )
     }
 
+    /// The pairs of a map.
     pub fn pairs(&self) -> Option<&[(String, Data)]> {
         if let Shape::Map(pairs) = &self.shape { Some(pairs) } else { None }
     }
 
+    /// The first value under `key` in a map.
     pub fn get(&self, key: &str) -> Option<&Data> {
         self.pairs()?.iter().find(|(own, _)| own == key).map(|(_, value)| value)
     }
 
+    /// The items of a list. Any other value has none.
     pub fn items(&self) -> &[Data] {
         if let Shape::List(items) = &self.shape { items } else { &[] }
     }
 
-    /// Of a scalar. Anything else, and null, is empty.
+    /// A scalar as text. A null, a list or a map gives an empty text.
     pub fn text(&self) -> String {
         if let Shape::Scalar(value) = &self.shape { value.to_string() } else { String::new() }
     }
 
-    /// How many values are in it, counting no further than `most`.
-    pub fn size(&self, most: usize) -> usize {
+    /// The text of the scalar under `key` in a map. It is empty if there is none.
+    pub fn text_of(&self, key: &str) -> String {
+        self.get(key).map(Data::text).unwrap_or_default()
+    }
+
+    /// How many values this one holds. Counting stops at about `max`.
+    pub fn size(&self, max: usize) -> usize {
         let sum = |children: &mut dyn Iterator<Item = &Data>| {
-            children.take(most).fold(0, |size, child| {
-                if size < most { size + child.size(most - size).max(1) } else { size }
+            children.take(max).fold(0, |size, child| {
+                if size < max { size + child.size(max - size).max(1) } else { size }
             })
         };
         match &self.shape {
@@ -87,16 +115,18 @@ impl Data {
         }
     }
 
+    /// Whether this is a null.
     pub fn is_null(&self) -> bool {
         matches!(self.shape, Shape::Scalar(Value::Null))
     }
 
-    /// The value, with bulk data counted and not kept.
+    /// Converts to the value of a field. Bulk data is replaced by its size.
     pub fn into_value(self) -> Value {
         self.value_within(MAX_VALUE_DEPTH, false)
     }
 
-    /// As [`Data::into_value`], but every list of whole numbers is kept, since any may hold keys.
+    /// As [`Data::into_value`], but every list of whole numbers is kept, because the numbers may be
+    /// the keys of rows.
     pub fn into_cell(self) -> Value {
         self.value_within(MAX_VALUE_DEPTH, true)
     }
@@ -133,7 +163,7 @@ impl Data {
         }
     }
 
-    /// Adds each plain value in it under the nearest name above that value.
+    /// Adds each plain value to `fields`, under the nearest name above that value.
     fn flatten_into(self, name: &str, may_hold_keys: bool, fields: &mut Fields) {
         match self.shape {
             Shape::Map(pairs) => pairs
@@ -149,8 +179,8 @@ impl Data {
     }
 }
 
-/// Whether a list is very long, and has fractions or mostly repeats itself, as no list of keys
-/// does.
+/// Whether a list is bulk data. It must be very long, and either have fractions or mostly repeat
+/// itself, which a list of keys does not.
 fn is_bulk(items: &[Data], may_hold_keys: bool) -> bool {
     if items.len() <= MAX_NUMBERS {
         return false;

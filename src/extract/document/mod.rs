@@ -1,4 +1,4 @@
-//! Word and PDF files, as a tree of sections over the text that a reader would see.
+//! Extracts Word and PDF files, as a tree of sections over the text that a person would see.
 
 mod pdf;
 #[cfg(test)]

@@ -1,16 +1,18 @@
-//! A PDF's text, a section for each page.
+//! Extracts a PDF's text, with a section for each page.
 
 use lopdf::{Document, LoadOptions};
 
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::{naming_prose, over_limit, package, unreadable};
+use crate::extract::unread::{over_limit, unreadable};
+use crate::extract::{naming_prose, package};
 use crate::record::{Kind, Severity, Unread};
 use crate::util::text::{counted, first_sentence};
 
-/// Of one unpacked stream.
+/// The limit for one unpacked stream.
 const MAX_STREAM_BYTES: usize = 64 << 20;
 const MAX_PAGES: usize = 5000;
 
+/// Adds a section for each page that has text.
 pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     let options =
         LoadOptions { max_decompressed_size: Some(MAX_STREAM_BYTES), ..LoadOptions::default() };
@@ -52,7 +54,9 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
         naming_prose::mention(&text, ordinal, builder);
         let record = builder.record(ordinal);
         (record.summary, record.at) = (first_sentence(&text), Some(format!("Page {number}")));
-        opening = if opening.is_empty() { record.summary.clone() } else { opening };
+        if opening.is_empty() {
+            opening.clone_from(&record.summary);
+        }
     }
     if textless > 0 {
         builder.problem(

@@ -3,15 +3,16 @@ use lopdf::{Document, Object, Stream, dictionary};
 
 use crate::extract::testing::{check, extract, relations, survives_damage, zip};
 
-const STYLES: &str = r#"<w:styles>
-    <w:style w:styleId="2"><w:name w:val="heading 1"/></w:style>
-    <w:style w:styleId="Nadpis2"><w:name w:val="Nadpis"/><w:pPr><w:outlineLvl w:val="1"/></w:pPr></w:style>
-    <w:style w:styleId="Own"><w:name w:val="Own"/><w:basedOn w:val="Nadpis2"/></w:style></w:styles>"#;
-const NUMBERING: &str = r#"<w:numbering><w:abstractNum w:abstractNumId="0">
-    <w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1."/></w:lvl>
-    <w:lvl w:ilvl="1"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1.%2"/></w:lvl>
-    <w:lvl w:ilvl="2"><w:numFmt w:val="none"/><w:lvlText w:val=""/></w:lvl></w:abstractNum>
-    <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num></w:numbering>"#;
+const STYLES: &str = "<w:styles><w:style w:styleId='2'><w:name w:val='heading 1'/></w:style>\
+            <w:style w:styleId='Nadpis2'><w:name w:val='Nadpis'/><w:pPr>\
+            <w:outlineLvl w:val='1'/></w:pPr></w:style><w:style w:styleId='Own'>\
+            <w:name w:val='Own'/><w:basedOn w:val='Nadpis2'/></w:style></w:styles>";
+const NUMBERING: &str = "<w:numbering><w:abstractNum w:abstractNumId='0'><w:lvl w:ilvl='0'>\
+            <w:start w:val='1'/><w:numFmt w:val='decimal'/><w:lvlText w:val='%1.'/></w:lvl>\
+            <w:lvl w:ilvl='1'><w:start w:val='1'/><w:numFmt w:val='decimal'/>\
+            <w:lvlText w:val='%1.%2'/></w:lvl><w:lvl w:ilvl='2'><w:numFmt w:val='none'/>\
+            <w:lvlText w:val=''/></w:lvl></w:abstractNum><w:num w:numId='1'>\
+            <w:abstractNumId w:val='0'/></w:num></w:numbering>";
 
 fn word(body: &str) -> Vec<u8> {
     let parts =
@@ -142,11 +143,12 @@ fn automatic_numbers_are_computed() {
 
 #[test]
 fn tracked_changes_are_accepted_and_struck_text_is_marked() {
-    let body = r#"<w:p><w:r><w:t>Deals </w:t></w:r><w:del><w:r><w:delText>10</w:delText></w:r></w:del>
-        <w:ins><w:r><w:t>20</w:t></w:r></w:ins><w:moveFrom><w:r><w:t> fire</w:t></w:r></w:moveFrom>
-        <w:sdt><w:sdtContent><w:r><w:t> points of</w:t></w:r></w:sdtContent></w:sdt>
-        <w:moveTo><w:r><w:t> fire </w:t></w:r></w:moveTo><w:r><w:rPr><w:strike/></w:rPr><w:t>twice</w:t></w:r>
-        <w:r><w:instrText>PAGEREF _Toc1</w:instrText></w:r></w:p>"#;
+    let body = "<w:p><w:r><w:t>Deals </w:t></w:r><w:del><w:r><w:delText>10</w:delText></w:r>\
+            </w:del><w:ins><w:r><w:t>20</w:t></w:r></w:ins><w:moveFrom><w:r><w:t> fire</w:t>\
+            </w:r></w:moveFrom><w:sdt><w:sdtContent><w:r><w:t> points of</w:t></w:r>\
+            </w:sdtContent></w:sdt><w:moveTo><w:r><w:t> fire </w:t></w:r></w:moveTo><w:r>\
+            <w:rPr><w:strike/></w:rPr><w:t>twice</w:t></w:r><w:r>\
+            <w:instrText>PAGEREF _Toc1</w:instrText></w:r></w:p>";
     check_text(
         body,
         expect![[r#"
@@ -159,10 +161,11 @@ fn tracked_changes_are_accepted_and_struck_text_is_marked() {
 fn boxes_notes_links_and_pictures_are_kept_once() {
     let text_box = format!("<w:txbxContent>{}</w:txbxContent>", plain("In a box"));
     let body = format!(
-        r#"<w:p><w:hyperlink r:id="r4"><w:r><w:t>Rules</w:t></w:r></w:hyperlink>
-        <w:r><w:footnoteReference w:id="1"/><w:commentReference w:id="1"/>
-        <w:drawing><wp:docPr descr="The map"/></w:drawing><mc:AlternateContent><mc:Choice>{text_box}</mc:Choice>
-        <mc:Fallback><v:textbox>{text_box}</v:textbox></mc:Fallback></mc:AlternateContent></w:r></w:p>"#
+        "<w:p><w:hyperlink r:id='r4'><w:r><w:t>Rules</w:t></w:r></w:hyperlink><w:r>\
+            <w:footnoteReference w:id='1'/><w:commentReference w:id='1'/><w:drawing>\
+            <wp:docPr descr='The map'/></w:drawing><mc:AlternateContent>\
+            <mc:Choice>{text_box}</mc:Choice><mc:Fallback><v:textbox>{text_box}</v:textbox>\
+            </mc:Fallback></mc:AlternateContent></w:r></w:p>"
     );
     check_text(
         &body,
@@ -222,7 +225,9 @@ fn pdf(pages: &[&str]) -> Vec<u8> {
     };
     let kids: Vec<Object> = pages.iter().map(page).collect();
     let resources = dictionary! { "Font" => dictionary! { "F1" => font } };
-    let tree = dictionary! { "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources };
+    let tree = dictionary! {
+        "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources
+    };
     document.objects.insert(root, tree.into());
     let catalogue = document.add_object(dictionary! { "Type" => "Catalog", "Pages" => root });
     document.trailer.set("Root", catalogue);

@@ -1,9 +1,10 @@
-//! Images, sounds, models and fonts: assets that can be found and referred to, and that are never opened.
+//! Describes images, sounds, models and fonts. They can be found and referred to, but their
+//! contents are never read.
 
 use crate::extract::builder::{Builder, FILE};
 use crate::record::{Fields, Key, Kind, path};
 
-/// Makes the file's own record an asset of that sort.
+/// Makes the file's own record an asset of this sort, such as `image`.
 pub fn describe(sort: &str, builder: &mut Builder) {
     let (stem, extension) =
         (path::stem(builder.path()).to_owned(), path::extension(builder.path()).to_uppercase());

@@ -1,4 +1,7 @@
-//! What the readers of all engines share: one set of fields for levels, layers, objects, components and assets.
+//! The readers of game engines and level editors, with a folder for each.
+//!
+//! This file holds what they share: one set of fields for levels, layers, objects, components and
+//! assets.
 
 pub mod engines;
 mod godot;
@@ -16,39 +19,52 @@ use super::builder::{Builder, FILE};
 use super::naming_cells;
 use crate::record::naming::{title_opening, words_of};
 use crate::record::{DRAWING, Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
-use crate::util::text::{counted, one_line};
+use crate::util::text::{counted, one_line, some_of};
 
 pub use space::{basis_parts, rotation_of_angles, size, vector};
 
-/// Past this, an object's id and path leave out the levels above it, or a deep chain would take quadratic room.
+/// Below an object whose path is longer than this, ids and paths leave out the ancestors. Otherwise
+/// a deep chain would take quadratic memory.
 const MAX_PATH_BYTES: usize = 800;
-/// A longer list of numbers is bulk data, and so is a longer text with no space in it.
+/// A longer list that has no text in it is bulk data.
 const MAX_NUMBERS: usize = 64;
+/// A longer ASCII text that has no space in it is bulk data.
 const MAX_TOKEN_BYTES: usize = 512;
-/// A record has to fit one BSON document.
+/// Longer lists are cut, because a record has to fit in one BSON document.
 const MAX_ITEMS: usize = 2000;
 
-/// What a file says about one thing in it. What is left out comes from its source, or else is the engine's default.
+/// The fields of one level, layer, object, component or asset, before they are written to its
+/// record.
+///
+/// A field that is left out comes from the prefab or scene that is instanced, or else has the
+/// engine's default.
 #[derive(Default)]
 pub struct Placed {
+    /// The record's form, such as `instance` or `override`. It is empty for a plain object.
     pub form: &'static str,
+    /// The class or type, as the engine names it.
     pub type_: String,
-    /// From its parent.
+    /// The position relative to the parent.
     pub position: Option<Value>,
+    /// The width and height.
     pub size: Option<Value>,
-    /// Degrees in the plane, or a quaternion.
+    /// The rotation, as degrees in the plane or as a quaternion.
     pub rotation: Option<Value>,
+    /// The scale on each axis.
     pub scale: Option<Value>,
+    /// Whether the object is enabled or visible.
     pub active: Option<bool>,
+    /// Its tags or groups.
     pub tags: Vec<String>,
+    /// The values that a designer set.
     pub properties: Fields,
-    /// Its properties may be fields of a script.
+    /// Whether the properties may be fields of a script.
     pub is_scripted: bool,
-    /// Its name only stands in for that of its source or script.
+    /// Whether the name is only a placeholder for that of the prefab or script.
     pub is_unnamed: bool,
-    /// What else the format says, such as its `id`.
+    /// Further fields of this format, such as `id`.
     pub more: Fields,
-    /// See [`DRAWING`].
+    /// What is only needed to draw the object. See [`DRAWING`].
     pub drawing: Fields,
 }
 
@@ -57,7 +73,7 @@ pub fn make_level(form: &str, builder: &mut Builder) {
     let stem = path::stem(builder.path()).to_owned();
     builder.file().kind = Kind::Level;
     builder.answer(Key::name(&stem), FILE);
-    // A prefab is called after a thing, and a document that names the thing does not mean the file.
+    // A prefab is named after a thing, and a document that names the thing does not mean the file.
     if form != "prefab" {
         give_title(FILE, &stem, builder);
     }
@@ -66,13 +82,24 @@ pub fn make_level(form: &str, builder: &mut Builder) {
 
 /// Lets documents name a level in words: `crypt_entrance` as `Crypt Entrance`.
 pub fn give_title(ordinal: Ordinal, name: &str, builder: &mut Builder) {
-    title_opening(&words_of(name).join(" "))
-        .into_iter()
-        .for_each(|words| builder.answer(Key::title(&words), ordinal));
+    if let Some(words) = title_opening(&words_of(name).join(" ")) {
+        builder.answer(Key::title(&words), ordinal);
+    }
 }
 
-/// Adds a record with its path in the level. `between` are names on the way that have no record in this file.
+/// Adds a record under `parent`, and gives it its path in the level.
 pub fn add(
+    parent: Ordinal,
+    kind: Kind,
+    name: &str,
+    line: impl Into<Option<u32>>,
+    builder: &mut Builder,
+) -> Ordinal {
+    add_below(parent, &[], kind, name, line.into(), builder)
+}
+
+/// As [`add`], but the path passes through the names in `between`, which have no record here.
+fn add_below(
     parent: Ordinal,
     between: &[String],
     kind: Kind,
@@ -102,10 +129,12 @@ pub fn add(
 }
 
 impl Placed {
+    /// An object of this type that has no other field.
     pub fn of_type(type_: &str) -> Placed {
         Placed { type_: type_.to_owned(), ..Placed::default() }
     }
 
+    /// Writes the fields, summary and keys to a record.
     pub fn write(self, ordinal: Ordinal, builder: &mut Builder) {
         let line = builder.record(ordinal).line;
         if self.is_scripted {
@@ -122,9 +151,12 @@ impl Placed {
             ("size", self.size),
             ("rotation", self.rotation),
             ("scale", self.scale),
+            ("active", self.active.map(Value::Bool)),
         ];
-        for (name, value) in values.into_iter().chain([("active", self.active.map(Value::Bool))]) {
-            value.into_iter().for_each(|value| fields.push(name, value));
+        for (name, value) in values {
+            if let Some(value) = value {
+                fields.push(name, value);
+            }
         }
         fields.push_filled("tags", self.tags);
         self.more.iter().for_each(|(name, value)| fields.push(name, value.clone()));
@@ -141,7 +173,8 @@ impl Placed {
         builder.record(ordinal).summary = summary;
     }
 
-    /// As [`Placed::write`], where a designer chose every property, so that any may name something.
+    /// As [`Placed::write`], for a format in which a designer chooses every property, so that any
+    /// of them may name something.
     pub fn write_custom(self, ordinal: Ordinal, builder: &mut Builder) {
         let line = builder.record(ordinal).line;
         naming_cells::mention_properties(&self.properties, true, ordinal, line, builder);
@@ -149,7 +182,7 @@ impl Placed {
     }
 
     fn summary(&self) -> String {
-        let is_telling = |value: &Value| match value.typed() {
+        let is_informative = |value: &Value| match value.typed() {
             Value::Text(text) => {
                 !text.is_empty() && !text.starts_with("guid:") && !text.starts_with("iid:")
             }
@@ -158,23 +191,17 @@ impl Placed {
             }
             _ => false,
         };
-        let told = self.properties.iter().filter(|(_, value)| is_telling(value)).take(4);
-        let values: Vec<String> = told
+        let shown = self.properties.iter().filter(|(_, value)| is_informative(value)).take(4);
+        let values: Vec<String> = shown
             .map(|(name, value)| format!("{name}={}", one_line(&value.to_string(), 60)))
             .collect();
         let what = if self.type_.is_empty() { self.form } else { &self.type_ };
-        one_line(
-            &[
-                what,
-                if values.is_empty() || what.is_empty() { "" } else { ": " },
-                &values.join(", "),
-            ]
-            .concat(),
-            160,
-        )
+        let colon = if values.is_empty() || what.is_empty() { "" } else { ": " };
+        one_line(&format!("{what}{colon}{}", values.join(", ")), 160)
     }
 }
 
+/// Notes the name of each property as a write to a script's field of that name.
 fn note_names(properties: &Fields, builder: &mut Builder) {
     for (path, value) in properties.iter() {
         let names = path.split('.').map(|name| name.split('[').next().unwrap_or(name));
@@ -187,17 +214,18 @@ fn note_names(properties: &Fields, builder: &mut Builder) {
     }
 }
 
-/// `Scene of 12 objects: Hero, Enemy, Hud`.
+/// The summary of a level, such as `Scene of 12 objects: Hero, Enemy, Hud`.
 pub fn summary(what: &str, objects: usize, names: &[String]) -> String {
-    let listed = if names.is_empty() {
-        String::new()
-    } else {
-        format!(": {}", crate::util::text::some_of(names, 6))
-    };
+    let listed = if names.is_empty() { String::new() } else { format!(": {}", some_of(names, 6)) };
     one_line(&format!("{what} of {}{listed}", counted(objects, "object")), 200)
 }
 
-/// A text, or where it is data and no words, its size.
+/// A map of named values.
+pub fn map<'a>(pairs: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    Fields::from_iter(pairs).into()
+}
+
+/// A text as a value. Encoded data is replaced by its size.
 pub fn text(text: &str) -> Value {
     let is_data = text.len() > MAX_TOKEN_BYTES && text.is_ascii() && !text.contains([' ', '\n']);
     if is_data || text.len() > 1 << 20 {
@@ -207,7 +235,7 @@ pub fn text(text: &str) -> Value {
     }
 }
 
-/// A list, or where it is bulk data, its length.
+/// A list as a value. Bulk data is replaced by its length.
 pub fn list(mut items: Vec<Value>) -> Value {
     fn has_words(value: &Value) -> bool {
         match value {
@@ -228,11 +256,13 @@ pub fn list(mut items: Vec<Value>) -> Value {
     Value::List(items)
 }
 
+/// The value that stands in for bulk data, such as `(100 items)`.
 pub fn bulk(count: usize, noun: &str) -> Value {
     format!("({})", counted(count, noun)).into()
 }
 
-/// A number where the text is plainly one. `007` and a GUID that reads as `0e0` stay text.
+/// Converts a text that is plainly a number to that number. `007`, and a GUID that looks like
+/// `0e0`, stay text.
 pub fn scalar(written: &str) -> Value {
     let digits = written.strip_prefix('-').unwrap_or(written);
     let is_padded =

@@ -1,15 +1,18 @@
-//! Which cells of a grid are filled, small enough to keep and enough to draw.
+//! Encodes which cells of a grid are filled, in a form that is small enough to store and good
+//! enough to draw.
 
 use std::fmt::Write;
 
-use crate::record::{Fields, Value};
+use super::map;
+use crate::record::Value;
 
-/// Past this, cells are joined two by two.
+/// While an outline has more runs than this, its cells are merged two by two.
 const MAX_RUNS: usize = 4000;
 
-/// `{width, height, runs}`: the size of a cell, and `row column length` for each stretch of filled ones.
+/// Returns `{width, height, runs}`: the size of a cell, and `row column length` for each run of
+/// filled cells.
 ///
-/// `cells` are pairs of row and column.
+/// `cells` are pairs of row and column. If there are none, the result is `None`.
 pub fn of_cells(mut cells: Vec<(i32, i32)>, (mut width, mut height): (f64, f64)) -> Option<Value> {
     let follows = |a: &(i32, i32), b: &(i32, i32)| a.0 == b.0 && a.1.checked_add(1) == Some(b.1);
     loop {
@@ -26,15 +29,10 @@ pub fn of_cells(mut cells: Vec<(i32, i32)>, (mut width, mut height): (f64, f64))
         write!(runs, "{} {} {},", run[0].0, run[0].1, run.len()).expect("a string takes any text");
     }
     runs.pop()?;
-    Some(
-        [("width", width.into()), ("height", height.into()), ("runs", Value::from(runs))]
-            .into_iter()
-            .collect::<Fields>()
-            .into(),
-    )
+    Some(map([("width", width.into()), ("height", height.into()), ("runs", runs.into())]))
 }
 
-/// The row and column of each filled cell, of some that are given row by row from a corner.
+/// The row and column of each filled cell. `cells` are given row by row, starting at `(top, left)`.
 pub fn filled(
     cells: impl Iterator<Item = bool>,
     (top, left): (i32, i32),

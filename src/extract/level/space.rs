@@ -1,25 +1,23 @@
-//! Positions, sizes and rotations, in the one form that every engine's are given.
+//! Positions, sizes and rotations, in the one form that all engines' values are converted to.
 
-use crate::record::{Fields, Value};
+use super::map;
+use crate::record::Value;
 
-/// `{x, y, z, w}`, as far as there are numbers.
+/// The vector `{x, y, z, w}`, with as many axes as there are numbers.
 pub fn vector(numbers: &[f64]) -> Value {
-    ["x", "y", "z", "w"]
-        .into_iter()
-        .zip(numbers.iter().map(|number| Value::from(*number)))
-        .collect::<Fields>()
-        .into()
+    map(["x", "y", "z", "w"].into_iter().zip(numbers.iter().copied().map(Value::from)))
 }
 
+/// The size `{width, height}`.
 pub fn size(width: f64, height: f64) -> Value {
-    [("width", width.into()), ("height", height.into())].into_iter().collect::<Fields>().into()
+    map([("width", width.into()), ("height", height.into())])
 }
 
-/// The quaternion of Unreal's angles in degrees, unless it turns nothing.
+/// The quaternion for Unreal's angles in degrees. Returns `None` if there is no rotation.
 pub fn rotation_of_angles(pitch: f64, yaw: f64, roll: f64) -> Option<Value> {
     let [(sp, cp), (sy, cy), (sr, cr)] =
         [pitch, yaw, roll].map(|angle| (angle.to_radians() / 2.0).sin_cos());
-    turning([
+    rotation([
         cr * sp * sy - sr * cp * cy,
         -cr * sp * cy - sr * cp * sy,
         cr * cp * sy - sr * sp * cy,
@@ -27,7 +25,8 @@ pub fn rotation_of_angles(pitch: f64, yaw: f64, roll: f64) -> Option<Value> {
     ])
 }
 
-/// The rotation and scale of a matrix that is given row by row, each unless it changes nothing.
+/// The rotation and the scale of a matrix that is given row by row. Each is `None` if it is the
+/// identity.
 pub fn basis_parts(rows: &[f64; 9]) -> (Option<Value>, Option<Value>) {
     let scale = [0, 1, 2]
         .map(|column| (0..3).map(|row| rows[row * 3 + column].powi(2)).sum::<f64>().sqrt());
@@ -37,7 +36,8 @@ pub fn basis_parts(rows: &[f64; 9]) -> (Option<Value>, Option<Value>) {
     let (xy, xz, yz) = (at(0, 1) + at(1, 0), at(0, 2) + at(2, 0), at(1, 2) + at(2, 1));
     let square =
         |signs: [f64; 3]| 1.0 + (0..3).map(|axis| signs[axis] * at(axis, axis)).sum::<f64>();
-    // Each is the quaternion times four of one of its parts. The largest loses least to rounding.
+    // Each row is the quaternion times four times one of its parts. The row of the largest part
+    // loses least to rounding.
     let multiples = [
         [square([1.0, -1.0, -1.0]), xy, xz, x],
         [xy, square([-1.0, 1.0, -1.0]), yz, y],
@@ -48,12 +48,12 @@ pub fn basis_parts(rows: &[f64; 9]) -> (Option<Value>, Option<Value>) {
     let length = multiples[best].iter().map(|part| part * part).sum::<f64>().sqrt();
     let scale = scale.map(rounded);
     (
-        turning(multiples[best].map(|part| part / length)),
+        rotation(multiples[best].map(|part| part / length)),
         (scale != [1.0; 3]).then(|| vector(&scale)),
     )
 }
 
-fn turning(quaternion: [f64; 4]) -> Option<Value> {
+fn rotation(quaternion: [f64; 4]) -> Option<Value> {
     let quaternion = quaternion.map(rounded);
     quaternion[..3].iter().any(|part| part.abs() > 0.0).then(|| vector(&quaternion))
 }

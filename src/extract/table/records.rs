@@ -73,7 +73,7 @@ pub fn add_table(
     );
     describe(&table, ordinal, &rows, key, title, builder);
     add_columns(&table.columns, ordinal, key, rule, builder);
-    builder.expect(rows.len());
+    builder.reserve(rows.len());
     let mut writer = Writer {
         ordinal,
         handle,

@@ -1,10 +1,11 @@
-//! The headings of a Markdown file.
+//! Finds the headings of a Markdown file.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::{Heading, add_sections};
 use crate::extract::builder::Builder;
 
+/// Adds a section for each heading. A file with no heading is read as plain text.
 pub fn extract(text: &str, builder: &mut Builder) {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
@@ -14,13 +15,7 @@ pub fn extract(text: &str, builder: &mut Builder) {
     for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
         match (event, &mut current) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
-                let level = level as u8;
-                current = Some(Heading {
-                    level,
-                    title: String::new(),
-                    start_byte: span.start,
-                    body_start_byte: span.end,
-                });
+                current = Some(Heading::new(level as u8, "", span));
             }
             (Event::Text(words) | Event::Code(words), Some(heading)) => {
                 heading.title.push_str(&words)

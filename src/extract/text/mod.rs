@@ -1,7 +1,9 @@
-//! Markdown, and any text that no other extractor claims, as a tree of sections.
+//! Extracts Markdown, and any text that no other extractor claims, as a tree of sections.
 
 mod markdown;
 mod plain;
+
+use std::ops::Range;
 
 use super::builder::{Builder, FILE};
 use super::lines::Lines;
@@ -16,11 +18,21 @@ const MAX_TITLE_CHARS: usize = 120;
 
 /// Where a section begins. It ends at the next heading of its level or a higher one.
 pub struct Heading {
-    /// 1 is the highest.
+    /// The heading's level, of which 1 is the highest.
     pub level: u8,
+    /// The heading's text.
     pub title: String,
+    /// The offset of the heading.
     pub start_byte: usize,
+    /// The offset of the text after the heading.
     pub body_start_byte: usize,
+}
+
+impl Heading {
+    /// A heading that covers the bytes `span`.
+    pub fn new(level: u8, title: &str, span: Range<usize>) -> Heading {
+        Heading { level, title: title.into(), start_byte: span.start, body_start_byte: span.end }
+    }
 }
 
 /// Adds a section for each heading, and gives the file a summary.
@@ -59,15 +71,11 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
         record.fields.push_filled("number", number.trim_end_matches('.'));
         open.push((heading.level, ordinal, trail));
     }
+    let preamble = &text[..headings.first().map_or(text.len(), |first| first.start_byte)];
     if is_prose(builder.path()) {
-        naming_prose::mention(
-            &text[..headings.first().map_or(text.len(), |first| first.start_byte)],
-            FILE,
-            builder,
-        );
+        naming_prose::mention(preamble, FILE, builder);
     }
-    let before_headings =
-        opening(&text[..headings.first().map_or(text.len(), |first| first.start_byte)]);
+    let before_headings = opening(preamble);
     builder.file().summary = if before_headings.is_empty() && !headings.is_empty() {
         let first = builder.record(FILE + 1);
         if first.summary.is_empty() { first.name.clone() } else { first.summary.clone() }
@@ -76,7 +84,8 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
     };
 }
 
-/// In a log or a format that nothing reads, words that look like names are not meant as such.
+/// Whether a file is named as a document. In a log or an unknown format, words that look like names
+/// are not meant as such.
 fn is_prose(file: &str) -> bool {
     ["md", "markdown", "mdx", "txt", "rst", "adoc", "docx", "docm", "doc"]
         .contains(&path::extension(file).to_lowercase().as_str())
@@ -128,7 +137,8 @@ mod tests {
 
     #[test]
     fn markdown_sections_nest_repeat_and_skip_front_matter() {
-        let text = "---\ntitle: x\n---\nCombat\n======\nTurns alternate. Always.\n### `Burn`/fire\nHurts.\n## Notes\n## Notes\n";
+        let text = "---\ntitle: x\n---\nCombat\n======\nTurns alternate. Always.\n\
+            ### `Burn`/fire\nHurts.\n## Notes\n## Notes\n";
         check(
             "a.md",
             text,

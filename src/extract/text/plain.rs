@@ -1,9 +1,9 @@
-//! Text of no known format: by its headings where it has some, else in parts of about a screen.
+//! Splits text of no known format at its headings, or into parts of about a screen if it has none.
 
 use super::{Heading, add_sections};
 use crate::extract::builder::Builder;
 
-/// A part ends at the first blank line after this many, or else after three times as many.
+/// A part ends at the first blank line after this many lines, or else after three times as many.
 const PART_LINES: usize = 50;
 
 struct Line<'a> {
@@ -12,6 +12,7 @@ struct Line<'a> {
     text: &'a str,
 }
 
+/// Adds the sections of a plain text.
 pub fn extract(text: &str, builder: &mut Builder) {
     let mut end = 0;
     let lines: Vec<Line<'_>> = text
@@ -26,7 +27,8 @@ pub fn extract(text: &str, builder: &mut Builder) {
 }
 
 fn headings(lines: &[Line<'_>]) -> Vec<Heading> {
-    // As in reStructuredText, an underline's level is the order in which its character first appears.
+    // As in reStructuredText, an underline's level is the order in which its character first
+    // appears.
     let mut underlines = Vec::new();
     let mut found = Vec::new();
     for (index, line) in lines.iter().enumerate() {
@@ -48,12 +50,7 @@ fn headings(lines: &[Line<'_>]) -> Vec<Heading> {
                 None => continue,
             },
         };
-        found.push(Heading {
-            level,
-            title: line.text.to_owned(),
-            start_byte: line.start,
-            body_start_byte,
-        });
+        found.push(Heading::new(level, line.text, line.start..body_start_byte));
     }
     found
 }
@@ -63,7 +60,8 @@ fn rule(line: &str) -> Option<char> {
     (line.len() >= 3 && line.chars().all(|character| character == mark)).then_some(mark)
 }
 
-/// `第一章` and `一、`, with which Chinese and Japanese notes begin their parts.
+/// The level of a line that begins with `第一章` or `一、`, as the parts of Chinese and Japanese notes
+/// do.
 fn chapter_level(line: &str) -> Option<u8> {
     let numbered = line.strip_prefix('第').unwrap_or(line);
     let rest = numbered.trim_start_matches(|character| "一二三四五六七八九十".contains(character));
@@ -83,12 +81,7 @@ fn parts(lines: &[Line<'_>]) -> Vec<Heading> {
             && (after_blank && length >= PART_LINES || length >= PART_LINES * 3)
         {
             let title = format!("Part {}", found.len() + 1);
-            found.push(Heading {
-                level: 1,
-                title,
-                start_byte: line.start,
-                body_start_byte: line.start,
-            });
+            found.push(Heading::new(1, &title, line.start..line.start));
             length = 0;
         }
         length = length.saturating_add(1);

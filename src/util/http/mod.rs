@@ -26,7 +26,7 @@ pub fn client(url: &Url, timeout: Duration) -> reqwest::Result<Client> {
     if is_direct(url) { builder.no_proxy() } else { builder }.build()
 }
 
-/// The innermost cause of an error. The outer ones say only that a request failed, and name its
+/// The innermost cause of an error. The outer causes say only that a request failed, and name its
 /// URL.
 pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source())

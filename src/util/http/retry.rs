@@ -1,4 +1,4 @@
-//! How long to wait for a busy server, for chats, embeddings and downloads alike.
+//! Decides how long to wait before a request is sent again to a busy server.
 
 use std::time::{Duration, SystemTime};
 
@@ -8,7 +8,7 @@ use reqwest::header::HeaderMap;
 pub const DEFAULT_RETRIES: u32 = 6;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
-/// A server that asks for a longer pause is left until the next run.
+/// If a server asks for a longer pause than this, the request is left for the next run.
 const MAX_PAUSE: Duration = Duration::from_secs(300);
 
 /// Counts the failures of one request.
@@ -20,13 +20,14 @@ pub struct Backoff {
 /// Why a request is not sent again.
 #[derive(Debug, PartialEq)]
 pub enum GiveUp {
+    /// Every retry has been used.
     OutOfRetries,
-    /// The server asks for this pause.
+    /// The server asks for this pause, which is too long to wait.
     PauseTooLong(Duration),
 }
 
 impl Backoff {
-    /// For a request that may be sent again `retries` times.
+    /// Starts counting for a request that may be sent again `retries` times.
     pub fn new(retries: u32) -> Backoff {
         Backoff { retries, failures: 0 }
     }
@@ -47,7 +48,7 @@ impl Backoff {
     }
 }
 
-/// How long the server asks to be left alone.
+/// The pause that a response's headers ask for.
 pub fn retry_after(headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
     let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();

@@ -1,7 +1,7 @@
 //! Cuts text into search terms, in the same way for records and for questions.
 //!
-//! `takeDamage` gives `take`, `damag` and `takedamage`. Numbers stay terms. Chinese, Japanese and Korean have no
-//! spaces to cut at, so they give each character and each pair.
+//! `takeDamage` gives `take`, `damag` and `takedamage`. Numbers stay terms. Chinese, Japanese and
+//! Korean have no spaces to cut at, so they give each character and each pair.
 
 mod filler;
 
@@ -13,38 +13,42 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub use filler::is_filler;
 
-/// Anything longer is a hash or encoded data.
+/// A longer word is a hash or encoded data, and gives no term.
 const MAX_WORD_BYTES: usize = 64;
-const MAX_REMEMBERED_WORDS: usize = 100_000;
+const MAX_CACHED_WORDS: usize = 100_000;
 
-/// A stretch of text that belongs together.
+/// A stretch of text with no space or punctuation in it.
 pub enum Run<'a> {
+    /// A word or an identifier.
     Word(&'a str),
+    /// Chinese, Japanese or Korean characters, which may be several words.
     Unspaced(&'a str),
 }
 
-struct Cutter {
+struct Tokenizer {
     stemmer: TextAnalyzer,
-    /// Code repeats its words, and stemming is the costly part.
+    /// The terms of words seen before. Code repeats its words, and stemming is the costly part.
     known: FxHashMap<Box<str>, Box<str>>,
 }
 
 thread_local! {
-    static CUTTER: RefCell<Cutter> = RefCell::new(Cutter {
-        stemmer: TextAnalyzer::builder(RawTokenizer::default()).filter(Stemmer::new(Language::English)).build(),
+    static TOKENIZER: RefCell<Tokenizer> = RefCell::new(Tokenizer {
+        stemmer: TextAnalyzer::builder(RawTokenizer::default())
+            .filter(Stemmer::new(Language::English))
+            .build(),
         known: FxHashMap::default(),
     });
 }
 
 /// Appends the terms of `text`, each followed by a space.
 pub fn push_terms(text: &str, terms: &mut String) {
-    // macOS writes the accents in file names apart from their letters.
+    // macOS writes an accent in a file name as a character of its own, after its letter.
     let composed = (!text.is_ascii() && !is_nfc(text)).then(|| text.nfc().collect::<String>());
-    CUTTER.with_borrow_mut(|cutter| {
+    TOKENIZER.with_borrow_mut(|tokenizer| {
         for run in runs(composed.as_deref().unwrap_or(text)) {
             match run {
                 Run::Word(word) if word.len() > MAX_WORD_BYTES => {}
-                Run::Word(word) => cutter.push_word(word, terms),
+                Run::Word(word) => tokenizer.push_word(word, terms),
                 Run::Unspaced(run) => {
                     characters(run).chain(pairs(run)).for_each(|term| terms.extend([term, " "]))
                 }
@@ -53,11 +57,12 @@ pub fn push_terms(text: &str, terms: &mut String) {
     });
 }
 
+/// The English stem of a word in lower case.
 pub fn stem(lowercase: &str) -> String {
-    CUTTER.with_borrow_mut(|cutter| cutter.stem(lowercase))
+    TOKENIZER.with_borrow_mut(|tokenizer| tokenizer.stem(lowercase))
 }
 
-/// A name as it is compared whole, so that `take_damage` equals `TakeDamage`.
+/// Normalises a name for comparing it whole, so that `take_damage` equals `TakeDamage`.
 pub fn fold(name: &str) -> String {
     let folded: String = name
         .chars()
@@ -67,10 +72,15 @@ pub fn fold(name: &str) -> String {
     if folded.is_ascii() { folded } else { folded.nfc().collect() }
 }
 
+/// Whether a character is Chinese, Japanese or Korean.
 pub fn is_unspaced(character: char) -> bool {
-    matches!(u32::from(character), 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0xF900..=0xFAFF | 0x20000..=0x323AF)
+    matches!(
+        u32::from(character),
+        0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7AF | 0xF900..=0xFAFF | 0x20000..=0x323AF
+    )
 }
 
+/// Splits a text into runs, dropping the spaces and punctuation between them.
 pub fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
     let is_word = |c: char| {
         if c.is_ascii() {
@@ -90,17 +100,20 @@ pub fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
     })
 }
 
+/// Each character of a run, as a string.
 pub fn characters(run: &str) -> impl Iterator<Item = &str> {
     run.char_indices().map(|(at, character)| &run[at..at + character.len_utf8()])
 }
 
+/// Each pair of neighbouring characters in a run.
 pub fn pairs(run: &str) -> impl Iterator<Item = &str> {
     run.char_indices()
         .zip(run.char_indices().skip(1))
         .map(|((start, _), (at, last))| &run[start..at + last.len_utf8()])
 }
 
-/// The words of an identifier in lower case: `m_HPBar2` is `hp`, `bar`, `2`. Lone letters are prefixes, and go.
+/// The words of an identifier in lower case: `m_HPBar2` gives `hp`, `bar` and `2`. A lone letter is
+/// taken for a prefix and dropped.
 pub fn parts(word: &str) -> Vec<String> {
     let letters: Vec<char> = word.chars().collect();
     let mut parts = vec![String::new()];
@@ -118,17 +131,15 @@ pub fn parts(word: &str) -> Vec<String> {
         if letter == '_' || starts_word {
             parts.push(String::new());
         }
-        parts
-            .last_mut()
-            .filter(|_| letter != '_')
-            .into_iter()
-            .for_each(|part| part.extend(letter.to_lowercase()));
+        if let Some(part) = parts.last_mut().filter(|_| letter != '_') {
+            part.extend(letter.to_lowercase());
+        }
     }
     parts.retain(|part| part.chars().nth(1).is_some() || part.starts_with(char::is_numeric));
     parts
 }
 
-impl Cutter {
+impl Tokenizer {
     fn push_word(&mut self, word: &str, terms: &mut String) {
         if let Some(known) = self.known.get(word) {
             return terms.push_str(known);
@@ -145,7 +156,7 @@ impl Cutter {
         if whole.len() > 1 && parts.first() != Some(&whole) {
             terms.extend([self.stem(&whole).as_str(), " "]);
         }
-        if self.known.len() >= MAX_REMEMBERED_WORDS {
+        if self.known.len() >= MAX_CACHED_WORDS {
             self.known.clear();
         }
         self.known.insert(word.into(), terms[start..].into());

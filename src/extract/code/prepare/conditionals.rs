@@ -1,30 +1,32 @@
-//! Takes `#if` out of the parser's way.
+//! Blanks `#if` directives, so that the parser does not see them.
 //!
-//! Where each branch is whole, all are kept, so code for every platform is indexed. Where the branches are
-//! alternative halves of one construct, only the first that can be compiled is kept.
+//! If every branch is complete code, all are kept, so that the code for every platform is indexed.
+//! If the branches are alternative halves of one construct, only the first that can be compiled is
+//! kept.
 
 use std::ops::Range;
 
-use super::{Canvas, word};
+use super::{Buffers, word};
 
 struct Branch {
     body: Range<usize>,
-    /// It stands under `#if 0`.
+    /// Whether the branch is under `#if 0` or `#if false`.
     is_dead: bool,
 }
 
-pub fn flatten(canvas: &mut Canvas) {
+/// Blanks each conditional directive, and the branches that cannot be kept.
+pub fn flatten(buffers: &mut Buffers) {
     let mut open: Vec<Vec<Branch>> = Vec::new();
     let mut at = 0;
-    while let Some(skipped) = canvas.code.get(at..).and_then(|rest| memchr::memchr(b'#', rest)) {
+    while let Some(skipped) = buffers.code.get(at..).and_then(|rest| memchr::memchr(b'#', rest)) {
         let start = at + skipped;
-        let end = canvas.line_end(start);
+        let end = buffers.line_end(start);
         at = end;
-        let mut before = canvas.code[..start].iter().rev().take_while(|byte| **byte != b'\n');
+        let mut before = buffers.code[..start].iter().rev().take_while(|byte| **byte != b'\n');
         if !before.all(u8::is_ascii_whitespace) {
             continue;
         }
-        let directive = canvas.code[start + 1..end].trim_ascii();
+        let directive = buffers.code[start + 1..end].trim_ascii();
         let name = word(directive);
         let next = Branch {
             body: end..end,
@@ -35,9 +37,11 @@ pub fn flatten(canvas: &mut Canvas) {
             b"if" | b"ifdef" | b"ifndef" => open.push(vec![next]),
             b"elif" | b"elifdef" | b"elifndef" | b"else" | b"endif" => {
                 if let Some(mut branches) = open.pop() {
-                    branches.last_mut().into_iter().for_each(|branch| branch.body.end = start);
+                    if let Some(branch) = branches.last_mut() {
+                        branch.body.end = start;
+                    }
                     if is_last {
-                        choose(canvas, branches);
+                        choose(buffers, branches);
                     } else {
                         branches.push(next);
                         open.push(branches);
@@ -46,29 +50,30 @@ pub fn flatten(canvas: &mut Canvas) {
             }
             _ => continue,
         }
-        canvas.blank(start..end);
+        buffers.blank(start..end);
     }
 }
 
-fn choose(canvas: &mut Canvas, branches: Vec<Branch>) {
+fn choose(buffers: &mut Buffers, branches: Vec<Branch>) {
     let live = || branches.iter().filter(|branch| !branch.is_dead);
     let keeps_all =
-        live().count() < 2 || live().all(|branch| is_whole(canvas, branch.body.clone()));
+        live().count() < 2 || live().all(|branch| is_whole(buffers, branch.body.clone()));
     let first_live = branches.iter().position(|branch| !branch.is_dead);
     for (index, branch) in branches.into_iter().enumerate() {
         if branch.is_dead || !keeps_all && Some(index) != first_live {
-            canvas.blank(branch.body);
+            buffers.blank(branch.body);
         }
     }
 }
 
-/// Whether the brackets of a branch match, and it ends where a statement, a list item or an attribute does.
-fn is_whole(canvas: &Canvas, body: Range<usize>) -> bool {
+/// Whether the brackets of a branch match, and it ends where a statement, a list item or an
+/// attribute does.
+fn is_whole(buffers: &Buffers, body: Range<usize>) -> bool {
     let (mut depth, mut last) = (0_i32, b';');
     let mut at = body.start;
     while at < body.end {
-        match canvas.code[at] {
-            b'#' => at = canvas.line_end(at),
+        match buffers.code[at] {
+            b'#' => at = buffers.line_end(at),
             byte if byte.is_ascii_whitespace() => {}
             byte => {
                 depth +=

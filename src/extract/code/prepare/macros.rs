@@ -1,11 +1,12 @@
-//! Blanks macros that stand where C++ wants a keyword or nothing.
+//! Blanks the macros that stand where C++ expects a keyword or nothing.
 //!
-//! Left in, `class GAME_API AHero` parses as a function, and a few `UPROPERTY` lines make a whole class vanish.
-//! Besides those that the rules name, a macro is known by its capitals and by what stands around it.
+//! If they are left in, `class GAME_API AHero` parses as a function, and a few `UPROPERTY` lines
+//! make a whole class vanish. The rules name some macros. Others are recognised by their capitals
+//! and by what stands around them.
 
 use std::ops::Range;
 
-use super::{Canvas, Prepared, is_word_byte, word};
+use super::{Buffers, Prepared, is_word_byte, word};
 use crate::extract::code::rules::Prepare;
 
 /// Words that can only begin a declaration, so that no type can stand before them.
@@ -39,79 +40,86 @@ const DECLARATION_STARTS: [&[u8]; 27] = [
     b"void",
 ];
 
-/// No real macro call is longer, and the search for a missing bracket has to end.
+/// The search for a closing bracket ends after this many bytes. No real macro call is longer.
 const MAX_CALL_BYTES: usize = 8192;
 
-enum Verdict {
+/// What to do with a word that may be a macro.
+enum Action {
     Keep,
+    /// Blank the name, which has no arguments.
     Name,
+    /// Blank the arguments, and keep the name.
     Arguments,
+    /// Blank the name and the arguments.
     Call,
+    /// Blank the call, and keep it as an attribute of the next definition.
     Attribute,
 }
 
-pub fn blank(canvas: &mut Canvas, steps: &Prepare, prepared: &mut Prepared<'_>) {
-    // The last word or sign that was kept.
+/// Blanks the macros, and notes in `prepared` the attributes and names that were in them.
+pub fn blank(buffers: &mut Buffers, steps: &Prepare, prepared: &mut Prepared<'_>) {
+    // The last word or punctuation mark that was kept.
     let mut previous = 0..0;
     let mut at = 0;
-    while let Some(&byte) = canvas.code.get(at) {
+    while let Some(&byte) = buffers.code.get(at) {
         if byte.is_ascii_whitespace() {
             at += 1;
             continue;
         }
         if byte == b'#' {
-            at = canvas.line_end(at);
+            at = buffers.line_end(at);
             continue;
         }
-        let token = at..at + word(&canvas.code[at..]).len().max(1);
+        let token = at..at + word(&buffers.code[at..]).len().max(1);
         at = token.end;
-        let may_be_export = matches!(&canvas.code[previous.clone()], b"class" | b"struct");
-        if !byte.is_ascii_uppercase() || !may_be_export && !is_capitals(&canvas.code[token.clone()])
+        let may_be_export = matches!(&buffers.code[previous.clone()], b"class" | b"struct");
+        if !byte.is_ascii_uppercase()
+            || !may_be_export && !is_capitals(&buffers.code[token.clone()])
         {
             previous = token;
             continue;
         }
-        let call = token.start..call_end(&canvas.code, token.end).unwrap_or(token.end);
-        match judge(&canvas.code, &canvas.code[previous.clone()], &token, &call, steps) {
-            Verdict::Keep => previous = token,
-            Verdict::Name => {
+        let call = token.start..call_end(&buffers.code, token.end).unwrap_or(token.end);
+        match choose_action(&buffers.code, &buffers.code[previous.clone()], &token, &call, steps) {
+            Action::Keep => previous = token,
+            Action::Name => {
                 prepared.blanked_names.push(token.clone());
-                canvas.blank(token);
+                buffers.blank(token);
             }
-            Verdict::Arguments => {
-                canvas.blank(token.end..call.end);
+            Action::Arguments => {
+                buffers.blank(token.end..call.end);
                 previous = token;
             }
-            Verdict::Call => {
-                prepared.blanked_names.extend(names(&canvas.code, call.clone()));
-                canvas.blank(call);
+            Action::Call => {
+                prepared.blanked_names.extend(names(&buffers.code, call.clone()));
+                buffers.blank(call);
             }
-            Verdict::Attribute => {
-                prepared.blanked_names.extend(attribute_names(&canvas.text, call.clone(), steps));
+            Action::Attribute => {
+                prepared.blanked_names.extend(attribute_names(&buffers.text, call.clone(), steps));
                 prepared.attributes.push(call.clone());
-                canvas.blank(call);
+                buffers.blank(call);
             }
         }
     }
 }
 
-fn judge(
+fn choose_action(
     code: &[u8],
     previous: &[u8],
     token: &Range<usize>,
     call: &Range<usize>,
     steps: &Prepare,
-) -> Verdict {
+) -> Action {
     let name = std::str::from_utf8(&code[token.clone()]).unwrap_or_default();
     let has_arguments = call.end > token.end;
     if has_arguments
         && steps.attribute_macros.as_ref().is_some_and(|pattern| pattern.0.is_match(name))
     {
-        return Verdict::Attribute;
+        return Action::Attribute;
     }
     let after = code[call.end..].trim_ascii_start();
     let next = word(after);
-    let whole = if has_arguments { Verdict::Call } else { Verdict::Name };
+    let whole = if has_arguments { Action::Call } else { Action::Name };
     let starts_statement = matches!(previous, b"" | b";" | b"{" | b"}" | b":");
     let is_named = steps.ignored_macros.as_ref().is_some_and(|pattern| pattern.0.is_match(name));
     if is_named
@@ -128,15 +136,15 @@ fn judge(
         return whole;
     }
     if !name.contains('_') || matches!(previous, b"class" | b"struct") {
-        return Verdict::Keep;
+        return Action::Keep;
     }
-    // A macro that makes a template parameter reads as one once it has no arguments.
+    // A macro that declares a template parameter parses as one once its arguments are blanked.
     if has_arguments
         && matches!(previous, b"," | b"<")
         && after.starts_with(b">")
         && !after.starts_with(b">=")
     {
-        return Verdict::Arguments;
+        return Action::Arguments;
     }
     let ends_line =
         code[call.end..].iter().take_while(|byte| **byte != b'\n').all(u8::is_ascii_whitespace);
@@ -160,10 +168,10 @@ fn judge(
     {
         return whole;
     }
-    Verdict::Keep
+    Action::Keep
 }
 
-/// Whether a type and then a name follow, in which case what stands before them is no type.
+/// Whether `code` begins with a type and then a name. A word before them cannot be the type.
 fn begins_typed_declaration(code: &[u8]) -> bool {
     let code = code.strip_prefix(b"const ").unwrap_or(code).trim_ascii_start();
     let mut at = 0;
@@ -187,7 +195,7 @@ fn begins_typed_declaration(code: &[u8]) -> bool {
 }
 
 fn is_capitals(name: &[u8]) -> bool {
-    // Some go on in mixed case, as `DECLARE_DELEGATE_OneParam` does.
+    // Some macros' names go on in mixed case, as `DECLARE_DELEGATE_OneParam` does.
     let head = name.split(|byte| *byte == b'_').next().unwrap_or(name);
     let is_upper = |part: &[u8]| !part.iter().any(u8::is_ascii_lowercase);
     name.len() >= 3 && (is_upper(name) || head.len() >= 4 && is_upper(head))

@@ -7,7 +7,8 @@ use memchr::memmem;
 use super::{blank, is_word_byte};
 use crate::config::language::Comments;
 
-/// A copy of `source` with comments and the insides of strings blanked, and where the comments are.
+/// Returns a copy of `source` with comments and the insides of strings blanked, and the spans of
+/// the comments.
 pub fn mask(source: &[u8], syntax: &Comments) -> (Vec<u8>, Vec<Range<usize>>) {
     let line_mark = syntax.line.as_bytes();
     let (open, close) = syntax

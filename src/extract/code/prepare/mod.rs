@@ -1,4 +1,5 @@
-//! Overwrites with spaces what would derail a grammar. Every other byte keeps its offset and its line.
+//! Overwrites with spaces the text that would derail a grammar. Every other byte keeps its offset
+//! and its line.
 
 mod conditionals;
 mod macros;
@@ -10,22 +11,27 @@ use std::ops::Range;
 use super::language::Language;
 use super::rules::Rules;
 
+/// A source text that is ready for the parser.
 pub struct Prepared<'a> {
+    /// The text to parse.
     pub text: Cow<'a, str>,
-    /// Macros that describe the definition after them, in order.
+    /// The spans of the macros that describe the definition after them, in order.
     pub attributes: Vec<Range<usize>>,
-    /// The names in blanked macro calls, which are still uses.
+    /// The spans of the names in blanked macro calls. They still count as uses.
     pub blanked_names: Vec<Range<usize>>,
     comments: Vec<Range<usize>>,
 }
 
-/// The text for the parser, beside a copy in which only code is left.
-struct Canvas {
+/// Two copies of a source, which are blanked together.
+struct Buffers {
+    /// The text for the parser.
     text: Vec<u8>,
-    /// Comments and the insides of strings are spaces here.
+    /// The text that is searched for macros and directives. Comments and the insides of strings are
+    /// spaces here.
     code: Vec<u8>,
 }
 
+/// Applies the steps that the language's rules list under `prepare`.
 pub fn prepare<'a>(source: &'a str, language: &Language, rules: &Rules) -> Prepared<'a> {
     let steps = &rules.prepare;
     let mut prepared = Prepared {
@@ -44,32 +50,34 @@ pub fn prepare<'a>(source: &'a str, language: &Language, rules: &Rules) -> Prepa
         return prepared;
     }
     let (code, comments) = mask::mask(source.as_bytes(), &language.manifest.comments);
-    let mut canvas = Canvas { text: source.as_bytes().to_vec(), code };
+    let mut buffers = Buffers { text: source.as_bytes().to_vec(), code };
     if let Some(embedded) = &steps.embedded {
         let mut end = 0;
         for program in embedded.0.captures_iter(source).filter_map(|groups| groups.get(1)) {
-            canvas.blank(end..program.start());
+            buffers.blank(end..program.start());
             end = program.end();
         }
-        canvas.blank(end..source.len());
+        buffers.blank(end..source.len());
     }
     if steps.comments {
-        comments.iter().for_each(|comment| canvas.blank(comment.clone()));
+        comments.iter().for_each(|comment| buffers.blank(comment.clone()));
     }
     for groups in steps.blank.iter().flat_map(|pattern| pattern.0.captures_iter(source)) {
-        canvas.blank(groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).range());
+        buffers.blank(groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).range());
     }
     if has_conditionals {
-        conditionals::flatten(&mut canvas);
+        conditionals::flatten(&mut buffers);
     }
     if steps.macros {
-        macros::blank(&mut canvas, steps, &mut prepared);
+        macros::blank(&mut buffers, steps, &mut prepared);
     }
-    let text = String::from_utf8(canvas.text).map_or(Cow::Borrowed(source), Cow::Owned);
+    let text = String::from_utf8(buffers.text).map_or(Cow::Borrowed(source), Cow::Owned);
     Prepared { text, comments, ..prepared }
 }
 
 impl Prepared<'_> {
+    /// Whether a byte is in a comment. Comments are only known if the language has some step of
+    /// preparation.
     pub fn is_in_comment(&self, byte: usize) -> bool {
         self.comments
             .get(self.comments.partition_point(|comment| comment.end <= byte))
@@ -77,13 +85,13 @@ impl Prepared<'_> {
     }
 }
 
-impl Canvas {
+impl Buffers {
     fn blank(&mut self, span: Range<usize>) {
         blank(&mut self.text[span.clone()]);
         blank(&mut self.code[span]);
     }
 
-    /// The end of the line that holds `at`, lines joined by a backslash counting as one.
+    /// The end of the line that holds `at`. Lines that are joined by a backslash count as one.
     fn line_end(&self, mut at: usize) -> usize {
         while let Some(length) = memchr::memchr(b'\n', &self.code[at..]) {
             if !self.code[at..at + length].trim_ascii_end().ends_with(b"\\") {

@@ -1,4 +1,6 @@
-//! The shape of a language's `rules.toml`. Lists of node kinds and words are written with spaces between them.
+//! The shape of a language's `rules.toml`.
+//!
+//! A list of node kinds or words is written as one string, with spaces between the items.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -14,15 +16,20 @@ use crate::record::{Kind, Naming};
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RulesFile {
+    /// Which kinds of node are names, blocks, literals and so on.
     pub nodes: NodeClasses,
+    /// The language's special words.
     pub words: Words,
+    /// What is blanked before parsing.
     pub prepare: Option<Prepare>,
     /// Definitions that the grammar cannot see, found in the text.
     pub patterns: Vec<TextPattern>,
-    /// For each node, the first rule that fits applies, among those of each group of roles.
+    /// The rules for kinds of node. For each node and each group of roles, the first rule that fits
+    /// applies.
     pub rules: Vec<Rule>,
 }
 
+/// Lists of node kinds, by what those nodes are.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct NodeClasses {
@@ -42,18 +49,20 @@ pub struct NodeClasses {
     pub opaque: String,
     /// Strings and numbers, which may be a file's path or a row's id.
     pub literals: String,
-    /// What the step `~` passes through, and what each adds to a type.
+    /// The nodes that the step `~` passes through, each with the mark that it adds to a type, such
+    /// as `*`.
     pub wrappers: BTreeMap<String, String>,
 }
 
+/// Lists of words that have a special meaning.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Words {
     /// Names of the current object.
     pub this: String,
-    /// Names of its base.
+    /// Names of the current object's base, such as `super`.
     pub base: String,
-    /// Types that mean "whatever the value is".
+    /// Types that are inferred from the value, such as `var`.
     pub inferred: String,
 }
 
@@ -61,8 +70,9 @@ pub struct Words {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Prepare {
+    /// All comments.
     pub comments: bool,
-    /// `#if` lines, and the later branches of one that splits a construct.
+    /// `#if` lines, and the later branches of an `#if` that splits a construct.
     pub conditionals: bool,
     /// Macros in upper case that stand where the grammar wants a keyword or nothing.
     pub macros: bool,
@@ -78,14 +88,17 @@ pub struct Prepare {
     pub embedded: Option<Pattern>,
 }
 
+/// A regular expression that finds definitions in the text.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TextPattern {
-    /// Has the group `name`, and may have `type` and `doc`.
+    /// The expression. It has the group `name`, and may have `type` and `doc`.
     pub regex: Pattern,
+    /// The kind of record that a match becomes.
     pub kind: Kind,
+    /// The language's own word for the definition.
     pub form: String,
-    /// It holds everything else in the file.
+    /// Whether the definition holds everything else in the file.
     #[serde(default)]
     pub whole_file: bool,
 }
@@ -95,45 +108,58 @@ pub struct TextPattern {
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["on", "is"]))]
 pub struct Rule {
-    /// The kinds of node.
+    /// The kinds of node that the rule is for.
     pub on: String,
+    /// The role that the node plays.
     pub is: Option<Role>,
-    /// The rule applies once for each of these, which the step `$` then stands for.
+    /// The rule applies once for each node that this finds. The step `$` then stands for that node.
     pub each: Selector,
-    /// It applies only where this finds something.
+    /// The rule applies only if this finds something.
     #[serde(rename = "if")]
     pub only_if: Selector,
+    /// The rule applies only if this finds nothing.
     pub unless: Selector,
-    /// It applies only where the text of `if`, or else of the node, matches.
+    /// The rule applies only if this matches the text of `if`, or of the node where there is no
+    /// `if`.
     pub matches: Option<Pattern>,
-    /// It applies only where the few characters before the node match, for tokens that the tree leaves out.
+    /// The rule applies only if this matches the few characters before the node. It is for tokens
+    /// that the tree leaves out.
     pub follows: Option<Pattern>,
-    /// The same for the characters after it.
+    /// The rule applies only if this matches the few characters after the node.
     pub precedes: Option<Pattern>,
-    /// It applies only in these places.
+    /// The rule applies only in these places.
     pub within: Vec<Context>,
 
-    /// The language's own word for a definition. By default, the node's kind less its last word.
+    /// The language's own word for a definition. By default it is the node's kind without its last
+    /// word.
     pub form: String,
-    /// Put before `name`, or the whole name where the grammar has no node for it.
+    /// Text to put before `name`. It is the whole name where the grammar has no node for one.
     pub prefix: String,
+    /// The name that is defined or used.
     pub name: Selector,
     /// The type that a definition belongs to, where it is written outside that type's body.
     pub owner: Selector,
-    /// What a member is taken from, a call calls or an element is in; the pattern that unpacks a local's `value`.
+    /// The receiver of a member, the function of a call or the container of an element. For a
+    /// local, it is the pattern that unpacks `value`.
     pub of: Selector,
     /// A declared or returned type. Several nodes are joined.
     #[serde(rename = "type")]
     pub type_: Selector,
-    /// The first value of a field or local; of a call, the argument whose type it returns.
+    /// The initial value of a field or local. For a call, it is the argument whose type the call
+    /// returns.
     pub value: Selector,
+    /// The parameters of a function.
     pub params: Selector,
     /// The list of a call's arguments.
     pub args: Selector,
+    /// The names of the type parameters.
     pub type_params: Selector,
+    /// The base types.
     pub bases: Selector,
+    /// The attributes or decorators.
     pub attributes: Selector,
-    /// Where the signature ends; for a reassigned local, the code in which the new value is certain.
+    /// The body, before which the signature ends. For a reassigned local, it is the code in which
+    /// the new value is certain.
     pub body: Selector,
     /// The last part of the signature, where a body may be missing.
     pub until: Selector,
@@ -141,20 +167,28 @@ pub struct Rule {
     pub doc: Selector,
     /// The imported file. Several nodes are joined as folders.
     pub module: Selector,
-    /// The name under which an import is known; of a private type, a string that names it better than its variable does.
+    /// The name under which an import is known. For a private type, it is a string that names the
+    /// type better than its variable does.
     pub alias: Selector,
     /// What the text in `name` names, for the role `names`.
     pub means: Option<Naming>,
+    /// Further facts about the node.
     pub flags: Vec<Flag>,
 }
 
+/// What a node does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
+    /// Defines a namespace.
     Namespace,
+    /// Defines a type.
     Type,
+    /// Defines a function.
     Function,
+    /// Defines a field, a constant or a global variable.
     Field,
+    /// Defines an event or signal.
     Event,
     /// A block whose definitions belong to `owner`.
     Extension,
@@ -162,6 +196,7 @@ pub enum Role {
     Local,
     /// Gives `bases` to `owner`, or else to the enclosing type or file.
     Base,
+    /// Imports `module` or `name`.
     Import,
     /// Names the definition that stands for the file.
     Main,
@@ -177,11 +212,13 @@ pub enum Role {
     Names,
     /// The node of a scene at the path in `name`.
     Node,
-    /// `name` of `of`; a call too if it has `args`.
+    /// The member `name` of `of`. It is also a call if it has `args`.
     Member,
+    /// A call of `of`.
     Call,
-    /// A value of `type`; a construction too if it has `args`.
+    /// A value of `type`. It is also a construction if it has `args`.
     Instance,
+    /// An element of the container `of`.
     Element,
     /// Has the value of `of`.
     Same,
@@ -189,17 +226,21 @@ pub enum Role {
     Load,
 }
 
+/// Where a node stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Context {
     /// In the file itself or a namespace.
     Top,
+    /// In the body of a type.
     Type,
+    /// In the body of a function.
     Function,
-    /// In the first value of a field.
+    /// In the initial value of a field.
     Value,
 }
 
+/// A further fact about the node that a rule fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Flag {
@@ -209,7 +250,7 @@ pub enum Flag {
     RestOfFile,
     /// No other file can name the definition.
     Private,
-    /// The same, where the definition is wrapped in one of the `extents`, as in Lua's `local`.
+    /// The definition is private if it is wrapped in one of the `extents`, as in Lua's `local`.
     PrivateIfWrapped,
     /// The definition is a key of a table or object, which a bare name never means.
     MemberOnly,
@@ -225,7 +266,8 @@ pub enum Flag {
     Unscoped,
     /// The function is called as a member of its first parameter.
     Extension,
-    /// The field belongs to the type of the method that it is written in, if `of` is missing or the current object.
+    /// The field belongs to the type of the method that it is written in, if `of` is missing or the
+    /// current object.
     Assigned,
     /// A field whose value is a loaded module is an import instead.
     MayImport,
@@ -241,7 +283,7 @@ pub enum Flag {
     Attribute,
     /// The member or constructor is the base type's.
     OfBase,
-    /// The local variable is an element of `value`, or the expression one of the member.
+    /// The local variable is an element of `value`, or the expression is an element of the member.
     Element,
     /// The local variable is what a loop over `value` yields.
     Item,
@@ -292,10 +334,12 @@ impl JsonSchema for Pattern {
 }
 
 impl Rule {
+    /// Whether the rule has this flag.
     pub fn has(&self, flag: Flag) -> bool {
         self.flags.contains(&flag)
     }
 
+    /// All of the rule's selectors, for compiling them.
     pub(super) fn selectors(&mut self) -> [&mut Selector; 18] {
         [
             &mut self.each,

@@ -9,36 +9,57 @@ use crate::config::ConfigError;
 
 pub use file::{Context, Flag, Prepare, Role, Rule, RulesFile, TextPattern};
 
+/// The text of one `rules.toml`.
 pub struct RulesSource {
+    /// The file's path in the `extractors` folder.
     pub file: String,
+    /// The file's contents.
     pub text: Cow<'static, str>,
-    /// Written for another grammar, so it may name nodes that this one lacks.
+    /// Whether the rules were written for another grammar, so that they may name nodes that this
+    /// grammar lacks.
     pub is_inherited: bool,
 }
 
+/// The compiled rules of one language.
 pub struct Rules {
+    /// The grammar that the rules were checked against.
     pub grammar: tree_sitter::Language,
+    /// What is blanked before parsing.
     pub prepare: Prepare,
+    /// The definitions that are found in the text.
     pub patterns: Vec<TextPattern>,
+    /// The names of the current object, such as `this`.
     pub this_words: Vec<String>,
+    /// The names of the current object's base, such as `super`.
     pub base_words: Vec<String>,
+    /// The types that are inferred from the value, such as `var`.
     pub inferred_words: Vec<String>,
-    /// By node kind: what a wrapper adds to a type.
+    /// For each kind of node that is a wrapper, the mark that it adds to a type.
     pub wrappers: Vec<Option<String>>,
     rules: Vec<Rule>,
     kinds: Vec<KindRules>,
+    /// The empty rules of error nodes, whose kind is beyond those of the grammar.
+    of_errors: KindRules,
 }
 
-/// Everything that applies to one kind of node.
+/// Everything that applies to one kind of node. The flags are the lists of [`file::NodeClasses`].
 #[derive(Clone, Default)]
 pub struct KindRules {
+    /// The node is a name that refers to something.
     pub is_name: bool,
+    /// The node is a qualified or generic name.
     pub is_path: bool,
+    /// The node holds the type arguments of a path.
     pub is_type_arguments: bool,
+    /// Local variables go out of scope at the node's end.
     pub is_block: bool,
+    /// The node is a function with no name.
     pub is_lambda: bool,
+    /// The node belongs to the definition inside it, as `export` does.
     pub is_extent: bool,
+    /// Nothing is defined or used in the node.
     pub is_opaque: bool,
+    /// The node is a string or a number.
     pub is_literal: bool,
     by_group: [Vec<usize>; 3],
 }
@@ -46,26 +67,16 @@ pub struct KindRules {
 /// A node can play one role of each group at once.
 #[derive(Clone, Copy)]
 pub enum Group {
-    /// Roles that bring a name into being.
+    /// Roles that define or import a name.
     Declaring,
     /// Roles that say something about other nodes. Every fitting rule applies.
     Remark,
+    /// Roles that say what an expression's value is.
     Expression,
 }
 
-static NO_RULES: KindRules = KindRules {
-    is_name: false,
-    is_path: false,
-    is_type_arguments: false,
-    is_block: false,
-    is_lambda: false,
-    is_extent: false,
-    is_opaque: false,
-    is_literal: false,
-    by_group: [Vec::new(), Vec::new(), Vec::new()],
-};
-
 impl Rules {
+    /// Parses and checks a language's own rules, followed by any that it inherits.
     pub fn compile(
         sources: &[RulesSource],
         grammar: tree_sitter::Language,
@@ -79,14 +90,13 @@ impl Rules {
             wrappers: vec![None; grammar.node_kind_count()],
             rules: Vec::new(),
             kinds: vec![KindRules::default(); grammar.node_kind_count()],
+            of_errors: KindRules::default(),
             grammar: grammar.clone(),
         };
         let mut prepare = None;
         for source in sources {
-            let failed = |cause: String| ConfigError {
-                path: format!("percept/extractors/{}", source.file).into(),
-                cause,
-            };
+            let failed =
+                |cause| ConfigError::new(format!("percept/extractors/{}", source.file), cause);
             let mut file: RulesFile =
                 toml::from_str(&source.text).map_err(|error| failed(error.to_string()))?;
             prepare = prepare.or(file.prepare.take());
@@ -100,11 +110,12 @@ impl Rules {
         Ok(Rules { prepare: prepare.unwrap_or_default(), ..rules })
     }
 
+    /// What applies to this kind of node.
     pub fn of_kind(&self, kind: u16) -> &KindRules {
-        // Error nodes have a kind of their own, past the grammar's.
-        self.kinds.get(usize::from(kind)).unwrap_or(&NO_RULES)
+        self.kinds.get(usize::from(kind)).unwrap_or(&self.of_errors)
     }
 
+    /// The rules of one group for this kind of node, in order.
     pub fn in_group(&self, kind: u16, group: Group) -> impl Iterator<Item = &Rule> {
         self.of_kind(kind).by_group[group as usize].iter().map(|index| &self.rules[*index])
     }

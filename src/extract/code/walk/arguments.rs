@@ -1,15 +1,17 @@
-//! What a call's arguments tell about the overload that it means.
+//! Reads what a call's arguments tell about which overload is called.
 
 use super::Walker;
 use crate::extract::code::tree::NodeId;
 use crate::record::{Hint, Step};
 
 impl Walker<'_> {
+    /// How many arguments are in `list`, unless there are more than 255.
     pub(super) fn argument_count(&self, list: NodeId) -> Option<u8> {
         u8::try_from(self.tree.children(list).count()).ok()
     }
 
-    /// The types that the file itself tells: those of literals, declared locals and new objects.
+    /// A hint with the argument types that this file alone tells: those of literals, declared
+    /// locals and new objects.
     pub(super) fn argument_types(&self, list: NodeId) -> Option<Step> {
         if !self.language.manifest.names.overloads {
             return None;
@@ -21,7 +23,8 @@ impl Walker<'_> {
                 literal_type(text).filter(|_| self.tree.descendants(argument).len() <= 2)
             {
                 types.push_str(type_);
-            // A chain passes through `&` and `*`, which change the type.
+            // The argument must begin with a letter, because a chain ignores `&` and `*`, which
+            // change the type.
             } else if text.starts_with(char::is_alphabetic)
                 && let Some([Step::Typed(type_)]) = self.chain_within(argument, 1).as_deref()
             {

@@ -13,11 +13,12 @@ use crate::record::{Alias, Kind, Step};
 use crate::util::text::one_line;
 
 const MAX_VALUE_CHARS: usize = 100;
-/// Ids grow with depth, so definitions nested deeper than any real code are left to their parent.
+/// A definition that is nested deeper than this gets no record, because ids grow with depth. Real
+/// code stays far below it.
 const MAX_SCOPE_DEPTH: usize = 200;
 
 impl Walker<'_> {
-    /// Defines the class that the file as a whole is, wherever its header stands.
+    /// Defines the class that the whole file is, as in GDScript, wherever its header stands.
     pub(super) fn open_whole_file(&mut self) {
         let tree = self.tree;
         let mut declarations = tree.children(ROOT).flat_map(|node| self.declarations(node));
@@ -33,7 +34,7 @@ impl Walker<'_> {
         self.open_class(Definition { span: 0..self.source.trim_end().len(), ..definition });
     }
 
-    /// Defines a class that holds all that follows.
+    /// Defines a class that holds everything after it.
     pub(super) fn open_class(&mut self, class: Definition) {
         self.found.definitions.push(class);
         self.scopes.push(Scope {
@@ -43,7 +44,7 @@ impl Walker<'_> {
         });
     }
 
-    /// A comment at the top documents the file, and the class that the file is.
+    /// Gives the comment at the top to the file, and to the class that the whole file is.
     pub(super) fn document_file(&mut self) {
         let syntax = &self.language.manifest.comments;
         let whole_file = self
@@ -68,6 +69,8 @@ impl Walker<'_> {
         }
     }
 
+    /// Adds the definition that `rule` finds, and opens its scope. `is_one_of_several` says that
+    /// the node defines other names too.
     pub(super) fn define(&mut self, rule: &Rule, site: Site<'_>, is_one_of_several: bool) {
         if site.node == ROOT {
             self.found.definitions[FILE].doc_string = self.doc_string(rule, site);
@@ -81,7 +84,7 @@ impl Walker<'_> {
         else {
             return;
         };
-        self.take_better_name(&mut definition, rule, site);
+        self.rename_by_alias(&mut definition, rule, site);
         let initial = &definition.symbol.initial;
         if rule.has(Flag::MayImport)
             && matches!(initial.first(), Some(Step::Module(_)))
@@ -102,11 +105,8 @@ impl Walker<'_> {
             self.found.definitions.len() - 1
         });
         let opening = if is_one_of_several { site.item } else { site.node };
-        let until = if rule.has(Flag::RestOfFile) {
-            self.tree.len()
-        } else {
-            self.tree.node(opening).after
-        };
+        let until =
+            if rule.has(Flag::RestOfFile) { self.tree.len() } else { self.tree.after(opening) };
         let scope = Scope {
             until,
             definition: id,
@@ -115,14 +115,15 @@ impl Walker<'_> {
             locals_before: self.locals.len(),
         };
         if is_one_of_several {
-            self.waiting_scopes.push((opening, scope))
+            self.pending_scopes.push((opening, scope))
         } else {
             self.scopes.push(scope)
         }
     }
 
-    /// `local M = class("Hero")` is the type `Hero`, which only its own file calls `M`.
-    fn take_better_name(&mut self, definition: &mut Definition, rule: &Rule, site: Site<'_>) {
+    /// Renames a type that is held in a variable with a generic name. `local M = class("Hero")` is
+    /// the type `Hero`, which only its own file calls `M`.
+    fn rename_by_alias(&mut self, definition: &mut Definition, rule: &Rule, site: Site<'_>) {
         let given =
             rule.alias.first(site).and_then(|text| self.tree.text(text).rsplit(['.', '/']).next());
         let is_name =
@@ -155,7 +156,7 @@ impl Walker<'_> {
         }
     }
 
-    /// A block such as Rust's `impl`.
+    /// Opens a block that adds members to a type that is defined elsewhere, such as Rust's `impl`.
     pub(super) fn extend(&mut self, rule: &Rule, site: Site<'_>) {
         let Some(owner) = rule.owner.first(site).and_then(|owner| self.names_in(owner).pop())
         else {
@@ -163,10 +164,13 @@ impl Walker<'_> {
         };
         let bases = self.bases(rule, site);
         self.give_bases(&owner, bases, site.node);
-        self.scopes.last_mut().into_iter().for_each(|scope| scope.context = Context::Type);
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.context = Context::Type;
+        }
     }
 
-    /// `self.health = 3` in a method gives the method's type a field.
+    /// Defines a field by an assignment. `self.health = 3` in a method gives the method's type the
+    /// field `health`.
     fn define_assigned(&mut self, rule: &Rule, site: Site<'_>) {
         let Some(name) = rule.name.first(site) else { return };
         let definitions = &self.found.definitions;
@@ -194,7 +198,7 @@ impl Walker<'_> {
             definition.symbol.assigned = true;
             self.found.definitions.push(Definition { enclosing, qualifiers, ..definition });
         }
-        // It is a use of the field as well.
+        // The mark is restored, because the assignment is also a use of the field.
         self.marks[name as usize] = mark;
     }
 
@@ -228,9 +232,9 @@ impl Walker<'_> {
         let name = Some(rule.prefix.clone() + &name.unwrap_or_default())
             .filter(|name| !name.is_empty())?;
         if let Some(node) = name_node {
-            let is_path = self.rules.of_kind(self.tree.node(node).kind).is_path;
+            let is_path = self.class(node).is_path;
             // A path is handled name by name later, so that its type arguments are still seen.
-            let end = if is_path { node + 1 } else { self.tree.node(node).after };
+            let end = if is_path { node + 1 } else { self.tree.after(node) };
             self.marks[node as usize..end as usize].fill(Mark::Handled);
         }
         if let Some(owner) = rule.owner.first(site) {
@@ -239,7 +243,9 @@ impl Walker<'_> {
         } else if qualifiers.is_empty() && self.scope().context == Context::Type {
             qualifiers.extend(self.scope().extends.clone());
         }
-        qualifiers.first_mut().into_iter().for_each(|first| *first = self.defined_name(first));
+        if let Some(first) = qualifiers.first_mut() {
+            *first = self.defined_name(first);
+        }
         let attributes = rule.attributes.all(site);
         let (span, macro_attributes) = self.extent(rule, site, &attributes);
         let mut definition =
@@ -295,15 +301,12 @@ impl Walker<'_> {
         kind.rsplit_once('_').map_or(kind, |(head, _)| head).replace('_', " ")
     }
 
-    /// The outermost node that belongs to the definition at `site`, if that is not its own.
+    /// The outermost node around the definition at `site` that belongs to it, such as an `export`.
     fn wrapping(&self, site: Site<'_>) -> Option<NodeId> {
-        self.tree
-            .ancestors(site.node)
-            .take_while(|above| self.rules.of_kind(self.tree.node(*above).kind).is_extent)
-            .last()
+        self.tree.ancestors(site.node).take_while(|above| self.class(*above).is_extent).last()
     }
 
-    /// The bytes of the node that defines, without what is wrapped around it.
+    /// The bytes of the defining node, without what is wrapped around it.
     pub(super) fn own_span(&self, rule: &Rule, site: Site<'_>) -> Range<usize> {
         let span = self.tree.span(if rule.has(Flag::ItemOnly) { site.item } else { site.node });
         let line = rule
@@ -313,7 +316,8 @@ impl Walker<'_> {
         span.start - line.map_or(0, |lead| lead.trim_start().len())..span.end
     }
 
-    /// The bytes of a definition with all that belongs to it, and the blanked macros that stand before it.
+    /// Returns the bytes of a definition with all that belongs to it, and the spans of the blanked
+    /// macros before it.
     fn extent(
         &self,
         rule: &Rule,
@@ -342,7 +346,8 @@ impl Walker<'_> {
             span.start = found.start;
             macros.insert(0, found.clone());
         }
-        // A blanked specifier on the same line, such as `FORCEINLINE`, is part of it too.
+        // A blanked specifier on the same line, such as `FORCEINLINE`, is part of the definition
+        // too.
         let line = self.prepared.text[..span.start]
             .bytes()
             .rev()

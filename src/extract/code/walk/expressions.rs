@@ -9,7 +9,8 @@ use crate::extract::code::tree::NodeId;
 use crate::record::{Chain, Hint, LinkKind, Naming, Step, Target};
 use crate::util::text::one_line;
 
-/// A longer chain hardly ever resolves, and keeping it would make long fluent calls quadratic.
+/// The limit on a chain's steps. A longer chain hardly ever resolves, and keeping it would make
+/// long fluent calls quadratic.
 pub const MAX_CHAIN: usize = 12;
 
 /// One name of a path, with its type arguments.
@@ -21,9 +22,11 @@ struct Part {
 type Parts = SmallVec<[Part; 3]>;
 
 impl<'a> Walker<'a> {
+    /// Notes the names that `node` uses, or marks its children so that they are noted when they are
+    /// visited.
     pub(super) fn use_expression(&mut self, node: NodeId) {
         let mark = self.marks[node as usize];
-        let class = self.rules.of_kind(self.tree.node(node).kind);
+        let class = self.class(node);
         let Some(rule) = self.expression_rule(node).filter(|_| mark != Mark::Handled) else {
             if class.is_name && mark != Mark::Handled || class.is_path {
                 self.use_path(node, None, mark);
@@ -37,7 +40,9 @@ impl<'a> Walker<'a> {
         });
         match (rule.is, rule.of.first(site)) {
             (Some(Role::Member), of) => {
-                of.into_iter().for_each(|of| self.mark(of, Mark::Receiver));
+                if let Some(of) = of {
+                    self.mark(of, Mark::Receiver);
+                }
                 if let Some(name) = rule.name.first(site) {
                     let receiver = of
                         .map(|of| self.chain(of))
@@ -56,15 +61,16 @@ impl<'a> Walker<'a> {
             ),
             (Some(Role::Same), Some(of)) => self.mark(of, mark),
             (Some(Role::Element), Some(of)) if mark != Mark::Receiver => self.mark(of, mark),
-            (Some(Role::Instance), _) => rule
-                .type_
-                .first(site)
-                .zip(called)
-                .into_iter()
-                .for_each(|(type_, called)| self.mark(type_, called)),
+            (Some(Role::Instance), _)
+                if let Some((type_, called)) = rule.type_.first(site).zip(called) =>
+            {
+                self.mark(type_, called)
+            }
             (Some(Role::Node), _) => self.use_text(Naming::Node, rule, site),
             (Some(Role::Load), of) => {
-                of.into_iter().for_each(|of| self.mark(of, Mark::Handled));
+                if let Some(of) = of {
+                    self.mark(of, Mark::Handled);
+                }
                 rule.module
                     .all(site)
                     .into_iter()
@@ -82,7 +88,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Notes a use of each name in a path. `mark` says what is done with the last.
+    /// Notes a use of each name in a path. `mark` says what is done with the last name.
     fn use_path(&mut self, node: NodeId, mut receiver: Option<Chain>, mark: Mark) {
         let parts = self.parts(node);
         let is_new = mark != Mark::Handled;
@@ -100,12 +106,10 @@ impl<'a> Walker<'a> {
             }
             self.marks[part.name as usize] = Mark::Handled;
         }
-        for inner in self
-            .tree
-            .children(node)
-            .filter(|inner| self.rules.of_kind(self.tree.node(*inner).kind).is_path)
-        {
-            self.marks[inner as usize] = Mark::Handled;
+        for inner in self.tree.children(node) {
+            if self.class(inner).is_path {
+                self.marks[inner as usize] = Mark::Handled;
+            }
         }
     }
 
@@ -152,13 +156,15 @@ impl<'a> Walker<'a> {
         self.add_use(kind, target, node);
     }
 
+    /// The steps that lead to an expression's value, such as `hand`, `Top`, a call. The chain is
+    /// unknown if it is too long.
     pub(super) fn chain(&self, node: NodeId) -> Chain {
         self.chain_within(node, MAX_CHAIN * 2)
             .filter(|chain| chain.len() <= MAX_CHAIN)
             .unwrap_or_else(|| vec![Step::Unknown])
     }
 
-    /// The chain, unless it could never tell a type.
+    /// As [`Self::chain`], but `None` for a chain that could never tell a type.
     pub(super) fn known_chain(&self, node: NodeId) -> Option<Chain> {
         Some(self.chain(node)).filter(|chain| {
             chain.first() != Some(&Step::Unknown)
@@ -166,6 +172,7 @@ impl<'a> Walker<'a> {
         })
     }
 
+    /// The chain of an expression that nests at most `depth_left` deep.
     pub(super) fn chain_within(&self, node: NodeId, depth_left: usize) -> Option<Chain> {
         let inner = |node: NodeId| self.chain_within(node, depth_left.checked_sub(1)?);
         let with = |mut chain: Chain, step: Step| {
@@ -173,7 +180,7 @@ impl<'a> Walker<'a> {
             chain
         };
         let Some(rule) = self.expression_rule(node) else {
-            let class = self.rules.of_kind(self.tree.node(node).kind);
+            let class = self.class(node);
             let is_nameable = class.is_name || class.is_path;
             return self
                 .keyword(node)
@@ -206,6 +213,7 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Extends the chain `receiver` by each name in `path`.
     pub(super) fn follow_path(&self, receiver: Option<Chain>, path: NodeId) -> Option<Chain> {
         self.parts(path).iter().fold(receiver, |chain, part| Some(self.follow(chain, part)))
     }
@@ -237,6 +245,7 @@ impl<'a> Walker<'a> {
             .map(|step| vec![step])
     }
 
+    /// What an imported or renamed name stands for in this file.
     pub(super) fn alias(&self, name: &str) -> Option<&Chain> {
         self.found.definitions[FILE]
             .symbol
@@ -254,19 +263,18 @@ impl<'a> Walker<'a> {
 
     /// The names of a path in order. Any other node is one name, whatever it holds.
     fn parts(&self, node: NodeId) -> Parts {
-        let class = |node: NodeId| self.rules.of_kind(self.tree.node(node).kind);
         let mut parts = Parts::new();
-        let (mut at, end) = (node, self.tree.node(node).after);
+        let (mut at, end) = (node, self.tree.after(node));
         while at < end && parts.len() < MAX_CHAIN {
-            if class(at).is_path {
+            if self.class(at).is_path {
                 at += 1;
                 continue;
             }
             match parts.last_mut() {
-                Some(last) if class(at).is_type_arguments => last.arguments = Some(at),
+                Some(last) if self.class(at).is_type_arguments => last.arguments = Some(at),
                 _ => parts.push(Part { name: at, arguments: None }),
             }
-            at = self.tree.node(at).after;
+            at = self.tree.after(at);
         }
         parts
     }

@@ -1,4 +1,5 @@
-//! Imports, includes and `using` lines: the files that they name, and the names that they bring in.
+//! Reads imports, includes and `using` lines: the files that they name, and the names that they
+//! bring in.
 
 use super::{Mark, Walker};
 use crate::extract::code::definition::FILE;
@@ -7,11 +8,12 @@ use crate::extract::code::selector::Site;
 use crate::record::{Alias, Chain, LinkKind, Step, Target, path};
 
 impl Walker<'_> {
+    /// Notes an import as a use, and binds the name that it brings in.
     pub(super) fn import(&mut self, rule: &Rule, site: Site<'_>) {
         let alias = rule.alias.first(site);
         let named = [rule.module.all(site), rule.name.all(site), rule.alias.all(site)];
         for node in named.into_iter().flatten() {
-            self.marks[node as usize..self.tree.node(node).after as usize].fill(Mark::Handled);
+            self.marks[node as usize..self.tree.after(node) as usize].fill(Mark::Handled);
         }
         let Some(mut means) = self.imported(rule, site) else { return };
         let own_name = match means.last() {
@@ -61,7 +63,8 @@ impl Walker<'_> {
         }
     }
 
-    /// The module that a rule names, written with `/`, and from the project's root where that can be told.
+    /// The module that a rule names, written with `/`. It begins with `/` if its place in the
+    /// project can be told.
     pub(super) fn module(&self, rule: &Rule, site: Site<'_>) -> Option<String> {
         let modules = &self.language.manifest.modules;
         let separator = modules.separator.as_deref().unwrap_or("/");
@@ -109,7 +112,8 @@ impl Walker<'_> {
                     .collect();
                 from(self.own_module(), &steps.join("/"))
             }
-            // A path that begins with a slash is the system's or the engine's, not the project's.
+            // A path that begins with a slash belongs to the system or the engine, and does not
+            // start at the project's root.
             None => Some(slashed.trim_start_matches('/').to_owned()),
         }
     }

@@ -1,4 +1,5 @@
-//! Local variables. They are no records, but they hide other names and give receivers their types.
+//! Tracks local variables. They get no records, but they hide other names and give receivers their
+//! types.
 
 use std::ops::Range;
 
@@ -9,33 +10,38 @@ use crate::extract::code::selector::Site;
 use crate::extract::code::tree::NodeId;
 use crate::record::{Chain, Hint, Step};
 
-/// Lookups go through the locals one by one, so only the newest of an absurd number are seen.
+/// A lookup goes through the locals one by one, so it sees only this many of the newest.
 const MAX_VISIBLE: usize = 2000;
-/// No real tuple is longer.
+/// How many parts of a tuple are told apart. No real tuple is longer.
 const MAX_PARTS: usize = 16;
 
+/// A local variable or parameter that is in scope.
 pub struct Local<'a> {
     name: &'a str,
-    /// In `x = x.next` the value still means the earlier `x`.
+    /// The nodes of its own initial value, which do not see it. In `x = x.next` the value means the
+    /// earlier `x`.
     hidden_in: Range<NodeId>,
-    /// The first node that does not see it, where that comes before the end of its scope.
+    /// The first node that does not see the variable, if that comes before the end of its scope.
     until: NodeId,
+    /// The chain that gives its value or type, if that is known.
     means: Option<Chain>,
-    /// From this node on it may have been given a value of another type.
+    /// From this node on, the variable may hold a value of another type.
     unsure_from: NodeId,
     origin: Origin,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Origin {
-    /// Its type is written, or fixed by its first value.
+    /// The variable's type is written in its declaration.
     Typed,
+    /// No type is written, so a later value may have another type.
     Untyped,
-    /// It stands in for an earlier variable.
+    /// This entry is a new value of an earlier variable.
     Reassigned,
 }
 
 impl<'a> Walker<'a> {
+    /// Declares or reassigns the local variables that `rule` finds.
     pub(super) fn bind(&mut self, rule: &Rule, site: Site<'_>) {
         let names = rule.name.all(site);
         let value = rule.value.first(site);
@@ -54,7 +60,7 @@ impl<'a> Walker<'a> {
                 Some(value) => self.taken_from(value, rule, site, node, names.len()),
                 None => None,
             };
-            let hidden_in = value.map_or(0..0, |value| value..self.tree.node(value).after);
+            let hidden_in = value.map_or(0..0, |value| value..self.tree.after(value));
             let (name, until, unsure_from) = (self.tree.text(node), NodeId::MAX, NodeId::MAX);
             let local = Local { name, hidden_in, until, means, unsure_from, origin };
             match earlier.flatten() {
@@ -73,7 +79,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// What one of `count` names gets of a value.
+    /// The chain of what `name`, which is one of `count` names, gets from `value`.
     fn taken_from(
         &self,
         value: NodeId,
@@ -92,11 +98,12 @@ impl<'a> Walker<'a> {
         chain.extend(rule.has(Flag::Item).then_some(Step::Hint(Hint::Item)));
         chain.extend(rule.has(Flag::Key).then_some(Step::Hint(Hint::Key)));
         chain.extend(part);
-        // Each reassignment may build on the last.
+        // The length is limited, because each reassignment may build on the last.
         Some(chain).filter(|chain| chain.len() <= MAX_CHAIN * 2)
     }
 
-    /// Which part of a tuple a name takes. Commas are counted, since a part that is left out may have no node.
+    /// Which part of a tuple a name takes. Commas are counted, because a part that is left out may
+    /// have no node.
     fn place_in(&self, pattern: NodeId, name: NodeId) -> Option<usize> {
         let (mut place, mut from) = (0, self.tree.span(pattern).start);
         for part in self.tree.children(pattern).take(MAX_PARTS) {
@@ -113,15 +120,17 @@ impl<'a> Walker<'a> {
         None
     }
 
-    /// The new value is certain to the end of the rule's `body`. After that the variable may hold either.
+    /// Gives a local a new value, which is certain up to the end of the rule's `body`. After that
+    /// the variable may hold the old value or the new.
     fn reassign(&mut self, place: usize, new: Local<'a>, rule: &Rule, site: Site<'_>) {
-        // Where assigning is declaring, a written type does not bind later values.
+        // In a language where an assignment also declares, a written type does not restrict later
+        // values.
         let may_change =
             new.origin == Origin::Typed || rule.has(Flag::MayDeclare) && new.means.is_some();
         if self.locals[place].origin == Origin::Typed && !may_change {
             return;
         }
-        let after = self.tree.node(site.node).after;
+        let after = self.tree.after(site.node);
         for earlier in self.locals[..=place]
             .iter_mut()
             .rev()
@@ -135,7 +144,7 @@ impl<'a> Walker<'a> {
                 break;
             }
         }
-        let until = rule.body.first(site).map_or(after, |body| self.tree.node(body).after);
+        let until = rule.body.first(site).map_or(after, |body| self.tree.after(body));
         self.locals.push(Local { until, origin: Origin::Reassigned, ..new });
     }
 
@@ -146,6 +155,7 @@ impl<'a> Walker<'a> {
         Some(means.unwrap_or_else(|| vec![Step::Untyped(local.name.to_owned())]))
     }
 
+    /// Whether the name at `node` is a local variable.
     pub(super) fn is_local(&self, node: NodeId) -> bool {
         self.place_of_local(node).is_some()
     }

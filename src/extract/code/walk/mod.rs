@@ -12,7 +12,7 @@ mod signatures;
 use super::definition::{Base, Definition, DefinitionId, FILE, Findings, Use};
 use super::language::Language;
 use super::prepare::Prepared;
-use super::rules::{Context, Flag, Group, Role, Rule, Rules};
+use super::rules::{Context, Flag, Group, KindRules, Role, Rule, Rules};
 use super::selector::{Nodes, Site};
 use super::tree::{NodeId, ROOT, Tree};
 use crate::extract::naming_cells::is_path;
@@ -21,7 +21,7 @@ use crate::record::{Address, Kind, LinkKind, Naming, Target};
 use crate::util::text::one_line;
 use locals::Local;
 
-/// How far `follows` and `precedes` look.
+/// How many bytes a rule's `follows` and `precedes` see.
 const NEIGHBOURING_BYTES: usize = 32;
 
 struct Walker<'a> {
@@ -32,41 +32,47 @@ struct Walker<'a> {
     rules: &'a Rules,
     path: &'a str,
     inner_field: u16,
-    /// By node: what a node above has settled about it.
+    /// For each node, what its ancestors have found out about it.
     marks: Vec<Mark>,
     scopes: Vec<Scope>,
-    /// Scopes that open at a later node, the nearest last.
-    waiting_scopes: Vec<(NodeId, Scope)>,
+    /// Scopes that open at a later node. The nearest is last.
+    pending_scopes: Vec<(NodeId, Scope)>,
     locals: Vec<Local<'a>>,
     found: Findings,
 }
 
+/// What is done with a node, as one of its ancestors tells.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Mark {
     #[default]
     None,
     /// A name that is being defined, or that has been dealt with as part of a larger expression.
     Handled,
-    /// Something is taken from it, so it matters only if it is a definition itself.
+    /// The node is the receiver of a member, so it matters only if it names a definition itself.
     Receiver,
-    /// With the list of its arguments, where that can be counted.
+    /// The node is called. This holds the list of arguments, if they can be counted.
     Called(Option<NodeId>),
-    /// The same for the name of an attribute.
+    /// The node is the name of an attribute. This holds its list of arguments likewise.
     Attribute(Option<NodeId>),
+    /// The node is assigned to.
     Written,
+    /// The node is a base type.
     Base,
 }
 
 #[derive(Clone)]
 struct Scope {
+    /// The first node after the scope.
     until: NodeId,
     definition: DefinitionId,
     context: Context,
     /// The type that definitions here belong to, inside a block that extends one.
     extends: Option<String>,
+    /// How many locals were in scope when this scope opened.
     locals_before: usize,
 }
 
+/// Finds the definitions and uses of the file at `path`. If `class` is given, it holds all of them.
 pub fn walk<'a>(
     tree: &'a Tree<'a>,
     source: &'a str,
@@ -93,7 +99,7 @@ pub fn walk<'a>(
             extends: None,
             locals_before: 0,
         }],
-        waiting_scopes: Vec::new(),
+        pending_scopes: Vec::new(),
         locals: Vec::new(),
         found: Findings { definitions: vec![file], uses: Vec::new(), late_bases: Vec::new() },
     };
@@ -105,21 +111,21 @@ pub fn walk<'a>(
     while node < tree.len() {
         node = walker.visit(node);
     }
-    walker.add_what_was_blanked();
+    walker.add_unparsed();
     walker.document_file();
     walker.found
 }
 
 impl<'a> Walker<'a> {
-    /// Gives the next node to visit.
+    /// Applies the rules to `node`, and returns the next node to visit.
     fn visit(&mut self, node: NodeId) -> NodeId {
         while let Some(closed) = self.scopes.pop_if(|scope| scope.until <= node) {
             self.locals.truncate(closed.locals_before);
         }
-        while let Some((_, scope)) = self.waiting_scopes.pop_if(|(start, _)| *start <= node) {
+        while let Some((_, scope)) = self.pending_scopes.pop_if(|(start, _)| *start <= node) {
             self.scopes.push(Scope { locals_before: self.locals.len(), ..scope });
         }
-        let (kind, after) = (self.tree.node(node).kind, self.tree.node(node).after);
+        let (kind, after) = (self.tree.node(node).kind, self.tree.after(node));
         let class = self.rules.of_kind(kind);
         if class.is_literal && self.marks[node as usize] != Mark::Handled {
             self.use_literal(node);
@@ -148,7 +154,7 @@ impl<'a> Walker<'a> {
                 _ => self.define(rule, *site, declarations.len() > 1),
             }
         }
-        self.waiting_scopes.sort_by_key(|(start, _)| std::cmp::Reverse(*start));
+        self.pending_scopes.sort_by_key(|(start, _)| std::cmp::Reverse(*start));
         for rule in self.rules.in_group(kind, Group::Remark) {
             if self.fits(rule, self.site(node)) {
                 self.remark(rule, self.site(node));
@@ -168,9 +174,7 @@ impl<'a> Walker<'a> {
             } else {
                 Nodes::from_slice(&[node])
             };
-            let items = items
-                .into_iter()
-                .filter(|item| !self.rules.of_kind(self.tree.node(*item).kind).is_opaque);
+            let items = items.into_iter().filter(|item| !self.class(*item).is_opaque);
             for site in items.map(|item| Site { item, ..self.site(node) }) {
                 if !found[..taken].iter().any(|(_, other)| other.item == site.item)
                     && self.fits(rule, site)
@@ -215,10 +219,11 @@ impl<'a> Walker<'a> {
                 .is_none_or(|pattern| pattern.0.is_match(after().unwrap_or_default()))
     }
 
-    /// Gives a type bases from outside its definition, and has it be the user of those that `node` names.
+    /// Gives the type `owner` bases from outside its definition. Bases that are named inside `node`
+    /// count as used by that type.
     fn give_bases(&mut self, owner: &str, bases: Vec<Base>, node: NodeId) {
         self.found.late_bases.extend(bases.into_iter().map(|base| (owner.to_owned(), base)));
-        let (until, locals_before) = (self.tree.node(node).after, self.locals.len());
+        let (until, locals_before) = (self.tree.after(node), self.locals.len());
         self.scopes.push(Scope {
             until,
             locals_before,
@@ -266,7 +271,8 @@ impl<'a> Walker<'a> {
         self.found.uses.push(Use { from: scope.definition, on_behalf_of, kind, target, byte });
     }
 
-    /// A node keeps the first mark that it is given, which comes from furthest up and so knows most.
+    /// Marks a node. It keeps its first mark, which comes from the highest ancestor and so knows
+    /// most. Only `Handled` overrules a mark.
     fn mark(&mut self, node: NodeId, mark: Mark) {
         if self.marks[node as usize] == Mark::None || mark == Mark::Handled {
             self.marks[node as usize] = mark;
@@ -279,6 +285,11 @@ impl<'a> Walker<'a> {
 
     fn scope(&self) -> &Scope {
         self.scopes.last().expect("the file's scope never closes")
+    }
+
+    /// What the rules say about the kind of `node`.
+    fn class(&self, node: NodeId) -> &'a KindRules {
+        self.rules.of_kind(self.tree.node(node).kind)
     }
 
     fn site(&self, node: NodeId) -> Site<'a> {

@@ -1,4 +1,5 @@
-//! What the grammar never saw: definitions found by pattern, and the names in blanked macros.
+//! Finds what the grammar never saw: definitions that match a text pattern, and the names in
+//! blanked macros.
 
 use regex::Captures;
 
@@ -9,6 +10,7 @@ use crate::record::{Chain, Kind, LinkKind, Target};
 use crate::util::text::one_line;
 
 impl Walker<'_> {
+    /// The first match of a pattern whose definition holds the whole file.
     pub(super) fn whole_file_pattern(&self) -> Option<Definition> {
         self.rules
             .patterns
@@ -17,7 +19,8 @@ impl Walker<'_> {
             .find_map(|pattern| self.matches(pattern).next())
     }
 
-    pub(super) fn add_what_was_blanked(&mut self) {
+    /// Adds the definitions that patterns find, and the uses in blanked macros.
+    pub(super) fn add_unparsed(&mut self) {
         let patterns = self.rules.patterns.iter().filter(|pattern| !pattern.whole_file);
         let matched: Vec<Definition> = patterns.flat_map(|pattern| self.matches(pattern)).collect();
         let parsed = self.found.definitions.len();
@@ -66,7 +69,8 @@ impl Walker<'_> {
         pattern.regex.0.captures_iter(self.source).filter_map(define)
     }
 
-    /// The deepest of the first `count` definitions, which are in source order, that holds the byte.
+    /// The deepest of the first `count` definitions, which are in source order, that holds the
+    /// byte.
     fn innermost(&self, byte: usize, count: usize) -> DefinitionId {
         let definitions = &self.found.definitions[..count];
         let mut id =

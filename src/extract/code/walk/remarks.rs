@@ -1,14 +1,15 @@
-//! Rules that say something about other nodes, and the uses that no expression of their own spells out.
+//! Applies the rules that say something about other nodes, and notes the uses that are not
+//! expressions themselves.
 
 use super::{Mark, Walker};
-use crate::extract::code::ANY_CONSTRUCTOR;
 use crate::extract::code::definition::{Definition, FILE};
 use crate::extract::code::rules::{Flag, Role, Rule};
 use crate::extract::code::selector::Site;
 use crate::extract::code::tree::NodeId;
-use crate::record::{Chain, Hint, Kind, LinkKind, Naming, Step, Target};
+use crate::record::{ANY_CONSTRUCTOR, Chain, Hint, Kind, LinkKind, Naming, Step, Target};
 
 impl Walker<'_> {
+    /// Applies one such rule.
     pub(super) fn remark(&mut self, rule: &Rule, site: Site<'_>) {
         match rule.is {
             Some(Role::Write) => self.mark_all(&rule.name.all(site), Mark::Written),
@@ -34,6 +35,7 @@ impl Walker<'_> {
         }
     }
 
+    /// Notes the strings that `rule` finds as names of scenes, tags or whatever else `naming` says.
     pub(super) fn use_text(&mut self, naming: Naming, rule: &Rule, site: Site<'_>) {
         for node in rule.name.all(site) {
             self.marks[node as usize] = Mark::Handled;
@@ -50,7 +52,7 @@ impl Walker<'_> {
         self.tree.text(node).trim_start_matches(['&', '^', '@', '$']).replace(['"', '\''], "")
     }
 
-    /// A member that a pattern, a shorthand or a string names.
+    /// Notes the use of a member that a pattern, a shorthand or a string names.
     fn use_member(&mut self, rule: &Rule, site: Site<'_>) {
         let kind = match (rule.has(Flag::Called), rule.has(Flag::Written)) {
             (true, _) => LinkKind::Calls,
@@ -58,7 +60,8 @@ impl Walker<'_> {
             _ => LinkKind::Uses,
         };
         for node in rule.name.all(site) {
-            // Of a property path such as `"position:x"`, only the first name is the receiver's.
+            // In a property path such as `"position:x"`, only the first name is a member of the
+            // receiver.
             let text =
                 self.tree.text(node).trim_start_matches(['&', '^']).trim_matches(['"', '\'']);
             let name = text.split(':').next().unwrap_or(text);
@@ -81,7 +84,8 @@ impl Walker<'_> {
         }
     }
 
-    /// A call of a constructor, whose type may be written elsewhere, as for `base(…)` and `new()`.
+    /// Notes a call of a constructor whose type may be written elsewhere, as with `base(…)` and
+    /// `new()`.
     fn use_constructor(&mut self, rule: &Rule, site: Site<'_>) {
         let mut receiver = self.holder(rule, site);
         let written = match receiver.as_slice() {
@@ -93,7 +97,8 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        // The name only leads from the constructor to this file. The receiver decides what is meant.
+        // The name only serves to find this file from the constructor. The receiver decides which
+        // constructor is meant.
         let name =
             written.and_then(|text| text.split(['<', '(', '?']).next()?.rsplit(['.', ':']).next());
         let name = name.unwrap_or(ANY_CONSTRUCTOR).trim().to_owned();

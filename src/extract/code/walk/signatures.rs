@@ -1,4 +1,4 @@
-//! Reads what a definition takes and gives: its signature, its parameters and its type.
+//! Reads a definition's signature, parameters and type.
 
 use super::Walker;
 use crate::extract::code::rules::{Flag, Group, Role, Rule};
@@ -7,9 +7,11 @@ use crate::extract::code::tree::NodeId;
 use crate::record::Fields;
 use crate::util::text::one_line;
 
+/// A longer signature or attribute is cut.
 pub const MAX_SIGNATURE_CHARS: usize = 300;
 
 impl Walker<'_> {
+    /// A definition's header on one line, without its attributes, comments and body.
     pub(super) fn signature(&self, rule: &Rule, site: Site<'_>, attributes: &[NodeId]) -> String {
         let span = self.own_span(rule, site);
         let end = rule.body.first(site).map(|body| self.tree.span(body).start);
@@ -44,7 +46,8 @@ impl Walker<'_> {
             .to_owned()
     }
 
-    /// The type as written, with the `*` and `[]` that C hangs on the name. Empty where it is left to inference.
+    /// The type as written, with the `*` and `[]` that C puts on the name. It is empty if the type
+    /// is inferred.
     pub(super) fn declared_type(&self, rule: &Rule, site: Site<'_>, name: NodeId) -> String {
         let parts: Vec<&str> =
             rule.type_.all(site).iter().map(|node| self.tree.text(*node)).collect();
@@ -93,7 +96,7 @@ impl Walker<'_> {
         }
     }
 
-    /// The parameters that a caller gives, which a method's `self` is not.
+    /// The parameters that a caller passes. A method's `self` is not among them.
     pub(super) fn parameter_list(
         &self,
         rule: &Rule,
@@ -109,16 +112,13 @@ impl Walker<'_> {
         list
     }
 
-    /// One node may declare several, as in Go's `x, y int`.
+    /// The parameters that one node declares. There may be several, as in Go's `x, y int`.
     fn parameters(&self, node: NodeId) -> Vec<Fields> {
         let mut parameters = Vec::new();
-        for rule in self
-            .rules
-            .in_group(self.tree.node(node).kind, Group::Declaring)
-            .filter(|rule| rule.is == Some(Role::Local) && self.fits(rule, self.site(node)))
-            .take(1)
+        let site = self.site(node);
+        let mut rules = self.rules.in_group(self.tree.node(node).kind, Group::Declaring);
+        if let Some(rule) = rules.find(|rule| rule.is == Some(Role::Local) && self.fits(rule, site))
         {
-            let site = self.site(node);
             let items =
                 if rule.each.is_given() { rule.each.all(site).to_vec() } else { vec![node] };
             for site in items.into_iter().map(|item| Site { item, ..site }) {

@@ -1,33 +1,40 @@
-//! A document's paragraphs as they read with all tracked changes accepted.
+//! Reads a document's paragraphs as they would be with all tracked changes accepted.
 
 use std::collections::BTreeMap;
 
 use super::numbering::Numbering;
-use super::styles::{BODY_LEVEL, Format, Styles};
+use super::styles::{BODY_LEVEL, Format, Styles, child_number};
 use crate::extract::package::Relation;
 use crate::extract::xml::Element;
 
+/// A paragraph, or a row of a table.
 #[derive(Default)]
 pub struct Paragraph {
+    /// The text, without the automatic number.
     pub text: String,
     /// Its automatic number or bullet.
     pub number: String,
+    /// How deep it is in a list.
     pub indent: usize,
-    /// `None` for body text.
+    /// The heading level. It is `None` for body text.
     pub level: Option<u8>,
-    /// That of its smallest text, in half points.
+    /// The size of its smallest text, in half points.
     pub size: u32,
+    /// Whether all of its text is bold.
     pub is_bold: bool,
-    /// It is a table's row or an entry of a table of contents, and no heading however it looks.
+    /// Whether it is a table's row or an entry in a table of contents. Those are never headings,
+    /// however they look.
     pub is_never_heading: bool,
     /// Its footnotes, comments, links, pictures and text boxes, a line each.
     pub asides: Vec<String>,
 }
 
+/// Reads paragraphs, and keeps track of list numbers and notes.
 pub struct Body<'a> {
     styles: &'a Styles,
     numbering: Numbering,
-    /// By sort and id. Each is taken out when it is first referred to, so none can lead back to itself.
+    /// Footnotes, endnotes and comments, by their sort and id. Each is removed when it is first
+    /// referred to, so that none can lead back to itself.
     notes: BTreeMap<(&'a str, &'a str), &'a Element>,
     relations: &'a [Relation],
 }
@@ -41,6 +48,8 @@ struct Line {
 }
 
 impl<'a> Body<'a> {
+    /// `note_parts` are the parts with footnotes, endnotes and comments. `relations` give the
+    /// targets of links.
     pub fn new(
         styles: &'a Styles,
         numbering: Numbering,
@@ -54,6 +63,7 @@ impl<'a> Body<'a> {
         Body { styles, numbering, notes: notes.collect(), relations }
     }
 
+    /// The paragraphs inside `holder`, in order.
     pub fn read(&mut self, holder: &Element) -> Vec<Paragraph> {
         let mut paragraphs = Vec::new();
         for child in shown(holder) {
@@ -66,6 +76,7 @@ impl<'a> Body<'a> {
         paragraphs
     }
 
+    /// The paragraphs of the notes that nothing has referred to.
     pub fn unplaced_notes(&mut self) -> Vec<Paragraph> {
         std::mem::take(&mut self.notes).into_values().flat_map(|note| self.read(note)).collect()
     }
@@ -101,9 +112,8 @@ impl<'a> Body<'a> {
         for child in shown(element) {
             match child.name.as_str() {
                 "r" => {
-                    let style = child
-                        .child("rPr")
-                        .and_then(|properties| properties.child("rStyle")?.attribute("val"));
+                    let style =
+                        child.child("rPr").and_then(|properties| properties.value("rStyle"));
                     let own = Format::of(child)
                         .over(&style.map(|id| self.styles.named(id)).unwrap_or_default());
                     self.inline(child, &own.over(format), line);
@@ -163,7 +173,7 @@ impl<'a> Body<'a> {
             .keys()
             .find(|key| **key == (sort, reference.attribute("id").unwrap_or_default()))?;
         let note = self.notes.remove(&key)?;
-        // Notes inside notes could nest without end, and Word has none.
+        // Notes inside a note are not followed. They could nest without end, and Word has none.
         let others = std::mem::take(&mut self.notes);
         let text: Vec<String> = self.read(note).iter().flat_map(Paragraph::lines).collect();
         self.notes = others;
@@ -175,7 +185,7 @@ impl<'a> Body<'a> {
         Some(format!("[{sort}{author}: {}]", text.join(" ")))
     }
 
-    /// A paragraph for each row. A table of one cell is a frame around ordinary text.
+    /// Makes a paragraph of each row. A table of one cell is only a frame around ordinary text.
     fn table(&mut self, table: &Element) -> Vec<Paragraph> {
         let is_deleted = |row: &&Element| {
             row.child("trPr").is_some_and(|properties| properties.child("del").is_some())
@@ -197,9 +207,7 @@ impl<'a> Body<'a> {
                 asides.extend(
                     inner.iter_mut().flat_map(|paragraph| std::mem::take(&mut paragraph.asides)),
                 );
-                let span = cell.child("tcPr").and_then(|properties| {
-                    properties.child("gridSpan")?.attribute("val")?.parse::<usize>().ok()
-                });
+                let span = child_number(cell.child("tcPr"), "gridSpan");
                 text.extend([
                     " ",
                     &inner
@@ -222,13 +230,14 @@ impl<'a> Body<'a> {
     }
 }
 
-/// An element's children, without properties and what was deleted or moved away. Of alternatives, only the first.
+/// An element's children, without properties and without what was deleted or moved away. Of
+/// alternative contents, only the first is taken.
 fn shown(element: &Element) -> impl Iterator<Item = &Element> {
-    let most = if element.name == "AlternateContent" { 1 } else { usize::MAX };
+    let max = if element.name == "AlternateContent" { 1 } else { usize::MAX };
     let is_hidden = |name: &str| {
         name != "docPr" && name.ends_with("Pr") || ["del", "moveFrom", "rt"].contains(&name)
     };
-    element.children.iter().filter(move |child| !is_hidden(&child.name)).take(most)
+    element.children.iter().filter(move |child| !is_hidden(&child.name)).take(max)
 }
 
 impl Paragraph {

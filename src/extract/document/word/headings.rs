@@ -8,19 +8,24 @@ use crate::util::text::split_number;
 
 const MAX_HEADING_CHARS: usize = 80;
 
-/// How a heading looks. The more it stands out, the lower this sorts.
+/// How a heading looks. A heading that stands out more sorts earlier.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Look {
+struct Appearance {
     size: Reverse<u32>,
     is_plain: bool,
-    /// 1 for `3` and `三、`, 2 for `3.1`; after those, no number, and last a line that ends in a colon.
+    /// The depth of its number: 1 for `三、`, 2 for `3`, and 3 for `3.1` or `(3)`. Larger values are
+    /// `UNNUMBERED` and `BY_COLON`.
     depth: usize,
 }
 
+/// The depth of a heading with no number.
 const UNNUMBERED: usize = 20;
+/// The depth of a line that is a heading only because it ends in a colon.
 const BY_COLON: usize = 21;
 
-pub fn settle(paragraphs: &mut [Paragraph]) {
+/// Gives heading levels to the paragraphs that look like headings, unless the document uses heading
+/// styles.
+pub fn assign_levels(paragraphs: &mut [Paragraph]) {
     // A title alone does not show that styles are used for headings.
     let styled = |wanted: fn(u8) -> bool| {
         paragraphs.iter().filter(|paragraph| paragraph.level.is_some_and(wanted)).count()
@@ -37,13 +42,13 @@ pub fn settle(paragraphs: &mut [Paragraph]) {
         .into_iter()
         .max_by_key(|(_, chars)| *chars)
         .map_or((20, false), |(look, _)| look);
-    let mut looks: Vec<Option<Look>> =
+    let mut looks: Vec<Option<Appearance>> =
         paragraphs.iter().map(|paragraph| look(paragraph, body)).collect();
     drop_lists(paragraphs, &mut looks, body);
     if looks.iter().flatten().filter(|look| look.depth != BY_COLON).count() > 2 {
         looks.iter_mut().for_each(|look| *look = look.filter(|look| look.depth != BY_COLON));
     }
-    let mut ranks: Vec<Look> = looks.iter().flatten().copied().collect();
+    let mut ranks: Vec<Appearance> = looks.iter().flatten().copied().collect();
     ranks.sort_unstable();
     ranks.dedup();
     let below = paragraphs.iter().filter_map(|paragraph| paragraph.level).max().unwrap_or(0);
@@ -54,7 +59,7 @@ pub fn settle(paragraphs: &mut [Paragraph]) {
     }
 }
 
-fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option<Look> {
+fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option<Appearance> {
     let text = &paragraph.text;
     let is_short = (1..=MAX_HEADING_CHARS).contains(&text.chars().count())
         && !text.contains('\n')
@@ -91,15 +96,20 @@ fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option
         _ if depth != UNNUMBERED && is_brief => depth,
         _ => return None,
     };
-    Some(Look {
+    Some(Appearance {
         size: Reverse(if is_larger { paragraph.size } else { body_size }),
         is_plain: !paragraph.is_bold,
         depth,
     })
 }
 
-/// Lines of one look in a row are a list, or a typed table of contents whose entries come again as the real headings.
-fn drop_lists(paragraphs: &[Paragraph], looks: &mut [Option<Look>], (body_size, _): (u32, bool)) {
+/// Rules out the lines that only look like headings. Neighbours that look alike are a list, or a
+/// typed table of contents whose entries come again as the real headings.
+fn drop_lists(
+    paragraphs: &[Paragraph],
+    looks: &mut [Option<Appearance>],
+    (body_size, _): (u32, bool),
+) {
     let words = |at: usize| {
         split_number(&paragraphs[at].text)
             .1

@@ -1,19 +1,22 @@
-//! Word documents. The parts are walked directly, since attributes that we do not need are often malformed.
+//! Extracts Word documents. The XML is walked directly, because attributes that we do not need are
+//! often malformed, and a typed library would refuse them.
 
 mod body;
 mod headings;
 mod numbering;
 mod styles;
 
+use std::collections::BTreeSet;
+
 use crate::extract::builder::Builder;
 use crate::extract::package::Package;
 use crate::extract::text::{Heading, add_sections};
-use crate::extract::unreadable;
+use crate::extract::unread::unreadable;
 use crate::extract::xml::Element;
 use crate::record::Unread;
 use body::{Body, Paragraph};
 
-/// Adds the sections, and gives the text that they are spans of.
+/// Adds the sections, and returns the text that their spans refer to.
 pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<String, Unread> {
     let mut package = Package::open(bytes)?;
     let main = package.main_part();
@@ -28,7 +31,7 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<String, Unread> {
     let notes = parts(&["footnotes", "endnotes", "comments"])?;
     let mut body = Body::new(&styles, numbering, &notes, &relations);
     let mut paragraphs = body.read(&document);
-    headings::settle(&mut paragraphs);
+    headings::assign_levels(&mut paragraphs);
 
     let mut margins: Vec<Paragraph> =
         parts(&["header", "footer"])?.iter().flat_map(|part| body.read(part)).collect();
@@ -40,7 +43,7 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<String, Unread> {
             level: Some(top),
             ..Paragraph::default()
         });
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         paragraphs.extend(
             margins
                 .into_iter()
@@ -54,7 +57,7 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<String, Unread> {
     Ok(text)
 }
 
-/// The document as Markdown would have it.
+/// Writes the document as Markdown, and returns that text with its headings.
 fn lay_out(paragraphs: &[Paragraph]) -> (String, Vec<Heading>) {
     let (mut text, mut headings) = (String::new(), Vec::new());
     let top = paragraphs.iter().filter_map(|paragraph| paragraph.level).min().unwrap_or(1);
@@ -69,24 +72,14 @@ fn lay_out(paragraphs: &[Paragraph]) -> (String, Vec<Heading>) {
         match paragraph.level {
             Some(level) => {
                 text.extend([&"#".repeat(usize::from(level - top + 1).min(6)), " ", &line, "\n"]);
-                headings.push(Heading {
-                    level,
-                    title: line,
-                    start_byte,
-                    body_start_byte: text.len(),
-                });
+                headings.push(Heading::new(level, &line, start_byte..text.len()));
             }
             None => text.extend([&"  ".repeat(paragraph.indent), &line, "\n"]),
         }
         paragraph.asides.iter().for_each(|aside| text.extend([aside.as_str(), "\n"]));
     }
     if headings.is_empty() && !text.is_empty() {
-        headings.push(Heading {
-            level: 1,
-            title: "Text".into(),
-            start_byte: 0,
-            body_start_byte: 0,
-        });
+        headings.push(Heading::new(1, "Text", 0..0));
     }
     (text, headings)
 }

@@ -1,4 +1,5 @@
-//! Automatic numbers, which are not in the text: "see 2.1" needs them to have a target.
+//! Works out the automatic numbers of lists and headings. They are not in the text, but "see 2.1"
+//! refers to them.
 
 use rustc_hash::FxHashMap;
 
@@ -9,32 +10,29 @@ const LEVELS: usize = 9;
 #[derive(Clone, Default)]
 struct Level {
     format: String,
-    /// Such as `%1.%2`.
+    /// The label's pattern, such as `%1.%2`.
     pattern: String,
     start: u32,
 }
 
+/// A document's lists, and how far each has counted.
 #[derive(Default)]
 pub struct Numbering {
-    /// By list id: its levels, and the counters that it goes on with.
+    /// For the id of each list, its levels and the key of its counters.
     lists: FxHashMap<String, (Vec<Level>, String)>,
     counters: FxHashMap<String, [Option<u32>; LEVELS]>,
 }
 
 impl Numbering {
+    /// Reads the document's numbering part.
     pub fn read(part: &Element) -> Numbering {
-        fn value<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
-            element.child(name)?.attribute("val")
-        }
         let place = |element: &Element| {
             element.attribute("ilvl")?.parse::<usize>().ok().filter(|place| *place < LEVELS)
         };
         let mut numbering = Numbering::default();
         for list in part.all("num") {
-            let (id, shared) = (
-                list.attribute("numId").unwrap_or_default(),
-                value(list, "abstractNumId").unwrap_or_default(),
-            );
+            let id = list.attribute("numId").unwrap_or_default();
+            let shared = list.value("abstractNumId").unwrap_or_default();
             let definition = part
                 .all("abstractNum")
                 .find(|found| found.attribute("abstractNumId") == Some(shared));
@@ -42,23 +40,23 @@ impl Numbering {
             for level in
                 definition.into_iter().flat_map(|found| found.all("lvl")).chain(list.find("lvl"))
             {
-                let text = |name: &str| value(level, name).unwrap_or_default().to_owned();
-                place(level).into_iter().for_each(|place| {
+                let text = |name: &str| level.value(name).unwrap_or_default().to_owned();
+                if let Some(place) = place(level) {
                     levels[place] = Level {
                         format: text("numFmt"),
                         pattern: text("lvlText"),
                         start: text("start").parse().unwrap_or(1),
-                    }
-                });
+                    };
+                }
             }
             let restarts: Vec<(usize, u32)> = list
                 .all("lvlOverride")
                 .filter_map(|level| {
-                    Some((place(level)?, value(level, "startOverride")?.parse().ok()?))
+                    Some((place(level)?, level.value("startOverride")?.parse().ok()?))
                 })
                 .collect();
             restarts.iter().for_each(|(place, start)| levels[*place].start = *start);
-            // Lists of one definition count on from each other, unless one restarts.
+            // Lists that share a definition continue each other's count, unless one restarts.
             let counters =
                 if restarts.is_empty() { format!("shared {shared}") } else { id.to_owned() };
             numbering.lists.insert(id.to_owned(), (levels, counters));
@@ -66,7 +64,7 @@ impl Numbering {
         numbering
     }
 
-    /// The label of a list's next item. Empty where Word shows none.
+    /// Counts a list's next item, and returns its label. The label is empty if Word shows none.
     pub fn next(&mut self, list: &str, level: usize) -> String {
         let Some((levels, counters)) = self.lists.get(list).filter(|_| level < LEVELS) else {
             return String::new();

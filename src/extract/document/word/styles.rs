@@ -1,60 +1,77 @@
-//! Styles. Their ids are localised, or mere numbers, so only a style's outline level and name say what it is.
+//! Reads Word's styles. Their ids are localised or mere numbers, so only a style's outline level
+//! and name say what it is.
+
+use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
 use crate::extract::xml::Element;
 
-/// What a style, a paragraph or a run sets. What it leaves open comes from the one that it is based on.
+/// The formatting that a style, a paragraph or a run sets. What is `None` comes from the style that
+/// it is based on.
 #[derive(Clone, Debug, Default)]
 pub struct Format {
-    /// 0 is a title and 1 the highest heading; 10 is body text.
+    /// The outline level: 0 for a title, 1 for the highest heading, and 10 for body text.
     pub level: Option<u8>,
-    /// In half points.
+    /// The size of the text, in half points.
     pub size: Option<u32>,
+    /// Whether the text is bold.
     pub is_bold: Option<bool>,
+    /// Whether the text is struck through.
     pub is_struck: Option<bool>,
+    /// The id of the list that the paragraph is in.
     pub list: Option<String>,
+    /// The paragraph's depth in that list.
     pub list_level: Option<usize>,
-    /// It is an entry of a table of contents.
+    /// Whether the paragraph is an entry in a table of contents.
     pub is_contents: bool,
 }
 
+/// The outline level of body text.
 pub const BODY_LEVEL: u8 = 10;
 
+/// A document's styles.
 #[derive(Default)]
 pub struct Styles {
+    /// Each style's own format, and the id of the style that it is based on.
     by_id: FxHashMap<String, (Format, Option<String>)>,
     defaults: Format,
     default_id: Option<String>,
 }
 
+impl Element {
+    /// The attribute `val` of the first child called `name`, which is how Word stores a setting.
+    pub(super) fn value(&self, name: &str) -> Option<&str> {
+        self.child(name)?.attribute("val")
+    }
+}
+
+/// The setting `name` among `properties`, if it is a number.
+pub fn child_number<T: FromStr>(properties: Option<&Element>, name: &str) -> Option<T> {
+    properties?.value(name)?.parse().ok()
+}
+
 impl Format {
-    /// Of anything that has `pPr` or `rPr` in it.
+    /// Reads the format of an element that has `pPr` or `rPr` in it.
     pub fn of(holder: &Element) -> Format {
         let (paragraph, run) = (holder.child("pPr"), holder.child("rPr"));
-        fn value<'a>(properties: Option<&'a Element>, name: &str) -> Option<&'a str> {
-            properties?.child(name)?.attribute("val")
-        }
         // A switch that is present may still be off.
         let switch = |name: &str| {
             Some(!matches!(run?.child(name)?.attribute("val"), Some("0" | "false" | "off")))
         };
         let list = paragraph.and_then(|properties| properties.child("numPr"));
         Format {
-            level: value(paragraph, "outlineLvl")
-                .and_then(|level| level.parse::<u8>().ok())
-                .map(|level| level.min(9) + 1),
-            size: value(run, "sz")
-                .and_then(|size| size.parse::<f32>().ok())
-                .map(|size| size as u32),
+            level: child_number(paragraph, "outlineLvl").map(|level: u8| level.min(9) + 1),
+            size: child_number(run, "sz").map(|size: f32| size as u32),
             is_bold: switch("b"),
             is_struck: [switch("strike"), switch("dstrike")].into_iter().flatten().max(),
-            list: value(list, "numId").map(String::from),
-            list_level: value(list, "ilvl").and_then(|level| level.parse().ok()),
+            list: list.and_then(|list| list.value("numId")).map(String::from),
+            list_level: child_number(list, "ilvl"),
             is_contents: false,
         }
     }
 
+    /// Fills what this format leaves open from `base`.
     pub fn over(self, base: &Format) -> Format {
         Format {
             level: self.level.or(base.level),
@@ -69,6 +86,7 @@ impl Format {
 }
 
 impl Styles {
+    /// Reads the document's styles part.
     pub fn read(part: &Element) -> Styles {
         let mut styles = Styles {
             defaults: part
@@ -79,11 +97,8 @@ impl Styles {
             ..Styles::default()
         };
         for style in part.all("style") {
-            let value = |name: &str| style.child(name).and_then(|element| element.attribute("val"));
-            let (id, name) = (
-                style.attribute("styleId").unwrap_or_default(),
-                value("name").unwrap_or_default().to_lowercase(),
-            );
+            let id = style.attribute("styleId").unwrap_or_default();
+            let name = style.value("name").unwrap_or_default().to_lowercase();
             let own = Format::of(style);
             let level =
                 if name == "title" { Some(0) } else { own.level.or_else(|| level_by_name(&name)) };
@@ -96,14 +111,14 @@ impl Styles {
                 id.to_owned(),
                 (
                     Format { level, is_contents: name.starts_with("toc "), ..own },
-                    value("basedOn").map(String::from),
+                    style.value("basedOn").map(String::from),
                 ),
             );
         }
         styles
     }
 
-    /// What a style sets, with those that it is based on.
+    /// The format of a style, with what it takes from the styles that it is based on.
     pub fn named(&self, id: &str) -> Format {
         let Some(own) = self.by_id.get(id) else {
             return Format { level: level_by_name(&id.to_lowercase()), ..Format::default() };
@@ -112,10 +127,11 @@ impl Styles {
         line.take(20).fold(Format::default(), |format, (base, _)| format.over(base))
     }
 
+    /// The whole format of a paragraph: its own, then its style's, then the document's defaults.
     pub fn of_paragraph(&self, paragraph: &Element) -> Format {
         let id = paragraph
             .child("pPr")
-            .and_then(|properties| properties.child("pStyle")?.attribute("val"))
+            .and_then(|properties| properties.value("pStyle"))
             .or(self.default_id.as_deref());
         Format::of(paragraph).over(&self.named(id.unwrap_or_default())).over(&self.defaults)
     }

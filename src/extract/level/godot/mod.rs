@@ -1,7 +1,8 @@
-//! Godot 3 and 4: scenes, resources and `project.godot`.
+//! Reads the scenes, resources and `project.godot` of Godot 3 and 4.
 //!
-//! A resource inside a file is a component of the first node that uses it. A node that only changes one of an
-//! instanced or inherited scene is an `override`; `link` lays it over that scene.
+//! A resource inside a file becomes a component of the first node that uses it. A node that only
+//! changes a node of an instanced or inherited scene becomes an `override`, which `link` applies to
+//! that scene.
 
 mod scripts;
 mod settings;
@@ -27,11 +28,13 @@ struct Writer<'a> {
     reader: Reader<'a>,
     lines: &'a Lines,
     builder: &'a mut Builder,
-    /// By their path from the root, whose own is empty.
+    /// The records of nodes, by their path from the root. The root's own path is empty.
     nodes: FxHashMap<String, Ordinal>,
+    /// The records of the file's own resources, by id.
     resources: FxHashMap<String, Ordinal>,
-    /// Pointers at nodes, which may come later, each with the path that it starts from.
-    waiting: Vec<(Ordinal, Option<String>, Pointer, String, u32)>,
+    /// Pointers to nodes, which are resolved once all nodes are known. Each has its record, the
+    /// path that it starts from, its property and its line.
+    pending: Vec<(Ordinal, Option<String>, Pointer, String, u32)>,
 }
 
 /// Recognises and reads Godot's files.
@@ -74,7 +77,7 @@ fn extract(
     let (lines, (sections, fault)) = (Lines::of(text), syntax::parse(text));
     if let Some(byte) = fault {
         let message = "the rest of this section could not be read; the file may be cut off".into();
-        builder.problem(Severity::Warning, "bad-syntax", Some(lines.at(byte)), message);
+        builder.problem(Severity::Warning, "bad-syntax", lines.at(byte), message);
     }
     if path::extension(builder.path()) == "godot" {
         settings::extract(&sections, &lines, builder);
@@ -88,7 +91,7 @@ fn extract(
     }
     let reader = Reader::new(builder.path(), &sections);
     let (nodes, resources) = Default::default();
-    Writer { reader, lines: &lines, builder, nodes, resources, waiting: Vec::new() }
+    Writer { reader, lines: &lines, builder, nodes, resources, pending: Vec::new() }
         .write(&sections);
     Ok((Format::Level(Engine::Godot, (!code.is_empty()).then(|| "gdscript".into())), code))
 }
@@ -104,7 +107,9 @@ impl Writer<'_> {
                 .unwrap_or_default(),
         );
         own.more.push_filled("id", header.text("uid"));
-        own.more.text("id").into_iter().for_each(|uid| self.builder.answer(Key::id(uid), FILE));
+        if let Some(uid) = own.more.text("id") {
+            self.builder.answer(Key::id(uid), FILE);
+        }
         if header.tag == "gd_resource" {
             self.builder.file().kind = Kind::Asset;
             self.fill(FILE, tagged("resource").next().unwrap_or(&sections[0]), own, None);
@@ -126,21 +131,16 @@ impl Writer<'_> {
             self.follow_pointers(FILE, None);
         }
         tagged("connection").for_each(|connection| self.connection(connection));
-        std::mem::take(&mut self.waiting).into_iter().for_each(
-            |(from, base, pointer, via, line)| self.point_at_node(from, base, pointer, via, line),
-        );
-        // A scene does not load without a file that it lists, even one that nothing in it uses.
+        for (from, base, pointer, via, line) in std::mem::take(&mut self.pending) {
+            self.point_at_node(from, base, pointer, via, line);
+        }
+        // A scene does not load if a file that it lists is missing, even if no node uses that file.
         for section in
             tagged("ext_resource").filter(|section| !self.reader.used.contains(&section.text("id")))
         {
             let address =
                 values::address(self.builder.path(), &section.text("path"), &section.text("uid"));
-            self.builder.mention(
-                FILE,
-                LinkKind::Imports,
-                Target::place(address, ""),
-                Some(self.lines.at(section.byte)),
-            );
+            self.builder.link(FILE, LinkKind::Imports, address, "", self.lines.at(section.byte));
         }
     }
 
@@ -152,7 +152,7 @@ impl Writer<'_> {
         let between: Vec<String> =
             holder.inner.split('/').filter(|name| !name.is_empty()).map(String::from).collect();
         let parent = if let Start::Own(parent) = holder.start { parent } else { FILE };
-        let ordinal = level::add(parent, &between, Kind::Object, &name, line, self.builder);
+        let ordinal = level::add_below(parent, &between, Kind::Object, &name, line, self.builder);
         let own_path = if is_root {
             String::new()
         } else {
@@ -171,10 +171,11 @@ impl Writer<'_> {
         {
             Some(Pointer::File(source)) => {
                 placed.form = "instance";
-                self.builder.mention(
+                self.builder.link(
                     ordinal,
                     if is_root { LinkKind::Extends } else { LinkKind::Instances },
-                    Target::place(source, ""),
+                    source,
+                    "",
                     line,
                 );
             }
@@ -193,6 +194,7 @@ impl Writer<'_> {
         self.follow_pointers(ordinal, Some(&own_path));
     }
 
+    /// Writes the fields of a node or resource. `node` is the path of a node.
     fn fill(
         &mut self,
         ordinal: Ordinal,
@@ -203,7 +205,7 @@ impl Writer<'_> {
         self.reader.add_properties(section, &mut placed);
         if node.is_some() {
             values::take_placement(section, &mut placed);
-            // A node that is not moved is not saved with a position.
+            // Godot saves no position for a node that is at its parent's origin.
             let axes = [("2D", 2), ("3D", 3)]
                 .into_iter()
                 .find(|(ending, _)| placed.type_.ends_with(ending) && placed.form.is_empty());
@@ -220,9 +222,9 @@ impl Writer<'_> {
                 _ => None,
             };
             placed.is_scripted = script.is_some();
-            script.into_iter().for_each(|script| {
-                self.builder.mention(ordinal, LinkKind::Attaches, Target::place(script, ""), line)
-            });
+            if let Some(script) = script {
+                self.builder.link(ordinal, LinkKind::Attaches, script, "", line);
+            }
         }
         placed.is_scripted |= !placed.form.is_empty();
         placed.write(ordinal, self.builder);
@@ -231,29 +233,22 @@ impl Writer<'_> {
         }
     }
 
-    /// Notes where the holder's values point, and adds the resources among that, with those that they use in turn.
+    /// Notes where the values of `holder` point. The file's own resources among the targets are
+    /// added as components, and their pointers are followed in turn.
     fn follow_pointers(&mut self, holder: Ordinal, node: Option<&str>) {
         let take = |reader: &mut Reader<'_>, from: Ordinal| {
             reader.pointers.drain(..).rev().map(|found| (from, found)).collect::<Vec<_>>()
         };
-        let mut waiting = take(&mut self.reader, holder);
-        while let Some((from, (pointer, via, byte))) = waiting.pop() {
+        let mut pending = take(&mut self.reader, holder);
+        while let Some((from, (pointer, via, byte))) = pending.pop() {
             let line = self.lines.at(byte);
             match pointer {
-                Pointer::File(address) => self.builder.mention(
-                    from,
-                    LinkKind::Refers,
-                    Target::place(address, &via),
-                    Some(line),
-                ),
+                Pointer::File(address) => {
+                    self.builder.link(from, LinkKind::Refers, address, &via, line)
+                }
                 Pointer::Inner(id) if let Some(known) = self.resources.get(&id) => {
                     if !via.is_empty() {
-                        self.builder.mention(
-                            from,
-                            LinkKind::Refers,
-                            Target::place(Address::own(*known), &via),
-                            Some(line),
-                        );
+                        self.builder.link(from, LinkKind::Refers, Address::own(*known), &via, line);
                     }
                 }
                 Pointer::Inner(id) => {
@@ -271,19 +266,18 @@ impl Writer<'_> {
                         .map_or_else(|| section.text("type"), |name| name.value.text());
                     let ordinal = level::add(
                         holder,
-                        &[],
                         Kind::Component,
                         &name,
-                        Some(self.lines.at(section.byte)),
+                        self.lines.at(section.byte),
                         self.builder,
                     );
                     let mut placed = Placed::of_type(&section.text("type"));
                     placed.more.push("id", id.as_str());
                     self.resources.insert(id, ordinal);
                     self.fill(ordinal, section, placed, None);
-                    waiting.extend(take(&mut self.reader, ordinal));
+                    pending.extend(take(&mut self.reader, ordinal));
                 }
-                _ => self.waiting.push((from, node.map(String::from), pointer, via, line)),
+                _ => self.pending.push((from, node.map(String::from), pointer, via, line)),
             }
         }
     }
@@ -313,7 +307,7 @@ impl Writer<'_> {
             }
             _ => return,
         };
-        self.builder.mention(from, kind, target, Some(line));
+        self.builder.mention(from, kind, target, line);
     }
 
     fn connection(&mut self, section: &Section) {
@@ -321,7 +315,7 @@ impl Writer<'_> {
         let Some((from, to)) = node("from").zip(node("to")) else { return };
         let Start::Own(sender) = from.start else { return };
         let (signal, line) = (section.text("signal"), Some(self.lines.at(section.byte)));
-        // Below a node that this file defines, it has all nodes itself.
+        // If this file defines a node itself, it also defines every node below that node.
         if let Start::Own(above) = to.start
             && !to.inner.is_empty()
             && self.builder.record(above).fields.get("type").is_some()
@@ -343,7 +337,8 @@ impl Writer<'_> {
         self.builder.mention(sender, LinkKind::Uses, member(from, signal), line);
     }
 
-    /// The nearest node on the way that this file has, and the path from there, which leads into its scene.
+    /// The address of a node: its nearest ancestor in this file, and the path from there into the
+    /// scene that the ancestor instances.
     fn address_of(&self, node: &str) -> Option<Address> {
         let mut known = [node]
             .into_iter()

@@ -1,16 +1,18 @@
-//! Scripts that are strings inside a scene, as code.
+//! Collects the scripts that are stored as strings inside a scene, so that they can be read as
+//! code.
 
 use std::ops::Range;
 
 use super::syntax::Section;
 use crate::extract::lines::Lines;
 
-/// The class that the script with this id is given.
+/// The name of the class that is made for the script with this id.
 pub fn class_name(id: &str) -> String {
     format!("BuiltInScript_{}", id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
 }
 
-/// A text with each script on the very lines that it has in the scene, and each one's class and place there.
+/// Returns a text that has each script on the same lines as the scene has it, and each script's
+/// class name and span in that text.
 pub fn gather(sections: &[Section], lines: &Lines) -> (String, Vec<(String, Range<usize>)>) {
     let (mut text, mut scripts, mut line) = (String::new(), Vec::new(), 1);
     for section in sections.iter().filter(|section| section.text("type") == "GDScript") {

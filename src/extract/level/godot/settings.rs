@@ -1,12 +1,13 @@
-//! `project.godot`: an entry for each section, autoload and input action.
+//! Reads `project.godot`. Each section, autoload and input action becomes an entry.
 
 use super::syntax::{Section, Variant};
 use super::values::{Pointer, Reader, address};
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::lines::Lines;
-use crate::record::{Kind, LinkKind, Target, Value};
+use crate::record::{Kind, LinkKind, Value};
 use crate::util::text::{one_line, some_of};
 
+/// Adds the entries of a parsed `project.godot`.
 pub fn extract(sections: &[Section], lines: &Lines, builder: &mut Builder) {
     let mut reader = Reader::new(builder.path(), sections);
     builder.file().summary = "Godot project".into();
@@ -18,7 +19,7 @@ pub fn extract(sections: &[Section], lines: &Lines, builder: &mut Builder) {
         for pair in &section.properties {
             let line = Some(lines.at(pair.byte));
             let (form, value): (&str, Value) = match section.tag.as_str() {
-                // The star says that it is a global name as well.
+                // A leading star says that the autoload is also a global name.
                 "autoload" => ("autoload", pair.value.text().trim_start_matches('*').into()),
                 "input" => (
                     "action",
@@ -39,10 +40,11 @@ pub fn extract(sections: &[Section], lines: &Lines, builder: &mut Builder) {
             };
             let ordinal = builder.add(holder, Kind::Entry, &pair.key);
             if let Some(written) = value.as_text() {
-                builder.mention(
+                builder.link(
                     ordinal,
                     LinkKind::Instances,
-                    Target::place(address(builder.path(), written, ""), ""),
+                    address(builder.path(), written, ""),
+                    "",
                     line,
                 );
             }
@@ -53,12 +55,7 @@ pub fn extract(sections: &[Section], lines: &Lines, builder: &mut Builder) {
         }
         for (pointer, via, byte) in std::mem::take(&mut reader.pointers) {
             if let Pointer::File(address) = pointer {
-                builder.mention(
-                    holder,
-                    LinkKind::Refers,
-                    Target::place(address, &via),
-                    Some(lines.at(byte)),
-                );
+                builder.link(holder, LinkKind::Refers, address, &via, lines.at(byte));
             }
         }
         if let Some(name) = section.property("config/name") {
@@ -68,7 +65,7 @@ pub fn extract(sections: &[Section], lines: &Lines, builder: &mut Builder) {
     }
 }
 
-/// `Key Space`, `MouseButton 1`, from `Object(InputEventKey, "keycode": 32, …)`.
+/// Describes an input event. `Object(InputEventKey, "keycode": 32, …)` gives `Key Space`.
 fn event(event: &Variant) -> String {
     let settings = event.items().get(1..).unwrap_or_default().chunks_exact(2);
     let codes = settings.filter(|pair| {

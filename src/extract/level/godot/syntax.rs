@@ -1,26 +1,37 @@
-//! The syntax of `.tscn`, `.tres` and `project.godot`. A value may span lines and hold what looks like a section, so
-//! this reads tokens and not lines.
+//! Parses `.tscn`, `.tres` and `project.godot`.
+//!
+//! A value may span lines and contain what looks like a section, so the parser reads tokens and not
+//! lines.
 
 use crate::extract::level;
 use crate::record::Value;
 
 const MAX_DEPTH: usize = 64;
 
+/// A header such as `[node name="Hero"]`, with the lines below it.
 #[derive(Default)]
 pub struct Section {
+    /// The first word of the header, such as `node`.
     pub tag: String,
+    /// The offset of the header.
     pub byte: usize,
+    /// The pairs inside the header.
     pub attributes: Vec<Pair>,
+    /// The pairs below the header.
     pub properties: Vec<Pair>,
 }
 
+/// One `key = value`.
 pub struct Pair {
+    /// The text before the `=`.
     pub key: String,
-    /// Where its value begins.
+    /// The offset of the value.
     pub byte: usize,
+    /// The parsed value.
     pub value: Variant,
 }
 
+/// A value in Godot's syntax.
 pub enum Variant {
     Scalar(Value),
     List(Vec<Variant>),
@@ -30,22 +41,25 @@ pub enum Variant {
 }
 
 impl Section {
+    /// The value of an attribute in the header.
     pub fn attribute(&self, key: &str) -> Option<&Variant> {
         self.attributes.iter().find(|pair| pair.key == key).map(|pair| &pair.value)
     }
 
-    /// An attribute's text, empty where there is none. Godot 3's ids are numbers.
+    /// The text of an attribute, which is empty if it is missing. Godot 3's ids are numbers, and
+    /// become text too.
     pub fn text(&self, key: &str) -> String {
         self.attribute(key).map(Variant::text).unwrap_or_default()
     }
 
+    /// The last property with this key.
     pub fn property(&self, key: &str) -> Option<&Pair> {
         self.properties.iter().rfind(|pair| pair.key == key)
     }
 }
 
 impl Variant {
-    /// Of a scalar, or of a constructor's first argument.
+    /// The text of a scalar, or of a constructor's first argument.
     pub fn text(&self) -> String {
         match self {
             Variant::Scalar(value) => value.to_string(),
@@ -54,19 +68,18 @@ impl Variant {
         }
     }
 
+    /// The items of a list, or the arguments of a constructor.
     pub fn items(&self) -> &[Variant] {
         if let Variant::List(items) | Variant::Call(_, items) = self { items } else { &[] }
     }
 
+    /// The value under `key` in a map.
     pub fn get(&self, key: &str) -> Option<&Variant> {
-        if let Variant::Map(pairs) = self {
-            pairs.iter().find(|(own, _)| own == key).map(|(_, value)| value)
-        } else {
-            None
-        }
+        let Variant::Map(pairs) = self else { return None };
+        pairs.iter().find(|(own, _)| own == key).map(|(_, value)| value)
     }
 
-    /// Itself, or a constructor's arguments, as far as they are numbers.
+    /// The value if it is a number, or else the numbers among its items or arguments.
     pub fn numbers(&self) -> Vec<f64> {
         match self {
             Variant::Scalar(value) => value.as_number().into_iter().collect(),
@@ -75,7 +88,8 @@ impl Variant {
     }
 }
 
-/// The sections, of which the first has no tag, and the byte of the first thing that could not be read.
+/// Returns the sections, and the offset of the first syntax error. The first section has no tag,
+/// and holds what comes before any header.
 pub fn parse(text: &str) -> (Vec<Section>, Option<usize>) {
     let mut parser = Parser { text, rest: text };
     let (mut sections, mut fault) = (vec![Section::default()], None);
@@ -90,7 +104,7 @@ pub fn parse(text: &str) -> (Vec<Section>, Option<usize>) {
         };
         if outcome.is_none() {
             fault = fault.or(Some(start));
-            // What follows belongs to no section that is known, so it goes on at the next.
+            // Parsing resumes at the next header, because the lines up to it cannot be trusted.
             parser.rest = parser.rest.find("\n[").map_or("", |at| &parser.rest[at + 1..]);
         }
     }
@@ -107,7 +121,7 @@ impl<'a> Parser<'a> {
         self.text.len() - self.rest.len()
     }
 
-    /// The next sign, past spaces and comments.
+    /// Skips spaces and comments, and returns the next character.
     fn peek(&mut self) -> Option<char> {
         self.rest = self.rest.trim_start();
         while self.rest.starts_with(';') {
@@ -154,7 +168,7 @@ impl<'a> Parser<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Option<Variant> {
-        // A StringName and a NodePath are texts with a sign before them.
+        // A StringName and a NodePath are strings with a mark before them.
         let _ = self.take('&') || self.take('^') || self.take('@');
         match () {
             () if depth > MAX_DEPTH => None,
@@ -168,7 +182,7 @@ impl<'a> Parser<'a> {
     fn word(&mut self, depth: usize) -> Option<Variant> {
         let word = Some(self.until(|c| !c.is_alphanumeric() && !"_.+-#".contains(c)))
             .filter(|word| !word.is_empty())?;
-        // `Array[Card]([…])` is the array in its brackets.
+        // A typed array such as `Array[Card]([…])` is read as the plain array inside it.
         if self.rest.starts_with('[') && ["Array", "Dictionary"].contains(&word) {
             self.take('[');
             self.items(']', depth)?;
@@ -195,7 +209,7 @@ impl<'a> Parser<'a> {
         self.items(')', depth).map(|arguments| Variant::Call(word.to_owned(), arguments))
     }
 
-    /// Values up to a closing sign. A key and its value are two.
+    /// Reads values up to the `closing` bracket. In a map, a key and its value are two items.
     fn items(&mut self, closing: char, depth: usize) -> Option<Vec<Variant>> {
         let mut items = Vec::new();
         while !self.take(closing) {
@@ -205,7 +219,7 @@ impl<'a> Parser<'a> {
         Some(items)
     }
 
-    /// After its opening quote.
+    /// Reads a string whose opening quote has been taken.
     fn string(&mut self) -> Option<String> {
         let mut text = String::new();
         loop {
@@ -223,14 +237,12 @@ impl<'a> Parser<'a> {
                         .filter(|_| escaped == 'u')
                         .and_then(|hex| u32::from_str_radix(hex, 16).ok());
                     self.rest = &characters.as_str()[if code.is_some() { 4 } else { 0 }..];
-                    let plain = [('n', '\n'), ('t', '\t'), ('r', '\r')]
-                        .into_iter()
-                        .find(|(letter, _)| *letter == escaped);
-                    text.push(
-                        code.and_then(char::from_u32)
-                            .or(plain.map(|(_, meant)| meant))
-                            .unwrap_or(escaped),
-                    );
+                    text.push(code.and_then(char::from_u32).unwrap_or(match escaped {
+                        'n' => '\n',
+                        't' => '\t',
+                        'r' => '\r',
+                        other => other,
+                    }));
                 }
                 _ => {}
             }

@@ -73,8 +73,9 @@ visible = false
 
 #[test]
 fn a_built_in_script_is_code_on_the_lines_of_its_scene() {
-    let text = "[gd_scene format=3]\n\n[sub_resource type=\"GDScript\" id=\"a\"]\nscript/source = \"extends Node\n\n\
-        func greet():\n\tprint(\\\"hi\\\")\n\"\n\n[node name=\"Root\" type=\"Node\"]\nscript = SubResource(\"a\")\n";
+    let text = "[gd_scene format=3]\n\n[sub_resource type=\"GDScript\" id=\"a\"]\n\
+            script/source = \"extends Node\n\nfunc greet():\n\tprint(\\\"hi\\\")\n\"\n\n\
+            [node name=\"Root\" type=\"Node\"]\nscript = SubResource(\"a\")\n";
     check(
         "a.tscn",
         text,
@@ -117,8 +118,9 @@ anims/explode = SubResource("a")
 
 #[test]
 fn settings_give_autoloads_and_actions() {
-    let text = "; Comment\nconfig_version=5\n[application]\nrun/main_scene=\"uid://main\"\n[autoload]\nMusic=\"*res://music.tscn\"\n\
-        [input]\njump={\n\"events\": [Object(InputEventKey,\"keycode\":0,\"physical_keycode\":87)]\n}\n";
+    let text = "; Comment\nconfig_version=5\n[application]\nrun/main_scene=\"uid://main\"\n\
+            [autoload]\nMusic=\"*res://music.tscn\"\n[input]\njump={\n\
+            \"events\": [Object(InputEventKey,\"keycode\":0,\"physical_keycode\":87)]\n}\n";
     check_in_full(
         "project.godot",
         text,

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{Section, Variant};
 use crate::extract::level::{self, Placed};
-use crate::record::{Address, Fields, Start, Value, path};
+use crate::record::{Address, Start, Value, path};
 
-/// What the editor saves for itself.
+/// Properties that the editor saves for itself, and that are not kept.
 const BOOKKEEPING: [&str; 6] = [
     "_sections_unfolded",
     "editor/display_folded",
@@ -15,33 +15,41 @@ const BOOKKEEPING: [&str; 6] = [
     "script",
     "script/source",
 ];
+/// Properties whose lists are bulk data.
 const BULK: [&str; 6] = ["_data", "_surfaces", "_limits", "polygons", "outlines", "bones"];
 
+/// What a value refers to.
 pub enum Pointer {
+    /// Another file.
     File(Address),
     /// The id of a resource in this file.
     Inner(String),
-    /// A node's path from the holder.
+    /// A node, by its path from the node that holds the value.
     Node(String),
     /// A call in an animation, on the node at a path from the animated root.
     Method {
+        /// The node's path.
         path: String,
+        /// The method's name.
         name: String,
     },
 }
 
+/// Converts the values of one file, and collects their pointers.
 pub struct Reader<'a> {
     file: String,
-    /// By id: its address and its path as written.
+    /// For the id of each external resource, its address and its path as written.
     external: FxHashMap<String, (Address, String)>,
-    /// The ids of those that have been pointed at.
+    /// The ids of the external resources that some value points to.
     pub used: FxHashSet<String>,
+    /// The file's own resources, by id.
     pub inner: FxHashMap<String, &'a Section>,
-    /// Each with the property that holds it, and that one's byte.
+    /// The pointers found so far, each with the name and the offset of its property.
     pub pointers: Vec<(Pointer, String, usize)>,
 }
 
-/// A `res://` path, a `uid://` or a path from the file's own folder, with a uid that may be empty.
+/// The address of `written`, which is a `res://` path, a `uid://` or a path relative to `file`.
+/// `uid` may be empty.
 pub fn address(file: &str, written: &str, uid: &str) -> Address {
     match written {
         _ if written.starts_with("uid://") => {
@@ -55,6 +63,7 @@ pub fn address(file: &str, written: &str, uid: &str) -> Address {
 }
 
 impl<'a> Reader<'a> {
+    /// Indexes the resources that the sections of `file` declare.
     pub fn new(file: &str, sections: &'a [Section]) -> Reader<'a> {
         let tagged = |tag: &'static str| sections.iter().filter(move |section| section.tag == tag);
         let external = tagged("ext_resource").map(|section| {
@@ -74,21 +83,22 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// What `value` points to, if it is a reference.
     pub fn pointer(&mut self, value: &Variant) -> Option<Pointer> {
-        match value {
-            Variant::Call(name, _) if name == "ExtResource" => {
+        let Variant::Call(name, _) = value else { return None };
+        Some(match name.as_str() {
+            "ExtResource" => {
                 self.used.insert(value.text());
-                Some(Pointer::File(self.external.get(&value.text())?.0.clone()))
+                Pointer::File(self.external.get(&value.text())?.0.clone())
             }
-            Variant::Call(name, _) if name == "Resource" => {
-                Some(Pointer::File(address(&self.file, &value.text(), "")))
-            }
-            Variant::Call(name, _) if name == "SubResource" => Some(Pointer::Inner(value.text())),
-            Variant::Call(name, _) if name == "NodePath" => Some(Pointer::Node(value.text())),
-            _ => None,
-        }
+            "Resource" => Pointer::File(address(&self.file, &value.text(), "")),
+            "SubResource" => Pointer::Inner(value.text()),
+            "NodePath" => Pointer::Node(value.text()),
+            _ => return None,
+        })
     }
 
+    /// Adds a section's properties to `placed`, with bulk data counted and not kept.
     pub fn add_properties(&mut self, section: &Section, placed: &mut Placed) {
         let (mut tracks, mut tiles) = (Vec::new(), 0);
         for pair in section.properties.iter().filter(|pair| {
@@ -111,7 +121,8 @@ impl<'a> Reader<'a> {
             let value = self.value(&pair.value, if is_tile { "tiles" } else { key }, pair.byte);
             match value {
                 _ if is_tile => tiles += 1,
-                // An animation library keeps its animations under the name that a curve keeps its points under.
+                // Only lists count as bulk. An animation library has a map of its animations under
+                // `_data`, where a curve has its points.
                 Value::List(items) if BULK.contains(&key) => {
                     placed.properties.push(key, level::bulk(items.len(), "item"))
                 }
@@ -130,7 +141,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// What an animation's track changes or calls. Its keys are bulk data.
+    /// Describes what an animation's track changes or calls. Its keys are bulk data, and are not
+    /// kept.
     fn track(&mut self, keys: &Variant, path: String, byte: usize) -> Value {
         self.value(keys, "tracks", byte);
         let values = keys.get("values").map(Variant::items).unwrap_or_default();
@@ -145,6 +157,8 @@ impl<'a> Reader<'a> {
         format!("({path}{calls})").into()
     }
 
+    /// Converts the value of the property `via`, which is at `byte`, and collects the pointers in
+    /// it.
     pub fn value(&mut self, value: &Variant, via: &str, byte: usize) -> Value {
         if let Some(pointer) = self.pointer(value) {
             let shown = match &pointer {
@@ -157,7 +171,7 @@ impl<'a> Reader<'a> {
                 _ => value.text(),
             };
             self.pointers.push((pointer, via.to_owned(), byte));
-            // The brackets tell a node or a resource of this file from a text.
+            // Brackets tell a node or a resource of this file apart from a plain text.
             return if shown.contains("://") { shown } else { format!("({shown})") }.into();
         }
         match value {
@@ -165,7 +179,7 @@ impl<'a> Reader<'a> {
                 let is_path = text.starts_with("res://")
                     && !path::extension(text).is_empty()
                     && !text.contains(['\n', '%']);
-                // A label may show a path as an example.
+                // A label's text may show a path only as an example.
                 if (is_path || text.starts_with("uid://")) && !via.ends_with("text") {
                     self.pointers.push((
                         Pointer::File(address(&self.file, text, "")),
@@ -180,11 +194,9 @@ impl<'a> Reader<'a> {
                 pairs.iter().for_each(|(_, inner)| drop(self.value(inner, via, byte)));
                 level::bulk(pairs.len(), "pair")
             }
-            Variant::Map(pairs) => pairs
-                .iter()
-                .map(|(key, inner)| (key.as_str(), self.value(inner, via, byte)))
-                .collect::<Fields>()
-                .into(),
+            Variant::Map(pairs) => level::map(
+                pairs.iter().map(|(key, inner)| (key.as_str(), self.value(inner, via, byte))),
+            ),
             Variant::Call(name, _) if name.starts_with("Vector") => level::vector(&value.numbers()),
             Variant::Call(name, arguments) if !name.ends_with("Array") => {
                 let arguments: Vec<String> = arguments
@@ -200,7 +212,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Moves what says where a node is from its properties to the fields that all engines share.
+/// Moves a node's position, size, rotation, scale and visibility from its properties to the fields
+/// that all engines share.
 pub fn take_placement(section: &Section, placed: &mut Placed) {
     let mut take = |keys: &[&str]| {
         let key = keys.iter().find(|key| {

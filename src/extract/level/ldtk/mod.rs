@@ -1,24 +1,23 @@
-//! LDtk's projects and their separate level files.
+//! Reads LDtk's projects and their separate level files.
 
 #[cfg(test)]
 mod tests;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::data::{Data, Parsed, Shape};
 use crate::extract::level::reader::EngineReader;
 use crate::extract::level::{self, Placed, outline};
-use crate::record::{
-    Address, Engine, Fields, Key, Kind, LinkKind, Ordinal, Start, Target, Value, path,
-};
+use crate::record::{Address, Engine, Key, Kind, LinkKind, Ordinal, Start, Value, path};
 use crate::util::text::{counted, one_line, some_of};
 
 struct Writer<'a> {
     builder: &'a mut Builder,
-    /// The project's file, from which every path starts.
+    /// The path of the project's file. All paths in a level are relative to it.
     project: String,
-    /// Definitions of entities, by name.
+    /// The records of the entities' definitions, by name.
     entities: FxHashMap<String, Ordinal>,
 }
 
@@ -52,16 +51,17 @@ fn extract(data: &Data, builder: &mut Builder) {
         .level(data, FILE, "");
     }
     let mut writer = Writer { builder, project: file, entities: FxHashMap::default() };
-    data.get("defs").into_iter().for_each(|definitions| writer.definitions(definitions));
+    if let Some(definitions) = data.get("defs") {
+        writer.definitions(definitions);
+    }
     let mut names = Vec::new();
     for world in [data].into_iter().chain(list(data, "worlds")) {
         for level in list(world, "levels") {
-            let (name, external) = (text(level, "identifier"), text(level, "externalRelPath"));
+            let (name, external) = (level.text_of("identifier"), level.text_of("externalRelPath"));
             if external.is_empty() {
-                let ordinal =
-                    level::add(FILE, &[], Kind::Level, &name, Some(level.line), writer.builder);
+                let ordinal = level::add(FILE, Kind::Level, &name, level.line, writer.builder);
                 level::give_title(ordinal, &name, writer.builder);
-                writer.level(level, ordinal, &text(world, "identifier"));
+                writer.level(level, ordinal, &world.text_of("identifier"));
             } else {
                 let ordinal =
                     writer.entry(FILE, "separate level", level, &format!("Level in {external}"));
@@ -80,15 +80,15 @@ fn list<'a>(data: &'a Data, key: &str) -> &'a [Data] {
     data.get(key).map(Data::items).unwrap_or_default()
 }
 
-fn text(data: &Data, key: &str) -> String {
-    data.get(key).map(Data::text).unwrap_or_default()
-}
-
 fn number(data: &Data, key: &str) -> f64 {
-    text(data, key).parse().unwrap_or(0.0)
+    data.text_of(key).parse().unwrap_or(0.0)
 }
 
-/// Of its grid of values, or where it has none of its tiles.
+fn numbers(data: &Data, key: &str) -> Vec<f64> {
+    list(data, key).iter().filter_map(|axis| axis.text().parse().ok()).collect()
+}
+
+/// The outline of a layer's IntGrid values, or of its tiles if it has no such values.
 fn outline_of(layer: &Data) -> Option<Value> {
     let (size, values) = (number(layer, "__gridSize").max(1.0), list(layer, "intGridCsv"));
     let mut cells: Vec<_> = outline::filled(
@@ -115,7 +115,7 @@ impl Writer<'_> {
         let holder = self.builder.add(FILE, Kind::Entry, "definitions");
         self.builder.record(holder).line = Some(definitions.line);
         let names = |items: &[Data], key: &str| {
-            items.iter().map(|item| text(item, key)).collect::<Vec<_>>()
+            items.iter().map(|item| item.text_of(key)).collect::<Vec<_>>()
         };
         for entity in list(definitions, "entities") {
             let fields = list(entity, "fieldDefs");
@@ -125,20 +125,20 @@ impl Writer<'_> {
                 entity,
                 &format!("Entity: {}", some_of(&names(fields, "identifier"), 8)),
             );
-            fields.iter().for_each(|field| {
+            for field in fields {
                 self.builder
                     .record(ordinal)
                     .fields
-                    .push(text(field, "identifier"), text(field, "__type"))
-            });
-            self.entities.insert(text(entity, "identifier"), ordinal);
+                    .push(field.text_of("identifier"), field.text_of("__type"));
+            }
+            self.entities.insert(entity.text_of("identifier"), ordinal);
         }
         for tileset in list(definitions, "tilesets") {
             let ordinal = self.entry(
                 holder,
                 "tileset",
                 tileset,
-                &format!("Tileset: {}", text(tileset, "relPath")),
+                &format!("Tileset: {}", tileset.text_of("relPath")),
             );
             self.refer(ordinal, tileset, "relPath");
         }
@@ -154,7 +154,7 @@ impl Writer<'_> {
     }
 
     fn entry(&mut self, parent: Ordinal, form: &str, data: &Data, summary: &str) -> Ordinal {
-        let ordinal = self.builder.add(parent, Kind::Entry, &text(data, "identifier"));
+        let ordinal = self.builder.add(parent, Kind::Entry, &data.text_of("identifier"));
         let record = self.builder.record(ordinal);
         (record.line, record.summary) =
             (Some(data.line), one_line(summary.trim_end_matches([':', ' ']), 200));
@@ -164,7 +164,7 @@ impl Writer<'_> {
 
     fn level(&mut self, level: &Data, ordinal: Ordinal, world: &str) {
         let mut placed = Placed { form: "level", ..self.placed(level, ordinal, "level") };
-        // In a row or column of levels, no place is saved.
+        // LDtk saves -1 as the position of a level in a horizontal or vertical layout.
         placed.position = Some([number(level, "worldX"), number(level, "worldY")])
             .filter(|place| *place != [-1.0; 2])
             .map(|place| level::vector(&place));
@@ -177,27 +177,25 @@ impl Writer<'_> {
             let holder = self.layer(layer, ordinal);
             for entity in list(layer, "entityInstances") {
                 self.entity(entity, holder);
-                names.push(text(entity, "__identifier"));
+                names.push(entity.text_of("__identifier"));
             }
         }
         let count = names.len();
-        let names: Vec<String> =
-            names.into_iter().collect::<indexmap::IndexSet<_>>().into_iter().collect();
+        let names = Vec::from_iter(IndexSet::<String>::from_iter(names));
         self.builder.record(ordinal).summary = level::summary("LDtk level", count, &names);
     }
 
     fn layer(&mut self, layer: &Data, parent: Ordinal) -> Ordinal {
         let ordinal = level::add(
             parent,
-            &[],
             Kind::Layer,
-            &text(layer, "__identifier"),
-            Some(layer.line),
+            &layer.text_of("__identifier"),
+            layer.line,
             self.builder,
         );
         let mut placed = Placed {
-            active: Some(text(layer, "visible") != "false"),
-            ..self.placed(layer, ordinal, &text(layer, "__type"))
+            active: Some(layer.text_of("visible") != "false"),
+            ..self.placed(layer, ordinal, &layer.text_of("__type"))
         };
         let offset = [number(layer, "__pxTotalOffsetX"), number(layer, "__pxTotalOffsetY")];
         placed.position = (offset != [0.0; 2]).then(|| level::vector(&offset));
@@ -210,12 +208,12 @@ impl Writer<'_> {
         if tiles > 0 {
             placed.size = Some(level::size(number(layer, "__cWid"), number(layer, "__cHei")));
             placed.more.push("tiles", tiles as i64);
-            outline_of(layer)
-                .into_iter()
-                .for_each(|outline| placed.drawing.push("outline", outline));
+            if let Some(outline) = outline_of(layer) {
+                placed.drawing.push("outline", outline);
+            }
         }
         placed.write(ordinal, self.builder);
-        // A project names its tilesets itself, once.
+        // Only a separate level file needs this link. A project's definitions name its tilesets.
         if parent == FILE {
             self.refer(ordinal, layer, "__tilesetRelPath");
         }
@@ -223,18 +221,14 @@ impl Writer<'_> {
     }
 
     fn entity(&mut self, entity: &Data, parent: Ordinal) {
-        let type_ = text(entity, "__identifier");
-        let ordinal =
-            level::add(parent, &[], Kind::Object, &type_, Some(entity.line), self.builder);
+        let type_ = entity.text_of("__identifier");
+        let ordinal = level::add(parent, Kind::Object, &type_, entity.line, self.builder);
         let mut placed = Placed { active: Some(true), ..self.placed(entity, ordinal, &type_) };
-        let place: Vec<f64> =
-            list(entity, "px").iter().filter_map(|axis| axis.text().parse().ok()).collect();
-        placed.position = Some(level::vector(&place));
+        placed.position = Some(level::vector(&numbers(entity, "px")));
         placed.size = entity
             .get("width")
             .map(|_| level::size(number(entity, "width"), number(entity, "height")));
-        let pivot: Vec<f64> =
-            list(entity, "__pivot").iter().filter_map(|axis| axis.text().parse().ok()).collect();
+        let pivot = numbers(entity, "__pivot");
         if pivot.iter().any(|part| *part != 0.0) {
             placed.drawing.push("pivot", level::vector(&pivot));
         }
@@ -243,27 +237,20 @@ impl Writer<'_> {
         let in_project = || Address::from(Start::Path(self.project.clone())).inside(type_);
         let definition = self
             .entities
-            .get(&text(entity, "__identifier"))
+            .get(&entity.text_of("__identifier"))
             .map_or_else(in_project, |ordinal| Address::own(*ordinal));
-        self.builder.mention(
-            ordinal,
-            LinkKind::Uses,
-            Target::place(definition, ""),
-            Some(entity.line),
-        );
+        self.builder.link(ordinal, LinkKind::Uses, definition, "", entity.line);
     }
 
     fn placed(&mut self, data: &Data, ordinal: Ordinal, type_: &str) -> Placed {
         let mut placed = Placed::of_type(type_);
-        placed.more.push_filled("id", text(data, "iid"));
-        placed
-            .more
-            .text("id")
-            .into_iter()
-            .for_each(|iid| self.builder.answer(Key::id(iid), ordinal));
+        placed.more.push_filled("id", data.text_of("iid"));
+        if let Some(iid) = placed.more.text("id") {
+            self.builder.answer(Key::id(iid), ordinal);
+        }
         for field in list(data, "fieldInstances") {
             let (name, is_path) =
-                (text(field, "__identifier"), text(field, "__type").contains("FilePath"));
+                (field.text_of("__identifier"), field.text_of("__type").contains("FilePath"));
             let value = field
                 .get("__value")
                 .map_or(Value::Null, |value| self.value(value, is_path, &name, ordinal));
@@ -283,28 +270,30 @@ impl Writer<'_> {
                 (Start::Id(iid.text()).into(), format!("iid:{}", iid.text()))
             }
             Shape::Map(pairs) => {
-                return pairs
+                let pairs = pairs
                     .iter()
-                    .map(|(key, inner)| (key.as_str(), self.value(inner, false, via, from)))
-                    .collect::<Fields>()
-                    .into();
+                    .map(|(key, inner)| (key.as_str(), self.value(inner, false, via, from)));
+                return level::map(pairs);
             }
             Shape::Scalar(Value::Text(file)) if is_path => {
                 (Address::relative(&self.project, file), file.clone())
             }
             Shape::Scalar(scalar) => return scalar.clone(),
         };
-        self.builder.mention(from, LinkKind::Refers, Target::place(address, via), Some(value.line));
+        self.builder.link(from, LinkKind::Refers, address, via, value.line);
         shown.into()
     }
 
     fn refer(&mut self, from: Ordinal, data: &Data, key: &str) {
         if let Some(written) = data.get(key).filter(|written| !written.text().is_empty()) {
-            let target = Target::place(
-                Address::relative(&self.project, &written.text()),
+            let address = Address::relative(&self.project, &written.text());
+            self.builder.link(
+                from,
+                LinkKind::Refers,
+                address,
                 key.trim_start_matches('_'),
+                written.line,
             );
-            self.builder.mention(from, LinkKind::Refers, target, Some(written.line));
         }
     }
 }

@@ -2,18 +2,36 @@ use expect_test::expect;
 
 use crate::extract::testing::{check_in_full, survives_damage};
 
-const LAYERS: &str = r#""layerInstances": [{"__identifier": "Things", "__type": "Entities", "entityInstances": [
-{"__identifier": "Gate", "iid": "g1", "px": [8, 16], "__tags": ["solid"], "fieldInstances": [
-{"__identifier": "to", "__type": "EntityRef", "__value": {"entityIid": "g2"}},
-{"__identifier": "sounds", "__type": "Array<FilePath>", "__value": ["sfx/gate.ogg"]}]}]},
-{"__identifier": "Walls", "__type": "IntGrid", "__cWid": 3, "__cHei": 1, "intGridCsv": [1, 0, 1], "__tilesetRelPath": "a.png"}]"#;
+const LAYERS: &str = concat!(
+    r#""layerInstances": [{"__identifier": "Things", "__type": "Entities", "#,
+    r#""entityInstances": ["#,
+    "\n",
+    r#"{"__identifier": "Gate", "iid": "g1", "px": [8, 16], "__tags": ["solid"], "#,
+    r#""fieldInstances": ["#,
+    "\n",
+    r#"{"__identifier": "to", "__type": "EntityRef", "__value": {"entityIid": "g2"}},"#,
+    "\n",
+    r#"{"__identifier": "sounds", "__type": "Array<FilePath>", "#,
+    r#""__value": ["sfx/gate.ogg"]}]}]},"#,
+    "\n",
+    r#"{"__identifier": "Walls", "__type": "IntGrid", "__cWid": 3, "__cHei": 1, "#,
+    r#""intGridCsv": [1, 0, 1], "__tilesetRelPath": "a.png"}]"#
+);
 
 #[test]
 fn levels_may_lie_in_worlds_or_in_files_of_their_own() {
     let project = format!(
-        r#"{{"jsonVersion": "1.5.3", "defs": {{"entities": [{{"identifier": "Gate"}}], "tilesets": [{{"identifier": "A", "relPath": "../../a.png"}}]}},
-"levels": [], "worlds": [{{"identifier": "Under", "levels": [{{"identifier": "Cave", "pxWid": 48, "pxHei": 16, {LAYERS}}},
-{{"identifier": "Pit", "layerInstances": null, "externalRelPath": "game/Pit.ldtkl"}}]}}]}}"#
+        concat!(
+            r#"{{"jsonVersion": "1.5.3", "defs": {{"entities": [{{"identifier": "Gate"}}], "#,
+            r#""tilesets": [{{"identifier": "A", "relPath": "../../a.png"}}]}},"#,
+            "\n",
+            r#""levels": [], "worlds": [{{"identifier": "Under", "#,
+            r#""levels": [{{"identifier": "Cave", "pxWid": 48, "pxHei": 16, {LAYERS}}},"#,
+            "\n",
+            r#"{{"identifier": "Pit", "layerInstances": null, "#,
+            r#""externalRelPath": "game/Pit.ldtkl"}}]}}]}}"#
+        ),
+        LAYERS = LAYERS
     );
     check_in_full(
         "maps/game.ldtk",

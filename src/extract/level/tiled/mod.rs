@@ -1,4 +1,4 @@
-//! Tiled's maps, tilesets, templates and worlds, as XML or JSON.
+//! Reads Tiled's maps, tilesets, templates and worlds, as XML or JSON.
 
 mod tag;
 #[cfg(test)]
@@ -12,20 +12,22 @@ use crate::extract::data::{Data, Parsed, Syntax};
 use crate::extract::level::reader::{EngineFile, EngineReader};
 use crate::extract::level::{self, Placed};
 use crate::extract::xml::Element;
-use crate::record::{
-    Address, Engine, Fields, Kind, LinkKind, Ordinal, Severity, Target, Value, path,
-};
+use crate::record::{Address, Engine, Fields, Kind, LinkKind, Ordinal, Severity, Value, path};
+use crate::util::text::counted;
 use tag::Tag;
 
 struct Writer<'a> {
     builder: &'a mut Builder,
-    /// Each with the number of its first tile.
+    /// The map's tilesets, each with the number of its first tile.
     tilesets: Vec<(u32, Address)>,
+    /// The records of the map's objects, by id.
     objects: FxHashMap<String, Ordinal>,
-    /// Properties that name an object by its id, which may come later.
-    waiting: Vec<(Ordinal, String, String, u32)>,
+    /// Properties that name an object by its id, which are resolved once all objects are known.
+    /// Each is a record, an id, a property and a line.
+    pending: Vec<(Ordinal, String, String, u32)>,
+    /// How many objects have been added.
     count: usize,
-    /// In the units that objects are placed in.
+    /// The size of a tile, in the units that objects are placed in.
     tile_size: (f64, f64),
 }
 
@@ -64,7 +66,8 @@ fn is_tiled_xml(root: &Element) -> bool {
         || root.name == "template" && root.child("object").is_some()
 }
 
-/// What a JSON file is to Tiled: `map`, `tileset`, `template` or `world`. Older files do not say.
+/// Whether a JSON file is a Tiled `map`, `tileset`, `template` or `world`. The keys decide, because
+/// older files do not state their type.
 fn sort_of_json(file: &str, data: &Data) -> Option<&'static str> {
     let has = |key: &str| data.get(key).is_some();
     match () {
@@ -88,7 +91,7 @@ fn write(root: &Tag, builder: &mut Builder) {
         builder,
         tilesets: Vec::new(),
         objects: FxHashMap::default(),
-        waiting: Vec::new(),
+        pending: Vec::new(),
         count: 0,
         tile_size: (1.0, 1.0),
     };
@@ -102,19 +105,17 @@ fn write(root: &Tag, builder: &mut Builder) {
             writer.add_children(root, FILE);
         }
     }
-    for (from, id, via, line) in writer.waiting {
+    for (from, id, via, line) in writer.pending {
         if root.name == "map" && !id.is_empty() && !writer.objects.contains_key(&id) {
             let message = format!(
                 "{}, by {via}, names the object {id}, which is not in this map",
                 writer.builder.record(from).name
             );
-            writer.builder.problem(Severity::Warning, "missing-object", Some(line), message);
+            writer.builder.problem(Severity::Warning, "missing-object", line, message);
         }
-        let target =
-            writer.objects.get(&id).map(|ordinal| Target::place(Address::own(*ordinal), &via));
-        target
-            .into_iter()
-            .for_each(|target| writer.builder.mention(from, LinkKind::Refers, target, Some(line)));
+        if let Some(ordinal) = writer.objects.get(&id) {
+            writer.builder.link(from, LinkKind::Refers, Address::own(*ordinal), &via, line);
+        }
     }
 }
 
@@ -147,10 +148,9 @@ impl Writer<'_> {
                 "" => {
                     let ordinal = level::add(
                         parent,
-                        &[],
                         Kind::Component,
                         tileset.get("name"),
-                        Some(tileset.line),
+                        tileset.line,
                         self.builder,
                     );
                     self.tileset(tileset, ordinal);
@@ -173,8 +173,8 @@ impl Writer<'_> {
     }
 
     fn layer(&mut self, layer: &Tag, parent: Ordinal, sort: &'static str) {
-        let name = Some(layer.get("name")).filter(|name| !name.is_empty()).unwrap_or(sort);
-        let ordinal = level::add(parent, &[], Kind::Layer, name, Some(layer.line), self.builder);
+        let name = layer.attribute("name").unwrap_or(sort);
+        let ordinal = level::add(parent, Kind::Layer, name, layer.line, self.builder);
         let mut placed = Placed { form: sort, ..self.placed(layer, ordinal, sort) };
         let offset = ["offsetx", "offsety"].map(|name| layer.number(name).unwrap_or(0.0));
         placed.position = (offset != [0.0; 2]).then(|| level::vector(&offset));
@@ -191,17 +191,15 @@ impl Writer<'_> {
     fn object(&mut self, object: &Tag, parent: Ordinal) {
         let (id, template) = (object.get("id"), object.get("template"));
         let fallback = format!("{} {id}", class_of(object).unwrap_or("object"));
-        let name =
-            Some(object.get("name")).filter(|name| !name.is_empty()).unwrap_or(fallback.trim());
-        let ordinal = level::add(parent, &[], Kind::Object, name, Some(object.line), self.builder);
+        let name = object.attribute("name").unwrap_or(fallback.trim());
+        let ordinal = level::add(parent, Kind::Object, name, object.line, self.builder);
         self.objects.insert(id.to_owned(), ordinal);
         self.count += 1;
         let mut placed = Placed {
             is_unnamed: object.get("name").is_empty(),
             ..self.placed(object, ordinal, "")
         };
-        placed.position =
-            object.number("x").zip(object.number("y")).map(|(x, y)| level::vector(&[x, y]));
+        placed.position = object.position();
         placed.rotation =
             object.number("rotation").filter(|degrees| *degrees != 0.0).map(Value::from);
         placed.more.push_filled("id", id);
@@ -217,9 +215,9 @@ impl Writer<'_> {
                 );
             }
         }
-        object.child("text").into_iter().for_each(|text| {
-            placed.properties.push("text", [&text.text, text.get("text")].concat())
-        });
+        if let Some(text) = object.child("text") {
+            placed.properties.push("text", [&text.text, text.get("text")].concat());
+        }
         if template.is_empty() {
             placed.active.get_or_insert(true);
         } else {
@@ -235,16 +233,17 @@ impl Writer<'_> {
         {
             placed.more.push("tile", i64::from(number - first));
             placed.drawing.push("pivot", level::vector(&[0.0, 1.0]));
-            let target =
-                Target::place(tileset.clone().inside((number - first).to_string()), "tile");
-            self.builder.mention(ordinal, LinkKind::Instances, target, Some(object.line));
+            let tile = tileset.clone().inside((number - first).to_string());
+            self.builder.link(ordinal, LinkKind::Instances, tile, "tile", object.line);
         }
         placed.write_custom(ordinal, self.builder);
     }
 
     fn tileset(&mut self, tileset: &Tag, ordinal: Ordinal) {
         let mut placed = Placed { form: "tileset", ..self.placed(tileset, ordinal, "tileset") };
-        tileset.number("tilecount").into_iter().for_each(|count| placed.more.push("tiles", count));
+        if let Some(count) = tileset.number("tilecount") {
+            placed.more.push("tiles", count);
+        }
         placed.write_custom(ordinal, self.builder);
         let says_something = |tile: &&Tag| {
             class_of(tile).is_some()
@@ -255,19 +254,19 @@ impl Writer<'_> {
         for tile in tileset.all("tile").filter(says_something) {
             let inner = level::add(
                 ordinal,
-                &[],
                 Kind::Component,
                 &format!("tile {}", tile.get("id")),
-                Some(tile.line),
+                tile.line,
                 self.builder,
             );
             let mut placed =
                 Placed { form: "tile", is_unnamed: true, ..self.placed(tile, inner, "") };
             placed.more.push("id", tile.get("id"));
-            // Collision shapes are part of the tile, and stand nowhere in a level.
-            tile.child("objectgroup")
-                .into_iter()
-                .for_each(|shapes| placed.more.push("shapes", shapes.all("object").count() as i64));
+            // Collision shapes are only counted, because they belong to the tile and have no place
+            // in a level.
+            if let Some(shapes) = tile.child("objectgroup") {
+                placed.more.push("shapes", shapes.all("object").count() as i64);
+            }
             placed.write_custom(inner, self.builder);
         }
     }
@@ -283,24 +282,20 @@ impl Writer<'_> {
         for map in world.all("map") {
             let ordinal = level::add(
                 FILE,
-                &[],
                 Kind::Layer,
                 path::stem(map.get("fileName")),
-                Some(map.line),
+                map.line,
                 self.builder,
             );
-            let position =
-                map.number("x").zip(map.number("y")).map(|(x, y)| level::vector(&[x, y]));
-            Placed { position, ..self.placed(map, ordinal, "map") }.write(ordinal, self.builder);
+            Placed { position: map.position(), ..self.placed(map, ordinal, "map") }
+                .write(ordinal, self.builder);
             self.refer(ordinal, LinkKind::Refers, map.get("fileName"), "", map.line);
         }
-        self.builder.file().summary = format!(
-            "Tiled world of {}",
-            crate::util::text::counted(world.all("map").count(), "listed map")
-        );
+        self.builder.file().summary =
+            format!("Tiled world of {}", counted(world.all("map").count(), "listed map"));
     }
 
-    /// What every tag may have: a class, a size, visibility, an image and properties.
+    /// Reads what every tag may have: a class, a size, visibility, an image and properties.
     fn placed(&mut self, tag: &Tag, ordinal: Ordinal, otherwise: &str) -> Placed {
         let mut placed = Placed::of_type(class_of(tag).unwrap_or(otherwise));
         placed.size = tag
@@ -308,9 +303,7 @@ impl Writer<'_> {
             .zip(tag.number("height"))
             .filter(|size| *size != (0.0, 0.0))
             .map(|(width, height)| level::size(width, height));
-        placed.active = Some(tag.get("visible"))
-            .filter(|flag| !flag.is_empty())
-            .map(|flag| !["0", "false"].contains(&flag));
+        placed.active = tag.attribute("visible").map(|flag| !["0", "false"].contains(&flag));
         for image in tag.all("image").filter(|image| !image.get("source").is_empty()) {
             placed.more.push("image", image.get("source"));
             self.refer(ordinal, LinkKind::Refers, image.get("source"), "image", image.line);
@@ -329,9 +322,7 @@ impl Writer<'_> {
     }
 
     fn value(&mut self, property: &Tag, via: &str, from: Ordinal) -> Value {
-        let written = Some(property.get("value"))
-            .filter(|value| !value.is_empty())
-            .unwrap_or(property.text.trim());
+        let written = property.attribute("value").unwrap_or(property.text.trim());
         match property.get("type") {
             _ if property.child("properties").is_some() => self.properties(property, from).into(),
             _ if property.child("item").is_some() => {
@@ -342,7 +333,7 @@ impl Writer<'_> {
                 written.into()
             }
             "object" if written != "0" => {
-                self.waiting.push((from, written.to_owned(), via.to_owned(), property.line));
+                self.pending.push((from, written.to_owned(), via.to_owned(), property.line));
                 level::scalar(written)
             }
             "string" | "color" => level::text(written),
@@ -359,18 +350,17 @@ impl Writer<'_> {
         line: u32,
     ) -> Address {
         let address = Address::relative(self.builder.path(), written);
-        // Tiled's own built-in files, and addresses on the web.
+        // Tiled's built-in files and addresses on the web are not in the project.
         if !written.starts_with(":/") && !written.contains("://") && !written.starts_with("qrc:") {
-            self.builder.mention(from, kind, Target::place(address.clone(), via), Some(line));
+            self.builder.link(from, kind, address.clone(), via, line);
         }
         address
     }
 }
 
-/// Objects and tiles have a `type`, but for one version. In JSON, that of anything else says what it is.
+/// The class of a tag. For objects and tiles it is in `type`, except in one version of Tiled. For
+/// other tags in JSON, `type` says which kind of tag it is.
 fn class_of(tag: &Tag) -> Option<&str> {
     let has_type = ["object", "tile"].contains(&tag.name.as_str());
-    [tag.get("class"), if has_type { tag.get("type") } else { "" }]
-        .into_iter()
-        .find(|class| !class.is_empty())
+    tag.attribute("class").or(tag.attribute("type").filter(|_| has_type))
 }

@@ -5,21 +5,37 @@ use expect_test::expect;
 
 use crate::extract::testing::{check_in_full, extract, print, survives_damage};
 
-const XML: &str = r#"<map orientation="orthogonal" width="2" height="1" tilewidth="16" tileheight="16">
-<tileset firstgid="1" source="../sets/cave.tsx"/><group name="All" offsetx="8"><objectgroup name="Things">
-<object id="1" name="Gate" class="Door" x="16" y="0"><properties><property name="to" type="object" value="2"/>
-<property name="note">a
-b</property><property name="lock" type="class"><properties><property name="keys" type="int" value="2"/></properties></property>
-</properties></object><object id="2" type="Door" gid="2147483650" x="0" y="0" visible="0"/>
-<object id="3" template="orc.tx" x="4" y="4"/></objectgroup></group></map>"#;
+const XML: &str = "<map orientation='orthogonal' width='2' height='1' tilewidth='16' tileheight='16'>\n\
+            <tileset firstgid='1' source='../sets/cave.tsx'/><group name='All' offsetx='8'>\
+            <objectgroup name='Things'>\n\
+            <object id='1' name='Gate' class='Door' x='16' y='0'><properties>\
+            <property name='to' type='object' value='2'/>\n<property name='note'>a\n\
+            b</property><property name='lock' type='class'><properties>\
+            <property name='keys' type='int' value='2'/></properties></property>\n\
+            </properties></object>\
+            <object id='2' type='Door' gid='2147483650' x='0' y='0' visible='0'/>\n\
+            <object id='3' template='orc.tx' x='4' y='4'/></objectgroup></group></map>";
 
-const JSON: &str = r#"{"type": "map", "orientation": "orthogonal", "width": 2, "height": 1, "tilewidth": 16, "tileheight": 16,
-"tilesets": [{"firstgid": 1, "source": "../sets/cave.tsx"}], "layers": [{"type": "group", "name": "All", "offsetx": 8, "layers": [{"type": "objectgroup", "name": "Things", "objects": [
-{"id": 1, "name": "Gate", "type": "Door", "x": 16, "y": 0, "properties": [{"name": "to", "type": "object", "value": 2},
-{"name": "note", "type": "string", "value": "a\nb"},
-{"name": "lock", "type": "class", "value": {"keys": 2}}]},
-{"id": 2, "type": "Door", "gid": 2147483650, "x": 0, "y": 0, "visible": false},
-{"id": 3, "template": "orc.tx", "x": 4, "y": 4}]}]}]}"#;
+const JSON: &str = concat!(
+    r#"{"type": "map", "orientation": "orthogonal", "width": 2, "height": 1, "#,
+    r#""tilewidth": 16, "tileheight": 16,"#,
+    "\n",
+    r#""tilesets": [{"firstgid": 1, "source": "../sets/cave.tsx"}], "#,
+    r#""layers": [{"type": "group", "name": "All", "offsetx": 8, "#,
+    r#""layers": [{"type": "objectgroup", "name": "Things", "objects": ["#,
+    "\n",
+    r#"{"id": 1, "name": "Gate", "type": "Door", "x": 16, "y": 0, "#,
+    r#""properties": [{"name": "to", "type": "object", "value": 2},"#,
+    "\n",
+    r#"{"name": "note", "type": "string", "value": "a\nb"},"#,
+    "\n",
+    r#"{"name": "lock", "type": "class", "value": {"keys": 2}}]},"#,
+    "\n",
+    r#"{"id": 2, "type": "Door", "gid": 2147483650, "x": 0, "y": 0, "#,
+    r#""visible": false},"#,
+    "\n",
+    r#"{"id": 3, "template": "orc.tx", "x": 4, "y": 4}]}]}]}"#
+);
 
 #[test]
 fn xml_and_json_give_the_same_records() {
@@ -67,11 +83,13 @@ fn tiles_are_counted_in_every_encoding_and_chunks_give_the_bounds() {
     let layer = |(compression, bytes): (&str, Vec<u8>)| {
         let text = base64::engine::general_purpose::STANDARD.encode(bytes);
         format!(
-            r#"<layer name="{compression}"><data encoding="base64" compression="{compression}">{text}</data></layer>"#
+            "<layer name='{compression}'>\
+            <data encoding='base64' compression='{compression}'>{text}</data></layer>"
         )
     };
-    let chunks = r#"<layer name="csv"><data encoding="csv"><chunk x="-16" y="0" width="16" height="16">1,0</chunk>
-        <chunk x="0" y="0" width="16" height="16">2,2</chunk></data></layer>"#;
+    let chunks = "<layer name='csv'><data encoding='csv'>\
+            <chunk x='-16' y='0' width='16' height='16'>1,0</chunk>\
+            <chunk x='0' y='0' width='16' height='16'>2,2</chunk></data></layer>";
     check_in_full(
         "a.tmx",
         format!(r#"<map tilewidth="8">{}{chunks}</map>"#, packed.map(layer).concat()),
@@ -94,7 +112,8 @@ fn tiles_are_counted_in_every_encoding_and_chunks_give_the_bounds() {
 
 #[test]
 fn content_tells_a_tileset_from_typescript() {
-    let tileset = r#"<tileset name="cave" tilewidth="16"><image source="cave.png"/><tile id="1" type="Spike"/></tileset>"#;
+    let tileset = "<tileset name='cave' tilewidth='16'><image source='cave.png'/>\
+            <tile id='1' type='Spike'/></tileset>";
     check_in_full(
         "cave.tsx",
         tileset,

@@ -1,4 +1,4 @@
-//! A tile layer's data, which is counted and outlined.
+//! Decodes a tile layer's data, to count its tiles and outline them.
 
 use std::io::Read;
 
@@ -9,11 +9,12 @@ use super::tag::Tag;
 use crate::extract::level::{self, Placed, outline};
 use crate::record::Value;
 
-/// The top four bits of a tile's number say how it is flipped.
+/// The bits of a tile's number. The top four bits say how the tile is flipped.
 pub const NUMBER_MASK: u32 = 0x0FFF_FFFF;
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
-/// Gives the layer its count of tiles, and in an infinite map its bounds in tiles.
+/// Gives a layer its count of tiles and its outline. In an infinite map it also gets its bounds in
+/// tiles.
 pub fn describe(layer: &Tag, tile_size: (f64, f64), placed: &mut Placed) {
     let data = layer.child("data").unwrap_or(layer);
     let chunks: Vec<&Tag> = data.all("chunk").collect();
@@ -34,9 +35,9 @@ pub fn describe(layer: &Tag, tile_size: (f64, f64), placed: &mut Placed) {
     placed
         .more
         .push("tiles", decoded.map_or("(not decoded)".into(), |()| Value::Int(cells.len() as i64)));
-    outline::of_cells(cells, tile_size)
-        .into_iter()
-        .for_each(|outline| placed.drawing.push("outline", outline));
+    if let Some(outline) = outline::of_cells(cells, tile_size) {
+        placed.drawing.push("outline", outline);
+    }
     let span = |start: &str, length: &str| {
         let edges = chunks.iter().filter_map(|chunk| {
             Some((chunk.number(start)?, chunk.number(start)? + chunk.number(length)?))

@@ -9,7 +9,7 @@ use crate::extract::level::{self, Placed};
 use crate::record::{Fields, MANAGED_REFERENCES, Value};
 
 impl Group<'_, '_> {
-    /// Properties are named by their path, such as `drops[2].count`.
+    /// Writes the changes to `placed`. A property is named by its path, such as `drops[2].count`.
     pub fn apply(&self, placed: &mut Placed, reader: &mut Reader<'_>) {
         let mut bindings: IndexMap<String, (Option<Reference>, &str, u32)> = IndexMap::new();
         let is_anchored =
@@ -64,9 +64,10 @@ impl Group<'_, '_> {
     }
 }
 
+/// Shortens a property path as Unity writes it: `drops.Array.data[2]` becomes `drops[2]`.
 fn plain_path(written: &str) -> String {
     let path = written.replace(".m_PersistentCalls.m_Calls", "").replace(".Array.data[", "[");
-    // The number there is an id, and no place in a list.
+    // The number after a managed reference is an id, not an index in a list.
     let path = match path.strip_prefix(MANAGED_REFERENCES).and_then(|rest| rest.strip_prefix('[')) {
         Some(rest) => format!("{MANAGED_REFERENCES}.{}", rest.replacen(']', "", 1)),
         None => path,

@@ -1,4 +1,5 @@
-//! Works out which document lies under which. A file lists them in no order, and ties them together by their ids.
+//! Works out the hierarchy of a Unity file. The file lists its documents in no order, and ties them
+//! together by their ids.
 
 use rustc_hash::FxHashMap;
 
@@ -10,42 +11,57 @@ const TRANSFORMS: [u32; 2] = [4, 224];
 const PREFAB: u32 = 1001;
 const SCENE_ROOTS: u32 = 1_660_057_539;
 
+/// What a document becomes.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
+    /// A component, or an object of an asset.
     #[default]
     Component,
+    /// A GameObject.
     Object,
+    /// A prefab instance.
     Instance,
-    /// It is part of another document's record, or of none.
+    /// The document has no record of its own. A transform, for one, is part of its object's record.
     Folded,
 }
 
+/// Where one document stands in the hierarchy.
 #[derive(Clone, Default)]
 pub struct Place {
+    /// What the document becomes.
     pub role: Role,
+    /// The name of an object or instance. It may be empty.
     pub name: Box<str>,
-    /// Of an object: its transform's document.
+    /// For an object, the index of its transform's document.
     pub transform: Option<u32>,
-    /// The id of the object or transform that it lies under; for a stripped document, that of its instance.
+    /// The id of the object or transform that the document lies under. For a stripped document it
+    /// is the id of its prefab instance.
     above: i64,
-    /// Of a stripped document: the id of what it stands for, in the prefab.
+    /// For a stripped document, the id in the prefab of the part that it stands for.
     stands_for: i64,
+    /// The position among its siblings.
     order: u32,
 }
 
-/// A document that has a record, and the id of a part of it where that is a prefab instance.
+/// The record that an id refers to.
 #[derive(Clone, Copy)]
 pub struct Holder {
+    /// The index of the document that has the record.
     pub document: usize,
+    /// If that document is a prefab instance, the id of the part of it that is meant. Otherwise it
+    /// is 0.
     pub part: i64,
 }
 
+/// The hierarchy of one file.
 pub struct Hierarchy {
+    /// The place of each document, by its index.
     pub places: Vec<Place>,
     by_id: FxHashMap<i64, u32>,
 }
 
 impl Hierarchy {
+    /// Works out the hierarchy of a file's documents.
     pub fn of(documents: &[Document<'_>]) -> Hierarchy {
         let by_id =
             documents.iter().zip(0..).map(|(document, index)| (document.id, index)).collect();
@@ -61,7 +77,7 @@ impl Hierarchy {
             });
             if document.is_stripped {
                 let id = |keys: [&str; 2]| {
-                    keys.into_iter().find_map(|key| document.quick_id(key)).unwrap_or(0)
+                    keys.into_iter().find_map(|key| document.find_file_id(key)).unwrap_or(0)
                 };
                 hierarchy.places[index] = Place {
                     role: Role::Folded,
@@ -72,14 +88,15 @@ impl Hierarchy {
             }
         }
         for (id, order) in listed {
-            hierarchy
-                .holder(id)
-                .into_iter()
-                .for_each(|holder| hierarchy.places[holder.document].order = order);
+            if let Some(holder) = hierarchy.holder(id) {
+                hierarchy.places[holder.document].order = order;
+            }
         }
         hierarchy
     }
 
+    /// Fills in the place of one document, and passes each ordered list of children in it to
+    /// `list`.
     fn place(
         &mut self,
         index: usize,
@@ -93,12 +110,13 @@ impl Hierarchy {
                 let body = document.parse();
                 (place.role, place.name) = (Role::Object, body.get("m_Name").text().into());
                 let components = body.get("m_Component").items();
-                // The first is its transform, whose id stands for the object's own place among its siblings.
+                // The first component is the transform. It is skipped, because its id gives the
+                // object's order among its siblings.
                 list(components.get(1..).unwrap_or_default());
             }
             PREFAB => {
                 let body = document.parse();
-                // An older prefab file describes itself with such a document.
+                // In an older prefab file, a document of this class describes the prefab itself.
                 let is_instance = overrides::source_of(&body).is_some();
                 place.role = if is_instance { Role::Instance } else { Role::Folded };
                 place.above = body.get("m_Modification").get("m_TransformParent").file_id();
@@ -114,7 +132,7 @@ impl Hierarchy {
                 list(document.parse().get("m_Roots").items());
             }
             class => {
-                place.above = document.quick_id("m_GameObject").unwrap_or(0);
+                place.above = document.find_file_id("m_GameObject").unwrap_or(0);
                 let owner = self.by_id.get(&place.above).map(|owner| *owner as usize);
                 let is_object = |owner: &usize| {
                     documents[*owner].class == GAME_OBJECT && !documents[*owner].is_stripped
@@ -149,19 +167,21 @@ impl Hierarchy {
         }
     }
 
+    /// The object or instance that a document lies under.
     pub fn parent(&self, document: usize) -> Option<Holder> {
         let is_object = |holder: &Holder| self.places[holder.document].role != Role::Component;
         self.holder(self.places[document].above).filter(is_object)
     }
 
-    /// What people call the thing with that id: a component goes by its object's name.
+    /// The name that the editor shows for an id. A component goes by the name of its object.
     pub fn name(&self, id: i64) -> Option<&str> {
         let document = self.holder(id)?.document;
         let owner = self.parent(document).filter(|_| self.places[document].role == Role::Component);
         Some(&self.places[owner.map_or(document, |owner| owner.document)].name)
     }
 
-    /// Every document that has a record, each after its parent and in the editor's order.
+    /// The index of every document that gets a record. Each comes after its parent, and in the
+    /// editor's order.
     pub fn in_order(&self) -> Vec<usize> {
         let with_record =
             || (0..self.places.len()).filter(|index| self.places[*index].role != Role::Folded);
@@ -182,13 +202,13 @@ impl Hierarchy {
             ranked[run].iter().rev().map(|rank| rank.3)
         };
         // Objects that are their own ancestors are reached from no root, and come last.
-        let mut waiting: Vec<usize> = with_record().rev().chain(children(None)).collect();
+        let mut pending: Vec<usize> = with_record().rev().chain(children(None)).collect();
         let (mut is_placed, mut order) =
             (vec![false; self.places.len()], Vec::with_capacity(ranked.len()));
-        while let Some(next) = waiting.pop() {
+        while let Some(next) = pending.pop() {
             if !std::mem::replace(&mut is_placed[next], true) {
                 order.push(next);
-                waiting.extend(children(Some(next)));
+                pending.extend(children(Some(next)));
             }
         }
         order

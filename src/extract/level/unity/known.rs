@@ -1,8 +1,9 @@
-//! The components of Unity's own UI packages, whose scripts are in no project and have the same GUID in all.
+//! Recognises the components of Unity's own UI packages. Their scripts are not in the project, but
+//! have the same GUIDs everywhere.
 
 use super::yaml::Yaml;
 
-/// By the first eight digits of the script's GUID.
+/// Each component's class, by the first eight digits of its script's GUID.
 const SCRIPTS: [(&str, &str); 28] = [
     ("4e29b1a8", "Button"),
     ("fe87c0e1", "Image"),
@@ -34,7 +35,8 @@ const SCRIPTS: [(&str, &str); 28] = [
     ("7b743370", "TMP_Dropdown"),
 ];
 
-/// Before they were packages, they were classes of one library, which only their fields tell apart.
+/// In older versions all UI components share the GUID of one of these libraries, and only their
+/// fields tell them apart.
 const LIBRARIES: [&str; 2] = ["f5f67c52", "f70555f1"];
 const FIELDS: [(&str, &str); 7] = [
     ("m_OnClick", "Button"),
@@ -46,6 +48,8 @@ const FIELDS: [(&str, &str); 7] = [
     ("m_Delegates", "EventTrigger"),
 ];
 
+/// The class of the component `body` whose script has this GUID, if it is one of Unity's UI
+/// components.
 pub fn class_of(guid: &str, body: &Yaml<'_>) -> Option<&'static str> {
     let start = guid.get(..8)?;
     let by_field = || {

@@ -1,7 +1,8 @@
-//! Unity's scenes, prefabs and assets, saved as text.
+//! Reads Unity's scenes, prefabs and assets that are saved as text.
 //!
-//! A transform is part of its object's record. A prefab instance is an object, and each part of the prefab that it
-//! changes an `override` under it; `link` lays those over the prefab.
+//! A transform is part of its object's record. A prefab instance becomes an object, and each part
+//! of the prefab that it changes becomes an `override` under it. `link` applies those overrides to
+//! the prefab.
 
 mod apply;
 mod hierarchy;
@@ -29,11 +30,11 @@ struct Writer<'a> {
     hierarchy: &'a Hierarchy,
     reader: Reader<'a>,
     builder: &'a mut Builder,
-    /// By document.
+    /// The record of each document, once it has one.
     ordinals: Vec<Option<Ordinal>>,
-    /// Mentions of documents that have no record yet.
-    waiting: Vec<(Ordinal, Pointer)>,
-    /// Other files can point into a prefab, and into a scene they cannot.
+    /// Pointers to documents of this file, which are resolved once all have their records.
+    pending: Vec<(Ordinal, Pointer)>,
+    /// Whether other files can point into this one. They can into a prefab, but not into a scene.
     is_prefab: bool,
 }
 
@@ -89,14 +90,14 @@ fn extract(text: &str, builder: &mut Builder) {
             "it ends inside an object, so it is cut off".into(),
         );
     }
-    builder.expect(order.len());
+    builder.reserve(order.len());
     let mut writer = Writer {
         documents: &documents,
         hierarchy: &hierarchy,
         reader: Reader::new(&hierarchy),
         builder,
         ordinals: vec![None; documents.len()],
-        waiting: Vec::new(),
+        pending: Vec::new(),
         is_prefab: !is_scene,
     };
     if is_scene || objects > 0 {
@@ -111,14 +112,16 @@ fn extract(text: &str, builder: &mut Builder) {
         writer.builder.file().summary = level::summary(&format!("Unity {form}"), objects, &names);
     } else {
         writer.builder.file().kind = Kind::Asset;
-        // An asset's main object has its class's number with five zeroes as its id.
+        // The id of an asset's main object is its class's number followed by five zeroes.
         let main = order
             .iter()
             .find(|index| documents[**index].id == i64::from(documents[**index].class) * 100_000);
-        main.or(order.first()).into_iter().for_each(|main| writer.ordinals[*main] = Some(FILE));
+        if let Some(main) = main.or(order.first()) {
+            writer.ordinals[*main] = Some(FILE);
+        }
     }
     order.into_iter().for_each(|index| writer.add(index));
-    for (from, pointer) in std::mem::take(&mut writer.waiting) {
+    for (from, pointer) in std::mem::take(&mut writer.pending) {
         writer.mention(from, pointer);
     }
 }
@@ -141,9 +144,8 @@ impl Writer<'_> {
             .find(|name| !name.is_empty())
             .unwrap_or_default();
         let parent = above.and_then(|above| self.ordinals[above.document]).unwrap_or(FILE);
-        let ordinal = self.ordinals[index].unwrap_or_else(|| {
-            level::add(parent, &[], kind, name, Some(document.line), self.builder)
-        });
+        let ordinal = self.ordinals[index]
+            .unwrap_or_else(|| level::add(parent, kind, name, document.line, self.builder));
         self.ordinals[index] = Some(ordinal);
         placed.more.push("id", document.id.to_string());
         if let Some(above) = above.filter(|above| above.part != 0) {
@@ -220,12 +222,7 @@ impl Writer<'_> {
                 None if stated.is_empty() && body.get("m_GameObject").file_id() != 0 => {
                     let owner = self.hierarchy.name(document.id).unwrap_or_default();
                     let message = format!("a component of {owner} has no script");
-                    self.builder.problem(
-                        Severity::Error,
-                        "missing-script",
-                        Some(script.line),
-                        message,
-                    );
+                    self.builder.problem(Severity::Error, "missing-script", script.line, message);
                 }
                 None => {}
             }
@@ -240,11 +237,12 @@ impl Writer<'_> {
                 };
                 let address =
                     Address::relative(self.builder.path(), &format!("../{}", entry.value.text()));
-                self.builder.mention(
+                self.builder.link(
                     FILE,
                     LinkKind::Refers,
-                    Target::place(address, &format!("m_Scenes[{index}]")),
-                    Some(entry.line),
+                    address,
+                    &format!("m_Scenes[{index}]"),
+                    entry.line,
                 );
             }
         }
@@ -252,9 +250,9 @@ impl Writer<'_> {
     }
 
     fn instance(&mut self, body: &Yaml<'_>, ordinal: Ordinal, mut placed: Placed) {
-        overrides::source_of(body)
-            .into_iter()
-            .for_each(|(source, line)| self.reader.point(LinkKind::Instances, source, "", line));
+        if let Some((source, line)) = overrides::source_of(body) {
+            self.reader.point(LinkKind::Instances, source, "", line);
+        }
         let groups = overrides::groups(body);
         let roots = [overrides::root_transform(&groups), overrides::root_object(&groups)];
         let (own, others): (Vec<_>, Vec<_>) =
@@ -283,10 +281,9 @@ impl Writer<'_> {
             placed.more.push("under", group.target.to_string());
             let inner = level::add(
                 ordinal,
-                &[],
                 Kind::Component,
                 name.unwrap_or("override"),
-                Some(group.line),
+                group.line,
                 self.builder,
             );
             self.finish(inner, placed);
@@ -296,14 +293,14 @@ impl Writer<'_> {
     fn finish(&mut self, ordinal: Ordinal, placed: Placed) {
         placed.write(ordinal, self.builder);
         let mut pointers = std::mem::take(&mut self.reader.pointers);
-        // A tile map names one sprite ten thousand times.
+        // Repeats are dropped, because a tile map can name one sprite ten thousand times.
         pointers.sort_by(|a, b| (&a.via, &a.to, &a.method).cmp(&(&b.via, &b.to, &b.method)));
         pointers.dedup_by(|a, b| {
             (&a.via, &a.to, &a.method, a.kind) == (&b.via, &b.to, &b.method, b.kind)
         });
         for pointer in pointers {
             if pointer.to.as_ref().is_some_and(|to| to.guid.is_empty()) {
-                self.waiting.push((ordinal, pointer));
+                self.pending.push((ordinal, pointer));
             } else {
                 self.mention(ordinal, pointer);
             }
@@ -324,11 +321,11 @@ impl Writer<'_> {
                 name: name.into(),
                 via: via.to_string(),
             };
-            self.builder.mention_once(from, kind, target, Some(line));
+            self.builder.mention_once(from, kind, target, line);
         }
         if let Some(address) = address {
             let kind = if kind == LinkKind::Calls { LinkKind::Refers } else { kind };
-            self.builder.mention_once(from, kind, Target::place(address, &via), Some(line));
+            self.builder.mention_once(from, kind, Target::place(address, &via), line);
         }
     }
 }

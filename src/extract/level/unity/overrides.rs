@@ -1,4 +1,7 @@
-//! A prefab instance is only a link and a list of changes, each to some part of a file that is not at hand.
+//! Groups the changes of a prefab instance, and tells which are changes to its root.
+//!
+//! An instance is only a link to its prefab and a list of changes. The prefab is another file, so
+//! the root has to be told from the changes alone.
 
 use indexmap::IndexMap;
 
@@ -6,16 +9,20 @@ use super::yaml::{Reference, Yaml};
 
 /// The changes to one part of the prefab.
 pub struct Group<'y, 'a> {
+    /// The id of that part in the prefab.
     pub target: i64,
+    /// The line of the first change.
     pub line: u32,
     pub changes: Vec<&'y Yaml<'a>>,
 }
 
+/// The prefab that an instance is made from, and the line that names it.
 pub fn source_of(instance: &Yaml<'_>) -> Option<(Reference, u32)> {
     let entry = instance.entry("m_SourcePrefab").or_else(|| instance.entry("m_ParentPrefab"))?;
     Some((Reference::of(&entry.value)?, entry.line))
 }
 
+/// An instance's changes, grouped by the part that they change.
 pub fn groups<'y, 'a>(instance: &'y Yaml<'a>) -> Vec<Group<'y, 'a>> {
     let mut groups: IndexMap<i64, Group<'_, '_>> = IndexMap::new();
     for change in instance.get("m_Modification").get("m_Modifications").items() {
@@ -30,7 +37,8 @@ pub fn groups<'y, 'a>(instance: &'y Yaml<'a>) -> Vec<Group<'y, 'a>> {
     groups.into_values().collect()
 }
 
-/// The root's transform: Unity writes all of its place, and of any other only what was changed.
+/// The id of the root's transform. Unity writes the root's whole position and rotation, but for
+/// other transforms only what was changed.
 pub fn root_transform(groups: &[Group<'_, '_>]) -> Option<i64> {
     let weight = |group: &Group<'_, '_>| {
         let is_of_place = |path: &&str| {
@@ -44,18 +52,19 @@ pub fn root_transform(groups: &[Group<'_, '_>]) -> Option<i64> {
             .filter(is_of_place)
             .count()
     };
-    let most = groups.iter().map(weight).max().filter(|most| *most > 0)?;
-    let mut heaviest = groups.iter().filter(|group| weight(group) == most);
+    let max = groups.iter().map(weight).max().filter(|max| *max > 0)?;
+    let mut heaviest = groups.iter().filter(|group| weight(group) == max);
     heaviest.next().filter(|_| heaviest.next().is_none()).map(|group| group.target)
 }
 
-/// The root's object, where it is the only one that is given a name.
+/// The id of the root's object, if exactly one object is given a name.
 pub fn root_object(groups: &[Group<'_, '_>]) -> Option<i64> {
     let mut named = groups.iter().filter(|group| group.value("m_Name").is_some());
     named.next().filter(|_| named.next().is_none()).map(|group| group.target)
 }
 
-/// Of several new names, that of the object whose id is nearest the root transform's, as they are made together.
+/// The instance's name. If several objects are renamed, the root is the one whose id is nearest to
+/// the root transform's, since Unity makes those two together.
 pub fn root_name<'y>(groups: &[Group<'y, '_>]) -> &'y str {
     let transform = root_transform(groups).unwrap_or(0);
     let named = groups
@@ -65,6 +74,7 @@ pub fn root_name<'y>(groups: &[Group<'y, '_>]) -> &'y str {
 }
 
 impl<'y> Group<'y, '_> {
+    /// The new value of the property at `path`.
     pub fn value(&self, path: &str) -> Option<&'y str> {
         self.changes
             .iter()

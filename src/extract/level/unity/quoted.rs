@@ -1,13 +1,14 @@
-//! YAML's quoted texts, in which Unity wraps long lines and escapes whatever is not ASCII.
+//! Unquotes YAML strings. Unity wraps long lines in them, and escapes whatever is not ASCII.
 
 use std::str::Chars;
 
-/// What so many line breaks in a row stand for.
+/// The text that YAML folds this many line breaks in a row into.
 pub fn fold(breaks: usize) -> String {
     if breaks == 1 { " ".into() } else { "\n".repeat(breaks - 1) }
 }
 
-/// The text in the quotes that `written` begins with, and how many bytes they take.
+/// Reads the quoted string that `written` begins with. Returns its text, and its length in bytes
+/// with the quotes.
 pub fn read(written: &str) -> (String, usize) {
     let mut rest = written.chars();
     let (quote, mut text) = (rest.next(), String::new());

@@ -94,7 +94,8 @@ fn a_prefab_is_objects_components_and_instances_with_either_line_end() {
 
 #[test]
 fn the_older_generation_of_prefabs_is_read_too() {
-    let scene = "--- !u!1001 &1\nPrefab:\n  m_Modification:\n    m_Modifications: []\n  m_ParentPrefab: {fileID: 100100000, guid: aa}\n";
+    let scene = "--- !u!1001 &1\nPrefab:\n  m_Modification:\n    m_Modifications: []\n  \
+            m_ParentPrefab: {fileID: 100100000, guid: aa}\n";
     check_in_full(
         "a.unity",
         format!("{HEADER}{scene}"),
@@ -123,7 +124,8 @@ fn the_older_generation_of_prefabs_is_read_too() {
 #[test]
 fn wrapped_text_keeps_its_blank_lines_and_may_close_in_column_zero() {
     check_values(
-        "  a: 'one\n\n    {two}\n    it''s'\n  b: 'end\n\n'\n  c: plain\n    \"words\"\n  d: \"x\\\n    \\ y\"\n",
+        "  a: 'one\n\n    {two}\n    it''s'\n  b: 'end\n\n'\n  c: plain\n    \"words\"\n  \
+            d: \"x\\\n    \\ y\"\n",
         expect![[r#"{"a":"one\n{two} it's","b":"end\n","c":"plain \"words\"","d":"x y"}"#]],
     );
 }
@@ -131,7 +133,8 @@ fn wrapped_text_keeps_its_blank_lines_and_may_close_in_column_zero() {
 #[test]
 fn keys_may_repeat_or_be_empty_and_odd_numbers_stay_text() {
     check_values(
-        "  data: 1\n  data: 2\n  first:\n    : Any\n  code: 007\n  hash: 0000000000000000e000000000000000\n",
+        "  data: 1\n  data: 2\n  first:\n    : Any\n  code: 007\n  \
+            hash: 0000000000000000e000000000000000\n",
         expect![[
             r#"{"data":[1,2],"first":{"":"Any"},"code":"007","hash":"0000000000000000e000000000000000"}"#
         ]],
@@ -158,8 +161,9 @@ fn objects_that_are_their_own_ancestors_or_nest_very_deep_are_all_kept() {
         let link = |at: usize| {
             let (object, transform, father) = (at * 2 + 1, at * 2 + 2, (at + 1) % length * 2 + 2);
             format!(
-                "--- !u!1 &{object}\nGameObject:\n  m_Name: Link\n--- !u!4 &{transform}\nTransform:\n  \
-                 m_GameObject: {{fileID: {object}}}\n  m_Father: {{fileID: {father}}}\n"
+                "--- !u!1 &{object}\nGameObject:\n  m_Name: Link\n--- !u!4 &{transform}\n\
+            Transform:\n  m_GameObject: {{fileID: {object}}}\n  \
+            m_Father: {{fileID: {father}}}\n"
             )
         };
         (0..length).map(link).collect()
@@ -181,7 +185,8 @@ fn a_binary_or_conflicted_scene_is_a_level_that_was_not_read() {
           unread=saved in binary form; set Unity's Asset Serialization to Force Text
     "#]],
     );
-    let conflict = "--- !u!1 &1\nGameObject:\n<<<<<<< HEAD\n  m_Name: A\n=======\n  m_Name: B\n>>>>>>> other\n";
+    let conflict = "--- !u!1 &1\nGameObject:\n<<<<<<< HEAD\n  m_Name: A\n=======\n  m_Name: B\n\
+            >>>>>>> other\n";
     check_in_full(
         "a.unity",
         format!("{HEADER}{conflict}"),

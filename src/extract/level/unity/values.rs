@@ -5,7 +5,7 @@ use super::yaml::{Entry, Reference, Yaml};
 use crate::extract::level;
 use crate::record::{Fields, LinkKind, MANAGED_REFERENCES, Value};
 
-/// What every object has, and no designer sets.
+/// Properties that every object has and no designer sets. They are not kept.
 const BOOKKEEPING: [&str; 16] = [
     "m_ObjectHideFlags",
     "m_CorrespondingSourceObject",
@@ -24,7 +24,7 @@ const BOOKKEEPING: [&str; 16] = [
     "m_Father",
     "m_RootOrder",
 ];
-/// Lists that are bulk data however short they are.
+/// A list whose name has one of these endings is bulk data, however short it is.
 const BULK_ENDINGS: [&str; 9] = [
     "m_Curve",
     "Curves",
@@ -39,25 +39,32 @@ const BULK_ENDINGS: [&str; 9] = [
 
 /// A mention whose target may have no record yet.
 pub struct Pointer {
+    /// The kind of link.
     pub kind: LinkKind,
+    /// The target. An event's call may have none.
     pub to: Option<Reference>,
-    /// Of a binding. Empty where an override gives only its target.
+    /// For an event's call, the method. It is empty if an override gives only the call's target.
     pub method: Option<Box<str>>,
+    /// The property that holds the pointer.
     pub via: Box<str>,
+    /// The line of that property.
     pub line: u32,
 }
 
+/// Converts the values of one file, and collects their pointers.
 pub struct Reader<'a> {
     hierarchy: &'a Hierarchy,
+    /// The pointers that have been found and not yet taken.
     pub pointers: Vec<Pointer>,
 }
 
-/// `<Speed>k__BackingField` is the property `Speed`.
+/// The name of a field as a script has it. `<Speed>k__BackingField` gives `Speed`.
 pub fn field_name(key: &str) -> &str {
     key.strip_prefix('<').and_then(|rest| rest.strip_suffix(">k__BackingField")).unwrap_or(key)
 }
 
-/// Addressables name their assets so, and so do editor scripts.
+/// Whether a property holds a GUID as plain text. Addressables and editor scripts name assets in
+/// this way.
 fn is_bare_guid(name: &str, text: &str) -> bool {
     text.len() == 32
         && (name.ends_with("GUID") || name.ends_with("Guid"))
@@ -65,16 +72,19 @@ fn is_bare_guid(name: &str, text: &str) -> bool {
 }
 
 impl<'a> Reader<'a> {
+    /// A reader that takes the names of objects from `hierarchy`.
     pub fn new(hierarchy: &'a Hierarchy) -> Reader<'a> {
         Reader { hierarchy, pointers: Vec::new() }
     }
 
+    /// Collects a pointer, unless its target is built in.
     pub fn point(&mut self, kind: LinkKind, to: Reference, via: &str, line: u32) {
         if !to.is_built_in() {
             self.pointers.push(Pointer { kind, to: Some(to), method: None, via: via.into(), line });
         }
     }
 
+    /// Collects an event's call of `method` on `to`.
     pub fn bind(&mut self, to: Option<Reference>, method: &str, via: &str, line: u32) {
         self.pointers.push(Pointer {
             kind: LinkKind::Calls,
@@ -85,6 +95,7 @@ impl<'a> Reader<'a> {
         });
     }
 
+    /// Converts the properties of a document.
     pub fn properties(&mut self, body: &Yaml<'_>) -> Fields {
         let mut properties = Fields::default();
         for entry in body.entries().iter().filter(|entry| !BOOKKEEPING.contains(&entry.key)) {
@@ -99,7 +110,7 @@ impl<'a> Reader<'a> {
         properties
     }
 
-    /// A material's textures, numbers and colours, by the shader's names for them.
+    /// Adds a material's textures, numbers and colours, under the shader's names for them.
     fn add_material(&mut self, saved: &Yaml<'_>, properties: &mut Fields) {
         for item in saved.entries().iter().flat_map(|list| list.value.items()) {
             let Some(entry) = item.entry("second").or(item.entries().first()) else { continue };
@@ -107,14 +118,15 @@ impl<'a> Reader<'a> {
                 item.entry("first").map_or(entry.key, |first| first.value.get("name").text());
             let value =
                 entry.value.entry("m_Texture").map_or(&entry.value, |texture| &texture.value);
-            Some(self.value(value, name, entry.line))
-                .into_iter()
-                .filter(|value| *value != Value::Null)
-                .for_each(|value| properties.push(name, value));
+            match self.value(value, name, entry.line) {
+                Value::Null => {}
+                value => properties.push(name, value),
+            }
         }
     }
 
-    /// What `[SerializeReference]` fields hold, under the ids that those fields and overrides name it by.
+    /// Adds the objects that `[SerializeReference]` fields hold. Each is under its id, by which
+    /// fields and overrides refer to it.
     fn add_managed(&mut self, list: &Yaml<'_>, properties: &mut Fields) {
         let mut objects = Fields::default();
         for item in
@@ -161,6 +173,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Converts the value of the property `via`, and collects the pointers in it.
     pub fn value(&mut self, value: &Yaml<'_>, via: &str, line: u32) -> Value {
         match value {
             Yaml::Plain(guid) if is_bare_guid(via, guid) => {
@@ -186,21 +199,20 @@ impl<'a> Reader<'a> {
             }
             Yaml::Map(entries) => {
                 let entries = entries.iter().filter(|entry| entry.key != "serializedVersion");
-                entries
-                    .map(|entry| (field_name(entry.key), self.entry(entry, via)))
-                    .collect::<Fields>()
-                    .into()
+                level::map(entries.map(|entry| (field_name(entry.key), self.entry(entry, via))))
             }
         }
     }
 
-    /// Another file's GUID is put into words when the value is shown.
+    /// Collects a reference, and returns the value that stands for it.
     fn reference(&mut self, value: &Yaml<'_>, via: &str, line: u32) -> Value {
         let Some(reference) = Reference::of(value) else { return Value::Null };
         self.point(LinkKind::Refers, reference.clone(), via, line);
         self.describe(&reference)
     }
 
+    /// The value that stands for a reference. Another file's GUID is kept, and is replaced by that
+    /// file's name when the value is shown.
     pub fn describe(&self, reference: &Reference) -> Value {
         match &*reference.guid {
             _ if reference.is_built_in() => "(built in)".into(),
@@ -216,7 +228,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// One listener of a UnityEvent. Its stored type name is not read: it goes stale when a class moves.
+    /// Converts one listener of a UnityEvent. Its stored type name is ignored, because that goes
+    /// stale when a class moves.
     fn call(&mut self, call: &Yaml<'_>, via: &str, line: u32) -> Value {
         let (method, line) =
             call.entry("m_MethodName").map_or(("", line), |entry| (entry.value.text(), entry.line));

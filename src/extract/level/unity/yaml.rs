@@ -1,50 +1,67 @@
-//! Unity's YAML, which no YAML library takes: tags that outlive their document, repeated and empty keys, and quotes
-//! that close in column 0. Scalars stay text, and what cannot be understood is passed over.
+//! Parses Unity's YAML, which YAML libraries refuse. It has tags that outlive their document,
+//! repeated and empty keys, and quotes that close in column 0.
+//!
+//! Scalars stay text, and whatever cannot be understood is skipped.
 
 use std::borrow::Cow;
 
-/// Real files nest a dozen deep. Below this, values are dropped.
+use super::quoted;
+
+/// Values that nest deeper than this are dropped. Real files nest about a dozen deep.
 const MAX_DEPTH: usize = 64;
 
 /// One object of a file, not parsed yet.
 pub struct Document<'a> {
+    /// Unity's number for the object's class.
     pub class: u32,
+    /// The object's id within the file.
     pub id: i64,
-    /// It only stands for a part of a prefab instance.
+    /// Whether the document only stands for a part of a prefab instance.
     pub is_stripped: bool,
+    /// The line of the document's header.
     pub line: u32,
     body: &'a str,
 }
 
+/// A parsed value.
 #[derive(Debug)]
 pub enum Yaml<'a> {
+    /// A scalar without quotes, which may be a number.
     Plain(Cow<'a, str>),
+    /// A scalar in quotes, with its escapes resolved.
     Quoted(String),
     List(Vec<Yaml<'a>>),
     Map(Vec<Entry<'a>>),
 }
 
+/// One key of a map, with its value.
 #[derive(Debug)]
 pub struct Entry<'a> {
+    /// The key. It may be empty, or repeat an earlier key.
     pub key: &'a str,
+    /// The line of the key.
     pub line: u32,
+    /// The parsed value.
     pub value: Yaml<'a>,
 }
 
-/// A reference as it is written.
+/// A reference as it is written: `{fileID: …, guid: …}`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reference {
+    /// The id of the target within its file.
     pub id: i64,
-    /// Empty in the same file.
+    /// The GUID of the target's file. It is empty for the same file.
     pub guid: Box<str>,
 }
 
 impl Reference {
+    /// Reads a reference. Returns `None` for a reference to nothing.
     pub fn of(value: &Yaml<'_>) -> Option<Reference> {
         Some(Reference { id: value.file_id(), guid: value.get("guid").text().into() })
             .filter(|reference| reference.id != 0)
     }
 
+    /// Whether the target is one of Unity's built-in assets.
     pub fn is_built_in(&self) -> bool {
         self.guid.starts_with("0000000000000000")
     }
@@ -52,6 +69,7 @@ impl Reference {
 
 const EMPTY: Yaml<'static> = Yaml::Plain(Cow::Borrowed(""));
 
+/// Splits a file into its documents, without parsing them.
 pub fn documents(text: &str) -> Vec<Document<'_>> {
     let mut starts: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "--- !u!").collect();
     starts.retain(|start| *start == 0 || text.as_bytes()[start - 1] == b'\n');
@@ -77,11 +95,12 @@ pub fn documents(text: &str) -> Vec<Document<'_>> {
 }
 
 impl<'a> Document<'a> {
+    /// The name of the object's class, such as `MonoBehaviour`.
     pub fn class_name(&self) -> &'a str {
         self.body.split([':', '\n']).next().unwrap_or_default().trim()
     }
 
-    /// What stands under the class's name.
+    /// Parses the object's properties, which stand under its class's name.
     pub fn parse(&self) -> Yaml<'a> {
         match (Parser { text: self.body, at: 0, line: self.line + 1 }).node(0, 0, 0) {
             Yaml::Map(mut entries) if !entries.is_empty() => entries.swap_remove(0).value,
@@ -89,8 +108,9 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// The `fileID` after a key, found without parsing what may be megabytes.
-    pub fn quick_id(&self, key: &str) -> Option<i64> {
+    /// The `fileID` after a key. It is found by searching, because parsing the document could mean
+    /// parsing megabytes.
+    pub fn find_file_id(&self, key: &str) -> Option<i64> {
         let after =
             &self.body[memchr::memmem::find(self.body.as_bytes(), key.as_bytes())? + key.len()..];
         after.strip_prefix(": {fileID: ")?.split([',', '}']).next()?.parse().ok()
@@ -98,23 +118,27 @@ impl<'a> Document<'a> {
 }
 
 impl<'a> Yaml<'a> {
+    /// The entries of a map. Any other value has none.
     pub fn entries(&self) -> &[Entry<'a>] {
         if let Yaml::Map(entries) = self { entries } else { &[] }
     }
 
+    /// The items of a list. Any other value has none.
     pub fn items(&self) -> &[Yaml<'a>] {
         if let Yaml::List(items) = self { items } else { &[] }
     }
 
+    /// The first entry with this key.
     pub fn entry(&self, key: &str) -> Option<&Entry<'a>> {
         self.entries().iter().find(|entry| entry.key == key)
     }
 
-    /// Empty where there is no such key.
+    /// The value under `key`, or an empty scalar if there is none.
     pub fn get(&self, key: &str) -> &Yaml<'a> {
         self.entry(key).map_or(&EMPTY, |entry| &entry.value)
     }
 
+    /// The text of a scalar. A list or a map gives an empty text.
     pub fn text(&self) -> &str {
         match self {
             Yaml::Plain(text) => text,
@@ -123,7 +147,7 @@ impl<'a> Yaml<'a> {
         }
     }
 
-    /// Of a reference; else 0, as of a reference to nothing.
+    /// The `fileID` of a reference. Any other value gives 0, as a reference to nothing does.
     pub fn file_id(&self) -> i64 {
         self.get("fileID").text().parse().unwrap_or(0)
     }
@@ -135,7 +159,7 @@ struct Parser<'a> {
     line: u32,
 }
 
-/// The next line with something on it.
+/// Where the next line that is not blank begins.
 struct Next {
     at: usize,
     column: usize,
@@ -179,7 +203,8 @@ impl<'a> Parser<'a> {
         (self.at, self.line) = (next.at, self.line + next.lines);
     }
 
-    /// Goes to the next entry or item in a column, past anything deeper that was not understood.
+    /// Moves to the next entry or item in `column`, skipping deeper lines that were not understood.
+    /// Returns whether there is one.
     fn go_to_sibling(&mut self, column: usize, is_item: bool) -> bool {
         while let Some(next) = self.next_line() {
             if next.column < column || next.column == column && next.is_item != is_item {
@@ -200,7 +225,7 @@ impl<'a> Parser<'a> {
         (!line.starts_with(['{', '[', '\'', '"'])).then(|| &line[..end])
     }
 
-    /// A value that begins here, in `column`, under something in the column `outer`.
+    /// Reads the value that begins here, in `column`. Its parent begins in the column `outer`.
     fn node(&mut self, column: usize, outer: usize, depth: usize) -> Yaml<'a> {
         match () {
             () if depth > MAX_DEPTH => EMPTY,
@@ -248,7 +273,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A value on the following lines. A key's list stands in the key's own column.
+    /// Reads a value that begins on a later line. A list under a key may be in the key's own
+    /// column.
     fn below(&mut self, column: usize, is_of_key: bool, depth: usize) -> Yaml<'a> {
         let is_inside = |next: &Next| {
             next.column > column || is_of_key && next.is_item && next.column == column
@@ -266,19 +292,19 @@ impl<'a> Parser<'a> {
         while let Some(next) = self.next_line().filter(|next| next.column > outer) {
             self.go_to(&next);
             text.to_mut().extend([
-                super::quoted::fold(next.lines as usize).as_str(),
+                quoted::fold(next.lines as usize).as_str(),
                 self.rest_of_line().trim_ascii_end(),
             ]);
         }
         Yaml::Plain(text)
     }
 
-    /// A value in brackets or quotes, or one inside brackets.
+    /// Reads a value in brackets or quotes, or a plain value inside brackets.
     fn flow(&mut self, depth: usize) -> Yaml<'a> {
         self.skip(self.rest().len() - self.rest().trim_ascii_start().len());
         let opening = self.rest().bytes().next();
         if let Some(b'\'' | b'"') = opening {
-            let (text, length) = super::quoted::read(self.rest());
+            let (text, length) = quoted::read(self.rest());
             self.skip(length);
             return Yaml::Quoted(text);
         }

@@ -1,16 +1,19 @@
-//! A Blueprint's variables, graphs and widgets. Wires are not saved as properties, so a graph is what its nodes name.
+//! Reads a Blueprint's variables, graphs and widgets.
+//!
+//! The wires between nodes are not saved as properties, so a graph is described by the members that
+//! its nodes name.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Writer;
 use super::package::{Export, Reference};
-use super::values::{items, object, text};
+use super::values::{export, items, object, text};
 use crate::extract::builder::FILE;
 use crate::extract::level::{self, Placed};
-use crate::record::{Address, Kind, LinkKind, Ordinal, Target};
+use crate::record::{Address, Kind, LinkKind, Ordinal};
 use crate::util::text::{one_line, some_of};
 
-/// The properties by which a node names a member, and what it does with it.
+/// The properties by which a node names a member, each with the kind of link that it makes.
 const MEMBERS: [(&str, LinkKind); 4] = [
     ("FunctionReference", LinkKind::Calls),
     ("EventReference", LinkKind::Overrides),
@@ -19,6 +22,7 @@ const MEMBERS: [(&str, LinkKind); 4] = [
 ];
 
 impl<'a> Writer<'a> {
+    /// Adds the variables, widgets and graphs of the Blueprint that is the export `asset`.
     pub(super) fn blueprint(&mut self, asset: usize) {
         let exports = &self.reader.package.exports;
         for variable in items(exports[asset].property("NewVariables")) {
@@ -53,18 +57,14 @@ impl<'a> Writer<'a> {
 
     fn widgets(&mut self, root: Option<Reference>, ordinals: &mut FxHashMap<&'a str, Ordinal>) {
         let package = self.reader.package;
-        let export = |reference: Option<Reference>| {
-            if let Some(Reference::Export(index)) = reference { Some(index) } else { None }
-        };
-        let (mut waiting, mut seen) =
+        let (mut pending, mut seen) =
             (Vec::from_iter(export(root).map(|root| (root, FILE))), FxHashSet::default());
-        while let Some((index, parent)) = waiting.pop() {
+        while let Some((index, parent)) = pending.pop() {
             let widget = &package.exports[index];
             if !seen.insert(index) {
                 continue;
             }
-            let ordinal =
-                level::add(parent, &[], Kind::Object, &widget.name, None, self.reader.builder);
+            let ordinal = level::add(parent, Kind::Object, &widget.name, None, self.reader.builder);
             let is_hidden = text(widget.property("Visibility"))
                 .is_some_and(|state| state.ends_with("Collapsed") || state.ends_with("Hidden"));
             Placed { active: Some(!is_hidden), ..self.placed(index, ordinal) }
@@ -74,7 +74,7 @@ impl<'a> Writer<'a> {
                 .iter()
                 .rev()
                 .filter_map(|slot| export(object(Some(slot))));
-            waiting.extend(
+            pending.extend(
                 slots
                     .filter_map(|slot| export(object(package.exports[slot].property("Content"))))
                     .map(|inner| (inner, ordinal)),
@@ -85,12 +85,12 @@ impl<'a> Writer<'a> {
     fn graph(&mut self, graph: usize, widgets: &FxHashMap<&str, Ordinal>) {
         let package = self.reader.package;
         let ordinal = self.reader.builder.add(FILE, Kind::Function, &package.exports[graph].name);
-        let (mut waiting, mut called, mut comments) = (self.inside(graph), Vec::new(), Vec::new());
-        while let Some(index) = waiting.pop() {
+        let (mut pending, mut called, mut comments) = (self.inside(graph), Vec::new(), Vec::new());
+        while let Some(index) = pending.pop() {
             // A collapsed graph lies inside its node.
-            waiting.extend(self.inside(index));
+            pending.extend(self.inside(index));
             let node = &package.exports[index];
-            // The editor's placeholders.
+            // Disabled nodes are placeholders that the editor adds.
             if text(node.property("EnabledState")).is_some_and(|state| state.ends_with("Disabled"))
             {
                 continue;
@@ -106,10 +106,11 @@ impl<'a> Writer<'a> {
             let widget =
                 text(node.property("ComponentPropertyName")).and_then(|name| widgets.get(name));
             if let Some((widget, event)) = widget.zip(text(node.property("DelegatePropertyName"))) {
-                self.reader.builder.mention(
+                self.reader.builder.link(
                     *widget,
                     LinkKind::Calls,
-                    Target::place(Address::own(ordinal), event),
+                    Address::own(ordinal),
+                    event,
                     None,
                 );
             }
@@ -128,7 +129,7 @@ impl<'a> Writer<'a> {
         record.fields.push_filled("comments", comments);
     }
 
-    /// Notes the members that a node names, and gives the function that it calls.
+    /// Notes the member that a node names. Returns its name if the node calls it.
     fn members(&mut self, index: usize, node: &'a Export, graph: Ordinal) -> Option<&'a str> {
         let referred = MEMBERS.iter().filter_map(|(property, kind)| {
             let reference = node
@@ -154,12 +155,7 @@ impl<'a> Writer<'a> {
             Address::own(FILE)
         };
         self.members.insert(name);
-        let target = Target::Member {
-            holder: Some(Box::new(holder)),
-            name: name.to_owned(),
-            via: String::new(),
-        };
-        self.reader.builder.mention(graph, kind, target, None);
+        self.reader.note_member(graph, kind, holder, name, "");
         (kind == LinkKind::Calls).then_some(name)
     }
 }

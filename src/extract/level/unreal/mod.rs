@@ -1,4 +1,4 @@
-//! Unreal's uncooked packages: Blueprints, maps, data tables and any other asset.
+//! Reads Unreal's uncooked packages: Blueprints, maps, data tables and any other asset.
 
 mod blueprint;
 pub mod package;
@@ -11,19 +11,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
+use crate::extract::data::{self, KEY_COLUMN};
 use crate::extract::level::reader::{EngineFile, EngineReader};
 use crate::extract::level::{self, Placed};
-use crate::extract::table::{Column, Table, TableRow, add_table};
+use crate::extract::table::add_table;
 use crate::extract::unread::unreadable;
-use crate::record::{Engine, Key, Kind, LinkKind, Ordinal, Severity, Start, Target, Unread, path};
-use package::{PackageError, Reference};
-use values::{Reader, address_of, items, object, text, triple};
+use crate::record::{Engine, Key, Kind, LinkKind, Ordinal, Severity, Start, Unread, path};
+use package::{Export, PackageError, Property, Reference};
+use values::{Reader, address_of, export, items, object, text, triple};
 
 struct Writer<'a> {
     reader: Reader<'a>,
-    /// By export: those whose outer it is.
+    /// For each export, the exports that are directly inside it.
     inner: FxHashMap<usize, Vec<usize>>,
-    /// The names of the members that graphs have been said to use.
+    /// The names of the members that have been noted as used.
     members: FxHashSet<&'a str>,
 }
 
@@ -77,7 +78,7 @@ impl<'a> Writer<'a> {
     fn asset(&mut self) {
         let (package, stem) =
             (self.reader.package, path::stem(self.reader.builder.path()).to_owned());
-        let find = |test: &dyn Fn(&package::Export) -> bool| package.exports.iter().position(test);
+        let find = |test: &dyn Fn(&Export) -> bool| package.exports.iter().position(test);
         let is_actor = |index: &usize| {
             package.exports[*index]
                 .outer
@@ -124,7 +125,8 @@ impl<'a> Writer<'a> {
         self.blueprint(main);
     }
 
-    /// A level also owns its geometry, its script and such.
+    /// Whether something that a level owns is an actor. A level also owns its geometry, its script
+    /// and the like.
     fn is_actor(&self, export: usize) -> bool {
         let class = self.class_of(export);
         ![
@@ -145,9 +147,6 @@ impl<'a> Writer<'a> {
         let package = self.reader.package;
         level::make_level("map", self.reader.builder);
         Placed { form: "map", ..Placed::of_type("World") }.write(FILE, self.reader.builder);
-        let export = |reference: Option<Reference>| {
-            if let Some(Reference::Export(index)) = reference { Some(index) } else { None }
-        };
         let root = |actor: usize| {
             export(object(package.exports[actor].property("RootComponent")))
                 .map(|root| &package.exports[root])
@@ -164,13 +163,13 @@ impl<'a> Writer<'a> {
             let name = text(actor.property("ActorLabel")).unwrap_or(&actor.name);
             let parent =
                 holder(&index).and_then(|holder| ordinals.get(&holder).copied()).unwrap_or(FILE);
-            let ordinal = level::add(parent, &[], Kind::Object, name, None, self.reader.builder);
+            let ordinal = level::add(parent, Kind::Object, name, None, self.reader.builder);
             let mut placed = self.placed(index, ordinal);
             if let Some(root) = root(index) {
                 place(root, &mut placed);
                 placed.position.get_or_insert_with(|| level::vector(&[0.0; 3]));
             }
-            placed.active = Some(actor.property("bHidden") != Some(&package::Property::Bool(true)));
+            placed.active = Some(actor.property("bHidden") != Some(&Property::Bool(true)));
             placed.properties.take("Tags");
             placed.tags = items(actor.property("Tags"))
                 .iter()
@@ -200,7 +199,6 @@ impl<'a> Writer<'a> {
         let export = &self.reader.package.exports[index];
         let ordinal = level::add(
             parent,
-            &[],
             Kind::Component,
             export.name.trim_end_matches("_GEN_VARIABLE"),
             None,
@@ -211,7 +209,8 @@ impl<'a> Writer<'a> {
         placed.write(ordinal, self.reader.builder);
     }
 
-    /// An export's class and values. Its class is a Blueprint that it is an instance of, or C++ that it runs.
+    /// Reads an export's class and values. The class is either a Blueprint that the export is an
+    /// instance of, or a C++ class that it runs.
     fn placed(&mut self, index: usize, ordinal: Ordinal) -> Placed {
         let export = &self.reader.package.exports[index];
         let class = self.reader.address(export.class);
@@ -234,35 +233,25 @@ impl<'a> Writer<'a> {
 
     fn table(&mut self, asset: usize, name: String) {
         let rows = &self.reader.package.exports[asset].rows;
-        let mut names: IndexSet<&str> = IndexSet::from(["(key)"]);
+        let mut names = IndexSet::from([KEY_COLUMN]);
         names.extend(rows.iter().flat_map(|(_, cells)| cells).map(|(name, _)| name.as_str()));
-        let mut table = Table { name, is_keyed: true, is_from_data: true, ..Table::default() };
-        table.columns.extend(
-            names.iter().map(|name| Column { name: (*name).to_owned(), ..Column::default() }),
-        );
-        // Rows follow the table's own record and its columns'.
+        // The rows' records follow those of the table and its columns.
         let first = self.reader.builder.next_ordinal() + 1 + names.len() as Ordinal;
-        for ((key, cells), ordinal) in rows.iter().zip(first..) {
-            let mut row = TableRow {
-                cells: vec![(0, level::scalar(key))],
-                number: (ordinal - first + 1).to_string(),
-                ..TableRow::default()
-            };
-            for (name, cell) in cells {
-                row.cells.extend(
-                    names
-                        .get_index_of(name.as_str())
-                        .map(|column| (column as u32, self.reader.value(cell, name, ordinal))),
-                );
-            }
-            table.rows.push(row);
-        }
+        let numbered =
+            rows.iter().zip(first..).zip(1..).map(|(((key, cells), ordinal), number)| {
+                let mut row = vec![(KEY_COLUMN.to_owned(), level::scalar(key))];
+                for (name, cell) in cells {
+                    row.push((name.clone(), self.reader.value(cell, name, ordinal)));
+                }
+                (number, None, row)
+            });
+        let table = data::table(name, None, true, numbered);
         if !rows.is_empty() {
             add_table(table, FILE, &TableRule::default(), self.reader.builder);
         }
     }
 
-    /// What the package depends on in ways that no record shows, such as a pin's default value.
+    /// Notes the package's dependencies that no record shows, such as a pin's default value.
     fn other_references(&mut self) {
         let package = self.reader.package;
         for (index, import) in package.imports.iter().enumerate() {
@@ -270,12 +259,7 @@ impl<'a> Writer<'a> {
                 continue;
             };
             if import.class.ends_with("Function") && self.members.insert(&import.name) {
-                let target = Target::Member {
-                    holder: Some(Box::new(address)),
-                    name: import.name.clone(),
-                    via: String::new(),
-                };
-                self.reader.builder.mention(FILE, LinkKind::Calls, target, None);
+                self.reader.note_member(FILE, LinkKind::Calls, address, &import.name, "");
             } else if !import.name.starts_with("Default__") && !self.reader.noted.contains(&address)
             {
                 self.reader.note(FILE, LinkKind::Imports, Some(address), "");
@@ -289,8 +273,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Gives an actor or component the place that a scene component has.
-fn place(component: &package::Export, placed: &mut Placed) {
+/// Gives an actor or component the position, rotation and scale of a scene component.
+fn place(component: &Export, placed: &mut Placed) {
     let [position, angles, scale] = ["RelativeLocation", "RelativeRotation", "RelativeScale3D"]
         .map(|name| {
             placed.properties.take(name);

@@ -1,11 +1,14 @@
 //! Turns tagged properties into values, and notes where they point.
 
+use rustc_hash::FxHashSet;
+
 use super::package::{Package, Property, Reference};
 use crate::extract::builder::Builder;
 use crate::extract::level;
 use crate::record::{Address, Fields, LinkKind, Ordinal, Start, Target, Value, path};
 
-/// What the editor saves for itself, and what the records' own shape says.
+/// Properties that are not kept, because the editor saves them for itself or the records' hierarchy
+/// shows them.
 const BOOKKEEPING: [&str; 16] = [
     "ActorGuid",
     "ActorLabel",
@@ -25,14 +28,18 @@ const BOOKKEEPING: [&str; 16] = [
     "AssetImportData",
 ];
 
+/// Converts the properties of one package, and notes their references.
 pub struct Reader<'a> {
+    /// The parsed package.
     pub package: &'a Package,
+    /// Takes the mentions.
     pub builder: &'a mut Builder,
-    /// The packages and classes that some record has been said to use.
-    pub noted: rustc_hash::FxHashSet<Address>,
+    /// The packages and classes that some record has mentioned.
+    pub noted: FxHashSet<Address>,
 }
 
-/// The package or C++ class that an object's path lies in. The engine's own content is in no project.
+/// The address of the package or C++ class that an object's path lies in. Returns `None` for the
+/// engine's own content, which is not in the project.
 pub fn address_of(object: &str) -> Option<Address> {
     let package = object.split('.').next()?;
     match package.strip_prefix("/Script/") {
@@ -43,36 +50,55 @@ pub fn address_of(object: &str) -> Option<Address> {
 }
 
 impl Reader<'_> {
-    /// Where an import is from.
+    /// The address that an import comes from. An export has none.
     pub fn address(&self, reference: Option<Reference>) -> Option<Address> {
-        address_of(
-            &self
-                .package
-                .path_of(reference.filter(|reference| matches!(reference, Reference::Import(_)))?),
-        )
+        let import @ Reference::Import(_) = reference? else { return None };
+        address_of(&self.package.path_of(import))
     }
 
+    /// Mentions `address`, if there is one.
     pub fn note(&mut self, from: Ordinal, kind: LinkKind, address: Option<Address>, via: &str) {
-        // A package lists itself among those that it refers to.
-        let is_own = |address: &Address| matches!(&address.start, Start::Package(name) if path::file_name(name) == path::stem(self.builder.path()) && via == "soft reference");
+        // A package lists itself among its soft references.
+        let stem = path::stem(self.builder.path());
+        let is_own = |address: &Address| {
+            via == "soft reference"
+                && matches!(&address.start, Start::Package(name) if path::file_name(name) == stem)
+        };
         if let Some(address) = address.filter(|address| !is_own(address)) {
             self.noted.insert(address.clone());
-            self.builder.mention(from, kind, Target::place(address, via), None);
+            self.builder.link(from, kind, address, via, None);
         }
     }
 
+    /// Mentions the member `name` of the class at `holder`.
+    pub fn note_member(
+        &mut self,
+        from: Ordinal,
+        kind: LinkKind,
+        holder: Address,
+        name: &str,
+        via: &str,
+    ) {
+        let (holder, name, via) = (Some(Box::new(holder)), name.into(), via.into());
+        self.builder.mention(from, kind, Target::Member { holder, name, via }, None);
+    }
+
+    /// Converts the properties of the record `from`.
     pub fn properties(&mut self, properties: &[(String, Property)], from: Ordinal) -> Fields {
-        // An object's own parts are records of their own.
-        let is_part = |property: &Property| matches!(property, Property::Object(own @ Reference::Export(_)) if self.package.class_of(*own).ends_with("Component"));
-        let kept: Vec<_> = properties
+        // An object's components are left out, because they get records of their own.
+        let package = self.package;
+        let is_part = |property| {
+            matches!(object(Some(property)), Some(own @ Reference::Export(_))
+            if package.class_of(own).ends_with("Component"))
+        };
+        properties
             .iter()
             .filter(|(name, property)| !BOOKKEEPING.contains(&name.as_str()) && !is_part(property))
-            .collect();
-        kept.into_iter()
             .map(|(name, property)| (name.as_str(), self.value(property, name, from)))
             .collect()
     }
 
+    /// Converts the property `via` of the record `from`, and notes the references in it.
     pub fn value(&mut self, property: &Property, via: &str, from: Ordinal) -> Value {
         match property {
             Property::Null => Value::Null,
@@ -88,17 +114,12 @@ impl Reader<'_> {
             }
             Property::Soft(object) => {
                 self.note(from, LinkKind::Refers, address_of(object), via);
-                // A path to a field, as a gameplay effect has to its attribute.
+                // The path may lead to a field, as a gameplay effect's path to its attribute does.
                 if let Some((holder, (_, name))) = Address::in_text(object)
                     .filter(|_| object.starts_with("/Script/"))
                     .zip(object.rsplit_once(':'))
                 {
-                    let target = Target::Member {
-                        holder: Some(Box::new(holder)),
-                        name: name.into(),
-                        via: via.into(),
-                    };
-                    self.builder.mention(from, LinkKind::Uses, target, None);
+                    self.note_member(from, LinkKind::Uses, holder, name, via);
                 }
                 let shown = if object.starts_with("/Script/") {
                     object.rsplit('.').next()
@@ -111,18 +132,19 @@ impl Reader<'_> {
             Property::List(items) => {
                 level::list(items.iter().map(|item| self.value(item, via, from)).collect())
             }
-            Property::Struct(fields) => fields
-                .iter()
-                .map(|(name, inner)| (name.as_str(), self.value(inner, via, from)))
-                .filter(|(_, value)| !is_unset(value))
-                .collect::<Fields>()
-                .into(),
+            Property::Struct(fields) => {
+                let fields = fields
+                    .iter()
+                    .map(|(name, inner)| (name.as_str(), self.value(inner, via, from)));
+                level::map(fields.filter(|(_, value)| !is_unset(value)))
+            }
             Property::Bulk { bytes } => level::bulk(*bytes, "byte"),
         }
     }
 }
 
-/// A struct is saved with all its fields, of which most are never filled.
+/// Whether a struct's field is empty. A struct is saved with all its fields, and most are never
+/// filled.
 fn is_unset(value: &Value) -> bool {
     match value {
         Value::Null => true,
@@ -133,14 +155,22 @@ fn is_unset(value: &Value) -> bool {
     }
 }
 
+/// The text of a property, if it is one.
 pub fn text(property: Option<&Property>) -> Option<&str> {
     if let Property::Text(text) = property? { Some(text) } else { None }
 }
 
+/// The object that a property refers to.
 pub fn object(property: Option<&Property>) -> Option<Reference> {
     if let Property::Object(reference) = property? { Some(*reference) } else { None }
 }
 
+/// The index of the export that a reference means. An import has none.
+pub fn export(reference: Option<Reference>) -> Option<usize> {
+    if let Reference::Export(index) = reference? { Some(index) } else { None }
+}
+
+/// The items of a list. Any other property has none.
 pub fn items(property: Option<&Property>) -> &[Property] {
     if let Some(Property::List(items)) = property { items } else { &[] }
 }

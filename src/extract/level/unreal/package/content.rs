@@ -1,6 +1,7 @@
 //! Reads the content of one export: its properties and, if it is a table, the rows behind them.
 //!
-//! What other classes store behind their properties (pins, bytecode, pixels, vertices) is left alone.
+//! What other classes store behind their properties (pins, bytecode, pixels, vertices) is left
+//! alone.
 
 use super::context::Context;
 use super::cursor::Cursor;
@@ -10,13 +11,18 @@ use super::{Fields, Package, Property, Reference, find, tags, version};
 
 type Rows = Vec<(String, Fields)>;
 
+/// What could be read of one export.
 #[derive(Default)]
 pub struct Content {
+    /// The export's properties.
     pub properties: Fields,
+    /// The rows, if the export is a table.
     pub rows: Rows,
+    /// Whether reading reached the end without an error.
     pub is_complete: bool,
 }
 
+/// Reads the export at `index`. After an error, what was read so far is kept.
 pub fn read(context: &Context, package: &Package, index: usize, body: Body) -> Content {
     let mut content = Content::default();
     let class = package.class_of(Reference::Export(index));
@@ -40,7 +46,7 @@ impl Content {
             "DataTable" | "CompositeDataTable" => read_data_rows,
             "CurveTable" | "CompositeCurveTable" => read_curve_rows,
             "StringTable" => read_string_rows,
-            // Games derive tables of their own, and the package does not say from what.
+            // Games derive their own table classes, and the package does not name the base class.
             _ if class.ends_with("Table") && find(&self.properties, "RowStruct").is_some() => {
                 read_data_rows
             }
@@ -52,7 +58,8 @@ impl Content {
     }
 }
 
-/// Import settings may put a JSON list before their properties. Later versions say where the properties start.
+/// Skips the JSON list that import settings may have before their properties. Later versions say
+/// where the properties start, and do not need this.
 fn skip_source_files(reader: Reader, cursor: &mut Cursor) {
     let mut ahead = *cursor;
     if reader

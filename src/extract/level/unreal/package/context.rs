@@ -1,4 +1,5 @@
-//! Turns the indexes in a package into names, paths and references, and limits how much work one file can cause.
+//! Turns the indexes in a package into names, paths and references, and limits how much work one
+//! file can cause.
 
 use std::cell::Cell;
 
@@ -7,16 +8,20 @@ use super::summary::Summary;
 use super::version::{self, Custom, ObjectVersion};
 use super::{PackageError, Reference};
 
-/// Four bytes can stand for a long path, and objects can claim the same bytes, so the size of the file alone bounds
-/// nothing. Every string and value is paid for instead, by roughly the memory it takes.
+/// How much work each byte of a file allows. Four bytes can stand for a long path, and several
+/// objects can claim the same bytes, so the file's size alone limits nothing. Instead, every string
+/// and value is charged roughly the memory that it takes.
 const BUDGET_PER_BYTE: usize = 64;
 const BASE_BUDGET: usize = 1 << 20;
+/// What one value is charged, besides its text.
 pub const VALUE_COST: usize = 32;
 
 /// Unreal's limit of 1024 characters, in UTF-8.
 const MAX_NAME_BYTES: usize = 3 * 1024;
 
+/// The tables that indexes in a package refer to, and what is left of its budget.
 pub struct Context<'a> {
+    /// The package's object version.
     pub version: ObjectVersion,
     summary: &'a Summary,
     names: Vec<String>,
@@ -25,6 +30,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// Reads the tables of names and soft paths.
     pub fn read(bytes: &[u8], summary: &'a Summary) -> Result<Self, PackageError> {
         let version = summary.version;
         let names = summary.names.read(bytes, "names", |cursor| {
@@ -41,17 +47,20 @@ impl<'a> Context<'a> {
         Ok(context)
     }
 
+    /// Whether the package was saved at or after a custom version.
     pub fn has(&self, step: Custom) -> bool {
         self.summary.custom_versions.get(&step.guid).is_some_and(|&number| number >= step.number)
     }
 
-    /// Once this has failed it always fails, which ends every loop that reads values.
+    /// Takes `cost` from the budget. Once this has failed it always fails, which ends every loop
+    /// that reads values.
     pub fn spend(&self, cost: usize) -> Option<()> {
         let left = self.budget.get().checked_sub(cost).filter(|&left| left > 0);
         self.budget.set(left.unwrap_or(0));
         left.map(drop)
     }
 
+    /// Reads a string, and charges its length.
     pub fn string(&self, cursor: &mut Cursor) -> Option<String> {
         self.spend(0)?;
         let before = cursor.remaining();
@@ -60,7 +69,8 @@ impl<'a> Context<'a> {
         Some(text)
     }
 
-    /// A name with its number, which is stored apart and counted from one: `Door` and 3 are `Door_2`.
+    /// Reads a name with its number, which is stored apart and counted from one: `Door` and 3 give
+    /// `Door_2`.
     pub fn name(&self, cursor: &mut Cursor) -> Option<String> {
         let (stem, number) = self.name_parts(cursor)?;
         self.spend(stem.len())?;
@@ -71,7 +81,7 @@ impl<'a> Context<'a> {
         )
     }
 
-    /// A name without its number, which is enough to tell a type.
+    /// Reads a name without its number, which is enough to tell a type.
     pub fn stem(&self, cursor: &mut Cursor) -> Option<&str> {
         self.name_parts(cursor).map(|(stem, _)| stem)
     }
@@ -81,7 +91,7 @@ impl<'a> Context<'a> {
         Some((self.names.get(cursor.size()?)?, cursor.u32()?))
     }
 
-    /// The inner `None` is a reference to nothing.
+    /// Reads an index of an import or export. The inner `None` is a reference to nothing.
     pub fn reference(&self, cursor: &mut Cursor) -> Option<Option<Reference>> {
         let number = cursor.i32()?;
         let Some(index) = usize::try_from(number.unsigned_abs()).ok()?.checked_sub(1) else {
@@ -94,7 +104,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// A soft object path, which is empty if it points at nothing.
+    /// Reads a soft object path, which is empty if it points to nothing.
     pub fn soft_path(&self, cursor: &mut Cursor) -> Option<String> {
         if !self.soft_paths.is_empty() {
             let path = self.soft_paths.get(cursor.size()?)?;

@@ -1,7 +1,8 @@
-//! Reads an uncooked Unreal Engine package (`.uasset`, `.umap`): its objects, their properties and what they refer to.
+//! Reads an uncooked Unreal Engine package (`.uasset`, `.umap`): its objects, their properties and
+//! what they refer to.
 //!
-//! Nothing here knows what a Blueprint or a map means. Every file states its own version, and none is trusted: work
-//! and memory stay proportional to the size of the file.
+//! Nothing here knows what a Blueprint or a map means. Every file states its own version, and none
+//! is trusted: work and memory stay proportional to the size of the file.
 
 mod content;
 mod context;
@@ -22,13 +23,14 @@ use summary::Summary;
 /// The first bytes of every package.
 pub const MAGIC: [u8; 4] = [0xC1, 0x83, 0x2A, 0x9E];
 
-/// The longest chain of outers that is kept. Real ones have about ten links.
+/// The longest chain of outers that is kept. An object's outer is the object that holds it, and
+/// real chains have about ten links.
 const MAX_OUTERS: usize = 64;
 
 /// Reads a whole package.
 ///
-/// Damage to the tables at the start of the file is an error. Damage within an object only marks that object as
-/// partly read.
+/// Damage to the tables at the start of the file is an error. Damage within an object only marks
+/// that object as partly read.
 pub fn read(bytes: &[u8]) -> Result<Package, PackageError> {
     let summary = Summary::read(bytes)?;
     let context = Context::read(bytes, &summary)?;
@@ -43,25 +45,34 @@ pub fn read(bytes: &[u8]) -> Result<Package, PackageError> {
     Ok(package)
 }
 
+/// Why a package cannot be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum PackageError {
+    /// The package was cooked, which strips what is needed to read it.
     #[error(
-        "this asset was cooked for a packaged game; only assets saved by the Unreal editor can be read"
+        "this asset was cooked for a packaged game; only assets saved by the Unreal editor can be \
+         read"
     )]
     Cooked,
+    /// The package is too old or too new. The text names its version.
     #[error(
-        "this asset was saved in a format that cannot be read ({0}); Unreal Engine 4.10 to 5.7 are supported"
+        "this asset was saved in a format that cannot be read ({0}); Unreal Engine 4.10 to 5.7 are \
+         supported"
     )]
     Version(String),
+    /// The package's header or tables are damaged. The text says how.
     #[error("this file is not an intact Unreal asset: {0}")]
     Damaged(String),
 }
 
+/// A parsed package.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Package {
     /// The engine that saved the package, such as `5.3.2`. Empty if it is not recorded.
     pub engine: String,
+    /// The objects that the package uses from elsewhere.
     pub imports: Vec<Import>,
+    /// The objects that the package stores.
     pub exports: Vec<Export>,
     /// Packages that are referred to by path and loaded on demand, such as `/Game/Maps/Cave`.
     pub soft_packages: Vec<String>,
@@ -72,12 +83,14 @@ pub struct Package {
 pub struct Import {
     /// The bare name of the object's class: `Package`, `Class`, `Function`, `StaticMesh`.
     pub class: String,
+    /// The object's bare name.
     pub name: String,
+    /// The object or package that holds it.
     pub outer: Option<Reference>,
 }
 
-/// An index into the imports or exports of the package it came from. It is always in range, and following outers
-/// always ends.
+/// An index into the imports or exports of the package it came from. It is always in range, and
+/// following outers always ends.
 #[derive(Copy, Clone, PartialEq, Eq, Hash, Debug)]
 pub enum Reference {
     Import(usize),
@@ -87,25 +100,33 @@ pub enum Reference {
 /// An object stored in this package.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Export {
+    /// The object's bare name.
     pub name: String,
+    /// The object's class. It is `None` for an object that is itself a plain class.
     pub class: Option<Reference>,
     /// What a class, struct or function derives from.
     pub parent: Option<Reference>,
+    /// The object that its default values come from.
     pub template: Option<Reference>,
-    /// The object that holds this one. It is an import for an actor that is saved apart from its map.
+    /// The object that holds this one. It is an import for an actor that is saved apart from its
+    /// map.
     pub outer: Option<Reference>,
+    /// Whether the editor lists the object as an asset.
     pub is_asset: bool,
-    /// The values that differ from the defaults. Later elements of a fixed-size array are named `Name[1]` and so on.
+    /// The values that differ from the defaults. Later elements of a fixed-size array are named
+    /// `Name[1]` and so on.
     pub properties: Fields,
     /// The rows of a data table, curve table or string table.
     pub rows: Vec<(String, Fields)>,
-    /// Whether the properties or rows broke off. A [`Property::Bulk`] does not count, as nothing after it is lost.
+    /// Whether the properties or rows broke off. A [`Property::Bulk`] does not count, as nothing
+    /// after it is lost.
     pub is_partly_read: bool,
 }
 
 /// Named values, in the order of the file.
 pub type Fields = Vec<(String, Property)>;
 
+/// The value of a property.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Property {
     /// An empty reference or an unset optional.
@@ -113,12 +134,14 @@ pub enum Property {
     Bool(bool),
     Int(i64),
     Float(f64),
-    /// A string, name, enum value, GUID, gameplay tag or the source of a localised text. A text that comes from a
-    /// string table reads `LOCTABLE("table", "key")`.
+    /// A string, name, enum value, GUID, gameplay tag or the source of a localised text. A text
+    /// that comes from a string table reads `LOCTABLE("table", "key")`.
     Text(String),
+    /// A hard reference to an object.
     Object(Reference),
     /// A soft object path, such as `/Game/Maps/Cave.Cave:PersistentLevel.Door`.
     Soft(String),
+    /// A binding to a function of an object.
     Delegate {
         object: Option<Reference>,
         function: String,
@@ -152,6 +175,7 @@ impl Package {
         }
     }
 
+    /// The object that holds this one.
     pub fn outer_of(&self, reference: Reference) -> Option<Reference> {
         match reference {
             Reference::Import(index) => self.imports[index].outer,
@@ -159,8 +183,9 @@ impl Package {
         }
     }
 
-    /// The path as Unreal writes it: `/Script/Game.Hero:Fire`. A package does not reliably know its own name, so the
-    /// path of an object within it starts at the asset: `Map:PersistentLevel.Actor`.
+    /// The path as Unreal writes it: `/Script/Game.Hero:Fire`. A package does not reliably know its
+    /// own name, so the path of an object within it starts at the asset:
+    /// `Map:PersistentLevel.Actor`.
     pub fn path_of(&self, reference: Reference) -> String {
         let chain: Vec<_> = self.chain_of(reference).take(MAX_OUTERS + 1).collect();
         let asset_depth = usize::from(matches!(chain.last(), Some(Reference::Import(_))));
@@ -181,6 +206,7 @@ impl Package {
 }
 
 impl Export {
+    /// The property of this name, in any letter case.
     pub fn property(&self, name: &str) -> Option<&Property> {
         find(&self.properties, name)
     }

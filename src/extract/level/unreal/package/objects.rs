@@ -5,13 +5,14 @@ use super::cursor::Cursor;
 use super::summary::Summary;
 use super::{Export, Import, MAX_OUTERS, Package, PackageError, Reference, version};
 
-/// The object flags "public" and "standalone", which marked an asset before exports had a field for that.
+/// The object flags "public" and "standalone". Together they marked an asset before exports had a
+/// field for that.
 const ASSET_FLAGS: u32 = 0b11;
 
 /// The bytes of an export, from its properties on. `None` if they lie outside the file.
 pub type Body<'a> = Option<Cursor<'a>>;
 
-/// The package without any properties, and a body for each export.
+/// Returns the package without any properties, and the body of each export.
 pub fn read<'a>(
     bytes: &'a [u8],
     summary: &Summary,
@@ -103,7 +104,7 @@ fn read_soft_package(context: &Context, cursor: &mut Cursor) -> Option<String> {
     Some(path)
 }
 
-/// Lets callers follow outers without looking out for circles.
+/// Cuts chains of outers that are circular or too long, so that callers can follow outers safely.
 fn cut_endless_outers(package: &mut Package) {
     for index in 0..package.imports.len() {
         if package.chain_of(Reference::Import(index)).nth(MAX_OUTERS).is_some() {

@@ -9,25 +9,37 @@ use super::{MAGIC, PackageError};
 /// The flags for properties without tags and for stripped editor data. Only the cooker sets them.
 const COOKED_FLAGS: u32 = 0x0000_2000 | 0x8000_0000;
 
+/// The header of a package.
 #[derive(Default)]
 pub struct Summary {
+    /// The object version that the package was saved with.
     pub version: ObjectVersion,
+    /// The number of each custom version, by its GUID.
     pub custom_versions: HashMap<[u32; 4], i32>,
+    /// The engine's version, such as `5.3.2`. It is empty if it is not recorded.
     pub engine: String,
+    /// The table of names.
     pub names: Table,
+    /// The table of soft object paths.
     pub soft_paths: Table,
+    /// The table of exports.
     pub exports: Table,
+    /// The table of imports.
     pub imports: Table,
+    /// The table of packages that are loaded on demand.
     pub soft_packages: Table,
 }
 
+/// Where a table is in the file.
 #[derive(Default, Clone, Copy)]
 pub struct Table {
+    /// How many entries the table has.
     pub count: usize,
     start_byte: usize,
 }
 
 impl Summary {
+    /// Reads the header at the start of a package.
     pub fn read(bytes: &[u8]) -> Result<Self, PackageError> {
         let damaged = |reason: &str| PackageError::Damaged(reason.to_owned());
         let broken = || damaged("its header is cut short or garbled");
@@ -59,13 +71,15 @@ impl Summary {
             return Err(PackageError::Cooked);
         }
         summary.read_tables(cursor).ok_or_else(broken)?;
-        // Studios add fields of their own to the summary, and the objects can be read without the engine's name.
+        // Studios add fields of their own to the summary, and the objects can be read without the
+        // engine's name.
         summary.engine = read_engine(cursor, version).unwrap_or_default();
         Ok(summary)
     }
 
     fn read_to_flags(&mut self, cursor: &mut Cursor, format: i32) -> Option<u32> {
-        cursor.skip_if(self.version >= version::SAVED_HASH, 20 + 4)?; // The hash and the size of the header.
+        // The hash and the size of the header.
+        cursor.skip_if(self.version >= version::SAVED_HASH, 20 + 4)?;
         for _ in 0..cursor.count()? {
             let guid = if format == -2 { [0, 0, 0, cursor.u32()?] } else { cursor.guid()? };
             self.custom_versions.insert(guid, cursor.i32()?);
@@ -113,8 +127,8 @@ fn read_engine(cursor: &mut Cursor, version: ObjectVersion) -> Option<String> {
     cursor.skip_if(version >= version::IMPORT_HIERARCHIES, 8)?;
     cursor.skip_if(version < version::SAVED_HASH, 16)?; // The GUID that the hash replaced.
     cursor.skip_if(version >= version::PERSISTENT_GUID, 16)?;
-    cursor
-        .skip_if((version::PERSISTENT_GUID..version::IMPORT_PACKAGE_NAME).contains(&version), 16)?; // The owner.
+    let has_owner = (version::PERSISTENT_GUID..version::IMPORT_PACKAGE_NAME).contains(&version);
+    cursor.skip_if(has_owner, 16)?;
     let generations = cursor.count()?;
     cursor.skip(generations.checked_mul(8)?)?;
     let (major, minor, patch) = (cursor.u16()?, cursor.u16()?, cursor.u16()?);

@@ -9,31 +9,41 @@ const HAS_GUID: u8 = 0x02;
 const HAS_EXTENSIONS: u8 = 0x04;
 const IS_TRUE: u8 = 0x10;
 
+/// The flag among a tag's extensions that says that override data follows.
 pub const HAS_OVERRIDES: u8 = 0x02;
 const HAS_EXTERNAL_OBJECTS: u8 = 0x04;
 
 const MAX_TYPE_DEPTH: usize = 16;
 
+/// The header of one property.
 pub struct Tag<'a> {
+    /// The property's name.
     pub name: String,
+    /// The property's type.
     pub kind: Type<'a>,
+    /// The size of the value that follows.
     pub size_bytes: usize,
-    /// A boolean keeps its value in the tag.
+    /// The value of a boolean, which is stored in the tag itself.
     pub is_true: bool,
 }
 
-/// A type such as `MapProperty(NameProperty, StructProperty(Vector))`. Before 5.4 only the first level is stored.
+/// A type such as `MapProperty(NameProperty, StructProperty(Vector))`. Before 5.4 only the first
+/// level is stored.
 #[derive(Clone)]
 pub struct Type<'a> {
+    /// The name of the type, such as `MapProperty`.
     pub name: &'a str,
+    /// The types of a container's elements, or the name of a struct or enum.
     pub parameters: Vec<Type<'a>>,
 }
 
 impl<'a> Type<'a> {
+    /// A type with no parameter.
     pub fn plain(name: &'a str) -> Self {
         Self { name, parameters: Vec::new() }
     }
 
+    /// A type with one parameter.
     pub fn of(name: &'a str, parameter: &'a str) -> Self {
         Self { name, parameters: vec![Self::plain(parameter)] }
     }
@@ -44,7 +54,7 @@ impl<'a> Type<'a> {
     }
 }
 
-/// The inner `None` is the mark that ends a list of properties.
+/// Reads a tag. The inner `None` is the mark that ends a list of properties.
 pub fn read<'a>(context: &'a Context, cursor: &mut Cursor) -> Option<Option<Tag<'a>>> {
     let mut name = context.name(cursor)?;
     if name == "None" {
@@ -59,7 +69,7 @@ pub fn read<'a>(context: &'a Context, cursor: &mut Cursor) -> Option<Option<Tag<
     if index > 0 {
         tag.name = format!("{}[{index}]", tag.name);
     }
-    // Structs with a layout of their own look like tags now and then, but not this closely.
+    // The bytes of a native struct can look like a tag, but they do not name a property type.
     tag.kind.name.ends_with("Property").then_some(Some(tag))
 }
 
@@ -122,7 +132,8 @@ fn skip_extensions(cursor: &mut Cursor) -> Option<()> {
     cursor.skip_if(extensions & HAS_EXTERNAL_OBJECTS != 0, 4)
 }
 
-/// The editor stores the member `Damage` of a struct made in it as `Damage_12_` and a GUID, to survive renames.
+/// The name that a designer gave a member. The editor stores `Damage`, in a struct made in the
+/// editor, as `Damage_12_` and a GUID, so that it survives renames.
 fn authored_name(name: &str) -> &str {
     let mut parts = name.rsplitn(3, '_');
     match (parts.next(), parts.next(), parts.next()) {

@@ -1,8 +1,9 @@
 //! Reads arrays, sets and maps.
 //!
-//! Before 5.4 a tag says that elements are structs or bytes, but not which struct or whether the bytes are an enum.
-//! The likely types are then tried in turn, and the first that fills the value exactly is taken. Containers cannot
-//! hold each other directly, so the cursor always ends where the container does.
+//! Before 5.4 a tag says that elements are structs or bytes, but not which struct or whether the
+//! bytes are an enum. The likely types are then tried in turn, and the first that fills the value
+//! exactly is taken. Containers cannot hold each other directly, so the cursor always ends where
+//! the container does.
 
 use super::{Reader, exactly, structs};
 use crate::extract::level::unreal::package::{
@@ -15,9 +16,11 @@ use crate::extract::level::unreal::package::{
 /// Longer arrays of numbers are meshes, samples or caches, which nobody searches.
 const MAX_NUMBERS: usize = 256;
 
-/// The empty name stands for any tagged struct. Types of one size cannot be told apart, so 16 bytes are a GUID.
+/// The structs to try, in order. The empty name stands for any tagged struct. Types of one size
+/// cannot be told apart, so 16 bytes are read as a GUID.
 const LIKELY_STRUCTS: [&str; 5] = ["", "Guid", "SoftObjectPath", "Vector", "IntPoint"];
 
+/// Reads an array, which takes the rest of `cursor`.
 pub fn read_array(reader: Reader, element: &Type, cursor: &mut Cursor) -> Option<Property> {
     let bytes = cursor.remaining();
     let count = cursor.count()?;
@@ -43,6 +46,7 @@ pub fn read_array(reader: Reader, element: &Type, cursor: &mut Cursor) -> Option
     })
 }
 
+/// Reads a set as a list. It takes the rest of `cursor`.
 pub fn read_set(reader: Reader, element: &Type, cursor: &mut Cursor) -> Option<Property> {
     let bytes = cursor.take(cursor.remaining())?;
     candidates(reader, element).iter().find_map(|kind| {
@@ -53,6 +57,7 @@ pub fn read_set(reader: Reader, element: &Type, cursor: &mut Cursor) -> Option<P
     })
 }
 
+/// Reads a map as a struct whose names are the keys. It takes the rest of `cursor`.
 pub fn read_map(reader: Reader, key: &Type, value: &Type, cursor: &mut Cursor) -> Option<Property> {
     let bytes = cursor.take(cursor.remaining())?;
     let read = |key: &Type, value: &Type| {
@@ -72,7 +77,8 @@ pub fn read_map(reader: Reader, key: &Type, value: &Type, cursor: &mut Cursor) -
         .map(Property::Struct)
 }
 
-/// Sets and maps are stored as changes to their default, starting with the keys that were taken out.
+/// Sets and maps are stored as changes to their default, starting with the keys that were taken
+/// out.
 fn skip_removed(reader: Reader, key: &Type, cursor: &mut Cursor) -> Option<()> {
     // A count of -1 means that the default is replaced as a whole.
     (0..cursor.i32().filter(|&count| count >= -1)?)
@@ -101,7 +107,8 @@ fn is_numeric(kind: &Type) -> bool {
     }
 }
 
-/// A key with several parts becomes their values with commas between.
+/// Appends a map's key to `text`. A key with several parts becomes their values with commas
+/// between.
 fn write_key(reader: Reader, key: &Property, text: &mut String) -> Option<()> {
     let part = match key {
         Property::List(items) => {

@@ -14,9 +14,12 @@ use super::{Fields, Package, Property};
 
 const MAX_DEPTH: usize = 48;
 
+/// Reads values, and keeps track of how deeply they nest.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
+    /// The package's names, version and budget.
     pub context: &'a Context<'a>,
+    /// The package's imports and exports.
     pub package: &'a Package,
     depth: usize,
 }
@@ -27,11 +30,13 @@ pub fn exactly<T>(mut cursor: Cursor, read: impl FnOnce(&mut Cursor) -> Option<T
 }
 
 impl<'a> Reader<'a> {
+    /// A reader for the top level of an export.
     pub fn new(context: &'a Context<'a>, package: &'a Package) -> Self {
         Self { context, package, depth: 0 }
     }
 
-    /// Reads properties up to their end mark. After a failure `fields` holds those that came before it.
+    /// Reads properties up to their end mark. After a failure `fields` holds those that came before
+    /// it.
     pub fn fields_into(self, cursor: &mut Cursor, fields: &mut Fields) -> Option<()> {
         while let Some(tag) = tags::read(self.context, cursor)? {
             let value = self.tagged(&tag, cursor.take(tag.size_bytes)?);
@@ -40,6 +45,7 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
+    /// Reads properties up to their end mark.
     pub fn fields(self, cursor: &mut Cursor) -> Option<Fields> {
         let mut fields = Vec::new();
         self.fields_into(cursor, &mut fields)?;
@@ -51,8 +57,9 @@ impl<'a> Reader<'a> {
         match tag.kind.name {
             "BoolProperty" => Some(Property::Bool(tag.is_true)),
             "ByteProperty" if tag.size_bytes == 1 => read(&Type::plain("ByteProperty")),
-            // Several structs were tagged before they gained a layout of their own. Any bytes pass for numbers and
-            // few for tags, so tags are tried first, unless there is only room for their end mark.
+            // Several structs were tagged before they became native. Any bytes pass for numbers but
+            // few pass for tags, so tags are tried first, unless there is only room for their end
+            // mark.
             "StructProperty"
                 if tag.size_bytes > 8 && tag.kind.subject().is_some_and(structs::is_native) =>
             {
@@ -63,6 +70,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// A reader for a nested value. Returns `None` at the limit of nesting.
     pub fn deeper(self) -> Option<Self> {
         (self.depth < MAX_DEPTH).then_some(Self { depth: self.depth + 1, ..self })
     }
@@ -132,7 +140,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A count, then that many items.
+    /// Reads a count, and then that many items.
     pub fn list<T>(
         self,
         cursor: &mut Cursor,
@@ -141,10 +149,12 @@ impl<'a> Reader<'a> {
         (0..cursor.count()?).map(|_| read(cursor)).collect()
     }
 
+    /// Reads a hard reference to an object.
     pub fn object(self, cursor: &mut Cursor) -> Option<Property> {
         Some(self.context.reference(cursor)?.map_or(Property::Null, Property::Object))
     }
 
+    /// Reads a soft reference to an object.
     pub fn soft(self, cursor: &mut Cursor) -> Option<Property> {
         let path = self.context.soft_path(cursor)?;
         Some(if path.is_empty() { Property::Null } else { Property::Soft(path) })
@@ -159,7 +169,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A pointer to a property, as in a gameplay attribute, becomes its path: `/Script/Game.Attributes:Health`.
+    /// Reads a pointer to a property, as in a gameplay attribute. The result is its path, such as
+    /// `/Script/Game.Attributes:Health`.
     fn field_path(self, cursor: &mut Cursor) -> Option<Property> {
         let mut names = self.list(cursor, |cursor| self.context.name(cursor))?;
         names.retain(|name| name != "None");

@@ -1,4 +1,5 @@
-//! Reads structs. Most are lists of tagged properties; those named here have a layout that only the engine states.
+//! Reads structs. Most are lists of tagged properties. The ones named here are native: their layout
+//! is stated only in the engine's source.
 
 use super::{Reader, exactly};
 use crate::extract::level::unreal::package::{
@@ -17,6 +18,7 @@ enum Number {
     Coordinate,
 }
 
+/// Reads the struct called `name`.
 pub fn read(reader: Reader, name: &str, cursor: &mut Cursor) -> Option<Property> {
     if let Some((number, members)) = numbers(name) {
         members_of(reader, members, |_| read_number(reader, number, cursor))
@@ -27,7 +29,8 @@ pub fn read(reader: Reader, name: &str, cursor: &mut Cursor) -> Option<Property>
     }
 }
 
-/// An empty `name` means that the file does not say which struct it is.
+/// Reads a struct of tagged properties. An empty `name` means that the file does not say which
+/// struct it is.
 pub fn read_tagged(reader: Reader, name: &str, cursor: &mut Cursor) -> Option<Property> {
     let mut fields = reader.fields(cursor)?;
     Some(match (name, fields.as_slice()) {
@@ -42,10 +45,12 @@ pub fn read_tagged(reader: Reader, name: &str, cursor: &mut Cursor) -> Option<Pr
     })
 }
 
+/// Whether the struct has a layout of its own, and no tags.
 pub fn is_native(name: &str) -> bool {
     is_numeric(name) || native(name).is_some()
 }
 
+/// Whether the struct consists only of numbers.
 pub fn is_numeric(name: &str) -> bool {
     numbers(name).is_some()
 }
@@ -161,7 +166,7 @@ fn read_per_platform(reader: Reader, number: Number, cursor: &mut Cursor) -> Opt
     Some(Property::Struct(fields))
 }
 
-/// A wire in a material graph.
+/// Reads a wire in a material graph.
 fn read_material_input(reader: Reader, cursor: &mut Cursor) -> Option<Property> {
     let input = members_of(reader, &["Expression", "OutputIndex"], |member| match member {
         "Expression" => reader.object(cursor),
@@ -175,7 +180,8 @@ fn read_material_input(reader: Reader, cursor: &mut Cursor) -> Option<Property> 
     Some(input)
 }
 
-/// The type of a Blueprint variable. The flags that follow it changed often and say little.
+/// Reads the type of a Blueprint variable. The flags after it are skipped, because they changed
+/// often and say little.
 fn read_pin_type(reader: Reader, cursor: &mut Cursor) -> Option<Property> {
     let mut fields = read_pin_category(reader, cursor)?;
     if reader.context.has(version::PIN_CONTAINER) {
@@ -216,7 +222,7 @@ fn read_pin_name(reader: Reader, cursor: &mut Cursor) -> Option<String> {
     }
 }
 
-/// A struct whose type is chosen in the editor.
+/// Reads a struct whose type is chosen in the editor.
 fn read_instanced(reader: Reader, cursor: &mut Cursor) -> Option<Property> {
     // Early versions start with a mark and a version of their own.
     let mut ahead = *cursor;

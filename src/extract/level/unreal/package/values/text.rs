@@ -1,4 +1,5 @@
-//! Reads the source of a localised text, which is stored as the way in which it was made.
+//! Reads localised texts. A text is stored as its history, which says how it was made, such as by
+//! formatting another text.
 
 use super::Reader;
 use crate::extract::level::unreal::package::{cursor::Cursor, version};
@@ -11,6 +12,7 @@ const RECASED: u8 = 10;
 const TABLE_ENTRY: u8 = 11;
 const INVARIANT: u8 = 0xFF;
 
+/// Reads a localised text, and returns it in its source language.
 pub fn read(reader: Reader, cursor: &mut Cursor) -> Option<String> {
     let context = reader.context;
     if context.version < version::TEXT_HISTORY {
@@ -51,7 +53,8 @@ pub fn read(reader: Reader, cursor: &mut Cursor) -> Option<String> {
     }
 }
 
-/// The editor builds even the category `Input|Touch` of a variable from the pattern `{0}|{1}`.
+/// Puts a formatted text's arguments into its pattern. The editor builds even the category
+/// `Input|Touch` of a variable from the pattern `{0}|{1}`.
 fn fill_in(reader: Reader, history: u8, cursor: &mut Cursor, text: &mut String) -> Option<()> {
     for index in 0..cursor.count()? {
         let name = if history == NUMBERED_FORMAT {
