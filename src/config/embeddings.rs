@@ -38,7 +38,8 @@ impl EmbeddingsConfig {
         mut self,
         variable: impl Fn(&str) -> Option<String>,
     ) -> EmbeddingsConfig {
-        let (dir, url) = (variable("PERCEPT_EMBED_DIR"), variable("PERCEPT_EMBED_URL"));
+        let dir = variable("PERCEPT_EMBED_DIR");
+        let url = variable("PERCEPT_EMBED_URL");
         // The key, fields and headers in the file must not be sent to another server.
         if url.as_ref().is_some_and(|url| self.url.as_ref().is_some_and(|own| own != url)) {
             self.key = None;

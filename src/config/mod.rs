@@ -256,8 +256,7 @@ impl UserConfig {
     pub fn for_root(&self, root: &Path) -> Option<&UserProjectConfig> {
         self.project
             .iter()
-            .find(|(path, _)| path.canonicalize().is_ok_and(|path| path == root))
-            .map(|(_, found)| found)
+            .find_map(|(path, found)| (path.canonicalize().ok()? == root).then_some(found))
     }
 }
 

@@ -58,7 +58,8 @@ impl Text {
     /// Encodes `text` as the file's new contents. Fails if it would not be read back the same.
     pub fn encode(&self, text: &str) -> Result<Vec<u8>, String> {
         let with_returns = self.has_lone_returns.then(|| text.replace('\n', "\r"));
-        let (text, mut bytes) = (with_returns.as_deref().unwrap_or(text), self.mark.clone());
+        let text = with_returns.as_deref().unwrap_or(text);
+        let mut bytes = self.mark.clone();
         // encoding_rs has no encoder for UTF-16.
         if self.encoding == UTF_16LE {
             bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));

@@ -17,6 +17,7 @@ use crate::util::decode::Decoded;
 pub const FILE: Ordinal = 0;
 
 /// The extraction of one file while it is being built.
+#[derive(Default)]
 pub struct Builder {
     path: String,
     extraction: Extraction,
@@ -42,9 +43,7 @@ impl Builder {
         Builder {
             path: file_path.to_owned(),
             extraction: Extraction { records: vec![record], keys, ..Extraction::default() },
-            repeats: FxHashMap::default(),
-            mention_places: FxHashMap::default(),
-            field_names: FxHashSet::default(),
+            ..Builder::default()
         }
     }
 
@@ -118,7 +117,8 @@ impl Builder {
     pub fn set_parent(&mut self, ordinal: Ordinal, parent: Ordinal) {
         let parent_id = self.record(parent).id.clone();
         let record = self.record(ordinal);
-        (record.parent, record.parent_ordinal) = (Some(parent_id), Some(parent));
+        record.parent = Some(parent_id);
+        record.parent_ordinal = Some(parent);
     }
 
     /// Sets the record's span, and its lines to those of the span.
@@ -141,7 +141,8 @@ impl Builder {
     /// would show.
     pub fn forget_lines(&mut self) {
         for record in &mut self.extraction.records {
-            (record.line, record.end_line) = (None, None);
+            record.line = None;
+            record.end_line = None;
         }
         self.extraction.mentions.iter_mut().for_each(|mention| mention.lines.clear());
     }

@@ -104,12 +104,11 @@ pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     builder.file().summary = one_line(&output.summary.unwrap_or_default(), 200);
     let mut ordinals: FxHashMap<&str, Ordinal> = FxHashMap::default();
     let find = |ordinals: &FxHashMap<&str, Ordinal>, id: &Option<String>| {
-        id.as_ref().map_or(Ok(FILE), |id| {
-            ordinals
-                .get(id.as_str())
-                .copied()
-                .ok_or_else(|| invalid(format!("no earlier record has the id `{id}`")))
-        })
+        let Some(id) = id else { return Ok(FILE) };
+        ordinals
+            .get(id.as_str())
+            .copied()
+            .ok_or_else(|| invalid(format!("no earlier record has the id `{id}`")))
     };
     for record in &output.records {
         let parent = find(&ordinals, &record.parent)?;
@@ -231,11 +230,8 @@ fn value(json: &Json) -> Value {
     match json {
         Json::Null => Value::Null,
         Json::Bool(flag) => (*flag).into(),
-        Json::Number(number) => number
-            .as_i64()
-            .map(Value::Int)
-            .or(number.as_f64().map(Value::from))
-            .unwrap_or(Value::Null),
+        Json::Number(number) if let Some(whole) = number.as_i64() => whole.into(),
+        Json::Number(number) => number.as_f64().map_or(Value::Null, Value::from),
         Json::String(text) => level::text(text),
         Json::Array(items) => level::list(items.iter().map(value).collect()),
         Json::Object(pairs) => {

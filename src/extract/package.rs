@@ -47,19 +47,24 @@ pub fn identify(bytes: &[u8]) -> Result<Contents, Unread> {
             )
             .is_some()
         };
-        return match () {
-            () if has_stream("EncryptedPackage") => Err(encrypted()),
-            () if has_stream("WordDocument") => Err(Unread::unsupported(
+        return if has_stream("EncryptedPackage") {
+            Err(encrypted())
+        } else if has_stream("WordDocument") {
+            Err(Unread::unsupported(
                 "Word's old .doc format; open it in Word or LibreOffice and save it as .docx",
-            )),
-            () => Ok(Contents::Xls),
+            ))
+        } else {
+            Ok(Contents::Xls)
         };
     }
     let mut package = Package::open(bytes)?;
     let main = package.main_part();
     match main.as_str() {
         _ if package.has("content.xml") => {
-            match package.bytes("mimetype")?.is_some_and(|kind| kind.ends_with(b"spreadsheet")) {
+            match package
+                .unpack("mimetype", MAX_TREE_MEGABYTES)?
+                .is_some_and(|kind| kind.ends_with(b"spreadsheet"))
+            {
                 true => Ok(Contents::Ods),
                 false => Err(Unread::unsupported(
                     "an OpenDocument file that is no spreadsheet; save it as .docx",
@@ -90,7 +95,8 @@ impl<'a> Package<'a> {
             unreadable(format!("it is cut off or damaged ({error})"))
         };
         let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        let (mut names, mut unpacked) = (Vec::new(), 0_u64);
+        let mut names = Vec::new();
+        let mut unpacked = 0_u64;
         for index in 0..archive.len() {
             let part = archive.by_index_raw(index).map_err(damaged)?;
             let name = String::from_utf8_lossy(part.name_raw()).replace('\\', "/").to_lowercase();
@@ -134,10 +140,6 @@ impl<'a> Package<'a> {
         named.or_else(usual).unwrap_or_default()
     }
 
-    fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
-        self.unpack(name, MAX_TREE_MEGABYTES)
-    }
-
     /// Unpacks a part that is too large to parse into a tree, such as a sheet. Returns `None` if
     /// the part is missing.
     pub fn large_part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
@@ -166,7 +168,7 @@ impl<'a> Package<'a> {
     /// Parses an XML part. Returns `None` if the part is missing.
     pub fn tree(&mut self, name: &str) -> Result<Option<Element>, Unread> {
         let parse = |bytes: Vec<u8>| xml::parse(&decode::to_text(bytes));
-        self.bytes(name)?.map(parse).transpose().map_err(|error| {
+        self.unpack(name, MAX_TREE_MEGABYTES)?.map(parse).transpose().map_err(|error| {
             unreadable(format!("its part {name} is not valid XML: {}", error.cause))
         })
     }

@@ -153,7 +153,8 @@ pub fn relations(targets: &[(&str, &str)]) -> String {
 /// Reads every beginning of a file, and many seeded corruptions of it. None may panic.
 #[track_caller]
 pub fn survives_damage(path: &str, bytes: impl AsRef<[u8]>) {
-    let (bytes, mut random) = (bytes.as_ref(), fastrand::Rng::with_seed(7));
+    let bytes = bytes.as_ref();
+    let mut random = fastrand::Rng::with_seed(7);
     let cuts =
         (0..bytes.len()).step_by(bytes.len() / 200 + 1).map(|length| bytes[..length].to_vec());
     let corruptions = std::iter::repeat_with(|| {

@@ -24,6 +24,8 @@ pub struct Element {
     pub text: String,
     /// The bytes from the start tag through the end tag.
     pub span: Range<usize>,
+    /// The line of the start tag, counted from 1.
+    pub line: u32,
 }
 
 /// What is wrong with a text, and at which byte.
@@ -40,6 +42,7 @@ pub fn parse(text: &str) -> Result<Element, SyntaxError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
     let mut open = vec![Element::default()];
+    let mut line = 1;
     loop {
         let start = reader.buffer_position() as usize;
         let failed = |cause: String| SyntaxError { cause, byte: start };
@@ -47,12 +50,15 @@ pub fn parse(text: &str) -> Result<Element, SyntaxError> {
         let depth = open.len();
         let current = open.last_mut().expect("the document itself is never closed");
         let span = start..reader.buffer_position() as usize;
+        let breaks =
+            memchr::memchr_iter(b'\n', text.as_bytes().get(span.clone()).unwrap_or_default())
+                .count();
         match event {
             Event::Start(_) if depth > MAX_DEPTH => {
                 return Err(failed(format!("elements nest more than {MAX_DEPTH} deep")));
             }
-            Event::Start(tag) => open.push(Element::of(&tag, span)),
-            Event::Empty(tag) => current.children.push(Element::of(&tag, span)),
+            Event::Start(tag) => open.push(Element::of(&tag, span, line)),
+            Event::Empty(tag) => current.children.push(Element::of(&tag, span, line)),
             Event::End(_) if depth > 1 => {
                 current.span.end = span.end;
                 let closed = std::mem::take(current);
@@ -75,11 +81,12 @@ pub fn parse(text: &str) -> Result<Element, SyntaxError> {
             }
             _ => {}
         }
+        line += breaks as u32;
     }
 }
 
 impl Element {
-    fn of(tag: &BytesStart<'_>, span: Range<usize>) -> Element {
+    fn of(tag: &BytesStart<'_>, span: Range<usize>, line: u32) -> Element {
         let mut attributes = tag.attributes();
         let attributes = attributes
             .with_checks(false)
@@ -94,6 +101,7 @@ impl Element {
             name: tag.local_name().as_ref().to_owned(),
             attributes: attributes.map(pair).collect(),
             span,
+            line,
             ..Element::default()
         }
     }

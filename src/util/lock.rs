@@ -15,7 +15,8 @@ pub struct Lock {
 impl Lock {
     /// Takes the lock. Returns `None` if another process still holds it after `timeout`.
     pub fn try_for(path: &Path, timeout: Duration) -> io::Result<Option<Lock>> {
-        let (file, started) = (open(path)?, Instant::now());
+        let file = open(path)?;
+        let started = Instant::now();
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(Lock { _held: file })),

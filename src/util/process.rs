@@ -59,10 +59,8 @@ pub fn run(
     let _watchdog = Watchdog::start(child.id());
     let deadline = Instant::now() + Duration::from_secs(timeout_seconds.min(86_400));
     let left = || deadline.saturating_duration_since(Instant::now());
-    let (output, errors) = (
-        collect(child.stdout().take(), max_output_bytes),
-        collect(child.stderr().take(), TAIL_BYTES as u64),
-    );
+    let output = collect(child.stdout().take(), max_output_bytes);
+    let errors = collect(child.stderr().take(), TAIL_BYTES as u64);
     let output = output.recv_timeout(left()).ok();
     let status = loop {
         // Only the command itself is waited for, since a build tool may leave a server running.

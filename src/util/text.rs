@@ -1,5 +1,7 @@
 //! Small operations on text that extractors and views share.
 
+use std::collections::BTreeSet;
+
 /// Puts `text` on one line with single spaces, and cuts it to `max_chars` with an ellipsis.
 pub fn one_line(text: &str, max_chars: usize) -> String {
     let mut line = String::with_capacity(text.len().min(max_chars * 2));
@@ -100,13 +102,12 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let word = word.to_lowercase();
     let allowed = word.chars().count().div_ceil(3).min(3);
-    let distance =
-        |candidate: &'a str| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate);
-    let mut near: Vec<_> =
-        known.into_iter().map(distance).filter(|(distance, _)| *distance <= allowed).collect();
-    near.sort_unstable();
-    near.dedup();
-    near.into_iter().map(|(_, candidate)| candidate).collect()
+    let scored =
+        known.into_iter().map(|own| (strsim::osa_distance(&word, &own.to_lowercase()), own));
+    BTreeSet::from_iter(scored)
+        .into_iter()
+        .filter_map(|(distance, own)| (distance <= allowed).then_some(own))
+        .collect()
 }
 
 /// Whether `word` is in `list`, a list of words with white space between them.

@@ -145,9 +145,8 @@ fn without_markup(line: &str) -> String {
     let mut rest =
         line.strip_prefix("@brief").or_else(|| line.strip_prefix("\\brief")).unwrap_or(line);
     let mut text = String::new();
-    while let Some((before, tag, after)) = rest
-        .split_once('<')
-        .and_then(|(before, rest)| rest.split_once('>').map(|(tag, after)| (before, tag, after)))
+    while let Some((before, (tag, after))) =
+        rest.split_once('<').and_then(|(before, rest)| Some((before, rest.split_once('>')?)))
     {
         text.push_str(before);
         let name = tag.trim_matches('/').split(' ').next().unwrap_or_default();

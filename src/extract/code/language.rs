@@ -31,11 +31,8 @@ impl std::ops::Deref for Language {
 impl Languages {
     /// Pairs each language with its rules, which are among the files in `data`.
     pub fn new(definitions: &language::Languages, data: &Files) -> Result<Languages, ConfigError> {
-        let languages: Vec<Language> = definitions
-            .all()
-            .iter()
-            .map(|definition| Language::new(definition, data))
-            .collect::<Result<_, _>>()?;
+        let languages = definitions.all().iter().map(|definition| Language::new(definition, data));
+        let languages = languages.collect::<Result<Vec<_>, _>>()?;
         // A project's own rules are compiled now, so that a mistake in them is reported once and
         // not for each source file.
         let is_own = |name: &str| {
@@ -76,7 +73,8 @@ impl Languages {
 
 impl Language {
     fn new(definition: &Arc<language::Language>, data: &Files) -> Result<Language, ConfigError> {
-        let (name, manifest) = (definition.name.as_str(), &definition.manifest);
+        let name = definition.name.as_str();
+        let manifest = &definition.manifest;
         let failed = |cause: String| language::Language::error(name, cause);
         let source = |owner: &str| {
             let file = format!("{owner}/rules.toml");

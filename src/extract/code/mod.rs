@@ -50,7 +50,8 @@ pub(super) fn extract_embedded(
         source[..span.start].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
     let mut class =
         Definition::new(Kind::Type, "class", name.to_owned(), definition::FILE, span.clone());
-    (class.signature, class.symbol.file_private) = (format!("class {name}"), true);
+    class.signature = format!("class {name}");
+    class.symbol.file_private = true;
     extract_as(language, &(before + &source[span]), Some(class), builder)
 }
 

@@ -98,7 +98,8 @@ fn assign_parents(definitions: &mut [Definition]) -> Vec<DefinitionId> {
             }
             _ => continue,
         };
-        (definitions[*parent].kind, definitions[*parent].form) = (Kind::Type, form.into());
+        definitions[*parent].kind = Kind::Type;
+        definitions[*parent].form = form.into();
     }
     parents
 }
@@ -118,7 +119,9 @@ fn forget_disputed_values(definitions: &mut [Definition], parents: &[DefinitionI
             disputed.extend((definition.symbol.assigned && differs).then_some(first));
         }
     }
-    disputed.into_iter().for_each(|id| definitions[id].symbol.initial.clear());
+    for id in disputed {
+        definitions[id].symbol.initial.clear();
+    }
 }
 
 /// Adds a record for each definition, and returns their positions. An assignment to a field that
@@ -170,7 +173,8 @@ fn add_keys(
     all: &[Definition],
     builder: &mut Builder,
 ) {
-    let (name, ordinal) = (definition.name.as_str(), position.ordinal);
+    let name = definition.name.as_str();
+    let ordinal = position.ordinal;
     fn type_name(holder: &Definition) -> &str {
         if matches!(holder.kind, Kind::Type | Kind::Field) && !holder.has_locals {
             &holder.name

@@ -1,10 +1,8 @@
 //! Selectors are paths through a syntax tree, with which a rule points to the parts of a node.
 //! `docs/languages.md` lists their steps.
 
-use std::borrow::Cow;
-
-use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Deserializer};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use smallvec::{SmallVec, smallvec};
 
 use super::tree::{NodeId, Tree};
@@ -18,7 +16,9 @@ const MAX_DISTANCE: usize = 64;
 
 /// Alternatives joined by `|`, of which the first that finds anything counts. Each is one path, or
 /// several joined by `,`. An empty selector finds nothing.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(from = "String")]
+#[schemars(with = "String")]
 pub struct Selector {
     text: String,
     alternatives: Vec<Vec<Vec<Step>>>,
@@ -245,18 +245,8 @@ impl Site<'_> {
     }
 }
 
-impl<'de> Deserialize<'de> for Selector {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Selector, D::Error> {
-        Ok(Selector { text: String::deserialize(deserializer)?, alternatives: Vec::new() })
-    }
-}
-
-impl JsonSchema for Selector {
-    fn schema_name() -> Cow<'static, str> {
-        "Selector".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        String::json_schema(generator)
+impl From<String> for Selector {
+    fn from(text: String) -> Selector {
+        Selector { text, alternatives: Vec::new() }
     }
 }

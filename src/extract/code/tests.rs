@@ -3,27 +3,31 @@ use expect_test::{expect, expect_file};
 use crate::extract::testing::{BUILT_IN, check, check_in_full, extract, print};
 use crate::record::Kind;
 
+const EXTRACTORS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/extractors");
+
+/// The name and the text of a language's example.
+fn example(language: &super::Language) -> (String, String) {
+    let name = format!("example.{}", language.manifest.extensions[0]);
+    let source = std::fs::read_to_string(format!("{EXTRACTORS}/{}/{name}", language.name)).unwrap();
+    (name, source.replace("\r\n", "\n"))
+}
+
 #[test]
 fn every_language_has_an_example_that_gives_the_expected_records() {
     for language in BUILT_IN.parsers.all() {
         language.rules().unwrap();
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("extractors")
-            .join(&language.name);
-        let name = format!("example.{}", language.manifest.extensions[0]);
-        let source = std::fs::read_to_string(folder.join(&name)).unwrap().replace("\r\n", "\n");
+        let (name, source) = example(language);
         let extraction = extract(&name, source);
         assert_eq!(extraction.format.to_string(), language.name);
-        expect_file![folder.join("expected.txt")].assert_eq(&print(&extraction, true));
+        expect_file![format!("{EXTRACTORS}/{}/expected.txt", language.name)]
+            .assert_eq(&print(&extraction, true));
     }
 }
 
 #[test]
 fn windows_line_ends_and_utf16_change_no_record() {
     for language in BUILT_IN.parsers.all() {
-        let name = format!("example.{}", language.manifest.extensions[0]);
-        let path = format!("{}/extractors/{}/{name}", env!("CARGO_MANIFEST_DIR"), language.name);
-        let source = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        let (name, source) = example(language);
         let windows: Vec<u8> = format!("\u{feff}{}", source.replace('\n', "\r\n"))
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
@@ -36,15 +40,9 @@ fn windows_line_ends_and_utf16_change_no_record() {
 fn a_cut_off_or_garbled_example_is_still_read() {
     let mut random = fastrand::Rng::with_seed(7);
     for language in BUILT_IN.parsers.all() {
-        let name = format!("example.{}", language.manifest.extensions[0]);
-        let source = std::fs::read(format!(
-            "{}/extractors/{}/{name}",
-            env!("CARGO_MANIFEST_DIR"),
-            language.name
-        ))
-        .unwrap();
+        let (name, source) = example(language);
         for _ in 0..40 {
-            let mut bytes = source[..random.usize(1..=source.len())].to_vec();
+            let mut bytes = source.as_bytes()[..random.usize(1..=source.len())].to_vec();
             for _ in 0..random.usize(..4) {
                 let at = random.usize(..=bytes.len());
                 bytes.splice(

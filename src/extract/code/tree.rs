@@ -70,7 +70,8 @@ impl<'a> Tree<'a> {
         let mut tree =
             Tree { text, nodes: Vec::with_capacity(text.len() / 8), first_error_byte: None };
         let mut cursor = parsed.walk();
-        let (mut parent, mut previous_sibling) = (ROOT, ROOT);
+        let mut parent = ROOT;
+        let mut previous_sibling = ROOT;
         loop {
             let node = cursor.node();
             if has_error
@@ -85,7 +86,8 @@ impl<'a> Tree<'a> {
                 || tree.nodes.is_empty()
             {
                 let id = tree.nodes.len() as NodeId;
-                let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
+                let start = node.start_byte() as u32;
+                let end = node.end_byte() as u32;
                 tree.nodes.push(Node {
                     kind: node.kind_id(),
                     field,
@@ -96,7 +98,8 @@ impl<'a> Tree<'a> {
                     after: id + 1,
                 });
                 if cursor.goto_first_child() {
-                    (parent, previous_sibling) = (id, ROOT);
+                    parent = id;
+                    previous_sibling = ROOT;
                     continue;
                 }
                 previous_sibling = id;
@@ -108,7 +111,8 @@ impl<'a> Tree<'a> {
                 let after = tree.nodes.len() as NodeId;
                 let closed = &mut tree.nodes[parent as usize];
                 closed.after = after;
-                (previous_sibling, parent) = (parent, closed.parent);
+                previous_sibling = parent;
+                parent = closed.parent;
             }
         }
     }

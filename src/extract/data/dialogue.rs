@@ -11,7 +11,8 @@ pub fn extract(syntax: Syntax, source: &str, builder: &mut Builder) {
     let mut headings: Vec<Heading> = Vec::new();
     // Each jump is the number of headings before it, its line and its target.
     let mut jumps: Vec<(usize, u32, &str)> = Vec::new();
-    let (mut at, mut header_start) = (0, Some(0));
+    let mut at = 0;
+    let mut header_start = Some(0);
     for (whole, number) in source.split_inclusive('\n').zip(1..) {
         let line = whole.split("//").next().unwrap_or(whole).trim();
         let start = at;

@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 
 use super::tree::Data;
-use crate::extract::lines::Lines;
 use crate::extract::xml::Element;
 
 /// An element's attributes and children become its pairs, and children of one name become a list.
-pub fn tree(element: &Element, lines: &Lines) -> Data {
-    let (line, text) = (lines.at(element.span.start), element.text.trim());
+pub fn tree(element: &Element) -> Data {
+    let line = element.line;
+    let text = element.text.trim();
     if element.attributes.is_empty() && element.children.is_empty() {
         return Data::guessed(line, text);
     }
@@ -19,7 +19,7 @@ pub fn tree(element: &Element, lines: &Lines) -> Data {
         .collect();
     let mut groups: IndexMap<&str, Vec<Data>> = IndexMap::new();
     for child in &element.children {
-        groups.entry(&child.name).or_default().push(tree(child, lines));
+        groups.entry(&child.name).or_default().push(tree(child));
     }
     for (name, mut items) in groups {
         let data =

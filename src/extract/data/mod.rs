@@ -22,9 +22,10 @@ pub use records::{KEY_COLUMN, table};
 pub use tree::{Data, Shape};
 
 /// A parsed file, as it is offered to the engines' readers.
+#[derive(Clone, Copy)]
 pub enum Parsed<'a> {
-    /// The root element of an XML file, which a reader may take, and the file's lines.
-    Xml(&'a mut xml::Element, &'a Lines),
+    /// The root element of an XML file.
+    Xml(&'a xml::Element),
     /// The values of a file in any syntax.
     Tree(&'a Data),
 }
@@ -86,7 +87,7 @@ pub fn extract(
     is_named: bool,
     source: &str,
     rule: &TableRule,
-    read_level: fn(&mut Parsed<'_>, &mut Builder) -> Option<Engine>,
+    read_level: fn(Parsed<'_>, &mut Builder) -> Option<Engine>,
     builder: &mut Builder,
 ) -> Format {
     let lines = Lines::of(source);
@@ -99,10 +100,10 @@ pub fn extract(
             Ok(root) if table_schema::extract(&root, &lines, builder) => {
                 return Format::LubanSchema;
             }
-            Ok(mut root) => match read_level(&mut Parsed::Xml(&mut root, &lines), builder) {
-                Some(engine) => return engine.into(),
-                None => Ok(markup::tree(&root, &lines)),
-            },
+            Ok(root) if let Some(engine) = read_level(Parsed::Xml(&root), builder) => {
+                return engine.into();
+            }
+            Ok(root) => Ok(markup::tree(&root)),
             Err(error) => Err(tree::Invalid { cause: error.cause, line: lines.at(error.byte) }),
         },
         Syntax::Ini => ini::parse(source),
@@ -113,9 +114,7 @@ pub fn extract(
         }
     };
     match parsed {
-        Ok(tree) if let Some(engine) = read_level(&mut Parsed::Tree(&tree), builder) => {
-            engine.into()
-        }
+        Ok(tree) if let Some(engine) = read_level(Parsed::Tree(&tree), builder) => engine.into(),
         Ok(tree) => {
             records::write(tree, source, rule, builder);
             syntax.format()

@@ -32,7 +32,9 @@ pub fn write(tree: Data, source: &str, rule: &TableRule, builder: &mut Builder) 
     let summary = match tree.shape {
         Shape::Map(pairs) if !is_one_table => {
             let summary = some_of(&pairs.iter().map(|(name, _)| name).collect::<Vec<_>>(), 10);
-            pairs.into_iter().for_each(|(name, data)| writer.add(FILE, &name, data, 1));
+            for (name, data) in pairs {
+                writer.add(FILE, &name, data, 1);
+            }
             summary
         }
         _ => {
@@ -84,7 +86,8 @@ impl Writer<'_> {
             add_table(tree_table(name, data), parent, self.rule, self.builder);
             return;
         }
-        let (ordinal, line) = (self.builder.add(parent, Kind::Entry, &name), data.line);
+        let ordinal = self.builder.add(parent, Kind::Entry, &name);
+        let line = data.line;
         let is_nested = |child: &Data| {
             child.pairs().is_some() || child.items().iter().any(|item| item.pairs().is_some())
         };
@@ -109,7 +112,8 @@ impl Writer<'_> {
                 inner_names.push(key);
                 continue;
             }
-            let (via, line) = (if key == "value" { &name } else { &key }, child.line);
+            let via = if key == "value" { &name } else { &key };
+            let line = child.line;
             let value = if is_id_like(via) { child.into_cell() } else { child.into_value() };
             naming_cells::mention(&value, via, names_files(via), ordinal, Some(line), self.builder);
             naming_cells::mention_ids(&value, via, ordinal, Some(line), self.builder);
@@ -123,7 +127,8 @@ impl Writer<'_> {
         let comment = self.comment_above(line);
         let record = self.builder.record(ordinal);
         record.summary = one_line(&comment.unwrap_or_else(|| values.join(", ")), 160);
-        (record.fields, record.line) = (fields, Some(line));
+        record.fields = fields;
+        record.line = Some(line);
     }
 
     fn comment_above(&self, line: u32) -> Option<String> {

@@ -94,14 +94,16 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
     let mut open = vec![(Data::list(1, Vec::new()), None::<(String, u32)>, 0)];
     // Each anchor's value, with the weight of a copy.
     let mut anchors: FxHashMap<usize, (Data, usize)> = FxHashMap::default();
-    let (mut weight_so_far, mut starts, mut allowance) =
-        (0, Vec::new(), source.len() * 4 + (1 << 20));
+    let mut weight_so_far = 0;
+    let mut starts = Vec::new();
+    let mut allowance = source.len() * 4 + (1 << 20);
     for event in Parser::new_from_str(source) {
         let (event, span) = event.map_err(|error| Invalid {
             cause: error.info().to_owned(),
             line: error.marker().line() as u32,
         })?;
-        let (line, mut weight_before) = (span.start.line() as u32, weight_so_far);
+        let line = span.start.line() as u32;
+        let mut weight_before = weight_so_far;
         weight_so_far += VALUE_WEIGHT;
         let (finished, anchor) = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() > MAX_DEPTH => {
@@ -135,7 +137,8 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
             }
             Event::Alias(anchor) => match anchors.get(&anchor) {
                 Some((data, weight)) if *weight <= allowance => {
-                    (allowance, weight_so_far) = (allowance - weight, weight_so_far + weight);
+                    allowance -= weight;
+                    weight_so_far += weight;
                     (data.clone(), 0)
                 }
                 Some((data, _)) => (Data::scalar(line, format!("(as at line {})", data.line)), 0),

@@ -37,8 +37,8 @@ fn add_children(
         let name = element.attribute("name").unwrap_or(&element.name);
         let ordinal = builder.add(parent, Kind::Entry, name);
         let record = builder.record(ordinal);
-        (record.line, record.end_line) =
-            (Some(lines.at(element.span.start)), Some(lines.at(element.span.end - 1)));
+        record.line = Some(element.line);
+        record.end_line = Some(lines.at(element.span.end - 1));
         record.fields.push(
             "form",
             if element.name == "table" { "table definition" } else { element.name.as_str() },

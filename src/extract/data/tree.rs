@@ -172,7 +172,9 @@ impl Data {
             Shape::List(items)
                 if items.iter().any(|item| !matches!(item.shape, Shape::Scalar(_))) =>
             {
-                items.into_iter().for_each(|item| item.flatten_into(name, may_hold_keys, fields));
+                for item in items {
+                    item.flatten_into(name, may_hold_keys, fields);
+                }
             }
             _ => fields.push(name, self.value_within(1, may_hold_keys)),
         }
@@ -185,7 +187,8 @@ fn is_bulk(items: &[Data], may_hold_keys: bool) -> bool {
     if items.len() <= MAX_NUMBERS {
         return false;
     }
-    let (mut distinct, mut has_fractions) = (FxHashSet::default(), false);
+    let mut distinct = FxHashSet::default();
+    let mut has_fractions = false;
     for item in items {
         match &item.shape {
             Shape::Scalar(value) if let Value::Int(number) = value.typed() => {

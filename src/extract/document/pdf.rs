@@ -35,16 +35,13 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
         }
         _ => {}
     }
-    let (mut opening, mut textless) = (String::new(), 0);
+    let mut opening = String::new();
+    let mut textless = 0;
     for number in pages.keys() {
         let text =
             document.extract_text_with_limit(&[*number], MAX_STREAM_BYTES).unwrap_or_default();
-        let text = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n");
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let text = Vec::from_iter(lines).join("\n");
         if text.is_empty() {
             textless += 1;
             continue;
@@ -53,7 +50,8 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
         builder.give_text(ordinal, &text);
         naming_prose::mention(&text, ordinal, builder);
         let record = builder.record(ordinal);
-        (record.summary, record.at) = (first_sentence(&text), Some(format!("Page {number}")));
+        record.summary = first_sentence(&text);
+        record.at = Some(format!("Page {number}"));
         if opening.is_empty() {
             opening.clone_from(&record.summary);
         }

@@ -19,28 +19,20 @@ fn word(body: &str) -> Vec<u8> {
         [("styles", "styles.xml"), ("numbering", "numbering.xml"), ("footnotes", "notes.xml")];
     let link = [("comments", "comments.xml"), ("hyperlink", "https://example.com/rules")];
     let note = |sort: &str, text: &str| {
-        format!(
-            r#"<w:{sort}s><w:{sort} w:id="1">{}</w:{sort}></w:{sort}s>"#,
-            paragraph("", "", text)
-        )
+        let text = plain(text);
+        if body.contains(sort) {
+            format!(r#"<w:{sort}s><w:{sort} w:id="1">{text}</w:{sort}></w:{sort}s>"#)
+        } else {
+            "<a/>".into()
+        }
     };
     zip(&[
         ("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>")),
         ("word/_rels/document.xml.rels", &relations(&[&parts[..], &link].concat())),
         ("word/styles.xml", STYLES),
         ("word/numbering.xml", NUMBERING),
-        (
-            "word/notes.xml",
-            &if body.contains("footnote") {
-                note("footnote", "Rounded down.")
-            } else {
-                "<a/>".into()
-            },
-        ),
-        (
-            "word/comments.xml",
-            &if body.contains("comment") { note("comment", "Too high?") } else { "<a/>".into() },
-        ),
+        ("word/notes.xml", &note("footnote", "Rounded down.")),
+        ("word/comments.xml", &note("comment", "Too high?")),
     ])
 }
 

@@ -21,7 +21,7 @@ pub fn identify(head: &Head<'_>) -> Option<EngineFile> {
 }
 
 /// Extracts a parsed data file if it belongs to an engine, and returns that engine.
-pub fn read_data(parsed: &mut Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
+pub fn read_data(parsed: Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
     READERS.iter().find_map(|reader| (reader.read_data)(parsed, builder))
 }
 

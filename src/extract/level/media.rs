@@ -6,8 +6,8 @@ use crate::record::{Fields, Key, Kind, path};
 
 /// Makes the file's own record an asset of this sort, such as `image`.
 pub fn describe(sort: &str, builder: &mut Builder) {
-    let (stem, extension) =
-        (path::stem(builder.path()).to_owned(), path::extension(builder.path()).to_uppercase());
+    let stem = path::stem(builder.path()).to_owned();
+    let extension = path::extension(builder.path()).to_uppercase();
     builder.answer(Key::name(&stem), FILE);
     let record = builder.file();
     record.kind = Kind::Asset;

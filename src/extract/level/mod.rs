@@ -124,7 +124,8 @@ fn add_below(
         .filter(|step| !step.is_empty())
         .collect();
     let record = builder.record(ordinal);
-    (record.at, record.line) = (Some(steps.join("/")).filter(|at| !at.is_empty()), line);
+    record.at = Some(steps.join("/")).filter(|at| !at.is_empty());
+    record.line = line;
     ordinal
 }
 
@@ -267,15 +268,15 @@ pub fn scalar(written: &str) -> Value {
     let digits = written.strip_prefix('-').unwrap_or(written);
     let is_padded =
         digits.starts_with('0') && digits[1..].starts_with(|c: char| c.is_ascii_digit());
-    let number = || match written.parse::<i64>() {
-        Ok(whole) => Some(Value::Int(whole)),
-        _ if written.contains('.') || digits.contains(['-', '+']) => {
-            written.parse::<f64>().ok().map(Value::from)
-        }
-        _ => None,
-    };
-    (digits.starts_with(|c: char| c.is_ascii_digit()) && !is_padded)
-        .then(number)
-        .flatten()
-        .unwrap_or_else(|| text(written))
+    if !digits.starts_with(|c: char| c.is_ascii_digit()) || is_padded {
+        text(written)
+    } else if let Ok(whole) = written.parse() {
+        Value::Int(whole)
+    } else if (written.contains('.') || digits.contains(['-', '+']))
+        && let Ok(number) = written.parse::<f64>()
+    {
+        number.into()
+    } else {
+        text(written)
+    }
 }

@@ -1,8 +1,6 @@
 //! Encodes which cells of a grid are filled, in a form that is small enough to store and good
 //! enough to draw.
 
-use std::fmt::Write;
-
 use super::map;
 use crate::record::Value;
 
@@ -22,14 +20,16 @@ pub fn of_cells(mut cells: Vec<(i32, i32)>, (mut width, mut height): (f64, f64))
             break;
         }
         cells.iter_mut().for_each(|(row, column)| (*row, *column) = (*row >> 1, *column >> 1));
-        (width, height) = (width * 2.0, height * 2.0);
+        width *= 2.0;
+        height *= 2.0;
     }
-    let mut runs = String::new();
-    for run in cells.chunk_by(follows) {
-        write!(runs, "{} {} {},", run[0].0, run[0].1, run.len()).expect("a string takes any text");
-    }
-    runs.pop()?;
-    Some(map([("width", width.into()), ("height", height.into()), ("runs", runs.into())]))
+    let runs: Vec<_> = cells
+        .chunk_by(follows)
+        .map(|run| format!("{} {} {}", run[0].0, run[0].1, run.len()))
+        .collect();
+    (!runs.is_empty()).then(|| {
+        map([("width", width.into()), ("height", height.into()), ("runs", runs.join(",").into())])
+    })
 }
 
 /// The row and column of each filled cell. `cells` are given row by row, starting at `(top, left)`.

@@ -17,7 +17,7 @@ pub struct EngineReader {
     pub identify: fn(&Head<'_>) -> Option<EngineFile>,
     /// Is offered every parsed JSON, XML or other data file. It extracts the file and returns
     /// its engine, or returns `None` and changes nothing.
-    pub read_data: fn(&mut Parsed<'_>, &mut Builder) -> Option<Engine>,
+    pub read_data: fn(Parsed<'_>, &mut Builder) -> Option<Engine>,
 }
 
 impl EngineReader {

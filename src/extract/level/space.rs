@@ -32,8 +32,12 @@ pub fn basis_parts(rows: &[f64; 9]) -> (Option<Value>, Option<Value>) {
         .map(|column| (0..3).map(|row| rows[row * 3 + column].powi(2)).sum::<f64>().sqrt());
     let at =
         |row: usize, column: usize| rows[row * 3 + column] / scale[column].max(f64::MIN_POSITIVE);
-    let (x, y, z) = (at(2, 1) - at(1, 2), at(0, 2) - at(2, 0), at(1, 0) - at(0, 1));
-    let (xy, xz, yz) = (at(0, 1) + at(1, 0), at(0, 2) + at(2, 0), at(1, 2) + at(2, 1));
+    let x = at(2, 1) - at(1, 2);
+    let y = at(0, 2) - at(2, 0);
+    let z = at(1, 0) - at(0, 1);
+    let xy = at(0, 1) + at(1, 0);
+    let xz = at(0, 2) + at(2, 0);
+    let yz = at(1, 2) + at(2, 1);
     let square =
         |signs: [f64; 3]| 1.0 + (0..3).map(|axis| signs[axis] * at(axis, axis)).sum::<f64>();
     // Each row is the quaternion times four times one of its parts. The row of the largest part

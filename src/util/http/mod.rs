@@ -29,8 +29,5 @@ pub fn client(url: &Url, timeout: Duration) -> reqwest::Result<Client> {
 /// The innermost cause of an error. The outer causes say only that a request failed, and name its
 /// URL.
 pub fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source())
-        .last()
-        .map(ToString::to_string)
-        .unwrap_or_default()
+    error.source().map_or_else(|| error.to_string(), root_cause)
 }

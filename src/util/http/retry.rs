@@ -80,7 +80,8 @@ mod tests {
 
     #[test]
     fn the_pause_that_a_server_names_is_taken_unless_it_is_too_long() {
-        let (mut backoff, [short, long]) = (Backoff::new(1), [90, 301].map(Duration::from_secs));
+        let mut backoff = Backoff::new(1);
+        let [short, long] = [90, 301].map(Duration::from_secs);
         assert_eq!(backoff.next_pause(Some(long)), Err(GiveUp::PauseTooLong(long)));
         assert_eq!(backoff.next_pause(Some(short)), Ok(short));
         assert_eq!(backoff.next_pause(Some(short)), Err(GiveUp::OutOfRetries));

@@ -102,7 +102,7 @@ pub fn runs(mut text: &str) -> impl Iterator<Item = Run<'_>> {
 
 /// Each character of a run, as a string.
 pub fn characters(run: &str) -> impl Iterator<Item = &str> {
-    run.char_indices().map(|(at, character)| &run[at..at + character.len_utf8()])
+    run.split_inclusive(|_| true)
 }
 
 /// Each pair of neighbouring characters in a run.

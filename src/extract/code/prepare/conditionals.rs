@@ -69,7 +69,8 @@ fn choose(buffers: &mut Buffers, branches: Vec<Branch>) {
 /// Whether the brackets of a branch match, and it ends where a statement, a list item or an
 /// attribute does.
 fn is_whole(buffers: &Buffers, body: Range<usize>) -> bool {
-    let (mut depth, mut last) = (0_i32, b';');
+    let mut depth = 0_i32;
+    let mut last = b';';
     let mut at = body.start;
     while at < body.end {
         match buffers.code[at] {

@@ -16,7 +16,8 @@ pub fn mask(source: &[u8], syntax: &Comments) -> (Vec<u8>, Vec<Range<usize>>) {
         .as_ref()
         .map_or((&[][..], &[][..]), |(open, close)| (open.as_bytes(), close.as_bytes()));
     let comment_byte = line_mark.first().or(open.first()).copied().unwrap_or(b'"');
-    let (mut code, mut comments) = (source.to_vec(), Vec::new());
+    let mut code = source.to_vec();
+    let mut comments = Vec::new();
     let mut at = 0;
     while let Some(skipped) = memchr::memchr3(b'"', b'\'', comment_byte, &source[at..]) {
         let start = at + skipped;

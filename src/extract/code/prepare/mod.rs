@@ -12,6 +12,7 @@ use super::language::Language;
 use super::rules::Rules;
 
 /// A source text that is ready for the parser.
+#[derive(Default)]
 pub struct Prepared<'a> {
     /// The text to parse.
     pub text: Cow<'a, str>,
@@ -34,12 +35,7 @@ struct Buffers {
 /// Applies the steps that the language's rules list under `prepare`.
 pub fn prepare<'a>(source: &'a str, language: &Language, rules: &Rules) -> Prepared<'a> {
     let steps = &rules.prepare;
-    let mut prepared = Prepared {
-        text: source.into(),
-        attributes: Vec::new(),
-        blanked_names: Vec::new(),
-        comments: Vec::new(),
-    };
+    let mut prepared = Prepared { text: source.into(), ..Prepared::default() };
     let has_conditionals = steps.conditionals && source.contains("endif");
     if !(steps.comments
         || has_conditionals

@@ -2,12 +2,11 @@
 //!
 //! A list of node kinds or words is written as one string, with spaces between the items.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use regex::Regex;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Deserialize, Deserializer};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::extract::code::selector::Selector;
 use crate::record::{Kind, Naming};
@@ -312,24 +311,15 @@ pub enum Flag {
 }
 
 /// A regular expression.
-#[derive(Debug)]
-pub struct Pattern(pub Regex);
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Pattern(#[schemars(with = "String")] pub Regex);
 
-impl<'de> Deserialize<'de> for Pattern {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Pattern, D::Error> {
-        Regex::new(&String::deserialize(deserializer)?)
-            .map(Pattern)
-            .map_err(serde::de::Error::custom)
-    }
-}
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
 
-impl JsonSchema for Pattern {
-    fn schema_name() -> Cow<'static, str> {
-        "Pattern".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        String::json_schema(generator)
+    fn try_from(text: String) -> Result<Pattern, regex::Error> {
+        Regex::new(&text).map(Pattern)
     }
 }
 

@@ -4,6 +4,8 @@ mod file;
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::selector::Vocabulary;
 use crate::config::ConfigError;
 
@@ -29,11 +31,11 @@ pub struct Rules {
     /// The definitions that are found in the text.
     pub patterns: Vec<TextPattern>,
     /// The names of the current object, such as `this`.
-    pub this_words: Vec<String>,
+    pub this_words: FxHashSet<String>,
     /// The names of the current object's base, such as `super`.
-    pub base_words: Vec<String>,
+    pub base_words: FxHashSet<String>,
     /// The types that are inferred from the value, such as `var`.
-    pub inferred_words: Vec<String>,
+    pub inferred_words: FxHashSet<String>,
     /// For each kind of node that is a wrapper, the mark that it adds to a type.
     pub wrappers: Vec<Option<String>>,
     rules: Vec<Rule>,
@@ -84,9 +86,9 @@ impl Rules {
         let mut rules = Rules {
             prepare: Prepare::default(),
             patterns: Vec::new(),
-            this_words: Vec::new(),
-            base_words: Vec::new(),
-            inferred_words: Vec::new(),
+            this_words: FxHashSet::default(),
+            base_words: FxHashSet::default(),
+            inferred_words: FxHashSet::default(),
             wrappers: vec![None; grammar.node_kind_count()],
             rules: Vec::new(),
             kinds: vec![KindRules::default(); grammar.node_kind_count()],

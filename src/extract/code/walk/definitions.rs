@@ -186,7 +186,8 @@ impl Walker<'_> {
         };
         let owner =
             &method.qualifiers.last().unwrap_or(&definitions[method.enclosing].name).clone();
-        let (enclosing, qualifiers) = (method.enclosing, method.qualifiers.clone());
+        let enclosing = method.enclosing;
+        let qualifiers = method.qualifiers.clone();
         match rule.of.first(site).map(|holder| self.chain(holder)).as_deref() {
             None => self.bind(rule, site),
             Some([Step::This]) => {}

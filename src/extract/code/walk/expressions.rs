@@ -131,12 +131,8 @@ impl<'a> Walker<'a> {
         let target = match receiver {
             _ if name.is_empty() => return,
             Some(receiver) => symbol(name, receiver),
-            None if self.is_local(node)
-                || self.rules.this_words.iter().any(|word| word == name) =>
-            {
-                return;
-            }
-            None if self.rules.base_words.iter().any(|word| word == name) => {
+            None if self.is_local(node) || self.rules.this_words.contains(name) => return,
+            None if self.rules.base_words.contains(name) => {
                 // A bare `super()` calls the base's version of the function that it is in.
                 let function = &self.found.definitions[self.scope().definition].name;
                 if kind != LinkKind::Calls || function.is_empty() {
@@ -204,7 +200,7 @@ impl<'a> Walker<'a> {
             Role::Element => Some(with(inner(of?)?, Step::Element)),
             Role::Instance => {
                 let written = self.tree.text(rule.type_.first(site)?);
-                let is_inferred = self.rules.inferred_words.iter().any(|word| word == written);
+                let is_inferred = self.rules.inferred_words.contains(written);
                 (!is_inferred).then(|| vec![Step::Typed(one_line(written, 200))])
             }
             Role::Node => Some(vec![Step::Node(self.quoted(rule.name.first(site)?))]),
@@ -239,10 +235,12 @@ impl<'a> Walker<'a> {
     }
 
     fn keyword(&self, node: NodeId) -> Option<Chain> {
-        let is_among = |words: &[String]| words.iter().any(|word| word == self.tree.text(node));
-        let step = is_among(&self.rules.this_words).then_some(Step::This);
-        step.or_else(|| is_among(&self.rules.base_words).then_some(Step::Super))
-            .map(|step| vec![step])
+        let word = self.tree.text(node);
+        if self.rules.this_words.contains(word) {
+            Some(vec![Step::This])
+        } else {
+            self.rules.base_words.contains(word).then(|| vec![Step::Super])
+        }
     }
 
     /// What an imported or renamed name stands for in this file.
@@ -264,7 +262,8 @@ impl<'a> Walker<'a> {
     /// The names of a path in order. Any other node is one name, whatever it holds.
     fn parts(&self, node: NodeId) -> Parts {
         let mut parts = Parts::new();
-        let (mut at, end) = (node, self.tree.after(node));
+        let mut at = node;
+        let end = self.tree.after(node);
         while at < end && parts.len() < MAX_CHAIN {
             if self.class(at).is_path {
                 at += 1;

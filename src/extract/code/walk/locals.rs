@@ -61,13 +61,16 @@ impl<'a> Walker<'a> {
                 None => None,
             };
             let hidden_in = value.map_or(0..0, |value| value..self.tree.after(value));
-            let (name, until, unsure_from) = (self.tree.text(node), NodeId::MAX, NodeId::MAX);
+            let name = self.tree.text(node);
+            let until = NodeId::MAX;
+            let unsure_from = NodeId::MAX;
             let local = Local { name, hidden_in, until, means, unsure_from, origin };
             match earlier.flatten() {
                 Some(place) if rule.has(Flag::Retype) => {
                     let earlier = &mut self.locals[place];
                     if local.means.is_some() {
-                        (earlier.means, earlier.unsure_from) = (local.means, NodeId::MAX);
+                        earlier.means = local.means;
+                        earlier.unsure_from = NodeId::MAX;
                     }
                 }
                 Some(place) => self.reassign(place, local, rule, site),
@@ -105,7 +108,8 @@ impl<'a> Walker<'a> {
     /// Which part of a tuple a name takes. Commas are counted, because a part that is left out may
     /// have no node.
     fn place_in(&self, pattern: NodeId, name: NodeId) -> Option<usize> {
-        let (mut place, mut from) = (0, self.tree.span(pattern).start);
+        let mut place = 0;
+        let mut from = self.tree.span(pattern).start;
         for part in self.tree.children(pattern).take(MAX_PARTS) {
             let gap = self.prepared.text.get(from..self.tree.span(part).start)?;
             if gap.contains("..") || self.tree.text(part).starts_with(['*', '.']) {

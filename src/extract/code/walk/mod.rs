@@ -125,7 +125,8 @@ impl<'a> Walker<'a> {
         while let Some((_, scope)) = self.pending_scopes.pop_if(|(start, _)| *start <= node) {
             self.scopes.push(Scope { locals_before: self.locals.len(), ..scope });
         }
-        let (kind, after) = (self.tree.node(node).kind, self.tree.after(node));
+        let kind = self.tree.node(node).kind;
+        let after = self.tree.after(node);
         let class = self.rules.of_kind(kind);
         if class.is_literal && self.marks[node as usize] != Mark::Handled {
             self.use_literal(node);
@@ -205,7 +206,8 @@ impl<'a> Walker<'a> {
     }
 
     fn neighbours_fit(&self, rule: &Rule, node: NodeId) -> bool {
-        let (text, span) = (&*self.prepared.text, self.tree.span(node));
+        let text = &*self.prepared.text;
+        let span = self.tree.span(node);
         let before = || {
             text.get(
                 text.floor_char_boundary(span.start.saturating_sub(NEIGHBOURING_BYTES))..span.start,
@@ -223,7 +225,8 @@ impl<'a> Walker<'a> {
     /// count as used by that type.
     fn give_bases(&mut self, owner: &str, bases: Vec<Base>, node: NodeId) {
         self.found.late_bases.extend(bases.into_iter().map(|base| (owner.to_owned(), base)));
-        let (until, locals_before) = (self.tree.after(node), self.locals.len());
+        let until = self.tree.after(node);
+        let locals_before = self.locals.len();
         self.scopes.push(Scope {
             until,
             locals_before,

@@ -54,7 +54,8 @@ impl Walker<'_> {
 
     fn matches(&self, pattern: &TextPattern) -> impl Iterator<Item = Definition> {
         let define = |groups: Captures<'_>| {
-            let (whole, name) = (groups.get_match(), groups.name("name")?);
+            let whole = groups.get_match();
+            let name = groups.name("name")?;
             let text = |group: &str| {
                 groups.name(group).map(|found| one_line(found.as_str(), 200)).unwrap_or_default()
             };
@@ -63,7 +64,8 @@ impl Walker<'_> {
                 Definition::new(pattern.kind, &pattern.form, name.as_str().to_owned(), FILE, span);
             definition.name_byte = name.start();
             definition.signature = one_line(whole.as_str(), 300);
-            (definition.type_, definition.doc_string) = (text("type"), text("doc"));
+            definition.type_ = text("type");
+            definition.doc_string = text("doc");
             (!self.prepared.is_in_comment(name.start())).then_some(definition)
         };
         pattern.regex.0.captures_iter(self.source).filter_map(define)

@@ -23,7 +23,8 @@ impl Walker<'_> {
             .iter()
             .map(|node| self.tree.span(*node))
             .filter(|found| found.start >= span.start && found.end <= end);
-        let (mut text, mut from) = (String::new(), span.start);
+        let mut text = String::new();
+        let mut from = span.start;
         let slice = |from: usize, to: usize| {
             self.prepared
                 .text
@@ -51,9 +52,7 @@ impl Walker<'_> {
     pub(super) fn declared_type(&self, rule: &Rule, site: Site<'_>, name: NodeId) -> String {
         let parts: Vec<&str> =
             rule.type_.all(site).iter().map(|node| self.tree.text(*node)).collect();
-        if parts.is_empty()
-            || parts.iter().any(|part| self.rules.inferred_words.iter().any(|word| word == part))
-        {
+        if parts.is_empty() || parts.iter().any(|part| self.rules.inferred_words.contains(*part)) {
             return String::new();
         }
         if rule.has(Flag::Tuple) && parts.len() > 1 {
@@ -87,7 +86,8 @@ impl Walker<'_> {
         match inner().find(|above| site.wrapper_mark(*above).is_none()).filter(|_| is_pointer) {
             // A pointer to a function has its name in the middle of its type: `(*name)(int)`.
             Some(function) => {
-                let (whole, own) = (self.tree.span(function), self.tree.span(name));
+                let whole = self.tree.span(function);
+                let own = self.tree.span(name);
                 let text = [whole.start..own.start, own.end..whole.end]
                     .map(|span| self.prepared.text.get(span).unwrap_or_default());
                 format!("{} {}", marks(function), one_line(&text.concat(), 200))
@@ -106,7 +106,7 @@ impl Walker<'_> {
         let mut list: Vec<Fields> =
             rule.params.all(site).into_iter().flat_map(|node| self.parameters(node)).collect();
         let first = list.first().and_then(|first| first.text("name"));
-        if is_member && self.rules.this_words.iter().any(|word| Some(word.as_str()) == first) {
+        if is_member && first.is_some_and(|name| self.rules.this_words.contains(name)) {
             list.remove(0);
         }
         list

@@ -201,7 +201,8 @@ impl<'a> Body<'a> {
         }
         let mut paragraphs = Vec::new();
         for row in rows {
-            let (mut text, mut asides) = (String::from("|"), Vec::new());
+            let mut text = String::from("|");
+            let mut asides = Vec::new();
             for cell in row {
                 let mut inner = self.read(cell);
                 asides.extend(
@@ -254,7 +255,8 @@ impl Paragraph {
 impl Line {
     fn push(&mut self, text: &str, format: &Format) {
         if !text.trim().is_empty() {
-            let (size, is_bold) = (format.size.unwrap_or(20), format.is_bold == Some(true));
+            let size = format.size.unwrap_or(20);
+            let is_bold = format.is_bold == Some(true);
             self.paragraph.size = if self.has_text { self.paragraph.size.min(size) } else { size };
             self.paragraph.is_bold = is_bold && (self.paragraph.is_bold || !self.has_text);
             self.has_text = true;

@@ -137,5 +137,7 @@ fn drop_lists(
             || comes_again(at) && neighbours.into_iter().any(comes_again)
     };
     let listed: Vec<usize> = (0..looks.len()).filter(|at| is_listed(*at)).collect();
-    listed.into_iter().for_each(|at| looks[at] = None);
+    for at in listed {
+        looks[at] = None;
+    }
 }

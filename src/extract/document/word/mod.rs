@@ -59,16 +59,13 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<String, Unread> {
 
 /// Writes the document as Markdown, and returns that text with its headings.
 fn lay_out(paragraphs: &[Paragraph]) -> (String, Vec<Heading>) {
-    let (mut text, mut headings) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut headings = Vec::new();
     let top = paragraphs.iter().filter_map(|paragraph| paragraph.level).min().unwrap_or(1);
     for paragraph in paragraphs {
         let start_byte = text.len();
-        let line = [
-            paragraph.number.as_str(),
-            if paragraph.number.is_empty() { "" } else { " " },
-            &paragraph.text,
-        ]
-        .concat();
+        let space = if paragraph.number.is_empty() { "" } else { " " };
+        let line = format!("{}{space}{}", paragraph.number, paragraph.text);
         match paragraph.level {
             Some(level) => {
                 text.extend([&"#".repeat(usize::from(level - top + 1).min(6)), " ", &line, "\n"]);

@@ -54,7 +54,8 @@ pub fn child_number<T: FromStr>(properties: Option<&Element>, name: &str) -> Opt
 impl Format {
     /// Reads the format of an element that has `pPr` or `rPr` in it.
     pub fn of(holder: &Element) -> Format {
-        let (paragraph, run) = (holder.child("pPr"), holder.child("rPr"));
+        let paragraph = holder.child("pPr");
+        let run = holder.child("rPr");
         // A switch that is present may still be off.
         let switch = |name: &str| {
             Some(!matches!(run?.child(name)?.attribute("val"), Some("0" | "false" | "off")))

@@ -100,11 +100,9 @@ impl Writer<'_> {
     fn write(mut self, sections: &[Section]) {
         let tagged = |tag: &'static str| sections.iter().filter(move |section| section.tag == tag);
         let header = tagged("gd_scene").chain(tagged("gd_resource")).next().unwrap_or(&sections[0]);
+        let names = [header.text("script_class"), header.text("type")];
         let mut own = Placed::of_type(
-            &[header.text("script_class"), header.text("type"), "scene".into()]
-                .into_iter()
-                .find(|type_| !type_.is_empty())
-                .unwrap_or_default(),
+            names.iter().find(|name| !name.is_empty()).map_or("scene", |name| name),
         );
         own.more.push_filled("id", header.text("uid"));
         if let Some(uid) = own.more.text("id") {
@@ -145,7 +143,8 @@ impl Writer<'_> {
     }
 
     fn node(&mut self, section: &Section) {
-        let (name, line) = (section.text("name"), Some(self.lines.at(section.byte)));
+        let name = section.text("name");
+        let line = Some(self.lines.at(section.byte));
         let is_root = section.attribute("parent").is_none() && self.nodes.is_empty();
         let above = path::join("", &section.text("parent")).unwrap_or_default();
         let holder = self.address_of(&above).unwrap_or_else(|| Address::own(FILE));
@@ -252,15 +251,10 @@ impl Writer<'_> {
                     }
                 }
                 Pointer::Inner(id) => {
-                    let Some(section) = self
-                        .reader
-                        .inner
-                        .get(&id)
-                        .copied()
-                        .filter(|section| section.text("type") != "GDScript")
-                    else {
+                    let Some(&section) = self.reader.inner.get(&id) else { continue };
+                    if section.text("type") == "GDScript" {
                         continue;
-                    };
+                    }
                     let name = section
                         .property("resource_name")
                         .map_or_else(|| section.text("type"), |name| name.value.text());
@@ -314,7 +308,8 @@ impl Writer<'_> {
         let node = |key: &str| self.address_of(&path::join("", &section.text(key))?);
         let Some((from, to)) = node("from").zip(node("to")) else { return };
         let Start::Own(sender) = from.start else { return };
-        let (signal, line) = (section.text("signal"), Some(self.lines.at(section.byte)));
+        let signal = section.text("signal");
+        let line = Some(self.lines.at(section.byte));
         // If this file defines a node itself, it also defines every node below that node.
         if let Start::Own(above) = to.start
             && !to.inner.is_empty()

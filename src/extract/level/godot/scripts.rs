@@ -17,7 +17,8 @@ pub fn gather(sections: &[Section], lines: &Lines) -> (String, Vec<(String, Rang
     let (mut text, mut scripts, mut line) = (String::new(), Vec::new(), 1);
     for section in sections.iter().filter(|section| section.text("type") == "GDScript") {
         let Some(source) = section.property("script/source") else { continue };
-        let (code, first_line) = (source.value.text(), lines.at(source.byte).max(line));
+        let code = source.value.text();
+        let first_line = lines.at(source.byte).max(line);
         text.push_str(&"\n".repeat((first_line - line) as usize));
         scripts.push((
             class_name(&section.text("id")),

@@ -49,7 +49,8 @@ pub fn extract(sections: &[Section], lines: &Lines, builder: &mut Builder) {
                 );
             }
             let record = builder.record(ordinal);
-            (record.line, record.summary) = (line, one_line(&format!("{form}: {value}"), 160));
+            record.line = line;
+            record.summary = one_line(&format!("{form}: {value}"), 160);
             record.fields.push("form", form);
             record.fields.push("value", value);
         }

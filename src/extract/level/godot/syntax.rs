@@ -92,9 +92,11 @@ impl Variant {
 /// and holds what comes before any header.
 pub fn parse(text: &str) -> (Vec<Section>, Option<usize>) {
     let mut parser = Parser { text, rest: text };
-    let (mut sections, mut fault) = (vec![Section::default()], None);
+    let mut sections = vec![Section::default()];
+    let mut fault = None;
     while parser.peek().is_some() {
-        let (start, is_header) = (parser.byte(), parser.rest.starts_with('['));
+        let start = parser.byte();
+        let is_header = parser.rest.starts_with('[');
         let outcome = match is_header {
             true => parser.header().map(|section| sections.push(section)),
             false => parser
@@ -225,7 +227,8 @@ impl<'a> Parser<'a> {
         loop {
             text.push_str(self.until(|c| "\"\\\r".contains(c)));
             let mut characters = self.rest.chars();
-            let (sign, rest) = (characters.next()?, characters.as_str());
+            let sign = characters.next()?;
+            let rest = characters.as_str();
             self.rest = rest;
             match sign {
                 '"' => return Some(text),

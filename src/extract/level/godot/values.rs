@@ -36,6 +36,7 @@ pub enum Pointer {
 }
 
 /// Converts the values of one file, and collects their pointers.
+#[derive(Default)]
 pub struct Reader<'a> {
     file: String,
     /// For the id of each external resource, its address and its path as written.
@@ -67,20 +68,15 @@ impl<'a> Reader<'a> {
     pub fn new(file: &str, sections: &'a [Section]) -> Reader<'a> {
         let tagged = |tag: &'static str| sections.iter().filter(move |section| section.tag == tag);
         let external = tagged("ext_resource").map(|section| {
-            let (path, uid) = (section.text("path"), section.text("uid"));
+            let path = section.text("path");
+            let uid = section.text("uid");
             (
                 section.text("id"),
                 (address(file, &path, &uid), if path.is_empty() { uid } else { path }),
             )
         });
         let inner = tagged("sub_resource").map(|section| (section.text("id"), section)).collect();
-        Reader {
-            file: file.to_owned(),
-            external: external.collect(),
-            used: FxHashSet::default(),
-            inner,
-            pointers: Vec::new(),
-        }
+        Reader { file: file.to_owned(), external: external.collect(), inner, ..Reader::default() }
     }
 
     /// What `value` points to, if it is a reference.
@@ -100,7 +96,8 @@ impl<'a> Reader<'a> {
 
     /// Adds a section's properties to `placed`, with bulk data counted and not kept.
     pub fn add_properties(&mut self, section: &Section, placed: &mut Placed) {
-        let (mut tracks, mut tiles) = (Vec::new(), 0);
+        let mut tracks = Vec::new();
+        let mut tiles = 0;
         for pair in section.properties.iter().filter(|pair| {
             !BOOKKEEPING.contains(&pair.key.as_str()) && !pair.key.starts_with("metadata/_")
         }) {
@@ -225,23 +222,25 @@ pub fn take_placement(section: &Section, placed: &mut Placed) {
     let mut edge = |side: &str| {
         take(&[&format!("offset_{side}"), &format!("margin_{side}")]).map(|numbers| numbers[0])
     };
-    let (left, top, right, bottom) = (edge("left"), edge("top"), edge("right"), edge("bottom"));
+    let left = edge("left");
+    let top = edge("top");
+    let right = edge("right");
+    let bottom = edge("bottom");
     let corner =
         left.or(top).or(right).or(bottom).map(|_| vec![left.unwrap_or(0.0), top.unwrap_or(0.0)]);
     let extent = right.zip(bottom).map(|(right, bottom)| {
         level::size(right - left.unwrap_or(0.0), bottom - top.unwrap_or(0.0))
     });
-    let (position, scale) =
-        (take(&["position", "translation"]).or(corner), take(&["scale", "rect_scale"]));
+    let position = take(&["position", "translation"]).or(corner);
+    let scale = take(&["scale", "rect_scale"]);
     let rotation = take(&["rotation"])
         .map(|radians| ((radians[0].to_degrees() * 100.0).round() / 100.0).into());
     let is_3d = section.property("transform").is_some_and(|pair| pair.value.numbers().len() == 12);
     let transform = is_3d.then(|| take(&["transform"])).flatten();
-    (placed.position, placed.scale) = (
-        position.map(|numbers| level::vector(&numbers)),
-        scale.map(|numbers| level::vector(&numbers)),
-    );
-    (placed.size, placed.rotation) = (extent, rotation);
+    placed.position = position.map(|numbers| level::vector(&numbers));
+    placed.scale = scale.map(|numbers| level::vector(&numbers));
+    placed.size = extent;
+    placed.rotation = rotation;
     if let Some((basis, origin)) =
         transform.as_ref().and_then(|numbers| numbers.split_first_chunk())
     {

@@ -29,7 +29,7 @@ pub const READER: EngineReader = EngineReader {
     ..EngineReader::NONE
 };
 
-fn read_data(parsed: &mut Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
+fn read_data(parsed: Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
     let Parsed::Tree(data) = parsed else { return None };
     let has = |key: &str| data.get(key).is_some();
     (has("jsonVersion") && has("defs") || has("layerInstances")).then(|| {
@@ -57,7 +57,8 @@ fn extract(data: &Data, builder: &mut Builder) {
     let mut names = Vec::new();
     for world in [data].into_iter().chain(list(data, "worlds")) {
         for level in list(world, "levels") {
-            let (name, external) = (level.text_of("identifier"), level.text_of("externalRelPath"));
+            let name = level.text_of("identifier");
+            let external = level.text_of("externalRelPath");
             if external.is_empty() {
                 let ordinal = level::add(FILE, Kind::Level, &name, level.line, writer.builder);
                 level::give_title(ordinal, &name, writer.builder);
@@ -90,17 +91,12 @@ fn numbers(data: &Data, key: &str) -> Vec<f64> {
 
 /// The outline of a layer's IntGrid values, or of its tiles if it has no such values.
 fn outline_of(layer: &Data) -> Option<Value> {
-    let (size, values) = (number(layer, "__gridSize").max(1.0), list(layer, "intGridCsv"));
-    let mut cells: Vec<_> = outline::filled(
-        values.iter().map(|cell| cell.text() != "0"),
-        (0, 0),
-        number(layer, "__cWid"),
-    )
-    .collect();
-    let cell = |tile: &Data| {
-        let axis =
-            |at: usize| Some((list(tile, "px").get(at)?.text().parse::<f64>().ok()? / size) as i32);
-        axis(1).zip(axis(0))
+    let size = number(layer, "__gridSize").max(1.0);
+    let mut cells: Vec<_> =
+        outline::filled(filled_cells(layer), (0, 0), number(layer, "__cWid")).collect();
+    let cell = |tile| match numbers(tile, "px")[..] {
+        [x, y, ..] => Some(((y / size) as i32, (x / size) as i32)),
+        _ => None,
     };
     if cells.is_empty() {
         cells.extend(
@@ -108,6 +104,11 @@ fn outline_of(layer: &Data) -> Option<Value> {
         );
     }
     outline::of_cells(cells, (size, size))
+}
+
+/// For each cell of a layer's IntGrid, whether it has a value.
+fn filled_cells(layer: &Data) -> impl Iterator<Item = bool> {
+    list(layer, "intGridCsv").iter().map(|cell| cell.text() != "0")
 }
 
 impl Writer<'_> {
@@ -156,8 +157,8 @@ impl Writer<'_> {
     fn entry(&mut self, parent: Ordinal, form: &str, data: &Data, summary: &str) -> Ordinal {
         let ordinal = self.builder.add(parent, Kind::Entry, &data.text_of("identifier"));
         let record = self.builder.record(ordinal);
-        (record.line, record.summary) =
-            (Some(data.line), one_line(summary.trim_end_matches([':', ' ']), 200));
+        record.line = Some(data.line);
+        record.summary = one_line(summary.trim_end_matches([':', ' ']), 200);
         record.fields.push("form", form);
         ordinal
     }
@@ -199,9 +200,8 @@ impl Writer<'_> {
         };
         let offset = [number(layer, "__pxTotalOffsetX"), number(layer, "__pxTotalOffsetY")];
         placed.position = (offset != [0.0; 2]).then(|| level::vector(&offset));
-        let cells = list(layer, "intGridCsv")
-            .iter()
-            .filter(|cell| cell.text() != "0")
+        let cells = filled_cells(layer)
+            .filter(|is_filled| *is_filled)
             .count()
             .max(list(layer, "intGrid").len());
         let tiles = cells.max(list(layer, "gridTiles").len() + list(layer, "autoLayerTiles").len());
@@ -249,8 +249,8 @@ impl Writer<'_> {
             self.builder.answer(Key::id(iid), ordinal);
         }
         for field in list(data, "fieldInstances") {
-            let (name, is_path) =
-                (field.text_of("__identifier"), field.text_of("__type").contains("FilePath"));
+            let name = field.text_of("__identifier");
+            let is_path = field.text_of("__type").contains("FilePath");
             let value = field
                 .get("__value")
                 .map_or(Value::Null, |value| self.value(value, is_path, &name, ordinal));

@@ -14,7 +14,6 @@ use crate::extract::level::{self, Placed};
 use crate::extract::xml::Element;
 use crate::record::{Address, Engine, Fields, Kind, LinkKind, Ordinal, Severity, Value, path};
 use crate::util::text::counted;
-use tag::Tag;
 
 struct Writer<'a> {
     builder: &'a mut Builder,
@@ -50,13 +49,13 @@ pub const READER: EngineReader = EngineReader {
     ..EngineReader::NONE
 };
 
-fn read_data(parsed: &mut Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
-    let root = match parsed {
-        Parsed::Xml(root, lines) if is_tiled_xml(root) => Tag::of_xml(std::mem::take(*root), lines),
-        Parsed::Xml(..) => return None,
-        Parsed::Tree(data) => Tag::of_json(sort_of_json(builder.path(), data)?, data),
-    };
-    write(&root, builder);
+fn read_data(parsed: Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
+    match parsed {
+        Parsed::Xml(root) => is_tiled_xml(root).then(|| write(root, builder))?,
+        Parsed::Tree(data) => {
+            write(&Element::of_json(sort_of_json(builder.path(), data)?, data), builder)
+        }
+    }
     Some(Engine::Tiled)
 }
 
@@ -86,7 +85,7 @@ fn sort_of_json(file: &str, data: &Data) -> Option<&'static str> {
     }
 }
 
-fn write(root: &Tag, builder: &mut Builder) {
+fn write(root: &Element, builder: &mut Builder) {
     let mut writer = Writer {
         builder,
         tilesets: Vec::new(),
@@ -120,7 +119,7 @@ fn write(root: &Tag, builder: &mut Builder) {
 }
 
 impl Writer<'_> {
-    fn map(&mut self, map: &Tag) {
+    fn map(&mut self, map: &Element) {
         level::make_level("map", self.builder);
         let mut placed = Placed { form: "map", ..self.placed(map, FILE, "map") };
         let number = |name: &str| map.number(name).unwrap_or(0.0);
@@ -142,7 +141,7 @@ impl Writer<'_> {
         self.builder.file().summary = level::summary("Tiled map", self.count, &names);
     }
 
-    fn add_children(&mut self, holder: &Tag, parent: Ordinal) {
+    fn add_children(&mut self, holder: &Element, parent: Ordinal) {
         for tileset in holder.all("tileset") {
             let address = match tileset.get("source") {
                 "" => {
@@ -172,8 +171,8 @@ impl Writer<'_> {
         }
     }
 
-    fn layer(&mut self, layer: &Tag, parent: Ordinal, sort: &'static str) {
-        let name = layer.attribute("name").unwrap_or(sort);
+    fn layer(&mut self, layer: &Element, parent: Ordinal, sort: &'static str) {
+        let name = layer.given("name").unwrap_or(sort);
         let ordinal = level::add(parent, Kind::Layer, name, layer.line, self.builder);
         let mut placed = Placed { form: sort, ..self.placed(layer, ordinal, sort) };
         let offset = ["offsetx", "offsety"].map(|name| layer.number(name).unwrap_or(0.0));
@@ -188,10 +187,11 @@ impl Writer<'_> {
         self.add_children(layer, ordinal);
     }
 
-    fn object(&mut self, object: &Tag, parent: Ordinal) {
-        let (id, template) = (object.get("id"), object.get("template"));
+    fn object(&mut self, object: &Element, parent: Ordinal) {
+        let id = object.get("id");
+        let template = object.get("template");
         let fallback = format!("{} {id}", class_of(object).unwrap_or("object"));
-        let name = object.attribute("name").unwrap_or(fallback.trim());
+        let name = object.given("name").unwrap_or(fallback.trim());
         let ordinal = level::add(parent, Kind::Object, name, object.line, self.builder);
         self.objects.insert(id.to_owned(), ordinal);
         self.count += 1;
@@ -239,13 +239,13 @@ impl Writer<'_> {
         placed.write_custom(ordinal, self.builder);
     }
 
-    fn tileset(&mut self, tileset: &Tag, ordinal: Ordinal) {
+    fn tileset(&mut self, tileset: &Element, ordinal: Ordinal) {
         let mut placed = Placed { form: "tileset", ..self.placed(tileset, ordinal, "tileset") };
         if let Some(count) = tileset.number("tilecount") {
             placed.more.push("tiles", count);
         }
         placed.write_custom(ordinal, self.builder);
-        let says_something = |tile: &&Tag| {
+        let says_something = |tile: &&Element| {
             class_of(tile).is_some()
                 || ["properties", "image", "objectgroup"]
                     .iter()
@@ -271,7 +271,7 @@ impl Writer<'_> {
         }
     }
 
-    fn world(&mut self, world: &Tag) {
+    fn world(&mut self, world: &Element) {
         level::make_level("world", self.builder);
         let mut placed = Placed { form: "world", ..Placed::of_type("world") };
         placed.more.push_filled(
@@ -296,14 +296,14 @@ impl Writer<'_> {
     }
 
     /// Reads what every tag may have: a class, a size, visibility, an image and properties.
-    fn placed(&mut self, tag: &Tag, ordinal: Ordinal, otherwise: &str) -> Placed {
+    fn placed(&mut self, tag: &Element, ordinal: Ordinal, otherwise: &str) -> Placed {
         let mut placed = Placed::of_type(class_of(tag).unwrap_or(otherwise));
         placed.size = tag
             .number("width")
             .zip(tag.number("height"))
             .filter(|size| *size != (0.0, 0.0))
             .map(|(width, height)| level::size(width, height));
-        placed.active = tag.attribute("visible").map(|flag| !["0", "false"].contains(&flag));
+        placed.active = tag.given("visible").map(|flag| !["0", "false"].contains(&flag));
         for image in tag.all("image").filter(|image| !image.get("source").is_empty()) {
             placed.more.push("image", image.get("source"));
             self.refer(ordinal, LinkKind::Refers, image.get("source"), "image", image.line);
@@ -312,7 +312,7 @@ impl Writer<'_> {
         placed
     }
 
-    fn properties(&mut self, holder: &Tag, from: Ordinal) -> Fields {
+    fn properties(&mut self, holder: &Element, from: Ordinal) -> Fields {
         let properties = holder.all("properties").flat_map(|list| list.all("property"));
         properties
             .map(|property| {
@@ -321,8 +321,8 @@ impl Writer<'_> {
             .collect()
     }
 
-    fn value(&mut self, property: &Tag, via: &str, from: Ordinal) -> Value {
-        let written = property.attribute("value").unwrap_or(property.text.trim());
+    fn value(&mut self, property: &Element, via: &str, from: Ordinal) -> Value {
+        let written = property.given("value").unwrap_or(property.text.trim());
         match property.get("type") {
             _ if property.child("properties").is_some() => self.properties(property, from).into(),
             _ if property.child("item").is_some() => {
@@ -360,7 +360,7 @@ impl Writer<'_> {
 
 /// The class of a tag. For objects and tiles it is in `type`, except in one version of Tiled. For
 /// other tags in JSON, `type` says which kind of tag it is.
-fn class_of(tag: &Tag) -> Option<&str> {
+fn class_of(tag: &Element) -> Option<&str> {
     let has_type = ["object", "tile"].contains(&tag.name.as_str());
-    tag.attribute("class").or(tag.attribute("type").filter(|_| has_type))
+    tag.given("class").or(tag.given("type").filter(|_| has_type))
 }

@@ -5,7 +5,8 @@ use expect_test::expect;
 
 use crate::extract::testing::{check_in_full, extract, print, survives_damage};
 
-const XML: &str = "<map orientation='orthogonal' width='2' height='1' tilewidth='16' tileheight='16'>\n\
+const XML: &str = "<map orientation='orthogonal' \
+            width='2' height='1' tilewidth='16' tileheight='16'>\n\
             <tileset firstgid='1' source='../sets/cave.tsx'/><group name='All' offsetx='8'>\
             <objectgroup name='Things'>\n\
             <object id='1' name='Gate' class='Door' x='16' y='0'><properties>\

@@ -5,8 +5,8 @@ use std::io::Read;
 use base64::Engine;
 use flate2::read::{GzDecoder, ZlibDecoder};
 
-use super::tag::Tag;
 use crate::extract::level::{self, Placed, outline};
+use crate::extract::xml::Element;
 use crate::record::Value;
 
 /// The bits of a tile's number. The top four bits say how the tile is flipped.
@@ -15,9 +15,9 @@ const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
 /// Gives a layer its count of tiles and its outline. In an infinite map it also gets its bounds in
 /// tiles.
-pub fn describe(layer: &Tag, tile_size: (f64, f64), placed: &mut Placed) {
+pub fn describe(layer: &Element, tile_size: (f64, f64), placed: &mut Placed) {
     let data = layer.child("data").unwrap_or(layer);
-    let chunks: Vec<&Tag> = data.all("chunk").collect();
+    let chunks: Vec<&Element> = data.all("chunk").collect();
     let parts = if chunks.is_empty() { vec![data] } else { chunks.clone() };
     let mut cells = Vec::new();
     let decoded = parts.into_iter().try_for_each(|part| {
@@ -50,7 +50,7 @@ pub fn describe(layer: &Tag, tile_size: (f64, f64), placed: &mut Placed) {
     }
 }
 
-fn filled(part: &Tag, data: &Tag) -> Option<Vec<bool>> {
+fn filled(part: &Element, data: &Element) -> Option<Vec<bool>> {
     if data.get("encoding") != "base64" {
         let listed = part.text.split(',').map(str::trim).filter(|number| !number.is_empty());
         let numbers = listed.chain(part.all("tile").map(|tile| tile.get("gid")));

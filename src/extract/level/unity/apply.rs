@@ -15,8 +15,8 @@ impl Group<'_, '_> {
         let is_anchored =
             self.value("m_AnchoredPosition.x").or(self.value("m_AnchoredPosition.y")).is_some();
         for change in &self.changes {
-            let (written, line) =
-                (change.get("value"), change.entry("value").map_or(self.line, |entry| entry.line));
+            let written = change.get("value");
+            let line = change.entry("value").map_or(self.line, |entry| entry.line);
             let path = plain_path(change.get("propertyPath").text());
             let reference = Reference::of(change.get("objectReference"));
             let given = if reference.is_some() { change.get("objectReference") } else { written };
@@ -46,7 +46,8 @@ impl Group<'_, '_> {
                 (_, "m_MethodName") => {
                     placed.properties.push(format!("{outer}.method"), written.text());
                     let binding = bindings.entry(outer.to_owned()).or_insert((None, "", line));
-                    (binding.1, binding.2) = (written.text(), line);
+                    binding.1 = written.text();
+                    binding.2 = line;
                 }
                 (_, "m_Mode" | "m_CallState") if outer.ends_with(']') => {}
                 _ if inner.ends_with("AssemblyTypeName") => {}
@@ -58,9 +59,9 @@ impl Group<'_, '_> {
                 _ => placed.properties.push(path.as_str(), reader.value(given, &path, line)),
             }
         }
-        bindings
-            .into_iter()
-            .for_each(|(via, (target, method, line))| reader.bind(target, method, &via, line));
+        for (via, (target, method, line)) in bindings {
+            reader.bind(target, method, &via, line);
+        }
     }
 }
 

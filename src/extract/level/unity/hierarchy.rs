@@ -103,12 +103,14 @@ impl Hierarchy {
         documents: &[Document<'_>],
         list: &mut dyn FnMut(&[Yaml<'_>]),
     ) {
-        let (document, place) = (&documents[index], &mut self.places[index]);
+        let document = &documents[index];
+        let place = &mut self.places[index];
         match document.class {
             _ if document.is_stripped => {}
             GAME_OBJECT => {
                 let body = document.parse();
-                (place.role, place.name) = (Role::Object, body.get("m_Name").text().into());
+                place.role = Role::Object;
+                place.name = body.get("m_Name").text().into();
                 let components = body.get("m_Component").items();
                 // The first component is the transform. It is skipped, because its id gives the
                 // object's order among its siblings.
@@ -144,8 +146,8 @@ impl Hierarchy {
                     place.role = Role::Folded;
                     list(body.get("m_Children").items());
                     let owner = &mut self.places[owner];
-                    (owner.transform, owner.above) =
-                        (Some(index as u32), body.get("m_Father").file_id());
+                    owner.transform = Some(index as u32);
+                    owner.above = body.get("m_Father").file_id();
                     owner.order = body.get("m_RootOrder").text().parse().unwrap_or(0);
                 } else if place.above == 0 {
                     place.name = document.parse().get("m_Name").text().into();
@@ -203,8 +205,8 @@ impl Hierarchy {
         };
         // Objects that are their own ancestors are reached from no root, and come last.
         let mut pending: Vec<usize> = with_record().rev().chain(children(None)).collect();
-        let (mut is_placed, mut order) =
-            (vec![false; self.places.len()], Vec::with_capacity(ranked.len()));
+        let mut is_placed = vec![false; self.places.len()];
+        let mut order = Vec::with_capacity(ranked.len());
         while let Some(next) = pending.pop() {
             if !std::mem::replace(&mut is_placed[next], true) {
                 order.push(next);

@@ -120,7 +120,9 @@ fn extract(text: &str, builder: &mut Builder) {
             writer.ordinals[*main] = Some(FILE);
         }
     }
-    order.into_iter().for_each(|index| writer.add(index));
+    for index in order {
+        writer.add(index);
+    }
     for (from, pointer) in std::mem::take(&mut writer.pending) {
         writer.mention(from, pointer);
     }
@@ -128,8 +130,10 @@ fn extract(text: &str, builder: &mut Builder) {
 
 impl Writer<'_> {
     fn add(&mut self, index: usize) {
-        let (document, place) = (&self.documents[index], &self.hierarchy.places[index]);
-        let (body, above) = (document.parse(), self.hierarchy.parent(index));
+        let document = &self.documents[index];
+        let place = &self.hierarchy.places[index];
+        let body = document.parse();
+        let above = self.hierarchy.parent(index);
         let (kind, mut placed) = match place.role {
             Role::Object => (Kind::Object, self.object(&body, place.transform)),
             Role::Instance => {
@@ -163,10 +167,10 @@ impl Writer<'_> {
             active: Some(body.get("m_IsActive").text() != "0"),
             ..Placed::of_type("GameObject")
         };
-        placed.tags.extend(
-            Some(body.get("m_TagString").text().to_owned())
-                .filter(|tag| !["", "Untagged"].contains(&&**tag)),
-        );
+        let tag = body.get("m_TagString").text();
+        if !["", "Untagged"].contains(&tag) {
+            placed.tags.push(tag.into());
+        }
         if !["", "0"].contains(&body.get("m_Layer").text()) {
             placed.properties.push("m_Layer", level::scalar(body.get("m_Layer").text()));
         }
@@ -182,8 +186,9 @@ impl Writer<'_> {
                 .filter_map(|axis| axis.value.text().parse().ok())
                 .collect()
         };
-        let (mut position, rotation, scale) =
-            (numbers("m_LocalPosition"), numbers("m_LocalRotation"), numbers("m_LocalScale"));
+        let mut position = numbers("m_LocalPosition");
+        let rotation = numbers("m_LocalRotation");
+        let scale = numbers("m_LocalScale");
         if let ([x, y], [width, height]) =
             (&numbers("m_AnchoredPosition")[..], &numbers("m_SizeDelta")[..])
         {
@@ -257,7 +262,9 @@ impl Writer<'_> {
         let roots = [overrides::root_transform(&groups), overrides::root_object(&groups)];
         let (own, others): (Vec<_>, Vec<_>) =
             groups.iter().partition(|group| roots.contains(&Some(group.target)));
-        own.into_iter().for_each(|group| group.apply(&mut placed, &mut self.reader));
+        for group in own {
+            group.apply(&mut placed, &mut self.reader);
+        }
         let removed = ["m_RemovedComponents", "m_RemovedGameObjects"]
             .map(|key| body.get("m_Modification").get(key).items());
         placed.more.push_filled(

@@ -13,6 +13,7 @@ pub struct Group<'y, 'a> {
     pub target: i64,
     /// The line of the first change.
     pub line: u32,
+    /// The changes, each a `propertyPath` with its new value.
     pub changes: Vec<&'y Yaml<'a>>,
 }
 

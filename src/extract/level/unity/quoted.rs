@@ -11,7 +11,8 @@ pub fn fold(breaks: usize) -> String {
 /// with the quotes.
 pub fn read(written: &str) -> (String, usize) {
     let mut rest = written.chars();
-    let (quote, mut text) = (rest.next(), String::new());
+    let quote = rest.next();
+    let mut text = String::new();
     while let Some(character) = rest.next() {
         match character {
             '\'' if quote == Some('\'') && rest.as_str().starts_with('\'') => {

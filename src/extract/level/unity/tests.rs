@@ -159,7 +159,9 @@ fn bulk_data_is_counted() {
 fn objects_that_are_their_own_ancestors_or_nest_very_deep_are_all_kept() {
     let chain = |length: usize| -> String {
         let link = |at: usize| {
-            let (object, transform, father) = (at * 2 + 1, at * 2 + 2, (at + 1) % length * 2 + 2);
+            let object = at * 2 + 1;
+            let transform = at * 2 + 2;
+            let father = (at + 1) % length * 2 + 2;
             format!(
                 "--- !u!1 &{object}\nGameObject:\n  m_Name: Link\n--- !u!4 &{transform}\n\
             Transform:\n  m_GameObject: {{fileID: {object}}}\n  \

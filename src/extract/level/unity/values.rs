@@ -132,7 +132,8 @@ impl<'a> Reader<'a> {
         for item in
             list.items().iter().filter(|item| !item.get("type").get("class").text().is_empty())
         {
-            let (id, mut fields) = (item.get("rid").text(), Fields::default());
+            let id = item.get("rid").text();
+            let mut fields = Fields::default();
             fields.push("class", item.get("type").get("class").text());
             for entry in item.get("data").entries() {
                 fields.push(
@@ -157,7 +158,8 @@ impl<'a> Reader<'a> {
             value => {
                 let via = [above, if above.is_empty() { "" } else { "." }, field_name(entry.key)]
                     .concat();
-                let (converted, count) = (self.value(value, &via, entry.line), value.items().len());
+                let converted = self.value(value, &via, entry.line);
+                let count = value.items().len();
                 let is_bulk = count > 0
                     && entry.key.starts_with("m_")
                     && BULK_ENDINGS.iter().any(|ending| entry.key.ends_with(ending));
@@ -238,11 +240,15 @@ impl<'a> Reader<'a> {
         fields.push("target", target.as_ref().map_or(Value::Null, |target| self.describe(target)));
         fields.push("method", method);
         self.bind(target, method, via, line);
-        let sort = ["Object", "Int", "Float", "String", "Bool"]
-            .into_iter()
-            .zip(["2", "3", "4", "5", "6"])
-            .find(|(_, mode)| *mode == call.get("m_Mode").text());
-        if let Some((sort, _)) = sort {
+        let sort = match call.get("m_Mode").text() {
+            "2" => "Object",
+            "3" => "Int",
+            "4" => "Float",
+            "5" => "String",
+            "6" => "Bool",
+            _ => "",
+        };
+        if !sort.is_empty() {
             let argument = call.get("m_Arguments").get(&format!("m_{sort}Argument"));
             fields.push(
                 "argument",

@@ -73,7 +73,9 @@ const EMPTY: Yaml<'static> = Yaml::Plain(Cow::Borrowed(""));
 pub fn documents(text: &str) -> Vec<Document<'_>> {
     let mut starts: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "--- !u!").collect();
     starts.retain(|start| *start == 0 || text.as_bytes()[start - 1] == b'\n');
-    let (mut documents, mut line, mut counted) = (Vec::with_capacity(starts.len()), 1, 0);
+    let mut documents = Vec::with_capacity(starts.len());
+    let mut line = 1;
+    let mut counted = 0;
     for (index, start) in starts.iter().enumerate() {
         line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..*start]).count() as u32;
         counted = *start;
@@ -187,10 +189,8 @@ impl<'a> Parser<'a> {
         let after = &self.rest()[self.rest_of_line().len()..];
         let content = after.trim_ascii_start();
         let gap = &after[..after.len() - content.len()];
-        let (column, lines) = (
-            gap.len() - gap.rfind('\n')? - 1,
-            gap.bytes().filter(|byte| *byte == b'\n').count() as u32,
-        );
+        let column = gap.len() - gap.rfind('\n')? - 1;
+        let lines = gap.bytes().filter(|byte| *byte == b'\n').count() as u32;
         (!content.is_empty()).then(|| Next {
             at: self.text.len() - content.len(),
             column,
@@ -200,7 +200,8 @@ impl<'a> Parser<'a> {
     }
 
     fn go_to(&mut self, next: &Next) {
-        (self.at, self.line) = (next.at, self.line + next.lines);
+        self.at = next.at;
+        self.line += next.lines;
     }
 
     /// Moves to the next entry or item in `column`, skipping deeper lines that were not understood.
@@ -257,7 +258,8 @@ impl<'a> Parser<'a> {
         loop {
             if let Some(key) = self.key() {
                 self.at += key.len() + 1;
-                let (line, rest) = (self.line, self.rest_of_line());
+                let line = self.line;
+                let rest = self.rest_of_line();
                 self.at += rest.len() - rest.trim_ascii_start().len();
                 let is_below = rest.trim_ascii().is_empty();
                 let value = if is_below {
@@ -316,7 +318,8 @@ impl<'a> Parser<'a> {
             );
         }
         self.at += 1;
-        let (mut entries, mut items) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut items = Vec::new();
         loop {
             self.skip(
                 self.rest().len() - self.rest().trim_start_matches([' ', '\r', '\n', ',']).len(),

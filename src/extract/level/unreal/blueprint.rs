@@ -44,21 +44,23 @@ impl<'a> Writer<'a> {
             self.reader.note(ordinal, LinkKind::Uses, self.reader.address(class), "");
         }
         let mut widgets = FxHashMap::default();
-        let (mut trees, mut graphs) = (self.inside(asset), self.inside(asset));
-        trees.retain(|inner| self.class_of(*inner) == "WidgetTree");
-        graphs.retain(|inner| self.class_of(*inner).ends_with("Graph"));
-        for tree in trees {
-            self.widgets(object(exports[tree].property("RootWidget")), &mut widgets);
+        let inner = self.inside(asset);
+        for &tree in &inner {
+            if self.class_of(tree) == "WidgetTree" {
+                self.widgets(object(exports[tree].property("RootWidget")), &mut widgets);
+            }
         }
-        for graph in graphs {
-            self.graph(graph, &widgets);
+        for graph in inner {
+            if self.class_of(graph).ends_with("Graph") {
+                self.graph(graph, &widgets);
+            }
         }
     }
 
     fn widgets(&mut self, root: Option<Reference>, ordinals: &mut FxHashMap<&'a str, Ordinal>) {
         let package = self.reader.package;
-        let (mut pending, mut seen) =
-            (Vec::from_iter(export(root).map(|root| (root, FILE))), FxHashSet::default());
+        let mut pending = Vec::from_iter(export(root).map(|root| (root, FILE)));
+        let mut seen = FxHashSet::default();
         while let Some((index, parent)) = pending.pop() {
             let widget = &package.exports[index];
             if !seen.insert(index) {
@@ -85,7 +87,9 @@ impl<'a> Writer<'a> {
     fn graph(&mut self, graph: usize, widgets: &FxHashMap<&str, Ordinal>) {
         let package = self.reader.package;
         let ordinal = self.reader.builder.add(FILE, Kind::Function, &package.exports[graph].name);
-        let (mut pending, mut called, mut comments) = (self.inside(graph), Vec::new(), Vec::new());
+        let mut pending = self.inside(graph);
+        let mut called = Vec::new();
+        let mut comments = Vec::new();
         while let Some(index) = pending.pop() {
             // A collapsed graph lies inside its node.
             pending.extend(self.inside(index));

@@ -76,8 +76,8 @@ impl<'a> Writer<'a> {
     }
 
     fn asset(&mut self) {
-        let (package, stem) =
-            (self.reader.package, path::stem(self.reader.builder.path()).to_owned());
+        let package = self.reader.package;
+        let stem = path::stem(self.reader.builder.path()).to_owned();
         let find = |test: &dyn Fn(&Export) -> bool| package.exports.iter().position(test);
         let is_actor = |index: &usize| {
             package.exports[*index]
@@ -85,8 +85,7 @@ impl<'a> Writer<'a> {
                 .is_some_and(|outer| package.name_of(outer) == "PersistentLevel")
         };
         let actors: Vec<usize> = (0..package.exports.len())
-            .filter(is_actor)
-            .filter(|index| self.is_actor(*index))
+            .filter(|index| is_actor(index) && self.is_actor(*index))
             .collect();
         let main =
             find(&|export| export.outer.is_none() && export.name.eq_ignore_ascii_case(&stem))
@@ -114,7 +113,8 @@ impl<'a> Writer<'a> {
             .map(|defaults| self.reader.properties(&package.exports[defaults].properties, FILE))
             .unwrap_or_default();
         placed.write(FILE, self.reader.builder);
-        let (class, record) = (self.class_of(main), self.reader.builder.file());
+        let class = self.class_of(main);
+        let record = self.reader.builder.file();
         record.summary = record.summary.replacen(class, &format!("{class} of {base}"), 1);
         self.reader.note(FILE, LinkKind::Extends, self.reader.address(Some(parent)), "");
         let added = (0..package.exports.len())
@@ -181,7 +181,9 @@ impl<'a> Writer<'a> {
             parts.retain(|part| {
                 ["Component", "_C"].iter().any(|ending| self.class_of(*part).ends_with(ending))
             });
-            parts.into_iter().for_each(|part| self.component(part, ordinal));
+            for part in parts {
+                self.component(part, ordinal);
+            }
             ordinals.insert(index, ordinal);
             names.push(name.to_owned());
         }
@@ -280,8 +282,8 @@ fn place(component: &Export, placed: &mut Placed) {
             placed.properties.take(name);
             triple(component.property(name))
         });
-    (placed.position, placed.scale) =
-        (position.map(|axes| level::vector(&axes)), scale.map(|axes| level::vector(&axes)));
+    placed.position = position.map(|axes| level::vector(&axes));
+    placed.scale = scale.map(|axes| level::vector(&axes));
     placed.rotation =
         angles.and_then(|[pitch, yaw, roll]| level::rotation_of_angles(pitch, yaw, roll));
 }

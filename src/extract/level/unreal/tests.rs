@@ -6,10 +6,8 @@ use crate::extract::testing::{check, check_in_full, survives_damage};
 #[test]
 fn a_blueprint_has_its_parent_defaults_components_and_calls() {
     let mut package = Builder::new(Engine::Ue5_4);
-    let (hero, fire) = (
-        package.import("Class", "/Script/Game.Hero"),
-        package.import("Function", "/Script/Game.Gun:Fire"),
-    );
+    let hero = package.import("Class", "/Script/Game.Hero");
+    let fire = package.import("Function", "/Script/Game.Gun:Fire");
     let mesh = package.import("StaticMesh", "/Game/Art/Sword.Sword");
     let blueprint =
         package.export("/Script/Engine.Blueprint", "BP_Hero").asset().set("ParentClass", hero).id();

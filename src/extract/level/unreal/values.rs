@@ -79,7 +79,9 @@ impl Reader<'_> {
         name: &str,
         via: &str,
     ) {
-        let (holder, name, via) = (Some(Box::new(holder)), name.into(), via.into());
+        let holder = Some(Box::new(holder));
+        let name = name.into();
+        let via = via.into();
         self.builder.mention(from, kind, Target::Member { holder, name, via }, None);
     }
 

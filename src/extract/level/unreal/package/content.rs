@@ -94,7 +94,8 @@ fn read_curve_rows(reader: Reader, cursor: &mut Cursor, rows: &mut Rows) -> Opti
 fn read_string_rows(reader: Reader, cursor: &mut Cursor, rows: &mut Rows) -> Option<()> {
     let _namespace = reader.context.string(cursor)?;
     for _ in 0..cursor.size()? {
-        let (key, text) = (reader.context.string(cursor)?, reader.context.string(cursor)?);
+        let key = reader.context.string(cursor)?;
+        let text = reader.context.string(cursor)?;
         rows.push((key, vec![("Text".to_owned(), Property::Text(text))]));
     }
     Some(())

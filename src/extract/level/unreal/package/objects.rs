@@ -77,7 +77,8 @@ fn read_export<'a>(
     }
     let body =
         bytes.get(start_byte..).and_then(|rest| rest.get(properties_byte..size)).map(Cursor::new);
-    let (properties, rows) = (Vec::new(), Vec::new());
+    let properties = Vec::new();
+    let rows = Vec::new();
     Some((
         Export {
             name,

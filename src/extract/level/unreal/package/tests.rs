@@ -257,19 +257,14 @@ fn every_truncation_is_reported() {
 
 #[test]
 fn mutated_packages_keep_references_in_range() {
-    let mut state = 0x9E37_79B9_u32;
-    let mut random = || {
-        state ^= state << 13;
-        state ^= state >> 17;
-        state ^= state << 5;
-        state as usize
-    };
+    let mut random = fastrand::Rng::with_seed(7);
     for engine in Engine::ALL {
         let intact = sample(engine).bytes();
         for _ in 0..2000 {
             let mut bytes = intact.clone();
-            for _ in 0..=random() % 4 {
-                bytes[random() % intact.len()] = [0, 1, 0x7F, 0xFF, random() as u8][random() % 5];
+            for _ in 0..random.usize(1..=4) {
+                let byte = [0, 1, 0x7F, 0xFF, random.u8(..)][random.usize(..5)];
+                bytes[random.usize(..intact.len())] = byte;
             }
             let Ok(package) = read(&bytes) else { continue };
             for export in &package.exports {

@@ -161,7 +161,8 @@ impl<'a> Reader<'a> {
     }
 
     fn delegate(self, cursor: &mut Cursor) -> Option<Property> {
-        let (object, function) = (self.context.reference(cursor)?, self.context.name(cursor)?);
+        let object = self.context.reference(cursor)?;
+        let function = self.context.name(cursor)?;
         Some(if function == "None" {
             Property::Null
         } else {

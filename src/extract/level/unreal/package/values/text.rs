@@ -17,8 +17,9 @@ pub fn read(reader: Reader, cursor: &mut Cursor) -> Option<String> {
     let context = reader.context;
     if context.version < version::TEXT_HISTORY {
         let source = context.string(cursor)?;
-        let (_namespace, _key, _flags) =
-            (context.string(cursor)?, context.string(cursor)?, cursor.u32()?);
+        let _namespace = context.string(cursor)?;
+        let _key = context.string(cursor)?;
+        let _flags = cursor.u32()?;
         return Some(source);
     }
     context.spend(5)?;
@@ -29,7 +30,8 @@ pub fn read(reader: Reader, cursor: &mut Cursor) -> Option<String> {
         }
         INVARIANT => Some(String::new()),
         PLAIN => {
-            let (_namespace, _key) = (context.string(cursor)?, context.string(cursor)?);
+            let _namespace = context.string(cursor)?;
+            let _key = context.string(cursor)?;
             context.string(cursor)
         }
         history @ (NAMED_FORMAT | NUMBERED_FORMAT | BLUEPRINT_FORMAT) => {
