@@ -1,4 +1,4 @@
-//! Markers are planted as secrets and in a skipped file, and looked for in everything that leaves Percept.
+//! Plants markers as secrets and in a skipped file, and looks for them in all that leaves Percept.
 
 use std::fs;
 use std::path::Path;
@@ -29,7 +29,8 @@ fn planted() -> TestProject {
         ("Item.csv", "id,name\n1001,Rope\n1002,Lamp\n"),
         (
             "Login.cs",
-            "class Login {\n  const string ApiKey = \"a1zq7marker9f8e\";\n  void Enter() { Dial(30); }\n}\n",
+            "class Login {\n  const string ApiKey = \"a1zq7marker9f8e\";\n  \
+             void Enter() { Dial(30); }\n}\n",
         ),
         ("server.ini", "[db]\nregion = harbour\npassword = b2zq7marker9f8e\n"),
         ("Accounts.csv", "id,user,password\n1,admin,c3zq7marker9f8e\n"),
@@ -132,6 +133,24 @@ fn no_answer_and_nothing_stored_holds_a_secret_and_the_rest_is_still_found() {
 }
 
 #[test]
+fn a_workbook_of_settings_is_masked_however_its_header_is_read() {
+    for rows in [
+        "Server|prod\nUser|root\nPassword|a1zq7marker9f8e\nPort|22",
+        "setting|note|value\nhost|a|b\ndb_password|the db|a1zq7marker9f8e\nport|p|22",
+        "setting|note|value\nport|p|22\ndb_password|the key to the db|a1zq7marker9f8e",
+        "setting|dev|prod\nhost|a|b\ndb_password|zq7marker|a1zq7marker9f8e\nport|22|22",
+        "id|user|pw\nint|string|string\n编号|账号|密码\n1|a|a1zq7marker9f8e\n22|b|c",
+    ] {
+        let rows: Vec<Vec<&str>> = rows.lines().map(|row| row.split('|').collect()).collect();
+        let project = TestProject::new(&[]);
+        project.write("Net.xlsx", workbook("Net", &Vec::from_iter(rows.iter().map(Vec::as_slice))));
+        let printed = project.run(&["--json", "--limit", "0", "--view", "full", "query", "all()"]);
+        assert!(printed.contains("REDACTED") && printed.contains("22"), "{printed}");
+        assert_lacks(&(printed + &contents(&project.beside("index"))), &[SECRET]);
+    }
+}
+
+#[test]
 fn nothing_private_is_summarised_or_embedded() {
     let (studio, endpoint) = (Scripted::by(planted(), model::answer), Server::start(embeddings));
     run_with(studio.command(), &endpoint, &["index"]);
@@ -154,8 +173,10 @@ fn nothing_private_is_summarised_or_embedded() {
 #[test]
 fn a_model_that_asks_for_everything_is_shown_nothing_private() {
     let statements = [
-        "<all() | select(id, summary)> <by_parent('Accounts') | where(kind = 'row') | select(user, password)>",
-        "<get('Login.Enter') | used_by> <by_function('traitor twist')> <get('Item[1001]') | impact>",
+        "<all() | select(id, summary)> \
+         <by_parent('Accounts') | where(kind = 'row') | select(user, password)>",
+        "<get('Login.Enter') | used_by> <by_function('traitor twist')> \
+         <get('Item[1001]') | impact>",
         "<changed('1h')> <get('story')> <get('server.ini')> <get('ending')>",
         "That is all.",
     ];

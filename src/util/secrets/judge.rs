@@ -1,133 +1,49 @@
-//! Judges one value by its form and by the name that it is given under.
+//! Judges one value by its form, its name and the settings around it.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::names::{Role, SERVER, may_name_secret, role};
 use super::{Context, MASK, compile};
+use crate::util::words;
 
-/// Every name that [`role`] knows has one of these in it.
-pub(super) static KEYWORD: LazyLock<Regex> =
-    LazyLock::new(|| compile("(?i-u:pass|pwd|secret|key|token)|密码|密碼|密钥|口令|パスワード"));
+const ID_SEPARATORS: [char; 4] = ['_', '-', '.', '/'];
+/// The longest number in an id, and the longest code, such as `e1m1`, among its words.
+const MAX_CODE_BYTES: usize = 4;
 
-/// Settings that lead to a real server.
+/// Settings that lead to a real server: a port, an address, a host name or a server's section.
 static CONNECTION: LazyLock<Regex> = LazyLock::new(|| {
+    let section = format!(r"(?i-u:\[(?:{SERVER})d?\][a-z0-9\s_=.:/@'-]*pass)");
+    let setting = r#"(?ix-u)
+          (?: (?:\b|_|db|server) port | (?-i:[a-z]Port) ) ["']? \s* [:=] \s* ["']? \d{2,5} \b
+        | (?:host(?:name)?|server) ["']? \s* [:=] \s* ["']?
+          [\w.-]+ \. (?:com|net|org|io|cn|jp|kr|de|uk|dev|cloud|local|internal|lan) \b
+        | localhost | jdbc: | database= | key_?alias | \b\d{1,3}(\.\d{1,3}){3}\b"#;
+    compile(&format!("{section}|{setting}"))
+});
+/// The name of a setting or column that holds a user's name, or a name such as `admin_password`.
+static ACCOUNT: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        r#"(?ix-u) port ["']? \s* [:=] \s* ["']? \d{2,5} \b | localhost | jdbc: | database= | \b\d{1,3}(\.\d{1,3}){3}\b"#,
+        r#"(?x) (?i-u: (?:\b|_) (?:user(?:[_\x20]?name)?|login|account|e?mail|admin)
+                       (?: ["'*]* \s* (?: [=|] | :[\s"'\w] ) | [_\x20]?pass ) ) | 账号 | 用户"#,
+    )
+});
+/// A word in lower case that can be spoken, unlike most runs of random letters.
+static SPEAKABLE: LazyLock<Regex> = LazyLock::new(|| {
+    compile(
+        r"(?x) ^ (?: [a-z]? | s?[bcfgkpt][lr] | [cgpstwz]hr? | s[cklmnpqtw] | [dw]r | kn | [dt]w )
+               (?: [aeiouy]{1,3} [a-z--aeiouy]{0,4} )+ $",
     )
 });
 
-const PASSWORDS: [&str; 9] =
-    ["password", "passwd", "passphrase", "passcode", "pwd", "密码", "密碼", "口令", "パスワード"];
-/// A password of one of these is never part of a game.
-const SERVICES: [&str; 15] = [
-    "db",
-    "database",
-    "sql",
-    "mysql",
-    "postgres",
-    "redis",
-    "mongo",
-    "mongodb",
-    "smtp",
-    "ftp",
-    "ssh",
-    "proxy",
-    "keystore",
-    "keyalias",
-    "数据库",
-];
-const CREDENTIALS: [&str; 24] = [
-    "apikey",
-    "appkey",
-    "licensekey",
-    "licencekey",
-    "encryptionkey",
-    "signingkey",
-    "authkey",
-    "clientkey",
-    "sdkkey",
-    "aeskey",
-    "accountkey",
-    "secretaccesskey",
-    "appsecret",
-    "clientsecret",
-    "apisecret",
-    "jwtsecret",
-    "keysecret",
-    "apitoken",
-    "authtoken",
-    "accesstoken",
-    "bottoken",
-    "refreshtoken",
-    "securitytoken",
-    "密钥",
-];
-/// These are credentials in one project, and things in the game in another.
-const AMBIGUOUS: [&str; 5] = ["secret", "secretkey", "privatekey", "accesskey", "masterkey"];
-/// Words that may follow the telling part of a name, as in `API_KEY_PROD`.
-const QUALIFIERS: [&str; 11] = [
-    "production",
-    "prod",
-    "dev",
-    "test",
-    "staging",
-    "live",
-    "release",
-    "debug",
-    "ios",
-    "android",
-    "value",
-];
-
-/// What a name says about its value.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    /// The password of a database or another service. Any value is a secret.
-    ServicePassword,
-    Password,
-    Credential,
-    /// A value that reads like an id of the game's is no secret.
-    Ambiguous,
-    /// Only a long random value is a secret.
-    Token,
-}
-
-/// Whether a value under this name can be a secret at all. It is quicker than [`is_secret`].
-pub fn may_name_secret(name: &str) -> bool {
-    name.len() <= 80 && KEYWORD.is_match(name)
-}
-
-/// Whether `value`, given under `name`, is a secret. `nearby` gives the settings around it.
+/// Whether `value`, given under `name`, is a secret. `nearby` gives the settings around the value.
 pub fn is_secret(name: &str, value: &str, context: Context, nearby: &dyn Fn() -> String) -> bool {
-    role(name, context).is_some_and(|role| fits(role, value, context, nearby))
+    may_name_secret(name)
+        && role(name, context).is_some_and(|role| fits(role, value, context, nearby))
 }
 
-pub(super) fn role(name: &str, context: Context) -> Option<Role> {
-    let letters: String =
-        name.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
-    let name = QUALIFIERS.iter().find_map(|word| letters.strip_suffix(word)).unwrap_or(&letters);
-    let ends_in = |text: &str, words: &[&str]| words.iter().any(|word| text.ends_with(word));
-    let is_of_service =
-        |owner: &str| ends_in(owner, &SERVICES) || ["store", "key"].contains(&owner);
-    match PASSWORDS.iter().find_map(|word| name.strip_suffix(word)) {
-        Some(owner) if is_of_service(owner) => Some(Role::ServicePassword),
-        Some(_) => Some(Role::Password),
-        None if name.strip_suffix("pass").is_some_and(|owner| ends_in(owner, &SERVICES)) => {
-            Some(Role::ServicePassword)
-        }
-        None if ends_in(name, &CREDENTIALS) => Some(Role::Credential),
-        None if ends_in(name, &AMBIGUOUS)
-            || context.is_key_store && ends_in(name, &["key", "pass", "token"]) =>
-        {
-            Some(Role::Ambiguous)
-        }
-        // .NET writes a `PublicKeyToken` into the name of every type that it saves.
-        None if name.ends_with("token") && !name.ends_with("publickeytoken") => Some(Role::Token),
-        None => None,
-    }
-}
-
+/// Whether `value` is a secret under a name that has this role.
 pub(super) fn fits(role: Role, value: &str, context: Context, nearby: &dyn Fn() -> String) -> bool {
     if is_placeholder(value) || is_reference(value) {
         return false;
@@ -140,15 +56,21 @@ pub(super) fn fits(role: Role, value: &str, context: Context, nearby: &dyn Fn() 
         Role::Password => {
             let is_real =
                 || context.is_key_store || !value.contains(' ') && CONNECTION.is_match(&nearby());
-            looks_made_up(value) || is_word() && is_real()
+            if !looks_made_up(value) {
+                return is_word() && is_real();
+            }
+            // People often make a password of a word and a year, as in `Summer2024`.
+            let ends_in_year = !value.contains(ID_SEPARATORS)
+                && value.bytes().rev().take(4).all(|byte| byte.is_ascii_digit());
+            ends_in_year || !splits_into_words(value) || is_real() || ACCOUNT.is_match(&nearby())
         }
         Role::Credential => looks_made_up(value) || context.is_key_store && is_word(),
-        Role::Ambiguous => looks_random(value),
+        Role::Key | Role::Secret => looks_random(value),
         Role::Token => value.len() >= 16 && looks_random(value),
     }
 }
 
-/// Whether it stands for a value that is filled in elsewhere.
+/// Whether a value stands in for the real one, which is filled in elsewhere.
 pub(super) fn is_placeholder(value: &str) -> bool {
     let is_variable = |name: &str| {
         name.starts_with(['{', '(']) || name.bytes().all(|b| b.is_ascii_uppercase() || b == b'_')
@@ -167,7 +89,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || words.any(|word| ["your", "example", "changeme", "placeholder"].contains(&word))
 }
 
-/// Whether it leads to a file or an object, as the value of a field called `secret` often does.
+/// Whether a value leads to a file or an object, as that of a field called `secret` often does.
 fn is_reference(value: &str) -> bool {
     let has_extension = value.rsplit_once('.').is_some_and(|(_, ending)| {
         (2..=6).contains(&ending.len()) && ending.bytes().all(|b| b.is_ascii_lowercase())
@@ -177,8 +99,8 @@ fn is_reference(value: &str) -> bool {
         || value.contains('/') && (has_extension || reads_like_id(value))
 }
 
-/// Unlike a word or the key of a translation, it has both letters and digits, or is very long.
-pub(super) fn looks_made_up(value: &str) -> bool {
+/// Whether a value has both letters and digits, or is very long, unlike a word or a label's key.
+pub fn looks_made_up(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
     let shortest = if value.contains(['_', '-', '.']) { 8 } else { 6 };
     let is_long_run = value.len() >= 32 && !value.contains(['_', '.']);
@@ -193,18 +115,37 @@ pub fn looks_random(value: &str) -> bool {
     value.len() >= 8 && looks_made_up(value) && !reads_like_id(value)
 }
 
-/// Words with a short number or two, such as `gold_token_01` and `SecretRoom2B`.
+/// Whether a value reads like an id that a person chose, such as `SecretRoom2B` or `lvl_01_hp`.
 pub(super) fn reads_like_id(value: &str) -> bool {
-    let runs: Vec<&[u8]> =
-        value.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
-    let is_number = |run: &[u8]| run[0].is_ascii_digit();
-    let capitals = value
-        .as_bytes()
-        .windows(2)
-        .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte))
-        && runs.iter().filter(|run| is_number(run)).count() <= 2
-        && runs.iter().all(|run| !is_number(run) || run.len() <= 4)
-        && !runs.windows(2).any(|pair| is_number(pair[0]) && pair[1][0].is_ascii_lowercase())
-        && capitals.count() * 5 <= value.len()
+    let is_mixed = |pair: &[u8]| pair[0].is_ascii_digit() && pair[1].is_ascii_lowercase();
+    has_id_form(value) && numbers(value).count() <= 2 && !value.as_bytes().windows(2).any(is_mixed)
+        || splits_into_words(value)
+}
+
+/// Whether a value is ordinary words with small numbers, such as `level2boss` or `e1m1_room2`.
+pub(super) fn splits_into_words(value: &str) -> bool {
+    let mut spoken_bytes = 0;
+    let is_plain = |piece: &str| {
+        let mut parts = words::parts(piece);
+        parts.retain(|part| part.len() >= 3 && !part.starts_with(char::is_numeric));
+        let (spoken, other): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|part| SPEAKABLE.is_match(part));
+        spoken_bytes += spoken.concat().len();
+        piece.len() <= MAX_CODE_BYTES || other.is_empty() && numbers(piece).count() <= 1
+    };
+    has_id_form(value)
+        && value.split(ID_SEPARATORS).all(is_plain)
+        && spoken_bytes * 3 >= value.len()
+}
+
+/// Whether a value has only the signs of an id, short numbers and few changes of case.
+fn has_id_form(value: &str) -> bool {
+    let is_hump = |pair: &&[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+    value.chars().all(|c| c.is_ascii_alphanumeric() || ID_SEPARATORS.contains(&c))
+        && numbers(value).all(|number| number.len() <= MAX_CODE_BYTES)
+        && value.as_bytes().windows(2).filter(is_hump).count() * 5 <= value.len()
+}
+
+fn numbers(value: &str) -> impl Iterator<Item = &str> {
+    value.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty())
 }

@@ -5,19 +5,27 @@
 
 mod find;
 mod judge;
+mod names;
 mod replace;
+mod statement;
+mod table;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub use judge::{is_secret, looks_random, may_name_secret};
+pub use judge::{is_secret, looks_made_up, looks_random};
+pub use names::{is_value_field, may_name_secret};
 pub use replace::Replacer;
 
 /// What stands in place of a secret. It is a plain word, so that it is valid in any syntax.
 pub const MASK: &str = "REDACTED";
+
+/// Minified files have very long lines, and nothing further away than this belongs to a setting.
+const REACH_BYTES: usize = 400;
 
 static KEY_STORE: LazyLock<Regex> = LazyLock::new(|| {
     compile(
@@ -25,7 +33,8 @@ static KEY_STORE: LazyLock<Regex> = LazyLock::new(|| {
             \.(ssh|aws|gnupg|kube|docker|secrets?)/.*
           | \.env[^/]* | [._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials|p4tickets)
           | id_(rsa|dsa|ecdsa|ed25519)[^/]*
-          | [^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfvars|tfstate|mobileprovision)
+          | [^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg)
+          | [^/]*\.(tfvars|tfstate|mobileprovision)
           | google-services\.json | googleservice-info\.plist | (key|keystore|signing)\.properties
           | ( ([^/]*[._-])? (credentials?|api[_-]?keys?|service[_-]?account) ([._-][^/]*)?
             | ([^/]*\.|(app|client|user|db)[_-])? (secrets?|passwords?) ([.-][^/]*|_[0-9][^/]*)? )
@@ -46,10 +55,17 @@ pub struct Context {
 
 /// A text without its secrets.
 pub struct Masked {
-    /// It has the same lines as the original.
+    /// The masked text, which has the same lines as the original.
     pub text: String,
     /// The values that were taken out.
     pub secrets: Vec<String>,
+}
+
+/// The place of one secret in a text.
+struct Found {
+    span: Range<usize>,
+    /// The mask needs quotes here, or the file would no longer parse.
+    is_bare_number: bool,
 }
 
 /// Whether a file is named like those that exist to hold keys and passwords.
@@ -88,4 +104,12 @@ pub fn secrets_in(text: &str, context: Context) -> impl Iterator<Item = &str> {
 
 fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
+}
+
+fn head(text: &str, max_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(max_bytes)]
+}
+
+fn tail(text: &str, max_bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max_bytes))..]
 }

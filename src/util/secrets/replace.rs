@@ -12,13 +12,13 @@ const MAX_CUT_BYTES: usize = 200;
 
 /// Finds some known secrets in any text.
 pub struct Replacer {
-    /// In order, so that the secrets with a given beginning can be looked up.
+    /// The secrets are sorted, so that they can be looked up by their beginning.
     secrets: Vec<String>,
     matcher: AhoCorasick,
 }
 
 impl Replacer {
-    /// `None` where there is nothing to replace.
+    /// Makes a replacer for these secrets, or `None` if there is nothing to replace.
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a String>) -> Option<Replacer> {
         let secrets = Vec::from_iter(BTreeSet::from_iter(
             secrets.into_iter().filter(|secret| secret.len() >= 4).cloned(),
@@ -28,15 +28,11 @@ impl Replacer {
         (!secrets.is_empty()).then_some(Replacer { secrets, matcher })
     }
 
-    /// Whether a secret is so unlike an ordinary word or number that it means the same anywhere.
-    pub fn is_distinctive(secret: &str) -> bool {
-        judge::looks_made_up(secret)
-    }
-
-    /// The places of the secrets in a text, in order. One that was cut short by `…` counts too.
+    /// The places of the secrets in a text, in order, also of those that `…` cuts short.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        // An ordinary word may be part of a longer word that is no secret.
         let is_whole = |span: &Range<usize>| {
-            Replacer::is_distinctive(&text[span.clone()])
+            judge::looks_made_up(&text[span.clone()])
                 || !text[..span.start].ends_with(char::is_alphanumeric)
                     && !text[span.end..].starts_with(char::is_alphanumeric)
         };
@@ -47,7 +43,7 @@ impl Replacer {
                 .filter(|at| text.is_char_boundary(*at));
             spans.extend(
                 starts
-                    .find(|start| self.place_of(&text[*start..end]).is_some())
+                    .find(|start| self.index_of(&text[*start..end]).is_some())
                     .map(|start| start..end),
             );
         }
@@ -64,7 +60,7 @@ impl Replacer {
     /// Masks a name in place, so that names that differ only in their secret still differ.
     pub fn mask_name(&self, name: &mut String) {
         self.replace(name, |secret| {
-            format!("{MASK}-{}", self.place_of(secret).unwrap_or_default() + 1)
+            format!("{MASK}-{}", self.index_of(secret).unwrap_or_default() + 1)
         });
     }
 
@@ -78,9 +74,9 @@ impl Replacer {
         *text = pieces.collect::<String>() + &text[last.end..];
     }
 
-    /// The place of the first secret that begins so.
-    fn place_of(&self, beginning: &str) -> Option<usize> {
-        let place = self.secrets.partition_point(|secret| secret.as_str() < beginning);
-        self.secrets.get(place)?.starts_with(beginning).then_some(place)
+    /// The index of the first secret that starts with `beginning`.
+    fn index_of(&self, beginning: &str) -> Option<usize> {
+        let index = self.secrets.partition_point(|secret| secret.as_str() < beginning);
+        self.secrets.get(index)?.starts_with(beginning).then_some(index)
     }
 }

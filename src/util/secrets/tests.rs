@@ -129,6 +129,91 @@ fn game_text_and_talk_of_keys_are_no_secrets() {
 }
 
 #[test]
+fn a_key_is_found_further_on_in_its_statement() {
+    for marked in [
+        r#"apiKey = process.env.API_KEY || "«K»";"#,
+        r#"apiKey = GetVariable("S3_API_KEY_V2") ?? "«K»";"#,
+        r#"login(os.getenv("DB_PASSWORD") or "«bluefish»")"#,
+        r#"AesKey = Encoding.UTF8.GetBytes("«K»"); Load("q1w2e3r4t5");"#,
+        r#"string ApiKey { get { return "«K»"; } }"#,
+        "string ApiKey\n{\n    get\n    {\n        return \"«K»\";\n    }\n}",
+        r#"ApiKey = FString("«K»");"#,
+        r#"Secret = FString("«K»");"#,
+        r#"const FString ClientSecret(TEXT("«K»"));"#,
+        r#"std::string kApiKey{"«K»"};"#,
+        r#"char kApiKey[33] = "«K»";"#,
+        r#"const apiKey: string | undefined = "«K»";"#,
+        r#"DB_PASSWORD: Final[str] = "«bluefish»""#,
+        "local api_key = [[«K»]]",
+        "api_keys = [\n  '«K»',\n  '«K»',\n]\nlevel = 'q1w2e3r4t5'",
+        r#"API_KEY_STEAM = "«K»"; STEAM_KEY = "«K»";"#,
+        r#"SetHeader("Authorization", "Basic «K==»");"#,
+    ] {
+        check(&marked.replace("«K", "«9f8e7d6c5b4a39281706"), CODE);
+    }
+}
+
+#[test]
+fn commands_and_the_settings_of_services_hold_secrets() {
+    for marked in [
+        "Unity -batchmode -username ci@x.test -password «Zqabcde47x9» -quit",
+        "jarsigner -keystore a.jks -storepass «bluefish» a.apk",
+        "tool --api-key «9f8e7d6c5b4a»",
+        "FROM x\nENV DB_PASSWORD «bluefish»\n",
+        "curl -s \\\n  -u admin:«bluefish» https://ci.test/job",
+        "SigningPrivateExponent=«9f8e7d6c+5b4a/3928==»",
+        "[mysql]\nuser=root\npassword=«bluefish»",
+        "host: db.studio.com\npassword: «bluefish»",
+        "user: sam\npassword: «level2boss»",
+        "password: «Summer2024»\n\npwd: «xkqzpt47»",
+        "- MYSQL_ROOT_PASSWORD=«bluefish»",
+        "MYAPP_UPLOAD_STORE_PASSWORD=«bluefish»",
+        "keystore/release_password=\"«bluefish»\"",
+        "mongodb://admin:«P@ssZq47x9»@db.test,ops@x.test",
+    ] {
+        check(marked, Context::default());
+    }
+    check("SECRET=«level2boss»\n", KEY_FILE);
+}
+
+#[test]
+fn a_table_in_a_document_may_take_any_form() {
+    for marked in [
+        "User | Password\n--- | ---\nadmin | «hunter2»\n\nnot | q1w2e3r4t5",
+        "| User | **Password** |\n|---|---|\n| admin | **«Zqabcde47x9»** |",
+        "| Test accounts |  |\n| User | Password |\n| admin | «Zqabcde47x9» |",
+        "| Password |\n|---|\n| «Zqabcde47x9» |\n| «Zqabcde48x9» |",
+        "| db_password | **«bluefish»** |\n| region | harbour |",
+        "| Setting | Note | Value |\n| api_key | For ads | «9f8e7d6c5b4a» |",
+    ] {
+        check(marked, Context::default());
+    }
+}
+
+#[test]
+fn what_only_stands_near_a_telling_name_is_no_secret() {
+    for text in [
+        "var teleport = 10\nvar password = \"swordfish\"",
+        "steam_door_password = \"swordfish\"; password = \"door_code_01\"",
+        "dbPassword = Prefs.GetString(\"saved\")\nlevel = \"q1w2e3r4t5\"",
+        "SpawnToken(\"9f8e7d6c5b4a39281706\"); CheckPassword(\"^[a-z0-9]{8,}$\");",
+        "Open(password: typed, sound: \"q1w2e3r4t5\");",
+        "Log(\"db_password = \"+typed+\"!\");",
+    ] {
+        check(text, CODE);
+    }
+    for text in [
+        "secret_key = SubResource(\"Resource_a1b2c\")",
+        "<door password=\"open\" id=\"9f8e7d6c5b4a\"/>",
+        "Give the -storepass option.",
+        "docker run -u games:staff server",
+        "Authorization: Basic authentication",
+    ] {
+        check(text, Context::default());
+    }
+}
+
+#[test]
 fn a_known_secret_is_found_where_it_was_cut_short() {
     let replacer = Replacer::new(&["hunter2hunter2".into(), "root".into()]).unwrap();
     let mut text = "a=hunter2hunter2, b=root, rooted, c=hunter2hu…".to_owned();
