@@ -64,7 +64,7 @@ static ROLES: LazyLock<[(Regex, Option<Role>); 7]> = LazyLock::new(|| {
         (CREDENTIAL.into(), Some(Role::Credential)),
         (
             format!(
-                "(?:secret|private|access|master|server|(?:^| )(?:{VENDOR})) ?key\
+                "(?:secret|private|access|master|server|xxtea|hmac|(?:^| )(?:{VENDOR})) ?key\
                  |(?:{CREDENTIAL})(?:s|s? [a-z]+)|(?:^|(?:{ACCOUNT}) )pass"
             ),
             Some(Role::Key),

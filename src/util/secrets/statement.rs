@@ -11,6 +11,8 @@ use super::{Context, Found, REACH_BYTES, compile, head, judge, tail};
 const MAX_VALUE_BYTES: usize = 4096;
 /// The most code that may stand between a name, or a key in a list, and the next key.
 const MAX_GAP_BYTES: usize = 160;
+/// How deep in brackets a value may be. This also limits how many names search the same text.
+const MAX_DEPTH: usize = 4;
 
 /// What stands between a name and its value. After the group, an unquoted value counts only in a
 /// command.
@@ -102,7 +104,7 @@ fn literals(text: &str, role: Role, context: Context) -> Vec<Range<usize>> {
         match sign.as_str() {
             // In a data file, the records tell better what an object holds.
             "{" if !context.is_code => break,
-            "(" | "[" | "{" => depth += 1,
+            "(" | "[" | "{" if depth < MAX_DEPTH => depth += 1,
             ")" | "]" | "}" if depth > 0 => depth -= 1,
             "," | "\n" if depth > 0 => {}
             "\n" if context.is_code && continues() => {}

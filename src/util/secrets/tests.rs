@@ -146,7 +146,7 @@ fn a_key_is_found_further_on_in_its_statement() {
         r#"DB_PASSWORD: Final[str] = "«bluefish»""#,
         "local api_key = [[«K»]]",
         "api_keys = [\n  '«K»',\n  '«K»',\n]\nlevel = 'q1w2e3r4t5'",
-        r#"API_KEY_STEAM = "«K»"; STEAM_KEY = "«K»";"#,
+        r#"API_KEY_STEAM = "«K»"; STEAM_KEY = "«K»"; XXTEA_KEY = "«K»";"#,
         r#"SetHeader("Authorization", "Basic «K==»");"#,
     ] {
         check(&marked.replace("«K", "«9f8e7d6c5b4a39281706"), CODE);
