@@ -133,7 +133,8 @@ impl Evidence {
 }
 
 impl Document {
-    /// Returns whether the project has the very file, or a file at that path with the record's name.
+    /// Returns whether the project has the very file, or a file at that path with the record's
+    /// name.
     fn is_in(&self, project: &KeptDir) -> bool {
         let id = self.about.as_deref().unwrap_or_default();
         let (path, names) = id.split_once('#').unwrap_or((id, ""));
