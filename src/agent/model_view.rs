@@ -4,6 +4,7 @@ use crate::answer::view::TextOptions;
 use crate::project::{AskOptions, Project, Request};
 use crate::util::error::Result;
 use crate::util::secrets::mask_plain;
+use crate::util::text::is_listed;
 
 const MAP_TOKENS: usize = 500;
 
@@ -28,18 +29,11 @@ pub fn map(project: &Project) -> Result<String> {
 /// Turns an error that the model caused into text from which it can correct itself. Any other error
 /// is passed on, and ends the session.
 pub fn or_mistake(outcome: Result<String>) -> Result<String> {
-    const MISTAKES: [&str; 8] = [
-        "bad-argument",
-        "bad-query",
-        "no-match",
-        "refused-path",
-        "refused-edit",
-        "not-approved",
-        "tool",
-        "too-much-work",
-    ];
+    const MISTAKES: &str = "\
+        bad-argument bad-query no-match refused-path refused-edit not-approved tool \
+        too-much-work";
     match outcome {
-        Err(error) if MISTAKES.contains(&error.code) => {
+        Err(error) if is_listed(MISTAKES, error.code) => {
             Ok(mask_plain(&format!("error: {error}\n")))
         }
         other => other,

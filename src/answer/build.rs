@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::{Hit, Link, Needs, Part, level, like, values};
 use crate::link::{Linker, Node};
 use crate::query::{Alike, FieldName, Item, Outcome, Page, Shape, value_of};
@@ -144,10 +146,9 @@ fn hit(
             let cell =
                 value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default();
             // A row's name is its key, which says little to a reader without its human name.
-            let title = node
-                .title
-                .as_ref()
-                .filter(|_| node.kind == Kind::Row && column.name == "name" && !column.is_forced);
+            let title = node.title.as_ref().filter(|_| {
+                node.kind == Kind::Row && column.name == "name" && !column.is_own_field
+            });
             hit.shown.cells.push(title.map_or(cell.clone(), |title| format!("{cell} {title}")));
             value
                 .into_iter()
@@ -185,7 +186,6 @@ fn source_of(node: &Node, linker: &Linker<'_>) -> Option<String> {
     Some(
         text.lines()
             .map(|line| line[indent(line).min(common)..].trim_end())
-            .collect::<Vec<_>>()
             .join("\n")
             .trim_end()
             .to_owned(),

@@ -1,5 +1,6 @@
 //! One entry of the change feed.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -158,10 +159,7 @@ fn shown(value: &Value) -> String {
     match value {
         Value::Null => "(none)".into(),
         Value::Map(axes) if axes.iter().map(|(name, _)| name).take(2).eq(["x", "y"]) => {
-            format!(
-                "({})",
-                axes.iter().map(|(_, number)| number.to_string()).collect::<Vec<_>>().join(", ")
-            )
+            format!("({})", axes.iter().map(|(_, number)| number.to_string()).join(", "))
         }
         Value::Text(text) if text.is_empty() || text.contains([' ', ',']) => {
             format!("\"{}\"", one_line(text, 130))

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -69,7 +70,7 @@ impl Grid {
                 let values = row.fields.iter().filter(|(name, _)| *name == column.name);
                 let own = links.iter().filter(|link| link.via.as_ref() == Some(&column.name));
                 Cell {
-                    text: values.map(|(_, value)| value.to_string()).collect::<Vec<_>>().join(", "),
+                    text: values.map(|(_, value)| value.to_string()).join(", "),
                     links: own.map(|link| Named::of(&link.target, linker)).collect(),
                 }
             };

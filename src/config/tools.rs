@@ -28,9 +28,8 @@ pub struct CommandConfig {
     pub command: Vec<String>,
     /// What the tool does. The agent finds the tool by this text.
     pub description: String,
-    /// For each parameter, what it means, or a JSON Schema of which `type`, `description`, `enum`,
-    /// `minimum` and `maximum` count. A parameter whose name ends in `?` may be left out, and its
-    /// argument is then left out too.
+    /// For each parameter, what it means, or a JSON Schema. A parameter whose name ends in `?` may
+    /// be left out, and its argument is then left out too.
     #[serde(default)]
     pub parameters: serde_json::Map<String, serde_json::Value>,
     /// An example of a call.

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::Lines;
+use crate::record::Code;
+use crate::record::code::BAD_ENCODING;
 use crate::record::{
-    Address, Extraction, Fields, Format, Key, Kind, LinkKind, Mention, Ordinal, Problem, Record,
-    RecordId, Severity, Target, path,
+    Address, Extraction, Fields, Format, Key, Kind, LinkKind, Mention, Ordinal, Record, RecordId,
+    Target, path,
 };
 use crate::util::decode::Decoded;
 
@@ -211,20 +213,8 @@ impl Builder {
     }
 
     /// Notes a problem in the file.
-    pub fn problem(
-        &mut self,
-        severity: Severity,
-        code: &str,
-        line: impl Into<Option<u32>>,
-        message: String,
-    ) {
-        self.extraction.problems.push(Problem {
-            path: self.path.clone(),
-            line: line.into(),
-            severity,
-            code: code.into(),
-            message,
-        });
+    pub fn problem(&mut self, code: Code, line: impl Into<Option<u32>>, message: String) {
+        self.extraction.problems.push(code.problem(&self.path, line.into(), message));
     }
 
     /// Records how the file's text was decoded, and notes any bytes that were not valid.
@@ -236,7 +226,7 @@ impl Builder {
         }
         if decoded.is_lossy {
             let message = format!("some bytes are not valid {name} and were replaced");
-            self.problem(Severity::Note, "bad-encoding", None, message);
+            self.problem(BAD_ENCODING, None, message);
         }
     }
 

@@ -13,6 +13,8 @@ use super::table::{Table, add_table};
 use super::unread::unreadable;
 use super::{data, naming_cells, naming_prose};
 use crate::config::TableRule;
+use crate::record::Code;
+use crate::record::code::READER;
 use crate::record::{
     Address, Fields, Kind, LinkKind, Naming, Ordinal, Severity, Start, Target, Unread, Value,
 };
@@ -161,7 +163,11 @@ pub fn extract(printed: &[u8], builder: &mut Builder) -> Result<(), Unread> {
         );
     }
     for problem in output.problems {
-        builder.problem(problem.severity, "reader", problem.line, problem.message);
+        builder.problem(
+            Code { severity: problem.severity, ..READER },
+            problem.line,
+            problem.message,
+        );
     }
     Ok(())
 }

@@ -4,11 +4,12 @@ use encoding_rs::Encoding;
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::config::{EncodingConfig, TableRule};
+use crate::record::path::composed;
 use crate::util::decode::EncodingRule;
 
 /// Compiles a glob, which ignores letter case. A glob with no `/` matches at any depth.
 pub fn matcher(files: &str) -> Result<GlobMatcher, String> {
-    let files = files.replace('\\', "/");
+    let files = composed(files).replace('\\', "/");
     let pattern = if files.contains('/') {
         files.trim_start_matches("./").to_owned()
     } else {

@@ -178,7 +178,7 @@ fn in_described_columns(records: &[Record], context: Context, found: &mut Vec<St
             // The description of a key column may be the first name in a list of settings.
             if let Some(description) = record.fields.text("description")
                 && secrets::may_name_secret(description)
-                && record.fields.get("key").is_none()
+                && !record.fields.has("key")
             {
                 described.entry(&record.parent).or_default().push((&record.name, description));
             }

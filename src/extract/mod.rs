@@ -32,7 +32,8 @@ use globset::GlobMatcher;
 
 use crate::config::resources::Files;
 use crate::config::{ConfigError, PROJECT_FILE, ProjectConfig, ReaderConfig, TableRule, language};
-use crate::record::{Extraction, Format, Kind, Severity, Unread, path};
+use crate::record::code::MERGE_CONFLICT;
+use crate::record::{Extraction, Format, Kind, Unread, path};
 use crate::util::decode::{self, EncodingRule};
 use crate::util::secrets;
 use builder::Builder;
@@ -106,14 +107,15 @@ impl Extractors {
 
     /// What the settings say about the encoding of the file at `path`.
     pub fn encoding_of(&self, path: &str) -> EncodingRule {
-        let last = self.encoding_rules.iter().rfind(|(files, _)| files.is_match(path));
+        let last =
+            self.encoding_rules.iter().rfind(|(files, _)| files.is_match(path::composed(path)));
         last.map_or(EncodingRule::Guess, |(_, rule)| *rule)
     }
 
     /// Chooses the reader for a file whose first [`decode::HEAD_BYTES`] are `head`. If the answer
     /// is [`ReadAs::Unread`], the rest of the file is not needed.
     pub fn identify(&self, path: &str, head: &[u8], size: u64) -> ReadAs<'_> {
-        match self.readers.iter().find(|(files, _)| files.is_match(path)) {
+        match self.readers.iter().find(|(files, _)| files.is_match(path::composed(path))) {
             Some((_, reader)) if !sniff::is_lfs_pointer(head) => ReadAs::Foreign(reader),
             _ => format::identify(path, head, size, self.encoding_of(path), &self.parsers)
                 .unwrap_or_else(ReadAs::Unread),
@@ -166,15 +168,15 @@ impl Extractors {
                     TextFormat::Markdown | TextFormat::Plain | TextFormat::MaybeTabbed
                 );
                 if let Some(line) = sniff::conflict_line(&text).filter(|_| !is_prose) {
-                    let severity = match syntax {
+                    let conflict = match syntax {
                         // The code around a conflict can still be read.
-                        TextFormat::Code(_) => Severity::Error,
+                        TextFormat::Code(_) => MERGE_CONFLICT,
                         // Either id may be in use. Unity still finds one in such a file, and warns.
-                        TextFormat::Sidecar(_) => Severity::Warning,
+                        TextFormat::Sidecar(_) => MERGE_CONFLICT.if_sure(false),
                         // Values would be a mix of both sides.
                         _ => return Ok(conflicted_file(path, line)),
                     };
-                    builder.problem(severity, "merge-conflict", line, CONFLICT.into());
+                    builder.problem(conflict, line, CONFLICT.into());
                 }
                 read_text(syntax, text, &rules, &self.parsers, &mut builder)?
             }
@@ -188,7 +190,7 @@ impl Extractors {
     fn table_rules(&self, path: &str) -> Vec<&TableRule> {
         self.table_rules
             .iter()
-            .filter(|(files, _)| files.is_match(path))
+            .filter(|(files, _)| files.is_match(path::composed(path)))
             .map(|(_, rule)| rule)
             .collect()
     }

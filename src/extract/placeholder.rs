@@ -3,7 +3,8 @@
 use super::builder::Builder;
 use super::level::{self, engines, media};
 use super::unread::unreadable;
-use crate::record::{Extraction, Format, Kind, Severity, Unread, UnreadCause, media_sort, path};
+use crate::record::code::{MERGE_CONFLICT, TOO_LARGE, UNREADABLE, UNSUPPORTED};
+use crate::record::{Extraction, Format, Kind, Unread, UnreadCause, media_sort, path};
 
 /// The message for a file with merge markers in it.
 pub const CONFLICT: &str = "it has the markers of a merge conflict that was not resolved";
@@ -29,12 +30,12 @@ pub fn unread_file(file: &str, unread: Unread) -> Extraction {
         | UnreadCause::BinaryLevel
         | UnreadCause::Symlink
         | UnreadCause::LfsPointer => None,
-        UnreadCause::TooLarge => Some((Severity::Warning, "too-large")),
-        UnreadCause::Unsupported => Some((Severity::Warning, "unsupported")),
-        UnreadCause::Unreadable => Some((Severity::Error, "unreadable")),
+        UnreadCause::TooLarge => Some(TOO_LARGE),
+        UnreadCause::Unsupported => Some(UNSUPPORTED),
+        UnreadCause::Unreadable => Some(UNREADABLE),
     };
-    if let Some((severity, code)) = fault {
-        builder.problem(severity, code, None, format!("not read: {}", unread.detail));
+    if let Some(code) = fault {
+        builder.problem(code, None, format!("not read: {}", unread.detail));
     }
     let format = if unread.cause == UnreadCause::Binary { Format::Binary } else { Format::Unread };
     Extraction { unread: Some(unread), ..builder.finish(format, String::new()) }
@@ -43,9 +44,8 @@ pub fn unread_file(file: &str, unread: Unread) -> Extraction {
 /// The extraction of a file that has a merge conflict at `line`.
 pub fn conflicted_file(file: &str, line: u32) -> Extraction {
     let mut extraction = unread_file(file, unreadable(CONFLICT));
-    extraction
-        .problems
-        .iter_mut()
-        .for_each(|problem| (problem.code, problem.line) = ("merge-conflict".into(), Some(line)));
+    for problem in &mut extraction.problems {
+        (problem.code, problem.line) = (MERGE_CONFLICT.name.into(), Some(line));
+    }
     extraction
 }

@@ -5,6 +5,7 @@ use super::format::TextFormat;
 use super::package::{self, Contents};
 use super::{Extractors, ReadAs, table};
 use crate::record::Kind;
+use crate::record::code::UNCLOSED_QUOTE;
 use crate::util::decode::HEAD_BYTES;
 
 pub use super::package::Package;
@@ -38,7 +39,7 @@ impl Extractors {
         let problems = builder.finish(Default::default(), String::new()).problems;
         problems
             .into_iter()
-            .find(|problem| problem.code == "unclosed-quote")
+            .find(|problem| problem.code == UNCLOSED_QUOTE.name)
             .map_or(Ok(book), |problem| Err(problem.message))
     }
 }

@@ -47,7 +47,7 @@ pub fn between(
                 .counterpart(&outline, records.len())
                 .is_some_and(|at| new.records[at].fields == record.fields);
             // Most values of a large table are unchanged, and need not be held in memory twice.
-            if is_same && record.fields.get("language").is_none() {
+            if is_same && !record.fields.has("language") {
                 record.fields = Fields::default();
             }
             same_fields.push(is_same);
@@ -257,7 +257,7 @@ impl Version<'_> {
     }
 
     fn has_own_id(&self, at: usize) -> bool {
-        self.records[at].kind.is_placed() && self.records[at].fields.get("id").is_some()
+        self.records[at].kind.is_placed() && self.records[at].fields.has("id")
     }
 
     fn text(&self, span: Range<u32>) -> &str {
@@ -268,9 +268,8 @@ impl Version<'_> {
     /// fully described by its fields.
     fn own_text(&self, at: usize) -> Option<String> {
         let record = &self.records[at];
-        let is_text = matches!(record.kind, Kind::Section)
-            || record.symbol.is_some()
-            || record.fields.get("language").is_some();
+        let is_text =
+            matches!(record.kind, Kind::Section) || record.symbol.is_some() || record.is_code();
         let span = record.span.clone().filter(|_| is_text)?;
         let mut inner = self.outline.inner_spans.get(&(at as Ordinal)).cloned().unwrap_or_default();
         inner.sort_by_key(|span| span.start);

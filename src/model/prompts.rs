@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, Value};
@@ -35,7 +36,7 @@ impl Prompts {
         environment.add_filter("quoted", |text: String| Json::from(text).to_string());
         // The prefix keeps a line of a project's text from passing for a line of the prompt.
         environment.add_filter("fenced", |text: String| {
-            text.lines().map(|line| format!("│{line}")).collect::<Vec<_>>().join("\n")
+            text.lines().map(|line| format!("│{line}")).join("\n")
         });
         Ok(Prompts(environment))
     }

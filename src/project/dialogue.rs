@@ -106,7 +106,7 @@ impl Script {
                 .and_then(|column| linker.reference(column))
                 .filter(|reference| reference.tables.contains(&actions))
                 .and_then(|reference| reference.column.clone());
-            if actions.fields.get("key").is_none() && key_column.is_none() {
+            if !actions.fields.has("key") && key_column.is_none() {
                 let message =
                     format!("{} has no column that identifies a row", actions.table_name());
                 return Err(Error::new("bad-argument", message)

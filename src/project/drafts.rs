@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{AskOptions, Audience, Project, Strictness, locate};
 use crate::edit::{self, Changeset, Journal, Place, Text};
+use crate::record::code::PARTLY_PARSED;
 use crate::record::{Problem, path};
 use crate::sync::{draft_file, draft_folder};
 use crate::util::error::{Error, Result};
@@ -133,7 +134,7 @@ impl Project {
                 let files =
                     changes.files().iter().filter_map(|file| linker.graph.at_path(&file.path));
                 let own = files.flat_map(|file| file.file().problems.clone());
-                Ok(own.filter(|problem| problem.code == "partly-parsed").collect::<Vec<_>>())
+                Ok(own.filter(|problem| problem.code == PARTLY_PARSED.name).collect::<Vec<_>>())
             })?);
             Ok::<_, Error>(all)
         };

@@ -277,8 +277,7 @@ fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
         described
     };
     let is_sheet = |node: &Node| {
-        node.kind == Kind::Table
-            || node.kind == Kind::Section && node.fields.get("layout").is_some()
+        node.kind == Kind::Table || node.kind == Kind::Section && node.fields.has("layout")
     };
     linker.graph.scan(file.version()).filter(is_sheet).map(describe).collect()
 }

@@ -39,7 +39,7 @@ fn is_ordered_by_cell(cell: &Value, field: &FieldName, operand: &Value) -> bool 
 /// order of their keys, so that 9 comes before 10.
 pub fn sort_value(record: &Node, field: &FieldName, linker: &Linker<'_>) -> Option<Value> {
     match &record.parent {
-        Some(table) if record.kind == Kind::Row && field.name == "id" && !field.is_forced => {
+        Some(table) if record.kind == Kind::Row && field.name == "id" && !field.is_own_field => {
             Some(vec![format!("{table}/"), record.name.clone()].into())
         }
         _ => value_of(record, field, linker).map(Cow::into_owned),
@@ -57,12 +57,12 @@ pub fn is_missed(record: &Node, field: &FieldName, test: &Test, linker: &Linker<
 pub fn hidden_cell<'a>(record: &'a Node, field: &FieldName) -> Option<Cow<'a, Value>> {
     // `title` already means the column where there is one, so it hides nothing.
     let is_key =
-        !field.is_forced && field.name != "title" && RECORD_KEYS.contains(&field.name.as_str());
+        !field.is_own_field && field.name != "title" && RECORD_KEYS.contains(&field.name.as_str());
     (is_key && record.kind == Kind::Row).then(|| field_value(&record.fields, &field.name)).flatten()
 }
 
 fn is_id_or_name(field: &FieldName) -> bool {
-    !field.is_forced && ["id", "name"].contains(&field.name.as_str())
+    !field.is_own_field && ["id", "name"].contains(&field.name.as_str())
 }
 
 /// Returns the record's cell in the column `field`. An empty cell is null, and `None` means that

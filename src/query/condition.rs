@@ -85,7 +85,7 @@ impl Parser<'_> {
         let operand = self.operand()?;
         let text = operand.to_string();
         match sign {
-            "=" | "!=" if field.name == "kind" && !field.is_forced => {
+            "=" | "!=" if field.name == "kind" && !field.is_own_field => {
                 match Kind::from_name(&text) {
                     Some(kind) => Ok(Test::Equal(kind.as_str().into())),
                     None => Err(unknown_kind(self.text, span, &text)),

@@ -347,7 +347,7 @@ impl Parser<'_> {
     /// Parses a field's name, which is bare or in backticks and may begin with `fields.`.
     pub fn field(&mut self) -> Result<FieldName, QueryError> {
         let mut span = self.span();
-        let (name, is_forced) = match self.peek().clone() {
+        let (name, is_own_field) = match self.peek().clone() {
             Token::Word(word)
                 if word == "fields."
                     && let Some((Token::Quoted(name), quoted)) =
@@ -373,7 +373,7 @@ impl Parser<'_> {
                 ));
             }
         };
-        Ok(self.advance_with(FieldName { name, is_forced, span }))
+        Ok(self.advance_with(FieldName { name, is_own_field, span }))
     }
 
     fn list<T>(

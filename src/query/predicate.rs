@@ -45,7 +45,7 @@ pub fn value_of<'a>(
             .or_else(|| field_value(&record.model_summary.as_ref()?.fields, &field.name))
     };
     let key = match field.name.as_str() {
-        _ if field.is_forced => return own_field(),
+        _ if field.is_own_field => return own_field(),
         // A column called `title` wins over the key, because queries used that column before the
         // key existed.
         "title" => {
@@ -54,7 +54,7 @@ pub fn value_of<'a>(
         }
         "id" => Some(record.id.as_str().into()),
         "kind" => Some(record.kind.as_str().into()),
-        "name" if record.fields.get("unnamed").is_some() && record.kind.is_placed() => {
+        "name" if record.fields.has("unnamed") && record.kind.is_placed() => {
             Some(linker.name_of(&linker.layers(record)).into())
         }
         "name" => Some(record.name.as_str().into()),

@@ -78,7 +78,7 @@ pub struct SortKey {
 pub struct FieldName {
     pub name: String,
     /// Whether the name was written as `fields.NAME`, in which case it never means a key.
-    pub is_forced: bool,
+    pub is_own_field: bool,
     /// Where the name stands in the statement.
     pub span: Span,
 }

@@ -1,8 +1,6 @@
 //! The kinds of problem that show in one file alone, and are found when the file is read. Each has
 //! the explanation that the manual gives.
 
-#![allow(dead_code)]
-
 use super::Code;
 
 pub const BAD_ENCODING: Code =

@@ -3,6 +3,7 @@
 use crate::util::text::is_listed;
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::path;
@@ -153,13 +154,7 @@ impl fmt::Display for Format {
             .find(|(engine, _)| Some(*engine) == self.engine())
             .map(|(_, name)| *name);
         let named = NAMES.iter().find(|(format, _)| format == self).map(|(_, name)| *name);
-        f.write_str(
-            &[engine.or(named), self.language()]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join("+"),
-        )
+        f.write_str(&[engine.or(named), self.language()].into_iter().flatten().join("+"))
     }
 }
 

@@ -7,7 +7,7 @@ pub const ROOT: &str = ".";
 
 /// A name with each accent joined to its letter. macOS writes them apart, and keyboards do not.
 pub fn composed(name: &str) -> String {
-    name.nfc().collect()
+    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 
 /// The same name with its accents joined if they were apart, or else apart.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::read::{self, Opened};
 use super::{Plan, Reach, SyncError, Syncer, command};
 use crate::extract::{self, ReadAs};
+use crate::record::code::BAD_SYNTAX;
 use crate::record::{Extraction, FileEntry, FileVersion, Origin, Stale, UnreadCause};
 use crate::store::{self, Snapshot, Writer};
 use crate::sync::scan::{Found, FoundKind};
@@ -136,8 +137,10 @@ impl Revision<'_> {
         // A map or data file that is cut off is read as plain text.
         let fell_back_to_text = entry.format == crate::record::Format::Text
             && old.as_ref().is_some_and(|old| old.format != crate::record::Format::Text);
-        let bad_syntax =
-            entry.problems.iter().find(|problem| fell_back_to_text && problem.code == "bad-syntax");
+        let bad_syntax = entry
+            .problems
+            .iter()
+            .find(|problem| fell_back_to_text && problem.code == BAD_SYNTAX.name);
         let failure = unreadable
             .map(|unread| unread.detail.clone())
             .or(bad_syntax.map(|problem| problem.message.clone()));

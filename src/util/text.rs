@@ -1,5 +1,6 @@
 //! Small operations on text that extractors and views share.
 
+use itertools::Itertools;
 use std::collections::BTreeSet;
 
 /// Puts `text` on one line with single spaces, and cuts it to `max_chars` with an ellipsis.
@@ -90,7 +91,7 @@ pub fn without_numbers(name: &str) -> String {
     let steps = name
         .split(['/', '›'])
         .map(|step| step.trim_end_matches(|c: char| c.is_ascii_digit() || " _-.()".contains(c)));
-    steps.collect::<Vec<_>>().join("/")
+    steps.join("/")
 }
 
 /// A count with its noun, as in `1 file` and `2 files`.

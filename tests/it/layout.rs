@@ -5,11 +5,15 @@ use std::fs;
 use std::path::Path;
 
 /// Each may import only those before it.
-const LAYERS: &str =
-    "util record config extract store sync model link check search history query answer edit memory project agent fuzz";
+const LAYERS: &str = "util record config extract store sync model link check search history query answer edit memory project agent fuzz";
 /// Imports that the order allows and the design does not.
-const FORBIDDEN: [(&str, &str); 5] =
-    [("link", "extract"), ("check", "extract"), ("store", "extract"), ("agent", "link"), ("agent", "store")];
+const FORBIDDEN: [(&str, &str); 5] = [
+    ("link", "extract"),
+    ("check", "extract"),
+    ("store", "extract"),
+    ("agent", "link"),
+    ("agent", "store"),
+];
 
 type Module = Vec<String>;
 
@@ -25,8 +29,12 @@ fn modules(dir: &Path, module: &[String], found: &mut BTreeMap<Module, String>) 
         } else if path.extension().is_some_and(|extension| extension == "rs") {
             let text = fs::read_to_string(&path).unwrap().replace('\r', "");
             let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
-            let code = lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>();
-            found.insert(if ["mod", "lib", "main"].contains(&&*name) { module.to_vec() } else { inner }, code.join(" "));
+            let code =
+                lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>();
+            found.insert(
+                if ["mod", "lib", "main"].contains(&&*name) { module.to_vec() } else { inner },
+                code.join(" "),
+            );
         }
     }
 }
@@ -44,7 +52,8 @@ fn read_paths(text: &mut &str, mut start: Module, found: &mut Vec<Module>) {
             *text = &text.trim_start()[1..];
             return;
         }
-        let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()));
+        let (name, rest) = text
+            .split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()));
         start.extend((name != "self").then(|| name.to_owned()));
         *text = rest.trim_start_matches("::");
         if !rest.starts_with("::") || name.is_empty() {
@@ -58,7 +67,11 @@ fn paths_after(marks: &[&str], module: &Module, code: &str) -> Vec<Module> {
     let mut written = Vec::new();
     for (at, mark) in marks.iter().flat_map(|mark| code.match_indices(mark)) {
         if !code[..at].ends_with([':', '$']) && !code[..at].ends_with("(in ") {
-            read_paths(&mut &code[at + if mark.ends_with("::") { 0 } else { mark.len() }..], Vec::new(), &mut written);
+            read_paths(
+                &mut &code[at + if mark.ends_with("::") { 0 } else { mark.len() }..],
+                Vec::new(),
+                &mut written,
+            );
         }
     }
     let absolute = |path: Module| match path.iter().take_while(|name| *name == "super").count() {
@@ -77,8 +90,13 @@ fn imports(root: &str) -> BTreeSet<(Module, Module)> {
     let home = |mut path: Module| loop {
         let length = (0..=path.len()).rfind(|length| all.contains_key(&path[..*length])).unwrap();
         let folder = path[..length].to_vec();
-        let is_known = |source: &&Module| source.len() != length + 1 && all.contains_key(&source[..source.len() - 1]);
-        let source = passed_on[&folder].iter().filter(is_known).find(|source| source.last() == path.get(length));
+        let is_known = |source: &&Module| {
+            source.len() != length + 1 && all.contains_key(&source[..source.len() - 1])
+        };
+        let source = passed_on[&folder]
+            .iter()
+            .filter(is_known)
+            .find(|source| source.last() == path.get(length));
         match source {
             Some(source) => path = source.clone(),
             None => return folder,
@@ -93,14 +111,23 @@ fn imports(root: &str) -> BTreeSet<(Module, Module)> {
 
 #[test]
 fn imports_point_down_the_layers() {
-    let rank = |name: &str| LAYERS.split(' ').position(|layer| layer == name).unwrap_or_else(|| panic!("{name} is no layer"));
+    let rank = |name: &str| {
+        LAYERS
+            .split(' ')
+            .position(|layer| layer == name)
+            .unwrap_or_else(|| panic!("{name} is no layer"))
+    };
     let is_wrong = |(from, to): &&(Module, Module)| match (from.first(), to.first()) {
         (Some(from), Some(to)) => rank(to) > rank(from) || FORBIDDEN.contains(&(from, to)),
         _ => false,
     };
     let all = imports("src");
     assert!(all.len() > 500, "the imports were not read");
-    let wrong: Vec<String> = all.iter().filter(is_wrong).map(|(from, to)| format!("{} imports {}", from.join("::"), to.join("::"))).collect();
+    let wrong: Vec<String> = all
+        .iter()
+        .filter(is_wrong)
+        .map(|(from, to)| format!("{} imports {}", from.join("::"), to.join("::")))
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -109,16 +136,26 @@ fn no_files_of_a_folder_import_each_other_in_a_circle() {
     let mut edges = BTreeSet::new();
     for (from, to) in ["src", "src/bin/percept"].into_iter().flat_map(imports) {
         let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-        edges.extend(from.get(..=shared).zip(to.get(..=shared)).map(|(from, to)| (from.join("::"), to.join("::"))));
+        edges.extend(
+            from.get(..=shared)
+                .zip(to.get(..=shared))
+                .map(|(from, to)| (from.join("::"), to.join("::"))),
+        );
     }
     // An import is part of a circle if its target leads back to it.
     let leads_back = |(from, to): &&(String, String)| {
         let (mut seen, mut open) = (BTreeSet::new(), vec![to]);
         while let Some(next) = open.pop() {
-            open.extend(edges.iter().filter(|(start, end)| start == next && seen.insert(end)).map(|(_, end)| end));
+            open.extend(
+                edges
+                    .iter()
+                    .filter(|(start, end)| start == next && seen.insert(end))
+                    .map(|(_, end)| end),
+            );
         }
         seen.contains(from)
     };
-    let circles: Vec<String> = edges.iter().filter(leads_back).map(|(from, to)| format!("{from} imports {to}")).collect();
+    let circles: Vec<String> =
+        edges.iter().filter(leads_back).map(|(from, to)| format!("{from} imports {to}")).collect();
     assert!(circles.is_empty(), "{circles:#?}");
 }

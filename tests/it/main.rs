@@ -7,6 +7,7 @@ mod cli;
 mod edits;
 mod handles;
 mod kept_data;
+mod layout;
 mod levels;
 mod links;
 mod live;

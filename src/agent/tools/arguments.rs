@@ -1,5 +1,6 @@
 //! Checks the arguments that a model gave against the JSON Schema of a tool's parameters.
 
+use itertools::Itertools;
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::paths::LocationSegment;
@@ -69,7 +70,7 @@ impl Call {
         let written = arguments
             .iter()
             .map(|argument| format!("{}: {}", argument.name, Json::from(argument.value.as_str())));
-        format!("{name}({})", written.collect::<Vec<_>>().join(", "))
+        format!("{name}({})", written.join(", "))
     }
 
     /// The value of a string parameter, which is empty if the parameter was left out.
@@ -117,7 +118,7 @@ fn requirement(error: &ValidationError<'_>, depth: usize) -> String {
         (_, Kind::Required { property: Json::String(name) }) => format!("an object with `{name}`"),
         (_, Kind::AnyOf { context } | Kind::OneOfNotValid { context }) => {
             let alternatives = context.iter().filter_map(|errors| errors.first());
-            alternatives.map(|error| requirement(error, depth)).collect::<Vec<_>>().join(" or ")
+            alternatives.map(|error| requirement(error, depth)).join(" or ")
         }
         _ => format!("changed: {error}"),
     }

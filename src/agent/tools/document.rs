@@ -1,5 +1,6 @@
 //! The document of a tool, by which a model finds the tool and learns how to call it.
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
@@ -101,7 +102,7 @@ impl ToolDocument {
             format!("{name}{mark}{}{about}", if about.is_empty() { "" } else { ": " })
         };
         let properties = self.parameters["properties"].as_object().into_iter().flatten();
-        format!("{}({})", self.name, properties.map(parameter).collect::<Vec<_>>().join("; "))
+        format!("{}({})", self.name, properties.map(parameter).join("; "))
     }
 
     /// The document in a few lines, as a model is shown it.

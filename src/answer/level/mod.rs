@@ -8,6 +8,7 @@ mod plan;
 mod sentence;
 mod tree;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::Needs;
@@ -113,7 +114,7 @@ fn groups(part: &Part, linker: &Linker<'_>) -> Vec<Group> {
                 is_off.then(|| "(disabled)".into()),
             ];
             groups.push(group(
-                heading.into_iter().flatten().collect::<Vec<_>>().join(" "),
+                heading.into_iter().flatten().join(" "),
                 component,
                 &effective,
                 part,

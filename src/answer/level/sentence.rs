@@ -1,5 +1,7 @@
 //! One part of a level, said in a sentence.
 
+use itertools::Itertools;
+
 use super::controls::text_of;
 use super::named_targets;
 use crate::link::{Effective, Linker, Part};
@@ -72,7 +74,7 @@ pub fn clauses(
                 .filter(|_| stands_alone)
                 .map_or(number.clone(), |exact| ((exact * 100.0).round() / 100.0).into())
         };
-        axes.into_iter().map(|number| rounded(number).to_string()).collect::<Vec<_>>().join(between)
+        axes.into_iter().map(|number| rounded(number).to_string()).join(between)
     };
     let is_at_origin = |position: &&Value| {
         stands_alone

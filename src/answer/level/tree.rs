@@ -1,6 +1,7 @@
 //! A level as nested sentences, with copies folded.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::{Line, sentence};
 use crate::link::{Linker, Node, Part};
@@ -101,9 +102,7 @@ fn bounds<'a>(positions: impl Iterator<Item = &'a Option<Value>>) -> String {
         let axes = (0..3).filter_map(|axis| {
             points.iter().filter_map(|point| point.get(axis).copied()).reduce(pick)
         });
-        axes.map(|number| Value::from((number * 10.0).round() / 10.0).to_string())
-            .collect::<Vec<_>>()
-            .join(", ")
+        axes.map(|number| Value::from((number * 10.0).round() / 10.0).to_string()).join(", ")
     };
     let (min, max) = (corner(f64::min), corner(f64::max));
     if min == max { String::new() } else { format!(", between ({min}) and ({max})") }

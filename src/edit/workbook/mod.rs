@@ -17,22 +17,15 @@ mod tables;
 use super::plan::SheetPlan;
 use super::{needs_force, refused};
 use crate::util::error::{Error, Result};
+use crate::util::text::is_listed;
 use markup::{Splices, tree};
 use parts::Parts;
 use strings::Strings;
 
 /// The elements that may follow `calcPr` in a workbook, whose elements have a fixed order.
-const AFTER_CALCULATION: [&str; 9] = [
-    "oleSize",
-    "customWorkbookViews",
-    "pivotCaches",
-    "smartTagPr",
-    "smartTagTypes",
-    "webPublishing",
-    "fileRecoveryPr",
-    "webPublishObjects",
-    "extLst",
-];
+const AFTER_CALCULATION: &str = "\
+    oleSize customWorkbookViews pivotCaches smartTagPr smartTagTypes webPublishing \
+    fileRecoveryPr webPublishObjects extLst";
 
 /// Applies each plan to the sheet that it names. Returns the new file, and notes for the user.
 pub fn edit(
@@ -112,7 +105,7 @@ fn recalculate_on_load(parts: &mut Parts<'_>) -> Result<()> {
                 let next = root
                     .children
                     .iter()
-                    .find(|child| AFTER_CALCULATION.contains(&child.name.as_str()));
+                    .find(|child| is_listed(AFTER_CALCULATION, child.name.as_str()));
                 let at = next.map_or(markup::inside(text, root).end, |next| next.span.start);
                 splices.replace(
                     at..at,

@@ -1,6 +1,8 @@
 //! Updates the ranges and formulas outside cells: merges, validation, formats, filters, tables,
 //! names, notes and charts.
 
+use itertools::Itertools;
+
 use super::area::{Area, LAST_ROW};
 use super::formula::Shift;
 use super::markup::Splices;
@@ -10,41 +12,18 @@ use super::{cannot_move_rows, tables};
 use crate::edit::plan::{Growth, Position};
 use crate::extract::sheets::Element;
 use crate::util::error::Result;
+use crate::util::text::is_listed;
 
-const FORMULAS: [&str; 7] = [
-    "f",
-    "formula",
-    "formula1",
-    "formula2",
-    "definedName",
-    "calculatedColumnFormula",
-    "totalsRowFormula",
-];
+const FORMULAS: &str =
+    "f formula formula1 formula2 definedName calculatedColumnFormula totalsRowFormula";
 /// These elements are removed when their cells are.
-const REMOVABLE: [&str; 9] = [
-    "mergeCell",
-    "hyperlink",
-    "dataValidation",
-    "conditionalFormatting",
-    "comment",
-    "threadedComment",
-    "ignoredError",
-    "protectedRange",
-    "sparkline",
-];
+const REMOVABLE: &str = "\
+    mergeCell hyperlink dataValidation conditionalFormatting comment threadedComment \
+    ignoredError protectedRange sparkline";
 /// These elements are removed when their last child is.
-const LISTS: [&str; 10] = [
-    "mergeCells",
-    "hyperlinks",
-    "dataValidations",
-    "conditionalFormattings",
-    "ignoredErrors",
-    "protectedRanges",
-    "sparklines",
-    "sparklineGroups",
-    "ext",
-    "extLst",
-];
+const LISTS: &str = "\
+    mergeCells hyperlinks dataValidations conditionalFormattings ignoredErrors \
+    protectedRanges sparklines sparklineGroups ext extLst";
 /// These elements extend over a new row if they cover the row above it.
 const GROWING: [&str; 5] =
     ["dataValidation", "conditionalFormatting", "autoFilter", "table", "ignoredError"];
@@ -93,7 +72,7 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
                     areas[0]
                 )));
             }
-            () if is_gone && REMOVABLE.contains(&name) => return Ok(Outcome::Removed),
+            () if is_gone && is_listed(REMOVABLE, name) => return Ok(Outcome::Removed),
             () if is_gone => {
                 return Err(cannot_move_rows(&format!(
                     "nothing would be left of the {name} at {}",
@@ -114,7 +93,7 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     {
         splices.set_text(element, &shift.moves.start(row.min(LAST_ROW)).to_string());
     }
-    if FORMULAS.contains(&name) && element.children.is_empty() {
+    if is_listed(FORMULAS, name) && element.children.is_empty() {
         splices.set_text(element, &formula(&element.text)?);
     }
     if let Some(target) = element
@@ -135,7 +114,7 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     if staying < element.children.len() && element.attribute("count").is_some() {
         splices.set_attribute(element, "count", &staying.to_string());
     }
-    Ok(if staying == 0 && !element.children.is_empty() && LISTS.contains(&name) {
+    Ok(if staying == 0 && !element.children.is_empty() && is_listed(LISTS, name) {
         Outcome::Removed
     } else {
         Outcome::Kept
@@ -203,7 +182,7 @@ fn covered(element: &Element) -> Option<Covered<'_>> {
 }
 
 fn write(holder: &Element, attribute: Option<&str>, areas: &[Area], splices: &mut Splices<'_>) {
-    let text = areas.iter().map(Area::to_string).collect::<Vec<_>>().join(" ");
+    let text = areas.iter().map(Area::to_string).join(" ");
     match attribute {
         Some(name) => splices.set_attribute(holder, name, &text),
         None => splices.set_text(holder, &text),

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::config::language::Comments;
+use crate::util::text::is_listed;
 
 /// A comment that documents a definition.
 pub struct Comment {
@@ -126,22 +127,9 @@ pub fn clean(comment: &str, syntax: &Comments) -> String {
 
 /// Drops the tags of XML documentation and keeps what they name.
 fn without_markup(line: &str) -> String {
-    const TAGS: [&str; 14] = [
-        "summary",
-        "remarks",
-        "para",
-        "param",
-        "paramref",
-        "typeparam",
-        "typeparamref",
-        "returns",
-        "see",
-        "seealso",
-        "c",
-        "value",
-        "exception",
-        "inheritdoc",
-    ];
+    const TAGS: &str = "\
+        summary remarks para param paramref typeparam typeparamref returns see seealso c \
+        value exception inheritdoc";
     let mut rest =
         line.strip_prefix("@brief").or_else(|| line.strip_prefix("\\brief")).unwrap_or(line);
     let mut text = String::new();
@@ -150,7 +138,7 @@ fn without_markup(line: &str) -> String {
     {
         text.push_str(before);
         let name = tag.trim_matches('/').split(' ').next().unwrap_or_default();
-        match (TAGS.contains(&name), tag.split('"').nth(1)) {
+        match (is_listed(TAGS, name), tag.split('"').nth(1)) {
             (false, _) => text.extend(["<", tag, ">"]),
             (true, Some(named)) => text.extend([named, if tag.ends_with('/') { "" } else { ": " }]),
             (true, None) => {}

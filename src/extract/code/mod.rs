@@ -22,7 +22,8 @@ use std::ops::Range;
 use super::builder::Builder;
 use super::lines::Lines;
 use super::unread::unreadable;
-use crate::record::{Kind, Severity, Unread};
+use crate::record::code::PARTLY_PARSED;
+use crate::record::{Kind, Unread};
 use definition::Definition;
 
 pub use language::{Language, Languages};
@@ -72,7 +73,7 @@ fn extract_as(
     if let Some(byte) = tree.first_error_byte {
         let message =
             "a part did not parse, so definitions or uses near it may be missing".to_owned();
-        builder.problem(Severity::Note, "partly-parsed", lines.at(byte), message);
+        builder.problem(PARTLY_PARSED, lines.at(byte), message);
     }
     let findings = walk::walk(&tree, source, &prepared, language, rules, builder.path(), class);
     records::write(findings, source, &lines, language, builder);

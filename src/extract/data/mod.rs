@@ -16,7 +16,8 @@ use super::builder::Builder;
 use super::lines::Lines;
 use super::{text, xml};
 use crate::config::TableRule;
-use crate::record::{Engine, Format, Severity};
+use crate::record::code::BAD_SYNTAX;
+use crate::record::{Engine, Format};
 
 pub use records::{KEY_COLUMN, table};
 pub use tree::{Data, Shape};
@@ -128,7 +129,7 @@ pub fn extract(
                     syntax.format().to_string().to_uppercase(),
                     invalid.cause
                 );
-                builder.problem(Severity::Warning, "bad-syntax", invalid.line, message);
+                builder.problem(BAD_SYNTAX, invalid.line, message);
             }
             text::plain(source, builder);
             Format::Text

@@ -5,7 +5,8 @@ use lopdf::{Document, LoadOptions};
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::unread::{over_limit, unreadable};
 use crate::extract::{naming_prose, package};
-use crate::record::{Kind, Severity, Unread};
+use crate::record::code::NO_TEXT;
+use crate::record::{Kind, Unread};
 use crate::util::text::{counted, first_sentence};
 
 /// The limit for one unpacked stream.
@@ -58,8 +59,7 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
     }
     if textless > 0 {
         builder.problem(
-            Severity::Note,
-            "no-text",
+            NO_TEXT,
             None,
             format!("{} gave no text: pictures are not read", counted(textless, "page")),
         );

@@ -10,9 +10,10 @@ use super::model::{Column, Table, TableRow, cell_name};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::{naming_cells, naming_prose};
+use crate::record::code::DUPLICATE_KEY;
 use crate::record::declared::reference_in;
 use crate::record::naming::{self, is_default_sheet_name};
-use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Severity, Target, Value, path};
+use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
 use crate::util::text::{counted, first_sentence, one_line, some_of};
 
 const MAX_DUPLICATES: usize = 50;
@@ -101,10 +102,8 @@ pub fn add_table(
     };
     rows.into_iter().for_each(|row| writer.add_row(row, builder));
     if let (more @ 1.., Some(key)) = (writer.duplicates.saturating_sub(MAX_DUPLICATES), key) {
-        let severity = if key.is_declared { Severity::Error } else { Severity::Warning };
         builder.problem(
-            severity,
-            "duplicate-key",
+            DUPLICATE_KEY.if_sure(key.is_declared),
             None,
             format!("{} has {more} more keys that are there twice", writer.handle),
         );
@@ -368,12 +367,7 @@ impl Writer<'_> {
                 first.key().0,
                 first.get()
             );
-            builder.problem(
-                if column.is_declared { Severity::Error } else { Severity::Warning },
-                "duplicate-key",
-                row.line,
-                message,
-            );
+            builder.problem(DUPLICATE_KEY.if_sure(column.is_declared), row.line, message);
         }
     }
 }

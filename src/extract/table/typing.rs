@@ -12,9 +12,12 @@ use super::model::{Column, Table, TableRow, cell_name};
 use super::numbers::{self, DecimalMark, Evidence, UNCALCULATED};
 use crate::config::{DateOrder, TableRule};
 use crate::extract::builder::Builder;
+use crate::record::Value;
+use crate::record::code::{
+    AMBIGUOUS_DATE, AMBIGUOUS_NUMBER, BAD_VALUE, ERROR_VALUE, MAYBE_ROUNDED, UNCALCULATED,
+};
 use crate::record::declared::{Declared, type_of};
 use crate::record::naming::{DateName, date_name, is_id_like, is_no_reference, names_list};
-use crate::record::{Severity, Value};
 use crate::util::text::one_line;
 
 /// Further faults of one column say nothing new.
@@ -132,7 +135,7 @@ pub fn parse_cells(
                 "{}.{} has {more} more that are no {}",
                 table.name, column.name, column.type_
             );
-            builder.problem(Severity::Error, "bad-value", None, message);
+            builder.problem(BAD_VALUE, None, message);
         }
     }
 }
@@ -160,37 +163,31 @@ fn report(
     if parser.faults[fault as usize] > if fault == Fault::WrongType { MAX_FAULTS } else { 1 } {
         return;
     }
-    let (severity, code, what) = match fault {
-        Fault::WrongType => (Severity::Error, "bad-value", format!("is no {}", column.type_)),
+    let (code, what) = match fault {
+        Fault::WrongType => (BAD_VALUE, format!("is no {}", column.type_)),
         Fault::AmbiguousDate => (
-            Severity::Warning,
-            "ambiguous-date",
+            AMBIGUOUS_DATE,
             "may be day first or month first, so such cells stay text; set `dates` under \
              [[tables]] in percept.toml"
                 .into(),
         ),
         Fault::AmbiguousNumber => (
-            Severity::Warning,
-            "ambiguous-number",
+            AMBIGUOUS_NUMBER,
             "may have a fraction or thousands, so such cells stay text; set `decimal` under \
              [[tables]] in percept.toml"
                 .into(),
         ),
-        Fault::Uncalculated => (
-            Severity::Warning,
-            "uncalculated",
-            "has no cached value; open the workbook and save it".into(),
-        ),
-        Fault::ErrorValue => (Severity::Warning, "error-value", "is a formula's error".into()),
+        Fault::Uncalculated => {
+            (UNCALCULATED, "has no cached value; open the workbook and save it".into())
+        }
+        Fault::ErrorValue => (ERROR_VALUE, "is a formula's error".into()),
         Fault::Rounded => (
-            Severity::Warning,
-            "maybe-rounded",
+            MAYBE_ROUNDED,
             "has 16 digits or more, which a number cell cannot keep; make the column text".into(),
         ),
     };
     let shown = one_line(&value.to_string(), 60);
     builder.problem(
-        severity,
         code,
         row.line,
         format!("{table}!{} ({}): `{shown}` {what}", cell_name(column, row), column.name),

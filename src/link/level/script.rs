@@ -4,6 +4,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use crate::link::engines::property_steps;
 use crate::link::{BOUND_BY_NAME, Link, Linker, Node, Resolution};
 use crate::record::{
@@ -308,7 +310,7 @@ impl Linker<'_> {
             meant.iter().for_each(|member| visit(member));
             if !meant.is_empty() {
                 *item = Value::written(
-                    meant.iter().map(|member| member.name.as_str()).collect::<Vec<_>>().join("|"),
+                    meant.iter().map(|member| member.name.as_str()).join("|"),
                     Value::Int(number),
                 );
             }

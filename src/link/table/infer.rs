@@ -10,6 +10,7 @@ use crate::record::naming::{
 };
 use crate::record::{Certainty, Key, Kind, path};
 use crate::util::list::retain_best;
+use crate::util::text::is_listed;
 use crate::util::words::{self, Run};
 
 /// How many of a column's ids are looked at. Rows are not counted, since most of a column may be
@@ -20,8 +21,7 @@ const SAMPLE_IDS: usize = 12;
 const MAX_NAMESAKES: usize = 300;
 
 /// Subjects that mean another row of the same table.
-const OWN_TABLE: [&str; 9] =
-    ["parent", "next", "prev", "previous", "pre", "父", "父级", "前置", "下一个"];
+const OWN_TABLE: &str = "parent next prev previous pre 父 父级 前置 下一个";
 
 impl Linker<'_> {
     /// The table that a column refers to, judged by its name, its description and its values.
@@ -34,7 +34,7 @@ impl Linker<'_> {
             column.fields.text("type").filter(|type_| is_id_like(type_)).unwrap_or_default();
         let holds_ids = is_id_like(&column.name) || is_id_like(description) || !type_.is_empty();
         let is_relative =
-            column_words(&column.name).iter().any(|word| OWN_TABLE.contains(&word.as_str()));
+            column_words(&column.name).iter().any(|word| is_listed(OWN_TABLE, word.as_str()));
         let inferred = |tables: Vec<Node>, reason: &'static str| {
             (!tables.is_empty()).then(|| Reference {
                 tables: closest(tables, column),
@@ -49,7 +49,7 @@ impl Linker<'_> {
             for (place, subject) in
                 column_subjects(label).iter().enumerate().filter(|(_, subject)| subject.len() > 1)
             {
-                let mut tables = if holds_ids && OWN_TABLE.contains(&subject.as_str()) {
+                let mut tables = if holds_ids && is_listed(OWN_TABLE, subject.as_str()) {
                     vec![table.clone()]
                 } else {
                     self.graph.answering(&Key::table(subject))

@@ -1,5 +1,6 @@
 //! One field of a summary, in the part of JSON Schema that model servers take.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value as Json, json};
 
@@ -93,15 +94,10 @@ impl Field {
             description => format!("{name:?}: {} ({description})", inner.form()),
         };
         match (&self.choices, &self.items) {
-            (Some(choices), _) => {
-                choices.iter().map(Json::to_string).collect::<Vec<_>>().join(" or ")
-            }
+            (Some(choices), _) => choices.iter().map(Json::to_string).join(" or "),
             (_, Some(items)) => format!("[{}]", items.form()),
             _ if self.properties.is_empty() => format!("{:?}", self.type_).to_lowercase(),
-            _ => format!(
-                "{{{}}}",
-                self.properties.iter().map(property).collect::<Vec<_>>().join(", ")
-            ),
+            _ => format!("{{{}}}", self.properties.iter().map(property).join(", ")),
         }
     }
 }

@@ -43,8 +43,10 @@ impl Select {
                 Some(from_root) => from_root.to_owned(),
                 None => format!("{}{pattern}", if pattern.contains('/') { "" } else { "**/" }),
             };
-            let glob =
-                GlobBuilder::new(&pattern).literal_separator(true).case_insensitive(true).build();
+            let glob = GlobBuilder::new(&path::composed(&pattern))
+                .literal_separator(true)
+                .case_insensitive(true)
+                .build();
             paths.add(glob?);
         }
         paths.build()
@@ -89,7 +91,7 @@ impl Select {
     fn takes_path(&self, file: &str, paths: &GlobSet) -> bool {
         let places = path::ancestors(file).filter(|folder| !folder.is_empty()).chain([file]);
         places
-            .flat_map(|place| paths.matches(place))
+            .flat_map(|place| paths.matches(path::composed(place)))
             .max()
             .is_some_and(|last| !self.paths[last].starts_with('!'))
     }

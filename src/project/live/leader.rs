@@ -13,7 +13,7 @@ use crate::project::{Project, locate};
 use crate::record::is_office_file;
 use crate::store::Store;
 use crate::sync::scan::Scope;
-use crate::sync::watch::{Mail, Mode, Watches};
+use crate::sync::watch::{EventBatch, Mode, Watches};
 use crate::sync::{Plan, Reach};
 use crate::util::error::Result;
 
@@ -58,7 +58,7 @@ pub fn run(shared: &Arc<Shared>) {
     let mut next_try = Instant::now();
     let mut backup = BackupSummarizer::default();
     while shared.inbox.take(next_try).is_some() {
-        if let Ok(Some(_lock)) = shared.channel.try_to_lead() {
+        if let Ok(Some(_lock)) = shared.channel.try_become_watcher() {
             backup = BackupSummarizer::default();
             shared.publisher.take_over(shared.channel.clone());
             // A panic has been printed already, and the next leader starts with a full scan.
@@ -91,7 +91,7 @@ impl<'a> Leader<'a> {
     }
 
     fn lead(mut self) {
-        let mut mail = Some(Mail { has_overflowed: true, ..Mail::default() });
+        let mut mail = Some(EventBatch { has_overflowed: true, ..EventBatch::default() });
         while let Some(next) = mail.filter(|_| self.shared.channel.is_there()) {
             self.handle(next);
             mail = self
@@ -101,7 +101,7 @@ impl<'a> Leader<'a> {
         }
     }
 
-    fn handle(&mut self, mail: Mail) {
+    fn handle(&mut self, mail: EventBatch) {
         let (project, fault) = self.shared.reloader.current();
         let is_reopened = !Arc::ptr_eq(&project, &self.project);
         self.project = Arc::clone(&project);

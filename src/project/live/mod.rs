@@ -123,7 +123,7 @@ impl Project {
             .unwrap_or_default();
         let is_built = || store.snapshot().map(|snapshot| snapshot.head().revision > 0);
         Ok(match reply {
-            Reply::LookYourself => None,
+            Reply::ScanYourself => None,
             // The first sync failed. A caller that syncs by itself gets the error in full.
             Reply::Done if !is_built()? => None,
             Reply::Done => Some(Vec::from_iter(trouble)),

@@ -62,7 +62,7 @@ impl<'a> FieldCheck<'a> {
             self.hiding.extend(is_hiding.then_some(field.name.as_str()));
         }
         self.unseen.retain(|field| {
-            (field.is_forced || !RECORD_KEYS.contains(&field.name.as_str()))
+            (field.is_own_field || !RECORD_KEYS.contains(&field.name.as_str()))
                 && value_of(node, field, linker).is_none()
                 && column_for(node, &field.name, linker).is_none()
         });
@@ -90,7 +90,7 @@ impl<'a> FieldCheck<'a> {
         let Some(field) = self.unseen.first().filter(|_| self.records > 0) else { return Ok(None) };
         let available: Vec<&str> = self.available.iter().map(String::as_str).collect();
         let known: Vec<&str> =
-            RECORD_KEYS.iter().filter(|_| !field.is_forced).chain(&available).copied().collect();
+            RECORD_KEYS.iter().filter(|_| !field.is_own_field).chain(&available).copied().collect();
         let cause = format!("records have no field `{}`", field.name);
         if nearest(&field.name, known.iter().copied())
             .iter()

@@ -83,14 +83,14 @@ pub(super) fn search<'a>(
         let pattern = path::join("", written).unwrap_or_default();
         let anywhere = if pattern.contains('/') { pattern } else { format!("**/{pattern}") };
         for pattern in [format!("{anywhere}/**"), anywhere] {
-            let glob = GlobBuilder::new(&pattern).case_insensitive(true).build();
+            let glob = GlobBuilder::new(&path::composed(&pattern)).case_insensitive(true).build();
             globs.add(glob.map_err(|error| {
                 RunError::BadPattern(format!("`{written}` is no valid pattern: {}", error.kind()))
             })?);
         }
     }
     let globs = globs.build().map_err(|error| RunError::BadPattern(error.to_string()))?;
-    let is_admitted = |path: &str| paths.is_empty() || globs.is_match(path);
+    let is_admitted = |path: &str| paths.is_empty() || globs.is_match(path::composed(path));
     let admitted = || {
         graph
             .listing()

@@ -43,8 +43,7 @@ impl RankFeatures {
         RankFeatures {
             ordinal,
             kind: record.kind,
-            is_secondary: record.fields.get("declaration").is_some()
-                || record.form() == "constructor",
+            is_secondary: record.fields.has("declaration") || record.form() == "constructor",
             is_media: super::text::is_media(record),
             ..self
         }

@@ -79,11 +79,7 @@ impl<'a> RecordText<'a> {
             _ => {
                 let above =
                     record.parent.as_ref().and_then(|parent| parent.as_str().get(file.len()..));
-                let around = if record.fields.get("language").is_some() {
-                    record.fields.text("owner")
-                } else {
-                    above
-                };
+                let around = if record.is_code() { record.fields.text("owner") } else { above };
                 let title = record
                     .title
                     .as_deref()
@@ -159,9 +155,9 @@ pub fn is_media(record: &Record) -> bool {
     let names_media = |name: &str| {
         words::parts(name).iter().any(|part| MEDIA.iter().any(|media| part.starts_with(media)))
     };
-    let is_scripted = || record.fields.get("script").is_some();
+    let is_scripted = || record.fields.has("script");
     record.kind == Kind::Asset
-        && (record.fields.get("properties").is_none()
+        && (!record.fields.has("properties")
             || !is_scripted() && record.fields.text("type").is_some_and(names_media))
 }
 

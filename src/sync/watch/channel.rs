@@ -56,7 +56,7 @@ pub enum Reply {
     /// The watcher has indexed every save that came before the request.
     Done,
     /// The watcher is polling or cannot be reached, so the caller has to scan for itself.
-    LookYourself,
+    ScanYourself,
     /// The watcher did not answer in time.
     Late,
 }
@@ -77,7 +77,7 @@ impl WatcherChannel {
 
     /// Tries to become the watcher. Returns the lock to hold, or `None` if another process holds
     /// it.
-    pub fn try_to_lead(&self) -> io::Result<Option<Lock>> {
+    pub fn try_become_watcher(&self) -> io::Result<Option<Lock>> {
         Lock::try_for(&self.folder()?.with_extension("lock"), Duration::ZERO)
     }
 
@@ -107,11 +107,11 @@ impl WatcherChannel {
             format!("{REQUEST}{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let (request, started) = (self.folder.join(name), Instant::now());
         if File::create(&request).is_err() {
-            return Reply::LookYourself;
+            return Reply::ScanYourself;
         }
         let reply = loop {
             match self.posted().mode {
-                Mode::Polling => break Reply::LookYourself,
+                Mode::Polling => break Reply::ScanYourself,
                 _ if !request.exists() => return Reply::Done,
                 _ if started.elapsed() > timeout => break Reply::Late,
                 _ => std::thread::sleep((started.elapsed() / 8).min(Duration::from_millis(20))),

@@ -25,7 +25,7 @@ pub struct Inbox {
 
 #[derive(Default)]
 struct State {
-    mail: Mail,
+    mail: EventBatch,
     /// When the first and the last event of the current batch arrived.
     times: Option<(Instant, Instant)>,
     is_closed: bool,
@@ -33,7 +33,7 @@ struct State {
 
 /// One batch of events.
 #[derive(Default)]
-pub struct Mail {
+pub struct EventBatch {
     /// The paths that may have changed.
     pub paths: FxHashSet<PathBuf>,
     /// Whether events were lost, in which case any path may have changed.
@@ -71,7 +71,7 @@ impl Inbox {
 
     /// Waits for a request, a pause after some events, or the deadline, and returns the batch.
     /// Returns `None` once the inbox is closed.
-    pub fn take(&self, deadline: Instant) -> Option<Mail> {
+    pub fn take(&self, deadline: Instant) -> Option<EventBatch> {
         let mut state = locked(&self.state);
         while !state.is_closed {
             let lull = state.times.map(|(first, last)| (last + QUIET).min(first + MAX_WAIT));

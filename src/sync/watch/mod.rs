@@ -9,7 +9,7 @@ mod inbox;
 mod watches;
 
 pub use channel::{Mode, Reply, WatcherChannel, WatcherStatus};
-pub use inbox::{Inbox, Mail};
+pub use inbox::{EventBatch, Inbox};
 pub use watches::Watches;
 
 /// Locks a mutex even if it is poisoned. Use this only for state that a panic cannot leave half

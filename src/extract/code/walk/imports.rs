@@ -1,6 +1,8 @@
 //! Reads imports, includes and `using` lines: the files that they name, and the names that they
 //! bring in.
 
+use itertools::Itertools;
+
 use super::{Mark, Walker};
 use crate::extract::code::definition::FILE;
 use crate::extract::code::rules::{Flag, Rule};
@@ -73,7 +75,7 @@ impl Walker<'_> {
             .all(site)
             .into_iter()
             .map(|node| self.tree.text(node).trim_matches(['"', '\'', '<', '>', '`']));
-        let written = texts.collect::<Vec<_>>().join(separator);
+        let written = texts.join(separator);
         if written.is_empty() || written.len() > 300 {
             return None;
         }

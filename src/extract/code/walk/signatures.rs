@@ -1,5 +1,7 @@
 //! Reads a definition's signature, parameters and type.
 
+use itertools::Itertools;
+
 use super::Walker;
 use crate::extract::code::rules::{Flag, Group, Role, Rule};
 use crate::extract::code::selector::Site;
@@ -40,7 +42,7 @@ impl Walker<'_> {
         let code = text
             .lines()
             .filter(|line| line_mark.is_empty() || !line.trim_start().starts_with(line_mark));
-        let line = one_line(&code.collect::<Vec<_>>().join(" "), MAX_SIGNATURE_CHARS);
+        let line = one_line(&code.join(" "), MAX_SIGNATURE_CHARS);
         // An attribute may leave its brackets behind.
         line.trim_start_matches(|mark| !attributes.is_empty() && "[], ".contains(mark))
             .trim_end_matches([' ', ';', ':', '{', '=', ','])
@@ -144,8 +146,7 @@ impl Walker<'_> {
             fields.push("name", one_line(self.tree.text(node), 60));
             parameters.push(fields);
         }
-        parameters
-            .retain(|fields| fields.get("name").is_some() || fields.text("type") != Some("void"));
+        parameters.retain(|fields| fields.has("name") || fields.text("type") != Some("void"));
         parameters
     }
 }

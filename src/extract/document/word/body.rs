@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::numbering::Numbering;
 use super::styles::{BODY_LEVEL, Format, Styles, child_number};
 use crate::extract::package::Relation;
@@ -211,12 +213,7 @@ impl<'a> Body<'a> {
                 let span = child_number(cell.child("tcPr"), "gridSpan");
                 text.extend([
                     " ",
-                    &inner
-                        .iter()
-                        .flat_map(Paragraph::lines)
-                        .collect::<Vec<_>>()
-                        .join(" / ")
-                        .replace('\n', " "),
+                    &inner.iter().flat_map(Paragraph::lines).join(" / ").replace('\n', " "),
                     &" |".repeat(span.unwrap_or(1).clamp(1, 64)),
                 ]);
             }

@@ -18,8 +18,9 @@ use crate::extract::code::{self, Languages};
 use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};
 use crate::extract::level::{self, Placed, sidecar};
 use crate::extract::lines::Lines;
+use crate::record::code::{BAD_SYNTAX, NO_SUCH_OBJECT};
 use crate::record::{
-    Address, Engine, Format, Key, Kind, LinkKind, Ordinal, Severity, Start, Target, Unread, path,
+    Address, Engine, Format, Key, Kind, LinkKind, Ordinal, Start, Target, Unread, path,
 };
 use syntax::{Section, Variant};
 use values::{Pointer, Reader};
@@ -77,7 +78,7 @@ fn extract(
     let (lines, (sections, fault)) = (Lines::of(text), syntax::parse(text));
     if let Some(byte) = fault {
         let message = "the rest of this section could not be read; the file may be cut off".into();
-        builder.problem(Severity::Warning, "bad-syntax", lines.at(byte), message);
+        builder.problem(BAD_SYNTAX, lines.at(byte), message);
     }
     if path::extension(builder.path()) == "godot" {
         settings::extract(&sections, &lines, builder);
@@ -313,14 +314,14 @@ impl Writer<'_> {
         // If this file defines a node itself, it also defines every node below that node.
         if let Start::Own(above) = to.start
             && !to.inner.is_empty()
-            && self.builder.record(above).fields.get("type").is_some()
+            && self.builder.record(above).fields.has("type")
             && self.builder.record(above).form() != "instance"
         {
             let message = format!(
                 "{signal} is connected to {}, and there is no such node",
                 section.text("to")
             );
-            self.builder.problem(Severity::Warning, "missing-object", line, message);
+            self.builder.problem(NO_SUCH_OBJECT, line, message);
         }
         let via = [from.inner.as_str(), &signal].join(".").trim_start_matches('.').to_owned();
         let member = |holder: Address, name: String| Target::Member {

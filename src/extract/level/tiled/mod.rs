@@ -12,7 +12,8 @@ use crate::extract::data::{Data, Parsed, Syntax};
 use crate::extract::level::reader::{EngineFile, EngineReader};
 use crate::extract::level::{self, Placed};
 use crate::extract::xml::Element;
-use crate::record::{Address, Engine, Fields, Kind, LinkKind, Ordinal, Severity, Value, path};
+use crate::record::code::NO_SUCH_OBJECT;
+use crate::record::{Address, Engine, Fields, Kind, LinkKind, Ordinal, Value, path};
 use crate::util::text::counted;
 
 struct Writer<'a> {
@@ -110,7 +111,7 @@ fn write(root: &Element, builder: &mut Builder) {
                 "{}, by {via}, names the object {id}, which is not in this map",
                 writer.builder.record(from).name
             );
-            writer.builder.problem(Severity::Warning, "missing-object", line, message);
+            writer.builder.problem(NO_SUCH_OBJECT, line, message);
         }
         if let Some(ordinal) = writer.objects.get(&id) {
             writer.builder.link(from, LinkKind::Refers, Address::own(*ordinal), &via, line);

@@ -1,6 +1,7 @@
 //! Turns the changes of a prefab instance into the fields of a record.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::overrides::Group;
 use super::values::{Reader, field_name};
@@ -73,5 +74,5 @@ fn plain_path(written: &str) -> String {
         Some(rest) => format!("{MANAGED_REFERENCES}.{}", rest.replacen(']', "", 1)),
         None => path,
     };
-    path.split('.').map(field_name).collect::<Vec<_>>().join(".")
+    path.split('.').map(field_name).join(".")
 }

@@ -18,9 +18,8 @@ mod yaml;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};
 use crate::extract::level::{self, Placed};
-use crate::record::{
-    Address, Engine, Kind, LinkKind, Ordinal, Severity, Start, Target, Value, path,
-};
+use crate::record::code::{BAD_SYNTAX, NO_SCRIPT};
+use crate::record::{Address, Engine, Kind, LinkKind, Ordinal, Start, Target, Value, path};
 use hierarchy::{Hierarchy, Role};
 use values::{Pointer, Reader};
 use yaml::{Document, Reference, Yaml};
@@ -83,12 +82,7 @@ fn extract(text: &str, builder: &mut Builder) {
         && documents.last().is_some_and(|last| last.parse().entries().len() < 2)
     {
         let line = documents.last().map(|last| last.line);
-        builder.problem(
-            Severity::Warning,
-            "bad-syntax",
-            line,
-            "it ends inside an object, so it is cut off".into(),
-        );
+        builder.problem(BAD_SYNTAX, line, "it ends inside an object, so it is cut off".into());
     }
     builder.reserve(order.len());
     let mut writer = Writer {
@@ -227,7 +221,7 @@ impl Writer<'_> {
                 None if stated.is_empty() && body.get("m_GameObject").file_id() != 0 => {
                     let owner = self.hierarchy.name(document.id).unwrap_or_default();
                     let message = format!("a component of {owner} has no script");
-                    self.builder.problem(Severity::Error, "missing-script", script.line, message);
+                    self.builder.problem(NO_SCRIPT, script.line, message);
                 }
                 None => {}
             }

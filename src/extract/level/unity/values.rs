@@ -4,26 +4,13 @@ use super::hierarchy::Hierarchy;
 use super::yaml::{Entry, Reference, Yaml};
 use crate::extract::level;
 use crate::record::{Fields, LinkKind, MANAGED_REFERENCES, Value};
+use crate::util::text::is_listed;
 
 /// Properties that every object has and no designer sets. They are not kept.
-const BOOKKEEPING: [&str; 16] = [
-    "m_ObjectHideFlags",
-    "m_CorrespondingSourceObject",
-    "m_PrefabInstance",
-    "m_PrefabAsset",
-    "m_PrefabParentObject",
-    "m_PrefabInternal",
-    "m_GameObject",
-    "m_Enabled",
-    "m_EditorHideFlags",
-    "m_Script",
-    "m_Name",
-    "m_EditorClassIdentifier",
-    "serializedVersion",
-    "m_Children",
-    "m_Father",
-    "m_RootOrder",
-];
+const BOOKKEEPING: &str = "\
+    m_ObjectHideFlags m_CorrespondingSourceObject m_PrefabInstance m_PrefabAsset \
+    m_PrefabParentObject m_PrefabInternal m_GameObject m_Enabled m_EditorHideFlags m_Script \
+    m_Name m_EditorClassIdentifier serializedVersion m_Children m_Father m_RootOrder";
 /// A list whose name has one of these endings is bulk data, however short it is.
 const BULK_ENDINGS: [&str; 9] = [
     "m_Curve",
@@ -98,7 +85,7 @@ impl<'a> Reader<'a> {
     /// Converts the properties of a document.
     pub fn properties(&mut self, body: &Yaml<'_>) -> Fields {
         let mut properties = Fields::default();
-        for entry in body.entries().iter().filter(|entry| !BOOKKEEPING.contains(&entry.key)) {
+        for entry in body.entries().iter().filter(|entry| !is_listed(BOOKKEEPING, entry.key)) {
             if entry.key == "m_SavedProperties" {
                 self.add_material(&entry.value, &mut properties);
             } else if entry.key == "references" && entry.value.entry("RefIds").is_some() {

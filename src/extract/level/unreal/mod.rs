@@ -16,7 +16,8 @@ use crate::extract::level::reader::{EngineFile, EngineReader};
 use crate::extract::level::{self, Placed};
 use crate::extract::table::add_table;
 use crate::extract::unread::unreadable;
-use crate::record::{Engine, Key, Kind, LinkKind, Ordinal, Severity, Start, Unread, path};
+use crate::record::code::PARTLY_PARSED;
+use crate::record::{Engine, Key, Kind, LinkKind, Ordinal, Start, Unread, path};
 use package::{Export, PackageError, Property, Reference};
 use values::{Reader, address_of, export, items, object, text, triple};
 
@@ -52,12 +53,7 @@ fn extract(bytes: &[u8], builder: &mut Builder) -> Result<Engine, Unread> {
         }
     }
     if package.exports.iter().any(|export| export.is_partly_read) {
-        builder.problem(
-            Severity::Note,
-            "partly-parsed",
-            None,
-            "some of its properties could not be read".into(),
-        );
+        builder.problem(PARTLY_PARSED, None, "some of its properties could not be read".into());
     }
     let reader = Reader { package: &package, builder, noted: FxHashSet::default() };
     let mut writer = Writer { reader, inner, members: FxHashSet::default() };

@@ -6,27 +6,15 @@ use super::package::{Package, Property, Reference};
 use crate::extract::builder::Builder;
 use crate::extract::level;
 use crate::record::{Address, Fields, LinkKind, Ordinal, Start, Target, Value, path};
+use crate::util::text::is_listed;
 
 /// Properties that are not kept, because the editor saves them for itself or the records' hierarchy
 /// shows them.
-const BOOKKEEPING: [&str; 16] = [
-    "ActorGuid",
-    "ActorLabel",
-    "RootComponent",
-    "AttachParent",
-    "BlueprintCreatedComponents",
-    "InstanceComponents",
-    "CreationMethod",
-    "UCSSerializationIndex",
-    "UCSModifiedProperties",
-    "bNetAddressable",
-    "UberGraphFrame",
-    "Slot",
-    "Slots",
-    "DisplayLabel",
-    "bExpandedInDesigner",
-    "AssetImportData",
-];
+const BOOKKEEPING: &str = "\
+    ActorGuid ActorLabel RootComponent AttachParent BlueprintCreatedComponents \
+    InstanceComponents CreationMethod UCSSerializationIndex UCSModifiedProperties \
+    bNetAddressable UberGraphFrame Slot Slots DisplayLabel bExpandedInDesigner \
+    AssetImportData";
 
 /// Converts the properties of one package, and notes their references.
 pub struct Reader<'a> {
@@ -95,7 +83,7 @@ impl Reader<'_> {
         };
         properties
             .iter()
-            .filter(|(name, property)| !BOOKKEEPING.contains(&name.as_str()) && !is_part(property))
+            .filter(|(name, property)| !is_listed(BOOKKEEPING, name.as_str()) && !is_part(property))
             .map(|(name, property)| (name.as_str(), self.value(property, name, from)))
             .collect()
     }

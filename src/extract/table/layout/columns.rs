@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::header::Header;
@@ -209,7 +210,7 @@ impl Reader<'_> {
             body.first()
                 .map(|first| format!("data from {row} {}", self.sheet.row_name(first.index))),
         );
-        let listed = markers.iter().cloned().collect::<Vec<_>>().join(" ");
+        let listed = markers.iter().cloned().join(" ");
         parts.extend(self.header.marker.map(|marker| {
             format!("markers ({listed}) in {column} {}", self.sheet.column_name(marker))
         }));

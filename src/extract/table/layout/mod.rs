@@ -9,6 +9,7 @@ mod orientation;
 mod roles;
 mod shape;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::grid::{Row, Sheet};
@@ -53,10 +54,8 @@ pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
     }
     let mut found: Vec<Found> =
         tables.into_iter().map(|table| Found::Table(Box::new(table))).collect();
-    let mut lines: Vec<(u32, u32, String)> = prose
-        .iter()
-        .map(|row| (row.index, row.cells[0].0, row.texts().collect::<Vec<_>>().join(" | ")))
-        .collect();
+    let mut lines: Vec<(u32, u32, String)> =
+        prose.iter().map(|row| (row.index, row.cells[0].0, row.texts().join(" | "))).collect();
     lines.extend(
         notes.into_iter().map(|((row, column), note)| (row, column, format!("[note] {note}"))),
     );

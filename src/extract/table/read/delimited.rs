@@ -9,7 +9,8 @@ use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;
 use crate::extract::table::grid::{Dialect, Sheet};
 use crate::extract::unreadable;
-use crate::record::{Severity, Unread, path};
+use crate::record::code::UNCLOSED_QUOTE;
+use crate::record::{Unread, path};
 
 /// The separators in order of preference. Commas also occur inside numbers and lists, so they are
 /// the weakest evidence.
@@ -29,7 +30,7 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
         let message = "a quote opens here and never closes, so the rest of the file is one cell; \
                        it may be cut off"
             .into();
-        builder.problem(Severity::Error, "unclosed-quote", Some(lines.at(skipped + at)), message);
+        builder.problem(UNCLOSED_QUOTE, Some(lines.at(skipped + at)), message);
     }
     let mut sheet = Sheet {
         name: path::stem(builder.path()).to_owned(),
