@@ -12,9 +12,11 @@ A fight is one hero against one enemy, turn by turn, until either has no health 
 ## Turns
 The hero draws five cards and has three energy. Unplayed cards are discarded in Battle.end_turn.
 ## Block
-Block absorbs damage before health does, and is lost at the start of its owner's turn. Guard is its only source.
+Block absorbs damage before health does, and is lost at the start of its owner's turn. Guard is \
+    its only source.
 ## Burn
-Burn deals 2 damage at the end of its bearer's turn, for three turns. Fireball applies it, through IgniteSkill.
+Burn deals 2 damage at the end of its bearer's turn, for three turns. Fireball applies it, \
+    through IgniteSkill.
 ## Weak
 A unit under Weak deals a quarter less damage, rounded down.
 # Balance

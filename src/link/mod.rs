@@ -63,7 +63,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// A linker for one revision.
+    /// A link without a line, a reason or a property that holds it.
     fn new(target: &Node, kind: LinkKind, certainty: Certainty) -> Link {
         Link { target: target.clone(), kind, certainty, line: None, reason: None, via: None }
     }
@@ -124,6 +124,7 @@ impl Resolution {
 }
 
 impl<'a> Linker<'a> {
+    /// A linker for one revision.
     pub fn new(snapshot: &'a dyn Snapshot, languages: &'a Languages) -> Linker<'a> {
         Linker {
             graph: Graph::new(snapshot),

@@ -193,7 +193,8 @@ fn an_edit_to_a_body_is_told_by_its_function() {
 fn edits_inside_a_renamed_node_or_sheet_are_told() {
     let scene = |room: &str, gold: u32| {
         format!(
-            "[gd_scene format=3]\n[node name=\"R\" type=\"Node\"]\n[node name=\"{room}\" type=\"Node\" parent=\".\"]\n\
+            "[gd_scene format=3]\n[node name=\"R\" type=\"Node\"]\n\
+             [node name=\"{room}\" type=\"Node\" parent=\".\"]\n\
             [node name=\"Chest\" type=\"Node\" parent=\"{room}\"]\ngold = {gold}\n"
         )
     };

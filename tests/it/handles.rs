@@ -10,7 +10,8 @@ fn every_form_of_handle_finds_its_record() {
     let project = TestProject::new(&[
         (
             "C#/Card.cs",
-            "namespace Game { class Card : Item { Card() {} void Play() {} int cost; } class Item { void Drop() {} } class Hand { Card Card; } }",
+            "namespace Game { class Card : Item { Card() {} void Play() {} int cost; } class \
+             Item { void Drop() {} } class Hand { Card Card; } }",
         ),
         ("src/unit.h", "class Unit { void hit(int a); void hit(float a); };"),
         ("src/unit.cpp", "void Unit::hit(int a) {}"),

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 
 /// Each may import only those before it.
-const LAYERS: &str = "util record config extract store sync model link check search history query answer edit memory project agent fuzz";
+const LAYERS: &str = "util record config extract store sync model link check search history \
+    query answer edit memory project agent fuzz";
 /// Imports that the order allows and the design does not.
 const FORBIDDEN: [(&str, &str); 5] = [
     ("link", "extract"),
@@ -81,7 +82,8 @@ fn paths_after(marks: &[&str], module: &Module, code: &str) -> Vec<Module> {
     written.into_iter().map(absolute).collect()
 }
 
-/// Each module with a module that it imports from. What a folder only passes on counts for the file that has it.
+/// Each module with a module that it imports from. What a folder only passes on counts for the file
+/// that has it.
 fn imports(root: &str) -> BTreeSet<(Module, Module)> {
     let mut all = BTreeMap::new();
     modules(&Path::new(env!("CARGO_MANIFEST_DIR")).join(root), &[], &mut all);

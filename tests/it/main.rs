@@ -1,4 +1,5 @@
-//! The product as a whole, through its library and its command. One binary, because linking is the slow part.
+//! The product as a whole, through its library and its command. One binary, because linking is the
+//! slow part.
 
 mod agent_layer;
 mod agents;

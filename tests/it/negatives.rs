@@ -1,4 +1,5 @@
-//! A claim that something is not used, or not there, looks in the files that were not understood first.
+//! A claim that something is not used, or not there, looks in the files that were not understood
+//! first.
 
 use expect_test::expect;
 
@@ -177,7 +178,8 @@ fn a_row_whose_key_stands_in_such_a_file_is_not_deleted_without_force() {
 
 #[test]
 fn a_method_that_an_unread_script_may_have_is_no_error() {
-    let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://door.gd\" id=\"1\"]\n\
+    let scene = "[gd_scene format=3]\n\
+        [ext_resource type=\"Script\" path=\"res://door.gd\" id=\"1\"]\n\
         [node name=\"Door\" type=\"Node\"]\nscript = ExtResource(\"1\")\n\
         [connection signal=\"ready\" from=\".\" to=\".\" method=\"creak\"]\n\
         [connection signal=\"ready\" from=\".\" to=\".\" method=\"slam\"]\n";
@@ -201,8 +203,10 @@ fn a_method_that_an_unread_script_may_have_is_no_error() {
 #[test]
 fn a_package_behind_a_symbolic_link_is_there_and_may_use_things() {
     let prefab = format!(
-        "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!1 &1\nGameObject:\n  m_Name: Door\n  m_Component:\n  - component: {{fileID: 2}}\n\
-        --- !u!114 &2\nMonoBehaviour:\n  m_GameObject: {{fileID: 1}}\n  m_Script: {{fileID: 11500000, guid: {GUID}, type: 3}}\n  speed: 2\n"
+        "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!1 &1\n\
+         GameObject:\n  m_Name: Door\n  m_Component:\n  - component: {{fileID: 2}}\n\
+        --- !u!114 &2\nMonoBehaviour:\n  m_GameObject: {{fileID: 1}}\n  m_Script: {{fileID: \
+         11500000, guid: {GUID}, type: 3}}\n  speed: 2\n"
     );
     let project = TestProject::new(&[
         ("Assets/Door.prefab", &prefab),

@@ -6,8 +6,10 @@ use percept::{AskOptions, Request, TextOptions};
 use crate::support::TestProject;
 
 fn project() -> TestProject {
-    let code = "class Card {\n const int Cheap = 2;\n const int Dear = 10;\n const float Odd = 2.5f;\n string id;\n\
-        [Rpc] void Play(Unit target) { target.Hit(); }\n void Flip() {}\n}\nclass Curse : Card {}\nclass Unit { public void Hit() {} }";
+    let code = "class Card {\n const int Cheap = 2;\n const int Dear = 10;\n const float Odd = \
+        2.5f;\n string id;\n\
+        [Rpc] void Play(Unit target) { target.Hit(); }\n void Flip() {}\n}\n\
+        class Curse : Card {}\nclass Unit { public void Hit() {} }";
     TestProject::new(&[("src/Card.cs", code), ("docs/a.md", "# Rules\nDraw.")])
 }
 
@@ -42,7 +44,8 @@ fn steps_filter_order_and_follow() {
 
 #[test]
 fn several_statements_are_each_answered_or_corrected() {
-    let prose = "Let me see <all() | where(value) | select(name, value, line)> and <all() | where(knd = \"type\")>,\n\
+    let prose = "Let me see <all() | where(value) | select(name, value, line)> and <all() | \
+        where(knd = \"type\")>,\n\
         then <all() | where(kind = \"function\") | count> and <get(\"Unit\") | where(mana > 1)>.";
     expect![[r#"
         $ percept query Let me see <all() | where(value) | select(name, value, line)> and <all() | where(knd = "type")>,

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::support::TestProject;
 
-pub const EVERYTHING: &str = "all() | view('full')\nall() | where(kind != 'folder') | uses\nall() | used_by\nsearch('play card')\nby_name('dek')";
+pub const EVERYTHING: &str = "all() | view('full')\nall() | where(kind != 'folder') | uses\n\
+    all() | used_by\nsearch('play card')\nby_name('dek')";
 
 const NAMES: [&str; 4] = ["Card", "Deck", "Unit", "Hero"];
 
@@ -25,7 +26,9 @@ fn random_text(path: &str, random: &mut fastrand::Rng) -> String {
     let [defined, called] = [(); 2].map(|()| random.choice(["draw", "play", "hit"]).unwrap());
     let text = match path.rsplit('.').next().unwrap() {
         "cs" => format!(
-            "// Can {called}.\nclass {own} : {base} {{ {held} held; void {defined}() {{ held.{called}(); {called}(); }} }}"
+            "// Can {called}.\n\
+             class {own} : {base} {{ {held} held; void {defined}() {{ held.{called}(); \
+             {called}(); }} }}"
         ),
         "gd" => format!(
             "class_name {own}\nextends {base}\nfunc {defined}(other: {held}):\n\tother.{called}()\n"
@@ -33,7 +36,8 @@ fn random_text(path: &str, random: &mut fastrand::Rng) -> String {
         "h" => format!("class {own} : public {base} {{ void {defined}(); {held}* held; }};"),
         "cpp" => format!("#include \"{own}.h\"\nvoid {own}::{defined}() {{ held->{called}(); }}"),
         "lua" => format!(
-            "local {held} = require '{held}'\nlocal M = {{}}\nfunction M.{defined}() {held}.{called}() end\nreturn M"
+            "local {held} = require '{held}'\nlocal M = {{}}\n\
+             function M.{defined}() {held}.{called}() end\nreturn M"
         ),
         _ => format!("# {own}\nHow to {called} `{held}`.\n## {base}\n"),
     };

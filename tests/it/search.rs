@@ -114,7 +114,8 @@ fn many_words_for_one_thing_count_less_than_two_things() {
 fn a_slip_or_the_start_of_a_name_finds_the_name() {
     let project = TestProject::new(&[(
         "a.py",
-        "def pick(): pick(pick)\ndef pickTargets(): pass\ndef floorNodeDraw(): pass\ndef node_floor(): pass",
+        "def pick(): pick(pick)\ndef pickTargets(): pass\ndef floorNodeDraw(): pass\n\
+         def node_floor(): pass",
     )]);
     assert_eq!(first(&project, "pickTargts"), "a.py#pickTargets()");
     assert_eq!(first(&project, "floorNode"), "a.py#floorNodeDraw()");

@@ -22,7 +22,8 @@ fn limited(project: &TestProject, limit: &str, arguments: &[&str]) -> String {
     String::from_utf8(command.args(arguments).output().unwrap().stdout).unwrap()
 }
 
-/// An archive whose last part is `start` and then that many megabytes of one letter. It may state another size.
+/// An archive whose last part is `start` and then that many megabytes of one letter. It may state
+/// another size.
 #[cfg(target_os = "linux")]
 fn bomb(parts: &[(&str, &str)], megabytes: u32, stated_bytes: Option<u32>) -> Vec<u8> {
     let ((name, start), others) = parts.split_last().unwrap();
@@ -170,13 +171,18 @@ fn circles_of_prefabs_scenes_and_base_types_end() {
     let prefab = |other: char| {
         let guid = other.to_string().repeat(32);
         format!(
-            "%YAML 1.1\n--- !u!1001 &1\nPrefabInstance:\n  m_Modification:\n    m_TransformParent: {{fileID: 0}}\n  m_SourcePrefab: {{fileID: 100100000, guid: {guid}, type: 3}}\n"
+            "%YAML 1.1\n--- !u!1001 &1\n\
+             PrefabInstance:\n  m_Modification:\n    m_TransformParent: {{fileID: 0}}\n  \
+             m_SourcePrefab: {{fileID: 100100000, guid: {guid}, type: 3}}\n"
         )
     };
     let meta = |own: char| format!("fileFormatVersion: 2\nguid: {}\n", own.to_string().repeat(32));
     let scene = |other: &str| {
         format!(
-            "[gd_scene format=3]\n[ext_resource type=\"PackedScene\" path=\"res://{other}.tscn\" id=\"1\"]\n[node name=\"Root\" instance=ExtResource(\"1\")]\n[node name=\"Inner\" parent=\".\" instance=ExtResource(\"1\")]\n"
+            "[gd_scene format=3]\n\
+             [ext_resource type=\"PackedScene\" path=\"res://{other}.tscn\" id=\"1\"]\n\
+             [node name=\"Root\" instance=ExtResource(\"1\")]\n\
+             [node name=\"Inner\" parent=\".\" instance=ExtResource(\"1\")]\n"
         )
     };
     let project = TestProject::new(&[

@@ -140,7 +140,8 @@ impl TestProject {
         command
     }
 
-    /// The whole exchange: the command line, what it printed on both streams, and its status unless that is 0.
+    /// The whole exchange: the command line, what it printed on both streams, and its status unless
+    /// that is 0.
     pub fn run(&self, arguments: &[&str]) -> String {
         let output = self.command().args(arguments).output().unwrap();
         let status = output
@@ -172,7 +173,8 @@ impl Drop for Running {
     }
 }
 
-/// Waits for something that another thread or process does. The deadline only keeps a failure from hanging.
+/// Waits for something that another thread or process does. The deadline only keeps a failure from
+/// hanging.
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {

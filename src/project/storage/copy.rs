@@ -80,7 +80,7 @@ impl Project {
         };
         let target = to.open(SqliteKept::create)?;
         if !options.overwrite && target.has_index()? {
-            return Err(Error::new("not-empty", format!("{} holds a twin already", to.name()))
+            return Err(Error::new("not-empty", format!("{} holds an index already", to.name()))
                 .hint("--overwrite replaces it"));
         }
         let mut kept = 0;

@@ -119,7 +119,8 @@ fn every_layout_is_edited_where_it_was_found() {
         ("Turned.csv", "id,1,2\nname,Axe,Bow\nprice,3,4\n"),
         (
             "Marked.csv",
-            "##var,id,name,drop,drop\n##type,int,string,int,int\n,1,Rat,5,6\n,,,7,\n##,2,Old,,\n,3,Bat,8,\n",
+            "##var,id,name,drop,drop\n##type,int,string,int,int\n,1,Rat,5,6\n,,,7,\n##,2,Old,,\n\
+             ,3,Bat,8,\n",
         ),
         ("Summed.csv", "name,gold,gems\nAnn,1,2\nBob,3,4\nTotal,4,6\n"),
         ("Two.csv", "Swords\nid,name\n1,Short\n2,Long\n\nShields\nid,name\n5,Round\n6,Tall\n"),

@@ -46,7 +46,8 @@ fn separators_quotes_and_decimal_commas_stay() {
             "T[1]|name=Ax",
             "T|--add|id=4|name=Di|rate=1,5",
         ],
-        "sep=;\n\"id\";\"name\";\"rate\"\n1;\"Ax\";0,75\n\n2;\"two\nlines\"; 1,25 \n3;\"say \"\"hi\"\"; bye\";2\n4;Di;1,5\n",
+        "sep=;\n\"id\";\"name\";\"rate\"\n1;\"Ax\";0,75\n\n2;\"two\nlines\"; 1,25 \n\
+         3;\"say \"\"hi\"\"; bye\";2\n4;Di;1,5\n",
     );
 }
 

@@ -48,12 +48,15 @@ fn game() -> TestProject {
         );
         write(
             "door.gd",
-            "extends \"base.gd\"\nenum Side { IN, OUT }\n@export var side: Side\n@export var speed := 1\nfunc _input(event):\n\tif event.is_action(\"use\"):\n\t\t%Lamp.show()\n",
+            "extends \"base.gd\"\nenum Side { IN, OUT }\n@export var side: Side\n\
+             @export var speed := 1\nfunc _input(event):\n\tif event.is_action(\"use\"):\n\
+             \t\t%Lamp.show()\n",
         );
         write("door.gd.uid", "uid://script\n");
         write(
             "spawner.gd",
-            "func run():\n\tpreload(\"uid://door\")\nfunc count():\n\tget_tree().get_nodes_in_group(\"doors\")\n",
+            "func run():\n\tpreload(\"uid://door\")\nfunc count():\n\
+             \tget_tree().get_nodes_in_group(\"doors\")\n",
         );
         write("Hall.cs", "public partial class Hall : Node2D { void OnOpened() {} }");
         write("door.tscn", DOOR);
@@ -133,8 +136,10 @@ fn a_node_path_has_the_type_of_the_script_on_that_node() {
 
 #[test]
 fn a_connection_may_lead_to_a_built_in_script() {
-    let scene = "[gd_scene format=2]\n[sub_resource type=\"GDScript\" id=1]\nscript/source = \"extends Node\nfunc _on_done():\n\tpass\n\"\n\
-        [node name=\"A\" type=\"Timer\"]\nscript = SubResource( 1 )\n[connection signal=\"timeout\" from=\".\" to=\".\" method=\"_on_done\"]\n";
+    let scene = "[gd_scene format=2]\n[sub_resource type=\"GDScript\" id=1]\n\
+        script/source = \"extends Node\nfunc _on_done():\n\tpass\n\"\n\
+        [node name=\"A\" type=\"Timer\"]\nscript = SubResource( 1 )\n\
+        [connection signal=\"timeout\" from=\".\" to=\".\" method=\"_on_done\"]\n";
     let project = TestProject::new(&[("a.tscn", scene)]);
     expect![[r#"
         BuiltInScript_1._on_done()  a.tscn:4-5
@@ -213,7 +218,8 @@ fn check_tells_the_engines_methods_from_missing_ones() {
 fn each_built_in_script_has_its_own_methods_whatever_it_declares() {
     let script = |id: u8, method: &str| {
         format!(
-            "[sub_resource type=\"GDScript\" id={id}]\nscript/source = \"tool\nextends Timer\nexport(float) var wait = 1\n\
+            "[sub_resource type=\"GDScript\" id={id}]\nscript/source = \"tool\nextends Timer\n\
+             export(float) var wait = 1\n\
             onready var me = self\nfunc {method}():\n    pass\n\"\n"
         )
     };

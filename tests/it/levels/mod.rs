@@ -2,6 +2,6 @@
 
 mod godot;
 mod maps;
+mod pictures;
 mod readers;
-mod sights;
 mod unity;

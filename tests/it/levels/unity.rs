@@ -11,7 +11,8 @@ class Drop { public int count; }"#;
 
 fn object(id: u32, name: &str, x: u32) -> String {
     format!(
-        "--- !u!1 &{id}\nGameObject:\n  m_Name: {name}\n  m_IsActive: 1\n--- !u!4 &{}\nTransform:\n  \
+        "--- !u!1 &{id}\nGameObject:\n  m_Name: {name}\n  m_IsActive: 1\n--- !u!4 &{}\n\
+         Transform:\n  \
          m_GameObject: {{fileID: {id}}}\n  m_LocalPosition: {{x: {x}, y: 0, z: 0}}\n",
         id + 1
     )
@@ -19,7 +20,8 @@ fn object(id: u32, name: &str, x: u32) -> String {
 
 fn behaviour(id: u32, owner: u32, guid: &str, values: &str) -> String {
     format!(
-        "--- !u!114 &{id}\nMonoBehaviour:\n  m_GameObject: {{fileID: {owner}}}\n  m_Script: {{fileID: 11500000, guid: {guid}, type: 3}}\n{values}"
+        "--- !u!114 &{id}\nMonoBehaviour:\n  m_GameObject: {{fileID: {owner}}}\n  m_Script: \
+         {{fileID: 11500000, guid: {guid}, type: 3}}\n{values}"
     )
 }
 
@@ -29,18 +31,21 @@ fn instance(id: u32, guid: &str, changes: &[(u32, &str, &str)]) -> String {
         let (value, reference) =
             if value.starts_with('{') { ("", *value) } else { (*value, "{fileID: 0}") };
         format!(
-            "    - target: {{fileID: {target}, guid: {guid}}}\n      propertyPath: {path}\n      value: {value}\n      objectReference: {reference}\n"
+            "    - target: {{fileID: {target}, guid: {guid}}}\n      propertyPath: \
+             {path}\n      value: {value}\n      objectReference: {reference}\n"
         )
     };
     let changes: String = changes.iter().map(change).collect();
     format!(
-        "--- !u!1001 &{id}\nPrefabInstance:\n  m_Modification:\n    m_Modifications:\n{changes}  m_SourcePrefab: {{fileID: 100100000, guid: {guid}}}\n"
+        "--- !u!1001 &{id}\nPrefabInstance:\n  m_Modification:\n    m_Modifications:\n\
+         {changes}  m_SourcePrefab: {{fileID: 100100000, guid: {guid}}}\n"
     )
 }
 
 fn button(target: u32, method: &str) -> String {
     let call = format!(
-        "  m_OnClick:\n    m_PersistentCalls:\n      m_Calls:\n      - m_Target: {{fileID: {target}}}\n        m_MethodName: {method}\n"
+        "  m_OnClick:\n    m_PersistentCalls:\n      m_Calls:\n      - m_Target: {{fileID: \
+         {target}}}\n        m_MethodName: {method}\n"
     );
     behaviour(52, 50, "4e29b1a8efbd4b44bb3f3716e73f07ff", &call)
 }
@@ -297,7 +302,8 @@ fn an_addressable_asset_is_in_use() {
 #[test]
 fn a_serialized_reference_is_overridden_by_its_id() {
     let project = game();
-    let values = "  references:\n    version: 2\n    RefIds:\n    - rid: 1000\n      type: {class: Drop, ns: , asm: A}\n      data:\n        count: 9\n";
+    let values = "  references:\n    version: 2\n    RefIds:\n    - rid: 1000\n      type: \
+        {class: Drop, ns: , asm: A}\n      data:\n        count: 9\n";
     add(
         &project,
         "Chest.prefab",

@@ -20,11 +20,13 @@ fn an_unreal_implementation_is_the_body_of_its_declaration() {
         ("A.h", "class A { UFUNCTION(Server) void Fire(); void Plain(); void Plain_Validate(); };"),
         (
             "A.cpp",
-            "void A::Fire_Implementation() {} bool A::Fire_Validate() {} void user(A* a) { a->Fire(); a->Plain(); }",
+            "void A::Fire_Implementation() {} bool A::Fire_Validate() {} void user(A* a) { a->\
+             Fire(); a->Plain(); }",
         ),
         (
             "B.h",
-            "class I { UFUNCTION(BlueprintNativeEvent) void Use(); }; class B : public I { void Use_Implementation(); };",
+            "class I { UFUNCTION(BlueprintNativeEvent) void Use(); }; class B : public I { void \
+             Use_Implementation(); };",
         ),
     ];
     check(
@@ -42,7 +44,8 @@ fn an_unreal_implementation_is_the_body_of_its_declaration() {
 fn an_attribute_may_leave_off_its_suffix() {
     let files = [(
         "A.cs",
-        "class MyAttribute : Attribute {} class My {} class Range {} class U { [My] int a; [Range(0, 1)] int b; }",
+        "class MyAttribute : Attribute {} class My {} class Range {} class U { [My] int a; \
+         [Range(0, 1)] int b; }",
     )];
     check(&files, &[("MyAttribute", "a"), ("My", ""), ("Range", "")]);
 }
@@ -108,7 +111,8 @@ fn destructured_imports_and_renamed_exports_are_followed() {
         ("a.js", "const { roll: r } = require('./m'); function required() { r(); }"),
         (
             "b.js",
-            "async function awaited() { const { roll } = await import('./m');\n return () => roll(); }",
+            "async function awaited() { const { roll } = await import('./m');\n return () => \
+             roll(); }",
         ),
         ("c.js", "import { dice } from './index'; function renamed() { dice(); }"),
     ];
@@ -119,7 +123,8 @@ fn destructured_imports_and_renamed_exports_are_followed() {
 fn a_lua_member_may_be_named_in_brackets() {
     let files = [(
         "a.lua",
-        "local M = {}\nM['x'] = function() end\nfunction dot() M.x() end\nfunction bracket() M['x']() end",
+        "local M = {}\nM['x'] = function() end\nfunction dot() M.x() end\n\
+         function bracket() M['x']() end",
     )];
     check(&files, &[("M.x", "dot bracket")]);
 }

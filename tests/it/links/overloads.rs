@@ -29,11 +29,13 @@ fn a_call_means_the_method_and_not_the_field() {
     let files = [
         (
             "A.java",
-            "class A { int size; int size() { return 0; } void calls() { size(); } int reads() { return size; } }",
+            "class A { int size; int size() { return 0; } void calls() { size(); } int reads() \
+             { return size; } }",
         ),
         (
             "a.rs",
-            "struct S { len: u8 } impl S { fn len(&self) {} } fn calls(s: S) { s.len(); } fn reads(s: S) { s.len; }",
+            "struct S { len: u8 } impl S { fn len(&self) {} } fn calls(s: S) { s.len(); } fn \
+             reads(s: S) { s.len; }",
         ),
     ];
     check(

@@ -26,11 +26,13 @@ fn csharp_receivers_are_told_by_their_declared_types() {
     let files = [
         (
             "A.cs",
-            "namespace Game { partial class A { public int Get() => 1; public void Set(int x) {} } }",
+            "namespace Game { partial class A { public int Get() => 1; public void Set(int x) \
+             {} } }",
         ),
         (
             "A2.cs",
-            "namespace Game { partial class A { void Own() { Get(); } public void Set(int x, int y) {} } }",
+            "namespace Game { partial class A { void Own() { Get(); } public void Set(int x, \
+             int y) {} } }",
         ),
         (
             "B.cs",
@@ -39,7 +41,8 @@ fn csharp_receivers_are_told_by_their_declared_types() {
         ("Other.cs", "namespace Other { class A { public int Get() => 3; } }"),
         (
             "Tools.cs",
-            "class Single<T> { public static T Instance; } static class Tools { public static void Twice(this Game.A a) {} }",
+            "class Single<T> { public static T Instance; } static class Tools { public static \
+             void Twice(this Game.A a) {} }",
         ),
         ("User.cs", user),
     ];
@@ -58,7 +61,8 @@ fn csharp_receivers_are_told_by_their_declared_types() {
 fn a_call_through_a_base_type_may_reach_an_override() {
     let code = "class Base { public virtual void Run() {} }
         class Derived : Base { public override void Run() { base.Run(); } }
-        class User { void ByBase(Base b) { b.Run(); } void ByDerived(Derived d) { d.Run(); } void Outer() { ByBase(null); } }";
+        class User { void ByBase(Base b) { b.Run(); } void ByDerived(Derived d) { d.Run(); } \
+        void Outer() { ByBase(null); } }";
     check(&[("A.cs", code)], &[("Derived.Run", "ByDerived ?ByBase"), ("Base.Run", "Run ByBase")]);
     let impact = TestProject::new(&[("A.cs", code)]).ask(Request::impact("Derived.Run"));
     let reached: Vec<_> =
@@ -68,7 +72,8 @@ fn a_call_through_a_base_type_may_reach_an_override() {
 
 #[test]
 fn cpp_follows_headers_namespaces_aliases_and_smart_pointers() {
-    let header = "namespace game { class Unit { public: int health() const; static Unit* find(int id = 0); };
+    let header = "namespace game { class Unit { public: int health() const; static Unit* \
+        find(int id = 0); };
         class Door { public: int health(); }; using UnitPtr = std::shared_ptr<Unit>; int roll(); }";
     let user = "#include <game/unit.h>\nusing namespace game;\nstatic int helper() { return 1; }
         void smart(std::unique_ptr<Unit> unit) { unit->health(); }
@@ -79,7 +84,8 @@ fn cpp_follows_headers_namespaces_aliases_and_smart_pointers() {
         ("include/game/unit.h", header),
         (
             "src/unit.cpp",
-            "#include \"game/unit.h\"\nstatic int helper() { return 2; }\nint game::Unit::health() const { return helper(); }\nint game::roll() { return 4; }",
+            "#include \"game/unit.h\"\nstatic int helper() { return 2; }\n\
+             int game::Unit::health() const { return helper(); }\nint game::roll() { return 4; }",
         ),
         ("src/user.cpp", user),
     ];
@@ -96,7 +102,8 @@ fn cpp_follows_headers_namespaces_aliases_and_smart_pointers() {
 #[test]
 fn gdscript_follows_class_names_preloads_and_the_nearest_project() {
     let user = "extends Node\nconst Tool = preload(\"res://tool.gd\")\nvar made := Unit.new()\n\
-        func typed(unit: Unit):\n\tunit.hit()\nfunc field():\n\tmade.hit()\nfunc named(unit):\n\tunit.hit()\n\
+        func typed(unit: Unit):\n\tunit.hit()\nfunc field():\n\tmade.hit()\nfunc named(unit):\n\
+        \tunit.hit()\n\
         func unknown(body):\n\tbody.hit()\nfunc loaded():\n\tTool.new().sharpen()\n";
     let files = [
         ("a/project.godot", ""),
@@ -127,11 +134,14 @@ fn lua_follows_require_and_its_class_idioms() {
         ),
         (
             "src/sword.lua",
-            "local Item = require 'items.item'\nlocal Sword = setmetatable({}, {__index = Item})\nfunction Sword:swing() self:drop() end",
+            "local Item = require 'items.item'\n\
+             local Sword = setmetatable({}, {__index = Item})\n\
+             function Sword:swing() self:drop() end",
         ),
         (
             "src/main.lua",
-            "local Thing = require('items/item')\nfunction made() local it = Thing.new() it:drop() end\nfunction other(x) x:drop() end",
+            "local Thing = require('items/item')\n\
+             function made() local it = Thing.new() it:drop() end\nfunction other(x) x:drop() end",
         ),
         ("src/pause.lua", "local item_count = 0"),
     ];
@@ -150,16 +160,19 @@ fn python_and_typescript_follow_imports_and_reexports() {
         ("game/__init__.py", "from .units import Unit"),
         (
             "game/units.py",
-            "class Unit:\n  def __init__(self): self.health = 1\n  def hit(self): pass\ndef roll(): pass",
+            "class Unit:\n  def __init__(self): self.health = 1\n  def hit(self): pass\n\
+             def roll(): pass",
         ),
         ("game/json.py", "def loads(): pass"),
         (
             "game/boss.py",
-            "import json\nfrom . import units\nclass Boss(units.Unit):\n  def rage(self):\n    self.health = json.loads()",
+            "import json\nfrom . import units\n\
+             class Boss(units.Unit):\n  def rage(self):\n    self.health = json.loads()",
         ),
         (
             "play.py",
-            "import game.units\nfrom game import Unit as U\ndef made(): U().hit()\ndef dotted(): game.units.roll()",
+            "import game.units\nfrom game import Unit as U\ndef made(): U().hit()\n\
+             def dotted(): game.units.roll()",
         ),
         (
             "web/deck/deck.ts",
@@ -168,7 +181,8 @@ fn python_and_typescript_follow_imports_and_reexports() {
         ("web/deck/index.ts", "export * from './deck.js';"),
         (
             "web/app.ts",
-            "import Pile from './deck/deck';\nimport { shuffle } from './deck';\nfunction run(pile: Pile) { pile.draw(); }\nfunction mix() { shuffle(); }",
+            "import Pile from './deck/deck';\nimport { shuffle } from './deck';\n\
+             function run(pile: Pile) { pile.draw(); }\nfunction mix() { shuffle(); }",
         ),
     ];
     let cases = [
@@ -190,7 +204,8 @@ fn go_rust_and_java_follow_packages_and_modules() {
         ("go/b/gen.go", "package b\nfunc Generate() {}"),
         (
             "go/main.go",
-            "package main\nimport \"example.com/x/go/a\"\nfunc main() { u := a.Generate(); u.Hit() }",
+            "package main\nimport \"example.com/x/go/a\"\n\
+             func main() { u := a.Generate(); u.Hit() }",
         ),
         ("rs/lib.rs", "mod deck;\nmod play;\npub use deck::Deck;"),
         (
@@ -199,12 +214,14 @@ fn go_rust_and_java_follow_packages_and_modules() {
         ),
         (
             "rs/play.rs",
-            "use crate::Deck;\nfn turn(decks: &[Deck]) { decks[0].draw(); }\nfn start() { super::deck::Deck::new().draw(); }",
+            "use crate::Deck;\nfn turn(decks: &[Deck]) { decks[0].draw(); }\n\
+             fn start() { super::deck::Deck::new().draw(); }",
         ),
         ("j/Card.java", "package game.cards; public class Card { public void flip() {} }"),
         (
             "j/Hand.java",
-            "package game; import game.cards.Card; class Hand { java.util.List<Card> cards; void show() { cards.get(0).flip(); } }",
+            "package game; import game.cards.Card; class Hand { java.util.List<Card> cards; \
+             void show() { cards.get(0).flip(); } }",
         ),
     ];
     check(
@@ -225,7 +242,8 @@ fn shaders_follow_includes() {
         ("lib/noise.cginc", "float Noise(float2 at) { return 0; }"),
         (
             "a.shader",
-            "Shader \"A\" { CGPROGRAM\n#include \"lib/noise.cginc\"\nfloat frag() { return Noise(0); }\nENDCG }",
+            "Shader \"A\" { CGPROGRAM\n#include \"lib/noise.cginc\"\n\
+             float frag() { return Noise(0); }\nENDCG }",
         ),
     ];
     check(&files, &[("lib/noise.cginc", "A frag")]);
@@ -236,7 +254,8 @@ fn cycles_of_bases_aliases_and_imports_end() {
     let files = [
         (
             "a.cs",
-            "class A : B { void F() { G(); } } class B : A { } class C<T> : C<C<T>> { void H() { G(); } } class D { void G() {} }",
+            "class A : B { void F() { G(); } } class B : A { } class C<T> : C<C<T>> { void H() \
+             { G(); } } class D { void G() {} }",
         ),
         ("a.h", "typedef X Y; typedef Y X; struct S { void g(); }; void f(X x) { x.g(); }"),
         ("a.py", "from b import x\ny = y.z\ndef z(): x.z()"),
@@ -263,7 +282,8 @@ fn an_alias_for_the_source_folder_is_followed() {
 fn a_lua_class_in_a_variable_called_m_has_the_name_in_its_string() {
     let class = |name: &str| {
         format!(
-            "local M = class('{name}')\nfunction M:hit() end\nfunction M:turn() self:hit() end\nfunction M.all() M.hit() end\nreturn M"
+            "local M = class('{name}')\nfunction M:hit() end\nfunction M:turn() self:hit() end\n\
+             function M.all() M.hit() end\nreturn M"
         )
     };
     let files = [
@@ -279,15 +299,18 @@ fn a_key_of_a_table_or_object_is_not_a_global_name() {
     let project = crate::support::TestProject::new(&[
         (
             "axe.lua",
-            "return { type = 'weapon', pairs = function() end, use = function(x) return type(x) end }",
+            "return { type = 'weapon', pairs = function() end, use = function(x) return type(x) \
+             end }",
         ),
         (
             "util.lua",
-            "local axe = require 'axe'\nfunction is_table(x) pairs(x) return type(x) end\nfunction sort() return axe.type end",
+            "local axe = require 'axe'\nfunction is_table(x) pairs(x) return type(x) end\n\
+             function sort() return axe.type end",
         ),
         (
             "a.ts",
-            "export default { parseInt() {}, isNaN: () => 1, read(x) { return isNaN(parseInt(x)); } };",
+            "export default { parseInt() {}, isNaN: () => 1, read(x) { return \
+             isNaN(parseInt(x)); } };",
         ),
     ]);
     assert_eq!(project.ids("get('axe.lua#type') | used_by"), ["util.lua#sort()"]);

@@ -13,12 +13,14 @@ fn a_loop_over_a_map_gives_keys_where_the_language_does() {
         (
             "a.py",
             "class K:\n  def f(self): pass\nclass V:\n  def f(self): pass\n\
-            def keys(d: dict[K, V]):\n  for x in d: x.f()\ndef values(d: dict[K, V]):\n  for k, v in d.items(): v.f()",
+            def keys(d: dict[K, V]):\n  for x in d: x.f()\n\
+             def values(d: dict[K, V]):\n  for k, v in d.items(): v.f()",
         ),
         (
             "a.go",
             "package a\ntype K int\ntype V int\nfunc (K) f() {}\nfunc (V) f() {}\n\
-            func keys(d map[K]V) { for x := range d { x.f() } }\nfunc values(d map[K]V) { for _, x := range d { x.f() } }",
+            func keys(d map[K]V) { for x := range d { x.f() } }\n\
+             func values(d map[K]V) { for _, x := range d { x.f() } }",
         ),
     ];
     check(
@@ -39,13 +41,16 @@ fn a_loop_over_a_map_gives_pairs_elsewhere() {
     let files = [
         (
             "a.cs",
-            "class K { public void f() {} } class V { public void f() {} } class U { Dictionary<K, V> d;
-            void keys() { foreach (var (k, v) in d) k.f(); } void values() { foreach (var p in d) p.Value.f(); } }",
+            "class K { public void f() {} } class V { public void f() {} } class U { \
+             Dictionary<K, V> d;
+            void keys() { foreach (var (k, v) in d) k.f(); } void values() { foreach (var p in \
+             d) p.Value.f(); } }",
         ),
         (
             "a.cpp",
             "struct K { void f(); }; struct V { void f(); }; std::map<K, V> d;
-            void keys() { for (auto& p : d) p.first.f(); } void values() { for (auto& [k, v] : d) v.f(); }",
+            void keys() { for (auto& p : d) p.first.f(); } void values() { for (auto& [k, v] : \
+             d) v.f(); }",
         ),
     ];
     check(
@@ -91,7 +96,8 @@ fn a_variable_of_several_types_may_be_any_of_them() {
 fn go_results_and_type_switches_give_types() {
     let files = [(
         "a.go",
-        "package a\ntype A int\ntype B int\nfunc (A) f() {}\nfunc (B) f() {}\nfunc two() (A, B) {}\n\
+        "package a\ntype A int\ntype B int\nfunc (A) f() {}\nfunc (B) f() {}\n\
+         func two() (A, B) {}\n\
             func first() { a, _ := two(); a.f() }\nfunc second() { _, b := two(); b.f() }\n\
             func cased(x any) { switch v := x.(type) { case A: v.f() } }\n\
             func other(x I) { switch v := x.(type) { default: v.f() } }",
@@ -103,7 +109,8 @@ fn go_results_and_type_switches_give_types() {
 fn a_function_in_a_property_is_local_to_it() {
     let files = [(
         "a.py",
-        "class A:\n  @property\n  def p(self):\n    def inner(): self.m()\n    return inner()\n  def m(self): pass",
+        "class A:\n  @property\n  def p(self):\n    def inner(): self.m()\n    return \
+         inner()\n  def m(self): pass",
     )];
     check(&files, &[("inner", "p"), ("A.m", "inner")]);
 }
@@ -111,7 +118,8 @@ fn a_function_in_a_property_is_local_to_it() {
 #[test]
 fn a_copy_and_an_out_variable_have_the_type_of_their_source() {
     let code =
-        "class A { public void Get() {} } class B { public void Get() {} } class U { B prefab; Dictionary<int, B> d;
+        "class A { public void Get() {} } class B { public void Get() {} } class U { B prefab; \
+         Dictionary<int, B> d;
         void copy() { var x = Instantiate(prefab, transform); x.Get(); }
         void part() { if (other.TryGetComponent<B>(out var x)) x.Get(); }
         void own() { if (TryGetComponent<B>(out var x)) x.Get(); }

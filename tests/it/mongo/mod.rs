@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::support::TestProject;
 
-/// The command with the twin in the workspace `game`.
+/// The command with the index in the workspace `game`.
 fn on(url: &str, project: &TestProject) -> Command {
     let mut command = project.command();
     command.env("PERCEPT_STORE", url).args(["--workspace", "game"]);

@@ -181,7 +181,8 @@ fn with_tls_and_users_a_reader_needs_only_to_read() {
     };
     openssl("-subj /CN=authority -keyout ca.key -out ca.pem");
     openssl(
-        "-subj /CN=server -keyout own.key -out own.pem -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+        "-subj /CN=server -keyout own.key -out own.pem -CA ca.pem -CAkey ca.key -addext \
+         subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
     );
     std::fs::write(
         folder.join("both.pem"),

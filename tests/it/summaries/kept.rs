@@ -180,10 +180,15 @@ fn a_store_of_format_1_opens_whole() {
     assert_eq!(run(project.command().arg("changes")).0["results"][0]["path"], "src/unit.gd");
     let backup = project.beside("backup");
     run(project.command().args(["store", "copy", "embedded"]).arg(&backup));
-    let collections = "SELECT group_concat(name, ' ') FROM (SELECT DISTINCT collection AS name FROM documents ORDER BY 1)";
+    let collections = "SELECT group_concat(name, ' ') FROM (SELECT DISTINCT collection AS name \
+        FROM documents ORDER BY 1)";
     let copied: String = rusqlite::Connection::open(backup.join("kept.sqlite"))
         .unwrap()
         .query_row(collections, [], |row| row.get(0))
         .unwrap();
-    expect!["changes memories memory_subjects runs stage_tags summaries summary_attachments summary_files summary_state summary_studio summary_usage"].assert_eq(&copied);
+    expect![
+        "changes memories memory_subjects runs stage_tags summaries summary_attachments \
+        summary_files summary_state summary_studio summary_usage"
+    ]
+    .assert_eq(&copied);
 }

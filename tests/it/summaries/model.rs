@@ -47,7 +47,8 @@ pub fn refuse(status: u16, message: &str) -> Reply {
 
 /// How DashScope reports its limit of tokens per minute.
 pub fn over_token_limit() -> Reply {
-    let message = "You exceeded your current quota. See https://help.example/model-studio/error-code#token-limit";
+    let message = "You exceeded your current quota. See \
+        https://help.example/model-studio/error-code#token-limit";
     Reply::new(429, json!({ "error": { "message": message, "code": "insufficient_quota" } }))
         .retry_soon()
 }

@@ -37,7 +37,8 @@ fn rows_come_before_their_table_and_sections_before_their_document() {
     );
     assert_eq!(
         outcome.shown("1"),
-        json!({ "kind": "row", "name": "1", "in": "cards", "values": "id: 1\nname: Strike\ncost: 1" })
+        json!({ "kind": "row", "name": "1", "in": "cards", "values": "id: 1\nname: Strike\n\
+            cost: 1" })
     );
     assert_eq!(outcome.shown("levels")["contains"][3], "8: level: 8; xp: 250");
     assert_eq!(outcome.shown("Combat")["text"], "# Combat\nTurns alternate.");
@@ -172,7 +173,8 @@ fn status_shows_coverage_and_what_all_runs_have_spent() {
         studio.index(&[]).requests.iter().map(|request| request.body.len() / 4).sum();
     studio.project.write("unit.cs", UNIT.replace("+= amount", "+= 2 * amount"));
     let line = format!(
-        "Summary  1 of 5 objects summarised by scripted, 4 outdated. Spent in all: 4 requests and {} tokens ({billed} in, 200 out).",
+        "Summary  1 of 5 objects summarised by scripted, 4 outdated. Spent in all: 4 requests \
+         and {} tokens ({billed} in, 200 out).",
         billed + 200
     );
     let status = studio.project.run(&["status"]);

@@ -291,7 +291,8 @@ fn a_server_that_hangs_up_or_never_answers_leaves_the_structure_and_one_message(
 
 #[test]
 fn no_more_requests_are_under_way_than_allowed() {
-    // How many are inside, and the most that ever were. Requests wait for each other until two have met.
+    // How many are inside, and the most that ever were. Requests wait for each other until two have
+    // met.
     let counts = Arc::new((Mutex::new((0, 0)), Condvar::new()));
     let shared = Arc::clone(&counts);
     let studio = Studio::scripted(&[("many.gd", &functions("f", 90))], move |request| {

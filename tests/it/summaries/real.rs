@@ -1,4 +1,5 @@
-//! Against llama-server and a very small model, which `.ci/summaries` starts. They prove the wiring, not the quality.
+//! Against llama-server and a very small model, which `.ci/summaries` starts. They prove the
+//! wiring, not the quality.
 
 use std::process::Command;
 
@@ -40,7 +41,8 @@ fn check(api: &str, files: &[(&str, &str)], objects: usize) {
 #[test]
 #[ignore = "needs a model server; run .ci/summaries"]
 fn a_few_objects_over_the_openai_protocol() {
-    let code = "var health = 10\n\nfunc heal(amount):\n\thealth += amount\n\nfunc is_dead():\n\treturn health <= 0\n";
+    let code = "var health = 10\n\nfunc heal(amount):\n\thealth += amount\n\nfunc is_dead():\n\
+        \treturn health <= 0\n";
     check("openai", &[("unit.gd", code)], 4);
 }
 

@@ -14,7 +14,8 @@ fn studio(files: &[(&str, &str)]) -> Studio {
 fn an_added_field_is_asked_of_its_kind_alone_and_can_be_queried() {
     let studio = studio(&[("unit.cs", UNIT)]);
     studio.index(&[]);
-    let schema = "[select]\nkinds = ['function']\n[fields.networked]\ntype = 'boolean'\ndescription = 'Whether it replicates.'";
+    let schema = "[select]\nkinds = ['function']\n[fields.networked]\ntype = 'boolean'\n\
+        description = 'Whether it replicates.'";
     studio.project.write("percept/schemas/summaries/network.toml", schema);
     let outcome = studio.index(&[]);
     assert_eq!(outcome.asked(), ["Heal Hurt"]);
@@ -34,7 +35,8 @@ fn a_record_type_picks_by_base_form_and_path() {
         ("percept/schemas/summaries/skill.toml", schema),
         (
             "skills/a.cs",
-            "class Burn : Game.Skill<Unit> { int a; }\nclass Helper { int b; }\nstruct Data : Skill { int c; }",
+            "class Burn : Game.Skill<Unit> { int a; }\nclass Helper { int b; }\n\
+             struct Data : Skill { int c; }",
         ),
         ("tests/b.cs", "class Fake : Skill { int d; }"),
     ]);

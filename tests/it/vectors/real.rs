@@ -5,7 +5,8 @@ use std::path::Path;
 use super::Setup;
 use crate::support::TestProject;
 
-/// Model-labelled questions about the sample project, in other words than it uses, each with the record it asks for.
+/// Model-labelled questions about the sample project, in other words than it uses, each with the
+/// record it asks for.
 const QUESTIONS: [(&str, &str); 16] = [
     ("decrease hit points when struck", "src/units/unit.gd#Unit/take_damage()"),
     ("mix the spent cards again", "src/cards/deck.gd#Deck/reshuffle()"),
@@ -75,7 +76,8 @@ fn random_letters_find_nothing() {
     }
 }
 
-/// The expected bytes come from the `tokenizers` library and a plain BERT in NumPy, on the same files.
+/// The expected bytes come from the `tokenizers` library and a plain BERT in NumPy, on the same
+/// files.
 #[test]
 #[ignore = "needs the real model; run .ci/vectors"]
 fn word_vectors_equal_those_of_a_reference_implementation() {

@@ -1,4 +1,5 @@
-//! A model of a few words in the real format. Its layer passes everything through, so a word's vector is its topic.
+//! A model of a few words in the real format. Its layer passes everything through, so a word's
+//! vector is its topic.
 
 use std::path::Path;
 

@@ -28,7 +28,8 @@ fn every_way_of_saving_gives_the_same_rows() {
     .assert_debug_eq(&expected);
     let spellings = [
         "id;name;rate;since\r\n007;长剑;0,5;25.04.2025\r\n1002;短弓;1.250,75;04.03.2025\r\n",
-        "id,name,rate,since\n,,%,\n007,长剑\0,０．５,2025-04-25\n1002,短弓,1250.75,2025-03-04\nTotal,,1251.25,2\n",
+        "id,name,rate,since\n,,%,\n007,长剑\0,０．５,2025-04-25\n1002,短弓,1250.75,2025-03-04\n\
+         Total,,1251.25,2\n",
         "sep=;\nid;name;rate;since\n007;长剑;0.5;2025/4/25\n1002;短弓;1250.75;2025/3/4\n",
         "\u{feff}Weapons,,,\n,,,\nid,name,rate,since\n=\"007\",长剑,50%,4/25/2025\n\n\
          1002,短弓,\"1,250.75\",3/4/2025\n,,,\n",

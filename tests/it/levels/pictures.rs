@@ -29,7 +29,8 @@ fn tiles_are_outlined_for_the_plan_and_in_no_other_answer() {
 
 #[test]
 fn a_control_lies_where_its_anchors_put_it() {
-    let scene = "[gd_scene format=3]\n[node name=\"Bar\" type=\"Panel\"]\nanchor_top = 1.0\nanchor_right = 1.0\nanchor_bottom = 1.0\n\
+    let scene = "[gd_scene format=3]\n[node name=\"Bar\" type=\"Panel\"]\nanchor_top = 1.0\n\
+        anchor_right = 1.0\nanchor_bottom = 1.0\n\
                  offset_top = -48.0\noffset_right = 0.0\noffset_bottom = 0.0\n";
     assert_eq!(
         plan(&TestProject::new(&[("a.tscn", scene)]), "a.tscn")[0]["bounds"],
