@@ -54,7 +54,7 @@ impl Project {
     }
 
     /// Returns options with which a request sees the project as if `changes` were on disk.
-    pub(crate) fn seeing(&self, changes: &Changeset) -> AskOptions {
+    pub(crate) fn with_pending(&self, changes: &Changeset) -> AskOptions {
         let mut drafts = Vec::new();
         let mut folders = BTreeSet::new();
         for file in changes.files() {
@@ -139,7 +139,7 @@ impl Project {
             Ok::<_, Error>(all)
         };
         let before = problems(AskOptions::default())?;
-        let mut after = problems(self.seeing(changes))?;
+        let mut after = problems(self.with_pending(changes))?;
         after.retain(|new| {
             !before.iter().any(|old| old.path == new.path && old.message == new.message)
         });

@@ -57,7 +57,7 @@ impl Project {
     pub fn edit(&self, edits: &[Edit], options: EditOptions) -> Result<EditReport> {
         let recovered = self.recover_edit();
         let mut changes = Changeset::default();
-        let mut report = self.stage_edits(edits, options.force, Audience::User, &mut changes)?;
+        let mut report = self.add_edits(edits, options.force, Audience::User, &mut changes)?;
         report.notes.extend(recovered);
         if options.apply {
             self.write_files(&changes)?;
@@ -67,14 +67,14 @@ impl Project {
     }
 
     /// Checks edits, and adds them to the pending `changes`. An error leaves `changes` as it was.
-    pub(crate) fn stage_edits(
+    pub(crate) fn add_edits(
         &self,
         edits: &[Edit],
         force: bool,
         audience: Audience,
         changes: &mut Changeset,
     ) -> Result<EditReport> {
-        let before = self.seeing(changes);
+        let before = self.with_pending(changes);
         let batch = self.with_linker(&AskOptions { audience, ..before.clone() }, |linker| {
             let mut batch = EditBatch::default();
             for edit in edits {
@@ -112,7 +112,7 @@ impl Project {
             report.results.extend(edited.cells);
         }
         if !batch.referrals.is_empty() {
-            let options = AskOptions { no_sync: true, audience, ..self.seeing(&after) };
+            let options = AskOptions { no_sync: true, audience, ..self.with_pending(&after) };
             self.with_linker(&options, |linker| {
                 batch.referrals.iter().try_for_each(|referral| match linker.dangling(referral) {
                     Some(fault) if referral.is_declared => Err(refused(fault)),

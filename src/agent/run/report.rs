@@ -64,7 +64,11 @@ impl RunReport {
     pub(super) fn detailed(project: &Project, run: &Run) -> Result<RunReport> {
         let pending = if run.applied { &Default::default() } else { &run.changes };
         Ok(RunReport {
-            citations: citations::check(project, run.report.as_deref(), &project.seeing(pending))?,
+            citations: citations::check(
+                project,
+                run.report.as_deref(),
+                &project.with_pending(pending),
+            )?,
             diff: project.diff(&run.changes),
             problems: project.new_problems(pending, Audience::User)?,
             ..RunReport::brief(run)

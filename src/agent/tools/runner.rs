@@ -117,7 +117,7 @@ impl<'a> ToolRunner<'a> {
         if let Some(command) = FrontEnd::Tool.command(&call.name) {
             let (command, _) = command.parse(call.arguments.clone())?;
             let options =
-                AskOptions { view: optional("view"), ..project.seeing(changes) }.for_model();
+                AskOptions { view: optional("view"), ..project.with_pending(changes) }.for_model();
             let text = Some(TextOptions { budget: RESULT_TOKENS, colour: false });
             return Ok(command.run(&Context { project, options, text })?.body);
         }
@@ -139,7 +139,7 @@ impl<'a> ToolRunner<'a> {
                 call.text("new"),
             ),
             "edit_table" => {
-                let report = project.stage_edits(
+                let report = project.add_edits(
                     &Edit::batch(call.text("edits"))?,
                     false,
                     Audience::Model,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bson::{RawDocumentBuf, rawdoc};
 
 use super::SummaryStore;
-use crate::store::kept::{self, Change, Kept, OF_STUDIO, Result, SUMMARIES, SUMMARY_STATE};
+use crate::store::kept::{self, Change, Kept, OF_DATABASE, Result, SUMMARIES, SUMMARY_STATE};
 
 /// Reads from the local store first and from the studio's second, and writes shared collections to
 /// both.
@@ -37,7 +37,7 @@ impl Kept for Cached {
     fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>> {
         let mut found = self.own.get(collection, ids)?;
         let missing: Vec<usize> = (0..ids.len()).filter(|at| found[*at].is_none()).collect();
-        if missing.is_empty() || !OF_STUDIO.contains(&collection) {
+        if missing.is_empty() || !OF_DATABASE.contains(&collection) {
             return Ok(found);
         }
         let shared =
@@ -64,7 +64,7 @@ impl Kept for Cached {
         self.studio.write(
             &changes
                 .iter()
-                .filter(|change| OF_STUDIO.contains(&change.collection()))
+                .filter(|change| OF_DATABASE.contains(&change.collection()))
                 .cloned()
                 .collect::<Vec<_>>(),
         )

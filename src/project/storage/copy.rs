@@ -10,7 +10,7 @@ use super::{
     KEPT_FILE, LOCK_FILE, RECORDS_FILE, VECTORS_FILE, create_dir, wait_for_lock, workspace_name,
 };
 use crate::project::Project;
-use crate::store::kept::{self, Kept, OF_PROJECT, OF_STUDIO, OF_WORKSPACE, SqliteKept};
+use crate::store::kept::{self, Kept, OF_DATABASE, OF_PROJECT, OF_WORKSPACE, SqliteKept};
 use crate::store::{self, SqliteStore, SqliteVectors, Store, VectorStore};
 use crate::util::error::{Error, Result};
 
@@ -84,7 +84,7 @@ impl Project {
                 .hint("--overwrite replaces it"));
         }
         let mut kept = 0;
-        for collection in OF_STUDIO.into_iter().chain(OF_PROJECT).chain(OF_WORKSPACE) {
+        for collection in OF_DATABASE.into_iter().chain(OF_PROJECT).chain(OF_WORKSPACE) {
             if OF_WORKSPACE.contains(&collection) {
                 kept::clear(target.kept.as_ref(), collection)?;
             }

@@ -71,7 +71,7 @@ impl Summaries {
         let mut cache = storage.summary_cache.as_ref();
         if let Some(Err(error)) = cache.map(|cache| cache.server.reach()) {
             llm.listener.warn(&format!(
-                "{error}; no summaries are asked for, since the studio may have them. {}",
+                "{error}; no summaries are asked for, since the shared store may have them. {}",
                 error.hint
             ));
             (endpoint, cache) = (None, None);

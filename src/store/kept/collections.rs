@@ -26,7 +26,7 @@ pub const RUNS: &str = "runs";
 pub const STAGE_TAGS: &str = "stage_tags";
 
 /// The collections that are valid in any project. A database has these once for all its workspaces.
-pub const OF_STUDIO: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
+pub const OF_DATABASE: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
 /// The collections that all branches of a project share.
 pub const OF_PROJECT: [&str; 4] = [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS];
 /// The collections that each workspace has for itself.
