@@ -5,7 +5,7 @@ use crate::link::{Linker, Node, ids_of};
 use crate::record::naming::is_id_like;
 use crate::record::{Certainty, Code, Problem};
 
-/// The code, severity and explanation, and what the check looks at.
+/// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::error(
         "dangling-key",

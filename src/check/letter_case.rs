@@ -4,7 +4,7 @@ use super::{Check, Fault, Finder, Site};
 use crate::link::{OTHER_CASE, Resolution};
 use crate::record::Code;
 
-/// The code, severity and explanation, and what the check looks at.
+/// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::warning(
         "letter-case",
@@ -13,6 +13,7 @@ pub(super) const CHECK: Check = Check {
     finders: &[Finder::Mention(in_mention), Finder::Path(in_value)],
 };
 
+/// The file's real path, if the site names it in another letter case.
 fn real_path<'s>(site: &'s Site<'_>) -> Option<&'s str> {
     match &site.resolution {
         Resolution::Found { targets, reason: Some(OTHER_CASE), .. } => Some(&targets[0].path),
@@ -22,9 +23,10 @@ fn real_path<'s>(site: &'s Site<'_>) -> Option<&'s str> {
 
 fn in_mention(site: &Site<'_>) -> Option<Fault> {
     let path = real_path(site)?;
-    Fault::new(true, format!("names {path} in other letter case, and misses it where case counts"))
+    Fault::sure(format!("names {path} in other letter case, and misses it where case counts"))
 }
 
+/// Completes a message such as "Item[2].icon names icons/Bow.png, …".
 fn in_value(site: &Site<'_>) -> Option<String> {
     Some(format!("which is spelt {} and is not found where case counts", real_path(site)?))
 }

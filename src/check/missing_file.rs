@@ -4,7 +4,7 @@ use super::{Check, Fault, Finder, Site};
 use crate::link::Resolution;
 use crate::record::{Code, Naming, Target};
 
-/// The code, severity and explanation, and what the check looks at.
+/// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::error(
         "missing-file",
@@ -19,7 +19,7 @@ fn in_mention(site: &Site<'_>) -> Option<Fault> {
         Some(Target::Name { text, naming: Naming::Resource, .. })
             if !text.is_empty() && !site.has_unity_asset(&format!("Resources/{text}")) =>
         {
-            Fault::new(false, format!("loads \"{text}\", which is in no Resources folder"))
+            Fault::unsure(format!("loads \"{text}\", which is in no Resources folder"))
         }
         _ => site.absent_file(),
     }

@@ -6,7 +6,7 @@ use crate::record::naming::words_of;
 use crate::record::{Code, Kind, Naming, Target, path};
 use crate::util::text::is_listed;
 
-/// The code, severity and explanation, and what the check looks at.
+/// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::error(
         "missing-level",
@@ -30,7 +30,7 @@ fn find(site: &Site<'_>) -> Option<Fault> {
         Naming::Property if names_other_level(site, via, text) => "names the level",
         _ => return None,
     };
-    Fault::new(false, format!("{verb} \"{text}\", and none has that name"))
+    Fault::unsure(format!("{verb} \"{text}\", and none has that name"))
 }
 
 /// Whether a property such as `next_level` holds the name of a level other than its own.

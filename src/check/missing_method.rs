@@ -4,7 +4,7 @@ use super::{Check, Fault, Finder, Site};
 use crate::link::{Binding, BuiltIn, Linker, Node, Resolution};
 use crate::record::{Code, Key, LinkKind, Target};
 
-/// The code, severity and explanation, and what the check looks at.
+/// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::error(
         "missing-method",

@@ -3,7 +3,7 @@
 use super::{Check, Fault, Finder, Site};
 use crate::record::{Code, LinkKind};
 
-/// The code, severity and explanation, and what the check looks at.
+/// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::error(
         "missing-script",

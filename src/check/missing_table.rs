@@ -4,7 +4,7 @@ use super::{Check, Finder, problem};
 use crate::link::{Linker, Node};
 use crate::record::{Code, Problem};
 
-/// The code, severity and explanation, and what the check looks at.
+/// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::warning(
         "missing-table",

@@ -23,10 +23,14 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// A fault that no other file could explain. It is wrapped, since every finder returns an
-    /// option.
-    pub fn new(is_sure: bool, words: String) -> Option<Fault> {
-        Some(Fault { is_sure, words, sought: None })
+    /// A fault with the check's own severity. It is an option, as every finder's result is.
+    pub fn sure(words: String) -> Option<Fault> {
+        Some(Fault { is_sure: true, words, sought: None })
+    }
+
+    /// A fault that is only a warning.
+    pub fn unsure(words: String) -> Option<Fault> {
+        Some(Fault { is_sure: false, words, sought: None })
     }
 
     /// A fault that is about a name or id which nothing defines.
@@ -89,7 +93,8 @@ impl Site<'_> {
             _ => "refers to",
         };
         let doubt = if is_sure { "" } else { " (unless a package does)" };
-        Fault::new(is_sure, format!("{what} {guid}, a GUID that no file has{doubt}"))
+        let words = format!("{what} {guid}, a GUID that no file has{doubt}");
+        Some(Fault { is_sure, words, sought: None })
     }
 
     fn absent_path(&self, path: &str) -> Option<Fault> {

@@ -9,6 +9,9 @@ use crate::extract::code::rules::{Flag, Rule};
 use crate::extract::code::selector::Site;
 use crate::record::{Alias, Chain, LinkKind, Step, Target, path};
 
+/// A longer text is no module's path, but a part of the file that was parsed wrongly.
+const MAX_MODULE_BYTES: usize = 300;
+
 impl Walker<'_> {
     /// Notes an import as a use, and binds the name that it brings in.
     pub(super) fn import(&mut self, rule: &Rule, site: Site<'_>) {
@@ -38,6 +41,8 @@ impl Walker<'_> {
         }
     }
 
+    /// The module and the names that an import stands for. With `LastIsName`, as in Java's `import
+    /// a.B`, the last part of the path is a name inside the module.
     fn imported(&self, rule: &Rule, site: Site<'_>) -> Option<Chain> {
         let module = self.module(rule, site);
         if let Some(module) =
@@ -54,6 +59,7 @@ impl Walker<'_> {
         }
     }
 
+    /// Records a use of the imported module, and one of the imported name.
     fn use_import(&mut self, means: &Chain, site: Site<'_>) {
         if let Some(Step::Module(module)) = means.first() {
             self.add_use(LinkKind::Imports, Target::Module(module.clone()), site.item);
@@ -65,8 +71,8 @@ impl Walker<'_> {
         }
     }
 
-    /// The module that a rule names, written with `/`. It begins with `/` if its place in the
-    /// project can be told.
+    /// The module that a rule names, written with `/`. The result begins with `/` if it starts at
+    /// the project's root, and otherwise the linker finds it by its ending.
     pub(super) fn module(&self, rule: &Rule, site: Site<'_>) -> Option<String> {
         let modules = &self.language.manifest.modules;
         let separator = modules.separator.as_deref().unwrap_or("/");
@@ -76,7 +82,7 @@ impl Walker<'_> {
             .into_iter()
             .map(|node| self.tree.text(node).trim_matches(['"', '\'', '<', '>', '`']));
         let written = texts.join(separator);
-        if written.is_empty() || written.len() > 300 {
+        if written.is_empty() || written.len() > MAX_MODULE_BYTES {
             return None;
         }
         let from = |folder: &str, relative: &str| {
@@ -114,13 +120,14 @@ impl Walker<'_> {
                     .collect();
                 from(self.own_module(), &steps.join("/"))
             }
-            // A path that begins with a slash belongs to the system or the engine, and does not
-            // start at the project's root.
+            // In source code, a leading slash means a path of the system or the engine, and not the
+            // project's root.
             None => Some(slashed.trim_start_matches('/').to_owned()),
         }
     }
 
-    /// The module that a name such as `super` stands for at the start of a path.
+    /// The module that a name such as `super` stands for at the start of a path. It is empty for a
+    /// name such as `crate`, whose folder one file cannot tell.
     pub(super) fn relative_module(&self, name: &str) -> Option<String> {
         match self.language.manifest.modules.relative_names.get(name)?.as_str() {
             "" => Some(String::new()),
@@ -128,6 +135,7 @@ impl Walker<'_> {
         }
     }
 
+    /// The path of this file as a module: `a/mod.rs` gives `a`, and `a/b.rs` gives `a/b`.
     fn own_module(&self) -> &str {
         let is_index = self
             .language
