@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use zip::write::SimpleFileOptions;
 
 use crate::config::{ProjectConfig, resources};
-use crate::edit::{FileEditor, Spot};
+use crate::edit::{EditTarget, FileEditor};
 use crate::extract::Extractors;
 use crate::query;
 use crate::record::{Extraction, Kind};
@@ -112,7 +112,7 @@ fn edit(path: &str, bytes: &[u8]) {
     );
     let values =
         Vec::from_iter(inside(Kind::Column).map(|column| (column.name.clone(), "77".to_owned())));
-    let spot = Spot {
+    let spot = EditTarget {
         table: 0,
         table_name: "a".into(),
         key,

@@ -22,7 +22,7 @@ pub use delimited::is_formula;
 pub use journal::Journal;
 pub use place::Place;
 pub use request::Edit;
-pub use table::{CellChange, FileEditor, Spot};
+pub use table::{CellChange, EditTarget, FileEditor};
 pub use text::Text;
 pub use write::read;
 

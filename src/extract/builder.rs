@@ -111,7 +111,7 @@ impl Builder {
         let ordinal = self.next_ordinal();
         self.extraction.records.push(blank_record(id.repeated(repeat), kind, name, &self.path));
         self.set_parent(ordinal, parent);
-        self.answer(Key::name(name), ordinal);
+        self.add_key(Key::name(name), ordinal);
         ordinal
     }
 
@@ -167,7 +167,7 @@ impl Builder {
     }
 
     /// Lets mentions find a record by `key`.
-    pub fn answer(&mut self, key: Key, ordinal: Ordinal) {
+    pub fn add_key(&mut self, key: Key, ordinal: Ordinal) {
         self.extraction.keys.push((key, ordinal));
     }
 

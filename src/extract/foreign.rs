@@ -11,7 +11,7 @@ use super::builder::{Builder, FILE};
 use super::level::{self, Placed};
 use super::table::{Table, add_table};
 use super::unread::unreadable;
-use super::{data, naming_cells, naming_prose};
+use super::{data, prose_mentions, value_mentions};
 use crate::config::TableRule;
 use crate::record::Code;
 use crate::record::code::READER;
@@ -184,12 +184,12 @@ impl ReadRecord {
         if self.kind.is_placed() {
             placed(fields).write_custom(ordinal, builder);
         } else {
-            naming_cells::mention_properties(&fields, false, ordinal, self.line, builder);
+            value_mentions::mention_properties(&fields, false, ordinal, self.line, builder);
             builder.set_fields(ordinal, fields);
         }
         if let Some(text) = &self.text {
             builder.give_text(ordinal, text);
-            naming_prose::mention(text, ordinal, builder);
+            prose_mentions::mention(text, ordinal, builder);
         }
         if let Some(summary) = self.summary.as_ref().or(self.text.as_ref()) {
             builder.record(ordinal).summary = one_line(summary, 200);

@@ -26,7 +26,7 @@ pub enum ReadAs<'a> {
     /// A binary format of an engine.
     Engine(ReadBinary),
     /// An in-house format. What this command prints about the file is extracted.
-    Foreign(&'a ReaderConfig),
+    InHouse(&'a ReaderConfig),
     /// The file is not read, for this reason.
     Unread(Unread),
 }

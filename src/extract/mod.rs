@@ -12,10 +12,9 @@ mod globs;
 mod level;
 mod lines;
 mod masking;
-mod naming_cells;
-mod naming_prose;
 mod package;
 mod placeholder;
+mod prose_mentions;
 pub mod sheets;
 mod sniff;
 mod table;
@@ -23,6 +22,7 @@ mod table;
 pub mod testing;
 mod text;
 mod unread;
+mod value_mentions;
 mod xml;
 
 use std::borrow::Cow;
@@ -116,7 +116,7 @@ impl Extractors {
     /// is [`ReadAs::Unread`], the rest of the file is not needed.
     pub fn identify(&self, path: &str, head: &[u8], size: u64) -> ReadAs<'_> {
         match self.readers.iter().find(|(files, _)| files.is_match(path::composed(path))) {
-            Some((_, reader)) if !sniff::is_lfs_pointer(head) => ReadAs::Foreign(reader),
+            Some((_, reader)) if !sniff::is_lfs_pointer(head) => ReadAs::InHouse(reader),
             _ => format::identify(path, head, size, self.encoding_of(path), &self.parsers)
                 .unwrap_or_else(ReadAs::Unread),
         }
@@ -155,7 +155,7 @@ impl Extractors {
                 (Format::Pdf, String::new())
             }
             ReadAs::Engine(read) => (read(&bytes, &mut builder)?.into(), String::new()),
-            ReadAs::Foreign(_) => {
+            ReadAs::InHouse(_) => {
                 foreign::extract(&bytes, &mut builder).map(|()| (Format::InHouse, String::new()))?
             }
             ReadAs::Text(syntax) => {

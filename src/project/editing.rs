@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{AskOptions, Audience, Project};
-use crate::edit::{CellChange, Changeset, Edit, FileEditor, Spot, needs_force, refused};
+use crate::edit::{CellChange, Changeset, Edit, EditTarget, FileEditor, needs_force, refused};
 use crate::link::{Linker, Node, Referral};
 use crate::record::{Kind, path};
 use crate::sync::content_hash;
@@ -228,12 +228,12 @@ impl<'a> EditBatch<'a> {
 }
 
 /// Says where `node`, which is `table` or one of its rows, lies in its file.
-fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> Spot {
+fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> EditTarget {
     let next_row = (node.ordinal() + 1..node.file().record_count())
         .map_while(|ordinal| linker.graph.node((node.version(), ordinal)))
         .take_while(|next| next.parent_ordinal == Some(table.ordinal()))
         .find(|next| next.kind == Kind::Row);
-    Spot {
+    EditTarget {
         table: linker.tables_before(table),
         table_name: table.table_name().to_owned(),
         key: table.fields.text("key").map(String::from),

@@ -10,7 +10,7 @@ use super::{IndexOptions, Sensitivity, locate};
 use crate::config::UserConfig;
 use crate::model::vectors::{Hub, Provider, VectorError};
 use crate::record::FileEntry;
-use crate::search::{Coverage, Likeness, Meaning, SearchError, SearchIndex};
+use crate::search::{Coverage, Meaning, SearchError, SearchIndex, Similarity};
 use crate::store::Snapshot;
 use crate::sync::watch::locked;
 use crate::util::error::Result;
@@ -90,26 +90,28 @@ impl Vectors {
         sensitivity: Sensitivity,
         questions: &[&str],
         texts: &[impl AsRef<str>],
-    ) -> Likeness {
+    ) -> Similarity {
         let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
         if let Some(provider) = &self.provider
             && (sensitivity == Sensitivity::Public || !provider.is_endpoint())
         {
-            match provider.open().and_then(|model| Likeness::by_meaning(&model, questions, &texts))
+            match provider
+                .open()
+                .and_then(|model| Similarity::by_meaning(&model, questions, &texts))
             {
                 Ok(likeness) => return likeness,
                 Err(VectorError::NotDownloaded) => {}
                 Err(error) => self.storage.listener.warn(&format!("{error}; going by words alone")),
             }
         }
-        Likeness::by_words(questions, &texts)
+        Similarity::by_words(questions, &texts)
     }
 
     /// Opens the search index, and brings it up to date with `snapshot`.
     pub(super) fn search_index(&self, snapshot: &dyn Snapshot) -> SearchResult {
         let last = locked(&self.last_search_index).as_ref().map(|last| last.with_meaning(None));
         let index = match last {
-            Some(last) if last.is_level_with(snapshot)? => last,
+            Some(last) if last.is_current_for(snapshot)? => last,
             _ => SearchIndex::open(&self.storage.index_dir, snapshot)?,
         };
         let with_vectors = index.with_meaning(self.meaning());

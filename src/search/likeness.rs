@@ -14,7 +14,7 @@ const WORDS_SHARE: f32 = 0.1;
 const BLANK_TEXTS: usize = 6;
 
 /// The similarity of each of some questions to each of some texts.
-pub struct Likeness {
+pub struct Similarity {
     /// For each question, a score from 0 to 1 for each text.
     pub scores: Vec<Vec<f32>>,
     /// Whether a model was used, and not only shared words.
@@ -23,9 +23,9 @@ pub struct Likeness {
 
 type Bag = FxHashMap<String, f32>;
 
-impl Likeness {
+impl Similarity {
     /// Scores by the cosine similarity of terms, each weighted by its rarity among the texts.
-    pub fn by_words(questions: &[&str], texts: &[&str]) -> Likeness {
+    pub fn by_words(questions: &[&str], texts: &[&str]) -> Similarity {
         let [mut questions, mut texts]: [Vec<Bag>; 2] =
             [questions, texts].map(|all| all.iter().map(|text| bag(text)).collect());
         let mut having: FxHashMap<String, f32> = FxHashMap::default();
@@ -56,11 +56,11 @@ impl Likeness {
             .iter()
             .map(|question| texts.iter().map(|text| cosine(question, text)).collect())
             .collect();
-        Likeness { scores, is_by_meaning: false }
+        Similarity { scores, is_by_meaning: false }
     }
 
     /// Scores mostly by the cosine similarity of the model's vectors, and partly by shared words.
-    pub fn by_meaning(model: &Model, questions: &[&str], texts: &[&str]) -> Result<Likeness> {
+    pub fn by_meaning(model: &Model, questions: &[&str], texts: &[&str]) -> Result<Similarity> {
         let all = [questions, texts].concat();
         let vectors = match model {
             Model::Words(model) => model.sentences(&all)?,
@@ -79,7 +79,7 @@ impl Likeness {
             .for_each(|(part, mean)| *part -= mean);
         let vectors: Vec<Vec<i8>> = vectors.iter().map(|own| vector::quantise(own)).collect();
         let (asked, offered) = vectors.split_at(questions.len());
-        let mut scores = Likeness::by_words(questions, texts).scores;
+        let mut scores = Similarity::by_words(questions, texts).scores;
         for (question, scores) in asked.iter().zip(&mut scores) {
             for (text, score) in offered.iter().zip(scores) {
                 let cosine = vector::cosine(question, text).filter(|_| !text.is_empty());
@@ -88,7 +88,7 @@ impl Likeness {
                 });
             }
         }
-        Ok(Likeness { scores, is_by_meaning: true })
+        Ok(Similarity { scores, is_by_meaning: true })
     }
 
     /// Returns the indexes of the texts that have anything in common with the first question, the

@@ -26,7 +26,7 @@ use crate::store::{Snapshot, StoreError};
 use crate::util::error::Error;
 use index::TermIndex;
 
-pub use likeness::Likeness;
+pub use likeness::Similarity;
 pub use meaning::{Coverage, Meaning};
 pub use rank::Scope;
 
@@ -67,7 +67,7 @@ impl SearchIndex {
     }
 
     /// Whether the index holds exactly the snapshot's records and summaries.
-    pub fn is_level_with(&self, snapshot: &dyn Snapshot) -> Result<bool> {
+    pub fn is_current_for(&self, snapshot: &dyn Snapshot) -> Result<bool> {
         Ok(self.terms.revisions == (snapshot.head(), snapshot.summary_revision()?))
     }
 

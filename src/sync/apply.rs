@@ -116,7 +116,7 @@ impl Syncer<'_> {
 
     fn extract(&self, file: &Found, opened: Opened<'_>) -> (FileEntry, Extraction) {
         let bytes = match &opened.format {
-            ReadAs::Foreign(reader) => command::run(reader, self.scanner.root(), &file.disk_path),
+            ReadAs::InHouse(reader) => command::run(reader, self.scanner.root(), &file.disk_path),
             _ => Ok(opened.bytes),
         };
         let extraction = bytes.map_or_else(

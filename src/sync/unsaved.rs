@@ -14,7 +14,7 @@ pub fn extract_unsaved(extractors: &Extractors, path: &str, bytes: &[u8]) -> Ext
         &bytes[..bytes.len().min(HEAD_BYTES)],
         bytes.len() as u64,
     ) {
-        ReadAs::Foreign(_) => {
+        ReadAs::InHouse(_) => {
             ReadAs::Unread(Unread::unsupported("its reader takes only files that are on disk"))
         }
         format => format,

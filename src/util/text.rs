@@ -88,7 +88,7 @@ pub fn some_of<T: AsRef<str>>(items: &[T], max: usize) -> String {
 /// A name or path without the numbers that tell copies apart: `Enemy_01` and `Enemy (2)` give
 /// `Enemy`.
 pub fn without_numbers(name: &str) -> String {
-    let steps = name
+    let mut steps = name
         .split(['/', '›'])
         .map(|step| step.trim_end_matches(|c: char| c.is_ascii_digit() || " _-.()".contains(c)));
     steps.join("/")

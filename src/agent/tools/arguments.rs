@@ -67,7 +67,7 @@ impl Call {
 
     /// Writes a call the way the examples in tool documents do.
     pub fn describe(name: &str, arguments: &[Argument]) -> String {
-        let written = arguments
+        let mut written = arguments
             .iter()
             .map(|argument| format!("{}: {}", argument.name, Json::from(argument.value.as_str())));
         format!("{name}({})", written.join(", "))

@@ -38,7 +38,7 @@ pub struct CellChange {
 }
 
 /// The table or row that an edit targets, as the index knows it.
-pub struct Spot {
+pub struct EditTarget {
     /// The table's position among the tables of its file, counted from 0.
     pub table: usize,
     pub table_name: String,
@@ -96,7 +96,7 @@ impl<'a> FileEditor<'a> {
     }
 
     /// Sets cells of a row, and returns the name of each value's column.
-    pub fn set(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
+    pub fn set(&mut self, spot: &EditTarget, values: &[(String, String)]) -> Result<Vec<String>> {
         let (rows, mut names) = (self.rows_of(spot)?, Vec::new());
         for (name, text) in values {
             let table = &self.book.tables[spot.table].table;
@@ -111,7 +111,7 @@ impl<'a> FileEditor<'a> {
     }
 
     /// Appends a row to a table, and returns the name of each value's column.
-    pub fn add(&mut self, spot: &Spot, values: &[(String, String)]) -> Result<Vec<String>> {
+    pub fn add(&mut self, spot: &EditTarget, values: &[(String, String)]) -> Result<Vec<String>> {
         let (mut cells, mut names) = (BTreeMap::new(), Vec::new());
         for (name, text) in values {
             let table = &self.located(spot)?.table;
@@ -133,7 +133,7 @@ impl<'a> FileEditor<'a> {
     }
 
     /// Deletes a row, together with the rows that continue it.
-    pub fn delete(&mut self, spot: &Spot) -> Result<()> {
+    pub fn delete(&mut self, spot: &EditTarget) -> Result<()> {
         let (rows, located) = (self.rows_of(spot)?, self.located(spot)?);
         let numbers: BTreeSet<u32> = rows.iter().map(|row| located.line_of(*row)).collect();
         let is_beside = |(index, other): (usize, &LocatedTable)| {
@@ -168,7 +168,7 @@ impl<'a> FileEditor<'a> {
     }
 
     /// Returns the filled cells of each sheet row that a record takes, by column name.
-    pub fn cells_by_row(&self, spot: &Spot) -> Result<Vec<FxHashMap<String, String>>> {
+    pub fn cells_by_row(&self, spot: &EditTarget) -> Result<Vec<FxHashMap<String, String>>> {
         let table = &self.located(spot)?.table;
         let named = |(column, value): &(u32, Value)| {
             (table.columns[*column as usize].name.clone(), value.to_string())
@@ -205,11 +205,11 @@ impl<'a> FileEditor<'a> {
         Some(sheet.address(row, column))
     }
 
-    fn located(&self, spot: &Spot) -> Result<&LocatedTable> {
+    fn located(&self, spot: &EditTarget) -> Result<&LocatedTable> {
         self.book.tables.get(spot.table).ok_or_else(|| self.index_mismatch())
     }
 
-    fn edits(&mut self, spot: &Spot) -> &mut TableEdits {
+    fn edits(&mut self, spot: &EditTarget) -> &mut TableEdits {
         let columns = &self.book.tables[spot.table].table.columns;
         let key = columns.iter().position(|column| Some(&column.name) == spot.key.as_ref());
         self.tables.entry(spot.table).or_insert_with(|| TableEdits {
@@ -220,7 +220,7 @@ impl<'a> FileEditor<'a> {
     }
 
     /// Returns the target row and the rows that continue it.
-    fn rows_of(&self, spot: &Spot) -> Result<Vec<usize>> {
+    fn rows_of(&self, spot: &EditTarget) -> Result<Vec<usize>> {
         let rows = &self.located(spot)?.table.rows;
         let first =
             rows.iter().position(|row| row.at == spot.at).ok_or_else(|| self.index_mismatch())?;
@@ -228,7 +228,7 @@ impl<'a> FileEditor<'a> {
         Ok(own.filter(|index| !rows[*index].is_commented_out).collect())
     }
 
-    fn cell(&mut self, spot: &Spot, column: usize, text: &str) -> Result<Cell> {
+    fn cell(&mut self, spot: &EditTarget, column: usize, text: &str) -> Result<Cell> {
         let located = &self.book.tables[spot.table];
         let label = || format!("{}.{}", spot.table_name, located.table.columns[column].name);
         let profile = self

@@ -187,20 +187,20 @@ fn add_keys(
     match definition.kind {
         Kind::Namespace => {
             if let Some((_, last)) = name.rsplit_once('.') {
-                builder.answer(Key::name(last), ordinal);
+                builder.add_key(Key::name(last), ordinal);
             }
         }
-        Kind::Type => builder.answer(Key::type_named(name), ordinal),
-        _ => builder.answer(
+        Kind::Type => builder.add_key(Key::type_named(name), ordinal),
+        _ => builder.add_key(
             Key::member(detached_owner.map_or(type_name(parent), String::as_str), name),
             ordinal,
         ),
     }
     if let Some(owner) = detached_owner {
-        builder.answer(Key::detached_members(owner), ordinal);
+        builder.add_key(Key::detached_members(owner), ordinal);
     }
     if definition.symbol.unscoped {
-        builder.answer(Key::member(type_name(&all[parent.enclosing]), name), ordinal);
+        builder.add_key(Key::member(type_name(&all[parent.enclosing]), name), ordinal);
     }
 }
 
@@ -318,13 +318,13 @@ fn describe_file(
         None => format!("{} file", language.manifest.title),
     };
     if language.manifest.modules.index_files.iter().any(|stem| stem == path::stem(builder.path())) {
-        builder.answer(Key::file(path::folder(builder.path())), 0);
+        builder.add_key(Key::file(path::folder(builder.path())), 0);
     }
     for alias in &file.symbol.aliases {
         if let Some(Step::Member(real) | Step::Name(real)) = alias.means.last()
             && *real != alias.name
         {
-            builder.answer(Key::member(RENAMED, real), 0);
+            builder.add_key(Key::member(RENAMED, real), 0);
         }
     }
     let record = builder.file();

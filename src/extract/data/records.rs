@@ -5,8 +5,8 @@ use indexmap::IndexSet;
 use super::tree::{Data, Shape};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::naming_cells;
 use crate::extract::table::{Column, Table, TableRow, add_table};
+use crate::extract::value_mentions;
 use crate::record::naming::{is_id_like, names_files};
 use crate::record::{Fields, Kind, Ordinal, Value, path};
 use crate::util::text::{one_line, some_of};
@@ -115,8 +115,15 @@ impl Writer<'_> {
             let via = if key == "value" { &name } else { &key };
             let line = child.line;
             let value = if is_id_like(via) { child.into_cell() } else { child.into_value() };
-            naming_cells::mention(&value, via, names_files(via), ordinal, Some(line), self.builder);
-            naming_cells::mention_ids(&value, via, ordinal, Some(line), self.builder);
+            value_mentions::mention(
+                &value,
+                via,
+                names_files(via),
+                ordinal,
+                Some(line),
+                self.builder,
+            );
+            value_mentions::mention_ids(&value, via, ordinal, Some(line), self.builder);
             fields.push(key, value);
         }
         let shown = |(key, value): (&str, &Value)| {

@@ -17,7 +17,7 @@ pub fn extract(root: &Element, lines: &Lines, builder: &mut Builder) -> bool {
                 .iter()
                 .any(|name| root.find(name).iter().any(|found| found.child("var").is_some())));
     if is_schema {
-        builder.answer(Key::table_schema(), FILE);
+        builder.add_key(Key::table_schema(), FILE);
         add_children(root, FILE, root.attribute("name").unwrap_or_default(), lines, builder);
         let tables: Vec<&str> =
             root.find("table").iter().filter_map(|table| table.attribute("name")).collect();

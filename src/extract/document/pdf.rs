@@ -4,7 +4,7 @@ use lopdf::{Document, LoadOptions};
 
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::unread::{over_limit, unreadable};
-use crate::extract::{naming_prose, package};
+use crate::extract::{package, prose_mentions};
 use crate::record::code::NO_TEXT;
 use crate::record::{Kind, Unread};
 use crate::util::text::{counted, first_sentence};
@@ -49,7 +49,7 @@ pub fn extract(bytes: &[u8], builder: &mut Builder) -> Result<(), Unread> {
         }
         let ordinal = builder.add(FILE, Kind::Section, &format!("Page {number}"));
         builder.give_text(ordinal, &text);
-        naming_prose::mention(&text, ordinal, builder);
+        prose_mentions::mention(&text, ordinal, builder);
         let record = builder.record(ordinal);
         record.summary = first_sentence(&text);
         record.at = Some(format!("Page {number}"));

@@ -8,7 +8,7 @@ use crate::record::{Fields, Key, Kind, path};
 pub fn describe(sort: &str, builder: &mut Builder) {
     let stem = path::stem(builder.path()).to_owned();
     let extension = path::extension(builder.path()).to_uppercase();
-    builder.answer(Key::name(&stem), FILE);
+    builder.add_key(Key::name(&stem), FILE);
     let record = builder.file();
     record.kind = Kind::Asset;
     record.summary = format!("{extension} {sort}");

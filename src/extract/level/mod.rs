@@ -16,7 +16,7 @@ mod unity;
 pub mod unreal;
 
 use super::builder::{Builder, FILE};
-use super::naming_cells;
+use super::value_mentions;
 use crate::record::naming::{title_opening, words_of};
 use crate::record::{DRAWING, Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
 use crate::util::text::{counted, one_line, some_of};
@@ -72,7 +72,7 @@ pub struct Placed {
 pub fn make_level(form: &str, builder: &mut Builder) {
     let stem = path::stem(builder.path()).to_owned();
     builder.file().kind = Kind::Level;
-    builder.answer(Key::name(&stem), FILE);
+    builder.add_key(Key::name(&stem), FILE);
     // A prefab is named after a thing, and a document that names the thing does not mean the file.
     if form != "prefab" {
         give_title(FILE, &stem, builder);
@@ -83,7 +83,7 @@ pub fn make_level(form: &str, builder: &mut Builder) {
 /// Lets documents name a level in words: `crypt_entrance` as `Crypt Entrance`.
 pub fn give_title(ordinal: Ordinal, name: &str, builder: &mut Builder) {
     if let Some(words) = title_opening(&words_of(name).join(" ")) {
-        builder.answer(Key::title(&words), ordinal);
+        builder.add_key(Key::title(&words), ordinal);
     }
 }
 
@@ -140,9 +140,9 @@ impl Placed {
         let line = builder.record(ordinal).line;
         if self.is_scripted {
             note_names(&self.properties, builder);
-            naming_cells::mention_properties(&self.properties, false, ordinal, line, builder);
+            value_mentions::mention_properties(&self.properties, false, ordinal, line, builder);
         }
-        self.tags.iter().for_each(|tag| builder.answer(Key::tag(tag), ordinal));
+        self.tags.iter().for_each(|tag| builder.add_key(Key::tag(tag), ordinal));
         let summary = self.summary();
         let mut fields = Fields::default();
         fields.push_filled("form", self.form);
@@ -178,7 +178,7 @@ impl Placed {
     /// of them may name something.
     pub fn write_custom(self, ordinal: Ordinal, builder: &mut Builder) {
         let line = builder.record(ordinal).line;
-        naming_cells::mention_properties(&self.properties, true, ordinal, line, builder);
+        value_mentions::mention_properties(&self.properties, true, ordinal, line, builder);
         self.write(ordinal, builder);
     }
 

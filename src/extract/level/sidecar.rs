@@ -14,6 +14,6 @@ pub fn extract(text: &str, read_line: ReadLine, builder: &mut Builder) {
 /// Records the id that the sidecar gives. Spaces and quotes around the id are dropped.
 pub fn set_id(written: &str, builder: &mut Builder) {
     let id = written.trim().trim_matches('"');
-    builder.answer(Key::id(id), FILE);
+    builder.add_key(Key::id(id), FILE);
     builder.file().fields.push("id", id);
 }

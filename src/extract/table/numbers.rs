@@ -4,11 +4,11 @@ use crate::record::Value;
 use crate::record::declared::Declared;
 
 /// The suffix after the text of a formula that has no cached value.
-pub const UNCALCULATED: &str = " (uncalculated)";
+pub const UNCALCULATED_MARK: &str = " (uncalculated)";
 
 /// Whether a value is a formula that has no cached value.
 pub fn is_uncalculated(value: &Value) -> bool {
-    value.as_text().is_some_and(|text| text.starts_with('=') && text.ends_with(UNCALCULATED))
+    value.as_text().is_some_and(|text| text.starts_with('=') && text.ends_with(UNCALCULATED_MARK))
 }
 
 /// The character before a number's fraction. The other character, spaces and apostrophes may group

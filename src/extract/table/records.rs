@@ -9,7 +9,7 @@ use super::key::{KeyColumn, key_column, title_column};
 use super::model::{Column, Table, TableRow, cell_name};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::{naming_cells, naming_prose};
+use crate::extract::{prose_mentions, value_mentions};
 use crate::record::code::DUPLICATE_KEY;
 use crate::record::declared::reference_in;
 use crate::record::naming::{self, is_default_sheet_name};
@@ -51,17 +51,17 @@ pub fn add_table(
         .map(|alias| naming::table_subject(alias))
         .collect();
     let ordinal = builder.add(parent, Kind::Table, &table.name);
-    builder.answer(Key::name(&handle), ordinal);
+    builder.add_key(Key::name(&handle), ordinal);
     aliases
         .iter()
-        .for_each(|alias| builder.answer(Key::table(&naming::table_subject(alias)), ordinal));
+        .for_each(|alias| builder.add_key(Key::table(&naming::table_subject(alias)), ordinal));
     // Luban keeps its schema in tables too.
     if ["input", "parent"]
         .iter()
         .any(|name| table.columns.iter().any(|column| column.name == *name))
         && table.columns.iter().any(|column| column.name == "full_name")
     {
-        builder.answer(Key::table_schema(), ordinal);
+        builder.add_key(Key::table_schema(), ordinal);
     }
 
     let key = key_column(&table, &subjects, rule);
@@ -115,7 +115,7 @@ pub fn add_table(
 pub fn add_prose(name: &str, at: String, text: &str, builder: &mut Builder) -> Ordinal {
     let ordinal = builder.add(FILE, Kind::Section, name);
     builder.give_text(ordinal, text);
-    naming_prose::mention(text, ordinal, builder);
+    prose_mentions::mention(text, ordinal, builder);
     let record = builder.record(ordinal);
     record.summary = first_sentence(
         text.lines().next().and_then(|line| line.split_once(": ")).map_or(text, |(_, cells)| cells),
@@ -289,17 +289,17 @@ impl Writer<'_> {
             self.check_unique(key, &row, builder);
         }
         if let Some(title) = title.as_ref().filter(|title| title.len() <= 60) {
-            builder.answer(Key::name(title), ordinal);
+            builder.add_key(Key::name(title), ordinal);
             naming::title_opening(title)
                 .into_iter()
-                .for_each(|opening| builder.answer(Key::title(&opening), ordinal));
+                .for_each(|opening| builder.add_key(Key::title(&opening), ordinal));
         }
         let mut fields = Fields::with_capacity(row.cells.len());
         let mut values = String::new();
         for (column, value) in row.cells {
             let index = column as usize;
             if !row.is_commented_out {
-                naming_cells::mention(
+                value_mentions::mention(
                     &value,
                     &self.names[index],
                     self.names_files[index],
@@ -307,7 +307,7 @@ impl Writer<'_> {
                     row.line,
                     builder,
                 );
-                naming_cells::mention_inner_ids(&value, ordinal, row.line, builder);
+                value_mentions::mention_inner_ids(&value, ordinal, row.line, builder);
             }
             if values.len() < 80
                 && (Some(index) != self.key.map(|key| key.index) || row.is_commented_out)

@@ -9,7 +9,7 @@ use super::flags;
 use super::grid::Dialect;
 use super::lists::ListFormat;
 use super::model::{Column, Table, TableRow, cell_name};
-use super::numbers::{self, DecimalMark, Evidence, UNCALCULATED};
+use super::numbers::{self, DecimalMark, Evidence, UNCALCULATED_MARK};
 use crate::config::{DateOrder, TableRule};
 use crate::extract::builder::Builder;
 use crate::record::Value;
@@ -404,7 +404,7 @@ impl ColumnParser {
 
 /// The fault of a formula that gave no value.
 fn unusable(text: &str) -> Option<Fault> {
-    if text.starts_with('=') && text.ends_with(UNCALCULATED) {
+    if text.starts_with('=') && text.ends_with(UNCALCULATED_MARK) {
         return Some(Fault::Uncalculated);
     }
     ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"]

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::builder::{Builder, FILE};
 use super::lines::Lines;
-use super::naming_prose;
+use super::prose_mentions;
 use crate::record::{Key, Kind, Ordinal, path};
 use crate::util::text::{first_sentence, one_line, split_number};
 
@@ -55,12 +55,12 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
         let (number, words) = split_number(&title);
         let body = text.get(heading.start_byte..start_of(later.first())).unwrap_or_default();
         if is_prose(builder.path()) {
-            naming_prose::mention(body, ordinal, builder);
+            prose_mentions::mention(body, ordinal, builder);
         }
         for other_name in
             [words, number.trim_end_matches('.')].into_iter().filter(|_| !number.is_empty())
         {
-            builder.answer(Key::name(other_name), ordinal);
+            builder.add_key(Key::name(other_name), ordinal);
         }
         let record =
             builder.cover(ordinal, heading.start_byte..end.max(heading.start_byte), &lines);
@@ -73,7 +73,7 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
     }
     let preamble = &text[..headings.first().map_or(text.len(), |first| first.start_byte)];
     if is_prose(builder.path()) {
-        naming_prose::mention(preamble, FILE, builder);
+        prose_mentions::mention(preamble, FILE, builder);
     }
     let before_headings = opening(preamble);
     builder.file().summary = if before_headings.is_empty() && !headings.is_empty() {

@@ -26,7 +26,7 @@ const MAX_DECLINED_IN_A_ROW: u32 = 100;
 pub type Answers = FxHashMap<SummaryKey, Option<Excerpt>>;
 
 /// A source of new summaries.
-pub trait Author {
+pub trait Summarizer {
     /// Summarises the batches in order, and calls `on_done` with the size of each finished batch.
     fn write(&self, batches: &[Vec<Job<'_>>], on_done: &(dyn Fn(usize) + Sync)) -> Result<Answers>;
 
@@ -35,7 +35,7 @@ pub trait Author {
 }
 
 /// Has a model write summaries, and stores each reply as soon as it arrives.
-pub struct ModelAuthor<'a> {
+pub struct ModelSummarizer<'a> {
     client: &'a Client,
     recipe: &'a Recipe,
     store: &'a SummaryStore,
@@ -79,7 +79,7 @@ pub struct RunStats {
     declined_in_a_row: u32,
 }
 
-impl<'a> ModelAuthor<'a> {
+impl<'a> ModelSummarizer<'a> {
     /// Sends up to `threads` requests at once, and stops before the run would pass `token_cap`.
     pub fn new(
         client: &'a Client,
@@ -89,7 +89,15 @@ impl<'a> ModelAuthor<'a> {
         token_cap: Option<u64>,
         refused: &'a Refused,
     ) -> Self {
-        ModelAuthor { client, recipe, store, threads, token_cap, refused, stats: Mutex::default() }
+        ModelSummarizer {
+            client,
+            recipe,
+            store,
+            threads,
+            token_cap,
+            refused,
+            stats: Mutex::default(),
+        }
     }
 
     /// Ends the run and returns its statistics.
@@ -98,7 +106,7 @@ impl<'a> ModelAuthor<'a> {
     }
 
     /// Whether any summary was skipped since the last call because another worker held its lease.
-    pub fn take_passed_over(&self) -> bool {
+    pub fn take_skipped(&self) -> bool {
         std::mem::take(&mut self.stats.lock().has_passed_over)
     }
 
@@ -220,7 +228,7 @@ impl<'a> ModelAuthor<'a> {
     }
 }
 
-impl Author for ModelAuthor<'_> {
+impl Summarizer for ModelSummarizer<'_> {
     fn write(&self, batches: &[Vec<Job<'_>>], on_done: &(dyn Fn(usize) + Sync)) -> Result<Answers> {
         let queue = Mutex::new(batches.iter());
         let next = || queue.lock().next().filter(|_| !self.has_stopped());
@@ -294,7 +302,7 @@ impl<'a> Estimator<'a> {
     }
 }
 
-impl Author for Estimator<'_> {
+impl Summarizer for Estimator<'_> {
     fn write(
         &self,
         batches: &[Vec<Job<'_>>],

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use bson::{RawDocumentBuf, rawdoc};
 
 use super::SummaryStore;
-use crate::store::kept::{self, Change, Kept, OF_DATABASE, Result, SUMMARIES, SUMMARY_STATE};
+use crate::store::kept::{
+    self, Change, DATABASE_COLLECTIONS, Kept, Result, SUMMARIES, SUMMARY_STATE,
+};
 
 /// Reads from the local store first and from the studio's second, and writes shared collections to
 /// both.
@@ -37,7 +39,7 @@ impl Kept for Cached {
     fn get(&self, collection: &str, ids: &[&str]) -> Result<Vec<Option<RawDocumentBuf>>> {
         let mut found = self.own.get(collection, ids)?;
         let missing: Vec<usize> = (0..ids.len()).filter(|at| found[*at].is_none()).collect();
-        if missing.is_empty() || !OF_DATABASE.contains(&collection) {
+        if missing.is_empty() || !DATABASE_COLLECTIONS.contains(&collection) {
             return Ok(found);
         }
         let shared =
@@ -64,7 +66,7 @@ impl Kept for Cached {
         self.studio.write(
             &changes
                 .iter()
-                .filter(|change| OF_DATABASE.contains(&change.collection()))
+                .filter(|change| DATABASE_COLLECTIONS.contains(&change.collection()))
                 .cloned()
                 .collect::<Vec<_>>(),
         )

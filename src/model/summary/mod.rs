@@ -28,11 +28,11 @@ use crate::store::StoreError;
 use crate::store::kept::KeptError;
 
 pub use attach::Mode;
-pub use author::{Author, Estimator, ModelAuthor, Refused};
+pub use author::{Estimator, ModelSummarizer, Refused, Summarizer};
 pub use cache::Cached;
 pub use overlay::Overlay;
 pub use privacy::Privacy;
-pub use recipe::{Ingredients, Recipe, Settings};
+pub use recipe::{Recipe, Settings, SummarySources};
 pub use report::SummaryReport;
 pub use run::Run;
 pub use store::SummaryStore;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::schema::Schemas;
-use super::{Ingredients, Result};
+use super::{Result, SummarySources};
 use crate::record::{FileEntry, FileVersion, path};
 
 /// The `skip` rules of a project.
@@ -11,7 +11,7 @@ pub struct Privacy(Vec<Schemas>);
 
 impl Privacy {
     /// Reads the rules of several sets of schemas. A file is private if any of the sets says so.
-    pub fn new(sources: impl Iterator<Item = Ingredients>) -> Result<Privacy> {
+    pub fn new(sources: impl Iterator<Item = SummarySources>) -> Result<Privacy> {
         sources
             .map(|ingredients| Schemas::new(&ingredients.schemas))
             .collect::<Result<_>>()

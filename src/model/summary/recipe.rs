@@ -51,16 +51,16 @@ pub type SummaryKey = String;
 
 /// The unparsed text of a project's summary schemas and prompts.
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct Ingredients {
+pub struct SummarySources {
     /// Each schema file's name and text.
     pub(super) schemas: Vec<(String, String)>,
     system: String,
     request: String,
 }
 
-impl Ingredients {
+impl SummarySources {
     /// Collects the schema files, and picks the two summary prompts from `views`.
-    pub fn of(schemas: &Files, views: &Files) -> Ingredients {
+    pub fn of(schemas: &Files, views: &Files) -> SummarySources {
         // A checkout on Windows must give the same hashes.
         let [system, request] = [SYSTEM, REQUEST].map(|name| views[name].replace('\r', ""));
         let mut schemas = Vec::from_iter(schemas);
@@ -70,7 +70,7 @@ impl Ingredients {
             .into_iter()
             .map(|(name, text)| (name.clone(), text.replace('\r', "")))
             .collect();
-        Ingredients { schemas, system, request }
+        SummarySources { schemas, system, request }
     }
 }
 
@@ -78,7 +78,7 @@ impl Recipe {
     /// Parses the schemas and prompts.
     pub fn new(
         settings: Settings,
-        Ingredients { schemas: schema_files, system, request }: Ingredients,
+        SummarySources { schemas: schema_files, system, request }: SummarySources,
     ) -> Result<Recipe> {
         let schemas = Schemas::new(&schema_files)?;
         let mut environment = Environment::new();

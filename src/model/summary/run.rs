@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::attach::{Attacher, Mode};
-use super::author::Author;
+use super::author::Summarizer;
 use super::input::Name;
 use super::node::State;
 use super::recipe::Recipe;
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
     }
 
     /// Re-examines the files that lack summaries, which other workers may have written since.
-    pub fn look_again(&mut self) -> Result<()> {
+    pub fn refresh_unfinished(&mut self) -> Result<()> {
         self.refresh(self.unfinished())
     }
 
@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
     /// of objects done and the total.
     pub fn fill(
         &mut self,
-        author: &dyn Author,
+        author: &dyn Summarizer,
         on_progress: &(dyn Fn(u64, u64) + Sync),
     ) -> Result<()> {
         let start = self.coverage();
@@ -205,7 +205,7 @@ impl<'a> Run<'a> {
     fn finish(
         &mut self,
         files: &[&'a FileEntry],
-        author: &dyn Author,
+        author: &dyn Summarizer,
         on_done: &(dyn Fn(usize) + Sync),
     ) -> Result<()> {
         let mut trees = files.iter().map(|file| self.read(file)).collect::<Result<Vec<_>>>()?;

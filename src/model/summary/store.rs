@@ -7,7 +7,7 @@ use bson::DateTime;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::recipe::{Ingredients, Settings, SummaryKey};
+use super::recipe::{Settings, SummaryKey, SummarySources};
 use crate::model::llm::Usage;
 use crate::record::{Fields, FileVersion, Value};
 use crate::store::kept::{
@@ -132,12 +132,12 @@ impl SummaryStore {
     }
 
     /// Returns the project's stored schemas and prompts, for workers that have no checkout of it.
-    pub fn ingredients(&self) -> Result<Option<Ingredients>> {
+    pub fn ingredients(&self) -> Result<Option<SummarySources>> {
         self.one(STATE, "ingredients")
     }
 
     /// Stores the project's schemas and prompts for workers that have no checkout.
-    pub fn share_ingredients(&self, content: &Ingredients) -> Result<()> {
+    pub fn share_ingredients(&self, content: &SummarySources) -> Result<()> {
         if self.ingredients()?.as_ref() == Some(content) {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use expect_test::expect;
 use serde_json::{Value as Json, json};
 
-use super::author::{Answers, Author};
+use super::author::{Answers, Summarizer};
 use super::batch::Job;
 use super::field::to_fields;
 use super::store::Excerpt;
@@ -18,7 +18,7 @@ use crate::store::{SqliteStore, Store};
 /// An author that records its inputs, a request at a time.
 struct Recorder<'a>(&'a Recipe, Mutex<String>);
 
-impl Author for Recorder<'_> {
+impl Summarizer for Recorder<'_> {
     fn write(&self, batches: &[Vec<Job<'_>>], _: &(dyn Fn(usize) + Sync)) -> Result<Answers> {
         let shown = |batch: &Vec<Job<'_>>| {
             batch.iter().map(|job| job.input(self.0).quote() + "\n").collect::<String>()
@@ -68,7 +68,7 @@ fn requests(files: &[Extraction]) -> String {
     let settings = Settings { model: "m".into(), input_tokens: 1000 };
     let recipe = Recipe::new(
         settings,
-        super::Ingredients::of(
+        super::SummarySources::of(
             &resources::summary_schemas(None).unwrap(),
             &resources::views(None).unwrap(),
         ),

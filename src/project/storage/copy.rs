@@ -10,7 +10,9 @@ use super::{
     KEPT_FILE, LOCK_FILE, RECORDS_FILE, VECTORS_FILE, create_dir, wait_for_lock, workspace_name,
 };
 use crate::project::Project;
-use crate::store::kept::{self, Kept, OF_DATABASE, OF_PROJECT, OF_WORKSPACE, SqliteKept};
+use crate::store::kept::{
+    self, DATABASE_COLLECTIONS, Kept, PROJECT_COLLECTIONS, SqliteKept, WORKSPACE_COLLECTIONS,
+};
 use crate::store::{self, SqliteStore, SqliteVectors, Store, VectorStore};
 use crate::util::error::{Error, Result};
 
@@ -84,8 +86,10 @@ impl Project {
                 .hint("--overwrite replaces it"));
         }
         let mut kept = 0;
-        for collection in OF_DATABASE.into_iter().chain(OF_PROJECT).chain(OF_WORKSPACE) {
-            if OF_WORKSPACE.contains(&collection) {
+        for collection in
+            DATABASE_COLLECTIONS.into_iter().chain(PROJECT_COLLECTIONS).chain(WORKSPACE_COLLECTIONS)
+        {
+            if WORKSPACE_COLLECTIONS.contains(&collection) {
                 kept::clear(target.kept.as_ref(), collection)?;
             }
             kept += kept::add_missing(source.kept.as_ref(), target.kept.as_ref(), collection)?;
@@ -163,7 +167,7 @@ impl Stores {
     /// Returns whether there are records, or kept data that belongs to one workspace.
     fn has_index(&self) -> Result<bool> {
         let mut found = self.records.snapshot()?.head().revision > 0;
-        for collection in OF_WORKSPACE {
+        for collection in WORKSPACE_COLLECTIONS {
             found = found || !self.kept.list(collection, "")?.is_empty();
         }
         Ok(found)

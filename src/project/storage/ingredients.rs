@@ -4,14 +4,14 @@
 
 use super::Storage;
 use crate::config::resources;
-use crate::model::summary::{Ingredients, Privacy, SummaryStore};
+use crate::model::summary::{Privacy, SummarySources, SummaryStore};
 use crate::util::error::Result;
 
 impl Storage {
     /// Reads the summary schemas and prompts that apply in the project's folder.
-    pub fn ingredients(&self) -> Result<Ingredients> {
+    pub fn ingredients(&self) -> Result<SummarySources> {
         let root = Some(self.root.dir.as_path());
-        Ok(Ingredients::of(&resources::summary_schemas(root)?, &resources::views(root)?))
+        Ok(SummarySources::of(&resources::summary_schemas(root)?, &resources::views(root)?))
     }
 
     /// Copies the schemas and prompts to the workspace, if there is one.

@@ -21,7 +21,7 @@ impl Project {
     pub fn drop_workspace(&self, name: &str) -> Result<()> {
         let mongo = self.storage.open_workspace(&self.storage.required_mongo()?.server, name);
         mongo.store.describe()?.ok_or_else(|| mongo.no_workspace_error())?;
-        for collection in kept::OF_WORKSPACE {
+        for collection in kept::WORKSPACE_COLLECTIONS {
             kept::clear(mongo.kept().as_ref(), collection)?;
         }
         Ok(mongo.store.discard()?)

@@ -13,7 +13,7 @@ use super::storage::{RECORDS_FILE, Storage, try_lock, wait_for_lock};
 use super::{Event, IndexOptions};
 use crate::model::llm::Endpoint;
 use crate::model::summary::{
-    Author, Cached, Estimator, Mode, ModelAuthor, Overlay, Recipe, Refused, Run, Settings,
+    Cached, Estimator, Mode, ModelSummarizer, Overlay, Recipe, Refused, Run, Settings, Summarizer,
     SummaryError, SummaryReport, SummaryStore,
 };
 use crate::store::kept::{Kept, KeptError, SqliteKept};
@@ -138,8 +138,14 @@ impl Summaries {
         let Summaries { llm, refused, .. } = self;
         let client = llm.connect(endpoint)?;
         let threads = llm.config.concurrency.get();
-        let author =
-            ModelAuthor::new(&client, recipe, summaries, threads, llm.token_cap(options), refused);
+        let author = ModelSummarizer::new(
+            &client,
+            recipe,
+            summaries,
+            threads,
+            llm.token_cap(options),
+            refused,
+        );
         let coverage = loop {
             let snapshot = store.snapshot()?;
             let files = snapshot.files()?;
@@ -149,7 +155,7 @@ impl Summaries {
             run.fill(&author, &|done, total| {
                 llm.listener.send(Event::Progress { stage: "Summarising", done, total })
             })?;
-            if !author.take_passed_over() || author.has_stopped() {
+            if !author.take_skipped() || author.has_stopped() {
                 break run.coverage();
             }
             std::thread::sleep(POLL_INTERVAL);
@@ -176,7 +182,7 @@ impl Summaries {
         if self.storage.shares_summaries()
             && !self.has_looked_for_shared.swap(true, Ordering::Relaxed)
         {
-            run.look_again()?;
+            run.refresh_unfinished()?;
         }
         Ok(())
     }

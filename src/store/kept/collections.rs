@@ -26,11 +26,12 @@ pub const RUNS: &str = "runs";
 pub const STAGE_TAGS: &str = "stage_tags";
 
 /// The collections that are valid in any project. A database has these once for all its workspaces.
-pub const OF_DATABASE: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
+pub const DATABASE_COLLECTIONS: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
 /// The collections that all branches of a project share.
-pub const OF_PROJECT: [&str; 4] = [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS];
+pub const PROJECT_COLLECTIONS: [&str; 4] = [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS];
 /// The collections that each workspace has for itself.
-pub const OF_WORKSPACE: [&str; 4] = [SUMMARY_ATTACHMENTS, SUMMARY_FILES, SUMMARY_STATE, CHANGES];
+pub const WORKSPACE_COLLECTIONS: [&str; 4] =
+    [SUMMARY_ATTACHMENTS, SUMMARY_FILES, SUMMARY_STATE, CHANGES];
 
 const BATCH_SIZE: usize = 1000;
 

@@ -79,8 +79,10 @@ impl MongoKept {
     fn id(&self, collection: &str, id: &str) -> Bson {
         let project = || self.workspace.split('@').next().unwrap_or_default();
         match collection {
-            _ if OF_DATABASE.contains(&collection) => id.into(),
-            _ if OF_PROJECT.contains(&collection) => doc! { "project": project(), "id": id }.into(),
+            _ if DATABASE_COLLECTIONS.contains(&collection) => id.into(),
+            _ if PROJECT_COLLECTIONS.contains(&collection) => {
+                doc! { "project": project(), "id": id }.into()
+            }
             _ => doc! { "workspace": &self.workspace, "id": id }.into(),
         }
     }

@@ -76,7 +76,7 @@ impl Walker<'_> {
     pub(super) fn module(&self, rule: &Rule, site: Site<'_>) -> Option<String> {
         let modules = &self.language.manifest.modules;
         let separator = modules.separator.as_deref().unwrap_or("/");
-        let texts = rule
+        let mut texts = rule
             .module
             .all(site)
             .into_iter()

@@ -15,7 +15,7 @@ use super::prepare::Prepared;
 use super::rules::{Context, Flag, Group, KindRules, Role, Rule, Rules};
 use super::selector::{Nodes, Site};
 use super::tree::{NodeId, ROOT, Tree};
-use crate::extract::naming_cells::is_path;
+use crate::extract::value_mentions::is_path;
 use crate::record::naming::is_distinctive;
 use crate::record::{Address, Kind, LinkKind, Naming, Target};
 use crate::util::text::one_line;

@@ -39,7 +39,7 @@ impl Walker<'_> {
         }
         text.push_str(slice(from, end));
         let line_mark = &self.language.manifest.comments.line;
-        let code = text
+        let mut code = text
             .lines()
             .filter(|line| line_mark.is_empty() || !line.trim_start().starts_with(line_mark));
         let line = one_line(&code.join(" "), MAX_SIGNATURE_CHARS);

@@ -107,7 +107,7 @@ impl Writer<'_> {
         );
         own.more.push_filled("id", header.text("uid"));
         if let Some(uid) = own.more.text("id") {
-            self.builder.answer(Key::id(uid), FILE);
+            self.builder.add_key(Key::id(uid), FILE);
         }
         if header.tag == "gd_resource" {
             self.builder.file().kind = Kind::Asset;

@@ -246,7 +246,7 @@ impl Writer<'_> {
         let mut placed = Placed::of_type(type_);
         placed.more.push_filled("id", data.text_of("iid"));
         if let Some(iid) = placed.more.text("id") {
-            self.builder.answer(Key::id(iid), ordinal);
+            self.builder.add_key(Key::id(iid), ordinal);
         }
         for field in list(data, "fieldInstances") {
             let name = field.text_of("__identifier");

@@ -87,7 +87,7 @@ impl<'a> Writer<'a> {
             find(&|export| export.outer.is_none() && export.name.eq_ignore_ascii_case(&stem))
                 .or_else(|| find(&|export| export.is_asset));
         self.reader.builder.file().kind = Kind::Asset;
-        self.reader.builder.answer(Key::name(&stem), FILE);
+        self.reader.builder.add_key(Key::name(&stem), FILE);
         self.reader.builder.file().title = Some(stem.clone());
         if main.is_some_and(|main| self.class_of(main) == "World") || !actors.is_empty() {
             return self.map(&actors);

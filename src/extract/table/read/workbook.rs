@@ -11,7 +11,7 @@ use calamine::{
 use super::{MAX_CELLS, notes, ods, too_many_cells};
 use crate::extract::package::{self, Contents};
 use crate::extract::table::grid::{Merge, Sheet};
-use crate::extract::table::numbers::UNCALCULATED;
+use crate::extract::table::numbers::UNCALCULATED_MARK;
 use crate::extract::unreadable;
 use crate::record::{Unread, Value};
 
@@ -103,7 +103,7 @@ impl Collector {
             while let Some(cell) = cells.next_cell_with_formula().map_err(failed)? {
                 let value = match (cell.value, cell.formula) {
                     (DataRef::Empty, Some(formula)) => {
-                        Some(format!("={formula}{UNCALCULATED}").into())
+                        Some(format!("={formula}{UNCALCULATED_MARK}").into())
                     }
                     (value, _) => value_of(value.into()),
                 };

@@ -2,7 +2,7 @@
 //! title.
 
 use super::builder::Builder;
-use super::naming_cells::is_path;
+use super::value_mentions::is_path;
 use crate::record::naming::is_distinctive;
 use crate::record::{LinkKind, Naming, Ordinal, Target};
 use crate::util::words::{self, Run};
