@@ -4,9 +4,9 @@
 //! [`Storage`] makes that choice once, so that the rest of `project` need not know the answer.
 
 mod copy;
-mod ingredients;
 mod kept_dir;
 mod mongo;
+mod summary_sources;
 mod workspace_name;
 mod workspaces;
 
