@@ -84,7 +84,6 @@ fn judge(project: &KeptDir, dir: &Path) -> Option<((u8, SystemTime), Claim)> {
     // Two games may both have a `client/player.gd`, so a few paths alone are not enough.
     let is_confirmed = || {
         was_in_use
-            || old_path.is_some() && !is_at_its_path
             || present >= CONVINCING_PATHS
             || evidence.records.is_empty()
             || evidence.records.iter().any(|record| record.is_in(project))
@@ -94,10 +93,10 @@ fn judge(project: &KeptDir, dir: &Path) -> Option<((u8, SystemTime), Claim)> {
     }
     let rank = match () {
         () if is_proven => 3,
-        () if is_still_there => return None,
-        () if has_its_files && (is_likely || was_in_use) && is_confirmed() => 2,
+        () if is_still_there || !(is_likely || was_in_use) => return None,
+        () if has_its_files && is_confirmed() => 2,
         () if is_likely && was_in_use && evidence.paths.is_empty() => 1,
-        () if evidence.has_memories && evidence.paths.is_empty() && (is_likely || was_in_use) => {
+        () if evidence.has_memories && (has_its_files || evidence.paths.is_empty()) => {
             return Some(((0, evidence.written), Claim::Undecided(dir.to_owned())));
         }
         () => return None,
