@@ -26,7 +26,7 @@ fn in_mention(site: &Site<'_>) -> Option<Fault> {
     Fault::sure(format!("names {path} in other letter case, and misses it where case counts"))
 }
 
-/// Completes a message such as "Item[2].icon names icons/Bow.png, …".
+/// Completes a message such as `Item[2].icon names icons/Bow.png, …`.
 fn in_value(site: &Site<'_>) -> Option<String> {
     Some(format!("which is spelt {} and is not found where case counts", real_path(site)?))
 }
