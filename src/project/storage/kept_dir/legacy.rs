@@ -81,22 +81,21 @@ fn judge(project: &KeptDir, dir: &Path) -> Option<((u8, SystemTime), Claim)> {
     let is_still_there = old_path.as_ref().is_some_and(|old| existed_then(old));
     let is_likely = old_path.is_some() || root.file_name()? == name || present >= CONVINCING_PATHS;
     let was_in_use = existed_then(&project.index_dir);
-    // Two games may both have a `client/player.gd`, so a few paths alone are not enough.
+    // Two games may both have a `client/player.gd`, so the contents must not speak against it.
     let is_confirmed = || {
-        was_in_use
-            || present >= CONVINCING_PATHS
-            || evidence.records.is_empty()
-            || evidence.records.iter().any(|record| record.is_in(project))
+        let found = evidence.records.iter().filter_map(|record| record.is_in(project)).max();
+        was_in_use || present >= CONVINCING_PATHS || found != Some(false)
     };
-    if is_at_its_path && (is_still_there || is_proven) {
+    let may_be_its_own = has_its_files || evidence.paths.is_empty();
+    if is_at_its_path && (is_still_there && (may_be_its_own || was_in_use) || is_proven) {
         return Some(((4, evidence.written), Claim::Take(dir.to_owned())));
     }
     let rank = match () {
         () if is_proven => 3,
-        () if is_still_there || !(is_likely || was_in_use) => return None,
+        () if is_still_there && !is_at_its_path || !(is_likely || was_in_use) => return None,
         () if has_its_files && is_confirmed() => 2,
         () if is_likely && was_in_use && evidence.paths.is_empty() => 1,
-        () if evidence.has_memories && (has_its_files || evidence.paths.is_empty()) => {
+        () if evidence.has_memories && (may_be_its_own || is_still_there) => {
             return Some(((0, evidence.written), Claim::Undecided(dir.to_owned())));
         }
         () => return None,
@@ -133,16 +132,16 @@ impl Evidence {
 
 impl Document {
     /// Returns whether the project has the very file, or a file at that path with the record's
-    /// name.
-    fn is_in(&self, project: &KeptDir) -> bool {
-        let id = self.about.as_deref().unwrap_or_default();
+    /// name. Returns `None` where that cannot be told, as for a short key or a workbook.
+    fn is_in(&self, project: &KeptDir) -> Option<bool> {
+        let id = self.about.as_ref()?;
         let (path, names) = id.split_once('#').unwrap_or((id, ""));
-        let bytes = std::fs::read(project.scanner.disk_path(path)).unwrap_or_default();
-        match Segment::parse_all(names).pop().filter(|_| !names.is_empty()) {
-            Some(Segment { name, .. }) => {
-                name.len() > 3 && memchr::memmem::find(&bytes, name.as_bytes()).is_some()
-            }
-            None => self.basis == Some(format!("{:x}", content_hash(bytes.len() as u64, &bytes))),
+        let bytes = std::fs::read(project.scanner.disk_path(path)).ok()?;
+        if names.is_empty() {
+            let hash = content_hash(bytes.len() as u64, &bytes);
+            return Some(*self.basis.as_ref()? == format!("{hash:x}"));
         }
+        let name = Segment::parse_all(names).pop().filter(|last| last.name.len() > 3)?.name;
+        Some(str::from_utf8(&bytes).ok()?.contains(&name))
     }
 }
