@@ -40,7 +40,13 @@ export function hierarchy(level, things, onChoose) {
     scroll: draw,
     keydown,
   });
-  const filter = h("input", { type: "search", placeholder: t("Filter"), "aria-label": t("Filter"), "data-keeps": "filter", input: list });
+  const filter = h("input", {
+    type: "search",
+    placeholder: t("Filter"),
+    "aria-label": t("Filter"),
+    "data-keeps": "filter",
+    input: list,
+  });
   filter.value = last.level === level ? last.filter : "";
   port.append(sheet);
 

@@ -121,7 +121,8 @@ async function content(hit, settings) {
  */
 async function rest(brief, settings) {
   /** @type {Hit} */
-  const outlined = (await once(get, "show", { handle: brief.id, view: "outline", limit: settings.all && 0 })).results[0];
+  const outlined = (await once(get, "show", { handle: brief.id, view: "outline", limit: settings.all && 0 }))
+    .results[0];
   const members = (outlined.members ?? []).filter((member) => !member.path.endsWith(".meta"));
   const tables = members.filter((member) => member.kind === "table");
   if (tables.length > 0 && members.every((member) => ["table", "section"].includes(member.kind))) {
