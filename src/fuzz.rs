@@ -108,7 +108,7 @@ fn edit(path: &str, bytes: &[u8]) {
     };
     let (mut rows, key) = (
         inside(Kind::Row).map(|row| row.at.clone()),
-        records[table].fields.text("key").map(String::from),
+        Vec::from_iter(records[table].fields.text("key").map(String::from)),
     );
     let values =
         Vec::from_iter(inside(Kind::Column).map(|column| (column.name.clone(), "77".to_owned())));

@@ -85,7 +85,7 @@ impl Values {
                 table.as_ref().and_then(|table| table.fields.text(field)) == Some(name)
             };
             node.kind == Kind::Row
-                && (is("key") && value == node.name
+                && (is("key") && value == linker.key_of(node)
                     || is("title_column") && node.title.as_deref() == Some(value))
         };
         let uses = linker.uses(node).certain;
@@ -125,8 +125,8 @@ impl Values {
     }
 
     fn add_column(&mut self, column: &Node, linker: &Linker<'_>) {
-        let reference = linker.reference(column);
-        let tables = reference
+        let references = linker.references(column);
+        let tables = references
             .iter()
             .flat_map(|reference| reference.tables.iter().map(move |table| (table, reference)));
         let targets = tables

@@ -1,7 +1,7 @@
 //! The check `dangling-key`.
 
 use super::{Check, Finder, problem};
-use crate::link::{Linker, Node, ids_of};
+use crate::link::{Linker, Node, Reference};
 use crate::record::naming::is_id_like;
 use crate::record::{Certainty, Code, Problem};
 
@@ -18,10 +18,17 @@ pub(super) const CHECK: Check = Check {
 const MAX_PER_COLUMN: usize = 20;
 
 fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
+    let references = linker.references(column);
+    references
+        .iter()
+        .filter(|reference| linker.knows_all_rows(reference))
+        .flat_map(|reference| of_reference(reference, column, linker))
+        .collect()
+}
+
+fn of_reference(reference: &Reference, column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
-    let Some((reference, table)) = linker.reference(column).zip(linker.graph.parent(column)) else {
-        return problems;
-    };
+    let Some(table) = linker.graph.parent(column) else { return problems };
     let Some(target) = reference.tables.first().map(|target| target.table_name()) else {
         return problems;
     };
@@ -30,12 +37,12 @@ fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
     let remark = if is_declared { "" } else { " (the link is inferred)" };
     let (mut dangling, mut all) = (0, 0);
     for row in linker.rows(&table) {
-        for id in ids_of(&row, column) {
+        for id in reference.ids(&row, column) {
             all += 1;
-            if linker.referred_rows(&reference, &id).is_empty() {
+            if linker.referred_rows(reference, &id).is_empty() {
                 dangling += 1;
                 if dangling <= MAX_PER_COLUMN {
-                    let label = row.label();
+                    let label = linker.label(&row);
                     let message =
                         format!("{label}.{name} names {target}[{id}], which has no row{remark}");
                     problems.push(problem(code, &row, row.line, message));

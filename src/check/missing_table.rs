@@ -15,7 +15,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
-    if linker.reference(column).is_none_or(|reference| !reference.tables.is_empty()) {
+    if linker.references(column).iter().all(|reference| !reference.tables.is_empty()) {
         return Vec::new();
     }
     let message = format!(

@@ -2,15 +2,18 @@
 //! project. The faults that show in one file alone are found when it is read, and only listed here.
 
 mod dangling_key;
+mod duplicate_key;
 mod letter_case;
 mod missing_file;
 mod missing_level;
 mod missing_method;
+mod missing_node;
 mod missing_object;
 mod missing_script;
 mod missing_table;
 mod run;
 mod site;
+pub(crate) mod unmatched_rule;
 pub(crate) mod unused;
 
 use crate::link::{Linker, Node};
@@ -19,8 +22,9 @@ use site::{Fault, Site};
 
 pub(crate) use run::all;
 
-/// Every check but `unused`. Where several would find a fault in one mention, the first counts.
-const CHECKS: [&Check; 8] = [
+/// Every check of a file but `unused`. Where several would find a fault in one mention, the first counts.
+const CHECKS: [&Check; 10] = [
+    &duplicate_key::CHECK,
     &dangling_key::CHECK,
     &missing_table::CHECK,
     &letter_case::CHECK,
@@ -29,6 +33,7 @@ const CHECKS: [&Check; 8] = [
     &missing_file::CHECK,
     &missing_object::CHECK,
     &missing_method::CHECK,
+    &missing_node::CHECK,
 ];
 
 /// One kind of fault, and how to find it.
@@ -71,7 +76,7 @@ mod tests {
     /// `UPDATE_EXPECT=1` rewrites the table.
     #[test]
     fn the_manual_lists_every_code() {
-        let own = CHECKS.iter().map(|check| check.code).chain([unused::CODE]);
+        let own = CHECKS.iter().map(|check| check.code).chain([unmatched_rule::CODE, unused::CODE]);
         let mut table = "| Code | Severity | Means |\n|---|---|---|\n".to_owned();
         for Code { name, severity, explanation } in own.chain(code::ALL) {
             table += &format!("| `{name}` | {severity:?} | {explanation} |\n");

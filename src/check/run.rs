@@ -15,7 +15,9 @@ pub fn all<'a>(linker: &'a Linker<'a>, disk: &'a dyn Disk) -> Findings {
     let (runner, graph) = (Runner { linker, disk }, &linker.graph);
     let (mut problems, mut missing) = (Vec::new(), Vec::new());
     for file in graph.listing().iter().filter_map(|(_, version)| graph.file(*version)) {
-        problems.extend(file.problems.iter().filter(|own| own.severity != Severity::Note).cloned());
+        problems.extend(
+            linker.problems_of(&file).into_iter().filter(|own| own.severity != Severity::Note),
+        );
         if file.has(Kind::Column) {
             for column in graph.scan(file.version).filter(|node| node.kind == Kind::Column) {
                 for (_, finder) in finders() {

@@ -51,6 +51,7 @@ pub fn is_followed_by_engine(mention: &Mention) -> bool {
         Target::Name { text, naming: Naming::Literal, .. } => {
             text.starts_with("res://") && text.ends_with(".tscn")
         }
+        Target::Name { naming: Naming::Jump, .. } => mention.kind == LinkKind::Calls,
         Target::Symbol { receiver, .. } => {
             mention.kind == LinkKind::Calls && *receiver == [Step::This, Step::Hint(Hint::ByName)]
         }

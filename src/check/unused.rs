@@ -71,9 +71,10 @@ fn used_by_file(file: &str, version: FileVersion, linker: &Linker<'_>) -> Vec<St
     for mention in linker.graph.mentions_once(version) {
         let may_load = match &mention.target {
             _ if mention.kind == LinkKind::Mentions => false,
-            Target::Name { naming, .. } => {
-                !matches!(naming, Naming::Node | Naming::Tag | Naming::Action | Naming::Id)
-            }
+            Target::Name { naming, .. } => !matches!(
+                naming,
+                Naming::Node | Naming::Tag | Naming::Action | Naming::Id | Naming::ShaderProperty
+            ),
             target => matches!(target, Target::Place { .. } | Target::Module(_)),
         };
         if may_load

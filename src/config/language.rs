@@ -45,6 +45,9 @@ pub struct Manifest {
     /// Languages of one family can name each other's definitions. By default each language is a
     /// family of its own.
     pub family: Option<String>,
+    /// Whether it is a language of shaders, whose variables scripts and materials set by name.
+    #[serde(default)]
+    pub shader: bool,
     /// How comments are written.
     #[serde(default)]
     pub comments: Comments,

@@ -85,7 +85,7 @@ pub struct TableRule {
     /// A glob for the files. A glob with no `/` matches at any depth. By default every file
     /// matches.
     pub files: Option<String>,
-    /// The sheet's name. By default every sheet of those files.
+    /// The sheet's name, or a glob. By default every sheet of those files.
     pub sheet: Option<String>,
     /// The row of field names.
     pub names: Option<u32>,
@@ -95,7 +95,7 @@ pub struct TableRule {
     pub descriptions: Option<u32>,
     /// The first row of data. By default it is the row after the names, types and descriptions.
     pub data: Option<u32>,
-    /// The column that identifies a row.
+    /// The column that identifies a row, or several joined by `+`.
     pub key: Option<String>,
     /// The column with a row's human name.
     pub title: Option<String>,
@@ -124,6 +124,24 @@ impl TableRule {
     /// Whether the rule says where the header is. The header's rows are then not detected.
     pub fn fixes_rows(&self) -> bool {
         self.names.or(self.types).or(self.descriptions).or(self.data).is_some()
+    }
+
+    /// Which sheets the rule is for, as it is written in the settings.
+    pub fn scope(&self) -> String {
+        let patterns = [("files", &self.files), ("sheet", &self.sheet)].into_iter();
+        let lines =
+            patterns.filter_map(|(name, value)| Some(format!("`{name} = {:?}`", value.as_ref()?)));
+        lines.collect::<Vec<_>>().join(" and ")
+    }
+
+    /// The columns of the key.
+    pub fn key_columns(&self) -> impl Iterator<Item = &str> {
+        self.key.iter().flat_map(|key| key.split(['+', ','])).map(str::trim)
+    }
+
+    /// Every column that the rule names.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.key_columns().chain(self.title.iter().chain(self.links.keys()).map(String::as_str))
     }
 }
 

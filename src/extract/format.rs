@@ -40,6 +40,8 @@ pub enum TextFormat<'a> {
     Data(Syntax),
     /// A table such as CSV.
     Delimited,
+    /// A workbook that was saved as XML Spreadsheet 2003.
+    XmlWorkbook,
     /// Plain text, unless it turns out to be a table with tabs.
     MaybeTabbed,
     /// A Markdown document.
@@ -140,6 +142,7 @@ fn text_format<'a>(
             (TextFormat::Code(language), 16)
         }
         "md" | "markdown" | "mdx" => (TextFormat::Markdown, 32),
+        _ if is_xml_workbook(start) => (TextFormat::XmlWorkbook, 64),
         _ if let Some(syntax) = Syntax::of(engines::data_extension(extension), start) => {
             (TextFormat::Data(syntax), 64)
         }
@@ -150,4 +153,12 @@ fn text_format<'a>(
         "txt" | "dat" | "bytes" | "tbl" => (TextFormat::MaybeTabbed, 128),
         _ => (TextFormat::Plain, 32),
     }
+}
+
+fn is_xml_workbook(start: &str) -> bool {
+    let root = start.split('<').skip(1).find(|tag| !tag.starts_with(['?', '!']));
+    root.filter(|_| start.starts_with('<')).is_some_and(|root| {
+        root.split_whitespace().next().is_some_and(|name| name.ends_with("Workbook"))
+            && root.contains("urn:schemas-microsoft-com:office:spreadsheet")
+    })
 }

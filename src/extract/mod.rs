@@ -6,9 +6,11 @@ mod builder;
 pub mod code;
 mod data;
 mod document;
+mod drawing;
 mod foreign;
 mod format;
 mod globs;
+mod html;
 mod level;
 mod lines;
 mod masking;
@@ -105,6 +107,11 @@ impl Extractors {
         self.fingerprint.as_bytes()
     }
 
+    /// The `[[tables]]` rules of the settings, in order.
+    pub fn all_table_rules(&self) -> impl Iterator<Item = &TableRule> {
+        self.table_rules.iter().map(|(_, rule)| rule)
+    }
+
     /// What the settings say about the encoding of the file at `path`.
     pub fn encoding_of(&self, path: &str) -> EncodingRule {
         let last =
@@ -137,7 +144,9 @@ impl Extractors {
         // Where no text is kept, the records are masked instead. They tell better what a value is.
         let masks_text = match format {
             ReadAs::Text(TextFormat::Engine(reader)) => reader.keeps_text,
-            ReadAs::Text(syntax) => !matches!(syntax, TextFormat::Delimited),
+            ReadAs::Text(syntax) => {
+                !matches!(syntax, TextFormat::Delimited | TextFormat::XmlWorkbook)
+            }
             _ => false,
         };
         let mut found = Vec::new();
@@ -150,16 +159,16 @@ impl Extractors {
                     (Format::Workbook, String::new())
                 }
             },
-            ReadAs::Pdf => {
-                document::pdf(&bytes, &mut builder)?;
-                (Format::Pdf, String::new())
-            }
+            ReadAs::Pdf => (Format::Pdf, document::pdf(&bytes, &mut builder)?),
             ReadAs::Engine(read) => (read(&bytes, &mut builder)?.into(), String::new()),
             ReadAs::InHouse(_) => {
                 foreign::extract(&bytes, &mut builder).map(|()| (Format::InHouse, String::new()))?
             }
             ReadAs::Text(syntax) => {
                 let mut text = self.decode(bytes, &mut builder);
+                if matches!(syntax, TextFormat::Markdown) {
+                    text = text::without_inline_data(text);
+                }
                 if masks_text {
                     secrets::Masked { text, secrets: found } = secrets::mask(text, context);
                 }
@@ -187,7 +196,8 @@ impl Extractors {
         Ok(extraction)
     }
 
-    fn table_rules(&self, path: &str) -> Vec<&TableRule> {
+    /// The `[[tables]]` rules whose `files` match a path.
+    pub fn table_rules(&self, path: &str) -> Vec<&TableRule> {
         self.table_rules
             .iter()
             .filter(|(files, _)| files.is_match(path::composed(path)))
@@ -218,8 +228,11 @@ fn read_text<'a>(
         TextFormat::Data(syntax) => {
             let extension = path::extension(builder.path()).to_ascii_lowercase();
             let is_named = Syntax::of(engines::data_extension(&extension), "").is_some();
-            let rule = rules.last().map(|rule| (*rule).clone()).unwrap_or_default();
-            data::extract(*syntax, is_named, &text, &rule, engines::read_data, builder)
+            data::extract(*syntax, is_named, &text, rules, engines::read_data, builder)
+        }
+        TextFormat::XmlWorkbook => {
+            return table::xml_workbook(&text, rules, builder)
+                .map(|()| (Format::Workbook, String::new()));
         }
         TextFormat::Delimited => {
             return table::delimited(&text, rules, builder).map(|()| (Format::Csv, String::new()));

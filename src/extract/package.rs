@@ -1,7 +1,7 @@
 //! Opens the containers of Office files. The contents decide how a file is read, whatever its
 //! extension says.
 
-use std::io::{Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use zip::ZipArchive;
 
@@ -138,6 +138,24 @@ impl<'a> Package<'a> {
                 .map(String::from)
         };
         named.or_else(usual).unwrap_or_default()
+    }
+
+    /// Unpacks a part that is not XML. Returns `None` if the part is missing.
+    pub fn part(&mut self, name: &str) -> Result<Option<Vec<u8>>, Unread> {
+        self.unpack(name, MAX_TREE_MEGABYTES)
+    }
+
+    /// Opens a part to be read a piece at a time. Returns `None` if it is missing or damaged.
+    pub fn stream(&mut self, name: &str) -> Option<impl BufRead> {
+        let index = self.names.iter().position(|own| *own == name.to_lowercase())?;
+        let part = self.archive.by_index(index).ok()?;
+        Some(BufReader::with_capacity(1 << 16, part.take(MAX_UNPACKED_MEGABYTES * MEGABYTE)))
+    }
+
+    /// Parses the XML parts that `part` has a relation of this kind to.
+    pub fn related(&mut self, part: &str, kind: &str) -> Result<Vec<Element>, Unread> {
+        let wanted = self.relations(part).into_iter().filter(|relation| relation.kind == kind);
+        wanted.filter_map(|relation| self.tree(&relation.target).transpose()).collect()
     }
 
     /// Unpacks a part that is too large to parse into a tree, such as a sheet. Returns `None` if

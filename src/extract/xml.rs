@@ -65,23 +65,30 @@ pub fn parse(text: &str) -> Result<Element, SyntaxError> {
                 open.pop();
                 open[depth - 2].children.push(closed);
             }
-            Event::Text(text) => current.text.push_str(&text.xml10_content()),
-            Event::CData(text) => current.text.push_str(&text.xml10_content()),
-            Event::GeneralRef(reference) => match reference.resolve_char_ref() {
-                Ok(Some(character)) => current.text.push(character),
-                _ => current.text.push_str(
-                    resolve_predefined_entity(&reference).unwrap_or(&format!("&{};", &*reference)),
-                ),
-            },
             Event::Eof if depth > 1 => {
                 return Err(failed(format!("it ends inside <{}>, so it is cut off", current.name)));
             }
             Event::Eof => {
                 return current.children.pop().ok_or_else(|| failed("it has no element".into()));
             }
-            _ => {}
+            other => push_text(&other, &mut current.text),
         }
         line += breaks as u32;
+    }
+}
+
+/// Appends the text that an event stands for, if it stands for any.
+pub fn push_text(event: &Event<'_>, text: &mut String) {
+    match event {
+        Event::Text(more) => text.push_str(&more.xml10_content()),
+        Event::CData(more) => text.push_str(&more.xml10_content()),
+        Event::GeneralRef(reference) => match reference.resolve_char_ref() {
+            Ok(Some(character)) => text.push(character),
+            _ => text.push_str(
+                resolve_predefined_entity(reference).unwrap_or(&format!("&{};", &**reference)),
+            ),
+        },
+        _ => {}
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finds the records that a handle names: an id, a path, `Name`, `Parent.Name` or `path#Name`.
 
 use super::{Linker, Node};
+use crate::record::naming::first_key_part;
 use crate::record::{FileVersion, Key, Kind, Origin, Segment, path};
 
 impl Linker<'_> {
@@ -68,17 +69,25 @@ impl Linker<'_> {
             return Vec::new();
         };
         let key = key.trim().trim_matches(['"', '\'']);
+        let tidy = key.split([',', '，']).map(str::trim).collect::<Vec<_>>().join(",");
         let mut tables = self.tables_named(name.trim());
+        tables.retain(|table| within.is_none_or(|version| table.version() == version));
+        if tables.is_empty() {
+            // A table in a document is named after its section.
+            tables = self.graph.answering(&Key::name(name.trim()));
+            tables.retain(|table| table.kind == Kind::Table);
+        }
         if tables.is_empty() && name.contains(['.', '/']) {
             tables = self.paths(name).iter().flat_map(|file| self.graph.children(file)).collect();
         }
         tables.retain(|table| within.is_none_or(|version| table.version() == version));
         let in_table = |table: &Node| {
-            self.graph
-                .answering_in(&Key::name(key), table.version())
-                .into_iter()
-                .filter(|node| node.parent_ordinal == Some(table.ordinal()))
-                .collect::<Vec<_>>()
+            let mut rows = self.rows_with_key(table, &tidy);
+            if rows.is_empty() {
+                rows = self.graph.answering_in(&Key::name(key), table.version());
+                rows.retain(|node| node.parent_ordinal == Some(table.ordinal()));
+            }
+            rows
         };
         let is_own_sheet = |node: &Node| {
             self.graph
@@ -86,9 +95,11 @@ impl Linker<'_> {
                 .is_some_and(|table| table.table_name().eq_ignore_ascii_case(name.trim()))
         };
         best(tables.iter().flat_map(in_table).collect(), |node| {
-            let is_key = node.name.to_lowercase() == key.to_lowercase();
+            let own = self.key_of(node);
+            let is_exact = own == key || own == tidy || first_key_part(&own) == key;
+            let is_key = is_exact || own.to_lowercase() == key.to_lowercase();
             (node.kind != Kind::Entry)
-                .then(|| (node.kind != Kind::Row, !is_key, node.name != key, !is_own_sheet(node)))
+                .then(|| (node.kind != Kind::Row, !is_key, !is_exact, !is_own_sheet(node)))
         })
     }
 
@@ -179,9 +190,11 @@ impl Linker<'_> {
                 node.title.as_deref(),
                 node.fields.text("number"),
                 table_name,
+                (node.kind == Kind::Row).then(|| first_key_part(&node.name)),
             ]
             .into_iter()
             .flatten()
+            .chain(node.aliases())
             .any(same)
         };
         literal
@@ -194,7 +207,9 @@ impl Linker<'_> {
                     node.kind,
                     Kind::Column | Kind::Entry | Kind::Layer | Kind::Object | Kind::Component
                 );
-                if within.is_none() { is_part } else { node.kind == Kind::Component }
+                let is_in_prose = node.file().format.is_document()
+                    && matches!(node.kind, Kind::Table | Kind::Row | Kind::Column);
+                is_in_prose || if within.is_none() { is_part } else { node.kind == Kind::Component }
             };
             return best(literal, |node| {
                 Some((!is_called_so(node, &|name| name == text), is_minor(node)))
@@ -216,7 +231,7 @@ impl Linker<'_> {
                 )
             };
             let exactly = fits(|a, b| a == b)
-                .filter(|_| node.name == name)
+                .filter(|_| node.name == name || node.aliases().any(|alias| alias == name))
                 .map(|is_distant| (is_distant, false));
             exactly.or_else(|| {
                 fits(|a, b| a.to_lowercase() == b.to_lowercase())

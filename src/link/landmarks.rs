@@ -69,7 +69,8 @@ fn stands_alone(node: &Node) -> bool {
                 && !node.fields.has("declaration")
                 && node.form() != "macro"
         }
-        Kind::Table | Kind::Level => true,
+        Kind::Table => !node.file().format.is_document(),
+        Kind::Level => true,
         Kind::Asset => node.file().unread.is_none(),
         // A module, script or document that has no type to stand for it.
         Kind::File => {

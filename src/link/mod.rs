@@ -4,7 +4,9 @@
 //! cannot differ from a fresh one. Nothing here knows a back end or an output.
 
 mod code;
+mod dialogue;
 mod disk;
+mod documents;
 mod engines;
 mod graph;
 mod handle;
@@ -13,7 +15,9 @@ mod landmarks;
 mod level;
 mod named;
 mod node;
+mod shaders;
 mod table;
+mod translations;
 mod unparsed;
 mod usage;
 
@@ -21,13 +25,14 @@ use crate::config::language::Languages;
 use crate::record::{Certainty, Kind, LinkKind, Mention, RecordId, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
+use graph::Cache;
 
 pub(crate) use disk::Disk;
 pub(crate) use engines::{Axes, BuiltIn, Rectangle, is_level_file};
 pub(crate) use graph::Graph;
 pub(crate) use level::{Binding, Effective, Frame, Part};
 pub(crate) use node::{Node, NodeKey};
-pub use table::{Referral, ids_of};
+pub use table::{Reference, Referral};
 pub use usage::{Usage, Usages};
 
 /// Answers questions about one revision. It caches freely, so it is made for one request and
@@ -40,6 +45,8 @@ pub struct Linker<'a> {
     caches: code::Caches,
     tables: table::Caches,
     levels: level::Caches,
+    /// The functions that are offered to dialogues, by the name that they are offered under.
+    handlers: Cache<String, Vec<Node>>,
 }
 
 /// The start of the reason of a link that a rename would break, though the code would still
@@ -133,6 +140,7 @@ impl<'a> Linker<'a> {
             caches: code::Caches::default(),
             tables: table::Caches::default(),
             levels: level::Caches::default(),
+            handlers: Cache::default(),
         }
     }
 

@@ -32,7 +32,15 @@ impl Linker<'_> {
     ) -> Resolution {
         match naming {
             Naming::Id => self.row_by_id(text),
+            Naming::Link => self.linked_page(from, text),
             Naming::Jump => self.jump(from, text),
+            Naming::Command => self.command(from, text),
+            // It gives a name, and does not use one.
+            Naming::Handler => Resolution::Nothing,
+            Naming::Translation => self.translation(from, text),
+            Naming::StringTable => self.string_table_entry(text),
+            Naming::Shader => self.shader(from, text),
+            Naming::ShaderProperty => self.shader_property(from, text),
             Naming::Literal => self.file_by_path(from, text, via).or(|| self.row_by_id(text)),
             Naming::Written => self
                 .file_by_path(from, text, via)
@@ -118,7 +126,7 @@ impl Linker<'_> {
             .iter()
             .take(50)
             .filter_map(|key| self.graph.node(*key))
-            .filter(|row| row.kind == Kind::Row && row.name == id)
+            .filter(|row| row.has_key(id) && !row.file().format.is_document())
             .collect();
         // Sizes, limits and years are written for other reasons too.
         let is_common = id.parse::<u64>().is_ok_and(|number| {
@@ -136,30 +144,6 @@ impl Linker<'_> {
             if is_one_table && !is_common { Certainty::Inferred } else { Certainty::Possible },
             "a distinctive id",
         )
-    }
-
-    fn jump(&self, from: &Node, target: &str) -> Resolution {
-        let (knot, name) =
-            target.rsplit_once('.').map_or((None, target), |(knot, name)| (Some(knot), name));
-        let mut sections = self.graph.answering(&Key::name(name));
-        sections.retain(|section| {
-            section.kind == Kind::Section
-                && section.name == name
-                && section.file().format == from.file().format
-        });
-        sections.retain(|section| {
-            knot.is_none_or(|knot| {
-                self.graph.parent(section).is_some_and(|parent| parent.name == knot)
-            })
-        });
-        let closeness = |section: &Node| {
-            (
-                section.parent == from.parent || section.parent.as_ref() == Some(&from.id),
-                section.version() == from.version(),
-                path::shared_depth(&section.path, &from.path),
-            )
-        };
-        Resolution::declared(sections.into_iter().max_by_key(closeness))
     }
 
     /// A text with a folder or an extension: from the file's own folder, from one above it, or as

@@ -3,8 +3,8 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::record::naming::is_default_sheet_name;
-use crate::record::{FileEntry, FileVersion, Key, Kind, Ordinal, Record, path};
+use crate::record::naming::{first_key_part, is_default_sheet_name};
+use crate::record::{FileEntry, FileVersion, Key, Kind, Ordinal, Record, Value, path};
 use crate::util::text::one_line;
 
 /// Identifies a record within a revision.
@@ -62,6 +62,21 @@ impl Record {
         let own = if self.kind == Kind::Table { Some(self.name.as_str()) } else { above };
         own.filter(|name| !is_default_sheet_name(name) && !name.contains(['%', '~']))
             .unwrap_or_else(|| path::stem(&self.path))
+    }
+
+    /// Whether this is a row with that key, or with a key that has it as its first part.
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.kind == Kind::Row && (self.name == key || first_key_part(&self.name) == key)
+    }
+
+    /// The other names that the record answers to.
+    pub(crate) fn aliases(&self) -> impl Iterator<Item = &str> {
+        let aliases = if self.kind == Kind::Row || self.kind == Kind::Entry {
+            &[]
+        } else {
+            self.fields.list("aliases")
+        };
+        aliases.iter().filter_map(Value::as_text)
     }
 
     /// The name with its owner, as a handle can have it.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Link, Linker, Node, NodeKey, Resolution};
-use crate::record::naming::{title_opening, words_of};
+use crate::record::naming::{first_key_part, title_opening, words_of};
 use crate::record::{Certainty, Key, Kind, LinkKind, Mention, Target};
 
 /// A name with more definitions than this says too little to be worth listing as a guess.
@@ -75,17 +75,11 @@ impl Linker<'_> {
         for table in
             tables.iter().chain(subject.parts.iter().filter(|part| part.kind == Kind::Table))
         {
-            self.table_links_to(
-                table,
-                (node.kind == Kind::Row).then_some(&node.name),
-                |row, link| {
-                    if subject.keys.contains(&link.target.key())
-                        && !subject.keys.contains(&row.key())
-                    {
-                        collector.push(row, link);
-                    }
-                },
-            );
+            self.table_links_to(table, (node.kind == Kind::Row).then_some(node), |row, link| {
+                if subject.keys.contains(&link.target.key()) && !subject.keys.contains(&row.key()) {
+                    collector.push(row, link);
+                }
+            });
         }
         for version in versions {
             for mention in self
@@ -270,6 +264,18 @@ impl Linker<'_> {
             (node.is_file() || is_code && node.kind != Kind::Namespace).then(|| node.mention_key()),
         );
         keys.push(Key::word(&node.name));
+        keys.extend((node.kind == Kind::Row).then(|| Key::word(first_key_part(&node.name))));
+        if node.file().format.is_document() && matches!(node.kind, Kind::File | Kind::Section) {
+            let page = self.graph.file_of(node);
+            keys.extend(page.aliases().chain([page.path.as_str()]).map(Key::file));
+        }
+        if node.file().format.is_dialogue() {
+            keys.extend(node.aliases().map(Key::word));
+        }
+        keys.extend((is_code && node.kind == Kind::Function).then(Key::command));
+        if node.kind == Kind::Row && node.file().format.engine().is_some() {
+            keys.extend(node.fields.get("id").map(|id| Key::word(&id.to_string())));
+        }
         keys.extend(self.level_keys(node));
         keys.extend(node.fields.text("owner").filter(|_| is_code).map(Key::word));
         let title = match node.kind {

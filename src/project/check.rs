@@ -46,7 +46,11 @@ impl Project {
     /// Finds dangling references, duplicate keys, wrong values and unreadable files.
     pub fn check(&self, strictness: Strictness, options: &AskOptions) -> Result<CheckReport> {
         self.report(strictness, options, |linker| {
-            check::all(linker, &ProjectDisk::new(&self.scanner))
+            let mut findings = check::all(linker, &ProjectDisk::new(&self.scanner));
+            findings
+                .problems
+                .extend(check::unmatched_rule::find(self.extractors.all_table_rules(), linker));
+            findings
         })
     }
 

@@ -99,13 +99,13 @@ impl Script {
             let scene = optional(&lines, setting(|names| &names.scene), SCENE)?;
             let performers = optional(&actions, setting(|names| &names.performers), PERFORMERS)?;
             // The lines may refer to actions by another column than the key.
-            let key_column = linker
-                .columns(&lines)
-                .iter()
-                .find(|column| column.name == action)
-                .and_then(|column| linker.reference(column))
-                .filter(|reference| reference.tables.contains(&actions))
-                .and_then(|reference| reference.column.clone());
+            let key_column =
+                linker.columns(&lines).iter().find(|column| column.name == action).and_then(
+                    |column| {
+                        let references = linker.references(column);
+                        references.iter().find(|own| own.tables.contains(&actions))?.column.clone()
+                    },
+                );
             if !actions.fields.has("key") && key_column.is_none() {
                 let message =
                     format!("{} has no column that identifies a row", actions.table_name());

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{AskOptions, Audience, Project};
 use crate::edit::{CellChange, Changeset, Edit, EditTarget, FileEditor, needs_force, refused};
 use crate::link::{Linker, Node, Referral};
+use crate::record::naming::{first_key_part, id_text};
 use crate::record::{Kind, path};
 use crate::sync::content_hash;
 use crate::util::error::Result;
@@ -180,10 +181,13 @@ impl<'a> EditBatch<'a> {
             }
         };
         for (column, (_, text)) in columns.into_iter().zip(values) {
-            if is_row && spot.key.as_ref() == Some(&column) && node.name != text.trim() {
+            if is_row
+                && spot.key.contains(&column)
+                && node.fields.get(&column).is_none_or(|old| id_text(old) != text.trim())
+            {
                 self.lost_keys.push(node.clone());
             }
-            self.referrals.extend(linker.referral(&table, &column, text));
+            self.referrals.extend(linker.referrals(&table, &column, text));
             self.touched.push((node.clone(), Some(column)));
         }
         Ok(())
@@ -194,6 +198,18 @@ impl<'a> EditBatch<'a> {
     fn check_keys_unused(&self, linker: &Linker<'_>) -> Result<()> {
         let rows = &self.lost_keys;
         let refuse = |row: &Node, reason| Err(needs_force(format!("{} is {reason}", row.label())));
+        // A use of an id alone is content with any row that has the id in its key.
+        let is_lost = |row: &Node| rows.contains(row);
+        let is_replaced = |row: &Node, user: &Node| {
+            let is_sibling = |other: &Node| {
+                other.parent == row.parent
+                    && first_key_part(&other.name) == first_key_part(&row.name)
+            };
+            linker
+                .cell_links(user)
+                .iter()
+                .any(|link| is_sibling(&link.target) && !is_lost(&link.target))
+        };
         for row in rows {
             let mut names = Vec::new();
             for user in linker.used_by(row).certain {
@@ -202,7 +218,7 @@ impl<'a> EditBatch<'a> {
                         *node == user.node && (column.is_none() || *column == link.via)
                     })
                 });
-                if !is_removed {
+                if !is_removed && !is_replaced(row, &user.node) {
                     let file = path::file_name(&user.node.path);
                     names.push(format!("{} ({file})", linker.label(&user.node)));
                 }
@@ -236,8 +252,8 @@ fn spot(node: &Node, table: &Node, linker: &Linker<'_>) -> EditTarget {
     EditTarget {
         table: linker.tables_before(table),
         table_name: table.table_name().to_owned(),
-        key: table.fields.text("key").map(String::from),
-        label: node.label(),
+        key: linker.key_columns(table),
+        label: linker.label(node),
         at: node.at.clone(),
         next_at: next_row.and_then(|next| next.at.clone()),
     }

@@ -11,6 +11,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{AskOptions, Project, SummaryReport, VectorReport};
 use crate::answer::view::TextOptions;
 use crate::answer::{origin_name, stale_files};
+use crate::check::unmatched_rule;
 use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
 use crate::store::Workspace;
@@ -141,6 +142,11 @@ impl Project {
             });
             let kinds = count_kinds(&entries);
             let count = |origin| files.iter().filter(|file| file.origin == origin).count();
+            let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
+            let mut problems = unmatched_rule::find(self.extractors.all_table_rules(), &linker);
+            let read = files.iter().filter(|file| file.unread.is_none());
+            problems.extend(read.flat_map(|file| linker.problems_of(file)));
+            linker.graph.finish()?;
             Ok(Status {
                 root: self.root().display().to_string(),
                 index_dir: storage.index_dir.display().to_string(),
@@ -172,11 +178,7 @@ impl Project {
                     .flatten()
                     .map(|dir| dir.display().to_string()),
                 unread: unread.collect(),
-                problems: files
-                    .iter()
-                    .filter(|file| file.unread.is_none())
-                    .flat_map(|file| file.problems.clone())
-                    .collect(),
+                problems,
                 summaries: self.summaries.status(snapshot.as_ref())?,
                 vectors: self.vectors.status(snapshot.as_ref())?,
                 notes,
@@ -217,6 +219,10 @@ impl Project {
             inside.retain(|file| {
                 !file.is_folder() && (file.path == wanted || path::is_inside(&file.path, &wanted))
             });
+            let rules = self.extractors.table_rules(&wanted).into_iter();
+            let mut problems =
+                unmatched_rule::find(rules.filter(|_| entry.has(Kind::Table)), &linker);
+            problems.extend(inside.iter().flat_map(|file| linker.problems_of(file)));
             Ok(FileStatus {
                 indexed: true,
                 reason: entry.unread.as_ref().map(|unread| unread.detail.clone()),
@@ -229,7 +235,7 @@ impl Project {
                 files: inside.len(),
                 tables,
                 kinds: count_kinds(&inside),
-                problems: inside.into_iter().flat_map(|file| file.problems).collect(),
+                problems,
                 ..status
             })
         })
@@ -271,6 +277,11 @@ fn tables_of(file: &Node, linker: &Linker<'_>) -> Vec<Map<String, Json>> {
     let describe = |table: Node| {
         let mut described = table.fields.to_json();
         let columns = linker.columns(&table).iter().map(|column| column.name.as_str()).collect();
+        match linker.overruling_key(&table) {
+            Some(key) if key.is_empty() => drop(described.remove("key")),
+            Some(key) => drop(described.insert("key".into(), json!(key.join("+")))),
+            None => {}
+        }
         described.insert("name".into(), json!(table.name));
         described.insert("at".into(), json!(table.at));
         described.insert("columns".into(), columns);

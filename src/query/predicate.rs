@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use super::syntax::{Condition, FieldName, Test};
 use crate::link::{Linker, Node};
 use crate::record::{Fields, Kind, Value};
@@ -71,7 +73,7 @@ pub fn value_of<'a>(
 }
 
 /// Finds the column of a row's table whose description, or the last level of whose header, is
-/// `name`.
+/// `name`. A last level that several columns have means none of them.
 pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
     let columns = linker.columns(&linker.graph.parent(row).filter(|_| row.kind == Kind::Row)?);
     let has_description = |column: &&Node| {
@@ -86,7 +88,11 @@ pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
     let has_last_name = |column: &&Node| {
         column.name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
     };
-    columns.iter().find(has_description).or_else(|| columns.iter().find(has_last_name)).cloned()
+    columns
+        .iter()
+        .find(has_description)
+        .or_else(|| columns.iter().filter(has_last_name).exactly_one().ok())
+        .cloned()
 }
 
 /// Looks a field up by its exact name, then in any letter case, and then as a dotted path into

@@ -39,6 +39,11 @@ pub const AMBIGUOUS_NUMBER: Code = Code::warning(
     "ambiguous-number",
     "A number's separator could mark its thousands or its decimals.",
 );
+pub const DOUBTFUL_HEADER: Code = Code::warning(
+    "doubtful-header",
+    "A row was read as a part of the header, but may be data. The message gives the settings that \
+    settle it.",
+);
 pub const UNCALCULATED: Code = Code::warning("uncalculated", "A formula has no saved result.");
 pub const ERROR_VALUE: Code =
     Code::warning("error-value", "A formula's result is an error such as `#REF!`.");
@@ -58,7 +63,6 @@ pub const BAD_SYNTAX: Code = Code::warning(
 /// The codes that `check` reports, for the manual. Notes are shown by `status` alone.
 #[cfg(test)]
 pub const ALL: [Code; 16] = [
-    DUPLICATE_KEY,
     BAD_VALUE,
     UNREADABLE,
     UNCLOSED_QUOTE,
@@ -68,6 +72,7 @@ pub const ALL: [Code; 16] = [
     READER,
     AMBIGUOUS_DATE,
     AMBIGUOUS_NUMBER,
+    DOUBTFUL_HEADER,
     UNCALCULATED,
     ERROR_VALUE,
     MAYBE_ROUNDED,

@@ -64,8 +64,10 @@ pub fn type_of(cell: &str) -> Option<Declared> {
         None if core.len() == bare.len() => Some(scalar),
         Some(' ') if word != "repeated" && reference_in(cell).is_none() => None,
         Some('_') if !after.ends_with("list") && !after.ends_with("array") => None,
-        Some(':' | '@' | '(' | ' ' | '-')
-            if reference_in(cell).is_some() && scalar != Declared::Other =>
+        Some(':' | '@' | '(' | '（' | '<' | '{' | ' ' | '-')
+            if (reference_in(cell).is_some() || bracketed_name(cell).is_some())
+                && scalar != Declared::Other
+                && !bare.ends_with("[]") =>
         {
             Some(scalar)
         }
@@ -116,7 +118,7 @@ pub fn marks_key(cell: &str) -> bool {
 }
 
 /// The table that a type or rule refers to: `int#ref=item.TbItem`, `ref:Item.id`, `fk(Item)`,
-/// `int->Item`, `int@Item`.
+/// `int->Item`, `int@Item`, `int(Item.id)`.
 pub fn reference_in(cell: &str) -> Option<&str> {
     let lower = cell.to_ascii_lowercase();
     let after_word =
@@ -136,13 +138,28 @@ pub fn reference_in(cell: &str) -> Option<&str> {
             .filter(|(type_, _)| type_.is_empty() || type_of(type_).is_some())
             .map(|(_, rest)| rest)
     };
-    let rest = after_word.or_else(after_sign)?.trim_start_matches([' ', '"', '\'']);
+    let dotted = || bracketed_name(cell).filter(|name| name.contains('.'));
+    let rest = after_word.or_else(after_sign).or_else(dotted)?.trim_start_matches([' ', '"', '\'']);
     Some(
         &rest[..rest
             .find(|c: char| !c.is_alphanumeric() && !"_.@,".contains(c))
             .unwrap_or(rest.len())],
     )
     .filter(|name| !name.is_empty())
+}
+
+/// The name in brackets after a type, as in `int(Pet)` or `int[]<Pet.Id>`. Without a dot it may be
+/// a table's name, or only a unit.
+pub fn bracketed_name(cell: &str) -> Option<&str> {
+    let cell = cell.trim_end_matches("[]");
+    let (type_, name) =
+        cell.strip_suffix([')', '）', '>', ']', '}'])?.rsplit_once(['(', '（', '<', '[', '{'])?;
+    let word =
+        type_.trim_end_matches(|c: char| c.is_ascii_digit() || "[]? ".contains(c)).to_lowercase();
+    let is_name = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
+    let holds_keys = [INTEGERS, TEXTS, "number num"].iter().any(|types| is_listed(types, &word));
+    (is_name && holds_keys).then_some(name)
 }
 
 /// A column's name without its decorations, and the type that some of them give: `*items#sep=,`,

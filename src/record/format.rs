@@ -113,6 +113,16 @@ impl Format {
         if let Format::Level(engine, _) = self { Some(*engine) } else { None }
     }
 
+    /// Whether the file is prose. Its tables describe the game, and the game does not load them.
+    pub fn is_document(&self) -> bool {
+        matches!(self, Format::Markdown | Format::Word | Format::Pdf)
+    }
+
+    /// Whether the file is a script of dialogue.
+    pub fn is_dialogue(&self) -> bool {
+        matches!(self, Format::Yarn | Format::Ink)
+    }
+
     /// The name of the language of the file's code.
     pub fn language(&self) -> Option<&str> {
         match self {

@@ -47,6 +47,12 @@ impl Key {
         Key("schema".into())
     }
 
+    /// The files in which a `[[tables]]` rule matches a sheet, or where `column` is not empty finds
+    /// that column.
+    pub fn table_rule(scope: &str, column: &str) -> Key {
+        Key(["r:", scope, ":", column].concat())
+    }
+
     /// The rows whose human name begins so.
     pub fn title(opening: &str) -> Key {
         Key(["h:", opening].concat())
@@ -60,6 +66,11 @@ impl Key {
     /// What a mention of a record in its own file asks for. Nothing answers to it.
     pub fn own_file() -> Key {
         Key("own".into())
+    }
+
+    /// What every command of a dialogue asks for, since any function may be offered under its name.
+    pub fn command() -> Key {
+        Key("command".into())
     }
 
     /// The levels and assets that hold a value under this name. Nothing answers to it.

@@ -45,7 +45,7 @@ pub(crate) enum Target {
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Naming {
     /// A cell or property: a file or a class.
     Value,
@@ -55,8 +55,22 @@ pub(crate) enum Naming {
     Literal,
     /// A number or word that can only be a row's id.
     Id,
-    /// The target of a jump in a dialogue.
+    /// The destination of a link in a document: a file, perhaps with `#` and a heading.
+    Link,
+    /// A node or knot of a dialogue, which is jumped to or started.
     Jump,
+    /// A command or function that a dialogue runs.
+    Command,
+    /// The name under which code offers a function to dialogues.
+    Handler,
+    /// The key of a translated text.
+    Translation,
+    /// One of Unity's string tables, then `/` and the key or id of an entry.
+    StringTable,
+    /// A shader, by the name that it declares.
+    Shader,
+    /// A property or uniform of a shader.
+    ShaderProperty,
     /// A custom property of an object: a file, a class, a level or a row.
     Property,
     /// A scene that code loads by its name.
@@ -71,7 +85,20 @@ pub(crate) enum Naming {
     Action,
 }
 
+impl Naming {
+    /// Whether the name is only guessed from a function that any library might also have. The
+    /// string then keeps its other meanings, such as that of a path.
+    pub fn is_guess(self) -> bool {
+        matches!(self, Naming::Jump | Naming::Translation | Naming::ShaderProperty)
+    }
+}
+
 impl Target {
+    /// A word or path that the property `via` holds.
+    pub fn name(text: &str, naming: Naming, via: &str) -> Target {
+        Target::Name { text: text.to_owned(), naming, via: via.to_owned() }
+    }
+
     /// The key that the target is looked for under.
     pub fn key(&self) -> Key {
         match self {
@@ -80,6 +107,9 @@ impl Target {
             Target::Module(module) => Key::file(module),
             Target::Table(subject) => Key::table(subject),
             Target::Name { text, naming: Naming::Tag, .. } => Key::tag(text),
+            Target::Name { text, naming: Naming::Link, .. } => {
+                Key::file(text.split('#').next().unwrap_or(text).trim_end_matches('/'))
+            }
             Target::Name { text, .. } => Key::word(text),
             Target::Title(opening) => Key::title(opening),
             Target::Place { address, .. } => address.key(),
@@ -89,11 +119,15 @@ impl Target {
 
     /// Every key that it asks for. A Godot file that has moved is still found by its uid.
     pub fn keys(&self) -> impl Iterator<Item = Key> {
-        let uid = match self.address().map(|address| &address.start) {
-            Some(Start::Resource { uid, .. }) if !uid.is_empty() => Some(Key::id(uid)),
+        let other = match (self, self.address().map(|address| &address.start)) {
+            (_, Some(Start::Resource { uid, .. })) if !uid.is_empty() => Some(Key::id(uid)),
+            (Target::Name { naming: Naming::Command, .. }, _) => Some(Key::command()),
+            (Target::Name { text, naming: Naming::Jump, .. }, _) => {
+                text.rsplit_once('.').map(|(_, stitch)| Key::word(stitch))
+            }
             _ => None,
         };
-        std::iter::once(self.key()).chain(uid)
+        std::iter::once(self.key()).chain(other)
     }
 
     /// The same target, where a name in it can be written with its accents joined or apart.

@@ -5,6 +5,9 @@ use crate::record::Value;
 use crate::util::text::is_listed;
 use crate::util::words::{self, Run};
 
+/// This many rows are enough to judge what a column holds.
+pub const SAMPLE_ROWS: usize = 100;
+
 const ID_WORDS: &str = "id ids key keys ref refs uid idx";
 const UNSPACED_ID_WORDS: &str = "编号 編號 序号 索引 番号 번호";
 const TABLE_WORDS: &str = "tb tbl dt dr table tables config configs cfg conf data info list def";
@@ -45,6 +48,42 @@ pub fn is_id_like(name: &str) -> bool {
     words.last().is_some_and(|last| {
         is_listed(ID_WORDS, last) || UNSPACED_ID_WORDS.split(' ').any(|word| last.ends_with(word))
     })
+}
+
+/// Whether a column's name says that it counts the rows of one id, as the levels of a skill do.
+pub fn names_step(name: &str) -> bool {
+    const WORDS: &str = "\
+        level lv lvl tier rank grade star stage step phase wave round day floor index seq sequence \
+        order slot line page difficulty quality rarity lang language locale \
+        等级 級 级 级别 阶 阶段 阶数 星级 星 品质 难度 波次 层 层数 序号 顺序 レベル 레벨";
+    significant_words(name).last().is_some_and(|last| {
+        WORDS
+            .split_whitespace()
+            .any(|word| word == singular(last) || !word.is_ascii() && last.ends_with(word))
+    })
+}
+
+/// The key of a row from its parts, such as `1001,2`.
+pub fn composite_key(parts: impl Iterator<Item = Option<String>>) -> String {
+    parts.map(Option::unwrap_or_default).collect::<Vec<_>>().join(",")
+}
+
+/// The part of a key before its first comma.
+pub fn first_key_part(key: &str) -> &str {
+    key.split(',').next().unwrap_or(key)
+}
+
+/// The subject of a table that is named after another table and one of its columns, as
+/// `skill_result` is.
+pub fn qualified_subject(table: &str, column: &str) -> String {
+    singular(&(table_subject(table) + &column_words(column).concat()))
+}
+
+/// The subjects that a table of this name answers to. `Item_2` may be one part of the table `Item`.
+pub fn table_subjects(name: &str) -> impl Iterator<Item = String> {
+    let whole = name.trim_end_matches(|c: char| c.is_ascii_digit() || " _-()".contains(c));
+    let is_part = whole != name && !whole.is_empty() && !is_default_sheet_name(name);
+    [table_subject(name)].into_iter().chain(is_part.then(|| table_subject(whole)))
 }
 
 /// Whether a property's name says that it leads to another level.
@@ -240,11 +279,15 @@ pub fn ids_in(value: &Value) -> Vec<String> {
             };
             return without_amounts(items.iter().flat_map(of_item).collect());
         }
-        // `{"id": 1001, "count": 3}`, or `{"1001": 3}`.
+        // `{"id": 1001, "count": 3}`, `{"1001": 3}` or `{"iron_ore": 3}`.
         Value::Map(fields) => {
             let own = fields.iter().find(|(name, _)| is_bare_id(name)).map(|(_, id)| ids_in(id));
+            let is_number = |name: &str| name.parse::<u64>().is_ok();
+            let has_numbers = fields.iter().any(|(name, _)| is_number(name));
+            // `{"item_id": 1001}` describes one thing, and its names are no ids.
+            let is_record = has_numbers || fields.iter().any(|(name, _)| is_id_like(name));
             let keys =
-                fields.iter().map(|(name, _)| name).filter(|name| name.parse::<u64>().is_ok());
+                fields.iter().map(|(name, _)| name).filter(|name| is_number(name) || !is_record);
             return own.unwrap_or_else(|| keys.map(String::from).collect());
         }
         Value::Null | Value::Bool(_) => return Vec::new(),
@@ -271,6 +314,17 @@ pub fn ids_in(value: &Value) -> Vec<String> {
             .to_owned()
     };
     without_amounts(text.split(outer).map(first).filter(|id| !id.is_empty()).collect())
+}
+
+/// Whether a cell lists words that could be ids, as `flour,egg` and `{"flour": 2}` do.
+pub fn lists_words(value: &Value) -> bool {
+    let is_listing = match value.typed() {
+        Value::Text(text) => text.len() < 1000 && text.contains(['|', ';', ',', '，']),
+        other => matches!(other, Value::List(_) | Value::Map(_)),
+    };
+    let is_word =
+        |id: &String| id.starts_with(char::is_alphabetic) && !id.contains(char::is_whitespace);
+    is_listing && Some(ids_in(value)).is_some_and(|ids| !ids.is_empty() && ids.iter().all(is_word))
 }
 
 /// The numbers of a cell that lists nothing else, with those that [`ids_in`] takes for amounts.

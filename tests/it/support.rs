@@ -161,6 +161,11 @@ impl TestProject {
             String::from_utf8(output.stdout).unwrap()
         )
     }
+
+    /// Runs commands whose arguments are separated by two spaces, and joins what they print.
+    pub fn run_all(&self, commands: &[&str]) -> String {
+        commands.iter().map(|command| self.run(&command.split("  ").collect::<Vec<_>>())).collect()
+    }
 }
 
 /// A process that is killed when this is dropped.

@@ -1,5 +1,7 @@
 //! Finds the cell of a row that a typed column name refers to.
 
+use itertools::Itertools;
+
 use crate::edit::refused;
 use crate::extract::sheets::{Column, Table};
 use crate::util::error::{Error, Result};
@@ -24,6 +26,12 @@ pub fn cell_named(
     if columns.is_empty() {
         return Err(no_such_column(table, name, table_name));
     }
+    let names: Vec<&str> =
+        columns.iter().map(|column| table.columns[*column].name.as_str()).dedup().collect();
+    if names.len() > 1 && columns.iter().all(|column| table.columns[*column].own_name.is_some()) {
+        let hint = format!("name one of them: {}", some_of(&names, 10));
+        return Err(refused(format!("{table_name} has several columns `{name}`")).hint(hint));
+    }
     let is_filled = |(row, column): &(usize, usize)| {
         table.rows.get(*row).is_some_and(|row| row.get(*column).is_some())
     };
@@ -41,10 +49,12 @@ pub fn cell_named(
 
 fn columns_named(table: &Table, name: &str) -> Vec<usize> {
     let lower = name.trim().to_lowercase();
-    let tests: [&dyn Fn(&Column) -> bool; 3] =
-        [&|column| column.name == name, &|column| column.name.to_lowercase() == lower, &|column| {
-            column.description.to_lowercase() == lower && !lower.is_empty()
-        }];
+    let tests: [&dyn Fn(&Column) -> bool; 4] = [
+        &|column| column.name == name,
+        &|column| column.name.to_lowercase() == lower,
+        &|column| column.short_name().to_lowercase() == lower,
+        &|column| column.description.to_lowercase() == lower && !lower.is_empty(),
+    ];
     let passing = |test: &dyn Fn(&Column) -> bool| {
         (0..table.columns.len()).filter(|index| test(&table.columns[*index])).collect()
     };

@@ -7,6 +7,7 @@ use crate::edit::cell::Cell;
 use crate::edit::plan::{Growth, Position, SheetPlan, Write};
 use crate::edit::{Text, delimited, needs_force, refused, workbook};
 use crate::extract::sheets::{LocatedTable, Sheet, TableRow};
+use crate::record::naming::composite_key;
 use crate::util::error::{Error, Result};
 use crate::util::text::{one_line, some_of};
 
@@ -210,9 +211,12 @@ impl Planner<'_> {
         let (last, above) = (self.last_line(), (0..rows.len()).rfind(stays));
         let first = if located.is_transposed { last + 1 } else { plan.moves.below(last) };
         for (line, cells) in (first..).zip(&edits.added) {
-            let key = edits
-                .key
-                .map_or_else(|| format!("row {}", line + 1), |key| cells[&key].text().to_owned());
+            let key = match &edits.key[..] {
+                [] => format!("row {}", line + 1),
+                key => {
+                    composite_key(key.iter().map(|column| Some(cells[column].text().to_owned())))
+                }
+            };
             for column in 0..located.table.columns.len() {
                 let (position, value) =
                     (located.position(line, column), cells.get(&column).cloned());

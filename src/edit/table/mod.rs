@@ -42,8 +42,8 @@ pub struct EditTarget {
     /// The table's position among the tables of its file, counted from 0.
     pub table: usize,
     pub table_name: String,
-    /// The name of the column that identifies a row.
-    pub key: Option<String>,
+    /// The names of the columns that identify a row.
+    pub key: Vec<String>,
     /// The row's name in messages, such as `Cards[1004]`.
     pub label: String,
     /// The row's address.
@@ -67,7 +67,7 @@ pub struct FileEditor<'a> {
 #[derive(Default)]
 struct TableEdits {
     name: String,
-    key: Option<usize>,
+    key: Vec<usize>,
     set: BTreeMap<(usize, usize), (Cell, String)>,
     added: Vec<BTreeMap<usize, Cell>>,
     removed: BTreeMap<usize, String>,
@@ -123,9 +123,9 @@ impl<'a> FileEditor<'a> {
         }
         let edits = self.edits(spot);
         let is_filled = |column: &usize| cells.get(column).is_some_and(|cell| !cell.is_blank());
-        if !edits.key.map_or_else(|| cells.keys().any(is_filled), |key| is_filled(&key)) {
-            let needed =
-                spot.key.as_ref().map_or("a value".into(), |key| format!("its key, `{key}`"));
+        if !(cells.keys().any(is_filled) && edits.key.iter().all(is_filled)) {
+            let key = format!("its key, `{}`", spot.key.join("` and `"));
+            let needed = if spot.key.is_empty() { "a value" } else { &key };
             return Err(refused(format!("a new row of {} needs {needed}", spot.table_name)));
         }
         edits.added.push(cells);
@@ -211,7 +211,8 @@ impl<'a> FileEditor<'a> {
 
     fn edits(&mut self, spot: &EditTarget) -> &mut TableEdits {
         let columns = &self.book.tables[spot.table].table.columns;
-        let key = columns.iter().position(|column| Some(&column.name) == spot.key.as_ref());
+        let place = |name: &String| columns.iter().position(|column| column.name == *name);
+        let key = spot.key.iter().filter_map(place).collect();
         self.tables.entry(spot.table).or_insert_with(|| TableEdits {
             name: spot.table_name.clone(),
             key,

@@ -1,55 +1,74 @@
 //! The final checks of an edit: keys stay unique, and the new file differs from the old one only by
 //! the edits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
 use super::TableEdits;
+use crate::edit::cell::Cell;
 use crate::edit::plan::{Position, SheetPlan};
 use crate::edit::{needs_force, refused};
 use crate::extract::sheets::{
     DecimalMark, Declared, LocatedTable, TableFile, is_uncalculated, parse_number, type_of,
 };
 use crate::record::Value;
-use crate::record::naming::id_text;
+use crate::record::naming::{composite_key, id_text};
 use crate::util::error::Result;
 
 /// Refuses edits that would leave a row with an empty or duplicate key.
 pub fn keys(located: &LocatedTable, edits: &TableEdits) -> Result<()> {
-    let Some(key) = edits.key else { return Ok(()) };
+    let table = &located.table;
+    let Some(first) = edits.key.first() else { return Ok(()) };
     // A game that reads the key as a number takes `04001` for 4001.
-    let is_integer =
-        matches!(type_of(&located.table.columns[key].type_), Some(Declared::Integer { .. }));
-    let plain = |text: String| {
+    let plain = |column: usize, text: String| {
+        let is_integer =
+            matches!(type_of(&table.columns[column].type_), Some(Declared::Integer { .. }));
         text.parse::<i64>().ok().filter(|_| is_integer).map_or(text, |id| id.to_string())
     };
-    let rows = located.table.rows.iter().enumerate().filter(|(_, row)| !row.is_commented_out);
-    let old: Vec<(usize, String)> =
-        rows.filter_map(|(index, row)| Some((index, plain(id_text(row.get(key)?))))).collect();
+    let typed =
+        |column: usize, cell: &Cell| match parse_number(cell.text().trim(), DecimalMark::Point) {
+            Some(Value::Int(number)) => number.to_string(),
+            _ => plain(column, cell.text().trim().to_owned()),
+        };
+    let stored =
+        |row: usize, column: usize| Some(plain(column, id_text(table.rows[row].get(column)?)));
+    let key = |part: &dyn Fn(usize) -> Option<String>| {
+        composite_key(edits.key.iter().map(|column| part(*column)))
+    };
+    let rows = (0..table.rows.len()).filter(|row| !table.rows[*row].is_commented_out);
+    let old: Vec<(usize, String)> = rows
+        .filter(|row| table.rows[*row].get(*first).is_some())
+        .map(|row| (row, key(&|column| stored(row, column))))
+        .collect();
     let distinct = old.iter().map(|(_, key)| key).collect::<FxHashSet<_>>().len();
-    // A column whose ids mostly repeat is only one part of a composite key.
+    // Ids that mostly repeat only group the rows.
     if distinct * 2 <= old.len() && old.len() > 3 {
         return Ok(());
     }
-    let is_kept = |(row, _): &(usize, String)| {
-        !edits.removed.contains_key(row) && !edits.set.contains_key(&(*row, key))
-    };
+    let key_cells = || edits.set.iter().filter(|((_, column), _)| edits.key.contains(column));
+    if key_cells().any(|(_, (cell, _))| cell.is_blank()) {
+        return Err(refused(format!("a row of {} cannot be left without its key", edits.name)));
+    }
+    let changed: BTreeSet<usize> = key_cells().map(|((row, _), _)| *row).collect();
+    let is_kept =
+        |(row, _): &(usize, String)| !edits.removed.contains_key(row) && !changed.contains(row);
     let mut taken: FxHashSet<String> =
         old.into_iter().filter(is_kept).map(|(_, key)| key).collect();
-    let set = edits.set.iter().filter(|((_, column), _)| *column == key).map(|(_, (cell, _))| cell);
-    for cell in set.chain(edits.added.iter().filter_map(|cells| cells.get(&key))) {
-        let text = cell.text().trim();
-        let text = match parse_number(text, DecimalMark::Point) {
-            Some(Value::Int(number)) => number.to_string(),
-            _ => plain(text.to_owned()),
-        };
-        if cell.is_blank() {
-            return Err(refused(format!("a row of {} cannot be left without its key", edits.name)));
-        }
+    let after_edit = |row: usize, column: usize| {
+        edits
+            .set
+            .get(&(row, column))
+            .map(|(cell, _)| typed(column, cell))
+            .or_else(|| stored(row, column))
+    };
+    let set = changed.iter().map(|row| key(&|column| after_edit(*row, column)));
+    let added =
+        edits.added.iter().map(|cells| key(&|column| Some(typed(column, cells.get(&column)?))));
+    for text in set.chain(added) {
         if !taken.insert(text.clone()) {
-            return Err(refused(format!("{}[{text}] would be there twice", edits.name))
-                .hint("choose another key"));
+            let hint = "choose another key, or name a key of several columns under [[tables]] in percept.toml";
+            return Err(refused(format!("{}[{text}] would be there twice", edits.name)).hint(hint));
         }
     }
     Ok(())

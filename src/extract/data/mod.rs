@@ -87,7 +87,7 @@ pub fn extract(
     syntax: Syntax,
     is_named: bool,
     source: &str,
-    rule: &TableRule,
+    rules: &[&TableRule],
     read_level: fn(Parsed<'_>, &mut Builder) -> Option<Engine>,
     builder: &mut Builder,
 ) -> Format {
@@ -117,7 +117,7 @@ pub fn extract(
     match parsed {
         Ok(tree) if let Some(engine) = read_level(Parsed::Tree(&tree), builder) => engine.into(),
         Ok(tree) => {
-            records::write(tree, source, rule, builder);
+            records::write(tree, source, rules, builder);
             syntax.format()
         }
         Err(invalid) => {

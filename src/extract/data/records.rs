@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::tree::{Data, Shape};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::table::{Column, Table, TableRow, add_table};
+use crate::extract::table::{Column, Source, Table, TableRow, add_table, rule_for};
 use crate::extract::value_mentions;
 use crate::record::naming::{is_id_like, names_files};
 use crate::record::{Fields, Kind, Ordinal, Value, path};
@@ -20,14 +20,14 @@ const MAX_INLINE_VALUES: usize = 6;
 
 struct Writer<'a> {
     lines: Vec<&'a str>,
-    rule: &'a TableRule,
+    rules: &'a [&'a TableRule],
     builder: &'a mut Builder,
 }
 
 /// Adds the records of a parsed file, and gives the file its summary.
-pub fn write(tree: Data, source: &str, rule: &TableRule, builder: &mut Builder) {
+pub fn write(tree: Data, source: &str, rules: &[&TableRule], builder: &mut Builder) {
     let stem = path::stem(builder.path()).to_owned();
-    let mut writer = Writer { lines: source.lines().collect(), rule, builder };
+    let mut writer = Writer { lines: source.lines().collect(), rules, builder };
     let is_one_table = is_table(&tree);
     let summary = match tree.shape {
         Shape::Map(pairs) if !is_one_table => {
@@ -83,7 +83,8 @@ impl Writer<'_> {
     fn add(&mut self, parent: Ordinal, name: &str, data: Data, depth: usize) {
         let name = one_line(if name.is_empty() { "(no name)" } else { name }, 200);
         if is_table(&data) {
-            add_table(tree_table(name, data), parent, self.rule, self.builder);
+            let rule = rule_for(&name, self.rules, self.builder);
+            add_table(tree_table(name, data), parent, &rule, self.builder);
             return;
         }
         let ordinal = self.builder.add(parent, Kind::Entry, &name);
@@ -194,5 +195,5 @@ pub fn table(
         })
         .collect();
     let columns = names.into_iter().map(|name| Column { name, ..Column::default() }).collect();
-    Table { name, line, columns, rows, is_keyed, is_from_data: true, ..Table::default() }
+    Table { name, line, columns, rows, is_keyed, source: Source::Data, ..Table::default() }
 }

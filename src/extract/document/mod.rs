@@ -1,8 +1,6 @@
 //! Extracts Word and PDF files, as a tree of sections over the text that a person would see.
 
 mod pdf;
-#[cfg(test)]
-mod tests;
 mod word;
 
 pub use pdf::extract as pdf;

@@ -6,6 +6,9 @@ use std::ops::RangeInclusive;
 
 use crate::record::Value;
 
+/// The note on a cell whose whole text is struck out.
+pub const STRUCK_OUT: &str = "struck out";
+
 /// The cells of one worksheet or delimited file.
 #[derive(Clone, Default)]
 pub struct Sheet {
@@ -16,6 +19,8 @@ pub struct Sheet {
     pub merges: Vec<Merge>,
     /// The notes on cells, each with its row and column.
     pub notes: Vec<((u32, u32), String)>,
+    /// The text of the shapes and diagrams that lie on the sheet.
+    pub text_boxes: Vec<String>,
     /// How a text file is written. This is `None` for a workbook, whose cells have types of their
     /// own.
     pub dialect: Option<Dialect>,
@@ -64,6 +69,44 @@ impl Sheet {
                 self.rows.push(Row { index: row, line: None, cells });
             }
         }
+    }
+
+    /// Whether nothing is written on the sheet.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty() && self.notes.is_empty() && self.text_boxes.is_empty()
+    }
+
+    /// Notes that text in a cell is struck out. `marked` is the cell's text with `~~` around each
+    /// struck part. The rest is the cell's value. A cell with no rest keeps its value, because an
+    /// exporter still reads it. The sheet must be sorted.
+    pub fn strike(&mut self, (row, column): (u32, u32), marked: &str) {
+        let rest: String = marked.split("~~").step_by(2).collect();
+        let Ok(at) = self.rows.binary_search_by_key(&row, |row| row.index) else { return };
+        let Some((_, value)) = self.rows[at].cells.iter_mut().find(|(own, _)| *own == column)
+        else {
+            return;
+        };
+        let note = if rest.trim().is_empty() {
+            STRUCK_OUT.to_owned()
+        } else {
+            *value = rest.trim().into();
+            format!("partly {STRUCK_OUT}: {}", marked.trim())
+        };
+        self.notes.push(((row, column), note));
+    }
+
+    /// Applies [`Sheet::strike`] to the cells whose own text has the marks.
+    pub fn separate_struck_text(&mut self) {
+        let mut struck = Vec::new();
+        for row in &mut self.rows {
+            for (column, value) in &mut row.cells {
+                if let Some(text) = value.as_text().filter(|text| text.matches("~~").count() > 1) {
+                    struck.push(((row.index, *column), text.to_owned()));
+                    *value = text.replace("~~", "").into();
+                }
+            }
+        }
+        struck.into_iter().for_each(|(position, marked)| self.strike(position, &marked));
     }
 
     /// Puts rows and cells in order, and joins rows with the same index.

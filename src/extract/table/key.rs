@@ -1,36 +1,75 @@
-//! Finds a table's key column, which identifies rows for the game, and its title column, which
-//! names them for people.
+//! Finds the column, or the few columns, that identify a table's rows for the game.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{Column, Table};
+use super::model::{Column, Source, Table, TableRow};
 use crate::config::TableRule;
 use crate::record::Value;
 use crate::record::declared::marks_key;
-use crate::record::naming::{column_subjects, is_bare_id, is_id_like, table_subject, words_of};
+use crate::record::naming::{
+    column_subjects, composite_key, id_text, is_bare_id, is_id_like, names_step,
+};
 
-/// The column that identifies a table's rows.
-#[derive(Clone, Copy)]
-pub struct KeyColumn {
-    /// The column's index in the table.
-    pub index: usize,
-    /// The header or the settings name this column as the key. Otherwise it only looks like one.
+/// A further part of a key is looked for in so many columns after the first part.
+const MAX_PART_DISTANCE: usize = 5;
+
+/// The columns that identify a table's rows.
+#[derive(Clone, Default)]
+pub struct TableKey {
+    /// The columns' indexes in the table. There are none if the table has no key.
+    pub columns: Vec<usize>,
+    /// The header or the settings name this key. Otherwise it only looks like one.
     pub is_declared: bool,
 }
 
-/// Finds the key column. `subjects` are what the table is about, after which its id column may be
-/// named.
-pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Option<KeyColumn> {
-    let declared = |index: usize| KeyColumn { index, is_declared: true };
-    let find = |test: &dyn Fn(&Column) -> bool| table.columns.iter().position(test);
-    if let Some(index) = rule
-        .key
-        .as_ref()
-        .and_then(|key| find(&|column| column.name.eq_ignore_ascii_case(key)))
-        .or(table.is_keyed.then_some(0))
-    {
-        return Some(declared(index));
+impl TableKey {
+    /// A row's key as a handle has it, or `None` if the row lacks the first part.
+    pub fn of(&self, row: &TableRow) -> Option<String> {
+        row.get(*self.columns.first()?)?;
+        Some(composite_key(self.columns.iter().map(|column| row.get(*column).map(id_text))))
     }
+
+    /// Whether the keys hardly ever repeat.
+    pub fn is_nearly_unique<'a>(&self, rows: impl Iterator<Item = &'a TableRow>) -> bool {
+        let (distinct, filled) = self.count(rows);
+        (distinct + 1).max(distinct * 10 / 9) >= filled
+    }
+
+    /// How many different keys there are, and how many rows have one. Rows with different tags are
+    /// alternatives, and may share a key.
+    fn count<'a>(&self, rows: impl Iterator<Item = &'a TableRow>) -> (usize, usize) {
+        let keys: Vec<_> = rows.filter_map(|row| Some((self.of(row)?, &row.tag))).collect();
+        (keys.iter().collect::<FxHashSet<_>>().len(), keys.len())
+    }
+}
+
+/// Finds the key. `subjects` are what the table is about, after which its id column may be named.
+pub fn find(table: &Table, subjects: &[String], rule: &TableRule) -> TableKey {
+    let configured: Option<Vec<usize>> =
+        rule.key_columns().map(|name| table.column_called(name)).collect();
+    let given =
+        configured.filter(|columns| !columns.is_empty()).or(table.is_keyed.then(|| vec![0]));
+    if let Some(columns) = given {
+        return TableKey { columns, is_declared: true };
+    }
+    let Some(first) = named_column(table, subjects) else { return unnamed_key(table) };
+    let (distinct, filled) = counts(table, &[first]);
+    let may_be_meant = table.source == Source::Sheet;
+    let composite = (distinct < filled).then(|| composite(table, first)).flatten();
+    match composite {
+        Some(columns) => TableKey { columns, is_declared: may_be_meant },
+        // Where most ids repeat, they only group the rows.
+        None => TableKey {
+            columns: vec![first],
+            is_declared: may_be_meant && (filled <= 3 || distinct * 2 > filled),
+        },
+    }
+}
+
+/// The column whose header says that it is the key, or the key's first part.
+fn named_column(table: &Table, subjects: &[String]) -> Option<usize> {
+    let find = |test: &dyn Fn(&Column) -> bool| table.columns.iter().position(test);
     let is_own_id = |column: &Column| {
         is_id_like(&column.name)
             && column_subjects(&column.name)
@@ -40,89 +79,126 @@ pub fn key_column(table: &Table, subjects: &[String], rule: &TableRule) -> Optio
     let rows = table.live_rows().count();
     // A column called "index" that is far to the right and mostly empty or repeated is only an
     // option of some rows.
-    let tells_rows_apart =
-        |index: &usize| *index < 2 || distinct_values(table, *index).0 * 2 > rows;
-    let named = find(&|column| column.flags.iter().any(|flag| marks_key(flag)))
-        .or_else(|| find(&|column| is_bare_id(&column.name)).filter(tells_rows_apart))
-        .or_else(|| find(&is_own_id));
-    if let Some(index) = named {
-        // Where most ids repeat, the key is this column together with another.
-        let (distinct, filled) = distinct_values(table, index);
-        return Some(KeyColumn {
-            index,
-            is_declared: !table.is_from_data && (filled <= 3 || distinct * 2 > filled),
-        });
-    }
+    let tells_rows_apart = |index: &usize| *index < 2 || counts(table, &[*index]).0 * 2 > rows;
+    let bare = find(&|column| is_bare_id(&column.name)).filter(tells_rows_apart).or_else(|| {
+        table.columns.first().is_some_and(|first| is_bare_id(first.short_name())).then_some(0)
+    });
+    // Some exporters flag every column that can be looked up.
+    let is_only_lookup = |index: &usize| {
+        let (distinct, filled) = counts(table, &[*index]);
+        bare.is_some_and(|bare| {
+            bare != *index && distinct < filled && counts(table, &[bare]) == (rows, rows)
+        })
+    };
+    find(&is_flagged).filter(|index| !is_only_lookup(index)).or(bare).or_else(|| find(&is_own_id))
+}
+
+fn unnamed_key(table: &Table) -> TableKey {
+    let rows = table.live_rows().count();
     // A transposed sheet of settings is one record, and its first value is not a key.
     if rows == 1 && table.live_rows().all(|row| row.number.starts_with(char::is_alphabetic)) {
-        return None;
+        return TableKey::default();
     }
     let looks_like_key = |index: &usize| {
-        let (distinct, filled) = distinct_values(table, *index);
-        let is_short = |value: &Value| {
-            matches!(value.typed(), Value::Int(_))
-                || value.as_text().is_some_and(|text| text.len() <= 100 && !text.contains('\n'))
-        };
+        let (distinct, filled) = counts(table, &[*index]);
         filled > 0
             && distinct * 10 >= filled * 9
             && (filled * 2 > rows || *index == 0)
-            && table.live_rows().filter_map(|row| row.get(*index)).all(is_short)
+            && holds_short_values(table, *index)
     };
-    let by_name = find(&|column| table.is_from_data && column.name == "name");
-    by_name
-        .into_iter()
-        .chain(0..table.columns.len().min(2))
-        .find(looks_like_key)
-        .map(|index| KeyColumn { index, is_declared: false })
-}
-
-fn distinct_values(table: &Table, column: usize) -> (usize, usize) {
-    let values: Vec<String> =
-        table.live_rows().filter_map(|row| row.get(column)).map(Value::to_string).collect();
-    (values.iter().collect::<FxHashSet<_>>().len(), values.len())
-}
-
-/// Finds the column with a row's human-readable name.
-pub fn title_column(
-    table: &Table,
-    key: Option<usize>,
-    subjects: &[String],
-    rule: &TableRule,
-) -> Option<usize> {
-    const NAMES: [&str; 10] =
-        ["name", "title", "label", "名称", "名字", "名", "标题", "名稱", "名前", "이름"];
-    const REMARKS: [&str; 7] = ["备注", "備註", "注释", "remark", "comment", "note", "memo"];
-    let is_name = |text: &str| {
-        let words = words_of(text).concat();
-        let about = NAMES.iter().find_map(|name| words.strip_suffix(name));
-        about.is_some_and(|about| {
-            ["", "display", "显示"].contains(&about) || subjects.contains(&table_subject(about))
-        })
-    };
-    let is_remark = |column: &Column| {
-        column.is_unnamed || REMARKS.iter().any(|word| column.name.to_lowercase().contains(word))
-    };
-    type Test<'a> = &'a dyn Fn(usize, &Column) -> bool;
-    let tests: [Test<'_>; 5] = [
-        &|_, column| {
-            rule.title.as_ref().is_some_and(|title| column.name.eq_ignore_ascii_case(title))
-        },
-        &|_, column| is_name(&column.name),
-        &|index, column| is_remark(column) && Some(index) == key.map(|key| key + 1),
-        &|_, column| is_name(&column.description),
-        &|_, column| {
-            words_of(&column.name).first().is_some_and(|word| NAMES[..2].contains(&word.as_str()))
-        },
-    ];
-    let has_text = |index: usize| {
-        table
-            .live_rows()
-            .take(100)
-            .any(|row| row.get(index).is_some_and(|value| value.as_text().is_some()))
-    };
-    let columns = || table.columns.iter().enumerate().filter(|(index, _)| Some(*index) != key);
-    tests
+    let by_name = table
+        .columns
         .iter()
-        .find_map(|test| columns().find(|(index, column)| test(*index, column) && has_text(*index)))
-        .map(|(index, _)| index)
+        .position(|column| table.source == Source::Data && column.name == "name");
+    let single =
+        |index: usize| (index < table.columns.len() && looks_like_key(&index)).then(|| vec![index]);
+    let columns = by_name
+        .and_then(single)
+        .or_else(|| single(0))
+        .or_else(|| {
+            (rows > 1 && holds_short_values(table, 0)).then(|| composite(table, 0)).flatten()
+        })
+        .or_else(|| single(1));
+    TableKey { columns: columns.unwrap_or_default(), is_declared: false }
+}
+
+/// The columns that, beginning with `first`, tell apart the rows which share its value.
+///
+/// A duplicate that was made by mistake differs in some column too. So the header has to flag the
+/// further parts, or many rows have to share an id, or each id has to count its rows up alike.
+fn composite(table: &Table, first: usize) -> Option<Vec<usize>> {
+    let columns = || table.columns.iter().enumerate();
+    let flagged: Vec<usize> =
+        columns().filter(|(_, column)| is_flagged(column)).map(|(index, _)| index).collect();
+    if flagged.len() > 1 && flagged[0] == first {
+        return Some(flagged);
+    }
+    let (distinct, filled) = counts(table, &[first]);
+    let is_habit = filled - distinct >= 2 && (filled - distinct) * 4 >= filled;
+    let is_step =
+        |column: &Column| names_step(column.short_name()) || names_step(&column.description);
+    let near = columns().skip(first + 1).take(MAX_PART_DISTANCE);
+    // Ids count only where nothing stands between them and the first part.
+    let ids = near.clone().take_while(|(_, column)| {
+        is_id_like(column.short_name()) && is_id_like(table.columns[first].short_name())
+    });
+    let steps = near.filter(|(_, column)| is_step(column));
+    let is_filled = |index: &usize| {
+        holds_short_values(table, *index)
+            && table
+                .live_rows()
+                .filter(|row| row.get(first).is_some() && row.get(*index).is_some())
+                .count()
+                * 10
+                >= filled * 9
+    };
+    let parts = steps.chain(ids).map(|(index, _)| index).unique().filter(is_filled).collect_vec();
+    let pairs = parts.iter().map(|part| vec![first, *part]);
+    let triples = parts.iter().sorted().tuple_combinations().map(|(a, b)| vec![first, *a, *b]);
+    let keys = pairs
+        .chain(triples)
+        .filter(|key| is_habit || key.len() == 2 && counts_up(table, first, key[1]));
+    let (unique, others): (Vec<_>, Vec<_>) = keys.partition(|key| counts(table, key).0 == filled);
+    let is_nearly_unique = |key: &Vec<usize>| {
+        TableKey { columns: key.clone(), is_declared: false }.is_nearly_unique(table.live_rows())
+    };
+    // A pair with one duplicate is likelier than a triple, unless all three are ids.
+    let pair = |keys: &[Vec<usize>]| {
+        keys.iter().find(|key| key.len() == 2 && is_nearly_unique(key)).cloned()
+    };
+    let of_ids =
+        |key: &&Vec<usize>| key.iter().all(|index| is_id_like(&table.columns[*index].name));
+    pair(&unique)
+        .or_else(|| unique.iter().find(of_ids).cloned())
+        .or_else(|| pair(&others).filter(|_| filled > 4))
+        .or_else(|| unique.into_iter().next())
+}
+
+/// Whether the rows of every id are numbered 0, 1, 2 or 1, 2, 3 in the column `step`.
+fn counts_up(table: &Table, id: usize, step: usize) -> bool {
+    let mut steps: FxHashMap<String, Vec<Option<f64>>> = FxHashMap::default();
+    for row in table.live_rows() {
+        let Some(id) = row.get(id) else { continue };
+        steps.entry(id_text(id)).or_default().push(row.get(step).and_then(Value::as_number));
+    }
+    [0, 1].into_iter().any(|start| {
+        steps
+            .values()
+            .all(|steps| steps.iter().zip(start..).all(|(step, due)| *step == Some(f64::from(due))))
+    })
+}
+
+fn is_flagged(column: &Column) -> bool {
+    column.flags.iter().any(|flag| marks_key(flag))
+}
+
+fn holds_short_values(table: &Table, column: usize) -> bool {
+    table.live_rows().filter_map(|row| row.get(column)).all(|value| {
+        matches!(value.typed(), Value::Int(_))
+            || value.as_text().is_some_and(|text| text.len() <= 100 && !text.contains('\n'))
+    })
+}
+
+fn counts(table: &Table, columns: &[usize]) -> (usize, usize) {
+    TableKey { columns: columns.to_vec(), is_declared: false }.count(table.live_rows())
 }

@@ -43,7 +43,7 @@ impl TableFile {
     ) -> TableFile {
         let mut tables = Vec::new();
         for (index, sheet) in sheets.iter().enumerate() {
-            let rule = rule_for(sheet, rules);
+            let rule = rule_for(&sheet.name, rules, builder);
             for found in layout::find(sheet.clone(), &rule) {
                 let Found::Table(mut table) = found else { continue };
                 let mut balance = vec![0; table.columns.len()];

@@ -4,7 +4,9 @@
 //! parses the text of cells, and `records` turns the result into records. Data files enter at the
 //! last step.
 
+mod column_records;
 mod dates;
+mod doubt;
 mod flags;
 mod grid;
 mod key;
@@ -15,22 +17,26 @@ mod model;
 mod numbers;
 pub mod read;
 mod records;
+mod rules;
 #[cfg(test)]
 mod tests;
+mod title;
 mod typing;
 
 use super::builder::{Builder, FILE};
 use super::package::Contents;
 use crate::config::TableRule;
+use crate::record::code::DOUBTFUL_HEADER;
 use crate::record::naming::is_default_sheet_name;
-use crate::record::{Unread, path};
+use crate::record::{Kind, Ordinal, Unread, path};
 use crate::util::text::some_of;
-use grid::Sheet;
 use layout::Found;
 
-pub use model::{Column, Table, TableRow};
+pub use grid::{Merge, Sheet};
+pub use model::{Column, Source, Table, TableRow};
 pub use read::is_tab_separated;
 pub use records::add_table;
+pub use rules::rule_for;
 
 /// Extracts a workbook. `rules` are the `[[tables]]` rules of `percept.toml` that match this file.
 pub fn workbook(
@@ -43,6 +49,12 @@ pub fn workbook(
     Ok(())
 }
 
+/// Extracts a workbook that was saved as XML Spreadsheet 2003.
+pub fn xml_workbook(text: &str, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
+    add_sheets(read::xml_workbook(text)?, rules, builder);
+    Ok(())
+}
+
 /// Extracts CSV or other delimited text.
 pub fn delimited(text: &str, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
     let sheet = read::delimited(text, builder)?;
@@ -50,16 +62,40 @@ pub fn delimited(text: &str, rules: &[&TableRule], builder: &mut Builder) -> Res
     Ok(())
 }
 
+/// Adds a table of a document below its section. No program reads it, so none of its cells is a
+/// problem.
+pub fn in_document(mut sheet: Sheet, section: Ordinal, builder: &mut Builder) {
+    // Markdown says which row is the header.
+    let has_header = sheet.rows.first().is_some_and(|row| row.index == 0 && row.line.is_some());
+    let rule =
+        TableRule { names: has_header.then_some(1), prose: Some(false), ..TableRule::default() };
+    sheet.separate_struck_text();
+    let at = builder.record(section).at.clone();
+    for found in layout::find(sheet, &rule) {
+        let Found::Table(mut table) = found else { continue };
+        (table.source, table.at) = (Source::Document, at.clone());
+        typing::parse_cells(&mut table, None, &rule, &mut Builder::new("", Kind::File));
+        table.columns.iter_mut().for_each(|column| column.at.clone_from(&at));
+        table.rows.iter_mut().for_each(|row| row.at.clone_from(&at));
+        add_table(*table, section, &rule, builder);
+    }
+}
+
 fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builder) {
-    sheets.retain(|sheet| !sheet.rows.is_empty() || !sheet.notes.is_empty());
+    sheets.retain(|sheet| !sheet.is_empty());
     let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
     let mut descriptions = Vec::new();
     for sheet in sheets {
-        let rule = &rule_for(&sheet, rules);
+        let rule = &rule_for(&sheet.name, rules, builder);
         let (name, dialect) = (sheet.name.clone(), sheet.dialect);
         for found in layout::find(sheet, rule) {
             let ordinal = match found {
                 Found::Table(mut table) => {
+                    if let Some(doubt) = table.doubt.take() {
+                        let message =
+                            doubt.message(builder.path(), dialect.is_none().then_some(&name));
+                        builder.problem(DOUBTFUL_HEADER, table.line, message);
+                    }
                     typing::parse_cells(&mut table, dialect, rule, builder);
                     add_table(*table, FILE, rule, builder)
                 }
@@ -76,11 +112,4 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
         [first, ..] if is_unnamed => first.clone(),
         _ => format!("Sheets: {}", some_of(&names, 12)),
     };
-}
-
-fn rule_for(sheet: &Sheet, rules: &[&TableRule]) -> TableRule {
-    let names_it = |rule: &&&TableRule| {
-        rule.sheet.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(&sheet.name))
-    };
-    rules.iter().rfind(names_it).copied().cloned().unwrap_or_default()
 }

@@ -1,5 +1,8 @@
 //! A parsed table, independent of the file format that it came from.
 
+use itertools::Itertools;
+
+use super::doubt::Doubt;
 use crate::record::Value;
 
 /// A table's header and rows.
@@ -22,14 +25,29 @@ pub struct Table {
     pub rows: Vec<TableRow>,
     /// The first column holds keys that were given from outside the rows, such as those of a map.
     pub is_keyed: bool,
-    /// The table is a list in a data file, where a field called `id` need not be meant as a key.
-    pub is_from_data: bool,
+    pub source: Source,
+    /// Why the header may have been misread.
+    pub doubt: Option<Doubt>,
+}
+
+/// What kind of file a table is in.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Source {
+    /// A workbook or delimited text.
+    #[default]
+    Sheet,
+    /// A data file, where a field called `id` need not be meant as a key.
+    Data,
+    /// A document, whose tables the game does not load.
+    Document,
 }
 
 /// What the header says about one column.
 #[derive(Default)]
 pub struct Column {
     pub name: String,
+    /// Under a nested header, the name in the lowest row: `hp` for `stats.hp`.
+    pub own_name: Option<String>,
     /// Nothing in the header names the column.
     pub is_unnamed: bool,
     /// The column is one part of a value that takes several cells.
@@ -58,7 +76,7 @@ pub struct TableRow {
     pub at: Option<String>,
     /// The row's line, in a text file.
     pub line: Option<u32>,
-    /// The row's cell in the marker column.
+    /// The row's cell in the marker column, or the condition that it stands under.
     pub tag: Option<String>,
     /// The row is not data: it is commented out, a heading between rows, or a row of totals.
     pub is_commented_out: bool,
@@ -74,7 +92,23 @@ impl TableRow {
     }
 }
 
+impl Column {
+    /// The name without those of the levels above it.
+    pub fn short_name(&self) -> &str {
+        self.own_name.as_deref().unwrap_or(&self.name)
+    }
+}
+
 impl Table {
+    /// Finds a column by its name in any letter case, or by a short name that no other column has.
+    pub fn column_called(&self, name: &str) -> Option<usize> {
+        let (name, columns) = (name.to_lowercase(), || self.columns.iter());
+        let by_short_name = || columns().positions(|own| own.short_name().to_lowercase() == name);
+        columns()
+            .position(|own| own.name.to_lowercase() == name)
+            .or_else(|| by_short_name().exactly_one().ok())
+    }
+
     /// Returns the rows that are not commented out.
     pub fn live_rows(&self) -> impl Iterator<Item = &TableRow> + Clone {
         self.rows.iter().filter(|row| !row.is_commented_out)

@@ -3,17 +3,19 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::key::{KeyColumn, key_column, title_column};
-use super::model::{Column, Table, TableRow, cell_name};
+use super::key::{self, TableKey};
+use super::model::{Column, Source, Table, TableRow, cell_name};
+use super::title::title_column;
+use super::{column_records, rules};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::{prose_mentions, value_mentions};
 use crate::record::code::DUPLICATE_KEY;
-use crate::record::declared::reference_in;
 use crate::record::naming::{self, is_default_sheet_name};
-use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
+use crate::record::{Fields, Key, Kind, Ordinal, Value, path};
 use crate::util::text::{counted, first_sentence, one_line, some_of};
 
 const MAX_DUPLICATES: usize = 50;
@@ -26,7 +28,8 @@ struct Writer<'a> {
     names: Vec<Arc<str>>,
     /// For each column, whether its name says that its cells name files or classes.
     names_files: Vec<bool>,
-    key: Option<KeyColumn>,
+    key: TableKey,
+    source: Source,
     title: Option<usize>,
     checks_keys: bool,
     /// The cell where each pair of key and tag was first seen.
@@ -52,28 +55,39 @@ pub fn add_table(
         .collect();
     let ordinal = builder.add(parent, Kind::Table, &table.name);
     builder.add_key(Key::name(&handle), ordinal);
-    aliases
-        .iter()
-        .for_each(|alias| builder.add_key(Key::table(&naming::table_subject(alias)), ordinal));
+    // No column of the game's data refers to a table in a document.
+    for alias in aliases.iter().filter(|_| table.source != Source::Document) {
+        naming::table_subjects(alias)
+            .for_each(|subject| builder.add_key(Key::table(&subject), ordinal));
+    }
+    rules::note_columns(&table, rule, builder);
     // Luban keeps its schema in tables too.
-    if ["input", "parent"]
-        .iter()
-        .any(|name| table.columns.iter().any(|column| column.name == *name))
+    if table.source != Source::Document
+        && ["input", "parent"]
+            .iter()
+            .any(|name| table.columns.iter().any(|column| column.name == *name))
         && table.columns.iter().any(|column| column.name == "full_name")
     {
         builder.add_key(Key::table_schema(), ordinal);
     }
 
-    let key = key_column(&table, &subjects, rule);
-    let title = title_column(&table, key.map(|key| key.index), &subjects, rule);
-    let rows = join_continuations(
-        std::mem::take(&mut table.rows),
-        &table.columns,
-        key.filter(|_| !table.is_from_data),
-        title,
-    );
-    describe(&table, ordinal, &rows, key, title, builder);
-    add_columns(&table.columns, ordinal, key, rule, builder);
+    let key = key::find(&table, &subjects, rule);
+    let title = title_column(&table, &key.columns, &subjects, rule);
+    if let (Some(first), Source::Sheet) = (key.columns.first(), table.source) {
+        table.rows =
+            join_continuations(std::mem::take(&mut table.rows), &table.columns, *first, title);
+    }
+    describe(&table, ordinal, &key, title, builder);
+    column_records::add(&table, &handle, ordinal, &key, rule, builder);
+    let checks_keys = key.columns.first().is_some_and(|first| {
+        // In a data file, an id is a key only if it hardly ever repeats.
+        let is_id = naming::is_bare_id(&table.columns[*first].name);
+        key.is_declared
+            || table.source != Source::Document
+                && is_id == (table.source == Source::Data)
+                && key.is_nearly_unique(table.live_rows())
+    });
+    let rows = std::mem::take(&mut table.rows);
     builder.reserve(rows.len());
     let mut writer = Writer {
         ordinal,
@@ -89,21 +103,15 @@ pub fn add_table(
             .collect(),
         key,
         title,
-        checks_keys: key.is_some_and(|key| {
-            let column = &table.columns[key.index];
-            // Ids that mostly repeat are only one part of a composite key. In a data file, an id is
-            // a key only if it hardly ever repeats.
-            key.is_declared
-                || naming::is_bare_id(&column.name) == table.is_from_data
-                    && is_nearly_unique(&rows, key.index)
-        }),
+        source: table.source,
+        checks_keys,
         seen: FxHashMap::default(),
         duplicates: 0,
     };
     rows.into_iter().for_each(|row| writer.add_row(row, builder));
-    if let (more @ 1.., Some(key)) = (writer.duplicates.saturating_sub(MAX_DUPLICATES), key) {
+    if let more @ 1.. = writer.duplicates.saturating_sub(MAX_DUPLICATES) {
         builder.problem(
-            DUPLICATE_KEY.if_sure(key.is_declared),
+            DUPLICATE_KEY.if_sure(writer.key.is_declared),
             None,
             format!("{} has {more} more keys that are there twice", writer.handle),
         );
@@ -130,10 +138,9 @@ pub fn add_prose(name: &str, at: String, text: &str, builder: &mut Builder) -> O
 fn join_continuations(
     rows: Vec<TableRow>,
     columns: &[Column],
-    key: Option<KeyColumn>,
+    key: usize,
     title: Option<usize>,
 ) -> Vec<TableRow> {
-    let Some(KeyColumn { index: key, .. }) = key else { return rows };
     let mut joined: Vec<TableRow> = Vec::with_capacity(rows.len());
     let mut last_live: Option<usize> = None;
     for row in rows {
@@ -152,6 +159,7 @@ fn join_continuations(
                     .take()
                     .into_iter()
                     .chain(row.tag)
+                    .dedup()
                     .reduce(|all, more| format!("{all} {more}"));
             }
             None => {
@@ -167,17 +175,10 @@ fn join_continuations(
     joined
 }
 
-fn is_nearly_unique(rows: &[TableRow], column: usize) -> bool {
-    let keys: FxHashSet<String> =
-        rows.iter().filter_map(|row| row.get(column)).map(Value::to_string).collect();
-    (keys.len() + 1).max(keys.len() * 10 / 9) >= rows.len()
-}
-
 fn describe(
     table: &Table,
     ordinal: Ordinal,
-    rows: &[TableRow],
-    key: Option<KeyColumn>,
+    key: &TableKey,
     title: Option<usize>,
     builder: &mut Builder,
 ) {
@@ -188,92 +189,27 @@ fn describe(
         .map(|column| column.name.as_str())
         .filter(|name| seen.insert(*name))
         .collect();
-    let count = rows.iter().filter(|row| !row.is_commented_out).count();
+    let count = table.live_rows().count();
     let record = builder.record(ordinal);
     record.summary =
         one_line(&format!("{} of {}", counted(count, "row"), some_of(&names, 10)), 200);
     (record.at, record.line) = (table.at.clone(), table.line);
     record.title = table.title.as_deref().map(|title| one_line(title, 100));
     record.fields.push("rows", count as i64);
-    record.fields.push_filled("key", key.map_or("", |key| &table.columns[key.index].name));
+    record
+        .fields
+        .push_filled("key", key.columns.iter().map(|index| &table.columns[*index].name).join("+"));
     record.fields.push_filled("title_column", title.map_or("", |title| &table.columns[title].name));
     record.fields.push_filled("layout", table.layout.as_str());
     record.fields.push_filled("remarks", table.remarks.clone());
 }
 
-fn add_columns(
-    columns: &[Column],
-    table: Ordinal,
-    key: Option<KeyColumn>,
-    rule: &TableRule,
-    builder: &mut Builder,
-) {
-    let mut ordinals: FxHashMap<&str, Ordinal> = FxHashMap::default();
-    for (index, column) in columns.iter().enumerate() {
-        let details =
-            [("type", &column.type_), ("description", &column.description), ("note", &column.note)];
-        // Columns with the same name form one list, and share one record.
-        if let Some(first) = ordinals.get(column.name.as_str()) {
-            let fields = &mut builder.record(*first).fields;
-            let flags = column.flags.iter().map(|flag| ("header", flag));
-            for (name, text) in
-                details.into_iter().chain(flags).filter(|(_, text)| !text.is_empty())
-            {
-                if !fields.iter().any(|(_, known)| known.to_string().contains(text.as_str())) {
-                    fields.push(name, text.as_str());
-                }
-            }
-            continue;
-        }
-        let ordinal = builder.add_qualified(table, &["columns".into()], Kind::Column, &column.name);
-        ordinals.insert(&column.name, ordinal);
-        let written =
-            [&column.type_].into_iter().chain(&column.flags).find_map(|cell| reference_in(cell));
-        let reference = rule.links.get(&column.name).map(String::as_str).or(written);
-        let record = builder.record(ordinal);
-        details.into_iter().for_each(|(name, text)| record.fields.push_filled(name, text.as_str()));
-        record.fields.push_filled("header", column.flags.clone());
-        reference.into_iter().for_each(|reference| record.fields.push("references", reference));
-        let is_key = key.is_some_and(|key| key.index == index);
-        is_key.then(|| record.fields.push("key", true));
-        record.summary = one_line(
-            [&column.description, &column.note, &column.type_]
-                .into_iter()
-                .find(|text| !text.is_empty())
-                .map_or("", |text| text),
-            200,
-        );
-        record.at.clone_from(&column.at);
-
-        let mut subjects = [
-            naming::column_subjects(&column.name),
-            naming::column_subjects(&column.description),
-            naming::leading_subjects(&column.name),
-        ]
-        .concat();
-        // Such a column may refer to a table of any name, which the empty subject stands for.
-        if reference.is_some()
-            || !is_key
-                && [&column.name, &column.description, &column.type_]
-                    .iter()
-                    .any(|label| naming::is_id_like(label))
-        {
-            subjects.push(String::new());
-        }
-        subjects.into_iter().for_each(|subject| {
-            builder.mention(ordinal, LinkKind::Refers, Target::Table(subject), None)
-        });
-    }
-}
-
 impl Writer<'_> {
     fn add_row(&mut self, mut row: TableRow, builder: &mut Builder) {
         self.unwrap_items(&mut row.cells);
-        let key = self
-            .key
-            .and_then(|key| row.get(key.index))
-            .filter(|_| !row.is_commented_out)
-            .map(|key| one_line(&naming::id_text(key), 200));
+        let key =
+            self.key.of(&row).filter(|_| !row.is_commented_out).map(|key| one_line(&key, 200));
+        let is_data = !row.is_commented_out && self.source != Source::Document;
         let name = key.clone().unwrap_or_else(|| format!("row {}", row.number));
         let ordinal = builder.add(
             self.ordinal,
@@ -286,11 +222,18 @@ impl Writer<'_> {
             .filter(|_| !row.is_commented_out)
             .map(|title| one_line(&title.to_string(), 80));
         if let Some(key) = key {
+            // The first part of a key finds all rows that share it.
+            if let [first, _, ..] = self.key.columns[..] {
+                row.get(first)
+                    .into_iter()
+                    .for_each(|id| builder.add_key(Key::name(&naming::id_text(id)), ordinal));
+            }
             self.check_unique(key, &row, builder);
         }
         if let Some(title) = title.as_ref().filter(|title| title.len() <= 60) {
             builder.add_key(Key::name(title), ordinal);
             naming::title_opening(title)
+                .filter(|_| is_data)
                 .into_iter()
                 .for_each(|opening| builder.add_key(Key::title(&opening), ordinal));
         }
@@ -298,7 +241,7 @@ impl Writer<'_> {
         let mut values = String::new();
         for (column, value) in row.cells {
             let index = column as usize;
-            if !row.is_commented_out {
+            if is_data {
                 value_mentions::mention(
                     &value,
                     &self.names[index],
@@ -310,7 +253,7 @@ impl Writer<'_> {
                 value_mentions::mention_inner_ids(&value, ordinal, row.line, builder);
             }
             if values.len() < 80
-                && (Some(index) != self.key.map(|key| key.index) || row.is_commented_out)
+                && (!self.key.columns.contains(&index) || row.is_commented_out)
                 && Some(index) != self.title
             {
                 values.extend([
@@ -350,8 +293,8 @@ impl Writer<'_> {
 
     /// Reports a duplicate key. Rows with different tags are alternatives, and may share a key.
     fn check_unique(&mut self, key: String, row: &TableRow, builder: &mut Builder) {
-        let Some(column) = self.key.filter(|_| self.checks_keys) else { return };
-        let cell = cell_name(&self.columns[column.index], row);
+        let Some(column) = self.key.columns.first().filter(|_| self.checks_keys) else { return };
+        let cell = cell_name(&self.columns[*column], row);
         let first = match self.seen.entry((key, row.tag.clone())) {
             Entry::Occupied(first) => first,
             Entry::Vacant(place) => {
@@ -367,7 +310,7 @@ impl Writer<'_> {
                 first.key().0,
                 first.get()
             );
-            builder.problem(DUPLICATE_KEY.if_sure(column.is_declared), row.line, message);
+            builder.problem(DUPLICATE_KEY.if_sure(self.key.is_declared), row.line, message);
         }
     }
 }

@@ -8,7 +8,7 @@ use super::dates::{self, Confidence};
 use super::flags;
 use super::grid::Dialect;
 use super::lists::ListFormat;
-use super::model::{Column, Table, TableRow, cell_name};
+use super::model::{Column, Source, Table, TableRow, cell_name};
 use super::numbers::{self, DecimalMark, Evidence, UNCALCULATED_MARK};
 use crate::config::{DateOrder, TableRule};
 use crate::extract::builder::Builder;
@@ -35,6 +35,10 @@ struct ColumnStats {
     /// The counts of ambiguous cells such as `1.234` and `1,234`.
     ambiguous_points: usize,
     ambiguous_commas: usize,
+    /// Some ambiguous cell is short before its comma, as `1,200` is and the list `100,200` is not.
+    has_thousands: bool,
+    /// A workbook stores some cells as numbers with a fraction, or a text has both separators.
+    has_fractions: bool,
     dates: usize,
     /// The confidence of the surest date.
     confidence: Confidence,
@@ -48,8 +52,8 @@ struct ColumnParser {
     /// The decimal mark, or `None` if the file does not show it.
     mark: Option<DecimalMark>,
     reads_numbers: bool,
-    /// The column is in a workbook, and holds numbers that are stored as text.
-    has_text_numbers: bool,
+    /// The column is in a workbook, and its commas could be those of numbers or of lists.
+    doubts_commas: bool,
     /// False for ids such as `1.10`.
     reads_fractions: bool,
     /// False where a comma separates the items of a list.
@@ -71,7 +75,9 @@ pub fn parse_cells(
 ) {
     let mut all_stats = vec![ColumnStats::default(); table.columns.len()];
     for (column, value) in table.live_rows().flat_map(|row| &row.cells) {
-        value.as_text().into_iter().for_each(|text| all_stats[*column as usize].add(text));
+        let stats = &mut all_stats[*column as usize];
+        stats.has_fractions |= matches!(value, Value::Float(_));
+        value.as_text().into_iter().for_each(|text| stats.add(text));
     }
     all_stats
         .iter_mut()
@@ -104,7 +110,12 @@ pub fn parse_cells(
     );
     let file_order = rule.dates.or(order_of(day_first, month_first));
     let read = |(stats, column): (&ColumnStats, &Column)| {
-        ColumnParser::of(stats, column, dialect.is_some(), file_mark, file_order)
+        let is_text_file = dialect.is_some() || table.source == Source::Document;
+        let mut parser = ColumnParser::of(stats, column, is_text_file, file_mark, file_order);
+        if dialect.is_none() && rule.decimal.is_none() && parser.declared.is_none() {
+            parser.judge_commas(stats, column);
+        }
+        parser
     };
     let mut parsers: Vec<ColumnParser> = all_stats.iter().zip(&table.columns).map(read).collect();
     for (index, parser) in parsers.iter_mut().enumerate() {
@@ -173,8 +184,8 @@ fn report(
         ),
         Fault::AmbiguousNumber => (
             AMBIGUOUS_NUMBER,
-            "may have a fraction or thousands, so such cells stay text; set `decimal` under \
-             [[tables]] in percept.toml"
+            "may have a fraction or thousands, or be a list, so such cells stay text; set \
+             `decimal` under [[tables]] in percept.toml, or give the column a type"
                 .into(),
         ),
         Fault::Uncalculated => {
@@ -208,7 +219,11 @@ fn may_hold_numbers(stats: &ColumnStats, column: &Column) -> bool {
     match type_of(&column.type_) {
         declared @ Some(_) => numbers::is_number_type(declared),
         None => {
+            // A studio's own type may be a point or a pair.
+            let is_compound =
+                !column.type_.is_empty() || column.flags.iter().any(|flag| flag.contains("sep="));
             stats.words == 0
+                && !is_compound
                 && ![&column.name, &column.description]
                     .iter()
                     .any(|label| is_id_like(label) || names_list(label))
@@ -224,9 +239,15 @@ impl ColumnStats {
         match evidence {
             Some(Evidence::Plain) => {}
             Some(Evidence::Only(DecimalMark::Point)) => self.points += 1,
-            Some(Evidence::Only(DecimalMark::Comma)) => self.commas += 1,
+            Some(Evidence::Only(DecimalMark::Comma)) => {
+                self.commas += 1;
+                self.has_fractions |= text.contains(['.', '%']);
+            }
             Some(Evidence::Ambiguous(DecimalMark::Point)) => self.ambiguous_points += 1,
-            Some(Evidence::Ambiguous(DecimalMark::Comma)) => self.ambiguous_commas += 1,
+            Some(Evidence::Ambiguous(DecimalMark::Comma)) => {
+                self.ambiguous_commas += 1;
+                self.has_thousands |= text.find(',') < Some(3);
+            }
             None if (is_judged || self.dates > 0)
                 && let Some(readings) = dates::read(text) =>
             {
@@ -289,8 +310,10 @@ impl ColumnParser {
         ColumnParser {
             declared,
             mark,
-            reads_numbers: is_number || is_text_file && declared != Some(Declared::Text),
-            has_text_numbers: declared.is_none() && stats.words == 0,
+            reads_numbers: is_number
+                || is_text_file && declared != Some(Declared::Text)
+                || declared.is_none() && stats.words == 0,
+            doubts_commas: false,
             reads_fractions: is_number || !is_id_like(&column.name),
             reads_commas: !is_listing,
             has_dates: stats.dates > 0,
@@ -298,6 +321,20 @@ impl ColumnParser {
             is_text_file,
             list: None,
             faults: [0; 6],
+        }
+    }
+
+    /// Decides what the commas of an untyped column mean, where no separator of the file hints at
+    /// its language.
+    fn judge_commas(&mut self, stats: &ColumnStats, column: &Column) {
+        if !may_hold_numbers(stats, column) {
+            return;
+        }
+        if stats.commas > 0 && stats.points == 0 && stats.has_fractions {
+            (self.mark, self.reads_commas) = (Some(DecimalMark::Comma), true);
+        } else {
+            self.doubts_commas =
+                stats.commas > 0 || stats.ambiguous_commas > 0 && !stats.has_thousands;
         }
     }
 
@@ -364,15 +401,14 @@ impl ColumnParser {
         if let Some(flag) = self.flag(text) {
             return Ok(Some(Value::Bool(flag)));
         }
-        if !self.reads_numbers {
-            // `1.10` and long ids were stored as text so that they stay unchanged.
-            let is_unchanged =
-                |number: &Value| text.len() < 16 && number.to_string() == text || !text.is_ascii();
-            return Ok(self
-                .has_text_numbers
-                .then(|| numbers::parse(text, DecimalMark::Point))
-                .flatten()
-                .filter(is_unchanged));
+        // A workbook has a long id as text so that it stays unchanged.
+        let is_long_id =
+            !self.is_text_file && self.declared.is_none() && text.chars().count() >= 16;
+        if !self.reads_numbers || is_long_id {
+            return Ok(None);
+        }
+        if self.doubts_commas && text.contains(',') {
+            return Err(Fault::AmbiguousNumber);
         }
         let is_dotted_id = || {
             let number = numbers::parse(text, DecimalMark::Point);

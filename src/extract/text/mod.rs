@@ -2,7 +2,9 @@
 
 mod markdown;
 mod plain;
+mod tables;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::builder::{Builder, FILE};
@@ -11,8 +13,9 @@ use super::prose_mentions;
 use crate::record::{Key, Kind, Ordinal, path};
 use crate::util::text::{first_sentence, one_line, split_number};
 
-pub use markdown::extract as markdown;
+pub use markdown::{extract as markdown, without_inline_data};
 pub use plain::extract as plain;
+pub use tables::add_tables;
 
 const MAX_TITLE_CHARS: usize = 120;
 
@@ -35,9 +38,22 @@ impl Heading {
     }
 }
 
-/// Adds a section for each heading, and gives the file a summary.
-pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
+/// The offset at which each section of a text begins, in the order of their records.
+pub struct Sections(Vec<usize>);
+
+impl Sections {
+    /// The innermost section that holds a byte, or else the file.
+    fn at(&self, byte: usize) -> Ordinal {
+        FILE + self.0.partition_point(|start| *start <= byte) as Ordinal
+    }
+}
+
+/// Adds a section for each heading, and gives the file a summary. The file must have no other
+/// record yet.
+pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) -> Sections {
     let lines = Lines::of(text);
+    let is_markdown = path::has_extension(builder.path(), "md markdown mdx");
+    let as_read = |text| if is_markdown { markdown::as_read(text) } else { Cow::Borrowed(text) };
     let mut open: Vec<(u8, Ordinal, String)> = Vec::new();
     for (index, heading) in headings.iter().enumerate() {
         open.truncate(open.partition_point(|(level, ..)| *level < heading.level));
@@ -55,7 +71,7 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
         let (number, words) = split_number(&title);
         let body = text.get(heading.start_byte..start_of(later.first())).unwrap_or_default();
         if is_prose(builder.path()) {
-            prose_mentions::mention(body, ordinal, builder);
+            prose_mentions::mention(&as_read(body), ordinal, builder);
         }
         for other_name in
             [words, number.trim_end_matches('.')].into_iter().filter(|_| !number.is_empty())
@@ -64,8 +80,9 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
         }
         let record =
             builder.cover(ordinal, heading.start_byte..end.max(heading.start_byte), &lines);
-        record.summary =
-            opening(text.get(heading.body_start_byte..start_of(later.first())).unwrap_or_default());
+        record.summary = opening(&as_read(
+            text.get(heading.body_start_byte..start_of(later.first())).unwrap_or_default(),
+        ));
         record.at = Some(trail.clone());
         record.title = (!number.is_empty()).then(|| words.to_owned());
         record.fields.push_filled("number", number.trim_end_matches('.'));
@@ -73,21 +90,22 @@ pub fn add_sections(text: &str, headings: &[Heading], builder: &mut Builder) {
     }
     let preamble = &text[..headings.first().map_or(text.len(), |first| first.start_byte)];
     if is_prose(builder.path()) {
-        prose_mentions::mention(preamble, FILE, builder);
+        prose_mentions::mention(&as_read(preamble), FILE, builder);
     }
-    let before_headings = opening(preamble);
+    let before_headings = opening(&as_read(preamble));
     builder.file().summary = if before_headings.is_empty() && !headings.is_empty() {
         let first = builder.record(FILE + 1);
         if first.summary.is_empty() { first.name.clone() } else { first.summary.clone() }
     } else {
         before_headings
     };
+    Sections(headings.iter().map(|heading| heading.start_byte).collect())
 }
 
 /// Whether a file is named as a document. In a log or an unknown format, words that look like names
 /// are not meant as such.
 fn is_prose(file: &str) -> bool {
-    ["md", "markdown", "mdx", "txt", "rst", "adoc", "docx", "docm", "doc"]
+    ["md", "markdown", "mdx", "txt", "rst", "adoc", "docx", "docm", "doc", "pdf"]
         .contains(&path::extension(file).to_lowercase().as_str())
 }
 

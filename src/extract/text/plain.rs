@@ -1,6 +1,6 @@
 //! Splits text of no known format at its headings, or into parts of about a screen if it has none.
 
-use super::{Heading, add_sections};
+use super::{Heading, Sections, add_sections};
 use crate::extract::builder::Builder;
 
 /// A part ends at the first blank line after this many lines, or else after three times as many.
@@ -13,7 +13,7 @@ struct Line<'a> {
 }
 
 /// Adds the sections of a plain text.
-pub fn extract(text: &str, builder: &mut Builder) {
+pub fn extract(text: &str, builder: &mut Builder) -> Sections {
     let mut end = 0;
     let lines: Vec<Line<'_>> = text
         .split_inclusive('\n')
@@ -23,7 +23,7 @@ pub fn extract(text: &str, builder: &mut Builder) {
         })
         .collect();
     let headings = headings(&lines);
-    add_sections(text, &if headings.is_empty() { parts(&lines) } else { headings }, builder);
+    add_sections(text, &if headings.is_empty() { parts(&lines) } else { headings }, builder)
 }
 
 fn headings(lines: &[Line<'_>]) -> Vec<Heading> {

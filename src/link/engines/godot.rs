@@ -95,7 +95,12 @@ impl Linker<'_> {
             holders.iter().filter_map(|holder| self.named_by(holder).into_target()).collect();
         files.dedup();
         let inside = written.trim_start_matches("res://");
-        let below = |folder: &str| self.at_written_path(&path::climb(folder, inside));
+        let below = |folder: &str| match self.at_written_path(&path::climb(folder, inside)) {
+            Resolution::Missing(file) if let Some(table) = self.source_of_translation(&file) => {
+                Resolution::declared([table])
+            }
+            resolution => resolution,
+        };
         match (files.len(), root) {
             (1, _) => Resolution::declared(files),
             (0, _) if written.is_empty() => holders

@@ -6,6 +6,7 @@ use super::Part;
 use crate::link::engines::property_steps;
 use crate::link::{Linker, Node, Resolution};
 use crate::record::{DRAWING, Fields, Kind, Start, Value, path};
+use crate::util::text::one_line;
 
 /// What an instance takes from its source.
 const INHERITED: [&str; 8] =
@@ -120,6 +121,9 @@ impl Linker<'_> {
     /// What a record is called in answers. A part of a level is called by its path there, through
     /// any prefab.
     pub fn label(&self, node: &Node) -> String {
+        if node.kind == Kind::Row {
+            return one_line(&format!("{}[{}]", node.table_name(), self.key_of(node)), 200);
+        }
         if !matches!(node.kind, Kind::Object | Kind::Component) {
             return node.label();
         }

@@ -1,12 +1,16 @@
-//! Guesses where a column's ids lead when nothing declares it. Matching values alone never do: many
+//! Guesses where a column's ids lead when nothing declares it. Matching numbers alone never do: many
 //! tables have a row 10000.
 
 use std::collections::BTreeMap;
 
-use super::{Reference, closest, ids_of};
+use itertools::Itertools;
+
+use super::parts::closest;
+use super::reference::{Reference, cells, ids_of};
 use crate::link::{Linker, Node, NodeKey};
 use crate::record::naming::{
-    column_subjects, column_words, is_distinctive, is_id_like, leading_subjects, table_subject,
+    SAMPLE_ROWS, column_subjects, column_words, is_distinctive, is_id_like, leading_subjects,
+    lists_words, qualified_subject, table_subject,
 };
 use crate::record::{Certainty, Key, Kind, path};
 use crate::util::list::retain_best;
@@ -29,6 +33,7 @@ impl Linker<'_> {
         let table = self.graph.parent(column)?;
         let description = column.fields.text("description").unwrap_or_default();
         let is_key = column.fields.has("key");
+        let is_whole_key = table.fields.text("key") == Some(&column.name);
         // Some studios write `Item.id` or `ItemId` as a type.
         let type_ =
             column.fields.text("type").filter(|type_| is_id_like(type_)).unwrap_or_default();
@@ -37,12 +42,19 @@ impl Linker<'_> {
             column_words(&column.name).iter().any(|word| is_listed(OWN_TABLE, word.as_str()));
         let inferred = |tables: Vec<Node>, reason: &'static str| {
             (!tables.is_empty()).then(|| Reference {
-                tables: closest(tables, column),
-                certainty: Certainty::Inferred,
                 reason: Some(reason),
-                column: None,
+                ..Reference::new(
+                    self.with_other_parts(closest(tables, column)),
+                    Certainty::Inferred,
+                )
             })
         };
+        let qualified = if is_key { Vec::new() } else { self.qualified_tables(column, &table) };
+        if let Some(reference) =
+            inferred(qualified, "the table is named after this table and column, and values match")
+        {
+            return Some(reference);
+        }
         // A key's description says what its own rows are.
         for label in [type_, column.name.as_str(), if is_key { "" } else { description }] {
             // One letter, as in `x1`, is no name.
@@ -64,6 +76,8 @@ impl Linker<'_> {
                 tables.retain(|other| {
                     other.kind == Kind::Table && other.fields.has("key") && !is_itself(other)
                 });
+                self.retain_whole_or_parts(&mut tables, subject);
+                let named = tables.clone();
                 // `MaxLevel` ends in a table's name too, so with no word for "id" the values have
                 // to be telling.
                 tables.retain(|other| {
@@ -78,6 +92,7 @@ impl Linker<'_> {
                         .filter(is_telling)
                         .any(|id| !self.rows_with_id(other, &id).is_empty())
                 });
+                self.add_parts(&mut tables, named);
                 if let Some(reference) =
                     inferred(tables, "the column is named after the table, and values match")
                 {
@@ -86,17 +101,95 @@ impl Linker<'_> {
             }
         }
         if let Some(reference) = inferred(
-            if is_key { Vec::new() } else { self.leading_tables(column, &table) },
+            if is_whole_key { Vec::new() } else { self.leading_tables(column, &table) },
             "the column's name begins with the table's, and its values match",
         ) {
             return Some(reference);
         }
-        let tables = if holds_ids && !is_key {
+        let tables = if holds_ids && !is_whole_key {
             self.agreeing_tables(column, description, &table)
         } else {
             Vec::new()
         };
-        inferred(tables, "the column's name agrees with the rows that its values match")
+        inferred(tables, "the column's name agrees with the rows that its values match").or_else(
+            || {
+                let tables = if is_key { Vec::new() } else { self.listed_tables(column, &table) };
+                inferred(tables, "the column lists words that are keys of that table alone")
+            },
+        )
+    }
+
+    /// The tables that are named as `skill_result` is for the column `result` of `skill`.
+    fn qualified_tables(&self, column: &Node, own: &Node) -> Vec<Node> {
+        let subject = qualified_subject(own.table_name(), &column.name);
+        let mut tables = self.graph.answering(&Key::table(&subject));
+        tables.retain(|other| {
+            // A table of a skill's levels has the skill's id as its key, and not a level.
+            let is_by_own_id = || self.key_columns(other).len() != 1;
+            other.kind == Kind::Table
+                && subject != table_subject(own.table_name())
+                && !is_by_own_id()
+                && {
+                    let ids = self.sample_ids(column, own);
+                    ids.iter().filter(|id| !self.rows_with_id(other, id).is_empty()).count() * 2
+                        >= ids.len().max(1)
+                }
+        });
+        tables
+    }
+
+    /// The one table whose keys are nearly all the words that a column lists. Unlike numbers,
+    /// several words do not match by chance.
+    fn listed_tables(&self, column: &Node, own: &Node) -> Vec<Node> {
+        let lists =
+            self.rows(own).take(SAMPLE_ROWS).any(|row| cells(&row, column).any(lists_words));
+        let ids = if lists { self.sample_ids(column, own) } else { Vec::new() };
+        let are_telling =
+            ids.len() > 2 || ids.len() == 2 && ids.iter().all(|id| is_distinctive(id));
+        if !are_telling || !ids.iter().all(|id| id.starts_with(char::is_alphabetic)) {
+            return Vec::new();
+        }
+        let holders = ids.iter().flat_map(|id| {
+            self.rows_keyed(id)
+                .iter()
+                .filter_map(|row| self.graph.parent(row))
+                .unique_by(Node::key)
+                .collect::<Vec<_>>()
+        });
+        let mut tables: Vec<Node> = holders.unique_by(Node::key).collect();
+        tables.retain(|table| {
+            let is_by_id = self
+                .key_columns(table)
+                .first()
+                .is_some_and(|key| is_id_like(key) || key == "name" || key.starts_with('('));
+            let parts = self.with_other_parts(vec![table.clone()]);
+            let found = ids
+                .iter()
+                .filter(|id| parts.iter().any(|part| !self.rows_with_key(part, id).is_empty()));
+            is_by_id && found.count() * 4 >= ids.len() * 3
+        });
+        let parts = self.with_other_parts(tables.iter().take(1).cloned().collect());
+        let is_same = |table: &Node| {
+            parts.contains(table)
+                || table_subject(table.table_name()) == table_subject(tables[0].table_name())
+        };
+        if tables.iter().all(is_same) { tables } else { Vec::new() }
+    }
+
+    /// The first few different ids of a column.
+    fn sample_ids(&self, column: &Node, own: &Node) -> Vec<String> {
+        let ids = self.rows(own).flat_map(|row| ids_of(&row, column));
+        ids.take(MAX_SCANNED_IDS).unique().take(SAMPLE_IDS).collect()
+    }
+
+    /// The rows of the game's tables that have a key, unless there are too many to tell anything.
+    fn rows_keyed(&self, id: &str) -> Vec<Node> {
+        let keys = self.graph.answering_keys(&Key::name(id));
+        let rows = keys
+            .iter()
+            .filter(|_| keys.len() <= MAX_NAMESAKES)
+            .filter_map(|key| self.graph.node(*key));
+        rows.filter(|row| row.has_key(id) && !row.file().format.is_document()).collect()
     }
 
     /// A name's beginning says less than its end, so most of the ids have to be distinctive and to
@@ -132,22 +225,16 @@ impl Linker<'_> {
         if wanted.is_empty() {
             return Vec::new();
         }
-        let mut ids: Vec<String> = Vec::new();
-        for id in self.rows(own).flat_map(|row| ids_of(&row, column)).take(MAX_SCANNED_IDS) {
-            ids.extend((ids.len() < SAMPLE_IDS && !ids.contains(&id)).then_some(id));
-        }
+        let ids = self.sample_ids(column, own);
         let agreement =
             |text: &str| terms(text).iter().filter(|term| wanted.contains(term)).count();
         // By table: how many ids it has, in how many of those rows a word agrees, and how many
         // words do.
         let mut tallies: BTreeMap<NodeKey, (usize, usize, usize)> = BTreeMap::new();
         for id in &ids {
-            let keys = self.graph.answering_keys(&Key::name(id));
-            let rows = keys
-                .iter()
-                .filter(|_| keys.len() <= MAX_NAMESAKES)
-                .filter_map(|key| self.graph.node(*key));
-            for row in rows.filter(|row| row.kind == Kind::Row && row.name == *id) {
+            for row in
+                self.rows_keyed(id).into_iter().unique_by(|row| (row.version(), row.parent_ordinal))
+            {
                 let texts: Vec<&str> = row
                     .fields
                     .iter()

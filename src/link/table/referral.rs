@@ -1,8 +1,8 @@
 //! Whether a value that is about to be written would lead to a row.
 
-use super::Reference;
+use super::reference::Reference;
 use crate::link::{Linker, Node};
-use crate::record::naming::{ids_in, is_no_reference};
+use crate::record::naming::is_no_reference;
 use crate::record::{Certainty, RecordId};
 
 /// Ids that are about to be written, and the tables that they should lead to. It holds no record,
@@ -17,18 +17,27 @@ pub struct Referral {
 }
 
 impl Linker<'_> {
-    /// The referral of writing `text` in a column, or `None` if the column refers to no indexed
-    /// table.
-    pub fn referral(&self, table: &Node, column: &str, text: &str) -> Option<Referral> {
-        let column = self.columns(table).iter().find(|own| own.name == column)?.clone();
-        let reference = self.reference(&column).filter(|reference| !reference.tables.is_empty())?;
-        Some(Referral {
+    /// The referrals of writing `text` in a column, one for each indexed table that it refers to.
+    pub fn referrals(&self, table: &Node, column: &str, text: &str) -> Vec<Referral> {
+        let columns = self.columns(table);
+        let Some(column) = columns.iter().find(|own| own.name == column) else { return Vec::new() };
+        let referral = |reference: &Reference| Referral {
             from: column.label(),
-            ids: ids_in(&text.into()).into_iter().filter(|id| !is_no_reference(id)).collect(),
+            ids: reference
+                .reading
+                .ids_in(&[&text.into()])
+                .into_iter()
+                .filter(|id| !is_no_reference(id))
+                .collect(),
             tables: reference.tables.iter().map(|table| table.id.clone()).collect(),
             column: reference.column.clone(),
             is_declared: reference.certainty == Certainty::Declared,
-        })
+        };
+        self.references(column)
+            .iter()
+            .filter(|own| !own.tables.is_empty() && self.knows_all_rows(own))
+            .map(referral)
+            .collect()
     }
 
     /// The first id that has no row, in a sentence.
@@ -36,10 +45,8 @@ impl Linker<'_> {
         let tables: Vec<Node> =
             referral.tables.iter().filter_map(|id| self.with_record_id(id)).collect();
         let reference = Reference {
-            tables,
-            certainty: Certainty::Declared,
-            reason: None,
             column: referral.column.clone(),
+            ..Reference::new(tables, Certainty::Declared)
         };
         let id = referral.ids.iter().find(|id| self.referred_rows(&reference, id).is_empty())?;
         Some(format!(

@@ -1,38 +1,53 @@
-//! References that are declared apart from the workbook, in Luban's XML schema or its `__tables__`
-//! and `__beans__`.
+//! Reads what Luban's XML schema, or its `__tables__` and `__beans__`, declare about workbooks.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Reference;
 use crate::link::{Linker, Node, NodeKey};
-use crate::record::declared::reference_in;
-use crate::record::{Key, Kind, path};
+use crate::record::{Format, Key, Kind, path};
 
 /// No real bean has more parents.
 const MAX_PARENTS: usize = 16;
 
-/// The tables and references that a project's Luban schemas declare. All names include their
-/// module.
+/// The tables and beans that a project's Luban schemas declare. All names include their module.
 #[derive(Default)]
 pub struct Schema {
     tables: BTreeMap<String, TableDefinition>,
     groups: BTreeMap<String, String>,
-    /// By column: the reference as written, and the module that it is written in.
-    references: BTreeMap<NodeKey, (String, String)>,
+    beans: BTreeMap<String, Bean>,
+    /// By sheet: the name of its table, and the columns of its key where those are known.
+    sheets: BTreeMap<NodeKey, (String, Option<Vec<String>>)>,
+    /// By column: its type, and the module that the type is written in.
+    types: BTreeMap<NodeKey, (String, String)>,
+}
+
+/// A type as it is written, with the module that it is written in.
+#[derive(Clone, Copy)]
+pub struct Type<'a> {
+    pub text: &'a str,
+    pub module: &'a str,
 }
 
 struct TableDefinition {
     sheets: Vec<Node>,
+    /// Some of its records are in files that are no tables, such as a JSON file for each.
+    is_partial: bool,
     bean: String,
-    index: Option<String>,
+    /// The columns of the key. `None` leaves it to the first field.
+    index: Option<Vec<String>>,
 }
 
+/// What one of a table's inputs holds.
 #[derive(Default)]
+struct Input {
+    sheets: Vec<Node>,
+    has_other_files: bool,
+}
+
 struct Bean {
     parent: String,
-    /// Each field's name, and the table that it refers to.
-    references: Vec<(String, String)>,
+    /// Each field's name and type.
+    fields: Vec<(String, String)>,
 }
 
 impl Schema {
@@ -46,67 +61,110 @@ impl Schema {
             .collect()
     }
 
-    /// The column that is a table's key.
-    pub fn index_of(&self, name: &str, module: &str) -> Option<String> {
-        look_up(&self.tables, name, module)?.1.index.clone()
+    /// Whether a sheet belongs to a table that has further records, which are not read as rows.
+    pub fn is_partial(&self, sheet: &Node) -> bool {
+        self.sheets.get(&sheet.key()).is_some_and(|(name, _)| self.tables[name].is_partial)
     }
 
-    /// The columns that the schemas give a reference.
-    pub fn referring_columns(&self) -> impl Iterator<Item = NodeKey> {
-        self.references.keys().copied()
+    /// The columns of a sheet's key. There are none for a list or a single record.
+    pub fn key_of(&self, sheet: &Node) -> Option<Vec<String>> {
+        self.sheets.get(&sheet.key())?.1.clone()
+    }
+
+    /// The module of the table that a sheet belongs to.
+    pub fn module_of(&self, sheet: &Node) -> &str {
+        self.sheets.get(&sheet.key()).map_or("", |(name, _)| module_of(name))
+    }
+
+    /// The type of the field that a column's top name stands for.
+    pub fn type_of(&self, column: &Node) -> Option<Type<'_>> {
+        self.types.get(&column.key()).map(|(text, module)| Type { text, module })
+    }
+
+    /// The columns that the schemas give a type.
+    pub fn typed_columns(&self) -> impl Iterator<Item = NodeKey> {
+        self.types.keys().copied()
+    }
+
+    /// The fields of a bean, beginning with those of its parents.
+    pub fn fields_of(&self, bean: &str, module: &str) -> Option<Vec<(&str, Type<'_>)>> {
+        let parent =
+            |(own, bean): &(&String, &Bean)| look_up(&self.beans, &bean.parent, module_of(own));
+        let line = std::iter::successors(Some(look_up(&self.beans, bean, module)?), parent);
+        let mut fields = Vec::new();
+        for (own, bean) in line.take(MAX_PARENTS).collect::<Vec<_>>().into_iter().rev() {
+            let module = module_of(own);
+            fields.extend(
+                bean.fields.iter().map(|(name, text)| (name.as_str(), Type { text, module })),
+            );
+        }
+        Some(fields)
+    }
+
+    /// Whether other beans derive from a bean. A cell then begins with the name of one of them.
+    pub fn has_subtypes(&self, bean: &str, module: &str) -> bool {
+        let full_name =
+            |name: &str, module: &str| look_up(&self.beans, name, module).map(|(own, _)| own);
+        self.beans
+            .iter()
+            .any(|(own, other)| full_name(&other.parent, module_of(own)) == full_name(bean, module))
     }
 }
 
 impl Linker<'_> {
-    /// Where a schema says that a column's ids lead.
-    pub(super) fn schema_reference(&self, column: &Node) -> Option<Reference> {
+    /// All sheets of the table that a schema makes this sheet a part of.
+    pub fn declared_parts(&self, sheet: &Node) -> Vec<Node> {
         let schema = self.schema();
-        let (written, module) = schema.references.get(&column.key())?;
-        // Its table may be kept in files that are no workbooks, and is then not missing.
-        Some(self.declared_reference(written, module, column))
-            .filter(|reference| !reference.tables.is_empty())
+        schema
+            .sheets
+            .get(&sheet.key())
+            .map(|(name, _)| schema.tables[name].sheets.clone())
+            .unwrap_or_default()
     }
 
     /// Reads all schemas, once for a request.
     pub(super) fn schema(&self) -> Rc<Schema> {
         self.tables.schema.get_or((), || {
-            let (mut schema, mut beans) = (Schema::default(), BTreeMap::new());
+            let mut schema = Schema::default();
             for holder in self.graph.answering(&Key::table_schema()) {
                 let definitions: Vec<Node> = if holder.kind == Kind::Table {
                     self.rows(&holder).collect()
                 } else {
                     self.graph.descendants(&holder)
                 };
-                definitions.iter().for_each(|definition| {
-                    self.read_definition(definition, &mut schema, &mut beans)
-                });
+                definitions
+                    .iter()
+                    .for_each(|definition| self.read_definition(definition, &mut schema));
             }
+            let (mut sheets, mut types) = (BTreeMap::new(), BTreeMap::new());
             for (name, table) in &schema.tables {
-                let first = look_up(&beans, &table.bean, module_of(name));
-                let line = std::iter::successors(first, |(own, bean): &(&String, &Bean)| {
-                    look_up(&beans, &bean.parent, module_of(own))
-                });
-                for (own, bean) in line.take(MAX_PARENTS) {
-                    for column in table.sheets.iter().flat_map(|sheet| self.columns(sheet).to_vec())
-                    {
-                        let written =
-                            bean.references.iter().find(|(field, _)| *field == column.name);
-                        schema.references.extend(written.map(|(_, written)| {
-                            (column.key(), (written.clone(), module_of(own).to_owned()))
+                let fields = schema.fields_of(&table.bean, module_of(name)).unwrap_or_default();
+                for sheet in &table.sheets {
+                    let columns = self.columns(sheet);
+                    for column in columns.iter() {
+                        let field = fields
+                            .iter()
+                            .find(|(name, _)| column.name.split('.').next() == Some(name));
+                        types.extend(field.map(|(_, type_)| {
+                            (column.key(), (type_.text.into(), type_.module.into()))
                         }));
                     }
+                    let typed = || {
+                        Some(columns.iter().find(|column| column.fields.has("type"))?.name.as_str())
+                    };
+                    let first = fields.first().map(|(name, _)| *name).or_else(typed);
+                    let key = table.index.clone().or(first.map(|name| vec![name.to_owned()]));
+                    let key = key.filter(|key| {
+                        key.iter().all(|name| columns.iter().any(|own| own.name == *name))
+                    });
+                    sheets.entry(sheet.key()).or_insert((name.clone(), key));
                 }
             }
-            Rc::new(schema)
+            Rc::new(Schema { sheets, types, ..schema })
         })
     }
 
-    fn read_definition(
-        &self,
-        node: &Node,
-        schema: &mut Schema,
-        beans: &mut BTreeMap<String, Bean>,
-    ) {
+    fn read_definition(&self, node: &Node, schema: &mut Schema) {
         let text = |name: &str| node.fields.text(name);
         let name = text("full_name").map_or_else(
             || {
@@ -125,18 +183,23 @@ impl Linker<'_> {
         };
         match (node.form(), text("input")) {
             (_, Some(inputs)) => {
-                let sheets = inputs
-                    .split(',')
-                    .flat_map(|input| self.input_sheets(input.trim(), node))
-                    .collect();
-                let index = text("index")
-                    .and_then(|index| index.split(',').next())
-                    .filter(|index| !index.contains('+'))
-                    .map(String::from);
+                let found: Vec<Input> =
+                    inputs.split(',').map(|input| self.input(input.trim(), node)).collect();
+                let is_partial =
+                    found.iter().any(|input| input.sheets.is_empty() || input.has_other_files);
+                let sheets = found.into_iter().flat_map(|input| input.sheets).collect();
+                // `a+b` is one key of two columns, and `a,b` are two keys.
+                let index = text("index").and_then(|index| index.split(',').next());
+                let index = index
+                    .map(|index| index.split('+').map(|name| name.trim().to_owned()).collect());
+                let has_no_key =
+                    text("mode").is_some_and(|mode| ["list", "one", "singleton"].contains(&mode));
+                let index = index.or(has_no_key.then(Vec::new));
                 schema.tables.insert(
                     name,
                     TableDefinition {
                         sheets,
+                        is_partial,
                         bean: text("value").or(text("value_type")).unwrap_or_default().to_owned(),
                         index,
                     },
@@ -146,34 +209,26 @@ impl Linker<'_> {
                 drop(schema.groups.insert(name, text("ref").unwrap_or_default().to_owned()))
             }
             ("bean" | "row", _) => {
-                let own = self.graph.children(node).into_iter().map(|var| {
-                    (
-                        var.name.clone(),
-                        var.fields.text("ref").map_or_else(
-                            || var.fields.text("type").unwrap_or_default().to_owned(),
-                            |table| format!("ref={table}"),
-                        ),
-                    )
-                });
-                let fields = own.chain(all("fields.name").zip(all("fields.type")));
-                // In a map, only some of the values are ids.
-                let references = fields
-                    .filter(|(_, type_)| !type_.contains("map"))
-                    .filter_map(|(field, type_)| Some((field, reference_in(&type_)?.to_owned())));
-                beans.insert(
-                    name,
-                    Bean {
-                        parent: text("parent").unwrap_or_default().to_owned(),
-                        references: references.collect(),
-                    },
-                );
+                let field = |var: &Node| {
+                    let type_ = var.fields.text("type").unwrap_or_default();
+                    let reference = var.fields.text("ref").map(|table| format!("#ref={table}"));
+                    (var.name.clone(), [type_, &reference.unwrap_or_default()].concat())
+                };
+                let children = self.graph.children(node);
+                let own = children.iter().filter(|child| child.form() == "var").map(field);
+                let fields = own.chain(all("fields.name").zip(all("fields.type"))).collect();
+                // A bean that is written inside another derives from it.
+                let outer = self.graph.parent(node).filter(|outer| outer.form() == "bean");
+                let parent =
+                    text("parent").map(String::from).or(outer.map(|outer| outer.name.clone()));
+                schema.beans.insert(name, Bean { parent: parent.unwrap_or_default(), fields });
             }
             _ => {}
         }
     }
 
-    /// `sheet@folder/book.xlsx`, or a whole workbook, below whichever data folder is nearest.
-    fn input_sheets(&self, input: &str, from: &Node) -> Vec<Node> {
+    /// `sheet@folder/book.xlsx`, a whole workbook or a whole folder, below whichever data folder is nearest.
+    fn input(&self, input: &str, from: &Node) -> Input {
         let (sheet, file) = match input.split_once('@') {
             Some((before, after)) => {
                 (Some(path::file_name(before)), [path::folder(before), after].join("/"))
@@ -184,15 +239,38 @@ impl Linker<'_> {
             self.graph.answering(&Key::file(&file)).into_iter().filter(|found| {
                 path::strip_tail(&found.path, file.trim_start_matches('/')).is_some()
             });
-        let nearest = files
-            .filter(|found| found.is_file() && found.kind != Kind::Folder)
-            .max_by_key(|found| path::shared_depth(&found.path, &from.path));
-        let tables = nearest.map(|book| self.graph.children(&book)).unwrap_or_default().into_iter();
-        tables
-            .filter(|table| {
-                table.kind == Kind::Table && sheet.is_none_or(|sheet| table.name == sheet)
-            })
-            .collect()
+        // A folder of code is often named like the folder of data.
+        let inputs = files.filter(Node::is_file).map(|found| (self.sheets_in(&found), found));
+        let inputs = inputs.filter(|(input, _)| !input.sheets.is_empty());
+        let nearest = inputs.max_by_key(|(_, found)| path::shared_depth(&found.path, &from.path));
+        let mut input = nearest.map(|(input, _)| input).unwrap_or_default();
+        input.sheets.retain(|table| sheet.is_none_or(|sheet| table.name == sheet));
+        input
+    }
+
+    /// The tables of a file, or the sheets of all workbooks in a folder at any depth. Luban passes
+    /// over the files whose names begin with `_`, `.` or `~`.
+    fn sheets_in(&self, input: &Node) -> Input {
+        let tables = |file: &Node| {
+            self.graph.children(file).into_iter().filter(|table| table.kind == Kind::Table)
+        };
+        if input.kind != Kind::Folder {
+            return Input { sheets: tables(input).collect(), has_other_files: false };
+        }
+        let listing = self.graph.listing();
+        let inside = listing.iter().filter(|(file, _)| {
+            path::is_inside(file, &input.path)
+                && !path::file_name(file).starts_with(['_', '.', '~'])
+        });
+        let mut found = Input::default();
+        for file in inside.filter_map(|(_, version)| self.graph.node((*version, 0))) {
+            match file.file().format {
+                Format::Workbook | Format::Csv => found.sheets.extend(tables(&file)),
+                Format::Folder | Format::Sidecar | Format::Markdown => {}
+                _ => found.has_other_files = true,
+            }
+        }
+        found
     }
 }
 

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Link, Linker, Node, Usage, Usages};
 use crate::record::code::{BAD_SYNTAX, PARTLY_PARSED};
-use crate::record::naming::table_subject;
+use crate::record::naming::{first_key_part, table_subject};
 use crate::record::{Certainty, FileEntry, Format, Key, Kind, LinkKind, UnreadCause, path};
 use crate::record::{is_office_file, media_sort};
 use spelling::{Form, Hits, Matches, Needles, Spelling, is_whole_word, spellings_of_id};
@@ -221,7 +221,7 @@ impl Linker<'_> {
         let (is_file, is_code) = (subject.is_file(), subject.is_code());
         match subject.kind {
             Kind::Folder | Kind::Namespace | Kind::Section => return,
-            Kind::Row => return needles.add(subject.name.as_str(), at, Spelling::RowKey),
+            Kind::Row => return needles.add(first_key_part(&subject.name), at, Spelling::RowKey),
             _ if is_file => {
                 let name = path::file_name(&subject.path);
                 needles.add(name, at, Spelling::FileName);
@@ -283,8 +283,9 @@ impl Linker<'_> {
     /// code.
     fn explained_matches(&self, subject: &Node, file: &FileEntry, form: Form) -> usize {
         if subject.kind == Kind::Row {
-            let mut namesakes = self.graph.answering_in(&Key::name(&subject.name), file.version);
-            namesakes.retain(|node| node.kind == Kind::Row && node.name == subject.name);
+            let id = first_key_part(&subject.name);
+            let mut namesakes = self.graph.answering_in(&Key::name(id), file.version);
+            namesakes.retain(|node| node.has_key(id));
             let is_export = table_subject(path::stem(&file.path))
                 .ends_with(&table_subject(subject.table_name()));
             return if is_export && !namesakes.is_empty() { usize::MAX } else { namesakes.len() };

@@ -4,7 +4,7 @@ use aho_corasick::AhoCorasick;
 
 use super::spelling::is_whole_word;
 use crate::link::{Link, Linker, Node, Usage};
-use crate::record::naming::{is_distinctive, names_measure};
+use crate::record::naming::{first_key_part, is_distinctive, names_measure};
 use crate::record::{Certainty, Kind, LinkKind};
 
 const REASON: &str = "a value has its key";
@@ -18,16 +18,19 @@ impl Linker<'_> {
             |key: &str| is_distinctive(key) || key.len() >= 3 && key.parse::<f64>().is_err();
         let rows: Vec<(usize, &Node)> = (0..)
             .zip(subjects)
-            .filter(|(_, subject)| subject.kind == Kind::Row && is_telling(&subject.name))
+            .filter(|(_, subject)| {
+                subject.kind == Kind::Row && is_telling(first_key_part(&subject.name))
+            })
             .collect();
         if rows.is_empty() {
             return found;
         }
-        let matcher = AhoCorasick::new(rows.iter().map(|(_, row)| &row.name))
+        let matcher = AhoCorasick::new(rows.iter().map(|(_, row)| first_key_part(&row.name)))
             .expect("keys are too short to overflow the automaton");
         let mut files = self.graph.files();
         files.retain(|file| {
-            file.kinds.iter().any(|(kind, _)| *kind == Kind::Row || kind.is_placed())
+            !file.format.is_document()
+                && file.kinds.iter().any(|(kind, _)| *kind == Kind::Row || kind.is_placed())
         });
         for holder in files.iter().flat_map(|file| self.graph.scan(file.version)) {
             let is_row = holder.kind == Kind::Row;
@@ -64,6 +67,6 @@ impl Linker<'_> {
     fn is_explained(&self, row: &Node, column: &str) -> bool {
         let columns = self.graph.parent(row).map(|table| self.columns(&table)).unwrap_or_default();
         let mut named = columns.iter().filter(|own| own.name == column);
-        named.any(|own| own.fields.has("key") || self.reference(own).is_some())
+        named.any(|own| own.fields.has("key") || !self.references(own).is_empty())
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::short_digest;
-use crate::record::{FileEntry, Format, Kind, Record, path};
+use crate::record::{FileEntry, Kind, Record, path};
 use crate::store::{self, PAGE_RECORDS, Snapshot};
 
 const PAGES_PER_READ: u32 = 64;
@@ -37,7 +37,7 @@ impl Outline {
     ) -> store::Result<Outline> {
         let source = snapshot.source(file.version)?;
         // The text of a data file or scene is in its records already.
-        let is_data = file.format != Format::Word
+        let is_data = !file.format.is_document()
             && file
                 .kinds
                 .iter()

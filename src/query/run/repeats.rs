@@ -73,7 +73,10 @@ impl Outcome {
         let saved = direct()
             .filter(|(item, link)| link.kind == LinkKind::Writes && item.node.kind.is_placed())
             .count();
-        let remedy = direct().find_map(|(item, _)| item.node.engine().rename_remedy());
+        // A material has no way to follow the rename of a shader's property.
+        let mut scripted =
+            direct().filter(|(item, _)| item.node.fields.text("type") != Some("Material"));
+        let remedy = scripted.find_map(|(item, _)| item.node.engine().rename_remedy());
         let remedy = remedy.map(|remedy| format!(", unless it gets {remedy}")).unwrap_or_default();
         self.notes.extend((bound > 0).then(|| {
             format!("Bound by name: a rename compiles but breaks {}.", counted(bound, "binding"))

@@ -34,6 +34,9 @@ pub fn for_each(
     let source = snapshot.source(version)?;
     let of_file = RankFeatures::of_file(&file, source.len());
     let add_record = |text: RecordText<'_>| {
+        if text.is_repeat {
+            return Ok(());
+        }
         let features = of_file.for_record(text.ordinal, text.record).pack();
         passages(&text).into_iter().enumerate().try_for_each(|(index, body)| {
             let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };

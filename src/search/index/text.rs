@@ -16,6 +16,8 @@ const RECORDS_PER_SLICE: Ordinal = 64 * PAGE_RECORDS;
 pub struct RecordText<'a> {
     pub ordinal: Ordinal,
     pub record: &'a Record,
+    /// The record is a part of a table in a document. It has no texts, since its section has them.
+    pub is_repeat: bool,
     /// The record's name and title.
     pub name: [&'a str; 2],
     /// The names around the record: its owner and file, or a file's folders and extension.
@@ -55,12 +57,18 @@ pub fn each_text(
     }
     let mut numbered = records.iter().zip(own_texts(&records)).zip(slice);
     numbered.try_for_each(|((record, own_text), ordinal)| {
-        visit(RecordText::of(ordinal, record, &own_text, source))
+        let is_repeat = file.format.is_document() && ordinal > 0 && record.kind != Kind::Section;
+        visit(if is_repeat {
+            RecordText::repeat(ordinal, record)
+        } else {
+            RecordText::of(ordinal, record, &own_text, source)
+        })
     })
 }
 
 fn holds_values(file: &FileEntry) -> bool {
-    file.kinds.iter().any(|(kind, _)| matches!(kind, Kind::Table | Kind::Entry) || kind.is_placed())
+    let is_value = |kind: Kind| matches!(kind, Kind::Table | Kind::Entry) || kind.is_placed();
+    !file.format.is_document() && file.kinds.iter().any(|(kind, _)| is_value(*kind))
 }
 
 impl<'a> RecordText<'a> {
@@ -107,7 +115,12 @@ impl<'a> RecordText<'a> {
         if record.span.is_none() && record.kind != Kind::File {
             push_values(record, &mut body);
         }
-        RecordText { ordinal, record, name, context, about, summary, body }
+        RecordText { ordinal, record, is_repeat: false, name, context, about, summary, body }
+    }
+
+    fn repeat(ordinal: Ordinal, record: &'a Record) -> RecordText<'a> {
+        let (name, context, about, summary, body) = Default::default();
+        RecordText { ordinal, record, is_repeat: true, name, context, about, summary, body }
     }
 
     /// Returns the lines of the body. A very long line that is not prose is cut to its beginning.

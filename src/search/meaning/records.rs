@@ -183,7 +183,7 @@ pub fn by_texts(
 }
 
 fn outgoing(text: &RecordText<'_>) -> String {
-    if text.record.kind == Kind::Namespace {
+    if text.record.kind == Kind::Namespace || text.is_repeat {
         return String::new();
     }
     let summary =

@@ -48,11 +48,11 @@ fn types_keys_and_links_are_checked_before_anything_is_written() {
         [exit 2]
         $ percept edit Cards[1004] id=1001 --apply --force
         2> error: Cards[1001] would be there twice
-        2> hint: choose another key
+        2> hint: choose another key, or name a key of several columns under [[tables]] in percept.toml
         [exit 2]
         $ percept edit Cards --add id=1004 --apply
         2> error: Cards[1004] would be there twice
-        2> hint: choose another key
+        2> hint: choose another key, or name a key of several columns under [[tables]] in percept.toml
         [exit 2]
         $ percept edit Cards --add name=Nameless --apply
         2> error: a new row of Cards needs its key, `id`

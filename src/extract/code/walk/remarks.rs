@@ -38,12 +38,10 @@ impl Walker<'_> {
     /// Notes the strings that `rule` finds as names of scenes, tags or whatever else `naming` says.
     pub(super) fn use_text(&mut self, naming: Naming, rule: &Rule, site: Site<'_>) {
         for node in rule.name.all(site) {
-            self.marks[node as usize] = Mark::Handled;
-            self.add_use(
-                LinkKind::Refers,
-                Target::Name { text: self.quoted(node), naming, via: String::new() },
-                node,
-            );
+            if !naming.is_guess() {
+                self.marks[node as usize] = Mark::Handled;
+            }
+            self.add_use(LinkKind::Refers, Target::name(&self.quoted(node), naming, ""), node);
         }
     }
 

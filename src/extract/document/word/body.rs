@@ -2,34 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
-
 use super::numbering::Numbering;
-use super::styles::{BODY_LEVEL, Format, Styles, child_number};
+use super::paragraph::{Line, Paragraph};
+use super::styles::{BODY_LEVEL, Format, Styles};
+use super::{math, symbols, tables};
+use crate::extract::drawing;
 use crate::extract::package::Relation;
 use crate::extract::xml::Element;
-
-/// A paragraph, or a row of a table.
-#[derive(Default)]
-pub struct Paragraph {
-    /// The text, without the automatic number.
-    pub text: String,
-    /// Its automatic number or bullet.
-    pub number: String,
-    /// How deep it is in a list.
-    pub indent: usize,
-    /// The heading level. It is `None` for body text.
-    pub level: Option<u8>,
-    /// The size of its smallest text, in half points.
-    pub size: u32,
-    /// Whether all of its text is bold.
-    pub is_bold: bool,
-    /// Whether it is a table's row or an entry in a table of contents. Those are never headings,
-    /// however they look.
-    pub is_never_heading: bool,
-    /// Its footnotes, comments, links, pictures and text boxes, a line each.
-    pub asides: Vec<String>,
-}
 
 /// Reads paragraphs, and keeps track of list numbers and notes.
 pub struct Body<'a> {
@@ -39,14 +18,9 @@ pub struct Body<'a> {
     /// referred to, so that none can lead back to itself.
     notes: BTreeMap<(&'a str, &'a str), &'a Element>,
     relations: &'a [Relation],
-}
-
-/// A paragraph's text as it is being gathered.
-#[derive(Default)]
-struct Line {
-    paragraph: Paragraph,
-    has_text: bool,
-    is_struck: bool,
+    /// Diagrams, charts and embedded documents, by the id of their relation. These are removed
+    /// likewise.
+    embedded: BTreeMap<String, Element>,
 }
 
 impl<'a> Body<'a> {
@@ -57,12 +31,13 @@ impl<'a> Body<'a> {
         numbering: Numbering,
         note_parts: &'a [Element],
         relations: &'a [Relation],
+        embedded: BTreeMap<String, Element>,
     ) -> Body<'a> {
         let notes = note_parts
             .iter()
             .flat_map(|part| &part.children)
             .filter_map(|note| Some(((note.name.as_str(), note.attribute("id")?), note)));
-        Body { styles, numbering, notes: notes.collect(), relations }
+        Body { styles, numbering, notes: notes.collect(), relations, embedded }
     }
 
     /// The paragraphs inside `holder`, in order.
@@ -71,7 +46,15 @@ impl<'a> Body<'a> {
         for child in shown(holder) {
             match child.name.as_str() {
                 "p" => paragraphs.extend(self.paragraph(child)),
-                "tbl" => paragraphs.extend(self.table(child)),
+                "tbl" => paragraphs.extend(tables::read(child, &mut |cell| self.read(cell))),
+                "altChunk" if let Some(chunk) = self.take_embedded(child, "id") => {
+                    paragraphs.extend(self.read(&chunk))
+                }
+                "oMathPara" | "oMath" => paragraphs.push(Paragraph {
+                    text: math::text(child),
+                    is_never_heading: true,
+                    ..Paragraph::default()
+                }),
                 _ => paragraphs.extend(self.read(child)),
             }
         }
@@ -87,9 +70,9 @@ impl<'a> Body<'a> {
         let format = self.styles.of_paragraph(element);
         let mut line = Line::default();
         self.inline(element, &format, &mut line);
-        line.strike(false);
-        let text = line.paragraph.text.trim().to_owned();
-        if text.is_empty() && line.paragraph.asides.is_empty() {
+        let paragraph = line.finish();
+        let text = &paragraph.text;
+        if text.is_empty() && paragraph.asides.is_empty() {
             return None;
         }
         let list_level = format.list_level.unwrap_or(0);
@@ -103,10 +86,9 @@ impl<'a> Body<'a> {
                 *level < BODY_LEVEL && !text.is_empty() && text.chars().count() <= 200
             }),
             indent: if number.is_empty() { 0 } else { list_level },
-            is_never_heading: format.is_contents || line.paragraph.is_never_heading,
+            is_never_heading: format.is_contents || paragraph.is_never_heading,
             number,
-            text,
-            ..line.paragraph
+            ..paragraph
         })
     }
 
@@ -118,12 +100,42 @@ impl<'a> Body<'a> {
                         child.child("rPr").and_then(|properties| properties.value("rStyle"));
                     let own = Format::of(child)
                         .over(&style.map(|id| self.styles.named(id)).unwrap_or_default());
-                    self.inline(child, &own.over(format), line);
+                    let format = own.over(format);
+                    if format.is_hidden != Some(true) {
+                        self.inline(child, &format, line);
+                    }
                 }
                 "t" => line.push(&child.text, format),
-                "tab" | "ptab" => line.paragraph.text.push('\t'),
-                "br" | "cr" => line.paragraph.text.push('\n'),
-                "noBreakHyphen" => line.paragraph.text.push('-'),
+                "tab" | "ptab" => line.push("\t", format),
+                "br" | "cr" => line.push("\n", format),
+                "noBreakHyphen" => line.push("-", format),
+                "sym" | "symEx" => {
+                    let code =
+                        child.attribute("char").and_then(|code| u32::from_str_radix(code, 16).ok());
+                    let font = child.attribute("font").unwrap_or_default();
+                    let symbol = symbols::character(font, code.unwrap_or(u32::MAX));
+                    line.push(&symbol.to_string(), &Format { font: None, ..format.clone() });
+                }
+                "oMathPara" | "oMath" => {
+                    line.paragraph.is_never_heading |= line.paragraph.text.is_empty();
+                    line.push(&math::text(child), format);
+                }
+                "relIds" => {
+                    let data = self.take_embedded(child, "dm");
+                    line.paragraph.asides.extend(data.as_ref().and_then(drawing::diagram));
+                }
+                "chart" => {
+                    let data = self.take_embedded(child, "id");
+                    line.paragraph.asides.extend(data.as_ref().and_then(drawing::chart));
+                }
+                "txBody" | "textpath" => {
+                    let text = child
+                        .attribute("string")
+                        .map_or_else(|| drawing::text(child), String::from);
+                    line.paragraph
+                        .asides
+                        .extend((!text.is_empty()).then(|| format!("[text box] {text}")));
+                }
                 "instrText" => {
                     line.paragraph.is_never_heading |= child.text.contains("PAGEREF");
                     let address = child
@@ -187,44 +199,8 @@ impl<'a> Body<'a> {
         Some(format!("[{sort}{author}: {}]", text.join(" ")))
     }
 
-    /// Makes a paragraph of each row. A table of one cell is only a frame around ordinary text.
-    fn table(&mut self, table: &Element) -> Vec<Paragraph> {
-        let is_deleted = |row: &&Element| {
-            row.child("trPr").is_some_and(|properties| properties.child("del").is_some())
-        };
-        let rows: Vec<Vec<&Element>> = table
-            .find("tr")
-            .into_iter()
-            .filter(|row| !is_deleted(row))
-            .map(|row| row.find("tc"))
-            .collect();
-        if let [only] = rows.concat()[..] {
-            return self.read(only);
-        }
-        let mut paragraphs = Vec::new();
-        for row in rows {
-            let mut text = String::from("|");
-            let mut asides = Vec::new();
-            for cell in row {
-                let mut inner = self.read(cell);
-                asides.extend(
-                    inner.iter_mut().flat_map(|paragraph| std::mem::take(&mut paragraph.asides)),
-                );
-                let span = child_number(cell.child("tcPr"), "gridSpan");
-                text.extend([
-                    " ",
-                    &inner.iter().flat_map(Paragraph::lines).join(" / ").replace('\n', " "),
-                    &" |".repeat(span.unwrap_or(1).clamp(1, 64)),
-                ]);
-            }
-            paragraphs.push(Paragraph {
-                text,
-                asides,
-                is_never_heading: true,
-                ..Paragraph::default()
-            });
-        }
-        paragraphs
+    fn take_embedded(&mut self, reference: &Element, attribute: &str) -> Option<Element> {
+        self.embedded.remove(reference.attribute(attribute)?)
     }
 }
 
@@ -236,35 +212,4 @@ fn shown(element: &Element) -> impl Iterator<Item = &Element> {
         name != "docPr" && name.ends_with("Pr") || ["del", "moveFrom", "rt"].contains(&name)
     };
     element.children.iter().filter(move |child| !is_hidden(&child.name)).take(max)
-}
-
-impl Paragraph {
-    fn lines(&self) -> Vec<String> {
-        let own = [self.number.as_str(), &self.text].join(" ").trim().to_owned();
-        Some(own)
-            .filter(|own| !own.is_empty())
-            .into_iter()
-            .chain(self.asides.iter().cloned())
-            .collect()
-    }
-}
-
-impl Line {
-    fn push(&mut self, text: &str, format: &Format) {
-        if !text.trim().is_empty() {
-            let size = format.size.unwrap_or(20);
-            let is_bold = format.is_bold == Some(true);
-            self.paragraph.size = if self.has_text { self.paragraph.size.min(size) } else { size };
-            self.paragraph.is_bold = is_bold && (self.paragraph.is_bold || !self.has_text);
-            self.has_text = true;
-            self.strike(format.is_struck == Some(true));
-        }
-        self.paragraph.text.push_str(text);
-    }
-
-    fn strike(&mut self, is_struck: bool) {
-        if std::mem::replace(&mut self.is_struck, is_struck) != is_struck {
-            self.paragraph.text.push_str("~~");
-        }
-    }
 }

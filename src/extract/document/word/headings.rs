@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::body::Paragraph;
+use super::paragraph::Paragraph;
 use crate::util::text::split_number;
 
 const MAX_HEADING_CHARS: usize = 80;
@@ -23,25 +23,16 @@ const UNNUMBERED: usize = 20;
 /// The depth of a line that is a heading only because it ends in a colon.
 const BY_COLON: usize = 21;
 
-/// Gives heading levels to the paragraphs that look like headings, unless the document uses heading
-/// styles.
+/// Gives heading levels to the paragraphs that look like headings.
 pub fn assign_levels(paragraphs: &mut [Paragraph]) {
+    let body = body_look(paragraphs);
     // A title alone does not show that styles are used for headings.
     let styled = |wanted: fn(u8) -> bool| {
         paragraphs.iter().filter(|paragraph| paragraph.level.is_some_and(wanted)).count()
     };
     if styled(|level| level > 0) > 0 && styled(|_| true) > 1 {
-        return;
+        return add_to_styled(paragraphs, body);
     }
-    let mut chars_by_look: BTreeMap<(u32, bool), usize> = BTreeMap::new();
-    for paragraph in paragraphs.iter().filter(|paragraph| paragraph.size > 0) {
-        *chars_by_look.entry((paragraph.size, paragraph.is_bold)).or_default() +=
-            paragraph.text.len();
-    }
-    let body = chars_by_look
-        .into_iter()
-        .max_by_key(|(_, chars)| *chars)
-        .map_or((20, false), |(look, _)| look);
     let mut looks: Vec<Option<Appearance>> =
         paragraphs.iter().map(|paragraph| look(paragraph, body)).collect();
     drop_lists(paragraphs, &mut looks, body);
@@ -59,6 +50,37 @@ pub fn assign_levels(paragraphs: &mut [Paragraph]) {
     }
 }
 
+/// The size and weight of most running text. Short lines count for little, since in a terse
+/// document the headings may be most of it.
+fn body_look(paragraphs: &[Paragraph]) -> (u32, bool) {
+    let mut weights: BTreeMap<(u32, bool), usize> = BTreeMap::new();
+    for Paragraph { text, size, is_bold, .. } in paragraphs.iter().filter(|own| own.size > 0) {
+        let is_prose =
+            text.chars().count() > MAX_HEADING_CHARS || text.ends_with(['.', '。', '!', '！']);
+        *weights.entry((*size, *is_bold)).or_default() += if is_prose { text.len() } else { 1 };
+    }
+    let heaviest = weights.into_iter().max_by_key(|(look, weight)| (*weight, Reverse(*look)));
+    heaviest.map_or((20, false), |(look, _)| look)
+}
+
+/// Where headings have styles, a line is another one only if it is clearly larger than the text. It
+/// ranks among them by its size.
+fn add_to_styled(paragraphs: &mut [Paragraph], body: (u32, bool)) {
+    let mut above: Vec<(u8, u32)> = Vec::new();
+    for paragraph in paragraphs {
+        if let Some(level) = paragraph.level {
+            above.retain(|(own, _)| *own < level);
+            above.push((level, paragraph.size));
+        } else if !above.is_empty()
+            && paragraph.size >= body.0 + 4
+            && look(paragraph, body).is_some()
+        {
+            let larger = above.iter().rfind(|(_, size)| *size > paragraph.size);
+            paragraph.level = Some(larger.map_or(above[0].0.max(1), |(level, _)| level + 1));
+        }
+    }
+}
+
 fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option<Appearance> {
     let text = &paragraph.text;
     let is_short = (1..=MAX_HEADING_CHARS).contains(&text.chars().count())
@@ -71,7 +93,8 @@ fn look(paragraph: &Paragraph, (body_size, is_body_bold): (u32, bool)) -> Option
     {
         return None;
     }
-    let is_larger = paragraph.size > body_size + 1;
+    // Text that is pasted into a list often brings its own size.
+    let is_larger = paragraph.size > body_size + 1 && paragraph.number != "-";
     let is_bolder = paragraph.is_bold
         && !is_body_bold
         && paragraph.size >= body_size

@@ -19,12 +19,27 @@ pub struct Format {
     pub is_bold: Option<bool>,
     /// Whether the text is struck through.
     pub is_struck: Option<bool>,
+    /// Whether Word neither shows nor prints the text.
+    pub is_hidden: Option<bool>,
+    /// Whether the text is raised or lowered.
+    pub script: Option<Script>,
+    /// The font of its Latin letters.
+    pub font: Option<String>,
     /// The id of the list that the paragraph is in.
     pub list: Option<String>,
     /// The paragraph's depth in that list.
     pub list_level: Option<usize>,
     /// Whether the paragraph is an entry in a table of contents.
     pub is_contents: bool,
+}
+
+/// Where text stands against the line.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Script {
+    #[default]
+    Baseline,
+    Superscript,
+    Subscript,
 }
 
 /// The outline level of body text.
@@ -66,6 +81,13 @@ impl Format {
             size: child_number(run, "sz").map(|size: f32| size as u32),
             is_bold: switch("b"),
             is_struck: [switch("strike"), switch("dstrike")].into_iter().flatten().max(),
+            is_hidden: switch("vanish"),
+            script: run.and_then(|run| run.value("vertAlign")).map(|place| match place {
+                "superscript" => Script::Superscript,
+                "subscript" => Script::Subscript,
+                _ => Script::Baseline,
+            }),
+            font: run.and_then(|run| run.child("rFonts")?.attribute("ascii")).map(String::from),
             list: list.and_then(|list| list.value("numId")).map(String::from),
             list_level: child_number(list, "ilvl"),
             is_contents: false,
@@ -79,6 +101,9 @@ impl Format {
             size: self.size.or(base.size),
             is_bold: self.is_bold.or(base.is_bold),
             is_struck: self.is_struck.or(base.is_struck),
+            is_hidden: self.is_hidden.or(base.is_hidden),
+            script: self.script.or(base.script),
+            font: self.font.or_else(|| base.font.clone()),
             list: self.list.or_else(|| base.list.clone()),
             list_level: self.list_level.or(base.list_level),
             is_contents: self.is_contents || base.is_contents,

@@ -4,6 +4,7 @@
 //! changes a node of an instanced or inherited scene becomes an `override`, which `link` applies to
 //! that scene.
 
+mod names;
 mod scripts;
 mod settings;
 mod syntax;
@@ -227,6 +228,7 @@ impl Writer<'_> {
             }
         }
         placed.is_scripted |= !placed.form.is_empty();
+        names::mention(section, ordinal, self.lines, self.builder);
         placed.write(ordinal, self.builder);
         if ordinal == FILE {
             self.follow_pointers(FILE, None);

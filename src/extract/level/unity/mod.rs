@@ -10,6 +10,7 @@ mod known;
 mod meta;
 mod overrides;
 mod quoted;
+mod string_tables;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -19,7 +20,7 @@ use crate::extract::builder::{Builder, FILE};
 use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};
 use crate::extract::level::{self, Placed};
 use crate::record::code::{BAD_SYNTAX, NO_SCRIPT};
-use crate::record::{Address, Engine, Kind, LinkKind, Ordinal, Start, Target, Value, path};
+use crate::record::{Address, Engine, Kind, LinkKind, Naming, Ordinal, Start, Target, Value, path};
 use hierarchy::{Hierarchy, Role};
 use values::{Pointer, Reader};
 use yaml::{Document, Reference, Yaml};
@@ -152,7 +153,32 @@ impl Writer<'_> {
         if place.role == Role::Instance {
             self.instance(&body, ordinal, placed);
         } else {
+            if let Some(list) =
+                (ordinal == FILE).then(|| string_tables::add(&body, self.builder)).flatten()
+            {
+                placed.properties.take(list);
+            }
             self.finish(ordinal, placed);
+        }
+    }
+
+    /// Notes the properties that name something by a string.
+    fn mention_names(&mut self, ordinal: Ordinal, placed: &Placed) {
+        let line = self.builder.record(ordinal).line;
+        for (name, value) in placed.properties.iter() {
+            let target = match value.as_text() {
+                _ if placed.type_ == "Material" && !name.starts_with("m_") => {
+                    Target::name(name, Naming::ShaderProperty, name)
+                }
+                // Yarn's dialogue runner begins here.
+                Some(node) if name == "startNode" => Target::name(node, Naming::Jump, name),
+                _ => continue,
+            };
+            let kind = if placed.type_ == "Material" { LinkKind::Writes } else { LinkKind::Refers };
+            self.builder.mention(ordinal, kind, target, line);
+        }
+        if placed.is_scripted {
+            string_tables::mention_entries(&placed.properties, ordinal, self.builder);
         }
     }
 
@@ -292,6 +318,7 @@ impl Writer<'_> {
     }
 
     fn finish(&mut self, ordinal: Ordinal, placed: Placed) {
+        self.mention_names(ordinal, &placed);
         placed.write(ordinal, self.builder);
         let mut pointers = std::mem::take(&mut self.reader.pointers);
         // Repeats are dropped, because a tile map can name one sprite ten thousand times.

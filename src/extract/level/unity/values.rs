@@ -50,12 +50,12 @@ pub fn field_name(key: &str) -> &str {
     key.strip_prefix('<').and_then(|rest| rest.strip_suffix(">k__BackingField")).unwrap_or(key)
 }
 
-/// Whether a property holds a GUID as plain text. Addressables and editor scripts name assets in
-/// this way.
-fn is_bare_guid(name: &str, text: &str) -> bool {
-    text.len() == 32
-        && (name.ends_with("GUID") || name.ends_with("Guid"))
-        && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+/// The GUID that a property holds as plain text. Addressables, localised strings and editor scripts
+/// name assets in this way.
+fn bare_guid<'a>(name: &str, text: &'a str) -> Option<&'a str> {
+    let is_named = name.ends_with("GUID") || name.ends_with("Guid");
+    let guid = if is_named { text } else { text.strip_prefix("GUID:")? };
+    (guid.len() == 32 && guid.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(guid)
 }
 
 impl<'a> Reader<'a> {
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
                 self.bind(None, text, "animation event", entry.line);
                 level::text(text)
             }
-            Yaml::Plain(text) if !is_bare_guid(entry.key, text) => level::scalar(text),
+            Yaml::Plain(text) if bare_guid(entry.key, text).is_none() => level::scalar(text),
             value => {
                 let via = [above, if above.is_empty() { "" } else { "." }, field_name(entry.key)]
                     .concat();
@@ -165,8 +165,8 @@ impl<'a> Reader<'a> {
     /// Converts the value of the property `via`, and collects the pointers in it.
     pub fn value(&mut self, value: &Yaml<'_>, via: &str, line: u32) -> Value {
         match value {
-            Yaml::Plain(guid) if is_bare_guid(via, guid) => {
-                let reference = Reference { id: 0, guid: guid[..].into() };
+            Yaml::Plain(text) if let Some(guid) = bare_guid(via, text) => {
+                let reference = Reference { id: 0, guid: guid.into() };
                 self.point(LinkKind::Refers, reference.clone(), via, line);
                 self.describe(&reference)
             }

@@ -135,8 +135,16 @@ impl Reader<'_> {
     }
 
     fn column(&self, place: u32, notes: &mut FxHashMap<(u32, u32), String>) -> Column {
-        let texts =
-            |role: Role| self.with_role(role).filter_map(move |row| Some(self.cell(row, place)?.0));
+        let text = |row: &Row, role: Role| {
+            let (text, _) = self.cell(row, place).filter(|_| self.header.labels != Some(place))?;
+            let label = self
+                .header
+                .labels
+                .filter(|_| role == Role::Flags)
+                .and_then(|labels| row.text(labels));
+            Some(label.map_or(text.clone(), |label| format!("{label} is {text}")))
+        };
+        let texts = |role: Role| self.with_role(role).filter_map(move |row| text(row, role));
         let (written, is_part) = self.names(place);
         let plain: Vec<(&str, &str)> = written
             .iter()
@@ -181,6 +189,7 @@ impl Reader<'_> {
         let at = self.with_role(Role::Names).next().map(|row| self.sheet.address(row.index, place));
         Column {
             name,
+            own_name: names.last().filter(|_| names.len() > 1).cloned(),
             is_unnamed: names.is_empty(),
             is_part,
             type_,

@@ -4,7 +4,11 @@
 
 mod blocks;
 mod columns;
+mod conditions;
+mod doubts;
 mod header;
+mod length;
+mod likeness;
 mod orientation;
 mod roles;
 mod shape;
@@ -12,10 +16,11 @@ mod shape;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::grid::{Row, Sheet};
+use super::grid::{Row, STRUCK_OUT, Sheet};
 use super::model::{Table, TableRow};
 use super::numbers::is_numeric;
 use crate::config::TableRule;
+use conditions::Conditions;
 use header::Header;
 
 /// Something that was found on a sheet.
@@ -34,14 +39,16 @@ pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
         sheet = sheet.transposed();
     }
     let rows = std::mem::take(&mut sheet.rows);
-    let mut notes: FxHashMap<(u32, u32), String> =
-        std::mem::take(&mut sheet.notes).into_iter().collect();
+    let mut notes: FxHashMap<(u32, u32), String> = FxHashMap::default();
+    for (position, note) in std::mem::take(&mut sheet.notes) {
+        notes.entry(position).and_modify(|all| all.extend(["\n", &note])).or_insert(note);
+    }
     let (mut tables, mut prose): (Vec<Table>, Vec<Row>) = Default::default();
     for block in
         if rule.fixes_rows() || rule.prose == Some(true) { vec![rows] } else { blocks::split(rows) }
     {
         match header::read(&block, &sheet, rule).filter(|_| rule.prose != Some(true)) {
-            Some(header) => tables.push(table(block, &header, &sheet, &mut notes)),
+            Some(header) => tables.push(table(block, &header, &sheet, rule, &mut notes)),
             None => prose.extend(block),
         }
     }
@@ -52,6 +59,8 @@ pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
                 table.title.take_if(|title| title.len() <= 60).unwrap_or_else(|| sheet.name.clone())
         });
     }
+    let mut text_boxes = std::mem::take(&mut sheet.text_boxes);
+    tables.first_mut().into_iter().for_each(|table| table.remarks.append(&mut text_boxes));
     let mut found: Vec<Found> =
         tables.into_iter().map(|table| Found::Table(Box::new(table))).collect();
     let mut lines: Vec<(u32, u32, String)> =
@@ -59,7 +68,8 @@ pub fn find(mut sheet: Sheet, rule: &TableRule) -> Vec<Found> {
     lines.extend(
         notes.into_iter().map(|((row, column), note)| (row, column, format!("[note] {note}"))),
     );
-    lines.sort();
+    lines.extend(text_boxes.into_iter().map(|text| (0, 0, text)));
+    lines.sort_by_key(|(row, column, _)| (*row, *column));
     if let Some((row, column, _)) = lines.first() {
         let text: Vec<String> = lines
             .iter()
@@ -74,8 +84,11 @@ fn table(
     mut rows: Vec<Row>,
     header: &Header,
     sheet: &Sheet,
+    rule: &TableRule,
     notes: &mut FxHashMap<(u32, u32), String>,
 ) -> Table {
+    let is_settled = rule.fixes_rows() || rule.transposed.is_some() && rows.len() == header.length;
+    let doubt = doubts::find(&rows, header, sheet).filter(|_| !is_settled);
     let mut body = rows.split_off(header.length);
     fill_merged_cells(&mut body, sheet);
     let (mut table, places) = columns::read(&rows, &body, header, sheet, notes);
@@ -97,7 +110,17 @@ fn table(
         .last()
         .filter(|row| body.len() > 1 && places.len() > 2 && shape::is_total(row))
         .map(|row| row.index);
-    for mut row in body.into_iter().filter(|row| !is_repeated_header(row)) {
+    // The rows in doubt are kept as entries, so that a search still finds them.
+    let doubted = doubt.as_ref().map_or(&[][..], |(first, _)| &rows[*first..]);
+    table.doubt = doubt.map(|(_, doubt)| doubt);
+    // An exporter that skips the columns called `Comment…` skips such rows too.
+    let skips_comments = table.columns.first().is_some_and(|first| !first.type_.is_empty())
+        && table
+            .columns
+            .iter()
+            .any(|column| column.name.starts_with("Comment") && column.type_.is_empty());
+    let mut conditions = Conditions::default();
+    for mut row in doubted.iter().cloned().chain(body).filter(|row| !is_repeated_header(row)) {
         let (first_column, first) = &row.cells[0];
         let is_heading = row.cells.len() == 1
             && Some(first_column) == numbered
@@ -105,11 +128,15 @@ fn table(
             && places.len() > 2;
         let is_marked = (Some(*first_column) == header.marker
             || Some(first_column) == places.first())
-            && first.as_text().is_some_and(shape::is_comment_mark);
+            && first.as_text().is_some_and(|text| {
+                shape::is_comment_mark(text) || skips_comments && text == "Comment"
+            });
+        let condition = conditions.of_row(first.as_text().filter(|_| is_marked));
         let tag = header
             .marker
             .filter(|marker| marker == first_column)
-            .map(|_| row.cells.remove(0).1.to_string());
+            .map(|_| row.cells.remove(0).1.to_string())
+            .or(condition);
         let at = sheet.address(row.index, row.columns().next().unwrap_or(0));
         let mut row_notes = Vec::new();
         for (column, _) in &mut row.cells {
@@ -117,8 +144,18 @@ fn table(
             row_notes.extend(notes.remove(&(row.index, *column)).map(|note| (place, note)));
             *column = place;
         }
-        let is_commented_out =
-            is_marked || is_heading || row.cells.is_empty() || Some(row.index) == total;
+        if row_notes.len() > 1
+            && row_notes.len() == row.cells.len()
+            && row_notes.iter().all(|(_, note)| note == STRUCK_OUT)
+        {
+            row_notes = vec![(row_notes[0].0, format!("the whole row is {STRUCK_OUT}"))];
+        }
+        let is_doubted = doubted.last().is_some_and(|last| row.index <= last.index);
+        let is_commented_out = is_marked
+            || is_heading
+            || is_doubted
+            || row.cells.is_empty()
+            || Some(row.index) == total;
         table.rows.push(TableRow {
             cells: row.cells,
             number: sheet.row_name(row.index),

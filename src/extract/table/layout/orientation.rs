@@ -25,6 +25,14 @@ pub fn is_transposed(sheet: &Sheet) -> bool {
         return false;
     };
     let names = top.cells[0].0;
+    // A row of nothing but types belongs to a header, even above a column that lists types.
+    if rows
+        .iter()
+        .take(3)
+        .any(|row| row.texts().all(|text| type_of(&text).is_some()) && are_types(row.texts()))
+    {
+        return false;
+    }
     if !rows.iter().all(|row| row.get(names).is_some_and(|name| !is_datum(name))) {
         return false;
     }

@@ -40,7 +40,8 @@ pub fn of_label(label: &str) -> Option<Role> {
         "comment" | "desc" | "description" | "描述" | "注释" | "说明" => {
             Some(Role::Descriptions)
         }
-        "group" | "flag" | "flags" | "export" | "rule" | "ref" | "check" | "default" | "导出" => {
+        "group" | "flag" | "flags" | "export" | "rule" | "ref" | "check" | "default" | "range"
+        | "client" | "server" | "导出" | "默认值" | "客户端" | "服务器" => {
             Some(Role::Flags)
         }
         _ => None,

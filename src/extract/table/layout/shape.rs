@@ -5,10 +5,10 @@ use crate::extract::table::grid::{Row, text_of};
 use crate::extract::table::numbers::is_numeric;
 use crate::record::Value;
 use crate::record::declared::{is_flag, type_of};
-use crate::record::naming::{is_id_like, words_of};
+use crate::record::naming::{is_bare_id, is_id_like, words_of};
 
 /// A header is never longer than this.
-pub const MAX_HEADER_ROWS: usize = 12;
+pub const MAX_HEADER_ROWS: usize = 16;
 
 /// Whether a cell can only be data: a number, a list of numbers, a formula, a date or a flag.
 pub fn is_datum(value: &Value) -> bool {
@@ -121,4 +121,19 @@ pub fn is_total(row: &Row) -> bool {
     let is_labelled = WORDS
         .contains(&text_of(&row.cells[0].1).trim_end_matches([':', '：']).to_lowercase().as_str());
     is_labelled && row.cells.len() > 1 && row.cells[1..].iter().all(|(_, value)| is_datum(value))
+}
+
+/// Whether a cell states which numbers are allowed, as `(0,50]`, `{1,2,3}`, `1~99` and `>=0` do.
+pub fn is_range(text: &str) -> bool {
+    let has_sign = text.starts_with(['(', '[', '{', '<', '>', '≥', '≤', '（', '【'])
+        || text.starts_with("!=")
+        || text.contains(['~', '～', '|'])
+        || text.contains("..")
+        || text.trim_start_matches('-').contains('-');
+    has_sign && text.contains(|c: char| c.is_ascii_digit()) && dates::read(text).is_none()
+}
+
+/// Whether a cell is several words written as one name, such as `GoldKey`.
+pub fn is_compound_name(text: &str) -> bool {
+    is_identifier(text) && words_of(text).len() > 1 && !is_bare_id(text)
 }

@@ -1,12 +1,15 @@
 //! Reads files into sheets of cells.
 
 mod delimited;
+mod formatting;
 mod notes;
 mod ods;
 mod workbook;
+mod xml_workbook;
 
 pub use delimited::{delimited, is_tab_separated};
 pub use workbook::workbook;
+pub use xml_workbook::xml_workbook;
 
 use crate::extract::over_limit;
 use crate::record::Unread;

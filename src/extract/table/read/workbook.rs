@@ -8,8 +8,10 @@ use calamine::{
     Data, DataRef, Dimensions, ExcelDateTime, Ods, Reader, SheetType, Xls, XlsOptions, Xlsb, Xlsx,
 };
 
-use super::{MAX_CELLS, notes, ods, too_many_cells};
-use crate::extract::package::{self, Contents};
+use super::formatting::{Formatting, Styles};
+use super::notes::Remarks;
+use super::{MAX_CELLS, ods, too_many_cells};
+use crate::extract::package::{self, Contents, Package};
 use crate::extract::table::grid::{Merge, Sheet};
 use crate::extract::table::numbers::UNCALCULATED_MARK;
 use crate::extract::unreadable;
@@ -46,15 +48,21 @@ pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> 
             })?;
         }
         _ => {
-            // Merges are stored at the end of a sheet, so finding them takes a pass of its own.
-            let (read, merges) = rayon::join(|| collector.xlsx(bytes), || xlsx_merges(bytes));
+            let (read, extras) = rayon::join(|| collector.xlsx(bytes), || xlsx_extras(bytes));
             read?;
-            collector
-                .sheets
-                .iter_mut()
-                .zip(merges?)
-                .for_each(|(sheet, merges)| sheet.merges = merged(&merges));
-            notes::add(bytes, &mut collector.sheets)?;
+            for (name, formatting, remarks) in extras? {
+                let Some(sheet) = collector.sheets.iter_mut().find(|sheet| sheet.name == name)
+                else {
+                    continue;
+                };
+                sheet.sort();
+                (sheet.merges, sheet.notes, sheet.text_boxes) =
+                    (formatting.merges, remarks.notes, remarks.text_boxes);
+                formatting
+                    .struck
+                    .iter()
+                    .for_each(|(position, marked)| sheet.strike(*position, marked));
+            }
         }
     }
     collector.sheets.iter_mut().for_each(Sheet::sort);
@@ -78,13 +86,21 @@ fn worksheet_names<'a>(book: &impl Reader<Bytes<'a>>) -> Vec<String> {
         .collect()
 }
 
-/// Returns the merged ranges of each worksheet.
-fn xlsx_merges(bytes: &[u8]) -> Result<Vec<Vec<Dimensions>>, Unread> {
-    let mut book = Xlsx::new(Cursor::new(bytes)).map_err(failed)?;
-    worksheet_names(&book)
-        .iter()
-        .map(|name| book.merge_cells_by_sheet_name(name).map_err(failed))
-        .collect()
+/// Reads what calamine leaves out of each sheet, which comes after its name.
+fn xlsx_extras(bytes: &[u8]) -> Result<Vec<(String, Formatting, Remarks)>, Unread> {
+    let mut package = Package::open(bytes)?;
+    let main = package.main_part();
+    let (parts, styles) = (package.relations(&main), Styles::read(&mut package, &main));
+    let people = package.related(&main, "person")?;
+    let mut extras = Vec::new();
+    for entry in package.tree(&main)?.unwrap_or_default().find("sheet") {
+        let part = parts.iter().find(|part| Some(part.id.as_str()) == entry.attribute("id"));
+        let Some((name, part)) = entry.attribute("name").zip(part) else { continue };
+        let formatting = package.stream(&part.target).map(|sheet| Formatting::read(sheet, &styles));
+        let remarks = Remarks::read(&mut package, &part.target, &people)?;
+        extras.push((name.to_owned(), formatting.unwrap_or_default(), remarks));
+    }
+    Ok(extras)
 }
 
 fn merged(areas: &[Dimensions]) -> Vec<Merge> {
@@ -158,7 +174,8 @@ impl Collector {
     }
 }
 
-fn value_of(data: Data) -> Option<Value> {
+/// The value of a cell, or `None` if it is blank.
+pub fn value_of(data: Data) -> Option<Value> {
     Some(match data {
         Data::Empty => return None,
         Data::Int(number) => Value::Int(number),

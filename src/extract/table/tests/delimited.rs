@@ -64,11 +64,11 @@ fn a_true_ambiguity_is_named_and_stays_text() {
         "a.csv",
         "id;since;price\n1;03/04/2025;1.234\n",
         expect![[r#"
-        table a by "id": names in row 1, data from row 2, separated by ';'
-          row 1 at A2 {"id":1,"since":"03/04/2025","price":"1.234"}
-        ! ambiguous-date: a!B2 (since): `03/04/2025` may be day first or month first, so such cells stay text; set `dates` under [[tables]] in percept.toml
-        ! ambiguous-number: a!C2 (price): `1.234` may have a fraction or thousands, so such cells stay text; set `decimal` under [[tables]] in percept.toml
-    "#]],
+            table a by "id": names in row 1, data from row 2, separated by ';'
+              row 1 at A2 {"id":1,"since":"03/04/2025","price":"1.234"}
+            ! ambiguous-date: a!B2 (since): `03/04/2025` may be day first or month first, so such cells stay text; set `dates` under [[tables]] in percept.toml
+            ! ambiguous-number: a!C2 (price): `1.234` may have a fraction or thousands, or be a list, so such cells stay text; set `decimal` under [[tables]] in percept.toml, or give the column a type
+        "#]],
     );
 }
 

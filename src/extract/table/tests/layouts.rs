@@ -133,10 +133,12 @@ fn a_title_stands_above_a_merged_header() {
     check(
         "Shop prices\n\nid|reward|<|name\n|item|count|\n1|1001|3|Chest\n2|1002|5|Crate",
         expect![[r#"
-        table Item “Shop prices” by "id": title in row 1, names in row 3, names in row 4, data from row 5
-          row 1 “Chest” at Item!A5 {"id":1,"reward.item":1001,"reward.count":3,"name":"Chest"}
-          row 2 “Crate” at Item!A6 {"id":2,"reward.item":1002,"reward.count":5,"name":"Crate"}
-    "#]],
+            table Item “Shop prices” by "id": title in row 1, names in row 3, names in row 4, data from row 5
+              column reward.item {aliases: [item]}
+              column reward.count {aliases: [count]}
+              row 1 “Chest” at Item!A5 {"id":1,"reward.item":1001,"reward.count":3,"name":"Chest"}
+              row 2 “Crate” at Item!A6 {"id":2,"reward.item":1002,"reward.count":5,"name":"Crate"}
+        "#]],
     );
 }
 

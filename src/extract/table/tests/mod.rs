@@ -1,5 +1,8 @@
 mod delimited;
+mod headers;
+mod keys;
 mod layouts;
+mod remarks;
 mod values;
 mod workbooks;
 

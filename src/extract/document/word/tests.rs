@@ -1,7 +1,6 @@
 use expect_test::{Expect, expect};
-use lopdf::{Document, Object, Stream, dictionary};
 
-use crate::extract::testing::{check, extract, relations, survives_damage, zip};
+use crate::extract::testing::{check, check_in_full, extract, relations, survives_damage, zip};
 
 const STYLES: &str = "<w:styles><w:style w:styleId='2'><w:name w:val='heading 1'/></w:style>\
             <w:style w:styleId='Nadpis2'><w:name w:val='Nadpis'/><w:pPr>\
@@ -15,6 +14,11 @@ const NUMBERING: &str = "<w:numbering><w:abstractNum w:abstractNumId='0'><w:lvl 
             <w:abstractNumId w:val='0'/></w:num></w:numbering>";
 
 fn word(body: &str) -> Vec<u8> {
+    word_with(body, ("image", "none.png", ""))
+}
+
+/// A document with one more part, which has the relation `r5`: its kind, its name and its text.
+fn word_with(body: &str, (kind, name, text): (&str, &str, &str)) -> Vec<u8> {
     let parts =
         [("styles", "styles.xml"), ("numbering", "numbering.xml"), ("footnotes", "notes.xml")];
     let link = [("comments", "comments.xml"), ("hyperlink", "https://example.com/rules")];
@@ -28,7 +32,11 @@ fn word(body: &str) -> Vec<u8> {
     };
     zip(&[
         ("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>")),
-        ("word/_rels/document.xml.rels", &relations(&[&parts[..], &link].concat())),
+        (
+            "word/_rels/document.xml.rels",
+            &relations(&[&parts[..], &link, &[(kind, name)]].concat()),
+        ),
+        (&format!("word/{name}"), text),
         ("word/styles.xml", STYLES),
         ("word/numbering.xml", NUMBERING),
         ("word/notes.xml", &note("footnote", "Rounded down.")),
@@ -200,46 +208,143 @@ fn a_cut_off_part_is_a_problem_and_no_hang() {
     survives_damage("a.docx", word(&plain("Text")));
 }
 
-fn pdf(pages: &[&str]) -> Vec<u8> {
-    let mut document = Document::with_version("1.5");
-    let root = document.new_object_id();
-    let font = document.add_object(
-        dictionary! { "Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Courier" },
-    );
-    let page = |text: &&str| {
-        let contents = document
-            .add_object(Stream::new(dictionary! {}, format!("BT /F1 12 Tf ({text}) Tj ET").into()));
-        Object::from(
-            document.add_object(
-                dictionary! { "Type" => "Page", "Parent" => root, "Contents" => contents },
-            ),
-        )
-    };
-    let kids: Vec<Object> = pages.iter().map(page).collect();
-    let resources = dictionary! { "Font" => dictionary! { "F1" => font } };
-    let tree = dictionary! {
-        "Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "Resources" => resources
-    };
-    document.objects.insert(root, tree.into());
-    let catalogue = document.add_object(dictionary! { "Type" => "Catalog", "Pages" => root });
-    document.trailer.set("Root", catalogue);
-    let mut bytes = Vec::new();
-    document.save_to(&mut bytes).unwrap();
-    bytes
+fn run(look: &str, text: &str) -> String {
+    format!("<w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r>")
 }
 
 #[test]
-fn a_pdf_gives_its_text_by_page() {
-    let bytes = pdf(&["Draw five cards.", "", "Burn hurts."]);
-    check(
-        "a.pdf",
-        &bytes,
+fn hidden_raised_and_inserted_signs_do_not_join_numbers() {
+    let runs = [
+        [run("", "Costs "), run("<w:vanish/>", "70"), run("", "15")],
+        [run("", "Cap 2"), run("<w:vertAlign w:val='superscript'/>", "31"), run("", " gold")],
+        [run("", "3"), "<w:r><w:sym w:font='Symbol' w:char='F0B4'/></w:r>".into(), run("", "12")],
+    ];
+    check_text(
+        &runs.map(|runs| format!("<w:p>{}</w:p>", runs.concat())).concat(),
         expect![[r#"
-        a.pdf file: Draw five cards.
-        a.pdf#Page 1 section Page 1: Draw five cards.
-        a.pdf#Page 3 section Page 3: Burn hurts.
-        ! no-text: 1 page gave no text: pictures are not read
+        Costs 15
+        Cap 2^31 gold
+        3×12
     "#]],
     );
-    survives_damage("a.pdf", &bytes);
+}
+
+#[test]
+fn an_equation_is_written_on_one_line() {
+    let term =
+        |name: &str, text: &str| format!("<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>");
+    let fraction = format!("<m:f>{}{}</m:f>", term("num", "30"), term("den", "armour+70"));
+    let power = format!("<m:sSup>{}{}</m:sSup>", term("e", "1.1"), term("sup", "level"));
+    let root = format!("<m:rad><m:deg/>{}</m:rad>", term("e", "49"));
+    let equations =
+        [fraction, power, root].map(|own| format!("<w:p><m:oMath>{own}</m:oMath></w:p>"));
+    check_text(
+        &equations.concat(),
+        expect![[r#"
+        (30/(armour+70))
+        # 1.1^level
+        √(49)
+    "#]],
+    );
+}
+
+#[test]
+fn smart_art_and_embedded_pages_are_read() {
+    let point = |text: &str| {
+        format!("<dgm:pt><dgm:t><a:p><a:r><a:t>{text}</a:t></a:r></a:p></dgm:t></dgm:pt>")
+    };
+    let diagram = format!(
+        "<dgm:dataModel><dgm:ptLst>{}{}</dgm:ptLst></dgm:dataModel>",
+        point("Mine"),
+        point("Smelt")
+    );
+    let body = "<w:p><w:r><w:drawing><a:graphicData><dgm:relIds r:dm='r5'/></a:graphicData></w:drawing></w:r></w:p>";
+    let smart_art = extract("a.docx", word_with(body, ("diagramData", "data.xml", &diagram)));
+    let page = "<h1>Mining</h1><p>Ore is 10<sup>2</sup> deep.<table><tr><td>Tin<td>4<tr><td>Iron<td>9</table>";
+    let chunk =
+        extract("a.docx", word_with("<w:altChunk r:id='r5'/>", ("aFChunk", "page.html", page)));
+    expect![[r#"
+
+        [diagram] Mine; Smelt
+        # Mining
+        Ore is 10^2 deep.
+        | Tin | 4 |
+        | Iron | 9 |
+    "#]]
+    .assert_eq(&(smart_art.source + &chunk.source));
+}
+
+#[test]
+fn headings_that_differ_only_in_size_make_sections() {
+    let sized = |size: u32, text: &str| paragraph("", &format!("<w:sz w:val='{size}'/>"), text);
+    let prose = sized(22, "The smith repairs any weapon for a tenth of its price, once a day.");
+    let body = [
+        sized(36, "Town"),
+        prose.clone(),
+        sized(28, "Smith"),
+        prose.clone(),
+        sized(36, "Wilds"),
+        prose,
+    ];
+    check(
+        "a.docx",
+        word(&body.concat()),
+        expect![[r#"
+        a.docx file: The smith repairs any weapon for a tenth of its price, once a day.
+        a.docx#Town section Town: The smith repairs any weapon for a tenth of its price, once a day.
+        a.docx#Town/Smith section Town › Smith: The smith repairs any weapon for a tenth of its price, once a day.
+        a.docx#Wilds section Wilds: The smith repairs any weapon for a tenth of its price, once a day.
+    "#]],
+    );
+}
+
+#[test]
+fn a_table_has_rows_whose_cells_stay_under_their_headings() {
+    let row = |properties: &str, cells: &[&str]| {
+        let cells: String =
+            cells.iter().map(|cell| format!("<w:tc><w:p>{cell}</w:p></w:tc>")).collect();
+        format!("<w:tr><w:trPr>{properties}</w:trPr>{cells}</w:tr>")
+    };
+    let text = |text: &str| run("", text);
+    let rows = [
+        row("", &[&text("Boss"), &text("Health"), &text("Drops")]),
+        row(
+            "",
+            &[
+                &text("Hydra"),
+                &(run("<w:strike/>", "900") + &text("1,200")),
+                &(text("Fang") + "<w:r><w:br/></w:r>" + &text("Scale")),
+            ],
+        ),
+        row("<w:gridBefore w:val='1'/>", &[&text("300"), &text("Egg")]),
+    ];
+    let body = paragraph("<w:pStyle w:val='2'/>", "", "Bosses")
+        + &format!("<w:tbl>{}</w:tbl>", rows.concat());
+    check_text(
+        &body,
+        expect![[r#"
+        # Bosses
+        | Boss | Health | Drops |
+        | Hydra | ~~900~~1,200 | Fang / Scale |
+        | | 300 | Egg |
+    "#]],
+    );
+    check_in_full(
+        "a.docx",
+        word(&body),
+        expect![[r#"
+        a.docx file: | Boss | Health | Drops | | Hydra | ~~900~~1,200 | Fang / Scale | | | 300 | Egg |
+        a.docx#Bosses section Bosses: | Boss | Health | Drops | | Hydra | ~~900~~1,200 | Fang / Scale | | | 300 | Egg |
+        a.docx#Bosses/Bosses table Bosses: 2 rows of Boss, Health, Drops
+          rows=2; key=Boss; layout=names in row 1, data from row 2
+        a.docx#Bosses/Bosses/columns/Boss column Bosses:
+          key=true
+        a.docx#Bosses/Bosses/columns/Health column Bosses:
+        a.docx#Bosses/Bosses/columns/Drops column Bosses:
+        a.docx#Bosses/Bosses/Hydra row Bosses: Health=1,200, Drops=Fang Scale
+          Boss=Hydra; Health=1,200; Drops=Fang⏎Scale; Health (note)=partly struck out: ~~900~~1,200
+        a.docx#Bosses/Bosses/row 3 row Bosses: Health=300, Drops=Egg
+          Health=300; Drops=Egg
+    "#]],
+    );
 }

@@ -1,0 +1,47 @@
+//! The duplicate keys that only a Luban schema shows. The others are found when their file is read.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::{Check, Finder, problem};
+use crate::link::{Linker, Node};
+use crate::record::Problem;
+use crate::record::code::DUPLICATE_KEY;
+
+/// The check's code and explanation, and the functions that find its faults.
+pub(super) const CHECK: Check = Check { code: DUPLICATE_KEY, finders: &[Finder::Column(find)] };
+
+/// Further duplicates of one table say nothing new.
+const MAX_PER_TABLE: usize = 50;
+
+/// Looks at all sheets of a table, when it is given the first key column of the first.
+fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let Some(table) = linker.graph.parent(column) else { return problems };
+    let (sheets, key) = (linker.declared_parts(&table), linker.key_columns(&table));
+    if sheets.first() != Some(&table) || key.first() != Some(&column.name) {
+        return problems;
+    }
+    let mut seen: FxHashMap<_, Node> = FxHashMap::default();
+    for sheet in &sheets {
+        let is_checked = linker.overruling_key(sheet).is_none();
+        for row in linker.rows(sheet).filter(|row| row.fields.has(&column.name)) {
+            let tag = row.fields.text("(tag)").map(String::from);
+            match seen.entry((linker.key_of(&row), tag)) {
+                Entry::Vacant(place) => drop(place.insert(row)),
+                Entry::Occupied(first) if is_checked && first.get().parent == row.parent => {}
+                Entry::Occupied(first) => {
+                    let message = format!(
+                        "{} is there twice: in {}",
+                        linker.label(&row),
+                        first.get().place()
+                    );
+                    problems.push(problem(CHECK.code, &row, row.line, message + " and here"));
+                }
+            }
+        }
+    }
+    problems.truncate(MAX_PER_TABLE);
+    problems
+}
