@@ -11,7 +11,7 @@ use crate::record::naming::{
     column_subjects, composite_key, id_text, is_bare_id, is_id_like, names_step,
 };
 
-/// A further part of a key is looked for in so many columns after the first part.
+/// A further part of a key is looked for in so many columns on either side of the first part.
 const MAX_PART_DISTANCE: usize = 5;
 
 /// The columns that identify a table's rows.
@@ -79,7 +79,10 @@ fn named_column(table: &Table, subjects: &[String]) -> Option<usize> {
     let rows = table.live_rows().count();
     // A column called "index" that is far to the right and mostly empty or repeated is only an
     // option of some rows.
-    let tells_rows_apart = |index: &usize| *index < 2 || counts(table, &[*index]).0 * 2 > rows;
+    let tells_rows_apart = |index: &usize| {
+        let (distinct, filled) = counts(table, &[*index]);
+        *index < 2 || distinct * 2 > rows || filled == rows && composite(table, *index).is_some()
+    };
     let bare = find(&|column| is_bare_id(&column.name)).filter(tells_rows_apart).or_else(|| {
         table.columns.first().is_some_and(|first| is_bare_id(first.short_name())).then_some(0)
     });
@@ -142,7 +145,8 @@ fn composite(table: &Table, first: usize) -> Option<Vec<usize>> {
     let ids = near.clone().take_while(|(_, column)| {
         is_id_like(column.short_name()) && is_id_like(table.columns[first].short_name())
     });
-    let steps = near.filter(|(_, column)| is_step(column));
+    let before = columns().take(first).rev().take(MAX_PART_DISTANCE);
+    let steps = near.chain(before).filter(|(_, column)| is_step(column));
     let is_filled = |index: &usize| {
         holds_short_values(table, *index)
             && table

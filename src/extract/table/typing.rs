@@ -37,6 +37,8 @@ struct ColumnStats {
     ambiguous_commas: usize,
     /// Some ambiguous cell is short before its comma, as `1,200` is and the list `100,200` is not.
     has_thousands: bool,
+    /// Some ambiguous cell ends in zeroes that a fraction would not need, as `1.200` does.
+    has_round_thousands: bool,
     /// A workbook stores some cells as numbers with a fraction, or a text has both separators.
     has_fractions: bool,
     dates: usize,
@@ -52,8 +54,8 @@ struct ColumnParser {
     /// The decimal mark, or `None` if the file does not show it.
     mark: Option<DecimalMark>,
     reads_numbers: bool,
-    /// The column is in a workbook, and its commas could be those of numbers or of lists.
-    doubts_commas: bool,
+    /// The sign whose meaning in this column of a workbook is not clear.
+    doubted: Option<char>,
     /// False for ids such as `1.10`.
     reads_fractions: bool,
     /// False where a comma separates the items of a list.
@@ -101,6 +103,8 @@ pub fn parse_cells(
         }
         (1.., _, _) => Some(DecimalMark::Point),
         (0, 1.., Some(b';' | b'\t')) => Some(DecimalMark::Comma),
+        // `1.200` in one column of a workbook and `0,5` in another explain each other.
+        (0, 1.., None) if counts(|stats| stats.ambiguous_points) > 0 => Some(DecimalMark::Comma),
         (_, _, Some(b';')) => None,
         _ => Some(DecimalMark::Point),
     };
@@ -112,8 +116,9 @@ pub fn parse_cells(
     let read = |(stats, column): (&ColumnStats, &Column)| {
         let is_text_file = dialect.is_some() || table.source == Source::Document;
         let mut parser = ColumnParser::of(stats, column, is_text_file, file_mark, file_order);
-        if dialect.is_none() && rule.decimal.is_none() && parser.declared.is_none() {
-            parser.judge_commas(stats, column);
+        let is_open = dialect.is_none() && rule.decimal.is_none() && parser.declared.is_none();
+        if is_open && parser.mark == Some(DecimalMark::Point) {
+            parser.judge_separators(stats, column);
         }
         parser
     };
@@ -243,7 +248,10 @@ impl ColumnStats {
                 self.commas += 1;
                 self.has_fractions |= text.contains(['.', '%']);
             }
-            Some(Evidence::Ambiguous(DecimalMark::Point)) => self.ambiguous_points += 1,
+            Some(Evidence::Ambiguous(DecimalMark::Point)) => {
+                self.ambiguous_points += 1;
+                self.has_round_thousands |= text.ends_with('0');
+            }
             Some(Evidence::Ambiguous(DecimalMark::Comma)) => {
                 self.ambiguous_commas += 1;
                 self.has_thousands |= text.find(',') < Some(3);
@@ -313,7 +321,7 @@ impl ColumnParser {
             reads_numbers: is_number
                 || is_text_file && declared != Some(Declared::Text)
                 || declared.is_none() && stats.words == 0,
-            doubts_commas: false,
+            doubted: None,
             reads_fractions: is_number || !is_id_like(&column.name),
             reads_commas: !is_listing,
             has_dates: stats.dates > 0,
@@ -324,17 +332,20 @@ impl ColumnParser {
         }
     }
 
-    /// Decides what the commas of an untyped column mean, where no separator of the file hints at
-    /// its language.
-    fn judge_commas(&mut self, stats: &ColumnStats, column: &Column) {
+    /// Decides what the commas and points of an untyped column mean, where no separator of the file
+    /// hints at its language.
+    fn judge_separators(&mut self, stats: &ColumnStats, column: &Column) {
         if !may_hold_numbers(stats, column) {
             return;
         }
         if stats.commas > 0 && stats.points == 0 && stats.has_fractions {
             (self.mark, self.reads_commas) = (Some(DecimalMark::Comma), true);
         } else {
-            self.doubts_commas =
+            let may_be_list =
                 stats.commas > 0 || stats.ambiguous_commas > 0 && !stats.has_thousands;
+            let may_be_grouped =
+                stats.has_round_thousands && stats.points == 0 && !stats.has_fractions;
+            self.doubted = if may_be_list { Some(',') } else { may_be_grouped.then_some('.') };
         }
     }
 
@@ -407,7 +418,7 @@ impl ColumnParser {
         if !self.reads_numbers || is_long_id {
             return Ok(None);
         }
-        if self.doubts_commas && text.contains(',') {
+        if self.doubted.is_some_and(|sign| text.contains(sign)) {
             return Err(Fault::AmbiguousNumber);
         }
         let is_dotted_id = || {

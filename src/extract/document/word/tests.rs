@@ -241,10 +241,10 @@ fn an_equation_is_written_on_one_line() {
     check_text(
         &equations.concat(),
         expect![[r#"
-        (30/(armour+70))
-        # 1.1^level
-        √(49)
-    "#]],
+            (30/(armour+70))
+            1.1^level
+            √(49)
+        "#]],
     );
 }
 

@@ -144,7 +144,14 @@ fn a_key_that_ends_in_key_is_data_and_a_comment_row_is_not() {
     check(
         "Door.csv",
         "Id,Opens,CommentWho\nstring,string,\nGoldKey,vault,\nComment,ask first,\nCrowbar,shed,\n",
-        expect![[""]],
+        expect![[r#"
+            table Door by "Id": names in row 1, types in row 2, data from row 3, separated by ','
+              column Id {type: string, key: true}
+              column Opens {type: string}
+              row GoldKey at A3 {"Id":"GoldKey","Opens":"vault"}
+              entry row 4 at A4 {"Id":"Comment","Opens":"ask first"}
+              row Crowbar at A5 {"Id":"Crowbar","Opens":"shed"}
+        "#]],
     );
 }
 
@@ -162,15 +169,17 @@ fn rows_under_different_conditions_may_share_a_key() {
         #endif\n\
         slots,3\n",
         expect![[r##"
-            table Store by "Id": names in row 1, types in row 2, descriptions in row 3, data from row 4, separated by ','
-              column Id {type: string, description: #if PC, key: true}
+            table Store by "Id": names in row 1, types in row 2, data from row 3, separated by ','
+              column Id {type: string, key: true}
               column Value {type: string}
-              row fps at A4 {"Id":"fps","Value":"144"}
+              entry row 3 at A3 {"Id":"#if PC"}
+              row fps at A4 {"Id":"fps","Value":"144","(tag)":"#if PC"}
               entry row 5 at A5 {"Id":"#else"}
-              row fps at A6 {"Id":"fps","Value":"30"}
-              row fps at A7 {"Id":"fps","Value":"60"}
+              row fps at A6 {"Id":"fps","Value":"30","(tag)":"#if PC #else"}
+              row fps at A7 {"Id":"fps","Value":"60","(tag)":"#if PC #else"}
               entry row 8 at A8 {"Id":"#endif"}
               row slots at A9 {"Id":"slots","Value":"3"}
+            ! duplicate-key: Store[fps] is there twice: at A6 and at A7
         "##]],
     );
 }
@@ -200,11 +209,11 @@ fn a_header_row_that_may_be_data_is_reported_and_kept() {
         string,string\n\
         你好,再见\n",
         expect![[r#"
-            table Line by "id": names in column A, types in column B, separated by ','
-              column id {type: text, key: true}
-              column string {type: string}
-              column 你好 {type: 再见}
-            ! doubtful-header: it was read as transposed, which leaves no rows. If that is wrong, add these lines to percept.toml: `[[tables]]`, `files = "Line.csv"`, `transposed = false`. If it is right, make the last one `transposed = true`
+            table Line by "id": names in row 1, types in row 2, descriptions in row 3, separated by ','
+              column id {type: string, description: 你好, key: true}
+              column text {type: string, description: 再见}
+              entry row 3 at A3 {"id":"你好","text":"再见"}
+            ! doubtful-header: row 3 was read as descriptions, but may be data. If that is wrong, add these lines to percept.toml: `[[tables]]`, `files = "Line.csv"`, `names = 1`, `types = 2`, `data = 3`. If it is right, make the last one `data = 4`
         "#]],
     );
     check(
