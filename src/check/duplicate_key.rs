@@ -15,28 +15,33 @@ pub(super) const CHECK: Check = Check { code: DUPLICATE_KEY, finders: &[Finder::
 /// Further duplicates of one table say nothing new.
 const MAX_PER_TABLE: usize = 50;
 
-/// Looks at all sheets of a table, when it is given the first key column of the first.
+/// Looks at all sheets of a table, when it is given an indexed column of the first.
 fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
     let mut problems = Vec::new();
     let Some(table) = linker.graph.parent(column) else { return problems };
     let (sheets, key) = (linker.declared_parts(&table), linker.key_columns(&table));
-    if sheets.first() != Some(&table) || key.first() != Some(&column.name) {
+    let is_key = key.first() == Some(&column.name);
+    if sheets.first() != Some(&table)
+        || !is_key && !linker.further_indexes(&table).contains(&column.name)
+    {
         return problems;
     }
     let mut seen: FxHashMap<_, Node> = FxHashMap::default();
     for sheet in &sheets {
-        let is_checked = linker.overruling_key(sheet).is_none();
+        let is_checked = is_key && linker.overruling_key(sheet).is_none();
         for row in linker.rows(sheet).filter(|row| row.fields.has(&column.name)) {
             let tag = row.fields.text("(tag)").map(String::from);
-            match seen.entry((linker.key_of(&row), tag)) {
+            let (value, name) = match row.fields.get(&column.name) {
+                Some(value) if !is_key => {
+                    (value.to_string(), format!("{} {value}", column.label()))
+                }
+                _ => (linker.key_of(&row), linker.label(&row)),
+            };
+            match seen.entry((value, tag)) {
                 Entry::Vacant(place) => drop(place.insert(row)),
                 Entry::Occupied(first) if is_checked && first.get().parent == row.parent => {}
                 Entry::Occupied(first) => {
-                    let message = format!(
-                        "{} is there twice: in {}",
-                        linker.label(&row),
-                        first.get().place()
-                    );
+                    let message = format!("{name} is there twice: in {}", first.get().place());
                     problems.push(problem(CHECK.code, &row, row.line, message + " and here"));
                 }
             }

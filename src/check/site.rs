@@ -56,7 +56,10 @@ pub fn is_followed_by_engine(mention: &Mention) -> bool {
             mention.kind == LinkKind::Calls && *receiver == [Step::This, Step::Hint(Hint::ByName)]
         }
         Target::Name { naming, .. } => {
-            matches!(naming, Naming::Scene | Naming::Resource | Naming::Property)
+            matches!(
+                naming,
+                Naming::Scene | Naming::Resource | Naming::Property | Naming::StringTable
+            )
         }
         _ => false,
     }

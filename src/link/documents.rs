@@ -8,7 +8,7 @@ impl Linker<'_> {
     /// The file or section that a link leads to. A page may be named without its folder or `.md`,
     /// in any letter case, or by an alias.
     pub(super) fn linked_page(&self, from: &Node, link: &str) -> Resolution {
-        let (written, heading) = link.split_once('#').unwrap_or((link, ""));
+        let (written, heading) = link.split_once('\n').unwrap_or((link, ""));
         let written = written.trim().trim_start_matches("res://").trim_end_matches('/');
         let mut files = self.graph.answering(&Key::file(written));
         files.retain(Node::is_file);

@@ -246,7 +246,7 @@ impl Linker<'_> {
         if node.is_code() {
             let written =
                 ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field));
-            names.extend(written.flat_map(|dotted| dotted.split('.')).map(String::from));
+            names.extend(written.flat_map(|dotted| dotted.split(['.', '/'])).map(String::from));
         } else {
             let above: Vec<Node> =
                 self.graph.lineage(node).skip(1).filter(|above| !above.is_file()).collect();

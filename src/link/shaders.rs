@@ -21,6 +21,8 @@ impl Linker<'_> {
     /// The declarations of a property. A material means that of its own shader. A script does not
     /// tell which shader its material has.
     pub(super) fn shader_property(&self, from: &Node, name: &str) -> Resolution {
+        // A tween names a uniform by a path such as `material:shader_parameter/glow`.
+        let name = path::file_name(name);
         let is_property = |field: &Node| {
             field.kind == Kind::Field
                 && field.name == name

@@ -50,12 +50,8 @@ impl Linker<'_> {
     /// out by an override, and the entry a key or an id.
     pub(super) fn string_table_entry(&self, written: &str) -> Resolution {
         let (collection, entry) = written.split_once('/').unwrap_or(("", written));
-        let is_meant = |row: &Node| match collection.strip_prefix("guid:") {
-            Some(guid) => self
-                .start(row, &Start::Guid(guid.into()))
-                .into_target()
-                .is_some_and(|file| file.version() == row.version()),
-            None => collection.is_empty() || row.table_name() == collection,
+        let is_meant = |row: &Node| {
+            collection.is_empty() || self.string_table(row, collection) == self.graph.parent(row)
         };
         let mut rows = self.graph.answering(&Key::name(entry));
         rows.retain(|row| {
@@ -71,6 +67,17 @@ impl Linker<'_> {
                 "several string tables have this entry",
             ),
         }
+    }
+
+    /// The shared table of the collection that a name or `guid:…` means.
+    pub fn string_table(&self, from: &Node, collection: &str) -> Option<Node> {
+        let tables = match collection.strip_prefix("guid:") {
+            Some(guid) => {
+                self.graph.children(&self.start(from, &Start::Guid(guid.into())).into_target()?)
+            }
+            None => self.graph.answering(&Key::name(collection)),
+        };
+        tables.into_iter().find(|table| table.fields.has("collection"))
     }
 
     /// The key of a row in the string table of one language, which itself has only the id.

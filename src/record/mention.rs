@@ -55,7 +55,7 @@ pub(crate) enum Naming {
     Literal,
     /// A number or word that can only be a row's id.
     Id,
-    /// The destination of a link in a document: a file, perhaps with `#` and a heading.
+    /// The destination of a link in a document: a file, perhaps with a heading on a second line.
     Link,
     /// A node or knot of a dialogue, which is jumped to or started.
     Jump,
@@ -108,7 +108,7 @@ impl Target {
             Target::Table(subject) => Key::table(subject),
             Target::Name { text, naming: Naming::Tag, .. } => Key::tag(text),
             Target::Name { text, naming: Naming::Link, .. } => {
-                Key::file(text.split('#').next().unwrap_or(text).trim_end_matches('/'))
+                Key::file(text.lines().next().unwrap_or(text).trim_end_matches('/'))
             }
             Target::Name { text, .. } => Key::word(text),
             Target::Title(opening) => Key::title(opening),

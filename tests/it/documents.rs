@@ -16,7 +16,8 @@ fn links_reach_pages_and_headings_however_they_are_written() {
         ## Dusk and night\n\
         Wolves.\n",
         ),
-        ("wiki/矿洞.md", "# 矿洞\n"),
+        ("wiki/矿洞.md", "---\nsee: \"[[a]]\"\n---\n# 矿洞\n[style](C%23%20Style.md)\n"),
+        ("wiki/C# Style.md", "Tabs.\n"),
         ("a.md", "[[day cycle#Dusk and night|dusk]] and [[Clock]], but not `[[矿洞]]`\n"),
         (
             "b.md",
@@ -47,15 +48,22 @@ fn links_reach_pages_and_headings_however_they_are_written() {
           :1 Part 1 mentions  [night](wiki/Day%20Cycle.md#dusk-and-night) [洞](wiki/矿洞.md) [web](https://x.test/a.md)
         $ percept refs a.md
         a.md
-        No certain use.
+        Used by 1:
+        wiki/矿洞.md
+          :1 mentions  ---
         Possible (the name matches, some in a file that is not fully understood):
         b.md
           refers
+        $ percept refs C# Style.md
+        wiki/C# Style.md
+        Used by 1:
+        wiki/矿洞.md
+          :5 矿洞 mentions  [style](C%23%20Style.md)
     "#]].assert_eq(&project.run_all(&[
         "refs  Day Cycle.md",
         "refs  Dusk and night",
         "refs  矿洞.md",
-        "refs  a.md",
+        "refs  a.md", "refs  C# Style.md",
     ]));
 }
 

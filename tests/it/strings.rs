@@ -146,6 +146,7 @@ fn unity_string_tables_join_keys_texts_and_labels() {
 #[test]
 fn shaders_are_reached_by_their_names_and_properties() {
     let project = TestProject::new(&[
+        ("Air.compute", "float Wind;\n"),
         ("Fog.shader.meta", "guid: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n"),
         (
             "Fog.shader",
@@ -178,6 +179,9 @@ fn shaders_are_reached_by_their_names_and_properties() {
             "class Sky {\n\
         int id = Shader.PropertyToID(\"_Depth\");\n\
         void F() { Shader.Find(\"Sky/Fog\"); }\n\
+        void G() { r.SetFloat(\"_Depth\", 2); }\n\
+        void H() { anim.SetFloat(\"Wind\", 2); }\n\
+        void I() { fogMaterial.SetFloat(\"Wind\", 2); }\n\
         }\n",
         ),
         ("g/project.godot", "config_version=5\n"),
@@ -203,27 +207,30 @@ fn shaders_are_reached_by_their_names_and_properties() {
     expect![[r#"
         $ percept refs _Depth
         Sky/Fog._Depth  Fog.shader:3
-        Used by 2:
+        Used by 3:
         Mist.mat
           writes by _Depth
         Sky.cs
           :2 Sky.id refers ~>  int id = Shader.PropertyToID("_Depth");
+          :4 Sky.G() refers ~>  void G() { r.SetFloat("_Depth", 2); }
         ~> inferred: a shader has a property of that name
-        ! Saved by name: a rename compiles but loses 1 serialized value, unless it gets [FormerlySerializedAs].
+        ! Saved by name: a rename compiles but loses 1 serialized value.
 
         Sea._Depth  Sea.shader:3
-        Used by 1:
+        Used by 2:
         Sky.cs
           :2 Sky.id refers ~>  int id = Shader.PropertyToID("_Depth");
+          :4 Sky.G() refers ~>  void G() { r.SetFloat("_Depth", 2); }
         ~> inferred: a shader has a property of that name
         $ percept refs Sky/Fog
         Sky/Fog  Fog.shader:1
-        Used by 3:
+        Used by 4:
         Mist.mat
           writes Sky/Fog._Depth by _Depth
         Sky.cs
           :2 Sky.id refers Sky/Fog._Depth ~>  int id = Shader.PropertyToID("_Depth");
           :3 Sky.F() refers  void F() { Shader.Find("Sky/Fog"); }
+          :4 Sky.G() refers Sky/Fog._Depth ~>  void G() { r.SetFloat("_Depth", 2); }
         ~> inferred: a shader has a property of that name
         $ percept refs heat
         heat  g/glow.gdshader:2
@@ -234,5 +241,12 @@ fn shaders_are_reached_by_their_names_and_properties() {
           :2 f() refers ~>  material.set_shader_parameter("heat", 1)
         ~> inferred: a shader has a property of that name
         ! Saved by name: a rename compiles but loses 1 serialized value.
-    "#]].assert_eq(&project.run_all(&["refs  _Depth", "refs  Sky/Fog", "refs  heat"]));
+        $ percept refs Wind
+        Wind  Air.compute:1
+        Used by 1:
+        Sky.cs
+          :6 Sky.I() refers ~>  void I() { fogMaterial.SetFloat("Wind", 2); }
+        ~> inferred: a shader has a property of that name
+    "#]]
+    .assert_eq(&project.run_all(&["refs  _Depth", "refs  Sky/Fog", "refs  heat", "refs  Wind"]));
 }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Column, Source, Table, TableRow};
+use super::title::names_title;
 use crate::config::TableRule;
 use crate::record::Value;
 use crate::record::declared::marks_key;
@@ -159,9 +160,16 @@ fn composite(table: &Table, first: usize) -> Option<Vec<usize>> {
     let parts = steps.chain(ids).map(|(index, _)| index).unique().filter(is_filled).collect_vec();
     let pairs = parts.iter().map(|part| vec![first, *part]);
     let triples = parts.iter().sorted().tuple_combinations().map(|(a, b)| vec![first, *a, *b]);
-    let keys = pairs
-        .chain(triples)
-        .filter(|key| is_habit || key.len() == 2 && counts_up(table, first, key[1]));
+    // Rows with one id and different names are more likely two things than two levels of one.
+    let name = table.columns.iter().position(|column| names_title(column.short_name()));
+    let is_renamed = name
+        .is_some_and(|name| (counts(table, &[first, name]).0 - distinct) * 2 > filled - distinct);
+    let is_meant = |key: &Vec<usize>| {
+        let is_counted = || key.len() == 2 && counts_up(table, first, key[1]);
+        let is_of_ids = is_id_like(table.columns[key[1]].short_name());
+        if is_renamed && !is_of_ids { is_habit && is_counted() } else { is_habit || is_counted() }
+    };
+    let keys = pairs.chain(triples).filter(is_meant);
     let (unique, others): (Vec<_>, Vec<_>) = keys.partition(|key| counts(table, key).0 == filled);
     let is_nearly_unique = |key: &Vec<usize>| {
         TableKey { columns: key.clone(), is_declared: false }.is_nearly_unique(table.live_rows())

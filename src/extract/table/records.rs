@@ -1,10 +1,10 @@
 //! Turns a table into records: one for the table, then its columns, then its rows.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::key::{self, TableKey};
 use super::model::{Column, Source, Table, TableRow, cell_name};
@@ -19,6 +19,11 @@ use crate::record::{Fields, Key, Kind, Ordinal, Value, path};
 use crate::util::text::{counted, first_sentence, one_line, some_of};
 
 const MAX_DUPLICATES: usize = 50;
+/// A row is compared with at most so many alternatives that share its key.
+const MAX_TAGS: usize = 100;
+
+/// A row's tag, and the name of its key's cell.
+type TaggedCell = (Option<String>, String);
 
 struct Writer<'a> {
     ordinal: Ordinal,
@@ -32,8 +37,8 @@ struct Writer<'a> {
     source: Source,
     title: Option<usize>,
     checks_keys: bool,
-    /// The cell where each pair of key and tag was first seen.
-    seen: FxHashMap<(String, Option<String>), String>,
+    /// For each key, the tags that it has been seen with, and the cell where each first was.
+    seen: FxHashMap<String, SmallVec<[TaggedCell; 1]>>,
     duplicates: usize,
 }
 
@@ -295,21 +300,23 @@ impl Writer<'_> {
     fn check_unique(&mut self, key: String, row: &TableRow, builder: &mut Builder) {
         let Some(column) = self.key.columns.first().filter(|_| self.checks_keys) else { return };
         let cell = cell_name(&self.columns[*column], row);
-        let first = match self.seen.entry((key, row.tag.clone())) {
-            Entry::Occupied(first) => first,
-            Entry::Vacant(place) => {
-                place.insert(cell);
-                return;
-            }
+        // A row outside every `#if` is in each export.
+        let is_conditional =
+            |tag: &Option<String>| tag.as_ref().is_none_or(|tag| tag.starts_with('#'));
+        let clashes = |tag: &Option<String>| {
+            *tag == row.tag
+                || (tag.is_none() || row.tag.is_none())
+                    && is_conditional(tag)
+                    && is_conditional(&row.tag)
+        };
+        let earlier = self.seen.entry(key.clone()).or_default();
+        let Some((_, first)) = earlier.iter().take(MAX_TAGS).find(|(tag, _)| clashes(tag)) else {
+            return earlier.push((row.tag.clone(), cell));
         };
         self.duplicates += 1;
         if self.duplicates <= MAX_DUPLICATES {
-            let message = format!(
-                "{}[{}] is there twice: at {} and at {cell}",
-                self.handle,
-                first.key().0,
-                first.get()
-            );
+            let message =
+                format!("{}[{key}] is there twice: at {first} and at {cell}", self.handle);
             builder.problem(DUPLICATE_KEY.if_sure(self.key.is_declared), row.line, message);
         }
     }

@@ -4,6 +4,14 @@ use super::model::{Column, Table};
 use crate::config::TableRule;
 use crate::record::naming::{table_subject, words_of};
 
+const NAMES: [&str; 10] =
+    ["name", "title", "label", "名称", "名字", "名", "标题", "名稱", "名前", "이름"];
+
+/// Whether a column is plainly called "name".
+pub fn names_title(column: &str) -> bool {
+    NAMES.contains(&words_of(column).concat().as_str())
+}
+
 /// Finds the column with a row's human-readable name.
 pub fn title_column(
     table: &Table,
@@ -11,8 +19,6 @@ pub fn title_column(
     subjects: &[String],
     rule: &TableRule,
 ) -> Option<usize> {
-    const NAMES: [&str; 10] =
-        ["name", "title", "label", "名称", "名字", "名", "标题", "名稱", "名前", "이름"];
     const REMARKS: [&str; 7] = ["备注", "備註", "注释", "remark", "comment", "note", "memo"];
     let is_name = |text: &str| {
         let words = words_of(text).concat();

@@ -65,7 +65,17 @@ fn parse(text: &str, lines: &Lines) -> Found {
             Event::Text(more) | Event::Code(more) => words.push_str(&more),
             Event::InlineHtml(tag) if tag.to_lowercase().starts_with("<br") => words.push('\n'),
             Event::SoftBreak | Event::HardBreak => words.push(' '),
-            Event::End(TagEnd::MetadataBlock(_)) => found.front_matter = std::mem::take(&mut words),
+            Event::End(TagEnd::MetadataBlock(_)) => {
+                for link in words
+                    .split("[[")
+                    .skip(1)
+                    .filter_map(|rest| rest.split_once("]]")?.0.split('|').next())
+                {
+                    let to = destination(link, LinkType::WikiLink { has_pothole: false });
+                    found.links.extend(to.map(|to| (span.start, to)));
+                }
+                found.front_matter = std::mem::take(&mut words);
+            }
             Event::End(TagEnd::Heading(level)) if !words.trim().is_empty() => {
                 found.headings.push(Heading::new(level as u8, &words, span));
             }
@@ -89,20 +99,20 @@ fn parse(text: &str, lines: &Lines) -> Found {
     found
 }
 
-/// The file that a link leads to, with any `#heading`. `None` if it leads out of the project or
-/// stays on its page.
+/// The file that a link leads to, with any heading on a second line, since a file's name may hold
+/// `#`. `None` if the link leads out of the project or stays on its page.
 fn destination(written: &str, link_type: LinkType) -> Option<String> {
+    let (file, heading) = written.split_once('#').unwrap_or((written, ""));
+    let has_scheme =
+        file.split('/').next().is_some_and(|first| first.contains(':') && first != "res:");
     let text = match link_type {
         // In a table, the bar before a label has a backslash.
-        LinkType::WikiLink { .. } => written.trim_end_matches('\\').into(),
+        LinkType::WikiLink { .. } => format!("{}\n{heading}", file.trim_end_matches('\\')),
         LinkType::Email | LinkType::Autolink => return None,
-        _ => percent_decode_str(written).decode_utf8_lossy(),
+        _ if has_scheme => return None,
+        _ => percent_decode_str(&format!("{file}\n{heading}")).decode_utf8_lossy().into_owned(),
     };
-    let is_address = text.split(['/', '#', ' ']).next().is_some_and(|first| {
-        first.contains(':') && !matches!(link_type, LinkType::WikiLink { .. }) && first != "res:"
-    });
-    (!is_address && !text.is_empty() && !text.starts_with('#'))
-        .then(|| text.trim().replace('\\', "/"))
+    (!file.is_empty()).then(|| text.trim().replace('\\', "/"))
 }
 
 /// The other names that Obsidian's `aliases` property gives a page.

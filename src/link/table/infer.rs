@@ -124,11 +124,11 @@ impl Linker<'_> {
         let subject = qualified_subject(own.table_name(), &column.name);
         let mut tables = self.graph.answering(&Key::table(&subject));
         tables.retain(|other| {
-            // A table of a skill's levels has the skill's id as its key, and not a level.
-            let is_by_own_id = || self.key_columns(other).len() != 1;
+            // `skill_cost` may as well list the cost of each level.
+            let has_ids = || matches!(&self.key_columns(other)[..], [key] if is_id_like(key) || key.starts_with('('));
             other.kind == Kind::Table
                 && subject != table_subject(own.table_name())
-                && !is_by_own_id()
+                && has_ids()
                 && {
                     let ids = self.sample_ids(column, own);
                     ids.iter().filter(|id| !self.rows_with_id(other, id).is_empty()).count() * 2

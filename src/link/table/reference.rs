@@ -118,8 +118,10 @@ impl Linker<'_> {
                 if is_from_type { self.bean_references(column) } else { Vec::new() };
             let declared = |name: &str| self.declared_reference(name, "", column);
             if references.is_empty() {
-                let bracketed =
-                    || bracketed_name(type_).map(declared).filter(|own| !own.tables.is_empty());
+                // `int(Pet)` names a table, and `int(time)` a unit.
+                let bracketed = || {
+                    bracketed_name(type_).map(declared).filter(|own| self.has_some_row(own, column))
+                };
                 let found = written
                     .map(declared)
                     .or_else(bracketed)
@@ -131,6 +133,13 @@ impl Linker<'_> {
             }
             references.into()
         })
+    }
+
+    /// Whether one of a column's first ids leads to a row.
+    fn has_some_row(&self, reference: &Reference, column: &Node) -> bool {
+        let rows = self.graph.parent(column).into_iter().flat_map(|table| self.rows(&table));
+        let mut ids = rows.flat_map(|row| ids_of(&row, column)).take(SAMPLE_ROWS);
+        ids.any(|id| !self.referred_rows(reference, &id).is_empty())
     }
 
     /// `Item`, `Item.id`, `item.TbItem`, `name@item.TbItem`, or several with commas. It may lead to
@@ -208,13 +217,11 @@ impl Linker<'_> {
                 .filter(|id| id.contains(',') && !id.starts_with("0,"))
                 .collect();
             let found = keys.iter().filter(|key| !self.referred_rows(reference, key).is_empty());
-            !keys.is_empty() && found.count() * 2 >= keys.len()
+            // A column that is named after the key's part needs less proof than a pair of numbers.
+            let needed =
+                if matches!(reading, Reading::Groups(_)) { keys.len().div_ceil(2) } else { 1 };
+            found.count() >= needed.max(1)
         })
-    }
-
-    /// Whether all rows of the other table are known, so that an id without one is a fault.
-    pub fn knows_all_rows(&self, reference: &Reference) -> bool {
-        !reference.tables.iter().any(|table| self.schema().is_partial(table))
     }
 
     /// The rows that an id of a referring column means.

@@ -33,11 +33,7 @@ impl Linker<'_> {
             column: reference.column.clone(),
             is_declared: reference.certainty == Certainty::Declared,
         };
-        self.references(column)
-            .iter()
-            .filter(|own| !own.tables.is_empty() && self.knows_all_rows(own))
-            .map(referral)
-            .collect()
+        self.references(column).iter().filter(|own| !own.tables.is_empty()).map(referral).collect()
     }
 
     /// The first id that has no row, in a sentence.
@@ -48,7 +44,10 @@ impl Linker<'_> {
             column: referral.column.clone(),
             ..Reference::new(tables, Certainty::Declared)
         };
-        let id = referral.ids.iter().find(|id| self.referred_rows(&reference, id).is_empty())?;
+        let id = referral.ids.iter().find(|id| {
+            self.referred_rows(&reference, id).is_empty()
+                && !self.may_be_elsewhere(&reference.tables, id)
+        })?;
         Some(format!(
             "{} would name {}[{id}], which has no row",
             referral.from,

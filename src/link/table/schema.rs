@@ -30,8 +30,11 @@ pub struct Type<'a> {
 
 struct TableDefinition {
     sheets: Vec<Node>,
-    /// Some of its records are in files that are no tables, such as a JSON file for each.
-    is_partial: bool,
+    /// The files with further records that are no rows, such as a JSON file for each. `None` if
+    /// an input was not found.
+    other_files: Option<Vec<Node>>,
+    /// The further columns whose values must each be unique.
+    unique: Vec<String>,
     bean: String,
     /// The columns of the key. `None` leaves it to the first field.
     index: Option<Vec<String>>,
@@ -41,7 +44,7 @@ struct TableDefinition {
 #[derive(Default)]
 struct Input {
     sheets: Vec<Node>,
-    has_other_files: bool,
+    other_files: Vec<Node>,
 }
 
 struct Bean {
@@ -61,9 +64,9 @@ impl Schema {
             .collect()
     }
 
-    /// Whether a sheet belongs to a table that has further records, which are not read as rows.
-    pub fn is_partial(&self, sheet: &Node) -> bool {
-        self.sheets.get(&sheet.key()).is_some_and(|(name, _)| self.tables[name].is_partial)
+    /// The definition of the table that a sheet belongs to.
+    fn table_of(&self, sheet: &Node) -> Option<&TableDefinition> {
+        self.sheets.get(&sheet.key()).map(|(name, _)| &self.tables[name])
     }
 
     /// The columns of a sheet's key. There are none for a list or a single record.
@@ -114,12 +117,28 @@ impl Schema {
 impl Linker<'_> {
     /// All sheets of the table that a schema makes this sheet a part of.
     pub fn declared_parts(&self, sheet: &Node) -> Vec<Node> {
+        self.schema().table_of(sheet).map(|table| table.sheets.clone()).unwrap_or_default()
+    }
+
+    /// The columns besides its key that a schema gives a sheet as indexes.
+    pub fn further_indexes(&self, sheet: &Node) -> Vec<String> {
+        self.schema().table_of(sheet).map(|table| table.unique.clone()).unwrap_or_default()
+    }
+
+    /// Whether an id that has no row may be that of a record which is not read as a row.
+    pub fn may_be_elsewhere(&self, sheets: &[Node], id: &str) -> bool {
+        let has_id = |file: &Node| {
+            self.graph
+                .source(file)
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|word| word == id)
+                || path::stem(&file.path) == id
+        };
         let schema = self.schema();
-        schema
-            .sheets
-            .get(&sheet.key())
-            .map(|(name, _)| schema.tables[name].sheets.clone())
-            .unwrap_or_default()
+        let table = sheets.first().and_then(|sheet| schema.table_of(sheet));
+        table.is_some_and(|table| {
+            table.other_files.as_ref().is_none_or(|files| files.iter().any(has_id))
+        })
     }
 
     /// Reads all schemas, once for a request.
@@ -185,8 +204,11 @@ impl Linker<'_> {
             (_, Some(inputs)) => {
                 let found: Vec<Input> =
                     inputs.split(',').map(|input| self.input(input.trim(), node)).collect();
-                let is_partial =
-                    found.iter().any(|input| input.sheets.is_empty() || input.has_other_files);
+                let is_whole = found.iter().all(|input| !input.sheets.is_empty());
+                let other_files = is_whole
+                    .then(|| found.iter().flat_map(|input| input.other_files.clone()).collect());
+                let indexes = text("index").unwrap_or_default().split(',');
+                let unique = indexes.skip(1).map(|name| name.trim().to_owned()).collect();
                 let sheets = found.into_iter().flat_map(|input| input.sheets).collect();
                 // `a+b` is one key of two columns, and `a,b` are two keys.
                 let index = text("index").and_then(|index| index.split(',').next());
@@ -199,7 +221,8 @@ impl Linker<'_> {
                     name,
                     TableDefinition {
                         sheets,
-                        is_partial,
+                        other_files,
+                        unique,
                         bean: text("value").or(text("value_type")).unwrap_or_default().to_owned(),
                         index,
                     },
@@ -255,7 +278,7 @@ impl Linker<'_> {
             self.graph.children(file).into_iter().filter(|table| table.kind == Kind::Table)
         };
         if input.kind != Kind::Folder {
-            return Input { sheets: tables(input).collect(), has_other_files: false };
+            return Input { sheets: tables(input).collect(), other_files: Vec::new() };
         }
         let listing = self.graph.listing();
         let inside = listing.iter().filter(|(file, _)| {
@@ -267,7 +290,7 @@ impl Linker<'_> {
             match file.file().format {
                 Format::Workbook | Format::Csv => found.sheets.extend(tables(&file)),
                 Format::Folder | Format::Sidecar | Format::Markdown => {}
-                _ => found.has_other_files = true,
+                _ => found.other_files.push(file),
             }
         }
         found

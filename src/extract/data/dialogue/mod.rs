@@ -4,9 +4,12 @@
 mod ink;
 mod yarn;
 
+use rustc_hash::FxHashSet;
+
 use super::Syntax;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::text::{Heading, add_sections, plain};
+use crate::record::code::DUPLICATE_KEY;
 use crate::record::{Key, LinkKind, Naming, Ordinal, Target, Value};
 
 /// What has been found in a script. Sections follow the file's own record in the order of their
@@ -44,6 +47,21 @@ pub fn extract(syntax: Syntax, source: &str, builder: &mut Builder) {
     }
     for (ordinal, condition) in script.conditions {
         builder.record(ordinal).fields.push("when", condition);
+    }
+    if syntax == Syntax::Yarn {
+        report_repeated_titles(script.headings.len(), builder);
+    }
+}
+
+/// Yarn refuses two nodes with one title, unless each has a condition.
+fn report_repeated_titles(count: usize, builder: &mut Builder) {
+    let mut seen = FxHashSet::default();
+    for ordinal in (FILE + 1..).take(count) {
+        let node = builder.record(ordinal);
+        if !node.fields.has("when") && !seen.insert(node.name.clone()) {
+            let (line, message) = (node.line, format!("the node {} is there twice", node.name));
+            builder.problem(DUPLICATE_KEY, line, message);
+        }
     }
 }
 

@@ -3,9 +3,13 @@
 use rustc_hash::FxHashSet;
 
 use super::lines::Line;
+use crate::util::text::is_listed;
 use crate::util::words::is_unspaced;
 
 const SOFT_HYPHEN: char = '\u{AD}';
+/// Words that are far more often the first half of a compound than the first syllable of a word.
+const COMPOUND_HEADS: &str =
+    "well self non half one two three first third long short turn real open";
 
 /// Joins each line that ends inside a word to the next.
 pub fn join(pages: &mut [Vec<Line>]) {
@@ -41,7 +45,8 @@ fn kept_of(line: &Line, next: &str, known: &FxHashSet<String>) -> Option<usize> 
     }
     // The hyphen of `turn-based` belongs to the word, as the rest of the document may show.
     let is_compound = !known.contains(&format!("{head}{tail}"))
-        && (known.contains(&format!("{head}-{tail}"))
+        && (is_listed(COMPOUND_HEADS, &head)
+            || known.contains(&format!("{head}-{tail}"))
             || known.contains(&head) && known.contains(tail));
     Some(if is_compound { line.text.len() } else { before.len() })
 }

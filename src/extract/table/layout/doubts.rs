@@ -5,11 +5,12 @@ use itertools::Itertools;
 use super::header::Header;
 use super::likeness::{is_heading, is_like_data, is_like_keys};
 use super::roles::Role;
-use super::shape::is_datum;
+use super::shape::{is_datum, is_header_word};
 use crate::extract::table::doubt::Doubt;
 use crate::extract::table::grid::{Row, Sheet};
 use crate::extract::table::numbers::is_number_type;
-use crate::record::declared::type_of;
+use crate::record::declared::{marks_key, type_of};
+use crate::record::naming::{is_id_like, words_of};
 
 /// Finds the first row of a detected header that may be data, and returns its index with the doubt.
 pub fn find(rows: &[Row], header: &Header, sheet: &Sheet) -> Option<(usize, Doubt)> {
@@ -40,6 +41,11 @@ pub fn find(rows: &[Row], header: &Header, sheet: &Sheet) -> Option<(usize, Doub
     let may_be_data = |at: &usize| match header.roles[*at] {
         Role::Title | Role::Types | Role::Names => false,
         _ if body.is_empty() => fits_types(&top[*at]) && !top[*at].starts_with(is_heading),
+        Role::Descriptions
+            if types.is_some() && fits_types(&top[*at]) && !describes(&top[*at], &top[names]) =>
+        {
+            true
+        }
         _ => is_like_keys(&top[*at], body),
     };
     let at = (names + 1..top.len()).find(may_be_data);
@@ -77,4 +83,19 @@ pub fn find(rows: &[Row], header: &Header, sheet: &Sheet) -> Option<(usize, Doub
     settings.push(format!("data = {}", top[at].index + 1));
     let confirmation = format!("data = {}", top[top.len() - 1].index + 2);
     Some((at, Doubt { cause, settings, confirmation }))
+}
+
+/// Whether some cell of a row speaks of its column: it has the column's name or a header's word.
+fn describes(row: &Row, names: &Row) -> bool {
+    row.cells.iter().any(|(column, value)| {
+        let text = value.to_string();
+        let words = words_of(&text);
+        let name = names.text(*column).map(|name| words_of(&name)).unwrap_or_default();
+        let has_ending =
+            |word: &String| word.char_indices().any(|(at, _)| is_header_word(&word[at..]));
+        marks_key(&text)
+            || words.iter().any(|word| {
+                name.contains(word) || is_id_like(word) || !word.is_ascii() && has_ending(word)
+            })
+    })
 }

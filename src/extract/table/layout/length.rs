@@ -12,7 +12,7 @@ use crate::extract::table::flags::read_flag;
 use crate::extract::table::grid::{Row, text_of};
 use crate::extract::table::numbers::is_numeric;
 use crate::record::declared::{Declared, is_flag, marks_key, type_of};
-use crate::record::naming::{is_bare_id, is_no_reference};
+use crate::record::naming::{is_bare_id, is_id_like, is_no_reference};
 
 /// The length of a header whose rows are labelled in the column of the keys: names, then `Type`,
 /// then switches such as `Public` and `Save`, then `Desc`.
@@ -197,7 +197,9 @@ fn is_translation(row: &Row, below: &[Row], is_named: bool) -> bool {
     let are_all =
         |test: fn(&str) -> bool| keys.clone().next().is_none() || share(keys.clone(), test) > 0.9;
     let first = text_of(first);
-    is_header_word(&first) && !first.contains('_') && !(is_named && is_compound_name(&first))
+    is_header_word(&first)
+        && !first.contains('_')
+        && !(is_named && (is_compound_name(&first) || is_identifier(&first) && !is_id_like(&first)))
         || first.contains(['/', '(', '（']) && marks_key(&first)
         || are_all(str::is_ascii) && !first.is_ascii()
         || are_all(|key| key.is_ascii() && !key.contains(' ')) && first.contains(' ')

@@ -20,6 +20,7 @@ use super::grid::{Row, STRUCK_OUT, Sheet};
 use super::model::{Table, TableRow};
 use super::numbers::is_numeric;
 use crate::config::TableRule;
+use crate::record::naming::names_step;
 use conditions::Conditions;
 use header::Header;
 
@@ -90,10 +91,15 @@ fn table(
     let is_settled = rule.fixes_rows() || rule.transposed.is_some() && rows.len() == header.length;
     let doubt = doubts::find(&rows, header, sheet).filter(|_| !is_settled);
     let mut body = rows.split_off(header.length);
-    fill_merged_cells(&mut body, sheet);
+    let names = header.first_names().map(|row| &rows[row]);
+    let steps = names
+        .into_iter()
+        .flat_map(|names| &names.cells)
+        .filter(|(_, name)| names_step(&name.to_string()));
+    let step = steps.map(|(column, _)| *column).next().filter(|_| header.marker.is_none());
+    fill_merged_cells(&mut body, sheet, step);
     let (mut table, places) = columns::read(&rows, &body, header, sheet, notes);
     table.header_end = rows.last().map_or(0, |row| row.index);
-    let names = header.first_names().map(|row| &rows[row]);
     let is_repeated_header = |row: &Row| names.is_some_and(|names| names.cells == row.cells);
     // If the first column holds numbers, a lone word in it is a heading between the rows.
     let numbered = places.first().filter(|first| {
@@ -171,8 +177,8 @@ fn table(
 }
 
 /// Copies a cell that is merged downward into each of its rows. A row that only continues the
-/// record above, as under a merged id, is left alone.
-fn fill_merged_cells(body: &mut [Row], sheet: &Sheet) {
+/// record above, as under a merged id, is left alone, unless it has a level in the column `step`.
+fn fill_merged_cells(body: &mut [Row], sheet: &Sheet, step: Option<u32>) {
     for merge in sheet.merges.iter().filter(|merge| merge.rows.start() < merge.rows.end()) {
         let Ok(top) = body.binary_search_by_key(merge.rows.start(), |row| row.index) else {
             continue;
@@ -182,9 +188,10 @@ fn fill_merged_cells(body: &mut [Row], sheet: &Sheet) {
         let leading: Vec<u32> = body[top].columns().take(2).collect();
         let is_id = leading[0] == column && is_numeric(&value);
         for row in body[top + 1..].iter_mut().take_while(|row| merge.rows.contains(&row.index)) {
-            let stands_alone = !is_id
-                && leading.iter().any(|own| *own != column && row.get(*own).is_some())
-                && (leading[0] == column || row.get(leading[0]).is_some());
+            let stands_alone = step.is_some_and(|step| step != column && row.get(step).is_some())
+                || !is_id
+                    && leading.iter().any(|own| *own != column && row.get(*own).is_some())
+                    && (leading[0] == column || row.get(leading[0]).is_some());
             if let (Err(place), true) =
                 (row.cells.binary_search_by_key(&column, |(own, _)| *own), stands_alone)
             {

@@ -66,13 +66,13 @@ fn descriptions_stand_over_text_columns_and_types_may_have_gaps() {
         "Hint.csv",
         "Key,Line,#who,#why\n\
         string,,,\n\
-        键,台词,作者,原因\n\
+        编号,台词,作者,原因\n\
         hint_a,跳,甲,\n\
         #旧的\n\
         hint_b,跑,,\n",
         expect![[r##"
             table Hint by "Key": names in row 1, types in row 2, descriptions in row 3, data from row 4, separated by ','
-              column Key {type: string, description: 键, key: true}
+              column Key {type: string, description: 编号, key: true}
               column Line {description: 台词}
               column who {description: 作者, header: [#who]}
               column why {description: 原因, header: [#why]}

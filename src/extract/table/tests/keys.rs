@@ -49,6 +49,52 @@ fn a_duplicate_that_happens_to_differ_in_its_level_is_still_one() {
 }
 
 #[test]
+fn rows_that_share_an_id_and_not_a_name_are_duplicates() {
+    check(
+        "Item.csv",
+        "id,name,level\n1,Axe,1\n2,Bow,1\n3,Cap,1\n2,Mail,2\n",
+        expect![[r#"
+        table Item by "id": names in row 1, data from row 2, separated by ','
+          row 1 “Axe” at A2 {"id":1,"name":"Axe","level":1}
+          row 2 “Bow” at A3 {"id":2,"name":"Bow","level":1}
+          row 3 “Cap” at A4 {"id":3,"name":"Cap","level":1}
+          row 2 “Mail” at A5 {"id":2,"name":"Mail","level":2}
+        ! duplicate-key: Item[2] is there twice: at A3 and at A5
+    "#]],
+    );
+    check(
+        "Game.csv",
+        "key,value\nslots,6\n#if EU\nslots,7\n#endif\n",
+        expect![[r##"
+        table Game by "key": names in row 1, data from row 2, separated by ','
+          row slots at A2 {"key":"slots","value":6}
+          entry row 3 at A3 {"key":"#if EU"}
+          row slots at A4 {"key":"slots","value":7,"(tag)":"#if EU"}
+          entry row 5 at A5 {"key":"#endif"}
+        ! duplicate-key: Game[slots] is there twice: at A2 and at A4
+    "##]],
+    );
+}
+
+#[test]
+fn an_id_that_is_merged_over_its_levels_is_a_part_of_each_key() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["id", "level", "power"]).unwrap();
+    sheet.write_row_matrix(1, 1, [[1, 5], [2, 8]]).unwrap();
+    sheet.merge_range(1, 0, 2, 0, "7", &rust_xlsxwriter::Format::new()).unwrap();
+    check(
+        "Skill.xlsx",
+        book.save_to_buffer().unwrap(),
+        expect![[r#"
+        table Sheet1 by "id+level": names in row 1, data from row 2
+          row 7,1 at Sheet1!A2 {"id":7,"level":1,"power":5}
+          row 7,2 at Sheet1!A3 {"id":7,"level":2,"power":8}
+    "#]],
+    );
+}
+
+#[test]
 fn flags_or_two_ids_make_a_key_too() {
     check(
         "Price.csv",
@@ -85,11 +131,15 @@ fn flags_or_two_ids_make_a_key_too() {
 
 #[test]
 fn the_order_of_the_columns_does_not_change_the_key() {
-    check("Skill.csv", "power,level,id\n5,1,7\n8,2,7\n3,1,9\n4,2,9\n", expect![[r#"
+    check(
+        "Skill.csv",
+        "power,level,id\n5,1,7\n8,2,7\n3,1,9\n4,2,9\n",
+        expect![[r#"
         table Skill by "id+level": names in row 1, data from row 2, separated by ','
           row 7,1 at A2 {"power":5,"level":1,"id":7}
           row 7,2 at A3 {"power":8,"level":2,"id":7}
           row 9,1 at A4 {"power":3,"level":1,"id":9}
           row 9,2 at A5 {"power":4,"level":2,"id":9}
-    "#]]);
+    "#]],
+    );
 }
