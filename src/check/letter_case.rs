@@ -2,7 +2,8 @@
 
 use super::{Check, Fault, Finder, Site};
 use crate::link::{OTHER_CASE, Resolution};
-use crate::record::Code;
+use crate::record::naming::names_files;
+use crate::record::{Code, Target, path};
 
 /// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
@@ -28,5 +29,10 @@ fn in_mention(site: &Site<'_>) -> Option<Fault> {
 
 /// Completes a message such as `Item[2].icon names icons/Bow.png, …`.
 fn in_value(site: &Site<'_>) -> Option<String> {
+    let Target::Name { text, via, .. } = &site.mention.target else { return None };
+    // Without an extension, `props/barrel` may as well be a category.
+    if path::extension(text).is_empty() && !names_files(via) {
+        return None;
+    }
     Some(format!("which is spelt {} and is not found where case counts", real_path(site)?))
 }

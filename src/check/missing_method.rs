@@ -22,7 +22,10 @@ fn in_binding(site: &Site<'_>) -> Option<Fault> {
     let (built_in, lacking) = match script {
         // The method may be in the part of a script that did not parse.
         Some(script) if script.file().problems.is_empty() => {
-            (engine.built_in(&name, &linker.outside_bases(&script)?), script.name.clone())
+            let top = linker.with_bases(script.clone()).pop()?;
+            let is_plain = matches!(top.fields.list("bases"), [only] if engine.is_script_base(&only.to_string()));
+            let bases = if is_plain { Vec::new() } else { linker.outside_bases(&script)? };
+            (engine.built_in(&name, &bases), script.name.clone())
         }
         None if engine.is_handler_name(&name) && is_scriptless(&holder, linker) => {
             (BuiltIn::No, format!("{}, with no script,", holder[0].name))

@@ -27,6 +27,9 @@ pub fn all<'a>(linker: &'a Linker<'a>, disk: &'a dyn Disk) -> Findings {
                 }
             }
         }
+        if linker.is_hidden_from_godot(&file.path) {
+            continue;
+        }
         if file.has(Kind::Row) || file.has(Kind::Entry) || file.has(Kind::Object) {
             problems.extend(runner.paths(&file));
         }

@@ -89,7 +89,7 @@ impl Site<'_> {
         let (address, kind) = (self.unresolved()?.address()?, self.mention.kind);
         let Start::Guid(guid) = &address.start else { return None };
         let is_sure =
-            self.linker.unknown_guid(&self.from, kind, (guid, &address.inner), self.disk)?
+            self.from.engine().unknown_id(self.linker, &self.from, self.mention, self.disk)?
                 == Severity::Error;
         let what = match kind {
             LinkKind::Attaches => "has the script",

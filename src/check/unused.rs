@@ -32,6 +32,9 @@ pub fn find(linker: &Linker<'_>) -> Findings {
         .filter(|(file, _)| is_candidate(file))
         .filter_map(|(_, version)| linker.graph.node((*version, 0)))
         .filter(|file| matches!(file.kind, Kind::Asset | Kind::Level))
+        .filter(|file| {
+            !file.engine().loads_unasked(&file.path) && !linker.is_hidden_from_godot(&file.path)
+        })
         .partition(|file| {
             let mut names = file.path.split('/');
             names.any(|name| LOADED_BY_NAME.iter().any(|own| own.eq_ignore_ascii_case(name)))
@@ -73,7 +76,13 @@ fn used_by_file(file: &str, version: FileVersion, linker: &Linker<'_>) -> Vec<St
             _ if mention.kind == LinkKind::Mentions => false,
             Target::Name { naming, .. } => !matches!(
                 naming,
-                Naming::Node | Naming::Tag | Naming::Action | Naming::Id | Naming::ShaderProperty
+                Naming::Node
+                    | Naming::Tag
+                    | Naming::Action
+                    | Naming::Id
+                    | Naming::ShaderProperty
+                    | Naming::ScenePath
+                    | Naming::Child
             ),
             target => matches!(target, Target::Place { .. } | Target::Module(_)),
         };

@@ -259,6 +259,9 @@ fn read_text<'a>(
     };
     // A level's text is ids and bulk data, which are not worth showing.
     let keeps_text = !matches!(name, Format::Level(..) | Format::Sidecar);
+    if keeps_text {
+        engines::read_links(&text, builder);
+    }
     Ok((name, if keeps_text { text } else { String::new() }))
 }
 

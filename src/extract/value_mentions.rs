@@ -43,6 +43,9 @@ pub fn mention(
         Value::Text(text) if names_files || text.contains(['/', '\\', '.']) => {
             for item in text
                 .split(['|', ';', ',', '\n'])
+                .map(|item| {
+                    item.split('"').nth(1).filter(|quoted| !quoted.is_empty()).unwrap_or(item)
+                })
                 .map(|item| item.trim().trim_matches(['"', '\'', '[', ']']))
                 .map(without_fragment)
             {

@@ -57,8 +57,15 @@ impl Linker<'_> {
                 self.file_by_path(from, text, via).or(|| self.by_bare_name(from, text, via))
             }
             Naming::Property => self.named_by_property(from, text, via),
-            Naming::Scene => Resolution::declared(self.levels_named(from, text)),
-            Naming::Resource => Resolution::declared(self.resources(text)),
+            Naming::Scene => Resolution::declared(self.levels_named(from, text))
+                .or(|| Resolution::declared(self.unity_scenes_in_any_case(text))),
+            Naming::Resource => Resolution::declared(self.resources(text))
+                .or(|| Resolution::declared(self.in_bundle(text, Some("resources")))),
+            Naming::Bundle => Resolution::declared(self.in_bundle(text, None)),
+            Naming::Address => Resolution::declared(self.addressed(text)),
+            Naming::InputActions => self.input_handlers(from, text),
+            Naming::ScenePath => self.at_scene_path(from, text),
+            Naming::Child => self.child_named(from, text),
             Naming::Node => Resolution::declared(
                 self.nodes_at(from, text).into_iter().map(|layers| layers[0].clone()),
             ),

@@ -272,7 +272,8 @@ impl Linker<'_> {
         if node.file().format.is_dialogue() {
             keys.extend(node.aliases().map(Key::word));
         }
-        keys.extend((is_code && node.kind == Kind::Function).then(Key::command));
+        keys.extend((is_code && node.kind == Kind::Function).then(Key::any_function));
+        keys.extend(node.is_file().then(Key::any_file));
         if node.kind == Kind::Row && node.file().format.engine().is_some() {
             keys.extend(node.fields.get("id").map(|id| Key::word(&id.to_string())));
         }

@@ -45,6 +45,9 @@ impl ProjectDisk<'_> {
             walk.add(dir.join("Packages"))
                 .add(dir.join("Library/PackageCache"))
                 .standard_filters(false);
+            for package in local_packages(&dir.join("Packages")) {
+                walk.add(package);
+            }
             // Unity follows links. Below a package's top, it has given every folder that it reads a
             // `.meta`.
             let is_read = |entry: &ignore::DirEntry| {
@@ -108,6 +111,19 @@ impl Disk for ProjectDisk<'_> {
         };
         files.iter().filter(is_small).flat_map(std::fs::read).for_each(|bytes| visit(&bytes));
     }
+}
+
+/// The folders of the packages that a manifest names with `file:`. Unity does not copy those.
+fn local_packages(packages: &Path) -> Vec<PathBuf> {
+    let manifest = std::fs::read(packages.join("manifest.json")).unwrap_or_default();
+    let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
+    let sources = manifest["dependencies"].as_object().into_iter().flatten();
+    let paths = sources.filter_map(|(_, source)| source.as_str()?.strip_prefix("file:"));
+    // A path on another machine must not make this one call it.
+    let folders = paths
+        .filter(|path| !path.starts_with("//") && !path.starts_with("\\\\"))
+        .map(|path| packages.join(path));
+    folders.filter(|folder| folder.join("package.json").is_file()).collect()
 }
 
 fn guid_in(file: &Path) -> Option<String> {

@@ -52,7 +52,10 @@ impl Address {
     /// What a text stands for where an engine's prefix marks it: `uid://…`, or
     /// `Class'/Game/A.A_C'`.
     pub fn in_text(text: &str) -> Option<Address> {
-        if text.starts_with("uid://") {
+        if text
+            .strip_prefix("uid://")
+            .is_some_and(|id| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        {
             return Some(Start::Resource { path: String::new(), uid: text.to_owned() }.into());
         }
         let quoted = text.split('\'').nth(1).unwrap_or(text);

@@ -26,6 +26,7 @@ const MEDIA: [(&str, &str); 5] = [
 /// A game engine or level editor whose files are read as levels and assets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Engine {
+    Cocos,
     Godot,
     Ldtk,
     Tiled,
@@ -69,7 +70,8 @@ pub enum Format {
     Code(String),
 }
 
-const ENGINES: [(Engine, &str); 5] = [
+const ENGINES: [(Engine, &str); 6] = [
+    (Engine::Cocos, "cocos"),
     (Engine::Godot, "godot"),
     (Engine::Ldtk, "ldtk"),
     (Engine::Tiled, "tiled"),

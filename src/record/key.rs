@@ -68,9 +68,24 @@ impl Key {
         Key("own".into())
     }
 
-    /// What every command of a dialogue asks for, since any function may be offered under its name.
-    pub fn command() -> Key {
-        Key("command".into())
+    /// What a mention asks for if any function may be meant, as by a command of a dialogue.
+    pub fn any_function() -> Key {
+        Key("function".into())
+    }
+
+    /// What a mention asks for if any file may be meant, as by an address of Unity's Addressables.
+    pub fn any_file() -> Key {
+        Key("file".into())
+    }
+
+    /// The sidecars of the folders that are Cocos bundles.
+    pub fn bundle() -> Key {
+        Key("bundle".into())
+    }
+
+    /// The groups of Unity's Addressables that give an asset this address or label.
+    pub fn address(address: &str) -> Key {
+        Key(["a:", address].concat())
     }
 
     /// The levels and assets that hold a value under this name. Nothing answers to it.

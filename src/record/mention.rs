@@ -75,8 +75,18 @@ pub(crate) enum Naming {
     Property,
     /// A scene that code loads by its name.
     Scene,
-    /// A path below any of Unity's `Resources` folders.
+    /// A path below any `Resources` folder of Unity or Cocos.
     Resource,
+    /// A path below any Cocos bundle.
+    Bundle,
+    /// An address or label of Unity's Addressables.
+    Address,
+    /// The GUID of the input actions for which Unity sends messages to an object.
+    InputActions,
+    /// The path of an object from the top of a scene.
+    ScenePath,
+    /// The name or path of an object below some other.
+    Child,
     /// The path of a node, from the one that the script is on.
     Node,
     /// A tag or group of objects.
@@ -89,7 +99,15 @@ impl Naming {
     /// Whether the name is only guessed from a function that any library might also have. The
     /// string then keeps its other meanings, such as that of a path.
     pub fn is_guess(self) -> bool {
-        matches!(self, Naming::Jump | Naming::Translation | Naming::ShaderProperty)
+        matches!(
+            self,
+            Naming::Jump
+                | Naming::Translation
+                | Naming::ShaderProperty
+                | Naming::Bundle
+                | Naming::ScenePath
+                | Naming::Address
+        )
     }
 }
 
@@ -121,7 +139,14 @@ impl Target {
     pub fn keys(&self) -> impl Iterator<Item = Key> {
         let other = match (self, self.address().map(|address| &address.start)) {
             (_, Some(Start::Resource { uid, .. })) if !uid.is_empty() => Some(Key::id(uid)),
-            (Target::Name { naming: Naming::Command, .. }, _) => Some(Key::command()),
+            (Target::Name { naming: Naming::Command | Naming::InputActions, .. }, _) => {
+                Some(Key::any_function())
+            }
+            (Target::Name { naming: Naming::Address, .. }, _) => Some(Key::any_file()),
+            // A path may go on to a sub-asset, as `icons/axe/spriteFrame` does.
+            (Target::Name { text, naming: Naming::Resource | Naming::Bundle, .. }, _) => {
+                Some(Key::word(path::folder(text)))
+            }
             (Target::Name { text, naming: Naming::Jump, .. }, _) => {
                 text.rsplit_once('.').map(|(_, stitch)| Key::word(stitch))
             }

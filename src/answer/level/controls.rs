@@ -1,15 +1,18 @@
 //! A screen as its controls: what each says, and what it calls or opens.
 
+use itertools::Itertools;
+
 use super::Line;
 use crate::link::{Effective, Linker, Node, Part};
 use crate::record::{Kind, LinkKind, Value, path};
 use crate::util::text::one_line;
 
-const TEXTS: &str = "text m_text m_Text Text bbcode_text placeholder_text tooltip_text";
+const TEXTS: &str =
+    "text m_text m_Text Text bbcode_text placeholder_text tooltip_text _string string";
 /// How the types end that a player can act on.
 const CONTROLS: &str = "\
     Button Toggle Slider InputField Dropdown EventTrigger LineEdit TextEdit CheckBox SpinBox \
-    EditableText TextBox ItemList";
+    EditableText TextBox ItemList EditBox";
 /// So many of the functions that a handler calls are searched for the scenes that they load.
 const MAX_HELPERS: usize = 8;
 
@@ -81,7 +84,7 @@ fn lines(part: &Part, is_in_control: bool, linker: &Linker<'_>) -> Vec<Line> {
             own.iter().flat_map(|(own, _)| linker.used_by(own.record()).certain).filter(|user| {
                 user.node.at != part.record().at || user.node.path != part.record().path
             });
-        does.extend(users.take(2).map(|user| {
+        does.extend(users.unique_by(|user| user.node.key()).take(2).map(|user| {
             format!(
                 "used by {}{}",
                 linker.label(&user.node),
@@ -132,8 +135,8 @@ pub fn actions(part: &Part, effective: &Effective, linker: &Linker<'_>) -> Vec<S
             .unwrap_or_default();
         let method = linker.target_of(&layer, &mention);
         let called = match (&method, linker.binding(&layer, &mention)) {
-            // An override has shortened the list.
-            _ if call.is_some_and(|call| call.is_none()) => continue,
+            // An override has shortened the list, or the listener is switched off.
+            _ if call.is_some_and(|call| call.is_none_or(|call| call.has("off"))) => continue,
             (Some(method), _) => method.label().trim_end_matches("()").to_owned(),
             (None, Some(binding)) if !binding.holder.is_empty() => {
                 format!("{}.{}", linker.name_of(&binding.holder), binding.name)

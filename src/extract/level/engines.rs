@@ -10,6 +10,7 @@ use crate::record::Engine;
 static READERS: &[EngineReader] = &[
     super::unreal::READER,
     super::godot::READER,
+    super::cocos::READER,
     super::unity::READER,
     super::ldtk::READER,
     super::tiled::READER,
@@ -23,6 +24,11 @@ pub fn identify(head: &Head<'_>) -> Option<EngineFile> {
 /// Extracts a parsed data file if it belongs to an engine, and returns that engine.
 pub fn read_data(parsed: Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
     READERS.iter().find_map(|reader| (reader.read_data)(parsed, builder))
+}
+
+/// Notes the references that an engine keeps in a text file of a general format.
+pub fn read_links(text: &str, builder: &mut Builder) {
+    READERS.iter().for_each(|reader| (reader.read_links)(text, builder));
 }
 
 /// The general extension that an engine's own stands for, such as `xml` for `tmx`. Any other

@@ -3,6 +3,7 @@
 //! This file holds what they share: one set of fields for levels, layers, objects, components and
 //! assets.
 
+mod cocos;
 pub mod engines;
 mod godot;
 mod ldtk;

@@ -18,6 +18,9 @@ pub struct EngineReader {
     /// Is offered every parsed JSON, XML or other data file. It extracts the file and returns
     /// its engine, or returns `None` and changes nothing.
     pub read_data: fn(Parsed<'_>, &mut Builder) -> Option<Engine>,
+    /// Is offered the text of every file that is not a level, and notes what the file refers to in
+    /// the engine's own way.
+    pub read_links: fn(&str, &mut Builder),
 }
 
 impl EngineReader {
@@ -28,6 +31,7 @@ impl EngineReader {
         data_extensions: &[],
         identify: |_| None,
         read_data: |_, _| None,
+        read_links: |_, _| {},
     };
 }
 

@@ -6,9 +6,14 @@ use crate::record::{Key, path};
 
 /// Extracts a sidecar file by passing each line to its engine's `read_line`.
 pub fn extract(text: &str, read_line: ReadLine, builder: &mut Builder) {
+    begin(builder);
+    text.lines().zip(1..).for_each(|(line, number)| read_line(line, number, builder));
+}
+
+/// Makes the file's record that of a sidecar, which nobody looks up by its name.
+pub fn begin(builder: &mut Builder) {
     builder.forget_keys();
     builder.file().summary = format!("The id of {}", path::stem(builder.path()));
-    text.lines().zip(1..).for_each(|(line, number)| read_line(line, number, builder));
 }
 
 /// Records the id that the sidecar gives. Spaces and quotes around the id are dropped.

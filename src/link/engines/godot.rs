@@ -2,7 +2,7 @@
 
 use super::{Axes, BuiltIn, EngineRules, Rectangle};
 use crate::link::{Linker, Node, Resolution};
-use crate::record::{Certainty, Fields, Key, path};
+use crate::record::{Certainty, DRAWING, Fields, Key, Value, path};
 use crate::util::text::is_listed;
 
 /// The size of a new project's window.
@@ -65,6 +65,25 @@ impl EngineRules for Godot {
         ])
     }
 
+    /// An instance may change one edge of a control, and keep the others of its scene.
+    fn settle(&self, layers: &[Node], fields: &mut Fields) {
+        let given = || layers.iter().filter_map(|layer| layer.fields.map(DRAWING)?.map("offsets"));
+        if given().nth(1).is_none() {
+            return;
+        }
+        let [left, top, right, bottom] = ["left", "top", "right", "bottom"]
+            .map(|side| given().find_map(|offsets| offsets.get(side)?.as_number()).unwrap_or(0.0));
+        let pair = |names: [&str; 2], numbers: [f64; 2]| {
+            Fields::from_iter(names.into_iter().zip(numbers.map(Value::from)))
+        };
+        *fields.slot("position") = pair(["x", "y"], [left, top]).into();
+        *fields.slot("size") = pair(["width", "height"], [right - left, bottom - top]).into();
+    }
+
+    fn loads_unasked(&self, file: &str) -> bool {
+        path::file_name(file) == "default_bus_layout.tres"
+    }
+
     fn built_in(&self, method: &str, bases: &[String]) -> BuiltIn {
         let verb = method.split('_').next().unwrap_or(method);
         if bases.contains(&String::new())
@@ -115,6 +134,15 @@ impl Linker<'_> {
                 .find(|found| matches!(found, Resolution::Found { .. }))
                 .unwrap_or_else(|| below("")),
         }
+    }
+
+    /// Whether a file is in a folder with a `.gdignore`, which Godot neither imports nor exports.
+    pub fn is_hidden_from_godot(&self, file: &str) -> bool {
+        let Some((root, disk)) = self.graph.godot_root(file).zip(self.disk.as_ref()) else {
+            return false;
+        };
+        let mut folders = path::ancestors(file).take_while(|folder| *folder != root);
+        folders.any(|folder| disk.has(&format!("{folder}/.gdignore")))
     }
 
     /// An autoload or an input action of the Godot project that a file is in.

@@ -1,6 +1,7 @@
 //! What each engine does with its levels. An engine's file holds its rules, and the code that
 //! follows its own kind of address.
 
+mod cocos;
 mod godot;
 mod ldtk;
 mod tiled;
@@ -10,10 +11,10 @@ mod unreal;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Graph, Node};
-use crate::record::{Engine, Fields, path};
+use super::{Disk, Graph, Linker, Node};
+use crate::record::{Engine, Fields, Mention, Severity, path};
 
-pub use unity::property_steps;
+pub use unity::{packed_numbers, property_steps};
 
 /// Left, top, width and height.
 pub type Rectangle = [f64; 4];
@@ -104,8 +105,43 @@ pub trait EngineRules {
         BuiltIn::Assumed
     }
 
+    /// Whether a base, as a script writes it, is the engine's plain class for scripts.
+    fn is_script_base(&self, _written: &str) -> bool {
+        false
+    }
+
+    /// Whether scripts in this language can be attached to the engine's objects.
+    fn is_script_language(&self, language: &str) -> bool {
+        ["csharp", "gdscript"].contains(&language)
+    }
+
     /// Whether only a script can have a method of this name, so that an object needs a script.
     fn is_handler_name(&self, _method: &str) -> bool {
+        false
+    }
+
+    /// How grave it is that no indexed file has the id that a mention names, or `None` if it
+    /// is no fault.
+    fn unknown_id(
+        &self,
+        _linker: &Linker<'_>,
+        _from: &Node,
+        _mention: &Mention,
+        _disk: &dyn Disk,
+    ) -> Option<Severity> {
+        None
+    }
+
+    /// Works out the values that are saved in pieces, once `layers` have been merged into `fields`.
+    fn settle(&self, _layers: &[Node], _fields: &mut Fields) {}
+
+    /// The values that an object of this type has where it saves none.
+    fn defaults(&self, _graph: &Graph<'_>, _object: &Node, _type: &str) -> Fields {
+        Fields::default()
+    }
+
+    /// Whether the engine loads a file although nothing names it.
+    fn loads_unasked(&self, _file: &str) -> bool {
         false
     }
 
@@ -123,6 +159,7 @@ impl EngineRules for Unknown {}
 /// The rules of an engine.
 fn rules(engine: Option<Engine>) -> &'static dyn EngineRules {
     match engine {
+        Some(Engine::Cocos) => &cocos::Cocos,
         Some(Engine::Godot) => &godot::Godot,
         Some(Engine::Ldtk) => &ldtk::Ldtk,
         Some(Engine::Tiled) => &tiled::Tiled,

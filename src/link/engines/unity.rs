@@ -1,8 +1,10 @@
 //! Unity.
 
 use super::{Axes, BuiltIn, EngineRules, Rectangle};
-use crate::link::{Disk, Linker, Node};
-use crate::record::{Fields, Format, Key, LinkKind, Severity, path};
+use crate::link::{BOUND_BY_NAME, Disk, Linker, Node, Resolution};
+use crate::record::{
+    Address, Certainty, Fields, Key, Kind, LinkKind, Mention, Severity, Start, Value, path,
+};
 use crate::util::text::is_listed;
 
 /// The size that a canvas is taken to have.
@@ -78,10 +80,107 @@ impl EngineRules for Unity {
     fn rename_remedy(&self) -> Option<&'static str> {
         Some("[FormerlySerializedAs]")
     }
+
+    /// A listener keeps an argument of every sort, and its mode says which one is passed.
+    fn settle(&self, _: &[Node], fields: &mut Fields) {
+        fn visit(fields: &mut Fields) {
+            if fields.has("method")
+                && let Some(mode) = fields.take("mode")
+            {
+                for sort in ["Object", "Int", "Float", "String", "Bool"] {
+                    if let Some(value) = fields
+                        .take(&format!("m_{sort}Argument"))
+                        .filter(|_| mode.as_text() == Some(sort))
+                    {
+                        *fields.slot("argument") =
+                            if sort == "Bool" { (value == Value::Int(1)).into() } else { value };
+                    }
+                }
+                if mode.as_text() == Some("") {
+                    fields.take("argument");
+                }
+            }
+            if fields.has("method") && fields.get("off") == Some(&Value::Bool(false)) {
+                fields.take("off");
+            }
+            for inner in fields.iter_mut().flat_map(|(_, value)| value.items_mut()) {
+                if let Value::Map(inner) = inner {
+                    visit(inner);
+                }
+            }
+        }
+        visit(fields);
+    }
+
+    /// A package's files are seldom at hand, so the GUID may well be in one.
+    fn unknown_id(
+        &self,
+        linker: &Linker<'_>,
+        from: &Node,
+        mention: &Mention,
+        disk: &dyn Disk,
+    ) -> Option<Severity> {
+        let Address { start: Start::Guid(guid), inner: file_id } = mention.target.address()? else {
+            return None;
+        };
+        let kind = mention.kind;
+        let root = linker.unity_root(from);
+        let is_script = kind == LinkKind::Attaches;
+        let is_own_script =
+            file_id == SCRIPT_ID && from.fields.text("type") == Some("MonoBehaviour");
+        if is_script && !is_own_script
+            || file_id == BARE_GUID_ID
+            || from.path.contains("ProjectSettings/")
+            || disk.has_guid(root, guid)
+        {
+            return None;
+        }
+        let manifest = linker.graph.inside(root, "Packages/manifest.json");
+        let has_plain_packages = manifest
+            .iter()
+            .flat_map(|manifest| linker.graph.children(manifest))
+            .filter(|entry| entry.name == "dependencies")
+            .all(|list| {
+                list.fields.iter().all(|(name, _)| {
+                    name.strip_prefix("com.unity.")
+                        .is_some_and(|rest| starts_with_any(rest, PLAIN_PACKAGES))
+                })
+            });
+        let properties = from.fields.map("properties").into_iter().flat_map(Fields::iter);
+        let (prefixed, other): (Vec<_>, Vec<_>) =
+            properties.partition(|(name, _)| name.starts_with("m_"));
+        let class = from.fields.text("class").filter(|_| is_script).unwrap_or_default();
+        let is_from_package = prefixed.len() > other.len() || class.starts_with("Unity");
+        let were_packages_seen = disk.has(&path::climb(root, "Library/PackageCache"));
+        match kind {
+            _ if were_packages_seen || class.starts_with("Assembly-CSharp") => {
+                Some(Severity::Error)
+            }
+            LinkKind::Attaches if is_from_package => None,
+            LinkKind::Attaches | LinkKind::Instances if has_plain_packages => Some(Severity::Error),
+            _ => (has_plain_packages || kind == LinkKind::Instances).then_some(Severity::Warning),
+        }
+    }
 }
 
 fn starts_with_any(name: &str, beginnings: &str) -> bool {
     beginnings.split(' ').any(|beginning| name.starts_with(beginning))
+}
+
+/// The numbers of a list that Unity saved as one run of little-endian bytes, `width` for each.
+pub fn packed_numbers(value: &Value, width: usize) -> Option<Vec<Value>> {
+    let hex = value.to_string();
+    let number = |at: usize| {
+        let bytes = u64::from_str_radix(hex.get(at..at + 2 * width)?, 16).ok()?.swap_bytes();
+        let spare_bits = 64 - 8 * width;
+        Some(Value::Int(if width == 1 {
+            (bytes >> spare_bits) as i64
+        } else {
+            bytes as i64 >> spare_bits
+        }))
+    };
+    let is_packed = !hex.is_empty() && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
+    (0..hex.len()).step_by(2 * width).map(number).collect::<Option<_>>().filter(|_| is_packed)
 }
 
 /// Splits a property's path: `drops[2].count` gives `drops`, `2]` and `count`.
@@ -104,55 +203,85 @@ impl Linker<'_> {
 
     /// The folder of the Unity project that a record is in.
     pub fn unity_root<'n>(&self, node: &'n Node) -> &'n str {
-        let has_assets = |folder: &&str| self.graph.inside(folder, "Assets").is_some();
-        path::ancestors(&node.path).find(has_assets).unwrap_or_default()
+        // An `Assets` folder may hold another.
+        let has = |folder: &str, name: &str| self.graph.inside(folder, name).is_some();
+        let roots = || path::ancestors(&node.path).filter(|folder| has(folder, "Assets"));
+        let marked =
+            roots().find(|folder| has(folder, "ProjectSettings") || has(folder, "Packages"));
+        marked
+            .or_else(|| roots().find(|folder| !folder.split('/').any(|name| name == "Assets")))
+            .or(roots().next())
+            .unwrap_or_default()
     }
 
-    /// How grave it is that no indexed file has a GUID, or `None` if it is no fault. A package's
-    /// files are seldom at hand, so the GUID may well be in one.
-    pub fn unknown_guid(
-        &self,
-        from: &Node,
-        kind: LinkKind,
-        (guid, file_id): (&str, &str),
-        disk: &dyn Disk,
-    ) -> Option<Severity> {
-        let root = self.unity_root(from);
-        let is_script = kind == LinkKind::Attaches;
-        let is_own_script =
-            file_id == SCRIPT_ID && from.fields.text("type") == Some("MonoBehaviour");
-        if is_script && !is_own_script
-            || file_id == BARE_GUID_ID
-            || from.file().format == Format::Sidecar
-            || from.path.contains("ProjectSettings/")
-            || disk.has_guid(root, guid)
-        {
-            return None;
-        }
-        let manifest = self.graph.inside(root, "Packages/manifest.json");
-        let has_plain_packages = manifest
-            .iter()
-            .flat_map(|manifest| self.graph.children(manifest))
-            .filter(|entry| entry.name == "dependencies")
-            .all(|list| {
-                list.fields.iter().all(|(name, _)| {
-                    name.strip_prefix("com.unity.")
-                        .is_some_and(|rest| starts_with_any(rest, PLAIN_PACKAGES))
-                })
-            });
-        let properties = from.fields.map("properties").into_iter().flat_map(Fields::iter);
-        let (prefixed, other): (Vec<_>, Vec<_>) =
-            properties.partition(|(name, _)| name.starts_with("m_"));
-        let class = from.fields.text("class").filter(|_| is_script).unwrap_or_default();
-        let is_from_package = prefixed.len() > other.len() || class.starts_with("Unity");
-        let were_packages_seen = disk.has(&path::climb(root, "Library/PackageCache"));
-        match kind {
-            _ if were_packages_seen || class.starts_with("Assembly-CSharp") => {
-                Some(Severity::Error)
+    /// The scenes that `LoadScene` finds, which ignores letter case.
+    pub(in crate::link) fn unity_scenes_in_any_case(&self, text: &str) -> Vec<Node> {
+        let tail = format!("{}.unity", text.to_lowercase().trim_end_matches(".unity"));
+        let mut scenes = self.graph.answering(&Key::file(&tail));
+        scenes.retain(|scene| {
+            scene.is_file() && path::strip_tail(&scene.path.to_lowercase(), &tail).is_some()
+        });
+        scenes
+    }
+
+    /// The assets that a group of Addressables gives an address or a label.
+    pub(in crate::link) fn addressed(&self, written: &str) -> Vec<Node> {
+        // `atlas[frame]` is a part of an asset.
+        let address = written.split('[').next().unwrap_or(written);
+        let mut assets = Vec::new();
+        for group in self.graph.answering(&Key::address(address)) {
+            let entries = group
+                .fields
+                .map("properties")
+                .map(|all| all.list("m_SerializeEntries"))
+                .unwrap_or_default();
+            for entry in entries.iter().filter_map(Value::as_map) {
+                let mut names =
+                    entry.get("m_Address").into_iter().chain(entry.list("m_SerializedLabels"));
+                let guid = entry.text("m_GUID").and_then(|guid| guid.strip_prefix("guid:"));
+                let guid = guid.filter(|_| names.any(|name| name.to_string() == address));
+                assets.extend(
+                    guid.and_then(|guid| {
+                        self.start(&group, &Start::Guid(guid.into())).into_target()
+                    }),
+                );
             }
-            LinkKind::Attaches if is_from_package => None,
-            LinkKind::Attaches | LinkKind::Instances if has_plain_packages => Some(Severity::Error),
-            _ => (has_plain_packages || kind == LinkKind::Instances).then_some(Severity::Warning),
         }
+        assets
+    }
+
+    /// The methods that a `PlayerInput` calls by name: `On` and an action, on the scripts of its
+    /// object, and where it broadcasts on those of the objects below.
+    pub(in crate::link) fn input_handlers(&self, input: &Node, guid: &str) -> Resolution {
+        let Some((actions, object)) =
+            self.start(input, &Start::Guid(guid.into())).into_target().zip(self.object_of(input))
+        else {
+            return Resolution::Nothing;
+        };
+        let actions: serde_json::Value =
+            serde_json::from_str(&self.graph.source(&actions)).unwrap_or_default();
+        let maps = actions["maps"].as_array().into_iter().flatten();
+        let names = maps
+            .filter_map(|map| map["actions"].as_array())
+            .flatten()
+            .filter_map(|action| action["name"].as_str());
+        let names: Vec<String> = names
+            .chain(["DeviceLost", "DeviceRegained", "ControlsChanged"])
+            .map(|name| format!("on{}", name.replace(' ', "").to_lowercase()))
+            .collect();
+        let mode = input.fields.map("properties").and_then(|own| own.get("m_NotificationBehavior"));
+        let (mut parts, mut handlers) = (vec![&object], Vec::new());
+        while let Some(part) = parts.pop() {
+            parts.extend(part.objects().filter(|_| mode == Some(&Value::Int(1))));
+            let scripts =
+                part.components().filter_map(|component| self.script_of(&component.layers));
+            let members = scripts
+                .flat_map(|script| self.with_bases(script))
+                .flat_map(|class| self.members(&class));
+            handlers.extend(members.filter(|own| {
+                own.kind == Kind::Function && names.contains(&own.name.to_lowercase())
+            }));
+        }
+        Resolution::found(handlers, Certainty::Declared, BOUND_BY_NAME)
     }
 }

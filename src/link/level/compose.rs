@@ -19,12 +19,14 @@ const MAX_COPIED: usize = 1_000_000;
 pub struct Part {
     /// The records, of which there is at least one. That of the outermost file comes first.
     pub layers: Vec<Node>,
-    /// Unity's ids for the part, as the outermost file sees them.
+    /// The numbers by which an instance means the part, as the outermost file sees them.
     ids: Vec<i64>,
     pub children: Vec<Part>,
 }
 
 fn id(node: &Node, field: &str) -> Option<i64> {
+    // An engine whose ids are no numbers has a number made from the id under `part`.
+    let field = if field == "id" && node.fields.has("part") { "part" } else { field };
     node.fields.text(field).filter(|_| node.engine().overrides_by_id())?.parse().ok()
 }
 
@@ -207,7 +209,12 @@ impl Linker<'_> {
             self.levels.nesting.set(nesting);
             part
         };
-        let records = if nesting < MAX_NESTING { self.source_records(node) } else { Vec::new() };
+        // A copy has all of its source's parts in its own file.
+        let records = if nesting < MAX_NESTING && node.form() != "copy" {
+            self.source_records(node)
+        } else {
+            Vec::new()
+        };
         records
             .iter()
             .filter_map(|source| {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Part;
-use crate::link::engines::property_steps;
+use crate::link::engines::{packed_numbers, property_steps};
 use crate::link::{Linker, Node, Resolution};
 use crate::record::{DRAWING, Fields, Kind, Start, Value, path};
 use crate::util::text::one_line;
@@ -12,7 +12,7 @@ use crate::util::text::one_line;
 const INHERITED: [&str; 8] =
     ["type", "position", "size", "rotation", "scale", "active", "tags", "properties"];
 /// The fields that only tell where a record fits in its source. Answers leave them out.
-const HIDDEN: [&str; 6] = ["unnamed", "under", "transform", "removed", "class", DRAWING];
+const HIDDEN: [&str; 7] = ["unnamed", "under", "part", "transform", "removed", "class", DRAWING];
 /// An override may name any index of a list, so lists do not grow past this.
 const MAX_LIST: usize = 2000;
 
@@ -48,7 +48,7 @@ impl Linker<'_> {
         let (mut effective, top) = (merge(layers, true), &layers[0]);
         let script = self.script_of(layers);
         if let Some(script) = &script {
-            if effective.fields.text("type") == Some("MonoBehaviour") {
+            if matches!(effective.fields.text("type"), Some("MonoBehaviour" | "Component")) {
                 *effective.fields.slot("type") = script.name.as_str().into();
             }
             *effective.fields.slot("script") = script.path.as_str().into();
@@ -59,7 +59,34 @@ impl Linker<'_> {
             effective.fields.push("source", source.path.as_str());
         }
         effective.name = self.name_of(layers);
+        let defaults = top.engine().defaults(
+            &self.graph,
+            top,
+            effective.fields.text("type").unwrap_or_default(),
+        );
+        for (name, value) in defaults.iter() {
+            let slot = effective.fields.slot("properties");
+            if slot.as_map().is_none_or(|own| !own.has(name)) {
+                set(slot, &[name], value);
+            }
+        }
         if let Some(Value::Map(properties)) = effective.fields.get_mut("properties") {
+            for (old, new) in script
+                .iter()
+                .flat_map(|script| self.renamed_fields(script, properties))
+                .collect::<Vec<_>>()
+            {
+                let value = properties.take(&old).unwrap_or(Value::Null);
+                // Of a value under each name, that of the outer layer counts.
+                if !properties.has(&new) || effective.overridden.contains(&old) {
+                    *properties.slot(&new) = value;
+                }
+                effective
+                    .overridden
+                    .iter_mut()
+                    .filter(|name| **name == old)
+                    .for_each(|name| name.clone_from(&new));
+            }
             script.iter().for_each(|script| self.visit_fields(script, properties, &mut |_| {}));
             properties.iter_mut().for_each(|(_, value)| self.name_targets(value, top));
         }
@@ -68,6 +95,8 @@ impl Linker<'_> {
 
     /// Puts what an id leads to in its place.
     fn name_targets(&self, value: &mut Value, from: &Node) {
+        let part =
+            value.as_text().and_then(|text| self.sub_asset_name(text.strip_prefix("guid:")?));
         let start = match value {
             Value::List(items) => {
                 return items.iter_mut().for_each(|item| self.name_targets(item, from));
@@ -76,7 +105,7 @@ impl Linker<'_> {
                 return fields.iter_mut().for_each(|(_, inner)| self.name_targets(inner, from));
             }
             Value::Text(text) if let Some(guid) = text.strip_prefix("guid:") => {
-                Start::Guid(guid.into())
+                Start::Guid(guid.split('@').next().unwrap_or(guid).into())
             }
             Value::Text(text) if let Some(iid) = text.strip_prefix("iid:") => Start::Id(iid.into()),
             Value::Text(uid) if uid.starts_with("uid://") => {
@@ -86,7 +115,9 @@ impl Linker<'_> {
         };
         match self.start(from, &start) {
             Resolution::Found { targets, .. } if targets[0].is_file() => {
-                *value = targets[0].path.as_str().into()
+                *value = part
+                    .map_or(targets[0].path.clone(), |part| format!("{}#{part}", targets[0].path))
+                    .into()
             }
             Resolution::Found { targets, .. } => *value = targets[0].label().into(),
             Resolution::Missing(path) => *value = format!("{path} (not there)").into(),
@@ -219,6 +250,7 @@ pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {
             *fields.slot(name) = whole.into();
         }
     }
+    top.engine().settle(layers, &mut fields);
     let mut seen = rustc_hash::FxHashSet::default();
     overridden.retain(|name| {
         seen.insert(name.clone())
@@ -247,8 +279,8 @@ fn set(slot: &mut Value, steps: &[&str], value: &Value) {
         }
         (None, Value::Map(fields)) => set(fields.slot(step), rest, value),
         (index, slot) => {
-            *slot =
-                if index.is_some() { Value::List(Vec::new()) } else { Fields::default().into() };
+            let items = || Value::List(packed_numbers(slot, 4).unwrap_or_default());
+            *slot = if index.is_some() { items() } else { Fields::default().into() };
             set(slot, steps, value);
         }
     }

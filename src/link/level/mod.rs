@@ -6,6 +6,7 @@ mod compose;
 mod effective;
 mod names;
 mod routes;
+mod saved_values;
 mod script;
 mod space;
 
@@ -105,7 +106,11 @@ impl Linker<'_> {
             let sidecars = path::SIDE_FILE_ENDINGS
                 .iter()
                 .filter_map(|ending| self.graph.at_path(&format!("{}.{ending}", node.path)));
-            sidecars.filter_map(|sidecar| sidecar.fields.text("id").map(Key::id)).collect()
+            let ids = |sidecar: Node| {
+                let ids = sidecar.fields.iter().filter(|(name, _)| *name == "id");
+                ids.filter_map(|(_, id)| id.as_text().map(Key::id)).collect::<Vec<_>>()
+            };
+            sidecars.flat_map(ids).collect()
         })
     }
 }

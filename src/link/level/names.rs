@@ -6,7 +6,7 @@ use crate::link::code::Scenes;
 use crate::link::{Linker, Node, Resolution};
 use crate::record::naming::names_files;
 use crate::record::naming::{column_subjects, is_distinctive, is_id_like, names_levels};
-use crate::record::{Certainty, Key, Kind, LinkKind, Start, Value, path};
+use crate::record::{Certainty, FileVersion, Key, Kind, LinkKind, Start, Value, path};
 use crate::util::list::retain_best;
 
 /// A node path in a script is followed from at most so many of the nodes that have the script.
@@ -99,13 +99,27 @@ impl Linker<'_> {
         let follow = |node: &Node| {
             let scene = self.composition(&self.graph.file_of(node));
             let mut trail = scene.trail(node)?;
+            let node_layers = trail.last()?.layers.clone();
             for step in written.split(':').next()?.split('/').filter(|step| *step != ".") {
                 let last = *trail.last()?;
                 match step.strip_prefix('%') {
                     _ if step == ".." => drop(trail.pop()),
                     Some(name) => {
-                        trail = scene
-                            .trail(unique(last, name).or_else(|| unique(&scene, name))?.record())?
+                        // A unique name belongs to one scene: that of the node on the way so far.
+                        let owners = last
+                            .layers
+                            .iter()
+                            .filter(|layer| last.record() != node || *layer == node);
+                        let mut owners = owners.map(Node::version).chain([node.version()]);
+                        let found = owners.find_map(|owner| {
+                            unique(last, name, owner).or_else(|| unique(&scene, name, owner))
+                        });
+                        let inherited = || {
+                            node_layers
+                                .iter()
+                                .find_map(|layer| unique(&scene, name, layer.version()))
+                        };
+                        trail = scene.trail(found.or_else(inherited)?.record())?
                     }
                     None => trail.push(last.children.iter().find(|child| {
                         child.layers[0].name == step && child.layers[0].kind == Kind::Object
@@ -114,10 +128,63 @@ impl Linker<'_> {
             }
             Some(trail.get(1..)?.last()?.layers.clone())
         };
-        self.placements(from).iter().filter_map(follow).collect()
+        self.placements(from)
+            .iter()
+            .filter(|own| own.kind == Kind::Object)
+            .filter_map(follow)
+            .collect()
     }
 
-    /// The nodes that have the script that a record is in.
+    /// The objects at a path from the top of a scene, in the scenes that have the script if any has
+    /// such an object.
+    pub(in crate::link) fn at_scene_path(&self, from: &Node, written: &str) -> Resolution {
+        let mut objects = self.objects_ending_in(written);
+        objects.retain(|object| {
+            object.at.as_deref() == Some(written.trim_start_matches('/'))
+                && self.graph.file_of(object).form() == "scene"
+        });
+        let placed = self.placements(from);
+        retain_best(&mut objects, |object| {
+            placed.iter().any(|own| own.version() == object.version())
+        });
+        Resolution::found(objects, Certainty::Inferred, "a scene has an object at that path")
+    }
+
+    /// The objects that a script may find by name, nearest to the script's own object first.
+    pub(in crate::link) fn child_named(&self, from: &Node, written: &str) -> Resolution {
+        let (mut objects, placed) = (self.objects_ending_in(written), self.placements(from));
+        let nearness = |object: &Node| {
+            let holders = placed.iter().filter(|own| own.version() == object.version());
+            let steps = written.split('/').count();
+            let depth = |holder: Node| self.graph.lineage(object).position(|above| above == holder);
+            holders
+                .filter_map(|own| self.graph.parent(own))
+                .map(|holder| depth(holder).map_or(1, |depth| 2 + usize::from(depth == steps)))
+                .max()
+        };
+        retain_best(&mut objects, nearness);
+        let certainty = match objects.first().and_then(nearness) {
+            Some(3) => Certainty::Inferred,
+            _ if objects.len() == 1 => Certainty::Inferred,
+            _ if objects.len() <= MAX_PLACEMENTS => Certainty::Possible,
+            _ => return Resolution::Nothing,
+        };
+        Resolution::found(objects, certainty, "an object has that name")
+    }
+
+    fn objects_ending_in(&self, written: &str) -> Vec<Node> {
+        let mut objects = self.graph.answering(&Key::name(path::file_name(written)));
+        objects.retain(|object| {
+            object.kind == Kind::Object
+                && object.engine().overrides_by_id()
+                && object.at.as_deref().is_some_and(|at| {
+                    path::strip_tail(at, written.trim_start_matches('/')).is_some()
+                })
+        });
+        objects
+    }
+
+    /// The nodes or components that have the script that a record is in.
     fn placements(&self, code: &Node) -> std::rc::Rc<[Node]> {
         self.levels.placed_scripts.get_or(code.version(), || {
             let file = self.graph.file_of(code);
@@ -139,7 +206,7 @@ impl Linker<'_> {
                 let is_this = |script: Node| script.version() == file.version();
                 nodes
                     .filter(|(node, mention)| {
-                        node.kind == Kind::Object
+                        matches!(node.kind, Kind::Object | Kind::Component)
                             && self.resolve(node, mention).into_target().is_some_and(is_this)
                     })
                     .map(|(node, _)| node)
@@ -150,16 +217,19 @@ impl Linker<'_> {
     }
 }
 
-/// The first node in a part that has that name and is marked as unique.
-fn unique<'p>(part: &'p Part, name: &str) -> Option<&'p Part> {
+/// The first node in a part that has that name, and that the scene `owner` marks as unique.
+fn unique<'p>(part: &'p Part, name: &str, owner: FileVersion) -> Option<&'p Part> {
     let is_marked = |layer: &Node| {
-        layer
-            .fields
-            .map("properties")
-            .is_some_and(|properties| properties.get("unique_name_in_owner").is_some())
+        layer.version() == owner
+            && layer
+                .fields
+                .map("properties")
+                .is_some_and(|properties| properties.has("unique_name_in_owner"))
     };
     let is_wanted = part.layers[0].name == name && part.layers.iter().any(is_marked);
-    is_wanted.then_some(part).or_else(|| part.children.iter().find_map(|child| unique(child, name)))
+    is_wanted
+        .then_some(part)
+        .or_else(|| part.children.iter().find_map(|child| unique(child, name, owner)))
 }
 
 impl Scenes for Linker<'_> {

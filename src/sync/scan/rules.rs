@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::Match;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder, Glob};
 
 use super::Repository;
 use crate::config::ScanConfig;
@@ -12,8 +12,8 @@ use crate::record::path::composed;
 use crate::util::decode;
 
 /// Weakest first: a later file overrules an earlier one of the same folder.
-pub const IGNORE_FILES: [&str; 5] =
-    [".gitignore", ".p4ignore", ".p4ignore.txt", "p4ignore.txt", ".ignore"];
+pub const IGNORE_FILES: [&str; 6] =
+    [".gitignore", "ignore.conf", ".p4ignore", ".p4ignore.txt", "p4ignore.txt", ".ignore"];
 
 /// The patterns of `percept.toml`, matched against project paths.
 pub struct ProjectRules {
@@ -98,7 +98,23 @@ struct Layer {
     rules: Gitignore,
     /// Of git's own rules: the repository that they belong to.
     repository: Option<usize>,
+    /// Where the `!` rules lead, if they can take back a part of an ignored folder, as Perforce's
+    /// and Plastic's can.
+    taken_back: Vec<PathBuf>,
     outer: Option<Arc<Layer>>,
+}
+
+impl Layer {
+    fn matched(&self, path: &Path, is_dir: bool) -> Match<&Glob> {
+        if self.taken_back.is_empty() || !path.starts_with(self.rules.path()) {
+            self.rules.matched(path, is_dir)
+        } else if is_dir && self.taken_back.iter().any(|kept| kept.starts_with(path)) {
+            Match::None
+        } else {
+            // An ignored folder may have been entered, so its rule has to hold for what is in it.
+            self.rules.matched_path_or_any_parents(path, is_dir)
+        }
+    }
 }
 
 impl IgnoreStack {
@@ -137,6 +153,7 @@ impl IgnoreStack {
     fn with_file(self, dir: &Path, name: &str, file: &Path) -> IgnoreStack {
         let (mut builder, is_gits) = (GitignoreBuilder::new(dir), name.starts_with(".git"));
         drop(builder.case_insensitive(is_gits && self.ignores_case));
+        let mut taken_back = Vec::new();
         for line in decode::read_text(file).unwrap_or_default().lines() {
             // Perforce takes either slash, and `...` for any depth.
             let line = if name.contains("p4") {
@@ -144,14 +161,22 @@ impl IgnoreStack {
             } else {
                 line.into()
             };
+            let kept = line.strip_prefix('!').filter(|_| !is_gits && name != ".ignore");
+            let start = kept.and_then(|kept| kept.trim().trim_start_matches('/').split('*').next());
+            taken_back
+                .extend(start.filter(|start| start.contains('/')).map(|start| dir.join(start)));
             // Git, too, passes over a line that it cannot read.
             drop(builder.add_line(Some(name.into()), &line));
         }
         let Some(rules) = builder.build().ok().filter(|rules| !rules.is_empty()) else {
             return self;
         };
-        let layer =
-            Layer { rules, repository: is_gits.then_some(self.repository), outer: self.nearest };
+        let layer = Layer {
+            rules,
+            repository: is_gits.then_some(self.repository),
+            taken_back,
+            outer: self.nearest,
+        };
         IgnoreStack { nearest: Some(Arc::new(layer)), ..self }
     }
 
@@ -166,7 +191,7 @@ impl IgnoreStack {
         let in_force =
             layers.filter(|layer| layer.repository.is_none_or(|own| own == self.repository));
         match in_force
-            .map(|layer| layer.rules.matched(disk_path, is_dir))
+            .map(|layer| layer.matched(disk_path, is_dir))
             .find(|found| !found.is_none())?
         {
             Match::Ignore(glob) => {

@@ -1,5 +1,7 @@
 //! Levels and assets in one graph with code and tables.
 
+mod cocos;
+mod conventions;
 mod godot;
 mod maps;
 mod pictures;

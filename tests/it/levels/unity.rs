@@ -97,12 +97,12 @@ fn values_come_through_variants_with_overrides_marked_and_enums_named() {
         Imp_01  Assets/Cave.unity:3
         Imp_01 is a GameObject from Assets/BigImp.prefab, *at (10, 0, 0).
         Enemy
-          hp=30  temper=Angry  *drops=[{count: 3}]
+          hp=30  *drops=[{count: 3}]  mood=Angry
         * overridden here; the rest is from Assets/BigImp.prefab
     "#]]
     .assert_eq(&project.text(Request::show("Cave.unity#Imp_01")));
     assert_eq!(
-        project.ids("all() | where(hp = 30 and temper = 'Angry' and drops.count = 3)"),
+        project.ids("all() | where(hp = 30 and mood = 'Angry' and drops.count = 3)"),
         ["Assets/Cave.unity#Imp_01/override"]
     );
 }

@@ -245,6 +245,8 @@ pub enum Context {
 pub enum Flag {
     /// The definition holds everything in the file.
     WholeFile,
+    /// The definition has its file's name, and is what the file exports.
+    NamedAfterFile,
     /// The definition holds what follows it.
     RestOfFile,
     /// No other file can name the definition.

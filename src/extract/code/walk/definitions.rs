@@ -85,6 +85,10 @@ impl Walker<'_> {
             return;
         };
         self.rename_by_alias(&mut definition, rule, site);
+        if rule.has(Flag::NamedAfterFile) {
+            definition.name = crate::record::path::stem(self.path).to_owned();
+            self.found.definitions[FILE].symbol.main = Some(definition.name.clone());
+        }
         let initial = &definition.symbol.initial;
         if rule.has(Flag::MayImport)
             && matches!(initial.first(), Some(Step::Module(_)))

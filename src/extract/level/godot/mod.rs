@@ -287,14 +287,19 @@ impl Writer<'_> {
         via: String,
         line: u32,
     ) {
+        let player = base.as_ref().and_then(|base| self.nodes.get(base)).copied();
+        let root = player.and_then(|player| {
+            self.builder.record(player).fields.map("properties")?.text("root_node")
+        });
+        let root = root.map_or("..", |root| root.trim_matches(['(', ')'])).to_owned();
         let find = |relative: &str| {
             self.address_of(&path::join(base.as_ref()?, relative.split(':').next()?)?)
         };
         let (kind, target) = match pointer {
-            // An animation's paths start at its player's parent.
+            // An animation's paths start at its player's `root_node`, which is its parent by default.
             Pointer::Method { path, name } => (
                 LinkKind::Calls,
-                Target::Member { holder: find(&format!("../{path}")).map(Box::new), name, via },
+                Target::Member { holder: find(&format!("{root}/{path}")).map(Box::new), name, via },
             ),
             Pointer::Node(path)
                 if let Some(address) =

@@ -222,14 +222,17 @@ pub fn take_placement(section: &Section, placed: &mut Placed) {
     let mut edge = |side: &str| {
         take(&[&format!("offset_{side}"), &format!("margin_{side}")]).map(|numbers| numbers[0])
     };
-    let left = edge("left");
-    let top = edge("top");
-    let right = edge("right");
-    let bottom = edge("bottom");
-    let corner =
-        left.or(top).or(right).or(bottom).map(|_| vec![left.unwrap_or(0.0), top.unwrap_or(0.0)]);
-    let extent = right.zip(bottom).map(|(right, bottom)| {
-        level::size(right - left.unwrap_or(0.0), bottom - top.unwrap_or(0.0))
+    let edges = ["left", "top", "right", "bottom"].map(|side| (side, edge(side)));
+    let [left, top, right, bottom] = edges.map(|(_, offset)| offset);
+    // Godot leaves out an offset that is 0, or in an instance one that is as in its scene.
+    let is_control = edges.iter().any(|(_, offset)| offset.is_some());
+    let is_moved = placed.form.is_empty() || left.or(top).is_some();
+    let corner = (is_control && is_moved).then(|| vec![left.unwrap_or(0.0), top.unwrap_or(0.0)]);
+    let extent = is_control.then(|| {
+        level::size(
+            right.unwrap_or(0.0) - left.unwrap_or(0.0),
+            bottom.unwrap_or(0.0) - top.unwrap_or(0.0),
+        )
     });
     let position = take(&["position", "translation"]).or(corner);
     let scale = take(&["scale", "rect_scale"]);
@@ -240,6 +243,10 @@ pub fn take_placement(section: &Section, placed: &mut Placed) {
     placed.position = position.map(|numbers| level::vector(&numbers));
     placed.scale = scale.map(|numbers| level::vector(&numbers));
     placed.size = extent;
+    if is_control {
+        let given = edges.into_iter().filter_map(|(side, offset)| Some((side, offset?.into())));
+        placed.drawing.push("offsets", level::map(given));
+    }
     placed.rotation = rotation;
     if let Some((basis, origin)) =
         transform.as_ref().and_then(|numbers| numbers.split_first_chunk())

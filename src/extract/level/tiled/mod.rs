@@ -338,6 +338,8 @@ impl Writer<'_> {
                 level::scalar(written)
             }
             "string" | "color" => level::text(written),
+            // With no type it is a string. Old maps have no types at all, so a plain number is one.
+            "" if level::scalar(written).to_string() != written => level::text(written),
             _ => written.parse().map_or_else(|_| level::scalar(written), Value::Bool),
         }
     }

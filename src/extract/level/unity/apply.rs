@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::overrides::Group;
-use super::values::{Reader, field_name};
+use super::values::{Reader, argument_sort, field_name};
 use super::yaml::Reference;
 use crate::extract::level::{self, Placed};
 use crate::record::{Fields, MANAGED_REFERENCES, Value};
@@ -50,12 +50,17 @@ impl Group<'_, '_> {
                     binding.1 = written.text();
                     binding.2 = line;
                 }
-                (_, "m_Mode" | "m_CallState") if outer.ends_with(']') => {}
+                (_, "m_Mode") if outer.ends_with(']') => {
+                    placed.properties.push(format!("{outer}.mode"), argument_sort(written.text()))
+                }
+                (_, "m_CallState") if outer.ends_with(']') => {
+                    placed.properties.push(format!("{outer}.off"), written.text() == "0")
+                }
                 _ if inner.ends_with("AssemblyTypeName") => {}
                 _ if let Some(call) = outer.strip_suffix(".m_Arguments") => {
                     placed
                         .properties
-                        .push_filled(&format!("{call}.argument"), reader.value(given, call, line));
+                        .push(format!("{call}.{inner}"), reader.value(given, call, line));
                 }
                 _ => placed.properties.push(path.as_str(), reader.value(given, &path, line)),
             }

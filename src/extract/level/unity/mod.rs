@@ -8,6 +8,7 @@ mod apply;
 mod hierarchy;
 mod known;
 mod meta;
+mod other_files;
 mod overrides;
 mod quoted;
 mod string_tables;
@@ -20,7 +21,9 @@ use crate::extract::builder::{Builder, FILE};
 use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};
 use crate::extract::level::{self, Placed};
 use crate::record::code::{BAD_SYNTAX, NO_SCRIPT};
-use crate::record::{Address, Engine, Kind, LinkKind, Naming, Ordinal, Start, Target, Value, path};
+use crate::record::{
+    Address, Engine, Key, Kind, LinkKind, Naming, Ordinal, Start, Target, Value, path,
+};
 use hierarchy::{Hierarchy, Role};
 use values::{Pointer, Reader};
 use yaml::{Document, Reference, Yaml};
@@ -43,6 +46,7 @@ pub const READER: EngineReader = EngineReader {
     level_extensions: &LEVELS,
     asset_extensions: &ASSETS,
     identify,
+    read_links: other_files::mention,
     ..EngineReader::NONE
 };
 
@@ -176,6 +180,26 @@ impl Writer<'_> {
             };
             let kind = if placed.type_ == "Material" { LinkKind::Writes } else { LinkKind::Refers };
             self.builder.mention(ordinal, kind, target, line);
+        }
+        let properties = &placed.properties;
+        // A `PlayerInput` sends messages in the modes 0 and 1.
+        if let Some(Value::Int(0 | 1)) = properties.get("m_NotificationBehavior")
+            && let Some(guid) =
+                properties.text("m_Actions").and_then(|own| own.strip_prefix("guid:"))
+        {
+            self.builder.mention(
+                ordinal,
+                LinkKind::Calls,
+                Target::name(guid, Naming::InputActions, ""),
+                line,
+            );
+        }
+        for entry in properties.list("m_SerializeEntries").iter().filter_map(Value::as_map) {
+            for address in
+                entry.get("m_Address").into_iter().chain(entry.list("m_SerializedLabels"))
+            {
+                self.builder.add_key(Key::address(&address.to_string()), ordinal);
+            }
         }
         if placed.is_scripted {
             string_tables::mention_entries(&placed.properties, ordinal, self.builder);

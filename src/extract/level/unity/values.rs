@@ -1,6 +1,9 @@
 //! Turns a document's values into properties, and notes where they point.
 
+use std::borrow::Cow;
+
 use super::hierarchy::Hierarchy;
+use super::quoted;
 use super::yaml::{Entry, Reference, Yaml};
 use crate::extract::level;
 use crate::record::{Fields, LinkKind, MANAGED_REFERENCES, Value};
@@ -46,8 +49,27 @@ pub struct Reader<'a> {
 }
 
 /// The name of a field as a script has it. `<Speed>k__BackingField` gives `Speed`.
-pub fn field_name(key: &str) -> &str {
-    key.strip_prefix('<').and_then(|rest| rest.strip_suffix(">k__BackingField")).unwrap_or(key)
+pub fn field_name(key: &str) -> Cow<'_, str> {
+    let own = |key: &'_ str| {
+        key.strip_prefix('<')
+            .and_then(|rest| rest.strip_suffix(">k__BackingField"))
+            .map(String::from)
+    };
+    let key: Cow<'_, str> =
+        if key.starts_with('"') { quoted::read(key).0.into() } else { key.into() };
+    own(&key).map_or(key, Cow::Owned)
+}
+
+/// The sort of argument that a listener passes, by the number of its mode.
+pub fn argument_sort(mode: &str) -> &'static str {
+    match mode {
+        "2" => "Object",
+        "3" => "Int",
+        "4" => "Float",
+        "5" => "String",
+        "6" => "Bool",
+        _ => "",
+    }
 }
 
 /// The GUID that a property holds as plain text. Addressables, localised strings and editor scripts
@@ -89,7 +111,20 @@ impl<'a> Reader<'a> {
             if entry.key == "m_SavedProperties" {
                 self.add_material(&entry.value, &mut properties);
             } else if entry.key == "references" && entry.value.entry("RefIds").is_some() {
-                self.add_managed(entry.value.get("RefIds"), &mut properties);
+                let items = entry.value.get("RefIds").items().iter();
+                self.add_managed(items.map(|item| (item.get("rid").text(), item)), &mut properties);
+            } else if entry.key == "references" && entry.value.get("version").text() == "1" {
+                // Before Unity 2021.2, each object is under its number, padded with zeroes.
+                let items = entry.value.entries().iter().map(|own| {
+                    (
+                        &own.key[own
+                            .key
+                            .find(|c| c != '0')
+                            .unwrap_or(own.key.len().saturating_sub(1))..],
+                        &own.value,
+                    )
+                });
+                self.add_managed(items, &mut properties);
             } else {
                 properties.push(field_name(entry.key), self.entry(entry, ""));
             }
@@ -114,12 +149,15 @@ impl<'a> Reader<'a> {
 
     /// Adds the objects that `[SerializeReference]` fields hold. Each is under its id, by which
     /// fields and overrides refer to it.
-    fn add_managed(&mut self, list: &Yaml<'_>, properties: &mut Fields) {
+    fn add_managed<'y>(
+        &mut self,
+        items: impl Iterator<Item = (&'y str, &'y Yaml<'y>)>,
+        properties: &mut Fields,
+    ) {
         let mut objects = Fields::default();
-        for item in
-            list.items().iter().filter(|item| !item.get("type").get("class").text().is_empty())
-        {
-            let id = item.get("rid").text();
+        let is_object =
+            |item: &Yaml<'_>| !["", "Terminus"].contains(&item.get("type").get("class").text());
+        for (id, item) in items.filter(|(_, item)| is_object(item)) {
             let mut fields = Fields::default();
             fields.push("class", item.get("type").get("class").text());
             for entry in item.get("data").entries() {
@@ -143,7 +181,7 @@ impl<'a> Reader<'a> {
             }
             Yaml::Plain(text) if bare_guid(entry.key, text).is_none() => level::scalar(text),
             value => {
-                let via = [above, if above.is_empty() { "" } else { "." }, field_name(entry.key)]
+                let via = [above, if above.is_empty() { "" } else { "." }, &field_name(entry.key)]
                     .concat();
                 let converted = self.value(value, &via, entry.line);
                 let count = value.items().len();
@@ -188,7 +226,10 @@ impl<'a> Reader<'a> {
             }
             Yaml::Map(entries) => {
                 let entries = entries.iter().filter(|entry| entry.key != "serializedVersion");
-                level::map(entries.map(|entry| (field_name(entry.key), self.entry(entry, via))))
+                Fields::from_iter(
+                    entries.map(|entry| (field_name(entry.key), self.entry(entry, via))),
+                )
+                .into()
             }
         }
     }
@@ -227,14 +268,8 @@ impl<'a> Reader<'a> {
         fields.push("target", target.as_ref().map_or(Value::Null, |target| self.describe(target)));
         fields.push("method", method);
         self.bind(target, method, via, line);
-        let sort = match call.get("m_Mode").text() {
-            "2" => "Object",
-            "3" => "Int",
-            "4" => "Float",
-            "5" => "String",
-            "6" => "Bool",
-            _ => "",
-        };
+        let sort = argument_sort(call.get("m_Mode").text());
+        fields.push("mode", sort);
         if !sort.is_empty() {
             let argument = call.get("m_Arguments").get(&format!("m_{sort}Argument"));
             fields.push(

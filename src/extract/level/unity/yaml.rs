@@ -221,9 +221,14 @@ impl<'a> Parser<'a> {
 
     fn key(&self) -> Option<&'a str> {
         let line = self.rest_of_line().trim_ascii_end();
+        // A name that is not ASCII is quoted, with escapes.
+        if line.starts_with('"') {
+            let (_, length) = quoted::read(line);
+            return line.get(length..)?.starts_with(':').then(|| &line[..length]);
+        }
         let is_end = |at: &usize| matches!(line.as_bytes().get(at + 1), None | Some(b' '));
         let end = memchr::memchr_iter(b':', line.as_bytes()).find(is_end)?;
-        (!line.starts_with(['{', '[', '\'', '"'])).then(|| &line[..end])
+        (!line.starts_with(['{', '[', '\''])).then(|| &line[..end])
     }
 
     /// Reads the value that begins here, in `column`. Its parent begins in the column `outer`.

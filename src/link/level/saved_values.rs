@@ -1,0 +1,234 @@
+//! Matches the values that a level or asset saves with the fields of its scripts.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use crate::link::engines::{packed_numbers, property_steps};
+use crate::link::{Link, Linker, Node};
+use crate::record::{Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Target, Value};
+
+impl Linker<'_> {
+    /// The fields and enum members that a record holds values for.
+    pub(in crate::link) fn saved_values(&self, node: &Node) -> Vec<Link> {
+        let Some(properties) = node.fields.map("properties").filter(|_| node.kind.is_placed())
+        else {
+            return Vec::new();
+        };
+        let mut links = Vec::new();
+        if let Some(script) = self.script_of(&self.layers(node)) {
+            self.visit_fields(&script, &mut properties.clone(), &mut |target| {
+                let kind =
+                    if target.form() == "enum member" { LinkKind::Uses } else { LinkKind::Writes };
+                if !links.iter().any(|link: &Link| link.target == *target) {
+                    links.push(Link {
+                        line: node.line,
+                        ..Link::new(target, kind, Certainty::Declared)
+                    });
+                }
+            });
+        }
+        links
+    }
+
+    /// Every saved value in the files that may hold one for any of these fields or enum members.
+    pub(in crate::link) fn saved_values_near(&self, parts: &[Node]) -> Vec<Rc<[(Node, Link)]>> {
+        let fields = parts.iter().filter(|part| part.kind == Kind::Field && part.is_code());
+        let (members, fields): (Vec<&Node>, Vec<&Node>) =
+            fields.partition(|field| field.form() == "enum member");
+        let mut names: BTreeSet<String> = fields
+            .into_iter()
+            .flat_map(|field| former_names(field).chain([field.name.clone()]))
+            .collect();
+        for enum_ in members
+            .into_iter()
+            .filter_map(|member| member.fields.text("owner")?.rsplit('.').next())
+            .collect::<BTreeSet<_>>()
+        {
+            for version in self.graph.mentioning(&Key::symbol(enum_)) {
+                let mentions = self.graph.mentions(version);
+                let naming = mentions.iter().filter(|mention| {
+ matches!(&mention.target, Target::Symbol { name, .. } if name == enum_)
+});
+                names.extend(
+                    naming
+                        .filter_map(|mention| self.graph.node((version, mention.from)))
+                        .filter(|user| user.kind == Kind::Field)
+                        .flat_map(|field| {
+                            former_names(&field).chain([field.name.clone()]).collect::<Vec<_>>()
+                        }),
+                );
+            }
+        }
+        let versions: BTreeSet<_> =
+            names.iter().flat_map(|name| self.graph.mentioning(&Key::property(name))).collect();
+        let in_file = |version| {
+            self.graph
+                .scan(version)
+                .flat_map(|node| {
+                    self.saved_values(&node).into_iter().map(move |link| (node.clone(), link))
+                })
+                .collect()
+        };
+        versions
+            .into_iter()
+            .map(|version| self.levels.saved_values.get_or(version, || in_file(version)))
+            .collect()
+    }
+
+    /// Tells `visit` of each field and enum member that these values are for, and gives enums'
+    /// numbers their names.
+    pub(super) fn visit_fields(
+        &self,
+        class: &Node,
+        values: &mut Fields,
+        visit: &mut dyn FnMut(&Node),
+    ) {
+        for (path, value) in values.iter_mut() {
+            if let (MANAGED_REFERENCES, Value::Map(objects)) = (path, &mut *value) {
+                objects.iter_mut().for_each(|(_, object)| self.visit_managed(object, visit));
+            }
+            let (mut type_, mut last) = (Some(class.clone()), None);
+            for name in property_steps(path).into_iter().filter(|step| !step.ends_with(']')) {
+                let found = type_.and_then(|holder| self.field(&holder, name));
+                found.iter().for_each(|(field, _)| visit(field));
+                last = found.as_ref().map(|(field, _)| field.clone());
+                type_ = found.and_then(|(_, type_)| type_);
+            }
+            let width = last
+                .filter(|_| !path.ends_with(']'))
+                .and_then(|field| packed_width(&field, type_.as_ref()));
+            if let Some(numbers) = width.and_then(|width| packed_numbers(value, width)) {
+                *value = Value::List(numbers);
+            }
+            let Some(type_) = type_ else { continue };
+            if type_.form() == "enum" {
+                self.name_numbers(&type_, value, visit);
+            }
+            for item in value.items_mut() {
+                if let Value::Map(inner) = item {
+                    self.visit_fields(&type_, inner, visit);
+                }
+            }
+        }
+    }
+
+    /// The former names under which some values are saved, each with the field's name today.
+    pub(super) fn renamed_fields(&self, class: &Node, values: &Fields) -> Vec<(String, String)> {
+        let renamed = |(name, _): (&str, &Value)| {
+            let (field, _) = self.field(class, name).filter(|(field, _)| field.name != name)?;
+            Some((name.to_owned(), field.name.clone()))
+        };
+        values.iter().filter_map(renamed).collect()
+    }
+
+    /// Visits a `[SerializeReference]` object, whose class is saved with it and may differ from its
+    /// field's.
+    fn visit_managed(&self, object: &mut Value, visit: &mut dyn FnMut(&Node)) {
+        let Value::Map(fields) = object else { return };
+        let name =
+            fields.text("class").and_then(|class| class.rsplit('/').next()).unwrap_or_default();
+        if let [class] = self.graph.answering(&Key::type_named(name)).as_slice() {
+            self.visit_fields(class, fields, visit);
+        }
+    }
+
+    fn field(&self, class: &Node, name: &str) -> Option<(Node, Option<Node>)> {
+        self.levels.fields.get_or((class.key(), name.to_owned()), || {
+            let code = self.code(class)?;
+            let renamed = || {
+                self.with_bases(class.clone())
+                    .iter()
+                    .flat_map(|class| self.members(class))
+                    .find(|field| former_names(field).any(|former| former == name))
+            };
+            let field = code
+                .inherited_members(class, name)
+                .into_iter()
+                .find(|member| member.kind == Kind::Field)
+                .or_else(renamed)?;
+            Some((field.clone(), self.code(&field)?.held_type(&field)))
+        })
+    }
+
+    fn name_numbers(&self, enum_: &Node, value: &mut Value, visit: &mut dyn FnMut(&Node)) {
+        let members =
+            self.levels.enums.get_or(enum_.key(), || numbered(self.graph.children(enum_)).into());
+        let is_flags = enum_
+            .fields
+            .list("attributes")
+            .iter()
+            .any(|attribute| attribute.to_string().contains("Flags"));
+        for item in value.items_mut() {
+            let Value::Int(number) = *item else { continue };
+            let exact = members.iter().find(|(own, _)| *own == number).map(|member| vec![member]);
+            let flags = || {
+                members
+                    .iter()
+                    .filter(|(own, _)| is_flags && own.count_ones() == 1 && own & number != 0)
+                    .collect()
+            };
+            let meant: Vec<&Node> =
+                exact.unwrap_or_else(flags).into_iter().map(|(_, member)| member).collect();
+            meant.iter().for_each(|member| visit(member));
+            if !meant.is_empty() {
+                *item = Value::written(
+                    meant.iter().map(|member| member.name.as_str()).join("|"),
+                    Value::Int(number),
+                );
+            }
+        }
+    }
+}
+
+/// How many bytes each item takes, if a field is a list that Unity packs. `item` is the project's
+/// own type of the items.
+fn packed_width(field: &Node, item: Option<&Node>) -> Option<usize> {
+    let type_ =
+        field.fields.text("type").filter(|_| field.fields.text("language") == Some("csharp"))?;
+    match type_.strip_suffix("[]").or_else(|| type_.split_once("List<")?.1.strip_suffix('>'))? {
+        "bool" | "byte" | "sbyte" => Some(1),
+        "short" | "ushort" | "char" => Some(2),
+        "int" | "uint" => Some(4),
+        "long" | "ulong" => Some(8),
+        _ => item.filter(|item| item.form() == "enum").map(|_| 4),
+    }
+}
+
+/// The names that `[FormerlySerializedAs("…")]`, or Cocos's `formerlySerializedAs`, gives a field.
+fn former_names(field: &Node) -> impl Iterator<Item = String> {
+    let attributes = field.fields.list("attributes").iter().filter_map(Value::as_text);
+    attributes
+        .filter_map(|text| text.split_once("ormerlySerializedAs")?.1.split(['"', '\'']).nth(1))
+        .map(String::from)
+}
+
+/// An enum's members with their numbers, as far as those can be worked out.
+fn numbered(members: Vec<Node>) -> Vec<(i64, Node)> {
+    let (mut found, mut next): (Vec<(i64, Node)>, Option<i64>) = (Vec::new(), Some(0));
+    for member in members {
+        let atom = |text: &str| {
+            let text = text.trim_matches([' ', '(', ')']);
+            let known = || {
+                found.iter().find(|(_, earlier)| earlier.name == text).map(|(number, _)| *number)
+            };
+            text.strip_prefix("0x")
+                .map_or_else(|| text.parse().ok(), |digits| i64::from_str_radix(digits, 16).ok())
+                .or_else(known)
+        };
+        let term = |text: &str| {
+            text.split_once("<<").map_or_else(
+                || atom(text),
+                |(a, b)| atom(a)?.checked_shl(atom(b)?.try_into().ok()?),
+            )
+        };
+        let number = member
+            .fields
+            .text("value")
+            .map_or(next, |text| text.split('|').try_fold(0, |all, part| Some(all | term(part)?)));
+        next = number.and_then(|number| number.checked_add(1));
+        found.extend(number.map(|number| (number, member)));
+    }
+    found
+}
