@@ -17,7 +17,8 @@ pub(super) const CHECK: Check = Check {
 fn in_mention(site: &Site<'_>) -> Option<Fault> {
     match site.unresolved() {
         Some(Target::Name { text, naming: Naming::Resource, .. })
-            if !text.is_empty() && !site.has_unity_asset(&format!("Resources/{text}")) =>
+            // A style sheet may name one of the editor's own resources.
+            if site.from.is_code() && !text.is_empty() && !site.has_unity_asset(&format!("Resources/{text}")) =>
         {
             Fault::unsure(format!("loads \"{text}\", which is in no Resources folder"))
         }

@@ -80,7 +80,7 @@ impl Reading {
             }
             Reading::Groups(width) => {
                 let of_cell = |cell: &&Value| match values(cell) {
-                    all if all.len() % width == 0 => {
+                    all if all.len().is_multiple_of(*width) => {
                         all.chunks(*width).map(|key| key.join(",")).collect()
                     }
                     _ => ids_in(cell),
@@ -93,7 +93,13 @@ impl Reading {
                     all.windows(2).filter(|pair| pair[0] == *name).map(|pair| pair[1].clone());
                 match named.collect::<Vec<_>>() {
                     // Where a value is missing, nothing tells which of the others is the id.
-                    named if !named.is_empty() || *width == 0 || all.len() % width != 0 => named,
+                    named
+                        if !named.is_empty()
+                            || *width == 0
+                            || !all.len().is_multiple_of(*width) =>
+                    {
+                        named
+                    }
                     _ => all.into_iter().skip(*offset).step_by(*width).collect(),
                 }
             }
