@@ -65,6 +65,7 @@ pub use project::{
     SummaryReport, VectorReport, WatchOptions, WorkerMode, init, register,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
+pub use search::Match;
 pub use store::Workspace;
 pub use util::error::{Error, ErrorSpan, Result};
 pub use util::text::printable;

@@ -55,6 +55,7 @@ fn hit(
         depth: item.depth,
         references: item.references,
         distance: item.distance,
+        matches: item.matches.clone(),
         ..Hit::of(node, linker)
     };
     if let Alike::First(count) = item.alike {
@@ -77,6 +78,7 @@ fn hit(
             line: link.line,
             reason: link.reason.clone(),
             via: link.via.clone(),
+            saved: needs.lines.then(|| linker.saved_for(node, link)).flatten(),
             target_label: linker.label(&link.target),
             text: link
                 .line

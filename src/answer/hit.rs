@@ -8,6 +8,7 @@ use super::like::Like;
 use super::values::Values;
 use crate::link::{Effective, Linker, Node};
 use crate::record::{Certainty, Fields, Kind, LinkKind, Origin, RecordId, path};
+use crate::search::Match;
 
 /// A record, with what the request found out about it.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -76,6 +77,9 @@ pub struct Hit {
     /// After `near`: how far it stands from the subject.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub distance: Option<f64>,
+    /// After a search: the lines, sentences or values that matched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matches: Vec<Match>,
     /// The links by which it was reached.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
@@ -160,6 +164,9 @@ pub struct Link {
     /// The column or property that holds the link.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
+    /// What a level or asset saves for the target: `= 12` for a field, `→ Gate.open()` for a signal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<String>,
     #[serde(skip)]
     pub(crate) target_label: String,
     /// The line's text, where the view shows that.
@@ -224,6 +231,7 @@ impl Hit {
             written: node.fields.spellings(),
             overridden: Vec::new(),
             distance: None,
+            matches: Vec::new(),
             links: Vec::new(),
             depth: None,
             references: None,

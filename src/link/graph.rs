@@ -100,7 +100,8 @@ impl<'a> Graph<'a> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    fn read<T: Default>(&self, read: impl FnOnce(&dyn Snapshot) -> store::Result<T>) -> T {
+    /// Reads from the store directly. A failure is kept for [`Graph::finish`].
+    pub fn read<T: Default>(&self, read: impl FnOnce(&dyn Snapshot) -> store::Result<T>) -> T {
         let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
         self.or_empty(if is_late { Err(StoreError::TooSlow) } else { read(self.snapshot) })
     }

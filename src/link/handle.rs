@@ -1,8 +1,11 @@
-//! Finds the records that a handle names: an id, a path, `Name`, `Parent.Name` or `path#Name`.
+//! Finds the records that a handle names: an id, a path, `Name`, `Parent.Name`, `path#Name`, or a
+//! label, place or engine id that an answer printed.
 
-use super::{Linker, Node};
+use itertools::Itertools;
+
+use super::{Holders, Linker, Node};
 use crate::record::naming::first_key_part;
-use crate::record::{FileVersion, Key, Kind, Origin, Segment, path};
+use crate::record::{FileVersion, Key, Kind, Ordinal, Origin, Record, Segment, path};
 
 impl Linker<'_> {
     /// The records that a handle names: the studio's own first, then by path. A declaration and its
@@ -26,12 +29,15 @@ impl Linker<'_> {
             });
             matches.find(|nodes| !nodes.is_empty()).unwrap_or_default()
         };
-        let attempts: [&dyn Fn() -> Vec<Node>; 5] = [
+        let attempts: [&dyn Fn() -> Vec<Node>; 8] = [
             &in_file,
             &|| self.row(handle, None),
             &|| self.named(handle, None),
             &|| self.paths(handle),
             &|| self.inherited(handle),
+            &|| self.at_line(handle),
+            &|| self.with_engine_id(handle),
+            &|| self.with_label(handle),
         ];
         // A folder called `player` should not hide the class or function of that name.
         let is_bare_folder = found
@@ -259,6 +265,63 @@ impl Linker<'_> {
             }));
         }
         names
+    }
+
+    /// `path:line`: the innermost record that holds the line.
+    fn at_line(&self, place: &str) -> Vec<Node> {
+        let Some((file, line)) = path::split_line(place) else { return Vec::new() };
+        let holder = |file: &Node| {
+            let (source, version) = (self.graph.source(file), file.version());
+            let mut lines = source.split_inclusive('\n');
+            let start: usize =
+                lines.by_ref().take(line.checked_sub(1)? as usize).map(str::len).sum();
+            let text = lines.next().or(source.is_empty().then_some(""))?;
+            let records: Vec<Record> =
+                self.graph.scan(version).map(|node| (*node).clone()).collect();
+            let is_named_here =
+                |record: &Record| record.line == Some(line) && record.kind != Kind::Column;
+            let named =
+                records.iter().skip(1).position(is_named_here).map(|index| index as Ordinal + 1);
+            // A level keeps no text, and may hold a link far from the object that makes it.
+            let linking = || {
+                let mentions = self.graph.mentions(version);
+                let on_line = mentions.iter().find(|mention| mention.lines.contains(&line));
+                on_line.filter(|_| source.is_empty()).map(|mention| mention.from)
+            };
+            let byte = start + text.len() - text.trim_start().len();
+            let around = || Holders::new(&records, &source).at(line, byte);
+            self.graph.node((version, named.or_else(linking).unwrap_or_else(around)))
+        };
+        self.paths(file)
+            .iter()
+            .filter(|file| file.file().encoding.is_some())
+            .filter_map(holder)
+            .collect()
+    }
+
+    /// A GUID, UUID, `uid://` or iid, as a diff or a log has it.
+    fn with_engine_id(&self, written: &str) -> Vec<Node> {
+        let id = written.trim_start_matches("guid:").trim();
+        let holders = [self.with_id(id), self.with_id(&id.to_lowercase())].concat();
+        let mut found: Vec<Node> =
+            holders.iter().filter_map(|holder| self.named_by(holder).into_target()).collect();
+        found.dedup();
+        found
+    }
+
+    /// `Object › Component` or `Instance/Child`, where the last name stands in another file.
+    fn with_label(&self, label: &str) -> Vec<Node> {
+        let Some((first, _)) = label.split_once(['/', '›']) else { return Vec::new() };
+        // The first name leads to the files to look in.
+        let mut holders = self.graph.answering(&Key::name(first.trim()));
+        holders.retain(|node| node.kind == Kind::Object);
+        let steps = |label: &str| label.split(['/', '›']).map(str::trim).join("/");
+        let (wanted, versions) = (steps(label), holders.iter().map(Node::version).unique());
+        let is_meant = |node: &Node| {
+            matches!(node.kind, Kind::Object | Kind::Component)
+                && path::strip_tail(&steps(&self.label(node)), &wanted).is_some()
+        };
+        versions.flat_map(|version| self.graph.scan(version)).filter(is_meant).collect()
     }
 
     /// `Derived.member`, where the member is a base type's.

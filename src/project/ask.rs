@@ -5,13 +5,15 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::changes::describe_changes;
+use super::disk::indexed_text;
 use super::{AskOptions, Audience, Project};
 use crate::answer::view::{TextOptions, Views};
 use crate::answer::{self, Answer, Part};
 use crate::history::Since;
 use crate::link::{Linker, Node};
 use crate::query::{self, Context, RunError, Shape, Source, Statement, Step};
-use crate::record::Kind;
+use crate::record::{FileEntry, Kind, path};
+use crate::search::Pattern;
 use crate::util::error::{Error, Result};
 use crate::util::text::nearest;
 
@@ -24,6 +26,7 @@ pub struct Request(RequestKind);
 #[derive(Clone, Debug)]
 enum RequestKind {
     Search { words: String, kinds: Vec<Kind>, paths: Vec<String> },
+    Grep { pattern: Pattern, paths: Vec<String> },
     Show(String),
     Refs(String),
     Impact(String),
@@ -49,6 +52,28 @@ impl Request {
             kinds: kinds.into_iter().collect(),
             paths: paths.into_iter().map(Into::into).collect(),
         })
+    }
+
+    /// Looks for an exact text, or with `is_regex` a regular expression, in the files that match
+    /// some globs. An empty list allows any file.
+    pub fn grep(
+        text: &str,
+        is_regex: bool,
+        ignores_case: bool,
+        paths: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Request> {
+        let pattern = Pattern::new(text, is_regex, ignores_case).map_err(|cause| {
+            let hint = if is_regex {
+                "without --regex, the text is taken as it is"
+            } else {
+                "give a short text"
+            };
+            Error::new("bad-argument", cause).hint(hint)
+        })?;
+        Ok(Request(RequestKind::Grep {
+            pattern,
+            paths: paths.into_iter().map(Into::into).collect(),
+        }))
     }
 
     /// Asks for one record in full.
@@ -114,8 +139,13 @@ impl Project {
                 });
                 Ok(Rc::from(changes))
             };
-            let context =
-                Context { linker: &linker, search_index: &search_index, changes: &changes };
+            let read_text = |file: &FileEntry| indexed_text(file, &self.scanner, &self.extractors);
+            let context = Context {
+                linker: &linker,
+                search_index: &search_index,
+                changes: &changes,
+                read_text: &read_text,
+            };
             let mut parts = Vec::new();
             for statement in &statements {
                 match statement.as_ref().map_err(Clone::clone).and_then(|statement| {
@@ -180,6 +210,9 @@ impl Project {
             }
             RequestKind::Search { words, kinds, paths } => {
                 one(Source::Search { words, kinds, paths }, Vec::new())
+            }
+            RequestKind::Grep { pattern, paths } => {
+                one(Source::Text { pattern, paths }, Vec::new())
             }
             RequestKind::Show(handle) => one(get(handle), Vec::new()),
             RequestKind::Refs(handle) => one(get(handle), vec![Step::UsedBy(None)]),
@@ -248,7 +281,8 @@ impl Project {
     /// Rewrites a handle whose path is absolute, or starts at the current folder, to start at the
     /// root.
     fn handle(&self, typed: &str) -> String {
-        let (path, rest) = typed.find('#').map_or((typed, ""), |at| typed.split_at(at));
+        let end = typed.find('#').or_else(|| Some(path::split_line(typed)?.0.len()));
+        let (path, rest) = typed.split_at(end.unwrap_or(typed.len()));
         let looks_like_path = path.contains(['/', '\\', '.']);
         self.project_path(path).filter(|_| looks_like_path).map_or(typed.into(), |path| path + rest)
     }

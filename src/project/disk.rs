@@ -1,4 +1,4 @@
-//! What linking may ask of the disk, about files that the index leaves out or could not read.
+//! What answers ask of the disk: the files that the index leaves out, and texts that it does not keep.
 
 use std::cell::RefCell;
 use std::io::Read;
@@ -7,10 +7,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::extract::Extractors;
 use crate::link::Disk;
-use crate::record::media_sort;
-use crate::record::path;
+use crate::record::{FileEntry, media_sort, path};
+use crate::sync::content_hash;
 use crate::sync::scan::Scanner;
+use crate::util::decode;
 
 /// A larger file is a bundle or a recording, not something that names a project's own assets.
 const MAX_SEARCHED_BYTES: u64 = 256 << 20;
@@ -111,6 +113,20 @@ impl Disk for ProjectDisk<'_> {
         };
         files.iter().filter(is_small).flat_map(std::fs::read).for_each(|bytes| visit(&bytes));
     }
+}
+
+/// Reads an indexed text file, unless it is gone or has changed since.
+pub fn indexed_text(
+    file: &FileEntry,
+    scanner: &Scanner,
+    extractors: &Extractors,
+) -> Option<String> {
+    let place = scanner.disk_path(&file.path);
+    // The path may have become a pipe, and reading that would never end.
+    place.metadata().ok().filter(|found| found.is_file())?;
+    let bytes = std::fs::read(place).ok()?;
+    (content_hash(bytes.len() as u64, &bytes) == file.content)
+        .then(|| decode::decode(bytes, extractors.encoding_of(&file.path)).text)
 }
 
 /// The folders of the packages that a manifest names with `file:`. Unity does not copy those.

@@ -6,11 +6,13 @@ use super::lex::{Token, lex};
 use super::syntax::{FieldName, SortKey, Source, Span, Statement, Step};
 use crate::history::Since;
 use crate::record::LinkKind;
+use crate::search::Pattern;
 
 /// The words that can begin a statement.
-pub const SOURCES: [&str; 10] = [
+pub const SOURCES: [&str; 11] = [
     "by_name",
     "by_function",
+    "by_text",
     "by_parent",
     "search",
     "get",
@@ -38,7 +40,8 @@ const STEPS: [&str; 13] = [
 
 /// Words from other query languages and from Percept's commands, each with the source or step that
 /// does the same. They are only used for suggestions.
-const SYNONYMS: [(&str, &str); 17] = [
+const SYNONYMS: [(&str, &str); 18] = [
+    ("grep", "by_text"),
     ("show", "get"),
     ("changes", "changed"),
     ("find", "search"),
@@ -137,6 +140,11 @@ impl Parser<'_> {
             "by_parent" | "通过父级名称检索" => Source::ByParent(self.text_argument()?),
             "changed" => {
                 Source::Changed(self.optional_brackets(Parser::since)?.unwrap_or_default())
+            }
+            "by_text" => {
+                let pattern = Pattern::new(&self.text_argument()?, false, false);
+                let too_long = |cause| QueryError::new(self.text, whole, cause, "look for less");
+                Source::Text { pattern: pattern.map_err(too_long)?, paths: Vec::new() }
             }
             "get" => Source::Get(self.text_argument()?),
             _ => Source::Search {

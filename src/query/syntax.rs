@@ -6,6 +6,7 @@ use globset::GlobMatcher;
 
 use crate::history::Since;
 use crate::record::{Kind, LinkKind, Value};
+use crate::search::Pattern;
 
 /// A range of bytes in a statement's text.
 pub type Span = Range<usize>;
@@ -29,6 +30,9 @@ pub enum Source {
     /// The records that best match `words`. If `kinds` or `paths` is not empty, only records that
     /// match one of its items are searched.
     Search { words: String, kinds: Vec<Kind>, paths: Vec<String> },
+    /// The records that hold a text. If `paths` is not empty, only files that match one of them are
+    /// searched.
+    Text { pattern: Pattern, paths: Vec<String> },
     /// The members of the record that this handle names, and then the types that extend it.
     ByParent(String),
     /// The records that this handle names.

@@ -109,6 +109,18 @@ pub fn shared_depth(one: &str, other: &str) -> usize {
     folder(one).split('/').zip(folder(other).split('/')).take_while(|(a, b)| a == b).count()
 }
 
+/// Splits a place as answers, compilers and stack traces print it: `a.cs:15`, `a.cs:15-20`,
+/// `a.cs:15:3`, `a.cs:line 15` or `a.cs(15,3)`.
+pub fn split_line(place: &str) -> Option<(&str, u32)> {
+    let is_position = |c: char| c.is_ascii_digit() || ":-,()".contains(c);
+    let before = place.trim_end_matches(is_position);
+    let before = before.strip_suffix(":line ").unwrap_or(before);
+    let end = before.len() + place[before.len()..].find([':', '('])?;
+    let mut digits =
+        place[end + 1..].trim_start_matches("line ").split(|c: char| !c.is_ascii_digit());
+    Some((&place[..end], digits.next()?.parse().ok()?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,10 +1,13 @@
-//! Finds records by words, by meaning and by name.
+//! Finds records by words, by meaning, by name and by exact text.
 //!
 //! The search index is derived from the store and stamped with its revision. Every back end
 //! therefore ranks alike, and losing the index costs only time. The index holds no records, only
 //! their positions in the store.
 
+mod excerpt;
 mod expand;
+mod found;
+mod grep;
 mod index;
 mod intent;
 mod lexicon;
@@ -26,6 +29,9 @@ use crate::store::{Snapshot, StoreError};
 use crate::util::error::Error;
 use index::TermIndex;
 
+pub use excerpt::Terms;
+pub use found::Match;
+pub use grep::{Pattern, ReadText};
 pub use likeness::Similarity;
 pub use meaning::{Coverage, Meaning};
 pub use rank::Scope;

@@ -3,6 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::excerpt::Terms;
 use super::index::{DocTable, RankFeatures};
 use super::intent::Intent;
 use super::meaning::QuestionVector;
@@ -53,6 +54,8 @@ pub struct Ranking {
     pub keys: Vec<NodeKey>,
     /// About how many more records match, when not all results were wanted.
     pub beyond: usize,
+    /// What the records were found by.
+    pub terms: Terms,
 }
 
 #[derive(Clone, Copy)]
@@ -133,6 +136,7 @@ impl SearchIndex {
             best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect();
         Ok(Ranking {
             keys,
+            terms: scorer.terms,
             beyond: unordered
                 .iter()
                 .filter(|found| found.score >= weakest && found.key.1 != 0)

@@ -6,6 +6,7 @@ use tantivy::Term;
 use tantivy::schema::Field;
 
 use super::Result;
+use super::excerpt::Terms;
 use super::index::{Doc, Fields, RankFeatures};
 use super::postings::Reader;
 use super::question::{Concept, Question};
@@ -83,6 +84,8 @@ pub struct Scorer<'a> {
     entered: Vec<Doc>,
     files: Vec<FileMatch>,
     namings: FxHashMap<Doc, f32>,
+    /// The terms that were scored.
+    pub terms: Terms,
 }
 
 impl<'a> Scorer<'a> {
@@ -94,6 +97,7 @@ impl<'a> Scorer<'a> {
             files: vec![FileMatch::default(); reader.doc_table.files.len()],
             entered: Vec::new(),
             namings: FxHashMap::default(),
+            terms: Terms::default(),
         }
     }
 
@@ -181,6 +185,7 @@ impl<'a> Scorer<'a> {
             (max_records, max_files) = (records.len().max(max_records), files.len().max(max_files));
             let record_weight = weight * rarity(max_records, self.reader.live_docs as usize);
             let file_weight = weight * rarity(max_files, self.reader.file_count);
+            self.terms.0.entry(term.clone()).or_insert((number, record_weight));
             for doc in records.drain(..) {
                 let count = std::mem::take(&mut self.records[doc as usize].count);
                 self.enter(doc).add(number, record_weight * count / (SATURATION + count));

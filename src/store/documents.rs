@@ -44,6 +44,11 @@ impl Documents {
         Ok(())
     }
 
+    /// The encoded records. A text in any of them stands here as it is.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Decodes the record at `index`.
     pub fn decode(&self, index: usize) -> Result<Record> {
         let span = self.spans.get(index).ok_or_else(|| damaged("a record is missing"))?;

@@ -78,7 +78,10 @@ fn fit_part(part: &Part, allowed: usize, render: &Render<'_>) -> Result<String> 
         return Ok(within(&format!("{title}{}\n{}", part.total, notes(&part.notes)), allowed));
     }
     let prepared = Prepared::new(part, allowed / 7 + 1);
-    let body = |count: usize, compact: u8| render(&part.view, prepared.context(count, compact));
+    let shortened = |count: usize, compact: u8, max_lines: usize| {
+        render(&part.view, prepared.context(count, compact, max_lines))
+    };
+    let body = |count: usize, compact: u8| shortened(count, compact, usize::MAX);
     let whole = |count: usize, compact: u8| {
         Ok([title.clone(), body(count, compact)?, footer(part, count), notes(&part.notes)].concat())
     };
@@ -94,7 +97,13 @@ fn fit_part(part: &Part, allowed: usize, render: &Render<'_>) -> Result<String> 
     }
     let count = prepared.len().min(1);
     let after = within(&(footer(part, count) + &notes(&part.notes)), allowed / 2);
-    Ok(within(&(title.clone() + &body(count, TERSEST)?), allowed - cost(&after)) + &after)
+    let left = allowed - cost(&after);
+    // A level's top parts are all named before the budget goes on what is inside one of them.
+    let nested = |max_lines| Ok(title.clone() + &shortened(count, TERSEST, max_lines)?);
+    let lines =
+        part.results.first().map_or(0, |hit| hit.shown.tree.len().max(hit.shown.controls.len()));
+    let max_lines = Some(count_below(lines.min(left), left, nested)?).filter(|lines| *lines > 0);
+    Ok(within(&nested(max_lines.unwrap_or(usize::MAX))?, left) + &after)
 }
 
 /// How many of `count` items fit a budget, or one where none does.
@@ -132,7 +141,7 @@ fn footer(part: &Part, count: usize) -> String {
     if next < total {
         let unshown = results[shown..]
             .iter()
-            .filter(|hit| !hit.links.is_empty())
+            .filter(|hit| !hit.links.is_empty() || part.shape == Shape::Matches)
             .map(|hit| hit.path.as_str());
         let mut files: Vec<&str> = unshown
             .chain(part.later_files.iter().map(|(path, _)| path.as_str()))

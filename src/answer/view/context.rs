@@ -23,6 +23,7 @@ struct Use<'a> {
     /// The target is the subject itself, not something in it.
     is_direct: bool,
     via: Option<&'a str>,
+    saved: Option<&'a str>,
     is_inferred: bool,
     reason: Option<&'a str>,
     lines: Vec<u32>,
@@ -49,7 +50,7 @@ impl<'a> Prepared<'a> {
 
     /// The variables of a template that shows the first `count` records. The possible ones come
     /// last.
-    pub fn context(&self, count: usize, compact: u8) -> Value {
+    pub fn context(&self, count: usize, compact: u8, max_lines: usize) -> Value {
         let part = self.part;
         let results = &self.results[..count.min(self.results.len())];
         let possible = &self.possible[..count - results.len()];
@@ -75,6 +76,7 @@ impl<'a> Prepared<'a> {
             columns => part.columns.clone(),
             reasons => reasons.into_iter().map(Value::from).collect::<Vec<_>>(),
             compact => compact,
+            max_lines => max_lines,
         }
     }
 }
@@ -104,6 +106,7 @@ fn value(hit: &Hit, subject: Option<&Hit>) -> Value {
                 target: &link.target_label,
                 is_direct: subject.is_some_and(|subject| subject.shown.label == link.target_label),
                 via: link.via.as_deref(),
+                saved: link.saved.as_deref(),
                 is_inferred,
                 reason: link.reason.as_deref(),
                 lines: link.line.into_iter().collect(),

@@ -76,6 +76,7 @@ impl Views {
     pub fn default_for(shape: Shape) -> &'static str {
         match shape {
             Shape::List | Shape::Ranked | Shape::Candidates | Shape::Count => "brief",
+            Shape::Matches => "matches",
             Shape::Whole => "full",
             Shape::Members => "outline",
             Shape::Users | Shape::Used => "refs",

@@ -4,7 +4,8 @@
 //! after every control character has been made harmless.
 
 use anstyle::{AnsiColor, Style};
-use minijinja::Environment;
+use itertools::Itertools;
+use minijinja::{Environment, Value};
 
 use crate::util::text::{counted, one_line, printable};
 
@@ -15,7 +16,7 @@ const STYLES: [(&str, char, Style); 3] = [
     ("faint", '\u{FDD3}', Style::new().dimmed()),
 ];
 
-/// Adds the filters that templates use for styles, single lines and counts.
+/// Adds the filters that templates use for styles, single lines, nested lines and counts.
 pub fn add_filters(environment: &mut Environment<'_>) {
     for (name, mark, _) in STYLES {
         environment.add_filter(name, move |text: String| format!("{mark}{text}{RESET}"));
@@ -23,7 +24,21 @@ pub fn add_filters(environment: &mut Environment<'_>) {
     environment.add_filter("line", |text: String, max_chars: Option<usize>| {
         one_line(&text, max_chars.unwrap_or(200))
     });
+    environment.add_filter("shallowest", shallowest);
     environment.add_filter("counted", |count: usize, noun: String| counted(count, &noun));
+}
+
+/// Keeps `count` nested lines: the least deep ones, and of those the first under each parent.
+fn shallowest(lines: Vec<Value>, count: usize) -> Vec<Value> {
+    let mut siblings: Vec<usize> = Vec::new();
+    let mut rank = |(place, line): (usize, &Value)| {
+        let depth = line.get_attr("depth").ok().and_then(|depth| depth.as_usize()).unwrap_or(0);
+        siblings.resize(depth + 1, 0);
+        siblings[depth] += 1;
+        (depth, siblings[depth], place)
+    };
+    let ranks = lines.iter().enumerate().map(&mut rank).sorted().take(count);
+    ranks.map(|(.., place)| place).sorted().map(|place| lines[place].clone()).collect()
 }
 
 /// Whether a character is one of the private ones that mark a style.

@@ -87,7 +87,7 @@ impl Linker<'_> {
                     .filter(|name| **name == old)
                     .for_each(|name| name.clone_from(&new));
             }
-            script.iter().for_each(|script| self.visit_fields(script, properties, &mut |_| {}));
+            script.iter().for_each(|script| self.visit_fields(script, properties, &mut |_, _| {}));
             properties.iter_mut().for_each(|(_, value)| self.name_targets(value, top));
         }
         effective

@@ -7,9 +7,58 @@ use itertools::Itertools;
 
 use crate::link::engines::{packed_numbers, property_steps};
 use crate::link::{Link, Linker, Node};
-use crate::record::{Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Target, Value};
+use crate::record::{
+    Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Target, Value,
+};
+use crate::util::text::one_line;
+
+/// Is told of a field or enum member, and of a field's value where it is saved whole.
+type Visit<'a> = dyn FnMut(&Node, Option<&Value>) + 'a;
 
 impl Linker<'_> {
+    /// What a level or asset saves for the field or signal that a link of its leads to: the
+    /// functions that are connected to it, or else its value.
+    pub fn saved_for(&self, node: &Node, link: &Link) -> Option<String> {
+        let target = &link.target;
+        if !node.kind.is_placed()
+            || !target.is_code()
+            || !matches!(target.kind, Kind::Field | Kind::Event)
+        {
+            return None;
+        }
+        let is_handler = |mention: &&Mention| {
+            mention.kind == LinkKind::Calls
+                && matches!(&mention.target, Target::Member { via, .. }
+                    if via.rsplit('.').next() == Some(&target.name)
+                        && link.via.as_ref().is_none_or(|own| own == via))
+        };
+        let mentions = self.mentions_of(node);
+        let handler = |mention: &Mention| match (self.target_of(node, mention), &mention.target) {
+            (Some(function), _) => Some(function.label()),
+            (None, Target::Member { name, .. }) => Some(format!("{name}()")),
+            (None, _) => None,
+        };
+        let handlers = mentions.iter().filter(is_handler).filter_map(handler).unique().join(", ");
+        if !handlers.is_empty() {
+            return Some(format!("→ {handlers}"));
+        }
+        let script =
+            self.script_of(&self.layers(node)).filter(|_| link.kind == LinkKind::Writes)?;
+        let mut values = Vec::new();
+        self.visit_fields(
+            &script,
+            &mut node.fields.map("properties")?.clone(),
+            &mut |field, value| {
+                values.extend(value.filter(|_| field == target).map(|value| match value {
+                    Value::Null => "null".to_owned(),
+                    Value::Text(text) if text.is_empty() => "\"\"".to_owned(),
+                    value => value.to_string(),
+                }));
+            },
+        );
+        (!values.is_empty()).then(|| format!("= {}", one_line(&values.join(", "), 80)))
+    }
+
     /// The fields and enum members that a record holds values for.
     pub(in crate::link) fn saved_values(&self, node: &Node) -> Vec<Link> {
         let Some(properties) = node.fields.map("properties").filter(|_| node.kind.is_placed())
@@ -18,7 +67,7 @@ impl Linker<'_> {
         };
         let mut links = Vec::new();
         if let Some(script) = self.script_of(&self.layers(node)) {
-            self.visit_fields(&script, &mut properties.clone(), &mut |target| {
+            self.visit_fields(&script, &mut properties.clone(), &mut |target, _| {
                 let kind =
                     if target.form() == "enum member" { LinkKind::Uses } else { LinkKind::Writes };
                 if !links.iter().any(|link: &Link| link.target == *target) {
@@ -46,11 +95,13 @@ impl Linker<'_> {
             .filter_map(|member| member.fields.text("owner")?.rsplit('.').next())
             .collect::<BTreeSet<_>>()
         {
+            let names_enum = |mention: &&Mention| match &mention.target {
+                Target::Symbol { name, .. } => name == enum_,
+                _ => false,
+            };
             for version in self.graph.mentioning(&Key::symbol(enum_)) {
                 let mentions = self.graph.mentions(version);
-                let naming = mentions.iter().filter(|mention| {
- matches!(&mention.target, Target::Symbol { name, .. } if name == enum_)
-});
+                let naming = mentions.iter().filter(names_enum);
                 names.extend(
                     naming
                         .filter_map(|mention| self.graph.node((version, mention.from)))
@@ -79,12 +130,7 @@ impl Linker<'_> {
 
     /// Tells `visit` of each field and enum member that these values are for, and gives enums'
     /// numbers their names.
-    pub(super) fn visit_fields(
-        &self,
-        class: &Node,
-        values: &mut Fields,
-        visit: &mut dyn FnMut(&Node),
-    ) {
+    pub(super) fn visit_fields(&self, class: &Node, values: &mut Fields, visit: &mut Visit<'_>) {
         for (path, value) in values.iter_mut() {
             if let (MANAGED_REFERENCES, Value::Map(objects)) = (path, &mut *value) {
                 objects.iter_mut().for_each(|(_, object)| self.visit_managed(object, visit));
@@ -92,20 +138,22 @@ impl Linker<'_> {
             let (mut type_, mut last) = (Some(class.clone()), None);
             for name in property_steps(path).into_iter().filter(|step| !step.ends_with(']')) {
                 let found = type_.and_then(|holder| self.field(&holder, name));
-                found.iter().for_each(|(field, _)| visit(field));
+                found.iter().for_each(|(field, _)| visit(field, None));
                 last = found.as_ref().map(|(field, _)| field.clone());
                 type_ = found.and_then(|(_, type_)| type_);
             }
             let width = last
+                .as_ref()
                 .filter(|_| !path.ends_with(']'))
-                .and_then(|field| packed_width(&field, type_.as_ref()));
+                .and_then(|field| packed_width(field, type_.as_ref()));
             if let Some(numbers) = width.and_then(|width| packed_numbers(value, width)) {
                 *value = Value::List(numbers);
             }
-            let Some(type_) = type_ else { continue };
-            if type_.form() == "enum" {
-                self.name_numbers(&type_, value, visit);
+            if let Some(enum_) = type_.as_ref().filter(|type_| type_.form() == "enum") {
+                self.name_numbers(enum_, value, visit);
             }
+            last.iter().for_each(|field| visit(field, Some(value)));
+            let Some(type_) = type_ else { continue };
             for item in value.items_mut() {
                 if let Value::Map(inner) = item {
                     self.visit_fields(&type_, inner, visit);
@@ -125,7 +173,7 @@ impl Linker<'_> {
 
     /// Visits a `[SerializeReference]` object, whose class is saved with it and may differ from its
     /// field's.
-    fn visit_managed(&self, object: &mut Value, visit: &mut dyn FnMut(&Node)) {
+    fn visit_managed(&self, object: &mut Value, visit: &mut Visit<'_>) {
         let Value::Map(fields) = object else { return };
         let name =
             fields.text("class").and_then(|class| class.rsplit('/').next()).unwrap_or_default();
@@ -152,7 +200,7 @@ impl Linker<'_> {
         })
     }
 
-    fn name_numbers(&self, enum_: &Node, value: &mut Value, visit: &mut dyn FnMut(&Node)) {
+    fn name_numbers(&self, enum_: &Node, value: &mut Value, visit: &mut Visit<'_>) {
         let members =
             self.levels.enums.get_or(enum_.key(), || numbered(self.graph.children(enum_)).into());
         let is_flags = enum_
@@ -171,7 +219,7 @@ impl Linker<'_> {
             };
             let meant: Vec<&Node> =
                 exact.unwrap_or_else(flags).into_iter().map(|(_, member)| member).collect();
-            meant.iter().for_each(|member| visit(member));
+            meant.iter().for_each(|member| visit(member, None));
             if !meant.is_empty() {
                 *item = Value::written(
                     meant.iter().map(|member| member.name.as_str()).join("|"),

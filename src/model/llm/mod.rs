@@ -98,6 +98,12 @@ impl Chat {
         self.texts().map(|text| estimate_tokens(text) as u64).sum()
     }
 
+    /// Estimates the size of the reply's schema, which most servers bill as input.
+    pub fn estimate_schema_tokens(&self) -> u64 {
+        let sent = self.schema.iter().map(|schema| wire::without_repeats(schema).to_string());
+        sent.map(|text| estimate_tokens(&text) as u64).sum()
+    }
+
     /// Returns a lower bound on the prompt's tokens: about half of what tokenizers count, in any
     /// script. White space and repeated characters are left out, since they may be nearly free.
     fn min_input_tokens(&self) -> u64 {

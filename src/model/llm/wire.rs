@@ -1,5 +1,6 @@
 //! The bodies of requests and replies in both protocols.
 
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::Chat;
@@ -83,6 +84,7 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
     body[dialect.token_parameter()] = (chat.reply_tokens + dialect.reasoning_tokens).into();
     let mut system = chat.system.clone();
     if let Some(schema) = &chat.schema {
+        let (bare, schema) = (without_repeats(&unbounded(schema)), without_repeats(schema));
         match (dialect.json_mode, api) {
             (JsonMode::Schema, LlmApi::OpenAi) => {
                 let format = json!({ "name": "reply", "strict": true, "schema": schema });
@@ -90,7 +92,7 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
             }
             (JsonMode::Schema, LlmApi::Anthropic) => {
                 body["output_config"] =
-                    json!({ "format": { "type": "json_schema", "schema": unbounded(schema) } });
+                    json!({ "format": { "type": "json_schema", "schema": bare } });
             }
             (JsonMode::Object, _) => body["response_format"] = json!({ "type": "json_object" }),
             (JsonMode::Prompt, _) => {}
@@ -113,6 +115,27 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
     }
     body["messages"] = messages.into();
     body
+}
+
+/// Moves the schemas that several properties share to `$defs`, since servers bill each copy.
+pub fn without_repeats(schema: &Json) -> Json {
+    let mut schema = schema.clone();
+    let Some(properties) = schema.get_mut("properties").and_then(Json::as_object_mut) else {
+        return schema;
+    };
+    let objects = properties.values().filter(|property| property["type"] == "object");
+    let repeated: Vec<Json> = objects.duplicates().cloned().collect();
+    for property in properties.values_mut() {
+        if let Some(index) = repeated.iter().position(|shared| shared == property) {
+            *property = json!({ "$ref": format!("#/$defs/d{index}") });
+        }
+    }
+    if !repeated.is_empty() {
+        let named =
+            repeated.into_iter().enumerate().map(|(index, shared)| (format!("d{index}"), shared));
+        schema["$defs"] = Json::Object(named.collect());
+    }
+    schema
 }
 
 /// Removes the limits from a schema, because Anthropic refuses them. The client checks them in the

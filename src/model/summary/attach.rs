@@ -73,7 +73,7 @@ impl Attacher<'_> {
             for ((index, key), summary) in keyed.into_iter().zip(found) {
                 tree.nodes[index].state = match summary {
                     Some(summary) => State::Done(key, summary.excerpt()),
-                    None => State::Missing(key),
+                    None => tree.sole_summary(index).unwrap_or(State::Missing(key)),
                 };
             }
         }

@@ -332,7 +332,8 @@ fn prepare(batch: &[Job<'_>], recipe: &Recipe) -> Result<(Chat, Usage)> {
     let chat = recipe
         .chat(&batch.iter().map(|job| (job.input(recipe), job.schema())).collect::<Vec<_>>())?;
     let output_tokens = batch.iter().map(|job| likely_reply_tokens(job.schema())).sum();
-    let likely = Usage { requests: 1, input_tokens: chat.estimate_input_tokens(), output_tokens };
+    let input_tokens = chat.estimate_input_tokens() + chat.estimate_schema_tokens();
+    let likely = Usage { requests: 1, input_tokens, output_tokens };
     Ok((chat, likely))
 }
 

@@ -24,6 +24,9 @@ pub struct Input {
     pub text: String,
     /// The things inside the object.
     pub parts: Vec<Part>,
+    /// What the index knows about the object from other files. It is only a hint, so that a change
+    /// to those files costs no request.
+    pub known: Vec<String>,
     /// How many parts did not fit.
     pub more_parts: usize,
 }
@@ -118,7 +121,7 @@ impl Input {
         parts.extend((self.more_parts > 0).then(|| format!("and {} more", self.more_parts)));
         let mut quoted = json!({
             "kind": self.form, "name": self.name.text, "in": self.within,
-            "values": self.values, "text": self.text, "contains": parts,
+            "values": self.values, "text": self.text, "contains": parts, "links": self.known,
         });
         quoted
             .as_object_mut()

@@ -36,6 +36,7 @@ pub use recipe::{Recipe, Settings, SummarySources};
 pub use report::SummaryReport;
 pub use run::Run;
 pub use store::SummaryStore;
+pub use tree::Known;
 
 /// The result of work on summaries.
 pub type Result<T> = std::result::Result<T, SummaryError>;

@@ -14,6 +14,7 @@ use super::{Result, SummaryError, digest, short_digest};
 use crate::config::resources::Files;
 use crate::model::llm::{Chat, Message, strict_object};
 use crate::model::prompts;
+use crate::record::FileEntry;
 
 const SYSTEM: &str = "_summary-system.jinja";
 const REQUEST: &str = "_summary-request.jinja";
@@ -95,6 +96,11 @@ impl Recipe {
             json!([prompt_hash, settings.input_tokens, schema_files, env!("CARGO_PKG_VERSION")]);
         let hash = short_digest(&[rest.to_string().as_bytes()]);
         Ok(Recipe { settings, schemas, environment, system, prompt_hash, hash })
+    }
+
+    /// Whether nothing of a file may go to the model.
+    pub fn is_private(&self, file: &FileEntry) -> bool {
+        self.schemas.is_private(file)
     }
 
     /// Returns the key that the summary of this input is stored under.

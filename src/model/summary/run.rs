@@ -14,7 +14,7 @@ use super::input::Name;
 use super::node::State;
 use super::recipe::Recipe;
 use super::store::{FileState, SummaryStore, Update};
-use super::tree::Tree;
+use super::tree::{Known, Tree};
 use super::{Result, batch};
 use crate::record::{FileEntry, Format, path};
 use crate::store::Snapshot;
@@ -33,7 +33,12 @@ pub struct Run<'a> {
     /// The folders by depth, deepest first.
     folders: BTreeMap<Reverse<usize>, Vec<&'a FileEntry>>,
     states: FxHashMap<String, FileState>,
+    /// Tells what links say about the records of some files, for the model to read.
+    pub look_up: Option<&'a LookUp<'a>>,
 }
+
+/// Returns what is known about the records of each file.
+pub type LookUp<'a> = dyn Fn(&[&FileEntry]) -> Result<Vec<Known>> + Sync + 'a;
 
 /// How many records have summaries.
 #[derive(Clone, Copy, Default)]
@@ -64,6 +69,7 @@ impl<'a> Run<'a> {
             files: Vec::new(),
             folders: BTreeMap::new(),
             states: FxHashMap::default(),
+            look_up: None,
         };
         let mut known: FxHashMap<_, _> =
             store.files()?.into_iter().map(|state| (state.path.clone(), state)).collect();
@@ -209,6 +215,8 @@ impl<'a> Run<'a> {
         on_done: &(dyn Fn(usize) + Sync),
     ) -> Result<()> {
         let mut trees = files.iter().map(|file| self.read(file)).collect::<Result<Vec<_>>>()?;
+        let known = self.look_up.map_or(Ok(Vec::new()), |look_up| look_up(files))?;
+        trees.iter_mut().zip(known).for_each(|(tree, known)| tree.known = known);
         loop {
             for tree in &mut trees {
                 self.attacher.advance(tree)?;

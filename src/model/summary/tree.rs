@@ -3,18 +3,27 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
 use super::input::{Input, Name, Part, Rank};
 use super::node::{Node, NodeMaker, State};
 use super::outline::{Outline, OutlineEntry};
 use super::recipe::Recipe;
 use super::store::Excerpt;
 use super::{Result, short_digest};
-use crate::record::{FileEntry, Key, Kind};
+use crate::record::{FileEntry, Key, Kind, Ordinal};
 use crate::store::Snapshot;
 use crate::util::secrets;
 use crate::util::text::one_line;
 
 const MAX_PART_CHARS: usize = 400;
+/// This much text around a file's only part is taken for imports and a licence.
+const MAX_PREAMBLE_BYTES: usize = 1500;
+const MAX_KNOWN: usize = 8;
+
+/// Short facts about the records of one file, such as the function that a button calls.
+pub type Known = FxHashMap<Ordinal, Vec<String>>;
 
 /// The nodes of one file or folder, with the file's own node first.
 pub struct Tree<'a> {
@@ -24,6 +33,8 @@ pub struct Tree<'a> {
     pub nodes: Vec<Node>,
     /// The file's name suggests that it holds credentials.
     pub is_withheld: bool,
+    /// What other files tell about some of the records.
+    pub known: Known,
     /// For a folder, the names and summaries of the things in it.
     contents: Vec<(Name, Option<Excerpt>)>,
     /// For a folder, whether something in it has yet to be summarised.
@@ -49,6 +60,7 @@ impl<'a> Tree<'a> {
             outline,
             nodes,
             is_withheld,
+            known: Known::default(),
             contents: Vec::new(),
             has_pending_contents: false,
         })
@@ -85,6 +97,30 @@ impl<'a> Tree<'a> {
         }
         members.sort_unstable();
         members
+    }
+
+    /// Returns the summary of the only thing in a file, which a summary of the file would restate.
+    pub fn sole_summary(&self, index: usize) -> Option<State> {
+        let own = Some(&self.nodes[index]).filter(|own| own.kind == Kind::File)?;
+        let members = self.members(index).into_iter();
+        let inner = members
+            .filter(|member| self.nodes[*member].kind != Kind::Namespace)
+            .exactly_one()
+            .ok()?;
+        let bytes = |index: usize| self.outline.places[index].span.as_ref().map_or(0, Range::len);
+        let only = &self.nodes[inner];
+        // A function may stand beside statements that run when its file is loaded.
+        let is_enough = !only.schema.is_covered
+            && only.kind != Kind::Function
+            && (only.kind == Kind::Table || bytes(index) <= bytes(inner) + MAX_PREAMBLE_BYTES)
+            && only.schema.record_types == own.schema.record_types
+            && own.schema.fields.iter().all(|field| only.schema.fields.contains(field));
+        match &only.state {
+            State::Done(key, excerpt) if is_enough => {
+                Some(State::Done(key.clone(), excerpt.clone()))
+            }
+            _ => None,
+        }
     }
 
     /// Builds a node's input. A covered record is shown whole even if it has a summary, so that
@@ -125,7 +161,12 @@ impl<'a> Tree<'a> {
         }
         let table =
             parent.map(|parent| &self.nodes[parent]).filter(|parent| parent.kind == Kind::Table);
+        let covered =
+            self.members(index).into_iter().filter(|member| self.nodes[*member].schema.is_covered);
+        let known =
+            [index].into_iter().chain(covered).filter_map(|own| self.known.get(&(own as Ordinal)));
         let input = Input {
+            known: known.flatten().take(MAX_KNOWN).cloned().collect(),
             form: node.form.clone(),
             name: node.name.clone(),
             within: table.map(|table| table.name.text.clone()).unwrap_or_default(),

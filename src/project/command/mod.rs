@@ -9,6 +9,7 @@ mod check;
 mod context;
 mod definition;
 mod edit;
+mod grep;
 mod impact;
 mod level;
 mod levels;
@@ -34,6 +35,7 @@ pub use parameter::{Arguments, MAX_PAGE_RESULTS, Parameter, object_schema};
 static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
     [
         search::commands(),
+        grep::commands(),
         show::commands(),
         refs::commands(),
         impact::commands(),

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
 /// The most results that one HTTP reply holds. A longer list is read a page at a time.
@@ -72,4 +73,9 @@ pub fn object_schema(parameters: &[Parameter], schema_of: fn(&Value) -> Value) -
     let required: Vec<_> =
         parameters.iter().filter(|each| each.is_required).map(|each| &each.name).collect();
     json!({ "type": "object", "properties": properties, "required": required })
+}
+
+/// Reads the single string that the other front ends give where the command line takes several.
+pub(super) fn one_string<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    String::deserialize(from).map(|text| if text.is_empty() { Vec::new() } else { vec![text] })
 }

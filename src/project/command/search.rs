@@ -2,6 +2,7 @@
 
 use serde::{Deserializer, de};
 
+use super::parameter::one_string;
 use super::prelude::*;
 use crate::Kind;
 
@@ -55,11 +56,6 @@ impl Run for Search {
             &self.paths,
         ))
     }
-}
-
-/// Reads the single string that the other front ends give where the command line takes several.
-fn one_string<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Vec<String>, D::Error> {
-    String::deserialize(from).map(|text| if text.is_empty() { Vec::new() } else { vec![text] })
 }
 
 /// Reads the names of kinds, with commas between them.

@@ -1,5 +1,6 @@
 //! Has a language model summarise the records, and lays the summaries over the records for queries.
 
+mod known;
 mod worker;
 
 use std::collections::BTreeSet;
@@ -11,16 +12,20 @@ use std::time::Duration;
 use super::llm::Llm;
 use super::storage::{RECORDS_FILE, Storage, try_lock, wait_for_lock};
 use super::{Event, IndexOptions};
+use crate::config::language::Languages;
 use crate::model::llm::Endpoint;
 use crate::model::summary::{
     Cached, Estimator, Mode, ModelSummarizer, Overlay, Recipe, Refused, Run, Settings, Summarizer,
     SummaryError, SummaryReport, SummaryStore,
 };
+use crate::record::FileEntry;
 use crate::store::kept::{Kept, KeptError, SqliteKept};
 use crate::store::{Snapshot, SqliteStore, Store};
 use crate::sync::watch::locked;
 use crate::sync::{Reach, Syncer};
 use crate::util::error::{Error, Result};
+
+use known::Links;
 
 pub use worker::WorkerMode;
 
@@ -103,7 +108,8 @@ impl Summaries {
             }
         };
         let recipe = self.recipe(self.settings(&endpoint))?;
-        self.ask_model(syncer.store, &summaries, &recipe, endpoint, options, is_deferred).map(Some)
+        let records = (syncer.store, &syncer.extractors.languages);
+        self.ask_model(records, &summaries, &recipe, endpoint, options, is_deferred).map(Some)
     }
 
     /// Reports how much is summarised. Returns `None` if no model is set and none was ever used.
@@ -128,7 +134,7 @@ impl Summaries {
     /// failure or the cap on tokens stops it.
     fn ask_model(
         &self,
-        store: &dyn Store,
+        (store, languages): (&dyn Store, &Languages),
         summaries: &SummaryStore,
         recipe: &Recipe,
         endpoint: Endpoint,
@@ -150,7 +156,10 @@ impl Summaries {
             let snapshot = store.snapshot()?;
             let files = snapshot.files()?;
             let mode = Mode { wants_covered: options.summarize_all, attaches: true };
+            let links = Links::new(snapshot.as_ref(), &files, languages, recipe);
+            let look_up = |files: &[&FileEntry]| links.look_up(files);
             let mut run = Run::survey(snapshot.as_ref(), &files, summaries, recipe, mode)?;
+            run.look_up = Some(&look_up);
             run.pass_over(is_deferred);
             run.fill(&author, &|done, total| {
                 llm.listener.send(Event::Progress { stage: "Summarising", done, total })
@@ -218,7 +227,10 @@ impl Summaries {
         };
         let files = snapshot.files()?;
         let mode = Mode { wants_covered: options.summarize_all, attaches: false };
+        let links = Links::new(snapshot.as_ref(), &files, &syncer.extractors.languages, &recipe);
+        let look_up = |files: &[&FileEntry]| links.look_up(files);
         let mut run = Run::survey(snapshot.as_ref(), &files, &summaries, &recipe, mode)?;
+        run.look_up = Some(&look_up);
         let report = SummaryReport::new(&recipe, run.coverage(), summaries.usage()?);
         let estimator = Estimator::new(&recipe);
         run.fill(&estimator, &|_, _| {})?;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Summaries;
+use crate::config::language::Languages;
 use crate::model::llm::Endpoint;
 use crate::model::summary::{Recipe, SummaryReport, SummaryStore};
 use crate::project::{IndexOptions, Project};
@@ -56,7 +57,9 @@ impl Project {
                 if done.get(&workspace.name) == Some(&workspace.published) {
                     continue;
                 }
-                if let Some(report) = self.summaries.work_on(&workspace.name, options)? {
+                if let Some(report) =
+                    self.summaries.work_on(&workspace.name, &self.extractors.languages, options)?
+                {
                     on_report(&workspace, &report);
                     options.max_tokens =
                         options.max_tokens.map(|left| left.saturating_sub(report.tokens_spent()));
@@ -92,7 +95,12 @@ impl Summaries {
     }
 
     /// Summarises one workspace. Warns and returns `None` if this worker cannot do that.
-    fn work_on(&self, workspace: &str, options: IndexOptions) -> Result<Option<SummaryReport>> {
+    fn work_on(
+        &self,
+        workspace: &str,
+        languages: &Languages,
+        options: IndexOptions,
+    ) -> Result<Option<SummaryReport>> {
         let mongo = self.storage.open_workspace(&self.storage.required_mongo()?.server, workspace);
         let summaries = SummaryStore::new(mongo.kept());
         let endpoint = self.required_endpoint()?;
@@ -112,7 +120,14 @@ impl Summaries {
         };
         match Recipe::new(settings, ingredients) {
             Ok(recipe) => self
-                .ask_model(&mongo.store, &summaries, &recipe, endpoint, options, &|_| false)
+                .ask_model(
+                    (&mongo.store, languages),
+                    &summaries,
+                    &recipe,
+                    endpoint,
+                    options,
+                    &|_| false,
+                )
                 .map(Some),
             Err(error) => skip(&error.to_string()),
         }

@@ -19,17 +19,19 @@ use super::predicate::{holds, sort_order};
 use super::syntax::{FieldName, SortKey, Source, Statement, Step};
 use crate::history::{Folded, Since};
 use crate::link::{Link, Linker, Node, Usage};
-use crate::search::{SearchError, SearchIndex};
+use crate::search::{Match, ReadText, SearchError, SearchIndex};
 use crate::store::kept::KeptError;
 use crate::util::error::Error;
 use field_check::{FieldCheck, Purpose};
-use sources::{by_name, changed, members, search};
+use sources::{by_name, by_text, changed, members, search};
 
 pub use repeats::Alike;
 pub use sources::nearest_records;
 
 /// A handle with more matches than this is listed, not answered.
 const MAX_MATCHES: usize = 5;
+/// Further results of one page of a search show only their summary.
+const MAX_EXCERPTS: usize = 100;
 
 /// The data that a statement runs on.
 pub struct Context<'a> {
@@ -39,6 +41,8 @@ pub struct Context<'a> {
     pub search_index: &'a dyn Fn() -> Result<&'a SearchIndex, SearchError>,
     /// Reads the history, for the source `changed`.
     pub changes: &'a dyn Fn(Since) -> Result<Rc<[Folded]>, KeptError>,
+    /// Reads the files whose text is not stored, for the source `by_text`.
+    pub read_text: &'a ReadText<'a>,
 }
 
 /// Why a statement that parsed could not be run.
@@ -76,6 +80,8 @@ pub struct Item {
     pub distance: Option<f64>,
     /// Whether the result is one of many that say the same.
     pub alike: Alike,
+    /// The lines or values that a search found.
+    pub matches: Vec<Match>,
 }
 
 /// What kind of results a statement gave. This chooses the view, unless the statement names one.
@@ -85,6 +91,8 @@ pub enum Shape {
     List,
     /// Search results, best first.
     Ranked,
+    /// The results of `by_text`.
+    Matches,
     /// The records that a handle names, to be shown in full.
     Whole,
     /// The results of `by_parent`.
@@ -135,7 +143,7 @@ pub struct Outcome {
     pub total: usize,
     /// How many results only repeat an earlier result. Such results come last.
     pub repeats: usize,
-    /// If the results have links, the files of the results after this page, each with its number of
+    /// If the results have links or matches, the files of the results after this page, each with its number of
     /// results.
     pub later_files: Vec<(String, usize)>,
     /// Records that may be linked to the subject, because only a name matches.
@@ -191,15 +199,23 @@ pub fn run<'a>(
         Source::ByName(name) => (vec![stream(by_name(name, context)?)], Shape::Ranked),
         Source::Search { words, kinds, paths } => {
             let is_plain = statement.steps.iter().all(|step| matches!(step, Step::View(_)));
-            let (items, unfetched) = search(
+            let (items, unfetched, terms) = search(
                 words,
                 kinds,
                 paths,
                 is_plain.then(|| page.range(Shape::Ranked).end),
                 context,
             )?;
-            let outcome = run_steps(statement, items, Shape::Ranked, context.linker, page)?;
+            let mut outcome = run_steps(statement, items, Shape::Ranked, context.linker, page)?;
+            for item in outcome.items.iter_mut().take(MAX_EXCERPTS) {
+                if outcome.shape == Shape::Ranked {
+                    item.matches = terms.excerpts(&item.node, context.linker);
+                }
+            }
             return Ok(vec![Outcome { total: outcome.total + unfetched, ..outcome }]);
+        }
+        Source::Text { pattern, paths } => {
+            (vec![by_text(pattern, paths, context)?], Shape::Matches)
         }
         Source::Changed(since) => (vec![changed(*since, context)?], Shape::List),
         Source::All => {
@@ -302,7 +318,8 @@ fn run_steps<'a>(
     // A statement's own limit overrules the default one.
     let kept = Page { limit: page.limit.or(limit), ..page }.range(outcome.shape);
     for item in items {
-        if outcome.total >= kept.end && !item.links.is_empty() && item.alike != Alike::Repeat {
+        let has_lines = !item.links.is_empty() || !item.matches.is_empty();
+        if outcome.total >= kept.end && has_lines && item.alike != Alike::Repeat {
             match outcome.later_files.last_mut() {
                 Some((path, count)) if *path == item.node.path => *count += 1,
                 _ => outcome.later_files.push((item.node.path.clone(), 1)),
@@ -361,6 +378,7 @@ impl Item {
             references: None,
             distance: None,
             alike: Alike::Alone,
+            matches: Vec::new(),
         }
     }
 }

@@ -38,7 +38,14 @@ impl Outcome {
             let links: Vec<_> = item
                 .links
                 .iter()
-                .map(|link| (link.target.key(), link.kind, link.via.clone()))
+                .map(|link| {
+                    (
+                        link.target.key(),
+                        link.kind,
+                        link.via.clone(),
+                        linker.saved_for(&item.node, link),
+                    )
+                })
                 .collect();
             groups
                 .entry((item.node.version(), without_numbers(&linker.label(&item.node)), links))

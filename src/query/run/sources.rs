@@ -7,8 +7,11 @@ use super::{Context, Item, MAX_MATCHES, RunError, Stream};
 use crate::history::Since;
 use crate::link::{Linker, Node};
 use crate::record::{Kind, RecordId, path};
-use crate::search::Scope;
+use crate::search::{Pattern, Scope, Terms};
 use crate::util::text::nearest;
+
+/// A literal search reads this many files in parallel, and holds their matches.
+const FILES_AT_ONCE: usize = 512;
 
 /// Suggests the records that may have been meant by a handle that matches nothing.
 pub fn nearest_records(handle: &str, context: &Context<'_>) -> Vec<Node> {
@@ -67,30 +70,17 @@ pub(super) fn changed<'a>(since: Since, context: &'a Context<'a>) -> Result<Stre
     Ok(Box::new(ids.into_iter().filter_map(|id| context.linker.with_record_id(&id)).map(Item::of)))
 }
 
-/// Returns the records that match `words`, best first, and the number of further matches. If
-/// `wanted` is given, only that many records are loaded and the rest are counted.
+/// Returns the records that match `words`, best first, the number of further matches, and the terms
+/// that found them. If `wanted` is given, only that many records are loaded.
 pub(super) fn search<'a>(
     words: &str,
     kinds: &[Kind],
     paths: &[String],
     wanted: Option<usize>,
     context: &'a Context<'a>,
-) -> Result<(Stream<'a>, usize), RunError> {
+) -> Result<(Stream<'a>, usize, Terms), RunError> {
     let graph = &context.linker.graph;
-    let mut globs = GlobSetBuilder::new();
-    for written in paths {
-        // A folder matches everything in it, and a pattern with no folder matches at any depth.
-        let pattern = path::join("", written).unwrap_or_default();
-        let anywhere = if pattern.contains('/') { pattern } else { format!("**/{pattern}") };
-        for pattern in [format!("{anywhere}/**"), anywhere] {
-            let glob = GlobBuilder::new(&path::composed(&pattern)).case_insensitive(true).build();
-            globs.add(glob.map_err(|error| {
-                RunError::BadPattern(format!("`{written}` is no valid pattern: {}", error.kind()))
-            })?);
-        }
-    }
-    let globs = globs.build().map_err(|error| RunError::BadPattern(error.to_string()))?;
-    let is_admitted = |path: &str| paths.is_empty() || globs.is_match(path::composed(path));
+    let is_admitted = path_filter(paths)?;
     let admitted = || {
         graph
             .listing()
@@ -108,5 +98,43 @@ pub(super) fn search<'a>(
     Ok((
         Box::new(ranking.keys.into_iter().filter_map(|key| graph.node(key)).map(Item::of)),
         unfetched,
+        ranking.terms,
     ))
+}
+
+/// Returns the records that hold a text, those of the studio's own files first.
+pub(super) fn by_text<'a>(
+    pattern: &'a Pattern,
+    paths: &[String],
+    context: &'a Context<'a>,
+) -> Result<Stream<'a>, RunError> {
+    let (graph, is_admitted) = (&context.linker.graph, path_filter(paths)?);
+    let mut files = graph.files();
+    files.retain(|file| !file.is_folder() && file.unread.is_none() && is_admitted(&file.path));
+    files.sort_by_key(|file| file.origin);
+    let found = (0..files.len()).step_by(FILES_AT_ONCE).flat_map(move |first| {
+        let files = &files[first..files.len().min(first + FILES_AT_ONCE)];
+        graph.read(|snapshot| pattern.find_in(files, snapshot, context.read_text))
+    });
+    Ok(Box::new(
+        found.filter_map(|(key, matches)| Some(Item { matches, ..Item::of(graph.node(key)?) })),
+    ))
+}
+
+/// Compiles folders and globs to a test of paths. An empty list admits every path.
+fn path_filter(paths: &[String]) -> Result<impl Fn(&str) -> bool + use<>, RunError> {
+    let mut globs = GlobSetBuilder::new();
+    for written in paths {
+        // A folder matches everything in it, and a pattern with no folder matches at any depth.
+        let pattern = path::join("", written).unwrap_or_default();
+        let anywhere = if pattern.contains('/') { pattern } else { format!("**/{pattern}") };
+        for pattern in [format!("{anywhere}/**"), anywhere] {
+            let glob = GlobBuilder::new(&path::composed(&pattern)).case_insensitive(true).build();
+            globs.add(glob.map_err(|error| {
+                RunError::BadPattern(format!("`{written}` is no valid pattern: {}", error.kind()))
+            })?);
+        }
+    }
+    let globs = globs.build().map_err(|error| RunError::BadPattern(error.to_string()))?;
+    Ok(move |path: &str| globs.is_empty() || globs.is_match(path::composed(path)))
 }

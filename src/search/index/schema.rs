@@ -22,7 +22,7 @@ pub struct Fields {
     pub context: Field,
     /// The record's comment and signature.
     pub about: Field,
-    /// The summary and keywords that a model wrote.
+    /// What a model wrote about the record.
     pub summary: Field,
     /// The record's own text, without that of the records inside it.
     pub body: Field,

@@ -24,7 +24,7 @@ pub struct RecordText<'a> {
     pub context: [&'a str; 2],
     /// The record's comment and signature.
     pub about: [&'a str; 2],
-    /// The summary and keywords that a model wrote.
+    /// The summary, keywords and other texts that a model wrote.
     pub summary: Vec<Cow<'a, str>>,
     /// The record's own text without that of the records inside it, or else its values.
     body: Vec<Cow<'a, str>>,
@@ -104,11 +104,7 @@ impl<'a> RecordText<'a> {
         let mut summary = Vec::new();
         if let Some(written) = &record.model_summary {
             summary.push(written.text.as_str().into());
-            written
-                .fields
-                .get("keywords")
-                .into_iter()
-                .for_each(|keywords| push_texts(keywords, &mut summary));
+            written.fields.iter().for_each(|(_, value)| push_texts(value, &mut summary));
         }
         let mut body: Vec<_> =
             own_text.iter().filter_map(|span| source.get(span.clone())).map(Cow::from).collect();

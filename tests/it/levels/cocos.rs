@@ -83,7 +83,7 @@ fn creator_2_has_classes_click_events_sub_assets_and_loads() {
         menu.lives  assets/menu.js:3
         Used by 1:
         assets/town.fire
-          :1 Menu › menu writes
+          :1 Menu › menu writes = 5
         ! Saved by name: a rename compiles but loses 1 serialized value, unless it gets `formerlySerializedAs`.
         $ percept refs clang
         menu.clang()  assets/menu.js:5
@@ -228,11 +228,11 @@ fn creator_3_lays_overrides_over_nested_prefabs() {
         Torch.fuel  assets/Torch.ts:2
         Used by 3:
         assets/gate.prefab
-          :1 Gate/Torch › Torch writes
+          :1 Gate/Torch › Torch writes = 20
         assets/keep.scene
-          :1 North/Torch › Torch writes
+          :1 North/Torch › Torch writes = 30
         assets/torch.prefab
-          :1 Torch › Torch writes
+          :1 Torch › Torch writes = 10
         ! Saved by name: a rename compiles but loses 3 serialized values, unless it gets `formerlySerializedAs`.
         $ percept impact torch.prefab
         assets/torch.prefab

@@ -87,7 +87,7 @@ fn unity_values_are_unpacked_and_follow_renames() {
         Slow.turns  Slow.cs:1
         Used by 1:
         Hex.asset
-          writes
+          writes = 2
         ! Saved by name: a rename compiles but loses 1 serialized value, unless it gets [FormerlySerializedAs].
     "#]].assert_eq(&project.run_all(&[
         "show  Farm.unity#Pen",

@@ -141,9 +141,9 @@ fn a_saved_value_is_a_use_of_its_field_and_of_its_enum_member() {
         Enemy.hp  Assets/Enemy.cs:4
         Used by 2:
         Assets/BigImp.prefab
-          :11 BigImp › Enemy writes
+          :11 BigImp › Enemy writes = 30
         Assets/Imp.prefab
-          :11 Imp › Enemy writes
+          :11 Imp › Enemy writes = 10
         ! Saved by name: a rename compiles but loses 2 serialized values, unless it gets [FormerlySerializedAs].
     "#]]
     .assert_eq(&project.text(Request::refs("Enemy.hp")));

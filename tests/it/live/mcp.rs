@@ -111,8 +111,8 @@ fn mistakes_come_back_as_text_to_correct_oneself_from() {
     .assert_eq(
         &calls.map(|(tool, arguments)| mcp.call(tool, arguments).unwrap_err() + "\n").concat(),
     );
-    let unknown = mcp.request("tools/call", json!({"name": "grep", "arguments": {}}));
-    assert!(unknown["error"]["message"].as_str().unwrap().contains("use search, show"));
+    let unknown = mcp.request("tools/call", json!({"name": "rename", "arguments": {}}));
+    assert!(unknown["error"]["message"].as_str().unwrap().contains("use search, grep, show"));
     mcp.call("search", json!({"query": "card", "limit": "3", "kind": null})).unwrap();
 }
 

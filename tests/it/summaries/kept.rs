@@ -38,7 +38,7 @@ fn by_default_summaries_outlive_the_index_folder() {
                 .arg("index"),
         )
     };
-    assert_eq!(index().requests.len(), 4);
+    assert_eq!(index().requests.len(), 3);
     fs::remove_dir_all(studio.project.root.join(".percept")).unwrap();
     let outcome = index();
     assert!(outcome.requests.is_empty() && outcome.is_complete());
@@ -171,6 +171,8 @@ fn a_store_of_format_1_opens_whole() {
         Run rce83506ac2b5 finished, after 3 steps. `percept run --resume rce83506ac2b5 --apply` writes 1 file.
         $ percept show Burn
         Burn  rules.md:1-3
+        Summary: Burning hurts each turn.
+          rules: 3 damage each turn.
         Remembered: 灼烧每回合生效。 (mefc8ef2de614)
         # Burn
 

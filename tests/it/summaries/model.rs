@@ -57,14 +57,21 @@ pub fn body(request: &Received) -> Value {
     serde_json::from_str(&request.body).unwrap()
 }
 
-/// From the response format, else from the end of the system prompt.
+/// From the response format, else from the end of the system prompt, with its `$ref`s resolved.
 pub fn schema(request: &Received) -> Value {
     let body = body(request);
-    body.pointer("/response_format/json_schema/schema").cloned().unwrap_or_else(|| {
+    let sent = body.pointer("/response_format/json_schema/schema").cloned().unwrap_or_else(|| {
         let system =
             body.get("system").unwrap_or(&body["messages"][0]["content"]).as_str().unwrap();
         serde_json::from_str(system.lines().last().unwrap()).unwrap()
-    })
+    });
+    let mut whole = sent.clone();
+    for property in whole["properties"].as_object_mut().unwrap().values_mut() {
+        if let Some(shared) = property["$ref"].as_str() {
+            *property = sent.pointer(&shared[1..]).unwrap().clone();
+        }
+    }
+    whole
 }
 
 pub fn objects(request: &Received) -> Vec<Value> {

@@ -9,7 +9,7 @@ use crate::support::TestProject;
 fn functions_come_before_their_type_file_and_folders() {
     let studio = Studio::new(&[("src/unit.cs", UNIT)]);
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["Heal Hurt", "Unit", "unit.cs", "src", "."]);
+    assert_eq!(outcome.asked(), ["Heal Hurt", "Unit", "src", "."]);
     assert_eq!(model::schema(&outcome.requests[0])["required"], json!(["o1", "o2"]));
     let (unit, heal) = (outcome.shown("Unit"), studio.get("Unit.Heal"));
     assert_eq!(unit["text"], "class Unit {\n    int health;\n…\n}");
@@ -31,10 +31,7 @@ fn rows_come_before_their_table_and_sections_before_their_document() {
         ("rules.md", "# Combat\nTurns alternate.\n## Burn\nHurts each turn.\n"),
     ]);
     let outcome = studio.index(&[]);
-    assert_eq!(
-        outcome.asked(),
-        ["1 2 levels Burn", "cards levels.csv Combat", "cards.csv rules.md", "."]
-    );
+    assert_eq!(outcome.asked(), ["1 2 levels Burn", "cards Combat", "."]);
     assert_eq!(
         outcome.shown("1"),
         json!({ "kind": "row", "name": "1", "in": "cards", "values": "id: 1\nname: Strike\n\
@@ -42,6 +39,53 @@ fn rows_come_before_their_table_and_sections_before_their_document() {
     );
     assert_eq!(outcome.shown("levels")["contains"][3], "8: level: 8; xp: 250");
     assert_eq!(outcome.shown("Combat")["text"], "# Combat\nTurns alternate.");
+}
+
+#[test]
+fn a_request_states_a_schema_once_however_many_objects_have_it() {
+    let outcome = Studio::new(&[("src/unit.cs", UNIT)]).index(&[]);
+    assert_eq!(outcome.requests[0].body.matches("maxItems\":8").count(), 2);
+}
+
+#[test]
+fn a_file_with_one_type_shares_its_summary() {
+    let studio =
+        Studio::new(&[("unit.cs", UNIT), ("two.cs", "class A { int a; } class B { int b; }")]);
+    let asked = studio.index(&[]).asked().join(" ");
+    assert!(asked.contains("two.cs") && !asked.contains("unit.cs"), "{asked}");
+    assert_eq!(studio.get("unit.cs")["summary"], studio.get("Unit")["summary"]);
+}
+
+#[test]
+fn the_model_is_told_what_links_say_unless_they_lead_to_a_private_file() {
+    let studio = Studio::new(&[
+        ("enemies.csv", "id,name,weapon_id,boss_id\n1,Orc,71,81\n2,Imp,72,82\n"),
+        ("weapons.csv", "id,name\n71,Axe\n72,Fork\n"),
+        ("bosses.csv", "id,name\n81,Spoiler\n82,Twist\n"),
+        ("percept/schemas/summaries/private.toml", "skip = true\nselect.paths = ['bosses.csv']\n"),
+        ("project.godot", ""),
+        ("menu.gd", "extends Node\nfunc go():\n\tpass\n"),
+        (
+            "menu.tscn",
+            "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://menu.gd\" id=\"1\"]\n\
+             [node name=\"Menu\" type=\"Node\"]\nscript = ExtResource(\"1\")\n\
+             [node name=\"Play\" type=\"Button\" parent=\".\"]\n\
+             [connection signal=\"pressed\" from=\"Play\" to=\".\" method=\"go\"]\n",
+        ),
+    ]);
+    let outcome = studio.index(&[]);
+    assert_eq!(outcome.shown("1")["links"], json!(["weapon_id: Axe"]));
+    assert_eq!(outcome.shown("go")["links"], json!(["called by pressed of Menu/Play"]));
+}
+
+#[test]
+fn show_prints_the_summary_with_its_fields() {
+    let studio = Studio::new(&[("src/unit.cs", UNIT)]);
+    studio.index(&[]);
+    let shown = studio.project.run(&["show", "Unit.Heal"]);
+    let summary = studio.get("Unit.Heal")["summary"].as_str().unwrap().to_owned();
+    let expected = format!("Summary: {summary}\n  parameters: word: word\n  usage: word\n");
+    assert!(shown.contains(&expected), "{shown}");
 }
 
 #[test]
@@ -162,7 +206,8 @@ fn a_cap_stops_cleanly_after_the_most_referenced_and_the_next_run_goes_on() {
     let asked: Vec<String> =
         first.requests.iter().chain(&second.requests).flat_map(model::names).collect();
     assert!(second.is_complete());
-    assert_eq!(second.report["objects"], asked.len());
+    // `z.gd` shares the summary of its class.
+    assert_eq!(second.report["objects"], asked.len() + 1);
 }
 
 #[test]
@@ -173,9 +218,9 @@ fn status_shows_coverage_and_what_all_runs_have_spent() {
         studio.index(&[]).requests.iter().map(|request| request.body.len() / 4).sum();
     studio.project.write("unit.cs", UNIT.replace("+= amount", "+= 2 * amount"));
     let line = format!(
-        "Summary  1 of 5 objects summarised by scripted, 4 outdated. Spent in all: 4 requests \
-         and {} tokens ({billed} in, 200 out).",
-        billed + 200
+        "Summary  1 of 5 objects summarised by scripted, 4 outdated. Spent in all: 3 requests \
+         and {} tokens ({billed} in, 150 out).",
+        billed + 150
     );
     let status = studio.project.run(&["status"]);
     assert!(status.contains(&line), "{status}");

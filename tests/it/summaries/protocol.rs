@@ -70,7 +70,7 @@ fn anthropic_gets_its_own_headers_and_its_text_blocks_are_joined() {
     assert!(outcome.is_complete());
     assert_eq!(
         sent(&outcome, "/output_config/format/type"),
-        json!(["json_schema", null, null, null, null])
+        json!(["json_schema", null, null, null])
     );
     let request = &outcome.requests[1];
     assert_eq!(request.path, "/v1/messages");
@@ -93,7 +93,7 @@ fn json_modes_are_tried_in_turn_and_the_one_that_works_is_remembered() {
     let outcome = no_schema.index(&[]);
     assert_eq!(
         sent(&outcome, "/response_format/type"),
-        json!(["json_schema", "json_object", "json_object", "json_object", "json_object"])
+        json!(["json_schema", "json_object", "json_object", "json_object"])
     );
     assert!(
         outcome.is_complete()
@@ -124,7 +124,7 @@ fn the_token_parameter_is_swapped_once_and_content_may_be_a_list() {
         Reply::new(200, json!({ "choices": [{ "message": { "content": content } }] }))
     });
     let outcome = studio.index(&[]);
-    assert!(outcome.is_complete() && outcome.requests.len() == 5);
+    assert!(outcome.is_complete() && outcome.requests.len() == 4);
     assert!(
         outcome.report["spent"]["input_tokens"].as_u64() > Some(500),
         "unreported tokens are estimated"
@@ -145,8 +145,8 @@ fn a_budget_spent_on_reasoning_is_raised_once_and_nothing_empty_is_kept() {
     let outcome = thinker.index(&[]);
     assert!(
         outcome.is_complete()
-            && outcome.requests.len() == 5
-            && outcome.report["spent"]["requests"] == 5
+            && outcome.requests.len() == 4
+            && outcome.report["spent"]["requests"] == 4
     );
 
     let recovers =
@@ -162,7 +162,7 @@ fn a_draft_in_the_reasoning_is_passed_over() {
         say(request, &format!("try {{\"o1\": 1}}</think>```json\n{}\n```", model::filled(request)))
     });
     let outcome = studio.index(&[]);
-    assert!(outcome.is_complete() && outcome.requests.len() == 4);
+    assert!(outcome.is_complete() && outcome.requests.len() == 3);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn only_the_invalid_object_is_asked_for_again_with_its_error_and_only_once() {
         say(request, &reply.to_string())
     });
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["Heal Hurt", "Heal Hurt", "Unit", "unit.cs", "."]);
+    assert_eq!(outcome.asked(), ["Heal Hurt", "Heal Hurt", "Unit", "."]);
     assert_eq!(model::schema(&outcome.requests[1])["required"], json!(["o2"]));
     // A server with a short context keeps only the system prompt and the last message.
     assert_eq!(sent(&outcome, "/messages/2")[1], Value::Null);
@@ -244,7 +244,7 @@ fn a_busy_server_is_waited_for() {
         _ => answer(request),
     });
     let outcome = studio.index(&[]);
-    assert!(outcome.is_complete() && outcome.warnings.is_empty() && outcome.requests.len() == 7);
+    assert!(outcome.is_complete() && outcome.warnings.is_empty() && outcome.requests.len() == 6);
 }
 
 #[test]

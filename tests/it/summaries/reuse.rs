@@ -48,7 +48,7 @@ fn an_edit_asks_again_for_that_function_and_what_holds_it() {
     let studio = Studio::new(&[("unit.cs", UNIT), ("other.gd", &functions("f", 3))]);
     studio.index(&[]);
     studio.project.write("unit.cs", UNIT.replace("+= amount", "+= 2 * amount"));
-    assert_eq!(studio.index(&[]).asked(), ["Heal", "Unit", "unit.cs", "."]);
+    assert_eq!(studio.index(&[]).asked(), ["Heal", "Unit", "."]);
 }
 
 #[test]
@@ -94,13 +94,13 @@ fn another_model_or_prompt_asks_again_and_the_first_is_still_kept() {
             .index_by(studio.command().arg("index").env("PERCEPT_LLM_MODEL", "other"))
             .requests
             .len(),
-        4
+        3
     );
     assert_eq!(studio.index(&[]).requests.len(), 0);
     studio.project.write("percept.toml", "[scan]\nexclude = ['percept*']");
     studio.project.write("percept/views/_summary-system.jinja", "Be brief.");
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.requests.len(), 4);
+    assert_eq!(outcome.requests.len(), 3);
     assert_eq!(model::body(&outcome.requests[0])["messages"][0]["content"], "Be brief.");
 }
 
@@ -108,7 +108,7 @@ fn another_model_or_prompt_asks_again_and_the_first_is_still_kept() {
 fn copies_share_one_summary() {
     let studio = Studio::new(&[("a.cs", UNIT), ("b.cs", UNIT)]);
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["Heal Hurt", "Unit", "a.cs", "."]);
+    assert_eq!(outcome.asked(), ["Heal Hurt", "Unit", "."]);
     assert!(outcome.is_complete());
 }
 
@@ -117,7 +117,7 @@ fn a_killed_run_repeats_only_what_was_under_way() {
     let ((reached, on_reach), (release, on_release)) = (mpsc::channel(), mpsc::channel::<()>());
     let on_release = Mutex::new(on_release);
     let studio = Studio::scripted(&[("unit.cs", UNIT)], move |request| {
-        if model::names(request) == ["unit.cs"] && reached.send(()).is_ok() {
+        if model::names(request) == ["."] && reached.send(()).is_ok() {
             on_release.lock().unwrap().recv().unwrap_err();
         }
         model::answer(request)
@@ -134,7 +134,7 @@ fn a_killed_run_repeats_only_what_was_under_way() {
     drop(release);
     assert_eq!(studio.server.take_received().len(), 3);
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["unit.cs", "."]);
+    assert_eq!(outcome.asked(), ["."]);
     assert!(outcome.is_complete());
 }
 
@@ -147,5 +147,5 @@ fn processes_that_start_together_pay_once() {
             .map(|thread| thread.join().unwrap())
     });
     assert!(reports.iter().all(|report| report["summaries"]["summarised"] == 5));
-    assert_eq!(studio.server.take_received().len(), 4);
+    assert_eq!(studio.server.take_received().len(), 3);
 }

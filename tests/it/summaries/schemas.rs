@@ -56,7 +56,7 @@ fn a_file_of_the_same_name_replaces_a_built_in_one() {
         ("percept/schemas/summaries/studio.toml", "language = 'Chinese'"),
     ]);
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["health", "Unit", "unit.cs", "."]);
+    assert_eq!(outcome.asked(), ["health", "Unit", "."]);
     assert!(outcome.requests[0].body.contains("keywords in English and also in Chinese."));
     assert_eq!(
         model::schema(&outcome.requests[0])["properties"]["o1"]["required"],
@@ -78,7 +78,7 @@ fn skipped_files_are_never_sent_and_unknown_formats_are_asked_for_whole() {
         ("data.unknown", "one\n"),
     ]);
     let outcome = studio.index(&[]);
-    assert_eq!(outcome.asked(), ["data.unknown Night", "intro.md", "story", "."]);
+    assert_eq!(outcome.asked(), ["data.unknown Night", "story", "."]);
     assert!(
         outcome.is_complete()
             && !outcome.requests.iter().any(|request| request.body.contains("ending"))

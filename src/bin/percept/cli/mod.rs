@@ -30,7 +30,7 @@ Examples:
   percept refs src/cards/card.gd
   percept query 'by_parent(\"Card\") | where(kind = \"function\") | view(\"commands\")'
 
-A HANDLE is an id, a path, Name, Parent.Name, Table[key] or path#Name.
+A HANDLE is an id, a path, Name, Parent.Name, Table[key], path#Name, path:line or a GUID.
 Exit status: 0 done, 1 check found errors, 2 could not be done.";
 
 /// Index a game project, and ask it questions
