@@ -136,7 +136,13 @@ fn hit(
             };
             members = members.into_iter().flat_map(with_inner).collect();
         }
-        hit.members = members.iter().take(limit).map(|node| Hit::of(node, linker)).collect();
+        // A Blueprint's graphs cannot be read anywhere else, so they are shown with it.
+        let with_source = needs.source && node.is_file() && node.engine().file_is_class();
+        let member = |node: &Node| Hit {
+            source: with_source.then(|| source_of(node, linker)).flatten(),
+            ..Hit::of(node, linker)
+        };
+        hit.members = members.iter().take(limit).map(member).collect();
         hit.more_members = beyond(members.len());
     }
     if !columns.is_empty() {

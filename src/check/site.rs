@@ -43,9 +43,11 @@ impl Fault {
 /// resolving all of a project's code would take long.
 pub fn is_followed_by_engine(mention: &Mention) -> bool {
     match &mention.target {
-        Target::Place { address, .. } => {
-            !matches!(address.start, Start::Own(_) | Start::Native { .. })
-        }
+        Target::Place { address, .. } => match address.start {
+            Start::Own(_) => false,
+            Start::Native { .. } => matches!(mention.kind, LinkKind::Extends | LinkKind::Attaches),
+            _ => true,
+        },
         Target::Member { .. } => mention.kind == LinkKind::Calls,
         Target::Module(module) => module.contains("://"),
         Target::Name { text, naming: Naming::Literal, .. } => {

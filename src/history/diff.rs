@@ -268,8 +268,9 @@ impl Version<'_> {
     /// fully described by its fields.
     fn own_text(&self, at: usize) -> Option<String> {
         let record = &self.records[at];
-        let is_text =
-            matches!(record.kind, Kind::Section) || record.symbol.is_some() || record.is_code();
+        let is_text = matches!(record.kind, Kind::Section | Kind::Function)
+            || record.symbol.is_some()
+            || record.is_code();
         let span = record.span.clone().filter(|_| is_text)?;
         let mut inner = self.outline.inner_spans.get(&(at as Ordinal)).cloned().unwrap_or_default();
         inner.sort_by_key(|span| span.start);

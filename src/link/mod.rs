@@ -47,6 +47,7 @@ pub struct Linker<'a> {
     levels: level::Caches,
     /// The functions that are offered to dialogues, by the name that they are offered under.
     handlers: Cache<String, Vec<Node>>,
+    redirects: Cache<(), std::rc::Rc<engines::Redirects>>,
 }
 
 /// The start of the reason of a link that a rename would break, though the code would still
@@ -141,6 +142,7 @@ impl<'a> Linker<'a> {
             tables: table::Caches::default(),
             levels: level::Caches::default(),
             handlers: Cache::default(),
+            redirects: Cache::default(),
         }
     }
 
@@ -225,7 +227,8 @@ impl<'a> Linker<'a> {
     /// The other records that are the same thing: a function's declaration or definition, a type's
     /// other parts.
     pub fn counterparts(&self, node: &Node) -> Vec<Node> {
-        self.code(node).map(|code| code.counterparts(node)).unwrap_or_default()
+        let in_code = self.code(node).map(|code| code.counterparts(node)).unwrap_or_default();
+        [in_code, self.same_tags(node)].concat()
     }
 
     /// The records that are directly in a record, wherever they are written. A definition is left

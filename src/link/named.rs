@@ -62,7 +62,7 @@ impl Linker<'_> {
             Naming::Node => Resolution::declared(
                 self.nodes_at(from, text).into_iter().map(|layers| layers[0].clone()),
             ),
-            Naming::Tag => self.tagged(from, text),
+            Naming::Tag => self.gameplay_tag(text).or(|| self.tagged(from, text)),
             Naming::Action => Resolution::declared(self.setting(from, "action", text)),
         }
     }

@@ -58,6 +58,7 @@ impl Linker<'_> {
             .iter()
             .flat_map(|own| self.code(own).map(|code| code.overridden(own)))
             .flatten()
+            .chain(self.overridden_by_blueprint(node))
             .collect();
         let mut versions: BTreeSet<_> =
             wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
@@ -277,6 +278,7 @@ impl Linker<'_> {
             keys.extend(node.fields.get("id").map(|id| Key::word(&id.to_string())));
         }
         keys.extend(self.level_keys(node));
+        keys.extend(self.unreal_keys(node));
         keys.extend(node.fields.text("owner").filter(|_| is_code).map(Key::word));
         let title = match node.kind {
             Kind::Row => node.title.clone(),
@@ -298,8 +300,8 @@ impl Linker<'_> {
     ) -> Option<String> {
         let base = targets.iter().find(|target| replaced.contains(target))?;
         let owner = base.fields.text("owner").unwrap_or(&base.path);
-        self.code(from)?
-            .may_dispatch(from, mention, function)
+        let is_blueprint = function.engine().file_is_class() && mention.kind == LinkKind::Calls;
+        (is_blueprint || self.code(from)?.may_dispatch(from, mention, function))
             .then(|| format!("{THROUGH_BASE}{owner}.{}, which it overrides", base.name))
     }
 

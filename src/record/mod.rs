@@ -14,6 +14,7 @@ pub(crate) mod naming;
 pub(crate) mod path;
 mod problem;
 mod symbol;
+pub(crate) mod unreal;
 mod value;
 mod value_bson;
 

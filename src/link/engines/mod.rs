@@ -14,6 +14,7 @@ use super::{Graph, Node};
 use crate::record::{Engine, Fields, path};
 
 pub use unity::property_steps;
+pub use unreal::Redirects;
 
 /// Left, top, width and height.
 pub type Rectangle = [f64; 4];

@@ -95,7 +95,9 @@ impl Linker<'_> {
                     .map(|code| code.inherited_members(script, name))
                     .filter(|found| !found.is_empty())
             };
-            members(&name).or_else(|| members(name.strip_prefix("set_")?))
+            members(&name)
+                .or_else(|| members(name.strip_prefix("set_")?))
+                .or_else(|| members(&self.renamed_member(script, &name)?))
         };
         let (targets, certainty, reason) = match own
             .map(|own| vec![own])
@@ -178,7 +180,11 @@ impl Linker<'_> {
             fields.partition(|field| field.form() == "enum member");
         let mut names: BTreeSet<String> = fields
             .into_iter()
-            .flat_map(|field| former_names(field).chain([field.name.clone()]))
+            .flat_map(|field| {
+                former_names(field)
+                    .chain(self.former_member_names(field))
+                    .chain([field.name.clone()])
+            })
             .collect();
         for enum_ in members
             .into_iter()
@@ -267,7 +273,10 @@ impl Linker<'_> {
                     .find(|field| former_names(field).any(|former| former == name))
             };
             let field = code
-                .inherited_members(class, name)
+                .inherited_members(
+                    class,
+                    self.renamed_member(class, name).as_deref().unwrap_or(name),
+                )
                 .into_iter()
                 .find(|member| member.kind == Kind::Field)
                 .or_else(renamed)?;

@@ -1,6 +1,11 @@
 //! Reads Unreal's uncooked packages: Blueprints, maps, data tables and any other asset.
 
+mod behaviour;
 mod blueprint;
+mod functions;
+mod gameplay_tags;
+mod graph;
+mod members;
 pub mod package;
 #[cfg(test)]
 mod tests;
@@ -27,6 +32,8 @@ struct Writer<'a> {
     inner: FxHashMap<usize, Vec<usize>>,
     /// The names of the members that have been noted as used.
     members: FxHashSet<&'a str>,
+    /// The records of a widget Blueprint's widgets, by their names.
+    widgets: FxHashMap<&'a str, Ordinal>,
 }
 
 /// Recognises and reads Unreal's files.
@@ -36,7 +43,8 @@ pub const READER: EngineReader = EngineReader {
     identify: |head| {
         let is_package = head.bytes.starts_with(&package::MAGIC) && head.extension != "uexp"
             || ["uasset", "umap"].contains(&head.extension);
-        is_package.then_some(EngineFile::Binary { max_megabytes: 1024, read: extract })
+        let package = EngineFile::Binary { max_megabytes: 1024, read: extract };
+        is_package.then_some(package).or_else(|| gameplay_tags::identify(head))
     },
     ..EngineReader::NONE
 };
@@ -56,7 +64,8 @@ fn extract(bytes: &[u8], builder: &mut Builder) -> Result<Engine, Unread> {
         builder.problem(PARTLY_PARSED, None, "some of its properties could not be read".into());
     }
     let reader = Reader { package: &package, builder, noted: FxHashSet::default() };
-    let mut writer = Writer { reader, inner, members: FxHashSet::default() };
+    let mut writer =
+        Writer { reader, inner, members: FxHashSet::default(), widgets: FxHashMap::default() };
     writer.asset();
     writer.other_references();
     Ok(Engine::Unreal)
@@ -97,7 +106,9 @@ impl<'a> Writer<'a> {
         };
         let Some(parent) = object(package.exports[main].property("ParentClass")) else {
             self.placed(main, FILE).write(FILE, self.reader.builder);
-            return self.table(main, stem);
+            self.table(main, stem);
+            gameplay_tags::read_table(package, &package.exports[main], self.reader.builder);
+            return self.behaviour_tree(main);
         };
         // A Blueprint's values are those of its class's default object.
         let defaults =

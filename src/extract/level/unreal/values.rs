@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::package::{Package, Property, Reference};
 use crate::extract::builder::Builder;
 use crate::extract::level;
-use crate::record::{Address, Fields, LinkKind, Ordinal, Start, Target, Value, path};
+use crate::record::{Address, Fields, LinkKind, Naming, Ordinal, Start, Target, Value, path};
 use crate::util::text::is_listed;
 
 /// Properties that are not kept, because the editor saves them for itself or the records' hierarchy
@@ -73,6 +73,12 @@ impl Reader<'_> {
         self.builder.mention(from, kind, Target::Member { holder, name, via }, None);
     }
 
+    /// Mentions a gameplay tag. Unreal ignores its letter case.
+    pub fn note_tag(&mut self, from: Ordinal, tag: &str, via: &str) {
+        let target = Target::name(&tag.to_lowercase(), Naming::Tag, via);
+        self.builder.mention(from, LinkKind::Refers, target, None);
+    }
+
     /// Converts the properties of the record `from`.
     pub fn properties(&mut self, properties: &[(String, Property)], from: Ordinal) -> Fields {
         // An object's components are left out, because they get records of their own.
@@ -95,7 +101,12 @@ impl Reader<'_> {
             Property::Bool(flag) => (*flag).into(),
             Property::Int(number) => (*number).into(),
             Property::Float(number) => (*number).into(),
-            Property::Text(text) => level::text(text),
+            Property::Text(text) => {
+                if may_be_tag(text, via) {
+                    self.note_tag(from, text, via);
+                }
+                level::text(text)
+            }
             Property::Object(own @ Reference::Export(_)) => {
                 format!("({})", self.package.name_of(*own)).into()
             }
@@ -131,6 +142,18 @@ impl Reader<'_> {
             Property::Bulk { bytes } => level::bulk(*bytes, "byte"),
         }
     }
+}
+
+/// Whether the text of the property `via` has the look of a gameplay tag. An actor's and a
+/// component's own tags are something else.
+fn may_be_tag(text: &str, via: &str) -> bool {
+    let is_word =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_named_so = via.contains("Tag") && !["Tags", "ComponentTags"].contains(&via);
+    (text.contains('.') || is_named_so)
+        && text != "None"
+        && text.starts_with(char::is_alphabetic)
+        && text.split('.').all(is_word)
 }
 
 /// Whether a struct's field is empty. A struct is saved with all its fields, and most are never

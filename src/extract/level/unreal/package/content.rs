@@ -1,13 +1,14 @@
-//! Reads the content of one export: its properties and, if it is a table, the rows behind them.
+//! Reads the content of one export: its properties and, behind them, a table's rows or a node's pins.
 //!
-//! What other classes store behind their properties (pins, bytecode, pixels, vertices) is left
+//! What other classes store behind their properties (bytecode, pixels, vertices) is left
 //! alone.
 
 use super::context::Context;
 use super::cursor::Cursor;
 use super::objects::Body;
 use super::values::{Reader, exactly};
-use super::{Fields, Package, Property, Reference, find, tags, version};
+use super::{Fields, Package, Pin, Property, Reference, find, pins, tags, version};
+use crate::record::unreal::REDIRECTOR;
 
 type Rows = Vec<(String, Fields)>;
 
@@ -18,6 +19,8 @@ pub struct Content {
     pub properties: Fields,
     /// The rows, if the export is a table.
     pub rows: Rows,
+    /// The pins, if the export is a node and they could be read.
+    pub pins: Option<Vec<Pin>>,
     /// Whether reading reached the end without an error.
     pub is_complete: bool,
 }
@@ -26,8 +29,17 @@ pub struct Content {
 pub fn read(context: &Context, package: &Package, index: usize, body: Body) -> Content {
     let mut content = Content::default();
     let class = package.class_of(Reference::Export(index));
-    let outcome =
-        body.and_then(|mut cursor| content.read(Reader::new(context, package), class, &mut cursor));
+    let outer = package.exports[index].outer;
+    let is_node = outer.is_some_and(|outer| package.class_of(outer).ends_with("Graph"));
+    let outcome = body.and_then(|mut cursor| {
+        let reader = Reader::new(context, package);
+        content.read(reader, class, &mut cursor)?;
+        if is_node {
+            let follow = context.has(version::PINS_IN_NODES);
+            content.pins = if follow { pins::read(reader, &mut cursor) } else { Some(Vec::new()) };
+        }
+        Some(())
+    });
     content.is_complete = outcome.is_some();
     content
 }
@@ -42,6 +54,9 @@ impl Content {
             cursor.skip_if(extensions & tags::HAS_OVERRIDES != 0, 1)?;
         }
         reader.fields_into(cursor, &mut self.properties)?;
+        if class == REDIRECTOR {
+            self.properties.extend(read_destination(reader, cursor));
+        }
         let read_rows = match class {
             "DataTable" | "CompositeDataTable" => read_data_rows,
             "CurveTable" | "CompositeCurveTable" => read_curve_rows,
@@ -69,6 +84,13 @@ fn skip_source_files(reader: Reader, cursor: &mut Cursor) {
     {
         *cursor = ahead;
     }
+}
+
+/// Reads where a redirector points, as if it were a property.
+fn read_destination(reader: Reader, cursor: &mut Cursor) -> Option<(String, Property)> {
+    let has_guid = cursor.flag()?;
+    cursor.skip_if(has_guid, 16)?;
+    Some(("DestinationObject".to_owned(), reader.object(cursor)?))
 }
 
 fn read_data_rows(reader: Reader, cursor: &mut Cursor, rows: &mut Rows) -> Option<()> {

@@ -10,6 +10,7 @@ mod cursor;
 #[cfg(test)]
 pub mod fixture;
 mod objects;
+mod pins;
 mod summary;
 mod tags;
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod version;
 
 use context::Context;
 use summary::Summary;
+pub use tags::authored_name;
 
 /// The first bytes of every package.
 pub const MAGIC: [u8; 4] = [0xC1, 0x83, 0x2A, 0x9E];
@@ -40,7 +42,11 @@ pub fn read(bytes: &[u8]) -> Result<Package, PackageError> {
         let export = &mut package.exports[index];
         export.properties = content.properties;
         export.rows = content.rows;
+        export.pins = content.pins;
         export.is_partly_read = !content.is_complete;
+    }
+    if !context.has(version::PINS_IN_NODES) {
+        pins::gather_exports(&mut package);
     }
     Ok(package)
 }
@@ -118,9 +124,58 @@ pub struct Export {
     pub properties: Fields,
     /// The rows of a data table, curve table or string table.
     pub rows: Vec<(String, Fields)>,
+    /// The pins of a graph's node. It is `None` for any other object, and if they cannot be read.
+    pub pins: Option<Vec<Pin>>,
     /// Whether the properties or rows broke off. A [`Property::Bulk`] does not count, as nothing
     /// after it is lost.
     pub is_partly_read: bool,
+}
+
+/// What identifies a pin within its package.
+#[derive(Copy, Clone, PartialEq, Eq, Hash, Debug, Default)]
+pub struct PinId {
+    /// The index of the export that is its node. It is always in range.
+    pub node: usize,
+    /// Tells it from the node's other pins.
+    pub guid: [u32; 4],
+}
+
+/// An input or output of a graph's node.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Pin {
+    /// What other pins know it by.
+    pub id: PinId,
+    /// The name of the parameter or output.
+    pub name: String,
+    /// What the editor shows in place of the name, if anything.
+    pub label: String,
+    /// Whether it is an output.
+    pub is_output: bool,
+    /// The sort of its type, such as `exec`, `int` or `object`.
+    pub category: String,
+    /// The class, struct or enum of its type.
+    pub type_object: Option<Reference>,
+    /// The literal that an input has when it has no wire.
+    pub value: String,
+    /// The literal that it was made with.
+    pub default_value: String,
+    /// The asset or class that an input has when it has no wire.
+    pub object: Option<Reference>,
+    /// The pins that it has wires to.
+    pub links: Vec<PinId>,
+    /// The pin of the struct that it was split from.
+    pub parent: Option<PinId>,
+    /// Whether the editor hides it.
+    pub is_hidden: bool,
+    /// Whether the editor shows it only when the node is expanded.
+    pub is_advanced: bool,
+}
+
+impl Pin {
+    /// Whether its wires carry execution, and not a value.
+    pub fn is_exec(&self) -> bool {
+        self.category.eq_ignore_ascii_case("exec")
+    }
 }
 
 /// Named values, in the order of the file.

@@ -89,6 +89,7 @@ fn read_export<'a>(
             is_asset,
             properties,
             rows,
+            pins: None,
             is_partly_read: false,
         },
         body,

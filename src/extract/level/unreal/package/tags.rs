@@ -134,7 +134,7 @@ fn skip_extensions(cursor: &mut Cursor) -> Option<()> {
 
 /// The name that a designer gave a member. The editor stores `Damage`, in a struct made in the
 /// editor, as `Damage_12_` and a GUID, so that it survives renames.
-fn authored_name(name: &str) -> &str {
+pub fn authored_name(name: &str) -> &str {
     let mut parts = name.rsplitn(3, '_');
     match (parts.next(), parts.next(), parts.next()) {
         (Some(guid), Some(number), Some(stem))

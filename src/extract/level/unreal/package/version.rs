@@ -90,11 +90,25 @@ pub struct Custom {
 }
 
 const EDITOR: [u32; 4] = [0xE4B0_68ED, 0xF494_42E9, 0xA231_DA0B, 0x2E46_BB41];
+const BLUEPRINTS: [u32; 4] = [0xB0D8_32E4, 0x1F89_4F0D, 0xACCF_7EB7, 0x36FD_4AA2];
+const RELEASE: [u32; 4] = [0x9C54_D522, 0xA826_4FBE, 0x9421_0746, 0x61B4_82D0];
+const UE5_MAIN: [u32; 4] = [0x697D_D581, 0xE64F_41AB, 0xAA4A_51EC, 0xBEB7_B628];
+const UE5_RELEASE: [u32; 4] = [0xD89B_5E42, 0x24BD_4D46, 0x8412_ACA8, 0xDF64_1779];
 const FRAMEWORK: [u32; 4] = [0xCFFC_743F, 0x43B0_4480, 0x9391_14DF, 0x171D_2073];
 
 /// A text that is the same in all languages may carry its string.
 pub const INVARIANT_TEXT: Custom = Custom { guid: EDITOR, number: 32 };
 /// A pin's type says which container it is.
 pub const PIN_CONTAINER: Custom = Custom { guid: FRAMEWORK, number: 26 };
+/// Pins are saved within their node, and no longer as exports.
+pub const PINS_IN_NODES: Custom = Custom { guid: BLUEPRINTS, number: 4 };
+/// A pin's type says whether it is a set or a map.
+pub const PIN_SETS_AND_MAPS: Custom = Custom { guid: BLUEPRINTS, number: 6 };
+/// A pin's type says whether it wraps an object, as `TSubclassOf` does.
+pub const PIN_WRAPPER_FLAG: Custom = Custom { guid: RELEASE, number: 32 };
+/// A pin has the index of what it was made from.
+pub const PIN_SOURCE_INDEX: Custom = Custom { guid: UE5_MAIN, number: 50 };
+/// A pin's type says whether its number is saved in single precision.
+pub const PIN_PRECISION_FLAG: Custom = Custom { guid: UE5_RELEASE, number: 36 };
 /// Pins are named by names instead of strings.
 pub const PIN_NAMES: Custom = Custom { guid: FRAMEWORK, number: 31 };

@@ -12,6 +12,9 @@ use super::cursor::Cursor;
 use super::tags::{self, Tag, Type};
 use super::{Fields, Package, Property};
 
+pub use structs::read_pin_name;
+pub use text::read as read_text;
+
 const MAX_DEPTH: usize = 48;
 
 /// Reads values, and keeps track of how deeply they nest.

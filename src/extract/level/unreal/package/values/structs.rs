@@ -214,7 +214,8 @@ fn read_pin_category(reader: Reader, cursor: &mut Cursor) -> Option<Fields> {
     Some(fields)
 }
 
-fn read_pin_name(reader: Reader, cursor: &mut Cursor) -> Option<String> {
+/// Reads the name or category of a pin, which early versions save as a string.
+pub fn read_pin_name(reader: Reader, cursor: &mut Cursor) -> Option<String> {
     if reader.context.has(version::PIN_NAMES) {
         reader.context.name(cursor)
     } else {

@@ -1,8 +1,14 @@
 //! Unreal Engine.
 
+mod redirects;
+mod renamed;
+mod tags;
+
 use super::{Axes, EngineRules};
 use crate::link::{Linker, Node, Resolution};
-use crate::record::{Key, path};
+use crate::record::{Key, Kind, LinkKind, path};
+
+pub use redirects::Redirects;
 
 /// Unreal's rules.
 pub struct Unreal;
@@ -20,17 +26,31 @@ impl EngineRules for Unreal {
 impl Linker<'_> {
     /// The C++ types of a module that packages call `class`, which is their name without its
     /// prefix.
-    pub(in crate::link) fn native_types(&self, module: &str, class: &str) -> Vec<Node> {
-        ["U", "A", "F", "I", "E", ""]
+    fn types_in_module(&self, module: &str, class: &str) -> Vec<Node> {
+        let mut types: Vec<Node> = ["U", "A", "F", "I", "E", ""]
             .into_iter()
             .flat_map(|prefix| self.graph.answering(&Key::type_named(&[prefix, class].concat())))
             .filter(|type_| path::folder(&type_.path).split('/').any(|folder| folder == module))
-            .collect()
+            .collect();
+        // An interface is a pair of classes, of which the one with `U` is empty.
+        if types.iter().any(|type_| type_.name.starts_with('I')) {
+            types.sort_by_key(|type_| self.graph.children(type_).is_empty());
+        }
+        types
+    }
+
+    /// The functions that a Blueprint's event or function replaces, in C++ or in other Blueprints.
+    pub(in crate::link) fn overridden_by_blueprint(&self, function: &Node) -> Vec<Node> {
+        if function.kind != Kind::Function || !function.engine().file_is_class() {
+            return Vec::new();
+        }
+        let links = self.own_links(function).into_iter();
+        links.filter(|link| link.kind == LinkKind::Overrides).map(|link| link.target).collect()
     }
 
     /// The file of a package. `/Game/` is the project's `Content` folder, and any other first name
     /// is a plugin's.
-    pub(in crate::link) fn package(&self, from: &Node, name: &str) -> Resolution {
+    fn package_file(&self, from: &Node, name: &str) -> Resolution {
         let Some((mount, inside)) = name.trim_start_matches('/').split_once('/') else {
             return Resolution::Nothing;
         };
