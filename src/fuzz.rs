@@ -38,7 +38,7 @@ pub const TARGETS: [Target; 8] = [
         run: |bytes| drop(extract("a.tscn", bytes)),
         seeds: &[include_str!("../fuzz/seeds/godot.txt")],
     },
-    Target { name: "unreal", run: |bytes| drop(extract("a.uasset", bytes)), seeds: &[] },
+    Target { name: "unreal", run: unreal, seeds: &["Any bytes are edits."] },
     Target { name: "word", run: word, seeds: &[include_str!("../fuzz/seeds/word.txt")] },
     Target {
         name: "header",
@@ -180,6 +180,18 @@ fn archive(parts: &[(&str, &[u8])]) -> Vec<u8> {
             .expect("memory takes any bytes");
     }
     writer.finish().expect("memory takes any bytes").into_inner()
+}
+
+/// A package is full of offsets, so most mutations end at its tables. Each input is therefore also
+/// taken as a list of bytes to overwrite in a valid Blueprint, which reaches the pins and wires.
+fn unreal(bytes: &[u8]) {
+    extract("a.uasset", bytes);
+    let mut blueprint = include_bytes!("../tests/fixtures/unreal/BP_Door.uasset").to_vec();
+    for [low, high, value] in bytes.as_chunks().0.iter().take(16) {
+        let at = usize::from(u16::from_le_bytes([*low, *high])) % blueprint.len();
+        blueprint[at] = *value;
+    }
+    extract("a.uasset", &blueprint);
 }
 
 #[cfg(test)]

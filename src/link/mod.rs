@@ -171,7 +171,9 @@ impl<'a> Linker<'a> {
     fn resolve_as_written(&self, from: &Node, mention: &Mention) -> Resolution {
         match &mention.target {
             Target::Symbol { .. } | Target::Module(_) => {
-                self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))
+                self.interface_message(from, mention).or(|| {
+                    self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))
+                })
             }
             Target::Name { text, naming, via } => self.resolve_name(from, text, *naming, via),
             Target::Title(opening) => self.resolve_title(from, opening),

@@ -42,17 +42,25 @@ impl Linker<'_> {
             Naming::Shader => self.shader(from, text),
             Naming::ShaderProperty => self.shader_property(from, text),
             Naming::Literal => self.file_by_path(from, text, via).or(|| self.row_by_id(text)),
-            Naming::Written => self
-                .file_by_path(from, text, via)
-                .or(|| self.code_by_name(text, false))
-                .or(|| self.row_by_id(text))
-                .or(|| {
-                    Resolution::found(
-                        self.levels_named(from, text),
-                        Certainty::Inferred,
-                        "the text has its name",
-                    )
-                }),
+            Naming::Written => {
+                self.file_by_path(from, text, via)
+                    .or(|| {
+                        if text.contains('.') {
+                            self.gameplay_tag(text)
+                        } else {
+                            Resolution::Nothing
+                        }
+                    })
+                    .or(|| self.code_by_name(text, false))
+                    .or(|| self.row_by_id(text))
+                    .or(|| {
+                        Resolution::found(
+                            self.levels_named(from, text),
+                            Certainty::Inferred,
+                            "the text has its name",
+                        )
+                    })
+            }
             Naming::Value => {
                 self.file_by_path(from, text, via).or(|| self.by_bare_name(from, text, via))
             }

@@ -2,6 +2,8 @@
 
 /// The form of a gameplay tag's record. The rules for C++ spell it too.
 pub const TAG_FORM: &str = "gameplay tag";
+/// The form of the record whose text is a behaviour tree.
+pub const TREE_FORM: &str = "behaviour tree";
 /// The class of the asset that stays behind when another is moved.
 pub const REDIRECTOR: &str = "ObjectRedirector";
 
@@ -9,10 +11,11 @@ pub const REDIRECTOR: &str = "ObjectRedirector";
 pub fn setting<'a>(written: &'a str, name: &str) -> Option<&'a str> {
     written.match_indices(name).find_map(|(at, _)| {
         let is_whole = written[..at].trim_end().ends_with(['(', ',']);
-        let value = written[at + name.len()..].trim_start().strip_prefix('=')?.trim_start();
-        let value = match value.strip_prefix('"').filter(|_| is_whole) {
+        let rest = written[at + name.len()..].trim_start().strip_prefix('=');
+        let rest = rest.filter(|_| is_whole)?.trim_start();
+        let value = match rest.strip_prefix('"') {
             Some(quoted) => quoted.split('"').next(),
-            None => is_whole.then(|| value.split([',', ')']).next())?,
+            None => rest.split([',', ')']).next(),
         };
         value.map(str::trim)
     })

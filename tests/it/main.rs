@@ -29,4 +29,5 @@ mod support;
 mod sync;
 mod table_keys;
 mod tables;
+mod unreal;
 mod vectors;

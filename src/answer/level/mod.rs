@@ -1,6 +1,7 @@
 //! What views show of a level or a part of one: its values, its hierarchy in sentences, and its
 //! controls.
 
+mod behaviour;
 mod controls;
 mod long_value;
 mod map;
@@ -74,6 +75,9 @@ pub fn describe(
     let with_values = needs.values && node.kind.is_placed();
     let mut tree =
         if needs.tree || with_values { tree::of(whole, node, linker) } else { Vec::new() };
+    if needs.tree && tree.is_empty() {
+        tree = behaviour::lines(node, linker);
+    }
     if !with_values {
         return (None, tree);
     }

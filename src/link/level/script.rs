@@ -102,6 +102,7 @@ impl Linker<'_> {
         let (targets, certainty, reason) = match own
             .map(|own| vec![own])
             .or_else(|| in_script(script.as_ref()?))
+            .or_else(|| self.blueprint_part(&holder, &name))
         {
             Some(members) => (members, Certainty::Declared, BOUND_BY_NAME),
             // An animation's event reaches any script of whatever plays it.

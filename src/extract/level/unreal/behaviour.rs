@@ -6,20 +6,24 @@ use rustc_hash::FxHashSet;
 use super::Writer;
 use super::package::{Property, Reference};
 use super::values::{export, items, object, text};
+use crate::record::unreal::TREE_FORM;
 use crate::record::{LinkKind, Ordinal};
 use crate::util::text::{counted, is_listed, one_line, some_of};
 
 /// The properties that only hold the tree together, or repeat others.
-const STRUCTURE: &str = "NodeName TreeAsset ParentNode Children Services CachedDescription";
+const STRUCTURE: &str =
+    "NodeName TreeAsset ParentNode Children Services CachedDescription bInverseCondition";
 /// Deeper nodes are indented no further.
 const MAX_INDENT: usize = 40;
+/// No real composite decorator has more, and each copies the text of those inside it.
+const MAX_OPERATIONS: usize = 128;
 
 impl<'a> Writer<'a> {
     /// Adds the tree of the asset that is the export `asset`.
     pub(super) fn behaviour_tree(&mut self, asset: usize) {
         let exports = &self.reader.package.exports;
         let Some(root) = export(object(exports[asset].property("RootNode"))) else { return };
-        let ordinal = self.add_function("Root", "behaviour tree");
+        let ordinal = self.add_function("Root", TREE_FORM);
         let own = |name| exports[asset].property(name);
         let mut waiting = vec![(root, own("RootDecorators"), own("RootDecoratorOps"), 0)];
         let (mut lines, mut tasks, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
@@ -81,13 +85,14 @@ impl<'a> Writer<'a> {
             }
             let value = property.field("SelectedKeyName").unwrap_or(property);
             let value = self.reader.value(value, name, from).to_string();
-            settings.push(format!(
-                "{name}: {}",
-                one_line(value.rsplit("::").next().unwrap_or(""), 120)
-            ));
+            let short = value
+                .split_once("::")
+                .filter(|(enum_, _)| enum_.chars().all(char::is_alphanumeric));
+            settings.push(format!("{name}: {}", one_line(short.map_or(&value, |own| own.1), 120)));
         }
-        // This is how the editor words a condition, such as `Target is Is Set`.
-        let mut line = self.tree_node_name(index).to_owned();
+        let is_inverse = node.property("bInverseCondition") == Some(&Property::Bool(true));
+        let mut line = [if is_inverse { "not " } else { "" }, self.tree_node_name(index)].concat();
+        // The description is how the editor words a condition, such as `Target is Is Set`.
         let label = text(node.property("NodeName")).or(text(node.property("CachedDescription")));
         line.extend(label.map(|label| format!(" \"{}\"", one_line(label, 120))));
         line.extend((!settings.is_empty()).then(|| format!(" ({})", settings.join(", "))));
@@ -100,7 +105,7 @@ impl<'a> Writer<'a> {
 fn combined(decorators: Vec<String>, operations: &[Property]) -> Vec<String> {
     let mut unused: Vec<Option<String>> = decorators.into_iter().map(Some).collect();
     let mut stack: Vec<String> = Vec::new();
-    for operation in operations.iter().take(MAX_INDENT * 4).rev() {
+    for operation in operations.iter().take(MAX_OPERATIONS).rev() {
         let number = match operation.field("Number") {
             Some(Property::Int(number)) => usize::try_from(*number).unwrap_or(0),
             _ => 0,

@@ -37,6 +37,13 @@ impl<'a> Writer<'a> {
         let ordinal = builder.add(FILE, Kind::Function, name);
         builder.record(ordinal).fields.push("form", form);
         builder.record(ordinal).fields.push("owner", owner);
+        // The editor shows `ReceiveTick` as `Tick`, and pseudo-code calls `Add Score` `AddScore`.
+        let shown =
+            name.strip_prefix("Receive").filter(|rest| rest.starts_with(char::is_uppercase));
+        let aliases = [plain_name(name), plain_name(shown.unwrap_or(name))];
+        let aliases = aliases.into_iter().dedup().filter(|alias| alias != name).collect_vec();
+        aliases.iter().for_each(|alias| builder.add_key(Key::name(alias), ordinal));
+        builder.record(ordinal).fields.push_filled("aliases", aliases);
         ordinal
     }
 
@@ -80,8 +87,7 @@ impl<'a> Writer<'a> {
         if let Some((entry, node)) = whole {
             let form = if node.class == "Tunnel" { "macro" } else { "function" };
             let fields = &mut self.reader.builder.record(ordinal).fields;
-            fields.take("form");
-            fields.push("form", form);
+            *fields.slot("form") = form.into();
             written.push((ordinal, printer.function(*entry, form, name)));
         } else if self.class_of(index).starts_with("Animation") {
             written.push((ordinal, printer.poses(name)));
@@ -128,12 +134,6 @@ impl<'a> Writer<'a> {
         let name = node.title();
         let event = self.add_function(&name, "event");
         self.reader.builder.set_parent(event, graph);
-        // The editor shows `ReceiveTick` as `Tick`.
-        let shown = plain_name(name.strip_prefix("Receive").unwrap_or(&name));
-        if node.class == "Event" && shown != name {
-            self.reader.builder.add_key(Key::name(&shown), event);
-            self.reader.builder.record(event).fields.push("aliases", vec![shown]);
-        }
         self.bind_widget(node, event);
         event
     }

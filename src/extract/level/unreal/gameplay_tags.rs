@@ -85,7 +85,6 @@ fn add<'a>(
     record.line = line;
     if let Some(comment) = comment.filter(|comment| !comment.trim().is_empty()) {
         record.summary = one_line(&format!("Gameplay tag: {comment}"), 200);
-        record.fields.take("comment");
-        record.fields.push("comment", comment);
+        *record.fields.slot("comment") = comment.into();
     }
 }

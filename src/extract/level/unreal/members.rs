@@ -3,7 +3,7 @@
 use super::Writer;
 use super::graph::{Node, tags_in};
 use super::package::{Pin, Property, Reference};
-use super::values::{export, object};
+use super::values::object;
 use crate::extract::builder::FILE;
 use crate::record::{Address, LinkKind, Naming, Ordinal, Target};
 
@@ -105,8 +105,7 @@ fn member_of<'a>(node: &Node<'a>) -> Option<(LinkKind, Option<Reference>, &'a st
     if let Some(function) = node.text("SelectedFunctionName") {
         return Some((LinkKind::Uses, class_on(node, "self"), function));
     }
-    let scope = node.member_reference().and_then(|member| member.field("MemberScope"));
-    if matches!(scope, Some(Property::Text(function)) if !function.is_empty()) {
+    if node.is_local() {
         return None;
     }
     let kind = match node.class {
@@ -124,5 +123,5 @@ fn member_of<'a>(node: &Node<'a>) -> Option<(LinkKind, Option<Reference>, &'a st
 fn class_on(node: &Node, pin: &str) -> Option<Reference> {
     let link = node.pins[node.pin(pin)?].links.first()?;
     let source = Node::new(node.package, link.node).pins.iter().find(|pin| pin.id == *link)?;
-    source.type_object.filter(|class| export(Some(*class)).is_none())
+    source.type_object
 }

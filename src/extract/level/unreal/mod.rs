@@ -8,6 +8,8 @@ mod graph;
 mod members;
 pub mod package;
 #[cfg(test)]
+mod samples;
+#[cfg(test)]
 mod tests;
 mod values;
 

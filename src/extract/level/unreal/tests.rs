@@ -28,16 +28,16 @@ fn a_blueprint_has_its_parent_defaults_components_and_calls() {
         "Content/BP_Hero.uasset",
         package.bytes(),
         expect![[r#"
-        Content/BP_Hero.uasset asset: Blueprint of Hero: Speed=2.5
-          type=Blueprint; base=Hero; properties={Speed: 2.5}
-          -> extends <Game.Hero>, imports <Game.Gun>, calls <Game.Gun>.Fire , imports <Engine.Blueprint>, imports <Engine.EdGraph>, imports <BlueprintGraph.K2Node_CallFunction>, refers </Game/Maps/Crypt> soft reference
-        Content/BP_Hero.uasset#Weapon component: StaticMeshComponent: StaticMesh=/Game/Art/Sword
-          type=StaticMeshComponent; properties={StaticMesh: /Game/Art/Sword}
-          -> attaches <Engine.StaticMeshComponent>, refers </Game/Art/Sword> StaticMesh
-        Content/BP_Hero.uasset#EventGraph() graph: Blueprint graph that calls Jump
-          calls=[Jump]
-          -> calls <#0>.Jump 
-    "#]],
+            Content/BP_Hero.uasset asset: Blueprint of Hero: Speed=2.5
+              type=Blueprint; base=Hero; properties={Speed: 2.5}
+              -> extends <Game.Hero>, imports <Game.Gun>, calls <Game.Gun>.Fire , imports <Engine.Blueprint>, imports <Engine.EdGraph>, imports <BlueprintGraph.K2Node_CallFunction>, refers </Game/Maps/Crypt> soft reference
+            Content/BP_Hero.uasset#Weapon component: StaticMeshComponent: StaticMesh=/Game/Art/Sword
+              type=StaticMeshComponent; properties={StaticMesh: /Game/Art/Sword}
+              -> attaches <Engine.StaticMeshComponent>, refers </Game/Art/Sword> StaticMesh
+            Content/BP_Hero.uasset#EventGraph() graph: Blueprint graph with no event
+              owner=BP_Hero; disconnected=1
+              -> calls <#0>.Jump a disconnected node
+        "#]],
     );
     survives_damage("BP_Hero.uasset", package.bytes());
 }

@@ -14,7 +14,7 @@ const BOOKKEEPING: &str = "\
     ActorGuid ActorLabel RootComponent AttachParent BlueprintCreatedComponents \
     InstanceComponents CreationMethod UCSSerializationIndex UCSModifiedProperties \
     bNetAddressable UberGraphFrame Slot Slots DisplayLabel bExpandedInDesigner \
-    AssetImportData";
+    AssetImportData LastEditedDocuments BTGraph";
 
 /// Converts the properties of one package, and notes their references.
 pub struct Reader<'a> {

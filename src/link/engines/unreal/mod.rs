@@ -1,12 +1,13 @@
 //! Unreal Engine.
 
+mod members;
 mod redirects;
 mod renamed;
 mod tags;
 
 use super::{Axes, EngineRules};
 use crate::link::{Linker, Node, Resolution};
-use crate::record::{Key, Kind, LinkKind, path};
+use crate::record::{Key, path};
 
 pub use redirects::Redirects;
 
@@ -37,15 +38,6 @@ impl Linker<'_> {
             types.sort_by_key(|type_| self.graph.children(type_).is_empty());
         }
         types
-    }
-
-    /// The functions that a Blueprint's event or function replaces, in C++ or in other Blueprints.
-    pub(in crate::link) fn overridden_by_blueprint(&self, function: &Node) -> Vec<Node> {
-        if function.kind != Kind::Function || !function.engine().file_is_class() {
-            return Vec::new();
-        }
-        let links = self.own_links(function).into_iter();
-        links.filter(|link| link.kind == LinkKind::Overrides).map(|link| link.target).collect()
     }
 
     /// The file of a package. `/Game/` is the project's `Content` folder, and any other first name

@@ -1,6 +1,7 @@
 //! Follows old names to what they mean now: through the redirectors that moved assets leave behind,
 //! and through the redirects in settings.
 
+use super::members::MESSAGE_PREFIX;
 use super::redirects::{MAX_HOPS, Sort};
 use crate::link::{Linker, Node, Resolution};
 use crate::record::unreal::{REDIRECTOR, TAG_FORM};
@@ -115,7 +116,13 @@ impl Linker<'_> {
                 .map(|old| Key::id(&old))
                 .collect(),
             Kind::Function | Kind::Field | Kind::Event => {
-                self.former_member_names(node).iter().map(|old| Key::symbol(old)).collect()
+                let message =
+                    (node.kind == Kind::Function).then(|| [MESSAGE_PREFIX, &node.name].concat());
+                let names = self.former_member_names(node).into_iter().chain(message);
+                names.map(|name| Key::symbol(&name)).collect()
+            }
+            Kind::Object | Kind::Component if node.engine().file_is_class() => {
+                vec![Key::symbol(&node.name)]
             }
             _ if node.is_file() && node.engine().file_is_class() => {
                 let renamed = former(Sort::Package, path::stem(&node.path));

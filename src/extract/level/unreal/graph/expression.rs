@@ -9,6 +9,8 @@ use super::wires::Port;
 
 /// An expression that nests deeper is cut.
 const MAX_DEPTH: usize = 64;
+/// What following one wire costs of the graph's budget.
+const INPUT_COST: usize = 8;
 /// A longer expression is given a name if it is used more than once.
 const MAX_REPEATED_CHARS: usize = 44;
 
@@ -37,7 +39,7 @@ impl Printer<'_> {
     /// What an input gets, from its wire or as a literal.
     pub(super) fn input(&mut self, port: Port, depth: usize) -> Expression {
         let graph = self.graph;
-        if depth > MAX_DEPTH || !graph.spend(1 + graph.pin(port).links.len()) {
+        if depth > MAX_DEPTH || !graph.spend(INPUT_COST * (1 + graph.pin(port).links.len())) {
             return Expression::simple("…");
         }
         if !graph.parts(port).is_empty() {
@@ -175,7 +177,7 @@ impl Printer<'_> {
             (class, []) if class.starts_with("GetSubsystem") || class.ends_with("Subsystem") => {
                 format!("{class}<{}>()", node.object_name("CustomClass").unwrap_or_default())
             }
-            _ => self.call(at, &plain_name(&node.title()), depth),
+            _ => self.call(at, &node.call_name(), depth),
         })
     }
 
@@ -194,7 +196,11 @@ impl Printer<'_> {
 
     /// The node's variable or dispatcher, with the object that has it.
     pub(super) fn member(&mut self, node: usize, depth: usize) -> String {
-        self.target(node, depth) + &self.graph.nodes[node].title()
+        let (own, target) = (&self.graph.nodes[node], self.target(node, depth));
+        let name = own.title();
+        self.graph.spend(target.len() + name.len());
+        let is_hidden = target.is_empty() && !own.is_local() && self.own.parameters.contains(&name);
+        if is_hidden { format!("self.{name}") } else { target + &name }
     }
 
     /// The object that a node acts on and a dot, or nothing if that is the Blueprint itself.
@@ -213,23 +219,38 @@ impl Printer<'_> {
     /// The inputs of a node. Of a long list, those that nobody has touched are left out.
     fn arguments(&mut self, at: usize, depth: usize) -> String {
         let node = &self.graph.nodes[at];
-        let pins = node.data_pins(false);
-        let is_short = pins.iter().filter(|pin| !node.pins[**pin].is_advanced).count() <= 2;
+        let mut pins = node.data_pins(false);
+        // A task's name only tells it from others in the debugger.
+        pins.retain(|pin| {
+            node.pins[*pin].name != "TaskInstanceName"
+                || self.is_given(Port { node: at, pin: *pin })
+        });
+        let count = pins.iter().filter(|pin| !node.pins[**pin].is_advanced).count();
+        let is_short = count <= 2;
         // The keys of a format and the cases of a choice mean nothing without their names.
         let is_keyed = ["FormatText", "Select", "MakeStruct", "MakeMap"].contains(&node.class);
         let mut written = Vec::new();
         for (place, pin) in pins.into_iter().enumerate() {
             let (port, own) = (Port { node: at, pin }, &node.pins[pin]);
-            let is_telling = (is_short || place == 0 && !is_keyed)
+            let is_flag = own.category == "bool" && own.links.is_empty();
+            // A default says something where it is what the node is about, as a delay's time is.
+            let is_telling = (is_short
+                || ["A", "B"].contains(&own.name.as_str()) && node.is_call())
                 && !own.is_advanced
-                && !["object", "struct", "class", "interface"].contains(&own.category.as_str());
+                && (!is_flag || node.is_call() && node.text("ProxyFactoryFunctionName").is_none())
+                && !["object", "struct", "class", "interface", "name"]
+                    .contains(&own.category.as_str());
             if !(self.is_given(port) || is_telling || node.class == "Select") {
                 continue;
             }
             let (name, value) = (one_word(&own.name), self.input(port, depth).text);
-            let is_in_place = place == written.len()
-                && (place == 0 && (!is_keyed || name == "Format")
-                    || is_short && !is_keyed && !own.links.is_empty());
+            let is_plain = !own.links.is_empty() || own.object.is_some() || node.is_call();
+            let is_in_place = name == "Format"
+                || place == written.len()
+                    && !is_keyed
+                    && is_plain
+                    && (place == 0 || is_short)
+                    && (!is_flag || count == 1);
             written.push(if is_in_place { value } else { format!("{name}: {value}") });
         }
         written.join(", ")

@@ -197,6 +197,11 @@ impl Printer<'_> {
                     self.block(format!("case {names}:"), start, join, depth + 1);
                 }
             }
+            // Without a default pin, any other value ends the flow here.
+            let node = &self.graph.nodes[at];
+            if join.is_some() && node.class != "SwitchEnum" && node.pin("Default").is_none() {
+                self.block("case Default:".into(), None, join, depth + 1);
+            }
         }
         own_join.inspect(|join| _ = self.own.placed.remove(join))
     }

@@ -35,7 +35,7 @@ pub fn of(pin: &Pin, package: &Package) -> String {
 /// Whether an input still has the value that it was made with.
 pub fn is_default(pin: &Pin) -> bool {
     let is_zero = |value: &str| {
-        ["none", "false", "(tagname=\"\")", "(gameplaytags=)"]
+        ["none", "false", "undefined", "(tagname=\"\")", "(gameplaytags=)"]
             .iter()
             .any(|zero| value.eq_ignore_ascii_case(zero))
             || value.chars().all(|character| "0., ()".contains(character))

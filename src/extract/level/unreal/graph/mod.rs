@@ -11,6 +11,9 @@ mod node;
 mod poses;
 mod printer;
 mod statement;
+#[cfg(test)]
+mod tests;
+mod tidy;
 mod wires;
 
 pub use literal::tags_in;

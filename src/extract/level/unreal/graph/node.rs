@@ -110,6 +110,7 @@ impl<'a> Node<'a> {
             pin.is_output == is_output
                 && !pin.is_exec()
                 && pin.parent.is_none()
+                && !(pin.name == "WorldContextObject" && pin.links.is_empty())
                 && (!pin.is_hidden || !pin.links.is_empty() || split.contains(&pin.id))
                 && !["self", "outputdelegate"].iter().any(|own| pin.name.eq_ignore_ascii_case(own))
         };
@@ -132,6 +133,12 @@ impl<'a> Node<'a> {
         let starts =
             self.exec_pins(true).next().is_some() && self.exec_pins(false).next().is_none();
         !self.is_disabled() && (starts || self.class == "Tunnel" && self.is_set("bCanHaveOutputs"))
+    }
+
+    /// Whether the node's variable belongs to a function, and not to the class.
+    pub fn is_local(&self) -> bool {
+        let scope = self.member_reference().and_then(|member| member.field("MemberScope"));
+        text(scope).is_some_and(|function| !function.is_empty())
     }
 
     /// Whether the node calls a function.
@@ -168,6 +175,18 @@ impl<'a> Node<'a> {
             .or_else(|| Some(format!("{}_{}", class.trim_end_matches("Event"), self.subject()?)))
             .unwrap_or_else(|| self.member().unwrap_or(class).to_owned());
         one_line(&title, 200)
+    }
+
+    /// What a call of the node is written as.
+    pub fn call_name(&self) -> String {
+        let name = if self.is_call() { plain_name(&self.title()) } else { one_word(&self.title()) };
+        match self.class {
+            "CallParentFunction" => format!("Super.{name}"),
+            "AddComponent" => {
+                format!("{name}<{}>", self.object_name("TemplateType").unwrap_or("?"))
+            }
+            _ => name,
+        }
     }
 
     fn subject(&self) -> Option<&'a str> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::printer::{Code, Printer};
 use super::wires::Port;
 use crate::extract::level::unreal::package::Reference;
-use crate::extract::level::unreal::values::object;
+use crate::extract::level::unreal::values::{export, object};
 
 impl Printer<'_> {
     /// Writes all that an animation graph holds.
@@ -19,13 +19,22 @@ impl Printer<'_> {
             .filter(|(_, node)| is_result(node.class))
             .filter_map(|(at, node)| Some((node.export.outer?, at)))
             .collect();
-        for (at, node) in graph.nodes.iter().enumerate().take_while(|_| graph.spend(1)) {
+        let mut nodes: Vec<_> = graph.nodes.iter().enumerate().collect();
+        // Each state machine comes after the poses, and begins with its entry.
+        nodes.sort_by_key(|(_, node)| {
+            let machine = export(node.export.outer).filter(|_| node.class.starts_with("AnimState"));
+            (machine, node.class != "AnimStateEntryNode")
+        });
+        for (at, node) in nodes.into_iter().take_while(|_| graph.spend(1)) {
             let bound = object(node.export.property("BoundGraph"));
             let result = bound.and_then(|inner| results.get(&inner).copied());
             let (head, result) = match node.class {
                 "AnimGraphNode_Root" => ("output".into(), Some(at)),
                 "AnimGraphNode_SaveCachedPose" => (node.title(), Some(at)),
-                "AnimStateEntryNode" => (format!("start in {}", self.state_at(at, true)), None),
+                "AnimStateEntryNode" => {
+                    let machine = node.export.outer.map_or("", |own| node.package.name_of(own));
+                    (format!("state machine {machine}, from {}:", self.state_at(at, true)), None)
+                }
                 "AnimStateNode" | "AnimStateConduitNode" => {
                     (format!("state {}", node.object_name("BoundGraph").unwrap_or("?")), result)
                 }
@@ -49,7 +58,8 @@ impl Printer<'_> {
                 Some(pose) => format!("{head} = {pose}"),
                 None => head,
             };
-            self.line(1, line);
+            let is_in_machine = node.class.starts_with("AnimState") && !line.ends_with(':');
+            self.line(1 + usize::from(is_in_machine), line);
         }
         self.finish(signature)
     }

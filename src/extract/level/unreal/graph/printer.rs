@@ -2,9 +2,11 @@
 //! come to.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comments::Boxes;
+use super::tidy;
 use super::wires::{Graph, Port};
 use crate::util::text::one_line;
 
@@ -33,6 +35,7 @@ pub struct Expression {
     pub is_compound: bool,
 }
 
+/// A line of pseudo-code, with its depth.
 pub enum Line {
     Text(usize, String),
     /// The place at which a node starts. It gets a label if something jumps to it.
@@ -50,6 +53,7 @@ pub struct Printer<'a> {
 /// What is known of the function that is being written.
 #[derive(Default)]
 pub struct Function {
+    /// The lines so far.
     pub lines: Vec<Line>,
     /// For each execution input that the function reaches, its place in an order in which a node
     /// comes before those that it leads to.
@@ -64,6 +68,8 @@ pub struct Function {
     pub values: FxHashMap<usize, Expression>,
     /// The long expressions that are used more than once, each as `name = expression`.
     pub definitions: Vec<String>,
+    /// The names of the parameters, which hide the variables of the same name.
+    pub parameters: FxHashSet<String>,
     names: FxHashMap<Port, String>,
     name_counts: FxHashMap<String, usize>,
     visited: IndexSet<usize>,
@@ -142,9 +148,10 @@ impl<'a> Printer<'a> {
                 Line::Start(depth, port) => (depth, format!("{}:", label(port)?)),
                 Line::Jump(depth, port) => (depth, format!("goto {}", label(port)?)),
             };
-            Some("  ".repeat(*depth) + &text)
+            Some((*depth, text))
         });
-        let text = lines.collect::<Vec<_>>().join("\n");
+        let lines = tidy::fold_results(lines.collect()).into_iter();
+        let text = lines.map(|(depth, text)| "  ".repeat(depth) + &text).join("\n");
         Code { signature, text, nodes: own.visited.into_iter().collect(), is_cut }
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::node::{Node, one_word, plain_name};
+use super::node::one_word;
 use super::printer::Printer;
 use super::wires::{Graph, Port};
 use crate::extract::level::unreal::package::Property;
@@ -83,6 +83,7 @@ impl Printer<'_> {
         let mut parameters = node.data_pins(true).into_iter().map(|pin| {
             let name = one_word(&node.pins[pin].name);
             self.fix_name(Port { node: at, pin }, &name);
+            self.own.parameters.insert(name.clone());
             name
         });
         let parameters = parameters.join(", ");
@@ -173,7 +174,10 @@ impl Printer<'_> {
             ("Tunnel", _) => self.return_line(at, &format!("exit by {}", one_word(entered))),
             ("Timeline", _) if entered != "SetNewTime" => format!("{}.{entered}()", node.title()),
             _ => {
-                let name = call_name(node, entered);
+                let mut name = node.call_name();
+                if !is_plain(entered) && node.exec_pins(false).count() > 1 {
+                    name = format!("{name}.{}", one_word(entered));
+                }
                 let call = self.call(at, &name, 0);
                 let prefix = match node.class {
                     "Message" => "message ",
@@ -205,16 +209,5 @@ impl Printer<'_> {
             outputs.filter(|port| graph.is_read(*port) && graph.nodes[at].class != "Timeline");
         let names = read.map(|port| self.output_name(port)).join(", ");
         if names.is_empty() { names } else { format!("let {names} = ") }
-    }
-}
-
-fn call_name(node: &Node, entered: &str) -> String {
-    let name =
-        if node.member().is_some() { plain_name(&node.title()) } else { one_word(&node.title()) };
-    match node.class {
-        "CallParentFunction" => format!("Super.{name}"),
-        "AddComponent" => format!("{name}<{}>", node.object_name("TemplateType").unwrap_or("?")),
-        _ if is_plain(entered) || node.exec_pins(false).count() == 1 => name,
-        _ => format!("{name}.{}", one_word(entered)),
     }
 }
