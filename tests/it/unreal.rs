@@ -60,7 +60,24 @@ fn game() -> TestProject {
 #[test]
 fn a_blueprint_is_shown_searched_and_compared_by_its_pseudo_code() {
     let project = game();
-    expect![[""]].assert_eq(&project.run_all(&["show  BP_Door", "show  BP_Door.EventGraph"]));
+    expect![[r#"
+        $ percept show BP_Door
+        Content/BP_Door.uasset
+        BP_Door.uasset is a Blueprint of Gate that runs Source/Game/Door.h.
+          Look=/Game/M_Old  Pace=2
+        Trigger (BoxComponent)
+        event Use():
+          Bolt("State.Shut")
+          Linger(1.5)
+          broadcast OnOpened(Trigger)
+        $ percept show BP_Door.EventGraph
+        BP_Door.EventGraph()  Content/BP_Door.uasset
+        event Use():
+          Bolt("State.Shut")
+          Linger(1.5)
+          broadcast OnOpened(Trigger)
+    "#]]
+    .assert_eq(&project.run_all(&["show  BP_Door", "show  BP_Door.EventGraph"]));
     assert_eq!(project.ids("search('linger')")[0], "Content/BP_Door.uasset#Use()");
     project.write("Content/BP_Door.uasset", package("BP_Door.edited.uasset"));
     let changes = project.run(&["changes"]);
@@ -70,20 +87,77 @@ fn a_blueprint_is_shown_searched_and_compared_by_its_pseudo_code() {
 #[test]
 fn an_interface_message_reaches_the_blueprint_that_implements_it() {
     let commands = ["refs  IUsable.Use", "refs  BP_Door.Use", "refs  BP_Door.Trigger"];
-    expect![[""]].assert_eq(&game().run_all(&commands));
+    expect![[r#"
+        $ percept refs IUsable.Use
+        IUsable.Use()  Source/Game/Door.h:6
+        Used by 2:
+        Content/BP_Door.uasset
+          BP_Door.Use() overrides
+        Source/Game/Hero.cpp
+          :1 Press() calls  void Press(AActor* Door) { IUsable::Execute_Use(Door); }
+        ! Bound by name: a rename compiles but breaks 1 binding.
+        $ percept refs BP_Door.Use
+        BP_Door.Use()  Content/BP_Door.uasset
+        No certain use.
+        Possible (the name matches, some through IUsable.Use, which it overrides):
+        Source/Game/Hero.cpp
+          :1 Press() calls  void Press(AActor* Door) { IUsable::Execute_Use(Door); }
+        $ percept refs BP_Door.Trigger
+        Trigger  Content/BP_Door.uasset
+        Used by 1:
+        Content/BP_Door.uasset
+          BP_Door.Use() uses
+    "#]]
+    .assert_eq(&game().run_all(&commands));
+}
+
+#[test]
+fn an_event_overrides_that_of_its_parent_blueprint() {
+    let project = game();
+    project.write("Content/BP_Trap.uasset", package("BP_Trap.uasset"));
+    assert_eq!(project.ids("get('BP_Trap.Use') | uses"), ["Content/BP_Door.uasset#Use()"]);
 }
 
 #[test]
 fn redirects_and_redirectors_lead_to_the_new_names() {
     let commands = ["refs  ADoor.Lock", "refs  ADoor.Speed", "refs  M_Rust.uasset", "check"];
-    expect![[""]].assert_eq(&game().run_all(&commands));
+    expect![[r#"
+        $ percept refs ADoor.Lock
+        ADoor.Lock()  Source/Game/Door.h:11
+        Used by 1:
+        Content/BP_Door.uasset
+          BP_Door.Use() calls
+        ! Bound by name: a rename compiles but breaks 1 binding.
+        $ percept refs ADoor.Speed
+        ADoor.Speed  Source/Game/Door.h:13
+        Used by 1:
+        Content/BP_Door.uasset
+          writes
+        ! Saved by name: a rename compiles but loses 1 serialized value.
+        $ percept refs M_Rust.uasset
+        Content/Looks/M_Rust.uasset
+        Used by 2:
+        Content/BP_Door.uasset
+          refers by Look
+        Content/M_Old.uasset
+          refers by DestinationObject
+        $ percept check
+        No problem found.
+    "#]]
+    .assert_eq(&game().run_all(&commands));
 }
 
 #[test]
 fn a_parent_class_that_is_gone_is_an_error_even_if_its_redirects_form_a_ring() {
     let project = game();
     project.replace("Config/DefaultEngine.ini", "/Script/Game.Door", "/Script/Game.Gate");
-    expect![[""]].assert_eq(&project.run(&["check"]));
+    expect![[r#"
+        $ percept check
+        1 error, 0 warnings.
+        Content/BP_Door.uasset
+          error: BP_Door.uasset needs the C++ class Game.Portal, which is not there and has no redirect [missing-script]
+        [exit 1]
+    "#]].assert_eq(&project.run(&["check"]));
 }
 
 #[test]
@@ -100,11 +174,56 @@ void Die() { Add(FGameplayTag::RequestGameplayTag(FName(TEXT("Dead")))); }"#;
     project.write("Source/Game/Uses.cpp", uses);
     let commands =
         ["refs  State.Wet", "refs  Wet", "refs  Damage.Fire", "refs  Dead", "refs  State"];
-    expect![[""]].assert_eq(&project.run_all(&commands));
+    expect![[r#"
+        $ percept refs State.Wet
+        State.Wet  Source/Game/Tags.cpp:1
+        Used by 2:
+        Source/Game/Uses.cpp
+          :1 Dry() uses Wet  void Dry() { Remove(Tags::Wet); }
+          :2 Soak() refers  void Soak() { Add(FGameplayTag::RequestGameplayTag("State.Wet")); }
+        $ percept refs Wet
+        Wet  Source/Game/Tags.cpp:1
+        Used by 2:
+        Source/Game/Uses.cpp
+          :1 Dry() uses  void Dry() { Remove(Tags::Wet); }
+          :2 Soak() refers State.Wet  void Soak() { Add(FGameplayTag::RequestGameplayTag("State.Wet")); }
+        $ percept refs Damage.Fire
+        Damage.Fire  Content/DT_Tags.uasset
+        Used by 1:
+        Content/DT_Tags.uasset
+          DT_Tags[A] refers by Tag
+        $ percept refs Dead
+        Dead  Config/DefaultGameplayTags.ini:4
+        Used by 1:
+        Source/Game/Uses.cpp
+          :4 Die() refers  void Die() { Add(FGameplayTag::RequestGameplayTag(FName(TEXT("Dead")))); }
+        $ percept refs State
+        State  Config/DefaultGameplayTags.ini:3
+        Used by 1:
+        Content/BP_Door.uasset
+          BP_Door.Use() refers State.Locked
+    "#]].assert_eq(&project.run_all(&commands));
 }
 
 #[test]
 fn a_behaviour_tree_is_a_tree_and_a_widget_blueprint_a_screen() {
     let commands = ["show  BT_Guard  --view  tree", "refs  UIsTired", "show  WBP_Menu  --view  ui"];
-    expect![[""]].assert_eq(&game().run_all(&commands));
+    expect![[r#"
+        $ percept show BT_Guard --view tree
+        Content/BT_Guard.uasset
+        BehaviorTree: RootNode=(Root)
+        Selector
+          MoveTo (BlackboardKey: Enemy)
+            @decorator not IsTired
+          Wait (WaitTime: 2)
+        $ percept refs UIsTired
+        UIsTired  Source/Game/Door.h:15
+        Used by 1:
+        Content/BT_Guard.uasset
+          BT_Guard.Root() uses
+        $ percept show WBP_Menu --view ui
+        Content/WBP_Menu.uasset
+        Start [Button] "Play": OnClicked calls WBP_Menu.Start_OnClicked(), which opens Crypt.umap
+    "#]]
+    .assert_eq(&game().run_all(&commands));
 }

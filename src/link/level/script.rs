@@ -79,10 +79,9 @@ impl Linker<'_> {
             return Resolution::Nothing;
         };
         // A Blueprint's own members come before those of its C++ class.
-        let blueprints = holder
-            .iter()
-            .filter(|layer| layer.is_file())
-            .skip(usize::from(mention.kind == LinkKind::Overrides));
+        let blueprints = holder.iter().filter(|layer| layer.is_file()).filter(|layer| {
+            mention.kind != LinkKind::Overrides || layer.version() != from.version()
+        });
         let mut own = blueprints
             .flat_map(|blueprint| self.graph.answering_in(&Key::name(&name), blueprint.version()));
         let own = own.find(|member| {

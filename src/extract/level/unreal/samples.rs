@@ -29,6 +29,14 @@ fn door(delay: &str) -> Builder {
     package
 }
 
+fn trap_door() -> Builder {
+    let (mut package, parent) = (Builder::new(Engine::Ue4_27), "/Game/BP_Door.BP_Door_C");
+    let asset = blueprint(&mut package, "/Script/Engine.Blueprint", "BP_Trap", parent);
+    let mut graph = GraphBuilder::new(&mut package, asset, "EventGraph");
+    graph.member("Event", &format!("{parent}:Use"), ">then");
+    package
+}
+
 fn redirector() -> Builder {
     let mut package = Builder::new(Engine::Ue4_27);
     let moved = package.import("Material", "/Game/Looks/M_Rust.M_Rust");
@@ -110,6 +118,7 @@ fn the_committed_packages_are_current() {
     let packages = [
         ("BP_Door.uasset", door("1.5")),
         ("BP_Door.edited.uasset", door("4.0")),
+        ("BP_Trap.uasset", trap_door()),
         ("M_Old.uasset", redirector()),
         ("M_Rust.uasset", material()),
         ("WBP_Menu.uasset", menu()),

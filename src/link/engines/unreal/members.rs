@@ -26,7 +26,7 @@ impl Linker<'_> {
         };
         let target =
             Target::Symbol { name: name.into(), receiver: receiver.clone(), arguments: None };
-        let mut functions =
+        let functions =
             code.resolve(from, &Mention { target, ..mention.clone() }).into_sure_targets();
         let is_reflected = |function: &Node| {
             function
@@ -35,8 +35,11 @@ impl Linker<'_> {
                 .iter()
                 .any(|own| own.to_string().starts_with("UFUNCTION"))
         };
-        functions.truncate(if functions.iter().any(is_reflected) { usize::MAX } else { 0 });
-        Resolution::declared(functions)
+        if functions.iter().any(is_reflected) {
+            Resolution::declared(functions)
+        } else {
+            Resolution::Nothing
+        }
     }
 
     /// The component or widget that a graph reads as a variable. `layers` are the Blueprint and its
