@@ -165,7 +165,8 @@ impl Printer<'_> {
         None
     }
 
-    /// Writes a branch or a switch. Returns the node at which its arms meet, unless that is `outer`.
+    /// Writes a branch or a switch, and returns the node at which its arms meet. If there is none,
+    /// each arm has gone on to `outer` or ended.
     fn choice(
         &mut self,
         at: usize,

@@ -1,4 +1,4 @@
-//! Reads the content of one export: its properties and, behind them, a table's rows or a node's pins.
+//! Reads the content of one export: its properties, and a table's rows or a node's pins.
 //!
 //! What other classes store behind their properties (bytecode, pixels, vertices) is left
 //! alone.
