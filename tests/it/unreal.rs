@@ -189,9 +189,11 @@ void Die() { Add(FGameplayTag::RequestGameplayTag(FName(TEXT("Dead")))); }"#;
           :2 Soak() refers State.Wet  void Soak() { Add(FGameplayTag::RequestGameplayTag("State.Wet")); }
         $ percept refs Damage.Fire
         Damage.Fire  Content/DT_Tags.uasset
-        Used by 1:
+        Used by 2:
         Content/DT_Tags.uasset
           DT_Tags[A] refers by Tag
+        Source/Game/Uses.cpp
+          :3 Burn() refers  void Burn() { Add(FName("Damage.Fire")); }
         $ percept refs Dead
         Dead  Config/DefaultGameplayTags.ini:4
         Used by 1:
