@@ -49,6 +49,7 @@ pub struct Linker<'a> {
     levels: level::Caches,
     /// The functions that are offered to dialogues, by the name that they are offered under.
     handlers: Cache<String, Vec<Node>>,
+    redirects: Cache<(), std::rc::Rc<engines::Redirects>>,
 }
 
 /// The start of the reason of a link that a rename would break, though the code would still
@@ -143,6 +144,7 @@ impl<'a> Linker<'a> {
             tables: table::Caches::default(),
             levels: level::Caches::default(),
             handlers: Cache::default(),
+            redirects: Cache::default(),
         }
     }
 
@@ -171,7 +173,9 @@ impl<'a> Linker<'a> {
     fn resolve_as_written(&self, from: &Node, mention: &Mention) -> Resolution {
         match &mention.target {
             Target::Symbol { .. } | Target::Module(_) => {
-                self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))
+                self.interface_message(from, mention).or(|| {
+                    self.code(from).map_or(Resolution::Nothing, |code| code.resolve(from, mention))
+                })
             }
             Target::Name { text, naming, via } => self.resolve_name(from, text, *naming, via),
             Target::Title(opening) => self.resolve_title(from, opening),
@@ -227,7 +231,8 @@ impl<'a> Linker<'a> {
     /// The other records that are the same thing: a function's declaration or definition, a type's
     /// other parts.
     pub fn counterparts(&self, node: &Node) -> Vec<Node> {
-        self.code(node).map(|code| code.counterparts(node)).unwrap_or_default()
+        let in_code = self.code(node).map(|code| code.counterparts(node)).unwrap_or_default();
+        [in_code, self.same_tags(node)].concat()
     }
 
     /// The records that are directly in a record, wherever they are written. A definition is left

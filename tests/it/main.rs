@@ -31,4 +31,5 @@ mod support;
 mod sync;
 mod table_keys;
 mod tables;
+mod unreal;
 mod vectors;

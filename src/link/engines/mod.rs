@@ -15,6 +15,7 @@ use super::{Disk, Graph, Linker, Node};
 use crate::record::{Engine, Fields, Mention, Severity, path};
 
 pub use unity::{packed_numbers, property_steps};
+pub use unreal::Redirects;
 
 /// Left, top, width and height.
 pub type Rectangle = [f64; 4];

@@ -81,10 +81,9 @@ impl Linker<'_> {
             return Resolution::Nothing;
         };
         // A Blueprint's own members come before those of its C++ class.
-        let blueprints = holder
-            .iter()
-            .filter(|layer| layer.is_file())
-            .skip(usize::from(mention.kind == LinkKind::Overrides));
+        let blueprints = holder.iter().filter(|layer| layer.is_file()).filter(|layer| {
+            mention.kind != LinkKind::Overrides || layer.version() != from.version()
+        });
         let mut own = blueprints
             .flat_map(|blueprint| self.graph.answering_in(&Key::name(&name), blueprint.version()));
         let own = own.find(|member| {
@@ -97,11 +96,14 @@ impl Linker<'_> {
                     .map(|code| code.inherited_members(script, name))
                     .filter(|found| !found.is_empty())
             };
-            members(&name).or_else(|| members(name.strip_prefix("set_")?))
+            members(&name)
+                .or_else(|| members(name.strip_prefix("set_")?))
+                .or_else(|| members(&self.renamed_member(script, &name)?))
         };
         let (targets, certainty, reason) = match own
             .map(|own| vec![own])
             .or_else(|| in_script(script.as_ref()?))
+            .or_else(|| self.blueprint_part(&holder, &name))
         {
             Some(members) => (members, Certainty::Declared, BOUND_BY_NAME),
             // An animation's event reaches any script of whatever plays it.
