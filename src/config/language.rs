@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::ConfigError;
 use super::resources::Files;
-use crate::record::Format;
+use crate::record::{Format, path};
 
 /// The built-in languages and a project's own.
 pub struct Languages(Vec<Arc<Language>>);
@@ -31,7 +31,8 @@ pub struct Manifest {
     pub title: String,
     /// The built-in grammar that parses the language.
     pub grammar: Grammar,
-    /// The extensions of its files, in lower case and with no dot.
+    /// The extensions of its files, in lower case and with no dot before them. One may have several
+    /// parts, as `lua.txt` has.
     pub extensions: Vec<String>,
     /// Texts that tell this language from others with the same extension. A language wins if one of
     /// its markers is in the first 8 KB of the file.
@@ -107,10 +108,51 @@ pub struct Names {
     /// Endings of the functions that hold the body of a function declared with an attribute, such
     /// as `_Implementation`.
     pub body_suffixes: Vec<String>,
+    /// A field may have its type's name, and what follows the name tells which is meant.
+    pub fields_named_as_types: bool,
+    /// The name of the function that indexing a value calls.
+    pub indexer: String,
+    /// The library type that `T?` stands for where `T` is a struct or an enum.
+    pub nullable: String,
+    /// Endings of the names of library types whose type arguments are a function's parameters.
+    pub function_types: Vec<String>,
+    /// Global tables are known by their dotted path, and any file may add to them.
+    pub global_tables: bool,
+    /// Global names that belong to an engine or library, unless the project defines them.
+    pub libraries: Vec<String>,
+    /// When a function replaces one of a base type.
+    pub overriding: Overriding,
+    /// Another language whose types this one can name.
+    pub host: Option<Host>,
+    /// Endings of the names of the library's lists, which a type of the project's may derive from.
+    pub lists: Vec<String>,
     /// The library's map types.
     pub maps: Maps,
     /// The library's pair and tuple types.
     pub tuples: Tuples,
+}
+
+/// The words of a signature that decide whether a function replaces its namesake in a base type.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Overriding {
+    /// Without one of these words, a function can only implement an interface.
+    pub required: Vec<String>,
+    /// Only a function that has one of these words, or overrides another, can be replaced.
+    pub virtuals: Vec<String>,
+    /// A function with one of these words neither replaces another nor is replaced.
+    pub never: Vec<String>,
+}
+
+/// The language of the program that runs a script, and offers its types to it.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Host {
+    /// The name of that language's folder.
+    pub language: String,
+    /// The global name under which its namespaces lie. A type's full name without it gives an
+    /// inferred link.
+    pub root: String,
 }
 
 /// The library's maps, whose two type arguments are the key and the value.
@@ -188,6 +230,16 @@ pub struct Modules {
     /// Prefixes that stand for the nearest folder with a certain file, such as
     /// `"res://" = "project.godot"`.
     pub roots: BTreeMap<String, String>,
+    /// Names in an import that are no part of its path, such as Roblox's `WaitForChild`.
+    pub skipped_names: Vec<String>,
+    /// An import may begin with names that are no folders, so its longest known ending counts.
+    pub by_ending: bool,
+    /// Files in the form of `tsconfig.json`, whose `paths` and `baseUrl` say where imports lead.
+    pub path_files: Vec<String>,
+    /// The file in the form of `package.json`, which gives its folder a name to be imported by.
+    pub package_file: Option<String>,
+    /// The extensions of the files whose folder is the reach of a global import.
+    pub project_extensions: Vec<String>,
 }
 
 /// The tree-sitter grammars that are built in.
@@ -203,6 +255,7 @@ pub enum Grammar {
     Hlsl,
     Java,
     Lua,
+    Luau,
     Python,
     Rust,
     Tsx,
@@ -231,6 +284,33 @@ impl Languages {
     /// The language of a file's code.
     pub fn of(&self, format: &Format) -> Option<&Language> {
         self.0.iter().map(Arc::as_ref).find(|language| Some(&*language.name) == format.language())
+    }
+}
+
+impl Manifest {
+    /// The place in `extensions` of the one that a file has.
+    pub fn extension_place(&self, file: &str) -> Option<usize> {
+        let name = path::file_name(file).as_bytes();
+        self.extensions.iter().position(|own| {
+            let dot = name.len().checked_sub(own.len() + 1).filter(|dot| *dot > 0);
+            dot.is_some_and(|dot| {
+                name[dot] == b'.' && name[dot + 1..].eq_ignore_ascii_case(own.as_bytes())
+            })
+        })
+    }
+
+    /// A path without its extension, which may have several parts.
+    pub fn without_extension<'p>(&self, file: &'p str) -> &'p str {
+        match self.extension_place(file) {
+            Some(place) => &file[..file.len() - self.extensions[place].len() - 1],
+            None => path::without_extension(file),
+        }
+    }
+
+    /// Whether a file stands for its folder, as `__init__.py` does.
+    pub fn is_index_file(&self, file: &str) -> bool {
+        let stem = path::file_name(self.without_extension(file));
+        self.modules.index_files.iter().any(|index| index == stem)
     }
 }
 

@@ -100,7 +100,7 @@ pub fn identify<'a>(
             let detail = format!("saved in binary form; {remedy}");
             return Err(Unread::new(UnreadCause::BinaryLevel, detail));
         }
-        None if let Some(start) = head.text => as_text(text_format(extension, start, languages)),
+        None if let Some(start) = head.text => as_text(text_format(&head, start, languages)),
         None if !is_office && is_text_but_for_nuls(&head, languages) => {
             return Err(Unread::unsupported(NUL_BYTES));
         }
@@ -123,7 +123,7 @@ pub fn identify<'a>(
 /// The name is not enough, because a `.ts` file may be a video and a `.lua` file bytecode.
 fn is_text_but_for_nuls(head: &Head<'_>, languages: &Languages) -> bool {
     let nuls = memchr::memchr_iter(0, head.bytes).count();
-    match text_format(head.extension, "", languages).0 {
+    match text_format(head, "", languages).0 {
         TextFormat::Plain | TextFormat::MaybeTabbed if head.extension != "txt" => false,
         // Chinese or Japanese in UTF-16 has few NUL bytes and many that look like controls.
         TextFormat::Delimited if nuls * 50 > head.bytes.len() => true,
@@ -133,12 +133,12 @@ fn is_text_but_for_nuls(head: &Head<'_>, languages: &Languages) -> bool {
 
 /// The format of a text that begins with `start`, and that format's size limit in megabytes.
 fn text_format<'a>(
-    extension: &str,
+    &Head { path, extension, .. }: &Head<'_>,
     start: &str,
     languages: &'a Languages,
 ) -> (TextFormat<'a>, u64) {
     match extension {
-        _ if let Some(language) = languages.for_file(extension, start) => {
+        _ if let Some(language) = languages.for_file(path, start) => {
             (TextFormat::Code(language), 16)
         }
         "md" | "markdown" | "mdx" => (TextFormat::Markdown, 32),

@@ -33,7 +33,9 @@ pub use mention::{Certainty, LinkKind};
 pub(crate) use mention::{Mention, Naming, Target};
 pub(crate) use problem::Code;
 pub use problem::{Problem, Severity};
-pub(crate) use symbol::{ANY_CONSTRUCTOR, Alias, Chain, Hint, RENAMED, Step, Symbol};
+pub(crate) use symbol::{
+    ANY_CONSTRUCTOR, Alias, Chain, GLOBAL_IMPORTS, Hint, RENAMED, Step, Symbol,
+};
 pub use value::{Fields, Value};
 
 /// A record's place among those of its file. The file's own record is 0.

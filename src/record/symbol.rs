@@ -10,6 +10,9 @@ pub(crate) const ANY_CONSTRUCTOR: &str = "{new}";
 /// Stands for the owner in the key of a file that imports a name under another.
 pub(crate) const RENAMED: &str = "{renamed}";
 
+/// Stands for the owner in the key of a file whose imports hold for its whole project.
+pub(crate) const GLOBAL_IMPORTS: &str = "{global}";
+
 /// An expression, reduced to what decides its type: `hand.Top().Play()` is name, member, call,
 /// member, call.
 pub(crate) type Chain = Vec<Step>;
@@ -62,9 +65,19 @@ pub(crate) enum Hint {
     Constructor,
     /// Ends a receiver: the name is an attribute's, and may lack its suffix.
     Attribute,
-    /// Follows a whole receiver: the types of the call's arguments, with `;` between them and empty
-    /// where unknown.
+    /// Follows a whole receiver or precedes a call: the types of the call's arguments, with `;`
+    /// between them and empty where unknown.
     Arguments(String),
+    /// What the function before takes as that argument.
+    Argument(u8),
+    /// That parameter of the function type before, which has `count` of them.
+    Input { index: u8, count: u8 },
+    /// Ends a receiver: the name is a type's, and has so many type arguments.
+    Type(u8),
+    /// Ends an empty receiver: the name is followed by this member.
+    Before(String),
+    /// Ends a receiver: it is that operand of the operator that is named.
+    Operand(u8),
 }
 
 /// What linking needs to know about a piece of code, beyond its fields.
@@ -78,6 +91,12 @@ pub(crate) struct Symbol {
     pub bases: Vec<Chain>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub type_parameters: Vec<String>,
+    /// The types that its type parameters must derive from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub constraints: Vec<Alias>,
+    /// The name by which annotations in any file mean this type.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub annotated_name: Option<String>,
     /// No other file can name it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub file_private: bool,
@@ -99,6 +118,9 @@ pub(crate) struct Symbol {
     /// Of a file: the namespaces, types and modules whose members it can name directly.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub opened: Vec<Chain>,
+    /// Of a file: the imports that hold for its whole project. Those that open have no name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub global_imports: Vec<Alias>,
     /// Of a file: the definition that stands for it when it is imported whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub main: Option<String>,

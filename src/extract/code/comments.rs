@@ -54,6 +54,18 @@ pub fn of_file(source: &str, first_definition_byte: usize, syntax: &Comments) ->
     None
 }
 
+/// The comment, as written, above the line that holds `byte`.
+pub fn above_line<'t>(source: &'t str, byte: usize, syntax: &Comments) -> Option<&'t str> {
+    let window = source.as_bytes().get(byte.saturating_sub(MAX_COLUMN)..byte)?;
+    let line_start = byte - window.len() + memchr::memrchr(b'\n', window)? + 1;
+    source.get(above(source, line_start, syntax)?.span)
+}
+
+/// The comment, as written, that follows `end` on its line.
+pub fn behind_on_line<'t>(source: &'t str, end: usize, syntax: &Comments) -> Option<&'t str> {
+    source.get(behind(source, end, syntax)?.span)
+}
+
 fn is_line_comment(line: &str, syntax: &Comments) -> bool {
     !syntax.line.is_empty() && line.trim_start().starts_with(&syntax.line)
 }

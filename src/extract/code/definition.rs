@@ -57,6 +57,8 @@ pub struct Definition {
     /// Whether it is a field with a body, such as a property. What the body defines is local, and
     /// not a member.
     pub has_locals: bool,
+    /// Whether only a comment declares it.
+    pub is_annotation: bool,
     /// What the linker needs to know about it.
     pub symbol: Symbol,
 }
@@ -111,6 +113,7 @@ impl Definition {
             is_declaration: false,
             has_unscoped_members: false,
             has_locals: false,
+            is_annotation: false,
             symbol: Symbol::default(),
         }
     }

@@ -14,6 +14,7 @@ pub fn load(grammar: Grammar) -> tree_sitter::Language {
         Grammar::Hlsl => tree_sitter_hlsl::LANGUAGE_HLSL,
         Grammar::Java => tree_sitter_java::LANGUAGE,
         Grammar::Lua => tree_sitter_lua::LANGUAGE,
+        Grammar::Luau => tree_sitter_luau::LANGUAGE,
         Grammar::Python => tree_sitter_python::LANGUAGE,
         Grammar::Rust => tree_sitter_rust::LANGUAGE,
         Grammar::Tsx => tree_sitter_typescript::LANGUAGE_TSX,

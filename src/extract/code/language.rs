@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::grammar;
 use super::rules::{Rules, RulesSource};
 use crate::config::ConfigError;
-use crate::config::language::{self, Manifest};
+use crate::config::language;
 use crate::config::resources::Files;
 
 /// Every language that can be extracted.
@@ -49,18 +49,17 @@ impl Languages {
         self.0.iter().find(|language| language.name == name)
     }
 
-    /// The language of a file with this extension whose text begins with `start`.
-    pub fn for_file(&self, extension: &str, start: &str) -> Option<&Language> {
+    /// The language of the file at `path`, whose text begins with `start`.
+    pub fn for_file(&self, path: &str, start: &str) -> Option<&Language> {
         let claimants = self.0.iter().filter(|language| {
-            let Manifest { extensions, not_starting_with, .. } = &language.manifest;
-            extensions.iter().any(|own| own == extension)
-                && !not_starting_with.iter().any(|other| start.starts_with(other))
+            language.manifest.extension_place(path).is_some()
+                && !language.manifest.not_starting_with.iter().any(|other| start.starts_with(other))
         });
         claimants.min_by_key(|language| {
             let markers = &language.manifest.markers;
             let is_marked = markers.iter().any(|marker| start.contains(marker));
             // If no marker is found, the language that has the extension earliest in its list wins.
-            (!is_marked, language.manifest.extensions.iter().position(|own| own == extension))
+            (!is_marked, language.manifest.extension_place(path))
         })
     }
 

@@ -2,14 +2,16 @@
 //!
 //! There are four steps. `prepare` blanks the text that would derail the parser, `tree` flattens
 //! the parse tree, `walk` applies the language's rules in one pass, and `records` turns what they
-//! found into records.
+//! found into records. `repair` parses a file again where an error has cost more than its line.
 
 mod comments;
 mod definition;
 mod grammar;
 mod language;
+mod ownership;
 mod prepare;
 mod records;
+mod repair;
 mod rules;
 mod selector;
 #[cfg(test)]
@@ -66,7 +68,7 @@ fn extract_as(
 ) -> Result<(), Unread> {
     let rules = language.rules().map_err(|error| unreadable(error.to_string()))?;
     let prepared = prepare::prepare(source, language, rules);
-    let tree = tree::Tree::parse(&prepared.text, &rules.grammar).ok_or_else(|| {
+    let tree = repair::parse(&prepared, language, rules).ok_or_else(|| {
         unreadable(format!("the {} parser makes no headway in it", language.manifest.title))
     })?;
     let lines = Lines::of(source);

@@ -5,9 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::comments;
 use super::definition::{Definition, DefinitionId, FILE, Findings};
 use super::language::Language;
+use super::ownership::{assign_parents, forget_disputed_values};
 use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;
-use crate::record::{Fields, Key, Kind, LinkKind, Ordinal, RENAMED, Step, Symbol, Target, path};
+use crate::record::{
+    Fields, GLOBAL_IMPORTS, Key, Kind, LinkKind, Ordinal, RENAMED, Step, Symbol, Target, path,
+};
 use crate::util::text::{first_sentence, some_of};
 
 /// Where a definition stands among the names of its file.
@@ -65,65 +68,6 @@ pub fn write(
     }
 }
 
-/// Returns the parent of each definition. A variable or constructor function that has functions
-/// assigned to it is made a type, as in Lua and old JavaScript.
-fn assign_parents(definitions: &mut [Definition]) -> Vec<DefinitionId> {
-    let mut holders: FxHashMap<(DefinitionId, &str), DefinitionId> = FxHashMap::default();
-    for (id, definition) in definitions.iter().enumerate() {
-        if matches!(definition.kind, Kind::Type | Kind::Field | Kind::Function)
-            && definition.qualifiers.is_empty()
-        {
-            holders.entry((definition.enclosing, &definition.name)).or_insert(id);
-        }
-    }
-    let parent_of = |(id, definition): (DefinitionId, &Definition)| {
-        let mut names = definition.qualifiers.iter();
-        let holder = names.try_fold(definition.enclosing, |above, name| {
-            holders.get(&(above, name.as_str())).copied()
-        });
-        holder.filter(|holder| *holder != id).unwrap_or(definition.enclosing)
-    };
-    let parents: Vec<DefinitionId> = definitions.iter().enumerate().map(parent_of).collect();
-    for (id, parent) in parents.iter().enumerate() {
-        let form = match definitions[*parent].kind {
-            _ if definitions[id].kind != Kind::Function || definitions[*parent].has_locals => {
-                continue;
-            }
-            Kind::Field => "object",
-            Kind::Function
-                if !definitions[id].qualifiers.is_empty()
-                    && definitions[id].enclosing != *parent =>
-            {
-                "class"
-            }
-            _ => continue,
-        };
-        definitions[*parent].kind = Kind::Type;
-        definitions[*parent].form = form.into();
-    }
-    parents
-}
-
-/// Forgets the initial value of a field that is assigned new objects of several types, because its
-/// type is not certain.
-fn forget_disputed_values(definitions: &mut [Definition], parents: &[DefinitionId]) {
-    let mut firsts: FxHashMap<(DefinitionId, &str), DefinitionId> = FxHashMap::default();
-    let mut disputed = Vec::new();
-    for (id, definition) in definitions.iter().enumerate() {
-        if matches!(
-            definition.symbol.initial[..],
-            [Step::Name(_) | Step::Module(_), .., Step::Call]
-        ) {
-            let first = *firsts.entry((parents[id], &definition.name)).or_insert(id);
-            let differs = definitions[first].symbol.initial != definition.symbol.initial;
-            disputed.extend((definition.symbol.assigned && differs).then_some(first));
-        }
-    }
-    for id in disputed {
-        definitions[id].symbol.initial.clear();
-    }
-}
-
 /// Adds a record for each definition, and returns their positions. An assignment to a field that
 /// has a record already gets `None`.
 fn add_records(
@@ -137,11 +81,14 @@ fn add_records(
             if parents[id] == definition.enclosing { &definition.qualifiers[..] } else { &[] };
         (parents[id], qualifiers, definition.name.as_str())
     };
-    let mut members: FxHashSet<_> =
-        (0..definitions.len()).filter(|id| !definitions[*id].symbol.assigned).map(member).collect();
+    let is_written =
+        |id: &DefinitionId| !definitions[*id].symbol.assigned && !definitions[*id].is_annotation;
+    let mut members: FxHashSet<_> = (0..definitions.len()).filter(is_written).map(member).collect();
+    let annotations = (0..definitions.len()).filter(|id| definitions[*id].is_annotation);
+    let repeated: FxHashSet<_> = annotations.filter(|id| !members.insert(member(*id))).collect();
     let mut positions = vec![Some(Position::default())];
     for (id, definition) in definitions.iter().enumerate().skip(1) {
-        if definition.symbol.assigned && !members.insert(member(id)) {
+        if repeated.contains(&id) || definition.symbol.assigned && !members.insert(member(id)) {
             positions.push(None);
             continue;
         }
@@ -195,6 +142,11 @@ fn add_keys(
             Key::member(detached_owner.map_or(type_name(parent), String::as_str), name),
             ordinal,
         ),
+    }
+    let annotated =
+        definition.symbol.annotated_name.as_ref().and_then(|name| name.rsplit('.').next());
+    if let Some(other) = annotated.filter(|other| *other != name) {
+        builder.add_key(Key::type_named(other), ordinal);
     }
     if let Some(owner) = detached_owner {
         builder.add_key(Key::detached_members(owner), ordinal);
@@ -317,8 +269,11 @@ fn describe_file(
         Some(names) => format!("{}: {}", language.manifest.title, some_of(&names, 6)),
         None => format!("{} file", language.manifest.title),
     };
-    if language.manifest.modules.index_files.iter().any(|stem| stem == path::stem(builder.path())) {
+    if language.manifest.is_index_file(builder.path()) {
         builder.add_key(Key::file(path::folder(builder.path())), 0);
+    }
+    if !file.symbol.global_imports.is_empty() {
+        builder.add_key(Key::member(GLOBAL_IMPORTS, ""), 0);
     }
     for alias in &file.symbol.aliases {
         if let Some(Step::Member(real) | Step::Name(real)) = alias.means.last()

@@ -40,6 +40,7 @@ enum Axis {
     Ancestor,
     Previous,
     PreviousRun,
+    Next,
     Same,
     Not,
     Item,
@@ -151,7 +152,7 @@ impl Selector {
 
 impl Step {
     fn parse(text: &str, vocabulary: &Vocabulary<'_>) -> Result<Step, String> {
-        const AXES: [(&str, Axis); 11] = [
+        const AXES: [(&str, Axis); 12] = [
             ("**", Axis::Descendant),
             ("*", Axis::Child),
             ("..", Axis::Parent),
@@ -159,6 +160,7 @@ impl Step {
             ("^", Axis::Ancestor),
             ("<<", Axis::PreviousRun),
             ("<", Axis::Previous),
+            (">", Axis::Next),
             ("=", Axis::Same),
             ("!", Axis::Not),
             ("$", Axis::Item),
@@ -196,6 +198,7 @@ impl Step {
                 Axis::Descendant => found.extend(tree.descendants(id).filter(passes)),
                 Axis::Parent => found.extend(tree.parent(id).filter(passes)),
                 Axis::Previous => found.extend(tree.previous_sibling(id).filter(passes)),
+                Axis::Next => found.extend(tree.next_sibling(id).filter(passes)),
                 Axis::Same => found.extend(Some(id).filter(passes)),
                 Axis::Not => found.extend(Some(id).filter(|id| !passes(id))),
                 Axis::Item => found.extend(Some(site.item).filter(passes)),

@@ -12,6 +12,9 @@ pub type NodeId = u32;
 /// The node of the whole file.
 pub const ROOT: NodeId = 0;
 
+/// The number that every grammar gives to a node that did not parse.
+const ERROR_KIND: u16 = u16::MAX;
+
 /// A parsed text.
 pub struct Tree<'a> {
     text: &'a str,
@@ -42,9 +45,9 @@ thread_local! {
 }
 
 impl<'a> Tree<'a> {
-    /// Parses `text`. Returns `None` if the parser does far more work than a text of this length
-    /// needs.
-    pub fn parse(text: &'a str, grammar: &tree_sitter::Language) -> Option<Tree<'a>> {
+    /// Parses `input`, which stands in for `text` byte for byte. Returns `None` if the parser does
+    /// far more work than a text of this length needs.
+    pub fn parse(text: &'a str, input: &[u8], grammar: &tree_sitter::Language) -> Option<Tree<'a>> {
         // Work is counted, not timed, so that every machine gives a file the same records.
         let mut checks_left = 10_000 + text.len();
         let mut watchdog = |_: &ParseState| {
@@ -54,7 +57,7 @@ impl<'a> Tree<'a> {
         let parsed = PARSER.with_borrow_mut(|parser| {
             parser.reset();
             parser.set_language(grammar).ok()?;
-            let mut read = |byte: usize, _| text.as_bytes().get(byte..).unwrap_or_default();
+            let mut read = |byte: usize, _| input.get(byte..).unwrap_or_default();
             parser.parse_with_options(
                 &mut read,
                 None,
@@ -155,6 +158,23 @@ impl<'a> Tree<'a> {
     /// The sibling just before the node.
     pub fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
         Some(self.node(id).previous_sibling).filter(|previous| *previous != ROOT)
+    }
+
+    /// The sibling just after the node.
+    pub fn next_sibling(&self, id: NodeId) -> Option<NodeId> {
+        Some(self.after(id)).filter(|next| self.parent(id).is_some_and(|up| *next < self.after(up)))
+    }
+
+    /// The bytes of the outermost nodes that did not parse.
+    pub fn errors(&self) -> Vec<Range<usize>> {
+        let mut spans = Vec::new();
+        let mut id = ROOT;
+        while id < self.len() && self.first_error_byte.is_some() {
+            let is_error = self.node(id).kind == ERROR_KIND;
+            spans.extend(is_error.then(|| self.span(id)));
+            id = if is_error { self.after(id) } else { id + 1 };
+        }
+        spans
     }
 
     /// The node's children, in order.

@@ -1,8 +1,9 @@
 //! What the library's lists, maps and tuples hold.
 
 use super::CodeLinker;
+use super::meaning::{Found, Want};
 use super::type_::Type;
-use super::type_text::{ARRAY, MAP, TUPLE};
+use super::type_text::{ARRAY, MAP};
 use crate::config::language::MapItems;
 
 impl CodeLinker<'_> {
@@ -23,11 +24,38 @@ impl CodeLinker<'_> {
         }
     }
 
+    /// What `value[…]` gives: the result of the type's own indexer, or else an element of the type
+    /// or of the library's collection that it derives from.
+    pub(super) fn indexed(&self, type_: &Type) -> Type {
+        if type_.parts().is_empty() {
+            return self.element(type_);
+        }
+        match self.members(type_, &self.names().indexer, Want::Any(None)) {
+            found @ Found::Records { .. } => self.as_type(&self.call(self.meaning_of(found), None)),
+            _ => self.element(&self.collection_base(type_).unwrap_or_else(|| type_.clone())),
+        }
+    }
+
+    /// The base of a type that is one of the library's lists or maps.
+    fn collection_base(&self, type_: &Type) -> Option<Type> {
+        let is_collection = |base: &Type| {
+            matches!(base, Type::Library { name, arguments } if !arguments.is_empty()
+                && (self.is_map(base) || self.names().lists.iter().any(|ending| name.ends_with(ending))))
+        };
+        if type_.parts().is_empty() {
+            None
+        } else {
+            self.ancestry(type_).into_iter().find(is_collection)
+        }
+    }
+
     /// What a loop over a collection yields.
     pub(super) fn item(&self, collection: &Type) -> Type {
+        let base = self.collection_base(collection);
+        let collection = base.as_ref().unwrap_or(collection);
         match (self.key_and_value(collection), self.names().maps.items) {
             (Some([key, _]), MapItems::Keys) => key.clone(),
-            (Some(pair), MapItems::Pairs) => Type::library(TUPLE, pair.to_vec()),
+            (Some(pair), MapItems::Pairs) => Type::tuple(pair.to_vec()),
             // Some other kind of map, most likely.
             (None, _) if collection.arguments().len() > 1 && !is_named(collection, "array") => {
                 Type::Unknown
@@ -48,7 +76,12 @@ impl CodeLinker<'_> {
 
     /// What a member of a library's collection gives, where the manifest lists it.
     pub(super) fn held(&self, collection: &Type, member: &str) -> Option<Type> {
-        if !matches!(collection, Type::Library { .. }) || collection.arguments().is_empty() {
+        if let Type::Tuple { labels, arguments } = collection
+            && let Some(place) = labels.iter().position(|label| label == member)
+        {
+            return arguments.get(place).cloned();
+        }
+        if !collection.parts().is_empty() || collection.arguments().is_empty() {
             return None;
         }
         let (names, is_listed) =
@@ -64,7 +97,7 @@ impl CodeLinker<'_> {
                 Some(Type::library(ARRAY, pair[1..].to_vec()))
             }
             (Some(pair), _) if is_listed(&names.maps.pairs) => {
-                Some(Type::library(ARRAY, vec![Type::library(TUPLE, pair.to_vec())]))
+                Some(Type::library(ARRAY, vec![Type::tuple(pair.to_vec())]))
             }
             (_, Some(parts)) if is_listed(&names.tuples.first) => parts.first().cloned(),
             (_, Some(parts)) if is_listed(&names.tuples.second) => parts.get(1).cloned(),
@@ -84,8 +117,13 @@ impl CodeLinker<'_> {
     }
 
     fn tuple_parts<'t>(&self, type_: &'t Type) -> Option<&'t [Type]> {
-        let Type::Library { name, arguments } = type_ else { return None };
-        (name == TUPLE || self.names().tuples.types.contains(name)).then_some(arguments)
+        match type_ {
+            Type::Tuple { arguments, .. } => Some(arguments),
+            Type::Library { name, arguments } if self.names().tuples.types.contains(name) => {
+                Some(arguments)
+            }
+            _ => None,
+        }
     }
 }
 

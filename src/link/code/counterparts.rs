@@ -12,6 +12,9 @@ use crate::util::list::extend_new;
 impl CodeLinker<'_> {
     /// The other records that are the same function, field or type.
     pub(in crate::link) fn counterparts(&self, node: &Node) -> Vec<Node> {
+        if self.names().global_tables {
+            return self.same_global(node);
+        }
         if node.kind == Kind::Type {
             return self.other_parts(node);
         }

@@ -3,9 +3,11 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::meaning::{Meaning, Want};
-use super::type_::{Type, scope_path};
-use super::type_text::TypeText;
+use super::type_::{Type, has_word, scope_path};
+use super::type_text::{TUPLE, TypeText};
 use super::{CodeLinker, symbol};
 use crate::config::language::Visibility;
 use crate::link::Node;
@@ -21,13 +23,17 @@ impl CodeLinker<'_> {
     /// The same for a text that is parsed already.
     pub(super) fn read_type(&self, text: &TypeText<'_>, context: &Node) -> Type {
         let Some((first, rest)) = text.path.split_first() else { return Type::Unknown };
-        if rest.is_empty()
-            && self
-                .graph
-                .lineage(context)
-                .any(|scope| symbol(&scope).type_parameters.iter().any(|name| name == first))
-        {
-            return Type::Parameter((*first).to_owned());
+        let declares =
+            |scope: &Node| symbol(scope).type_parameters.iter().any(|name| name == first);
+        if let Some(scope) = self.graph.lineage(context).find(declares) {
+            return if rest.is_empty() {
+                Type::Parameter { name: (*first).to_owned(), scope }
+            } else {
+                Type::Unknown
+            };
+        }
+        if let Some(class) = self.annotated_class(&text.path, context) {
+            return class;
         }
         if *first == "Self" {
             return self.this(context);
@@ -38,16 +44,55 @@ impl CodeLinker<'_> {
         });
         let arguments: Vec<Type> =
             text.arguments.iter().map(|argument| self.read_type(argument, context)).collect();
+        if *first == TUPLE {
+            let labels = text.arguments.iter().map(|part| part.label.to_owned()).collect();
+            return Type::Tuple { labels, arguments };
+        }
         let name = text.path[text.path.len() - 1];
         match self.as_type(&meaning) {
             own @ Type::Own { .. } if !self.is_transparent(name) || arguments.is_empty() => {
-                own.with_arguments(arguments)
+                let own = own.with_arguments(arguments).by_arity();
+                let nullable = &self.names().nullable;
+                let is_value = own.parts().iter().any(|part| has_word(part, &["struct", "enum"]));
+                if text.is_nullable && is_value && !nullable.is_empty() {
+                    Type::library(nullable, vec![own])
+                } else {
+                    own
+                }
             }
-            aliased @ Type::Library { .. } if matches!(meaning, Meaning::Value { .. }) => {
+            aliased @ (Type::Library { .. } | Type::Tuple { .. })
+                if matches!(meaning, Meaning::Value { .. }) =>
+            {
                 aliased.with_arguments(arguments)
             }
             _ => Type::library(name, arguments),
         }
+    }
+
+    /// The class that an annotation gives this name, whichever file keeps it.
+    fn annotated_class(&self, path: &[&str], context: &Node) -> Option<Type> {
+        let name = path.last().filter(|_| self.names().global_tables)?;
+        let mut classes = self.graph.answering(&Key::type_named(name));
+        classes.retain(|class| {
+            symbol(class)
+                .annotated_name
+                .as_ref()
+                .is_some_and(|full| full.split('.').eq(path.iter().copied()))
+        });
+        let classes = self.nearest(classes, context, Want::Type);
+        (!classes.is_empty()).then(|| Type::own(classes))
+    }
+
+    /// The types that a type parameter must derive from.
+    pub(super) fn constraints(&self, parameter: &str, scope: &Node) -> Vec<Type> {
+        let parts = [vec![scope.clone()], self.other_parts(scope)].concat();
+        let written = parts
+            .iter()
+            .flat_map(|part| symbol(part).constraints.iter().map(move |own| (part, own)));
+        written
+            .filter(|(_, constraint)| constraint.name == parameter)
+            .map(|(part, constraint)| self.as_type(&self.evaluate(&constraint.means, part)))
+            .collect()
     }
 
     /// Whether a type is a wrapper, such as a smart pointer, that has the members of what it holds.
@@ -66,7 +111,9 @@ impl CodeLinker<'_> {
             });
             return self.as_type(&meaning);
         }
-        extend_new(&mut parts, self.other_parts(&first));
+        let namesakes = parts.iter().unique_by(|part| symbol(part).type_parameters.len());
+        let others: Vec<Node> = namesakes.flat_map(|part| self.other_parts(part)).collect();
+        extend_new(&mut parts, others);
         Type::own(parts)
     }
 
@@ -85,6 +132,7 @@ impl CodeLinker<'_> {
             other != type_
                 && other.name == type_.name
                 && is_partial(other)
+                && symbol(other).type_parameters.len() == symbol(type_).type_parameters.len()
                 && scope_path(other) == scope_path(type_)
         });
         // Godot makes every script partial, so a class of the same name in another Godot project is
@@ -130,8 +178,21 @@ impl CodeLinker<'_> {
         }
         let written = member.fields.text("owner").filter(|_| parent.kind != Kind::Field)?;
         self.caches.owners.get_or_guarded(member.key(), None, || {
-            Some(self.written_type(written, &parent)).filter(|owner| !owner.parts().is_empty())
+            Some(self.written_owner(written, &parent)).filter(|owner| !owner.parts().is_empty())
         })
+    }
+
+    /// The type that is written before a member's name. A table there is a variable, which the
+    /// class that some annotation names so need not be.
+    fn written_owner(&self, written: &str, context: &Node) -> Type {
+        if !self.names().global_tables {
+            return self.written_type(written, context);
+        }
+        let mut names = written.split('.');
+        let first = self.lookup(names.next().unwrap_or_default(), context, Want::Type);
+        let inner =
+            |outer: Meaning, name| self.meaning_of(self.member(&outer, name, context, Want::Type));
+        self.as_type(&names.fold(self.meaning_of(first), inner))
     }
 
     /// The type of a member that is written outside the type's body, as C++ definitions are.
@@ -145,7 +206,9 @@ impl CodeLinker<'_> {
     pub(super) fn bases(&self, type_: &Type) -> Vec<Type> {
         let written = |part: &Node| {
             self.caches.bases.get_or_guarded(part.key(), Rc::from([]), || {
-                let base = |chain: &Vec<_>| self.deeper(Type::Unknown, || self.base(chain, part));
+                let base = |chain: &Vec<_>| {
+                    self.deeper(Type::Unknown, || self.at_home(part).base(chain, part))
+                };
                 symbol(part).bases.iter().map(base).collect()
             })
         };

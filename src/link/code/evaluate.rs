@@ -1,29 +1,29 @@
 //! Works out what an expression's chain stands for.
 
+use super::calls::Call;
 use super::meaning::{Doubt, Found, Meaning, Want};
 use super::type_::Type;
 use super::type_text::{ARRAY, TypeText};
 use super::{CodeLinker, symbol};
 use crate::link::{Node, Resolution};
-use crate::record::{Certainty, Hint, Key, Kind, Step, path};
-use crate::util::list::retain_best;
+use crate::record::{Certainty, Hint, Kind, Step};
 
-const NAMED_AFTER_TYPE: Doubt =
-    Doubt { certainty: Certainty::Inferred, reason: "the variable is named after the type" };
+const AMONG_TYPE_ARGUMENTS: Doubt =
+    Doubt { certainty: Certainty::Inferred, reason: "the type is among the call's type arguments" };
 
 impl CodeLinker<'_> {
     /// What a chain stands for where it is written in `context`.
     pub(super) fn evaluate(&self, chain: &[Step], context: &Node) -> Meaning {
         let mut meaning = Meaning::Unknown;
+        // What the latest member was looked up in.
+        let mut receiver = Meaning::Unknown;
         for (index, step) in chain.iter().enumerate() {
-            let is_called = matches!(
-                &chain[index + 1..],
-                [Step::Call, ..] | [Step::Generic(_), Step::Call, ..]
-            );
+            let (before, after) = (&chain[..index], &chain[index + 1..]);
+            let is_called = is_call(after);
             let doubt = meaning.doubt();
             meaning = match step {
                 Step::Unknown => Meaning::Unknown,
-                Step::This => Meaning::of(self.this(context)),
+                Step::This => self.this_value(context),
                 Step::Super => Meaning::Bases(self.bases(&self.this(context))),
                 Step::Untyped(name) => self.by_convention(name, context),
                 Step::Typed(text) => Meaning::of(self.written_type(text, context)),
@@ -37,12 +37,15 @@ impl CodeLinker<'_> {
                     _ => Meaning::Unknown,
                 },
                 Step::Name(name) => self.or_convention(
-                    self.meaning_of(self.lookup(name, context, self.want_step(is_called))),
+                    self.lookup(name, context, self.want_step(after)),
                     name,
                     is_called,
                     context,
                 ),
-                Step::Member(name) => self.step_into(&meaning, name, is_called, context),
+                Step::Member(name) => {
+                    receiver = meaning;
+                    self.step_into(&receiver, name, after, context)
+                }
                 Step::Generic(text) => self.with_type_arguments(meaning, text, is_called, context),
                 Step::Node(path) => self.node_at(path, context),
                 Step::Hint(Hint::Item) => Meaning::of(self.item(&self.as_type(&meaning))),
@@ -50,11 +53,28 @@ impl CodeLinker<'_> {
                 Step::Hint(Hint::Part(index)) => {
                     Meaning::of(self.part(&self.as_type(&meaning), *index as usize))
                 }
+                Step::Hint(Hint::Argument(place)) => {
+                    let call = Call::after(before, &receiver, context);
+                    Meaning::of(self.argument(meaning, usize::from(*place), &call, after.first()))
+                }
+                Step::Hint(Hint::Input { index, count }) => Meaning::of(self.input(
+                    &self.as_type(&meaning),
+                    usize::from(*index),
+                    usize::from(*count),
+                )),
                 Step::Hint(_) => meaning,
-                Step::Call => self.call(meaning),
-                Step::Element => Meaning::of(self.element(&self.as_type(&meaning))),
+                Step::Call => self.call(meaning, Some(&Call::after(before, &receiver, context))),
+                Step::Element if self.is_pointer(before, context) => {
+                    Meaning::of(self.element(&self.as_type(&meaning)))
+                }
+                Step::Element => Meaning::of(self.indexed(&self.as_type(&meaning))),
             }
             .doubted(doubt);
+            if !matches!(after, [Step::Generic(_), ..])
+                && let Meaning::Value { type_, .. } = &mut meaning
+            {
+                *type_ = std::mem::take(type_).by_arity();
+            }
         }
         meaning
     }
@@ -74,11 +94,13 @@ impl CodeLinker<'_> {
                     self.meaning_of(self.member(&meaning, name, &outside, Want::Type))
                 }
                 Step::Generic(text) => self.with_type_arguments(meaning, text, false, derived),
-                Step::Module(_) => self.evaluate(std::slice::from_ref(step), &outside),
+                Step::Module(_) | Step::Typed(_) => {
+                    self.evaluate(std::slice::from_ref(step), &outside)
+                }
                 _ => Meaning::Unknown,
             };
         }
-        self.as_type(&meaning)
+        self.as_type(&meaning).by_arity()
     }
 
     /// The type that a meaning is, or that it is a value of.
@@ -105,7 +127,8 @@ impl CodeLinker<'_> {
                 Meaning::Functions { nodes, owner, type_arguments: Vec::new(), doubt: None }
             }
             Kind::Type => Meaning::of(
-                self.own_type(nodes.into_iter().filter(|node| node.kind == Kind::Type).collect())
+                self.at_home(&nodes[0])
+                    .own_type(nodes.into_iter().filter(|node| node.kind == Kind::Type).collect())
                     .seen_from(&owner),
             ),
             Kind::File | Kind::Folder => Meaning::Module(nodes[0].clone()),
@@ -118,36 +141,47 @@ impl CodeLinker<'_> {
                     Meaning::of(type_.seen_from(&owner)).doubted(doubt)
                 }
                 Some(other) => other,
-                None => self.by_convention(&nodes[0].name, &nodes[0]),
+                None => self
+                    .table(&nodes[0])
+                    .unwrap_or_else(|| self.by_convention(&nodes[0].name, &nodes[0])),
             },
         };
         meaning.doubted(doubt)
     }
 
     /// What a field holds or a function returns.
-    fn value_of(&self, node: &Node) -> Meaning {
+    pub(super) fn value_of(&self, node: &Node) -> Meaning {
+        let home = self.at_home(node);
         self.caches.values.get_or_guarded(node.key(), Meaning::Unknown, || {
             self.deeper(Meaning::Unknown, || {
                 match node.fields.text("type").or_else(|| node.fields.text("returns")) {
-                    Some(written) => Meaning::of(self.written_type(written, node)),
-                    None if node.form() == "enum member" => Meaning::of(self.this(node)),
+                    Some(written) => Meaning::of(home.written_type(written, node)),
+                    None if node.form() == "enum member" => Meaning::of(home.this(node)),
                     None => self.evaluate(&symbol(node).initial, node),
                 }
             })
         })
     }
 
-    fn want_step(&self, is_called: bool) -> Want {
-        if is_called { self.want_called(None) } else { self.want_read() }
+    /// What a name must be if these steps follow it.
+    fn want_step(&self, after: &[Step]) -> Want {
+        match without_generic(after) {
+            [Step::Hint(Hint::Arguments(types)), ..] => {
+                self.want_called(u8::try_from(types.split(';').count()).ok())
+            }
+            [Step::Call, ..] => self.want_called(self.names().overloads.then_some(0)),
+            _ => self.want_read(),
+        }
     }
 
-    fn step_into(&self, outer: &Meaning, name: &str, is_called: bool, context: &Node) -> Meaning {
+    fn step_into(&self, outer: &Meaning, name: &str, after: &[Step], context: &Node) -> Meaning {
+        let is_called = is_call(after);
         let type_ = self.as_type(outer);
         let is_listed = |list: &[String]| list.iter().any(|listed| listed == name);
         if let Some(held) = self.held(&type_, name) {
             return Meaning::of(held);
         }
-        let found = self.member(outer, name, context, self.want_step(is_called));
+        let found = self.member(outer, name, context, self.want_step(after));
         let declares_result =
             matches!(&found, Found::Records { nodes, .. } if nodes[0].fields.has("returns"));
         if is_called
@@ -157,7 +191,10 @@ impl CodeLinker<'_> {
         {
             return Meaning::of(type_);
         }
-        self.or_convention(self.meaning_of(found), name, is_called, context)
+        if matches!(outer, Meaning::Outside(path) if self.is_undefined(path, context)) {
+            return self.meaning_of(found);
+        }
+        self.or_convention(found, name, is_called, context)
     }
 
     fn with_type_arguments(
@@ -182,81 +219,9 @@ impl CodeLinker<'_> {
             Meaning::Outside(name) if is_called && is_plural(&name) => {
                 Meaning::of(Type::library(ARRAY, given))
             }
-            _ if is_called => Meaning::of(given.into_iter().next().unwrap_or_default()),
+            _ if is_called => result_among(given),
             Meaning::Outside(name) => Meaning::of(Type::Library { name, arguments: given }),
             _ => Meaning::Unknown,
-        }
-    }
-
-    fn call(&self, callee: Meaning) -> Meaning {
-        match callee {
-            Meaning::Functions { nodes, owner, type_arguments, .. } => {
-                let is_fitting = |node: &&Node| {
-                    symbol(node).type_parameters.is_empty() == type_arguments.is_empty()
-                };
-                let function = nodes.iter().find(is_fitting).unwrap_or(&nodes[0]);
-                let result = |node: &Node| {
-                    let written = TypeText::parse(node.fields.text("returns").unwrap_or_default());
-                    written.path.last().map(|name| (*name).to_owned())
-                };
-                let overloads: Vec<Node> = nodes.iter().filter(is_fitting).cloned().collect();
-                let is_disputed = self.overload_doubt(&overloads).is_some()
-                    && overloads.iter().any(|other| result(other) != result(function));
-                match self.value_of(function) {
-                    // A chain does not keep the arguments that would tell which overload is called.
-                    _ if is_disputed => Meaning::Unknown,
-                    Meaning::Value { type_, .. } => Meaning::of(
-                        type_
-                            .bind(&symbol(function).type_parameters, &type_arguments)
-                            .seen_from(&owner),
-                    ),
-                    _ => Meaning::Unknown,
-                }
-            }
-            Meaning::Module(_) => Meaning::of(self.as_type(&callee)),
-            // Calling a type makes one, and a library's member has been stepped through already.
-            Meaning::Value { .. } => callee,
-            _ => Meaning::Unknown,
-        }
-    }
-
-    fn or_convention(
-        &self,
-        meaning: Meaning,
-        name: &str,
-        is_called: bool,
-        context: &Node,
-    ) -> Meaning {
-        match meaning {
-            Meaning::Unknown | Meaning::Outside(_) if !is_called => {
-                Some(self.by_convention(name, context))
-                    .filter(|guess| !matches!(guess, Meaning::Unknown))
-                    .unwrap_or(meaning)
-            }
-            _ => meaning,
-        }
-    }
-
-    /// Where nothing has a declared type, `player` is most likely a `Player`.
-    fn by_convention(&self, variable: &str, context: &Node) -> Meaning {
-        let plain = |name: &str| name.replace('_', "").to_lowercase();
-        if !self.names().dynamic || variable.len() < 3 {
-            return Meaning::Unknown;
-        }
-        let mut types = self.graph.answering(&Key::name(&plain(variable)));
-        types.retain(|node| {
-            node.kind == Kind::Type && !node.fields.has("owner") && self.is_kin(node)
-        });
-        // A private type counts if its file hands it out.
-        types.retain(|node| {
-            !symbol(node).file_private
-                || self.main_of(&self.graph.file_of(node)).as_ref() == Some(node)
-        });
-        retain_best(&mut types, |node| path::shared_depth(&node.path, &context.path));
-        if types.len() == 1 {
-            Meaning::of(self.own_type(types)).doubted(Some(NAMED_AFTER_TYPE))
-        } else {
-            Meaning::Unknown
         }
     }
 }
@@ -264,4 +229,23 @@ impl CodeLinker<'_> {
 fn is_plural(function: &str) -> bool {
     let name = function.rsplit('.').next().unwrap_or(function);
     ["Components", "Objects", "All"].iter().any(|word| name.contains(word))
+}
+
+/// Which of its type arguments a library's function most likely returns.
+fn result_among(mut given: Vec<Type>) -> Meaning {
+    let own: Vec<usize> = (0..given.len()).filter(|at| !given[*at].parts().is_empty()).collect();
+    match (given.len(), own.as_slice()) {
+        (1, _) | (_, [0]) => Meaning::of(given.swap_remove(0)),
+        (_, [only]) => Meaning::of(given.swap_remove(*only)).doubted(Some(AMONG_TYPE_ARGUMENTS)),
+        _ => Meaning::Unknown,
+    }
+}
+
+fn without_generic(steps: &[Step]) -> &[Step] {
+    if let [Step::Generic(_), rest @ ..] = steps { rest } else { steps }
+}
+
+/// Whether these steps call what comes before them.
+fn is_call(after: &[Step]) -> bool {
+    matches!(without_generic(after), [Step::Call | Step::Hint(Hint::Arguments(_)), ..])
 }

@@ -13,6 +13,10 @@ const ON_ANY_TYPE: Doubt = Doubt {
     certainty: Certainty::Possible,
     reason: "bound by name, on a receiver of unknown type",
 };
+const ANY_RECEIVER: Doubt = Doubt {
+    certainty: Certainty::Inferred,
+    reason: "bound by name, and sent to any type that has it",
+};
 const ONLY_METHOD: Doubt =
     Doubt { certainty: Certainty::Inferred, reason: "bound by name, and only one method has it" };
 
@@ -54,7 +58,7 @@ impl CodeLinker<'_> {
     pub(super) fn receivers_of_message(&self, name: &str, mention: &Mention) -> Found {
         let mut methods = self.namesakes(name, mention);
         methods.retain(|node| node.kind == Kind::Function);
-        let doubt = if methods.len() == 1 { ONLY_METHOD } else { ON_ANY_TYPE };
+        let doubt = if methods.len() == 1 { ONLY_METHOD } else { ANY_RECEIVER };
         Found::of(methods).doubted(doubt)
     }
 
@@ -71,6 +75,9 @@ impl CodeLinker<'_> {
         arguments: Option<u8>,
         context: &Node,
     ) -> Found {
+        if self.written_for(receiver, context).is_some_and(|text| text.ends_with(['*', '&'])) {
+            return Found::Nothing;
+        }
         let type_ = match self.evaluate(receiver, context) {
             Meaning::Bases(bases) => bases.into_iter().next().unwrap_or_default(),
             other => self.as_type(&other),
@@ -96,6 +103,15 @@ impl CodeLinker<'_> {
         }
     }
 
+    /// The property that a named argument of the attribute at `path` sets.
+    pub(super) fn attribute_property(&self, path: &[Step], name: &str, context: &Node) -> Found {
+        let [outer @ .., Step::Name(attribute) | Step::Member(attribute)] = path else {
+            return Found::Nothing;
+        };
+        let class = self.meaning_of(self.attribute(outer, attribute, context));
+        self.members(&self.as_type(&class), name, Want::Any(None))
+    }
+
     /// The names besides its own by which code may mean a record.
     pub(super) fn other_names(&self, node: &Node) -> Vec<String> {
         let mut names = Vec::new();
@@ -116,7 +132,10 @@ impl CodeLinker<'_> {
                 self.names().body_suffixes.iter().map(|suffix| format!("{}{suffix}", node.name)),
             );
         }
-        if self.names().visibility == Visibility::Module && !node.is_file() && owner.is_none() {
+        let has_global_imports = !self.language.manifest.modules.project_extensions.is_empty();
+        if self.names().visibility == Visibility::Module && !node.is_file() && owner.is_none()
+            || has_global_imports && node.kind == Kind::Type
+        {
             names.extend(self.aliases_of(&node.name));
         }
         names

@@ -14,7 +14,13 @@ impl CodeLinker<'_> {
     /// Looks a name up in whatever stands before the dot.
     pub(super) fn member(&self, outer: &Meaning, name: &str, context: &Node, want: Want) -> Found {
         let found = match outer {
-            Meaning::Value { type_, .. } => self.member_of_value(type_, name, want),
+            Meaning::Value { type_, .. } => match self.member_of_value(type_, name, want) {
+                found @ Found::Records { .. } => found,
+                none => self
+                    .added_elsewhere(type_, name, context, want)
+                    .or(|| self.in_namesake_namespace(type_, name, context, want))
+                    .or(|| none),
+            },
             Meaning::Bases(bases) => {
                 let nodes: Vec<Node> = bases
                     .iter()
@@ -25,6 +31,9 @@ impl CodeLinker<'_> {
             Meaning::Module(module) => {
                 self.deeper(Found::Nothing, || self.member_of_module(module, name, want))
             }
+            Meaning::Outside(path) if self.names().global_tables => self
+                .member_of_table(path, name, context, want)
+                .or(|| Found::Outside(format!("{path}.{name}"))),
             Meaning::Outside(names) => self.member_of_namespace(names, name, context, want),
             Meaning::Foreign => Found::Nothing,
             Meaning::Unknown | Meaning::Functions { .. } => Found::Open,
@@ -40,7 +49,22 @@ impl CodeLinker<'_> {
 
     fn member_of_value(&self, type_: &Type, name: &str, want: Want) -> Found {
         match type_ {
-            Type::Unknown | Type::Parameter(_) => Found::Open,
+            Type::Unknown => Found::Open,
+            Type::Parameter { name: parameter, scope } => {
+                let in_bound = |bound: &Type| {
+                    self.deeper(Found::Open, || self.member_of_value(bound, name, want))
+                };
+                let bounds = self.constraints(parameter, scope);
+                bounds
+                    .iter()
+                    .map(in_bound)
+                    .find(|found| matches!(found, Found::Records { .. }))
+                    .unwrap_or(Found::Open)
+            }
+            Type::Own { parts, .. } if self.names().host.is_some() && !self.is_kin(&parts[0]) => {
+                let host = self.at_home(&parts[0]);
+                host.members(type_, name, want).or(|| host.extensions(type_, name, want))
+            }
             Type::Library { name: wrapper, arguments }
                 if self.is_transparent(wrapper) && !arguments.is_empty() =>
             {
@@ -51,7 +75,7 @@ impl CodeLinker<'_> {
                     self.member_of_value(&arguments[0], name, want)
                 }
             }
-            _ => self.members(type_, name, want).or(|| self.extensions(type_, name)).or(|| {
+            _ => self.members_or_extensions(type_, name, want).or(|| {
                 // A value may be of a derived type, and a library's iterator or wrapper may pass
                 // members through.
                 let may_pass_through = !self.names().headers.is_empty()
@@ -181,35 +205,6 @@ impl CodeLinker<'_> {
             .collect()
     }
 
-    /// Functions that are called as members of their first parameter, where that is of this type.
-    fn extensions(&self, type_: &Type, name: &str) -> Found {
-        let mut nodes = if self.names().extensions {
-            self.graph.answering(&Key::name(name))
-        } else {
-            Vec::new()
-        };
-        nodes.retain(|node| node.name == name && symbol(node).extension);
-        let line = if nodes.is_empty() { Vec::new() } else { self.ancestry(type_) };
-        let extended = |node: &Node| {
-            let written =
-                node.fields.list("params").first().and_then(|param| param.as_map()?.text("type"));
-            written.map_or(Type::Unknown, |written| self.written_type(written, node))
-        };
-        let is_same = |a: &Type, b: &Type| match (a, b) {
-            (Type::Library { name: a, .. }, Type::Library { name: b, .. }) => a == b,
-            _ => a.shares_part(b),
-        };
-        let exact: Vec<Node> = nodes
-            .iter()
-            .filter(|node| line.iter().any(|type_| is_same(type_, &extended(node))))
-            .cloned()
-            .collect();
-        // The bases of a library's types are not known, so any extension of such a type may be the
-        // one.
-        nodes.retain(|node| extended(node).parts().is_empty());
-        Found::of(exact).or(|| Found::of(nodes).doubted(Doubt::EXTENSION))
-    }
-
     fn member_of_module(&self, module: &Node, name: &str, want: Want) -> Found {
         if module.kind == Kind::Folder {
             let mut nodes = self.outside_types(name, want);
@@ -236,6 +231,25 @@ impl CodeLinker<'_> {
             .or(|| self.submodule(module, name))
     }
 
+    /// `Storage.Slip` may mean a type in the namespace `Storage`, though there is a class `Storage`.
+    pub(super) fn in_namesake_namespace(
+        &self,
+        class: &Type,
+        name: &str,
+        context: &Node,
+        want: Want,
+    ) -> Found {
+        let class = class
+            .parts()
+            .first()
+            .filter(|part| self.names().fields_named_as_types && self.is_namespace(&part.name));
+        match class.map(|class| self.member_of_namespace(&class.name, name, context, Want::Type)) {
+            Some(found @ Found::Records { .. }) => found,
+            Some(deeper @ Found::Outside(_)) if want == Want::Type => deeper,
+            _ => Found::Nothing,
+        }
+    }
+
     fn member_of_namespace(&self, names: &str, name: &str, context: &Node, want: Want) -> Found {
         let ends_in_names = |path: &str| {
             path.strip_suffix(names).is_some_and(|head| head.is_empty() || head.ends_with('.'))
@@ -243,8 +257,7 @@ impl CodeLinker<'_> {
         let last = names.rsplit('.').next().unwrap_or(names);
         let mut nodes = self.outside_types(name, want);
         nodes.retain(|node| node.fields.text("namespace").is_some_and(ends_in_names));
-        // `void rules::apply() {}` and Lua's `function love.load()` are written as members of
-        // something that is no type.
+        // `void rules::apply() {}` is written as a member of something that is no type.
         let mut qualified = self.graph.answering(&Key::member(last, name));
         qualified.retain(|node| {
             node.name == name
@@ -253,7 +266,7 @@ impl CodeLinker<'_> {
                 && ends_in_names(&scope_path(node))
         });
         nodes.extend(qualified.into_iter().filter(|node| self.owner(node).is_none()));
-        let extension = || self.extensions(&Type::library(names, Vec::new()), name);
+        let extension = || self.extensions(&Type::library(names, Vec::new()), name, want);
         let otherwise = || {
             if self.names().dynamic {
                 Found::Open

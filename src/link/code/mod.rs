@@ -3,16 +3,25 @@
 //! This is no compiler: it follows fields, return types, base types, generics and imports, and says
 //! so when it cannot. How each language looks names up is data in its manifest.
 
+mod calls;
 mod collections;
+mod convention;
 mod counterparts;
 mod declarations;
 mod evaluate;
+mod extensions;
+mod globals;
+mod imports;
 mod indirect;
 mod meaning;
 mod members;
 mod modules;
 mod names;
+mod namesakes;
+mod operators;
 mod overloads;
+mod overrides;
+mod packages;
 mod scripts;
 mod type_;
 mod type_text;
@@ -26,7 +35,6 @@ use crate::config::language::{Language, Languages, Names};
 use crate::record::{
     Certainty, FileVersion, Hint, Key, Kind, LinkKind, Mention, Step, Symbol, Target, Value, path,
 };
-use crate::util::list::extend_new;
 use meaning::{Doubt, Found, Meaning, Want};
 use type_::Type;
 
@@ -55,6 +63,9 @@ pub struct Caches {
     lookups: Cache<(NodeKey, String, Want), Found>,
     modules: Cache<(FileVersion, String), Resolution>,
     opened: Cache<FileVersion, Rc<[Meaning]>>,
+    sharing: Cache<FileVersion, Rc<[Node]>>,
+    projects: Cache<String, Rc<[String]>>,
+    import_maps: Cache<FileVersion, Rc<packages::ImportMap>>,
 }
 
 impl<'a> CodeLinker<'a> {
@@ -88,7 +99,23 @@ impl<'a> CodeLinker<'a> {
             Some(Hint::ByName) => self.bound_by_name(rest, name, mention, context),
             Some(Hint::Message) => self.receivers_of_message(name, mention),
             Some(Hint::Constructor) => self.constructed(rest, arguments, context),
+            Some(Hint::Attribute) if mention.kind == LinkKind::Writes => {
+                self.attribute_property(rest, name, context)
+            }
             Some(Hint::Attribute) => self.attribute(rest, name, context),
+            Some(Hint::Type(arity)) => self.type_named(rest, name, usize::from(*arity), context),
+            Some(Hint::Before(member)) if rest.is_empty() => {
+                self.named_before(name, member, context, want)
+            }
+            Some(Hint::Operand(place)) => {
+                self.operator(rest, usize::from(*place), name, arguments, context)
+            }
+            _ if mention.kind == LinkKind::Overrides => {
+                self.replaced_by(from).or(|| self.declared_for_body(receiver, name, context, want))
+            }
+            _ if receiver == [Step::This] => self
+                .with_derived_fields(self.find(receiver, name, context, want), name, context)
+                .or(|| self.declared_for_body(receiver, name, context, want)),
             _ => self
                 .find(receiver, name, context, want)
                 .or(|| self.declared_for_body(receiver, name, context, want)),
@@ -96,8 +123,13 @@ impl<'a> CodeLinker<'a> {
         match found {
             Found::Records { mut nodes, mut doubt, .. } => {
                 if mention.kind == LinkKind::Calls {
-                    nodes = self.narrowed(nodes, types, arguments, context);
-                    doubt = Doubt::graver(self.overload_doubt(&nodes), doubt);
+                    nodes = match hint {
+                        Some(Hint::Operand(_)) => {
+                            self.narrowed_operators(nodes, types, arguments, context)
+                        }
+                        _ => self.narrowed(nodes, types, arguments, context),
+                    };
+                    doubt = Doubt::graver(self.at_home(&nodes[0]).overload_doubt(&nodes), doubt);
                     let constructors = self.narrowed(
                         self.constructors_taking(&nodes, arguments),
                         types,
@@ -106,17 +138,16 @@ impl<'a> CodeLinker<'a> {
                     );
                     // `new T(…)` has a second mention, which counts the arguments and chooses among
                     // the overloads.
-                    let is_chosen_apart =
-                        self.names().overloads && arguments.is_none() && hint.is_none();
+                    let is_chosen_apart = self.names().overloads
+                        && arguments.is_none()
+                        && matches!(hint, None | Some(Hint::Type(_)));
                     nodes.extend(constructors.into_iter().filter(|_| !is_chosen_apart));
                 } else if mention.kind == LinkKind::Overrides {
                     nodes = self.with_same_parameters(nodes, from);
                 }
                 // `Deck Deck` names a type as well as a field.
-                let is_named_as_type = |node: &Node| {
-                    node.kind == Kind::Field && node.fields.text("type") == Some(name)
-                };
-                if receiver.is_empty() && nodes.iter().any(is_named_as_type) {
+                let may_be_type = receiver.is_empty() && !self.names().fields_named_as_types;
+                if may_be_type && nodes.iter().any(namesakes::is_named_as_type) {
                     nodes.extend(self.lookup(name, context, Want::Type).into_nodes());
                 }
                 let (certainty, reason) = doubt.map_or((Certainty::Declared, None), |doubt| {
@@ -125,6 +156,14 @@ impl<'a> CodeLinker<'a> {
                 Resolution::Found { targets: nodes, certainty, reason }
             }
             Found::Open if mention.kind != LinkKind::Overrides => Resolution::Open,
+            // A table that is not the library's may be filled in ways that are not followed.
+            Found::Outside(path)
+                if self.names().global_tables
+                    && !receiver.is_empty()
+                    && !self.is_library(&path) =>
+            {
+                Resolution::Open
+            }
             _ => Resolution::Nothing,
         }
     }
@@ -150,7 +189,7 @@ impl<'a> CodeLinker<'a> {
             .iter()
             .filter(|node| node.kind == Kind::Type)
             .flat_map(|node| self.constructors(node));
-        constructors.filter(|constructor| self.takes(constructor, arguments)).collect()
+        constructors.filter(|found| self.at_home(found).takes(found, arguments)).collect()
     }
 
     fn resolve_import(&self, from: &Node, module: &str, kind: LinkKind) -> Resolution {
@@ -196,49 +235,12 @@ impl<'a> CodeLinker<'a> {
             && node.fields.text("language") == Some("csharp");
         if node.is_file() || is_named_as_file || self.main_of(&file).as_ref() == Some(node) {
             keys.push(Key::file(&node.path));
+            keys.extend(self.import_names(&file).iter().map(|name| Key::file(name)));
             if self.language.manifest.modules.folders || self.is_index_file(&file) {
                 keys.push(Key::file(path::folder(&node.path)));
             }
         }
         keys
-    }
-
-    /// The functions of base types that a function replaces, however far up.
-    pub(super) fn overridden(&self, function: &Node) -> Vec<Node> {
-        let mut found: Vec<Node> = vec![function.clone()];
-        let mut next = 0;
-        while let Some(lower) =
-            found.get(next).filter(|lower| lower.kind == Kind::Function).cloned()
-        {
-            let want = Want::Overridden(u8::try_from(lower.fields.list("params").len()).ok());
-            let bases = self.owner(&lower).map(|owner| self.bases(&owner)).unwrap_or_default();
-            let higher: Vec<Node> = bases
-                .iter()
-                .flat_map(|base| self.members(base, &lower.name, want).into_nodes())
-                .collect();
-            extend_new(&mut found, higher);
-            next += 1;
-        }
-        found.split_off(1)
-    }
-
-    /// Whether the receiver of a call may be of the type that `function` belongs to.
-    pub(super) fn may_dispatch(&self, from: &Node, mention: &Mention, function: &Node) -> bool {
-        let declared = match &mention.target {
-            Target::Symbol { receiver, .. } if mention.kind == LinkKind::Calls => {
-                match without_remarks(receiver) {
-                    [Step::Super] => return false,
-                    [] => self.this(from),
-                    chain => self.as_type(&self.evaluate(chain, from)),
-                }
-            }
-            Target::Symbol { .. } => return false,
-            _ => self.this(from),
-        };
-        // A smart pointer hides which type it is, and then any may be.
-        let is_declared =
-            |type_: &Type| declared.parts().is_empty() || type_.shares_part(&declared);
-        self.owner(function).is_some_and(|owner| self.ancestry(&owner).iter().any(is_declared))
     }
 
     /// Whether a function accepts that many arguments. It is true for an unknown number, and for a
@@ -258,13 +260,18 @@ impl<'a> CodeLinker<'a> {
             .count();
         let signature = function.fields.text("signature").unwrap_or_default();
         let is_variadic = signature.contains("...") || signature.contains("params ");
-        let lowest = required
-            .saturating_sub(usize::from(is_variadic) + usize::from(symbol(function).extension));
+        let lowest = required.saturating_sub(usize::from(is_variadic));
         count >= lowest && (is_variadic || count <= params.len())
     }
 
     fn names(&self) -> &'a Names {
         &self.language.manifest.names
+    }
+
+    /// The linker for a record's own language, which differs for a type of a script's host.
+    fn at_home(&self, node: &Node) -> CodeLinker<'a> {
+        let other = self.names().host.as_ref().and_then(|_| self.languages.of(&node.file().format));
+        CodeLinker { language: other.unwrap_or(self.language), ..*self }
     }
 
     /// Whether code in this language can name the record.
@@ -301,7 +308,7 @@ fn last_hint(chain: &[Step]) -> (&[Step], Option<&Hint>) {
 /// A receiver without the hints that describe the call and not the receiver's type.
 fn without_remarks(receiver: &[Step]) -> &[Step] {
     match last_hint(receiver) {
-        (rest, Some(Hint::Arguments(_) | Hint::ByName)) => rest,
+        (rest, Some(Hint::Arguments(_) | Hint::ByName | Hint::Operand(_))) => without_remarks(rest),
         _ => receiver,
     }
 }

@@ -1,11 +1,13 @@
-//! Finds the file that an import or include names. No build settings are read: roots are told from
-//! the paths.
+//! Finds the file that an import or include names. Roots are told from the paths, unless a package
+//! or a map of paths says where the import leads.
 
 use super::meaning::Found;
 use super::{CodeLinker, symbol};
 use crate::link::{Node, Resolution};
 use crate::record::{Certainty, Key, Kind, path};
 use crate::util::list::retain_best;
+
+const NEAREST_ENDING: &str = "the nearest file whose path ends so";
 
 impl CodeLinker<'_> {
     /// The file or folder that an import in `from` names.
@@ -20,16 +22,36 @@ impl CodeLinker<'_> {
                 None if self.language.manifest.modules.folders => {
                     Resolution::declared(self.package(module))
                 }
-                None => self.below_some_root(module, from).or(|| {
-                    let marks = self.language.manifest.modules.alias_marks.as_slice();
-                    let inside =
-                        module.strip_prefix(marks).map(|rest| rest.trim_start_matches('/'));
-                    inside
-                        .filter(|_| module.contains('/'))
-                        .map_or(Resolution::Nothing, |inside| self.below_some_root(inside, from))
-                }),
+                None => self
+                    .mapped(module, from)
+                    .or(|| self.below_some_root(module, from))
+                    .or(|| self.by_ending(module, from))
+                    .or(|| {
+                        let marks = self.language.manifest.modules.alias_marks.as_slice();
+                        let inside =
+                            module.strip_prefix(marks).map(|rest| rest.trim_start_matches('/'));
+                        inside
+                            .filter(|_| module.contains('/'))
+                            .map_or(Resolution::Nothing, |inside| {
+                                self.below_some_root(inside, from)
+                            })
+                    }),
             }
         })
+    }
+
+    /// The file with the longest ending of an import, whose first names are no folders.
+    fn by_ending(&self, module: &str, from: &Node) -> Resolution {
+        let endings = module.match_indices('/').map(|(at, _)| &module[at + 1..]);
+        let mut found = endings
+            .filter(|_| self.language.manifest.modules.by_ending)
+            .map(|ending| self.below_some_root(ending, from));
+        match found.find(|found| matches!(found, Resolution::Found { .. })) {
+            Some(Resolution::Found { targets, certainty: Certainty::Declared, .. }) => {
+                Resolution::found(targets, Certainty::Inferred, NEAREST_ENDING)
+            }
+            other => other.unwrap_or(Resolution::Nothing),
+        }
     }
 
     /// The path from the project's root, where the import tells it.
@@ -46,7 +68,7 @@ impl CodeLinker<'_> {
 
     /// The files that a module at this path may be: as written, with an extension, or its folder's
     /// index file.
-    fn at(&self, full: &str) -> Vec<Node> {
+    pub(super) fn at(&self, full: &str) -> Vec<Node> {
         let mut found = self.ending_in(full);
         found.retain(|(root, _)| root.is_empty());
         found.into_iter().take(1).map(|(_, file)| file).collect()
@@ -75,7 +97,8 @@ impl CodeLinker<'_> {
             };
             let roots = [
                 path::strip_tail(&file.path, module).filter(|_| file.kind != Kind::Folder),
-                path::strip_tail(path::without_extension(&file.path), module).filter(|_| is_code),
+                path::strip_tail(self.language.manifest.without_extension(&file.path), module)
+                    .filter(|_| is_code),
                 (is_code && self.is_index_file(file)).then(as_folder).flatten(),
                 without_ending
                     .and_then(|stem| path::strip_tail(path::without_extension(&file.path), stem))
@@ -111,7 +134,7 @@ impl CodeLinker<'_> {
         files.retain(|file| file.kind != Kind::Folder);
         retain_best(&mut files, |file| path::shared_depth(&file.path, &from.path));
         if files.len() == 1 {
-            Resolution::found(files, Certainty::Inferred, "the nearest file whose path ends so")
+            Resolution::found(files, Certainty::Inferred, NEAREST_ENDING)
         } else {
             Resolution::found(files, Certainty::Possible, "several files' paths end so")
         }
@@ -146,7 +169,7 @@ impl CodeLinker<'_> {
 
     /// Whether a file stands for its folder, as `__init__.py` does.
     pub(super) fn is_index_file(&self, file: &Node) -> bool {
-        self.language.manifest.modules.index_files.iter().any(|stem| stem == path::stem(&file.path))
+        self.language.manifest.is_index_file(&file.path)
     }
 
     /// The definition that stands for a file when it is imported whole.

@@ -1,13 +1,13 @@
 //! Finds what a bare name means where it stands.
 
-use std::rc::Rc;
+use itertools::Itertools;
 
-use super::meaning::{Doubt, Found, Meaning, Want};
+use super::meaning::{Doubt, Found, Want};
 use super::type_::scope_path;
 use super::{CodeLinker, dotted, symbol};
 use crate::config::language::Visibility;
 use crate::link::{Node, Resolution};
-use crate::record::{Key, Kind, LinkKind, Step, Target, path};
+use crate::record::{Key, Kind, LinkKind, Target, path};
 use crate::util::list::retain_best;
 
 impl CodeLinker<'_> {
@@ -23,6 +23,10 @@ impl CodeLinker<'_> {
                     .or(|| self.in_own_file(name, &file, want))
                     .or(|| self.deeper(Found::Nothing, || self.imported(&file, name, want)))
                     .or(|| self.in_other_files(name, context, want))
+                    .or(|| {
+                        self.deeper(Found::Nothing, || self.imported_globally(&file, name, want))
+                    })
+                    .or(|| self.host_type("", name, context))
                     .or(|| self.autoload(name, context))
                     .or(|| Found::Outside(name.to_owned()))
             },
@@ -60,7 +64,9 @@ impl CodeLinker<'_> {
         } else {
             self.top_level(file, name)
         };
-        nodes.retain(|node| want.allows(node) && !symbol(node).member_only);
+        // A global that is only assigned here may be defined in another file.
+        let is_defined = |node: &Node| !self.names().global_tables || !symbol(node).assigned;
+        nodes.retain(|node| want.allows(node) && !symbol(node).member_only && is_defined(node));
         Found::of(self.fitting(nodes, want))
     }
 
@@ -98,39 +104,15 @@ impl CodeLinker<'_> {
             && holder.is_some_and(|holder| matches!(holder.kind, Kind::File | Kind::Namespace))
     }
 
-    /// What a file's imports make of a name.
-    pub(super) fn imported(&self, file: &Node, name: &str, want: Want) -> Found {
-        if let Some((last, chain)) = symbol(file)
-            .aliases
-            .iter()
-            .rfind(|alias| alias.name == name)
-            .and_then(|alias| alias.means.split_last())
-        {
-            return match last {
-                Step::Member(real) => self.member(&self.evaluate(chain, file), real, file, want),
-                Step::Module(module) => Found::of(self.module(module, file).into_sure_targets())
-                    .or(|| Found::Outside(module.clone())),
-                Step::Name(real) if real != name => self.lookup(real, file, want),
-                _ => Found::Nothing,
-            };
-        }
-        let opened = self.caches.opened.get_or_guarded(file.version(), Rc::from([]), || {
-            let meanings = symbol(file).opened.iter().map(|chain| self.evaluate(chain, file));
-            // Opened namespaces are weighed with the enclosing ones instead.
-            meanings
-                .filter(|meaning| {
-                    matches!(meaning, Meaning::Module(_))
-                        || !self.as_type(meaning).parts().is_empty()
-                })
-                .collect()
-        });
-        let mut found = opened.iter().map(|outer| self.member(outer, name, file, want));
-        found.find(|found| matches!(found, Found::Records { .. })).unwrap_or(Found::Nothing)
-    }
-
     fn in_other_files(&self, name: &str, context: &Node, want: Want) -> Found {
         let mut nodes = self.outside_types(name, want);
         nodes.retain(|node| node.version() == context.version() || !symbol(node).file_private);
+        if self.names().global_tables {
+            let is_in_reach =
+                |node: &Node| node.version() == context.version() || !node.fields.has("namespace");
+            nodes.retain(is_in_reach);
+            retain_best(&mut nodes, |node| !symbol(node).assigned);
+        }
         let scopes = if self.names().visibility == Visibility::Namespace {
             self.scopes(context)
         } else {
@@ -161,7 +143,8 @@ impl CodeLinker<'_> {
         }
     }
 
-    fn is_namespace(&self, name: &str) -> bool {
+    /// Whether some namespace has this as its last name.
+    pub(super) fn is_namespace(&self, name: &str) -> bool {
         let found = self.graph.answering_keys(&Key::name(name));
         found
             .iter()
@@ -193,9 +176,14 @@ impl CodeLinker<'_> {
             );
         }
         let enclosing = scopes.clone();
-        for opened in
-            symbol(&self.graph.file_of(context)).opened.iter().filter_map(|chain| dotted(chain))
-        {
+        let file = self.graph.file_of(context);
+        let sharing = self.sharing_imports(&file);
+        let shared = sharing
+            .iter()
+            .flat_map(|other| &symbol(other).global_imports)
+            .filter(|import| import.name.is_empty());
+        let opened = symbol(&file).opened.iter().chain(shared.map(|import| &import.means));
+        for opened in opened.filter_map(|chain| dotted(chain)) {
             scopes.extend(enclosing.iter().map(|scope| format!("{scope}.{opened}")));
             scopes.push(opened);
         }
@@ -234,7 +222,7 @@ impl CodeLinker<'_> {
     /// Chooses among namesakes in several files, as a tree with several projects has: those of the
     /// file itself, else those that it imports, else the closest.
     pub(super) fn nearest(&self, nodes: Vec<Node>, context: &Node, want: Want) -> Vec<Node> {
-        let mut nodes = self.fitting(self.reachable(nodes, context), want);
+        let nodes = self.fitting(self.reachable(nodes, context), want);
         if nodes.iter().all(|node| node.version() == nodes[0].version()) {
             return nodes;
         }
@@ -263,7 +251,17 @@ impl CodeLinker<'_> {
                 (is_own, is_imported(node), path::shared_depth(&node.path, &context.path))
             }
         };
-        retain_best(&mut nodes, closeness);
-        nodes
+        // `Pool` and `Pool<T>` are different types, and neither hides the other.
+        let arity = |node: &Node| {
+            if node.kind == Kind::Type { symbol(node).type_parameters.len() } else { 0 }
+        };
+        let arities: Vec<usize> = nodes.iter().map(arity).unique().collect();
+        let closest = |count: usize| {
+            let mut alike: Vec<Node> =
+                nodes.iter().filter(|node| arity(node) == count).cloned().collect();
+            retain_best(&mut alike, closeness);
+            alike
+        };
+        arities.into_iter().flat_map(closest).collect()
     }
 }

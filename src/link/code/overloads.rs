@@ -66,6 +66,23 @@ impl CodeLinker<'_> {
         nodes.into_iter().zip(fits).filter(|(_, fit)| *fit >= least).map(|(node, _)| node).collect()
     }
 
+    /// As [`Self::narrowed`], for operators. One that is a member has no parameter for its first
+    /// operand.
+    pub(super) fn narrowed_operators(
+        &self,
+        nodes: Vec<Node>,
+        types: &str,
+        count: Option<u8>,
+        context: &Node,
+    ) -> Vec<Node> {
+        let are_members = count.is_some_and(|count| {
+            nodes.iter().all(|node| node.fields.list("params").len() < usize::from(count))
+        });
+        let types =
+            if are_members { types.split_once(';').map_or("", |(_, rest)| rest) } else { types };
+        self.narrowed(nodes, types, count.map(|count| count - u8::from(are_members)), context)
+    }
+
     /// The doubt that remains if several overloads fit. Declarations and definitions are compared
     /// apart, since they may spell a type differently.
     pub(super) fn overload_doubt(&self, nodes: &[Node]) -> Option<Doubt> {

@@ -8,8 +8,10 @@ use crate::link::Node;
 pub enum Type {
     #[default]
     Unknown,
-    /// A type parameter that is not bound yet.
-    Parameter(String),
+    /// A type parameter that is not bound yet, and the record that declares it.
+    Parameter { name: String, scope: Node },
+    /// A tuple whose parts may have names.
+    Tuple { labels: Vec<String>, arguments: Vec<Type> },
     /// A type that the project does not define.
     Library { name: String, arguments: Vec<Type> },
     /// One of the project's types, which may be written in several parts. A script that is a class
@@ -28,6 +30,11 @@ impl Type {
         Type::Library { name: name.to_owned(), arguments }
     }
 
+    /// A tuple whose parts have no names.
+    pub fn tuple(arguments: Vec<Type>) -> Type {
+        Type::Tuple { labels: Vec::new(), arguments }
+    }
+
     /// Whether both are the same type of the project's.
     pub fn shares_part(&self, other: &Type) -> bool {
         self.parts().iter().any(|part| other.parts().contains(part))
@@ -41,14 +48,18 @@ impl Type {
     /// The type arguments.
     pub fn arguments(&self) -> &[Type] {
         match self {
-            Type::Library { arguments, .. } | Type::Own { arguments, .. } => arguments,
+            Type::Library { arguments, .. }
+            | Type::Own { arguments, .. }
+            | Type::Tuple { arguments, .. } => arguments,
             _ => &[],
         }
     }
 
     /// Replaces the type arguments, unless `given` is empty.
     pub fn with_arguments(mut self, given: Vec<Type>) -> Type {
-        if let Type::Library { arguments, .. } | Type::Own { arguments, .. } = &mut self
+        if let Type::Library { arguments, .. }
+        | Type::Own { arguments, .. }
+        | Type::Tuple { arguments, .. } = &mut self
             && !given.is_empty()
         {
             *arguments = given;
@@ -56,10 +67,18 @@ impl Type {
         self
     }
 
+    /// Chooses among namesakes such as `Pool` and `Pool<T>` by the number of type arguments.
+    pub fn by_arity(mut self) -> Type {
+        if let Type::Own { parts, arguments } = &mut self {
+            retain_arity(parts, arguments.len());
+        }
+        self
+    }
+
     /// Puts `values` in the place of the parameters `names`.
     pub fn bind(&self, names: &[String], values: &[Type]) -> Type {
         match self {
-            Type::Parameter(name) => names
+            Type::Parameter { name, .. } => names
                 .iter()
                 .zip(values)
                 .find(|(own, _)| *own == name)
@@ -85,4 +104,22 @@ pub fn scope_path(node: &Node) -> String {
     let written: Vec<&str> =
         ["namespace", "owner"].into_iter().filter_map(|field| node.fields.text(field)).collect();
     written.join(".")
+}
+
+/// Keeps the types with so many type parameters, if there are any.
+pub fn retain_arity(types: &mut Vec<Node>, count: usize) {
+    let has_count = |type_: &Node| symbol(type_).type_parameters.len() == count;
+    if types.iter().any(has_count) {
+        types.retain(has_count);
+    }
+}
+
+/// Whether a record's signature has one of `words` before its parameters, or after them.
+pub fn has_word(node: &Node, words: &[impl AsRef<str>]) -> bool {
+    let signature = node.fields.text("signature").unwrap_or_default();
+    let head = signature.split(['(', '=']).next().unwrap_or_default();
+    let tail = signature.rsplit_once(')').map_or("", |(_, tail)| tail);
+    head.split(' ')
+        .chain(tail.split(' '))
+        .any(|word| words.iter().any(|listed| listed.as_ref() == word))
 }

@@ -7,6 +7,10 @@ use crate::util::text::is_listed;
 pub struct TypeText<'a> {
     pub path: Vec<&'a str>,
     pub arguments: Vec<TypeText<'a>>,
+    /// The name after the type, which a part of a tuple may have.
+    pub label: &'a str,
+    /// Whether the type is followed by `?`.
+    pub is_nullable: bool,
 }
 
 /// The name given to arrays and slices.
@@ -17,7 +21,7 @@ pub const TUPLE: &str = "()";
 pub const MAP: &str = "[:]";
 
 /// What a union can hold besides one type and still be read as that type.
-const NOTHINGS: [&str; 3] = ["null", "undefined", "None"];
+const NOTHINGS: [&str; 4] = ["nil", "null", "undefined", "None"];
 
 const QUALIFIERS: &str = "\
     const volatile constexpr mutable struct class enum typename mut dyn impl ref out in \
@@ -39,7 +43,11 @@ impl<'a> TypeText<'a> {
     }
 
     fn array_of(element: TypeText<'a>) -> TypeText<'a> {
-        TypeText { path: vec![ARRAY], arguments: vec![element] }
+        TypeText::of(ARRAY, vec![element])
+    }
+
+    fn of(name: &'a str, arguments: Vec<TypeText<'a>>) -> TypeText<'a> {
+        TypeText { path: vec![name], arguments, ..TypeText::default() }
     }
 }
 
@@ -72,25 +80,25 @@ impl<'a> Reader<'a> {
                         '[' if type_.path.is_empty() && is_size => {
                             TypeText::array_of(self.type_(depth + 1))
                         }
-                        '[' if type_.path == ["map"] => TypeText {
-                            path: vec![MAP],
-                            arguments: inner.into_iter().chain([self.type_(depth + 1)]).collect(),
-                        },
+                        '[' if type_.path == ["map"] => TypeText::of(
+                            MAP,
+                            inner.into_iter().chain([self.type_(depth + 1)]).collect(),
+                        ),
                         '[' if is_size => TypeText::array_of(type_),
                         '[' | '('
                             if type_.path.is_empty()
                                 && inner.len() > 1
                                 && !self.rest.trim_start().starts_with('=') =>
                         {
-                            TypeText { path: vec![TUPLE], arguments: inner }
+                            TypeText::of(TUPLE, inner)
                         }
-                        '[' if type_.path.is_empty() => {
-                            TypeText { path: vec![ARRAY], arguments: inner }
-                        }
+                        '[' if type_.path.is_empty() => TypeText::of(ARRAY, inner),
                         '(' => type_,
                         _ => TypeText { arguments: inner, ..type_ },
                     };
+                    continues_path &= type_.path.is_empty() || next == '<';
                 }
+                '?' => type_.is_nullable = true,
                 '|' => {
                     let other = self.type_(depth + 1);
                     let is_nothing =
@@ -110,6 +118,7 @@ impl<'a> Reader<'a> {
                     type_.path.push(word);
                     continues_path = false;
                 }
+                _ if length > 0 && !continues_path => type_.label = word,
                 _ => {}
             }
         }

@@ -80,7 +80,7 @@ fn unity_methods_are_named_in_strings() {
         ),
         ("B.cs", r#"class B { void Die() {} void Other(A a) { a.StartCoroutine("Tick"); } }"#),
     ];
-    check(&files, &[("Tick", "Later Stop Other"), ("Hit", "~Send"), ("B.Die", "?Send")]);
+    check(&files, &[("Tick", "Later Stop Other"), ("Hit", "~Send"), ("B.Die", "~Send")]);
 }
 
 #[test]

@@ -1,9 +1,16 @@
 //! Which uses `refs` finds, and which it leaves out.
 
 mod by_name;
+mod cpp;
+mod csharp_names;
+mod csharp_types;
 mod initialisers;
+mod javascript;
+mod lua;
+mod narrowing;
 mod overloads;
 mod scopes;
+mod syntax;
 mod variables;
 
 use percept::{Certainty, Hit, Request};

@@ -11,11 +11,15 @@ use std::ops::Range;
 use super::language::Language;
 use super::rules::Rules;
 
+pub use mask::mask;
+
 /// A source text that is ready for the parser.
 #[derive(Default)]
 pub struct Prepared<'a> {
     /// The text to parse.
     pub text: Cow<'a, str>,
+    /// What the parser reads in place of `text`, if some of that is disguised as plain letters.
+    pub disguised: Option<Vec<u8>>,
     /// The spans of the macros that describe the definition after them, in order.
     pub attributes: Vec<Range<usize>>,
     /// The spans of the names in blanked macro calls. They still count as uses.
@@ -34,6 +38,17 @@ struct Buffers {
 
 /// Applies the steps that the language's rules list under `prepare`.
 pub fn prepare<'a>(source: &'a str, language: &Language, rules: &Rules) -> Prepared<'a> {
+    let mut prepared = blanked(source, language, rules);
+    let text = &*prepared.text;
+    for groups in rules.prepare.disguise.iter().flat_map(|pattern| pattern.0.captures_iter(text)) {
+        if let Some(found) = groups.iter().skip(1).flatten().next() {
+            prepared.disguised.get_or_insert_with(|| text.into())[found.range()].fill(b'x');
+        }
+    }
+    prepared
+}
+
+fn blanked<'a>(source: &'a str, language: &Language, rules: &Rules) -> Prepared<'a> {
     let steps = &rules.prepare;
     let mut prepared = Prepared { text: source.into(), ..Prepared::default() };
     let has_conditionals = steps.conditionals && source.contains("endif");
@@ -45,7 +60,7 @@ pub fn prepare<'a>(source: &'a str, language: &Language, rules: &Rules) -> Prepa
     {
         return prepared;
     }
-    let (code, comments) = mask::mask(source.as_bytes(), &language.manifest.comments);
+    let (code, comments) = mask(source.as_bytes(), &language.manifest.comments);
     let mut buffers = Buffers { text: source.as_bytes().to_vec(), code };
     if let Some(embedded) = &steps.embedded {
         let mut end = 0;
@@ -99,7 +114,8 @@ impl Buffers {
     }
 }
 
-fn blank(bytes: &mut [u8]) {
+/// Overwrites all but line ends with spaces.
+pub fn blank(bytes: &mut [u8]) {
     for byte in bytes {
         *byte = if *byte == b'\n' { b'\n' } else { b' ' };
     }

@@ -8,6 +8,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::roles::{Context, Flag, Role};
 use crate::extract::code::selector::Selector;
 use crate::record::{Kind, Naming};
 
@@ -21,6 +22,8 @@ pub struct RulesFile {
     pub words: Words,
     /// What is blanked before parsing.
     pub prepare: Option<Prepare>,
+    /// How comments declare types.
+    pub annotations: Option<Annotations>,
     /// Definitions that the grammar cannot see, found in the text.
     pub patterns: Vec<TextPattern>,
     /// The rules for kinds of node. For each node and each group of roles, the first rule that fits
@@ -48,6 +51,8 @@ pub struct NodeClasses {
     pub opaque: String,
     /// Strings and numbers, which may be a file's path or a row's id.
     pub literals: String,
+    /// A selector that finds something from a name or path that can only be a type's.
+    pub types: Selector,
     /// The nodes that the step `~` passes through, each with the mark that it adds to a type, such
     /// as `*`.
     pub wrappers: BTreeMap<String, String>,
@@ -63,6 +68,10 @@ pub struct Words {
     pub base: String,
     /// Types that are inferred from the value, such as `var`.
     pub inferred: String,
+    /// Names of the table that holds all globals, such as `_G`.
+    pub globals: String,
+    /// Built-in types, to which no project can give an operator.
+    pub primitives: String,
 }
 
 /// What is overwritten with spaces before parsing, because the grammar would stumble over it.
@@ -85,6 +94,29 @@ pub struct Prepare {
     pub blank: Option<Pattern>,
     /// If given, only the first group of each match is parsed.
     pub embedded: Option<Pattern>,
+    /// Text that the parser sees as plain letters, and the rules as it is: the first group.
+    pub disguise: Option<Pattern>,
+    /// If the file does not parse, it is tried again without the line ends inside brackets.
+    pub join_brackets: bool,
+    /// Texts in which a line of code can stand for `%`. If the file does not parse, it is tried
+    /// again without the statements that parse in none of them.
+    pub line_contexts: Vec<String>,
+}
+
+/// Regular expressions that find types in the comment above a declaration.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Annotations {
+    /// A parameter, with the groups `name` and `type`.
+    pub param: Pattern,
+    /// A variable, with the group `type`.
+    pub variable: Pattern,
+    /// A function's result, with the group `type`.
+    pub returns: Pattern,
+    /// A class, with the group `name` and perhaps `bases`.
+    pub class: Option<Pattern>,
+    /// A field of that class, with the groups `name` and `type`.
+    pub field: Option<Pattern>,
 }
 
 /// A regular expression that finds definitions in the text.
@@ -119,7 +151,7 @@ pub struct Rule {
     /// The rule applies only if this finds nothing.
     pub unless: Selector,
     /// The rule applies only if this matches the text of `if`, or of the node where there is no
-    /// `if`.
+    /// `if`. Its groups `owner` and `name`, if it has them, split the name of a definition.
     pub matches: Option<Pattern>,
     /// The rule applies only if this matches the few characters before the node. It is for tokens
     /// that the tree leaves out.
@@ -149,7 +181,7 @@ pub struct Rule {
     pub value: Selector,
     /// The parameters of a function.
     pub params: Selector,
-    /// The list of a call's arguments.
+    /// The list of a call's arguments. For a local, it is the list that declares it.
     pub args: Selector,
     /// The names of the type parameters.
     pub type_params: Selector,
@@ -158,9 +190,10 @@ pub struct Rule {
     /// The attributes or decorators.
     pub attributes: Selector,
     /// The body, before which the signature ends. For a reassigned local, it is the code in which
-    /// the new value is certain.
+    /// the new value is certain, and for a guard the code in which its condition holds.
     pub body: Selector,
-    /// The last part of the signature, where a body may be missing.
+    /// The last part of the signature, where a body may be missing. For a guard, it is the block in
+    /// whose rest the condition holds.
     pub until: Selector,
     /// A documentation string.
     pub doc: Selector,
@@ -173,141 +206,6 @@ pub struct Rule {
     pub means: Option<Naming>,
     /// Further facts about the node.
     pub flags: Vec<Flag>,
-}
-
-/// What a node does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    /// Defines a namespace.
-    Namespace,
-    /// Defines a type.
-    Type,
-    /// Defines a function.
-    Function,
-    /// Defines a field, a constant or a global variable.
-    Field,
-    /// Defines an event or signal.
-    Event,
-    /// A block whose definitions belong to `owner`.
-    Extension,
-    /// A local variable or parameter.
-    Local,
-    /// Gives `bases` to `owner`, or else to the enclosing type or file.
-    Base,
-    /// Imports `module` or `name`.
-    Import,
-    /// Names the definition that stands for the file.
-    Main,
-    /// Assigns to `name`.
-    Write,
-    /// `name` refers to nothing, as a label or a named argument does.
-    Label,
-    /// Uses the member `name` of `of`, or else of the current object, whatever else the node does.
-    Use,
-    /// Calls a constructor of the type of `of`, or else of the current object, with `args`.
-    Construct,
-    /// The text in `name` names a scene, a resource, a tag or an action, as `means` says.
-    Names,
-    /// The node of a scene at the path in `name`.
-    Node,
-    /// The member `name` of `of`. It is also a call if it has `args`.
-    Member,
-    /// A call of `of`.
-    Call,
-    /// A value of `type`. It is also a construction if it has `args`.
-    Instance,
-    /// An element of the container `of`.
-    Element,
-    /// Has the value of `of`.
-    Same,
-    /// An expression that loads `module`.
-    Load,
-}
-
-/// Where a node stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Context {
-    /// In the file itself or a namespace.
-    Top,
-    /// In the body of a type.
-    Type,
-    /// In the body of a function.
-    Function,
-    /// In the initial value of a field.
-    Value,
-}
-
-/// A further fact about the node that a rule fits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Flag {
-    /// The definition holds everything in the file.
-    WholeFile,
-    /// The definition holds what follows it.
-    RestOfFile,
-    /// No other file can name the definition.
-    Private,
-    /// The definition is private if it is wrapped in one of the `extents`, as in Lua's `local`.
-    PrivateIfWrapped,
-    /// The definition is a key of a table or object, which a bare name never means.
-    MemberOnly,
-    /// The definition begins where its line does, with a keyword that belongs to the node above.
-    WholeLine,
-    /// The definition is the item alone, not the node that lists it.
-    ItemOnly,
-    /// A field with a body, in which variables are local.
-    HasLocals,
-    /// A function with no body, defined elsewhere.
-    Declaration,
-    /// The type's members can be named without it.
-    Unscoped,
-    /// The function is called as a member of its first parameter.
-    Extension,
-    /// The field belongs to the type of the method that it is written in, if `of` is missing or the
-    /// current object.
-    Assigned,
-    /// A field whose value is a loaded module is an import instead.
-    MayImport,
-    /// The member or instance is called, though its arguments cannot be counted.
-    Called,
-    /// The member is assigned to.
-    Written,
-    /// The member's name stands in a string.
-    ByName,
-    /// The member's name stands in a string, and may be a method of any type.
-    Message,
-    /// What is called is the type of an attribute.
-    Attribute,
-    /// The member or constructor is the base type's.
-    OfBase,
-    /// The local variable is an element of `value`, or the expression is an element of the member.
-    Element,
-    /// The local variable is what a loop over `value` yields.
-    Item,
-    /// The local variable is a key of `value`.
-    Key,
-    /// The parameter takes any number of values of its `type`.
-    Variadic,
-    /// Several nodes of `type` are a tuple.
-    Tuple,
-    /// The local variable exists already, and gets another value here.
-    Reassigns,
-    /// With `reassigns`: the variable is new if it does not exist.
-    MayDeclare,
-    /// The local variable exists already, and gets a type here.
-    Retype,
-    /// The import makes all members of its target visible.
-    Open,
-    /// The import binds no name.
-    Unnamed,
-    /// The last part of the import's `module` is a name in that module.
-    LastIsName,
-    /// The import binds the first part of its `module`, as Python's `import a.b` does.
-    FirstIsName,
-    /// The import's `module` lies below the importing one.
-    Submodule,
 }
 
 /// A regular expression.

@@ -1,15 +1,17 @@
 //! A language's rules, checked against its grammar and laid out by node kind.
 
 mod file;
+mod roles;
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashSet;
 
-use super::selector::Vocabulary;
+use super::selector::{Selector, Vocabulary};
 use crate::config::ConfigError;
 
-pub use file::{Context, Flag, Prepare, Role, Rule, RulesFile, TextPattern};
+pub use file::{Annotations, Pattern, Prepare, Rule, RulesFile, TextPattern};
+pub use roles::{Context, Flag, Role};
 
 /// The text of one `rules.toml`.
 pub struct RulesSource {
@@ -28,6 +30,10 @@ pub struct Rules {
     pub grammar: tree_sitter::Language,
     /// What is blanked before parsing.
     pub prepare: Prepare,
+    /// How comments declare types.
+    pub annotations: Option<Annotations>,
+    /// Finds something from a name or path that can only be a type's.
+    pub types: Selector,
     /// The definitions that are found in the text.
     pub patterns: Vec<TextPattern>,
     /// The names of the current object, such as `this`.
@@ -36,6 +42,10 @@ pub struct Rules {
     pub base_words: FxHashSet<String>,
     /// The types that are inferred from the value, such as `var`.
     pub inferred_words: FxHashSet<String>,
+    /// The names of the table that holds all globals.
+    pub globals_words: FxHashSet<String>,
+    /// The built-in types.
+    pub primitive_words: FxHashSet<String>,
     /// For each kind of node that is a wrapper, the mark that it adds to a type.
     pub wrappers: Vec<Option<String>>,
     rules: Vec<Rule>,
@@ -63,7 +73,7 @@ pub struct KindRules {
     pub is_opaque: bool,
     /// The node is a string or a number.
     pub is_literal: bool,
-    by_group: [Vec<usize>; 3],
+    by_group: [Vec<usize>; 4],
 }
 
 /// A node can play one role of each group at once.
@@ -75,6 +85,8 @@ pub enum Group {
     Remark,
     /// Roles that say what an expression's value is.
     Expression,
+    /// Roles that say what a condition tells about types.
+    Condition,
 }
 
 impl Rules {
@@ -85,6 +97,10 @@ impl Rules {
     ) -> Result<Rules, ConfigError> {
         let mut rules = Rules {
             prepare: Prepare::default(),
+            annotations: None,
+            types: Selector::default(),
+            globals_words: FxHashSet::default(),
+            primitive_words: FxHashSet::default(),
             patterns: Vec::new(),
             this_words: FxHashSet::default(),
             base_words: FxHashSet::default(),
@@ -122,7 +138,7 @@ impl Rules {
         self.of_kind(kind).by_group[group as usize].iter().map(|index| &self.rules[*index])
     }
 
-    fn add(&mut self, file: RulesFile, vocabulary: &Vocabulary<'_>) -> Result<(), String> {
+    fn add(&mut self, mut file: RulesFile, vocabulary: &Vocabulary<'_>) -> Result<(), String> {
         let kinds = |names: &str| -> Result<Vec<usize>, String> {
             names
                 .split_whitespace()
@@ -150,6 +166,13 @@ impl Rules {
         self.this_words.extend(file.words.this.split_whitespace().map(String::from));
         self.base_words.extend(file.words.base.split_whitespace().map(String::from));
         self.inferred_words.extend(file.words.inferred.split_whitespace().map(String::from));
+        self.globals_words.extend(file.words.globals.split_whitespace().map(String::from));
+        self.primitive_words.extend(file.words.primitives.split_whitespace().map(String::from));
+        self.annotations = self.annotations.take().or(file.annotations);
+        if !self.types.is_given() {
+            file.nodes.types.compile(vocabulary)?;
+            self.types = file.nodes.types;
+        }
         if let Some(pattern) = file
             .patterns
             .iter()
@@ -178,7 +201,9 @@ impl Group {
             Namespace | Type | Function | Field | Event | Extension | Local | Import => {
                 Group::Declaring
             }
-            Base | Main | Write | Label | Use | Construct | Names => Group::Remark,
+            Base | Main | Write | Label | Use | Construct | Names | Operator | Tokens
+            | Constraint | Returns | Guard => Group::Remark,
+            Test | All | Any => Group::Condition,
             Member | Call | Instance | Element | Same | Load | Node => Group::Expression,
         }
     }

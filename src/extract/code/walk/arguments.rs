@@ -13,11 +13,29 @@ impl Walker<'_> {
     /// A hint with the argument types that this file alone tells: those of literals, declared
     /// locals and new objects.
     pub(super) fn argument_types(&self, list: NodeId) -> Option<Step> {
+        self.types_of(self.tree.children(list)).map(Step::Hint)
+    }
+
+    /// As [`Self::argument_types`], for a call inside a chain. The hint has an entry for each
+    /// argument, and a call without arguments has no hint.
+    pub(super) fn counted_argument_types(&self, list: NodeId) -> Option<Step> {
+        let types = self.listed_types(self.tree.children(list))?;
+        Some(Step::Hint(Hint::Arguments(types.strip_suffix(';')?.to_owned())))
+    }
+
+    /// A hint with the types of these arguments, if any is known.
+    pub(super) fn types_of(&self, arguments: impl Iterator<Item = NodeId>) -> Option<Hint> {
+        let types = self.listed_types(arguments)?;
+        let known = types.trim_end_matches(';');
+        (!known.is_empty()).then(|| Hint::Arguments(known.to_owned()))
+    }
+
+    fn listed_types(&self, arguments: impl Iterator<Item = NodeId>) -> Option<String> {
         if !self.language.manifest.names.overloads {
             return None;
         }
         let mut types = String::new();
-        for argument in self.tree.children(list) {
+        for argument in arguments {
             let text = self.tree.text(argument);
             if let Some(type_) =
                 literal_type(text).filter(|_| self.tree.descendants(argument).len() <= 2)
@@ -32,8 +50,7 @@ impl Walker<'_> {
             }
             types.push(';');
         }
-        let known = types.trim_end_matches(';');
-        (!known.is_empty()).then(|| Step::Hint(Hint::Arguments(known.to_owned())))
+        Some(types)
     }
 }
 

@@ -1,7 +1,5 @@
 //! Reads a definition's name, signature and other parts.
 
-use std::ops::Range;
-
 use super::signatures::MAX_SIGNATURE_CHARS;
 use super::{Mark, Scope, Walker};
 use crate::extract::code::comments;
@@ -17,7 +15,7 @@ const MAX_VALUE_CHARS: usize = 100;
 /// code stays far below it.
 const MAX_SCOPE_DEPTH: usize = 200;
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
     /// Defines the class that the whole file is, as in GDScript, wherever its header stands.
     pub(super) fn open_whole_file(&mut self) {
         let tree = self.tree;
@@ -71,10 +69,13 @@ impl Walker<'_> {
 
     /// Adds the definition that `rule` finds, and opens its scope. `is_one_of_several` says that
     /// the node defines other names too.
-    pub(super) fn define(&mut self, rule: &Rule, site: Site<'_>, is_one_of_several: bool) {
+    pub(super) fn define(&mut self, rule: &'a Rule, site: Site<'_>, is_one_of_several: bool) {
         if site.node == ROOT {
             self.found.definitions[FILE].doc_string = self.doc_string(rule, site);
             return;
+        }
+        if rule.has(Flag::Global) {
+            return self.define_global(rule, site);
         }
         if rule.has(Flag::Assigned) {
             return self.define_assigned(rule, site);
@@ -169,40 +170,6 @@ impl Walker<'_> {
         }
     }
 
-    /// Defines a field by an assignment. `self.health = 3` in a method gives the method's type the
-    /// field `health`.
-    fn define_assigned(&mut self, rule: &Rule, site: Site<'_>) {
-        let Some(name) = rule.name.first(site) else { return };
-        let definitions = &self.found.definitions;
-        let is_method = |found: &&Definition| {
-            found.kind == Kind::Function
-                && (!found.qualifiers.is_empty()
-                    || matches!(definitions[found.enclosing].kind, Kind::Type | Kind::Field))
-        };
-        let Some(method) =
-            self.scopes.iter().rev().map(|scope| &definitions[scope.definition]).find(is_method)
-        else {
-            return;
-        };
-        let owner =
-            &method.qualifiers.last().unwrap_or(&definitions[method.enclosing].name).clone();
-        let enclosing = method.enclosing;
-        let qualifiers = method.qualifiers.clone();
-        match rule.of.first(site).map(|holder| self.chain(holder)).as_deref() {
-            None => self.bind(rule, site),
-            Some([Step::This]) => {}
-            Some([Step::Typed(type_)]) if type_ == owner => {}
-            _ => return,
-        }
-        let mark = self.marks[name as usize];
-        if let Some(mut definition) = self.read(rule, site) {
-            definition.symbol.assigned = true;
-            self.found.definitions.push(Definition { enclosing, qualifiers, ..definition });
-        }
-        // The mark is restored, because the assignment is also a use of the field.
-        self.marks[name as usize] = mark;
-    }
-
     fn reopened_namespace(&mut self, new: &Definition) -> Option<DefinitionId> {
         if new.kind != Kind::Namespace {
             return None;
@@ -215,7 +182,8 @@ impl Walker<'_> {
         Some(id)
     }
 
-    fn read(&mut self, rule: &Rule, site: Site<'_>) -> Option<Definition> {
+    /// The definition that `rule` finds, unless it has no name.
+    pub(super) fn read(&mut self, rule: &Rule, site: Site<'_>) -> Option<Definition> {
         let kind = match rule.is? {
             Role::Namespace => Kind::Namespace,
             Role::Type => Kind::Type,
@@ -225,6 +193,13 @@ impl Walker<'_> {
         };
         let name_node = rule.name.first(site);
         let mut qualifiers = name_node.map(|node| self.names_in(node)).unwrap_or_default();
+        if rule.has(Flag::NamedAsFile) {
+            qualifiers = self.own_module().split('/').map(String::from).collect();
+        } else if qualifiers.len() > 1 && self.rules.globals_words.contains(&qualifiers[0]) {
+            qualifiers.remove(0);
+        } else if let Some(split) = qualifiers.last().and_then(|name| split_name(rule, name)) {
+            qualifiers = split;
+        }
         let name = if kind == Kind::Namespace {
             Some(std::mem::take(&mut qualifiers).join("."))
         } else {
@@ -302,69 +277,19 @@ impl Walker<'_> {
         kind.rsplit_once('_').map_or(kind, |(head, _)| head).replace('_', " ")
     }
 
-    /// The outermost node around the definition at `site` that belongs to it, such as an `export`.
-    fn wrapping(&self, site: Site<'_>) -> Option<NodeId> {
-        self.tree.ancestors(site.node).take_while(|above| self.class(*above).is_extent).last()
-    }
-
-    /// The bytes of the defining node, without what is wrapped around it.
-    pub(super) fn own_span(&self, rule: &Rule, site: Site<'_>) -> Range<usize> {
-        let span = self.tree.span(if rule.has(Flag::ItemOnly) { site.item } else { site.node });
-        let line = rule
-            .has(Flag::WholeLine)
-            .then(|| self.source.get(..span.start)?.rsplit('\n').next())
-            .flatten();
-        span.start - line.map_or(0, |lead| lead.trim_start().len())..span.end
-    }
-
-    /// Returns the bytes of a definition with all that belongs to it, and the spans of the blanked
-    /// macros before it.
-    fn extent(
-        &self,
-        rule: &Rule,
-        site: Site<'_>,
-        attributes: &[NodeId],
-    ) -> (Range<usize>, Vec<Range<usize>>) {
-        let mut span = self
-            .wrapping(site)
-            .map_or_else(|| self.own_span(rule, site), |node| self.tree.span(node));
-        span.start =
-            attributes.iter().map(|node| self.tree.span(*node).start).fold(span.start, usize::min);
-        span.end = if rule.has(Flag::RestOfFile) { self.source.len() } else { span.end };
-        span.end =
-            span.start + self.prepared.text.get(span.clone()).unwrap_or_default().trim_end().len();
-        let before = &self.prepared.attributes
-            [..self.prepared.attributes.partition_point(|found| found.end <= span.start)];
-        let mut macros = Vec::new();
-        for found in before.iter().rev() {
-            if !self.prepared.text[found.end..span.start]
-                .bytes()
-                .rev()
-                .all(|byte| byte.is_ascii_whitespace())
-            {
-                break;
-            }
-            span.start = found.start;
-            macros.insert(0, found.clone());
-        }
-        // A blanked specifier on the same line, such as `FORCEINLINE`, is part of the definition
-        // too.
-        let line = self.prepared.text[..span.start]
-            .bytes()
-            .rev()
-            .take(100)
-            .take_while(|byte| matches!(byte, b' ' | b'\t'))
-            .count();
-        span.start -= self
-            .source
-            .get(span.start - line..span.start)
-            .map_or(0, |lead| lead.trim_start().len());
-        (span, macros)
-    }
-
     fn doc_string(&self, rule: &Rule, site: Site<'_>) -> String {
         let clean =
             |node: NodeId| comments::clean(self.tree.text(node), &self.language.manifest.comments);
         rule.doc.first(site).map(clean).unwrap_or_default()
     }
+}
+
+/// The owner and the name that the rule's pattern finds in one word.
+fn split_name(rule: &Rule, word: &str) -> Option<Vec<String>> {
+    let pattern = rule.matches.as_ref().filter(|pattern| pattern.0.captures_len() > 2)?;
+    let groups = pattern.0.captures(word)?;
+    ["owner", "name"]
+        .into_iter()
+        .map(|group| Some(groups.name(group)?.as_str().to_owned()))
+        .collect()
 }

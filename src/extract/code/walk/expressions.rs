@@ -1,27 +1,12 @@
 //! Finds the names that expressions use, each with the chain that leads to its receiver.
 
-use smallvec::SmallVec;
-
+use super::chains::Part;
 use super::{Mark, Walker};
-use crate::extract::code::definition::FILE;
-use crate::extract::code::rules::{Flag, Group, Role, Rule};
+use crate::extract::code::rules::{Flag, Role};
 use crate::extract::code::tree::NodeId;
 use crate::record::{Chain, Hint, LinkKind, Naming, Step, Target};
-use crate::util::text::one_line;
 
-/// The limit on a chain's steps. A longer chain hardly ever resolves, and keeping it would make
-/// long fluent calls quadratic.
-pub const MAX_CHAIN: usize = 12;
-
-/// One name of a path, with its type arguments.
-struct Part {
-    name: NodeId,
-    arguments: Option<NodeId>,
-}
-
-type Parts = SmallVec<[Part; 3]>;
-
-impl<'a> Walker<'a> {
+impl Walker<'_> {
     /// Notes the names that `node` uses, or marks its children so that they are noted when they are
     /// visited.
     pub(super) fn use_expression(&mut self, node: NodeId) {
@@ -92,14 +77,17 @@ impl<'a> Walker<'a> {
     fn use_path(&mut self, node: NodeId, mut receiver: Option<Chain>, mark: Mark) {
         let parts = self.parts(node);
         let is_new = mark != Mark::Handled;
+        let is_bare = receiver.is_none();
         for (index, part) in parts.iter().enumerate() {
             let is_last = index + 1 == parts.len();
             if is_new {
-                self.use_name(
-                    part.name,
-                    receiver.clone(),
-                    if is_last { mark } else { Mark::Receiver },
-                );
+                let hint = match parts.get(index + 1) {
+                    _ if !is_bare => None,
+                    Some(next) => self.before(part, next.name).filter(|_| index == 0),
+                    None => self.place_hint(node, part, mark),
+                };
+                let mark = if is_last { mark } else { Mark::Receiver };
+                self.use_name(part.name, receiver.clone(), mark, hint);
             }
             if is_new && !is_last {
                 receiver = Some(self.follow(receiver, part));
@@ -113,8 +101,29 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn use_name(&mut self, node: NodeId, receiver: Option<Chain>, mark: Mark) {
+    /// What the place of a path tells about its last name.
+    fn place_hint(&self, path: NodeId, last: &Part, mark: Mark) -> Option<Hint> {
+        if self.rules.types.first(self.site(path)).is_some() {
+            let count = last.arguments.and_then(|list| self.argument_count(list));
+            return Some(Hint::Type(count.unwrap_or(0)));
+        }
+        let may_tell = mark == Mark::Receiver && self.language.manifest.names.fields_named_as_types;
+        let parent = self.tree.parent(path).filter(|_| may_tell && path == last.name)?;
+        self.before(last, self.expression_rule(parent)?.name.first(self.site(parent))?)
+    }
+
+    /// A hint with the member that follows a name, if that name may be a field's or a type's.
+    fn before(&self, part: &Part, member: NodeId) -> Option<Hint> {
+        let may_be_either = self.language.manifest.names.fields_named_as_types
+            && self.tree.text(part.name).starts_with(char::is_uppercase);
+        let member = self.tree.text(member).split('<').next().filter(|_| may_be_either)?;
+        Some(Hint::Before(member.to_owned()))
+    }
+
+    fn use_name(&mut self, node: NodeId, receiver: Option<Chain>, mark: Mark, hint: Option<Hint>) {
         let name = self.tree.text(node);
+        let receiver =
+            receiver.map(|chain| if self.is_globals(&chain) { Chain::new() } else { chain });
         let (kind, list) = match mark {
             Mark::Called(list) | Mark::Attribute(list) => (LinkKind::Calls, list),
             Mark::Written => (LinkKind::Writes, None),
@@ -122,8 +131,10 @@ impl<'a> Walker<'a> {
             _ => (LinkKind::Uses, None),
         };
         let symbol = |name: &str, mut receiver: Chain| {
-            receiver
-                .extend(matches!(mark, Mark::Attribute(_)).then(|| Step::Hint(Hint::Attribute)));
+            let is_attribute = matches!(mark, Mark::Attribute(_));
+            receiver.extend(
+                if is_attribute { Some(Hint::Attribute) } else { hint.clone() }.map(Step::Hint),
+            );
             receiver.extend(list.and_then(|list| self.argument_types(list)));
             let arguments = list.and_then(|list| self.argument_count(list));
             Target::Symbol { name: name.to_owned(), receiver, arguments }
@@ -150,158 +161,5 @@ impl<'a> Walker<'a> {
             },
         };
         self.add_use(kind, target, node);
-    }
-
-    /// The steps that lead to an expression's value, such as `hand`, `Top`, a call. The chain is
-    /// unknown if it is too long.
-    pub(super) fn chain(&self, node: NodeId) -> Chain {
-        self.chain_within(node, MAX_CHAIN * 2)
-            .filter(|chain| chain.len() <= MAX_CHAIN)
-            .unwrap_or_else(|| vec![Step::Unknown])
-    }
-
-    /// As [`Self::chain`], but `None` for a chain that could never tell a type.
-    pub(super) fn known_chain(&self, node: NodeId) -> Option<Chain> {
-        Some(self.chain(node)).filter(|chain| {
-            chain.first() != Some(&Step::Unknown)
-                || chain.iter().any(|step| matches!(step, Step::Generic(_)))
-        })
-    }
-
-    /// The chain of an expression that nests at most `depth_left` deep.
-    pub(super) fn chain_within(&self, node: NodeId, depth_left: usize) -> Option<Chain> {
-        let inner = |node: NodeId| self.chain_within(node, depth_left.checked_sub(1)?);
-        let with = |mut chain: Chain, step: Step| {
-            chain.push(step);
-            chain
-        };
-        let Some(rule) = self.expression_rule(node) else {
-            let class = self.class(node);
-            let is_nameable = class.is_name || class.is_path;
-            return self
-                .keyword(node)
-                .or_else(|| is_nameable.then(|| self.follow_path(None, node)).flatten());
-        };
-        let site = self.site(node);
-        let of = rule.of.first(site);
-        match rule.is? {
-            Role::Member => {
-                let receiver = of.map(|of| inner(of).unwrap_or_else(|| vec![Step::Unknown]));
-                let receiver =
-                    receiver.or_else(|| rule.has(Flag::OfBase).then(|| vec![Step::Super]));
-                let chain = self.follow_path(receiver, rule.name.first(site)?)?;
-                let chain =
-                    if rule.has(Flag::Element) { with(chain, Step::Element) } else { chain };
-                Some(if rule.args.is_given() { with(chain, Step::Call) } else { chain })
-            }
-            Role::Call if let Some(result) = rule.value.first(site) => inner(result),
-            Role::Call => inner(of?)
-                .map(|chain| if chain == [Step::Super] { chain } else { with(chain, Step::Call) }),
-            Role::Element => Some(with(inner(of?)?, Step::Element)),
-            Role::Instance => {
-                let written = self.tree.text(rule.type_.first(site)?);
-                let is_inferred = self.rules.inferred_words.contains(written);
-                (!is_inferred).then(|| vec![Step::Typed(one_line(written, 200))])
-            }
-            Role::Node => Some(vec![Step::Node(self.quoted(rule.name.first(site)?))]),
-            Role::Load => Some(vec![Step::Module(self.module(rule, site)?)]),
-            _ => inner(of?),
-        }
-    }
-
-    /// Extends the chain `receiver` by each name in `path`.
-    pub(super) fn follow_path(&self, receiver: Option<Chain>, path: NodeId) -> Option<Chain> {
-        self.parts(path).iter().fold(receiver, |chain, part| Some(self.follow(chain, part)))
-    }
-
-    fn follow(&self, receiver: Option<Chain>, part: &Part) -> Chain {
-        let name = self.tree.text(part.name);
-        let mut chain = match receiver {
-            Some(mut chain) => {
-                chain.push(Step::Member(name.to_owned()));
-                chain
-            }
-            None => self
-                .keyword(part.name)
-                .or_else(|| self.local(part.name))
-                .or_else(|| self.alias(name).cloned())
-                .or_else(|| self.relative_module(name).map(|module| vec![Step::Module(module)]))
-                .unwrap_or_else(|| vec![Step::Name(name.to_owned())]),
-        };
-        chain.extend(
-            part.arguments.map(|arguments| Step::Generic(one_line(self.tree.text(arguments), 200))),
-        );
-        chain
-    }
-
-    fn keyword(&self, node: NodeId) -> Option<Chain> {
-        let word = self.tree.text(node);
-        if self.rules.this_words.contains(word) {
-            Some(vec![Step::This])
-        } else {
-            self.rules.base_words.contains(word).then(|| vec![Step::Super])
-        }
-    }
-
-    /// What an imported or renamed name stands for in this file.
-    pub(super) fn alias(&self, name: &str) -> Option<&Chain> {
-        self.found.definitions[FILE]
-            .symbol
-            .aliases
-            .iter()
-            .rfind(|alias| alias.name == name)
-            .map(|alias| &alias.means)
-    }
-
-    fn expression_rule(&self, node: NodeId) -> Option<&'a Rule> {
-        self.rules
-            .in_group(self.tree.node(node).kind, Group::Expression)
-            .find(|rule| self.fits(rule, self.site(node)))
-    }
-
-    /// The names of a path in order. Any other node is one name, whatever it holds.
-    fn parts(&self, node: NodeId) -> Parts {
-        let mut parts = Parts::new();
-        let mut at = node;
-        let end = self.tree.after(node);
-        while at < end && parts.len() < MAX_CHAIN {
-            if self.class(at).is_path {
-                at += 1;
-                continue;
-            }
-            match parts.last_mut() {
-                Some(last) if self.class(at).is_type_arguments => last.arguments = Some(at),
-                _ => parts.push(Part { name: at, arguments: None }),
-            }
-            at = self.tree.after(at);
-        }
-        parts
-    }
-
-    /// The names in a definition's own name, such as `Card` and `play` in `Card::play`.
-    pub(super) fn names_in(&self, node: NodeId) -> Vec<String> {
-        if let Some(rule) = self.expression_rule(node).filter(|rule| rule.is == Some(Role::Member))
-        {
-            let site = self.site(node);
-            let is_shallow = self.tree.descendants(node).len() < MAX_CHAIN * 2;
-            let mut names = rule
-                .of
-                .first(site)
-                .filter(|_| is_shallow)
-                .map(|of| self.names_in(of))
-                .unwrap_or_default();
-            names.extend(rule.name.first(site).map(|name| self.tree.text(name).to_owned()));
-            return names;
-        }
-        let name = |part: &Part| {
-            let text = self.tree.text(part.name).trim_matches(['"', '\'']);
-            // A conversion operator's node holds its parameters too.
-            let text = text
-                .split_once('(')
-                .filter(|(name, _)| name.trim() != "operator")
-                .map_or(text, |(name, _)| name);
-            one_line(text, 120)
-        };
-        self.parts(node).iter().map(name).collect()
     }
 }

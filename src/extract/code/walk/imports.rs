@@ -34,6 +34,10 @@ impl Walker<'_> {
             name.clone_from(module);
         }
         let file = &mut self.found.definitions[FILE].symbol;
+        if rule.has(Flag::Global) {
+            let name = if rule.has(Flag::Open) { String::new() } else { name.clone() };
+            file.global_imports.push(Alias { name, means: means.clone() });
+        }
         if rule.has(Flag::Open) {
             file.opened.push(means);
         } else if !rule.has(Flag::Unnamed) {
@@ -80,7 +84,8 @@ impl Walker<'_> {
             .module
             .all(site)
             .into_iter()
-            .map(|node| self.tree.text(node).trim_matches(['"', '\'', '<', '>', '`']));
+            .map(|node| self.tree.text(node).trim_matches(['"', '\'', '<', '>', '`']))
+            .filter(|name| !modules.skipped_names.iter().any(|skipped| skipped == name));
         let written = texts.join(separator);
         if written.is_empty() || written.len() > MAX_MODULE_BYTES {
             return None;
@@ -136,14 +141,12 @@ impl Walker<'_> {
     }
 
     /// The path of this file as a module: `a/mod.rs` gives `a`, and `a/b.rs` gives `a/b`.
-    fn own_module(&self) -> &str {
-        let is_index = self
-            .language
-            .manifest
-            .modules
-            .index_files
-            .iter()
-            .any(|stem| stem == path::stem(self.path));
-        if is_index { path::folder(self.path) } else { path::without_extension(self.path) }
+    pub(super) fn own_module(&self) -> &str {
+        let manifest = &self.language.manifest;
+        if manifest.is_index_file(self.path) {
+            path::folder(self.path)
+        } else {
+            manifest.without_extension(self.path)
+        }
     }
 }

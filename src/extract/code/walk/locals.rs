@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::expressions::MAX_CHAIN;
+use super::chains::MAX_CHAIN;
 use super::{Mark, Walker};
 use crate::extract::code::rules::{Flag, Rule};
 use crate::extract::code::selector::Site;
@@ -28,6 +28,8 @@ pub struct Local<'a> {
     /// From this node on, the variable may hold a value of another type.
     unsure_from: NodeId,
     origin: Origin,
+    /// Whether the entry only narrows the type of a field or global.
+    is_outer: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,12 +42,22 @@ enum Origin {
     Reassigned,
 }
 
+impl<'a> Local<'a> {
+    fn new(name: &'a str, means: Option<Chain>, origin: Origin) -> Local<'a> {
+        let (until, unsure_from) = (NodeId::MAX, NodeId::MAX);
+        Local { name, hidden_in: 0..0, until, means, unsure_from, origin, is_outer: false }
+    }
+}
+
 impl<'a> Walker<'a> {
     /// Declares or reassigns the local variables that `rule` finds.
-    pub(super) fn bind(&mut self, rule: &Rule, site: Site<'_>) {
+    pub(super) fn bind(&mut self, rule: &'a Rule, site: Site<'_>) {
+        if !rule.name.is_given() && !rule.prefix.is_empty() {
+            let means = vec![Step::Typed(self.declared_type(rule, site, site.node))];
+            return self.locals.push(Local::new(&rule.prefix, Some(means), Origin::Typed));
+        }
         let names = rule.name.all(site);
         let value = rule.value.first(site);
-        let origin = if rule.type_.first(site).is_some() { Origin::Typed } else { Origin::Untyped };
         for &node in &names {
             let earlier = (rule.has(Flag::Retype) || rule.has(Flag::Reassigns))
                 .then(|| self.place_of_local(node));
@@ -55,16 +67,16 @@ impl<'a> Walker<'a> {
                 continue;
             }
             let declared = self.declared_type(rule, site, node);
+            let is_typed = !declared.is_empty() || rule.type_.first(site).is_some();
+            let origin = if is_typed { Origin::Typed } else { Origin::Untyped };
             let means = match value {
                 _ if !declared.is_empty() => Some(vec![Step::Typed(declared)]),
                 Some(value) => self.taken_from(value, rule, site, node, names.len()),
                 None => None,
             };
-            let hidden_in = value.map_or(0..0, |value| value..self.tree.after(value));
-            let name = self.tree.text(node);
-            let until = NodeId::MAX;
-            let unsure_from = NodeId::MAX;
-            let local = Local { name, hidden_in, until, means, unsure_from, origin };
+            // A lambda's parameter may take its type from the declaration that holds the lambda.
+            let hidden_in = value.filter(|_| !rule.has(Flag::Input)).map_or(0..0, |value| value..self.tree.after(value));
+            let local = Local { hidden_in, ..Local::new(self.tree.text(node), means, origin) };
             match earlier.flatten() {
                 Some(place) if rule.has(Flag::Retype) => {
                     let earlier = &mut self.locals[place];
@@ -82,6 +94,17 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Gives the variable at `name` another type in `nodes`.
+    pub(super) fn narrow(&mut self, name: NodeId, type_: &str, nodes: Range<NodeId>) {
+        let means = Some(vec![Step::Typed(type_.to_owned())]);
+        self.locals.push(Local {
+            hidden_in: 0..nodes.start,
+            until: nodes.end,
+            is_outer: !self.is_local(name),
+            ..Local::new(self.tree.text(name), means, Origin::Reassigned)
+        });
+    }
+
     /// The chain of what `name`, which is one of `count` names, gets from `value`.
     fn taken_from(
         &self,
@@ -97,6 +120,20 @@ impl<'a> Walker<'a> {
             None => return None,
         };
         let mut chain = self.known_chain(value)?;
+        if rule.has(Flag::Argument) {
+            let list = rule.args.first(site)?;
+            let place = self
+                .tree
+                .children(list)
+                .position(|argument| site.node < self.tree.after(argument))?;
+            chain.extend(self.counted_argument_types(list));
+            chain.push(Step::Hint(Hint::Argument(u8::try_from(place).ok()?)));
+        }
+        if rule.has(Flag::Input) {
+            let inputs = rule.each.all(site);
+            let index = u8::try_from(inputs.iter().position(|input| *input == site.item)?).ok()?;
+            chain.push(Step::Hint(Hint::Input { index, count: u8::try_from(inputs.len()).ok()? }));
+        }
         chain.extend(rule.has(Flag::Element).then_some(Step::Element));
         chain.extend(rule.has(Flag::Item).then_some(Step::Hint(Hint::Item)));
         chain.extend(rule.has(Flag::Key).then_some(Step::Hint(Hint::Key)));
@@ -149,19 +186,20 @@ impl<'a> Walker<'a> {
             }
         }
         let until = rule.body.first(site).map_or(after, |body| self.tree.after(body));
-        self.locals.push(Local { until, origin: Origin::Reassigned, ..new });
+        let is_outer = self.locals[place].is_outer;
+        self.locals.push(Local { until, origin: Origin::Reassigned, is_outer, ..new });
     }
 
     /// What the name at `node` means, if it is a local variable.
     pub(super) fn local(&self, node: NodeId) -> Option<Chain> {
         let local = &self.locals[self.place_of_local(node)?];
         let means = local.means.clone().filter(|_| node < local.unsure_from);
-        Some(means.unwrap_or_else(|| vec![Step::Untyped(local.name.to_owned())]))
+        means.or_else(|| (!local.is_outer).then(|| vec![Step::Untyped(local.name.to_owned())]))
     }
 
     /// Whether the name at `node` is a local variable.
     pub(super) fn is_local(&self, node: NodeId) -> bool {
-        self.place_of_local(node).is_some()
+        self.place_of_local(node).is_some_and(|place| !self.locals[place].is_outer)
     }
 
     fn place_of_local(&self, node: NodeId) -> Option<usize> {

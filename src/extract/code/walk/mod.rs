@@ -1,10 +1,16 @@
 //! One pass over a syntax tree, applying a language's rules to each node.
 
+mod annotations;
 mod arguments;
+mod assignments;
+mod chains;
+mod conditions;
 mod definitions;
 mod expressions;
+mod extent;
 mod imports;
 mod locals;
+mod operators;
 mod patterns;
 mod remarks;
 mod signatures;
@@ -32,6 +38,8 @@ struct Walker<'a> {
     rules: &'a Rules,
     path: &'a str,
     inner_field: u16,
+    /// Whether some comment of the file declares a type.
+    has_annotations: bool,
     /// For each node, what its ancestors have found out about it.
     marks: Vec<Mark>,
     scopes: Vec<Scope>,
@@ -91,6 +99,10 @@ pub fn walk<'a>(
         rules,
         path,
         inner_field: rules.grammar.field_id_for_name("declarator").map_or(u16::MAX, u16::from),
+        has_annotations: rules
+            .annotations
+            .as_ref()
+            .is_some_and(|forms| annotations::has_any(forms, source)),
         marks: vec![Mark::None; tree.len() as usize],
         scopes: vec![Scope {
             until: NodeId::MAX,
@@ -112,6 +124,7 @@ pub fn walk<'a>(
         node = walker.visit(node);
     }
     walker.add_unparsed();
+    walker.add_annotated_classes();
     walker.document_file();
     walker.found
 }
@@ -203,6 +216,9 @@ impl<'a> Walker<'a> {
         subjects.iter().any(matches)
             && rule.unless.all(site).is_empty()
             && self.neighbours_fit(rule, site.item)
+            && (rule.is != Some(Role::Field)
+                || !rule.has(Flag::Global)
+                || self.is_global(rule, site))
     }
 
     fn neighbours_fit(&self, rule: &Rule, node: NodeId) -> bool {
@@ -268,9 +284,12 @@ impl<'a> Walker<'a> {
     }
 
     fn add_use(&mut self, kind: LinkKind, target: Target, node: NodeId) {
+        self.add_use_at(kind, target, self.tree.node(node).start as usize);
+    }
+
+    fn add_use_at(&mut self, kind: LinkKind, target: Target, byte: usize) {
         let scope = self.scope();
         let on_behalf_of = scope.extends.clone().filter(|_| kind == LinkKind::Extends);
-        let byte = self.tree.node(node).start as usize;
         self.found.uses.push(Use { from: scope.definition, on_behalf_of, kind, target, byte });
     }
 

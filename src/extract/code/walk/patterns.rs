@@ -1,13 +1,26 @@
 //! Finds what the grammar never saw: definitions that match a text pattern, and the names in
-//! blanked macros.
+//! macros.
 
-use regex::Captures;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use super::Walker;
+use super::chains::MAX_CHAIN;
 use crate::extract::code::definition::{Definition, DefinitionId, FILE, Use};
-use crate::extract::code::rules::TextPattern;
-use crate::record::{Chain, Kind, LinkKind, Target};
+use crate::extract::code::rules::{Rule, TextPattern};
+use crate::extract::code::selector::Site;
+use crate::record::{Chain, Kind, LinkKind, Step, Target};
 use crate::util::text::one_line;
+
+/// A string, a number, or a qualified name with what stands before and after it.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?x-u) "(?:\\[\x00-\x7F]|(?u:[^"\\]))*" | '\\?[\x00-\x7F]' | \d\w*
+        | (?<before>\#\#?|\.|->)? \s* (?<path>[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*) (?<after>\s*(?:\(|\#\#\s*\w*))?"#,
+    )
+    .expect("the pattern is valid")
+});
 
 impl Walker<'_> {
     /// The first match of a pattern whose definition holds the whole file.
@@ -49,6 +62,41 @@ impl Walker<'_> {
                 target,
                 byte: span.start,
             });
+        }
+    }
+
+    /// Notes the names in a text that the grammar leaves whole.
+    pub(super) fn use_tokens(&mut self, rule: &Rule, site: Site<'_>) {
+        let Some(body) = rule.name.first(site) else { return };
+        let tree = self.tree;
+        let parameters: Vec<&str> =
+            rule.params.all(site).iter().map(|node| tree.text(*node)).collect();
+        for groups in TOKEN.captures_iter(tree.text(body)) {
+            let Some(path) = groups.name("path") else { continue };
+            let text = |group: &str| groups.name(group).map_or("", |found| found.as_str().trim());
+            if text("before").starts_with('#') || text("after").starts_with('#') {
+                continue;
+            }
+            let mut receiver =
+                if text("before").is_empty() { Chain::new() } else { vec![Step::Unknown] };
+            let mut names = path.as_str().split("::").peekable();
+            while let Some(name) = names.next() {
+                if parameters.contains(&name) {
+                    receiver = vec![Step::Unknown];
+                    continue;
+                }
+                let is_called = names.peek().is_none() && text("after") == "(";
+                let kind = if is_called { LinkKind::Calls } else { LinkKind::Uses };
+                let target = Target::Symbol {
+                    name: name.to_owned(),
+                    receiver: receiver.clone(),
+                    arguments: None,
+                };
+                self.add_use_at(kind, target, tree.span(body).start + path.start());
+                let step = if receiver.is_empty() { Step::Name } else { Step::Member };
+                receiver.truncate(MAX_CHAIN);
+                receiver.push(step(name.to_owned()));
+            }
         }
     }
 

@@ -6,7 +6,8 @@ use crate::extract::code::definition::{Definition, FILE};
 use crate::extract::code::rules::{Flag, Role, Rule};
 use crate::extract::code::selector::Site;
 use crate::extract::code::tree::NodeId;
-use crate::record::{ANY_CONSTRUCTOR, Chain, Hint, Kind, LinkKind, Naming, Step, Target};
+use crate::record::{ANY_CONSTRUCTOR, Alias, Chain, Hint, Kind, LinkKind, Naming, Step, Target};
+use crate::util::text::one_line;
 
 impl Walker<'_> {
     /// Applies one such rule.
@@ -17,6 +18,11 @@ impl Walker<'_> {
             Some(Role::Use) => self.use_member(rule, site),
             Some(Role::Construct) => self.use_constructor(rule, site),
             Some(Role::Names) => self.use_text(rule.means.unwrap_or(Naming::Literal), rule, site),
+            Some(Role::Operator) => self.use_operator(rule, site),
+            Some(Role::Tokens) => self.use_tokens(rule, site),
+            Some(Role::Constraint) => self.constrain(rule, site),
+            Some(Role::Returns) => self.note_result(rule, site),
+            Some(Role::Guard) => self.guard(rule, site),
             Some(Role::Main) => {
                 let name =
                     rule.name.first(site).map(|name| self.defined_name(self.tree.text(name)));
@@ -50,6 +56,16 @@ impl Walker<'_> {
         self.tree.text(node).trim_start_matches(['&', '^', '@', '$']).replace(['"', '\''], "")
     }
 
+    fn constrain(&mut self, rule: &Rule, site: Site<'_>) {
+        let Some(name) = rule.name.first(site) else { return };
+        let (tree, holder) = (self.tree, self.scope().definition);
+        let constraints = rule.type_.all(site).into_iter().map(|type_| Alias {
+            name: tree.text(name).to_owned(),
+            means: vec![Step::Typed(one_line(tree.text(type_), 200))],
+        });
+        self.found.definitions[holder].symbol.constraints.extend(constraints);
+    }
+
     /// Notes the use of a member that a pattern, a shorthand or a string names.
     fn use_member(&mut self, rule: &Rule, site: Site<'_>) {
         let kind = match (rule.has(Flag::Called), rule.has(Flag::Written)) {
@@ -74,6 +90,7 @@ impl Walker<'_> {
                 self.holder(rule, site)
             };
             receiver.extend(rule.has(Flag::ByName).then_some(Step::Hint(Hint::ByName)));
+            receiver.extend(rule.has(Flag::Attribute).then_some(Step::Hint(Hint::Attribute)));
             self.add_use(
                 kind,
                 Target::Symbol { name: name.to_owned(), receiver, arguments: None },
@@ -88,6 +105,7 @@ impl Walker<'_> {
         let mut receiver = self.holder(rule, site);
         let written = match receiver.as_slice() {
             [Step::Unknown, ..] => return,
+            [Step::Typed(text)] if self.rules.primitive_words.contains(text) => return,
             [Step::Typed(text)] => Some(text),
             [Step::This] => self.enclosing_type().map(|type_| &type_.name),
             [Step::Super] => {
@@ -110,6 +128,10 @@ impl Walker<'_> {
     fn holder(&self, rule: &Rule, site: Site<'_>) -> Chain {
         match rule.of.first(site) {
             Some(of) => self.chain(of),
+            None if rule.type_.is_given() => match rule.type_.first(site) {
+                Some(type_) => vec![Step::Typed(one_line(self.tree.text(type_), 200))],
+                None => vec![Step::Unknown],
+            },
             None if rule.has(Flag::OfBase) => vec![Step::Super],
             None => vec![Step::This],
         }

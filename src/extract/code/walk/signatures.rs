@@ -54,7 +54,10 @@ impl Walker<'_> {
     pub(super) fn declared_type(&self, rule: &Rule, site: Site<'_>, name: NodeId) -> String {
         let parts: Vec<&str> =
             rule.type_.all(site).iter().map(|node| self.tree.text(*node)).collect();
-        if parts.is_empty() || parts.iter().any(|part| self.rules.inferred_words.contains(*part)) {
+        if parts.is_empty() {
+            return self.annotated_type(rule, site, name).unwrap_or_default();
+        }
+        if parts.iter().any(|part| self.rules.inferred_words.contains(*part)) {
             return String::new();
         }
         if rule.has(Flag::Tuple) && parts.len() > 1 {
