@@ -110,6 +110,8 @@ pub struct Names {
     pub body_suffixes: Vec<String>,
     /// A field may have its type's name, and what follows the name tells which is meant.
     pub fields_named_as_types: bool,
+    /// A type can define what operators do with it.
+    pub operators: bool,
     /// The name of the function that indexing a value calls.
     pub indexer: String,
     /// The library type that `T?` stands for where `T` is a struct or an enum.

@@ -29,7 +29,8 @@ pub(crate) enum Step {
     Super,
     /// A name that is no local variable.
     Name(String),
-    /// A local variable with no declared type. Its name may still hint at one.
+    /// A local variable with no declared type. Its name may still hint at one, if the steps before
+    /// tell none.
     Untyped(String),
     /// A value of the type that is written so.
     Typed(String),

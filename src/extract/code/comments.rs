@@ -43,6 +43,10 @@ pub fn of_file(source: &str, first_definition_byte: usize, syntax: &Comments) ->
         let text = clean(&rest[..length], syntax);
         let lower = text.to_lowercase();
         if !text.is_empty()
+            && !is_listed(
+                "strict nonstrict nocheck native",
+                text.lines().next().unwrap_or_default(),
+            )
             && !["copyright", "license", "licence", "coding:", "/usr/"]
                 .iter()
                 .any(|word| lower.contains(word))

@@ -261,12 +261,13 @@ fn signatures_keep_variadics_results_and_function_pointers() {
         "a.c",
         "typedef char *(*Fn)(int a);\nvoid f(void (*done)(int));",
         expect![[r#"
-        a.c file: C++: Fn
-          lines=2
-        a.c#Fn alias 1-1: typedef char *(*Fn)(int a)
-          type=char* (*)(int a)
-        a.c#f() function 2-2: void f(void (*done)(int))
-          params=[{name: done, type: void (*)(int)}]; returns=void; declaration=true
-    "#]],
+            a.c file: C++: Fn
+              lines=2
+            a.c#Fn alias 1-1: typedef char *(*Fn)(int a)
+              type=char* (*)(int a)
+            a.c#f() function 2-2: void f(void (*done)(int))
+              params=[{name: done, type: void (*)(int)}]; returns=void; declaration=true
+              -> calls (void){Constructor}.void
+        "#]],
     );
 }

@@ -25,7 +25,10 @@ impl CodeLinker<'_> {
                 Step::Unknown => Meaning::Unknown,
                 Step::This => self.this_value(context),
                 Step::Super => Meaning::Bases(self.bases(&self.this(context))),
-                Step::Untyped(name) => self.by_convention(name, context),
+                Step::Untyped(name) if matches!(meaning, Meaning::Unknown) => {
+                    self.by_convention(name, context)
+                }
+                Step::Untyped(_) => meaning,
                 Step::Typed(text) => Meaning::of(self.written_type(text, context)),
                 Step::Module(module) => match self.module(module, context) {
                     Resolution::Found { mut targets, certainty, .. }

@@ -12,6 +12,7 @@ fn declarations_call_constructors() {
 void braces() { Fuse a{1}; }
 void named(int ms) { Fuse a(ms); }
 void made() { auto a = std::make_unique<Fuse>(1); }
+Fuse prototype(int ms);
 void pointer() { Fuse* a{nullptr}; }
 struct Bomb { Fuse fuse; Bomb() : fuse(3) {} };
 struct Wire { Fuse* fuse; Wire(Fuse* f) : fuse(f) {} };",

@@ -32,10 +32,14 @@ static class Lists { public static void Each<T>(this List<T> all, Action<T> act)
     void Local() { Action<Ore> act = a => a.Cut(); }
     void Extension() { gems.Each(a => a.Cut()); }
     void Library() { gems.ForEach(a => a.Cut()); }
+    void Mapped() { gems.Select(a => new Ore()).First().Cut(); }
 }",
         ),
     ];
-    check(&files, &[("Gem.Cut", "Out Own Event Extension Library"), ("Ore.Cut", "Generic Local")]);
+    check(
+        &files,
+        &[("Gem.Cut", "Out Own Event Extension Library"), ("Ore.Cut", "Generic Local Mapped")],
+    );
 }
 
 #[test]

@@ -173,7 +173,7 @@ pub struct Rule {
     /// The receiver of a member, the function of a call or the container of an element. For a
     /// local, it is the pattern that unpacks `value`.
     pub of: Selector,
-    /// A declared or returned type. Several nodes are joined.
+    /// A declared or returned type. Several nodes are joined. A call with one returns a list of it.
     #[serde(rename = "type")]
     pub type_: Selector,
     /// The initial value of a field or local. For a call, it is the argument whose type the call

@@ -71,6 +71,9 @@ impl<'a> Walker<'a> {
                     if rule.has(Flag::Element) { with(chain, Step::Element) } else { chain };
                 Some(if rule.args.is_given() { called(chain) } else { chain })
             }
+            Role::Call if let Some(item) = rule.type_.first(site) => {
+                Some(vec![Step::Typed(one_line(self.tree.text(item), 200) + "[]")])
+            }
             Role::Call if let Some(result) = rule.value.first(site) => inner(result),
             Role::Call => {
                 inner(of?).map(|chain| if chain == [Step::Super] { chain } else { called(chain) })

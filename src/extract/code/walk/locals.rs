@@ -75,7 +75,9 @@ impl<'a> Walker<'a> {
                 None => None,
             };
             // A lambda's parameter may take its type from the declaration that holds the lambda.
-            let hidden_in = value.filter(|_| !rule.has(Flag::Input)).map_or(0..0, |value| value..self.tree.after(value));
+            let hidden_in = value
+                .filter(|_| !rule.has(Flag::Input))
+                .map_or(0..0, |value| value..self.tree.after(value));
             let local = Local { hidden_in, ..Local::new(self.tree.text(node), means, origin) };
             match earlier.flatten() {
                 Some(place) if rule.has(Flag::Retype) => {
@@ -138,6 +140,9 @@ impl<'a> Walker<'a> {
         chain.extend(rule.has(Flag::Item).then_some(Step::Hint(Hint::Item)));
         chain.extend(rule.has(Flag::Key).then_some(Step::Hint(Hint::Key)));
         chain.extend(part);
+        if rule.has(Flag::Element) && self.language.manifest.names.dynamic {
+            chain.push(Step::Untyped(self.tree.text(name).to_owned()));
+        }
         // The length is limited, because each reassignment may build on the last.
         Some(chain).filter(|chain| chain.len() <= MAX_CHAIN * 2)
     }

@@ -8,7 +8,8 @@ use crate::record::{Hint, LinkKind, Step, Target};
 impl Walker<'_> {
     /// Notes a call of an operator, unless the operand cannot be of a type of the project's.
     pub(super) fn use_operator(&mut self, rule: &Rule, site: Site<'_>) {
-        let Some(operand) = rule.of.first(site) else { return };
+        let has_operators = self.language.manifest.names.operators;
+        let Some(operand) = rule.of.first(site).filter(|_| has_operators) else { return };
         let Some(mut receiver) = self.known_chain(operand) else { return };
         match receiver.as_slice() {
             [Step::Untyped(_), ..] => return,
