@@ -98,6 +98,10 @@ pub struct Names {
     pub factories: Vec<String>,
     /// Members of library containers and pointers that return the item they hold.
     pub unwrappers: Vec<String>,
+    /// Members of library containers that give the item they hold through an `out` argument.
+    pub out_unwrappers: Vec<String>,
+    /// The name of the function whose result a loop over a value goes through.
+    pub enumerator: String,
     /// Members of library containers that return the same items in another container.
     pub adapters: Vec<String>,
     /// Endings of the names of library types that stand for their first type argument, such as

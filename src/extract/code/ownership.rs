@@ -1,4 +1,4 @@
-//! Settles, once a whole file is walked, which definition each one belongs to.
+//! Settles, once a whole file is walked, which definition each one belongs to and what it holds.
 
 use rustc_hash::FxHashMap;
 
@@ -44,6 +44,32 @@ pub fn assign_parents(definitions: &mut [Definition]) -> Vec<DefinitionId> {
         definitions[*parent].form = form.into();
     }
     parents
+}
+
+/// Gives a field that starts empty the value that every other assignment in the file gives it.
+pub fn adopt_assigned_values(definitions: &mut [Definition], parents: &[DefinitionId]) {
+    let is_empty =
+        |field: &Definition| ["", "null", "undefined", "nil", "None"].contains(&&*field.value);
+    let mut fields: FxHashMap<(DefinitionId, &str), Vec<DefinitionId>> = FxHashMap::default();
+    for (id, field) in definitions.iter().enumerate().filter(|(_, found)| found.kind == Kind::Field)
+    {
+        fields.entry((parents[id], &field.name)).or_default().push(id);
+    }
+    let adoption = |ids: Vec<DefinitionId>| {
+        let kept = *ids.iter().min_by_key(|id| definitions[**id].symbol.assigned)?;
+        let field = &definitions[kept];
+        let mut values = ids.iter().map(|id| &definitions[*id]).filter(|other| !is_empty(other));
+        let value = &values.next()?.symbol.initial;
+        let is_open = is_empty(field) && field.type_.is_empty() && !field.has_locals;
+        (is_open
+            && value.last() == Some(&Step::Call)
+            && values.all(|other| other.symbol.initial == *value))
+        .then(|| (kept, value.clone()))
+    };
+    let adopted: Vec<_> = fields.into_values().filter_map(adoption).collect();
+    for (id, value) in adopted {
+        definitions[id].symbol.initial = value;
+    }
 }
 
 /// Forgets the initial value of a field that is assigned new objects of several types, because its

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::comments;
 use super::definition::{Definition, DefinitionId, FILE, Findings};
 use super::language::Language;
-use super::ownership::{assign_parents, forget_disputed_values};
+use super::ownership::{adopt_assigned_values, assign_parents, forget_disputed_values};
 use crate::extract::builder::Builder;
 use crate::extract::lines::Lines;
 use crate::record::{
@@ -34,6 +34,7 @@ pub fn write(
 ) {
     let Findings { mut definitions, uses, late_bases } = findings;
     let parents = assign_parents(&mut definitions);
+    adopt_assigned_values(&mut definitions, &parents);
     forget_disputed_values(&mut definitions, &parents);
     let mut types: FxHashMap<String, DefinitionId> = FxHashMap::default();
     for (id, definition) in

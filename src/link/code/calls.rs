@@ -13,6 +13,8 @@ pub struct Call<'c> {
     types: Option<&'c str>,
     /// What stands before the function's name.
     receiver: Option<&'c Meaning>,
+    /// The name of the function, if it is a member of `receiver`.
+    member: Option<&'c String>,
     context: &'c Node,
 }
 
@@ -23,9 +25,11 @@ impl<'c> Call<'c> {
             (rest, Some(Hint::Arguments(types))) => (rest, Some(types.as_str())),
             _ => (callee, None),
         };
-        let is_member =
-            matches!(callee, [.., Step::Member(_)] | [.., Step::Member(_), Step::Generic(_)]);
-        Call { types, receiver: is_member.then_some(receiver), context }
+        let member = match callee {
+            [.., Step::Member(name)] | [.., Step::Member(name), Step::Generic(_)] => Some(name),
+            _ => None,
+        };
+        Call { types, receiver: member.map(|_| receiver), member, context }
     }
 }
 
@@ -51,6 +55,14 @@ impl CodeLinker<'_> {
                 }
             }
             Meaning::Module(_) => Meaning::of(self.as_type(&callee)),
+            // A member may be a function that is called here, or a library's method that returns one.
+            Meaning::Value { type_, .. } if self.is_function_type(&type_) => {
+                let result = type_
+                    .arguments()
+                    .last()
+                    .filter(|_| call.is_some_and(|call| call.member.is_none()));
+                Meaning::of(result.cloned().unwrap_or_default())
+            }
             // Calling a type makes one, and a library's member has been stepped through already.
             Meaning::Value { .. } => callee,
             _ => Meaning::Unknown,
@@ -72,15 +84,16 @@ impl CodeLinker<'_> {
             }
             _ => None,
         };
-        let Meaning::Functions { nodes, owner, type_arguments, .. } = callee else {
-            // In `items.Where(item => …)` the parameter is most likely an item.
-            let receiver = call.receiver.filter(|_| inputs == Some((0, 1)));
-            let item = receiver.map(|receiver| self.item(&self.as_type(receiver)));
-            let function = self.names().function_types.first();
-            return function
-                .zip(item)
-                .map(|(name, item)| Type::library(name, vec![item]))
-                .unwrap_or_default();
+        let (nodes, owner, type_arguments) = match callee {
+            Meaning::Functions { nodes, owner, type_arguments, .. } => {
+                (nodes, owner, type_arguments)
+            }
+            Meaning::Value { type_, .. } if call.member.is_none() => {
+                let count =
+                    call.types.and_then(|types| u8::try_from(types.split(';').count()).ok());
+                (self.constructors_taking(type_.parts(), count), type_, Vec::new())
+            }
+            _ => return self.library_argument(call, inputs),
         };
         let expected = |function: &Node| {
             let place = place + usize::from(self.extended_value(function, Some(call)).is_some());
@@ -98,15 +111,35 @@ impl CodeLinker<'_> {
         types.into_iter().next().filter(|_| agree).unwrap_or_default()
     }
 
+    /// What a method of a library's collection expects: in `items.Where(item => …)` the parameter
+    /// is most likely an item, and `map.TryGetValue(key, out var x)` gives a value.
+    fn library_argument(&self, call: &Call<'_>, inputs: Option<(usize, usize)>) -> Type {
+        let Some(collection) = call.receiver.map(|receiver| self.as_type(receiver)) else {
+            return Type::Unknown;
+        };
+        let names = self.names();
+        match (inputs, names.function_types.first()) {
+            (Some((0, 1)), Some(function)) => Type::library(function, vec![self.item(&collection)]),
+            (None, _) if call.member.is_some_and(|name| names.out_unwrappers.contains(name)) => {
+                self.indexed(&collection)
+            }
+            _ => Type::Unknown,
+        }
+    }
+
+    fn is_function_type(&self, type_: &Type) -> bool {
+        let endings = &self.names().function_types;
+        matches!(type_, Type::Library { name, .. } if endings.iter().any(|ending| name.ends_with(ending)))
+    }
+
     /// The type of one of the `count` parameters of a function type.
     pub(super) fn input(&self, function: &Type, index: usize, count: usize) -> Type {
         match function {
             Type::Own { parts, .. } if parts[0].fields.list("params").len() == count => {
                 self.parameter(&parts[0], index).seen_from(function)
             }
-            Type::Library { name, arguments }
-                if self.names().function_types.iter().any(|ending| name.ends_with(ending))
-                    && arguments.len() >= count =>
+            Type::Library { arguments, .. }
+                if self.is_function_type(function) && arguments.len() >= count =>
             {
                 arguments.get(index).cloned().unwrap_or_default()
             }
@@ -124,7 +157,7 @@ impl CodeLinker<'_> {
         written.map_or(Type::Unknown, |written| self.written_type(written, function))
     }
 
-    /// The functions that a call may mean, of which there is at least one.
+    /// The functions that a call may mean. Not all of `nodes` are ever ruled out.
     fn overloads(
         &self,
         mut nodes: Vec<Node>,

@@ -51,6 +51,15 @@ impl CodeLinker<'_> {
 
     /// What a loop over a collection yields.
     pub(super) fn item(&self, collection: &Type) -> Type {
+        if !collection.parts().is_empty()
+            && let found @ Found::Records { .. } =
+                self.members(collection, &self.names().enumerator, Want::Any(Some(0)))
+            && let Type::Library { arguments, .. } =
+                self.as_type(&self.call(self.meaning_of(found), None))
+            && let [item] = arguments.as_slice()
+        {
+            return item.clone();
+        }
         let base = self.collection_base(collection);
         let collection = base.as_ref().unwrap_or(collection);
         match (self.key_and_value(collection), self.names().maps.items) {

@@ -20,7 +20,7 @@ impl CodeLinker<'_> {
         let path = full_path(variable);
         // `Farm = Farm or {}`
         let is_reopened = dotted(&symbol(variable).initial).is_some_and(|own| own == path);
-        let is_of_instance = symbol(variable).assigned && variable.fields.has("owner");
+        let is_of_instance = symbol(variable).assigned && self.owner(variable).is_some();
         if is_of_instance || !value.starts_with('{') && !is_reopened {
             return None;
         }

@@ -85,7 +85,8 @@ impl CodeLinker<'_> {
         let mut nodes =
             type_.parts().first().map(|part| self.constructors(part)).unwrap_or_default();
         nodes.retain(|node| self.takes(node, arguments) && node != context);
-        Found::of(nodes).or(|| Found::of(type_.parts().to_vec()))
+        let classes = type_.parts().iter().filter(|part| part.form() != "enum");
+        Found::of(nodes).or(|| Found::of(classes.cloned().collect()))
     }
 
     /// The class of an attribute, whose name may be written without its suffix.

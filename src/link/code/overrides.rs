@@ -20,10 +20,12 @@ impl CodeLinker<'_> {
         }
         let want = Want::Overridden(u8::try_from(function.fields.list("params").len()).ok());
         let in_base = |base: &Type| self.members(base, &function.name, want).into_nodes();
+        // The namesake may be virtual through a library's base, which its own words do not show.
+        let is_virtual = has_word(function, &words.virtuals);
         let namesakes = bases
             .iter()
             .map(in_base)
-            .filter(|nodes| nodes.iter().any(|node| self.can_be_replaced(node)));
+            .filter(|nodes| is_virtual || nodes.iter().any(|node| self.can_be_replaced(node)));
         Found::of(namesakes.flatten().collect())
     }
 

@@ -151,3 +151,26 @@ class Ore { public void Cut() {} }",
     ];
     check(&files, &[("Gem.Cut", "F"), ("Shut", "F")]);
 }
+
+#[test]
+fn own_collections_and_constructors_declare_their_types() {
+    let files = [
+        ("Gem.cs", "class Gem { public void Cut() {} }"),
+        (
+            "U.cs",
+            "class Bag {
+    public Bag(Action<Gem> added) {}
+    public bool TryGetValue(int slot, out Gem gem) {}
+    public IEnumerator<Gem> GetEnumerator() {}
+}
+class U {
+    Func<Gem> make;
+    void Tries(Bag bag) { bag.TryGetValue(1, out var a); a.Cut(); }
+    void Loops(Bag bag) { foreach (var a in bag) a.Cut(); }
+    void Builds() { new Bag(a => a.Cut()); }
+    void Makes() { make().Cut(); }
+}",
+        ),
+    ];
+    check(&files, &[("Gem.Cut", "Tries Loops Builds Makes")]);
+}

@@ -68,3 +68,17 @@ function run() { lerp(); fill(); send(); }"#,
         ],
     );
 }
+
+#[test]
+fn a_field_that_starts_null_has_the_type_that_it_is_given() {
+    let files = [(
+        "a.ts",
+        "class Save {
+  static kept = null;
+  static get one() { if (!Save.kept) Save.kept = new Save(); return Save.kept; }
+  write() {}
+}
+function quit() { Save.one.write(); }",
+    )];
+    check(&files, &[("write", "quit")]);
+}

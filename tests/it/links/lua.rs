@@ -220,3 +220,15 @@ local function far() local s: Pet.Stats = load() Pet.feed(s.speed) end"#,
     ];
     check(&files, &[("feed", "far near"), ("speed", "far near")]);
 }
+
+#[test]
+fn a_function_may_define_functions_and_tables_for_all() {
+    let files = [
+        (
+            "a.lua",
+            "Data = {}\nfunction setup()\n  Data.fees = { toll = 1 }\n  width, height = 1, 2\n  function quit() end\nend",
+        ),
+        ("b.lua", "function run() print(Data.fees, height) quit() end"),
+    ];
+    check(&files, &[("fees", "setup run"), ("height", "setup run"), ("quit", "run")]);
+}

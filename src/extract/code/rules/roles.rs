@@ -153,7 +153,8 @@ pub enum Flag {
     Negated,
     /// The operator also assigns, and its last `=` is no part of its name.
     Compound,
-    /// The import holds for the whole project. The field is the file's, unless it is a local.
+    /// The import holds for the whole project. The definition is the file's, and the rule does
+    /// not apply to a local variable.
     Global,
     /// The definition is named after its file's path.
     NamedAsFile,

@@ -2,9 +2,10 @@
 //! results of functions that declare none.
 
 use super::Walker;
-use crate::extract::code::definition::{Definition, FILE};
+use crate::extract::code::definition::{Definition, DefinitionId, FILE};
 use crate::extract::code::rules::Rule;
 use crate::extract::code::selector::Site;
+use crate::extract::code::tree::NodeId;
 use crate::record::{Kind, Step};
 
 impl<'a> Walker<'a> {
@@ -14,7 +15,7 @@ impl<'a> Walker<'a> {
         let Some(name) = rule.name.first(site) else { return };
         let definitions = &self.found.definitions;
         let is_method = |found: &&Definition| {
-            found.kind == Kind::Function
+            (found.kind == Kind::Function || found.has_locals)
                 && (!found.qualifiers.is_empty()
                     || matches!(definitions[found.enclosing].kind, Kind::Type | Kind::Field))
         };
@@ -30,7 +31,7 @@ impl<'a> Walker<'a> {
         match rule.of.first(site).map(|holder| self.chain(holder)).as_deref() {
             None => self.bind(rule, site),
             Some([Step::This]) => {}
-            Some([Step::Typed(type_)]) if type_ == owner => {}
+            Some([Step::Typed(type_) | Step::Name(type_)]) if type_ == owner => {}
             _ => return,
         }
         let mark = self.marks[name as usize];
@@ -42,9 +43,11 @@ impl<'a> Walker<'a> {
         self.marks[name as usize] = mark;
     }
 
-    /// Whether the name that is assigned to is no local variable and no import.
+    /// Whether the name that is assigned to begins with no local variable and no import.
     pub(super) fn is_global(&self, rule: &Rule, site: Site<'_>) -> bool {
-        let name = rule.name.first(site);
+        let is_word = |node: &NodeId| self.class(*node).is_name;
+        let name =
+            rule.name.first(site).and_then(|path| (path..self.tree.after(path)).find(is_word));
         name.is_some_and(|name| {
             let text = self.tree.text(name);
             !self.is_local(name)
@@ -59,14 +62,16 @@ impl<'a> Walker<'a> {
         let nodes = name as usize..self.tree.after(name) as usize;
         let marks = self.marks[nodes.clone()].to_vec();
         if let Some(mut definition) = self.read(rule, site) {
-            let mut around = self.scopes.iter().rev().map(|scope| scope.definition);
-            let namespace = around.find(|id| self.found.definitions[*id].kind == Kind::Namespace);
             definition.symbol.assigned = true;
-            self.found
-                .definitions
-                .push(Definition { enclosing: namespace.unwrap_or(FILE), ..definition });
+            self.found.definitions.push(Definition { enclosing: self.top_scope(), ..definition });
         }
         self.marks[nodes].copy_from_slice(&marks);
+    }
+
+    /// The namespace or file that a global belongs to.
+    pub(super) fn top_scope(&self) -> DefinitionId {
+        let mut around = self.scopes.iter().rev().map(|scope| scope.definition);
+        around.find(|id| self.found.definitions[*id].kind == Kind::Namespace).unwrap_or(FILE)
     }
 
     /// Takes a returned value as the result of its function, unless another `return` differs.

@@ -74,7 +74,7 @@ impl<'a> Walker<'a> {
             self.found.definitions[FILE].doc_string = self.doc_string(rule, site);
             return;
         }
-        if rule.has(Flag::Global) {
+        if rule.has(Flag::Global) && rule.is == Some(Role::Field) {
             return self.define_global(rule, site);
         }
         if rule.has(Flag::Assigned) {
@@ -85,6 +85,9 @@ impl<'a> Walker<'a> {
         else {
             return;
         };
+        if rule.has(Flag::Global) {
+            definition.enclosing = self.top_scope();
+        }
         self.rename_by_alias(&mut definition, rule, site);
         let initial = &definition.symbol.initial;
         if rule.has(Flag::MayImport)

@@ -216,7 +216,7 @@ impl<'a> Walker<'a> {
         subjects.iter().any(matches)
             && rule.unless.all(site).is_empty()
             && self.neighbours_fit(rule, site.item)
-            && (rule.is != Some(Role::Field)
+            && (rule.is == Some(Role::Import)
                 || !rule.has(Flag::Global)
                 || self.is_global(rule, site))
     }
