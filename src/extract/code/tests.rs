@@ -267,7 +267,6 @@ fn signatures_keep_variadics_results_and_function_pointers() {
               type=char* (*)(int a)
             a.c#f() function 2-2: void f(void (*done)(int))
               params=[{name: done, type: void (*)(int)}]; returns=void; declaration=true
-              -> calls (void){Constructor}.void
         "#]],
     );
 }

@@ -19,6 +19,7 @@ const COMMENTS = {
   python: String.raw`#.*|"""[^]*?"""`,
   gdscript: String.raw`#.*|"""[^]*?"""`,
   lua: String.raw`--\[\[[^]*?(?:\]\]|$)|--.*`,
+  luau: String.raw`--\[\[[^]*?(?:\]\]|$)|--.*`,
 };
 
 /**
