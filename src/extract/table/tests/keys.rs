@@ -85,15 +85,11 @@ fn flags_or_two_ids_make_a_key_too() {
 
 #[test]
 fn the_order_of_the_columns_does_not_change_the_key() {
-    check(
-        "Skill.csv",
-        "power,level,id\n5,1,7\n8,2,7\n3,1,9\n4,2,9\n",
-        expect![[r#"
+    check("Skill.csv", "power,level,id\n5,1,7\n8,2,7\n3,1,9\n4,2,9\n", expect![[r#"
         table Skill by "id+level": names in row 1, data from row 2, separated by ','
           row 7,1 at A2 {"power":5,"level":1,"id":7}
           row 7,2 at A3 {"power":8,"level":2,"id":7}
           row 9,1 at A4 {"power":3,"level":1,"id":9}
           row 9,2 at A5 {"power":4,"level":2,"id":9}
-    "#]],
-    );
+    "#]]);
 }

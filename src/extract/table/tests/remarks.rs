@@ -40,24 +40,16 @@ fn numbers_typed_as_text_are_read_or_reported() {
 #[test]
 fn points_between_thousands_need_a_decimal_comma_to_explain_them() {
     let german = &mut workbook(&[&["id", "price", "rate"], &["1", "1.200", "0,5"]]);
-    check(
-        "a.xlsx",
-        german.save_to_buffer().unwrap(),
-        expect![[r#"
+    check("a.xlsx", german.save_to_buffer().unwrap(), expect![[r#"
         table Gear by "id": names in row 1, data from row 2
           row 1 at Gear!A2 {"id":1,"price":1200,"rate":0.5}
-    "#]],
-    );
+    "#]]);
     let unknown = &mut workbook(&[&["id", "price"], &["1", "1.200"]]);
-    check(
-        "a.xlsx",
-        unknown.save_to_buffer().unwrap(),
-        expect![[r#"
+    check("a.xlsx", unknown.save_to_buffer().unwrap(), expect![[r#"
         table Gear by "id": names in row 1, data from row 2
           row 1 at Gear!A2 {"id":1,"price":"1.200"}
         ! ambiguous-number: Gear!B2 (price): `1.200` may have a fraction or thousands, or be a list, so such cells stay text; set `decimal` under [[tables]] in percept.toml, or give the column a type
-    "#]],
-    );
+    "#]]);
 }
 
 #[test]
