@@ -43,6 +43,10 @@ pub fn of_file(source: &str, first_definition_byte: usize, syntax: &Comments) ->
         let text = clean(&rest[..length], syntax);
         let lower = text.to_lowercase();
         if !text.is_empty()
+            && !is_listed(
+                "strict nonstrict nocheck native",
+                text.lines().next().unwrap_or_default(),
+            )
             && !["copyright", "license", "licence", "coding:", "/usr/"]
                 .iter()
                 .any(|word| lower.contains(word))
@@ -52,6 +56,18 @@ pub fn of_file(source: &str, first_definition_byte: usize, syntax: &Comments) ->
         at += if length > 0 { length } else { rest.find('\n')? + 1 };
     }
     None
+}
+
+/// The comment, as written, above the line that holds `byte`.
+pub fn above_line<'t>(source: &'t str, byte: usize, syntax: &Comments) -> Option<&'t str> {
+    let window = source.as_bytes().get(byte.saturating_sub(MAX_COLUMN)..byte)?;
+    let line_start = byte - window.len() + memchr::memrchr(b'\n', window)? + 1;
+    source.get(above(source, line_start, syntax)?.span)
+}
+
+/// The comment, as written, that follows `end` on its line.
+pub fn behind_on_line<'t>(source: &'t str, end: usize, syntax: &Comments) -> Option<&'t str> {
+    source.get(behind(source, end, syntax)?.span)
 }
 
 fn is_line_comment(line: &str, syntax: &Comments) -> bool {
