@@ -28,6 +28,8 @@ pub struct Definition {
     pub form: String,
     /// The name, without qualifiers.
     pub name: String,
+    /// The name as it is written, where its uses leave out an ending.
+    pub long_name: Option<String>,
     /// The definition that it is written in.
     pub enclosing: DefinitionId,
     /// The names before its own name, such as `Card` in `Card::play`.
@@ -114,6 +116,7 @@ impl Definition {
             has_unscoped_members: false,
             has_locals: false,
             is_annotation: false,
+            long_name: None,
             symbol: Symbol::default(),
         }
     }

@@ -57,6 +57,10 @@ pub fn write(
             );
             add_keys(definition, parent, position, &definitions, builder);
             describe(definition, position, source, lines, language, builder);
+            if let Some(name) = &definition.long_name {
+                builder.add_key(Key::name(name), position.ordinal);
+                builder.record(position.ordinal).fields.push("aliases", vec![name.clone()]);
+            }
             mention_override(definition, parent, position.ordinal, lines, language, builder);
         }
     }

@@ -140,3 +140,30 @@ fn operators_and_indexers_are_called_by_their_signs() {
         ],
     );
 }
+
+#[test]
+fn godots_generated_names_and_signals_are_uses_of_their_members() {
+    let lever = "partial class Lever : Node {
+        [Signal] public delegate void PulledEventHandler(int force);
+        public int Weight;
+        void Yank() { EmitSignal(SignalName.Pulled, 1); }
+        void Later() { CallDeferred(MethodName.Reset); }
+        public void Reset() {}
+    }";
+    let gate = "partial class Gate : Node {
+        void Watch(Lever lever) { lever.Pulled += Lift; }
+        void Load(Lever lever) { lever.Set(Lever.PropertyName.Weight, 2); }
+        void Lift(int force) {}
+        void Reset() {}
+    }";
+    check(
+        &[("Lever.cs", lever), ("Gate.cs", gate)],
+        &[
+            ("Lever.Pulled", "Watch Yank"),
+            ("PulledEventHandler", "Watch Yank"),
+            ("Lever.Reset", "Later"),
+            ("Gate.Reset", ""),
+            ("Lever.Weight", "Load"),
+        ],
+    );
+}

@@ -166,6 +166,8 @@ pub struct Rule {
     pub form: String,
     /// Text to put before `name`. It is the whole name where the grammar has no node for one.
     pub prefix: String,
+    /// An ending of a definition's name that its uses leave out. The whole name stays a handle.
+    pub suffix: String,
     /// The name that is defined or used.
     pub name: Selector,
     /// The type that a definition belongs to, where it is written outside that type's body.

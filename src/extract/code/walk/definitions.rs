@@ -89,6 +89,10 @@ impl<'a> Walker<'a> {
             definition.enclosing = self.top_scope();
         }
         self.rename_by_alias(&mut definition, rule, site);
+        let short = definition.name.strip_suffix(&rule.suffix).filter(|_| !rule.suffix.is_empty());
+        if let Some(short) = short.filter(|short| !short.is_empty()).map(String::from) {
+            definition.long_name = Some(std::mem::replace(&mut definition.name, short));
+        }
         if rule.has(Flag::NamedAfterFile) {
             definition.name = crate::record::path::stem(self.path).to_owned();
             self.found.definitions[FILE].symbol.main = Some(definition.name.clone());
