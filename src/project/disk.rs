@@ -1,10 +1,12 @@
 //! What answers ask of the disk: the files that the index leaves out, and texts that it does not keep.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::extract::Extractors;
@@ -13,6 +15,7 @@ use crate::record::{FileEntry, media_sort, path};
 use crate::sync::content_hash;
 use crate::sync::scan::Scanner;
 use crate::util::decode;
+use crate::util::secrets::MASK;
 
 /// A larger file is a bundle or a recording, not something that names a project's own assets.
 const MAX_SEARCHED_BYTES: u64 = 256 << 20;
@@ -115,7 +118,8 @@ impl Disk for ProjectDisk<'_> {
     }
 }
 
-/// Reads an indexed text file, unless it is gone or has changed since.
+/// Reads an indexed text file without the secrets that its records hid. Gives nothing if the file is
+/// gone or has changed since.
 pub fn indexed_text(
     file: &FileEntry,
     scanner: &Scanner,
@@ -125,8 +129,21 @@ pub fn indexed_text(
     // The path may have become a pipe, and reading that would never end.
     place.metadata().ok().filter(|found| found.is_file())?;
     let bytes = std::fs::read(place).ok()?;
-    (content_hash(bytes.len() as u64, &bytes) == file.content)
-        .then(|| decode::decode(bytes, extractors.encoding_of(&file.path)).text)
+    let size = bytes.len() as u64;
+    (content_hash(size, &bytes) == file.content).then_some(())?;
+    // Only the records tell which cell or property is a password.
+    let secrets = file.has_secrets.then(|| {
+        let head = &bytes[..bytes.len().min(decode::HEAD_BYTES)];
+        let format = extractors.identify(&file.path, head, size);
+        extractors.extract(&file.path, &format, bytes.clone()).secrets
+    });
+    let mut text = decode::decode(bytes, extractors.encoding_of(&file.path)).text;
+    for secret in secrets.into_iter().flatten().sorted_by_key(|secret| Reverse(secret.len())) {
+        // A secret that the file escapes or wraps cannot be taken out of its lines.
+        (text.contains(&secret) && !secret.contains('\n')).then_some(())?;
+        text = text.replace(&secret, MASK);
+    }
+    Some(text)
 }
 
 /// The folders of the packages that a manifest names with `file:`. Unity does not copy those.

@@ -13,6 +13,8 @@ const MAX_TEXT_BYTES: usize = 200_000;
 const MAX_VALUES: usize = 3;
 /// A piece must show this many times as much of the question as the summary, to be shown instead.
 const MIN_GAIN: f32 = 1.2;
+/// A further value must add this share of what the earlier ones show.
+const MIN_FURTHER_SHARE: f32 = 0.3;
 
 /// The terms of a question, each with the number of its concept and its weight in the ranking.
 #[derive(Default)]
@@ -36,7 +38,8 @@ impl Terms {
             // Of equal pieces, the first one wins.
             let gains = pieces.iter().rev().map(|piece| (gain(&piece.1, &shown), piece));
             let best = gains.filter(|(gain, _)| *gain > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((gain, (piece, own))) = best else { break };
+            let is_worth_showing = |(gain, _): &(f32, _)| *gain >= total * MIN_FURTHER_SHARE;
+            let Some((gain, (piece, own))) = best.filter(is_worth_showing) else { break };
             chosen.push(piece.clone());
             total += gain;
             shown.extend(own.keys().map(|concept| (*concept, f32::MAX)));

@@ -1,6 +1,8 @@
 //! Expands a question with no model, using the built-in lexicon, the project's own translations and
 //! other spellings.
 
+use pinyin::ToPinyin;
+
 use super::index::GLOSS_MARK;
 use super::names::near_spellings;
 use super::postings::Reader;
@@ -12,6 +14,7 @@ use crate::util::words;
 const SYNONYM_WEIGHT: f32 = 0.8;
 const TRANSLATION_WEIGHT: f32 = 1.0;
 const GLOSS_WEIGHT: f32 = 0.8;
+const PINYIN_WEIGHT: f32 = 0.75;
 /// The weight of a longer word that begins with the question's word, as `configuration` does with
 /// `config`.
 const LONGER_WEIGHT: f32 = 0.3;
@@ -27,6 +30,7 @@ impl Question {
         self.expand_by_lexicon(&own);
         for (term, weight) in &own {
             self.expand_by_glossary(term, *weight, reader)?;
+            self.expand(term, in_pinyin(term).map(|spelt| (words::stem(&spelt), PINYIN_WEIGHT)));
             if term.len() >= 4
                 && term.starts_with(|letter: char| letter.is_ascii_alphabetic())
                 && *weight >= 1.0
@@ -115,4 +119,10 @@ impl Question {
         }
         Ok(())
     }
+}
+
+/// Spells a Chinese word of two characters as an identifier would: `通关` as `tongguan`.
+fn in_pinyin(term: &str) -> Option<String> {
+    let syllables = term.to_pinyin().map(|syllable| Some(syllable?.plain().replace('ü', "v")));
+    syllables.collect::<Option<String>>().filter(|_| term.chars().count() == 2)
 }

@@ -10,7 +10,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::found::{Match, around, each_value};
 use crate::link::{Holders, NodeKey};
-use crate::record::{FileEntry, Format, Kind, Ordinal, Record};
+use crate::record::{FileEntry, Kind, Ordinal, Record};
 use crate::store::{PAGE_RECORDS, Result, Snapshot};
 use crate::util::secrets;
 
@@ -125,9 +125,7 @@ impl Pattern {
 
     /// Reads a level, a CSV table or a sidecar from the disk, with no secret in it.
     fn unkept_text(&self, file: &FileEntry, read_text: &ReadText<'_>) -> Option<String> {
-        // Only the records tell which cell or property is a password.
-        let text =
-            read_text(file).filter(|_| !file.has_secrets || file.format == Format::Sidecar)?;
+        let text = read_text(file)?;
         let context =
             secrets::Context { is_code: false, is_key_store: secrets::is_key_store(&file.path) };
         Some(if self.regex.is_match(&text) { secrets::mask(text, context).text } else { text })

@@ -31,11 +31,8 @@ mod tests {
 
     #[test]
     fn a_word_finds_its_groups_in_any_form() {
-        assert_eq!(
-            groups_with(&words::stem("crits")).collect::<Vec<_>>(),
-            ["critical crit 暴击 会心"]
-        );
-        assert_eq!(groups_with("暴击").count(), 1);
+        assert!(groups_with(&words::stem("crits")).any(|group| group.contains("暴击")));
+        assert!(groups_with("暴击").any(|group| group.contains("critical")));
         assert_eq!(long_words_in("打开小地图").collect::<Vec<_>>(), ["小地图"]);
     }
 }

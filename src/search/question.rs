@@ -133,6 +133,12 @@ impl Question {
         }
     }
 
+    /// Multiplies the weights of one of the question's own terms and of its alternatives.
+    pub fn scale(&mut self, own: &str, factor: f32) {
+        let concepts = self.concepts.iter_mut().filter(|concept| concept.own() == own);
+        concepts.flat_map(|concept| &mut concept.terms).for_each(|(_, weight)| *weight *= factor);
+    }
+
     /// Whether the question is one name of several words, such as `takeDamage`.
     pub fn is_identifier(&self) -> bool {
         self.is_name && self.text.is_ascii() && words::parts(&self.text).len() > 1

@@ -1,18 +1,23 @@
 //! Orders the matches of a question. Names rank above text, definitions above uses, and the
 //! studio's own files above others. Hits in many files are preferred to many hits in one file.
 
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt::Terms;
-use super::index::{DocTable, RankFeatures};
-use super::intent::Intent;
+use super::index::DocTable;
+use super::locale::{self, Localized};
 use super::meaning::QuestionVector;
 use super::postings::Reader;
+use super::prior::{naming_share, prior};
 use super::question::Question;
 use super::score::{Match, Scorer};
 use super::{Result, SearchIndex};
 use crate::link::{Graph, NodeKey};
-use crate::record::{FileVersion, Kind, Origin, path};
+use crate::record::{FileEntry, FileVersion, Format, Kind, path};
 use crate::util::words;
 
 /// This many of the best matches are fetched, to weigh how often each is referred to and to order
@@ -29,8 +34,13 @@ const MIN_ORDERED: usize = 1000;
 const RESCORED: usize = 200;
 
 /// How much a file's match, and that of its name and folders, count beside a record's own.
-const FILE_WEIGHT: f32 = 0.4;
-const PATH_WEIGHT: f32 = 0.8;
+const FILE_WEIGHT: f32 = 1.0;
+const PATH_WEIGHT: f32 = 1.1;
+/// How much it counts that other records of the file match well, and how many of them count.
+const NEIGHBOURS_WEIGHT: f32 = 0.2;
+const MAX_NEIGHBOURS: f32 = 4.0;
+/// The factor for a translated text, unless the question is its key.
+const TRANSLATION_SHARE: f32 = 0.75;
 /// How much the closeness in meaning of a record, and that of its file, count.
 const CLOSENESS_WEIGHT: f32 = 0.35;
 const FILE_CLOSENESS_WEIGHT: f32 = 0.3;
@@ -67,6 +77,10 @@ struct Ranked {
     prior: f32,
     /// The record's whole name is the question, so it loses little for other hits in its file.
     is_named: bool,
+    /// The question is the record's whole name, even if that is a sentence.
+    is_quoted: bool,
+    /// The path of the record's file names a language.
+    is_localized: bool,
 }
 
 impl SearchIndex {
@@ -96,6 +110,7 @@ impl SearchIndex {
                     .is_none_or(|files| files.contains(&reader.doc_table.files[found.file_place].0))
         };
         let mut ranked = combine(scorer.matches().filter(is_in_scope), reader.doc_table, &question);
+        fold_translations(&mut ranked, graph);
         // A record that only its vector found has no score yet, so it must not be cut.
         let may_cut = question_vector
             .as_ref()
@@ -156,24 +171,71 @@ fn combine<'a>(
     };
     let (best_record, best_file, count) =
         matches.clone().fold((f32::MIN_POSITIVE, f32::MIN_POSITIVE, 0), highest);
+    // The sums are of whole numbers, since the records come in no fixed order.
+    let strength = |found: &Match<'_>| ((found.score / best_record).powi(4) * 1024.0) as u64;
+    let mut in_file = vec![0; doc_table.files.len()];
+    matches.clone().for_each(|found| in_file[found.file_place] += strength(&found));
     let mut ranked: Vec<Ranked> = Vec::with_capacity(count);
     ranked.extend(matches.map(|found| {
         let (file, own) = (found.file, found.score / best_record);
         let of_file = FILE_WEIGHT * file.score.total / best_file
             + PATH_WEIGHT * file.path_score.total / best_record;
+        let neighbours = (in_file[found.file_place] - strength(&found)) as f32 / 1024.0;
+        let of_neighbours = NEIGHBOURS_WEIGHT * neighbours.min(MAX_NEIGHBOURS).ln_1p();
         let naming =
-            found.naming * if question.is_name { 2.0 } else { 1.0 } * naming_share(found.features);
-        let prior = prior(found.features, &question.intents);
+            found.naming * if question.is_name { 3.0 } else { 1.0 } * naming_share(found.features);
+        let prior = prior(found.features, question);
         Ranked {
             key: (doc_table.files[found.file_place].0, found.features.ordinal),
             file_place: found.file_place as u32,
             // A record shares in its file's score only as far as it matches by itself.
-            score: (own + of_file * own.powf(0.3) + naming) * prior,
+            score: (own + (of_file + of_neighbours) * own.powf(0.6) + naming) * prior,
             prior,
+            is_localized: found.features.is_localized,
+            is_quoted: found.naming > 0.8,
             is_named: question.is_name && found.naming > 0.8,
         }
     }));
     ranked
+}
+
+/// Of the files that are translations of each other, keeps the matches of one: the source, unless
+/// another language answers the question clearly better.
+fn fold_translations(ranked: &mut Vec<Ranked>, graph: &Graph<'_>) {
+    if !ranked.iter().any(|found| found.is_localized) {
+        return;
+    }
+    let mut best: FxHashMap<FileVersion, (f32, bool)> = FxHashMap::default();
+    for found in ranked.iter() {
+        let (score, _) = best.entry(found.key.0).or_insert((0.0, found.is_localized));
+        *score = score.max(found.score);
+    }
+    let localized = best.iter().filter(|(_, (_, is_localized))| *is_localized);
+    let files: Vec<_> = localized.filter_map(|(version, _)| graph.file(*version)).collect();
+    let (mut dropped, mut lowered) = (FxHashSet::default(), FxHashSet::default());
+    for (family, members) in locale::families(files.iter().map(Rc::as_ref)) {
+        let weigh = |(file, language): &&(&FileEntry, Localized)| {
+            best[&file.version].0 * (1.0 - 0.1 * language.distance() as f32)
+        };
+        let by_path = members.iter().sorted_by_key(|(file, _)| Reverse(&file.path));
+        let Some(chosen) = by_path.max_by(|a, b| weigh(a).total_cmp(&weigh(b))) else { continue };
+        if members.len() == 1 && chosen.0.format != Format::Gettext {
+            continue;
+        }
+        let source = graph.at_path(&family).and_then(|source| best.get(&source.version()));
+        dropped.extend(members.iter().map(|(file, _)| file.version));
+        if source.is_none_or(|(score, _)| *score < weigh(&chosen)) {
+            dropped.remove(&chosen.0.version);
+            lowered.extend((!chosen.0.format.is_document()).then_some(chosen.0.version));
+        }
+    }
+    ranked.retain(|found| !dropped.contains(&found.key.0));
+    for found in
+        ranked.iter_mut().filter(|found| lowered.contains(&found.key.0) && !found.is_quoted)
+    {
+        found.score *= TRANSLATION_SHARE;
+        found.prior *= TRANSLATION_SHARE;
+    }
 }
 
 /// Removes and returns the weaker matches, which are not worth sorting. The best match of each file
@@ -221,6 +283,9 @@ fn add_closeness(ranked: &mut [Ranked], question_vector: &QuestionVector<'_>) {
         question_vector.closeness(&chosen.iter().map(|found| found.key).collect::<Vec<_>>());
     let of_files =
         question_vector.closeness(&chosen.iter().map(|found| (found.key.0, 0)).collect::<Vec<_>>());
+    // Most translations are never embedded.
+    let expected = chosen.iter().zip(&of_records).filter(|(found, _)| !found.is_localized);
+    question_vector.note_missing(expected.map(|(_, closeness)| closeness.is_some()).collect());
     for ((found, own), of_file) in chosen.into_iter().zip(of_records).zip(of_files) {
         // A file that changed since it was embedded is taken to be as close in meaning as it is in
         // words.
@@ -229,41 +294,6 @@ fn add_closeness(ranked: &mut [Ranked], question_vector: &QuestionVector<'_>) {
             found.prior * (CLOSENESS_WEIGHT * gain(own) + FILE_CLOSENESS_WEIGHT * gain(of_file));
     }
     sort(ranked);
-}
-
-/// Returns the weight of a match on the whole name. Many fields share a name with the one type or
-/// function that the user means.
-fn naming_share(features: RankFeatures) -> f32 {
-    match features.kind {
-        _ if features.is_secondary => 0.6,
-        Kind::Type => 1.0,
-        Kind::Field | Kind::Folder | Kind::Namespace | Kind::File => 0.6,
-        kind if kind.is_placed() => 0.6,
-        _ => 0.85,
-    }
-}
-
-fn prior(features: RankFeatures, intents: &[Intent]) -> f32 {
-    let of_kind = match features.kind {
-        _ if features.is_media => 0.6,
-        Kind::File => 0.95,
-        Kind::Row | Kind::Object | Kind::Asset => 0.9,
-        Kind::Column | Kind::Entry => 0.7,
-        Kind::Field => 0.6,
-        Kind::Folder | Kind::Namespace | Kind::Layer | Kind::Component => 0.5,
-        _ => 1.0,
-    };
-    let factors = [
-        (!features.is_media && intents.iter().any(|intent| intent.is_met_by(features.kind)), 1.4),
-        (features.origin != Origin::Own, 0.5),
-        (features.is_test && !intents.contains(&Intent::Tests), 0.6),
-        (features.is_secondary, 0.8),
-        (features.is_raw, 0.7),
-    ];
-    factors
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        .fold(of_kind, |prior, (_, factor)| prior * factor)
 }
 
 /// Lowers each further hit in a file, so that more files appear among the first results.

@@ -17,8 +17,10 @@ const SATURATION: f32 = 1.6;
 /// BM25's `b` for files, and the size at which it makes no difference.
 const FILE_LENGTH_EFFECT: f32 = 0.5;
 const DEFAULT_FILE_BYTES: f32 = 8000.0;
+/// How many times a word in a record's name counts for the record's file.
+const FILE_NAME_WEIGHT: f32 = 4.0;
 /// How much the further terms for one concept count beside the best.
-const FURTHER_SHARE: f32 = 0.4;
+const FURTHER_SHARE: f32 = 0.25;
 /// An alternative term is skipped if more records than this have it. Such a term says little and
 /// costs the most.
 const MAX_ALTERNATIVE_MATCHES: u32 = 20_000;
@@ -222,8 +224,11 @@ impl<'a> Scorer<'a> {
                     / (1.0 - rule.length_effect + rule.length_effect * relative_length.max(0.3));
                 // Documents come in no fixed order, so only values that add up exactly in any order
                 // are used here.
-                file.count +=
-                    if field == fields.context { 1.0 / 1024.0 } else { count as f32 * rule.weight };
+                file.count += match field {
+                    _ if field == fields.context => 1.0 / 1024.0,
+                    _ if field == fields.name => count as f32 * FILE_NAME_WEIGHT,
+                    _ => count as f32 * rule.weight,
+                };
                 if is_of_path && doc_table.features(doc).ordinal == 0 {
                     file.in_path = if field == fields.name {
                         1.0 / (length as f32).sqrt()
@@ -237,9 +242,10 @@ impl<'a> Scorer<'a> {
     }
 }
 
-fn rules(fields: Fields) -> [(Field, FieldRule); 5] {
+fn rules(fields: Fields) -> [(Field, FieldRule); 6] {
     [
-        (fields.name, FieldRule { weight: 4.0, length_effect: 0.5, usual_length: 3.0 }),
+        (fields.name, FieldRule { weight: 2.5, length_effect: 0.5, usual_length: 3.0 }),
+        (fields.name_pairs, FieldRule { weight: 2.0, length_effect: 0.0, usual_length: 1.0 }),
         (fields.context, FieldRule { weight: 1.0, length_effect: 0.3, usual_length: 5.0 }),
         (fields.about, FieldRule { weight: 1.0, length_effect: 0.6, usual_length: 20.0 }),
         (fields.summary, FieldRule { weight: 2.0, length_effect: 0.3, usual_length: 30.0 }),

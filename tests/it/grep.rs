@@ -153,17 +153,22 @@ fn json_gives_each_match_its_line_or_place() {
 fn a_masked_value_is_neither_found_nor_shown() {
     let project = TestProject::new(&[
         ("servers.csv", "id,host,db_password\n1,eu,Zq8vLw2xTr5n\n"),
+        ("quoted.csv", "id,host,db_password\n1,eu,\"Zq8v\"\"Lw2xTr5n\"\n"),
         ("a.png.meta", "fileFormatVersion: 2\nguid: 1\nuserData: api_key=Zq8vLw2xTr5nK3pd7Hs\n"),
     ]);
     expect![[r#"
         $ percept grep Zq8v
         No match.
         $ percept grep eu
+        quoted.csv
+          quoted[1]
+            host=eu
         servers.csv
           servers[1]
-            host=eu
+            :2 1,eu,REDACTED
         $ percept grep userData
-        No match.
+        a.png.meta
+          :3 userData: api_key=REDACTED
     "#]]
     .assert_eq(&project.run_all(&["grep  Zq8v", "grep  eu", "grep  userData"]));
 }

@@ -33,13 +33,13 @@ fn a_hit_shows_the_sentence_line_or_values_that_matched() {
     expect![[r#"
         $ percept search can a frozen hero dodge --limit 1
         Hazards  rules.md:1
-        :2 A frozen hero cannot dodge.
+          :2 A frozen hero cannot dodge.
         $ percept search rumble --limit 1
         Trap.Spring()  Trap.cs:5
-        :7 PlayRumble();
+          :7 PlayRumble();
         $ percept search range of the spike pit --kind component --limit 1
         T1 › Trap  T1.prefab:5
-        title=Spike Pit, range=12
+          title=Spike Pit, range=12
     "#]]
     .assert_eq(&traps().run_all(&[
         "search  can a frozen hero dodge  --limit  1",

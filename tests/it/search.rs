@@ -167,3 +167,42 @@ fn an_index_whose_file_the_system_will_not_open_is_not_deleted() {
     std::fs::remove_file(&lock).unwrap();
     assert_eq!(first(&project, "shuffle"), "b.py#shuffle()");
 }
+
+#[test]
+fn a_word_is_found_inside_a_longer_name_and_in_pinyin() {
+    let project = TestProject::new(&[
+        ("Winch.cs", "class DrawBridgeWinch {}"),
+        ("Stage.cs", "class Stage { void OnTongGuan() {} }"),
+        ("keep.gd", "signal bell_rung\n"),
+        ("guard.gd", "func _on_keep_bell_rung():\n\tpass\n"),
+    ]);
+    assert_eq!(first(&project, "drawbridge"), "Winch.cs#DrawBridgeWinch");
+    assert_eq!(first(&project, "通关"), "Stage.cs#Stage/OnTongGuan()");
+    assert_eq!(
+        project.ids("search('bell_rung')"),
+        ["keep.gd#bell_rung", "guard.gd#_on_keep_bell_rung()"]
+    );
+}
+
+#[test]
+fn the_translations_of_a_text_are_one_result_in_the_language_of_the_question() {
+    let project = TestProject::new(&[
+        ("text/menu.de.yaml", "feed_the_goat: Ziege füttern\n"),
+        ("text/menu.en.yaml", "feed_the_goat: Feed the goat\n"),
+        ("text/menu.fr.yaml", "feed_the_goat: Nourrir la chèvre\n"),
+        ("farm.gd", "func feed_goat():\n\tpass\n"),
+        ("goat_id.gd", "var number\n"),
+    ]);
+    let paths = |words: &str| {
+        project
+            .ask(Request::search(words))
+            .results()
+            .map(|hit| hit.path.clone())
+            .collect::<Vec<_>>()
+    };
+    let mut found = paths("where is the goat fed or given feed");
+    assert_eq!(found[0], "farm.gd");
+    found.sort();
+    assert_eq!(found, ["farm.gd", "goat_id.gd", "text/menu.en.yaml"]);
+    assert_eq!(paths("Ziege füttern"), ["text/menu.de.yaml"]);
+}

@@ -64,7 +64,7 @@ fn a_blueprint_is_shown_searched_and_compared_by_its_pseudo_code() {
         $ percept show BP_Door
         Content/BP_Door.uasset
         BP_Door.uasset is a Blueprint of Gate that runs Source/Game/Door.h.
-          Look=/Game/M_Old  Pace=2
+          Look=/Game/M_Old  Speed=2
         Trigger (BoxComponent)
         event Use():
           Bolt("State.Shut")
@@ -132,7 +132,7 @@ fn redirects_and_redirectors_lead_to_the_new_names() {
         ADoor.Speed  Source/Game/Door.h:13
         Used by 1:
         Content/BP_Door.uasset
-          writes
+          writes = 2
         ! Saved by name: a rename compiles but loses 1 serialized value.
         $ percept refs M_Rust.uasset
         Content/Looks/M_Rust.uasset

@@ -58,6 +58,7 @@ pub(super) struct CodeLinker<'a> {
 pub struct Caches {
     depth: Cell<u32>,
     bases: Cache<NodeKey, Rc<[Type]>>,
+    replaceable: Cache<NodeKey, bool>,
     owners: Cache<NodeKey, Option<Type>>,
     values: Cache<NodeKey, Meaning>,
     lookups: Cache<(NodeKey, String, Want), Found>,

@@ -33,11 +33,14 @@ impl CodeLinker<'_> {
         let words = &self.names().overriding;
         let overrides =
             || self.deeper(false, || matches!(self.replaced_by(function), Found::Records { .. }));
-        !has_word(function, &words.never)
-            && (words.virtuals.is_empty()
-                || has_word(function, &words.virtuals)
-                || self.may_have_bodies(function)
-                || overrides())
+        // Types of the same name may make the bases branch and circle.
+        self.caches.replaceable.get_or_guarded(function.key(), false, || {
+            !has_word(function, &words.never)
+                && (words.virtuals.is_empty()
+                    || has_word(function, &words.virtuals)
+                    || self.may_have_bodies(function)
+                    || overrides())
+        })
     }
 
     /// The functions of base types that a function replaces, however far up.

@@ -20,6 +20,9 @@ pub const GLOSS_MARK: char = '=';
 /// drowned.
 const PASSAGE_BYTES: usize = 2500;
 
+/// A longer name is a sentence.
+const MAX_NAME_BYTES: usize = 64;
+
 /// One document of the index, as the values of its fields.
 pub type Document = BTreeMap<Field, OwnedValue>;
 
@@ -42,6 +45,7 @@ pub fn for_each(
             let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };
             let texts = [
                 (fields.name, terms(&text.name)),
+                (fields.name_pairs, pairs(&text.name)),
                 (fields.context, terms(&text.context)),
                 (fields.about, once(&|| terms(&text.about))),
                 (fields.summary, once(&|| terms(&text.summary))),
@@ -65,6 +69,21 @@ pub fn for_each(
 fn terms(texts: &[impl AsRef<str>]) -> String {
     let mut terms = String::new();
     texts.iter().for_each(|text| push_terms(text.as_ref(), &mut terms));
+    terms
+}
+
+/// Joins neighbouring words, so that `drawbridge` finds `DrawBridgeWinch`. A name of two words is a
+/// term already.
+fn pairs(names: &[&str]) -> String {
+    let mut terms = String::new();
+    for name in names.iter().filter(|name| name.is_ascii() && name.len() <= MAX_NAME_BYTES) {
+        let parts: Vec<String> = name.split([' ', '-', '.']).flat_map(words::parts).collect();
+        for pair in parts.windows(2).filter(|_| parts.len() > 2 || name.contains([' ', '-', '.'])) {
+            if !pair.iter().any(|part| part.starts_with(char::is_numeric)) {
+                push_terms(&pair.concat(), &mut terms);
+            }
+        }
+    }
     terms
 }
 

@@ -18,6 +18,8 @@ const TOKENIZER: &str = "whitespace";
 pub struct Fields {
     /// The record's name and title.
     pub name: Field,
+    /// Each two neighbouring words of the record's name, joined.
+    pub name_pairs: Field,
     /// The names around a record: its owner and file, or a file's folders.
     pub context: Field,
     /// The record's comment and signature.
@@ -49,6 +51,7 @@ pub fn build() -> (Schema, Fields) {
     let mut schema = Schema::builder();
     let fields = Fields {
         name: schema.add_text_field("name", text(IndexRecordOption::WithFreqs)),
+        name_pairs: schema.add_text_field("name_pairs", text(IndexRecordOption::Basic)),
         context: schema.add_text_field("context", text(IndexRecordOption::WithFreqs)),
         about: schema.add_text_field("about", text(IndexRecordOption::WithFreqs)),
         summary: schema.add_text_field("summary", text(IndexRecordOption::WithFreqs)),

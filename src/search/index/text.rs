@@ -145,10 +145,9 @@ fn push_values<'a>(record: &'a Record, texts: &mut Vec<Cow<'a, str>>) {
         texts.extend((record.kind == Kind::Entry).then_some(name.into()));
         push_texts(value, texts);
         // A data asset is like a row whose columns have no records, so its property names are
-        // indexed. The property names of placed objects mostly come from the engine.
+        // indexed, and so are a script's. Those of other objects come from the engine.
         if let Value::Map(properties) = value
-            && record.kind == Kind::Asset
-            && !is_media(record)
+            && (record.kind == Kind::Asset && !is_media(record) || record.fields.has("script"))
         {
             push_names(properties, texts);
         }

@@ -3,6 +3,7 @@
 
 use std::collections::BinaryHeap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::vocabulary::{NearWord, Vocabulary};
@@ -18,7 +19,7 @@ use crate::util::words;
 
 /// A word also matches this many of the nearest words in its own script, and this many in each
 /// other script.
-const NEAR_WORDS: usize = 8;
+const NEAR_WORDS: usize = 12;
 const NEAR_FOREIGN_WORDS: usize = 16;
 const MIN_COSINE: f32 = 0.35;
 /// A near word's weight is this factor times its cosine squared. In another script, where cosines
@@ -26,6 +27,8 @@ const MIN_COSINE: f32 = 0.35;
 const NEAR_WEIGHT: f32 = 0.9;
 /// How much a lone character counts beside a word.
 const LONE_WEIGHT: f32 = 0.2;
+/// How much two lone characters count as a word, which they may not be.
+const GUESSED_WEIGHT: f32 = 0.6;
 /// With an endpoint, this many of the closest records are candidates even if they share no word
 /// with the question.
 const CLOSEST_RECORDS: usize = 200;
@@ -122,6 +125,13 @@ impl QuestionVector<'_> {
             );
             vector::add(&mut sum, &word.vector, length_weight(text) * word.rarity * in_project);
         }
+        for (text, word) in known.iter().unique_by(|(text, _)| words::stem(text)) {
+            let is_guessed = text.starts_with(words::is_unspaced) && model.segment(text)?.len() > 1;
+            let factor = if is_guessed { GUESSED_WEIGHT } else { everyday_weight(word.rarity) };
+            if text.chars().nth(1).is_some() {
+                terms_of(text, 1.0).iter().for_each(|(own, _)| question.scale(own, factor));
+            }
+        }
         self.vector = vector::quantise(&sum);
         Ok(Some(self))
     }
@@ -164,6 +174,15 @@ impl QuestionVector<'_> {
         Ok(Some(self))
     }
 
+    /// Tells the user if most of the candidates lack the vector that they should have.
+    pub fn note_missing(&self, has_vector: Vec<bool>) {
+        let embedded = has_vector.iter().filter(|has_vector| **has_vector).count();
+        if embedded * 2 < has_vector.len() && self.meaning.notes().is_none() {
+            self.meaning
+                .note("many of these files have no vectors yet: `percept index` adds them".into());
+        }
+    }
+
     /// Scores each record from 0, for an unrelated one, to 1, for the closest of `records`. A
     /// record with no vector gets `None`.
     pub fn closeness(&self, records: &[NodeKey]) -> Vec<Option<f32>> {
@@ -171,10 +190,6 @@ impl QuestionVector<'_> {
             self.meaning.note(format!("searched by words alone: {error}"));
             vec![None; records.len()]
         });
-        if vectors.iter().flatten().count() * 2 < vectors.len() && self.meaning.notes().is_none() {
-            self.meaning
-                .note("many of these files have no vectors yet: `percept index` adds them".into());
-        }
         let above = |other: Option<Vec<i8>>| {
             Some((vector::cosine(&self.vector, &other?)? - self.unrelated).max(0.0))
         };
@@ -204,6 +219,11 @@ fn near_terms(word: &str, near: &[NearWord]) -> Vec<(String, f32)> {
         }
     }
     terms
+}
+
+/// Lowers everyday words. One such as `without` may be rare in code, and still says little.
+fn everyday_weight(rarity: f32) -> f32 {
+    0.3 + 0.7 * ((rarity - 0.2) / 0.4).clamp(0.0, 1.0)
 }
 
 fn length_weight(word: &str) -> f32 {

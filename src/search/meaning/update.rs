@@ -7,8 +7,8 @@ use super::vocabulary::Vocabulary;
 use super::{Meaning, records, space_of};
 use crate::model::vectors::{Model, Observer, wait_for_lock};
 use crate::record::{FileEntry, FileVersion};
-use crate::search::Result;
 use crate::search::index::text;
+use crate::search::{Result, locale};
 use crate::store::{Slice, Snapshot};
 use crate::util::lock::Lock;
 use crate::util::text::counted;
@@ -114,7 +114,8 @@ fn slices<'a>(
 ) -> Result<Vec<(&'a FileEntry, Slice)>> {
     let stamps: FxHashMap<FileVersion, i64> = snapshot.summary_stamps()?.into_iter().collect();
     let mut slices = Vec::new();
-    for file in files {
+    let repeats = locale::repeats(files);
+    for file in files.iter().filter(|file| !repeats.contains(&file.version)) {
         let (version, summary_stamp) =
             (file.version, stamps.get(&file.version).copied().unwrap_or_default());
         for run in text::slices(file) {

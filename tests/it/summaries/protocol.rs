@@ -106,7 +106,7 @@ fn json_modes_are_tried_in_turn_and_the_one_that_works_is_remembered() {
     let outcome = neither.index(&[]);
     assert_eq!(
         sent(&outcome, "/response_format/type"),
-        json!(["json_schema", "json_object", null, null, null, null])
+        json!(["json_schema", "json_object", null, null, null])
     );
     assert!(outcome.is_complete());
 }
