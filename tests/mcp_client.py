@@ -20,6 +20,7 @@ SAMPLE = Path(__file__).resolve().parent.parent / "sample-project"
 # The arguments of each tool, and something that its answer has to hold.
 CALLS = {
     "search": ({"query": "shuffle the discard pile"}, "Deck.reshuffle"),
+    "grep": ({"text": "Fireball"}, "Combat.docx"),
     "show": ({"handle": "Cards[1004]"}, "Cards.xlsx"),
     "refs": ({"handle": "Unit.take_damage"}, "strike_skill.gd"),
     "query": ({"dsl": 'by_parent("Skill")'}, "HealSkill"),
