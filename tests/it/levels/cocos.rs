@@ -255,3 +255,23 @@ fn creator_3_lays_overrides_over_nested_prefabs() {
         [exit 1]
     "#]].assert_eq(&project.run_all(&commands));
 }
+
+#[test]
+fn impact_reaches_the_scene_and_changes_name_the_saved_value() {
+    let project = TestProject::new(&[]);
+    add(&project, 1, "menu.js", "cc.Class({ extends: cc.Component, properties: { lives: 3 } });");
+    let scene = |lives: u32| {
+        json!([
+            {"__type__": "cc.SceneAsset", "scene": at(1)},
+            {"__type__": "cc.Scene", "_children": [at(2)]},
+            {"__type__": "cc.Node", "_name": "Menu", "_components": [at(3)]},
+            {"__type__": SCRIPT, "node": at(2), "_enabled": true, "lives": lives},
+        ])
+    };
+    add(&project, 2, "town.fire", scene(5));
+    let impact = project.run(&["impact", "assets/menu.js"]);
+    assert!(impact.contains("assets/town.fire") && impact.contains("Menu › menu"), "{impact}");
+    add(&project, 2, "town.fire", scene(12));
+    let changes = project.run(&["changes"]);
+    assert!(changes.contains("lives 5 → 12"), "{changes}");
+}
