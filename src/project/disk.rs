@@ -1,4 +1,5 @@
-//! What answers ask of the disk: the files that the index leaves out, and texts that it does not keep.
+//! What answers ask of the disk: the files that the index leaves out, and texts that it does not
+//! keep.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;

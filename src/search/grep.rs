@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
 use super::found::{Match, around, each_value};
+use super::index::text::holds_values;
 use crate::link::{Holders, NodeKey};
 use crate::record::{FileEntry, Kind, Ordinal, Record};
 use crate::store::{PAGE_RECORDS, Result, Snapshot};
@@ -87,12 +88,8 @@ impl Pattern {
             Some(kept)
         };
         let lines = text.as_deref().map(|text| self.lines(text)).unwrap_or_default();
-        let has_values = !file.format.is_document()
-            && file
-                .kinds
-                .iter()
-                .any(|(kind, _)| matches!(kind, Kind::Table | Kind::Entry) || kind.is_placed());
-        let searches_values = has_values && !(self.is_word && is_text_file && text.is_some());
+        let searches_values =
+            holds_values(file) && !(self.is_word && is_text_file && text.is_some());
         if lines.is_empty() && !searches_values {
             return Ok(Vec::new());
         }

@@ -83,14 +83,15 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
     let mut body = json!({ "model": model, "stream": false });
     body[dialect.token_parameter()] = (chat.reply_tokens + dialect.reasoning_tokens).into();
     let mut system = chat.system.clone();
-    if let Some(schema) = &chat.schema {
-        let (bare, schema) = (without_repeats(&unbounded(schema)), without_repeats(schema));
+    if let Some(whole) = &chat.schema {
+        let schema = without_repeats(whole);
         match (dialect.json_mode, api) {
             (JsonMode::Schema, LlmApi::OpenAi) => {
                 let format = json!({ "name": "reply", "strict": true, "schema": schema });
                 body["response_format"] = json!({ "type": "json_schema", "json_schema": format });
             }
             (JsonMode::Schema, LlmApi::Anthropic) => {
+                let bare = without_repeats(&unbounded(whole));
                 body["output_config"] =
                     json!({ "format": { "type": "json_schema", "schema": bare } });
             }

@@ -143,8 +143,8 @@ pub struct Outcome {
     pub total: usize,
     /// How many results only repeat an earlier result. Such results come last.
     pub repeats: usize,
-    /// If the results have links or matches, the files of the results after this page, each with its number of
-    /// results.
+    /// If the results have links or matches, the files of the results after this page, each with
+    /// its number of results.
     pub later_files: Vec<(String, usize)>,
     /// Records that may be linked to the subject, because only a name matches.
     pub possible: Vec<Item>,
@@ -207,8 +207,8 @@ pub fn run<'a>(
                 context,
             )?;
             let mut outcome = run_steps(statement, items, Shape::Ranked, context.linker, page)?;
-            for item in outcome.items.iter_mut().take(MAX_EXCERPTS) {
-                if outcome.shape == Shape::Ranked {
+            if outcome.shape == Shape::Ranked {
+                for item in outcome.items.iter_mut().take(MAX_EXCERPTS) {
                     item.matches = terms.excerpts(&item.node, context.linker);
                 }
             }

@@ -66,7 +66,8 @@ pub fn each_text(
     })
 }
 
-fn holds_values(file: &FileEntry) -> bool {
+/// Whether a file's content is in the values of its records, as that of a table or a level is.
+pub fn holds_values(file: &FileEntry) -> bool {
     let is_value = |kind: Kind| matches!(kind, Kind::Table | Kind::Entry) || kind.is_placed();
     !file.format.is_document() && file.kinds.iter().any(|(kind, _)| is_value(*kind))
 }
