@@ -6,14 +6,17 @@ use rustc_hash::FxHashSet;
 use super::Result;
 use super::input::Input;
 use super::node::State;
-use super::recipe::Recipe;
+use super::recipe::{Recipe, likely_reply_tokens};
 use super::schema::SummarySchema;
 use super::tree::Tree;
 use crate::model::llm::estimate_tokens;
 use crate::store::Snapshot;
 
 /// Models lose track of more objects than this, and a failed reply would lose more work.
-const MAX_OBJECTS: usize = 10;
+const MAX_OBJECTS: usize = 24;
+/// A request and its likely reply may take this many percent of the budget for project text. With
+/// the default budget, both then fit a context of 4,096 tokens.
+const EXCHANGE_PERCENT: usize = 170;
 
 /// An object that has no summary yet, and whose input is complete.
 #[derive(Clone, Copy)]
@@ -67,36 +70,58 @@ pub fn plan<'a>(
     jobs.sort_by(|one, other| other.0.total_cmp(&one.0));
     let mut families: IndexMap<_, Vec<_>> = IndexMap::new();
     for (_, family, job) in jobs {
-        families
-            .entry(family)
-            .or_default()
-            .push((job, estimate_tokens(&job.input(recipe).quote())));
+        let input = estimate_tokens(&job.input(recipe).quote());
+        let size = Size { objects: 1, input, reply: likely_reply_tokens(job.schema()) as usize };
+        families.entry(family).or_default().push((job, size));
     }
     Ok(pack(families.into_values().collect(), recipe.settings.input_tokens as usize))
 }
 
-fn pack<T>(families: Vec<Vec<(T, usize)>>, budget_tokens: usize) -> Vec<Vec<T>> {
-    let (mut batches, mut used): (Vec<Vec<T>>, usize) = (Vec::new(), 0);
-    for family in families {
-        let whole = (family.len(), family.iter().map(|(_, tokens)| tokens).sum());
-        for (index, (item, tokens)) in family.into_iter().enumerate() {
-            let (count, wanted) = if index == 0 { whole } else { (1, tokens) };
-            match batches
-                .last_mut()
-                .filter(|last| last.len() + count <= MAX_OBJECTS && used + wanted <= budget_tokens)
-            {
-                Some(last) => {
-                    last.push(item);
-                    used += tokens;
-                }
-                None => {
-                    batches.push(vec![item]);
-                    used = tokens;
-                }
+/// How much of a request some objects take, in tokens.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    objects: usize,
+    input: usize,
+    reply: usize,
+}
+
+impl Size {
+    fn plus(self, more: Size) -> Size {
+        let (objects, input) = (self.objects + more.objects, self.input + more.input);
+        Size { objects, input, reply: self.reply + more.reply }
+    }
+
+    fn fits(self, budget_tokens: usize) -> bool {
+        self.objects <= MAX_OBJECTS
+            && self.input <= budget_tokens
+            && self.input + self.reply <= budget_tokens * EXCHANGE_PERCENT / 100
+    }
+}
+
+/// Puts each family into one of the last few batches that has room for it. A family that no batch
+/// could hold fills as many as it needs.
+fn pack<T>(families: Vec<Vec<(T, Size)>>, budget_tokens: usize) -> Vec<Vec<T>> {
+    const OPEN_BATCHES: usize = 8;
+    let mut batches: Vec<(Vec<T>, Size)> = Vec::new();
+    let mut add = |items: Vec<T>, size: Size, open: usize| {
+        let first = batches.len().saturating_sub(open);
+        match batches[first..].iter_mut().find(|(_, used)| used.plus(size).fits(budget_tokens)) {
+            Some((batch, used)) => {
+                batch.extend(items);
+                *used = used.plus(size);
             }
+            None => batches.push((items, size)),
+        }
+    };
+    for family in families {
+        let whole = family.iter().fold(Size::default(), |sum, (_, size)| sum.plus(*size));
+        if whole.fits(budget_tokens) {
+            add(family.into_iter().map(|(item, _)| item).collect(), whole, OPEN_BATCHES);
+        } else {
+            family.into_iter().for_each(|(item, size)| add(vec![item], size, 1));
         }
     }
-    batches
+    batches.into_iter().map(|(batch, _)| batch).collect()
 }
 
 #[cfg(test)]
@@ -105,14 +130,11 @@ mod tests {
 
     #[test]
     fn a_family_is_split_only_where_it_cannot_fit_one_request() {
-        let families = vec![
-            vec![('a', 3)],
-            vec![('b', 3)],
-            vec![('c', 3), ('c', 3)],
-            vec![('d', 6); 2],
-            vec![('e', 0); 11],
-        ];
+        let family = |name, input, count| vec![(name, Size { objects: 1, input, reply: 1 }); count];
+        let families =
+            [('a', 3, 1), ('b', 3, 1), ('c', 3, 2), ('d', 6, 2), ('e', 2, 1), ('f', 0, 18)];
+        let families = families.map(|(name, input, count)| family(name, input, count)).into();
         let batches: Vec<String> = pack(families, 10).into_iter().map(String::from_iter).collect();
-        assert_eq!(batches, ["ab", "cc", "d", "d", "eeeeeeeeee", "e"]);
+        assert_eq!(batches, ["abe", "cc", "d", "dffffffffff", "ffffffff"]);
     }
 }

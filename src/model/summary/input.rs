@@ -1,13 +1,21 @@
 //! What the model is shown of one object, cut to a budget.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::short_digest;
+use super::{compact, short_digest};
 use crate::model::llm::{estimate_tokens, token_sevenths};
+use crate::util::text::one_line;
 
 /// The limit on parts that have no summary of their own. Further examples would add nothing.
 const MAX_COVERED_PARTS: usize = 40;
+/// One sentence needs no more summaries of parts than this. The other parts are only named.
+const MAX_QUOTED_SUMMARIES: usize = 6;
+/// A table's rows are alike, so the model is shown only this many.
+const MAX_QUOTED_ROWS: usize = 8;
+/// How much the model is shown of one component, and of one saved value.
+const MAX_SAVED_CHARS: usize = 200;
 
 /// The model's input for one object. It holds no path and no line number, so moving the object
 /// keeps its summary.
@@ -15,6 +23,7 @@ const MAX_COVERED_PARTS: usize = 40;
 pub struct Input {
     /// The kind of object, such as `class` or `row`.
     pub form: String,
+    pub content: Content,
     pub name: Name,
     /// The name of a row's table, which is only a hint.
     pub within: String,
@@ -29,6 +38,17 @@ pub struct Input {
     pub known: Vec<String>,
     /// How many parts did not fit.
     pub more_parts: usize,
+}
+
+/// What an input consists of, which decides how it is made shorter.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Content {
+    Code,
+    /// The values and components of something in a level or an asset.
+    Saved,
+    Table,
+    #[default]
+    Other,
 }
 
 /// The name of an object or a part.
@@ -110,24 +130,53 @@ impl Input {
 
     /// Writes the input as one line of JSON, which no text inside it can break out of.
     pub fn quote(&self) -> String {
-        let line = |Part { name, about, .. }: &Part| {
-            format!(
-                "{}{}{about}",
-                name.text,
-                if name.text.is_empty() || about.is_empty() { "" } else { ": " }
-            )
-        };
-        let mut parts: Vec<String> = self.parts.iter().map(line).collect();
-        parts.extend((self.more_parts > 0).then(|| format!("and {} more", self.more_parts)));
+        let is_row = |part: &&Part| self.content == Content::Table && part.rank != Rank::Column;
+        let (rows, others): (Vec<&Part>, Vec<&Part>) = self.parts.iter().partition(is_row);
+        let sample = rows.iter().step_by(rows.len().div_ceil(MAX_QUOTED_ROWS).max(1));
+        let mut parts = others.iter().chain(sample).map(|part| self.quote_part(part)).collect_vec();
+        let summarised = others.iter().enumerate().filter(|(_, part)| {
+            matches!(part.rank, Rank::Summarised(_)) && !part.name.text.is_empty()
+        });
+        for (index, part) in
+            summarised.sorted_by_key(|(_, part)| part.rank).skip(MAX_QUOTED_SUMMARIES)
+        {
+            parts[index].clone_from(&part.name.text);
+        }
+        let more = self.more_parts + self.parts.len() - parts.len();
+        parts.extend((more > 0).then(|| format!("and {more} more")));
+        let (mut within, mut values, mut text) =
+            (self.within.as_str(), self.values.clone(), self.text.clone());
+        match self.content {
+            Content::Code => {
+                let owner = self.values.lines().find_map(|line| line.strip_prefix("owner: "));
+                (within, values, text) =
+                    (owner.unwrap_or_default(), String::new(), compact::code(&text));
+            }
+            Content::Saved => {
+                let saved = compact::saved_values(&values);
+                values = saved.lines().map(|line| one_line(line, MAX_SAVED_CHARS)).join("\n");
+            }
+            Content::Table | Content::Other => {}
+        }
         let mut quoted = json!({
-            "kind": self.form, "name": self.name.text, "in": self.within,
-            "values": self.values, "text": self.text, "contains": parts, "links": self.known,
+            "kind": self.form, "name": self.name.text, "in": within, "values": values, "text": text,
+            "contains": parts, "links": self.known.iter().unique().collect_vec(),
         });
         quoted
             .as_object_mut()
             .expect("it was just made")
             .retain(|_, value| value != "" && *value != json!([]));
-        quoted.to_string()
+        compact::ids(&quoted.to_string())
+    }
+
+    fn quote_part(&self, Part { name, about, rank }: &Part) -> String {
+        let about = if self.content == Content::Saved && *rank == Rank::Covered {
+            let own = about.strip_prefix(&format!("type: {}", name.text)).unwrap_or(about);
+            one_line(&compact::saved_values(own.trim_start_matches("; ")), MAX_SAVED_CHARS)
+        } else {
+            about.clone()
+        };
+        [name.text.as_str(), &about].into_iter().filter(|text| !text.is_empty()).join(": ")
     }
 
     /// Returns the text that goes into the summary's key. The order of parts does not count,

@@ -8,6 +8,7 @@ mod attach;
 mod author;
 mod batch;
 mod cache;
+mod compact;
 mod field;
 mod input;
 mod node;

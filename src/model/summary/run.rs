@@ -21,7 +21,7 @@ use crate::store::Snapshot;
 
 /// Files are finished in groups of about this many records. That is enough to fill the requests,
 /// and few enough that an interrupted run leaves whole files summarised, not only their functions.
-const RECORDS_PER_GROUP: u32 = 400;
+const RECORDS_PER_GROUP: u32 = 1600;
 
 /// The state of one pass over a snapshot.
 pub struct Run<'a> {

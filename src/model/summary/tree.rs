@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::input::{Input, Name, Part, Rank};
+use super::input::{Content, Input, Name, Part, Rank};
 use super::node::{Node, NodeMaker, State};
 use super::outline::{Outline, OutlineEntry};
 use super::recipe::Recipe;
@@ -168,6 +168,13 @@ impl<'a> Tree<'a> {
         let input = Input {
             known: known.flatten().take(MAX_KNOWN).cloned().collect(),
             form: node.form.clone(),
+            content: match node.kind {
+                Kind::Table => Content::Table,
+                kind if kind.is_placed() => Content::Saved,
+                Kind::File if self.file.format.engine().is_some() => Content::Other,
+                _ if self.file.format.language().is_some() => Content::Code,
+                _ => Content::Other,
+            },
             name: node.name.clone(),
             within: table.map(|table| table.name.text.clone()).unwrap_or_default(),
             values: node.values.clone(),

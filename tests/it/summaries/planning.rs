@@ -12,7 +12,7 @@ fn functions_come_before_their_type_file_and_folders() {
     assert_eq!(outcome.asked(), ["Heal Hurt", "Unit", "src", "."]);
     assert_eq!(model::schema(&outcome.requests[0])["required"], json!(["o1", "o2"]));
     let (unit, heal) = (outcome.shown("Unit"), studio.get("Unit.Heal"));
-    assert_eq!(unit["text"], "class Unit {\n    int health;\n…\n}");
+    assert_eq!(unit["text"], "class Unit {int health;…\n}");
     assert_eq!(unit["contains"][0], format!("Heal: {}", heal["summary"].as_str().unwrap()));
     assert_eq!(heal["summary_source"], "llm");
     assert_eq!(
@@ -193,13 +193,13 @@ fn a_cap_stops_cleanly_after_the_most_referenced_and_the_next_run_goes_on() {
         ("c.gd", &caller("c")),
         ("z.gd", "class_name Z\nstatic func popular():\n\tpass\n"),
     ]);
-    studio.configure("max_tokens = 2500\nconcurrency = 1");
+    studio.configure("max_tokens = 4000\nconcurrency = 1");
     let first = studio.index(&[]);
     assert_eq!(model::names(&first.requests[0])[0], "popular");
     assert!(
         !first.is_complete()
             && first.warnings.lines().count() == 1
-            && first.warnings.contains("cap of 2500")
+            && first.warnings.contains("cap of 4000")
     );
     assert_eq!(studio.index(&["--yes", "--max-tokens", "0"]).requests.len(), 0);
     let second = studio.index(&["--yes"]);
