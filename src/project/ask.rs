@@ -145,6 +145,7 @@ impl Project {
                 search_index: &search_index,
                 changes: &changes,
                 read_text: &read_text,
+                index_dir: &self.storage.index_dir,
             };
             let mut parts = Vec::new();
             for statement in &statements {

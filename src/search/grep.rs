@@ -4,17 +4,22 @@
 //! that its file escapes or wraps are found in the values of the records.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
+use rustc_hash::FxHashSet;
 
 use super::found::{Match, around, each_value};
 use super::index::text::holds_values;
+use super::trigrams::{self, Filter};
 use crate::link::{Holders, NodeKey};
 use crate::record::{FileEntry, Kind, Ordinal, Record};
 use crate::store::{PAGE_RECORDS, Result, Snapshot};
 use crate::util::secrets;
 
+/// How many files are fetched and searched together.
+pub const FILES_AT_ONCE: usize = 512;
 /// The most memory that a compiled expression may take.
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 
@@ -29,6 +34,8 @@ pub struct Pattern {
     is_word: bool,
     /// Finds the pattern in stored records without decoding them. Numbers are not stored as text.
     in_records: Option<regex::bytes::Regex>,
+    /// What a file's filter must have. A regular expression has none.
+    trigrams: Vec<usize>,
 }
 
 impl Pattern {
@@ -58,7 +65,44 @@ impl Pattern {
             regex,
             is_word: text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'),
             in_records: in_records.transpose().map_err(|error| error.to_string())?,
+            trigrams: trigrams::hashes(text, ignores_case).filter(|_| !is_regex).collect(),
         })
+    }
+
+    /// Keeps the files that may have the text, by the filters in `index_dir`.
+    pub fn narrow(
+        &self,
+        files: &mut Vec<FileEntry>,
+        index_dir: &Path,
+        snapshot: &dyn Snapshot,
+        read_text: &ReadText<'_>,
+    ) -> Result<()> {
+        if self.trigrams.is_empty() {
+            return Ok(());
+        }
+        let mut filters = trigrams::load(index_dir);
+        let new: Vec<_> =
+            files.iter().filter(|file| !filters.contains_key(&file.version)).collect();
+        let known = filters.len();
+        for new in new.chunks(FILES_AT_ONCE) {
+            snapshot.expect(&new.iter().map(|file| file.version).collect::<Vec<_>>())?;
+            let made = new.par_iter().map(|file| {
+                Ok(all_text(file, snapshot, read_text)?
+                    .map(|text| (file.version, Filter::of(&text))))
+            });
+            filters.extend(made.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+        }
+        if filters.len() > known {
+            let current: FxHashSet<_> =
+                snapshot.versions()?.into_iter().map(|(_, version)| version).collect();
+            filters.retain(|version, _| current.contains(version));
+            // An index folder that cannot be written only makes the next search slower.
+            drop(trigrams::save(index_dir, &filters));
+        }
+        files.retain(|file| {
+            filters.get(&file.version).is_none_or(|filter| filter.may_have(&self.trigrams))
+        });
+        Ok(())
     }
 
     /// Searches some files at once. The records come in the order of the files, and of their first
@@ -158,6 +202,26 @@ impl Pattern {
         });
         found
     }
+}
+
+/// Joins everything of a file that is searched. Gives nothing if its text cannot be had now.
+fn all_text(
+    file: &FileEntry,
+    snapshot: &dyn Snapshot,
+    read_text: &ReadText<'_>,
+) -> Result<Option<String>> {
+    let kept = snapshot.source(file.version)?;
+    let text =
+        if kept.is_empty() && file.encoding.is_some() { read_text(file) } else { Some(kept) };
+    let Some(mut text) = text else { return Ok(None) };
+    if holds_values(file) {
+        let stored =
+            snapshot.records(file.version, 0..file.record_count().div_ceil(PAGE_RECORDS))?;
+        for record in stored.decode_all()? {
+            each_value(&record, &mut |_, value| text.extend(["\n", &value]));
+        }
+    }
+    Ok(Some(text))
 }
 
 /// Whether a line of the record matched. A column shares its lines with its table.

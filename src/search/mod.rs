@@ -22,6 +22,7 @@ mod rank;
 mod score;
 #[cfg(test)]
 mod tests;
+mod trigrams;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -33,7 +34,7 @@ use index::TermIndex;
 
 pub use excerpt::Terms;
 pub use found::Match;
-pub use grep::{Pattern, ReadText};
+pub use grep::{FILES_AT_ONCE, Pattern, ReadText};
 pub use likeness::Similarity;
 pub use meaning::{Coverage, Meaning};
 pub use rank::Scope;

@@ -43,6 +43,8 @@ pub struct Context<'a> {
     pub changes: &'a dyn Fn(Since) -> Result<Rc<[Folded]>, KeptError>,
     /// Reads the files whose text is not stored, for the source `by_text`.
     pub read_text: &'a ReadText<'a>,
+    /// Where `by_text` keeps its filters.
+    pub index_dir: &'a std::path::Path,
 }
 
 /// Why a statement that parsed could not be run.

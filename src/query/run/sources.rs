@@ -7,11 +7,8 @@ use super::{Context, Item, MAX_MATCHES, RunError, Stream};
 use crate::history::Since;
 use crate::link::{Linker, Node};
 use crate::record::{Kind, RecordId, path};
-use crate::search::{Pattern, Scope, Terms};
+use crate::search::{FILES_AT_ONCE, Pattern, Scope, Terms};
 use crate::util::text::nearest;
-
-/// A literal search reads this many files in parallel, and holds their matches.
-const FILES_AT_ONCE: usize = 512;
 
 /// Suggests the records that may have been meant by a handle that matches nothing.
 pub fn nearest_records(handle: &str, context: &Context<'_>) -> Vec<Node> {
@@ -111,6 +108,9 @@ pub(super) fn by_text<'a>(
     let (graph, is_admitted) = (&context.linker.graph, path_filter(paths)?);
     let mut files = graph.files();
     files.retain(|file| !file.is_folder() && file.unread.is_none() && is_admitted(&file.path));
+    graph.read(|snapshot| {
+        pattern.narrow(&mut files, context.index_dir, snapshot, context.read_text)
+    });
     files.sort_by_key(|file| file.origin);
     let found = (0..files.len()).step_by(FILES_AT_ONCE).flat_map(move |first| {
         let files = &files[first..files.len().min(first + FILES_AT_ONCE)];
