@@ -162,7 +162,17 @@ impl Project {
         }
         let append = |base, saves: &[Save]| self.append_history(base, saves);
         let recorder = Recorder::new(&self.extractors.languages, &append);
-        let applied = self.syncer(store).apply(plan, Some(&recorder), &self.listener.on_read())?;
+        let (syncer, packs) = (self.syncer(store), plan.packs_to_judge());
+        let applied = syncer.apply(plan, Some(&recorder), &self.listener.on_read())?;
+        let misjudged = self.judge_packs(store, &packs)?;
+        if !misjudged.is_empty() {
+            // No file has changed, so the history is not told.
+            syncer.apply(
+                syncer.plan_within(Reach::CatchUp, &misjudged, &|_| {})?,
+                None,
+                &|_, _| {},
+            )?;
+        }
         self.storage.kept_dir.update_owner(applied.extracted > MANY_FILES);
         Ok(applied)
     }

@@ -20,6 +20,7 @@ mod llm;
 mod locate;
 mod memories;
 mod options;
+mod packs;
 mod privacy;
 #[cfg(test)]
 mod schemas;

@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
+use super::packs::{VendoredFolder, vendored_folders};
 use super::{AskOptions, Project, SummaryReport, VectorReport};
 use crate::answer::view::TextOptions;
 use crate::answer::{origin_name, stale_files};
@@ -45,6 +46,8 @@ pub struct Status {
     formats: Json,
     kinds: BTreeMap<Kind, u64>,
     vendored: usize,
+    /// The store assets and libraries that were recognised by their papers.
+    vendored_folders: Vec<VendoredFolder>,
     generated: usize,
     /// The files in which secrets were masked.
     masked: Vec<String>,
@@ -165,6 +168,7 @@ impl Project {
                 formats: formats.into_iter().collect(),
                 kinds,
                 vendored: count(Origin::Vendored),
+                vendored_folders: vendored_folders(&entries),
                 generated: count(Origin::Generated),
                 masked: files
                     .iter()

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stamps::Stamps;
 use super::{SyncError, Syncer, read};
 use crate::record::{FileVersion, path};
 use crate::store::{Head, StoreError};
+use crate::sync::scan::packs::{self, Pack};
 use crate::sync::scan::{Found, FoundKind, OnFolder, Scope};
 
 /// Hashing up to this many files is quicker than loading the stamps of the whole project.
@@ -44,6 +45,8 @@ pub struct Plan {
     pub(super) stamps: Option<Stamps>,
     /// The mounts that are in the store but were not given this time.
     pub absent_mounts: BTreeSet<String>,
+    /// The folders that look like store assets or libraries.
+    packs: Vec<Pack>,
 }
 
 /// How much a plan would really change, found by hashing each file that may have changed.
@@ -73,22 +76,23 @@ impl Syncer<'_> {
         let load_stamps = || Stamps::load(self.index_dir, self.extractors.fingerprint());
         let known = || Ok::<_, StoreError>((self.last_read()?, scope.is_whole().then(load_stamps)));
         let (found, known) = rayon::join(|| self.scanner.walk(scope, on_folder), known);
-        let found = found.map_err(|(path, cause)| SyncError::Io { path, cause })?;
+        let mut found = found.map_err(|(path, cause)| SyncError::Io { path, cause })?;
         let ((base, mut stored), old_stamps) = known?;
         let mut old_stamps = old_stamps.or_else(|| (found.len() > FEW_FILES).then(load_stamps));
 
         let untouched: Vec<_> = stored.extract_if(|path, _| !scope.touches(path)).collect();
         let paths =
             found.iter().map(|file| &file.path).chain(untouched.iter().map(|(path, _)| path));
-        let new_folders = folders_above(paths)
-            .into_iter()
-            .filter(|folder| scope.touches(folder))
-            .filter_map(|folder| {
+        let folders = folders_above(paths.clone());
+        let packs = packs::find(paths.map(String::as_str), folders.iter().copied());
+        let new_folders =
+            folders.into_iter().filter(|folder| scope.touches(folder)).filter_map(|folder| {
                 let version = read::version(self.extractors, folder, &[b"folder"]);
                 (stored.remove(folder) != Some(version) || reach == Reach::Full)
                     .then(|| (folder.to_owned(), version))
             });
         let new_folders = new_folders.collect();
+        self.mark_vendored(&mut found, &packs);
 
         let mut stamps = Stamps::new(self.extractors.fingerprint());
         let mut suspects = Vec::new();
@@ -113,7 +117,31 @@ impl Syncer<'_> {
             absent_mounts.extend(absent_mount);
         }
         let stamps = scope.is_whole().then_some(stamps);
-        Ok(Plan { base, reach, started, suspects, new_folders, removed, stamps, absent_mounts })
+        Ok(Plan {
+            base,
+            reach,
+            started,
+            suspects,
+            new_folders,
+            removed,
+            stamps,
+            absent_mounts,
+            packs,
+        })
+    }
+
+    /// Marks the files of the packs that are not known to be the studio's own.
+    fn mark_vendored(&self, found: &mut [Found], packs: &[Pack]) {
+        if packs.is_empty() {
+            return;
+        }
+        let own = packs::own_folders(self.index_dir);
+        let folders = packs.iter().map(|pack| pack.folder.as_str());
+        let folders: FxHashSet<&str> = folders.filter(|folder| !own.contains(*folder)).collect();
+        for file in found.iter_mut().filter(|file| file.marks.vendored.is_none()) {
+            let is_in_pack = path::ancestors(&file.path).any(|folder| folders.contains(folder));
+            file.marks.vendored = is_in_pack.then_some(true);
+        }
     }
 
     /// Returns the head revision, and the version that each file had when it was last seen on disk.
@@ -149,6 +177,15 @@ impl Plan {
             .iter()
             .filter(move |(file, stored)| stored.is_some() && is_empty(file))
             .map(|(file, _)| file.path.as_str())
+    }
+
+    /// Returns the packs, if the plan may change which of them are the studio's own.
+    pub fn packs_to_judge(&self) -> Vec<Pack> {
+        let is_in_pack =
+            |file: &Found| self.packs.iter().any(|pack| path::is_inside(&file.path, &pack.folder));
+        let matters = !self.removed.is_empty()
+            || self.suspects.iter().any(|(file, stored)| stored.is_none() || is_in_pack(file));
+        if matters { self.packs.clone() } else { Vec::new() }
     }
 
     /// Whether there is nothing to do.

@@ -39,7 +39,8 @@ pub fn open<'a>(extractors: &'a Extractors, file: &Found) -> Opened<'a> {
     let (format, bytes, size) =
         outcome.unwrap_or_else(|error| unread(UnreadCause::Unreadable, &error.to_string()));
     let detail = if let ReadAs::Unread(unread) = &format { unread.detail.as_bytes() } else { &[] };
-    let marks = [u8::from(file.marks.vendored), file.marks.generated.map_or(2, u8::from)];
+    let is_vendored = file.marks.vendored == Some(true);
+    let marks = [u8::from(is_vendored), file.marks.generated.map_or(2, u8::from)];
     let content = content_hash(size, &bytes);
     let version = version(extractors, &file.path, &[&marks, detail, &content.to_le_bytes()]);
     Opened { format, bytes, version, content, is_repeatable }

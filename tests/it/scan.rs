@@ -307,3 +307,35 @@ fn the_last_glob_names_a_files_encoding_and_status_says_how_it_was_chosen() {
         assert!(project.run(&["status"]).contains(message), "{settings}");
     }
 }
+
+#[test]
+fn a_store_asset_is_told_from_a_folder_of_the_game_by_its_papers_and_links() {
+    let project = TestProject::new(&[
+        ("LICENSE", "Ours"),
+        ("ProjectSettings/ProjectVersion.txt", ""),
+        ("Assets/Hero.cs", "class Hero { Tween tween; }"),
+        ("Assets/Tweens/ReadMe - 2.1.txt", "Tweens for your Hero"),
+        ("Assets/Tweens/Examples/Demo.cs", "class Demo { Tween tween; }"),
+        ("Assets/Tweens/Tween.cs", "class Tween {}"),
+        ("Assets/Sparks/License.txt", "CC0"),
+        ("Assets/Quests/README.md", "# Quests"),
+        ("Assets/Quests/Docs/Plan.md", "# Plan"),
+        ("Assets/Quests/Quest.cs", "class Quest { Hero owner; }"),
+        ("Assets/Tools/LICENSE", "Ours"),
+        ("Assets/Tools/Tool.cs", "class Tool {}"),
+        ("server/LICENSE", "Another"),
+        ("server/main.py", "def main(): pass"),
+    ]);
+    let vendored = || {
+        let status = project.run(&["status"]);
+        status.lines().filter(|line| line.contains("/ has ")).collect::<Vec<_>>().join("\n")
+    };
+    expect![[r#"
+        Vendored Assets/Sparks/ has License.txt
+                 Assets/Tweens/ has Examples, ReadMe - 2.1.txt"#]]
+    .assert_eq(&vendored());
+    project.write("Assets/Quests/Quest.cs", "class Quest {}");
+    project.write("Assets/Tweens/Tween.cs", "class Tween { Hero target; }");
+    project.write("percept.toml", "[scan]\nvendored = ['!Assets/Sparks/']");
+    expect!["Vendored Assets/Quests/ has Docs, README.md"].assert_eq(&vendored());
+}

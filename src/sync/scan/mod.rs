@@ -4,6 +4,7 @@
 
 mod engine;
 mod git;
+pub mod packs;
 mod rules;
 mod scope;
 mod walk;
@@ -60,7 +61,8 @@ pub enum FoundKind {
 /// What a file's place says about who wrote it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marks {
-    pub vendored: bool,
+    /// `None` leaves it to the papers in the folders around the file.
+    pub vendored: Option<bool>,
     /// `None` leaves it to the file's own header.
     pub generated: Option<bool>,
 }
@@ -129,7 +131,7 @@ impl Scanner {
 impl Marks {
     /// Who wrote a file with these marks.
     pub fn origin(self, header_says_generated: bool) -> Origin {
-        if self.vendored {
+        if self.vendored == Some(true) {
             Origin::Vendored
         } else if self.generated.unwrap_or(header_says_generated) {
             Origin::Generated

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::engine;
 use super::rules::IGNORE_FILES;
+use super::{engine, packs};
 use crate::record::path;
 
 /// Some project paths, each with everything below it.
@@ -22,12 +22,13 @@ impl Scope {
         scope
     }
 
-    /// Adds a path that may have changed. An ignore file or an engine's marker adds its whole
-    /// folder.
+    /// Adds a path that may have changed. An ignore file, an engine's marker or a sign of a pack
+    /// adds its whole folder.
     pub fn add(&mut self, changed: &str) {
         let name = path::file_name(changed);
         let decides =
             IGNORE_FILES.contains(&name) || name == ".gitmodules" || engine::is_marker(name);
+        let decides = decides || changed.contains('/') && packs::is_sign(name);
         let top = if decides { path::folder(changed) } else { changed };
         self.above.extend(path::ancestors(top).map(String::from));
         self.paths.insert(top.to_owned());

@@ -182,10 +182,11 @@ impl Scanner {
             Ok(reason) => return Err(reason),
             Err(admission) => admission,
         };
-        let usually_vendored =
-            || place.marks.vendored || is_dir && listing.neighbours.is_vendored(&place.path, name);
+        let usually_vendored = is_dir && listing.neighbours.is_vendored(&place.path, name);
         let marks = Marks {
-            vendored: verdict(&self.rules.vendored, &path, is_dir).unwrap_or_else(usually_vendored),
+            vendored: verdict(&self.rules.vendored, &path, is_dir)
+                .or(usually_vendored.then_some(true))
+                .or(place.marks.vendored),
             generated: verdict(&self.rules.generated, &path, is_dir)
                 .or(place.marks.generated)
                 .or_else(|| engine::is_generated(name).then_some(true)),

@@ -104,7 +104,7 @@ impl Owner {
             // Unrelated games share store assets and engine defaults, so those are not sampled.
             files.retain(|file| {
                 matches!(file.what, FoundKind::File(stamp) if stamp.size > 0)
-                    && !file.marks.vendored
+                    && file.marks.vendored != Some(true)
                     && !file.path.starts_with('@')
                     && !file.path.contains("ProjectSettings/")
             });

@@ -1,0 +1,140 @@
+//! Tells the store assets and libraries that lie among a game's folders from the studio's own.
+//!
+//! The scan takes every folder with the papers of a published pack for vendored. The links then
+//! show which of them belong to the game after all, and those are read again.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Project;
+use crate::link::{Linker, Node};
+use crate::record::{FileEntry, Format, Kind, Origin, path};
+use crate::store::Store;
+use crate::sync::scan::Scope;
+use crate::sync::scan::packs::{self, Pack};
+use crate::util::error::{Error, Result};
+
+/// Only a pack's largest files are looked at. A folder of the game would refer to the game there.
+const SAMPLED_FILES: usize = 24;
+/// One of this many files may seem to refer to the game, since names coincide.
+const FILES_PER_STRAY_LINK: usize = 10;
+
+/// A folder that was taken for a store asset or a library.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct VendoredFolder {
+    path: String,
+    /// The licence, readme and similar files in it.
+    evidence: Vec<String>,
+}
+
+impl Project {
+    /// Saves which of the packs are the studio's own. Returns those that have changed sides.
+    pub(super) fn judge_packs(&self, store: &dyn Store, packs: &[Pack]) -> Result<Scope> {
+        let mut changed = Scope::default();
+        if packs.is_empty() {
+            return Ok(changed);
+        }
+        let snapshot = store.snapshot()?;
+        let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
+        let judge = Judge { linker: &linker, files: linker.graph.files(), packs };
+        let own = packs.iter().filter(|pack| !judge.is_vendored(pack));
+        let own: BTreeSet<String> = own.map(|pack| pack.folder.clone()).collect();
+        linker.graph.finish()?;
+        let dir = &self.storage.index_dir;
+        own.symmetric_difference(&packs::own_folders(dir)).for_each(|folder| changed.add(folder));
+        if !changed.is_empty() {
+            packs::save_own_folders(dir, &own).map_err(|cause| Error::io(dir, &cause))?;
+        }
+        Ok(changed)
+    }
+}
+
+/// Lists the outermost packs whose files are vendored.
+pub(super) fn vendored_folders(entries: &[FileEntry]) -> Vec<VendoredFolder> {
+    let (folders, files): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_folder());
+    let paths = files.iter().map(|file| file.path.as_str());
+    let mut found: Vec<VendoredFolder> = Vec::new();
+    for pack in packs::find(paths, folders.iter().map(|folder| folder.path.as_str())) {
+        let mut inside = files.iter().filter(|file| path::is_inside(&file.path, &pack.folder));
+        let is_nested = found.iter().any(|outer| path::is_inside(&pack.folder, &outer.path));
+        if !is_nested && inside.all(|file| file.origin == Origin::Vendored) {
+            found.push(VendoredFolder { path: pack.folder, evidence: pack.signs });
+        }
+    }
+    found
+}
+
+struct Judge<'a> {
+    linker: &'a Linker<'a>,
+    files: Vec<FileEntry>,
+    packs: &'a [Pack],
+}
+
+impl Judge<'_> {
+    fn is_vendored(&self, pack: &Pack) -> bool {
+        let is_inside = |file: &FileEntry| path::is_inside(&file.path, &pack.folder);
+        let linked = self.files.iter().filter(|file| is_inside(file) && can_refer(file));
+        let sample: Vec<Node> = linked
+            .sorted_by_key(|file| (file.format.language().is_none(), Reverse(file.record_count())))
+            .take(SAMPLED_FILES)
+            .filter_map(|file| self.linker.graph.node((file.version, 0)))
+            .collect();
+        let is_of_the_game =
+            |file: &FileEntry| !is_inside(file) && can_refer(file) && self.may_be_own(file);
+        let refers_to_the_game = |file: &&Node| {
+            self.linker.uses(file).certain.iter().any(|usage| is_of_the_game(usage.node.file()))
+        };
+        let is_used_by_the_game = || {
+            let mut users = sample.iter().flat_map(|file| self.linker.used_by(file).certain);
+            users.any(|usage| is_of_the_game(usage.node.file()))
+        };
+        // A server or a tool beside the game refers to nothing either, but the game does not use it.
+        let is_beside_the_game = if self.is_among_assets(pack) {
+            self.files.iter().any(|file| is_of_the_game(file) && file.format.language().is_some())
+        } else {
+            pack.licence.is_some() && is_used_by_the_game()
+        };
+        let holds_more_than_text = pack.licence.is_some()
+            || self.files.iter().any(|file| is_inside(file) && is_asset(file));
+        is_beside_the_game
+            && holds_more_than_text
+            && !self.has_licence_of_the_game(pack)
+            && sample.iter().filter(refers_to_the_game).count() * FILES_PER_STRAY_LINK
+                <= sample.len()
+    }
+
+    /// A pack without a licence counts as the game's, so that no verdict depends on another.
+    fn may_be_own(&self, file: &FileEntry) -> bool {
+        let around = self.packs.iter().filter(|pack| path::is_inside(&file.path, &pack.folder));
+        let is_licensed = around.map(|pack| pack.licence.is_some()).max();
+        is_licensed.map_or(file.origin != Origin::Vendored, |is_licensed| !is_licensed)
+    }
+
+    /// Whether the folder is one that an engine imports.
+    fn is_among_assets(&self, pack: &Pack) -> bool {
+        let graph = &self.linker.graph;
+        let mut above = path::ancestors(&pack.folder).map(path::file_name);
+        above.any(|name| ["Assets", "Packages", "assets", "Content", "Plugins"].contains(&name))
+            || graph.godot_root(&pack.folder).is_some()
+    }
+
+    fn has_licence_of_the_game(&self, pack: &Pack) -> bool {
+        let licence = self.files.iter().find(|file| Some(&file.path) == pack.licence.as_ref());
+        licence.is_some_and(|licence| {
+            self.files
+                .iter()
+                .any(|file| !file.path.contains('/') && file.content == licence.content)
+        })
+    }
+}
+
+fn can_refer(file: &FileEntry) -> bool {
+    matches!(file.format, Format::Code(_)) || file.has(Kind::Level)
+}
+
+fn is_asset(file: &FileEntry) -> bool {
+    matches!(file.format, Format::Code(_) | Format::Level(..))
+}
