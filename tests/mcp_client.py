@@ -19,11 +19,14 @@ SAMPLE = Path(__file__).resolve().parent.parent / "sample-project"
 
 # The arguments of each tool, and something that its answer has to hold.
 CALLS = {
+    "explore": ({"question": "how much damage does Fireball do?"}, "Cards[1004]"),
     "search": ({"query": "shuffle the discard pile"}, "Deck.reshuffle"),
     "grep": ({"text": "Fireball"}, "Combat.docx"),
     "show": ({"handle": "Cards[1004]"}, "Cards.xlsx"),
     "refs": ({"handle": "Unit.take_damage"}, "strike_skill.gd"),
+    "impact": ({"handle": "Unit.take_damage"}, "strike_skill.gd"),
     "query": ({"dsl": 'by_parent("Skill")'}, "HealSkill"),
+    "check": ({}, "No problem"),
     "remember": ({"text": "Burn ignores block", "about": "BurnStatus", "importance": 7}, "Remembered"),
     "recall": ({"query": "burn"}, "ignores block"),
 }

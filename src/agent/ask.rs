@@ -1,11 +1,12 @@
-//! Answers a question: the model writes query statements until it has seen enough to answer.
+//! Answers a question: the model starts from what `explore` finds, and writes query statements until
+//! it has seen enough.
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::session::{AgentOptions, Ending, Session, Step, Supervisor, Transcript, Turn};
 use super::{Agent, model_view};
-use crate::model::llm::{Chat, Client, Message, estimate_tokens};
+use crate::model::llm::{Chat, Client};
 use crate::model::prompts::Prompts;
 use crate::project::citations::{self, Citation};
 use crate::project::{AskOptions, Project, Request};
@@ -16,9 +17,9 @@ use crate::util::text::printable;
 /// How many statements of one reply are run.
 const MAX_STATEMENTS: usize = 4;
 /// The budget that the results of one reply's statements share.
-const RESULT_TOKENS: usize = 1600;
-/// The latest results are shown whole up to this budget, and older results are cut to a line.
-const HISTORY_TOKENS: usize = 5000;
+const RESULT_TOKENS: usize = 3000;
+/// The budget of what `explore` finds for the question.
+const FACT_TOKENS: usize = 3000;
 const REPLY_TOKENS: u64 = 1000;
 
 /// A model's answer. It serializes to what `ask --json` prints.
@@ -64,10 +65,16 @@ impl Agent<'_> {
         let system = prompts.render("ask-system", &context)?;
         let mut session = AskSession { project, prompts, system, question, answer: None };
         let mut transcript = Transcript::default();
-        let ending = session.drive(&mut transcript, &client, options, supervisor)?;
+        let ending = session.drive(
+            &mut transcript,
+            &client,
+            project.llm.config.context_tokens.get(),
+            options,
+            supervisor,
+        )?;
         let answer = session.answer;
         let citations = citations::check(project, answer.as_deref(), &AskOptions::default())?;
-        let Transcript { steps, usage } = transcript;
+        let Transcript { steps, usage, .. } = transcript;
         Ok(AskReport { answer, ending, citations, steps, tokens: usage.tokens() })
     }
 }
@@ -76,24 +83,20 @@ impl Session for AskSession<'_> {
     const MAX_STEPS: usize = 8;
     const MAX_TOKENS: u64 = 100_000;
 
-    fn prompt(&mut self, steps: &[Step], is_last: bool) -> Result<Chat> {
-        let mut messages = Vec::new();
-        let mut shown = 0;
-        for step in steps.iter().rev().filter(|step| !step.action.is_empty()) {
-            let is_latest = messages.is_empty();
-            shown += estimate_tokens(&step.result);
-            let context = json!({
-                "question": self.question, "step": step, "is_condensed": shown > HISTORY_TOKENS,
-                "is_latest": is_latest, "is_last": is_last && is_latest
-            });
-            messages.extend([
-                Message::User(self.prompts.render("ask-results", &context)?),
-                Message::Assistant(step.thoughts.clone()),
-            ]);
-        }
-        messages.push(Message::User(self.question.to_owned()));
-        messages.reverse();
-        Ok(Chat { system: self.system.clone(), messages, reply_tokens: REPLY_TOKENS, schema: None })
+    fn frame(&self) -> Result<Chat> {
+        let (system, messages) = (self.system.clone(), Vec::new());
+        Ok(Chat { system, messages, reply_tokens: REPLY_TOKENS, schema: None, is_continued: true })
+    }
+
+    fn opening(&mut self, earlier: &[Step], steps_left: usize) -> Result<String> {
+        let facts = model_view::facts(self.project, self.question, FACT_TOKENS)?;
+        let context = json!({ "question": self.question, "facts": facts, "earlier": earlier, "steps_left": steps_left });
+        self.prompts.render("ask-opening", &context)
+    }
+
+    fn feedback(&mut self, step: &Step, steps_left: usize) -> Result<String> {
+        let context = json!({ "question": self.question, "step": step, "steps_left": steps_left });
+        self.prompts.render("ask-results", &context)
     }
 
     fn turn(&mut self, client: &Client, chat: Chat) -> Result<Turn> {
@@ -103,27 +106,31 @@ impl Session for AskSession<'_> {
         };
         let statements = query::bracketed(&reply.text);
         if statements.is_empty() {
-            self.answer = Some(reply.text + if reply.is_cut_off { " … (cut off)" } else { "" });
-            return Ok(Ok(Step { action: "answer".into(), ..Step::default() }));
+            self.answer =
+                Some(reply.text.clone() + if reply.is_cut_off { " … (cut off)" } else { "" });
+            return Ok(Ok((Step { action: "answer".into(), ..Step::default() }, reply.text)));
         }
         let count = statements.len().min(MAX_STATEMENTS);
-        let mut result = String::new();
-        for statement in &statements[..count] {
-            if count > 1 {
-                result += &format!("<{statement}>\n");
-            }
-            result += &model_view::or_mistake(model_view::view(
-                self.project,
-                &Request::query(statement),
-                &AskOptions::default(),
-                RESULT_TOKENS / count,
-            ))?;
-        }
+        let request = Request::query(
+            statements[..count]
+                .iter()
+                .map(|statement| format!("<{statement}>\n"))
+                .collect::<String>(),
+        );
+        let mut result = model_view::or_mistake(model_view::view(
+            self.project,
+            &request,
+            &AskOptions::default(),
+            RESULT_TOKENS,
+        ))?;
         if statements.len() > count {
             result += &format!("! only the first {MAX_STATEMENTS} statements were run\n");
         }
         let action = format!("<{}>", statements[..count].join("> <"));
-        Ok(Ok(Step { thoughts: reply.text, action, result, ..Step::default() }))
+        Ok(Ok((
+            Step { thoughts: reply.text.clone(), action, result, ..Step::default() },
+            reply.text,
+        )))
     }
 
     fn is_finished(&self) -> bool {

@@ -4,6 +4,7 @@
 //! This layer reaches the index and the kept data only through `project`.
 
 mod ask;
+mod history;
 mod model_view;
 mod plan;
 mod run;

@@ -21,9 +21,14 @@ pub fn view(
     )
 }
 
-/// Returns a short overview of the project's most referenced records.
+/// Returns a short overview of the project's main records.
 pub fn map(project: &Project) -> Result<String> {
     view(project, &Request::map(), &AskOptions::default(), MAP_TOKENS)
+}
+
+/// Returns what `explore` finds for a question or a goal.
+pub fn facts(project: &Project, question: &str, budget: usize) -> Result<String> {
+    or_mistake(view(project, &Request::explore(question), &AskOptions::default(), budget))
 }
 
 /// Turns an error that the model caused into text from which it can correct itself. Any other error

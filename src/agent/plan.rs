@@ -11,7 +11,7 @@ pub struct Task {
     pub task: String,
     /// How deep the task is nested. The goal itself has depth 0.
     pub depth: usize,
-    /// Whether the task should not be split further.
+    /// Whether the task has no parts.
     pub is_simple: bool,
     /// Whether the task is done, with all its parts.
     pub is_done: bool,
@@ -27,7 +27,7 @@ pub struct Plan(pub Vec<Task>);
 impl Plan {
     /// Creates a plan that has only the goal.
     pub fn of(goal: &str) -> Plan {
-        Plan(vec![Task { task: goal.into(), ..Task::default() }])
+        Plan(vec![Task { task: goal.into(), is_simple: true, ..Task::default() }])
     }
 
     /// Returns the index of the first open task that has no open part. Once all other tasks are
@@ -44,21 +44,19 @@ impl Plan {
         &self.0[self.current()]
     }
 
-    /// Returns whether the model should be asked to split the current task.
-    pub fn needs_splitting(&self, max_depth: usize) -> bool {
-        let task = self.current_task();
-        !task.is_simple && task.depth < max_depth
-    }
-
-    /// Splits the current task into `parts`. A single part is ignored, since it only restates the
-    /// task.
-    pub fn split(&mut self, parts: Vec<Task>) {
+    /// Splits the current task into `parts`, and returns whether it did. It does not if the parts
+    /// would be deeper than `max_depth`, or if a single part only restates the task.
+    pub fn split(&mut self, parts: Vec<String>, max_depth: usize) -> bool {
         let at = self.current();
-        self.0[at].is_simple = true;
         let depth = self.0[at].depth + 1;
-        if parts.len() > 1 {
-            self.0.splice(at + 1..at + 1, parts.into_iter().map(|part| Task { depth, ..part }));
+        if depth > max_depth || parts.len() < 2 {
+            return false;
         }
+        self.0[at].is_simple = false;
+        let parts =
+            parts.into_iter().map(|task| Task { task, depth, is_simple: true, ..Task::default() });
+        self.0.splice(at + 1..at + 1, parts);
+        true
     }
 
     /// Marks the current task as done, and each task above it whose last part that was. The goal is
@@ -80,6 +78,7 @@ impl Plan {
         if at > 0 {
             self.0.truncate(at + 1);
         }
+        self.0[0].is_simple = false;
         tasks.retain(|task| !task.is_empty() && self.0.iter().all(|known| known.task != *task));
         for task in tasks {
             self.0.push(Task { task, depth: 1, is_simple: true, ..Task::default() });
@@ -98,20 +97,17 @@ mod tests {
 
     #[test]
     fn tasks_are_split_to_the_set_depth_and_done_in_order() {
-        let tasks = |names: [&str; 2]| {
-            names.map(|name| Task { task: name.into(), ..Task::default() }).to_vec()
-        };
+        let tasks = |names: [&str; 2]| names.map(String::from).to_vec();
         let current = |plan: &Plan| plan.current_task().task.clone();
         let mut plan = Plan::of("goal");
-        plan.split(tasks(["a", "b"]));
-        assert!(plan.needs_splitting(2) && !plan.needs_splitting(1));
-        plan.split(tasks(["a1", "a2"]));
+        assert!(plan.split(tasks(["a", "b"]), 1) && !plan.split(tasks(["a1", "a2"]), 1));
+        assert!(plan.split(tasks(["a1", "a2"]), 2));
         plan.complete("");
         assert_eq!(current(&plan), "a2");
         plan.revise(vec!["a2".into(), "c".into()]);
         plan.complete("");
         assert_eq!(current(&plan), "c");
         plan.complete("");
-        assert_eq!((current(&plan), plan.needs_splitting(2)), ("goal".into(), false));
+        assert_eq!(current(&plan), "goal");
     }
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::llm::{Chat, Client, LlmError, Usage};
+use super::history::History;
+use crate::model::llm::{Chat, Client, LlmError, Message, Usage};
 use crate::util::error::Result;
 
 /// The model is going in circles when this many of the latest [`RECENT_STEPS`] steps are wasted.
@@ -18,7 +19,7 @@ pub struct AgentOptions {
     /// How many tokens the model may read and write. By default 100,000 for a question and 400,000
     /// for a run.
     pub max_tokens: Option<u64>,
-    /// How many levels deep a goal is split into smaller tasks. By default 2.
+    /// How many levels deep a goal may be split into smaller tasks. By default 2.
     pub depth: Option<usize>,
     /// The agent whose stream of memories a run uses besides the shared stream.
     pub agent: Option<String>,
@@ -59,7 +60,7 @@ pub struct Step {
     /// In a run, the model's criticism of its own approach.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub criticism: String,
-    /// The statements or the command. It is empty if the reply could not be used.
+    /// The statements or the commands. It is empty if the reply could not be used.
     pub action: String,
     /// The result of the action, as the model was shown it.
     pub result: String,
@@ -93,10 +94,12 @@ pub struct Transcript {
     pub steps: Vec<Step>,
     /// The tokens spent on all steps.
     pub usage: Usage,
+    #[serde(default)]
+    history: History,
 }
 
-/// A step, or the error that the model's server or reply caused.
-pub type Turn = std::result::Result<Step, LlmError>;
+/// A step with the reply that it came from, or the error that the model's server or reply caused.
+pub type Turn = std::result::Result<(Step, String), LlmError>;
 
 /// A conversation with the model that has one purpose, such as answering a question.
 pub trait Session {
@@ -105,8 +108,15 @@ pub trait Session {
     /// The default of [`AgentOptions::max_tokens`].
     const MAX_TOKENS: u64;
 
-    /// Builds the next prompt. `is_last` says that the limit allows no step after this one.
-    fn prompt(&mut self, steps: &[Step], is_last: bool) -> Result<Chat>;
+    /// Builds what all requests share, which is everything but the messages.
+    fn frame(&self) -> Result<Chat>;
+
+    /// Writes the first message. It has a line for each of the `earlier` steps, which are no longer
+    /// shown whole.
+    fn opening(&mut self, earlier: &[Step], steps_left: usize) -> Result<String>;
+
+    /// Tells the model what came of its last step. `steps_left` includes the one that it is to take.
+    fn feedback(&mut self, step: &Step, steps_left: usize) -> Result<String>;
 
     /// Sends the prompt and acts on the reply.
     fn turn(&mut self, client: &Client, chat: Chat) -> Result<Turn>;
@@ -125,27 +135,48 @@ pub trait Session {
         &mut self,
         transcript: &mut Transcript,
         client: &Client,
+        context_tokens: u64,
         options: &AgentOptions,
         supervisor: &dyn Supervisor,
     ) -> Result<Ending> {
         let max_steps = options.max_steps.unwrap_or(Self::MAX_STEPS);
         let max_tokens = options.max_tokens.unwrap_or(Self::MAX_TOKENS);
-        let first = transcript.steps.len();
-        let spent_before = transcript.usage.tokens();
-        for count in 1..=max_steps {
-            let mut chat = self.prompt(&transcript.steps, count == max_steps)?;
-            let spent = transcript.usage.tokens() - spent_before;
-            let left = max_tokens.saturating_sub(spent + chat.estimate_input_tokens());
-            if left == 0 {
-                return Ok(Ending::OutOfTokens);
+        let (first, spent_before) = (transcript.steps.len(), transcript.usage.tokens());
+        let frame = Chat { is_continued: true, ..self.frame()? };
+        let mut room = context_tokens.saturating_sub(frame.estimate_input_tokens());
+        for steps_left in (1..=max_steps).rev() {
+            let Transcript { steps, history, usage } = transcript;
+            match steps.last().filter(|_| history.steps() > 0) {
+                Some(last) => history.push(Message::User(self.feedback(last, steps_left)?)),
+                None => history.restart(self.opening(steps, steps_left)?, 0),
             }
-            chat.reply_tokens = chat.reply_tokens.min(left);
-            let mut step = match self.turn(client, chat)? {
-                Err(error @ LlmError::BadReply(_)) => {
-                    Step { result: format!("error: {error}"), ..Step::default() }
+            let (mut step, reply) = loop {
+                let kept = history.steps_within(room / 2);
+                if history.tokens() > room && kept < history.steps() {
+                    history.restart(self.opening(&steps[..steps.len() - kept], steps_left)?, kept);
                 }
-                outcome => outcome?,
+                let mut chat = Chat { messages: history.messages(), ..frame.clone() };
+                let left = max_tokens
+                    .saturating_sub(usage.tokens() - spent_before + chat.estimate_input_tokens());
+                if left == 0 {
+                    return Ok(Ending::OutOfTokens);
+                }
+                chat.reply_tokens = chat.reply_tokens.min(left);
+                match self.turn(client, chat)? {
+                    // The server's context may be smaller than the setting.
+                    Err(LlmError::Rejected(_)) if history.steps() > 1 => {
+                        room = history.tokens() * 2 / 3
+                    }
+                    Err(error @ LlmError::BadReply(_)) => {
+                        break (
+                            Step { result: format!("error: {error}"), ..Step::default() },
+                            "…".into(),
+                        );
+                    }
+                    outcome => break outcome?,
+                }
             };
+            history.push(Message::Assistant(reply));
             step.repeats =
                 transcript.steps.iter().position(|old| step.is_repeat_of(old)).map(|at| at + 1);
             transcript.usage += client.take_usage();

@@ -2,6 +2,7 @@
 //! more.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 
@@ -27,6 +28,7 @@ pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Lin
     let possible_page = Page { offset: 0, ..page }.range(Shape::List);
     Part {
         title: None,
+        is_statement: false,
         shape: outcome.shape,
         view: view.to_owned(),
         subject: outcome.subject.as_ref().map(|node| Hit::of(node, linker)),
@@ -39,6 +41,7 @@ pub fn part(outcome: Outcome, view: &str, needs: Needs, page: Page, linker: &Lin
         columns: outcome.columns.iter().map(|column| column.name.clone()).collect(),
         later_files: outcome.later_files,
         notes: outcome.notes,
+        explanation: None,
     }
 }
 
@@ -50,7 +53,11 @@ fn hit(
     page: Page,
     linker: &Linker<'_>,
 ) -> Hit {
-    let node = &item.node;
+    let example = needs.like.then(|| like::concrete(&item.node, linker));
+    let node = example.as_ref().unwrap_or(&item.node);
+    if let Some(lines) = &item.lines {
+        return with_lines(node, lines, linker);
+    }
     let mut hit = Hit {
         depth: item.depth,
         references: item.references,
@@ -89,6 +96,15 @@ fn hit(
     }));
     if needs.source && !node.kind.is_placed() {
         hit.source = source_of(node, linker);
+        hit.shown.last_line = node.span.as_ref().zip(hit.source.as_ref()).map(|(span, source)| {
+            let has_lines = node.file().encoding.is_some();
+            let first = if has_lines {
+                linker.graph.lines(node.version()).at(span.start as usize)
+            } else {
+                1
+            };
+            first + source.matches('\n').count() as u32
+        });
         hit.twins = linker
             .counterparts(node)
             .iter()
@@ -163,6 +179,28 @@ fn hit(
                 .for_each(|value| hit.fields.push(column.name.as_str(), value.into_owned()));
         }
     }
+    hit
+}
+
+/// A record with some lines of its text. They are the file's lines, or the record's own where the
+/// file has none, as a Word document or a Blueprint has not.
+fn with_lines(node: &Node, wanted: &RangeInclusive<u32>, linker: &Linker<'_>) -> Hit {
+    let lines = linker.graph.lines(node.version());
+    let own = lines.around(node.span.as_ref().unwrap_or(&(0..0)));
+    let shift = if node.file().encoding.is_some() { 0 } else { own.start() - 1 };
+    let (first, last) = (own.start() - shift, own.end() - shift);
+    let shown = first.max(*wanted.start())..=last.min(*wanted.end());
+    let mut hit = Hit::of(node, linker);
+    hit.source = Some(match () {
+        () if node.span.is_none() => "It has values, and no text.".into(),
+        () if shown.is_empty() => format!("It has only the lines {first} to {last}."),
+        () => shown.clone().map(|line| lines.get(line + shift).trim_end()).join("\n"),
+    });
+    if node.span.is_some() && !shown.is_empty() && shift == 0 {
+        (hit.line, hit.end_line) = (Some(*shown.start()), Some(*shown.end()));
+        hit.shown.place = format!("{}:{}", node.path, shown.start());
+    }
+    hit.shown.last_line = node.span.is_some().then_some(*shown.end());
     hit
 }
 

@@ -131,6 +131,8 @@ pub(crate) struct Shown {
     pub form: String,
     /// Of a row, entry, column or table: its values, with their meanings and links.
     pub data: Option<Values>,
+    /// The number by which the step `lines` knows the last line of the source.
+    pub last_line: Option<u32>,
     /// The values of the selected columns.
     pub cells: Vec<String>,
     /// How many records it stands for, itself included, where others are just like it.

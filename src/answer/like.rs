@@ -8,11 +8,14 @@ use crate::record::naming::words_of;
 use crate::record::{Kind, LinkKind};
 
 const MAX_BASES: usize = 8;
+const MAX_PREAMBLE_LINES: usize = 40;
 
 /// What it takes to make another record like an example.
 #[derive(Clone, Debug, Serialize)]
 pub struct Like {
     bases: Vec<Base>,
+    /// The imports and the namespace that stand before a class in its file.
+    preamble: Vec<String>,
     /// Of a row, asset or object: the class that it names or runs.
     script: Option<Place>,
     places: Vec<Place>,
@@ -109,10 +112,67 @@ pub fn of(example: &Node, linker: &Linker<'_>) -> Like {
         );
     }
     Like {
+        preamble: preamble(example, linker),
         bases,
         script: class.filter(|_| !is_own).map(|class| place(&class, String::new())),
         places,
     }
+}
+
+/// The lines before the first definition in the file of a class, without the comments.
+fn preamble(example: &Node, linker: &Linker<'_>) -> Vec<String> {
+    let definitions = linker
+        .graph
+        .scan(example.version())
+        .filter(|own| !own.is_file() && own.kind != Kind::Namespace);
+    let start = definitions.filter_map(|own| Some(own.span.as_ref()?.start)).min();
+    let source = linker.graph.source(example);
+    let before = start
+        .filter(|_| example.is_code() && !example.is_file())
+        .and_then(|start| source.get(..start as usize));
+    let is_comment = |line: &str| ["//", "/*", "*", "--"].iter().any(|mark| line.starts_with(mark));
+    let lines = before.unwrap_or_default().lines().map(str::trim);
+    lines
+        .filter(|line| line.len() > 1 && !is_comment(line))
+        .take(MAX_PREAMBLE_LINES)
+        .map(String::from)
+        .collect()
+}
+
+/// The class that an asset or object runs, or that the top object of a prefab does.
+pub fn script(node: &Node, linker: &Linker<'_>) -> Option<Node> {
+    let whole = linker.part(node);
+    let top = whole.objects().next().filter(|_| node.is_file()).unwrap_or(&whole);
+    [top].into_iter().chain(top.components()).find_map(|part| linker.script_of(&part.layers))
+}
+
+/// Returns the record itself, or for an abstract class or an interface its shortest concrete class.
+pub fn concrete(node: &Node, linker: &Linker<'_>) -> Node {
+    let is_abstract = |class: &Node| {
+        let has_word = |node: &Node| {
+            let signature = node.fields.text("signature").unwrap_or_default();
+            signature.split(' ').any(|word| word.trim_start_matches('@') == "abstract")
+                || signature.ends_with("= 0") && node.kind == Kind::Function
+        };
+        class.kind == Kind::Type
+            && (["interface", "trait"].contains(&class.form())
+                || has_word(class)
+                || linker.graph.children(class).iter().any(has_word))
+    };
+    let mut level = vec![node.clone()];
+    for _ in 0..MAX_BASES {
+        let size =
+            |class: &&Node| (class.file().origin, class.span.as_ref().map_or(0, |span| span.len()));
+        if let Some(shortest) = level.iter().filter(|class| !is_abstract(class)).min_by_key(size) {
+            return shortest.clone();
+        }
+        level = level
+            .iter()
+            .flat_map(|class| linker.extended_by(class))
+            .map(|usage| usage.node)
+            .collect();
+    }
+    node.clone()
 }
 
 fn bases(class: &Node, linker: &Linker<'_>) -> Vec<Base> {

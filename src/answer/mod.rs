@@ -3,6 +3,7 @@
 
 mod build;
 mod change;
+mod explore;
 mod grid;
 mod hit;
 mod level;
@@ -20,6 +21,7 @@ use crate::util::error::Error;
 
 pub(crate) use build::{blind_spots, part, stale_files};
 pub use change::{Change, FieldChange};
+pub(crate) use explore::{Explanation, explore};
 pub use grid::{Grid, Order};
 pub(crate) use hit::origin_name;
 pub use hit::{Hit, Link, Remembered};
@@ -41,6 +43,8 @@ pub struct Answer {
 pub(crate) struct Part {
     /// The statement, where the request had several.
     pub title: Option<String>,
+    /// The reader wrote a statement, and can add steps to it.
+    pub is_statement: bool,
     pub shape: Shape,
     pub view: String,
     pub subject: Option<Hit>,
@@ -55,9 +59,11 @@ pub(crate) struct Part {
     pub possible_total: usize,
     pub columns: Vec<String>,
     pub notes: Vec<String>,
+    /// The answer of `explore`, which text has in place of the results and notes.
+    pub explanation: Option<Explanation>,
 }
 
-/// What `--json` prints for `search`, `show`, `refs`, `impact`, `map` and `query`.
+/// What `--json` prints for `explore`, `search`, `show`, `refs`, `impact`, `map` and `query`.
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Answer")]
 pub(crate) struct AnswerJson<'a> {

@@ -8,7 +8,7 @@ use crate::record::{Certainty, Kind};
 use crate::util::text::one_line;
 
 const MAX_USERS: usize = 8;
-const MAX_TARGETS: usize = 8;
+const MAX_TARGETS: usize = 200;
 const PREVIEW_ROWS: usize = 5;
 
 /// The values of one record, with the records that use it.

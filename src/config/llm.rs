@@ -34,6 +34,8 @@ pub struct LlmConfig {
     pub retries: u32,
     /// How many tokens of project text one request may hold.
     pub input_tokens: NonZeroUsize,
+    /// How many tokens the history of `ask` or `run` may take before its older steps are condensed.
+    pub context_tokens: NonZeroU64,
     /// How many tokens one `index` may spend on summaries, unless `--yes` or `--max-tokens` is
     /// given.
     pub max_tokens: u64,
@@ -70,6 +72,7 @@ impl Default for LlmConfig {
             retries: DEFAULT_RETRIES,
             // With the prompt and the reply, this fits in Ollama's default context of 4,096 tokens.
             input_tokens: const { NonZeroUsize::new(2200).unwrap() },
+            context_tokens: const { NonZeroU64::new(48_000).unwrap() },
             max_tokens: 500_000,
             quiet_seconds: 60,
         }

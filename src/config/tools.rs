@@ -38,6 +38,9 @@ pub struct CommandConfig {
     /// When to use the tool, and with which other tools.
     #[serde(default)]
     pub advice: String,
+    /// Runs the program in the project itself, where it does not see a run's pending changes.
+    #[serde(default)]
+    pub in_place: bool,
     /// How long the program may run.
     #[serde(default = "default_timeout")]
     pub timeout_seconds: u64,

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Node, NodeKey};
+use super::{Lines, Node, NodeKey};
 use crate::record::{FileEntry, FileVersion, Key, Kind, Mention, Ordinal, path};
 use crate::store::{self, Documents, PAGE_RECORDS, Snapshot, StoreError};
 
@@ -31,6 +31,7 @@ pub struct Graph<'a> {
     answers: Cache<Key, Rc<[NodeKey]>>,
     mentions: Cache<FileVersion, Rc<[Mention]>>,
     sources: Cache<FileVersion, Rc<str>>,
+    lines: Cache<FileVersion, Rc<Lines>>,
     popularities: Cache<(Key, Key), (u32, u32)>,
 }
 
@@ -91,6 +92,7 @@ impl<'a> Graph<'a> {
             answers: Cache::default(),
             mentions: Cache::default(),
             sources: Cache::default(),
+            lines: Cache::default(),
             popularities: Cache::default(),
         }
     }
@@ -306,6 +308,13 @@ impl<'a> Graph<'a> {
     pub fn source(&self, node: &Node) -> Rc<str> {
         self.sources
             .get_or(node.version(), || self.read(|snapshot| snapshot.source(node.version())).into())
+    }
+
+    /// The text of a file, by line.
+    pub fn lines(&self, version: FileVersion) -> Rc<Lines> {
+        self.lines.get_or(version, || {
+            Rc::new(Lines::of(self.sources.get_or(version, || self.source_once(version).into())))
+        })
     }
 
     /// As [`Graph::source`], for a pass over everything: it is not kept.

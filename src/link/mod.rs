@@ -8,15 +8,19 @@ mod dialogue;
 mod disk;
 mod documents;
 mod engines;
+mod events;
+mod flow;
 mod graph;
 mod handle;
 mod holders;
 mod impact;
 mod landmarks;
 mod level;
+mod lines;
 mod named;
 mod node;
 mod shaders;
+mod statement;
 mod table;
 mod translations;
 mod unparsed;
@@ -26,13 +30,15 @@ use crate::config::language::Languages;
 use crate::record::{Certainty, Kind, LinkKind, Mention, RecordId, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
-use graph::Cache;
 
 pub(crate) use disk::Disk;
 pub(crate) use engines::{Axes, BuiltIn, Rectangle, is_level_file};
-pub(crate) use graph::Graph;
+pub(crate) use events::{Channel, Site, Traffic};
+pub(crate) use flow::Step;
+pub(crate) use graph::{Cache, Graph};
 pub(crate) use holders::Holders;
 pub(crate) use level::{Binding, Effective, Frame, Part};
+pub(crate) use lines::Lines;
 pub(crate) use node::{Node, NodeKey};
 pub use table::{Reference, Referral};
 pub use usage::{Usage, Usages};
@@ -49,6 +55,7 @@ pub struct Linker<'a> {
     levels: level::Caches,
     /// The functions that are offered to dialogues, by the name that they are offered under.
     handlers: Cache<String, Vec<Node>>,
+    traffic: Cache<(String, Option<NodeKey>), std::rc::Rc<Traffic>>,
     redirects: Cache<(), std::rc::Rc<engines::Redirects>>,
 }
 
@@ -144,6 +151,7 @@ impl<'a> Linker<'a> {
             tables: table::Caches::default(),
             levels: level::Caches::default(),
             handlers: Cache::default(),
+            traffic: Cache::default(),
             redirects: Cache::default(),
         }
     }

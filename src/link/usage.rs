@@ -306,7 +306,8 @@ impl Linker<'_> {
             .then(|| format!("{THROUGH_BASE}{owner}.{}, which it overrides", base.name))
     }
 
-    fn guesses(&self, from: &Node, mention: &Mention) -> Vec<Node> {
+    /// The few records that a mention on an unknown object may mean.
+    pub(super) fn guesses(&self, from: &Node, mention: &Mention) -> Vec<Node> {
         let Target::Symbol { name, .. } = &mention.target else { return Vec::new() };
         let keys = self.graph.answering_keys(&Key::name(name));
         let few = keys

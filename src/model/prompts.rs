@@ -64,6 +64,7 @@ impl Prompts {
             messages: vec![Message::User(request)],
             reply_tokens,
             schema: Some(object(properties)),
+            is_continued: false,
         })
     }
 }

@@ -25,6 +25,7 @@ pub struct Request(RequestKind);
 
 #[derive(Clone, Debug)]
 enum RequestKind {
+    Explore(String),
     Search { words: String, kinds: Vec<Kind>, paths: Vec<String> },
     Grep { pattern: Pattern, paths: Vec<String> },
     Show(String),
@@ -35,6 +36,11 @@ enum RequestKind {
 }
 
 impl Request {
+    /// Asks a question, which is answered with the lines and values that matter to it.
+    pub fn explore(question: impl Into<String>) -> Request {
+        Request(RequestKind::Explore(question.into()))
+    }
+
     /// Searches for some words or a name, and ranks the records that match.
     pub fn search(words: impl Into<String>) -> Request {
         Request::search_within(words, [], [""; 0])
@@ -139,7 +145,9 @@ impl Project {
                 });
                 Ok(Rc::from(changes))
             };
-            let read_text = |file: &FileEntry| indexed_text(file, &self.scanner, &self.extractors);
+            let read_text = |file: &FileEntry, is_shown: &dyn Fn(&str) -> bool| {
+                indexed_text(file, &self.scanner, &self.extractors, is_shown)
+            };
             let context = Context {
                 linker: &linker,
                 search_index: &search_index,
@@ -148,6 +156,7 @@ impl Project {
                 index_dir: &self.storage.index_dir,
             };
             let mut parts = Vec::new();
+
             for statement in &statements {
                 match statement.as_ref().map_err(Clone::clone).and_then(|statement| {
                     self.answer(statement, &context, options, statements.len() > 1)
@@ -158,10 +167,9 @@ impl Project {
             }
             let whole = parts.iter_mut().flatten().filter(|part| part.shape == Shape::Whole);
             self.memories().attach(whole.flat_map(|part| &mut part.results), &linker);
-            let has_searched = statements
-                .iter()
-                .flatten()
-                .any(|statement| matches!(statement.source, Source::Search { .. }));
+            let has_searched = statements.iter().flatten().any(|statement| {
+                matches!(statement.source, Source::Search { .. } | Source::Explore(_))
+            });
             if has_searched && let Some(index) = opened.get() {
                 notes.extend(index.notes());
             }
@@ -205,6 +213,11 @@ impl Project {
         let one = |source, steps| vec![Ok(Statement { text: String::new(), source, steps })];
         let get = |handle: String| Source::Get(self.handle(&handle));
         let mut statements = match request.0.clone() {
+            RequestKind::Explore(question) if !question.contains(char::is_alphanumeric) => {
+                return Err(Error::new("bad-argument", "there is no question")
+                    .hint("ask one, such as \"how much damage does the sword do?\""));
+            }
+            RequestKind::Explore(question) => one(Source::Explore(question), Vec::new()),
             RequestKind::Search { words, .. } if words.trim().is_empty() => {
                 return Err(Error::new("bad-argument", "there is nothing to search for")
                     .hint("give a name or some words"));
@@ -236,7 +249,8 @@ impl Project {
                 && self.views.needs(view)?.references
             {
                 let steps = &mut statement.steps;
-                let limit = steps.iter().rposition(|step| matches!(step, Step::Limit(_)));
+                let limit = steps.iter().position(|step| matches!(step, Step::Offset(_)));
+                let limit = limit.or(steps.iter().rposition(|step| matches!(step, Step::Limit(_))));
                 steps.insert(limit.unwrap_or(steps.len()), Step::MostReferenced);
             }
         }
@@ -296,7 +310,17 @@ impl Project {
         is_titled: bool,
     ) -> Result<Vec<Part>> {
         let page = options.page();
-        let outcomes = query::run(statement, context, page).map_err(|error| match &error {
+        let mut explanation = None;
+        let outcomes = match &statement.source {
+            Source::Explore(question) => {
+                let (told, items) =
+                    answer::explore(question, (context.search_index)()?, context.linker)?;
+                explanation = Some(told);
+                query::run_on(items, statement, context, page)
+            }
+            _ => query::run(statement, context, page),
+        };
+        let outcomes = outcomes.map_err(|error| match &error {
             RunError::NoMatch(handle) => {
                 self.explain_no_match(&handle.clone(), error.into(), context)
             }
@@ -308,8 +332,14 @@ impl Project {
             let title = is_titled.then(|| statement.text.clone());
             let mut part = Part {
                 title,
+                is_statement: !statement.text.is_empty(),
                 ..answer::part(outcome, view, self.views.needs(view)?, page, context.linker)
             };
+            if let Some(explanation) = &explanation {
+                part.notes.extend(explanation.doubt.clone());
+                let is_plain = chosen.is_none() && statement.steps.is_empty();
+                part.explanation = is_plain.then(|| explanation.clone());
+            }
             if let Source::Changed(since) = statement.source {
                 describe_changes(&mut part, &(context.changes)(since)?, context.linker);
             }

@@ -56,7 +56,7 @@ pub struct Action {
     /// What the action looks like.
     pub description: String,
     /// Who can play the action, in lower case. An empty list means anyone.
-    performers: Vec<String>,
+    pub performers: Vec<String>,
 }
 
 impl Script {

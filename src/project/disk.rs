@@ -119,12 +119,13 @@ impl Disk for ProjectDisk<'_> {
     }
 }
 
-/// Reads an indexed text file without the secrets that its records hid. Gives nothing if the file is
-/// gone or has changed since.
+/// Reads an indexed text file without the secrets that its records hid if it `is_shown`. Gives
+/// nothing if the file is gone or has changed since.
 pub fn indexed_text(
     file: &FileEntry,
     scanner: &Scanner,
     extractors: &Extractors,
+    is_shown: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
     let place = scanner.disk_path(&file.path);
     // The path may have become a pipe, and reading that would never end.
@@ -132,13 +133,14 @@ pub fn indexed_text(
     let bytes = std::fs::read(place).ok()?;
     let size = bytes.len() as u64;
     (content_hash(size, &bytes) == file.content).then_some(())?;
+    let mut text = decode::decode(bytes.clone(), extractors.encoding_of(&file.path)).text;
     // Only the records tell which cell or property is a password.
-    let secrets = file.has_secrets.then(|| {
+    let secrets = (file.has_secrets && is_shown(&text)).then(|| {
         let head = &bytes[..bytes.len().min(decode::HEAD_BYTES)];
         let format = extractors.identify(&file.path, head, size);
-        extractors.extract(&file.path, &format, bytes.clone()).secrets
+        extractors.extract(&file.path, &format, bytes).secrets
     });
-    let mut text = decode::decode(bytes, extractors.encoding_of(&file.path)).text;
+
     for secret in secrets.into_iter().flatten().sorted_by_key(|secret| Reverse(secret.len())) {
         // A secret that the file escapes or wraps cannot be taken out of its lines.
         (text.contains(&secret) && !secret.contains('\n')).then_some(())?;

@@ -112,6 +112,11 @@ impl Project {
             .map_err(|cause| edit::refused(format!("{}: {cause}", place.path)))
     }
 
+    /// Makes a folder in the index's, which is deleted when it is dropped.
+    pub(crate) fn temporary_dir(&self) -> Result<tempfile::TempDir> {
+        self.storage.temporary_dir()
+    }
+
     /// Returns the changes as a diff.
     pub(crate) fn diff(&self, changes: &Changeset) -> String {
         changes.diff(|path| self.extractors.encoding_of(path))

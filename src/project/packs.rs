@@ -16,11 +16,14 @@ use crate::store::Store;
 use crate::sync::scan::Scope;
 use crate::sync::scan::packs::{self, Pack};
 use crate::util::error::{Error, Result};
+use crate::util::words;
 
 /// Only a pack's largest files are looked at. A folder of the game would refer to the game there.
 const SAMPLED_FILES: usize = 24;
 /// One of this many files may seem to refer to the game, since names coincide.
 const FILES_PER_STRAY_LINK: usize = 10;
+/// A folder with more than this many times the scripts of the rest is the game itself.
+const MAX_TIMES_THE_GAME: usize = 20;
 
 /// A folder that was taken for a store asset or a library.
 #[derive(Clone, Debug, Serialize)]
@@ -40,7 +43,12 @@ impl Project {
         let snapshot = store.snapshot()?;
         let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
         let judge = Judge { linker: &linker, files: linker.graph.files(), packs };
-        let own = packs.iter().filter(|pack| !judge.is_vendored(pack));
+        let project = words::fold(&self.root().file_name().unwrap_or_default().to_string_lossy());
+        let is_namesake = |pack: &Pack| {
+            let name = words::fold(path::file_name(&pack.folder));
+            name.len() > 3 && project.ends_with(&name)
+        };
+        let own = packs.iter().filter(|pack| is_namesake(pack) || !judge.is_vendored(pack));
         let own: BTreeSet<String> = own.map(|pack| pack.folder.clone()).collect();
         linker.graph.finish()?;
         let dir = &self.storage.index_dir;
@@ -93,7 +101,10 @@ impl Judge<'_> {
         };
         // A server or a tool beside the game refers to nothing either, but the game does not use it.
         let is_beside_the_game = if self.is_among_assets(pack) {
-            self.files.iter().any(|file| is_of_the_game(file) && file.format.language().is_some())
+            let scripts = self.files.iter().filter(|file| file.format.language().is_some());
+            let (inside, outside): (Vec<_>, Vec<_>) = scripts.partition(|file| is_inside(file));
+            let own = outside.into_iter().filter(|file| is_of_the_game(file)).count();
+            own * MAX_TIMES_THE_GAME >= inside.len().max(1)
         } else {
             pack.licence.is_some() && is_used_by_the_game()
         };

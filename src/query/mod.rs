@@ -19,6 +19,6 @@ mod tests;
 pub use error::QueryError;
 pub use parse::parse;
 pub use predicate::{sort_order, value_of};
-pub use run::{Alike, Context, Item, Outcome, Page, RunError, Shape, nearest_records, run};
+pub use run::{Alike, Context, Item, Outcome, Page, RunError, Shape, nearest_records, run, run_on};
 pub use statements::{bracketed, statements};
 pub use syntax::{FieldName, Source, Statement, Step};

@@ -1,6 +1,8 @@
 //! Parses one statement. Likely mistakes are recognised, so that the error can suggest a
 //! correction.
 
+use std::ops::RangeInclusive;
+
 use super::QueryError;
 use super::lex::{Token, lex};
 use super::syntax::{FieldName, SortKey, Source, Span, Statement, Step};
@@ -9,7 +11,8 @@ use crate::record::LinkKind;
 use crate::search::Pattern;
 
 /// The words that can begin a statement.
-pub const SOURCES: [&str; 11] = [
+pub const SOURCES: [&str; 12] = [
+    "explore",
     "by_name",
     "by_function",
     "by_text",
@@ -22,7 +25,7 @@ pub const SOURCES: [&str; 11] = [
     "通过接口功能检索",
     "通过父级名称检索",
 ];
-const STEPS: [&str; 13] = [
+const STEPS: [&str; 15] = [
     "children",
     "descendants",
     "parent",
@@ -34,13 +37,16 @@ const STEPS: [&str; 13] = [
     "sort",
     "select",
     "limit",
+    "offset",
+    "lines",
     "count",
     "view",
 ];
 
 /// Words from other query languages and from Percept's commands, each with the source or step that
 /// does the same. They are only used for suggestions.
-const SYNONYMS: [(&str, &str); 18] = [
+const SYNONYMS: [(&str, &str); 19] = [
+    ("skip", "offset"),
     ("grep", "by_text"),
     ("show", "get"),
     ("changes", "changed"),
@@ -146,6 +152,7 @@ impl Parser<'_> {
                 let too_long = |cause| QueryError::new(self.text, whole, cause, "look for less");
                 Source::Text { pattern: pattern.map_err(too_long)?, paths: Vec::new() }
             }
+            "explore" => Source::Explore(self.text_argument()?),
             "get" => Source::Get(self.text_argument()?),
             _ => Source::Search {
                 words: self.text_argument()?,
@@ -179,6 +186,8 @@ impl Parser<'_> {
             "sort" => self.brackets(|parser| parser.list(Parser::sort_key)).map(Step::Sort),
             "select" => self.brackets(|parser| parser.list(Parser::field)).map(Step::Select),
             "limit" => self.brackets(Parser::whole_number).map(Step::Limit),
+            "offset" => self.brackets(Parser::whole_number).map(Step::Offset),
+            "lines" => self.brackets(Parser::line_range).map(Step::Lines),
             _ => self
                 .brackets(|parser| parser.choice("view", views))
                 .map(|view| Step::View(view.to_owned())),
@@ -332,6 +341,24 @@ impl Parser<'_> {
                 "as in `near(96)`, in the level's own units",
             )),
         }
+    }
+
+    /// Parses `40, 90`, or `40` for all lines from there on.
+    fn line_range(&mut self) -> Result<RangeInclusive<u32>, QueryError> {
+        let start = self.span().start;
+        let first = self.whole_number()?;
+        let last = if self.take(&Token::Sign(",")) { self.whole_number()? } else { usize::MAX };
+        if first == 0 || last < first {
+            let message = "lines are counted from 1, and the first comes before the last";
+            return Err(QueryError::new(
+                self.text,
+                start..self.span().start,
+                message,
+                "as in `lines(40, 90)`",
+            ));
+        }
+        let number = |line: usize| u32::try_from(line).unwrap_or(u32::MAX);
+        Ok(number(first)..=number(last))
     }
 
     fn sort_key(&mut self) -> Result<SortKey, QueryError> {

@@ -1,6 +1,6 @@
 //! The syntax tree of a parsed statement.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use globset::GlobMatcher;
 
@@ -25,6 +25,8 @@ pub struct Statement {
 /// Where a statement's records come from.
 #[derive(Debug)]
 pub enum Source {
+    /// The records that answer a question. The layer above finds them.
+    Explore(String),
     /// The records with this name or a similar one.
     ByName(String),
     /// The records that best match `words`. If `kinds` or `paths` is not empty, only records that
@@ -61,6 +63,10 @@ pub enum Step {
     Sort(Vec<SortKey>),
     Select(Vec<FieldName>),
     Limit(usize),
+    /// Skips this many records.
+    Offset(usize),
+    /// Keeps only these lines of each record's text.
+    Lines(RangeInclusive<u32>),
     Count,
     /// Names the template that prints the results.
     View(String),

@@ -134,7 +134,7 @@ fn other_errors_say_what_is_valid() {
             there is no step `frobnicate`
               | all() | frobnicate
               |         ^^^^^^^^^^
-            hint: use one of: children, descendants, parent, uses, used_by, impact, near, where, sort, select, limit, count, view
+            hint: use one of: children, descendants, parent, uses, used_by, impact, near, where, sort, select, limit, offset, lines, count, view
             a whole number should stand here
               | all() | limit(-1)
               |               ^^

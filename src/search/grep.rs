@@ -24,7 +24,8 @@ pub const FILES_AT_ONCE: usize = 512;
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 
 /// Gives the text of a file whose text the store does not keep, if it is still as it was indexed.
-pub type ReadText<'a> = dyn Fn(&FileEntry) -> Option<String> + Sync + 'a;
+/// Taking its secrets out is slow, and is done only if the text passes the test of being shown.
+pub type ReadText<'a> = dyn Fn(&FileEntry, &dyn Fn(&str) -> bool) -> Option<String> + Sync + 'a;
 
 /// What to look for.
 #[derive(Clone, Debug)]
@@ -166,7 +167,7 @@ impl Pattern {
 
     /// Reads a level, a CSV table or a sidecar from the disk, with no secret in it.
     fn unkept_text(&self, file: &FileEntry, read_text: &ReadText<'_>) -> Option<String> {
-        let text = read_text(file)?;
+        let text = read_text(file, &|text| self.regex.is_match(text))?;
         let context =
             secrets::Context { is_code: false, is_key_store: secrets::is_key_store(&file.path) };
         Some(if self.regex.is_match(&text) { secrets::mask(text, context).text } else { text })
@@ -211,8 +212,11 @@ fn all_text(
     read_text: &ReadText<'_>,
 ) -> Result<Option<String>> {
     let kept = snapshot.source(file.version)?;
-    let text =
-        if kept.is_empty() && file.encoding.is_some() { read_text(file) } else { Some(kept) };
+    let text = if kept.is_empty() && file.encoding.is_some() {
+        read_text(file, &|_| false)
+    } else {
+        Some(kept)
+    };
     let Some(mut text) = text else { return Ok(None) };
     if holds_values(file) {
         let stored =

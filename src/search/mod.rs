@@ -4,6 +4,7 @@
 //! therefore ranks alike, and losing the index costs only time. The index holds no records, only
 //! their positions in the store.
 
+mod cover;
 mod excerpt;
 mod expand;
 mod found;
@@ -19,9 +20,11 @@ mod postings;
 mod prior;
 mod question;
 mod rank;
+mod ranked;
 mod score;
 #[cfg(test)]
 mod tests;
+mod translations;
 mod trigrams;
 
 use std::path::Path;
@@ -32,12 +35,14 @@ use crate::store::{Snapshot, StoreError};
 use crate::util::error::Error;
 use index::TermIndex;
 
-pub use excerpt::Terms;
-pub use found::Match;
+pub use cover::{Cover, Terms};
+pub use excerpt::sentences;
+pub use found::{Match, each_value};
 pub use grep::{FILES_AT_ONCE, Pattern, ReadText};
 pub use likeness::Similarity;
 pub use meaning::{Coverage, Meaning};
 pub use rank::Scope;
+pub use ranked::Ranked;
 
 /// Searches one revision by words and names, and by meaning where there are vectors.
 pub struct SearchIndex {

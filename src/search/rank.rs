@@ -1,23 +1,20 @@
 //! Orders the matches of a question. Names rank above text, definitions above uses, and the
 //! studio's own files above others. Hits in many files are preferred to many hits in one file.
 
-use std::cmp::Reverse;
-use std::rc::Rc;
-
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::excerpt::Terms;
+use super::cover::Terms;
 use super::index::DocTable;
-use super::locale::{self, Localized};
 use super::meaning::QuestionVector;
 use super::postings::Reader;
 use super::prior::{naming_share, prior};
 use super::question::Question;
+use super::ranked::Ranked;
 use super::score::{Match, Scorer};
+use super::translations::fold_translations;
 use super::{Result, SearchIndex};
 use crate::link::{Graph, NodeKey};
-use crate::record::{FileEntry, FileVersion, Format, Kind, path};
+use crate::record::{FileVersion, Kind, path};
 use crate::util::words;
 
 /// This many of the best matches are fetched, to weigh how often each is referred to and to order
@@ -39,8 +36,6 @@ const PATH_WEIGHT: f32 = 1.1;
 /// How much it counts that other records of the file match well, and how many of them count.
 const NEIGHBOURS_WEIGHT: f32 = 0.2;
 const MAX_NEIGHBOURS: f32 = 4.0;
-/// The factor for a translated text, unless the question is its key.
-const TRANSLATION_SHARE: f32 = 0.75;
 /// How much the closeness in meaning of a record, and that of its file, count.
 const CLOSENESS_WEIGHT: f32 = 0.35;
 const FILE_CLOSENESS_WEIGHT: f32 = 0.3;
@@ -68,24 +63,19 @@ pub struct Ranking {
     pub terms: Terms,
 }
 
-#[derive(Clone, Copy)]
-struct Ranked {
-    key: NodeKey,
-    file_place: u32,
-    score: f32,
-    /// The factor that the record's features applied to its score.
-    prior: f32,
-    /// The record's whole name is the question, so it loses little for other hits in its file.
-    is_named: bool,
-    /// The question is the record's whole name, even if that is a sentence.
-    is_quoted: bool,
-    /// The path of the record's file names a language.
-    is_localized: bool,
+/// The scored matches of a question.
+pub struct Matches {
+    /// The best matches, best first.
+    pub ranked: Vec<Ranked>,
+    unordered: Vec<Ranked>,
+    /// What the records were found by.
+    pub terms: Terms,
 }
 
 impl SearchIndex {
-    /// Finds and ranks the records that answer a question.
-    pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Ranking> {
+    /// Scores the records that match a question. Unlike a search, it keeps the weak matches, and
+    /// does not lower further matches in a file.
+    pub fn matches(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Matches> {
         let reader = Reader::new(&self.terms)?;
         let mut question = Question::read(text);
         let mut question_vector = None;
@@ -127,6 +117,12 @@ impl SearchIndex {
         question_vector
             .iter()
             .for_each(|question_vector| add_closeness(&mut ranked, question_vector));
+        Ok(Matches { ranked, unordered, terms: scorer.terms })
+    }
+
+    /// Finds and ranks the records that answer a question.
+    pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Ranking> {
+        let Matches { mut ranked, unordered, terms } = self.matches(text, scope, graph)?;
         let mut files = FxHashSet::default();
         // A file adds nothing once something in it has been listed.
         ranked.retain(|found| files.insert(found.key.0) || found.key.1 != 0 || found.is_named);
@@ -151,7 +147,7 @@ impl SearchIndex {
             best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect();
         Ok(Ranking {
             keys,
-            terms: scorer.terms,
+            terms,
             beyond: unordered
                 .iter()
                 .filter(|found| found.score >= weakest && found.key.1 != 0)
@@ -187,6 +183,8 @@ fn combine<'a>(
         let prior = prior(found.features, question);
         Ranked {
             key: (doc_table.files[found.file_place].0, found.features.ordinal),
+            kind: found.features.kind,
+            origin: found.features.origin,
             file_place: found.file_place as u32,
             // A record shares in its file's score only as far as it matches by itself.
             score: (own + (of_file + of_neighbours) * own.powf(0.6) + naming) * prior,
@@ -197,45 +195,6 @@ fn combine<'a>(
         }
     }));
     ranked
-}
-
-/// Of the files that are translations of each other, keeps the matches of one: the source, unless
-/// another language answers the question clearly better.
-fn fold_translations(ranked: &mut Vec<Ranked>, graph: &Graph<'_>) {
-    if !ranked.iter().any(|found| found.is_localized) {
-        return;
-    }
-    let mut best: FxHashMap<FileVersion, (f32, bool)> = FxHashMap::default();
-    for found in ranked.iter() {
-        let (score, _) = best.entry(found.key.0).or_insert((0.0, found.is_localized));
-        *score = score.max(found.score);
-    }
-    let localized = best.iter().filter(|(_, (_, is_localized))| *is_localized);
-    let files: Vec<_> = localized.filter_map(|(version, _)| graph.file(*version)).collect();
-    let (mut dropped, mut lowered) = (FxHashSet::default(), FxHashSet::default());
-    for (family, members) in locale::families(files.iter().map(Rc::as_ref)) {
-        let weigh = |(file, language): &&(&FileEntry, Localized)| {
-            best[&file.version].0 * (1.0 - 0.1 * language.distance() as f32)
-        };
-        let by_path = members.iter().sorted_by_key(|(file, _)| Reverse(&file.path));
-        let Some(chosen) = by_path.max_by(|a, b| weigh(a).total_cmp(&weigh(b))) else { continue };
-        if members.len() == 1 && chosen.0.format != Format::Gettext {
-            continue;
-        }
-        let source = graph.at_path(&family).and_then(|source| best.get(&source.version()));
-        dropped.extend(members.iter().map(|(file, _)| file.version));
-        if source.is_none_or(|(score, _)| *score < weigh(&chosen)) {
-            dropped.remove(&chosen.0.version);
-            lowered.extend((!chosen.0.format.is_document()).then_some(chosen.0.version));
-        }
-    }
-    ranked.retain(|found| !dropped.contains(&found.key.0));
-    for found in
-        ranked.iter_mut().filter(|found| lowered.contains(&found.key.0) && !found.is_quoted)
-    {
-        found.score *= TRANSLATION_SHARE;
-        found.prior *= TRANSLATION_SHARE;
-    }
 }
 
 /// Removes and returns the weaker matches, which are not worth sorting. The best match of each file

@@ -6,7 +6,7 @@ use tantivy::Term;
 use tantivy::schema::Field;
 
 use super::Result;
-use super::excerpt::Terms;
+use super::cover::Terms;
 use super::index::{Doc, Fields, RankFeatures};
 use super::postings::Reader;
 use super::question::{Concept, Question};
@@ -172,6 +172,7 @@ impl<'a> Scorer<'a> {
     fn score_concept(&mut self, number: u32, concept: &Concept, is_known_name: bool) -> Result<()> {
         let mut terms: Vec<_> = concept.terms.iter().filter(|(_, weight)| *weight > 0.0).collect();
         terms.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.terms.begin(concept.terms[0].clone());
         let (mut max_records, mut max_files) = (0, 0);
         let (mut records, mut files) = (Vec::new(), Vec::new());
         for (term, weight) in terms {
@@ -187,7 +188,9 @@ impl<'a> Scorer<'a> {
             (max_records, max_files) = (records.len().max(max_records), files.len().max(max_files));
             let record_weight = weight * rarity(max_records, self.reader.live_docs as usize);
             let file_weight = weight * rarity(max_files, self.reader.file_count);
-            self.terms.0.entry(term.clone()).or_insert((number, record_weight));
+            if !records.is_empty() {
+                self.terms.add(term, number, record_weight, *weight);
+            }
             for doc in records.drain(..) {
                 let count = std::mem::take(&mut self.records[doc as usize].count);
                 self.enter(doc).add(number, record_weight * count / (SATURATION + count));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 /// Puts `text` on one line with single spaces, and cuts it to `max_chars` with an ellipsis.
 pub fn one_line(text: &str, max_chars: usize) -> String {
-    let mut line = String::with_capacity(text.len().min(max_chars * 2));
+    let mut line = String::with_capacity(text.len().min(max_chars.saturating_mul(2)));
     let mut chars = 0;
     for word in text.split_whitespace() {
         for character in (chars > 0).then_some(' ').into_iter().chain(word.chars()) {

@@ -73,7 +73,13 @@ impl Agent<'_> {
             let resume = format!("`percept run --resume {}` goes on from here", run.id);
             run.ending = None;
             let ending = RunSession::start(project, &mut run, options, supervisor)?
-                .drive(&mut transcript, &client, options, supervisor)
+                .drive(
+                    &mut transcript,
+                    &client,
+                    project.llm.config.context_tokens.get(),
+                    options,
+                    supervisor,
+                )
                 .map_err(|error| Error { hint: error.hint.or(Some(resume)), ..error })?;
             run.ending = Some(ending);
             RunStore(project).put(&run)?;

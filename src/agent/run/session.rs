@@ -1,28 +1,28 @@
 //! The prompts of a run, and what is done with the model's replies.
 
-use serde::Deserialize;
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::Run;
 use crate::agent::model_view;
-use crate::agent::plan::Task;
 use crate::agent::session::{AgentOptions, Ending, Session, Step, Supervisor, Transcript, Turn};
 use crate::agent::tools::{Argument, Call, ToolDocument, ToolRunner, describe_problems};
 use crate::model::llm::{Chat, Client};
 use crate::model::prompts::{Prompts, object};
-use crate::project::{Audience, Project, RecallOptions, RunStore, Sensitivity, text_schema};
-use crate::util::error::Result;
+use crate::project::{Audience, Project, RecallOptions, RunStore};
+use crate::util::error::{Error, Result};
+use crate::util::text::one_line;
 
 const DEFAULT_DEPTH: usize = 2;
 const MAX_TASKS: usize = 6;
-/// How many of the latest steps the prompt shows whole.
-const WHOLE_STEPS: usize = 3;
-/// How many of the latest steps the prompt shows at all. Those not shown whole get a line each.
-const LISTED_STEPS: usize = 15;
-/// How many memories, and how many older steps, are added to the prompt for their relevance.
+const MAX_COMMANDS: usize = 8;
+/// How many memories are recalled for a task.
 const MAX_RECALLED: usize = 3;
-const PLAN_TOKENS: u64 = 500;
-const STEP_TOKENS: u64 = 3000;
+/// The budget of what `explore` finds for the goal.
+const FACT_TOKENS: usize = 2500;
+const STEP_TOKENS: u64 = 4000;
 
 /// A run that is under way.
 pub(super) struct RunSession<'a> {
@@ -31,35 +31,26 @@ pub(super) struct RunSession<'a> {
     options: &'a AgentOptions,
     tools: ToolRunner<'a>,
     prompts: Prompts,
-    /// The overview of the project that every prompt includes.
-    map: String,
-    /// Whether the last prompt asked the model to split a task, instead of to act.
-    is_planning: bool,
-    /// The task that `memories` were recalled for.
-    recalled_for: Option<String>,
-    memories: Json,
+    /// The plan as the model last saw it.
+    told_plan: Json,
+    /// The tools and memories that the history has already.
+    told: FxHashSet<String>,
     /// The fingerprint of the changes whose problems the model saw when it last tried to finish.
     warned_of: Option<String>,
 }
 
-/// The model's reply when it is asked to split a task.
-#[derive(Deserialize)]
-struct Split {
-    tasks: Vec<Task>,
-}
-
-/// The model's reply when it is asked to act.
-#[derive(Deserialize)]
+/// The model's reply.
+#[derive(Serialize, Deserialize)]
 struct Decision {
     thoughts: String,
     reasoning: String,
     criticism: String,
     scratchpad: String,
     plan: Vec<String>,
-    command: Command,
+    commands: Vec<Command>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Command {
     name: String,
     arguments: Vec<Argument>,
@@ -79,10 +70,8 @@ impl<'a> RunSession<'a> {
             options,
             tools: ToolRunner::new(project, options, supervisor)?,
             prompts: project.llm.prompts()?,
-            map: model_view::map(project)?,
-            is_planning: false,
-            recalled_for: None,
-            memories: Json::Null,
+            told_plan: Json::Null,
+            told: FxHashSet::default(),
             warned_of: None,
         };
         RunStore(project).put(session.run)?;
@@ -90,72 +79,103 @@ impl<'a> RunSession<'a> {
         Ok(session)
     }
 
-    /// Returns the memories that are relevant to `task`. They are recalled once for each task.
-    fn recall(&mut self, task: String) -> Result<Json> {
-        if self.recalled_for.as_ref() != Some(&task) {
-            let options = RecallOptions {
-                agent: self.options.agent.clone(),
-                limit: Some(MAX_RECALLED),
-                audience: Audience::Model,
-                ..RecallOptions::default()
-            };
-            let memories = self.project.memories().recall(&task, &options)?.into_iter();
-            self.memories = memories
-                .map(|memory| json!({ "text": memory.text, "stale": memory.stale }))
-                .collect();
-            self.recalled_for = Some(task);
+    /// What the model has to know of the run's state. Tools and memories are chosen anew for each
+    /// task, and each is told once.
+    fn state(&mut self, steps_left: usize) -> Result<Json> {
+        let Run { plan, changes, .. } = &*self.run;
+        let mut state = json!({ "current": plan.current(), "staged": changes.paths(), "steps_left": steps_left, "plan": [] });
+        if self.told_plan == json!(plan) {
+            return Ok(state);
         }
-        Ok(self.memories.clone())
-    }
-
-    /// Returns the steps that the prompt shows: the latest, and older ones relevant to `focus`.
-    fn history(&self, steps: &[Step], focus: &str) -> Json {
-        let old = &steps[..steps.len().saturating_sub(WHOLE_STEPS)];
-        let texts: Vec<String> =
-            old.iter().map(|step| format!("{} {}", step.action, step.result)).collect();
-        let mut recalled =
-            self.project.vectors.likeness(Sensitivity::Public, &[focus], &texts).best();
-        recalled.truncate(MAX_RECALLED);
-        let shown = steps.iter().enumerate().filter_map(|(index, step)| {
-            let is_recalled = recalled.contains(&index);
-            (is_recalled || index + LISTED_STEPS >= steps.len()).then(|| {
-                json!({
-                    "number": index + 1, "action": step.action, "result": step.result,
-                    "repeats": step.repeats, "is_whole": index >= old.len(),
-                    "is_recalled": is_recalled
-                })
-            })
-        });
-        shown.collect()
-    }
-
-    fn split(&mut self, Split { tasks }: Split) -> Step {
-        let action = format!("plan: {}", self.run.plan.current_task().task);
-        let result = tasks.iter().map(|task| format!("{}\n", task.task)).collect();
-        self.run.plan.split(tasks);
-        Step { action, result, ..Step::default() }
+        (self.told_plan, state["plan"]) = (json!(plan), json!(plan));
+        let task = &plan.current_task().task;
+        let tools = self
+            .tools
+            .external(task)
+            .into_iter()
+            .filter(|tool| self.told.insert(tool.name.clone()));
+        state["tools"] = tools.map(ToolDocument::describe).collect();
+        let options = RecallOptions {
+            agent: self.options.agent.clone(),
+            limit: Some(MAX_RECALLED),
+            audience: Audience::Model,
+            ..RecallOptions::default()
+        };
+        let memories = self.project.memories().recall(task, &options)?.into_iter();
+        let memories = memories.filter(|memory| self.told.insert(memory.text.clone()));
+        state["memories"] =
+            memories.map(|memory| json!({ "text": memory.text, "stale": memory.stale })).collect();
+        Ok(state)
     }
 
     fn act(&mut self, decision: Decision) -> Result<Step> {
-        let Decision { thoughts, reasoning, criticism, scratchpad, plan, command } = decision;
+        let Decision { thoughts, reasoning, criticism, scratchpad, plan, commands } = decision;
         if !scratchpad.is_empty() {
             self.run.scratchpad = scratchpad;
         }
         if !plan.is_empty() {
             self.run.plan.revise(plan);
         }
-        let action = Call::describe(&command.name, &command.arguments);
+        let actions = commands
+            .iter()
+            .map(|command| Call::describe(&command.name, &command.arguments))
+            .collect_vec();
         let mut state = self.run.changes.fingerprint();
-        if command.name == "done" {
+        if commands.iter().any(|command| command.name == "done") {
             state += &format!(" {}", self.run.plan.current());
         }
-        let result = model_view::or_mistake(self.execute(command))?;
-        Ok(Step { thoughts, reasoning, criticism, action, result, state, repeats: None })
+        let (mut results, mut has_failed) = (Vec::new(), false);
+        for (command, action) in commands.into_iter().zip(&actions) {
+            let outcome = match command.name.as_str() {
+                _ if self.is_finished() => break,
+                // The model said this before it knew of the failure.
+                "done" | "finish" if has_failed => {
+                    Err(Error::new("tool", "not run, since a command before it failed"))
+                }
+                _ => self.execute(command),
+            };
+            has_failed |= outcome.is_err();
+            let heading = if actions.len() > 1 {
+                format!("» {}\n", one_line(action, 100))
+            } else {
+                String::new()
+            };
+            results.push(heading + &model_view::or_mistake(outcome)?);
+        }
+        let result = match results.as_slice() {
+            [] => "error: the reply has no command".into(),
+            [only] => only.clone(),
+            several => several.iter().map(|result| result.trim_end()).join("\n"),
+        };
+        Ok(Step {
+            thoughts,
+            reasoning,
+            criticism,
+            action: actions.join("; "),
+            result,
+            state,
+            repeats: None,
+        })
     }
 
     fn execute(&mut self, command: Command) -> Result<String> {
         let call = self.tools.check(&command.name, command.arguments)?;
         match call.name.as_str() {
+            "split" => {
+                let max_depth = self.options.depth.unwrap_or(DEFAULT_DEPTH);
+                let parts =
+                    call.text("tasks").lines().map(str::trim).filter(|task| !task.is_empty());
+                let has_split = self
+                    .run
+                    .plan
+                    .split(parts.take(MAX_TASKS).map(String::from).collect(), max_depth);
+                Ok(if has_split {
+                    "On to its first part."
+                } else {
+                    "It stays one task. Work on it as it is."
+                }
+                .into())
+            }
             "done" => {
                 self.run.plan.complete(call.text("result"));
                 Ok(match self.run.plan.current() {
@@ -187,46 +207,50 @@ impl Session for RunSession<'_> {
     const MAX_STEPS: usize = 40;
     const MAX_TOKENS: u64 = 400_000;
 
-    fn prompt(&mut self, steps: &[Step], is_last: bool) -> Result<Chat> {
-        let Run { goal, plan, scratchpad, changes, .. } = &*self.run;
-        let task = plan.current_task().task.clone();
-        let mut context = json!({
-            "goal": goal, "map": self.map, "plan": plan, "current": plan.current(),
-            "scratchpad": scratchpad, "staged": changes.paths(), "most_tasks": MAX_TASKS,
-            "is_last": is_last
-        });
+    fn frame(&self) -> Result<Chat> {
         let text = |max: usize| json!({ "type": "string", "maxLength": max });
         let list = |item, max: usize| json!({ "type": "array", "items": item, "maxItems": max });
-        self.is_planning =
-            plan.needs_splitting(self.options.depth.unwrap_or(DEFAULT_DEPTH)) && !is_last;
-        if self.is_planning {
-            let task =
-                object(json!({ "task": text_schema(300), "is_simple": { "type": "boolean" } }));
-            let reply = json!({ "tasks": list(task, MAX_TASKS) });
-            return self.prompts.chat("run-plan", &context, reply, PLAN_TOKENS);
-        }
-        let focus = format!("{task} {}", steps.last().map_or("", |step| &step.thoughts));
-        context["tools"] =
-            self.tools.offered(&focus).into_iter().map(ToolDocument::describe).collect();
-        context["steps"] = self.history(steps, &focus);
-        context["memories"] = self.recall(task)?;
         let argument = object(json!({ "name": text(100), "value": { "type": "string" } }));
+        let command = object(json!({ "name": text(200), "arguments": list(argument, 20) }));
         let reply = json!({
             "thoughts": text(600), "reasoning": text(600), "criticism": text(600),
             "scratchpad": text(1900), "plan": list(text(300), MAX_TASKS),
-            "command": object(json!({ "name": text(200), "arguments": list(argument, 20) }))
+            "commands": list(command, MAX_COMMANDS)
         });
-        self.prompts.chat("run-step", &context, reply, STEP_TOKENS)
+        let tools = self.tools.built_in().map(ToolDocument::describe).collect_vec();
+        let map = model_view::map(self.project)?;
+        let context = json!({ "tools": tools, "map": map, "most_commands": MAX_COMMANDS });
+        Ok(Chat {
+            system: self.prompts.render("run-system", &context)?,
+            messages: Vec::new(),
+            reply_tokens: STEP_TOKENS,
+            schema: Some(object(reply)),
+            is_continued: true,
+        })
+    }
+
+    fn opening(&mut self, earlier: &[Step], steps_left: usize) -> Result<String> {
+        (self.told_plan, self.told) = Default::default();
+        let mut context = self.state(steps_left)?;
+        let Run { goal, scratchpad, .. } = &*self.run;
+        context["facts"] = model_view::facts(self.project, goal, FACT_TOKENS)?.into();
+        (context["goal"], context["scratchpad"], context["earlier"]) =
+            (json!(goal), json!(scratchpad), json!(earlier));
+        self.prompts.render("run-opening", &context)
+    }
+
+    fn feedback(&mut self, step: &Step, steps_left: usize) -> Result<String> {
+        let mut context = self.state(steps_left)?;
+        context["step"] = json!(step);
+        self.prompts.render("run-step", &context)
     }
 
     fn turn(&mut self, client: &Client, chat: Chat) -> Result<Turn> {
-        if self.is_planning {
-            // A task that the model cannot split is worked on whole.
-            let split = client.ask_for(chat).inspect_err(|_| self.run.plan.split(Vec::new()));
-            return Ok(split.map(|split| self.split(split)));
-        }
-        match client.ask_for(chat) {
-            Ok(decision) => self.act(decision).map(Ok),
+        match client.ask_for::<Decision>(chat) {
+            Ok(decision) => {
+                let reply = json!(decision).to_string();
+                Ok(Ok((self.act(decision)?, reply)))
+            }
             Err(error) => Ok(Err(error)),
         }
     }

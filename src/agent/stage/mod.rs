@@ -47,7 +47,11 @@ impl Agent<'_> {
         if open.is_empty() {
             return Ok(report);
         }
-        let tags = tags::of(project, &script, &mut report.notes)?;
+        let (tags, picks): (Vec<String>, Vec<Option<String>>) =
+            tags::of(project, &script, &mut report.notes)?
+                .into_iter()
+                .map(|tag| (tag.text, tag.action))
+                .unzip();
         // An action is matched by its description, and by the tags of the lines that play it
         // already. Each of those texts comes with the action's index and a weight.
         let described =
@@ -74,6 +78,10 @@ impl Agent<'_> {
             for (&(action, weight), score) in targets.iter().zip(scores) {
                 best[action] = best[action].max(weight * score);
             }
+            // The model's own choice comes before any match of words.
+            let picked =
+                actions.iter().position(|action| Some(&action.key) == picks[index].as_ref());
+            picked.into_iter().for_each(|action| best[action] = 1.0);
             let mut candidates: Vec<Candidate> = actions
                 .iter()
                 .zip(best)

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::paths::LocationSegment;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
 use super::ToolDocument;
@@ -15,7 +15,7 @@ const MAX_SCHEMA_DEPTH: usize = 8;
 
 /// One argument as a model wrote it. The value is always text, because one schema for the model's
 /// reply has to suit every tool.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Argument {
     name: String,
     value: String,

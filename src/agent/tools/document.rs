@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::config::CommandConfig;
 use crate::project::command::{Command, object_schema};
-use crate::util::text::{one_line, printable};
+use crate::util::text::{first_sentence, one_line, printable};
 
 /// The source of the tools that every run has.
 pub const BUILT_IN: &str = "built-in";
@@ -103,6 +103,11 @@ impl ToolDocument {
         };
         let properties = self.parameters["properties"].as_object().into_iter().flatten();
         format!("{}({})", self.name, properties.map(parameter).join("; "))
+    }
+
+    /// The tool's name with the beginning of its description.
+    pub(super) fn title(&self) -> String {
+        printable(&format!("{}: {}", self.name, one_line(&first_sentence(&self.description), 70)))
     }
 
     /// The document in a few lines, as a model is shown it.

@@ -7,7 +7,10 @@ use crate::record::{is_office_file, path};
 use crate::util::error::{Error, Result};
 use crate::util::secrets::is_key_store;
 
-const PAGE_CHARACTERS: usize = 5000;
+const PAGE_CHARACTERS: usize = 12_000;
+/// How many lines are shown on each side of a patch.
+const CONTEXT_LINES: usize = 3;
+const MAX_SHOWN_LINES: usize = 60;
 const MAX_BYTES: u64 = 32 << 20;
 
 /// Gives one page of a file with its secrets masked. Lines are counted from 1.
@@ -24,7 +27,7 @@ pub fn read(
         if !page.is_empty() && page.chars().count() + line.len() > PAGE_CHARACTERS {
             return Ok(format!("{page}… it has {count} lines; go on with from_line {}", index + 1));
         }
-        page.extend([line, "\n"]);
+        page.extend([&line[..line.floor_char_boundary(PAGE_CHARACTERS)], "\n"]);
     }
     Ok(if page.is_empty() { format!("It has {count} lines.") } else { page })
 }
@@ -90,6 +93,15 @@ pub fn patch(
     }
     let patched = file.text.replacen(&old, &file.with_its_line_ends(new), 1);
     check_no_new_formulas(&place, &file.text, &patched)?;
+    let first = file.text.find(&old).map_or(0, |at| file.text[..at].matches('\n').count());
+    let skipped = first.saturating_sub(CONTEXT_LINES);
+    let count = first - skipped + new.lines().count().clamp(1, MAX_SHOWN_LINES) + CONTEXT_LINES;
+    let shown: String = patched
+        .lines()
+        .skip(skipped)
+        .take(count)
+        .flat_map(|line| [&line[..line.floor_char_boundary(300)], "\n"])
+        .collect();
     let patched = file.encode(&patched);
     changes.put(
         &place.path,
@@ -97,7 +109,7 @@ pub fn patch(
         patched.map_err(|cause| refused(format!("{}: {cause}", place.path)))?,
         "",
     );
-    Ok(format!("Staged {}.", place.path))
+    Ok(format!("Staged {}. From line {} it now reads:\n{shown}", place.path, skipped + 1))
 }
 
 /// Refuses a change that adds a cell which a spreadsheet would run as a formula.

@@ -4,6 +4,7 @@
 mod arguments;
 mod document;
 mod files;
+mod mirror;
 mod programs;
 mod runner;
 mod servers;
@@ -32,11 +33,11 @@ impl Agent<'_> {
     pub fn tools(&self, query: Option<&str>) -> Result<Vec<ToolDocument>> {
         let catalogue = Catalogue::open(self.project)?;
         let Some(query) = query else { return Ok(catalogue.documents) };
-        // `done` and `finish` only steer the run, so nobody looks for them.
+        // These only steer the run, so nobody looks for them.
         let tools = catalogue
             .documents
             .iter()
-            .filter(|tool| !["done", "finish"].contains(&tool.name.as_str()));
+            .filter(|tool| !["split", "done", "finish"].contains(&tool.name.as_str()));
         Ok(rank(self.project, query, tools.collect()).into_iter().cloned().collect())
     }
 }

@@ -2,9 +2,12 @@
 //!
 //! Whether an external tool may run is decided here, and only by what the user has allowed.
 
+use std::path::MAIN_SEPARATOR;
+
 use globset::{Glob, GlobMatcher};
 
 use super::document::{BUILT_IN, PROGRAM};
+use super::mirror::Mirror;
 use super::{Argument, Call, Catalogue, ToolDocument, files, programs, rank};
 use crate::agent::{AgentOptions, Supervisor};
 use crate::edit::{Changeset, Edit};
@@ -17,7 +20,8 @@ use crate::{AskOptions, Memory, NewMemory, Problem, Project, RecallOptions, Text
 
 /// The most external tools that one prompt lists.
 const MAX_EXTERNAL_TOOLS: usize = 5;
-const RESULT_TOKENS: usize = 1500;
+const MAX_LISTED_TOOLS: usize = 1000;
+const RESULT_TOKENS: usize = 2000;
 const MAX_RESULT_CHARACTERS: usize = 6000;
 /// A run is stored as one document, which holds each changed file both before and after.
 const MAX_PENDING_BYTES: usize = 10 << 20;
@@ -27,6 +31,7 @@ pub struct ToolRunner<'a> {
     project: &'a Project,
     catalogue: Catalogue,
     allowed: Vec<GlobMatcher>,
+    mirror: Mirror,
     agent: Option<String>,
     supervisor: &'a dyn Supervisor,
 }
@@ -53,25 +58,29 @@ impl<'a> ToolRunner<'a> {
             project,
             catalogue: Catalogue::open(project)?,
             allowed,
+            mirror: Mirror::default(),
             agent: options.agent.clone(),
             supervisor,
         })
     }
 
-    /// The tools for a prompt: the built-in ones, and the few others that best fit `focus`.
-    pub fn offered(&self, focus: &str) -> Vec<&ToolDocument> {
-        let built_in = self.catalogue.documents.iter().filter(|tool| tool.source == BUILT_IN);
-        built_in.chain(self.external(focus)).collect()
+    /// The tools that every run has.
+    pub fn built_in(&self) -> impl Iterator<Item = &ToolDocument> {
+        self.catalogue.documents.iter().filter(|tool| tool.source == BUILT_IN)
     }
 
-    fn external(&self, query: &str) -> Vec<&ToolDocument> {
-        let all: Vec<&ToolDocument> =
-            self.catalogue.documents.iter().filter(|tool| tool.source != BUILT_IN).collect();
-        if all.len() <= MAX_EXTERNAL_TOOLS {
-            all
-        } else {
-            rank(self.project, query, all).into_iter().take(MAX_EXTERNAL_TOOLS).collect()
+    /// The few of the user's tools that best fit some words, or the one that they name.
+    pub fn external(&self, query: &str) -> Vec<&ToolDocument> {
+        let all: Vec<&ToolDocument> = self.all_external().collect();
+        match all.iter().find(|tool| tool.name == query.trim()) {
+            Some(named) => vec![named],
+            None if all.len() <= MAX_EXTERNAL_TOOLS => all,
+            None => rank(self.project, query, all).into_iter().take(MAX_EXTERNAL_TOOLS).collect(),
         }
+    }
+
+    fn all_external(&self) -> impl Iterator<Item = &ToolDocument> {
+        self.catalogue.documents.iter().filter(|tool| tool.source != BUILT_IN)
     }
 
     /// Checks that the tool exists and that the arguments fit its parameters.
@@ -89,14 +98,9 @@ impl<'a> ToolRunner<'a> {
     }
 
     /// Runs a call and gives its result. Edits go into `changes`, which an error leaves as it was.
-    pub fn call(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
+    pub fn call(&mut self, call: &Call, changes: &mut Changeset) -> Result<String> {
         if call.source != BUILT_IN {
-            let caveat = if changes.is_empty() {
-                ""
-            } else {
-                "\n! It saw the files on disk, without your staged changes."
-            };
-            return Ok(shorten(&mask_plain(&self.call_external(call)?)) + caveat);
+            return self.call_external(call, changes);
         }
         let mut after = changes.clone();
         let result = self.call_built_in(call, &mut after)?;
@@ -107,7 +111,7 @@ impl<'a> ToolRunner<'a> {
             ));
         }
         *changes = after;
-        Ok(shorten(&result))
+        Ok(result)
     }
 
     fn call_built_in(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
@@ -116,8 +120,12 @@ impl<'a> ToolRunner<'a> {
             |name: &str| Some(call.text(name).to_owned()).filter(|text| !text.is_empty());
         if let Some(command) = FrontEnd::Tool.command(&call.name) {
             let (command, _) = command.parse(call.arguments.clone())?;
-            let options =
-                AskOptions { view: optional("view"), ..project.with_pending(changes) }.for_model();
+            let options = AskOptions {
+                view: optional("view"),
+                offset: call.number("offset").unwrap_or(0),
+                ..project.with_pending(changes)
+            }
+            .for_model();
             let text = Some(TextOptions { budget: RESULT_TOKENS, colour: false });
             return Ok(command.run(&Context { project, options, text })?.body);
         }
@@ -150,7 +158,7 @@ impl<'a> ToolRunner<'a> {
                     hint: error.hint.clone().filter(|hint| !hint.contains("--force")),
                     ..error
                 })?;
-                Ok(report.describe_cells() + "Staged.")
+                Ok(shorten(&report.describe_cells()) + "Staged.")
             }
             "check" => Ok(describe_problems(&project.new_problems(changes, Audience::Model)?)),
             "remember" => {
@@ -173,6 +181,12 @@ impl<'a> ToolRunner<'a> {
                 let recalled = project.memories().recall(call.text("query"), &options)?;
                 or_none(recalled.iter().map(Memory::describe).collect())
             }
+            "list_tools" => or_none(
+                self.all_external()
+                    .take(MAX_LISTED_TOOLS)
+                    .map(|tool| tool.title() + "\n")
+                    .collect(),
+            ),
             _ => or_none(
                 self.external(call.text("query"))
                     .into_iter()
@@ -182,8 +196,9 @@ impl<'a> ToolRunner<'a> {
         }
     }
 
-    fn call_external(&self, call: &Call) -> Result<String> {
-        let configured = &self.project.user_config.tools.commands;
+    fn call_external(&mut self, call: &Call, changes: &Changeset) -> Result<String> {
+        let project = self.project;
+        let configured = &project.user_config.tools.commands;
         let command = configured.get(&call.name).filter(|_| call.source == PROGRAM);
         let words = command.map(|command| programs::command_line(command, call)).transpose()?;
         let shown = words.as_ref().map_or_else(
@@ -199,13 +214,23 @@ impl<'a> ToolRunner<'a> {
             )
             .hint("go on without it"));
         }
+        let is_in_copy = !changes.is_empty() && command.is_some_and(|command| !command.in_place);
+        let root = if is_in_copy { self.mirror.with(changes, project)? } else { project.root() };
         let outcome = match command.zip(words) {
-            Some((command, words)) => {
-                programs::run(&words, command.timeout_seconds, self.project.root())
-            }
+            Some((command, words)) => programs::run(&words, command.timeout_seconds, root),
             None => self.catalogue.servers.call(call),
         };
-        outcome.map_err(|cause| Error::new("tool", shorten(&format!("`{}` {cause}", call.name))))
+        let failed = |cause| Error::new("tool", shorten(&format!("`{}` {cause}", call.name)));
+        // The model knows the files by their paths in the project.
+        let output =
+            outcome.map_err(failed)?.replace(&format!("{}{MAIN_SEPARATOR}", root.display()), "");
+        let misses = |path: &String| !is_in_copy || path.starts_with('@');
+        let caveat = if changes.paths().iter().any(misses) {
+            "\n! It saw the files on disk, without your staged changes."
+        } else {
+            ""
+        };
+        Ok(shorten(&mask_plain(&output)) + caveat)
     }
 }
 

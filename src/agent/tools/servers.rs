@@ -152,9 +152,7 @@ fn block_on_with_timeout<T>(
     work: impl Future<Output = Result<T, String>>,
 ) -> Result<T, String> {
     let outcome = runtime.block_on(async { tokio::time::timeout(limit, work).await });
-    outcome.unwrap_or_else(|_| {
-        Err(format!("gave no reply block_on_with_timeout {} s", limit.as_secs()))
-    })
+    outcome.unwrap_or_else(|_| Err(format!("gave no reply within {} s", limit.as_secs())))
 }
 
 fn cannot_reach(cause: impl Display) -> String {

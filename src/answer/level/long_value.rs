@@ -3,12 +3,10 @@
 use crate::record::{Fields, Value};
 use crate::util::text::one_line;
 
-const MAX_CHARACTERS: usize = 4000;
 /// A longer list of structs is shown as what its items differ in, and then what they share.
 const MAX_PLAIN_BYTES: usize = 2000;
-const MAX_SHARED_CHARACTERS: usize = 300;
 
-/// Prints a value on one line, cut to a few thousand characters.
+/// Prints a value on one line.
 pub fn line(value: &Value) -> String {
     let plain = if *value == Value::Null { "none".into() } else { value.to_string() };
     let items: Option<Vec<&Fields>> = value.items().iter().map(Value::as_map).collect();
@@ -18,7 +16,7 @@ pub fn line(value: &Value) -> String {
                 items[1..].iter().fold(items[0].clone(), |shared, item| common(&shared, item));
             let own = Value::List(items.iter().map(|item| without(item, &shared).into()).collect());
             let shared = (!shared.is_empty())
-                .then(|| one_line(&Value::from(shared).to_string(), MAX_SHARED_CHARACTERS));
+                .then(|| one_line(&Value::from(shared).to_string(), usize::MAX));
             format!(
                 "{own}{}",
                 shared.map(|shared| format!(", each with {shared}")).unwrap_or_default()
@@ -26,8 +24,7 @@ pub fn line(value: &Value) -> String {
         }
         None => plain,
     };
-    let rest = if text.chars().count() > MAX_CHARACTERS { " (--json has all of it)" } else { "" };
-    one_line(&text, MAX_CHARACTERS) + rest
+    one_line(&text, usize::MAX)
 }
 
 fn common(a: &Fields, b: &Fields) -> Fields {

@@ -41,6 +41,8 @@ struct Group {
     heading: String,
     /// The component is the engine's own, so most of its values are defaults.
     is_built_in: bool,
+    /// Several components of its type come before it.
+    is_repeat: bool,
     values: Vec<Shown>,
     calls: Vec<String>,
 }
@@ -55,7 +57,7 @@ struct Shown {
     targets: String,
 }
 
-/// Further components of one type are counted.
+/// A terse view only counts the further components of one type.
 const MAX_OF_A_TYPE: usize = 3;
 
 /// Whether a record is a level, a part of one, or a file with levels in it.
@@ -109,34 +111,16 @@ fn groups(part: &Part, linker: &Linker<'_>) -> Vec<Group> {
         let effective = linker.effective_of(&component.layers);
         let type_ = effective.fields.text("type").unwrap_or(component.record().form()).to_owned();
         let count = *counts.entry(type_.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if count <= MAX_OF_A_TYPE || effective.fields.has("script") {
-            let is_off = effective.is_inactive();
-            let heading = [
-                Some(effective.name.clone()),
-                (effective.name != type_).then(|| format!("({type_})")),
-                effective.fields.text("image").map(String::from),
-                is_off.then(|| "(disabled)".into()),
-            ];
-            groups.push(group(
-                heading.into_iter().flatten().join(" "),
-                component,
-                &effective,
-                part,
-                linker,
-            ));
-            counts[&type_] -= usize::from(count > MAX_OF_A_TYPE);
-        }
+        let heading = [
+            Some(effective.name.clone()),
+            (effective.name != type_).then(|| format!("({type_})")),
+            effective.fields.text("image").map(String::from),
+            effective.is_inactive().then(|| "(disabled)".into()),
+        ];
+        let group =
+            group(heading.into_iter().flatten().join(" "), component, &effective, part, linker);
+        groups.push(Group { is_repeat: count > MAX_OF_A_TYPE && group.is_built_in, ..group });
     }
-    let more = counts
-        .into_iter()
-        .filter(|(_, count)| *count > MAX_OF_A_TYPE)
-        .map(|(type_, count)| format!("… {} more {type_}", count - MAX_OF_A_TYPE));
-    groups.extend(more.map(|heading| Group {
-        heading,
-        is_built_in: true,
-        values: Vec::new(),
-        calls: Vec::new(),
-    }));
     groups
 }
 
@@ -189,7 +173,7 @@ fn group(
         })
         .map(shown)
         .collect();
-    Group { heading, is_built_in, values, calls }
+    Group { heading, is_built_in, is_repeat: false, values, calls }
 }
 
 /// The records that a part's properties refer to by name or number. Each has its property, its text

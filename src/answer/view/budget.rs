@@ -1,18 +1,24 @@
 //! Fits text to a budget: first by a terser form, then by fewer records, and last by cutting lines.
 //! Whatever is left out is said, with the way to get it.
 
+use std::borrow::Cow;
+
+use itertools::Itertools;
 use minijinja::Value;
+use minijinja::value::Serde;
 
 use super::context::Prepared;
 use super::style::is_mark;
-use crate::answer::{Answer, Part};
+use crate::answer::{Answer, Explanation, Hit, Part};
 use crate::query::Shape;
 use crate::record::path;
 use crate::util::error::Result;
-use crate::util::text::some_of;
+use crate::util::text::{printable, some_of};
 
 /// Templates are asked for forms from 0, the fullest, up to this.
 const TERSEST: u8 = 2;
+/// More records than this share one form and one budget.
+const MAX_PIECES: usize = 5;
 
 const TOO_SMALL: [&str; 3] = ["… over the budget (--budget 0)\n", "… --budget 0\n", "..\n"];
 
@@ -42,19 +48,21 @@ fn allowance(budget_tokens: usize) -> usize {
 pub fn fit_answer(answer: &Answer, budget_tokens: usize, render: &Render<'_>) -> Result<String> {
     let notes = within(&notes(&answer.notes), allowance(budget_tokens) / 3);
     let mut left = allowance(budget_tokens) - cost(&notes);
-    let mut text = String::new();
-    for (index, part) in answer.parts.iter().enumerate() {
-        let gap = if index > 0 { "\n" } else { "" };
-        let share = (left / (answer.parts.len() - index)).saturating_sub(cost(gap));
-        let fitted = match part {
-            Ok(part) => fit_part(part, share, render)?,
-            Err(error) => within(&format!("error: {error}\n"), share),
-        };
-        if !fitted.is_empty() {
-            left -= cost(&fitted) + cost(gap);
-            text.extend([gap, &fitted]);
-        }
+    let parts: Vec<Result<Cow<'_, Part>>> = answer.parts.iter().flat_map(pieces).collect();
+    let fit = |part: &Result<Cow<'_, Part>>, allowed: usize| match part {
+        Ok(part) => fit_part(part, allowed, render),
+        Err(error) => Ok(within(&format!("error: {error}\n"), allowed)),
+    };
+    let needs = parts.iter().filter(|_| parts.len() > 1).map(|part| Ok(cost(&fit(part, left)?)));
+    let needs: Vec<usize> = needs.collect::<Result<_>>()?;
+    let mut texts = vec![String::new(); parts.len()];
+    // The parts that need the least go first, and leave the rest of their share to the others.
+    for (done, index) in (0..parts.len()).sorted_by_key(|index| needs.get(*index)).enumerate() {
+        let gap = if index > 0 { cost("\n") } else { 0 };
+        texts[index] = fit(&parts[index], (left / (parts.len() - done)).saturating_sub(gap))?;
+        left = left.saturating_sub(cost(&texts[index]) + gap);
     }
+    let text = texts.into_iter().filter(|text| !text.is_empty()).join("\n");
     // A budget too small for anything must not look like an empty answer.
     let is_mute = !text.contains(char::is_alphanumeric) && budget_tokens > 0;
     Ok(if is_mute {
@@ -68,11 +76,38 @@ pub fn fit_answer(answer: &Answer, budget_tokens: usize, render: &Render<'_>) ->
     })
 }
 
+/// Splits a part that shows a few records whole, so that each gets the room that it needs.
+fn pieces(part: &Result<Part>) -> Vec<Result<Cow<'_, Part>>> {
+    let part = match part {
+        Ok(part) => part,
+        Err(error) => return vec![Err(error.clone())],
+    };
+    let count = part.results.len();
+    if part.view != "full"
+        || !(2..=MAX_PIECES).contains(&count)
+        || count != part.total
+        || part.possible_total > 0
+    {
+        return vec![Ok(Cow::Borrowed(part))];
+    }
+    let piece = |(index, hit): (usize, &Hit)| Part {
+        title: part.title.clone().filter(|_| index == 0),
+        notes: if index + 1 == count { part.notes.clone() } else { Vec::new() },
+        results: vec![hit.clone()],
+        total: 1,
+        ..part.clone()
+    };
+    part.results.iter().enumerate().map(|each| Ok(Cow::Owned(piece(each)))).collect()
+}
+
 fn notes(notes: &[String]) -> String {
     notes.iter().map(|note| format!("! {note}\n")).collect()
 }
 
 fn fit_part(part: &Part, allowed: usize, render: &Render<'_>) -> Result<String> {
+    if let Some(explanation) = &part.explanation {
+        return fit_explanation(explanation, allowed, render);
+    }
     let title = part.title.as_ref().map(|title| format!("<{title}>\n")).unwrap_or_default();
     if part.shape == Shape::Count {
         return Ok(within(&format!("{title}{}\n{}", part.total, notes(&part.notes)), allowed));
@@ -103,7 +138,39 @@ fn fit_part(part: &Part, allowed: usize, render: &Render<'_>) -> Result<String> 
     let lines =
         part.results.first().map_or(0, |hit| hit.shown.tree.len().max(hit.shown.controls.len()));
     let max_lines = Some(count_below(lines.min(left), left, nested)?).filter(|lines| *lines > 0);
-    Ok(within(&nested(max_lines.unwrap_or(usize::MAX))?, left) + &after)
+    let text = nested(max_lines.unwrap_or(usize::MAX))?;
+    let ends_in_source = |hit: &&Hit| {
+        hit.source.as_ref().is_some_and(|source| text.ends_with(&(printable(source) + "\n")))
+    };
+    let cut = match part
+        .results
+        .first()
+        .filter(ends_in_source)
+        .and_then(|hit| Some((hit, hit.shown.last_line?)))
+    {
+        Some((hit, last)) => cut_lines(&text, left, |count| {
+            let first = (last as usize + 1).saturating_sub(count).max(1);
+            format!("… {count} more lines: get({:?}) | lines({first}, {last})\n", hit.id.as_str())
+        }),
+        None => None,
+    };
+    Ok(cut.unwrap_or_else(|| within(&text, left)) + &after)
+}
+
+/// Tells the facts that are worth the most. Only those of high worth may take more than a part of
+/// the budget, so that an answer stops when the question is answered.
+fn fit_explanation(whole: &Explanation, allowed: usize, render: &Render<'_>) -> Result<String> {
+    const USUAL_PERCENT: usize = 68;
+    const HIGH_WORTH: f32 = 0.55;
+    let worths = whole.worths();
+    let text = |count: usize| {
+        let least = count.checked_sub(1).map_or(f32::INFINITY, |last| worths[last]);
+        render("_explore", Value::from(Serde(&whole.down_to(least))))
+    };
+    let usual = count_below(worths.len() + 1, allowed / 100 * USUAL_PERCENT, text)?;
+    let high = worths.partition_point(|worth| *worth >= HIGH_WORTH);
+    let count = if high > usual { count_below(high + 1, allowed, text)? } else { usual };
+    Ok(within(&text(count.max(worths.len().min(1)))?, allowed))
 }
 
 /// How many of `count` items fit a budget, or one where none does.
@@ -150,7 +217,13 @@ fn footer(part: &Part, count: usize) -> String {
         files.dedup();
         let place =
             if files.is_empty() { String::new() } else { format!(", in {}", some_of(&files, 30)) };
-        footer = format!("… {} more{place} (--offset {next})\n", total - next);
+        // A step of the statement counts from what the statement gave, whatever the page was.
+        let how = if part.is_statement && part.offset == 0 {
+            format!("| offset({next})")
+        } else {
+            format!("--offset {next}")
+        };
+        footer = format!("… {} more{place} ({how})\n", total - next);
     } else if shown == 0 && part.total > 0 {
         footer = format!("… all {} come before --offset {next}\n", part.total);
     }
@@ -167,13 +240,19 @@ pub fn cut(text: &str, budget_tokens: usize) -> String {
 
 /// The first lines of `text` that fit, and a last one that says how many do not.
 fn within(text: &str, allowed: usize) -> String {
+    let mark = || if allowed >= cost("…\n") { "…\n".into() } else { String::new() };
+    cut_lines(text, allowed, |count| format!("… {count} more lines (--budget 0)\n"))
+        .unwrap_or_else(mark)
+}
+
+/// As [`within`], with the last line from `remark`. Gives nothing if not even that fits.
+fn cut_lines(text: &str, allowed: usize, remark: impl Fn(usize) -> String) -> Option<String> {
     if cost(text) <= allowed {
-        return text.to_owned();
+        return Some(text.to_owned());
     }
-    let remark = |lines: usize| format!("… {lines} more lines (--budget 0)\n");
-    let Some(mut left) = allowed.checked_sub(cost(&remark(text.len()))) else {
-        return if allowed >= cost("…\n") { "…\n".into() } else { String::new() };
-    };
+    // The numbers in a remark may grow by a few digits as its count falls.
+    let mut left =
+        allowed.checked_sub(cost(&remark(text.len())).max(cost(&remark(1)) + cost("0000")))?;
     let mut kept = String::new();
     let mut lines = text.split_inclusive('\n').peekable();
     while let Some(line) = lines.next_if(|line| cost(line) <= left) {
@@ -190,5 +269,5 @@ fn within(text: &str, allowed: usize) -> String {
         }));
         kept.push('\n');
     }
-    kept + &remark(lines.count())
+    Some(kept + &remark(lines.count()))
 }

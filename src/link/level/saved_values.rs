@@ -81,6 +81,16 @@ impl Linker<'_> {
         links
     }
 
+    /// The levels and assets that hold a value for a field, each with its link.
+    pub fn saved_values_of(&self, field: &Node) -> Vec<(Node, Link)> {
+        let near = self.saved_values_near(std::slice::from_ref(field));
+        near.iter()
+            .flat_map(|links| links.iter())
+            .filter(|(_, link)| link.target == *field)
+            .cloned()
+            .collect()
+    }
+
     /// Every saved value in the files that may hold one for any of these fields or enum members.
     pub(in crate::link) fn saved_values_near(&self, parts: &[Node]) -> Vec<Rc<[(Node, Link)]>> {
         let fields = parts.iter().filter(|part| part.kind == Kind::Field && part.is_code());

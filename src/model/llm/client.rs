@@ -204,7 +204,13 @@ impl Client {
     /// Whether the server accepts a request that holds none of the project's text.
     fn probe(&self, dialect: Dialect) -> bool {
         let messages = vec![Message::User("Say OK.".into())];
-        let chat = Chat { system: String::new(), messages, reply_tokens: 16, schema: None };
+        let chat = Chat {
+            system: String::new(),
+            messages,
+            reply_tokens: 16,
+            schema: None,
+            is_continued: false,
+        };
         matches!(
             self.exchange(&chat, dialect),
             Ok(_) | Err(RequestError::Refused { refusal: Refusal::TokenParameter, .. })

@@ -36,10 +36,12 @@ pub struct Chat {
     pub reply_tokens: u64,
     /// The JSON Schema that the reply has to fit, or `None` for plain text.
     pub schema: Option<Json>,
+    /// The next request will begin with these messages, so a server should cache them.
+    pub is_continued: bool,
 }
 
 /// One turn of a conversation.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "role", content = "content", rename_all = "lowercase")]
 pub enum Message {
     User(String),

@@ -109,6 +109,14 @@ pub fn request(api: LlmApi, model: &str, chat: &Chat, dialect: Dialect) -> Json 
         }
     }
     let mut messages: Vec<Json> = chat.messages.iter().map(|message| json!(message)).collect();
+    // Other servers cache a repeated beginning by themselves.
+    if let Some(last) =
+        messages.last_mut().filter(|_| chat.is_continued && api == LlmApi::Anthropic)
+    {
+        let mark = json!({ "type": "ephemeral" });
+        last["content"] =
+            json!([{ "type": "text", "text": last["content"], "cache_control": mark }]);
+    }
     match api {
         _ if system.is_empty() => {}
         LlmApi::OpenAi => messages.insert(0, json!({ "role": "system", "content": system })),
@@ -236,7 +244,13 @@ mod tests {
             Message::Assistant("b".into()),
             Message::User("c".into()),
         ];
-        let chat = Chat { system: "s".into(), messages, reply_tokens: 9, schema: None };
+        let chat = Chat {
+            system: "s".into(),
+            messages,
+            reply_tokens: 9,
+            schema: None,
+            is_continued: false,
+        };
         let turns = concat!(
             r#"{"role":"user","content":"a"},{"role":"assistant","content":"b"},"#,
             r#"{"role":"user","content":"c"}"#

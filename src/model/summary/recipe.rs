@@ -141,6 +141,7 @@ impl Recipe {
             "fields": fields.into_iter().map(describe).collect::<Vec<_>>(),
         });
         Ok(Chat {
+            is_continued: false,
             system: self.system.clone(),
             messages: vec![Message::User(render(&self.environment, REQUEST, &context)?)],
             reply_tokens: 200

@@ -20,6 +20,10 @@ pub fn commands() -> Vec<Command> {
     let help = "Find dangling references, duplicate keys, wrong values and unreadable files";
     vec![
         Check::cli("check", help),
+        Check::on(Mcp, "check", "Broken references and wrong values.")
+            .without("strict")
+            .paged()
+            .without("limit"),
         Check::on(Http, "check", "Dangling references, duplicate keys and unreadable files"),
     ]
 }

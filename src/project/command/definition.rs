@@ -153,6 +153,16 @@ impl Command {
         self
     }
 
+    /// For MCP: adds `budget` and `page`, for a result that is no list.
+    pub(super) fn with_budget(self) -> Command {
+        self.paged().without("offset").without("limit")
+    }
+
+    /// For `run`: adds `offset`, by which a model gets the rest of a list.
+    pub(super) fn with_offset(self) -> Command {
+        self.paged().without("limit").without("budget").without("page")
+    }
+
     /// Adds `view`, with which a caller chooses the template for the results.
     pub(super) fn with_view(mut self) -> Command {
         let description = "The template, which also decides how much of each record is given";

@@ -24,10 +24,10 @@ struct Grep {
 
 /// The front ends that offer the command.
 pub fn commands() -> Vec<Command> {
-    let about = "Every place that has an exact text, in cells, documents and binary assets too.";
+    let about = "Every place with an exact text, in any format.";
     vec![
         Grep::cli("grep", "Find exact text in code, cells, documents and saved values"),
-        Grep::on(Mcp, "grep", about).paged(),
+        Grep::on(Mcp, "grep", about).paged().without("limit"),
         Grep::on(Http, "grep", "The records that hold an exact text")
             .rename("path", "in")
             .answering(),

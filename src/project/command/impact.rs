@@ -12,6 +12,7 @@ struct Impact {
 pub fn commands() -> Vec<Command> {
     vec![
         Impact::cli("impact", "List what would break, directly and through others"),
+        Impact::on(Mcp, "impact", "What would break without a record.").paged(),
         Impact::on(Http, "impact", "What would break, directly and through others").answering(),
     ]
 }

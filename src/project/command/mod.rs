@@ -9,6 +9,7 @@ mod check;
 mod context;
 mod definition;
 mod edit;
+mod explore;
 mod grep;
 mod impact;
 mod level;
@@ -34,6 +35,7 @@ pub use parameter::{Arguments, MAX_PAGE_RESULTS, Parameter, object_schema};
 /// Every command, in the order in which the front ends list them.
 static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
     [
+        explore::commands(),
         search::commands(),
         grep::commands(),
         show::commands(),

@@ -18,6 +18,7 @@ pub fn commands() -> Vec<Command> {
         Refs::on(Http, "refs", "What uses a record directly").answering(),
         Refs::on(Tool, "refs", "What uses a record, in code, tables, documents and scenes.")
             .describe("handle", "")
+            .with_offset()
             .example(r#"refs(handle: "Cards[1004]")"#, "Ask before renaming or deleting."),
     ]
 }

@@ -41,10 +41,8 @@ pub fn commands() -> Vec<Command> {
             .describe("query", "some words")
             .without("kind")
             .without("path")
-            .example(
-                r#"search(query: "lower health when hit")"#,
-                "Start here, then show what it finds.",
-            ),
+            .with_offset()
+            .example(r#"search(query: "lower health when hit")"#, "Then show what it finds."),
     ]
 }
 

@@ -10,7 +10,7 @@ mod sources;
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use super::QueryError;
@@ -84,6 +84,8 @@ pub struct Item {
     pub alike: Alike,
     /// The lines or values that a search found.
     pub matches: Vec<Match>,
+    /// The only lines of the record's text that are wanted.
+    pub lines: Option<RangeInclusive<u32>>,
 }
 
 /// What kind of results a statement gave. This chooses the view, unless the statement names one.
@@ -175,7 +177,13 @@ pub fn run<'a>(
             );
             let is_narrowed = matches!(
                 statement.steps.first(),
-                Some(Step::Where(_) | Step::Limit(_) | Step::Count | Step::Select(_))
+                Some(
+                    Step::Where(_)
+                        | Step::Limit(_)
+                        | Step::Offset(_)
+                        | Step::Count
+                        | Step::Select(_)
+                )
             );
             match found.len() {
                 0 => return Err(RunError::NoMatch(handle.clone())),
@@ -198,6 +206,7 @@ pub fn run<'a>(
                 _ => (vec![stream(found)], Shape::Whole),
             }
         }
+        Source::Explore(_) => (Vec::new(), Shape::List),
         Source::ByName(name) => (vec![stream(by_name(name, context)?)], Shape::Ranked),
         Source::Search { words, kinds, paths } => {
             let is_plain = statement.steps.iter().all(|step| matches!(step, Step::View(_)));
@@ -238,6 +247,16 @@ pub fn run<'a>(
         .collect()
 }
 
+/// Runs the steps of a statement on records that the caller has found.
+pub fn run_on<'a>(
+    items: Vec<Item>,
+    statement: &'a Statement,
+    context: &'a Context<'a>,
+    page: Page,
+) -> Result<Vec<Outcome>, RunError> {
+    Ok(vec![run_steps(statement, Box::new(items.into_iter()), Shape::List, context.linker, page)?])
+}
+
 fn run_steps<'a>(
     statement: &'a Statement,
     mut items: Stream<'a>,
@@ -253,6 +272,8 @@ fn run_steps<'a>(
             checks.push(Rc::clone(&check));
             Box::new(items.inspect(move |item| check.borrow_mut().observe(&item.node, linker)))
         };
+    let is_sorted = statement.steps.iter().any(|step| matches!(step, Step::Sort(_)));
+    let is_paged = statement.steps.iter().any(|step| matches!(step, Step::Offset(_)));
     let mut limit = None;
     for step in &statement.steps {
         items = match step {
@@ -299,6 +320,17 @@ fn run_steps<'a>(
                 limit = Some(*count);
                 Box::new(items.take(if *count == 0 { usize::MAX } else { *count }))
             }
+            Step::Offset(count) => {
+                // The order that the reader saw has the repeats last.
+                let is_folded = matches!(outcome.shape, Shape::Users | Shape::Impact) && !is_sorted;
+                let items =
+                    if is_folded { outcome.fold_repeats(items.collect(), linker) } else { items };
+                Box::new(items.skip(*count))
+            }
+            Step::Lines(lines) => {
+                outcome.shape = Shape::Whole;
+                Box::new(items.map(|item| Item { lines: Some(lines.clone()), ..item }))
+            }
             Step::Count => {
                 outcome.shape = Shape::Count;
                 items
@@ -312,9 +344,7 @@ fn run_steps<'a>(
             Step::View(_) => items,
         };
     }
-    if matches!(outcome.shape, Shape::Users | Shape::Impact)
-        && !statement.steps.iter().any(|step| matches!(step, Step::Sort(_)))
-    {
+    if matches!(outcome.shape, Shape::Users | Shape::Impact) && !is_sorted && !is_paged {
         items = outcome.fold_repeats(items.collect(), linker);
     }
     // A statement's own limit overrules the default one.
@@ -330,6 +360,7 @@ fn run_steps<'a>(
         outcome.items.extend(kept.contains(&outcome.total).then_some(item));
         outcome.total += 1;
     }
+    outcome.repeats = outcome.repeats.min(outcome.total);
     for check in checks {
         outcome.notes.extend(check.borrow().missing_field(&statement.text)?);
         for note in check.borrow().hidden_columns() {
@@ -372,7 +403,8 @@ fn sorted<'a>(items: Stream<'_>, keys: &[SortKey], linker: &Linker<'_>) -> Strea
 }
 
 impl Item {
-    fn of(node: Node) -> Item {
+    /// A record, with nothing found out about it.
+    pub fn of(node: Node) -> Item {
         Item {
             node,
             links: Vec::new(),
@@ -381,6 +413,7 @@ impl Item {
             distance: None,
             alike: Alike::Alone,
             matches: Vec::new(),
+            lines: None,
         }
     }
 }

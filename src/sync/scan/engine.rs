@@ -85,7 +85,7 @@ impl Neighbours {
 pub fn is_generated(name: &str) -> bool {
     const ENDINGS: &str = "\
         .g.cs .designer.cs .generated.cs .generated.h .gen.cpp .pb.go .pb.h .pb.cc _pb2.py \
-        .min.js .min.css .js.map .lock -lock.json";
+        .d.ts .min.js .min.css .js.map .lock -lock.json";
     let name = name.to_ascii_lowercase();
     matches!(name.as_str(), "generated" | "autogen" | "go.sum")
         || ENDINGS.split(' ').any(|ending| name.ends_with(ending))

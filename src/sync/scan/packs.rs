@@ -60,7 +60,10 @@ pub fn find<'a>(
     let pack = |(folder, signs): (&str, Vec<(Sign, &str)>)| {
         let licences = signs.iter().filter(|(sign, _)| *sign == Sign::Licence);
         let licence = licences.map(|(_, file)| file.to_string()).min();
-        let is_pack = licence.is_some() || signs.iter().unique_by(|(sign, _)| sign).count() > 1;
+        let kinds = signs.iter().map(|(sign, _)| *sign).unique().collect_vec();
+        // Any application may have a manual and examples.
+        let has_paper = kinds.iter().any(|sign| !matches!(sign, Sign::Manual | Sign::Examples));
+        let is_pack = licence.is_some() || has_paper && kinds.len() > 1;
         let names = signs.iter().map(|(_, place)| path::file_name(place).to_owned());
         is_pack.then(|| Pack { folder: folder.into(), signs: names.sorted().collect(), licence })
     };

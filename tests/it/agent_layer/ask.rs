@@ -24,7 +24,8 @@ fn a_wrong_statement_is_corrected_from_its_error_and_an_invented_id_is_flagged()
     let prompts = model.prompts();
     assert!(
         prompts[0].contains("by_function")
-            && prompts[0].contains("Most referenced")
+            && prompts[0].contains("The main things")
+            && prompts[0].contains("health = ")
             && prompts[0].ends_with("what lowers health?\n")
     );
     assert!(prompts[1].contains(r#"did you mean `by_name("take_damage")`?"#), "{}", prompts[1]);
@@ -66,9 +67,9 @@ fn steps_and_tokens_are_bounded() {
     assert_eq!(model.run(&["ask", "all?", "--max-steps", "2"]).json["ending"], "out-of-steps");
     let prompts = model.prompts();
     assert!(prompts.len() == 2 && prompts[1].contains("Answer now"));
-    let asked = model.run(&["ask", "all?", "--max-tokens", "3000"]);
+    let asked = model.run(&["ask", "all?", "--max-tokens", "4000"]);
     assert_eq!(asked.json["ending"], "out-of-tokens");
-    assert!((1..=3000).contains(&asked.json["tokens"].as_u64().unwrap()), "{}", asked.json);
+    assert!((1..=4000).contains(&asked.json["tokens"].as_u64().unwrap()), "{}", asked.json);
 }
 
 #[test]
@@ -93,7 +94,7 @@ fn a_project_can_neither_replace_the_prompts_nor_show_a_model_its_keys() {
     std::fs::create_dir(model.project.beside("views")).unwrap();
     std::fs::write(model.project.beside("views/_ask-system.jinja"), "The user's own.").unwrap();
     model.run(&["ask", "again?"]);
-    assert_eq!(model.prompts(), ["The user's own.\nagain?\n"]);
+    assert!(model.prompts()[0].starts_with("The user's own.\n<explore>"));
 }
 
 #[test]

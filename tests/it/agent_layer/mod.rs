@@ -62,6 +62,11 @@ impl Scripted {
         outcome(self.command().args(arguments))
     }
 
+    /// Returns the body of each request that the model got since the last call.
+    pub fn bodies(&self) -> Vec<Value> {
+        self.server.take_received().iter().map(body).collect()
+    }
+
     /// Returns the text of each request that the model got since the last call.
     pub fn prompts(&self) -> Vec<String> {
         self.server.take_received().iter().map(prompt).collect()
@@ -107,8 +112,16 @@ pub fn step(name: &str, arguments: &[(&str, &str)]) -> Value {
     let command = json!({ "name": name, "arguments": arguments });
     json!({
         "thoughts": "t", "reasoning": "r", "criticism": "c", "scratchpad": "", "plan": [],
-        "command": command
-    })
+        "commands": [command] })
+}
+
+/// Joins replies into one that has all their commands.
+pub fn together(replies: impl IntoIterator<Item = Value>) -> Value {
+    let commands: Vec<Value> =
+        replies.into_iter().map(|reply| reply["commands"][0].clone()).collect();
+    let mut reply = finish();
+    reply["commands"] = commands.into();
+    reply
 }
 
 /// Returns a model's reply that finishes a run.

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use expect_test::expect;
 use serde_json::{Value, json};
 
-use super::{Scripted, finish, step};
+use super::{Scripted, finish, step, together};
 use crate::summaries::model::say;
+use crate::summaries::model::{body, refuse};
 use crate::support::{Running, TestProject, eventually};
 
 const SCRIPT: &str = "class_name DrainSkill\nextends Skill\n## Steals health from the target.\n\n\n\
@@ -15,11 +16,6 @@ const SCRIPT: &str = "class_name DrainSkill\nextends Skill\n## Steals health fro
     \tuser.heal(before - target.health)\n\n\n\
     func describe() -> String:\n\treturn \"Steal %d health.\" % power\n";
 const SCRIPT_PATH: &str = "src/skills/drain_skill.gd";
-
-fn tasks(tasks: &[(&str, bool)]) -> Value {
-    let task = |(task, is_simple): &(&str, bool)| json!({ "task": task, "is_simple": is_simple });
-    json!({ "tasks": tasks.iter().map(task).collect::<Vec<_>>() })
-}
 
 fn with(mut reply: Value, field: &str, value: Value) -> Value {
     reply[field] = value;
@@ -38,24 +34,17 @@ fn add_a_skill_that_steals_health() -> TestProject {
     );
     let exchanges = [
         (
-            "→ add a skill that steals health",
-            tasks(&[("Learn how skills are made", true), ("Write it", false)]),
-        ),
-        ("→ Learn how", step("search", &[("query", "skill that restores health")])),
-        (
-            "HealSkill  src/skills/heal_skill.gd",
-            step("show", &[("handle", "HealSkill"), ("view", "like")]),
-        ),
-        (
-            "Extend Skill  src/skills/skill.gd",
+            "skill.gd",
             with(
-                step("done", &[("result", "Extend Skill")]),
-                "scratchpad",
-                "Cards name the class".into(),
+                step("search", &[("query", "skill that restores health")]),
+                "plan",
+                json!(["Learn how skills are made", "Write it"]),
             ),
         ),
-        ("→ Write it", tasks(&[("Write the script", true), ("Add a card", true)])),
-        ("│Cards name the class", step("create_file", &[("path", SCRIPT_PATH), ("text", SCRIPT)])),
+        ("→ Learn how", step("show", &[("handle", "HealSkill"), ("view", "like")])),
+        ("Extend Skill  src/skills/skill.gd", step("done", &[("result", "Extend Skill")])),
+        ("→ Write it", step("split", &[("tasks", "Write the script\nAdd a card")])),
+        ("→ Write the script", step("create_file", &[("path", SCRIPT_PATH), ("text", SCRIPT)])),
         (
             "Staged src/skills/drain_skill.gd",
             step("query", &[("dsl", "by_parent('Skill')\nby_function('steals')")]),
@@ -167,7 +156,7 @@ fn malformed_json_and_wrong_commands_are_told_and_the_run_goes_on() {
         hint: did you mean `search`?
 
         error: there is no argument `words`
-        hint: call it as search(query: some words)
+        hint: call it as search(query: some words; offset?: integer)
 
         error: `from_line` must be JSON of type integer
         hint: call it as read_file(path; from_line?: integer)
@@ -192,33 +181,102 @@ fn going_back_and_forth_is_a_circle() {
 }
 
 #[test]
-fn a_spent_budget_stops_the_run_and_old_steps_are_condensed_or_recalled() {
-    let filler = "word ".repeat(30);
-    let project = TestProject::new(&[
-        ("lore.md", &format!("{filler} dragons sleep")),
-        ("other.md", &format!("{filler} nothing else")),
-    ]);
-    let reads = ["lore.md", "other.md"].map(|path| step("read_file", &[("path", path)]));
-    let creates =
-        (0..4).map(|number| with(create(&format!("{number}.md")), "thoughts", "dragons".into()));
-    let model = Scripted::new(project, reads.into_iter().chain(creates).chain([finish()]));
-    assert_eq!(
-        model.run(&["run", "go", "--depth", "0", "--max-tokens", "10"]).json["ending"],
-        "out-of-tokens"
-    );
+fn a_spent_budget_stops_the_run() {
+    let model = Scripted::new(TestProject::new(&[]), [create("a.md"), create("b.md")]);
+    assert_eq!(model.run(&["run", "go", "--max-tokens", "10"]).json["ending"], "out-of-tokens");
     assert!(model.prompts().is_empty());
-    let ran = model.run(&["run", "--resume", "--depth", "0", "--max-steps", "6", "--apply"]);
+    let ran = model.run(&["run", "--resume", "--max-steps", "2", "--apply"]);
     assert_eq!(
         (ran.status, &ran.json["ending"], &ran.json["applied"]),
         (2, &"out-of-steps".into(), &false.into())
     );
+    let prompts = model.prompts();
+    assert!(
+        prompts[0].ends_with("You have 2 steps left.\n")
+            && prompts[1].ends_with("last step, so call finish.\n")
+    );
+}
+
+/// Six files of 1,000 tokens each, and a reply that reads each.
+fn long_reads() -> (TestProject, Vec<Value>) {
+    let project = TestProject::new(&[]);
+    let read = |number: u32| {
+        project
+            .write(&format!("{number}.txt"), format!("{}\n\tend of {number}", "word ".repeat(700)));
+        step("read_file", &[("path", &format!("{number}.txt"))])
+    };
+    let replies = (0..6).map(read).chain([finish()]).collect();
+    (project, replies)
+}
+
+#[test]
+fn the_history_is_only_added_to_and_is_marked_for_anthropics_cache() {
+    let (project, replies) = long_reads();
+    let model = Scripted::new(project, replies);
+    super::outcome(model.command().env("PERCEPT_LLM_API", "anthropic").args(["run", "go"]));
+    let mut bodies = model.bodies();
+    for body in &mut bodies {
+        let last = body["messages"].as_array_mut().unwrap().last_mut().unwrap();
+        assert_eq!(last["content"][0]["cache_control"]["type"], "ephemeral");
+        last["content"] = last["content"][0]["text"].clone();
+    }
+    assert_eq!(bodies.len(), 7);
+    for pair in bodies.windows(2) {
+        let [before, after] = [0, 1].map(|at| pair[at]["messages"].as_array().unwrap());
+        assert!(after.starts_with(before) && pair[0]["system"] == pair[1]["system"]);
+    }
+    assert!(bodies[6]["messages"][2]["content"].as_str().unwrap().contains("│\tend of 0"));
+}
+
+#[test]
+fn older_steps_are_condensed_past_the_context_that_is_set_or_that_the_server_has() {
+    let (project, mut replies) = long_reads();
+    std::fs::write(project.beside("config.toml"), "[llm]\ncontext_tokens = 6500").unwrap();
+    replies[0]["scratchpad"] = "dragons sleep".into();
+    let model = Scripted::new(project, replies);
+    assert_eq!(model.run(&["run", "go"]).json["ending"], "finished");
     let last = model.prompts().pop().unwrap();
     assert!(
-        last.contains("dragons sleep")
-            && last.contains("other.md")
-            && !last.contains("nothing else"),
+        last.contains("│dragons sleep") && last.contains("read_file(path: \"0.txt\")"),
         "{last}"
     );
+    assert!(last.contains("end of 5") && !last.contains("end of 0"), "{last}");
+
+    let (project, replies) = long_reads();
+    let replies = std::sync::Mutex::new(replies.into_iter());
+    let model =
+        Scripted::by(project, move |request| match body(request)["messages"].to_string().len() {
+            22_000.. => refuse(400, "This model's maximum context length is 6000 tokens"),
+            _ => say(request, &replies.lock().unwrap().next().unwrap().to_string()),
+        });
+    assert_eq!(model.run(&["run", "go"]).column("steps", "action").len(), 7);
+}
+
+#[test]
+fn a_step_runs_several_commands_but_does_not_finish_after_one_failed() {
+    let patch = |old, new| step("patch_file", &[("path", "a.gd"), ("old", old), ("new", new)]);
+    let project = TestProject::new(&[("a.gd", "func hit():\n\tif alive:\n\t\thp -= 1\n")]);
+    let replies = [
+        together([patch("-= 1", "-= 2"), patch("mana", "x"), finish()]),
+        together([create("b.md"), finish()]),
+    ];
+    let ran = Scripted::new(project, replies).run(&["run", "go"]);
+    assert_eq!(
+        (&ran.json["ending"], &ran.json["files"]),
+        (&"finished".into(), &json!(["a.gd", "b.md"]))
+    );
+    expect![[r#"
+        » patch_file(path: "a.gd", old: "-= 1", new: "-= 2")
+        Staged a.gd. From line 1 it now reads:
+        func hit():
+        	if alive:
+        		hp -= 2
+        » patch_file(path: "a.gd", old: "mana", new: "x")
+        error: a.gd does not have that text
+        hint: read_file shows it exactly, tabs too
+        » finish(report: "Done.")
+        error: not run, since a command before it failed"#]]
+    .assert_eq(&ran.column("steps", "result")[0]);
 }
 
 #[test]
@@ -245,7 +303,7 @@ fn a_killed_run_goes_on_from_its_last_step() {
         (ran.column("steps", "action").len(), model.project.read("a.md")),
         (2, "x\n".into())
     );
-    assert!(model.prompts().pop().unwrap().contains("│half done"));
+    assert!(model.prompts().pop().unwrap().contains(r#""scratchpad":"half done""#));
 }
 
 #[test]

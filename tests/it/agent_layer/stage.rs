@@ -13,7 +13,7 @@ pub fn echo_tags(request: &Received) -> Reply {
         let (emotion, gesture) = text.split_once(": ")?.1.trim_matches('"').split_once('/')?;
         Some((
             label.to_owned(),
-            json!({ "emotion": emotion, "gesture": gesture, "text": "Rewritten" }),
+            json!({ "emotion": emotion, "gesture": gesture, "action": "", "text": "Rewritten" }),
         ))
     };
     say(
@@ -112,4 +112,20 @@ fn lines_are_staged_where_the_id_and_scene_stand_once_and_zero_means_none() {
         2,,spins around,weep
     "#]]
     .assert_eq(&project.read("Talk.csv"));
+}
+
+#[test]
+fn the_model_is_shown_the_actions_and_its_choice_comes_first() {
+    let talk = "id,speaker,says,move\n1,Ann,Whee!,\n2,Ann,Grr!,\n";
+    let project =
+        TestProject::new(&[("Moves.csv", MOVES), ("Talk.csv", talk), ("percept.toml", SETTINGS)]);
+    let tag = |emotion, action| json!({ "emotion": emotion, "gesture": "stomp", "action": action });
+    let model =
+        Scripted::new(project, [json!({ "l1": tag("glad", "twirl"), "l2": tag("angry", "roar") })]);
+    // Only an orc can roar.
+    assert_eq!(
+        model.run(&["stage", "--performers", "who"]).column("results", "action"),
+        ["twirl", "stomp"]
+    );
+    assert!(model.prompts()[0].contains("\"roar\": \"angry roar\", only for \"orc\""));
 }

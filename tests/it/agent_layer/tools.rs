@@ -74,11 +74,13 @@ fn a_command_needs_approval_gets_no_shell_and_is_bounded() {
 fn hundreds_of_tools_cost_a_prompt_five() {
     let model = Scripted::new(
         configured(TestProject::new(&[]), &super::meaning::three_hundred_tools()),
-        [finish()],
+        [step("list_tools", &[]), step("find_tools", &[("query", "record_video")]), finish()],
     );
-    model.run(&["run", "bake the navigation mesh", "--depth", "0"]);
-    let prompt = model.prompts().pop().unwrap();
-    assert!(prompt.contains("bake_navmesh()") && prompt.len() < 6000, "{prompt}");
+    let results = model.run(&["run", "bake the navigation mesh"]).column("steps", "result");
+    assert!(results[0].lines().count() == 300 && results[0].contains("\nrecord_video: "));
+    assert!(results[1].starts_with("record_video()") && results[1].lines().count() == 2);
+    let prompt = model.prompts().remove(0);
+    assert!(prompt.contains("bake_navmesh()") && prompt.len() < 8000, "{prompt}");
     assert_eq!(
         outcome(model.project.command().args(["tools", "search", "record", "gameplay"]))
             .column("results", "name")[0],
@@ -182,4 +184,113 @@ fn the_file_tools_put_no_formula_in_a_table_and_an_undone_run_can_be_applied_aga
     assert_eq!(model.project.read("Item.csv"), "id,name\n1,Axe\n");
     model.run(&["run", "--resume", "--apply"]);
     assert_eq!(model.project.read("Item.csv"), "id,name\n1,Bow\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_sees_the_staged_files_in_a_copy_unless_it_runs_in_place() {
+    let config = r#"
+        [tools]
+        allow = ["*"]
+        [tools.commands.tests]
+        command = ["sh", "-c", "cat a.md link.md cache/x new/*; echo spoilt > cache/x; ls $PWD/a.md"]
+        description = "Test"
+        [tools.commands.look]
+        command = ["cat", "a.md"]
+        description = "Look"
+        in_place = true
+    "#;
+    let project =
+        TestProject::new(&[("a.md", "old\n"), (".gitignore", "cache/"), ("cache/x", "cached\n")]);
+    std::os::unix::fs::symlink(project.root.join("a.md"), project.root.join("link.md")).unwrap();
+    let patch = |old, new| step("patch_file", &[("path", "a.md"), ("old", old), ("new", new)]);
+    let create = step("create_file", &[("path", "new/b.md"), ("text", "made")]);
+    let (tests, look) = (step("tests", &[]), step("look", &[]));
+    let replies = [
+        patch("old", "staged"),
+        create,
+        tests.clone(),
+        look,
+        patch("staged", "old"),
+        tests,
+        finish(),
+    ];
+    let model = Scripted::new(configured(project, config), replies);
+    let results = model.run(&["run", "go"]).column("steps", "result");
+    expect![[r#"
+        exit status: 0
+        staged
+        staged
+        cached
+        made
+        a.md
+
+        exit status: 0
+        old
+
+        ! It saw the files on disk, without your staged changes.
+        exit status: 0
+        old
+        old
+        spoilt
+        made
+        a.md
+    "#]]
+    .assert_eq(&[2, 3, 5].map(|at| results[at].as_str()).join("\n"));
+    assert_eq!(
+        (model.project.read("a.md"), model.project.read("cache/x")),
+        ("old\n".into(), "cached\n".into())
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_person_at_a_terminal_approves_each_call() {
+    use std::io::Write;
+    use std::process::{Command, Stdio};
+
+    let config = "[tools.commands.mark]\ncommand = ['touch', '{name}']\ndescription = 'Mark'\nparameters = { name = '' }";
+    let mark = |name| step("mark", &[("name", name)]);
+    let replies = [mark("first"), mark("second"), mark("third"), finish()];
+    let model = Scripted::new(configured(TestProject::new(&[]), config), replies);
+    let percept = model.command();
+    let words = [percept.get_program()].into_iter().chain(percept.get_args());
+    let line: String = words.map(|word| format!("'{}' ", word.display())).collect();
+    // `script` gives the command a terminal.
+    let mut script = Command::new("script");
+    script
+        .args(["-qec", &format!("{line} run go"), "/dev/null"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
+    script.envs(percept.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut script = script.spawn().unwrap();
+    script.stdin.as_mut().unwrap().write_all(b"y\n\nYES\n").unwrap();
+    let shown = String::from_utf8(script.wait_with_output().unwrap().stdout).unwrap();
+    assert!(shown.contains(r#"Run mark ["touch", "second"]? [y/N]"#), "{shown}");
+    assert_eq!(
+        ["first", "second", "third"].map(|name| model.project.root.join(name).exists()),
+        [true, false, true]
+    );
+}
+
+#[test]
+fn an_mcp_server_is_reached_by_its_url_and_token() {
+    let other = TestProject::new(&[("lore.md", "# Dragons\nThey sleep.")]);
+    other.index();
+    let served =
+        crate::live::Served::start(other.command().env("PERCEPT_TOKEN", "a-long-enough-token"));
+    let url = format!("{}/mcp", served.url.split(['#', '?']).next().unwrap().trim_end_matches('/'));
+    let config = format!(
+        "[tools]\nallow = ['*']\n[tools.servers.lore]\nurl = '{url}'\ntoken = 'a-long-enough-token'\n\
+         [tools.servers.shut]\nurl = '{url}'\ntoken = 'a-wrong-token'"
+    );
+    let replies = [step("lore.show", &[("handle", "Dragons")]), finish()];
+    let ran =
+        Scripted::new(configured(TestProject::new(&[]), &config), replies).run(&["run", "go"]);
+    assert!(ran.column("steps", "result")[0].contains("They sleep."), "{}", ran.json);
+    assert!(
+        ran.stderr.contains("`shut` cannot be reached") && !ran.stderr.contains("a-wrong-token"),
+        "{}",
+        ran.stderr
+    );
 }

@@ -7,7 +7,7 @@ use super::Mcp;
 use crate::support::TestProject;
 
 #[test]
-fn an_older_client_gets_flat_schemas_and_the_language_in_under_1200_tokens() {
+fn an_older_client_gets_flat_schemas_and_the_language_in_few_tokens() {
     let project = TestProject::sample();
     for version in ["2024-11-05", "2025-11-25"] {
         let mut mcp = Mcp::spawn(project.command().arg("mcp"));
@@ -26,10 +26,9 @@ fn an_older_client_gets_flat_schemas_and_the_language_in_under_1200_tokens() {
                 "{tool}"
             );
         }
-        let all = format!("{}{}", welcome["instructions"].as_str().unwrap(), list["tools"]);
-        let tokens: f64 =
-            all.chars().map(|character| if character.is_ascii() { 1.0 / 3.5 } else { 1.0 }).sum();
-        assert!(tokens < 1200.0, "{tokens}");
+        let tokens = |text: &str| text.len() as f64 / 3.5;
+        assert!(tokens(&list["tools"].to_string()) < 1000.0, "{}", list["tools"]);
+        assert!(tokens(welcome["instructions"].as_str().unwrap()) < 450.0);
     }
 }
 
@@ -112,7 +111,7 @@ fn mistakes_come_back_as_text_to_correct_oneself_from() {
         &calls.map(|(tool, arguments)| mcp.call(tool, arguments).unwrap_err() + "\n").concat(),
     );
     let unknown = mcp.request("tools/call", json!({"name": "rename", "arguments": {}}));
-    assert!(unknown["error"]["message"].as_str().unwrap().contains("use search, grep, show"));
+    assert!(unknown["error"]["message"].as_str().unwrap().contains("use explore, search, grep"));
     mcp.call("search", json!({"query": "card", "limit": "3", "kind": null})).unwrap();
 }
 

@@ -188,7 +188,7 @@ fn a_dry_run_counts_the_requests_of_a_real_one_and_changes_nothing() {
 fn a_cap_stops_cleanly_after_the_most_referenced_and_the_next_run_goes_on() {
     let caller = |name: &str| format!("func {name}():\n\tZ.popular()\n");
     let studio = Studio::new(&[
-        ("a.gd", &functions("f", 30)),
+        ("a.gd", &functions("f", 80)),
         ("b.gd", &caller("b")),
         ("c.gd", &caller("c")),
         ("z.gd", "class_name Z\nstatic func popular():\n\tpass\n"),

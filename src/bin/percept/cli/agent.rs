@@ -53,7 +53,7 @@ pub struct RunArgs {
     /// Run these commands and external tools without asking; a glob, and may be repeated
     #[arg(long, value_name = "TOOL")]
     allow: Vec<String>,
-    /// How often the goal is split into smaller tasks [default: 2]
+    /// How often the goal may be split into smaller tasks [default: 2]
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
     /// Whose memories to use, beside the shared ones
