@@ -212,8 +212,15 @@ impl Linker<'_> {
             let Some(word) = words.iter().find(|word| word.text == channel.name) else { continue };
             let role = statement.role();
             let is_type = channel.record.as_ref().is_none_or(|own| own.kind == Kind::Type);
+            // Of `Game.Bus.On(…)`, only the last name before the call can be the channel.
+            let next = words.iter().find(|next| next.start > word.start);
+            let is_early = |after: usize| {
+                word.start < after
+                    && word.is_qualifier
+                    && next.is_some_and(|next| next.is_qualifier)
+            };
             let is_wanted = match role {
-                Some(Role::Join(_)) => are_listeners,
+                Some(Role::Join(after)) => are_listeners && !is_early(after),
                 Some(Role::Raise) => !are_listeners,
                 Some(Role::Leave) => false,
                 None => !are_listeners && !is_type && word.is_called,

@@ -14,6 +14,7 @@ use crate::util::words;
 const MAX_NAMESAKES: usize = 40;
 /// A call on an unknown object is no step to a function with more namesakes than this.
 const MAX_GUESSED: usize = 3;
+const MAX_CALLING_FILES: usize = 30;
 /// A longer function sets flags in passing.
 const MAX_SETTER_LINES: u32 = 10;
 
@@ -100,7 +101,11 @@ impl Linker<'_> {
 
     /// The steps that lead to a function.
     pub fn steps_to(&self, node: &Node) -> Vec<Step> {
-        let (mut steps, Usages { certain, possible }) = (Vec::new(), self.used_by(node));
+        // A function that much of the project calls is a helper, and no step of one flow.
+        let is_everywhere = self.graph.mentioning(&node.mention_key()).len() > MAX_CALLING_FILES;
+        let Usages { certain, possible } =
+            if is_everywhere { Usages::default() } else { self.used_by(node) };
+        let mut steps = Vec::new();
         let mut through = |channel: Channel, site: &Node, line: Option<u32>| {
             steps.extend(self.traffic(&channel).raisers.iter().map(|raiser| Step {
                 from: raiser.node.clone(),

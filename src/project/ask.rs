@@ -336,7 +336,7 @@ impl Project {
                 ..answer::part(outcome, view, self.views.needs(view)?, page, context.linker)
             };
             if let Some(explanation) = &explanation {
-                part.notes.extend(explanation.doubt.clone());
+                part.notes.extend(explanation.doubt.iter().chain(&explanation.caveat).cloned());
                 let is_plain = chosen.is_none() && statement.steps.is_empty();
                 part.explanation = is_plain.then(|| explanation.clone());
             }

@@ -10,6 +10,7 @@ use crate::support::TestProject;
 
 #[test]
 fn the_tutorials_show_what_the_commands_print() {
+    check_tutorial(&TestProject::sample(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/explore.md"));
     check_tutorial(
         &TestProject::sample(),
         concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.md"),
@@ -43,7 +44,7 @@ fn check_tutorial(project: &TestProject, file: &str) {
             (is_output, commands) = (true, commands + 1);
         }
     }
-    assert!(commands > 5);
+    assert!(commands > 0);
     expect_file![file].assert_eq(&page);
 }
 

@@ -181,20 +181,19 @@ fn a_rule_comes_with_its_conditions_its_constants_and_its_caller() {
         &[("Player.cs", player)],
         "Where is fall damage decided?",
         expect![[r#"
-        Code:
-        Player.TakeFallDamage()  Player.cs:9
-          9  void TakeFallDamage(float height) {
-          10   if (height > SafeHeight) {
-          11    hp -= (height - SafeHeight) * damagePerMetre;
-          run by Player.Land() Player.cs:7
-        Player.Land()  Player.cs:5
-          5 void Land(float height) {
-          7  TakeFallDamage(height);
-        Values:
-        Player.damagePerMetre = 12  Player.cs:3
-        Player.SafeHeight = 3.5f  Player.cs:2
-        ! searched by words alone: `percept index` adds vectors for search by meaning
-    "#]],
+            Code:
+            Player.TakeFallDamage()  Player.cs:9
+              9  void TakeFallDamage(float height) {
+              10   if (height > SafeHeight) {
+              11    hp -= (height - SafeHeight) * damagePerMetre;
+              run by Player.Land() Player.cs:7
+            Player.Land()  Player.cs:5
+              7 TakeFallDamage(height);
+            Values:
+            Player.damagePerMetre = 12  Player.cs:3
+            Player.SafeHeight = 3.5f  Player.cs:2
+            ! searched by words alone: `percept index` adds vectors for search by meaning
+        "#]],
     );
 }
 

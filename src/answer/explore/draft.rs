@@ -18,6 +18,8 @@ pub struct Draft {
     pub after: Option<NodeKey>,
     /// The share of the record's ordinary lines. Without one, only the pinned lines are told.
     pub detail: Option<f32>,
+    /// How much of the draft's worth the latest caller gave it.
+    scale: f32,
     /// The record stands for its whole file, imports included.
     pub is_whole_file: bool,
     /// The file's folder is a fact too.
@@ -63,13 +65,20 @@ impl Drafts {
             remark: String::new(),
             after: None,
             detail: None,
+            scale: 1.0,
             is_whole_file: false,
             has_full_path: false,
             lines: BTreeMap::new(),
             notes: Vec::new(),
             values: Vec::new(),
         });
-        draft.worth = draft.worth.max(worth.min(1.0) * self.weight);
+        let (known, wanted) = (draft.worth, worth.min(1.0) * self.weight);
+        draft.worth = known.max(wanted);
+        // What a lesser topic wants of a record must not gain from the worth of a greater one.
+        draft.scale = if wanted > 0.0 { wanted / draft.worth } else { 1.0 };
+        if known > 0.0 {
+            draft.detail.iter_mut().for_each(|share| *share *= known / draft.worth);
+        }
         draft
     }
 }
@@ -77,6 +86,7 @@ impl Drafts {
 impl Draft {
     /// Tells the record's own lines, the ordinary ones with at least this share.
     pub fn with_detail(&mut self, share: f32) -> &mut Draft {
+        let share = share * self.scale;
         self.detail = Some(self.detail.map_or(share, |known| known.max(share)));
         self
     }

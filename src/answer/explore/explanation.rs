@@ -21,13 +21,15 @@ const MAX_GRAPH_LINE_CHARS: usize = 220;
 pub struct Explanation {
     /// Why the facts may be beside the point.
     pub doubt: Option<String>,
-    sections: Vec<Section>,
+    /// What the facts may lack.
+    pub caveat: Option<String>,
+    pub(super) sections: Vec<Section>,
     /// The best of the facts that did not fit.
-    left_out: Vec<String>,
+    pub(super) left_out: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Section {
+pub(super) struct Section {
     topic: Topic,
     facts: Vec<Fact>,
 }
@@ -71,9 +73,9 @@ impl Explanation {
         let (mut sections, mut used): (Vec<Section>, _) = (Vec::new(), Vec::new());
         // A doubtful answer only points at the nearest things.
         let factor = if doubt.as_ref().is_some_and(|doubt| doubt.is_grave) { 0.4 } else { 1.0 };
-        let drafts =
-            drafts.all.into_values().map(|draft| Draft { worth: draft.worth * factor, ..draft });
-        let drafts: Vec<Draft> = drafts.filter(|draft| draft.worth >= MIN_WORTH).collect();
+        let mut drafts: Vec<Draft> = drafts.all.into_values().collect();
+        drafts.iter_mut().for_each(|draft| draft.worth *= factor);
+        drafts.retain(|draft| draft.worth >= MIN_WORTH);
         for topic in drafts.iter().map(|draft| draft.topic).unique() {
             let mut facts = Vec::new();
             for draft in drafts.iter().filter(|draft| draft.topic == topic) {
@@ -91,7 +93,15 @@ impl Explanation {
             }
             sections.push(Section { topic, facts });
         }
-        (Explanation { doubt: doubt.map(|doubt| doubt.text), sections, left_out: Vec::new() }, used)
+        (
+            Explanation {
+                doubt: doubt.map(|doubt| doubt.text),
+                caveat: None,
+                sections,
+                left_out: Vec::new(),
+            },
+            used,
+        )
     }
 
     /// The worths at which something more is told, from the highest down.

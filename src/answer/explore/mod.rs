@@ -20,7 +20,9 @@ mod values;
 
 use crate::link::Linker;
 use crate::query::Item;
+use crate::record::Kind;
 use crate::search::{SearchError, SearchIndex};
+use crate::util::text::counted;
 use draft::Drafts;
 use landing::Landing;
 use topic::{Leanings, Topic};
@@ -59,6 +61,19 @@ pub fn explore(
     let values = weights.iter().find(|(topic, _)| *topic == Topic::Values);
     field::add_constants(&landing, values.map_or(0.0, |(_, weight)| *weight), &mut drafts);
     let (explanation, used) = Explanation::of(drafts, doubt, linker);
+    let explanation = Explanation { caveat: unread_levels(linker), ..explanation };
     let items = used.into_iter().map(|(node, matches)| Item { matches, ..Item::of(node) });
     Ok((explanation, items.collect()))
+}
+
+/// Says that a value or a listener may lie in a level that could not be read.
+fn unread_levels(linker: &Linker<'_>) -> Option<String> {
+    let files = linker.graph.flawed_files().into_iter();
+    let count = files.filter(|file| file.unread.is_some() && file.has(Kind::Level)).count();
+    (count > 0).then(|| {
+        format!(
+            "{} could not be read, and may set other values or listeners",
+            counted(count, "level")
+        )
+    })
 }

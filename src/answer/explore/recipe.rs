@@ -113,7 +113,7 @@ pub fn trace(
         let holding = lines
             .around(span)
             .take(3000)
-            .filter(|line| has_key(lines.get(*line)))
+            .filter(|line| has_key(lines.get(*line)) && !is_preamble(lines.get(*line)))
             .take(MAX_PER_FILE);
         holding.for_each(|line| add(&node, Some(line), String::new(), 0.7));
     }
@@ -137,6 +137,11 @@ pub fn trace(
         drafts.add(member, 0.0).has_full_path = member.is_file() || member.kind == Kind::Type;
     }
     Ok(())
+}
+
+/// Whether a line only names a namespace, which says nothing about what is in it.
+fn is_preamble(line: &str) -> bool {
+    ["using ", "namespace ", "package "].iter().any(|word| line.trim_start().starts_with(word))
 }
 
 fn name_of(node: &Node) -> &str {
@@ -172,8 +177,13 @@ fn example(landing: &Landing<'_>, whole: &Landing<'_>) -> Option<(Node, String)>
             * ((matching + 1) as f32 / (parts.len() + 1) as f32).sqrt()
     };
     let candidates = landing.ranked(&NAMED).take(3 * CANDIDATES).filter(|(node, _)| is_thing(node));
-    let (best, _) =
-        candidates.collect_vec().into_iter().rev().max_by(|a, b| fit(a).total_cmp(&fit(b)))?;
+    let fitting = candidates.map(|own| (fit(&own), own.0)).sorted_by(|a, b| b.0.total_cmp(&a.0));
+    // A class that several others extend is where the game takes more of a kind.
+    let gain = |node: &Node| node.kind == Kind::Type && landing.linker.extended_by(node).len() > 1;
+    let fitting = fitting
+        .take(MAX_FAMILY)
+        .map(|(fit, node)| (if gain(&node) { fit * 1.25 } else { fit }, node));
+    let (_, best) = fitting.min_by(|a, b| b.0.total_cmp(&a.0))?;
     let concrete = like::concrete(&best, landing.linker);
     // A row that is named in Chinese leads to files with the name that code has for it.
     let links = if name_of(&concrete).is_ascii() {
@@ -188,7 +198,11 @@ fn example(landing: &Landing<'_>, whole: &Landing<'_>) -> Option<(Node, String)>
     let parts = name.split(|c: char| !c.is_alphanumeric()).flat_map(words::parts).collect_vec();
     let strongest = parts.iter().map(|part| landing.strength(part)).fold(0.0, f32::max);
     let is_named = |part: &String| {
-        concrete == best && strongest > 0.0 && landing.strength(part) >= 0.6 * strongest
+        if concrete == best {
+            strongest > 0.0 && landing.strength(part) >= 0.6 * strongest
+        } else {
+            !words::parts(&best.name).contains(part)
+        }
     };
     let run = parts.iter().position(is_named).zip(parts.iter().rposition(is_named));
     let key = run.map(|(first, last)| parts[first..=last].join("_")).filter(|key| key.len() >= 4);

@@ -74,7 +74,7 @@ const FRAMING: &str = "all places place must need needs needed want would anythi
     one kind touch like alongside checklist";
 /// Words that stand before the example in a question about adding something.
 const COMPARING: &str =
-    "like as alongside beside besides way similar copy 像 照着 参照 仿照 类似 模仿";
+    "like alongside beside besides way similar copy 像 照着 参照 仿照 类似 模仿";
 const AUXILIARIES: &str = "do does did is are was were can could would should will to come exactly";
 
 /// What a question's words say about the answer that it wants.
@@ -183,14 +183,16 @@ fn subject(question: &str) -> String {
     }
 }
 
-/// The few words after the last comparison, up to the end of its clause.
+/// The few words after the last comparison, or else after the word that asks for one more.
 fn example(question: &str) -> String {
-    let lower = question.to_ascii_lowercase().replace("next to", "beside ");
+    let lower =
+        question.to_ascii_lowercase().replace("next to", "beside ").replace("such as", "like   ");
     let end_of = |mark: &str| {
         let mark = if mark.is_ascii() { format!(" {mark} ") } else { mark.to_owned() };
         lower.rfind(&mark).map(|at| at + mark.len())
     };
-    let rest = COMPARING.split(' ').filter_map(end_of).max().map_or("", |at| &question[at..]);
+    let last = |marks: &str| marks.split(' ').filter_map(end_of).max();
+    let rest = last(COMPARING).or_else(|| last("new another")).map_or("", |at| &question[at..]);
     let clause =
         rest.split(|c: char| ",.?;:(，。？（的那再这".contains(c)).next().unwrap_or_default();
     let words = clause.split_whitespace().skip_while(|word| words::is_filler(word));

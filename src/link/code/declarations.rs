@@ -127,20 +127,22 @@ impl CodeLinker<'_> {
         if type_.kind != Kind::Type || !is_partial(type_) {
             return Vec::new();
         }
-        let mut parts = self.graph.answering(&Key::type_named(&type_.name));
-        parts.retain(|other| {
-            other != type_
-                && other.name == type_.name
-                && is_partial(other)
-                && symbol(other).type_parameters.len() == symbol(type_).type_parameters.len()
-                && scope_path(other) == scope_path(type_)
-        });
-        // Godot makes every script partial, so a class of the same name in another Godot project is
-        // no part of this one.
-        parts.retain(|other| {
-            self.graph.godot_root(&other.path) == self.graph.godot_root(&type_.path)
-        });
-        parts
+        self.caches.other_parts.get_or(type_.key(), || {
+            let mut parts = self.graph.answering(&Key::type_named(&type_.name));
+            parts.retain(|other| {
+                other != type_
+                    && other.name == type_.name
+                    && is_partial(other)
+                    && symbol(other).type_parameters.len() == symbol(type_).type_parameters.len()
+                    && scope_path(other) == scope_path(type_)
+            });
+            // Godot makes every script partial, so a class of the same name in another Godot project is
+            // no part of this one.
+            parts.retain(|other| {
+                self.graph.godot_root(&other.path) == self.graph.godot_root(&type_.path)
+            });
+            parts
+        })
     }
 
     /// The type of `this` in a record.

@@ -24,7 +24,10 @@ impl CodeLinker<'_> {
     /// The extensions of that name whose first parameter is of this type.
     pub(super) fn extensions(&self, type_: &Type, name: &str, want: Want) -> Found {
         let mut nodes = if self.names().extensions {
-            self.graph.answering(&Key::name(name))
+            self.caches.extensions.get_or(name.to_owned(), || {
+                let namesakes = self.graph.answering(&Key::name(name)).into_iter();
+                namesakes.filter(|node| symbol(node).extension).collect()
+            })
         } else {
             Vec::new()
         };
@@ -34,7 +37,7 @@ impl CodeLinker<'_> {
             }
             _ => want != Want::Type,
         };
-        nodes.retain(|node| node.name == name && symbol(node).extension && fits(node));
+        nodes.retain(|node| node.name == name && fits(node));
         let line = if nodes.is_empty() { Vec::new() } else { self.ancestry(type_) };
         let extended = |node: &Node| self.parameter(node, 0);
         let is_same = |a: &Type, b: &Type| match (a, b) {

@@ -59,6 +59,9 @@ pub struct Caches {
     depth: Cell<u32>,
     bases: Cache<NodeKey, Rc<[Type]>>,
     replaceable: Cache<NodeKey, bool>,
+    other_parts: Cache<NodeKey, Vec<Node>>,
+    /// The extension methods of each name.
+    extensions: Cache<String, Vec<Node>>,
     owners: Cache<NodeKey, Option<Type>>,
     values: Cache<NodeKey, Meaning>,
     lookups: Cache<(NodeKey, String, Want), Found>,
