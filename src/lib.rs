@@ -59,10 +59,11 @@ pub use project::citations::Citation;
 #[doc(hidden)]
 pub use project::command;
 pub use project::{
-    Activity, AskOptions, ChangeReport, CheckReport, CodingAgent, CopyOptions, CopyReport,
-    EditOptions, EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener, LiveProject,
-    Memories, NewMemory, Options, Project, RecallOptions, Request, Status, Strictness,
-    SummaryReport, VectorReport, WatchOptions, WorkerMode, init, register,
+    Activity, AskOptions, ChangeReport, CheckOptions, CheckReport, CodingAgent, CopyOptions,
+    CopyReport, EditOptions, EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener,
+    LiveProject, Memories, NewMemory, Options, Project, RecallOptions, ReportFormat, Request,
+    ReviewOptions, ReviewReport, Status, Strictness, SummaryReport, VectorReport, WatchOptions,
+    WorkerMode, init, register, set_up_git, textconv,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use search::Match;

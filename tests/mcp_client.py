@@ -6,6 +6,7 @@ Usage: python tests/mcp_client.py PATH/TO/percept
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,6 +28,7 @@ CALLS = {
     "impact": ({"handle": "Unit.take_damage"}, "strike_skill.gd"),
     "query": ({"dsl": 'by_parent("Skill")'}, "HealSkill"),
     "check": ({}, "No problem"),
+    "review": ({}, "no change"),
     "remember": ({"text": "Burn ignores block", "about": "BurnStatus", "importance": 7}, "Remembered"),
     "recall": ({"query": "burn"}, "ignores block"),
 }
@@ -49,7 +51,11 @@ async def try_every_tool(server, mode):
 def main(percept, scratch):
     os.environ.update(NO_PROXY="127.0.0.1", no_proxy="127.0.0.1")
     env = {"PERCEPT_EMBED": "off", "PERCEPT_CONFIG": f"{scratch}/config.toml"}
-    common = ["-C", str(SAMPLE), "--index-dir", f"{scratch}/index"]
+    env["PATH"] = os.environ["PATH"]
+    game = shutil.copytree(SAMPLE, f"{scratch}/game")
+    commit = "git init -q && git add -A && git -c user.name=x -c user.email=x@example.com commit -qm x"
+    subprocess.run(commit, shell=True, cwd=game, check=True)
+    common = ["-C", game, "--index-dir", f"{scratch}/index"]
     subprocess.run([percept, *common, "index"], env=env, check=True)
     serve = [percept, *common, "serve", "--listen", "0"]
     with subprocess.Popen(serve, env=env, stderr=subprocess.PIPE, text=True) as served:

@@ -7,7 +7,7 @@ use super::level::{Line, Object};
 use super::like::Like;
 use super::values::Values;
 use crate::link::{Effective, Linker, Node};
-use crate::record::{Certainty, Fields, Kind, LinkKind, Origin, RecordId, path};
+use crate::record::{Certainty, Fields, Kind, LinkKind, RecordId, path};
 use crate::search::Match;
 
 /// A record, with what the request found out about it.
@@ -228,7 +228,7 @@ impl Hit {
             stale: node.file().stale.is_some(),
             changes: Vec::new(),
             memories: Vec::new(),
-            origin: origin_name(node.file().origin),
+            origin: node.file().origin.name(),
             fields: node.fields.clone(),
             written: node.fields.spellings(),
             overridden: Vec::new(),
@@ -249,15 +249,6 @@ impl Hit {
                 ..Shown::default()
             },
         }
-    }
-}
-
-/// The word that answers have for a file that the studio did not write.
-pub(crate) fn origin_name(origin: Origin) -> Option<&'static str> {
-    match origin {
-        Origin::Own => None,
-        Origin::Generated => Some("generated"),
-        Origin::Vendored => Some("vendored"),
     }
 }
 

@@ -3,7 +3,9 @@
 
 mod build;
 mod change;
+mod change_lines;
 mod explore;
+mod finding;
 mod grid;
 mod hit;
 mod level;
@@ -21,9 +23,10 @@ use crate::util::error::Error;
 
 pub(crate) use build::{blind_spots, part, stale_files};
 pub use change::{Change, FieldChange};
+pub(crate) use change_lines::{ChangeLine, change_lines};
 pub(crate) use explore::{Explanation, explore};
+pub(crate) use finding::Finding;
 pub use grid::{Grid, Order};
-pub(crate) use hit::origin_name;
 pub use hit::{Hit, Link, Remembered};
 pub use level::{LevelMap, LevelPlan};
 pub(crate) use needs::Needs;

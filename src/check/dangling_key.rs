@@ -1,23 +1,30 @@
 //! The check `dangling-key`.
 
+use rustc_hash::FxHashSet;
+
 use super::{Check, Fault, Finder, Site, problem};
 use crate::link::{Linker, Node, Reference};
-use crate::record::naming::is_id_like;
+use crate::record::naming::{is_id_like, is_no_reference, table_subject};
 use crate::record::{Certainty, Code, Kind, Naming, Problem, Target};
 
 /// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
     code: Code::error(
         "dangling-key",
-        "A cell names a row that is not there. It is a warning where the link is only inferred.",
-    ),
-    finders: &[Finder::Column(find), Finder::Mention(in_string_table)],
+        "A cell or a property names a row that is not there. It is a warning where the link is only inferred.",
+    ).hint("add the row, or correct the key"),
+    finders: &[Finder::Column(find), Finder::Mention(in_string_table), Finder::Mention(in_property)],
 };
 
-/// Further dangling keys of one column are counted, not listed.
-const MAX_PER_COLUMN: usize = 20;
+/// A column with more dangling keys than this is itself taken for their cause.
+const MAX_CAUSES: usize = 5;
 
 fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
+    // The inner lists of a data file are many, and a bare name in them says too little.
+    let is_of_sheet = linker.graph.parent(column).is_some_and(|table| table.is_sheet());
+    if !is_of_sheet && !is_id_like(&column.name) && !column.fields.has("references") {
+        return Vec::new();
+    }
     let references = linker.references(column);
     references.iter().flat_map(|reference| of_reference(reference, column, linker)).collect()
 }
@@ -31,31 +38,35 @@ fn of_reference(reference: &Reference, column: &Node, linker: &Linker<'_>) -> Ve
     let (name, is_declared) = (&column.name, reference.certainty == Certainty::Declared);
     let code = CHECK.code.if_sure(is_declared);
     let remark = if is_declared { "" } else { " (the link is inferred)" };
-    let (mut dangling, mut all) = (0, 0);
+    let mut all = 0;
     for row in linker.rows(&table) {
         for id in reference.ids(&row, column) {
             all += 1;
             if linker.referred_rows(reference, &id).is_empty()
                 && !linker.may_be_elsewhere(&reference.tables, &id)
             {
-                dangling += 1;
-                if dangling <= MAX_PER_COLUMN {
-                    let label = linker.label(&row);
-                    let message =
-                        format!("{label}.{name} names {target}[{id}], which has no row{remark}");
-                    problems.push(problem(code, &row, row.line, message));
-                }
+                let words = format!("{name} names {target}[{id}], which has no row");
+                let message = format!("{}.{words}{remark}", linker.label(&row));
+                problems.push(Problem {
+                    cause: Some(format!("{target}[{id}] has no row")),
+                    gist: Some(words),
+                    ..problem(code, &row, row.line, message)
+                });
             }
         }
     }
-    if dangling > MAX_PER_COLUMN {
-        let more = dangling - MAX_PER_COLUMN;
-        let message = format!("{}.{name} has {more} more keys with no row", table.table_name());
-        problems.push(problem(code, column, None, message));
+    let dangling = problems.len();
+    if problems.iter().map(|problem| &problem.cause).collect::<FxHashSet<_>>().len() > MAX_CAUSES {
+        let cause = format!("{}.{name} has keys with no row in {target}", table.table_name());
+        problems.iter_mut().for_each(|problem| problem.cause = Some(cause.clone()));
     }
-    // A column that is merely called like a table, and mostly misses it, holds something else.
+    // Unless its name says that it holds ids, a column has to earn that by nearly all of its values.
+
+    let is_telling = dangling * 4 <= all
+        && !column.fields.has("key")
+        && reference.tables.iter().any(|table| table.is_sheet());
     let is_coincidence =
-        !is_declared && dangling * 2 > all && !is_id_like(name) && !is_id_like(&column.summary);
+        !is_declared && !is_telling && !is_id_like(name) && !is_id_like(&column.summary);
     if is_coincidence { Vec::new() } else { problems }
 }
 
@@ -70,4 +81,32 @@ fn in_string_table(site: &Site<'_>) -> Option<Fault> {
         "names the entry {entry}, which the string table {} does not have",
         table.name
     ))
+}
+
+/// A property that is named after a table, such as `item_id`, and holds no key of it.
+fn in_property(site: &Site<'_>) -> Option<Fault> {
+    let Target::Name { text, naming: Naming::Property, via } = site.unresolved()? else {
+        return None;
+    };
+    let linker = site.linker;
+    let tables = (site.from.kind.is_placed() && !is_no_reference(text))
+        .then(|| linker.tables_for_property(via))?;
+    let is_number = |key: &str| key.bytes().all(|byte| byte.is_ascii_digit());
+    let table = tables.iter().find(|table| {
+        table.fields.has("key")
+            && linker.rows(table).next().is_some_and(|row| is_number(&row.name) == is_number(text))
+    })?;
+    // `item = 3` may as well be a count, unless the same property elsewhere holds a key.
+    let holds_keys_elsewhere = || {
+        let mentions = linker.graph.mentions(site.from.version());
+        let mut namesakes = mentions.iter().filter(|other| other.target.via() == Some(via));
+        namesakes.any(|other| {
+            linker.target_of(&site.from, other).is_some_and(|row| row.kind == Kind::Row)
+        })
+    };
+    let name = table.table_name();
+    let fault = Fault::unsure(format!("names {name}[{text}], which has no row"))?;
+    let is_about_table = table_subject(via) == table_subject(name) && !is_number(text);
+    (is_id_like(via) || is_about_table || holds_keys_elsewhere())
+        .then_some(Fault { cause: Some(format!("{name}[{text}] has no row")), ..fault })
 }

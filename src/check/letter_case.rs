@@ -10,7 +10,8 @@ pub(super) const CHECK: Check = Check {
     code: Code::warning(
         "letter-case",
         "A path differs from its file's in letter case, so it fails on systems where case counts.",
-    ),
+    )
+    .hint("write the path as the file's name is spelt"),
     finders: &[Finder::Mention(in_mention), Finder::Path(in_value)],
 };
 

@@ -10,7 +10,8 @@ pub(super) const CHECK: Check = Check {
         "missing-file",
         "A file that a level, script or cell names is not there. It is a warning for a cell, and \
         where the engine might do without the file.",
-    ),
+    )
+    .hint("restore the file, or point at another"),
     finders: &[Finder::Mention(in_mention), Finder::Path(in_value)],
 };
 

@@ -3,7 +3,7 @@
 use super::{Check, Fault, Finder, Site};
 use crate::link::{Resolution, is_level_file};
 use crate::record::naming::words_of;
-use crate::record::{Code, Kind, Naming, Target, path};
+use crate::record::{Code, Key, Kind, Naming, Target, path};
 use crate::util::text::is_listed;
 
 /// The check's code and explanation, and the functions that find its faults.
@@ -12,7 +12,8 @@ pub(super) const CHECK: Check = Check {
         "missing-level",
         "A level that something loads or leads to is not there. It is a warning where only the \
         level's name is given.",
-    ),
+    )
+    .hint("restore the level, or correct its name"),
     finders: &[Finder::Mention(find)],
 };
 
@@ -40,6 +41,8 @@ fn names_other_level(site: &Site<'_>, property: &str, text: &str) -> bool {
     });
     words_of(property).last().is_some_and(|word| is_listed("level map scene", word))
         && !is_own
+// The game may have a script of that name for a screen that is no map.
+&& !site.linker.graph.answering(&Key::file(text)).iter().any(|file| file.is_code())
         && text.contains(char::is_alphabetic)
         && site.from.engine().is_level_editor()
 }

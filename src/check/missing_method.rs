@@ -10,21 +10,20 @@ pub(super) const CHECK: Check = Check {
         "missing-method",
         "A button, signal or event is bound to a method that its script lacks. It is a warning \
         where the engine or a derived class may have the method.",
-    ),
+    )
+    .hint("bind it to a method that the script has, or give the method its old name"),
     finders: &[Finder::Mention(in_binding), Finder::Mention(in_call_by_name)],
 };
 
 fn in_binding(site: &Site<'_>) -> Option<Fault> {
     let (linker, engine) = (site.linker, site.from.engine());
-    site.unresolved()?;
+    site.unresolved().filter(|_| site.mention.kind == LinkKind::Calls)?;
     let Binding { name, holder, script } =
         linker.binding(&site.from, site.mention).filter(|binding| !binding.name.is_empty())?;
     let (built_in, lacking) = match script {
         // The method may be in the part of a script that did not parse.
         Some(script) if script.file().problems.is_empty() => {
-            let top = linker.with_bases(script.clone()).pop()?;
-            let is_plain = matches!(top.fields.list("bases"), [only] if engine.is_script_base(&only.to_string()));
-            let bases = if is_plain { Vec::new() } else { linker.outside_bases(&script)? };
+            let bases = linker.engine_bases(&site.from, &script)?;
             (engine.built_in(&name, &bases), script.name.clone())
         }
         None if engine.is_handler_name(&name) && is_scriptless(&holder, linker) => {

@@ -8,7 +8,8 @@ pub(super) const CHECK: Check = Check {
     code: Code::error(
         "missing-node",
         "A dialogue jumps to a node, knot or label that no script has.",
-    ),
+    )
+    .hint("correct the name, or add the node"),
     finders: &[Finder::Mention(find)],
 };
 

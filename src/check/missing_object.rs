@@ -5,7 +5,8 @@ use crate::record::{Code, Start};
 
 /// The check's code and explanation, and the functions that find its faults.
 pub(super) const CHECK: Check = Check {
-    code: Code::error("missing-object", "A property refers to an entity that is in no level."),
+    code: Code::error("missing-object", "A property refers to an entity that is in no level.")
+        .hint("point it at something that is there, or clear it"),
     finders: &[Finder::Mention(find)],
 };
 

@@ -9,7 +9,8 @@ pub(super) const CHECK: Check = Check {
         "missing-script",
         "An object has a script that is not there. It is a warning where a package may have the \
         script.",
-    ),
+    )
+    .hint("restore the script, attach another, or remove the component"),
     finders: &[Finder::Mention(find), Finder::Mention(find_native)],
 };
 

@@ -10,12 +10,15 @@ pub(super) const CHECK: Check = Check {
         "missing-table",
         "A column refers to a table that is not indexed. The table may be in a file that is \
         ignored or could not be read.",
-    ),
+    )
+    .hint("correct the name, or see why its file is left out with `percept status FILE`"),
     finders: &[Finder::Column(find)],
 };
 
 fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
-    if linker.references(column).iter().all(|reference| !reference.tables.is_empty()) {
+    if !column.fields.has("references") && !column.fields.has("type")
+        || linker.references(column).iter().all(|reference| !reference.tables.is_empty())
+    {
         return Vec::new();
     }
     let message = format!(

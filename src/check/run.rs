@@ -1,39 +1,41 @@
-//! Shows each check the columns, mentions and paths of every file.
+//! Shows each check the columns, objects, mentions and paths of every file.
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::site::{Fault, Site, is_followed_by_engine};
-use super::{CHECKS, Finder, Findings, letter_case, problem};
-use crate::link::{Disk, Linker, Resolution};
+use super::site::{Site, is_followed_by_engine};
+use super::{CHECKS, Finder, letter_case, problem};
+use crate::link::{Linker, Resolution};
 use crate::record::{
-    Code, FileEntry, Format, Kind, Mention, Naming, Problem, Severity, Start, Target,
+    Code, FileEntry, FileVersion, Format, Kind, Naming, Problem, Severity, Target,
 };
 
-/// Runs every check but `unused`, and adds what was found when the files were read.
-pub fn all<'a>(linker: &'a Linker<'a>, disk: &'a dyn Disk) -> Findings {
-    let (runner, graph) = (Runner { linker, disk }, &linker.graph);
+/// Runs every check but `unused` on every file.
+pub fn all<'a>(linker: &'a Linker<'a>) -> Vec<Problem> {
+    in_files(linker.graph.listing().iter().map(|(_, version)| *version), linker)
+}
+
+/// Runs every check but `unused` on some files, and adds what was found when they were read.
+pub fn in_files<'a>(
+    files: impl Iterator<Item = FileVersion>,
+    linker: &'a Linker<'a>,
+) -> Vec<Problem> {
     let (mut problems, mut missing) = (Vec::new(), Vec::new());
-    for file in graph.listing().iter().filter_map(|(_, version)| graph.file(*version)) {
+    for file in files.filter_map(|version| linker.graph.file(version)) {
         problems.extend(
             linker.problems_of(&file).into_iter().filter(|own| own.severity != Severity::Note),
         );
-        if file.has(Kind::Column) {
-            for column in graph.scan(file.version).filter(|node| node.kind == Kind::Column) {
-                for (_, finder) in finders() {
-                    if let Finder::Column(find) = finder {
-                        problems.extend(find(&column, linker));
-                    }
-                }
-            }
-        }
-        if linker.is_hidden_from_godot(&file.path) {
+        let is_hidden = linker.is_hidden_from_godot(&file.path);
+        problems.extend(in_records(&file, is_hidden, linker));
+        if is_hidden {
             continue;
         }
-        if file.has(Kind::Row) || file.has(Kind::Entry) || file.has(Kind::Object) {
-            problems.extend(runner.paths(&file));
+        // The paths in a file of translations only say where its texts were found.
+        let has_values = file.has(Kind::Row) || file.has(Kind::Entry) || file.has(Kind::Object);
+        if has_values && file.format != Format::Gettext {
+            problems.extend(in_paths(&file, linker));
         }
-        missing.extend(runner.mentions(&file));
+        missing.extend(in_mentions(&file, linker));
     }
     let sought: Vec<&str> =
         missing.iter().map(|(_, sought)| sought.as_deref().unwrap_or_default()).collect();
@@ -46,89 +48,108 @@ pub fn all<'a>(linker: &'a Linker<'a>, disk: &'a dyn Disk) -> Findings {
         }
         problems.push(problem);
     }
-    Findings { problems, ..Findings::default() }
+    problems
+}
+
+/// Keeps the first of the problems of one file that have the same gist, and counts the others in
+/// its message.
+pub fn first_of_each(problems: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
+    let found = once_each(problems.into_iter().map(|problem| (problem, ())));
+    found.into_iter().map(|(problem, ())| problem).collect()
+}
+
+/// As [`first_of_each`], for problems that come with something more.
+fn once_each<T>(found: impl IntoIterator<Item = (Problem, T)>) -> Vec<(Problem, T)> {
+    let mut firsts: IndexMap<_, (Problem, T, usize)> = IndexMap::new();
+    for (problem, extra) in found {
+        let key = (problem.path.clone(), problem.gist.clone().unwrap_or(problem.message.clone()));
+        firsts.entry(key).or_insert((problem, extra, 0)).2 += 1;
+    }
+    let counted = firsts.into_values().map(|(mut problem, extra, count)| {
+        problem.message.extend((count > 1).then(|| format!(" ({count} uses)")));
+        (problem, extra)
+    });
+    counted.collect()
 }
 
 fn finders() -> impl Iterator<Item = (Code, &'static Finder)> {
     CHECKS.iter().flat_map(|check| check.finders.iter().map(|finder| (check.code, finder)))
 }
 
-struct Runner<'a> {
-    linker: &'a Linker<'a>,
-    disk: &'a dyn Disk,
+fn in_records(file: &FileEntry, is_hidden: bool, linker: &Linker<'_>) -> Vec<Problem> {
+    let is_engines =
+        !is_hidden && (file.format.engine().is_some() || file.format == Format::Sidecar);
+    if !is_engines && !file.has(Kind::Column) {
+        return Vec::new();
+    }
+    let (mut problems, mut of_values) = (Vec::new(), Vec::new());
+    for node in linker.graph.scan(file.version) {
+        for (_, finder) in finders() {
+            match finder {
+                Finder::Column(find) if node.kind == Kind::Column => {
+                    problems.extend(find(&node, linker))
+                }
+                Finder::Identified(find) if is_engines && node.is_file() => {
+                    problems.extend(find(&node, linker))
+                }
+                Finder::Values(find) if is_engines && node.fields.has("properties") => {
+                    of_values.extend(find(&node, linker))
+                }
+                _ => {}
+            }
+        }
+    }
+    problems.extend(first_of_each(of_values));
+    problems
 }
 
-impl Runner<'_> {
-    fn site<'s>(&'s self, file: &FileEntry, mention: &'s Mention) -> Option<Site<'s>> {
-        let Runner { linker, disk } = *self;
-        let from = linker.graph.node((file.version, mention.from))?;
-        let resolution = match &mention.target {
-            // A scene's `res://` path in a string is followed as Godot would follow it.
-            Target::Name { text, naming: Naming::Literal, .. } => {
-                linker.start(&from, &Start::Resource { path: text.clone(), uid: String::new() })
-            }
-            _ => linker.resolve(&from, mention),
+/// Each problem comes with the name or id that was not found.
+fn in_mentions<'a>(file: &FileEntry, linker: &'a Linker<'a>) -> Vec<(Problem, Option<String>)> {
+    let mentions = linker.graph.mentions_once(file.version);
+    let followed = mentions.iter().filter(|mention| is_followed_by_engine(mention));
+    let sites = followed.filter_map(|mention| Site::new(file.version, mention, linker));
+    once_each(sites.filter_map(|site| {
+        let (code, mut fault) = finders().find_map(|(code, finder)| match finder {
+            Finder::Mention(find) => Some((code, find(&site)?)),
+            _ => None,
+        })?;
+        let sought = fault.sought.take();
+        Some((site.problem(code, fault), sought))
+    }))
+}
+
+/// The faults of the values that look like paths. Each is a guess, and so a warning.
+fn in_paths<'a>(file: &FileEntry, linker: &'a Linker<'a>) -> Vec<Problem> {
+    let (mut problems, mut found) = (Vec::new(), FxHashSet::default());
+    let mentions = linker.graph.mentions(file.version);
+    for mention in mentions.iter() {
+        let Target::Name { text, naming: Naming::Value, via } = &mention.target else {
+            continue;
         };
-        Some(Site { linker, disk, from, mention, resolution })
-    }
-
-    /// One problem for each fault, however many of the file's records have it. Each comes with the
-    /// name or id that was not found.
-    fn mentions(&self, file: &FileEntry) -> Vec<(Problem, Option<String>)> {
-        let mut found: IndexMap<String, (Problem, Option<String>, usize)> = IndexMap::new();
-        let mentions = self.linker.graph.mentions_once(file.version);
-        let followed = mentions.iter().filter(|mention| is_followed_by_engine(mention));
-        for site in followed.filter_map(|mention| self.site(file, mention)) {
-            let fault = finders().find_map(|(code, finder)| match finder {
-                Finder::Mention(find) => Some((code, find(&site)?)),
-                _ => None,
-            });
-            let Some((code, Fault { is_sure, words, sought })) = fault else { continue };
-            let first = |words: &String| {
-                let Mention { target, lines, .. } = site.mention;
-                let via = target.via().map(|via| format!(", by {via},")).unwrap_or_default();
-                let message = format!("{}{via} {words}", self.linker.label(&site.from));
-                let code = code.if_sure(is_sure);
-                (code.problem(&file.path, lines.first().copied(), message), sought, 0)
-            };
-            found.entry(words).or_insert_with_key(first).2 += 1;
-        }
-        let counted = found.into_values().map(|(mut problem, sought, count)| {
-            problem.message.extend((count > 1).then(|| format!(" ({count} uses)")));
-            (problem, sought)
+        let Some(site) =
+            text.contains('/').then(|| Site::new(file.version, mention, linker)).flatten()
+        else {
+            continue;
+        };
+        let fault = finders().find_map(|(code, finder)| match finder {
+            Finder::Path(find) => Some((code.if_sure(false), find(&site)?)),
+            _ => None,
         });
-        counted.collect()
-    }
-
-    /// The faults of the values that look like paths. Each is a guess, and so a warning.
-    fn paths(&self, file: &FileEntry) -> Vec<Problem> {
-        let (mut problems, mut found) = (Vec::new(), FxHashSet::default());
-        let mentions = self.linker.graph.mentions(file.version);
-        for mention in mentions.iter() {
-            let Target::Name { text, naming: Naming::Value, via } = &mention.target else {
-                continue;
-            };
-            let Some(site) = text.contains('/').then(|| self.site(file, mention)).flatten() else {
-                continue;
-            };
-            let fault = finders().find_map(|(code, finder)| match finder {
-                Finder::Path(find) => Some((code.if_sure(false), find(&site)?)),
-                _ => None,
-            });
-            if let Some((code, fault)) = fault {
-                let message = format!("{}.{via} names {text}, {fault}", site.from.label());
-                let line = mention.lines.first().copied();
-                problems.push((via, problem(code, &site.from, line, message)));
-            } else if matches!(site.resolution, Resolution::Found { .. }) {
-                found.insert(via);
-            }
+        if let Some((code, fault)) = fault {
+            let words = format!("names {text}, {fault}");
+            let message = format!("{}.{via} {words}", site.from.label());
+            let problem = problem(code, &site.from, mention.lines.first().copied(), message);
+            problems
+                .push((via, Problem { gist: Some(words.clone()), cause: Some(words), ..problem }));
+        } else if matches!(site.resolution, Resolution::Found { .. }) {
+            found.insert(via);
         }
-        // A data file may list outputs, or paths from another root. Its missing paths count only
-        // if another value of the same key is found.
-        let is_sheet = matches!(file.format, Format::Workbook | Format::Csv);
-        problems.retain(|(via, problem)| {
-            is_sheet || found.contains(via) || problem.code == letter_case::CHECK.code.name
-        });
-        problems.into_iter().map(|(_, problem)| problem).collect()
     }
+    // A data file may list outputs, or paths from another root. Its missing paths count only
+    // if another value of the same key is found.
+    let is_sheet = matches!(file.format, Format::Workbook | Format::Csv);
+    problems.retain(|(via, problem)| {
+        is_sheet || found.contains(via) || problem.code == letter_case::CHECK.code.name
+    });
+    problems.into_iter().map(|(_, problem)| problem).collect()
 }

@@ -1,7 +1,13 @@
 //! The place of a mention that is checked, and what the checks of missing things share.
 
 use crate::link::{Disk, Linker, Node, Resolution};
-use crate::record::{Hint, LinkKind, Mention, Naming, Severity, Start, Step, Target};
+use crate::record::{
+    Code, FileVersion, Hint, LinkKind, Mention, Naming, Problem, Severity, Start, Step, Target,
+    path,
+};
+
+/// How the cause begins of what is missing because a submodule was not checked out.
+pub const EMPTY_SUBMODULE: &str = "the submodule ";
 
 /// A mention, with the record that has it and what it resolves to.
 pub struct Site<'a> {
@@ -20,22 +26,30 @@ pub struct Fault {
     pub words: String,
     /// The name or id that was not found, if a file that was not understood could define it.
     pub sought: Option<String>,
+    /// What other files' faults may share with this one. By default it is `words`.
+    pub cause: Option<String>,
 }
 
 impl Fault {
     /// A fault with the check's own severity. It is an option, as every finder's result is.
     pub fn sure(words: String) -> Option<Fault> {
-        Some(Fault { is_sure: true, words, sought: None })
+        Some(Fault { is_sure: true, words, sought: None, cause: None })
     }
 
     /// A fault that is only a warning.
     pub fn unsure(words: String) -> Option<Fault> {
-        Some(Fault { is_sure: false, words, sought: None })
+        Some(Fault { is_sure: false, words, sought: None, cause: None })
+    }
+
+    /// Gives an empty submodule as the cause, if there is one that could hold what is missing.
+    fn perhaps_from(self, submodule: Option<&String>) -> Fault {
+        let cause = submodule.map(|folder| format!("{EMPTY_SUBMODULE}{folder} is empty"));
+        Fault { cause: cause.or(self.cause), ..self }
     }
 
     /// A fault that is about a name or id which nothing defines.
     pub fn undefined(is_sure: bool, words: String, name: &str) -> Option<Fault> {
-        Some(Fault { is_sure, words, sought: Some(name.to_owned()) })
+        Some(Fault { is_sure, words, sought: Some(name.to_owned()), cause: None })
     }
 }
 
@@ -48,7 +62,7 @@ pub fn is_followed_by_engine(mention: &Mention) -> bool {
             Start::Native { .. } => matches!(mention.kind, LinkKind::Extends | LinkKind::Attaches),
             _ => true,
         },
-        Target::Member { .. } => mention.kind == LinkKind::Calls,
+        Target::Member { .. } => matches!(mention.kind, LinkKind::Calls | LinkKind::Uses),
         Target::Module(module) => module.contains("://"),
         Target::Name { text, naming: Naming::Literal, .. } => {
             text.starts_with("res://") && text.ends_with(".tscn")
@@ -60,14 +74,52 @@ pub fn is_followed_by_engine(mention: &Mention) -> bool {
         Target::Name { naming, .. } => {
             matches!(
                 naming,
-                Naming::Scene | Naming::Resource | Naming::Property | Naming::StringTable
+                Naming::Scene
+                    | Naming::Resource
+                    | Naming::Property
+                    | Naming::StringTable
+                    | Naming::Node
+                    | Naming::Action
             )
         }
         _ => false,
     }
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    /// Resolves a mention in a file.
+    pub fn new(
+        file: FileVersion,
+        mention: &'a Mention,
+        linker: &'a Linker<'a>,
+    ) -> Option<Site<'a>> {
+        let (from, disk) = (linker.graph.node((file, mention.from))?, linker.disk.as_deref()?);
+        let resolution = match &mention.target {
+            // A scene's `res://` path in a string is followed as Godot would follow it.
+            Target::Name { text, naming: Naming::Literal, .. } => {
+                linker.start(&from, &Start::Resource { path: text.clone(), uid: String::new() })
+            }
+            _ => linker.resolve(&from, mention),
+        };
+        Some(Site { linker, disk, from, mention, resolution })
+    }
+
+    /// The problem for a fault at this site.
+    pub fn problem(&self, code: Code, Fault { is_sure, words, cause, .. }: Fault) -> Problem {
+        let Mention { target, lines, .. } = self.mention;
+        let via = target.via().map(|via| format!(", by {via},")).unwrap_or_default();
+        let mut message = format!("{}{via} {words}", self.linker.label(&self.from));
+        let submodule = cause.as_ref().filter(|cause| cause.starts_with(EMPTY_SUBMODULE));
+        message.extend(submodule.map(|cause| format!("; {cause}")));
+        Problem {
+            id: Some(self.from.id.clone()),
+            hint: submodule.map(|_| "run `git submodule update --init --recursive`".into()),
+            cause: Some(cause.unwrap_or_else(|| words.clone())),
+            gist: Some(words),
+            ..code.if_sure(is_sure).problem(&self.from.path, lines.first().copied(), message)
+        }
+    }
+
     /// What the mention asks for, if that is nothing in the project.
     pub fn unresolved(&self) -> Option<&Target> {
         matches!(self.resolution, Resolution::Nothing).then_some(&self.mention.target)
@@ -100,7 +152,21 @@ impl Site<'_> {
         };
         let doubt = if is_sure { "" } else { " (unless a package does)" };
         let words = format!("{what} {guid}, a GUID that no file has{doubt}");
-        Some(Fault { is_sure, words, sought: None })
+        let root = self.linker.unity_root(&self.from);
+        let submodule = self.disk.empty_submodules().iter().find(|folder| {
+            path::is_inside(folder, root)
+                && folder
+                    .to_lowercase()
+                    .split('/')
+                    .any(|name| ["assets", "packages"].contains(&name))
+        });
+        let fault = Fault {
+            is_sure,
+            words,
+            sought: None,
+            cause: Some(format!("no file has the GUID {guid}")),
+        };
+        Some(fault.perhaps_from(submodule))
     }
 
     fn absent_path(&self, path: &str) -> Option<Fault> {
@@ -113,7 +179,12 @@ impl Site<'_> {
         let is_built = path.ends_with("_BuiltData.uasset")
             || path.split('/').any(|name| [".godot", ".import"].contains(&name));
         let is_map = is_package && disk.has(&path.replace(".uasset", ".umap"));
-        if disk.has(path) || is_map || is_guessed || is_built {
+        // Unreal's editor notes where it was, and which textures a material once had.
+        let is_noted = is_package
+            && (path::file_name(&self.from.path).starts_with("DefaultEditor")
+                || target.via() == Some("TextureStreamingData"));
+        let is_template = path.contains("$(") || path.contains("${");
+        if disk.has(path) || is_template || is_noted || is_map || is_guessed || is_built {
             return None;
         }
         let has_sidecar = ["meta", "import"]
@@ -134,6 +205,11 @@ impl Site<'_> {
         };
         let is_loaded_by_uid = matches!(target, Target::Module(uid) if uid.starts_with("uid://"));
         let sought = is_loaded_by_uid.then(|| path.to_owned());
-        Some(Fault { is_sure, words: format!("names {path}, {why}"), sought })
+        let cause = Some(format!("{path} is not there"));
+        let submodule = disk.empty_submodules().iter().find(|folder| path::is_inside(path, folder));
+        Some(
+            Fault { is_sure, words: format!("names {path}, {why}"), sought, cause }
+                .perhaps_from(submodule),
+        )
     }
 }

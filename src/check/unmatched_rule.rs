@@ -8,7 +8,8 @@ use crate::record::{Code, Key, Problem};
 pub const CODE: Code = Code::warning(
     "unmatched-rule",
     "A `[[tables]]` rule matches no sheet, or names a column that none of its sheets has.",
-);
+)
+.hint("correct the rule in percept.toml, or delete it");
 
 /// Finds the rules, and the columns in rules, that had no effect.
 pub fn find<'a>(

@@ -9,7 +9,8 @@ use crate::util::text::{counted, some_of};
 
 /// The code, severity and explanation.
 pub const CODE: Code =
-    Code::warning("unused", "With `--unused`, nothing is known to use an asset or a level.");
+    Code::warning("unused", "With `--unused`, nothing is known to use an asset or a level.")
+        .hint("delete it, unless code loads it by a name that is put together");
 const POSSIBLY_USED: Code =
     Code::note("possibly-used", "Only a file that is not fully understood may use an asset.");
 

@@ -3,6 +3,7 @@
 //! A project's `percept.toml` comes with a clone and is not trusted, so its type has no field for
 //! anything that reaches outside the project. Such settings exist only in the user's file.
 
+mod check;
 mod embeddings;
 pub mod language;
 mod llm;
@@ -23,6 +24,7 @@ use serde::de::DeserializeOwned;
 use crate::util::decode;
 use crate::util::error::Error;
 
+pub use check::*;
 pub use embeddings::*;
 pub use llm::*;
 pub use stage::*;
@@ -75,6 +77,8 @@ pub struct ProjectConfig {
     pub tables: Vec<TableRule>,
     /// Where `stage` finds dialogue lines and actions.
     pub stage: StageTables,
+    /// What `check` and `review` report.
+    pub check: CheckConfig,
 }
 
 /// How to read some sheets. Rows are counted from 1, and on a transposed sheet they are its

@@ -230,6 +230,11 @@ impl Builder {
         }
     }
 
+    /// Notes the hash of all cells of a table's file.
+    pub fn set_cells(&mut self, hash: i64) {
+        self.extraction.cells = Some(hash);
+    }
+
     /// Ends the extraction. `source` is the file's whole text, or is empty if that is not kept.
     pub fn finish(mut self, format: Format, source: String) -> Extraction {
         if !source.is_empty() {

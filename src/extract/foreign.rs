@@ -233,15 +233,21 @@ fn table(record: &ReadRecord, rows: &[&ReadRecord]) -> Table {
 }
 
 fn value(json: &Json) -> Value {
+    let mut value = with_digests(json);
+    level::take_digest(&mut value);
+    value
+}
+
+fn with_digests(json: &Json) -> Value {
     match json {
         Json::Null => Value::Null,
         Json::Bool(flag) => (*flag).into(),
         Json::Number(number) if let Some(whole) = number.as_i64() => whole.into(),
         Json::Number(number) => number.as_f64().map_or(Value::Null, Value::from),
         Json::String(text) => level::text(text),
-        Json::Array(items) => level::list(items.iter().map(value).collect()),
+        Json::Array(items) => level::list(items.iter().map(with_digests).collect()),
         Json::Object(pairs) => {
-            level::map(pairs.iter().map(|(name, inner)| (name.as_str(), value(inner))))
+            level::map(pairs.iter().map(|(name, inner)| (name.as_str(), with_digests(inner))))
         }
     }
 }

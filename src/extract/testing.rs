@@ -51,9 +51,12 @@ pub fn print(extraction: &Extraction, in_full: bool) -> String {
         if !in_full {
             continue;
         }
-        let fields = record.fields.iter().filter(|(name, value)| {
-            !["form", "language"].contains(name) && value.as_text() != Some(&record.summary)
-        });
+        let fields =
+            record.fields.iter().filter(|(name, _)| *name != crate::record::INTERNAL).filter(
+                |(name, value)| {
+                    !["form", "language"].contains(name) && value.as_text() != Some(&record.summary)
+                },
+            );
         let fields: Vec<String> =
             fields.map(|(name, value)| format!("{name}={value}").replace('\n', "⏎")).collect();
         if !fields.is_empty() {

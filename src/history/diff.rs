@@ -1,315 +1,205 @@
-//! Pairs the records of two versions of a file, and says how they differ.
+//! Says how the records of two versions of a file differ.
 
-use std::hash::BuildHasher;
-use std::ops::Range;
+use itertools::Itertools;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use super::pairing::{self, Pairs};
+use super::version::Version;
+use super::{ChangeKind, Edit, FieldEdit, fields, wiring};
+use crate::record::{Extraction, FileEntry, Format, Kind, Ordinal, Record, Value};
+use crate::store::{Result, Snapshot};
 
-use super::{ChangeKind, Edit, FieldEdit, fields};
-use crate::record::{Extraction, Fields, FileEntry, Kind, Ordinal, Record};
-use crate::store::{PAGE_RECORDS, Result, Snapshot};
-
-const PAGES_AT_ONCE: u32 = 32;
-/// How many levels of renames within renamed records are found in one save.
-const MAX_RENAME_DEPTH: usize = 6;
-
-/// The identities and the nesting of the records in one version of a file.
-#[derive(Default)]
-struct Outline {
-    /// For each record, a hash that an edit does not change. It is made from the id that the engine
-    /// gave the record, or else from the record's name and parent.
-    identities: Vec<u64>,
-    by_identity: FxHashMap<u64, usize>,
-    /// For each record that has children, the byte ranges of those children.
-    inner_spans: FxHashMap<Ordinal, Vec<Range<u32>>>,
+/// How two versions of a file differ.
+pub struct Diff {
+    /// In the order of the new file, with removals last. Records inside an added or removed record
+    /// are not listed.
+    pub edits: Vec<(Ordinal, Edit)>,
+    /// Whether most records of either version are in the other too.
+    pub is_alike: bool,
 }
 
-struct Version<'a> {
-    records: &'a [Record],
-    source: &'a str,
-    outline: Outline,
+struct Differ<'a> {
+    old: Version<'a>,
+    new: Version<'a>,
+    pairs: Pairs,
 }
 
-/// Returns the edits that turn `old` into `new`, in the order of the new file and with removals
-/// last. Records inside an added or removed record are not listed.
+/// Compares two versions. If no record differs, the file as a whole is edited or only saved again.
 pub fn between(
     base: &dyn Snapshot,
-    old: &FileEntry,
-    new: &Extraction,
-) -> Result<Vec<(Ordinal, Edit)>> {
-    let outline = Outline::of(&new.records, &FxHashMap::default());
-    let mut new = Version { records: &new.records, source: &new.source, outline };
-    let (mut records, mut outline, mut same_fields) = (Vec::new(), Outline::default(), Vec::new());
-    for page in (0..old.record_count().div_ceil(PAGE_RECORDS)).step_by(PAGES_AT_ONCE as usize) {
-        for mut record in base.records(old.version, page..page + PAGES_AT_ONCE)?.decode_all()? {
-            outline.add(&record, None);
-            let is_same = new
-                .counterpart(&outline, records.len())
-                .is_some_and(|at| new.records[at].fields == record.fields);
-            // Most values of a large table are unchanged, and need not be held in memory twice.
-            if is_same && !record.fields.has("language") {
-                record.fields = Fields::default();
-            }
-            same_fields.push(is_same);
-            records.push(record);
-        }
+    old_file: &FileEntry,
+    (new_file, extraction): (&FileEntry, &Extraction),
+) -> Result<Diff> {
+    let whole = |change| vec![(0, Edit::new(&extraction.records[0], change, Vec::new()))];
+    if old_file.unread.is_some() || new_file.unread.is_some() {
+        return Ok(Diff { edits: whole(ChangeKind::Edited), is_alike: false });
     }
-    let source = base.source(old.version)?;
-    let old = Version { records: &records, source: &source, outline };
-
-    // A renamed record gets its former identity, so that its children match theirs in the next
-    // round.
-    let (mut former, mut only_renamed) = (FxHashMap::default(), FxHashSet::default());
-    for _ in 0..MAX_RENAME_DEPTH {
-        let alike = pair_alike(&old, &new);
-        only_renamed.extend(alike.iter().map(|(_, is)| *is));
-        let pairs = if alike.is_empty() { pair_by_members(&old, &new) } else { alike };
-        if pairs.is_empty() {
-            break;
-        }
-        former.extend(pairs.into_iter().map(|(was, is)| (is, old.outline.identities[was])));
-        new.outline = Outline::of(new.records, &former);
-    }
-    let mut edits = Vec::new();
-    for (at, record) in new.records.iter().enumerate() {
-        let edit = match old.counterpart(&new.outline, at) {
-            Some(counterpart) if only_renamed.contains(&at) => Some(Edit::new(
-                record,
-                ChangeKind::Renamed,
-                vec![rename("name", &old.records[counterpart].name, &record.name)],
-            )),
-            Some(counterpart) => edited((&old, counterpart), (&new, at), same_fields[counterpart]),
-            None => {
-                new.is_unmatched(at, &old).then(|| Edit::new(record, ChangeKind::Added, Vec::new()))
-            }
-        };
-        edits.extend(edit.map(|edit| (at as Ordinal, edit)));
-    }
-    edits.extend(
-        old.unmatched(&new).map(|at| {
-            (at as Ordinal, Edit::new(&old.records[at], ChangeKind::Removed, Vec::new()))
-        }),
-    );
-    Ok(edits)
-}
-
-/// Returns the old and the new index of each record that differs only in its name.
-fn pair_alike(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
-    let mut by_content: FxHashMap<u64, usize> =
-        old.unmatched(new).filter_map(|at| Some((old.content_hash(at)?, at))).collect();
-    new.unmatched(old)
-        .filter_map(|at| Some((by_content.remove(&new.content_hash(at)?)?, at)))
-        .collect()
-}
-
-/// Returns the old and the new index of each record that was probably renamed and edited. That is
-/// assumed where a parent has lost one record and gained one of the same kind, and most children of
-/// the two have the same names.
-fn pair_by_members(old: &Version<'_>, new: &Version<'_>) -> Vec<(usize, usize)> {
-    let (lost, gained) = (old.sole_unmatched(new), new.sole_unmatched(old));
-    let pairs: Vec<(usize, usize)> =
-        lost.iter().filter_map(|(family, was)| Some((*was, *gained.get(family)?))).collect();
-    let (before, after) = (
-        old.member_names(pairs.iter().map(|pair| pair.0)),
-        new.member_names(pairs.iter().map(|pair| pair.1)),
-    );
-    let is_same = |(was, is): &(usize, usize)| {
-        before[was].intersection(&after[is]).count() * 2 > before[was].len().max(after[is].len())
+    let (mut old, new) =
+        (Version::stored(base, old_file, extraction)?, Version::extracted(new_file, extraction));
+    let differ = Differ { pairs: pairing::pair(&mut old, &new), old, new };
+    let paired = differ.pairs.old_of.iter().flatten().count() - 1;
+    let is_alike = paired * 2 >= differ.old.records.len().max(differ.new.records.len());
+    let edits = match differ.edits() {
+        edits if !edits.is_empty() => edits,
+        _ if differ.is_same_content(old_file, new_file) => whole(ChangeKind::Resaved),
+        _ => whole(ChangeKind::Edited),
     };
-    pairs.into_iter().filter(is_same).collect()
+    Ok(Diff { edits, is_alike })
 }
 
-/// Returns the change of the text field `what`, such as a name or a path.
-pub fn rename(what: &str, from: &str, to: &str) -> FieldEdit {
-    FieldEdit { name: what.into(), from: from.into(), to: to.into() }
-}
+impl Differ<'_> {
+    fn edits(&self) -> Vec<(Ordinal, Edit)> {
+        let Differ { old, new, pairs } = self;
+        let of_new = (0..new.records.len()).filter_map(|is| {
+            let edit = match pairs.old_of[is] {
+                Some(was) => self.edited(was, is)?,
+                None => self.unpaired(ChangeKind::Added, is, pairs.old_of[new.parent(is)?]?),
+            };
+            Some((is as Ordinal, edit))
+        });
+        let lost = (0..old.records.len()).filter(|was| pairs.new_of[*was].is_none());
+        let of_old = lost.filter_map(|was| {
+            Some((
+                was as Ordinal,
+                self.unpaired(ChangeKind::Removed, was, pairs.new_of[old.parent(was)?]?),
+            ))
+        });
+        of_new.chain(of_old).collect()
+    }
 
-/// Compares two versions of one record, and returns `None` if they do not differ.
-fn edited(
-    (old, was): (&Version<'_>, usize),
-    (new, is): (&Version<'_>, usize),
-    has_same_fields: bool,
-) -> Option<Edit> {
-    let (before, after) = (&old.records[was], &new.records[is]);
-    let mut changed = if has_same_fields { Vec::new() } else { fields::changed(before, after) };
-    if changed.is_empty()
-        && let Some((from, to)) = old.own_text(was).zip(new.own_text(is))
-    {
+    /// The edit for a record that only one version has. `holder` is its parent in the other version.
+    fn unpaired(&self, change: ChangeKind, at: usize, holder: usize) -> Edit {
+        let is_added = change == ChangeKind::Added;
+        let (own, other) = if is_added { (&self.new, &self.old) } else { (&self.old, &self.new) };
+        let record = &own.records[at];
+        // An override is no part of its own. It only sets values of a part that is there anyway.
+        let is_override =
+            record.form() == "override" && record.kind.is_placed() && own.children(at).is_empty();
+        let mut values = Vec::new();
+        if is_override || record.kind == Kind::Row {
+            values = fields::changed(None, record);
+            values.retain(|field| !is_override || field.name != "under");
+            values.extend(wiring::changed(&[], &wiring::of(own, at)));
+        }
+        let mut sides = [
+            is_override.then_some((other.version, holder as Ordinal)),
+            Some((own.version, at as Ordinal)),
+        ];
+        if !is_added {
+            sides.reverse();
+            values.iter_mut().for_each(|field| std::mem::swap(&mut field.from, &mut field.to));
+        }
+        let change = if is_override && !values.is_empty() { ChangeKind::Edited } else { change };
+        Edit { sides, ..Edit::new(record, change, values) }
+    }
+
+    /// Compares two versions of one record, and returns `None` if they do not differ.
+    fn edited(&self, was: usize, is: usize) -> Option<Edit> {
+        let Differ { old, new, pairs } = self;
+        let (before, after): (&Record, &Record) = (&old.records[was], &new.records[is]);
+        let is_renamed = is > 0
+            && before.name != after.name
+            && !new.slot(is).is_empty()
+            && !(before.fields.has("unnamed") && after.fields.has("unnamed"));
+        let mut changed = Vec::new();
+        if !is_renamed || old.text_without_name(was) != new.text_without_name(is) {
+            if before.fields != after.fields {
+                changed = fields::changed(Some(before), after);
+            }
+            // The lines of a long constant say more than its value does.
+            changed.retain(|edit| before.kind != Kind::Field || !edit.is_long());
+            let is_said = before.kind == Kind::Field && !changed.is_empty();
+            changed.extend(self.text_edits(was, is, &changed).into_iter().filter(|_| !is_said));
+        }
+        let is_placed = after.kind.is_placed();
+        if is_placed {
+            changed.extend(wiring::changed(&wiring::of(old, was), &wiring::of(new, is)));
+            changed.extend(self.reordered(was, is));
+            if changed.is_empty() {
+                changed = wiring::changed(&wiring::parts(old, was), &wiring::parts(new, is));
+            }
+            if old.parent(was) != new.parent(is).and_then(|parent| pairs.old_of[parent]) {
+                let holder = |version: &Version<'_>, at: usize| {
+                    version
+                        .parent(at)
+                        .map(|parent| version.records[parent].label())
+                        .unwrap_or_default()
+                };
+                changed.insert(0, FieldEdit::texts("parent", &holder(old, was), &holder(new, is)));
+            }
+        }
+        let change = if is_renamed {
+            changed.insert(0, FieldEdit::texts("name", &before.name, &after.name));
+            ChangeKind::Renamed
+        } else if is_placed && changed.iter().any(FieldEdit::is_move) {
+            ChangeKind::Moved
+        } else {
+            ChangeKind::Edited
+        };
+        let sides = [Some((old.version, was as Ordinal)), Some((new.version, is as Ordinal))];
+        (!changed.is_empty()).then(|| Edit { sides, ..Edit::new(after, change, changed) })
+    }
+
+    /// The passages that differ in a record's own text, apart from a signature that `known` has.
+    fn text_edits(&self, was: usize, is: usize, known: &[FieldEdit]) -> Vec<FieldEdit> {
+        let Some((mut from, mut to)) = self.old.own_text(was).zip(self.new.own_text(is)) else {
+            return Vec::new();
+        };
+        for FieldEdit { from: old, to: new, .. } in known {
+            let is_in_both = from.contains(&old.to_string()) && to.contains(&new.to_string());
+            if !is_in_both {
+                return Vec::new();
+            }
+            (from, to) =
+                (from.replacen(&old.to_string(), "", 1), to.replacen(&new.to_string(), "", 1));
+        }
         // Adding a member adds blank lines and commas to its parent.
-        let has_children = old.outline.has_children(was) || new.outline.has_children(is);
+        let has_children = !self.old.children(was).is_empty() || !self.new.children(is).is_empty();
         let counts = |character: &char| {
             *character != '\r'
                 && !(has_children && (character.is_whitespace() || ",;".contains(*character)))
         };
-        if from.trim().chars().filter(counts).ne(to.trim().chars().filter(counts)) {
-            changed.push(fields::excerpt("text".into(), from.trim(), to.trim()));
+        if from.trim().chars().filter(counts).eq(to.trim().chars().filter(counts)) {
+            return Vec::new();
         }
+        fields::passages(from.trim(), to.trim())
     }
-    let is_placed = after.kind.is_placed();
-    if is_placed && old.parent(was) != new.parent(is) {
-        let holder = |version: &Version<'_>, record: &Record| {
-            record
-                .parent_ordinal
-                .map(|parent| version.records[parent as usize].label())
-                .unwrap_or_default()
+
+    /// The order of the objects and layers that stay in a record, if it differs.
+    fn reordered(&self, was: usize, is: usize) -> Option<FieldEdit> {
+        let Differ { old, new, pairs } = self;
+        let stays = |at: &usize| {
+            matches!(new.records[*at].kind, Kind::Object | Kind::Layer)
+                && pairs.old_of[*at].and_then(|at| old.parent(at)) == Some(was)
         };
-        changed.insert(0, rename("parent", &holder(old, before), &holder(new, after)));
-    }
-    let change = if before.name != after.name {
-        changed.insert(0, rename("name", &before.name, &after.name));
-        ChangeKind::Renamed
-    } else if is_placed
-        && changed.iter().any(|edit| edit.name == "parent" || edit.name.starts_with("position"))
-    {
-        ChangeKind::Moved
-    } else {
-        ChangeKind::Edited
-    };
-    (!changed.is_empty()).then(|| Edit::new(after, change, changed))
-}
-
-impl Outline {
-    /// Builds the outline. `given` overrides the identities of the records at some indexes.
-    fn of(records: &[Record], given: &FxHashMap<usize, u64>) -> Outline {
-        let mut outline = Outline::default();
-        records
-            .iter()
-            .enumerate()
-            .for_each(|(at, record)| outline.add(record, given.get(&at).copied()));
-        outline
+        let before = old.children(was).iter().filter_map(|at| pairs.new_of[*at]);
+        let before: Vec<usize> =
+            before.filter(|at| new.parent(*at) == Some(is)).filter(stays).collect();
+        let names =
+            |order: &[usize]| Value::from(order.iter().map(|at| &new.records[*at].name).join(", "));
+        let after: Vec<usize> = new.children(is).iter().copied().filter(stays).collect();
+        (before != after)
+            .then(|| FieldEdit { name: "order".into(), from: names(&before), to: names(&after) })
+            .filter(|edit| edit.from != edit.to)
     }
 
-    fn add(&mut self, record: &Record, former: Option<u64>) {
-        let parent = record.parent_ordinal.and_then(|parent| self.identities.get(parent as usize));
-        let above =
-            record.parent.as_ref().filter(|_| parent.is_some()).map_or("", |id| id.as_str());
-        // The path is left out, so that a moved file can be compared with its earlier version.
-        let own = [above, &record.path]
-            .into_iter()
-            .find_map(|start| record.id.as_str().strip_prefix(start).filter(|_| !start.is_empty()));
-        let by_name = FxBuildHasher.hash_one((parent, own.unwrap_or(record.id.as_str())));
-        let given = record.fields.get("id").filter(|_| record.kind.is_placed() && parent.is_some());
-        let by_id = given.map(|id| FxBuildHasher.hash_one((record.kind, id.to_string())));
-        let identity = former
-            .or(by_id.filter(|identity| !self.by_identity.contains_key(identity)))
-            .unwrap_or(by_name);
-        self.by_identity.insert(identity, self.identities.len());
-        self.identities.push(identity);
-        if let Some((parent, span)) = record.parent_ordinal.zip(record.span.clone()) {
-            self.inner_spans.entry(parent).or_default().push(span);
-        }
-    }
-
-    fn has_children(&self, at: usize) -> bool {
-        self.inner_spans.contains_key(&(at as Ordinal))
-    }
-}
-
-impl Version<'_> {
-    /// Returns the index of this version's record that has the same identity as the record `at` in
-    /// `other`.
-    fn counterpart(&self, other: &Outline, at: usize) -> Option<usize> {
-        self.outline.by_identity.get(&other.identities[at]).copied()
-    }
-
-    fn parent(&self, at: usize) -> Option<u64> {
-        self.outline.identities.get(self.records[at].parent_ordinal? as usize).copied()
-    }
-
-    /// Whether the other version lacks this record but has its parent.
-    fn is_unmatched(&self, at: usize, other: &Version<'_>) -> bool {
-        other.counterpart(&self.outline, at).is_none()
-            && self.parent(at).is_some_and(|parent| other.outline.by_identity.contains_key(&parent))
-    }
-
-    fn unmatched(&self, other: &Version<'_>) -> impl Iterator<Item = usize> {
-        (0..self.records.len()).filter(|at| self.is_unmatched(*at, other))
-    }
-
-    /// Returns the unmatched records that are the only unmatched ones of their parent and kind.
-    /// Records with an id from their engine are left out, because they are never paired by
-    /// guessing.
-    fn sole_unmatched(&self, other: &Version<'_>) -> FxHashMap<(Option<u64>, Kind), usize> {
-        let mut found = FxHashMap::default();
-        for at in self.unmatched(other).filter(|at| !self.has_own_id(*at)) {
-            found
-                .entry((self.parent(at), self.records[at].kind))
-                .and_modify(|only| *only = None)
-                .or_insert(Some(at));
-        }
-        found.into_iter().filter_map(|(family, only)| Some((family, only?))).collect()
-    }
-
-    fn member_names(
-        &self,
-        parents: impl Iterator<Item = usize>,
-    ) -> FxHashMap<usize, FxHashSet<&str>> {
-        let mut names: FxHashMap<usize, FxHashSet<&str>> =
-            parents.map(|at| (at, FxHashSet::default())).collect();
-        for record in self.records {
-            if let Some(own) =
-                record.parent_ordinal.and_then(|parent| names.get_mut(&(parent as usize)))
-            {
-                own.insert(&record.name);
+    /// Whether two versions with the same records also agree in what records leave out.
+    fn is_same_content(&self, old: &FileEntry, new: &FileEntry) -> bool {
+        let (before, after) = (&self.old.source, &self.new.source);
+        let solid = |text: &str| text.split_whitespace().collect::<String>();
+        match &new.format {
+            _ if old.format != new.format => false,
+            Format::Workbook | Format::Csv => old.cells == new.cells,
+            // Of Unreal's pictures, meshes and sounds only the size is known.
+            Format::Level(engine, _) => !engine.has_binary_files() || new.has(Kind::Function),
+            Format::InHouse | Format::Sidecar => false,
+            Format::Json | Format::Xml | Format::Word | Format::Pdf => {
+                solid(before) == solid(after)
             }
-        }
-        names
-    }
-
-    fn has_own_id(&self, at: usize) -> bool {
-        self.records[at].kind.is_placed() && self.records[at].fields.has("id")
-    }
-
-    fn text(&self, span: Range<u32>) -> &str {
-        self.source.get(span.start as usize..span.end as usize).unwrap_or_default()
-    }
-
-    /// Returns a record's text without the text of its children, or `None` for a record that is
-    /// fully described by its fields.
-    fn own_text(&self, at: usize) -> Option<String> {
-        let record = &self.records[at];
-        let is_text = matches!(record.kind, Kind::Section | Kind::Function)
-            || record.symbol.is_some()
-            || record.is_code();
-        let span = record.span.clone().filter(|_| is_text)?;
-        let mut inner = self.outline.inner_spans.get(&(at as Ordinal)).cloned().unwrap_or_default();
-        inner.sort_by_key(|span| span.start);
-        let (mut text, mut from) = (String::new(), span.start);
-        for inner in inner {
-            text.push_str(self.text(from..inner.start.min(span.end)));
-            from = from.max(inner.end);
-        }
-        Some(text + self.text(from..span.end))
-    }
-
-    /// Returns a hash of everything about a record except its name, by which a rename is
-    /// recognised. Returns `None` if the record has an id from its engine, or too little content to
-    /// be recognised by.
-    fn content_hash(&self, at: usize) -> Option<u64> {
-        let record = &self.records[at];
-        let values =
-            fields::values(record).into_iter().map(|(name, value)| format!("{name}={value}\n"));
-        let text = record
-            .span
-            .clone()
-            .filter(|_| !record.kind.is_placed())
-            .map_or("", |span| self.text(span).trim());
-        let all = without_name(&(values.collect::<String>() + text), &record.name);
-        let is_distinctive = !self.has_own_id(at)
-            && all.chars().filter(|character| character.is_alphanumeric()).count() > 20;
-        is_distinctive.then(|| FxBuildHasher.hash_one((self.parent(at), record.kind, all)))
-    }
-}
-
-/// Removes `name` from `text` where it is a whole word, so removing `heal` leaves `health` alone.
-fn without_name(text: &str, name: &str) -> String {
-    let is_of_word = |character: char| character.is_ascii_alphanumeric() || character == '_';
-    let (mut rest, mut from) = (String::new(), 0);
-    for (at, _) in text.match_indices(name) {
-        if !text[..at].ends_with(is_of_word) && !text[at + name.len()..].starts_with(is_of_word) {
-            rest.push_str(&text[from..at]);
-            from = at + name.len();
+            _ => before
+                .trim_end()
+                .lines()
+                .map(str::trim_end)
+                .eq(after.trim_end().lines().map(str::trim_end)),
         }
     }
-    rest + &text[from..]
 }

@@ -26,13 +26,14 @@ pub struct Folded {
 pub fn fold(saves: Vec<Save>) -> Vec<Folded> {
     let mut folded: IndexMap<(RecordId, ChangeKind), Folded> = IndexMap::new();
     for save in saves {
+        let time = save.made();
         for mut edit in save.edits {
             let fields = std::mem::take(&mut edit.fields);
             let known = folded.entry((edit.id.clone(), edit.change)).or_insert_with(|| Folded {
                 edit,
                 path: save.path.clone(),
                 revision: save.revision as u64,
-                time: save.time,
+                time,
                 saves: 0,
                 values: IndexMap::new(),
             });

@@ -85,7 +85,9 @@ impl Log<'_> {
         self.visit_newest_first(&bounds, READ_AT_ONCE, |save| {
             let goes_on = is_unpublished(&save, head) || since.includes(&save, head, now);
             is_cut_short &= goes_on;
-            saves.extend((goes_on && !is_unpublished(&save, head)).then_some(save));
+            // Saves are in the order of their indexing, so one that was made earlier ends nothing.
+            let is_wanted = !is_unpublished(&save, head) && !since.is_after(save.made(), now);
+            saves.extend((goes_on && is_wanted).then_some(save));
             goes_on
         })?;
         Ok((saves, is_cut_short))
@@ -162,6 +164,7 @@ mod tests {
         let head = |revision| Head { store: 7, revision };
         let append = |base: u64, paths: &[&str]| {
             let save = |path: &&str| Save {
+                saved: None,
                 store: 7,
                 revision: base as i64 + 1,
                 time: bson::DateTime::now(),

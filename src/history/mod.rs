@@ -1,27 +1,40 @@
-//! The change feed, which records what each revision changed, by object and field.
+//! What changed, by object and field: in each revision for the change feed, and between any two
+//! states of the project for a review.
 //!
 //! The index does not store old records, so the feed cannot be rebuilt. It is therefore stored with
 //! the kept data.
 
+mod comparison;
 mod diff;
 mod fields;
 mod fold;
 mod log;
 mod moves;
+mod pairing;
 mod recorder;
+mod review;
 mod since;
+mod text;
+mod version;
+mod wiring;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::extract::mask_value;
+use crate::link::{Linker, NodeKey};
 use crate::record::{Kind, Record, RecordId, Value};
 use crate::util::secrets;
 
 pub use fold::{Folded, fold};
 pub use log::Log;
 pub use recorder::Recorder;
+pub use review::{Review, review};
 pub use since::Since;
+pub use text::stable_text;
+
+/// How many users of a removed record are stored by name.
+const MAX_USERS_KEPT: usize = 5;
 
 /// What happened to a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -38,6 +51,8 @@ pub enum ChangeKind {
     Moved,
     /// It has another name or path.
     Renamed,
+    /// Its file was saved again, and nothing that is read from it differs.
+    Resaved,
 }
 
 /// What one revision did to one file.
@@ -52,6 +67,9 @@ pub struct Save {
     pub revision: i64,
     /// When the change was indexed.
     pub time: bson::DateTime,
+    /// When the file was saved, if that was before anything looked at it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved: Option<bson::DateTime>,
     /// The path of the file.
     pub path: String,
     /// What happened to the file's records.
@@ -78,9 +96,14 @@ pub struct Edit {
     /// For a removed record, how many records used it in all.
     #[serde(default)]
     pub user_count: i64,
+    /// The record before and after. Where an override is only in one version, the other has the
+    /// object that would hold it.
+    #[serde(skip)]
+    pub sides: [Option<NodeKey>; 2],
 }
 
-/// One field's value before and after a save. A missing value is null.
+/// One field's value before and after a save. A missing value is null, and both are where
+/// only bulk data changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FieldEdit {
     pub name: String,
@@ -89,11 +112,16 @@ pub struct FieldEdit {
 }
 
 impl Save {
+    /// When the change was made, as far as that is known.
+    fn made(&self) -> bson::DateTime {
+        self.saved.unwrap_or(self.time)
+    }
+
     /// Masks any secrets among the old and new values.
     fn masked(mut self) -> Save {
         let context =
             secrets::Context { is_key_store: secrets::is_key_store(&self.path), is_code: false };
-        for edit in self.edits.iter_mut().filter(|edit| edit.change == ChangeKind::Edited) {
+        for edit in self.edits.iter_mut().filter(|edit| edit.change != ChangeKind::Renamed) {
             let is_code = matches!(edit.kind, Kind::Type | Kind::Function | Kind::Field);
             let context = secrets::Context { is_code, ..context };
             for field in &mut edit.fields {
@@ -123,6 +151,17 @@ impl Edit {
             fields,
             users: Vec::new(),
             user_count: 0,
+            sides: [None; 2],
         }
+    }
+
+    /// Looks up who used a removed record. No link leads to a record that is gone, so `before` is
+    /// for the revision that still has it.
+    pub fn note_users(&mut self, before: &Linker<'_>) {
+        let node = self.sides[0].and_then(|key| before.graph.node(key));
+        let users = node.map(|node| before.used_by(&node).certain).unwrap_or_default();
+        self.user_count = users.len() as i64;
+        let first = users.iter().take(MAX_USERS_KEPT);
+        self.users = first.map(|user| (user.node.id.clone(), before.label(&user.node))).collect();
     }
 }

@@ -3,8 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ChangeKind, Edit, diff};
-use crate::record::{FileVersion, Kind, Ordinal, path};
+use super::{ChangeKind, Edit, FieldEdit};
+use crate::record::{Kind, Ordinal, path};
 
 /// A folder that is added, removed or moved with more files than this is reported as one change.
 const MAX_LISTED_FILES: usize = 50;
@@ -14,8 +14,6 @@ pub struct ChangedFile {
     pub path: String,
     /// The hash of the file's bytes.
     pub content: i64,
-    /// The version of the file before this revision, if it existed.
-    pub old: Option<FileVersion>,
     /// The edits, each with its record's position in the file. For a removed record, that is the
     /// position in the old version.
     pub edits: Vec<(Ordinal, Edit)>,
@@ -25,11 +23,11 @@ pub struct ChangedFile {
     pub former: Option<MoveCandidate>,
 }
 
-/// A removed file with the same name as a new file, and how the two differ.
+/// A removed file with the name or the folder of a new file, and how the two differ.
 pub struct MoveCandidate {
     pub path: String,
-    /// How many records the larger of the two files has.
-    pub records: u32,
+    /// Whether most records of either file are in the other too.
+    pub is_alike: bool,
     /// The edits that turn the removed file into the new one.
     pub edits: Vec<(Ordinal, Edit)>,
     /// How many more edits there were than one save can hold.
@@ -73,17 +71,13 @@ pub fn simplify(files: &mut Vec<ChangedFile>) {
         else {
             continue;
         };
-        let replaced = former
-            .edits
-            .iter()
-            .filter(|(_, edit)| matches!(edit.change, ChangeKind::Added | ChangeKind::Removed));
-        let is_alike = former.records > 1 && replaced.count() * 2 < former.records as usize;
-        if (is_alike || moves.contains(&folder_move(&former.path, &files[at].path)))
+        if (former.is_alike || moves.contains(&folder_move(&former.path, &files[at].path)))
             && let Some(old) = by_path.remove(&former.path)
         {
             rename(files, old, at);
-            (files[at].old, files[at].left_out) = (files[old].old, former.left_out);
-            files[at].edits.extend(former.edits);
+            files[at].left_out = former.left_out;
+            let is_change = |(_, edit): &(Ordinal, Edit)| edit.change != ChangeKind::Resaved;
+            files[at].edits.extend(former.edits.into_iter().filter(is_change));
         }
     }
     join_folders(files);
@@ -92,10 +86,10 @@ pub fn simplify(files: &mut Vec<ChangedFile>) {
 
 /// Turns the removal at index `former` and the addition at index `at` into one rename.
 fn rename(files: &mut [ChangedFile], former: usize, at: usize) {
-    let paths = vec![diff::rename("path", &files[former].path, &files[at].path)];
-    files[former].edits.clear();
+    let paths = vec![FieldEdit::texts("path", &files[former].path, &files[at].path)];
+    let before = std::mem::take(&mut files[former].edits)[0].1.sides[0];
     let (_, edit) = &mut files[at].edits[0];
-    (edit.change, edit.fields) = (ChangeKind::Renamed, paths);
+    (edit.change, edit.fields, edit.sides[0]) = (ChangeKind::Renamed, paths, before);
 }
 
 /// Returns two paths without the trailing components that they share. What remains is the folder
@@ -149,7 +143,7 @@ fn join_folders(files: &mut [ChangedFile]) {
     let mut folder_edits: FxHashMap<usize, Vec<(Ordinal, Edit)>> = FxHashMap::default();
     for ((folder, change, from), members) in groups {
         let paths = (change == ChangeKind::Renamed)
-            .then(|| diff::rename("path", &from, &files[folder].path));
+            .then(|| FieldEdit::texts("path", &from, &files[folder].path));
         let edit =
             Edit { change, fields: Vec::from_iter(paths), ..files[folder].edits[0].1.clone() };
         // A folder's entry can name only one origin, so files from a second origin stay listed.

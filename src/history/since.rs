@@ -35,10 +35,13 @@ impl Since {
             Since::Revision(revision) => {
                 save.store == head.store && save.revision as u64 > revision
             }
-            Since::Ago(age) => {
-                now.duration_since(save.time.to_system_time()).unwrap_or_default() <= age
-            }
+            Since::Ago(_) => !self.is_after(save.time, now),
         }
+    }
+
+    /// Whether this is a duration that does not reach back to `time`.
+    pub(super) fn is_after(self, time: bson::DateTime, now: SystemTime) -> bool {
+        matches!(self, Since::Ago(age) if now.duration_since(time.to_system_time()).unwrap_or_default() > age)
     }
 }
 

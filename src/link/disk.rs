@@ -11,6 +11,9 @@ pub trait Disk {
     /// Whether that project has an asset whose path, without its extension, ends in `tail`.
     fn has_unity_asset(&self, root: &str, tail: &str) -> bool;
 
+    /// The folders of the git submodules that have not been checked out.
+    fn empty_submodules(&self) -> &[String];
+
     /// Shows `visit` the bytes of a file, or of each file behind a symbolic link.
     fn read(&self, path: &str, visit: &mut dyn FnMut(&[u8]));
 }

@@ -16,7 +16,8 @@ use crate::store::{self, Documents, PAGE_RECORDS, Snapshot, StoreError};
 
 /// Reads the records of one revision, and keeps what it has read.
 pub struct Graph<'a> {
-    snapshot: &'a dyn Snapshot,
+    /// The revision. Reading it directly bypasses `hidden` and `deadline`.
+    pub snapshot: &'a dyn Snapshot,
     failure: RefCell<Option<StoreError>>,
     /// Every lookup after this time fails, which ends a query that takes too long.
     pub deadline: Option<Instant>,

@@ -32,12 +32,12 @@ use crate::store::Snapshot;
 use code::CodeLinker;
 
 pub(crate) use disk::Disk;
-pub(crate) use engines::{Axes, BuiltIn, Rectangle, is_level_file};
+pub(crate) use engines::{Axes, BuiltIn, Rectangle, is_level_file, property_steps};
 pub(crate) use events::{Channel, Site, Traffic};
 pub(crate) use flow::Step;
 pub(crate) use graph::{Cache, Graph};
 pub(crate) use holders::Holders;
-pub(crate) use level::{Binding, Effective, Frame, Part};
+pub(crate) use level::{Binding, Effective, Frame, Part, Saved};
 pub(crate) use lines::Lines;
 pub(crate) use node::{Node, NodeKey};
 pub use table::{Reference, Referral};

@@ -78,7 +78,12 @@ impl Linker<'_> {
                 self.nodes_at(from, text).into_iter().map(|layers| layers[0].clone()),
             ),
             Naming::Tag => self.gameplay_tag(text).or(|| self.tagged(from, text)),
-            Naming::Action => Resolution::declared(self.setting(from, "action", text)),
+            Naming::Action => {
+                Resolution::declared(self.setting(from, "action", text).or_else(|| {
+                    self.input_manager(from, text)
+                        .and_then(|(settings, has)| has.then_some(settings))
+                }))
+            }
         }
     }
 

@@ -64,6 +64,11 @@ impl Record {
             .unwrap_or_else(|| path::stem(&self.path))
     }
 
+    /// Whether a table is a sheet or a whole data file, and not just one of the lists in such a file.
+    pub(crate) fn is_sheet(&self) -> bool {
+        self.fields.has("layout") || self.name == path::stem(&self.path)
+    }
+
     /// Whether this is a row with that key, or with a key that has it as its first part.
     pub(crate) fn has_key(&self, key: &str) -> bool {
         self.kind == Kind::Row && (self.name == key || first_key_part(&self.name) == key)

@@ -258,7 +258,7 @@ impl Linker<'_> {
     }
 
     /// Every key that a mention of the record may ask for.
-    pub(super) fn keys_that_lead_to(&self, node: &Node) -> Vec<Key> {
+    pub fn keys_that_lead_to(&self, node: &Node) -> Vec<Key> {
         let mut keys = self.code(node).map(|code| code.further_keys(node)).unwrap_or_default();
         let is_code = node.is_code();
         keys.extend(

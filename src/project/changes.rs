@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{AskOptions, Project};
 use crate::answer::view::TextOptions;
-use crate::answer::{Change, Part, stale_files};
+use crate::answer::{Change, Part, change_lines, stale_files};
 use crate::history::{ChangeKind, Folded, Log, Save, Since, fold};
 use crate::link::Linker;
 use crate::query::Shape;
@@ -16,7 +16,7 @@ use crate::util::error::{Error, Result};
 use crate::util::text::{counted, some_of};
 
 /// How many changes of a page are listed with the records that use them.
-const MAX_WITH_USERS: usize = 20;
+pub(super) const MAX_WITH_USERS: usize = 20;
 
 /// What changed. It serializes to what `changes --json` prints.
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
@@ -70,17 +70,11 @@ impl Project {
 
     /// Renders a report of changes as text.
     pub fn render_changes(&self, report: &ChangeReport, options: TextOptions) -> Result<String> {
-        let shown = |change: &Change| {
-            let mut shown = json!(change);
-            (shown["age"], shown["user_labels"]) = (json!(change.age), json!(change.user_labels));
-            shown
-        };
-        let results: Vec<_> = report.results.iter().map(shown).collect();
-        let ChangeReport { revision, total, offset, notes, .. } = report;
+        let ChangeReport { revision, total, offset, notes, results } = report;
         let first = |count: usize| {
             json!({
-                "revision": revision, "total": total, "offset": offset, "notes": notes,
-                "results": results[..count]
+                "revision": revision, "total": total, "next": offset + count, "notes": notes,
+                "lines": change_lines(&results[..count])
             })
         };
         self.views.paged_report("changes", results.len(), first, options)

@@ -1,7 +1,7 @@
 //! What answers ask of the disk: the files that the index leaves out, and texts that it does not
 //! keep.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,8 @@ use crate::extract::Extractors;
 use crate::link::Disk;
 use crate::record::{FileEntry, media_sort, path};
 use crate::sync::content_hash;
-use crate::sync::scan::Scanner;
+use crate::sync::other::{Source, State};
+use crate::sync::scan::{Repository, Scanner, submodules_of};
 use crate::util::decode;
 use crate::util::secrets::MASK;
 
@@ -26,6 +27,9 @@ const MAX_LINKED_FILES: usize = 20_000;
 /// Answers the linker's questions from the project's folder.
 pub struct ProjectDisk<'a> {
     scanner: &'a Scanner,
+    /// The state that is asked about, if it is not the one on disk.
+    state: Option<&'a State>,
+    empty_submodules: OnceCell<Vec<String>>,
     /// By the folder of a Unity project.
     assets: RefCell<FxHashMap<String, Rc<UnityAssets>>>,
 }
@@ -38,10 +42,29 @@ struct UnityAssets {
     paths: Vec<String>,
 }
 
-impl ProjectDisk<'_> {
+impl<'a> ProjectDisk<'a> {
     /// It reads nothing until it is asked.
-    pub fn new(scanner: &Scanner) -> ProjectDisk<'_> {
-        ProjectDisk { scanner, assets: RefCell::default() }
+    pub fn new(scanner: &'a Scanner) -> ProjectDisk<'a> {
+        ProjectDisk {
+            scanner,
+            state: None,
+            empty_submodules: OnceCell::new(),
+            assets: RefCell::default(),
+        }
+    }
+
+    /// Answers as if the disk had the files of another state.
+    pub fn in_state(self, state: &'a State) -> ProjectDisk<'a> {
+        ProjectDisk { state: Some(state), ..self }
+    }
+
+    /// Where the bytes of a file are, unless the state lacks them.
+    fn place(&self, path: &str) -> Option<PathBuf> {
+        match self.state.and_then(|state| state.files.get(path)) {
+            Some(Some(Source::File(place))) => Some(place.clone()),
+            Some(_) => None,
+            None => Some(self.scanner.disk_path(path)),
+        }
     }
 
     fn unity_assets(&self, root: &str) -> Rc<UnityAssets> {
@@ -62,13 +85,22 @@ impl ProjectDisk<'_> {
                     || entry.path().with_added_extension("meta").exists()
                     || entry.path().ancestors().take(entry.depth()).all(|above| !above.is_symlink())
             };
-            for file in walk.follow_links(true).filter_entry(is_read).build().flatten() {
-                if let Some(guid) = file
-                    .file_type()
-                    .filter(|kind| kind.is_file())
-                    .and_then(|_| guid_in(file.path()))
-                {
-                    let asset = file.path().with_extension("").to_string_lossy().replace('\\', "/");
+            let files = walk.follow_links(true).filter_entry(is_read).build().flatten();
+            let files = files.filter(|file| file.file_type().is_some_and(|kind| kind.is_file()));
+            let mut sidecars: FxHashMap<PathBuf, Option<PathBuf>> = files
+                .map(ignore::DirEntry::into_path)
+                .filter(|file| file.extension().is_some_and(|extension| extension == "meta"))
+                .map(|file| (file.clone(), Some(file)))
+                .collect();
+            let differing = self.state.into_iter().flat_map(|state| state.files.keys());
+            for path in
+                differing.filter(|path| path.ends_with(".meta") && path::is_inside(path, root))
+            {
+                sidecars.insert(self.scanner.disk_path(path), self.place(path));
+            }
+            for (file, place) in sidecars {
+                if let Some(guid) = place.and_then(|place| guid_in(&place)) {
+                    let asset = file.with_extension("").to_string_lossy().replace('\\', "/");
                     assets.paths.push(path::without_extension(&asset).to_owned());
                     assets.guids.insert(guid);
                 }
@@ -82,7 +114,9 @@ impl ProjectDisk<'_> {
 impl Disk for ProjectDisk<'_> {
     fn has(&self, path: &str) -> bool {
         // A path on another machine must not make this one call it.
-        !path.starts_with("//") && self.scanner.disk_path(path).symlink_metadata().is_ok()
+        let is_on_disk =
+            || !path.starts_with("//") && self.scanner.disk_path(path).symlink_metadata().is_ok();
+        self.state.and_then(|state| state.has(path)).unwrap_or_else(is_on_disk)
     }
 
     fn has_guid(&self, root: &str, guid: &str) -> bool {
@@ -93,8 +127,19 @@ impl Disk for ProjectDisk<'_> {
         self.unity_assets(root).paths.iter().any(|asset| path::strip_tail(asset, tail).is_some())
     }
 
+    fn empty_submodules(&self) -> &[String] {
+        self.empty_submodules.get_or_init(|| {
+            let root = self.scanner.root();
+            let top = Repository::around(root).map_or_else(|| root.to_owned(), |own| own.top);
+            let is_empty = |dir: &PathBuf| dir.read_dir().into_iter().flatten().next().is_none();
+            let folders =
+                [submodules_of(root), submodules_of(&top)].concat().into_iter().filter(is_empty);
+            folders.filter_map(|dir| self.scanner.project_path(&dir)).collect()
+        })
+    }
+
     fn read(&self, path: &str, visit: &mut dyn FnMut(&[u8])) {
-        let place = self.scanner.disk_path(path);
+        let Some(place) = self.place(path) else { return };
         let is_link = place.is_symlink();
         // What a link inside the project leads to is indexed under its own path.
         if is_link
@@ -163,7 +208,6 @@ fn local_packages(packages: &Path) -> Vec<PathBuf> {
 }
 
 fn guid_in(file: &Path) -> Option<String> {
-    file.extension().filter(|extension| *extension == "meta")?;
     let mut head = Vec::new();
     std::fs::File::open(file).ok()?.take(128).read_to_end(&mut head).ok()?;
     Some(String::from_utf8_lossy(&head).split_once("guid: ")?.1.get(..32)?.to_owned())

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{AskOptions, Audience, Project, Strictness, locate};
+use crate::check::Baseline;
 use crate::edit::{self, Changeset, Journal, Place, Text};
 use crate::record::code::PARTLY_PARSED;
 use crate::record::{Problem, path};
@@ -145,9 +146,7 @@ impl Project {
         };
         let before = problems(AskOptions::default())?;
         let mut after = problems(self.with_pending(changes))?;
-        after.retain(|new| {
-            !before.iter().any(|old| old.path == new.path && old.message == new.message)
-        });
+        Baseline::of(&before, |path| path).remove_from(&mut after);
         Ok(after)
     }
 }

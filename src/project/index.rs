@@ -161,7 +161,17 @@ impl Project {
             return Ok(Applied::default());
         }
         let append = |base, saves: &[Save]| self.append_history(base, saves);
-        let recorder = Recorder::new(&self.extractors.languages, &append);
+        // What a watcher reports has just happened, whatever time the file was given.
+        let is_late = plan.is_whole();
+        let save_time = |path: &str| {
+            self.scanner
+                .disk_path(path)
+                .metadata()
+                .and_then(|own| own.modified())
+                .ok()
+                .filter(|_| is_late)
+        };
+        let recorder = Recorder::new(&self.extractors.languages, &save_time, &append);
         let (syncer, packs) = (self.syncer(store), plan.packs_to_judge());
         let applied = syncer.apply(plan, Some(&recorder), &self.listener.on_read())?;
         let misjudged = self.judge_packs(store, &packs)?;

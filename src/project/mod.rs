@@ -22,11 +22,13 @@ mod memories;
 mod options;
 mod packs;
 mod privacy;
+mod review;
 #[cfg(test)]
 mod schemas;
 mod status;
 mod storage;
 mod summaries;
+mod textconv;
 mod vectors;
 mod visuals;
 
@@ -35,6 +37,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crate::answer::view::Views;
+use crate::check::Policy;
 use crate::config::{ProjectConfig, StageTables, UserConfig, resources};
 use crate::extract::Extractors;
 use crate::link::Linker;
@@ -50,11 +53,12 @@ use storage::Storage;
 use summaries::Summaries;
 use vectors::Vectors;
 
+pub use crate::check::Strictness;
 pub use crate::model::summary::SummaryReport;
 pub(crate) use agent_data::{RunStore, TagCache};
 pub use ask::Request;
 pub use changes::ChangeReport;
-pub use check::{CheckReport, Strictness};
+pub use check::{CheckOptions, CheckReport, ReportFormat};
 pub use coding_agents::{CodingAgent, register};
 pub use editing::{EditOptions, EditReport};
 pub use events::{Event, Listener};
@@ -66,9 +70,11 @@ pub use memories::{Memories, NewMemory, RecallOptions};
 pub(crate) use options::Audience;
 pub use options::{AskOptions, IndexOptions, Options};
 pub(crate) use privacy::Sensitivity;
+pub use review::{ReviewOptions, ReviewReport};
 pub use status::{FileStatus, Status};
 pub use storage::{CopyOptions, CopyReport};
 pub use summaries::WorkerMode;
+pub use textconv::{set_up_git, textconv};
 pub use vectors::VectorReport;
 
 /// A game project, or any other folder, together with its index.
@@ -84,6 +90,7 @@ pub struct Project {
     /// The settings from the user's own config file.
     pub(crate) user_config: UserConfig,
     stage_tables: StageTables,
+    policy: Policy,
     mounts: Vec<Mount>,
     scanner: Arc<Scanner>,
     extractors: Extractors,
@@ -134,6 +141,7 @@ impl Project {
             llm,
             user_config,
             stage_tables: config.stage,
+            policy: Policy::new(config.check)?,
             mounts,
             scanner,
             extractors,
@@ -181,7 +189,7 @@ impl Project {
         Ok(if options.drafts.is_empty() {
             base
         } else {
-            Box::new(Layered::new(base, &options.drafts)?)
+            Box::new(Layered::new(base, &options.drafts, &[])?)
         })
     }
 

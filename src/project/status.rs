@@ -10,8 +10,8 @@ use serde_json::{Map, Value as Json, json};
 
 use super::packs::{VendoredFolder, vendored_folders};
 use super::{AskOptions, Project, SummaryReport, VectorReport};
+use crate::answer::stale_files;
 use crate::answer::view::TextOptions;
-use crate::answer::{origin_name, stale_files};
 use crate::check::unmatched_rule;
 use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Kind, Origin, Problem, UnreadCause, path};
@@ -235,7 +235,7 @@ impl Project {
                 format: Some(entry.format.to_string()),
                 encoding: entry.encoding.clone().map(|(name, _)| name),
                 encoding_source: entry.encoding.as_ref().map(|(_, source)| *source),
-                origin: origin_name(entry.origin),
+                origin: entry.origin.name(),
                 files: inside.len(),
                 tables,
                 kinds: count_kinds(&inside),

@@ -16,6 +16,9 @@ pub(crate) struct FileEntry {
     pub version: FileVersion,
     /// A hash of its bytes alone, which tells an edit from a rename or a newer extractor.
     pub content: i64,
+    /// Of a table's file: a hash of its cells, which stays the same when it is only saved again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cells: Option<i64>,
     pub format: Format,
     pub origin: Origin,
     /// How many records of each kind it has.
@@ -52,6 +55,7 @@ impl FileEntry {
             path: extraction.records[0].path.clone(),
             version,
             content: 0,
+            cells: extraction.cells,
             stale: None,
             encoding: extraction.encoding.map(|(name, source)| (name.into(), source)),
             has_secrets: !extraction.secrets.is_empty(),
@@ -99,6 +103,17 @@ pub(crate) enum Origin {
     Own,
     Generated,
     Vendored,
+}
+
+impl Origin {
+    /// The word for a file that the studio did not write.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Origin::Own => None,
+            Origin::Generated => Some("generated"),
+            Origin::Vendored => Some("vendored"),
+        }
+    }
 }
 
 /// Why a file has a record but no contents.
@@ -164,6 +179,8 @@ pub(crate) struct Extraction {
     /// The text that spans point into.
     pub source: String,
     pub unread: Option<Unread>,
+    /// See [`FileEntry::cells`].
+    pub cells: Option<i64>,
     /// The file says that a tool wrote it.
     pub generated: bool,
     /// The values that were masked. They are never stored.

@@ -103,6 +103,11 @@ static NAMES: [(Format, &str); 20] = [
 ];
 
 impl Engine {
+    /// Whether the engine saves its levels and assets in binary form only.
+    pub fn has_binary_files(self) -> bool {
+        self == Engine::Unreal
+    }
+
     /// Every engine.
     pub fn all() -> impl Iterator<Item = Engine> {
         ENGINES.iter().map(|(engine, _)| *engine)

@@ -45,6 +45,9 @@ pub(crate) type Ordinal = u32;
 /// The field with what only a picture of a level needs: an `outline` of tiles, a `pivot` and
 /// `anchors`. No answer shows it.
 pub(crate) const DRAWING: &str = "drawing";
+/// The field with what only comparisons and checks need. No answer shows it. It has the `digests`
+/// of bulk data by property, and the `first_script_value` among a Godot object's properties.
+pub(crate) const INTERNAL: &str = "internal";
 /// The property with the objects of a Unity script's `[SerializeReference]` fields, each with its
 /// `class`, by id.
 pub(crate) const MANAGED_REFERENCES: &str = "managedReferences";

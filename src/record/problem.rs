@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::RecordId;
+
 /// Something wrong with one file. It never stops a run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -18,6 +20,35 @@ pub struct Problem {
     pub code: String,
     /// What is wrong, in a sentence.
     pub message: String,
+    /// The record that has the fault, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<RecordId>,
+    /// The cell, where the fault has no line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<String>,
+    /// What it comes from. Problems with the same cause are mended together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// How to mend it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// `vendored` or `generated`, for a file that the studio did not write.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    /// What is wrong, in words that stay the same while the file is edited around the fault.
+    #[serde(skip)]
+    pub(crate) gist: Option<String>,
+}
+
+impl Problem {
+    /// The path, with a line or a cell.
+    pub fn place(&self) -> String {
+        match (self.line, &self.at) {
+            (Some(line), _) => format!("{}:{line}", self.path),
+            (None, Some(at)) => format!("{} {at}", self.path),
+            (None, None) => self.path.clone(),
+        }
+    }
 }
 
 /// How much a problem matters, gravest first.
@@ -41,25 +72,31 @@ pub(crate) struct Code {
     /// The fixed name that answers show.
     pub name: &'static str,
     pub severity: Severity,
-    /// What it means, for the table in the manual, which a test keeps in step.
-    #[cfg_attr(not(test), expect(dead_code))]
+    /// What it means, for SARIF and for the table in the manual, which a test keeps in step.
     pub explanation: &'static str,
+    /// How to mend such a problem.
+    pub hint: &'static str,
 }
 
 impl Code {
     /// A kind of problem that means the project is broken.
     pub const fn error(name: &'static str, explanation: &'static str) -> Code {
-        Code { name, severity: Severity::Error, explanation }
+        Code { name, severity: Severity::Error, explanation, hint: "" }
     }
 
     /// A kind of problem that means the project may be broken.
     pub const fn warning(name: &'static str, explanation: &'static str) -> Code {
-        Code { name, severity: Severity::Warning, explanation }
+        Code { name, severity: Severity::Warning, explanation, hint: "" }
     }
 
     /// A kind of problem that is only a gap in what Percept could read.
     pub const fn note(name: &'static str, explanation: &'static str) -> Code {
-        Code { name, severity: Severity::Note, explanation }
+        Code { name, severity: Severity::Note, explanation, hint: "" }
+    }
+
+    /// The same kind, with the way to mend it.
+    pub const fn hint(self, hint: &'static str) -> Code {
+        Code { hint, ..self }
     }
 
     /// The same kind, as a warning if the fault is not sure.
@@ -75,6 +112,12 @@ impl Code {
             severity: self.severity,
             code: self.name.into(),
             message,
+            id: None,
+            at: None,
+            cause: None,
+            hint: None,
+            origin: None,
+            gist: None,
         }
     }
 }

@@ -4,6 +4,7 @@
 //! ordered `{k, v}` pairs, and become a map only in JSON.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -12,11 +13,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 /// Named values, in the order of their source.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Fields(Vec<Pair>);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 struct Pair {
     k: Arc<str>,
     v: Value,
@@ -193,6 +194,23 @@ impl Fields {
     }
 }
 
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Value::Null => {}
+            Value::Bool(flag) => flag.hash(state),
+            Value::Int(number) => number.hash(state),
+            // Adding zero makes the two zeroes, which are equal, hash alike.
+            Value::Float(number) => (number + 0.0).to_bits().hash(state),
+            Value::Text(text) => text.hash(state),
+            Value::List(items) => items.hash(state),
+            Value::Map(fields) => fields.hash(state),
+            Value::Written(written) => written.hash(state),
+        }
+    }
+}
+
 impl Value {
     /// A value that keeps the text that it was read from, where it would print differently.
     pub(crate) fn written(text: String, typed: Value) -> Value {
@@ -234,6 +252,17 @@ impl Value {
     /// A list's items, or else the value alone, to be changed.
     pub(crate) fn items_mut(&mut self) -> &mut [Value] {
         if let Value::List(items) = self { items } else { std::slice::from_mut(self) }
+    }
+
+    /// Whether the value is null, or a text, list or map with nothing in it.
+    pub(crate) fn is_empty(&self) -> bool {
+        match self {
+            Value::Null => true,
+            Value::Text(text) => text.is_empty(),
+            Value::List(items) => items.is_empty(),
+            Value::Map(fields) => fields.is_empty(),
+            _ => false,
+        }
     }
 
     /// The value as a number, if it is one.

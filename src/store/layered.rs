@@ -1,8 +1,10 @@
-//! Lays drafts, which are files not yet saved to disk, over a revision. Nothing is written to the
-//! store.
+//! Lays drafts over a revision: files that are not saved yet, or are as another commit has them.
+//! Nothing is written to the store.
 
 use std::ops::Range;
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contents::hash;
 use super::{Answers, Contents, Documents, Head, PAGE_RECORDS, Result, Snapshot};
@@ -16,12 +18,17 @@ pub struct Draft {
     asks: Vec<i64>,
 }
 
-/// A snapshot in which drafts replace or add to the files of another snapshot.
+/// A snapshot in which drafts replace or add to the files of another snapshot, and some are gone.
 pub struct Layered {
     base: Box<dyn Snapshot>,
-    drafts: Vec<Arc<Draft>>,
-    /// The versions of the base's files that drafts replace.
-    hidden: Vec<FileVersion>,
+    drafts: FxHashMap<FileVersion, Arc<Draft>>,
+    /// The paths that differ from the base's. One that is gone has no version.
+    paths: FxHashMap<String, Option<FileVersion>>,
+    /// The versions of the base's files that are replaced or gone.
+    hidden: FxHashSet<FileVersion>,
+    /// By the hash of a key, the drafts that answer to it and those that ask for it.
+    answering: FxHashMap<i64, Vec<FileVersion>>,
+    asking: FxHashMap<i64, Vec<FileVersion>>,
 }
 
 impl Draft {
@@ -46,16 +53,28 @@ impl std::fmt::Debug for Draft {
 }
 
 impl Layered {
-    /// Lays `drafts` over `base`.
-    pub fn new(base: Box<dyn Snapshot>, drafts: &[Arc<Draft>]) -> Result<Layered> {
-        let replaced =
-            drafts.iter().filter_map(|draft| base.file_at(&draft.entry.path).transpose());
+    /// Lays `drafts` over `base`, and takes the files at the paths `gone` away.
+    pub fn new(base: Box<dyn Snapshot>, drafts: &[Arc<Draft>], gone: &[String]) -> Result<Layered> {
+        let mut paths: FxHashMap<_, _> = gone.iter().map(|path| (path.clone(), None)).collect();
+        let (mut answering, mut asking) =
+            (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for draft in drafts {
+            let version = draft.entry.version;
+            paths.insert(draft.entry.path.clone(), Some(version));
+            draft
+                .answers
+                .iter()
+                .for_each(|(key, _)| answering.entry(*key).or_default().push(version));
+            draft.asks.iter().for_each(|key| asking.entry(*key).or_default().push(version));
+        }
+        let replaced = paths.keys().filter_map(|path| base.file_at(path).transpose());
         let hidden = replaced.map(|file| Ok(file?.version)).collect::<Result<_>>()?;
-        Ok(Layered { base, drafts: drafts.to_vec(), hidden })
+        let drafts = drafts.iter().map(|draft| (draft.entry.version, Arc::clone(draft))).collect();
+        Ok(Layered { base, drafts, paths, hidden, answering, asking })
     }
 
     fn draft(&self, version: FileVersion) -> Option<&Draft> {
-        self.drafts.iter().map(Arc::as_ref).find(|draft| draft.entry.version == version)
+        self.drafts.get(&version).map(Arc::as_ref)
     }
 
     fn entries(
@@ -64,7 +83,7 @@ impl Layered {
         is_wanted: fn(&FileEntry) -> bool,
     ) -> Vec<FileEntry> {
         files.retain(|file| !self.hidden.contains(&file.version));
-        files.extend(self.drafts.iter().map(|draft| draft.entry.clone()).filter(is_wanted));
+        files.extend(self.drafts.values().map(|draft| draft.entry.clone()).filter(is_wanted));
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files
     }
@@ -96,7 +115,7 @@ impl Snapshot for Layered {
         let mut versions = self.base.versions()?;
         versions.retain(|(_, version)| !self.hidden.contains(version));
         versions.extend(
-            self.drafts.iter().map(|draft| (draft.entry.path.clone(), draft.entry.version)),
+            self.drafts.values().map(|draft| (draft.entry.path.clone(), draft.entry.version)),
         );
         versions.sort();
         Ok(versions)
@@ -115,8 +134,10 @@ impl Snapshot for Layered {
     }
 
     fn file_at(&self, path: &str) -> Result<Option<FileEntry>> {
-        let draft = self.drafts.iter().find(|draft| draft.entry.path == path);
-        draft.map_or_else(|| self.base.file_at(path), |draft| Ok(Some(draft.entry.clone())))
+        match self.paths.get(path) {
+            Some(version) => Ok(version.and_then(|own| Some(self.draft(own)?.entry.clone()))),
+            None => self.base.file_at(path),
+        }
     }
 
     fn file(&self, version: FileVersion) -> Result<Option<FileEntry>> {
@@ -152,19 +173,16 @@ impl Snapshot for Layered {
     }
 
     fn answering(&self, key: &Key) -> Result<Vec<(FileVersion, Ordinal)>> {
-        let own = self.drafts.iter().flat_map(|draft| {
+        let drafts = self.answering.get(&hash(key)).into_iter().flatten();
+        let own = drafts.filter_map(|version| self.draft(*version)).flat_map(|draft| {
             draft.answering(hash(key)).iter().map(|ordinal| (draft.entry.version, *ordinal))
         });
         self.merged(self.base.answering(key)?, own.collect(), |(version, _)| *version)
     }
 
     fn mentioning(&self, key: &Key) -> Result<Vec<FileVersion>> {
-        let own = self.drafts.iter().filter(|draft| draft.asks.binary_search(&hash(key)).is_ok());
-        self.merged(
-            self.base.mentioning(key)?,
-            own.map(|draft| draft.entry.version).collect(),
-            |version| *version,
-        )
+        let own = self.asking.get(&hash(key)).cloned().unwrap_or_default();
+        self.merged(self.base.mentioning(key)?, own, |version| *version)
     }
 
     fn summary_revision(&self) -> Result<i64> {

@@ -4,9 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::read::{self, Opened};
-use super::{Plan, Reach, SyncError, Syncer, command};
-use crate::extract::{self, ReadAs};
+use super::{Plan, Reach, SyncError, Syncer, read};
+use crate::extract;
 use crate::record::code::BAD_SYNTAX;
 use crate::record::{Extraction, FileEntry, FileVersion, Origin, Stale, UnreadCause};
 use crate::store::{self, Snapshot, Writer};
@@ -80,7 +79,8 @@ impl Syncer<'_> {
             let opened = read::open(self.extractors, file);
             let (version, is_repeatable) = (opened.version, opened.is_repeatable);
             if *stored != Some(version) {
-                let (entry, extraction) = self.extract(file, opened);
+                let (entry, extraction) =
+                    read::extract(self.extractors, self.scanner.root(), file, opened);
                 revision.put(entry, &extraction)?;
                 extracted.fetch_add(1, Ordering::Relaxed);
             }
@@ -112,20 +112,6 @@ impl Syncer<'_> {
         let saved = plan.stamps.map_or(Ok(()), |stamps| stamps.save(self.index_dir));
         saved.map_err(|cause| SyncError::Io { path: self.index_dir.to_owned(), cause })?;
         Ok(applied)
-    }
-
-    fn extract(&self, file: &Found, opened: Opened<'_>) -> (FileEntry, Extraction) {
-        let bytes = match &opened.format {
-            ReadAs::InHouse(reader) => command::run(reader, self.scanner.root(), &file.disk_path),
-            _ => Ok(opened.bytes),
-        };
-        let extraction = bytes.map_or_else(
-            |unread| extract::unread_file(&file.path, unread),
-            |bytes| self.extractors.extract(&file.path, &opened.format, bytes),
-        );
-        let entry =
-            FileEntry::of(&extraction, opened.version, file.marks.origin(extraction.generated));
-        (FileEntry { content: opened.content, ..entry }, extraction)
     }
 }
 

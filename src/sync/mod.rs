@@ -5,6 +5,7 @@
 
 mod apply;
 mod command;
+pub mod other;
 mod plan;
 mod read;
 pub mod scan;
@@ -22,7 +23,7 @@ use crate::util::error::Error;
 
 pub use apply::{Applied, ChangeObserver};
 pub use plan::{Plan, Reach};
-pub use read::content_hash;
+pub use read::{content_hash, extract_from};
 pub use unsaved::{draft_file, draft_folder, extract_unsaved};
 
 /// Why a sync failed. A file that cannot be read does not fail a sync.

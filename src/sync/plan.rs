@@ -11,7 +11,7 @@ use super::{SyncError, Syncer, read};
 use crate::record::{FileVersion, path};
 use crate::store::{Head, StoreError};
 use crate::sync::scan::packs::{self, Pack};
-use crate::sync::scan::{Found, FoundKind, OnFolder, Scope};
+use crate::sync::scan::{Found, FoundKind, Marks, OnFolder, Scope};
 
 /// Hashing up to this many files is quicker than loading the stamps of the whole project.
 const FEW_FILES: usize = 32;
@@ -92,7 +92,10 @@ impl Syncer<'_> {
                     .then(|| (folder.to_owned(), version))
             });
         let new_folders = new_folders.collect();
-        self.mark_vendored(&mut found, &packs);
+        self.mark_vendored(
+            found.iter_mut().map(|file| (file.path.as_str(), &mut file.marks)),
+            &packs,
+        );
 
         let mut stamps = Stamps::new(self.extractors.fingerprint());
         let mut suspects = Vec::new();
@@ -131,16 +134,20 @@ impl Syncer<'_> {
     }
 
     /// Marks the files of the packs that are not known to be the studio's own.
-    fn mark_vendored(&self, found: &mut [Found], packs: &[Pack]) {
+    pub(super) fn mark_vendored<'f>(
+        &self,
+        found: impl Iterator<Item = (&'f str, &'f mut Marks)>,
+        packs: &[Pack],
+    ) {
         if packs.is_empty() {
             return;
         }
         let own = packs::own_folders(self.index_dir);
         let folders = packs.iter().map(|pack| pack.folder.as_str());
         let folders: FxHashSet<&str> = folders.filter(|folder| !own.contains(*folder)).collect();
-        for file in found.iter_mut().filter(|file| file.marks.vendored.is_none()) {
-            let is_in_pack = path::ancestors(&file.path).any(|folder| folders.contains(folder));
-            file.marks.vendored = is_in_pack.then_some(true);
+        for (path, marks) in found.filter(|(_, marks)| marks.vendored.is_none()) {
+            let is_in_pack = path::ancestors(path).any(|folder| folders.contains(folder));
+            marks.vendored = is_in_pack.then_some(true);
         }
     }
 
@@ -193,6 +200,11 @@ impl Plan {
         self.suspects.is_empty() && self.new_folders.is_empty() && self.removed.is_empty()
     }
 
+    /// Whether the whole project was scanned, and not only the paths that a watcher was told of.
+    pub fn is_whole(&self) -> bool {
+        self.stamps.is_some()
+    }
+
     /// Whether every file is to be extracted again.
     pub fn is_full(&self) -> bool {
         self.reach == Reach::Full
@@ -204,7 +216,7 @@ impl Plan {
     }
 }
 
-fn folders_above<'a>(paths: impl Iterator<Item = &'a String>) -> BTreeSet<&'a str> {
+pub(super) fn folders_above<'a>(paths: impl Iterator<Item = &'a String>) -> BTreeSet<&'a str> {
     let mut folders = BTreeSet::from([path::ROOT]);
     for file in paths {
         // Stop at the first known folder, because the folders above it are known too.

@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
-use crate::extract::{Extractors, ReadAs};
-use crate::record::{FileVersion, Unread, UnreadCause};
-use crate::sync::scan::{Found, FoundKind};
+use super::command;
+use crate::extract::{Extractors, ReadAs, unread_file};
+use crate::record::{Extraction, FileEntry, FileVersion, Unread, UnreadCause};
+use crate::sync::scan::{Found, FoundKind, Marks, Stamp};
 use crate::util::decode::HEAD_BYTES;
 
 /// A file that has been read, but whose records have not been extracted.
@@ -44,6 +46,40 @@ pub fn open<'a>(extractors: &'a Extractors, file: &Found) -> Opened<'a> {
     let content = content_hash(size, &bytes);
     let version = version(extractors, &file.path, &[&marks, detail, &content.to_le_bytes()]);
     Opened { format, bytes, version, content, is_repeatable }
+}
+
+/// Extracts a file that has been read. An in-house reader runs in `root`.
+pub fn extract(
+    extractors: &Extractors,
+    root: &Path,
+    file: &Found,
+    opened: Opened<'_>,
+) -> (FileEntry, Extraction) {
+    let bytes = match &opened.format {
+        ReadAs::InHouse(reader) => command::run(reader, root, &file.disk_path),
+        _ => Ok(opened.bytes),
+    };
+    let extraction = bytes.map_or_else(
+        |unread| unread_file(&file.path, unread),
+        |bytes| extractors.extract(&file.path, &opened.format, bytes),
+    );
+    let entry = FileEntry::of(&extraction, opened.version, file.marks.origin(extraction.generated));
+    (FileEntry { content: opened.content, ..entry }, extraction)
+}
+
+/// Reads and extracts the file at `place`, as if it were at `path` in the project.
+pub fn extract_from(
+    extractors: &Extractors,
+    root: &Path,
+    (path, marks): (&str, Marks),
+    place: &Path,
+) -> (FileEntry, Extraction) {
+    let what = place.metadata().map_or_else(
+        |error| FoundKind::Inaccessible(error.to_string()),
+        |metadata| FoundKind::File(Stamp::of(&metadata)),
+    );
+    let file = Found { path: path.to_owned(), disk_path: place.to_owned(), what, marks };
+    extract(extractors, root, &file, open(extractors, &file))
 }
 
 fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(ReadAs<'a>, Vec<u8>, u64)> {

@@ -79,7 +79,7 @@ fn objects_sections_code_and_files_each_say_what_happened() {
     )
     .unwrap();
     fs::remove_file(project.root.join("scenes/enemy.tscn")).unwrap();
-    expect![[r###"
+    expect![[r#"
         $ percept changes --since 1h
         7 changes, newest first. Now at revision 2.
         levels/crypt.tmx  revision 2, just now
@@ -87,7 +87,7 @@ fn objects_sections_code_and_files_each_say_what_happened() {
           crypt/Guardian renamed from Golem
           crypt/Altar moved (320, 96) → (288, 96)
         notes.md  revision 2, just now
-          section Combat › Burn edited: "## Burn It deals 2 damage a turn." → "## Burn It deals 3 damage a turn."
+          section Combat › Burn edited: "It deals 2 damage a turn." → "It deals 3 damage a turn."
         scenes/enemy.tscn  revision 2, just now
           enemy.tscn removed
             was used by Balance, 首领, Battle/Enemy
@@ -95,7 +95,7 @@ fn objects_sections_code_and_files_each_say_what_happened() {
           fire.gdshader renamed from shaders/burn.gdshader
         src/units/unit.gd  revision 2, just now
           Unit.mend() renamed from heal
-    "###]]
+    "#]]
     .assert_eq(&project.run(&["changes", "--since", "1h"]));
 }
 
@@ -168,6 +168,7 @@ fn a_half_written_workbook_keeps_its_last_good_records_marked_stale() {
         ! Stale: Cards.xlsx cannot be read now (it is cut off or damaged (invalid Zip archive: Could not find EOCD)), so the last good records stand
         Cards.xlsx
           error: not read: it is cut off or damaged (invalid Zip archive: Could not find EOCD) [unreadable]
+            hint: restore the file from version control, or save it again
         [exit 1]
     "#]].assert_eq(&(project.run(&["show", "Cards[1004]"]) + &project.run(&["check"])));
     assert_eq!(project.json("get('Cards[1004]')")["results"][0]["stale"], true);
@@ -210,8 +211,8 @@ fn edits_inside_a_renamed_node_or_sheet_are_told() {
         [
             "table Spells renamed from Cards",
             "Spells[2].damage 3 → 4",
-            "s/R/Room renamed from B",
-            "s/R/Room/Chest.gold 5 → 500",
+            "R/Room renamed from B",
+            "R/Room/Chest.gold 5 → 500",
         ]
     "#]]
     .assert_debug_eq(&texts(&changes(&project, &[])));
@@ -272,4 +273,21 @@ fn a_revision_with_more_saves_than_the_history_holds_is_kept_whole_and_its_loss_
             .unwrap()
             .contains("holds the last 2 saves only")
     );
+}
+
+#[test]
+fn an_edit_that_was_made_while_nothing_ran_has_the_time_of_its_file() {
+    let project = TestProject::new(&[("a.gd", "const A = 1"), ("b.gd", "const B = 1")]);
+    project.index();
+    project.write("a.gd", "const A = 2");
+    project.write("b.gd", "const B = 2");
+    let long_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(3 * 86_400);
+    fs::File::options()
+        .write(true)
+        .open(project.root.join("a.gd"))
+        .unwrap()
+        .set_modified(long_ago)
+        .unwrap();
+    assert!(project.run(&["changes"]).contains("a.gd  revision 2, 3 days ago"));
+    assert_eq!(texts(&changes(&project, &["--since", "1h"])), ["B.value 1 → 2"]);
 }

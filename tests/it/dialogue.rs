@@ -69,6 +69,7 @@ fn yarn_reaches_its_code_and_its_node_groups() {
         1 error, 0 warnings.
         a.yarn
           :5 error: Gate.Open jumps to Moat, which no script has [missing-node]
+            hint: correct the name, or add the node
         [exit 1]
     "#]]
     .assert_eq(&project.run_all(&[
@@ -145,6 +146,7 @@ fn ink_has_calls_labels_variables_and_block_comments() {
         1 error, 0 warnings.
         a.ink
           :10 error: mill jumps to barn, which no script has [missing-node]
+            hint: correct the name, or add the node
         [exit 1]
     "#]]
     .assert_eq(&project.run_all(&[

@@ -144,6 +144,7 @@ fn a_table_in_a_document_has_rows_and_is_no_data_of_the_game() {
         0 errors, 1 warning.
         Shop.csv
           :3 warning: Shop[2].item_id names Item[4102], which has no row (the link is inferred) [dangling-key]
+            hint: add the row, or correct the key
     "#]].assert_eq(&project.run_all(&[
         "query  all() | where(kind = \"row\" and price > 1000)",
         "show  Item[4101]",

@@ -18,7 +18,7 @@ fn traps() -> TestProject {
     TestProject::new(&[
         (
             "Trap.cs",
-            "enum Element { Fire, Ice }\nclass Trap {\n  int range;\n  Element element;\n  \
+            "enum Element { Fire, Ice }\nclass Trap {\n  int range; string title;\n  Element element;\n  \
              void Spring() {\n    Shake();\n    PlayRumble();\n  }\n}\n",
         ),
         ("Trap.cs.meta", &format!("fileFormatVersion: 2\nguid: {GUID}\n")),

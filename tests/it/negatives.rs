@@ -194,6 +194,7 @@ fn a_method_that_an_unread_script_may_have_is_no_error() {
         1 error, 1 warning.
         door.tscn
           :6 error: Door, by ready, calls slam(), which door.gd does not have [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
           :5 warning: Door, by ready, calls creak(), which door.gd does not have; it is possible that hinge.nim has it, which is not fully understood [missing-method]
         [exit 1]
     "#]].assert_eq(&TestProject::new(&files).run(&["check"]));

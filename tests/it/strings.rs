@@ -59,6 +59,7 @@ fn godot_keys_reach_their_translations() {
         0 errors, 1 warning.
         project.godot
           :3 warning: internationalization, by locale/translations, names t.it.translation, which is not there [missing-file]
+            hint: restore the file, or point at another
     "#]].assert_eq(&project.run_all(&[
         "refs  t[PLAY]",
         "refs  t[Go on]",

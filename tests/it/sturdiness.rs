@@ -115,12 +115,15 @@ fn each_limit_refuses_within_a_gigabyte_and_the_other_files_are_read() {
         ! Not read, unreadable: lying.xlsx
         lying.xlsx
           error: not read: it is cut off or damaged (Xml error: I/O error: File is larger than its declared uncompressed size) [unreadable]
+            hint: restore the file from version control, or save it again
         bomb.docx
           warning: not read: its part word/document.xml unpacks to over the limit of 64 MB [too-large]
+            hint: split the file, or exclude it in percept.toml
         bomb.xlsx
           warning: not read: it unpacks to 2000 MB, over the limit of 1024 MB [too-large]
         deep.json
           :1 warning: not valid JSON: Maximum nesting depth exceeded [bad-syntax]
+            hint: correct the syntax, or restore the file from version control
         deep.prefab
           :2 warning: it ends inside an object, so it is cut off [bad-syntax]
         deep.tscn
@@ -129,6 +132,7 @@ fn each_limit_refuses_within_a_gigabyte_and_the_other_files_are_read() {
           :1 warning: not valid XML: elements nest more than 200 deep [bad-syntax]
         huge.cs
           warning: not read: 3072 MB is over the limit of 16 MB [too-large]
+            hint: split the file, or exclude it in percept.toml
         huge.csv
           warning: not read: 3072 MB is over the limit of 256 MB [too-large]
         huge.json

@@ -56,6 +56,7 @@ fn a_composite_key_is_a_handle_and_is_followed_by_columns_or_pairs() {
         0 errors, 1 warning.
         Foe.csv
           :3 warning: Foe[2].skill_id names Skill[1002,3], which has no row (the link is inferred) [dangling-key]
+            hint: add the row, or correct the key
     "#]].assert_eq(&project.run_all(&[
         "show  Skill[1001, 2]",
         "refs  Skill[1002]",
@@ -174,6 +175,7 @@ fn links_follow_the_own_table_lists_of_words_and_brackets() {
         1 error, 0 warnings.
         quest.csv
           :4 error: quest[2].giver names Npc[9], which has no row [dangling-key]
+            hint: add the row, or correct the key
         [exit 1]
     "#]]
     .assert_eq(&project.run_all(&["show  quest[1]", "refs  Ore[sand]", "check"]));
@@ -239,6 +241,7 @@ fn numbered_files_are_one_table_only_if_their_keys_differ() {
         0 errors, 1 warning.
         Shop.csv
           :4 warning: Shop[9].item_id names Item_1[3], which has no row (the link is inferred) [dangling-key]
+            hint: add the row, or correct the key
     "#]].assert_eq(&project.run_all(&["show  Shop[8]", "check"]));
 }
 
@@ -294,8 +297,10 @@ fn luban_gives_keys_folders_and_the_references_in_beans() {
         2 errors, 0 warnings.
         Datas/chest.csv
           :4 error: chest[5,iron].loot names a[4], which has no row [dangling-key]
+            hint: add the row, or correct the key
         Datas/items/deep/b.csv
           :3 error: b[2] is there twice: in Datas/items/a.csv:3 and here [duplicate-key]
+            hint: give one of the rows another key, or delete it
         [exit 1]
     "#]]
     .assert_eq(&project.run_all(&["show  chest[5,wood]", "refs  b[3]", "check"]));
@@ -328,6 +333,7 @@ fn a_rule_may_name_sheets_by_a_glob_and_says_when_it_matches_nothing() {
         0 errors, 2 warnings.
         percept.toml
           warning: the [[tables]] rule with `sheet = "Ar*"` applies to no table with a column `label` [unmatched-rule]
+            hint: correct the rule in percept.toml, or delete it
           warning: the [[tables]] rule with `sheet = "Shields"` matches no sheet [unmatched-rule]
     "#]].assert_eq(&project.run_all(&["status  Gear.xlsx", "check"]));
 }

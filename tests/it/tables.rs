@@ -22,10 +22,12 @@ fn a_column_links_to_the_table_it_is_named_after_whatever_overlaps_more() {
         0 errors, 1 warning.
         Weapon.csv
           :3 warning: Weapon[2].HitSoundId names Sound[10002], which has no row (the link is inferred) [dangling-key]
+            hint: add the row, or correct the key
         $ percept check --strict
         1 error, 0 warnings.
         Weapon.csv
           :3 error: Weapon[2].HitSoundId names Sound[10002], which has no row (the link is inferred) [dangling-key]
+            hint: add the row, or correct the key
         [exit 1]
     "#]]
     .assert_eq(&(project.run(&["check"]) + &project.run(&["check", "--strict"])));
@@ -53,7 +55,7 @@ fn a_declared_key_that_dangles_is_an_error_and_lists_are_followed() {
     );
     expect![[r#"
         $ percept --json check
-        {"revision":1,"total":1,"errors":1,"offset":0,"notes":[],"results":[{"path":"Chest.csv","line":5,"severity":"error","code":"dangling-key","message":"Chest[3].noises names Sound[99], which has no row"}]}
+        {"revision":1,"total":1,"errors":1,"offset":0,"notes":[],"results":[{"path":"Chest.csv","line":5,"severity":"error","code":"dangling-key","message":"Chest[3].noises names Sound[99], which has no row","id":"Chest.csv#Chest/3","cause":"Sound[99] has no row","hint":"add the row, or correct the key"}]}
         [exit 1]
     "#]].assert_eq(&project.run(&["--json", "check"]));
 }
@@ -106,7 +108,9 @@ fn a_path_that_is_ignored_is_not_missing_and_letter_case_is_a_warning() {
         0 errors, 2 warnings.
         Item.csv
           :3 warning: Item[2].icon names icons/Bow.png, which is spelt icons/bow.png and is not found where case counts [letter-case]
+            hint: write the path as the file's name is spelt
           :5 warning: Item[4].icon names icons/gone.png, which is not there [missing-file]
+            hint: restore the file, or point at another
     "#]].assert_eq(&project.run(&["check"]));
 }
 
@@ -161,9 +165,9 @@ fn a_long_report_says_where_the_next_page_begins() {
         15 errors, 0 warnings.
         Item.csv
           :3 error: Item!B3 (price): `lots` is no int [bad-value]
+            hint: correct the cell, or the column's type
           :4 error: Item!B4 (price): `lots` is no int [bad-value]
-          :5 error: Item!B5 (price): `lots` is no int [bad-value]
-        … 12 more (--offset 3)
+        … 13 more (--offset 2)
         [exit 1]
     "#]]
     .assert_eq(&project.run(&["check", "--budget", "70"]));

@@ -156,6 +156,7 @@ fn a_parent_class_that_is_gone_is_an_error_even_if_its_redirects_form_a_ring() {
         1 error, 0 warnings.
         Content/BP_Door.uasset
           error: BP_Door.uasset needs the C++ class Game.Portal, which is not there and has no redirect [missing-script]
+            hint: restore the script, attach another, or remove the component
         [exit 1]
     "#]].assert_eq(&project.run(&["check"]));
 }

@@ -172,6 +172,9 @@ fn group(
             !(is_built_in && is_empty(value) && !effective.overrides(name) || is_event(value))
         })
         .map(shown)
+        .chain(effective.fields.map("lost").into_iter().flat_map(|lost| lost.iter()).map(|value| {
+            Shown { targets: "(lost: the script has no such field)".into(), ..shown(value) }
+        }))
         .collect();
     Group { heading, is_built_in, is_repeat: false, values, calls }
 }

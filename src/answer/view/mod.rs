@@ -1,7 +1,9 @@
 //! Renders answers as text, by the templates in `views/`, within a budget of tokens.
 
+pub mod annotations;
 mod budget;
 mod context;
+pub mod markdown;
 mod style;
 
 use std::path::Path;

@@ -3,6 +3,7 @@
 //! This file holds what they share: one set of fields for levels, layers, objects, components and
 //! assets.
 
+mod bulk;
 mod cocos;
 pub mod engines;
 mod godot;
@@ -19,20 +20,15 @@ pub mod unreal;
 use super::builder::{Builder, FILE};
 use super::value_mentions;
 use crate::record::naming::{title_opening, words_of};
-use crate::record::{DRAWING, Fields, Key, Kind, LinkKind, Ordinal, Target, Value, path};
+use crate::record::{DRAWING, Fields, INTERNAL, Key, Kind, LinkKind, Ordinal, Target, Value, path};
 use crate::util::text::{counted, one_line, some_of};
 
+pub use bulk::{bulk, digest, list, stand_in, take_digest, text};
 pub use space::{basis_parts, rotation_of_angles, size, vector};
 
 /// Below an object whose path is longer than this, ids and paths leave out the ancestors. Otherwise
 /// a deep chain would take quadratic memory.
 const MAX_PATH_BYTES: usize = 800;
-/// A longer list that has no text in it is bulk data.
-const MAX_NUMBERS: usize = 64;
-/// A longer ASCII text that has no space in it is bulk data.
-const MAX_TOKEN_BYTES: usize = 512;
-/// Longer lists are cut, because a record has to fit in one BSON document.
-const MAX_ITEMS: usize = 2000;
 
 /// The fields of one level, layer, object, component or asset, before they are written to its
 /// record.
@@ -67,6 +63,10 @@ pub struct Placed {
     pub more: Fields,
     /// What is only needed to draw the object. See [`DRAWING`].
     pub drawing: Fields,
+    /// Hashes of what is saved but not kept, each under a name for it, such as `tiles`.
+    pub digests: Fields,
+    /// The name of the property from which on the values are those of the script, if that is known.
+    pub first_script_value: String,
 }
 
 /// Makes the file's own record a level, which documents may then name.
@@ -137,7 +137,8 @@ impl Placed {
     }
 
     /// Writes the fields, summary and keys to a record.
-    pub fn write(self, ordinal: Ordinal, builder: &mut Builder) {
+    pub fn write(mut self, ordinal: Ordinal, builder: &mut Builder) {
+        self.take_digests();
         let line = builder.record(ordinal).line;
         if self.is_scripted {
             note_names(&self.properties, builder);
@@ -171,16 +172,31 @@ impl Placed {
         if !self.drawing.is_empty() {
             fields.push(DRAWING, self.drawing);
         }
+        let mut internal = Fields::default();
+        if !self.digests.is_empty() {
+            internal.push("digests", self.digests);
+        }
+        internal.push_filled("first_script_value", self.first_script_value);
+        if !internal.is_empty() {
+            fields.push(INTERNAL, internal);
+        }
         builder.set_fields(ordinal, fields);
         builder.record(ordinal).summary = summary;
     }
 
     /// As [`Placed::write`], for a format in which a designer chooses every property, so that any
     /// of them may name something.
-    pub fn write_custom(self, ordinal: Ordinal, builder: &mut Builder) {
+    pub fn write_custom(mut self, ordinal: Ordinal, builder: &mut Builder) {
+        self.take_digests();
         let line = builder.record(ordinal).line;
         value_mentions::mention_properties(&self.properties, true, ordinal, line, builder);
         self.write(ordinal, builder);
+    }
+
+    fn take_digests(&mut self) {
+        for (name, value) in self.properties.iter_mut() {
+            take_digest(value).into_iter().for_each(|digest| self.digests.push(name, digest));
+        }
     }
 
     fn summary(&self) -> String {
@@ -225,42 +241,6 @@ pub fn summary(what: &str, objects: usize, names: &[String]) -> String {
 /// A map of named values.
 pub fn map<'a>(pairs: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     Fields::from_iter(pairs).into()
-}
-
-/// A text as a value. Encoded data is replaced by its size.
-pub fn text(text: &str) -> Value {
-    let is_data = text.len() > MAX_TOKEN_BYTES && text.is_ascii() && !text.contains([' ', '\n']);
-    if is_data || text.len() > 1 << 20 {
-        format!("({} bytes of data)", text.len()).into()
-    } else {
-        text.into()
-    }
-}
-
-/// A list as a value. Bulk data is replaced by its length.
-pub fn list(mut items: Vec<Value>) -> Value {
-    fn has_words(value: &Value) -> bool {
-        match value {
-            Value::Text(text) => !text.is_empty(),
-            Value::List(items) => items.iter().any(has_words),
-            Value::Map(fields) => fields.iter().any(|(_, inner)| has_words(inner)),
-            _ => false,
-        }
-    }
-    if items.len() > MAX_NUMBERS && !items.iter().any(has_words) {
-        return bulk(items.len(), "item");
-    }
-    if items.len() > MAX_ITEMS {
-        let more = items.split_off(MAX_ITEMS).len();
-        items.push(bulk(more, "more item"));
-    }
-    items.shrink_to_fit();
-    Value::List(items)
-}
-
-/// The value that stands in for bulk data, such as `(100 items)`.
-pub fn bulk(count: usize, noun: &str) -> Value {
-    format!("({})", counted(count, noun)).into()
 }
 
 /// Converts a text that is plainly a number to that number. `007`, and a GUID that looks like

@@ -2,6 +2,7 @@
 //! side.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
 use crate::record::Value;
@@ -55,6 +56,14 @@ pub struct Row {
 pub struct Merge {
     pub rows: RangeInclusive<u32>,
     pub columns: RangeInclusive<u32>,
+}
+
+impl Hash for Sheet {
+    /// Hashes what is written on the sheet, and not how the file is saved.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.name, &self.notes, &self.text_boxes).hash(state);
+        self.rows.iter().for_each(|row| (row.index, &row.cells).hash(state));
+    }
 }
 
 impl Sheet {

@@ -23,6 +23,10 @@ mod tests;
 mod title;
 mod typing;
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::builder::{Builder, FILE};
 use super::package::Contents;
 use crate::config::TableRule;
@@ -83,6 +87,7 @@ pub fn in_document(mut sheet: Sheet, section: Ordinal, builder: &mut Builder) {
 
 fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builder) {
     sheets.retain(|sheet| !sheet.is_empty());
+    builder.set_cells(FxBuildHasher.hash_one(&sheets) as i64);
     let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
     let mut descriptions = Vec::new();
     for sheet in sheets {

@@ -52,6 +52,10 @@ impl EngineRules for Cocos {
         if is_listed(METHODS, method) || !bases.is_empty() { BuiltIn::Assumed } else { BuiltIn::No }
     }
 
+    fn needs_field(&self, _: &Node, _: &str, bases: &[String]) -> bool {
+        bases.is_empty()
+    }
+
     fn is_script_base(&self, written: &str) -> bool {
         ["Component", "cc.Component"].contains(&written)
     }
@@ -86,6 +90,14 @@ impl EngineRules for Cocos {
         match mention.kind {
             _ if from.form() == "copy" || is_imported(&two) || is_imported(&three) => None,
             LinkKind::Attaches | LinkKind::Instances => Some(Severity::Error),
+            _ if mention
+                .target
+                .via()
+                .and_then(|via| linker.field_at(from, via))
+                .is_some_and(|(field, _)| is_prefab(&field)) =>
+            {
+                Some(Severity::Error)
+            }
             _ if disk.has(&three) => Some(Severity::Error),
             _ if from.fields.has("unnamed")
                 && from.form() != "override"
@@ -100,6 +112,13 @@ impl EngineRules for Cocos {
                 .then_some(Severity::Warning),
         }
     }
+}
+
+/// Whether a field holds prefabs, of which the engine brings none that scripts use.
+fn is_prefab(field: &Node) -> bool {
+    field.fields.text("signature").is_some_and(|signature| {
+        signature.split(|c: char| !c.is_alphanumeric()).skip(1).any(|word| word == "Prefab")
+    })
 }
 
 impl Linker<'_> {

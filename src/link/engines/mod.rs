@@ -34,11 +34,11 @@ pub enum Axes {
     ZUp,
 }
 
-/// Whether a script has a method from its engine, without defining it.
+/// Whether a script has a method or signal from its engine, without defining it.
 #[derive(PartialEq)]
 pub enum BuiltIn {
     No,
-    /// The name is like those of the engine's methods.
+    /// The name is like those of the engine's.
     Maybe,
     /// It has, or nothing shows that it has not.
     Assumed,
@@ -85,6 +85,11 @@ pub trait EngineRules {
         false
     }
 
+    /// Whether a property that is null is not saved at all.
+    fn leaves_out_nulls(&self) -> bool {
+        false
+    }
+
     /// Whether a property holds another object as a bare number, which tells a reader nothing.
     fn refers_by_number(&self) -> bool {
         false
@@ -103,6 +108,17 @@ pub trait EngineRules {
     /// Whether a script has `method` from its bases outside the project. An empty name among
     /// `bases` stands for one that is not known.
     fn built_in(&self, _method: &str, _bases: &[String]) -> BuiltIn {
+        BuiltIn::Assumed
+    }
+
+    /// Whether the value that `holder` saves under `name` is dropped unless a field of its script
+    /// takes it. `bases` are as for [`EngineRules::built_in`].
+    fn needs_field(&self, _holder: &Node, _name: &str, _bases: &[String]) -> bool {
+        false
+    }
+
+    /// Whether an object of the engine's class `type_` has a signal without a script's help.
+    fn built_in_signal(&self, _signal: &str, _type: &str) -> BuiltIn {
         BuiltIn::Assumed
     }
 

@@ -3,7 +3,8 @@
 use super::{Axes, BuiltIn, EngineRules, Rectangle};
 use crate::link::{BOUND_BY_NAME, Disk, Linker, Node, Resolution};
 use crate::record::{
-    Address, Certainty, Fields, Key, Kind, LinkKind, Mention, Severity, Start, Value, path,
+    Address, Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Severity, Start,
+    Value, path,
 };
 use crate::util::text::is_listed;
 
@@ -12,6 +13,11 @@ const SCREEN: Rectangle = [0.0, 0.0, 1920.0, 1080.0];
 /// How the names of the methods begin that every script has.
 const METHODS: &str = "set_ get_ SendMessage BroadcastMessage CancelInvoke Invoke StartCoroutine \
     StopCoroutine StopAllCoroutines";
+/// What an override may set on any script.
+const OWN_PROPERTIES: &str = "m_Script m_ObjectHideFlags m_EditorHideFlags m_EditorClassIdentifier";
+/// The types of field whose assets none of the plain packages has.
+const OWN_ASSET_TYPES: &str = "GameObject Transform AudioClip AnimationClip TextAsset VideoClip \
+    RuntimeAnimatorController AnimatorController";
 /// The `fileID` of a class in a script. A class in a library has another.
 const SCRIPT_ID: &str = "11500000";
 /// The `fileID` given to a GUID in a string, which may be the id of something that is no file.
@@ -66,15 +72,15 @@ impl EngineRules for Unity {
     }
 
     fn built_in(&self, method: &str, bases: &[String]) -> BuiltIn {
-        // A name that begins with `I` is an interface, which brings no methods.
-        let is_known = |base: &String| {
-            is_listed("MonoBehaviour ScriptableObject", base) || base.starts_with('I')
-        };
-        if starts_with_any(method, METHODS) || !bases.iter().all(is_known) {
+        if starts_with_any(method, METHODS) || !are_plain(bases) {
             BuiltIn::Assumed
         } else {
             BuiltIn::No
         }
+    }
+
+    fn needs_field(&self, _: &Node, name: &str, bases: &[String]) -> bool {
+        are_plain(bases) && name != MANAGED_REFERENCES && !is_listed(OWN_PROPERTIES, name)
     }
 
     fn rename_remedy(&self) -> Option<&'static str> {
@@ -128,9 +134,12 @@ impl EngineRules for Unity {
         let is_script = kind == LinkKind::Attaches;
         let is_own_script =
             file_id == SCRIPT_ID && from.fields.text("type") == Some("MonoBehaviour");
+        let is_in_project = from.path.split('/').any(|name| ["Assets", "Packages"].contains(&name))
+            || linker.graph.at_path(&format!("{}.meta", from.path)).is_some();
         if is_script && !is_own_script
             || file_id == BARE_GUID_ID
             || from.path.contains("ProjectSettings/")
+            || !is_in_project
             || disk.has_guid(root, guid)
         {
             return None;
@@ -152,7 +161,17 @@ impl EngineRules for Unity {
         let class = from.fields.text("class").filter(|_| is_script).unwrap_or_default();
         let is_from_package = prefixed.len() > other.len() || class.starts_with("Unity");
         let were_packages_seen = disk.has(&path::climb(root, "Library/PackageCache"));
+        let field = mention.target.via().and_then(|via| linker.field_at(from, via));
+        let is_own_asset = field.is_some_and(|(field, own_type)| {
+            let type_ = field.fields.text("type").unwrap_or_default();
+            own_type.is_some()
+                || has_plain_packages
+                    && type_
+                        .split(['<', '>', '[', '.'])
+                        .any(|name| is_listed(OWN_ASSET_TYPES, name))
+        });
         match kind {
+            LinkKind::Refers if is_own_asset => Some(Severity::Error),
             _ if were_packages_seen || class.starts_with("Assembly-CSharp") => {
                 Some(Severity::Error)
             }
@@ -161,6 +180,14 @@ impl EngineRules for Unity {
             _ => (has_plain_packages || kind == LinkKind::Instances).then_some(Severity::Warning),
         }
     }
+}
+
+/// Whether some bases bring nothing but what every script has. An interface brings nothing.
+fn are_plain(bases: &[String]) -> bool {
+    bases.iter().all(|base| {
+        is_listed("MonoBehaviour ScriptableObject StateMachineBehaviour", base)
+            || base.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    })
 }
 
 fn starts_with_any(name: &str, beginnings: &str) -> bool {
@@ -212,6 +239,26 @@ impl Linker<'_> {
             .or_else(|| roots().find(|folder| !folder.split('/').any(|name| name == "Assets")))
             .or(roots().next())
             .unwrap_or_default()
+    }
+
+    /// The keys under which code asks for the axes of Unity's old input manager, if this is it.
+    pub(in crate::link) fn axis_keys(&self, settings: &Node) -> Vec<Key> {
+        let axes = settings.fields.map("properties").map(|own| own.list("m_Axes"));
+        let names = axes.into_iter().flatten().filter_map(|axis| axis.as_map()?.text("m_Name"));
+        names.map(Key::word).collect()
+    }
+
+    /// The settings of Unity's old input manager for a record, and whether they have an axis.
+    pub fn input_manager(&self, from: &Node, axis: &str) -> Option<(Node, bool)> {
+        let settings =
+            self.graph.inside(self.unity_root(from), "ProjectSettings/InputManager.asset")?;
+        let mut axes = settings.fields.map("properties")?.list("m_Axes").iter();
+        let has_axis = axes.any(|own| {
+            own.as_map()
+                .and_then(|own| own.get("m_Name"))
+                .is_some_and(|own| own.to_string() == axis)
+        });
+        Some((settings.clone(), has_axis))
     }
 
     /// The scenes that `LoadScene` finds, which ignores letter case.

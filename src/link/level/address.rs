@@ -57,7 +57,7 @@ impl Linker<'_> {
     }
 
     /// The records that have an engine's id.
-    pub(in crate::link) fn with_id(&self, id: &str) -> Vec<Node> {
+    pub fn with_id(&self, id: &str) -> Vec<Node> {
         self.graph
             .answering(&Key::id(id))
             .into_iter()

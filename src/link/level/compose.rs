@@ -176,6 +176,15 @@ impl Linker<'_> {
             .collect()
     }
 
+    /// The layers of the part of `holder` that an override is for. The override may be of another
+    /// revision.
+    pub fn layers_under(&self, holder: &Node, overriding: &Node) -> Option<Vec<Node>> {
+        let under = overriding.fields.text("under").unwrap_or_default();
+        let is_by_name = overriding.kind == Kind::Object;
+        let inner = if is_by_name { format!("{under}/{}", overriding.name) } else { under.into() };
+        Some(self.part(holder).find(holder, &inner)?.layers.clone())
+    }
+
     /// What a record is an instance of, or inherits.
     pub(super) fn source_records(&self, node: &Node) -> Vec<Node> {
         let mut mentions = if node.kind.is_placed() { self.mentions_of(node) } else { Vec::new() };

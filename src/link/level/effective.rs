@@ -2,17 +2,18 @@
 
 use std::rc::Rc;
 
-use super::Part;
+use super::{Part, Saved};
 use crate::link::engines::{packed_numbers, property_steps};
 use crate::link::{Linker, Node, Resolution};
-use crate::record::{DRAWING, Fields, Kind, Start, Value, path};
+use crate::record::{DRAWING, Fields, INTERNAL, Kind, Start, Value, path};
 use crate::util::text::one_line;
 
 /// What an instance takes from its source.
 const INHERITED: [&str; 8] =
     ["type", "position", "size", "rotation", "scale", "active", "tags", "properties"];
 /// The fields that only tell where a record fits in its source. Answers leave them out.
-const HIDDEN: [&str; 7] = ["unnamed", "under", "part", "transform", "removed", "class", DRAWING];
+const HIDDEN: [&str; 8] =
+    ["unnamed", "under", "part", "transform", "removed", "class", DRAWING, INTERNAL];
 /// An override may name any index of a list, so lists do not grow past this.
 const MAX_LIST: usize = 2000;
 
@@ -87,10 +88,44 @@ impl Linker<'_> {
                     .filter(|name| **name == old)
                     .for_each(|name| name.clone_from(&new));
             }
-            script.iter().for_each(|script| self.visit_fields(script, properties, &mut |_, _| {}));
+            let mut dropped = Vec::new();
+            if let Some(script) = &script {
+                self.visit_fields(script, properties, &mut |saved| match saved {
+                    // An event's listeners are told from its mentions, which need its values.
+                    Saved::Unclaimed { class, name, value }
+                        if class == script
+                            && !value
+                                .items()
+                                .iter()
+                                .filter_map(Value::as_map)
+                                .any(|call| call.has("method"))
+                            && layers.iter().any(|layer| self.drops_value(layer, class, name)) =>
+                    {
+                        dropped.push(name.to_owned())
+                    }
+                    _ => {}
+                });
+            }
             properties.iter_mut().for_each(|(_, value)| self.name_targets(value, top));
+            let lost: Fields = dropped
+                .iter()
+                .filter_map(|name| Some((name.as_str(), properties.take(name)?)))
+                .collect();
+            if !lost.is_empty() {
+                effective.fields.push("lost", lost);
+            }
         }
         effective
+    }
+
+    /// Replaces the ids and enum numbers in a value that `holder` saves, or once saved, under `path`.
+    pub fn name_value(&self, holder: &Node, path: &str, value: &mut Value) {
+        if let Some(script) = self.script_of(&self.layers(holder)) {
+            let mut values = Fields::from_iter([(path, value.clone())]);
+            self.visit_fields(&script, &mut values, &mut |_| {});
+            *value = values.take(path).unwrap_or(Value::Null);
+        }
+        self.name_targets(value, holder);
     }
 
     /// Puts what an id leads to in its place.

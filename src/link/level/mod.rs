@@ -4,6 +4,7 @@
 mod address;
 mod compose;
 mod effective;
+mod lost_values;
 mod names;
 mod routes;
 mod saved_values;
@@ -21,6 +22,7 @@ use crate::record::{FileVersion, Key, Kind, Mention, Ordinal, Start, Value, path
 
 pub use compose::Part;
 pub use effective::Effective;
+pub use saved_values::Saved;
 pub use script::Binding;
 pub use space::Frame;
 
@@ -45,6 +47,8 @@ pub struct Caches {
     fields: Cache<(NodeKey, String), Option<TypedField>>,
     enums: Cache<NodeKey, Rc<[(i64, Node)]>>,
     saved_values: Cache<FileVersion, Rc<[(Node, Link)]>>,
+    /// For each class, its bases outside the project, if all of its fields are known.
+    known_classes: Cache<NodeKey, Option<Rc<[String]>>>,
     placed_scripts: Cache<FileVersion, Rc<[Node]>>,
 }
 
@@ -77,6 +81,7 @@ impl Linker<'_> {
             keys.extend(self.file_keys(node).iter().cloned());
         }
         match node.kind {
+            Kind::Asset => keys.extend(self.axis_keys(node)),
             // Unreal names a class without its prefix.
             Kind::Type => keys
                 .extend([Some(&*node.name), node.name.get(1..)].into_iter().flatten().map(Key::id)),

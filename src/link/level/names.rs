@@ -47,6 +47,13 @@ impl Linker<'_> {
         Resolution::found(objects, Certainty::Inferred, "the object has that tag or group")
     }
 
+    /// The tables that a property is named after.
+    pub fn tables_for_property(&self, name: &str) -> Vec<Node> {
+        let subjects = column_subjects(name).into_iter();
+        let found = subjects.flat_map(|subject| self.graph.answering(&Key::table(&subject)));
+        found.filter(|table| table.kind == Kind::Table).collect()
+    }
+
     /// A custom property's value: a row of the table that it is named after, a level, a file, a
     /// class or an id.
     pub(in crate::link) fn named_by_property(
@@ -56,12 +63,10 @@ impl Linker<'_> {
         via: &str,
     ) -> Resolution {
         let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-        let tables = column_subjects(via)
-            .into_iter()
-            .flat_map(|subject| self.graph.answering(&Key::table(&subject)));
+        let tables = self.tables_for_property(via).into_iter();
         let is_telling = !is_number || is_id_like(via) || is_distinctive(text);
         let rows: Vec<Node> = tables
-            .filter(|table| is_telling && table.kind == Kind::Table)
+            .filter(|_| is_telling)
             .flat_map(|table| self.rows_with_key(&table, text))
             .collect();
         let as_level = || {
@@ -96,43 +101,41 @@ impl Linker<'_> {
     /// The records of the nodes that a path means, in each scene that has the script of `from` on a
     /// node.
     pub(in crate::link) fn nodes_at(&self, from: &Node, written: &str) -> Vec<Vec<Node>> {
-        let follow = |node: &Node| {
-            let scene = self.composition(&self.graph.file_of(node));
-            let mut trail = scene.trail(node)?;
-            let node_layers = trail.last()?.layers.clone();
-            for step in written.split(':').next()?.split('/').filter(|step| *step != ".") {
-                let last = *trail.last()?;
-                match step.strip_prefix('%') {
-                    _ if step == ".." => drop(trail.pop()),
-                    Some(name) => {
-                        // A unique name belongs to one scene: that of the node on the way so far.
-                        let owners = last
-                            .layers
-                            .iter()
-                            .filter(|layer| last.record() != node || *layer == node);
-                        let mut owners = owners.map(Node::version).chain([node.version()]);
-                        let found = owners.find_map(|owner| {
-                            unique(last, name, owner).or_else(|| unique(&scene, name, owner))
-                        });
-                        let inherited = || {
-                            node_layers
-                                .iter()
-                                .find_map(|layer| unique(&scene, name, layer.version()))
-                        };
-                        trail = scene.trail(found.or_else(inherited)?.record())?
-                    }
-                    None => trail.push(last.children.iter().find(|child| {
-                        child.layers[0].name == step && child.layers[0].kind == Kind::Object
-                    })?),
-                }
-            }
-            Some(trail.get(1..)?.last()?.layers.clone())
-        };
         self.placements(from)
             .iter()
             .filter(|own| own.kind == Kind::Object)
-            .filter_map(follow)
+            .filter_map(|node| self.node_from(node, written))
             .collect()
+    }
+
+    /// The records of the node that a path leads to from another, within that one's scene.
+    pub fn node_from(&self, node: &Node, written: &str) -> Option<Vec<Node>> {
+        let scene = self.composition(&self.graph.file_of(node));
+        let mut trail = scene.trail(node)?;
+        let node_layers = trail.last()?.layers.clone();
+        for step in written.split(':').next()?.split('/').filter(|step| *step != ".") {
+            let last = *trail.last()?;
+            match step.strip_prefix('%') {
+                _ if step == ".." => drop(trail.pop()),
+                Some(name) => {
+                    // A unique name belongs to one scene: that of the node on the way so far.
+                    let owners =
+                        last.layers.iter().filter(|layer| last.record() != node || *layer == node);
+                    let mut owners = owners.map(Node::version).chain([node.version()]);
+                    let found = owners.find_map(|owner| {
+                        unique(last, name, owner).or_else(|| unique(&scene, name, owner))
+                    });
+                    let inherited = || {
+                        node_layers.iter().find_map(|layer| unique(&scene, name, layer.version()))
+                    };
+                    trail = scene.trail(found.or_else(inherited)?.record())?
+                }
+                None => trail.push(last.children.iter().find(|child| {
+                    child.layers[0].name == step && child.layers[0].kind == Kind::Object
+                })?),
+            }
+        }
+        Some(trail.get(1..)?.last()?.layers.clone())
     }
 
     /// The objects at a path from the top of a scene, in the scenes that have the script if any has
@@ -185,7 +188,7 @@ impl Linker<'_> {
     }
 
     /// The nodes or components that have the script that a record is in.
-    fn placements(&self, code: &Node) -> std::rc::Rc<[Node]> {
+    pub fn placements(&self, code: &Node) -> std::rc::Rc<[Node]> {
         self.levels.placed_scripts.get_or(code.version(), || {
             let file = self.graph.file_of(code);
             let keys = [self.level_keys(&file), vec![Key::file(&file.path)]].concat();

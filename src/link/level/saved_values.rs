@@ -12,8 +12,17 @@ use crate::record::{
 };
 use crate::util::text::one_line;
 
-/// Is told of a field or enum member, and of a field's value where it is saved whole.
-type Visit<'a> = dyn FnMut(&Node, Option<&Value>) + 'a;
+/// What is met among the values that are saved for a class.
+pub enum Saved<'a> {
+    /// A field, with its value where that is saved whole.
+    Field(&'a Node, Option<&'a Value>),
+    /// A number in a field of an enum's type, with the members that it stands for.
+    Number { field: &'a Node, enum_: &'a Node, number: i64, members: &'a [&'a Node] },
+    /// A value under a name that no field of its class has.
+    Unclaimed { class: &'a Node, name: &'a str, value: &'a Value },
+}
+
+type Visit<'a> = dyn FnMut(Saved<'_>) + 'a;
 
 impl Linker<'_> {
     /// What a level or asset saves for the field or signal that a link of its leads to: the
@@ -42,43 +51,49 @@ impl Linker<'_> {
         if !handlers.is_empty() {
             return Some(format!("→ {handlers}"));
         }
-        let script =
-            self.script_of(&self.layers(node)).filter(|_| link.kind == LinkKind::Writes)?;
         let mut values = Vec::new();
-        self.visit_fields(
-            &script,
-            &mut node.fields.map("properties")?.clone(),
-            &mut |field, value| {
-                values.extend(value.filter(|_| field == target).map(|value| match value {
+        self.visit_saved(node, &mut |saved| match saved {
+            Saved::Field(field, Some(value))
+                if field == target && link.kind == LinkKind::Writes =>
+            {
+                values.push(match value {
                     Value::Null => "null".to_owned(),
                     Value::Text(text) if text.is_empty() => "\"\"".to_owned(),
                     value => value.to_string(),
-                }));
-            },
-        );
+                })
+            }
+            _ => {}
+        });
         (!values.is_empty()).then(|| format!("= {}", one_line(&values.join(", "), 80)))
     }
 
     /// The fields and enum members that a record holds values for.
     pub(in crate::link) fn saved_values(&self, node: &Node) -> Vec<Link> {
-        let Some(properties) = node.fields.map("properties").filter(|_| node.kind.is_placed())
-        else {
-            return Vec::new();
-        };
         let mut links = Vec::new();
-        if let Some(script) = self.script_of(&self.layers(node)) {
-            self.visit_fields(&script, &mut properties.clone(), &mut |target, _| {
-                let kind =
-                    if target.form() == "enum member" { LinkKind::Uses } else { LinkKind::Writes };
+        self.visit_saved(node, &mut |saved| {
+            let (targets, kind) = match saved {
+                Saved::Field(field, _) => (vec![field], LinkKind::Writes),
+                Saved::Number { members, .. } => (members.to_vec(), LinkKind::Uses),
+                Saved::Unclaimed { .. } => return,
+            };
+            for target in targets {
                 if !links.iter().any(|link: &Link| link.target == *target) {
                     links.push(Link {
                         line: node.line,
                         ..Link::new(target, kind, Certainty::Declared)
                     });
                 }
-            });
-        }
+            }
+        });
         links
+    }
+
+    /// Tells `visit` what a record's own values are to its script. Returns that script.
+    pub fn visit_saved(&self, node: &Node, visit: &mut Visit<'_>) -> Option<Node> {
+        let properties = node.fields.map("properties").filter(|_| node.kind.is_placed())?;
+        let script = self.script_of(&self.layers(node))?;
+        self.visit_fields(&script, &mut properties.clone(), visit);
+        Some(script)
     }
 
     /// The levels and assets that hold a value for a field, each with its link.
@@ -92,8 +107,10 @@ impl Linker<'_> {
     }
 
     /// Every saved value in the files that may hold one for any of these fields or enum members.
-    pub(in crate::link) fn saved_values_near(&self, parts: &[Node]) -> Vec<Rc<[(Node, Link)]>> {
-        let fields = parts.iter().filter(|part| part.kind == Kind::Field && part.is_code());
+    pub fn saved_values_near(&self, parts: &[Node]) -> Vec<Rc<[(Node, Link)]>> {
+        let fields = parts
+            .iter()
+            .filter(|part| (part.kind == Kind::Field || part.form() == "object") && part.is_code());
         let (members, fields): (Vec<&Node>, Vec<&Node>) =
             fields.partition(|field| field.form() == "enum member");
         let mut names: BTreeSet<String> = fields
@@ -151,8 +168,17 @@ impl Linker<'_> {
             }
             let (mut type_, mut last) = (Some(class.clone()), None);
             for name in property_steps(path).into_iter().filter(|step| !step.ends_with(']')) {
-                let found = type_.and_then(|holder| self.field(&holder, name));
-                found.iter().for_each(|(field, _)| visit(field, None));
+                let found = type_.as_ref().and_then(|holder| self.saved_field(holder, name));
+                match (&found, &type_) {
+                    (Some((field, _)), _) => visit(Saved::Field(field, None)),
+                    // An override sets the length of a list as `list.Array.size`.
+                    (None, Some(class))
+                        if name != "Array" && last.as_ref().is_none_or(holds_plainly) =>
+                    {
+                        visit(Saved::Unclaimed { class, name, value })
+                    }
+                    _ => {}
+                }
                 last = found.as_ref().map(|(field, _)| field.clone());
                 type_ = found.and_then(|(_, type_)| type_);
             }
@@ -163,14 +189,19 @@ impl Linker<'_> {
             if let Some(numbers) = width.and_then(|width| packed_numbers(value, width)) {
                 *value = Value::List(numbers);
             }
+            let Some(field) = last else { continue };
             if let Some(enum_) = type_.as_ref().filter(|type_| type_.form() == "enum") {
-                self.name_numbers(enum_, value, visit);
+                self.name_numbers(&field, enum_, value, visit);
             }
-            last.iter().for_each(|field| visit(field, Some(value)));
+            visit(Saved::Field(&field, Some(value)));
             let Some(type_) = type_ else { continue };
             for item in value.items_mut() {
                 if let Value::Map(inner) = item {
-                    self.visit_fields(&type_, inner, visit);
+                    self.visit_fields(&type_, inner, &mut |saved| {
+                        if holds_plainly(&field) || !matches!(saved, Saved::Unclaimed { .. }) {
+                            visit(saved);
+                        }
+                    });
                 }
             }
         }
@@ -179,7 +210,8 @@ impl Linker<'_> {
     /// The former names under which some values are saved, each with the field's name today.
     pub(super) fn renamed_fields(&self, class: &Node, values: &Fields) -> Vec<(String, String)> {
         let renamed = |(name, _): (&str, &Value)| {
-            let (field, _) = self.field(class, name).filter(|(field, _)| field.name != name)?;
+            let (field, _) =
+                self.saved_field(class, name).filter(|(field, _)| field.name != name)?;
             Some((name.to_owned(), field.name.clone()))
         };
         values.iter().filter_map(renamed).collect()
@@ -192,11 +224,25 @@ impl Linker<'_> {
         let name =
             fields.text("class").and_then(|class| class.rsplit('/').next()).unwrap_or_default();
         if let [class] = self.graph.answering(&Key::type_named(name)).as_slice() {
-            self.visit_fields(class, fields, visit);
+            self.visit_fields(class, fields, &mut |saved| {
+                if !matches!(saved, Saved::Unclaimed { name: "class", .. }) {
+                    visit(saved);
+                }
+            });
         }
     }
 
-    fn field(&self, class: &Node, name: &str) -> Option<(Node, Option<Node>)> {
+    /// As [`Linker::saved_field`], for the path of a property of an object, such as `drops[2].item`.
+    pub fn field_at(&self, holder: &Node, path: &str) -> Option<(Node, Option<Node>)> {
+        let script = self.script_of(&self.layers(holder))?;
+        let mut names = property_steps(path).into_iter().filter(|step| !step.ends_with(']'));
+        let first = self.saved_field(&script, names.next()?)?;
+        names.try_fold(first, |(_, type_), name| self.saved_field(&type_?, name))
+    }
+
+    /// The field of a class that takes the values saved under a name, and the project's type of it
+    /// or of its items.
+    pub fn saved_field(&self, class: &Node, name: &str) -> Option<(Node, Option<Node>)> {
         self.levels.fields.get_or((class.key(), name.to_owned()), || {
             let code = self.code(class)?;
             let renamed = || {
@@ -211,15 +257,20 @@ impl Linker<'_> {
                     self.renamed_member(class, name).as_deref().unwrap_or(name),
                 )
                 .into_iter()
-                .find(|member| member.kind == Kind::Field)
+                // A field whose settings have a function in them, such as Cocos's `notify`, is an object.
+                .find(|member| member.kind == Kind::Field || member.form() == "object")
                 .or_else(renamed)?;
             Some((field.clone(), self.code(&field)?.held_type(&field)))
         })
     }
 
-    fn name_numbers(&self, enum_: &Node, value: &mut Value, visit: &mut Visit<'_>) {
-        let members =
-            self.levels.enums.get_or(enum_.key(), || numbered(self.graph.children(enum_)).into());
+    /// An enum's members with their numbers, as far as those can be worked out.
+    pub fn enum_members(&self, enum_: &Node) -> Rc<[(i64, Node)]> {
+        self.levels.enums.get_or(enum_.key(), || numbered(self.graph.children(enum_)).into())
+    }
+
+    fn name_numbers(&self, field: &Node, enum_: &Node, value: &mut Value, visit: &mut Visit<'_>) {
+        let members = self.enum_members(enum_);
         let is_flags = enum_
             .fields
             .list("attributes")
@@ -236,7 +287,7 @@ impl Linker<'_> {
             };
             let meant: Vec<&Node> =
                 exact.unwrap_or_else(flags).into_iter().map(|(_, member)| member).collect();
-            meant.iter().for_each(|member| visit(member, None));
+            visit(Saved::Number { field, enum_, number, members: &meant });
             if !meant.is_empty() {
                 *item = Value::written(
                     meant.iter().map(|member| member.name.as_str()).join("|"),
@@ -245,6 +296,15 @@ impl Linker<'_> {
             }
         }
     }
+}
+
+/// Whether a field's value is saved as the fields of its type, or as a list of such. A generic
+/// wrapper saves fields of its own, and `[SerializeReference]` saves an id.
+fn holds_plainly(field: &Node) -> bool {
+    let type_ = field.fields.text("type").unwrap_or_default();
+    let is_wrapped = type_.split_once("List<").map_or(type_, |(_, item)| item).contains('<');
+    let mut attributes = field.fields.list("attributes").iter().filter_map(Value::as_text);
+    !is_wrapped && !attributes.any(|attribute| attribute.contains("SerializeReference"))
 }
 
 /// How many bytes each item takes, if a field is a list that Unity packs. `item` is the project's
@@ -269,7 +329,6 @@ fn former_names(field: &Node) -> impl Iterator<Item = String> {
         .map(String::from)
 }
 
-/// An enum's members with their numbers, as far as those can be worked out.
 fn numbered(members: Vec<Node>) -> Vec<(i64, Node)> {
     let (mut found, mut next): (Vec<(i64, Node)>, Option<i64>) = (Vec::new(), Some(0));
     for member in members {

@@ -156,6 +156,16 @@ impl Linker<'_> {
         .collect()
     }
 
+    /// The bases of a script that are not in the project, as [`Linker::outside_bases`] has them. The
+    /// plain class for scripts of `holder`'s engine is left out.
+    pub fn engine_bases(&self, holder: &Node, script: &Node) -> Option<Vec<String>> {
+        let top = self.with_bases(script.clone()).pop()?;
+        match top.fields.list("bases") {
+            [only] if holder.engine().is_script_base(&only.to_string()) => Some(Vec::new()),
+            _ => self.outside_bases(script),
+        }
+    }
+
     /// A class and the project's classes that it derives from.
     pub fn with_bases(&self, class: Node) -> Vec<Node> {
         let base = |class: &Node| {

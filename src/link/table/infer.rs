@@ -12,7 +12,7 @@ use crate::record::naming::{
     SAMPLE_ROWS, column_subjects, column_words, is_distinctive, is_id_like, leading_subjects,
     lists_words, qualified_subject, table_subject,
 };
-use crate::record::{Certainty, Key, Kind, path};
+use crate::record::{Certainty, Key, Kind};
 use crate::util::list::retain_best;
 use crate::util::text::is_listed;
 use crate::util::words::{self, Run};
@@ -82,8 +82,7 @@ impl Linker<'_> {
                 // to be telling.
                 tables.retain(|other| {
                     // Any list in a data file is a table, and is named after whatever holds it.
-                    let is_sheet =
-                        other.fields.has("layout") || other.name == path::stem(&other.path);
+                    let is_sheet = other.is_sheet();
                     let is_telling = |id: &String| {
                         holds_ids || (place == 0 || is_relative) && is_sheet || is_distinctive(id)
                     };

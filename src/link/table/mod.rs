@@ -151,7 +151,7 @@ impl Linker<'_> {
     }
 
     /// The columns that may refer to a table.
-    fn referring_columns(&self, table: &Node) -> Vec<Node> {
+    pub fn referring_columns(&self, table: &Node) -> Vec<Node> {
         let mut subjects = BTreeSet::from([String::new()]);
         for part in self.with_other_parts(vec![table.clone()]) {
             let names =

@@ -10,7 +10,7 @@ use super::recipe::SummaryKey;
 use super::schema::{Schemas, SummarySchema};
 use super::store::Excerpt;
 use crate::record::naming::is_default_sheet_name;
-use crate::record::{DRAWING, FileEntry, Kind, Ordinal, Record, Value, path};
+use crate::record::{DRAWING, FileEntry, INTERNAL, Kind, Ordinal, Record, Value, path};
 use crate::util::text::one_line;
 
 const MAX_VALUE_CHARS: usize = 1000;
@@ -109,7 +109,7 @@ impl<'a> NodeMaker<'a> {
             _ if has_text => FIELDS_BESIDE_TEXT.contains(&name),
             // A file's own fields are about how it was read.
             Kind::File => false,
-            kind => !kind.is_placed() || !["form", DRAWING].contains(&name),
+            kind => !kind.is_placed() || !["form", DRAWING, INTERNAL].contains(&name),
         };
         let columns = self.columns.get(&record.parent_ordinal).filter(|_| record.kind == Kind::Row);
         let line = |(name, value): (&str, &Value)| {

@@ -1,7 +1,9 @@
 //! `check`: finds what is broken in the project.
 
+use std::path::PathBuf;
+
 use super::prelude::*;
-use crate::Strictness;
+use crate::{CheckOptions, ReportFormat, Strictness};
 
 #[derive(Args, Deserialize, JsonSchema)]
 struct Check {
@@ -13,6 +15,18 @@ struct Check {
     #[arg(long)]
     #[serde(skip)]
     unused: bool,
+    /// Report only the problems that this file does not accept
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
+    baseline: Option<PathBuf>,
+    /// Accept every problem that there is now, and write them to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    #[serde(skip)]
+    write_baseline: Option<PathBuf>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    #[serde(skip)]
+    format: ReportFormat,
 }
 
 /// The front ends that offer the command.
@@ -30,10 +44,13 @@ pub fn commands() -> Vec<Command> {
 
 impl Run for Check {
     fn run(&self, context: &Context<'_>) -> Result<Reply> {
-        let check = if self.unused { Project::check_unused } else { Project::check };
-        let strictness = if self.strict { Strictness::Strict } else { Strictness::Normal };
-        let report = check(context.project, strictness, &context.options)?;
-        let outcome = if report.errors > 0 { Outcome::FoundErrors } else { Outcome::Done };
-        Ok(Reply { outcome, ..context.reply(&report, Project::render_check)? })
+        let check = CheckOptions {
+            strictness: if self.strict { Strictness::Strict } else { Strictness::Normal },
+            unused: self.unused,
+            baseline: self.baseline.clone(),
+            write_baseline: self.write_baseline.clone(),
+        };
+        let report = context.project.check_with(&check, &context.options)?;
+        context.verdict(&report, report.errors, self.format, Project::format_check)
     }
 }

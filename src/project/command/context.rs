@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{AskOptions, Error, Project, Request, Result, TextOptions};
+use crate::{AskOptions, Error, Project, ReportFormat, Request, Result, TextOptions};
 
 /// The work of a command. The type that holds the command's arguments implements this.
 pub trait Run: Send {
@@ -57,6 +57,27 @@ impl Context<'_> {
             Some(options) => render(self.project, data, options).map(Reply::text),
             None => Reply::json(data),
         }
+    }
+
+    /// Replies with a report of problems, of which `errors` are errors.
+    pub(super) fn verdict<T: Serialize>(
+        &self,
+        report: &T,
+        errors: usize,
+        format: ReportFormat,
+        render: fn(&Project, &T, ReportFormat, TextOptions) -> Result<String>,
+    ) -> Result<Reply> {
+        let reply = match self.text {
+            Some(options) => Reply::text(render(self.project, report, format, options)?),
+            None if format == ReportFormat::Text => Reply::json(report)?,
+            None => {
+                return Err(Error::new("bad-argument", "--json and --format exclude each other"));
+            }
+        };
+        Ok(Reply {
+            outcome: if errors > 0 { Outcome::FoundErrors } else { Outcome::Done },
+            ..reply
+        })
     }
 
     /// Replies with the project's answer to `request`.

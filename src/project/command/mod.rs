@@ -21,6 +21,7 @@ mod query;
 mod recall;
 mod refs;
 mod remember;
+mod review;
 mod rows;
 mod search;
 mod show;
@@ -43,6 +44,7 @@ static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
         impact::commands(),
         query::commands(),
         check::commands(),
+        review::commands(),
         map::commands(),
         status::commands(),
         changes::commands(),

@@ -13,8 +13,7 @@ struct Query {
 
 /// The front ends that offer the command.
 pub fn commands() -> Vec<Command> {
-    let over_mcp =
-        r#"Run the query language, as in get("Cards[1004]") | impact, or changed("2h")."#;
+    let over_mcp = r#"Run the query language, as in get("Cards[1004]") | impact."#;
     vec![
         Query::cli("query", "Run statements of the query language"),
         Query::on(Mcp, "query", over_mcp).paged(),

@@ -10,8 +10,7 @@ struct Refs {
 
 /// The front ends that offer the command.
 pub fn commands() -> Vec<Command> {
-    let over_mcp = "What uses a record, in code, tables, documents and scenes. Ask before \
-                    renaming or deleting.";
+    let over_mcp = "What uses a record, in any file. Ask before renaming or deleting.";
     vec![
         Refs::cli("refs", "List what uses a record directly"),
         Refs::on(Mcp, "refs", over_mcp).paged(),

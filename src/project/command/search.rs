@@ -26,8 +26,7 @@ struct Search {
 
 /// The front ends that offer the command.
 pub fn commands() -> Vec<Command> {
-    let over_mcp = "Find code, table rows, document sections and level objects by name or \
-                    meaning, in any language.";
+    let over_mcp = "Find code, rows, document sections and level objects by name or meaning.";
     let for_run = "Find code, table rows, document sections and level objects by name or by what \
                    they do.";
     vec![

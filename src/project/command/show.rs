@@ -10,8 +10,7 @@ struct Show {
 
 /// The front ends that offer the command.
 pub fn commands() -> Vec<Command> {
-    let over_mcp = "One record in full: source, a row's values and links, a section, or an \
-                    object's effective values.";
+    let over_mcp = "One record in full: its source, text or values, with links.";
     vec![
         Show::cli("show", "Print one record in full"),
         Show::on(Mcp, "show", over_mcp).with_view().paged(),

@@ -45,10 +45,7 @@ impl Repository {
 
     /// The folders of the submodules.
     pub fn submodules(&self) -> Vec<PathBuf> {
-        let listed = read(&self.top.join(".gitmodules"));
-        let paths =
-            listed.lines().filter_map(|line| line.trim().strip_prefix("path")?.split_once('='));
-        paths.map(|(_, path)| self.top.join(path.trim().trim_matches('"'))).collect()
+        submodules_of(&self.top)
     }
 
     /// The branch that is checked out.
@@ -94,6 +91,13 @@ impl Repository {
         }
         value
     }
+}
+
+/// The folders of the submodules that the `.gitmodules` in a folder lists.
+pub fn submodules_of(top: &Path) -> Vec<PathBuf> {
+    let listed = read(&top.join(".gitmodules"));
+    let paths = listed.lines().filter_map(|line| line.trim().strip_prefix("path")?.split_once('='));
+    paths.map(|(_, path)| top.join(path.trim().trim_matches('"'))).collect()
 }
 
 fn read(file: &Path) -> String {

@@ -19,7 +19,7 @@ use crate::config::ScanConfig;
 use crate::record::Origin;
 use rules::ProjectRules;
 
-pub use git::Repository;
+pub use git::{Repository, submodules_of};
 pub use rules::outer_ignore_files;
 pub use scope::Scope;
 pub use walk::OnFolder;
@@ -142,7 +142,8 @@ impl Marks {
 }
 
 impl Stamp {
-    fn of(metadata: &Metadata) -> Stamp {
+    /// The stamp of a file.
+    pub fn of(metadata: &Metadata) -> Stamp {
         let since_epoch =
             metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let modified_ns = since_epoch.map_or(0, |time| time.as_nanos() as i64);

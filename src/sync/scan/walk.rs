@@ -83,7 +83,7 @@ impl Scanner {
             let outcome = match listing.left_out {
                 Some(reason) => Err((place.path.clone(), reason.to_owned())),
                 None => self
-                    .admit(&place, &listing, name, entry)
+                    .admit(&place, &listing, name, is_dir(entry))
                     .map_err(|reason| (place.child_path(name), reason)),
             };
             match outcome {
@@ -102,6 +102,32 @@ impl Scanner {
         Ok(if is_folder { place.list()?.left_out.map(String::from) } else { None })
     }
 
+    /// Which of some files below the root would be admitted if they were there, with their marks.
+    /// The paths must be in order.
+    pub fn admitted<'p>(&self, paths: &[&'p str]) -> Vec<(&'p str, Marks)> {
+        self.admitted_in(&Place::top(&self.root, String::new()), paths)
+    }
+
+    fn admitted_in<'p>(&self, place: &Place, paths: &[&'p str]) -> Vec<(&'p str, Marks)> {
+        let start = place.path.len() + usize::from(!place.path.is_empty());
+        let step = |path: &'p str| {
+            path[start..].split_once('/').map_or((&path[start..], false), |(name, _)| (name, true))
+        };
+        let names: Vec<&str> = paths.iter().map(|path| step(path).0).collect();
+        let listing = place.listing(place.entries().unwrap_or_default(), &names);
+        let groups =
+            paths.chunk_by(|a, b| step(a) == step(b)).filter(|_| listing.left_out.is_none());
+        let admit = |group: &[&'p str]| {
+            let (name, is_dir) = step(group[0]);
+            match self.admit(place, &listing, name, is_dir) {
+                Ok(folder) if is_dir => self.admitted_in(&folder, group),
+                Ok(file) => vec![(group[0], file.marks)],
+                Err(_) => Vec::new(),
+            }
+        };
+        groups.flat_map(admit).collect()
+    }
+
     fn walk_listing(
         &self,
         place: &Place,
@@ -114,7 +140,9 @@ impl Scanner {
             folder.list()
         };
         let visit = |(name, entry): &(String, DirEntry)| {
-            let Ok(child) = self.admit(place, listing, name, entry) else { return Vec::new() };
+            let Ok(child) = self.admit(place, listing, name, is_dir(entry)) else {
+                return Vec::new();
+            };
             let what = match entry.file_type() {
                 Ok(kind) if kind.is_symlink() => Ok(FoundKind::Symlink),
                 Ok(kind) if kind.is_dir() => match list(&child) {
@@ -146,10 +174,9 @@ impl Scanner {
         place: &Place,
         listing: &Listing,
         name: &str,
-        entry: &DirEntry,
+        is_dir: bool,
     ) -> Result<Place, String> {
-        let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let (dir, path) = (entry.path(), place.child_path(name));
+        let (dir, path) = (place.dir.join(name), place.child_path(name));
         if VERSION_CONTROL.contains(&name) || is_dir && dir == self.index_dir {
             return Err("version control's or Percept's own".into());
         }
@@ -202,6 +229,10 @@ impl Scanner {
     }
 }
 
+fn is_dir(entry: &DirEntry) -> bool {
+    entry.file_type().is_ok_and(|kind| kind.is_dir())
+}
+
 impl Place {
     fn top(dir: &Path, path: String) -> Place {
         let ignores = IgnoreStack::above(dir);
@@ -234,10 +265,17 @@ impl Place {
     }
 
     fn list(&self) -> io::Result<Listing> {
+        Ok(self.listing(self.entries()?, &[]))
+    }
+
+    fn entries(&self) -> io::Result<Vec<(String, DirEntry)>> {
         let named = |entry: DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry);
-        let entries: Vec<_> =
-            self.dir.read_dir()?.map(|entry| entry.map(named)).collect::<io::Result<_>>()?;
-        let names = entries.iter().map(|(name, _)| name.as_str());
+        self.dir.read_dir()?.map(|entry| entry.map(named)).collect()
+    }
+
+    /// `absent` are the names of further entries, which are judged as if they were there.
+    fn listing(&self, entries: Vec<(String, DirEntry)>, absent: &[&str]) -> Listing {
+        let names = entries.iter().map(|(name, _)| name.as_str()).chain(absent.iter().copied());
         let ignore_files =
             IGNORE_FILES.into_iter().filter(|wanted| names.clone().any(|name| name == *wanted));
         let is_nested = self.depth > 0 && names.clone().any(|name| name == ".git");
@@ -254,7 +292,7 @@ impl Place {
             _ => neighbours.is_cache.then_some("a build or cache folder"),
         };
         let ignores = outer.with_files(&self.dir, ignore_files);
-        Ok(Listing { ignores, neighbours, left_out, entries })
+        Listing { ignores, neighbours, left_out, entries }
     }
 }
 

@@ -114,12 +114,14 @@ fn creator_2_has_classes_click_events_sub_assets_and_loads() {
         1 error, 0 warnings.
         assets/town.fire
           :1 error: Menu/Go › Button, by clickEvents[1], calls gone(), which menu does not have [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
         [exit 1]
         $ percept check --unused
         0 errors, 2 warnings.
         ! Not seen: paths that code works out from no part of their name.
         assets/old.png
           warning: nothing is known to use it [unused]
+            hint: delete it, unless code loads it by a name that is put together
         assets/ring.anim
           warning: nothing is known to use it [unused]
     "#]].assert_eq(&project.run_all(&commands));
@@ -252,6 +254,7 @@ fn creator_3_lays_overrides_over_nested_prefabs() {
         1 error, 0 warnings.
         assets/keep.scene
           :1 error: Prefab instance is an instance of 00077000-0000-0000-0000-000000000000, a GUID that no file has [missing-file]
+            hint: restore the file, or point at another
         [exit 1]
     "#]].assert_eq(&project.run_all(&commands));
 }

@@ -274,6 +274,7 @@ fn scripts_of_packages_are_not_missing() {
         1 error, 0 warnings.
         Assets/Assets/Kite.prefab
           :14 error: Kite › MonoBehaviour has the script bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb, a GUID that no file has [missing-script]
+            hint: restore the script, attach another, or remove the component
         [exit 1]
     "#]].assert_eq(&project.run_all(&["check"]));
 }

@@ -168,13 +168,18 @@ fn check_finds_missing_files_and_methods() {
         3 errors, 2 warnings.
         a/hall.tscn
           :6 error: Hall/Gate names a/door.tscn, which is not there [missing-level]
+            hint: restore the level, or correct its name
           :14 error: Hall/Gate, by opened, calls OnOpened(), which Hall does not have [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
         b/menu.gd
           :1 error: Gone names b/gone.tscn, which is not there [missing-level]
+            hint: restore the level, or correct its name
         a/spawner.gd
           :2 warning: run() names uid://door, which no indexed file has [missing-file]
+            hint: restore the file, or point at another
         b/hall.tscn
           :6 warning: Hall/Gate names b/door.tscn in other letter case, and misses it where case counts [letter-case]
+            hint: write the path as the file's name is spelt
         [exit 1]
     "#]]
     .assert_eq(&project.run(&["check"]));
@@ -204,11 +209,15 @@ fn check_tells_the_engines_methods_from_missing_ones() {
         1 error, 3 warnings.
         a.tscn
           :7 error: A, by timeout, calls take_hit(), which a.gd does not have [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
         a.gd
           :3 warning: go() names gone.tscn, which is not there [missing-level]
+            hint: restore the level, or correct its name
         a.tscn
           :6 warning: A, by timeout, calls show_menu(), which a.gd does not have [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
           :8 warning: timeout is connected to Gone, and there is no such node [missing-object]
+            hint: point it at something that is there, or clear it
         [exit 1]
     "#]]
     .assert_eq(&project.run(&["check"]));
@@ -235,6 +244,7 @@ fn each_built_in_script_has_its_own_methods_whatever_it_declares() {
         1 error, 0 warnings.
         a.tscn
           :21 error: A, by ready, calls drip(), which BuiltInScript_2 does not have [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
         [exit 1]
     "#]]
     .assert_eq(&TestProject::new(&[("a.tscn", &scene)]).run(&["check"]));

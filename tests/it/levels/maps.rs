@@ -85,6 +85,7 @@ fn backups_of_an_ldtk_project_are_left_out_and_a_lost_entity_is_found() {
         1 error, 0 warnings.
         game/A.ldtkl
           :2 error: L/Gate, by to, refers to the entity gone, which is in no level [missing-object]
+            hint: point it at something that is there, or clear it
         [exit 1]
     "#]]
     .assert_eq(&project.run(&["check"]));

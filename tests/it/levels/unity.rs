@@ -229,8 +229,11 @@ fn check_finds_what_is_missing_but_not_what_is_built_in_or_ignored() {
         3 errors, 1 warning.
         Assets/Broken.unity
           :18 error: Go › MonoBehaviour has the script dead, a GUID that no file has [missing-script]
+            hint: restore the script, attach another, or remove the component
           :28 error: Go › Button, by m_OnClick[0], calls Sleep(), which Enemy does not have [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
           :33 error: Prefab instance is an instance of 9999, a GUID that no file has [missing-file]
+            hint: restore the file, or point at another
         Assets/Loader.cs
           :1 warning: Loader.A() loads "Icons/Gone", which is in no Resources folder [missing-file]
         [exit 1]
@@ -256,6 +259,7 @@ fn unused_lists_what_nothing_names() {
         ! Not listed: 1 asset in folders that are loaded by name, such as Resources
         Assets/Old.png
           warning: nothing is known to use it [unused]
+            hint: delete it, unless code loads it by a name that is put together
     "#]]
     .assert_eq(&project.run(&["check", "--unused"]));
 }
@@ -283,6 +287,11 @@ fn prefabs_that_hold_each_other_or_multiply_still_give_an_answer() {
 #[test]
 fn an_addressable_asset_is_in_use() {
     let (project, guid) = (game(), "78b4020dc906d509c89dc55dc4ba6d6a");
+    project.replace(
+        "Assets/Enemy.cs",
+        "public int hp;",
+        "public int hp; string m_GUID; AssetReference loot;",
+    );
     add(&project, "Loot.prefab", guid, &[object(10, "Loot", 0)]);
     let values = format!("  m_GUID: {}\n  loot:\n    m_AssetGUID: {guid}\n", "1f".repeat(16));
     add(
@@ -338,6 +347,7 @@ fn check_finds_a_method_that_is_invoked_by_a_name_that_none_has() {
         0 errors, 1 warning.
         Assets/Enemy.cs
           :3 warning: Unit.Wake() calls "Gone" by name, and no method has that name [missing-method]
+            hint: bind it to a method that the script has, or give the method its old name
     "#]]
     .assert_eq(&project.run(&["check"]));
 }

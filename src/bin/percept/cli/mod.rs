@@ -15,6 +15,7 @@ mod session;
 mod shared;
 mod store;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -31,7 +32,7 @@ Examples:
   percept query 'by_parent(\"Card\") | where(kind = \"function\") | view(\"commands\")'
 
 A HANDLE is an id, a path, Name, Parent.Name, Table[key], path#Name, path:line or a GUID.
-Exit status: 0 done, 1 check found errors, 2 could not be done.";
+Exit status: 0 done, 1 check or review found errors, 2 could not be done.";
 
 /// Index a game project, and ask it questions
 #[derive(Parser)]
@@ -75,6 +76,8 @@ enum Command {
     Store(store::StoreCommand),
     /// Write a commented percept.toml, which is optional
     Init(init::InitArgs),
+    /// Print a file as stable text, for git and other tools that compare lines
+    Textconv { file: PathBuf },
     /// Print a script that completes commands in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -125,6 +128,17 @@ fn execute(command: Command, session: &Session) -> Exit {
         Command::Worker(args) => args.run(session),
         Command::Store(args) => args.run(session),
         Command::Init(args) => args.run(session),
+        Command::Textconv { file } => {
+            let file = session
+                .global
+                .root
+                .as_ref()
+                .map(|root| root.join(&file))
+                .filter(|_| !file.exists())
+                .unwrap_or(file);
+            let text = percept::textconv(&session.options(), &file)?;
+            session.output.print(&serde_json::json!({ "text": text }), &percept::printable(&text))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "percept", &mut script);

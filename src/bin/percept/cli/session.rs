@@ -21,7 +21,7 @@ pub struct Session {
 pub struct GlobalArgs {
     /// The project's root [default: found from the current folder upward]
     #[arg(short = 'C', global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    root: Option<PathBuf>,
+    pub root: Option<PathBuf>,
     /// Keep the index here, along with the kept data (memories, summaries and history), which
     /// cannot be rebuilt, and write nothing in the project [default: .percept/ in the root]
     #[arg(long, global = true, env = "PERCEPT_INDEX_DIR")]

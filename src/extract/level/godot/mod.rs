@@ -19,7 +19,7 @@ use crate::extract::code::{self, Languages};
 use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};
 use crate::extract::level::{self, Placed, sidecar};
 use crate::extract::lines::Lines;
-use crate::record::code::{BAD_SYNTAX, NO_SUCH_OBJECT};
+use crate::record::code::{BAD_SYNTAX, NO_SUCH_OBJECT, PARTLY_PARSED};
 use crate::record::{
     Address, Engine, Format, Key, Kind, LinkKind, Ordinal, Start, Target, Unread, path,
 };
@@ -77,9 +77,15 @@ fn extract(
     builder: &mut Builder,
 ) -> Result<(Format, String), Unread> {
     let (lines, (sections, fault)) = (Lines::of(text), syntax::parse(text));
+    // A file with another extension may be a template, with placeholders among its values.
     if let Some(byte) = fault {
+        let code = if path::has_extension(builder.path(), "tscn tres godot escn") {
+            BAD_SYNTAX
+        } else {
+            PARTLY_PARSED
+        };
         let message = "the rest of this section could not be read; the file may be cut off".into();
-        builder.problem(BAD_SYNTAX, lines.at(byte), message);
+        builder.problem(code, lines.at(byte), message);
     }
     if path::extension(builder.path()) == "godot" {
         settings::extract(&sections, &lines, builder);

@@ -3,6 +3,7 @@
 use super::syntax::{Section, Variant};
 use super::values::{Pointer, Reader, address};
 use crate::extract::builder::{Builder, FILE};
+use crate::extract::level;
 use crate::extract::lines::Lines;
 use crate::record::{Kind, LinkKind, Value};
 use crate::util::text::{one_line, some_of};
@@ -33,7 +34,8 @@ pub fn extract(sections: &[Section], lines: &Lines, builder: &mut Builder) {
                         .into(),
                 ),
                 _ => {
-                    let value = reader.value(&pair.value, &pair.key, pair.byte);
+                    let mut value = reader.value(&pair.value, &pair.key, pair.byte);
+                    level::take_digest(&mut value);
                     builder.record(holder).fields.push(pair.key.as_str(), value);
                     continue;
                 }

@@ -206,7 +206,7 @@ impl<'a> Parser<'a> {
             } else {
                 (data.split(',').count(), "number")
             };
-            return Some(Variant::Scalar(level::bulk(count, noun)));
+            return Some(Variant::Scalar(level::bulk(count, noun, data.trim())));
         }
         self.items(')', depth).map(|arguments| Variant::Call(word.to_owned(), arguments))
     }

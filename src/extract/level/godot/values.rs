@@ -63,6 +63,13 @@ pub fn address(file: &str, written: &str, uid: &str) -> Address {
     }
 }
 
+/// A remap of a resource is its path and a locale, as in `res://flag.png:ja`.
+fn without_locale(text: &str) -> &str {
+    text.rsplit_once(':')
+        .filter(|(_, rest)| !rest.contains(['/', '.']))
+        .map_or(text, |(path, _)| path.trim_end_matches(':'))
+}
+
 impl<'a> Reader<'a> {
     /// Indexes the resources that the sections of `file` declare.
     pub fn new(file: &str, sections: &'a [Section]) -> Reader<'a> {
@@ -97,7 +104,7 @@ impl<'a> Reader<'a> {
     /// Adds a section's properties to `placed`, with bulk data counted and not kept.
     pub fn add_properties(&mut self, section: &Section, placed: &mut Placed) {
         let mut tracks = Vec::new();
-        let mut tiles = 0;
+        let mut tiles = Vec::new();
         for pair in section.properties.iter().filter(|pair| {
             !BOOKKEEPING.contains(&pair.key.as_str()) && !pair.key.starts_with("metadata/_")
         }) {
@@ -117,31 +124,41 @@ impl<'a> Reader<'a> {
             let is_tile = key.starts_with(|c: char| c.is_ascii_digit());
             let value = self.value(&pair.value, if is_tile { "tiles" } else { key }, pair.byte);
             match value {
-                _ if is_tile => tiles += 1,
+                _ if is_tile => tiles.push((key, value)),
                 // Only lists count as bulk. An animation library has a map of its animations under
                 // `_data`, where a curve has its points.
                 Value::List(items) if BULK.contains(&key) => {
-                    placed.properties.push(key, level::bulk(items.len(), "item"))
+                    placed.properties.push(key, level::bulk(items.len(), "item", items))
                 }
                 _ if key.starts_with("surfaces/")
                     && key.matches('/').count() == 1
                     && value.as_map().is_some() =>
                 {
-                    placed.properties.push(key, "(mesh data)")
+                    placed.properties.push(key, level::stand_in("mesh data", value))
                 }
                 _ => placed.properties.push(key, value),
             }
         }
         placed.properties.push_filled("tracks", tracks);
-        if tiles > 0 {
-            placed.properties.push("tiles", level::bulk(tiles, "setting"));
+        // Godot saves an object's own properties, then its script, and then the script's variables.
+        let script = section.properties.iter().position(|pair| pair.key == "script");
+        let (own, rest) = section.properties.split_at(script.unwrap_or(section.properties.len()));
+        placed.first_script_value = rest
+            .iter()
+            .find(|pair| {
+                placed.properties.has(&pair.key) && own.iter().all(|own| own.key != pair.key)
+            })
+            .map(|pair| pair.key.clone())
+            .unwrap_or_default();
+        if !tiles.is_empty() {
+            placed.properties.push("tiles", level::bulk(tiles.len(), "setting", tiles));
         }
     }
 
     /// Describes what an animation's track changes or calls. Its keys are bulk data, and are not
     /// kept.
     fn track(&mut self, keys: &Variant, path: String, byte: usize) -> Value {
-        self.value(keys, "tracks", byte);
+        let data = self.value(keys, "tracks", byte);
         let values = keys.get("values").map(Variant::items).unwrap_or_default();
         let mut names: Vec<String> =
             values.iter().filter_map(|key| Some(key.get("method")?.text())).collect();
@@ -151,7 +168,7 @@ impl<'a> Reader<'a> {
             (Pointer::Method { path: path.clone(), name }, "animation".to_owned(), byte)
         });
         self.pointers.extend(pointers);
-        format!("({path}{calls})").into()
+        level::stand_in(&(path + &calls), data)
     }
 
     /// Converts the value of the property `via`, which is at `byte`, and collects the pointers in
@@ -179,7 +196,7 @@ impl<'a> Reader<'a> {
                 // A label's text may show a path only as an example.
                 if (is_path || text.starts_with("uid://")) && !via.ends_with("text") {
                     self.pointers.push((
-                        Pointer::File(address(&self.file, text, "")),
+                        Pointer::File(address(&self.file, without_locale(text), "")),
                         via.to_owned(),
                         byte,
                     ));
@@ -188,8 +205,8 @@ impl<'a> Reader<'a> {
             }
             Variant::Scalar(value) => value.clone(),
             Variant::Map(pairs) if pairs.len() > 500 => {
-                pairs.iter().for_each(|(_, inner)| drop(self.value(inner, via, byte)));
-                level::bulk(pairs.len(), "pair")
+                let data = pairs.iter().map(|(key, inner)| (key, self.value(inner, via, byte)));
+                level::bulk(pairs.len(), "pair", data.collect::<Vec<_>>())
             }
             Variant::Map(pairs) => level::map(
                 pairs.iter().map(|(key, inner)| (key.as_str(), self.value(inner, via, byte))),

@@ -208,6 +208,13 @@ impl Writer<'_> {
         if tiles > 0 {
             placed.size = Some(level::size(number(layer, "__cWid"), number(layer, "__cHei")));
             placed.more.push("tiles", tiles as i64);
+            let cells = list(layer, "intGridCsv").iter().map(Data::text);
+            let painted = list(layer, "gridTiles").iter().flat_map(|tile| {
+                let place = list(tile, "px").iter().map(Data::text);
+                place.chain([tile.text_of("t"), tile.text_of("f")])
+            });
+            let digest = cells.chain(painted).fold(0, |all, next| level::digest((all, next)));
+            placed.digests.push("tiles", digest);
             if let Some(outline) = outline_of(layer) {
                 placed.drawing.push("outline", outline);
             }

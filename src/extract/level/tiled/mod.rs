@@ -16,6 +16,9 @@ use crate::record::code::NO_SUCH_OBJECT;
 use crate::record::{Address, Engine, Fields, Kind, LinkKind, Ordinal, Value, path};
 use crate::util::text::counted;
 
+/// The attributes that only say how something is drawn, and are not kept.
+const APPEARANCE: &str = "opacity tintcolor parallaxx parallaxy backgroundcolor";
+
 struct Writer<'a> {
     builder: &'a mut Builder,
     /// The map's tilesets, each with the number of its first tile.
@@ -310,6 +313,13 @@ impl Writer<'_> {
             self.refer(ordinal, LinkKind::Refers, image.get("source"), "image", image.line);
         }
         placed.properties = self.properties(tag, ordinal);
+        for name in APPEARANCE.split(' ') {
+            let written = tag.given(name).filter(|value| !["0", "1"].contains(value));
+            written.into_iter().for_each(|value| placed.digests.push(name, level::digest(value)));
+        }
+        for shape in tag.all("polygon").chain(tag.all("polyline")) {
+            placed.digests.push("shape", level::digest(shape.get("points")));
+        }
         placed
     }
 

@@ -19,12 +19,14 @@ pub fn describe(layer: &Element, tile_size: (f64, f64), placed: &mut Placed) {
     let data = layer.child("data").unwrap_or(layer);
     let chunks: Vec<&Element> = data.all("chunk").collect();
     let parts = if chunks.is_empty() { vec![data] } else { chunks.clone() };
-    let mut cells = Vec::new();
+    let (mut cells, mut digest) = (Vec::new(), 0);
     let decoded = parts.into_iter().try_for_each(|part| {
         let sized = if chunks.is_empty() { layer } else { part };
         let corner = |axis: &str| sized.number(axis).unwrap_or(0.0) as i32;
         let room = MAX_UNPACKED_BYTES as usize / 4 - cells.len();
-        let filled = filled(part, data)?.into_iter().take(room);
+        let numbers = numbers(part, data)?;
+        digest = level::digest((digest, corner("x"), corner("y"), &numbers));
+        let filled = numbers.into_iter().take(room).map(|number| number != 0);
         cells.extend(outline::filled(
             filled,
             (corner("y"), corner("x")),
@@ -35,6 +37,7 @@ pub fn describe(layer: &Element, tile_size: (f64, f64), placed: &mut Placed) {
     placed
         .more
         .push("tiles", decoded.map_or("(not decoded)".into(), |()| Value::Int(cells.len() as i64)));
+    placed.digests.push("tiles", digest);
     if let Some(outline) = outline::of_cells(cells, tile_size) {
         placed.drawing.push("outline", outline);
     }
@@ -50,11 +53,11 @@ pub fn describe(layer: &Element, tile_size: (f64, f64), placed: &mut Placed) {
     }
 }
 
-fn filled(part: &Element, data: &Element) -> Option<Vec<bool>> {
+fn numbers(part: &Element, data: &Element) -> Option<Vec<u32>> {
     if data.get("encoding") != "base64" {
         let listed = part.text.split(',').map(str::trim).filter(|number| !number.is_empty());
         let numbers = listed.chain(part.all("tile").map(|tile| tile.get("gid")));
-        return Some(numbers.map(|number| !["", "0"].contains(&number)).collect());
+        return Some(numbers.map(|number| number.parse().unwrap_or(0)).collect());
     }
     let packed = base64::engine::general_purpose::STANDARD
         .decode(part.text.split_whitespace().collect::<String>())
@@ -67,5 +70,5 @@ fn filled(part: &Element, data: &Element) -> Option<Vec<bool>> {
     };
     let mut bytes = Vec::new();
     reader.take(MAX_UNPACKED_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(bytes.chunks_exact(4).map(|number| number != [0; 4]).collect())
+    Some(bytes.as_chunks().0.iter().map(|number| u32::from_le_bytes(*number)).collect())
 }

@@ -189,7 +189,7 @@ impl<'a> Reader<'a> {
                     && entry.key.starts_with("m_")
                     && BULK_ENDINGS.iter().any(|ending| entry.key.ends_with(ending));
                 match () {
-                    () if is_bulk => level::bulk(count, "item"),
+                    () if is_bulk => level::bulk(count, "item", converted),
                     // A particle system lists every setting of the modules that it does not use.
                     () if entry.key.ends_with("Module") && value.get("enabled").text() == "0" => {
                         "off".into()

@@ -139,7 +139,7 @@ impl Reader<'_> {
                     .map(|(name, inner)| (name.as_str(), self.value(inner, via, from)));
                 level::map(fields.filter(|(_, value)| !is_unset(value)))
             }
-            Property::Bulk { bytes } => level::bulk(*bytes, "byte"),
+            Property::Bulk { bytes } => level::bulk(*bytes, "byte", ()),
         }
     }
 }

@@ -69,6 +69,7 @@ const CHINESE = {
   "Nothing has changed yet. Save a file, and it appears here.": "还没有变更。保存文件后会显示在这里。",
   added: "新增",
   removed: "删除",
+  resaved: "仅重新保存",
   edited: "修改",
   moved: "移动",
   renamed: "重命名",

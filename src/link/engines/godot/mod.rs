@@ -1,8 +1,10 @@
 //! Godot.
 
+mod classes;
+
 use super::{Axes, BuiltIn, EngineRules, Rectangle};
 use crate::link::{Linker, Node, Resolution};
-use crate::record::{Certainty, DRAWING, Fields, Key, Value, path};
+use crate::record::{Certainty, DRAWING, Fields, INTERNAL, Key, Value, path};
 use crate::util::text::is_listed;
 
 /// The size of a new project's window.
@@ -80,6 +82,10 @@ impl EngineRules for Godot {
         *fields.slot("size") = pair(["width", "height"], [right - left, bottom - top]).into();
     }
 
+    fn leaves_out_nulls(&self) -> bool {
+        true
+    }
+
     fn loads_unasked(&self, file: &str) -> bool {
         path::file_name(file) == "default_bus_layout.tres"
     }
@@ -95,6 +101,24 @@ impl EngineRules for Godot {
             BuiltIn::Maybe
         } else {
             BuiltIn::No
+        }
+    }
+
+    /// Only the order in which values are saved tells a script's from those of the engine's class.
+    fn needs_field(&self, holder: &Node, name: &str, bases: &[String]) -> bool {
+        let first = holder.fields.map(INTERNAL).and_then(|own| own.text("first_script_value"));
+        let properties = holder.fields.map("properties").into_iter().flat_map(Fields::iter);
+        let mut of_script = properties.skip_while(|(own, _)| Some(*own) != first);
+        !name.contains('/')
+            && !bases.contains(&String::new())
+            && of_script.any(|(own, _)| own == name)
+    }
+
+    fn built_in_signal(&self, signal: &str, type_: &str) -> BuiltIn {
+        match classes::has_signal(type_, signal) {
+            Some(true) | None => BuiltIn::Assumed,
+            Some(false) if classes::any_has_signal(signal) => BuiltIn::Maybe,
+            Some(false) => BuiltIn::No,
         }
     }
 
