@@ -78,7 +78,7 @@ fn godot_mistakes_are_found_but_not_what_the_engine_has_or_code_asks_for_first()
           :10 error: sleep() asks for the input ring, which project.godot does not have [missing-action]
             hint: correct the name, or add it to the project's input settings
         keep.tscn
-          :12 error: Keep, by rung, connects the signal rung, which keep.gd does not have [missing-signal]
+          :13 error: Keep, by rung, connects the signal rung, which keep.gd does not have [missing-signal]
             hint: connect the signal under its present name, or remove the connection
         keep.gd
           :6 warning: wake() asks for the node Gate, which keep.tscn does not have there [missing-child]

@@ -79,10 +79,10 @@ fn an_asset_is_possibly_used_where_code_completes_its_path() {
 
 #[test]
 fn an_asset_is_possibly_used_where_a_parsed_text_or_the_end_of_a_path_names_it() {
-    let used =
-        ["flag_japan.webp", "frog.png", "house_burned.png", "lamp.png", "plan.png", "well.png"];
+    let used = ["frog.png", "house_burned.png", "lamp.png", "plan.png", "well.png"];
     let project = TestProject::new(&[
         ("project.godot", "[locale]\nremaps={\"res://a.webp\": [\"res://flag_japan.webp:ja\"]}\n"),
+        ("flag_japan.webp", "\0"),
         ("talk.yarn", "title: Start\n---\n<<portrait frog>>\n===\n"),
         ("building.lua", "load(node.name .. '_burned.png')"),
         ("cave.bin", "\0\0lamp.png\0"),

@@ -121,11 +121,9 @@ fn dependents(file: &Node, linker: &Linker<'_>) -> Vec<Node> {
 
 /// The scripts of a level, whose node paths lead into it.
 fn scripts(file: &Node, linker: &Linker<'_>) -> Vec<Node> {
-    let mentions = file
-        .file()
-        .has(Kind::Object)
-        .then(|| linker.graph.mentions(file.version()))
-        .unwrap_or_default();
+    let has_objects = file.file().has(Kind::Object);
+    let mentions =
+        if has_objects { linker.graph.mentions(file.version()) } else { Default::default() };
     let attaching = mentions.iter().filter(|mention| mention.kind == LinkKind::Attaches);
     attaching.filter_map(|mention| linker.target_of(file, mention)).collect()
 }
