@@ -24,7 +24,7 @@ Files = dict[str, str]
 SCRIPTS = (".cs", ".gd", ".ts", ".js")
 LEVELS = (".unity", ".prefab", ".asset", ".tscn", ".tres", ".fire", ".scene")
 FOREIGN = re.compile(r"(^|/)(addons|Plugins|ThirdParty|Packages|extensions|node_modules|TextMesh Pro)/")
-ID = re.compile(r'^guid: (\w{32})|^\s*"uuid": "([\w-]{36})"', re.M)
+ID = re.compile(r'^guid: (\w{32})|^\s*"uuid": "([\w-]{36})"', re.MULTILINE)
 BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 
@@ -66,16 +66,16 @@ def saved_blocks(files: Files, script: str) -> Iterator[tuple[str, str]]:
             pattern = rf'"__type__": "{name}".*?\n  }}'
         else:
             pattern = rf"m_Script: [^\n]*{name}.*?(?=\n---|\Z)"
-        yield from ((path, found[0]) for found in re.finditer(pattern, text, re.S))
+        yield from ((path, found[0]) for found in re.finditer(pattern, text, re.DOTALL))
 
 
 def saved_fields(files: Files) -> Iterator[tuple[str, str, str, str, re.Match[str]]]:
     """Each script, field that it declares, level, saved block and saved line."""
     for script, code in having(files, *SCRIPTS):
         for level, block in saved_blocks(files, script):
-            for line in re.finditer(r'^(?:  |    "|)([a-zA-Z]\w+)(?:"?: | = )(.*(?:\n +"__id__.*\n +})?)', block, re.M):
+            for line in re.finditer(r'^(?:  |    "|)([a-zA-Z]\w+)(?:"?: | = )(.*(?:\n +"__id__.*\n +})?)', block, re.MULTILINE):
                 declared = rf"(?:var|(?:public|private|protected|\]) [\w<>.\[\]]+) {line[1]}\b(?! ?\()|^ +(?:public |private )?{line[1]}: "
-                if re.search(declared, code, re.M):
+                if re.search(declared, code, re.MULTILINE):
                     yield script, line[1], level, block, line
 
 
@@ -142,7 +142,7 @@ def rename_bound_member(files: Files) -> Iterator[Edit]:
     for script, code in having(files, *SCRIPTS):
         levels = "".join(files[path] for path in users(files, script))
         for name in sorted(set(re.findall(r'(?:m_MethodName: |method="|signal="|"handler": ")(\w+)', levels))):
-            declared = re.compile(rf"(?:void|func|signal) {name}\b|^\s+{name} ?(?:: function ?)?\(.*{{", re.M)
+            declared = re.compile(rf"(?:void|func|signal) {name}\b|^\s+{name} ?(?:: function ?)?\(.*{{", re.MULTILINE)
             if declared.search(code) and sum(bool(declared.search(own)) for _, own in having(files, *SCRIPTS)) == 1:
                 yield {script: renamed(code, name)}
 
