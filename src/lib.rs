@@ -49,7 +49,7 @@ pub use agent::{
 };
 pub use answer::view::TextOptions;
 pub use answer::{
-    Answer, Change, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered,
+    Answer, Change, Evidence, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered,
 };
 pub use config::{StageTables, StoreUrl};
 pub use edit::{CellChange, Edit};
@@ -59,11 +59,12 @@ pub use project::citations::Citation;
 #[doc(hidden)]
 pub use project::command;
 pub use project::{
-    Activity, AskOptions, ChangeReport, CheckOptions, CheckReport, CodingAgent, CopyOptions,
-    CopyReport, EditOptions, EditReport, Event, FileStatus, IndexOptions, IndexReport, Listener,
-    LiveProject, Memories, NewMemory, Options, Project, RecallOptions, ReportFormat, Request,
-    ReviewOptions, ReviewReport, Status, Strictness, SummaryReport, VectorReport, WatchOptions,
-    WorkerMode, init, register, set_up_git, textconv,
+    Activity, AskOptions, ChangeReport, CheckOptions, CheckReport, CheckedClaim, Claims,
+    CodingAgent, CopyOptions, CopyReport, DriftReport, EditOptions, EditReport, Event, FileStatus,
+    IndexOptions, IndexReport, Listener, LiveProject, Memories, NewMemory, Options, Project,
+    RecallOptions, ReportFormat, Request, ReviewOptions, ReviewReport, Status, Strictness,
+    SummaryReport, VectorReport, Verdict, WatchOptions, WorkerMode, init, register, set_up_git,
+    textconv,
 };
 pub use record::{Certainty, Fields, Kind, LinkKind, Problem, RecordId, Severity, Value};
 pub use search::Match;

@@ -73,7 +73,7 @@ def try_one(source, root):
         return file
     changed = {at for at in before.keys() | after.keys() if before.get(at) != after.get(at)}
     copied = {note.split(" gets its")[0] for note in report["notes"] if " gets its" in note}
-    meant = {change["at"]: change["new"] for change in report["results"]}
+    meant = {change["at"]: change["new"] for change in report["results"] if change["change"] != "recalculated"}
     assert changed == meant.keys() | copied, f"changed {sorted(changed)[:9]}, and meant {sorted(meant)}"
     assert all(str(after[at]) == text for at, text in meant.items()), meant
     old, new = parts(source), parts(file)

@@ -1,9 +1,10 @@
-//! Puts a language model to work on a project: it answers a question, works towards a goal, or
-//! stages a dialogue.
+//! Puts a language model to work on a project: it answers a question, works towards a goal,
+//! stages a dialogue, or judges the claims of a design document.
 //!
 //! This layer reaches the index and the kept data only through `project`.
 
 mod ask;
+mod drift;
 mod history;
 mod model_view;
 mod plan;

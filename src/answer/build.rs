@@ -10,7 +10,7 @@ use super::{Hit, Link, Needs, Part, level, like, values};
 use crate::link::{Linker, Node};
 use crate::query::{Alike, FieldName, Item, Outcome, Page, Shape, value_of};
 use crate::record::code::PARTLY_PARSED;
-use crate::record::{Kind, LinkKind, Stale, UnreadCause, media_sort};
+use crate::record::{Kind, LinkKind, Stale, UnreadCause, Value, media_sort};
 use crate::util::text::{counted, one_line, some_of};
 
 /// A record with more members than this shows a page of them.
@@ -167,12 +167,14 @@ fn hit(
         (hit.fields, hit.written) = Default::default();
         for column in columns {
             let value = value_of(node, column, linker);
+            let is_calculated = column.expression.is_some() || node.is_group();
+            let text =
+                |value: &Value| if is_calculated { value.shortened() } else { value.to_string() };
             let cell =
-                value.as_ref().map(|value| one_line(&value.to_string(), 200)).unwrap_or_default();
+                value.as_deref().map(|value| one_line(&text(value), 200)).unwrap_or_default();
             // A row's name is its key, which says little to a reader without its human name.
-            let title = node.title.as_ref().filter(|_| {
-                node.kind == Kind::Row && column.name == "name" && !column.is_own_field
-            });
+            let title =
+                node.title.as_ref().filter(|_| node.kind == Kind::Row && column.is_key("name"));
             hit.shown.cells.push(title.map_or(cell.clone(), |title| format!("{cell} {title}")));
             value
                 .into_iter()

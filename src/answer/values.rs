@@ -4,7 +4,7 @@
 use serde::Serialize;
 
 use crate::link::{Linker, Node, Usage};
-use crate::record::{Certainty, Kind};
+use crate::record::{Certainty, EXPORT, FORMULA, Kind};
 use crate::util::text::one_line;
 
 const MAX_USERS: usize = 8;
@@ -93,7 +93,7 @@ impl Values {
             let value = value.to_string();
             if let Some(earlier) = self.values.iter_mut().find(|earlier| earlier.name == name) {
                 earlier.value.extend([", ", &value]);
-            } else if !is_in_heading(name, &value) && name != "form" {
+            } else if !is_in_heading(name, &value) && name != "form" && !name.ends_with(FORMULA) {
                 let links = uses
                     .iter()
                     .flat_map(|usage| &usage.links)
@@ -113,6 +113,10 @@ impl Values {
                     .and_then(|column| column.fields.text("description"))
                     .filter(|description| !description.eq_ignore_ascii_case(name));
                 let description = one_line(description.unwrap_or_default(), 40);
+                let formula = column.and_then(|column| column.fields.text("formula_in_names"));
+                let formula = node.fields.text(&format!("{name} {FORMULA}")).or(formula);
+                let value = formula
+                    .map_or(value.clone(), |formula| format!("{value} {}", one_line(formula, 100)));
                 self.values.push(Shown {
                     name: name.to_owned(),
                     detail: String::new(),
@@ -139,6 +143,10 @@ impl Values {
             })
             .collect();
         let text = |field: &str| one_line(column.fields.text(field).unwrap_or_default(), 300);
+        let in_names = Some(text("formula_in_names")).filter(|named| *named != text("formula"));
+        let in_names = in_names
+            .map(|named| format!("({})", named.trim_start_matches('=')))
+            .unwrap_or_default();
         let detail =
             [text("type"), if column.fields.has("key") { "(key)".into() } else { String::new() }]
                 .join(" ")
@@ -150,7 +158,7 @@ impl Values {
             description: Some(text("description"))
                 .filter(|text| !text.eq_ignore_ascii_case(&column.name))
                 .unwrap_or_default(),
-            value: text("note"),
+            value: [text("formula"), in_names, text("note")].join(" ").trim().to_owned(),
             targets,
         });
     }
@@ -164,7 +172,12 @@ impl Values {
         if !usage.node.is_file() {
             user.label = linker.label(&usage.node);
         }
-        user.label.extend(link.via.iter().filter(|via| !via.is_empty()).flat_map(|via| [".", via]));
+        user.label.extend(
+            link.via
+                .iter()
+                .filter(|via| !via.is_empty() && ![FORMULA, EXPORT].contains(&via.as_str()))
+                .flat_map(|via| [".", via]),
+        );
         self.users.push(user);
     }
 

@@ -19,9 +19,11 @@ mod missing_object;
 mod missing_script;
 mod missing_signal;
 mod missing_table;
+mod outdated_document;
 mod policy;
 mod run;
 mod site;
+mod stale_export;
 pub(crate) mod unmatched_rule;
 pub(crate) mod unused;
 
@@ -35,7 +37,7 @@ pub(crate) use policy::{Policy, by_cause};
 pub(crate) use run::all;
 
 /// Every check of a file but `unused`. Where several would find a fault in one mention, the first counts.
-const CHECKS: [&Check; 16] = [
+const CHECKS: [&Check; 18] = [
     &duplicate_key::CHECK,
     &dangling_key::CHECK,
     &missing_table::CHECK,
@@ -52,6 +54,8 @@ const CHECKS: [&Check; 16] = [
     &duplicate_id::CHECK,
     &lost_value::CHECK,
     &bad_enum_value::CHECK,
+    &stale_export::CHECK,
+    &outdated_document::CHECK,
 ];
 
 /// Every kind of problem that is reported. A name may come twice, with another meaning.
@@ -68,6 +72,10 @@ struct Check {
 
 /// What a check looks at.
 enum Finder {
+    /// Each table.
+    Table(fn(&Node, &Linker<'_>) -> Vec<Problem>),
+    /// The record of each design document.
+    Document(fn(&Node, &Linker<'_>) -> Vec<Problem>),
     /// Each column of each table.
     Column(fn(&Node, &Linker<'_>) -> Vec<Problem>),
     /// The record of each file that has an engine's id.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::site::{Site, is_followed_by_engine};
 use super::{CHECKS, Finder, letter_case, problem};
-use crate::link::{Linker, Resolution};
+use crate::link::{Linker, Resolution, is_design_document};
 use crate::record::{
     Code, FileEntry, FileVersion, Format, Kind, Naming, Problem, Severity, Target,
 };
@@ -79,13 +79,20 @@ fn finders() -> impl Iterator<Item = (Code, &'static Finder)> {
 fn in_records(file: &FileEntry, is_hidden: bool, linker: &Linker<'_>) -> Vec<Problem> {
     let is_engines =
         !is_hidden && (file.format.engine().is_some() || file.format == Format::Sidecar);
-    if !is_engines && !file.has(Kind::Column) {
+    let is_design = is_design_document(file);
+    if !is_engines && !is_design && !file.has(Kind::Column) {
         return Vec::new();
     }
     let (mut problems, mut of_values) = (Vec::new(), Vec::new());
     for node in linker.graph.scan(file.version) {
         for (_, finder) in finders() {
             match finder {
+                Finder::Table(find) if node.kind == Kind::Table => {
+                    problems.extend(find(&node, linker))
+                }
+                Finder::Document(find) if is_design && node.is_file() => {
+                    problems.extend(find(&node, linker))
+                }
                 Finder::Column(find) if node.kind == Kind::Column => {
                     problems.extend(find(&node, linker))
                 }

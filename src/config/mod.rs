@@ -114,6 +114,9 @@ pub struct TableRule {
     /// The table that each column refers to, as `Item` or `Item.code`. An empty text says that the
     /// column refers to no table.
     pub links: BTreeMap<String, String>,
+    /// Globs for the files that the table is exported to, in which `{name}` is the table's name. An
+    /// empty list says that it has no export.
+    pub exports: Option<Vec<String>>,
 }
 
 /// Which number comes first in a date such as `03/04/2025`.

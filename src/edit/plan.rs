@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::cell::Cell;
-
-/// A row and a column.
-pub type Position = (u32, u32);
+pub use crate::extract::sheets::Position;
+use crate::extract::sheets::{Area, LAST_ROW};
 
 /// The changes to one sheet. Rows move first, so `writes` and `growths` use the row numbers that
 /// hold after the move.
@@ -76,6 +75,28 @@ impl Moves {
     pub fn range(&self, first: u32, last: u32, takes_in_new_rows: bool) -> Option<(u32, u32)> {
         let end = if takes_in_new_rows { self.start(last + 1) } else { self.below(last) };
         Some((self.start(first), end.checked_sub(1)?)).filter(|(first, last)| first <= last)
+    }
+
+    /// Returns an area after the move, or `None` if all its rows are removed.
+    pub fn area(&self, area: Area, takes_in_new_rows: bool) -> Option<Area> {
+        let (top, bottom) = area.rows();
+        let (new_top, new_bottom) =
+            self.range(top, bottom, takes_in_new_rows && area.is_range())?;
+        // A range that reaches the end of the sheet means "and everything below", so its end stays.
+        let new_bottom = if bottom == LAST_ROW { bottom } else { new_bottom };
+        Some(if (new_top, new_bottom) == (top, bottom) {
+            area
+        } else {
+            area.with_rows(new_top, new_bottom)
+        })
+    }
+
+    /// Whether a row is removed or inserted among these rows, or just below them.
+    pub fn touches(&self, (top, bottom): (u32, u32)) -> bool {
+        self.removed
+            .get(self.removed.partition_point(|row| *row < top))
+            .is_some_and(|row| *row <= bottom)
+            || self.inserted.range(top..=bottom).next().is_some()
     }
 }
 

@@ -25,6 +25,20 @@ pub enum Edit {
         /// Each column and its new text.
         values: Vec<(String, String)>,
     },
+    /// Changes the rows that meet a condition, with values that may be calculated from each row.
+    Update {
+        /// The handle of a table, or of one row.
+        handle: String,
+        /// A condition of the query language, such as `hp > 0`. Without it, every row is changed.
+        condition: Option<String>,
+        /// Each column and its new text. After a column's name, one of `+ - * /` applies the text
+        /// to the old value: `("hp*", "1.1")`.
+        values: Vec<(String, String)>,
+        /// Each column and the expression that gives its new value, such as `damage * 12`.
+        expressions: Vec<(String, String)>,
+        /// Whether calculated values are rounded to whole numbers.
+        round: bool,
+    },
     /// Appends a row to a table.
     Add {
         /// The table's handle or id, such as `Cards`.
@@ -49,6 +63,11 @@ struct Written {
     add: Option<Map<String, Json>>,
     #[serde(default)]
     delete: bool,
+    #[serde(rename = "where")]
+    condition: Option<String>,
+    expr: Option<Map<String, Json>>,
+    #[serde(default)]
+    round: bool,
 }
 
 impl Edit {
@@ -73,7 +92,7 @@ impl Edit {
     }
 
     fn of(item: Json) -> std::result::Result<Edit, String> {
-        let Written { row, set, add, delete } =
+        let Written { row, set, add, delete, condition, expr, round } =
             serde_json::from_value(item).map_err(|error| error.to_string())?;
         let text = |(name, value): (String, Json)| match value {
             Json::Null => Ok((name, String::new())),
@@ -94,7 +113,14 @@ impl Edit {
             values.into_iter().map(text).collect::<std::result::Result<_, _>>()
         };
         match (set, add, delete) {
-            (Some(values), None, false) => Ok(Edit::Set { row, values: texts(values)? }),
+            (set, None, false) if set.is_some() || expr.is_some() => {
+                let (values, expressions) =
+                    (texts(set.unwrap_or_default())?, texts(expr.unwrap_or_default())?);
+                Ok(Edit::Update { handle: row, condition, values, expressions, round })
+            }
+            _ if condition.is_some() || expr.is_some() || round => {
+                Err("`where`, `expr` and `round` go with `set`, not with `add` or `delete`".into())
+            }
             (None, Some(values), false) => Ok(Edit::Add { table: row, values: texts(values)? }),
             (None, None, true) => Ok(Edit::Delete { row }),
             _ => Err("it needs just one of `set`, `add` and `delete`".into()),

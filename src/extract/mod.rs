@@ -223,7 +223,11 @@ fn read_text<'a>(
 ) -> Result<(Format, String), Unread> {
     let name = match format {
         TextFormat::Code(language) => {
-            code::extract(language, &text, builder).map(|()| Format::Code(language.name.clone()))?
+            code::extract(language, &text, builder)?;
+            if path::has_extension(builder.path(), "lua") {
+                data::extract_lua_rows(&text, rules, builder);
+            }
+            Format::Code(language.name.clone())
         }
         TextFormat::Data(syntax) => {
             let extension = path::extension(builder.path()).to_ascii_lowercase();

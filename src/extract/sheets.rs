@@ -22,7 +22,9 @@ impl Extractors {
             match self.identify(path, &bytes[..bytes.len().min(HEAD_BYTES)], bytes.len() as u64) {
                 ReadAs::Unread(unread) => Err(unread),
                 ReadAs::Office => match package::identify(bytes).map_err(|unread| unread.detail)? {
-                    Contents::Xlsx => table::read::workbook(bytes, Contents::Xlsx),
+                    Contents::Xlsx => {
+                        table::read::workbook(bytes, Contents::Xlsx).map(|book| book.sheets)
+                    }
                     _ => return Err(format!("{EDITABLE}; save it as one of those")),
                 },
                 ReadAs::Text(TextFormat::Delimited | TextFormat::MaybeTabbed) => {

@@ -12,7 +12,7 @@ use quick_xml::events::{BytesStart, Event};
 pub const MAX_DEPTH: usize = 200;
 
 /// An XML element.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Element {
     /// The element's name, without its namespace prefix.
     pub name: String,

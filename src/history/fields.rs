@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use similar::{DiffOp, DiffTag, TextDiff};
 
 use super::FieldEdit;
-use crate::record::{DRAWING, Fields, INTERNAL, Kind, Record, Value};
+use crate::record::{DRAWING, FORMULA, Fields, INTERNAL, Kind, Record, Value};
 use crate::util::text::one_line;
 
 /// A longer value is shown and stored only as far as it differs.
@@ -26,7 +26,9 @@ pub fn values(record: &Record) -> Vec<(&str, &Value)> {
     let is_set = |name: &str| match record.kind {
         Kind::Folder | Kind::Section => false,
         Kind::Table => name == "remarks",
-        Kind::Column => !["key", "references", "aliases"].contains(&name),
+        Kind::Column => !["key", "references", "aliases", "formula"].contains(&name),
+        // The cells that a formula names change whenever rows move.
+        Kind::Row | Kind::Entry => !name.ends_with(FORMULA),
         Kind::File | Kind::Namespace | Kind::Type | Kind::Function | Kind::Field | Kind::Event => {
             ["signature", "value", "unread"].contains(&name)
         }

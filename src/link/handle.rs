@@ -58,6 +58,7 @@ impl Linker<'_> {
                 .unwrap_or_default();
         }
         let mut found = self.without_counterparts(without_echoes(found));
+        self.drop_exports(&mut found);
         found.sort_by_key(|node| node.file().origin != Origin::Own);
         found
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::usage::THROUGH_BASE;
 use super::{Linker, Node, Usage};
-use crate::record::{Certainty, Kind, LinkKind};
+use crate::record::{Certainty, EXPORT, Kind, LinkKind};
 
 /// Past this the answer is "most of the project", and finding the rest only takes time.
 const MAX_FOLLOWED: usize = 400;
@@ -28,7 +28,7 @@ impl Linker<'_> {
         let mut impact = Impact::default();
         let mut seen: FxHashSet<_> =
             self.counterparts(node).iter().chain([node]).map(Node::key).collect();
-        let mut followed = seen.clone();
+        let (mut followed, mut generated) = (seen.clone(), FxHashSet::default());
         let mut waiting = VecDeque::from([(node.clone(), 1, false)]);
         for _ in 0..MAX_FOLLOWED {
             let Some((next, depth, is_for_part)) = waiting.pop_front() else { break };
@@ -61,7 +61,13 @@ impl Linker<'_> {
             for usage in usages.certain.into_iter().chain(dispatched) {
                 let is_inside =
                     depth > 1 && self.graph.lineage(&usage.node).any(|above| above == *node);
-                if is_inside || !seen.insert(usage.node.key()) {
+                // A generated class fills its members itself, whatever their values are.
+                let is_loader = generated.contains(&usage.node.version())
+                    && usage.links.iter().all(|link| link.kind == LinkKind::Writes);
+                if usage.links.iter().any(|link| link.via.as_deref() == Some(EXPORT)) {
+                    generated.insert(usage.node.version());
+                }
+                if is_inside || is_loader || !seen.insert(usage.node.key()) {
                     continue;
                 }
                 // What breaks in a prefab, scene or asset breaks wherever that is placed or loaded.

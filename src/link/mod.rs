@@ -3,6 +3,7 @@
 //! No link is stored. A save therefore touches only its own file's records, and an updated index
 //! cannot differ from a fresh one. Nothing here knows a back end or an output.
 
+mod claims;
 mod code;
 mod dialogue;
 mod disk;
@@ -31,6 +32,7 @@ use crate::record::{Certainty, Kind, LinkKind, Mention, RecordId, Target};
 use crate::store::Snapshot;
 use code::CodeLinker;
 
+pub(crate) use claims::{Claim, DESIGN_EXTENSIONS, Fact, is_design_document, numbers_in};
 pub(crate) use disk::Disk;
 pub(crate) use engines::{Axes, BuiltIn, Rectangle, is_level_file, property_steps};
 pub(crate) use events::{Channel, Site, Traffic};
@@ -40,7 +42,7 @@ pub(crate) use holders::Holders;
 pub(crate) use level::{Binding, Effective, Frame, Part, Saved};
 pub(crate) use lines::Lines;
 pub(crate) use node::{Node, NodeKey};
-pub use table::{Reference, Referral};
+pub use table::{Export, Likeness, Reference, Referral, likeness};
 pub use usage::{Usage, Usages};
 
 /// Answers questions about one revision. It caches freely, so it is made for one request and

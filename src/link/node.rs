@@ -4,7 +4,9 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::record::naming::{first_key_part, is_default_sheet_name};
-use crate::record::{FileEntry, FileVersion, Key, Kind, Ordinal, Record, Value, path};
+use crate::record::{
+    Fields, FileEntry, FileVersion, Key, Kind, Ordinal, Record, RecordId, Value, path,
+};
 use crate::util::text::one_line;
 
 /// Identifies a record within a revision.
@@ -18,6 +20,28 @@ impl Node {
     /// Joins a record to its file.
     pub(super) fn new(record: Record, file: Rc<FileEntry>, ordinal: Ordinal) -> Node {
         Node(Rc::new((record, file, ordinal)))
+    }
+
+    /// A record that stands for a group of records, of which this is the first. It is not stored.
+    pub fn group(&self, name: &str, fields: Fields) -> Node {
+        let record = Record {
+            id: RecordId::of_path(&self.path).child(&self.path, name, false),
+            kind: Kind::Entry,
+            name: name.to_owned(),
+            title: None,
+            path: self.path.clone(),
+            line: None,
+            end_line: None,
+            at: None,
+            parent: None,
+            parent_ordinal: None,
+            summary: Value::Map(fields.clone()).to_string(),
+            model_summary: None,
+            fields,
+            span: None,
+            symbol: None,
+        };
+        Node::new(record, Rc::clone(&self.0.1), Ordinal::MAX)
     }
 
     /// The entry of the record's file.
@@ -38,6 +62,11 @@ impl Node {
     /// Whether this is the record of a whole file or folder.
     pub fn is_file(&self) -> bool {
         self.ordinal() == 0
+    }
+
+    /// Whether this stands for a group of records.
+    pub fn is_group(&self) -> bool {
+        self.ordinal() == Ordinal::MAX
     }
 
     /// What identifies the record within its revision.

@@ -82,6 +82,13 @@ impl Linker<'_> {
                 }
             });
         }
+        let sources = subject
+            .parts
+            .iter()
+            .filter(|part| kind.is_none() && (*part == node || part.kind == Kind::Table));
+        for (user, link) in sources.flat_map(|part| self.derived_from(part)) {
+            collector.push(&user, link);
+        }
         for version in versions {
             for mention in self
                 .graph

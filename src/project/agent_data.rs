@@ -1,12 +1,14 @@
-//! The kept data of the agent layer: recorded runs, and the tags that `stage` has paid for.
+//! The kept data of the agent layer: recorded runs, and the replies that `stage` and `drift` have
+//! paid for.
 
 use std::sync::Arc;
 
+use bson::{Document, doc};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::Project;
-use crate::store::kept::{self, Change, Kept, RUNS, STAGE_TAGS};
+use crate::store::kept::{self, Change, DRIFT_VERDICTS, Kept, RUNS, STAGE_TAGS};
 use crate::util::error::Result;
 
 /// A project's recorded runs. A run is a document with its id in the field `_id`.
@@ -30,31 +32,53 @@ impl RunStore<'_> {
     }
 }
 
-/// The emotions and gestures that a model gave to lines of dialogue, by a hash of each line.
-pub struct TagCache(Arc<dyn Kept>);
-
-#[derive(Serialize, Deserialize)]
-struct StoredTag {
-    _id: String,
-    tag: String,
+/// What a model replied, by a hash of what it was asked.
+pub struct ReplyCache {
+    kept: Arc<dyn Kept>,
+    collection: &'static str,
+    /// The field of a stored document that holds the reply.
+    field: &'static str,
 }
 
-impl TagCache {
-    /// Opens the project's cache, and creates it if it is missing.
-    pub fn open(project: &Project) -> Result<TagCache> {
-        Ok(TagCache(project.storage.kept_to_write()?))
+impl ReplyCache {
+    /// Opens the emotions and gestures that a model gave to lines of dialogue.
+    pub fn of_tags(project: &Project) -> Result<ReplyCache> {
+        Ok(ReplyCache {
+            kept: project.storage.kept_to_write()?,
+            collection: STAGE_TAGS,
+            field: "tag",
+        })
     }
 
-    /// Returns the tag, if any, for each hash.
+    /// Opens the verdicts that a model gave on claims.
+    pub fn of_verdicts(project: &Project) -> Result<ReplyCache> {
+        Ok(ReplyCache {
+            kept: project.storage.kept_to_write()?,
+            collection: DRIFT_VERDICTS,
+            field: "reply",
+        })
+    }
+
+    /// Returns the hash under which a model's reply to a prompt is kept.
+    pub fn hash(model: &str, prompt: &str) -> String {
+        blake3::hash(format!("{model}\n{prompt}").as_bytes()).to_hex()[..32].to_owned()
+    }
+
+    /// Returns the reply, if any, for each hash.
     pub fn get(&self, hashes: &[String]) -> Result<Vec<Option<String>>> {
         let ids: Vec<&str> = hashes.iter().map(String::as_str).collect();
-        let found = kept::get_as::<StoredTag>(self.0.as_ref(), STAGE_TAGS, &ids)?;
-        Ok(found.into_iter().map(|stored| Some(stored?.tag)).collect())
+        let found = kept::get_as::<Document>(self.kept.as_ref(), self.collection, &ids)?;
+        Ok(found
+            .into_iter()
+            .map(|stored| Some(stored?.get_str(self.field).ok()?.to_owned()))
+            .collect())
     }
 
-    /// Stores pairs of a hash and a tag.
-    pub fn put(&self, tags: Vec<(String, String)>) -> Result<()> {
-        let put = |(_id, tag)| Change::put(STAGE_TAGS, &StoredTag { _id, tag });
-        Ok(self.0.write(&tags.into_iter().map(put).collect::<kept::Result<Vec<_>>>()?)?)
+    /// Stores pairs of a hash and a reply.
+    pub fn put(&self, replies: Vec<(String, String)>) -> Result<()> {
+        let put = |(id, reply): (String, String)| {
+            Change::put(self.collection, &doc! { "_id": id, self.field: reply })
+        };
+        Ok(self.kept.write(&replies.into_iter().map(put).collect::<kept::Result<Vec<_>>>()?)?)
     }
 }

@@ -266,14 +266,8 @@ impl Project {
         linker: &Linker<'_>,
     ) -> Result<Node> {
         let mut found = linker.find(&self.handle(handle));
-        if kind == Some(Kind::Table) && found.iter().all(|node| node.kind != Kind::Table) {
-            let inside = found
-                .iter()
-                .filter(|node| node.kind == Kind::File)
-                .flat_map(|file| linker.graph.children(file));
-            found = inside.chain(linker.tables_named(handle)).collect();
-            found.sort_by_key(Node::key);
-            found.dedup();
+        if kind == Some(Kind::Table) {
+            found = linker.tables_meant(handle, &found);
         }
         found.retain(|node| kind.is_none_or(|kind| node.kind == kind));
         if found.iter().any(|node| node.id.as_str() == handle) {
@@ -316,7 +310,7 @@ impl Project {
                 let (told, items) =
                     answer::explore(question, (context.search_index)()?, context.linker)?;
                 explanation = Some(told);
-                query::run_on(items, statement, context, page)
+                query::run_on(items, statement, context.linker, page).map(|outcome| vec![outcome])
             }
             _ => query::run(statement, context, page),
         };

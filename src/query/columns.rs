@@ -4,8 +4,9 @@
 
 use std::borrow::Cow;
 
-use super::predicate::{RECORD_KEYS, compare, field_value, passes_any, value_of};
-use super::syntax::{FieldName, Test};
+use super::lookup::{field_value, value_of};
+use super::predicate::{compare, passes_any};
+use super::syntax::{FieldName, RECORD_KEYS, Scope, Test};
 use crate::link::{Linker, Node};
 use crate::record::{Kind, Value};
 
@@ -39,7 +40,7 @@ fn is_ordered_by_cell(cell: &Value, field: &FieldName, operand: &Value) -> bool 
 /// order of their keys, so that 9 comes before 10.
 pub fn sort_value(record: &Node, field: &FieldName, linker: &Linker<'_>) -> Option<Value> {
     match &record.parent {
-        Some(table) if record.kind == Kind::Row && field.name == "id" && !field.is_own_field => {
+        Some(table) if record.kind == Kind::Row && field.is_key("id") => {
             Some(vec![format!("{table}/"), record.name.clone()].into())
         }
         _ => value_of(record, field, linker).map(Cow::into_owned),
@@ -56,13 +57,13 @@ pub fn is_missed(record: &Node, field: &FieldName, test: &Test, linker: &Linker<
 /// Returns the row's cell in the column that `field` would mean if it were not the name of a key.
 pub fn hidden_cell<'a>(record: &'a Node, field: &FieldName) -> Option<Cow<'a, Value>> {
     // `title` already means the column where there is one, so it hides nothing.
-    let is_key =
-        !field.is_own_field && field.name != "title" && RECORD_KEYS.contains(&field.name.as_str());
+    let is_key = field.scope == Scope::KeyFirst
+        && RECORD_KEYS.iter().any(|key| *key != "title" && field.is_key(key));
     (is_key && record.kind == Kind::Row).then(|| field_value(&record.fields, &field.name)).flatten()
 }
 
 fn is_id_or_name(field: &FieldName) -> bool {
-    !field.is_own_field && ["id", "name"].contains(&field.name.as_str())
+    field.scope == Scope::KeyFirst && (field.is_key("id") || field.is_key("name"))
 }
 
 /// Returns the record's cell in the column `field`. An empty cell is null, and `None` means that

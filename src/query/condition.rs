@@ -5,13 +5,11 @@ use std::cmp::Ordering;
 use globset::GlobBuilder;
 
 use super::QueryError;
+use super::expression::{MAX_DEPTH, number_of};
 use super::lex::Token;
 use super::parse::Parser;
-use super::syntax::{Condition, FieldName, Test};
+use super::syntax::{Comparison, Condition, FieldName, Scope, Test};
 use crate::record::{Kind, Value};
-
-/// How deep brackets and `not` may nest, so that parsing cannot overflow the stack.
-const MAX_DEPTH: usize = 32;
 
 impl Parser<'_> {
     /// Parses a whole condition.
@@ -52,21 +50,40 @@ impl Parser<'_> {
             return Ok(Condition::Not(Box::new(self.single(depth + 1)?)));
         }
         match self.peek() {
-            Token::Sign("(") => return self.brackets(|parser| parser.alternatives(depth + 1)),
+            Token::Sign("(") if !self.opens_value() => {
+                return self.brackets(|parser| parser.alternatives(depth + 1));
+            }
             Token::Sign("!") => return Err(self.fix("a condition is negated by `not`", "not ")),
             _ => {}
         }
-        let field = self.field()?;
+        let field = self.value()?;
         let is_negated = self.take_word("not") || *self.peek() == Token::Sign("!=");
-        let test = self.test(&field)?;
-        let condition = Condition::Test(field, test);
+        let condition = self.test(field)?;
         Ok(if is_negated { Condition::Not(Box::new(condition)) } else { condition })
     }
 
-    /// Parses the comparison that follows a field's name. The caller negates the test for `!=`.
-    fn test(&mut self, field: &FieldName) -> Result<Test, QueryError> {
+    /// Whether the bracket here belongs to a value, as in `(a + b) > 3`, and not to a condition.
+    fn opens_value(&self) -> bool {
+        let mut depth = 0;
+        let after = (1..).find(|count| {
+            match self.ahead(count - 1) {
+                Token::Sign("(") => depth += 1,
+                Token::Sign(")") => depth -= 1,
+                Token::End => depth = 0,
+                _ => {}
+            }
+            depth == 0
+        });
+        match self.ahead(after.unwrap_or_default()) {
+            Token::Sign(sign) => ![")", "|", ",", "&&", "||"].contains(sign),
+            token => matches!(token, Token::Number(_)),
+        }
+    }
+
+    /// Parses the comparison that follows a value. The caller negates it for `!=`.
+    fn test(&mut self, field: FieldName) -> Result<Condition, QueryError> {
         if self.take_word("contains") {
-            return self.operand().map(Test::Contains);
+            return self.compared(field, Comparison::Contains);
         }
         let sign = match self.peek() {
             Token::Sign(sign @ ("=" | "!=" | "<" | "<=" | ">" | ">=" | "~")) => *sign,
@@ -78,35 +95,58 @@ impl Parser<'_> {
             Token::Word(word) if !["and", "or"].contains(&word.to_lowercase().as_str()) => {
                 return Err(self.unknown_comparison(word));
             }
-            _ => return Ok(Test::Holds),
+            _ => return Ok(Condition::Test(field, Test::Holds)),
         };
         self.advance();
         let span = self.span();
-        let operand = self.operand()?;
-        let text = operand.to_string();
         match sign {
-            "=" | "!=" if field.name == "kind" && !field.is_own_field => {
-                match Kind::from_name(&text) {
-                    Some(kind) => Ok(Test::Equal(kind.as_str().into())),
-                    None => Err(unknown_kind(self.text, span, &text)),
-                }
+            "=" | "!=" if field.is_key("kind") => {
+                let text = self.operand()?.to_string();
+                let kind =
+                    Kind::from_name(&text).ok_or_else(|| unknown_kind(self.text, span, &text))?;
+                Ok(Condition::Test(field, Test::Equal(kind.as_str().into())))
             }
-            "=" | "!=" => Ok(Test::Equal(operand)),
+            "=" | "!=" => self.compared(field, Comparison::Equal),
             "~" => {
+                let text = self.operand()?.to_string();
                 let glob =
                     GlobBuilder::new(&text).case_insensitive(true).backslash_escape(true).build();
                 let hint = "`*` is any text, `?` one character, `{a,b}` either; \
                             put `\\` before a bracket that is meant as such";
-                glob.map(|glob| Test::Glob(glob.compile_matcher())).map_err(|error| {
+                let glob = glob.map_err(|error| {
                     QueryError::new(self.text, span, error.kind().to_string(), hint)
-                })
+                })?;
+                Ok(Condition::Test(field, Test::Glob(glob.compile_matcher())))
             }
-            _ => Ok(Test::Ordered {
-                side: if sign.starts_with('<') { Ordering::Less } else { Ordering::Greater },
-                or_equal: sign.ends_with('='),
-                operand,
-            }),
+            _ => {
+                let side = if sign.starts_with('<') { Ordering::Less } else { Ordering::Greater };
+                self.compared(field, Comparison::Ordered { side, or_equal: sign.ends_with('=') })
+            }
         }
+    }
+
+    /// Parses what `field` is compared with: a literal, or another value of the record.
+    fn compared(
+        &mut self,
+        field: FieldName,
+        comparison: Comparison,
+    ) -> Result<Condition, QueryError> {
+        let is_value = match (self.peek(), self.ahead(1)) {
+            (Token::Word(word), _) => !["true", "false", "null"].contains(&word.as_str()),
+            (Token::Quoted(_) | Token::Sign("(" | "-"), _) => true,
+            (Token::Number(_), next) => {
+                matches!(next, Token::Sign("+" | "-" | "*" | "/" | "%") | Token::Number(_))
+            }
+            _ => false,
+        };
+        if !is_value {
+            return Ok(Condition::Test(field, comparison.with(self.operand()?)));
+        }
+        let [left, right] = [field, self.value()?].map(|side| match side.scope {
+            Scope::KeyFirst => FieldName { scope: Scope::OwnFirst, ..side },
+            _ => side,
+        });
+        Ok(Condition::Compare(left, comparison, right))
     }
 
     /// Creates the error for a word that stands where a comparison should.
@@ -127,10 +167,7 @@ impl Parser<'_> {
     fn operand(&mut self) -> Result<Value, QueryError> {
         let value = match self.peek() {
             Token::Text(text) => Value::Text(text.clone()),
-            Token::Number(digits) => digits
-                .parse()
-                .map(Value::Int)
-                .unwrap_or_else(|_| Value::Float(digits.parse().unwrap_or(f64::NAN))),
+            Token::Number(digits) => number_of(digits),
             Token::Word(word) if word == "true" || word == "false" => Value::Bool(word == "true"),
             Token::Word(word) if word == "null" => Value::Null,
             Token::Word(word) | Token::Quoted(word) => {

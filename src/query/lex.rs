@@ -21,9 +21,9 @@ pub enum Token {
 
 /// The signs, longest first. Some are not part of the language, and are read only so that an error
 /// can suggest the right spelling.
-const SIGNS: [&str; 20] = [
+const SIGNS: [&str; 26] = [
     "&&", "||", "==", "!=", "<>", "<=", ">=", "=~", "|>", "(", ")", "|", ",", "=", "<", ">", "~",
-    "!", "-", ":",
+    "!", "-", ":", "+", "*", "/", "%", "[", "]",
 ];
 
 /// Returns the quotes that may close a string that begins with `open`, or `None` if `open` is not a

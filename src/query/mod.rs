@@ -4,10 +4,13 @@
 //! finds the statements in a text, `parse` reads and checks one statement, and `run` carries it
 //! out.
 
+mod arithmetic;
 mod columns;
 mod condition;
 mod error;
+mod expression;
 mod lex;
+mod lookup;
 mod parse;
 mod predicate;
 mod run;
@@ -17,8 +20,9 @@ mod syntax;
 mod tests;
 
 pub use error::QueryError;
-pub use parse::parse;
-pub use predicate::{sort_order, value_of};
+pub use lookup::value_of;
+pub use parse::{parse, parse_condition, parse_value};
+pub use predicate::sort_order;
 pub use run::{Alike, Context, Item, Outcome, Page, RunError, Shape, nearest_records, run, run_on};
 pub use statements::{bracketed, statements};
 pub use syntax::{FieldName, Source, Statement, Step};

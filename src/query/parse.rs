@@ -5,14 +5,17 @@ use std::ops::RangeInclusive;
 
 use super::QueryError;
 use super::lex::{Token, lex};
-use super::syntax::{FieldName, SortKey, Source, Span, Statement, Step};
+use super::syntax::{
+    Expression, FIGURES, FieldName, Scope, SortKey, Source, Span, Statement, Step,
+};
 use crate::history::Since;
 use crate::record::LinkKind;
 use crate::search::Pattern;
 
 /// The words that can begin a statement.
-pub const SOURCES: [&str; 12] = [
+pub const SOURCES: [&str; 13] = [
     "explore",
+    "rows",
     "by_name",
     "by_function",
     "by_text",
@@ -25,7 +28,7 @@ pub const SOURCES: [&str; 12] = [
     "通过接口功能检索",
     "通过父级名称检索",
 ];
-const STEPS: [&str; 15] = [
+const STEPS: [&str; 17] = [
     "children",
     "descendants",
     "parent",
@@ -36,6 +39,8 @@ const STEPS: [&str; 15] = [
     "where",
     "sort",
     "select",
+    "group",
+    "stats",
     "limit",
     "offset",
     "lines",
@@ -43,9 +48,16 @@ const STEPS: [&str; 15] = [
     "view",
 ];
 
+/// The steps that lead to other records, in which names mean other things.
+const MOVING_STEPS: [&str; 7] =
+    ["children", "descendants", "parent", "uses", "used_by", "impact", "near"];
+
 /// Words from other query languages and from Percept's commands, each with the source or step that
 /// does the same. They are only used for suggestions.
-const SYNONYMS: [(&str, &str); 19] = [
+const SYNONYMS: [(&str, &str); 22] = [
+    ("group_by", "group"),
+    ("aggregate", "stats"),
+    ("table", "rows"),
     ("skip", "offset"),
     ("grep", "by_text"),
     ("show", "get"),
@@ -77,20 +89,17 @@ pub(super) struct Parser<'a> {
     tokens: Vec<(Token, Span)>,
     /// The index of the current token.
     at: usize,
+    /// What a bare name means in the present step.
+    pub scope: Scope,
+    /// The values that earlier steps have given a name.
+    pub named: Vec<FieldName>,
+    /// Whether the results are groups by now.
+    is_grouped: bool,
 }
 
 /// Parses one statement. `views` are the names that the step `view(…)` accepts.
 pub fn parse(text: &str, views: &[&str]) -> Result<Statement, QueryError> {
-    if text.len() > MAX_STATEMENT_BYTES {
-        let start = &text[..text.floor_char_boundary(60)];
-        return Err(QueryError::new(
-            start,
-            0..start.len(),
-            format!("the statement is over {MAX_STATEMENT_BYTES} bytes long"),
-            "ask for less at once",
-        ));
-    }
-    let mut parser = Parser { text, tokens: lex(text)?, at: 0 };
+    let mut parser = Parser::of(text)?;
     let source = parser.source()?;
     let mut steps = Vec::new();
     while *parser.peek() != Token::End {
@@ -116,7 +125,53 @@ pub fn parse(text: &str, views: &[&str]) -> Result<Statement, QueryError> {
     Ok(Statement { text: text.to_owned(), source, steps })
 }
 
+/// Parses a condition on the rows of a table, as a statement whose one step is `where`.
+pub fn parse_condition(text: &str) -> Result<Statement, QueryError> {
+    parse_step(text, |parser| parser.condition().map(Step::Where))
+}
+
+/// Parses a value that is calculated from a row, as a statement whose one step selects it. With
+/// `change`, the value is that of a column after an operator has applied `text` to it.
+pub fn parse_value(text: &str, change: Option<(&str, char)>) -> Result<Statement, QueryError> {
+    parse_step(text, |parser| {
+        let mut value = parser.value()?;
+        if let Some((column, operator)) = change {
+            let [old, operand] =
+                [FieldName::own(column), value.clone()].map(|side| Box::new(side.into()));
+            value.expression = Some(Expression::Binary(old, operator, operand).into());
+            value.name = format!("{column} {operator} {}", value.name);
+        }
+        Ok(Step::Select(vec![value]))
+    })
+}
+
+fn parse_step(
+    text: &str,
+    step: impl FnOnce(&mut Parser<'_>) -> Result<Step, QueryError>,
+) -> Result<Statement, QueryError> {
+    let mut parser = Parser { scope: Scope::OwnFirst, ..Parser::of(text)? };
+    let steps = vec![step(&mut parser)?];
+    if *parser.peek() != Token::End {
+        return Err(parser.error("it should end here", "a name with spaces goes in backticks"));
+    }
+    Ok(Statement { text: text.to_owned(), source: Source::All, steps })
+}
+
 impl Parser<'_> {
+    fn of(text: &str) -> Result<Parser<'_>, QueryError> {
+        if text.len() > MAX_STATEMENT_BYTES {
+            let start = &text[..text.floor_char_boundary(60)];
+            return Err(QueryError::new(
+                start,
+                0..start.len(),
+                format!("the statement is over {MAX_STATEMENT_BYTES} bytes long"),
+                "ask for less at once",
+            ));
+        }
+        let (scope, named) = (Scope::KeyFirst, Vec::new());
+        Ok(Parser { text, tokens: lex(text)?, at: 0, scope, named, is_grouped: false })
+    }
+
     fn source(&mut self) -> Result<Source, QueryError> {
         let is_call = matches!(self.tokens.get(1), Some((Token::Sign("("), _)));
         let whole = 0..self.text.len();
@@ -154,6 +209,10 @@ impl Parser<'_> {
             }
             "explore" => Source::Explore(self.text_argument()?),
             "get" => Source::Get(self.text_argument()?),
+            "rows" => {
+                self.scope = Scope::OwnFirst;
+                Source::Rows(self.text_argument()?)
+            }
             _ => Source::Search {
                 words: self.text_argument()?,
                 kinds: Vec::new(),
@@ -163,7 +222,20 @@ impl Parser<'_> {
     }
 
     fn step(&mut self, views: &[&str]) -> Result<Step, QueryError> {
+        let span = self.span();
         let name = self.known_word("step", &STEPS)?;
+        if MOVING_STEPS.contains(&name) {
+            (self.scope, self.named) = (Scope::KeyFirst, Vec::new());
+        }
+        if self.is_grouped && (MOVING_STEPS.contains(&name) || name == "lines") {
+            let cause = format!("`{name}` needs records, and these results are groups");
+            return Err(QueryError::new(
+                self.text,
+                span,
+                cause,
+                "put it before `group` or `stats`",
+            ));
+        }
         let plain = |parser: &mut Self, step: Step| {
             let refuse = |parser: &mut Self| {
                 Err::<(), _>(parser.error(
@@ -184,7 +256,8 @@ impl Parser<'_> {
             "near" => self.brackets(Parser::radius).map(Step::Near),
             "where" => self.brackets(Parser::condition).map(Step::Where),
             "sort" => self.brackets(|parser| parser.list(Parser::sort_key)).map(Step::Sort),
-            "select" => self.brackets(|parser| parser.list(Parser::field)).map(Step::Select),
+            "select" => self.brackets(|parser| parser.list(Parser::column)).map(Step::Select),
+            "group" | "stats" => self.grouping(name == "group"),
             "limit" => self.brackets(Parser::whole_number).map(Step::Limit),
             "offset" => self.brackets(Parser::whole_number).map(Step::Offset),
             "lines" => self.brackets(Parser::line_range).map(Step::Lines),
@@ -362,8 +435,14 @@ impl Parser<'_> {
     }
 
     fn sort_key(&mut self) -> Result<SortKey, QueryError> {
-        let has_minus = self.take(&Token::Sign("-"));
-        let field = self.field()?;
+        let mut field = self.column()?;
+        // `-name` is the reverse order, of texts too.
+        let mut has_minus = false;
+        if let Some(Expression::Negated(inner)) = field.expression.as_deref()
+            && let Expression::Field(inner) = &**inner
+        {
+            (field, has_minus) = (FieldName { scope: self.scope, ..inner.clone() }, true);
+        }
         if let (Token::Sign(","), Some((Token::Word(next) | Token::Text(next), span))) =
             (self.peek(), self.tokens.get(self.at + 1))
             && (next == "desc" || next == "asc")
@@ -379,41 +458,39 @@ impl Parser<'_> {
         Ok(SortKey { field, is_descending })
     }
 
-    /// Parses a field's name, which is bare or in backticks and may begin with `fields.`.
-    pub fn field(&mut self) -> Result<FieldName, QueryError> {
-        let mut span = self.span();
-        let (name, is_own_field) = match self.peek().clone() {
-            Token::Word(word)
-                if word == "fields."
-                    && let Some((Token::Quoted(name), quoted)) =
-                        self.tokens.get(self.at + 1).cloned() =>
-            {
-                self.advance();
-                span.end = quoted.end;
-                (name, true)
-            }
-            Token::Word(word) => word
-                .strip_prefix("fields.")
-                .map_or((word.clone(), false), |name| (name.to_owned(), true)),
-            Token::Quoted(name) => (name, false),
-            Token::Text(name) => {
-                return Err(
-                    self.fix("a field's name is bare or in backticks", &format!("`{name}`"))
-                );
-            }
-            _ => {
-                return Err(self.error(
-                    "the name of a field should stand here",
-                    "such as name, kind, path or one of the record's own fields",
-                ));
-            }
+    /// Parses the arguments of `group` with the `stats` or `count` that follows it, or those of
+    /// `stats` alone.
+    fn grouping(&mut self, has_keys: bool) -> Result<Step, QueryError> {
+        let columns = |parser: &mut Self| parser.brackets(|parser| parser.list(Parser::column));
+        let keys = if has_keys { columns(self)? } else { Vec::new() };
+        let goes_on_with = |parser: &mut Self, step: &str| {
+            let is_next = *parser.peek() == Token::Sign("|")
+                && matches!(parser.ahead(1), Token::Word(word) if word == step);
+            parser.at += if is_next { 2 } else { 0 };
+            is_next
         };
-        Ok(self.advance_with(FieldName { name, is_own_field, span }))
+        let measures =
+            if !has_keys || goes_on_with(self, "stats") { columns(self)? } else { Vec::new() };
+        if measures.is_empty() && goes_on_with(self, "count") {
+            self.optional_brackets(|parser| {
+                Err::<(), _>(parser.fix("`count` takes no argument", ""))
+            })?;
+        }
+        let figures = if measures.is_empty() { &FIGURES[..1] } else { &FIGURES };
+        if let Some(key) = keys.iter().find(|key| figures.contains(&key.name.as_str())) {
+            let cause = format!("each group has a `{}` of its own", key.name);
+            let renamed = format!("key = {}", &self.text[key.span.clone()]);
+            return Err(QueryError::with_fix(self.text, key.span.clone(), cause, &renamed));
+        }
+        self.named = keys.iter().map(|key| FieldName::own(&key.name)).collect();
+        (self.scope, self.is_grouped) = (Scope::OwnFirst, true);
+        Ok(Step::Group { keys, measures })
     }
 
-    fn list<T>(
+    /// Parses items with commas between them.
+    pub fn list<T>(
         &mut self,
-        item: fn(&mut Self) -> Result<T, QueryError>,
+        item: impl Fn(&mut Self) -> Result<T, QueryError>,
     ) -> Result<Vec<T>, QueryError> {
         let mut items = vec![item(self)?];
         while self.take(&Token::Sign(",")) {
@@ -472,6 +549,28 @@ impl Parser<'_> {
     /// Returns the current token.
     pub fn peek(&self) -> &Token {
         &self.tokens[self.at].0
+    }
+
+    /// Returns the token that comes `count` after the current one.
+    pub fn ahead(&self, count: usize) -> &Token {
+        self.tokens.get(self.at + count).map_or(&Token::End, |(token, _)| token)
+    }
+
+    /// Returns where the last consumed token ends.
+    pub fn end(&self) -> usize {
+        self.tokens[self.at.saturating_sub(1)].1.end
+    }
+
+    /// Consumes the sign of a negative number, which after a value is a subtraction.
+    pub fn take_minus_of_number(&mut self) -> bool {
+        match &mut self.tokens[self.at] {
+            (Token::Number(digits), span) if digits.starts_with('-') => {
+                digits.remove(0);
+                span.start += 1;
+                true
+            }
+            _ => false,
+        }
     }
 
     /// Returns where the current token stands in the statement.

@@ -1,133 +1,18 @@
-//! Looks up values in a record, and tests and compares them.
+//! Tests and compares values.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use itertools::Itertools;
+use super::syntax::{Condition, Test};
+use crate::record::Value;
 
-use super::syntax::{Condition, FieldName, Test};
-use crate::link::{Linker, Node};
-use crate::record::{Fields, Kind, Value};
-
-/// The names that mean the same for every record, whatever its own fields are.
-pub const RECORD_KEYS: [&str; 11] = [
-    "id",
-    "kind",
-    "name",
-    "title",
-    "path",
-    "line",
-    "end_line",
-    "at",
-    "parent",
-    "summary",
-    "summary_source",
-];
-
-/// Returns the value that a name means in a record. If several fields have that name, their values
-/// come as a list.
-pub fn value_of<'a>(
-    record: &'a Node,
-    field: &FieldName,
-    linker: &Linker<'_>,
-) -> Option<Cow<'a, Value>> {
-    let own_field = || {
-        let effective = linker.effective(record);
-        let in_level = |fields: &Fields| {
-            let found = field_value(fields, &field.name)
-                .or_else(|| field_value(fields.map("properties")?, &field.name));
-            found.map(|value| Cow::Owned(value.into_owned()))
-        };
-        effective
-            .map_or_else(
-                || field_value(&record.fields, &field.name),
-                |effective| in_level(&effective.fields),
-            )
-            .or_else(|| field_value(&record.fields, &column_for(record, &field.name, linker)?.name))
-            .or_else(|| field_value(&record.model_summary.as_ref()?.fields, &field.name))
-    };
-    let key = match field.name.as_str() {
-        _ if field.is_own_field => return own_field(),
-        // A column called `title` wins over the key, because queries used that column before the
-        // key existed.
-        "title" => {
-            return own_field()
-                .or_else(|| record.title.as_deref().map(|title| Cow::Owned(title.into())));
-        }
-        "id" => Some(record.id.as_str().into()),
-        "kind" => Some(record.kind.as_str().into()),
-        "name" if record.fields.has("unnamed") && record.kind.is_placed() => {
-            Some(linker.name_of(&linker.layers(record)).into())
-        }
-        "name" => Some(record.name.as_str().into()),
-        "path" => Some(record.path.as_str().into()),
-        "line" => record.line.map(|line| i64::from(line).into()),
-        "end_line" => record.end_line.map(|line| i64::from(line).into()),
-        "at" => record.at.as_deref().map(Value::from),
-        "parent" => record.parent.as_ref().map(|parent| parent.as_str().into()),
-        "summary" => Some(record.best_summary().0.into()),
-        "summary_source" => Some(record.best_summary().1.into()),
-        _ => return own_field(),
-    };
-    key.map(Cow::Owned)
-}
-
-/// Finds the column of a row's table whose description, or the last level of whose header, is
-/// `name`. A last level that several columns have means none of them.
-pub fn column_for(row: &Node, name: &str, linker: &Linker<'_>) -> Option<Node> {
-    let columns = linker.columns(&linker.graph.parent(row).filter(|_| row.kind == Kind::Row)?);
-    let has_description = |column: &&Node| {
-        let description = column.fields.text("description").unwrap_or_default();
-        [
-            description,
-            description.split(['(', '（', '\n', ',', '，', ':', '：']).next().unwrap_or_default(),
-        ]
-        .iter()
-        .any(|text| text.trim().eq_ignore_ascii_case(name))
-    };
-    let has_last_name = |column: &&Node| {
-        column.name.rsplit('.').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
-    };
-    columns
-        .iter()
-        .find(has_description)
-        .or_else(|| columns.iter().filter(has_last_name).exactly_one().ok())
-        .cloned()
-}
-
-/// Looks a field up by its exact name, then in any letter case, and then as a dotted path into
-/// nested values.
-pub fn field_value<'a>(fields: &'a Fields, name: &str) -> Option<Cow<'a, Value>> {
-    let matching = |same: fn(&str, &str) -> bool| {
-        gather(
-            fields.iter().filter(|(own, _)| same(own, name)).map(|(_, value)| Cow::Borrowed(value)),
-        )
-    };
-    matching(|a, b| a == b).or_else(|| matching(str::eq_ignore_ascii_case)).or_else(|| {
-        let (outer, inner) = name.split_once('.')?;
-        let holders = fields.get(outer)?.items().iter().filter_map(Value::as_map);
-        gather(holders.filter_map(|holder| field_value(holder, inner)))
-    })
-}
-
-/// Returns a single value as it is, and several values as a list.
-fn gather<'a>(mut values: impl Iterator<Item = Cow<'a, Value>>) -> Option<Cow<'a, Value>> {
-    let first = values.next()?;
-    match values.next() {
-        None => Some(first),
-        Some(second) => Some(Cow::Owned(Value::List(
-            [first, second].into_iter().chain(values).map(Cow::into_owned).collect(),
-        ))),
-    }
-}
-
-/// Evaluates a condition for one record. `passes` says whether that record passes one test.
-pub fn holds(condition: &Condition, passes: &impl Fn(&FieldName, &Test) -> bool) -> bool {
+/// Evaluates a condition for one record. `passes` says whether that record passes one of the
+/// condition's leaves.
+pub fn holds(condition: &Condition, passes: &impl Fn(&Condition) -> bool) -> bool {
     match condition {
         Condition::All(parts) => parts.iter().all(|part| holds(part, passes)),
         Condition::Any(options) => options.iter().any(|option| holds(option, passes)),
         Condition::Not(inner) => !holds(inner, passes),
-        Condition::Test(field, test) => passes(field, test),
+        leaf => passes(leaf),
     }
 }
 
@@ -184,7 +69,8 @@ pub fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     }
 }
 
-fn whole_number(value: &Value) -> Option<i64> {
+/// Reads a value as a whole number, even if it is a text.
+pub fn whole_number(value: &Value) -> Option<i64> {
     if let Value::Int(number) = value {
         Some(*number)
     } else {
@@ -192,7 +78,8 @@ fn whole_number(value: &Value) -> Option<i64> {
     }
 }
 
-fn number(value: &Value) -> Option<f64> {
+/// Reads a value as a number, even if it is a text.
+pub fn number(value: &Value) -> Option<f64> {
     match value {
         Value::Int(number) => Some(*number as f64),
         Value::Float(number) => Some(*number),

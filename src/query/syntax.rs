@@ -1,6 +1,8 @@
 //! The syntax tree of a parsed statement.
 
+use std::cmp::Ordering;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use globset::GlobMatcher;
 
@@ -10,6 +12,24 @@ use crate::search::Pattern;
 
 /// A range of bytes in a statement's text.
 pub type Span = Range<usize>;
+
+/// The names that mean the same for every record, whatever its own fields are.
+pub const RECORD_KEYS: [&str; 11] = [
+    "id",
+    "kind",
+    "name",
+    "title",
+    "path",
+    "line",
+    "end_line",
+    "at",
+    "parent",
+    "summary",
+    "summary_source",
+];
+
+/// What `stats` gives for each group. `group` alone gives the first.
+pub const FIGURES: [&str; 7] = ["count", "sum", "min", "median", "mean", "max", "outliers"];
 
 /// A source of records, and the steps that the records pass through.
 #[derive(Debug)]
@@ -39,6 +59,8 @@ pub enum Source {
     ByParent(String),
     /// The records that this handle names.
     Get(String),
+    /// The rows of the table that this handle names, or the saved objects of a script.
+    Rows(String),
     /// The records that have changed since a time or a revision.
     Changed(Since),
     /// Every record, in order of path.
@@ -62,6 +84,11 @@ pub enum Step {
     Where(Condition),
     Sort(Vec<SortKey>),
     Select(Vec<FieldName>),
+    /// Gives one result for each combination of the `keys`, with the figures of each measure.
+    Group {
+        keys: Vec<FieldName>,
+        measures: Vec<FieldName>,
+    },
     Limit(usize),
     /// Skips this many records.
     Offset(usize),
@@ -82,15 +109,57 @@ pub struct SortKey {
     pub is_descending: bool,
 }
 
-/// A name in a statement. It means one of the keys that all records share, such as `path`, or else
-/// one of the record's own fields.
+/// A name in a statement. It means one of the keys that all records share, such as `path`, one of
+/// the record's own fields, or a value that is calculated from those.
 #[derive(Clone, Debug)]
 pub struct FieldName {
     pub name: String,
-    /// Whether the name was written as `fields.NAME`, in which case it never means a key.
-    pub is_own_field: bool,
+    pub scope: Scope,
     /// Where the name stands in the statement.
     pub span: Span,
+    /// How the value is calculated, if it is.
+    pub expression: Option<Arc<Expression>>,
+}
+
+/// What a name means where both a key and a field have it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    /// The key, and the field only where there is no such key.
+    KeyFirst,
+    /// The field where the record has one, as after `rows(…)` and in arithmetic.
+    OwnFirst,
+    /// The name was written as `fields.NAME`.
+    Own,
+    /// The name was written as `record.NAME`.
+    Key,
+}
+
+/// A value that is calculated from a record's fields.
+#[derive(Clone, Debug)]
+pub enum Expression {
+    Field(FieldName),
+    Literal(Value),
+    /// An item of a list, counted from 0, or from the end if the index is negative.
+    Item(Box<Expression>, i64),
+    /// A field inside a value.
+    Member(Box<Expression>, String),
+    Negated(Box<Expression>),
+    /// Two values and one of `+ - * / %`.
+    Binary(Box<Expression>, char, Box<Expression>),
+    Call(Function, Vec<Expression>),
+}
+
+/// The functions of an expression.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Function {
+    Abs,
+    Round,
+    Floor,
+    Ceil,
+    Min,
+    Max,
+    Sum,
+    Len,
 }
 
 /// The condition of a `where` step.
@@ -102,6 +171,16 @@ pub enum Condition {
     Any(Vec<Condition>),
     Not(Box<Condition>),
     Test(FieldName, Test),
+    /// Compares two values of the record.
+    Compare(FieldName, Comparison, FieldName),
+}
+
+/// How two values are compared. `!=` is a negated `=`.
+#[derive(Clone, Copy, Debug)]
+pub enum Comparison {
+    Equal,
+    Ordered { side: Ordering, or_equal: bool },
+    Contains,
 }
 
 /// What the value of one field must be like.
@@ -112,7 +191,7 @@ pub enum Test {
     Equal(Value),
     /// The value is on this `side` of `operand`, or is equal to it and `or_equal` is set.
     Ordered {
-        side: std::cmp::Ordering,
+        side: Ordering,
         or_equal: bool,
         operand: Value,
     },
@@ -121,14 +200,67 @@ pub enum Test {
 }
 
 impl Condition {
-    /// Returns every test in the condition, with the field that it applies to.
-    pub fn tests(&self) -> Vec<(&FieldName, &Test)> {
+    /// Returns the tests and comparisons that the condition is made of.
+    pub fn leaves(&self) -> Vec<&Condition> {
         match self {
             Condition::All(parts) | Condition::Any(parts) => {
-                parts.iter().flat_map(Condition::tests).collect()
+                parts.iter().flat_map(Condition::leaves).collect()
             }
-            Condition::Not(inner) => inner.tests(),
-            Condition::Test(field, test) => vec![(field, test)],
+            Condition::Not(inner) => inner.leaves(),
+            Condition::Test(..) | Condition::Compare(..) => vec![self],
         }
+    }
+}
+
+impl Comparison {
+    /// The test that compares a value with `operand`.
+    pub fn with(self, operand: Value) -> Test {
+        match self {
+            Comparison::Equal => Test::Equal(operand),
+            Comparison::Ordered { side, or_equal } => Test::Ordered { side, or_equal, operand },
+            Comparison::Contains => Test::Contains(operand),
+        }
+    }
+}
+
+impl FieldName {
+    /// A name that means one of the record's own fields.
+    pub fn own(name: &str) -> FieldName {
+        FieldName { name: name.into(), scope: Scope::Own, span: 0..0, expression: None }
+    }
+
+    /// Whether the name means the key `key` even where the record has a field of that name.
+    pub fn is_key(&self, key: &str) -> bool {
+        self.name == key
+            && self.expression.is_none()
+            && matches!(self.scope, Scope::KeyFirst | Scope::Key)
+    }
+
+    /// The plain names that the value is read or calculated from.
+    pub fn inputs(&self) -> Vec<&FieldName> {
+        let Some(expression) = &self.expression else { return vec![self] };
+        let parts = expression.parts().into_iter();
+        parts
+            .filter_map(|part| if let Expression::Field(field) = part { Some(field) } else { None })
+            .collect()
+    }
+}
+
+impl Expression {
+    /// The expression and every expression inside it.
+    pub fn parts(&self) -> Vec<&Expression> {
+        let (mut parts, mut next) = (vec![self], 0);
+        while let Some(&part) = parts.get(next) {
+            match part {
+                Expression::Field(_) | Expression::Literal(_) => {}
+                Expression::Item(inner, _)
+                | Expression::Member(inner, _)
+                | Expression::Negated(inner) => parts.push(inner),
+                Expression::Binary(left, _, right) => parts.extend([&**left, &**right]),
+                Expression::Call(_, arguments) => parts.extend(arguments),
+            }
+            next += 1;
+        }
+        parts
     }
 }

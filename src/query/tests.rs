@@ -28,7 +28,7 @@ fn a_slip_is_answered_with_the_statement_put_right() {
         r#"all() | where(kind == "row")"#,
         r#"all() | where(cost > 1 && rare)"#,
         r#"all() | where(kind = "class")"#,
-        r#"all() | where(name = Card)"#,
+        r#"all() | where(kind = row)"#,
         r#"all() | where(cost > 1 | count"#,
         r#"all() | sort(cost, desc)"#,
         r#"where(cost > 1)"#,
@@ -38,79 +38,79 @@ fn a_slip_is_answered_with_the_statement_put_right() {
     check_errors(
         &slips,
         expect![[r#"
-        there is no source `by_nam`
-          | by_nam("Card")
-          | ^^^^^^
-        hint: did you mean `by_name("Card")`?
-        there is no source `refs`
-          | refs("Card") | limit(3)
-          | ^^^^^^^^^^^^
-        hint: did you mean `get("Card") | used_by | limit(3)`?
-        the argument is one text in quotes
-          | by_name(name="Card")
-          |         ^^^^^^^^^^^
-        hint: did you mean `by_name("Card")`?
-        this string never ends
-          | by_name("Card)
-          |         ^^^^^
-        hint: did you mean `by_name("Card")`?
-        the argument goes in brackets
-          | by_name "Card"
-          |        ^^^^^^^
-        hint: did you mean `by_name("Card")`?
-        steps are joined by `|`
-          | get("Card").children
-          |            ^^^^^^^^^
-        hint: did you mean `get("Card")| children`?
-        there is no step `callers`
-          | get("Card") | callers
-          |               ^^^^^^^
-        hint: did you mean `get("Card") | used_by`?
-        there is no kind of link `call`
-          | get("Card") | uses(call)
-          |                    ^^^^
-        hint: did you mean `get("Card") | uses(calls)`?
-        there is no view `outlin`
-          | get("Card") | view("outlin")
-          |                    ^^^^^^^^
-        hint: did you mean `get("Card") | view("outline")`?
-        equality is written `=`
-          | all() | where(kind == "row")
-          |                    ^^
-        hint: did you mean `all() | where(kind = "row")`?
-        conditions are joined by `and`
-          | all() | where(cost > 1 && rare)
-          |                        ^^
-        hint: did you mean `all() | where(cost > 1 and rare)`?
-        there is no kind `class`
-          | all() | where(kind = "class")
-          |                      ^^^^^^^
-        hint: did you mean `all() | where(kind = "type")`?
-        text goes in quotes
-          | all() | where(name = Card)
-          |                      ^^^^
-        hint: did you mean `all() | where(name = "Card")`?
-        a `)` is missing
-          | all() | where(cost > 1 | count
-          |                        ^
-        hint: did you mean `all() | where(cost > 1 ) | count`?
-        the direction follows its field with no comma
-          | all() | sort(cost, desc)
-          |                  ^^^^^^
-        hint: did you mean `all() | sort(cost desc)`?
-        a statement begins with a source, not a step
-          | where(cost > 1)
-          | ^^^^^
-        hint: did you mean `all() | where(cost > 1)`?
-        a statement begins with a source
-          | lower health
-          | ^^^^^^^^^^^^
-        hint: did you mean `search("lower health")`?
-        there is no source `通过接口名称搜索`
-          | 通过接口名称搜索（“出牌”）
-          | ^^^^^^^^^^^^^^^^
-        hint: did you mean `通过接口名称检索（“出牌”）`?
-    "#]],
+            there is no source `by_nam`
+              | by_nam("Card")
+              | ^^^^^^
+            hint: did you mean `by_name("Card")`?
+            there is no source `refs`
+              | refs("Card") | limit(3)
+              | ^^^^^^^^^^^^
+            hint: did you mean `get("Card") | used_by | limit(3)`?
+            the argument is one text in quotes
+              | by_name(name="Card")
+              |         ^^^^^^^^^^^
+            hint: did you mean `by_name("Card")`?
+            this string never ends
+              | by_name("Card)
+              |         ^^^^^
+            hint: did you mean `by_name("Card")`?
+            the argument goes in brackets
+              | by_name "Card"
+              |        ^^^^^^^
+            hint: did you mean `by_name("Card")`?
+            steps are joined by `|`
+              | get("Card").children
+              |            ^^^^^^^^^
+            hint: did you mean `get("Card")| children`?
+            there is no step `callers`
+              | get("Card") | callers
+              |               ^^^^^^^
+            hint: did you mean `get("Card") | used_by`?
+            there is no kind of link `call`
+              | get("Card") | uses(call)
+              |                    ^^^^
+            hint: did you mean `get("Card") | uses(calls)`?
+            there is no view `outlin`
+              | get("Card") | view("outlin")
+              |                    ^^^^^^^^
+            hint: did you mean `get("Card") | view("outline")`?
+            equality is written `=`
+              | all() | where(kind == "row")
+              |                    ^^
+            hint: did you mean `all() | where(kind = "row")`?
+            conditions are joined by `and`
+              | all() | where(cost > 1 && rare)
+              |                        ^^
+            hint: did you mean `all() | where(cost > 1 and rare)`?
+            there is no kind `class`
+              | all() | where(kind = "class")
+              |                      ^^^^^^^
+            hint: did you mean `all() | where(kind = "type")`?
+            text goes in quotes
+              | all() | where(kind = row)
+              |                      ^^^
+            hint: did you mean `all() | where(kind = "row")`?
+            a `)` is missing
+              | all() | where(cost > 1 | count
+              |                        ^
+            hint: did you mean `all() | where(cost > 1 ) | count`?
+            the direction follows its field with no comma
+              | all() | sort(cost, desc)
+              |                  ^^^^^^
+            hint: did you mean `all() | sort(cost desc)`?
+            a statement begins with a source, not a step
+              | where(cost > 1)
+              | ^^^^^
+            hint: did you mean `all() | where(cost > 1)`?
+            a statement begins with a source
+              | lower health
+              | ^^^^^^^^^^^^
+            hint: did you mean `search("lower health")`?
+            there is no source `通过接口名称搜索`
+              | 通过接口名称搜索（“出牌”）
+              | ^^^^^^^^^^^^^^^^
+            hint: did you mean `通过接口名称检索（“出牌”）`?
+        "#]],
     );
     for slip in slips {
         let hint = parse(slip, &["outline"]).unwrap_err().hint;
@@ -134,7 +134,7 @@ fn other_errors_say_what_is_valid() {
             there is no step `frobnicate`
               | all() | frobnicate
               |         ^^^^^^^^^^
-            hint: use one of: children, descendants, parent, uses, used_by, impact, near, where, sort, select, limit, offset, lines, count, view
+            hint: use one of: children, descendants, parent, uses, used_by, impact, near, where, sort, select, group, stats, limit, offset, lines, count, view
             a whole number should stand here
               | all() | limit(-1)
               |               ^^

@@ -47,6 +47,11 @@ impl Key {
         Key("schema".into())
     }
 
+    /// The tables whose exports the settings name.
+    pub fn exporting() -> Key {
+        Key("exports".into())
+    }
+
     /// The files in which a `[[tables]]` rule matches a sheet, or where `column` is not empty finds
     /// that column.
     pub fn table_rule(scope: &str, column: &str) -> Key {

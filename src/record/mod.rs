@@ -48,6 +48,11 @@ pub(crate) const DRAWING: &str = "drawing";
 /// The field with what only comparisons and checks need. No answer shows it. It has the `digests`
 /// of bulk data by property, and the `first_script_value` among a Godot object's properties.
 pub(crate) const INTERNAL: &str = "internal";
+/// What the links of a formula go through. After a column's name, it is the field of a row that has
+/// a formula of its own in that column.
+pub(crate) const FORMULA: &str = "(formula)";
+/// What the link from an export, or from a generated class, to its table goes through.
+pub(crate) const EXPORT: &str = "(export)";
 /// The property with the objects of a Unity script's `[SerializeReference]` fields, each with its
 /// `class`, by id.
 pub(crate) const MANAGED_REFERENCES: &str = "managedReferences";

@@ -224,6 +224,24 @@ impl Value {
         }
     }
 
+    /// A calculated number, without the noise beyond the 15 digits that a spreadsheet shows.
+    pub(crate) fn number(number: f64) -> Value {
+        let shown = format!("{number:.14e}").parse().unwrap_or(number);
+        match () {
+            () if number.fract() == 0.0 && number.abs() < 9e18 => Value::Int(number as i64),
+            () if shown.fract() == 0.0 && shown.abs() < 9e18 => Value::Int(shown as i64),
+            () => Value::Float(shown),
+        }
+    }
+
+    /// The text of a calculated value, with no more decimals than a reader wants.
+    pub(crate) fn shortened(&self) -> String {
+        let Value::Float(number) = self else { return self.to_string() };
+        let text =
+            if number.abs() >= 1.0 { format!("{number:.4}") } else { format!("{number:.3e}") };
+        text.parse().unwrap_or(*number).to_string()
+    }
+
     /// The value itself, however it was written.
     pub fn typed(&self) -> &Value {
         if let Value::Written(written) = self { &written.1 } else { self }

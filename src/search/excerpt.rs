@@ -4,7 +4,7 @@ use super::cover::{Cover, Terms};
 use super::found::{Match, around, each_value};
 use crate::link::{Linker, Node};
 use crate::record::Kind;
-use crate::util::text::one_line;
+use crate::util::text::{one_line, sentences};
 
 /// Only this much of a record's text is looked through.
 const MAX_TEXT_BYTES: usize = 200_000;
@@ -82,10 +82,4 @@ impl Terms {
         let words = text.split_inclusive(|c: char| !c.is_alphanumeric());
         words.take_while(|word| self.cover(word).total() == 0.0).map(str::len).sum()
     }
-}
-
-/// Splits a paragraph into its sentences.
-pub fn sentences(line: &str) -> Vec<&str> {
-    let parts = line.split_inclusive(['。', '！', '？']);
-    parts.flat_map(|part| part.split_inclusive(". ")).collect()
 }

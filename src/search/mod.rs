@@ -36,7 +36,6 @@ use crate::util::error::Error;
 use index::TermIndex;
 
 pub use cover::{Cover, Terms};
-pub use excerpt::sentences;
 pub use found::{Match, each_value};
 pub use grep::{FILES_AT_ONCE, Pattern, ReadText};
 pub use likeness::Similarity;

@@ -34,6 +34,12 @@ pub fn printable(text: &str) -> String {
     text.chars().filter_map(visible).collect()
 }
 
+/// Splits a paragraph into its sentences.
+pub fn sentences(line: &str) -> Vec<&str> {
+    let parts = line.split_inclusive(['。', '！', '？']);
+    parts.flat_map(|part| part.split_inclusive(". ")).collect()
+}
+
 /// The first sentence of the first paragraph.
 pub fn first_sentence(text: &str) -> String {
     let paragraph: Vec<&str> =

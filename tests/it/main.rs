@@ -3,13 +3,16 @@
 
 mod agent_layer;
 mod agents;
+mod balance;
 mod changes;
 mod check;
 mod cli;
 mod dialogue;
 mod documents;
+mod drift;
 mod edits;
 mod explore;
+mod exports;
 mod games;
 mod grep;
 mod handles;

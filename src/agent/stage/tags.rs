@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::model::llm::LlmError;
 use crate::model::prompts::object;
 use crate::project::dialogue::{Line, Script};
-use crate::project::{Project, Sensitivity, TagCache, text_schema};
+use crate::project::{Project, ReplyCache, Sensitivity, text_schema};
 use crate::util::error::Result;
 use crate::util::text::{counted, one_line};
 
@@ -45,14 +45,13 @@ pub fn of(project: &Project, script: &Script, notes: &mut Vec<String>) -> Result
         return Ok(lines.iter().map(own_words).collect());
     };
     let prompts = project.llm.prompts()?;
-    let cache = TagCache::open(project)?;
+    let cache = ReplyCache::of_tags(project)?;
     let listed = script.actions.iter().filter(|_| script.actions.len() <= MAX_LISTED_ACTIONS);
     let actions: Vec<Value> = listed.map(|action| json!({ "key": action.key, "looks": action.description, "who": action.performers })).collect();
     let hash = |line: &Line| {
         let context =
             json!({ "actions": actions, "scene": line.scene, "lines": [describe(line, None)] });
-        let key = format!("{}\n{}", client.model(), prompts.render("stage-tags", &context)?);
-        Ok(blake3::hash(key.as_bytes()).to_hex()[..32].to_owned())
+        Ok(ReplyCache::hash(client.model(), &prompts.render("stage-tags", &context)?))
     };
     let hashes = lines.iter().map(hash).collect::<Result<Vec<String>>>()?;
     let mut tags = cache.get(&hashes)?;

@@ -6,8 +6,7 @@ use super::draft::Drafts;
 use super::landing::Landing;
 use crate::link::Node;
 use crate::record::Kind;
-use crate::search::sentences;
-use crate::util::text::one_line;
+use crate::util::text::{one_line, sentences};
 
 const MAX_SECTIONS: usize = 4;
 const MAX_SENTENCES: usize = 6;

@@ -6,6 +6,7 @@
 
 mod design;
 mod draft;
+mod evidence;
 mod excerpt;
 mod explanation;
 mod field;
@@ -27,6 +28,7 @@ use draft::Drafts;
 use landing::Landing;
 use topic::{Leanings, Topic};
 
+pub use evidence::{Evidence, evidence};
 pub use explanation::Explanation;
 
 /// Nothing of less worth is told.

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Change;
-use crate::link::{Linker, Node};
+use crate::link::{DESIGN_EXTENSIONS, Linker, Node};
 use crate::record::{FileVersion, Format, Key, Kind, LinkKind, Target, path};
 
 /// The changed files, those that name something that came or went in them, and those that take a
@@ -68,10 +68,17 @@ fn affected(
         found.extend(twins.iter().flat_map(|twins| twins.iter()).map(|(version, _)| *version));
         let records =
             file.file().has(Kind::Table).then(|| graph.scan(file.version())).into_iter().flatten();
-        let columns = records
-            .filter(|node| node.kind == Kind::Table)
-            .flat_map(|table| linker.referring_columns(&table));
-        found.extend(columns.map(|column| column.version()));
+        for table in records.filter(|node| node.kind == Kind::Table) {
+            found.extend(linker.referring_columns(&table).iter().map(Node::version));
+            found.extend(linker.sources_of(&table).iter().map(Node::version));
+        }
+    }
+    // A document may give a number of any row or asset.
+    if files.iter().any(|file| file.file().has(Kind::Row) || file.file().has(Kind::Asset)) {
+        let listing = graph.listing();
+        let documents =
+            listing.iter().filter(|(path, _)| path::has_extension(path, DESIGN_EXTENSIONS));
+        found.extend(documents.map(|(_, version)| *version));
     }
     // A schema says which column refers to which table, in any file.
     let schemas = graph.answering_keys(&Key::table_schema());

@@ -1,12 +1,13 @@
 //! Turns the gathered edits into a plan for each sheet, and produces the new file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{CellChange, FileEditor, TableEdits, verify};
+use super::{CellChange, FileEditor, TableEdits, results, verify};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Growth, Position, SheetPlan, Write};
-use crate::edit::{Text, delimited, needs_force, refused, workbook};
-use crate::extract::sheets::{LocatedTable, Sheet, TableRow};
+use crate::edit::workbook::{self, Recalculated, Spliced};
+use crate::edit::{Text, delimited, needs_force, refused};
+use crate::extract::sheets::{CellId, LocatedTable, Sheet, TableFile, TableRow};
 use crate::record::naming::composite_key;
 use crate::util::error::{Error, Result};
 use crate::util::text::{one_line, some_of};
@@ -39,12 +40,12 @@ impl FileEditor<'_> {
             Planner { path: &self.path, sheet: &self.book.sheets[located.sheet], located, edits }
         });
         let (mut plans, mut cells) = (BTreeMap::<usize, SheetPlan>::new(), Vec::new());
-        let gaps: Vec<String> = planners.clone().filter_map(|planner| planner.gaps()).collect();
+
         for planner in planners.clone() {
             verify::keys(planner.located, planner.edits)?;
             planner.move_rows(plans.entry(planner.located.sheet).or_default())?;
         }
-        for planner in planners {
+        for planner in planners.clone() {
             cells.extend(planner.write_cells(plans.entry(planner.located.sheet).or_default())?);
         }
         let in_file =
@@ -54,30 +55,60 @@ impl FileEditor<'_> {
             (Some(dialect), Some(plan)) => {
                 cells.iter().filter(|_| !self.force).try_for_each(check_no_formula)?;
                 let text = Text::decode_table(&self.bytes, self.extractors.encoding_of(&self.path));
-                let text = text.map_err(refused);
-                let new = text.and_then(|text| {
-                    text.encode(&delimited::edit(&text, dialect, plan)?).map_err(refused)
+                let new = text.map_err(refused).and_then(|text| {
+                    let new =
+                        text.encode(&delimited::edit(&text, dialect, plan)?).map_err(refused)?;
+                    self.read_back(&new, &plans, &BTreeSet::new())?;
+                    Ok(new)
                 });
                 (new.map_err(in_file)?, Vec::new())
             }
-            _ => {
-                let named = plans
-                    .iter()
-                    .map(|(sheet, plan)| (self.book.sheets[*sheet].name.as_str(), plan));
-                workbook::edit(&self.bytes, &named.collect::<Vec<_>>(), self.force)
-                    .map_err(in_file)?
-            }
+            _ => self.edit_workbook(&plans, &mut cells).map_err(in_file)?,
         };
-        let reread = self
-            .extractors
-            .book(&self.path, &new)
-            .map_err(|cause| refused(format!("the edit would spoil it: {cause}")));
-        reread
-            .and_then(|reread| {
-                verify::outcome(&self.book, &reread, &plans, &self.tables, self.force)
-            })
-            .map_err(in_file)?;
-        Ok(Edited { old: self.bytes, new, cells, notes: [gaps, notes].concat() })
+        // A column that a new row gets by formula is no gap.
+        let gaps = planners.filter_map(|planner| planner.gaps(&cells));
+        let notes = gaps.chain(notes).collect();
+        Ok(Edited { old: self.bytes, new, cells, notes })
+    }
+
+    /// Returns the edited workbook and notes on it, and adds the recalculated cells to `cells`.
+    fn edit_workbook(
+        &self,
+        plans: &BTreeMap<usize, SheetPlan>,
+        cells: &mut Vec<CellChange>,
+    ) -> Result<(Vec<u8>, Vec<String>)> {
+        let named: Vec<_> = plans
+            .iter()
+            .map(|(sheet, plan)| (self.book.sheets[*sheet].name.as_str(), plan))
+            .collect();
+        let Spliced { bytes, notes, has_formulas, validations } =
+            workbook::edit(&self.bytes, &named, self.force)?;
+        let outcome = if has_formulas {
+            workbook::recalculate(&self.bytes, bytes, plans, self.force)?
+        } else {
+            Recalculated { bytes, ..Recalculated::default() }
+        };
+        let reread = self.read_back(&outcome.bytes, plans, &outcome.former_formulas)?;
+        if !self.force {
+            validations.check(&named, &outcome.bytes, &reread.sheets)?;
+        }
+        cells.extend(results::changes(&self.path, &self.book, &reread, &outcome.changed));
+        Ok((outcome.bytes, [notes, outcome.notes].concat()))
+    }
+
+    /// Reads the edited file, and checks that only the planned cells and the results of `formulas`
+    /// have changed.
+    fn read_back(
+        &self,
+        new: &[u8],
+        plans: &BTreeMap<usize, SheetPlan>,
+        formulas: &BTreeSet<CellId>,
+    ) -> Result<TableFile> {
+        let reread = self.extractors.book(&self.path, new);
+        let reread =
+            reread.map_err(|cause| refused(format!("the edit would spoil it: {cause}")))?;
+        verify::outcome(&self.book, &reread, plans, formulas, &self.tables, self.force)?;
+        Ok(reread)
     }
 }
 
@@ -117,13 +148,18 @@ impl Planner<'_> {
 
     /// Returns a note on the numeric columns that a new row leaves empty. A game that reads a
     /// number from every row may fail on an empty cell.
-    fn gaps(&self) -> Option<String> {
+    fn gaps(&self, changes: &[CellChange]) -> Option<String> {
         let table = &self.located.table;
         let is_gap = |column: &usize| {
             let is_number = |row: &_| {
                 TableRow::get(row, *column).is_some_and(|value| value.as_number().is_some())
             };
             self.edits.added.iter().any(|cells| !cells.contains_key(column))
+                && !changes.iter().any(|cell| {
+                    cell.change == "recalculated"
+                        && cell.old.is_empty()
+                        && cell.column == table.columns[*column].name
+                })
                 && table.live_rows().next().is_some()
                 && table.live_rows().all(is_number)
         };

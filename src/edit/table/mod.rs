@@ -3,6 +3,7 @@
 
 mod columns;
 mod finish;
+mod results;
 mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +14,7 @@ use serde::Serialize;
 use super::cell::{Cell, ColumnProfile};
 use super::{needs_force, refused};
 use crate::extract::Extractors;
-use crate::extract::sheets::{LocatedTable, TableFile};
+use crate::extract::sheets::{Column, Declared, LocatedTable, TableFile, type_of};
 use crate::record::{Value, path};
 use crate::util::error::{Error, Result};
 
@@ -29,7 +30,8 @@ pub struct CellChange {
     pub row: String,
     /// The column's name.
     pub column: String,
-    /// `edited`, or `added` or `removed` when the whole row is.
+    /// `edited`, `added` or `removed` when the whole row is, or `recalculated` for the result of a
+    /// formula. A recalculated cell that is in no table has no `row` and no `column`.
     pub change: &'static str,
     /// The text before the edit, which is empty for an empty cell.
     pub old: String,
@@ -61,6 +63,8 @@ pub struct FileEditor<'a> {
     force: bool,
     tables: BTreeMap<usize, TableEdits>,
     profiles: FxHashMap<(usize, usize), ColumnProfile>,
+    /// The first row of each table that has each address.
+    rows_by_address: FxHashMap<(usize, Option<String>), usize>,
 }
 
 /// The edits to one table. Rows and columns are indexes into the table's own rows and columns.
@@ -84,7 +88,12 @@ impl<'a> FileEditor<'a> {
         let book = extractors
             .book(file, &bytes)
             .map_err(|cause| refused(format!("{file} cannot be edited: {cause}")))?;
+        let rows_by_address = book.tables.iter().enumerate().flat_map(|(table, located)| {
+            let rows = located.table.rows.iter().enumerate().rev();
+            rows.map(move |(index, row)| ((table, row.at.clone()), index))
+        });
         Ok(FileEditor {
+            rows_by_address: rows_by_address.collect(),
             path: file.into(),
             bytes,
             book,
@@ -108,6 +117,33 @@ impl<'a> FileEditor<'a> {
             }
         }
         Ok(names)
+    }
+
+    /// Returns the name of the column that a typed name or description means.
+    pub fn column_name(&self, table: &EditTarget, typed: &str) -> Result<String> {
+        Ok(self.column(table, typed)?.1.name.clone())
+    }
+
+    /// Whether a fraction would be out of place in a column: its type is an integer, or it has no
+    /// type and no fraction so far.
+    pub fn holds_integers(&self, table: &EditTarget, typed: &str) -> Result<bool> {
+        let (index, column) = self.column(table, typed)?;
+        let rows = self.located(table)?.table.live_rows();
+        let numbers =
+            rows.filter_map(|row| row.get(index)).filter(|value| value.as_number().is_some());
+        let is_whole = |value: &Value| matches!(value.typed(), Value::Int(_));
+        Ok(match type_of(&column.type_) {
+            Some(declared) => matches!(declared, Declared::Integer { .. }),
+            None => {
+                !self.force && numbers.clone().next().is_some() && numbers.clone().all(is_whole)
+            }
+        })
+    }
+
+    fn column(&self, spot: &EditTarget, typed: &str) -> Result<(usize, &Column)> {
+        let table = &self.located(spot)?.table;
+        let (_, index) = columns::cell_named(table, &[usize::MAX], typed, &spot.table_name)?;
+        Ok((index, &table.columns[index]))
     }
 
     /// Appends a row to a table, and returns the name of each value's column.
@@ -223,8 +259,10 @@ impl<'a> FileEditor<'a> {
     /// Returns the target row and the rows that continue it.
     fn rows_of(&self, spot: &EditTarget) -> Result<Vec<usize>> {
         let rows = &self.located(spot)?.table.rows;
-        let first =
-            rows.iter().position(|row| row.at == spot.at).ok_or_else(|| self.index_mismatch())?;
+        let first = *self
+            .rows_by_address
+            .get(&(spot.table, spot.at.clone()))
+            .ok_or_else(|| self.index_mismatch())?;
         let own = (first..rows.len()).take_while(|index| rows[*index].at != spot.next_at);
         Ok(own.filter(|index| !rows[*index].is_commented_out).collect())
     }

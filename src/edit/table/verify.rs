@@ -10,7 +10,7 @@ use crate::edit::cell::Cell;
 use crate::edit::plan::{Position, SheetPlan};
 use crate::edit::{needs_force, refused};
 use crate::extract::sheets::{
-    DecimalMark, Declared, LocatedTable, TableFile, is_uncalculated, parse_number, type_of,
+    CellId, DecimalMark, Declared, LocatedTable, TableFile, parse_number, type_of,
 };
 use crate::record::Value;
 use crate::record::naming::{composite_key, id_text};
@@ -74,18 +74,25 @@ pub fn keys(located: &LocatedTable, edits: &TableEdits) -> Result<()> {
     Ok(())
 }
 
-/// Checks that `new`, the edited file as read back, has the planned cells, rows and columns.
+/// Checks that `new`, the edited file as read back, has the planned cells, rows and columns. The
+/// results of the `formulas` of `old` may differ.
 pub fn outcome(
     old: &TableFile,
     new: &TableFile,
     plans: &BTreeMap<usize, SheetPlan>,
+    formulas: &BTreeSet<CellId>,
     edits: &BTreeMap<usize, TableEdits>,
     force: bool,
 ) -> Result<()> {
     let unplanned = SheetPlan::default();
     for (index, sheet) in old.sheets.iter().enumerate() {
         let plan = plans.get(&index).unwrap_or(&unplanned);
+        let results: FxHashSet<Position> = formulas
+            .range((index, (0, 0))..(index + 1, (0, 0)))
+            .filter_map(|(_, (row, column))| Some((plan.moves.row(*row)?, *column)))
+            .collect();
         let is_unwritten = |(position, _): &(Position, &Value)| !plan.writes.contains_key(position);
+        let is_kept = |cell: &(Position, &Value)| is_unwritten(cell) && !results.contains(&cell.0);
         let moved = sheet
             .cells()
             .filter_map(|((row, column), value)| Some(((plan.moves.row(row)?, column), value)));
@@ -102,10 +109,7 @@ pub fn outcome(
             written(position).is_some_and(|cell| cell.is_read_as(value))
         };
         let filled = reread().filter(|cell| !is_unwritten(cell) && is_as_planned(cell)).count();
-        if !moved
-            .filter(is_unwritten)
-            .map(comparable)
-            .eq(reread().filter(is_unwritten).map(comparable))
+        if !moved.filter(is_kept).eq(reread().filter(is_kept))
             || filled != plan.writes.keys().filter_map(written).count()
         {
             let hint = "nothing was written; make this edit in a spreadsheet program";
@@ -140,9 +144,4 @@ pub fn outcome(
         ));
     }
     Ok(())
-}
-
-/// Leaves out the text of an uncalculated formula, which changes when the rows that it names move.
-fn comparable((position, value): (Position, &Value)) -> (Position, Option<&Value>) {
-    (position, Some(value).filter(|value| !is_uncalculated(value)))
 }

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::area::{Area, LAST_COLUMN, LAST_ROW, cell_name};
 use super::markup::{Splices, prefix, tree, with_attribute};
 use super::rows::{Row, Shared, SheetXml, formula_text, formula_xml};
+use super::shift;
 use super::strings::{Storage, text_element};
-use super::{formula, shift};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Position, SheetPlan, Write};
 use crate::edit::{needs_force, refused};
-use crate::extract::sheets::Element;
+use crate::extract::sheets::{Area, Element, LAST_COLUMN, LAST_ROW, cell_name, copied};
 use crate::util::error::Result;
 
 const DAYS_TO_1904: f64 = 1462.0;
@@ -232,7 +231,7 @@ impl Writer<'_> {
         to: Position,
     ) -> Option<(String, String)> {
         let formula = cell.child("f")?;
-        let text = formula::copied(&formula_text(formula, from, &self.shared)?, from, to)?;
+        let text = copied(&formula_text(formula, from, &self.shared)?, from, to)?;
         let (xml, name) = (formula_xml(self.prefix, &text), cell_name(to));
         let copy = match formula.attribute("t") {
             None | Some("shared" | "normal") => (String::new(), xml),

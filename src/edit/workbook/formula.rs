@@ -1,23 +1,7 @@
-//! Rewrites the cell references in a formula, and leaves the rest of its text alone.
+//! Rewrites the cell references in a formula when rows move.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::area::Area;
 use crate::edit::plan::{Moves, Position};
-
-/// Matches a string, a reference, a table column in brackets, or any other word. The other tokens
-/// are matched so that no reference is found inside them.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?x) "(?:[^"]|"")*"
-        | (?: (?<sheet> '(?:[^']|'')+' | (?:\[\d+\])? [\w.]+ (?::[\w.]+)? ) ! )?
-        (?<area> \$?[A-Z]{1,3}\$?[0-9]+ (?::\$?[A-Z]{1,3}\$?[0-9]+)?
-            | \$?[A-Z]{1,3}:\$?[A-Z]{1,3} | \$?[0-9]+:\$?[0-9]+ )
-          (?<tail> [\w.(\[]? )
-        | \[ (?:[^\[\]] | \[[^\]]*\])* \] | '(?:[^']|'')*' | [\w.]+"#;
-    Regex::new(pattern).expect("the pattern is valid")
-});
+use crate::extract::sheets::rewrite;
 
 /// A move of one sheet's rows, as seen from one formula.
 #[derive(Clone, Copy)]
@@ -58,7 +42,8 @@ impl Shift<'_> {
                     let ((top, bottom), (left, right)) = (area.rows(), area.columns());
                     let is_running = self.row == Some(bottom) && !area.has_fixed_bottom();
                     let takes_in_new_rows = !is_running && (top < bottom || left == right);
-                    area.moved(self.moves, takes_in_new_rows)
+                    self.moves
+                        .area(area, takes_in_new_rows)
                         .ok_or_else(|| format!("refers to {area}, which would be deleted"))
                 }
             }
@@ -66,47 +51,9 @@ impl Shift<'_> {
     }
 }
 
-/// Adjusts a formula as copying it to another cell does. Returns `None` if a reference would leave
-/// the sheet.
-pub fn copied(formula: &str, from: Position, to: Position) -> Option<String> {
-    rewrite(formula, |_, area| area.copied(from, to).ok_or(())).ok()
-}
-
-fn rewrite<E>(
-    formula: &str,
-    change: impl Fn(Option<&str>, Area) -> Result<Area, E>,
-) -> Result<String, E> {
-    let (mut text, mut done) = (String::new(), 0);
-    for token in TOKEN.captures_iter(formula) {
-        // `LOG10(` and `Q1_sales` only begin like a cell.
-        let Some(written) = token.name("area").filter(|_| token["tail"].is_empty()) else {
-            continue;
-        };
-        let Some(area) = Area::parse(written.as_str()) else { continue };
-        let sheet =
-            token.name("sheet").map(|name| name.as_str().trim_matches('\'').replace("''", "'"));
-        text.extend([
-            &formula[done..written.start()],
-            &change(sheet.as_deref(), area)?.to_string(),
-        ]);
-        done = written.end();
-    }
-    Ok(text + &formula[done..])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_copy_moves_what_is_not_fixed() {
-        let formula =
-            r#"LOG10(A2)*$B$1+SUM(C$2:C2,'It''s A1'!D2,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
-        let expected =
-            r#"LOG10(A3)*$B$1+SUM(C$2:C3,'It''s A1'!D3,A:A)&"A2"&T[[#This Row],[A2]]&Q1_sales&1E5"#;
-        assert_eq!(copied(formula, (1, 4), (2, 4)).as_deref(), Some(expected));
-        assert_eq!(copied("A1", (1, 0), (0, 0)), None);
-    }
 
     #[test]
     fn only_a_range_down_a_whole_column_takes_in_a_new_row() {

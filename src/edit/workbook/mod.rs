@@ -3,16 +3,18 @@
 //! A library that loads a workbook and saves it again drops the features that it does not know.
 //! Here the other parts are copied without even being unpacked.
 
-mod area;
 mod cells;
 mod formula;
 mod markup;
 mod parts;
 mod ranges;
+mod recalculate;
+mod results;
 mod rows;
 mod shift;
 mod strings;
 mod tables;
+mod validation;
 
 use super::plan::SheetPlan;
 use super::{needs_force, refused};
@@ -22,19 +24,28 @@ use markup::{Splices, tree};
 use parts::Parts;
 use strings::Strings;
 
+pub use recalculate::{Recalculated, recalculate};
+pub use validation::Validations;
+
 /// The elements that may follow `calcPr` in a workbook, whose elements have a fixed order.
 const AFTER_CALCULATION: &str = "\
     oleSize customWorkbookViews pivotCaches smartTagPr smartTagTypes webPublishing \
     fileRecoveryPr webPublishObjects extLst";
 
-/// Applies each plan to the sheet that it names. Returns the new file, and notes for the user.
-pub fn edit(
-    bytes: &[u8],
-    plans: &[(&str, &SheetPlan)],
-    force: bool,
-) -> Result<(Vec<u8>, Vec<String>)> {
+/// A workbook whose cells are written, and whose formulas still have their old results.
+pub struct Spliced {
+    pub bytes: Vec<u8>,
+    pub notes: Vec<String>,
+    pub has_formulas: bool,
+    /// The rules for what may be typed into the written cells.
+    pub validations: Validations,
+}
+
+/// Applies each plan to the sheet that it names.
+pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<Spliced> {
     let (mut parts, mut notes) = (Parts::open(bytes)?, Vec::new());
     let (mut strings, mut has_lost_formulas) = (Strings::of(&mut parts), false);
+    let mut validations = Validations::default();
     for (name, plan) in plans {
         let part = parts.sheets.iter().find(|(own, _)| own == name).map(|(_, part)| part.clone());
         let part =
@@ -69,18 +80,18 @@ pub fn edit(
         }));
         parts.put(&part, written.text);
         ranges::grow(&mut parts, &part, &plan.growths)?;
+        validations.add(name, &parts.text(&part)?)?;
     }
     strings.finish(&mut parts)?;
     if has_lost_formulas {
         drop_calculation_chain(&mut parts)?;
     }
-    if has_formulas(&mut parts)? {
+    let has_formulas = has_formulas(&mut parts)?;
+    if has_formulas {
+        // Charts and pivot tables keep copies of values too, which only a spreadsheet renews.
         recalculate_on_load(&mut parts)?;
-        notes.push(
-            "formulas keep their old results until the workbook is next opened and saved".into(),
-        );
     }
-    Ok((parts.finish()?, notes))
+    Ok(Spliced { bytes: parts.finish()?, notes, has_formulas, validations })
 }
 
 /// The error for a move of rows that would damage the workbook in the way that `what` describes.

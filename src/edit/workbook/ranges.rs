@@ -3,14 +3,13 @@
 
 use itertools::Itertools;
 
-use super::area::{Area, LAST_ROW};
 use super::formula::Shift;
 use super::markup::Splices;
 use super::parts::Parts;
 use super::rows::SheetXml;
 use super::{cannot_move_rows, tables};
 use crate::edit::plan::{Growth, Position};
-use crate::extract::sheets::Element;
+use crate::extract::sheets::{Area, Element, LAST_ROW};
 use crate::util::error::Result;
 use crate::util::text::is_listed;
 
@@ -56,7 +55,7 @@ fn follow(element: &Element, shift: Shift<'_>, splices: &mut Splices<'_>) -> Res
     let mut inner = shift;
     if let Some(Covered { holder, attribute, areas }) = covered(element).filter(|_| is_ours) {
         let moved: Vec<Area> =
-            areas.iter().filter_map(|area| area.moved(shift.moves, false)).collect();
+            areas.iter().filter_map(|area| shift.moves.area(*area, false)).collect();
         let is_gone = moved.is_empty() || name == "mergeCell" && moved[0].is_one_cell();
         if name == "table" {
             tables::check_move(element, areas[0], shift.moves)?;

@@ -9,12 +9,10 @@ use quick_xml::escape::partial_escape;
 use quick_xml::events::Event;
 use regex::Regex;
 
-use super::area::cell_name;
-use super::formula;
 use super::markup::{Splices, inside, prefix, tag_length, tree, with_attribute};
 use crate::edit::plan::Position;
 use crate::edit::refused;
-use crate::extract::sheets::{Element, position};
+use crate::extract::sheets::{Element, LAST_ROW, cell_name, copied, position};
 use crate::util::error::{Error, Result};
 
 /// A sheet's XML, with the span of each row.
@@ -75,7 +73,7 @@ impl<'a> SheetXml<'a> {
                         .flatten()
                         .and_then(|number| number.value.parse::<u32>().ok());
                     let index = stated.map_or(next, |number| number.saturating_sub(1));
-                    if index < next || index > super::area::LAST_ROW {
+                    if index < next || index > LAST_ROW {
                         return Err(out_of_order());
                     }
                     if matches!(event, Event::Start(_)) {
@@ -191,7 +189,7 @@ impl Row {
 /// Returns the text of the formula in the cell `at`, working it out if the formula is shared.
 pub fn formula_text(formula: &Element, at: Position, shared: &Shared) -> Option<String> {
     match formula.attribute("si").and_then(|number| shared.get(number)) {
-        Some((first, text)) if formula.text.is_empty() => formula::copied(text, *first, at),
+        Some((first, text)) if formula.text.is_empty() => copied(text, *first, at),
         _ => Some(formula.text.clone()).filter(|text| !text.is_empty()),
     }
 }

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::area::{Area, cell_name};
 use super::formula::Shift;
 use super::markup::{Splices, prefix, tree};
 use super::parts::Parts;
 use super::rows::{Row, Shared, SheetXml, formula_text, formula_xml, may_hold_formula};
 use super::{cannot_move_rows, ranges};
 use crate::edit::plan::{Moves, Position};
+use crate::extract::sheets::{Area, cell_name};
 use crate::util::error::Result;
 
 /// Moves the rows of `sheet`, and updates the references to them in all parts.
@@ -117,9 +117,8 @@ fn with_formula_moved(
             splices.set_text(formula, &moved(&formula.text)?);
             if let Some((range, same_sheet)) = Area::of(formula).zip(same_sheet) {
                 let height = |area: &Area| area.rows().1 - area.rows().0;
-                let new = range
-                    .moved(same_sheet.moves, false)
-                    .filter(|new| height(new) == height(&range));
+                let new =
+                    same_sheet.moves.area(range, false).filter(|new| height(new) == height(&range));
                 splices.set_attribute(
                     formula,
                     "ref",

@@ -1,14 +1,13 @@
 //! Keeps Excel tables consistent with their cells. Excel reports a workbook as damaged if they
 //! differ.
 
-use super::area::{Area, cell_name};
 use super::cannot_move_rows;
 use super::markup::tree;
 use super::parts::Parts;
 use super::strings::with_codes_escaped;
 use crate::edit::plan::{Moves, Position, SheetPlan};
 use crate::edit::refused;
-use crate::extract::sheets::Element;
+use crate::extract::sheets::{Area, Element, cell_name};
 use crate::util::error::{Error, Result};
 
 const MAX_NAME_CHARACTERS: usize = 255;

@@ -4,6 +4,7 @@
 mod dialogue;
 mod gettext;
 mod ini;
+mod lua;
 mod markup;
 mod records;
 mod syntaxes;
@@ -76,6 +77,15 @@ impl Syntax {
             Syntax::Yarn => Format::Yarn,
             Syntax::Ink => Format::Ink,
         }
+    }
+}
+
+/// Adds the table of a Lua file that is nothing but rows. Its code has been extracted already, and
+/// must have left no record that the rows would repeat.
+pub fn extract_lua_rows(source: &str, rules: &[&TableRule], builder: &mut Builder) {
+    let may_be_rows = builder.next_ordinal() <= 2 && source.matches('{').nth(2).is_some();
+    if let Some(rows) = may_be_rows.then(|| lua::rows(source)).flatten().filter(records::is_table) {
+        records::write(rows, source, rules, builder);
     }
 }
 

@@ -38,15 +38,16 @@ pub fn write(tree: Data, source: &str, rules: &[&TableRule], builder: &mut Build
             summary
         }
         _ => {
+            let first = writer.builder.next_ordinal();
             writer.add(FILE, &stem, tree, 1);
-            writer.builder.record(FILE + 1).summary.clone()
+            writer.builder.record(first).summary.clone()
         }
     };
     builder.file().summary = one_line(&summary, 200);
 }
 
 /// Whether a value is a list of similar objects, or a map from ids to similar objects.
-fn is_table(data: &Data) -> bool {
+pub fn is_table(data: &Data) -> bool {
     let items: Vec<&Data> = match &data.shape {
         // A list that is indexed by id has nulls in its gaps.
         Shape::List(items) => items.iter().filter(|item| !item.is_null()).take(200).collect(),

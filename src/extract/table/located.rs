@@ -3,15 +3,20 @@
 use std::ops::RangeInclusive;
 
 use super::layout::{self, Found};
-use super::{rule_for, typing};
+use super::{records, rule_for, typing};
 use crate::config::TableRule;
 use crate::extract::builder::Builder;
 
 pub use super::dates::is_date;
 pub use super::flags::read_flag;
-pub use super::grid::{Dialect, Sheet, index_of, letters, position};
+pub use super::formula::{
+    Area, Book, CellId, Dependents, LAST_COLUMN, LAST_ROW, Names, Position, Scalar, calculate,
+    cell_name, copied, references, rewrite,
+};
+pub use super::grid::{Dialect, Sheet, index_of, position};
 pub use super::model::{Column, Table, TableRow};
 pub use super::numbers::{DecimalMark, is_number_type, is_uncalculated, parse as parse_number};
+pub use super::read::book as read_book;
 pub use super::typing::is_code_number;
 pub use crate::record::declared::{Declared, declares_dates, declares_numbers, type_of};
 
@@ -28,6 +33,10 @@ pub struct LocatedTable {
     /// The index of the table's sheet.
     pub sheet: usize,
     pub table: Table,
+    /// The table's name in a handle such as `Cards[1004]`.
+    pub name: String,
+    /// The columns that the table's own header suggests as its key.
+    pub key: Vec<usize>,
     /// Whether each record is a column of the sheet.
     pub is_transposed: bool,
     /// For each column, whether most of its cells are stored as text.
@@ -61,7 +70,10 @@ impl TableFile {
                     .columns
                     .first()
                     .is_some_and(|column| column.letter.starts_with(char::is_numeric));
+                let (name, _, key) = records::identify(&table, builder.path(), &rule);
                 tables.push(LocatedTable {
+                    name,
+                    key: key.columns,
                     sheet: index,
                     table: *table,
                     is_transposed,
@@ -82,6 +94,11 @@ impl LocatedTable {
     /// Returns the sheet row of one of the table's rows, or on a transposed sheet its column.
     pub fn line_of(&self, row: usize) -> u32 {
         index_of(&self.table.rows[row].number).unwrap_or_default()
+    }
+
+    /// Returns the table's row that lies in a line of the sheet.
+    pub fn row_in(&self, line: u32) -> Option<usize> {
+        self.table.rows.binary_search_by_key(&Some(line), |row| index_of(&row.number)).ok()
     }
 
     /// Returns the sheet rows from the table's header to its last row.

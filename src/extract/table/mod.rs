@@ -8,6 +8,7 @@ mod column_records;
 mod dates;
 mod doubt;
 mod flags;
+mod formula;
 mod grid;
 mod key;
 mod layout;
@@ -30,11 +31,13 @@ use rustc_hash::FxBuildHasher;
 use super::builder::{Builder, FILE};
 use super::package::Contents;
 use crate::config::TableRule;
-use crate::record::code::DOUBTFUL_HEADER;
+use crate::record::code::{DOUBTFUL_HEADER, UNCALCULATED};
 use crate::record::naming::is_default_sheet_name;
 use crate::record::{Kind, Ordinal, Unread, path};
 use crate::util::text::some_of;
+use formula::Linked;
 use layout::Found;
+use read::Workbook;
 
 pub use grid::{Merge, Sheet};
 pub use model::{Column, Source, Table, TableRow};
@@ -49,20 +52,28 @@ pub fn workbook(
     rules: &[&TableRule],
     builder: &mut Builder,
 ) -> Result<(), Unread> {
-    add_sheets(read::workbook(bytes, contents)?, rules, builder);
+    let Workbook { sheets, formulas, is_calculated_here } = read::workbook(bytes, contents)?;
+    if is_calculated_here {
+        let message = "it was saved with no results of its formulas, so Percept calculated them; an exporter finds none";
+        builder.problem(UNCALCULATED, None, message.into());
+    }
+    let tables = add_sheets(sheets, !formulas.is_empty(), rules, builder);
+    for (sheet, formulas) in &formulas {
+        formula::add_links(sheet, formulas, &tables, builder);
+    }
     Ok(())
 }
 
 /// Extracts a workbook that was saved as XML Spreadsheet 2003.
 pub fn xml_workbook(text: &str, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
-    add_sheets(read::xml_workbook(text)?, rules, builder);
+    add_sheets(read::xml_workbook(text)?, false, rules, builder);
     Ok(())
 }
 
 /// Extracts CSV or other delimited text.
 pub fn delimited(text: &str, rules: &[&TableRule], builder: &mut Builder) -> Result<(), Unread> {
     let sheet = read::delimited(text, builder)?;
-    add_sheets(vec![sheet], rules, builder);
+    add_sheets(vec![sheet], false, rules, builder);
     Ok(())
 }
 
@@ -85,11 +96,18 @@ pub fn in_document(mut sheet: Sheet, section: Ordinal, builder: &mut Builder) {
     }
 }
 
-fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builder) {
+/// Adds the records of the sheets. With `has_formulas`, returns where each table lies.
+fn add_sheets(
+    mut sheets: Vec<Sheet>,
+    has_formulas: bool,
+    rules: &[&TableRule],
+    builder: &mut Builder,
+) -> Vec<Linked> {
     sheets.retain(|sheet| !sheet.is_empty());
     builder.set_cells(FxBuildHasher.hash_one(&sheets) as i64);
     let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
     let mut descriptions = Vec::new();
+    let mut linked = Vec::new();
     for sheet in sheets {
         let rule = &rule_for(&sheet.name, rules, builder);
         let (name, dialect) = (sheet.name.clone(), sheet.dialect);
@@ -102,7 +120,14 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
                         builder.problem(DOUBTFUL_HEADER, table.line, message);
                     }
                     typing::parse_cells(&mut table, dialect, rule, builder);
-                    add_table(*table, FILE, rule, builder)
+                    let add = |table, builder: &mut Builder| add_table(table, FILE, rule, builder);
+                    if has_formulas {
+                        let (place, ordinal) = Linked::of(*table, &name, builder, add);
+                        linked.push(place);
+                        ordinal
+                    } else {
+                        add(*table, builder)
+                    }
                 }
                 Found::Prose { at, text } => records::add_prose(&name, at, &text, builder),
             };
@@ -117,4 +142,5 @@ fn add_sheets(mut sheets: Vec<Sheet>, rules: &[&TableRule], builder: &mut Builde
         [first, ..] if is_unnamed => first.clone(),
         _ => format!("Sheets: {}", some_of(&names, 12)),
     };
+    linked
 }

@@ -49,15 +49,9 @@ pub fn add_table(
     rule: &TableRule,
     builder: &mut Builder,
 ) -> Ordinal {
+    let (handle, subjects, key) = identify(&table, builder.path(), rule);
     let stem = path::stem(builder.path()).to_owned();
-    let handle = if is_default_sheet_name(&table.name) { stem.clone() } else { table.name.clone() };
-    let mut aliases = vec![handle.as_str(), &table.name, &stem];
-    aliases.extend(table.title.as_deref().filter(|title| title.len() <= 40));
-    let subjects: Vec<String> = aliases
-        .iter()
-        .filter(|alias| !is_default_sheet_name(alias))
-        .map(|alias| naming::table_subject(alias))
-        .collect();
+    let aliases = aliases(&table, &stem);
     let ordinal = builder.add(parent, Kind::Table, &table.name);
     builder.add_key(Key::name(&handle), ordinal);
     // No column of the game's data refers to a table in a document.
@@ -76,13 +70,16 @@ pub fn add_table(
         builder.add_key(Key::table_schema(), ordinal);
     }
 
-    let key = key::find(&table, &subjects, rule);
     let title = title_column(&table, &key.columns, &subjects, rule);
     if let (Some(first), Source::Sheet) = (key.columns.first(), table.source) {
         table.rows =
             join_continuations(std::mem::take(&mut table.rows), &table.columns, *first, title);
     }
     describe(&table, ordinal, &key, title, builder);
+    if let Some(globs) = &rule.exports {
+        builder.record(ordinal).fields.push("exports", globs.clone());
+        builder.add_key(Key::exporting(), ordinal);
+    }
     column_records::add(&table, &handle, ordinal, &key, rule, builder);
     let checks_keys = key.columns.first().is_some_and(|first| {
         // In a data file, an id is a key only if it hardly ever repeats.
@@ -122,6 +119,22 @@ pub fn add_table(
         );
     }
     ordinal
+}
+
+/// Returns a table's name in handles, the subjects of its names, and its key.
+pub fn identify(table: &Table, file: &str, rule: &TableRule) -> (String, Vec<String>, TableKey) {
+    let aliases = aliases(table, path::stem(file));
+    let named = aliases.iter().filter(|alias| !is_default_sheet_name(alias));
+    let subjects: Vec<String> = named.map(|alias| naming::table_subject(alias)).collect();
+    let key = key::find(table, &subjects, rule);
+    (aliases[0].to_owned(), subjects, key)
+}
+
+/// The names that a table goes by, beginning with the one that handles have.
+fn aliases<'a>(table: &'a Table, stem: &'a str) -> Vec<&'a str> {
+    let handle = if is_default_sheet_name(&table.name) { stem } else { &table.name };
+    let title = table.title.as_deref().filter(|title| title.len() <= 40);
+    [handle, &table.name, stem].into_iter().chain(title).collect()
 }
 
 /// Adds a section for a sheet, or a part of one, that is not a table.

@@ -4,6 +4,9 @@
 //! column is judged once, and its cells are then read from its rows.
 
 mod beans;
+mod cells;
+mod derived;
+mod exports;
 mod infer;
 mod keys;
 mod parts;
@@ -18,8 +21,11 @@ use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey};
 use crate::record::naming::{self, first_key_part};
 use crate::record::{Key, Kind, Target, Value, path};
+use crate::util::list::retain_best;
 use keys::before_amount;
 
+pub use cells::{Likeness, likeness};
+pub use exports::Export;
 pub use reference::Reference;
 pub use referral::Referral;
 
@@ -29,6 +35,8 @@ pub struct Caches {
     columns: Cache<NodeKey, Rc<[Node]>>,
     references: Cache<NodeKey, Rc<[Reference]>>,
     schema: Cache<(), Rc<schema::Schema>>,
+    sources: Cache<NodeKey, Rc<[Node]>>,
+    exports: Cache<NodeKey, Rc<[Node]>>,
     earlier_tables: Cache<NodeKey, usize>,
     by_value: Cache<(NodeKey, String), Rc<keys::RowsByValue>>,
 }
@@ -92,6 +100,25 @@ impl Linker<'_> {
         if tables.iter().any(|table| is_named(&table.name) || is_named(path::stem(&table.path))) {
             tables.retain(|table| is_named(&table.name) || is_named(path::stem(&table.path)));
         }
+        tables
+    }
+
+    /// The tables that a handle means, given the records that it names. A file stands for the
+    /// tables in it.
+    pub fn tables_meant(&self, handle: &str, found: &[Node]) -> Vec<Node> {
+        let is_table = |node: &Node| node.kind == Kind::Table;
+        let mut tables: Vec<Node> = found.iter().filter(|node| is_table(node)).cloned().collect();
+        if tables.is_empty() {
+            let files =
+                found.iter().filter(|node| node.kind == Kind::File && node.file().has(Kind::Table));
+            let inside = files.flat_map(|file| self.graph.scan(file.version()).filter(is_table));
+            tables = inside.chain(self.tables_named(handle)).collect();
+            tables.sort_by_key(Node::key);
+            tables.dedup();
+        }
+        self.drop_exports(&mut tables);
+        // A table in a document is meant only where the game has none of that name.
+        retain_best(&mut tables, |table| !table.file().format.is_document());
         tables
     }
 

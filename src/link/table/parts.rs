@@ -46,7 +46,7 @@ impl Linker<'_> {
     }
 
     /// Whether two tables have the same columns, and keys of their own.
-    fn are_parts(&self, one: &Node, other: &Node) -> bool {
+    pub fn are_parts(&self, one: &Node, other: &Node) -> bool {
         let names = |table: &Node| {
             let columns = self.columns(table);
             columns.iter().map(|column| column.name.to_lowercase()).collect::<Vec<_>>()

@@ -74,6 +74,28 @@ impl Schema {
         self.sheets.get(&sheet.key())?.1.clone()
     }
 
+    /// The full names of the table that a sheet belongs to, and of the bean of its rows.
+    pub fn names_of(&self, sheet: &Node) -> Option<(&str, &str)> {
+        self.sheets
+            .get(&sheet.key())
+            .map(|(name, _)| (name.as_str(), self.tables[name].bean.as_str()))
+    }
+
+    /// The sheets of the tables whose full name passes a test.
+    pub fn sheets_named(&self, test: impl Fn(&str) -> bool) -> Vec<Node> {
+        self.tables
+            .iter()
+            .filter(|(name, _)| test(name))
+            .flat_map(|(_, table)| table.sheets.clone())
+            .collect()
+    }
+
+    /// Whether the table of a sheet also has records that are not read as rows.
+    pub fn has_other_inputs(&self, sheet: &Node) -> bool {
+        self.table_of(sheet)
+            .is_some_and(|table| table.other_files.as_ref().is_none_or(|files| !files.is_empty()))
+    }
+
     /// The module of the table that a sheet belongs to.
     pub fn module_of(&self, sheet: &Node) -> &str {
         self.sheets.get(&sheet.key()).map_or("", |(name, _)| module_of(name))

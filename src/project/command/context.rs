@@ -34,6 +34,8 @@ pub struct Reply {
     pub is_json: bool,
     /// Decides the exit status on the command line.
     pub outcome: Outcome,
+    /// What the reader should know and the body's format has no place for.
+    pub notes: Vec<String>,
 }
 
 /// How a command that produced a reply went.
@@ -94,7 +96,7 @@ impl Context<'_> {
 impl Reply {
     /// A successful reply of text.
     pub(super) fn text(body: String) -> Reply {
-        Reply { body, is_json: false, outcome: Outcome::Done }
+        Reply { body, is_json: false, outcome: Outcome::Done, notes: Vec::new() }
     }
 
     /// A successful reply of JSON.

@@ -1,6 +1,8 @@
 //! `query`: runs statements of the query language.
 
 use super::prelude::*;
+use crate::project::csv;
+use crate::{AskOptions, Error};
 
 #[derive(Args, Deserialize, JsonSchema)]
 struct Query {
@@ -9,6 +11,10 @@ struct Query {
     #[serde(rename = "dsl")]
     #[schemars(description = "Statements, one a line")]
     text: String,
+    /// Print all results as CSV, for a spreadsheet
+    #[arg(long)]
+    #[serde(skip)]
+    csv: bool,
 }
 
 /// The front ends that offer the command.
@@ -29,7 +35,18 @@ pub fn commands() -> Vec<Command> {
 
 impl Run for Query {
     fn run(&self, context: &Context<'_>) -> Result<Reply> {
-        context.answer(&Request::query(&self.text))
+        let request = Request::query(&self.text);
+        if !self.csv {
+            return context.answer(&request);
+        }
+        if context.text.is_none() {
+            return Err(Error::new("bad-argument", "--json and --csv exclude each other"));
+        }
+        let options =
+            AskOptions { limit: context.options.limit.or(Some(0)), ..context.options.clone() };
+        let answer = context.project.ask(&request, &options)?;
+        let notes = answer.notes().map(String::from).collect();
+        Ok(Reply { notes, ..Reply::text(csv::table(&answer)?) })
     }
 
     fn stdin_argument(&mut self) -> Option<&mut String> {

@@ -4,8 +4,12 @@
 //! a whole project needs little memory.
 
 mod field_check;
+mod filter;
+mod gaps;
+mod group;
 mod related;
 mod repeats;
+mod rows;
 mod sources;
 
 use std::cell::RefCell;
@@ -15,7 +19,8 @@ use std::rc::Rc;
 
 use super::QueryError;
 use super::columns;
-use super::predicate::{holds, sort_order};
+use super::lookup::value_or_gap;
+use super::predicate::sort_order;
 use super::syntax::{FieldName, SortKey, Source, Statement, Step};
 use crate::history::{Folded, Since};
 use crate::link::{Link, Linker, Node, Usage};
@@ -23,6 +28,7 @@ use crate::search::{Match, ReadText, SearchError, SearchIndex};
 use crate::store::kept::KeptError;
 use crate::util::error::Error;
 use field_check::{FieldCheck, Purpose};
+use gaps::Gaps;
 use sources::{by_name, by_text, changed, members, search};
 
 pub use repeats::Alike;
@@ -62,6 +68,9 @@ pub enum RunError {
     /// This handle names no record.
     #[error("nothing is named `{0}`")]
     NoMatch(String),
+    /// A handle names something that the source cannot start from.
+    #[error("{0}")]
+    BadHandle(Error),
     /// A path filter of a search is not a valid glob.
     #[error("{0}")]
     BadPattern(String),
@@ -183,6 +192,7 @@ pub fn run<'a>(
                         | Step::Offset(_)
                         | Step::Count
                         | Step::Select(_)
+                        | Step::Group { .. }
                 )
             );
             match found.len() {
@@ -205,6 +215,12 @@ pub fn run<'a>(
                 }
                 _ => (vec![stream(found)], Shape::Whole),
             }
+        }
+        Source::Rows(handle) => {
+            let (rows, note) = rows::rows(handle, context.linker)?;
+            let mut outcome = run_steps(statement, rows, Shape::List, context.linker, page)?;
+            outcome.notes.extend(note);
+            return Ok(vec![outcome]);
         }
         Source::Explore(_) => (Vec::new(), Shape::List),
         Source::ByName(name) => (vec![stream(by_name(name, context)?)], Shape::Ranked),
@@ -251,10 +267,10 @@ pub fn run<'a>(
 pub fn run_on<'a>(
     items: Vec<Item>,
     statement: &'a Statement,
-    context: &'a Context<'a>,
+    linker: &'a Linker<'a>,
     page: Page,
-) -> Result<Vec<Outcome>, RunError> {
-    Ok(vec![run_steps(statement, Box::new(items.into_iter()), Shape::List, context.linker, page)?])
+) -> Result<Outcome, RunError> {
+    run_steps(statement, Box::new(items.into_iter()), Shape::List, linker, page)
 }
 
 fn run_steps<'a>(
@@ -272,6 +288,22 @@ fn run_steps<'a>(
             checks.push(Rc::clone(&check));
             Box::new(items.inspect(move |item| check.borrow_mut().observe(&item.node, linker)))
         };
+    let gaps = Rc::new(RefCell::new(Gaps::default()));
+    // A value that is named in one step and used in the next is counted once.
+    let mut counted: Vec<&str> = Vec::new();
+    let mut count_gaps = |items: Stream<'a>, mut fields: Vec<&'a FieldName>| -> Stream<'a> {
+        fields
+            .retain(|field| field.expression.is_some() && !counted.contains(&field.name.as_str()));
+        counted.extend(fields.iter().map(|field| field.name.as_str()));
+        let gaps = Rc::clone(&gaps);
+        Box::new(items.inspect(move |Item { node, .. }| {
+            for field in &fields {
+                if let Err(gap) = value_or_gap(node, field, linker) {
+                    gaps.borrow_mut().add(field, false, node, &gap, linker);
+                }
+            }
+        }))
+    };
     let is_sorted = statement.steps.iter().any(|step| matches!(step, Step::Sort(_)));
     let is_paged = statement.steps.iter().any(|step| matches!(step, Step::Offset(_)));
     let mut limit = None;
@@ -297,24 +329,45 @@ fn run_steps<'a>(
             Step::Impact => outcome.impact(items, linker),
             Step::Near(radius) => outcome.near(items, *radius, linker),
             Step::Where(condition) => {
-                let passes = move |item: &Item| {
-                    holds(condition, &|field, test| {
-                        columns::passes(&item.node, field, test, linker)
-                    })
-                };
-                outcome.possible.retain(passes);
-                let tests =
-                    condition.tests().into_iter().map(|(field, test)| (field, Purpose::Test(test)));
-                Box::new(check_fields(items, tests.collect()).filter(passes))
+                outcome.possible.retain(|item| filter::meets(&item.node, condition, linker));
+                let (leaves, gaps) = (condition.leaves(), Rc::clone(&gaps));
+                let items = check_fields(
+                    items,
+                    leaves.iter().copied().flat_map(Purpose::of_leaf).collect(),
+                );
+                Box::new(items.filter(move |Item { node, .. }| {
+                    let meets = filter::meets(node, condition, linker);
+                    if !meets {
+                        filter::count_gap(node, &leaves, &mut gaps.borrow_mut(), linker);
+                    }
+                    meets
+                }))
             }
-            Step::Sort(keys) => sorted(
-                check_fields(items, keys.iter().map(|key| (&key.field, Purpose::Sort)).collect()),
-                keys,
-                linker,
-            ),
+            Step::Sort(keys) => {
+                let fields = keys.iter().map(|key| &key.field);
+                let items = check_fields(
+                    items,
+                    fields.clone().map(|field| (field, Purpose::Sort)).collect(),
+                );
+                sorted(count_gaps(items, fields.collect()), keys, linker)
+            }
             Step::Select(columns) => {
                 (outcome.shape, outcome.columns) = (Shape::Table, columns.clone());
-                check_fields(items, columns.iter().map(|field| (field, Purpose::Select)).collect())
+                let items = check_fields(
+                    items,
+                    columns.iter().map(|field| (field, Purpose::Select)).collect(),
+                );
+                count_gaps(items, columns.iter().collect())
+            }
+            Step::Group { keys, measures } => {
+                outcome = Outcome {
+                    columns: group::columns(keys, measures),
+                    notes: outcome.notes,
+                    ..Outcome::empty(Shape::Table)
+                };
+                let fields = keys.iter().chain(measures).map(|field| (field, Purpose::Sort));
+                let items = check_fields(items, fields.collect());
+                group::group(items, keys, measures, &gaps, &mut outcome.notes, linker)
             }
             Step::Limit(count) => {
                 limit = Some(*count);
@@ -367,6 +420,7 @@ fn run_steps<'a>(
             outcome.notes.extend((!outcome.notes.contains(&note)).then_some(note));
         }
     }
+    outcome.notes.extend(gaps.borrow().notes());
     Ok(outcome)
 }
 
@@ -431,6 +485,7 @@ impl From<RunError> for Error {
             RunError::Search(error) => error.into(),
             RunError::NoMatch(_) => Error::new("no-match", error.to_string()),
             RunError::History(error) => error.into(),
+            RunError::BadHandle(error) => error,
             RunError::BadPattern(message) => Error::new("bad-argument", message),
         }
     }

@@ -24,11 +24,14 @@ pub const MEMORY_SUBJECTS: &str = "memory_subjects";
 pub const RUNS: &str = "runs";
 /// The tags of dialogue lines.
 pub const STAGE_TAGS: &str = "stage_tags";
+/// A model's verdicts on the claims of design documents.
+pub const DRIFT_VERDICTS: &str = "drift_verdicts";
 
 /// The collections that are valid in any project. A database has these once for all its workspaces.
 pub const DATABASE_COLLECTIONS: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
 /// The collections that all branches of a project share.
-pub const PROJECT_COLLECTIONS: [&str; 4] = [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS];
+pub const PROJECT_COLLECTIONS: [&str; 5] =
+    [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS, DRIFT_VERDICTS];
 /// The collections that each workspace has for itself.
 pub const WORKSPACE_COLLECTIONS: [&str; 4] =
     [SUMMARY_ATTACHMENTS, SUMMARY_FILES, SUMMARY_STATE, CHANGES];

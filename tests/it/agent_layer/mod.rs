@@ -1,6 +1,7 @@
 //! `ask`, `run`, `memory`, `tools` and `stage`, against a model that follows a script.
 
 mod ask;
+mod drift;
 mod meaning;
 mod memory;
 mod real;

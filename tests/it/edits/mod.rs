@@ -1,7 +1,9 @@
 //! `edit`: what is checked, what is written, and what stays.
 
+mod bulk;
 mod checks;
 mod excel;
+mod formulas;
 mod interrupted;
 mod text;
 mod workbooks;

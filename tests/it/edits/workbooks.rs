@@ -14,7 +14,7 @@ use crate::support::TestProject;
 pub const SHEET: &str = "xl/worksheets/sheet1.xml";
 
 /// Three items with a formula each, and everything that can point at their rows.
-fn project(has_total: bool, elsewhere: &str) -> TestProject {
+fn project(has_total: bool, (elsewhere, result): (&str, &str)) -> TestProject {
     let mut book = Workbook::new();
     let (bold, date) = (Format::new().set_bold(), Format::new().set_num_format("yyyy-mm-dd"));
     let sheet = book.add_worksheet().set_name("Item").unwrap();
@@ -64,7 +64,7 @@ fn project(has_total: bool, elsewhere: &str) -> TestProject {
             2,
             3,
             2,
-            &DataValidation::new().allow_list_strings(&["10", "20"]).unwrap(),
+            &DataValidation::new().allow_list_strings(&["2.5", "10", "20"]).unwrap(),
         )
         .unwrap();
     sheet.add_conditional_format(2, 1, 2, 1, &ConditionalFormatBlank::new()).unwrap();
@@ -79,7 +79,7 @@ fn project(has_total: bool, elsewhere: &str) -> TestProject {
     book.add_worksheet()
         .set_name("Other")
         .unwrap()
-        .write(0, 0, Formula::new(elsewhere).set_result("1"))
+        .write(0, 0, Formula::new(elsewhere).set_result(result))
         .unwrap();
     book.define_name("Prices", "=Item!$C$2:$C$4").unwrap();
     let project = TestProject::new(&[]);
@@ -120,7 +120,7 @@ fn references_after(project: &TestProject, command: &str) -> String {
 
 #[test]
 fn setting_a_cell_changes_that_cell_alone() {
-    let project = project(false, "1+1");
+    let project = project(false, ("1+1", "2"));
     let mut expected = parts(&project);
     apply(&project, "Item[2]|name==A1 & <b>_x0041_");
     let cell = r#"<c r="B3" s="1" t="s"><v>8</v></c>"#;
@@ -139,7 +139,7 @@ fn setting_a_cell_changes_that_cell_alone() {
 
 #[test]
 fn a_new_row_looks_like_the_one_above() {
-    let project = project(false, "1+1");
+    let project = project(false, ("1+1", "2"));
     expect![[r#"
         xl/tables/table1.xml: table A1:E5, autoFilter A1:E5
         xl/worksheets/sheet1.xml: dimension A1:E5, f C2*2, f C3*2, f C4*2, f C5*2, conditionalFormatting B3, dataValidation C2:C5
@@ -159,7 +159,7 @@ fn a_row_above_a_total_is_taken_into_it() {
         xl/workbook.xml: definedName Item!$C$2:$C$5
         xl/worksheets/sheet1.xml: dimension A1:E6, f C2*2, f C3*2, f C4*2, f C5*2, f SUM(C2:C5), conditionalFormatting B3, dataValidation C2:C5
         xl/worksheets/sheet2.xml: dimension A1, f Item!C6
-    "#]].assert_eq(&references_after(&project(true, "Item!C5"), "Item|--add|id=4|name=Dart"));
+    "#]].assert_eq(&references_after(&project(true, ("Item!C5", "60")), "Item|--add|id=4|name=Dart"));
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn everything_follows_a_deleted_row() {
         xl/worksheets/sheet1.xml: dimension A1:E4, f C2*2, f C3*2, f SUM(C2:C3), dataValidation C2:C3
         xl/worksheets/sheet2.xml: dimension A1, f Item!C3+A4
     "#]]
-    .assert_eq(&references_after(&project(true, "Item!C4+A4"), "Item[2]|--delete"));
+    .assert_eq(&references_after(&project(true, ("Item!C4+A4", "30")), "Item[2]|--delete"));
 }
 
 #[test]
@@ -201,16 +201,15 @@ fn what_would_break_a_reference_or_lose_a_formula_is_refused() {
         $ percept edit Item[2] double=5 --force
         book.xlsx
           Item!D3  Item[2].double 40 → 5
-        ! formulas keep their old results until the workbook is next opened and saved
         1 cell would change. Nothing is written without --apply.
     "#]]
-    .assert_eq(&told.map(|(elsewhere, command)| session(&project(false, elsewhere), &[command])).concat());
+    .assert_eq(&told.map(|(elsewhere, command)| session(&project(false, (elsewhere, "1")), &[command])).concat());
 }
 
 #[test]
 fn shared_formulas_are_written_out_where_they_would_go_wrong() {
     let (project, [follower, own]) = (
-        project(false, "1"),
+        project(false, ("1", "1")),
         [r"<f>C\d\*2</f>", "<f>([^<]*)"].map(|pattern| Regex::new(pattern).unwrap()),
     );
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));

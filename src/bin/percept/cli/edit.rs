@@ -10,15 +10,27 @@ use super::input;
 use super::output::{Exit, Failure};
 use super::session::Session;
 
+/// The flags with which `edit` changes no cells of existing rows.
+const NO_UPDATES: [&str; 4] = ["add", "delete", "batch", "undo"];
+
 /// The arguments of `edit`.
 #[derive(Args)]
 pub struct EditArgs {
-    /// A row such as Cards[1004], or with --add a table
+    /// A row such as Cards[1004], or with --add or --where a table
     #[arg(required_unless_present_any = ["batch", "undo"], conflicts_with_all = ["batch", "undo"])]
     handle: Option<String>,
-    /// A column's name or description, and its new text; nothing after = clears the cell
+    /// A column's name or description, and its new text; nothing after = clears the cell, and *=, /=, += and -= calculate
     #[arg(value_name = "COLUMN=VALUE", value_parser = parse_assignment)]
     values: Vec<(String, String)>,
+    /// Change every row of the table that meets this condition, such as 'hp > 0'
+    #[arg(long = "where", value_name = "CONDITION", conflicts_with_all = NO_UPDATES)]
+    condition: Option<String>,
+    /// Calculate a column from the row's others, as in 'price=damage*12'; may be repeated
+    #[arg(long, value_name = "COLUMN=EXPRESSION", value_parser = parse_assignment, conflicts_with_all = NO_UPDATES)]
+    set_expr: Vec<(String, String)>,
+    /// Round calculated values to whole numbers
+    #[arg(long, conflicts_with_all = NO_UPDATES)]
+    round: bool,
     /// Add a row with these values
     #[arg(long, conflicts_with_all = ["batch", "undo"])]
     add: bool,
@@ -32,7 +44,7 @@ pub struct EditArgs {
     #[arg(long)]
     apply: bool,
     /// Delete a row that is referred to, overwrite a formula, go against an inferred type or link,
-    /// or write text such as "+5 armor" into a CSV
+    /// go against a drop-down list, drop a result that cannot be recalculated, or write text such as "+5 armor" into a CSV
     #[arg(long)]
     force: bool,
     /// Restore the files of the last edit or applied run
@@ -88,13 +100,19 @@ impl EditArgs {
         let edits = match self.batch {
             Some(batch) => Edit::batch(&batch_text(&batch)?)?,
             None if self.delete => vec![Edit::Delete { row }],
-            None if values.is_empty() => {
+            None if values.is_empty() && self.set_expr.is_empty() => {
                 return Err(Failure::Usage(
                     "there is nothing to change\nhint: give COLUMN=VALUE, or --delete".into(),
                 ));
             }
             None if self.add => vec![Edit::Add { table: row, values }],
-            None => vec![Edit::Set { row, values }],
+            None => vec![Edit::Update {
+                handle: row,
+                condition: self.condition,
+                values,
+                expressions: self.set_expr,
+                round: self.round,
+            }],
         };
         let mut options = EditOptions::default();
         (options.apply, options.force) = (self.apply, self.force);

@@ -4,6 +4,7 @@
 //! are defined in the library. Each of the others has its arguments beside its code in this folder.
 
 mod agent;
+mod drift;
 mod edit;
 mod index;
 mod init;
@@ -67,6 +68,8 @@ enum Command {
     Tools(agent::ToolsCommand),
     /// Set cells, and add or delete rows, of a workbook or CSV table
     Edit(edit::EditArgs),
+    /// Check the claims of design documents against the game
+    Drift(drift::DriftArgs),
     /// Give each line of a dialogue an animation
     Stage(edit::StageArgs),
     /// Write the summaries that a MongoDB store lacks, beside any number of other workers
@@ -124,6 +127,7 @@ fn execute(command: Command, session: &Session) -> Exit {
         Command::Memory(args) => args.run(session),
         Command::Tools(args) => args.run(session),
         Command::Edit(args) => args.run(session),
+        Command::Drift(args) => args.run(session),
         Command::Stage(args) => args.run(session),
         Command::Worker(args) => args.run(session),
         Command::Store(args) => args.run(session),

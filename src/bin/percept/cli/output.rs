@@ -96,6 +96,7 @@ impl Output {
 
     /// Prints the reply of one of the library's commands.
     pub fn reply(&self, reply: &Reply) -> Exit {
+        reply.notes.iter().for_each(|note| self.note(note));
         if reply.is_json { self.json(&reply.body) } else { self.text(&reply.body) }
     }
 

@@ -8,6 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::extract::package::Package;
+use crate::extract::table::formula::Area;
 use crate::extract::table::grid::{Merge, position};
 use crate::extract::xml::{self, Element};
 
@@ -29,6 +30,8 @@ pub struct Formatting {
     pub merges: Vec<Merge>,
     /// The cells with struck-out text, which stands between `~~`.
     pub struck: Vec<((u32, u32), String)>,
+    /// The cells that each array formula or data table fills.
+    pub arrays: Vec<Area>,
 }
 
 /// Collects the runs of one string.
@@ -95,6 +98,13 @@ impl Formatting {
             }
             Event::Start(tag) if tag.local_name().as_ref() == "v" && is_shared => {
                 string_number = Some(String::new());
+            }
+            Event::Start(tag) if tag.local_name().as_ref() == "f" => {
+                let is_array =
+                    matches!(attribute(tag, "t").as_deref(), Some("array" | "dataTable"));
+                formatting.arrays.extend(
+                    attribute(tag, "ref").filter(|_| is_array).and_then(|area| Area::parse(&area)),
+                );
             }
             Event::Start(tag) if tag.local_name().as_ref() == "mergeCell" => {
                 formatting.merges.extend(attribute(tag, "ref").and_then(|area| merge(&area)));

@@ -1,5 +1,6 @@
 //! Reads files into sheets of cells.
 
+mod book;
 mod delimited;
 mod formatting;
 mod notes;
@@ -7,11 +8,17 @@ mod ods;
 mod workbook;
 mod xml_workbook;
 
+pub use book::book;
 pub use delimited::{delimited, is_tab_separated};
-pub use workbook::workbook;
+pub use workbook::{Workbook, workbook};
 pub use xml_workbook::xml_workbook;
 
-use crate::extract::over_limit;
+use std::fmt::Display;
+use std::io::Cursor;
+
+use calamine::{Reader, SheetType};
+
+use crate::extract::{over_limit, package, unreadable};
 use crate::record::Unread;
 
 /// The limit on non-empty cells in one file.
@@ -19,4 +26,21 @@ const MAX_CELLS: usize = 8_000_000;
 
 fn too_many_cells() -> Unread {
     over_limit(format!("it has over the limit of {} million cells", MAX_CELLS / 1_000_000))
+}
+
+fn failed(error: impl Display) -> Unread {
+    let cause = error.to_string();
+    if cause.contains("password") {
+        package::encrypted()
+    } else {
+        unreadable(format!("it is cut off or damaged ({cause})"))
+    }
+}
+
+fn worksheet_names<'a>(book: &impl Reader<Cursor<&'a [u8]>>) -> Vec<String> {
+    book.sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+        .map(|sheet| sheet.name.clone())
+        .collect()
 }

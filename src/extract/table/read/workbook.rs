@@ -5,16 +5,16 @@ use std::fmt::Display;
 use std::io::Cursor;
 
 use calamine::{
-    Data, DataRef, Dimensions, ExcelDateTime, Ods, Reader, SheetType, Xls, XlsOptions, Xlsb, Xlsx,
+    Data, DataRef, Dimensions, ExcelDateTime, Ods, Reader, Xls, XlsOptions, Xlsb, Xlsx,
 };
 
 use super::formatting::{Formatting, Styles};
 use super::notes::Remarks;
-use super::{MAX_CELLS, ods, too_many_cells};
-use crate::extract::package::{self, Contents, Package};
+use super::{MAX_CELLS, book, failed, ods, too_many_cells, worksheet_names};
+use crate::extract::package::{Contents, Package};
+use crate::extract::table::formula::{Formula, Names, Position, Scalar, calculate};
 use crate::extract::table::grid::{Merge, Sheet};
 use crate::extract::table::numbers::UNCALCULATED_MARK;
-use crate::extract::unreadable;
 use crate::record::{Unread, Value};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
@@ -23,10 +23,22 @@ type Bytes<'a> = Cursor<&'a [u8]>;
 struct Collector {
     sheets: Vec<Sheet>,
     cells: usize,
+    formulas: Vec<(String, Vec<(Position, Formula)>)>,
+    /// Whether some formula has a saved result other than 0.
+    has_results: bool,
+}
+
+/// The worksheets of a workbook.
+pub struct Workbook {
+    pub sheets: Vec<Sheet>,
+    /// The name and the formulas of each sheet that has some. Only xlsx gives them.
+    pub formulas: Vec<(String, Vec<(Position, Formula)>)>,
+    /// The file has no results, and the sheets have those that were calculated for it.
+    pub is_calculated_here: bool,
 }
 
 /// Reads every worksheet. `contents` says which workbook format the bytes have.
-pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> {
+pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Workbook, Unread> {
     let (source, mut collector) = (Cursor::new(bytes), Collector::default());
     match contents {
         Contents::Xlsb => collector.xlsb(Xlsb::new(source).map_err(failed)?)?,
@@ -66,24 +78,8 @@ pub fn workbook(bytes: &[u8], contents: Contents) -> Result<Vec<Sheet>, Unread> 
         }
     }
     collector.sheets.iter_mut().for_each(Sheet::sort);
-    Ok(collector.sheets)
-}
-
-fn failed(error: impl Display) -> Unread {
-    let cause = error.to_string();
-    if cause.contains("password") {
-        package::encrypted()
-    } else {
-        unreadable(format!("it is cut off or damaged ({cause})"))
-    }
-}
-
-fn worksheet_names<'a>(book: &impl Reader<Bytes<'a>>) -> Vec<String> {
-    book.sheets_metadata()
-        .iter()
-        .filter(|sheet| sheet.typ == SheetType::WorkSheet)
-        .map(|sheet| sheet.name.clone())
-        .collect()
+    let is_calculated_here = !collector.formulas.is_empty() && collector.finish_formulas(bytes)?;
+    Ok(Workbook { sheets: collector.sheets, formulas: collector.formulas, is_calculated_here })
 }
 
 /// Reads what calamine leaves out of each sheet, which comes after its name.
@@ -115,18 +111,59 @@ impl Collector {
         let mut book = Xlsx::new(Cursor::new(bytes)).map_err(failed)?;
         for name in worksheet_names(&book) {
             self.begin(&name, Vec::new());
+            let mut formulas = Vec::new();
             let mut cells = book.worksheet_cells_reader(&name).map_err(failed)?;
             while let Some(cell) = cells.next_cell_with_formula().map_err(failed)? {
-                let value = match (cell.value, cell.formula) {
-                    (DataRef::Empty, Some(formula)) => {
-                        Some(format!("={formula}{UNCALCULATED_MARK}").into())
-                    }
+                let is_unset =
+                    matches!(cell.value, DataRef::Empty | DataRef::Int(0) | DataRef::Float(0.0));
+                let value = match (cell.value, &cell.formula) {
+                    (DataRef::Empty, Some(formula)) => Some(uncalculated(formula)),
                     (value, _) => value_of(value.into()),
                 };
                 self.push(cell.pos, value)?;
+                if let Some(text) = cell.formula.filter(|text| !text.is_empty()) {
+                    self.has_results |= !is_unset;
+                    formulas.push((cell.pos, Formula { text, ..Formula::default() }));
+                }
             }
+            self.formulas.extend((!formulas.is_empty()).then_some((name, formulas)));
         }
         Ok(())
+    }
+
+    /// Expands the names in formulas, and calculates a workbook that was saved with no results.
+    /// Returns whether it did that. A single missing result stays missing, since `edit --force`
+    /// drops the results that the engine gets wrong.
+    fn finish_formulas(&mut self, bytes: &[u8]) -> Result<bool, Unread> {
+        let names = Names::read(&mut Package::open(bytes)?)?;
+        for (sheet, formulas) in &mut self.formulas {
+            formulas
+                .iter_mut()
+                .for_each(|(at, formula)| formula.plain = names.expand(&formula.text, sheet, *at));
+        }
+        let book = if self.has_results { None } else { Some(book(bytes)?) };
+        let Some(book) = book.filter(|book| book.is_uncalculated) else { return Ok(false) };
+        let results =
+            calculate(&book, &book.formulas().map(|(cell, _)| cell).collect()).unwrap_or_default();
+        for (index, sheet) in self.sheets.iter_mut().enumerate() {
+            for row in &mut sheet.rows {
+                row.cells.retain_mut(|(column, value)| {
+                    let cell = (index, (row.index, *column));
+                    let calculated = match (results.get(&cell), book.formula(cell)) {
+                        (_, None) => return true,
+                        (None, Some(formula)) => Some(uncalculated(&formula.text)),
+                        (Some(Scalar::Number(number)), _) => value_of(Data::Float(*number)),
+                        (Some(Scalar::Flag(flag)), _) => Some(Value::Bool(*flag)),
+                        (Some(Scalar::Text(text) | Scalar::Error(text)), _) => {
+                            value_of(Data::String(text.clone()))
+                        }
+                    };
+                    calculated.map(|calculated| *value = calculated).is_some()
+                });
+            }
+            sheet.rows.retain(|row| !row.cells.is_empty());
+        }
+        Ok(!results.is_empty())
     }
 
     fn xlsb(&mut self, mut book: Xlsb<Bytes<'_>>) -> Result<(), Unread> {
@@ -172,6 +209,10 @@ impl Collector {
         }
         if self.cells > MAX_CELLS { Err(too_many_cells()) } else { Ok(()) }
     }
+}
+
+fn uncalculated(formula: &str) -> Value {
+    format!("={formula}{UNCALCULATED_MARK}").into()
 }
 
 /// The value of a cell, or `None` if it is blank.

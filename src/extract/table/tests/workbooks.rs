@@ -62,19 +62,19 @@ fn cells_keep_their_meaning_and_their_true_address() {
         "a.xlsx",
         workbook("", &cells),
         expect![[r##"
-        table S by "id": names in row 3, data from row 4
-          row 4 at S!C4 {"id":4,"value":"2025-04-14"}
-          row 5 at S!C5 {"id":5,"value":"=C5*2 (uncalculated)"}
-          row 6 at S!C6 {"id":6,"value":12}
-          row 7 at S!C7 {"id":7,"value":"007"}
-          row 8 at S!C8 {"id":8,"value":"漢字"}
-          row 9 at S!C9 {"id":9,"value":"a\rb"}
-          row 10 at S!C10 {"id":10,"value":"[image]"}
-          row 11 at S!C11 {"id":11,"value":"#SPILL!"}
-          row 12 at S!C12 {"id":12,"value":0.3}
-        ! uncalculated: S!D5 (value): `=C5*2 (uncalculated)` has no cached value; open the workbook and save it
-        ! error-value: S!D11 (value): `#SPILL!` is a formula's error
-    "##]],
+            table S by "id": names in row 3, data from row 4
+              row 4 at S!C4 {"id":4,"value":"2025-04-14"}
+              row 5 at S!C5 {"id":5,"value":"=C5*2 (uncalculated)","value (formula)":"=C5*2"}
+              row 6 at S!C6 {"id":6,"value":12,"value (formula)":"=C6*2"}
+              row 7 at S!C7 {"id":7,"value":"007"}
+              row 8 at S!C8 {"id":8,"value":"漢字"}
+              row 9 at S!C9 {"id":9,"value":"a\rb"}
+              row 10 at S!C10 {"id":10,"value":"[image]"}
+              row 11 at S!C11 {"id":11,"value":"#SPILL!"}
+              row 12 at S!C12 {"id":12,"value":0.3}
+            ! uncalculated: S!D5 (value): `=C5*2 (uncalculated)` has no cached value; open the workbook and save it
+            ! error-value: S!D11 (value): `#SPILL!` is a formula's error
+        "##]],
     );
 }
 

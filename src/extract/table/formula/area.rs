@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use crate::edit::plan::{Moves, Position};
-use crate::extract::sheets::{Element, index_of, letters};
+use crate::extract::table::grid::{index_of, letters};
+use crate::extract::xml::Element;
+
+/// A row and a column, counted from 0.
+pub type Position = (u32, u32);
 
 /// The index of the last row that an Excel sheet can have.
 pub const LAST_ROW: u32 = (1 << 20) - 1;
@@ -101,18 +104,19 @@ impl Area {
         if self.holds((row, column)) { self } else { grown }
     }
 
-    /// Returns the area after rows have moved, or `None` if all its rows are removed.
-    pub fn moved(self, moves: &Moves, takes_in_new_rows: bool) -> Option<Area> {
-        let (top, bottom) = self.rows();
-        let (new_top, new_bottom) =
-            moves.range(top, bottom, takes_in_new_rows && self.last.is_some())?;
-        // A range that reaches the end of the sheet means "and everything below", so its end stays.
-        let new_bottom = if bottom == LAST_ROW { bottom } else { new_bottom };
-        Some(if (new_top, new_bottom) == (top, bottom) {
-            self
-        } else {
-            self.with_rows(new_top, new_bottom)
-        })
+    /// Whether the area is written with two corners.
+    pub fn is_range(&self) -> bool {
+        self.last.is_some()
+    }
+
+    /// The rectangle between these rows and columns, written with `$` throughout.
+    pub fn fixed((top, bottom): (u32, u32), (left, right): (u32, u32)) -> Area {
+        let corner = |row: u32, column: u32| {
+            let [row, column] = [row, column].map(|index| Some(Line { index, is_fixed: true }));
+            Corner { column, row }
+        };
+        let last = Some(corner(bottom, right)).filter(|last| *last != corner(top, left));
+        Area { first: corner(top, left), last }
     }
 
     /// Adjusts the area as copying its formula between two cells does. Returns `None` if the result

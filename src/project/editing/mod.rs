@@ -1,5 +1,7 @@
 //! Edits the rows of tables, and checks the edits against the keys and links in the index.
 
+mod update;
+
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
@@ -10,10 +12,15 @@ use super::{AskOptions, Audience, Project};
 use crate::edit::{CellChange, Changeset, Edit, EditTarget, FileEditor, needs_force, refused};
 use crate::link::{Linker, Node, Referral};
 use crate::record::naming::{first_key_part, id_text};
-use crate::record::{Kind, path};
+use crate::record::{EXPORT, FORMULA, Kind, path};
 use crate::sync::content_hash;
 use crate::util::error::Result;
+use crate::util::list::extend_new;
 use crate::util::text::{counted, one_line, printable, some_of};
+use update::Update;
+
+/// Text lists so many recalculated cells of a file.
+const MAX_RECALCULATED: usize = 100;
 
 /// How to edit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,7 +29,8 @@ pub struct EditOptions {
     /// Write the files. Otherwise the edits are only checked and listed.
     pub apply: bool,
     /// Allow what is likely a mistake: deleting a row that is referred to, overwriting a formula,
-    /// going against an inferred type or link, or putting text that a spreadsheet would run as a
+    /// dropping a result that cannot be recalculated, going against an inferred type, a link or a
+    /// drop-down list, or putting text that a spreadsheet would run as a
     /// formula into a text file.
     pub force: bool,
 }
@@ -50,6 +58,8 @@ struct EditBatch<'a> {
     touched: Vec<(Node, Option<String>)>,
     /// The new values that refer to other rows.
     referrals: Vec<Referral>,
+    /// What was left out of an update, and what has to be exported again.
+    notes: Vec<String>,
 }
 
 impl Project {
@@ -95,7 +105,7 @@ impl Project {
                 })
             })?;
         }
-        let mut report = EditReport::default();
+        let mut report = EditReport { notes: batch.notes, ..EditReport::default() };
         let mut after = changes.clone();
         for (file, editor) in batch.editors {
             let mut edited = editor.finish()?;
@@ -159,36 +169,79 @@ impl<'a> EditBatch<'a> {
         changes: &Changeset,
         force: bool,
     ) -> Result<()> {
-        let (handle, kind) = match edit {
-            Edit::Set { row, .. } | Edit::Delete { row } => (row, Kind::Row),
-            Edit::Add { table, .. } => (table, Kind::Table),
+        let only = |handle: &str, kind| project.only_match(handle, Some(kind), linker);
+        let (node, update) = match edit {
+            Edit::Set { row, .. } | Edit::Delete { row } => (only(row, Kind::Row)?, None),
+            Edit::Add { table, .. } => (only(table, Kind::Table)?, None),
+            Edit::Update { handle, condition, values, expressions, round } => {
+                let update =
+                    Update { condition: condition.as_deref(), values, expressions, round: *round };
+                let node =
+                    only(handle, Kind::Row).or_else(|error| match only(handle, Kind::Table) {
+                        Err(no_table) if no_table.code == "no-match" => Err(error),
+                        _ if !update.takes_table() => {
+                            Err(error.hint("name one as Table[key], or many with --where"))
+                        }
+                        table => table,
+                    })?;
+                (node, Some(update))
+            }
         };
-        let node = project.only_match(handle, Some(kind), linker)?;
-        let is_row = kind == Kind::Row;
+        let is_row = node.kind == Kind::Row;
         let table = linker.graph.parent(&node).filter(|_| is_row).unwrap_or(node.clone());
+        if let Some(source) = linker.sources_of(&table).first().filter(|_| !force) {
+            let cause = format!(
+                "{} is exported from {}, so the next export would undo this edit",
+                table.path, source.path
+            );
+            return Err(
+                needs_force(cause).hint("edit that table, or this file all the same with --force")
+            );
+        }
+        let exports: Vec<String> =
+            linker.exports_of(&table).iter().map(|export| export.path.clone()).collect();
+        let note = (!exports.is_empty()).then(|| {
+            format!("{} has to be exported again, to {}", table.table_name(), some_of(&exports, 3))
+        });
+        extend_new(&mut self.notes, note);
         let editor = match self.editors.entry(node.path.clone()) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(project.file_editor(&node, changes, force)?),
         };
-        let spot = spot(&node, &table, linker);
-        let (columns, values) = match edit {
-            Edit::Set { values, .. } => (editor.set(&spot, values)?, values),
-            Edit::Add { values, .. } => (editor.add(&spot, values)?, values),
-            Edit::Delete { .. } => {
+        let changed = match (edit, update) {
+            (_, Some(update)) => {
+                let rows = if is_row { vec![node] } else { linker.rows(&table).collect() };
+                update.resolve(
+                    rows,
+                    &spot(&table, &table, linker),
+                    editor,
+                    linker,
+                    &mut self.notes,
+                )?
+            }
+            (Edit::Set { values, .. } | Edit::Add { values, .. }, _) => {
+                vec![(node, values.clone())]
+            }
+            _ => {
                 self.lost_keys.push(node.clone());
-                self.touched.push((node, None));
-                return editor.delete(&spot);
+                self.touched.push((node.clone(), None));
+                return editor.delete(&spot(&node, &table, linker));
             }
         };
-        for (column, (_, text)) in columns.into_iter().zip(values) {
-            if is_row
-                && spot.key.contains(&column)
-                && node.fields.get(&column).is_none_or(|old| id_text(old) != text.trim())
-            {
-                self.lost_keys.push(node.clone());
+        for (node, values) in changed {
+            let (spot, is_row) = (spot(&node, &table, linker), node.kind == Kind::Row);
+            let columns =
+                if is_row { editor.set(&spot, &values)? } else { editor.add(&spot, &values)? };
+            for (column, (_, text)) in columns.into_iter().zip(&values) {
+                if is_row
+                    && spot.key.contains(&column)
+                    && node.fields.get(&column).is_none_or(|old| id_text(old) != text.trim())
+                {
+                    self.lost_keys.push(node.clone());
+                }
+                self.referrals.extend(linker.referrals(&table, &column, text));
+                self.touched.push((node.clone(), Some(column)));
             }
-            self.referrals.extend(linker.referrals(&table, &column, text));
-            self.touched.push((node.clone(), Some(column)));
         }
         Ok(())
     }
@@ -213,7 +266,13 @@ impl<'a> EditBatch<'a> {
         for row in rows {
             let mut names = Vec::new();
             for user in linker.used_by(row).certain {
-                let is_removed = user.links.iter().all(|link| {
+                // A formula reads a cell and not a key, and the editor refuses to take that cell
+                // away. An export follows its table.
+                let mut links = user
+                    .links
+                    .iter()
+                    .filter(|link| !matches!(link.via.as_deref(), Some(FORMULA | EXPORT)));
+                let is_removed = links.all(|link| {
                     self.touched.iter().any(|(node, column)| {
                         *node == user.node && (column.is_none() || *column == link.via)
                     })
@@ -286,7 +345,13 @@ fn lines(cells: &[CellChange]) -> String {
     let line = |CellChange { at, row, column, change, old, new, .. }: &CellChange| match *change {
         "added" => format!("  {at}  + {row}.{column} {}\n", shown(new)),
         "removed" => format!("  {at}  - {row}.{column} {}\n", shown(old)),
+        "recalculated" if row.is_empty() => format!("  {at}  = {} → {}\n", shown(old), shown(new)),
+        "recalculated" => format!("  {at}  = {row}.{column} {} → {}\n", shown(old), shown(new)),
         _ => format!("  {at}  {row}.{column} {} → {}\n", shown(old), shown(new)),
     };
-    cells.iter().map(line).collect()
+    let typed = cells.iter().take_while(|cell| cell.change != "recalculated").count();
+    let (listed, rest) = cells.split_at(cells.len().min(typed + MAX_RECALCULATED));
+    let more = (!rest.is_empty())
+        .then(|| format!("  … {} more are recalculated; --json lists them\n", rest.len()));
+    listed.iter().map(line).chain(more).collect()
 }
