@@ -5,6 +5,7 @@ use std::io::Cursor;
 use calamine::{Data, Reader, Xlsx};
 
 use super::formatting::{Formatting, Styles};
+use super::shared_formulas::SharedFormulas;
 use super::{failed, worksheet_names};
 use crate::extract::package::Package;
 use crate::extract::table::formula::{Area, Book, BookSheet, Form, Formula, Names, Scalar};
@@ -20,9 +21,11 @@ pub fn book(bytes: &[u8]) -> Result<Book, Unread> {
     for name in worksheet_names(&file) {
         let mut sheet = BookSheet { name: name.clone(), ..BookSheet::default() };
         let mut cells = file.worksheet_cells_reader(&name).map_err(failed)?;
-        while let Some(cell) = cells.next_cell_with_formula().map_err(failed)? {
+        let mut shared = SharedFormulas::default();
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(failed)? {
+            let formula = shared.text(cell.formula, cell.pos);
             sheet.values.extend(scalar(cell.value.into()).map(|value| (cell.pos, value)));
-            if let Some(text) = cell.formula.filter(|text| !text.is_empty()) {
+            if let Some(text) = formula.filter(|text| !text.is_empty()) {
                 let plain = names.expand(&text, &name, cell.pos);
                 sheet.formulas.insert(cell.pos, Formula { text, plain, form: Form::Plain });
             }

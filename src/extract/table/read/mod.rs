@@ -5,6 +5,7 @@ mod delimited;
 mod formatting;
 mod notes;
 mod ods;
+mod shared_formulas;
 mod workbook;
 mod xml_workbook;
 

@@ -10,6 +10,7 @@ use calamine::{
 
 use super::formatting::{Formatting, Styles};
 use super::notes::Remarks;
+use super::shared_formulas::SharedFormulas;
 use super::{MAX_CELLS, book, failed, ods, too_many_cells, worksheet_names};
 use crate::extract::package::{Contents, Package};
 use crate::extract::table::formula::{Formula, Names, Position, Scalar, calculate};
@@ -113,15 +114,17 @@ impl Collector {
             self.begin(&name, Vec::new());
             let mut formulas = Vec::new();
             let mut cells = book.worksheet_cells_reader(&name).map_err(failed)?;
-            while let Some(cell) = cells.next_cell_with_formula().map_err(failed)? {
+            let mut shared = SharedFormulas::default();
+            while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(failed)? {
+                let formula = shared.text(cell.formula, cell.pos);
                 let is_unset =
                     matches!(cell.value, DataRef::Empty | DataRef::Int(0) | DataRef::Float(0.0));
-                let value = match (cell.value, &cell.formula) {
+                let value = match (cell.value, &formula) {
                     (DataRef::Empty, Some(formula)) => Some(uncalculated(formula)),
                     (value, _) => value_of(value.into()),
                 };
                 self.push(cell.pos, value)?;
-                if let Some(text) = cell.formula.filter(|text| !text.is_empty()) {
+                if let Some(text) = formula.filter(|text| !text.is_empty()) {
                     self.has_results |= !is_unset;
                     formulas.push((cell.pos, Formula { text, ..Formula::default() }));
                 }
