@@ -17,8 +17,8 @@ pub struct FileChange {
     pub path: String,
     /// The contents before the change, or `None` for a new file.
     pub old: Option<Bytes>,
-    /// The contents after the change.
-    pub new: Bytes,
+    /// The contents after the change, or `None` if the file is removed.
+    pub new: Option<Bytes>,
     /// The change in words, which stands in for a diff of a binary file.
     #[serde(rename = "told")]
     pub description: String,
@@ -28,6 +28,25 @@ pub struct FileChange {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Bytes(#[serde(with = "serde_bytes")] pub Vec<u8>);
+
+impl FileChange {
+    /// The contents after the change, unless the file is removed.
+    pub fn new_bytes(&self) -> Option<&[u8]> {
+        self.new.as_ref().map(|new| new.0.as_slice())
+    }
+}
+
+/// A changeset as the journal's first format has it, in which no file is removed.
+#[derive(Deserialize)]
+pub struct FirstFormat(Vec<(String, Option<Bytes>, Bytes, String)>);
+
+impl From<FirstFormat> for Changeset {
+    fn from(files: FirstFormat) -> Changeset {
+        let file =
+            |(path, old, new, description)| FileChange { path, old, new: Some(new), description };
+        Changeset(files.0.into_iter().map(file).collect())
+    }
+}
 
 impl Changeset {
     /// Whether no file changes.
@@ -45,39 +64,56 @@ impl Changeset {
         self.0.iter().map(|file| file.path.clone()).collect()
     }
 
-    /// Returns the new contents of a file, if it is changed.
-    pub fn get(&self, path: &str) -> Option<&[u8]> {
-        self.0.iter().find(|file| file.path == path).map(|file| file.new.0.as_slice())
+    /// Returns the new contents of a file if it is changed, which are `None` if it is removed.
+    pub fn get(&self, path: &str) -> Option<Option<&[u8]>> {
+        self.position(path).ok().map(|at| self.0[at].new_bytes())
+    }
+
+    fn position(&self, path: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|file| file.path.as_str().cmp(path))
     }
 
     /// Sets a file's new contents. `old` is used only the first time that a path is put. A file
     /// whose new contents equal its old ones is dropped from the set.
     pub fn put(&mut self, path: &str, old: Option<Vec<u8>>, new: Vec<u8>, description: &str) {
-        match self.0.binary_search_by(|file| file.path.as_str().cmp(path)) {
-            Ok(at) => {
-                self.0[at].new = Bytes(new);
-                self.0[at].description.push_str(description);
-            }
-            Err(at) => {
-                self.0.insert(
-                    at,
-                    FileChange {
-                        path: path.into(),
-                        old: old.map(Bytes),
-                        new: Bytes(new),
-                        description: description.into(),
-                    },
-                );
-            }
+        self.replace(path, old, Some(new), description);
+    }
+
+    /// Removes a file, which has the contents `old`.
+    pub fn remove(&mut self, path: &str, old: Vec<u8>) {
+        self.replace(path, Some(old), None, "");
+    }
+
+    fn replace(
+        &mut self,
+        path: &str,
+        old: Option<Vec<u8>>,
+        new: Option<Vec<u8>>,
+        description: &str,
+    ) {
+        let at = self.position(path).unwrap_or_else(|at| {
+            let file = FileChange {
+                path: path.into(),
+                old: old.map(Bytes),
+                new: None,
+                description: String::new(),
+            };
+            self.0.insert(at, file);
+            at
+        });
+        self.0[at].new = new.map(Bytes);
+        self.0[at].description.push_str(description);
+        if self.0[at].old == self.0[at].new {
+            self.0.remove(at);
         }
-        self.0.retain(|file| file.old.as_ref() != Some(&file.new));
     }
 
     /// Returns the total size of all old and new contents.
     pub fn size_bytes(&self) -> usize {
         self.0
             .iter()
-            .map(|file| file.new.0.len() + file.old.as_ref().map_or(0, |old| old.0.len()))
+            .flat_map(|file| file.old.iter().chain(&file.new))
+            .map(|bytes| bytes.0.len())
             .sum()
     }
 
@@ -85,7 +121,9 @@ impl Changeset {
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         for file in &self.0 {
-            hasher.update(file.path.as_bytes()).update(blake3::hash(&file.new.0).as_bytes());
+            hasher
+                .update(file.path.as_bytes())
+                .update(blake3::hash(file.new_bytes().unwrap_or_default()).as_bytes());
         }
         hasher.finalize().to_hex()[..16].to_owned()
     }
@@ -95,6 +133,7 @@ impl Changeset {
         let diff = |FileChange { path, old, new, description }: &FileChange| {
             let text = |bytes: &Bytes| decode::decode(bytes.0.clone(), encoding_of(path)).text;
             let old_name = if old.is_some() { &format!("a/{path}") } else { "/dev/null" };
+            let Some(new) = new else { return format!("--- {old_name}\n+++ /dev/null\n") };
             let new_name = format!("b/{path}");
             if !decode::is_text(&new.0, encoding_of(path)) {
                 return format!("--- {old_name}\n+++ {new_name}\n{description}");

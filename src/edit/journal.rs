@@ -10,12 +10,13 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::changeset::FirstFormat;
 use super::write::{check_writable, discard_draft, has_draft, read, replace, replace_after};
 use super::{Changeset, Place, refused};
 use crate::util::error::{Error, Result};
 use crate::util::lock::Lock;
 
-const FORMAT: u8 = 1;
+const FORMAT: u8 = 2;
 
 /// Exclusive access for writing a project's files.
 pub struct Journal<'a> {
@@ -70,9 +71,16 @@ impl<'a> Journal<'a> {
 
     /// Restores the files of the last write, and gives their paths.
     pub fn undo(&self) -> Result<Vec<String>> {
-        let (changes, _) = load::<Changeset>(&self.undo_file)?
-            .ok_or_else(|| refused("there is no edit to undo"))?;
+        let ((), changes, _) =
+            load::<()>(&self.undo_file)?.ok_or_else(|| refused("there is no edit to undo"))?;
         self.execute(&changes, Direction::Undo)?;
+        // An engine would give a new `.meta` to a folder that was made for the edit.
+        for file in changes.files().iter().rev().filter(|file| file.old.is_none()) {
+            let folder = (self.locate)(&file.path)?.on_disk.with_extension("");
+            if file.path.ends_with(".meta") && folder.is_dir() {
+                drop(fs::remove_dir(folder));
+            }
+        }
         Ok(changes.paths())
     }
 
@@ -80,8 +88,7 @@ impl<'a> Journal<'a> {
     /// that someone has saved since is never touched. After an error the journal stays, so the next
     /// call tries again.
     pub fn recover(&self) -> Result<Option<String>> {
-        let Some(((direction, changes), marks)) = load::<(Direction, Changeset)>(&self.file)?
-        else {
+        let Some((direction, changes, marks)) = load::<Direction>(&self.file)? else {
             return Ok(None);
         };
         let what = if direction == Direction::Apply { "an edit" } else { "the undoing of an edit" };
@@ -227,8 +234,7 @@ impl<'a> Journal<'a> {
     ) -> Result<Vec<Replacement<'c>>> {
         let mut replacements = Vec::new();
         for file in changes.files() {
-            let (old, new) =
-                (file.old.as_ref().map(|old| old.0.as_slice()), Some(file.new.0.as_slice()));
+            let (old, new) = (file.old.as_ref().map(|old| old.0.as_slice()), file.new_bytes());
             let (from, to) = if direction == Direction::Apply { (old, new) } else { (new, old) };
             let place = (self.locate)(&file.path)?;
             let state = match read(&place.on_disk)?.as_deref() {
@@ -249,15 +255,22 @@ fn save(file: &Path, entry: &impl Serialize) -> Result<()> {
     )
 }
 
-/// Returns the file's entry, and the number of bytes that follow it.
-fn load<T: DeserializeOwned>(file: &Path) -> Result<Option<(T, usize)>> {
-    match read(file)?.as_deref().map(postcard::take_from_bytes::<(u8, T)>) {
-        None => Ok(None),
-        Some(Ok(((FORMAT, entry), rest))) => Ok(Some((entry, rest.len()))),
-        Some(_) => Err(refused(format!(
-            "{} is damaged, or from a later version of Percept",
-            file.display()
-        ))
-        .hint("check the files of the last edit, and delete it")),
+/// Returns what stands before the file's changeset, the changeset, and the number of bytes after it.
+fn load<T: DeserializeOwned>(file: &Path) -> Result<Option<(T, Changeset, usize)>> {
+    fn take<T: DeserializeOwned, C: DeserializeOwned + Into<Changeset>>(
+        bytes: &[u8],
+    ) -> Option<(T, Changeset, usize)> {
+        let ((head, changes), rest) = postcard::take_from_bytes::<(T, C)>(bytes).ok()?;
+        Some((head, changes.into(), rest.len()))
     }
+    let Some(bytes) = read(file)? else { return Ok(None) };
+    let entry = match bytes.split_first() {
+        Some((&FORMAT, rest)) => take::<T, Changeset>(rest),
+        Some((1, rest)) => take::<T, FirstFormat>(rest),
+        _ => None,
+    };
+    entry.map(Some).ok_or_else(|| {
+        refused(format!("{} is damaged, or from a later version of Percept", file.display()))
+            .hint("check the files of the last edit, and delete it")
+    })
 }

@@ -3,10 +3,13 @@
 //! New contents are first gathered in a [`Changeset`], which touches no disk. Nothing here reads
 //! the index, so the caller has to find out what refers to an edited row.
 
+pub mod asset;
 mod cell;
 mod changeset;
 mod delimited;
+pub mod identity;
 mod journal;
+pub mod paths;
 mod place;
 mod plan;
 mod request;

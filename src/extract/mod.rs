@@ -19,6 +19,7 @@ mod placeholder;
 mod prose_mentions;
 pub mod sheets;
 mod sniff;
+pub mod syntaxes;
 mod table;
 #[cfg(test)]
 pub mod testing;

@@ -289,7 +289,7 @@ impl Project {
 
     /// Rewrites a handle whose path is absolute, or starts at the current folder, to start at the
     /// root.
-    fn handle(&self, typed: &str) -> String {
+    pub(super) fn handle(&self, typed: &str) -> String {
         let end = typed.find('#').or_else(|| Some(path::split_line(typed)?.0.len()));
         let (path, rest) = typed.split_at(end.unwrap_or(typed.len()));
         let looks_like_path = path.contains(['/', '\\', '.']);

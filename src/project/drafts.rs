@@ -58,8 +58,13 @@ impl Project {
     pub(crate) fn with_pending(&self, changes: &Changeset) -> AskOptions {
         let mut drafts = Vec::new();
         let mut folders = BTreeSet::new();
+        let mut gone = Vec::new();
         for file in changes.files() {
-            drafts.push(Arc::new(draft_file(&self.extractors, &file.path, &file.new.0)));
+            let Some(bytes) = file.new_bytes() else {
+                gone.push(file.path.clone());
+                continue;
+            };
+            drafts.push(Arc::new(draft_file(&self.extractors, &file.path, bytes)));
             folders.extend(
                 path::ancestors(&file.path)
                     .filter(|folder| !self.scanner.disk_path(folder).exists()),
@@ -68,7 +73,7 @@ impl Project {
         drafts.extend(
             folders.into_iter().map(|folder| Arc::new(draft_folder(&self.extractors, folder))),
         );
-        AskOptions { drafts, ..AskOptions::default() }
+        AskOptions { drafts, gone, ..AskOptions::default() }
     }
 
     /// Resolves a typed path to a file that may be edited. Percept's own index, data and config are
@@ -93,7 +98,7 @@ impl Project {
     pub(crate) fn bytes_at(&self, place: &Place, changes: &Changeset) -> Result<Option<Vec<u8>>> {
         changes
             .get(&place.path)
-            .map_or_else(|| edit::read(&place.on_disk), |pending| Ok(Some(pending.to_vec())))
+            .map_or_else(|| edit::read(&place.on_disk), |pending| Ok(pending.map(<[u8]>::to_vec)))
     }
 
     /// Decodes a file's bytes for editing.

@@ -192,7 +192,7 @@ impl Project {
         Ok(if options.drafts.is_empty() {
             base
         } else {
-            Box::new(Layered::new(base, &options.drafts, &[])?)
+            Box::new(Layered::new(base, &options.drafts, &options.gone)?)
         })
     }
 

@@ -70,6 +70,8 @@ pub struct AskOptions {
     pub time_limit: Option<Duration>,
     /// Unsaved files that the request sees instead of the files on disk.
     pub(crate) drafts: Vec<Arc<Draft>>,
+    /// The files that the request does not see, because a pending change moves them away.
+    pub(crate) gone: Vec<String>,
     /// Who will read the answer.
     pub(crate) audience: Audience,
 }

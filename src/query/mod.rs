@@ -20,7 +20,7 @@ mod syntax;
 mod tests;
 
 pub use error::QueryError;
-pub use lookup::value_of;
+pub use lookup::{field_value, value_of};
 pub use parse::{parse, parse_condition, parse_value};
 pub use predicate::sort_order;
 pub use run::{Alike, Context, Item, Outcome, Page, RunError, Shape, nearest_records, run, run_on};

@@ -44,7 +44,7 @@ fn fields_are_compared_and_calculated_with_and_gaps_are_counted() {
         6 | 1 | 2.7 | 5 | 1 | 6
         38 | 2 | 13.3 | 8 | 2 | 8
         $ percept query rows(Weapons) | where(kind = 'melee') | select(id, kind, record.kind)
-        id | kind | kind
+        id | kind | record.kind
         1 | melee | row
         3 | melee | row
         $ percept query by_parent(Weapons) | where(cost != 10) | count
@@ -134,7 +134,7 @@ fn mistakes_in_calculations_are_named() {
         2> error: records have no field `weight`
         2>   | rows(Weapons) | where(weight != 3)
         2>   |                       ^^^^^^
-        2> hint: use one of: id, kind, name, title, path, line, end_line, at, parent, summary, summary_source, cooldown, cost, damage, id, kind, name, ranks, tags
+        2> hint: use one of: id, kind, name, title, path, line, end_line, at, parent, summary, summary_source, cooldown, cost, damage, ranks, tags
         [exit 2]
         $ percept query rows(Enemies) | select(weapon_id.damge)
         2> error: records have no field `weapon_id.damge`

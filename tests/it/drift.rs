@@ -30,7 +30,6 @@ fn claims_get_evidence_and_only_exact_matches_get_a_verdict() {
           Weapons[2]  damage = 30  Weapons.csv:3
         unsure  “It has at most four members.”  Design.md:12
           Party.MAX_MEMBERS  const MAX_MEMBERS = 3  party.gd:2
-          Party  const MAX_MEMBERS = 3  party.gd:2
         agrees  “铁剑的生命值为50。”  Design.md:8
           Weapons[3]  生命值 = 50  Weapons.csv:4
         agrees  “Club: Cost 10”  Design.md:5

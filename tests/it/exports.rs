@@ -46,13 +46,13 @@ fn an_export_is_stale_once_its_table_is_edited() {
         ! hero has to be exported again, to out/hero.bytes, out/hero.json, out/hero.lua
         Wrote 3 cells. `percept edit --undo` takes that back.
         $ percept check
-        2 errors, 0 warnings, in 4 places.
+        4 errors, 0 warnings.
         hero.xlsx
           error: hero[1] differs from out/hero.json: max_hp is 70 here and 64 there, at hero!A2 [stale-export]
-            2 places, also hero.xlsx hero!A1
             hint: export the table again; if the file is no export of it, set `exports` under [[tables]] in percept.toml
+          error: hero has 1 row that out/hero.json lacks: 4, at hero!A1 [stale-export]
           error: hero[1] differs from out/hero.lua: max_hp is 70 here and 64 there, at hero!A2 [stale-export]
-            2 places, also hero.xlsx hero!A1
+          error: hero has 1 row that out/hero.lua lacks: 4, at hero!A1 [stale-export]
         [exit 1]
     "#]].assert_eq(&project().run_all(&[
         "check",

@@ -62,7 +62,12 @@ pub fn create(
     check_no_new_formulas(&place, "", text)?;
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     changes.put(&place.path, None, project.encode_new(&place, &format!("{text}{end}"))?, "");
-    Ok(format!("Staged {}.", place.path))
+    let metas = project.missing_metas(&place.path, false, changes)?;
+    let with_meta = if metas.is_empty() { "" } else { ", with its .meta" };
+    for (meta, text) in metas {
+        changes.put(&meta, None, text.into(), "");
+    }
+    Ok(format!("Staged {}{with_meta}.", place.path))
 }
 
 /// Replaces `old`, which must occur exactly once in the file, with `new`.

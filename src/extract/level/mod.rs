@@ -6,7 +6,7 @@
 mod bulk;
 mod cocos;
 pub mod engines;
-mod godot;
+pub mod godot;
 mod ldtk;
 pub mod media;
 mod outline;
@@ -14,7 +14,7 @@ pub mod reader;
 pub mod sidecar;
 mod space;
 mod tiled;
-mod unity;
+pub mod unity;
 pub mod unreal;
 
 use super::builder::{Builder, FILE};

@@ -14,6 +14,7 @@ use serde::Serialize;
 use super::{Disk, Graph, Linker, Node};
 use crate::record::{Engine, Fields, Mention, Severity, path};
 
+pub use godot::godot_bases;
 pub use unity::{packed_numbers, property_steps};
 pub use unreal::Redirects;
 

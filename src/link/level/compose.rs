@@ -20,7 +20,7 @@ pub struct Part {
     /// The records, of which there is at least one. That of the outermost file comes first.
     pub layers: Vec<Node>,
     /// The numbers by which an instance means the part, as the outermost file sees them.
-    ids: Vec<i64>,
+    pub(super) ids: Vec<i64>,
     pub children: Vec<Part>,
 }
 
@@ -35,7 +35,7 @@ fn is_override(node: &Node) -> bool {
 }
 
 impl Part {
-    fn of(node: &Node) -> Part {
+    pub(super) fn of(node: &Node) -> Part {
         Part {
             layers: vec![node.clone()],
             ids: ["id", "transform"].iter().filter_map(|field| id(node, field)).collect(),
@@ -74,7 +74,7 @@ impl Part {
     }
 
     /// The places of the children on the way to the first part that passes a test.
-    fn route(&self, is_wanted: &dyn Fn(&Part) -> bool) -> Option<Vec<usize>> {
+    pub(super) fn route(&self, is_wanted: &dyn Fn(&Part) -> bool) -> Option<Vec<usize>> {
         let within =
             |(place, child): (usize, &Part)| Some([vec![place], child.route(is_wanted)?].concat());
         is_wanted(self).then(Vec::new).or_else(|| self.children.iter().enumerate().find_map(within))

@@ -6,6 +6,7 @@ mod compose;
 mod effective;
 mod lost_values;
 mod names;
+mod occurrence;
 mod routes;
 mod saved_values;
 mod script;
@@ -22,7 +23,8 @@ use crate::record::{FileVersion, Key, Kind, Mention, Ordinal, Start, Value, path
 
 pub use compose::Part;
 pub use effective::Effective;
-pub use saved_values::Saved;
+pub use occurrence::Occurrence;
+pub use saved_values::{Saved, former_names, packed_width};
 pub use script::Binding;
 pub use space::Frame;
 

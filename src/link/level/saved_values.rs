@@ -309,7 +309,7 @@ fn holds_plainly(field: &Node) -> bool {
 
 /// How many bytes each item takes, if a field is a list that Unity packs. `item` is the project's
 /// own type of the items.
-fn packed_width(field: &Node, item: Option<&Node>) -> Option<usize> {
+pub fn packed_width(field: &Node, item: Option<&Node>) -> Option<usize> {
     let type_ =
         field.fields.text("type").filter(|_| field.fields.text("language") == Some("csharp"))?;
     match type_.strip_suffix("[]").or_else(|| type_.split_once("List<")?.1.strip_suffix('>'))? {
@@ -322,7 +322,7 @@ fn packed_width(field: &Node, item: Option<&Node>) -> Option<usize> {
 }
 
 /// The names that `[FormerlySerializedAs("…")]`, or Cocos's `formerlySerializedAs`, gives a field.
-fn former_names(field: &Node) -> impl Iterator<Item = String> {
+pub fn former_names(field: &Node) -> impl Iterator<Item = String> {
     let attributes = field.fields.list("attributes").iter().filter_map(Value::as_text);
     attributes
         .filter_map(|text| text.split_once("ormerlySerializedAs")?.1.split(['"', '\'']).nth(1))

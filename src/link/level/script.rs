@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
 use crate::link::{BOUND_BY_NAME, Linker, Node, Resolution};
 use crate::record::{Address, Certainty, Key, Kind, LinkKind, Mention, Start, Target};
 
@@ -164,6 +167,43 @@ impl Linker<'_> {
             [only] if holder.engine().is_script_base(&only.to_string()) => Some(Vec::new()),
             _ => self.outside_bases(script),
         }
+    }
+
+    /// The components and assets that have one of these scripts or a subclass, and the instances that
+    /// override one of its values.
+    pub fn saved_objects(&self, mut scripts: Vec<Node>) -> Vec<Node> {
+        scripts =
+            scripts
+                .iter()
+                .filter_map(|script| {
+                    if script.is_file() { self.class_of(script) } else { Some(script.clone()) }
+                })
+                .collect();
+        let (mut seen, mut next): (FxHashSet<_>, _) = (scripts.iter().map(Node::key).collect(), 0);
+        let mut objects = Vec::new();
+        while let Some(script) = scripts.get(next).cloned() {
+            for usage in self.used_by(&script).certain {
+                let has = |kind| usage.links.iter().any(|link| link.kind == kind);
+                if usage.node.kind.is_placed() && (has(LinkKind::Attaches) || has(LinkKind::Writes))
+                {
+                    objects.push(usage.node);
+                } else if has(LinkKind::Extends)
+                    && matches!(usage.node.kind, Kind::Type | Kind::File)
+                    && seen.insert(usage.node.key())
+                {
+                    scripts.push(usage.node);
+                }
+            }
+            next += 1;
+        }
+        objects.retain(|object| {
+            self.script_of(&self.layers(object)).is_some_and(|script| seen.contains(&script.key()))
+        });
+        objects
+            .into_iter()
+            .sorted_by_key(|node| (node.path.clone(), node.ordinal()))
+            .dedup()
+            .collect()
     }
 
     /// A class and the project's classes that it derives from.

@@ -1,4 +1,4 @@
-//! `edit`: changes the rows of tables. The command line has its own, richer form of this.
+//! `edit`: changes tables and assets. The command line has its own, richer form of this.
 
 use super::prelude::*;
 use crate::{Edit, EditOptions};
@@ -16,9 +16,9 @@ struct EditTables {
 /// The front ends that offer the command.
 pub fn commands() -> Vec<Command> {
     let description = concat!(
-        "Change xlsx or CSV rows; writes only with apply. edits is JSON: ",
+        "Change rows, assets or objects; writes only with apply. edits is JSON: ",
         r#"[{"row":"Cards[4]","set":{"hp":1}},{"table":"Cards","add":{"id":9}},"#,
-        r#"{"row":"Cards[5]","delete":true}]"#,
+        r#"{"row":"Cards[5]","delete":true},{"handle":"Imp.prefab","copy":"Orc","set":{"hp*":2,"drops[]+":"Axe"}}]"#,
     );
     vec![EditTables::on(Mcp, "edit", description).effect(Effect::WritesFiles)]
 }

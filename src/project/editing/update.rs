@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::edit::{EditTarget, FileEditor, needs_force};
+use crate::edit::{Edit, EditTarget, FileEditor, needs_force, refused};
 use crate::link::{Linker, Node, NodeKey};
 use crate::query::{self, Item, Outcome, Page, value_of};
 use crate::record::Value;
@@ -12,6 +12,8 @@ use crate::util::error::Result;
 pub struct Update<'a> {
     pub condition: Option<&'a str>,
     pub values: &'a [(String, String)],
+    pub structures: &'a [(String, String)],
+    pub reverts: &'a [String],
     pub expressions: &'a [(String, String)],
     pub round: bool,
 }
@@ -20,31 +22,86 @@ pub struct Update<'a> {
 pub type RowValues = (Node, Vec<(String, String)>);
 
 impl Update<'_> {
+    /// The handle and the parts of an edit that sets values.
+    pub fn of(edit: &Edit) -> Option<(&str, Update<'_>)> {
+        match edit {
+            Edit::Update { handle, condition, values, structures, reverts, expressions, round } => {
+                Some((
+                    handle,
+                    Update {
+                        condition: condition.as_deref(),
+                        values,
+                        structures,
+                        reverts,
+                        expressions,
+                        round: *round,
+                    },
+                ))
+            }
+            Edit::Set { row, values } => Some((
+                row,
+                Update {
+                    condition: None,
+                    values,
+                    structures: &[],
+                    reverts: &[],
+                    expressions: &[],
+                    round: false,
+                },
+            )),
+            _ => None,
+        }
+    }
+
+    /// Runs the steps of a statement on some records.
+    pub fn run(
+        statement: &query::Statement,
+        rows: &[Node],
+        linker: &Linker<'_>,
+    ) -> Result<Outcome> {
+        let items = rows.iter().cloned().map(Item::of).collect();
+        Ok(query::run_on(items, statement, linker, Page { offset: 0, limit: Some(0) })?)
+    }
+
+    /// The records that meet the condition.
+    pub fn filter(
+        &self,
+        rows: Vec<Node>,
+        linker: &Linker<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Node>> {
+        let Some(condition) = self.condition else { return Ok(rows) };
+        let outcome = Update::run(&query::parse_condition(condition)?, &rows, linker)?;
+        notes.extend(outcome.notes);
+        notes.extend(outcome.items.is_empty().then(|| format!("no row meets `{condition}`")));
+        Ok(outcome.items.into_iter().map(|item| item.node).collect())
+    }
+
     /// Whether the edit says that it is meant for many rows. A plain value needs a row or a
     /// condition, so that a forgotten key does not overwrite a column.
     pub fn takes_table(&self) -> bool {
-        self.condition.is_some() || self.values.iter().all(|(name, _)| operator_of(name).is_some())
+        self.condition.is_some()
+            || self.reverts.is_empty()
+                && self.values.iter().chain(self.structures).all(|(name, _)| {
+                    operator_of(name).is_some_and(|(name, _)| !name.ends_with("[]"))
+                })
     }
 
     /// Returns the rows that change. `table` says where their table is.
     pub fn resolve(
         &self,
-        mut rows: Vec<Node>,
+        rows: Vec<Node>,
         table: &EditTarget,
         editor: &FileEditor<'_>,
         linker: &Linker<'_>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<RowValues>> {
-        let run = |statement: &query::Statement, rows: &[Node]| -> Result<Outcome> {
-            let items = rows.iter().cloned().map(Item::of).collect();
-            Ok(query::run_on(items, statement, linker, Page { offset: 0, limit: Some(0) })?)
-        };
-        if let Some(condition) = self.condition {
-            let outcome = run(&query::parse_condition(condition)?, &rows)?;
-            rows = outcome.items.into_iter().map(|item| item.node).collect();
-            notes.extend(outcome.notes);
-            notes.extend(rows.is_empty().then(|| format!("no row meets `{condition}`")));
+        if let Some((name, _)) = self.structures.first() {
+            return Err(refused(format!("`{name}` is one cell, so write it as a text")));
+        } else if !self.reverts.is_empty() {
+            return Err(refused("a row of a sheet has no overrides to take back"));
         }
+        let rows = self.filter(rows, linker, notes)?;
         let (mut plain, mut calculations) = (Vec::new(), Vec::new());
         for (name, text) in self.values {
             // A column's own name may end in a sign.
@@ -62,7 +119,7 @@ impl Update<'_> {
         let mut calculated: FxHashMap<NodeKey, Vec<(String, String)>> = FxHashMap::default();
         for (name, statement) in calculations {
             let (outcome, needs_integers) =
-                (run(&statement, &rows)?, editor.holds_integers(table, name)?);
+                (Update::run(&statement, &rows, linker)?, editor.holds_integers(table, name)?);
             notes.extend(
                 outcome.notes.iter().map(|note| format!("{note}; their {name} stays as it is")),
             );
@@ -94,7 +151,7 @@ impl Update<'_> {
 }
 
 /// Splits `hp*` into the column's name and the operator.
-fn operator_of(name: &str) -> Option<(&str, char)> {
+pub fn operator_of(name: &str) -> Option<(&str, char)> {
     let name = name.trim_end();
     Some((name.strip_suffix(['+', '-', '*', '/'])?.trim_end(), name.chars().last()?))
 }

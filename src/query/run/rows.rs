@@ -1,11 +1,7 @@
 //! The source `rows`: the rows of a table, or the saved objects of a script.
 
-use itertools::Itertools;
-use rustc_hash::FxHashSet;
-
 use super::{Item, RunError, Stream, stream};
 use crate::link::{Linker, Node};
-use crate::record::{Kind, LinkKind};
 use crate::util::error::Error;
 use crate::util::text::some_of;
 
@@ -34,7 +30,7 @@ pub(super) fn rows<'a>(
     }
     let scripts: Vec<Node> =
         found.iter().filter(|node| node.is_code() || node.is_file()).cloned().collect();
-    match (saved_objects(scripts, linker), found.first()) {
+    match (linker.saved_objects(scripts), found.first()) {
         (_, None) => Err(RunError::NoMatch(handle.to_owned())),
         (objects, Some(other)) if objects.is_empty() => {
             let message = format!(
@@ -48,35 +44,4 @@ pub(super) fn rows<'a>(
         }
         (objects, _) => Ok((stream(objects), None)),
     }
-}
-
-/// The components and assets that have one of these scripts or a subclass, and the instances that
-/// override one of its values.
-fn saved_objects(mut scripts: Vec<Node>, linker: &Linker<'_>) -> Vec<Node> {
-    scripts = scripts
-        .iter()
-        .filter_map(
-            |script| if script.is_file() { linker.class_of(script) } else { Some(script.clone()) },
-        )
-        .collect();
-    let (mut seen, mut next): (FxHashSet<_>, _) = (scripts.iter().map(Node::key).collect(), 0);
-    let mut objects = Vec::new();
-    while let Some(script) = scripts.get(next).cloned() {
-        for usage in linker.used_by(&script).certain {
-            let has = |kind| usage.links.iter().any(|link| link.kind == kind);
-            if usage.node.kind.is_placed() && (has(LinkKind::Attaches) || has(LinkKind::Writes)) {
-                objects.push(usage.node);
-            } else if has(LinkKind::Extends)
-                && matches!(usage.node.kind, Kind::Type | Kind::File)
-                && seen.insert(usage.node.key())
-            {
-                scripts.push(usage.node);
-            }
-        }
-        next += 1;
-    }
-    objects.retain(|object| {
-        linker.script_of(&linker.layers(object)).is_some_and(|script| seen.contains(&script.key()))
-    });
-    objects.into_iter().sorted_by_key(|node| (node.path.clone(), node.ordinal())).dedup().collect()
 }

@@ -374,6 +374,20 @@ fn applying_refuses_all_where_one_file_changed_meanwhile() {
 }
 
 #[test]
+fn a_run_stages_assets_with_their_meta_files_and_heeds_a_save_meanwhile() {
+    let edits = r#"[{"handle": "Strike", "copy": "Slash"}, {"handle": "Shield", "move": "Guard", "set": {"upgrade": "Slash"}}]"#;
+    let replies =
+        [create("Assets/Notes/a.txt"), step("edit_table", &[("edits", edits)]), finish(), finish()];
+    let model = Scripted::new(crate::edits::assets::unity::project(), replies);
+    let files = model.run(&["run", "go", "--depth", "0"]).json["files"].to_string();
+    expect![[r#"["Assets/Guard.asset","Assets/Guard.asset.meta","Assets/Notes.meta","Assets/Notes/a.txt","Assets/Notes/a.txt.meta","Assets/Shield.asset","Assets/Shield.asset.meta","Assets/Slash.asset","Assets/Slash.asset.meta"]"#]].assert_eq(&files);
+    model.project.replace("Assets/Shield.asset", "cost: 2", "cost: 7");
+    let refusal = model.run(&["run", "--resume", "--apply"]).json["error"]["message"].clone();
+    assert_eq!(refusal, "Assets/Shield.asset has changed since it was read");
+    assert!(!model.project.root.join("Assets/Slash.asset").exists());
+}
+
+#[test]
 fn finishing_with_new_problems_is_questioned_once() {
     let rename = step(
         "patch_file",

@@ -73,7 +73,7 @@ fn a_slip_changes_no_row() {
         2> error: records have no field `mana`
         2>   | mana != 0
         2>   | ^^^^
-        2> hint: use one of: id, kind, name, title, path, line, end_line, at, parent, summary, summary_source, atk+, hp, id, name, speed
+        2> hint: use one of: id, kind, name, title, path, line, end_line, at, parent, summary, summary_source, atk+, hp, speed
         [exit 2]
         $ percept edit hero --where hp > 99 hp=5
         ! 1 row left out, where `hp` is no number: 1 empty

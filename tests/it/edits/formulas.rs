@@ -207,7 +207,7 @@ fn formulas_are_shown_and_followed() {
         ~> inferred: the column is named after the table, and values match
         $ percept show Weapons[3]
         Weapons[3] Pike  book.xlsx Weapons!A4
-          atk=7  speed=1  power=14  power (formula)==E3-16
+          atk=7  speed=1  power=14 =E3-16
         $ percept impact Tuning[bonus]
         Tuning[bonus]  book.xlsx Tuning!A2
         Affects 3 records.

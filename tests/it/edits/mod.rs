@@ -1,5 +1,6 @@
 //! `edit`: what is checked, what is written, and what stays.
 
+pub mod assets;
 mod bulk;
 mod checks;
 mod excel;

@@ -144,7 +144,7 @@ fn a_new_row_looks_like_the_one_above() {
         xl/tables/table1.xml: table A1:E5, autoFilter A1:E5
         xl/worksheets/sheet1.xml: dimension A1:E5, f C2*2, f C3*2, f C4*2, f C5*2, conditionalFormatting B3, dataValidation C2:C5
     "#]].assert_eq(&references_after(&project, "Item|--add|id=4|name=007|price=2.5|since=2025-03-01"));
-    expect![[r#"<row r="5" ht="30" customHeight="1"><c r="A5"><v>4</v></c><c r="B5" s="1" t="s"><v>8</v></c><c r="C5"><v>2.5</v></c><c r="D5"><f>C5*2</f></c><c r="E5" s="2"><v>45717</v></c></row>"#]]
+    expect![[r#"<row r="5" ht="30" customHeight="1"><c r="A5"><v>4</v></c><c r="B5" s="1" t="s"><v>8</v></c><c r="C5"><v>2.5</v></c><c r="D5"><f>C5*2</f><v>5</v></c><c r="E5" s="2"><v>45717</v></c></row>"#]]
         .assert_eq(Regex::new(r#"<row r="5".*</row>"#).unwrap().find(&parts(&project)[SHEET]).unwrap().as_str());
     assert_eq!(project.json("get('Item[4]')")["results"][0]["fields"]["since"], "2025-03-01");
 }

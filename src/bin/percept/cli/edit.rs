@@ -1,4 +1,4 @@
-//! The commands that write to tables: `edit` and `stage`.
+//! The commands that write to tables and assets: `edit` and `stage`.
 
 use std::path::{Path, PathBuf};
 
@@ -16,10 +16,10 @@ const NO_UPDATES: [&str; 4] = ["add", "delete", "batch", "undo"];
 /// The arguments of `edit`.
 #[derive(Args)]
 pub struct EditArgs {
-    /// A row such as Cards[1004], or with --add or --where a table
+    /// A row such as Cards[1004], an asset or an object, or with --add or --where a table or script
     #[arg(required_unless_present_any = ["batch", "undo"], conflicts_with_all = ["batch", "undo"])]
     handle: Option<String>,
-    /// A column's name or description, and its new text; nothing after = clears the cell, and *=, /=, += and -= calculate
+    /// A column or saved value, and its new text; nothing after = clears it, *=, /=, += and -= calculate, and []+= and []-= change a list
     #[arg(value_name = "COLUMN=VALUE", value_parser = parse_assignment)]
     values: Vec<(String, String)>,
     /// Change every row of the table that meets this condition, such as 'hp > 0'
@@ -31,6 +31,15 @@ pub struct EditArgs {
     /// Round calculated values to whole numbers
     #[arg(long, conflicts_with_all = NO_UPDATES)]
     round: bool,
+    /// Take back an instance's override of this value; may be repeated
+    #[arg(long, value_name = "VALUE", conflicts_with_all = NO_UPDATES)]
+    revert: Vec<String>,
+    /// Make a new asset of this name or path from the file, and give it the values
+    #[arg(long, value_name = "NAME", conflicts_with_all = NO_UPDATES)]
+    copy: Option<String>,
+    /// Move the file with its side files, and mend the paths that name it
+    #[arg(long = "move", value_name = "PATH", conflicts_with_all = NO_UPDATES, conflicts_with = "copy")]
+    to: Option<String>,
     /// Add a row with these values
     #[arg(long, conflicts_with_all = ["batch", "undo"])]
     add: bool,
@@ -97,22 +106,30 @@ impl EditArgs {
             return output.print(&json!({ "restored": files }), &text);
         }
         let (row, values) = (self.handle.unwrap_or_default(), self.values);
+        let copy = self.copy.map(|name| Edit::Copy { file: row.clone(), name });
+        let relocation = copy.or(self.to.map(|to| Edit::Move { file: row.clone(), to }));
+        let is_update = !(values.is_empty() && self.set_expr.is_empty() && self.revert.is_empty());
         let edits = match self.batch {
             Some(batch) => Edit::batch(&batch_text(&batch)?)?,
             None if self.delete => vec![Edit::Delete { row }],
-            None if values.is_empty() && self.set_expr.is_empty() => {
+            None if !is_update && relocation.is_none() => {
                 return Err(Failure::Usage(
                     "there is nothing to change\nhint: give COLUMN=VALUE, or --delete".into(),
                 ));
             }
             None if self.add => vec![Edit::Add { table: row, values }],
-            None => vec![Edit::Update {
-                handle: row,
-                condition: self.condition,
-                values,
-                expressions: self.set_expr,
-                round: self.round,
-            }],
+            None => {
+                let update = Edit::Update {
+                    handle: if relocation.is_some() { Edit::NEW_FILE.into() } else { row },
+                    condition: self.condition,
+                    values,
+                    structures: Vec::new(),
+                    reverts: self.revert,
+                    expressions: self.set_expr,
+                    round: self.round,
+                };
+                relocation.into_iter().chain(is_update.then_some(update)).collect()
+            }
         };
         let mut options = EditOptions::default();
         (options.apply, options.force) = (self.apply, self.force);

@@ -7,7 +7,7 @@
 mod names;
 mod scripts;
 mod settings;
-mod syntax;
+pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod values;

@@ -113,6 +113,49 @@ pub fn parse(text: &str) -> (Vec<Section>, Option<usize>) {
     (sections, fault)
 }
 
+/// The outer form of one value, for the code that edits it.
+#[derive(Default)]
+pub struct Outline<'a> {
+    /// What stands before its bracket or quote, such as `Vector2`, `Array[int]` or `&`.
+    pub head: &'a str,
+    /// Its opening bracket.
+    pub bracket: Option<char>,
+    /// The offsets of the values between its brackets. In a map, a key and its value are two.
+    pub parts: Vec<usize>,
+    /// Its text, if it is a string.
+    pub string: Option<String>,
+    /// The offset of its end.
+    pub end: usize,
+}
+
+/// Returns the outer form of the value that begins at the byte `at`.
+pub fn outline(text: &str, at: usize) -> Option<Outline<'_>> {
+    let mut parser = Parser { text, rest: &text[at..] };
+    let word = parser.until(|c| !c.is_alphanumeric() && !"_.+-#&^@".contains(c));
+    if ["Array", "Dictionary"].contains(&word) && parser.take('[') {
+        parser.items(']', 0)?;
+    }
+    let mut outline = Outline { head: &text[at..parser.byte()], ..Outline::default() };
+    let closing = match parser.rest.chars().next() {
+        Some('"') => {
+            return parser.take('"').then(|| {
+                Some(Outline { string: Some(parser.string()?), end: parser.byte(), ..outline })
+            })?;
+        }
+        Some('(') => ')',
+        Some('[') if word.is_empty() => ']',
+        Some('{') if word.is_empty() => '}',
+        _ => return (!word.is_empty()).then(|| Outline { end: parser.byte(), ..outline }),
+    };
+    outline.bracket = parser.peek().filter(|bracket| parser.take(*bracket));
+    while !parser.take(closing) {
+        outline.parts.push(parser.byte());
+        parser.value(1)?;
+        let _ = parser.take(',') || parser.take(':');
+    }
+    Some(Outline { end: parser.byte(), ..outline })
+}
+
 struct Parser<'a> {
     text: &'a str,
     rest: &'a str,

@@ -10,11 +10,12 @@ mod known;
 mod meta;
 mod other_files;
 mod overrides;
-mod quoted;
+pub mod places;
+pub mod quoted;
 mod string_tables;
 #[cfg(test)]
 mod tests;
-mod values;
+pub mod values;
 mod yaml;
 
 use crate::extract::builder::{Builder, FILE};

@@ -20,7 +20,10 @@ pub struct Document<'a> {
     pub is_stripped: bool,
     /// The line of the document's header.
     pub line: u32,
-    body: &'a str,
+    /// The offset of `body` in the file.
+    pub start: usize,
+    /// The text below the header.
+    pub body: &'a str,
 }
 
 /// A parsed value.
@@ -90,6 +93,7 @@ pub fn documents(text: &str) -> Vec<Document<'_>> {
             id,
             is_stripped: words.next() == Some("stripped"),
             line,
+            start: start + "--- !u!".len() + whole.len() - body.len(),
             body,
         });
     }

@@ -24,3 +24,13 @@ pub fn has_signal(class: &str, signal: &str) -> Option<bool> {
 pub fn any_has_signal(signal: &str) -> bool {
     CLASSES.values().flatten().any(|word| *word == signal)
 }
+
+/// A node class of Godot's with all of its bases, in any version.
+pub fn godot_bases(class: &str) -> Vec<String> {
+    let bases = CLASSES
+        .get(class)
+        .into_iter()
+        .flatten()
+        .filter(|word| word.starts_with(char::is_uppercase));
+    [class.to_owned()].into_iter().chain(bases.flat_map(|base| godot_bases(base))).collect()
+}

@@ -2,6 +2,8 @@
 
 mod classes;
 
+pub use classes::godot_bases;
+
 use super::{Axes, BuiltIn, EngineRules, Rectangle};
 use crate::link::{Linker, Node, Resolution};
 use crate::record::{Certainty, DRAWING, Fields, INTERNAL, Key, Value, path};
