@@ -44,9 +44,12 @@ mod sync;
 mod util;
 
 pub use agent::{
-    Agent, AgentOptions, AskReport, Candidate, Ending, Goal, RunReport, StageOptions, StageReport,
-    StagedLine, Step, Supervisor, Task, ToolDocument,
+    Agent, AgentOptions, AskReport, CalcReport, Candidate, Ending, Goal, Judge, RunReport, Search,
+    StageOptions, StageReport, StagedLine, Step, Supervisor, Task, TeamMessage, TeamOptions,
+    ThinkOptions, ThinkReport, Thought, ToolDocument,
 };
+#[doc(hidden)]
+pub use agent::{count_memory, serve_calc};
 pub use answer::view::TextOptions;
 pub use answer::{
     Answer, Change, Evidence, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered,

@@ -52,7 +52,7 @@ def godot_values(text):
         parts = re.split(r"^([^\s\"=]+) = ", body, flags=re.MULTILINE)
         for key, value in zip(parts[1::2], parts[2::2]):
             tree = gdscript.parse("var a = (" + re.sub(r"^(Array|Dictionary)\[.*?\]\(", "f(", value) + ")") if len(value) < 2000 else None
-            for token in tree.scan_values(lambda _: True) if tree else [value]:
+            for token in tree.scan_values(lambda _: True) if tree else re.findall(rf"{string}|[\w.]+", value):
                 yield (header, key), re.sub(r"\\(.)", lambda found: found[1].replace("n", "\n"), token.removeprefix('"').removesuffix('"'))
 
 
@@ -83,7 +83,7 @@ def spelled(value):
 
 
 def candidates(record, rng):
-    """Edits of the record's plain values, each with the edit that takes it back."""
+    """Edits of the record's plain values, each with the old and the new value."""
     fields = record["fields"] if record["kind"] in ("row", "entry") else record["fields"].get("properties", {})
     is_definition = record["kind"] == "entry" and record["path"].endswith(".ldtk")
     for path, old in leaves({} if is_definition else fields):
@@ -96,10 +96,8 @@ def candidates(record, rng):
             new = rng.choice(TEXTS)
         else:
             continue
-        is_inherited = record["fields"].get("form") in ("instance", "override") and path[0] not in record.get("overridden", [])
-        back = {"revert": [name]} if is_inherited else {"set": {name: old}}
         if name.lower() not in NAMES and path[0] not in record.get("written", {}).get("properties", {}):
-            yield {"handle": record["id"], "set": {name: new}}, {"handle": record["id"], **back}, new
+            yield {"handle": record["id"], "set": {name: new}}, old, new
 
 
 def applied(root, edits, refusals):
@@ -132,22 +130,26 @@ def try_project(root, most, rng, counts, failures, refusals):
         for record in percept(root, "--no-sync" if start else "--offset=0", "query", f"all() | where({paths}) | where({kinds})")["results"]:
             by_file[root / record["path"]].extend(candidates(record, rng))
     edits, before = [], {}
-    for file, choices in by_file.items():
+    for file, choices in ((file, choices) for file, choices in by_file.items() if choices):
         try:
             before[file] = (file.read_bytes(), values(file))
         except Exception as error:  # noqa: BLE001
             print(f"the judge cannot read {file.name}: {str(error)[:60]!r}")
             continue
-        edits += [(file, *rng.choice(choices))] if choices else []
+        edits.append((file, *rng.choice(choices)))
     edits = applied(root, edits, refusals)
-    for file, edit, _, new in edits:
-        old, now = before[file][1], values(file)
-        gone, come = old - now, now - old
-        # LDtk and Cocos Creator 2 save some values twice.
-        if gone.total() > 3 or spelled(new) not in [value for _, value in come] + [value.replace("\\n", "\n") for _, value in come] and spelled(new).lstrip("-") not in [value for _, value in come]:
+    backs = []
+    for file, edit, old, new in edits:
+        gone, come = before[file][1] - values(file), values(file) - before[file][1]
+        texts = {value.replace("\\n", "\n") for _, value in come}
+        # LDtk and Cocos Creator 2 save some values twice, and GDScript's parser takes a sign apart.
+        if gone.total() > 3 or not texts & {spelled(new), spelled(new).lstrip("-")}:
             failures.append(f"{edit}: lost {list(gone)[:4]}, gained {list(come)[:4]}")
+        is_override = not any(value in (spelled(old), spelled(old).lstrip("-")) for _, value in gone)
+        back = {"revert": list(edit["set"])} if is_override else {"set": dict.fromkeys(edit["set"], old)}
+        backs.append((file, {"handle": edit["handle"], **back}, new, old))
         counts[file.suffix] += 1
-    applied(root, [(file, back, None, None) for file, _, back, _ in edits], failures)
+    applied(root, backs, failures)
     failures += [f"{edit} is not set back to the same bytes" for file, edit, _, _ in edits if comparable(file.read_bytes()) != comparable(before[file][0])]
 
 

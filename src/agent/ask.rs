@@ -5,7 +5,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::session::{AgentOptions, Ending, Session, Step, Supervisor, Transcript, Turn};
-use super::{Agent, model_view};
+use super::tools::{Argument, Call, ToolRunner};
+use super::{Agent, calc, model_view};
 use crate::model::llm::{Chat, Client};
 use crate::model::prompts::Prompts;
 use crate::project::citations::{self, Citation};
@@ -36,6 +37,8 @@ pub struct AskReport {
     pub steps: Vec<Step>,
     /// How many tokens the model read and wrote.
     pub tokens: u64,
+    /// The SVG files of the charts that were drawn.
+    pub charts: Vec<String>,
 }
 
 struct AskSession<'a> {
@@ -44,6 +47,9 @@ struct AskSession<'a> {
     system: String,
     question: &'a str,
     answer: Option<String>,
+    options: &'a AgentOptions,
+    supervisor: &'a dyn Supervisor,
+    charts: Vec<String>,
 }
 
 impl Agent<'_> {
@@ -63,7 +69,16 @@ impl Agent<'_> {
         let context =
             json!({ "map": model_view::map(project)?, "most_statements": MAX_STATEMENTS });
         let system = prompts.render("ask-system", &context)?;
-        let mut session = AskSession { project, prompts, system, question, answer: None };
+        let mut session = AskSession {
+            project,
+            prompts,
+            system,
+            question,
+            answer: None,
+            options,
+            supervisor,
+            charts: Vec::new(),
+        };
         let mut transcript = Transcript::default();
         let ending = session.drive(
             &mut transcript,
@@ -72,10 +87,10 @@ impl Agent<'_> {
             options,
             supervisor,
         )?;
-        let answer = session.answer;
+        let AskSession { answer, charts, .. } = session;
         let citations = citations::check(project, answer.as_deref(), &AskOptions::default())?;
         let Transcript { steps, usage, .. } = transcript;
-        Ok(AskReport { answer, ending, citations, steps, tokens: usage.tokens() })
+        Ok(AskReport { answer, ending, citations, steps, tokens: usage.tokens(), charts })
     }
 }
 
@@ -104,6 +119,24 @@ impl Session for AskSession<'_> {
             Ok(reply) => reply,
             Err(error) => return Ok(Err(error)),
         };
+        let code = calc::code_blocks(&reply.text, &["calc"]).concat();
+        if !code.is_empty() {
+            let (mut tools, arguments) = (
+                ToolRunner::new(self.project, self.options, self.supervisor)?,
+                vec![Argument { name: "code".into(), value: code }],
+            );
+            let action = Call::describe("calc", &arguments);
+            let result = model_view::or_mistake(
+                tools
+                    .check("calc", arguments)
+                    .and_then(|call| tools.call(&call, &mut Default::default())),
+            )?;
+            self.charts.extend(tools.take_charts());
+            return Ok(Ok((
+                Step { thoughts: reply.text.clone(), action, result, ..Step::default() },
+                reply.text,
+            )));
+        }
         let statements = query::bracketed(&reply.text);
         if statements.is_empty() {
             self.answer =
@@ -143,6 +176,7 @@ impl AskReport {
     pub fn describe(&self) -> String {
         let answer =
             self.answer.clone().unwrap_or(format!("No answer. It {}.", self.ending.describe()));
-        printable(&format!("{answer}\n{}", citations::warnings(&self.citations)))
+        let charts: String = self.charts.iter().map(|chart| format!("Chart: {chart}\n")).collect();
+        printable(&format!("{answer}\n{charts}{}", citations::warnings(&self.citations)))
     }
 }

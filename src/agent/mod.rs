@@ -1,25 +1,36 @@
-//! Puts a language model to work on a project: it answers a question, works towards a goal,
-//! stages a dialogue, or judges the claims of a design document.
+//! Puts a language model to work on a project: it answers a question, works towards a goal alone
+//! or in a team, weighs alternatives, stages a dialogue, or judges the claims of a design document.
 //!
 //! This layer reaches the index and the kept data only through `project`.
 
 mod ask;
+mod calc;
+mod commands;
 mod drift;
 mod history;
 mod model_view;
 mod plan;
+mod record;
+mod report;
+mod requests;
 mod run;
 mod session;
 mod stage;
+mod team;
+mod think;
 mod tools;
 
 use crate::project::Project;
 
 pub use ask::AskReport;
+pub use calc::{CalcReport, count_memory, serve as serve_calc};
 pub use plan::Task;
-pub use run::{Goal, RunReport};
-pub use session::{AgentOptions, Ending, Step, Supervisor};
+pub use record::Goal;
+pub use report::RunReport;
+pub use session::{AgentOptions, Ending, Step, Supervisor, TeamMessage};
 pub use stage::{Candidate, StageOptions, StageReport, StagedLine};
+pub use team::TeamOptions;
+pub use think::{Judge, Search, ThinkOptions, ThinkReport, Thought};
 pub use tools::ToolDocument;
 
 /// Puts a language model to work on a project.

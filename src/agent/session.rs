@@ -1,4 +1,6 @@
-//! The loop that `ask` and `run` share: prompt the model, act on its reply, and stop at a limit.
+//! The loop that `ask`, `run` and a team's members share: prompt the model, act on its reply, and stop at a limit.
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +30,13 @@ pub struct AgentOptions {
     pub allow: Vec<String>,
     /// Write the pending changes of a run that has finished.
     pub apply: bool,
+    /// How many plans a run chooses among. It backs out of one whose changes cause errors.
+    pub branches: Option<usize>,
+    /// How long a program of `calc` may run. By default 20 seconds.
+    pub calc_seconds: Option<u64>,
+    /// The `percept` program, of which `calc` starts another process. By default it is looked for on
+    /// the path.
+    pub program: Option<PathBuf>,
 }
 
 /// Follows the agent's work and approves its tool calls. `()` ignores everything and approves
@@ -38,6 +47,14 @@ pub trait Supervisor {
 
     /// Called after each step. Steps are numbered from 1.
     fn on_step(&self, _number: usize, _step: &Step) {}
+
+    /// Called for each message of a team.
+    fn on_message(&self, _message: &TeamMessage) {}
+
+    /// Returns the user's reply to what a team said last, or `None` if the run has to wait for it.
+    fn asks(&self, _question: &str) -> Option<String> {
+        None
+    }
 
     /// Returns whether a command or external tool that no allow-list names may run this once.
     fn approves(&self, _call: &str) -> bool {
@@ -72,6 +89,19 @@ pub struct Step {
     pub(super) state: String,
 }
 
+/// Something that a team's member or manager said or did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TeamMessage {
+    /// Whose it is.
+    pub speaker: String,
+    /// The call of a tool, if `text` is its result.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub action: String,
+    /// What was said, or what the call gave.
+    pub text: String,
+}
+
 /// Why the agent stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -85,6 +115,10 @@ pub enum Ending {
     OutOfTokens,
     /// The model repeated itself, or gave replies that could not be used.
     InCircles,
+    /// A team waits for the user's reply.
+    Waiting,
+    /// Every path of thoughts was judged to lead nowhere.
+    DeadEnd,
 }
 
 /// The steps taken so far, and the tokens that they cost.
@@ -196,6 +230,13 @@ pub trait Session {
     }
 }
 
+impl Transcript {
+    /// Has the next step begin a new conversation, in which the earlier ones have a line each.
+    pub fn begin_anew(&mut self) {
+        self.history = History::default();
+    }
+}
+
 impl Step {
     fn is_repeat_of(&self, old: &Step) -> bool {
         !self.action.is_empty()
@@ -213,6 +254,8 @@ impl Ending {
             Ending::OutOfSteps => "stopped: its steps are spent (--max-steps)",
             Ending::OutOfTokens => "stopped: its tokens are spent (--max-tokens)",
             Ending::InCircles => "stopped: the model went in circles",
+            Ending::Waiting => "waits for your reply",
+            Ending::DeadEnd => "stopped: every path was a dead end",
         }
     }
 }

@@ -12,7 +12,7 @@ pub use super::package::Package;
 pub use super::table::located::*;
 pub use super::xml::{Element, parse as parse_xml};
 
-const EDITABLE: &str = "only xlsx, xlsm, CSV and tab-separated text can be";
+const EDITABLE: &str = "only xlsx, xlsm, CSV, tab-separated text, JSON, YAML and TOML can be";
 
 impl Extractors {
     /// Reads the tables of a file. An error says why the file cannot be edited.

@@ -1,15 +1,16 @@
-//! The kept data of the agent layer: recorded runs, and the replies that `stage` and `drift` have
+//! The kept data of the agent layer: recorded runs, charts, and the replies that `stage` and `drift` have
 //! paid for.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bson::{Document, doc};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Project;
+use super::{Project, locate};
 use crate::store::kept::{self, Change, DRIFT_VERDICTS, Kept, RUNS, STAGE_TAGS};
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
 
 /// A project's recorded runs. A run is a document with its id in the field `_id`.
 pub struct RunStore<'a>(pub &'a Project);
@@ -80,5 +81,22 @@ impl ReplyCache {
             Change::put(self.collection, &doc! { "_id": id, self.field: reply })
         };
         Ok(self.kept.write(&replies.into_iter().map(put).collect::<kept::Result<Vec<_>>>()?)?)
+    }
+}
+
+impl Project {
+    /// Saves a chart in the index folder. Returns its path, from the root if it lies below that.
+    pub(crate) fn save_chart(&self, svg: &str) -> Result<String> {
+        let folder = self.storage.index_dir.join("charts");
+        let file = folder.join(format!("{}.svg", &blake3::hash(svg.as_bytes()).to_hex()[..12]));
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| std::fs::write(&file, svg))
+            .map_err(|cause| Error::io(&file, &cause))?;
+        Ok(file.strip_prefix(self.root()).unwrap_or(&file).display().to_string())
+    }
+
+    /// The folder of the user's own teams.
+    pub(crate) fn user_teams_dir(&self) -> Option<PathBuf> {
+        Some(locate::user_config_file()?.with_file_name("teams"))
     }
 }

@@ -31,6 +31,16 @@ impl Llm {
         })
     }
 
+    /// Returns a client for other settings than the user's, or for another model of their server.
+    pub fn other_client(&self, config: Option<&LlmConfig>, model: Option<&str>) -> Result<Client> {
+        let endpoint =
+            Endpoint::choose_other(config.unwrap_or(&self.config), config.is_none(), model);
+        let llm =
+            Llm { config: config.unwrap_or(&self.config).clone(), listener: self.listener.clone() };
+        let missing = || Error::new("no-model", "a member's `llm` has no `url`");
+        llm.connect(endpoint.map_err(|cause| Error::new("bad-config", cause))?.ok_or_else(missing)?)
+    }
+
     /// Loads the agent layer's prompts, including the user's own versions of them.
     pub fn prompts(&self) -> Result<Prompts> {
         Prompts::load(locate::user_views_dir().as_deref())

@@ -23,6 +23,7 @@ mod locate;
 mod memories;
 mod options;
 mod packs;
+mod part;
 mod privacy;
 mod review;
 #[cfg(test)]
@@ -72,6 +73,7 @@ pub(crate) use llm::text_schema;
 pub use memories::{Memories, NewMemory, RecallOptions};
 pub(crate) use options::Audience;
 pub use options::{AskOptions, IndexOptions, Options};
+pub(crate) use part::Part;
 pub(crate) use privacy::Sensitivity;
 pub use review::{ReviewOptions, ReviewReport};
 pub use status::{FileStatus, Status};
@@ -180,6 +182,11 @@ impl Project {
         linker.disk = Some(Box::new(disk::ProjectDisk::new(&self.scanner)));
         if options.audience == Audience::Model {
             linker.graph.hidden = self.storage.privacy()?.private_among(&snapshot.files()?);
+        }
+        if let Some(part) = &options.part {
+            linker.graph.hidden.extend(
+                snapshot.files()?.iter().filter(|file| !part.has(file)).map(|file| file.version),
+            );
         }
         linker.graph.deadline =
             options.time_limit.and_then(|limit| Instant::now().checked_add(limit));

@@ -72,6 +72,8 @@ pub struct AskOptions {
     pub(crate) drafts: Vec<Arc<Draft>>,
     /// The files that the request does not see, because a pending change moves them away.
     pub(crate) gone: Vec<String>,
+    /// The only part of the project that the request sees.
+    pub(crate) part: Option<super::part::Part>,
     /// Who will read the answer.
     pub(crate) audience: Audience,
 }

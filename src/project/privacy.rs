@@ -18,6 +18,17 @@ pub enum Sensitivity {
 }
 
 impl Project {
+    /// The first of some files that a request would not see.
+    pub(crate) fn first_unseen(
+        &self,
+        paths: &[String],
+        options: &AskOptions,
+    ) -> Result<Option<String>> {
+        self.with_linker(options, |linker| {
+            Ok(paths.iter().find(|path| linker.graph.at_path(path).is_none()).cloned())
+        })
+    }
+
     /// Returns an error for a file on disk that no model may read.
     pub(crate) fn check_not_private(&self, path: &str, bytes: &[u8]) -> Result<()> {
         let indexed = self.with_linker(&AskOptions::default(), |linker| {

@@ -16,6 +16,7 @@ use crate::answer::view::markdown::Comment;
 use crate::answer::{Change, ChangeLine, Finding, change_lines};
 use crate::check::Strictness;
 use crate::config::ProjectConfig;
+use crate::edit::Changeset;
 use crate::history::{self, ChangeKind, Folded, Review};
 use crate::link::Linker;
 use crate::query::{Page, Shape};
@@ -94,30 +95,64 @@ impl Project {
                 self.linker_of(&before, &states.old, options)?,
                 self.linker_of(&after, &states.new, options)?,
             );
-            let Review { changes, mut problems, mut fixed } =
-                history::review(&old, &new, &states.changed)?;
-            self.policy.apply(&mut problems, review.strictness, &new);
-            self.policy.apply(&mut fixed, review.strictness, &old);
             notes.extend(states.notes.iter().cloned().chain(not_compared(&states, &old, &new)));
-            let changes = described(changes, &old, &new);
-            old.graph.finish().and(new.graph.finish())?;
-            let page = Page { offset: options.offset, limit: options.limit.or(Some(0)) }
-                .range(Shape::List);
+            let report = self.compare([&old, &new], &states.changed, review.strictness, options)?;
             Ok(ReviewReport {
-                revision: after.head().revision,
                 base: states.old.name.clone(),
                 head: states.new.name.clone(),
-                total: changes.len(),
-                errors: count_errors(&problems),
-                offset: options.offset,
                 notes,
-                problems,
-                fixed,
-                lines: change_lines(&changes),
-                files: changes.iter().map(|change| &change.path).dedup().count(),
-                results: changes.into_iter().take(page.end).skip(page.start).collect(),
-                page,
+                ..report
             })
+        })
+    }
+
+    /// Reviews a run's pending changes, as a text for a model.
+    pub(crate) fn review_pending(&self, changes: &Changeset, budget: usize) -> Result<String> {
+        let states = [AskOptions::default(), self.with_pending(changes)].map(AskOptions::for_model);
+        let report = self.with_store(true, |store| {
+            self.catch_up(store, true)?;
+            let [before, after] =
+                [self.snapshot_for(store, &states[0])?, self.snapshot_for(store, &states[1])?];
+            let linkers = [
+                self.linker(before.as_ref(), &states[0])?,
+                self.linker(after.as_ref(), &states[1])?,
+            ];
+            // A move may have mended a private file.
+            let mut paths = changes.paths();
+            paths.retain(|path| linkers.iter().any(|linker| linker.graph.at_path(path).is_some()));
+            self.compare(linkers.each_ref(), &paths, Strictness::Normal, &states[0])
+        })?;
+        self.render_review(&report, TextOptions { budget, colour: false })
+    }
+
+    fn compare<'a>(
+        &self,
+        [old, new]: [&'a Linker<'a>; 2],
+        paths: &[String],
+        strictness: Strictness,
+        options: &AskOptions,
+    ) -> Result<ReviewReport> {
+        let Review { changes, mut problems, mut fixed } = history::review(old, new, paths)?;
+        self.policy.apply(&mut problems, strictness, new);
+        self.policy.apply(&mut fixed, strictness, old);
+        let changes = described(changes, old, new);
+        old.graph.finish().and(new.graph.finish())?;
+        let page =
+            Page { offset: options.offset, limit: options.limit.or(Some(0)) }.range(Shape::List);
+        Ok(ReviewReport {
+            revision: new.graph.snapshot.head().revision,
+            base: "the project".into(),
+            head: "the staged changes".into(),
+            total: changes.len(),
+            errors: count_errors(&problems),
+            offset: options.offset,
+            notes: Vec::new(),
+            problems,
+            fixed,
+            lines: change_lines(&changes),
+            files: changes.iter().map(|change| &change.path).dedup().count(),
+            results: changes.into_iter().take(page.end).skip(page.start).collect(),
+            page,
         })
     }
 

@@ -5,19 +5,18 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::Run;
+use crate::agent::commands::{Command, MAX_COMMANDS, Results, list, text};
 use crate::agent::model_view;
+use crate::agent::record::Run;
 use crate::agent::session::{AgentOptions, Ending, Session, Step, Supervisor, Transcript, Turn};
-use crate::agent::tools::{Argument, Call, ToolDocument, ToolRunner, describe_problems};
+use crate::agent::tools::{ToolDocument, ToolRunner, describe_problems};
 use crate::model::llm::{Chat, Client};
 use crate::model::prompts::{Prompts, object};
 use crate::project::{Audience, Project, RecallOptions, RunStore};
 use crate::util::error::{Error, Result};
-use crate::util::text::one_line;
 
 const DEFAULT_DEPTH: usize = 2;
 const MAX_TASKS: usize = 6;
-const MAX_COMMANDS: usize = 8;
 /// How many memories are recalled for a task.
 const MAX_RECALLED: usize = 3;
 /// The budget of what `explore` finds for the goal.
@@ -48,12 +47,6 @@ struct Decision {
     scratchpad: String,
     plan: Vec<String>,
     commands: Vec<Command>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Command {
-    name: String,
-    arguments: Vec<Argument>,
 }
 
 impl<'a> RunSession<'a> {
@@ -116,37 +109,24 @@ impl<'a> RunSession<'a> {
         if !plan.is_empty() {
             self.run.plan.revise(plan);
         }
-        let actions = commands
-            .iter()
-            .map(|command| Call::describe(&command.name, &command.arguments))
-            .collect_vec();
+        let actions = commands.iter().map(Command::describe).collect_vec();
         let mut state = self.run.changes.fingerprint();
         if commands.iter().any(|command| command.name == "done") {
             state += &format!(" {}", self.run.plan.current());
         }
-        let (mut results, mut has_failed) = (Vec::new(), false);
+        let mut results = Results::default();
         for (command, action) in commands.into_iter().zip(&actions) {
             let outcome = match command.name.as_str() {
                 _ if self.is_finished() => break,
                 // The model said this before it knew of the failure.
-                "done" | "finish" if has_failed => {
+                "done" | "finish" if results.has_failed => {
                     Err(Error::new("tool", "not run, since a command before it failed"))
                 }
                 _ => self.execute(command),
             };
-            has_failed |= outcome.is_err();
-            let heading = if actions.len() > 1 {
-                format!("» {}\n", one_line(action, 100))
-            } else {
-                String::new()
-            };
-            results.push(heading + &model_view::or_mistake(outcome)?);
+            results.add(action.clone(), outcome)?;
         }
-        let result = match results.as_slice() {
-            [] => "error: the reply has no command".into(),
-            [only] => only.clone(),
-            several => several.iter().map(|result| result.trim_end()).join("\n"),
-        };
+        let result = results.describe();
         Ok(Step {
             thoughts,
             reasoning,
@@ -208,14 +188,10 @@ impl Session for RunSession<'_> {
     const MAX_TOKENS: u64 = 400_000;
 
     fn frame(&self) -> Result<Chat> {
-        let text = |max: usize| json!({ "type": "string", "maxLength": max });
-        let list = |item, max: usize| json!({ "type": "array", "items": item, "maxItems": max });
-        let argument = object(json!({ "name": text(100), "value": { "type": "string" } }));
-        let command = object(json!({ "name": text(200), "arguments": list(argument, 20) }));
         let reply = json!({
             "thoughts": text(600), "reasoning": text(600), "criticism": text(600),
             "scratchpad": text(1900), "plan": list(text(300), MAX_TASKS),
-            "commands": list(command, MAX_COMMANDS)
+            "commands": Command::schema()
         });
         let tools = self.tools.built_in().map(ToolDocument::describe).collect_vec();
         let map = model_view::map(self.project)?;
@@ -232,7 +208,8 @@ impl Session for RunSession<'_> {
     fn opening(&mut self, earlier: &[Step], steps_left: usize) -> Result<String> {
         (self.told_plan, self.told) = Default::default();
         let mut context = self.state(steps_left)?;
-        let Run { goal, scratchpad, .. } = &*self.run;
+        let Run { goal, scratchpad, approaches, failures, .. } = &*self.run;
+        (context["approach"], context["failures"]) = (json!(approaches.first()), json!(failures));
         context["facts"] = model_view::facts(self.project, goal, FACT_TOKENS)?.into();
         (context["goal"], context["scratchpad"], context["earlier"]) =
             (json!(goal), json!(scratchpad), json!(earlier));
@@ -261,6 +238,7 @@ impl Session for RunSession<'_> {
 
     fn save(&mut self, transcript: &Transcript) -> Result<()> {
         self.run.transcript.clone_from(transcript);
+        self.run.charts.extend(self.tools.take_charts());
         RunStore(self.project).put(self.run)
     }
 }

@@ -17,8 +17,8 @@ const MAX_SCHEMA_DEPTH: usize = 8;
 /// reply has to suit every tool.
 #[derive(Serialize, Deserialize)]
 pub struct Argument {
-    name: String,
-    value: String,
+    pub name: String,
+    pub value: String,
 }
 
 /// A call whose arguments have been checked against its tool's schema.

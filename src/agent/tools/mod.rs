@@ -55,6 +55,8 @@ impl Catalogue {
             shared.chain(built_in.into_iter().map(document)).collect();
         let config = &project.user_config.tools;
         for (name, command) in &config.commands {
+            // The user may put a Python of their own in the place of the sandbox.
+            documents.retain(|known| name != "calc" || known.name != *name);
             let is_taken = documents.iter().any(|known| known.name == *name);
             let fault = is_taken
                 .then(|| "has the name of a built-in tool".to_owned())

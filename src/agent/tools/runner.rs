@@ -9,10 +9,11 @@ use globset::{Glob, GlobMatcher};
 use super::document::{BUILT_IN, PROGRAM};
 use super::mirror::Mirror;
 use super::{Argument, Call, Catalogue, ToolDocument, files, programs, rank};
-use crate::agent::{AgentOptions, Supervisor};
+use crate::agent::{AgentOptions, Supervisor, calc};
 use crate::edit::{Changeset, Edit};
-use crate::project::Audience;
 use crate::project::command::{Context, FrontEnd};
+use crate::project::{Audience, Part};
+use crate::record::path;
 use crate::util::error::{Error, Result};
 use crate::util::secrets::mask_plain;
 use crate::util::text::{nearest, one_line};
@@ -31,8 +32,13 @@ pub struct ToolRunner<'a> {
     project: &'a Project,
     catalogue: Catalogue,
     allowed: Vec<GlobMatcher>,
+    /// What the team's member who has the turn may run besides.
+    allowed_now: Vec<GlobMatcher>,
     mirror: Mirror,
-    agent: Option<String>,
+    options: AgentOptions,
+    /// The part of the project that the caller sees and changes, unless that is all of it.
+    part: Option<Part>,
+    charts: Vec<String>,
     supervisor: &'a dyn Supervisor,
 }
 
@@ -43,25 +49,36 @@ impl<'a> ToolRunner<'a> {
         options: &AgentOptions,
         supervisor: &'a dyn Supervisor,
     ) -> Result<ToolRunner<'a>> {
-        let globs = project
-            .user_config
-            .tools
-            .allow
-            .iter()
-            .chain(&options.allow)
-            .map(|glob| Ok(Glob::new(glob)?.compile_matcher()));
-        let allowed = globs.collect::<std::result::Result<_, globset::Error>>();
-        let allowed = allowed.map_err(|error| {
-            Error::new("bad-argument", format!("the allow-list is not valid: {error}"))
-        })?;
+        let allowed = matchers(project.user_config.tools.allow.iter().chain(&options.allow))?;
         Ok(ToolRunner {
             project,
             catalogue: Catalogue::open(project)?,
             allowed,
             mirror: Mirror::default(),
-            agent: options.agent.clone(),
+            allowed_now: Vec::new(),
+            options: options.clone(),
+            part: None,
+            charts: Vec::new(),
             supervisor,
         })
+    }
+
+    /// Has the next calls made for a team's member, with its memories, its part of the project and
+    /// the tools that it may run without asking.
+    pub fn act_for(&mut self, stream: &str, part: Option<Part>, allow: &[String]) -> Result<()> {
+        (self.options.agent, self.part, self.allowed_now) =
+            (Some(stream.into()), part, matchers(allow.iter())?);
+        Ok(())
+    }
+
+    /// The project as the caller sees it.
+    pub fn view(&self, changes: &Changeset) -> AskOptions {
+        AskOptions { part: self.part.clone(), ..self.project.with_pending(changes) }.for_model()
+    }
+
+    /// The files of the charts that were drawn since the last call of this.
+    pub fn take_charts(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.charts)
     }
 
     /// The tools that every run has.
@@ -71,7 +88,17 @@ impl<'a> ToolRunner<'a> {
 
     /// The few of the user's tools that best fit some words, or the one that they name.
     pub fn external(&self, query: &str) -> Vec<&ToolDocument> {
-        let all: Vec<&ToolDocument> = self.all_external().collect();
+        self.external_among(query, &|_| true)
+    }
+
+    /// As [`ToolRunner::external`], among the tools whose names pass a test.
+    pub fn external_among(
+        &self,
+        query: &str,
+        is_offered: &dyn Fn(&str) -> bool,
+    ) -> Vec<&ToolDocument> {
+        let all: Vec<&ToolDocument> =
+            self.all_external().filter(|tool| is_offered(&tool.name)).collect();
         match all.iter().find(|tool| tool.name == query.trim()) {
             Some(named) => vec![named],
             None if all.len() <= MAX_EXTERNAL_TOOLS => all,
@@ -102,8 +129,30 @@ impl<'a> ToolRunner<'a> {
         if call.source != BUILT_IN {
             return self.call_external(call, changes);
         }
+        if call.name == "calc" {
+            let mut report =
+                calc::run(self.project, call.text("code"), &self.options, &self.view(changes))?;
+            let error =
+                report.error.take().map(|error| format!("error: {error}\n")).unwrap_or_default();
+            self.charts.extend(report.charts.clone());
+            return Ok(Some(shorten(&report.describe()) + &error)
+                .filter(|text| !text.is_empty())
+                .unwrap_or("It printed nothing.".into()));
+        }
         let mut after = changes.clone();
+        if ["read_file", "patch_file"].contains(&call.name.as_str()) {
+            self.check_in_part(&[self.project.place_of(call.text("path"))?.path], changes)?;
+        }
         let result = self.call_built_in(call, &mut after)?;
+        let is_written = |path: &String| {
+            after.get(path) != changes.get(path)
+                && after.get(path).flatten().is_some()
+                && path::described_by(path).is_none()
+        };
+        self.check_in_part(
+            &after.paths().into_iter().filter(is_written).collect::<Vec<_>>(),
+            &after,
+        )?;
         if after.size_bytes() > MAX_PENDING_BYTES {
             return Err(Error::new(
                 "too-much-work",
@@ -114,8 +163,22 @@ impl<'a> ToolRunner<'a> {
         Ok(result)
     }
 
+    fn check_in_part(&self, paths: &[String], changes: &Changeset) -> Result<()> {
+        if self.part.is_none() || paths.is_empty() {
+            return Ok(());
+        }
+        match self.project.first_unseen(paths, &self.view(changes))? {
+            Some(path) => Err(Error::new(
+                "refused-path",
+                format!("`{path}` is outside your part of the project"),
+            )
+            .hint("ask the member whose work it is")),
+            None => Ok(()),
+        }
+    }
+
     fn call_built_in(&self, call: &Call, changes: &mut Changeset) -> Result<String> {
-        let (project, agent) = (self.project, self.agent.clone());
+        let (project, agent) = (self.project, self.options.agent.clone());
         let optional =
             |name: &str| Some(call.text(name).to_owned()).filter(|text| !text.is_empty());
         if let Some(command) = FrontEnd::Tool.command(&call.name) {
@@ -123,9 +186,8 @@ impl<'a> ToolRunner<'a> {
             let options = AskOptions {
                 view: optional("view"),
                 offset: call.number("offset").unwrap_or(0),
-                ..project.with_pending(changes)
-            }
-            .for_model();
+                ..self.view(changes)
+            };
             let text = Some(TextOptions { budget: RESULT_TOKENS, colour: false });
             return Ok(command.run(&Context { project, options, text })?.body);
         }
@@ -205,7 +267,7 @@ impl<'a> ToolRunner<'a> {
             || serde_json::Value::from(call.arguments.clone()).to_string(),
             |words| format!("{words:?}"),
         );
-        if !self.allowed.iter().any(|glob| glob.is_match(&call.name))
+        if !self.allowed.iter().chain(&self.allowed_now).any(|glob| glob.is_match(&call.name))
             && !self.supervisor.approves(&format!("{} {shown}", call.name))
         {
             return Err(Error::new(
@@ -232,6 +294,11 @@ impl<'a> ToolRunner<'a> {
         };
         Ok(shorten(&mask_plain(&output)) + caveat)
     }
+}
+
+fn matchers<'g>(globs: impl Iterator<Item = &'g String>) -> Result<Vec<GlobMatcher>> {
+    let wrong = |error| Error::new("bad-argument", format!("the allow-list is not valid: {error}"));
+    globs.map(|glob| Ok(Glob::new(glob).map_err(wrong)?.compile_matcher())).collect()
 }
 
 /// Lists the first few problems, one on each line.

@@ -1,14 +1,15 @@
 //! The `percept` command.
 
+mod allocator;
 mod cli;
 mod mcp;
 mod server;
 mod web;
 
-use mimalloc::{MiMalloc, sys};
+use mimalloc::sys;
 
 #[global_allocator]
-static ALLOCATOR: MiMalloc = MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> std::process::ExitCode {
     // tree-sitter allocates for every node, and is much slower with the system's allocator.

@@ -19,6 +19,20 @@ impl Endpoint {
         Endpoint::from_settings(config, |name| std::env::var(format!("PERCEPT_LLM_{name}")).ok())
     }
 
+    /// As [`Endpoint::choose`], with another model if one is given.
+    pub fn choose_other(
+        config: &LlmConfig,
+        heeds_environment: bool,
+        model: Option<&str>,
+    ) -> Result<Option<Endpoint>, String> {
+        let variable = |name: &str| {
+            std::env::var(format!("PERCEPT_LLM_{name}")).ok().filter(|_| heeds_environment)
+        };
+        Endpoint::from_settings(config, |name| {
+            model.filter(|_| name == "MODEL").map(String::from).or_else(|| variable(name))
+        })
+    }
+
     fn from_settings(
         config: &LlmConfig,
         env: impl Fn(&str) -> Option<String>,

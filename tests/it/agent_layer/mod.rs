@@ -1,12 +1,15 @@
 //! `ask`, `run`, `memory`, `tools` and `stage`, against a model that follows a script.
 
 mod ask;
+mod calc;
 mod drift;
 mod meaning;
 mod memory;
 mod real;
 mod run;
 mod stage;
+mod team;
+mod think;
 mod tools;
 
 use std::collections::VecDeque;

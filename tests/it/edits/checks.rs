@@ -105,7 +105,11 @@ fn other_formats_are_refused() {
         "units.xml",
         r#"<units><unit id="1" hp="3"/><unit id="2" hp="4"/><unit id="3" hp="5"/></units>"#,
     )]);
-    expect![[""]].assert_eq(&session(&project, &["units[1]|hp=4"]));
+    expect![[r#"
+        $ percept edit units[1] hp=4
+        2> error: units.xml cannot be edited: only xlsx, xlsm, CSV, tab-separated text, JSON, YAML and TOML can be
+        [exit 2]
+    "#]].assert_eq(&session(&project, &["units[1]|hp=4"]));
 }
 
 #[test]

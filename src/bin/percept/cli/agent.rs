@@ -1,24 +1,25 @@
-//! The commands in which a language model does the work: `ask`, `run` and `tools`.
+//! The commands in which a language model does the work: `ask`, `run`, `team` and `tools`.
 
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 use percept::{
-    Agent, AgentOptions, Ending, Goal, RunReport, Severity, Step, Supervisor, printable,
+    Agent, AgentOptions, Ending, Goal, RunReport, Severity, Step, Supervisor, TeamMessage,
+    TeamOptions, printable,
 };
 use serde_json::json;
 
 use super::output::{COULD_NOT_BE_DONE, Exit, FOUND_ERRORS, Output, text_or};
 use super::session::Session;
 
-/// The options that `ask` and `run` share.
+/// The options that `ask`, `run` and `team` share.
 #[derive(Args)]
 struct StepArgs {
-    /// How often the model may be asked [default: 8 for ask, 40 for run]
+    /// How often the model may be asked [default: 8 for ask, 40 for run, 60 for team]
     #[arg(long, value_name = "N")]
     max_steps: Option<usize>,
-    /// How many tokens it may read and write [default: 100000 for ask, 400000 for run]
+    /// How many tokens it may read and write [default: 100000 for ask, 400000 for run, 800000 for team]
     #[arg(long, value_name = "N")]
     max_tokens: Option<u64>,
     /// Show each step whole, on standard error
@@ -56,9 +57,36 @@ pub struct RunArgs {
     /// How often the goal may be split into smaller tasks [default: 2]
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
+    /// Choose among so many plans, and back out of one whose changes cause errors
+    #[arg(long, value_name = "N", conflicts_with_all = ["resume", "list"])]
+    branches: Option<usize>,
     /// Whose memories to use, beside the shared ones
     #[arg(long, env = "PERCEPT_AGENT", value_name = "NAME")]
     agent: Option<String>,
+    #[command(flatten)]
+    steps: StepArgs,
+}
+
+/// The arguments of `team`.
+#[derive(Args)]
+pub struct TeamArgs {
+    #[arg(required_unless_present_any = ["resume", "reply"], conflicts_with_all = ["resume", "reply"])]
+    task: Vec<String>,
+    /// feature, balance, or the name or file of your own team [default: feature]
+    #[arg(long, value_name = "NAME")]
+    team: Option<String>,
+    /// Go on with an earlier run [default: the last]
+    #[arg(long, value_name = "ID", num_args = 0..=1, default_missing_value = "last")]
+    resume: Option<String>,
+    /// Answer a team that waits for you
+    #[arg(long, value_name = "TEXT")]
+    reply: Option<String>,
+    /// Write the changes, once the team has finished
+    #[arg(long)]
+    apply: bool,
+    /// Run these commands and external tools without asking; a glob, and may be repeated
+    #[arg(long, value_name = "TOOL")]
+    allow: Vec<String>,
     #[command(flatten)]
     steps: StepArgs,
 }
@@ -113,15 +141,36 @@ impl RunArgs {
             (self.apply, self.allow, self.depth, self.agent);
         let goal = self.resume.map_or_else(|| Goal::New(self.goal.join(" ")), Goal::Resumed);
         let terminal = Terminal { output, is_tracing: self.steps.trace, is_run: true };
-        let report = Agent::new(&project).run(&goal, &options, &terminal)?;
-        output.print(&report, &report.describe())?;
-        let has_errors = report.problems.iter().any(|problem| problem.severity == Severity::Error);
-        Ok(match report.ending {
-            Some(Ending::Finished) if has_errors => FOUND_ERRORS.into(),
-            Some(Ending::Finished) => ExitCode::SUCCESS,
-            _ => COULD_NOT_BE_DONE.into(),
-        })
+        options.branches = self.branches;
+        print_run(&Agent::new(&project).run(&goal, &options, &terminal)?, output)
     }
+}
+
+impl TeamArgs {
+    /// Starts or resumes a team's run, and prints its report.
+    pub fn run(self, session: &Session) -> Exit {
+        let (mut options, mut team, output) =
+            (self.steps.options(), TeamOptions::default(), &session.output);
+        (options.apply, options.allow, team.team, team.reply) =
+            (self.apply, self.allow, self.team, self.reply);
+        let goal = if self.task.is_empty() {
+            Goal::Resumed(self.resume.unwrap_or("last".into()))
+        } else {
+            Goal::New(self.task.join(" "))
+        };
+        let terminal = Terminal { output, is_tracing: self.steps.trace, is_run: true };
+        print_run(&Agent::new(&session.open()?).team(&goal, &team, &options, &terminal)?, output)
+    }
+}
+
+fn print_run(report: &RunReport, output: &Output) -> Exit {
+    output.print(report, &report.describe())?;
+    let has_errors = report.problems.iter().any(|problem| problem.severity == Severity::Error);
+    Ok(match report.ending {
+        Some(Ending::Finished) if has_errors => FOUND_ERRORS.into(),
+        Some(Ending::Finished) => ExitCode::SUCCESS,
+        _ => COULD_NOT_BE_DONE.into(),
+    })
 }
 
 impl ToolsCommand {
@@ -143,6 +192,7 @@ impl StepArgs {
     fn options(&self) -> AgentOptions {
         let mut options = AgentOptions::default();
         (options.max_steps, options.max_tokens) = (self.max_steps, self.max_tokens);
+        options.program = std::env::current_exe().ok();
         options
     }
 }
@@ -170,6 +220,26 @@ impl Supervisor for Terminal<'_> {
                 action.chars().take(100).collect::<String>()
             ));
         }
+    }
+
+    fn on_message(&self, TeamMessage { speaker, action, text, .. }: &TeamMessage) {
+        let said = if action.is_empty() { text } else { action };
+        let line: String = said.lines().next().unwrap_or_default().chars().take(100).collect();
+        let whole: String = text.lines().map(|line| format!("\n  │{line}")).collect();
+        self.output.trace(&if self.is_tracing {
+            format!("{speaker}: {action}{whole}")
+        } else {
+            format!("{speaker}: {line}")
+        });
+    }
+
+    fn asks(&self, question: &str) -> Option<String> {
+        let mut reply = String::new();
+        (io::stdin().is_terminal() && io::stderr().is_terminal()).then_some(())?;
+        write!(io::stderr(), "{}\n> ", printable(question))
+            .and_then(|()| io::stdin().lock().read_line(&mut reply))
+            .ok()?;
+        Some(reply.trim().to_owned()).filter(|reply| !reply.is_empty())
     }
 
     /// Only a person at a terminal can approve a call, since piped input could come from anywhere.

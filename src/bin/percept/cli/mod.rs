@@ -4,6 +4,7 @@
 //! are defined in the library. Each of the others has its arguments beside its code in this folder.
 
 mod agent;
+mod calc;
 mod drift;
 mod edit;
 mod index;
@@ -15,6 +16,7 @@ mod output;
 mod session;
 mod shared;
 mod store;
+mod think;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -61,12 +63,21 @@ enum Command {
     Ask(agent::AskArgs),
     /// Have a language model work towards a goal, and end with a diff
     Run(agent::RunArgs),
+    /// Have a team of agents work on a task, and end with a diff
+    Team(agent::TeamArgs),
+    /// Have a language model weigh alternatives in a tree of thoughts
+    Think(think::ThinkArgs),
+    /// Run Python that queries the project and draws charts, in a sandbox
+    Calc(calc::CalcArgs),
+    /// Be the interpreter of another percept process
+    #[command(hide = true)]
+    CalcWorker,
     /// Remember and recall what was learnt about the project
     Memory(memory::MemoryArgs),
     /// Find the tools that a run has
     #[command(subcommand)]
     Tools(agent::ToolsCommand),
-    /// Set cells, and add or delete rows, of a workbook or CSV table
+    /// Change the rows of tables and the saved values of assets, or copy or move a file
     Edit(edit::EditArgs),
     /// Check the claims of design documents against the game
     Drift(drift::DriftArgs),
@@ -124,6 +135,10 @@ fn execute(command: Command, session: &Session) -> Exit {
         Command::Serve(args) => args.run(session),
         Command::Ask(args) => args.run(session),
         Command::Run(args) => args.run(session),
+        Command::Team(args) => args.run(session),
+        Command::Think(args) => args.run(session),
+        Command::Calc(args) => args.run(session),
+        Command::CalcWorker => calc::be_interpreter(),
         Command::Memory(args) => args.run(session),
         Command::Tools(args) => args.run(session),
         Command::Edit(args) => args.run(session),

@@ -1,12 +1,15 @@
 //! The report of a run, as data and as text.
 
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::Run;
+use super::record::Run;
 use crate::agent::plan::Task;
-use crate::agent::session::{Ending, Step};
+use crate::agent::session::{AgentOptions, Ending, Step, TeamMessage};
 use crate::project::citations::{self, Citation};
-use crate::project::{Audience, Project};
+use crate::project::{Audience, Project, RunStore};
 use crate::record::Problem;
 use crate::util::error::Result;
 use crate::util::text::{counted, printable};
@@ -39,6 +42,18 @@ pub struct RunReport {
     pub steps: Vec<Step>,
     /// How many tokens the model read and wrote.
     pub tokens: u64,
+    /// How often the model was asked.
+    pub requests: u64,
+    /// The SVG files of the charts that were drawn.
+    pub charts: Vec<String>,
+    /// What a team said and did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<TeamMessage>,
+    /// A team's tokens, by member.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub tokens_by_member: BTreeMap<String, u64>,
+    #[serde(skip)]
+    command: &'static str,
 }
 
 impl RunReport {
@@ -57,11 +72,32 @@ impl RunReport {
             applied: run.applied,
             steps: run.transcript.steps.clone(),
             tokens: run.transcript.usage.tokens(),
+            requests: run.transcript.usage.requests,
+            charts: run.charts.iter().unique().cloned().collect(),
+            messages: run.team.as_ref().map(|team| team.messages.clone()).unwrap_or_default(),
+            tokens_by_member: run.team.as_ref().map(|team| team.tokens.clone()).unwrap_or_default(),
+            command: run.command(),
         }
     }
 
+    /// Reports on a run that has stopped, and writes its changes if it has finished and `options` say so.
+    pub(super) fn conclude(
+        project: &Project,
+        mut run: Run,
+        options: &AgentOptions,
+    ) -> Result<RunReport> {
+        let mut report = RunReport::detailed(project, &run)?;
+        // A run that was applied before is applied again, since that may have been undone.
+        if options.apply && run.ending == Some(Ending::Finished) {
+            project.write_files(&run.changes)?;
+            (run.applied, report.applied) = (true, true);
+            RunStore(project).put(&run)?;
+        }
+        Ok(report)
+    }
+
     /// Reports on a run in full, which needs the index.
-    pub(super) fn detailed(project: &Project, run: &Run) -> Result<RunReport> {
+    fn detailed(project: &Project, run: &Run) -> Result<RunReport> {
         let pending = if run.applied { &Default::default() } else { &run.changes };
         Ok(RunReport {
             citations: citations::check(
@@ -91,7 +127,13 @@ impl RunReport {
         for Problem { path, message, code, .. } in &self.problems {
             text += &format!("! {path}: {message} [{code}]\n");
         }
-        let id = &self.id;
+        text.extend(self.charts.iter().map(|chart| format!("Chart: {chart}\n")));
+        if !self.tokens_by_member.is_empty() {
+            let shares =
+                self.tokens_by_member.iter().map(|(name, tokens)| format!("{name} {tokens}"));
+            text += &format!("Tokens: {}\n", shares.format(", "));
+        }
+        let (id, command) = (&self.id, self.command);
         let files = counted(self.files.len(), "file");
         let next = match self.ending {
             _ if self.applied && !self.files.is_empty() => {
@@ -99,9 +141,15 @@ impl RunReport {
             }
             Some(Ending::Finished) if self.files.is_empty() => "It changed no file.".into(),
             Some(Ending::Finished) => {
-                format!("`percept run --resume {id} --apply` writes {files}.")
+                format!("`percept {command} --resume {id} --apply` writes {files}.")
             }
-            _ => format!("Nothing was written; `percept run --resume {id}` goes on."),
+            Some(Ending::Waiting) => {
+                text.extend(
+                    self.messages.last().map(|last| format!("{}: {}\n", last.speaker, last.text)),
+                );
+                format!("`percept team --resume {id} --reply TEXT` goes on.")
+            }
+            _ => format!("Nothing was written; `percept {command} --resume {id}` goes on."),
         };
         printable(&format!("{text}Run {id} {}. {next}\n", self.describe_ending()))
     }
