@@ -14,17 +14,35 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
 
-import tomllib
 import yaml
 from gdtoolkit.parser import parser as gdscript
 
-TEXTS = ["plain words", "it's: \"odd\" #1, {a} \\ <b>&", "火球 é", "two\nlines", "word " * 30 + "end", "007"]
+TEXTS = ["plain words", 'it\'s: "odd" #1, {a} \\ <b>&', "火球 é", "two\nlines", "word " * 30 + "end", "007"]
 # A record that gets another name can no longer be found by its id.
 NAMES = ["id", "name", "(key)", "key", "resource_name"]
-EXTENSIONS = "unity prefab asset mat tscn tres fire scene tmx tmj tsx ldtk ldtkl json yaml yml toml".split()
+EXTENSIONS = [
+    "unity",
+    "prefab",
+    "asset",
+    "mat",
+    "tscn",
+    "tres",
+    "fire",
+    "scene",
+    "tmx",
+    "tmj",
+    "tsx",
+    "ldtk",
+    "ldtkl",
+    "json",
+    "yaml",
+    "yml",
+    "toml",
+]
 
 
 def percept(root, *arguments, batch=None):
@@ -51,9 +69,18 @@ def godot_values(text):
         header, _, body = section.partition("]\n")
         parts = re.split(r"^([^\s\"=]+) = ", body, flags=re.MULTILINE)
         for key, value in zip(parts[1::2], parts[2::2]):
-            tree = gdscript.parse("var a = (" + re.sub(r"^(Array|Dictionary)\[.*?\]\(", "f(", value) + ")") if len(value) < 2000 else None
+            tree = (
+                gdscript.parse("var a = (" + re.sub(r"^(Array|Dictionary)\[.*?\]\(", "f(", value) + ")")
+                if len(value) < 2000
+                else None
+            )
             for token in tree.scan_values(lambda _: True) if tree else re.findall(rf"{string}|[\w.]+", value):
-                yield (header, key), re.sub(r"\\(.)", lambda found: found[1].replace("n", "\n"), token.removeprefix('"').removesuffix('"'))
+                yield (
+                    (header, key),
+                    re.sub(
+                        r"\\(.)", lambda found: found[1].replace("n", "\n"), token.removeprefix('"').removesuffix('"')
+                    ),
+                )
 
 
 def values(file):
@@ -63,7 +90,11 @@ def values(file):
         found = godot_values(text)
     elif text.startswith("<"):
         tags = ElementTree.fromstring(text).iter()
-        found = (((tag.tag, tag.get("id"), key), own) for tag in tags for key, own in [*tag.attrib.items(), ("", (tag.text or "").strip())])
+        found = (
+            ((tag.tag, tag.get("id"), key), own)
+            for tag in tags
+            for key, own in [*tag.attrib.items(), ("", (tag.text or "").strip())]
+        )
     elif file.suffix == ".toml":
         found = leaves(tomllib.loads(text))
     elif text.lstrip().startswith(("[", "{")):
@@ -72,7 +103,9 @@ def values(file):
         text = re.sub(r"^--- !u!.*", "---", text.replace("\n'\n", "\n '\n"), flags=re.MULTILINE)
         found = leaves(list(yaml.load_all(text, yaml.CBaseLoader)))
     # An added override shifts the others, so positions in lists do not count.
-    return collections.Counter((tuple(step for step in path if not isinstance(step, int)), spelled(own)) for path, own in found)
+    return collections.Counter(
+        (tuple(step for step in path if not isinstance(step, int)), spelled(own)) for path, own in found
+    )
 
 
 def spelled(value):
@@ -102,7 +135,11 @@ def candidates(record, rng):
 
 def applied(root, edits, refusals):
     """Applies as many of the edits as are accepted, and gives those."""
-    error = percept(root, "edit", "--apply", "--batch", "-", batch=[edit for _, edit, _, _ in edits]).get("error") if edits else None
+    error = (
+        percept(root, "edit", "--apply", "--batch", "-", batch=[edit for _, edit, _, _ in edits]).get("error")
+        if edits
+        else None
+    )
     if error and len(edits) == 1:
         refusals.append(f"{edits[0][1]}: {error['message']}")
     if error:
@@ -119,15 +156,23 @@ def comparable(data):
 
 def try_project(root, most, rng, counts, failures, refusals):
     kinds = " or ".join(f"kind = '{kind}'" for kind in ["row", "entry", "object", "component", "asset"])
-    files = sorted(file for file in root.rglob("*") if file.suffix[1:] in EXTENSIONS and file.is_file() and file.stat().st_size < 400_000)
+    files = sorted(
+        file
+        for file in root.rglob("*")
+        if file.suffix[1:] in EXTENSIONS and file.is_file() and file.stat().st_size < 400_000
+    )
     rng.shuffle(files)
     seen = collections.Counter()
     files = [file for file in files if seen.update([file.suffix]) or seen[file.suffix] <= most]
     by_file = collections.defaultdict(list)
     for start in range(0, len(files), 20):
-        names = [json.dumps(file.relative_to(root).as_posix(), ensure_ascii=False) for file in files[start : start + 20]]
+        names = [
+            json.dumps(file.relative_to(root).as_posix(), ensure_ascii=False) for file in files[start : start + 20]
+        ]
         paths = " or ".join(f"path = {name}" for name in names)
-        for record in percept(root, "--no-sync" if start else "--offset=0", "query", f"all() | where({paths}) | where({kinds})")["results"]:
+        for record in percept(
+            root, "--no-sync" if start else "--offset=0", "query", f"all() | where({paths}) | where({kinds})"
+        )["results"]:
             by_file[root / record["path"]].extend(candidates(record, rng))
     edits, before = [], {}
     for file, choices in ((file, choices) for file, choices in by_file.items() if choices):
@@ -150,14 +195,26 @@ def try_project(root, most, rng, counts, failures, refusals):
         backs.append((file, {"handle": edit["handle"], **back}, new, old))
         counts[file.suffix] += 1
     applied(root, backs, failures)
-    failures += [f"{edit} is not set back to the same bytes" for file, edit, _, _ in edits if comparable(file.read_bytes()) != comparable(before[file][0])]
+    failures += [
+        f"{edit} is not set back to the same bytes"
+        for file, edit, _, _ in edits
+        if comparable(file.read_bytes()) != comparable(before[file][0])
+    ]
 
 
 def main(most, folders):
     rng, counts, failures, refusals = random.Random(1), collections.Counter(), [], []
     for folder in folders:
         with tempfile.TemporaryDirectory() as scratch:
-            root = Path(shutil.copytree(folder, Path(scratch) / "project", symlinks=True, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns(".*")))
+            root = Path(
+                shutil.copytree(
+                    folder,
+                    Path(scratch) / "project",
+                    symlinks=True,
+                    copy_function=shutil.copyfile,
+                    ignore=shutil.ignore_patterns(".*"),
+                )
+            )
             for inner in [root, *(inner for inner in root.rglob("*") if inner.is_dir())]:
                 inner.chmod(0o755)
             try_project(root, most, rng, counts, failures, refusals)

@@ -79,7 +79,13 @@ def try_one(source, root):
     old, new = parts(source), parts(file)
     touched = [name for name in old if old[name] != new.get(name)]
     # An overwritten formula takes the chain of calculation along.
-    allowed = ["/tables/", "sheet", "workbook", "sharedStrings", *(["calcChain", "Content_Types"] if "--force" in flags else [])]
+    allowed = [
+        "/tables/",
+        "sheet",
+        "workbook",
+        "sharedStrings",
+        *(["calcChain", "Content_Types"] if "--force" in flags else []),
+    ]
     assert all(any(word in name for word in allowed) for name in touched), touched
     check_shared_strings(old, new)
     return file
@@ -109,7 +115,9 @@ def main(folder, scratch):
     profile = f"-env:UserInstallation={(scratch / 'profile').as_uri()}"
     convert = ["soffice", profile, "--headless", "--convert-to", "ods", "--outdir", scratch / "opened", *edited]
     subprocess.run(convert, check=True, capture_output=True)
-    failures += [f"LibreOffice did not open {file}" for file in edited if not (scratch / f"opened/{file.stem}.ods").exists()]
+    failures += [
+        f"LibreOffice did not open {file}" for file in edited if not (scratch / f"opened/{file.stem}.ods").exists()
+    ]
     print(f"{len(edited)} workbooks edited", *failures, sep="\n")
     assert edited and not failures
 

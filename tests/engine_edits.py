@@ -86,16 +86,25 @@ def main(root):
         {"handle": "level.tscn#Guard/Name", "set": {"text": TEXT, "active": False}},
     )
     edit({"handle": "foe.tscn", "move": "units/imp.tscn"})
-    values = json.loads(run(root, "godot3-server", "--path", ".", "-s", "report.gd").split("VALUES ")[1].splitlines()[0])
+    values = json.loads(
+        run(root, "godot3-server", "--path", ".", "-s", "report.gd").split("VALUES ")[1].splitlines()[0]
+    )
     assert values == [20, 2.5, 1, [7], "res://coin.tscn", 0.5, 3, 90, "res://units/imp.tscn", TEXT, False], values
 
     run(root, "tiled", "--export-map", "json", "cave.tmx", "cave.tmj")
     edit({"handle": "orc.tx", "move": "templates/"})
     for name in ["cave.tmx", "cave.tmj"]:
-        edit({"handle": f"{name}#Door", "set": {"guard": "Orc", "note": TEXT, "active": False}}, {"handle": f"{name}#Orc", "set": {"hp*": 2, "position.x": 6.5}})
+        edit(
+            {"handle": f"{name}#Door", "set": {"guard": "Orc", "note": TEXT, "active": False}},
+            {"handle": f"{name}#Orc", "set": {"hp*": 2, "position.x": 6.5}},
+        )
         run(root, "tiled", "--detach-templates", "--export-map", "json", name, "../out.json")
         door, orc = json.loads((root.parent / "out.json").read_text(encoding="utf-8"))["layers"][0]["objects"]
-        values = [own["value"] for own in door["properties"] + orc["properties"]] + [door["visible"], orc["x"], orc["width"]]
+        values = [own["value"] for own in door["properties"] + orc["properties"]] + [
+            door["visible"],
+            orc["x"],
+            orc["width"],
+        ]
         assert values == [2, TEXT, 10, False, 6.5, 8], values
     print("Godot and Tiled read the edited values")
 

@@ -73,7 +73,9 @@ def saved_fields(files: Files) -> Iterator[tuple[str, str, str, str, re.Match[st
     """Each script, field that it declares, level, saved block and saved line."""
     for script, code in having(files, *SCRIPTS):
         for level, block in saved_blocks(files, script):
-            for line in re.finditer(r'^(?:  |    "|)([a-zA-Z]\w+)(?:"?: | = )(.*(?:\n +"__id__.*\n +})?)', block, re.MULTILINE):
+            for line in re.finditer(
+                r'^(?:  |    "|)([a-zA-Z]\w+)(?:"?: | = )(.*(?:\n +"__id__.*\n +})?)', block, re.MULTILINE
+            ):
                 declared = rf"(?:var|(?:public|private|protected|\]) [\w<>.\[\]]+) {line[1]}\b(?! ?\()|^ +(?:public |private )?{line[1]}: "
                 if re.search(declared, code, re.MULTILINE):
                     yield script, line[1], level, block, line
@@ -119,7 +121,11 @@ def clear_reference(files: Files) -> Iterator[Edit]:
 
 def saved_enums(files: Files) -> Iterator[tuple[str, re.Match[str], str, str, re.Match[str]]]:
     """Each file and text of an enum without explicit numbers, with a level that saves one of them."""
-    enums = {found[1]: (path, found) for path, text in having(files, *SCRIPTS) for found in re.finditer(r"enum (\w+)\s*{([^=}]*)}", text)}
+    enums = {
+        found[1]: (path, found)
+        for path, text in having(files, *SCRIPTS)
+        for found in re.finditer(r"enum (\w+)\s*{([^=}]*)}", text)
+    }
     for script, name, level, block, line in saved_fields(files):
         for found in re.finditer(rf"(\w+) {name}\b|\b{name} ?: ?(\w+)", files[script]):
             if (type_ := found[1] or found[2]) in enums and line[2].rstrip(",").isdigit():
@@ -152,7 +158,9 @@ def rename_node_or_action(files: Files) -> Iterator[Edit]:
         for name in sorted(set(re.findall(r"\$(\w+)", code))):
             for level in users(files, script):
                 if f'[node name="{name}"' in files[level]:
-                    yield {level: re.sub(rf'((?:name|parent|from|to)="(?:[^"]*/)?){name}\b', r"\1Planted", files[level])}
+                    yield {
+                        level: re.sub(rf'((?:name|parent|from|to)="(?:[^"]*/)?){name}\b', r"\1Planted", files[level])
+                    }
         for name in sorted(set(re.findall(r'is_action\w*\(&?"(?!ui_)(\w+)"', code))):
             if f"\n{name}=" in files.get("project.godot", ""):
                 yield {"project.godot": files["project.godot"].replace(f"\n{name}=", "\nplanted=")}
@@ -182,7 +190,9 @@ def move_with_meta(files: Files) -> Iterator[Edit]:
 
 def rename_field_safely(files: Files) -> Iterator[Edit]:
     for script, name, *_ in saved_fields(files):
-        if script.endswith(".cs") and (found := re.search(rf"\[SerializeField\]\s+private [\w<>]+ {name}\b", files[script])):
+        if script.endswith(".cs") and (
+            found := re.search(rf"\[SerializeField\]\s+private [\w<>]+ {name}\b", files[script])
+        ):
             before, after = files[script][: found.start()], files[script][found.start() :]
             yield {script: f'{renamed(before, name)}[FormerlySerializedAs("{name}")] {renamed(after, name)}'}
 
@@ -205,7 +215,9 @@ HARMLESS: list[Planter] = [
 
 def read(root: Path) -> Files:
     paths = sorted(path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
-    wanted = (path for path in paths if path.endswith((*SCRIPTS, *LEVELS, ".meta", ".godot")) and not FOREIGN.search(path))
+    wanted = (
+        path for path in paths if path.endswith((*SCRIPTS, *LEVELS, ".meta", ".godot")) and not FOREIGN.search(path)
+    )
     files = {path: (root / path).read_text("utf-8", "replace") for path in wanted}
     return {path: text for path, text in files.items() if "\ufffd" not in text and len(text) < 2_000_000}
 
@@ -252,7 +264,9 @@ def main() -> None:
     chance, planted, reported = random.Random(arguments.seed), Counter[str](), Counter[str]()
     for project in arguments.projects:
         with tempfile.TemporaryDirectory() as scratch:
-            root = shutil.copytree(project, Path(scratch, "game"), symlinks=True, ignore=shutil.ignore_patterns(".git", ".percept"))
+            root = shutil.copytree(
+                project, Path(scratch, "game"), symlinks=True, ignore=shutil.ignore_patterns(".git", ".percept")
+            )
             commit = "git init -q && git add -A && git -c user.name=x -c user.email=x@example.com commit -qm x"
             subprocess.run(commit, shell=True, cwd=root, check=True, capture_output=True)
             files = read(root)
@@ -262,7 +276,9 @@ def main() -> None:
                     planted[planter.__name__] += 1
                     reported[planter.__name__] += bool(messages)
                     if bool(messages) != (planter in MISTAKES):
-                        print(project.name, planter.__name__, *messages[:1], difference(files, edit), sep="  ", flush=True)
+                        print(
+                            project.name, planter.__name__, *messages[:1], difference(files, edit), sep="  ", flush=True
+                        )
     for title, planters in ("Mistakes", MISTAKES), ("Harmless edits", HARMLESS):
         names = [planter.__name__ for planter in planters]
         print(f"{title}: {sum(reported[name] for name in names)} of {sum(planted[name] for name in names)} reported")

@@ -39,14 +39,17 @@ def steps(numbers: Numbers) -> Iterator[tuple[str, Numbers]]:
 
 @cache
 def can_reach(numbers: Numbers) -> bool:
-    return numbers == (24,) or any(can_reach(left) for _, left in steps(numbers))
+    return numbers == (Fraction(24),) or any(can_reach(left) for _, left in steps(numbers))
 
 
 def reply(prompt: str) -> object:
     numbers = tuple(sorted(map(Fraction, re.findall(r"left: ([\d/ ]+)", prompt)[-1].split())))
     if "As `steps`" in prompt:
         proposed = {left: f"{step}, left: {' '.join(map(str, left))}" for step, left in steps(numbers)}
-        return {"queries": [], "steps": [{"step": step, "is_answer": len(left) == 1} for left, step in proposed.items()]}
+        return {
+            "queries": [],
+            "steps": [{"step": step, "is_answer": len(left) == 1} for left, step in proposed.items()],
+        }
     # Whether one number is 24 is plain to any judge.
     noise = random.Random(str(numbers)).gauss(0, NOISE)
     score = (GOOD if can_reach(numbers) else BAD) + noise if len(numbers) > 1 else 10 * can_reach(numbers)
@@ -84,7 +87,10 @@ def main(percept: str, puzzles: Path, scratch: str) -> None:
             report = json.loads(subprocess.run(command, env=env, capture_output=True, check=False).stdout)
             solved += (report["answer"] or "").endswith("left: 24")
             requests += report["requests"]
-        print(f"{search}, breadth {breadth}: {solved} of {len(rows)} solved, {requests / len(rows):.0f} requests each", flush=True)
+        print(
+            f"{search}, breadth {breadth}: {solved} of {len(rows)} solved, {requests / len(rows):.0f} requests each",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

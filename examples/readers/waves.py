@@ -17,7 +17,9 @@ def main() -> None:
                 records.append({"id": own, "kind": "layer", "name": name, "line": line})
             case ["spawn", name, x, y, scene]:
                 fields = {"type": "spawn", "position": [float(x), float(y)]}
-                records.append({"id": own, "parent": wave, "kind": "object", "name": name, "line": line, "fields": fields})
+                records.append(
+                    {"id": own, "parent": wave, "kind": "object", "name": name, "line": line, "fields": fields}
+                )
                 mentions.append({"from": own, "kind": "instances", "path": scene, "line": line})
             case [word, *_]:
                 problems.append({"severity": "error", "line": line, "message": f"`{word}` is no command"})

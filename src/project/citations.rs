@@ -55,7 +55,10 @@ pub fn check(project: &Project, text: Option<&str>, options: &AskOptions) -> Res
             } else {
                 continue;
             };
-            if !citations.contains(&citation) {
+            // A file that is there but not indexed, such as a chart, is neither a record nor made up.
+            let is_other_file =
+                citation.invented && project.root().join(&citation.handle).is_file();
+            if !is_other_file && !citations.contains(&citation) {
                 citations.push(citation);
             }
         }

@@ -56,7 +56,7 @@ fn a_flow_runs_from_a_button_through_calls_and_a_signal() {
             Values:
             Bell.PAUSE = 2.5  bell.gd:4
             Bell.loudness by default = 3  bell.gd:3
-              = 7 in keep.tscn:9
+              = 7 on Bell in keep.tscn:9
             ! searched by words alone: `percept index` adds vectors for search by meaning
         "#]],
     );
@@ -68,29 +68,29 @@ fn listeners_are_found_in_code_and_in_scenes_and_one_that_leaves_is_none() {
         &KEEP,
         "Who reacts when the bell is rung?",
         expect![[r#"
-        Events:
-        Bell.rung has 2 known listeners  bell.gd:2
-        Bell.ring() raises rung  bell.gd:7
-          8  if waited >= PAUSE:
-          9   rung.emit(loudness)
-          run by Keep._on_ring() keep.gd:5
-        Guard.wake() on rung, connected at guard.gd:5  guard.gd:10
-          10 func wake(_loudness):
-          11  asleep = false
-        Gate.open() on rung, connected at keep.tscn:15  gate.gd:3
-          3 func open(_loudness):
-          4  lift(4)
-        Code:
-        Guard._exit_tree()  guard.gd:7
-          8 bell.rung.disconnect(wake)
-        Guard._ready()  guard.gd:4
-          5 bell.rung.connect(wake)
-        Values:
-        Bell.PAUSE = 2.5  bell.gd:4
-        Bell.loudness by default = 3  bell.gd:3
-          = 7 in keep.tscn:9
-        ! searched by words alone: `percept index` adds vectors for search by meaning
-    "#]],
+            Events:
+            Bell.rung has 2 known listeners  bell.gd:2
+            Bell.ring() raises rung  bell.gd:7
+              8  if waited >= PAUSE:
+              9   rung.emit(loudness)
+              run by Keep._on_ring() keep.gd:5
+            Guard.wake() on rung, connected at guard.gd:5  guard.gd:10
+              10 func wake(_loudness):
+              11  asleep = false
+            Gate.open() on rung, connected at keep.tscn:15  gate.gd:3
+              3 func open(_loudness):
+              4  lift(4)
+            Code:
+            Guard._exit_tree()  guard.gd:7
+              8 bell.rung.disconnect(wake)
+            Guard._ready()  guard.gd:4
+              5 bell.rung.connect(wake)
+            Values:
+            Bell.PAUSE = 2.5  bell.gd:4
+            Bell.loudness by default = 3  bell.gd:3
+              = 7 on Bell in keep.tscn:9
+            ! searched by words alone: `percept index` adds vectors for search by meaning
+        "#]],
     );
 }
 
@@ -102,7 +102,7 @@ fn a_value_is_the_one_that_the_scene_saves_over_the_default() {
         expect![[r#"
             Values:
             Bell.loudness by default = 3  bell.gd:3
-              = 7 in keep.tscn:9
+              = 7 on Bell in keep.tscn:9
             Keep/Bell  keep.tscn:9
               loudness=7
             Bell.PAUSE = 2.5  bell.gd:4
@@ -313,7 +313,7 @@ fn it_says_when_nothing_fits_and_what_it_left_out() {
         No file says `dragon`.
         Values:
         Bell.loudness by default = 3  bell.gd:3
-          = 7 in keep.tscn:9
+          = 7 on Bell in keep.tscn:9
         … left out: Bell.PAUSE, keep.tscn:9, Bell.ring(), Guard.wake() and 2 more (show one, or --budget 0)
         $ percept explore ?
         2> error: there is no question

@@ -12,7 +12,9 @@ def query(dsl: str) -> Any:
     return _host("query", dsl)
 
 
-def plot(kind: str, x: Any, y: Any = None, title: str = "", x_label: str = "", y_label: str = "", bins: int = 10) -> Any:
+def plot(
+    kind: str, x: Any, y: Any = None, title: str = "", x_label: str = "", y_label: str = "", bins: int = 10
+) -> Any:
     if y is None and isinstance(x, dict) and kind != "histogram":
         x, y = list(x.keys()), list(x.values())
     if kind == "histogram":
@@ -20,7 +22,18 @@ def plot(kind: str, x: Any, y: Any = None, title: str = "", x_label: str = "", y
     elif y is None:
         x, y = list(range(len(x))), x
     series = [[str(name), list(values)] for name, values in (y if isinstance(y, dict) else {"": y}).items()]
-    return _host("plot", {"kind": kind, "x": list(x), "series": series, "title": title, "x_label": x_label, "y_label": y_label, "bins": bins})
+    return _host(
+        "plot",
+        {
+            "kind": kind,
+            "x": list(x),
+            "series": series,
+            "title": title,
+            "x_label": x_label,
+            "y_label": y_label,
+            "bins": bins,
+        },
+    )
 
 
 class _Random:

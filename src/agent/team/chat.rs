@@ -12,9 +12,11 @@ use crate::model::llm::{Usage, estimate_tokens};
 use crate::model::prompts::Prompts;
 use crate::project::{Project, RunStore};
 use crate::util::error::Result;
+use crate::util::text::one_line;
 
 /// The most messages that a prompt has, counting those that are cut down to a line.
 const MAX_SHOWN: usize = 200;
+const BRIEF_CHARS: usize = 160;
 
 /// A team at work.
 pub struct GroupChat<'a> {
@@ -58,10 +60,14 @@ impl GroupChat<'_> {
         RunStore(self.project).put(self.run)
     }
 
-    /// The conversation for a prompt. The latest messages are whole, up to `budget` tokens.
-    pub fn context(&self, budget: u64) -> Json {
+    /// The conversation for a prompt. The latest messages are whole, up to `budget` tokens. Of
+    /// those for which `is_brief` holds, there is only the start.
+    pub fn context(&self, budget: u64, is_brief: impl Fn(&TeamMessage) -> bool) -> Json {
         let all = self.run.team.as_ref().map_or(&[][..], |own| &own.messages);
-        let (messages, mut used) = (&all[all.len().saturating_sub(MAX_SHOWN)..], 0);
+        let (mut messages, mut used) = (all[all.len().saturating_sub(MAX_SHOWN)..].to_vec(), 0);
+        for message in messages.iter_mut().filter(|message| is_brief(message)) {
+            message.text = one_line(&message.text, BRIEF_CHARS);
+        }
         let whole = messages.iter().rev().take_while(|message| {
             used += estimate_tokens(&message.text) as u64;
             used <= budget

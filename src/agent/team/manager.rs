@@ -13,7 +13,6 @@ use crate::model::llm::{Client, LlmError};
 use crate::project::Audience;
 use crate::util::error::Result;
 
-/// The manager needs the drift of a conversation, and not every result in full.
 const CONTEXT_TOKENS: u64 = 5000;
 const REPLY_TOKENS: u64 = 1500;
 
@@ -39,8 +38,13 @@ pub fn next_speaker<'a>(
     } else if let Some(obvious) = obvious_speaker(chat, &candidates, &speakers) {
         return Ok(Ok(obvious));
     }
-    let mut context = chat.context(CONTEXT_TOKENS);
+    // The manager needs what the members say, and not all that they looked up.
+    let mut context = chat.context(CONTEXT_TOKENS, |message| {
+        !message.action.is_empty() && message.speaker != MANAGER
+    });
     context["members"] = chat.members_but("").into();
+    context["has_interpreter"] =
+        team.members.iter().any(|member| member.kind == Role::Interpreter).into();
     context["procedure"] = json!(team.procedure);
     context["candidates"] = candidates.iter().map(|member| member.name.as_str()).collect();
     context["wrong_pick"] = json!(null);

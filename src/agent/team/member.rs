@@ -129,7 +129,7 @@ impl Session for MemberSession<'_, '_> {
         let (chat, member) = (&*self.chat, self.member);
         let (project, goal, changes) = (chat.project, &chat.run.goal, &chat.run.changes);
         let share = |most: usize| most.min(self.context_tokens as usize / 8);
-        let mut context = chat.context(self.context_tokens / 3);
+        let mut context = chat.context(self.context_tokens / 3, |_| false);
         let facts = model_view::view(
             project,
             &Request::explore(goal),

@@ -48,7 +48,9 @@ pub fn tell(field: &Node, worth: f32, landing: &Landing<'_>, drafts: &mut Drafts
     let note = |(value, holders): (&&str, &Vec<&Node>)| {
         let at = place(holders[0], holders[0].line.filter(|_| !holders[0].is_file()), linker);
         let more = (holders.len() > 1).then(|| format!(" and {} more", holders.len() - 1));
-        format!("{value} in {at}{}", more.unwrap_or_default())
+        let object = linker.graph.lineage(holders[0]).find(|own| own.kind == Kind::Object);
+        let on = object.map(|object| format!(" on {}", object.name)).unwrap_or_default();
+        format!("{value}{on} in {at}{}", more.unwrap_or_default())
     };
     let mut notes: Vec<String> = groups.iter().take(MAX_SAVED).map(note).collect();
     notes.extend(
