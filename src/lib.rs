@@ -44,9 +44,10 @@ mod sync;
 mod util;
 
 pub use agent::{
-    Agent, AgentOptions, AskReport, CalcReport, Candidate, Ending, Goal, Judge, RunReport, Search,
-    StageOptions, StageReport, StagedLine, Step, Supervisor, Task, TeamMessage, TeamOptions,
-    ThinkOptions, ThinkReport, Thought, ToolDocument,
+    Agent, AgentOptions, AskReport, CalcReport, Candidate, Ending, Goal, Interview, Judge,
+    RunReport, Search, StageOptions, StageReport, StagedLine, Step, Supervisor, Task, TeamMessage,
+    TeamOptions, ThinkOptions, ThinkReport, Thought, ToolDocument, Town, TownEvent, TownMoment,
+    TownOptions, TownOverview, TownReport, TownRun, TownWatcher,
 };
 #[doc(hidden)]
 pub use agent::{count_memory, serve_calc};

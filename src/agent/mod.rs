@@ -1,5 +1,5 @@
 //! Puts a language model to work on a project: it answers a question, works towards a goal alone
-//! or in a team, weighs alternatives, stages a dialogue, or judges the claims of a design document.
+//! or in a team, weighs alternatives, stages a dialogue, plays the residents of a town, or judges the claims of a design document.
 //!
 //! This layer reaches the index and the kept data only through `project`.
 
@@ -19,6 +19,7 @@ mod stage;
 mod team;
 mod think;
 mod tools;
+mod town;
 
 use crate::project::Project;
 
@@ -32,6 +33,10 @@ pub use stage::{Candidate, StageOptions, StageReport, StagedLine};
 pub use team::TeamOptions;
 pub use think::{Judge, Search, ThinkOptions, ThinkReport, Thought};
 pub use tools::ToolDocument;
+pub use town::{
+    Interview, Town, TownEvent, TownMoment, TownOptions, TownOverview, TownReport, TownRun,
+    TownWatcher,
+};
 
 /// Puts a language model to work on a project.
 #[derive(Clone, Copy)]

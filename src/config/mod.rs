@@ -12,6 +12,7 @@ mod stage;
 mod store;
 mod store_url;
 mod tools;
+mod town;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -31,6 +32,7 @@ pub use stage::*;
 pub use store::*;
 pub use store_url::{DEFAULT_DATABASE, StoreUrl};
 pub use tools::*;
+pub use town::*;
 
 /// The name of the settings file in a project's root.
 pub const PROJECT_FILE: &str = "percept.toml";
@@ -77,6 +79,8 @@ pub struct ProjectConfig {
     pub tables: Vec<TableRule>,
     /// Where `stage` finds dialogue lines and actions.
     pub stage: StageTables,
+    /// How `town` understands a level and its residents.
+    pub town: TownConfig,
     /// What `check` and `review` report.
     pub check: CheckConfig,
 }

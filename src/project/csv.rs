@@ -1,4 +1,4 @@
-//! Writes the results of a statement as CSV, for a spreadsheet.
+//! Writes the results of a statement, or any rows, as CSV, for a spreadsheet.
 
 use indexmap::IndexSet;
 
@@ -26,9 +26,7 @@ pub fn table(answer: &Answer) -> Result<String> {
     let rows: Vec<Fields> = part.results.iter().map(fields).collect();
     let names = rows.iter().flat_map(|row| row.iter().map(|(name, _)| name));
     let names: IndexSet<&str> = part.columns.iter().map(String::as_str).chain(names).collect();
-    let failed = |cause: &dyn std::error::Error| Error::new("io", cause.to_string());
-    let mut writer = ::csv::Writer::from_writer(Vec::new());
-    writer.write_record(names.iter().map(|name| as_text(name))).map_err(|cause| failed(&cause))?;
+    let mut lines = vec![names.iter().map(|name| as_text(name)).collect::<Vec<_>>()];
     for row in &rows {
         let cell = |name: &&str| {
             let values: Vec<&Value> =
@@ -40,7 +38,22 @@ pub fn table(answer: &Answer) -> Result<String> {
                 }
             }
         };
-        writer.write_record(names.iter().map(cell)).map_err(|cause| failed(&cause))?;
+        lines.push(names.iter().map(cell).collect());
+    }
+    write(lines)
+}
+
+/// Returns rows of texts. A text that is a number stays one.
+pub fn texts_as_csv(rows: impl Iterator<Item = Vec<String>>) -> Result<String> {
+    let cell = |text: String| if text.parse::<i64>().is_ok() { text } else { as_text(&text) };
+    write(rows.map(|row| row.into_iter().map(cell).collect()))
+}
+
+fn write(rows: impl IntoIterator<Item = Vec<String>>) -> Result<String> {
+    let failed = |cause: &dyn std::error::Error| Error::new("io", cause.to_string());
+    let mut writer = ::csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row).map_err(|cause| failed(&cause))?;
     }
     let bytes = writer.into_inner().map_err(|cause| failed(&cause))?;
     let text = String::from_utf8(bytes).map_err(|cause| failed(&cause))?;

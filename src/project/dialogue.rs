@@ -200,7 +200,7 @@ fn lines_of(
 }
 
 /// Finds the column that is `named`, which must exist, or else a column with a `usual` name.
-fn column(
+pub(super) fn column(
     table: &Node,
     named: Option<&str>,
     usual: &str,
@@ -232,11 +232,11 @@ fn not_found(what: &str, flag: &str) -> Error {
         .hint(format!("name it with --{flag}, or `{flag}` under [stage] in percept.toml"))
 }
 
-fn cell(row: &Node, column: &str) -> String {
+pub(super) fn cell(row: &Node, column: &str) -> String {
     row.fields.get(column).map(ToString::to_string).unwrap_or_default()
 }
 
-fn names_in(list: &str) -> Vec<String> {
+pub(super) fn names_in(list: &str) -> Vec<String> {
     list.split([',', ';', '|', '/', '，', '；', '、', '\n'])
         .map(|name| name.trim().to_lowercase())
         .filter(|name| !name.is_empty())

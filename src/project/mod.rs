@@ -32,6 +32,7 @@ mod status;
 mod storage;
 mod summaries;
 mod textconv;
+pub(crate) mod town;
 mod vectors;
 mod visuals;
 
@@ -41,7 +42,7 @@ use std::time::Instant;
 
 use crate::answer::view::Views;
 use crate::check::Policy;
-use crate::config::{ProjectConfig, StageTables, UserConfig, resources};
+use crate::config::{ProjectConfig, StageTables, TownConfig, UserConfig, resources};
 use crate::extract::Extractors;
 use crate::link::Linker;
 use crate::record::path::ROOT;
@@ -63,6 +64,7 @@ pub use ask::Request;
 pub use changes::ChangeReport;
 pub use check::{CheckOptions, CheckReport, ReportFormat};
 pub use coding_agents::{CodingAgent, register};
+pub(crate) use csv::texts_as_csv;
 pub use drift::{CheckedClaim, Claims, DriftReport, Verdict};
 pub use editing::{EditOptions, EditReport};
 pub use events::{Event, Listener};
@@ -70,6 +72,9 @@ pub use index::IndexReport;
 pub use init::init;
 pub use live::{Activity, LiveProject, WatchOptions};
 pub(crate) use llm::text_schema;
+pub(crate) use memories::reflection::{
+    Insights, Questions, insights_chat, is_reflection_due, questions_chat,
+};
 pub use memories::{Memories, NewMemory, RecallOptions};
 pub(crate) use options::Audience;
 pub use options::{AskOptions, IndexOptions, Options};
@@ -95,6 +100,7 @@ pub struct Project {
     /// The settings from the user's own config file.
     pub(crate) user_config: UserConfig,
     stage_tables: StageTables,
+    town_config: TownConfig,
     policy: Policy,
     mounts: Vec<Mount>,
     scanner: Arc<Scanner>,
@@ -146,6 +152,7 @@ impl Project {
             llm,
             user_config,
             stage_tables: config.stage,
+            town_config: config.town,
             policy: Policy::new(config.check)?,
             mounts,
             scanner,

@@ -11,6 +11,7 @@ use crate::support::TestProject;
 #[test]
 fn the_tutorials_show_what_the_commands_print() {
     check_tutorial(&TestProject::sample(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/explore.md"));
+    check_tutorial(&TestProject::sample(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/town.md"));
     check_tutorial(
         &TestProject::sample(),
         concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tutorial.md"),
@@ -45,7 +46,8 @@ fn check_tutorial(project: &TestProject, file: &str) {
         }
     }
     assert!(commands > 0);
-    expect_file![file].assert_eq(&page);
+    let run_id = regex::Regex::new(r"\bt[0-9a-f]{12}\b").unwrap();
+    expect_file![file].assert_eq(&run_id.replace_all(&page, "t3f09c1d27b64"));
 }
 
 #[test]

@@ -8,11 +8,12 @@ use crate::record::Value;
 const MAX_RUNS: usize = 4000;
 
 /// Returns `{width, height, runs}`: the size of a cell, and `row column length` for each run of
-/// filled cells.
+/// filled cells. It also has `joined` if its cells are larger than the real ones.
 ///
 /// `cells` are pairs of row and column. If there are none, the result is `None`.
 pub fn of_cells(mut cells: Vec<(i32, i32)>, (mut width, mut height): (f64, f64)) -> Option<Value> {
     let follows = |a: &(i32, i32), b: &(i32, i32)| a.0 == b.0 && a.1.checked_add(1) == Some(b.1);
+    let real_width = width;
     loop {
         cells.sort_unstable();
         cells.dedup();
@@ -28,7 +29,9 @@ pub fn of_cells(mut cells: Vec<(i32, i32)>, (mut width, mut height): (f64, f64))
         .map(|run| format!("{} {} {}", run[0].0, run[0].1, run.len()))
         .collect();
     (!runs.is_empty()).then(|| {
-        map([("width", width.into()), ("height", height.into()), ("runs", runs.join(",").into())])
+        let own =
+            [("width", width.into()), ("height", height.into()), ("runs", runs.join(",").into())];
+        map(own.into_iter().chain((width > real_width).then_some(("joined", true.into()))))
     })
 }
 

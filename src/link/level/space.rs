@@ -69,6 +69,11 @@ impl Frame {
     pub const LEVEL: Frame =
         Frame { axes: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], origin: [0.0; 3] };
 
+    /// Where a point in this frame's plane lies in the level.
+    pub fn place(self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| self.origin[axis] + self.axes[0][axis] * x + self.axes[1][axis] * y)
+    }
+
     /// The frame of a child with these fields.
     pub fn then(self, fields: &Fields) -> Frame {
         let part = |name: &str, axis: &str, usual: f64| {

@@ -1,6 +1,6 @@
 //! Remembers and recalls, with or without a language model.
 
-mod reflection;
+pub(super) mod reflection;
 
 use std::slice;
 use std::time::SystemTime;

@@ -8,8 +8,8 @@ use serde_json::{Value as Json, json};
 
 use super::{Memories, RecallOptions, stream, texts};
 use crate::memory::{Memory, MemoryStore};
-use crate::model::llm::Client;
-use crate::model::prompts::object;
+use crate::model::llm::{Chat, Client};
+use crate::model::prompts::{Prompts, object};
 use crate::project::{Audience, text_schema};
 use crate::util::error::{Error, Result};
 
@@ -25,13 +25,15 @@ struct Rating {
     importance: u8,
 }
 
+/// The reply to [`questions_chat`].
 #[derive(Deserialize)]
-struct Questions {
-    questions: Vec<String>,
+pub struct Questions {
+    pub questions: Vec<String>,
 }
 
+/// The reply to [`insights_chat`].
 #[derive(Deserialize)]
-struct Insights {
+pub struct Insights {
     insights: Vec<Insight>,
 }
 
@@ -71,7 +73,7 @@ impl Memories<'_> {
         let mut new = store.all()?;
         new.retain(|other| other.stream == memory.stream && !other.reflected);
         let sum: u32 = new.iter().map(|other| u32::from(other.importance)).sum();
-        if sum <= IMPORTANCE_THRESHOLD {
+        if !is_reflection_due(sum) {
             return Ok(Vec::new());
         }
         self.reflect_on(&memory.stream, store, &client)
@@ -93,11 +95,7 @@ impl Memories<'_> {
             let message = format!("the stream `{stream}` has no memories to reflect on");
             return Err(Error::new("no-match", message));
         }
-        let latest = &public[public.len().saturating_sub(LATEST_MEMORIES)..];
-        let context = json!({ "memories": texts(latest), "count": MAX_QUESTIONS });
-        let reply = json!({ "questions": list_schema(text_schema(300), MAX_QUESTIONS) });
-        let Questions { questions } =
-            client.ask_for(prompts.chat("memory-questions", &context, reply, 400)?)?;
+        let Questions { questions } = client.ask_for(questions_chat(&prompts, &public)?)?;
 
         let options = RecallOptions {
             agent: Some(stream.into()),
@@ -110,17 +108,44 @@ impl Memories<'_> {
             recalled.retain(|memory| evidence.iter().all(|known| known.id != memory.id));
             evidence.extend(recalled);
         }
-        let context =
-            json!({ "questions": questions, "memories": texts(&evidence), "count": MAX_INSIGHTS });
-        let insight = object(json!({
-            "text": text_schema(500),
-            "evidence": list_schema(number_schema(evidence.len().max(1)), 10),
-            "importance": number_schema(10),
-        }));
-        let reply = json!({ "insights": list_schema(insight, MAX_INSIGHTS) });
-        let Insights { insights } =
-            client.ask_for(prompts.chat("memory-insights", &context, reply, 1200)?)?;
+        let insights: Insights = client.ask_for(insights_chat(&prompts, &questions, &evidence)?)?;
+        let insights = insights.into_memories(&evidence, stream);
+        store.put(&insights)?;
+        own.retain(|memory| !memory.reflected);
+        store.update(&own, |memory| memory.reflected = true)?;
+        Ok(insights)
+    }
+}
 
+/// Whether memories of this much importance in all call for a reflection.
+pub fn is_reflection_due(unreflected: u32) -> bool {
+    unreflected > IMPORTANCE_THRESHOLD
+}
+
+/// Asks for the questions that the latest of a stream's memories raise.
+pub fn questions_chat(prompts: &Prompts, memories: &[Memory]) -> Result<Chat> {
+    let latest = &memories[memories.len().saturating_sub(LATEST_MEMORIES)..];
+    let context = json!({ "memories": texts(latest), "count": MAX_QUESTIONS });
+    let reply = json!({ "questions": list_schema(text_schema(300), MAX_QUESTIONS) });
+    prompts.chat("memory-questions", &context, reply, 400)
+}
+
+/// Asks for the insights that follow from the memories that were recalled for some questions.
+pub fn insights_chat(prompts: &Prompts, questions: &[String], evidence: &[Memory]) -> Result<Chat> {
+    let context =
+        json!({ "questions": questions, "memories": texts(evidence), "count": MAX_INSIGHTS });
+    let insight = object(json!({
+        "text": text_schema(500),
+        "evidence": list_schema(number_schema(evidence.len().max(1)), 10),
+        "importance": number_schema(10),
+    }));
+    let reply = json!({ "insights": list_schema(insight, MAX_INSIGHTS) });
+    prompts.chat("memory-insights", &context, reply, 1200)
+}
+
+impl Insights {
+    /// Makes a memory of each insight that rests on some of the `evidence`.
+    pub fn into_memories(self, evidence: &[Memory], stream: &str) -> Vec<Memory> {
         let to_memory = |Insight { text, evidence: mut cited, importance }| {
             cited.sort_unstable();
             cited.dedup();
@@ -132,12 +157,8 @@ impl Memories<'_> {
                 ..Memory::new(&text, importance, stream)
             }
         };
-        let mut insights: Vec<Memory> = insights.into_iter().map(to_memory).collect();
-        insights.retain(|insight| !insight.evidence.is_empty());
-        store.put(&insights)?;
-        own.retain(|memory| !memory.reflected);
-        store.update(&own, |memory| memory.reflected = true)?;
-        Ok(insights)
+        let insights = self.insights.into_iter().map(to_memory);
+        insights.filter(|insight| !insight.evidence.is_empty()).collect()
     }
 }
 

@@ -26,12 +26,16 @@ pub const RUNS: &str = "runs";
 pub const STAGE_TAGS: &str = "stage_tags";
 /// A model's verdicts on the claims of design documents.
 pub const DRIFT_VERDICTS: &str = "drift_verdicts";
+/// Where each run of a town stands.
+pub const TOWNS: &str = "towns";
+/// The setting, the log and the user's inputs of each run of a town.
+pub const TOWN_PARTS: &str = "town_parts";
 
 /// The collections that are valid in any project. A database has these once for all its workspaces.
 pub const DATABASE_COLLECTIONS: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
 /// The collections that all branches of a project share.
-pub const PROJECT_COLLECTIONS: [&str; 5] =
-    [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS, DRIFT_VERDICTS];
+pub const PROJECT_COLLECTIONS: [&str; 7] =
+    [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS, DRIFT_VERDICTS, TOWNS, TOWN_PARTS];
 /// The collections that each workspace has for itself.
 pub const WORKSPACE_COLLECTIONS: [&str; 4] =
     [SUMMARY_ATTACHMENTS, SUMMARY_FILES, SUMMARY_STATE, CHANGES];

@@ -18,7 +18,7 @@ const IDS_PER_QUERY: usize = 2000;
 
 const TEXT_ID: (&str, &str) = ("_id", "string");
 const PAIR_ID: (&str, &str) = ("_id", "object");
-const LAYOUT: [Collection; 13] = [
+const LAYOUT: [Collection; 15] = [
     Collection {
         name: SUMMARIES,
         required: &[TEXT_ID, ("model", "string"), ("text", "string"), ("written", "date")],
@@ -43,6 +43,8 @@ const LAYOUT: [Collection; 13] = [
     Collection { name: RUNS, required: &[PAIR_ID, ("goal", "string")], indexes: &[] },
     Collection { name: STAGE_TAGS, required: &[PAIR_ID, ("tag", "string")], indexes: &[] },
     Collection { name: DRIFT_VERDICTS, required: &[PAIR_ID, ("reply", "string")], indexes: &[] },
+    Collection { name: TOWNS, required: &[PAIR_ID, ("started", "date")], indexes: &[] },
+    Collection { name: TOWN_PARTS, required: &[PAIR_ID], indexes: &[] },
     Collection {
         name: JOBS,
         required: &[TEXT_ID, ("worker", "string"), ("until", "date")],

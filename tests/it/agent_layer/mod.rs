@@ -11,6 +11,7 @@ mod stage;
 mod team;
 mod think;
 mod tools;
+mod town;
 
 use std::collections::VecDeque;
 use std::process::Command;

@@ -11,7 +11,7 @@ use super::Served;
 use crate::support::{TestProject, eventually};
 
 impl Served {
-    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         Client::builder().no_proxy().build().unwrap().request(method, format!("{}{path}", self.url))
     }
 
@@ -19,7 +19,7 @@ impl Served {
         self.request(Method::GET, path)
     }
 
-    fn indexed(project: &TestProject) -> Served {
+    pub fn indexed(project: &TestProject) -> Served {
         let served = Served::start(&mut project.command());
         eventually("it answered", || served.get("/api/status").send().unwrap().status() == 200);
         served
@@ -89,7 +89,7 @@ fn wrong_requests_get_clear_refusals() {
         404 no-match: nothing is named `nothing`
         405 no-route: this route takes another method
         404 no-route: there is no such route
-        400 bad-argument: the body should be JSON such as {"dsl": "all()"}: expected value at line 1 column 1
+        400 bad-argument: the body should be a JSON object of the route's arguments: expected value at line 1 column 1
         413 too-large: the request is over 1048576 bytes
         400 bad-query: a query has from 1 to 50 statements, and this has 51
         403 bad-host: the Host header does not name this machine
@@ -185,8 +185,12 @@ fn every_route_that_is_described_is_there() {
     assert!(paths.len() > 8);
     for (path, methods) in paths {
         let method = if methods.get("post").is_some() { Method::POST } else { Method::GET };
+        let reply = served.request(method, path).send().unwrap();
+        // With no run, a town's routes find nothing.
+        let expected = if path.starts_with("/api/town") { [404, 404] } else { [200, 400] };
+        assert!(expected.contains(&reply.status().as_u16()), "{path}");
         assert!(
-            [200, 400].contains(&served.request(method, path).send().unwrap().status().as_u16()),
+            reply.status() != 404 || reply.text().unwrap().contains("no town has run"),
             "{path}"
         );
     }

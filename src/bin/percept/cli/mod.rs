@@ -17,6 +17,7 @@ mod session;
 mod shared;
 mod store;
 mod think;
+mod town;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -67,6 +68,8 @@ enum Command {
     Team(agent::TeamArgs),
     /// Have a language model weigh alternatives in a tree of thoughts
     Think(think::ThinkArgs),
+    /// Let generative agents live a day in one of your levels
+    Town(town::TownArgs),
     /// Run Python that queries the project and draws charts, in a sandbox
     Calc(calc::CalcArgs),
     /// Be the interpreter of another percept process
@@ -137,6 +140,7 @@ fn execute(command: Command, session: &Session) -> Exit {
         Command::Run(args) => args.run(session),
         Command::Team(args) => args.run(session),
         Command::Think(args) => args.run(session),
+        Command::Town(args) => args.run(session),
         Command::Calc(args) => args.run(session),
         Command::CalcWorker => calc::be_interpreter(),
         Command::Memory(args) => args.run(session),

@@ -106,19 +106,19 @@ async fn call(
     }
 }
 
-fn parse_query<T: DeserializeOwned>(url: &Uri) -> Outcome<T> {
+pub fn parse_query<T: DeserializeOwned>(url: &Uri) -> Outcome<T> {
     Ok(Query::try_from_uri(url).map_err(|cause| ApiError::bad_argument(cause.body_text()))?.0)
 }
 
-fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Outcome<T> {
+pub fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Outcome<T> {
     serde_json::from_slice(body).map_err(|cause| {
         ApiError::bad_argument(format!(
-            "the body should be JSON such as {{\"dsl\": \"all()\"}}: {cause}"
+            "the body should be a JSON object of the route's arguments: {cause}"
         ))
     })
 }
 
-fn read_body(body: Result<Bytes, BytesRejection>) -> Outcome<Bytes> {
+pub fn read_body(body: Result<Bytes, BytesRejection>) -> Outcome<Bytes> {
     body.map_err(|rejection| match rejection.status() {
         status @ StatusCode::PAYLOAD_TOO_LARGE => ApiError::new(
             status,

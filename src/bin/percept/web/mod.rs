@@ -8,6 +8,7 @@ mod events;
 mod guard;
 mod openapi;
 mod page;
+mod town;
 
 use std::io;
 use std::net::TcpListener;
@@ -37,6 +38,7 @@ pub async fn serve(
     };
     let router = Router::new()
         .merge(api::routes())
+        .merge(town::routes())
         .route("/api/events", get(events::stream))
         .route("/api/openapi.json", get(|| async { axum::Json(openapi::describe()) }))
         .route_service("/mcp", mcp.into_http_service())

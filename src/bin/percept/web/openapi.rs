@@ -4,6 +4,7 @@ use percept::command::{Command, FrontEnd, Parameter, object_schema};
 use serde_json::{Map, Value, json};
 
 use super::api::common_parameters;
+use super::town;
 
 /// The schemas of replies, by the names that commands give them.
 const SCHEMAS: [(&str, &str); 5] = [
@@ -26,6 +27,9 @@ pub fn describe() -> Value {
         "responses": { "200": { "description": "A stream", "content": stream } },
     });
     paths.insert("/api/events".into(), json!({ "get": events }));
+    paths.extend(town::ROUTES.map(|(name, summary, parameters)| {
+        (format!("/api/{name}"), town_item(name, summary, parameters))
+    }));
     json!({
         "openapi": "3.1.0",
         "info": {
@@ -87,4 +91,24 @@ fn path_item(command: &Command) -> Value {
     };
     operation["parameters"] = parameters.iter().map(describe).collect();
     json!({ "get": operation })
+}
+
+fn town_item(name: &str, summary: &str, parameters: town::Parameters) -> Value {
+    let content = |schema: Value| json!({ "application/json": { "schema": schema } });
+    let mut operation = json!({
+        "operationId": name.replace('/', "_"),
+        "summary": summary,
+        "responses": { "200": { "description": "The town now", "content": content(json!({ "type": "object" })) } },
+    });
+    if parameters.is_empty() {
+        operation["parameters"] =
+            json!([{ "name": "run", "in": "query", "schema": { "type": "string" } }]);
+        return json!({ "get": operation });
+    }
+    let all = parameters.iter().chain(&[("run", "string")]);
+    let properties: Map<String, Value> =
+        all.map(|(name, type_)| ((*name).into(), json!({ "type": type_ }))).collect();
+    operation["requestBody"] =
+        json!({ "content": content(json!({ "type": "object", "properties": properties })) });
+    json!({ "post": operation })
 }

@@ -4,6 +4,7 @@
 //! changes a node of an instanced or inherited scene becomes an `override`, which `link` applies to
 //! that scene.
 
+mod geometry;
 mod names;
 mod scripts;
 mod settings;
@@ -28,6 +29,7 @@ use values::{Pointer, Reader};
 
 struct Writer<'a> {
     reader: Reader<'a>,
+    text: &'a str,
     lines: &'a Lines,
     builder: &'a mut Builder,
     /// The records of nodes, by their path from the root. The root's own path is empty.
@@ -99,7 +101,7 @@ fn extract(
     }
     let reader = Reader::new(builder.path(), &sections);
     let (nodes, resources) = Default::default();
-    Writer { reader, lines: &lines, builder, nodes, resources, pending: Vec::new() }
+    Writer { reader, text, lines: &lines, builder, nodes, resources, pending: Vec::new() }
         .write(&sections);
     Ok((Format::Level(Engine::Godot, (!code.is_empty()).then(|| "gdscript".into())), code))
 }
@@ -212,6 +214,7 @@ impl Writer<'_> {
         self.reader.add_properties(section, &mut placed);
         if node.is_some() {
             values::take_placement(section, &mut placed);
+            geometry::describe(section, self.text, &mut placed);
             // Godot saves no position for a node that is at its parent's origin.
             let axes = [("2D", 2), ("3D", 3)]
                 .into_iter()

@@ -62,7 +62,7 @@ visible = false
               type=scene; id=uid://own
               -> imports <res://unused.png>
             boss.tscn#Boss instance 4-4: instance: text=a [b]x[/b] "y", state=idle, tile_map_data=(301 bytes)
-              position={x: 1, y: 2, z: 3}; rotation={x: 0, y: 0.70711, z: 0, w: 0.70711}; scale={x: 2, y: 2, z: 2}; properties={text: a⏎[b]x[/b] "y", state: idle, drops: [], names: {0: a}, tile_map_data: (301 bytes)}
+              position={x: 1, y: 2, z: 3}; rotation={x: 0, y: 0.70711, z: 0, w: 0.70711}; scale={x: 2, y: 2, z: 2}; properties={text: a⏎[b]x[/b] "y", state: idle, drops: [], names: {0: a}, tile_map_data: (301 bytes)}; drawing={layers: {: {width: 16, height: 16, runs: 0 0 1}}}
               -> extends <res://base.tscn uid://b>, refers "a\n[b]x[/b] \"y\""
             boss.tscn#Boss/Body/Arm/Hand override 12-12: override
               active=false; under=Body/Arm

@@ -219,6 +219,14 @@ impl Writer<'_> {
                 );
             }
         }
+        for shape in ["polygon", "polyline"] {
+            // In JSON each point is an element of its own.
+            let points = object.all(shape).map(|tag| {
+                tag.given("points")
+                    .map_or_else(|| format!("{},{}", tag.get("x"), tag.get("y")), String::from)
+            });
+            placed.drawing.push_filled(shape, points.collect::<Vec<_>>().join(" "));
+        }
         if let Some(text) = object.child("text") {
             placed.properties.push("text", [&text.text, text.get("text")].concat());
         }
