@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::clock::{self, DAY};
-use super::people::Slot;
+use super::people::{Person, Slot};
 use super::simulation::Town;
 use super::state::{Decision, Happening, Resident, Step};
 use crate::project::is_reflection_due;
@@ -50,13 +50,13 @@ impl Town {
         }
         let passed = clock::after_morning(now);
         let next = resident.slots.partition_point(|slot| slot.start <= passed);
-        let at_home = Slot {
-            start: 0,
-            activity: String::new(),
-            spot: self.setting.people[who].home,
-            is_rest: false,
-        };
-        let slot = next.checked_sub(1).map_or(&at_home, |at| &resident.slots[at]);
+        let Person { home, routine, .. } = &self.setting.people[who];
+        let at_home = Slot { start: 0, activity: String::new(), spot: *home, is_rest: false };
+        // The first day begins at home, unless the routine has something to do in the small hours.
+        let overnight =
+            routine.last().filter(|last| resident.day > 1 || last.start >= DAY - clock::MORNING);
+        let slot =
+            next.checked_sub(1).map_or(overnight.unwrap_or(&at_home), |at| &resident.slots[at]);
         let is_new = resident
             .slot
             .as_ref()
@@ -175,7 +175,7 @@ impl Town {
     }
 
     fn is_users(&self, thing: usize) -> bool {
-        self.changed.get(&thing).is_some_and(|own| own.is_users)
+        self.changed.get(&thing).is_some_and(|own| own.since_user == Some(0))
     }
 
     /// Lets the minute pass.

@@ -13,6 +13,7 @@ mod overview;
 mod people;
 mod prompting;
 mod report;
+mod routine;
 mod running;
 mod saving;
 mod sight;

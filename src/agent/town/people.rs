@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::clock::{self, TIME};
+use super::routine::{self, Appointment};
 use super::world::{OUTSIDE, World, key};
 use crate::project::town::{ResidentRow, Tile};
 use crate::util::text::{nearest, sentences, some_of};
@@ -68,7 +68,13 @@ pub fn read(rows: &[ResidentRow], world: &World, seed: u64, faults: &mut Faults)
             let start = start.ok_or_else(|| format!("{} has no free tile", world.labels[home]))?;
             let phrases = row.persona.split([';', '；', '\n']).flat_map(sentences).map(str::trim);
             let persona = phrases.filter(|own| !own.is_empty()).map(String::from).collect();
-            let routine = routine(&row.routine, home, world)?;
+            let is_spot = |name: &str| !world.find(name).is_empty();
+            let slot = |Appointment { start, place, activity }| {
+                let spot = only_spot(place, Some(home), world)?;
+                Ok::<_, String>(Slot { start, activity: activity.into(), spot, is_rest: false })
+            };
+            let routine =
+                routine::parse(&row.routine, is_spot)?.into_iter().map(slot).try_collect()?;
             Ok(Person { name: row.name.clone(), persona, home, start, routine, knows: Vec::new() })
         };
         match read() {
@@ -80,6 +86,12 @@ pub fn read(rows: &[ResidentRow], world: &World, seed: u64, faults: &mut Faults)
         }
     }
     for (person, row) in &mut people {
+        for (column, text) in row.others.iter().filter(|(_, text)| routine::looks_like(text)) {
+            faults.warnings.push(format!(
+                "{}: `{text}` is passed over, since its column `{column}` is not the routine's",
+                row.label
+            ));
+        }
         for name in &row.knows {
             match ids.get(&key(name)) {
                 Some(other) => person.knows.push(*other),
@@ -115,56 +127,6 @@ pub fn only_spot(name: &str, home: Option<usize>, world: &World) -> Result<usize
             )
         }),
     }
-}
-
-/// Reads `07:30 Bakery (bakes bread); 12:00 Well`. An entry runs from one time to the next.
-fn routine(text: &str, home: usize, world: &World) -> Result<Vec<Slot>, String> {
-    let is_sign = |c: char| c.is_whitespace() || ";；,，|-–~:：=→.。".contains(c);
-    let is_in_brackets = |at: usize| text[..at].rfind(['(', '（']) > text[..at].rfind([')', '）']);
-    let times = TIME
-        .captures_iter(text)
-        .filter(|found| !is_in_brackets(found.get_match().start()))
-        .collect_vec();
-    let starts =
-        times.iter().map(|found| found.get_match().start()).chain([text.len()]).collect_vec();
-    let mut slots: Vec<Slot> = Vec::new();
-    let mut range_start = None;
-    let untimed = |part: &str| {
-        format!(
-            "`{}` in the routine has no time before it, as in `07:30 Bakery`",
-            part.trim_matches(is_sign)
-        )
-    };
-    if !text[..starts[0]].chars().all(is_sign) {
-        return Err(untimed(&text[..starts[0]]));
-    }
-    for (found, end) in times.iter().zip(&starts[1..]) {
-        let time =
-            clock::minutes_of(found).ok_or_else(|| format!("`{}` is no time of day", &found[0]))?;
-        let entry = &text[found.get_match().end()..*end];
-        // Of `07:30-09:00 Bakery`, the first time counts.
-        let start = range_start.take().unwrap_or(clock::after_morning(time));
-        if ["-", "–", "~"].contains(&entry.trim()) && *end < text.len() {
-            range_start = Some(start);
-            continue;
-        }
-        let entry = entry.trim_matches(is_sign);
-        let described =
-            entry.strip_suffix([')', '）']).and_then(|own| own.rsplit_once(['(', '（']));
-        let (place, activity) =
-            described.filter(|_| world.find(entry).is_empty()).unwrap_or((entry, ""));
-        if place.is_empty() {
-            return Err(format!("`{}` in the routine has no place after it", &found[0]));
-        } else if let Some((_, rest)) = place.split_once([';', '；', '\n']) {
-            return Err(untimed(rest));
-        } else if slots.iter().any(|other| other.start == start) {
-            return Err(format!("the routine has two entries at {}", &found[0]));
-        }
-        let spot = only_spot(place, Some(home), world)?;
-        slots.push(Slot { start, activity: activity.trim().into(), spot, is_rest: false });
-    }
-    slots.sort_by_key(|slot| slot.start);
-    Ok(slots)
 }
 
 fn unreachable(people: &[Person], world: &World) -> Vec<String> {

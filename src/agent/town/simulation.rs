@@ -27,9 +27,8 @@ const INNER_VOICE: u8 = 9;
 /// A thing that is no longer as the level has it.
 pub(super) struct Changed {
     state: String,
-    /// Whether the user gave it this state, and whether they ever gave it one.
-    pub is_users: bool,
-    was_set_by_user: bool,
+    /// How often residents have changed it since the user did, if the user ever did.
+    pub since_user: Option<u32>,
 }
 
 /// A town of generative agents, and one run of it.
@@ -205,16 +204,14 @@ impl Town {
             }
             Happening::Change { thing, state, by_user } => {
                 self.is_stirred[self.world.spot(*thing).parent.unwrap_or(OUTSIDE)] = true;
-                let was_set =
-                    self.changed.get(thing).is_some_and(|old| old.was_set_by_user) || *by_user;
-                self.changed.insert(
-                    *thing,
-                    Changed { state: state.clone(), is_users: *by_user, was_set_by_user: was_set },
-                );
+                let before = self.changed.get(thing).and_then(|old| old.since_user);
+                let since_user = if *by_user { Some(0) } else { before.map(|count| count + 1) };
+                self.changed.insert(*thing, Changed { state: state.clone(), since_user });
                 if !by_user {
                     let text = format!("I saw to it that {}", self.sentence(*thing, state));
                     // Putting out a fire is worth recalling, and picking up a tool is not.
-                    let importance = if was_set { CHANGED_THING } else { USUAL_SIGHT };
+                    let importance =
+                        if matches!(since_user, Some(1 | 2)) { CHANGED_THING } else { USUAL_SIGHT };
                     self.minds[who].remember(&text, importance, time, Source::Own);
                     self.minds[who].known.insert(*thing, Some(state.clone()));
                 }

@@ -4,11 +4,10 @@ use std::iter::successors;
 
 use itertools::Itertools;
 use pathfinding::prelude::{astar, bfs_reach};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::project::town::{Feature, Tile, TownMap};
-use crate::record::naming::words_of;
 
 /// The spot that holds all others. A tile that is in no other place is in this one.
 pub const OUTSIDE: usize = 0;
@@ -57,6 +56,7 @@ impl Layout {
         let mut tiles = vec![(OUTSIDE, false); layout.all_tiles().count()];
         map.walls.iter().flat_map(|tile| layout.index(*tile)).for_each(|at| tiles[at].1 = true);
         let mut namesakes: FxHashMap<(usize, String), usize> = FxHashMap::default();
+        let written: FxHashSet<String> = map.features.iter().map(|own| key(&own.name)).collect();
         let outer_first =
             |own: &&Feature| (own.state.is_some(), std::cmp::Reverse(own.tiles.len()));
         for Feature { name, tiles: own, state } in map.features.iter().sorted_by_key(outer_first) {
@@ -67,9 +67,13 @@ impl Layout {
             if state.is_none() {
                 indexes.iter().for_each(|at| tiles[*at].0 = layout.spots.len());
             }
-            let count =
-                namesakes.entry((parent, key(name))).and_modify(|count| *count += 1).or_insert(1);
-            let name = if *count > 1 { format!("{name} {count}") } else { name.clone() };
+            let count = namesakes.entry((parent, key(name))).or_default();
+            let numbered =
+                |number: usize| if number == 1 { name.clone() } else { format!("{name} {number}") };
+            *count = (*count + 1..usize::MAX)
+                .find(|own| *own == 1 || !written.contains(&key(&numbered(*own))))
+                .unwrap_or(1);
+            let name = numbered(*count);
             layout.spots.push(Spot {
                 name,
                 parent: Some(parent),
@@ -123,7 +127,10 @@ impl World {
         }
         for (id, spot) in world.layout.spots.iter().enumerate() {
             spot.parent.into_iter().for_each(|parent| world.children[parent].push(id));
-            world.by_name.entry(key(&spot.name)).or_default().push(id);
+            let namesakes = world.by_name.entry(key(&spot.name)).or_default();
+            // A map is often named after its main place, which the name then means.
+            namesakes.retain(|own| *own != OUTSIDE);
+            namesakes.push(id);
         }
         world.labels = (0..count).map(|spot| world.shortest_path_to(spot)).collect();
         world
@@ -263,8 +270,12 @@ pub fn distance(a: Tile, b: Tile) -> i32 {
     (a.0 - b.0).abs() + (a.1 - b.1).abs()
 }
 
-/// A name without its letter case, spaces, signs and article.
+/// A name without its letter case, spaces, signs and article. A sign between digits counts.
 pub fn key(name: &str) -> String {
-    let words = words_of(name);
-    words.iter().skip(usize::from(words.len() > 1 && words[0] == "the")).join("")
+    let name = name.trim().to_lowercase();
+    let words = name.strip_prefix("the ").unwrap_or(&name).split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).fold(String::new(), |key, word| {
+        let are_digits = key.ends_with(char::is_numeric) && word.starts_with(char::is_numeric);
+        key + if are_digits { "-" } else { "" } + word
+    })
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::shape::{Point, Shape, Tile, centre, tile_of};
+use super::shape::{Point, Shape, Tile, centre, is_between, tile_of};
 use crate::config::TownConfig;
 use crate::link::{Frame, Linker, Node, Part};
 use crate::record::{DRAWING, Engine, Fields, Kind, Value};
@@ -146,7 +146,7 @@ impl TownMap {
             let is_place = is_place.unwrap_or(tiles.len() > LDTK_THING_TILES);
             if is_place && !tiles.is_empty() {
                 features.push(Feature { name, tiles, state: None });
-            } else if !is_place && (low.0..high.0).contains(&x) && (low.1..high.1).contains(&y) {
+            } else if !is_place && is_between((x, y), low, high) {
                 features.push(Feature { name, tiles: vec![(x, y)], state: Some(state) });
             } else {
                 warnings.push(format!("{name} is left out, since it covers no tile of the level"));
@@ -302,8 +302,14 @@ impl Survey<'_> {
     fn own_shape(&mut self, part: &Part, fields: &Fields) -> Option<Shape> {
         for (name, is_closed) in [("polygon", true), ("polyline", false)] {
             if let Some(points) = drawing(part).and_then(|own| own.text(name)) {
-                let points = numbers(points).tuples().map(|(x, y)| [x, y]).collect_vec();
-                return (points.len() > 1).then_some(Shape { points, is_closed });
+                let mut points = numbers(points).tuples().map(|(x, y)| [x, y]).collect_vec();
+                // In this mode only the edges of a Godot polygon collide.
+                let is_hollow =
+                    fields.map("properties").and_then(|own| own.get("build_mode")?.as_number())
+                        == Some(1.0);
+                points.extend(points.first().copied().filter(|_| is_hollow));
+                return (points.len() > 1)
+                    .then_some(Shape { points, is_closed: is_closed && !is_hollow });
             }
         }
         if let Some(size) = fields.size().filter(|_| !fields.has("tiles")) {

@@ -44,6 +44,8 @@ pub struct ResidentRow {
     pub routine: String,
     /// The names of others, in lower case.
     pub knows: Vec<String>,
+    /// The column and text of each other cell.
+    pub others: Vec<(String, String)>,
 }
 
 impl TownSource {
@@ -76,6 +78,12 @@ impl TownSource {
                 home: cell(&row, &home),
                 routine: cell(&row, &routine),
                 knows: names_in(&cell(&row, &knows)),
+                others: row
+                    .fields
+                    .iter()
+                    .filter(|(own, _)| *own != routine && *own != persona)
+                    .map(|(own, value)| (own.into(), value.to_string()))
+                    .collect(),
             };
             let residents: Vec<_> = linker.rows(&table).take(MAX_RESIDENTS + 1).map(read).collect();
             if !(1..=MAX_RESIDENTS).contains(&residents.len()) {

@@ -76,7 +76,7 @@ struct RunArgs {
     #[arg(long, value_name = "HH:MM")]
     until: Option<String>,
     /// The day to stop on [default: the present one]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     day: Option<u32>,
     /// Decides where in a place each resident stands
     #[arg(long, value_name = "N", default_value_t)]

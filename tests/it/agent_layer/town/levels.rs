@@ -47,6 +47,8 @@ fn godots_areas_are_places_and_its_tiles_and_bodies_are_walls() {
         format!("[node name=\"walls\" type=\"TileMap\" parent=\".\"]\ncell_size = Vector2( 32, 32 )\ntile_data = PoolIntArray( {numbers} )"),
         "[node name=\"StaticBody2D\" type=\"StaticBody2D\" parent=\".\"]\n[node name=\"P\" type=\"CollisionPolygon2D\" parent=\"StaticBody2D\"]\n\
          polygon = PackedVector2Array(192, 32, 288, 32, 288, 128, 192, 128, 192, 32, 224, 64, 224, 96, 256, 96, 256, 64, 224, 64)".into(),
+        "[node name=\"walls\" type=\"StaticBody2D\" parent=\".\"]\n[node name=\"P\" type=\"CollisionPolygon2D\" parent=\"walls\"]\n\
+         build_mode = 1\npolygon = PackedVector2Array(200, 32, 287, 32, 287, 127, 200, 127)".into(),
     ];
     let show = |walls: &String| {
         let scene = format!(
@@ -159,4 +161,41 @@ fn settings_overrule_what_tiled_objects_are() {
         [exit 2]
     "#]]
     .assert_eq(&all.concat());
+}
+
+#[test]
+fn names_that_differ_at_all_are_told_apart_and_a_thin_wall_blocks() {
+    let names = ["Hut", "Hut", "Hut 2", "Cell", "House A", "House B", "Room 1-11", "Room 11-1"];
+    let place = |(at, name): (usize, &&str)| {
+        format!(r#"<object id="{at}" name="{name}" x="{}" y="0" width="16" height="16"/>"#, at * 16)
+    };
+    let map = format!(
+        r#"<map orientation="orthogonal" width="8" height="3" tilewidth="16" tileheight="16"><objectgroup>{}</objectgroup>
+        <objectgroup name="Walls"><object id="9" x="33" y="0"><polygon points="0,0 4,0 4,44 14,44 14,48 0,48"/></object></objectgroup></map>"#,
+        names.iter().enumerate().map(place).join("")
+    );
+    expect![[r#"
+        $ percept town show hut.tmx --residents People
+        hut, 8 × 3 tiles
+          Hut
+          Hut 3
+          Hut 2
+          Cell
+          House A
+          House B
+          Room 1-11
+          Room 11-1
+        2 residents
+          Ada of Hut: 07:00 Cell
+          Bo of Hut
+        warning: Hut 2 cannot be reached
+        warning: Cell cannot be reached
+        warning: House A cannot be reached
+        warning: House B cannot be reached
+        warning: Room 1-11 cannot be reached
+        warning: Room 11-1 cannot be reached
+        warning: Ada has no way from Hut to Cell
+        With a model, a day takes about 148 requests and 118400 tokens.
+    "#]]
+    .assert_eq(&shown(("hut.tmx", &map), ""));
 }

@@ -96,11 +96,30 @@ fn a_run_in_pieces_is_the_run_in_one_also_into_the_next_day() {
 }
 
 #[test]
+fn a_night_shift_goes_on_past_the_morning() {
+    let project = village(
+        "name,home,routine\nAda,Smithy,05:00 Stove (bakes); 09:00 Counter\nBo,Smithy,22:00 Well (watches); 08:00 Bed\n",
+    );
+    let ran = without_model(&project, &[start("08:30"), vec!["--day", "2"]].concat());
+    expect![[r#"
+        06:00 | Bo | Smithy | stays in Smithy
+        06:04 | Ada | Kitchen | bakes
+        08:00 | Bo | Smithy | stays at Smithy/Bed
+        09:01 | Ada | Bakery | stays at Counter
+        22:03 | Bo | Square | watches
+        05:01 | Ada | Kitchen | bakes
+        08:03 | Bo | Smithy | stays at Smithy/Bed
+    "#]]
+    .assert_eq(&lines(&ran, "act", ""));
+}
+
+#[test]
 fn a_routine_may_be_typed_in_many_ways() {
     let routines = [
         "07:30 Bakery; 13:00 Kitchen/Stove (bakes at 2pm)",
         "\"1 PM: stove (bakes at 2pm), 7:30 a.m. - the bakery.\"",
         "\"07.30 BAKERY\n13h00 Bakery > Stove(bakes at 2pm);\"",
+        "7:30—9:00am Bakery; 1:00 to 3:00pm Stove (bakes at 2pm)",
         "07：30-12：00 Bakery；13：00 Stove（bakes at 2pm）",
     ];
     let rows = routines
@@ -113,7 +132,7 @@ fn a_routine_may_be_typed_in_many_ways() {
         without_model(&project, &["town", "show", "village", "--residents", "Residents.csv"]);
     assert_eq!(
         shown.column("residents", "routine"),
-        [r#"["07:30 Bakery","13:00 Stove (bakes at 2pm)"]"#; 4]
+        [r#"["07:30 Bakery","13:00 Stove (bakes at 2pm)"]"#; 5]
     );
 }
 
@@ -121,7 +140,8 @@ fn a_routine_may_be_typed_in_many_ways() {
 fn what_is_wrong_is_shown_and_an_error_keeps_the_town_from_running() {
     let project = village(
         "name,home,routine,knows\nAda,Bakry,,\nBo,Bed,,\nCy,Smithy,25:00 Well,\nDi,Smithy,Well,\nEd,Smithy,07:00 Well; Garden,\n\
-         Flo,Smithy,07:00 Cottage,Zed\nflo,Smithy,,\nGus,Smithy,7:00 Well; 7:00 Garden,\nHal,,,\n",
+         Flo,Smithy,07:00 Cottage,Zed\nflo,Smithy,,\nGus,Smithy,7:00 Well; 7:00 Garden,\nHal,,,\n\
+         Ivy,Smithy,12:00 Well; 1:00 Garden,\nJo,Smithy,08:00 Well (draws (twice)),, 09:00 Garden\n",
     );
     project.write("village.tmx", MAP.replace("4,4,4,0,4,4,4,0,\n", "4,4,4,4,4,4,4,0,\n"));
     expect![[r#"
@@ -135,8 +155,9 @@ fn what_is_wrong_is_shown_and_an_error_keeps_the_town_from_running() {
           Smithy: Anvil, Bed
           Cottage: Bed, Cot
           Garden: Cabbages (thirsty)
-        1 resident
+        2 residents
           Flo of Smithy: 07:00 Cottage
+          Jo of Smithy: 08:00 Well (draws (twice))
         error: Residents[Ada]: the level has no `Bakry`; is it `Bakery`?
         error: Residents[Bo]: `Bed` may be Kitchen/Bed, Back Room/Bed, Smithy/Bed, Cottage/Bed
         error: Residents[Cy]: `25:00` is no time of day
@@ -145,10 +166,12 @@ fn what_is_wrong_is_shown_and_an_error_keeps_the_town_from_running() {
         error: Residents[flo]: a resident needs a name that nobody else has
         error: Residents[Gus]: the routine has two entries at 7:00
         error: Residents[Hal]: a resident needs a home
+        error: Residents[Ivy]: `1:00` in the routine may be 01:00 or 13:00; write which
         warning: Flo knows `zed`, who is no resident
+        warning: Residents[Jo]: `09:00 Garden` is passed over, since its column `E` is not the routine's
         warning: Cottage cannot be reached
         warning: Flo has no way from Smithy to Cottage
-        With a model, a day takes about 74 requests and 59200 tokens.
+        With a model, a day takes about 148 requests and 118400 tokens.
         [exit 1]
         $ percept town run village --residents Residents
         2> error: Residents[Ada]: the level has no `Bakry`; is it `Bakery`?
