@@ -45,17 +45,16 @@ fn ask_answers_or_spends_its_steps_on_statements() {
 
 #[test]
 #[ignore = "needs a model server; run .ci/summaries"]
-fn run_plans_then_gives_one_command_and_writes_nothing() {
+fn run_gives_commands_and_writes_nothing() {
     let (project, goal) = (TestProject::copy_of_sample(), "add a skill that steals health");
     let revision = project.index().revision;
-    let ran = run(&project, &["run", goal, "--depth", "1", "--max-steps", "2"]);
+    let ran = run(&project, &["run", goal, "--max-steps", "1"]);
     let actions = ran.column("steps", "action");
-    let [plan, command] = actions.as_slice() else { panic!("not two steps: {actions:?}") };
-    assert_eq!(*plan, format!("plan: {goal}"));
-    assert!(command.ends_with(')'), "the reply did not fit its schema: {command:?}");
+    let [commands] = actions.as_slice() else { panic!("not one step: {actions:?}") };
+    assert!(commands.ends_with(')'), "the reply did not fit its schema: {commands:?}");
 
-    // Only a valid call of `finish` has no result to show to the model.
-    let has_finished = command.starts_with("finish(") && ran.json["steps"][1]["result"] == "";
+    // Only a valid call of `finish` leaves a report.
+    let has_finished = commands.contains("finish(") && ran.json["report"].is_string();
     let (ending, status) = if has_finished { ("finished", 0) } else { ("out-of-steps", 2) };
     assert_eq!((&ran.json["ending"], ran.status), (&json!(ending), status));
     assert_eq!(ran.json["applied"], false);

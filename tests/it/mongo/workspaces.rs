@@ -156,3 +156,17 @@ fn memories_are_shared_by_the_branches_of_a_project_and_copied_with_it() {
         recalled["results"][0]["id"].as_str().unwrap()
     );
 }
+
+#[test]
+#[ignore = "needs a MongoDB server; run .ci/mongo"]
+fn a_town_goes_on_alike_in_both_stores() {
+    let (url, project) = (database::fresh(), TestProject::sample());
+    let morning = |command: &dyn Fn() -> std::process::Command| {
+        json(command(), &["town", "run", "village.tmx", "--residents=Residents", "--until=07:00"]);
+        json(command(), &["town", "set", "Stove", "burning"]);
+        json(command(), &["town", "run", "--resume", "--until=09:00"])["events"].clone()
+    };
+    let events = morning(&|| on(&url, &project));
+    assert!(events.to_string().contains("burning"), "{events}");
+    assert_eq!(events, morning(&|| project.command()));
+}
