@@ -7,12 +7,13 @@ use serde::de::DeserializeOwned;
 
 use super::Ending;
 use crate::model::llm::{Chat, Client, LlmError, Usage};
+use crate::project::Project;
 use crate::util::error::Result;
 
 /// A model with what may still be spent on it.
 pub struct Requests {
     pub client: Client,
-    pub concurrency: usize,
+    concurrency: usize,
     pub max_requests: u64,
     pub max_tokens: u64,
     pub usage: Usage,
@@ -21,6 +22,19 @@ pub struct Requests {
 }
 
 impl Requests {
+    /// Begins with nothing spent, and sends as many at once as the user's config allows.
+    pub fn new(project: &Project, client: Client, max_requests: u64, max_tokens: u64) -> Requests {
+        let concurrency = project.llm.config.concurrency.get();
+        Requests {
+            client,
+            concurrency,
+            max_requests,
+            max_tokens,
+            usage: Usage::default(),
+            stopped: None,
+        }
+    }
+
     /// Returns the reply to each chat. It is `None` where the reply could not be used, and for the
     /// chats that no longer fit the bound.
     pub fn ask_all<T: DeserializeOwned + Send>(

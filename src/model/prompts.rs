@@ -74,6 +74,11 @@ pub fn object(properties: Json) -> Json {
     strict_object(serde_json::from_value(properties).unwrap_or_default())
 }
 
+/// The schema of an integer from `least` to `most`.
+pub fn integer(least: usize, most: usize) -> Json {
+    serde_json::json!({ "type": "integer", "minimum": least, "maximum": most })
+}
+
 /// Renders a template, and trims the white space around the result.
 pub fn render(
     environment: &Environment<'_>,

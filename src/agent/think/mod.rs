@@ -151,14 +151,12 @@ impl<'a> Agent<'a> {
         options: &AgentOptions,
     ) -> Result<(Tree, ModelThinker<'a>)> {
         let project = self.project;
-        let requests = Requests {
-            client: project.llm.required_client()?,
-            concurrency: project.llm.config.concurrency.get(),
-            max_requests: options.max_steps.unwrap_or(MAX_REQUESTS) as u64,
-            max_tokens: options.max_tokens.unwrap_or(MAX_TOKENS),
-            usage: Usage::default(),
-            stopped: None,
-        };
+        let requests = Requests::new(
+            project,
+            project.llm.required_client()?,
+            options.max_steps.unwrap_or(MAX_REQUESTS) as u64,
+            options.max_tokens.unwrap_or(MAX_TOKENS),
+        );
         let mut tree = Tree::of(problem);
         tree.0[0].facts = model_view::facts(project, problem, FACT_TOKENS)?;
         Ok((

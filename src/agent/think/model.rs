@@ -9,7 +9,7 @@ use crate::agent::commands::{list, text};
 use crate::agent::model_view;
 use crate::agent::requests::Requests;
 use crate::model::llm::Chat;
-use crate::model::prompts::{Prompts, object};
+use crate::model::prompts::{Prompts, integer, object};
 use crate::project::{AskOptions, Project, Request};
 use crate::util::error::Result;
 
@@ -83,7 +83,7 @@ impl ModelThinker<'_> {
     fn vote(&mut self, tree: &mut Tree, thoughts: &[usize]) -> Result<()> {
         let steps =
             |id: &usize| tree.path(*id)[1..].iter().map(|own| own.thought.clone()).collect_vec();
-        let reply = json!({ "analysis": text(600), "best": { "type": "integer", "minimum": 1, "maximum": thoughts.len() } });
+        let reply = json!({ "analysis": text(600), "best": integer(1, thoughts.len()) });
         // Each vote sees the choices in another order, since models favour the first.
         let shift = |vote: usize| vote * thoughts.len() / VOTES;
         let ballot = |vote: usize| {
@@ -190,7 +190,7 @@ impl Thinker for ModelThinker<'_> {
             (Judge::Vote, [only]) => tree.0[*only].score = Some(1.0),
             (Judge::Vote, _) => self.vote(tree, thoughts)?,
             (Judge::Value, _) => {
-                let reply = json!({ "analysis": text(600), "score": { "type": "integer", "minimum": 0, "maximum": 10 } });
+                let reply = json!({ "analysis": text(600), "score": integer(0, 10) });
                 let chat = |id: &usize| {
                     self.chat(
                         "think-value",

@@ -11,7 +11,7 @@ use super::world::OUTSIDE;
 use crate::agent::commands::{list, text};
 use crate::memory::{self, Memory, Weights};
 use crate::model::llm::Chat;
-use crate::model::prompts::{Prompts, object};
+use crate::model::prompts::{Prompts, integer, object};
 use crate::project::{Project, Sensitivity, insights_chat, questions_chat};
 use crate::util::error::Result;
 
@@ -122,8 +122,6 @@ impl Town {
     ) -> Result<Prompt> {
         let (resident, now) = (&self.state.residents[who], self.state.now);
         let here = self.world.building_of(self.world.place_at(resident.at));
-        let number =
-            |least: u32, most: u32| json!({ "type": "integer", "minimum": least, "maximum": most });
         let step = json!({ "activity": text(160), "place": text(200), "minutes": { "type": "integer" }, "state": text(80), "state_after": text(80) });
 
         let mut speaker = who;
@@ -197,7 +195,7 @@ impl Town {
                     "town-talk",
                     query,
                     more,
-                    json!({ "text": text(400), "importance": number(1, 10), "is_over": { "type": "boolean" } }),
+                    json!({ "text": text(400), "importance": integer(1, 10), "is_over": { "type": "boolean" } }),
                     250,
                 )
             }

@@ -7,7 +7,6 @@ use super::events::TownEvent;
 use super::simulation::Town;
 use crate::agent::Ending;
 use crate::agent::requests::Requests;
-use crate::model::llm::Usage;
 use crate::project::Project;
 use crate::util::error::{Error, Result};
 use crate::util::text::counted;
@@ -114,14 +113,10 @@ impl Town {
             self.state.uses_model = client.is_some();
         }
         self.state.recalls &= !options.no_recall;
-        let mut requests = client.map(|client| Requests {
-            client,
-            concurrency: project.llm.config.concurrency.get(),
-            max_requests: options.max_requests.unwrap_or(u64::MAX),
-            max_tokens: options.max_tokens.unwrap_or(MAX_TOKENS),
-            usage: Usage::default(),
-            stopped: None,
-        });
+        let (max_requests, max_tokens) =
+            (options.max_requests.unwrap_or(u64::MAX), options.max_tokens.unwrap_or(MAX_TOKENS));
+        let mut requests =
+            client.map(|client| Requests::new(project, client, max_requests, max_tokens));
         let (count, tokens) = self.estimate(self.state.until);
         watcher.on_note(&match &requests {
             Some(own) => format!("run {} may take about {count} requests and {tokens} tokens, and stops at {} tokens", self.id(), own.max_tokens),

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 use super::{Memories, RecallOptions, stream, texts};
 use crate::memory::{Memory, MemoryStore};
 use crate::model::llm::{Chat, Client};
-use crate::model::prompts::{Prompts, object};
+use crate::model::prompts::{Prompts, integer, object};
 use crate::project::{Audience, text_schema};
 use crate::util::error::{Error, Result};
 
@@ -64,7 +64,7 @@ impl Memories<'_> {
         let Some(client) = llm.client()? else { return Ok(Vec::new()) };
         if needs_rating && !self.public(slice::from_ref(memory))?.is_empty() {
             let context = json!({ "text": memory.text });
-            let reply = json!({ "importance": number_schema(10) });
+            let reply = json!({ "importance": integer(1, 10) });
             let Rating { importance } =
                 client.ask_for(llm.prompts()?.chat("memory-importance", &context, reply, 30)?)?;
             memory.importance = importance;
@@ -136,8 +136,8 @@ pub fn insights_chat(prompts: &Prompts, questions: &[String], evidence: &[Memory
         json!({ "questions": questions, "memories": texts(evidence), "count": MAX_INSIGHTS });
     let insight = object(json!({
         "text": text_schema(500),
-        "evidence": list_schema(number_schema(evidence.len().max(1)), 10),
-        "importance": number_schema(10),
+        "evidence": list_schema(integer(1, evidence.len().max(1)), 10),
+        "importance": integer(1, 10),
     }));
     let reply = json!({ "insights": list_schema(insight, MAX_INSIGHTS) });
     prompts.chat("memory-insights", &context, reply, 1200)
@@ -160,11 +160,6 @@ impl Insights {
         let insights = self.insights.into_iter().map(to_memory);
         insights.filter(|insight| !insight.evidence.is_empty()).collect()
     }
-}
-
-/// Returns the JSON Schema of an integer from 1 to `max`.
-fn number_schema(max: usize) -> Json {
-    json!({ "type": "integer", "minimum": 1, "maximum": max })
 }
 
 /// Returns the JSON Schema of a list that has from 1 to `max` items.

@@ -2,7 +2,7 @@
 
 The model proposes every legal step. Its judge knows whether 24 can still be reached, and adds seeded noise to its score.
 
-Usage: python benches/think/game24.py PATH/TO/percept PATH/TO/24.csv
+Usage: python benches/agents/game24.py PATH/TO/percept PATH/TO/24.csv
 The puzzles are ranks 901 to 1000 in src/tot/data/24/24.csv of princeton-nlp/tree-of-thought-llm.
 """
 
@@ -14,13 +14,13 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import permutations
 from pathlib import Path
+
+from scripted import serve
 
 Numbers = tuple[Fraction, ...]
 # The judge's mean score for a state that can be solved and for one that cannot, and the noise around both.
@@ -56,27 +56,8 @@ def reply(prompt: str) -> object:
     return {"analysis": "", "score": min(10, max(0, round(score)))}
 
 
-class Model(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        message = {"content": json.dumps(reply(request["messages"][-1]["content"]))}
-        body = json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode()
-        self.send_response(200)
-        self.send_header("content-length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *arguments: object) -> None:
-        pass
-
-
 def main(percept: str, puzzles: Path, scratch: str) -> None:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    model = {"PERCEPT_LLM_URL": f"http://127.0.0.1:{server.server_port}/v1", "PERCEPT_LLM_MODEL": "scripted"}
+    model = serve(lambda prompt, _: reply(prompt))
     env = {**os.environ, **model, "PERCEPT_EMBED": "off", "PERCEPT_CONFIG": f"{scratch}/none.toml"}
     rows = list(csv.DictReader(puzzles.read_text(encoding="utf-8").splitlines()))[900:1000]
     for search, breadth in SEARCHES:

@@ -1,6 +1,6 @@
 """Times a day of a town against a scripted model that talks whenever it can, and crowds that follow routines.
 
-Usage: python benches/town/day.py PATH/TO/percept FOLDER LEVEL TABLE
+Usage: python benches/agents/town.py PATH/TO/percept FOLDER LEVEL TABLE
 The crowds get random homes and routines in LEVEL. Their tables are written into FOLDER, and removed again.
 """
 
@@ -12,12 +12,12 @@ import re
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+
+from scripted import serve
 
 CROWDS = (100, 1000)
 ASKED: Counter[str] = Counter()
@@ -42,7 +42,7 @@ def reply(prompt: str, wanted: dict[str, Any]) -> dict[str, Any]:
     def hour(start: int) -> dict[str, Any]:
         return {"start": f"{start}:00", "activity": "works", "place": chance.choice(places), "is_asleep": start == 23}
 
-    return {
+    whole: dict[str, Any] = {
         "plan": ["work", "meet people"],
         "hours": [hour(start) for start in range(6, 24)] if "hours" in wanted and "so far" not in prompt else [],
         "steps": [step() for _ in range(5)] if list(wanted) == ["steps"] else [],
@@ -53,35 +53,11 @@ def reply(prompt: str, wanted: dict[str, Any]) -> dict[str, Any]:
         "questions": ["Who works where?"],
         "insights": [{"text": "Everyone is busy.", "evidence": [1], "importance": 4}],
     }
-
-
-class Model(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        wanted = request["response_format"]["json_schema"]["schema"]["properties"]
-        whole = reply(request["messages"][-1]["content"], wanted)
-        message = {"content": json.dumps({name: whole[name] for name in wanted})}
-        body = json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode()
-        self.send_response(200)
-        self.send_header("content-length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *arguments: object) -> None:
-        pass
+    return {name: whole[name] for name in wanted}
 
 
 def main(percept: str, folder: Path, level: str, table: str, scratch: str) -> None:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    env = {
-        **os.environ,
-        "PERCEPT_LLM_URL": f"http://127.0.0.1:{server.server_port}/v1",
-        "PERCEPT_LLM_MODEL": "scripted",
-    }
+    env = {**os.environ, **serve(reply)}
 
     def town(*arguments: str) -> tuple[str, float]:
         started, command = time.monotonic(), [percept, "-C", str(folder), "--index-dir", scratch, "town", *arguments]
