@@ -9,22 +9,32 @@ import { CODES, MESSAGES } from "../../src/bin/percept/web/page/messages.js";
 const PLACEHOLDER = /\{#?\d+\}/g;
 // Comments, raw strings and characters are matched only so that a quote in one starts no string.
 const RUST_TOKEN = /\/\/.*|\br(#*)"[^]*?"\1|'(?:\\.|[^'\\])'|"((?:\\[^]|[^"\\])*)"/g;
-const MAX_FRAGMENTS = 4;
+const MAX_FILES = 2;
 
 const root = join(import.meta.dirname, "../../src");
 const sources = readdirSync(root, { recursive: true })
   .filter((path) => path.endsWith(".rs"))
   .map((path) => readFileSync(join(root, path), "utf8"));
-const strings = sources
-  .flatMap((source) => [...source.matchAll(RUST_TOKEN)])
-  .map((token) => (token[2] ?? "").replace(/\\\r?\n\s*/g, "").replace(/\\(["\\])/g, "$1"));
-const allStrings = strings.join("\n");
-const fragments = new Set(strings.flatMap((text) => text.split(/\{[^{}]*\}/)).map((text) => text.trim()));
+const stringsByFile = sources.map((source) =>
+  [...source.matchAll(RUST_TOKEN)].map((token) =>
+    (token[2] ?? "").replace(/\\\r?\n\s*/g, "").replace(/\\(["\\])/g, "$1"),
+  ),
+);
+const allStrings = stringsByFile.flat().join("\n");
+const fragmentsByFile = stringsByFile.map(
+  (strings) => new Set(strings.flatMap((text) => text.split(/\{[^{}]*\}/)).map((text) => text.trim())),
+);
 
-/** Whether `format!` can put `text` together from whole strings, or from their parts between arguments. */
-function isComposed(text, max = MAX_FRAGMENTS) {
-  const splitsAt = (at) => fragments.has(text.slice(0, at)) && isComposed(text.slice(at).trim(), max - 1);
-  return text === "" || (max > 0 && Array.from(text, (_, at) => at + 1).some(splitsAt));
+/**
+ * Whether `format!` can put `text` together from whole strings, or from their parts between arguments. They come from
+ * two files at most, since the single words of all files would spell nearly anything.
+ */
+function isComposed(text, files = new Set()) {
+  if (text === "") return true;
+  const choices = files.size < MAX_FILES ? fragmentsByFile : [...files];
+  const splitsAt = (at) =>
+    choices.some((file) => file.has(text.slice(0, at)) && isComposed(text.slice(at).trim(), new Set([...files, file])));
+  return Array.from(text, (_, at) => at + 1).some(splitsAt);
 }
 
 test("the fixed text of each template is in the source", () => {
