@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use super::QueryError;
 use super::expression::{MAX_DEPTH, number_of};
 use super::lex::Token;
-use super::parse::Parser;
+use super::parser::Parser;
 use super::syntax::{Comparison, Condition, FieldName, Scope, Test};
 use crate::record::{Kind, Value};
 

@@ -2,7 +2,7 @@
 
 use super::QueryError;
 use super::lex::Token;
-use super::parse::Parser;
+use super::parser::Parser;
 use super::syntax::{Expression, FieldName, Function, RECORD_KEYS, Scope};
 use crate::record::Value;
 

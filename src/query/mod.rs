@@ -12,6 +12,7 @@ mod expression;
 mod lex;
 mod lookup;
 mod parse;
+mod parser;
 mod predicate;
 mod run;
 mod statements;

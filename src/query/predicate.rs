@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::syntax::{Condition, Test};
 use crate::record::Value;
 
@@ -58,7 +60,9 @@ fn passes(value: &Value, test: &Test) -> bool {
 pub fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
-        (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
+        (Value::Text(a), Value::Text(b)) if a.is_ascii() || b.is_ascii() => Some(a.cmp(b)),
+        // An accent can be saved with its letter or after it.
+        (Value::Text(a), Value::Text(b)) => Some(a.nfc().cmp(b.nfc())),
         (Value::Int(_) | Value::Float(_), _) | (_, Value::Int(_) | Value::Float(_)) => {
             match (whole_number(a), whole_number(b)) {
                 (Some(a), Some(b)) => Some(a.cmp(&b)),

@@ -78,6 +78,15 @@ fn a_linked_row_gives_its_fields_to_every_step() {
 }
 
 #[test]
+fn keys_that_look_alike_are_named_and_accents_are_one_spelling() {
+    let table = "id,school\n1,war\n2,WAR\n3,war.\n4,ｗａｒ\n5,f\u{e9}e\n6,fe\u{301}e\n7,A+\n8,A\n";
+    let project = TestProject::new(&[("Cards.csv", table)]);
+    expect![[r#""#]].assert_eq(&project.run(&["query", "rows(Cards) | group(school)"]));
+    let found = project.run(&["query", "rows(Cards) | where(school = 'f\u{e9}e') | select(id)"]);
+    assert!(found.ends_with("id\n5\n6\n"), "{found}");
+}
+
+#[test]
 fn groups_have_figures_and_outliers() {
     expect![[r#"
         $ percept query rows(Weapons) | group(kind) | stats(damage) | sort(mean desc)

@@ -79,7 +79,8 @@ impl Town {
             if may_ask && !slot.is_rest {
                 resident.due.push_back(Decision::Steps);
                 self.finish(who);
-                self.state.residents[who].done_at = Some(0);
+                // The present step is over, so the first of the new ones begins as soon as it is known.
+                self.state.residents[who].done_at = Some(now);
                 return;
             }
         }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::gaps::Gaps;
 use super::{Item, Stream};
@@ -13,7 +14,9 @@ use crate::query::arithmetic::number_or_gap;
 use crate::query::lookup::{value_of, value_or_gap};
 use crate::query::predicate::sort_order;
 use crate::query::syntax::{FIGURES, FieldName};
+use crate::record::path::composed;
 use crate::record::{Fields, Value};
+use crate::util::text::some_of;
 
 /// A record whose lists would put it into more groups than this is grouped by the whole lists.
 const MAX_GROUPS_OF_RECORD: usize = 1000;
@@ -65,7 +68,7 @@ pub(super) fn group<'a>(
         in_several += usize::from(memberships.len() > 1);
         for keys in memberships {
             let group = groups
-                .entry(keys.iter().map(|key| key.typed().to_string()).collect())
+                .entry(keys.iter().map(|key| composed(&key.typed().to_string())).collect())
                 .or_insert_with(|| Group {
                     keys: keys.into_iter().cloned().collect(),
                     first: node.clone(),
@@ -83,6 +86,9 @@ pub(super) fn group<'a>(
             "a key is a list in {in_several} of the rows, which count in the group of each item"
         )
     }));
+    for (index, key) in keys.iter().enumerate() {
+        notes.extend(alike_spellings(key, groups.keys().map(|texts| texts[index].as_str())));
+    }
     let order = |a: &Group, b: &Group| {
         let by_key = a
             .keys
@@ -115,6 +121,21 @@ pub(super) fn group<'a>(
         }
     }
     Box::new(results.into_iter())
+}
+
+/// Names the values of a key that may be one word typed in several ways. They are not merged, since
+/// `a` and `A` can be two ids, and `=` tells them apart too.
+fn alike_spellings<'t>(key: &FieldName, texts: impl Iterator<Item = &'t str>) -> Option<String> {
+    let plain = |text: &&str| {
+        let text: String = text.nfkc().flat_map(char::to_lowercase).collect();
+        text.trim_end_matches(['.', '。']).split_whitespace().join(" ")
+    };
+    let sets = texts.unique().into_group_map_by(plain).into_values().filter(|set| set.len() > 1);
+    let named = |set: Vec<&str>| set.iter().sorted().map(|text| format!("`{text}`")).join(" and ");
+    let sets = sets.map(named).sorted().collect_vec();
+    (!sets.is_empty()).then(|| {
+        format!("values of `{}` that look alike are separate groups: {}", key.name, some_of(&sets, 3))
+    })
 }
 
 /// Every combination of one item of each value.
