@@ -45,15 +45,17 @@ mod util;
 
 pub use agent::{
     Agent, AgentOptions, AskReport, CalcReport, Candidate, Ending, Goal, Interview, Judge,
-    RunReport, Search, StageOptions, StageReport, StagedLine, Step, Supervisor, Task, TeamMessage,
-    TeamOptions, ThinkOptions, ThinkReport, Thought, ToolDocument, Town, TownEvent, TownMoment,
-    TownOptions, TownOverview, TownReport, TownRun, TownWatcher,
+    Recorded, Recording, RunReport, Search, StageOptions, StageReport, StagedLine, Step,
+    Supervisor, Task, TeamMessage, TeamOptions, ThinkOptions, ThinkReport, Thought, ToolDocument,
+    Town, TownDay, TownEvent, TownMoment, TownOptions, TownOverview, TownReport, TownRun,
+    TownWatcher,
 };
 #[doc(hidden)]
 pub use agent::{count_memory, serve_calc};
 pub use answer::view::TextOptions;
 pub use answer::{
-    Answer, Change, Evidence, FieldChange, Grid, Hit, LevelMap, LevelPlan, Link, Order, Remembered,
+    Answer, Change, Evidence, FieldChange, Grid, Hit, LevelMap, LevelObject, LevelPlan, Link,
+    Order, Remembered,
 };
 pub use config::{StageTables, StoreUrl};
 pub use edit::{CellChange, Edit};

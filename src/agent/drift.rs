@@ -26,7 +26,15 @@ struct Judgement {
     search: String,
 }
 
+/// Whether the model may be asked.
+#[derive(Clone, Copy, PartialEq)]
+enum Spending {
+    Allowed,
+    Forbidden,
+}
+
 struct Judge<'a> {
+    spending: Spending,
     project: &'a Project,
     client: &'a Client,
     cache: ReplyCache,
@@ -39,6 +47,20 @@ impl Agent<'_> {
     /// As [`Project::drift`], and has the language model, if one is set, judge the claims that no
     /// exact match settles.
     pub fn drift(&self, claims: &Claims, options: &AskOptions) -> Result<DriftReport> {
+        self.judged(claims, Spending::Allowed, options)
+    }
+
+    /// As [`Agent::drift`], with only the verdicts that the model has given before.
+    pub fn drift_as_judged(&self, claims: &Claims, options: &AskOptions) -> Result<DriftReport> {
+        self.judged(claims, Spending::Forbidden, options)
+    }
+
+    fn judged(
+        &self,
+        claims: &Claims,
+        spending: Spending,
+        options: &AskOptions,
+    ) -> Result<DriftReport> {
         let project = self.project;
         let mut report = project.drift(claims, options)?;
         let open: Vec<_> =
@@ -53,6 +75,7 @@ impl Agent<'_> {
             return Ok(report);
         };
         let mut judge = Judge {
+            spending,
             project,
             client: &client,
             cache: ReplyCache::of_verdicts(project)?,
@@ -132,6 +155,9 @@ impl Judge<'_> {
         let kept = self.cache.get(std::slice::from_ref(&hash))?.pop().flatten();
         if let Some(judgement) = kept.and_then(|reply| serde_json::from_str(&reply).ok()) {
             return Ok(Some(judgement));
+        } else if self.spending == Spending::Forbidden {
+            self.failure.get_or_insert("only `percept drift` asks it".into());
+            return Ok(None);
         } else if self.spent > self.project.llm.config.max_tokens {
             self.failure.get_or_insert(
                 "`max_tokens` of your config is spent, and another run goes on".into(),

@@ -3,6 +3,7 @@
 //!
 //! This layer reaches the index and the kept data only through `project`.
 
+mod archive;
 mod ask;
 mod calc;
 mod commands;
@@ -23,6 +24,7 @@ mod town;
 
 use crate::project::Project;
 
+pub use archive::{Recorded, Recording};
 pub use ask::AskReport;
 pub use calc::{CalcReport, count_memory, serve as serve_calc};
 pub use plan::Task;
@@ -34,8 +36,8 @@ pub use team::TeamOptions;
 pub use think::{Judge, Search, ThinkOptions, ThinkReport, Thought};
 pub use tools::ToolDocument;
 pub use town::{
-    Interview, Town, TownEvent, TownMoment, TownOptions, TownOverview, TownReport, TownRun,
-    TownWatcher,
+    Interview, Town, TownDay, TownEvent, TownMoment, TownOptions, TownOverview, TownReport,
+    TownRun, TownWatcher,
 };
 
 /// Puts a language model to work on a project.

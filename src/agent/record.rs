@@ -27,7 +27,7 @@ pub struct Run {
     #[serde(rename = "_id")]
     pub id: String,
     pub goal: String,
-    started: DateTime,
+    pub started: DateTime,
     pub plan: Plan,
     /// The notes that the model keeps for itself between steps.
     pub scratchpad: String,

@@ -97,7 +97,7 @@ impl RunReport {
     }
 
     /// Reports on a run in full, which needs the index.
-    fn detailed(project: &Project, run: &Run) -> Result<RunReport> {
+    pub(super) fn detailed(project: &Project, run: &Run) -> Result<RunReport> {
         let pending = if run.applied { &Default::default() } else { &run.changes };
         Ok(RunReport {
             citations: citations::check(

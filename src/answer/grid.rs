@@ -47,16 +47,16 @@ struct Cell {
 }
 
 impl Grid {
-    /// A page of a table, or just the row `only`.
+    /// A page of a table, or just the rows `only`.
     pub(crate) fn of(
         table: &Node,
-        only: Option<&Node>,
+        only: Option<&[Node]>,
         order: Option<Order<'_>>,
         page: Range<usize>,
         linker: &Linker<'_>,
     ) -> Grid {
         let rows: Vec<Node> = match (only, order) {
-            (Some(row), _) => vec![row.clone()],
+            (Some(rows), _) => rows.to_vec(),
             (_, None) => linker.rows_from(table, page.start).take(page.len()).collect(),
             (_, Some(order)) => {
                 let keys = sorted(table, order, linker).into_iter().take(page.end).skip(page.start);

@@ -1,6 +1,7 @@
 //! What a request gives back, as data. It serializes to the documented JSON, and `view` turns it
 //! into text.
 
+mod art;
 mod build;
 mod change;
 mod change_lines;
@@ -21,6 +22,7 @@ use serde::{Serialize, Serializer};
 use crate::query::Shape;
 use crate::util::error::Error;
 
+pub(crate) use art::{ArtFiles, solid_tiles};
 pub(crate) use build::{blind_spots, part, stale_files};
 pub use change::{Change, FieldChange};
 pub(crate) use change_lines::{ChangeLine, change_lines};
@@ -29,7 +31,7 @@ pub(crate) use explore::{Explanation, evidence, explore};
 pub(crate) use finding::Finding;
 pub use grid::{Grid, Order};
 pub use hit::{Hit, Link, Remembered};
-pub use level::{LevelMap, LevelPlan};
+pub use level::{LevelMap, LevelObject, LevelPlan};
 pub(crate) use needs::Needs;
 
 /// The answer to one request, from one revision.
@@ -85,6 +87,10 @@ pub(crate) struct AnswerJson<'a> {
     /// Where there were several statements: each, with how many of the results are its own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     statements: Vec<StatementJson<'a>>,
+    /// After `explore`: the facts by topic, as text has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    explanation: Option<&'a Explanation>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -154,6 +160,7 @@ impl Serialize for Answer {
             possible: self.possible().collect(),
             candidates: listed.map(|hit| hit.id.as_str()).collect(),
             statements: statements.collect(),
+            explanation: self.answered().find_map(|part| part.explanation.as_ref()),
         };
         json.serialize(serializer)
     }

@@ -50,6 +50,7 @@ fn of_reference(reference: &Reference, column: &Node, linker: &Linker<'_>) -> Ve
                 problems.push(Problem {
                     cause: Some(format!("{target}[{id}] has no row")),
                     gist: Some(words),
+                    field: Some(name.clone()),
                     ..problem(code, &row, row.line, message)
                 });
             }

@@ -42,7 +42,8 @@ fn find(column: &Node, linker: &Linker<'_>) -> Vec<Problem> {
                 Entry::Occupied(first) if is_checked && first.get().parent == row.parent => {}
                 Entry::Occupied(first) => {
                     let message = format!("{name} is there twice: in {}", first.get().place());
-                    problems.push(problem(CHECK.code, &row, row.line, message + " and here"));
+                    let twice = problem(CHECK.code, &row, row.line, message + " and here");
+                    problems.push(Problem { field: Some(column.name.clone()), ..twice });
                 }
             }
         }

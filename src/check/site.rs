@@ -116,6 +116,7 @@ impl<'a> Site<'a> {
             hint: submodule.map(|_| "run `git submodule update --init --recursive`".into()),
             cause: Some(cause.unwrap_or_else(|| words.clone())),
             gist: Some(words),
+            field: target.via().map(String::from),
             ..code.if_sure(is_sure).problem(&self.from.path, lines.first().copied(), message)
         }
     }

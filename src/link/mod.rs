@@ -34,13 +34,14 @@ use code::CodeLinker;
 
 pub(crate) use claims::{Claim, DESIGN_EXTENSIONS, Fact, is_design_document, numbers_in};
 pub(crate) use disk::Disk;
-pub(crate) use engines::{Axes, BuiltIn, Rectangle, godot_bases, is_level_file, property_steps};
+pub(crate) use engines::{Axes, BuiltIn, godot_bases, godot_shape, is_level_file, property_steps};
 pub(crate) use events::{Channel, Site, Traffic};
 pub(crate) use flow::Step;
 pub(crate) use graph::{Cache, Graph};
 pub(crate) use holders::Holders;
 pub(crate) use level::{
-    Binding, Effective, Frame, Occurrence, Part, Saved, former_names, packed_width,
+    Binding, Effective, Frame, Occurrence, Part, Placement, Saved, former_names, packed_width,
+    saved_fields,
 };
 pub(crate) use lines::Lines;
 pub(crate) use node::{Node, NodeKey};

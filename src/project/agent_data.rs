@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Project, locate};
-use crate::store::kept::{self, Change, DRIFT_VERDICTS, Kept, RUNS, STAGE_TAGS};
+use crate::store::kept::{self, Change, DRIFT_VERDICTS, Kept, RUNS, STAGE_TAGS, THOUGHTS};
 use crate::util::error::{Error, Result};
 
 /// A project's recorded runs. A run is a document with its id in the field `_id`.
@@ -23,8 +23,17 @@ impl RunStore<'_> {
 
     /// Returns the runs whose id begins with `id_prefix`, in order of id.
     pub fn list<T: DeserializeOwned>(&self, id_prefix: &str) -> Result<Vec<T>> {
-        let Some(kept) = self.0.storage.kept()? else { return Ok(Vec::new()) };
-        Ok(kept::list_as(kept.as_ref(), RUNS, id_prefix)?)
+        self.0.kept_list(RUNS, id_prefix)
+    }
+
+    /// Returns the trees of thoughts whose id begins with `id_prefix`.
+    pub fn trees<T: DeserializeOwned>(&self, id_prefix: &str) -> Result<Vec<T>> {
+        self.0.kept_list(THOUGHTS, id_prefix)
+    }
+
+    /// Stores a tree of thoughts.
+    pub fn put_tree(&self, tree: &impl Serialize) -> Result<()> {
+        Ok(self.0.storage.kept_to_write()?.write(&[Change::put(THOUGHTS, tree)?])?)
     }
 
     /// Stores a run, and replaces any earlier state of it.
@@ -93,6 +102,22 @@ impl Project {
             .and_then(|()| std::fs::write(&file, svg))
             .map_err(|cause| Error::io(&file, &cause))?;
         Ok(file.strip_prefix(self.root()).unwrap_or(&file).display().to_string())
+    }
+
+    /// The text of a chart that [`Project::save_chart`] saved, if it is still there.
+    pub(crate) fn chart(&self, file: &str) -> Option<String> {
+        let name = std::path::Path::new(file).file_name()?;
+        std::fs::read_to_string(self.storage.index_dir.join("charts").join(name)).ok()
+    }
+
+    /// The documents of a kept collection whose id begins with `id_prefix`, in order of id.
+    pub(super) fn kept_list<T: DeserializeOwned>(
+        &self,
+        collection: &str,
+        id_prefix: &str,
+    ) -> Result<Vec<T>> {
+        let Some(kept) = self.storage.kept()? else { return Ok(Vec::new()) };
+        Ok(kept::list_as(kept.as_ref(), collection, id_prefix)?)
     }
 
     /// The folder of the user's own teams.

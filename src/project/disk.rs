@@ -59,7 +59,7 @@ impl<'a> ProjectDisk<'a> {
     }
 
     /// Where the bytes of a file are, unless the state lacks them.
-    fn place(&self, path: &str) -> Option<PathBuf> {
+    pub fn place(&self, path: &str) -> Option<PathBuf> {
         match self.state.and_then(|state| state.files.get(path)) {
             Some(Some(Source::File(place))) => Some(place.clone()),
             Some(_) => None,

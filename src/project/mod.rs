@@ -15,6 +15,7 @@ mod drafts;
 mod drift;
 mod editing;
 mod events;
+mod images;
 mod index;
 mod init;
 mod live;

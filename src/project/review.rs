@@ -13,14 +13,14 @@ use super::disk::ProjectDisk;
 use super::{AskOptions, Project, ReportFormat};
 use crate::answer::view::TextOptions;
 use crate::answer::view::markdown::Comment;
-use crate::answer::{Change, ChangeLine, Finding, change_lines};
+use crate::answer::{Change, ChangeLine, Finding, Grid, change_lines};
 use crate::check::Strictness;
 use crate::config::ProjectConfig;
 use crate::edit::Changeset;
 use crate::history::{self, ChangeKind, Folded, Review};
-use crate::link::Linker;
+use crate::link::{Linker, Node};
 use crate::query::{Page, Shape};
-use crate::record::{Problem, UnreadCause, media_sort};
+use crate::record::{Kind, Problem, RecordId, UnreadCause, media_sort};
 use crate::store::Snapshot;
 use crate::sync::other::{self, State, States};
 use crate::sync::scan::Scanner;
@@ -42,6 +42,8 @@ pub struct ReviewOptions {
     pub against: Option<PathBuf>,
     /// How much a warning counts.
     pub strictness: Strictness,
+    /// Whether the report has `grids` and `levels`.
+    pub with_views: bool,
 }
 
 /// What a change did and broke. It serializes to what `review --json` prints.
@@ -67,6 +69,12 @@ pub struct ReviewReport {
     pub fixed: Vec<Problem>,
     /// The changes on this page, by path. By default the page has them all.
     pub results: Vec<Change>,
+    /// For each table, its rows that this page adds or changes, in the new state.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    grids: Vec<Grid>,
+    /// The levels whose objects this page changes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    levels: Vec<RecordId>,
     #[serde(skip)]
     lines: Vec<ChangeLine>,
     #[serde(skip)]
@@ -96,13 +104,36 @@ impl Project {
                 self.linker_of(&after, &states.new, options)?,
             );
             notes.extend(states.notes.iter().cloned().chain(not_compared(&states, &old, &new)));
-            let report = self.compare([&old, &new], &states.changed, review.strictness, options)?;
+            let mut report =
+                self.compare([&old, &new], &states.changed, review.strictness, options)?;
+            if review.with_views {
+                report.add_views(&old, &new);
+            }
             Ok(ReviewReport {
                 base: states.old.name.clone(),
                 head: states.new.name.clone(),
                 notes,
                 ..report
             })
+        })
+    }
+
+    /// Works on the project as it is in one of git's revisions.
+    pub(super) fn at_git_revision<T>(
+        &self,
+        revision: &str,
+        options: &AskOptions,
+        work: impl Fn(&Linker<'_>, &State) -> Result<T>,
+    ) -> Result<T> {
+        let scratch = self.temporary_dir()?;
+        let states = other::revisions(self.root(), Some(revision), None, scratch.path())?;
+        self.with_store(!options.no_sync, |store| {
+            self.catch_up(store, !options.no_sync)?;
+            let [snapshot, _] = self.syncer(store).snapshots(&states)?;
+            let linker = self.linker_of(&snapshot, &states.old, options)?;
+            let outcome = work(&linker, &states.old);
+            linker.graph.finish()?;
+            outcome
         })
     }
 
@@ -147,6 +178,8 @@ impl Project {
             errors: count_errors(&problems),
             offset: options.offset,
             notes: Vec::new(),
+            grids: Vec::new(),
+            levels: Vec::new(),
             problems,
             fixed,
             lines: change_lines(&changes),
@@ -240,6 +273,25 @@ impl Project {
 }
 
 impl ReviewReport {
+    fn add_views(&mut self, old: &Linker<'_>, new: &Linker<'_>) {
+        let mut tables = indexmap::IndexMap::<_, Vec<Node>>::new();
+        for change in &self.results {
+            let linker = if change.change == ChangeKind::Removed { old } else { new };
+            let Some(node) = linker.with_record_id(&change.id) else { continue };
+            if node.kind == Kind::Row && change.change != ChangeKind::Removed {
+                tables.entry(new.graph.parent(&node).map(|own| own.key())).or_default().push(node);
+            } else if matches!(node.kind, Kind::Layer | Kind::Object | Kind::Component) {
+                let level = Some(linker.level_around(&node)).filter(|own| own.kind == Kind::Level);
+                self.levels
+                    .extend(level.map(|own| own.id.clone()).filter(|id| !self.levels.contains(id)));
+            }
+        }
+        let grid = |(table, rows): (Option<_>, Vec<Node>)| {
+            Some(Grid::of(&new.graph.node(table?)?, Some(&rows), None, 0..0, new))
+        };
+        self.grids = tables.into_iter().filter_map(grid).collect();
+    }
+
     fn summary(&self, problems: &[Finding], fixed: &[Finding]) -> String {
         let mut text = format!("From {} to {}: ", self.base, self.head);
         text += &match self.total {

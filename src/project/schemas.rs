@@ -19,6 +19,7 @@ fn committed_schemas_match_the_types() {
     check::<super::ChangeReport>("changes", written());
     check::<crate::answer::Grid>("grid", written());
     check::<crate::answer::LevelPlan>("level", written());
+    check::<crate::answer::LevelObject>("object", written());
     check::<crate::answer::LevelMap>("levels", written());
     check::<crate::config::ProjectConfig>("project-config", read());
     check::<crate::config::UserConfig>("user-config", read());

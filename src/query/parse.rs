@@ -6,9 +6,7 @@ use std::ops::RangeInclusive;
 use super::QueryError;
 use super::lex::Token;
 use super::parser::Parser;
-use super::syntax::{
-    Expression, FIGURES, FieldName, Scope, SortKey, Source, Statement, Step,
-};
+use super::syntax::{Expression, FIGURES, FieldName, Scope, SortKey, Source, Statement, Step};
 use crate::history::Since;
 use crate::record::LinkKind;
 use crate::search::Pattern;
@@ -457,5 +455,4 @@ impl Parser<'_> {
         (self.scope, self.is_grouped) = (Scope::OwnFirst, true);
         Ok(Step::Group { keys, measures })
     }
-
 }

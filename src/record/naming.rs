@@ -22,6 +22,11 @@ pub fn words_of(name: &str) -> Vec<String> {
     words::runs(name).flat_map(split).collect()
 }
 
+/// Whether a layer or object of a level is named as what nobody can walk through.
+pub fn is_wall_name(name: &str) -> bool {
+    is_listed("walls wall collision collisions 墙 墙壁 碰撞", &name.trim().to_lowercase())
+}
+
 /// Whether a sheet still has the name that its program gave it.
 pub fn is_default_sheet_name(name: &str) -> bool {
     const STEMS: &str =

@@ -26,6 +26,9 @@ pub struct Problem {
     /// The cell, where the fault has no line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<String>,
+    /// The column or property that has the fault, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
     /// What it comes from. Problems with the same cause are mended together.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
@@ -114,6 +117,7 @@ impl Code {
             message,
             id: None,
             at: None,
+            field: None,
             cause: None,
             hint: None,
             origin: None,

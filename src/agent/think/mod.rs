@@ -4,11 +4,12 @@ mod model;
 mod search;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::requests::Requests;
 use super::{Agent, AgentOptions, Ending, model_view};
 use crate::model::llm::Usage;
+use crate::project::RunStore;
 use crate::util::error::{Error, Result};
 use crate::util::text::{counted, one_line, printable};
 use model::ModelThinker;
@@ -66,7 +67,7 @@ impl Default for ThinkOptions {
 }
 
 /// A search and its outcome. It serializes to what `think --json` prints.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ThinkReport {
     /// The last thought of the chosen path.
@@ -83,8 +84,17 @@ pub struct ThinkReport {
     pub nodes: Vec<Thought>,
 }
 
+/// A search as it is stored.
+#[derive(Serialize, Deserialize)]
+pub struct StoredTree {
+    #[serde(rename = "_id")]
+    pub id: String,
+    pub started: bson::DateTime,
+    pub report: ThinkReport,
+}
+
 impl<'a> Agent<'a> {
-    /// Has the language model search a tree of thoughts for an answer.
+    /// Has the language model search a tree of thoughts for an answer, and records the tree.
     pub fn think(
         &self,
         problem: &str,
@@ -102,6 +112,7 @@ impl<'a> Agent<'a> {
                 format!("the breadth, depth and proposals are each from 1 to {MAX_SIZE}"),
             ));
         }
+        let started = bson::DateTime::now();
         let (mut tree, mut thinker) =
             self.thinker(problem.trim(), think.judge, think.proposals, options)?;
         // A share of the votes says nothing of whether a thought is any good.
@@ -112,7 +123,7 @@ impl<'a> Agent<'a> {
             Search::Dfs => tree.depth_first(bounds, &mut thinker)?,
         };
         let Requests { usage, stopped, .. } = thinker.requests;
-        Ok(ThinkReport {
+        let report = ThinkReport {
             answer: answer.map(|id| tree.0[id].thought.clone()),
             ending: stopped.unwrap_or(if answer.is_some() {
                 Ending::Finished
@@ -123,7 +134,10 @@ impl<'a> Agent<'a> {
             tokens: usage.tokens(),
             path: answer.iter().flat_map(|id| tree.path(*id)).map(|own| own.id).collect(),
             nodes: tree.0,
-        })
+        };
+        let stored = StoredTree { id: RunStore::new_id(), started, report };
+        RunStore(self.project).put_tree(&stored)?;
+        Ok(stored.report)
     }
 
     /// Up to `count` plans for a goal, the one with most votes first, and what they cost.

@@ -1,12 +1,12 @@
 //! Searches a tree of thoughts, breadth first with a beam or depth first with backtracking.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::util::error::Result;
 
 /// One step of reasoning.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Thought {
     /// Its position among the nodes. The problem itself is 0.

@@ -107,7 +107,7 @@ impl Town {
         Ok(self.log.iter().filter(concerns).filter_map(|entry| self.event(entry)).collect())
     }
 
-    fn event(&self, Entry { time, who, at, what }: &Entry) -> Option<TownEvent> {
+    pub(super) fn event(&self, Entry { time, who, at, what }: &Entry) -> Option<TownEvent> {
         let (kind, text) = match what {
             Happening::Move => ("move", String::new()),
             Happening::SeeThing { thing, state } => ("see", self.sentence(*thing, state)),

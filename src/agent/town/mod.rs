@@ -11,6 +11,7 @@ mod export;
 mod mind;
 mod overview;
 mod people;
+mod playback;
 mod prompting;
 mod report;
 mod routine;
@@ -23,6 +24,7 @@ mod world;
 
 pub use events::{TownEvent, TownMoment};
 pub use overview::TownOverview;
+pub use playback::TownDay;
 pub use report::{Interview, TownReport};
 pub use running::{TownOptions, TownRun, TownWatcher};
 pub use simulation::Town;

@@ -89,6 +89,7 @@ impl Town {
         let setting = Setting {
             id: format!("{id}/setting"),
             layout,
+            level: map.level,
             people,
             seed,
             sight: sight.into(),

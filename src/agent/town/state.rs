@@ -15,6 +15,9 @@ pub struct Setting {
     #[serde(rename = "_id")]
     pub id: String,
     pub layout: Layout,
+    /// The level's id, and the size of a tile in its units.
+    #[serde(default)]
+    pub level: (String, [f64; 2]),
     pub people: Vec<Person>,
     pub seed: i64,
     pub sight: i32,

@@ -8,7 +8,7 @@ use super::draft::{Draft, Drafts};
 use super::landing::Doubt;
 use super::topic::Topic;
 use crate::link::{Linker, Node, NodeKey};
-use crate::record::{Key, Kind, path};
+use crate::record::{Key, Kind, RecordId, path};
 use crate::search::Match;
 use crate::util::text::one_line;
 
@@ -37,6 +37,7 @@ pub(super) struct Section {
 /// What is told about one record.
 #[derive(Clone, Debug, Serialize)]
 struct Fact {
+    id: RecordId,
     #[serde(skip)]
     keys: (NodeKey, Option<NodeKey>),
     #[serde(skip)]
@@ -174,6 +175,7 @@ impl Fact {
         let title = node.title.as_ref().filter(|_| node.kind == Kind::Row);
         let label = if node.is_file() { String::new() } else { linker.label(node) };
         Fact {
+            id: node.id.clone(),
             keys: (node.key(), draft.after),
             worth,
             from: None,

@@ -5,6 +5,7 @@ mod behaviour;
 mod controls;
 mod long_value;
 mod map;
+mod object;
 mod plan;
 mod sentence;
 mod tree;
@@ -18,6 +19,7 @@ use crate::record::{Certainty, Kind, LinkKind, Value};
 
 pub use controls::{controls, remark};
 pub use map::LevelMap;
+pub use object::LevelObject;
 pub use plan::LevelPlan;
 
 /// One line of a nested list.

@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::object::KEY_SEPARATOR;
+use crate::answer::art::{Art, ArtFiles};
 use crate::answer::named::Named;
-use crate::link::{Axes, Frame, Linker, Node, Part, Rectangle};
-use crate::record::{DRAWING, Fields, Kind, RecordId};
-
-/// In a level of more parts than this, instances are not opened.
-const MAX_WITH_INSTANCES: usize = 12_000;
+use crate::link::{Axes, Linker, Node, Placement};
+use crate::record::geometry::{Matrix, Rectangle, Shape, around};
+use crate::record::outline::Outline;
+use crate::record::{Kind, RecordId};
 
 /// A level's layers and objects with their places. `schemas/level.json` describes what it
 /// serializes to.
@@ -25,12 +26,19 @@ pub struct LevelPlan {
     total: usize,
     /// The layers and objects. Each comes before those that are in it.
     results: Vec<Thing>,
+    /// What it looks like, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    art: Option<Art>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 struct Thing {
     /// For part of an instance that the level does not change, the record in its prefab or scene.
     id: RecordId,
+    /// For such a part, what tells it from the same part of other instances. `/api/object` takes this,
+    /// or else the id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
     kind: Kind,
     name: String,
     #[serde(rename = "type")]
@@ -46,149 +54,93 @@ struct Thing {
     /// Its left, top, width and height, with y growing downward.
     #[serde(skip_serializing_if = "Option::is_none")]
     bounds: Option<Rectangle>,
+    /// Its corners, where it is turned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outline: Option<Shape>,
     /// It is part of the interface, and its bounds are on the screen.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     on_screen: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    tiles: Option<Tiles>,
-}
-
-/// The filled cells of a layer, counted from its `at`. Those of a very ragged one are joined.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-struct Tiles {
-    /// The width and height of a cell.
-    cell: [f64; 2],
-    /// The row, first column and length of each stretch.
-    runs: Vec<[i64; 3]>,
-}
-
-/// What a thing inherits from the one that it is in.
-#[derive(Clone, Copy)]
-struct Around {
-    parent: Option<usize>,
-    frame: Frame,
-    screen: Option<Rectangle>,
-    active: bool,
-}
-
-struct Planner<'a> {
-    linker: &'a Linker<'a>,
-    level: &'a Node,
-    opens_instances: bool,
-    limit: usize,
-    plan: LevelPlan,
+    tiles: Option<Outline>,
 }
 
 impl LevelPlan {
-    /// Lists at most `limit` of a level's layers and objects.
-    pub(crate) fn of<'a>(level: &'a Node, limit: usize, linker: &'a Linker<'a>) -> LevelPlan {
-        let (whole, engine) = (linker.part(level), level.file().format.to_string());
-        let size = level.fields.size();
-        let plan = LevelPlan {
+    /// Lists at most `limit` of a level's layers and objects. With `files`, it has their art too.
+    pub(crate) fn of(
+        level: &Node,
+        limit: usize,
+        files: Option<&dyn ArtFiles>,
+        linker: &Linker<'_>,
+    ) -> LevelPlan {
+        let whole = linker.part(level);
+        let (placements, total) = linker.lay_out(level, &whole, limit);
+        let mut results: Vec<Thing> = Vec::with_capacity(placements.len());
+        for placement in &placements {
+            let is_own = placement.part.layers[0].version() == level.version();
+            let key = placement.parent.filter(|_| !is_own).map(|parent| {
+                let Thing { id, key, .. } = &results[parent];
+                format!(
+                    "{}{KEY_SEPARATOR}{}",
+                    key.as_deref().unwrap_or(id.as_str()),
+                    placement.child
+                )
+            });
+            results.push(Thing { key, ..Thing::of(placement, linker) });
+        }
+        LevelPlan {
             level: Named::of(level, linker),
-            engine,
+            engine: level.file().format.to_string(),
             axes: level.engine().axes(),
-            size,
-            total: 0,
-            results: Vec::new(),
-        };
-        let mut planner = Planner {
-            linker,
-            level,
-            opens_instances: whole.size() <= MAX_WITH_INSTANCES,
-            limit,
-            plan,
-        };
-        planner.add_children(
-            &whole,
-            Around { parent: None, frame: Frame::LEVEL, screen: None, active: true },
-        );
-        planner.plan
+            size: level.fields.size(),
+            total,
+            results,
+            art: files.map(|files| Art::of(level, &placements, files, linker)),
+        }
     }
 }
 
-impl Planner<'_> {
-    fn add_children(&mut self, holder: &Part, around: Around) {
-        for part in &holder.children {
-            let is_own = part.layers.iter().any(|layer| layer.version() == self.level.version());
-            if matches!(part.record().kind, Kind::Object | Kind::Layer)
-                && (is_own || self.opens_instances)
-            {
-                self.plan.total += 1;
-                let inner =
-                    if self.plan.total <= self.limit { self.add(part, around) } else { around };
-                self.add_children(part, inner);
-            }
-        }
-    }
-
-    fn add(&mut self, part: &Part, around: Around) -> Around {
-        let (effective, none) = (self.linker.effective_of(&part.layers), Fields::default());
-        let (fields, kind) = (&effective.fields, part.record().kind);
-        let drawing =
-            part.layers.iter().find_map(|layer| layer.fields.map(DRAWING)).unwrap_or(&none);
-        let (frame, tiles) = (around.frame.then(fields), drawing.map("outline").and_then(tiles));
-        let on_screen = self.level.engine().place_on_screen(fields, drawing, around.screen);
-        let is_placed = on_screen.is_none() && (fields.has("position") || tiles.is_some());
-        let at = is_placed.then(|| frame.origin.map(rounded));
+impl Thing {
+    fn of(placement: &Placement<'_>, linker: &Linker<'_>) -> Thing {
+        let Placement { part, fields, frame, control, .. } = placement;
+        let tiles = part.drawing().and_then(|own| Outline::of_value(own.get("outline")?));
+        let on_screen = control.is_some_and(|control| control.on_screen);
+        let is_placed = !on_screen && (fields.has("position") || tiles.is_some());
+        let pivot = part.drawing().and_then(|own| own.point("pivot")).unwrap_or_default();
         // A layer of tiles has its size in cells.
-        let size = fields.size().filter(|_| !fields.has("tiles"));
-        let [across, down] = drawing.point("pivot").unwrap_or_default();
-        let in_level = at.zip(size).map(|([x, y, _], [width, height])| {
-            [x - width * across, y - height * down, width, height]
-        });
-        let active = around.active && !effective.is_inactive();
-        self.plan.results.push(Thing {
+        let size = fields.size().filter(|_| is_placed && !fields.has("tiles"));
+        let area = control
+            .map(|control| (control.matrix, control.bounds))
+            .or(size.map(|size| (frame.matrix(), around(pivot, size))));
+        let turned = area.filter(|(Matrix([_, b, c, ..]), _)| b.abs() + c.abs() > 1e-6);
+        Thing {
             id: part.layers[0].id.clone(),
-            kind,
-            type_: self.type_of(part, fields),
-            name: effective.name,
-            parent: around.parent,
-            active,
-            at,
-            bounds: on_screen.or(in_level).map(|bounds| bounds.map(rounded)),
-            on_screen: on_screen.is_some(),
+            key: None,
+            kind: part.record().kind,
+            name: placement.name.clone(),
+            type_: type_of(placement, linker),
+            parent: placement.parent,
+            active: placement.is_active,
+            at: is_placed.then(|| frame.origin.map(rounded)),
+            bounds: area.map(|(matrix, bounds)| matrix.bounds(bounds).map(rounded)),
+            outline: turned.map(|(matrix, own)| {
+                Shape::rectangle(own).map(|point| matrix.apply(point).map(rounded))
+            }),
+            on_screen,
             tiles,
-        });
-        Around {
-            parent: Some(self.plan.results.len() - 1),
-            frame,
-            screen: on_screen.or(around.screen),
-            active,
         }
-    }
-
-    /// An object that is only a holder of components goes by its script, or else by its last
-    /// component.
-    fn type_of(&self, part: &Part, fields: &Fields) -> String {
-        let own = fields.text("type").unwrap_or_default();
-        let components = part
-            .children
-            .iter()
-            .filter(|child| own == "GameObject" && child.record().kind == Kind::Component);
-        let named = components.map(|component| {
-            (
-                component.record().fields.text("type") == Some("MonoBehaviour"),
-                self.linker.name_of(&component.layers),
-            )
-        });
-        let telling = named
-            .filter(|(_, name)| name != "MonoBehaviour")
-            .max_by_key(|(is_script, _)| *is_script);
-        telling.map_or_else(|| own.to_owned(), |(_, name)| name)
     }
 }
 
-fn tiles(outline: &Fields) -> Option<Tiles> {
-    let run = |run: &str| {
-        run.split(' ')
-            .filter_map(|number| number.parse().ok())
-            .collect::<Vec<i64>>()
-            .try_into()
-            .ok()
-    };
-    let cell = [outline.get("width")?.as_number()?, outline.get("height")?.as_number()?];
-    Some(Tiles { cell, runs: outline.text("runs")?.split(',').filter_map(run).collect() })
+/// An object that is only a holder of components goes by its script, or else by its last component.
+fn type_of(placement: &Placement<'_>, linker: &Linker<'_>) -> String {
+    let own = placement.type_();
+    let named = placement.part.components().filter(|_| own == "GameObject").map(|component| {
+        let is_script = component.record().fields.text("type") == Some("MonoBehaviour");
+        (is_script, linker.name_of(&component.layers))
+    });
+    let telling =
+        named.filter(|(_, name)| name != "MonoBehaviour").max_by_key(|(is_script, _)| *is_script);
+    telling.map_or_else(|| own.to_owned(), |(_, name)| name)
 }
 
 /// JSON has no number for what is not finite.

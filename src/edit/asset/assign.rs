@@ -192,7 +192,4 @@ impl Assigner<'_> {
             number => Ok(number.to_string()),
         }
     }
-
-
 }
-

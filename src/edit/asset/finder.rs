@@ -122,7 +122,6 @@ impl Finder<'_> {
             known => known.clone(),
         }
     }
-
 }
 
 pub(super) fn suggestion(typed: &str, names: &[&str]) -> String {

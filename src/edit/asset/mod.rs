@@ -27,8 +27,8 @@ use crate::util::error::Result;
 use dialect::Dialect;
 
 pub use assign::{Action, Assigner};
-pub use finder::Lookup;
 pub use dialect::{Change, Site, Target};
+pub use finder::Lookup;
 pub use literal::{Literal, Step, parse_path};
 pub use types::{Enum, Field, Type};
 

@@ -290,4 +290,3 @@ fn member_of(choices: &Enum, text: &str) -> Result<Literal> {
         Literal::number,
     ))
 }
-

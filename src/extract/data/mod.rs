@@ -21,6 +21,7 @@ use crate::record::code::BAD_SYNTAX;
 use crate::record::{Engine, Format};
 
 pub use records::{KEY_COLUMN, table};
+pub use syntaxes::json;
 pub use tree::{Data, Shape};
 
 /// A parsed file, as it is offered to the engines' readers.

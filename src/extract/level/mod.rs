@@ -9,11 +9,10 @@ pub mod engines;
 pub mod godot;
 mod ldtk;
 pub mod media;
-mod outline;
 pub mod reader;
 pub mod sidecar;
 mod space;
-mod tiled;
+pub mod tiled;
 pub mod unity;
 pub mod unreal;
 

@@ -1,7 +1,8 @@
 //! Cocos Creator.
 
-use super::{Axes, BuiltIn, EngineRules, Rectangle};
-use crate::link::{Disk, Linker, Node};
+use super::{Axes, BuiltIn, Control, EngineRules, Surroundings};
+use crate::link::{Disk, Linker, Node, Part};
+use crate::record::geometry::{Matrix, around};
 use crate::record::{Fields, Key, LinkKind, Mention, Severity, Start, path};
 use crate::util::text::is_listed;
 
@@ -25,23 +26,10 @@ impl EngineRules for Cocos {
     }
 
     /// A widget's alignment is already in the saved position and size.
-    fn place_on_screen(
-        &self,
-        fields: &Fields,
-        drawing: &Fields,
-        parent: Option<Rectangle>,
-    ) -> Option<Rectangle> {
-        let ([across, up], [x, y]) = (fields.size()?, fields.point("position")?);
-        let Some([left, top, width, height]) = parent else { return Some([0.0, 0.0, across, up]) };
-        let [pivot, origin] =
-            ["pivot", "origin"].map(|name| drawing.point(name).unwrap_or([0.5; 2]));
-        let bottom = height * origin[1] + y - up * pivot[1];
-        Some([
-            left + width * origin[0] + x - across * pivot[0],
-            top + height - bottom - up,
-            across,
-            up,
-        ])
+    fn control(&self, part: &Part, fields: &Fields, parent: Surroundings) -> Option<Control> {
+        let [x, y] = part.drawing().and_then(|own| own.point("pivot")).unwrap_or([0.5; 2]);
+        let matrix = Matrix::FLIP * parent.frame.then(fields).matrix() * Matrix::FLIP;
+        Some(Control { bounds: around([x, 1.0 - y], fields.size()?), matrix, on_screen: true })
     }
 
     fn overrides_by_id(&self) -> bool {

@@ -11,15 +11,32 @@ mod unreal;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Disk, Graph, Linker, Node};
+use super::{Disk, Frame, Graph, Linker, Node, Part};
+use crate::record::geometry::{Matrix, Rectangle};
 use crate::record::{Engine, Fields, Mention, Severity, path};
 
-pub use godot::godot_bases;
+pub use godot::{godot_bases, godot_shape};
 pub use unity::{packed_numbers, property_steps};
 pub use unreal::Redirects;
 
-/// Left, top, width and height.
-pub type Rectangle = [f64; 4];
+/// Where a control of an interface lies, with y growing downward.
+#[derive(Clone, Copy)]
+pub struct Control {
+    /// Its rectangle before it is turned or scaled.
+    pub bounds: Rectangle,
+    /// Takes that to the screen, or to the level if it is not `on_screen`.
+    pub matrix: Matrix,
+    pub on_screen: bool,
+}
+
+/// What an object's parent is.
+#[derive(Clone, Copy)]
+pub struct Surroundings {
+    pub frame: Frame,
+    /// Whether it has a position.
+    pub is_placed: bool,
+    pub control: Option<Control>,
+}
 
 /// Where a level's axes point.
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
@@ -63,14 +80,8 @@ pub trait EngineRules {
         Axes::YDown
     }
 
-    /// Where a control lies on the screen, by its anchors in the rectangle of its parent control.
-    /// It is `None` for an object that is no control.
-    fn place_on_screen(
-        &self,
-        _fields: &Fields,
-        _drawing: &Fields,
-        _parent: Option<Rectangle>,
-    ) -> Option<Rectangle> {
+    /// Where a part with these values lies, if it is a control.
+    fn control(&self, _part: &Part, _fields: &Fields, _parent: Surroundings) -> Option<Control> {
         None
     }
 

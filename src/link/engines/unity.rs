@@ -1,7 +1,8 @@
 //! Unity.
 
-use super::{Axes, BuiltIn, EngineRules, Rectangle};
-use crate::link::{BOUND_BY_NAME, Disk, Linker, Node, Resolution};
+use super::{Axes, BuiltIn, Control, EngineRules, Surroundings};
+use crate::link::{BOUND_BY_NAME, Disk, Frame, Linker, Node, Part, Resolution};
+use crate::record::geometry::{Matrix, Rectangle};
 use crate::record::{
     Address, Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Severity, Start,
     Value, path,
@@ -26,6 +27,22 @@ const BARE_GUID_ID: &str = "0";
 const PLAIN_PACKAGES: &str = "modules. ide. 2d. ugui textmeshpro test-framework collab-proxy \
     timeline toolchain. sysroot multiplayer.center package-manager-ui";
 
+/// The rectangle of an object that is a canvas. One that covers the screen is saved with no size.
+fn canvas(object: &Part, [width, height]: [f64; 2]) -> Option<Rectangle> {
+    let values = |type_: &str| {
+        let mut records = object.components().map(Part::record);
+        records.find(|own| own.fields.text("type") == Some(type_))?.fields.map("properties")
+    };
+    let scaler =
+        values("CanvasScaler").filter(|own| own.get("m_UiScaleMode") == Some(&Value::Int(1)));
+    values("Canvas")?;
+    Some(match scaler.and_then(|own| own.point("m_ReferenceResolution")) {
+        _ if width > 0.0 => [0.0, 0.0, width, height],
+        Some([width, height]) => [0.0, 0.0, width, height],
+        None => SCREEN,
+    })
+}
+
 /// Unity's rules.
 pub struct Unity;
 
@@ -38,33 +55,36 @@ impl EngineRules for Unity {
         Axes::YUp
     }
 
-    fn place_on_screen(
-        &self,
-        fields: &Fields,
-        drawing: &Fields,
-        parent: Option<Rectangle>,
-    ) -> Option<Rectangle> {
+    fn control(&self, part: &Part, fields: &Fields, parent: Surroundings) -> Option<Control> {
         let (size, shift) = (fields.size()?, fields.point("position")?);
-        // A canvas is saved with no size, and gets the screen's.
-        if parent.is_none() && size == [0.0; 2] {
-            return Some(SCREEN);
+        let screen = |bounds| Control { bounds, matrix: Matrix::IDENTITY, on_screen: true };
+        if parent.control.is_none()
+            && let Some(canvas) = canvas(part, size)
+        {
+            return Some(screen(canvas));
         }
-        let [left, top, width, height] = parent.unwrap_or(SCREEN);
-        let [(x, across), (y, up)] = [(0, width), (1, height)].map(|(axis, room)| {
-            let setting = |stored: &str, overridden: &str| {
-                let number = |holder: Option<&Fields>, name: &str| {
-                    holder?.map(name)?.get(["x", "y"][axis])?.as_number()
+        let outer = parent.control.unwrap_or(screen(SCREEN));
+        let [left, top, width, height] = outer.bounds;
+        let [(x, across, pivot_x), (y, up, pivot_y)] =
+            [(0, width), (1, height)].map(|(axis, room)| {
+                let setting = |stored: &str, overridden: &str| {
+                    let number = |holder: Option<&Fields>, name: &str| {
+                        holder?.map(name)?.get(["x", "y"][axis])?.as_number()
+                    };
+                    number(fields.map("properties"), overridden)
+                        .or_else(|| number(part.drawing(), stored))
+                        .unwrap_or(0.5)
                 };
-                number(fields.map("properties"), overridden)
-                    .or_else(|| number(Some(drawing), stored))
-                    .unwrap_or(0.5)
-            };
-            let min = setting("anchor_min", "m_AnchorMin");
-            let max = setting("anchor_max", "m_AnchorMax");
-            let start = room * min + shift[axis] - size[axis] * setting("pivot", "m_Pivot");
-            (start, room * (max - min) + size[axis])
-        });
-        Some([left + x, top + height - y - up, across, up])
+                let (min, max) =
+                    (setting("anchor_min", "m_AnchorMin"), setting("anchor_max", "m_AnchorMax"));
+                let (pivot, length) =
+                    (setting("pivot", "m_Pivot"), room * (max - min) + size[axis]);
+                let start = room * min + shift[axis] - size[axis] * pivot;
+                (start, length, start + length * pivot)
+            });
+        let turn = Matrix::FLIP * Frame::LEVEL.then(fields).matrix() * Matrix::FLIP;
+        let matrix = outer.matrix * turn.about([left + pivot_x, top + height - pivot_y]);
+        Some(Control { bounds: [left + x, top + height - y - up, across, up], matrix, ..outer })
     }
 
     fn overrides_by_id(&self) -> bool {

@@ -76,7 +76,7 @@ impl Linker<'_> {
     }
 
     /// The file at a path, or else the file whose path differs only in letter case.
-    pub(in crate::link) fn at_written_path(&self, written: &str) -> Resolution {
+    pub fn at_written_path(&self, written: &str) -> Resolution {
         if let Some(file) = self.graph.at_path(written) {
             return Resolution::declared([file]);
         }

@@ -214,6 +214,11 @@ impl Linker<'_> {
     }
 }
 
+/// The fields of a part, with its ids and enums as they are saved.
+pub fn saved_fields(layers: &[Node]) -> Fields {
+    merge(layers, true).fields
+}
+
 /// Lays the fields of layers over each other. The result has no name, and ids and enums stay as
 /// they are saved.
 pub(super) fn merge(layers: &[Node], with_properties: bool) -> Effective {

@@ -7,6 +7,7 @@ mod effective;
 mod lost_values;
 mod names;
 mod occurrence;
+mod placement;
 mod routes;
 mod saved_values;
 mod script;
@@ -22,8 +23,9 @@ use super::{Link, Linker, Node, NodeKey, Resolution};
 use crate::record::{FileVersion, Key, Kind, Mention, Ordinal, Start, Value, path};
 
 pub use compose::Part;
-pub use effective::Effective;
+pub use effective::{Effective, saved_fields};
 pub use occurrence::Occurrence;
+pub use placement::Placement;
 pub use saved_values::{Saved, former_names, packed_width};
 pub use script::Binding;
 pub use space::Frame;

@@ -4,6 +4,7 @@
 use super::Part;
 use super::effective::merge;
 use crate::link::{Linker, Node};
+use crate::record::geometry::Matrix;
 use crate::record::{Fields, Kind, Value};
 
 type Point = [f64; 3];
@@ -69,9 +70,10 @@ impl Frame {
     pub const LEVEL: Frame =
         Frame { axes: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], origin: [0.0; 3] };
 
-    /// Where a point in this frame's plane lies in the level.
-    pub fn place(self, [x, y]: [f64; 2]) -> [f64; 2] {
-        [0, 1].map(|axis| self.origin[axis] + self.axes[0][axis] * x + self.axes[1][axis] * y)
+    /// Takes a point in this frame's plane to the level's, as seen along the z axis.
+    pub fn matrix(self) -> Matrix {
+        let Frame { axes: [[a, b, _], [c, d, _], _], origin: [x, y, _] } = self;
+        Matrix([a, b, c, d, x, y])
     }
 
     /// The frame of a child with these fields.

@@ -6,6 +6,11 @@ use super::prelude::*;
 struct Level {
     #[schemars(description = HANDLE)]
     handle: String,
+    /// Add its tiles, sprites and collision shapes
+    #[serde(default)]
+    art: bool,
+    /// With `art`: a git revision to take the level from
+    at: Option<String>,
 }
 
 /// The front ends that offer the command.
@@ -18,6 +23,9 @@ impl Run for Level {
     fn run(&self, context: &Context<'_>) -> Result<Reply> {
         let mut options = context.options.clone();
         options.limit.get_or_insert(MAX_PAGE_RESULTS);
-        Reply::json(&context.project.level_plan(&self.handle, &options)?)
+        Reply::json(&match self.art {
+            true => context.project.level_art(&self.handle, self.at.as_deref(), &options)?,
+            false => context.project.level_plan(&self.handle, &options)?,
+        })
     }
 }

@@ -15,6 +15,7 @@ mod impact;
 mod level;
 mod levels;
 mod map;
+mod object;
 mod parameter;
 mod prelude;
 mod query;
@@ -50,6 +51,7 @@ static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
         changes::commands(),
         rows::commands(),
         level::commands(),
+        object::commands(),
         levels::commands(),
         remember::commands(),
         recall::commands(),

@@ -25,6 +25,10 @@ struct Review {
     #[arg(long, value_enum, default_value_t)]
     #[serde(skip)]
     format: ReportFormat,
+    /// Add the changed rows as grids, and name the changed levels
+    #[arg(skip)]
+    #[serde(default)]
+    views: bool,
 }
 
 /// The front ends that offer the command.
@@ -36,6 +40,7 @@ pub fn commands() -> Vec<Command> {
         ),
         Review::on(Mcp, "review", "What uncommitted work changed and broke.")
             .without("head")
+            .without("views")
             .with_budget(),
         Review::on(Http, "review", "What a change did and broke"),
     ]
@@ -47,6 +52,7 @@ impl Run for Review {
             base: self.base.clone(),
             head: self.head.clone(),
             against: self.against.clone(),
+            with_views: self.views,
             strictness: if self.strict { Strictness::Strict } else { Strictness::Normal },
         };
         let report = context.project.review(&review, &context.options)?;

@@ -2,10 +2,14 @@
 
 use itertools::Itertools;
 
-use super::shape::{Point, Shape, Tile, centre, is_between, tile_of};
+use super::shape::{Tile, centre, is_between, tile_of};
+use crate::answer::{ArtFiles, solid_tiles};
 use crate::config::TownConfig;
-use crate::link::{Frame, Linker, Node, Part};
-use crate::record::{DRAWING, Engine, Fields, Kind, Value};
+use crate::link::{Frame, Linker, Node, Part, godot_shape};
+use crate::record::geometry::{Point, Shape, around};
+use crate::record::naming::is_wall_name;
+use crate::record::outline::{MAX_RUNS, Outline};
+use crate::record::{Engine, Fields, Kind, Value};
 use crate::util::error::{Error, Result};
 use crate::util::text::is_listed;
 
@@ -13,7 +17,6 @@ use crate::util::text::is_listed;
 const MAX_SIDE: f64 = 2000.0;
 /// The most tiles that all walls and places together may cover, counting each time.
 const MAX_COVERED: usize = 20_000_000;
-const WALLS: &str = "walls wall collision collisions 墙 墙壁 碰撞";
 /// The types that only give their parent a shape.
 const SHAPES: &str = "CollisionShape2D CollisionPolygon2D shape";
 const GODOT_PLACES: &str = "Area2D ReferenceRect";
@@ -25,6 +28,8 @@ const LDTK_THING_TILES: usize = 4;
 /// A level as tiles.
 pub struct TownMap {
     pub name: String,
+    /// The level's id, and the size of a tile in its units.
+    pub level: (String, Point),
     /// The tile at the top left.
     pub low: Tile,
     /// The tile past the bottom right.
@@ -61,6 +66,7 @@ struct Survey<'a> {
     found: Vec<Found>,
     /// The size of the cells of the walls, or else of any layer of tiles.
     cell: Option<Point>,
+    has_wall_tiles: bool,
     warnings: Vec<String>,
 }
 
@@ -68,6 +74,7 @@ impl TownMap {
     pub(super) fn of<'a>(
         level: &Node,
         config: &'a TownConfig,
+        files: &dyn ArtFiles,
         linker: &'a Linker<'a>,
     ) -> Result<TownMap> {
         let refuse = |cause: &str| Error::new("bad-argument", format!("{} {cause}", level.label()));
@@ -82,13 +89,25 @@ impl TownMap {
             return Err(refuse(&format!("is {other}, and a town needs an orthogonal map")));
         }
         let (walls, found, warnings) = Default::default();
-        let mut survey = Survey { linker, config, engine, walls, found, cell: None, warnings };
+        let mut survey = Survey {
+            linker,
+            config,
+            engine,
+            walls,
+            found,
+            cell: None,
+            has_wall_tiles: false,
+            warnings,
+        };
         linker
             .part(level)
             .children
             .iter()
             .try_for_each(|part| survey.visit(part, Frame::LEVEL, &[]))?;
-        let Survey { walls, found, cell, mut warnings, .. } = survey;
+        let Survey { mut walls, found, cell, has_wall_tiles, mut warnings, .. } = survey;
+        if !has_wall_tiles && config.walls.is_none() {
+            walls.extend(solid_tiles(level, files, linker));
+        }
 
         let stated = level.fields.map("tile_size").and_then(|own| {
             Some([own.get("width")?.as_number()?, own.get("height")?.as_number()?])
@@ -156,7 +175,15 @@ impl TownMap {
             .title
             .clone()
             .unwrap_or_else(|| crate::record::path::stem(&level.name).to_owned());
-        Ok(TownMap { name, low, high, walls, features, warnings })
+        Ok(TownMap {
+            name,
+            level: (level.id.to_string(), cell),
+            low,
+            high,
+            walls,
+            features,
+            warnings,
+        })
     }
 }
 
@@ -225,7 +252,8 @@ impl Survey<'_> {
         let name = property("name")
             .filter(|_| self.engine == Some(Engine::Ldtk))
             .unwrap_or(effective.name.clone());
-        let at = shapes.first().map_or(frame.place([0.0; 2]), |shape| centre(&shape.points));
+        let at =
+            shapes.first().map_or(frame.matrix().apply([0.0; 2]), |shape| centre(&shape.points));
         let state = property("state").unwrap_or("idle".into());
         // Of two areas with the same tiles, the earlier one holds the other.
         self.found.insert(before, Found { name, at, shapes, is_place, state });
@@ -235,7 +263,7 @@ impl Survey<'_> {
     fn is_wall(&self, names: &[&str]) -> bool {
         names.iter().any(|name| match &self.config.walls {
             Some(walls) => has_name(walls, name),
-            None => is_listed(WALLS, &name.trim().to_lowercase()),
+            None => is_wall_name(name),
         })
     }
 
@@ -247,37 +275,35 @@ impl Survey<'_> {
         frame: Frame,
         names: &[&str],
     ) -> Result<()> {
-        let Some(drawing) = drawing(part) else { return Ok(()) };
+        let Some(drawing) = part.drawing() else { return Ok(()) };
         let inner = drawing.map("layers").into_iter().flat_map(Fields::iter);
-        let inner = inner.filter_map(|(name, outline)| Some((name, outline.as_map()?)));
+
         let tile_set = self.resource(part, "TileSet");
         let own_cell = fields.map("properties").and_then(|own| own.point("cell_size"));
         let own_cell = own_cell.or_else(|| tile_set?.fields.map("properties")?.point("tile_size"));
-        for (name, outline) in drawing.map("outline").map(|own| ("", own)).into_iter().chain(inner)
+        for (name, outline) in drawing.get("outline").map(|own| ("", own)).into_iter().chain(inner)
         {
-            let side = |name| outline.get(name).and_then(Value::as_number).unwrap_or(1.0);
-            let [width, height] = own_cell.unwrap_or([side("width"), side("height")]);
+            let Some(outline) = Outline::of_value(outline) else { continue };
+            let [width, height] = own_cell.unwrap_or(outline.cell);
             let ([left, top], [right, bottom]) =
-                (frame.place([0.0; 2]), frame.place([width, height]));
+                (frame.matrix().apply([0.0; 2]), frame.matrix().apply([width, height]));
             let cell = Some([(right - left).abs(), (bottom - top).abs()]);
             if !self.is_wall(names) && !self.is_wall(&[name]) {
-                self.cell = self.cell.or(cell.filter(|_| !outline.has("joined")));
+                self.cell = self.cell.or(cell.filter(|_| !outline.is_joined));
                 continue;
-            } else if outline.has("joined") {
+            } else if outline.is_joined {
                 let message = format!(
-                    "the walls of {} are in more than 4000 stretches of tiles",
+                    "the walls of {} are in more than {MAX_RUNS} stretches of tiles",
                     part.record().label()
                 );
                 return Err(
                     Error::new("too-large", message).hint("spread them over several layers")
                 );
             }
-            self.cell = cell;
-            for (row, column, length) in numbers(outline.text("runs").unwrap_or_default()).tuples()
-            {
-                let run =
-                    Shape::rectangle([column * width, row * height], [length * width, height]);
-                self.walls.push(run.map(|point| frame.place(point)));
+            (self.cell, self.has_wall_tiles) = (cell, true);
+            for [row, column, length] in outline.runs.into_iter().map(|run| run.map(f64::from)) {
+                let run = Shape::rectangle([column * width, row * height, length * width, height]);
+                self.walls.push(run.map(|point| frame.matrix().apply(point)));
             }
         }
         Ok(())
@@ -286,7 +312,7 @@ impl Survey<'_> {
     /// The shapes of an object, and of the children that are only its shapes.
     fn shapes(&mut self, part: &Part, fields: &Fields, frame: Frame) -> Vec<Shape> {
         let mut shapes = Vec::from_iter(
-            self.own_shape(part, fields).map(|own| own.map(|point| frame.place(point))),
+            self.own_shape(part, fields).map(|own| own.map(|point| frame.matrix().apply(point))),
         );
         for child in &part.children {
             let fields = self.linker.effective_of(&child.layers).fields;
@@ -301,8 +327,8 @@ impl Survey<'_> {
 
     fn own_shape(&mut self, part: &Part, fields: &Fields) -> Option<Shape> {
         for (name, is_closed) in [("polygon", true), ("polyline", false)] {
-            if let Some(points) = drawing(part).and_then(|own| own.text(name)) {
-                let mut points = numbers(points).tuples().map(|(x, y)| [x, y]).collect_vec();
+            if let Some(points) = part.drawing().and_then(|own| own.text(name)) {
+                let mut points = Shape::of_text(points, is_closed).points;
                 // In this mode only the edges of a Godot polygon collide.
                 let is_hollow =
                     fields.map("properties").and_then(|own| own.get("build_mode")?.as_number())
@@ -313,42 +339,29 @@ impl Survey<'_> {
             }
         }
         if let Some(size) = fields.size().filter(|_| !fields.has("tiles")) {
-            let pivot = drawing(part).and_then(|own| own.point("pivot")).unwrap_or_default();
+            let pivot = part.drawing().and_then(|own| own.point("pivot")).unwrap_or_default();
             let is_round = fields.text("shape") == Some("ellipse");
             let shape = if is_round { Shape::ellipse } else { Shape::rectangle };
-            return Some(shape([0, 1].map(|axis| -size[axis] * pivot[axis]), size));
+            return Some(shape(around(pivot, size)));
         }
         let resource = self
             .resource(part, "Shape2D")
             .filter(|_| fields.text("type") == Some("CollisionShape2D"))?;
-        let none = Fields::default();
-        let values = resource.fields.map("properties").unwrap_or(&none);
-        let number = |name, usual| values.get(name).and_then(Value::as_number).unwrap_or(usual);
-        let around = |shape: fn(Point, Point) -> Shape, size: Point| {
-            Some(shape(size.map(|side| -side / 2.0), size))
-        };
-        // Godot saves no value that has its default.
-        match resource.fields.text("type")? {
-            "RectangleShape2D" => {
-                let doubled = values.point("extents").map(|half| half.map(|side| side * 2.0));
-                around(Shape::rectangle, values.point("size").or(doubled).unwrap_or([20.0; 2]))
-            }
-            "CircleShape2D" => around(Shape::ellipse, [number("radius", 10.0) * 2.0; 2]),
-            "CapsuleShape2D" => {
-                around(Shape::rectangle, [number("radius", 10.0) * 2.0, number("height", 30.0)])
-            }
-            "SegmentShape2D" => {
-                let points = vec![
-                    values.point("a").unwrap_or_default(),
-                    values.point("b").unwrap_or([0.0, 10.0]),
-                ];
-                Some(Shape { points, is_closed: false })
-            }
-            other => {
-                self.warnings.push(format!("the {other} of {} is left out", part.record().label()));
-                None
-            }
+        let saved =
+            |name: &str| match resource.fields.map("properties").and_then(|own| own.get(name)) {
+                Some(Value::Map(axes)) => {
+                    axes.iter().filter_map(|(_, own)| own.as_number()).collect()
+                }
+                other => {
+                    other.into_iter().flat_map(Value::items).filter_map(Value::as_number).collect()
+                }
+            };
+        let type_ = resource.fields.text("type")?;
+        let shape = godot_shape(type_, &saved);
+        if shape.is_none() {
+            self.warnings.push(format!("the {type_} of {} is left out", part.record().label()));
         }
+        shape
     }
 
     /// The Godot resource that a node uses and whose type has this ending.
@@ -364,14 +377,6 @@ impl Survey<'_> {
     }
 }
 
-fn drawing(part: &Part) -> Option<&Fields> {
-    part.layers.iter().find_map(|layer| layer.fields.map(DRAWING))
-}
-
 fn has_name(list: &[String], name: &str) -> bool {
     list.iter().any(|own| own.trim().to_lowercase() == name.trim().to_lowercase())
-}
-
-fn numbers(text: &str) -> impl Iterator<Item = f64> {
-    text.split([' ', ',']).filter_map(|number| number.parse().ok())
 }

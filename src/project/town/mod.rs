@@ -5,6 +5,7 @@ mod shape;
 mod store;
 
 use super::dialogue::{cell, column, names_in};
+use super::images::IndexedFiles;
 use super::{AskOptions, Project};
 use crate::link::{Linker, Node};
 use crate::record::Kind;
@@ -93,7 +94,12 @@ impl TownSource {
             }
             let privacy = project.storage.privacy()?;
             Ok(TownSource {
-                map: TownMap::of(&level, config, linker)?,
+                map: TownMap::of(
+                    &level,
+                    config,
+                    &IndexedFiles { project, linker, state: None },
+                    linker,
+                )?,
                 residents,
                 is_private: privacy.is_private(level.file()) || privacy.is_private(table.file()),
                 sight: config.sight,

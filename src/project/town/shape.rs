@@ -2,36 +2,12 @@
 
 use itertools::Itertools;
 
+use crate::record::geometry::{Point, Shape};
+
 /// A column and a row.
 pub type Tile = (i32, i32);
-pub type Point = [f64; 2];
-
-/// A polygon, or a line through points.
-#[derive(Clone)]
-pub struct Shape {
-    pub points: Vec<Point>,
-    pub is_closed: bool,
-}
 
 impl Shape {
-    pub fn rectangle([x, y]: Point, [width, height]: Point) -> Shape {
-        let points = vec![[x, y], [x + width, y], [x + width, y + height], [x, y + height]];
-        Shape { points, is_closed: true }
-    }
-
-    /// A polygon close to the ellipse that fills a rectangle.
-    pub fn ellipse([x, y]: Point, [width, height]: Point) -> Shape {
-        let corner = |step: u8| {
-            let (sine, cosine) = (f64::from(step) * 15.0).to_radians().sin_cos();
-            [x + width * (1.0 + cosine) / 2.0, y + height * (1.0 + sine) / 2.0]
-        };
-        Shape { points: (0..24).map(corner).collect(), is_closed: true }
-    }
-
-    pub fn map(self, change: impl Fn(Point) -> Point) -> Shape {
-        Shape { points: self.points.into_iter().map(change).collect(), ..self }
-    }
-
     /// The tiles from `low` up to `high` that a line passes, or whose centre is in a polygon. Some
     /// may repeat.
     pub fn tiles(&self, low: Tile, high: Tile) -> Vec<Tile> {

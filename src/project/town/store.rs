@@ -18,12 +18,12 @@ impl TownStore<'_> {
 
     /// Returns the states of the runs whose id begins with `id_prefix`.
     pub fn states<T: DeserializeOwned>(&self, id_prefix: &str) -> Result<Vec<T>> {
-        self.list(TOWNS, id_prefix)
+        self.0.kept_list(TOWNS, id_prefix)
     }
 
     /// Returns the parts whose id begins with `id_prefix`, in order of id.
     pub fn parts<T: DeserializeOwned>(&self, id_prefix: &str) -> Result<Vec<T>> {
-        self.list(TOWN_PARTS, id_prefix)
+        self.0.kept_list(TOWN_PARTS, id_prefix)
     }
 
     /// Stores parts, and then the state that counts them, so that a state never lacks a part.
@@ -31,10 +31,5 @@ impl TownStore<'_> {
         let parts = parts.iter().map(|part| Change::put(TOWN_PARTS, part));
         let changes = parts.chain(state.map(|state| Change::put(TOWNS, state)));
         Ok(self.0.storage.kept_to_write()?.write(&changes.collect::<kept::Result<Vec<_>>>()?)?)
-    }
-
-    fn list<T: DeserializeOwned>(&self, collection: &str, id_prefix: &str) -> Result<Vec<T>> {
-        let Some(kept) = self.0.storage.kept()? else { return Ok(Vec::new()) };
-        Ok(kept::list_as(kept.as_ref(), collection, id_prefix)?)
     }
 }

@@ -134,7 +134,11 @@ fn alike_spellings<'t>(key: &FieldName, texts: impl Iterator<Item = &'t str>) ->
     let named = |set: Vec<&str>| set.iter().sorted().map(|text| format!("`{text}`")).join(" and ");
     let sets = sets.map(named).sorted().collect_vec();
     (!sets.is_empty()).then(|| {
-        format!("values of `{}` that look alike are separate groups: {}", key.name, some_of(&sets, 3))
+        format!(
+            "values of `{}` that look alike are separate groups: {}",
+            key.name,
+            some_of(&sets, 3)
+        )
     })
 }
 

@@ -22,6 +22,8 @@ pub const MEMORIES: &str = "memories";
 pub const MEMORY_SUBJECTS: &str = "memory_subjects";
 /// The agent's runs.
 pub const RUNS: &str = "runs";
+/// The trees that `think` has searched.
+pub const THOUGHTS: &str = "thoughts";
 /// The tags of dialogue lines.
 pub const STAGE_TAGS: &str = "stage_tags";
 /// A model's verdicts on the claims of design documents.
@@ -34,8 +36,8 @@ pub const TOWN_PARTS: &str = "town_parts";
 /// The collections that are valid in any project. A database has these once for all its workspaces.
 pub const DATABASE_COLLECTIONS: [&str; 3] = [SUMMARIES, SUMMARY_USAGE, SUMMARY_STUDIO];
 /// The collections that all branches of a project share.
-pub const PROJECT_COLLECTIONS: [&str; 7] =
-    [MEMORIES, MEMORY_SUBJECTS, RUNS, STAGE_TAGS, DRIFT_VERDICTS, TOWNS, TOWN_PARTS];
+pub const PROJECT_COLLECTIONS: [&str; 8] =
+    [MEMORIES, MEMORY_SUBJECTS, RUNS, THOUGHTS, STAGE_TAGS, DRIFT_VERDICTS, TOWNS, TOWN_PARTS];
 /// The collections that each workspace has for itself.
 pub const WORKSPACE_COLLECTIONS: [&str; 4] =
     [SUMMARY_ATTACHMENTS, SUMMARY_FILES, SUMMARY_STATE, CHANGES];

@@ -18,7 +18,7 @@ const IDS_PER_QUERY: usize = 2000;
 
 const TEXT_ID: (&str, &str) = ("_id", "string");
 const PAIR_ID: (&str, &str) = ("_id", "object");
-const LAYOUT: [Collection; 15] = [
+const LAYOUT: [Collection; 16] = [
     Collection {
         name: SUMMARIES,
         required: &[TEXT_ID, ("model", "string"), ("text", "string"), ("written", "date")],
@@ -41,6 +41,7 @@ const LAYOUT: [Collection; 15] = [
     },
     Collection { name: MEMORY_SUBJECTS, required: &[PAIR_ID, ("memory", "string")], indexes: &[] },
     Collection { name: RUNS, required: &[PAIR_ID, ("goal", "string")], indexes: &[] },
+    Collection { name: THOUGHTS, required: &[PAIR_ID, ("started", "date")], indexes: &[] },
     Collection { name: STAGE_TAGS, required: &[PAIR_ID, ("tag", "string")], indexes: &[] },
     Collection { name: DRIFT_VERDICTS, required: &[PAIR_ID, ("reply", "string")], indexes: &[] },
     Collection { name: TOWNS, required: &[PAIR_ID, ("started", "date")], indexes: &[] },

@@ -1,6 +1,6 @@
 //! The HTTP server: the API, its events, MCP and the web page.
 //!
-//! It serves what is in the index, and never a file by its path.
+//! It serves what is in the index. The only files that it hands out are indexed images.
 
 mod api;
 mod error;
@@ -8,6 +8,8 @@ mod events;
 mod guard;
 mod openapi;
 mod page;
+mod reading;
+mod route;
 mod town;
 
 use std::io;
@@ -39,6 +41,7 @@ pub async fn serve(
     let router = Router::new()
         .merge(api::routes())
         .merge(town::routes())
+        .merge(reading::routes())
         .route("/api/events", get(events::stream))
         .route("/api/openapi.json", get(|| async { axum::Json(openapi::describe()) }))
         .route_service("/mcp", mcp.into_http_service())

@@ -4,13 +4,15 @@ use percept::command::{Command, FrontEnd, Parameter, object_schema};
 use serde_json::{Map, Value, json};
 
 use super::api::common_parameters;
-use super::town;
+use super::route::Route;
+use super::{reading, town};
 
 /// The schemas of replies, by the names that commands give them.
-const SCHEMAS: [(&str, &str); 5] = [
+const SCHEMAS: [(&str, &str); 6] = [
     ("Answer", include_str!("../../../../schemas/answer.json")),
     ("Grid", include_str!("../../../../schemas/grid.json")),
     ("LevelPlan", include_str!("../../../../schemas/level.json")),
+    ("LevelObject", include_str!("../../../../schemas/object.json")),
     ("LevelMap", include_str!("../../../../schemas/levels.json")),
     ("ChangeReport", include_str!("../../../../schemas/changes.json")),
 ];
@@ -27,9 +29,8 @@ pub fn describe() -> Value {
         "responses": { "200": { "description": "A stream", "content": stream } },
     });
     paths.insert("/api/events".into(), json!({ "get": events }));
-    paths.extend(town::ROUTES.map(|(name, summary, parameters)| {
-        (format!("/api/{name}"), town_item(name, summary, parameters))
-    }));
+    let others = town::ROUTES.into_iter().chain(reading::ROUTES);
+    paths.extend(others.map(|route| (format!("/api/{}", route.name), other_item(&route))));
     json!({
         "openapi": "3.1.0",
         "info": {
@@ -93,22 +94,19 @@ fn path_item(command: &Command) -> Value {
     json!({ "get": operation })
 }
 
-fn town_item(name: &str, summary: &str, parameters: town::Parameters) -> Value {
-    let content = |schema: Value| json!({ "application/json": { "schema": schema } });
+fn other_item(Route { name, summary, parameters, is_posted }: &Route) -> Value {
     let mut operation = json!({
         "operationId": name.replace('/', "_"),
         "summary": summary,
-        "responses": { "200": { "description": "The town now", "content": content(json!({ "type": "object" })) } },
+        "responses": { "200": { "description": summary } },
     });
-    if parameters.is_empty() {
-        operation["parameters"] =
-            json!([{ "name": "run", "in": "query", "schema": { "type": "string" } }]);
+    let schemas = parameters.iter().map(|(name, type_)| (*name, json!({ "type": type_ })));
+    if !is_posted {
+        let describe = |(name, schema)| json!({ "name": name, "in": "query", "schema": schema });
+        operation["parameters"] = schemas.map(describe).collect();
         return json!({ "get": operation });
     }
-    let all = parameters.iter().chain(&[("run", "string")]);
-    let properties: Map<String, Value> =
-        all.map(|(name, type_)| ((*name).into(), json!({ "type": type_ }))).collect();
-    operation["requestBody"] =
-        json!({ "content": content(json!({ "type": "object", "properties": properties })) });
+    let schema = json!({ "type": "object", "properties": Value::from_iter(schemas) });
+    operation["requestBody"] = json!({ "content": { "application/json": { "schema": schema } } });
     json!({ "post": operation })
 }

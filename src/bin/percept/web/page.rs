@@ -8,7 +8,7 @@ static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/bin/percept/web/pa
 
 /// The Content Security Policy. It requires trusted types and allows none, so no text can become
 /// markup, whatever a script does with the text.
-pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+pub const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";
 

@@ -14,20 +14,27 @@ use serde_json::{Value, json};
 
 use super::api::{parse_body, parse_query, read_body};
 use super::error::ApiError;
+use super::route::Route;
 use crate::server;
 
-/// The names and types of a route's arguments besides `run`. A route that has any is posted.
-pub type Parameters = &'static [(&'static str, &'static str)];
+const RUN: (&str, &str) = ("run", "string");
 
-/// Each route with its summary and its arguments.
-pub const ROUTES: [(&str, &str, Parameters); 4] = [
-    ("town", "What each resident of a town perceives and does now", &[]),
-    ("town/step", "Lets minutes pass, and also gives their events", &[("minutes", "integer")]),
-    ("town/set", "Gives a thing a state", &[("thing", "string"), ("state", "string")]),
-    (
+pub const ROUTES: [Route; 4] = [
+    Route::get("town", "What each resident of a town perceives and does now", &[RUN]),
+    Route::post(
+        "town/step",
+        "Lets minutes pass, and also gives their events",
+        &[("minutes", "integer"), RUN],
+    ),
+    Route::post(
+        "town/set",
+        "Gives a thing a state",
+        &[("thing", "string"), ("state", "string"), RUN],
+    ),
+    Route::post(
         "town/tell",
         "Speaks as a resident's inner voice",
-        &[("resident", "string"), ("text", "string")],
+        &[("resident", "string"), ("text", "string"), RUN],
     ),
 ];
 const MAX_MINUTES: u32 = 24 * 60;
@@ -48,7 +55,7 @@ type Latest = Arc<Mutex<Option<Town>>>;
 
 pub fn routes() -> Router<Arc<LiveProject>> {
     let latest = Latest::default();
-    ROUTES.into_iter().fold(Router::new(), |router, (name, _, parameters)| {
+    ROUTES.into_iter().fold(Router::new(), |router, Route { name, is_posted, .. }| {
         let (for_url, for_body) = (latest.clone(), latest.clone());
         let from_url = move |State(live), url: Uri| async move {
             call(name, live, for_url, parse_query(&url)?).await
@@ -63,10 +70,8 @@ pub fn routes() -> Router<Arc<LiveProject>> {
             )
             .await
         };
-        router.route(
-            &format!("/api/{name}"),
-            if parameters.is_empty() { get(from_url) } else { post(from_body) },
-        )
+        router
+            .route(&format!("/api/{name}"), if is_posted { post(from_body) } else { get(from_url) })
     })
 }
 

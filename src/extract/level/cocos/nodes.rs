@@ -2,12 +2,12 @@
 
 use super::ids::{part_number, script_uuid};
 use super::instance;
-use super::values::{Reader, class_of, numbers};
+use super::values::{Reader, class_of, colour, numbers};
 use super::writer::Writer;
 use crate::extract::builder::FILE;
 use crate::extract::data::Data;
 use crate::extract::level::{self, Placed};
-use crate::record::{Kind, LinkKind, Ordinal, Start, Value};
+use crate::record::{Kind, LinkKind, Ordinal, Start};
 
 /// A node that is still to be added.
 struct Waiting {
@@ -15,14 +15,12 @@ struct Waiting {
     parent: Ordinal,
     /// The part of an instance that it was added to.
     under: Option<String>,
-    /// The parent's anchor, from which the node's position is measured.
-    origin: Option<Value>,
 }
 
 /// Adds a node with all that is in it, and returns its record. `is_prefab` says that it is the root
 /// of a prefab.
 pub fn add_tree(top: usize, is_prefab: bool, writer: &mut Writer<'_>) -> Option<Ordinal> {
-    let mut waiting = vec![Waiting { index: top, parent: FILE, under: None, origin: None }];
+    let mut waiting = vec![Waiting { index: top, parent: FILE, under: None }];
     while let Some(next) = waiting.pop() {
         // A damaged file may list a node twice, or below itself.
         if writer.ordinals[next.index].is_none() {
@@ -35,7 +33,7 @@ pub fn add_tree(top: usize, is_prefab: bool, writer: &mut Writer<'_>) -> Option<
 
 /// Adds one node with its components, and returns its children.
 fn add_node(
-    Waiting { index, parent, under, origin }: Waiting,
+    Waiting { index, parent, under }: Waiting,
     is_own_root: bool,
     writer: &mut Writer<'_>,
 ) -> Vec<Waiting> {
@@ -88,8 +86,6 @@ fn add_node(
             .for_each(|info| placed.more.push("transform", part_number([info.text_of("fileId")])));
     }
     under.into_iter().for_each(|part| placed.more.push("under", part));
-    origin.into_iter().for_each(|origin| placed.drawing.push("origin", origin));
-    let anchor = placed.drawing.get("pivot").cloned();
     let in_instance = |key: &'static str| {
         instance.into_iter().flat_map(move |instance| objects.all(instance, key))
     };
@@ -117,9 +113,7 @@ fn add_node(
     }
     let own = objects.listed(node, "_children").into_iter().map(|index| (index, None));
     let children = mounted("mountedChildren", "nodes", writer).into_iter().chain(own);
-    children
-        .map(|(index, under)| Waiting { index, parent: ordinal, under, origin: anchor.clone() })
-        .collect()
+    children.map(|(index, under)| Waiting { index, parent: ordinal, under }).collect()
 }
 
 fn add_component(index: usize, node: Ordinal, under: Option<String>, writer: &mut Writer<'_>) {
@@ -201,5 +195,7 @@ fn placement(node: &Data, transform: Option<&Data>) -> Placed {
     {
         placed.properties.push("_opacity", opacity);
     }
+    let tint = node.get("_color").and_then(colour).filter(|hex| hex != "#ffffff");
+    placed.properties.push_filled("_color", tint.unwrap_or_default());
     placed
 }

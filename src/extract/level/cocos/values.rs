@@ -53,6 +53,13 @@ pub fn numbers<const N: usize>(value: Option<&Data>, keys: [&str; N]) -> Option<
     all.collect::<Option<Vec<f64>>>()?.try_into().ok()
 }
 
+/// A colour as `#rrggbb`, with its alpha unless it is opaque.
+pub fn colour(value: &Data) -> Option<String> {
+    let channels = numbers(Some(value), ["r", "g", "b", "a"])?;
+    let shown = if channels[3] == 255.0 { &channels[..3] } else { &channels };
+    Some(shown.iter().fold("#".to_owned(), |hex, own| hex + &format!("{:02x}", *own as u8)))
+}
+
 impl<'a> Objects<'a> {
     /// The index that a value such as `{"__id__": 7}` points at.
     pub fn index(self, value: Option<&Data>) -> Option<usize> {
@@ -178,12 +185,8 @@ impl<'a> Reader<'a> {
             let is_new = self.inlined.insert(index);
             return if is_new { self.value_at(target, via, depth + 1) } else { Value::Null };
         }
-        if let Some(channels) = numbers(Some(value), ["r", "g", "b", "a"]) {
-            let shown = if channels[3] == 255.0 { &channels[..3] } else { &channels };
-            return shown
-                .iter()
-                .fold("#".to_owned(), |hex, own| hex + &format!("{:02x}", *own as u8))
-                .into();
+        if let Some(hex) = colour(value) {
+            return hex.into();
         }
         if value.get("handler").is_some() && value.get("target").is_some() {
             return self.handler(value, via);

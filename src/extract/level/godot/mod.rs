@@ -4,14 +4,14 @@
 //! changes a node of an instanced or inherited scene becomes an `override`, which `link` applies to
 //! that scene.
 
-mod geometry;
+pub mod geometry;
 mod names;
 mod scripts;
 mod settings;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
-mod values;
+pub mod values;
 
 use rustc_hash::FxHashMap;
 

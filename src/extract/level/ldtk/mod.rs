@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::data::{Data, Parsed, Shape};
 use crate::extract::level::reader::EngineReader;
-use crate::extract::level::{self, Placed, outline};
+use crate::extract::level::{self, Placed};
+use crate::record::outline::{Outline, cell_places};
 use crate::record::{Address, Engine, Key, Kind, LinkKind, Ordinal, Start, Value, path};
 use crate::util::text::{counted, one_line, some_of};
 
@@ -92,8 +93,8 @@ fn numbers(data: &Data, key: &str) -> Vec<f64> {
 /// The outline of a layer's IntGrid values, or of its tiles if it has no such values.
 fn outline_of(layer: &Data) -> Option<Value> {
     let size = number(layer, "__gridSize").max(1.0);
-    let mut cells: Vec<_> =
-        outline::filled(filled_cells(layer), (0, 0), number(layer, "__cWid")).collect();
+    let places = cell_places((0, 0), number(layer, "__cWid")).zip(filled_cells(layer));
+    let mut cells: Vec<_> = places.filter(|(_, is_filled)| *is_filled).map(|own| own.0).collect();
     let cell = |tile| match numbers(tile, "px")[..] {
         [x, y, ..] => Some(((y / size) as i32, (x / size) as i32)),
         _ => None,
@@ -103,7 +104,7 @@ fn outline_of(layer: &Data) -> Option<Value> {
             list(layer, "gridTiles").iter().chain(list(layer, "autoLayerTiles")).filter_map(cell),
         );
     }
-    outline::of_cells(cells, (size, size))
+    Some(Outline::of_cells(cells, [size; 2])?.to_value())
 }
 
 /// For each cell of a layer's IntGrid, whether it has a value.

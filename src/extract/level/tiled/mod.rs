@@ -3,16 +3,18 @@
 mod tag;
 #[cfg(test)]
 mod tests;
-mod tiles;
+pub mod tiles;
 
 use rustc_hash::FxHashMap;
 
 use crate::extract::builder::{Builder, FILE};
-use crate::extract::data::{Data, Parsed, Syntax};
+use crate::extract::data::{self, Data, Parsed, Syntax};
 use crate::extract::level::reader::{EngineFile, EngineReader};
 use crate::extract::level::{self, Placed};
-use crate::extract::xml::Element;
+use crate::extract::lines::Lines;
+use crate::extract::xml::{self, Element};
 use crate::record::code::NO_SUCH_OBJECT;
+use crate::record::geometry::Point;
 use crate::record::{Address, Engine, Fields, Kind, LinkKind, Ordinal, Value, path};
 use crate::util::text::counted;
 
@@ -31,7 +33,7 @@ struct Writer<'a> {
     /// How many objects have been added.
     count: usize,
     /// The size of a tile, in the units that objects are placed in.
-    tile_size: (f64, f64),
+    tile_size: Point,
 }
 
 /// Recognises and reads Tiled's files.
@@ -61,6 +63,15 @@ fn read_data(parsed: Parsed<'_>, builder: &mut Builder) -> Option<Engine> {
         }
     }
     Some(Engine::Tiled)
+}
+
+/// Parses one of Tiled's files to the elements that its XML has or would have.
+pub fn tree(file: &str, text: &str) -> Option<Element> {
+    if !text.trim_start().starts_with('{') {
+        return xml::parse(text).ok();
+    }
+    let data = data::json(text, &Lines::of(text)).ok()?;
+    Some(Element::of_json(sort_of_json(file, &data)?, &data))
 }
 
 fn is_tiled_xml(root: &Element) -> bool {
@@ -96,7 +107,7 @@ fn write(root: &Element, builder: &mut Builder) {
         objects: FxHashMap::default(),
         pending: Vec::new(),
         count: 0,
-        tile_size: (1.0, 1.0),
+        tile_size: [1.0; 2],
     };
     writer.builder.file().kind = Kind::Asset;
     match root.name.as_str() {
@@ -133,7 +144,7 @@ impl Writer<'_> {
         ));
         placed.more.push("tile_size", level::size(number("tilewidth"), number("tileheight")));
         let across = if map.get("orientation") == "isometric" { "tileheight" } else { "tilewidth" };
-        self.tile_size = (number(across), number("tileheight"));
+        self.tile_size = [number(across), number("tileheight")];
         placed.more.push_filled("orientation", map.get("orientation"));
         placed.write_custom(FILE, self.builder);
         self.add_children(map, FILE);
@@ -220,12 +231,9 @@ impl Writer<'_> {
             }
         }
         for shape in ["polygon", "polyline"] {
-            // In JSON each point is an element of its own.
-            let points = object.all(shape).map(|tag| {
-                tag.given("points")
-                    .map_or_else(|| format!("{},{}", tag.get("x"), tag.get("y")), String::from)
-            });
-            placed.drawing.push_filled(shape, points.collect::<Vec<_>>().join(" "));
+            placed
+                .drawing
+                .push_filled(shape, object.child(shape).map_or("", |tag| tag.get("points")));
         }
         if let Some(text) = object.child("text") {
             placed.properties.push("text", [&text.text, text.get("text")].concat());

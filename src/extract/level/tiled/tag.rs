@@ -39,12 +39,9 @@ impl Element {
                     }))
                 }
                 ("polygon" | "polyline", Shape::List(points)) => {
-                    tag.children.push(Element::with(
-                        key,
-                        "points",
-                        vec!["0,0"; points.len()].join(" "),
-                        value.line,
-                    ));
+                    let point = |own: &Data| format!("{},{}", own.text_of("x"), own.text_of("y"));
+                    let points = points.iter().map(point).collect::<Vec<_>>().join(" ");
+                    tag.children.push(Element::with(key, "points", points, value.line));
                 }
                 (_, Shape::Map(_)) => tag.children.push(Element::of_json(key, value)),
                 (_, Shape::List(items)) => tag.children.extend(
@@ -68,12 +65,12 @@ impl Element {
     }
 
     /// The value of an attribute, which is empty if it is missing.
-    pub(super) fn get(&self, name: &str) -> &str {
+    pub fn get(&self, name: &str) -> &str {
         self.given(name).unwrap_or_default()
     }
 
     /// The value of an attribute, unless it is missing or empty.
-    pub(super) fn given(&self, name: &str) -> Option<&str> {
+    pub fn given(&self, name: &str) -> Option<&str> {
         self.attribute(name).filter(|value| !value.is_empty())
     }
 
@@ -83,7 +80,7 @@ impl Element {
     }
 
     /// The value of an attribute, if it is a finite number.
-    pub(super) fn number(&self, name: &str) -> Option<f64> {
+    pub fn number(&self, name: &str) -> Option<f64> {
         self.get(name).parse().ok().filter(|number: &f64| number.is_finite())
     }
 }

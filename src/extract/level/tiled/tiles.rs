@@ -1,45 +1,49 @@
-//! Decodes a tile layer's data, to count its tiles and outline them.
+//! Decodes the data of a tile layer.
 
 use std::io::Read;
 
 use base64::Engine;
 use flate2::read::{GzDecoder, ZlibDecoder};
 
-use crate::extract::level::{self, Placed, outline};
+use crate::extract::level::{self, Placed};
 use crate::extract::xml::Element;
 use crate::record::Value;
+use crate::record::geometry::Point;
+use crate::record::outline::{Outline, cell_places};
 
 /// The bits of a tile's number. The top four bits say how the tile is flipped.
 pub const NUMBER_MASK: u32 = 0x0FFF_FFFF;
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
+/// The row and column of a filled cell, and the number of its tile.
+pub type Cell = ((i32, i32), u32);
+
+/// The filled cells of a layer, unless its data is damaged.
+pub fn cells(layer: &Element) -> Option<Vec<Cell>> {
+    let data = layer.child("data").unwrap_or(layer);
+    let chunks = data.all("chunk").map(|chunk| (chunk, chunk));
+    let whole = data.child("chunk").is_none().then_some((data, layer));
+    let mut cells = Vec::new();
+    for (part, sized) in chunks.chain(whole) {
+        let corner = |axis: &str| sized.number(axis).unwrap_or(0.0) as i32;
+        let places = cell_places((corner("y"), corner("x")), sized.number("width").unwrap_or(1.0));
+        let room = MAX_UNPACKED_BYTES as usize / 4 - cells.len();
+        cells.extend(places.zip(numbers(part, data)?).filter(|own| own.1 != 0).take(room));
+    }
+    Some(cells)
+}
+
 /// Gives a layer its count of tiles and its outline. In an infinite map it also gets its bounds in
 /// tiles.
-pub fn describe(layer: &Element, tile_size: (f64, f64), placed: &mut Placed) {
-    let data = layer.child("data").unwrap_or(layer);
-    let chunks: Vec<&Element> = data.all("chunk").collect();
-    let parts = if chunks.is_empty() { vec![data] } else { chunks.clone() };
-    let (mut cells, mut digest) = (Vec::new(), 0);
-    let decoded = parts.into_iter().try_for_each(|part| {
-        let sized = if chunks.is_empty() { layer } else { part };
-        let corner = |axis: &str| sized.number(axis).unwrap_or(0.0) as i32;
-        let room = MAX_UNPACKED_BYTES as usize / 4 - cells.len();
-        let numbers = numbers(part, data)?;
-        digest = level::digest((digest, corner("x"), corner("y"), &numbers));
-        let filled = numbers.into_iter().take(room).map(|number| number != 0);
-        cells.extend(outline::filled(
-            filled,
-            (corner("y"), corner("x")),
-            sized.number("width").unwrap_or(1.0),
-        ));
-        Some(())
-    });
-    placed
-        .more
-        .push("tiles", decoded.map_or("(not decoded)".into(), |()| Value::Int(cells.len() as i64)));
-    placed.digests.push("tiles", digest);
-    if let Some(outline) = outline::of_cells(cells, tile_size) {
-        placed.drawing.push("outline", outline);
+pub fn describe(layer: &Element, tile_size: Point, placed: &mut Placed) {
+    let chunks: Vec<&Element> = layer.child("data").unwrap_or(layer).all("chunk").collect();
+    let cells = cells(layer);
+    let count = cells.as_ref().map(|cells| Value::Int(cells.len() as i64));
+    placed.more.push("tiles", count.unwrap_or("(not decoded)".into()));
+    placed.digests.push("tiles", level::digest(&cells));
+    let places = cells.into_iter().flatten().map(|(place, _)| place).collect();
+    if let Some(outline) = Outline::of_cells(places, tile_size) {
+        placed.drawing.push("outline", outline.to_value());
     }
     let span = |start: &str, length: &str| {
         let edges = chunks.iter().filter_map(|chunk| {

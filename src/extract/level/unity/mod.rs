@@ -16,7 +16,7 @@ mod string_tables;
 #[cfg(test)]
 mod tests;
 pub mod values;
-mod yaml;
+pub mod yaml;
 
 use crate::extract::builder::{Builder, FILE};
 use crate::extract::level::reader::{EngineFile, EngineReader, Head, TextReader};

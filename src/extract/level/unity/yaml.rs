@@ -100,6 +100,12 @@ pub fn documents(text: &str) -> Vec<Document<'_>> {
     documents
 }
 
+/// Parses the settings of the importer in a `.meta` file.
+pub fn importer(text: &str) -> Yaml<'_> {
+    let Yaml::Map(entries) = (Parser { text, at: 0, line: 1 }).node(0, 0, 0) else { return EMPTY };
+    entries.into_iter().find(|entry| entry.key.ends_with("Importer")).map_or(EMPTY, |own| own.value)
+}
+
 impl<'a> Document<'a> {
     /// The name of the object's class, such as `MonoBehaviour`.
     pub fn class_name(&self) -> &'a str {

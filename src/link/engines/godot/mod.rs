@@ -1,11 +1,14 @@
 //! Godot.
 
 mod classes;
+mod shapes;
 
 pub use classes::godot_bases;
+pub use shapes::godot_shape;
 
-use super::{Axes, BuiltIn, EngineRules, Rectangle};
-use crate::link::{Linker, Node, Resolution};
+use super::{Axes, BuiltIn, Control, EngineRules, Surroundings};
+use crate::link::{Frame, Linker, Node, Part, Resolution};
+use crate::record::geometry::{Matrix, Rectangle};
 use crate::record::{Certainty, DRAWING, Fields, INTERNAL, Key, Value, path};
 use crate::util::text::is_listed;
 
@@ -44,29 +47,34 @@ impl EngineRules for Godot {
         Axes::YDownIfFlat
     }
 
-    fn place_on_screen(
-        &self,
-        fields: &Fields,
-        _: &Fields,
-        parent: Option<Rectangle>,
-    ) -> Option<Rectangle> {
+    fn control(&self, _: &Part, fields: &Fields, parent: Surroundings) -> Option<Control> {
         let anchors = ["left", "top", "right", "bottom"]
             .map(|side| fields.map("properties")?.get(&format!("anchor_{side}"))?.as_number());
         let is_in_world = fields.text("type").is_some_and(|type_| type_.ends_with('D'));
         let size = fields.size().filter(|_| !is_in_world);
-        if size.is_none() && anchors == [None; 4] {
+        // A control that a container lays out may save nothing about its place.
+        let is_laid_out = fields.map("properties").is_some_and(|own| own.has("layout_mode"));
+        if size.is_none() && anchors == [None; 4] && !is_laid_out {
             return None;
         }
-        let [left, top, width, height] = parent.unwrap_or(SCREEN);
+        let outer = parent.control.unwrap_or(match parent.is_placed {
+            true => Control { bounds: [0.0; 4], matrix: parent.frame.matrix(), on_screen: false },
+            false => Control { bounds: SCREEN, matrix: Matrix::IDENTITY, on_screen: true },
+        });
+        let [left, top, width, height] = outer.bounds;
         let [first_x, first_y, last_x, last_y] = anchors.map(Option::unwrap_or_default);
         let [across, down] = size.unwrap_or_default();
         let [x, y] = fields.point("position").unwrap_or_default();
-        Some([
+        let bounds = [
             left + width * first_x + x,
             top + height * first_y + y,
             width * (last_x - first_x) + across,
             height * (last_y - first_y) + down,
-        ])
+        ];
+        let pivot = fields.map("properties").and_then(|own| own.point("pivot_offset"));
+        let pivot = Matrix::shift(pivot.unwrap_or_default()).apply([bounds[0], bounds[1]]);
+        let matrix = outer.matrix * Frame::LEVEL.then(fields).matrix().about(pivot);
+        Some(Control { bounds, matrix, ..outer })
     }
 
     /// An instance may change one edge of a control, and keep the others of its scene.
