@@ -130,7 +130,10 @@ fn hit(
             }
         }
     }
-    let limit = if page.limit == Some(0) { usize::MAX } else { MEMBER_PAGE };
+    let limit = match page.limit {
+        Some(0) => usize::MAX,
+        limit => limit.unwrap_or(0).max(MEMBER_PAGE),
+    };
     let beyond = |count: usize| (count > limit).then(|| count - limit);
     if needs.members && !hit.members.is_empty() {
         hit.more_members = beyond(hit.members.len());

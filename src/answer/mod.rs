@@ -13,6 +13,7 @@ mod level;
 mod like;
 mod named;
 mod needs;
+mod object;
 mod values;
 pub(crate) mod view;
 
@@ -31,8 +32,9 @@ pub(crate) use explore::{Explanation, evidence, explore};
 pub(crate) use finding::Finding;
 pub use grid::{Grid, Order};
 pub use hit::{Hit, Link, Remembered};
-pub use level::{LevelMap, LevelObject, LevelPlan};
+pub use level::{LevelMap, LevelPlan};
 pub(crate) use needs::Needs;
+pub use object::LevelObject;
 
 /// The answer to one request, from one revision.
 #[derive(Clone, Debug)]

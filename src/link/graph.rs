@@ -177,6 +177,7 @@ impl<'a> Graph<'a> {
 
     /// The record with a key.
     pub fn node(&self, (version, ordinal): NodeKey) -> Option<Node> {
+        (ordinal < self.file(version)?.record_count()).then_some(())?;
         self.nodes.get_or((version, ordinal), || {
             let (file, page) = (self.file(version)?, ordinal / PAGE_RECORDS);
             let documents = self.pages.get_or((version, page), || {

@@ -1,12 +1,10 @@
-// The web page in headless Chromium. Run `cargo build`, `npm ci` and `node --test tests/browser/page.test.js`.
+// The main paths through the web page, in Chromium and in Firefox. Run `cargo build`, `npm ci` and `node --test` on it.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { clickOnPicture, openStudio } from "./studio.js";
+import { clickOnPicture, heading, openStudio } from "./studio.js";
 
 const BOSSES = { "data/Bosses.csv": "id,name,script\n1,Warden,res://src/units/enemy.gd\n2,Lich,\n" };
-
-const heading = (page, name) => page.getByRole("heading", { level: 1, name }).waitFor();
 
 test("from a search to a row, its script, a scene and an object, which follows a save", async (t) => {
   const { page, faults, replace } = await openStudio(t, BOSSES);
@@ -46,7 +44,9 @@ test("a wrong statement is underlined, and a record is copied as a prompt", asyn
   await page.getByRole("button", { name: /Copy as prompt \d+ tokens/ }).click();
   await page.getByText("Copied").waitFor();
   const prompt = await (await page.request.get(`${url}/api/show?handle=Cards[1004]&format=text`)).text();
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), prompt);
+  await page.evaluate(() => document.body.appendChild(document.createElement("textarea")).focus());
+  await page.keyboard.press("Control+V");
+  assert.equal(await page.locator("textarea").inputValue(), prompt);
   assert.deepEqual(faults, []);
 });
 
@@ -73,7 +73,7 @@ test("markup in a cell, a name or a heading is shown and never run", async (t) =
   assert.deepEqual(faults, []);
   await assert.rejects(
     page.evaluate(() => (document.body.innerHTML = "<b>a</b>")),
-    /TrustedHTML/,
+    /TrustedHTML|blocked by CSP/,
   );
 });
 
@@ -106,7 +106,7 @@ test("a long table is sorted and paged, and a large level lists only what is in 
 });
 
 test("a server with a token asks for it, in Chinese for a Chinese browser", async (t) => {
-  const { page, faults } = await openStudio(t, {}, { token: "open-sesame", locale: "zh-CN" });
+  const { page, faults } = await openStudio(t, {}, { env: { PERCEPT_TOKEN: "open-sesame" }, locale: "zh-CN" });
   await page.getByLabel("此服务器需要令牌").fill("open-sesame");
   await page.keyboard.press("Enter");
   await page.getByText("已是最新").waitFor();

@@ -81,7 +81,18 @@ fn a_linked_row_gives_its_fields_to_every_step() {
 fn keys_that_look_alike_are_named_and_accents_are_one_spelling() {
     let table = "id,school\n1,war\n2,WAR\n3,war.\n4,ｗａｒ\n5,f\u{e9}e\n6,fe\u{301}e\n7,A+\n8,A\n";
     let project = TestProject::new(&[("Cards.csv", table)]);
-    expect![[r#""#]].assert_eq(&project.run(&["query", "rows(Cards) | group(school)"]));
+    expect![[r#"
+        $ percept query rows(Cards) | group(school)
+        school | count
+        A | 1
+        A+ | 1
+        fée | 2
+        WAR | 1
+        war | 1
+        war. | 1
+        ｗａｒ | 1
+        ! values of `school` that look alike are separate groups: `WAR` and `war` and `war.` and `ｗａｒ`
+    "#]].assert_eq(&project.run(&["query", "rows(Cards) | group(school)"]));
     let found = project.run(&["query", "rows(Cards) | where(school = 'f\u{e9}e') | select(id)"]);
     assert!(found.ends_with("id\n5\n6\n"), "{found}");
 }

@@ -55,7 +55,7 @@ fn a_declared_key_that_dangles_is_an_error_and_lists_are_followed() {
     );
     expect![[r#"
         $ percept --json check
-        {"revision":1,"total":1,"errors":1,"offset":0,"notes":[],"results":[{"path":"Chest.csv","line":5,"severity":"error","code":"dangling-key","message":"Chest[3].noises names Sound[99], which has no row","id":"Chest.csv#Chest/3","cause":"Sound[99] has no row","hint":"add the row, or correct the key"}]}
+        {"revision":1,"total":1,"errors":1,"offset":0,"notes":[],"results":[{"path":"Chest.csv","line":5,"severity":"error","code":"dangling-key","message":"Chest[3].noises names Sound[99], which has no row","id":"Chest.csv#Chest/3","field":"noises","cause":"Sound[99] has no row","hint":"add the row, or correct the key"}]}
         [exit 1]
     "#]].assert_eq(&project.run(&["--json", "check"]));
 }

@@ -142,7 +142,7 @@ pub struct Painter<'a> {
     pub linker: &'a Linker<'a>,
     pub art: Art,
     files: &'a dyn ArtFiles,
-    images: IndexMap<String, Image>,
+    images: IndexMap<(String, Option<[u32; 4]>), Image>,
     known_pieces: FxHashMap<(Option<usize>, [u64; 10]), usize>,
     stamps: usize,
 }
@@ -167,19 +167,25 @@ impl<'a> Painter<'a> {
 
     /// The whole of an image. One that is missing has the size `stated`.
     pub fn image(&mut self, path: &str, stated: Option<Point>) -> Sprite {
-        if !self.images.contains_key(path) {
-            let real = self.indexed(path);
-            let image = Image { size: self.files.image_size(&real), path: real, clear: None };
-            self.images.insert(path.to_owned(), image);
-        }
-        let [width, height] = self.images[path].size.or(stated).unwrap_or(MISSING_SIZE);
-        let image = self.images.get_index_of(path);
-        Sprite { image, from: [0.0, 0.0, width, height], border: [0.0; 4] }
+        self.keyed_image(path, stated, None)
     }
 
-    /// Makes one colour of an image transparent.
-    pub fn clear(&mut self, path: &str, colour: Colour) {
-        self.images.get_mut(path).into_iter().for_each(|image| image.clear = Some(colour));
+    /// As [`Painter::image`], with the colour `clear` transparent.
+    pub fn keyed_image(
+        &mut self,
+        path: &str,
+        stated: Option<Point>,
+        clear: Option<Colour>,
+    ) -> Sprite {
+        let key = (path.to_owned(), clear.map(|colour| colour.map(f32::to_bits)));
+        if !self.images.contains_key(&key) {
+            let path = self.indexed(path);
+            self.images
+                .insert(key.clone(), Image { size: self.files.image_size(&path), path, clear });
+        }
+        let [width, height] = self.images[&key].size.or(stated).unwrap_or(MISSING_SIZE);
+        let image = self.images.get_index_of(&key);
+        Sprite { image, from: [0.0, 0.0, width, height], border: [0.0; 4] }
     }
 
     /// Returns the index of a piece.

@@ -5,7 +5,6 @@ mod behaviour;
 mod controls;
 mod long_value;
 mod map;
-mod object;
 mod plan;
 mod sentence;
 mod tree;
@@ -19,8 +18,7 @@ use crate::record::{Certainty, Kind, LinkKind, Value};
 
 pub use controls::{controls, remark};
 pub use map::LevelMap;
-pub use object::LevelObject;
-pub use plan::LevelPlan;
+pub use plan::{KEY_SEPARATOR, LevelPlan};
 
 /// One line of a nested list.
 #[derive(Clone, Debug, Serialize)]

@@ -3,13 +3,15 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::object::KEY_SEPARATOR;
 use crate::answer::art::{Art, ArtFiles};
 use crate::answer::named::Named;
 use crate::link::{Axes, Linker, Node, Placement};
 use crate::record::geometry::{Matrix, Rectangle, Shape, around};
 use crate::record::outline::Outline;
 use crate::record::{Kind, RecordId};
+
+/// In the key of a part of an instance, this comes before each step to a child.
+pub const KEY_SEPARATOR: char = '|';
 
 /// A level's layers and objects with their places. `schemas/level.json` describes what it
 /// serializes to.

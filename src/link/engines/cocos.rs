@@ -1,9 +1,9 @@
 //! Cocos Creator.
 
-use super::{Axes, BuiltIn, Control, EngineRules, Surroundings};
-use crate::link::{Disk, Linker, Node, Part};
+use super::{Axes, BuiltIn, Candidate, Control, EngineRules};
+use crate::link::{Disk, Linker, Node};
 use crate::record::geometry::{Matrix, around};
-use crate::record::{Fields, Key, LinkKind, Mention, Severity, Start, path};
+use crate::record::{Key, LinkKind, Mention, Severity, Start, path};
 use crate::util::text::is_listed;
 
 /// The methods that every component has.
@@ -26,10 +26,14 @@ impl EngineRules for Cocos {
     }
 
     /// A widget's alignment is already in the saved position and size.
-    fn control(&self, part: &Part, fields: &Fields, parent: Surroundings) -> Option<Control> {
-        let [x, y] = part.drawing().and_then(|own| own.point("pivot")).unwrap_or([0.5; 2]);
-        let matrix = Matrix::FLIP * parent.frame.then(fields).matrix() * Matrix::FLIP;
-        Some(Control { bounds: around([x, 1.0 - y], fields.size()?), matrix, on_screen: true })
+    fn control(&self, object: &Candidate<'_>) -> Option<Control> {
+        let [x, y] = object.drawing.and_then(|own| own.point("pivot")).unwrap_or([0.5; 2]);
+        let matrix = Matrix::FLIP * object.outer * object.transform * Matrix::FLIP;
+        Some(Control {
+            bounds: around([x, 1.0 - y], object.fields.size()?),
+            matrix,
+            on_screen: true,
+        })
     }
 
     fn overrides_by_id(&self) -> bool {

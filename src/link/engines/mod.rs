@@ -11,7 +11,7 @@ mod unreal;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Disk, Frame, Graph, Linker, Node, Part};
+use super::{Disk, Graph, Linker, Node};
 use crate::record::geometry::{Matrix, Rectangle};
 use crate::record::{Engine, Fields, Mention, Severity, path};
 
@@ -29,13 +29,19 @@ pub struct Control {
     pub on_screen: bool,
 }
 
-/// What an object's parent is.
-#[derive(Clone, Copy)]
-pub struct Surroundings {
-    pub frame: Frame,
-    /// Whether it has a position.
-    pub is_placed: bool,
-    pub control: Option<Control>,
+/// An object that may be a control.
+pub struct Candidate<'a> {
+    pub fields: &'a Fields,
+    pub drawing: Option<&'a Fields>,
+    /// Gives the saved values of its component of a type.
+    pub component: &'a dyn Fn(&str) -> Option<&'a Fields>,
+    /// Its own transform, in the engine's axes.
+    pub transform: Matrix,
+    /// Takes its parent's plane to the level's.
+    pub outer: Matrix,
+    pub has_placed_parent: bool,
+    /// Its parent, if that is a control.
+    pub parent: Option<Control>,
 }
 
 /// Where a level's axes point.
@@ -80,8 +86,8 @@ pub trait EngineRules {
         Axes::YDown
     }
 
-    /// Where a part with these values lies, if it is a control.
-    fn control(&self, _part: &Part, _fields: &Fields, _parent: Surroundings) -> Option<Control> {
+    /// Where an object lies, if it is a control.
+    fn control(&self, _object: &Candidate<'_>) -> Option<Control> {
         None
     }
 

@@ -1,7 +1,7 @@
 //! Unity.
 
-use super::{Axes, BuiltIn, Control, EngineRules, Surroundings};
-use crate::link::{BOUND_BY_NAME, Disk, Frame, Linker, Node, Part, Resolution};
+use super::{Axes, BuiltIn, Candidate, Control, EngineRules};
+use crate::link::{BOUND_BY_NAME, Disk, Linker, Node, Resolution};
 use crate::record::geometry::{Matrix, Rectangle};
 use crate::record::{
     Address, Certainty, Fields, Key, Kind, LinkKind, MANAGED_REFERENCES, Mention, Severity, Start,
@@ -28,11 +28,8 @@ const PLAIN_PACKAGES: &str = "modules. ide. 2d. ugui textmeshpro test-framework 
     timeline toolchain. sysroot multiplayer.center package-manager-ui";
 
 /// The rectangle of an object that is a canvas. One that covers the screen is saved with no size.
-fn canvas(object: &Part, [width, height]: [f64; 2]) -> Option<Rectangle> {
-    let values = |type_: &str| {
-        let mut records = object.components().map(Part::record);
-        records.find(|own| own.fields.text("type") == Some(type_))?.fields.map("properties")
-    };
+fn canvas(object: &Candidate<'_>, [width, height]: [f64; 2]) -> Option<Rectangle> {
+    let values = object.component;
     let scaler =
         values("CanvasScaler").filter(|own| own.get("m_UiScaleMode") == Some(&Value::Int(1)));
     values("Canvas")?;
@@ -55,15 +52,16 @@ impl EngineRules for Unity {
         Axes::YUp
     }
 
-    fn control(&self, part: &Part, fields: &Fields, parent: Surroundings) -> Option<Control> {
+    fn control(&self, object: &Candidate<'_>) -> Option<Control> {
+        let fields = object.fields;
         let (size, shift) = (fields.size()?, fields.point("position")?);
         let screen = |bounds| Control { bounds, matrix: Matrix::IDENTITY, on_screen: true };
-        if parent.control.is_none()
-            && let Some(canvas) = canvas(part, size)
+        if object.parent.is_none()
+            && let Some(canvas) = canvas(object, size)
         {
             return Some(screen(canvas));
         }
-        let outer = parent.control.unwrap_or(screen(SCREEN));
+        let outer = object.parent.unwrap_or(screen(SCREEN));
         let [left, top, width, height] = outer.bounds;
         let [(x, across, pivot_x), (y, up, pivot_y)] =
             [(0, width), (1, height)].map(|(axis, room)| {
@@ -72,7 +70,7 @@ impl EngineRules for Unity {
                         holder?.map(name)?.get(["x", "y"][axis])?.as_number()
                     };
                     number(fields.map("properties"), overridden)
-                        .or_else(|| number(part.drawing(), stored))
+                        .or_else(|| number(object.drawing, stored))
                         .unwrap_or(0.5)
                 };
                 let (min, max) =
@@ -82,7 +80,7 @@ impl EngineRules for Unity {
                 let start = room * min + shift[axis] - size[axis] * pivot;
                 (start, length, start + length * pivot)
             });
-        let turn = Matrix::FLIP * Frame::LEVEL.then(fields).matrix() * Matrix::FLIP;
+        let turn = Matrix::FLIP * object.transform * Matrix::FLIP;
         let matrix = outer.matrix * turn.about([left + pivot_x, top + height - pivot_y]);
         Some(Control { bounds: [left + x, top + height - y - up, across, up], matrix, ..outer })
     }

@@ -2,7 +2,7 @@
 
 use super::effective::saved_fields;
 use super::{Frame, Part};
-use crate::link::engines::{Control, Surroundings};
+use crate::link::engines::{Candidate, Control};
 use crate::link::{Linker, Node};
 use crate::record::{DRAWING, Fields, Kind};
 
@@ -77,18 +77,26 @@ impl Linker<'_> {
     ) -> Placement<'p> {
         let (fields, outer) = (saved_fields(&part.layers), parent.map(|own| &placed[own]));
         let frame = outer.map_or(Frame::LEVEL, |own| own.frame);
-        let surroundings = Surroundings {
-            frame,
-            is_placed: outer.is_some_and(|own| own.fields.has("position")),
-            control: outer.and_then(|own| own.control),
+        let component = |type_: &str| {
+            let mut records = part.components().map(Part::record);
+            records.find(|own| own.fields.text("type") == Some(type_))?.fields.map("properties")
         };
+        let control = part.record().engine().control(&Candidate {
+            fields: &fields,
+            drawing: part.drawing(),
+            component: &component,
+            transform: Frame::LEVEL.then(&fields).matrix(),
+            outer: frame.matrix(),
+            has_placed_parent: outer.is_some_and(|own| own.fields.has("position")),
+            parent: outer.and_then(|own| own.control),
+        });
         Placement {
             part,
             parent,
             child,
             name: self.name_of(&part.layers),
             frame: frame.then(&fields),
-            control: part.record().engine().control(part, &fields, surroundings),
+            control,
             is_active: outer.is_none_or(|own| own.is_active)
                 && fields.get("active") != Some(&false.into()),
             fields,

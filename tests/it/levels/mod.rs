@@ -1,5 +1,6 @@
 //! Levels and assets in one graph with code and tables.
 
+mod art;
 mod cocos;
 mod conventions;
 mod godot;

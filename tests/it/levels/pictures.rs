@@ -83,3 +83,12 @@ fn a_grid_is_sorted_by_number_with_empty_cells_last() {
     );
     assert_eq!(keys(Order::Rising("wieght")).unwrap_err().hint.unwrap(), "use one of: id, weight");
 }
+
+#[test]
+fn a_later_page_of_a_table_that_ends_its_file_is_read() {
+    let project = TestProject::new(&[("Loot.csv", "id,weight\n1,9\n2,8\n3,7\n")]);
+    let mut options = AskOptions::default();
+    options.offset = 2;
+    let grid = json!(project.open().grid("Loot.csv#Loot", None, &options).unwrap());
+    assert_eq!(grid["rows"][0]["id"], "Loot.csv#Loot/3");
+}

@@ -125,6 +125,38 @@ fn a_route_checks_the_parameters_of_its_command() {
 }
 
 #[test]
+fn only_an_indexed_image_is_handed_out_and_only_as_a_download() {
+    let files = [
+        (".gitignore", "ignored.png"),
+        ("ignored.png", "\0"),
+        ("a.md", "# A"),
+        ("a.svg", "<svg/>"),
+    ];
+    let project = TestProject::new(&files);
+    std::fs::write(project.beside("outside.png"), "\0").unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(project.beside("outside.png"), project.root.join("link.png"))
+        .unwrap();
+    let served = Served::indexed(&project);
+    for path in [
+        "ignored.png",
+        "a.md",
+        "link.png",
+        "../outside.png",
+        &project.beside("outside.png").to_string_lossy(),
+    ] {
+        assert_eq!(served.get(&format!("/api/image?path={path}")).send().unwrap().status(), 404);
+    }
+    let response = served.get("/api/image?path=a.svg").send().unwrap();
+    let headers = ["content-type", "content-disposition", "x-content-type-options"];
+    assert_eq!(
+        headers.map(|name| &response.headers()[name]),
+        ["application/octet-stream", "attachment", "nosniff"]
+    );
+    assert_eq!(response.text().unwrap(), "<svg/>");
+}
+
+#[test]
 fn only_what_is_indexed_is_served() {
     let project = TestProject::new(&[(".gitignore", "ignored.md"), ("ignored.md", "# Hush")]);
     std::fs::write(project.beside("outside.md"), "# Hush").unwrap();

@@ -33,7 +33,7 @@ pub fn stamps(
         });
         Some(((*piece)?, place([x, y].map(f64::from))))
     };
-    godot_cells(key, data, node.number("format")).into_iter().filter_map(stamp).collect()
+    godot_cells(key, data).into_iter().filter_map(stamp).collect()
 }
 
 /// Gives the centre of a cell of Godot 4.

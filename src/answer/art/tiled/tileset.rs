@@ -128,10 +128,8 @@ pub fn image_of(holder: &Element, file: &str, painter: &mut Painter<'_>) -> Opti
     let image = holder.child("image")?;
     let path = beside(file, image.given("source")?);
     let side = |name: &str| image.number(name).or_else(|| holder.number(&format!("image{name}")));
-    let sprite = painter.image(&path, side("width").zip(side("height")).map(Point::from));
     let clear = image.given("trans").or(holder.given("transparentcolor")).and_then(hex_colour);
-    clear.into_iter().for_each(|colour| painter.clear(&path, colour));
-    Some(sprite)
+    Some(painter.keyed_image(&path, side("width").zip(side("height")).map(Point::from), clear))
 }
 
 pub fn position(object: &Element) -> Point {

@@ -36,11 +36,11 @@ pub const ROUTES: [Route; 6] = [
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Arguments {
-    path: String,
+    path: Option<String>,
     handle: Option<String>,
     claim: Option<String>,
     offset: Option<usize>,
-    id: String,
+    id: Option<String>,
     run: Option<String>,
     day: Option<u32>,
 }
@@ -54,15 +54,18 @@ pub fn routes() -> Router<Arc<LiveProject>> {
             }
             let arguments = parse_query(&url)?;
             let reply = server::with_project(&live, move |project| read(name, arguments, project));
-            Ok::<_, ApiError>(reply.await.ok_or_else(ApiError::panic)??)
+            reply.await.ok_or_else(ApiError::panic)?
         };
         router.route(&format!("/api/{name}"), get(call))
     })
 }
 
-fn read(name: &str, arguments: Arguments, project: &Project) -> percept::Result<Response> {
+fn read(name: &str, arguments: Arguments, project: &Project) -> Result<Response, ApiError> {
     let Arguments { path, handle, claim, offset, id, run, day } = arguments;
     let (agent, options) = (Agent::new(project), server::ask_options(None, offset, None));
+    let required = |value: Option<String>, name: &str| {
+        value.ok_or_else(|| ApiError::bad_argument(format!("`{name}` is missing")))
+    };
     let reply = match name {
         // An SVG image can hold scripts, so no image is served as one. The page decodes the bytes.
         "image" => {
@@ -70,7 +73,9 @@ fn read(name: &str, arguments: Arguments, project: &Project) -> percept::Result<
                 (header::CONTENT_TYPE, "application/octet-stream"),
                 (header::CONTENT_DISPOSITION, "attachment"),
             ];
-            return Ok((headers, project.image(&path, &options)?).into_response());
+            return Ok(
+                (headers, project.image(&required(path, "path")?, &options)?).into_response()
+            );
         }
         "drift" => {
             let claims =
@@ -78,7 +83,7 @@ fn read(name: &str, arguments: Arguments, project: &Project) -> percept::Result<
             json!(agent.drift_as_judged(&claims, &options)?)
         }
         "runs" => json!({ "results": agent.recordings()? }),
-        "run" => json!(agent.recording(&id)?),
+        "run" => json!(agent.recording(&required(id, "id")?)?),
         _ => json!(Town::open(project, run.as_deref())?.day(day)),
     };
     Ok(Json(reply).into_response())

@@ -22,8 +22,8 @@ pub fn packed<'a>(text: &'a str, pair: &Pair) -> Option<&'a str> {
     head.ends_with("Array").then(|| rest.trim_end().trim_end_matches(')').trim())
 }
 
-/// Decodes the packed array of the property `key`. `format` is the node's property of that name.
-pub fn cells(key: &str, data: &str, format: Option<f64>) -> Vec<Cell> {
+/// Decodes the packed array of the property `key`.
+pub fn cells(key: &str, data: &str) -> Vec<Cell> {
     let numbers = data.split(',').filter_map(|number| number.trim().parse::<i64>().ok());
     let mut bytes: Vec<u8> = match key {
         _ if data.starts_with('"') => base64::engine::general_purpose::STANDARD
@@ -32,14 +32,13 @@ pub fn cells(key: &str, data: &str, format: Option<f64>) -> Vec<Cell> {
         "tile_map_data" => numbers.map(|byte| byte as u8).collect(),
         _ => numbers.flat_map(|number| (number as u32).to_le_bytes()).collect(),
     };
-    // A layer begins with the number of its format. The oldest maps have no autotiles.
+    // A layer begins with the number of its format.
     bytes.drain(..if key == "tile_map_data" { bytes.len().min(2) } else { 0 });
-    let size = if key == "tile_data" && format.unwrap_or(0.0) == 0.0 { 8 } else { 12 };
     let cell = |own: &[u8]| {
-        let word = |at: usize| own.as_chunks().0.get(at).copied().map_or(0, u16::from_le_bytes);
+        let word = |at: usize| u16::from_le_bytes([own[2 * at], own[2 * at + 1]]);
         Cell { place: [0, 1].map(|at| word(at).cast_signed()), tile: [2, 3, 4, 5].map(word) }
     };
-    bytes.chunks_exact(size).map(cell).collect()
+    bytes.chunks_exact(12).map(cell).collect()
 }
 
 /// Adds a node's geometry to its drawing. `text` is that of its file.
@@ -61,8 +60,7 @@ pub fn describe(section: &Section, text: &str, placed: &mut Placed) {
             }
             _ => continue,
         };
-        let format = section.property("format").and_then(|own| own.value.numbers().pop());
-        let places = cells(&pair.key, data, format).into_iter();
+        let places = cells(&pair.key, data).into_iter();
         let places = places.map(|Cell { place: [x, y], .. }| (y.into(), x.into())).collect();
         Outline::of_cells(places, [size; 2])
             .into_iter()

@@ -6,8 +6,8 @@ mod shapes;
 pub use classes::godot_bases;
 pub use shapes::godot_shape;
 
-use super::{Axes, BuiltIn, Control, EngineRules, Surroundings};
-use crate::link::{Frame, Linker, Node, Part, Resolution};
+use super::{Axes, BuiltIn, Candidate, Control, EngineRules};
+use crate::link::{Linker, Node, Resolution};
 use crate::record::geometry::{Matrix, Rectangle};
 use crate::record::{Certainty, DRAWING, Fields, INTERNAL, Key, Value, path};
 use crate::util::text::is_listed;
@@ -47,7 +47,8 @@ impl EngineRules for Godot {
         Axes::YDownIfFlat
     }
 
-    fn control(&self, _: &Part, fields: &Fields, parent: Surroundings) -> Option<Control> {
+    fn control(&self, object: &Candidate<'_>) -> Option<Control> {
+        let fields = object.fields;
         let anchors = ["left", "top", "right", "bottom"]
             .map(|side| fields.map("properties")?.get(&format!("anchor_{side}"))?.as_number());
         let is_in_world = fields.text("type").is_some_and(|type_| type_.ends_with('D'));
@@ -57,8 +58,8 @@ impl EngineRules for Godot {
         if size.is_none() && anchors == [None; 4] && !is_laid_out {
             return None;
         }
-        let outer = parent.control.unwrap_or(match parent.is_placed {
-            true => Control { bounds: [0.0; 4], matrix: parent.frame.matrix(), on_screen: false },
+        let outer = object.parent.unwrap_or(match object.has_placed_parent {
+            true => Control { bounds: [0.0; 4], matrix: object.outer, on_screen: false },
             false => Control { bounds: SCREEN, matrix: Matrix::IDENTITY, on_screen: true },
         });
         let [left, top, width, height] = outer.bounds;
@@ -73,7 +74,7 @@ impl EngineRules for Godot {
         ];
         let pivot = fields.map("properties").and_then(|own| own.point("pivot_offset"));
         let pivot = Matrix::shift(pivot.unwrap_or_default()).apply([bounds[0], bounds[1]]);
-        let matrix = outer.matrix * Frame::LEVEL.then(fields).matrix().about(pivot);
+        let matrix = outer.matrix * object.transform.about(pivot);
         Some(Control { bounds, matrix, ..outer })
     }
 

@@ -199,3 +199,24 @@ fn names_that_differ_at_all_are_told_apart_and_a_thin_wall_blocks() {
     "#]]
     .assert_eq(&shown(("hut.tmx", &map), ""));
 }
+
+#[test]
+fn with_no_layer_of_walls_the_tiles_that_have_a_collision_shape_are_walls() {
+    let map = r#"<map orientation="orthogonal" width="5" height="1" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" tilewidth="8" tileheight="8"><tile id="1"><objectgroup><object width="8" height="8"/></objectgroup></tile></tileset>
+        <layer name="Ground" width="5" height="1"><data encoding="csv">1,1,2,1,1</data></layer>
+        <objectgroup><object id="1" name="Hut" x="0" y="0" width="16" height="8"/><object id="2" name="Cell" x="24" y="0" width="16" height="8"/></objectgroup></map>"#;
+    expect![[r#"
+        $ percept town show a.tmx --residents People
+        a, 5 × 1 tiles
+          Hut
+          Cell
+        2 residents
+          Ada of Hut: 07:00 Cell
+          Bo of Hut
+        warning: Cell cannot be reached
+        warning: Ada has no way from Hut to Cell
+        With a model, a day takes about 148 requests and 118400 tokens.
+    "#]]
+    .assert_eq(&shown(("a.tmx", map), ""));
+}

@@ -32,3 +32,11 @@ export function changed(changes) {
   const { view, settings } = current();
   return address(view, { ...settings, ...changes });
 }
+
+/**
+ * Changes the address without showing anything new.
+ * @param {string} to
+ */
+export function replace(to) {
+  history.replaceState(history.state, "", to);
+}

@@ -1,5 +1,10 @@
 // The same HTTP API that agents use.
 
+import { t } from "./words.js";
+
+const POLL_MS = 400;
+const PATIENCE_MS = 5000;
+
 export class Refusal extends Error {
   /** @param {Fault} fault */
   constructor(fault) {
@@ -21,7 +26,9 @@ export function encoded(settings) {
 function send(path, request = {}) {
   const token = sessionStorage.getItem("token");
   const headers = { prefer: "status=200", ...(token ? { authorization: `Bearer ${token}` } : {}) };
-  return fetch(`api/${path}`, { ...request, headers });
+  return fetch(`api/${path}`, { ...request, headers }).catch(() => {
+    throw new Refusal({ code: "offline", message: t("The server does not answer."), hint: null, candidates: [] });
+  });
 }
 
 /** @param {Response} response */
@@ -42,6 +49,16 @@ export async function get(route, settings = {}) {
 }
 
 /**
+ * @param {string} route
+ * @param {Settings} settings
+ */
+export async function bytes(route, settings) {
+  const response = await send(`${route}?${encoded(settings)}`);
+  if (response.headers.get("content-type")?.includes("json")) await read(response);
+  return response.blob();
+}
+
+/**
  * @param {string} dsl
  * @param {Settings} settings
  * @returns {Promise<Answer>}
@@ -52,7 +69,7 @@ export async function query(dsl, settings = {}) {
 
 /** @type {Map<string, Promise<any>>} */
 const remembered = new Map();
-const MAX_REMEMBERED = 50;
+const MAX_REMEMBERED = 500;
 
 /**
  * Caches an answer until the project changes, so that turning a table's page does not fetch its links again.
@@ -80,37 +97,22 @@ export function source(id) {
 }
 
 /**
- * Follows the server's events for ever. An EventSource could not send the token.
- * @param {(activity: Activity | null) => void} onActivity Gets null while the server is away.
+ * Asks for ever what the server is doing. A stream of events would hold one of the six connections that a browser has
+ * for all its tabs.
+ * @param {(activity: Activity | null, isNews: boolean) => void} onActivity Gets null while the server is away.
  */
 export async function listen(onActivity) {
-  // A browser has six connections to a server for all its tabs, so a hidden tab closes its stream.
-  let stream = new AbortController();
-  document.addEventListener("visibilitychange", () => document.hidden && stream.abort());
-  for (;;) {
+  for (let revision = -1; ;) {
+    const asked = send("activity", { signal: AbortSignal.timeout(PATIENCE_MS) });
+    /** @type {Activity | null} */
+    const activity = await asked.then(read).catch(() => null);
+    // A server that has started again may have the same revision with other contents.
+    const next = !activity ? -2 : activity.ready ? activity.revision : revision;
+    if (next !== revision && revision !== -1) remembered.clear();
+    onActivity(activity, next !== revision && next >= 0);
+    revision = next;
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     while (document.hidden)
       await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-    stream = new AbortController();
-    try {
-      const reader = /** @type {ReadableStream} */ ((await send("events", { signal: stream.signal })).body)
-        .pipeThrough(new TextDecoderStream())
-        .getReader();
-      for (let rest = "", chunk; !(chunk = await reader.read()).done;) {
-        const events = (rest + chunk.value).split("\n\n");
-        rest = events.pop() ?? "";
-        for (const event of events) {
-          const status = /^event: status\ndata: (.*)$/s.exec(event);
-          if (!status) continue;
-          remembered.clear();
-          onActivity(JSON.parse(status[1]));
-        }
-      }
-    } catch {
-      // The code below reports the lost connection and connects again.
-    }
-    if (stream.signal.aborted) continue;
-    remembered.clear();
-    onActivity(null);
-    await new Promise((resolve) => setTimeout(resolve, 2000));
   }
 }

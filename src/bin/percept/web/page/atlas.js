@@ -1,5 +1,6 @@
 // The map of which level leads to which.
 
+import { recordAddress } from "./address.js";
 import { get } from "./api.js";
 import { h, svg } from "./dom.js";
 import { arrowHead, graphNode } from "./links.js";
@@ -7,6 +8,9 @@ import { link, panel } from "./parts.js";
 import { t } from "./words.js";
 
 const [WIDTH, COLUMN, ROW] = [156, 216, 38];
+
+/** So that a save does not change it. */
+let zoom = 1;
 
 export async function atlasView() {
   /** @type {LevelMap} */
@@ -17,8 +21,8 @@ export async function atlasView() {
     h("h1", {}, t("Which level leads to which")),
     levels.length === 0 && h("p", "faint", t("There are no levels.")),
     routes.length > 0 && [
-      h("p", "faint", t("A dashed arrow is inferred from a name. Point at an arrow to see what makes it.")),
-      h("div", { class: "atlas", "data-keeps": "atlas" }, draw(places, routes)),
+      h("p", "faint", t("A dashed arrow is inferred from a name. Click an arrow to see what makes it.")),
+      framed(draw(places, routes)),
     ],
     alone.length > 0 &&
       panel(
@@ -30,6 +34,45 @@ export async function atlasView() {
         ),
       ),
   ];
+}
+
+/**
+ * Puts the map under a box that finds a level, and buttons that zoom.
+ * @param {SVGElement} map
+ */
+function framed(map) {
+  const [width, height] = ["width", "height"].map((name) => Number(map.getAttribute(name)));
+  const port = h("div", { class: "atlas", "data-keeps": "atlas" }, map);
+  /** @param {number} to */
+  const zoomTo = (to) => {
+    const factor = Math.min(Math.max(to, 0.05), 3) / zoom;
+    const [left, top] = [port.scrollLeft + port.clientWidth / 2, port.scrollTop + port.clientHeight / 2];
+    map.style.width = `${width * (zoom *= factor)}px`;
+    port.scrollTo(left * factor - port.clientWidth / 2, top * factor - port.clientHeight / 2);
+  };
+  /** @param {{target: HTMLInputElement}} event */
+  const input = ({ target }) => {
+    const wanted = target.value.trim().toLowerCase();
+    for (const node of map.querySelectorAll(".node"))
+      node.classList.toggle("subject", Boolean(wanted) && node.textContent.toLowerCase().includes(wanted));
+    map.classList.toggle("searched", Boolean(wanted));
+    map.querySelector(".subject")?.scrollIntoView({ block: "center", inline: "center" });
+  };
+  port.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    zoomTo(zoom * Math.exp(-event.deltaY * 0.003));
+  });
+  map.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  zoomTo(zoom);
+  const fit = () => zoomTo(Math.min(port.clientWidth / width, (innerHeight * 0.7) / height, 1));
+  const tools = [
+    h("input", { type: "search", placeholder: t("Find a level"), "aria-label": t("Find a level"), input }),
+    h("button", { class: "button", "aria-label": t("Zoom out"), click: () => zoomTo(zoom / 1.4) }, "−"),
+    h("button", { class: "button", "aria-label": t("Zoom in"), click: () => zoomTo(zoom * 1.4) }, "+"),
+    h("button", { class: "button", click: fit }, t("Fit")),
+  ];
+  return [h("div", "filters", tools), port];
 }
 
 /** @typedef {Map<string, {record: Named, x: number, y: number}>} Places */
@@ -89,9 +132,11 @@ function draw(places, routes) {
     const [x, toX] = [start.x + (leaves > 0 ? WIDTH : 0), end.x + (enters > 0 ? WIDTH : 0)];
     const d = `M${x} ${start.y}C${x + leaves * 38} ${start.y} ${toX + enters * 38} ${end.y} ${toX} ${end.y}`;
     const edge = svg(
-      "path",
-      { d, class: `edge ${certainty}`, "marker-end": "url(#arrow)" },
+      "a",
+      { class: "route", href: recordAddress(through.id) },
       svg("title", {}, `${from.label} → ${to.label}: ${through.label}`),
+      svg("path", { d, class: "reach" }),
+      svg("path", { d, class: `edge ${certainty}`, "marker-end": "url(#arrow)" }),
     );
     return { edge, ends: [from.id, to.id] };
   });

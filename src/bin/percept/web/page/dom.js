@@ -70,6 +70,16 @@ export function withArrowKeys(holder, selector) {
 }
 
 /**
+ * Makes the Tab key stop at an element, and pass all the links and buttons in it. The arrow keys reach those.
+ * @param {HTMLElement} holder
+ */
+export function asOneStop(holder) {
+  holder.tabIndex = 0;
+  for (const item of holder.querySelectorAll("a, button")) item.setAttribute("tabindex", "-1");
+  return holder;
+}
+
+/**
  * @param {string} text
  * @param {number} most
  */

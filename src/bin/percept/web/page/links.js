@@ -4,7 +4,7 @@ import { address, recordAddress } from "./address.js";
 import { source } from "./api.js";
 import { clip, h, svg } from "./dom.js";
 import { badge, groupOf, nameOf, notes, panel } from "./parts.js";
-import { t } from "./words.js";
+import { said, t } from "./words.js";
 
 const MAX_DRAWN = 8;
 const [NODE_WIDTH, NODE_HEIGHT, GAP] = [220, 28, 70];
@@ -110,7 +110,8 @@ function list(title, answer, dsl) {
           "span",
           "summary",
           how,
-          links[0]?.certainty === "inferred" && h("span", { title: links[0].reason }, ` (${t("inferred")})`),
+          links[0]?.certainty === "inferred" &&
+            h("span", { title: said(links[0].reason ?? "") }, ` (${t("inferred")})`),
           " · ",
           other.path.split("/").pop(),
         ),

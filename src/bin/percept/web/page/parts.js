@@ -3,7 +3,7 @@
 import { changed, recordAddress } from "./address.js";
 import { Refusal } from "./api.js";
 import { h } from "./dom.js";
-import { t } from "./words.js";
+import { said, t } from "./words.js";
 
 /** The kinds of record that go together, in colours and in filters. */
 export const GROUPS = {
@@ -14,6 +14,10 @@ export const GROUPS = {
   Assets: ["asset"],
   Files: ["file", "folder"],
 };
+
+/** The kinds whose summary, unless a model wrote it, is Percept's own sentence and nobody's prose. */
+const DESCRIBED = ["level", "layer", "asset", "table"];
+const LIST_STEP = 200;
 
 /** @param {string} kind */
 export function groupOf(kind) {
@@ -44,18 +48,33 @@ export function idLink(id) {
   );
 }
 
+/** @param {Hit} hit */
+export function summaryOf({ kind, summary, summary_source, fields }) {
+  const isOurs = DESCRIBED.includes(kind) || (kind === "file" && fields.unread);
+  return isOurs && summary_source !== "llm" ? said(summary) : summary;
+}
+
 /**
  * @param {Hit} hit
  * @param {Child[]} more
  */
 export function entry(hit, ...more) {
-  const says = hit.summary !== "Folder" && hit.summary;
+  return entryAt(recordAddress(hit.id), hit, more);
+}
+
+/**
+ * @param {string} href
+ * @param {Hit} hit
+ * @param {Child} more
+ */
+export function entryAt(href, hit, more) {
+  const says = hit.summary !== "Folder" && summaryOf(hit);
   return h(
     "li",
     {},
     h(
       "a",
-      { class: "entry", href: recordAddress(hit.id) },
+      { class: "entry", href },
       badge(hit.kind),
       h("span", "name", nameOf(hit)),
       h("span", "place", hit.path, hit.line && `:${hit.line}`),
@@ -67,7 +86,7 @@ export function entry(hit, ...more) {
 
 /** @param {string[]} texts */
 export function notes(texts) {
-  return texts.map((text) => h("p", "note", text));
+  return texts.map((text) => h("p", "note", said(text)));
 }
 
 /**
@@ -76,6 +95,36 @@ export function notes(texts) {
  */
 export function panel(title, ...children) {
   return h("section", "panel", h("h2", {}, title), children);
+}
+
+/**
+ * Adds the elements for some items to a holder, and returns the button that adds the next ones.
+ * @template T
+ * @param {HTMLElement} holder
+ * @param {T[]} items
+ * @param {(item: T) => HTMLElement} make
+ */
+export function inSteps(holder, items, make, first = LIST_STEP) {
+  /** @param {number} count */
+  const add = (count) => {
+    holder.append(...items.slice(holder.childElementCount, holder.childElementCount + count).map((own) => make(own)));
+    more.textContent = `${t("Show more")} (${items.length - holder.childElementCount})`;
+    more.hidden = holder.childElementCount === items.length;
+  };
+  const more = h("button", { class: "button", click: () => add(5 * LIST_STEP) });
+  add(first);
+  return !more.hidden && more;
+}
+
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => HTMLElement} make
+ * @param {number} [first] How many are shown at first.
+ */
+export function longList(items, make, first) {
+  const list = h("ul", "entries");
+  return [list, inSteps(list, items, make, first)];
 }
 
 /**
@@ -90,7 +139,11 @@ export function pager(offset, size, total) {
    * @param {number} to
    */
   const step = (label, to) =>
-    h("a", { class: "button", href: to >= 0 && to < total && changed({ offset: to || null }) }, label);
+    h(
+      "a",
+      { class: "button", "data-keeps": label, href: to >= 0 && to < total && changed({ offset: to || null }) },
+      t(label),
+    );
   const last = Math.ceil(total / size);
   /** @param {{target: HTMLInputElement}} event */
   const jump = (event) =>
@@ -101,8 +154,8 @@ export function pager(offset, size, total) {
     (total > size || offset > 0) &&
     h(
       "nav",
-      "pager",
-      step(t("Previous"), offset > 0 ? Math.max(offset - size, 0) : -1),
+      { class: "pager", "aria-label": t("Page") },
+      step("Previous", offset > 0 ? Math.max(offset - size, 0) : -1),
       h("input", {
         type: "number",
         min: 1,
@@ -111,7 +164,7 @@ export function pager(offset, size, total) {
         "aria-label": t("Page"),
         change: jump,
       }),
-      step(t("Next"), offset + size),
+      step("Next", offset + size),
       h("span", "faint", t("{0}–{1} of {2}", Math.min(offset + 1, total), Math.min(offset + size, total), total)),
     )
   );
@@ -120,14 +173,16 @@ export function pager(offset, size, total) {
 /** @param {unknown} error */
 export function failure(error) {
   const fault =
-    error instanceof Refusal ? error.fault : { message: String(error), hint: null, candidates: [], span: undefined };
+    error instanceof Refusal
+      ? error.fault
+      : { code: "", message: String(error), hint: null, candidates: [], span: undefined };
   const { span } = fault;
   return h(
     "div",
     { class: "failure", role: "alert" },
-    h("p", {}, span ? fault.message.split("\n")[0] : fault.message),
+    h("p", {}, said(span ? fault.message.split("\n")[0] : fault.message, fault.code)),
     span && h("pre", {}, span.before, h("mark", "wrong", span.wrong || " "), span.after),
-    fault.hint && h("p", "faint", fault.hint),
+    fault.hint && h("p", "faint", said(fault.hint)),
     h(
       "ul",
       {},

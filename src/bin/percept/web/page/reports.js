@@ -1,10 +1,10 @@
 // The first page, the problems and the change feed.
 
-import { address, recordAddress } from "./address.js";
+import { address, changed, recordAddress } from "./address.js";
 import { get, query } from "./api.js";
 import { h } from "./dom.js";
 import { GROUPS, entry, idLink, notes, pager, panel, wholeNumber } from "./parts.js";
-import { isChinese, t } from "./words.js";
+import { isChinese, said, t, timeOf } from "./words.js";
 
 const PAGE = 100;
 
@@ -61,60 +61,92 @@ export async function problemsView(settings) {
   const offset = wholeNumber(settings.offset);
   /** @type {Problems} */
   const report = await get("check", { limit: PAGE, offset });
-  const item = (/** @type {Problem} */ problem) =>
-    h(
-      "li",
-      {},
-      h(
-        "a",
-        { class: "entry", href: recordAddress(problem.path, { line: problem.line }) },
-        h("span", `badge ${problem.severity}`, t(problem.severity)),
-        h("span", "said", problem.message),
-        h("span", "summary", problem.path, problem.line && `:${problem.line}`),
-      ),
-    );
   return [
     h("h1", {}, t("Problems")),
     report.total === 0 && h("p", "faint", t("Nothing is broken, as far as Percept can tell.")),
-    h("ul", "entries", report.results.map(item)),
+    h("ul", "entries", report.results.map(problemItem)),
     pager(offset, PAGE, report.total),
     notes(report.notes),
   ];
 }
 
+/**
+ * A problem, which leads to its cell, line or object.
+ * @param {Problem} problem
+ */
+export function problemItem({ id, path, line, at, field, severity, code, message, hint }) {
+  return h(
+    "li",
+    {},
+    h(
+      "a",
+      {
+        class: "entry",
+        href: recordAddress(id ?? (line ? `${path}:${line}` : path), { line, field }),
+        title: hint && said(hint),
+      },
+      h("span", `badge ${severity}`, t(severity)),
+      h("span", "said", said(message, code)),
+      h("span", "summary", path, line ? `:${line}` : at && ` ${at}`),
+    ),
+  );
+}
+
 /** @param {Record<string, string>} settings */
-export async function changesView(settings) {
-  const offset = wholeNumber(settings.offset);
+export async function changesView({ since = "", offset: written }) {
+  const offset = wholeNumber(written);
   /** @type {Changes} */
-  const report = await get("changes", { limit: PAGE, offset });
-  return [h("h1", {}, t("Changes")), feed(report.results), pager(offset, PAGE, report.total), notes(report.notes)];
+  const report = await get("changes", { since, limit: PAGE, offset });
+  const spans = Object.entries({ All: "", "Last hour": "1h", "Last day": "24h", "Last week": "7d" }).map(
+    ([name, span]) =>
+      h(
+        "a",
+        { class: "button", href: changed({ since: span, offset: null }), "aria-current": span === since && "true" },
+        t(name),
+      ),
+  );
+  return [
+    h("h1", {}, t("Changes")),
+    h("div", "filters", spans),
+    since && report.total === 0 ? h("p", "faint", t("Nothing changed in that time.")) : feed(report.results),
+    pager(offset, PAGE, report.total),
+    notes(report.notes),
+  ];
 }
 
 /** @param {Change[]} changes */
 function feed(changes) {
-  const time = new Intl.DateTimeFormat(isChinese ? "zh" : "en-GB", { dateStyle: "medium", timeStyle: "short" });
-  const item = (/** @type {Change} */ change) =>
-    h(
-      "li",
-      "entry",
-      h("span", `badge ${change.change}`, t(change.change)),
-      h("a", { class: "said", href: change.change !== "removed" && recordAddress(change.id) }, change.text),
-      h(
-        "span",
-        "summary",
-        change.path,
-        " · ",
-        time.format(new Date(change.time)),
-        change.used_by.length > 0 && [
-          " · ",
-          t("Used by"),
-          " ",
-          change.used_by.map((id, at) => [at > 0 && ", ", idLink(id)]),
-          (change.user_count ?? 0) > change.used_by.length && ", …",
-        ],
-      ),
-    );
   return changes.length > 0
-    ? h("ul", "entries changes", changes.map(item))
+    ? h(
+        "ul",
+        "entries",
+        changes.map((change) => changeItem(change, timeOf(change.time))),
+      )
     : h("p", "faint", t("Nothing has changed yet. Save a file, and it appears here."));
+}
+
+/**
+ * @param {Change} change
+ * @param {string} [time]
+ */
+export function changeItem(change, time) {
+  return h(
+    "li",
+    "entry",
+    h("span", `badge ${change.change}`, t(change.change)),
+    h("a", { class: "said", href: change.change !== "removed" && recordAddress(change.id) }, said(change.text)),
+    h(
+      "span",
+      "summary",
+      change.path,
+      time && ` · ${time}`,
+      change.used_by.length > 0 && [
+        " · ",
+        t("Used by"),
+        " ",
+        change.used_by.map((id, at) => [at > 0 && ", ", idLink(id)]),
+        (change.user_count ?? 0) > change.used_by.length && ", …",
+      ],
+    ),
+  );
 }

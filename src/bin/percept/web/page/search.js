@@ -1,9 +1,10 @@
 // The one box, for words and for the query language, and the results under it.
 
-import { address, changed, current, recordAddress } from "./address.js";
+import { address, changed, current, recordAddress, replace } from "./address.js";
 import { Refusal, get, query } from "./api.js";
+import { numbersOf, rowsOf } from "./numbers.js";
 import { fill, h, withArrowKeys } from "./dom.js";
-import { GROUPS, entry, notes, pager, wholeNumber } from "./parts.js";
+import { GROUPS, entryAt, notes, pager, wholeNumber } from "./parts.js";
 import { t } from "./words.js";
 import { valueText } from "./values.js";
 
@@ -24,7 +25,8 @@ export function searchBox(render) {
     const { view, settings } = current();
     const isSearching = view === "search";
     const to = address("search", { ...(isSearching ? settings : {}), q: input.value, offset: null });
-    history[isSearching ? "replaceState" : "pushState"](null, "", to);
+    if (isSearching) replace(to);
+    else history.pushState(null, "", to);
     shown = render();
   };
   /** @param {Event} event */
@@ -40,6 +42,10 @@ export function searchBox(render) {
   input.addEventListener("keydown", async (event) => {
     if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
     event.preventDefault();
+    if (event.key === "Enter" && /[?？]\s*$/.test(input.value)) {
+      clearTimeout(timer);
+      return void (location.hash = address("explore", { q: input.value }));
+    }
     if (timer || current().view !== "search") {
       clearTimeout(timer);
       search();
@@ -60,19 +66,37 @@ export function searchBox(render) {
   return h("div", "box", mirror, input, h("kbd", {}, "/"));
 }
 
+/** @param {string} text */
+export function showInBox(text) {
+  if (document.activeElement !== input) input.value = text;
+}
+
+/**
+ * Runs a text as a statement, unless it is none. `by_nam(Card)` is a misspelt one, and `play(card)` a name.
+ * @param {string} text
+ * @param {Settings} paging
+ */
+async function asStatement(text, paging) {
+  if (!/^\s*<?\s*([\p{L}_]+\s*[(（]|(all|changed)\s*\|)|[)）"']\s*\|/u.test(text)) return;
+  const isSure = /\||[(（]\s*["'“‘]/.test(text);
+  return query(text, paging).catch((error) => {
+    const isFarOff =
+      error instanceof Refusal && error.fault.span?.before === "" && error.fault.hint?.startsWith("use one of");
+    return isFarOff && !isSure ? undefined : underline(error);
+  });
+}
+
 /** @param {Record<string, string>} settings */
 export async function searchView({ q = "", kind = "", in: folder = "", offset: written }) {
-  if (document.activeElement !== input) input.value = q;
+  showInBox(q);
   const offset = wholeNumber(written);
-  // `play()` is a name, and `all()` or `get("…` a statement.
-  const isQuery = /^\s*<?\s*(all\s*[(（]|[\p{L}_]+\s*[(（]\s*(["'“‘\d]|[)）]\s*\|))/u.test(q);
   if (!q.trim()) return [filters(kind, folder)];
   const paging = { limit: PAGE, offset };
-  /** @type {Answer} */
-  const answer = await (isQuery ? query(q, paging) : get("search", { q, kind, in: folder, ...paging })).catch(
-    underline,
-  );
-  const selects = isQuery && /\|\s*select\s*[(（]/.test(q);
+  const stated = await asStatement(q, paging);
+  /** @type {[Answer, boolean]} */
+  const [answer, isQuery] = [stated ?? (await get("search", { q, kind, in: folder, ...paging })), Boolean(stated)];
+  const hasNumbers = isQuery && answer.results.some((hit) => Object.keys(numbersOf(hit)).length > 0);
+  const selects = isQuery && /\|\s*(select|group|stats)\s*[(（]/.test(q);
   /** @param {Hit} hit */
   const selected = (hit) =>
     Object.entries(hit.fields).map(([name, value]) =>
@@ -82,7 +106,11 @@ export async function searchView({ q = "", kind = "", in: folder = "", offset: w
     "ul",
     "results entries",
     answer.results.map((hit) =>
-      entry(selects ? { ...hit, summary: "" } : hit, selects && h("span", "summary", selected(hit))),
+      entryAt(
+        rowsOf(hit, isQuery ? q : ""),
+        selects ? { ...hit, summary: "" } : hit,
+        selects && h("span", "summary", selected(hit)),
+      ),
     ),
     answer.candidates?.map((id) => h("li", {}, h("a", { class: "entry", href: recordAddress(id) }, id))),
   );
@@ -95,6 +123,10 @@ export async function searchView({ q = "", kind = "", in: folder = "", offset: w
   );
   return [
     !isQuery && filters(kind, folder),
+    !isQuery &&
+      /\S\s+\S+\s+\S|[?？]|[\u2e80-\u9fff]{4}/.test(q) &&
+      h("a", { class: "button", href: address("explore", { q }) }, t("Answer it as a question")),
+    hasNumbers && h("a", { class: "button", href: address("chart", { q }) }, t("Chart")),
     h(
       "p",
       { class: "faint", role: "status" },
@@ -129,7 +161,7 @@ function filters(kind, folder) {
   /** @param {{target: HTMLInputElement}} event */
   const narrow = (event) => (location.hash = changed({ in: event.target.value, offset: null }));
   return h(
-    "nav",
+    "div",
     "filters",
     choices.map(([name, kinds]) =>
       h(

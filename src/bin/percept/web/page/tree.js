@@ -2,7 +2,7 @@
 
 import { recordAddress } from "./address.js";
 import { query, source } from "./api.js";
-import { fill, h, withArrowKeys } from "./dom.js";
+import { asOneStop, fill, h, withArrowKeys } from "./dom.js";
 import { groupOf } from "./parts.js";
 import { t } from "./words.js";
 
@@ -44,6 +44,7 @@ async function draw() {
   if (own !== turn) return;
   const focused = list.contains(document.activeElement) && document.activeElement?.getAttribute("title");
   fill(list, branch);
+  asOneStop(tree);
   fill(
     folders,
     paths.map((value) => h("option", { value })),

@@ -43,6 +43,24 @@ interface Answer {
   results: Hit[];
   possible?: Hit[];
   candidates?: string[];
+  explanation?: { doubt: string | null; caveat: string | null; sections: { topic: string; facts: Fact[] }[] };
+}
+
+interface Fact {
+  id: string;
+  label: string;
+  remark: string;
+  place: string;
+  from: number | null;
+  lines: Detail[];
+  values: Detail[];
+}
+
+interface Detail {
+  number: number | null;
+  depth: number;
+  name: string | null;
+  text: string;
 }
 
 interface Fault {
@@ -72,8 +90,53 @@ interface Tiles {
   runs: [row: number, column: number, length: number][];
 }
 
+type Point = [x: number, y: number];
+type Matrix = [number, number, number, number, number, number];
+type Colour = [red: number, green: number, blue: number, alpha: number];
+
+interface Outline {
+  points: Point[];
+  is_closed: boolean;
+}
+
+interface ArtImage {
+  path: string;
+  size?: Point;
+  clear?: Colour;
+}
+
+interface Mark {
+  thing?: number;
+  matrix: Matrix;
+  colour?: Colour;
+  stamps?: number[];
+  fill?: Outline;
+  text?: { words: string; bounds: Rectangle; size: number; align: Point };
+  outline?: Outline;
+  solid?: Outline[];
+}
+
+interface Art {
+  images: ArtImage[];
+  pieces: { image?: number; from: Rectangle; to: Matrix; solid?: Outline[] }[];
+  marks: Mark[];
+  bounds?: Rectangle;
+  background?: Colour;
+  links: [from: number, to: number][];
+  notes: string[];
+}
+
+type Lead = [via: string, target: Named];
+
+interface LevelObject {
+  record: Hit;
+  leads: Lead[];
+  components: LevelObject[];
+}
+
 interface Thing {
   id: string;
+  key?: string;
   kind: string;
   name: string;
   type: string;
@@ -81,6 +144,7 @@ interface Thing {
   active: boolean;
   at?: [number, number, number];
   bounds?: Rectangle;
+  outline?: Outline;
   on_screen?: boolean;
   tiles?: Tiles;
 }
@@ -92,6 +156,7 @@ interface LevelPlan {
   size?: [number, number];
   total: number;
   results: Thing[];
+  art: Art;
 }
 
 interface Route {
@@ -107,6 +172,10 @@ interface LevelMap {
 }
 
 interface Problem {
+  id?: string;
+  at?: string;
+  field?: string;
+  hint?: string;
   path: string;
   line?: number;
   severity: string;
@@ -122,6 +191,8 @@ interface Problems {
 }
 
 interface Change {
+  kind: string;
+  fields: { name: string; from: unknown; to: unknown }[];
   id: string;
   path: string;
   change: string;
@@ -136,6 +207,77 @@ interface Changes {
   total: number;
   notes: string[];
   results: Change[];
+}
+
+interface Review extends Changes {
+  problems: Problem[];
+  fixed: Problem[];
+  grids?: Grid[];
+  levels?: string[];
+}
+
+interface Claim {
+  says: string;
+  path: string | null;
+  at: string | null;
+  line: number | null;
+  verdict: string;
+  reason?: string;
+  evidence: { id: string; label: string; path: string; line: number | null; value: string }[];
+}
+
+interface Drift {
+  total: number;
+  notes: string[];
+  results: Claim[];
+}
+
+interface Recorded {
+  id: string;
+  command: string;
+  title: string;
+  started: string;
+  ending: string | null;
+}
+
+interface Spent {
+  ending: string | null;
+  requests: number;
+  tokens: number;
+}
+
+interface Run extends Spent {
+  goal: string;
+  report: string | null;
+  plan: { task: string; depth: number; is_done: boolean }[];
+  steps: { thoughts: string; action: string; result: string }[];
+  messages?: { speaker: string; action?: string; text: string }[];
+  diff: string;
+  problems: Problem[];
+  applied: boolean;
+  pictures: string[];
+}
+
+interface Thinking extends Spent {
+  answer: string | null;
+  path: number[];
+  nodes: { id: number; parent: number | null; thought: string; score: number | null }[];
+}
+
+interface Life {
+  name: string;
+  track: [time: number, tile: Point][];
+  events: [time: number, { kind: string; resident: string; text: string; to?: string }][];
+  memories: [time: number, text: string, importance: number][];
+}
+
+interface TownDay {
+  level: string;
+  tile_size: Point;
+  day: number;
+  days: number;
+  minutes: number;
+  residents: Life[];
 }
 
 interface Activity {

@@ -1,7 +1,7 @@
 // The fields of an object, component, asset or entry, with links where they lead somewhere.
 
 import { h } from "./dom.js";
-import { link } from "./parts.js";
+import { inSteps, link } from "./parts.js";
 import { t } from "./words.js";
 
 const UNTOLD = ["form", "id", "properties", "type"];
@@ -22,28 +22,30 @@ export function valueText(value) {
 
 /**
  * @param {Hit} hit
- * @param {Hit[]} used What it uses.
+ * @param {Lead[]} leads What its values name.
+ * @param {string} [marked] The property to point out.
  */
-export function valueTable(hit, used) {
+export function valueTable(hit, leads, marked = "") {
   const [isData, fields] = [hit.kind === "entry", asWritten(hit.fields, hit.written)];
   const own = Object.entries(fields).filter(
     ([name, value]) => isData || (!UNTOLD.includes(name) && !(name === "active" && value)),
   );
+  const byPath = new Map(leads.map(([, target]) => [target.id.split("#")[0], target]));
   const rows = [...own, ...Object.entries((!isData && fields.properties) || {})].map(([name, value]) => {
-    const leads = used.filter((other) => other.links?.some((found) => found.via === name));
-    const isOverridden = hit.overridden?.includes(name);
+    const isIn = (/** @type {string} */ via) => via === name || via.split(/[.[]/)[0] === name;
+    const [isOverridden, text] = [hit.overridden?.includes(name), valueText(value)];
+    const others = leads.filter(([via, target]) => isIn(via) && !text.includes(target.id.split("#")[0]));
+    const more = h("div");
     return h(
       "tr",
-      isOverridden ? "overridden" : "",
+      [isOverridden && "overridden", marked && isIn(marked) && "marked"].filter(Boolean).join(" "),
       h("th", { scope: "row" }, name, isOverridden && h("span", { title: t("overridden") }, " *")),
       h(
         "td",
         {},
-        shown(value, used),
-        leads
-          .filter((other) => !valueText(value).includes(other.path))
-          .slice(0, 6)
-          .map((other) => h("div", {}, "→ ", link(other))),
+        shown(value, byPath),
+        more,
+        inSteps(more, others, ([, target]) => h("div", {}, "→ ", link(target)), 6),
       ),
     );
   });
@@ -52,27 +54,18 @@ export function valueTable(hit, used) {
 
 /**
  * @param {unknown} value
- * @param {Hit[]} used
+ * @param {Map<string, Named>} byPath
  * @returns {Child}
  */
-function shown(value, used) {
-  const named = typeof value === "string" && used.find((other) => other.path === value);
+function shown(value, byPath) {
+  const named = typeof value === "string" && byPath.get(value);
   if (named) return link({ ...named, label: value.split("/").pop() ?? value });
   const text = valueText(value);
   if (value === null || typeof value !== "object" || (text.length < 60 && !text.includes("/"))) return text;
-  const items = Object.entries(value);
-  return h(
-    "table",
-    "values inner",
-    h(
-      "tbody",
-      {},
-      items
-        .slice(0, MAX_ITEMS)
-        .map(([name, inner]) => h("tr", {}, h("th", { scope: "row" }, name), h("td", {}, shown(inner, used)))),
-      items.length > MAX_ITEMS && h("tr", {}, h("td", {}, "…")),
-    ),
-  );
+  const body = h("tbody");
+  const row = (/** @type {[string, unknown]} */ [name, inner]) =>
+    h("tr", {}, h("th", { scope: "row" }, name), h("td", {}, shown(inner, byPath)));
+  return [h("table", "values inner", body), inSteps(body, Object.entries(value), row, MAX_ITEMS)];
 }
 
 /**

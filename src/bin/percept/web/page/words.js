@@ -1,4 +1,6 @@
-// The page's own words, in English and Chinese.
+// The page's own words and the server's messages, in English and Chinese.
+
+import { CODES, MESSAGES } from "./messages.js";
 
 /** @type {Record<string, string>} */
 const CHINESE = {
@@ -60,8 +62,9 @@ const CHINESE = {
   "Which level leads to which": "关卡之间的连接",
   "No way in or out is known": "未发现出入口",
   "There are no levels.": "没有关卡。",
-  "A dashed arrow is inferred from a name. Point at an arrow to see what makes it.":
-    "虚线箭头由名称推断。指向箭头可查看其来源。",
+  "A dashed arrow is inferred from a name. Click an arrow to see what makes it.":
+    "虚线箭头由名称推断。点击箭头可查看其来源。",
+  "Find a level": "查找关卡",
   "Nothing is broken, as far as Percept can tell.": "未发现问题。",
   error: "错误",
   warning: "警告",
@@ -85,6 +88,80 @@ const CHINESE = {
   "This server needs its token": "此服务器需要令牌",
   Open: "打开",
   "There is no such page.": "没有这个页面。",
+  Views: "视图",
+  Art: "美术",
+  Objects: "对象",
+  Collision: "碰撞",
+  "Images that cannot be shown: {0}": "无法显示的图片：{0}",
+  "Open it in its source": "在其来源中打开",
+  "The server does not answer.": "服务器没有响应。",
+  "The server does not answer. The page goes on once it is back.": "服务器没有响应。服务器恢复后页面会自动继续。",
+  "Could not copy. The text is selected below.": "复制失败。文本已在下方选中。",
+  "Could not copy": "复制失败",
+  "Last hour": "最近一小时",
+  "Last day": "最近一天",
+  "Last week": "最近一周",
+  "Nothing changed in that time.": "这段时间内没有变更。",
+  "Answer it as a question": "作为问题回答",
+  "Search for these words": "搜索这些词",
+  "What runs": "执行流程",
+  Values: "数值",
+  Events: "事件",
+  "To add one like this": "如何新增同类内容",
+  "(after {0})": "（接第 {0} 步）",
+  Chart: "图表",
+  List: "列表",
+  Against: "横轴",
+  "Each result": "每条结果",
+  "These results have no numbers.": "这些结果中没有数值。",
+  "{0} of {1} results are not drawn.": "共 {1} 条结果，其中 {0} 条未绘制。",
+  Review: "审查",
+  From: "从",
+  To: "到",
+  "the working tree": "工作区",
+  Compare: "比较",
+  "Nothing differs.": "没有差异。",
+  Broke: "新增的问题",
+  Mended: "已修复的问题",
+  Before: "之前",
+  After: "之后",
+  Drift: "文档偏差",
+  "Check against the game": "与游戏核对",
+  "Check a sentence of your own": "输入一句话进行核对",
+  "No document states a number or names a feature.": "没有文档写明数值或功能。",
+  "Nothing in the code or data fits it.": "代码和数据中没有与之对应的内容。",
+  agrees: "一致",
+  differs: "不一致",
+  absent: "不存在",
+  unsure: "不确定",
+  Runs: "运行记录",
+  "What percept run, team, think and town run do is recorded here.":
+    "percept run、team、think 和 town run 的过程会记录在这里。",
+  Finished: "已完成",
+  "Not finished": "未完成",
+  "Out of steps": "步数已用尽",
+  "Out of tokens": "token 已用尽",
+  "Went in circles": "陷入循环",
+  "Waiting for a reply": "等待回复",
+  "Found only dead ends": "所有思路都走不通",
+  "{0} requests, {1} tokens": "{0} 次请求，{1} 个 token",
+  Plan: "计划",
+  Conversation: "对话",
+  Steps: "步骤",
+  Answer: "答案",
+  "Changes that were written": "已写入的变更",
+  "Changes that are not written": "尚未写入的变更",
+  "A town's day": "小镇的一天",
+  "Day {0}": "第 {0} 天",
+  Time: "时间",
+  Play: "播放",
+  Pause: "暂停",
+  Resident: "居民",
+  Doing: "正在做",
+  Speech: "交谈",
+  Memories: "记忆",
+  Table: "表格",
+  Path: "路径",
   folder: "文件夹",
   file: "文件",
   namespace: "命名空间",
@@ -125,4 +202,38 @@ export const isChinese = (localStorage.getItem("language") ?? navigator.language
 export function t(english, ...numbers) {
   const text = isChinese && Object.hasOwn(CHINESE, english) ? CHINESE[english] : english;
   return text.replace(/\{(\d)\}/g, (_, place) => numbers[place].toLocaleString("en"));
+}
+
+/** @param {string} time In RFC 3339. */
+export function timeOf(time) {
+  return new Date(time).toLocaleString(isChinese ? "zh" : "en-GB", { dateStyle: "medium", timeStyle: "short" });
+}
+
+const PLACEHOLDER = /\{#?\d\}/g;
+/** A longer message is left as it is, since a pattern with several gaps is slow on it. */
+const MAX_MESSAGE = 600;
+
+/** The patterns of the server's messages, those with the most fixed text first. */
+const templates = Object.entries(isChinese ? MESSAGES : {})
+  .map(([english, chinese]) => {
+    const [fixed, gaps] = [english.split(PLACEHOLDER), english.match(PLACEHOLDER) ?? []];
+    const pieces = fixed.map(
+      (text, at) => text.replace(/\W/g, "\\$&") + (gaps[at] ? (gaps[at].includes("#") ? "([\\d,.]+)" : "(.+?)") : ""),
+    );
+    return { fixed, pattern: new RegExp(`^${pieces.join("")}$`, "s"), chinese };
+  })
+  .sort((a, b) => b.fixed.join("").length - a.fixed.join("").length);
+
+/**
+ * A message of the server's in the page's language.
+ * @param {string} message
+ * @param {string} code Of the problem or error, whose title goes before a message that has no translation.
+ * @returns {string}
+ */
+export function said(message, code = "") {
+  for (const { fixed, pattern, chinese } of message.length > MAX_MESSAGE ? [] : templates) {
+    const parts = fixed.every((text) => message.includes(text)) && pattern.exec(message);
+    if (parts) return chinese.replace(/\{(\d)\}/g, (_, place) => said(parts[+place + 1]));
+  }
+  return isChinese && Object.hasOwn(CODES, code) ? `${CODES[code]}：${message}` : message;
 }

@@ -4,12 +4,10 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::answer::Hit;
-use crate::answer::named::Named;
+use super::Hit;
+use super::level::KEY_SEPARATOR;
+use super::named::Named;
 use crate::link::{Linker, Node, Part};
-
-/// In the key of a part of an instance, this comes before each step to a child.
-pub const KEY_SEPARATOR: char = '|';
 
 /// An object or component with the values that it has in one level. `schemas/object.json` describes
 /// what it serializes to.

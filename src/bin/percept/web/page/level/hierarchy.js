@@ -1,7 +1,7 @@
 // The objects of a level as a list that folds. Only the rows in sight exist, so it can be of any length.
 
-import { fill, h } from "./dom.js";
-import { t } from "./words.js";
+import { fill, h } from "../dom.js";
+import { t } from "../words.js";
 
 const ROW_HEIGHT = 24;
 const ROWS_IN_SIGHT = 50;
@@ -27,10 +27,10 @@ export function hierarchy(level, things, onChoose) {
   );
   if (last.level === level) {
     const ids = new Set(last.open);
-    things.forEach((thing, index) => ids.has(thing.id) && open.add(index));
+    things.forEach((thing, index) => ids.has(thing.key ?? thing.id) && open.add(index));
   }
   let [rows, chosen] = [/** @type {number[]} */ ([]), -1];
-  const sheet = h("div", "sheet");
+  const sheet = h("div", { class: "sheet", role: "none" });
   const port = h("div", {
     class: "port",
     tabindex: 0,
@@ -51,7 +51,7 @@ export function hierarchy(level, things, onChoose) {
   port.append(sheet);
 
   function list() {
-    last = { level, filter: filter.value, open: [...open].map((index) => things[index].id) };
+    last = { level, filter: filter.value, open: [...open].map((index) => things[index].key ?? things[index].id) };
     const wanted = filter.value.toLowerCase();
     /** @type {Set<number | undefined>} */
     const showing = new Set([undefined]);
