@@ -19,9 +19,9 @@ const layer = (more = "", flags = [0, 2, 4, 6, 8, 10, 12, 14, 0]) =>
 const map = (attributes, body, tileset = "") =>
   `<map version="1.8" width="6" height="6" tilewidth="16" tileheight="12" ${attributes}>${TILESET}${tileset}</tileset>${body}</map>`;
 const objects = `<objectgroup name="o">
-  <object id="1" gid="2" x="40" y="50" width="16" height="24" rotation="90"/>
-  <object id="2" gid="${3 + 2 ** 31}" x="30" y="40" width="16" height="24"/>
-  <object id="3" gid="4" x="60" y="40"/></objectgroup>`;
+  <object id="1" gid="2" x="36" y="48" width="16" height="24" rotation="90"/>
+  <object id="2" gid="${3 + 2 ** 31}" x="30" y="42" width="16" height="24"/>
+  <object id="3" gid="4" x="60" y="36"/></objectgroup>`;
 const ORTHOGONAL = 'orientation="orthogonal"';
 const MAPS = {
   "flips.tmx": map(`${ORTHOGONAL} renderorder="left-up"`, layer(), '<tileoffset x="2" y="-3"/>'),

@@ -14,11 +14,12 @@ function reply(wanted, turns) {
   if (wanted.score) return { analysis: "", score: 8 };
   if (wanted.next) return { next: turns.picks++ ? "done" : "designer", message: "Weigh Fireball." };
   if (wanted.message) return { thoughts: "", commands: [], message: "Fireball is too cheap." };
+  if (!wanted.commands) return {};
   const commands = turns.steps++
     ? [command("finish", { report: "I drew the costs." })]
     : [
         command("calc", { code: 'plot("bar", ["a", "b"], [1, 2])' }),
-        command("edit", { handle: "Cards[1004]", set: "cost=3" }),
+        command("edit_table", { edits: '[{"row": "Cards[1004]", "set": {"cost": 3}}]' }),
       ];
   return { thoughts: "A chart will show it.", reasoning: "", criticism: "", scratchpad: "", plan: [], commands };
 }

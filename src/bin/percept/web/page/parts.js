@@ -50,7 +50,7 @@ export function idLink(id) {
 
 /** @param {Hit} hit */
 export function summaryOf({ kind, summary, summary_source, fields }) {
-  const isOurs = DESCRIBED.includes(kind) || (kind === "file" && fields.unread);
+  const isOurs = DESCRIBED.includes(kind) || (kind === "file" && (fields.unread || /^\d/.test(summary)));
   return isOurs && summary_source !== "llm" ? said(summary) : summary;
 }
 

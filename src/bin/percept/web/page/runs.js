@@ -50,7 +50,7 @@ export async function runView({ id }) {
   const { ending, requests, tokens } = "run" in recording ? recording.run : recording.think;
   return [
     h("h1", {}, "run" in recording ? recording.run.goal : recording.think.nodes[0].thought),
-    h("p", "faint", endingOf(ending), " · ", t("{0} requests, {1} tokens", requests, tokens)),
+    h("p", "faint", endingOf(ending), " · ", t("Requests: {0}, tokens: {1}", requests, tokens)),
     "run" in recording ? await work(recording.run) : thoughts(recording.think),
   ];
 }

@@ -144,7 +144,7 @@ const CHINESE = {
   "Went in circles": "陷入循环",
   "Waiting for a reply": "等待回复",
   "Found only dead ends": "所有思路都走不通",
-  "{0} requests, {1} tokens": "{0} 次请求，{1} 个 token",
+  "Requests: {0}, tokens: {1}": "{0} 次请求，{1} 个 token",
   Plan: "计划",
   Conversation: "对话",
   Steps: "步骤",

@@ -17,7 +17,7 @@ const OVERLAYS = ["Art", "Objects", "Collision", "Links", "Problems"];
 const MAX_LIVE_PIECES = 2000;
 const REST_MS = 150;
 
-/** @type {Map<string, import("./camera.js").Camera & {side: Side}>} So that a save does not move the picture. */
+/** @type {Map<string, import("./camera.js").Camera & {side: Side, width?: number}>} So that a save does not move the picture. */
 const cameras = new Map();
 const overlays = new Set((localStorage.getItem("overlays") ?? "Art Objects Problems").split(" "));
 
@@ -47,7 +47,7 @@ export function picture(plan, onChoose) {
     frame ||= requestAnimationFrame(() => {
       frame = 0;
       if (!canvas.clientWidth) return;
-      if (!camera.scale) begin();
+      if (!camera.scale || Math.abs(canvas.clientWidth - (camera.width ?? 0)) > MARGIN) begin();
       paint();
     });
   }
@@ -107,6 +107,7 @@ export function picture(plan, onChoose) {
 
   /** The whole of a side-scroller is a thin strip, so such a level opens at its start, or at what is chosen. */
   function begin() {
+    camera.width = canvas.clientWidth;
     fit();
     const [left, , width, height] = scene.extent;
     if (!scene.bounds || width < 4 * height) return;
