@@ -61,14 +61,13 @@ fn of_reference(reference: &Reference, column: &Node, linker: &Linker<'_>) -> Ve
         let cause = format!("{}.{name} has keys with no row in {target}", table.table_name());
         problems.iter_mut().for_each(|problem| problem.cause = Some(cause.clone()));
     }
-    // Unless its name says that it holds ids, a column has to earn that by nearly all of its values.
-
+    // Unless its name says that it holds ids of that table, a column has to earn that by nearly all
+    // of its values.
     let is_telling = dangling * 4 <= all
         && !column.fields.has("key")
         && reference.tables.iter().any(|table| table.is_sheet());
-    let is_coincidence =
-        !is_declared && !is_telling && !is_id_like(name) && !is_id_like(&column.summary);
-    if is_coincidence { Vec::new() } else { problems }
+    let says_so = reference.is_named && (is_id_like(name) || is_id_like(&column.summary));
+    if is_declared || is_telling || says_so { problems } else { Vec::new() }
 }
 
 /// A localised string of Unity's whose table is there, and lacks its entry.
@@ -94,7 +93,11 @@ fn in_property(site: &Site<'_>) -> Option<Fault> {
         .then(|| linker.tables_for_property(via))?;
     let is_number = |key: &str| key.bytes().all(|byte| byte.is_ascii_digit());
     let table = tables.iter().find(|table| {
-        table.fields.has("key")
+        // Any list in a data file is a table, and its first field may be taken for its key.
+        table
+            .fields
+            .text("key")
+            .is_some_and(|key| table.is_sheet() || is_id_like(key) || key == "name")
             && linker.rows(table).next().is_some_and(|row| is_number(&row.name) == is_number(text))
     })?;
     // `item = 3` may as well be a count, unless the same property elsewhere holds a key.

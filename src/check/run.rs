@@ -7,7 +7,7 @@ use super::site::{Site, is_followed_by_engine};
 use super::{CHECKS, Finder, letter_case, problem};
 use crate::link::{Linker, Resolution, is_design_document};
 use crate::record::{
-    Code, FileEntry, FileVersion, Format, Kind, Naming, Problem, Severity, Target,
+    Code, FileEntry, FileVersion, Format, Kind, Naming, Problem, Severity, Target, path,
 };
 
 /// Runs every check but `unused` on every file.
@@ -133,11 +133,11 @@ fn in_paths<'a>(file: &FileEntry, linker: &'a Linker<'a>) -> Vec<Problem> {
         let Target::Name { text, naming: Naming::Value, via } = &mention.target else {
             continue;
         };
-        let Some(site) =
-            text.contains('/').then(|| Site::new(file.version, mention, linker)).flatten()
-        else {
+        let is_path = text.contains('/') && !text.contains(['*', '?']);
+        let Some(site) = is_path.then(|| Site::new(file.version, mention, linker)).flatten() else {
             continue;
         };
+        let kind = (via, path::extension(text));
         let fault = finders().find_map(|(code, finder)| match finder {
             Finder::Path(find) => Some((code.if_sure(false), find(&site)?)),
             _ => None,
@@ -147,16 +147,16 @@ fn in_paths<'a>(file: &FileEntry, linker: &'a Linker<'a>) -> Vec<Problem> {
             let message = format!("{}.{via} {words}", site.from.label());
             let problem = problem(code, &site.from, mention.lines.first().copied(), message);
             problems
-                .push((via, Problem { gist: Some(words.clone()), cause: Some(words), ..problem }));
+                .push((kind, Problem { gist: Some(words.clone()), cause: Some(words), ..problem }));
         } else if matches!(site.resolution, Resolution::Found { .. }) {
-            found.insert(via);
+            found.insert(kind);
         }
     }
     // A data file may list outputs, or paths from another root. Its missing paths count only
-    // if another value of the same key is found.
+    // if another value of the same key and file ending is found.
     let is_sheet = matches!(file.format, Format::Workbook | Format::Csv);
-    problems.retain(|(via, problem)| {
-        is_sheet || found.contains(via) || problem.code == letter_case::CHECK.code.name
+    problems.retain(|(kind, problem)| {
+        is_sheet || found.contains(kind) || problem.code == letter_case::CHECK.code.name
     });
     problems.into_iter().map(|(_, problem)| problem).collect()
 }

@@ -36,8 +36,11 @@ pub fn printable(text: &str) -> String {
 
 /// Splits a paragraph into its sentences.
 pub fn sentences(line: &str) -> Vec<&str> {
-    let parts = line.split_inclusive(['。', '！', '？']);
-    parts.flat_map(|part| part.split_inclusive(". ")).collect()
+    let mut before = ' ';
+    let ends = |c: char| {
+        std::mem::replace(&mut before, c) == '.' && c.is_whitespace() || "。！？".contains(c)
+    };
+    line.split_inclusive(ends).collect()
 }
 
 /// The first sentence of the first paragraph.
@@ -134,5 +137,6 @@ mod tests {
         );
         assert_eq!(first_sentence("造成伤害。然后抽牌。"), "造成伤害。");
         assert_eq!(first_sentence("Title\n\nBody."), "Title");
+        assert_eq!(sentences("Is 1.5.\u{a0}Two. 三。四"), ["Is 1.5.\u{a0}", "Two. ", "三。", "四"]);
     }
 }

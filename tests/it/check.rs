@@ -137,6 +137,39 @@ fn a_levels_property_that_names_a_missing_row_is_found() {
 }
 
 /// A Godot project in which each of some scenes has a script that is not there.
+#[test]
+fn what_only_looks_like_a_broken_reference_is_not_reported() {
+    let entry = |end: &str| format!("msgid \"{} {end}\"\nmsgstr \"x\"\n\n", "word ".repeat(60));
+    let project = TestProject::new(&[
+        // Keys that differ only far into their text.
+        ("de.po", &(entry("Godot") + &entry("Unity"))),
+        // A pattern, and a tool's inputs that another tool makes.
+        ("docs/intro.md", "# Intro"),
+        ("build.json", r#"{"files": ["docs/intro.md", "docs/**.md"]}"#),
+        (
+            "manifest.json",
+            r#"[{"source": "docs/intro.md"}, {"source": "docs/api.yml"}, {"source": "docs/gone.md"}]"#,
+        ),
+        // A property that is named like a list in some data file.
+        ("style.json", r#"{"text": [{"font": "a", "size": 1}, {"font": "b", "size": 2}]}"#),
+        (
+            "cave.tmx",
+            r#"<map orientation="orthogonal"><objectgroup name="Signs"><object id="1" name="Sign">
+            <properties><property name="text" value="East"/></properties></object></objectgroup></map>"#,
+        ),
+        // Small numbers under a name that shares a word with another table.
+        ("boss_waves.csv", "id,size\n1,5\n2,8\n"),
+        ("plans.csv", "id,boss_phase_key\n1,1\n2,2\n3,3\n4,4\n"),
+    ]);
+    expect![[r#"
+        $ percept check
+        0 errors, 1 warning.
+        manifest.json
+          :1 warning: manifest[docs/gone.md].source names docs/gone.md, which is not there [missing-file]
+            hint: restore the file, or point at another
+    "#]].assert_eq(&project.run(&["check"]));
+}
+
 fn broken_scenes(paths: &[&str], script: &str) -> TestProject {
     let project = godot();
     paths.iter().for_each(|path| project.write(path, KEEP.replace("keep.gd", script)));

@@ -222,13 +222,17 @@ fn describe(
     record.fields.push_filled("remarks", table.remarks.clone());
 }
 
+/// A key may be a whole paragraph, as in a file of translations.
+fn shown_key(key: &str) -> String {
+    one_line(key, 200)
+}
+
 impl Writer<'_> {
     fn add_row(&mut self, mut row: TableRow, builder: &mut Builder) {
         self.unwrap_items(&mut row.cells);
-        let key =
-            self.key.of(&row).filter(|_| !row.is_commented_out).map(|key| one_line(&key, 200));
+        let key = self.key.of(&row).filter(|_| !row.is_commented_out);
         let is_data = !row.is_commented_out && self.source != Source::Document;
-        let name = key.clone().unwrap_or_else(|| format!("row {}", row.number));
+        let name = key.as_ref().map_or_else(|| format!("row {}", row.number), |key| shown_key(key));
         let ordinal = builder.add(
             self.ordinal,
             if row.is_commented_out { Kind::Entry } else { Kind::Row },
@@ -328,8 +332,11 @@ impl Writer<'_> {
         };
         self.duplicates += 1;
         if self.duplicates <= MAX_DUPLICATES {
-            let message =
-                format!("{}[{key}] is there twice: at {first} and at {cell}", self.handle);
+            let message = format!(
+                "{}[{}] is there twice: at {first} and at {cell}",
+                self.handle,
+                shown_key(&key)
+            );
             builder.problem(DUPLICATE_KEY.if_sure(self.key.is_declared), row.line, message);
         }
     }

@@ -1,6 +1,7 @@
 //! Compares a cell with its export, allowing for what exporters do to types.
 
 use crate::record::Value;
+use crate::record::path::composed;
 
 /// How a cell and its export compare.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +77,7 @@ fn atoms(values: &[&Value]) -> Vec<Atom> {
             value.as_number().map(Atom::Number).into_iter().collect()
         }
         text => {
-            let text = text.to_string();
+            let text = composed(&text.to_string());
             let pieces =
                 text.split(|c: char| c.is_whitespace() || ",;|:，；：、[](){}\"".contains(c));
             pieces.filter(|piece| !piece.is_empty()).map(Atom::of).collect()
@@ -129,6 +130,7 @@ mod tests {
             ("1,2|3".into(), Value::List(vec![list(&[1, 2]), list(&[3])]), Same),
             ("1,2".into(), list(&[2, 1]), Other),
             ("a\r\nb".into(), "a\\nb".into(), Same),
+            ("Cafe\u{301}".into(), "Café".into(), Same),
             ("Epic".into(), Value::Int(3), Converted),
             (Value::Null, Value::Int(0), BothBlank),
             (Value::Null, Value::Int(5), Filled),

@@ -110,12 +110,12 @@ impl Linker<'_> {
         } else {
             Vec::new()
         };
-        inferred(tables, "the column's name agrees with the rows that its values match").or_else(
-            || {
-                let tables = if is_key { Vec::new() } else { self.listed_tables(column, &table) };
-                inferred(tables, "the column lists words that are keys of that table alone")
-            },
-        )
+        let agreeing =
+            inferred(tables, "the column's name agrees with the rows that its values match");
+        agreeing.map(|reference| Reference { is_named: false, ..reference }).or_else(|| {
+            let tables = if is_key { Vec::new() } else { self.listed_tables(column, &table) };
+            inferred(tables, "the column lists words that are keys of that table alone")
+        })
     }
 
     /// The tables that are named as `skill_result` is for the column `result` of `skill`.

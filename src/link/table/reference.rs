@@ -17,6 +17,8 @@ pub struct Reference {
     pub tables: Vec<Node>,
     pub certainty: Certainty,
     pub reason: Option<&'static str>,
+    /// Whether the column names the table, and does not just share words with its rows.
+    pub is_named: bool,
     /// The column of the other table that is meant, where that is not its key.
     pub column: Option<String>,
     pub(super) reading: Reading,
@@ -38,7 +40,14 @@ pub enum Reading {
 
 impl Reference {
     pub(super) fn new(tables: Vec<Node>, certainty: Certainty) -> Reference {
-        Reference { tables, certainty, reason: None, column: None, reading: Reading::Items }
+        Reference {
+            tables,
+            certainty,
+            reason: None,
+            is_named: true,
+            column: None,
+            reading: Reading::Items,
+        }
     }
 
     /// The ids in a row's cells of one column, without those that mean "none".
