@@ -28,7 +28,7 @@ def reply(prompt: str, wanted: dict[str, Any]) -> dict[str, Any]:
     tree = prompt.partition("What you know of the town")[2].split("\n\n")[0]
     places = [name.split(": ")[0] for name in re.findall(r"^│ +(?:- )?(.+)", tree, re.MULTILINE)]
     other = re.search(r'no step: "(.+?)"', prompt)
-    ASKED.update(re.findall(r'You play "(.+?)"', prompt))
+    ASKED.update(re.findall(r'(?:You play|the memories of) "(.+?)"', prompt))
 
     def step() -> dict[str, Any]:
         return {
@@ -67,10 +67,8 @@ def main(percept: str, folder: Path, level: str, table: str, scratch: str) -> No
     shown = json.loads(town("show", level, "--residents", table, "--json")[0])
     seconds = town("run", level, "--residents", table, "--max-tokens", "100000000")[1]
     report, count = json.loads(town("report", "--json")[0]), len(shown["residents"])
-    # A reflection's prompt names nobody.
-    most = max(ASKED.values()) + (report["requests"] - ASKED.total()) / count
     print(f"{count} residents, {seconds:.1f} s, {report['tokens']} tokens, {report['lost_decisions']} decisions lost")
-    print(f"{report['requests'] / count:.0f} requests each, and about {most:.0f} for the busiest")
+    print(f"{report['requests'] / count:.0f} requests each, and {max(ASKED.values())} for the busiest")
 
     places = [f"{place['parent']}/{place['name']}" for place in shown["places"][1:]]
     times = []

@@ -4,6 +4,8 @@
 //! `docs/performance.md` says what each argument of `cargo bench --bench index --` measures.
 
 mod code;
+mod growth;
+mod inputs;
 mod live;
 mod measure;
 mod mongo;
@@ -16,7 +18,7 @@ mod table;
 use std::path::Path;
 
 const USAGE: &str = "usage: cargo bench --bench index -- \
-    (peers|tenfold|million|code|live|saves) DIR | mongo DIR URL | table | scene";
+    (peers|tenfold|million|code|live|saves) DIR | mongo DIR URL | table | scene | growth [AXIS]";
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -33,6 +35,11 @@ fn main() -> Outcome<()> {
         ["mongo", project, url] => mongo::compare(Path::new(project), url),
         ["table"] => table::compare(),
         ["scene"] => scene::compare(),
+        ["growth"] => growth::compare(""),
+        ["growth", only] => growth::compare(only),
+        ["write-input", axis, size, root] => {
+            growth::write(axis.parse()?, size.parse()?, Path::new(root))
+        }
         ["write-table", file] => table::write(Path::new(file)),
         [] => code::compare(Path::new("sample-project")),
         _ => Err(USAGE.into()),

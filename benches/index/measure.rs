@@ -9,9 +9,10 @@ use crate::Outcome;
 /// How often a measurement is repeated. The median is reported.
 pub const ROUNDS: usize = 3;
 
-/// The `percept` command for a project, with vectors turned off.
+/// The `percept` command for a project, with vectors turned off. `PERCEPT` names another build of it.
 pub fn percept(project: &Path, index_dir: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_percept"));
+    let program = std::env::var_os("PERCEPT").unwrap_or(env!("CARGO_BIN_EXE_percept").into());
+    let mut command = Command::new(program);
     command.env("PERCEPT_EMBED", "off").arg("-C").arg(project).arg("--index-dir").arg(index_dir);
     command
 }

@@ -202,7 +202,7 @@ impl Town {
             Decision::Questions => {
                 return Ok(Prompt {
                     speaker,
-                    chat: questions_chat(prompts, &self.minds[who].memories)?,
+                    chat: questions_chat(prompts, Some(self.name(who)), &self.minds[who].memories)?,
                     recalled: Vec::new(),
                 });
             }
@@ -213,7 +213,7 @@ impl Town {
                 let recalled = recalled.unique_by(index_of).collect_vec();
                 return Ok(Prompt {
                     speaker,
-                    chat: insights_chat(prompts, questions, &recalled)?,
+                    chat: insights_chat(prompts, Some(self.name(who)), questions, &recalled)?,
                     recalled,
                 });
             }

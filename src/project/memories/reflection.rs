@@ -95,7 +95,7 @@ impl Memories<'_> {
             let message = format!("the stream `{stream}` has no memories to reflect on");
             return Err(Error::new("no-match", message));
         }
-        let Questions { questions } = client.ask_for(questions_chat(&prompts, &public)?)?;
+        let Questions { questions } = client.ask_for(questions_chat(&prompts, None, &public)?)?;
 
         let options = RecallOptions {
             agent: Some(stream.into()),
@@ -108,7 +108,8 @@ impl Memories<'_> {
             recalled.retain(|memory| evidence.iter().all(|known| known.id != memory.id));
             evidence.extend(recalled);
         }
-        let insights: Insights = client.ask_for(insights_chat(&prompts, &questions, &evidence)?)?;
+        let insights: Insights =
+            client.ask_for(insights_chat(&prompts, None, &questions, &evidence)?)?;
         let insights = insights.into_memories(&evidence, stream);
         store.put(&insights)?;
         own.retain(|memory| !memory.reflected);
@@ -122,18 +123,23 @@ pub fn is_reflection_due(unreflected: u32) -> bool {
     unreflected > IMPORTANCE_THRESHOLD
 }
 
-/// Asks for the questions that the latest of a stream's memories raise.
-pub fn questions_chat(prompts: &Prompts, memories: &[Memory]) -> Result<Chat> {
+/// Asks for the questions that the latest of a stream's memories raise. `owner` is who "I" is
+/// in them.
+pub fn questions_chat(prompts: &Prompts, owner: Option<&str>, memories: &[Memory]) -> Result<Chat> {
     let latest = &memories[memories.len().saturating_sub(LATEST_MEMORIES)..];
-    let context = json!({ "memories": texts(latest), "count": MAX_QUESTIONS });
+    let context = json!({ "owner": owner, "memories": texts(latest), "count": MAX_QUESTIONS });
     let reply = json!({ "questions": list_schema(text_schema(300), MAX_QUESTIONS) });
     prompts.chat("memory-questions", &context, reply, 400)
 }
 
 /// Asks for the insights that follow from the memories that were recalled for some questions.
-pub fn insights_chat(prompts: &Prompts, questions: &[String], evidence: &[Memory]) -> Result<Chat> {
-    let context =
-        json!({ "questions": questions, "memories": texts(evidence), "count": MAX_INSIGHTS });
+pub fn insights_chat(
+    prompts: &Prompts,
+    owner: Option<&str>,
+    questions: &[String],
+    evidence: &[Memory],
+) -> Result<Chat> {
+    let context = json!({ "owner": owner, "questions": questions, "memories": texts(evidence), "count": MAX_INSIGHTS });
     let insight = object(json!({
         "text": text_schema(500),
         "evidence": list_schema(integer(1, evidence.len().max(1)), 10),
