@@ -74,6 +74,7 @@ function levelPanel(level, changes, ends, open) {
   const show = async (end) => {
     const tab = (/** @type {string} */ name, /** @type {number} */ at) =>
       h("button", { class: "button", "aria-current": at === end && "true", click: () => show(at) }, t(name));
+    if (!body.hasChildNodes()) fill(body, h("p", { class: "faint", "aria-busy": "true" }, t("Reading"), " …"));
     const made = await get("level", { handle: level, art: true, at: ends[end] }).then(
       (plan) => marked(plan, changes),
       (error) => [failure(error), longList(changes, changeItem)],
