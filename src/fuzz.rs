@@ -27,7 +27,7 @@ pub struct Target {
 }
 
 /// Every target.
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 13] = [
     Target {
         name: "unity",
         run: |bytes| drop(extract("a.prefab", bytes)),
@@ -50,6 +50,27 @@ pub const TARGETS: [Target; 8] = [
     },
     Target { name: "sheet", run: sheet, seeds: &[include_str!("../fuzz/seeds/sheet.txt")] },
     Target { name: "maps", run: maps, seeds: &[include_str!("../fuzz/seeds/maps.txt")] },
+    Target {
+        name: "json",
+        run: |bytes| drop(extract("a.json", bytes)),
+        seeds: &[include_str!("../fuzz/seeds/json.txt")],
+    },
+    Target {
+        name: "lua",
+        run: |bytes| drop(extract("a.lua", bytes)),
+        seeds: &[include_str!("../fuzz/seeds/lua.txt")],
+    },
+    Target {
+        name: "cocos",
+        run: |bytes| drop(extract("a.scene", bytes)),
+        seeds: &[include_str!("../fuzz/seeds/cocos.txt")],
+    },
+    Target {
+        name: "dialogue",
+        run: |bytes| drop(["a.yarn", "a.ink"].map(|path| extract(path, bytes))),
+        seeds: &[include_str!("../fuzz/seeds/dialogue.txt")],
+    },
+    Target { name: "formula", run: formula, seeds: &[include_str!("../fuzz/seeds/formula.txt")] },
     Target {
         name: "query",
         run: statements,
@@ -154,6 +175,17 @@ fn sheet(bytes: &[u8]) {
         ("xl/worksheets/s.xml", bytes),
     ]);
     edit("a.xlsx", &book);
+}
+
+/// The input becomes a formula with no result, which is calculated and then moved by the edits.
+fn formula(bytes: &[u8]) {
+    let text = |text: &str| format!("<c t='inlineStr'><is><t>{text}</t></is></c>");
+    let formula = quick_xml::escape::escape(String::from_utf8_lossy(bytes));
+    let row =
+        |id: u32| format!("<row><c><v>{id}</v></c><c><v>5</v></c><c><f>{formula}</f></c></row>");
+    let header = ["id", "hp", "power"].map(text).concat();
+    let rows = format!("<row>{header}</row>{}{}", row(1), row(2));
+    sheet(format!("<worksheet><sheetData>{rows}</sheetData></worksheet>").as_bytes());
 }
 
 fn maps(bytes: &[u8]) {

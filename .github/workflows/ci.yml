@@ -4,8 +4,8 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ["v*"]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -24,21 +24,3 @@ jobs:
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
       - run: cargo test --locked
-
-  binaries:
-    if: startsWith(github.ref, 'refs/tags/')
-    needs: test
-    strategy:
-      matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
-    runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
-    steps:
-      - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo install --locked --path . --root dist
-      - uses: actions/upload-artifact@v4
-        with:
-          name: percept-${{ runner.os }}-${{ runner.arch }}
-          path: dist/bin/
-          if-no-files-found: error

@@ -18,7 +18,7 @@ mod table;
 use std::path::Path;
 
 const USAGE: &str = "usage: cargo bench --bench index -- \
-    (peers|tenfold|million|code|live|saves) DIR | mongo DIR URL | table | scene | growth [AXIS]";
+    (all|peers|tenfold|million|vectors|code|live|saves) DIR | mongo DIR URL | table | scene | growth [AXIS]";
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -26,6 +26,11 @@ fn main() -> Outcome<()> {
     let arguments: Vec<String> =
         std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["all", project] => {
+            let measures = [peers::compare, scale::tenfold, scale::vectors, scale::million];
+            measures.iter().try_for_each(|measure| measure(Path::new(project)))
+        }
+        ["vectors", project] => scale::vectors(Path::new(project)),
         ["peers", project] => peers::compare(Path::new(project)),
         ["tenfold", project] => scale::tenfold(Path::new(project)),
         ["million", project] => scale::million(Path::new(project)),
@@ -41,7 +46,7 @@ fn main() -> Outcome<()> {
             growth::write(axis.parse()?, size.parse()?, Path::new(root))
         }
         ["write-table", file] => table::write(Path::new(file)),
-        [] => code::compare(Path::new("sample-project")),
+        [] => table::compare().and_then(|()| growth::compare("")),
         _ => Err(USAGE.into()),
     }
 }

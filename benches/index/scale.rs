@@ -71,6 +71,22 @@ pub fn million(project: &Path) -> Outcome<()> {
     Ok(())
 }
 
+/// Times the vectors of a project when no word's vector is cached, beside its index without vectors.
+pub fn vectors(project: &Path) -> Outcome<()> {
+    let (copy, cache) = (Copies::of(project, 1)?, tempfile::tempdir()?);
+    let model = std::env::var_os("PERCEPT_EMBED_DIR")
+        .ok_or("set PERCEPT_EMBED_DIR to the model's folder")?;
+    let (plain, _) = measure::whole(copy.percept().args(["index", "--no-summarize"]))?;
+    let mut command = copy.percept();
+    command
+        .env_remove("PERCEPT_EMBED")
+        .env("PERCEPT_EMBED_DIR", model)
+        .env("PERCEPT_CACHE_DIR", cache.path());
+    let (embedded, _) = measure::whole(command.args(["index", "--no-summarize"]))?;
+    println!("vectors: {embedded:.1} s, index {plain:.1} s, ratio {:.1}", embedded / plain);
+    Ok(())
+}
+
 fn times(server: &mut Server, tool: &str, parameter: &str, texts: &[String]) -> Outcome<Vec<f64>> {
     texts
         .iter()

@@ -23,7 +23,15 @@ pub fn compare() -> Outcome<()> {
     // by a separate process.
     measure::in_child(&["write-table", &file.to_string_lossy()])?;
     println!("\n{ROWS} rows of {COLUMNS} columns");
-    measure::against("calamine alone", project.path(), || read(&file))
+    measure::against("calamine alone", project.path(), || read(&file))?;
+    let index_dir = tempfile::tempdir()?;
+    let run = |arguments: &[&str]| {
+        measure::whole(measure::percept(project.path(), index_dir.path()).args(arguments))
+    };
+    run(&["show", "Items"])?;
+    let (seconds, megabytes) = run(&["edit", "Items[100007]", "stat_4=101"])?;
+    println!("editing one cell: {seconds:.2} s, {} MB\n", megabytes.unwrap_or_default());
+    Ok(())
 }
 
 /// Writes a workbook like a table of items: ids, unique names, small and large numbers, fractions

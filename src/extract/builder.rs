@@ -2,8 +2,8 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::Lines;
@@ -28,7 +28,7 @@ pub struct Builder {
     repeats: FxHashMap<u64, u32>,
     /// Where each mention is in the extraction, so that a repeated mention only adds a line.
     mention_places: FxHashMap<(Ordinal, LinkKind, Target), usize>,
-    field_names: FxHashSet<Arc<str>>,
+    field_names: FxHashSet<ArcStr>,
 }
 
 impl Builder {

@@ -31,6 +31,19 @@ pub enum ReadAs<'a> {
     Unread(Unread),
 }
 
+impl ReadAs<'_> {
+    /// About how much memory reading takes at most, for each byte of the file.
+    pub fn memory_per_byte(&self) -> u64 {
+        match self {
+            ReadAs::Unread(_) => 0,
+            ReadAs::Text(TextFormat::Engine(_) | TextFormat::Plain | TextFormat::Markdown)
+            | ReadAs::Engine(_)
+            | ReadAs::Pdf => 5,
+            ReadAs::Text(_) | ReadAs::Office | ReadAs::InHouse(_) => 40,
+        }
+    }
+}
+
 /// Which reader gets the text of a file.
 #[derive(Clone)]
 pub enum TextFormat<'a> {

@@ -12,6 +12,7 @@ mod format;
 mod globs;
 mod html;
 mod level;
+mod limits;
 mod lines;
 mod masking;
 mod package;
@@ -46,7 +47,7 @@ use format::TextFormat;
 use level::engines;
 use package::Contents;
 use placeholder::{CONFLICT, conflicted_file};
-use unread::{over_limit, unreadable};
+use unread::unreadable;
 
 #[cfg(test)]
 pub use foreign::ReaderOutput;
@@ -224,16 +225,20 @@ fn read_text<'a>(
 ) -> Result<(Format, String), Unread> {
     let name = match format {
         TextFormat::Code(language) => {
-            code::extract(language, &text, builder)?;
-            if path::has_extension(builder.path(), "lua") {
-                data::extract_lua_rows(&text, rules, builder);
+            let is_lua = path::has_extension(builder.path(), "lua");
+            match is_lua.then(|| data::in_lua(&text)).flatten() {
+                Some((tree, inside)) => {
+                    code::extract_around(language, &text, inside, builder)?;
+                    data::write(tree, &text, rules, builder)?;
+                }
+                None => code::extract(language, &text, builder)?,
             }
             Format::Code(language.name.clone())
         }
         TextFormat::Data(syntax) => {
             let extension = path::extension(builder.path()).to_ascii_lowercase();
             let is_named = Syntax::of(engines::data_extension(&extension), "").is_some();
-            data::extract(*syntax, is_named, &text, rules, engines::read_data, builder)
+            data::extract(*syntax, is_named, &text, rules, engines::read_data, builder)?
         }
         TextFormat::XmlWorkbook => {
             return table::xml_workbook(&text, rules, builder)

@@ -61,6 +61,8 @@ pub fn parse(text: &str) -> Result<Element, SyntaxError> {
             Event::Empty(tag) => current.children.push(Element::of(&tag, span, line)),
             Event::End(_) if depth > 1 => {
                 current.span.end = span.end;
+                // Most elements have fewer children than the room that a list starts with.
+                current.children.shrink_to_fit();
                 let closed = std::mem::take(current);
                 open.pop();
                 open[depth - 2].children.push(closed);
@@ -104,9 +106,11 @@ impl Element {
                 unescape(&attribute.value).map_or_else(|_| attribute.value.to_string(), Into::into);
             (attribute.key.local_name().as_ref().to_owned(), value)
         };
+        let mut attributes: Vec<_> = attributes.map(pair).collect();
+        attributes.shrink_to_fit();
         Element {
             name: tag.local_name().as_ref().to_owned(),
-            attributes: attributes.map(pair).collect(),
+            attributes,
             span,
             line,
             ..Element::default()

@@ -131,7 +131,7 @@ pub fn compare(name: String, from: &Value, to: &Value, edits: &mut Vec<FieldEdit
                         .is_none()
                 };
                 let items: Vec<Value> = own.iter().filter(is_extra).cloned().collect();
-                if items.is_empty() { Value::Null } else { Value::List(items) }
+                if items.is_empty() { Value::Null } else { items.into() }
             };
             edits.push(FieldEdit {
                 name: name + "[]",

@@ -3,9 +3,11 @@
 //! An error from the store does not interrupt the many small lookups of a query. They find nothing,
 //! and [`Graph::finish`] returns the first error at the end.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,6 +23,10 @@ pub struct Graph<'a> {
     failure: RefCell<Option<StoreError>>,
     /// Every lookup after this time fails, which ends a query that takes too long.
     pub deadline: Option<Instant>,
+    /// Every lookup fails once this is set, which ends a query that nobody waits for.
+    pub is_cancelled: Arc<AtomicBool>,
+    /// Counts the lookups of records that are in memory. Only some of them look at the clock.
+    lookups: Cell<u32>,
     /// The files to act as if the project did not have, such as private ones.
     pub hidden: FxHashSet<FileVersion>,
     files: Cache<FileVersion, Option<Rc<FileEntry>>>,
@@ -83,6 +89,8 @@ impl<'a> Graph<'a> {
             snapshot,
             failure: RefCell::default(),
             deadline: None,
+            is_cancelled: Arc::default(),
+            lookups: Cell::new(0),
             hidden: FxHashSet::default(),
             files: Cache::default(),
             paths: Cache::default(),
@@ -105,7 +113,8 @@ impl<'a> Graph<'a> {
 
     /// Reads from the store directly. A failure is kept for [`Graph::finish`].
     pub fn read<T: Default>(&self, read: impl FnOnce(&dyn Snapshot) -> store::Result<T>) -> T {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+            || self.is_cancelled.load(Ordering::Relaxed);
         self.or_empty(if is_late { Err(StoreError::TooSlow) } else { read(self.snapshot) })
     }
 
@@ -177,7 +186,12 @@ impl<'a> Graph<'a> {
 
     /// The record with a key.
     pub fn node(&self, (version, ordinal): NodeKey) -> Option<Node> {
-        (ordinal < self.file(version)?.record_count()).then_some(())?;
+        self.lookups.set(self.lookups.get().wrapping_add(1));
+        if self.lookups.get().is_multiple_of(1024) {
+            self.read(|_| Ok(()));
+        }
+        (self.failure.borrow().is_none() && ordinal < self.file(version)?.record_count())
+            .then_some(())?;
         self.nodes.get_or((version, ordinal), || {
             let (file, page) = (self.file(version)?, ordinal / PAGE_RECORDS);
             let documents = self.pages.get_or((version, page), || {

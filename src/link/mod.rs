@@ -3,6 +3,7 @@
 //! No link is stored. A save therefore touches only its own file's records, and an updated index
 //! cannot differ from a fresh one. Nothing here knows a back end or an output.
 
+mod askers;
 mod claims;
 mod code;
 mod dialogue;
@@ -56,6 +57,7 @@ pub struct Linker<'a> {
     pub disk: Option<Box<dyn Disk + 'a>>,
     languages: &'a Languages,
     caches: code::Caches,
+    mentions: askers::Caches,
     tables: table::Caches,
     levels: level::Caches,
     /// The functions that are offered to dialogues, by the name that they are offered under.
@@ -153,6 +155,7 @@ impl<'a> Linker<'a> {
             disk: None,
             languages,
             caches: code::Caches::default(),
+            mentions: askers::Caches::default(),
             tables: table::Caches::default(),
             levels: level::Caches::default(),
             handlers: Cache::default(),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::askers::Sought;
 use super::{Link, Linker, Node, NodeKey, Resolution};
 use crate::record::naming::{first_key_part, title_opening, words_of};
 use crate::record::{Certainty, Key, Kind, LinkKind, Mention, Target};
@@ -60,10 +61,11 @@ impl Linker<'_> {
             .flatten()
             .chain(self.overridden_by_blueprint(node))
             .collect();
-        let mut versions: BTreeSet<_> =
-            wanted.keys().flat_map(|key| self.graph.mentioning(key)).collect();
+        let (sought, mut askers) =
+            (Sought { kind, targets: &subject.keys, replaced: &replaced }, BTreeMap::new());
+        wanted.keys().for_each(|key| self.add_askers(key, None, &sought, &mut askers));
         if !node.is_file() {
-            versions.insert(node.version());
+            self.add_askers(&Key::own_file(), Some(node.version()), &sought, &mut askers);
             wanted.insert(Key::own_file(), Vec::new());
         }
         let mut collector = Collector::default();
@@ -89,49 +91,29 @@ impl Linker<'_> {
         for (user, link) in sources.flat_map(|part| self.derived_from(part)) {
             collector.push(&user, link);
         }
-        for version in versions {
-            for mention in self
-                .graph
-                .mentions(version)
-                .iter()
-                .filter(|mention| !subject.keys.contains(&(version, mention.from)))
-            {
-                let Some(namesakes) = mention
-                    .target
-                    .keys()
-                    .find_map(|key| wanted.get(&key))
-                    .filter(|_| kind.is_none_or(|kind| kind == mention.kind))
-                else {
-                    continue;
+        for ((version, place), resolution) in askers {
+            let mention = &self.graph.mentions(version)[place as usize];
+            let from = Some((version, mention.from)).filter(|from| !subject.keys.contains(from));
+            let Some(from) = from.and_then(|from| self.graph.node(from)) else { continue };
+            let link = if let Resolution::Found { targets, certainty, reason } = &*resolution {
+                let hit = targets.iter().find(|target| subject.keys.contains(&target.key()));
+                hit.map(|target| (target, *certainty, reason.map(String::from))).or_else(|| {
+                    self.dispatched(&from, mention, targets, &replaced, node)
+                        .map(|reason| (node, Certainty::Possible, Some(reason)))
+                })
+            } else {
+                let is_telling = |part: &Node| {
+                    own.contains(part)
+                        || self.graph.answering_keys(&Key::name(&part.name)).len() <= MAX_GUESSES
                 };
-                let Some(from) = self.graph.node((version, mention.from)) else { continue };
-                let link = match self.resolve(&from, mention) {
-                    Resolution::Found { targets, certainty, reason } => {
-                        let hit =
-                            targets.iter().find(|target| subject.keys.contains(&target.key()));
-                        let direct =
-                            hit.map(|target| (target.clone(), certainty, reason.map(String::from)));
-                        direct.or_else(|| {
-                            self.dispatched(&from, mention, &targets, &replaced, node)
-                                .map(|reason| (node.clone(), Certainty::Possible, Some(reason)))
-                        })
-                    }
-                    Resolution::Open => {
-                        let is_telling = |part: &Node| {
-                            own.contains(part)
-                                || self.graph.answering_keys(&Key::name(&part.name)).len()
-                                    <= MAX_GUESSES
-                        };
-                        let guess = namesakes
-                            .iter()
-                            .find(|part| self.could_mean(&from, mention, part) && is_telling(part));
-                        guess.map(|part| ((*part).clone(), Certainty::Possible, None))
-                    }
-                    Resolution::Nothing | Resolution::Missing(_) => None,
-                };
-                if let Some((target, certainty, reason)) = link {
-                    collector.add(&from, &target, mention, certainty, reason);
-                }
+                let namesakes = mention.target.keys().find_map(|key| wanted.get(&key));
+                let mut guesses = namesakes.into_iter().flatten();
+                let guess =
+                    guesses.find(|part| self.could_mean(&from, mention, part) && is_telling(part));
+                guess.map(|part| (*part, Certainty::Possible, None))
+            };
+            if let Some((target, certainty, reason)) = link {
+                collector.add(&from, target, mention, certainty, reason);
             }
         }
         let saved =
@@ -152,6 +134,19 @@ impl Linker<'_> {
         let subject =
             Subject { keys: own.iter().map(Node::key).collect(), own_count: own.len(), parts: own };
         self.users_of(&subject, Some(LinkKind::Extends)).certain
+    }
+
+    /// The sure uses of a file and of what it defines at its top level, but not of their members.
+    pub fn users_of_outermost(&self, file: &Node) -> Vec<Usage> {
+        let is_outermost = |node: &Node| {
+            self.graph.lineage(node).skip(1).all(|own| own.is_file() || own.kind == Kind::Namespace)
+        };
+        let parts: Vec<Node> = self.graph.scan(file.version()).filter(is_outermost).collect();
+        if parts.is_empty() {
+            return Vec::new();
+        }
+        let subject = Subject { keys: parts.iter().map(Node::key).collect(), own_count: 1, parts };
+        self.users_of(&subject, None).certain
     }
 
     /// What a record or anything in it uses outside itself.

@@ -2,6 +2,7 @@
 //! commands behave alike.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::changes::describe_changes;
@@ -211,6 +212,14 @@ impl Project {
             return Err(Error::new("bad-argument", format!("there is no view `{view}`")).hint(hint));
         }
         let one = |source, steps| vec![Ok(Statement { text: String::new(), source, steps })];
+        let from_root = |paths: Vec<String>| {
+            let own = |typed: String| {
+                self.project_path(&typed)
+                    .filter(|_| Path::new(&typed).is_absolute())
+                    .unwrap_or(typed)
+            };
+            paths.into_iter().map(own).collect()
+        };
         let get = |handle: String| Source::Get(self.handle(&handle));
         let mut statements = match request.0.clone() {
             RequestKind::Explore(question) if !question.contains(char::is_alphanumeric) => {
@@ -223,10 +232,10 @@ impl Project {
                     .hint("give a name or some words"));
             }
             RequestKind::Search { words, kinds, paths } => {
-                one(Source::Search { words, kinds, paths }, Vec::new())
+                one(Source::Search { words, kinds, paths: from_root(paths) }, Vec::new())
             }
             RequestKind::Grep { pattern, paths } => {
-                one(Source::Text { pattern, paths }, Vec::new())
+                one(Source::Text { pattern, paths: from_root(paths) }, Vec::new())
             }
             RequestKind::Show(handle) => one(get(handle), Vec::new()),
             RequestKind::Refs(handle) => one(get(handle), vec![Step::UsedBy(None)]),

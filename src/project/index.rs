@@ -172,7 +172,7 @@ impl Project {
                 .filter(|_| is_late)
         };
         let recorder = Recorder::new(&self.extractors.languages, &save_time, &append);
-        let (syncer, packs) = (self.syncer(store), plan.packs_to_judge());
+        let (syncer, packs) = (self.syncer(store), plan.packs());
         let applied = syncer.apply(plan, Some(&recorder), &self.listener.on_read())?;
         let misjudged = self.judge_packs(store, &packs)?;
         if !misjudged.is_empty() {

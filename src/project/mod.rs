@@ -198,6 +198,7 @@ impl Project {
         }
         linker.graph.deadline =
             options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        linker.graph.is_cancelled = Arc::clone(&options.is_cancelled);
         Ok(linker)
     }
 

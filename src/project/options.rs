@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::Listener;
@@ -68,6 +69,8 @@ pub struct AskOptions {
     pub no_sync: bool,
     /// Fail with `too-much-work` when answering takes longer. Catching up does not count.
     pub time_limit: Option<Duration>,
+    /// Setting this from another thread ends the request as its time limit would.
+    pub is_cancelled: Arc<AtomicBool>,
     /// Unsaved files that the request sees instead of the files on disk.
     pub(crate) drafts: Vec<Arc<Draft>>,
     /// The files that the request does not see, because a pending change moves them away.

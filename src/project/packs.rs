@@ -1,20 +1,20 @@
 //! Tells the store assets and libraries that lie among a game's folders from the studio's own.
 //!
-//! The scan takes every folder with the papers of a published pack for vendored. The links then
-//! show which of them belong to the game after all, and those are read again.
+//! The scan guesses about every folder with the papers of a published pack. The links then show
+//! which of them belong to the game, and those that it took wrongly are read again.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Project;
 use crate::link::{Linker, Node};
 use crate::record::{FileEntry, Format, Kind, Origin, path};
-use crate::store::Store;
+use crate::store::{self, Store};
 use crate::sync::scan::Scope;
-use crate::sync::scan::packs::{self, Pack};
+use crate::sync::scan::packs::{self, MAX_TIMES_THE_GAME, Pack, Verdicts};
 use crate::util::error::{Error, Result};
 use crate::util::words;
 
@@ -22,8 +22,6 @@ use crate::util::words;
 const SAMPLED_FILES: usize = 24;
 /// One of this many files may seem to refer to the game, since names coincide.
 const FILES_PER_STRAY_LINK: usize = 10;
-/// A folder with more than this many times the scripts of the rest is the game itself.
-const MAX_TIMES_THE_GAME: usize = 20;
 
 /// A folder that was taken for a store asset or a library.
 #[derive(Clone, Debug, Serialize)]
@@ -37,25 +35,38 @@ impl Project {
     /// Saves which of the packs are the studio's own. Returns those that have changed sides.
     pub(super) fn judge_packs(&self, store: &dyn Store, packs: &[Pack]) -> Result<Scope> {
         let mut changed = Scope::default();
-        if packs.is_empty() {
+        let (judged, open): (Vec<&Pack>, Vec<&Pack>) =
+            packs.iter().partition(|pack| pack.is_judged);
+        if open.is_empty() {
             return Ok(changed);
         }
         let snapshot = store.snapshot()?;
-        let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
-        let judge = Judge { linker: &linker, files: linker.graph.files(), packs };
+        let (snapshot, languages) = (snapshot.as_ref(), &self.extractors.languages);
+        let files = snapshot.files()?;
         let project = words::fold(&self.root().file_name().unwrap_or_default().to_string_lossy());
         let is_namesake = |pack: &Pack| {
             let name = words::fold(path::file_name(&pack.folder));
             name.len() > 3 && project.ends_with(&name)
         };
-        let own = packs.iter().filter(|pack| is_namesake(pack) || !judge.is_vendored(pack));
-        let own: BTreeSet<String> = own.map(|pack| pack.folder.clone()).collect();
-        linker.graph.finish()?;
-        let dir = &self.storage.index_dir;
-        own.symmetric_difference(&packs::own_folders(dir)).for_each(|folder| changed.add(folder));
-        if !changed.is_empty() {
-            packs::save_own_folders(dir, &own).map_err(|cause| Error::io(dir, &cause))?;
+        let judge_some = |some: &[&Pack]| {
+            let linker = Linker::new(snapshot, languages);
+            let judge = Judge { linker: &linker, files: &files, packs };
+            let are_own = some.iter().map(|pack| is_namesake(pack) || !judge.is_vendored(pack));
+            let are_own: Vec<bool> = are_own.collect();
+            linker.graph.finish().map(|()| are_own)
+        };
+        let shares = open.par_chunks(open.len().div_ceil(rayon::current_num_threads()));
+        let are_own: Vec<_> = shares.map(judge_some).collect::<store::Result<_>>()?;
+        let mut verdicts: Verdicts =
+            judged.iter().map(|pack| (pack.folder.clone(), pack.is_own)).collect();
+        for (pack, is_own) in open.iter().zip(are_own.concat()) {
+            verdicts.insert(pack.folder.clone(), is_own);
+            if is_own != pack.is_own {
+                changed.add(&pack.folder);
+            }
         }
+        let dir = &self.storage.index_dir;
+        packs::save_verdicts(dir, &verdicts).map_err(|cause| Error::io(dir, &cause))?;
         Ok(changed)
     }
 }
@@ -65,7 +76,9 @@ pub(super) fn vendored_folders(entries: &[FileEntry]) -> Vec<VendoredFolder> {
     let (folders, files): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_folder());
     let paths = files.iter().map(|file| file.path.as_str());
     let mut found: Vec<VendoredFolder> = Vec::new();
-    for pack in packs::find(paths, folders.iter().map(|folder| folder.path.as_str())) {
+    for pack in
+        packs::find(paths, folders.iter().map(|folder| folder.path.as_str()), &Verdicts::new())
+    {
         let mut inside = files.iter().filter(|file| path::is_inside(&file.path, &pack.folder));
         let is_nested = found.iter().any(|outer| path::is_inside(&pack.folder, &outer.path));
         if !is_nested && inside.all(|file| file.origin == Origin::Vendored) {
@@ -77,7 +90,7 @@ pub(super) fn vendored_folders(entries: &[FileEntry]) -> Vec<VendoredFolder> {
 
 struct Judge<'a> {
     linker: &'a Linker<'a>,
-    files: Vec<FileEntry>,
+    files: &'a [FileEntry],
     packs: &'a [Pack],
 }
 
@@ -96,23 +109,27 @@ impl Judge<'_> {
             self.linker.uses(file).certain.iter().any(|usage| is_of_the_game(usage.node.file()))
         };
         let is_used_by_the_game = || {
-            let mut users = sample.iter().flat_map(|file| self.linker.used_by(file).certain);
+            let mut users = sample.iter().flat_map(|file| self.linker.users_of_outermost(file));
             users.any(|usage| is_of_the_game(usage.node.file()))
         };
         // A server or a tool beside the game refers to nothing either, but the game does not use it.
-        let is_beside_the_game = if self.is_among_assets(pack) {
-            let scripts = self.files.iter().filter(|file| file.format.language().is_some());
-            let (inside, outside): (Vec<_>, Vec<_>) = scripts.partition(|file| is_inside(file));
-            let own = outside.into_iter().filter(|file| is_of_the_game(file)).count();
-            own * MAX_TIMES_THE_GAME >= inside.len().max(1)
-        } else {
-            pack.licence.is_some() && is_used_by_the_game()
+        let is_beside_the_game = || {
+            if self.is_among_assets(pack) {
+                let scripts = self.files.iter().filter(|file| file.format.language().is_some());
+                let (inside, outside): (Vec<_>, Vec<_>) = scripts.partition(|file| is_inside(file));
+                let own = outside.into_iter().filter(|file| is_of_the_game(file)).count();
+                own * MAX_TIMES_THE_GAME >= inside.len().max(1)
+            } else {
+                pack.licence.is_some()
+                    && self.files.iter().any(is_of_the_game)
+                    && is_used_by_the_game()
+            }
         };
         let holds_more_than_text = pack.licence.is_some()
             || self.files.iter().any(|file| is_inside(file) && is_asset(file));
-        is_beside_the_game
-            && holds_more_than_text
+        holds_more_than_text
             && !self.has_licence_of_the_game(pack)
+            && is_beside_the_game()
             && sample.iter().filter(refers_to_the_game).count() * FILES_PER_STRAY_LINK
                 <= sample.len()
     }

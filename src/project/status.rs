@@ -206,7 +206,16 @@ impl Project {
             self.catch_up(store, !options.no_sync)?;
             let snapshot = store.snapshot()?;
             let linker = Linker::new(snapshot.as_ref(), &self.extractors.languages);
-            let found = linker.graph.at_path(&wanted);
+            // A disk that ignores letter case has the file under any spelling.
+            let in_other_case = || {
+                let mut named = linker.find(&wanted).into_iter();
+                let own =
+                    named.find(|node| node.id.as_str().to_lowercase() == wanted.to_lowercase());
+                own.filter(|_| {
+                    cfg!(not(target_os = "linux")) && self.scanner.disk_path(&wanted).exists()
+                })
+            };
+            let found = linker.graph.at_path(&wanted).or_else(in_other_case);
             let tables = found.iter().flat_map(|file| tables_of(file, &linker)).collect();
             linker.graph.finish()?;
             let status = FileStatus {

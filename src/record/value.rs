@@ -5,25 +5,29 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
+use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+use thin_vec::ThinVec;
 
 /// Named values, in the order of their source.
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct Fields(Vec<Pair>);
+pub struct Fields(#[schemars(with = "Vec<Pair>")] ThinVec<Pair>);
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize, JsonSchema)]
 struct Pair {
-    k: Arc<str>,
+    // One word wide, so that a cell and its field take the same room.
+    #[schemars(with = "String")]
+    k: ArcStr,
     v: Value,
 }
 
 /// A typed value.
+// Its lists are one word wide, so that it is no larger than its text. A workbook has millions.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -38,7 +42,7 @@ pub enum Value {
     /// A text.
     Text(String),
     /// Several values in order.
-    List(Vec<Value>),
+    List(ThinVec<Value>),
     /// Named values.
     Map(Fields),
     /// A text and the value that it stands for, where that would print otherwise: `0,20` for 0.2.
@@ -132,12 +136,12 @@ impl Fields {
     }
 
     /// Makes equal names share their memory, however deep they are.
-    pub(crate) fn share_names(&mut self, known: &mut FxHashSet<Arc<str>>) {
+    pub(crate) fn share_names(&mut self, known: &mut FxHashSet<ArcStr>) {
         self.0.shrink_to_fit();
         for pair in &mut self.0 {
             match known.get(&pair.k) {
-                Some(shared) => pair.k = Arc::clone(shared),
-                None => drop(known.insert(Arc::clone(&pair.k))),
+                Some(shared) => pair.k = shared.clone(),
+                None => drop(known.insert(pair.k.clone())),
             }
             for item in pair.v.items_mut() {
                 if let Value::Map(inner) = item {
@@ -149,11 +153,11 @@ impl Fields {
 
     /// No fields yet, with room for `count`.
     pub(crate) fn with_capacity(count: usize) -> Fields {
-        Fields(Vec::with_capacity(count))
+        Fields(ThinVec::with_capacity(count))
     }
 
     /// Adds a field, even if there is one of that name.
-    pub(crate) fn push(&mut self, name: impl Into<Arc<str>>, value: impl Into<Value>) {
+    pub(crate) fn push(&mut self, name: impl Into<ArcStr>, value: impl Into<Value>) {
         self.0.push(Pair { k: name.into(), v: value.into() });
     }
 
@@ -171,7 +175,7 @@ impl Fields {
         Fields(
             self.0
                 .iter()
-                .filter_map(|pair| Some(Pair { k: Arc::clone(&pair.k), v: pair.v.spelling()? }))
+                .filter_map(|pair| Some(Pair { k: pair.k.clone(), v: pair.v.spelling()? }))
                 .collect(),
         )
     }
@@ -392,7 +396,7 @@ impl From<f64> for Value {
     }
 }
 
-impl<N: Into<Arc<str>>> FromIterator<(N, Value)> for Fields {
+impl<N: Into<ArcStr>> FromIterator<(N, Value)> for Fields {
     fn from_iter<I: IntoIterator<Item = (N, Value)>>(pairs: I) -> Fields {
         Fields(pairs.into_iter().map(|(name, v)| Pair { k: name.into(), v }).collect())
     }

@@ -4,6 +4,7 @@
 //! therefore ranks alike, and losing the index costs only time. The index holds no records, only
 //! their positions in the store.
 
+mod combine;
 mod cover;
 mod excerpt;
 mod expand;
@@ -35,12 +36,12 @@ use crate::store::{Snapshot, StoreError};
 use crate::util::error::Error;
 use index::TermIndex;
 
+pub use combine::Scope;
 pub use cover::{Cover, Terms};
 pub use found::{Match, each_value};
 pub use grep::{FILES_AT_ONCE, Pattern, ReadText};
 pub use likeness::Similarity;
 pub use meaning::{Coverage, Meaning};
-pub use rank::Scope;
 pub use ranked::Ranked;
 
 /// Searches one revision by words and names, and by meaning where there are vectors.

@@ -65,15 +65,14 @@ impl<'a> Reader<'a> {
                 (reader.fieldnorms_readers().get_field(field)?, reader.alive_bitset());
             // Only a field that stores lengths also stores frequencies.
             while !postings.docs().is_empty() {
-                for (place, &doc) in postings
-                    .docs()
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, doc)| alive.is_none_or(|alive| alive.is_alive(**doc)))
-                {
-                    let (count, length) = lengths
-                        .as_ref()
-                        .map_or((1, 1), |lengths| (postings.freq(place), lengths.fieldnorm(doc)));
+                for (place, &doc) in postings.docs().iter().enumerate() {
+                    if alive.is_some_and(|alive| alive.is_deleted(doc)) {
+                        continue;
+                    }
+                    let (count, length) = match &lengths {
+                        Some(lengths) => (postings.freq(place), lengths.fieldnorm(doc)),
+                        None => (1, 1),
+                    };
                     visit(first_doc + doc, count, length);
                 }
                 postings.advance();

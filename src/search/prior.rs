@@ -5,6 +5,9 @@ use super::intent::Intent;
 use super::question::Question;
 use crate::record::{Kind, Origin};
 
+/// The factor for the kind of record that a question asks for. No other factor is above 1.
+const INTENT_FACTOR: f32 = 1.4;
+
 /// Returns the weight of a match on the whole name. Many fields share a name with the one type or
 /// function that the user means.
 pub fn naming_share(features: RankFeatures) -> f32 {
@@ -32,7 +35,10 @@ pub fn prior(features: RankFeatures, question: &Question) -> f32 {
         _ => 1.0,
     };
     let factors = [
-        (!features.is_media && intents.iter().any(|intent| intent.is_met_by(features.kind)), 1.4),
+        (
+            !features.is_media && intents.iter().any(|intent| intent.is_met_by(features.kind)),
+            INTENT_FACTOR,
+        ),
         (features.origin != Origin::Own, 0.5),
         (features.is_test && !intents.contains(&Intent::Tests), 0.6),
         (features.is_secondary, 0.6),
@@ -42,4 +48,9 @@ pub fn prior(features: RankFeatures, question: &Question) -> f32 {
         .into_iter()
         .filter(|(applies, _)| *applies)
         .fold(of_kind, |prior, (_, factor)| prior * factor)
+}
+
+/// Returns the highest factor that [`prior`] can give.
+pub fn max_prior(question: &Question) -> f32 {
+    if question.intents.is_empty() { 1.0 } else { INTENT_FACTOR }
 }

@@ -3,25 +3,23 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::combine::{Scope, WEAKEST_SHARE, combine};
 use super::cover::Terms;
 use super::index::DocTable;
 use super::meaning::QuestionVector;
 use super::postings::Reader;
-use super::prior::{naming_share, prior};
 use super::question::Question;
 use super::ranked::Ranked;
-use super::score::{Match, Scorer};
+use super::score::Scorer;
 use super::translations::fold_translations;
 use super::{Result, SearchIndex};
 use crate::link::{Graph, NodeKey};
-use crate::record::{FileVersion, Kind, path};
+use crate::record::{FileVersion, path};
 use crate::util::words;
 
 /// This many of the best matches are fetched, to weigh how often each is referred to and to order
 /// ties by id.
 const FETCHED: usize = 60;
-/// A match with less than this share of the best one's score is not an answer.
-const WEAKEST_SHARE: f32 = 0.2;
 
 /// When only the first results are wanted, at least this many matches are sorted, and the best
 /// matches of as many further files.
@@ -30,34 +28,17 @@ const MIN_ORDERED: usize = 1000;
 /// This many of the best matches are rescored by their vectors.
 const RESCORED: usize = 200;
 
-/// How much a file's match, and that of its name and folders, count beside a record's own.
-const FILE_WEIGHT: f32 = 1.0;
-const PATH_WEIGHT: f32 = 1.1;
-/// How much it counts that other records of the file match well, and how many of them count.
-const NEIGHBOURS_WEIGHT: f32 = 0.2;
-const MAX_NEIGHBOURS: f32 = 4.0;
 /// How much the closeness in meaning of a record, and that of its file, count.
 const CLOSENESS_WEIGHT: f32 = 0.35;
 const FILE_CLOSENESS_WEIGHT: f32 = 0.3;
 /// A score is multiplied by this factor for each better hit in the same file.
 const REPEAT_SHARE: f32 = 0.55;
 
-/// Which records may be results.
-#[derive(Default)]
-pub struct Scope {
-    /// The kinds to keep. An empty list keeps all kinds.
-    pub kinds: Vec<Kind>,
-    /// The files to keep, or `None` for all files.
-    pub files: Option<FxHashSet<FileVersion>>,
-    /// How many results will be looked at, if not all.
-    pub wanted: Option<usize>,
-}
-
 /// The result of a search.
 pub struct Ranking {
     /// The matching records, best first.
     pub keys: Vec<NodeKey>,
-    /// About how many more records match, when not all results were wanted.
+    /// How many more records match, when not all results were wanted.
     pub beyond: usize,
     /// What the records were found by.
     pub terms: Terms,
@@ -92,24 +73,17 @@ impl SearchIndex {
         scorer.admit(
             question_vector.as_ref().map_or(&[], |question_vector| &question_vector.closest),
         )?;
-        let is_in_scope = |found: &Match<'_>| {
-            (scope.kinds.is_empty() || scope.kinds.contains(&found.features.kind))
-                && scope
-                    .files
-                    .as_ref()
-                    .is_none_or(|files| files.contains(&reader.doc_table.files[found.file_place].0))
-        };
-        let mut ranked = combine(scorer.matches().filter(is_in_scope), reader.doc_table, &question);
-        fold_translations(&mut ranked, graph);
         // A record that only its vector found has no score yet, so it must not be cut.
         let may_cut = question_vector
             .as_ref()
             .is_none_or(|question_vector| question_vector.closest.is_empty());
-        let unordered = scope
-            .wanted
-            .filter(|_| may_cut)
-            .map(|wanted| set_aside(&mut ranked, wanted, reader.doc_table))
-            .unwrap_or_default();
+        let kept = scope.wanted.filter(|_| may_cut);
+        let kept = kept.map(|wanted| wanted.saturating_mul(4).max(MIN_ORDERED));
+        let (matches, doc_table) = (scorer.take_matches(), reader.doc_table);
+        let mut ranked = combine(matches, &scorer.files, (&question, scope), kept, doc_table);
+        fold_translations(&mut ranked, graph);
+        let unordered =
+            kept.map(|kept| set_aside(&mut ranked, kept, doc_table)).unwrap_or_default();
         sort(&mut ranked);
         // A long record is indexed in passages, and its best passage counts.
         let mut seen = FxHashSet::default();
@@ -123,10 +97,10 @@ impl SearchIndex {
     /// Finds and ranks the records that answer a question.
     pub fn search(&self, text: &str, scope: &Scope, graph: &Graph<'_>) -> Result<Ranking> {
         let Matches { mut ranked, unordered, terms } = self.matches(text, scope, graph)?;
-        let mut files = FxHashSet::default();
-        // A file adds nothing once something in it has been listed.
-        ranked.retain(|found| files.insert(found.key.0) || found.key.1 != 0 || found.is_named);
         let weakest = ranked.first().map_or(0.0, |best| best.score * WEAKEST_SHARE);
+        let beyond = count_further(&ranked, unordered, weakest);
+        let mut files = FxHashSet::default();
+        ranked.retain(|found| files.insert(found.key.0) || is_listed_later(found));
         ranked.retain(|found| found.score >= weakest);
         spread(&mut ranked);
 
@@ -145,62 +119,36 @@ impl SearchIndex {
         best.sort_by(|(a, x), (b, y)| y.score.total_cmp(&x.score).then_with(|| a.id.cmp(&b.id)));
         let keys =
             best.into_iter().map(|(_, found)| found).chain(rest).map(|found| found.key).collect();
-        Ok(Ranking {
-            keys,
-            terms,
-            beyond: unordered
-                .iter()
-                .filter(|found| found.score >= weakest && found.key.1 != 0)
-                .count(),
-        })
+        Ok(Ranking { keys, terms, beyond })
     }
 }
 
-/// Computes one score for each record from its own score, its file's score and its features.
-fn combine<'a>(
-    matches: impl Iterator<Item = Match<'a>> + Clone,
-    doc_table: &DocTable,
-    question: &Question,
-) -> Vec<Ranked> {
-    let highest = |(record, file, count): (f32, f32, usize), found: Match<'_>| {
-        (record.max(found.score), file.max(found.file.score.total), count + 1)
-    };
-    let (best_record, best_file, count) =
-        matches.clone().fold((f32::MIN_POSITIVE, f32::MIN_POSITIVE, 0), highest);
-    // The sums are of whole numbers, since the records come in no fixed order.
-    let strength = |found: &Match<'_>| ((found.score / best_record).powi(4) * 1024.0) as u64;
-    let mut in_file = vec![0; doc_table.files.len()];
-    matches.clone().for_each(|found| in_file[found.file_place] += strength(&found));
-    let mut ranked: Vec<Ranked> = Vec::with_capacity(count);
-    ranked.extend(matches.map(|found| {
-        let (file, own) = (found.file, found.score / best_record);
-        let of_file = FILE_WEIGHT * file.score.total / best_file
-            + PATH_WEIGHT * file.path_score.total / best_record;
-        let neighbours = (in_file[found.file_place] - strength(&found)) as f32 / 1024.0;
-        let of_neighbours = NEIGHBOURS_WEIGHT * neighbours.min(MAX_NEIGHBOURS).ln_1p();
-        let naming =
-            found.naming * if question.is_name { 3.0 } else { 1.0 } * naming_share(found.features);
-        let prior = prior(found.features, question);
-        Ranked {
-            key: (doc_table.files[found.file_place].0, found.features.ordinal),
-            kind: found.features.kind,
-            origin: found.features.origin,
-            file_place: found.file_place as u32,
-            // A record shares in its file's score only as far as it matches by itself.
-            score: (own + (of_file + of_neighbours) * own.powf(0.6) + naming) * prior,
-            prior,
-            is_localized: found.features.is_localized,
-            is_quoted: found.naming > 0.8,
-            is_named: question.is_name && found.naming > 0.8,
+/// Whether a match is listed after a better one in its file. The file itself then adds nothing.
+fn is_listed_later(found: &Ranked) -> bool {
+    found.key.1 != 0 || found.is_named
+}
+
+/// Counts the answers that the matches which were set aside add to the ordered ones.
+fn count_further(ordered: &[Ranked], mut further: Vec<Ranked>, weakest: f32) -> usize {
+    further.retain(|found| found.score >= weakest);
+    let mut best_in_file: FxHashMap<u32, &Ranked> = FxHashMap::default();
+    for found in ordered.iter().chain(&further).filter(|_| !further.is_empty()) {
+        let best = best_in_file.entry(found.file_place).or_insert(found);
+        if order(found, best).is_lt() {
+            *best = found;
         }
-    }));
-    ranked
+    }
+    let mut seen: FxHashSet<NodeKey> = ordered.iter().map(|found| found.key).collect();
+    seen.reserve(further.len());
+    let is_listed = |found: &&Ranked| {
+        is_listed_later(found) || best_in_file[&found.file_place].key == found.key
+    };
+    further.iter().filter(is_listed).filter(|found| seen.insert(found.key)).count()
 }
 
 /// Removes and returns the weaker matches, which are not worth sorting. The best match of each file
 /// stays, or one large table could fill the list.
-fn set_aside(ranked: &mut Vec<Ranked>, wanted: usize, doc_table: &DocTable) -> Vec<Ranked> {
-    let kept = wanted.saturating_mul(4).max(MIN_ORDERED);
+fn set_aside(ranked: &mut Vec<Ranked>, kept: usize, doc_table: &DocTable) -> Vec<Ranked> {
     if ranked.len() / 2 <= kept {
         return Vec::new();
     }

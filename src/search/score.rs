@@ -1,13 +1,14 @@
 //! Scores how well each record, and each file as a whole, matches a question's concepts. Both use
 //! BM25F.
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tantivy::Term;
 use tantivy::schema::Field;
 
 use super::Result;
 use super::cover::Terms;
-use super::index::{Doc, Fields, RankFeatures};
+use super::index::{Doc, Fields};
 use super::postings::Reader;
 use super::question::{Concept, Question};
 use crate::link::NodeKey;
@@ -36,26 +37,30 @@ struct FieldRule {
     usual_length: f32,
 }
 
-/// A record that matches.
-pub struct Match<'a> {
-    pub features: RankFeatures,
-    /// The record's own score.
+/// A document that matches.
+#[derive(Clone, Copy)]
+pub struct Match {
+    pub doc: Doc,
+    /// The document's own score.
     pub score: f32,
     /// The weight of a match between the record's whole name and the question, or 0.
     pub naming: f32,
     /// The index of the record's file in the document table.
-    pub file_place: usize,
-    /// The scores of the record's file.
-    pub file: &'a FileMatch,
+    pub file_place: u32,
 }
 
-/// The scoring state of one document. Every document has one, so it is kept small.
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    score: Sum,
-    /// The weighted count of the term at hand.
-    count: f32,
+/// The scoring state of every document. It is all zeroes between questions.
+#[derive(Default)]
+struct Tallies {
+    sums: Vec<Sum>,
+    /// The weighted counts of the term at hand.
+    counts: Vec<f32>,
+    /// A bit for each document that has a score or was admitted.
+    entered: Vec<u64>,
 }
+
+/// Making the tallies of a large index would take longer than a search for a name does.
+static SPARE_TALLIES: Mutex<Option<Tallies>> = Mutex::new(None);
 
 /// The scores of one file.
 #[derive(Clone, Default)]
@@ -81,10 +86,9 @@ pub struct Sum {
 /// Accumulates the scores of all records and files for one question.
 pub struct Scorer<'a> {
     reader: &'a Reader<'a>,
-    records: Vec<Entry>,
-    /// The documents that have a score or were admitted, each listed once.
-    entered: Vec<Doc>,
-    files: Vec<FileMatch>,
+    tallies: Tallies,
+    /// The scores of each file in the document table.
+    pub files: Vec<FileMatch>,
     namings: FxHashMap<Doc, f32>,
     /// The terms that were scored.
     pub terms: Terms,
@@ -93,11 +97,15 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     /// Starts with no matches.
     pub fn new(reader: &'a Reader<'a>) -> Scorer<'a> {
+        let (mut tallies, count) =
+            (SPARE_TALLIES.lock().take().unwrap_or_default(), reader.doc_table.doc_count());
+        tallies.sums.resize(count, Sum::default());
+        tallies.counts.resize(count, 0.0);
+        tallies.entered.resize(count.div_ceil(64), 0);
         Scorer {
             reader,
-            records: vec![Entry::default(); reader.doc_table.doc_count()],
+            tallies,
             files: vec![FileMatch::default(); reader.doc_table.files.len()],
-            entered: Vec::new(),
             namings: FxHashMap::default(),
             terms: Terms::default(),
         }
@@ -138,35 +146,34 @@ impl<'a> Scorer<'a> {
         })
     }
 
-    /// Returns every record that was scored or admitted.
-    pub fn matches(&self) -> impl Iterator<Item = Match<'_>> + Clone {
-        self.entered.iter().map(|&doc| {
-            let entry = &self.records[doc as usize];
-            let (features, file_place) =
-                (self.reader.doc_table.features(doc), self.reader.doc_table.file(doc));
-            let naming = if entry.score.concept == ENTERED {
-                self.namings.get(&doc).copied().unwrap_or(0.0)
-            } else {
-                0.0
-            };
-            Match {
-                features,
-                score: entry.score.total,
-                naming,
-                file_place,
-                file: &self.files[file_place],
+    /// Returns every document that was scored or admitted, in order, and ends the scoring.
+    pub fn take_matches(&mut self) -> Vec<Match> {
+        let mut tallies = std::mem::take(&mut self.tallies);
+        let count: u32 = tallies.entered.iter().map(|bits| bits.count_ones()).sum();
+        let mut matches = Vec::with_capacity(count as usize);
+        for (first, bits) in (0..).step_by(64).zip(&mut tallies.entered) {
+            while *bits != 0 {
+                let doc: Doc = first + bits.trailing_zeros();
+                *bits &= *bits - 1;
+                let sum = std::mem::take(&mut tallies.sums[doc as usize]);
+                let naming = if sum.concept == ENTERED { self.namings.get(&doc) } else { None };
+                let file_place = self.reader.doc_table.file(doc) as u32;
+                matches.push(Match {
+                    doc,
+                    score: sum.total,
+                    naming: *naming.unwrap_or(&0.0),
+                    file_place,
+                });
             }
-        })
+        }
+        *SPARE_TALLIES.lock() = Some(tallies);
+        matches
     }
 
-    /// Lists a document among the matches. The caller must then set the sum's concept, which marks
-    /// it as listed.
+    #[inline(always)]
     fn enter(&mut self, doc: Doc) -> &mut Sum {
-        let score = &mut self.records[doc as usize].score;
-        if score.concept == 0 {
-            self.entered.push(doc);
-        }
-        score
+        self.tallies.entered[doc as usize / 64] |= 1 << (doc % 64);
+        &mut self.tallies.sums[doc as usize]
     }
 
     fn score_concept(&mut self, number: u32, concept: &Concept, is_known_name: bool) -> Result<()> {
@@ -191,12 +198,14 @@ impl<'a> Scorer<'a> {
             if !records.is_empty() {
                 self.terms.add(term, number, record_weight, *weight);
             }
-            for doc in records.drain(..) {
-                let count = std::mem::take(&mut self.records[doc as usize].count);
+            for &doc in &records {
+                let count = std::mem::take(&mut self.tallies.counts[doc as usize]);
                 self.enter(doc).add(number, record_weight * count / (SATURATION + count));
             }
+            records.clear();
             for place in files.drain(..) {
-                let (file, bytes) = (&mut self.files[place], self.reader.doc_table.files[place].1);
+                let (file, bytes) =
+                    (&mut self.files[place], self.reader.doc_table.files[place].bytes);
                 let expected = SATURATION
                     * (1.0 - FILE_LENGTH_EFFECT + FILE_LENGTH_EFFECT * bytes / DEFAULT_FILE_BYTES);
                 file.score.add(number, file_weight * file.count / (expected + file.count));
@@ -213,26 +222,28 @@ impl<'a> Scorer<'a> {
         let Reader { fields, doc_table, .. } = *self.reader;
         for (field, rule) in rules(fields) {
             let is_of_path = field == fields.name || field == fields.context;
+            // Documents come in no fixed order, so a file gets only values that add up exactly in
+            // any order.
+            let (for_file, for_each_in_file) = match field {
+                _ if field == fields.context => (1.0 / 1024.0, 0.0),
+                _ if field == fields.name => (0.0, FILE_NAME_WEIGHT),
+                _ => (0.0, rule.weight),
+            };
+            let (counts, all_files) = (&mut self.tallies.counts[..], &mut self.files[..]);
             self.reader.each_match(field, term, |doc, count, length| {
                 let place = doc_table.file(doc);
-                let (record, file) = (&mut self.records[doc as usize], &mut self.files[place]);
-                if record.count == 0.0 {
+                let (own, file) = (&mut counts[doc as usize], &mut all_files[place]);
+                if *own == 0.0 {
                     records.push(doc);
                 }
                 if file.count == 0.0 {
                     files.push(place);
                 }
                 let relative_length = length as f32 / rule.usual_length;
-                record.count += rule.weight * count as f32
+                *own += rule.weight * count as f32
                     / (1.0 - rule.length_effect + rule.length_effect * relative_length.max(0.3));
-                // Documents come in no fixed order, so only values that add up exactly in any order
-                // are used here.
-                file.count += match field {
-                    _ if field == fields.context => 1.0 / 1024.0,
-                    _ if field == fields.name => count as f32 * FILE_NAME_WEIGHT,
-                    _ => count as f32 * rule.weight,
-                };
-                if is_of_path && doc_table.features(doc).ordinal == 0 {
+                file.count += for_file + for_each_in_file * count as f32;
+                if is_of_path && doc_table.is_file(doc) {
                     file.in_path = if field == fields.name {
                         1.0 / (length as f32).sqrt()
                     } else {
@@ -262,6 +273,7 @@ pub fn rarity(matching: usize, all: usize) -> f32 {
 }
 
 impl Sum {
+    #[inline(always)]
     fn add(&mut self, concept: u32, score: f32) {
         let best = if self.concept == concept { self.best } else { 0.0 };
         self.total += (score - best).max(0.0) + FURTHER_SHARE * score.min(best);

@@ -84,7 +84,7 @@ impl Snapshot for Summarised {
     fn records(&self, version: FileVersion, pages: Range<u32>) -> Result<Documents> {
         let mut records = self.inner.records(version, pages)?.decode_all()?;
         let mut fields = Fields::default();
-        fields.push("keywords", Value::List(vec![self.keyword.into()]));
+        fields.push("keywords", Value::from(vec![self.keyword]));
         let summary = ModelSummary { text: self.text.into(), fields, is_outdated: false };
         records.last_mut().unwrap().model_summary = Some(Box::new(summary));
         Documents::of(&records)

@@ -2,9 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
-use super::{Plan, Reach, SyncError, Syncer, read};
+use super::{Plan, Reach, SyncError, Syncer, read, schedule};
 use crate::extract;
 use crate::record::code::BAD_SYNTAX;
 use crate::record::{Extraction, FileEntry, FileVersion, Origin, Stale, UnreadCause};
@@ -69,11 +67,6 @@ impl Syncer<'_> {
             let extraction = extract::folder(folder);
             revision.put(FileEntry::of(&extraction, *version, Origin::Own), &extraction)?;
         }
-        // The largest files go first, so that the run does not end with one core working on a large
-        // file.
-        plan.suspects.sort_by_key(|(file, _)| {
-            std::cmp::Reverse(if let FoundKind::File(stamp) = file.what { stamp.size } else { 0 })
-        });
         let (done, extracted) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let settle = |(file, stored): &'_ (Found, Option<FileVersion>)| -> store::Result<_> {
             let opened = read::open(self.extractors, file);
@@ -87,9 +80,12 @@ impl Syncer<'_> {
             on_file(done.fetch_add(1, Ordering::Relaxed) + 1, plan.suspects.len());
             Ok(is_repeatable.then_some(version))
         };
-        let settled =
-            plan.suspects.iter().par_bridge().map(|suspect| Ok((&suspect.0, settle(suspect)?)));
-        let settled: Vec<_> = settled.collect::<store::Result<_>>()?;
+        let settled = schedule::each(
+            &plan.suspects,
+            |(file, _)| if let FoundKind::File(stamp) = file.what { stamp.size } else { 0 },
+            |(file, _)| read::memory_for(self.extractors, file),
+            |suspect| settle(suspect).map(|version| (&suspect.0, version)),
+        )?;
         let mut applied = Applied { extracted: extracted.into_inner(), unopened: Vec::new() };
         if applied.extracted + plan.removed.len() + plan.new_folders.len() > 0
             || plan.reach == Reach::Full

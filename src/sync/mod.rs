@@ -9,6 +9,7 @@ pub mod other;
 mod plan;
 mod read;
 pub mod scan;
+mod schedule;
 mod stamps;
 mod unsaved;
 pub mod watch;

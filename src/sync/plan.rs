@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::stamps::Stamps;
 use super::{SyncError, Syncer, read};
 use crate::record::{FileVersion, path};
 use crate::store::{Head, StoreError};
 use crate::sync::scan::packs::{self, Pack};
-use crate::sync::scan::{Found, FoundKind, Marks, OnFolder, Scope};
+use crate::sync::scan::{Found, FoundKind, OnFolder, Scope};
 
 /// Hashing up to this many files is quicker than loading the stamps of the whole project.
 const FEW_FILES: usize = 32;
@@ -84,7 +84,11 @@ impl Syncer<'_> {
         let paths =
             found.iter().map(|file| &file.path).chain(untouched.iter().map(|(path, _)| path));
         let folders = folders_above(paths.clone());
-        let packs = packs::find(paths.map(String::as_str), folders.iter().copied());
+        let packs = packs::find(
+            paths.map(String::as_str),
+            folders.iter().copied(),
+            &packs::verdicts(self.index_dir),
+        );
         let new_folders =
             folders.into_iter().filter(|folder| scope.touches(folder)).filter_map(|folder| {
                 let version = read::version(self.extractors, folder, &[b"folder"]);
@@ -92,7 +96,7 @@ impl Syncer<'_> {
                     .then(|| (folder.to_owned(), version))
             });
         let new_folders = new_folders.collect();
-        self.mark_vendored(
+        packs::mark_vendored(
             found.iter_mut().map(|file| (file.path.as_str(), &mut file.marks)),
             &packs,
         );
@@ -133,24 +137,6 @@ impl Syncer<'_> {
         })
     }
 
-    /// Marks the files of the packs that are not known to be the studio's own.
-    pub(super) fn mark_vendored<'f>(
-        &self,
-        found: impl Iterator<Item = (&'f str, &'f mut Marks)>,
-        packs: &[Pack],
-    ) {
-        if packs.is_empty() {
-            return;
-        }
-        let own = packs::own_folders(self.index_dir);
-        let folders = packs.iter().map(|pack| pack.folder.as_str());
-        let folders: FxHashSet<&str> = folders.filter(|folder| !own.contains(*folder)).collect();
-        for (path, marks) in found.filter(|(_, marks)| marks.vendored.is_none()) {
-            let is_in_pack = path::ancestors(path).any(|folder| folders.contains(folder));
-            marks.vendored = is_in_pack.then_some(true);
-        }
-    }
-
     /// Returns the head revision, and the version that each file had when it was last seen on disk.
     /// For a file that has become unreadable, this is newer than the version of its records.
     fn last_read(&self) -> Result<(Head, FxHashMap<String, FileVersion>), StoreError> {
@@ -186,13 +172,17 @@ impl Plan {
             .map(|(file, _)| file.path.as_str())
     }
 
-    /// Returns the packs, if the plan may change which of them are the studio's own.
-    pub fn packs_to_judge(&self) -> Vec<Pack> {
-        let is_in_pack =
-            |file: &Found| self.packs.iter().any(|pack| path::is_inside(&file.path, &pack.folder));
-        let matters = !self.removed.is_empty()
-            || self.suspects.iter().any(|(file, stored)| stored.is_none() || is_in_pack(file));
-        if matters { self.packs.clone() } else { Vec::new() }
+    /// Returns the packs. Those on which the plan may change the verdict count as not judged.
+    pub fn packs(&self) -> Vec<Pack> {
+        let adds_or_removes =
+            !self.removed.is_empty() || self.suspects.iter().any(|(_, stored)| stored.is_none());
+        let reopened = |pack: &Pack| {
+            let is_inside = |(file, _): &(Found, _)| path::is_inside(&file.path, &pack.folder);
+            let is_judged =
+                pack.is_judged && !adds_or_removes && !self.suspects.iter().any(is_inside);
+            Pack { is_judged, ..pack.clone() }
+        };
+        self.packs.iter().map(reopened).collect()
     }
 
     /// Whether there is nothing to do.

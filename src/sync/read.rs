@@ -82,11 +82,23 @@ pub fn extract_from(
     extract(extractors, root, &file, open(extractors, &file))
 }
 
-fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(ReadAs<'a>, Vec<u8>, u64)> {
+/// About how many bytes of memory extracting a file takes at most.
+pub fn memory_for(extractors: &Extractors, found: &Found) -> u64 {
+    head(found).map_or(0, |(_, bytes, size)| {
+        size * extractors.identify(&found.path, &bytes, size).memory_per_byte()
+    })
+}
+
+fn head(found: &Found) -> io::Result<(File, Vec<u8>, u64)> {
     let mut file = File::open(&found.disk_path)?;
     let size = file.metadata()?.len();
     let mut bytes = Vec::with_capacity(HEAD_BYTES);
     (&mut file).take(HEAD_BYTES as u64).read_to_end(&mut bytes)?;
+    Ok((file, bytes, size))
+}
+
+fn read<'a>(extractors: &'a Extractors, found: &Found) -> io::Result<(ReadAs<'a>, Vec<u8>, u64)> {
+    let (file, mut bytes, size) = head(found)?;
     let format = extractors.identify(&found.path, &bytes, size);
     if !matches!(format, ReadAs::Unread(_)) {
         // The file may be growing, like a log, so read no more than the size that was checked

@@ -5,6 +5,10 @@ use std::collections::BTreeSet;
 
 /// Puts `text` on one line with single spaces, and cuts it to `max_chars` with an ellipsis.
 pub fn one_line(text: &str, max_chars: usize) -> String {
+    let is_plain = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
+    if text.len() <= max_chars && text.as_bytes().split(|byte| *byte == b' ').all(is_plain) {
+        return text.to_owned();
+    }
     let mut line = String::with_capacity(text.len().min(max_chars.saturating_mul(2)));
     let mut chars = 0;
     for word in text.split_whitespace() {

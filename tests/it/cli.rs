@@ -51,6 +51,25 @@ fn check_tutorial(project: &TestProject, file: &str) {
 }
 
 #[test]
+fn the_manuals_commands_mean_the_same_in_bash_powershell_and_cmd() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let texts =
+        pages.chain([root.join("README.md")]).filter_map(|page| fs::read_to_string(page).ok());
+    let texts: Vec<String> = texts.collect();
+    let lines =
+        texts.iter().flat_map(|text| text.lines()).map(|line| line.trim_start_matches("$ "));
+    let commands: Vec<&str> = lines.filter(|line| line.starts_with("percept ")).collect();
+    // A word is plain, or is in double quotes with nothing that a shell expands.
+    let word = r#"[\w./:=~-][\w./:=~@#-]*|"[^"$`\\]*""#;
+    let portable = regex::Regex::new(&format!("^percept( +({word}))*( +# .*)?$")).unwrap();
+    let others =
+        commands.iter().filter(|line| !portable.is_match(line) || line.matches('%').count() > 1);
+    assert!(commands.len() > 50);
+    assert_eq!(others.collect::<Vec<_>>(), [&""; 0]);
+}
+
+#[test]
 fn json_has_the_documented_shapes() {
     let project = TestProject::new(&[(
         "card.gd",

@@ -41,3 +41,4 @@ mod tables;
 mod unreal;
 mod vectors;
 mod views;
+mod windows;

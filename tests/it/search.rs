@@ -150,6 +150,29 @@ fn thousands_of_matching_rows_hide_no_other_file_and_are_all_counted() {
     assert_eq!(first.total(), project.ask(percept::Request::search("fire sword")).total());
 }
 
+#[test]
+fn a_first_page_among_thousands_of_files_has_the_order_and_the_total_of_the_whole_list() {
+    const WORDS: [&str; 6] = ["stone", "stone", "stone", "gate", "tower", "ember"];
+    let (project, mut random) = (TestProject::new(&[]), fastrand::Rng::with_seed(1));
+    for number in 0..1300 {
+        let mut word = || WORDS[random.usize(..WORDS.len())];
+        let name = format!("{}{number}.md", word());
+        let sections =
+            (0..4).map(|part| format!("# {} {part}\n{} {} moss\n", word(), word(), word()));
+        project.write(&name, sections.collect::<String>());
+    }
+    project.write("ruin.md", "# Ruined stone gate\nThe ruined gate of stone.");
+    let opened = project.open();
+    for words in ["stone", "ruined stone gate", "moss ember tower"] {
+        let first = opened.ask(&Request::search(words), &Default::default()).unwrap();
+        let whole = project.ask(Request::search(words));
+        let ids = |answer: &percept::Answer| {
+            answer.results().take(10).map(|hit| hit.id.clone()).collect::<Vec<_>>()
+        };
+        assert_eq!((ids(&first), first.total()), (ids(&whole), whole.results().count()), "{words}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn an_index_whose_file_the_system_will_not_open_is_not_deleted() {

@@ -122,7 +122,7 @@ fn each_limit_refuses_within_a_gigabyte_and_the_other_files_are_read() {
         bomb.xlsx
           warning: not read: it unpacks to 2000 MB, over the limit of 1024 MB [too-large]
         deep.json
-          :1 warning: not valid JSON: Maximum nesting depth exceeded [bad-syntax]
+          :1 warning: not valid JSON: values nest more than 200 deep [bad-syntax]
             hint: correct the syntax, or restore the file from version control
         deep.prefab
           :2 warning: it ends inside an object, so it is cut off [bad-syntax]

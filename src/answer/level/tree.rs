@@ -17,13 +17,8 @@ const MAX_LINES: usize = 20_000;
 /// subject's file adds to them.
 pub fn of(whole: &Part, subject: &Node, linker: &Linker<'_>) -> Vec<Line> {
     let mut lines = Vec::new();
-    let is_root = |part: &Part| {
-        subject.is_file()
-            && subject.form() != "map"
-            && whole.children.iter().filter(|child| is_object(child)).count() == 1
-            && is_object(part)
-    };
-    let opened = whole.children.iter().find(|child| is_root(child)).unwrap_or(whole);
+    let root = whole.objects().exactly_one().ok();
+    let opened = root.filter(|_| subject.is_file() && subject.form() != "map").unwrap_or(whole);
     let files: Vec<_> = opened.layers.iter().map(Node::version).collect();
     let is_shown = |part: &Part| {
         part.layers

@@ -2,8 +2,10 @@
 
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use percept::command::{Command, Effect};
 use percept::{AskOptions, LiveProject, Project, TextOptions};
 use tokio::runtime::Runtime;
 
@@ -12,6 +14,23 @@ pub const MAX_REQUEST_BYTES: usize = 1 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 /// How many requests are worked on at once. The others wait.
 const MAX_CONCURRENT_REQUESTS: usize = 8;
+
+/// Cancels a request when it is dropped, as it is when the client gives up.
+#[derive(Default)]
+pub struct Waiting(Arc<AtomicBool>);
+
+impl Waiting {
+    /// The flag for the request's options. A command that writes is always brought to its end.
+    pub fn flag_for(&self, command: &Command) -> Arc<AtomicBool> {
+        if command.effect == Effect::Reads { Arc::clone(&self.0) } else { Arc::default() }
+    }
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
 
 /// The runtime on which a server runs.
 pub fn runtime() -> io::Result<Runtime> {

@@ -6,15 +6,17 @@ mod finish;
 mod results;
 mod verify;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::cell::{Cell, ColumnProfile};
 use super::{needs_force, refused};
 use crate::extract::Extractors;
-use crate::extract::sheets::{Column, Declared, LocatedTable, TableFile, type_of};
+use crate::extract::sheets::{Column, Declared, LocatedTable, Sheet, TableFile, type_of};
 use crate::record::{Value, path};
 use crate::util::error::{Error, Result};
 
@@ -63,6 +65,8 @@ pub struct FileEditor<'a> {
     force: bool,
     tables: BTreeMap<usize, TableEdits>,
     profiles: FxHashMap<(usize, usize), ColumnProfile>,
+    /// For each table, what [`attached_columns`] gives.
+    attached: Vec<OnceCell<Option<RangeInclusive<u32>>>>,
     /// The first row of each table that has each address.
     rows_by_address: FxHashMap<(usize, Option<String>), usize>,
 }
@@ -94,6 +98,7 @@ impl<'a> FileEditor<'a> {
         });
         Ok(FileEditor {
             rows_by_address: rows_by_address.collect(),
+            attached: vec![OnceCell::new(); book.tables.len()],
             path: file.into(),
             bytes,
             book,
@@ -185,7 +190,7 @@ impl<'a> FileEditor<'a> {
                 "another table stands beside it, in the same row"
             }
             () if !self.force
-                && let Some(cell) = self.detached_cell(located, &numbers) =>
+                && let Some(cell) = self.detached_cell(spot.table, &numbers) =>
             {
                 return Err(needs_force(format!(
                     "{cell} stands apart from the table, and would go with {}",
@@ -217,28 +222,16 @@ impl<'a> FileEditor<'a> {
     }
 
     /// Returns the address of a cell in `rows` that an empty column separates from the table.
-    fn detached_cell(&self, located: &LocatedTable, rows: &BTreeSet<u32>) -> Option<String> {
-        let columns = located.table.columns.iter().enumerate();
-        let named = columns
-            .filter(|(_, column)| !column.is_unnamed)
-            .map(|(index, _)| located.place_of(index));
-        let (sheet, mut left, mut right) =
-            (&self.book.sheets[located.sheet], named.clone().min()?, named.max()?);
-        let filled: BTreeSet<u32> = sheet
-            .cells()
-            .filter(|((row, _), _)| located.lines().contains(row))
-            .map(|((_, column), _)| column)
-            .collect();
-        while filled.contains(&(right + 1)) {
-            right += 1;
-        }
-        while left > 0 && filled.contains(&(left - 1)) {
-            left -= 1;
-        }
-        let mut cells = sheet.cells().map(|(position, _)| position);
-        let (row, column) =
-            cells.find(|(row, column)| rows.contains(row) && !(left..=right).contains(column))?;
-        Some(sheet.address(row, column))
+    fn detached_cell(&self, table: usize, rows: &BTreeSet<u32>) -> Option<String> {
+        let located = &self.book.tables[table];
+        let sheet = &self.book.sheets[located.sheet];
+        let attached = self.attached[table].get_or_init(|| attached_columns(located, sheet));
+        rows.iter().find_map(|row| {
+            let place = sheet.rows.binary_search_by_key(row, |own| own.index).ok()?;
+            let is_apart =
+                |column: &u32| attached.as_ref().is_some_and(|own| !own.contains(column));
+            Some(sheet.address(*row, sheet.rows[place].columns().find(is_apart)?))
+        })
     }
 
     fn located(&self, spot: &EditTarget) -> Result<&LocatedTable> {
@@ -281,4 +274,21 @@ impl<'a> FileEditor<'a> {
         refused(format!("{} is not as it was indexed", path::file_name(&self.path)))
             .hint("try again")
     }
+}
+
+/// The sheet columns of a table, with the filled ones that touch it.
+fn attached_columns(located: &LocatedTable, sheet: &Sheet) -> Option<RangeInclusive<u32>> {
+    let columns = located.table.columns.iter().enumerate();
+    let named =
+        columns.filter(|(_, column)| !column.is_unnamed).map(|(index, _)| located.place_of(index));
+    let (mut left, mut right, lines) = (named.clone().min()?, named.max()?, located.lines());
+    let rows = sheet.rows.iter().filter(|row| lines.contains(&row.index));
+    let filled: FxHashSet<u32> = rows.flat_map(|row| row.columns()).collect();
+    while filled.contains(&(right + 1)) {
+        right += 1;
+    }
+    while left > 0 && filled.contains(&(left - 1)) {
+        left -= 1;
+    }
+    Some(left..=right)
 }

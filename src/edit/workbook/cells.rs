@@ -85,15 +85,14 @@ pub fn write(
         let next = grid.rows.range(index..).next().map_or(grid.data.end, |(_, next)| next.start);
         splices.replace(grid.rows.get(&index).cloned().unwrap_or(next..next), row.xml(index));
     }
-    let text = SheetXml::of(&splices.finish())?.with_frame(|frame, splices| {
-        if let Some(dimension) = frame.child("dimension")
-            && let Some(used) = Area::of(dimension)
-        {
-            let used = plan.writes.keys().copied().fold(used, Area::including);
-            splices.set_attribute(dimension, "ref", &used.to_string());
-        }
-        Ok(())
-    })?;
+    if let Some(dimension) = writer.frame.child("dimension")
+        && let Some(used) = Area::of(dimension)
+        && dimension.span.end <= grid.data.start
+    {
+        let used = plan.writes.keys().copied().fold(used, Area::including);
+        splices.set_attribute(dimension, "ref", &used.to_string());
+    }
+    let text = splices.finish();
     Ok(Written { text, ..writer.written })
 }
 

@@ -61,6 +61,8 @@ pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<S
             return Err(needs_force(format!("the sheet {name} is protected")));
         }
         let (storage, references_before) = (strings.storage(&text), strings::references(&text));
+        // A sheet may have a hundred megabytes of XML, so no earlier state of it is kept.
+        drop(text);
         if !plan.moves.is_empty() {
             shift::apply(&mut parts, name, &plan.moves)?;
         }

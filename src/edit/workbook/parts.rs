@@ -22,9 +22,9 @@ pub struct Parts<'a> {
     /// Each sheet's name and part.
     pub sheets: Vec<(String, String)>,
     /// The current text of each part that has been read, by name in lower case.
-    read: BTreeMap<String, Rc<str>>,
+    read: BTreeMap<String, Rc<String>>,
     /// The changed parts, with `None` for a part that is removed.
-    replaced: BTreeMap<String, Option<Rc<str>>>,
+    replaced: BTreeMap<String, Option<Rc<String>>>,
 }
 
 impl<'a> Parts<'a> {
@@ -72,7 +72,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Returns a part's current text.
-    pub fn text(&mut self, part: &str) -> Result<Rc<str>> {
+    pub fn text(&mut self, part: &str) -> Result<Rc<String>> {
         let key = part.to_lowercase();
         if let Some(known) = self.read.get(&key) {
             return Ok(Rc::clone(known));
@@ -87,7 +87,7 @@ impl<'a> Parts<'a> {
     /// Replaces a part's text. A part whose text is unchanged is not rewritten.
     pub fn put(&mut self, part: &str, text: String) {
         if self.read.get(&part.to_lowercase()).is_none_or(|old| **old != text) {
-            let text: Rc<str> = text.into();
+            let text: Rc<String> = text.into();
             self.read.insert(part.to_lowercase(), Rc::clone(&text));
             self.replaced.insert(part.to_lowercase(), Some(text));
         }

@@ -22,6 +22,7 @@ mod walk;
 use std::ops::Range;
 
 use super::builder::Builder;
+use super::limits::Density;
 use super::lines::Lines;
 use super::unread::unreadable;
 use crate::record::code::PARTLY_PARSED;
@@ -41,6 +42,21 @@ pub(super) fn extract(
     extract_as(language, source, None, builder)
 }
 
+/// Extracts a source file without the data in `hole`, which another reader takes.
+pub(super) fn extract_around(
+    language: &Language,
+    source: &str,
+    hole: Range<usize>,
+    builder: &mut Builder,
+) -> Result<(), Unread> {
+    let around = [&source[..hole.start], &spaces_for(&source[hole.clone()]), &source[hole.end..]];
+    extract_as(language, &around.concat(), None, builder)
+}
+
+fn spaces_for(text: &str) -> String {
+    text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
+}
+
 /// Extracts the script at `span` of `source` as a class called `name`, which is private to this
 /// file.
 pub(super) fn extract_embedded(
@@ -49,8 +65,7 @@ pub(super) fn extract_embedded(
     (name, span): (&str, Range<usize>),
     builder: &mut Builder,
 ) -> Result<(), Unread> {
-    let before: String =
-        source[..span.start].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    let before = spaces_for(&source[..span.start]);
     let mut class =
         Definition::new(Kind::Type, "class", name.to_owned(), definition::FILE, span.clone());
     class.signature = format!("class {name}");
@@ -66,6 +81,7 @@ fn extract_as(
     class: Option<Definition>,
     builder: &mut Builder,
 ) -> Result<(), Unread> {
+    Density::CODE.check(source)?;
     let rules = language.rules().map_err(|error| unreadable(error.to_string()))?;
     let prepared = prepare::prepare(source, language, rules);
     let tree = repair::parse(&prepared, language, rules).ok_or_else(|| {

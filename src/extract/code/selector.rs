@@ -133,9 +133,11 @@ impl Selector {
                 let follow = |nodes: Nodes, step: &Step| {
                     Some(step.apply(&nodes, site)).filter(|next| !next.is_empty())
                 };
-                found.extend(
-                    steps.iter().try_fold(smallvec![site.node], follow).unwrap_or_default(),
-                );
+                match steps.iter().try_fold(smallvec![site.node], follow) {
+                    Some(nodes) if found.is_empty() => found = nodes,
+                    Some(nodes) => found.extend_from_slice(&nodes),
+                    None => {}
+                }
             }
             if !found.is_empty() {
                 break;
@@ -194,7 +196,7 @@ impl Step {
         for &id in from {
             let before = found.len();
             match self.axis {
-                Axis::Child => found.extend(tree.children(id).filter(passes)),
+                Axis::Child => tree.children(id).filter(passes).for_each(|own| found.push(own)),
                 Axis::Descendant => found.extend(tree.descendants(id).filter(passes)),
                 Axis::Parent => found.extend(tree.parent(id).filter(passes)),
                 Axis::Previous => found.extend(tree.previous_sibling(id).filter(passes)),

@@ -4,6 +4,7 @@
 mod dialogue;
 mod gettext;
 mod ini;
+mod json;
 mod lua;
 mod markup;
 mod records;
@@ -13,15 +14,18 @@ mod table_schema;
 mod tests;
 mod tree;
 
+use std::ops::Range;
+
 use super::builder::Builder;
+use super::limits::Density;
 use super::lines::Lines;
 use super::{text, xml};
 use crate::config::TableRule;
 use crate::record::code::BAD_SYNTAX;
-use crate::record::{Engine, Format};
+use crate::record::{Engine, Format, Unread};
 
-pub use records::{KEY_COLUMN, table};
-pub use syntaxes::json;
+pub use json::json;
+pub use records::{KEY_COLUMN, table, write};
 pub use tree::{Data, Shape};
 
 /// A parsed file, as it is offered to the engines' readers.
@@ -81,13 +85,17 @@ impl Syntax {
     }
 }
 
-/// Adds the table of a Lua file that is nothing but rows. Its code has been extracted already, and
-/// must have left no record that the rows would repeat.
-pub fn extract_lua_rows(source: &str, rules: &[&TableRule], builder: &mut Builder) {
-    let may_be_rows = builder.next_ordinal() <= 2 && source.matches('{').nth(2).is_some();
-    if let Some(rows) = may_be_rows.then(|| lua::rows(source)).flatten().filter(records::is_table) {
-        records::write(rows, source, rules, builder);
-    }
+/// The data of a Lua file that is nothing but rows, or is one literal and too large to parse as
+/// code. It comes with the span between its braces.
+pub fn in_lua(source: &str) -> Option<(Data, Range<usize>)> {
+    Density::DATA.check(source).ok()?;
+    let (data, inside) = lua::literal(source)?;
+    let is_numbered =
+        |pairs: &[(String, Data)]| pairs.iter().all(|(key, _)| key.parse::<i64>().is_ok());
+    let is_rows = source.matches('{').nth(2).is_some()
+        && data.pairs().is_none_or(is_numbered)
+        && records::is_table(&data);
+    (is_rows || Density::CODE.check(source).is_err()).then_some((data, inside))
 }
 
 /// Extracts a data file, and returns the format that it was read as.
@@ -101,34 +109,39 @@ pub fn extract(
     rules: &[&TableRule],
     read_level: fn(Parsed<'_>, &mut Builder) -> Option<Engine>,
     builder: &mut Builder,
-) -> Format {
+) -> Result<Format, Unread> {
+    match syntax {
+        Syntax::Xml => Density::XML.check(source)?,
+        Syntax::Toml => Density::TOML.check(source)?,
+        _ => Density::DATA.check(source)?,
+    }
     let lines = Lines::of(source);
     let parsed = match syntax {
-        _ if source.trim().is_empty() => return syntax.format(),
-        Syntax::Json => syntaxes::json(source, &lines),
+        _ if source.trim().is_empty() => return Ok(syntax.format()),
+        Syntax::Json => json(source, &lines),
         Syntax::Yaml => syntaxes::yaml(source),
         Syntax::Toml => syntaxes::toml(source, &lines),
         Syntax::Xml => match xml::parse(source) {
             Ok(root) if table_schema::extract(&root, &lines, builder) => {
-                return Format::LubanSchema;
+                return Ok(Format::LubanSchema);
             }
             Ok(root) if let Some(engine) = read_level(Parsed::Xml(&root), builder) => {
-                return engine.into();
+                return Ok(engine.into());
             }
-            Ok(root) => Ok(markup::tree(&root)),
+            Ok(root) => Ok(markup::tree(root)),
             Err(error) => Err(tree::Invalid { cause: error.cause, line: lines.at(error.byte) }),
         },
         Syntax::Ini => ini::parse(source),
         Syntax::Gettext => Ok(gettext::parse(source)),
         Syntax::Yarn | Syntax::Ink => {
             dialogue::extract(syntax, source, builder);
-            return syntax.format();
+            return Ok(syntax.format());
         }
     };
-    match parsed {
+    Ok(match parsed {
         Ok(tree) if let Some(engine) = read_level(Parsed::Tree(&tree), builder) => engine.into(),
         Ok(tree) => {
-            records::write(tree, source, rules, builder);
+            write(tree, source, rules, builder)?;
             syntax.format()
         }
         Err(invalid) => {
@@ -145,5 +158,5 @@ pub fn extract(
             text::plain(source, builder);
             Format::Text
         }
-    }
+    })
 }

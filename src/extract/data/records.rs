@@ -5,10 +5,11 @@ use indexmap::IndexSet;
 use super::tree::{Data, Shape};
 use crate::config::TableRule;
 use crate::extract::builder::{Builder, FILE};
+use crate::extract::limits::check_size;
 use crate::extract::table::{Column, Source, Table, TableRow, add_table, rule_for};
 use crate::extract::value_mentions;
 use crate::record::naming::{is_id_like, names_files};
-use crate::record::{Fields, Kind, Ordinal, Value, path};
+use crate::record::{Fields, Kind, Ordinal, Unread, Value, path};
 use crate::util::text::{one_line, some_of};
 
 /// The name of the first column of a table whose rows are stored under their keys.
@@ -25,7 +26,13 @@ struct Writer<'a> {
 }
 
 /// Adds the records of a parsed file, and gives the file its summary.
-pub fn write(tree: Data, source: &str, rules: &[&TableRule], builder: &mut Builder) {
+pub fn write(
+    tree: Data,
+    source: &str,
+    rules: &[&TableRule],
+    builder: &mut Builder,
+) -> Result<(), Unread> {
+    check_size(count_records(&tree, 0), 0)?;
     let stem = path::stem(builder.path()).to_owned();
     let mut writer = Writer { lines: source.lines().collect(), rules, builder };
     let is_one_table = is_table(&tree);
@@ -44,6 +51,30 @@ pub fn write(tree: Data, source: &str, rules: &[&TableRule], builder: &mut Build
         }
     };
     builder.file().summary = one_line(&summary, 200);
+    Ok(())
+}
+
+/// About how many records a value gives.
+fn count_records(data: &Data, depth: usize) -> usize {
+    let (items, pairs) = (data.items(), data.pairs().unwrap_or_default());
+    if is_table(data) {
+        return items.len() + pairs.len();
+    }
+    let children = items.iter().chain(pairs.iter().map(|(_, child)| child));
+    let apart = children.filter(|child| depth == 0 && items.is_empty() || is_entry(child, depth));
+    1 + apart.map(|child| count_records(child, depth + 1)).sum::<usize>()
+}
+
+fn is_nested(data: &Data) -> bool {
+    data.pairs().is_some() || data.items().iter().any(|item| item.pairs().is_some())
+}
+
+/// Whether a value inside an entry gets a record of its own.
+fn is_entry(child: &Data, depth: usize) -> bool {
+    depth < MAX_ENTRY_DEPTH
+        && is_nested(child)
+        && (child.size(MAX_INLINE_VALUES + 1) > MAX_INLINE_VALUES
+            || is_table(child) && child.size(3) > 2)
 }
 
 /// Whether a value is a list of similar objects, or a map from ids to similar objects.
@@ -90,9 +121,6 @@ impl Writer<'_> {
         }
         let ordinal = self.builder.add(parent, Kind::Entry, &name);
         let line = data.line;
-        let is_nested = |child: &Data| {
-            child.pairs().is_some() || child.items().iter().any(|item| item.pairs().is_some())
-        };
         let pairs = match data.shape {
             Shape::Map(pairs) => pairs,
             Shape::List(items) if items.iter().any(is_nested) => items
@@ -105,11 +133,7 @@ impl Writer<'_> {
         let mut fields = Fields::default();
         let mut inner_names = Vec::new();
         for (key, child) in pairs {
-            if depth < MAX_ENTRY_DEPTH
-                && is_nested(&child)
-                && (child.size(MAX_INLINE_VALUES + 1) > MAX_INLINE_VALUES
-                    || is_table(&child) && child.size(3) > 2)
-            {
+            if is_entry(&child, depth) {
                 self.add(ordinal, &key, child, depth + 1);
                 inner_names.push(key);
                 continue;
@@ -185,14 +209,12 @@ pub fn table(
     let mut names = IndexSet::<String>::from_iter(is_keyed.then(|| KEY_COLUMN.to_owned()));
     let rows = rows
         .map(|(number, line, cells)| {
-            let cells =
-                cells.into_iter().map(|(name, cell)| (names.insert_full(name).0 as u32, cell));
-            TableRow {
-                cells: cells.collect(),
-                number: number.to_string(),
-                line,
-                ..TableRow::default()
-            }
+            // Collecting would keep the larger buffer of the named cells.
+            let mut numbered = Vec::with_capacity(cells.len());
+            numbered.extend(
+                cells.into_iter().map(|(name, cell)| (names.insert_full(name).0 as u32, cell)),
+            );
+            TableRow { cells: numbered, number: number.to_string(), line, ..TableRow::default() }
         })
         .collect();
     let columns = names.into_iter().map(|name| Column { name, ..Column::default() }).collect();

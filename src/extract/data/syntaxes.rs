@@ -1,7 +1,5 @@
-//! Parses JSON, YAML and TOML with their libraries, and converts them to the common data tree.
+//! Parses YAML and TOML with their libraries, and converts them to the common data tree.
 
-use jsonc_parser::ast;
-use jsonc_parser::common::Ranged;
 use rustc_hash::{FxHashMap, FxHashSet};
 use saphyr_parser::{Event, Parser, ScalarStyle};
 use toml::Spanned;
@@ -15,75 +13,6 @@ use crate::record::Value;
 const VALUE_WEIGHT: usize = 8;
 /// The weight of the largest value that an alias copies. This also limits the depth of a copy.
 const MAX_COPY_WEIGHT: usize = 6000;
-
-/// Parses JSON. Comments, trailing commas and JSON Lines are accepted.
-pub fn json(source: &str, lines: &Lines) -> Result<Data, Invalid> {
-    let parse = |text: &str, offset: usize| {
-        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
-        let value = parsed
-            .map_err(|error| Invalid {
-                cause: error.kind().to_string(),
-                line: lines.at(offset + error.range().start),
-            })?
-            .value;
-        value.map_or(Ok(Data::scalar(1, Value::Null)), |value| {
-            from_json(value, &|byte| lines.at(offset + byte), 0)
-        })
-    };
-    parse(source, 0).or_else(|whole| {
-        let starts = source
-            .split_inclusive('\n')
-            .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)));
-        let items = starts
-            .filter(|(_, line)| !line.trim().is_empty())
-            .map(|(start, line)| parse(line, start).ok().filter(|item| item.pairs().is_some()));
-        items.collect::<Option<_>>().map(|items| Data::list(1, items)).ok_or(whole)
-    })
-}
-
-fn from_json(
-    value: ast::Value<'_>,
-    line_at: &dyn Fn(usize) -> u32,
-    depth: usize,
-) -> Result<Data, Invalid> {
-    let line = line_at(value.start());
-    let shape = match value {
-        _ if depth > MAX_DEPTH => return Err(too_deep(line)),
-        ast::Value::StringLit(text) => Shape::Scalar(text.value.into_owned().into()),
-        ast::Value::NumberLit(number) => Shape::Scalar(match number.value.parse() {
-            Ok(whole) => Value::Int(whole),
-            // A whole number that does not fit keeps its digits.
-            Err(_) if !number.value.contains(['.', 'e', 'E']) => number.value.into(),
-            Err(_) => number.value.parse().map_or_else(|_| number.value.into(), Value::Float),
-        }),
-        ast::Value::BooleanLit(flag) => Shape::Scalar(flag.value.into()),
-        ast::Value::NullKeyword(_) => Shape::Scalar(Value::Null),
-        ast::Value::Array(array) => Shape::List(
-            array
-                .elements
-                .into_iter()
-                .map(|item| from_json(item, line_at, depth + 1))
-                .collect::<Result<_, _>>()?,
-        ),
-        ast::Value::Object(object) => {
-            let pair = |property: ast::ObjectProp<'_>| {
-                Ok((
-                    property.name.into_string(),
-                    Data {
-                        line: line_at(property.range.start),
-                        ..from_json(property.value, line_at, depth + 1)?
-                    },
-                ))
-            };
-            Shape::Map(object.properties.into_iter().map(pair).collect::<Result<_, Invalid>>()?)
-        }
-    };
-    Ok(Data { line, shape })
-}
-
-fn too_deep(line: u32) -> Invalid {
-    Invalid { cause: format!("values nest more than {MAX_DEPTH} deep"), line }
-}
 
 /// Parses YAML, following aliases and merge keys.
 ///
@@ -107,7 +36,7 @@ pub fn yaml(source: &str) -> Result<Data, Invalid> {
         weight_so_far += VALUE_WEIGHT;
         let (finished, anchor) = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() > MAX_DEPTH => {
-                return Err(too_deep(line));
+                return Err(Invalid::too_deep(line));
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 let shape = if matches!(event, Event::SequenceStart(..)) {

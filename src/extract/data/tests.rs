@@ -156,3 +156,56 @@ fn only_bulk_data_is_counted() {
     assert_eq!(value(format!(r#""{}""#, "aGk+".repeat(600))), "(2400 bytes of data)");
     assert_eq!(value(format!(r#""{}""#, numbers(900, ""))), numbers(900, ""));
 }
+
+#[test]
+fn a_lua_file_of_literals_is_rows_and_anything_else_is_code() {
+    let text = "-- Exported {by} a tool\nConfig[\"cards\"] = { --[==[ ]] ]==]\n\
+        [1] = { name = 'It\\'s', cost = -2, rate = 1e-1, tags = { \"a\"; [[b\"]] } },\n\
+        [2] = { name = \"\\\\\", cost = 3--three\n, rate = .5, is_rare = true, tags = {} }\n}\nreturn Config";
+    check(
+        "cards.lua",
+        text,
+        expect![[r#"
+        cards.lua file: 2 rows of (key), name, cost, rate, tags, is_rare
+        cards.lua#cards table 2-2: 2 rows of (key), name, cost, rate, tags, is_rare
+        cards.lua#cards/columns/(key) column:
+        cards.lua#cards/columns/name column:
+        cards.lua#cards/columns/cost column:
+        cards.lua#cards/columns/rate column:
+        cards.lua#cards/columns/tags column:
+        cards.lua#cards/columns/is_rare column:
+        cards.lua#cards/1 row 3-3: cost=-2, rate=0.1, tags=[a, b"]
+        cards.lua#cards/2 row 4-4: cost=3, rate=0.5, is_rare=true, tags=[]
+    "#]],
+    );
+    survives_damage("cards.lua", text);
+    for code in [text.replace("-2", "base"), text.replace("return Config", "Config:load()")] {
+        assert!(extract("cards.lua", &code).records.iter().all(|record| record.kind != Kind::Row));
+    }
+}
+
+#[test]
+fn a_mistake_in_json_is_named_with_its_line() {
+    let problem = |text: &str| {
+        let found = extract("a.json", text).problems.remove(0);
+        format!("{}: {}\n", found.line.unwrap(), found.message)
+    };
+    let texts = ["{\n\"a\" 1}", "[1,\n,2]", "{\"a\": [1,\n", "{}\n[]", "{\n[]: 1}", "[\nyes]"];
+    expect![[r#"
+        2: not valid JSON: `1` stands where a colon belongs
+        2: not valid JSON: `,` stands where a value belongs
+        2: not valid JSON: it ends inside a list or object, so it is cut off
+        2: not valid JSON: there is more after its value
+        2: not valid JSON: `[` stands where a name belongs
+        2: not valid JSON: Unexpected token
+    "#]]
+    .assert_eq(&texts.map(problem).concat());
+}
+
+#[test]
+fn too_many_values_are_refused_before_they_are_parsed() {
+    for (path, text) in [("a.xml", "<a/>".repeat(4_000_001)), ("a.cs", "f();".repeat(750_001))] {
+        let detail = extract(path, &text).unread.unwrap().detail;
+        assert!(detail.ends_with("million names and values"), "{detail}");
+    }
+}

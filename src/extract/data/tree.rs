@@ -39,6 +39,13 @@ pub struct Invalid {
     pub line: u32,
 }
 
+impl Invalid {
+    /// The values nest deeper than [`MAX_DEPTH`].
+    pub fn too_deep(line: u32) -> Invalid {
+        Invalid { cause: format!("values nest more than {MAX_DEPTH} deep"), line }
+    }
+}
+
 impl Data {
     /// A text, number, boolean or null.
     pub fn scalar(line: u32, value: impl Into<Value>) -> Data {

@@ -46,7 +46,7 @@ pub fn list(mut items: Vec<Value>) -> Value {
         items.push(bulk(more.len(), "more item", more));
     }
     items.shrink_to_fit();
-    Value::List(items)
+    items.into()
 }
 
 /// The value that stands in for `count` pieces of bulk data, such as `(100 items)`.

@@ -118,13 +118,13 @@ impl ListFormat {
             && (self.lacks_outer
                 || self.separators.first().is_some_and(|outer| !text.contains(*outer)))
             && !text.starts_with(['[', '{', '(']);
-        if is_one_group { Value::List(vec![self.list(text, 2)]) } else { self.list(text, 1) }
+        if is_one_group { vec![self.list(text, 2)].into() } else { self.list(text, 1) }
     }
 
     /// The list of one item that a workbook's number or flag stands for.
     pub fn wrap(&self, value: Value) -> Value {
         let item = if self.item == Some(Declared::Text) { value.to_string().into() } else { value };
-        (0..self.depth).fold(item, |inner, _| Value::List(vec![inner]))
+        (0..self.depth).fold(item, |inner, _| vec![inner].into())
     }
 
     fn has_numbers(&self) -> bool {

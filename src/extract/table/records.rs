@@ -1,7 +1,6 @@
 //! Turns a table into records: one for the table, then its columns, then its rows.
 
-use std::sync::Arc;
-
+use arcstr::ArcStr;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -30,7 +29,7 @@ struct Writer<'a> {
     /// The table's name in a handle such as `Cards[1004]`.
     handle: String,
     columns: &'a [Column],
-    names: Vec<Arc<str>>,
+    names: Vec<ArcStr>,
     /// For each column, whether its name says that its cells name files or classes.
     names_files: Vec<bool>,
     key: TableKey,
@@ -285,7 +284,7 @@ impl Writer<'_> {
                     &one_line(&value.to_string(), 80),
                 ]);
             }
-            fields.push(Arc::clone(&self.names[index]), value);
+            fields.push(self.names[index].clone(), value);
         }
         row.notes.into_iter().for_each(|(column, note)| {
             fields.push(format!("{} (note)", self.names[column as usize]), note)

@@ -319,7 +319,7 @@ fn set(slot: &mut Value, steps: &[&str], value: &Value) {
         }
         (None, Value::Map(fields)) => set(fields.slot(step), rest, value),
         (index, slot) => {
-            let items = || Value::List(packed_numbers(slot, 4).unwrap_or_default());
+            let items = || Value::from(packed_numbers(slot, 4).unwrap_or_default());
             *slot = if index.is_some() { items() } else { Fields::default().into() };
             set(slot, steps, value);
         }

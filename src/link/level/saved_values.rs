@@ -187,7 +187,7 @@ impl Linker<'_> {
                 .filter(|_| !path.ends_with(']'))
                 .and_then(|field| packed_width(field, type_.as_ref()));
             if let Some(numbers) = width.and_then(|width| packed_numbers(value, width)) {
-                *value = Value::List(numbers);
+                *value = numbers.into();
             }
             let Some(field) = last else { continue };
             if let Some(enum_) = type_.as_ref().filter(|type_| type_.form() == "enum") {

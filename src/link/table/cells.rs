@@ -127,7 +127,7 @@ mod tests {
             (Value::Int(10_000_001), Value::Int(10_000_002), OtherNumber),
             (Value::Float(0.1), Value::Float(f64::from(0.1_f32)), Same),
             (Value::Int(1), Value::Bool(true), Same),
-            ("1,2|3".into(), Value::List(vec![list(&[1, 2]), list(&[3])]), Same),
+            ("1,2|3".into(), Value::from(vec![list(&[1, 2]), list(&[3])]), Same),
             ("1,2".into(), list(&[2, 1]), Other),
             ("a\r\nb".into(), "a\\nb".into(), Same),
             ("Cafe\u{301}".into(), "Café".into(), Same),

@@ -21,7 +21,7 @@ use super::graph::Cache;
 use super::{Link, Linker, Node, NodeKey};
 use crate::record::naming::{self, first_key_part};
 use crate::record::{Key, Kind, Target, Value, path};
-use crate::util::list::retain_best;
+use crate::util::list::{HashIndex, retain_best};
 use keys::before_amount;
 
 pub use cells::{Likeness, likeness};
@@ -38,6 +38,9 @@ pub struct Caches {
     sources: Cache<NodeKey, Rc<[Node]>>,
     exports: Cache<NodeKey, Rc<[Node]>>,
     earlier_tables: Cache<NodeKey, usize>,
+    referring: Cache<NodeKey, Rc<[Node]>>,
+    /// For each reference of a column, its rows by the ids in their cells.
+    by_id: Cache<(NodeKey, usize), Rc<HashIndex>>,
     by_value: Cache<(NodeKey, String), Rc<keys::RowsByValue>>,
 }
 
@@ -155,26 +158,54 @@ impl Linker<'_> {
         only: Option<&Node>,
         mut found: impl FnMut(&Node, Link),
     ) {
-        let key = only.map(|row| self.key_of(row));
-        let may_lead_there = |id: &String| {
-            key.as_deref()
-                .map(first_key_part)
-                .is_none_or(|key| key == first_key_part(id) || before_amount(id) == Some(key))
-        };
-        for column in self.referring_columns(table) {
-            let Some(holder) = self.graph.parent(&column) else { continue };
-            for reference in
-                self.references(&column).iter().filter(|own| own.tables.contains(table))
+        for column in self.columns_referring_to(table).iter() {
+            let Some(holder) = self.graph.parent(column) else { continue };
+            let references = self.references(column);
+            for (place, reference) in
+                references.iter().enumerate().filter(|(_, own)| own.tables.contains(table))
             {
-                for row in self.rows(&holder) {
-                    let mut ids = self.linked_ids(&row, &column, reference);
-                    ids.retain(|id| reference.column.is_some() || may_lead_there(id));
-                    for target in ids.iter().flat_map(|id| self.referred_rows(reference, id)) {
-                        found(&row, reference.link(&row, &column, &target));
+                let mut follow = |row: Node, is_wanted: &dyn Fn(&String) -> bool| {
+                    let ids = self.linked_ids(&row, column, reference);
+                    let wanted = ids.iter().filter(|id| is_wanted(id));
+                    for target in wanted.flat_map(|id| self.referred_rows(reference, id)) {
+                        found(&row, reference.link(&row, column, &target));
                     }
+                };
+                let Some(only) = only else {
+                    self.rows(&holder).for_each(|row| follow(row, &|_| true));
+                    continue;
+                };
+                let by_id = self.tables.by_id.get_or((column.key(), place), || {
+                    let entries = self.rows(&holder).flat_map(|row| {
+                        let ids = self.linked_ids(&row, column, reference);
+                        let keys = ids.iter().flat_map(|id| meanings(id).map(String::from));
+                        keys.map(|key| (key, row.ordinal())).collect::<Vec<_>>()
+                    });
+                    Rc::new(entries.collect())
+                });
+                let cell = reference.column.as_ref().and_then(|name| only.fields.get(name));
+                let mut keys = Vec::from_iter(
+                    cell.into_iter().flat_map(|cell| cell.typed().items()).map(naming::id_text),
+                );
+                keys.extend([&self.key_of(only), &only.name].map(|key| first_key_part(key).into()));
+                let ordinals: BTreeSet<_> = keys.iter().flat_map(|key| by_id.get(key)).collect();
+                for row in
+                    ordinals.into_iter().filter_map(|own| self.graph.node((holder.version(), own)))
+                {
+                    follow(row, &|id| meanings(id).any(|id| keys.iter().any(|key| key == id)));
                 }
             }
         }
+    }
+
+    /// The columns that do refer to a table.
+    fn columns_referring_to(&self, table: &Node) -> Rc<[Node]> {
+        self.tables.referring.get_or(table.key(), || {
+            let refers = |column: &Node| {
+                self.references(column).iter().any(|own| own.tables.contains(table))
+            };
+            self.referring_columns(table).into_iter().filter(refers).collect()
+        })
     }
 
     /// The columns that may refer to a table.
@@ -199,4 +230,9 @@ impl Linker<'_> {
         }
         columns.into_iter().filter_map(|key| self.graph.node(key)).collect()
     }
+}
+
+/// The keys, or their first parts, that an id may stand for.
+fn meanings(id: &str) -> impl Iterator<Item = &str> {
+    [id, first_key_part(id)].into_iter().chain(before_amount(id))
 }

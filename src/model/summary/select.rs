@@ -72,7 +72,7 @@ impl Select {
                     .filter_map(Value::as_text)
                     .any(is_wanted_base))
             && self.has_field.as_ref().is_none_or(|name| {
-                record.fields.get(name).is_some_and(|value| *value != Value::List(Vec::new()))
+                record.fields.get(name).is_some_and(|value| !value.items().is_empty())
             })
             && self.has_words.is_none_or(|wanted| {
                 wanted == record.fields.iter().any(|(_, value)| has_words(value))

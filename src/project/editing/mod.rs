@@ -147,11 +147,13 @@ impl Project {
         report: &mut EditReport,
     ) -> Result<()> {
         for mut file in files {
-            for bytes in file.old.iter().chain([&file.new]) {
-                if audience == Audience::Model && file.old.as_ref().is_none_or(|old| old == bytes) {
-                    self.check_no_secrets(&file.path, bytes)?;
-                }
-                let Some(secrets) = self.secrets_of(&file.path, bytes) else { continue };
+            if audience == Audience::Model {
+                self.check_no_secrets(&file.path, file.old.as_ref().unwrap_or(&file.new))?;
+            }
+            let secrets_of = |bytes: &Vec<u8>| self.secrets_of(&file.path, bytes);
+            let (old, new) =
+                rayon::join(|| file.old.as_ref().and_then(secrets_of), || secrets_of(&file.new));
+            for secrets in old.into_iter().chain(new) {
                 let cells = file.cells.iter_mut();
                 let texts = cells.flat_map(|CellChange { row, old, new, .. }| [row, old, new]);
                 texts.chain(&mut file.notes).for_each(|text| secrets.mask(text));

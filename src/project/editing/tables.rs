@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::update::Update;
 use super::{EditedFile, check_is_no_export};
 use crate::Project;
 use crate::edit::{Changeset, Edit, EditTarget, FileEditor, needs_force, refused};
-use crate::link::{Linker, Node, Referral};
+use crate::link::{Linker, Node, NodeKey, Referral};
 use crate::project::{AskOptions, Audience};
 use crate::record::naming::{first_key_part, id_text};
 use crate::record::{EXPORT, FORMULA, Kind, path};
@@ -24,7 +24,7 @@ struct EditBatch<'a> {
     /// The rows that are deleted or get another key.
     lost_keys: Vec<Node>,
     /// Each edited row with the column that is set, or with `None` if the row is deleted.
-    touched: Vec<(Node, Option<String>)>,
+    touched: FxHashSet<(NodeKey, Option<String>)>,
     /// The new values that refer to other rows.
     referrals: Vec<Referral>,
     /// What was left out of an update, and what has to be exported again.
@@ -165,7 +165,7 @@ impl<'a> EditBatch<'a> {
             }
             _ => {
                 self.lost_keys.push(node.clone());
-                self.touched.push((node.clone(), None));
+                self.touched.insert((node.key(), None));
                 return editor.delete(&spot(&node, &table, linker));
             }
         };
@@ -181,7 +181,7 @@ impl<'a> EditBatch<'a> {
                     self.lost_keys.push(node.clone());
                 }
                 self.referrals.extend(linker.referrals(&table, &column, text));
-                self.touched.push((node.clone(), Some(column)));
+                self.touched.insert((node.key(), Some(column)));
             }
         }
         Ok(())
@@ -193,7 +193,8 @@ impl<'a> EditBatch<'a> {
         let rows = &self.lost_keys;
         let refuse = |row: &Node, reason| Err(needs_force(format!("{} is {reason}", row.label())));
         // A use of an id alone is content with any row that has the id in its key.
-        let is_lost = |row: &Node| rows.contains(row);
+        let lost: FxHashSet<NodeKey> = rows.iter().map(Node::key).collect();
+        let is_lost = |row: &Node| lost.contains(&row.key());
         let is_replaced = |row: &Node, user: &Node| {
             let is_sibling = |other: &Node| {
                 other.parent == row.parent
@@ -214,9 +215,9 @@ impl<'a> EditBatch<'a> {
                     .iter()
                     .filter(|link| !matches!(link.via.as_deref(), Some(FORMULA | EXPORT)));
                 let is_removed = links.all(|link| {
-                    self.touched.iter().any(|(node, column)| {
-                        *node == user.node && (column.is_none() || *column == link.via)
-                    })
+                    [None, link.via.clone()]
+                        .into_iter()
+                        .any(|column| self.touched.contains(&(user.node.key(), column)))
                 });
                 if !is_removed && !is_replaced(row, &user.node) {
                     let file = path::file_name(&user.node.path);

@@ -13,7 +13,7 @@ use crate::project::{Project, locate};
 use crate::record::is_office_file;
 use crate::store::Store;
 use crate::sync::scan::Scope;
-use crate::sync::watch::{EventBatch, Mode, Watches};
+use crate::sync::watch::{ARE_EVENTS_IN_ORDER, EventBatch, Mode, Watches};
 use crate::sync::{Plan, Reach};
 use crate::util::error::Result;
 
@@ -106,6 +106,7 @@ impl<'a> Leader<'a> {
         let is_reopened = !Arc::ptr_eq(&project, &self.project);
         self.project = Arc::clone(&project);
         let is_news = !mail.paths.is_empty() || self.due.is_some_and(|due| due <= Instant::now());
+        let may_lack_events = !ARE_EVENTS_IN_ORDER && !mail.requests.is_empty();
         self.requests.extend(mail.requests);
         let mut news = Scope::default();
         for path in mail.paths.iter().filter_map(|path| project.scanner.project_path(path)) {
@@ -121,7 +122,7 @@ impl<'a> Leader<'a> {
             }
             self.scope.add(path);
         }
-        let is_scan = is_new_start || self.next_scan <= Instant::now();
+        let is_scan = is_new_start || may_lack_events || self.next_scan <= Instant::now();
         if is_scan {
             self.scope = Scope::whole();
             self.requests.extend(self.shared.channel.requests());

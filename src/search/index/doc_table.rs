@@ -15,11 +15,20 @@ pub type Doc = u32;
 /// A table from document numbers to files and features.
 #[derive(Default)]
 pub struct DocTable {
-    /// For each document, an index into `files`.
+    /// For each document, twice its index into `files`, plus 1 if it is the file's own record.
     file_of: Vec<u32>,
     features: Vec<u64>,
-    /// Each file's version and the approximate size of its text.
-    pub files: Vec<(FileVersion, f32)>,
+    pub files: Vec<IndexedFile>,
+}
+
+/// What ranking needs to know about a file.
+#[derive(Clone, Copy)]
+pub struct IndexedFile {
+    pub version: FileVersion,
+    /// The approximate size of its text.
+    pub bytes: f32,
+    /// Its path names a language.
+    pub is_localized: bool,
 }
 
 impl DocTable {
@@ -39,12 +48,17 @@ impl DocTable {
                 .values
                 .get_range(0, &mut doc_table.features[first..]);
             for (version, features) in versions.into_iter().zip(&doc_table.features[first..]) {
-                doc_table.file_of.push(*places.entry(version).or_insert_with(|| {
-                    doc_table
-                        .files
-                        .push((FileVersion(version), RankFeatures::unpack(*features).file_bytes()));
+                let features = RankFeatures::unpack(*features);
+                let place = *places.entry(version).or_insert_with(|| {
+                    let (bytes, is_localized) = (features.file_bytes(), features.is_localized);
+                    doc_table.files.push(IndexedFile {
+                        version: FileVersion(version),
+                        bytes,
+                        is_localized,
+                    });
                     doc_table.files.len() as u32 - 1
-                }));
+                });
+                doc_table.file_of.push(place * 2 + u32::from(features.ordinal == 0));
             }
         }
         Ok(doc_table)
@@ -56,8 +70,15 @@ impl DocTable {
     }
 
     /// Returns the index in `files` of a document's file.
+    #[inline(always)]
     pub fn file(&self, doc: Doc) -> usize {
-        self.file_of[doc as usize] as usize
+        self.file_of[doc as usize] as usize / 2
+    }
+
+    /// Whether a document is of a file's own record.
+    #[inline(always)]
+    pub fn is_file(&self, doc: Doc) -> bool {
+        self.file_of[doc as usize] % 2 == 1
     }
 
     /// Returns a document's ranking features.
@@ -67,6 +88,6 @@ impl DocTable {
 
     /// Returns a document's file version and ranking features.
     pub fn describe(&self, doc: Doc) -> (FileVersion, RankFeatures) {
-        (self.files[self.file(doc)].0, self.features(doc))
+        (self.files[self.file(doc)].version, self.features(doc))
     }
 }

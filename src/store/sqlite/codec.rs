@@ -23,7 +23,9 @@ fn compressor() -> Compressor<'static> {
 
 /// Compresses bytes, with a checksum.
 pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(bytes)).map_err(unwritable)
+    let roomy = COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(bytes));
+    // The buffer has room for bytes that do not compress, and a large file keeps thousands.
+    Ok(roomy.map_err(unwritable)?.as_slice().to_vec())
 }
 
 /// Reverses [`compress`], and reports a wrong checksum as damage.

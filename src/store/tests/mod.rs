@@ -198,7 +198,7 @@ fn what_is_too_large_or_deep_for_a_document_comes_back_whole(store: &dyn Store) 
     extraction.records[1].fields.push("$a.b", Value::from("x".repeat(17 << 20)));
     extraction.records[2]
         .fields
-        .push("", (0..120).fold(Value::Int(1), |inner, _| Value::List(vec![inner])));
+        .push("", (0..120).fold(Value::Int(1), |inner, _| vec![inner].into()));
     extraction.keys.extend((0..5000).map(|ordinal| (Key::tag("many"), ordinal)));
     let writer = begin(store);
     writer.put(&FileEntry::of(&extraction, FileVersion(1), Origin::Own), &extraction).unwrap();

@@ -100,8 +100,12 @@ impl Syncer<'_> {
         let paths: Vec<String> =
             kept.cloned().chain(found.iter().map(|(path, _)| (*path).to_owned())).collect();
         let folders: BTreeSet<&str> = folders_above(paths.iter());
-        let packs = packs::find(paths.iter().map(String::as_str), folders.iter().copied());
-        self.mark_vendored(found.iter_mut().map(|(path, marks)| (*path, marks)), &packs);
+        let packs = packs::find(
+            paths.iter().map(String::as_str),
+            folders.iter().copied(),
+            &packs::verdicts(self.index_dir),
+        );
+        packs::mark_vendored(found.iter_mut().map(|(path, marks)| (*path, marks)), &packs);
 
         let read = found.into_par_iter().filter_map(|file| {
             let key = (file.0.to_owned(), state.files[file.0].clone()?);

@@ -1,19 +1,25 @@
 //! Finds the folders that look like store assets or libraries, by the papers that come with them.
 //!
-//! A studio's own folder may have such papers too, and only its links can tell. So a pack is taken
-//! for vendored until its folder is put on the list of the studio's own.
+//! A studio's own folder may have such papers too, and only its links can tell. So a pack's files are
+//! read by a guess, until a verdict on it is saved.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::Marks;
 use crate::record::path;
 use crate::util::text::is_listed;
 
-const OWN_FOLDERS_FILE: &str = "own-folders";
+const VERDICTS_FILE: &str = "packs";
+/// A folder with more than this many times the rest of the project is the game itself.
+pub const MAX_TIMES_THE_GAME: usize = 20;
+
+/// Whether each pack that was judged is the studio's own, by folder.
+pub type Verdicts = BTreeMap<String, bool>;
 
 /// A folder that has a licence, or two other signs of having been published.
 #[derive(Clone, Debug)]
@@ -23,6 +29,10 @@ pub struct Pack {
     pub signs: Vec<String>,
     /// The path of its licence.
     pub licence: Option<String>,
+    /// Whether its files are read as the studio's own.
+    pub is_own: bool,
+    /// Whether that is a verdict, and no guess.
+    pub is_judged: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,15 +47,16 @@ enum Sign {
 
 /// Returns the packs among a project's files and folders, in order of path.
 pub fn find<'a>(
-    files: impl Iterator<Item = &'a str>,
+    files: impl Iterator<Item = &'a str> + Clone,
     folders: impl Iterator<Item = &'a str>,
+    verdicts: &Verdicts,
 ) -> Vec<Pack> {
     let mut signs: BTreeMap<&str, Vec<(Sign, &str)>> = BTreeMap::new();
     // A folder that holds a whole game is no pack, whatever papers it has.
     let mut games: FxHashSet<&str> = FxHashSet::default();
-    let files = files.map(|file| (file, sign_of_file(path::file_name(file))));
+    let signed = files.clone().map(|file| (file, sign_of_file(path::file_name(file))));
     let folders = folders.map(|folder| (folder, sign_of_folder(path::file_name(folder))));
-    for (place, sign) in files.chain(folders) {
+    for (place, sign) in signed.chain(folders) {
         let name = path::file_name(place);
         if name == "ProjectSettings" || name == "project.godot" || name.ends_with(".uproject") {
             games.extend(path::ancestors(place));
@@ -65,9 +76,34 @@ pub fn find<'a>(
         let has_paper = kinds.iter().any(|sign| !matches!(sign, Sign::Manual | Sign::Examples));
         let is_pack = licence.is_some() || has_paper && kinds.len() > 1;
         let names = signs.iter().map(|(_, place)| path::file_name(place).to_owned());
-        is_pack.then(|| Pack { folder: folder.into(), signs: names.sorted().collect(), licence })
+        let (is_own, is_judged) =
+            (verdicts.get(folder) == Some(&true), verdicts.contains_key(folder));
+        is_pack.then(|| Pack {
+            folder: folder.into(),
+            signs: names.sorted().collect(),
+            licence,
+            is_own,
+            is_judged,
+        })
     };
-    signs.into_iter().filter_map(pack).collect()
+    let mut packs: Vec<Pack> = signs.into_iter().filter_map(pack).collect();
+    if games.is_empty() && packs.iter().any(|pack| !pack.is_judged) {
+        guess_own(&mut packs, files);
+    }
+    packs
+}
+
+/// Takes the outermost packs for the studio's own where next to nothing lies beside them. A wrong
+/// guess means reading all their files twice.
+fn guess_own<'a>(packs: &mut [Pack], files: impl Iterator<Item = &'a str>) {
+    let folders: FxHashSet<String> = packs.iter().map(|pack| pack.folder.clone()).collect();
+    let counts =
+        files.counts_by(|file| path::ancestors(file).filter(|own| folders.contains(*own)).last());
+    let beside = counts.get(&None).copied().unwrap_or(0);
+    for pack in packs.iter_mut().filter(|pack| !pack.is_judged) {
+        let inside = counts.get(&Some(&pack.folder));
+        pack.is_own = inside.is_some_and(|inside| *inside > beside * MAX_TIMES_THE_GAME);
+    }
 }
 
 /// Whether a file or folder of this name may make its folder a pack.
@@ -101,15 +137,26 @@ fn sign_of_folder(name: &str) -> Option<Sign> {
     manual.or(is_listed("examples example samples demo demos", &name).then_some(Sign::Examples))
 }
 
-/// Reads the folders of the packs that were found to be the studio's own.
-pub fn own_folders(index_dir: &Path) -> BTreeSet<String> {
-    let saved = std::fs::read(index_dir.join(OWN_FOLDERS_FILE)).unwrap_or_default();
+/// Reads the saved verdicts.
+pub fn verdicts(index_dir: &Path) -> Verdicts {
+    let saved = std::fs::read(index_dir.join(VERDICTS_FILE)).unwrap_or_default();
     serde_json::from_slice(&saved).unwrap_or_default()
 }
 
-/// Replaces the list that [`own_folders`] reads, in one step.
-pub fn save_own_folders(index_dir: &Path, folders: &BTreeSet<String>) -> io::Result<()> {
-    let unfinished = index_dir.join(format!("{OWN_FOLDERS_FILE}.new"));
-    std::fs::write(&unfinished, serde_json::to_vec(folders)?)?;
-    std::fs::rename(unfinished, index_dir.join(OWN_FOLDERS_FILE))
+/// Replaces the saved verdicts in one step.
+pub fn save_verdicts(index_dir: &Path, verdicts: &Verdicts) -> io::Result<()> {
+    let unfinished = index_dir.join(format!("{VERDICTS_FILE}.new"));
+    std::fs::write(&unfinished, serde_json::to_vec(verdicts)?)?;
+    std::fs::rename(unfinished, index_dir.join(VERDICTS_FILE))
+}
+
+/// Marks the files of the packs that are not the studio's own.
+pub fn mark_vendored<'f>(found: impl Iterator<Item = (&'f str, &'f mut Marks)>, packs: &[Pack]) {
+    let vendored = packs.iter().filter(|pack| !pack.is_own);
+    let folders: FxHashSet<&str> = vendored.map(|pack| pack.folder.as_str()).collect();
+    for (path, marks) in found.filter(|(_, marks)| marks.vendored.is_none() && !folders.is_empty())
+    {
+        marks.vendored =
+            path::ancestors(path).any(|folder| folders.contains(folder)).then_some(true);
+    }
 }

@@ -3,7 +3,7 @@
 //!
 //! A request is an empty file. The watcher gets its event after the events of all earlier saves,
 //! indexes those saves, and then deletes the request. A query therefore sees what its caller has
-//! just saved, without a scan or a socket.
+//! just saved, without a socket. Where events come in no fixed order, the watcher scans first.
 
 use std::fs::{self, File};
 use std::io;

@@ -10,7 +10,7 @@ mod watches;
 
 pub use channel::{Mode, Reply, WatcherChannel, WatcherStatus};
 pub use inbox::{EventBatch, Inbox};
-pub use watches::Watches;
+pub use watches::{ARE_EVENTS_IN_ORDER, Watches};
 
 /// Locks a mutex even if it is poisoned. Use this only for state that a panic cannot leave half
 /// changed.

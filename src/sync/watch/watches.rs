@@ -16,6 +16,10 @@ use super::{Inbox, WatcherChannel, locked};
 /// covers a whole tree.
 const IS_BY_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
+/// Whether a request's event comes after those of all earlier saves. Only inotify has one queue for
+/// all of its watches.
+pub const ARE_EVENTS_IN_ORDER: bool = IS_BY_FOLDER;
+
 type Folders = Arc<Mutex<BTreeSet<PathBuf>>>;
 
 /// The set of watched folders. Their events go to an [`Inbox`].

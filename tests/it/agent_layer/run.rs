@@ -311,6 +311,7 @@ fn no_path_leaves_the_project_or_touches_settings() {
     let project =
         TestProject::new(&[(".git/config", ""), ("src/a.md", "# A"), ("prod.env", "A=1")]);
     let outside = project.beside("outside.md");
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut paths = vec![
         "../outside.md",
         "src/../../outside.md",

@@ -1,5 +1,6 @@
 //! The tools of a run: the built-in ones, the user's programs and MCP servers.
 
+#[cfg(unix)]
 use expect_test::expect;
 
 use super::{Scripted, finish, outcome, step};
@@ -93,9 +94,10 @@ fn the_tools_of_an_mcp_server_are_found_and_called() {
     let other = TestProject::new(&[("lore.md", "# Dragons\nThey sleep.")]);
     other.index();
     let (root, index) = (other.root.to_str().unwrap(), other.beside("index"));
+    let percept = std::path::absolute(PERCEPT).unwrap();
     let config = format!(
         "[tools]\nallow = ['lore.s*']\n[tools.servers.lore]\n\
-         command = [{PERCEPT:?}, '-C', {root:?}, '--index-dir', {index:?}, 'mcp']\n\
+         command = [{percept:?}, '-C', {root:?}, '--index-dir', {index:?}, 'mcp']\n\
          [tools.servers.gone]\ncommand = ['no-such-program']"
     );
     let replies = [

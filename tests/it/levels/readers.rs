@@ -1,5 +1,6 @@
 //! In-house formats, read by a command from the user's own config.
 
+#[cfg(unix)]
 use expect_test::expect;
 
 use crate::support::TestProject;

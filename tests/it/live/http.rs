@@ -237,3 +237,12 @@ fn a_query_that_takes_too_long_is_refused() {
         project.open().ask(&percept::Request::query("all() | used_by"), &options).unwrap_err();
     assert_eq!(error.code, "too-much-work");
 }
+
+#[test]
+fn a_query_that_is_cancelled_stops() {
+    let (project, options) = (TestProject::sample(), percept::AskOptions::default());
+    options.is_cancelled.store(true, std::sync::atomic::Ordering::Relaxed);
+    let error =
+        project.open().ask(&percept::Request::query("all() | used_by"), &options).unwrap_err();
+    assert_eq!(error.code, "too-much-work");
+}

@@ -137,6 +137,8 @@ fn polling_needs_no_events_and_no_query() {
     assert_eq!(functions(&live), ["a.py#new()"]);
 }
 
+// Windows does not let a folder with an open database be deleted.
+#[cfg(unix)]
 #[test]
 fn an_index_folder_that_is_deleted_is_built_again() {
     let project = TestProject::new(&[("a.py", "def old(): pass")]);

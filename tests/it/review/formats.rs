@@ -2,10 +2,13 @@
 
 use expect_test::expect;
 
-use super::{commit, git, isolated, remove};
+use super::{commit, git};
+#[cfg(unix)]
+use super::{isolated, remove};
 use crate::games::godot;
 use crate::support::{TestProject, workbook};
 
+#[cfg(unix)]
 const MANUAL: &str = include_str!("../../../docs/review.md");
 
 #[test]

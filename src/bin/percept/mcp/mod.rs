@@ -78,7 +78,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         call: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = self.tools().find(|tool| tool.name == call.name) else {
             let names: Vec<&str> = self.tools().map(|tool| tool.name).collect();
@@ -87,15 +87,18 @@ impl ServerHandler for Server {
                 None,
             ));
         };
-        let open = Arc::clone(&self.open);
+        let (open, waiting) = (Arc::clone(&self.open), server::Waiting::default());
+        let is_cancelled = waiting.flag_for(tool);
         let outcome = tokio::task::spawn_blocking(move || {
             let live = open().map_err(|error| percept::printable(&error.to_string()))?;
-            tools::call(tool, &live.project(), call.arguments.unwrap_or_default())
+            tools::call(tool, &live.project(), call.arguments.unwrap_or_default(), is_cancelled)
         });
         let bug = |_| Err("Percept failed on this request; this is a bug".into());
         // The result is text alone. Given structured content, some clients show a model only that.
         let content = |text| vec![ContentBlock::text(text)];
-        let result = match outcome.await.unwrap_or_else(bug) {
+        let outcome = context.ct.run_until_cancelled(outcome).await;
+        let outcome = outcome.ok_or_else(|| ErrorData::internal_error("it was cancelled", None))?;
+        let result = match outcome.unwrap_or_else(bug) {
             Ok(text) => CallToolResult::success(content(text)),
             Err(text) => CallToolResult::error(content(pages::truncate(&format!("error: {text}")))),
         };

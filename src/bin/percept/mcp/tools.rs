@@ -3,6 +3,9 @@
 //! The schemas give only each parameter's type, because clients differ in which parts of JSON
 //! Schema they accept, and every word costs tokens in each of a client's prompts.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use percept::command::{Arguments, Command, Context, Effect, object_schema};
 use percept::{Project, printable};
 use rmcp::model::{Tool, ToolAnnotations, object};
@@ -25,7 +28,12 @@ pub fn describe(command: &Command) -> Tool {
 }
 
 /// Runs a command and gives its text. An error is text from which a model can correct its call.
-pub fn call(command: &Command, project: &Project, given: Arguments) -> Result<String, String> {
+pub fn call(
+    command: &Command,
+    project: &Project,
+    given: Arguments,
+    is_cancelled: Arc<AtomicBool>,
+) -> Result<String, String> {
     let (call, arguments) = command.parse(given).map_err(|error| error.to_string())?;
     let number = |name: &str| Some(arguments.get(name)?.as_u64()? as usize);
     let limit =
@@ -34,7 +42,8 @@ pub fn call(command: &Command, project: &Project, given: Arguments) -> Result<St
     let page = number("page").unwrap_or(1).max(1);
     // The default budget never fills a page, so asking for a later page implies no budget.
     let text = Some(server::text_options(number("budget").or((page > 1).then_some(0))));
-    let options = server::ask_options(limit, number("offset"), view);
+    let mut options = server::ask_options(limit, number("offset"), view);
+    options.is_cancelled = is_cancelled;
     let text = match call.run(&Context { project, options, text }) {
         Ok(reply) => reply.body,
         Err(error) if error.code == "indexing" => format!("No answer yet: {error}\n"),

@@ -92,7 +92,9 @@ async fn call(
         )));
     }
     let limit = common.limit.map(|limit| if limit == 0 { MAX_PAGE_RESULTS } else { limit });
-    let options = server::ask_options(limit, common.offset, common.view);
+    let mut options = server::ask_options(limit, common.offset, common.view);
+    let waiting = server::Waiting::default();
+    options.is_cancelled = waiting.flag_for(command);
     let text = (common.format == Format::Text).then(|| server::text_options(common.budget));
     let reply =
         server::with_project(&live, move |project| call.run(&Context { project, options, text }));

@@ -27,7 +27,7 @@ fn read_settings(
     _: &Languages,
     builder: &mut Builder,
 ) -> Result<(Format, String), Unread> {
-    let format = data::extract(Syntax::Ini, true, source, &[], |_, _| None, builder);
+    let format = data::extract(Syntax::Ini, true, source, &[], |_, _| None, builder)?;
     let mut known = FxHashMap::default();
     for (line, number) in source.lines().zip(1..) {
         let Some((key, value)) = line.trim().trim_start_matches('+').split_once('=') else {

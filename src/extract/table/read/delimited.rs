@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::{MAX_CELLS, too_many_cells};
 use crate::extract::builder::Builder;
+use crate::extract::limits::check_size;
 use crate::extract::lines::Lines;
 use crate::extract::table::grid::{Dialect, Sheet};
 use crate::extract::unreadable;
@@ -64,9 +64,7 @@ pub fn delimited(text: &str, builder: &mut Builder) -> Result<Sheet, Unread> {
         }
         lines_within_cells +=
             memchr::memchr_iter(b'\n', record.as_slice().as_bytes()).count() as u32;
-        if cells > MAX_CELLS {
-            return Err(too_many_cells());
-        }
+        check_size(sheet.rows.len(), cells)?;
     }
     Ok(sheet)
 }

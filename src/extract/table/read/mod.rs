@@ -19,15 +19,8 @@ use std::io::Cursor;
 
 use calamine::{Reader, SheetType};
 
-use crate::extract::{over_limit, package, unreadable};
+use crate::extract::{package, unreadable};
 use crate::record::Unread;
-
-/// The limit on non-empty cells in one file.
-const MAX_CELLS: usize = 8_000_000;
-
-fn too_many_cells() -> Unread {
-    over_limit(format!("it has over the limit of {} million cells", MAX_CELLS / 1_000_000))
-}
 
 fn failed(error: impl Display) -> Unread {
     let cause = error.to_string();

@@ -11,7 +11,8 @@ use calamine::{
 use super::formatting::{Formatting, Styles};
 use super::notes::Remarks;
 use super::shared_formulas::SharedFormulas;
-use super::{MAX_CELLS, book, failed, ods, too_many_cells, worksheet_names};
+use super::{book, failed, ods, worksheet_names};
+use crate::extract::limits::{MAX_CELLS, check_size};
 use crate::extract::package::{Contents, Package};
 use crate::extract::table::formula::{Formula, Names, Position, Scalar, calculate};
 use crate::extract::table::grid::{Merge, Sheet};
@@ -23,6 +24,7 @@ type Bytes<'a> = Cursor<&'a [u8]>;
 #[derive(Default)]
 struct Collector {
     sheets: Vec<Sheet>,
+    rows: usize,
     cells: usize,
     formulas: Vec<(String, Vec<(Position, Formula)>)>,
     /// Whether some formula has a saved result other than 0.
@@ -207,10 +209,11 @@ impl Collector {
 
     fn push(&mut self, (row, column): (u32, u32), value: Option<Value>) -> Result<(), Unread> {
         if let Some((sheet, value)) = self.sheets.last_mut().zip(value) {
-            sheet.push(row, column, value);
+            self.rows += usize::from(sheet.rows.last().is_none_or(|last| last.index < row));
             self.cells += 1;
+            sheet.push(row, column, value);
         }
-        if self.cells > MAX_CELLS { Err(too_many_cells()) } else { Ok(()) }
+        check_size(self.rows, self.cells)
     }
 }
 

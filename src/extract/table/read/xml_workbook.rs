@@ -3,6 +3,7 @@
 use calamine::Data;
 
 use super::workbook::value_of;
+use crate::extract::limits::Density;
 use crate::extract::table::grid::{Merge, Sheet};
 use crate::extract::table::numbers::UNCALCULATED_MARK;
 use crate::extract::xml::{self, Element};
@@ -14,6 +15,7 @@ const MAX_INDEX: u32 = 1 << 20;
 
 /// Reads every worksheet.
 pub fn xml_workbook(source: &str) -> Result<Vec<Sheet>, Unread> {
+    Density::XML.check(source)?;
     let root = xml::parse(source)
         .map_err(|error| unreadable(format!("not valid XML: {}", error.cause)))?;
     let is_struck = |style: &&Element| {
