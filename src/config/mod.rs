@@ -285,7 +285,7 @@ impl UserConfig {
     pub fn for_root(&self, root: &Path) -> Option<&UserProjectConfig> {
         self.project
             .iter()
-            .find_map(|(path, found)| (path.canonicalize().ok()? == root).then_some(found))
+            .find_map(|(path, found)| (dunce::canonicalize(path).ok()? == root).then_some(found))
     }
 }
 

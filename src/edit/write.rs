@@ -10,6 +10,11 @@ use std::path::{Path, PathBuf};
 use super::{Place, refused};
 use crate::util::error::{Error, Result};
 
+#[cfg(windows)]
+const GENERIC_WRITE: u32 = 0x4000_0000;
+#[cfg(windows)]
+const DELETE: u32 = 0x1_0000;
+
 /// Reads a file, or returns `None` if it does not exist.
 pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(file) {
@@ -37,9 +42,11 @@ pub fn check_writable(Place { path, on_disk }: &Place) -> Result<()> {
             refused(format!("{path} is read-only")).hint("check it out first, as with `p4 edit`")
         );
     }
-    // On Windows, opening fails while another program holds the file.
-    let opened = File::options().write(true).open(on_disk);
-    opened.map(drop).map_err(|cause| {
+    let mut options = File::options();
+    // Windows refuses this while another program holds the file. Replacing it counts as deleting.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::access_mode(&mut options, GENERIC_WRITE | DELETE);
+    options.write(true).open(on_disk).map(drop).map_err(|cause| {
         refused(format!("{path} cannot be written: {cause}"))
             .hint("close it if it is open, and check its permissions")
     })
