@@ -6,7 +6,7 @@ use crate::{Outcome, measure};
 /// What grows, the larger of its two sizes, and the commands. The words of a command are parted by `;`.
 type Axis = (&'static str, fn(usize) -> Files, usize, &'static [&'static str]);
 
-const AXES: [Axis; 16] = [
+const AXES: [Axis; 18] = [
     (
         "rows of three linked tables",
         inputs::linked_tables,
@@ -29,6 +29,23 @@ const AXES: [Axis; 16] = [
             "edit;--batch;../batch.json",
             "edit;Item;--where;price > 0;price+=1",
             "review;--against;../old",
+        ],
+    ),
+    (
+        "changes in the history",
+        inputs::linked_tables,
+        30_000,
+        &["edit;Item;--where;price > 0;price+=1;--apply", "changes;--since;1h", "edit;--undo"],
+    ),
+    (
+        "memories",
+        inputs::memories,
+        20_000,
+        &[
+            "memory;import;../memories.json",
+            "memory;recall;price of Item7",
+            "memory;add;Bows are cheap.",
+            "show;Item",
         ],
     ),
     ("tables with the same ids", inputs::many_tables, 1000, &["show;Table7[1001]", "check"]),

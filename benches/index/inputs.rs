@@ -38,6 +38,14 @@ pub fn edited_tables(rows: usize) -> Files {
     files
 }
 
+/// A small project, with an export of memories beside it.
+pub fn memories(count: usize) -> Files {
+    let memory =
+        |at| format!(r#"{{"text": "The price of Item{at} went up by {} in a patch."}}"#, at % 97);
+    let all: Vec<String> = (1..=count).map(memory).collect();
+    [linked_tables(10), one("../memories.json", format!("[{}]", all.join(",\n")))].concat()
+}
+
 /// Tables whose ids all start at 1001, each with a column that might name any of them.
 pub fn many_tables(count: usize) -> Files {
     let rows = lines(20, |at| format!("{},n{at},{}", 1000 + at, 1021 - at));

@@ -13,11 +13,14 @@ use crate::util::list::HashIndex;
 /// A mention's file, and its index among the mentions of that file.
 pub type MentionKey = (FileVersion, u32);
 
+/// The key that is asked for, and the kind of link and the file that the mentions are limited to.
+type AskersKey = (Key, Option<LinkKind>, Option<FileVersion>);
+
 /// What one request has worked out about mentions.
 #[derive(Default)]
 pub struct Caches {
     by_key: Cache<FileVersion, Rc<HashIndex>>,
-    askers: Cache<(Key, Option<LinkKind>, Option<FileVersion>), Option<Rc<Askers>>>,
+    askers: Cache<AskersKey, Option<Rc<Askers>>>,
 }
 
 /// The mentions that ask for one key, without those that lead nowhere.
