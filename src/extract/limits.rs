@@ -22,6 +22,8 @@ impl Density {
     pub const TOML: Density = Density { signs: ",=[", max_thousands: 1500 };
     /// For the parsers that build Percept's own tree at once.
     pub const DATA: Density = Density { signs: ",:={[", max_thousands: 12_000 };
+    /// For those of them in whose syntax a line's end parts values too.
+    pub const LINES: Density = Density { signs: ",:={[\n", ..Density::DATA };
 
     /// Refuses a text that has too many values to parse.
     pub fn check(self, text: &str) -> Result<(), Unread> {

@@ -227,8 +227,8 @@ fn read_text<'a>(
         TextFormat::Code(language) => {
             let is_lua = path::has_extension(builder.path(), "lua");
             match is_lua.then(|| data::in_lua(&text)).flatten() {
-                Some((tree, inside)) => {
-                    code::extract_around(language, &text, inside, builder)?;
+                Some((tree, hole)) => {
+                    code::extract_around(language, &text, hole, builder)?;
                     data::write(tree, &text, rules, builder)?;
                 }
                 None => code::extract(language, &text, builder)?,

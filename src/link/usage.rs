@@ -137,9 +137,15 @@ impl Linker<'_> {
     }
 
     /// The sure uses of a file and of what it defines at its top level, but not of their members.
+    /// Extension methods count, since their users need not name the class.
     pub fn users_of_outermost(&self, file: &Node) -> Vec<Usage> {
         let is_outermost = |node: &Node| {
-            self.graph.lineage(node).skip(1).all(|own| own.is_file() || own.kind == Kind::Namespace)
+            node.symbol.as_ref().is_some_and(|symbol| symbol.extension)
+                || self
+                    .graph
+                    .lineage(node)
+                    .skip(1)
+                    .all(|own| own.is_file() || own.kind == Kind::Namespace)
         };
         let parts: Vec<Node> = self.graph.scan(file.version()).filter(is_outermost).collect();
         if parts.is_empty() {

@@ -129,6 +129,11 @@ pub fn is_listed(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
+/// Spaces in place of all but the line ends, so that what follows keeps its offset and its line.
+pub fn spaces_for(text: &str) -> String {
+    text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -339,3 +339,16 @@ fn a_store_asset_is_told_from_a_folder_of_the_game_by_its_papers_and_links() {
     project.write("percept.toml", "[scan]\nvendored = ['!Assets/Sparks/']");
     expect!["Vendored Assets/Quests/ has Docs, README.md"].assert_eq(&vendored());
 }
+
+#[test]
+fn a_library_that_the_game_uses_only_by_extension_methods_is_vendored() {
+    let project = TestProject::new(&[
+        ("game/Hero.cs", "using Ext; class Hero { void Go(string a) { a.Shout(); } }"),
+        ("libs/ext/LICENSE", "Another"),
+        (
+            "libs/ext/Strings.cs",
+            "namespace Ext { static class Strings { public static void Shout(this string a) {} } }",
+        ),
+    ]);
+    assert!(project.run(&["status"]).contains("Vendored libs/ext/ has LICENSE"));
+}

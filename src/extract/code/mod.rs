@@ -27,6 +27,7 @@ use super::lines::Lines;
 use super::unread::unreadable;
 use crate::record::code::PARTLY_PARSED;
 use crate::record::{Kind, Unread};
+use crate::util::text::spaces_for;
 use definition::Definition;
 
 pub use language::{Language, Languages};
@@ -51,10 +52,6 @@ pub(super) fn extract_around(
 ) -> Result<(), Unread> {
     let around = [&source[..hole.start], &spaces_for(&source[hole.clone()]), &source[hole.end..]];
     extract_as(language, &around.concat(), None, builder)
-}
-
-fn spaces_for(text: &str) -> String {
-    text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
 }
 
 /// Extracts the script at `span` of `source` as a class called `name`, which is private to this

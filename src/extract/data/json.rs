@@ -22,12 +22,18 @@ pub fn json(source: &str, lines: &Lines) -> Result<Data, Invalid> {
     let scanner = Scanner::new(source, &ScannerOptions::default());
     let mut reader = Reader { scanner, lines, items: Vec::new(), pairs: Vec::new() };
     let mut values: Vec<Data> = Vec::new();
+    // In JSON Lines, each value is an object that has a line to itself.
+    let mut are_lines = true;
     while let Some(token) = reader.next()? {
-        let follows_object = values.last().map(|last| last.pairs().is_some());
-        if follows_object.is_some_and(|is_so| !is_so || token != Token::OpenBrace) {
-            return Err(reader.invalid("there is more after its value"));
+        let (line, earlier) = (reader.line(), values.last().map(|last| last.line));
+        are_lines &= token == Token::OpenBrace && earlier != Some(line);
+        if are_lines || earlier.is_none() {
+            values.push(reader.value(token, 0)?);
+            are_lines &= reader.line() == line;
         }
-        values.push(reader.value(token, 0)?);
+        if !are_lines && earlier.is_some() {
+            return Err(Invalid { cause: "there is more after its value".into(), line });
+        }
     }
     Ok(match values.len() {
         0 => Data::scalar(1, Value::Null),

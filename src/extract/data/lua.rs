@@ -1,14 +1,17 @@
-//! Reads a Lua file that is nothing but one table of literals, as exporters write them. A syntax tree
-//! of such a file would take seventy times its size.
+//! Reads a Lua table of literals, as exporters write them. Its syntax tree would take seventy times its
+//! size.
 
 use std::ops::Range;
 
 use super::tree::{Data, Shape};
 use crate::extract::lines::Lines;
 use crate::record::Value;
+use crate::util::text::is_listed;
 
 /// No exporter nests deeper.
 const MAX_DEPTH: usize = 32;
+/// The signs and words that show a file to do more than name one table.
+const CODE: &str = "( { : do function if repeat";
 
 struct Reader<'a> {
     source: &'a str,
@@ -17,18 +20,26 @@ struct Reader<'a> {
     lines: Lines,
 }
 
-/// Returns the one table that a file returns or assigns, and the span between its braces.
-pub fn literal(source: &str) -> Option<(Data, Range<usize>)> {
+/// Returns the largest table of literals that a file returns or assigns, and the span between its
+/// braces. Unless it `may_have_code`, the file may only give that table names besides.
+pub fn literal(source: &str, may_have_code: bool) -> Option<(Data, Range<usize>)> {
     let mut reader = Reader { source, rest: source, lines: Lines::of(source) };
-    reader.advance(0)?;
-    reader.skip_names();
-    let start = reader.at() + 1;
-    reader.eat('{')?;
-    let data = Data { line: reader.lines.at(start - 1), shape: reader.fields(0)? };
-    let inside = start..reader.at();
-    reader.eat('}')?;
-    reader.skip_names();
-    reader.rest.is_empty().then_some((data, inside))
+    let (mut largest, mut token) = (None::<(Data, Range<usize>)>, reader.advance(0)?);
+    while !reader.rest.is_empty() {
+        let (before, is_value) = (reader.rest, ["=", "return"].contains(&token));
+        let is_wanted = is_value && (may_have_code || largest.is_none());
+        if let Some(table) = is_wanted.then(|| reader.table(0)).flatten() {
+            largest = largest.into_iter().chain([table]).max_by_key(|(_, inside)| inside.len());
+            token = "}";
+            continue;
+        }
+        reader.rest = before;
+        token = reader.token()?;
+        if !may_have_code && is_listed(CODE, token) {
+            return None;
+        }
+    }
+    largest
 }
 
 impl<'a> Reader<'a> {
@@ -64,12 +75,13 @@ impl<'a> Reader<'a> {
         (length > 0).then(|| self.advance(length))?
     }
 
-    /// Passes over such as `local items =`, `Config["items"] =` and `return items`.
-    fn skip_names(&mut self) {
-        while self.word().is_some()
-            || "=;]".chars().any(|sign| self.eat(sign).is_some())
-            || self.eat('[').is_some() && self.text().is_some()
-        {}
+    /// Takes a word, a text or a sign. A text is given as nothing.
+    fn token(&mut self) -> Option<&'a str> {
+        let sign = self.rest.chars().next()?.len_utf8();
+        if self.rest.starts_with(['"', '\'']) || long_bracket(self.rest).is_some() {
+            return self.text().map(|_| "");
+        }
+        self.word().or_else(|| self.advance(sign))
     }
 
     fn text(&mut self) -> Option<Value> {
@@ -88,12 +100,19 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, depth: usize) -> Option<Data> {
-        let line = self.lines.at(self.at());
-        if depth < MAX_DEPTH && self.eat('{').is_some() {
-            let shape = self.fields(depth + 1)?;
-            return self.eat('}').map(|_| Data { line, shape });
+        if depth < MAX_DEPTH && self.rest.starts_with('{') {
+            return self.table(depth + 1).map(|(data, _)| data);
         }
+        let line = self.lines.at(self.at());
         Some(Data::scalar(line, self.text().or_else(|| plain(self.word()?))?))
+    }
+
+    fn table(&mut self, depth: usize) -> Option<(Data, Range<usize>)> {
+        let start = self.at();
+        self.eat('{')?;
+        let data = Data { line: self.lines.at(start), shape: self.fields(depth)? };
+        let inside = start + 1..self.at();
+        self.eat('}').map(|_| (data, inside))
     }
 
     /// Reads up to the closing brace.
@@ -134,6 +153,9 @@ fn plain(word: &str) -> Option<Value> {
     match word {
         "nil" => Some(Value::Null),
         "true" | "false" => Some(Value::Bool(word == "true")),
+        _ if let Some(digits) = word.strip_prefix("0x") => {
+            i64::from_str_radix(digits, 16).ok().map(Value::Int)
+        }
         _ => word.parse().ok().map(Value::Int).or_else(fraction),
     }
 }

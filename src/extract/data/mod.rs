@@ -85,17 +85,21 @@ impl Syntax {
     }
 }
 
-/// The data of a Lua file that is nothing but rows, or is one literal and too large to parse as
-/// code. It comes with the span between its braces.
+/// The data of a Lua file that is nothing but rows, or has a literal that is too large to parse as
+/// code. It comes with the span that the reader of code must leave out.
 pub fn in_lua(source: &str) -> Option<(Data, Range<usize>)> {
+    // In a smaller file, the reader of code also looks for ids and paths among the texts.
+    const MAX_PARSED_BYTES: usize = 1 << 20;
     Density::DATA.check(source).ok()?;
-    let (data, inside) = lua::literal(source)?;
+    let is_too_dense = Density::CODE.check(source).is_err();
+    let (data, inside) = lua::literal(source, is_too_dense)?;
     let is_numbered =
         |pairs: &[(String, Data)]| pairs.iter().all(|(key, _)| key.parse::<i64>().is_ok());
     let is_rows = source.matches('{').nth(2).is_some()
         && data.pairs().is_none_or(is_numbered)
         && records::is_table(&data);
-    (is_rows || Density::CODE.check(source).is_err()).then_some((data, inside))
+    let hole = if source.len() > MAX_PARSED_BYTES { inside } else { 0..0 };
+    (is_rows || is_too_dense).then_some((data, hole))
 }
 
 /// Extracts a data file, and returns the format that it was read as.
@@ -113,7 +117,8 @@ pub fn extract(
     match syntax {
         Syntax::Xml => Density::XML.check(source)?,
         Syntax::Toml => Density::TOML.check(source)?,
-        _ => Density::DATA.check(source)?,
+        Syntax::Json => Density::DATA.check(source)?,
+        _ => Density::LINES.check(source)?,
     }
     let lines = Lines::of(source);
     let parsed = match syntax {

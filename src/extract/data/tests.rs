@@ -179,9 +179,42 @@ fn a_lua_file_of_literals_is_rows_and_anything_else_is_code() {
     "#]],
     );
     survives_damage("cards.lua", text);
-    for code in [text.replace("-2", "base"), text.replace("return Config", "Config:load()")] {
-        assert!(extract("cards.lua", &code).records.iter().all(|record| record.kind != Kind::Row));
+    let has_rows = |text: &str| {
+        extract("cards.lua", text).records.iter().any(|record| record.kind == Kind::Row)
+    };
+    for start in ["Config[3] =", "Config[Type.Item] =", "local t <const> =", "return"] {
+        assert!(has_rows(&text.replace("Config[\"cards\"] =", start)), "{start}");
     }
+    assert!(has_rows(&text.replace("-2", "0xFF")));
+    for (old, new) in [
+        ("-2", "base"),
+        ("return Config", "Config:load()"),
+        ("Config[\"cards\"] =", "Spawn"),
+        ("Config[", "if DEBUG then Config["),
+    ] {
+        assert!(!has_rows(&text.replace(old, new)), "{new}");
+    }
+}
+
+#[test]
+fn a_lua_table_that_is_too_large_for_the_reader_of_code_is_read_beside_its_functions() {
+    let row = format!("{{ id = 1, steps = {{ {} }} }},\n", "1,".repeat(800_000));
+    let text = format!(
+        "local M = {{}}\nM.rows = {{\n{row}{row}}}\nfunction get(id) return M.rows[id] end"
+    );
+    let kinds: Vec<Kind> =
+        extract("a.lua", &text).records.iter().map(|record| record.kind).collect();
+    assert!(kinds.contains(&Kind::Row) && kinds.contains(&Kind::Function), "{kinds:?}");
+}
+
+#[test]
+fn a_text_in_a_small_lua_file_of_rows_may_name_an_id() {
+    let mentions = |hp: &str| {
+        let text =
+            format!("return {{ {{ id = 1, c = 'skill_fire_name' }}, {{ id = 2, c = {hp} }} }}");
+        format!("{:?}", extract("a.lua", &text).mentions).contains("skill_fire_name")
+    };
+    assert!(mentions("'none'") && mentions("base"));
 }
 
 #[test]
@@ -190,7 +223,17 @@ fn a_mistake_in_json_is_named_with_its_line() {
         let found = extract("a.json", text).problems.remove(0);
         format!("{}: {}\n", found.line.unwrap(), found.message)
     };
-    let texts = ["{\n\"a\" 1}", "[1,\n,2]", "{\"a\": [1,\n", "{}\n[]", "{\n[]: 1}", "[\nyes]"];
+    let texts = [
+        "{\n\"a\" 1}",
+        "[1,\n,2]",
+        "{\"a\": [1,\n",
+        "{}\n[]",
+        "{\n[]: 1}",
+        "[\nyes]",
+        "{}{}",
+        "{\n}\n{}",
+        "{}\n{\n}",
+    ];
     expect![[r#"
         2: not valid JSON: `1` stands where a colon belongs
         2: not valid JSON: `,` stands where a value belongs
@@ -198,6 +241,9 @@ fn a_mistake_in_json_is_named_with_its_line() {
         2: not valid JSON: there is more after its value
         2: not valid JSON: `[` stands where a name belongs
         2: not valid JSON: Unexpected token
+        1: not valid JSON: there is more after its value
+        3: not valid JSON: there is more after its value
+        2: not valid JSON: there is more after its value
     "#]]
     .assert_eq(&texts.map(problem).concat());
 }

@@ -8,6 +8,7 @@ use super::{Script, enclosed, is_in_name, name_at};
 use crate::extract::builder::FILE;
 use crate::extract::text::Heading;
 use crate::record::{LinkKind, Naming};
+use crate::util::text::spaces_for;
 
 pub fn read(source: &str) -> Script {
     let (mut script, mut end) = (Script::default(), 0);
@@ -91,6 +92,6 @@ fn without_comments(source: &str) -> std::borrow::Cow<'_, str> {
         LazyLock::new(|| Regex::new(r"\\.|//[^\n]*|/\*(?s:.*?)(?:\*/|\z)").expect("it is valid"));
     COMMENT.replace_all(source, |found: &Captures<'_>| match &found[0] {
         escape if escape.starts_with('\\') => escape.to_owned(),
-        comment => comment.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect(),
+        comment => spaces_for(comment),
     })
 }
