@@ -2,11 +2,13 @@
 
 use super::builder::Builder;
 use super::format::TextFormat;
+use super::masking::mask_extraction;
 use super::package::{self, Contents};
 use super::{Extractors, ReadAs, table};
-use crate::record::Kind;
 use crate::record::code::UNCLOSED_QUOTE;
+use crate::record::{Format, Kind};
 use crate::util::decode::HEAD_BYTES;
+use crate::util::secrets::{Context, is_key_store};
 
 pub use super::package::Package;
 pub use super::table::located::*;
@@ -43,5 +45,15 @@ impl Extractors {
             .into_iter()
             .find(|problem| problem.code == UNCLOSED_QUOTE.name)
             .map_or(Ok(book), |problem| Err(problem.message))
+    }
+
+    /// The secrets that indexing finds in a workbook that has these sheets and no formulas.
+    pub fn secrets_in_sheets(&self, path: &str, sheets: Vec<Sheet>) -> Vec<String> {
+        let mut builder = Builder::new(path, Kind::File);
+        table::add_sheets(sheets, false, &self.table_rules(path), &mut builder);
+        let mut extraction = builder.finish(Format::Workbook, String::new());
+        let context = Context { is_code: false, is_key_store: is_key_store(path) };
+        mask_extraction(&mut extraction, Vec::new(), context, false);
+        extraction.secrets
     }
 }

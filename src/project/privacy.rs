@@ -70,7 +70,7 @@ impl Project {
     }
 
     /// Returns a replacer that masks the file's secrets, or `None` if the file has none.
-    pub(super) fn secrets_of(&self, path: &str, bytes: &[u8]) -> Option<Replacer> {
+    fn secrets_of(&self, path: &str, bytes: &[u8]) -> Option<Replacer> {
         Replacer::new(&extract_unsaved(&self.extractors, path, bytes).secrets)
     }
 }

@@ -41,7 +41,8 @@ pub fn extension(path: &str) -> &str {
 
 /// Whether a file has one of `extensions`, which have spaces between them, in any letter case.
 pub fn has_extension(path: &str, extensions: &str) -> bool {
-    extensions.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(extension(path)))
+    let own = extension(path);
+    extensions.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(own))
 }
 
 /// The path without its last extension.

@@ -41,7 +41,7 @@ pub struct Plan {
     pub(super) new_folders: Vec<(String, FileVersion)>,
     /// The paths whose records have to be removed.
     pub removed: Vec<String>,
-    /// The stamps that are still valid. This is `None` if only a part of the project was scanned.
+    /// The stamps of the files. This is `None` if only a part of the project was scanned.
     pub(super) stamps: Option<Stamps>,
     /// The mounts that are in the store but were not given this time.
     pub absent_mounts: BTreeSet<String>,
@@ -77,8 +77,8 @@ impl Syncer<'_> {
         let known = || Ok::<_, StoreError>((self.last_read()?, scope.is_whole().then(load_stamps)));
         let (found, known) = rayon::join(|| self.scanner.walk(scope, on_folder), known);
         let mut found = found.map_err(|(path, cause)| SyncError::Io { path, cause })?;
-        let ((base, mut stored), old_stamps) = known?;
-        let mut old_stamps = old_stamps.or_else(|| (found.len() > FEW_FILES).then(load_stamps));
+        let ((base, mut stored), stamps) = known?;
+        let mut stamps = stamps.or_else(|| (found.len() > FEW_FILES).then(load_stamps));
 
         let untouched: Vec<_> = stored.extract_if(|path, _| !scope.touches(path)).collect();
         let paths =
@@ -101,14 +101,13 @@ impl Syncer<'_> {
             &packs,
         );
 
-        let mut stamps = Stamps::new(self.extractors.fingerprint());
         let mut suspects = Vec::new();
         for file in found {
             let version = stored.remove(&file.path).filter(|_| reach != Reach::Full);
             let is_current = version.is_some_and(|version| match file.what {
-                FoundKind::File(_) => old_stamps
-                    .as_mut()
-                    .is_some_and(|old| old.carry_over(&file, version, &mut stamps)),
+                FoundKind::File(_) => {
+                    stamps.as_mut().is_some_and(|stamps| stamps.confirm(&file, version))
+                }
                 _ => read::open(self.extractors, &file).version == version,
             });
             if !is_current {
@@ -123,7 +122,7 @@ impl Syncer<'_> {
             }
             absent_mounts.extend(absent_mount);
         }
-        let stamps = scope.is_whole().then_some(stamps);
+        let stamps = stamps.filter(|_| scope.is_whole());
         Ok(Plan {
             base,
             reach,

@@ -21,42 +21,45 @@ const FILE_NAME: &str = "stamps";
 pub struct Stamps {
     /// The fingerprint of the extractors that the versions were computed with.
     fingerprint: Vec<u8>,
-    files: FxHashMap<String, (Stamp, Marks, FileVersion)>,
+    files: FxHashMap<String, Known>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Known {
+    state: (Stamp, Marks, FileVersion),
+    /// Whether this scan found the file in that state.
+    #[serde(skip)]
+    is_confirmed: bool,
 }
 
 impl Stamps {
-    /// Creates an empty set of stamps for the extractors with this fingerprint.
-    pub fn new(fingerprint: &[u8]) -> Stamps {
-        Stamps { fingerprint: fingerprint.to_vec(), files: FxHashMap::default() }
-    }
-
     /// Loads the saved stamps. The result is empty if they are missing, damaged or from other
     /// extractors.
     pub fn load(index_dir: &Path, fingerprint: &[u8]) -> Stamps {
         let stamps = std::fs::read(index_dir.join(FILE_NAME))
             .ok()
             .and_then(|bytes| postcard::from_bytes::<Stamps>(&bytes).ok());
-        stamps
-            .filter(|stamps| stamps.fingerprint == fingerprint)
-            .unwrap_or_else(|| Stamps::new(fingerprint))
+        stamps.filter(|stamps| stamps.fingerprint == fingerprint).unwrap_or_else(|| Stamps {
+            fingerprint: fingerprint.to_vec(),
+            files: FxHashMap::default(),
+        })
     }
 
-    /// Replaces the saved stamps in one step.
-    pub fn save(&self, index_dir: &Path) -> io::Result<()> {
+    /// Replaces the saved stamps with the confirmed ones, in one step.
+    pub fn save(mut self, index_dir: &Path) -> io::Result<()> {
+        self.files.retain(|_, known| known.is_confirmed);
         let unfinished = index_dir.join(format!("{FILE_NAME}.new"));
-        std::fs::write(&unfinished, postcard::to_stdvec(self).map_err(io::Error::other)?)?;
+        std::fs::write(&unfinished, postcard::to_stdvec(&self).map_err(io::Error::other)?)?;
         std::fs::rename(unfinished, index_dir.join(FILE_NAME))
     }
 
-    /// Whether the file's stamp proves that the file still has `version`. If it does, the stamp is
-    /// moved to `next`.
-    pub fn carry_over(&mut self, file: &Found, version: FileVersion, next: &mut Stamps) -> bool {
+    /// Whether the file's stamp proves that the file still has `version`.
+    pub fn confirm(&mut self, file: &Found, version: FileVersion) -> bool {
         let FoundKind::File(stamp) = file.what else { return false };
-        let known = self
-            .files
-            .remove_entry(&file.path)
-            .filter(|(_, known)| *known == (stamp, file.marks, version));
-        known.map(|(path, known)| next.files.insert(path, known)).is_some()
+        self.files.get_mut(&file.path).is_some_and(|known| {
+            known.is_confirmed = known.state == (stamp, file.marks, version);
+            known.is_confirmed
+        })
     }
 
     /// Remembers that the file has `version`. A file that was saved just before the scan is not
@@ -73,7 +76,8 @@ impl Stamps {
             scan_started.duration_since(UNIX_EPOCH).map_or(0, |time| time.as_nanos() as i64);
         let is_recent = |time_ns: i64| u128::from(time_ns.abs_diff(started_ns)) < tick.as_nanos();
         if !is_recent(stamp.modified_ns) && !is_recent(stamp.changed_ns) {
-            self.files.insert(file.path.clone(), (stamp, file.marks, version));
+            let known = Known { state: (stamp, file.marks, version), is_confirmed: true };
+            self.files.insert(file.path.clone(), known);
         }
     }
 }

@@ -126,7 +126,7 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<
 
 /// Whether `word` is in `list`, a list of words with white space between them.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
+    list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// Spaces in place of all but the line ends, so that what follows keeps its offset and its line.

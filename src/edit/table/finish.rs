@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use super::{CellChange, FileEditor, TableEdits, results, verify};
 use crate::edit::cell::Cell;
 use crate::edit::plan::{Growth, Position, SheetPlan, Write};
@@ -22,7 +24,12 @@ pub struct Edited {
     pub cells: Vec<CellChange>,
     /// Side effects and gaps that the user should know of.
     pub notes: Vec<String>,
+    /// The secrets in either version, if they could be told without reading the file again.
+    pub secrets: Option<Vec<String>>,
 }
+
+/// A file's new contents, notes on them, and its sheets if it is a workbook without formulas.
+type NewFile = (Vec<u8>, Vec<String>, Option<Vec<Sheet>>);
 
 /// Adds the edits of one table to its sheet's plan.
 struct Planner<'a> {
@@ -50,8 +57,8 @@ impl FileEditor<'_> {
         }
         let in_file =
             |error: Error| Error { message: format!("{}: {}", self.path, error.message), ..error };
-        let (new, notes) = match (self.book.dialect(), plans.get(&0)) {
-            _ if cells.is_empty() => (self.bytes.clone(), Vec::new()),
+        let (new, notes, new_sheets) = match (self.book.dialect(), plans.get(&0)) {
+            _ if cells.is_empty() => (self.bytes.clone(), Vec::new(), None),
             (Some(dialect), Some(plan)) => {
                 cells.iter().filter(|_| !self.force).try_for_each(check_no_formula)?;
                 let text = Text::decode_table(&self.bytes, self.extractors.encoding_of(&self.path));
@@ -61,22 +68,28 @@ impl FileEditor<'_> {
                     self.read_back(&new, &plans, &BTreeSet::new())?;
                     Ok(new)
                 });
-                (new.map_err(in_file)?, Vec::new())
+                (new.map_err(in_file)?, Vec::new(), None)
             }
             _ => self.edit_workbook(&plans, &mut cells).map_err(in_file)?,
         };
         // A column that a new row gets by formula is no gap.
         let gaps = planners.filter_map(|planner| planner.gaps(&cells));
         let notes = gaps.chain(notes).collect();
-        Ok(Edited { old: self.bytes, new, cells, notes })
+        let TableFile { sheets, tables } = self.book;
+        drop(tables);
+        let secrets = new_sheets.map(|new_sheets| {
+            let secrets_in = |sheets| self.extractors.secrets_in_sheets(&self.path, sheets);
+            [sheets, new_sheets].into_par_iter().flat_map_iter(secrets_in).collect()
+        });
+        Ok(Edited { old: self.bytes, new, cells, notes, secrets })
     }
 
-    /// Returns the edited workbook and notes on it, and adds the recalculated cells to `cells`.
+    /// Edits a workbook, and adds the recalculated cells to `cells`.
     fn edit_workbook(
         &self,
         plans: &BTreeMap<usize, SheetPlan>,
         cells: &mut Vec<CellChange>,
-    ) -> Result<(Vec<u8>, Vec<String>)> {
+    ) -> Result<NewFile> {
         let named: Vec<_> = plans
             .iter()
             .map(|(sheet, plan)| (self.book.sheets[*sheet].name.as_str(), plan))
@@ -93,7 +106,11 @@ impl FileEditor<'_> {
             validations.check(&named, &outcome.bytes, &reread.sheets)?;
         }
         cells.extend(results::changes(&self.path, &self.book, &reread, &outcome.changed));
-        Ok((outcome.bytes, [notes, outcome.notes].concat()))
+        Ok((
+            outcome.bytes,
+            [notes, outcome.notes].concat(),
+            (!has_formulas).then_some(reread.sheets),
+        ))
     }
 
     /// Reads the edited file, and checks that only the planned cells and the results of `formulas`

@@ -52,9 +52,10 @@ pub fn edit(bytes: &[u8], plans: &[(&str, &SheetPlan)], force: bool) -> Result<S
             part.ok_or_else(|| refused(format!("the sheet {name} has no part of its own")))?;
         let is_on = |flag: Option<&str>| matches!(flag, Some("1" | "true"));
         let text = parts.text(&part)?;
-        let frame = rows::SheetXml::of(&text)?.frame()?;
         if !force
-            && frame
+            && text.contains("sheetProtection")
+            && rows::SheetXml::of(&text)?
+                .frame()?
                 .child("sheetProtection")
                 .is_some_and(|protection| is_on(protection.attribute("sheet")))
         {

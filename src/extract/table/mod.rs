@@ -97,7 +97,7 @@ pub fn in_document(mut sheet: Sheet, section: Ordinal, builder: &mut Builder) {
 }
 
 /// Adds the records of the sheets. With `has_formulas`, returns where each table lies.
-fn add_sheets(
+pub(super) fn add_sheets(
     mut sheets: Vec<Sheet>,
     has_formulas: bool,
     rules: &[&TableRule],

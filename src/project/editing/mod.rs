@@ -10,14 +10,16 @@ mod tables;
 mod update;
 mod verification;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{AskOptions, Audience, Project};
 use crate::edit::{CellChange, Changeset, Edit, needs_force, refused};
 use crate::link::{Linker, Node, NodeKey};
-use crate::sync::content_hash;
+use crate::sync::{content_hash, extract_unsaved};
 use crate::util::error::Result;
 use crate::util::list::extend_new;
+use crate::util::secrets::Replacer;
 use crate::util::text::some_of;
 use assets::AssetBatch;
 
@@ -44,6 +46,8 @@ struct EditedFile {
     new: Vec<u8>,
     cells: Vec<CellChange>,
     notes: Vec<String>,
+    /// The secrets in either version, if they are known already.
+    secrets: Option<Vec<String>>,
     /// If it is still to be checked that nothing else changed, the records that may.
     touched: Option<FxHashSet<NodeKey>>,
 }
@@ -150,10 +154,12 @@ impl Project {
             if audience == Audience::Model {
                 self.check_no_secrets(&file.path, file.old.as_ref().unwrap_or(&file.new))?;
             }
-            let secrets_of = |bytes: &Vec<u8>| self.secrets_of(&file.path, bytes);
-            let (old, new) =
-                rayon::join(|| file.old.as_ref().and_then(secrets_of), || secrets_of(&file.new));
-            for secrets in old.into_iter().chain(new) {
+            let secrets = file.secrets.unwrap_or_else(|| {
+                let secrets_in =
+                    |bytes: &Vec<u8>| extract_unsaved(&self.extractors, &file.path, bytes).secrets;
+                file.old.par_iter().chain([&file.new]).flat_map_iter(secrets_in).collect()
+            });
+            if let Some(secrets) = Replacer::new(&secrets) {
                 let cells = file.cells.iter_mut();
                 let texts = cells.flat_map(|CellChange { row, old, new, .. }| [row, old, new]);
                 texts.chain(&mut file.notes).for_each(|text| secrets.mask(text));

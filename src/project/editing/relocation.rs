@@ -38,7 +38,15 @@ pub struct Relocation {
 
 impl EditedFile {
     fn of(path: &str, old: Option<Vec<u8>>, new: Vec<u8>, cells: Vec<CellChange>) -> EditedFile {
-        EditedFile { path: path.into(), old, new, cells, notes: Vec::new(), touched: None }
+        EditedFile {
+            path: path.into(),
+            old,
+            new,
+            cells,
+            notes: Vec::new(),
+            secrets: None,
+            touched: None,
+        }
     }
 }
 

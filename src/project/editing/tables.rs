@@ -75,6 +75,7 @@ impl Project {
                 new: own.new,
                 cells: own.cells,
                 notes: own.notes,
+                secrets: own.secrets,
                 touched: None,
             })
         };

@@ -83,12 +83,26 @@ impl Neighbours {
 
 /// Whether tools, not people, write files or folders of this name.
 pub fn is_generated(name: &str) -> bool {
-    const ENDINGS: &str = "\
-        .g.cs .designer.cs .generated.cs .generated.h .gen.cpp .pb.go .pb.h .pb.cc _pb2.py \
-        .d.ts .min.js .min.css .js.map .lock -lock.json";
+    const ENDINGS: [&str; 15] = [
+        ".g.cs",
+        ".designer.cs",
+        ".generated.cs",
+        ".generated.h",
+        ".gen.cpp",
+        ".pb.go",
+        ".pb.h",
+        ".pb.cc",
+        "_pb2.py",
+        ".d.ts",
+        ".min.js",
+        ".min.css",
+        ".js.map",
+        ".lock",
+        "-lock.json",
+    ];
     let name = name.to_ascii_lowercase();
     matches!(name.as_str(), "generated" | "autogen" | "go.sum")
-        || ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// Whether a file or folder of this name changes what its folder is taken for. A `.meta` file does

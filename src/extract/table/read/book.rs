@@ -35,8 +35,8 @@ pub fn book(bytes: &[u8]) -> Result<Book, Unread> {
         let part = parts
             .iter()
             .find(|part| Some(part.id.as_str()) == entry.and_then(|entry| entry.attribute("id")));
-        if let Some(xml) = part.and_then(|part| package.stream(&part.target)) {
-            Formatting::read(xml, &Styles::default())
+        if let Some(part) = part {
+            Formatting::read(&mut package, &part.target, &Styles::default())
                 .arrays
                 .into_iter()
                 .for_each(|area| mark_array(&mut sheet, area));

@@ -1,10 +1,12 @@
 //! Reads the merged cells and the struck-out text of an xlsx sheet. The sheet is streamed, because
 //! it may have millions of cells.
 
-use std::io::BufRead;
+use std::io::{BufRead, Cursor, Read};
+use std::sync::LazyLock;
 
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
+use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::extract::package::Package;
@@ -72,11 +74,26 @@ impl Styles {
         }
         styles
     }
+
+    fn may_strike(&self) -> bool {
+        let mut runs = self.rich_strings.values().flatten();
+        !self.struck.is_empty() || runs.any(|(_, is_struck)| *is_struck == Some(true))
+    }
 }
 
 impl Formatting {
-    /// Reads the XML of a sheet.
-    pub fn read(sheet: impl BufRead, styles: &Styles) -> Formatting {
+    /// Reads the sheet whose XML is in `part`.
+    pub fn read(package: &mut Package<'_>, part: &str, styles: &Styles) -> Formatting {
+        // Parsing the cells takes as long as all of calamine's work, and mostly finds nothing.
+        let rest =
+            package.stream(part).filter(|_| !styles.may_strike()).and_then(after_plain_cells);
+        let quickly = rest.map(|rest| Formatting::parse(rest, styles));
+        quickly
+            .or_else(|| Some(Formatting::parse(package.stream(part)?, styles)))
+            .unwrap_or_default()
+    }
+
+    fn parse(sheet: impl BufRead, styles: &Styles) -> Formatting {
         let mut formatting = Formatting::default();
         let (mut next_row, mut next_cell, mut cell) = (0, (0, 0), (0, 0));
         let (mut is_struck, mut is_shared, mut inline) = (false, false, Runs::default());
@@ -147,6 +164,32 @@ impl Runs {
     }
 }
 
+/// Returns the XML that follows a sheet's cells, unless one of them may be struck out or an array.
+fn after_plain_cells(mut sheet: impl BufRead) -> Option<impl BufRead> {
+    const CHUNK_BYTES: u64 = 1 << 16;
+    const END: &[u8] = b"</sheetData>";
+    static TELLING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"</sheetData>|[<:]strike|["'](?:array|dataTable)"#)
+            .expect("the pattern is valid")
+    });
+    let mut chunk = Vec::new();
+    loop {
+        chunk.clear();
+        sheet
+            .by_ref()
+            .take(CHUNK_BYTES)
+            .read_to_end(&mut chunk)
+            .ok()
+            .filter(|length| *length > 0)?;
+        // A chunk ends with a tag, so that it cuts no match in two.
+        sheet.read_until(b'>', &mut chunk).ok()?;
+        if let Some(found) = TELLING.find(&chunk) {
+            let rest = (found.as_bytes() == END).then(|| chunk[found.end()..].to_vec())?;
+            return Some(Cursor::new(rest).chain(sheet));
+        }
+    }
+}
+
 /// A cell's text with its struck-out parts marked, or `None` if it has no such part.
 fn marked(runs: &[Run], is_cell_struck: bool) -> Option<String> {
     let is_struck = |(text, own): &Run| own.unwrap_or(is_cell_struck) && !text.trim().is_empty();
@@ -181,4 +224,25 @@ fn merge(area: &str) -> Option<Merge> {
     let (first, last) = area.split_once(':')?;
     let (first, last) = (position(first)?, position(last)?);
     Some(Merge { rows: first.0..=last.0, columns: first.1..=last.1 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_are_skipped_only_if_none_is_struck_out_or_an_array() {
+        let merges = r#"<mergeCells><mergeCell ref="A1:B1"/></mergeCells></worksheet>"#;
+        // The last cell lies at each place around the end of a chunk.
+        for padding in 65_500..65_540 {
+            let rest = |cell: &str| {
+                let xml = format!("<sheetData>{}{cell}</sheetData>{merges}", " ".repeat(padding));
+                let rest = after_plain_cells(Cursor::new(xml));
+                rest.map(|rest| Formatting::parse(rest, &Styles::default()).merges.len())
+            };
+            assert_eq!(rest("<c><is><t>A strike</t></is></c>"), Some(1));
+            assert_eq!(rest("<c><is><r><rPr><strike/></rPr></r></is></c>"), None);
+            assert_eq!(rest("<c><f t='array' ref='A1:A2'/></c>"), None);
+        }
+    }
 }

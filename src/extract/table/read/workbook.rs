@@ -95,9 +95,9 @@ fn xlsx_extras(bytes: &[u8]) -> Result<Vec<(String, Formatting, Remarks)>, Unrea
     for entry in package.tree(&main)?.unwrap_or_default().find("sheet") {
         let part = parts.iter().find(|part| Some(part.id.as_str()) == entry.attribute("id"));
         let Some((name, part)) = entry.attribute("name").zip(part) else { continue };
-        let formatting = package.stream(&part.target).map(|sheet| Formatting::read(sheet, &styles));
+        let formatting = Formatting::read(&mut package, &part.target, &styles);
         let remarks = Remarks::read(&mut package, &part.target, &people)?;
-        extras.push((name.to_owned(), formatting.unwrap_or_default(), remarks));
+        extras.push((name.to_owned(), formatting, remarks));
     }
     Ok(extras)
 }

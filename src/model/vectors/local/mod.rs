@@ -36,14 +36,12 @@ const CACHE_FORMAT: u8 = 1;
 const MAX_PIECES: usize = 5;
 /// Real words of any language stay under this −log p for each letter.
 const RANDOM_LETTER: f32 = 5.0;
-/// Enough rows for a multiplication to run at full speed, and few enough to stay in the processor's
-/// cache.
-const BATCH_WORDS: usize = 64;
+/// Each batch has all the model's weights read and rearranged, so it needs many rows to be worth that.
+const BATCH_WORDS: usize = 256;
 const BATCH_SENTENCES: usize = 8;
 /// A sentence is cut after this many tokens, since the rest adds little and costs ever more.
 const MAX_SENTENCE_PIECES: usize = 96;
-/// Each thread encodes this many batches between two writes to the cache.
-const BATCHES_PER_WRITE: usize = 4;
+
 /// A word's rarity is its −log p, clamped to these bounds and scaled to run from 0 to 1.
 const COMMONEST: f32 = 6.0;
 const RAREST: f32 = 16.0;
@@ -163,7 +161,7 @@ impl WordModel {
         let missing: Vec<usize> =
             (0..texts.len()).filter(|index| found[*index].is_none()).collect();
         let (threads, mut done) = (rayon::current_num_threads(), 0);
-        for round in missing.chunks(batch_size * BATCHES_PER_WRITE * threads) {
+        for round in missing.chunks(batch_size * threads) {
             let (tokenizer, encoder) =
                 (self.tokenizer()?, opened(&self.encoder, || Encoder::open(&self.dir))?);
             let prepare = |index: &usize| {
@@ -185,7 +183,7 @@ impl WordModel {
                     None => Cached::default(),
                 })
             };
-            let batches = round.par_chunks(round.len().div_ceil(threads).min(batch_size));
+            let batches = round.par_chunks(round.len().div_ceil(threads));
             let made: Vec<Cached> = batches.flat_map_iter(encode).collect();
             self.cache.put(&round.iter().map(|index| &keys[*index]).collect::<Vec<_>>(), &made)?;
             round.iter().zip(made).for_each(|(index, made)| found[*index] = Some(made));

@@ -100,6 +100,7 @@ impl<'a> AssetBatch<'a> {
                 ..error
             })?;
             Ok(EditedFile {
+                secrets: None,
                 path,
                 old: Some(old.clone()),
                 new,
