@@ -1,7 +1,7 @@
 //! Shows each check the columns, objects, mentions and paths of every file.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::site::{Site, is_followed_by_engine};
 use super::{CHECKS, Finder, letter_case, problem};
@@ -127,7 +127,7 @@ fn in_mentions<'a>(file: &FileEntry, linker: &'a Linker<'a>) -> Vec<(Problem, Op
 
 /// The faults of the values that look like paths. Each is a guess, and so a warning.
 fn in_paths<'a>(file: &FileEntry, linker: &'a Linker<'a>) -> Vec<Problem> {
-    let (mut problems, mut found) = (Vec::new(), FxHashSet::default());
+    let (mut problems, mut found) = (Vec::new(), Vec::new());
     let mentions = linker.graph.mentions(file.version);
     for mention in mentions.iter() {
         let Target::Name { text, naming: Naming::Value, via } = &mention.target else {
@@ -149,14 +149,18 @@ fn in_paths<'a>(file: &FileEntry, linker: &'a Linker<'a>) -> Vec<Problem> {
             problems
                 .push((kind, Problem { gist: Some(words.clone()), cause: Some(words), ..problem }));
         } else if matches!(site.resolution, Resolution::Found { .. }) {
-            found.insert(kind);
+            found.push(kind);
         }
     }
     // A data file may list outputs, or paths from another root. Its missing paths count only
-    // if another value of the same key and file ending is found.
+    // if at least as many values of the same key and file ending are found.
+    let (found, missing) =
+        (found.into_iter().counts(), problems.iter().counts_by(|(kind, _)| *kind));
     let is_sheet = matches!(file.format, Format::Workbook | Format::Csv);
     problems.retain(|(kind, problem)| {
-        is_sheet || found.contains(kind) || problem.code == letter_case::CHECK.code.name
+        is_sheet
+            || found.get(kind) >= missing.get(kind)
+            || problem.code == letter_case::CHECK.code.name
     });
     problems.into_iter().map(|(_, problem)| problem).collect()
 }

@@ -136,7 +136,6 @@ fn a_levels_property_that_names_a_missing_row_is_found() {
     .assert_eq(&project.run(&["check"]));
 }
 
-/// A Godot project in which each of some scenes has a script that is not there.
 #[test]
 fn what_only_looks_like_a_broken_reference_is_not_reported() {
     let entry = |end: &str| format!("msgid \"{} {end}\"\nmsgstr \"x\"\n\n", "word ".repeat(60));
@@ -149,6 +148,11 @@ fn what_only_looks_like_a_broken_reference_is_not_reported() {
         (
             "manifest.json",
             r#"[{"source": "docs/intro.md"}, {"source": "docs/api.yml"}, {"source": "docs/gone.md"}]"#,
+        ),
+        ("docs/toc.yml", ""),
+        (
+            "site.json",
+            r#"[{"from": "docs/toc.yml"}, {"from": "docs/a.yml"}, {"from": "docs/b.yml"}]"#,
         ),
         // A property that is named like a list in some data file.
         ("style.json", r#"{"text": [{"font": "a", "size": 1}, {"font": "b", "size": 2}]}"#),
@@ -170,6 +174,7 @@ fn what_only_looks_like_a_broken_reference_is_not_reported() {
     "#]].assert_eq(&project.run(&["check"]));
 }
 
+/// A Godot project in which each of some scenes has a script that is not there.
 fn broken_scenes(paths: &[&str], script: &str) -> TestProject {
     let project = godot();
     paths.iter().for_each(|path| project.write(path, KEEP.replace("keep.gd", script)));
