@@ -216,6 +216,7 @@ impl Project {
                 })
             };
             let found = linker.graph.at_path(&wanted).or_else(in_other_case);
+            let wanted = found.as_ref().map_or(&wanted, |node| &node.path).clone();
             let tables = found.iter().flat_map(|file| tables_of(file, &linker)).collect();
             linker.graph.finish()?;
             let status = FileStatus {

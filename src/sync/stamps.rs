@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::record::FileVersion;
 use crate::sync::scan::{Found, FoundKind, Marks, Stamp};
+use crate::util::files::write_atomically;
 
 const FILE_NAME: &str = "stamps";
 
@@ -48,9 +49,10 @@ impl Stamps {
     /// Replaces the saved stamps with the confirmed ones, in one step.
     pub fn save(mut self, index_dir: &Path) -> io::Result<()> {
         self.files.retain(|_, known| known.is_confirmed);
-        let unfinished = index_dir.join(format!("{FILE_NAME}.new"));
-        std::fs::write(&unfinished, postcard::to_stdvec(&self).map_err(io::Error::other)?)?;
-        std::fs::rename(unfinished, index_dir.join(FILE_NAME))
+        write_atomically(
+            &index_dir.join(FILE_NAME),
+            &postcard::to_stdvec(&self).map_err(io::Error::other)?,
+        )
     }
 
     /// Whether the file's stamp proves that the file still has `version`.

@@ -2,6 +2,7 @@
 
 pub mod decode;
 pub mod error;
+pub mod files;
 pub mod http;
 pub mod list;
 pub mod lock;

@@ -8,11 +8,10 @@ mod hub;
 mod local;
 pub mod vector;
 
-use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, io};
 
 use parking_lot::Mutex;
 
@@ -151,14 +150,6 @@ impl VectorError {
     fn model(path: &Path, cause: impl ToString) -> VectorError {
         VectorError::Model { path: path.to_owned(), cause: cause.to_string() }
     }
-}
-
-/// Writes a file atomically, so that other processes see the old contents or the new ones.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let draft = path.with_added_extension(format!("{:x}", RandomState::new().hash_one(path)));
-    fs::write(&draft, bytes)
-        .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 /// Takes a file lock, calling `on_wait` first if another process holds it.

@@ -102,7 +102,7 @@ impl<'a> Leader<'a> {
     }
 
     fn handle(&mut self, mail: EventBatch) {
-        let (project, fault) = self.shared.reloader.current();
+        let (project, mut fault) = self.shared.reloader.current();
         let is_reopened = !Arc::ptr_eq(&project, &self.project);
         self.project = Arc::clone(&project);
         let is_news = !mail.paths.is_empty() || self.due.is_some_and(|due| due <= Instant::now());
@@ -126,6 +126,12 @@ impl<'a> Leader<'a> {
         if is_scan {
             self.scope = Scope::whole();
             self.requests.extend(self.shared.channel.requests());
+            // These requests may have followed a change of the settings since they were read above.
+            let newest;
+            (newest, fault) = self.shared.reloader.current();
+            if !Arc::ptr_eq(&newest, &project) {
+                return self.handle(EventBatch::default());
+            }
         }
         if is_scan || is_news {
             self.sync_scope(is_reopened);

@@ -1,12 +1,8 @@
 //! The folder that tantivy works in, and a test that tells a disk error from a damaged index.
-//!
-//! On Windows, a virus scanner or another reader may hold a new file for a moment, and the file
-//! cannot be replaced meanwhile.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tantivy::directory::error::{
     DeleteError, LockError, OpenDirectoryError, OpenReadError, OpenWriteError,
@@ -16,10 +12,7 @@ use tantivy::directory::{
 };
 use tantivy::{Directory, TantivyError};
 
-/// The pauses before each further try, which add up to about two seconds.
-const PAUSES_MS: [u64; 7] = [1, 4, 15, 60, 250, 500, 1000];
-/// Windows's `ERROR_SHARING_VIOLATION` and `ERROR_LOCK_VIOLATION`, which have no `ErrorKind`.
-const FILE_IN_USE: [i32; 2] = [32, 33];
+use crate::util::files::retry_if;
 
 /// A directory that tries again when access to a file is denied.
 #[derive(Clone, Debug)]
@@ -87,20 +80,8 @@ pub trait IoCause {
     }
 }
 
-fn retry<T, E: IoCause>(mut operation: impl FnMut() -> Result<T, E>) -> Result<T, E> {
-    let is_denied = |cause: &io::Error| {
-        cause.kind() == ErrorKind::PermissionDenied
-            || cfg!(windows) && cause.raw_os_error().is_some_and(|code| FILE_IN_USE.contains(&code))
-    };
-    for pause in PAUSES_MS {
-        match operation() {
-            Err(error) if error.io_cause().is_some_and(is_denied) => {
-                std::thread::sleep(Duration::from_millis(pause))
-            }
-            outcome => return outcome,
-        }
-    }
-    operation()
+fn retry<T, E: IoCause>(operation: impl FnMut() -> Result<T, E>) -> Result<T, E> {
+    retry_if(operation, E::io_cause)
 }
 
 impl IoCause for io::Error {

@@ -11,9 +11,10 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::model::vectors::{Script, WordModel, vector, write_atomically};
+use crate::model::vectors::{Script, WordModel, vector};
 use crate::search::Result;
 use crate::store::{Slice, VectorStore};
+use crate::util::files::write_atomically;
 
 const WORDS_PER_BATCH: usize = 4096;
 

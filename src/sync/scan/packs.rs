@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::Marks;
 use crate::record::path;
+use crate::util::files::write_atomically;
 use crate::util::text::is_listed;
 
 const VERDICTS_FILE: &str = "packs";
@@ -145,9 +146,7 @@ pub fn verdicts(index_dir: &Path) -> Verdicts {
 
 /// Replaces the saved verdicts in one step.
 pub fn save_verdicts(index_dir: &Path, verdicts: &Verdicts) -> io::Result<()> {
-    let unfinished = index_dir.join(format!("{VERDICTS_FILE}.new"));
-    std::fs::write(&unfinished, serde_json::to_vec(verdicts)?)?;
-    std::fs::rename(unfinished, index_dir.join(VERDICTS_FILE))
+    write_atomically(&index_dir.join(VERDICTS_FILE), &serde_json::to_vec(verdicts)?)
 }
 
 /// Marks the files of the packs that are not the studio's own.

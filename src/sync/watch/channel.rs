@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use crate::util::files::write_atomically;
 use crate::util::lock::Lock;
 
 const REQUEST: &str = "ask-";
@@ -95,9 +96,7 @@ impl WatcherChannel {
 
     /// Publishes the watcher's status, replacing the earlier one in one step.
     pub fn post(&self, status: &WatcherStatus) -> io::Result<()> {
-        let draft = self.folder.with_extension("new");
-        fs::write(&draft, serde_json::to_vec(status)?)?;
-        fs::rename(draft, self.folder.with_extension("json"))
+        write_atomically(&self.folder.with_extension("json"), &serde_json::to_vec(status)?)
     }
 
     /// Waits until the watcher has indexed everything saved so far, or until `timeout` has passed.

@@ -11,7 +11,8 @@ use tantivy_fst::Streamer;
 use tantivy_fst::raw::{Builder, Fst, Output};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::model::vectors::{Result, VectorError, write_atomically};
+use crate::model::vectors::{Result, VectorError};
+use crate::util::files::write_atomically;
 
 /// The prefix of a piece that begins a word.
 pub const WORD_START: char = '▁';
