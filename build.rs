@@ -19,7 +19,10 @@ fn main() -> io::Result<()> {
             "extractors",
         ],
     )?;
-    fingerprint("SEARCH_FINGERPRINT", &["src/search/index", "src/util/words"])?;
+    fingerprint(
+        "SEARCH_FINGERPRINT",
+        &["src/search/index", "src/search/locale.rs", "src/util/words"],
+    )?;
     fingerprint(
         "EMBED_FINGERPRINT",
         &[

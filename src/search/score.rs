@@ -1,6 +1,8 @@
 //! Scores how well each record, and each file as a whole, matches a question's concepts. Both use
 //! BM25F.
 
+use std::hint::select_unpredictable;
+
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tantivy::Term;
@@ -233,12 +235,8 @@ impl<'a> Scorer<'a> {
             self.reader.each_match(field, term, |doc, count, length| {
                 let place = doc_table.file(doc);
                 let (own, file) = (&mut counts[doc as usize], &mut all_files[place]);
-                if *own == 0.0 {
-                    records.push(doc);
-                }
-                if file.count == 0.0 {
-                    files.push(place);
-                }
+                push_if(records, doc, *own == 0.0);
+                push_if(files, place, file.count == 0.0);
                 let relative_length = length as f32 / rule.usual_length;
                 *own += rule.weight * count as f32
                     / (1.0 - rule.length_effect + rule.length_effect * relative_length.max(0.3));
@@ -254,6 +252,14 @@ impl<'a> Scorer<'a> {
         }
         Ok(())
     }
+}
+
+/// Appends an item without a branch, which would be guessed wrongly half of the time.
+#[inline(always)]
+fn push_if<T>(list: &mut Vec<T>, item: T, is_wanted: bool) {
+    let length = list.len() + usize::from(is_wanted);
+    list.push(item);
+    list.truncate(length);
 }
 
 fn rules(fields: Fields) -> [(Field, FieldRule); 6] {
@@ -275,7 +281,9 @@ pub fn rarity(matching: usize, all: usize) -> f32 {
 impl Sum {
     #[inline(always)]
     fn add(&mut self, concept: u32, score: f32) {
-        let best = if self.concept == concept { self.best } else { 0.0 };
+        // A branch here would keep the processor from fetching the next documents' sums meanwhile.
+        let best =
+            f32::from_bits(select_unpredictable(self.concept == concept, self.best.to_bits(), 0));
         self.total += (score - best).max(0.0) + FURTHER_SHARE * score.min(best);
         (self.concept, self.best) = (concept, score.max(best));
     }

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::hash::BuildHasher;
 
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 use tantivy::schema::{Field, OwnedValue};
 
 use super::text::{self, RecordText};
 use super::{Fields, RankFeatures};
 use crate::record::{FileVersion, Kind, Record, path};
 use crate::search::Result;
+use crate::search::locale::Localized;
 use crate::store::Snapshot;
 use crate::util::words::{self, Run, push_terms};
 
@@ -26,44 +29,54 @@ const MAX_NAME_BYTES: usize = 64;
 /// One document of the index, as the values of its fields.
 pub type Document = BTreeMap<Field, OwnedValue>;
 
-/// Calls `add` with each document of one file, from several threads.
+/// Calls `add` with the documents of each slice of a file, from several threads.
 pub fn for_each(
     snapshot: &dyn Snapshot,
     (version, summary_stamp): (FileVersion, i64),
     fields: Fields,
-    add: impl Fn(Document) -> Result<()> + Sync,
+    add: impl Fn(Vec<Document>) -> Result<()> + Sync,
 ) -> Result<()> {
     let Some(file) = snapshot.file(version)? else { return Ok(()) };
     let source = snapshot.source(version)?;
     let of_file = RankFeatures::of_file(&file, source.len());
-    let add_record = |text: RecordText<'_>| {
-        if text.is_repeat {
-            return Ok(());
-        }
-        let features = of_file.for_record(text.ordinal, text.record).pack();
-        passages(&text).into_iter().enumerate().try_for_each(|(index, body)| {
-            let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };
-            let texts = [
-                (fields.name, terms(&text.name)),
-                (fields.name_pairs, pairs(&text.name)),
-                (fields.context, terms(&text.context)),
-                (fields.about, once(&|| terms(&text.about))),
-                (fields.summary, once(&|| terms(&text.summary))),
-                (fields.body, body),
-                (fields.whole_name, once(&|| whole_names(text.record, text.ordinal == 0))),
-                (fields.gloss, once(&|| gloss(text.record))),
-            ];
-            let texts = texts.into_iter().filter(|(_, text)| !text.is_empty());
-            let mut document: Document = texts.map(|(field, text)| (field, text.into())).collect();
-            document.insert(fields.version, version.0.into());
-            document.insert(fields.summary_stamp, summary_stamp.into());
-            document.insert(fields.features, features.into());
-            add(document)
-        })
-    };
-    text::slices(&file)
-        .into_par_iter()
-        .try_for_each(|slice| text::each_text(snapshot, &file, &source, slice, add_record))
+    let family = Localized::of(&file.path).map(|own| FxBuildHasher.hash_one(own.family));
+    text::slices(&file).into_par_iter().try_for_each(|slice| {
+        let mut documents = Vec::with_capacity(slice.len());
+        text::each_text(snapshot, &file, &source, slice, |text| {
+            let features = of_file.for_record(text.ordinal, text.record).pack();
+            documents.extend(texts_of(&text, fields).map(|mut document| {
+                document.insert(fields.version, version.0.into());
+                document.insert(fields.summary_stamp, summary_stamp.into());
+                document.insert(fields.features, features.into());
+                document.extend(family.map(|family| (fields.family, family.into())));
+                document
+            }));
+            Ok(())
+        })?;
+        add(documents)
+    })
+}
+
+/// The text fields of a record's documents, of which there is one for each passage.
+fn texts_of(text: &RecordText<'_>, fields: Fields) -> impl Iterator<Item = Document> {
+    let passages = if text.is_repeat { Vec::new() } else { passages(text) };
+    passages.into_iter().enumerate().map(move |(index, body)| {
+        let once = |make: &dyn Fn() -> String| if index == 0 { make() } else { String::new() };
+        let texts = [
+            (fields.name, terms(&text.name)),
+            (fields.name_pairs, pairs(&text.name)),
+            (fields.context, terms(&text.context)),
+            (fields.about, once(&|| terms(&text.about))),
+            (fields.summary, once(&|| terms(&text.summary))),
+            (fields.body, body),
+            (fields.whole_name, once(&|| whole_names(text.record, text.ordinal == 0))),
+            (fields.gloss, once(&|| gloss(text.record))),
+        ];
+        let mut document = Document::new();
+        let texts = texts.into_iter().filter(|(_, text)| !text.is_empty());
+        document.extend(texts.map(|(field, text)| (field, text.into())));
+        document
+    })
 }
 
 fn terms(texts: &[impl AsRef<str>]) -> String {
@@ -77,10 +90,12 @@ fn terms(texts: &[impl AsRef<str>]) -> String {
 fn pairs(names: &[&str]) -> String {
     let mut terms = String::new();
     for name in names.iter().filter(|name| name.is_ascii() && name.len() <= MAX_NAME_BYTES) {
-        let parts: Vec<String> = name.split([' ', '-', '.']).flat_map(words::parts).collect();
+        let parts: Vec<&str> = name.split([' ', '-', '.']).flat_map(words::written_parts).collect();
         for pair in parts.windows(2).filter(|_| parts.len() > 2 || name.contains([' ', '-', '.'])) {
             if !pair.iter().any(|part| part.starts_with(char::is_numeric)) {
-                push_terms(&pair.concat(), &mut terms);
+                let mut joined = pair.concat();
+                joined.make_ascii_lowercase();
+                push_terms(&joined, &mut terms);
             }
         }
     }

@@ -5,6 +5,7 @@ mod doc_table;
 mod document;
 mod features;
 mod schema;
+mod segments;
 pub mod text;
 
 use std::path::Path;
@@ -13,6 +14,8 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use tantivy::query::{BooleanQuery, Query, TermQuery};
+use tantivy::schema::IndexRecordOption;
 use tantivy::{Index, IndexSettings, IndexWriter, ReloadPolicy, Searcher, Term};
 
 use super::{Result, SearchError};
@@ -22,6 +25,7 @@ use crate::util::lock::Lock;
 use disk::{IoCause, RetryingDirectory};
 use document::Document;
 use schema::{SUMMARY_STAMP, VERSION};
+use segments::{SEGMENT_MEMORY_BYTES, Segments};
 
 pub use doc_table::{Doc, DocTable};
 pub use document::GLOSS_MARK;
@@ -29,7 +33,6 @@ pub use features::RankFeatures;
 pub use schema::Fields;
 
 const FILES_PER_BATCH: usize = 48;
-const WRITER_MEMORY_BYTES: usize = 48 << 20;
 
 /// The tantivy index of one revision's terms.
 pub struct TermIndex {
@@ -184,19 +187,25 @@ fn catch_up(index: &Index, snapshot: &dyn Snapshot) -> Result<TermIndex> {
     let (file_count, summary_revision) = (missing.len(), snapshot.summary_revision()?);
     missing.retain(|file| !outdated.remove(file));
 
-    let threads = if missing.len() > 100 { rayon::current_num_threads().min(4) } else { 1 };
     let mut writer: IndexWriter<Document> =
-        index.writer_with_num_threads(threads, threads * WRITER_MEMORY_BYTES)?;
-    for (version, _) in outdated {
-        writer.delete_term(Term::from_field_i64(before.fields.version, version.0));
+        index.writer_with_num_threads(1, SEGMENT_MEMORY_BYTES)?;
+    for (version, stamp) in outdated {
+        // A deletion reaches the new segments too, which may have the version with another stamp.
+        let terms = [(before.fields.version, version.0), (before.fields.summary_stamp, stamp)];
+        let terms = terms.map(|(field, value)| -> Box<dyn Query> {
+            Box::new(TermQuery::new(Term::from_field_i64(field, value), IndexRecordOption::Basic))
+        });
+        writer.delete_query(Box::new(BooleanQuery::intersection(terms.into())))?;
     }
-    let add = |document| Ok(writer.add_document(document).map(drop)?);
+    let segments = Segments::new(&writer);
+    let add = |documents| segments.add(documents);
     missing.par_chunks(FILES_PER_BATCH).try_for_each(|files| {
         snapshot.expect(&files.iter().map(|(version, _)| *version).collect::<Vec<_>>())?;
         files
             .par_iter()
             .try_for_each(|file| document::for_each(snapshot, *file, before.fields, add))
     })?;
+    segments.finish()?;
     let Head { store, revision } = snapshot.head();
     let mut commit = writer.prepare_commit()?;
     let stamp = Stamp {

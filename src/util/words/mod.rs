@@ -64,11 +64,8 @@ pub fn stem(lowercase: &str) -> String {
 
 /// Normalises a name for comparing it whole, so that `take_damage` equals `TakeDamage`.
 pub fn fold(name: &str) -> String {
-    let folded: String = name
-        .chars()
-        .filter(|character| !matches!(character, '_' | '-' | ' '))
-        .flat_map(char::to_lowercase)
-        .collect();
+    let mut folded = lowercase(name);
+    folded.retain(|character| !matches!(character, '_' | '-' | ' '));
     if folded.is_ascii() { folded } else { folded.nfc().collect() }
 }
 
@@ -115,28 +112,44 @@ pub fn pairs(run: &str) -> impl Iterator<Item = &str> {
 /// The words of an identifier in lower case: `m_HPBar2` gives `hp`, `bar` and `2`. A lone letter is
 /// taken for a prefix and dropped.
 pub fn parts(word: &str) -> Vec<String> {
-    let letters: Vec<char> = word.chars().collect();
-    let mut parts = vec![String::new()];
-    for (at, &letter) in letters.iter().enumerate() {
-        let before = at.checked_sub(1).map(|before| letters[before]);
-        let starts_word = before.is_some_and(|before| {
-            let ends_acronym = before.is_uppercase()
-                && letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+    written_parts(word).map(lowercase).collect()
+}
+
+/// The [`parts`] of an identifier as they are written.
+pub fn written_parts(word: &str) -> impl Iterator<Item = &str> {
+    let pieces = word.split('_').flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let (part, after) = rest.split_at(first_part_bytes(rest));
+            rest = after;
+            Some(part).filter(|part| !part.is_empty())
+        })
+    });
+    pieces.filter(|part| part.chars().nth(1).is_some() || part.starts_with(char::is_numeric))
+}
+
+fn first_part_bytes(word: &str) -> usize {
+    let starts_word = |(before, (at, letter)): &(char, (usize, char))| {
+        let ends_acronym = || {
+            let mut after = word[*at..].chars().skip(1);
             // The `s` of `NPCs` is a plural, not the start of a word.
-            let is_plural = letters.get(at + 1) == Some(&'s')
-                && letters.get(at + 2).is_none_or(|next| !next.is_lowercase());
-            letter.is_uppercase() && (before.is_lowercase() || ends_acronym && !is_plural)
-                || letter.is_numeric() != before.is_numeric()
-        });
-        if letter == '_' || starts_word {
-            parts.push(String::new());
-        }
-        if let Some(part) = parts.last_mut().filter(|_| letter != '_') {
-            part.extend(letter.to_lowercase());
-        }
+            after.next().is_some_and(|next| {
+                next.is_lowercase() && (next != 's' || after.next().is_some_and(char::is_lowercase))
+            })
+        };
+        letter.is_uppercase() && (before.is_lowercase() || before.is_uppercase() && ends_acronym())
+            || letter.is_numeric() != before.is_numeric()
+    };
+    let mut neighbours = word.chars().zip(word.char_indices().skip(1));
+    neighbours.find(starts_word).map_or(word.len(), |(_, (at, _))| at)
+}
+
+/// Unlike `str::to_lowercase`, this gives a letter one form wherever it stands.
+fn lowercase(text: &str) -> String {
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.chars().flat_map(char::to_lowercase).collect()
     }
-    parts.retain(|part| part.chars().nth(1).is_some() || part.starts_with(char::is_numeric));
-    parts
 }
 
 impl Tokenizer {
@@ -148,12 +161,18 @@ impl Tokenizer {
             return terms.extend([word, " "]);
         }
         let start = terms.len();
-        let parts = parts(word);
-        for part in &parts {
-            terms.extend([self.stem(part).as_str(), " "]);
-        }
         let whole = fold(word);
-        if whole.len() > 1 && parts.first() != Some(&whole) {
+        let mut is_one_part = false;
+        for part in written_parts(word) {
+            if part.len() < word.len() {
+                // A new identifier is mostly made of known words.
+                self.push_word(part, terms);
+            } else {
+                terms.extend([self.stem(&lowercase(part)).as_str(), " "]);
+            }
+            is_one_part |= lowercase(part) == whole;
+        }
+        if whole.len() > 1 && !is_one_part {
             terms.extend([self.stem(&whole).as_str(), " "]);
         }
         if self.known.len() >= MAX_CACHED_WORDS {
@@ -187,6 +206,7 @@ mod tests {
             "hp bar 2 mhpbar2 take damag takedamag 10023 "
         );
         assert_eq!(terms("BP_Hero NPCs"), "bp hero bphero npcs ");
+        assert_eq!(terms("_Über NPCsTalk ASsets x"), "über npcs talk npcstalk sset asset ");
     }
 
     #[test]
