@@ -2,6 +2,7 @@
 //! commands behave alike.
 
 use std::cell::OnceCell;
+use std::panic::resume_unwind;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -15,6 +16,7 @@ use crate::link::{Linker, Node};
 use crate::query::{self, Context, RunError, Shape, Source, Statement, Step};
 use crate::record::{FileEntry, Kind, path};
 use crate::search::Pattern;
+use crate::store::{Head, Store, StoreError};
 use crate::util::error::{Error, Result};
 use crate::util::text::nearest;
 
@@ -34,6 +36,14 @@ enum RequestKind {
     Impact(String),
     Map,
     Query(String),
+}
+
+/// When an answer is worked out.
+#[derive(Clone, Copy, PartialEq)]
+enum Timing {
+    /// The answer may be thrown away, so the search index is not brought up to date for it.
+    DuringScan,
+    AfterScan,
 }
 
 impl Request {
@@ -117,78 +127,106 @@ impl Project {
         if let [Err(only)] = statements.as_slice() {
             return Err(only.clone());
         }
-        self.with_store(!options.no_sync, |store| {
-            let mut notes = self.catch_up(store, !options.no_sync)?;
-            let snapshot = self.snapshot_for(store, options)?;
-            let linker = self.linker(snapshot.as_ref(), options)?;
-            // Drafts are searched in a temporary copy of the saved revision's search index.
-            let scratch = match options.drafts.as_slice() {
-                [] => None,
-                _ => Some((self.summaries.snapshot(store)?, self.storage.temporary_dir()?)),
+        let may_sync = !options.no_sync;
+        self.with_store(may_sync, |store| {
+            let answer = |timing| self.answer_all(store, &statements, options, timing);
+            // Finding one record takes about as long as the scan, which mostly finds no change.
+            let is_show = matches!(request.0, RequestKind::Show(_));
+            let (notes, early) = if is_show && may_sync && self.watcher.is_none() {
+                std::thread::scope(|scope| {
+                    let scan = scope.spawn(|| self.catch_up(store, true));
+                    let early = answer(Timing::DuringScan).ok();
+                    (scan.join().unwrap_or_else(|panic| resume_unwind(panic)), early)
+                })
+            } else {
+                (self.catch_up(store, may_sync), None)
             };
-            let opened = OnceCell::new();
-            let open = || match &scratch {
-                None => self.vectors.search_index(snapshot.as_ref()),
-                Some((saved, dir)) => {
-                    self.vectors.draft_search_index(saved.as_ref(), snapshot.as_ref(), dir.path())
-                }
+            let notes = notes?;
+            let (_, mut answer) = match early {
+                Some(early) if early.0 == store.snapshot()?.head() => early,
+                _ => answer(Timing::AfterScan)?,
             };
-            let search_index = || match opened.get() {
-                Some(index) => Ok(index),
-                None => open().map(|index| opened.get_or_init(|| index)),
-            };
-            let changes = |since: Since| {
-                let (mut changes, _) = self.read_changes(snapshot.head(), since)?;
-                // A model is not told of deleted files, since they may have been private.
-                changes.retain(|change| {
-                    options.audience == Audience::User
-                        || linker.graph.at_path(&change.path).is_some()
-                });
-                Ok(Rc::from(changes))
-            };
-            let read_text = |file: &FileEntry, is_shown: &dyn Fn(&str) -> bool| {
-                indexed_text(file, &self.scanner, &self.extractors, is_shown)
-            };
-            let context = Context {
-                linker: &linker,
-                search_index: &search_index,
-                changes: &changes,
-                read_text: &read_text,
-                index_dir: &self.storage.index_dir,
-            };
-            let mut parts = Vec::new();
-
-            for statement in &statements {
-                match statement.as_ref().map_err(Clone::clone).and_then(|statement| {
-                    self.answer(statement, &context, options, statements.len() > 1)
-                }) {
-                    Ok(answered) => parts.extend(answered.into_iter().map(Ok)),
-                    Err(error) => parts.push(Err(error)),
-                }
-            }
-            let whole = parts.iter_mut().flatten().filter(|part| part.shape == Shape::Whole);
-            self.memories().attach(whole.flat_map(|part| &mut part.results), &linker);
-            let has_searched = statements.iter().flatten().any(|statement| {
-                matches!(statement.source, Source::Search { .. } | Source::Explore(_))
-            });
-            if has_searched && let Some(index) = opened.get() {
-                notes.extend(index.notes());
-            }
-            let is_about_links = |part: &Part| matches!(part.shape, Shape::Users | Shape::Impact);
-            let answered = || parts.iter().flatten();
-            if answered().any(|part| part.total == 0 || is_about_links(part)) {
-                let is_sweeping = answered().any(|part| {
-                    part.shape == Shape::Impact || is_about_links(part) && part.total == 0
-                });
-                notes.extend(answer::blind_spots(&linker, is_sweeping));
-            }
-            notes.extend(answer::stale_files(&linker));
-            linker.graph.finish()?;
-            match parts.as_slice() {
-                [Err(only)] => Err(only.clone()),
-                _ => Ok(Answer { revision: snapshot.head().revision, parts, notes }),
-            }
+            answer.notes.splice(..0, notes);
+            Ok(answer)
         })
+    }
+
+    /// Answers from the newest revision, and returns that revision too.
+    fn answer_all(
+        &self,
+        store: &dyn Store,
+        statements: &[Result<Statement>],
+        options: &AskOptions,
+        timing: Timing,
+    ) -> Result<(Head, Answer)> {
+        let snapshot = self.snapshot_for(store, options)?;
+        let linker = self.linker(snapshot.as_ref(), options)?;
+        // Drafts are searched in a temporary copy of the saved revision's search index.
+        let scratch = match options.drafts.as_slice() {
+            [] => None,
+            _ => Some((self.summaries.snapshot(store)?, self.storage.temporary_dir()?)),
+        };
+        let opened = OnceCell::new();
+        let open = || match &scratch {
+            _ if timing == Timing::DuringScan => Err(StoreError::TooSlow.into()),
+            None => self.vectors.search_index(snapshot.as_ref()),
+            Some((saved, dir)) => {
+                self.vectors.draft_search_index(saved.as_ref(), snapshot.as_ref(), dir.path())
+            }
+        };
+        let search_index = || match opened.get() {
+            Some(index) => Ok(index),
+            None => open().map(|index| opened.get_or_init(|| index)),
+        };
+        let changes = |since: Since| {
+            let (mut changes, _) = self.read_changes(snapshot.head(), since)?;
+            // A model is not told of deleted files, since they may have been private.
+            changes.retain(|change| {
+                options.audience == Audience::User || linker.graph.at_path(&change.path).is_some()
+            });
+            Ok(Rc::from(changes))
+        };
+        let read_text = |file: &FileEntry, is_shown: &dyn Fn(&str) -> bool| {
+            indexed_text(file, &self.scanner, &self.extractors, is_shown)
+        };
+        let context = Context {
+            linker: &linker,
+            search_index: &search_index,
+            changes: &changes,
+            read_text: &read_text,
+            index_dir: &self.storage.index_dir,
+        };
+        let (mut parts, mut notes) = (Vec::new(), Vec::new());
+
+        for statement in statements {
+            match statement.as_ref().map_err(Clone::clone).and_then(|statement| {
+                self.answer(statement, &context, options, statements.len() > 1)
+            }) {
+                Ok(answered) => parts.extend(answered.into_iter().map(Ok)),
+                Err(error) => parts.push(Err(error)),
+            }
+        }
+        let whole = parts.iter_mut().flatten().filter(|part| part.shape == Shape::Whole);
+        self.memories().attach(whole.flat_map(|part| &mut part.results), &linker);
+        let has_searched = statements.iter().flatten().any(|statement| {
+            matches!(statement.source, Source::Search { .. } | Source::Explore(_))
+        });
+        if has_searched && let Some(index) = opened.get() {
+            notes.extend(index.notes());
+        }
+        let is_about_links = |part: &Part| matches!(part.shape, Shape::Users | Shape::Impact);
+        let answered = || parts.iter().flatten();
+        if answered().any(|part| part.total == 0 || is_about_links(part)) {
+            let is_sweeping = answered()
+                .any(|part| part.shape == Shape::Impact || is_about_links(part) && part.total == 0);
+            notes.extend(answer::blind_spots(&linker, is_sweeping));
+        }
+        notes.extend(answer::stale_files(&linker));
+        linker.graph.finish()?;
+        match parts.as_slice() {
+            [Err(only)] => Err(only.clone()),
+            _ => Ok((snapshot.head(), Answer { revision: snapshot.head().revision, parts, notes })),
+        }
     }
 
     /// Renders an answer as text, in the same way for every front end.

@@ -127,7 +127,7 @@ impl Project {
             return Ok(notes);
         }
         let syncer = self.syncer(store);
-        let mut plan = syncer.plan(Reach::CatchUp)?;
+        let Some(mut plan) = syncer.plan_if_changed()? else { return Ok(Vec::new()) };
         let absent = plan.absent_mounts.iter().map(|name| {
             format!("the mount @{name} was not given, so its records are as they were last indexed")
         });

@@ -11,6 +11,7 @@ mod read;
 pub mod scan;
 mod schedule;
 mod stamps;
+mod unchanged;
 mod unsaved;
 pub mod watch;
 

@@ -49,6 +49,16 @@ pub struct Plan {
     packs: Vec<Pack>,
 }
 
+/// What the last sync left to compare the disk with.
+pub(super) struct Known {
+    base: Head,
+    /// The version that each file had when it was last seen on disk. For a file that has become
+    /// unreadable, this is newer than the version of its records.
+    stored: FxHashMap<String, FileVersion>,
+    /// They are loaded at once only for a scan of the whole project.
+    stamps: Option<Stamps>,
+}
+
 /// How much a plan would really change, found by hashing each file that may have changed.
 #[derive(Default)]
 pub struct Difference {
@@ -73,13 +83,27 @@ impl Syncer<'_> {
         on_folder: &OnFolder<'_>,
     ) -> Result<Plan, SyncError> {
         let started = SystemTime::now();
-        let load_stamps = || Stamps::load(self.index_dir, self.extractors.fingerprint());
-        let known = || Ok::<_, StoreError>((self.last_read()?, scope.is_whole().then(load_stamps)));
-        let (found, known) = rayon::join(|| self.scanner.walk(scope, on_folder), known);
-        let mut found = found.map_err(|(path, cause)| SyncError::Io { path, cause })?;
-        let ((base, mut stored), stamps) = known?;
-        let mut stamps = stamps.or_else(|| (found.len() > FEW_FILES).then(load_stamps));
+        let (found, known) = rayon::join(|| self.walk(scope, on_folder), || self.known(scope));
+        Ok(self.compare(found?, known?, (reach, scope), started))
+    }
 
+    pub(super) fn walk(
+        &self,
+        scope: &Scope,
+        on_folder: &OnFolder<'_>,
+    ) -> Result<Vec<Found>, SyncError> {
+        self.scanner.walk(scope, on_folder).map_err(|(path, cause)| SyncError::Io { path, cause })
+    }
+
+    /// Compares the files that a scan found with what is known of them.
+    pub(super) fn compare(
+        &self,
+        mut found: Vec<Found>,
+        Known { base, mut stored, stamps }: Known,
+        (reach, scope): (Reach, &Scope),
+        started: SystemTime,
+    ) -> Plan {
+        let mut stamps = stamps.or_else(|| (found.len() > FEW_FILES).then(|| self.stamps()));
         let untouched: Vec<_> = stored.extract_if(|path, _| !scope.touches(path)).collect();
         let paths =
             found.iter().map(|file| &file.path).chain(untouched.iter().map(|(path, _)| path));
@@ -123,28 +147,24 @@ impl Syncer<'_> {
             absent_mounts.extend(absent_mount);
         }
         let stamps = stamps.filter(|_| scope.is_whole());
-        Ok(Plan {
-            base,
-            reach,
-            started,
-            suspects,
-            new_folders,
-            removed,
-            stamps,
-            absent_mounts,
-            packs,
-        })
+        Plan { base, reach, started, suspects, new_folders, removed, stamps, absent_mounts, packs }
     }
 
-    /// Returns the head revision, and the version that each file had when it was last seen on disk.
-    /// For a file that has become unreadable, this is newer than the version of its records.
-    fn last_read(&self) -> Result<(Head, FxHashMap<String, FileVersion>), StoreError> {
+    pub(super) fn known(&self, scope: &Scope) -> Result<Known, StoreError> {
         let snapshot = self.store.snapshot()?;
         let stale = snapshot
             .stale_files()?
             .into_iter()
             .filter_map(|file| Some((file.path, file.stale?.version)));
-        Ok((snapshot.head(), snapshot.versions()?.into_iter().chain(stale).collect()))
+        Ok(Known {
+            base: snapshot.head(),
+            stored: snapshot.versions()?.into_iter().chain(stale).collect(),
+            stamps: scope.is_whole().then(|| self.stamps()),
+        })
+    }
+
+    fn stamps(&self) -> Stamps {
+        Stamps::load(self.index_dir, self.extractors.fingerprint())
     }
 
     /// Counts what [`Syncer::apply`] would change, without changing anything.

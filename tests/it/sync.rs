@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use percept::{IndexOptions, Request};
+use percept::{AskOptions, IndexOptions, Request};
 
 use crate::random::{edit, everything};
-use crate::support::TestProject;
+use crate::support::{TestProject, eventually};
 
 #[test]
 fn after_any_edits_the_updated_index_equals_a_fresh_one() {
@@ -54,6 +54,33 @@ fn a_second_index_reads_only_what_changed() {
 
     (options.dry_run, options.full) = (false, true);
     assert_eq!(project.open().index(options).unwrap().read, 2);
+}
+
+#[test]
+fn show_sees_each_change_after_a_scan_that_found_none() {
+    let project = TestProject::new(&[("a.py", "def draw(): return 1")]);
+    let show = |name: &str| {
+        let answer = project.open().ask(&Request::show(name), &AskOptions::default());
+        answer.ok().map(|answer| serde_json::to_string(&answer).unwrap())
+    };
+    let settle = || {
+        let hash = project.beside("index/unchanged");
+        drop(fs::remove_file(&hash));
+        eventually("a scan finds no change", || show(".").is_some() && hash.exists());
+    };
+    settle();
+    project.write("a.py", "def draw(): return 2");
+    assert!(show("draw").unwrap().contains("return 2"));
+    settle();
+    project.write("b.py", "def play(): pass");
+    assert!(show("play").is_some());
+    assert!(!project.beside("index/search-index").exists());
+    settle();
+    fs::remove_file(project.root.join("a.py")).unwrap();
+    assert_eq!(show("draw"), None);
+    settle();
+    fs::remove_file(project.beside("index/records.sqlite")).unwrap();
+    assert!(show("play").is_some());
 }
 
 #[test]

@@ -50,7 +50,7 @@ pub struct Found {
 }
 
 /// What was found at a path.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub enum FoundKind {
     File(Stamp),
     Symlink,
@@ -59,7 +59,7 @@ pub enum FoundKind {
 }
 
 /// What a file's place says about who wrote it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Marks {
     /// `None` leaves it to the papers in the folders around the file.
     pub vendored: Option<bool>,
@@ -68,7 +68,7 @@ pub struct Marks {
 }
 
 /// What changes when a file is written, as far as the file system tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
     pub modified_ns: i64,
