@@ -13,6 +13,9 @@ use crate::extract::sheets::{Element, Package};
 use crate::record::path;
 use crate::util::error::Result;
 
+/// Higher levels take much longer on a large sheet, and save little.
+const COMPRESSION_LEVEL: i64 = 2;
+
 /// An opened workbook, with the parts that have been changed so far.
 pub struct Parts<'a> {
     bytes: &'a [u8],
@@ -125,7 +128,8 @@ impl<'a> Parts<'a> {
                     Some(None) => {}
                     Some(Some(text)) => {
                         let options = SimpleFileOptions::default()
-                            .compression_method(CompressionMethod::Deflated);
+                            .compression_method(CompressionMethod::Deflated)
+                            .compression_level(Some(COMPRESSION_LEVEL));
                         new.start_file(String::from_utf8_lossy(part.name_raw()), options)?;
                         new.write_all(text.as_bytes())?;
                     }

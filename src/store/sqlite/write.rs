@@ -137,10 +137,10 @@ fn encode_parts(contents: &Contents<'_>, keys: &FileKeys) -> Result<Vec<(Part, V
 
 impl State {
     fn remove(&mut self, path: &str) -> Result<()> {
-        let delete = "DELETE FROM files WHERE path = ? RETURNING id";
+        let find = "SELECT id FROM files WHERE path = ?";
         let Some(file) = self
             .connection
-            .prepare_cached(delete)?
+            .prepare_cached(find)?
             .query_row([path], |row| row.get::<_, i64>(0))
             .optional()?
         else {
@@ -152,6 +152,7 @@ impl State {
             self.flush_keys()?;
         }
         let connection = &self.connection;
+        connection.prepare_cached("DELETE FROM files WHERE id = ?")?.execute([file])?;
         let blob: Vec<u8> = connection
             .prepare_cached("SELECT data FROM parts WHERE id = ?")?
             .query_row([Part::Keys.id(file)], |row| row.get(0))?;
