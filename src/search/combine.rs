@@ -7,7 +7,9 @@ use super::index::DocTable;
 use super::prior::{max_prior, naming_share, prior};
 use super::question::Question;
 use super::ranked::Ranked;
-use super::score::{FileMatch, Match};
+use super::score::FileMatch;
+use super::tally::Match;
+use super::translations::LOWEST_LANGUAGE_WEIGHT;
 use crate::record::{FileVersion, Kind};
 
 /// A match with less than this share of the best one's score is not an answer.
@@ -67,10 +69,11 @@ pub fn combine(
     }
     let scale = Scale::of(&matches, &tops, files, question, doc_table);
     let floor = kept.and_then(|kept| scale.floor(&tops, kept)).unwrap_or(0.0);
-    let lowest_ceiling = floor / max_prior(question);
-    let likely = matches.iter().filter(|found| scale.ceiling(found) >= lowest_ceiling);
+    // A somewhat weaker match may still win against its translation.
+    let lowest_ceiling = floor * LOWEST_LANGUAGE_WEIGHT / max_prior(question);
+    let is_likely = |found: &&Match| scale.ceiling(found) >= lowest_ceiling;
     let mut ranked: Vec<Ranked> =
-        likely.map(|found| scale.ranked(found)).filter(|found| found.score >= floor).collect();
+        matches.iter().filter(is_likely).map(|found| scale.ranked(found)).collect();
 
     // Whether a file is one of several translations is judged among all of its family that match.
     let family = |place: u32| doc_table.files[place as usize].family;
@@ -80,7 +83,7 @@ pub fn combine(
         .iter()
         .flatten()
         .filter(|top| family(top.file_place).is_some_and(|own| families.contains(&own)));
-    ranked.extend(relatives.map(|top| scale.ranked(top)).filter(|top| top.score < floor));
+    ranked.extend(relatives.filter(|top| !is_likely(top)).map(|top| scale.ranked(top)));
     ranked
 }
 

@@ -23,6 +23,7 @@ mod question;
 mod rank;
 mod ranked;
 mod score;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod translations;

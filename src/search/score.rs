@@ -1,35 +1,25 @@
 //! Scores how well each record, and each file as a whole, matches a question's concepts. Both use
 //! BM25F.
 
-use std::hint::select_unpredictable;
-
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use tantivy::Term;
 use tantivy::schema::Field;
 
 use super::Result;
 use super::cover::Terms;
-use super::index::{Doc, Fields};
+use super::index::Fields;
 use super::postings::Reader;
 use super::question::{Concept, Question};
+use super::tally::{self, DocValues, Match, SATURATION, Sum, TermCounts};
 use crate::link::NodeKey;
 
-/// BM25's `k1`: how soon more of one term stops counting.
-const SATURATION: f32 = 1.6;
 /// BM25's `b` for files, and the size at which it makes no difference.
 const FILE_LENGTH_EFFECT: f32 = 0.5;
 const DEFAULT_FILE_BYTES: f32 = 8000.0;
 /// How many times a word in a record's name counts for the record's file.
 const FILE_NAME_WEIGHT: f32 = 4.0;
-/// How much the further terms for one concept count beside the best.
-const FURTHER_SHARE: f32 = 0.25;
 /// An alternative term is skipped if more records than this have it. Such a term says little and
 /// costs the most.
 const MAX_ALTERNATIVE_MATCHES: u32 = 20_000;
-
-/// Takes the place of a concept's number for a record that matched by its whole name or its vector.
-const ENTERED: u32 = u32::MAX;
 
 /// The BM25F parameters of one field. The usual length is fixed, so that a record's score does not
 /// change when other records do.
@@ -38,31 +28,6 @@ struct FieldRule {
     length_effect: f32,
     usual_length: f32,
 }
-
-/// A document that matches.
-#[derive(Clone, Copy)]
-pub struct Match {
-    pub doc: Doc,
-    /// The document's own score.
-    pub score: f32,
-    /// The weight of a match between the record's whole name and the question, or 0.
-    pub naming: f32,
-    /// The index of the record's file in the document table.
-    pub file_place: u32,
-}
-
-/// The scoring state of every document. It is all zeroes between questions.
-#[derive(Default)]
-struct Tallies {
-    sums: Vec<Sum>,
-    /// The weighted counts of the term at hand.
-    counts: Vec<f32>,
-    /// A bit for each document that has a score or was admitted.
-    entered: Vec<u64>,
-}
-
-/// Making the tallies of a large index would take longer than a search for a name does.
-static SPARE_TALLIES: Mutex<Option<Tallies>> = Mutex::new(None);
 
 /// The scores of one file.
 #[derive(Clone, Default)]
@@ -75,23 +40,16 @@ pub struct FileMatch {
     in_path: f32,
 }
 
-/// A sum over concepts, in which only the best term of each concept counts in full.
-#[derive(Clone, Copy, Default)]
-pub struct Sum {
-    /// The sum so far.
-    pub total: f32,
-    /// The number of the concept that was added last, counted from 1, or 0 if there was none.
-    concept: u32,
-    best: f32,
-}
-
 /// Accumulates the scores of all records and files for one question.
 pub struct Scorer<'a> {
     reader: &'a Reader<'a>,
-    tallies: Tallies,
+    counts: Vec<TermCounts>,
+    /// A bit for each document that has the term at hand.
+    seen: Vec<u64>,
     /// The scores of each file in the document table.
     pub files: Vec<FileMatch>,
-    namings: FxHashMap<Doc, f32>,
+    /// The documents that matched by their whole name, or with 0 by their vector.
+    namings: DocValues,
     /// The terms that were scored.
     pub terms: Terms,
 }
@@ -99,16 +57,12 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     /// Starts with no matches.
     pub fn new(reader: &'a Reader<'a>) -> Scorer<'a> {
-        let (mut tallies, count) =
-            (SPARE_TALLIES.lock().take().unwrap_or_default(), reader.doc_table.doc_count());
-        tallies.sums.resize(count, Sum::default());
-        tallies.counts.resize(count, 0.0);
-        tallies.entered.resize(count.div_ceil(64), 0);
         Scorer {
             reader,
-            tallies,
+            counts: Vec::new(),
+            seen: vec![0; reader.doc_table.doc_count().div_ceil(64)],
             files: vec![FileMatch::default(); reader.doc_table.files.len()],
-            namings: FxHashMap::default(),
+            namings: Vec::new(),
             terms: Terms::default(),
         }
     }
@@ -123,9 +77,7 @@ impl<'a> Scorer<'a> {
             .try_for_each(|(concept, number)| self.score_concept(number, concept, is_known_name))?;
         for (name, weight) in &question.names {
             self.reader.each_match(self.reader.fields.whole_name, name, |doc, _, _| {
-                self.enter(doc).concept = ENTERED;
-                let naming = self.namings.entry(doc).or_default();
-                *naming = naming.max(*weight);
+                self.namings.push((doc, *weight));
             })?;
         }
         Ok(())
@@ -141,41 +93,18 @@ impl<'a> Scorer<'a> {
                 &Term::from_field_i64(self.reader.fields.version, version.0),
                 |doc, _, _| {
                     if of_file.contains(&(version, self.reader.doc_table.features(doc).ordinal)) {
-                        self.enter(doc).concept = ENTERED;
+                        self.namings.push((doc, 0.0));
                     }
                 },
             )
         })
     }
 
-    /// Returns every document that was scored or admitted, in order, and ends the scoring.
+    /// Returns every document that was scored or admitted, in order.
     pub fn take_matches(&mut self) -> Vec<Match> {
-        let mut tallies = std::mem::take(&mut self.tallies);
-        let count: u32 = tallies.entered.iter().map(|bits| bits.count_ones()).sum();
-        let mut matches = Vec::with_capacity(count as usize);
-        for (first, bits) in (0..).step_by(64).zip(&mut tallies.entered) {
-            while *bits != 0 {
-                let doc: Doc = first + bits.trailing_zeros();
-                *bits &= *bits - 1;
-                let sum = std::mem::take(&mut tallies.sums[doc as usize]);
-                let naming = if sum.concept == ENTERED { self.namings.get(&doc) } else { None };
-                let file_place = self.reader.doc_table.file(doc) as u32;
-                matches.push(Match {
-                    doc,
-                    score: sum.total,
-                    naming: *naming.unwrap_or(&0.0),
-                    file_place,
-                });
-            }
-        }
-        *SPARE_TALLIES.lock() = Some(tallies);
-        matches
-    }
-
-    #[inline(always)]
-    fn enter(&mut self, doc: Doc) -> &mut Sum {
-        self.tallies.entered[doc as usize / 64] |= 1 << (doc % 64);
-        &mut self.tallies.sums[doc as usize]
+        self.namings.sort_unstable_by_key(|(doc, _)| *doc);
+        let (counts, doc_table) = (std::mem::take(&mut self.counts), self.reader.doc_table);
+        tally::add_up(&counts, &self.namings, doc_table.doc_count(), |doc| doc_table.file(doc))
     }
 
     fn score_concept(&mut self, number: u32, concept: &Concept, is_known_name: bool) -> Result<()> {
@@ -183,7 +112,7 @@ impl<'a> Scorer<'a> {
         terms.sort_by(|a, b| b.1.total_cmp(&a.1));
         self.terms.begin(concept.terms[0].clone());
         let (mut max_records, mut max_files) = (0, 0);
-        let (mut records, mut files) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
         for (term, weight) in terms {
             let is_alternative = *term != concept.terms[0].0 || is_known_name && *weight < 1.0;
             if is_alternative
@@ -192,19 +121,15 @@ impl<'a> Scorer<'a> {
             {
                 continue;
             }
-            self.count(term, &mut records, &mut files)?;
+            let (fields, records) = self.count(term, &mut files)?;
             // A rare synonym of a common word gets the common word's rarity, since it says no more.
-            (max_records, max_files) = (records.len().max(max_records), files.len().max(max_files));
+            (max_records, max_files) = (records.max(max_records), files.len().max(max_files));
             let record_weight = weight * rarity(max_records, self.reader.live_docs as usize);
             let file_weight = weight * rarity(max_files, self.reader.file_count);
-            if !records.is_empty() {
+            if records > 0 {
                 self.terms.add(term, number, record_weight, *weight);
+                self.counts.push(TermCounts { concept: number, weight: record_weight, fields });
             }
-            for &doc in &records {
-                let count = std::mem::take(&mut self.tallies.counts[doc as usize]);
-                self.enter(doc).add(number, record_weight * count / (SATURATION + count));
-            }
-            records.clear();
             for place in files.drain(..) {
                 let (file, bytes) =
                     (&mut self.files[place], self.reader.doc_table.files[place].bytes);
@@ -218,10 +143,11 @@ impl<'a> Scorer<'a> {
         Ok(())
     }
 
-    /// Sets the counts of the records and files that have a term, and adds them to `records` and
-    /// `files`.
-    fn count(&mut self, term: &str, records: &mut Vec<Doc>, files: &mut Vec<usize>) -> Result<()> {
+    /// Returns a term's counts in each field, and how many records have it. Sets the counts of the
+    /// files that have it, and adds them to `files`.
+    fn count(&mut self, term: &str, files: &mut Vec<usize>) -> Result<(Vec<DocValues>, usize)> {
         let Reader { fields, doc_table, .. } = *self.reader;
+        let (mut by_field, mut records) = (Vec::new(), 0);
         for (field, rule) in rules(fields) {
             let is_of_path = field == fields.name || field == fields.context;
             // Documents come in no fixed order, so a file gets only values that add up exactly in
@@ -231,15 +157,20 @@ impl<'a> Scorer<'a> {
                 _ if field == fields.name => (0.0, FILE_NAME_WEIGHT),
                 _ => (0.0, rule.weight),
             };
-            let (counts, all_files) = (&mut self.tallies.counts[..], &mut self.files[..]);
+            let (mut counts, seen, all_files) =
+                (Vec::new(), &mut self.seen[..], &mut self.files[..]);
             self.reader.each_match(field, term, |doc, count, length| {
                 let place = doc_table.file(doc);
-                let (own, file) = (&mut counts[doc as usize], &mut all_files[place]);
-                push_if(records, doc, *own == 0.0);
-                push_if(files, place, file.count == 0.0);
+                let (bits, file) = (&mut seen[doc as usize / 64], &mut all_files[place]);
+                records += (!*bits >> (doc % 64) & 1) as usize;
+                *bits |= 1 << (doc % 64);
+                if file.count == 0.0 {
+                    files.push(place);
+                }
                 let relative_length = length as f32 / rule.usual_length;
-                *own += rule.weight * count as f32
+                let own = rule.weight * count as f32
                     / (1.0 - rule.length_effect + rule.length_effect * relative_length.max(0.3));
+                counts.push((doc, own));
                 file.count += for_file + for_each_in_file * count as f32;
                 if is_of_path && doc_table.is_file(doc) {
                     file.in_path = if field == fields.name {
@@ -249,17 +180,13 @@ impl<'a> Scorer<'a> {
                     };
                 }
             })?;
+            by_field.extend(Some(counts).filter(|counts| !counts.is_empty()));
         }
-        Ok(())
+        if records > 0 {
+            self.seen.fill(0);
+        }
+        Ok((by_field, records))
     }
-}
-
-/// Appends an item without a branch, which would be guessed wrongly half of the time.
-#[inline(always)]
-fn push_if<T>(list: &mut Vec<T>, item: T, is_wanted: bool) {
-    let length = list.len() + usize::from(is_wanted);
-    list.push(item);
-    list.truncate(length);
 }
 
 fn rules(fields: Fields) -> [(Field, FieldRule); 6] {
@@ -276,15 +203,4 @@ fn rules(fields: Fields) -> [(Field, FieldRule); 6] {
 /// Returns BM25's inverse document frequency of a term that `matching` of `all` documents have.
 pub fn rarity(matching: usize, all: usize) -> f32 {
     (1.0 + (all.saturating_sub(matching) as f32 + 0.5) / (matching as f32 + 0.5)).ln()
-}
-
-impl Sum {
-    #[inline(always)]
-    fn add(&mut self, concept: u32, score: f32) {
-        // A branch here would keep the processor from fetching the next documents' sums meanwhile.
-        let best =
-            f32::from_bits(select_unpredictable(self.concept == concept, self.best.to_bits(), 0));
-        self.total += (score - best).max(0.0) + FURTHER_SHARE * score.min(best);
-        (self.concept, self.best) = (concept, score.max(best));
-    }
 }

@@ -14,6 +14,11 @@ use crate::record::{FileEntry, FileVersion, Format};
 /// The factor for a translated text, unless the question is its key.
 const TRANSLATION_SHARE: f32 = 0.75;
 
+/// The factor for a match by the [`Localized::distance`] of its language.
+const LANGUAGE_WEIGHTS: [f32; 3] = [1.0, 0.9, LOWEST_LANGUAGE_WEIGHT];
+/// The factor for a language that the text is unlikely to have been written in.
+pub const LOWEST_LANGUAGE_WEIGHT: f32 = 0.8;
+
 /// Of the files that are translations of each other, keeps the matches of one: the source, unless
 /// another language answers the question clearly better.
 pub fn fold_translations(ranked: &mut Vec<Ranked>, graph: &Graph<'_>) {
@@ -30,7 +35,7 @@ pub fn fold_translations(ranked: &mut Vec<Ranked>, graph: &Graph<'_>) {
     let (mut dropped, mut lowered) = (FxHashSet::default(), FxHashSet::default());
     for (family, members) in locale::families(files.iter().map(Rc::as_ref)) {
         let weigh = |(file, language): &&(&FileEntry, Localized)| {
-            best[&file.version].0 * (1.0 - 0.1 * language.distance() as f32)
+            best[&file.version].0 * LANGUAGE_WEIGHTS[language.distance()]
         };
         let by_path = members.iter().sorted_by_key(|(file, _)| Reverse(&file.path));
         let Some(chosen) = by_path.max_by(|a, b| weigh(a).total_cmp(&weigh(b))) else { continue };

@@ -2,7 +2,6 @@
 //! be fetched.
 
 use crate::record::{FileEntry, Format, Kind, Ordinal, Origin, Record, path};
-
 use crate::util::words;
 
 /// The facts about a record that affect its rank.
@@ -20,7 +19,6 @@ pub struct RankFeatures {
     pub is_raw: bool,
     /// The record is a picture, sound or mesh.
     pub is_media: bool,
-
     /// The size of the file's text, as four times its base-2 logarithm.
     size_step: u8,
 }
@@ -36,7 +34,6 @@ impl RankFeatures {
             is_secondary: false,
             is_raw: file.format == Format::Text || file.unread.is_some(),
             is_media: false,
-
             size_step: ((text_bytes.max(1) as f32).log2() * 4.0) as u8,
         }
     }
@@ -81,7 +78,6 @@ impl RankFeatures {
             is_secondary: bits >> 9 & 1 == 1,
             is_raw: bits >> 10 & 1 == 1,
             is_media: bits >> 11 & 1 == 1,
-
             size_step: (bits >> 16) as u8,
         }
     }
