@@ -2,7 +2,7 @@
 //! commands behave alike.
 
 use std::cell::OnceCell;
-use std::panic::resume_unwind;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -15,8 +15,8 @@ use crate::history::Since;
 use crate::link::{Linker, Node};
 use crate::query::{self, Context, RunError, Shape, Source, Statement, Step};
 use crate::record::{FileEntry, Kind, path};
-use crate::search::Pattern;
-use crate::store::{Head, Store, StoreError};
+use crate::search::{Pattern, SearchError};
+use crate::store::{Head, Store};
 use crate::util::error::{Error, Result};
 use crate::util::text::nearest;
 
@@ -131,17 +131,12 @@ impl Project {
         self.with_store(may_sync, |store| {
             let answer = |timing| self.answer_all(store, &statements, options, timing);
             // Finding one record takes about as long as the scan, which mostly finds no change.
-            let is_show = matches!(request.0, RequestKind::Show(_));
-            let (notes, early) = if is_show && may_sync && self.watcher.is_none() {
-                std::thread::scope(|scope| {
-                    let scan = scope.spawn(|| self.catch_up(store, true));
-                    let early = answer(Timing::DuringScan).ok();
-                    (scan.join().unwrap_or_else(|panic| resume_unwind(panic)), early)
-                })
-            } else {
-                (self.catch_up(store, may_sync), None)
+            let (notes, early) = match request.0 {
+                RequestKind::Show(_) if may_sync => {
+                    self.catch_up_beside(store, || answer(Timing::DuringScan).ok())?
+                }
+                _ => (self.catch_up(store, may_sync)?, None),
             };
-            let notes = notes?;
             let (_, mut answer) = match early {
                 Some(early) if early.0 == store.snapshot()?.head() => early,
                 _ => answer(Timing::AfterScan)?,
@@ -168,7 +163,7 @@ impl Project {
         };
         let opened = OnceCell::new();
         let open = || match &scratch {
-            _ if timing == Timing::DuringScan => Err(StoreError::TooSlow.into()),
+            _ if timing == Timing::DuringScan => Err(SearchError::Io(ErrorKind::WouldBlock.into())),
             None => self.vectors.search_index(snapshot.as_ref()),
             Some((saved, dir)) => {
                 self.vectors.draft_search_index(saved.as_ref(), snapshot.as_ref(), dir.path())

@@ -1,5 +1,7 @@
 //! Brings the index up to date, both on request and before a query.
 
+use std::panic::resume_unwind;
+use std::thread;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -11,7 +13,7 @@ use crate::record::Problem;
 use crate::search::SearchIndex;
 use crate::store::Store;
 use crate::sync::{Applied, Plan, Reach};
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
 use crate::util::lock::Lock;
 
 /// How long a query waits for another process's update before it answers from the last revision.
@@ -19,6 +21,8 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
 /// When a revision reads more files than this, the files that identify the project to its kept
 /// data are chosen again.
 const MANY_FILES: usize = 20;
+/// Judging packs resolves links, which recurses deeply. A main thread has this much.
+const SCAN_STACK_BYTES: usize = 8 << 20;
 
 /// The state of the index after indexing.
 #[derive(Clone, Debug, Serialize)]
@@ -117,6 +121,26 @@ impl Project {
             return Err(self.storage.no_index_error());
         }
         Ok(notes)
+    }
+
+    /// Works like [`Project::catch_up`], and meanwhile does `work` on the revision before. It skips
+    /// `work` where a watcher saves the scan, or a second connection to a server would be made.
+    pub(super) fn catch_up_beside<T>(
+        &self,
+        store: &dyn Store,
+        work: impl FnOnce() -> Option<T>,
+    ) -> Result<(Vec<String>, Option<T>)> {
+        if self.watcher.is_some() || self.storage.server_name().is_some() {
+            return Ok((self.catch_up(store, true)?, None));
+        }
+        thread::scope(|scope| {
+            let scan = thread::Builder::new()
+                .stack_size(SCAN_STACK_BYTES)
+                .spawn_scoped(scope, || self.catch_up(store, true))
+                .map_err(|cause| Error::io(self.root(), &cause))?;
+            let done = work();
+            Ok((scan.join().unwrap_or_else(|panic| resume_unwind(panic))?, done))
+        })
     }
 
     fn sync_records(&self, store: &dyn Store) -> Result<Vec<String>> {
