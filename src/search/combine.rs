@@ -70,20 +70,19 @@ pub fn combine(
     let scale = Scale::of(&matches, &tops, files, question, doc_table);
     let floor = kept.and_then(|kept| scale.floor(&tops, kept)).unwrap_or(0.0);
     // A somewhat weaker match may still win against its translation.
-    let lowest_ceiling = floor * LOWEST_LANGUAGE_WEIGHT / max_prior(question);
-    let is_likely = |found: &&Match| scale.ceiling(found) >= lowest_ceiling;
-    let mut ranked: Vec<Ranked> =
-        matches.iter().filter(is_likely).map(|found| scale.ranked(found)).collect();
-
-    // Whether a file is one of several translations is judged among all of its family that match.
-    let family = |place: u32| doc_table.files[place as usize].family;
-    let families: FxHashSet<u64> =
-        ranked.iter().filter_map(|found| family(found.file_place)).collect();
-    let relatives = tops
-        .iter()
-        .flatten()
-        .filter(|top| family(top.file_place).is_some_and(|own| families.contains(&own)));
-    ranked.extend(relatives.filter(|top| !is_likely(top)).map(|top| scale.ranked(top)));
+    let floor = floor * LOWEST_LANGUAGE_WEIGHT / max_prior(question);
+    let mut ranked = Vec::new();
+    for found in &matches {
+        let place = found.file_place as usize;
+        // Whether a file is one of several translations is judged among all files that match.
+        let stands_for_file = || {
+            doc_table.files[place].is_localized
+                && tops[place].is_some_and(|top| top.score == found.score)
+        };
+        if scale.ceiling(found) >= floor || stands_for_file() {
+            ranked.push(scale.ranked(found));
+        }
+    }
     ranked
 }
 
@@ -116,7 +115,7 @@ impl<'a> Scale<'a> {
     /// A score below which a match is neither an answer nor among the `kept` best. It is judged by
     /// the top match of each file.
     fn floor(&self, tops: &[Option<Match>], kept: usize) -> Option<f32> {
-        let tops = tops.iter().zip(&self.doc_table.files).filter(|(_, file)| file.family.is_none());
+        let tops = tops.iter().zip(&self.doc_table.files).filter(|(_, file)| !file.is_localized);
         let tops = tops.filter_map(|(top, _)| top.as_ref()).map(|top| (self.ceiling(top), top));
         let mut tops: Vec<(f32, &Match)> = tops.collect();
         let last = Some(kept).filter(|kept| *kept < tops.len())?;
@@ -145,17 +144,16 @@ impl<'a> Scale<'a> {
         let naming = found.naming
             * if question.is_name { NAME_FACTOR } else { 1.0 }
             * naming_share(features);
-        let (prior, file) =
-            (prior(features, question), &doc_table.files[found.file_place as usize]);
+        let prior = prior(features, question);
         Ranked {
-            key: (file.version, features.ordinal),
+            key: (doc_table.files[found.file_place as usize].version, features.ordinal),
             kind: features.kind,
             origin: features.origin,
             file_place: found.file_place,
             // A record shares in its file's score only as far as it matches by itself.
             score: (own + (of_file + of_neighbours) * own.powf(0.6) + naming) * prior,
             prior,
-            is_localized: file.family.is_some(),
+            is_localized: features.is_localized,
             is_quoted: found.naming > 0.8,
             is_named: question.is_name && found.naming > 0.8,
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use tantivy::Searcher;
 
 use super::features::RankFeatures;
-use super::schema::{FAMILY, FEATURES, VERSION};
+use super::schema::{FEATURES, VERSION};
 use crate::record::FileVersion;
 use crate::search::Result;
 
@@ -27,8 +27,8 @@ pub struct IndexedFile {
     pub version: FileVersion,
     /// The approximate size of its text.
     pub bytes: f32,
-    /// Files that may be translations of each other have the same number here.
-    pub family: Option<u64>,
+    /// Its path names a language.
+    pub is_localized: bool,
 }
 
 impl DocTable {
@@ -47,16 +47,14 @@ impl DocTable {
                 .u64(FEATURES)?
                 .values
                 .get_range(0, &mut doc_table.features[first..]);
-            let families = segment.fast_fields().column_opt::<u64>(FAMILY)?;
-            for ((version, features), doc) in
-                versions.into_iter().zip(&doc_table.features[first..]).zip(0..)
-            {
+            for (version, features) in versions.into_iter().zip(&doc_table.features[first..]) {
                 let features = RankFeatures::unpack(*features);
                 let place = *places.entry(version).or_insert_with(|| {
+                    let (bytes, is_localized) = (features.file_bytes(), features.is_localized);
                     doc_table.files.push(IndexedFile {
                         version: FileVersion(version),
-                        bytes: features.file_bytes(),
-                        family: families.as_ref().and_then(|families| families.first(doc)),
+                        bytes,
+                        is_localized,
                     });
                     doc_table.files.len() as u32 - 1
                 });

@@ -2,17 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::hash::BuildHasher;
 
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 use tantivy::schema::{Field, OwnedValue};
 
 use super::text::{self, RecordText};
 use super::{Fields, RankFeatures};
 use crate::record::{FileVersion, Kind, Record, path};
 use crate::search::Result;
-use crate::search::locale::Localized;
 use crate::store::Snapshot;
 use crate::util::words::{self, Run, push_terms};
 
@@ -39,7 +36,6 @@ pub fn for_each(
     let Some(file) = snapshot.file(version)? else { return Ok(()) };
     let source = snapshot.source(version)?;
     let of_file = RankFeatures::of_file(&file, source.len());
-    let family = Localized::of(&file.path).map(|own| FxBuildHasher.hash_one(own.family));
     text::slices(&file).into_par_iter().try_for_each(|slice| {
         let mut documents = Vec::with_capacity(slice.len());
         text::each_text(snapshot, &file, &source, slice, |text| {
@@ -48,7 +44,6 @@ pub fn for_each(
                 document.insert(fields.version, version.0.into());
                 document.insert(fields.summary_stamp, summary_stamp.into());
                 document.insert(fields.features, features.into());
-                document.extend(family.map(|family| (fields.family, family.into())));
                 document
             }));
             Ok(())

@@ -2,6 +2,7 @@
 //! be fetched.
 
 use crate::record::{FileEntry, Format, Kind, Ordinal, Origin, Record, path};
+use crate::search::locale::Localized;
 use crate::util::words;
 
 /// The facts about a record that affect its rank.
@@ -19,6 +20,8 @@ pub struct RankFeatures {
     pub is_raw: bool,
     /// The record is a picture, sound or mesh.
     pub is_media: bool,
+    /// The file's path names a language, so it may be one of many translations.
+    pub is_localized: bool,
     /// The size of the file's text, as four times its base-2 logarithm.
     size_step: u8,
 }
@@ -34,6 +37,7 @@ impl RankFeatures {
             is_secondary: false,
             is_raw: file.format == Format::Text || file.unread.is_some(),
             is_media: false,
+            is_localized: Localized::of(&file.path).is_some(),
             size_step: ((text_bytes.max(1) as f32).log2() * 4.0) as u8,
         }
     }
@@ -59,7 +63,8 @@ impl RankFeatures {
         let flags = u8::from(self.is_test)
             | u8::from(self.is_secondary) << 1
             | u8::from(self.is_raw) << 2
-            | u8::from(self.is_media) << 3;
+            | u8::from(self.is_media) << 3
+            | u8::from(self.is_localized) << 4;
         u64::from(self.ordinal) << 24
             | u64::from(self.size_step) << 16
             | u64::from(flags) << 8
@@ -78,6 +83,7 @@ impl RankFeatures {
             is_secondary: bits >> 9 & 1 == 1,
             is_raw: bits >> 10 & 1 == 1,
             is_media: bits >> 11 & 1 == 1,
+            is_localized: bits >> 12 & 1 == 1,
             size_step: (bits >> 16) as u8,
         }
     }

@@ -10,8 +10,6 @@ pub const VERSION: &str = "version";
 pub const SUMMARY_STAMP: &str = "summary_stamp";
 /// The name of the field with a document's packed ranking features.
 pub const FEATURES: &str = "traits";
-/// The name of the field with the hash of a localized file's family.
-pub const FAMILY: &str = "family";
 /// Terms arrive already split and stemmed on the callers' threads, with spaces between them.
 const TOKENIZER: &str = "whitespace";
 
@@ -40,8 +38,6 @@ pub struct Fields {
     pub summary_stamp: Field,
     /// The record's packed ranking features.
     pub features: Field,
-    /// A hash of the file's path without its language, if the path names one.
-    pub family: Field,
 }
 
 /// Builds the schema, with handles to its fields.
@@ -65,7 +61,6 @@ pub fn build() -> (Schema, Fields) {
         version: schema.add_i64_field(VERSION, INDEXED | FAST),
         summary_stamp: schema.add_i64_field(SUMMARY_STAMP, INDEXED | FAST),
         features: schema.add_u64_field(FEATURES, FAST),
-        family: schema.add_u64_field(FAMILY, FAST),
     };
     (schema.build(), fields)
 }
